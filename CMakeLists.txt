@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tensorscope VERSION 0.1.0 DESCRIPTION "A debugger for neural networks" LANGUAGES C CXX)
+
+option(TENSORSCOPE_APP "Build the window and the command line, which need Qt" ON)
+option(TENSORSCOPE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TENSORSCOPE_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${TENSORSCOPE_WARNINGS_AS_ERRORS})
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-Wall$<SEMICOLON>-Wextra$<SEMICOLON>-Wno-missing-field-initializers>)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=mold HAVE_MOLD)
+if(HAVE_MOLD)
+    add_link_options(-fuse-ld=mold)
+endif()
+
+find_package(fmt REQUIRED)
+
+# tensorscope_library(NAME [PUBLIC …] [PRIVATE …]) makes Tensorscope::NAME of the sources in and below this folder.
+function(tensorscope_library name)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+    add_library(tensorscope_${name} STATIC ${sources})
+    add_library(Tensorscope::${name} ALIAS tensorscope_${name})
+    target_include_directories(tensorscope_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+    target_link_libraries(tensorscope_${name} ${ARGN})
+endfunction()
+
+# A folder uses only those before it.
+foreach(folder core/tensor core/cpu gpu core/graph core/operators core/formats core/layout core/debug)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
+
+if(TENSORSCOPE_APP AND EXISTS ${PROJECT_SOURCE_DIR}/app/CMakeLists.txt)
+    add_subdirectory(app)
+endif()
+if(TENSORSCOPE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

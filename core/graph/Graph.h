@@ -1,0 +1,91 @@
+#pragma once
+
+#include "core/tensor/Data.h"
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+
+namespace tensorscope {
+
+/// Positions in Graph::layers and Graph::values.
+using LayerId = std::int32_t;
+using ValueId = std::int32_t;
+constexpr LayerId noLayer = -1;
+constexpr ValueId noValue = -1;
+
+struct Graph;
+
+/// A stored array whose bytes are read only when they are needed.
+struct Constant {
+    DType dtype = DType::Float32;
+    Shape shape;
+    /// Reads the array; safe on any thread. Fails with the file named if it is missing, short or changed.
+    std::function<Data()> load;
+};
+
+/// One axis as a model declares it.
+struct Dimension {
+    std::int64_t size = -1; ///< -1 if dynamic
+    std::string name; ///< a dynamic axis's name, if it has one
+};
+
+/// A named tensor: an input, a constant, or a layer's output.
+struct Value {
+    std::string name;
+    std::optional<DType> dtype; ///< as declared
+    std::string foreignType; ///< the declared type, such as "string", where it is none that can be computed with
+    std::optional<std::vector<Dimension>> shape; ///< as declared
+    std::optional<Constant> constant;
+    LayerId producer = noLayer;
+    std::vector<LayerId> consumers; ///< ascending and distinct
+};
+
+using Attribute = std::variant<std::int64_t, double, std::string, std::vector<std::int64_t>, std::vector<double>,
+    std::vector<std::string>, Constant, std::shared_ptr<const Graph>>;
+
+/// A node as the model's author knows it.
+struct Layer {
+    std::string name; ///< unique in its graph, and never empty
+    std::string vocabulary; ///< "onnx", or another ONNX domain such as "com.microsoft"
+    std::string op;
+    int version = 0; ///< of the vocabulary
+    std::vector<ValueId> inputs; ///< noValue for one that is left out
+    std::vector<ValueId> outputs; ///< likewise
+    std::vector<ValueId> captures; ///< the values of this graph that its subgraphs read
+    std::map<std::string, Attribute, std::less<>> attributes;
+    /// The modules that hold it, outermost first: {"layer1", "0", "conv1"} for "/layer1/layer1.0/conv1/Conv".
+    std::vector<std::string> scope;
+    /// Whether it only hands on a stored array, which its output's `constant` then is. Views fold such layers away.
+    bool isConstant = false;
+};
+
+/// Layers in an order in which they can run.
+struct Graph {
+    std::string name;
+    std::vector<Layer> layers;
+    std::vector<Value> values;
+    std::vector<ValueId> inputs; ///< the ones that a run must be given
+    std::vector<ValueId> outputs;
+
+    const Layer& layer(LayerId id) const { return layers[static_cast<std::size_t>(id)]; }
+    const Value& value(ValueId id) const { return values[static_cast<std::size_t>(id)]; }
+    /// Searches by name; noLayer or noValue if there is none.
+    LayerId findLayer(std::string_view name) const;
+    ValueId findValue(std::string_view name) const;
+};
+
+/// A graph with what its file says about it.
+struct Model {
+    std::string name; ///< the file's name, for messages
+    std::string format; ///< "onnx"
+    std::string producer;
+    std::string description;
+    std::map<std::string, int> vocabularies; ///< with their versions
+    std::map<std::string, std::string> metadata;
+    Graph graph;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,108 @@
+#pragma once
+
+#include "core/tensor/Error.h"
+#include "core/tensor/Statistics.h"
+#include "core/tensor/Tensor.h"
+
+#include <atomic>
+#include <string>
+
+namespace tensorscope {
+
+enum class DeviceKind : std::uint8_t { Cpu, DiscreteGpu, IntegratedGpu, VirtualGpu, Software, Meta };
+
+/// "cpu", "discrete", "integrated", "virtual", "software" or "meta".
+std::string_view nameOf(DeviceKind kind);
+
+/// Something that can compute.
+struct DeviceInfo {
+    std::string id; ///< "cpu", "vulkan:0" or "meta"
+    std::string name; ///< the hardware's own name
+    DeviceKind kind = DeviceKind::Cpu;
+};
+
+/// Running totals of what a backend was asked to compute.
+struct Work {
+    std::int64_t kernels = 0;
+    std::int64_t delegated = 0; ///< the kernels that it handed to its host
+    double flops = 0;
+    double bytes = 0; ///< read and written
+};
+
+/// A failure that a device found after the call that caused it had returned, such as an index out of range.
+class DeferredError : public Error {
+public:
+    DeferredError(const std::string& message, std::int64_t tag) : Error(message), m_tag(tag) {}
+    /// The tag of the interval in which the kernel was recorded, or -1.
+    std::int64_t tag() const { return m_tag; }
+
+private:
+    std::int64_t m_tag;
+};
+
+/// How long the kernels between Backend::beginInterval() and endInterval() took on the device.
+struct Interval {
+    std::int64_t tag = 0;
+    double milliseconds = 0;
+};
+
+/// Computes kernels. Always owned by a shared_ptr, and safe to use from several threads; intervals belong to one.
+/// Kernels may run later than they are asked for: whatever returns values waits, and may throw a DeferredError.
+class Backend : public std::enable_shared_from_this<Backend> {
+public:
+    /// The host is the CPU backend that does this one's shape arithmetic; null for one that is its own host.
+    Backend(DeviceInfo info, std::shared_ptr<Backend> host);
+    virtual ~Backend() = default;
+    Backend(const Backend&) = delete;
+    Backend& operator=(const Backend&) = delete;
+
+    const DeviceInfo& info() const { return m_info; }
+    Backend& host() { return m_host ? *m_host : *this; }
+
+    /// Counts a kernel and computes it: here if supports() says so, else on the host.
+    Tensor run(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
+    Work work() const;
+    /// The bytes that live buffers hold, and the most that they have held.
+    std::size_t liveBytes() const { return m_liveBytes; }
+    std::size_t peakBytes() const { return m_peakBytes; }
+
+    /// A buffer with the data's bytes, which may be none.
+    virtual std::shared_ptr<Buffer> upload(const Data& data) = 0;
+    /// The values of contiguous tensors, which may have offsets and may be empty.
+    virtual std::vector<Data> download(std::span<const Tensor> tensors) = 0;
+    /// Summaries of tensors of any type and strides, in one wait.
+    virtual std::vector<Statistics> statistics(std::span<const Tensor> tensors) = 0;
+    /// Counts of the finite values in equal bins from low to high. Values outside fall in the end bins, and all in
+    /// the first if high is not above low.
+    virtual std::vector<std::int64_t> histogram(const Tensor& tensor, double low, double high, int bins) = 0;
+    /// Waits for every kernel asked for so far.
+    virtual void synchronize() {}
+
+    /// Brackets kernels that belong together, such as a layer's. Intervals do not nest. An untimed one only tags
+    /// errors. Compilation, weight packing and a device's idle time do not count.
+    virtual void beginInterval(std::int64_t tag, bool timed) = 0;
+    virtual void endInterval() = 0;
+    /// Waits, and hands over the timed intervals that have ended since the last call, oldest first.
+    virtual std::vector<Interval> takeIntervals() = 0;
+
+protected:
+    /// Whether compute() can do this kernel for these types and sizes.
+    virtual bool supports(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result) const;
+    /// The result, which is never empty, in a new buffer. It is dense, but its axes may lie in any order, except that
+    /// a Copy is row-major.
+    virtual Tensor compute(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result) = 0;
+
+private:
+    friend class Buffer;
+
+    DeviceInfo m_info;
+    std::shared_ptr<Backend> m_host;
+    std::atomic<std::int64_t> m_kernels = 0;
+    std::atomic<std::int64_t> m_delegated = 0;
+    std::atomic<double> m_flops = 0;
+    std::atomic<double> m_bytes = 0;
+    std::atomic<std::size_t> m_liveBytes = 0;
+    std::atomic<std::size_t> m_peakBytes = 0;
+};
+
+} // namespace tensorscope

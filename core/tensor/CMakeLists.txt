@@ -1,0 +1,1 @@
+tensorscope_library(tensor PUBLIC fmt::fmt)

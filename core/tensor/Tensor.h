@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/tensor/Data.h"
+#include "core/tensor/Primitive.h"
+
+#include <optional>
+
+namespace tensorscope {
+
+class Backend;
+
+/// Memory on a backend. It is written once, by the kernel or upload that made it, and keeps its backend alive.
+class Buffer {
+public:
+    Buffer(std::shared_ptr<Backend> backend, std::size_t byteCount);
+    virtual ~Buffer();
+    Buffer(const Buffer&) = delete;
+    Buffer& operator=(const Buffer&) = delete;
+
+    Backend& backend() const { return *m_backend; }
+    std::size_t byteCount() const { return m_byteCount; }
+
+    /// Whether this is a model's constant, which is worth packing for a kernel once.
+    bool isConstant() const { return m_constant; }
+    /// A small constant's contents, which can so be read without waiting for a device.
+    const std::optional<Data>& hostCopy() const { return m_hostCopy; }
+
+private:
+    friend class Tensor;
+
+    std::shared_ptr<Backend> m_backend;
+    std::size_t m_byteCount;
+    bool m_constant = false;
+    std::optional<Data> m_hostCopy;
+};
+
+/// An immutable, strided view of a backend's buffer. Cheap to copy.
+class Tensor {
+public:
+    /// No tensor: an optional input that is left out.
+    Tensor() = default;
+    /// A row-major view of a whole buffer.
+    Tensor(std::shared_ptr<Buffer> buffer, TensorType type);
+    /// Any view; strides and offset count elements.
+    Tensor(std::shared_ptr<Buffer> buffer, TensorType type, Strides strides, std::int64_t offset);
+
+    /// Puts data on a backend.
+    static Tensor from(const Data& data, Backend& backend);
+    /// The same for data that will be used again and again, such as a weight.
+    static Tensor constant(const Data& data, Backend& backend);
+
+    explicit operator bool() const { return m_buffer != nullptr; }
+    const TensorType& type() const { return m_type; }
+    DType dtype() const { return m_type.dtype; }
+    const Shape& shape() const { return m_type.shape; }
+    std::size_t rank() const { return m_type.shape.size(); }
+    /// The size along an axis; negative ones count from the end.
+    std::int64_t size(std::int64_t axis) const { return m_type.shape[resolveAxis(axis, rank())]; }
+    /// The number of elements.
+    std::int64_t size() const { return elementCount(m_type.shape); }
+    std::size_t byteCount() const { return static_cast<std::size_t>(size()) * sizeOf(dtype()); }
+    const Strides& strides() const { return m_strides; }
+    std::int64_t offset() const { return m_offset; }
+    /// Whether the elements lie in row-major order from offset() on, without gaps.
+    bool isContiguous() const;
+
+    const std::shared_ptr<Buffer>& buffer() const { return m_buffer; }
+    Backend& backend() const { return m_buffer->backend(); }
+
+    /// The same values on another backend.
+    Tensor to(Backend& backend) const;
+    /// The values on the host. Waits for the device.
+    Data toData() const;
+
+private:
+    std::shared_ptr<Buffer> m_buffer;
+    TensorType m_type;
+    Strides m_strides;
+    std::int64_t m_offset = 0;
+};
+
+/// The values of several tensors, with one wait for each device.
+std::vector<Data> toData(std::span<const Tensor> tensors);
+
+} // namespace tensorscope

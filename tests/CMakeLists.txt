@@ -1,0 +1,22 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+set(CMAKE_AUTOMOC ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+# tensorscope_test(NAME SOURCES … LIBRARIES …) makes one Qt Test program, test_NAME.
+function(tensorscope_test name)
+    cmake_parse_arguments(test "" "" "SOURCES;LIBRARIES" ${ARGN})
+    add_executable(test_${name} ${test_SOURCES})
+    target_link_libraries(test_${name} PRIVATE Qt6::Test ${test_LIBRARIES})
+    target_compile_definitions(test_${name} PRIVATE TENSORSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    add_test(NAME ${name} COMMAND test_${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/CMakeLists.txt" "")
+if(NOT TENSORSCOPE_APP)
+    list(REMOVE_ITEM folders app qml)
+endif()
+foreach(folder ${folders})
+    add_subdirectory(${folder})
+endforeach()
