@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/tensor/Backend.h"
+
+#include <filesystem>
+#include <functional>
+
+namespace tensorscope {
+
+/// The Vulkan devices that can compute, with ids "vulkan:0", "vulkan:1", …; none without a loader or a driver.
+std::vector<DeviceInfo> vulkanDevices();
+
+struct VulkanOptions {
+    /// A position in vulkanDevices().
+    std::size_t device = 0;
+    /// If set, the validation layers check every call, synchronisation included, and report here.
+    std::function<void(std::string_view)> onValidationMessage;
+    /// Where compiled pipelines are kept between runs. Empty keeps none.
+    std::filesystem::path pipelineCacheFolder;
+};
+
+/// A backend on a Vulkan device, which hands to the host what that device cannot do.
+/// Fails if there is no loader, no driver or no such device, or if validation is asked for and not installed.
+std::shared_ptr<Backend> makeVulkanBackend(const VulkanOptions& options, std::shared_ptr<Backend> host);
+
+} // namespace tensorscope
