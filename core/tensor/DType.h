@@ -10,7 +10,19 @@ namespace tensorscope {
 
 /// The type of a tensor's elements. Bool takes one byte, which is 0 or 1.
 enum class DType : std::uint8_t {
-    Bool, UInt8, Int8, UInt16, Int16, UInt32, Int32, UInt64, Int64, Float16, BFloat16, Float32, Float64
+    Bool,
+    UInt8,
+    Int8,
+    UInt16,
+    Int16,
+    UInt32,
+    Int32,
+    UInt64,
+    Int64,
+    Float16,
+    BFloat16,
+    Float32,
+    Float64
 };
 
 /// Bytes per element.
@@ -22,11 +34,18 @@ std::optional<DType> dtypeNamed(std::string_view name);
 /// The type in which two types meet, by PyTorch's rules: floating beats integer, and wider beats narrower.
 DType promote(DType a, DType b);
 
-constexpr bool isFloating(DType type) { return type >= DType::Float16; }
-constexpr bool isInteger(DType type) { return type != DType::Bool && !isFloating(type); }
+constexpr bool isFloating(DType type)
+{
+    return type >= DType::Float16;
+}
+constexpr bool isInteger(DType type)
+{
+    return type != DType::Bool && !isFloating(type);
+}
 constexpr bool isSigned(DType type)
 {
-    return isFloating(type) || type == DType::Int8 || type == DType::Int16 || type == DType::Int32 || type == DType::Int64;
+    return isFloating(type) || type == DType::Int8 || type == DType::Int16 || type == DType::Int32
+        || type == DType::Int64;
 }
 
 /// The DType of a built-in C++ type.

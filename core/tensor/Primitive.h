@@ -13,54 +13,104 @@ namespace tensorscope::primitive {
 /// Same elements in row-major order, under the result's shape. A view.
 struct Reshape {};
 /// Axis i of the result is axis order[i] of the input. A view.
-struct Permute { Axes order; };
+struct Permute {
+    Axes order;
+};
 /// Repeats the input to the result's shape, by NumPy's rules. A view.
 struct Broadcast {};
 /// Element i along each axis is the input's start + i * step. A view.
-struct Slice { Shape starts; Shape steps; };
+struct Slice {
+    Shape starts;
+    Shape steps;
+};
 /// The same values on another backend.
 struct Transfer {};
 
 /// (x): a row-major copy in the result's type, converted as by convertElement().
 struct Copy {};
 /// (x, …): inputs of one type, whose shapes differ only along the axis. Some may be empty.
-struct Concat { std::size_t axis; };
+struct Concat {
+    std::size_t axis;
+};
 /// (x, fill): x, which may be empty, begins at `before`; the rest of the result is the scalar fill, of the same type.
-struct Pad { Shape before; };
+struct Pad {
+    Shape before;
+};
 /// (x, indices): result[…, i, …] = x[…, indices[…, i, …], …]. The indices are int32 or int64, have the result's
 /// shape (often by broadcasting), and match x off the axis. Negative ones count from the end; one out of range is an
 /// Error.
-struct Gather { std::size_t axis; };
+struct Gather {
+    std::size_t axis;
+};
 
 enum class ScatterOp : std::uint8_t { Replace, Add, Multiply, Maximum, Minimum };
 /// (x, indices, updates): a copy of x in which updates are combined at the places that Gather would read, in order
 /// along the axis. Indices and updates have one shape.
-struct Scatter { std::size_t axis; ScatterOp op; };
+struct Scatter {
+    std::size_t axis;
+    ScatterOp op;
+};
 
 enum class UnaryOp : std::uint8_t {
-    Negate, Abs, Sign, Relu, // any number; NaN stays NaN
+    Negate,
+    Abs,
+    Sign,
+    Relu, // any number; NaN stays NaN
     Not, // logical for bool, bitwise for integers
-    IsNan, IsInf, // floating, giving bool
-    Floor, Ceil, Round, // floating, as are all that follow; halves round to even
-    Reciprocal, Sqrt, Exp, Log, Erf, Sigmoid, Softplus, Gelu,
-    Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Asinh, Acosh, Atanh
+    IsNan,
+    IsInf, // floating, giving bool
+    Floor,
+    Ceil,
+    Round, // floating, as are all that follow; halves round to even
+    Reciprocal,
+    Sqrt,
+    Exp,
+    Log,
+    Erf,
+    Sigmoid,
+    Softplus,
+    Gelu,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Sinh,
+    Cosh,
+    Tanh,
+    Asinh,
+    Acosh,
+    Atanh
 };
 /// (x): elementwise.
-struct Unary { UnaryOp op; };
+struct Unary {
+    UnaryOp op;
+};
 
 enum class BinaryOp : std::uint8_t {
-    Add, Subtract, Multiply, // integers wrap round
+    Add,
+    Subtract,
+    Multiply, // integers wrap round
     Divide, // integers truncate, and give 0 for a divisor of 0
     Modulo, // takes the divisor's sign; integers give 0 for a divisor of 0
     Remainder, // takes the dividend's sign, likewise
     Power, // as std::pow; integers with a negative exponent truncate
-    Maximum, Minimum, // NaN wins
-    And, Or, Xor, // logical for bool, bitwise for integers
-    ShiftLeft, ShiftRight, // integers
-    Equal, Less, LessEqual // any type, giving bool
+    Maximum,
+    Minimum, // NaN wins
+    And,
+    Or,
+    Xor, // logical for bool, bitwise for integers
+    ShiftLeft,
+    ShiftRight, // integers
+    Equal,
+    Less,
+    LessEqual // any type, giving bool
 };
 /// (a, b): elementwise; both have one type and the result's shape.
-struct Binary { BinaryOp op; };
+struct Binary {
+    BinaryOp op;
+};
 
 enum class TernaryOp : std::uint8_t {
     Select, // (condition, a, b), with a bool condition
@@ -68,23 +118,45 @@ enum class TernaryOp : std::uint8_t {
     Clamp // min(max(a, b), c); NaN wins
 };
 /// (a, b, c): elementwise; all have the result's shape and, but for a condition, its type.
-struct Ternary { TernaryOp op; };
+struct Ternary {
+    TernaryOp op;
+};
 
 enum class ReduceOp : std::uint8_t { Sum, Mean, Product, Maximum, Minimum };
 /// (x): over ascending, distinct, non-empty axes, which the result keeps with size 1. NaN wins. Only Maximum and
 /// Minimum get bool.
-struct Reduce { ReduceOp op; Axes axes; };
+struct Reduce {
+    ReduceOp op;
+    Axes axes;
+};
 /// (x): the int64 position of the first (or last) extreme along an axis, kept with size 1. NaN is the extreme.
-struct ArgReduce { std::size_t axis; bool largest; bool last; };
+struct ArgReduce {
+    std::size_t axis;
+    bool largest;
+    bool last;
+};
 /// (x): the inclusive running Sum or Product along an axis.
-struct Scan { std::size_t axis; ReduceOp op; };
+struct Scan {
+    std::size_t axis;
+    ReduceOp op;
+};
 /// (x): the int64 positions that sort each line. Equal values keep their order, and NaN is the largest value.
-struct Sort { std::size_t axis; bool descending; };
+struct Sort {
+    std::size_t axis;
+    bool descending;
+};
 /// (x): floating.
-struct Softmax { std::size_t axis; bool logarithm; };
+struct Softmax {
+    std::size_t axis;
+    bool logarithm;
+};
 /// (x): (x - mean) / sqrt(variance + epsilon) over all axes from firstAxis on; floating. If not centred, the mean
 /// counts as 0.
-struct Normalize { std::size_t firstAxis; double epsilon; bool centred; };
+struct Normalize {
+    std::size_t firstAxis;
+    double epsilon;
+    bool centred;
+};
 
 /// (a, b): […, M, K] times […, K, N], of one numeric type and with the same leading sizes. K is at least 1.
 struct MatMul {};
@@ -100,12 +172,21 @@ struct Window {
     bool operator==(const Window&) const = default;
 };
 /// (x [N, C, …], weight [M, C/groups, …], optional bias [M]) gives [N, M, …]. Floating, or int32.
-struct Conv { Window window; std::int64_t groups; };
+struct Conv {
+    Window window;
+    std::int64_t groups;
+};
 /// (y [N, M, …], weight [M, C/groups, …], optional bias [C]) gives [N, C, …]: the adjoint of Conv in x. The result's
 /// shape decides where it ends, and the padding may be negative. Floating.
-struct ConvTranspose { Window window; std::int64_t groups; };
+struct ConvTranspose {
+    Window window;
+    std::int64_t groups;
+};
 /// (x [N, C, …], y [N, M, …]) gives [M, C/groups, …]: the adjoint of Conv in its weight. Floating.
-struct ConvWeightGradient { Window window; std::int64_t groups; };
+struct ConvWeightGradient {
+    Window window;
+    std::int64_t groups;
+};
 
 enum class PoolOp : std::uint8_t {
     Sum, // floating
@@ -113,10 +194,15 @@ enum class PoolOp : std::uint8_t {
     ArgMaximum // the first maximum's int64 row-major position among the spatial axes, or -1 without taps
 };
 /// (x [N, C, …]) gives [N, C, …].
-struct Pool { Window window; PoolOp op; };
+struct Pool {
+    Window window;
+    PoolOp op;
+};
 /// (y [N, C, …], optional positions from ArgMaximum) gives Pool's input shape: each element of y is added to every
 /// tap of its window, or only at its position. Floating.
-struct PoolGradient { Window window; };
+struct PoolGradient {
+    Window window;
+};
 
 } // namespace tensorscope::primitive
 

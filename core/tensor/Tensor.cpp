@@ -1,0 +1,121 @@
+#include "core/tensor/Tensor.h"
+
+#include "core/tensor/Backend.h"
+#include "core/tensor/Moves.h"
+
+#include <algorithm>
+
+namespace tensorscope {
+namespace {
+
+/// Large enough for any shape, list of pads or list of scales.
+constexpr std::int64_t largestHostCopy = 64;
+
+/// The stretch of its buffer that a non-empty view touches, as a vector.
+Tensor footprint(const Tensor& x)
+{
+    std::int64_t first = x.offset();
+    std::int64_t last = x.offset();
+    for (std::size_t axis = 0; axis < x.rank(); ++axis)
+        (x.strides()[axis] < 0 ? first : last) += (x.shape()[axis] - 1) * x.strides()[axis];
+    return {x.buffer(), {x.dtype(), {last - first + 1}}, {1}, first};
+}
+
+} // namespace
+
+Buffer::Buffer(std::shared_ptr<Backend> backend, std::size_t byteCount)
+    : m_backend(std::move(backend)), m_byteCount(byteCount)
+{
+    const auto live = m_backend->m_liveBytes += byteCount;
+    auto peak = m_backend->m_peakBytes.load();
+    while (live > peak && !m_backend->m_peakBytes.compare_exchange_weak(peak, live)) {
+    }
+}
+
+Buffer::~Buffer()
+{
+    m_backend->m_liveBytes -= m_byteCount;
+}
+
+Tensor::Tensor(std::shared_ptr<Buffer> buffer, TensorType type)
+    : m_buffer(std::move(buffer)), m_type(std::move(type)), m_strides(contiguousStrides(m_type.shape))
+{
+}
+
+Tensor::Tensor(std::shared_ptr<Buffer> buffer, TensorType type, Strides strides, std::int64_t offset)
+    : m_buffer(std::move(buffer)), m_type(std::move(type)), m_strides(std::move(strides)), m_offset(offset)
+{
+}
+
+Tensor Tensor::from(const Data& data, Backend& backend)
+{
+    return {backend.upload(data), {data.dtype(), data.shape()}};
+}
+
+Tensor Tensor::constant(const Data& data, Backend& backend)
+{
+    auto tensor = from(data, backend);
+    tensor.m_buffer->m_constant = true;
+    if (data.size() <= largestHostCopy && &backend.host() != &backend)
+        tensor.m_buffer->m_hostCopy = data;
+    return tensor;
+}
+
+bool Tensor::isContiguous() const
+{
+    std::int64_t expected = 1;
+    for (auto axis = rank(); axis-- > 0;) {
+        if (shape()[axis] != 1 && m_strides[axis] != expected)
+            return size() == 0;
+        expected *= shape()[axis];
+    }
+    return true;
+}
+
+Tensor Tensor::to(Backend& target) const
+{
+    if (&target == &backend())
+        return *this;
+    if (const auto& copy = m_buffer->hostCopy())
+        return {target.upload(*copy), m_type, m_strides, m_offset};
+    if (size() > 0) {
+        // A broadcast travels as the few values that it repeats.
+        if (const auto stretch = footprint(*this); stretch.size() < size())
+            return {target.upload(stretch.toData()), m_type, m_strides, m_offset - stretch.offset()};
+    }
+    return from(toData(), target);
+}
+
+Data Tensor::toData() const
+{
+    if (m_buffer->hostCopy())
+        return to(backend().host()).toData();
+    const Tensor dense = contiguous(*this);
+    return backend().download({&dense, 1}).front();
+}
+
+std::vector<Data> toData(std::span<const Tensor> tensors)
+{
+    std::vector<Data> result(tensors.size());
+    std::vector<const Backend*> visited;
+    for (const auto& first : tensors) {
+        auto& backend = first.backend();
+        if (std::ranges::find(visited, &backend) != visited.end())
+            continue;
+        visited.push_back(&backend);
+        std::vector<Tensor> batch;
+        std::vector<std::size_t> places;
+        for (std::size_t place = 0; place < tensors.size(); ++place) {
+            if (&tensors[place].backend() == &backend) {
+                batch.push_back(contiguous(tensors[place]));
+                places.push_back(place);
+            }
+        }
+        auto arrays = backend.download(batch);
+        for (std::size_t i = 0; i < places.size(); ++i)
+            result[places[i]] = std::move(arrays[i]);
+    }
+    return result;
+}
+
+} // namespace tensorscope
