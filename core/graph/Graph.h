@@ -60,6 +60,9 @@ struct Layer {
     std::vector<std::string> scope;
     /// Whether it only hands on a stored array, which its output's `constant` then is. Views fold such layers away.
     bool isConstant = false;
+
+    /// The inputs that are not left out, then the captures.
+    std::vector<ValueId> reads() const;
 };
 
 /// Layers in an order in which they can run.

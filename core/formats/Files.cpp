@@ -1,0 +1,81 @@
+#include "core/formats/Files.h"
+
+#include "core/tensor/Error.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <random>
+
+namespace tensorscope {
+namespace {
+
+std::string lastCause()
+{
+    return std::generic_category().message(errno);
+}
+
+/// The cause of the failure, or nothing.
+std::string writeInPlace(const std::filesystem::path& path, std::string_view text)
+{
+    std::ofstream file(path, std::ios::binary);
+    if (file.write(text.data(), std::ssize(text)))
+        file.close();
+    return file ? "" : lastCause();
+}
+
+} // namespace
+
+std::vector<std::byte> readFile(const std::filesystem::path& path)
+{
+    std::error_code problem;
+    const auto size = std::filesystem::file_size(path, problem);
+    if (problem)
+        fail("{}: cannot read it: {}", path.string(), problem.message());
+    std::vector<std::byte> bytes(size);
+    std::ifstream file(path, std::ios::binary);
+    if (!file.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes)))
+        fail("{}: cannot read it: {}", path.string(), lastCause());
+    return bytes;
+}
+
+void writeFile(const std::filesystem::path& path, std::span<const std::byte> bytes)
+{
+    writeFile(path, asText(bytes));
+}
+
+void writeFile(const std::filesystem::path& path, std::string_view text)
+{
+    namespace fs = std::filesystem;
+    std::error_code problem;
+    std::string cause;
+    const auto status = fs::status(path, problem);
+    if (fs::exists(status) && !fs::is_regular_file(status)) {
+        // A pipe or a device must be written to, not replaced.
+        cause = writeInPlace(path, text);
+    } else {
+        const auto target = fs::exists(status) ? fs::canonical(path, problem) : path;
+        const auto draft = target.parent_path() / fmt::format(".tensorscope-{:08x}.part", std::random_device()());
+        cause = writeInPlace(draft, text);
+        if (cause.empty()) {
+            if (fs::exists(status))
+                fs::permissions(draft, status.permissions(), problem);
+            fs::rename(draft, target, problem);
+            cause = problem ? problem.message() : "";
+        }
+        if (!cause.empty())
+            fs::remove(draft, problem);
+    }
+    if (!cause.empty())
+        fail("{}: cannot write it: {}", path.string(), cause);
+}
+
+std::string extensionOf(const std::filesystem::path& path)
+{
+    auto extension = path.extension().string();
+    std::ranges::transform(
+        extension, extension.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
+    return extension;
+}
+
+} // namespace tensorscope

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/tensor/Data.h"
+
+#include <filesystem>
+
+namespace tensorscope {
+
+/// A NumPy array of any numeric type, order and endianness. Errors begin with `name`.
+Data parseNpy(std::span<const std::byte> bytes, std::string_view name);
+Data readNpy(const std::filesystem::path& path);
+
+/// The contents of a .npy file. NumPy has no bfloat16, which becomes float32.
+std::string toNpy(const Data& data);
+void writeNpy(const std::filesystem::path& path, const Data& data);
+
+} // namespace tensorscope

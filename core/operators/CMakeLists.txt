@@ -1,0 +1,1 @@
+tensorscope_library(operators PUBLIC Tensorscope::graph)
