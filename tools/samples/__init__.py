@@ -1,0 +1,1 @@
+"""The networks, data and training behind the bundled samples."""
