@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CLANG_TIDY = "clang-tidy-19"
+# These do not change what the source means, and Clang refuses those that only GCC knows.
+CODE_GENERATION_FLAG = re.compile(r"-f(?!PI[CE]|(no-)?(exceptions|rtti))|-mno-direct-extern-access")
 LINE_MARKER = re.compile(rb'^# 1 "([^<"][^"]*)"', re.MULTILINE)
 
 
@@ -44,7 +46,12 @@ def clang_flags(unit: Unit) -> list[str]:
         if flag == "-include":
             # Past the driver, which would try to load GCC's precompiled form of the header.
             flags += ["-Xclang", flag, "-Xclang", next(remaining)]
-        elif flag != "-mno-direct-extern-access":
+        elif flag == "-fopenmp":
+            # Clang's omp.h is in a package that conflicts with its other versions, so borrow GCC's,
+            # less an attribute argument that Clang rejects.
+            headers = subprocess.check_output([unit.compiler, "-print-file-name=include"], text=True).strip()
+            flags += [flag, "-idirafter", headers, "-D__malloc__(deallocator)=__malloc__"]
+        elif not CODE_GENERATION_FLAG.match(flag):
             flags.append(flag)
     return flags
 
