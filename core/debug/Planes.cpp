@@ -1,0 +1,83 @@
+#include "core/debug/Planes.h"
+
+#include <cmath>
+
+namespace tensorscope {
+namespace {
+
+constexpr std::int64_t longestUnwrappedLine = 16;
+
+bool looksChannelsLast(const Shape& shape)
+{
+    if (shape.size() != 4 || shape[1] == 1 || shape[2] == shape[3])
+        return false;
+    return shape[1] == shape[2] || (shape[3] <= 4 && shape[1] > 4 && shape[2] > 4);
+}
+
+} // namespace
+
+PlaneAxes guessAxes(const Shape& shape)
+{
+    PlaneAxes axes{.fixed = Shape(shape.size(), 0)};
+    std::vector<int> candidates;
+    for (const int axis : looksChannelsLast(shape) ? std::vector{0, 3, 1, 2} : std::vector<int>()) {
+        if (shape[axis] != 1)
+            candidates.push_back(axis);
+    }
+    for (int axis = 0; !looksChannelsLast(shape) && axis < std::ssize(shape); ++axis) {
+        if (shape[axis] != 1)
+            candidates.push_back(axis);
+    }
+    for (auto* role : {&axes.columns, &axes.rows, &axes.series}) {
+        if (!candidates.empty()) {
+            *role = candidates.back();
+            candidates.pop_back();
+        }
+    }
+    return axes;
+}
+
+Planes::Planes(Data data, PlaneAxes axes) : m_data(std::move(data)), m_axes(std::move(axes))
+{
+    if (m_data.size() == 0)
+        return;
+    const auto& shape = m_data.shape();
+    const auto strides = contiguousStrides(shape);
+    const auto along = [&](int axis) {
+        return axis == PlaneAxes::none ? std::pair<std::int64_t, std::int64_t>(1, 0)
+                                       : std::pair(shape[axis], strides[axis]);
+    };
+    std::tie(m_count, m_planeStride) = along(m_axes.series);
+    std::tie(m_rows, m_rowStride) = along(m_axes.rows);
+    std::tie(m_columns, m_columnStride) = along(m_axes.columns);
+    m_lineLength = m_rows * m_columns;
+    if (m_axes.rows == PlaneAxes::none && m_columns > longestUnwrappedLine) {
+        // A power of two, or of ten for a round number, makes a position easy to count.
+        const auto side = std::sqrt(static_cast<double>(m_lineLength));
+        m_columns = static_cast<std::int64_t>(
+            m_lineLength % 100 == 0 ? 10 * std::ceil(side / 10) : std::exp2(std::ceil(std::log2(side))));
+        m_rows = (m_lineLength + m_columns - 1) / m_columns;
+        m_rowStride = m_columns * m_columnStride;
+    }
+    for (int axis = 0; axis < std::ssize(shape); ++axis)
+        m_start += m_axes.shows(axis) ? 0 : m_axes.fixed[axis] * strides[axis];
+}
+
+std::int64_t Planes::position(std::int64_t plane, std::int64_t row, std::int64_t column) const
+{
+    if (row * m_columns + column >= m_lineLength)
+        return -1;
+    return m_start + plane * m_planeStride + row * m_rowStride + column * m_columnStride;
+}
+
+Shape Planes::indexOf(std::int64_t position) const
+{
+    auto index = m_data.shape();
+    for (auto axis = index.size(); axis-- > 0;) {
+        index[axis] = position % m_data.shape()[axis];
+        position /= m_data.shape()[axis];
+    }
+    return index;
+}
+
+} // namespace tensorscope

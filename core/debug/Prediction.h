@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/debug/Run.h"
+
+namespace tensorscope {
+
+struct ClassScore {
+    std::int64_t index = 0;
+    double probability = 0;
+};
+
+/// The output that looks like a classifier's: floating, with one axis of classes after the batch. With names for the
+/// classes, one of as many classes is preferred; without, it must be the only output. noValue if there is none.
+ValueId classifierOutput(const Graph& graph, const RunRecord& record, std::size_t namedClasses);
+
+/// The likeliest classes of the batch's first item, best first. Scores that are not yet probabilities go through a
+/// softmax. Empty if a score is NaN or infinitely large.
+std::vector<ClassScore> topClasses(const Data& scores, std::size_t count);
+
+} // namespace tensorscope

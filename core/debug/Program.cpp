@@ -1,0 +1,49 @@
+#include "core/debug/Program.h"
+
+#include "core/tensor/MetaBackend.h"
+
+namespace tensorscope {
+namespace {
+
+constexpr std::int64_t largestShapeConstant = 64;
+
+Tensor withoutWeights(const Constant& constant, Backend& meta)
+{
+    try {
+        if (elementCount(constant.shape) <= largestShapeConstant)
+            return Tensor::constant(constant.load(), meta);
+    } catch (const Error&) {
+        // Most shapes are known without the values, and a real run reports the cause.
+        return placeholder({constant.dtype, constant.shape}, meta);
+    }
+    return placeholder({constant.dtype, constant.shape}, meta);
+}
+
+} // namespace
+
+Program::Program(
+    std::shared_ptr<const Model> model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> backend)
+    : m_model(std::move(model)), m_registry(std::move(registry)), m_backend(std::move(backend)),
+      m_constants(graph().values.size())
+{
+    for (const auto& layer : graph().layers)
+        m_operators.push_back(m_registry->find(layer));
+}
+
+const Tensor& Program::constant(ValueId value)
+{
+    auto& tensor = m_constants[value];
+    if (!tensor) {
+        const auto& constant = *graph().value(value).constant;
+        tensor = m_backend->info().kind == DeviceKind::Meta ? withoutWeights(constant, *m_backend)
+                                                            : Tensor::constant(constant.load(), *m_backend);
+    }
+    return tensor;
+}
+
+std::string operatorName(const Layer& layer)
+{
+    return layer.vocabulary == "onnx" ? layer.op : layer.vocabulary + "." + layer.op;
+}
+
+} // namespace tensorscope

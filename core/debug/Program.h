@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/operators/Registry.h"
+
+namespace tensorscope {
+
+/// A model made ready for one backend: its operators looked up, and its weights loaded as they are first needed.
+/// Runs share it, one thread at a time.
+class Program {
+public:
+    Program(
+        std::shared_ptr<const Model> model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> backend);
+
+    const Model& model() const { return *m_model; }
+    const Graph& graph() const { return m_model->graph; }
+    Backend& backend() const { return *m_backend; }
+
+    /// Null for a layer that Tensorscope cannot compute.
+    const Operator* operatorOf(LayerId layer) const { return m_operators[static_cast<std::size_t>(layer)]; }
+    /// A value that has a constant, on the backend. The meta backend reads only those small enough to be shapes.
+    const Tensor& constant(ValueId value);
+
+private:
+    std::shared_ptr<const Model> m_model;
+    std::shared_ptr<const Registry> m_registry;
+    std::shared_ptr<Backend> m_backend;
+    std::vector<const Operator*> m_operators;
+    std::vector<Tensor> m_constants;
+};
+
+/// "Conv", or "com.microsoft.Attention" outside the standard vocabulary.
+std::string operatorName(const Layer& layer);
+
+} // namespace tensorscope

@@ -1,0 +1,110 @@
+#pragma once
+
+#include "core/debug/Program.h"
+
+namespace tensorscope {
+
+/// The tensors that a run starts from: the graph's inputs, and any other value that is to be replaced.
+using Feeds = std::map<ValueId, Tensor>;
+
+struct RunOptions {
+    /// Keeps every tensor, not just the outputs.
+    bool keepAll = false;
+    bool statistics = false;
+    bool timings = false;
+
+    /// Everything that a debugger shows. None of it changes a bit of the results.
+    static constexpr RunOptions inspect() { return {true, true, true}; }
+};
+
+enum class LayerState : std::uint8_t {
+    Pending,
+    Done,
+    Failed,
+    Blocked, ///< something that it needs failed
+    Skipped ///< a constant, or needed only by a tensor that was replaced
+};
+
+struct LayerRecord {
+    LayerState state = LayerState::Pending;
+    bool onHost = false; ///< whether the backend's host did some or all of the work
+    double milliseconds = 0;
+    double flops = 0;
+    double bytes = 0;
+};
+
+struct ValueRecord {
+    std::optional<TensorType> type;
+    std::optional<Statistics> statistics;
+};
+
+struct Failure {
+    enum class Kind : std::uint8_t { Invalid, Unsupported, NeedsValues };
+
+    LayerId layer = noLayer; ///< noLayer if none is to blame
+    Kind kind = Kind::Invalid;
+    std::string message; ///< begins with the layer's name and operator
+};
+
+/// What a run has found so far, as plain data.
+struct RunRecord {
+    std::vector<LayerRecord> layers;
+    std::vector<ValueRecord> values;
+    std::vector<Failure> failures;
+
+    /// The layers' times together.
+    double milliseconds() const;
+    /// The first layer that gave a NaN or an infinity, or noLayer. Needs statistics.
+    LayerId firstNonFinite(const Graph& graph) const;
+};
+
+/// One forward pass, which can pause before any layer. A layer that fails stops only what depends on it.
+class Run {
+public:
+    Run(std::shared_ptr<Program> program, const Feeds& feeds, RunOptions options = {});
+
+    const Program& program() const { return *m_program; }
+    /// The layer that step() would run; noLayer at the end.
+    LayerId next() const { return m_next; }
+    bool finished() const { return m_next == noLayer; }
+
+    void step();
+    /// Undoes the last step, if there is one. Needs RunOptions::keepAll.
+    void stepBack();
+    /// Takes at least one step, and goes on to the end or until `pausesBefore` says so.
+    void advance(const std::function<bool(LayerId)>& pausesBefore = {});
+
+    /// Waits for the device, and brings times and statistics up to date.
+    const RunRecord& record();
+    /// A weight, a feed, or a result that is kept; else empty.
+    Tensor tensor(ValueId value);
+    /// Runs to the end and reads back the graph's outputs. Throws the first failure as an Error.
+    std::vector<Data> outputs();
+
+private:
+    void skipUnneeded();
+    void moveOn(LayerId from);
+    bool isBlocked(const Layer& layer) const;
+    std::vector<Tensor> inputsOf(const Layer& layer);
+    Results compute(LayerId id);
+    void store(ValueId id, Tensor tensor);
+    void forget(LayerId id);
+    void release(LayerId id);
+    void summarise();
+    void blame(LayerId id, Failure::Kind kind, std::string_view cause);
+    void blame(const DeferredError& error);
+    void standIn(const Layer& layer);
+
+    std::shared_ptr<Program> m_program;
+    const Graph& m_graph;
+    RunOptions m_options;
+    RunRecord m_record;
+    std::vector<Tensor> m_tensors;
+    std::vector<bool> m_fed;
+    std::vector<bool> m_isOutput;
+    std::vector<std::pair<ValueId, Tensor>> m_unsummarised;
+    std::size_t m_unsummarisedBytes = 0;
+    LayerId m_next = noLayer;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,55 @@
+#include "core/debug/Survey.h"
+
+#include "core/tensor/MetaBackend.h"
+
+#include <set>
+
+namespace tensorscope {
+
+bool isParameter(const Graph& graph, ValueId value)
+{
+    const auto& constant = graph.value(value).constant;
+    // One-byte integers are quantised weights.
+    return constant && !constant->shape.empty()
+        && (isFloating(constant->dtype) || constant->dtype == DType::Int8 || constant->dtype == DType::UInt8);
+}
+
+Survey survey(const std::shared_ptr<const Model>& model, const std::shared_ptr<const Registry>& registry,
+    const std::shared_ptr<Backend>& host, const InputShapes& shapes)
+{
+    const auto& graph = model->graph;
+    const auto program = std::make_shared<Program>(model, registry, makeMetaBackend(host));
+    Feeds feeds;
+    for (const auto& [id, shape] : shapes)
+        feeds[id] = placeholder({graph.value(id).dtype.value_or(DType::Float32), shape}, program->backend());
+    Run run(program, feeds);
+    run.advance();
+
+    Survey result{.record = run.record()};
+    std::erase_if(
+        result.record.failures, [](const Failure& failure) { return failure.kind == Failure::Kind::NeedsValues; });
+    for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
+        const auto& value = graph.value(id);
+        if (value.constant && !result.record.values[id].type)
+            result.record.values[id].type = {value.constant->dtype, value.constant->shape};
+        const bool isAlias = value.producer != noLayer && !graph.layer(value.producer).reads().empty();
+        if (isParameter(graph, id) && !isAlias)
+            result.parameters += elementCount(value.constant->shape);
+    }
+    std::set<std::string> unsupported;
+    for (LayerId id = 0; id < std::ssize(graph.layers); ++id) {
+        const auto& layer = graph.layer(id);
+        auto& parameters = result.layerParameters.emplace_back();
+        if (layer.isConstant)
+            continue;
+        for (const auto input : layer.reads())
+            parameters += isParameter(graph, input) ? elementCount(graph.value(input).constant->shape) : 0;
+        result.flops += result.record.layers[id].flops;
+        if (program->operatorOf(id) == nullptr)
+            unsupported.insert(operatorName(layer));
+    }
+    result.unsupported.assign(unsupported.begin(), unsupported.end());
+    return result;
+}
+
+} // namespace tensorscope

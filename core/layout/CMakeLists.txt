@@ -1,0 +1,1 @@
+tensorscope_library(layout PUBLIC Tensorscope::graph)

@@ -1,0 +1,129 @@
+#include "core/layout/Layout.h"
+
+#include "core/layout/Level.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tensorscope {
+namespace {
+
+using layout::Level;
+
+constexpr Rect layerSize{0, 0, 248, 52};
+constexpr Rect outputSize{0, 0, 168, 30};
+
+/// The levels of the expanded groups, with their members and nets. Nets are in the order of their values.
+class Levels {
+public:
+    Levels(const Graph& graph, const Outline& outline, const Expansion& expansion)
+        : m_outline(outline), m_expansion(expansion), m_position(outline.entries().size())
+    {
+        for (EntryId id = 0; id < outline.size(); id = isOpen(id) ? id + 1 : outline[id].end) {
+            if (isOpen(id))
+                m_levels[id].framed = id != Outline::root;
+            if (id == Outline::root)
+                continue;
+            auto& members = m_levels[outline[id].parent].members;
+            m_position[id] = static_cast<int>(members.size());
+            members.push_back({id, outline[id].kind == Outline::Kind::Output ? outputSize : layerSize,
+                isOpen(id) ? &m_levels[id] : nullptr});
+        }
+        std::multimap<ValueId, EntryId> outputs;
+        for (const auto id : outline[Outline::root].children) {
+            if (outline[id].kind == Outline::Kind::Output)
+                outputs.emplace(outline[id].value, id);
+        }
+        for (ValueId value = 0; value < std::ssize(graph.values); ++value) {
+            const auto source = outline.sourceOf(value);
+            if (source == noEntry)
+                continue;
+            for (const auto consumer : graph.value(value).consumers)
+                connect(value, source, outline.entryOf(consumer), consumer);
+            for (auto [output, end] = outputs.equal_range(value); output != end; ++output)
+                connect(value, source, output->second, static_cast<LayerId>(graph.layers.size()));
+        }
+    }
+
+    /// By entry, so outer levels come first.
+    std::map<EntryId, Level>& all() { return m_levels; }
+
+private:
+    bool isOpen(EntryId id) const
+    {
+        return id == Outline::root || (m_expansion[id] && m_outline[id].kind == Outline::Kind::Group);
+    }
+
+    void addTarget(EntryId group, ValueId value, int source, Level::Target target)
+    {
+        auto& nets = m_levels[group].nets;
+        if (nets.empty() || nets.back().value != value)
+            nets.push_back({value, source});
+        auto& targets = nets.back().targets;
+        // Consumers come in order, so a repeated target is nearly always the last one.
+        const auto known =
+            std::find_if(targets.rbegin(), targets.rend(), [&](const auto& t) { return t.member == target.member; });
+        if (known == targets.rend())
+            targets.push_back(target);
+        else
+            known->lastConsumer = std::max(known->lastConsumer, target.lastConsumer);
+    }
+
+    /// Leads a value out of the groups around its source, across the group that holds both ends, and in to its target.
+    void connect(ValueId value, EntryId source, EntryId target, LayerId consumer)
+    {
+        if (target == noEntry)
+            return;
+        source = visibleEntry(m_outline, m_expansion, source);
+        target = visibleEntry(m_outline, m_expansion, target);
+        if (source == target)
+            return;
+        for (; !m_outline.contains(m_outline[source].parent, target); source = m_outline[source].parent)
+            addTarget(m_outline[source].parent, value, m_position[source], {Level::outside, consumer});
+        for (; m_outline[target].parent != m_outline[source].parent; target = m_outline[target].parent)
+            addTarget(m_outline[target].parent, value, Level::outside, {m_position[target], consumer});
+        addTarget(m_outline[source].parent, value, m_position[source], {m_position[target], consumer});
+    }
+
+    const Outline& m_outline;
+    const Expansion& m_expansion;
+    std::vector<int> m_position;
+    std::map<EntryId, Level> m_levels;
+};
+
+} // namespace
+
+Rect Link::bounds() const
+{
+    return {std::min(from.x, to.x), from.y, std::abs(to.x - from.x), to.y - from.y};
+}
+
+Layout layOut(const Graph& graph, const Outline& outline, const Expansion& expansion)
+{
+    Levels levels(graph, outline, expansion);
+    for (auto inner = levels.all().rbegin(); inner != levels.all().rend(); ++inner) {
+        for (auto& member : inner->second.members) {
+            if (member.inner != nullptr)
+                member.rect = {0, 0, member.inner->width, member.inner->height};
+        }
+        arrange(inner->second);
+    }
+
+    const auto& top = levels.all()[Outline::root];
+    Layout result{.width = top.width, .height = top.height, .places = std::vector<Rect>(outline.entries().size())};
+    for (const auto& [group, level] : levels.all()) {
+        const auto origin = result.places[group];
+        for (const auto& [entry, rect, inner] : level.members) {
+            result.places[entry] = {origin.x + rect.x, origin.y + rect.y, rect.width, rect.height};
+            (inner != nullptr ? result.frames : result.boxes).push_back({entry, result.places[entry]});
+        }
+        for (auto link : level.links) {
+            link.from = {origin.x + link.from.x, origin.y + link.from.y};
+            link.to = {origin.x + link.to.x, origin.y + link.to.y};
+            result.links.push_back(link);
+        }
+    }
+    return result;
+}
+
+} // namespace tensorscope
