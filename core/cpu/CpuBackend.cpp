@@ -1,0 +1,108 @@
+#include "core/cpu/CpuBackend.h"
+
+#include "core/cpu/Kernels.h"
+#include "core/cpu/Parallel.h"
+#include "core/cpu/Processor.h"
+#include "core/cpu/Summaries.h"
+#include "core/cpu/onednn/OneDnn.h"
+
+#include <thread>
+
+namespace tensorscope {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+class CpuBackend final : public Backend {
+public:
+    explicit CpuBackend(int threads)
+        : Backend({"cpu", cpu::processorName(), DeviceKind::Cpu}, nullptr), m_threads(threads)
+    {
+    }
+
+    std::shared_ptr<Buffer> upload(const Data& data) override
+    {
+        return std::make_shared<cpu::HostBuffer>(shared_from_this(), data.storage(), data.byteCount());
+    }
+
+    std::vector<Data> download(std::span<const Tensor> tensors) override
+    {
+        std::vector<Data> arrays;
+        for (const auto& tensor : tensors) {
+            std::shared_ptr<std::byte> bytes(cpu::bufferOf(tensor).bytes(), cpu::bytesOf(tensor));
+            arrays.emplace_back(tensor.dtype(), tensor.shape(), std::move(bytes));
+        }
+        return arrays;
+    }
+
+    std::vector<Statistics> statistics(std::span<const Tensor> tensors) override
+    {
+        const cpu::ThreadLimit limit(m_threads);
+        std::vector<Statistics> summaries;
+        for (const auto& tensor : tensors)
+            summaries.push_back(cpu::statisticsOf(tensor));
+        return summaries;
+    }
+
+    std::vector<std::int64_t> histogram(const Tensor& tensor, double low, double high, int bins) override
+    {
+        const cpu::ThreadLimit limit(m_threads);
+        return cpu::histogramOf(tensor, low, high, bins);
+    }
+
+    void beginInterval(std::int64_t tag, bool timed) override
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_open = {tag, 0};
+        m_timedThread = timed ? std::this_thread::get_id() : std::thread::id();
+    }
+
+    void endInterval() override
+    {
+        const std::scoped_lock lock(m_mutex);
+        if (std::exchange(m_timedThread, {}) != std::thread::id())
+            m_ended.push_back(m_open);
+    }
+
+    std::vector<Interval> takeIntervals() override
+    {
+        const std::scoped_lock lock(m_mutex);
+        return std::exchange(m_ended, {});
+    }
+
+protected:
+    Tensor compute(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& type) override
+    {
+        const auto start = Clock::now();
+        const cpu::ThreadLimit limit(m_threads);
+        cpu::Workspace work{*this, *m_memory, m_oneDnn};
+        auto result = std::visit([&](const auto& which) { return cpu::compute(which, inputs, type, work); }, kernel);
+        const std::chrono::duration<double, std::milli> elapsed = Clock::now() - start - work.preparation;
+        const std::scoped_lock lock(m_mutex);
+        if (m_timedThread == std::this_thread::get_id())
+            m_open.milliseconds += elapsed.count();
+        return result;
+    }
+
+private:
+    int m_threads;
+    std::shared_ptr<cpu::MemoryPool> m_memory = std::make_shared<cpu::MemoryPool>();
+    cpu::OneDnn m_oneDnn;
+
+    std::mutex m_mutex;
+    std::thread::id m_timedThread; ///< whose kernels count towards the open interval
+    Interval m_open;
+    std::vector<Interval> m_ended;
+};
+
+} // namespace
+
+std::shared_ptr<Backend> makeCpuBackend(int threads)
+{
+    constexpr int mostThreads = 1024;
+    if (threads < 0 || threads > mostThreads)
+        fail("cannot compute with {} threads; choose from 1 to {}", threads, mostThreads);
+    return std::make_shared<CpuBackend>(threads > 0 ? threads : cpu::coreCount());
+}
+
+} // namespace tensorscope

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/cpu/Workspace.h"
+
+/// One function for each kernel of Primitive.h, under the contract of Backend::compute().
+namespace tensorscope::cpu {
+
+using Inputs = std::span<const Tensor>;
+
+Tensor compute(const primitive::Copy& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::Concat& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::Pad& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::Gather& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::Scatter& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::Unary& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::Binary& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::Ternary& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::Reduce& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::ArgReduce& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::Scan& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::Sort& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::Softmax& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::Normalize& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::MatMul& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::Conv& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::ConvTranspose& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::ConvWeightGradient& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::Pool& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::PoolGradient& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+
+} // namespace tensorscope::cpu

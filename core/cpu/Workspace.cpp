@@ -1,0 +1,40 @@
+#include "core/cpu/Workspace.h"
+
+#include "core/cpu/Convert.h"
+#include "core/tensor/Backend.h"
+
+namespace tensorscope::cpu {
+
+Tensor Workspace::allocate(TensorType type, const Order& order) const
+{
+    const auto byteCount = static_cast<std::size_t>(elementCount(type.shape)) * sizeOf(type.dtype);
+    auto buffer = std::make_shared<HostBuffer>(backend.shared_from_this(), memory.allocate(byteCount), byteCount);
+    auto strides = denseStrides(type.shape, order);
+    return {std::move(buffer), std::move(type), std::move(strides), 0};
+}
+
+Tensor Workspace::zeros(TensorType type, const Order& order) const
+{
+    auto tensor = allocate(std::move(type), order);
+    std::memset(bytesOf(tensor), 0, tensor.byteCount());
+    return tensor;
+}
+
+Tensor Workspace::copy(const Tensor& tensor, DType dtype, const Order& order) const
+{
+    auto result = allocate({dtype, tensor.shape()}, order);
+    convert(tensor, result);
+    return result;
+}
+
+Tensor Workspace::dense(const Tensor& tensor, DType dtype, const Order& order) const
+{
+    return tensor.dtype() == dtype && isDense(tensor, order) ? tensor : copy(tensor, dtype, order);
+}
+
+Tensor Workspace::narrowed(const Tensor& tensor, DType dtype) const
+{
+    return tensor.dtype() == dtype ? tensor : copy(tensor, dtype, orderOf(tensor));
+}
+
+} // namespace tensorscope::cpu

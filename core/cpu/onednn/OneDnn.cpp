@@ -1,0 +1,182 @@
+#include "core/cpu/onednn/OneDnn.h"
+
+#include "core/cpu/Product.h"
+#include "core/cpu/onednn/Plans.h"
+#include "core/tensor/Error.h"
+
+namespace tensorscope::cpu {
+namespace {
+
+using Layout = dnnl::memory::desc;
+using Tag = dnnl::memory::format_tag;
+constexpr auto float32 = dnnl::memory::data_type::f32;
+constexpr auto direct = dnnl::algorithm::convolution_direct;
+
+enum class Role : std::uint8_t { Y, YWithBias, X, Weight, Product };
+
+/// Version 3 takes directly the arguments that version 2 takes in a descriptor.
+template <typename Primitive, typename... Arguments>
+auto describeForward(const dnnl::engine& engine, const dnnl::primitive_attr& attributes, const Arguments&... arguments)
+{
+#if DNNL_VERSION_MAJOR >= 3
+    return typename Primitive::primitive_desc(engine, arguments..., attributes);
+#else
+    return typename Primitive::primitive_desc(typename Primitive::desc(arguments...), attributes, engine);
+#endif
+}
+
+template <typename Primitive, typename... Arguments>
+auto describeBackward(const dnnl::engine& engine, const dnnl::primitive_attr& attributes,
+    const dnnl::convolution_forward::primitive_desc& forward, const Arguments&... arguments)
+{
+#if DNNL_VERSION_MAJOR >= 3
+    return typename Primitive::primitive_desc(engine, arguments..., forward, attributes);
+#else
+    return typename Primitive::primitive_desc(typename Primitive::desc(arguments...), attributes, engine, forward);
+#endif
+}
+
+Operand channelsLastOperand(const Tensor& tensor)
+{
+    constexpr std::array tags{Tag::nwc, Tag::nhwc, Tag::ndhwc};
+    return {{tensor.shape(), float32, tags.at(tensor.rank() - 3)}, bytesOf(tensor)};
+}
+
+/// The padding after each axis that gives y's size, if the convolution is an ordinary one: no window lies wholly in
+/// the padding or, as a transposed convolution's may, leaves more of x uncovered than a stride.
+std::optional<Shape> ordinaryPadAfter(const Convolution& convolution)
+{
+    const auto& window = convolution.window;
+    Shape after(window.size.size());
+    for (std::size_t i = 0; i < after.size(); ++i) {
+        const auto extent = (window.size[i] - 1) * window.dilations[i] + 1;
+        const auto input = convolution.x.shape()[i + 2];
+        const auto before = window.padBefore[i];
+        const auto needed = (convolution.y.shape()[i + 2] - 1) * window.strides[i] + extent - input - before;
+        if (before < 0 || before >= extent || needed >= extent || needed <= -window.strides[i]
+            || (window.dilations[i] > 1 && extent > input))
+            return {};
+        after[i] = std::max<std::int64_t>(needed, 0);
+    }
+    return after;
+}
+
+dnnl::primitive_desc describe(const Convolution& convolution, Role role, const Shape& padAfter,
+    const dnnl::engine& engine, const dnnl::primitive_attr& attributes)
+{
+    const auto& window = convolution.window;
+    const auto x = channelsLastOperand(convolution.x).layout;
+    const auto y = channelsLastOperand(convolution.y).layout;
+    const Layout weight(groupedShape(convolution.weight.shape(), convolution.groups), float32, Tag::any);
+    const auto bias = role == Role::YWithBias ? Layout({convolution.y.size(1)}, float32, Tag::x) : Layout();
+    auto gaps = window.dilations;
+    for (auto& gap : gaps)
+        --gap;
+    const bool isForward = role == Role::Y || role == Role::YWithBias;
+    auto forward = describeForward<dnnl::convolution_forward>(engine, attributes,
+        isForward ? dnnl::prop_kind::forward_inference : dnnl::prop_kind::forward_training, direct, x, weight, bias, y,
+        window.strides, gaps, window.padBefore, padAfter);
+    if (isForward)
+        return forward;
+    if (role == Role::X) {
+        return describeBackward<dnnl::convolution_backward_data>(
+            engine, attributes, forward, direct, x, weight, y, window.strides, gaps, window.padBefore, padAfter);
+    }
+    return describeBackward<dnnl::convolution_backward_weights>(
+        engine, attributes, forward, direct, x, weight, y, window.strides, gaps, window.padBefore, padAfter);
+}
+
+std::optional<Plan> planFor(const Convolution& convolution, Role role, Plans& plans, Workspace& work)
+{
+    if (convolution.x.dtype() != DType::Float32 || convolution.x.size() == 0 || convolution.y.size() == 0)
+        return {};
+    const auto padAfter = ordinaryPadAfter(convolution);
+    if (!padAfter)
+        return {};
+    const auto& window = convolution.window;
+    Plans::Key key{static_cast<std::int64_t>(role), convolution.groups};
+    for (const auto* part : {&convolution.x.shape(), &convolution.y.shape(), &window.size, &window.strides,
+             &window.dilations, &window.padBefore})
+        key.insert(key.end(), part->begin(), part->end());
+    return plans.find(
+        key, [&](const auto& attributes) { return describe(convolution, role, *padAfter, plans.engine(), attributes); },
+        work);
+}
+
+} // namespace
+
+OneDnn::OneDnn() : m_plans(std::make_unique<Plans>()) {}
+
+OneDnn::~OneDnn() = default;
+
+bool OneDnn::computeY(const Convolution& convolution, const Tensor& bias, Workspace& work)
+{
+    const auto plan = planFor(convolution, bias ? Role::YWithBias : Role::Y, *m_plans, work);
+    if (!plan)
+        return false;
+    std::vector<std::pair<int, Operand>> operands{{DNNL_ARG_SRC, channelsLastOperand(convolution.x)},
+        {DNNL_ARG_WEIGHTS, m_plans->packed(convolution.weight, convolution.groups, plan->weight, work)},
+        {DNNL_ARG_DST, channelsLastOperand(convolution.y)}};
+    if (bias)
+        operands.emplace_back(DNNL_ARG_BIAS, Operand{{bias.shape(), float32, Tag::x}, bytesOf(bias)});
+    m_plans->run(*plan, operands, work);
+    return true;
+}
+
+bool OneDnn::computeX(const Convolution& convolution, Workspace& work)
+{
+    const auto plan = planFor(convolution, Role::X, *m_plans, work);
+    if (!plan)
+        return false;
+    m_plans->run(*plan,
+        {{DNNL_ARG_DIFF_DST, channelsLastOperand(convolution.y)},
+            {DNNL_ARG_WEIGHTS, m_plans->packed(convolution.weight, convolution.groups, plan->weight, work)},
+            {DNNL_ARG_DIFF_SRC, channelsLastOperand(convolution.x)}},
+        work);
+    return true;
+}
+
+bool OneDnn::computeWeight(const Convolution& convolution, Workspace& work)
+{
+    const auto plan = planFor(convolution, Role::Weight, *m_plans, work);
+    if (!plan)
+        return false;
+    const auto gradient = allocate(plan->weight, work);
+    m_plans->run(*plan,
+        {{DNNL_ARG_SRC, channelsLastOperand(convolution.x)}, {DNNL_ARG_DIFF_DST, channelsLastOperand(convolution.y)},
+            {DNNL_ARG_DIFF_WEIGHTS, gradient}},
+        work);
+    m_plans->unpack(gradient, convolution.weight, convolution.groups);
+    return true;
+}
+
+bool OneDnn::multiplyByWeight(const Tensor& a, const Tensor& weight, const Tensor& result, Workspace& work)
+{
+    const Operand source{{a.shape(), float32, Tag::ab}, bytesOf(a)};
+    const Operand target{{result.shape(), float32, Tag::ab}, bytesOf(result)};
+    const auto plan = m_plans->find(
+        {static_cast<std::int64_t>(Role::Product), a.size(0), a.size(1), result.size(1)},
+        [&](const auto& attributes) {
+            const Layout any(weight.shape(), float32, Tag::any);
+            return describeForward<dnnl::matmul>(m_plans->engine(), attributes, source.layout, any, target.layout);
+        },
+        work);
+    if (!plan)
+        return false;
+    m_plans->run(*plan,
+        {{DNNL_ARG_SRC, source}, {DNNL_ARG_WEIGHTS, m_plans->packed(weight, 1, plan->weight, work)},
+            {DNNL_ARG_DST, target}},
+        work);
+    return true;
+}
+
+void multiply(const Product<float>& product)
+{
+    const auto& [m, n, k, a, b, c, accumulate] = product;
+    const auto status = dnnl::sgemm(a.transposed ? 'T' : 'N', b.transposed ? 'T' : 'N', m, n, k, 1, a.elements,
+        a.stride, b.elements, b.stride, accumulate ? 1 : 0, c.elements, c.stride);
+    if (status != dnnl::status::success)
+        fail("oneDNN could not multiply {}×{} by {}×{}; memory may have run out", m, k, k, n);
+}
+
+} // namespace tensorscope::cpu

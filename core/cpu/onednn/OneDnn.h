@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/cpu/Convolution.h"
+
+namespace tensorscope::cpu {
+
+class Plans;
+
+/// The float32 fast path. Each function returns false, having written nothing, if oneDNN has no fast code for it.
+/// Safe to use from several threads.
+class OneDnn {
+public:
+    OneDnn();
+    ~OneDnn();
+    OneDnn(const OneDnn&) = delete;
+    OneDnn& operator=(const OneDnn&) = delete;
+
+    /// The weight that these read may have any floating type and strides. The bias is dense, or absent.
+    bool computeY(const Convolution& convolution, const Tensor& bias, Workspace& work);
+    bool computeX(const Convolution& convolution, Workspace& work);
+    bool computeWeight(const Convolution& convolution, Workspace& work);
+    /// result = a · weight, for matrices of which a and the result are row-major.
+    bool multiplyByWeight(const Tensor& a, const Tensor& weight, const Tensor& result, Workspace& work);
+
+private:
+    std::unique_ptr<Plans> m_plans;
+};
+
+} // namespace tensorscope::cpu

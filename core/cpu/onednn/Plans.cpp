@@ -1,0 +1,145 @@
+#include "core/cpu/onednn/Plans.h"
+
+namespace tensorscope::cpu {
+
+struct PackedWeights {
+    struct Entry {
+        Shape shape;
+        Strides strides;
+        std::int64_t offset;
+        Operand operand;
+    };
+    std::vector<Entry> entries; ///< oldest first
+};
+
+namespace {
+
+constexpr std::size_t mostPlans = 4096;
+/// Enough for both passes over the slices of a fused weight.
+constexpr std::size_t mostPackings = 8;
+
+/// Books the time for which it lives as preparation.
+class Preparing {
+public:
+    explicit Preparing(Workspace& work) : m_work(work) {}
+    ~Preparing() { m_work.preparation += std::chrono::steady_clock::now() - m_start; }
+    Preparing(const Preparing&) = delete;
+    Preparing& operator=(const Preparing&) = delete;
+
+private:
+    Workspace& m_work;
+    std::chrono::steady_clock::time_point m_start = std::chrono::steady_clock::now();
+};
+
+Operand operandOfDenseWeight(const Tensor& weight, std::int64_t groups)
+{
+    auto strides = denseStrides(weight.shape(), orderOf(weight));
+    if (groups > 1)
+        strides.insert(strides.begin(), strides[0] * (weight.size(0) / groups));
+    return {{groupedShape(weight.shape(), groups), dnnl::memory::data_type::f32, strides}, bytesOf(weight)};
+}
+
+std::optional<Plan> compile(const Plans::Describe& describe)
+{
+    // A primitive that is lent its scratch memory can run on several threads at once.
+    dnnl::primitive_attr attributes;
+    attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
+    try {
+        const auto description = describe(attributes);
+        if (std::string_view(description.impl_info_str()).starts_with("ref"))
+            return {};
+        const auto gradient = description.diff_weights_desc(0);
+        return Plan{dnnl::primitive(description), gradient.is_zero() ? description.weights_desc(0) : gradient,
+            description.scratchpad_desc()};
+    } catch (const dnnl::error&) {
+        return {};
+    }
+}
+
+} // namespace
+
+dnnl::memory::dims groupedShape(const Shape& shape, std::int64_t groups)
+{
+    auto sizes = shape;
+    if (groups > 1) {
+        sizes[0] /= groups;
+        sizes.insert(sizes.begin(), groups);
+    }
+    return sizes;
+}
+
+Operand allocate(const dnnl::memory::desc& layout, const Workspace& work)
+{
+    const auto bytes = work.memory.allocate(layout.get_size());
+    return {layout, bytes.get(), bytes};
+}
+
+std::optional<Plan> Plans::find(const Key& key, const Describe& describe, Workspace& work)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (const auto found = m_plans.find(key); found != m_plans.end())
+        return found->second;
+    const Preparing preparing(work);
+    if (m_plans.size() >= mostPlans)
+        m_plans.clear();
+    return m_plans[key] = compile(describe);
+}
+
+void Plans::run(const Plan& plan, const std::vector<std::pair<int, Operand>>& operands, const Workspace& work) const
+{
+    const auto scratch = allocate(plan.scratch, work);
+    std::unordered_map<int, dnnl::memory> arguments{{DNNL_ARG_SCRATCHPAD, memoryOf(scratch)}};
+    for (const auto& [role, operand] : operands)
+        arguments.emplace(role, memoryOf(operand));
+    dnnl::stream stream(m_engine);
+    plan.primitive.execute(stream, arguments);
+    stream.wait();
+}
+
+void Plans::reorder(const Operand& from, const Operand& to) const
+{
+    auto source = memoryOf(from);
+    auto target = memoryOf(to);
+    dnnl::stream stream(m_engine);
+    dnnl::reorder(source, target).execute(stream, source, target);
+    stream.wait();
+}
+
+Operand Plans::packed(const Tensor& weight, std::int64_t groups, const dnnl::memory::desc& layout, Workspace& work)
+{
+    const auto pack = [&] {
+        const auto dense = work.dense(weight, DType::Float32, orderOf(weight));
+        auto plain = operandOfDenseWeight(dense, groups);
+        plain.owner = bufferOf(dense).bytes();
+        if (plain.layout == layout)
+            return plain;
+        auto result = allocate(layout, work);
+        reorder(plain, result);
+        return result;
+    };
+    if (!weight.buffer()->isConstant())
+        return pack();
+
+    const std::scoped_lock lock(m_mutex);
+    auto& packings = bufferOf(weight).packed();
+    if (!packings)
+        packings = std::make_shared<PackedWeights>();
+    auto& entries = packings->entries;
+    for (const auto& entry : entries) {
+        if (entry.offset == weight.offset() && entry.shape == weight.shape() && entry.strides == weight.strides()
+            && entry.operand.layout == layout)
+            return entry.operand;
+    }
+    const Preparing preparing(work);
+    if (entries.size() >= mostPackings)
+        entries.erase(entries.begin());
+    entries.push_back({weight.shape(), weight.strides(), weight.offset(), pack()});
+    return entries.back().operand;
+}
+
+void Plans::unpack(const Operand& from, const Tensor& weight, std::int64_t groups) const
+{
+    reorder(from, operandOfDenseWeight(weight, groups));
+}
+
+} // namespace tensorscope::cpu
