@@ -1,0 +1,125 @@
+#include "gpu/DeviceLauncher.h"
+
+namespace tensorscope::gpu {
+
+namespace {
+
+class DeviceBuffer final : public Buffer {
+public:
+    DeviceBuffer(std::shared_ptr<Backend> backend, std::size_t byteCount, Allocation memory)
+        : Buffer(std::move(backend), byteCount), m_memory(std::move(memory))
+    {
+    }
+
+    const Allocation& memory() const { return m_memory; }
+
+private:
+    Allocation m_memory;
+};
+
+/// OPERANDS of shaders/include/launch.glsl, and then a shader's own.
+struct PushConstants {
+    VkDeviceAddress result = 0;
+    std::array<VkDeviceAddress, 3> inputs{};
+    VkDeviceAddress fault = 0;
+    std::uint32_t groupCount = 0;
+    std::array<std::uint32_t, 21> parameters{};
+};
+static_assert(sizeof(PushConstants) == Pipelines::pushConstantBytes);
+
+const Allocation& memoryOf(const Tensor& tensor)
+{
+    return static_cast<const DeviceBuffer&>(*tensor.buffer()).memory();
+}
+
+Range rangeOf(const Tensor& tensor)
+{
+    const auto begin = memoryOf(tensor).address();
+    return {begin, begin + tensor.buffer()->byteCount()};
+}
+
+} // namespace
+
+DeviceLauncher::DeviceLauncher(Backend& backend, const Device& device, const std::filesystem::path& pipelineCacheFolder)
+    : m_backend(backend), m_device(device), m_pipelines(device, pipelineCacheFolder), m_queue(device),
+      m_geometry(device, m_queue, m_pipelines.setLayout())
+{
+}
+
+DeviceLauncher::~DeviceLauncher()
+{
+    m_device.api().vkDeviceWaitIdle(m_device.handle());
+}
+
+Tensor DeviceLauncher::makeTensor(TensorType type, MemoryPool::Use use)
+{
+    const auto count = elementCount(type.shape);
+    if (count > mostElements) {
+        throw Unsupported(fmt::format("a {} tensor has more than the {} elements that Vulkan can index; use the CPU",
+            shapeText(type.shape), mostElements));
+    }
+    const auto size = static_cast<std::size_t>(count) * sizeOf(type.dtype);
+    auto memory = size > 0 ? m_queue.allocate(use, size) : Allocation();
+    return {std::make_shared<DeviceBuffer>(m_backend.shared_from_this(), size, std::move(memory)), std::move(type)};
+}
+
+Tensor DeviceLauncher::allocate(TensorType type)
+{
+    return makeTensor(std::move(type), MemoryPool::Use::Results);
+}
+
+Tensor DeviceLauncher::send(const Data& data)
+{
+    auto tensor = makeTensor({data.dtype(), data.shape()}, MemoryPool::Use::Uploads);
+    m_queue.upload(data.bytes(), memoryOf(tensor));
+    return tensor;
+}
+
+std::vector<Data> DeviceLauncher::fetch(std::span<const Tensor> tensors)
+{
+    std::vector<Data> arrays;
+    std::vector<Queue::Download> downloads;
+    for (const auto& tensor : tensors) {
+        arrays.emplace_back(tensor.dtype(), tensor.shape());
+        downloads.push_back({&memoryOf(tensor), tensor.offset() * sizeOf(tensor.dtype()), arrays.back().writableBytes()});
+    }
+    m_queue.download(downloads);
+    return arrays;
+}
+
+std::uint64_t DeviceLauncher::addressOf(const Tensor& tensor) const
+{
+    return memoryOf(tensor).address() + tensor.offset() * sizeOf(tensor.dtype());
+}
+
+void DeviceLauncher::launch(const Dispatch& dispatch)
+{
+    PushConstants constants{.result = addressOf(*dispatch.result), .groupCount = static_cast<std::uint32_t>(dispatch.groups)};
+    for (std::size_t i = 0; i < dispatch.parameters.size(); ++i)
+        constants.parameters.at(i) = static_cast<std::uint32_t>(dispatch.parameters[i]);
+    m_reads.clear();
+    for (std::size_t i = 0; i < dispatch.inputs.size(); ++i) {
+        if (const auto* input = dispatch.inputs[i]) {
+            constants.inputs[i] = addressOf(*input);
+            m_reads.push_back(rangeOf(*input));
+        }
+    }
+    for (const auto& input : dispatch.indirectInputs)
+        m_reads.push_back(rangeOf(input));
+
+    const Command command{.pipeline = m_pipelines.get(dispatch.program),
+        .layout = m_pipelines.layout(),
+        .geometry = m_geometry.descriptorSet(),
+        .geometryOffset = m_geometry.offsetOf(std::as_bytes(std::span(dispatch.geometry))),
+        .pushConstants = std::as_bytes(std::span(&constants, 1)),
+        .groups = constants.groupCount,
+        .reads = m_reads,
+        .write = rangeOf(*dispatch.result),
+        .sharesResult = dispatch.sharesResult};
+    // Last, because finding the geometry may submit the open batch, and the fault belongs to the dispatch's batch.
+    if (!dispatch.checkedOperation.empty())
+        constants.fault = m_queue.watch(dispatch.checkedOperation, dispatch.checkedSize);
+    m_queue.dispatch(command);
+}
+
+} // namespace tensorscope::gpu

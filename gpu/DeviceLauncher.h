@@ -1,0 +1,37 @@
+#pragma once
+
+#include "gpu/device/GeometryCache.h"
+#include "gpu/device/Pipelines.h"
+#include "gpu/kernels/Launcher.h"
+
+namespace tensorscope::gpu {
+
+/// Turns kernels' tensors and dispatches into a device's memory and commands. Not thread-safe, though the tensors
+/// that it makes may be dropped on any thread.
+class DeviceLauncher final : public Launcher {
+public:
+    /// The tensors belong to the backend, which must own this launcher.
+    DeviceLauncher(Backend& backend, const Device& device, const std::filesystem::path& pipelineCacheFolder);
+    ~DeviceLauncher() override;
+
+    const Capabilities& capabilities() const override { return m_device.adapter().capabilities; }
+    Tensor allocate(TensorType type) override;
+    Tensor send(const Data& data) override;
+    std::vector<Data> fetch(std::span<const Tensor> tensors) override;
+    std::uint64_t addressOf(const Tensor& tensor) const override;
+    void launch(const Dispatch& dispatch) override;
+
+    Queue& queue() { return m_queue; }
+
+private:
+    Tensor makeTensor(TensorType type, MemoryPool::Use use);
+
+    Backend& m_backend;
+    const Device& m_device;
+    Pipelines m_pipelines;
+    Queue m_queue;
+    GeometryCache m_geometry;
+    std::vector<Range> m_reads; ///< kept for its capacity
+};
+
+} // namespace tensorscope::gpu

@@ -1,0 +1,120 @@
+#include "gpu/VulkanBackend.h"
+
+#include "gpu/DeviceLauncher.h"
+#include "gpu/kernels/Kernels.h"
+#include "gpu/kernels/Summaries.h"
+
+namespace tensorscope {
+namespace {
+
+class VulkanBackend final : public Backend {
+public:
+    VulkanBackend(std::unique_ptr<gpu::Device> device, const VulkanOptions& options, std::shared_ptr<Backend> host)
+        : Backend(device->adapter().info, std::move(host)), m_device(std::move(device)),
+          m_launcher(*this, *m_device, options.pipelineCacheFolder)
+    {
+    }
+
+    std::shared_ptr<Buffer> upload(const Data& data) override
+    {
+        const std::scoped_lock lock(m_mutex);
+        return m_launcher.send(data).buffer();
+    }
+
+    std::vector<Data> download(std::span<const Tensor> tensors) override
+    {
+        const std::scoped_lock lock(m_mutex);
+        return m_launcher.fetch(tensors);
+    }
+
+    std::vector<Statistics> statistics(std::span<const Tensor> tensors) override
+    {
+        std::vector<Tensor> here;
+        std::ranges::copy_if(tensors, std::back_inserter(here), [&](const Tensor& x) { return canSummarise(x); });
+        std::unique_lock lock(m_mutex);
+        const auto computed = gpu::statisticsOf(m_launcher, here);
+        lock.unlock();
+
+        std::vector<Statistics> all;
+        for (auto next = computed.begin(); const auto& tensor : tensors)
+            all.push_back(canSummarise(tensor) ? *next++ : host().statistics(std::array{tensor.to(host())}).front());
+        return all;
+    }
+
+    std::vector<std::int64_t> histogram(const Tensor& tensor, double low, double high, int bins) override
+    {
+        if (!canSummarise(tensor))
+            return host().histogram(tensor.to(host()), low, high, bins);
+        const std::scoped_lock lock(m_mutex);
+        return gpu::histogramOf(m_launcher, tensor, low, high, bins);
+    }
+
+    void synchronize() override
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_launcher.queue().synchronize();
+    }
+
+    void beginInterval(std::int64_t tag, bool timed) override
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_launcher.queue().timeline().begin(tag, timed);
+    }
+
+    void endInterval() override
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_launcher.queue().timeline().end();
+    }
+
+    std::vector<Interval> takeIntervals() override
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_launcher.queue().synchronize();
+        return m_launcher.queue().timeline().take();
+    }
+
+protected:
+    bool supports(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result) const override
+    {
+        return gpu::canCompute(m_launcher.capabilities(), kernel, inputs, result);
+    }
+
+    Tensor compute(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result) override
+    {
+        const std::scoped_lock lock(m_mutex);
+        return std::visit([&](const auto& which) { return gpu::compute(m_launcher, which, inputs, result); }, kernel);
+    }
+
+private:
+    bool canSummarise(const Tensor& tensor) const { return gpu::canSummarise(m_launcher.capabilities(), tensor); }
+
+    std::unique_ptr<gpu::Device> m_device;
+    std::mutex m_mutex;
+    gpu::DeviceLauncher m_launcher;
+};
+
+} // namespace
+
+std::vector<DeviceInfo> vulkanDevices()
+{
+    try {
+        const gpu::Instance instance;
+        std::vector<DeviceInfo> devices;
+        for (const auto& adapter : instance.adapters())
+            devices.push_back(adapter.info);
+        return devices;
+    } catch (const Error&) {
+        return {};
+    }
+}
+
+std::shared_ptr<Backend> makeVulkanBackend(const VulkanOptions& options, std::shared_ptr<Backend> host)
+{
+    if (!host)
+        throw std::invalid_argument("a Vulkan backend needs a host");
+    auto device = std::make_unique<gpu::Device>(options.onValidationMessage, options.device);
+    return std::make_shared<VulkanBackend>(std::move(device), options, std::move(host));
+}
+
+} // namespace tensorscope

@@ -1,0 +1,59 @@
+#include "gpu/device/Api.h"
+
+#include "core/tensor/Error.h"
+
+#include <dlfcn.h>
+
+namespace tensorscope::gpu {
+
+Api Api::fromLoader()
+{
+    // Never closed: drivers leave threads and exit handlers behind that need their code.
+    void* loader = nullptr;
+    for (const char* name : {"libvulkan.so.1", "libvulkan.1.dylib"}) {
+        if (!loader)
+            loader = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    }
+    Api api;
+    if (loader)
+        api.vkGetInstanceProcAddr = reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(loader, "vkGetInstanceProcAddr"));
+    if (!api.vkGetInstanceProcAddr)
+        fail("Vulkan is not installed (libvulkan.so.1 cannot be loaded); install it, or use the CPU");
+#define TENSORSCOPE_LOAD(name) api.name = reinterpret_cast<PFN_##name>(api.vkGetInstanceProcAddr(nullptr, #name));
+    TENSORSCOPE_LOADER_FUNCTIONS(TENSORSCOPE_LOAD)
+#undef TENSORSCOPE_LOAD
+    return api;
+}
+
+void Api::load(VkInstance instance)
+{
+#define TENSORSCOPE_LOAD(name) name = reinterpret_cast<PFN_##name>(vkGetInstanceProcAddr(instance, #name));
+    TENSORSCOPE_INSTANCE_FUNCTIONS(TENSORSCOPE_LOAD)
+#undef TENSORSCOPE_LOAD
+}
+
+void Api::load(VkDevice device)
+{
+#define TENSORSCOPE_LOAD(name) name = reinterpret_cast<PFN_##name>(vkGetDeviceProcAddr(device, #name));
+    TENSORSCOPE_DEVICE_FUNCTIONS(TENSORSCOPE_LOAD)
+#undef TENSORSCOPE_LOAD
+}
+
+void check(VkResult result, std::string_view action)
+{
+    switch (result) {
+    case VK_SUCCESS:
+        return;
+    case VK_ERROR_OUT_OF_HOST_MEMORY:
+    case VK_ERROR_OUT_OF_DEVICE_MEMORY:
+        fail("Vulkan cannot {}: out of memory; try a smaller input, or use the CPU", action);
+    case VK_ERROR_DEVICE_LOST:
+        fail("Vulkan cannot {}: the device was lost, as when its driver resets it; start again, or use the CPU", action);
+    case VK_ERROR_INCOMPATIBLE_DRIVER:
+        fail("Vulkan cannot {}: no driver was found; install one for your GPU, or use the CPU", action);
+    default:
+        fail("Vulkan cannot {}: the driver gave error {}", action, static_cast<int>(result));
+    }
+}
+
+} // namespace tensorscope::gpu

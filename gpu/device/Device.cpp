@@ -1,0 +1,40 @@
+#include "gpu/device/Device.h"
+
+namespace tensorscope::gpu {
+
+Device::Device(Instance::MessageHandler onValidationMessage, std::size_t position)
+    : m_instance(std::move(onValidationMessage)), m_api(m_instance.api())
+{
+    const auto adapters = m_instance.adapters();
+    if (adapters.empty())
+        fail("there is no Vulkan 1.2 device that Tensorscope can use; update your GPU's driver, or use the CPU");
+    if (position >= adapters.size())
+        fail("there is no device vulkan:{}; the last is {}", position, adapters.back().info.id);
+    m_adapter = adapters[position];
+
+    VkPhysicalDeviceVulkan12Features features12{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+        .storageBuffer8BitAccess = VK_TRUE,
+        .bufferDeviceAddress = VK_TRUE};
+    const VkPhysicalDeviceVulkan11Features features11{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+        .pNext = &features12,
+        .storageBuffer16BitAccess = VK_TRUE};
+    const VkPhysicalDeviceFeatures features{
+        .shaderFloat64 = m_adapter.capabilities.float64, .shaderInt64 = m_adapter.capabilities.int64};
+    const float priority = 0.5F;
+    const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+        .queueFamilyIndex = m_adapter.queueFamily,
+        .queueCount = 1,
+        .pQueuePriorities = &priority};
+    const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+        .pNext = &features11,
+        .queueCreateInfoCount = 1,
+        .pQueueCreateInfos = &queue,
+        .pEnabledFeatures = &features};
+    VkDevice device = VK_NULL_HANDLE;
+    check(m_api.vkCreateDevice(m_adapter.handle, &info, nullptr, &device), "open " + m_adapter.info.name);
+    m_api.load(device);
+    m_handle = {device, [this](VkDevice handle) { m_api.vkDestroyDevice(handle, nullptr); }};
+    m_api.vkGetDeviceQueue(device, m_adapter.queueFamily, 0, &m_queue);
+}
+
+} // namespace tensorscope::gpu

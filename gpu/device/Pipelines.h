@@ -1,0 +1,42 @@
+#pragma once
+
+#include "gpu/device/Device.h"
+#include "gpu/device/Shaders.h"
+
+#include <filesystem>
+#include <unordered_map>
+
+namespace tensorscope::gpu {
+
+/// Compiles programs when they are first asked for. All share one layout: push constants and one uniform buffer.
+class Pipelines {
+public:
+    /// The least that Vulkan promises.
+    static constexpr std::uint32_t pushConstantBytes = 128;
+
+    /// Starts from the cache in a folder, unless that is empty.
+    Pipelines(const Device& device, const std::filesystem::path& cacheFolder);
+    /// Saves the cache.
+    ~Pipelines();
+
+    VkPipeline get(const Program& program);
+    VkDescriptorSetLayout setLayout() const { return m_setLayout; }
+    VkPipelineLayout layout() const { return m_layout; }
+
+private:
+    struct Hash {
+        std::size_t operator()(const Program& program) const;
+    };
+
+    Owned<VkPipeline> compile(const Program& program) const;
+
+    const Device& m_device;
+    std::filesystem::path m_cacheFile;
+    std::size_t m_savedBytes = 0;
+    Owned<VkDescriptorSetLayout> m_setLayout;
+    Owned<VkPipelineLayout> m_layout;
+    Owned<VkPipelineCache> m_cache;
+    std::unordered_map<Program, Owned<VkPipeline>, Hash> m_pipelines;
+};
+
+} // namespace tensorscope::gpu

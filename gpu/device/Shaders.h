@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace tensorscope::gpu {
+
+/// One build of a file in shaders/.
+struct Shader {
+    std::string_view name;
+    std::string_view variant;
+    std::span<const std::uint32_t> code;
+};
+
+/// Every build that shaders/CMakeLists.txt lists.
+std::span<const Shader> embeddedShaders();
+
+/// What a pipeline is made from. The names must outlive the backend.
+struct Program {
+    std::string_view name;
+    std::string_view variant;
+    /// Specialisation constants by id: the group's size, the input's and the result's DType, then the shader's own.
+    std::array<std::uint32_t, 9> constants{};
+
+    bool operator==(const Program&) const = default;
+};
+
+} // namespace tensorscope::gpu

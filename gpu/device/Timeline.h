@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/tensor/Backend.h"
+
+#include <thread>
+#include <utility>
+
+namespace tensorscope::gpu {
+
+/// The intervals that have not been handed over. They are numbered, and gain time as their batches finish.
+class Timeline {
+public:
+    void begin(std::int64_t tag, bool timed)
+    {
+        end();
+        m_owner = std::this_thread::get_id();
+        m_tag = tag;
+        m_timed = timed;
+        if (timed)
+            m_intervals.push_back({tag, 0});
+    }
+
+    void end()
+    {
+        m_owner = {};
+        m_timed = false;
+    }
+
+    /// The tag of the calling thread's open interval, or -1.
+    std::int64_t tag() const { return isOwner() ? m_tag : -1; }
+
+    /// The number of the calling thread's open interval, if that is timed.
+    std::optional<std::uint64_t> timedInterval() const
+    {
+        return m_timed && isOwner() ? std::optional(m_taken + m_intervals.size() - 1) : std::nullopt;
+    }
+
+    void add(std::uint64_t interval, double milliseconds) { m_intervals[interval - m_taken].milliseconds += milliseconds; }
+
+    /// The intervals that have ended. All their batches must have finished.
+    std::vector<Interval> take()
+    {
+        auto ended = std::exchange(m_intervals, {});
+        if (m_timed) {
+            m_intervals.push_back(ended.back());
+            ended.pop_back();
+        }
+        m_taken += ended.size();
+        return ended;
+    }
+
+private:
+    bool isOwner() const { return m_owner == std::this_thread::get_id(); }
+
+    std::vector<Interval> m_intervals;
+    std::uint64_t m_taken = 0;
+    std::thread::id m_owner;
+    std::int64_t m_tag = -1;
+    bool m_timed = false;
+};
+
+} // namespace tensorscope::gpu

@@ -1,0 +1,33 @@
+# Compiles the shaders, and embeds them in the target tensorscope_shaders, which defines gpu/device/Shaders.h.
+find_program(GLSLANG NAMES glslang glslangValidator REQUIRED)
+
+# shaders(NAMES … VARIANTS …) compiles each shader once for each variant: macros, joined by underscores.
+macro(shaders)
+    cmake_parse_arguments(shader "" "" "NAMES;VARIANTS" ${ARGN})
+    foreach(name ${shader_NAMES})
+        foreach(variant ${shader_VARIANTS})
+            set(header ${CMAKE_CURRENT_BINARY_DIR}/${name}_${variant}.h)
+            string(REPLACE "_" ";-D" macros "-D${variant}")
+            add_custom_command(OUTPUT ${header}
+                COMMAND ${GLSLANG} --quiet --target-env vulkan1.2 -g0 ${macros} --vn ${name}_${variant}
+                    --depfile ${header}.d -o ${header} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.comp
+                DEPENDS ${name}.comp
+                DEPFILE ${header}.d
+                COMMENT "Compiling ${name}.comp for ${variant}")
+            list(APPEND headers ${header})
+            string(APPEND includes "#include \"${name}_${variant}.h\"\n")
+            string(APPEND entries "        {\"${name}\", \"${variant}\", ${name}_${variant}},\n")
+        endforeach()
+    endforeach()
+endmacro()
+
+shaders(NAMES move gather VARIANTS BITS)
+shaders(NAMES convert VARIANTS BITS INT64 FLOAT64 INT64_FLOAT64)
+shaders(NAMES softmax VARIANTS FLOAT32)
+shaders(NAMES normalize pool_gradient statistics histogram VARIANTS FLOAT32 FLOAT64)
+shaders(NAMES unary binary ternary scatter reduce arg_reduce scan sort pool contract_tiled contract_direct
+    VARIANTS FLOAT32 FLOAT64 INT32 UINT32 INT64 UINT64)
+
+configure_file(Shaders.cpp.in Shaders.cpp @ONLY)
+add_library(tensorscope_shaders STATIC ${CMAKE_CURRENT_BINARY_DIR}/Shaders.cpp ${headers})
+target_include_directories(tensorscope_shaders PRIVATE ${PROJECT_SOURCE_DIR})

@@ -1,0 +1,46 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// A contraction with a team to each result, for when there are too few rows or columns to fill a tile: a matrix
+// times a vector, or a depthwise convolution.
+#include "include/contraction.glsl"
+
+#define Partial Value
+Partial combine(Partial a, Partial b)
+{
+    return a + b;
+}
+#include "include/team.glsl"
+
+void main()
+{
+    uint team = teamIndex(lanes);
+    const uint column = team % columns;
+    team /= columns;
+    const uint row = team % rows;
+    team /= rows;
+    const uint chunk = team / batches;
+    selectBatch(team % batches);
+
+    int inResult;
+    const Place columnPlace = placeOfColumn(column, inResult);
+    const bool wanted = chunk < chunks && inResult >= 0;
+    const uint end = wanted ? min((chunk + 1) * chunkSize, termCount) : 0;
+    const int rowOffset = firstOffset + int(row) * rowStride;
+    Value sum = zero;
+    // Four terms a turn, so that their loads overlap.
+    for (uint from = chunk * chunkSize + laneIndex(lanes); from < end; from += 4 * lanes) {
+        Value4 left = Value4(0), right = Value4(0);
+        [[unroll]] for (uint j = 0; j < 4; ++j) {
+            int inFirst;
+            const Place place = columnPlace + placeOfTerm(from + j * lanes, inFirst);
+            const bool inside = isInside(place);
+            if (from + j * lanes < end && inside) {
+                left[j] = load(inputType, first, rowOffset + inFirst);
+                right[j] = load(inputType, second, place.w);
+            }
+        }
+        [[unroll]] for (uint j = 0; j < 4; ++j) sum += left[j] * right[j];
+    }
+    sum = teamTotal(sum, lanes);
+    if (wanted && laneIndex(lanes) == 0) storeSum(row, inResult, chunk, sum + biasOf(row, chunk));
+}

@@ -1,0 +1,133 @@
+// result[batch, row, column] = bias[batch, row] + the sum over terms of first[batch, row, term] * second[batch, term,
+// column]. This is MatMul, Conv, ConvTranspose and ConvWeightGradient; gpu/kernels/Contraction.h explains how.
+#include "value.glsl"
+
+// Without a window, a term is one number and everything that it reaches is inside the second operand.
+layout(constant_id = 3) const bool windowed = false;
+
+layout(push_constant) uniform Parameters {
+    OPERANDS;
+    uint rows;
+    uint columns;
+    uint batches; // phases included
+    uint phases;
+    uint batchRank;
+    uint chunkSize; // each chunk of the terms has a whole result of its own
+    uint chunks;
+    uint resultSize;
+    int rowStride;
+    int resultRowStride;
+    int biasStride;
+    uint lanes;
+};
+
+// Where each part of the geometry begins. Columns and terms have a plain digit and three spatial ones.
+const uint columnDigits = 0; // size, step in the second operand, stride of the result, size of the result
+const uint termDigits = 4; // size, step in the second operand, stride of the first
+const uint spatialAxes = 8; // size of the second operand, its stride, the origin
+const uint phaseAxes = 11; // phases, the distance between one phase's taps, dilation, shift
+const uint batchAxes = 14;
+
+// What selectBatch() finds.
+int firstOffset, secondOffset, resultOffset, biasRow;
+ivec3 origin, phaseCount, phaseStart, tapCount, tapStrides;
+uint termCount;
+
+ivec3 spatial(uint row, uint column)
+{
+    return ivec3(axes[row][column], axes[row + 1][column], axes[row + 2][column]);
+}
+
+// A phase of a transposed convolution is the results whose places are alike modulo the stride. All of them meet the
+// same taps, so no product is spent on the gaps between inputs.
+void selectPhase(uint phase)
+{
+    [[unroll]] for (int axis = 2; axis >= 0; --axis) {
+        const uvec4 along = uvec4(axes[phaseAxes + axis]);
+        const uint own = phase % along.x;
+        phase /= along.x;
+        const uint firstTap = own % along.y;
+        // Where stride and dilation share a factor, some phases lie between all taps.
+        const uint between = own / along.y;
+        const uint reach = firstTap * along.z + between + along.w;
+        phaseCount[axis] = int(along.x);
+        phaseStart[axis] = int(reach % along.x);
+        origin[axis] -= int(reach / along.x);
+        tapCount[axis] = between == 0 ? int((uint(tapCount[axis]) + along.y - 1 - firstTap) / along.y) : 0;
+        firstOffset += int(firstTap) * tapStrides[axis];
+        tapStrides[axis] *= int(along.y);
+    }
+}
+
+void selectBatch(uint batch)
+{
+    const ivec3 offsets = locate(batch / phases, batchAxes, batchRank);
+    firstOffset = offsets.x;
+    secondOffset = offsets.y;
+    resultOffset = offsets.z;
+    biasRow = int(batch / phases * rows);
+    origin = spatial(spatialAxes, 2);
+    phaseCount = ivec3(1);
+    phaseStart = ivec3(0);
+    tapCount = spatial(termDigits + 1, 0);
+    tapStrides = spatial(termDigits + 1, 2);
+    if (windowed && phases > 1) selectPhase(batch % phases);
+    termCount = uint(axes[termDigits].x * tapCount.x * tapCount.y * tapCount.z);
+}
+
+// A column's or a term's share of a place in the second operand (xyz) and of its offset (w).
+#define Place ivec4
+
+int offsetOf(ivec3 digits, ivec3 strides)
+{
+    return digits.x * strides.x + digits.y * strides.y + digits.z * strides.z;
+}
+
+// Splits off the spatial digits, and leaves the plain one in `index`.
+ivec3 takeDigits(inout uint index, ivec3 size)
+{
+    ivec3 digits = ivec3(0);
+    [[unroll]] for (int axis = 2; axis >= 0; --axis) {
+        if (size[axis] > 1) {
+            const uint outer = index / uint(size[axis]);
+            digits[axis] = int(index - outer * uint(size[axis]));
+            index = outer;
+        }
+    }
+    return digits;
+}
+
+// `inResult` is the column's offset there, or -1 if its phase ends before it.
+Place placeOfColumn(uint column, out int inResult)
+{
+    const ivec3 digits = takeDigits(column, spatial(columnDigits + 1, 0));
+    const ivec3 written = digits * phaseCount + phaseStart;
+    inResult = resultOffset + int(column) * axes[columnDigits].z + offsetOf(written, spatial(columnDigits + 1, 2));
+    if (any(greaterThanEqual(written, spatial(columnDigits + 1, 3)))) inResult = -1;
+    const ivec3 place = origin + digits * spatial(columnDigits + 1, 1);
+    return Place(place, secondOffset + int(column) * axes[columnDigits].y + offsetOf(place, spatial(spatialAxes, 1)));
+}
+
+// `inFirst` is the term's offset there.
+Place placeOfTerm(uint term, out int inFirst)
+{
+    const ivec3 digits = windowed ? takeDigits(term, tapCount) : ivec3(0);
+    inFirst = int(term) * axes[termDigits].z + offsetOf(digits, tapStrides);
+    const ivec3 place = digits * spatial(termDigits + 1, 1);
+    return Place(place, int(term) * axes[termDigits].y + offsetOf(place, spatial(spatialAxes, 1)));
+}
+
+bool isInside(Place place)
+{
+    return !windowed || all(lessThan(uvec3(place.xyz), uvec3(spatial(spatialAxes, 0))));
+}
+
+Value biasOf(uint row, uint chunk)
+{
+    return third != Address(0) && chunk == 0 ? load(inputType, third, (biasRow + int(row)) * biasStride) : zero;
+}
+
+void storeSum(uint row, int columnInResult, uint chunk, Value sum)
+{
+    store(resultType, result, int(chunk * resultSize) + int(row) * resultRowStride + columnInResult, sum);
+}

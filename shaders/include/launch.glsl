@@ -1,0 +1,58 @@
+// What every kernel is given. The other side is gpu/kernels/Launcher.h.
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_shader_16bit_storage : require
+#extension GL_EXT_shader_8bit_storage : require
+#extension GL_EXT_spirv_intrinsics : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+#if defined(INT64) || defined(UINT64)
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#endif
+
+// SignedZeroInfNanPreserve: without it a compiler may assume that there is no NaN.
+spirv_execution_mode(capabilities = [4466], 4461, 32);
+
+layout(local_size_x_id = 0) in;
+layout(constant_id = 1) const uint inputType = 0;
+layout(constant_id = 2) const uint resultType = 0;
+
+// Two words, because 64-bit integers are optional.
+#define Address uvec2
+
+// The start of every kernel's push constants.
+#define OPERANDS \
+    Address result; \
+    Address first; \
+    Address second; \
+    Address third; \
+    Address fault; \
+    uint groupCount
+
+// Each axis is a size and the strides of up to three operands.
+layout(std140, binding = 0) uniform Geometry {
+    ivec4 axes[32];
+};
+
+// A grid is folded into two dimensions, so it may have more groups than groupCount.
+uint groupIndex()
+{
+    return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
+}
+
+uint threadIndex()
+{
+    return groupIndex() * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
+}
+
+// The operands' offsets at a row-major position among `rank` axes, of which there is at least one.
+ivec3 locate(uint position, uint firstAxis, uint rank)
+{
+    ivec3 offsets = ivec3(0);
+    for (uint axis = firstAxis + rank - 1; axis > firstAxis; --axis) {
+        const uint outer = position / uint(axes[axis].x);
+        offsets += int(position - outer * uint(axes[axis].x)) * axes[axis].yzw;
+        position = outer;
+    }
+    return offsets + int(position) * axes[firstAxis].yzw;
+}
