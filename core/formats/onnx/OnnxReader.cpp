@@ -1,0 +1,110 @@
+#include "core/formats/onnx/OnnxReader.h"
+
+#include "core/formats/Text.h"
+#include "core/formats/onnx/Foreign.h"
+#include "core/formats/onnx/GraphReader.h"
+#include "core/formats/onnx/Schema.h"
+#include "core/formats/onnx/Wire.h"
+#include "core/tensor/Error.h"
+
+#include <algorithm>
+
+namespace tensorscope {
+namespace {
+
+using namespace onnx;
+
+/// Every model begins with its format's version.
+bool beginsAsModel(std::string_view bytes)
+{
+    return bytes.starts_with(static_cast<char>(integerField(ModelField::IrVersion)));
+}
+
+[[noreturn]] void refuse(std::string_view bytes, std::string_view ifBegunAsModel)
+{
+    if (beginsAsModel(bytes))
+        fail("{}", ifBegunAsModel);
+    const auto content = foreignContent(bytes);
+    fail("{}", content.empty() ? "this is not an ONNX model; export or convert it to ONNX" : content);
+}
+
+std::map<std::string, int> readVersions(std::string_view bytes)
+{
+    std::map<std::string, int> versions;
+    for (const auto opset : textsOf(bytes, ModelField::Opset)) {
+        auto& version = versions[vocabularyOf(textOf(opset, OpsetField::Domain))];
+        version = static_cast<int>(std::clamp<std::int64_t>(integerOf(opset, OpsetField::Version), version, 1'000'000));
+    }
+    // Operator sets came with version 3 of the format. They follow the graph, so a cut may take only them.
+    if (versions.empty() && integerOf(bytes, ModelField::IrVersion) >= 3)
+        refuse(bytes, "it names no operator set, so it may be truncated; download or export it again");
+    return versions;
+}
+
+void readModel(std::string_view bytes, const TensorReader& tensors, Model& model)
+{
+    const auto graph = textOf(bytes, ModelField::Graph);
+    if (graph.empty()) {
+        refuse(bytes,
+            "it holds no graph, so it is truncated or not an ONNX model; download it again, or export it to ONNX");
+    }
+    model.producer =
+        trimmed(fmt::format("{} {}", textOf(bytes, ModelField::Producer), textOf(bytes, ModelField::ProducerVersion)));
+    model.description = textOf(bytes, ModelField::Doc);
+    model.vocabularies = readVersions(bytes);
+    for (const auto entry : textsOf(bytes, ModelField::Metadata))
+        model.metadata[std::string(textOf(entry, EntryField::Key))] = textOf(entry, EntryField::Value);
+    model.graph = readGraph(graph, tensors, model.vocabularies);
+    if (model.graph.layers.empty() && model.graph.outputs.empty())
+        refuse(bytes, "its graph is empty; export the model again");
+}
+
+Model readModel(const std::shared_ptr<const Source>& source, std::string name)
+{
+    Model model{.name = std::move(name), .format = "onnx"};
+    source->view([&](std::string_view bytes) {
+        try {
+            try {
+                readModel(bytes, TensorReader(source, bytes), model);
+            } catch (const protozero::exception&) {
+                refuse(bytes, "the file is truncated or damaged; download or export it again");
+            }
+        } catch (const Error& error) {
+            fail("{}: {}", source->name(), error.what());
+        }
+    });
+    return model;
+}
+
+} // namespace
+
+Model readOnnx(const std::filesystem::path& path)
+{
+    return readModel(std::make_shared<const Source>(path), path.filename().string());
+}
+
+Model readOnnx(std::vector<std::byte> bytes, std::string name)
+{
+    const auto source = std::make_shared<const Source>(std::move(bytes), name);
+    return readModel(source, std::move(name));
+}
+
+Data readOnnxTensor(const std::filesystem::path& path)
+{
+    const auto source = std::make_shared<const Source>(path);
+    Value value;
+    source->view([&](std::string_view bytes) {
+        try {
+            value = TensorReader(source, bytes).read(bytes);
+        } catch (const protozero::exception&) {
+            fail("{}: this is no ONNX tensor, or a truncated one; save it again, or as .npy", source->name());
+        } catch (const Error& error) {
+            fail("{}: {}", source->name(), error.what());
+        }
+    });
+    if (!value.constant)
+        fail("{}: this is no ONNX tensor of numbers, as its type is {}", source->name(), value.foreignType);
+    return value.constant->load();
+}
+
+} // namespace tensorscope

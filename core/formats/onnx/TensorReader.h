@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/formats/onnx/ExternalFiles.h"
+#include "core/graph/Graph.h"
+
+namespace tensorscope::onnx {
+
+/// Describes the tensors in a source that is being viewed, and arranges for their values to be read later.
+class TensorReader {
+public:
+    TensorReader(std::shared_ptr<const Source> source, std::string_view view);
+
+    /// A TensorProto's name, type and shape, with a constant unless its type is foreign.
+    Value read(std::string_view message) const;
+    /// The same for a SparseTensorProto, which loads as a dense array.
+    Value readSparse(std::string_view message) const;
+
+private:
+    std::function<Data()> loader(
+        std::string_view message, const std::string& name, DType dtype, const Shape& shape) const;
+
+    std::shared_ptr<const Source> m_source;
+    std::shared_ptr<ExternalFiles> m_external;
+    const char* m_start;
+};
+
+/// Sets a value's type, or its foreign type, from ONNX's number.
+void setElementType(Value& value, std::int64_t number);
+/// Makes a value a constant, with its type and shape.
+void setConstant(Value& value, Constant constant);
+
+} // namespace tensorscope::onnx

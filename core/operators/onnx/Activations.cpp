@@ -1,0 +1,143 @@
+#include "core/operators/onnx/Arguments.h"
+#include "core/operators/onnx/Families.h"
+
+#include <numbers>
+
+namespace tensorscope::onnx {
+namespace {
+
+Tensor leakyRelu(const Call& call, const Tensor& x)
+{
+    return where(greater(x, 0), x, x * call.attribute("alpha", 0.01));
+}
+
+Tensor parametricRelu(const Call& call)
+{
+    const auto& x = call.input(0);
+    auto slope = call.input(1);
+    // Before version 7 there was one slope for each channel.
+    if (call.version() < 7 && slope.rank() == 1 && x.rank() > 1 && slope.size() == x.size(1))
+        slope = alignedAt(slope, 1, x.rank());
+    return where(greater(x, 0), x, x * slope);
+}
+
+/// The branch that is not taken must stay finite, or its gradient would be NaN.
+Tensor exponentialUnit(const Tensor& x, double alpha, const Tensor& exponent)
+{
+    const auto positive = greater(x, 0);
+    return where(positive, x, (exp(where(positive, 0, exponent)) - 1) * alpha);
+}
+
+Tensor elu(const Call& call, const Tensor& x)
+{
+    return exponentialUnit(x, call.attribute("alpha", 1.0), x);
+}
+
+Tensor selu(const Call& call, const Tensor& x)
+{
+    return exponentialUnit(x, call.attribute("alpha", 1.6732632423543772), x)
+        * call.attribute("gamma", 1.0507009873554805);
+}
+
+Tensor celu(const Call& call, const Tensor& x)
+{
+    const auto alpha = call.attribute("alpha", 1.0);
+    return exponentialUnit(x, alpha, x / alpha);
+}
+
+Tensor thresholdedRelu(const Call& call, const Tensor& x)
+{
+    return where(greater(x, call.attribute("alpha", 1.0)), x, 0);
+}
+
+Tensor hardSigmoid(const Call& call, const Tensor& x)
+{
+    return clip(multiplyAdd(x, call.attribute("alpha", 0.2), call.attribute("beta", 0.5)), 0, 1);
+}
+
+Tensor hardSwish(const Call& /*call*/, const Tensor& x)
+{
+    return x * clip(multiplyAdd(x, 1.0 / 6, 0.5), 0, 1);
+}
+
+Tensor gelu(const Call& call, const Tensor& x)
+{
+    if (choice(call, "approximate", {"none", "tanh"}) == "none")
+        return unary(UnaryOp::Gelu, x);
+    // (1 + tanh(u)) / 2 is sigmoid(2u).
+    constexpr double scale = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+    return x * sigmoid(x * multiplyAdd(x * x, 0.044715 * scale, scale));
+}
+
+Tensor mish(const Call& /*call*/, const Tensor& x)
+{
+    return x * tanh(unary(UnaryOp::Softplus, x));
+}
+
+Tensor swish(const Call& call, const Tensor& x)
+{
+    return x * sigmoid(x * call.attribute("alpha", 1.0));
+}
+
+Tensor softsign(const Call& /*call*/, const Tensor& x)
+{
+    return x / (abs(x) + 1);
+}
+
+Tensor shrink(const Call& call, const Tensor& x)
+{
+    const auto bias = call.attribute("bias", 0.0);
+    const auto lambda = call.attribute("lambd", 0.5);
+    return where(less(x, -lambda), x + bias, where(greater(x, lambda), x - bias, 0));
+}
+
+Tensor hardmax(const Tensor& x, std::int64_t axis)
+{
+    if (x.size() == 0)
+        return x;
+    const auto positions =
+        alignedAt(arange(x.size(axis), DType::Int64, x.backend()), resolveAxis(axis, x.rank()), x.rank());
+    return cast(equal(positions, argMaximum(x, axis, true)), x.dtype());
+}
+
+/// Before version 13 these worked over all the axes from the given one on.
+Tensor alongAxis(const Call& call, Tensor (*function)(const Tensor&, std::int64_t))
+{
+    const auto& x = call.input(0);
+    if (call.version() >= 13)
+        return function(x, call.attribute("axis", -1));
+    const auto axis = resolveAxis(call.attribute("axis", x.rank() == 1 ? 0 : 1), x.rank());
+    return axis + 1 == x.rank() ? function(x, -1) : reshape(function(flattened(x, axis), 1), x.shape());
+}
+
+Results dropout(const Call& call)
+{
+    if (call.hasInput(2) && integerInput(call, 2) != 0 && (!call.hasInput(1) || numberInput(call, 1) != 0))
+        throw Unsupported("random dropping, in training mode, is not supported; export the model for inference");
+    const auto& x = call.input(0);
+    if (!call.wantsOutput(1))
+        return x;
+    return {x, full(x.shape(), 1, call.version() < 10 ? x.dtype() : DType::Bool, call.backend())};
+}
+
+constexpr std::pair<const char*, Tensor (*)(const Call&, const Tensor&)> activations[]{{"Celu", celu}, {"Elu", elu},
+    {"Gelu", gelu}, {"HardSigmoid", hardSigmoid}, {"HardSwish", hardSwish}, {"LeakyRelu", leakyRelu}, {"Mish", mish},
+    {"Selu", selu}, {"Shrink", shrink}, {"Softsign", softsign}, {"Swish", swish}, {"ThresholdedRelu", thresholdedRelu}};
+
+} // namespace
+
+void addActivations(Table& table)
+{
+    for (const auto& [name, function] : activations) {
+        table.add(name, [function = function](const Call& call) {
+            return cast(function(call, widened(call.input(0))), call.input(0).dtype());
+        });
+    }
+    table.add("Dropout", dropout, {1, 2});
+    table.add("Hardmax", [](const Call& call) { return alongAxis(call, hardmax); });
+    table.add("LogSoftmax", [](const Call& call) { return alongAxis(call, logSoftmax); });
+    table.add("PRelu", parametricRelu);
+    table.add("Softmax", [](const Call& call) { return alongAxis(call, softmax); });
+}
+
+} // namespace tensorscope::onnx

@@ -1,0 +1,97 @@
+#include "core/operators/onnx/Arguments.h"
+
+#include "core/graph/OnnxTypes.h"
+#include "core/tensor/Operations.h"
+
+#include <algorithm>
+
+namespace tensorscope::onnx {
+namespace {
+
+void expectOneValue(const Call& call, std::size_t input)
+{
+    if (call.input(input).size() != 1)
+        fail("input {} must be one value, but is {}", input, shapeText(call.input(input).shape()));
+}
+
+} // namespace
+
+Integers listArgument(const Call& call, std::string_view attribute, std::size_t input)
+{
+    return call.hasInput(input) ? call.integers(input) : call.attribute(attribute, Integers{});
+}
+
+std::int64_t integerInput(const Call& call, std::size_t input)
+{
+    expectOneValue(call, input);
+    return call.integers(input)[0];
+}
+
+double numberInput(const Call& call, std::size_t input)
+{
+    expectOneValue(call, input);
+    return call.numbers(input)[0];
+}
+
+std::string choice(const Call& call, std::string_view attribute, std::initializer_list<std::string_view> choices)
+{
+    auto chosen = call.attribute(attribute, std::string());
+    if (chosen.empty())
+        return std::string(*choices.begin());
+    if (std::ranges::find(choices, chosen) == choices.end())
+        throw Unsupported(fmt::format("the {} '{}' is not supported", attribute, chosen));
+    return chosen;
+}
+
+DType typeAttribute(const Call& call, std::string_view attribute)
+{
+    const auto name = elementTypeName(call.required<std::int64_t>(attribute));
+    if (const auto dtype = dtypeNamed(name))
+        return *dtype;
+    throw Unsupported(fmt::format("the type {} is not supported", name));
+}
+
+Axes resolveAxes(const Axes& axes, std::size_t rank)
+{
+    Axes resolved;
+    for (const auto axis : axes) {
+        const auto index = static_cast<std::int64_t>(resolveAxis(axis, rank));
+        if (std::ranges::count(resolved, index) > 0)
+            fail("axis {} is named twice", index);
+        resolved.push_back(index);
+    }
+    return resolved;
+}
+
+Shape sizesBetween(const Shape& shape, std::size_t first, std::size_t end)
+{
+    if (first > end || end > shape.size())
+        fail("an input of {} has too few axes", shapeText(shape));
+    return {shape.data() + first, shape.data() + end};
+}
+
+std::int64_t countBetween(const Shape& shape, std::size_t first, std::size_t end)
+{
+    return elementCount(sizesBetween(shape, first, end));
+}
+
+Tensor flattened(const Tensor& x, std::size_t axis)
+{
+    return reshape(x, {countBetween(x.shape(), 0, axis), countBetween(x.shape(), axis, x.rank())});
+}
+
+Tensor alignedAt(const Tensor& x, std::size_t axis, std::size_t rank)
+{
+    if (axis + x.rank() > rank)
+        fail("{} does not fit from axis {} on in {} axes", shapeText(x.shape()), axis, rank);
+    auto shape = x.shape();
+    shape.resize(rank - axis, 1);
+    return reshape(x, shape);
+}
+
+Tensor widened(const Tensor& x)
+{
+    return x.dtype() == DType::Float16 || x.dtype() == DType::BFloat16 ? cast(x, DType::Float32) : x;
+}
+
+} // namespace tensorscope::onnx

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/operators/Call.h"
+
+/// The ways in which ONNX's operators take what is not their data.
+namespace tensorscope::onnx {
+
+using Integers = std::vector<std::int64_t>;
+using Numbers = std::vector<double>;
+
+/// A list that early versions have as an attribute, and later ones as a host input; empty if it is left out.
+Integers listArgument(const Call& call, std::string_view attribute, std::size_t input);
+/// A host input that holds one value.
+std::int64_t integerInput(const Call& call, std::size_t input);
+double numberInput(const Call& call, std::size_t input);
+/// A text attribute that must be one of these. The first is the default.
+std::string choice(const Call& call, std::string_view attribute, std::initializer_list<std::string_view> choices);
+/// An attribute that names an element type.
+DType typeAttribute(const Call& call, std::string_view attribute);
+/// Axes in 0…rank-1, each at most once.
+Axes resolveAxes(const Axes& axes, std::size_t rank);
+
+/// Some of a shape's sizes, and their product.
+Shape sizesBetween(const Shape& shape, std::size_t first, std::size_t end);
+std::int64_t countBetween(const Shape& shape, std::size_t first, std::size_t end);
+/// A tensor as a matrix whose columns begin at an axis.
+Tensor flattened(const Tensor& x, std::size_t axis);
+/// Appends axes of size 1, so that a tensor broadcasts from an axis of one of this rank on.
+Tensor alignedAt(const Tensor& x, std::size_t axis, std::size_t rank);
+/// The halves as float32, for a layer of several steps that must round only once; any other type as it is.
+Tensor widened(const Tensor& x);
+
+} // namespace tensorscope::onnx

@@ -1,0 +1,115 @@
+#include "core/operators/onnx/Arguments.h"
+#include "core/operators/onnx/Families.h"
+
+#include <limits>
+
+namespace tensorscope::onnx {
+namespace {
+
+/// Before version 7, the second input could be aligned with any axis of the first.
+Tensor secondOperand(const Call& call)
+{
+    const auto& b = call.input(1);
+    if (call.version() >= 7 || !call.attribute("broadcast", false) || !call.hasAttribute("axis") || b.size() == 1)
+        return b;
+    const auto rank = call.input(0).rank();
+    return alignedAt(b, resolveAxis(call.required<std::int64_t>("axis"), rank), rank);
+}
+
+Tensor power(const Call& call)
+{
+    const auto& base = call.input(0);
+    const auto exponent = secondOperand(call);
+    const bool needsDouble = !isFloating(base.dtype()) && isFloating(exponent.dtype());
+    return cast(pow(needsDouble ? cast(base, DType::Float64) : base, exponent), base.dtype());
+}
+
+Tensor modulo(const Call& call)
+{
+    return binary(call.attribute("fmod", false) ? BinaryOp::Remainder : BinaryOp::Modulo, call.input(0), call.input(1));
+}
+
+Tensor bitShift(const Call& call)
+{
+    const bool left = choice(call, "direction", {"LEFT", "RIGHT"}) == "LEFT";
+    return binary(left ? BinaryOp::ShiftLeft : BinaryOp::ShiftRight, call.input(0), call.input(1));
+}
+
+Tensor combineAll(BinaryOp op, const Call& call)
+{
+    auto result = call.input(0);
+    for (std::size_t i = 1; i < call.inputs().size(); ++i)
+        result = binary(op, result, call.input(i));
+    return result;
+}
+
+Tensor meanOfAll(const Call& call)
+{
+    return combineAll(BinaryOp::Add, call) / static_cast<double>(call.inputs().size());
+}
+
+Tensor clipped(const Call& call)
+{
+    const auto& x = call.input(0);
+    if (call.version() < 11) {
+        constexpr double most = std::numeric_limits<float>::max();
+        return cast(clip(x, call.attribute("min", -most), call.attribute("max", most)), x.dtype());
+    }
+    if (call.hasInput(1) && call.hasInput(2))
+        return clip(x, call.input(1), call.input(2));
+    if (call.hasInput(1))
+        return maximum(x, call.input(1));
+    return call.hasInput(2) ? minimum(x, call.input(2)) : x;
+}
+
+Tensor isInfinite(const Call& call)
+{
+    const auto& x = call.input(0);
+    auto result = unary(UnaryOp::IsInf, x);
+    if (!call.attribute("detect_negative", true))
+        result = binary(BinaryOp::And, result, greater(x, 0));
+    if (!call.attribute("detect_positive", true))
+        result = binary(BinaryOp::And, result, less(x, 0));
+    return result;
+}
+
+constexpr std::pair<const char*, UnaryOp> unaries[]{{"Abs", UnaryOp::Abs}, {"Acos", UnaryOp::Acos},
+    {"Acosh", UnaryOp::Acosh}, {"Asin", UnaryOp::Asin}, {"Asinh", UnaryOp::Asinh}, {"Atan", UnaryOp::Atan},
+    {"Atanh", UnaryOp::Atanh}, {"BitwiseNot", UnaryOp::Not}, {"Ceil", UnaryOp::Ceil}, {"Cos", UnaryOp::Cos},
+    {"Cosh", UnaryOp::Cosh}, {"Erf", UnaryOp::Erf}, {"Exp", UnaryOp::Exp}, {"Floor", UnaryOp::Floor},
+    {"IsNaN", UnaryOp::IsNan}, {"Log", UnaryOp::Log}, {"Neg", UnaryOp::Negate}, {"Not", UnaryOp::Not},
+    {"Reciprocal", UnaryOp::Reciprocal}, {"Relu", UnaryOp::Relu}, {"Round", UnaryOp::Round},
+    {"Sigmoid", UnaryOp::Sigmoid}, {"Sign", UnaryOp::Sign}, {"Sin", UnaryOp::Sin}, {"Sinh", UnaryOp::Sinh},
+    {"Softplus", UnaryOp::Softplus}, {"Sqrt", UnaryOp::Sqrt}, {"Tan", UnaryOp::Tan}, {"Tanh", UnaryOp::Tanh}};
+
+constexpr std::pair<const char*, BinaryOp> binaries[]{{"Add", BinaryOp::Add}, {"And", BinaryOp::And},
+    {"BitwiseAnd", BinaryOp::And}, {"BitwiseOr", BinaryOp::Or}, {"BitwiseXor", BinaryOp::Xor},
+    {"Div", BinaryOp::Divide}, {"Equal", BinaryOp::Equal}, {"Less", BinaryOp::Less},
+    {"LessOrEqual", BinaryOp::LessEqual}, {"Mul", BinaryOp::Multiply}, {"Or", BinaryOp::Or},
+    {"Sub", BinaryOp::Subtract}, {"Xor", BinaryOp::Xor}};
+
+} // namespace
+
+void addArithmetic(Table& table)
+{
+    for (const auto& [name, op] : unaries)
+        table.add(name, [op = op](const Call& call) { return unary(op, call.input(0)); });
+    for (const auto& [name, op] : binaries)
+        table.add(name, [op = op](const Call& call) { return binary(op, call.input(0), secondOperand(call)); });
+    table.add("BitShift", bitShift);
+    table.add("Cast", [](const Call& call) { return cast(call.input(0), typeAttribute(call, "to")); });
+    table.add("CastLike", [](const Call& call) { return cast(call.input(0), call.input(1).dtype()); });
+    table.add("Clip", clipped);
+    table.add("Greater", [](const Call& call) { return greater(call.input(0), secondOperand(call)); });
+    table.add("GreaterOrEqual", [](const Call& call) { return greaterEqual(call.input(0), call.input(1)); });
+    table.add("IsInf", isInfinite);
+    table.add("Max", [](const Call& call) { return combineAll(BinaryOp::Maximum, call); });
+    table.add("Mean", meanOfAll);
+    table.add("Min", [](const Call& call) { return combineAll(BinaryOp::Minimum, call); });
+    table.add("Mod", modulo);
+    table.add("Pow", power);
+    table.add("Sum", [](const Call& call) { return combineAll(BinaryOp::Add, call); });
+    table.add("Where", [](const Call& call) { return where(call.input(0), call.input(1), call.input(2)); });
+}
+
+} // namespace tensorscope::onnx

@@ -1,0 +1,102 @@
+#include "core/operators/onnx/Arguments.h"
+#include "core/operators/onnx/Families.h"
+
+namespace tensorscope::onnx {
+namespace {
+
+/// Gives its result with the reduced axes kept.
+using Reduction = Tensor (*)(const Tensor&, const Axes&);
+
+template <ReduceOp Op>
+Tensor plain(const Tensor& x, const Axes& axes)
+{
+    return reduce(Op, x, axes, true);
+}
+
+Tensor sumOfSizes(const Tensor& x, const Axes& axes)
+{
+    return sum(abs(x), axes, true);
+}
+
+Tensor sumOfSquares(const Tensor& x, const Axes& axes)
+{
+    const auto wide = widened(x);
+    return sum(wide * wide, axes, true);
+}
+
+Tensor length(const Tensor& x, const Axes& axes)
+{
+    return sqrt(sumOfSquares(isFloating(x.dtype()) ? x : cast(x, DType::Float64), axes));
+}
+
+Tensor logOfSum(const Tensor& x, const Axes& axes)
+{
+    return log(sum(widened(x), axes, true));
+}
+
+Tensor logSumExp(const Tensor& x, const Axes& axes)
+{
+    const auto wide = isFloating(x.dtype()) ? widened(x) : cast(x, DType::Float64);
+    const auto largest = reduce(ReduceOp::Maximum, wide, axes, true);
+    const auto shift = where(unary(UnaryOp::IsInf, largest), 0, largest);
+    return logOfSum(exp(wide - shift), axes) + shift;
+}
+
+Tensor reduceWith(Reduction reduction, const Call& call)
+{
+    const auto& x = call.input(0);
+    auto axes = listArgument(call, "axes", 1);
+    if (axes.empty() && !call.attribute("noop_with_empty_axes", false))
+        axes = allAxes(x);
+    const auto result = cast(reduction(x, axes), x.dtype());
+    return call.attribute("keepdims", true) ? result : squeeze(result, axes);
+}
+
+Tensor argExtreme(decltype(&argMaximum) find, const Call& call)
+{
+    return find(call.input(0), call.attribute("axis", 0), call.attribute("keepdims", true),
+        call.attribute("select_last_index", false));
+}
+
+Tensor accumulate(ReduceOp op, const Call& call)
+{
+    const auto axis = integerInput(call, 1);
+    const bool reverse = call.attribute("reverse", false);
+    auto x = reverse ? flip(call.input(0), axis) : call.input(0);
+    if (call.attribute("exclusive", false) && x.size() > 0) {
+        const auto identity = fullLike(narrow(x, axis, 0, 1), op == ReduceOp::Sum ? 0 : 1);
+        x = concat({identity, narrow(x, axis, 0, x.size(axis) - 1)}, axis);
+    }
+    return reverse ? flip(scan(op, x, axis), axis) : scan(op, x, axis);
+}
+
+Results topK(const Call& call)
+{
+    const auto& x = call.input(0);
+    const auto axis = call.attribute("axis", -1);
+    const auto k = call.version() < 10 ? call.required<std::int64_t>("k") : integerInput(call, 1);
+    if (k < 0 || k > x.size(axis))
+        fail("cannot take the top {} along axis {} of {}", k, axis, shapeText(x.shape()));
+    const auto positions = narrow(argSort(x, axis, call.attribute("largest", true)), axis, 0, k);
+    return {gather(x, positions, axis), positions};
+}
+
+constexpr std::pair<const char*, Reduction> reductions[]{{"ReduceL1", sumOfSizes}, {"ReduceL2", length},
+    {"ReduceLogSum", logOfSum}, {"ReduceLogSumExp", logSumExp}, {"ReduceMax", plain<ReduceOp::Maximum>},
+    {"ReduceMean", plain<ReduceOp::Mean>}, {"ReduceMin", plain<ReduceOp::Minimum>},
+    {"ReduceProd", plain<ReduceOp::Product>}, {"ReduceSum", plain<ReduceOp::Sum>}, {"ReduceSumSquare", sumOfSquares}};
+
+} // namespace
+
+void addReductions(Table& table)
+{
+    for (const auto& [name, reduction] : reductions)
+        table.add(name, [reduction = reduction](const Call& call) { return reduceWith(reduction, call); }, {1});
+    table.add("ArgMax", [](const Call& call) { return argExtreme(argMaximum, call); });
+    table.add("ArgMin", [](const Call& call) { return argExtreme(argMinimum, call); });
+    table.add("CumProd", [](const Call& call) { return accumulate(ReduceOp::Product, call); }, {1});
+    table.add("CumSum", [](const Call& call) { return accumulate(ReduceOp::Sum, call); }, {1});
+    table.add("TopK", topK, {1});
+}
+
+} // namespace tensorscope::onnx

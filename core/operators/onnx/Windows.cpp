@@ -1,0 +1,67 @@
+#include "core/operators/onnx/Windows.h"
+
+#include "core/operators/onnx/Arguments.h"
+
+#include <algorithm>
+
+namespace tensorscope::onnx {
+namespace {
+
+constexpr std::int64_t largestNumber = std::int64_t{1} << 24;
+
+bool liesWithin(const Shape& numbers, std::int64_t least)
+{
+    return std::ranges::all_of(
+        numbers, [&](std::int64_t number) { return number >= least && number <= largestNumber; });
+}
+
+} // namespace
+
+Shape perAxis(const Call& call, std::string_view attribute, std::size_t axes, std::int64_t usual)
+{
+    auto numbers = call.attribute(attribute, Shape{});
+    if (numbers.empty())
+        numbers.assign(axes, usual);
+    if (numbers.size() != axes || !liesWithin(numbers, usual))
+        fail("the attribute {} must be {} numbers from {} to {}", attribute, axes, usual, largestNumber);
+    return numbers;
+}
+
+Window statedWindow(const Call& call, Shape size)
+{
+    const auto& input = call.input(0).shape();
+    const auto axes = size.size();
+    if (axes + 2 != input.size() || !liesWithin(size, 1))
+        fail("a window of {} does not fit an input of {}", shapeText(size), shapeText(input));
+    if (axes > 3)
+        throw Unsupported("a window over more than 3 axes is not supported");
+    const auto pads = autoPad(call) == "NOTSET" ? perAxis(call, "pads", 2 * axes, 0) : Shape(2 * axes);
+    return {std::move(size), perAxis(call, "strides", axes, 1), perAxis(call, "dilations", axes, 1),
+        sizesBetween(pads, 0, axes), sizesBetween(pads, axes, 2 * axes)};
+}
+
+Window paddedWindow(const Call& call, Shape size)
+{
+    auto window = statedWindow(call, std::move(size));
+    const auto mode = autoPad(call);
+    for (std::size_t axis = 0; axis < window.size.size() && mode.starts_with("SAME"); ++axis) {
+        const auto input = call.input(0).shape()[axis + 2];
+        const auto lastStart = (input - 1) / window.strides[axis] * window.strides[axis];
+        const auto total = std::max<std::int64_t>(lastStart + extent(window, axis) - input, 0);
+        window.padBefore[axis] = mode == "SAME_UPPER" ? total / 2 : total - total / 2;
+        window.padAfter[axis] = total - window.padBefore[axis];
+    }
+    return window;
+}
+
+std::string autoPad(const Call& call)
+{
+    return choice(call, "auto_pad", {"NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID"});
+}
+
+std::int64_t extent(const Window& window, std::size_t axis)
+{
+    return (window.size[axis] - 1) * window.dilations[axis] + 1;
+}
+
+} // namespace tensorscope::onnx

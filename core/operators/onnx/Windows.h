@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/operators/Call.h"
+
+/// The attributes that convolutions and pools share.
+namespace tensorscope::onnx {
+
+/// One number for each of so many axes, within the range of a window's numbers.
+Shape perAxis(const Call& call, std::string_view attribute, std::size_t axes, std::int64_t usual);
+/// The strides, dilations and explicit padding of a window of this size.
+Window statedWindow(const Call& call, Shape size);
+/// The same, with the padding that auto_pad asks for over the first input.
+Window paddedWindow(const Call& call, Shape size);
+/// "NOTSET", "SAME_UPPER", "SAME_LOWER" or "VALID".
+std::string autoPad(const Call& call);
+/// How many positions a window spans along an axis.
+std::int64_t extent(const Window& window, std::size_t axis);
+
+} // namespace tensorscope::onnx
