@@ -179,12 +179,4 @@ Data randomInput(const Graph& graph, ValueId input, const Shape& shape, std::uin
     return data.converted(dtype);
 }
 
-Feeds upload(const InputArrays& arrays, Backend& backend)
-{
-    Feeds feeds;
-    for (const auto& [id, data] : arrays)
-        feeds[id] = Tensor::from(data, backend);
-    return feeds;
-}
-
 } // namespace tensorscope

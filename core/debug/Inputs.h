@@ -4,8 +4,6 @@
 
 namespace tensorscope {
 
-/// Arrays by the value that they are for.
-using InputArrays = std::map<ValueId, Data>;
 /// Shapes by the input that they are for.
 using InputShapes = std::map<ValueId, Shape>;
 
@@ -27,8 +25,5 @@ InputShapes completeShapes(const Graph& graph, const InputShapes& given);
 /// The same values for the same seed and input on every machine: standard normal for floats, ones for a mask, and
 /// valid rows for indices into a table.
 Data randomInput(const Graph& graph, ValueId input, const Shape& shape, std::uint64_t seed);
-
-/// Puts arrays on a backend.
-Feeds upload(const InputArrays& arrays, Backend& backend);
 
 } // namespace tensorscope

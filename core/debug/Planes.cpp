@@ -1,6 +1,7 @@
 #include "core/debug/Planes.h"
 
 #include <cmath>
+#include <limits>
 
 namespace tensorscope {
 namespace {
@@ -68,6 +69,27 @@ std::int64_t Planes::position(std::int64_t plane, std::int64_t row, std::int64_t
     if (row * m_columns + column >= m_lineLength)
         return -1;
     return m_start + plane * m_planeStride + row * m_rowStride + column * m_columnStride;
+}
+
+Planes::Summary Planes::summarise(std::int64_t plane) const
+{
+    const auto values = m_data.values<float>();
+    auto least = std::numeric_limits<float>::infinity();
+    auto most = -least;
+    double total = 0;
+    double count = 0;
+    for (std::int64_t row = 0; row < m_rows; ++row) {
+        for (std::int64_t column = 0; column < m_columns; ++column) {
+            if (const auto at = position(plane, row, column); at >= 0 && std::isfinite(values[at])) {
+                least = std::min(least, values[at]);
+                most = std::max(most, values[at]);
+                total += std::abs(values[at]);
+                ++count;
+            }
+        }
+    }
+    constexpr auto none = std::numeric_limits<double>::quiet_NaN();
+    return count > 0 ? Summary{least, most, total / count} : Summary{none, none, none};
 }
 
 Shape Planes::indexOf(std::int64_t position) const

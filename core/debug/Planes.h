@@ -2,6 +2,8 @@
 
 #include "core/tensor/Data.h"
 
+#include <optional>
+
 namespace tensorscope {
 
 /// How a tensor of any rank is seen as a series of flat pictures.
@@ -37,6 +39,15 @@ public:
     std::int64_t position(std::int64_t plane, std::int64_t row, std::int64_t column) const;
     /// A row-major position as an index along each axis.
     Shape indexOf(std::int64_t position) const;
+
+    /// Of one plane's finite values; NaN if it has none.
+    struct Summary {
+        double minimum;
+        double maximum;
+        double meanMagnitude;
+    };
+    /// The array must be float32.
+    Summary summarise(std::int64_t plane) const;
 
 private:
     Data m_data;

@@ -1,9 +1,9 @@
 #include "core/debug/Run.h"
 
+#include "core/debug/Stopwatch.h"
 #include "core/tensor/MetaBackend.h"
 
 #include <algorithm>
-#include <chrono>
 
 namespace tensorscope {
 namespace {
@@ -162,9 +162,11 @@ std::vector<Tensor> Run::inputsOf(const Layer& layer)
         if (!value.foreignType.empty())
             throw Unsupported(
                 fmt::format("cannot compute with {}, which is of type {}", value.name, value.foreignType));
-        if (m_program->backend().info().kind == DeviceKind::Meta && std::ranges::count(m_graph.inputs, id) > 0)
+        if (std::ranges::count(m_graph.inputs, id) == 0)
+            fail("nothing gives its input {}", value.name);
+        if (m_program->backend().info().kind == DeviceKind::Meta)
             throw ValuesUnknown();
-        fail("nothing gives its input {}", value.name);
+        fail("the input {} has no values; give it a file or a shape", value.name);
     }
     return inputs;
 }
@@ -187,13 +189,13 @@ Results Run::compute(LayerId id)
     }
 
     const auto before = place.work();
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch stopwatch;
     Results results;
     {
         const IntervalScope interval(device, id, m_options.timings && &place == &device);
         results = entry->compute(Call(layer, inputs, place));
     }
-    const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
+    const auto elapsed = stopwatch.milliseconds();
     const auto after = place.work();
 
     results.resize(std::max(results.size(), layer.outputs.size()));
@@ -211,7 +213,7 @@ Results Run::compute(LayerId id)
     record.onHost = &device != &host && (allOnHost || after.delegated > before.delegated);
     record.flops = after.flops - before.flops;
     record.bytes = after.bytes - before.bytes;
-    record.milliseconds = m_options.timings && record.onHost ? elapsed.count() : 0;
+    record.milliseconds = m_options.timings && record.onHost ? elapsed : 0;
     return results;
 }
 

@@ -40,12 +40,13 @@ Survey survey(const std::shared_ptr<const Model>& model, const std::shared_ptr<c
     for (LayerId id = 0; id < std::ssize(graph.layers); ++id) {
         const auto& layer = graph.layer(id);
         auto& parameters = result.layerParameters.emplace_back();
+        result.lacksOperator.push_back(!layer.isConstant && program->operatorOf(id) == nullptr);
         if (layer.isConstant)
             continue;
         for (const auto input : layer.reads())
             parameters += isParameter(graph, input) ? elementCount(graph.value(input).constant->shape) : 0;
         result.flops += result.record.layers[id].flops;
-        if (program->operatorOf(id) == nullptr)
+        if (result.lacksOperator.back())
             unsupported.insert(operatorName(layer));
     }
     result.unsupported.assign(unsupported.begin(), unsupported.end());

@@ -16,6 +16,8 @@ struct Survey {
     double flops = 0;
     /// The operators that Tensorscope lacks, sorted and distinct.
     std::vector<std::string> unsupported;
+    /// For each layer, whether its operator is one of those.
+    std::vector<bool> lacksOperator;
 };
 
 /// Runs a model on the meta backend. `host` is a CPU backend, for the shape arithmetic.

@@ -53,6 +53,9 @@ private:
 /// For each entry of an outline, whether it is a group that shows its contents.
 using Expansion = std::vector<bool>;
 
+/// About as many boxes as a person cares to scroll through on first seeing a model.
+constexpr std::size_t comfortableBoxCount = 64;
+
 /// Opens groups, level by level, while about this many boxes or fewer are shown.
 Expansion expandUpTo(const Outline& outline, std::size_t boxes);
 /// The entry itself, or the outermost collapsed group around it.

@@ -1,0 +1,24 @@
+#include "app/cli/Options.h"
+#include "app/cli/Output.h"
+#include "app/session/Devices.h"
+
+#include <nlohmann/json.hpp>
+
+namespace tensorscope::cli {
+
+void listDevices(const Options& options)
+{
+    Devices devices;
+    auto list = Json::array();
+    std::vector<Row> rows{{"id", "kind", "name"}};
+    for (const auto& [id, name, kind] : devices.list()) {
+        list.push_back({{"id", id}, {"name", name}, {"kind", nameOf(kind)}});
+        rows.push_back({id, std::string(nameOf(kind)), name});
+    }
+    if (options.json)
+        printJson({{"devices", list}});
+    else
+        printTable("lll", rows);
+}
+
+} // namespace tensorscope::cli

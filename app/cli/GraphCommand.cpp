@@ -1,0 +1,70 @@
+#include "app/cli/Job.h"
+#include "app/media/Export.h"
+#include "app/session/Figures.h"
+#include "core/debug/Stopwatch.h"
+
+#include <QGuiApplication>
+#include <nlohmann/json.hpp>
+
+namespace tensorscope::cli {
+namespace {
+
+Json boxesJson(const Study& study, const std::vector<Box>& boxes, bool terminals)
+{
+    auto list = Json::array();
+    for (const auto& [id, rect] : boxes) {
+        const auto& entry = (*study.outline)[id];
+        if ((entry.layerCount == 0) != terminals)
+            continue;
+        list.push_back(
+            {{"name",
+                 entry.kind == Outline::Kind::Layer ? study.graph().layer(entry.layer).name : study.outline->path(id)},
+                {"x", rect.x}, {"y", rect.y}, {"width", rect.width}, {"height", rect.height},
+                {"layers", entry.layerCount}});
+    }
+    return list;
+}
+
+void draw(GraphScene scene, const Options& options)
+{
+    // Fonts need an application, which must not need a display.
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    std::string name = "tensorscope-cli";
+    auto* argument = name.data();
+    int count = 1;
+    const QGuiApplication application(count, &argument);
+    scene.facts = std::make_shared<std::vector<Facts>>(gatherFacts(*scene.study, nullptr));
+    scene.colourBy(Metric::Flops);
+    writeGraphPicture(options.out, scene, Palette::of(options.theme == "dark"));
+}
+
+} // namespace
+
+void drawGraph(const Options& options)
+{
+    const Stopwatch stopwatch;
+    const auto study = std::make_shared<const Study>(studyModel(options));
+    const auto loadTime = stopwatch.milliseconds();
+    const auto& outline = *study->outline;
+    const auto indexed = std::make_shared<IndexedLayout>(*study,
+        options.expand == "auto" ? expandUpTo(outline, comfortableBoxCount)
+                                 : Expansion(outline.entries().size(), options.expand == "all"));
+    const auto layoutTime = stopwatch.milliseconds() - loadTime;
+    if (!options.out.empty())
+        draw({.study = study, .layout = indexed}, options);
+
+    const auto& layout = indexed->layout;
+    if (options.json) {
+        printJson({{"load_ms", loadTime}, {"layout_ms", layoutTime}, {"width", layout.width}, {"height", layout.height},
+            {"boxes", boxesJson(*study, layout.boxes, false)}, {"frames", boxesJson(*study, layout.frames, false)},
+            {"terminals", boxesJson(*study, layout.boxes, true)}});
+        return;
+    }
+    printTable("ll",
+        {{"Model", study->model->name}, {"Boxes", std::to_string(layout.boxes.size())},
+            {"Open groups", std::to_string(layout.frames.size())},
+            {"Size", fmt::format("{:.0f}×{:.0f}", layout.width, layout.height)}, {"Loading", timeText(loadTime)},
+            {"Layout", timeText(layoutTime)}});
+}
+
+} // namespace tensorscope::cli

@@ -1,0 +1,124 @@
+#include "app/cli/Job.h"
+#include "app/session/Facts.h"
+#include "app/session/Figures.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace tensorscope::cli {
+namespace {
+
+std::string dtypeText(const Study& study, ValueId id)
+{
+    const auto& value = study.graph().value(id);
+    const auto* type = typeOf(study, nullptr, id);
+    return value.dtype || type != nullptr ? std::string(nameOf(value.dtype ? *value.dtype : type->dtype))
+                                          : value.foreignType;
+}
+
+/// `shape` is as declared, with dynamic axes by name, unless shapes were given; `inferred_shape` is always numbers.
+Json terminalsJson(const Study& study, const std::vector<ValueId>& ids, bool shapesGiven)
+{
+    auto list = Json::array();
+    for (const auto id : ids) {
+        const auto& value = study.graph().value(id);
+        const auto* type = typeOf(study, nullptr, id);
+        const auto inferred = type != nullptr ? Json(type->shape) : Json();
+        auto shape = inferred;
+        if (value.shape && (!shapesGiven || type == nullptr)) {
+            shape = Json::array();
+            for (const auto& [size, name] : *value.shape)
+                shape.push_back(size >= 0 ? Json(size) : name.empty() ? Json() : Json(name));
+        }
+        list.push_back(
+            {{"name", value.name}, {"dtype", dtypeText(study, id)}, {"shape", shape}, {"inferred_shape", inferred}});
+    }
+    return list;
+}
+
+void printAsJson(const Study& study, bool shapesGiven)
+{
+    const auto& graph = study.graph();
+    std::map<std::string, int> operators;
+    for (const auto& layer : graph.layers)
+        ++operators[operatorName(layer)];
+    auto problems = Json::array();
+    for (const auto& failure : study.survey.record.failures)
+        problems.push_back(failure.message);
+    printJson({{"format", study.model->format}, {"producer", study.model->producer},
+        {"opsets", study.model->vocabularies}, {"nodes", graph.layers.size()}, {"parameters", study.survey.parameters},
+        {"flops", static_cast<std::int64_t>(std::min(study.survey.flops, 9e18))},
+        {"inputs", terminalsJson(study, graph.inputs, shapesGiven)},
+        {"outputs", terminalsJson(study, graph.outputs, shapesGiven)}, {"operators", operators},
+        {"unsupported", study.survey.unsupported}, {"problems", problems}});
+}
+
+void printTerminals(const Study& study)
+{
+    const auto& graph = study.graph();
+    std::vector<Row> rows{{"", "name", "type", "declared", "shape"}};
+    for (const auto* ids : {&graph.inputs, &graph.outputs}) {
+        for (const auto id : *ids) {
+            rows.push_back({ids == &graph.inputs ? "Input" : "Output", graph.value(id).name, dtypeText(study, id),
+                declaredShapeText(graph.value(id)), shapeTextOf(study, nullptr, id)});
+        }
+    }
+    printTable("lllll", rows);
+}
+
+void printOperators(const Study& study)
+{
+    struct Total {
+        int count = 0;
+        double parameters = 0;
+        double flops = 0;
+        bool lacking = false;
+    };
+    std::map<std::string, Total> totals;
+    for (LayerId id = 0; id < std::ssize(study.graph().layers); ++id) {
+        auto& total = totals[operatorName(study.graph().layer(id))];
+        ++total.count;
+        total.parameters += static_cast<double>(study.survey.layerParameters[id]);
+        total.flops += study.survey.record.layers[id].flops;
+        total.lacking = total.lacking || study.survey.lacksOperator[id];
+    }
+    std::vector<std::pair<std::string, Total>> sorted(totals.begin(), totals.end());
+    std::ranges::stable_sort(sorted, std::greater(), [](const auto& entry) { return entry.second.flops; });
+    std::vector<Row> rows{{"operator", "nodes", "parameters", "FLOPs"}};
+    for (const auto& [name, total] : sorted) {
+        rows.push_back({name, std::to_string(total.count), countText(total.parameters), countText(total.flops),
+            total.lacking ? "not supported" : ""});
+    }
+    printTable("lrrrl", rows);
+}
+
+} // namespace
+
+void describeModel(const Options& options)
+{
+    const auto study = studyModel(options);
+    if (options.json) {
+        printAsJson(study, !options.shapes.empty());
+        return;
+    }
+    auto format = study.model->format;
+    for (const auto& [vocabulary, version] : study.model->vocabularies)
+        format += fmt::format(", {} {}", vocabulary == "onnx" ? "opset" : vocabulary, version);
+    printTable("ll",
+        {{"Model", study.model->name}, {"Format", format}, {"Producer", study.model->producer},
+            {"Nodes", std::to_string(study.graph().layers.size())},
+            {"Parameters", countText(static_cast<double>(study.survey.parameters))},
+            {"Work", flopsText(study.survey.flops)}});
+    printLine();
+    printTerminals(study);
+    printLine();
+    printOperators(study);
+    for (const auto& failure : study.survey.record.failures) {
+        printLine();
+        printLine("Would stop at " + failure.message);
+    }
+}
+
+} // namespace tensorscope::cli

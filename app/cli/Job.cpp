@@ -1,0 +1,72 @@
+#include "app/cli/Job.h"
+
+#include "app/session/Figures.h"
+#include "app/session/Strings.h"
+
+#include <nlohmann/json.hpp>
+
+namespace tensorscope::cli {
+namespace {
+
+std::shared_ptr<const Model> modelOf(const Options& options)
+{
+    return openModel(QFile::decodeName(options.model.c_str()));
+}
+
+} // namespace
+
+Job::Job(const Options& options)
+    : model(modelOf(options)), choices(parseInputArguments(graph(), options.inputs, options.shapes))
+{
+    for (const auto id : graph().inputs)
+        choices[id].seed = options.randomSeed;
+    for (auto& [id, choice] : choices)
+        choice.picture = options.picture;
+    inputs = prepareInputs(*model, choices);
+    program = std::make_shared<Program>(model, standardOperators(), Devices(options.threads).open(options.backend));
+}
+
+Json Job::toJson() const
+{
+    auto list = Json::array();
+    for (const auto& [id, input] : inputs) {
+        const auto& choice = choices.at(id);
+        Json entry{{"name", graph().value(id).name}, {"dtype", nameOf(input.data.dtype())},
+            {"shape", input.data.shape()}, {"random", choice.file.isEmpty()}};
+        if (choice.file.isEmpty())
+            entry["seed"] = choice.seed;
+        else
+            entry["file"] = choice.file.toStdString();
+        for (const auto& step : input.picture.isNull() ? std::span<const PictureStep>() : pictureSteps())
+            entry[step.name] = input.settings.*step.member;
+        list.push_back(entry);
+    }
+    return {{"backend", familyOf(backend().info())}, {"device", backend().info().name}, {"inputs", list}};
+}
+
+void Job::print() const
+{
+    std::vector<Row> rows{
+        {"Model", model->name}, {"Device", fmt::format("{} ({})", backend().info().name, backend().info().id)}};
+    for (const auto& [id, input] : inputs) {
+        const auto& choice = choices.at(id);
+        auto source =
+            choice.file.isEmpty() ? fmt::format("random values, seed {}", choice.seed) : choice.file.toStdString();
+        for (const auto& step : input.picture.isNull() ? std::span<const PictureStep>() : pictureSteps())
+            source += fmt::format(", {} {}", step.name, input.settings.*step.member);
+        rows.push_back({"Input",
+            fmt::format(
+                "{}, {}: {}", graph().value(id).name, typeText({input.data.dtype(), input.data.shape()}), source)});
+    }
+    printTable("ll", rows);
+}
+
+Study studyModel(const Options& options)
+{
+    const auto model = modelOf(options);
+    const auto shapes = chosenShapes(model->graph, parseInputArguments(model->graph, {}, options.shapes));
+    return {
+        model, std::make_shared<Outline>(model->graph), survey(model, standardOperators(), Devices(1).cpu(), shapes)};
+}
+
+} // namespace tensorscope::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "app/session/Picture.h"
+
+namespace tensorscope::cli {
+
+/// What the command line said. Each command reads the members that it has flags for.
+struct Options {
+    bool json = false;
+    std::string model;
+    std::vector<std::string> inputs;
+    std::vector<std::string> shapes;
+    PictureSettings picture;
+    std::uint64_t randomSeed = 0;
+    std::string backend = "auto";
+    std::string precision = "f32";
+    int threads = 0;
+    std::string keep = "outputs";
+    std::string out;
+    std::string trace;
+    std::string labels;
+    std::string mode = "forward";
+    int runs = 20;
+    std::string expand = "auto";
+    std::string theme = "light";
+};
+
+// The commands. Each prints its result, and throws an Error for what it cannot do.
+void listDevices(const Options& options);
+void describeModel(const Options& options);
+void runModel(const Options& options);
+void benchmarkModel(const Options& options);
+void drawGraph(const Options& options);
+
+} // namespace tensorscope::cli

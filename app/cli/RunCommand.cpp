@@ -1,0 +1,83 @@
+#include "app/cli/RunReport.h"
+#include "core/debug/Stopwatch.h"
+#include "core/formats/Files.h"
+#include "core/formats/Npz.h"
+
+#include <nlohmann/json.hpp>
+
+namespace tensorscope::cli {
+namespace {
+
+/// A run skips constant layers, but the report lists every node.
+void summariseConstants(Run& run, RunRecord& record)
+{
+    std::vector<ValueId> ids;
+    std::vector<Tensor> tensors;
+    const auto& graph = run.program().graph();
+    for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
+        if (graph.value(id).constant && graph.value(id).producer != noLayer && !record.values[id].type) {
+            ids.push_back(id);
+            tensors.push_back(run.tensor(id));
+        }
+    }
+    const auto summaries = run.program().backend().statistics(tensors);
+    for (std::size_t i = 0; i < ids.size(); ++i)
+        record.values[ids[i]] = {tensors[i].type(), summaries[i]};
+}
+
+void save(const std::string& file, Run& run, const RunRecord& record, bool all)
+{
+    const auto& graph = run.program().graph();
+    auto ids = graph.outputs;
+    for (ValueId id = 0; all && id < std::ssize(graph.values); ++id) {
+        if (record.values[id].type && std::ranges::count(graph.outputs, id) == 0)
+            ids.push_back(id);
+    }
+    std::vector<NamedArray> arrays;
+    for (const auto id : ids) {
+        if (const auto tensor = run.tensor(id))
+            arrays.push_back({graph.value(id).name, tensor.toData()});
+    }
+    writeNpz(file, arrays);
+}
+
+} // namespace
+
+void runModel(const Options& options)
+{
+    const Job job(options);
+    RunReport report{.job = job, .labels = options.labels.empty() ? labelsOf(*job.model) : readLabels(options.labels)};
+    const bool keepAll = options.keep == "all";
+    const Stopwatch stopwatch;
+    Run run(job.program, upload(job.inputs, job.backend()), {.keepAll = keepAll, .statistics = true, .timings = true});
+    {
+        Progress progress("Layer", job.graph().layers.size());
+        run.advance([&](LayerId next) {
+            progress.show(next);
+            return false;
+        });
+    }
+    report.record = run.record();
+    report.wallMilliseconds = stopwatch.milliseconds();
+
+    const bool complete = report.record.failures.empty();
+    if (complete) {
+        run.outputs();
+        summariseConstants(run, report.record);
+        if (const auto output = classifierOutput(job.graph(), report.record, report.labels.size()); output != noValue)
+            report.prediction = topClasses(run.tensor(output).toData(), 5);
+    }
+    // What ran before a failure is what helps to explain it.
+    if (!options.out.empty() && (complete || keepAll))
+        save(options.out, run, report.record, keepAll);
+    if (!options.trace.empty())
+        writeFile(options.trace, jsonText(report.toTrace()));
+    if (options.json)
+        printJson(report.toJson());
+    else
+        report.print();
+    if (!complete)
+        throw Error(report.record.failures.front().message);
+}
+
+} // namespace tensorscope::cli

@@ -1,0 +1,122 @@
+#include "app/cli/RunReport.h"
+
+#include "app/session/Figures.h"
+
+#include <nlohmann/json.hpp>
+
+namespace tensorscope::cli {
+namespace {
+
+std::string placeOf(const RunReport& report, LayerId id)
+{
+    const bool onHost = report.record.layers[id].onHost;
+    return familyOf((onHost ? report.job.backend().host() : report.job.backend()).info());
+}
+
+/// The layers that ran, with the constants among them.
+std::vector<LayerId> layersOf(const RunReport& report, bool withConstants)
+{
+    std::vector<LayerId> ids;
+    for (LayerId id = 0; id < std::ssize(report.record.layers); ++id) {
+        if (report.record.layers[id].state == LayerState::Done
+            || (withConstants && report.job.graph().layer(id).isConstant))
+            ids.push_back(id);
+    }
+    return ids;
+}
+
+std::vector<ValueId> summarisedOutputs(const RunReport& report, LayerId id)
+{
+    auto outputs = report.job.graph().layer(id).outputs;
+    std::erase_if(outputs, [&](ValueId value) { return value == noValue || !report.record.values[value].statistics; });
+    return outputs;
+}
+
+std::string labelOf(const RunReport& report, std::int64_t index)
+{
+    return index < std::ssize(report.labels) && !report.labels[index].empty() ? report.labels[index]
+                                                                              : fmt::format("class {}", index);
+}
+
+} // namespace
+
+Json RunReport::toJson() const
+{
+    const auto& graph = job.graph();
+    auto json = job.toJson();
+    const auto first = record.firstNonFinite(graph);
+    json["total_ms"] = record.milliseconds();
+    json["wall_ms"] = wallMilliseconds;
+    json["first_non_finite"] = first == noLayer ? Json() : Json(graph.layer(first).name);
+    json["error"] = record.failures.empty() ? Json() : Json(record.failures.front().message);
+    json["top"] = Json::array();
+    for (const auto& [index, probability] : prediction)
+        json["top"].push_back({{"index", index}, {"label", labelOf(*this, index)}, {"probability", probability}});
+    auto& layers = json["layers"] = Json::array();
+    for (const auto id : layersOf(*this, true)) {
+        auto outputs = Json::array();
+        for (const auto output : summarisedOutputs(*this, id)) {
+            const auto& [type, statistics] = record.values[output];
+            outputs.push_back({{"name", graph.value(output).name}, {"dtype", nameOf(type->dtype)},
+                {"shape", type->shape}, {"min", statistics->minimum}, {"max", statistics->maximum},
+                {"mean", statistics->mean}, {"std", statistics->deviation}, {"zeros", statistics->zeros},
+                {"nan", statistics->nans}, {"inf", statistics->infinities}});
+        }
+        const auto& layer = record.layers[id];
+        layers.push_back({{"name", graph.layer(id).name}, {"op", graph.layer(id).op}, {"ms", layer.milliseconds},
+            {"ran_on", placeOf(*this, id)}, {"flops", layer.flops}, {"bytes", layer.bytes}, {"outputs", outputs}});
+    }
+    return json;
+}
+
+Json RunReport::toTrace() const
+{
+    auto events = Json::array();
+    double start = 0;
+    for (const auto id : layersOf(*this, false)) {
+        const auto& layer = job.graph().layer(id);
+        const auto microseconds = 1000 * record.layers[id].milliseconds;
+        events.push_back({{"name", layer.name}, {"cat", layer.op}, {"ph", "X"}, {"ts", start}, {"dur", microseconds},
+            {"pid", 1}, {"tid", 1}, {"args", {{"ran_on", placeOf(*this, id)}, {"flops", record.layers[id].flops}}}});
+        start += microseconds;
+    }
+    return {{"traceEvents", events}, {"displayTimeUnit", "ms"}, {"otherData", {{"device", job.backend().info().name}}}};
+}
+
+void RunReport::print() const
+{
+    const auto& graph = job.graph();
+    const auto total = record.milliseconds();
+    job.print();
+    printLine();
+    std::vector<Row> rows{{"layer", "op", "ms", "share", "on", "output", "min", "max", "mean", "std", "zeros"}};
+    for (const auto id : layersOf(*this, false)) {
+        const auto time = record.layers[id].milliseconds;
+        const Row start{graph.layer(id).name, graph.layer(id).op, fmt::format("{:.3f}", time),
+            shareText(total > 0 ? time / total : 0), placeOf(*this, id)};
+        auto row = start;
+        for (const auto output : summarisedOutputs(*this, id)) {
+            const auto& statistics = *record.values[output].statistics;
+            row.insert(row.end(),
+                {shapeText(record.values[output].type->shape), numberText(statistics.minimum),
+                    numberText(statistics.maximum), numberText(statistics.mean), numberText(statistics.deviation),
+                    shareText(static_cast<double>(statistics.zeros)
+                        / static_cast<double>(std::max<std::int64_t>(statistics.count, 1))),
+                    statistics.allFinite() ? ""
+                                           : fmt::format("{} NaN, {} inf", statistics.nans, statistics.infinities)});
+            rows.push_back(std::exchange(row, Row(start.size())));
+        }
+    }
+    printTable("llrrllrrrrrl", rows);
+    printLine();
+    rows = {{"Layers' time", timeText(total)}};
+    if (const auto first = record.firstNonFinite(graph); first != noLayer)
+        rows.push_back({"First NaN or inf", fmt::format("{} ({})", graph.layer(first).name, graph.layer(first).op)});
+    for (const auto& score : prediction) {
+        rows.push_back({&score == prediction.data() ? "Prediction" : "",
+            fmt::format("{:>6}  {}", shareText(score.probability), labelOf(*this, score.index))});
+    }
+    printTable("ll", rows);
+}
+
+} // namespace tensorscope::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "app/cli/Job.h"
+#include "core/debug/Prediction.h"
+#include "core/formats/Labels.h"
+
+namespace tensorscope::cli {
+
+/// What `run` found, in each of the forms that it prints and saves.
+struct RunReport {
+    const Job& job;
+    RunRecord record;
+    double wallMilliseconds = 0;
+    Labels labels;
+    std::vector<ClassScore> prediction;
+
+    Json toJson() const;
+    /// Chrome's trace format: the layers end to end.
+    Json toTrace() const;
+    void print() const;
+};
+
+} // namespace tensorscope::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QColor>
+
+namespace tensorscope {
+
+/// Colours for values: magma for a range of one sign, and blue through black to orange, centred on zero, for one of
+/// both. NaN and the infinities have colours that neither map has.
+class ColourScale {
+public:
+    static constexpr QRgb nanColour = 0xFF2EE66B;
+    static constexpr QRgb infinityColour = 0xFF35F0F0;
+
+    /// The extremes of the finite values; NaN if there are none.
+    ColourScale(double minimum = 0, double maximum = 1);
+
+    /// The values at the two ends.
+    double low() const { return m_low; }
+    double high() const { return m_high; }
+    bool isDiverging() const { return m_diverging; }
+
+    QRgb colourOf(double value) const;
+    /// The colour a share of the way from low to high.
+    QRgb colourAt(double share) const;
+
+private:
+    double m_low = 0;
+    double m_high = 1;
+    bool m_diverging = false;
+};
+
+/// The colour for a share of the greatest cost, from the part of magma that shows on both themes.
+QColor costColour(double share);
+
+} // namespace tensorscope

@@ -1,0 +1,329 @@
+#include "app/media/GraphPainter.h"
+
+#include "app/media/ColourScale.h"
+#include "app/session/Strings.h"
+
+#include <QPainterPath>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tensorscope {
+namespace {
+
+constexpr double smallestReadableZoom = 0.38;
+constexpr double smallestDetailedZoom = 0.1;
+constexpr double radius = 8;
+/// How far labels, marks and glows reach beyond what they belong to.
+constexpr double overhang = 200;
+
+EntryId shownAs(const GraphScene& scene, EntryId entry)
+{
+    return entry == noEntry ? noEntry : visibleEntry(*scene.study->outline, scene.layout->expansion, entry);
+}
+
+} // namespace
+
+GraphPainter::GraphPainter(QPainter& painter, const GraphScene& scene, const Palette& palette, double zoom)
+    : m_painter(painter), m_scene(scene), m_outline(*scene.study->outline), m_palette(palette), m_zoom(zoom),
+      m_readable(zoom >= smallestReadableZoom), m_selected(shownAs(scene, scene.selected)),
+      m_next(shownAs(scene, scene.next))
+{
+}
+
+QRectF GraphPainter::disclosureArea(const QRectF& rect, bool isFrame)
+{
+    return isFrame ? QRectF(rect.x(), rect.y(), 28, Layout::headerHeight)
+                   : QRectF(rect.x() + 54, rect.center().y(), 84, rect.height() / 2);
+}
+
+QRectF GraphPainter::breakpointArea(const QRectF& rect)
+{
+    return {rect.x() - 21, rect.center().y() - 12, 21, 24};
+}
+
+void GraphPainter::paint(const QRectF& area, EntryId hovered)
+{
+    m_hovered = hovered;
+    const auto& indexed = *m_scene.layout;
+    const auto& layout = indexed.layout;
+    const Rect reach{area.x() - overhang, area.y() - 40, area.width() + 2 * overhang, area.height() + 80};
+    if (m_zoom < smallestDetailedZoom) {
+        paintOverview(reach);
+        return;
+    }
+    m_painter.setRenderHint(QPainter::Antialiasing);
+    for (const auto frame : indexed.frames.within(reach))
+        paintFrame(layout.frames[frame]);
+    auto links = indexed.links.within(reach);
+    std::ranges::stable_partition(links, [&](int link) { return !isHighlighted(layout.links[link]); });
+    for (const auto link : links)
+        paintLink(layout.links[link]);
+    for (const auto link : links) {
+        if (m_readable && layout.links[link].labelled)
+            paintLabel(layout.links[link]);
+    }
+    for (const auto index : indexed.boxes.within(reach)) {
+        const auto& box = layout.boxes[index];
+        m_painter.setOpacity(isFaded(box.entry) ? 0.42 : 1);
+        if (m_outline[box.entry].kind == Outline::Kind::Output)
+            paintOutput(box);
+        else
+            paintBox(box);
+        m_painter.setOpacity(1);
+        paintMarks(box);
+    }
+}
+
+/// Plain rectangles and lines, and of those that fall on the same pixels only the first.
+void GraphPainter::paintOverview(const Rect& area)
+{
+    const auto& indexed = *m_scene.layout;
+    const auto pixel = 1 / m_zoom;
+    m_painter.setRenderHint(QPainter::Antialiasing, false);
+    if (m_zoom > smallestDetailedZoom / 8) {
+        QList<QLineF> lines;
+        for (const auto index : indexed.links.within(area)) {
+            const auto& link = indexed.layout.links[index];
+            lines.emplace_back(link.from.x, link.from.y, link.to.x, link.to.y);
+        }
+        m_painter.setPen(QPen(withAlpha(m_palette.edge, 0.6), 0));
+        m_painter.drawLines(lines);
+    }
+    QPoint previous(-1, -1);
+    for (const auto index : indexed.boxes.within(area)) {
+        const auto& [entry, rect] = indexed.layout.boxes[index];
+        const QPoint spot(static_cast<int>(rect.x * m_zoom), static_cast<int>(rect.y * m_zoom));
+        if (std::exchange(previous, spot) != spot)
+            m_painter.fillRect(QRectF(rect.x, rect.y, std::max(rect.width, pixel), std::max(rect.height, pixel)),
+                overviewColour(entry));
+    }
+    if (m_selected != noEntry) {
+        m_painter.setPen(QPen(m_palette.blue, 2 * pixel));
+        m_painter.setBrush(Qt::NoBrush);
+        m_painter.drawRect(toQt(indexed.layout.places[m_selected]).adjusted(-pixel, -pixel, pixel, pixel));
+    }
+}
+
+void GraphPainter::paintFrame(const Box& frame)
+{
+    const auto rect = toQt(frame.rect).adjusted(0.5, 0.5, -0.5, -0.5);
+    const bool selected = frame.entry == m_selected;
+    m_painter.setPen(
+        QPen(selected ? m_palette.blue : mix(m_palette.line, m_palette.edge, frame.entry == m_hovered ? 1 : 0.3),
+            selected ? 1.5 : 1));
+    m_painter.setBrush(withAlpha(m_palette.blue, 0.035));
+    m_painter.drawRoundedRect(rect, 12, 12);
+    if (!m_readable)
+        return;
+    const QRectF bar(rect.x() + 26, rect.y() + 2, rect.width() - 40, Layout::headerHeight - 4);
+    const auto colour = selected || frame.entry == m_hovered ? m_palette.text : m_palette.muted;
+    paintChevron({rect.x() + 16, bar.center().y()}, true, colour);
+    const auto used = text(bar, figureOf(frame.entry), m_figureFont, m_palette.muted, Qt::AlignRight);
+    text(bar.adjusted(0, 0, -used - 12, 0), m_outline[frame.entry].label, m_frameFont, colour);
+}
+
+void GraphPainter::paintLink(const Link& link)
+{
+    const bool highlighted = isHighlighted(link);
+    const bool reached = !m_scene.run || m_scene.run->values[link.value].type.has_value();
+    const auto colour = highlighted ? m_palette.blue
+        : reached                   ? m_palette.edge
+                                    : mix(m_palette.background, m_palette.edge, 0.5);
+    m_painter.setPen(QPen(colour, std::max(1.5, 1 / m_zoom), link.broken ? Qt::DotLine : Qt::SolidLine, Qt::FlatCap));
+    const QPointF from(link.from.x, link.from.y);
+    const QPointF to(link.to.x, link.to.y);
+    if (from.x() == to.x()) {
+        m_painter.drawLine(from, to);
+        return;
+    }
+    const QPointF pull(0, 0.6 * (to.y() - from.y()));
+    QPainterPath path(from);
+    path.cubicTo(from + pull, to - pull, to);
+    m_painter.strokePath(path, m_painter.pen());
+}
+
+void GraphPainter::paintLabel(const Link& link)
+{
+    const auto shape = shapeTextOf(*m_scene.study, m_scene.run.get(), link.value);
+    // A curve leaves its start upright, so the label sits close under the box, past where the curve has got to.
+    const auto lean = std::clamp((link.to.x - link.from.x) * 0.25, 0.0, 36.0);
+    text({link.from.x + 10 + lean, link.from.y + 3, overhang - 50, 16}, shape, m_figureFont, m_palette.muted);
+}
+
+void GraphPainter::paintBox(const Box& box)
+{
+    const auto rect = toQt(box.rect).adjusted(0.5, 0.5, -0.5, -0.5);
+    const auto& facts = (*m_scene.facts)[box.entry];
+    const bool selected = box.entry == m_selected;
+    const bool troubled = facts.fails || facts.startsNonFinite;
+    const auto border = selected ? m_palette.blue
+        : troubled               ? m_palette.red
+                                 : mix(m_palette.line, m_palette.edge, box.entry == m_hovered ? 1 : 0.3);
+    if (selected) {
+        m_painter.setPen(Qt::NoPen);
+        m_painter.setBrush(withAlpha(m_palette.blue, 0.16));
+        m_painter.drawRoundedRect(rect.adjusted(-5, -5, 5, 5), radius + 4, radius + 4);
+    }
+    m_painter.setPen(QPen(border, selected ? 2 : 1, facts.unsupported ? Qt::DashLine : Qt::SolidLine));
+    m_painter.setBrush(m_readable ? m_palette.raised : overviewColour(box.entry));
+    m_painter.drawRoundedRect(rect, radius, radius);
+    if (!m_readable)
+        return;
+
+    if (const auto share = m_scene.costShare(box.entry); share > 0) {
+        m_painter.setPen(Qt::NoPen);
+        m_painter.setBrush(costColour(share));
+        m_painter.drawRoundedRect(
+            QRectF(rect.x() + 54, rect.bottom() - 6, std::max(3.0, share * (rect.width() - 66)), 3), 1.5, 1.5);
+    }
+    paintThumbnail(box, {box.rect.x + 6, box.rect.y + 6, 40, 40});
+    paintTexts(box, {rect.x() + 54, rect.y() + 7, rect.width() - 66, 36});
+}
+
+void GraphPainter::paintOutput(const Box& box)
+{
+    const auto rect = toQt(box.rect).adjusted(0.5, 0.5, -0.5, -0.5);
+    const bool selected = box.entry == m_selected;
+    m_painter.setPen(
+        QPen(selected ? m_palette.blue : mix(m_palette.line, m_palette.edge, box.entry == m_hovered ? 1 : 0.3),
+            selected ? 2 : 1));
+    m_painter.setBrush(m_palette.panel);
+    m_painter.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2);
+    if (m_readable)
+        text(rect.adjusted(12, 0, -12, 0), m_outline[box.entry].label, m_frameFont, m_palette.text, Qt::AlignHCenter);
+}
+
+void GraphPainter::paintThumbnail(const Box& box, const QRectF& rect)
+{
+    const auto& entry = m_outline[box.entry];
+    const auto* image = m_scene.thumbnails && entry.value != noValue ? &(*m_scene.thumbnails)[entry.value] : nullptr;
+    m_painter.setPen(Qt::NoPen);
+    m_painter.setBrush(mix(m_palette.raised, m_palette.background, 0.7));
+    m_painter.drawRoundedRect(rect, 5, 5);
+    if (image == nullptr || image->isNull()) {
+        const auto initials = entry.kind == Outline::Kind::Group
+            ? std::to_string(entry.layerCount)
+            : toQt(describe(*m_scene.study, box.entry)).left(2).toStdString();
+        text(rect, initials, m_frameFont, m_palette.muted, Qt::AlignHCenter);
+        return;
+    }
+    // A brush, unlike a clip, gives smooth corners. Cells stay sharp; only what must shrink is filtered.
+    QBrush brush(*image);
+    brush.setTransform(QTransform::fromTranslate(rect.x(), rect.y())
+            .scale(rect.width() / image->width(), rect.height() / image->height()));
+    m_painter.setRenderHint(QPainter::SmoothPixmapTransform, image->width() > rect.width() * m_zoom);
+    m_painter.setBrush(brush);
+    m_painter.drawRoundedRect(rect, 5, 5);
+}
+
+void GraphPainter::paintTexts(const Box& box, const QRectF& rect)
+{
+    const auto& entry = m_outline[box.entry];
+    const auto& facts = (*m_scene.facts)[box.entry];
+    const QRectF upper(rect.x(), rect.y(), rect.width(), 18);
+    const auto lower = upper.translated(0, 17);
+
+    const std::string_view warning = facts.unsupported ? "unsupported"
+        : facts.fails                                  ? "fails"
+        : facts.startsNonFinite                        ? (facts.hasNan ? "first NaN" : "first ∞")
+        : facts.hasNan                                 ? "NaN"
+        : facts.hasInfinity                            ? "∞"
+                                                       : "";
+    const auto warningWidth = text(upper, std::string(warning), m_figureFont, m_palette.red, Qt::AlignRight);
+    text(upper.adjusted(0, 0, -warningWidth - (warning.empty() ? 0 : 8), 0), entry.label, m_titleFont, m_palette.text);
+
+    const bool isNext = box.entry == m_next;
+    const auto figureWidth = text(lower, isNext ? "next" : figureOf(box.entry), m_figureFont,
+        isNext ? m_palette.blue : m_palette.muted, Qt::AlignRight);
+    const auto used = text(
+        lower.adjusted(0, 0, -figureWidth - 8, 0), describe(*m_scene.study, box.entry), m_detailFont, m_palette.muted);
+    if (entry.kind == Outline::Kind::Group)
+        paintChevron({lower.x() + used + 9, lower.center().y()}, false,
+            box.entry == m_hovered ? m_palette.text : m_palette.muted);
+}
+
+void GraphPainter::paintMarks(const Box& box)
+{
+    const auto centre = breakpointArea(toQt(box.rect)).center();
+    const bool breaks = m_scene.anyWithin(m_scene.breakpoints, box.entry);
+    const auto size = std::max(5.0, 2.5 / m_zoom);
+    m_painter.setPen(Qt::NoPen);
+    if (breaks || (box.entry == m_hovered && m_outline[box.entry].layerCount > 0)) {
+        m_painter.setBrush(withAlpha(m_palette.red, breaks ? 1 : 0.3));
+        m_painter.drawEllipse(centre, size, size);
+    }
+    if (box.entry == m_next) {
+        const auto tip = centre + QPointF(breaks ? -size - 2 : size, 0);
+        m_painter.setBrush(m_palette.blue);
+        m_painter.drawPolygon(
+            QPolygonF({tip, tip + QPointF(-2 * size, -1.3 * size), tip + QPointF(-2 * size, 1.3 * size)}));
+    }
+}
+
+void GraphPainter::paintChevron(QPointF centre, bool open, const QColor& colour)
+{
+    const auto tip = open ? QPointF(0, 2) : QPointF(2, 0);
+    const auto wing = open ? QPointF(3.5, 0) : QPointF(0, 3.5);
+    m_painter.setPen(QPen(colour, 1.4, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    m_painter.drawPolyline(QPolygonF({centre - 0.8 * tip - wing, centre + tip, centre - 0.8 * tip + wing}));
+}
+
+double GraphPainter::text(
+    const QRectF& rect, const std::string& words, const QFont& font, const QColor& colour, Qt::Alignment side)
+{
+    constexpr std::size_t longestUseful = 400;
+    if (words.empty())
+        return 0;
+    auto line = toQt(std::string_view(words).substr(0, longestUseful));
+    // Control characters have no glyph, and are not allowed in SVG.
+    std::ranges::replace_if(
+        line, [](QChar c) { return c.category() == QChar::Other_Control || c.isNonCharacter(); }, QChar(' '));
+    const QFontMetricsF metrics(font);
+    line = metrics.elidedText(line, Qt::ElideMiddle, rect.width());
+    const auto width = metrics.horizontalAdvance(line);
+    const auto x = side == Qt::AlignLeft ? rect.left()
+        : side == Qt::AlignRight         ? rect.right() - width
+                                         : rect.center().x() - width / 2;
+    m_painter.setFont(font);
+    m_painter.setPen(colour);
+    m_painter.drawText(QPointF(x, rect.center().y() + metrics.capHeight() / 2), line);
+    return width;
+}
+
+bool GraphPainter::isFaded(EntryId entry) const
+{
+    if (m_scene.matches)
+        return !m_scene.anyWithin(*m_scene.matches, entry);
+    const auto& facts = (*m_scene.facts)[entry];
+    if (!m_scene.run || entry == m_next || entry == m_selected || facts.fails)
+        return false;
+    const auto& shown = m_outline[entry];
+    return shown.layerCount > 0 ? facts.layersDone == 0 : !m_scene.run->values[shown.value].type;
+}
+
+bool GraphPainter::isHighlighted(const Link& link) const
+{
+    return m_selected != noEntry && m_outline[m_selected].kind == Outline::Kind::Layer
+        && m_outline.sourceOf(link.value) == m_selected;
+}
+
+QColor GraphPainter::overviewColour(EntryId entry) const
+{
+    const auto& facts = (*m_scene.facts)[entry];
+    if (facts.fails || facts.startsNonFinite)
+        return m_palette.red;
+    if (m_scene.matches)
+        return m_scene.anyWithin(*m_scene.matches, entry) ? m_palette.blue : m_palette.line;
+    const auto share = m_scene.costShare(entry);
+    return share > 0 ? costColour(share) : mix(m_palette.line, m_palette.edge, 0.4);
+}
+
+std::string GraphPainter::figureOf(EntryId entry) const
+{
+    const auto& facts = (*m_scene.facts)[entry];
+    const bool known = m_scene.metric == Metric::Time ? facts.layersDone > 0 : facts.of(m_scene.metric) > 0;
+    return known ? metricText(m_scene.metric, facts.of(m_scene.metric)) : "";
+}
+
+} // namespace tensorscope

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "app/media/GraphScene.h"
+#include "app/media/Palette.h"
+
+#include <QPainter>
+
+namespace tensorscope {
+
+/// Draws a scene in layout coordinates, for the window, for SVG and for PNG alike. Only what is in view is touched,
+/// and detail that would be too small to read is left out, so a frame's cost does not grow with the graph.
+class GraphPainter {
+public:
+    /// `zoom` is the pixels to a layout unit.
+    GraphPainter(QPainter& painter, const GraphScene& scene, const Palette& palette, double zoom);
+
+    void paint(const QRectF& area, EntryId hovered = noEntry);
+
+    /// Where a click on a box or a frame expands or collapses it, and where one sets a breakpoint.
+    static QRectF disclosureArea(const QRectF& rect, bool isFrame);
+    static QRectF breakpointArea(const QRectF& rect);
+
+private:
+    void paintOverview(const Rect& area);
+    void paintFrame(const Box& frame);
+    void paintLink(const Link& link);
+    void paintLabel(const Link& link);
+    void paintBox(const Box& box);
+    void paintOutput(const Box& box);
+    void paintThumbnail(const Box& box, const QRectF& rect);
+    void paintTexts(const Box& box, const QRectF& rect);
+    void paintMarks(const Box& box);
+    void paintChevron(QPointF centre, bool open, const QColor& colour);
+    /// Elides to fit, and returns the width used.
+    double text(const QRectF& rect, const std::string& words, const QFont& font, const QColor& colour,
+        Qt::Alignment side = Qt::AlignLeft);
+
+    bool isFaded(EntryId entry) const;
+    bool isHighlighted(const Link& link) const;
+    QColor overviewColour(EntryId entry) const;
+    std::string figureOf(EntryId entry) const;
+
+    QPainter& m_painter;
+    const GraphScene& m_scene;
+    const Outline& m_outline;
+    const Palette& m_palette;
+    double m_zoom;
+    bool m_readable;
+    EntryId m_selected;
+    EntryId m_next;
+    EntryId m_hovered = noEntry;
+    QFont m_titleFont = textFont(13, QFont::DemiBold);
+    QFont m_detailFont = textFont(12);
+    QFont m_frameFont = textFont(12, QFont::Medium);
+    QFont m_figureFont = figureFont(11);
+};
+
+} // namespace tensorscope

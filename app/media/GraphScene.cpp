@@ -1,0 +1,51 @@
+#include "app/media/GraphScene.h"
+
+#include <algorithm>
+
+namespace tensorscope {
+namespace {
+
+template <typename Item, typename Bounds>
+SpatialIndex indexOf(const std::vector<Item>& items, Bounds bounds)
+{
+    std::vector<Rect> rects(items.size());
+    std::ranges::transform(items, rects.begin(), std::mem_fn(bounds));
+    return SpatialIndex(std::move(rects));
+}
+
+} // namespace
+
+IndexedLayout::IndexedLayout(const Study& study, Expansion shown)
+    : outline(study.outline), expansion(std::move(shown)), layout(layOut(study.graph(), *outline, expansion)),
+      boxes(indexOf(layout.boxes, &Box::rect)), frames(indexOf(layout.frames, &Box::rect)),
+      links(indexOf(layout.links, &Link::bounds))
+{
+}
+
+EntryId IndexedLayout::entryAt(QPointF point) const
+{
+    const Rect spot{point.x(), point.y(), 0, 0};
+    if (const auto found = boxes.within(spot); !found.empty())
+        return layout.boxes[found.front()].entry;
+    for (const auto frame : frames.within(spot)) {
+        if (point.y() <= layout.frames[frame].rect.y + Layout::headerHeight)
+            return layout.frames[frame].entry;
+    }
+    return noEntry;
+}
+
+void GraphScene::colourBy(Metric chosen)
+{
+    metric = chosen;
+    greatestCost = 0;
+    for (const auto& box : layout->layout.boxes)
+        greatestCost = std::max(greatestCost, (*facts)[box.entry].of(metric));
+}
+
+bool GraphScene::anyWithin(const std::set<EntryId>& entries, EntryId entry) const
+{
+    const auto first = entries.lower_bound(entry);
+    return first != entries.end() && study->outline->contains(entry, *first);
+}
+
+} // namespace tensorscope

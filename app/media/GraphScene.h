@@ -1,0 +1,56 @@
+#pragma once
+
+#include "app/session/Facts.h"
+#include "core/layout/Layout.h"
+#include "core/layout/SpatialIndex.h"
+
+#include <QImage>
+
+#include <set>
+
+namespace tensorscope {
+
+inline QRectF toQt(const Rect& rect)
+{
+    return {rect.x, rect.y, rect.width, rect.height};
+}
+
+/// A layout that can be searched by area.
+struct IndexedLayout {
+    IndexedLayout(const Study& study, Expansion shown);
+
+    /// The box at a point, or else the frame whose title bar is there; noEntry if neither.
+    EntryId entryAt(QPointF point) const;
+
+    std::shared_ptr<const Outline> outline;
+    Expansion expansion;
+    Layout layout;
+    SpatialIndex boxes;
+    SpatialIndex frames;
+    SpatialIndex links;
+};
+
+/// Everything that a picture of the graph shows. Only the study, the layout and the facts are needed.
+struct GraphScene {
+    std::shared_ptr<const Study> study;
+    std::shared_ptr<const IndexedLayout> layout;
+    std::shared_ptr<const std::vector<Facts>> facts;
+    std::shared_ptr<const RunRecord> run;
+    std::shared_ptr<const std::vector<QImage>> thumbnails; ///< by value
+
+    Metric metric = Metric::Time;
+    double greatestCost = 0; ///< among the boxes
+    EntryId selected = noEntry;
+    EntryId next = noEntry; ///< where a run is paused
+    std::set<EntryId> breakpoints;
+    std::optional<std::set<EntryId>> matches; ///< of a search; the rest fades
+
+    /// Sets the metric, and greatestCost to suit.
+    void colourBy(Metric chosen);
+    /// An entry's metric as a share of the greatest.
+    double costShare(EntryId entry) const { return greatestCost > 0 ? (*facts)[entry].of(metric) / greatestCost : 0; }
+    /// Whether a set has the entry or anything inside it.
+    bool anyWithin(const std::set<EntryId>& entries, EntryId entry) const;
+};
+
+} // namespace tensorscope

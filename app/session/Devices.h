@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/tensor/Backend.h"
+
+#include <map>
+
+namespace tensorscope {
+
+/// Finds and starts backends, and keeps each one that it has started.
+class Devices {
+public:
+    /// 0 threads means one for each core.
+    explicit Devices(int threads = 0);
+
+    const std::shared_ptr<Backend>& cpu() const { return m_cpu; }
+    /// The CPU, then the Vulkan devices.
+    const std::vector<DeviceInfo>& list();
+    /// "cpu", "vulkan:N", "vulkan" for the best Vulkan device, or "auto" for a hardware GPU that starts, else the CPU.
+    /// Fails if Vulkan is asked for and is not there.
+    std::shared_ptr<Backend> open(std::string_view id);
+
+private:
+    /// The position in list() of the best Vulkan device; 0 if there is none.
+    std::size_t bestGpu();
+    std::shared_ptr<Backend> start(std::size_t position);
+
+    std::shared_ptr<Backend> m_cpu;
+    std::vector<DeviceInfo> m_list;
+    std::map<std::size_t, std::shared_ptr<Backend>> m_started;
+};
+
+/// "cpu" or "vulkan".
+std::string familyOf(const DeviceInfo& device);
+
+} // namespace tensorscope

@@ -1,0 +1,140 @@
+#include "app/session/Facts.h"
+
+#include "app/session/Figures.h"
+#include "core/tensor/Overloaded.h"
+
+#include <fmt/format.h>
+
+namespace tensorscope {
+namespace {
+
+void addValue(Facts& facts, const Study& study, const RunRecord* run, ValueId value)
+{
+    if (const auto* type = typeOf(study, run, value))
+        facts.activationBytes +=
+            static_cast<double>(elementCount(type->shape)) * static_cast<double>(sizeOf(type->dtype));
+    if (run != nullptr && run->values[value].statistics) {
+        facts.hasNan = facts.hasNan || run->values[value].statistics->nans > 0;
+        facts.hasInfinity = facts.hasInfinity || run->values[value].statistics->infinities > 0;
+    }
+}
+
+Facts layerFacts(const Study& study, const RunRecord* run, LayerId layer)
+{
+    const bool done = run != nullptr && run->layers[layer].state == LayerState::Done;
+    const auto& record = (done ? *run : study.survey.record).layers[layer];
+    Facts facts{.milliseconds = record.milliseconds,
+        .flops = record.flops,
+        .bytes = record.bytes,
+        .parameters = static_cast<double>(study.survey.layerParameters[layer]),
+        .layersDone = done ? 1 : 0};
+    for (const auto output : study.graph().layer(layer).outputs) {
+        if (output != noValue)
+            addValue(facts, study, run, output);
+    }
+    return facts;
+}
+
+void accumulate(Facts& total, const Facts& part)
+{
+    total.milliseconds += part.milliseconds;
+    total.flops += part.flops;
+    total.bytes += part.bytes;
+    total.parameters += part.parameters;
+    total.activationBytes += part.activationBytes;
+    total.layersDone += part.layersDone;
+    total.fails = total.fails || part.fails;
+    total.unsupported = total.unsupported || part.unsupported;
+    total.hasNan = total.hasNan || part.hasNan;
+    total.hasInfinity = total.hasInfinity || part.hasInfinity;
+    total.startsNonFinite = total.startsNonFinite || part.startsNonFinite;
+}
+
+} // namespace
+
+double Facts::of(Metric metric) const
+{
+    return std::array{milliseconds, flops, parameters, activationBytes}[static_cast<std::size_t>(metric)];
+}
+
+std::vector<Facts> gatherFacts(const Study& study, const RunRecord* run)
+{
+    const auto& outline = *study.outline;
+    std::vector<Facts> facts(outline.entries().size());
+    for (EntryId id = 0; id < outline.size(); ++id) {
+        if (outline[id].kind == Outline::Kind::Layer) {
+            facts[id] = layerFacts(study, run, outline[id].layer);
+            facts[id].fails = facts[id].unsupported = study.survey.lacksOperator[outline[id].layer];
+        } else if (outline[id].kind != Outline::Kind::Group) {
+            addValue(facts[id], study, run, outline[id].value);
+        }
+    }
+    for (const auto* record : {&study.survey.record, run}) {
+        for (const auto& failure : record != nullptr ? std::span(record->failures) : std::span<const Failure>()) {
+            if (auto* failed = failure.layer == noLayer ? nullptr : &facts[outline.entryOf(failure.layer)];
+                failed != nullptr && failed->layersDone == 0) {
+                failed->fails = true;
+                failed->unsupported = failure.kind == Failure::Kind::Unsupported;
+            }
+        }
+    }
+    if (const auto first = run != nullptr ? run->firstNonFinite(study.graph()) : noLayer; first != noLayer)
+        facts[outline.entryOf(first)].startsNonFinite = true;
+    for (auto id = outline.size() - 1; id > Outline::root; --id) {
+        if (outline[id].kind != Outline::Kind::Output)
+            accumulate(facts[outline[id].parent], facts[id]);
+    }
+    return facts;
+}
+
+const TensorType* typeOf(const Study& study, const RunRecord* run, ValueId value)
+{
+    const auto& type = (run != nullptr && run->values[value].type ? *run : study.survey.record).values[value].type;
+    return type ? &*type : nullptr;
+}
+
+std::string shapeTextOf(const Study& study, const RunRecord* run, ValueId value)
+{
+    if (const auto* type = typeOf(study, run, value))
+        return shapeText(type->shape);
+    return study.graph().value(value).shape ? declaredShapeText(study.graph().value(value)) : "";
+}
+
+std::string describe(const Study& study, EntryId entry)
+{
+    const auto& described = (*study.outline)[entry];
+    if (described.kind == Outline::Kind::Group)
+        return plural(described.layerCount, "layer");
+    if (described.kind != Outline::Kind::Layer)
+        return described.kind == Outline::Kind::Input ? "Input" : "Output";
+    const auto& layer = study.graph().layer(described.layer);
+    const auto kernel = layer.attributes.find("kernel_shape");
+    const auto* sizes = kernel == layer.attributes.end() ? nullptr : std::get_if<Shape>(&kernel->second);
+    return sizes != nullptr && !sizes->empty() ? layer.op + " " + shapeText(*sizes) : layer.op;
+}
+
+std::string metricText(Metric metric, double value)
+{
+    return std::array{timeText, flopsText, countText, bytesText}[static_cast<std::size_t>(metric)](value);
+}
+
+std::string attributeText(const Attribute& attribute)
+{
+    constexpr std::size_t longestList = 64;
+    return std::visit(
+        Overloaded{[](std::int64_t value) { return std::to_string(value); },
+            [](double value) { return numberText(value, 6); }, [](const std::string& text) { return text; },
+            [](const Constant& constant) { return typeText({constant.dtype, constant.shape}); },
+            [](const std::shared_ptr<const Graph>& graph) {
+                return "graph of " + plural(std::ssize(graph->layers), "layer");
+            },
+            [&]<typename T>(const std::vector<T>& list) {
+                std::vector<std::string> items;
+                for (const auto& item : std::span(list).first(std::min(list.size(), longestList)))
+                    items.push_back(attributeText(item));
+                return fmt::format("[{}{}]", fmt::join(items, ", "), list.size() > longestList ? ", …" : "");
+            }},
+        attribute);
+}
+
+} // namespace tensorscope

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "app/session/Study.h"
+
+namespace tensorscope {
+
+/// What boxes can be coloured by.
+enum class Metric : std::uint8_t { Time, Flops, Parameters, Activations };
+
+/// The figures of a layer, or the sum of a group's.
+struct Facts {
+    double milliseconds = 0;
+    double flops = 0;
+    double bytes = 0; ///< read and written
+    double parameters = 0;
+    double activationBytes = 0;
+    int layersDone = 0;
+    bool fails = false; ///< in the run, or would in any
+    bool unsupported = false;
+    bool hasNan = false;
+    bool hasInfinity = false;
+    bool startsNonFinite = false; ///< holds the first layer that gave a NaN or an infinity
+
+    double of(Metric metric) const;
+};
+
+/// Each entry's facts: from the run where there is one and it has got that far, else from the survey.
+std::vector<Facts> gatherFacts(const Study& study, const RunRecord* run);
+
+/// A value's type, from the run or else the survey; null if neither knows.
+const TensorType* typeOf(const Study& study, const RunRecord* run, ValueId value);
+/// Its shape as text, as declared if it is not known; may be empty.
+std::string shapeTextOf(const Study& study, const RunRecord* run, ValueId value);
+/// "Conv 3×3", "3 layers", "Input".
+std::string describe(const Study& study, EntryId entry);
+/// A metric's value with its unit.
+std::string metricText(Metric metric, double value);
+/// An attribute on one line.
+std::string attributeText(const Attribute& attribute);
+
+} // namespace tensorscope

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/tensor/Data.h"
+#include "core/tensor/Primitive.h"
+
+#include <string>
+
+namespace tensorscope {
+
+// Numbers as people read them, the same in every locale.
+
+/// "0.041 ms", "12.3 ms", "1.20 s".
+std::string timeText(double milliseconds);
+/// "160", "4.6 k", "25.5 M".
+std::string countText(double count);
+/// "2.0 MFLOP".
+std::string flopsText(double flops);
+/// "12.3 KiB".
+std::string bytesText(double bytes);
+/// "48%", "0.5%"; never "0%" or "100%" for a share that is not exactly that.
+std::string shareText(double share);
+/// A value to a few significant digits.
+std::string numberText(double value, int digits = 3);
+/// An element in the fewest digits that tell it from every other value of its type.
+std::string exactText(const Data& data, std::int64_t position);
+/// "float32 1×16×14×14".
+std::string typeText(const TensorType& type);
+/// "1 layer", "3 layers".
+std::string plural(std::int64_t count, std::string_view noun);
+
+} // namespace tensorscope

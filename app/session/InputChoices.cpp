@@ -1,0 +1,212 @@
+#include "app/session/InputChoices.h"
+
+#include "app/session/Strings.h"
+#include "core/formats/Files.h"
+#include "core/formats/Npy.h"
+#include "core/formats/Npz.h"
+#include "core/formats/onnx/OnnxReader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tensorscope {
+namespace {
+
+std::string inputNames(const Graph& graph)
+{
+    std::vector<std::string_view> names;
+    for (const auto id : graph.inputs)
+        names.emplace_back(graph.value(id).name);
+    return names.empty() ? "the model has no inputs" : fmt::format("the model's inputs are {}", fmt::join(names, ", "));
+}
+
+/// Splits "NAME=REST" at the first "=" that ends a tensor's name; either side may hold others.
+std::pair<ValueId, std::string> splitName(const Graph& graph, const std::string& argument)
+{
+    for (auto cut = argument.find('='); cut != std::string::npos; cut = argument.find('=', cut + 1)) {
+        if (const auto id = graph.findValue(std::string_view(argument).substr(0, cut)); id != noValue)
+            return {id, argument.substr(cut + 1)};
+    }
+    if (const auto cut = argument.find('='); cut != std::string::npos && !QFile::exists(toQt(argument)))
+        fail("there is no tensor called {}; {}", argument.substr(0, cut), inputNames(graph));
+    return {noValue, argument};
+}
+
+ValueId onlyInput(const Graph& graph, std::string_view argument)
+{
+    if (graph.inputs.size() != 1)
+        fail("say which input {} is for, as NAME={}; {}", argument, argument, inputNames(graph));
+    return graph.inputs.front();
+}
+
+bool isArrayFile(const QString& file)
+{
+    const auto extension = extensionOf(toPath(file));
+    return extension == ".npy" || extension == ".npz" || extension == ".pb";
+}
+
+Data readArray(const InputChoice& choice)
+{
+    const auto path = toPath(choice.file);
+    if (extensionOf(path) == ".pb")
+        return readOnnxTensor(path);
+    if (extensionOf(path) == ".npy")
+        return readNpy(path);
+    for (const auto& [name, data] : readNpz(path)) {
+        if (name == choice.member)
+            return data;
+    }
+    fail("{}: it has no array called {}", path.string(), choice.member);
+}
+
+/// Runs a job, and puts a file's name before what it fails with.
+template <typename Job>
+auto naming(const QString& file, const Job& job)
+{
+    try {
+        return job();
+    } catch (const Error& error) {
+        fail("{}: {}", file.toStdString(), error.what());
+    }
+}
+
+PreparedInputs readArrays(const Graph& graph, const InputChoices& choices)
+{
+    PreparedInputs inputs;
+    for (const auto& entry : choices) {
+        const auto& choice = entry.second;
+        if (!isArrayFile(choice.file))
+            continue;
+        const auto stored = readArray(choice);
+        const auto data = naming(choice.file, [&] { return conform(stored, graph.value(entry.first)); });
+        if (choice.shape && *choice.shape != data.shape())
+            fail("{}: it holds {}, but the shape was set to {}", choice.file.toStdString(), shapeText(data.shape()),
+                shapeText(*choice.shape));
+        inputs[entry.first].data = data;
+    }
+    return inputs;
+}
+
+InputShapes shapesGiven(const Graph& graph, const InputChoices& choices, const PreparedInputs& arrays)
+{
+    auto shapes = shapesOf(arrays);
+    for (const auto& [id, choice] : choices) {
+        if (choice.shape)
+            shapes.emplace(id, *choice.shape);
+    }
+    return completeShapes(graph, shapes);
+}
+
+PreparedInput preparePicture(
+    const Model& model, const Value& value, const InputChoice& choice, const InputShapes::value_type* shape)
+{
+    const auto picture = readPicture(choice.file);
+    return naming(choice.file, [&] {
+        if (shape == nullptr)
+            fail("the model does not say what shape {} has; set its shape", value.name);
+        if (!canBePicture(shape->second))
+            fail("a picture cannot be the input {}, which is {}", value.name, shapeText(shape->second));
+        const auto settings = completeSettings(choice.picture, model, value, shape->second);
+        auto [data, seen] = convertPicture(picture, settings, model, shape->second);
+        const auto dtype = value.dtype.value_or(DType::Float32);
+        if (!isFloating(dtype))
+            std::ranges::transform(
+                data.values<float>(), data.writableValues<float>().begin(), [](float v) { return std::round(v); });
+        return PreparedInput{data.converted(dtype), seen, settings};
+    });
+}
+
+} // namespace
+
+InputChoices parseInputArguments(
+    const Graph& graph, const std::vector<std::string>& inputs, const std::vector<std::string>& shapes)
+{
+    InputChoices choices;
+    for (const auto& argument : inputs) {
+        const auto [id, file] = splitName(graph, argument);
+        if (file.empty())
+            fail("“{}” names no file", argument);
+        chooseFile(choices, graph, id, QFile::decodeName(file.c_str()));
+    }
+    for (const auto& argument : shapes) {
+        const auto [id, shape] = splitName(graph, argument);
+        choices[id == noValue ? onlyInput(graph, argument) : id].shape = parseShape(shape);
+    }
+    return choices;
+}
+
+void chooseFile(InputChoices& choices, const Graph& graph, ValueId value, const QString& file)
+{
+    const auto choose = [&](ValueId id, const std::string& member) {
+        auto& choice = choices[id];
+        choice.file = file;
+        choice.member = member;
+        if (isArrayFile(file))
+            choice.shape.reset();
+    };
+    if (extensionOf(toPath(file)) != ".npz") {
+        choose(value == noValue ? onlyInput(graph, file.toStdString()) : value, {});
+        return;
+    }
+    const auto arrays = readNpz(toPath(file));
+    if (value != noValue) {
+        choose(value, arrays.size() == 1 ? arrays[0].name : graph.value(value).name);
+        return;
+    }
+    // Where an archive has inputs, whatever else it has is a record of results, and replaces nothing.
+    const auto isInput = [&](const NamedArray& array) {
+        return std::ranges::count(graph.inputs, graph.findValue(array.name)) > 0;
+    };
+    const bool hasInputs = std::ranges::any_of(arrays, isInput);
+    for (const auto& array : arrays) {
+        const auto id = graph.findValue(array.name);
+        if (hasInputs && !isInput(array))
+            continue;
+        if (id == noValue && (arrays.size() > 1 || graph.inputs.size() != 1))
+            fail("{}: the model has no tensor called {}; {}", file.toStdString(), array.name, inputNames(graph));
+        choose(id == noValue ? graph.inputs.front() : id, array.name);
+    }
+}
+
+InputShapes chosenShapes(const Graph& graph, const InputChoices& choices)
+{
+    return shapesGiven(graph, choices, readArrays(graph, choices));
+}
+
+PreparedInputs prepareInputs(const Model& model, const InputChoices& choices)
+{
+    const auto& graph = model.graph;
+    auto inputs = readArrays(graph, choices);
+    const auto shapes = shapesGiven(graph, choices, inputs);
+    for (const auto& [id, choice] : choices) {
+        const auto shape = shapes.find(id);
+        if (!choice.file.isEmpty() && !inputs.contains(id))
+            inputs[id] = preparePicture(model, graph.value(id), choice, shape == shapes.end() ? nullptr : &*shape);
+    }
+    for (const auto& [id, shape] : shapes) {
+        const auto choice = choices.find(id);
+        if (!inputs.contains(id))
+            inputs[id].data = randomInput(graph, id, shape, choice == choices.end() ? 0 : choice->second.seed);
+    }
+    return inputs;
+}
+
+InputShapes shapesOf(const PreparedInputs& inputs)
+{
+    InputShapes shapes;
+    for (const auto& [id, input] : inputs)
+        shapes[id] = input.data.shape();
+    return shapes;
+}
+
+Feeds upload(const PreparedInputs& inputs, Backend& backend)
+{
+    Feeds feeds;
+    for (const auto& [id, input] : inputs)
+        feeds[id] = Tensor::from(input.data, backend);
+    return feeds;
+}
+
+} // namespace tensorscope

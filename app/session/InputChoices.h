@@ -1,0 +1,46 @@
+#pragma once
+
+#include "app/session/Picture.h"
+#include "core/debug/Inputs.h"
+
+namespace tensorscope {
+
+/// What a person asked for as one input.
+struct InputChoice {
+    QString file; ///< empty for random values
+    std::string member; ///< the array, if the file is an .npz
+    std::optional<Shape> shape;
+    std::uint64_t seed = 0;
+    PictureSettings picture;
+};
+
+/// An input that has no entry gets random values.
+using InputChoices = std::map<ValueId, InputChoice>;
+
+struct PreparedInput {
+    Data data;
+    QImage picture; ///< as the model sees it; null unless the file is a picture
+    PictureSettings settings;
+};
+
+using PreparedInputs = std::map<ValueId, PreparedInput>;
+
+/// Understands `--input [NAME=]FILE` and `--shape [NAME=]1x3x224x224`.
+InputChoices parseInputArguments(
+    const Graph& graph, const std::vector<std::string>& inputs, const std::vector<std::string>& shapes);
+
+/// Chooses a file for a value or, with noValue, for the inputs that it suits.
+void chooseFile(InputChoices& choices, const Graph& graph, ValueId value, const QString& file);
+
+/// The shapes that prepareInputs() would give, without making any random values.
+InputShapes chosenShapes(const Graph& graph, const InputChoices& choices);
+
+/// Reads, converts and checks the files, and makes random values for the other inputs, wherever their shapes are
+/// known. Errors name the file.
+PreparedInputs prepareInputs(const Model& model, const InputChoices& choices);
+
+InputShapes shapesOf(const PreparedInputs& inputs);
+/// Puts the inputs on a backend.
+Feeds upload(const PreparedInputs& inputs, Backend& backend);
+
+} // namespace tensorscope

@@ -1,0 +1,225 @@
+#include "app/session/Picture.h"
+
+#include "app/session/Strings.h"
+#include "core/tensor/Error.h"
+
+#include <QImageReader>
+#include <QJsonArray>
+#include <QJsonDocument>
+
+#include <algorithm>
+
+namespace tensorscope {
+namespace {
+
+constexpr std::int64_t longestSide = 16384;
+constexpr int largestPictureMegabytes = 2048;
+
+/// value = (pixel - mean) / deviation, for pixels from 0 to 1. The lists repeat over the channels.
+struct Normalisation {
+    std::vector<double> mean;
+    std::vector<double> deviation;
+};
+
+struct Geometry {
+    std::int64_t channels = 1;
+    std::int64_t height = 0;
+    std::int64_t width = 0;
+
+    bool isPossible() const
+    {
+        return (channels == 1 || channels == 3 || channels == 4) && std::min(height, width) > 1
+            && std::max(height, width) <= longestSide;
+    }
+};
+
+Geometry geometryOf(const Shape& shape, bool channelsLast)
+{
+    if (shape.size() == 2)
+        return {1, shape[0], shape[1]};
+    if (shape.size() != 3 && shape.size() != 4)
+        return {};
+    const auto last = std::span(shape).last(3);
+    return channelsLast ? Geometry{last[2], last[0], last[1]} : Geometry{last[0], last[1], last[2]};
+}
+
+std::optional<Normalisation> statedBy(const Model& model)
+{
+    const auto numbers = [&](const char* key) {
+        std::vector<double> values;
+        if (const auto found = model.metadata.find(key); found != model.metadata.end()) {
+            for (const auto& value : QJsonDocument::fromJson(QByteArray::fromStdString(found->second)).array())
+                values.push_back(value.toDouble());
+        }
+        return values;
+    };
+    Normalisation stated{numbers("mean"), numbers("std")};
+    if (stated.mean.empty() || stated.deviation.empty() || std::ranges::min(stated.deviation) <= 0)
+        return std::nullopt;
+    // A mean above 1 can only be meant for pixels from 0 to 255.
+    if (std::ranges::max(stated.mean) > 1) {
+        for (auto* list : {&stated.mean, &stated.deviation})
+            std::ranges::transform(*list, list->begin(), [](double value) { return value / 255; });
+    }
+    return stated;
+}
+
+Normalisation normalisationFor(std::string_view id, const Model& model)
+{
+    if (id == "model") {
+        if (auto stated = statedBy(model))
+            return *stated;
+        fail("{} states no mean and std in its metadata; choose another normalisation", model.name);
+    }
+    if (id == "imagenet")
+        return {{0.485, 0.456, 0.406}, {0.229, 0.224, 0.225}};
+    if (id == "caffe")
+        return {{123.68 / 255, 116.779 / 255, 103.939 / 255}, {1.0 / 255}};
+    if (id == "symmetric")
+        return {{0.5}, {0.5}};
+    return {{0}, {id == "bytes" ? 1.0 / 255 : 1}};
+}
+
+QImage fitted(const QImage& picture, QSize size, std::string_view resize, bool keepAlpha)
+{
+    auto image = picture.convertToFormat(QImage::Format_RGBA64);
+    if (!keepAlpha) {
+        // As PIL and OpenCV do, and so as models were trained: the colours stay and the alpha goes.
+        for (int y = 0; y < image.height(); ++y) {
+            for (auto& pixel : std::span(reinterpret_cast<QRgba64*>(image.scanLine(y)), image.width()))
+                pixel.setAlpha(65535);
+        }
+    }
+    if (resize == "crop") {
+        QRect kept({}, size.scaled(image.size(), Qt::KeepAspectRatio).expandedTo({1, 1}));
+        kept.moveTo((image.width() - kept.width()) / 2, (image.height() - kept.height()) / 2);
+        image = image.copy(kept);
+    }
+    const auto inner = resize == "pad" ? image.size().scaled(size, Qt::KeepAspectRatio).expandedTo({1, 1}) : size;
+    image = image.scaled(inner, Qt::IgnoreAspectRatio, Qt::SmoothTransformation).convertToFormat(QImage::Format_RGBA64);
+    image = image.copy(
+        (inner.width() - size.width()) / 2, (inner.height() - size.height()) / 2, size.width(), size.height());
+    if (image.isNull())
+        fail("there is not enough memory to resize the picture");
+    return image;
+}
+
+} // namespace
+
+const PictureOption& PictureStep::option(std::string_view id) const
+{
+    const auto found = std::ranges::find(options, id, &PictureOption::id);
+    if (found == options.end())
+        fail("“{}” is no choice for a picture's {}", id, name);
+    return *found;
+}
+
+const std::vector<PictureStep>& pictureSteps()
+{
+    static const std::vector<PictureStep> steps{
+        {"resize", "Resize", &PictureSettings::resize,
+            {{"crop", "Centre crop"}, {"stretch", "Stretch"}, {"pad", "Pad to fit"}}},
+        {"layout", "Layout", &PictureSettings::layout, {{"nchw", "NCHW"}, {"nhwc", "NHWC"}}},
+        {"channels", "Channels", &PictureSettings::channels, {{"rgb", "RGB"}, {"bgr", "BGR"}}},
+        {"normalise", "Values", &PictureSettings::normalise,
+            {{"model", "As the model says"}, {"imagenet", "ImageNet"}, {"unit", "0…1"}, {"symmetric", "−1…1"},
+                {"bytes", "0…255"}, {"caffe", "Caffe"}}}};
+    return steps;
+}
+
+QImage readPicture(const QString& file)
+{
+    QImageReader::setAllocationLimit(largestPictureMegabytes);
+    QImageReader reader(file);
+    reader.setDecideFormatFromContent(true);
+    reader.setAutoTransform(true);
+    auto image = reader.read();
+    if (image.isNull()) {
+        fail("{}: cannot read it as a picture or an array ({}); give a PNG, a JPEG, a .npy, a .npz or an ONNX .pb",
+            file.toStdString(), reader.errorString().toLower().toStdString());
+    }
+    return image;
+}
+
+bool canBePicture(const Shape& shape)
+{
+    return geometryOf(shape, false).isPossible() || geometryOf(shape, true).isPossible();
+}
+
+PictureSettings completeSettings(PictureSettings settings, const Model& model, const Value& input, const Shape& shape)
+{
+    if (settings.layout.empty()) {
+        const auto first = geometryOf(shape, false);
+        const auto last = geometryOf(shape, true);
+        settings.layout = last.isPossible() && shape.size() > 2 && (!first.isPossible() || first.width < first.height)
+            ? "nhwc"
+            : "nchw";
+    }
+    const auto geometry = geometryOf(shape, settings.layout == "nhwc");
+    // Classifiers take small squares; anything else most likely needs the whole picture.
+    const bool classifies = geometry.height == geometry.width && geometry.width <= 384;
+    if (settings.resize.empty())
+        settings.resize = classifies ? "crop" : "stretch";
+    if (settings.normalise.empty()) {
+        if (input.dtype && !isFloating(*input.dtype))
+            settings.normalise = "bytes";
+        else if (statedBy(model))
+            settings.normalise = "model";
+        else if (geometry.channels != 3 || !classifies)
+            settings.normalise = "unit";
+        else
+            settings.normalise = settings.layout == "nhwc" ? "symmetric" : "imagenet";
+        // A preset's name says more than "as the model says".
+        for (const auto* preset : {"imagenet", "unit", "symmetric"}) {
+            if (settings.normalise != "model")
+                break;
+            const auto stated = *statedBy(model);
+            if (const auto known = normalisationFor(preset, model);
+                known.mean == stated.mean && known.deviation == stated.deviation)
+                settings.normalise = preset;
+        }
+    }
+    if (settings.channels.empty())
+        settings.channels = settings.normalise == "caffe" ? "bgr" : "rgb";
+    for (const auto& step : pictureSteps())
+        step.option(settings.*step.member);
+    return settings;
+}
+
+ConvertedPicture convertPicture(
+    const QImage& picture, const PictureSettings& settings, const Model& model, const Shape& shape)
+{
+    const bool channelsLast = settings.layout == "nhwc";
+    const auto geometry = geometryOf(shape, channelsLast);
+    if (!geometry.isPossible() || elementCount(shape) == 0)
+        fail("a picture cannot fill a tensor of {} as {}", shapeText(shape), channelsLast ? "NHWC" : "NCHW");
+    const auto [channels, height, width] = geometry;
+    const auto image =
+        fitted(picture, QSize(static_cast<int>(width), static_cast<int>(height)), settings.resize, channels == 4);
+    const auto [mean, deviation] = normalisationFor(settings.normalise, model);
+
+    Data data(DType::Float32, shape);
+    const auto values = data.writableValues<float>();
+    for (std::int64_t channel = 0; channel < channels; ++channel) {
+        const auto source = settings.channels == "bgr" && channels > 1 && channel < 3 ? 2 - channel : channel;
+        for (int y = 0; y < height; ++y) {
+            const auto* line = reinterpret_cast<const QRgba64*>(image.constScanLine(y));
+            for (int x = 0; x < width; ++x) {
+                const std::array<int, 4> rgba{line[x].red(), line[x].green(), line[x].blue(), line[x].alpha()};
+                const auto level =
+                    channels == 1 ? (299 * rgba[0] + 587 * rgba[1] + 114 * rgba[2]) / 1000.0 : rgba[source];
+                values[channelsLast ? (y * width + x) * channels + channel : (channel * height + y) * width + x] =
+                    static_cast<float>(
+                        (level / 65535 - mean[source % mean.size()]) / deviation[source % deviation.size()]);
+            }
+        }
+    }
+    const auto itemSize = channels * height * width;
+    for (auto start = itemSize; start < data.size(); start += itemSize)
+        std::copy_n(values.begin(), itemSize, values.begin() + start);
+    auto seen = image;
+    seen.reinterpretAsFormat(QImage::Format_RGBX64);
+    return {data, seen.convertToFormat(channels == 1 ? QImage::Format_Grayscale8 : QImage::Format_RGB888)};
+}
+
+} // namespace tensorscope

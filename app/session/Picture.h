@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/graph/Graph.h"
+
+#include <QImage>
+
+namespace tensorscope {
+
+/// One way to do one step of turning a picture into a tensor.
+struct PictureOption {
+    std::string id;
+    std::string title;
+};
+
+/// How a picture becomes a tensor. Each member is the id of an option; an empty one is to be guessed.
+struct PictureSettings {
+    std::string resize;
+    std::string layout;
+    std::string channels;
+    std::string normalise;
+};
+
+/// A step, with the name of its flag and its member of PictureSettings.
+struct PictureStep {
+    std::string name;
+    std::string title;
+    std::string PictureSettings::* member;
+    std::vector<PictureOption> options;
+
+    /// Fails for an id that is none of the options.
+    const PictureOption& option(std::string_view id) const;
+};
+
+const std::vector<PictureStep>& pictureSteps();
+
+/// Decodes a picture, upright by its EXIF orientation. Fails with the file named.
+QImage readPicture(const QString& file);
+
+/// Whether a tensor of this shape can be a picture, or a batch of them.
+bool canBePicture(const Shape& shape);
+
+/// Fills in the settings that are empty, from the model's metadata ("mean" and "std") and its input's type and shape.
+PictureSettings completeSettings(PictureSettings settings, const Model& model, const Value& input, const Shape& shape);
+
+struct ConvertedPicture {
+    Data data; ///< float32; every item of a batch is the same
+    QImage seen; ///< the pixels that the model gets
+};
+
+/// Resizes and normalises a picture to a shape, with complete settings.
+ConvertedPicture convertPicture(
+    const QImage& picture, const PictureSettings& settings, const Model& model, const Shape& shape);
+
+} // namespace tensorscope

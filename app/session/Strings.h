@@ -1,0 +1,22 @@
+#pragma once
+
+#include <QFile>
+#include <QString>
+
+#include <filesystem>
+#include <string_view>
+
+namespace tensorscope {
+
+/// Core's text is UTF-8.
+inline QString toQt(std::string_view text)
+{
+    return QString::fromUtf8(text.data(), std::ssize(text));
+}
+
+inline std::filesystem::path toPath(const QString& file)
+{
+    return QFile::encodeName(file).toStdString();
+}
+
+} // namespace tensorscope

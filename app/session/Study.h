@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/debug/Survey.h"
+#include "core/graph/Outline.h"
+
+#include <QString>
+
+namespace tensorscope {
+
+/// Reads a model from a file, an embedded sample (":/…") or standard input ("-").
+std::shared_ptr<const Model> openModel(const QString& file);
+
+/// A model with all that is known of it, for some input shapes, before it runs. Immutable, so threads share it.
+struct Study {
+    std::shared_ptr<const Model> model;
+    std::shared_ptr<const Outline> outline;
+    Survey survey;
+
+    const Graph& graph() const { return model->graph; }
+};
+
+} // namespace tensorscope
