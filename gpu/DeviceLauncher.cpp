@@ -81,7 +81,8 @@ std::vector<Data> DeviceLauncher::fetch(std::span<const Tensor> tensors)
     std::vector<Queue::Download> downloads;
     for (const auto& tensor : tensors) {
         arrays.emplace_back(tensor.dtype(), tensor.shape());
-        downloads.push_back({&memoryOf(tensor), tensor.offset() * sizeOf(tensor.dtype()), arrays.back().writableBytes()});
+        downloads.push_back(
+            {&memoryOf(tensor), tensor.offset() * sizeOf(tensor.dtype()), arrays.back().writableBytes()});
     }
     m_queue.download(downloads);
     return arrays;
@@ -94,7 +95,8 @@ std::uint64_t DeviceLauncher::addressOf(const Tensor& tensor) const
 
 void DeviceLauncher::launch(const Dispatch& dispatch)
 {
-    PushConstants constants{.result = addressOf(*dispatch.result), .groupCount = static_cast<std::uint32_t>(dispatch.groups)};
+    PushConstants constants{
+        .result = addressOf(*dispatch.result), .groupCount = static_cast<std::uint32_t>(dispatch.groups)};
     for (std::size_t i = 0; i < dispatch.parameters.size(); ++i)
         constants.parameters.at(i) = static_cast<std::uint32_t>(dispatch.parameters[i]);
     m_reads.clear();

@@ -21,10 +21,10 @@ macro(shaders)
     endforeach()
 endmacro()
 
-shaders(NAMES move gather VARIANTS BITS)
+shaders(NAMES move gather scatter_places VARIANTS BITS)
 shaders(NAMES convert VARIANTS BITS INT64 FLOAT64 INT64_FLOAT64)
 shaders(NAMES softmax VARIANTS FLOAT32)
-shaders(NAMES normalize pool_gradient statistics histogram VARIANTS FLOAT32 FLOAT64)
+shaders(NAMES normalize contract_sliding pool_gradient statistics histogram VARIANTS FLOAT32 FLOAT64)
 shaders(NAMES unary binary ternary scatter reduce arg_reduce scan sort pool contract_tiled contract_direct
     VARIANTS FLOAT32 FLOAT64 INT32 UINT32 INT64 UINT64)
 

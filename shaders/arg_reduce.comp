@@ -4,7 +4,8 @@
 // If `second` is given, it holds the winners of an earlier pass, and only those are looked at.
 #include "include/value.glsl"
 
-layout(push_constant) uniform Parameters {
+layout(push_constant) uniform Parameters
+{
     OPERANDS;
     uint lines;
     uint rank;

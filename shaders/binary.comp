@@ -1,13 +1,14 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 // Binary. The operation is a parameter, so that one pipeline serves a whole model.
-#include "include/value.glsl"
 #include "include/arithmetic.glsl"
+#include "include/value.glsl"
 #ifdef FLOAT32
 #include "include/exponential.glsl"
 #endif
 
-layout(push_constant) uniform Parameters {
+layout(push_constant) uniform Parameters
+{
     OPERANDS;
     uint count;
     uint rank;

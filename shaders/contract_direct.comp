@@ -1,7 +1,7 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 // A contraction with a team to each result, for when there are too few rows or columns to fill a tile: a matrix
-// times a vector, or a depthwise convolution.
+// times a vector, or the gradient of a depthwise convolution's weight.
 #include "include/contraction.glsl"
 
 #define Partial Value
@@ -39,7 +39,8 @@ void main()
                 right[j] = load(inputType, second, place.w);
             }
         }
-        [[unroll]] for (uint j = 0; j < 4; ++j) sum += left[j] * right[j];
+        [[unroll]] for (uint j = 0; j < 4; ++j)
+            sum += left[j] * right[j];
     }
     sum = teamTotal(sum, lanes);
     if (wanted && laneIndex(lanes) == 0) storeSum(row, inResult, chunk, sum + biasOf(row, chunk));

@@ -63,7 +63,8 @@ void fetch(uint from)
         firstFetched[i] = Value4(0);
         if (term < termsEnd) {
             const ivec4 offsets = rowOffsets + inFirst;
-            [[unroll]] for (uint j = 0; j < 4; ++j) firstFetched[i][j] = load(inputType, first, offsets[j]);
+            [[unroll]] for (uint j = 0; j < 4; ++j)
+                firstFetched[i][j] = load(inputType, first, offsets[j]);
         }
         term = from + secondShare.y + i * termsAtOnce;
         const Place termPlace = lookUpTerm(term, inFirst);
@@ -110,7 +111,8 @@ void main()
     const uint columnQuad = thread % threadsAcross;
     Value4 sums[blocks * 4][blocks];
     [[unroll]] for (uint r = 0; r < blocks * 4; ++r) {
-        [[unroll]] for (uint c = 0; c < blocks; ++c) sums[r][c] = Value4(0);
+        [[unroll]] for (uint c = 0; c < blocks; ++c)
+            sums[r][c] = Value4(0);
     }
 
     fetch(termsBegin);
@@ -127,7 +129,8 @@ void main()
                 const Value4 left = firstTile[term * pitch + rowQuad + r * threadsAcross];
                 [[unroll]] for (uint c = 0; c < blocks; ++c) {
                     const Value4 right = secondTile[term * pitch + columnQuad + c * threadsAcross];
-                    [[unroll]] for (uint j = 0; j < 4; ++j) sums[r * 4 + j][c] += left[j] * right;
+                    [[unroll]] for (uint j = 0; j < 4; ++j)
+                        sums[r * 4 + j][c] += left[j] * right;
                 }
             }
         }

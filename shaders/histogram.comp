@@ -3,7 +3,8 @@
 // Adds the finite elements of `first` to uint32 counts. `second` holds the lowest Value of each bin.
 #include "include/value.glsl"
 
-layout(push_constant) uniform Parameters {
+layout(push_constant) uniform Parameters
+{
     OPERANDS;
     uint count;
     uint bins;

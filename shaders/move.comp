@@ -4,7 +4,8 @@
 #include "include/launch.glsl"
 #include "include/memory.glsl"
 
-layout(push_constant) uniform Parameters {
+layout(push_constant) uniform Parameters
+{
     OPERANDS;
     uint count;
     uint rank;

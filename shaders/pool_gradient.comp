@@ -4,7 +4,8 @@
 #include "include/value.glsl"
 #include "include/window.glsl"
 
-layout(push_constant) uniform Parameters {
+layout(push_constant) uniform Parameters
+{
     OPERANDS;
     uint count;
 };

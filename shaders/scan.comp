@@ -6,7 +6,8 @@
 
 layout(constant_id = 3) const uint totalType = 0;
 
-layout(push_constant) uniform Parameters {
+layout(push_constant) uniform Parameters
+{
     OPERANDS;
     uint lines;
     uint rank;

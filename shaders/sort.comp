@@ -4,7 +4,8 @@
 // `second` holds positions that are sorted in runs of runSize; without it, they are 0, 1, 2, ….
 #include "include/value.glsl"
 
-layout(push_constant) uniform Parameters {
+layout(push_constant) uniform Parameters
+{
     OPERANDS;
     uint lines;
     uint rank;

@@ -4,7 +4,8 @@
 // result has nine Values for each, which gpu/kernels/Summaries.cpp merges in float64.
 #include "include/value.glsl"
 
-layout(push_constant) uniform Parameters {
+layout(push_constant) uniform Parameters
+{
     OPERANDS;
 };
 
@@ -16,15 +17,19 @@ struct Partial {
 
 Partial combine(Partial a, Partial b)
 {
-    [[unroll]] for (int i = 0; i < 3; ++i) a.sums[i] += b.sums[i];
-    [[unroll]] for (int i = 0; i < 2; ++i) a.largest[i] = max(a.largest[i], b.largest[i]);
+    [[unroll]] for (int i = 0; i < 3; ++i)
+        a.sums[i] += b.sums[i];
+    [[unroll]] for (int i = 0; i < 2; ++i)
+        a.largest[i] = max(a.largest[i], b.largest[i]);
     return a;
 }
 
 Partial exchange(Partial partial, uint mask)
 {
-    [[unroll]] for (int i = 0; i < 3; ++i) partial.sums[i] = exchange(partial.sums[i], mask);
-    [[unroll]] for (int i = 0; i < 2; ++i) partial.largest[i] = exchange(partial.largest[i], mask);
+    [[unroll]] for (int i = 0; i < 3; ++i)
+        partial.sums[i] = exchange(partial.sums[i], mask);
+    [[unroll]] for (int i = 0; i < 2; ++i)
+        partial.largest[i] = exchange(partial.largest[i], mask);
     return partial;
 }
 #include "include/team.glsl"
@@ -103,8 +108,8 @@ void main()
     }
 
     if (gl_LocalInvocationIndex == 0) {
-        const Value summary[] = {census.sums[0], census.sums[1], census.sums[2], -census.largest[0],
-            census.largest[1], scale, centre, moments.sums[0], moments.sums[1]};
+        const Value summary[] = {census.sums[0], census.sums[1], census.sums[2], -census.largest[0], census.largest[1],
+            scale, centre, moments.sums[0], moments.sums[1]};
         [[unroll]] for (int i = 0; i < summary.length(); ++i) {
             store(resultType, result, piece * summary.length() + i, summary[i]);
         }

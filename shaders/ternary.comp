@@ -3,7 +3,8 @@
 // Ternary.
 #include "include/value.glsl"
 
-layout(push_constant) uniform Parameters {
+layout(push_constant) uniform Parameters
+{
     OPERANDS;
     uint count;
     uint rank;

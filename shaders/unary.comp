@@ -1,14 +1,15 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 // Unary. The operation is a parameter, so that one pipeline serves a whole model.
-#include "include/value.glsl"
 #include "include/arithmetic.glsl"
+#include "include/value.glsl"
 #ifdef FLOAT32
 #include "include/exponential.glsl"
 #include "include/trigonometry.glsl"
 #endif
 
-layout(push_constant) uniform Parameters {
+layout(push_constant) uniform Parameters
+{
     OPERANDS;
     uint count;
     uint rank;
@@ -18,8 +19,8 @@ layout(push_constant) uniform Parameters {
 // UnaryOp, in its order.
 const uint Negate = 0, Abs = 1, Sign = 2, Relu = 3, Not = 4, IsNan = 5, IsInf = 6, Floor = 7, Ceil = 8, Round = 9,
            Reciprocal = 10, Sqrt = 11, Exp = 12, Log = 13, Erf = 14, Sigmoid = 15, Softplus = 16, Gelu = 17, Sin = 18,
-           Cos = 19, Tan = 20, Asin = 21, Acos = 22, Atan = 23, Sinh = 24, Cosh = 25, Tanh = 26, Asinh = 27,
-           Acosh = 28, Atanh = 29;
+           Cos = 19, Tan = 20, Asin = 21, Acos = 22, Atan = 23, Sinh = 24, Cosh = 25, Tanh = 26, Asinh = 27, Acosh = 28,
+           Atanh = 29;
 
 Value apply(Value x)
 {

@@ -48,7 +48,8 @@ void check(VkResult result, std::string_view action)
     case VK_ERROR_OUT_OF_DEVICE_MEMORY:
         fail("Vulkan cannot {}: out of memory; try a smaller input, or use the CPU", action);
     case VK_ERROR_DEVICE_LOST:
-        fail("Vulkan cannot {}: the device was lost, as when its driver resets it; start again, or use the CPU", action);
+        fail(
+            "Vulkan cannot {}: the device was lost, as when its driver resets it; start again, or use the CPU", action);
     case VK_ERROR_INCOMPATIBLE_DRIVER:
         fail("Vulkan cannot {}: no driver was found; install one for your GPU, or use the CPU", action);
     default:

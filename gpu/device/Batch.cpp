@@ -19,7 +19,8 @@ static_assert(sizeof(Fault) * Batch::mostDispatches == Batch::faultBytes);
 
 } // namespace
 
-Batch::Batch(const Device& device, Allocation faults) : m_device(device), m_api(device.api()), m_faults(std::move(faults))
+Batch::Batch(const Device& device, Allocation faults)
+    : m_device(device), m_api(device.api()), m_faults(std::move(faults))
 {
     m_pool = device.create(m_api.vkCreateCommandPool, m_api.vkDestroyCommandPool,
         VkCommandPoolCreateInfo{
@@ -113,8 +114,8 @@ void Batch::dispatch(const Command& command, std::optional<std::uint64_t> interv
         barrier(m_commands, computeStage, computeStage);
     if (std::exchange(m_bound, command.pipeline) != command.pipeline)
         m_api.vkCmdBindPipeline(m_commands, VK_PIPELINE_BIND_POINT_COMPUTE, command.pipeline);
-    m_api.vkCmdBindDescriptorSets(
-        m_commands, VK_PIPELINE_BIND_POINT_COMPUTE, command.layout, 0, 1, &command.geometry, 1, &command.geometryOffset);
+    m_api.vkCmdBindDescriptorSets(m_commands, VK_PIPELINE_BIND_POINT_COMPUTE, command.layout, 0, 1, &command.geometry,
+        1, &command.geometryOffset);
     m_api.vkCmdPushConstants(m_commands, command.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
         static_cast<std::uint32_t>(command.pushConstants.size()), command.pushConstants.data());
     const auto height = (command.groups + widestGrid - 1) / widestGrid;
@@ -140,8 +141,9 @@ void Batch::submit()
     const std::array buffers{m_uploads, m_commands};
     for (auto* commands : buffers)
         check(m_api.vkEndCommandBuffer(commands), "record commands");
-    const VkSubmitInfo info{
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = buffers.size(), .pCommandBuffers = buffers.data()};
+    const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+        .commandBufferCount = buffers.size(),
+        .pCommandBuffers = buffers.data()};
     check(m_api.vkQueueSubmit(m_device.queue(), 1, &info, m_fence), "start computing");
 }
 
@@ -160,7 +162,8 @@ Batch::Outcome Batch::finish()
         std::memcpy(&fault, m_faults.bytes() + i * sizeof fault, sizeof fault);
         if (fault.happened != 0) {
             outcome.fault.emplace(fmt::format("{}: index {} is out of range for an axis of size {}",
-                m_checks[i].operation, fault.index, m_checks[i].axisSize), m_checks[i].tag);
+                                      m_checks[i].operation, fault.index, m_checks[i].axisSize),
+                m_checks[i].tag);
         }
     }
     return outcome;
@@ -171,8 +174,10 @@ std::vector<Batch::Timing> Batch::readTimings() const
     if (m_segments.empty())
         return {};
     std::vector<std::uint64_t> ticks(m_timestampCount);
-    check(m_api.vkGetQueryPoolResults(m_device.handle(), m_timestamps, 0, m_timestampCount, ticks.size() * sizeof ticks[0],
-        ticks.data(), sizeof ticks[0], VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT), "read timestamps");
+    check(m_api.vkGetQueryPoolResults(m_device.handle(), m_timestamps, 0, m_timestampCount,
+              ticks.size() * sizeof ticks[0], ticks.data(), sizeof ticks[0],
+              VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+        "read timestamps");
     const auto& adapter = m_device.adapter();
     const auto validBits = ~std::uint64_t{0} >> (64 - adapter.timestampBits);
     std::vector<Timing> timings;

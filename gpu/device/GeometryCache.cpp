@@ -8,8 +8,10 @@ GeometryCache::GeometryCache(const Device& device, Queue& queue, VkDescriptorSet
     const auto& api = device.api();
     const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1};
     m_pool = device.create(api.vkCreateDescriptorPool, api.vkDestroyDescriptorPool,
-        VkDescriptorPoolCreateInfo{
-            .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1, .pPoolSizes = &size});
+        VkDescriptorPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+            .maxSets = 1,
+            .poolSizeCount = 1,
+            .pPoolSizes = &size});
     const VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, m_pool, 1, &layout};
     check(api.vkAllocateDescriptorSets(device.handle(), &info, &m_set), "prepare the device");
     const VkDescriptorBufferInfo buffer{m_memory.buffer(), m_memory.offset(), entryBytes};

@@ -39,7 +39,8 @@ public:
 private:
     static bool overlaps(const std::vector<Range>& ranges, Range range)
     {
-        return std::ranges::any_of(ranges, [&](Range other) { return other.begin < range.end && range.begin < other.end; });
+        return std::ranges::any_of(
+            ranges, [&](Range other) { return other.begin < range.end && range.begin < other.end; });
     }
 
     std::vector<Range> m_reads;

@@ -14,7 +14,8 @@ std::uint32_t chooseType(const VkPhysicalDeviceMemoryProperties& memory, std::ui
 {
     const VkMemoryPropertyFlags needed =
         onHost ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0;
-    const VkMemoryPropertyFlags wanted = onHost ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+    const VkMemoryPropertyFlags wanted =
+        onHost ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
     for (const auto flags : {needed | wanted, needed}) {
         for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
             if ((allowed >> type & 1U) != 0 && (memory.memoryTypes[type].propertyFlags & flags) == flags)
@@ -125,7 +126,8 @@ bool MemoryPool::addBlock(VkDeviceSize size)
             return false;
         block.mapped = static_cast<std::byte*>(mapped);
     }
-    const VkBufferDeviceAddressInfo addressInfo{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer};
+    const VkBufferDeviceAddressInfo addressInfo{
+        .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer};
     block.address = api.vkGetBufferDeviceAddress(m_device.handle(), &addressInfo);
     m_blocks.push_back(std::move(block));
     return true;

@@ -26,9 +26,10 @@ Pipelines::Pipelines(const Device& device, const std::filesystem::path& cacheFol
     if (!cacheFolder.empty()) {
         // A driver ignores the cache of another version of itself, so one file to a device is enough.
         const auto& properties = device.adapter().properties;
-        m_cacheFile = cacheFolder / fmt::format("pipelines-{:04x}-{:04x}.bin", properties.vendorID, properties.deviceID);
+        m_cacheFile =
+            cacheFolder / fmt::format("pipelines-{:04x}-{:04x}.bin", properties.vendorID, properties.deviceID);
         saved = readCacheFile(m_cacheFile);
-        m_savedBytes = saved.size();
+        m_savedHash = std::hash<std::string>()(saved);
     }
     m_cache = device.create(api.vkCreatePipelineCache, api.vkDestroyPipelineCache,
         VkPipelineCacheCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
@@ -42,11 +43,14 @@ Pipelines::~Pipelines()
         return;
     const auto getData = m_device.api().vkGetPipelineCacheData;
     std::size_t size = 0;
-    if (getData(m_device.handle(), m_cache, &size, nullptr) != VK_SUCCESS || size == m_savedBytes)
+    if (getData(m_device.handle(), m_cache, &size, nullptr) != VK_SUCCESS)
         return;
     std::string data(size, '\0');
-    if (getData(m_device.handle(), m_cache, &size, data.data()) == VK_SUCCESS)
-        writeCacheFile(m_cacheFile, {data.data(), size});
+    if (getData(m_device.handle(), m_cache, &size, data.data()) != VK_SUCCESS)
+        return;
+    data.resize(size);
+    if (std::hash<std::string>()(data) != m_savedHash)
+        writeCacheFile(m_cacheFile, data);
 }
 
 std::size_t Pipelines::Hash::operator()(const Program& program) const
@@ -68,8 +72,9 @@ VkPipeline Pipelines::get(const Program& program)
 Owned<VkPipeline> Pipelines::compile(const Program& program) const
 {
     const auto shaders = embeddedShaders();
-    const auto shader = std::ranges::find_if(shaders,
-        [&](const Shader& candidate) { return candidate.name == program.name && candidate.variant == program.variant; });
+    const auto shader = std::ranges::find_if(shaders, [&](const Shader& candidate) {
+        return candidate.name == program.name && candidate.variant == program.variant;
+    });
     if (shader == shaders.end())
         throw std::logic_error(fmt::format("the shader {} was not built for {}", program.name, program.variant));
 

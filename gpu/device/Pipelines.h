@@ -32,7 +32,7 @@ private:
 
     const Device& m_device;
     std::filesystem::path m_cacheFile;
-    std::size_t m_savedBytes = 0;
+    std::size_t m_savedHash = 0;
     Owned<VkDescriptorSetLayout> m_setLayout;
     Owned<VkPipelineLayout> m_layout;
     Owned<VkPipelineCache> m_cache;

@@ -35,7 +35,10 @@ public:
         return m_timed && isOwner() ? std::optional(m_taken + m_intervals.size() - 1) : std::nullopt;
     }
 
-    void add(std::uint64_t interval, double milliseconds) { m_intervals[interval - m_taken].milliseconds += milliseconds; }
+    void add(std::uint64_t interval, double milliseconds)
+    {
+        m_intervals[interval - m_taken].milliseconds += milliseconds;
+    }
 
     /// The intervals that have ended. All their batches must have finished.
     std::vector<Interval> take()

@@ -18,6 +18,8 @@ const std::int64_t mediumDepth = knob("DEPTH", 16);
 const std::int64_t largeDepth = knob("LDEPTH", 8);
 const std::int64_t smallBelow = knob("SMALL", 0);
 const std::int64_t largeFrom = knob("LARGE", 256);
+/// With no more rows or columns than this, most of a tile would be empty.
+constexpr std::int64_t thinnest = 4;
 /// Keeps sums accurate, and loops within every driver's limit.
 constexpr std::int64_t longestChunk = 16384;
 
@@ -80,6 +82,20 @@ Plan planDirect(const Extent& extent, DType dtype)
         teams.groupsFor(results)};
 }
 
+/// Whether a thread to each column has few enough terms, or enough other threads beside it.
+bool suitsSliding(const Extent& extent, DType dtype)
+{
+    if (knob("NOSLIDE", 0)) return false; // KNOB
+    const bool crowded = extent.batches * extent.columns >= busyThreads / 4 && !extent.secondAlongTerms;
+    return isFloating(dtype) && extent.windowed && extent.rows <= thinnest && extent.terms <= (crowded ? 4096 : 64);
+}
+
+Plan planSliding(const Extent& extent, DType dtype, bool singleChannel)
+{
+    return {programFor("contract_sliding", dtype, dtype, {true, static_cast<std::uint32_t>(extent.rows), singleChannel}),
+        {}, divideUp(extent.batches * extent.columns, groupSize)};
+}
+
 Plan planTiled(const Extent& extent, DType dtype)
 {
     struct Family {
@@ -95,12 +111,14 @@ Plan planTiled(const Extent& extent, DType dtype)
     };
     const auto narrowest = std::min(extent.rows, extent.columns);
     const bool roomy = sizeOf(dtype) < 8 && narrowest > 96 && tilesOf(large) >= largeFrom;
-    const auto& family = roomy ? large : narrowest <= small.tile || tilesOf(medium) < smallBelow ? small : medium;
+    const Family all[]{{32,16,1},{32,32,1},{64,16,1},{64,32,1},{64,8,2},{64,16,2},{128,8,2},{128,16,2}}; // KNOB
+    const auto& family = knob("FAMILY", -1) >= 0 ? all[knob("FAMILY", 0)] : roomy ? large : narrowest <= small.tile || tilesOf(medium) < smallBelow ? small : medium;
     const auto across = family.tile / 4 / family.blocks;
 
     const auto tiles = tilesOf(family);
     const auto toFill = std::min(busyGroups * (family.tile == 32 ? 4 : 1) / tiles, extent.terms / shortestChunk);
-    const auto wanted = std::max({toFill, divideUp(extent.terms, longestChunk), std::int64_t{1}});
+    if (knob("SHOW", 0)) fmt::print("[{} {} {} {} {} {} {}]", extent.rows, extent.columns, extent.terms, extent.batches, +extent.windowed, +extent.firstAlongTerms, +extent.secondAlongTerms); // KNOB
+    const auto wanted = std::max({knob("SPLIT", 0) ? std::min({knob("SPLIT", 0), extent.terms / 32, 8192 / tiles}) : toFill, divideUp(extent.terms, longestChunk), std::int64_t{1}});
     const auto chunkSize = std::max<std::int64_t>(divideUp(extent.terms, wanted * family.depth), 1) * family.depth;
     const auto chunks = std::max<std::int64_t>(divideUp(extent.terms, chunkSize), 1);
     auto program = programFor("contract_tiled", dtype, chunks > 1 ? computeType(dtype) : dtype,
@@ -133,8 +151,12 @@ Tensor contract(Launcher& gpu, const Contraction& contraction, const TensorType&
     const auto extent = measure(contraction);
     if (extent.batches * extent.rows > mostElements / extent.columns)
         throw Unsupported(fmt::format("the strides of a {} result are too large for Vulkan; use the CPU", shapeText(type.shape)));
-    const bool thin = std::min(extent.rows, extent.columns) <= 4;
-    const auto [program, teams, groups] = thin ? planDirect(extent, type.dtype) : planTiled(extent, type.dtype);
+    const auto [program, teams, groups] = [&] {
+        if (suitsSliding(extent, type.dtype))
+            return planSliding(extent, type.dtype, contraction.term.size == 1);
+        const bool thin = std::min(extent.rows, extent.columns) <= thinnest;
+        return thin ? planDirect(extent, type.dtype) : planTiled(extent, type.dtype);
+    }();
 
     // Chunks of the terms are summed apart, and then added in a fixed order.
     const auto size = elementCount(type.shape);

@@ -9,7 +9,9 @@ Tensor map(Launcher& gpu, const Program& program, Op op, Inputs inputs, const Te
 {
     auto result = gpu.allocate(type);
     const Strides none;
-    const auto stridesOf = [&](std::size_t i) -> const Strides& { return i < inputs.size() ? inputs[i].strides() : none; };
+    const auto stridesOf = [&](std::size_t i) -> const Strides& {
+        return i < inputs.size() ? inputs[i].strides() : none;
+    };
     const auto axes = collapse(type.shape, stridesOf(0), stridesOf(1), stridesOf(2));
     gpu.launch({.program = program,
         .groups = divideUp(result.size(), groupSize),

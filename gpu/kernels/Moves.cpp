@@ -1,5 +1,4 @@
 #include "gpu/kernels/Kernels.h"
-#include "gpu/kernels/Teams.h"
 
 #include <algorithm>
 #include <bit>
@@ -41,6 +40,27 @@ std::string_view conversionVariant(DType from, DType to)
     if (from == DType::Float64 || to == DType::Float64)
         return integers ? "INT64_FLOAT64" : "FLOAT64";
     return integers ? "INT64" : "BITS";
+}
+
+/// Scatter's indices as checked int32 positions. Lines that only repeat another are left out, so as to be sorted once.
+Tensor placesOf(Launcher& gpu, const Tensor& indices, std::size_t axis, std::int64_t axisSize)
+{
+    auto shape = indices.shape();
+    for (std::size_t i = 0; i < shape.size(); ++i) {
+        if (i != axis && indices.strides()[i] == 0)
+            shape[i] = 1;
+    }
+    auto places = gpu.allocate({DType::Int32, shape});
+    const auto axes = collapse(shape, indices.strides());
+    gpu.launch({.program = movingProgram("scatter_places", DType::Int32, {static_cast<std::uint32_t>(indices.dtype())}),
+        .groups = divideUp(places.size(), groupSize),
+        .result = &places,
+        .inputs = {&indices},
+        .geometry = axes,
+        .parameters = {places.size(), std::ssize(axes), axisSize},
+        .checkedOperation = "scatter",
+        .checkedSize = axisSize});
+    return places;
 }
 
 } // namespace
@@ -105,32 +125,31 @@ Tensor compute(Launcher& gpu, const primitive::Gather& kernel, Inputs inputs, co
 
 Tensor compute(Launcher& gpu, const primitive::Scatter& kernel, Inputs inputs, const TensorType& type)
 {
-    constexpr std::int64_t updatesPerDispatch = 16384;
-    const auto& indices = inputs[1];
     const auto& updates = inputs[2];
     const auto axis = kernel.axis;
-    if (indices.size() == 0)
+    if (updates.size() == 0)
         return copyOf(gpu, inputs[0], type.dtype);
+
+    const auto places = placesOf(gpu, inputs[1], axis, type.shape[axis]);
+    const auto order = compute(gpu, primitive::Sort{axis, false}, {&places, 1}, {DType::Int64, places.shape()});
+    auto placeStrides = places.strides();
+    for (std::size_t i = 0; i < places.rank(); ++i)
+        placeStrides[i] *= places.shape()[i] > 1 ? 1 : 0;
 
     // Halves are combined in float32 and rounded once.
     const auto dtype = isFloating(type.dtype) && kernel.op != ScatterOp::Replace ? computeType(type.dtype) : type.dtype;
     auto result = copyOf(gpu, inputs[0], dtype);
-    const auto lineSize = indices.shape()[axis];
-    const auto lines = indices.size() / lineSize;
-    const auto wanted = std::min({divideUp(busyThreads, lines), lineSize, type.shape[axis], std::int64_t{1024}});
-    const auto owners = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(wanted)));
-    const auto axes = collapse(linesOf(indices.shape(), axis), result.strides(), indices.strides(), updates.strides());
-    for (std::int64_t begin = 0; begin < lineSize; begin += updatesPerDispatch) {
-        gpu.launch({.program = programFor("scatter", type.dtype, dtype, {static_cast<std::uint32_t>(indices.dtype())}),
-            .groups = divideUp(lines * owners, groupSize),
-            .result = &result,
-            .inputs = {&indices, &updates},
-            .geometry = axes,
-            .parameters = {lines, std::ssize(axes), owners, static_cast<std::int64_t>(kernel.op), begin,
-                std::min(begin + updatesPerDispatch, lineSize), type.shape[axis], result.strides()[axis],
-                indices.strides()[axis], updates.strides()[axis]},
-            .checkedOperation = "scatter",
-            .checkedSize = type.shape[axis]});
+    const auto lineSize = updates.shape()[axis];
+    const auto lines = updates.size() / lineSize;
+    const auto axes = collapse(linesOf(updates.shape(), axis), result.strides(), placeStrides, updates.strides());
+    // One thread may have to apply every update of its line.
+    const auto longestRun = gpu.capabilities().loopTurns;
+    for (std::int64_t begin = 0; begin < lineSize; begin += longestRun) {
+        const auto end = std::min(begin + longestRun, lineSize);
+        gpu.launch({programFor("scatter", type.dtype, dtype), divideUp(lines * (end - begin), groupSize), &result,
+            {&places, &order, &updates}, axes,
+            {lines, std::ssize(axes), static_cast<std::int64_t>(kernel.op), begin, end, result.strides()[axis],
+                placeStrides[axis], updates.strides()[axis]}});
     }
     return dtype == type.dtype ? result : copyOf(gpu, result, type.dtype);
 }

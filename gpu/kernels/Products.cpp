@@ -64,7 +64,8 @@ Tensor compute(Launcher& gpu, const primitive::MatMul& /*kernel*/, Inputs inputs
         .column = {type.shape[column], b.strides()[column], 1},
         .term = {a.shape()[column], b.strides()[row], a.strides()[column]}};
     // A stack of matrices times one matrix is one taller product, which fills its tiles better.
-    if (auto& last = product.batches.back(); last[2] == 0 && (product.rows == 1 || last[1] == product.rows * product.rowStride)) {
+    if (auto& last = product.batches.back();
+        last[2] == 0 && (product.rows == 1 || last[1] == product.rows * product.rowStride)) {
         if (product.rows == 1)
             product.rowStride = last[1];
         product.rows *= std::exchange(last[0], 1);

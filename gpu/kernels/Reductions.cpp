@@ -6,7 +6,8 @@ namespace tensorscope::gpu {
 namespace {
 
 /// A Mean divides once, in the last pass.
-Tensor reduce(Launcher& gpu, ReduceOp op, const Tensor& x, const Axes& reduced, const TensorType& type, std::int64_t divisor)
+Tensor reduce(
+    Launcher& gpu, ReduceOp op, const Tensor& x, const Axes& reduced, const TensorType& type, std::int64_t divisor)
 {
     Shape kept = x.shape();
     Shape line(x.rank(), 1);

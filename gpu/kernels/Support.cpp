@@ -35,7 +35,8 @@ double turnsFor(const Window& window, bool gradient)
     for (auto i = window.size.size(); i < 3; ++i)
         turns += 2;
     for (std::size_t i = 0; i < window.size.size(); ++i) {
-        const auto count = gradient ? (window.size[i] - 1) * window.dilations[i] / window.strides[i] + 1 : window.size[i];
+        const auto count =
+            gradient ? (window.size[i] - 1) * window.dilations[i] / window.strides[i] + 1 : window.size[i];
         turns += outer * static_cast<double>(count + 1);
         outer *= static_cast<double>(count);
     }
@@ -54,37 +55,39 @@ bool canCompute(const Capabilities& device, const Kernel& kernel, Inputs inputs,
     const bool arithmetic = hasArithmetic(device, x.dtype());
     const bool isDouble = x.dtype() == DType::Float64;
     // Softmax and Normalize pass three times over a line, with one group.
-    const auto fitsOneGroup = [&](std::int64_t lineSize) { return 3 * divideUp(lineSize, groupSize) <= device.loopTurns; };
+    const auto fitsOneGroup = [&](std::int64_t lineSize) {
+        return 3 * divideUp(lineSize, groupSize) <= device.loopTurns;
+    };
     const auto fitsOneThread = [&](const Window& window, bool gradient) {
         return isModest(window) && turnsFor(window, gradient) <= static_cast<double>(device.loopTurns);
     };
     using namespace primitive;
-    return std::visit(Overloaded{
-        [&](const Copy&) {
-            return x.dtype() == type.dtype || type.dtype == DType::Bool || (!isFloating(x.dtype()) && !isFloating(type.dtype))
-                || (arithmetic && hasArithmetic(device, type.dtype));
-        },
-        [&](const Concat&) { return true; },
-        [&](const Pad&) { return true; },
-        [&](const Gather&) { return true; },
-        [&](const Unary& unary) { return arithmetic && !(isDouble && unary.op >= UnaryOp::Exp); },
-        [&](const Binary& binary) { return arithmetic && !(isDouble && binary.op == BinaryOp::Power); },
-        [&](const Ternary& ternary) { return ternary.op == TernaryOp::Select || arithmetic; },
-        [&](const Reduce& reduce) {
-            return arithmetic && (reduce.op != ReduceOp::Mean || isFloating(x.dtype()) || device.int64);
-        },
-        [&](const Softmax& softmax) { return !isDouble && fitsOneGroup(x.shape()[softmax.axis]); },
-        [&](const Normalize& normalize) {
-            return arithmetic && fitsOneGroup(elementCount(std::span(x.shape()).subspan(normalize.firstAxis)));
-        },
-        [&](const Pool& pool) { return arithmetic && fitsOneThread(pool.window, false); },
-        [&](const PoolGradient& gradient) { return arithmetic && fitsOneThread(gradient.window, true); },
-        [&](const auto& other) {
-            if constexpr (requires { other.window; })
-                return arithmetic && isModest(other.window);
-            else
-                return arithmetic;
-        }}, kernel);
+    return std::visit(
+        Overloaded{[&](const Copy&) {
+                       return x.dtype() == type.dtype || type.dtype == DType::Bool
+                           || (!isFloating(x.dtype()) && !isFloating(type.dtype))
+                           || (arithmetic && hasArithmetic(device, type.dtype));
+                   },
+            [&](const Concat&) { return true; }, [&](const Pad&) { return true; }, [&](const Gather&) { return true; },
+            [&](const Unary& unary) { return arithmetic && !(isDouble && unary.op >= UnaryOp::Exp); },
+            [&](const Binary& binary) { return arithmetic && !(isDouble && binary.op == BinaryOp::Power); },
+            [&](const Ternary& ternary) { return ternary.op == TernaryOp::Select || arithmetic; },
+            [&](const Reduce& reduce) {
+                return arithmetic && (reduce.op != ReduceOp::Mean || isFloating(x.dtype()) || device.int64);
+            },
+            [&](const Softmax& softmax) { return !isDouble && fitsOneGroup(x.shape()[softmax.axis]); },
+            [&](const Normalize& normalize) {
+                return arithmetic && fitsOneGroup(elementCount(std::span(x.shape()).subspan(normalize.firstAxis)));
+            },
+            [&](const Pool& pool) { return arithmetic && fitsOneThread(pool.window, false); },
+            [&](const PoolGradient& gradient) { return arithmetic && fitsOneThread(gradient.window, true); },
+            [&](const auto& other) {
+                if constexpr (requires { other.window; })
+                    return arithmetic && isModest(other.window);
+                else
+                    return arithmetic;
+            }},
+        kernel);
 }
 
 } // namespace tensorscope::gpu

@@ -5,7 +5,8 @@
 // Without a window, a term is one number and everything that it reaches is inside the second operand.
 layout(constant_id = 3) const bool windowed = false;
 
-layout(push_constant) uniform Parameters {
+layout(push_constant) uniform Parameters
+{
     OPERANDS;
     uint rows;
     uint columns;
@@ -109,12 +110,17 @@ Place placeOfColumn(uint column, out int inResult)
 }
 
 // `inFirst` is the term's offset there.
+Place placeOfDigits(int plain, ivec3 digits, out int inFirst)
+{
+    inFirst = plain * axes[termDigits].z + offsetOf(digits, tapStrides);
+    const ivec3 place = digits * spatial(termDigits + 1, 1);
+    return Place(place, plain * axes[termDigits].y + offsetOf(place, spatial(spatialAxes, 1)));
+}
+
 Place placeOfTerm(uint term, out int inFirst)
 {
     const ivec3 digits = windowed ? takeDigits(term, tapCount) : ivec3(0);
-    inFirst = int(term) * axes[termDigits].z + offsetOf(digits, tapStrides);
-    const ivec3 place = digits * spatial(termDigits + 1, 1);
-    return Place(place, int(term) * axes[termDigits].y + offsetOf(place, spatial(spatialAxes, 1)));
+    return placeOfDigits(int(term), digits, inFirst);
 }
 
 bool isInside(Place place)

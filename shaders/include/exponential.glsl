@@ -60,8 +60,8 @@ vec2 wideLogarithm(float x)
     const float series = 2.0 / 3 + square * (2.0 / 5 + square * (2.0 / 7 + square * (2.0 / 9 + square * (2.0 / 11))));
     precise float whole = float(exponent) * ln2High;
     precise float high = whole + 2 * s;
-    precise float low = (2 * s - (high - whole)) + (2 * sLow * (1 + square) + float(exponent) * ln2Low)
-        + s * square * series;
+    precise float low =
+        (2 * s - (high - whole)) + (2 * sLow * (1 + square) + float(exponent) * ln2Low) + s * square * series;
     precise float sum = high + low;
     precise float error = low - (sum - high);
     return vec2(sum, error);
@@ -108,7 +108,8 @@ float power(float x, float y)
         precise float product = y * wide.x;
         magnitude = exponential(product, y * wide.y - residual(product, y, wide.x));
     }
-    return odd ? withSignOf(magnitude, x) : magnitude;
+    // Not a choice between withSignOf() and the magnitude, which lavapipe's optimiser gets wrong.
+    return uintBitsToFloat(floatBitsToUint(magnitude) | floatBitsToUint(x) & uint(odd) << 31);
 }
 
 float sigmoid(float x)

@@ -30,7 +30,8 @@ layout(constant_id = 2) const uint resultType = 0;
     uint groupCount
 
 // Each axis is a size and the strides of up to three operands.
-layout(std140, binding = 0) uniform Geometry {
+layout(std140, binding = 0) uniform Geometry
+{
     ivec4 axes[32];
 };
 

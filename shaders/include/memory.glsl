@@ -4,10 +4,22 @@
 const uint Bool = 0, UInt8 = 1, Int8 = 2, UInt16 = 3, Int16 = 4, UInt32 = 5, Int32 = 6, UInt64 = 7, Int64 = 8,
            Float16 = 9, BFloat16 = 10, Float32 = 11, Float64 = 12;
 
-layout(buffer_reference, buffer_reference_align = 1) buffer Bits8 { uint8_t bits; };
-layout(buffer_reference, buffer_reference_align = 2) buffer Bits16 { uint16_t bits; };
-layout(buffer_reference, buffer_reference_align = 4) buffer Bits32 { uint bits; };
-layout(buffer_reference, buffer_reference_align = 8) buffer Bits64 { uvec2 bits; };
+layout(buffer_reference, buffer_reference_align = 1) buffer Bits8
+{
+    uint8_t bits;
+};
+layout(buffer_reference, buffer_reference_align = 2) buffer Bits16
+{
+    uint16_t bits;
+};
+layout(buffer_reference, buffer_reference_align = 4) buffer Bits32
+{
+    uint bits;
+};
+layout(buffer_reference, buffer_reference_align = 8) buffer Bits64
+{
+    uvec2 bits;
+};
 
 int sizeOf(uint type)
 {

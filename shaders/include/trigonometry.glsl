@@ -2,8 +2,8 @@
 
 const float halfPi = 1.57079633;
 // The bits of 2 / pi, after a word of zeros.
-const uint twoOverPi[8] =
-    {0u, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u, 0x3c439041u, 0xfe5163abu};
+const uint twoOverPi[8] = {
+    0u, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u, 0x3c439041u, 0xfe5163abu};
 
 uint bitsOfTwoOverPi(uint from)
 {
@@ -49,7 +49,8 @@ float arcTangent(float x)
     const float turned = a > 2.41421356 ? halfPi : a > 0.414213562 ? halfPi / 2 : 0;
     const float t = a > 2.41421356 ? divide(-1, a) : a > 0.414213562 ? divide(a - 1, a + 1) : a;
     float series = 0;
-    [[unroll]] for (int term = 19; term >= 3; term -= 2) series = 1.0 / term - t * t * series;
+    [[unroll]] for (int term = 19; term >= 3; term -= 2)
+        series = 1.0 / term - t * t * series;
     return withSignOf(turned + (t - t * t * t * series), x);
 }
 

@@ -107,12 +107,7 @@ private slots:
 #ifdef TENSORSCOPE_VULKAN
         for (std::size_t device = 0; device < vulkanDevices().size(); ++device) {
             const auto report = [this](std::string_view message) { m_validation += std::string(message) + '\n'; };
-            try {
-                m_backends.push_back(makeVulkanBackend({device, report}, m_backends[0]));
-            } catch (const Error& error) {
-                qInfo("Running without the validation layers: %s", error.what());
-                m_backends.push_back(makeVulkanBackend({device}, m_backends[0]));
-            }
+            m_backends.push_back(makeVulkanBackend({device, report}, m_backends[0]));
         }
 #endif
         for (const auto& backend : m_backends)

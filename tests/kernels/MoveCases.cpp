@@ -98,14 +98,19 @@ const ScatterRow scatterRows[]{{"replace", ScatterOp::Replace, [](double, double
     {"multiply", ScatterOp::Multiply, [](double a, double b) { return a * b; }},
     {"maximum", ScatterOp::Maximum, largerOf}, {"minimum", ScatterOp::Minimum, smallerOf}};
 
-void addScatter(Cases& cases, const ScatterRow& row, DType dtype, std::size_t axis)
+void addScatter(Cases& cases, const ScatterRow& row, DType dtype, std::size_t axis, const Shape& target = {4, 5, 35},
+    const Shape& indexShape = {})
 {
-    const auto x = random(dtype, {4, 5, 35}, -3, 3);
+    const auto x = random(dtype, target, -3, 3);
     auto shape = x.shape;
-    shape[axis] = 9;
-    cases.push_back({caseName(fmt::format("scatter {}", row.name), dtype, shape),
-        {x, random(axis == 0 ? DType::Int32 : DType::Int64, shape, -4, 3), random(dtype, shape, -3, 3, 2)},
-        [=](const Tensors& in) { return scatter(in[0], in[1], in[2], axis, row.op); },
+    shape[axis] = indexShape.empty() ? 9 : indexShape[axis];
+    const auto indexType = axis == 0 ? DType::Int32 : DType::Int64;
+    const auto reach = static_cast<double>(std::min<std::int64_t>(target[axis], 4));
+    const auto name = fmt::format("scatter {}{}", row.name, indexShape.empty() ? "" : " by shared indices");
+    cases.push_back({caseName(name, dtype, shape),
+        {x, random(indexType, indexShape.empty() ? shape : indexShape, -reach, reach - 1),
+            random(dtype, shape, -3, 3, 2)},
+        [=](const Tensors& in) { return scatter(in[0], broadcastTo(in[1], shape), in[2], axis, row.op); },
         [=](const Arrays& in) {
             auto result = in[0];
             forEachIndex(shape, [&](const Index& i) {
@@ -142,6 +147,11 @@ void addMoveCases(Cases& cases)
             for (const auto dtype : {DType::Float32, DType::Float64, DType::Int32, DType::Int64, DType::UInt8})
                 addScatter(cases, row, dtype, axis);
         }
+    }
+    for (const auto& row : {scatterRows[0], scatterRows[1]}) {
+        addScatter(cases, row, DType::Float32, 1, {4, 5, 35}, {4, 41, 1});
+        // More updates of one place than the 65,535 turns after which some drivers end a loop.
+        addScatter(cases, row, DType::Int32, 0, {1, 2}, {70001, 1});
     }
 }
 
