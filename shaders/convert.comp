@@ -2,9 +2,9 @@
 #extension GL_GOOGLE_include_directive : require
 // Copy with a change of type, by the rules of convertElement(). Only the builds with INT64 or FLOAT64 defined know
 // those types, because a device may lack them.
-#include "include/encoding.glsl"
 #include "include/launch.glsl"
 #include "include/memory.glsl"
+#include "include/encoding.glsl"
 
 layout(push_constant) uniform Parameters
 {

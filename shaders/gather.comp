@@ -1,9 +1,9 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 // Gather, on bits.
-#include "include/indices.glsl"
 #include "include/launch.glsl"
 #include "include/memory.glsl"
+#include "include/indices.glsl"
 
 layout(push_constant) uniform Parameters
 {

@@ -2,8 +2,8 @@
 #extension GL_GOOGLE_include_directive : require
 // Normalize, with a team to each line. The variance is taken about a first estimate of the mean, which the same pass
 // corrects, so a mean that is far larger than the deviation costs no accuracy.
-#include "include/arithmetic.glsl"
 #include "include/value.glsl"
+#include "include/arithmetic.glsl"
 
 layout(push_constant) uniform Parameters
 {

@@ -1,8 +1,8 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 // Reduce. A team combines one chunk of one line; the result is [chunks, lines].
-#include "include/arithmetic.glsl"
 #include "include/value.glsl"
+#include "include/arithmetic.glsl"
 
 layout(push_constant) uniform Parameters
 {

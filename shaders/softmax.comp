@@ -1,9 +1,9 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 // Softmax, with a team to each line.
+#include "include/value.glsl"
 #include "include/arithmetic.glsl"
 #include "include/exponential.glsl"
-#include "include/value.glsl"
 
 layout(push_constant) uniform Parameters
 {

@@ -1,8 +1,8 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 // Unary. The operation is a parameter, so that one pipeline serves a whole model.
-#include "include/arithmetic.glsl"
 #include "include/value.glsl"
+#include "include/arithmetic.glsl"
 #ifdef FLOAT32
 #include "include/exponential.glsl"
 #include "include/trigonometry.glsl"

@@ -1,8 +1,8 @@
 // Value, the type in which a kernel computes. A kernel is compiled once for each, with one of FLOAT32, FLOAT64,
 // INT32, UINT32, INT64 and UINT64 defined. The narrower types are computed as FLOAT32 or INT32.
-#include "encoding.glsl"
 #include "launch.glsl"
 #include "memory.glsl"
+#include "encoding.glsl"
 
 #if defined(FLOAT32)
 #define FLOATING
