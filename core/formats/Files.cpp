@@ -1,8 +1,8 @@
 #include "core/formats/Files.h"
 
+#include "core/formats/Text.h"
 #include "core/tensor/Error.h"
 
-#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <random>
@@ -72,10 +72,7 @@ void writeFile(const std::filesystem::path& path, std::string_view text)
 
 std::string extensionOf(const std::filesystem::path& path)
 {
-    auto extension = path.extension().string();
-    std::ranges::transform(
-        extension, extension.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
-    return extension;
+    return lowerCased(path.extension().string());
 }
 
 } // namespace tensorscope

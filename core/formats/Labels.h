@@ -9,8 +9,9 @@ namespace tensorscope {
 /// Class names by index. A class without a name has an empty one.
 using Labels = std::vector<std::string>;
 
-/// Reads any of: one name a line, with or without an index or a WordNet id before it; CSV of index and name, with or
-/// without a header; a JSON list; a JSON or Python dictionary from index to name; a Hugging Face config.json.
+/// Reads any of: one name a line, with or without an index or a WordNet id before it; a table of indices and names;
+/// a JSON list; a JSON or Python dictionary from index to name; a Hugging Face config.json. Fails, naming the line,
+/// where it would have to guess.
 Labels parseLabels(std::string_view text);
 /// The same from a UTF-8, UTF-16 or Latin-1 file. Fails if it holds no names.
 Labels readLabels(const std::filesystem::path& path);

@@ -101,8 +101,14 @@ Data parse(std::span<const std::byte> bytes)
     if (payload.size() < needed)
         fail("it is cut short: {} {} needs {} bytes, and {} are there", nameOf(dtype), shapeText(shape), needed,
             payload.size());
+    if (asText(payload.subspan(needed)).starts_with(magic))
+        fail("it holds several arrays, one after another; save each in a file of its own, or all with numpy.savez()");
+    // A transfer as text adds bytes, which shifts every value after them.
+    if (payload.size() > needed)
+        fail("it is damaged: {} {} needs {} bytes, but {} are there", nameOf(dtype), shapeText(shape), needed,
+            payload.size());
 
-    auto data = Data::fromBytes(dtype, shape, payload.first(needed));
+    auto data = Data::fromBytes(dtype, shape, payload);
     if (description[1] == (nativeOrder == '<' ? '>' : '<')) {
         for (std::size_t start = 0; start < needed; start += width)
             std::ranges::reverse(data.writableBytes().subspan(start, width));

@@ -15,17 +15,23 @@ using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
 Archive openArchive(const std::filesystem::path& path, int flags)
 {
+    const auto* action = flags == ZIP_RDONLY ? "read" : "write";
+    std::error_code problem;
+    if (std::filesystem::is_directory(path, problem))
+        fail("{}: cannot {} it: it is a directory", path.string(), action);
+    // Saving must replace the file that a link leads to, not the link.
+    const auto target = std::filesystem::canonical(path, problem);
     int code = 0;
-    Archive archive(zip_open(path.string().c_str(), flags, &code), zip_discard);
+    Archive archive(zip_open((problem ? path : target).c_str(), flags, &code), zip_discard);
     if (archive)
         return archive;
-    if (code == ZIP_ER_NOZIP)
+    if (code == ZIP_ER_NOZIP || code == ZIP_ER_INCONS)
         fail("{}: it is not a whole .npz file; write one with numpy.savez()", path.string());
     zip_error_t error;
     zip_error_init_with_code(&error, code);
     const std::string cause = zip_error_strerror(&error);
     zip_error_fini(&error);
-    fail("{}: cannot open it: {}", path.string(), cause);
+    fail("{}: cannot {} it: {}", path.string(), action, cause);
 }
 
 /// Grows with what is really there, since the stated size may be a lie.

@@ -2,6 +2,7 @@
 
 #include "core/formats/Files.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace tensorscope {
@@ -68,6 +69,38 @@ std::string_view trimmed(std::string_view text)
     constexpr std::string_view space = " \t\r\n";
     const auto first = text.find_first_not_of(space);
     return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(space) - first + 1);
+}
+
+std::string lowerCased(std::string text)
+{
+    std::ranges::transform(text, text.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
+    return text;
+}
+
+std::vector<std::string> fieldsOf(std::string_view line, std::string_view separators)
+{
+    std::vector<std::string> fields(1);
+    char quote = 0;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+        const char c = line[i];
+        const bool escapes = quote != 0 && i + 1 < line.size() && line[i + 1] == quote && (c == quote || c == '\\');
+        if (escapes)
+            fields.back() += line[++i];
+        else if (quote != 0 && c == quote)
+            quote = 0;
+        else if (quote == 0 && (c == '"' || c == '\'') && trimmed(fields.back()).empty()
+            && line.find(c, i + 1) != std::string_view::npos)
+            quote = c;
+        else if (quote == 0 && separators.find(c) != std::string_view::npos)
+            fields.emplace_back();
+        else
+            fields.back() += c;
+    }
+    for (auto& field : fields)
+        field = std::string(trimmed(field));
+    while (!fields.empty() && fields.back().empty())
+        fields.pop_back();
+    return fields;
 }
 
 } // namespace tensorscope

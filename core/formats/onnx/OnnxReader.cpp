@@ -22,10 +22,9 @@ bool beginsAsModel(std::string_view bytes)
 
 [[noreturn]] void refuse(std::string_view bytes, std::string_view ifBegunAsModel)
 {
-    if (beginsAsModel(bytes))
-        fail("{}", ifBegunAsModel);
-    const auto content = foreignContent(bytes);
-    fail("{}", content.empty() ? "this is not an ONNX model; export or convert it to ONNX" : content);
+    if (const auto content = foreignContent(bytes); !content.empty())
+        fail("{}", content);
+    fail("{}", beginsAsModel(bytes) ? ifBegunAsModel : "this is not an ONNX model; export or convert it to ONNX");
 }
 
 std::map<std::string, int> readVersions(std::string_view bytes)
