@@ -7,6 +7,23 @@
 #include <unordered_set>
 
 namespace tensorscope {
+namespace {
+
+/// Each layer that still waits has a producer that waits too, so going back from any of them comes round.
+LayerId layerOnCycle(const Graph& graph, const std::vector<int>& waiting)
+{
+    auto id = static_cast<LayerId>(std::ranges::max_element(waiting) - waiting.begin());
+    for (std::vector<bool> seen(waiting.size()); !seen[id];) {
+        seen[id] = true;
+        for (const auto input : graph.layer(id).reads()) {
+            if (const auto producer = graph.value(input).producer; producer != noLayer && waiting[producer] > 0)
+                id = producer;
+        }
+    }
+    return id;
+}
+
+} // namespace
 
 GraphBuilder::GraphBuilder(std::string name)
 {
@@ -144,10 +161,8 @@ void GraphBuilder::sortLayers()
             }
         }
     }
-    if (order.size() < count) {
-        const auto stuck = std::ranges::find_if(waiting, [](int inputs) { return inputs > 0; }) - waiting.begin();
-        fail("the graph has a cycle, so {} can never run", m_graph.layers[stuck].name);
-    }
+    if (order.size() < count)
+        fail("the graph has a cycle: {} needs its own result", m_graph.layer(layerOnCycle(m_graph, waiting)).name);
     if (std::ranges::is_sorted(order))
         return;
     std::vector<Layer> sorted;

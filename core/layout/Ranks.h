@@ -32,7 +32,7 @@ struct Ranks {
 void untangle(Ranks& ranks);
 
 /// Sets each node's x, so that nothing overlaps and arcs are upright where they can be. The method is Brandes and
-/// Köpf's, with arcs that meet their nodes off centre.
+/// Köpf's, with arcs that meet their nodes off centre; those lean where that is much narrower.
 void straighten(Ranks& ranks);
 
 } // namespace tensorscope::layout

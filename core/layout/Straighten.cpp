@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <limits>
 #include <numeric>
 #include <ranges>
@@ -17,13 +18,16 @@ double separation(const Ranks::Node& a, const Ranks::Node& b)
     return (a.width + b.width) / 2 + (bothPoints ? 16 : 36);
 }
 
+/// What lies in line along an upright block: the ends of its arcs, or the centres of its nodes.
+enum class Aligning : std::uint8_t { Arcs, Centres };
+
 /// One of the four placements: nodes join upright blocks from above or below, packed to the left or the right.
 /// Packing to the right is done in a mirror.
 class Placement {
 public:
-    Placement(const Ranks& ranks, bool fromAbove, bool mirrored)
-        : m_ranks(ranks), m_fromAbove(fromAbove), m_mirrored(mirrored), m_block(ranks.nodes.size()),
-          m_shift(ranks.nodes.size())
+    Placement(const Ranks& ranks, Aligning aligning, bool fromAbove, bool mirrored)
+        : m_ranks(ranks), m_aligning(aligning), m_fromAbove(fromAbove), m_mirrored(mirrored),
+          m_block(ranks.nodes.size()), m_shift(ranks.nodes.size())
     {
         std::iota(m_block.begin(), m_block.end(), 0);
         const auto count = ranks.rows.size();
@@ -75,7 +79,8 @@ private:
             for (const auto& arc : {arcs[(arcs.size() - 1) / 2], arcs[arcs.size() / 2]}) {
                 if (place(arc.node) > taken && place(arc.node) < nextTrunk[i + 1]) {
                     m_block[id] = m_block[arc.node];
-                    m_shift[id] = m_shift[arc.node] + (arc.there - arc.here) * direction();
+                    if (m_aligning == Aligning::Arcs)
+                        m_shift[id] = m_shift[arc.node] + (arc.there - arc.here) * direction();
                     taken = place(arc.node);
                     break;
                 }
@@ -122,6 +127,7 @@ private:
     }
 
     const Ranks& m_ranks;
+    Aligning m_aligning;
     bool m_fromAbove;
     bool m_mirrored;
     std::vector<int> m_block;
@@ -140,23 +146,44 @@ double widthOf(const Ranks& ranks, const std::vector<double>& centres)
     return right - left;
 }
 
+/// A mean of placements keeps every gap that each of them keeps, and centres a fork over its branches.
+std::vector<double> balancedCentres(const Ranks& ranks, Aligning aligning)
+{
+    const auto place = [&](bool fromAbove, bool mirrored) {
+        return Placement(ranks, aligning, fromAbove, mirrored).centres();
+    };
+    const std::array placements{place(true, false), place(true, true), place(false, false), place(false, true)};
+    std::array<double, 4> widths{};
+    std::ranges::transform(placements, widths.begin(), [&](const auto& centres) { return widthOf(ranks, centres); });
+
+    const auto widest = 1.5 * std::ranges::min(widths);
+    const auto used = static_cast<double>(std::ranges::count_if(widths, [&](double width) { return width <= widest; }));
+    std::vector<double> centres(ranks.nodes.size());
+    for (std::size_t id = 0; id < centres.size(); ++id) {
+        for (std::size_t i = 0; i < placements.size(); ++i)
+            centres[id] += widths[i] <= widest ? placements[i][id] / used : 0;
+    }
+    return centres;
+}
+
+bool hasOffCentreArc(const Ranks::Node& node)
+{
+    return std::ranges::any_of(node.below, [](const Ranks::Arc& arc) { return arc.here != 0 || arc.there != 0; });
+}
+
 } // namespace
 
 void straighten(Ranks& ranks)
 {
-    const std::array placements{Placement(ranks, true, false).centres(), Placement(ranks, true, true).centres(),
-        Placement(ranks, false, false).centres(), Placement(ranks, false, true).centres()};
-    std::array<double, 4> widths{};
-    std::ranges::transform(placements, widths.begin(), [&](const auto& centres) { return widthOf(ranks, centres); });
-
-    // A mean of placements keeps every gap that each of them keeps, and centres a fork over its branches.
-    const auto widest = 1.5 * std::ranges::min(widths);
-    const auto used = static_cast<double>(std::ranges::count_if(widths, [&](double width) { return width <= widest; }));
-    for (std::size_t id = 0; id < ranks.nodes.size(); ++id) {
-        ranks.nodes[id].x = 0;
-        for (std::size_t i = 0; i < placements.size(); ++i)
-            ranks.nodes[id].x += widths[i] <= widest ? placements[i][id] / used : 0;
+    auto centres = balancedCentres(ranks, Aligning::Arcs);
+    // Frames that are entered at one side and left at another make a staircase if every arc between them is upright.
+    if (std::ranges::any_of(ranks.nodes, hasOffCentreArc)) {
+        if (auto stacked = balancedCentres(ranks, Aligning::Centres);
+            1.1 * widthOf(ranks, stacked) < widthOf(ranks, centres))
+            centres = std::move(stacked);
     }
+    for (std::size_t id = 0; id < centres.size(); ++id)
+        ranks.nodes[id].x = centres[id];
 }
 
 } // namespace tensorscope::layout

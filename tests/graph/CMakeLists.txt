@@ -1,0 +1,1 @@
+tensorscope_test(graph SOURCES GraphTest.cpp LIBRARIES Tensorscope::graph)

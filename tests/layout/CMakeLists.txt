@@ -1,0 +1,1 @@
+tensorscope_test(layout SOURCES LayoutTest.cpp LIBRARIES Tensorscope::layout)
