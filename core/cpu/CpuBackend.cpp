@@ -5,6 +5,7 @@
 #include "core/cpu/Processor.h"
 #include "core/cpu/Summaries.h"
 #include "core/cpu/onednn/OneDnn.h"
+#include "core/tensor/Cost.h"
 
 #include <thread>
 
@@ -12,6 +13,19 @@ namespace tensorscope {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+/// Threads cost microseconds to wake, and on a busy machine milliseconds to wait for, so a kernel that one of them
+/// finishes in a few tens of microseconds stays on it.
+bool isWorthSharing(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& type)
+{
+    constexpr double leastProductFlops = 2e6;
+    constexpr double leastOtherFlops = 5e4;
+    constexpr double leastBytes = 4e5;
+    const bool isProduct = std::holds_alternative<primitive::MatMul>(kernel)
+        || std::holds_alternative<primitive::Conv>(kernel) || std::holds_alternative<primitive::ConvTranspose>(kernel);
+    return flopsOf(kernel, inputs, type) >= (isProduct ? leastProductFlops : leastOtherFlops)
+        || bytesOf(kernel, inputs, type) >= leastBytes;
+}
 
 class CpuBackend final : public Backend {
 public:
@@ -74,7 +88,7 @@ protected:
     Tensor compute(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& type) override
     {
         const auto start = Clock::now();
-        const cpu::ThreadLimit limit(m_threads);
+        const cpu::ThreadLimit limit(isWorthSharing(kernel, inputs, type) ? m_threads : 1);
         cpu::Workspace work{*this, *m_memory, m_oneDnn};
         auto result = std::visit([&](const auto& which) { return cpu::compute(which, inputs, type, work); }, kernel);
         const std::chrono::duration<double, std::milli> elapsed = Clock::now() - start - work.preparation;

@@ -46,17 +46,25 @@ Matrix<const T> matrixOf(const Tensor& x, std::int64_t index)
 }
 
 template <typename T>
-void multiplyAll(const Tensor& a, const Tensor& b, const Tensor& result)
+void multiplyAll(const Tensor& a, const Tensor& b, const Tensor& result, Workspace& work)
 {
     const auto m = a.size(-2);
     const auto n = b.size(-1);
     const auto k = a.size(-1);
     const auto count = result.size() / (m * n);
+    const auto product = [&](std::int64_t i) {
+        return Product<T>{m, n, k, matrixOf<T>(a, i), matrixOf<T>(b, i), {elementsOf<T>(result) + i * m * n, n}};
+    };
     const auto multiplySome = [&](std::int64_t begin, std::int64_t end) {
         for (auto i = begin; i < end; ++i)
-            multiply(Product<T>{m, n, k, matrixOf<T>(a, i), matrixOf<T>(b, i), {elementsOf<T>(result) + i * m * n, n}});
+            multiply(product(i));
     };
-    if (count >= threadCount())
+    const bool oneThreadEach = count >= threadCount();
+    if constexpr (std::is_same_v<T, float>) {
+        const ThreadLimit limit(oneThreadEach ? 1 : threadCount());
+        work.oneDnn.rehearse(product(0), work);
+    }
+    if (oneThreadEach)
         parallelFor(count, m * n * k, multiplySome);
     else
         multiplySome(0, count);
@@ -98,11 +106,11 @@ Tensor compute(const primitive::MatMul& /*kernel*/, Inputs inputs, const TensorT
         b = firstMatrix(b);
     }
     if (dtype == DType::UInt64)
-        multiplyAll<std::uint64_t>(a, b, result);
+        multiplyAll<std::uint64_t>(a, b, result, work);
     else if (dtype == DType::Float64)
-        multiplyAll<double>(a, b, result);
+        multiplyAll<double>(a, b, result, work);
     else if (!isWeight || !work.oneDnn.multiplyByWeight(a, b, stacked(result), work))
-        multiplyAll<float>(a, b, result);
+        multiplyAll<float>(a, b, result, work);
     return work.narrowed(result, type.dtype);
 }
 

@@ -1,6 +1,5 @@
 #include "core/cpu/onednn/OneDnn.h"
 
-#include "core/cpu/Product.h"
 #include "core/cpu/onednn/Plans.h"
 #include "core/tensor/Error.h"
 
@@ -12,7 +11,7 @@ using Tag = dnnl::memory::format_tag;
 constexpr auto float32 = dnnl::memory::data_type::f32;
 constexpr auto direct = dnnl::algorithm::convolution_direct;
 
-enum class Role : std::uint8_t { Y, YWithBias, X, Weight, Product };
+enum class Role : std::uint8_t { Y, YWithBias, X, Weight, Product, Rehearsal };
 
 /// Version 3 takes directly the arguments that version 2 takes in a descriptor.
 template <typename Primitive, typename... Arguments>
@@ -168,6 +167,21 @@ bool OneDnn::multiplyByWeight(const Tensor& a, const Tensor& weight, const Tenso
             {DNNL_ARG_DST, target}},
         work);
     return true;
+}
+
+void OneDnn::rehearse(Product<float> product, Workspace& work)
+{
+    constexpr std::int64_t longestSide = 256;
+    for (auto* side : {&product.m, &product.n, &product.k})
+        *side = std::min(*side, longestSide);
+    m_plans->once(
+        {static_cast<std::int64_t>(Role::Rehearsal), product.m, product.n, product.k, product.a.transposed,
+            product.b.transposed},
+        [&] {
+            multiply(product);
+            return std::nullopt;
+        },
+        work);
 }
 
 void multiply(const Product<float>& product)

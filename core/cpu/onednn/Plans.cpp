@@ -1,5 +1,7 @@
 #include "core/cpu/onednn/Plans.h"
 
+#include "core/cpu/Parallel.h"
+
 namespace tensorscope::cpu {
 
 struct PackedWeights {
@@ -74,15 +76,22 @@ Operand allocate(const dnnl::memory::desc& layout, const Workspace& work)
     return {layout, bytes.get(), bytes};
 }
 
-std::optional<Plan> Plans::find(const Key& key, const Describe& describe, Workspace& work)
+std::optional<Plan> Plans::find(Key key, const Describe& describe, Workspace& work)
 {
+    return once(std::move(key), [&] { return compile(describe); }, work);
+}
+
+std::optional<Plan> Plans::once(Key key, const std::function<std::optional<Plan>()>& prepare, Workspace& work)
+{
+    // A primitive is made for a number of threads.
+    key.push_back(threadCount());
     const std::scoped_lock lock(m_mutex);
     if (const auto found = m_plans.find(key); found != m_plans.end())
         return found->second;
     const Preparing preparing(work);
     if (m_plans.size() >= mostPlans)
         m_plans.clear();
-    return m_plans[key] = compile(describe);
+    return m_plans[key] = prepare();
 }
 
 void Plans::run(const Plan& plan, const std::vector<std::pair<int, Operand>>& operands, const Workspace& work) const

@@ -31,7 +31,9 @@ public:
 
     const dnnl::engine& engine() const { return m_engine; }
     /// The plan under a key, made on first use; none if oneDNN has only its slow reference code.
-    std::optional<Plan> find(const Key& key, const Describe& describe, Workspace& work);
+    std::optional<Plan> find(Key key, const Describe& describe, Workspace& work);
+    /// Prepares something the first time that its key is given, and remembers the outcome.
+    std::optional<Plan> once(Key key, const std::function<std::optional<Plan>()>& prepare, Workspace& work);
     void run(const Plan& plan, const std::vector<std::pair<int, Operand>>& operands, const Workspace& work) const;
 
     /// A weight in the layout that a plan wants. Groups, if there are several, split its first axis.
