@@ -1,0 +1,2 @@
+tensorscope_test(operators SOURCES OperatorsTest.cpp LIBRARIES Tensorscope::debug Tensorscope::cpu Tensorscope::gpu)
+tensorscope_test(conformance SOURCES ConformanceTest.cpp LIBRARIES Tensorscope::debug Tensorscope::formats Tensorscope::cpu)

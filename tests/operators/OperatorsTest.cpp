@@ -1,0 +1,251 @@
+#include "core/debug/Survey.h"
+#include "core/graph/GraphBuilder.h"
+#include "core/tensor/Operations.h"
+#include "tests/support/Backends.h"
+#include "tests/support/Checks.h"
+
+#include <QFile>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+
+#include <random>
+#include <set>
+
+using namespace tensorscope;
+using namespace tensorscope::test;
+
+namespace {
+
+/// A line of tests/data/operators.jsonl, which tools/record_operator_cases.py writes.
+struct Case {
+    Layer layer;
+    std::vector<std::optional<Data>> inputs;
+    std::vector<Data> outputs;
+};
+
+template <typename T>
+std::vector<T> listOf(const QJsonValue& json)
+{
+    std::vector<T> values;
+    for (const auto& element : json.toArray())
+        values.push_back(element.toVariant().value<T>());
+    return values;
+}
+
+Data arrayOf(const QJsonValue& json)
+{
+    const auto dtype = *dtypeNamed(json["dtype"].toString().toStdString());
+    const auto values =
+        isFloating(dtype) ? Data::of(listOf<double>(json["values"])) : Data::of(listOf<std::int64_t>(json["values"]));
+    return values.converted(dtype).reshaped(listOf<std::int64_t>(json["shape"]));
+}
+
+Constant constantOf(const Data& data)
+{
+    return {data.dtype(), data.shape(), [data] { return data; }};
+}
+
+Attribute attributeOf(const QJsonObject& json)
+{
+    if (json.contains("int"))
+        return std::int64_t{json["int"].toInteger()};
+    if (json.contains("float"))
+        return json["float"].toDouble();
+    if (json.contains("str"))
+        return json["str"].toString().toStdString();
+    if (json.contains("ints"))
+        return listOf<std::int64_t>(json["ints"]);
+    return constantOf(arrayOf(json["tensor"]));
+}
+
+std::vector<Case> readCases()
+{
+    std::vector<Case> cases;
+    QFile file(sourceFile("tests/data/operators.jsonl"));
+    for (file.open(QIODevice::ReadOnly); !file.atEnd();) {
+        const auto json = QJsonDocument::fromJson(file.readLine());
+        auto& [layer, inputs, outputs] = cases.emplace_back();
+        layer = {.name = fmt::format("line {}", cases.size()),
+            .vocabulary = "onnx",
+            .op = json["op"].toString().toStdString(),
+            .version = json["version"].toInt()};
+        const auto attributes = json["attributes"].toObject();
+        for (const auto& name : attributes.keys())
+            layer.attributes[name.toStdString()] = attributeOf(attributes[name].toObject());
+        for (const auto& input : json["inputs"].toArray())
+            inputs.push_back(input.isNull() ? std::nullopt : std::optional(arrayOf(input)));
+        for (const auto& output : json["outputs"].toArray())
+            outputs.push_back(arrayOf(output));
+    }
+    return cases;
+}
+
+/// A model of the case's one layer, whose inputs are constants that a run may replace.
+std::shared_ptr<const Model> modelOf(const Case& given)
+{
+    GraphBuilder builder;
+    auto layer = given.layer;
+    for (const auto& input : given.inputs) {
+        layer.inputs.push_back(input ? builder.valueNamed(fmt::format("x{}", layer.inputs.size())) : noValue);
+        if (input)
+            builder.value(layer.inputs.back()).constant = constantOf(*input);
+    }
+    while (layer.outputs.size() < given.outputs.size()) {
+        layer.outputs.push_back(builder.valueNamed(fmt::format("y{}", layer.outputs.size())));
+        builder.addOutput(layer.outputs.back());
+    }
+    builder.addLayer(std::move(layer));
+    return std::make_shared<Model>(Model{.graph = std::move(builder).finish()});
+}
+
+/// The same values, laid out backwards and in column order.
+Tensor scrambled(const Tensor& x)
+{
+    return x.rank() == 0 ? x : flip(transpose(contiguous(transpose(flip(x, 0), 0, -1)), 0, -1), 0);
+}
+
+/// Changes one thing in a case, as a faulty exporter might.
+void spoil(Case& spoilt, std::mt19937& random)
+{
+    constexpr std::int64_t numbers[]{0, 1, 2, 3, 5, -1, -2, -7, INT64_MAX, INT64_MIN};
+    const auto number = [&] { return numbers[random() % std::size(numbers)]; };
+    const auto numbersLike = [&](std::size_t count) {
+        std::vector<std::int64_t> list(random() % 4 == 0 ? random() % 5 : count);
+        std::ranges::generate(list, number);
+        return list;
+    };
+    auto& [layer, inputs, outputs] = spoilt;
+    const auto change = random() % 8;
+    if (change == 0) {
+        layer.version = 1 + static_cast<int>(random() % 24);
+        outputs.resize(1 + random() % 3);
+    } else if (change < 3 && !layer.attributes.empty()) {
+        auto& attribute = std::next(layer.attributes.begin(), random() % layer.attributes.size())->second;
+        const auto* list = std::get_if<std::vector<std::int64_t>>(&attribute);
+        attribute = list != nullptr ? Attribute(numbersLike(list->size())) : Attribute(number());
+    } else if (!inputs.empty()) {
+        auto& input = inputs[random() % inputs.size()];
+        Shape shape(random() % 6);
+        std::ranges::generate(shape, [&] { return random() % 4; });
+        if (!input || change < 5)
+            input = Data::of(std::vector(elementCount(shape), 1.0F), shape).converted(input.value_or(Data()).dtype());
+        else if (change == 5)
+            input = random() % 4 == 0 ? std::nullopt : std::optional(input->converted(DType(random() % 13)));
+        else
+            input = Data::of(numbersLike(input->size())).converted(input->dtype());
+    }
+}
+
+} // namespace
+
+class OperatorsTest : public OnEveryBackend {
+    Q_OBJECT
+
+    /// What is wrong with a case's results when its inputs are fed so; they stay constants if `feed` is empty.
+    std::string faultIn(const Case& given, const std::function<Tensor(const Tensor&)>& feed) const
+    {
+        const auto program = std::make_shared<Program>(modelOf(given), m_registry, m_backend);
+        Feeds feeds;
+        for (const auto id : feed ? program->graph().layer(0).reads() : std::vector<ValueId>())
+            feeds[id] = feed(Tensor::from(program->graph().value(id).constant->load(), *m_backend));
+        try {
+            const auto outputs = Run(program, feeds).outputs();
+            for (std::size_t i = 0; i < outputs.size(); ++i) {
+                if (const auto fault = difference(outputs[i], given.outputs[i], 1e-5, 1e-6); !fault.empty())
+                    return fmt::format("\n{} ({}), output {}: {}", given.layer.name, given.layer.op, i, fault);
+            }
+        } catch (const Error& error) {
+            return fmt::format("\n{}", error.what());
+        }
+        return {};
+    }
+
+    void checkAll(const std::function<Tensor(const Tensor&)>& feed) const
+    {
+        std::string faults;
+        for (const auto& each : m_cases)
+            faults += faultIn(each, feed);
+        VERIFY_NO(faults);
+    }
+
+    const Case& caseOf(std::string_view op) const
+    {
+        return *std::ranges::find(m_cases, op, [](const Case& each) { return each.layer.op; });
+    }
+
+    std::shared_ptr<const Registry> m_registry = standardOperators();
+    std::vector<Case> m_cases = readCases();
+
+private Q_SLOTS:
+    void initTestCase_data() { addBackendRows(); }
+    void init() { chooseBackend(); }
+
+    void everyOperatorHasACase()
+    {
+        std::set<const Operator*> covered;
+        for (const auto& each : m_cases)
+            covered.insert(m_registry->find(each.layer));
+        for (const auto* entry : m_registry->all())
+            QVERIFY2(covered.contains(entry), (entry->name + " has no case in tools/operator_cases.py").c_str());
+    }
+
+    void givesTheRecordedValues() { checkAll(std::identity()); }
+    void givesThemFromConstants() { checkAll({}); }
+    void givesThemFromAnyStrides() { checkAll(scrambled); }
+
+    void aSurveyGivesTheRecordedShapes()
+    {
+        for (const auto& each : m_cases) {
+            const auto model = modelOf(each);
+            const auto& layer = model->graph.layer(0);
+            const auto* entry = m_registry->find(layer);
+            InputShapes withoutValues;
+            for (std::size_t i = 0; i < layer.inputs.size(); ++i) {
+                if (each.inputs[i] && each.inputs[i]->dtype() == DType::Float32
+                    && std::ranges::count(entry->hostInputs, i) == 0)
+                    withoutValues[layer.inputs[i]] = each.inputs[i]->shape();
+            }
+            const auto record = survey(model, m_registry, m_cpu, withoutValues).record;
+            for (std::size_t i = 0; i < layer.outputs.size(); ++i) {
+                const auto& type = record.values[layer.outputs[i]].type;
+                QVERIFY2(type && type->dtype == each.outputs[i].dtype() && type->shape == each.outputs[i].shape(),
+                    layer.name.c_str());
+            }
+        }
+    }
+
+    void refusesByNameWhatItCannotDo()
+    {
+        const auto run = [&](Case given, const std::string& attribute, const Attribute& value) {
+            given.layer.attributes[attribute] = value;
+            Run(std::make_shared<Program>(modelOf(given), m_registry, m_backend), {}).outputs();
+        };
+        VERIFY_REFUSED(run(caseOf("Resize"), "mode", "area"), "(Resize)", "mode 'area' is not supported");
+        VERIFY_REFUSED(run(caseOf("Cast"), "to", 8), "(Cast)", "string is not supported");
+        VERIFY_REFUSED(run(caseOf("Conv"), "strides", Shape{0, 1}), "(Conv)", "strides");
+        VERIFY_REFUSED(run(caseOf("Gather"), "axis", "last"), "(Gather)", "axis", "wrong kind");
+    }
+
+    /// Anything but an Error, such as a crash or another exception, fails the test.
+    void aSpoiltLayerRunsOrIsRefused()
+    {
+        if (m_backend != m_cpu)
+            QSKIP("Operators check their arguments alike for every backend.");
+        std::mt19937 random(1);
+        for (int round = 0; round < 100; ++round) {
+            for (auto spoilt : m_cases) {
+                for (auto changes = 1 + random() % 2; changes > 0; --changes)
+                    spoil(spoilt, random);
+                Run run(std::make_shared<Program>(modelOf(spoilt), m_registry, m_cpu), {}, RunOptions::inspect());
+                run.advance();
+                const auto& record = run.record();
+                QVERIFY(record.layers[0].state == LayerState::Done
+                    || record.failures.at(0).message.starts_with(spoilt.layer.name));
+            }
+        }
+    }
+};
+
+QTEST_APPLESS_MAIN(OperatorsTest)
+#include "OperatorsTest.moc"

@@ -1,0 +1,1 @@
+tensorscope_test(tensor SOURCES TensorTest.cpp LIBRARIES Tensorscope::cpu)

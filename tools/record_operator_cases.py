@@ -1,0 +1,94 @@
+#!/usr/bin/env python3
+"""Records what ONNX Runtime gives for the cases of operator_cases.py, in tests/data/operators.jsonl.
+
+PyTorch answers for the few operators that ONNX Runtime lacks. Needs numpy, onnx, onnxruntime and torch.
+"""
+
+import json
+import math
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+import torch
+from onnx import helper, numpy_helper
+
+from operator_cases import Case, all_cases
+
+TARGET = Path(__file__).resolve().parent.parent / "tests/data/operators.jsonl"
+
+
+def by_onnxruntime(case: Case) -> list[np.ndarray]:
+    names = [f"x{index}" if array is not None else "" for index, array in enumerate(case.inputs)]
+    feeds = {name: array for name, array in zip(names, case.inputs, strict=True) if array is not None}
+    outputs = [f"y{index}" for index in range(case.outputs)]
+    attributes = {
+        name: numpy_helper.from_array(value) if isinstance(value, np.ndarray) else value
+        for name, value in case.attributes.items()
+    }
+    graph = helper.make_graph(
+        [helper.make_node(case.op, names, outputs, **attributes)],
+        case.op,
+        [helper.make_tensor_value_info(n, helper.np_dtype_to_tensor_dtype(a.dtype), a.shape) for n, a in feeds.items()],
+        [helper.make_empty_tensor_value_info(name) for name in outputs],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", case.version)], ir_version=10)
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    options.intra_op_num_threads = 1
+    return list(onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, feeds))
+
+
+def plain(value: Any) -> Any:
+    """A number as briefly as its type allows. JSON has no NaN or infinity, so those are text."""
+    if not isinstance(value, np.floating):
+        return int(value)
+    return float(str(value)) if math.isfinite(value) else str(value)
+
+
+def encoded(value: Any) -> Any:
+    if not isinstance(value, np.ndarray):
+        return value
+    return {"dtype": value.dtype.name, "shape": value.shape, "values": [plain(element) for element in value.flat]}
+
+
+def encoded_attribute(value: Any) -> Any:
+    """Names the kind, as JSON does not tell 1 from 1.0."""
+    if isinstance(value, np.ndarray):
+        return {"tensor": encoded(value)}
+    if isinstance(value, list):
+        return {type(value[0]).__name__ + "s": value}
+    return {type(value).__name__: value}
+
+
+def record(case: Case) -> str:
+    outputs = [case.pytorch(*map(torch.from_numpy, case.inputs)).numpy()] if case.pytorch else by_onnxruntime(case)
+    line = {
+        "op": case.op,
+        "version": case.version,
+        "by": "PyTorch" if case.pytorch else "ONNX Runtime",
+        "attributes": {name: encoded_attribute(value) for name, value in case.attributes.items()},
+        "inputs": [encoded(array) for array in case.inputs],
+        "outputs": [encoded(array) for array in outputs],
+    }
+    return json.dumps(line, separators=(",", ":"), allow_nan=False) + "\n"
+
+
+def main() -> int:
+    lines = []
+    for case in all_cases():
+        try:
+            lines.append(record(case))
+        except Exception as error:  # ONNX Runtime's errors have no common base.
+            print(f"{case.op} {case.version} {case.attributes}: {error}", file=sys.stderr)
+    if len(lines) < len(all_cases()):
+        return 1
+    TARGET.write_text("".join(lines))
+    print(f"{TARGET}: {len(lines)} cases, by ONNX Runtime {onnxruntime.__version__} and PyTorch {torch.__version__}")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
