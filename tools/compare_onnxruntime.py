@@ -25,6 +25,7 @@ TOLERANCE = 1e-3
 HEAVY_OPERATORS = ("Conv", "ConvTranspose", "MatMul", "Gemm")
 DTYPES = {"float": "float32", "double": "float64"}
 SEQUENCE_LENGTH = 128
+ROUNDS = 3
 
 
 class CannotRunError(Exception):
@@ -120,6 +121,23 @@ def reference_median_ms(reference: onnxruntime.InferenceSession, inputs: dict[st
     return statistics.median(times)
 
 
+def print_times(engine: Engine, model: Path, feed: Path, runs: int) -> None:
+    """The sides take turns, so that whatever else the machine is doing slows them alike."""
+    times: dict[str, list[float]] = {"reference": [], "forward": [], "inspect": []}
+    for _ in range(ROUNDS):
+        # The reference ends before our turn, because its idle threads spin.
+        times["reference"].append(reference_median_ms(open_reference(model, engine.threads), dict(np.load(feed)), runs))
+        for mode in ("forward", "inspect"):
+            times[mode].append(
+                engine.call("bench", model, "--input", feed, "--mode", mode, "--runs", str(runs))["median_ms"]
+            )
+    peer = min(times.pop("reference"))
+    method = f"best of {ROUNDS} medians of {runs} runs, threads: {engine.threads}"
+    print(f"  {'ONNX Runtime, CPU':<24} {peer:9.3f} ms  ({method})")
+    for mode, medians in times.items():
+        print(f"  {'Tensorscope, ' + mode:<24} {min(medians):9.3f} ms  {min(medians) / peer:.2f}×")
+
+
 def compare(engine: Engine, model: Path, bench_runs: int) -> bool:
     reference = open_reference(model, engine.threads)
     random = np.random.default_rng(0)
@@ -130,13 +148,9 @@ def compare(engine: Engine, model: Path, bench_runs: int) -> bool:
         report = engine.call("run", model, "--input", feed, "--out", results)
         agree = outputs_agree(results, reference, inputs)
         placed = heavy_layers_ran_on(engine.backend.partition(":")[0], report)
+        del reference
         if bench_runs:
-            peer = reference_median_ms(reference, inputs, bench_runs)
-            del reference  # Its idle threads spin, which would slow the other side.
-            print(f"  {'ONNX Runtime, CPU':<24} {peer:9.3f} ms  (median of {bench_runs}, threads: {engine.threads})")
-            for mode in ("forward", "inspect"):
-                ours = engine.call("bench", model, "--input", feed, "--mode", mode, "--runs", str(bench_runs))
-                print(f"  {'Tensorscope, ' + mode:<24} {ours['median_ms']:9.3f} ms  {ours['median_ms'] / peer:.2f}×")
+            print_times(engine, model, feed, bench_runs)
     return agree and placed
 
 
@@ -147,7 +161,7 @@ def main() -> int:
     parser.add_argument("--backend", default="cpu", help="cpu (default) or vulkan[:N]")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)), help="for both sides")
     parser.add_argument("--bench", action="store_true", help="also time both sides")
-    parser.add_argument("--runs", type=int, default=20, help="timed runs of each side")
+    parser.add_argument("--runs", type=int, default=20, help="timed runs in each turn")
     arguments = parser.parse_intermixed_args()
     if arguments.backend.partition(":")[0] not in ("cpu", "vulkan"):
         parser.error("--backend must be cpu or vulkan[:N]")

@@ -4,6 +4,7 @@
 #include "core/debug/Stopwatch.h"
 
 #include <QGuiApplication>
+#include <QTemporaryDir>
 #include <nlohmann/json.hpp>
 
 namespace tensorscope::cli {
@@ -29,6 +30,10 @@ void draw(GraphScene scene, const Options& options)
 {
     // Fonts need an application, which must not need a display.
     qputenv("QT_QPA_PLATFORM", "offscreen");
+    // Outside a desktop, Qt would warn that it has no folder for sockets.
+    const QTemporaryDir runtime;
+    if (qEnvironmentVariableIsEmpty("XDG_RUNTIME_DIR"))
+        qputenv("XDG_RUNTIME_DIR", QFile::encodeName(runtime.path()));
     std::string name = "tensorscope-cli";
     auto* argument = name.data();
     int count = 1;

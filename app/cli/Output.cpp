@@ -1,11 +1,14 @@
 #include "app/cli/Output.h"
 
+#include "core/tensor/Error.h"
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 
 namespace tensorscope::cli {
 namespace {
@@ -25,6 +28,13 @@ std::size_t widthOf(std::string_view text)
     return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80U; });
 }
 
+/// A script must not take a report that a full disk cut short for a whole one.
+void emit(std::string_view text)
+{
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+        fail("cannot write to standard output: {}", std::generic_category().message(errno));
+}
+
 } // namespace
 
 std::string jsonText(const Json& json)
@@ -34,17 +44,16 @@ std::string jsonText(const Json& json)
 
 void printJson(const Json& json)
 {
-    fmt::print("{}", jsonText(json));
+    emit(jsonText(json));
 }
 
 void printLine(std::string_view text)
 {
-    fmt::print("{}\n", printable(text));
+    emit(printable(text) + "\n");
 }
 
 void printError(std::string_view text)
 {
-    std::fflush(stdout);
     fmt::print(stderr, "tensorscope-cli: {}\n", printable(text));
 }
 

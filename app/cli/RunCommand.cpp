@@ -41,10 +41,21 @@ void save(const std::string& file, Run& run, const RunRecord& record, bool all)
     writeNpz(file, arrays);
 }
 
+/// A list with a heading, or a background class, too many or too few would put every name on the wrong class.
+void checkLabels(const std::string& file, const Labels& labels, const Tensor& scores)
+{
+    if (!scores)
+        fail("{}: it names {} classes, but no output has a score for each", file, labels.size());
+    if (scores.size() / (scores.rank() > 1 ? scores.size(0) : 1) != std::ssize(labels))
+        fail("{}: it names {} classes, but the scores are {}", file, labels.size(), shapeText(scores.shape()));
+}
+
 } // namespace
 
 void runModel(const Options& options)
 {
+    if (!options.out.empty() && extensionOf(options.out) != ".npz")
+        fail("{}: tensors are saved as a NumPy archive, so the name must end in .npz", options.out);
     const Job job(options);
     RunReport report{.job = job, .labels = options.labels.empty() ? labelsOf(*job.model) : readLabels(options.labels)};
     const bool keepAll = options.keep == "all";
@@ -64,8 +75,12 @@ void runModel(const Options& options)
     if (complete) {
         run.outputs();
         summariseConstants(run, report.record);
-        if (const auto output = classifierOutput(job.graph(), report.record, report.labels.size()); output != noValue)
-            report.prediction = topClasses(run.tensor(output).toData(), 5);
+        const auto output = classifierOutput(job.graph(), report.record, report.labels.size());
+        const auto scores = output == noValue ? Tensor() : run.tensor(output);
+        if (!options.labels.empty())
+            checkLabels(options.labels, report.labels, scores);
+        if (scores)
+            report.prediction = topClasses(scores.toData(), 5);
     }
     // What ran before a failure is what helps to explain it.
     if (!options.out.empty() && (complete || keepAll))
