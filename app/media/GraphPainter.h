@@ -15,6 +15,8 @@ public:
     GraphPainter(QPainter& painter, const GraphScene& scene, const Palette& palette, double zoom);
 
     void paint(const QRectF& area, EntryId hovered = noEntry);
+    /// The colour of a box that is too small to read.
+    QColor overviewColour(EntryId entry) const;
 
     /// Where a click on a box or a frame expands or collapses it, and where one sets a breakpoint.
     static QRectF disclosureArea(const QRectF& rect, bool isFrame);
@@ -37,7 +39,6 @@ private:
 
     bool isFaded(EntryId entry) const;
     bool isHighlighted(const Link& link) const;
-    QColor overviewColour(EntryId entry) const;
     std::string figureOf(EntryId entry) const;
 
     QPainter& m_painter;

@@ -1,0 +1,18 @@
+#include "app/launch/Launch.h"
+
+#include <QGuiApplication>
+
+int main(int argc, char** argv)
+{
+    QCoreApplication::setApplicationName("tensorscope");
+    QCoreApplication::setApplicationVersion(TENSORSCOPE_VERSION);
+    // Before the application exists, so that --help and a usage error need no display.
+    auto options = [&] {
+        const QCoreApplication withoutDisplay(argc, argv);
+        return tensorscope::parseLaunchOptions(QCoreApplication::arguments());
+    }();
+
+    const QGuiApplication application(argc, argv);
+    const tensorscope::Launch launch(std::move(options));
+    return launch.window() != nullptr ? QGuiApplication::exec() : 1;
+}

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "app/window/Workbench.h"
+
+#include <QQmlApplicationEngine>
+#include <QQuickWindow>
+
+namespace tensorscope {
+
+/// What the command line asks of the window.
+struct LaunchOptions {
+    Opening opening;
+    QString backend;
+    QString labels;
+    QString select;
+    QString theme;
+    QString screenshot;
+    QSize size;
+};
+
+/// Prints help, the version or a usage error and exits, where the arguments call for that.
+LaunchOptions parseLaunchOptions(const QStringList& arguments);
+
+/// Shows the window, and does what the options ask, one thing after another.
+class Launch : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Launch(LaunchOptions options);
+
+    /// Null if it could not be made.
+    QQuickWindow* window() const { return m_window; }
+    Workbench& workbench() const { return *m_workbench; }
+    /// Whether no work is under way, and nothing moves.
+    bool isSettled() const;
+
+private:
+    void proceed();
+    void takeScreenshot();
+
+    LaunchOptions m_options;
+    QQmlApplicationEngine m_engine;
+    QQuickWindow* m_window = nullptr;
+    Workbench* m_workbench = nullptr;
+    QList<std::function<void()>> m_steps;
+    QTimer m_poll;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,15 @@
+set(CMAKE_AUTOMOC ON)
+tensorscope_library(window PUBLIC Tensorscope::media Qt6::Quick PRIVATE Qt6::Svg)
+target_precompile_headers(tensorscope_window PRIVATE ${qt_headers})
+# The generated registrations include each header by its bare name.
+target_include_directories(tensorscope_window PRIVATE . items state work)
+qt_add_qml_module(tensorscope_window
+    URI Tensorscope.App
+    VERSION 1.0
+    DEPENDENCIES QtQuick
+    RESOURCE_PREFIX /
+    OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/qml/Tensorscope/App)
+
+set(resources ${PROJECT_SOURCE_DIR}/resources)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${resources}/*.svg ${resources}/*.onnx ${resources}/*.png ${resources}/*.json)
+qt_add_resources(tensorscope_window embedded PREFIX / BASE ${resources} FILES ${embedded})

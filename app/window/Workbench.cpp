@@ -1,0 +1,46 @@
+#include "app/window/Workbench.h"
+
+#include <QClipboard>
+#include <QFileInfo>
+#include <QGuiApplication>
+#include <QImageReader>
+
+namespace tensorscope {
+
+Workbench::Workbench()
+{
+    connect(&m_jobs, &Jobs::problem, this, &Workbench::setProblem);
+    connect(&m_document, &Document::replaced, this, [this] {
+        if (const auto& file = m_document.opening().file; !file.startsWith(':') && QFileInfo(file).isFile())
+            m_preferences.remember(file);
+    });
+    connect(&m_document, &Document::requested, this, [this] { setProblem({}); });
+}
+
+void Workbench::setProblem(const QString& message)
+{
+    m_problem = message;
+    Q_EMIT problemChanged();
+}
+
+void Workbench::take(const QString& file)
+{
+    const auto extension = QFileInfo(file).suffix().toLower();
+    const bool isInput = QStringList{"npy", "npz", "pb"}.contains(extension)
+        || QImageReader::supportedImageFormats().contains(extension.toUtf8());
+    if (file.isEmpty())
+        setProblem("Only files on this computer can be dropped here.");
+    else if (m_document.isOpen() && isInput)
+        m_inputs.chooseFile(noValue, file);
+    else if (m_document.isOpen() && QStringList{"txt", "csv", "json"}.contains(extension))
+        m_classes.loadNames(file);
+    else
+        m_document.openFile(file);
+}
+
+void Workbench::copy(const QString& text)
+{
+    QGuiApplication::clipboard()->setText(text);
+}
+
+} // namespace tensorscope

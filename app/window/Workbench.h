@@ -1,0 +1,82 @@
+#pragma once
+
+#include "app/window/state/ClassList.h"
+#include "app/window/state/GraphState.h"
+#include "app/window/state/Inspector.h"
+#include "app/window/state/LayerTable.h"
+#include "app/window/state/Preferences.h"
+#include "app/window/state/RunSummary.h"
+
+namespace tensorscope {
+
+/// Owns the window's objects, and hands them to QML.
+class Workbench : public QObject {
+    Q_OBJECT
+    QML_ELEMENT
+    QML_SINGLETON
+    Q_PROPERTY(tensorscope::Jobs* jobs READ jobs CONSTANT)
+    Q_PROPERTY(tensorscope::Preferences* preferences READ preferences CONSTANT)
+    Q_PROPERTY(tensorscope::Document* document READ document CONSTANT)
+    Q_PROPERTY(tensorscope::InputList* inputs READ inputs CONSTANT)
+    Q_PROPERTY(tensorscope::DeviceList* devices READ devices CONSTANT)
+    Q_PROPERTY(tensorscope::Selection* selection READ selection CONSTANT)
+    Q_PROPERTY(tensorscope::Folding* folding READ folding CONSTANT)
+    Q_PROPERTY(tensorscope::Debugger* runner READ debugger CONSTANT)
+    Q_PROPERTY(tensorscope::RunSummary* summary READ summary CONSTANT)
+    Q_PROPERTY(tensorscope::ClassList* classes READ classes CONSTANT)
+    Q_PROPERTY(tensorscope::OutlineModel* outline READ outline CONSTANT)
+    Q_PROPERTY(tensorscope::LayerTable* table READ table CONSTANT)
+    Q_PROPERTY(tensorscope::GraphState* graph READ graph CONSTANT)
+    Q_PROPERTY(tensorscope::Inspector* inspector READ inspector CONSTANT)
+    Q_PROPERTY(QString problem MEMBER m_problem NOTIFY problemChanged)
+
+public:
+    Workbench();
+
+    Jobs* jobs() { return &m_jobs; }
+    Preferences* preferences() { return &m_preferences; }
+    Document* document() { return &m_document; }
+    InputList* inputs() { return &m_inputs; }
+    DeviceList* devices() { return &m_devices; }
+    Selection* selection() { return &m_selection; }
+    Folding* folding() { return &m_folding; }
+    Debugger* debugger() { return &m_debugger; }
+    RunSummary* summary() { return &m_summary; }
+    ClassList* classes() { return &m_classes; }
+    OutlineModel* outline() { return &m_outline; }
+    LayerTable* table() { return &m_table; }
+    GraphState* graph() { return &m_graph; }
+    Inspector* inspector() { return &m_inspector; }
+    /// The latest failure that no pane shows; it stays until it is dismissed or a model opens.
+    const QString& problem() const { return m_problem; }
+
+    /// Takes a dropped file as an input, as class names or as a model, by its extension.
+    Q_INVOKABLE void take(const QString& file);
+    /// A local file's path; empty for any other URL.
+    Q_INVOKABLE static QString pathOf(const QUrl& url) { return url.toLocalFile(); }
+    Q_INVOKABLE static void copy(const QString& text);
+
+Q_SIGNALS:
+    void problemChanged();
+
+private:
+    void setProblem(const QString& message);
+
+    Jobs m_jobs;
+    Preferences m_preferences;
+    Document m_document{m_jobs};
+    InputList m_inputs{m_jobs, m_document};
+    DeviceList m_devices{m_jobs};
+    Selection m_selection{m_document};
+    Folding m_folding{m_document, m_selection};
+    Debugger m_debugger{m_jobs, m_document, m_inputs, m_devices, m_selection, m_folding};
+    RunSummary m_summary{m_debugger};
+    ClassList m_classes{m_jobs, m_document, m_debugger};
+    OutlineModel m_outline{m_document, m_selection, m_folding, m_debugger};
+    LayerTable m_table{m_document, m_selection, m_debugger};
+    GraphState m_graph{m_jobs, m_document, m_selection, m_folding, m_debugger, m_outline};
+    Inspector m_inspector{m_jobs, m_document, m_inputs, m_selection, m_debugger};
+    QString m_problem;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,287 @@
+#include "app/window/items/GraphItem.h"
+
+#include "app/media/GraphPainter.h"
+#include "app/session/Strings.h"
+
+#include <QCursor>
+
+#include <cmath>
+
+namespace tensorscope {
+namespace {
+
+constexpr double margin = 20;
+constexpr double greatestZoom = 4;
+/// A new model is fitted if it stays as readable as this, and else shown from its top.
+constexpr double comfortableZoom = 0.72;
+constexpr int glideMilliseconds = 160;
+
+/// The least move of a span from `start` that brings another into it; the other's start wins if it cannot fit.
+double startThatShows(double start, double length, double otherStart, double otherEnd)
+{
+    return std::min(std::max(start, otherEnd - length), otherStart);
+}
+
+} // namespace
+
+GraphItem::GraphItem()
+{
+    setOpaquePainting(true);
+    setActiveFocusOnTab(true);
+    m_glide.setDuration(glideMilliseconds);
+    m_glide.setEasingCurve(QEasingCurve::OutCubic);
+    connect(&m_glide, &QVariantAnimation::valueChanged, this, [this](const QVariant& value) {
+        if (const auto sight = value.toRectF(); isMoving() && !sight.isEmpty())
+            look(sight.topLeft(), width() / sight.width());
+    });
+    connect(&m_glide, &QVariantAnimation::stateChanged, this, &GraphItem::moved);
+}
+
+void GraphItem::attach()
+{
+    connect(&graph(), &GraphState::changed, this, &GraphItem::refresh);
+    connect(&graph(), &GraphState::laidOut, this, [this](int anchor, QRectF before, bool first) {
+        if (first)
+            showFirst();
+        else
+            keepAnchor(anchor, before);
+        if (std::exchange(m_selectionAwaitsLayout, false))
+            showSelection();
+    });
+    connect(workbench().selection(), &Selection::chosen, this, &GraphItem::showSelection);
+}
+
+double GraphItem::fittingZoom() const
+{
+    const auto& layout = graph().scene().layout->layout;
+    return std::clamp(std::min((width() - 2 * margin) / std::max(layout.width, 1.0),
+                          (height() - 2 * margin) / std::max(layout.height, 1.0)),
+        1e-6, 1.0);
+}
+
+void GraphItem::look(QPointF corner, double zoom)
+{
+    if (!graph().isReady())
+        return;
+    // Some of the graph always stays in sight.
+    const auto& layout = graph().scene().layout->layout;
+    const auto sight = size() / zoom;
+    m_zoom = zoom;
+    m_corner = {std::clamp(corner.x(), -0.85 * sight.width(), layout.width),
+        std::clamp(corner.y(), -0.85 * sight.height(), std::max(0.0, layout.height - 0.15 * sight.height()))};
+    Q_EMIT moved();
+    refresh();
+}
+
+void GraphItem::glide(QPointF corner, double zoom)
+{
+    m_untouched = false;
+    m_glide.stop();
+    m_glide.setStartValue(view());
+    m_glide.setEndValue(QRectF(corner, size() / zoom));
+    m_glide.start();
+}
+
+void GraphItem::showFirst()
+{
+    m_glide.stop();
+    m_untouched = true;
+    const auto& layout = graph().scene().layout->layout;
+    const bool fits = fittingZoom() >= comfortableZoom;
+    const auto zoom = fits ? fittingZoom() : std::clamp((width() - 2 * margin) / layout.width, comfortableZoom, 0.9);
+    const bool fitsAcross = layout.width * zoom <= width() || layout.boxes.empty();
+    const auto middle = fitsAcross ? layout.width / 2 : layout.boxes.front().rect.centre().x;
+    look({middle - width() / zoom / 2, fits ? (layout.height - height() / zoom) / 2 : -margin / zoom}, zoom);
+}
+
+void GraphItem::keepAnchor(EntryId anchor, const QRectF& before)
+{
+    m_glide.stop();
+    if (before.isEmpty()) {
+        showFirst();
+        return;
+    }
+    m_untouched = false;
+    const auto& indexed = *graph().scene().layout;
+    const auto now = toQt(indexed.layout.places[visibleEntry(*indexed.outline, indexed.expansion, anchor)]);
+    look(m_corner + QPointF(now.center().x() - before.center().x(), now.top() - before.top()), m_zoom);
+}
+
+void GraphItem::showSelection()
+{
+    const auto entry = workbench().selection()->entry();
+    m_selectionAwaitsLayout = !graph().isReady() || graph().scene().layout->expansion != workbench().folding()->expansion();
+    if (m_selectionAwaitsLayout || entry == noEntry)
+        return;
+    const auto place = toQt(graph().scene().layout->layout.places[entry]);
+    const auto sight = isMoving() ? m_glide.endValue().toRectF() : view();
+    const bool isFrame = graph().scene().layout->expansion[entry];
+    if (sight.contains(place) || (isFrame && sight.contains(place.topLeft())))
+        return;
+    const auto zoom = width() / sight.width();
+    const auto room = std::min(110 / zoom, sight.height() / 4);
+    const auto wanted = place.adjusted(-2 * margin / zoom, -room, 2 * margin / zoom, room);
+    const bool far = !sight.adjusted(0, -sight.height() / 2, 0, sight.height() / 2).intersects(place);
+    glide({startThatShows(sight.x(), sight.width(), wanted.left(), wanted.right()),
+              far ? std::min(place.center().y() - sight.height() / 2, wanted.top())
+                  : startThatShows(sight.y(), sight.height(), wanted.top(), wanted.bottom())},
+        zoom);
+}
+
+void GraphItem::fit()
+{
+    if (!graph().isReady())
+        return;
+    const auto& layout = graph().scene().layout->layout;
+    const auto zoom = fittingZoom();
+    glide(QPointF(layout.width - width() / zoom, layout.height - height() / zoom) / 2, zoom);
+}
+
+void GraphItem::zoomAbout(QPointF place, double factor)
+{
+    if (!graph().isReady())
+        return;
+    m_glide.stop();
+    m_untouched = false;
+    const auto zoom = std::clamp(m_zoom * factor, std::min(0.5 * fittingZoom(), m_zoom), greatestZoom);
+    look(toLayout(place) - place / zoom, zoom);
+}
+
+void GraphItem::zoomBy(double factor)
+{
+    const auto selected = rectOf(workbench().selection()->entry()).center();
+    zoomAbout(!selected.isNull() && boundingRect().contains(selected) ? selected : boundingRect().center(), factor);
+}
+
+void GraphItem::centreOn(QPointF place)
+{
+    drag({}, (view().center() - place) * m_zoom);
+}
+
+QRectF GraphItem::rectOf(int entry) const
+{
+    if (!graph().isReady() || entry < 0 || entry >= graph().scene().study->outline->size())
+        return {};
+    const auto place = toQt(graph().scene().layout->layout.places[entry]);
+    return place.isEmpty() ? QRectF() : QRectF((place.topLeft() - m_corner) * m_zoom, place.size() * m_zoom);
+}
+
+void GraphItem::paintDots(QPainter& painter) const
+{
+    const auto spacing = 24 * m_zoom * std::exp2(std::max(0.0, std::ceil(-std::log2(m_zoom / 0.7))));
+    const auto origin = -m_corner * m_zoom;
+    const auto colour = mix(colours().background, colours().edge, 0.3);
+    const auto first = QPointF(std::fmod(origin.x(), spacing), std::fmod(origin.y(), spacing));
+    for (int row = 0; first.y() + row * spacing < height(); ++row) {
+        for (int column = 0; first.x() + column * spacing < width(); ++column)
+            painter.fillRect(QRectF((first + QPointF(column, row) * spacing).toPoint(), QSizeF(2, 2)), colour);
+    }
+}
+
+void GraphItem::paint(QPainter* painter)
+{
+    painter->fillRect(boundingRect().adjusted(0, 0, 1, 1), colours().background);
+    if (!graph().isReady())
+        return;
+    paintDots(*painter);
+    // Whole pixels keep thin lines sharp.
+    painter->translate(std::round(-m_corner.x() * m_zoom), std::round(-m_corner.y() * m_zoom));
+    painter->scale(m_zoom, m_zoom);
+    GraphPainter(*painter, graph().scene(), colours(), m_zoom).paint(view(), m_hovered);
+}
+
+EntryId GraphItem::gutterAt(QPointF spot) const
+{
+    const auto& indexed = *graph().scene().layout;
+    for (const auto index : indexed.boxes.within({spot.x(), spot.y(), 24, 0})) {
+        if (const auto& box = indexed.layout.boxes[index]; GraphPainter::breakpointArea(toQt(box.rect)).contains(spot))
+            return box.entry;
+    }
+    return noEntry;
+}
+
+bool GraphItem::disclosesAt(QPointF spot, EntryId entry) const
+{
+    const auto& indexed = *graph().scene().layout;
+    return entry != noEntry && (*indexed.outline)[entry].kind == Outline::Kind::Group
+        && GraphPainter::disclosureArea(toQt(indexed.layout.places[entry]), indexed.expansion[entry]).contains(spot);
+}
+
+QString GraphItem::hover(std::optional<QPointF> place)
+{
+    auto entry = noEntry;
+    bool clickable = false;
+    if (place && graph().isReady()) {
+        const auto spot = toLayout(*place);
+        const auto gutter = gutterAt(spot);
+        entry = gutter != noEntry ? gutter : graph().scene().layout->entryAt(spot);
+        clickable = gutter != noEntry || disclosesAt(spot, entry);
+    }
+    setCursor(clickable ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    if (std::exchange(m_hovered, entry) != entry)
+        update();
+    // Close up, a box speaks for itself.
+    return entry == noEntry || m_zoom > comfortableZoom / 1.5 ? QString()
+                                                               : toQt(graph().scene().study->outline->path(entry));
+}
+
+void GraphItem::click(QPointF place, Qt::MouseButton button)
+{
+    if (!graph().isReady() || button == Qt::MiddleButton)
+        return;
+    const auto spot = toLayout(place);
+    const auto entry = graph().scene().layout->entryAt(spot);
+    m_toggledByClick = button == Qt::LeftButton && disclosesAt(spot, entry);
+    if (const auto gutter = gutterAt(spot); gutter != noEntry && button == Qt::LeftButton)
+        workbench().debugger()->toggleBreakpoint(gutter);
+    else if (m_toggledByClick)
+        workbench().folding()->toggle(entry);
+    else if (entry != noEntry || button == Qt::LeftButton)
+        workbench().selection()->select(entry);
+    if (button == Qt::RightButton)
+        Q_EMIT menuRequested(place);
+}
+
+void GraphItem::mouseDoubleClickEvent(QMouseEvent* event)
+{
+    if (graph().isReady() && event->button() == Qt::LeftButton && !m_toggledByClick)
+        workbench().folding()->toggle(graph().scene().layout->entryAt(toLayout(event->position())));
+    skipClick();
+}
+
+void GraphItem::drag(QPointF /*place*/, QPointF moved)
+{
+    m_glide.stop();
+    m_untouched = false;
+    look(m_corner - moved / m_zoom, m_zoom);
+}
+
+void GraphItem::wheelEvent(QWheelEvent* event)
+{
+    if (event->modifiers().testFlag(Qt::ControlModifier))
+        zoomAbout(event->position(), zoomOf(*event));
+    else
+        drag({}, scrollOf(*event));
+}
+
+bool GraphItem::event(QEvent* event)
+{
+    const auto* gesture = dynamic_cast<QNativeGestureEvent*>(event);
+    if (gesture == nullptr || gesture->gestureType() != Qt::ZoomNativeGesture)
+        return Drawing::event(event);
+    zoomAbout(mapFromGlobal(gesture->globalPosition()), 1 + gesture->value());
+    return true;
+}
+
+void GraphItem::geometryChange(const QRectF& now, const QRectF& before)
+{
+    Drawing::geometryChange(now, before);
+    if (!isComponentComplete() || !graph().isReady() || now.isEmpty())
+        return;
+    if (m_untouched)
+        showFirst();
+    else
+        look(m_corner + QPointF(before.width() - now.width(), 0) / 2 / m_zoom, m_zoom);
+}
+
+} // namespace tensorscope

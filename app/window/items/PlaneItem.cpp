@@ -1,0 +1,184 @@
+#include "app/window/items/PlaneItem.h"
+
+#include "app/session/Figures.h"
+#include "app/session/Strings.h"
+
+#include <QPainter>
+
+#include <cmath>
+
+namespace tensorscope {
+namespace {
+
+constexpr QSizeF smallestNumberedCell(29, 15);
+constexpr QSizeF readableCell(54, 22);
+constexpr QSizeF largestCell(150, 60);
+
+/// Exact if that fits, and else in as many digits as do.
+QString fittingNumber(const Data& data, std::int64_t position, int characters)
+{
+    auto text = toQt(exactText(data, position));
+    for (int digits = 6; digits > 0 && text.size() > characters; --digits)
+        text = toQt(numberText(data.at(position), digits));
+    if (text.size() > characters && std::abs(data.at(position)) < 1)
+        text = QString::number(data.at(position), 'f', std::max(1, characters - 2)).replace("0.", ".").left(characters);
+    return text.size() > characters ? "…" : text;
+}
+
+} // namespace
+
+QSizeF PlaneItem::fittedSize() const
+{
+    constexpr double largestFittedCell = 110;
+    const auto fitted = QSizeF(aspect(), 1).scaled(size(), Qt::KeepAspectRatio);
+    return fitted * std::min(1.0, largestFittedCell * static_cast<double>(planes().columns()) / fitted.width());
+}
+
+QRectF PlaneItem::place() const
+{
+    const auto whole = fittedSize() * m_zoom;
+    const auto start = [](double room, double length, double centre) {
+        return std::round(
+            length <= room ? (room - length) / 2 : std::clamp(room / 2 - centre * length, room - length, 0.0));
+    };
+    return {{start(width(), whole.width(), m_centre.x()), start(height(), whole.height(), m_centre.y())}, whole};
+}
+
+std::optional<QPoint> PlaneItem::pickedCell() const
+{
+    if (probe()->cell() < 0)
+        return {};
+    const auto index = planes().indexOf(probe()->cell());
+    const auto& axes = planes().axes();
+    const auto along = [&](int axis) { return axis == PlaneAxes::none ? 0 : index[axis]; };
+    const auto serial = along(axes.rows) * planes().columns() + along(axes.columns);
+    const QPoint cell(static_cast<int>(serial % planes().columns()), static_cast<int>(serial / planes().columns()));
+    return planes().position(plane(), cell.y(), cell.x()) == probe()->cell() ? std::optional(cell) : std::nullopt;
+}
+
+double PlaneItem::zoomForCells(QSizeF cell) const
+{
+    const auto fitted = fittedSize();
+    return std::max({1.0, cell.width() * static_cast<double>(planes().columns()) / fitted.width(),
+        cell.height() * static_cast<double>(planes().rows()) / fitted.height()});
+}
+
+void PlaneItem::look(QPointF centre, double zoom)
+{
+    m_centre = centre;
+    m_zoom = isReady() ? std::clamp(zoom, 1.0, zoomForCells(largestCell)) : 1;
+    if (isReady()) {
+        const auto whole = place();
+        m_centre = {(width() / 2 - whole.x()) / whole.width(), (height() / 2 - whole.y()) / whole.height()};
+    }
+    Q_EMIT zoomedChanged();
+    refresh();
+}
+
+void PlaneItem::fit()
+{
+    look({0.5, 0.5}, 1);
+}
+
+void PlaneItem::showNumbers()
+{
+    if (!isReady())
+        return;
+    const auto cell = pickedCell();
+    look(cell ? rectOfCells({0, 0, 1, 1}, {*cell, *cell}).center() : m_centre, zoomForCells(readableCell));
+}
+
+void PlaneItem::reconsider()
+{
+    if (isReady() && std::exchange(m_cells, cellsOf(planes()).size()) != m_cells)
+        fit();
+}
+
+void PlaneItem::paintNumbers(QPainter& painter) const
+{
+    const auto whole = place();
+    const auto size = rectOfCells(whole, {0, 0, 1, 1}).size();
+    if (size.width() < smallestNumberedCell.width() || size.height() < smallestNumberedCell.height())
+        return;
+    painter.setFont(figureFont(size.width() < 40 ? 9 : size.width() < 80 ? 11 : 12));
+    const auto characters = static_cast<int>((size.width() - 2) / QFontMetricsF(painter.font()).horizontalAdvance('0'));
+    const auto& exact = probe()->sight()->exact;
+    const auto scale = probe()->scaleOf(plane());
+    const auto cells = cellsIn(whole, boundingRect());
+    for (int row = cells.top(); row <= cells.bottom(); ++row) {
+        for (int column = cells.left(); column <= cells.right(); ++column) {
+            if (const auto position = planes().position(plane(), row, column); position >= 0) {
+                painter.setPen(inkOn(scale.colourOf(exact.at(position))));
+                painter.drawText(
+                    rectOfCells(whole, {column, row, 1, 1}), Qt::AlignCenter, fittingNumber(exact, position, characters));
+            }
+        }
+    }
+}
+
+void PlaneItem::paint(QPainter* painter)
+{
+    if (!isReady() || size().isEmpty())
+        return;
+    paintPlane(*painter, plane(), place(), boundingRect());
+    paintNumbers(*painter);
+    if (const auto cell = pickedCell()) {
+        auto rect = rectOfCells(place(), {*cell, *cell});
+        const auto centre = rect.center();
+        rect.setSize(rect.size().expandedTo({6, 6}));
+        rect.moveCenter(centre);
+        painter->setPen(QPen(Qt::black, 3));
+        painter->drawRect(rect.adjusted(0.5, 0.5, -1.5, -1.5));
+        painter->setPen(QPen(Qt::white, 1));
+        painter->drawRect(rect.adjusted(0.5, 0.5, -1.5, -1.5));
+    }
+}
+
+QString PlaneItem::hover(std::optional<QPointF> place)
+{
+    const auto position = place && isReady() ? positionAt(plane(), this->place(), *place) : -1;
+    return position < 0 ? QString() : toQt(probe()->sight()->cellText(position));
+}
+
+void PlaneItem::click(QPointF place, Qt::MouseButton /*button*/)
+{
+    if (isReady())
+        probe()->pick(positionAt(plane(), this->place(), place));
+}
+
+void PlaneItem::drag(QPointF /*place*/, QPointF moved)
+{
+    if (isReady())
+        look(m_centre - QPointF(moved.x() / place().width(), moved.y() / place().height()), m_zoom);
+}
+
+void PlaneItem::wheelEvent(QWheelEvent* event)
+{
+    if (!isReady())
+        return;
+    const auto whole = place();
+    const auto zoom = std::clamp(m_zoom * zoomOf(*event), 1.0, zoomForCells(largestCell));
+    const auto pinned = event->position() - whole.topLeft();
+    const auto centre = pinned + (boundingRect().center() - event->position()) * m_zoom / zoom;
+    look({centre.x() / whole.width(), centre.y() / whole.height()}, zoom);
+}
+
+void PlaneItem::keyPressEvent(QKeyEvent* event)
+{
+    static const std::map<int, QPoint> moves{
+        {Qt::Key_Left, {-1, 0}}, {Qt::Key_Right, {1, 0}}, {Qt::Key_Up, {0, -1}}, {Qt::Key_Down, {0, 1}}};
+    const auto move = moves.find(event->key());
+    if (!isReady() || move == moves.end()) {
+        HeatmapItem::keyPressEvent(event);
+        return;
+    }
+    const auto from = pickedCell();
+    const auto cell = from ? *from + move->second : cellsIn(place(), boundingRect()).center();
+    if (!cellsOf(planes()).contains(cell) || planes().position(plane(), cell.y(), cell.x()) < 0)
+        return;
+    probe()->pick(planes().position(plane(), cell.y(), cell.x()));
+    if (!boundingRect().contains(rectOfCells(place(), {cell, cell})))
+        look(rectOfCells({0, 0, 1, 1}, {cell, cell}).center(), m_zoom);
+}
+
+} // namespace tensorscope

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "app/window/state/Debugger.h"
+#include "core/formats/Labels.h"
+
+namespace tensorscope {
+
+/// A classifier's likeliest classes, with their names.
+class ClassList : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(bool isClassifier READ isClassifier NOTIFY changed)
+    Q_PROPERTY(bool named READ isNamed NOTIFY changed)
+    Q_PROPERTY(QVariantList top READ top NOTIFY changed)
+    Q_PROPERTY(QString note READ note NOTIFY changed)
+
+public:
+    ClassList(Jobs& jobs, Document& document, Debugger& debugger);
+
+    /// Takes names from a file, in place of the model's own.
+    Q_INVOKABLE void loadNames(const QString& file);
+
+    bool isClassifier() const { return m_output != noValue; }
+    ValueId output() const { return m_output; }
+    bool isNamed() const { return !m_labels.empty(); }
+    /// Its name, or "Class 7".
+    QString nameOf(std::int64_t index) const;
+    /// {index, name, probability, share}, best first.
+    const QVariantList& top() const { return m_top; }
+    /// Why there are no classes to show, or why their names are in doubt.
+    const QString& note() const { return m_note; }
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    void refresh();
+    void show(const Data& scores);
+
+    Jobs& m_jobs;
+    Document& m_document;
+    Debugger& m_debugger;
+    QObject m_reading; ///< owns the job that reads names
+    Labels m_labels;
+    ValueId m_output = noValue;
+    QVariantList m_top;
+    QString m_note;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "app/window/state/DeviceList.h"
+#include "app/window/state/Folding.h"
+#include "app/window/state/InputList.h"
+#include "app/window/work/ForwardPass.h"
+
+namespace tensorscope {
+
+/// Runs, steps and stops the forward pass. A change of input or device repeats the run up to where it was.
+class Debugger : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(bool started READ isStarted NOTIFY changed)
+    Q_PROPERTY(bool paused READ isPaused NOTIFY changed)
+
+public:
+    Debugger(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection,
+        Folding& folding);
+
+    /// Runs to the next breakpoint or the end.
+    Q_INVOKABLE void forward();
+    /// Runs or undoes one box, which may be a collapsed group.
+    Q_INVOKABLE void step();
+    Q_INVOKABLE void stepBack();
+    /// Opens the group that would run next, and takes a step inside it.
+    Q_INVOKABLE void stepInto();
+    /// Forgets the run.
+    Q_INVOKABLE void stop();
+    Q_INVOKABLE void toggleBreakpoint(int entry);
+    Q_INVOKABLE void clearBreakpoints();
+
+    /// Null if nothing has run.
+    const std::shared_ptr<const Snapshot>& snapshot() const { return m_snapshot; }
+    const RunRecord* record() const { return m_snapshot ? &m_snapshot->record : nullptr; }
+    /// Of the run, or else of the survey; null if no model is open.
+    const std::shared_ptr<const std::vector<Facts>>& facts() const { return m_facts; }
+    const std::set<EntryId>& breakpoints() const { return m_breakpoints; }
+    bool isStarted() const { return m_snapshot != nullptr; }
+    bool isPaused() const { return m_snapshot && m_snapshot->next != noLayer; }
+    /// The entry before which the run is paused, or noEntry.
+    EntryId nextEntry() const;
+
+Q_SIGNALS:
+    void changed();
+    void breakpointsChanged();
+
+private:
+    /// What a command selects when it is done.
+    enum class Follow : std::uint8_t { Nothing, Outcome, Last };
+
+    struct Command {
+        std::function<void(ForwardPass&, Ticket&)> action;
+        Follow follow = Follow::Nothing;
+    };
+
+    Setup setup() const;
+    void send(Command command);
+    void resume();
+    void publish(std::shared_ptr<const Snapshot> snapshot);
+    void follow(Follow what);
+
+    Jobs& m_jobs;
+    Document& m_document;
+    InputList& m_inputs;
+    DeviceList& m_devices;
+    Selection& m_selection;
+    Folding& m_folding;
+    std::shared_ptr<ForwardPass> m_pass; ///< belongs to the engine's lane
+    std::vector<Command> m_waiting; ///< for the inputs or the device
+    Setup m_sent; ///< with the latest command
+    std::shared_ptr<const Snapshot> m_snapshot;
+    std::shared_ptr<const std::vector<Facts>> m_facts;
+    std::set<EntryId> m_breakpoints;
+};
+
+} // namespace tensorscope

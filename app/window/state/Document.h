@@ -1,0 +1,75 @@
+#pragma once
+
+#include "app/session/InputChoices.h"
+#include "app/session/Study.h"
+#include "app/window/work/Jobs.h"
+
+namespace tensorscope {
+
+/// A model to open, and what to do with it at once.
+struct Opening {
+    QString file;
+    std::vector<std::string> inputs; ///< as for --input
+    std::vector<std::string> shapes; ///< as for --shape
+    QStringList examples; ///< pictures to offer as its input
+    bool run = false;
+};
+
+/// The open model. One that fails to open leaves the one before it in place.
+class Document : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(bool isOpen READ isOpen NOTIFY replaced)
+    Q_PROPERTY(QString name READ name NOTIFY replaced)
+    Q_PROPERTY(QString summary READ summary NOTIFY studyChanged)
+    Q_PROPERTY(QString warning READ warning NOTIFY studyChanged)
+    Q_PROPERTY(QVariantList samples READ samples CONSTANT)
+
+public:
+    explicit Document(Jobs& jobs);
+
+    void open(const Opening& opening);
+    Q_INVOKABLE void openFile(const QString& file) { open({.file = file}); }
+    /// Opens and runs one of samples().
+    Q_INVOKABLE void openSample(int index);
+    /// Reads the file again.
+    Q_INVOKABLE void reload() { open(Opening(m_opening)); }
+    Q_INVOKABLE void close();
+
+    bool isOpen() const { return m_study != nullptr; }
+    const Opening& opening() const { return m_opening; }
+    const std::shared_ptr<const Study>& study() const { return m_study; }
+    /// Takes a study of the same model for other input shapes.
+    void restudy(std::shared_ptr<const Study> study);
+    const std::shared_ptr<const Registry>& registry() const { return m_registry; }
+    /// A CPU backend for work beside the run, which so stays out of the run's figures.
+    const std::shared_ptr<Backend>& scratch() const { return m_scratch; }
+
+    QString name() const;
+    /// "10 layers · 12.7 k parameters · 2.0 MFLOP".
+    QString summary() const;
+    /// Says which operators cannot run; empty if all can.
+    QString warning() const;
+    /// {title, description, picture}.
+    static QVariantList samples();
+
+Q_SIGNALS:
+    /// A model has been asked for.
+    void requested();
+    /// Comes before replaced(), so that nothing still holds the last model's ids when views look at the next.
+    void closing();
+    /// Another model is open, or none.
+    void replaced();
+    void studyChanged();
+
+private:
+    void adopt(const Opening& opening, std::shared_ptr<const Study> study);
+
+    Jobs& m_jobs;
+    std::shared_ptr<const Registry> m_registry;
+    std::shared_ptr<Backend> m_scratch;
+    Opening m_opening;
+    std::shared_ptr<const Study> m_study;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "app/media/GraphScene.h"
+#include "app/window/state/OutlineModel.h"
+
+namespace tensorscope {
+
+/// The scene that the graph, its minimap and its export draw, kept up to date. Layouts are made off the UI thread.
+class GraphState : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(int metric READ metric WRITE setMetric NOTIFY changed)
+    Q_PROPERTY(QVariantList metrics READ metrics CONSTANT)
+
+public:
+    GraphState(Jobs& jobs, Document& document, Selection& selection, Folding& folding, Debugger& debugger,
+        OutlineModel& outline);
+
+    /// Whether there is a scene to draw.
+    bool isReady() const { return m_scene.layout && m_scene.facts; }
+    const GraphScene& scene() const { return m_scene; }
+    /// A position in Metric.
+    int metric() const { return static_cast<int>(m_metric); }
+    void setMetric(int metric);
+    /// {title}.
+    static QVariantList metrics();
+
+    /// Moves the selection along an edge, up (-1) or down (1), or to the nearest box to the left or right.
+    Q_INVOKABLE void followEdge(int direction);
+    Q_INVOKABLE void moveSideways(int direction);
+    /// Saves the whole graph as SVG or PNG.
+    Q_INVOKABLE void save(const QString& file, bool dark);
+
+Q_SIGNALS:
+    void changed();
+    /// `before` is where the anchor was in the last layout. A new model's first layout has `first` set.
+    void laidOut(int anchor, QRectF before, bool first);
+
+private:
+    void layOutAgain(EntryId anchor);
+    void refresh();
+    std::vector<EntryId> neighboursOf(EntryId entry, bool downstream) const;
+    void selectNearest(const std::vector<EntryId>& entries);
+
+    Jobs& m_jobs;
+    Document& m_document;
+    Selection& m_selection;
+    Folding& m_folding;
+    Debugger& m_debugger;
+    OutlineModel& m_outline;
+    Metric m_metric = Metric::Time;
+    GraphScene m_scene;
+};
+
+} // namespace tensorscope

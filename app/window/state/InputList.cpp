@@ -1,0 +1,193 @@
+#include "app/window/state/InputList.h"
+
+#include "app/session/Facts.h"
+#include "app/session/Strings.h"
+
+#include <QFileInfo>
+
+namespace tensorscope {
+namespace {
+
+struct Preparation {
+    InputChoices choices;
+    std::shared_ptr<const PreparedInputs> inputs;
+    std::shared_ptr<const Study> study;
+};
+
+bool fitsShapes(const Study& study, const InputShapes& shapes)
+{
+    return std::ranges::all_of(shapes, [&](const auto& entry) {
+        const auto* type = typeOf(study, nullptr, entry.first);
+        return type != nullptr && type->shape == entry.second;
+    });
+}
+
+QVariantList stepsOf(const PictureSettings& asked, const PictureSettings& used)
+{
+    QVariantList steps;
+    for (const auto& step : pictureSteps()) {
+        QVariantList options;
+        for (const auto& option : step.options)
+            options.push_back(QVariantMap{{"id", toQt(option.id)}, {"title", toQt(option.title)}});
+        steps.push_back(QVariantMap{{"name", toQt(step.name)}, {"title", toQt(step.title)},
+            {"current", toQt(used.*step.member)}, {"currentTitle", toQt(step.option(used.*step.member).title)},
+            {"guessed", (asked.*step.member).empty()}, {"options", options}});
+    }
+    return steps;
+}
+
+} // namespace
+
+InputList::InputList(Jobs& jobs, Document& document) : m_jobs(jobs), m_document(document)
+{
+    connect(&document, &Document::closing, this, [this] {
+        m_jobs.drop(this);
+        m_choices.clear();
+        m_edits.clear();
+        m_prepared.reset();
+        setError({});
+    });
+    connect(&document, &Document::replaced, this, &InputList::begin);
+}
+
+void InputList::begin()
+{
+    if (m_document.isOpen()) {
+        apply([opening = m_document.opening()](const Graph& graph, InputChoices& choices) {
+            choices = parseInputArguments(graph, opening.inputs, opening.shapes);
+        });
+    }
+    Q_EMIT changed();
+}
+
+void InputList::apply(Edit edit)
+{
+    if (!m_document.isOpen())
+        return;
+    m_edits.push_back(std::move(edit));
+    setError({});
+    m_jobs.replace(
+        {Jobs::Lane::Files, this, "Preparing the input", [this](const QString& message) { refuse(message); }},
+        [before = Preparation{m_choices, {}, m_document.study()}, edits = m_edits, registry = m_document.registry(),
+            host = m_document.scratch()](Ticket&) {
+            auto result = before;
+            const auto& model = before.study->model;
+            for (const auto& each : edits)
+                each(model->graph, result.choices);
+            result.inputs = std::make_shared<PreparedInputs>(prepareInputs(*model, result.choices));
+            if (const auto shapes = shapesOf(*result.inputs); !fitsShapes(*before.study, shapes))
+                result.study =
+                    std::make_shared<Study>(Study{model, before.study->outline, survey(model, registry, host, shapes)});
+            return result;
+        },
+        [this](const Preparation& result) {
+            m_edits.clear();
+            m_choices = result.choices;
+            m_prepared = result.inputs;
+            m_document.restudy(result.study);
+            Q_EMIT changed();
+            Q_EMIT settled();
+        });
+}
+
+void InputList::refuse(const QString& message)
+{
+    m_edits.clear();
+    setError(message);
+    Q_EMIT changed();
+    Q_EMIT settled();
+}
+
+void InputList::setError(const QString& message)
+{
+    if (std::exchange(m_error, message) != message)
+        Q_EMIT errorChanged();
+}
+
+void InputList::chooseFile(int value, const QString& file)
+{
+    apply([=](const Graph& graph, InputChoices& choices) { tensorscope::chooseFile(choices, graph, value, file); });
+}
+
+void InputList::chooseRandom(int value)
+{
+    apply([=](const Graph&, InputChoices& choices) {
+        auto& choice = choices[value];
+        choice.seed += choice.file.isEmpty() ? 1 : 0;
+        choice.file.clear();
+    });
+}
+
+void InputList::setSeed(int value, int seed)
+{
+    apply([=](const Graph&, InputChoices& choices) { choices[value].seed = static_cast<std::uint64_t>(seed); });
+}
+
+void InputList::setShape(int value, const QString& text)
+{
+    apply([=](const Graph&, InputChoices& choices) { choices[value].shape = parseShape(text.toStdString()); });
+}
+
+void InputList::setPictureOption(int value, const QString& step, const QString& option)
+{
+    const auto found = std::ranges::find(pictureSteps(), step.toStdString(), &PictureStep::name);
+    if (found != pictureSteps().end()) {
+        apply([value, member = found->member, id = option.toStdString()](
+                  const Graph&, InputChoices& choices) { choices[value].picture.*member = id; });
+    }
+}
+
+QVariantMap InputList::itemOf(ValueId id) const
+{
+    const auto& value = m_document.study()->graph().value(id);
+    const auto choice = m_choices.contains(id) ? m_choices.at(id) : InputChoice();
+    const auto* input = m_prepared && m_prepared->contains(id) ? &m_prepared->at(id) : nullptr;
+    const bool isPicture = input != nullptr && !input->picture.isNull();
+    const bool dynamic = !value.shape || std::ranges::any_of(*value.shape, [](auto& axis) { return axis.size < 0; });
+    const QString source = input == nullptr ? "No values yet"
+        : choice.file.isEmpty()             ? "Random values"
+                                            : QFileInfo(choice.file).fileName();
+    return {{"value", id}, {"name", toQt(value.name)}, {"source", source}, {"file", choice.file},
+        {"random", choice.file.isEmpty()}, {"seed", static_cast<int>(choice.seed)},
+        {"shape", input != nullptr ? toQt(shapeText(input->data.shape())) : QString()},
+        {"dtype", value.dtype ? toQt(nameOf(*value.dtype)) : toQt(value.foreignType)},
+        {"declared", toQt(declaredShapeText(value))}, {"dynamic", dynamic},
+        {"picture", isPicture ? input->picture : QImage()}, {"isPicture", isPicture},
+        {"steps", isPicture ? stepsOf(choice.picture, input->settings) : QVariantList()}};
+}
+
+QVariantList InputList::items() const
+{
+    QVariantList list;
+    if (!m_document.isOpen())
+        return list;
+    const auto& inputs = m_document.study()->graph().inputs;
+    for (const auto id : inputs)
+        list.push_back(itemOf(id));
+    for (const auto& [id, choice] : m_choices) {
+        if (std::ranges::count(inputs, id) == 0)
+            list.push_back(itemOf(id));
+    }
+    return list;
+}
+
+QVariantList InputList::examples() const
+{
+    QVariantList list;
+    for (const auto& file : m_document.opening().examples)
+        list.push_back(QVariantMap{{"file", file}, {"name", QFileInfo(file).baseName()}, {"picture", QImage(file)}});
+    return list;
+}
+
+QImage InputList::picture() const
+{
+    if (m_prepared) {
+        for (const auto& [id, input] : *m_prepared) {
+            if (!input.picture.isNull())
+                return input.picture;
+        }
+    }
+    return {};
+}
+
+} // namespace tensorscope

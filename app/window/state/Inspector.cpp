@@ -1,0 +1,145 @@
+#include "app/window/state/Inspector.h"
+
+#include "app/session/Details.h"
+#include "app/session/Figures.h"
+#include "app/session/Strings.h"
+
+namespace tensorscope {
+namespace {
+
+QString whyMissing(const Study& study, const Snapshot* snapshot, ValueId value)
+{
+    if (snapshot == nullptr)
+        return "Run the model (F5) to see this tensor.";
+    const auto producer = study.graph().value(value).producer;
+    if (producer == noLayer)
+        return "This input has no values. Give it a file or a shape.";
+    for (const auto& failure : snapshot->record.failures) {
+        if (failure.layer == producer)
+            return toQt(failure.message);
+    }
+    switch (snapshot->record.layers[producer].state) {
+    case LayerState::Blocked:
+        return "This layer cannot run, because one before it failed.";
+    case LayerState::Skipped:
+        return "This layer was not needed: a tensor after it was replaced.";
+    default:
+        return "This layer has not run yet. Step (F10) or go on (F5).";
+    }
+}
+
+} // namespace
+
+Inspector::Inspector(Jobs& jobs, Document& document, InputList& inputs, Selection& selection, Debugger& debugger)
+    : m_document(document), m_inputs(inputs), m_selection(selection), m_debugger(debugger),
+      m_probe(jobs, document.scratch())
+{
+    connect(&selection, &Selection::changed, this, [this] {
+        m_current = 0;
+        refresh();
+    });
+    connect(&debugger, &Debugger::changed, this, &Inspector::refresh);
+    connect(&inputs, &InputList::changed, this, [this] {
+        if (!m_debugger.isStarted())
+            refresh();
+    });
+}
+
+void Inspector::setTab(int tab)
+{
+    m_tab = static_cast<Tab>(std::clamp<int>(tab, Outputs, Details));
+    m_current = 0;
+    refresh();
+}
+
+void Inspector::setCurrent(int current)
+{
+    m_current = current >= 0 && current < std::ssize(m_values) ? current : 0;
+    refresh();
+}
+
+void Inspector::refresh()
+{
+    m_values.clear();
+    if (m_selection.entry() != noEntry) {
+        const auto border = borderOf(*m_document.study(), m_selection.entry());
+        m_values = m_tab == Inputs ? border.inputs : m_tab == Weights ? border.weights : border.outputs;
+    }
+    aim();
+    Q_EMIT changed();
+}
+
+void Inspector::aim()
+{
+    const auto id = value();
+    if (id == noValue || m_tab == Details) {
+        m_probe.clear(m_tab == Weights ? "It has no weights." : m_tab == Inputs ? "It reads no other tensor." : "");
+        return;
+    }
+    const auto& study = *m_document.study();
+    const auto& snapshot = m_debugger.snapshot();
+    const auto& prepared = m_inputs.prepared();
+    if (snapshot && snapshot->tensors[id]) {
+        m_probe.look({[tensor = snapshot->tensors[id]] { return tensor.toData(); }, false, m_inputs.picture()});
+    } else if (study.graph().value(id).constant) {
+        m_probe.look({[model = study.model, id] { return model->graph.value(id).constant->load(); }, true});
+    } else if (prepared && prepared->contains(id)) {
+        m_probe.look({[data = prepared->at(id).data] { return data; }, false, m_inputs.picture()});
+    } else {
+        m_probe.clear(whyMissing(study, snapshot.get(), id));
+    }
+}
+
+QString Inspector::title() const
+{
+    const auto entry = m_selection.entry();
+    return entry == noEntry ? m_document.name() : toQt(m_document.study()->outline->path(entry));
+}
+
+QString Inspector::subtitle() const
+{
+    if (m_selection.entry() == noEntry)
+        return "Select a layer to see its tensors.";
+    const auto& study = *m_document.study();
+    auto text = describe(study, m_selection.entry());
+    if (const auto* type = value() == noValue ? nullptr : typeOf(study, m_debugger.record(), value())) {
+        text += fmt::format(" · {} · {}", typeText(*type),
+            bytesText(static_cast<double>(elementCount(type->shape)) * static_cast<double>(sizeOf(type->dtype))));
+    }
+    return toQt(text);
+}
+
+QVariantList Inspector::tensors() const
+{
+    QVariantList list;
+    for (const auto id : m_values) {
+        const auto& study = *m_document.study();
+        list.push_back(QVariantMap{
+            {"title", toQt(study.graph().value(id).name)}, {"note", toQt(shapeTextOf(study, m_debugger.record(), id))}});
+    }
+    return list;
+}
+
+QString Inspector::tensorName() const
+{
+    return value() == noValue ? QString() : toQt(m_document.study()->graph().value(value()).name);
+}
+
+QVariantList Inspector::details() const
+{
+    QVariantList list;
+    const auto entry = m_selection.entry();
+    if (!m_document.isOpen() || !m_debugger.facts() || (entry != noEntry && m_tab != Details))
+        return list;
+    const auto& study = *m_document.study();
+    for (const auto& section :
+        entry == noEntry ? detailsOf(study) : detailsOf(study, m_debugger.record(), (*m_debugger.facts())[entry], entry)) {
+        QVariantList rows;
+        for (const auto& [name, text] : section.rows)
+            rows.push_back(QVariantMap{{"name", toQt(name)}, {"value", toQt(text)}});
+        list.push_back(QVariantMap{{"title", toQt(section.title)}, {"rows", rows}});
+    }
+    return list;
+}
+
+} // namespace tensorscope

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "app/window/state/Debugger.h"
+#include "app/window/state/TensorProbe.h"
+
+namespace tensorscope {
+
+/// What is known of the selection: its tensors, of which one is probed, and its details.
+class Inspector : public QObject {
+    Q_OBJECT
+    QML_ELEMENT
+    QML_UNCREATABLE("The workbench has the inspector")
+    Q_PROPERTY(QString title READ title NOTIFY changed)
+    Q_PROPERTY(QString subtitle READ subtitle NOTIFY changed)
+    Q_PROPERTY(int tab READ tab WRITE setTab NOTIFY changed)
+    Q_PROPERTY(QVariantList tensors READ tensors NOTIFY changed)
+    Q_PROPERTY(int current READ current WRITE setCurrent NOTIFY changed)
+    Q_PROPERTY(QString tensorName READ tensorName NOTIFY changed)
+    Q_PROPERTY(QVariantList details READ details NOTIFY changed)
+    Q_PROPERTY(tensorscope::TensorProbe* probe READ probe CONSTANT)
+
+public:
+    enum Tab : std::uint8_t { Outputs, Inputs, Weights, Details };
+
+    Inspector(Jobs& jobs, Document& document, InputList& inputs, Selection& selection, Debugger& debugger);
+
+    QString title() const;
+    QString subtitle() const;
+    int tab() const { return m_tab; }
+    void setTab(int tab);
+    /// The tab's tensors: {title, note}.
+    QVariantList tensors() const;
+    int current() const { return m_current; }
+    void setCurrent(int current);
+    /// The probed tensor, or noValue.
+    ValueId value() const { return m_current < std::ssize(m_values) ? m_values[m_current] : noValue; }
+    QString tensorName() const;
+    /// Of the selection, or else of the model: {title, rows: [{name, value}]}.
+    QVariantList details() const;
+    TensorProbe* probe() { return &m_probe; }
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    void refresh();
+    void aim();
+
+    Document& m_document;
+    InputList& m_inputs;
+    Selection& m_selection;
+    Debugger& m_debugger;
+    TensorProbe m_probe;
+    Tab m_tab = Outputs;
+    std::vector<ValueId> m_values;
+    int m_current = 0;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,162 @@
+#include "app/window/state/OutlineModel.h"
+
+#include "app/session/Figures.h"
+#include "app/session/Strings.h"
+
+namespace tensorscope {
+namespace {
+
+QStringList haystacksOf(const Study& study)
+{
+    const auto& outline = *study.outline;
+    QStringList haystacks;
+    for (EntryId id = 0; id < outline.size(); ++id) {
+        auto text = outline.path(id);
+        if (outline[id].kind == Outline::Kind::Layer) {
+            const auto& layer = study.graph().layer(outline[id].layer);
+            text += ' ' + layer.name + ' ' + layer.op;
+        }
+        haystacks.push_back(toQt(text).replace(" / ", "/").toCaseFolded());
+    }
+    return haystacks;
+}
+
+} // namespace
+
+OutlineModel::OutlineModel(Document& document, Selection& selection, Folding& folding, Debugger& debugger)
+    : m_document(document), m_selection(selection), m_folding(folding), m_debugger(debugger)
+{
+    connect(&document, &Document::closing, this, [this] {
+        setQuery({});
+        beginResetModel();
+        m_rows.clear();
+        m_haystacks.clear();
+        endResetModel();
+    });
+    connect(&folding, &Folding::changed, this, &OutlineModel::updateRows);
+    connect(&selection, &Selection::changed, this, &OutlineModel::currentRowChanged);
+    connect(&debugger, &Debugger::changed, this, &OutlineModel::repaint);
+    connect(&debugger, &Debugger::breakpointsChanged, this, &OutlineModel::repaint);
+}
+
+int OutlineModel::rowCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : static_cast<int>(m_rows.size());
+}
+
+QVariant OutlineModel::data(const QModelIndex& index, int role) const
+{
+    if (!index.isValid() || index.row() >= rowCount())
+        return {};
+    const auto& outline = *m_document.study()->outline;
+    const auto id = m_rows[index.row()];
+    const auto& entry = outline[id];
+    const auto facts = m_debugger.facts() ? (*m_debugger.facts())[id] : Facts();
+    switch (role) {
+    case Entry:
+        return id;
+    case Label:
+        return toQt(m_matches ? outline.path(id) : entry.label);
+    case Depth:
+        return m_matches ? 0 : entry.depth - 1;
+    case IsGroup:
+        return !m_matches && entry.kind == Outline::Kind::Group;
+    case Expanded:
+        return static_cast<bool>(m_folding.expansion()[id]);
+    case Figure:
+        if (entry.layerCount == 0)
+            return toQt(describe(*m_document.study(), id)).toLower();
+        return facts.parameters > 0 ? toQt(countText(facts.parameters)) : QString("");
+    case HasBreakpoint: {
+        const auto first = m_debugger.breakpoints().lower_bound(id);
+        const auto end = m_folding.expansion()[id] ? id + 1 : entry.end;
+        return first != m_debugger.breakpoints().end() && *first < end;
+    }
+    case Troubled:
+        return facts.fails || facts.startsNonFinite;
+    default:
+        return {};
+    }
+}
+
+QHash<int, QByteArray> OutlineModel::roleNames() const
+{
+    return {{Entry, "entry"}, {Label, "label"}, {Depth, "depth"}, {IsGroup, "isGroup"}, {Expanded, "expanded"},
+        {Figure, "figure"}, {HasBreakpoint, "hasBreakpoint"}, {Troubled, "troubled"}};
+}
+
+void OutlineModel::setQuery(const QString& query)
+{
+    if (query == m_query)
+        return;
+    m_query = query;
+    m_matches.reset();
+    const auto words = query.simplified().toCaseFolded().split(' ', Qt::SkipEmptyParts);
+    if (!words.isEmpty() && m_document.isOpen()) {
+        if (m_haystacks.isEmpty())
+            m_haystacks = haystacksOf(*m_document.study());
+        m_matches.emplace();
+        for (EntryId id = 1; id < m_haystacks.size(); ++id) {
+            if (std::ranges::all_of(words, [&](const QString& word) { return m_haystacks[id].contains(word); }))
+                m_matches->insert(m_matches->end(), id);
+        }
+    }
+    updateRows();
+    Q_EMIT matchesChanged();
+}
+
+std::vector<EntryId> OutlineModel::wantedRows() const
+{
+    if (m_matches)
+        return {m_matches->begin(), m_matches->end()};
+    std::vector<EntryId> rows;
+    const auto& expansion = m_folding.expansion();
+    for (EntryId id = 1; id < std::ssize(expansion); id = expansion[id] ? id + 1 : (*m_document.study()->outline)[id].end)
+        rows.push_back(id);
+    return rows;
+}
+
+/// Replaces only the stretch that differs, so that a view keeps its place.
+void OutlineModel::updateRows()
+{
+    const auto wanted = wantedRows();
+    const auto head = static_cast<int>(std::ranges::mismatch(m_rows, wanted).in1 - m_rows.begin());
+    const auto tail = static_cast<int>(
+        std::mismatch(m_rows.rbegin(), m_rows.rend() - head, wanted.rbegin(), wanted.rend() - head).first
+        - m_rows.rbegin());
+    if (const auto end = rowCount() - tail; end > head) {
+        beginRemoveRows({}, head, end - 1);
+        m_rows.erase(m_rows.begin() + head, m_rows.begin() + end);
+        endRemoveRows();
+    }
+    if (const auto end = static_cast<int>(wanted.size()) - tail; end > head) {
+        beginInsertRows({}, head, end - 1);
+        m_rows = wanted;
+        endInsertRows();
+    }
+    repaint();
+    Q_EMIT currentRowChanged();
+}
+
+void OutlineModel::repaint()
+{
+    if (!m_rows.empty())
+        Q_EMIT dataChanged(index(0), index(rowCount() - 1));
+}
+
+int OutlineModel::currentRow() const
+{
+    const auto found = std::ranges::lower_bound(m_rows, m_selection.entry());
+    return found != m_rows.end() && *found == m_selection.entry() ? static_cast<int>(found - m_rows.begin()) : -1;
+}
+
+void OutlineModel::move(int rows)
+{
+    const auto count = rowCount();
+    if (count == 0)
+        return;
+    const auto row = currentRow() < 0 && rows < 0 ? count - 1 : currentRow() + rows;
+    m_selection.select(m_rows[m_matches ? (row % count + count) % count : std::clamp(row, 0, count - 1)]);
+}
+
+} // namespace tensorscope

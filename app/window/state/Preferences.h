@@ -1,0 +1,43 @@
+#pragma once
+
+#include "app/media/Palette.h"
+
+#include <QObject>
+#include <QSettings>
+#include <QtQml/qqmlregistration.h>
+
+namespace tensorscope {
+
+/// What is remembered from one start to the next: the theme and the recent files.
+class Preferences : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(bool dark READ isDark WRITE setDark NOTIFY themeChanged)
+    Q_PROPERTY(QVariantMap colours READ colours NOTIFY themeChanged)
+    Q_PROPERTY(QVariantList recent READ recent NOTIFY recentChanged)
+
+public:
+    Preferences();
+
+    bool isDark() const { return m_dark; }
+    void setDark(bool dark);
+    /// Changes the theme until the window closes.
+    void showDark(bool dark);
+    const Palette& palette() const { return Palette::of(m_dark); }
+    QVariantMap colours() const;
+
+    /// {file, name, folder}, latest first.
+    QVariantList recent() const;
+    void remember(const QString& file);
+    Q_INVOKABLE void forgetRecent();
+
+Q_SIGNALS:
+    void themeChanged();
+    void recentChanged();
+
+private:
+    QSettings m_settings;
+    bool m_dark;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,43 @@
+#include "app/window/state/RunSummary.h"
+
+#include "app/session/Figures.h"
+#include "app/session/Strings.h"
+
+namespace tensorscope {
+
+RunSummary::RunSummary(const Debugger& debugger)
+{
+    connect(&debugger, &Debugger::changed, this, [this, &debugger] {
+        m_position = m_kept = m_health = m_failure = QString();
+        m_nonFiniteEntry = m_failedEntry = noEntry;
+        if (debugger.snapshot())
+            describe(*debugger.snapshot());
+        Q_EMIT changed();
+    });
+}
+
+void RunSummary::describe(const Snapshot& snapshot)
+{
+    const auto& study = *snapshot.setup.study;
+    const auto& outline = *study.outline;
+    const auto& record = snapshot.record;
+    m_position = toQt(snapshot.next != noLayer ? "Paused before " + outline.path(outline.entryOf(snapshot.next))
+                                               : "Forward " + timeText(record.milliseconds()));
+    m_kept = toQt("Kept " + bytesText(snapshot.keptBytes));
+
+    m_health = "No NaN";
+    if (const auto layer = record.firstNonFinite(study.graph()); layer != noLayer) {
+        m_nonFiniteEntry = outline.entryOf(layer);
+        m_health = toQt(fmt::format(
+            "First {} at {}", snapshot.facts[m_nonFiniteEntry].hasNan ? "NaN" : "∞", outline.path(m_nonFiniteEntry)));
+    }
+    if (record.failures.empty())
+        return;
+    const auto& first = record.failures.front();
+    m_failure = toQt(first.message);
+    if (record.failures.size() > 1)
+        m_failure += toQt(fmt::format(" ({} failed in all)", plural(std::ssize(record.failures), "layer")));
+    m_failedEntry = first.layer == noLayer ? noEntry : outline.entryOf(first.layer);
+}
+
+} // namespace tensorscope

@@ -1,0 +1,165 @@
+#include "app/window/work/ForwardPass.h"
+
+#include "app/media/Heatmap.h"
+#include "app/window/work/Jobs.h"
+#include "core/debug/Stopwatch.h"
+#include "core/debug/Thumbnail.h"
+
+namespace tensorscope {
+namespace {
+
+/// A first run touches fresh memory, which inflates its times. One this quick is simply done again.
+constexpr double longestRepeatedMilliseconds = 700;
+
+LayerId lastRun(const RunRecord& record)
+{
+    auto id = static_cast<LayerId>(record.layers.size()) - 1;
+    while (id >= 0 && record.layers[id].state != LayerState::Done && record.layers[id].state != LayerState::Failed)
+        --id;
+    return id;
+}
+
+} // namespace
+
+bool entersBreakpoint(const Outline& outline, const std::set<EntryId>& breakpoints, EntryId from, EntryId to)
+{
+    for (auto entry = to; entry != noEntry && !outline.contains(entry, from); entry = outline[entry].parent) {
+        if (breakpoints.contains(entry))
+            return true;
+    }
+    return false;
+}
+
+void ForwardPass::prepare(const Setup& setup)
+{
+    if (setup == m_setup)
+        return;
+    stop();
+    m_warm = m_warm && setup.study == m_setup.study && setup.backend == m_setup.backend;
+    if (!setup.study || !m_setup.study || setup.study->model != m_setup.study->model || setup.backend != m_setup.backend)
+        m_program.reset();
+    m_setup = setup;
+}
+
+void ForwardPass::stop()
+{
+    m_run.reset();
+    m_thumbnails.clear();
+}
+
+void ForwardPass::restart()
+{
+    stop();
+    if (!m_program)
+        m_program = std::make_shared<Program>(m_setup.study->model, m_registry, m_setup.backend);
+    m_run = std::make_unique<Run>(m_program, upload(*m_setup.inputs, *m_setup.backend), RunOptions::inspect());
+}
+
+void ForwardPass::advance(const std::function<bool(EntryId, EntryId)>& pauses, Ticket& ticket)
+{
+    const auto layers = static_cast<double>(m_program->graph().layers.size());
+    auto previous = m_run->next();
+    m_run->advance([&](LayerId next) {
+        ticket.report(next / layers);
+        return ticket.cancelled() || pauses(outline().entryOf(std::exchange(previous, next)), outline().entryOf(next));
+    });
+}
+
+void ForwardPass::run(const std::set<EntryId>& breakpoints, Ticket& ticket)
+{
+    const auto pauses = [&](EntryId from, EntryId to) { return entersBreakpoint(outline(), breakpoints, from, to); };
+    if (isPaused()) {
+        advance(pauses, ticket);
+    } else if (breakpoints.empty()) {
+        runAgainUpTo(noLayer, ticket);
+    } else {
+        restart();
+        if (isPaused() && !pauses(noEntry, outline().entryOf(m_run->next())))
+            advance(pauses, ticket);
+    }
+}
+
+void ForwardPass::runAgainUpTo(LayerId layer, Ticket& ticket)
+{
+    const auto once = [&] {
+        restart();
+        if (m_run->next() != layer)
+            advance([&](EntryId, EntryId to) { return layer != noLayer && outline()[to].layer >= layer; }, ticket);
+    };
+    const Stopwatch stopwatch;
+    once();
+    if (m_run->finished() && !std::exchange(m_warm, true) && stopwatch.milliseconds() < longestRepeatedMilliseconds) {
+        m_run->record();
+        once();
+    }
+}
+
+void ForwardPass::step(const Expansion& expansion, const std::set<EntryId>& breakpoints, Ticket& ticket)
+{
+    if (!isPaused())
+        restart();
+    if (!isPaused())
+        return;
+    const auto box = visibleEntry(outline(), expansion, outline().entryOf(m_run->next()));
+    advance(
+        [&](EntryId from, EntryId to) {
+            return !outline().contains(box, to) || entersBreakpoint(outline(), breakpoints, from, to);
+        },
+        ticket);
+}
+
+void ForwardPass::stepBack(const Expansion& expansion)
+{
+    if (!m_run)
+        restart();
+    auto last = lastRun(m_run->record());
+    if (last == noLayer)
+        return;
+    const auto box = visibleEntry(outline(), expansion, outline().entryOf(last));
+    for (; last != noLayer && outline().contains(box, outline().entryOf(last)); last = lastRun(m_run->record()))
+        m_run->stepBack();
+}
+
+void ForwardPass::drawThumbnails(const std::vector<Tensor>& tensors)
+{
+    m_thumbnails.resize(tensors.size());
+    std::vector<ValueId> wanted;
+    std::vector<Tensor> small;
+    for (ValueId id = 0; id < std::ssize(tensors); ++id) {
+        const auto input = m_setup.inputs->find(id);
+        if (!tensors[id] || tensors[id].size() == 0) {
+            m_thumbnails[id] = {};
+        } else if (input != m_setup.inputs->end() && !input->second.picture.isNull()) {
+            m_thumbnails[id] = input->second.picture;
+        } else if (m_thumbnails[id].isNull()) {
+            wanted.push_back(id);
+            small.push_back(thumbnail(tensors[id]));
+        }
+    }
+    const auto arrays = toData(small);
+    for (std::size_t i = 0; i < wanted.size(); ++i)
+        m_thumbnails[wanted[i]] = drawThumbnail(arrays[i]);
+}
+
+std::shared_ptr<const Snapshot> ForwardPass::snapshot()
+{
+    auto result = std::make_shared<Snapshot>(Snapshot{.setup = m_setup, .record = m_run->record()});
+    const auto& graph = m_program->graph();
+    std::set<const Buffer*> counted;
+    result->tensors.resize(graph.values.size());
+    for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
+        if (!result->record.values[id].type)
+            continue;
+        const auto& tensor = result->tensors[id] = m_run->tensor(id);
+        if (tensor && !tensor.buffer()->isConstant() && counted.insert(tensor.buffer().get()).second)
+            result->keptBytes += static_cast<double>(tensor.buffer()->byteCount());
+    }
+    drawThumbnails(result->tensors);
+    result->thumbnails = m_thumbnails;
+    result->facts = gatherFacts(*m_setup.study, &result->record);
+    result->next = m_run->next();
+    result->last = lastRun(result->record);
+    return result;
+}
+
+} // namespace tensorscope

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "app/window/work/Snapshot.h"
+
+#include <set>
+
+namespace tensorscope {
+
+class Ticket;
+
+/// Whether going from one entry to another enters a layer or group that has a breakpoint.
+bool entersBreakpoint(const Outline& outline, const std::set<EntryId>& breakpoints, EntryId from, EntryId to);
+
+/// The window's run, moved by a debugger's commands. It belongs to the engine's lane.
+class ForwardPass {
+public:
+    explicit ForwardPass(std::shared_ptr<const Registry> registry) : m_registry(std::move(registry)) {}
+
+    /// Keeps the run if the setup is the same, and the loaded weights if the model and the backend are.
+    void prepare(const Setup& setup);
+    /// Ends the run, so that the next command starts another.
+    void stop();
+
+    /// Goes on, or starts again if at the end, until a breakpoint.
+    void run(const std::set<EntryId>& breakpoints, Ticket& ticket);
+    /// Starts again, and pauses before a layer; with noLayer, runs to the end.
+    void runAgainUpTo(LayerId layer, Ticket& ticket);
+    /// Runs or undoes one box of the graph: a layer, or a collapsed group.
+    void step(const Expansion& expansion, const std::set<EntryId>& breakpoints, Ticket& ticket);
+    void stepBack(const Expansion& expansion);
+
+    std::shared_ptr<const Snapshot> snapshot();
+
+private:
+    const Outline& outline() const { return *m_setup.study->outline; }
+    bool isPaused() const { return m_run && !m_run->finished(); }
+    void restart();
+    /// `pauses` is given the entries of the layer that ran and of the next.
+    void advance(const std::function<bool(EntryId, EntryId)>& pauses, Ticket& ticket);
+    void drawThumbnails(const std::vector<Tensor>& tensors);
+
+    std::shared_ptr<const Registry> m_registry;
+    Setup m_setup;
+    std::shared_ptr<Program> m_program;
+    std::unique_ptr<Run> m_run;
+    std::vector<QImage> m_thumbnails;
+    bool m_warm = false;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <QObject>
+#include <QPointer>
+#include <QThreadPool>
+#include <QTimer>
+#include <QVariant>
+#include <QtQml/qqmlregistration.h>
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <list>
+#include <memory>
+
+namespace tensorscope {
+
+/// A job's line to the window.
+class Ticket {
+public:
+    /// Whether the job should end early, with whatever it has.
+    bool cancelled() const { return m_cancelled; }
+    /// Says how much is done, from 0 to 1.
+    void report(double share) { m_share = share; }
+
+private:
+    friend class Jobs;
+
+    std::atomic<bool> m_cancelled = false;
+    std::atomic<double> m_share = -1;
+};
+
+/// Everything that the UI thread must not do. Each lane is a thread that takes its jobs in order.
+class Jobs : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(bool busy READ isBusy NOTIFY changed)
+    Q_PROPERTY(bool slow READ isSlow NOTIFY changed)
+    Q_PROPERTY(QString title READ title NOTIFY changed)
+    Q_PROPERTY(double progress READ progress NOTIFY changed)
+
+public:
+    enum class Lane : std::uint8_t { Files, Engine, Views };
+
+    struct Job {
+        Lane lane = Lane::Views;
+        QObject* owner = nullptr; ///< if it is gone when the job ends, nobody is told
+        QString title;
+        std::function<void(const QString&)> failed; ///< without it, a failure goes to problem()
+    };
+
+    Jobs();
+    ~Jobs() override;
+
+    /// Calls work(Ticket&) on the lane, then done(result) on the UI thread. `work` may use only what it has captured.
+    template <typename Work, typename Done>
+    void post(Job job, Work work, Done done)
+    {
+        start(std::move(job), [work = std::move(work), done = std::move(done)](Ticket& ticket) -> Reply {
+            return [done, result = work(ticket)] { done(result); };
+        });
+    }
+    /// The same for work that gives nothing.
+    void post(Job job, std::function<void(Ticket&)> work);
+    /// The same, in place of the owner's earlier jobs: the latest request wins.
+    template <typename Work, typename Done>
+    void replace(Job job, Work work, Done done)
+    {
+        drop(job.owner);
+        post(std::move(job), std::move(work), std::move(done));
+    }
+    /// Cancels an owner's jobs and ignores their results.
+    void drop(const QObject* owner);
+    /// Asks every job to end early.
+    Q_INVOKABLE void cancel();
+
+    /// Whether any result is awaited, or one of this owner's.
+    bool isBusy() const;
+    bool isBusyFor(const QObject* owner) const;
+    /// Whether work has gone on for long enough that a person should be told.
+    bool isSlow() const { return m_slow && isBusy(); }
+    QString title() const;
+    /// From 0 to 1; negative if it is not known.
+    double progress() const;
+
+Q_SIGNALS:
+    void changed();
+    void cancelled();
+    void problem(const QString& message);
+
+private:
+    using Reply = std::function<void()>;
+
+    struct Pending {
+        Job job;
+        QPointer<QObject> owner;
+        Ticket ticket;
+        std::atomic<bool> dropped = false;
+    };
+
+    void start(Job job, std::function<Reply(Ticket&)> work);
+    void finish(const std::shared_ptr<Pending>& pending, const Reply& reply, const QString& failure);
+
+    std::list<std::shared_ptr<Pending>> m_pending;
+    QTimer m_ticker;
+    bool m_slow = false;
+    std::array<QThreadPool, 3> m_lanes;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,47 @@
+import QtQuick
+import QtQuick.Layouts
+import QtQuick.Templates as T
+import Tensorscope.App
+import Tensorscope.Views
+
+T.MenuItem {
+    id: item
+
+    property string label: text
+    property bool ticked: checked
+
+    implicitWidth: 200
+    implicitHeight: Theme.controlHeight
+    horizontalPadding: Theme.gap
+    hoverEnabled: true
+    opacity: enabled ? 1 : 0.4
+    Accessible.name: label
+
+    background: Rectangle {
+        color: item.highlighted ? Theme.selection : "transparent"
+        radius: Theme.radius - 1
+    }
+    contentItem: RowLayout {
+        spacing: 6
+
+        IconItem {
+            colour: Theme.blue
+            name: item.ticked ? "check" : ""
+        }
+        Label {
+            Layout.fillWidth: true
+            elide: Text.ElideMiddle
+            text: item.label
+        }
+        Label {
+            color: Theme.muted
+            font.pixelSize: Theme.figureSize
+            text: item.action && item.action.shortcut ? item.action.shortcut : ""
+        }
+        IconItem {
+            colour: Theme.muted
+            name: "chevron-right"
+            visible: item.subMenu !== null
+        }
+    }
+}

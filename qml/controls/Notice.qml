@@ -1,0 +1,70 @@
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+// A message that stays in place and can be copied. It is hidden while it has no text.
+Rectangle {
+    id: notice
+
+    property string text
+    property color accent: Theme.red
+    property string actionText
+    property bool dismissable: true
+
+    signal acted
+    signal dismissed
+
+    implicitHeight: content.implicitHeight + 12
+    border.color: Theme.tinted(accent, 0.55)
+    color: Qt.tint(Theme.panel, Theme.tinted(accent, 0.1))
+    radius: Theme.radius + 2
+    visible: text !== ""
+    Accessible.role: Accessible.AlertMessage
+    Accessible.name: text
+
+    MouseArea {
+        anchors.fill: parent
+    }
+    RowLayout {
+        id: content
+
+        x: 12
+        y: 6
+        width: notice.width - 18
+        spacing: 2
+
+        IconItem {
+            Layout.alignment: Qt.AlignTop
+            Layout.topMargin: 6
+            colour: notice.accent
+            name: "warning"
+        }
+        CopyableText {
+            Layout.fillWidth: true
+            Layout.margins: 6
+            Layout.maximumHeight: 160
+            clip: true
+            text: notice.text
+        }
+        Button {
+            Layout.alignment: Qt.AlignTop
+            text: notice.actionText
+            visible: text !== ""
+            onClicked: notice.acted()
+        }
+        IconButton {
+            Layout.alignment: Qt.AlignTop
+            glyph: "copy"
+            text: "Copy the message"
+            onClicked: Workbench.copy(notice.text)
+        }
+        IconButton {
+            Layout.alignment: Qt.AlignTop
+            glyph: "close"
+            text: "Dismiss"
+            visible: notice.dismissable
+            onClicked: notice.dismissed()
+        }
+    }
+}

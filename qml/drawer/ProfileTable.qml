@@ -1,0 +1,147 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+// Every layer with its figures. Where room is short, the columns that matter least give way.
+ColumnLayout {
+    id: table
+
+    // In LayerTable's order. A column shows if the table is at least `needs` wide.
+    readonly property var columns: [
+        {title: "#", width: 40, needs: 0, figure: true},
+        {title: "Layer", width: 0, needs: 0},
+        {title: "Operator", width: 116, needs: 720},
+        {title: "Output", width: 124, needs: 930, figure: true},
+        {title: "Time", width: 80, needs: 0, figure: true},
+        {title: "Share", width: 76, needs: 0, figure: true},
+        {title: "FLOPs", width: 68, needs: 420, figure: true},
+        {title: "Bytes", width: 80, needs: 500, figure: true},
+        {title: "Params", width: 72, needs: 800, figure: true},
+        {title: "Ran on", width: 72, needs: 560}
+    ]
+    readonly property int shareColumn: 5
+    readonly property var widths: {
+        const fixed = columns.map(column => width >= column.needs ? column.width : 0);
+        fixed[1] = Math.max(60, width - 8 - fixed.reduce((a, b) => a + b));
+        return fixed;
+    }
+
+    spacing: 0
+
+    Row {
+        Layout.fillWidth: true
+        Layout.preferredWidth: 0
+
+        Repeater {
+            model: table.columns
+
+            delegate: ListRow {
+                id: head
+
+                required property int index
+                required property var modelData
+                readonly property bool sorts: Workbench.table.sortColumn === index
+
+                width: table.widths[index]
+                height: 22
+                focusPolicy: Qt.TabFocus
+                objectName: `column ${modelData.title}`
+                visible: width > 0
+                Accessible.role: Accessible.ColumnHeader
+                Accessible.name: modelData.title
+                onClicked: Workbench.table.sortBy(index)
+
+                contentItem: Label {
+                    color: head.sorts ? Theme.text : Theme.muted
+                    font.pixelSize: Theme.smallSize
+                    font.weight: Font.DemiBold
+                    horizontalAlignment: head.modelData.figure ? Text.AlignRight : Text.AlignLeft
+                    text: head.modelData.title + (!head.sorts ? "" : Workbench.table.descending ? " ↓" : " ↑")
+                }
+            }
+        }
+    }
+    ScrollList {
+        id: list
+
+        readonly property int selectedRow: Workbench.table.currentRow
+
+        Layout.fillHeight: true
+        Layout.fillWidth: true
+        activeFocusOnTab: true
+        keyNavigationEnabled: false
+        model: visible ? Workbench.table : null
+        objectName: "profile"
+        reuseItems: true
+        Accessible.role: Accessible.Table
+        Accessible.name: "Profile"
+        Keys.onDownPressed: Workbench.table.move(1)
+        Keys.onUpPressed: Workbench.table.move(-1)
+        onSelectedRowChanged: positionViewAtIndex(selectedRow, ListView.Contain)
+
+        Connections {
+            function onSorted(): void {
+                list.positionViewAtBeginning();
+            }
+
+            target: Workbench.table
+        }
+
+        delegate: ListRow {
+            id: row
+
+            required property int entry
+            required property var cells
+            required property real portion
+
+            width: list.width - 8
+            height: 22
+            highlighted: entry === Workbench.selection.entry
+            horizontalPadding: 0
+            Accessible.name: cells ? cells.join(", ") : ""
+            onClicked: {
+                list.forceActiveFocus();
+                Workbench.selection.select(entry);
+            }
+
+            contentItem: Row {
+                Repeater {
+                    model: table.columns.length
+
+                    delegate: Label {
+                        id: cell
+
+                        required property int index
+                        readonly property bool figure: table.columns[index].figure ?? false
+
+                        width: table.widths[index]
+                        height: row.height
+                        color: index === 1 || index === 4 ? Theme.text : Theme.muted
+                        elide: Text.ElideMiddle
+                        font.family: figure ? Theme.figureFamily : Theme.textFamily
+                        font.pixelSize: figure ? Theme.smallSize : Theme.figureSize
+                        horizontalAlignment: figure ? Text.AlignRight : Text.AlignLeft
+                        leftPadding: figure ? 0 : Theme.gap
+                        rightPadding: Theme.gap
+                        text: row.cells ? row.cells[index] : ""
+                        visible: width > 0
+
+                        Rectangle {
+                            x: cell.width - width - 4
+                            y: 3
+                            z: -1
+                            width: (cell.width - 8) * row.portion
+                            height: cell.height - 6
+                            color: Theme.tinted(Theme.blue, 0.22)
+                            radius: 3
+                            visible: cell.index === table.shareColumn
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,192 @@
+import QtQuick
+import QtQuick.Templates as T
+import Tensorscope.App
+import Tensorscope.Views
+
+// Everything that the menus, the buttons and the keys can do.
+QtObject {
+    id: actions
+
+    required property FileChooser files
+    required property GraphItem canvas
+
+    readonly property T.Action open: T.Action {
+        shortcut: "Ctrl+O"
+        text: "Open model…"
+        onTriggered: actions.files.model()
+    }
+    readonly property T.Action reload: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "Ctrl+R"
+        text: "Reload model"
+        onTriggered: Workbench.document.reload()
+    }
+    readonly property T.Action chooseInput: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "Ctrl+I"
+        text: "Choose input…"
+        onTriggered: actions.files.input(-1)
+    }
+    readonly property T.Action chooseClassNames: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "Ctrl+L"
+        text: "Choose class names…"
+        onTriggered: actions.files.classNames()
+    }
+    readonly property T.Action exportValues: T.Action {
+        enabled: Workbench.inspector.probe.ready
+        shortcut: "Ctrl+E"
+        text: "Export tensor as .npy…"
+        onTriggered: actions.files.saveValues(Workbench.inspector.probe)
+    }
+    readonly property T.Action exportPicture: T.Action {
+        enabled: Workbench.inspector.probe.ready
+        shortcut: "Ctrl+Shift+E"
+        text: "Export heatmap as PNG…"
+        onTriggered: actions.files.savePicture(Workbench.inspector.probe)
+    }
+    readonly property T.Action exportGraph: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "Ctrl+G"
+        text: "Export graph…"
+        onTriggered: actions.files.saveGraph()
+    }
+    readonly property T.Action close: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "Ctrl+W"
+        text: "Close model"
+        onTriggered: Workbench.document.close()
+    }
+    readonly property T.Action quit: T.Action {
+        shortcut: "Ctrl+Q"
+        text: "Quit"
+        onTriggered: Qt.quit()
+    }
+    readonly property T.Action forward: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "F5"
+        text: "Forward"
+        onTriggered: Workbench.runner.forward()
+    }
+    readonly property T.Action step: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "F10"
+        text: "Step"
+        onTriggered: Workbench.runner.step()
+    }
+    readonly property T.Action stepBack: T.Action {
+        enabled: Workbench.runner.started
+        shortcut: "Shift+F10"
+        text: "Step back"
+        onTriggered: Workbench.runner.stepBack()
+    }
+    readonly property T.Action stepInto: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "F11"
+        text: "Step into"
+        onTriggered: Workbench.runner.stepInto()
+    }
+    readonly property T.Action stop: T.Action {
+        enabled: Workbench.runner.started
+        shortcut: "Ctrl+F5"
+        text: "Reset"
+        onTriggered: Workbench.runner.stop()
+    }
+    readonly property T.Action cancel: T.Action {
+        enabled: Workbench.jobs.busy
+        shortcut: "Esc"
+        text: "Cancel"
+        onTriggered: Workbench.jobs.cancel()
+    }
+    readonly property T.Action breakpoint: T.Action {
+        enabled: Workbench.selection.entry >= 0
+        shortcut: "F9"
+        text: "Toggle breakpoint"
+        onTriggered: Workbench.runner.toggleBreakpoint(Workbench.selection.entry)
+    }
+    readonly property T.Action clearBreakpoints: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "Ctrl+Shift+F9"
+        text: "Clear breakpoints"
+        onTriggered: Workbench.runner.clearBreakpoints()
+    }
+    readonly property T.Action search: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "Ctrl+F"
+        text: "Search layers"
+        onTriggered: actions.searchRequested()
+    }
+    readonly property T.Action fit: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "F"
+        text: "Fit graph"
+        onTriggered: actions.canvas.fit()
+    }
+    readonly property T.Action zoomIn: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "Ctrl+="
+        text: "Zoom in"
+        onTriggered: actions.canvas.zoomBy(1.25)
+    }
+    readonly property T.Action zoomOut: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "Ctrl+-"
+        text: "Zoom out"
+        onTriggered: actions.canvas.zoomBy(0.8)
+    }
+    readonly property T.Action actualSize: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "Ctrl+0"
+        text: "Actual size"
+        onTriggered: actions.canvas.zoomBy(1 / actions.canvas.zoom)
+    }
+    readonly property T.Action toggleGroup: T.Action {
+        enabled: Workbench.selection.entry >= 0
+        shortcut: "E"
+        text: "Expand or collapse group"
+        onTriggered: Workbench.folding.toggle(Workbench.selection.entry)
+    }
+    readonly property T.Action expandAll: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "Ctrl+]"
+        text: "Expand all groups"
+        onTriggered: Workbench.folding.setAllExpanded(true)
+    }
+    readonly property T.Action collapseAll: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "Ctrl+["
+        text: "Collapse all groups"
+        onTriggered: Workbench.folding.setAllExpanded(false)
+    }
+    readonly property T.Action previousChannel: T.Action {
+        enabled: Workbench.inspector.probe.planeCount > 1
+        shortcut: "["
+        text: "Previous channel"
+        onTriggered: Workbench.inspector.probe.turn(-1)
+    }
+    readonly property T.Action nextChannel: T.Action {
+        enabled: Workbench.inspector.probe.planeCount > 1
+        shortcut: "]"
+        text: "Next channel"
+        onTriggered: Workbench.inspector.probe.turn(1)
+    }
+    readonly property T.Action allChannels: T.Action {
+        enabled: Workbench.inspector.probe.planeCount > 1
+        shortcut: "Backspace"
+        text: "All channels"
+        onTriggered: Workbench.inspector.probe.plane = -1
+    }
+    readonly property T.Action theme: T.Action {
+        shortcut: "Ctrl+T"
+        text: Workbench.preferences.dark ? "Light theme" : "Dark theme"
+        onTriggered: Workbench.preferences.dark = !Workbench.preferences.dark
+    }
+    readonly property T.Action help: T.Action {
+        shortcut: "F1"
+        text: "Mouse and keys"
+        onTriggered: actions.helpRequested()
+    }
+
+    signal searchRequested
+    signal helpRequested
+}

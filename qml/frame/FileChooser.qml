@@ -1,0 +1,47 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Dialogs
+import Tensorscope.App
+import Tensorscope.Views
+
+// Asks for files. The dialog is made when it is first needed, as that takes longer than the rest of the window.
+Loader {
+    id: chooser
+
+    property var request: ({})
+
+    function ask(title: string, filters: var, suffix: string, then: var): void {
+        request = {title, filters, suffix, then};
+        active = true;
+        (item as FileDialog).open();
+    }
+    function model(): void {
+        ask("Open a model", ["ONNX models (*.onnx *.ONNX)", "All files (*)"], "", file => Workbench.document.openFile(file));
+    }
+    function input(value: int): void {
+        ask("Choose an input", ["Pictures and arrays (*.png *.jpg *.jpeg *.JPG *.bmp *.webp *.tif *.tiff *.npy *.npz *.pb)", "All files (*)"], "", file => Workbench.inputs.chooseFile(value, file));
+    }
+    function classNames(): void {
+        ask("Choose class names", ["Class names (*.txt *.csv *.json)", "All files (*)"], "", file => Workbench.classes.loadNames(file));
+    }
+    function saveValues(probe: TensorProbe): void {
+        ask("Export the tensor", ["NumPy arrays (*.npy)"], "npy", file => probe.saveValues(file));
+    }
+    function savePicture(probe: TensorProbe): void {
+        ask("Export the heatmap", ["Pictures (*.png)"], "png", file => probe.savePicture(file));
+    }
+    function saveGraph(): void {
+        ask("Export the graph", ["Drawings and pictures (*.svg *.png)"], "svg", file => Workbench.graph.save(file, Workbench.preferences.dark));
+    }
+
+    active: false
+
+    sourceComponent: FileDialog {
+        defaultSuffix: chooser.request.suffix
+        fileMode: chooser.request.suffix === "" ? FileDialog.OpenFile : FileDialog.SaveFile
+        nameFilters: chooser.request.filters
+        title: chooser.request.title
+        onAccepted: chooser.request.then(Workbench.pathOf(selectedFile))
+    }
+}

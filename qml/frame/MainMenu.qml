@@ -1,0 +1,221 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Templates as T
+import Tensorscope.App
+import Tensorscope.Views
+
+T.MenuBar {
+    id: bar
+
+    required property Actions actions
+
+    implicitWidth: contentWidth
+    implicitHeight: Theme.controlHeight
+
+    contentItem: Row {
+        Repeater {
+            model: bar.contentModel
+        }
+    }
+    delegate: T.MenuBarItem {
+        id: item
+
+        implicitWidth: implicitContentWidth + 18
+        implicitHeight: Theme.controlHeight
+        hoverEnabled: true
+
+        background: Rectangle {
+            color: item.highlighted ? Theme.hover : "transparent"
+            radius: Theme.radius
+        }
+        contentItem: Label {
+            color: item.highlighted ? Theme.text : Theme.muted
+            horizontalAlignment: Text.AlignHCenter
+            text: item.text.replace("&", "")
+        }
+    }
+
+    Menu {
+        title: "&File"
+
+        MenuItem {
+            action: bar.actions.open
+        }
+        Menu {
+            enabled: Workbench.preferences.recent.length > 0
+            title: "Open recent"
+
+            Repeater {
+                model: Workbench.preferences.recent
+
+                delegate: MenuItem {
+                    required property var modelData
+
+                    label: modelData.name
+                    onTriggered: Workbench.document.openFile(modelData.file)
+                }
+            }
+            MenuSeparator {}
+            MenuItem {
+                text: "Clear the list"
+                onTriggered: Workbench.preferences.forgetRecent()
+            }
+        }
+        Menu {
+            title: "Open sample"
+
+            Repeater {
+                model: Workbench.document.samples
+
+                delegate: MenuItem {
+                    required property int index
+                    required property var modelData
+
+                    label: modelData.title
+                    onTriggered: Workbench.document.openSample(index)
+                }
+            }
+        }
+        MenuItem {
+            action: bar.actions.reload
+        }
+        MenuSeparator {}
+        MenuItem {
+            action: bar.actions.chooseInput
+        }
+        MenuItem {
+            action: bar.actions.chooseClassNames
+        }
+        MenuSeparator {}
+        MenuItem {
+            action: bar.actions.exportValues
+        }
+        MenuItem {
+            action: bar.actions.exportPicture
+        }
+        MenuItem {
+            action: bar.actions.exportGraph
+        }
+        MenuSeparator {}
+        MenuItem {
+            action: bar.actions.close
+        }
+        MenuItem {
+            action: bar.actions.quit
+        }
+    }
+    Menu {
+        title: "&Run"
+
+        MenuItem {
+            action: bar.actions.forward
+        }
+        MenuItem {
+            action: bar.actions.step
+        }
+        MenuItem {
+            action: bar.actions.stepBack
+        }
+        MenuItem {
+            action: bar.actions.stepInto
+        }
+        MenuItem {
+            action: bar.actions.stop
+        }
+        MenuItem {
+            action: bar.actions.cancel
+        }
+        MenuSeparator {}
+        MenuItem {
+            action: bar.actions.breakpoint
+        }
+        MenuItem {
+            action: bar.actions.clearBreakpoints
+        }
+        MenuSeparator {}
+        Menu {
+            implicitWidth: 420
+            title: "Device"
+
+            Repeater {
+                model: Workbench.devices.items
+
+                delegate: MenuItem {
+                    required property var modelData
+
+                    label: modelData.title
+                    ticked: modelData.id === Workbench.devices.current
+                    onTriggered: Workbench.devices.choose(modelData.id)
+                }
+            }
+        }
+    }
+    Menu {
+        title: "&View"
+
+        MenuItem {
+            action: bar.actions.search
+        }
+        MenuSeparator {}
+        MenuItem {
+            action: bar.actions.fit
+        }
+        MenuItem {
+            action: bar.actions.zoomIn
+        }
+        MenuItem {
+            action: bar.actions.zoomOut
+        }
+        MenuItem {
+            action: bar.actions.actualSize
+        }
+        MenuSeparator {}
+        MenuItem {
+            action: bar.actions.toggleGroup
+        }
+        MenuItem {
+            action: bar.actions.expandAll
+        }
+        MenuItem {
+            action: bar.actions.collapseAll
+        }
+        Menu {
+            title: "Colour by"
+
+            Repeater {
+                model: Workbench.graph.metrics
+
+                delegate: MenuItem {
+                    required property int index
+                    required property var modelData
+
+                    label: modelData.title
+                    ticked: index === Workbench.graph.metric
+                    onTriggered: Workbench.graph.metric = index
+                }
+            }
+        }
+        MenuSeparator {}
+        MenuItem {
+            action: bar.actions.previousChannel
+        }
+        MenuItem {
+            action: bar.actions.nextChannel
+        }
+        MenuItem {
+            action: bar.actions.allChannels
+        }
+        MenuSeparator {}
+        MenuItem {
+            action: bar.actions.theme
+        }
+    }
+    Menu {
+        title: "&Help"
+
+        MenuItem {
+            action: bar.actions.help
+        }
+    }
+}

@@ -1,0 +1,57 @@
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+// Whatever went wrong, above the graph or the start page.
+ColumnLayout {
+    id: notices
+
+    // What the person has closed; it returns when it has something new to say.
+    property string seenWarning
+    property string seenHealth
+
+    spacing: 6
+
+    Connections {
+        function onReplaced(): void {
+            notices.seenWarning = notices.seenHealth = "";
+        }
+
+        target: Workbench.document
+    }
+    Notice {
+        Layout.fillWidth: true
+        objectName: "problem"
+        text: Workbench.problem
+        onDismissed: Workbench.problem = ""
+    }
+    Notice {
+        Layout.fillWidth: true
+        objectName: "inputError"
+        text: Workbench.inputs.error
+        onDismissed: Workbench.inputs.dismissError()
+    }
+    Notice {
+        Layout.fillWidth: true
+        actionText: Workbench.summary.failedEntry < 0 ? "" : "Show"
+        dismissable: false
+        objectName: "failure"
+        text: Workbench.summary.failure
+        onActed: Workbench.selection.select(Workbench.summary.failedEntry)
+    }
+    Notice {
+        Layout.fillWidth: true
+        accent: Theme.orange
+        text: Workbench.summary.failure !== "" || notices.seenWarning === Workbench.document.warning ? "" : Workbench.document.warning
+        onDismissed: notices.seenWarning = text
+    }
+    Notice {
+        Layout.fillWidth: true
+        actionText: "Show"
+        objectName: "nonFinite"
+        text: Workbench.summary.nonFiniteEntry < 0 || notices.seenHealth === Workbench.summary.health ? "" : Workbench.summary.health
+        onActed: Workbench.selection.select(Workbench.summary.nonFiniteEntry)
+        onDismissed: notices.seenHealth = text
+    }
+}

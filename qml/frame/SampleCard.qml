@@ -1,0 +1,50 @@
+import QtQuick
+import QtQuick.Layouts
+import QtQuick.Templates as T
+import Tensorscope.App
+import Tensorscope.Views
+
+T.AbstractButton {
+    id: card
+
+    // {title, description, picture}
+    required property var sample
+
+    implicitHeight: 96
+    focusPolicy: Qt.TabFocus
+    hoverEnabled: true
+    padding: Theme.margin
+    text: sample.title
+    Accessible.role: Accessible.Button
+    Accessible.description: sample.description
+    Keys.onReturnPressed: clicked()
+
+    background: Rectangle {
+        border.color: card.hovered || card.visualFocus ? Theme.blue : Theme.line
+        color: card.hovered ? Theme.raised : Theme.panel
+        radius: 10
+    }
+    contentItem: RowLayout {
+        spacing: Theme.margin
+
+        PictureItem {
+            Layout.preferredHeight: 68
+            Layout.preferredWidth: 68
+            picture: card.sample.picture
+        }
+        ColumnLayout {
+            spacing: 4
+
+            Label {
+                Layout.fillWidth: true
+                font.pixelSize: 14
+                font.weight: Font.DemiBold
+                text: card.text
+            }
+            Hint {
+                Layout.fillWidth: true
+                text: card.sample.description
+            }
+        }
+    }
+}

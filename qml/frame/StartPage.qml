@@ -1,0 +1,136 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import QtQuick.Templates as T
+import Tensorscope.App
+import Tensorscope.Views
+
+Flickable {
+    id: page
+
+    required property Actions actions
+
+    boundsBehavior: Flickable.StopAtBounds
+    clip: true
+    contentHeight: column.y + column.height + 24
+    T.ScrollBar.vertical: ScrollBar {}
+
+    ColumnLayout {
+        id: column
+
+        x: Math.round((page.width - width) / 2)
+        y: Math.round(Math.max(24, (page.height - height) * 0.4))
+        width: Math.min(760, page.width - 48)
+        spacing: 10
+
+        Label {
+            font.pixelSize: 26
+            font.weight: Font.DemiBold
+            text: "Look inside a neural network"
+        }
+        Label {
+            color: Theme.muted
+            font.pixelSize: 14
+            text: "Open a model, run it, and see every layer's tensors and time."
+        }
+        Rectangle {
+            Layout.fillWidth: true
+            Layout.preferredHeight: 92
+            Layout.topMargin: 12
+            border.color: Theme.line
+            color: Theme.tinted(Theme.blue, 0.04)
+            radius: 10
+
+            RowLayout {
+                anchors.centerIn: parent
+                spacing: 12
+
+                Button {
+                    Layout.preferredHeight: 34
+                    action: page.actions.open
+                    glyph: "open"
+                    highlighted: true
+                    horizontalPadding: Theme.margin
+                }
+                Label {
+                    color: Theme.muted
+                    text: "or drop an ONNX file here"
+                }
+            }
+        }
+        Heading {
+            Layout.topMargin: Theme.margin
+            text: "Samples"
+        }
+        GridLayout {
+            columnSpacing: 12
+            columns: 2
+            rowSpacing: 12
+
+            Repeater {
+                model: Workbench.document.samples
+
+                delegate: SampleCard {
+                    required property int index
+                    required property var modelData
+
+                    Layout.fillWidth: true
+                    Layout.preferredWidth: 1
+                    objectName: `sample ${index}`
+                    sample: modelData
+                    onClicked: Workbench.document.openSample(index)
+                }
+            }
+        }
+        Heading {
+            Layout.topMargin: Theme.margin
+            text: "Recent"
+            visible: recent.count > 0
+        }
+        GridLayout {
+            columnSpacing: 12
+            columns: 2
+            rowSpacing: 2
+
+            Repeater {
+                id: recent
+
+                model: Workbench.preferences.recent
+
+                delegate: ListRow {
+                    id: row
+
+                    required property var modelData
+
+                    Layout.preferredWidth: (column.width - 12) / 2
+                    focusPolicy: Qt.TabFocus
+                    objectName: `recent ${modelData.name}`
+                    Accessible.name: modelData.name
+                    onClicked: Workbench.document.openFile(modelData.file)
+
+                    contentItem: RowLayout {
+                        spacing: Theme.gap
+
+                        IconItem {
+                            colour: Theme.muted
+                            name: "file"
+                        }
+                        Label {
+                            Layout.maximumWidth: row.width * 0.6
+                            elide: Text.ElideMiddle
+                            text: row.modelData.name
+                        }
+                        Label {
+                            Layout.fillWidth: true
+                            color: Theme.muted
+                            elide: Text.ElideLeft
+                            font.pixelSize: Theme.figureSize
+                            text: row.modelData.folder
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

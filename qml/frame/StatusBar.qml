@@ -1,0 +1,63 @@
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+Rectangle {
+    id: bar
+
+    component Status: Label {
+        color: Theme.muted
+        font.pixelSize: Theme.figureSize
+        visible: text !== ""
+    }
+
+    implicitHeight: 27
+    color: Theme.panel
+
+    Rectangle {
+        width: bar.width
+        height: 1
+        color: Theme.line
+    }
+    RowLayout {
+        anchors.fill: parent
+        anchors.leftMargin: 12
+        anchors.rightMargin: 12
+        spacing: 22
+
+        Status {
+            Layout.maximumWidth: bar.width / 5
+            elide: Text.ElideMiddle
+            text: Workbench.document.name
+        }
+        Status {
+            Layout.fillWidth: true
+            text: Workbench.document.summary
+        }
+        Status {
+            Layout.maximumWidth: bar.width / 4
+            color: Workbench.runner.paused ? Theme.blue : Theme.muted
+            elide: Text.ElideMiddle
+            objectName: "position"
+            text: Workbench.summary.position
+        }
+        Status {
+            text: Workbench.summary.kept
+        }
+        Status {
+            Layout.maximumWidth: bar.width / 4
+            color: Workbench.summary.nonFiniteEntry < 0 ? Theme.green : Theme.red
+            elide: Text.ElideMiddle
+            objectName: "health"
+            text: Workbench.summary.health
+
+            MouseArea {
+                anchors.fill: parent
+                cursorShape: Qt.PointingHandCursor
+                visible: Workbench.summary.nonFiniteEntry >= 0
+                onClicked: Workbench.selection.select(Workbench.summary.nonFiniteEntry)
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+Rectangle {
+    id: bar
+
+    required property Actions actions
+    readonly property bool roomy: width >= 1200
+
+    implicitHeight: 46
+    color: Theme.panel
+
+    RowLayout {
+        id: start
+
+        anchors.verticalCenter: parent.verticalCenter
+        x: 12
+        spacing: Theme.gap
+
+        IconItem {
+            Layout.preferredHeight: 20
+            Layout.preferredWidth: 20
+            name: "tensorscope"
+        }
+        Label {
+            font.weight: Font.DemiBold
+            text: "Tensorscope"
+        }
+        MainMenu {
+            actions: bar.actions
+        }
+    }
+    RowLayout {
+        id: transport
+
+        anchors.verticalCenter: parent.verticalCenter
+        x: Math.round(Math.max(start.x + start.width + Theme.gap, Math.min((bar.width - width) / 2, end.x - width - Theme.margin)))
+        spacing: 6
+        visible: Workbench.document.isOpen
+
+        Button {
+            action: bar.actions.forward
+            glyph: "play"
+            highlighted: true
+            objectName: "forward"
+        }
+        Button {
+            action: bar.actions.stepBack
+            glyph: "step-back"
+            label: bar.roomy ? text : ""
+        }
+        Button {
+            action: bar.actions.step
+            glyph: "step"
+            label: bar.roomy ? text : ""
+        }
+        Button {
+            action: bar.actions.stepInto
+            glyph: "step-into"
+            label: bar.roomy ? text : ""
+        }
+        IconButton {
+            action: bar.actions.stop
+            glyph: "restart"
+        }
+    }
+    RowLayout {
+        id: end
+
+        anchors.verticalCenter: parent.verticalCenter
+        x: bar.width - width - 12
+        spacing: 6
+
+        Picker {
+            choices: Workbench.graph.metrics
+            current: Workbench.graph.metric
+            objectName: "metric"
+            prefix: "Colour by"
+            visible: Workbench.document.isOpen
+            onPicked: index => Workbench.graph.metric = index
+        }
+        Picker {
+            Layout.maximumWidth: Math.max(150, Math.min(340, bar.width - start.width - transport.width - 260))
+            choices: Workbench.devices.items
+            current: choices.findIndex(device => device.id === Workbench.devices.current)
+            glyph: "breakpoint"
+            glyphColour: Theme.green
+            objectName: "device"
+            text: Workbench.devices.title
+            tip: `Runs on ${text}`
+            onPicked: index => Workbench.devices.choose(choices[index].id)
+        }
+    }
+    Rectangle {
+        anchors.bottom: parent.bottom
+        width: bar.width
+        height: 1
+        color: Theme.line
+    }
+}

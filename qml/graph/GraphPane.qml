@@ -1,0 +1,120 @@
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+Item {
+    id: pane
+
+    required property Actions actions
+    readonly property GraphItem canvas: graph
+
+    GraphItem {
+        id: graph
+
+        anchors.fill: parent
+        focus: true
+        objectName: "graph"
+        Accessible.role: Accessible.Canvas
+        Accessible.name: "Layer graph"
+        Accessible.description: Workbench.inspector.title
+        Keys.onDownPressed: Workbench.graph.followEdge(1)
+        Keys.onLeftPressed: Workbench.graph.moveSideways(-1)
+        Keys.onReturnPressed: pane.actions.toggleGroup.trigger()
+        Keys.onRightPressed: Workbench.graph.moveSideways(1)
+        Keys.onUpPressed: Workbench.graph.followEdge(-1)
+        onMenuRequested: menu.popup()
+    }
+    PointerTip {
+        drawing: graph
+    }
+    Notices {
+        x: Math.round((pane.width - width) / 2)
+        y: 10
+        width: Math.min(640, pane.width - 20)
+    }
+    Rectangle {
+        anchors.bottom: parent.bottom
+        anchors.left: parent.left
+        anchors.margins: 12
+        width: zoomButtons.width + 4
+        height: zoomButtons.height + 4
+        border.color: Theme.line
+        color: Theme.panel
+        radius: Theme.radius + 2
+
+        RowLayout {
+            id: zoomButtons
+
+            anchors.centerIn: parent
+            spacing: 0
+
+            IconButton {
+                action: pane.actions.zoomOut
+                glyph: "zoom-out"
+            }
+            Figure {
+                Layout.preferredWidth: 38
+                font.pixelSize: Theme.smallSize
+                horizontalAlignment: Text.AlignHCenter
+                text: graph.zoom < 0.01 ? "<1%" : `${Math.round(graph.zoom * 100)}%`
+            }
+            IconButton {
+                action: pane.actions.zoomIn
+                glyph: "zoom-in"
+            }
+            IconButton {
+                action: pane.actions.fit
+                glyph: "fit"
+            }
+        }
+    }
+    Rectangle {
+        anchors.bottom: parent.bottom
+        anchors.margins: 12
+        anchors.right: parent.right
+        width: 84
+        height: Math.round(Math.min(220, pane.height * 0.36))
+        border.color: Theme.line
+        color: Theme.panel
+        radius: Theme.radius + 2
+        visible: minimap.needed
+
+        MinimapItem {
+            id: minimap
+
+            anchors.fill: parent
+            anchors.margins: 7
+            objectName: "minimap"
+            view: graph.view
+            Accessible.role: Accessible.Canvas
+            Accessible.name: "Minimap"
+            onPicked: place => graph.centreOn(place)
+        }
+    }
+    Menu {
+        id: menu
+
+        MenuItem {
+            action: pane.actions.breakpoint
+        }
+        MenuItem {
+            action: pane.actions.toggleGroup
+        }
+        MenuItem {
+            enabled: Workbench.selection.entry >= 0
+            text: "Copy the tensor's name"
+            onTriggered: Workbench.copy(Workbench.inspector.tensorName)
+        }
+        MenuSeparator {}
+        MenuItem {
+            action: pane.actions.expandAll
+        }
+        MenuItem {
+            action: pane.actions.collapseAll
+        }
+        MenuItem {
+            action: pane.actions.fit
+        }
+    }
+}

@@ -1,0 +1,65 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+// Chooses which axes make the tiles, the rows and the columns, and where along the others to slice.
+Popover {
+    id: editor
+
+    required property TensorProbe probe
+
+    contentItem: ColumnLayout {
+        spacing: 6
+
+        Heading {
+            text: "Axes and slice"
+        }
+        Hint {
+            text: "A scalar has no axes."
+            visible: rows.count === 0
+        }
+        Repeater {
+            id: rows
+
+            model: editor.probe.axes.length
+
+            delegate: RowLayout {
+                id: row
+
+                required property int index
+                readonly property var axis: editor.probe.axes[index] ?? ({size: 1, role: 0, position: 0})
+
+                spacing: Theme.gap
+
+                Label {
+                    Layout.preferredWidth: 46
+                    text: `Axis ${row.index}`
+                }
+                Figure {
+                    Layout.preferredWidth: 48
+                    horizontalAlignment: Text.AlignRight
+                    text: row.axis.size
+                }
+                Picker {
+                    Layout.preferredWidth: 100
+                    choices: [{title: "Tiles"}, {title: "Rows"}, {title: "Columns"}, {title: "Slice at"}]
+                    current: row.axis.role
+                    objectName: `role ${row.index}`
+                    Accessible.name: `Axis ${row.index}: ${text}`
+                    onPicked: role => editor.probe.setRole(row.index, role)
+                }
+                Stepper {
+                    enabled: row.axis.role === TensorProbe.Fixed
+                    maximum: row.axis.size - 1
+                    name: `Position along axis ${row.index}`
+                    opacity: enabled ? 1 : 0
+                    value: row.axis.position
+                    onPicked: position => editor.probe.setPosition(row.index, position)
+                }
+            }
+        }
+    }
+}

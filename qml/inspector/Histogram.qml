@@ -1,0 +1,53 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.Views
+
+ColumnLayout {
+    id: histogram
+
+    // {height, text}, from the least value to the greatest.
+    property var bins: []
+    property color accent: Theme.blue
+    readonly property int pointed: area.containsMouse ? Math.min(bins.length - 1, Math.floor(area.mouseX / area.width * bins.length)) : -1
+
+    Layout.fillHeight: false
+    spacing: 6
+
+    RowLayout {
+        Heading {
+            Layout.fillWidth: true
+            text: "Distribution"
+        }
+        Figure {
+            color: histogram.pointed < 0 ? Theme.muted : Theme.text
+            font.pixelSize: Theme.smallSize
+            text: histogram.bins.length === 0 ? "no finite values" : histogram.pointed < 0 ? "log counts" : histogram.bins[histogram.pointed].text
+        }
+    }
+    MouseArea {
+        id: area
+
+        Layout.fillWidth: true
+        Layout.preferredHeight: Window.height < 800 ? 44 : 68
+        hoverEnabled: true
+        Accessible.role: Accessible.Chart
+        Accessible.name: "Distribution"
+
+        Repeater {
+            model: histogram.bins
+
+            delegate: Rectangle {
+                required property int index
+                required property var modelData
+
+                x: Math.round(index * area.width / histogram.bins.length)
+                y: area.height - height
+                width: Math.round((index + 1) * area.width / histogram.bins.length) - x - 1
+                height: Math.max(1, Math.round(modelData.height * area.height))
+                color: modelData.height === 0 ? Theme.line : index === histogram.pointed ? Theme.text : histogram.accent
+            }
+        }
+    }
+}

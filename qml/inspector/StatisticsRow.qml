@@ -1,0 +1,41 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.Views
+
+RowLayout {
+    id: statistics
+
+    // {name, value, alarming}
+    property var figures: []
+
+    Layout.fillHeight: false
+    Layout.topMargin: -4
+    spacing: 6
+
+    Repeater {
+        model: statistics.figures
+
+        delegate: ColumnLayout {
+            id: figure
+
+            required property var modelData
+
+            spacing: 0
+
+            Label {
+                Layout.fillWidth: true
+                color: Theme.muted
+                font.pixelSize: Theme.smallSize
+                text: figure.modelData.name
+            }
+            Figure {
+                Layout.fillWidth: true
+                color: figure.modelData.alarming ? Theme.red : Theme.text
+                objectName: `statistic ${figure.modelData.name}`
+                text: figure.modelData.value
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+// One input at a glance; a click opens its settings.
+ListRow {
+    id: card
+
+    // One of InputList.items.
+    required property var input
+    required property FileChooser files
+    property bool oneOfMany: false
+    readonly property bool isPicture: input.isPicture ?? false
+    readonly property int side: isPicture ? 64 : 36
+
+    implicitHeight: side + 8
+    focusPolicy: Qt.TabFocus
+    horizontalPadding: 4
+    Accessible.name: `Input ${input.name}: ${input.source}`
+    onClicked: settings.toggle()
+
+    contentItem: RowLayout {
+        spacing: 10
+
+        Rectangle {
+            Layout.preferredHeight: card.side
+            Layout.preferredWidth: card.side
+            color: card.isPicture ? "transparent" : Theme.raised
+            radius: Theme.radius
+
+            PictureItem {
+                anchors.fill: parent
+                picture: card.input.picture ?? null
+            }
+            IconItem {
+                anchors.centerIn: parent
+                colour: Theme.muted
+                name: card.isPicture ? "" : card.input.random ? "dice" : "grid"
+            }
+        }
+        ColumnLayout {
+            spacing: 1
+
+            Label {
+                Layout.fillWidth: true
+                elide: Text.ElideMiddle
+                text: (card.oneOfMany ? card.input.name : card.input.source) ?? ""
+            }
+            Figure {
+                Layout.fillWidth: true
+                font.pixelSize: Theme.smallSize
+                text: (card.input.shape || card.input.declared || "") + (card.oneOfMany ? ` · ${card.input.random ? "random" : card.input.source}` : "")
+            }
+            Label {
+                Layout.fillWidth: true
+                color: Theme.muted
+                font.pixelSize: Theme.figureSize
+                text: card.isPicture ? card.input.steps[card.input.steps.length - 1].currentTitle : ""
+                visible: card.isPicture
+            }
+        }
+        IconItem {
+            colour: card.hovered ? Theme.text : Theme.muted
+            name: "sliders"
+        }
+    }
+
+    InputSettings {
+        id: settings
+
+        files: card.files
+        input: card.input
+    }
+}

@@ -1,0 +1,114 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+Popover {
+    id: settings
+
+    required property var input
+    required property FileChooser files
+    readonly property var steps: input.steps ?? []
+
+    component Caption: Label {
+        Layout.preferredWidth: 76
+        color: Theme.muted
+    }
+
+    contentWidth: 340
+
+    contentItem: ColumnLayout {
+        spacing: Theme.gap
+
+        Label {
+            Layout.fillWidth: true
+            font.weight: Font.DemiBold
+            text: settings.input.name ?? ""
+        }
+        Figure {
+            Layout.fillWidth: true
+            Layout.topMargin: -6
+            text: `${settings.input.dtype} ${settings.input.declared}`
+        }
+        RowLayout {
+            Button {
+                Layout.fillWidth: true
+                glyph: "image"
+                text: "Picture or array…"
+                onClicked: {
+                    settings.close();
+                    settings.files.input(settings.input.value);
+                }
+            }
+            Button {
+                Layout.fillWidth: true
+                glyph: "dice"
+                objectName: "random"
+                text: "Random values"
+                onClicked: Workbench.inputs.chooseRandom(settings.input.value)
+            }
+        }
+        RowLayout {
+            visible: settings.input.random ?? false
+
+            Caption {
+                text: "Seed"
+            }
+            Stepper {
+                name: "Seed"
+                value: settings.input.seed ?? 0
+                onPicked: seed => Workbench.inputs.setSeed(settings.input.value, seed)
+            }
+        }
+        RowLayout {
+            visible: (settings.input.dynamic && (settings.input.random || settings.input.isPicture)) ?? false
+
+            Caption {
+                text: "Shape"
+            }
+            Field {
+                Layout.fillWidth: true
+                font.family: Theme.figureFamily
+                font.pixelSize: Theme.figureSize
+                objectName: "shape"
+                placeholderText: "1x3x224x224"
+                text: settings.input.shape ?? ""
+                Accessible.name: "Shape"
+                onEditingFinished: {
+                    if (text !== settings.input.shape && text !== "")
+                        Workbench.inputs.setShape(settings.input.value, text);
+                }
+            }
+        }
+        Repeater {
+            model: settings.steps.length
+
+            delegate: RowLayout {
+                id: row
+
+                required property int index
+                readonly property var step: settings.steps[index] ?? ({title: "", name: "", options: []})
+
+                Caption {
+                    text: row.step.title
+                }
+                Picker {
+                    Layout.fillWidth: true
+                    choices: row.step.options
+                    current: choices.findIndex(option => option.id === row.step.current)
+                    objectName: `step ${row.step.name}`
+                    Accessible.name: `${row.step.title}: ${text}`
+                    onPicked: index => Workbench.inputs.setPictureOption(settings.input.value, row.step.name, choices[index].id)
+                }
+                Label {
+                    Layout.preferredWidth: 48
+                    color: Theme.muted
+                    font.pixelSize: Theme.smallSize
+                    text: row.step.guessed ? "guessed" : "chosen"
+                }
+            }
+        }
+    }
+}

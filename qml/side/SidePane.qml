@@ -1,0 +1,90 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+Rectangle {
+    id: pane
+
+    required property FileChooser files
+    readonly property bool searching: Workbench.outline.matchCount >= 0
+
+    signal searchLeft
+
+    function startSearch(): void {
+        search.forceActiveFocus();
+        search.selectAll();
+    }
+
+    color: Theme.panel
+
+    ColumnLayout {
+        anchors.fill: parent
+        anchors.margins: 10
+        anchors.bottomMargin: 0
+        spacing: 6
+
+        Field {
+            id: search
+
+            Layout.fillWidth: true
+            glyph: "search"
+            objectName: "search"
+            placeholderText: "Search names and operators"
+            text: Workbench.outline.query
+            Keys.onDownPressed: Workbench.outline.move(1)
+            Keys.onEscapePressed: {
+                Workbench.outline.query = "";
+                pane.searchLeft();
+            }
+            Keys.onUpPressed: Workbench.outline.move(-1)
+            onAccepted: Workbench.outline.move(1)
+            onTextEdited: Workbench.outline.query = text
+        }
+        Heading {
+            Layout.topMargin: 6
+            text: inputs.count > 1 ? "Inputs" : "Input"
+            visible: inputs.visible
+        }
+        ScrollList {
+            id: inputs
+
+            Layout.fillWidth: true
+            Layout.preferredHeight: Math.min(contentHeight, pane.height * 0.3)
+            interactive: contentHeight > height
+            // A count, so that a card and its open settings outlive a change to the input.
+            model: Workbench.inputs.items.length
+            spacing: 2
+            visible: !pane.searching && count > 0
+
+            delegate: InputCard {
+                required property int index
+
+                width: inputs.width
+                files: pane.files
+                input: Workbench.inputs.items[index] ?? ({})
+                objectName: `input ${index}`
+                oneOfMany: inputs.count > 1
+            }
+        }
+        Examples {
+            Layout.fillWidth: true
+            visible: !pane.searching && Workbench.inputs.examples.length > 0
+        }
+        Prediction {
+            Layout.topMargin: 4
+            files: pane.files
+            visible: !pane.searching && Workbench.classes.isClassifier
+        }
+        Heading {
+            Layout.topMargin: 6
+            text: !pane.searching ? "Layers" : Workbench.outline.matchCount === 1 ? "1 match" : `${Workbench.outline.matchCount} matches`
+        }
+        OutlineList {
+            Layout.fillHeight: true
+            Layout.fillWidth: true
+        }
+    }
+}
