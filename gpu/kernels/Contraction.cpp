@@ -9,15 +9,10 @@ namespace tensorscope::gpu {
 
 namespace {
 
-std::int64_t knob(const char* n, std::int64_t d) { const char* v = std::getenv(n); return v ? std::atol(v) : d; } // KNOB
 /// Enough groups of the tiled shader to keep a large GPU busy.
-const std::int64_t busyGroups = knob("BUSY", 256);
+constexpr std::int64_t busyGroups = 256;
 /// A chunk of fewer terms does not repay the pass that adds the chunks up.
-const std::int64_t shortestChunk = knob("CHUNK", 128);
-const std::int64_t mediumDepth = knob("DEPTH", 16);
-const std::int64_t largeDepth = knob("LDEPTH", 8);
-const std::int64_t smallBelow = knob("SMALL", 0);
-const std::int64_t largeFrom = knob("LARGE", 256);
+constexpr std::int64_t shortestChunk = 128;
 /// With no more rows or columns than this, most of a tile would be empty.
 constexpr std::int64_t thinnest = 4;
 /// Keeps sums accurate, and loops within every driver's limit.
@@ -69,7 +64,8 @@ Extent measure(const Contraction& c)
     extent.firstAlongTerms = std::abs(nextTermInFirst) <= std::abs(c.rowStride);
     // Only a few terms in a row are neighbours in a small window, however close they are.
     const auto lastTaps = c.spatial.back().taps;
-    extent.secondAlongTerms = lastTaps > 1 ? lastTaps > c.spatial.back().resultSize : std::abs(nextTerm) < std::abs(nextColumn);
+    extent.secondAlongTerms =
+        lastTaps > 1 ? lastTaps > c.spatial.back().resultSize : std::abs(nextTerm) < std::abs(nextColumn);
     return extent;
 }
 
@@ -78,21 +74,21 @@ Plan planDirect(const Extent& extent, DType dtype)
     const auto results = extent.batches * extent.rows * extent.columns;
     const bool adjacent = extent.columns == 1 ? extent.firstAlongTerms : extent.secondAlongTerms;
     const auto teams = teamsFor(results, extent.terms, adjacent);
-    return {programFor("contract_direct", dtype, teams.chunks > 1 ? computeType(dtype) : dtype, {extent.windowed}), teams,
-        teams.groupsFor(results)};
+    return {programFor("contract_direct", dtype, teams.chunks > 1 ? computeType(dtype) : dtype, {extent.windowed}),
+        teams, teams.groupsFor(results)};
 }
 
 /// Whether a thread to each column has few enough terms, or enough other threads beside it.
 bool suitsSliding(const Extent& extent, DType dtype)
 {
-    if (knob("NOSLIDE", 0)) return false; // KNOB
     const bool crowded = extent.batches * extent.columns >= busyThreads / 4 && !extent.secondAlongTerms;
     return isFloating(dtype) && extent.windowed && extent.rows <= thinnest && extent.terms <= (crowded ? 4096 : 64);
 }
 
 Plan planSliding(const Extent& extent, DType dtype, bool singleChannel)
 {
-    return {programFor("contract_sliding", dtype, dtype, {true, static_cast<std::uint32_t>(extent.rows), singleChannel}),
+    return {
+        programFor("contract_sliding", dtype, dtype, {true, static_cast<std::uint32_t>(extent.rows), singleChannel}),
         {}, divideUp(extent.batches * extent.columns, groupSize)};
 }
 
@@ -104,21 +100,20 @@ Plan planTiled(const Extent& extent, DType dtype)
         std::uint32_t blocks;
     };
     constexpr Family small{32, 16, 1};
-    const Family medium{64, sizeOf(dtype) < 8 ? std::uint32_t(mediumDepth) : 16, 1};
-    const Family large{128, std::uint32_t(largeDepth), 2};
+    constexpr Family medium{64, 16, 1};
+    constexpr Family large{128, 8, 2};
     const auto tilesOf = [&](const Family& family) {
         return extent.batches * divideUp(extent.rows, family.tile) * divideUp(extent.columns, family.tile);
     };
     const auto narrowest = std::min(extent.rows, extent.columns);
-    const bool roomy = sizeOf(dtype) < 8 && narrowest > 96 && tilesOf(large) >= largeFrom;
-    const Family all[]{{32,16,1},{32,32,1},{64,16,1},{64,32,1},{64,8,2},{64,16,2},{128,8,2},{128,16,2}}; // KNOB
-    const auto& family = knob("FAMILY", -1) >= 0 ? all[knob("FAMILY", 0)] : roomy ? large : narrowest <= small.tile || tilesOf(medium) < smallBelow ? small : medium;
+    const bool roomy = sizeOf(dtype) < 8 && narrowest > 96 && tilesOf(large) >= busyGroups;
+    const auto& family = roomy ? large : narrowest <= small.tile ? small : medium;
     const auto across = family.tile / 4 / family.blocks;
 
     const auto tiles = tilesOf(family);
-    const auto toFill = std::min(busyGroups * (family.tile == 32 ? 4 : 1) / tiles, extent.terms / shortestChunk);
-    if (knob("SHOW", 0)) fmt::print("[{} {} {} {} {} {} {}]", extent.rows, extent.columns, extent.terms, extent.batches, +extent.windowed, +extent.firstAlongTerms, +extent.secondAlongTerms); // KNOB
-    const auto wanted = std::max({knob("SPLIT", 0) ? std::min({knob("SPLIT", 0), extent.terms / 32, 8192 / tiles}) : toFill, divideUp(extent.terms, longestChunk), std::int64_t{1}});
+    const auto toFill =
+        std::min(busyGroups * (family.tile == small.tile ? 4 : 1) / tiles, extent.terms / shortestChunk);
+    const auto wanted = std::max({toFill, divideUp(extent.terms, longestChunk), std::int64_t{1}});
     const auto chunkSize = std::max<std::int64_t>(divideUp(extent.terms, wanted * family.depth), 1) * family.depth;
     const auto chunks = std::max<std::int64_t>(divideUp(extent.terms, chunkSize), 1);
     auto program = programFor("contract_tiled", dtype, chunks > 1 ? computeType(dtype) : dtype,
@@ -135,7 +130,8 @@ Geometry geometryOf(const Contraction& c)
     axes[4] = axisOf(c.term.size, c.term.secondStride, c.term.ownStride);
     for (std::size_t i = 0; i < 3; ++i) {
         const auto& axis = c.spatial[i];
-        axes[1 + i] = axisOf(divideUp(axis.resultSize, axis.phases), axis.columnStep, axis.resultStride, axis.resultSize);
+        axes[1 + i] =
+            axisOf(divideUp(axis.resultSize, axis.phases), axis.columnStep, axis.resultStride, axis.resultSize);
         axes[5 + i] = axisOf(axis.taps, axis.termStep, axis.tapStride);
         axes[8 + i] = axisOf(axis.secondSize, axis.secondStride, axis.origin);
         axes[11 + i] = axisOf(axis.phases, axis.tapGap, axis.dilation, axis.shift);
@@ -150,7 +146,8 @@ Tensor contract(Launcher& gpu, const Contraction& contraction, const TensorType&
 {
     const auto extent = measure(contraction);
     if (extent.batches * extent.rows > mostElements / extent.columns)
-        throw Unsupported(fmt::format("the strides of a {} result are too large for Vulkan; use the CPU", shapeText(type.shape)));
+        throw Unsupported(
+            fmt::format("the strides of a {} result are too large for Vulkan; use the CPU", shapeText(type.shape)));
     const auto [program, teams, groups] = [&] {
         if (suitsSliding(extent, type.dtype))
             return planSliding(extent, type.dtype, contraction.term.size == 1);

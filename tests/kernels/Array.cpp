@@ -69,7 +69,7 @@ Array random(DType dtype, const Shape& shape, double low, double high, unsigned 
     return array;
 }
 
-Array listOf(DType dtype, std::vector<double> values)
+Array listOf(DType dtype, const std::vector<double>& values)
 {
     return {dtype, {std::ssize(values)}, Data::of(values).converted(dtype).toDoubles()};
 }

@@ -28,7 +28,7 @@ Array tabulate(DType dtype, const Shape& shape, const std::function<double(const
 Array filled(DType dtype, const Shape& shape, double value);
 /// Seeded values that the type holds exactly, and that are not negative if it is unsigned.
 Array random(DType dtype, const Shape& shape, double low, double high, unsigned seed = 1);
-Array listOf(DType dtype, std::vector<double> values);
+Array listOf(DType dtype, const std::vector<double>& values);
 
 /// How an array lies in a buffer.
 enum class Layout : std::uint8_t {
