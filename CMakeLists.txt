@@ -37,12 +37,10 @@ endfunction()
 
 # A folder uses only those before it.
 foreach(folder core/tensor core/cpu gpu core/graph core/operators core/formats core/layout core/debug)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-        add_subdirectory(${folder})
-    endif()
+    add_subdirectory(${folder})
 endforeach()
 
-if(TENSORSCOPE_APP AND EXISTS ${PROJECT_SOURCE_DIR}/app/CMakeLists.txt)
+if(TENSORSCOPE_APP)
     add_subdirectory(app)
 endif()
 if(TENSORSCOPE_TESTS)

@@ -14,12 +14,13 @@ from pathlib import Path
 CLANG_TIDY = "clang-tidy-19"
 # These do not change what the source means, and Clang refuses those that only GCC knows.
 CODE_GENERATION_FLAG = re.compile(r"-f(?!PI[CE]|(no-)?(exceptions|rtti))|-mno-direct-extern-access")
+UNITY_MEMBER = re.compile(r'^#include "(.+)"', re.MULTILINE)
 LINE_MARKER = re.compile(rb'^# 1 "([^<"][^"]*)"', re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Unit:
-    """One source file and how it is compiled; `flags` has neither the input nor the output."""
+    """What the compiler is given at once, and how; `flags` has neither the input nor the output."""
 
     source: Path
     directory: Path
@@ -28,6 +29,7 @@ class Unit:
 
 
 def read_units(build: Path) -> dict[Path, Unit]:
+    """The unit of each source file. In a unity build several files share one."""
     units = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         compiler, *words = shlex.split(entry["command"])
@@ -35,7 +37,9 @@ def read_units(build: Path) -> dict[Path, Unit]:
         del words[output : output + 2]
         flags = tuple(word for word in words if word not in ("-c", "-Werror", entry["file"]))
         source = Path(entry["file"]).resolve()
-        units[source] = Unit(source, Path(entry["directory"]), compiler, flags)
+        members = UNITY_MEMBER.findall(source.read_text()) if source.parent.name == "Unity" else [source]
+        unit = Unit(source, Path(entry["directory"]), compiler, flags)
+        units.update({Path(member).resolve(): unit for member in members})
     return units
 
 
@@ -82,7 +86,7 @@ class Checker:
         # Preprocessing drops macros and NOLINT comments, so the project's own files also count as written.
         included = {unit.directory / os.fsdecode(name) for name in LINE_MARKER.findall(preprocessed.stdout)}
         files = sorted(path for path in included if path.is_relative_to(self.root))
-        files += [folder / ".clang-tidy" for folder in unit.source.parents if folder.is_relative_to(self.root)]
+        files.append(self.root / ".clang-tidy")
         parts = [self.version, " ".join(clang_flags(unit)).encode(), preprocessed.stdout]
         parts += [path.read_bytes() for path in files if path.is_file()]
         # Without the root, so that clones share their results.
@@ -92,7 +96,8 @@ class Checker:
         fingerprint = self.fingerprint(unit)
         if fingerprint and (self.passes / fingerprint).exists():
             return True
-        command = [CLANG_TIDY, "--quiet", str(unit.source), "--", *clang_flags(unit)]
+        command = [CLANG_TIDY, "--quiet", f"--config-file={self.root / '.clang-tidy'}", str(unit.source)]
+        command += ["--", *clang_flags(unit)]
         result = subprocess.run(command, cwd=unit.directory, capture_output=True, text=True, check=False)
         # clang-tidy reports a configuration that it cannot parse, then succeeds with its defaults.
         if result.returncode != 0 or "Error parsing" in result.stderr:
@@ -111,5 +116,5 @@ def check(files: Sequence[Path], root: Path, build: Path) -> bool:
     for source in unbuilt:
         print(f"{source}: error: no target in {build} compiles this file")
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        verdicts = list(pool.map(Checker(root).check, [unit for source, unit in units.items() if source in sources]))
+        verdicts = list(pool.map(Checker(root).check, {unit for source, unit in units.items() if source in sources}))
     return all(verdicts) and not unbuilt

@@ -58,6 +58,7 @@ Button {
                 width: list.width
                 height: Theme.controlHeight
                 highlighted: list.currentIndex === index
+                objectName: `choice ${index}`
                 Accessible.name: modelData.title
                 onClicked: picker.pick(index)
                 onHoveredChanged: list.currentIndex = hovered ? index : list.currentIndex

@@ -1,8 +1,6 @@
 #include "core/cpu/CpuBackend.h"
 #include "tests/kernels/Cases.h"
-#ifdef TENSORSCOPE_VULKAN
 #include "gpu/VulkanBackend.h"
-#endif
 
 #include <QTest>
 
@@ -104,12 +102,10 @@ private slots:
         for (const auto add : {addElementwiseCases, addMoveCases, addAxisCases, addProductCases})
             add(m_cases);
         m_backends.push_back(makeCpuBackend());
-#ifdef TENSORSCOPE_VULKAN
         for (std::size_t device = 0; device < vulkanDevices().size(); ++device) {
             const auto report = [this](std::string_view message) { m_validation += std::string(message) + '\n'; };
             m_backends.push_back(makeVulkanBackend({device, report}, m_backends[0]));
         }
-#endif
         for (const auto& backend : m_backends)
             qInfo("%s: %s", backend->info().id.c_str(), backend->info().name.c_str());
     }
