@@ -52,7 +52,7 @@ ColumnLayout {
 
         Layout.fillHeight: true
         Layout.fillWidth: true
-        Layout.maximumHeight: width * 1.25
+        Layout.maximumHeight: width * (!panel.single && panel.probe.planeCount > 16 ? 1.25 : 1)
         Layout.minimumHeight: 100
         Layout.preferredHeight: 1000
         probe: panel.probe

@@ -87,10 +87,11 @@ void Debugger::follow(Follow what)
     } else if (what == Follow::Outcome && isPaused()) {
         m_selection.select(nextEntry());
     } else if (what == Follow::Outcome && m_selection.entry() == noEntry) {
-        // A first run should show something: the first layer's work is the easiest to recognise.
-        const auto first = std::ranges::find(outline.entries(), Outline::Kind::Layer, &Outline::Entry::kind);
-        if (first != outline.entries().end())
-            m_selection.select(m_folding.visible(outline.entryOf(first->layer)));
+        // A first run should show something: the work of the first layer with weights is the easiest to recognise.
+        const auto& parameters = m_document.study()->survey.layerParameters;
+        const auto first = std::ranges::find_if(parameters, [](auto count) { return count > 0; });
+        m_selection.select(m_folding.visible(
+            first == parameters.end() ? last : outline.entryOf(static_cast<LayerId>(first - parameters.begin()))));
     }
 }
 

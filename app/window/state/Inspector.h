@@ -21,6 +21,7 @@ class Inspector : public QObject {
 
 public:
     enum Tab : std::uint8_t { Outputs, Inputs, Weights, Details };
+    Q_ENUM(Tab)
 
     Inspector(Jobs& jobs, Document& document, InputList& inputs, Selection& selection, Debugger& debugger);
 

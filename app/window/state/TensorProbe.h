@@ -28,6 +28,7 @@ class TensorProbe : public QObject {
 
 public:
     enum Role : std::uint8_t { Tiles, Rows, Columns, Fixed };
+    Q_ENUM(Role)
 
     struct Source {
         std::function<Data()> read; ///< called off the UI thread

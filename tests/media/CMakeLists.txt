@@ -1,0 +1,1 @@
+tensorscope_test(pictures SOURCES PicturesTest.cpp LIBRARIES Tensorscope::media)

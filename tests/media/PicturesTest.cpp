@@ -1,0 +1,88 @@
+#include "app/media/Heatmap.h"
+#include "app/session/Figures.h"
+#include "app/session/Picture.h"
+#include "tests/support/Checks.h"
+
+using namespace tensorscope;
+using namespace tensorscope::test;
+
+namespace {
+
+/// Red on the left and blue on the right.
+QImage flag(int width, int height)
+{
+    QImage image(width, height, QImage::Format_RGB32);
+    for (int y = 0; y < height; ++y) {
+        for (int x = 0; x < width; ++x)
+            image.setPixel(x, y, x < width / 2 ? 0xFFFF0000 : 0xFF0000FF);
+    }
+    return image;
+}
+
+} // namespace
+
+class PicturesTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void layoutAndChannelOrderPlaceEachValue()
+    {
+        VERIFY_NO(difference(convertPicture(flag(2, 2), {"stretch", "nchw", "rgb", "unit"}, {}, {1, 3, 2, 2}).data,
+            floats({1, 0, 1, 0, 0, 0, 0, 0, 0, 1, 0, 1}, {1, 3, 2, 2})));
+        VERIFY_NO(difference(convertPicture(flag(2, 2), {"stretch", "nhwc", "bgr", "bytes"}, {}, {1, 2, 2, 3}).data,
+            floats({0, 0, 255, 255, 0, 0, 0, 0, 255, 255, 0, 0}, {1, 2, 2, 3}), 1e-6));
+    }
+
+    void imageNetNormalisationIsTorchvisions()
+    {
+        const auto data = convertPicture(flag(2, 2), {"crop", "nchw", "rgb", "imagenet"}, {}, {3, 2, 2}).data;
+        VERIFY_NO(difference(floats({data.values<float>()[0], data.values<float>()[4], data.values<float>()[9]}, {3}),
+            floats({2.2489F, -2.0357F, 2.6400F}, {3}), 0, 1e-4));
+    }
+
+    void paddingKeepsTheWholePicture()
+    {
+        const auto seen = convertPicture(flag(4, 2), {"pad", "nchw", "rgb", "unit"}, {}, {1, 3, 4, 4}).seen;
+        QCOMPARE(seen.pixel(0, 0), 0xFF000000);
+        QCOMPARE(seen.pixel(0, 1), 0xFFFF0000);
+        QCOMPARE(seen.pixel(3, 2), 0xFF0000FF);
+    }
+
+    void settingsAreGuessedFromTheInput()
+    {
+        QCOMPARE(completeSettings({}, {}, {}, {1, 3, 224, 224}).normalise, "imagenet");
+        QCOMPARE(completeSettings({}, {}, {}, {1, 224, 224, 3}).layout, "nhwc");
+        QCOMPARE(completeSettings({}, {}, {.dtype = DType::UInt8}, {1, 224, 224, 3}).normalise, "bytes");
+        QCOMPARE(completeSettings({}, {}, {}, {1, 3, 480, 640}).resize, "stretch");
+    }
+
+    void signedValuesAreCentredOnZero()
+    {
+        const ColourScale scale(-1, 4);
+        QVERIFY(scale.isDiverging());
+        QCOMPARE(scale.low(), -4.0);
+        QCOMPARE(scale.colourOf(0), scale.colourAt(0.5));
+        QVERIFY(!ColourScale(0, 4).isDiverging());
+    }
+
+    void aShrunkHeatmapStillShowsItsNan()
+    {
+        std::vector<float> values(64, 1);
+        values[27] = std::numeric_limits<float>::quiet_NaN();
+        const Planes planes(floats(values, {8, 8}), guessAxes({8, 8}));
+        const auto image = drawPlane(planes, 0, cellsOf(planes), ColourScale(), {2, 2});
+        QCOMPARE(image.pixel(0, 0), ColourScale::nanColour);
+        QCOMPARE(image.pixel(1, 1), ColourScale().colourAt(1));
+    }
+
+    void figuresNeverRoundAwayWhatMatters()
+    {
+        QVERIFY(shareText(1e-9) != shareText(0));
+        QVERIFY(shareText(1 - 1e-9) != shareText(1));
+        QCOMPARE(exactText(floats({0.1F}, {1}), 0), "0.1");
+        QCOMPARE(exactText(Data::of<std::int64_t>({9007199254740993}), 0), "9007199254740993");
+    }
+};
+
+QTEST_GUILESS_MAIN(PicturesTest)
+#include "PicturesTest.moc"

@@ -1,0 +1,1 @@
+tensorscope_test(window SOURCES WindowTest.cpp LIBRARIES Tensorscope::launch)

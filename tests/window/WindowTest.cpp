@@ -1,0 +1,252 @@
+#include "core/formats/Npy.h"
+#include "tests/support/Checks.h"
+#include "tests/support/OnnxBytes.h"
+#include "tests/support/Scratch.h"
+#include "tests/window/Driver.h"
+
+#include <QAbstractItemModelTester>
+#include <QMimeData>
+
+using namespace tensorscope;
+using namespace tensorscope::test;
+
+namespace {
+
+QStringList withBoot(const std::string& sample)
+{
+    return {toQt(sourceFile("resources/samples/" + sample + ".onnx").string()), "--input",
+        toQt(sourceFile("resources/samples/pictures/boot.png").string()), "--backend", "cpu"};
+}
+
+QRectF boxOf(const Driver& driver, EntryId entry)
+{
+    QRectF rect;
+    QMetaObject::invokeMethod(&driver.item("graph"), "rectOf", Q_RETURN_ARG(QRectF, rect), Q_ARG(int, entry));
+    return rect;
+}
+
+EntryId entryOf(const Driver& driver, std::string_view layer)
+{
+    return driver.study().outline->entryOf(driver.study().graph().findLayer(layer));
+}
+
+QString likeliest(const Driver& driver)
+{
+    return driver.workbench().classes()->top().value(0).toMap()["name"].toString();
+}
+
+void drop(const Driver& driver, const std::filesystem::path& file)
+{
+    QMimeData data;
+    data.setUrls({QUrl::fromLocalFile(toQt(file.string()))});
+    QDragEnterEvent enter({600, 400}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QCoreApplication::sendEvent(&driver.window(), &enter);
+    QDropEvent release({600, 400}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QCoreApplication::sendEvent(&driver.window(), &release);
+    driver.settle();
+}
+
+} // namespace
+
+class WindowTest : public WithWindow {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void init() { startAfresh(); }
+
+    void oneClickOnASampleShowsAFinishedRun()
+    {
+        const Driver driver;
+        driver.click("sample 0");
+        QCOMPARE(likeliest(driver), "Ankle boot");
+        QVERIFY(driver.text("position").startsWith("Forward "));
+        QCOMPARE(driver.text("health"), "No NaN");
+        QVERIFY(driver.find("planes"));
+
+        driver.click("example bag");
+        QCOMPARE(likeliest(driver), "Bag");
+    }
+
+    void theInspectorShowsTheRecordedLogits_data()
+    {
+        QTest::addColumn<QString>("backend");
+        QTest::newRow("cpu") << "cpu";
+        QTest::newRow("vulkan") << "vulkan";
+    }
+    void theInspectorShowsTheRecordedLogits()
+    {
+        QFETCH(QString, backend);
+        const Driver driver(withBoot("fashion-cnn") + QStringList{"--backend", backend});
+        if (!driver.workbench().devices()->current().startsWith(backend))
+            QSKIP("There is no Vulkan device.");
+        driver.press(Qt::Key_F5);
+        driver.select("logits");
+        const auto wanted = readNpy(sourceFile("tests/data/samples/fashion-cnn.logits.npy"));
+        VERIFY_NO(difference(driver.probe().sight()->exact, wanted, 1e-4, 1e-4));
+        QVERIFY(std::abs(driver.text("statistic max").toDouble() / std::ranges::max(wanted.toDoubles()) - 1) < 0.01);
+
+        const Scratch scratch;
+        driver.probe().saveValues(toQt((scratch / "logits.npy").string()));
+        driver.probe().savePicture(toQt((scratch / "logits.png").string()));
+        driver.settle();
+        VERIFY_NO(difference(readNpy(scratch / "logits.npy"), wanted, 1e-4, 1e-4));
+        QVERIFY(!QImage(toQt((scratch / "logits.png").string())).isNull());
+    }
+
+    void stepsStopAtBreakpointsAndGoBack()
+    {
+        const Driver driver(withBoot("fashion-cnn"));
+        const auto box = boxOf(driver, entryOf(driver, "/stem/lrn/LRN"));
+        driver.click("graph", QPointF(box.left() - 8, box.center().y()));
+        driver.press(Qt::Key_F5);
+        QCOMPARE(driver.text("position"), "Paused before stem / lrn");
+        QVERIFY(driver.text("inspectorNote").contains("has not run yet"));
+
+        driver.press(Qt::Key_F10);
+        QCOMPARE(driver.text("position"), "Paused before block / conv1");
+        const auto first = driver.probe().sight()->exact;
+        driver.press(Qt::Key_F10, Qt::ShiftModifier);
+        QCOMPARE(driver.text("position"), "Paused before stem / lrn");
+        driver.press(Qt::Key_F5);
+        QVERIFY(driver.text("position").startsWith("Forward "));
+        driver.select("stem/lrn");
+        QVERIFY(driver.probe().sight()->exact == first);
+    }
+
+    void aStepRunsACollapsedGroupAndStepIntoOpensIt()
+    {
+        const Driver driver(withBoot("fashion-cnn"));
+        driver.press(Qt::Key_BracketLeft, Qt::ControlModifier);
+        driver.press(Qt::Key_F10);
+        QCOMPARE(driver.selected(), "stem");
+        driver.press(Qt::Key_F11);
+        QCOMPARE(driver.selected(), "block / conv1");
+    }
+
+    void everyViewFollowsOneSelection()
+    {
+        const Driver driver(withBoot("fashion-cnn") << "--run");
+        const QAbstractItemModelTester outline(driver.workbench().outline());
+        const QAbstractItemModelTester table(driver.workbench().table());
+        driver.click("graph", boxOf(driver, entryOf(driver, "/stem/relu/Relu")).center());
+        QCOMPARE(driver.selected(), "stem / relu");
+        driver.press(Qt::Key_Down);
+        QCOMPARE(driver.selected(), "stem / lrn");
+
+        driver.press(Qt::Key_F, Qt::ControlModifier);
+        driver.type("gemm");
+        QCOMPARE(driver.workbench().outline()->matchCount(), 1);
+        driver.press(Qt::Key_Return);
+        QCOMPARE(driver.selected(), "fc");
+        QVERIFY(driver.item("graph").boundingRect().contains(boxOf(driver, entryOf(driver, "/fc/Gemm"))));
+        driver.press(Qt::Key_Escape);
+        driver.press(Qt::Key_BracketLeft, Qt::ControlModifier);
+
+        driver.click("timeline", QPointF(2, 10));
+        QCOMPARE(driver.selected(), "stem");
+        driver.click("tab Profile");
+        driver.click("column FLOPs");
+        driver.click("profile", QPointF(100, 10));
+        QCOMPARE(driver.selected(), "block / conv1");
+    }
+
+    void aChannelOpensToItsExactNumbers()
+    {
+        const Driver driver(withBoot("fashion-cnn") << "--run" << "--select" << "block/conv1");
+        driver.click("planes", QPointF(5, 5));
+        QCOMPARE(driver.text("planeText"), "[0, 0, :, :]");
+        driver.press(Qt::Key_BracketRight);
+        driver.click("plane");
+        const auto parts = driver.text("planeText").split(" = ");
+        QVERIFY2(parts.value(0).startsWith("[0, 1, "), qPrintable(parts.value(0)));
+        QCOMPARE(parts.value(1).toFloat(), driver.probe().sight()->exact.values<float>()[driver.probe().cell()]);
+
+        const auto channels = driver.probe().planeCount();
+        driver.click("axes");
+        driver.pick("role 2", TensorProbe::Tiles);
+        QCOMPARE(driver.probe().planeCount(), driver.probe().sight()->exact.shape()[2]);
+        QCOMPARE(driver.probe().sight()->planes.rows(), channels);
+    }
+
+    void theFirstNanIsOneClickAway()
+    {
+        const Driver driver;
+        driver.click("sample 3");
+        QCOMPARE(driver.text("health"), "First NaN at features / norm / Div");
+        driver.click("Show");
+        QCOMPARE(driver.selected(), "features / norm / Div");
+        QVERIFY(driver.text("statistic NaN").toInt() > 0);
+    }
+
+    void aDynamicDimensionCanBeSet()
+    {
+        const Driver driver(withBoot("fashion-cnn") << "--run" << "--select" << "logits");
+        driver.click("input 0");
+        driver.click("shape");
+        driver.press(Qt::Key_A, Qt::ControlModifier);
+        driver.type("3x1x28x28");
+        driver.press(Qt::Key_Return);
+        QCOMPARE(driver.probe().sight()->exact.shape(), (Shape{3, 10}));
+    }
+
+    void badFilesAreNamedAndLoseNothing()
+    {
+        const Scratch scratch;
+        const Driver driver({"absent.onnx"});
+        QVERIFY(driver.text("startProblem").contains("absent.onnx"));
+
+        drop(driver, sourceFile("resources/samples/fashion-cnn.onnx"));
+        QCOMPARE(driver.workbench().document()->name(), "fashion-cnn.onnx");
+        drop(driver, scratch.write("page.onnx", "<!DOCTYPE html><html></html>"));
+        QVERIFY(driver.text("problem").contains("page.onnx"));
+        writeNpy(scratch / "small.npy", floats({1, 2, 3}, {1, 3}));
+        drop(driver, scratch / "small.npy");
+        QVERIFY(driver.text("inputError").contains("small.npy"));
+        QVERIFY(driver.text("inputError").contains("1×28×28"));
+
+        driver.press(Qt::Key_F5);
+        QVERIFY(driver.text("position").startsWith("Forward "));
+        driver.press(Qt::Key_W, Qt::ControlModifier);
+        driver.click("recent fashion-cnn.onnx");
+        QVERIFY(driver.find("graph"));
+    }
+
+    void aModelRunsUpToItsUnknownOperator()
+    {
+        using namespace proto;
+        const Scratch scratch;
+        const auto file = scratch.write("odd.onnx",
+            model(input("x", {integer(1, 4)}) + node("Abs", {"x"}, "a", text(3, "<b>first"))
+                + node("Mystery", {"a"}, "y", text(3, "second")) + output("y")));
+        const Driver driver({toQt(file.string()), "--run", "--select", "a"});
+        QCOMPARE(driver.selected(), "<b>first");
+        QCOMPARE(driver.item("inspectorTitle").property("textFormat").toInt(), Qt::PlainText);
+        QVERIFY(driver.probe().sight()->statistics.minimum >= 0);
+        QVERIFY(driver.text("failure").startsWith("second (Mystery)"));
+    }
+
+    void theWindowAnswersWhileTheEngineIsBusy()
+    {
+        const Driver driver(withBoot("fashion-cnn"));
+        auto& jobs = *driver.workbench().jobs();
+        jobs.post({Jobs::Lane::Engine, &jobs, "Endless"}, [](Ticket& ticket) {
+            while (!ticket.cancelled())
+                QThread::msleep(1);
+        });
+        QTRY_VERIFY(driver.find("Cancel"));
+        const auto box = boxOf(driver, entryOf(driver, "/stem/relu/Relu"));
+        QTest::mouseClick(&driver.window(), Qt::LeftButton, {}, driver.pointOf("graph", box.center()));
+        QCOMPARE(driver.selected(), "stem / relu");
+        driver.press(Qt::Key_Escape);
+        QVERIFY(!driver.find("Cancel"));
+    }
+
+    void theThemeIsRemembered()
+    {
+        Driver().press(Qt::Key_T, Qt::ControlModifier);
+        QVERIFY(Driver().window().grabWindow().pixelColor(5, 400).lightness() > 200);
+    }
+};
+
+QTEST_MAIN(WindowTest)
+#include "WindowTest.moc"
