@@ -1,6 +1,6 @@
 #include "core/cpu/CpuBackend.h"
-#include "tests/kernels/Cases.h"
 #include "gpu/VulkanBackend.h"
+#include "tests/kernels/Cases.h"
 
 #include <QTest>
 

@@ -50,8 +50,7 @@ public:
                 continue;
             if (item->objectName() == name)
                 return item;
-            if (button == nullptr && item->inherits("QQuickAbstractButton")
-                && item->property("text") == name)
+            if (button == nullptr && item->inherits("QQuickAbstractButton") && item->property("text") == name)
                 button = item;
             left += item->childItems();
         }

@@ -110,7 +110,8 @@ void GraphItem::keepAnchor(EntryId anchor, const QRectF& before)
 void GraphItem::showSelection()
 {
     const auto entry = workbench().selection()->entry();
-    m_selectionAwaitsLayout = !graph().isReady() || graph().scene().layout->expansion != workbench().folding()->expansion();
+    m_selectionAwaitsLayout =
+        !graph().isReady() || graph().scene().layout->expansion != workbench().folding()->expansion();
     if (m_selectionAwaitsLayout || entry == noEntry)
         return;
     const auto place = toQt(graph().scene().layout->layout.places[entry]);
@@ -222,7 +223,7 @@ QString GraphItem::hover(std::optional<QPointF> place)
         update();
     // Close up, a box speaks for itself.
     return entry == noEntry || m_zoom > comfortableZoom / 1.5 ? QString()
-                                                               : toQt(graph().scene().study->outline->path(entry));
+                                                              : toQt(graph().scene().study->outline->path(entry));
 }
 
 void GraphItem::click(QPointF place, Qt::MouseButton button)

@@ -42,7 +42,8 @@ QRectF HeatmapItem::rectOfCells(const QRectF& place, const QRect& cells) const
 {
     const auto across = place.width() / static_cast<double>(planes().columns());
     const auto down = place.height() / static_cast<double>(planes().rows());
-    return {place.x() + cells.x() * across, place.y() + cells.y() * down, cells.width() * across, cells.height() * down};
+    return {
+        place.x() + cells.x() * across, place.y() + cells.y() * down, cells.width() * across, cells.height() * down};
 }
 
 std::int64_t HeatmapItem::positionAt(std::int64_t plane, const QRectF& place, QPointF point) const

@@ -18,11 +18,12 @@ void PictureItem::paint(QPainter* painter)
         return;
     QRectF rect({}, QSizeF(image.size()).scaled(size(), m_stretched ? Qt::IgnoreAspectRatio : Qt::KeepAspectRatio));
     rect.moveCenter(boundingRect().center());
-    if (const auto pixels = (rect.size() * window()->effectiveDevicePixelRatio()).toSize(); image.width() > pixels.width())
+    if (const auto pixels = (rect.size() * window()->effectiveDevicePixelRatio()).toSize();
+        image.width() > pixels.width())
         image = image.scaled(pixels.expandedTo({1, 1}), Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
     QBrush brush(image);
-    brush.setTransform(
-        QTransform::fromTranslate(rect.x(), rect.y()).scale(rect.width() / image.width(), rect.height() / image.height()));
+    brush.setTransform(QTransform::fromTranslate(rect.x(), rect.y())
+            .scale(rect.width() / image.width(), rect.height() / image.height()));
     painter->setRenderHint(QPainter::Antialiasing);
     painter->setRenderHint(QPainter::SmoothPixmapTransform, false);
     painter->setPen(Qt::NoPen);

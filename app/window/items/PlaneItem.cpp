@@ -109,8 +109,8 @@ void PlaneItem::paintNumbers(QPainter& painter) const
         for (int column = cells.left(); column <= cells.right(); ++column) {
             if (const auto position = planes().position(plane(), row, column); position >= 0) {
                 painter.setPen(inkOn(scale.colourOf(exact.at(position))));
-                painter.drawText(
-                    rectOfCells(whole, {column, row, 1, 1}), Qt::AlignCenter, fittingNumber(exact, position, characters));
+                painter.drawText(rectOfCells(whole, {column, row, 1, 1}), Qt::AlignCenter,
+                    fittingNumber(exact, position, characters));
             }
         }
     }

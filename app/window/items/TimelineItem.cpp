@@ -156,8 +156,8 @@ QString TimelineItem::hover(std::optional<QPointF> place)
     if (span == nullptr)
         return {};
     const auto time = span->end - span->start;
-    return toQt(
-        fmt::format("{} · {} · {}", m_outline->path(span->entry), timeText(time), shareText(time / m_timeline.length())));
+    return toQt(fmt::format(
+        "{} · {} · {}", m_outline->path(span->entry), timeText(time), shareText(time / m_timeline.length())));
 }
 
 void TimelineItem::click(QPointF place, Qt::MouseButton /*button*/)

@@ -68,7 +68,8 @@ void ClassList::show(const Data& scores)
     if (m_top.isEmpty())
         m_note = "The scores are not finite, so no class is likeliest.";
     else if (isNamed() && classes != std::ssize(m_labels))
-        m_note = toQt(fmt::format("{} for {} classes: they may be out of step.", plural(std::ssize(m_labels), "name"), classes));
+        m_note = toQt(
+            fmt::format("{} for {} classes: they may be out of step.", plural(std::ssize(m_labels), "name"), classes));
     Q_EMIT changed();
 }
 

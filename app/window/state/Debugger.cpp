@@ -11,10 +11,7 @@ Debugger::Debugger(
         clearBreakpoints();
         stop();
         m_facts.reset();
-        m_jobs.post(
-            {Jobs::Lane::Engine, &m_jobs, "Closing"},
-            [pass = m_pass](Ticket&) {
-                pass->prepare({}); });
+        m_jobs.post({Jobs::Lane::Engine, &m_jobs, "Closing"}, [pass = m_pass](Ticket&) { pass->prepare({}); });
     });
     connect(&document, &Document::replaced, this, [this] {
         if (m_document.opening().run)
@@ -136,10 +133,7 @@ void Debugger::stop()
     m_waiting.clear();
     m_sent = {};
     // The lane owns this job, so that dropping the debugger's next ones leaves it be.
-    m_jobs.post(
-        {Jobs::Lane::Engine, &m_jobs, "Stopping"},
-        [pass = m_pass](Ticket&) {
-            pass->stop(); });
+    m_jobs.post({Jobs::Lane::Engine, &m_jobs, "Stopping"}, [pass = m_pass](Ticket&) { pass->stop(); });
     publish(nullptr);
 }
 

@@ -15,8 +15,8 @@ class Debugger : public QObject {
     Q_PROPERTY(bool paused READ isPaused NOTIFY changed)
 
 public:
-    Debugger(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection,
-        Folding& folding);
+    Debugger(
+        Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection, Folding& folding);
 
     /// Runs to the next breakpoint or the end.
     Q_INVOKABLE void forward();

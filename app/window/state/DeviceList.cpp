@@ -2,8 +2,6 @@
 
 #include "app/session/Strings.h"
 
-
-
 namespace tensorscope {
 namespace {
 

@@ -102,8 +102,9 @@ QVariantList Document::samples()
     QVariantList list;
     for (const auto entry : sampleList()) {
         const auto sample = entry.toObject();
-        list.push_back(QVariantMap{{"title", sample["title"].toString()},
-            {"description", sample["description"].toString()}, {"picture", QImage(inSamples(sample["pictures"][0]))}});
+        list.push_back(
+            QVariantMap{{"title", sample["title"].toString()}, {"description", sample["description"].toString()},
+                {"picture", QImage(inSamples(sample["pictures"].toArray().at(0)))}});
     }
     return list;
 }

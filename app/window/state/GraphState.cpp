@@ -132,10 +132,8 @@ void GraphState::save(const QString& file, bool dark)
 {
     if (!isReady())
         return;
-    m_jobs.post(
-        {Jobs::Lane::Files, &m_jobs, "Saving the graph"},
-        [file, dark, scene = m_scene](Ticket&) {
-            writeGraphPicture(toPath(file), scene, Palette::of(dark)); });
+    m_jobs.post({Jobs::Lane::Files, &m_jobs, "Saving the graph"},
+        [file, dark, scene = m_scene](Ticket&) { writeGraphPicture(toPath(file), scene, Palette::of(dark)); });
 }
 
 } // namespace tensorscope

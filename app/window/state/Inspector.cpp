@@ -114,8 +114,8 @@ QVariantList Inspector::tensors() const
     QVariantList list;
     for (const auto id : m_values) {
         const auto& study = *m_document.study();
-        list.push_back(QVariantMap{
-            {"title", toQt(study.graph().value(id).name)}, {"note", toQt(shapeTextOf(study, m_debugger.record(), id))}});
+        list.push_back(QVariantMap{{"title", toQt(study.graph().value(id).name)},
+            {"note", toQt(shapeTextOf(study, m_debugger.record(), id))}});
     }
     return list;
 }
@@ -132,8 +132,9 @@ QVariantList Inspector::details() const
     if (!m_document.isOpen() || !m_debugger.facts() || (entry != noEntry && m_tab != Details))
         return list;
     const auto& study = *m_document.study();
-    for (const auto& section :
-        entry == noEntry ? detailsOf(study) : detailsOf(study, m_debugger.record(), (*m_debugger.facts())[entry], entry)) {
+    for (const auto& section : entry == noEntry
+            ? detailsOf(study)
+            : detailsOf(study, m_debugger.record(), (*m_debugger.facts())[entry], entry)) {
         QVariantList rows;
         for (const auto& [name, text] : section.rows)
             rows.push_back(QVariantMap{{"name", toQt(name)}, {"value", toQt(text)}});

@@ -111,7 +111,8 @@ std::vector<EntryId> OutlineModel::wantedRows() const
         return {m_matches->begin(), m_matches->end()};
     std::vector<EntryId> rows;
     const auto& expansion = m_folding.expansion();
-    for (EntryId id = 1; id < std::ssize(expansion); id = expansion[id] ? id + 1 : (*m_document.study()->outline)[id].end)
+    for (EntryId id = 1; id < std::ssize(expansion);
+        id = expansion[id] ? id + 1 : (*m_document.study()->outline)[id].end)
         rows.push_back(id);
     return rows;
 }

@@ -36,7 +36,8 @@ void ForwardPass::prepare(const Setup& setup)
         return;
     stop();
     m_warm = m_warm && setup.study == m_setup.study && setup.backend == m_setup.backend;
-    if (!setup.study || !m_setup.study || setup.study->model != m_setup.study->model || setup.backend != m_setup.backend)
+    if (!setup.study || !m_setup.study || setup.study->model != m_setup.study->model
+        || setup.backend != m_setup.backend)
         m_program.reset();
     m_setup = setup;
 }
