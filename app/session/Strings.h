@@ -11,7 +11,7 @@ namespace tensorscope {
 /// Core's text is UTF-8.
 inline QString toQt(std::string_view text)
 {
-    return QString::fromUtf8(text.data(), std::ssize(text));
+    return QString::fromUtf8(QByteArrayView(text));
 }
 
 inline std::filesystem::path toPath(const QString& file)

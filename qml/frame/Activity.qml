@@ -7,7 +7,7 @@ Surface {
     id: activity
 
     readonly property real progress: Workbench.jobs.progress
-    property real sweep: 0
+    property real sweep
 
     width: 360
     height: 44

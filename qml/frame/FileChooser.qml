@@ -3,7 +3,6 @@ pragma ComponentBehavior: Bound
 import QtQuick
 import QtQuick.Dialogs
 import Tensorscope.App
-import Tensorscope.Views
 
 // Asks for files. The dialog is made when it is first needed, as that takes longer than the rest of the window.
 Loader {

@@ -21,7 +21,10 @@ ScrollList {
     Keys.onLeftPressed: Workbench.folding.setExpanded(Workbench.selection.entry, false)
     Keys.onRightPressed: Workbench.folding.setExpanded(Workbench.selection.entry, true)
     Keys.onUpPressed: Workbench.outline.move(-1)
-    onSelectedRowChanged: Qt.callLater(() => list.positionViewAtIndex(list.selectedRow, ListView.Contain))
+    onSelectedRowChanged: {
+        forceLayout();
+        positionViewAtIndex(selectedRow, ListView.Contain);
+    }
 
     delegate: ListRow {
         id: row

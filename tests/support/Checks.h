@@ -59,7 +59,7 @@ inline Data floats(const std::vector<float>& values, const Shape& shape)
 /// Fails the test with the text that the expression gives, unless that is empty.
 #define VERIFY_NO(complaint)                                                                                           \
     do {                                                                                                               \
-        const std::string complaintText = complaint;                                                                   \
+        const std::string& complaintText = complaint;                                                                  \
         QVERIFY2(complaintText.empty(), complaintText.c_str());                                                        \
     } while (false)
 

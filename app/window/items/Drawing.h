@@ -7,6 +7,7 @@
 namespace tensorscope {
 
 /// An item that C++ paints in the theme's colours, and that can say what is under the pointer.
+/// Subclasses name their base with its namespace, or qmllint 6.4 does not find it.
 class Drawing : public QQuickPaintedItem {
     Q_OBJECT
     QML_ELEMENT

@@ -7,7 +7,7 @@
 namespace tensorscope {
 
 /// The graph, with a camera that pans, zooms and follows the selection.
-class GraphItem : public Drawing {
+class GraphItem : public tensorscope::Drawing {
     Q_OBJECT
     QML_ELEMENT
     Q_PROPERTY(double zoom READ zoom NOTIFY moved)

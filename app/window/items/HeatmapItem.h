@@ -5,7 +5,7 @@
 namespace tensorscope {
 
 /// What the grid of planes and the single plane share: a probe, and how its cells are drawn and found.
-class HeatmapItem : public Drawing {
+class HeatmapItem : public tensorscope::Drawing {
     Q_OBJECT
     QML_ELEMENT
     QML_UNCREATABLE("It is a base")

@@ -5,7 +5,7 @@
 namespace tensorscope {
 
 /// The whole graph in small, with the part that is in sight framed. Across and down have scales of their own.
-class MinimapItem : public Drawing {
+class MinimapItem : public tensorscope::Drawing {
     Q_OBJECT
     QML_ELEMENT
     Q_PROPERTY(QRectF view MEMBER m_view NOTIFY viewChanged)

@@ -5,7 +5,7 @@
 namespace tensorscope {
 
 /// All of a probe's planes as tiles. Only those in sight are drawn; a click shows one alone.
-class PlaneGridItem : public HeatmapItem {
+class PlaneGridItem : public tensorscope::HeatmapItem {
     Q_OBJECT
     QML_ELEMENT
 

@@ -5,7 +5,7 @@
 namespace tensorscope {
 
 /// One of a probe's planes. The wheel zooms until each cell shows its number; a click or the arrows pick a cell.
-class PlaneItem : public HeatmapItem {
+class PlaneItem : public tensorscope::HeatmapItem {
     Q_OBJECT
     QML_ELEMENT
     Q_PROPERTY(bool zoomed READ isZoomed NOTIFY zoomedChanged)

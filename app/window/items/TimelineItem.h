@@ -6,7 +6,7 @@
 namespace tensorscope {
 
 /// The run as a flame chart: the wheel zooms, dragging pans, and a click selects.
-class TimelineItem : public Drawing {
+class TimelineItem : public tensorscope::Drawing {
     Q_OBJECT
     QML_ELEMENT
 
