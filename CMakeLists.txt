@@ -36,7 +36,8 @@ function(tensorscope_library name)
 endfunction()
 
 # A folder uses only those before it.
-foreach(folder core/tensor core/cpu gpu core/graph core/operators core/formats core/layout core/debug)
+foreach(folder core/tensor core/cpu gpu core/autodiff core/graph core/operators core/formats core/layout core/debug
+        core/backward)
     add_subdirectory(${folder})
 endforeach()
 

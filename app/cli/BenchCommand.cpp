@@ -1,4 +1,6 @@
 #include "app/cli/Job.h"
+#include "app/cli/Target.h"
+#include "core/backward/BackwardRun.h"
 #include "app/session/Figures.h"
 #include "core/debug/Stopwatch.h"
 
@@ -9,10 +11,42 @@
 namespace tensorscope::cli {
 namespace {
 
-double timeOneRun(const Job& job, RunOptions options)
+/// Every weight's gradient is computed, and stays on the device as it would for training; the inputs' are read back.
+void forwardAndBackward(const Job& job, const Objective& objective)
+{
+    // Traces hold the layers' inputs and outputs anyway, so keeping all costs nothing more.
+    Run run(job.program, upload(job.inputs, job.backend()), {.keepAll = true, .traces = true});
+    run.advance();
+    BackwardRun pass(run, objective, {.sources = inputsAndWeights(run, false)});
+    pass.finish();
+    for (const auto id : pass.sources()) {
+        if (run.isFed(id))
+            pass.gradient(id).toData();
+    }
+    run.outputs();
+}
+
+std::function<void()> workOf(const Job& job, const Options& options)
+{
+    if (options.mode != "backward") {
+        return [&job, kept = options.mode == "inspect" ? RunOptions::inspect() : RunOptions()] {
+            Run(job.program, upload(job.inputs, job.backend()), kept).outputs();
+        };
+    }
+    return [&job, &options, objective = std::optional<Objective>()]() mutable {
+        if (!objective) {
+            Run run(job.program, upload(job.inputs, job.backend()), {.keepAll = true});
+            run.advance();
+            objective = objectiveOf(options, run);
+        }
+        forwardAndBackward(job, *objective);
+    };
+}
+
+double timeOf(const std::function<void()>& work)
 {
     const Stopwatch stopwatch;
-    Run(job.program, upload(job.inputs, job.backend()), options).outputs();
+    work();
     return stopwatch.milliseconds();
 }
 
@@ -21,11 +55,11 @@ double timeOneRun(const Job& job, RunOptions options)
 void benchmarkModel(const Options& options)
 {
     const Job job(options);
-    const auto runOptions = options.mode == "inspect" ? RunOptions::inspect() : RunOptions();
-    const auto first = timeOneRun(job, runOptions);
+    const auto work = workOf(job, options);
+    const auto first = timeOf(work);
     std::vector<double> times;
     for (Progress progress("Run", options.runs); std::ssize(times) < options.runs; progress.show(times.size()))
-        times.push_back(timeOneRun(job, runOptions));
+        times.push_back(timeOf(work));
     std::ranges::sort(times);
     const auto median = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
     const auto peak = job.backend().peakBytes();

@@ -6,6 +6,7 @@
 namespace tensorscope::cli {
 namespace {
 
+constexpr int foundDifference = 1;
 constexpr int badInput = 2;
 
 void addModelOptions(CLI::App& command, Options& options)
@@ -40,6 +41,18 @@ void addRunOptions(CLI::App& command, Options& options)
     }
 }
 
+void addTargetOptions(CLI::App& command, Options& options)
+{
+    const std::string group = "What to differentiate (by default the best class, or the first output's mean)";
+    auto* of = command.add_option("--of", options.of, "A cell of any tensor, or the mean of several")->type_name("NAME[0,3]")->group(group);
+    auto* label = command.add_option("--label", options.label, "The cross-entropy for a class, by number or name")->type_name("CLASS")->group(group);
+    auto* target = command.add_option("--target", options.target, "The mean squared error against an array")
+        ->type_name("[NAME=]FILE")->group(group)->excludes(of, label);
+    command.add_option("--seed", options.seeds, "The upstream gradient of a tensor; repeatable")
+        ->type_name("[NAME=]FILE")->allow_extra_args(false)->group(group)->excludes(of, label, target);
+    command.add_option("--labels", options.labels, "Class names, for --label")->type_name("FILE")->group(group);
+}
+
 void addCommands(CLI::App& app, Options& options)
 {
     const auto add = [&](const char* name, const char* description, void (*action)(const Options&)) -> CLI::App& {
@@ -57,10 +70,28 @@ void addCommands(CLI::App& app, Options& options)
     run.add_option("--trace", options.trace, "Saves the timeline in Chrome's trace format")->type_name("FILE.json");
     run.add_option("--labels", options.labels, "Class names, as text, CSV or JSON")->type_name("FILE");
 
+    auto& grad = add("grad", "Computes the gradient of every input and weight", differentiateModel);
+    addRunOptions(grad, options);
+    addTargetOptions(grad, options);
+    grad.add_option("--keep", options.keep, "With all, the activations' gradients too")->check(CLI::IsMember({"outputs", "all"}));
+    grad.add_option("--out", options.out, "Saves gradients under their tensors' names")->type_name("FILE.npz");
+    grad.add_flag("--steps", options.steps, "Lists the backward pass, layer by layer");
+    grad.add_flag("--check", options.check, "Compares two cells of each gradient with finite differences");
+
+    auto& explain = add("explain", "Says which parts of the input a result rests on", explainModel);
+    addRunOptions(explain, options);
+    addTargetOptions(explain, options);
+    explain.add_option("--method", options.method)->required()->check(CLI::IsMember({"saliency", "smoothgrad", "integrated", "gradcam"}));
+    explain.add_option("--layer", options.layer, "The layer or tensor to attribute to");
+    explain.add_option("--samples", options.samples, "Noisy inputs, or points on the path")->check(CLI::Range(1, 10'000));
+    explain.add_option("--noise", options.noise, "SmoothGrad's deviation, as a share of the input's range")->check(CLI::Range(0.0, 10.0));
+    explain.add_option("--out", options.out, "Saves the picture or the values")->type_name("FILE.png|FILE.npy");
+
     auto& bench = add("bench", "Times whole runs", benchmarkModel);
     addRunOptions(bench, options);
-    bench.add_option("--mode", options.mode, "Outputs only, or every tensor kept, summarised and timed")
-        ->check(CLI::IsMember({"forward", "inspect"}));
+    bench.add_option("--mode", options.mode, "Outputs only; every tensor kept, summarised and timed; or every gradient too")
+        ->check(CLI::IsMember({"forward", "inspect", "backward"}));
+    addTargetOptions(bench, options);
     bench.add_option("--runs", options.runs, "Timed runs after the first")->check(CLI::Range(1, 1'000'000));
 
     auto& graph = add("graph", "Lays the graph out and draws it", drawGraph);
@@ -85,6 +116,9 @@ int runCommandLine(int argc, char** argv)
     } catch (const CLI::ParseError& error) {
         const bool unknown = app.get_subcommands().empty() && argc > 1;
         printError((unknown ? "there is no command " + std::string(argv[1]) : error.what()) + "; see --help");
+    } catch (const Difference& difference) {
+        printError(difference.what());
+        return foundDifference;
     } catch (const std::bad_alloc&) {
         printError(options.model + ": there is not enough memory");
     } catch (const std::exception& error) {

@@ -23,12 +23,31 @@ struct Options {
     int runs = 20;
     std::string expand = "auto";
     std::string theme = "light";
+
+    std::string of;
+    std::string label;
+    std::string target;
+    std::vector<std::string> seeds;
+    bool steps = false;
+    bool check = false;
+    std::string method;
+    std::string layer;
+    int samples = 0;
+    double noise = 0.15;
+};
+
+/// A comparison or a check found a difference.
+class Difference : public Error {
+public:
+    using Error::Error;
 };
 
 // The commands. Each prints its result, and throws an Error for what it cannot do.
 void listDevices(const Options& options);
 void describeModel(const Options& options);
 void runModel(const Options& options);
+void differentiateModel(const Options& options);
+void explainModel(const Options& options);
 void benchmarkModel(const Options& options);
 void drawGraph(const Options& options);
 

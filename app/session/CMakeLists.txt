@@ -1,3 +1,3 @@
 tensorscope_library(session
-    PUBLIC Tensorscope::debug Tensorscope::formats Qt6::Gui
+    PUBLIC Tensorscope::backward Tensorscope::formats Qt6::Gui
     PRIVATE Tensorscope::cpu Tensorscope::gpu)

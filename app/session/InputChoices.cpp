@@ -47,13 +47,11 @@ bool isArrayFile(const QString& file)
     return extension == ".npy" || extension == ".npz" || extension == ".pb";
 }
 
-Data readArray(const InputChoice& choice)
+Data arrayOf(const InputChoice& choice)
 {
     const auto path = toPath(choice.file);
-    if (extensionOf(path) == ".pb")
-        return readOnnxTensor(path);
-    if (extensionOf(path) == ".npy")
-        return readNpy(path);
+    if (extensionOf(path) != ".npz")
+        return readArray(choice.file);
     for (const auto& [name, data] : readNpz(path)) {
         if (name == choice.member)
             return data;
@@ -79,7 +77,7 @@ PreparedInputs readArrays(const Graph& graph, const InputChoices& choices)
         const auto& choice = entry.second;
         if (!isArrayFile(choice.file))
             continue;
-        const auto stored = readArray(choice);
+        const auto stored = arrayOf(choice);
         const auto data = naming(choice.file, [&] { return conform(stored, graph.value(entry.first)); });
         if (choice.shape && *choice.shape != data.shape())
             fail("{}: it holds {}, but the shape was set to {}", choice.file.toStdString(), shapeText(data.shape()),
@@ -191,6 +189,17 @@ PreparedInputs prepareInputs(const Model& model, const InputChoices& choices)
             inputs[id].data = randomInput(graph, id, shape, choice == choices.end() ? 0 : choice->second.seed);
     }
     return inputs;
+}
+
+Data readArray(const QString& file)
+{
+    return extensionOf(toPath(file)) == ".pb" ? readOnnxTensor(toPath(file)) : readNpy(toPath(file));
+}
+
+QImage pictureOf(const PreparedInputs& inputs)
+{
+    const auto found = std::ranges::find_if(inputs, [](const auto& entry) { return !entry.second.picture.isNull(); });
+    return found == inputs.end() ? QImage() : found->second.picture;
 }
 
 InputShapes shapesOf(const PreparedInputs& inputs)

@@ -39,6 +39,10 @@ InputShapes chosenShapes(const Graph& graph, const InputChoices& choices);
 /// known. Errors name the file.
 PreparedInputs prepareInputs(const Model& model, const InputChoices& choices);
 
+/// The first input that is a picture, as the model sees it; may be null.
+QImage pictureOf(const PreparedInputs& inputs);
+/// Reads a .npy or an ONNX .pb.
+Data readArray(const QString& file);
 InputShapes shapesOf(const PreparedInputs& inputs);
 /// Puts the inputs on a backend.
 Feeds upload(const PreparedInputs& inputs, Backend& backend);

@@ -1,12 +1,11 @@
 #include "core/debug/Inputs.h"
 
+#include "core/debug/Random.h"
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <numbers>
-#include <random>
 
 namespace tensorscope {
 namespace {
@@ -158,23 +157,18 @@ Data randomInput(const Graph& graph, ValueId input, const Shape& shape, std::uin
         fail("{} is too large a shape for random values for {}; the limit is 2^31 elements", shapeText(shape),
             value.name);
     const auto position = std::ranges::find(graph.inputs, input) - graph.inputs.begin();
-    // The standard fixes this engine's output, but not that of its distributions.
-    std::mt19937_64 engine(seed * 1009 + static_cast<std::uint64_t>(position));
-    const auto uniform = [&] { return (static_cast<double>(engine() >> 11U) + 0.5) * 0x1p-53; };
+    Random random(seed * 1009 + static_cast<std::uint64_t>(position));
+    if (isFloating(dtype))
+        return random.normals(shape, dtype);
 
     Data data(DType::Float64, shape);
     const auto values = data.writableValues<double>();
-    if (mentions(value.name, {"mask"}) && !isFloating(dtype)) {
+    if (mentions(value.name, {"mask"})) {
         std::ranges::fill(values, 1);
-    } else if (isFloating(dtype)) {
-        std::ranges::generate(values, [&] {
-            const auto radius = std::sqrt(-2 * std::log(uniform()));
-            return radius * std::cos(2 * std::numbers::pi * uniform());
-        });
     } else {
         const auto rows = tableRows(graph, input);
         const auto limit = static_cast<double>(rows > 0 ? rows : dtype == DType::UInt8 ? 256 : 2);
-        std::ranges::generate(values, [&] { return std::floor(uniform() * limit); });
+        std::ranges::generate(values, [&] { return std::floor(random.uniform() * limit); });
     }
     return data.converted(dtype);
 }

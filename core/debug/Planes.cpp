@@ -94,12 +94,7 @@ Planes::Summary Planes::summarise(std::int64_t plane) const
 
 Shape Planes::indexOf(std::int64_t position) const
 {
-    auto index = m_data.shape();
-    for (auto axis = index.size(); axis-- > 0;) {
-        index[axis] = position % m_data.shape()[axis];
-        position /= m_data.shape()[axis];
-    }
-    return index;
+    return tensorscope::indexOf(position, m_data.shape());
 }
 
 } // namespace tensorscope

@@ -1,5 +1,6 @@
 #include "core/debug/Run.h"
 
+#include "core/debug/IntervalScope.h"
 #include "core/debug/Stopwatch.h"
 #include "core/tensor/MetaBackend.h"
 
@@ -12,21 +13,6 @@ namespace {
 constexpr std::int64_t largestHostResult = 256;
 /// How much may be held only to be summarised in one batch.
 constexpr std::size_t summaryBatchBytes = std::size_t{256} << 20U;
-
-/// Brackets a layer's kernels, also when it fails.
-class IntervalScope {
-public:
-    IntervalScope(Backend& backend, LayerId layer, bool timed) : m_backend(backend)
-    {
-        backend.beginInterval(layer, timed);
-    }
-    ~IntervalScope() { m_backend.endInterval(); }
-    IntervalScope(const IntervalScope&) = delete;
-    IntervalScope& operator=(const IntervalScope&) = delete;
-
-private:
-    Backend& m_backend;
-};
 
 /// Whether a layer reads only shapes and small constants, so that the device need not be drained for its result.
 bool isShapeArithmetic(const std::vector<Tensor>& inputs, Backend& host)
@@ -63,6 +49,7 @@ Run::Run(std::shared_ptr<Program> program, const Feeds& feeds, RunOptions option
       m_fed(m_graph.values.size()), m_isOutput(m_graph.values.size())
 {
     m_record.layers.resize(m_graph.layers.size());
+    m_traces.resize(options.traces ? m_graph.layers.size() : 0);
     m_record.values.resize(m_graph.values.size());
     for (const auto id : m_graph.outputs)
         m_isOutput[id] = true;
@@ -122,10 +109,16 @@ void Run::step()
     const auto id = m_next;
     const auto& layer = m_graph.layer(id);
     try {
-        auto results = compute(id);
+        if (m_program->operatorOf(id) == nullptr) {
+            throw Unsupported(
+                fmt::format("the operator {} (version {}) is not supported", operatorName(layer), layer.version));
+        }
+        if (m_options.traces)
+            m_traces[id] = computeTrace(id, m_options.timings);
+        const auto results = m_options.traces ? Results(m_traces[id].outputs) : compute(id, inputsOf(layer), m_options.timings);
         for (std::size_t i = 0; i < layer.outputs.size(); ++i) {
             if (layer.outputs[i] != noValue && !m_fed[layer.outputs[i]])
-                store(layer.outputs[i], std::move(results[i]));
+                store(layer.outputs[i], results[i].detached());
         }
         m_record.layers[id].state = LayerState::Done;
         release(id);
@@ -171,17 +164,32 @@ std::vector<Tensor> Run::inputsOf(const Layer& layer)
     return inputs;
 }
 
-Results Run::compute(LayerId id)
+LayerTrace Run::computeTrace(LayerId id, bool timed)
+{
+    auto inputs = inputsOf(m_graph.layer(id));
+    for (auto& input : inputs)
+        input = input && isFloating(input.dtype()) ? input.requiringGradient() : input;
+    return {inputs, compute(id, inputs, timed)};
+}
+
+LayerTrace Run::trace(LayerId id)
+{
+    if (m_options.traces)
+        return m_traces[id];
+    if (!m_options.keepAll)
+        fail("a backward pass needs a run that keeps its tensors or its traces");
+    const auto record = m_record.layers[id];
+    auto trace = computeTrace(id, false);
+    m_record.layers[id] = record;
+    return trace;
+}
+
+Results Run::compute(LayerId id, std::vector<Tensor> inputs, bool timed)
 {
     const auto& layer = m_graph.layer(id);
     const auto* entry = m_program->operatorOf(id);
-    if (entry == nullptr)
-        throw Unsupported(
-            fmt::format("the operator {} (version {}) is not supported", operatorName(layer), layer.version));
-
     auto& device = m_program->backend();
     auto& host = device.host();
-    auto inputs = inputsOf(layer);
     auto& place = isShapeArithmetic(inputs, host) ? host : device;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         if (inputs[i] && (&place == &host || std::ranges::count(entry->hostInputs, i) > 0))
@@ -192,7 +200,7 @@ Results Run::compute(LayerId id)
     const Stopwatch stopwatch;
     Results results;
     {
-        const IntervalScope interval(device, id, m_options.timings && &place == &device);
+        const IntervalScope interval(device, id, timed && &place == &device);
         results = entry->compute(Call(layer, inputs, place));
     }
     const auto elapsed = stopwatch.milliseconds();
@@ -213,7 +221,7 @@ Results Run::compute(LayerId id)
     record.onHost = &device != &host && (allOnHost || after.delegated > before.delegated);
     record.flops = after.flops - before.flops;
     record.bytes = after.bytes - before.bytes;
-    record.milliseconds = m_options.timings && record.onHost ? elapsed : 0;
+    record.milliseconds = timed && record.onHost ? elapsed : 0;
     return results;
 }
 

@@ -12,6 +12,8 @@ struct RunOptions {
     bool keepAll = false;
     bool statistics = false;
     bool timings = false;
+    /// Keeps what a backward pass needs, which otherwise computes each layer again.
+    bool traces = false;
 
     /// Everything that a debugger shows. None of it changes a bit of the results.
     static constexpr RunOptions inspect() { return {true, true, true}; }
@@ -58,6 +60,12 @@ struct RunRecord {
     LayerId firstNonFinite(const Graph& graph) const;
 };
 
+/// A layer's outputs, with the primitives that made them of its inputs. Each floating input is a leaf of its own.
+struct LayerTrace {
+    std::vector<Tensor> inputs;
+    std::vector<Tensor> outputs;
+};
+
 /// One forward pass, which can pause before any layer. A layer that fails stops only what depends on it.
 class Run {
 public:
@@ -78,6 +86,11 @@ public:
     const RunRecord& record();
     /// A weight, a feed, or a result that is kept; else empty.
     Tensor tensor(ValueId value);
+    bool isFed(ValueId value) const { return m_fed[value]; }
+    /// What is known without waiting for the device: states, types and failures so far.
+    const RunRecord& recordSoFar() const { return m_record; }
+    /// Of a layer that is done. Needs RunOptions::traces or keepAll.
+    LayerTrace trace(LayerId id);
     /// Runs to the end and reads back the graph's outputs. Throws the first failure as an Error.
     std::vector<Data> outputs();
 
@@ -86,7 +99,8 @@ private:
     void moveOn(LayerId from);
     bool isBlocked(const Layer& layer) const;
     std::vector<Tensor> inputsOf(const Layer& layer);
-    Results compute(LayerId id);
+    Results compute(LayerId id, std::vector<Tensor> inputs, bool timed);
+    LayerTrace computeTrace(LayerId id, bool timed);
     void store(ValueId id, Tensor tensor);
     void forget(LayerId id);
     void release(LayerId id);
@@ -100,6 +114,7 @@ private:
     RunOptions m_options;
     RunRecord m_record;
     std::vector<Tensor> m_tensors;
+    std::vector<LayerTrace> m_traces;
     std::vector<bool> m_fed;
     std::vector<bool> m_isOutput;
     std::vector<std::pair<ValueId, Tensor>> m_unsummarised;

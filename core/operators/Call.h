@@ -41,7 +41,7 @@ public:
     T required(std::string_view name) const;
     /// The same with a default, whose type chooses the kind: any integer or bool, double, text, or a vector.
     template <typename T>
-    auto attribute(std::string_view name, T fallback) const
+    auto attribute(std::string_view name, const T& fallback) const
     {
         if constexpr (std::is_same_v<T, bool>)
             return hasAttribute(name) ? required<std::int64_t>(name) != 0 : fallback;
@@ -50,7 +50,7 @@ public:
         else if constexpr (std::is_convertible_v<T, std::string>)
             return hasAttribute(name) ? required<std::string>(name) : std::string(fallback);
         else
-            return hasAttribute(name) ? required<T>(name) : std::move(fallback);
+            return hasAttribute(name) ? required<T>(name) : fallback;
     }
 
 private:

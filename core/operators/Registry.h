@@ -22,6 +22,8 @@ struct Operator {
     std::function<Results(const Call&)> compute;
     /// The inputs whose values it reads, such as Reshape's shape. A run brings them to the host.
     std::vector<std::size_t> hostInputs;
+    /// Why no gradient passes through it although it maps floats to floats, in words that follow "because".
+    std::string withoutGradient;
 };
 
 /// The operators that a run can use.

@@ -1,6 +1,9 @@
 #include "core/tensor/Apply.h"
 
 #include "core/tensor/Backend.h"
+#include "core/tensor/Node.h"
+
+#include <algorithm>
 
 namespace tensorscope {
 
@@ -22,7 +25,12 @@ Tensor applyKernel(const Kernel& kernel, std::vector<Tensor> inputs, const Tenso
         if (&input.backend() != backend)
             input = input.to(*backend);
     }
-    return backend->run(kernel, inputs, result);
+    if (std::ranges::none_of(inputs, [](const Tensor& input) { return input.node() != nullptr; }))
+        return backend->run(kernel, inputs, result);
+    // A backend may use the public functions on what it is given, which must leave no trace.
+    std::vector<Tensor> plain(inputs.size());
+    std::ranges::transform(inputs, plain.begin(), &Tensor::detached);
+    return recorded(backend->run(kernel, plain, result), kernel, inputs);
 }
 
 } // namespace tensorscope

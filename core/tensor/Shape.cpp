@@ -39,6 +39,16 @@ Strides contiguousStrides(const Shape& shape)
     return strides;
 }
 
+Shape indexOf(std::int64_t position, const Shape& shape)
+{
+    auto index = shape;
+    for (auto axis = index.size(); axis-- > 0;) {
+        index[axis] = position % shape[axis];
+        position /= shape[axis];
+    }
+    return index;
+}
+
 Shape broadcastShapes(const Shape& a, const Shape& b)
 {
     Shape result = a.size() >= b.size() ? a : b;

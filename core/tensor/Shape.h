@@ -23,6 +23,8 @@ constexpr std::int64_t maximumElements = std::int64_t{1} << 48;
 std::int64_t elementCount(std::span<const std::int64_t> shape);
 /// Row-major strides.
 Strides contiguousStrides(const Shape& shape);
+/// A row-major position as an index along each axis.
+Shape indexOf(std::int64_t position, const Shape& shape);
 /// The shape to which both broadcast, by NumPy's rules. Fails with both shapes named.
 Shape broadcastShapes(const Shape& a, const Shape& b);
 /// An axis in 0…rank-1, counting negative ones from the end. Fails if there is no such axis.

@@ -5,6 +5,13 @@
 
 namespace tensorscope {
 
+double Statistics::norm() const
+{
+    if (!allFinite())
+        return nans > 0 ? std::numeric_limits<double>::quiet_NaN() : std::numeric_limits<double>::infinity();
+    return count == 0 ? 0 : std::sqrt(static_cast<double>(count)) * std::hypot(mean, deviation);
+}
+
 Statistics merge(const Statistics& a, const Statistics& b)
 {
     Statistics result = a.finiteCount() > 0 ? a : b;

@@ -18,6 +18,8 @@ struct Statistics {
     double deviation = std::numeric_limits<double>::quiet_NaN();
 
     std::int64_t finiteCount() const { return count - nans - infinities; }
+    /// The Euclidean length; NaN or infinite if any value is.
+    double norm() const;
     bool allFinite() const { return nans == 0 && infinities == 0; }
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/tensor/Backend.h"
 #include "core/tensor/Moves.h"
+#include "core/tensor/Node.h"
 
 #include <algorithm>
 
@@ -76,6 +77,11 @@ Tensor Tensor::to(Backend& target) const
 {
     if (&target == &backend())
         return *this;
+    return recorded(copiedTo(target), primitive::Transfer{}, {this, 1});
+}
+
+Tensor Tensor::copiedTo(Backend& target) const
+{
     if (const auto& copy = m_buffer->hostCopy())
         return {target.upload(*copy), m_type, m_strides, m_offset};
     if (size() > 0) {
@@ -90,8 +96,27 @@ Data Tensor::toData() const
 {
     if (m_buffer->hostCopy())
         return to(backend().host()).toData();
-    const Tensor dense = contiguous(*this);
+    const Tensor dense = contiguous(detached());
     return backend().download({&dense, 1}).front();
+}
+
+Tensor Tensor::requiringGradient() const
+{
+    expectFloating(dtype());
+    return withNode(std::make_shared<Node>(std::nullopt, std::vector<Tensor>(), detached()));
+}
+
+Tensor Tensor::withNode(std::shared_ptr<const Node> node) const
+{
+    auto result = *this;
+    result.m_node = std::move(node);
+    return result;
+}
+
+void expectFloating(DType dtype)
+{
+    if (!isFloating(dtype))
+        fail("a tensor of {} has no gradient; only floating tensors have one", nameOf(dtype));
 }
 
 std::vector<Data> toData(std::span<const Tensor> tensors)
@@ -107,7 +132,7 @@ std::vector<Data> toData(std::span<const Tensor> tensors)
         std::vector<std::size_t> places;
         for (std::size_t place = 0; place < tensors.size(); ++place) {
             if (&tensors[place].backend() == &backend) {
-                batch.push_back(contiguous(tensors[place]));
+                batch.push_back(contiguous(tensors[place].detached()));
                 places.push_back(place);
             }
         }

@@ -8,6 +8,7 @@
 namespace tensorscope {
 
 class Backend;
+struct Node;
 
 /// Memory on a backend. It is written once, by the kernel or upload that made it, and keeps its backend alive.
 class Buffer {
@@ -72,12 +73,26 @@ public:
     /// The values on the host. Waits for the device.
     Data toData() const;
 
+    /// The same values as a leaf of a new graph: whatever is computed from it remembers how. Fails unless floating.
+    Tensor requiringGradient() const;
+    /// The same values without their history, so that no gradient flows through them.
+    Tensor detached() const { return withNode(nullptr); }
+    /// How it was made; null unless it descends from a tensor that requires a gradient.
+    const std::shared_ptr<const Node>& node() const { return m_node; }
+    Tensor withNode(std::shared_ptr<const Node> node) const;
+
 private:
+    Tensor copiedTo(Backend& target) const;
+
     std::shared_ptr<Buffer> m_buffer;
     TensorType m_type;
     Strides m_strides;
     std::int64_t m_offset = 0;
+    std::shared_ptr<const Node> m_node;
 };
+
+/// Fails, naming the type, unless tensors of it can have gradients.
+void expectFloating(DType dtype);
 
 /// The values of several tensors, with one wait for each device.
 std::vector<Data> toData(std::span<const Tensor> tensors);

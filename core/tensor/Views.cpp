@@ -2,6 +2,7 @@
 
 #include "core/tensor/Error.h"
 #include "core/tensor/Moves.h"
+#include "core/tensor/Node.h"
 
 #include <fmt/format.h>
 
@@ -11,9 +12,9 @@
 namespace tensorscope {
 namespace {
 
-Tensor view(const Tensor& x, Shape shape, Strides strides, std::int64_t offset)
+Tensor view(const Primitive& primitive, const Tensor& x, Shape shape, Strides strides, std::int64_t offset)
 {
-    return {x.buffer(), {x.dtype(), std::move(shape)}, std::move(strides), offset};
+    return recorded({x.buffer(), {x.dtype(), std::move(shape)}, std::move(strides), offset}, primitive, {&x, 1});
 }
 
 /// Strides under which x's elements appear in a new shape, if there are any. Each run of axes that lie evenly in
@@ -67,7 +68,7 @@ Tensor reshape(const Tensor& x, Shape shape)
     if (shape == x.shape())
         return x;
     if (auto strides = stridesFor(x, shape))
-        return view(x, std::move(shape), std::move(*strides), x.offset());
+        return view(primitive::Reshape{}, x, std::move(shape), std::move(*strides), x.offset());
     return reshape(contiguous(x), std::move(shape));
 }
 
@@ -87,7 +88,7 @@ Tensor permute(const Tensor& x, const Axes& order)
         fail("[{}] is not an order of the axes of {}", fmt::join(order, ", "), shapeText(x.shape()));
     if (resolved == identity)
         return x;
-    return view(x, std::move(shape), std::move(strides), x.offset());
+    return view(primitive::Permute{resolved}, x, std::move(shape), std::move(strides), x.offset());
 }
 
 Tensor transpose(const Tensor& x, std::int64_t first, std::int64_t second)
@@ -121,7 +122,7 @@ Tensor broadcastTo(const Tensor& x, const Shape& shape)
         else if (x.shape()[axis] != 1)
             fail("cannot broadcast {} to {}", shapeText(x.shape()), shapeText(shape));
     }
-    return view(x, shape, std::move(strides), x.offset());
+    return view(primitive::Broadcast{}, x, shape, std::move(strides), x.offset());
 }
 
 Tensor slice(const Tensor& x, const Shape& starts, const Shape& sizes, const Shape& steps)
@@ -146,9 +147,9 @@ Tensor slice(const Tensor& x, const Shape& starts, const Shape& sizes, const Sha
         offset += starts[axis] * strides[axis];
         strides[axis] *= usedSteps[axis];
     }
-    if (sizes == x.shape() && strides == x.strides())
+    if (sizes == x.shape() && (empty || std::ranges::all_of(usedSteps, [](auto step) { return step == 1; })))
         return x;
-    return view(x, sizes, std::move(strides), offset);
+    return view(primitive::Slice{starts, usedSteps}, x, sizes, std::move(strides), offset);
 }
 
 Tensor narrow(const Tensor& x, std::int64_t axis, std::int64_t start, std::int64_t size, std::int64_t step)

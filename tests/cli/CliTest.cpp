@@ -289,6 +289,65 @@ private Q_SLOTS:
         QVERIFY(process.readAllStandardError().contains("cannot write to standard output"));
     }
 
+    void gradSavesPyTorchsGradients()
+    {
+        const std::string out = m_folder / "gradients.npz";
+        const auto outcome = call({"grad", m_cnn, "--input", recorded("boot"), "--of", "logits[0, 9]", "--out", out, "--check", "--json"});
+        QCOMPARE(outcome.status, 0);
+        QCOMPARE(outcome["steps"].toArray().size(), 11);
+        QCOMPARE(outcome["steps"][0]["layer"], "/fc/Gemm");
+        QCOMPARE(named(outcome["steps"][0]["gradients"], "fc.bias")["norm"].toDouble(), 1.0);
+        QVERIFY(outcome["checks"].toArray().size() >= 9);
+        const auto saved = readNpz(out);
+        const auto wanted = readNpz(sourceFile("tests/data/samples/fashion-cnn.gradients.npz"));
+        QCOMPARE(saved.size(), wanted.size());
+        for (const auto& [name, data] : wanted)
+            VERIFY_NO(difference(std::ranges::find(saved, name, &NamedArray::name)->data, data, 1e-3, 1e-5));
+    }
+
+    void gradTakesSeedsAndLosses()
+    {
+        const auto model = m_folder.write("square.onnx", twoLayers("Exp", "second"));
+        const std::string array = m_folder / "array.npy";
+        const std::string out = m_folder / "out.npz";
+        const std::string zeros = m_folder / "zeros.npy";
+        writeNpy(array, floats({2, 4}, {2}));
+        writeNpy(zeros, floats({0, 0}, {2}));
+        // y = exp(-x) is 1, and its slope is -1.
+        const auto gradientFor = [&](const char* option, const std::string& value) {
+            call({"grad", model, "--input", zeros, option, value, "--out", out});
+            return readNpz(out).at(0).data;
+        };
+        VERIFY_NO(difference(gradientFor("--seed", "y=" + array), floats({-2, -4}, {2})));
+        VERIFY_NO(difference(gradientFor("--target", array), floats({1, 3}, {2})));
+        VERIFY_NO(difference(gradientFor("--label", "1"), floats({-0.5, 0.5}, {2}), 1e-6));
+        VERIFY_NO(difference(gradientFor("--of", "inner[-1]"), floats({0, -1}, {2})));
+        VERIFY_NO(call({"grad", m_cnn, "--seed", array}).unlessRefusal({"logits", "seed is 2", "1×10"}));
+        VERIFY_NO(call({"grad", m_cnn, "--of", "logits[0, 10]"}).unlessRefusal({"logits", "axis 1", "1×10"}));
+        VERIFY_NO(call({"grad", m_cnn, "--of", "logits[0, x]"}).unlessRefusal({"“x” is no position"}));
+        VERIFY_NO(call({"grad", m_cnn, "--label", "Hat"}).unlessRefusal({"Hat"}));
+        VERIFY_NO(call({"grad", m_folder.write("best.onnx", twoLayers("ArgMax", "best")), "--of", "y"}).unlessRefusal({"y", "int64"}));
+    }
+
+    void aGradientThatIsNotFiniteFailsTheCheck()
+    {
+        const std::string zeros = m_folder / "zeros.npy";
+        writeNpy(zeros, floats({0, 0}, {2}));
+        const auto outcome = call({"grad", m_folder.write("root.onnx", twoLayers("Sqrt", "root")), "--input", zeros, "--check", "--json"});
+        QCOMPARE(outcome.status, 1);
+        QCOMPARE(outcome["first_non_finite"], "root");
+    }
+
+    void explainAndBenchGoBackward()
+    {
+        const std::string picture = m_folder / "why.png";
+        const auto outcome = call({"explain", m_cnn, "--input", sample("pictures/boot.png"), "--method", "integrated", "--out", picture, "--json"});
+        QCOMPARE(outcome["of"], "logits[0, 9]");
+        QVERIFY(std::abs(outcome["sum"].toDouble() / outcome["change"].toDouble() - 1) <= 0.01);
+        QVERIFY(contentsOf(picture).startsWith("\x89PNG"));
+        QCOMPARE(call({"bench", m_cnn, "--mode", "backward", "--runs", "2", "--json"})["mode"], "backward");
+    }
+
     void refusesBadUsage()
     {
         VERIFY_NO(call({}).unlessRefusal({"--help"}));

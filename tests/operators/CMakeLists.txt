@@ -1,2 +1,3 @@
 tensorscope_test(operators SOURCES OperatorsTest.cpp LIBRARIES Tensorscope::debug Tensorscope::cpu Tensorscope::gpu)
 tensorscope_test(conformance SOURCES ConformanceTest.cpp LIBRARIES Tensorscope::debug Tensorscope::formats Tensorscope::cpu)
+tensorscope_test(operator_gradients SOURCES GradientsTest.cpp LIBRARIES Tensorscope::backward Tensorscope::cpu Tensorscope::gpu)

@@ -1,13 +1,9 @@
 #include "core/debug/Survey.h"
-#include "core/graph/GraphBuilder.h"
 #include "core/tensor/Operations.h"
 #include "tests/support/Backends.h"
-#include "tests/support/Checks.h"
+#include "tests/operators/RecordedCases.h"
+#include "tests/support/Strides.h"
 
-#include <QFile>
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
 
 #include <random>
 #include <set>
@@ -16,94 +12,6 @@ using namespace tensorscope;
 using namespace tensorscope::test;
 
 namespace {
-
-/// A line of tests/data/operators.jsonl, which tools/record_operator_cases.py writes.
-struct Case {
-    Layer layer;
-    std::vector<std::optional<Data>> inputs;
-    std::vector<Data> outputs;
-};
-
-template <typename T>
-std::vector<T> listOf(const QJsonValue& json)
-{
-    std::vector<T> values;
-    for (const auto& element : json.toArray())
-        values.push_back(element.toVariant().value<T>());
-    return values;
-}
-
-Data arrayOf(const QJsonValue& json)
-{
-    const auto dtype = *dtypeNamed(json["dtype"].toString().toStdString());
-    const auto values =
-        isFloating(dtype) ? Data::of(listOf<double>(json["values"])) : Data::of(listOf<std::int64_t>(json["values"]));
-    return values.converted(dtype).reshaped(listOf<std::int64_t>(json["shape"]));
-}
-
-Constant constantOf(const Data& data)
-{
-    return {data.dtype(), data.shape(), [data] { return data; }};
-}
-
-Attribute attributeOf(const QJsonObject& json)
-{
-    if (json.contains("int"))
-        return std::int64_t{json["int"].toInteger()};
-    if (json.contains("float"))
-        return json["float"].toDouble();
-    if (json.contains("str"))
-        return json["str"].toString().toStdString();
-    if (json.contains("ints"))
-        return listOf<std::int64_t>(json["ints"]);
-    return constantOf(arrayOf(json["tensor"]));
-}
-
-std::vector<Case> readCases()
-{
-    std::vector<Case> cases;
-    QFile file(sourceFile("tests/data/operators.jsonl"));
-    for (file.open(QIODevice::ReadOnly); !file.atEnd();) {
-        const auto json = QJsonDocument::fromJson(file.readLine());
-        auto& [layer, inputs, outputs] = cases.emplace_back();
-        layer = {.name = fmt::format("line {}", cases.size()),
-            .vocabulary = "onnx",
-            .op = json["op"].toString().toStdString(),
-            .version = json["version"].toInt()};
-        const auto attributes = json["attributes"].toObject();
-        for (const auto& name : attributes.keys())
-            layer.attributes[name.toStdString()] = attributeOf(attributes[name].toObject());
-        for (const auto& input : json["inputs"].toArray())
-            inputs.push_back(input.isNull() ? std::nullopt : std::optional(arrayOf(input)));
-        for (const auto& output : json["outputs"].toArray())
-            outputs.push_back(arrayOf(output));
-    }
-    return cases;
-}
-
-/// A model of the case's one layer, whose inputs are constants that a run may replace.
-std::shared_ptr<const Model> modelOf(const Case& given)
-{
-    GraphBuilder builder;
-    auto layer = given.layer;
-    for (const auto& input : given.inputs) {
-        layer.inputs.push_back(input ? builder.valueNamed(fmt::format("x{}", layer.inputs.size())) : noValue);
-        if (input)
-            builder.value(layer.inputs.back()).constant = constantOf(*input);
-    }
-    while (layer.outputs.size() < given.outputs.size()) {
-        layer.outputs.push_back(builder.valueNamed(fmt::format("y{}", layer.outputs.size())));
-        builder.addOutput(layer.outputs.back());
-    }
-    builder.addLayer(std::move(layer));
-    return std::make_shared<Model>(Model{.graph = std::move(builder).finish()});
-}
-
-/// The same values, laid out backwards and in column order.
-Tensor scrambled(const Tensor& x)
-{
-    return x.rank() == 0 ? x : flip(transpose(contiguous(transpose(flip(x, 0), 0, -1)), 0, -1), 0);
-}
 
 /// Changes one thing in a case, as a faulty exporter might.
 void spoil(Case& spoilt, std::mt19937& random)

@@ -181,13 +181,7 @@ QVariantList InputList::examples() const
 
 QImage InputList::picture() const
 {
-    if (m_prepared) {
-        for (const auto& [id, input] : *m_prepared) {
-            if (!input.picture.isNull())
-                return input.picture;
-        }
-    }
-    return {};
+    return m_prepared ? pictureOf(*m_prepared) : QImage();
 }
 
 } // namespace tensorscope

@@ -28,8 +28,8 @@ std::string spell(std::string subscripts, std::int64_t hidden)
 {
     if (const auto dots = subscripts.find("..."); dots != std::string::npos) {
         subscripts.erase(dots, 3);
-        for (char letter = 1; letter <= hidden; ++letter)
-            subscripts.insert(dots, 1, letter);
+        for (std::int64_t letter = 1; letter <= hidden; ++letter)
+            subscripts.insert(dots, 1, static_cast<char>(letter));
     }
     return subscripts;
 }

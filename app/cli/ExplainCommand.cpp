@@ -1,0 +1,79 @@
+#include "app/cli/Job.h"
+#include "app/cli/Target.h"
+#include "app/media/AttributionPicture.h"
+#include "app/media/Export.h"
+#include "app/session/Figures.h"
+#include "core/backward/Attribution.h"
+#include "core/formats/Files.h"
+#include "core/formats/Npy.h"
+
+namespace tensorscope::cli {
+namespace {
+
+AttributionMethod methodNamed(std::string_view name)
+{
+    return name == "saliency" ? AttributionMethod::Saliency
+        : name == "smoothgrad" ? AttributionMethod::SmoothGrad
+        : name == "integrated" ? AttributionMethod::Integrated : AttributionMethod::GradCam;
+}
+
+void saveAttribution(const std::string& file, const Attribution& attribution, const PreparedInputs& inputs)
+{
+    if (extensionOf(file) == ".npy")
+        writeNpy(file, attribution.values);
+    else
+        writePng(file, drawAttribution(attribution.map, attribution.tokens == noValue ? pictureOf(inputs) : QImage()));
+}
+
+} // namespace
+
+void explainModel(const Options& options)
+{
+    if (const auto extension = extensionOf(options.out); !options.out.empty() && extension != ".npy" && extension != ".png")
+        fail("{}: an attribution is saved as .png or .npy", options.out);
+    const Job job(options);
+    const auto feeds = upload(job.inputs, job.backend());
+    AttributionRequest request{.method = methodNamed(options.method),
+        .value = options.layer.empty() ? noValue : tensorNamed(job.graph(), options.layer),
+        .samples = options.samples, .noise = options.noise, .seed = options.randomSeed};
+    {
+        Run run(job.program, feeds, {.keepAll = true});
+        run.advance();
+        request.objective = objectiveOf(options, run);
+    }
+    const auto attribution = [&] {
+        Progress progress("Per cent", 100);
+        request.proceeds = [&](double share) {
+            progress.show(static_cast<std::size_t>(100 * share));
+            return true;
+        };
+        return attribute(job.program, feeds, request);
+    }();
+    if (!options.out.empty())
+        saveAttribution(options.out, attribution, job.inputs);
+
+    const auto& name = job.graph().value(attribution.value).name;
+    const bool integrated = request.method == AttributionMethod::Integrated;
+    auto json = job.toJson();
+    json.update({{"method", options.method}, {"of", request.objective.text}, {"tensor", name}, {"shape", attribution.values.shape()}, {"samples", attribution.samples}});
+    if (integrated)
+        json.update({{"change", attribution.change}, {"sum", attribution.total}});
+    std::vector<Row> tokens{{"position", "token", "attribution"}};
+    for (std::int64_t i = 0; attribution.tokens != noValue && i < attribution.map.size(); ++i) {
+        const auto token = static_cast<std::int64_t>(job.inputs.at(attribution.tokens).data.at(i));
+        json["tokens"].push_back({{"id", token}, {"attribution", attribution.map.at(i)}});
+        tokens.push_back({std::to_string(i), std::to_string(token), numberText(attribution.map.at(i))});
+    }
+    if (options.json) {
+        printJson(json);
+        return;
+    }
+    job.print();
+    printLine(fmt::format("L = {}, attributed to {} with {}.", request.objective.text, name, plural(attribution.samples, "gradient")));
+    if (integrated)
+        printLine(fmt::format("The shares add up to {}; L is {} more than for zeros.", numberText(attribution.total, 5), numberText(attribution.change, 5)));
+    if (tokens.size() > 1)
+        printTable("rrr", tokens);
+}
+
+} // namespace tensorscope::cli

@@ -1,0 +1,215 @@
+#include "core/backward/Attribution.h"
+
+#include "core/backward/BackwardRun.h"
+#include "core/debug/Planes.h"
+#include "core/debug/Random.h"
+#include "core/tensor/Operations.h"
+
+#include <cmath>
+#include <numbers>
+
+namespace tensorscope {
+namespace {
+
+struct PathPoint {
+    double position;
+    double weight;
+};
+
+/// The Gauss-Legendre rule on 0…1: Newton's method finds the roots of the Legendre polynomial.
+std::vector<PathPoint> gaussLegendre(int count)
+{
+    std::vector<PathPoint> points;
+    for (int i = 0; i < count; ++i) {
+        auto x = std::cos(std::numbers::pi * (i + 0.75) / (count + 0.5));
+        double slope = 1;
+        for (int round = 0; round < 8; ++round) {
+            double value = x;
+            double lower = 1;
+            for (int degree = 2; degree <= count; ++degree)
+                lower = std::exchange(value, ((2 * degree - 1) * x * value - (degree - 1) * lower) / degree);
+            slope = count * (x * value - lower) / (x * x - 1);
+            x -= value / slope;
+        }
+        points.push_back({(1 - x) / 2, 1 / ((1 - x * x) * slope * slope)});
+    }
+    return points;
+}
+
+/// The integer input that a tensor of embeddings was looked up by, or noValue.
+ValueId tokensBehind(const Run& run, ValueId value)
+{
+    const auto& graph = run.program().graph();
+    const auto producer = graph.value(value).producer;
+    if (producer == noLayer || graph.layer(producer).op != "Gather" || !graph.value(graph.layer(producer).inputs[0]).constant)
+        return noValue;
+    auto indices = graph.layer(producer).inputs[1];
+    while (!run.isFed(indices)) {
+        const auto maker = graph.value(indices).producer;
+        if (maker == noLayer || (graph.layer(maker).op != "Reshape" && graph.layer(maker).op != "Cast"))
+            return noValue;
+        indices = graph.layer(maker).inputs[0];
+    }
+    return indices;
+}
+
+/// The embeddings from the largest table that an input is looked up in, or else the largest floating input.
+ValueId usualSubject(Run& run, const BackwardPlan& plan)
+{
+    const auto& graph = run.program().graph();
+    std::pair<std::int64_t, ValueId> embeddings{0, noValue};
+    std::pair<std::int64_t, ValueId> input{0, noValue};
+    for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
+        if (plan.uses[id] > 0 && run.isFed(id))
+            input = std::max(input, {run.tensor(id).size(), id});
+        else if (plan.uses[id] > 0 && tokensBehind(run, id) != noValue)
+            embeddings = std::max(embeddings, {run.tensor(graph.layer(graph.value(id).producer).inputs[0]).size(), id});
+    }
+    const bool isPicture = input.second != noValue && run.tensor(input.second).rank() > 2;
+    const auto subject = isPicture || embeddings.second == noValue ? input.second : embeddings.second;
+    if (subject == noValue)
+        fail("the objective depends on no floating input and no embedding; choose a layer to attribute it to");
+    return subject;
+}
+
+/// The output of the last convolution that has an extent, or of the activation or the sum that follows it.
+ValueId lastFeatureMap(Run& run, const BackwardPlan& plan)
+{
+    const auto& graph = run.program().graph();
+    auto found = noValue;
+    for (auto id = plan.layers.rbegin(); id != plan.layers.rend(); ++id) {
+        const auto& layer = graph.layer(*id);
+        const auto output = layer.outputs.front() == noValue ? Tensor() : run.tensor(layer.outputs.front());
+        const bool convolves = layer.op.find("Conv") != std::string::npos && output.rank() > 2 && output.size() > output.size(0) * output.size(1);
+        if (convolves || (found != noValue && std::ranges::count(layer.inputs, found) > 0 && output.shape() == run.tensor(found).shape()))
+            found = layer.outputs.front();
+    }
+    if (found == noValue)
+        fail("Grad-CAM needs a feature map, and the objective depends on no convolution; choose a layer");
+    return found;
+}
+
+/// The axis of channels: the last for a sequence, and by the guess for a picture.
+std::int64_t channelAxis(const Tensor& x)
+{
+    const bool isLast = x.rank() < 4 || (x.rank() == 4 && guessAxes(x.shape()).series == 3);
+    return isLast ? std::ssize(x.shape()) - 1 : 1;
+}
+
+/// The gradient and the value of the objective when one tensor is replaced.
+class Probe {
+public:
+    Probe(std::shared_ptr<Program> program, Feeds feeds, const AttributionRequest& request, ValueId subject)
+        : m_program(std::move(program)), m_feeds(std::move(feeds)), m_request(request), m_subject(subject)
+    {
+    }
+
+    Tensor gradientAt(const Tensor& x, double shareDone) const
+    {
+        if (m_request.proceeds && !m_request.proceeds(shareDone))
+            fail("the attribution was cancelled");
+        auto run = runAt(x);
+        BackwardRun pass(run, m_request.objective, {.sources = std::vector{m_subject}});
+        pass.finish();
+        return cast(pass.gradient(m_subject), promote(x.dtype(), DType::Float32));
+    }
+    double valueAt(const Tensor& x) const
+    {
+        auto run = runAt(x);
+        return m_request.objective.valueIn(run);
+    }
+
+private:
+    Run runAt(const Tensor& x) const
+    {
+        auto feeds = m_feeds;
+        feeds[m_subject] = x;
+        Run run(m_program, feeds, {.keepAll = true, .traces = true});
+        run.advance();
+        return run;
+    }
+
+    std::shared_ptr<Program> m_program;
+    Feeds m_feeds;
+    const AttributionRequest& m_request;
+    ValueId m_subject;
+};
+
+Tensor smoothGrad(const Probe& probe, const Tensor& x, const AttributionRequest& request, Attribution& result)
+{
+    result.samples = request.samples > 0 ? request.samples : 32;
+    const auto range = x.backend().statistics({&x, 1}).front();
+    Random random(request.seed);
+    auto total = full({}, 0, DType::Float32, x.backend());
+    for (int sample = 0; sample < result.samples; ++sample) {
+        const auto noise = Tensor::from(random.normals(x.shape(), x.dtype()), x.backend());
+        const auto noisy = multiplyAdd(noise, request.noise * (range.maximum - range.minimum), x);
+        total = total + abs(probe.gradientAt(noisy, static_cast<double>(sample) / result.samples));
+    }
+    return total / result.samples;
+}
+
+Tensor integratedGradients(const Probe& probe, const Tensor& x, const AttributionRequest& request, Attribution& result)
+{
+    constexpr int mostPoints = 800;
+    result.change = probe.valueAt(x) - probe.valueAt(contiguous(fullLike(x, 0)));
+    for (result.samples = request.samples > 0 ? request.samples : 50;; result.samples *= 2) {
+        auto average = full({}, 0, DType::Float32, x.backend());
+        double done = 0;
+        for (const auto& [position, weight] : gaussLegendre(result.samples))
+            average = multiplyAdd(probe.gradientAt(x * position, done++ / result.samples), weight, average);
+        auto shares = average * x;
+        result.total = sum(shares, allAxes(shares)).toData().at(0);
+        if (request.samples > 0 || result.samples >= mostPoints || !(std::abs(result.total - result.change) > 0.01 * std::abs(result.change)))
+            return shares;
+    }
+}
+
+Tensor gradCam(const Probe& probe, const Tensor& x)
+{
+    if (x.rank() < 3)
+        fail("Grad-CAM needs a batch, channels and positions, but the tensor is {}", shapeText(x.shape()));
+    const auto channels = channelAxis(x);
+    auto positions = allAxes(x);
+    std::erase_if(positions, [&](auto axis) { return axis == 0 || axis == channels; });
+    return relu(sum(mean(probe.gradientAt(x, 0), positions, true) * x, {channels}, true));
+}
+
+} // namespace
+
+Attribution attribute(const std::shared_ptr<Program>& program, const Feeds& feeds, const AttributionRequest& request)
+{
+    using enum AttributionMethod;
+    Run run(program, feeds, {.keepAll = true});
+    run.advance();
+    const auto plan = BackwardRun(run, request.objective).plan();
+    Attribution result{request.value};
+    if (result.value == noValue)
+        result.value = request.method == GradCam ? lastFeatureMap(run, plan) : usualSubject(run, plan);
+    const auto x = run.tensor(result.value);
+    const auto& name = program->graph().value(result.value).name;
+    if (x && !isFloating(x.dtype()))
+        fail("{} has no gradient, as it is {}; choose the layer that embeds it", name, nameOf(x.dtype()));
+    if (!x || x.size() == 0 || plan.uses[result.value] == 0)
+        fail("{} does not depend on {}", request.objective.text, name);
+    result.tokens = tokensBehind(run, result.value);
+
+    const Probe probe(program, feeds, request, result.value);
+    const auto values = request.method == Saliency ? abs(probe.gradientAt(x, 0))
+        : request.method == SmoothGrad             ? smoothGrad(probe, x, request, result)
+        : request.method == Integrated             ? integratedGradients(probe, x, request, result)
+                                                   : gradCam(probe, x);
+
+    // Shares add up. Magnitudes are taken together by their greatest in a pixel, and by their length in a token.
+    const bool ofTokens = result.tokens != noValue;
+    const Axes channels = x.rank() > 2 ? Axes{channelAxis(x)} : Axes();
+    const auto merged = request.method == Integrated ? sum(values, channels)
+        : ofTokens                                   ? sqrt(sum(values * values, channels))
+                                                     : reduce(ReduceOp::Maximum, values, channels);
+    result.values = (ofTokens ? merged : values).toData();
+    const auto first = merged.rank() > 1 ? squeeze(narrow(merged, 0, 0, 1), {0}) : reshape(merged, {-1});
+    result.map = cast(first, DType::Float32).toData();
+    return result;
+}
+
+} // namespace tensorscope

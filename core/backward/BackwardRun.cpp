@@ -1,0 +1,251 @@
+#include "core/backward/BackwardRun.h"
+
+#include "core/debug/IntervalScope.h"
+#include "core/tensor/Operations.h"
+
+#include <algorithm>
+
+namespace tensorscope {
+namespace {
+
+BackwardOptions completed(BackwardOptions options, const Run& run)
+{
+    if (!options.sources)
+        options.sources = inputsAndWeights(run, true);
+    return options;
+}
+
+std::vector<ValueId> endsOf(const Objective& objective)
+{
+    std::vector<ValueId> ends;
+    for (const auto& term : objective.terms) {
+        if (std::ranges::count(ends, term.value) == 0)
+            ends.push_back(term.value);
+    }
+    return ends;
+}
+
+} // namespace
+
+double BackwardRecord::milliseconds() const
+{
+    double total = 0;
+    for (const auto& step : steps)
+        total += step.milliseconds;
+    return total;
+}
+
+const LayerStep* BackwardRecord::firstNonFinite() const
+{
+    const auto found = std::ranges::find_if(steps, [](const LayerStep& step) {
+        return std::ranges::any_of(step.contributions, [](const auto& each) { return each.ofSum && !each.ofSum->allFinite(); });
+    });
+    return found == steps.end() ? nullptr : &*found;
+}
+
+BackwardRun::BackwardRun(Run& run, const Objective& objective, BackwardOptions options)
+    : m_run(run), m_graph(run.program().graph()), m_options(completed(std::move(options), run)),
+      m_plan(run, sources(), endsOf(objective)), m_isSource(m_graph.values.size()), m_sums(m_graph.values.size())
+{
+    // The forward pass's intervals must not be taken for ours.
+    if (m_options.timings)
+        run.record();
+    m_record.gradients.resize(m_graph.values.size());
+    m_record.arrived.resize(m_graph.values.size());
+    for (const auto id : sources())
+        m_isSource[id] = true;
+    for (const auto& [id, seed] : objective.seedsIn(run)) {
+        m_sums[id] = seed.to(run.program().backend());
+        m_record.arrived[id] = 1;
+        if (m_options.statistics)
+            m_record.gradients[id] = run.program().backend().statistics({&m_sums[id], 1}).front();
+    }
+}
+
+Walker BackwardRun::walkerOf(const Layer& layer, const LayerTrace& trace) const
+{
+    std::vector<Seed> seeds;
+    for (std::size_t i = 0; i < layer.outputs.size(); ++i) {
+        if (const auto id = layer.outputs[i]; id != noValue && m_sums[id] && !m_run.isFed(id))
+            seeds.push_back({trace.outputs[i], m_sums[id]});
+    }
+    WalkOptions options;
+    for (std::size_t slot = 0; slot < layer.inputs.size(); ++slot) {
+        if (layer.inputs[slot] != noValue && m_plan.varies[layer.inputs[slot]])
+            options.wanted.push_back(trace.inputs[slot]);
+    }
+    return Walker(options.wanted.empty() ? std::span<const Seed>() : seeds, options);
+}
+
+std::string BackwardRun::whyFixed(ValueId value, const Tensor& tensor) const
+{
+    const auto cut = m_plan.cutAt[value];
+    const auto origin = cut == noLayer ? "" : fmt::format("{} ({})", m_graph.layer(cut).name, m_graph.layer(cut).op);
+    if (!isFloating(tensor.dtype())) {
+        return fmt::format("it is {}{}, and only floating tensors have gradients", nameOf(tensor.dtype()),
+            origin.empty() ? "" : ", from " + origin);
+    }
+    return origin.empty() ? "" : fmt::format("it comes from the whole numbers of {}, which a small change leaves as they are", origin);
+}
+
+LayerStep BackwardRun::walk(LayerId id) const
+{
+    const auto& layer = m_graph.layer(id);
+    LayerStep step{id, std::ranges::any_of(layer.outputs, [&](ValueId output) { return output != noValue && m_sums[output]; })};
+    const auto trace = m_run.trace(id);
+    auto& backend = m_run.program().backend();
+    const IntervalScope interval(backend, id, m_options.timings);
+    const auto gradients = walkerOf(layer, trace).finish();
+    for (std::size_t slot = 0; slot < layer.inputs.size(); ++slot) {
+        const auto value = layer.inputs[slot];
+        if (value == noValue)
+            continue;
+        LayerContribution contribution{{slot}, value};
+        const auto& input = trace.inputs[slot];
+        if (!m_plan.varies[value])
+            contribution.stop = whyFixed(value, input);
+        else if (gradients.reach(input))
+            contribution.gradient = gradients.wrt(input).to(backend);
+        else if (!step.reached)
+            contribution.stop = "none reached this layer";
+        else if (const auto& stated = m_run.program().operatorOf(id)->withoutGradient; !stated.empty())
+            contribution.stop = stated;
+        else
+            contribution.stop = whyNoGradient(trace.outputs, input);
+        if (!contribution.gradient && contribution.stop.empty())
+            continue;
+        // A weight that goes by several names gets the contributions to all of them.
+        do {
+            const auto earlier = std::find_if(step.contributions.rbegin(), step.contributions.rend(),
+                [&](const auto& each) { return each.value == contribution.value; });
+            const auto& sum = earlier != step.contributions.rend() ? earlier->sum : m_sums[contribution.value];
+            contribution.sum = sum && contribution.gradient ? sum + contribution.gradient : sum ? sum : contribution.gradient;
+            step.contributions.push_back(contribution);
+            contribution.value = aliasedConstant(m_graph, contribution.value);
+        } while (contribution.value != noValue && m_plan.varies[value] && m_plan.varies[contribution.value]);
+    }
+    return step;
+}
+
+void BackwardRun::accumulate(LayerContribution& contribution, std::vector<Before>& undo)
+{
+    const auto id = contribution.value;
+    if (!m_plan.varies[id])
+        return;
+    undo.push_back({id, std::exchange(m_sums[id], contribution.sum)});
+    contribution.remaining = m_plan.uses[id] - ++m_record.arrived[id];
+}
+
+void BackwardRun::step()
+{
+    if (finished())
+        return;
+    const auto& layer = m_graph.layer(next());
+    try {
+        m_record.steps.push_back(walk(next()));
+    } catch (const Error& error) {
+        fail("{} ({}), going backward: {}", layer.name, layer.op, error.what());
+    }
+    std::vector<Before> undo;
+    for (auto& contribution : m_record.steps.back().contributions)
+        accumulate(contribution, undo);
+    if (m_options.keepAll) {
+        m_history.push_back(std::move(undo));
+        return;
+    }
+    summarise();
+    for (auto& contribution : m_record.steps.back().contributions)
+        contribution.gradient = contribution.sum = {};
+    for (const auto output : layer.outputs) {
+        if (output != noValue && !m_isSource[output])
+            m_sums[output] = {};
+    }
+}
+
+void BackwardRun::finish()
+{
+    while (!finished())
+        step();
+}
+
+void BackwardRun::summarise()
+{
+    const auto first = std::exchange(m_summarised, position());
+    if (!m_options.statistics)
+        return;
+    const auto fresh = std::span(m_record.steps).subspan(first);
+    const auto isAlone = [](const Contribution& each) { return each.sum.buffer() == each.gradient.buffer(); };
+    std::vector<Tensor> tensors;
+    for (const auto& step : fresh) {
+        for (const auto& each : step.contributions) {
+            if (each.gradient)
+                tensors.push_back(each.gradient);
+            if (each.gradient && !isAlone(each))
+                tensors.push_back(each.sum);
+        }
+    }
+    const auto summaries = m_run.program().backend().statistics(tensors);
+    auto summary = summaries.begin();
+    for (auto index = first; index < position(); ++index) {
+        for (auto& before : m_options.keepAll ? std::span(m_history[index]) : std::span<Before>())
+            before.statistics = m_record.gradients[before.value];
+        for (auto& each : m_record.steps[index].contributions) {
+            if (!each.gradient)
+                continue;
+            each.ofGradient = *summary++;
+            m_record.gradients[each.value] = each.ofSum = isAlone(each) ? each.ofGradient : *summary++;
+        }
+    }
+}
+
+void BackwardRun::stepBack()
+{
+    if (!m_options.keepAll)
+        fail("stepping back needs every gradient kept");
+    if (position() == 0)
+        return;
+    record();
+    for (auto& undo = m_history.back(); !undo.empty(); undo.pop_back()) {
+        const auto& [id, sum, statistics] = undo.back();
+        m_sums[id] = sum;
+        m_record.gradients[id] = statistics;
+        --m_record.arrived[id];
+    }
+    m_history.pop_back();
+    m_record.steps.pop_back();
+    m_summarised = position();
+}
+
+const BackwardRecord& BackwardRun::record()
+{
+    summarise();
+    for (const auto& [tag, milliseconds] : m_run.program().backend().takeIntervals()) {
+        const auto step = tag >= 0 && tag < std::ssize(m_plan.stepOf) ? m_plan.stepOf[tag] : -1;
+        if (step >= 0 && step < std::ssize(m_record.steps))
+            m_record.steps[step].milliseconds = milliseconds;
+    }
+    return m_record;
+}
+
+Tensor BackwardRun::gradient(ValueId value) const
+{
+    if (m_sums[value])
+        return m_sums[value];
+    const auto& [name, constant] = std::tie(m_graph.value(value).name, m_graph.value(value).constant);
+    const auto type = constant ? TensorType{constant->dtype, constant->shape} : m_run.recordSoFar().values[value].type;
+    if (!type)
+        fail("{} has no gradient, as the run has not computed it", name);
+    if (!isFloating(type->dtype))
+        fail("{} has no gradient, as it is {}; only floating tensors have one", name, nameOf(type->dtype));
+    return full(type->shape, 0, type->dtype, m_run.program().backend());
+}
+
+BackwardRun::Inside BackwardRun::inside(LayerId layer) const
+{
+    Inside inside{m_run.trace(layer)};
+    for (auto walker = walkerOf(m_graph.layer(layer), inside.trace); !walker.finished();)
+        inside.steps.push_back(walker.step());
+    return inside;
+}
+
+} // namespace tensorscope

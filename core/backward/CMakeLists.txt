@@ -1,0 +1,1 @@
+tensorscope_library(backward PUBLIC Tensorscope::debug Tensorscope::autodiff)

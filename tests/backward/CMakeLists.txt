@@ -1,0 +1,1 @@
+tensorscope_test(backward SOURCES BackwardTest.cpp LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
