@@ -17,8 +17,12 @@ def export(
     outputs: Sequence[str],
     exporter: str = "torchscript",
     dynamic: Sequence[str] = ("batch",),
+    fold: bool = True,
 ) -> onnx.ModelProto:
-    """`dynamic` names the leading axes of every input. TorchScript writes opset 17, dynamo its lowest, 18."""
+    """`dynamic` names the leading axes of every input. TorchScript writes opset 17, dynamo its lowest, 18.
+
+    Without `fold`, TorchScript keeps every parameter as it is and under its own name.
+    """
     names = {"input_names": list(inputs), "output_names": list(outputs)}
     examples = tuple(inputs.values())
     axes = dict(enumerate(dynamic))
@@ -34,7 +38,7 @@ def export(
         warnings.simplefilter("ignore", DeprecationWarning)
         warnings.simplefilter("ignore", torch.jit.TracerWarning)
         named_axes = dict.fromkeys([*inputs, *outputs], axes)
-        torch.onnx.export(network, examples, stream, dynamo=False, opset_version=17, dynamic_axes=named_axes, **names)
+        torch.onnx.export(network, examples, stream, dynamo=False, opset_version=17, dynamic_axes=named_axes, do_constant_folding=fold, **names)
     return onnx.load_from_string(stream.getvalue())
 
 

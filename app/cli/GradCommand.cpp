@@ -9,6 +9,8 @@
 #include "core/formats/Files.h"
 #include "core/formats/Npz.h"
 
+#include <fmt/format.h>
+
 #include <set>
 
 namespace tensorscope::cli {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/session/Picture.h"
+#include "core/tensor/Error.h"
 
 namespace tensorscope::cli {
 

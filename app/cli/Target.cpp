@@ -4,6 +4,8 @@
 #include "core/debug/Prediction.h"
 #include "core/formats/Labels.h"
 
+#include <QFile>
+
 #include <charconv>
 
 namespace tensorscope::cli {

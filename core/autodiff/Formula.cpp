@@ -2,6 +2,7 @@
 
 #include "core/tensor/Overloaded.h"
 
+#include <algorithm>
 #include <array>
 #include <regex>
 

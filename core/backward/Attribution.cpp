@@ -5,6 +5,7 @@
 #include "core/debug/Random.h"
 #include "core/tensor/Operations.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 

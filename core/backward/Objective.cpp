@@ -4,6 +4,9 @@
 #include "core/debug/Prediction.h"
 #include "core/tensor/Operations.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <charconv>
 
 namespace tensorscope {

@@ -2,6 +2,7 @@
 
 #include "core/backward/Plan.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 

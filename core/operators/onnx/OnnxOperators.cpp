@@ -3,11 +3,25 @@
 #include "core/operators/onnx/Families.h"
 
 namespace tensorscope {
+namespace {
+
+std::string whyWithoutGradient(std::string_view name)
+{
+    if (name == "Ceil" || name == "Floor" || name == "Round" || name == "Sign")
+        return "it is rounded, and a staircase is flat wherever it has a slope";
+    if (name == "Hardmax")
+        return "only the position of the greatest value counts, and a small change leaves that as it is";
+    if (name == "EyeLike")
+        return "only its shape counts";
+    return {};
+}
+
+} // namespace
 
 void onnx::Table::add(
-    std::string name, std::function<Results(const Call&)> compute, std::vector<std::size_t> hostInputs)
+    const std::string& name, std::function<Results(const Call&)> compute, std::vector<std::size_t> hostInputs)
 {
-    m_registry.add({"onnx", std::move(name), 1, std::move(compute), std::move(hostInputs)});
+    m_registry.add({"onnx", name, 1, std::move(compute), std::move(hostInputs), whyWithoutGradient(name)});
 }
 
 void addOnnxOperators(Registry& registry)

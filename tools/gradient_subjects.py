@@ -1,0 +1,116 @@
+"""PyTorch networks with their ONNX files, for comparing gradients."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+import transformers
+from torch import Tensor, nn
+
+import export_models
+import onnx_export
+from samples import training
+
+ROOT = Path(__file__).resolve().parent.parent
+SAMPLES = ("fashion-cnn", "fashion-vae", "fashion-transformer")
+NAMES = ("resnet18", "mobilenet_v2", "vit", "bert", "unet", *SAMPLES)
+
+
+@dataclass(frozen=True)
+class Subject:
+    network: nn.Module
+    file: Path
+    inputs: dict[str, Tensor]
+    output: str
+    transposed: frozenset[str] = frozenset()
+    """The weights that the file holds transposed."""
+
+
+class UNet(nn.Module):
+    """Goes up once by a transposed convolution and once by interpolation."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.down1 = self.block(3, 16)
+        self.down2 = self.block(16, 32)
+        self.bottom = self.block(32, 64, dilation=2)
+        self.spread = nn.ConvTranspose2d(64, 32, 2, stride=2)
+        self.up2 = self.block(64, 32)
+        self.up1 = self.block(48, 16)
+        self.head = nn.Conv2d(16, 2, 1)
+
+    @staticmethod
+    def block(inputs: int, outputs: int, dilation: int = 1) -> nn.Module:
+        first = nn.Conv2d(inputs, outputs, 3, padding=dilation, dilation=dilation)
+        second = nn.Conv2d(outputs, outputs, 3, padding=1, groups=2)
+        return nn.Sequential(first, nn.BatchNorm2d(outputs), nn.ReLU(), second, nn.ReLU())
+
+    def forward(self, image: Tensor) -> Tensor:
+        fine = self.down1(image)
+        middle = self.down2(nn.functional.max_pool2d(fine, 2))
+        coarse = self.bottom(nn.functional.avg_pool2d(middle, 2))
+        up = self.up2(torch.cat([middle, self.spread(coarse)], 1))
+        return self.head(self.up1(torch.cat([fine, nn.functional.interpolate(up, scale_factor=2, mode="bilinear")], 1)))
+
+
+def sample(name: str) -> Subject:
+    """A built-in sample, whose weights are read back from its file."""
+    file = ROOT / f"resources/samples/{name}.onnx"
+    graph = onnx.load(file).graph
+    weights = {weight.name: torch.tensor(onnx.numpy_helper.to_array(weight)) for weight in graph.initializer}
+    transposed = frozenset(node.input[1] for node in graph.node if node.op_type == "MatMul")
+    network = training.RECIPES[name].build().eval()
+    network.load_state_dict({key: value.T if key in transposed else value for key, value in weights.items()})
+    image = torch.tensor(np.load(ROOT / "tests/data/samples/boot.npy"))
+    return Subject(network, file, {"image": image}, graph.output[0].name, transposed)
+
+
+def subject(name: str, folder: Path, pretrained: bool) -> Subject:
+    if name in SAMPLES:
+        return sample(name)
+    torch.manual_seed(0)
+    inputs = {"image": torch.randn(1, 3, 224, 224)}
+    pretrained = pretrained and name in ("resnet18", "vit")
+    if name == "bert":
+        size = transformers.BertConfig(hidden_size=384, num_hidden_layers=6, intermediate_size=1536, pad_token_id=None)
+        network = export_models.HiddenStates(transformers.BertModel(size, add_pooling_layer=False))
+        mask = (torch.arange(32) < 27).long().unsqueeze(0)
+        inputs = {"input_ids": torch.randint(1000, 1020, (1, 32)), "attention_mask": mask, "token_type_ids": 1 - mask}
+    else:
+        network = UNet() if name == "unet" else export_models.classifier(name, pretrained)
+    if not pretrained:
+        export_models.randomise(network)
+    file = folder / f"{name}.onnx"
+    onnx_export.save(onnx_export.export(network, inputs, ["output"], fold=False), file, {})
+    return Subject(network, file, inputs, "output")
+
+
+def first_output(network: nn.Module, *inputs: Tensor) -> Tensor:
+    result = network(*inputs)
+    return result[0] if isinstance(result, tuple) else result
+
+
+def gradients(given: Subject, seed: Tensor, dtype: torch.dtype = torch.float32) -> dict[str, np.ndarray]:
+    """Of every floating input and every parameter, as the file names and lays them out."""
+    network = given.network.to(dtype)
+    leaves = {key: x.to(dtype).detach().requires_grad_() for key, x in given.inputs.items() if x.is_floating_point()}
+    output = first_output(network, *{**given.inputs, **leaves}.values())
+    leaves.update(network.named_parameters())
+    found = torch.autograd.grad(output, list(leaves.values()), seed.to(dtype), materialize_grads=True)
+    network.float()
+    return {key: (g.T if key in given.transposed else g).numpy() for key, g in zip(leaves, found, strict=True)}
+
+
+def attributions(given: Subject, index: int, layer: nn.Module) -> dict[str, np.ndarray]:
+    """Captum's, for one class of a classifier, with Grad-CAM at a layer."""
+    from captum import attr  # noqa: PLC0415 - the gradients alone do not need it
+
+    image = given.inputs["image"].clone().requires_grad_()
+    found = {
+        "saliency": attr.Saliency(given.network).attribute(image, target=index),
+        "integrated": attr.IntegratedGradients(given.network).attribute(image, target=index, internal_batch_size=1),
+        "gradcam": attr.LayerGradCam(given.network, layer).attribute(image, target=index, relu_attributions=True),
+    }
+    return {name: values.detach().float().numpy() for name, values in found.items()}
