@@ -6,8 +6,6 @@
 
 #include <QFile>
 
-#include <charconv>
-
 namespace tensorscope::cli {
 namespace {
 
@@ -32,14 +30,7 @@ Objective lossForLabel(const Options& options, Run& run)
     const auto scores = options.of.empty() ? classifierOutput(graph, run.record(), labels.size()) : tensorNamed(graph, options.of);
     if (scores == noValue)
         fail("no output looks like class scores; name the one for --label with --of");
-    const std::string_view label = options.label;
-    std::int64_t index = 0;
-    if (std::from_chars(label.begin(), label.end(), index).ptr != label.end()) {
-        index = std::ranges::find(labels, label) - labels.begin();
-        if (std::ranges::count(labels, label) != 1)
-            fail("{} classes are called {}; give the class's number", std::ranges::count(labels, label), label);
-    }
-    return crossEntropy(graph, scores, index);
+    return crossEntropy(graph, scores, classNamed(labels, options.label));
 }
 
 } // namespace

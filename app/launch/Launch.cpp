@@ -59,7 +59,7 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
         {"input", "A picture, .npy, .npz or .pb file for an input. Repeatable.", "[NAME=]FILE"},
         {"shape", "Fixes an input's dynamic dimensions. Repeatable.", "[NAME=]1x3x224x224"},
         {"labels", "Class names.", "FILE"}, {"backend", "auto, cpu, vulkan or vulkan:N.", "BACKEND"},
-        {"run", "Runs the model at once."}, {"select", "Selects a layer or a group.", "LAYER"},
+        {"run", "Runs the model at once."}, {"backward", "Runs the backward pass too."}, {"of", "What the backward pass differentiates.", "NAME[0,3]"}, {"select", "Selects a layer or a group.", "LAYER"},
         {"size", "The window's size.", "WxH"}, {"theme", "light or dark.", "THEME"},
         {"screenshot", "Saves the window once the work is drawn, and exits.", "FILE.png"}});
     if (!parser.parse(arguments))
@@ -75,10 +75,10 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
     return {.opening = {.file = parser.positionalArguments().value(0),
                 .inputs = toStd(parser.values("input")),
                 .shapes = toStd(parser.values("shape")),
-                .run = parser.isSet("run")},
+                .run = parser.isSet("run"), .backward = parser.isSet("backward")},
         .backend = parser.value("backend"),
         .labels = parser.value("labels"),
-        .select = parser.value("select"),
+        .of = parser.value("of"), .select = parser.value("select"),
         .theme = parser.value("theme"),
         .screenshot = parser.value("screenshot"),
         .size = parser.isSet("size") ? parseSize(parser.value("size")) : QSize()};
@@ -109,6 +109,8 @@ Launch::Launch(LaunchOptions options) : m_options(std::move(options))
         m_workbench->devices()->choose(m_options.backend);
     if (!m_options.labels.isEmpty())
         m_steps.push_back([this] { m_workbench->classes()->loadNames(m_options.labels); });
+    if (!m_options.of.isEmpty())
+        m_steps.push_back([this] { m_workbench->target()->chooseCells(m_options.of); });
     if (!m_options.select.isEmpty()) {
         m_steps.push_back([this] {
             if (m_workbench->document()->isOpen() && !m_workbench->selection()->selectNamed(m_options.select))

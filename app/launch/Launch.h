@@ -12,6 +12,7 @@ struct LaunchOptions {
     Opening opening;
     QString backend;
     QString labels;
+    QString of;
     QString select;
     QString theme;
     QString screenshot;

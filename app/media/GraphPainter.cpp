@@ -1,6 +1,7 @@
 #include "app/media/GraphPainter.h"
 
 #include "app/media/ColourScale.h"
+#include "app/session/Figures.h"
 #include "app/session/Strings.h"
 
 #include <QPainterPath>
@@ -110,7 +111,7 @@ void GraphPainter::paintFrame(const Box& frame)
     const auto rect = toQt(frame.rect).adjusted(0.5, 0.5, -0.5, -0.5);
     const bool selected = frame.entry == m_selected;
     m_painter.setPen(
-        QPen(selected ? m_palette.blue : mix(m_palette.line, m_palette.edge, frame.entry == m_hovered ? 1 : 0.3),
+        QPen(selected ? accent() : mix(m_palette.line, m_palette.edge, frame.entry == m_hovered ? 1 : 0.3),
             selected ? 1.5 : 1));
     m_painter.setBrush(withAlpha(m_palette.blue, 0.035));
     m_painter.drawRoundedRect(rect, 12, 12);
@@ -123,14 +124,23 @@ void GraphPainter::paintFrame(const Box& frame)
     text(bar.adjusted(0, 0, -used - 12, 0), m_outline[frame.entry].label, m_frameFont, colour);
 }
 
+QPen GraphPainter::penOf(const Link& link) const
+{
+    const bool reached = !m_scene.wave && (!m_scene.run || m_scene.run->values[link.value].type.has_value());
+    auto colour = reached ? m_palette.edge : mix(m_palette.background, m_palette.edge, 0.6);
+    auto width = 1.5;
+    if (const auto flow = m_scene.wave ? m_scene.wave->flowTo(link.value, link.lastConsumer) : std::nullopt) {
+        colour = std::isfinite(*flow) ? m_palette.orange : m_palette.red;
+        width = 1 + 4 * m_scene.wave->shareOf(*flow);
+    } else if (isHighlighted(link) && !m_scene.wave) {
+        colour = m_palette.blue;
+    }
+    return {colour, std::max(width, 1 / m_zoom), link.broken ? Qt::DotLine : Qt::SolidLine, Qt::FlatCap};
+}
+
 void GraphPainter::paintLink(const Link& link)
 {
-    const bool highlighted = isHighlighted(link);
-    const bool reached = !m_scene.run || m_scene.run->values[link.value].type.has_value();
-    const auto colour = highlighted ? m_palette.blue
-        : reached                   ? m_palette.edge
-                                    : mix(m_palette.background, m_palette.edge, 0.5);
-    m_painter.setPen(QPen(colour, std::max(1.5, 1 / m_zoom), link.broken ? Qt::DotLine : Qt::SolidLine, Qt::FlatCap));
+    m_painter.setPen(penOf(link));
     const QPointF from(link.from.x, link.from.y);
     const QPointF to(link.to.x, link.to.y);
     if (from.x() == to.x()) {
@@ -156,13 +166,13 @@ void GraphPainter::paintBox(const Box& box)
     const auto rect = toQt(box.rect).adjusted(0.5, 0.5, -0.5, -0.5);
     const auto& facts = (*m_scene.facts)[box.entry];
     const bool selected = box.entry == m_selected;
-    const bool troubled = facts.fails || facts.startsNonFinite;
-    const auto border = selected ? m_palette.blue
+    const bool troubled = facts.isTroubled();
+    const auto border = selected ? accent()
         : troubled               ? m_palette.red
                                  : mix(m_palette.line, m_palette.edge, box.entry == m_hovered ? 1 : 0.3);
     if (selected) {
         m_painter.setPen(Qt::NoPen);
-        m_painter.setBrush(withAlpha(m_palette.blue, 0.16));
+        m_painter.setBrush(withAlpha(accent(), 0.16));
         m_painter.drawRoundedRect(rect.adjusted(-5, -5, 5, 5), radius + 4, radius + 4);
     }
     m_painter.setPen(QPen(border, selected ? 2 : 1, facts.unsupported ? Qt::DashLine : Qt::SolidLine));
@@ -173,7 +183,7 @@ void GraphPainter::paintBox(const Box& box)
 
     if (const auto share = m_scene.costShare(box.entry); share > 0) {
         m_painter.setPen(Qt::NoPen);
-        m_painter.setBrush(costColour(share));
+        m_painter.setBrush(m_scene.metric == Metric::Gradient ? m_palette.orange : costColour(share));
         m_painter.drawRoundedRect(
             QRectF(rect.x() + 54, rect.bottom() - 6, std::max(3.0, share * (rect.width() - 66)), 3), 1.5, 1.5);
     }
@@ -186,7 +196,7 @@ void GraphPainter::paintOutput(const Box& box)
     const auto rect = toQt(box.rect).adjusted(0.5, 0.5, -0.5, -0.5);
     const bool selected = box.entry == m_selected;
     m_painter.setPen(
-        QPen(selected ? m_palette.blue : mix(m_palette.line, m_palette.edge, box.entry == m_hovered ? 1 : 0.3),
+        QPen(selected ? accent() : mix(m_palette.line, m_palette.edge, box.entry == m_hovered ? 1 : 0.3),
             selected ? 2 : 1));
     m_painter.setBrush(m_palette.panel);
     m_painter.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2);
@@ -226,6 +236,7 @@ void GraphPainter::paintTexts(const Box& box, const QRectF& rect)
 
     const std::string_view warning = facts.unsupported ? "unsupported"
         : facts.fails                                  ? "fails"
+        : facts.startsNonFiniteGradient ? "first bad ∇"
         : facts.startsNonFinite                        ? (facts.hasNan ? "first NaN" : "first ∞")
         : facts.hasNan                                 ? "NaN"
         : facts.hasInfinity                            ? "∞"
@@ -233,9 +244,12 @@ void GraphPainter::paintTexts(const Box& box, const QRectF& rect)
     const auto warningWidth = text(upper, std::string(warning), m_figureFont, m_palette.red, Qt::AlignRight);
     text(upper.adjusted(0, 0, -warningWidth - (warning.empty() ? 0 : 8), 0), entry.label, m_titleFont, m_palette.text);
 
-    const bool isNext = box.entry == m_next;
-    const auto figureWidth = text(lower, isNext ? "next" : figureOf(box.entry), m_figureFont,
-        isNext ? m_palette.blue : m_palette.muted, Qt::AlignRight);
+    const auto* wave = m_scene.wave.get();
+    const bool waits = wave != nullptr && facts.gradientNorm && !wave->isComplete(entry.value);
+    const auto note = box.entry == m_next && wave == nullptr ? "next"
+        : waits ? fmt::format("{} of {}", wave->record.arrived[entry.value], wave->plan.uses[entry.value]) : "";
+    const auto figureWidth = text(lower, note.empty() ? figureOf(box.entry) : note, m_figureFont,
+        note.empty() ? m_palette.muted : accent(), Qt::AlignRight);
     const auto used = text(
         lower.adjusted(0, 0, -figureWidth - 8, 0), describe(*m_scene.study, box.entry), m_detailFont, m_palette.muted);
     if (entry.kind == Outline::Kind::Group)
@@ -255,7 +269,7 @@ void GraphPainter::paintMarks(const Box& box)
     }
     if (box.entry == m_next) {
         const auto tip = centre + QPointF(breaks ? -size - 2 : size, 0);
-        m_painter.setBrush(m_palette.blue);
+        m_painter.setBrush(accent());
         m_painter.drawPolygon(
             QPolygonF({tip, tip + QPointF(-2 * size, -1.3 * size), tip + QPointF(-2 * size, 1.3 * size)}));
     }
@@ -298,6 +312,8 @@ bool GraphPainter::isFaded(EntryId entry) const
     const auto& facts = (*m_scene.facts)[entry];
     if (!m_scene.run || entry == m_next || entry == m_selected || facts.fails)
         return false;
+    if (m_scene.wave)
+        return facts.stepsTaken == 0 && !facts.gradientNorm;
     const auto& shown = m_outline[entry];
     return shown.layerCount > 0 ? facts.layersDone == 0 : !m_scene.run->values[shown.value].type;
 }
@@ -311,7 +327,7 @@ bool GraphPainter::isHighlighted(const Link& link) const
 QColor GraphPainter::overviewColour(EntryId entry) const
 {
     const auto& facts = (*m_scene.facts)[entry];
-    if (facts.fails || facts.startsNonFinite)
+    if (facts.isTroubled())
         return m_palette.red;
     if (m_scene.matches)
         return m_scene.anyWithin(*m_scene.matches, entry) ? m_palette.blue : m_palette.line;
@@ -322,7 +338,10 @@ QColor GraphPainter::overviewColour(EntryId entry) const
 std::string GraphPainter::figureOf(EntryId entry) const
 {
     const auto& facts = (*m_scene.facts)[entry];
-    const bool known = m_scene.metric == Metric::Time ? facts.layersDone > 0 : facts.of(m_scene.metric) > 0;
+    if (m_scene.metric == Metric::Gradient && m_scene.layout->expansion[entry])
+        return facts.stepsTaken > 0 ? timeText(facts.backwardMilliseconds) : "";
+    const bool known = m_scene.metric == Metric::Time ? facts.layersDone > 0
+        : m_scene.metric == Metric::Gradient ? facts.gradientNorm.has_value() : facts.of(m_scene.metric) > 0;
     return known ? metricText(m_scene.metric, facts.of(m_scene.metric)) : "";
 }
 

@@ -37,6 +37,9 @@ private:
     double text(const QRectF& rect, const std::string& words, const QFont& font, const QColor& colour,
         Qt::Alignment side = Qt::AlignLeft);
 
+    /// Blue going forward, and orange going backward.
+    const QColor& accent() const { return m_scene.wave ? m_palette.orange : m_palette.blue; }
+    QPen penOf(const Link& link) const;
     bool isFaded(EntryId entry) const;
     bool isHighlighted(const Link& link) const;
     std::string figureOf(EntryId entry) const;

@@ -42,6 +42,14 @@ void GraphScene::colourBy(Metric chosen)
         greatestCost = std::max(greatestCost, (*facts)[box.entry].of(metric));
 }
 
+double GraphScene::costShare(EntryId entry) const
+{
+    const auto figure = (*facts)[entry].of(metric);
+    if (metric == Metric::Gradient)
+        return wave ? wave->shareOf(figure) : 0;
+    return greatestCost > 0 ? figure / greatestCost : 0;
+}
+
 bool GraphScene::anyWithin(const std::set<EntryId>& entries, EntryId entry) const
 {
     const auto first = entries.lower_bound(entry);

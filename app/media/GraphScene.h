@@ -36,6 +36,7 @@ struct GraphScene {
     std::shared_ptr<const IndexedLayout> layout;
     std::shared_ptr<const std::vector<Facts>> facts;
     std::shared_ptr<const RunRecord> run;
+    std::shared_ptr<const Wave> wave; ///< null unless a backward pass is under way
     std::shared_ptr<const std::vector<QImage>> thumbnails; ///< by value
 
     Metric metric = Metric::Time;
@@ -48,7 +49,7 @@ struct GraphScene {
     /// Sets the metric, and greatestCost to suit.
     void colourBy(Metric chosen);
     /// An entry's metric as a share of the greatest.
-    double costShare(EntryId entry) const { return greatestCost > 0 ? (*facts)[entry].of(metric) / greatestCost : 0; }
+    double costShare(EntryId entry) const;
     /// Whether a set has the entry or anything inside it.
     bool anyWithin(const std::set<EntryId>& entries, EntryId entry) const;
 };

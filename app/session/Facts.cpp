@@ -54,7 +54,7 @@ void accumulate(Facts& total, const Facts& part)
 
 double Facts::of(Metric metric) const
 {
-    return std::array{milliseconds, flops, parameters, activationBytes}[static_cast<std::size_t>(metric)];
+    return std::array{milliseconds, flops, parameters, activationBytes, gradientNorm.value_or(0)}[static_cast<std::size_t>(metric)];
 }
 
 std::vector<Facts> gatherFacts(const Study& study, const RunRecord* run)
@@ -87,6 +87,23 @@ std::vector<Facts> gatherFacts(const Study& study, const RunRecord* run)
     return facts;
 }
 
+void addBackwardFacts(std::vector<Facts>& facts, const Study& study, const Wave& wave)
+{
+    const auto& outline = *study.outline;
+    for (EntryId id = 1; id < outline.size(); ++id) {
+        if (const auto value = outline[id].value; value != noValue && wave.record.gradients[value])
+            facts[id].gradientNorm = wave.record.gradients[value]->norm();
+    }
+    const auto* spoilt = wave.record.firstNonFinite();
+    for (const auto& step : wave.record.steps) {
+        for (auto id = outline.entryOf(step.layer); id != noEntry; id = outline[id].parent) {
+            facts[id].backwardMilliseconds += step.milliseconds;
+            facts[id].startsNonFiniteGradient |= &step == spoilt;
+            ++facts[id].stepsTaken;
+        }
+    }
+}
+
 const TensorType* typeOf(const Study& study, const RunRecord* run, ValueId value)
 {
     const auto& type = (run != nullptr && run->values[value].type ? *run : study.survey.record).values[value].type;
@@ -115,6 +132,8 @@ std::string describe(const Study& study, EntryId entry)
 
 std::string metricText(Metric metric, double value)
 {
+    if (metric == Metric::Gradient)
+        return "‖∇‖ " + numberText(value);
     return std::array{timeText, flopsText, countText, bytesText}[static_cast<std::size_t>(metric)](value);
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "app/session/Study.h"
+#include "app/session/Wave.h"
 
 namespace tensorscope {
 
 /// What boxes can be coloured by.
-enum class Metric : std::uint8_t { Time, Flops, Parameters, Activations };
+enum class Metric : std::uint8_t { Time, Flops, Parameters, Activations, Gradient };
 
 /// The figures of a layer, or the sum of a group's.
 struct Facts {
@@ -20,12 +21,20 @@ struct Facts {
     bool hasNan = false;
     bool hasInfinity = false;
     bool startsNonFinite = false; ///< holds the first layer that gave a NaN or an infinity
+    double backwardMilliseconds = 0;
+    int stepsTaken = 0;
+    std::optional<double> gradientNorm; ///< of its output's gradient so far
+    bool startsNonFiniteGradient = false;
 
+    bool isTroubled() const { return fails || startsNonFinite || startsNonFiniteGradient; }
     double of(Metric metric) const;
 };
 
 /// Each entry's facts: from the run where there is one and it has got that far, else from the survey.
 std::vector<Facts> gatherFacts(const Study& study, const RunRecord* run);
+
+/// Adds what a backward pass has found to them.
+void addBackwardFacts(std::vector<Facts>& facts, const Study& study, const Wave& wave);
 
 /// A value's type, from the run or else the survey; null if neither knows.
 const TensorType* typeOf(const Study& study, const RunRecord* run, ValueId value);

@@ -27,4 +27,12 @@ Timeline timelineOf(const Study& study, const RunRecord& record)
     return timeline;
 }
 
+Timeline timelineOf(const Study& study, const BackwardRecord& record)
+{
+    Timeline timeline;
+    for (const auto& step : record.steps)
+        timeline.append(*study.outline, study.outline->entryOf(step.layer), step.milliseconds);
+    return timeline;
+}
+
 } // namespace tensorscope

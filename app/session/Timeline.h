@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/session/Study.h"
+#include "core/backward/BackwardRun.h"
 
 namespace tensorscope {
 
@@ -21,5 +22,6 @@ struct Timeline {
 };
 
 Timeline timelineOf(const Study& study, const RunRecord& record);
+Timeline timelineOf(const Study& study, const BackwardRecord& record);
 
 } // namespace tensorscope

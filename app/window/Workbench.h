@@ -1,11 +1,13 @@
 #pragma once
 
-#include "app/window/state/ClassList.h"
+#include "app/window/state/CardState.h"
+#include "app/window/state/CellCheck.h"
+#include "app/window/state/Explanation.h"
 #include "app/window/state/GraphState.h"
-#include "app/window/state/Inspector.h"
 #include "app/window/state/LayerTable.h"
 #include "app/window/state/Preferences.h"
 #include "app/window/state/RunSummary.h"
+#include "app/window/state/TargetChoice.h"
 
 namespace tensorscope {
 
@@ -28,6 +30,10 @@ class Workbench : public QObject {
     Q_PROPERTY(tensorscope::LayerTable* table READ table CONSTANT)
     Q_PROPERTY(tensorscope::GraphState* graph READ graph CONSTANT)
     Q_PROPERTY(tensorscope::Inspector* inspector READ inspector CONSTANT)
+    Q_PROPERTY(tensorscope::TargetChoice* target READ target CONSTANT)
+    Q_PROPERTY(tensorscope::CardState* card READ card CONSTANT)
+    Q_PROPERTY(tensorscope::CellCheck* check READ check CONSTANT)
+    Q_PROPERTY(tensorscope::Explanation* explanation READ explanation CONSTANT)
     Q_PROPERTY(QString problem MEMBER m_problem NOTIFY problemChanged)
 
 public:
@@ -47,6 +53,10 @@ public:
     LayerTable* table() { return &m_table; }
     GraphState* graph() { return &m_graph; }
     Inspector* inspector() { return &m_inspector; }
+    TargetChoice* target() { return &m_target; }
+    CardState* card() { return &m_card; }
+    CellCheck* check() { return &m_check; }
+    Explanation* explanation() { return &m_explanation; }
     /// The latest failure that no pane shows; it stays until it is dismissed or a model opens.
     const QString& problem() const { return m_problem; }
 
@@ -76,6 +86,10 @@ private:
     LayerTable m_table{m_document, m_selection, m_debugger};
     GraphState m_graph{m_jobs, m_document, m_selection, m_folding, m_debugger, m_outline};
     Inspector m_inspector{m_jobs, m_document, m_inputs, m_selection, m_debugger};
+    TargetChoice m_target{m_debugger, m_classes, m_inspector};
+    CardState m_card{m_jobs, m_document, m_selection, m_folding, m_debugger};
+    CellCheck m_check{m_jobs, m_document, m_debugger, m_inspector};
+    Explanation m_explanation{m_jobs, m_debugger, m_inspector};
     QString m_problem;
 };
 

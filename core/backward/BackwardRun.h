@@ -49,6 +49,7 @@ public:
     /// The run must outlive this, have computed the objective's tensors, and stay as it is.
     BackwardRun(Run& run, const Objective& objective, BackwardOptions options = {});
 
+    const Graph& graph() const { return m_graph; }
     const BackwardPlan& plan() const { return m_plan; }
     const std::vector<ValueId>& sources() const { return *m_options.sources; }
     /// How many steps have been taken.

@@ -142,6 +142,14 @@ Objective objectiveOfCells(const Graph& graph, ValueId value, std::string_view i
         (several ? "mean of " : "") + (choices.empty() ? name : fmt::format("{}[{}]", name, index))};
 }
 
+Objective classScore(Run& run, ValueId scores, std::int64_t index)
+{
+    const auto cell = indexOf(index, run.tensor(scores).shape());
+    auto objective = objectiveOfCells(run.program().graph(), scores, fmt::format("{}", fmt::join(cell, ", ")));
+    objective.ofClass = index;
+    return objective;
+}
+
 Objective crossEntropy(const Graph& graph, ValueId scores, std::int64_t label)
 {
     const auto producer = graph.value(scores).producer;
@@ -153,7 +161,7 @@ Objective crossEntropy(const Graph& graph, ValueId scores, std::int64_t label)
         const auto chosen = narrow(areProbabilities ? rows : logSoftmax(rows, 1), 1, label, 1);
         return -mean(areProbabilities ? log(chosen) : chosen, {0, 1});
     };
-    return {{{scores, score}}, fmt::format("cross-entropy of {} for class {}", graph.value(scores).name, label)};
+    return {{{scores, score}}, fmt::format("cross-entropy of {} for class {}", graph.value(scores).name, label), label};
 }
 
 Objective meanSquaredError(const Graph& graph, ValueId value, const Data& target)
@@ -180,9 +188,8 @@ Objective usualObjective(Run& run)
     const auto& graph = run.program().graph();
     const auto& record = run.record();
     if (const auto output = classifierOutput(graph, record, 0); output != noValue) {
-        const auto scores = run.tensor(output).toData();
-        const auto best = topClasses(scores, 1);
-        return objectiveOfCells(graph, output, fmt::format("{}", fmt::join(indexOf(best.empty() ? 0 : best[0].index, scores.shape()), ", ")));
+        const auto best = topClasses(run.tensor(output).toData(), 1);
+        return classScore(run, output, best.empty() ? 0 : best[0].index);
     }
     for (const auto output : graph.outputs) {
         if (const auto tensor = run.tensor(output); tensor && isFloating(tensor.dtype()))

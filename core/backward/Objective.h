@@ -14,6 +14,7 @@ struct Objective {
 
     std::vector<Term> terms;
     std::string text; ///< "logits[0, 9]"
+    std::optional<std::int64_t> ofClass; ///< if it is a class's score or loss
 
     /// L. Fails if the run lacks a term's tensor, or if that is not floating.
     double valueIn(Run& run) const;
@@ -26,6 +27,8 @@ struct Objective {
 Objective objectiveOfCells(const Graph& graph, std::string_view text);
 /// The same for a known tensor, with the text between the brackets.
 Objective objectiveOfCells(const Graph& graph, ValueId value, std::string_view index);
+/// A class's score for the first item of the batch.
+Objective classScore(Run& run, ValueId scores, std::int64_t index);
 /// The mean over the batch of -log(probability of the class). A Softmax's output counts as probabilities already.
 Objective crossEntropy(const Graph& graph, ValueId scores, std::int64_t label);
 Objective meanSquaredError(const Graph& graph, ValueId value, const Data& target);

@@ -30,8 +30,10 @@ std::shared_ptr<const Model> widenedCopy(const Model& model)
             widen(*value.constant);
     }
     for (auto& layer : copy->graph.layers) {
+        if (layer.op == "LayerNormalization")
+            layer.attributes["stash_type"] = onnxDouble;
         for (auto& [name, attribute] : layer.attributes) {
-            auto* type = name == "to" || name == "stash_type" ? std::get_if<std::int64_t>(&attribute) : nullptr;
+            auto* type = name == "to" ? std::get_if<std::int64_t>(&attribute) : nullptr;
             if (type != nullptr && std::ranges::count(onnxNarrower, *type) > 0)
                 *type = onnxDouble;
             else if (auto* constant = std::get_if<Constant>(&attribute))
@@ -106,11 +108,17 @@ Slope SlopeCheck::at(ValueId value, std::int64_t position, double computed, doub
     expectFloating(tensor.dtype());
     const auto values = inFloat64(tensor.toData());
     const auto cell = values.at(position);
-    const auto step = 1e-6 * std::max(1.0, std::abs(cell));
     const auto middle = m_objective.valueIn(*m_unmoved);
-    Slope slope{computed, (middle - objectiveWith(value, values, position, cell - step)) / step,
-        (objectiveWith(value, values, position, cell + step) - middle) / step, step};
-    slope.verdict = judge(slope, std::isfinite(largest) ? largest : 0);
+    const auto over = [&](double step) {
+        Slope slope{computed, (middle - objectiveWith(value, values, position, cell - step)) / step,
+            (objectiveWith(value, values, position, cell + step) - middle) / step, step};
+        slope.verdict = judge(slope, std::isfinite(largest) ? largest : 0);
+        return slope;
+    };
+    auto slope = over(1e-6 * std::max(1.0, std::abs(cell)));
+    // A jump can look alike from both sides, but its slope doubles as the step halves.
+    if (slope.verdict == Slope::Verdict::Differs && std::abs(over(slope.step / 2).central()) > 1.5 * std::abs(slope.central()))
+        slope.verdict = Slope::Verdict::Kink;
     return slope;
 }
 

@@ -8,7 +8,7 @@ namespace tensorscope {
 struct Slope {
     enum class Verdict : std::uint8_t {
         Agrees,
-        Kink, ///< the two sides differ, so L has no one slope here
+        Kink, ///< L bends or jumps here, and so has no one slope
         NotFinite,
         Differs
     };

@@ -9,6 +9,9 @@
 
 #include <algorithm>
 
+#include <algorithm>
+#include <charconv>
+
 namespace tensorscope {
 namespace {
 
@@ -104,6 +107,16 @@ Labels readLabels(const std::filesystem::path& path)
     } catch (const Error& error) {
         fail("{}: {}", path.string(), error.what());
     }
+}
+
+std::int64_t classNamed(const Labels& labels, std::string_view name)
+{
+    std::int64_t index = 0;
+    if (const auto [end, error] = std::from_chars(name.begin(), name.end(), index); error == std::errc() && end == name.end())
+        return index;
+    if (const auto count = std::ranges::count(labels, name); count != 1)
+        fail("{} classes are called “{}”; give the class's number", count, name);
+    return std::ranges::find(labels, name) - labels.begin();
 }
 
 Labels labelsOf(const Model& model)

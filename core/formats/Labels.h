@@ -15,6 +15,8 @@ using Labels = std::vector<std::string>;
 Labels parseLabels(std::string_view text);
 /// The same from a UTF-8, UTF-16 or Latin-1 file. Fails if it holds no names.
 Labels readLabels(const std::filesystem::path& path);
+/// The class with this number or name. Fails unless there is exactly one.
+std::int64_t classNamed(const Labels& labels, std::string_view name);
 /// The names in a model's metadata, if there are any.
 Labels labelsOf(const Model& model);
 

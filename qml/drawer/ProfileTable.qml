@@ -20,11 +20,14 @@ ColumnLayout {
         {title: "FLOPs", width: 68, needs: 420, figure: true},
         {title: "Bytes", width: 80, needs: 500, figure: true},
         {title: "Params", width: 72, needs: 800, figure: true},
-        {title: "Ran on", width: 72, needs: 560}
+        {title: "Ran on", width: 72, needs: 560},
+        {title: "Backward", width: 88, needs: Workbench.runner.goesBackward ? 0 : Infinity, figure: true},
+        {title: "‖∇‖", width: 72, needs: Workbench.runner.goesBackward ? 0 : Infinity, figure: true}
     ]
     readonly property int shareColumn: 5
     readonly property var widths: {
-        const fixed = columns.map(column => width >= column.needs ? column.width : 0);
+        const room = Math.max(0, width - (Workbench.runner.goesBackward ? 160 : 0));
+        const fixed = columns.map(column => room >= column.needs ? column.width : 0);
         fixed[1] = Math.max(60, width - 8 - fixed.reduce((a, b) => a + b));
         return fixed;
     }

@@ -68,23 +68,47 @@ QtObject {
         text: "Forward"
         onTriggered: Workbench.runner.forward()
     }
+    readonly property T.Action backward: T.Action {
+        enabled: Workbench.document.isOpen
+        shortcut: "Shift+F5"
+        text: "Backward"
+        onTriggered: Workbench.runner.backward()
+    }
+    readonly property T.Action differentiate: T.Action {
+        enabled: Workbench.inspector.probe.ready
+        shortcut: "Ctrl+D"
+        text: "Go backward from the picked cell or channel"
+        onTriggered: Workbench.target.chooseInspected()
+    }
+    readonly property T.Action check: T.Action {
+        enabled: Workbench.check.possible
+        shortcut: "Ctrl+K"
+        text: "Check numerically"
+        onTriggered: Workbench.check.run()
+    }
+    readonly property T.Action gradCam: T.Action {
+        enabled: Workbench.check.possible
+        shortcut: "Ctrl+M"
+        text: "Grad-CAM here"
+        onTriggered: Workbench.explanation.gradCamHere()
+    }
     readonly property T.Action step: T.Action {
         enabled: Workbench.document.isOpen
         shortcut: "F10"
         text: "Step"
-        onTriggered: Workbench.runner.step()
+        onTriggered: Workbench.card.step()
     }
     readonly property T.Action stepBack: T.Action {
         enabled: Workbench.runner.started
         shortcut: "Shift+F10"
         text: "Step back"
-        onTriggered: Workbench.runner.stepBack()
+        onTriggered: Workbench.card.stepBack()
     }
     readonly property T.Action stepInto: T.Action {
         enabled: Workbench.document.isOpen
         shortcut: "F11"
         text: "Step into"
-        onTriggered: Workbench.runner.stepInto()
+        onTriggered: Workbench.card.stepInto()
     }
     readonly property T.Action stop: T.Action {
         enabled: Workbench.runner.started

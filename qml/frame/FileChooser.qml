@@ -24,6 +24,15 @@ Loader {
     function classNames(): void {
         ask("Choose class names", ["Class names (*.txt *.csv *.json)", "All files (*)"], "", file => Workbench.classes.loadNames(file));
     }
+    function target(): void {
+        ask("Choose the target", ["Arrays (*.npy *.pb)"], "", file => Workbench.target.chooseTargetFile(file));
+    }
+    function seed(): void {
+        ask("Choose the upstream gradient", ["Arrays (*.npy *.pb)"], "", file => Workbench.target.chooseSeedFile(file));
+    }
+    function saveAttribution(): void {
+        ask("Export the attribution", ["Pictures and arrays (*.png *.npy)"], "png", file => Workbench.explanation.save(file));
+    }
     function saveValues(probe: TensorProbe): void {
         ask("Export the tensor", ["NumPy arrays (*.npy)"], "npy", file => probe.saveValues(file));
     }

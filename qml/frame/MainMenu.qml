@@ -106,10 +106,14 @@ T.MenuBar {
         }
     }
     Menu {
+        implicitWidth: 400
         title: "&Run"
 
         MenuItem {
             action: bar.actions.forward
+        }
+        MenuItem {
+            action: bar.actions.backward
         }
         MenuItem {
             action: bar.actions.step
@@ -132,6 +136,16 @@ T.MenuBar {
         }
         MenuItem {
             action: bar.actions.clearBreakpoints
+        }
+        MenuSeparator {}
+        MenuItem {
+            action: bar.actions.differentiate
+        }
+        MenuItem {
+            action: bar.actions.check
+        }
+        MenuItem {
+            action: bar.actions.gradCam
         }
         MenuSeparator {}
         Menu {

@@ -37,7 +37,7 @@ Rectangle {
         }
         Status {
             Layout.maximumWidth: bar.width / 4
-            color: Workbench.runner.paused ? Theme.blue : Theme.muted
+            color: !Workbench.runner.paused ? Theme.muted : Workbench.runner.goesBackward ? Theme.orange : Theme.blue
             elide: Text.ElideMiddle
             objectName: "position"
             text: Workbench.summary.position

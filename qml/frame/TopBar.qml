@@ -7,7 +7,7 @@ Rectangle {
     id: bar
 
     required property Actions actions
-    readonly property bool roomy: width >= 1200
+    readonly property bool roomy: width >= 1270
 
     implicitHeight: 46
     color: Theme.panel
@@ -43,8 +43,14 @@ Rectangle {
         Button {
             action: bar.actions.forward
             glyph: "play"
-            highlighted: true
+            highlighted: !Workbench.runner.goesBackward
             objectName: "forward"
+        }
+        Button {
+            accent: Theme.orange
+            action: bar.actions.backward
+            glyph: "play-back"
+            highlighted: Workbench.runner.goesBackward
         }
         Button {
             action: bar.actions.stepBack

@@ -7,7 +7,12 @@ Item {
     id: heatmap
 
     required property TensorProbe probe
+    // Of another heatmap, which scrolls and zooms with this one.
+    property PlaneItem twinPlane
+    property PlaneGridItem twinPlanes
+    property string prefix
     readonly property PlaneItem plane: single
+    readonly property PlaneGridItem planes: grid
 
     z: 1
 
@@ -15,7 +20,8 @@ Item {
         id: grid
 
         anchors.fill: parent
-        objectName: "planes"
+        objectName: `${heatmap.prefix}planes`
+        twin: heatmap.twinPlanes
         probe: heatmap.probe
         visible: heatmap.probe.plane < 0
         Accessible.role: Accessible.Chart
@@ -29,7 +35,8 @@ Item {
         id: single
 
         anchors.fill: parent
-        objectName: "plane"
+        objectName: `${heatmap.prefix}plane`
+        twin: heatmap.twinPlane
         probe: heatmap.probe
         visible: !grid.visible
         Accessible.role: Accessible.Chart

@@ -9,7 +9,9 @@ Rectangle {
     required property Actions actions
     readonly property Inspector inspector: Workbench.inspector
     readonly property bool hasSelection: Workbench.selection.entry >= 0
-    readonly property bool showsTensor: hasSelection && inspector.tab !== Inspector.Details
+    readonly property bool showsTensor: hasSelection && inspector.tab < Inspector.Details
+    readonly property bool backward: Workbench.runner.goesBackward
+    readonly property var tabs: (backward ? [Inspector.Step, Inspector.Explain] : []).concat([Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details])
 
     color: Theme.panel
 
@@ -29,17 +31,28 @@ Rectangle {
             text: pane.inspector.title
         }
         Figure {
+            readonly property bool showsStep: card.visible
+
             Layout.fillWidth: true
             Layout.topMargin: -6
             font.pixelSize: Theme.smallSize
-            text: pane.inspector.subtitle
+            color: showsStep ? Theme.orange : Theme.muted
+            objectName: "subtitle"
+            text: showsStep ? Workbench.card.position : pane.inspector.subtitle
+        }
+        TargetButton {
+            Layout.fillWidth: true
+            files: pane.actions.files
+            visible: pane.backward
         }
         Tabs {
             Layout.fillWidth: true
-            current: pane.inspector.tab
-            titles: ["Output", "Inputs", "Weights", "Details"]
-            visible: pane.hasSelection
-            onPicked: index => pane.inspector.tab = index
+            accent: pane.backward ? Theme.orange : Theme.blue
+            current: pane.tabs.indexOf(pane.inspector.tab)
+            padding: pane.backward ? 6 : 10
+            titles: (pane.backward ? ["Step", "Explain"] : []).concat(["Output", "Inputs", "Weights", "Details"])
+            visible: pane.hasSelection || pane.backward
+            onPicked: index => pane.inspector.tab = pane.tabs[index]
 
             Rectangle {
                 anchors.bottom: parent.bottom
@@ -58,6 +71,16 @@ Rectangle {
             visible: pane.showsTensor && choices.length > (pane.inspector.tab === Inspector.Outputs ? 1 : 0)
             onPicked: index => pane.inspector.current = index
         }
+        StepCard {
+            id: card
+
+            actions: pane.actions
+            visible: pane.inspector.tab === Inspector.Step && Workbench.card.ready
+        }
+        ExplainPanel {
+            files: pane.actions.files
+            visible: pane.inspector.tab === Inspector.Explain
+        }
         TensorPanel {
             actions: pane.actions
             probe: pane.inspector.probe
@@ -69,15 +92,15 @@ Rectangle {
             Layout.margins: 24
             horizontalAlignment: Text.AlignHCenter
             objectName: "inspectorNote"
-            text: pane.inspector.probe.note
+            text: pane.showsTensor ? pane.inspector.probe.note : "The backward pass takes no step here. Select a layer on its way, or see this tensor's gradient under Output."
             verticalAlignment: Text.AlignTop
-            visible: pane.showsTensor && !pane.inspector.probe.ready
+            visible: pane.showsTensor ? !pane.inspector.probe.ready : pane.inspector.tab === Inspector.Step && !card.visible
         }
         DetailList {
             Layout.fillHeight: true
             Layout.fillWidth: true
             model: pane.inspector.details
-            visible: !pane.showsTensor
+            visible: !pane.showsTensor && pane.inspector.tab <= Inspector.Details
         }
     }
 }

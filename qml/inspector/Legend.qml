@@ -3,12 +3,12 @@ import QtQuick.Layouts
 import Tensorscope.App
 import Tensorscope.Views
 
-// The colour scale of a probe's heatmaps.
+// The colour scale of a heatmap.
 RowLayout {
     id: legend
 
-    required property TensorProbe probe
-    readonly property var scaleOfProbe: probe.legend
+    // {low, high, ramp, nan, infinity}
+    required property var colourScale
 
     component Swatch: RowLayout {
         id: swatch
@@ -35,25 +35,25 @@ RowLayout {
 
     Figure {
         font.pixelSize: Theme.smallSize
-        text: legend.scaleOfProbe.low
+        text: legend.colourScale.low
     }
     PictureItem {
         Layout.fillWidth: true
         Layout.preferredHeight: 8
-        picture: legend.scaleOfProbe.ramp
+        picture: legend.colourScale.ramp
         radius: 4
         stretched: true
     }
     Figure {
         font.pixelSize: Theme.smallSize
-        text: legend.scaleOfProbe.high
+        text: legend.colourScale.high
     }
     Swatch {
-        colour: legend.scaleOfProbe.nan
+        colour: legend.colourScale.nan
         name: "NaN"
     }
     Swatch {
-        colour: legend.scaleOfProbe.infinity
+        colour: legend.colourScale.infinity
         name: "∞"
     }
 }

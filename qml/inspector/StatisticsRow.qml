@@ -9,6 +9,8 @@ RowLayout {
 
     // {name, value, alarming}
     property var figures: []
+    // The same for the gradient, if there is one.
+    property var gradients: []
 
     Layout.fillHeight: false
     Layout.topMargin: -4
@@ -20,6 +22,7 @@ RowLayout {
         delegate: ColumnLayout {
             id: figure
 
+            required property int index
             required property var modelData
 
             spacing: 0
@@ -35,6 +38,12 @@ RowLayout {
                 color: figure.modelData.alarming ? Theme.red : Theme.text
                 objectName: `statistic ${figure.modelData.name}`
                 text: figure.modelData.value
+            }
+            Figure {
+                Layout.fillWidth: true
+                color: Theme.orange
+                text: statistics.gradients[figure.index] ? statistics.gradients[figure.index].value : ""
+                visible: statistics.gradients.length > 0
             }
         }
     }

@@ -10,6 +10,8 @@ ColumnLayout {
     required property TensorProbe probe
     required property Actions actions
     readonly property bool single: probe.plane >= 0
+    readonly property TensorProbe gradient: Workbench.inspector.gradient
+    readonly property bool paired: gradient.ready
 
     spacing: Theme.gap
 
@@ -47,18 +49,71 @@ ColumnLayout {
             onClicked: heatmap.plane.zoomed ? heatmap.plane.fit() : heatmap.plane.showNumbers()
         }
     }
-    Heatmap {
-        id: heatmap
-
-        Layout.fillHeight: true
-        Layout.fillWidth: true
-        Layout.maximumHeight: width * (!panel.single && panel.probe.planeCount > 16 ? 1.25 : 1)
-        Layout.minimumHeight: 100
-        Layout.preferredHeight: 1000
-        probe: panel.probe
+    Hint {
+        text: Workbench.inspector.gradientNote
+        visible: text !== "" && !panel.paired
     }
-    Legend {
-        probe: panel.probe
+    GridLayout {
+        Layout.maximumHeight: panel.width * (!panel.single && panel.probe.planeCount > 16 ? 1.25 : panel.paired && panel.single ? 0.5 : 1) + (panel.paired ? 64 : 22)
+        Layout.minimumHeight: 130
+        Layout.preferredHeight: 1000
+        columnSpacing: 12
+        columns: panel.paired ? 2 : 1
+        rowSpacing: 6
+
+        Heading {
+            text: "Value"
+            visible: panel.paired
+        }
+        Heading {
+            Layout.fillWidth: true
+            Layout.preferredWidth: 1
+            color: Theme.orange
+            objectName: "gradientNote"
+            text: Workbench.inspector.gradientNote
+            visible: panel.paired
+        }
+        Heatmap {
+            id: heatmap
+
+            Layout.fillHeight: true
+            Layout.fillWidth: true
+            Layout.preferredWidth: 1
+            probe: panel.probe
+            twinPlane: second.plane
+            twinPlanes: second.planes
+        }
+        Heatmap {
+            id: second
+
+            Layout.fillHeight: true
+            Layout.fillWidth: true
+            Layout.preferredWidth: 1
+            prefix: "gradient "
+            probe: panel.gradient
+            twinPlane: heatmap.plane
+            twinPlanes: heatmap.planes
+            visible: panel.paired
+        }
+        Legend {
+            Layout.fillHeight: false
+            Layout.preferredWidth: 1
+            colourScale: panel.probe.legend
+        }
+        Legend {
+            Layout.fillHeight: false
+            Layout.preferredWidth: 1
+            colourScale: panel.gradient.legend
+            visible: panel.paired
+        }
+        Figure {
+            Layout.columnSpan: 2
+            Layout.fillWidth: true
+            color: Theme.orange
+            objectName: "gradientCell"
+            text: `∇ ${panel.gradient.cellText}`
+            visible: panel.paired && panel.gradient.cellText !== ""
+        }
     }
     RowLayout {
         spacing: 4
@@ -117,12 +172,23 @@ ColumnLayout {
                 MenuItem {
                     action: panel.actions.exportPicture
                 }
+                MenuItem {
+                    enabled: panel.paired
+                    text: "Export gradient as .npy…"
+                    onTriggered: panel.actions.files.saveValues(panel.gradient)
+                }
             }
         }
     }
+    CellActions {
+        actions: panel.actions
+        visible: panel.single || panel.paired
+    }
     Histogram {
         Layout.topMargin: 4
-        bins: panel.probe.histogram
+        accent: panel.paired ? Theme.orange : Theme.blue
+        bins: (panel.paired ? panel.gradient : panel.probe).histogram
+        visible: !panel.paired || Window.height >= 860
     }
     Heading {
         Layout.topMargin: 4
@@ -130,6 +196,7 @@ ColumnLayout {
     }
     StatisticsRow {
         figures: panel.probe.statistics
+        gradients: panel.gradient.statistics
     }
     Item {
         Layout.fillHeight: true

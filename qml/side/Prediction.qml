@@ -27,7 +27,7 @@ ColumnLayout {
     Repeater {
         model: Workbench.classes.top
 
-        delegate: Item {
+        delegate: ListRow {
             id: row
 
             required property int index
@@ -35,8 +35,22 @@ ColumnLayout {
 
             Layout.fillWidth: true
             implicitHeight: 24
+            focusPolicy: Qt.TabFocus
             objectName: `class ${index}`
+            Accessible.name: `${modelData.name}, ${modelData.share}`
+            onClicked: Workbench.target.chooseClass(modelData.index)
 
+            Tip {
+                text: "Go backward from this class"
+                visible: row.hovered
+            }
+            Rectangle {
+                anchors.fill: parent
+                border.color: Theme.orange
+                color: "transparent"
+                radius: Theme.radius - 1
+                visible: row.modelData.index === Workbench.target.chosenClass
+            }
             Rectangle {
                 width: Math.max(2, row.width * row.modelData.probability)
                 height: row.height

@@ -2,6 +2,7 @@
 #include "core/backward/LayerFormulas.h"
 #include "core/backward/SlopeCheck.h"
 #include "core/debug/Random.h"
+#include "core/tensor/Operations.h"
 #include "tests/operators/RecordedCases.h"
 #include "tests/support/Backends.h"
 
@@ -20,10 +21,23 @@ class GradientsTest : public OnEveryBackend {
         const auto model = modelOf(given);
         const auto& layer = model->graph.layer(0);
         Random random(1);
-        std::map<ValueId, Data> seeds;
+        Objective objective;
+        bool isTame = true;
         for (std::size_t i = 0; i < given.outputs.size(); ++i) {
-            if (isFloating(given.outputs[i].dtype()))
-                seeds[layer.outputs[i]] = random.normals(given.outputs[i].shape(), DType::BFloat16);
+            if (!isFloating(given.outputs[i].dtype()))
+                continue;
+            // Outputs that are huge or not finite would drown the differences, and are left out.
+            auto weights = random.normals(given.outputs[i].shape(), DType::Float32);
+            for (std::int64_t cell = 0; cell < weights.size(); ++cell) {
+                if (!(std::abs(given.outputs[i].at(cell)) < 1000)) {
+                    weights.writableValues<float>()[cell] = 0;
+                    isTame = false;
+                }
+            }
+            objective.terms.push_back({layer.outputs[i], [weights](const Tensor& y) {
+                const auto factors = Tensor::from(weights, y.backend());
+                return sum(where(factors, y, 0) * factors, allAxes(y));
+            }});
         }
         std::vector<ValueId> sources;
         bool isCoarse = false;
@@ -32,10 +46,9 @@ class GradientsTest : public OnEveryBackend {
                 sources.push_back(layer.inputs[i]);
             isCoarse = isCoarse || (given.inputs[i] && isFloating(given.inputs[i]->dtype()) && sizeOf(given.inputs[i]->dtype()) < 4);
         }
-        if (seeds.empty() || sources.empty() || isCoarse)
+        if (objective.terms.empty() || sources.empty() || isCoarse)
             return std::nullopt;
 
-        const auto objective = seeded(model->graph, seeds);
         Run run(std::make_shared<Program>(model, m_registry, m_backend), {}, {.keepAll = true});
         run.advance();
         BackwardRun pass(run, objective, {.sources = sources});
@@ -48,7 +61,7 @@ class GradientsTest : public OnEveryBackend {
             for (std::int64_t cell = 0; cell < std::ssize(gradient); cell += stride) {
                 const auto slope = check.at(id, cell, gradient[cell], 1);
                 confirmed = confirmed || (slope.verdict == Slope::Verdict::Agrees && std::abs(slope.computed) > 1e-3);
-                if (slope.verdict == Slope::Verdict::Differs || (!std::isfinite(slope.computed) && std::isfinite(slope.central()) && std::abs(slope.left - slope.right) < 1e-3)) {
+                if (slope.verdict == Slope::Verdict::Differs || (isTame && !std::isfinite(slope.computed) && std::isfinite(slope.central()) && std::abs(slope.left - slope.right) < 1e-3)) {
                     faults += fmt::format("\n{} ({}), {}[{}]: {}, not {}", layer.name, layer.op, model->graph.value(id).name, cell, slope.computed, slope.central());
                     break;
                 }

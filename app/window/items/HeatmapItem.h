@@ -10,6 +10,8 @@ class HeatmapItem : public tensorscope::Drawing {
     QML_ELEMENT
     QML_UNCREATABLE("It is a base")
     Q_PROPERTY(tensorscope::TensorProbe* probe READ probe WRITE setProbe NOTIFY probeChanged)
+    /// Another of the same kind, which scrolls and zooms with this one.
+    Q_PROPERTY(QQuickItem* twin MEMBER m_twin NOTIFY probeChanged)
 
 public:
     TensorProbe* probe() const { return m_probe; }
@@ -22,6 +24,8 @@ protected:
     /// The probe has changed in any way.
     virtual void reconsider() {}
 
+    template <typename Item>
+    Item* twin() const { return qobject_cast<Item*>(m_twin); }
     bool isReady() const { return m_probe && m_probe->isReady(); }
     const Planes& planes() const { return m_probe->sight()->planes; }
     /// A plane's width over its height: as its cells make it, unless that would leave a sliver.
@@ -36,6 +40,7 @@ protected:
 
 private:
     QPointer<TensorProbe> m_probe;
+    QQuickItem* m_twin = nullptr;
 };
 
 } // namespace tensorscope

@@ -54,7 +54,7 @@ void MinimapItem::drawBoxes(double pixelRatio)
         fill(box.rect, graph.overviewColour(box.entry), 1);
     for (const auto& box : scene.layout->layout.boxes) {
         const auto& facts = (*scene.facts)[box.entry];
-        if (box.entry == scene.selected || facts.fails || facts.startsNonFinite)
+        if (box.entry == scene.selected || facts.isTroubled())
             fill(box.rect, box.entry == scene.selected ? colours().blue : colours().red, 2);
     }
 }

@@ -111,6 +111,11 @@ void PlaneGridItem::scrollTo(double offset)
     if (isReady())
         m_offset = std::clamp(offset, 0.0, std::max(0.0, grid().height - height()));
     refresh();
+    if (auto* other = twin<PlaneGridItem>()) {
+        other->m_offset = m_offset;
+        other->m_smallestTile = m_smallestTile;
+        other->refresh();
+    }
 }
 
 void PlaneGridItem::drag(QPointF place, QPointF moved)

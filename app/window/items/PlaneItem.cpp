@@ -71,8 +71,14 @@ void PlaneItem::look(QPointF centre, double zoom)
         const auto whole = place();
         m_centre = {(width() / 2 - whole.x()) / whole.width(), (height() / 2 - whole.y()) / whole.height()};
     }
-    Q_EMIT zoomedChanged();
-    refresh();
+    for (auto* item : {this, twin<PlaneItem>()}) {
+        if (item != nullptr) {
+            item->m_centre = m_centre;
+            item->m_zoom = m_zoom;
+            Q_EMIT item->zoomedChanged();
+            item->refresh();
+        }
+    }
 }
 
 void PlaneItem::fit()

@@ -38,7 +38,7 @@ void TimelineItem::rebuild()
 {
     const auto& snapshot = workbench().debugger()->snapshot();
     m_outline = snapshot ? snapshot->setup.study->outline : nullptr;
-    m_timeline = snapshot ? timelineOf(*snapshot->setup.study, snapshot->record) : Timeline();
+    m_timeline = !snapshot ? Timeline() : snapshot->wave ? timelineOf(*snapshot->setup.study, snapshot->wave->record) : timelineOf(*snapshot->setup.study, snapshot->record);
     m_longest = 0;
     for (const auto& span : m_timeline.layers)
         m_longest = std::max(m_longest, span.end - span.start);
@@ -69,6 +69,11 @@ double TimelineItem::timeAt(double x) const
     return (m_from + x / width() * m_share) * m_timeline.length();
 }
 
+QColor TimelineItem::colourOf(double share) const
+{
+    return workbench().debugger()->goesBackward() ? mix(colours().raised, colours().orange, 0.35 + 0.65 * share) : costColour(share);
+}
+
 void TimelineItem::paintRow(QPainter& painter, const Row& row) const
 {
     const bool isLayers = row.spans == &m_timeline.layers;
@@ -85,7 +90,7 @@ void TimelineItem::paintRow(QPainter& painter, const Row& row) const
             continue;
         covered = right;
         const auto colour =
-            isLayers ? costColour((span.end - span.start) / m_longest) : mix(colours().line, colours().blue, 0.08);
+            isLayers ? colourOf((span.end - span.start) / m_longest) : mix(colours().line, colours().blue, 0.08);
         painter.setPen(Qt::NoPen);
         painter.setBrush(colour);
         painter.drawRoundedRect(rect, std::min(3.0, rect.width() / 3), std::min(3.0, rect.width() / 3));
@@ -99,7 +104,7 @@ void TimelineItem::paintRow(QPainter& painter, const Row& row) const
             painter.drawText(room, Qt::TextSingleLine | (isLayers ? Qt::AlignCenter : Qt::AlignVCenter), shown);
     }
     if (selected) {
-        painter.setPen(QPen(colours().blue, 2));
+        painter.setPen(QPen(workbench().debugger()->goesBackward() ? colours().text : colours().blue, 2));
         painter.setBrush(Qt::NoBrush);
         painter.drawRoundedRect(*selected, 3, 3);
     }

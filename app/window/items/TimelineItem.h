@@ -35,6 +35,7 @@ private:
     const TimeSpan* spanAt(QPointF place) const;
     void showPart(double from, double share);
     void showSelection();
+    QColor colourOf(double share) const;
     void paintRow(QPainter& painter, const Row& row) const;
     void paintAxis(QPainter& painter, double top) const;
 

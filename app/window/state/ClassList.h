@@ -22,6 +22,7 @@ public:
 
     bool isClassifier() const { return m_output != noValue; }
     ValueId output() const { return m_output; }
+    const Labels& labels() const { return m_labels; }
     bool isNamed() const { return !m_labels.empty(); }
     /// Its name, or "Class 7".
     QString nameOf(std::int64_t index) const;

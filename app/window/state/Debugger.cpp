@@ -5,16 +5,18 @@ namespace tensorscope {
 Debugger::Debugger(
     Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection, Folding& folding)
     : m_jobs(jobs), m_document(document), m_inputs(inputs), m_devices(devices), m_selection(selection),
-      m_folding(folding), m_pass(std::make_shared<ForwardPass>(document.registry()))
+      m_folding(folding), m_passes(std::make_shared<Passes>(document.registry()))
 {
     connect(&document, &Document::closing, this, [this] {
         clearBreakpoints();
         stop();
         m_facts.reset();
-        m_jobs.post({Jobs::Lane::Engine, &m_jobs, "Closing"}, [pass = m_pass](Ticket&) { pass->prepare({}); });
+        m_jobs.post({Jobs::Lane::Engine, &m_jobs, "Closing"}, [passes = m_passes](Ticket&) { passes->forward.prepare({}); });
     });
     connect(&document, &Document::replaced, this, [this] {
-        if (m_document.opening().run)
+        if (m_document.opening().backward)
+            backward();
+        else if (m_document.opening().run)
             forward();
     });
     connect(&document, &Document::studyChanged, this, [this] {
@@ -41,15 +43,32 @@ void Debugger::send(Command command)
         return;
     m_sent = setup();
     m_jobs.post(
-        {Jobs::Lane::Engine, this, "Running forward"},
-        [pass = m_pass, setup = m_sent, action = command.action](Ticket& ticket) {
-            pass->prepare(setup);
-            action(*pass, ticket);
-            return pass->snapshot();
+        {Jobs::Lane::Engine, this, "Running"},
+        [passes = m_passes, setup = m_sent, action = command.action](Ticket& ticket) {
+            if (passes->forward.setup() != setup)
+                passes->backward.stop();
+            passes->forward.prepare(setup);
+            // The passes may have moved before a failure, and the window must show where they are.
+            QString failure;
+            try {
+                action(*passes, ticket);
+            } catch (const Error& error) {
+                failure = QString::fromUtf8(error.what());
+            }
+            if (!passes->forward.isStarted())
+                fail("{}", failure.toStdString());
+            auto snapshot = std::make_shared<Snapshot>(passes->forward.snapshot());
+            passes->backward.describeIn(*snapshot);
+            return std::pair(snapshot, failure);
         },
-        [this, what = command.follow](const auto& snapshot) {
-            publish(snapshot);
-            follow(what);
+        [this, what = command.follow](const auto& outcome) {
+            publish(outcome.first);
+            if (outcome.second.isEmpty())
+                follow(what);
+            else if (outcome.first->record.failures.empty() || outcome.second.toStdString() != outcome.first->record.failures.front().message)
+                Q_EMIT m_jobs.problem(outcome.second);
+            if (const auto position = std::exchange(m_nextSeek, {}))
+                seek(*position);
         });
 }
 
@@ -60,7 +79,15 @@ void Debugger::resume()
     if (m_sent.study && m_sent != setup()) {
         m_jobs.drop(this);
         const auto place = m_snapshot ? m_snapshot->next : noLayer;
-        send({[place](ForwardPass& pass, Ticket& ticket) { pass.runAgainUpTo(place, ticket); }});
+        const auto steps = goesBackward() ? (isPaused() ? stepsTaken() : INT_MAX) : -1;
+        send({[place, steps](Passes& passes, Ticket& ticket) {
+            passes.backward.stop();
+            passes.forward.runAgainUpTo(place, ticket);
+            if (steps >= 0) {
+                passes.backward.start({}, ticket);
+                passes.backward.seek(steps, ticket);
+            }
+        }});
     }
     for (auto& command : std::exchange(m_waiting, {}))
         send(std::move(command));
@@ -78,7 +105,8 @@ void Debugger::publish(std::shared_ptr<const Snapshot> snapshot)
 void Debugger::follow(Follow what)
 {
     const auto& outline = *m_document.study()->outline;
-    const auto last = m_snapshot->last == noLayer ? noEntry : outline.entryOf(m_snapshot->last);
+    const auto latest = goesBackward() ? wave()->last() : m_snapshot->last;
+    const auto last = latest == noLayer ? noEntry : outline.entryOf(latest);
     if (what == Follow::Last) {
         m_selection.select(last != noEntry ? m_folding.visible(last) : m_folding.visible(nextEntry()));
     } else if (what == Follow::Outcome && isPaused()) {
@@ -94,25 +122,74 @@ void Debugger::follow(Follow what)
 
 EntryId Debugger::nextEntry() const
 {
-    return isPaused() ? m_document.study()->outline->entryOf(m_snapshot->next) : noEntry;
+    return isPaused() ? m_document.study()->outline->entryOf(nextLayer()) : noEntry;
+}
+
+LayerId Debugger::nextLayer() const
+{
+    return goesBackward() ? wave()->next() : m_snapshot ? m_snapshot->next : noLayer;
 }
 
 void Debugger::forward()
 {
-    send({[stops = m_breakpoints](ForwardPass& pass, Ticket& ticket) { pass.run(stops, ticket); }, Follow::Outcome});
+    const auto action = [stops = m_breakpoints](Passes& passes, Ticket& ticket) {
+        passes.backward.stop();
+        passes.forward.run(stops, ticket);
+    };
+    send({action, Follow::Outcome});
+}
+
+void Debugger::backward()
+{
+    const auto action = [stops = m_breakpoints](Passes& passes, Ticket& ticket) {
+        const bool starts = !passes.backward.isPaused();
+        if (starts)
+            passes.backward.start({}, ticket);
+        passes.backward.run(stops, ticket, starts);
+    };
+    send({action, Follow::Outcome});
+}
+
+void Debugger::differentiate(Target target)
+{
+    const auto action = [target = std::move(target)](Passes& passes, Ticket& ticket) {
+        auto& pass = passes.backward;
+        const auto steps = pass.isStarted() && !pass.isPaused() ? SIZE_MAX : std::max<std::size_t>(pass.position(), 1);
+        pass.start(target, ticket);
+        pass.seek(steps, ticket);
+    };
+    send({action, goesBackward() && !isPaused() ? Follow::Nothing : Follow::Last});
+}
+
+void Debugger::seek(int position)
+{
+    if (m_jobs.isBusyFor(this))
+        m_nextSeek = position;
+    else if (goesBackward() && position != stepsTaken())
+        send({[position](Passes& passes, Ticket& ticket) { passes.backward.seek(std::max(position, 0), ticket); }, Follow::Last});
 }
 
 void Debugger::step()
 {
-    send({[shown = m_folding.expansion(), stops = m_breakpoints](
-              ForwardPass& pass, Ticket& ticket) { pass.step(shown, stops, ticket); },
-        Follow::Last});
+    const auto action = [shown = m_folding.expansion(), stops = m_breakpoints](Passes& passes, Ticket& ticket) {
+        if (passes.backward.isStarted())
+            passes.backward.step(shown, stops, ticket);
+        else
+            passes.forward.step(shown, stops, ticket);
+    };
+    send({action, Follow::Last});
 }
 
 void Debugger::stepBack()
 {
+    const auto action = [shown = m_folding.expansion()](Passes& passes, Ticket&) {
+        if (passes.backward.isStarted())
+            passes.backward.stepBack(shown);
+        else
+            passes.forward.stepBack(shown);
+    };
     if (m_sent.study)
-        send({[shown = m_folding.expansion()](ForwardPass& pass, Ticket&) { pass.stepBack(shown); }, Follow::Last});
+        send({action, Follow::Last});
 }
 
 void Debugger::stepInto()
@@ -121,7 +198,7 @@ void Debugger::stepInto()
         return;
     auto next = nextEntry();
     const auto& study = *m_document.study();
-    for (LayerId id = 0; next == noEntry && id < std::ssize(study.graph().layers); ++id)
+    for (LayerId id = 0; next == noEntry && !goesBackward() && id < std::ssize(study.graph().layers); ++id)
         next = study.outline->entryOf(id);
     m_folding.setExpanded(m_folding.visible(next), true);
     step();
@@ -131,9 +208,12 @@ void Debugger::stop()
 {
     m_jobs.drop(this);
     m_waiting.clear();
+    m_nextSeek.reset();
     m_sent = {};
     // The lane owns this job, so that dropping the debugger's next ones leaves it be.
-    m_jobs.post({Jobs::Lane::Engine, &m_jobs, "Stopping"}, [pass = m_pass](Ticket&) { pass->stop(); });
+    m_jobs.post({Jobs::Lane::Engine, &m_jobs, "Stopping"}, [passes = m_passes](Ticket&) {
+ passes->backward.stop();
+ passes->forward.stop(); });
     publish(nullptr);
 }
 

@@ -3,16 +3,20 @@
 #include "app/window/state/DeviceList.h"
 #include "app/window/state/Folding.h"
 #include "app/window/state/InputList.h"
-#include "app/window/work/ForwardPass.h"
+#include "app/window/work/BackwardPass.h"
 
 namespace tensorscope {
 
-/// Runs, steps and stops the forward pass. A change of input or device repeats the run up to where it was.
+/// Runs, steps and stops both passes; steps belong to the backward one once it has started. A change of input or device
+/// repeats them up to where they were.
 class Debugger : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool started READ isStarted NOTIFY changed)
     Q_PROPERTY(bool paused READ isPaused NOTIFY changed)
+    Q_PROPERTY(bool goesBackward READ goesBackward NOTIFY changed)
+    Q_PROPERTY(int stepsTaken READ stepsTaken NOTIFY changed)
+    Q_PROPERTY(int stepCount READ stepCount NOTIFY changed)
 
 public:
     Debugger(
@@ -20,6 +24,12 @@ public:
 
     /// Runs to the next breakpoint or the end.
     Q_INVOKABLE void forward();
+    /// The same for the backward pass, which it starts if need be.
+    Q_INVOKABLE void backward();
+    /// Starts a backward pass and takes its first step, or as many as the last one had taken.
+    void differentiate(Target target);
+    /// Moves the backward pass to where so many steps have been taken.
+    Q_INVOKABLE void seek(int position);
     /// Runs or undoes one box, which may be a collapsed group.
     Q_INVOKABLE void step();
     Q_INVOKABLE void stepBack();
@@ -36,8 +46,15 @@ public:
     /// Of the run, or else of the survey; null if no model is open.
     const std::shared_ptr<const std::vector<Facts>>& facts() const { return m_facts; }
     const std::set<EntryId>& breakpoints() const { return m_breakpoints; }
+    /// Null unless a backward pass has started.
+    const Wave* wave() const { return m_snapshot ? m_snapshot->wave.get() : nullptr; }
+    bool goesBackward() const { return wave() != nullptr; }
+    int stepsTaken() const { return goesBackward() ? wave()->position() : 0; }
+    int stepCount() const { return goesBackward() ? wave()->length() : 0; }
+    /// Only for jobs on the engine's lane.
+    const std::shared_ptr<Passes>& passes() const { return m_passes; }
     bool isStarted() const { return m_snapshot != nullptr; }
-    bool isPaused() const { return m_snapshot && m_snapshot->next != noLayer; }
+    bool isPaused() const { return nextLayer() != noLayer; }
     /// The entry before which the run is paused, or noEntry.
     EntryId nextEntry() const;
 
@@ -50,10 +67,11 @@ private:
     enum class Follow : std::uint8_t { Nothing, Outcome, Last };
 
     struct Command {
-        std::function<void(ForwardPass&, Ticket&)> action;
+        std::function<void(Passes&, Ticket&)> action;
         Follow follow = Follow::Nothing;
     };
 
+    LayerId nextLayer() const;
     Setup setup() const;
     void send(Command command);
     void resume();
@@ -66,12 +84,13 @@ private:
     DeviceList& m_devices;
     Selection& m_selection;
     Folding& m_folding;
-    std::shared_ptr<ForwardPass> m_pass; ///< belongs to the engine's lane
+    std::shared_ptr<Passes> m_passes; ///< belongs to the engine's lane
     std::vector<Command> m_waiting; ///< for the inputs or the device
     Setup m_sent; ///< with the latest command
     std::shared_ptr<const Snapshot> m_snapshot;
     std::shared_ptr<const std::vector<Facts>> m_facts;
     std::set<EntryId> m_breakpoints;
+    std::optional<int> m_nextSeek; ///< asked for while another command was under way
 };
 
 } // namespace tensorscope

@@ -13,6 +13,7 @@ struct Opening {
     std::vector<std::string> shapes; ///< as for --shape
     QStringList examples; ///< pictures to offer as its input
     bool run = false;
+    bool backward = false;
 };
 
 /// The open model. One that fails to open leaves the one before it in place.

@@ -46,6 +46,13 @@ void GraphState::refresh()
     m_scene.facts = m_debugger.facts();
     m_scene.run = partOf(m_debugger.snapshot(), &Snapshot::record);
     m_scene.thumbnails = partOf(m_debugger.snapshot(), &Snapshot::thumbnails);
+    const auto wave = m_debugger.snapshot() ? m_debugger.snapshot()->wave : nullptr;
+    if (wave && !m_scene.wave)
+        m_metric = Metric::Gradient;
+    else if (!wave && m_metric == Metric::Gradient)
+        m_metric = Metric::Time;
+    if (!std::exchange(m_scene.wave, wave) != !wave)
+        Q_EMIT metricsChanged();
     m_scene.selected = m_selection.entry();
     m_scene.next = m_debugger.nextEntry();
     m_scene.breakpoints = m_debugger.breakpoints();
@@ -57,15 +64,17 @@ void GraphState::refresh()
 
 void GraphState::setMetric(int metric)
 {
-    m_metric = static_cast<Metric>(std::clamp(metric, 0, static_cast<int>(Metric::Activations)));
+    m_metric = static_cast<Metric>(std::clamp(metric, 0, static_cast<int>(Metric::Gradient)));
     refresh();
 }
 
-QVariantList GraphState::metrics()
+QVariantList GraphState::metrics() const
 {
     QVariantList list;
     for (const auto* title : {"Time", "FLOPs", "Parameters", "Activation size"})
         list.push_back(QVariantMap{{"title", title}});
+    if (m_scene.wave)
+        list.push_back(QVariantMap{{"title", "Gradient"}});
     return list;
 }
 

@@ -10,7 +10,7 @@ class GraphState : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(int metric READ metric WRITE setMetric NOTIFY changed)
-    Q_PROPERTY(QVariantList metrics READ metrics CONSTANT)
+    Q_PROPERTY(QVariantList metrics READ metrics NOTIFY metricsChanged)
 
 public:
     GraphState(Jobs& jobs, Document& document, Selection& selection, Folding& folding, Debugger& debugger,
@@ -23,7 +23,7 @@ public:
     int metric() const { return static_cast<int>(m_metric); }
     void setMetric(int metric);
     /// {title}.
-    static QVariantList metrics();
+    QVariantList metrics() const;
 
     /// Moves the selection along an edge, up (-1) or down (1), or to the nearest box to the left or right.
     Q_INVOKABLE void followEdge(int direction);
@@ -33,6 +33,7 @@ public:
 
 Q_SIGNALS:
     void changed();
+    void metricsChanged();
     /// `before` is where the anchor was in the last layout. A new model's first layout has `first` set.
     void laidOut(int anchor, QRectF before, bool first);
 

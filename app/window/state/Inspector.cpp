@@ -32,8 +32,14 @@ QString whyMissing(const Study& study, const Snapshot* snapshot, ValueId value)
 
 Inspector::Inspector(Jobs& jobs, Document& document, InputList& inputs, Selection& selection, Debugger& debugger)
     : m_document(document), m_inputs(inputs), m_selection(selection), m_debugger(debugger),
-      m_probe(jobs, document.scratch())
+      m_probe(jobs, document.scratch()), m_gradient(jobs, document.scratch())
 {
+    m_probe.lead(m_gradient);
+    connect(&debugger, &Debugger::changed, this, [this] {
+        const bool backward = m_debugger.goesBackward();
+        if (std::exchange(m_wentBackward, backward) != backward && (backward || m_tab > Details))
+            m_tab = backward ? Step : Outputs;
+    });
     connect(&selection, &Selection::changed, this, [this] {
         m_current = 0;
         refresh();
@@ -47,7 +53,7 @@ Inspector::Inspector(Jobs& jobs, Document& document, InputList& inputs, Selectio
 
 void Inspector::setTab(int tab)
 {
-    m_tab = static_cast<Tab>(std::clamp<int>(tab, Outputs, Details));
+    m_tab = static_cast<Tab>(std::clamp<int>(tab, Outputs, m_debugger.goesBackward() ? Explain : Details));
     m_current = 0;
     refresh();
 }
@@ -72,7 +78,14 @@ void Inspector::refresh()
 void Inspector::aim()
 {
     const auto id = value();
-    if (id == noValue || m_tab == Details) {
+    const auto* wave = m_debugger.wave();
+    if (wave != nullptr && id != noValue && m_tab < Details && wave->sums[id]) {
+        const bool isWeight = m_document.study()->graph().value(id).constant.has_value();
+        m_gradient.look({[sum = wave->sums[id]] { return sum.toData(); }, isWeight, isWeight ? QImage() : m_inputs.picture()});
+    } else {
+        m_gradient.clear();
+    }
+    if (id == noValue || m_tab >= Details) {
         m_probe.clear(m_tab == Weights ? "It has no weights." : m_tab == Inputs ? "It reads no other tensor." : "");
         return;
     }
@@ -87,6 +100,35 @@ void Inspector::aim()
         m_probe.look({[data = prepared->at(id).data] { return data; }, false, m_inputs.picture()});
     } else {
         m_probe.clear(whyMissing(study, snapshot.get(), id));
+    }
+}
+
+QString Inspector::gradientNote() const
+{
+    const auto* wave = m_debugger.wave();
+    const auto id = value();
+    if (wave == nullptr || id == noValue)
+        return {};
+    if (const auto* type = typeOf(*m_document.study(), m_debugger.record(), id); type != nullptr && !isFloating(type->dtype))
+        return toQt(fmt::format("No gradient: it is {}", nameOf(type->dtype)));
+    if (!wave->sums[id])
+        return wave->isComplete(id) ? "No gradient reaches it" : "No gradient yet";
+    return toQt(wave->isComplete(id) ? "Gradient" : fmt::format("Gradient, {} of {} so far", wave->record.arrived[id], wave->plan.uses[id]));
+}
+
+void Inspector::reveal(ValueId value, std::int64_t cell)
+{
+    if (m_selection.entry() == noEntry)
+        return;
+    const auto border = borderOf(*m_document.study(), m_selection.entry());
+    for (const auto& [tab, values] : {std::pair(Outputs, border.outputs), std::pair(Inputs, border.inputs), std::pair(Weights, border.weights)}) {
+        if (const auto found = std::ranges::find(values, value); found != values.end()) {
+            m_tab = tab;
+            m_current = static_cast<int>(found - values.begin());
+            refresh();
+            m_probe.reveal(cell);
+            return;
+        }
     }
 }
 

@@ -18,9 +18,11 @@ class Inspector : public QObject {
     Q_PROPERTY(QString tensorName READ tensorName NOTIFY changed)
     Q_PROPERTY(QVariantList details READ details NOTIFY changed)
     Q_PROPERTY(tensorscope::TensorProbe* probe READ probe CONSTANT)
+    Q_PROPERTY(tensorscope::TensorProbe* gradient READ gradient CONSTANT)
+    Q_PROPERTY(QString gradientNote READ gradientNote NOTIFY changed)
 
 public:
-    enum Tab : std::uint8_t { Outputs, Inputs, Weights, Details };
+    enum Tab : std::uint8_t { Outputs, Inputs, Weights, Details, Step, Explain };
     Q_ENUM(Tab)
 
     Inspector(Jobs& jobs, Document& document, InputList& inputs, Selection& selection, Debugger& debugger);
@@ -39,6 +41,12 @@ public:
     /// Of the selection, or else of the model: {title, rows: [{name, value}]}.
     QVariantList details() const;
     TensorProbe* probe() { return &m_probe; }
+    /// Of the probed tensor's gradient so far.
+    TensorProbe* gradient() { return &m_gradient; }
+    /// Says whether that is complete, or why there is none.
+    QString gradientNote() const;
+    /// Opens the tab that has one of the selection's tensors, at a cell.
+    void reveal(ValueId value, std::int64_t cell);
 
 Q_SIGNALS:
     void changed();
@@ -52,9 +60,11 @@ private:
     Selection& m_selection;
     Debugger& m_debugger;
     TensorProbe m_probe;
+    TensorProbe m_gradient;
     Tab m_tab = Outputs;
     std::vector<ValueId> m_values;
     int m_current = 0;
+    bool m_wentBackward = false;
 };
 
 } // namespace tensorscope

@@ -49,6 +49,11 @@ double LayerTable::figureOf(EntryId entry, Column column) const
     case Time:
     case Share:
         return facts.milliseconds;
+    case Backward:
+        return facts.backwardMilliseconds;
+    case Gradient:
+        // NaN would break the sorting.
+        return std::isnan(facts.of(Metric::Gradient)) ? HUGE_VAL : facts.of(Metric::Gradient);
     case Flops:
         return facts.flops;
     case Bytes:
@@ -82,6 +87,10 @@ std::string LayerTable::textOf(EntryId entry, Column column) const
         return facts[entry].layersDone > 0 && total > 0 ? shareText(figure / total) : "";
     case Bytes:
         return figure > 0 ? bytesText(figure) : "";
+    case Backward:
+        return facts[entry].stepsTaken > 0 ? timeText(figure) : "";
+    case Gradient:
+        return facts[entry].gradientNorm ? numberText(*facts[entry].gradientNorm) : "";
     case Place:
         return placeOf(m_debugger.snapshot().get(), shown.layer);
     default:

@@ -73,7 +73,7 @@ QVariant OutlineModel::data(const QModelIndex& index, int role) const
         return first != m_debugger.breakpoints().end() && *first < end;
     }
     case Troubled:
-        return facts.fails || facts.startsNonFinite;
+        return facts.isTroubled();
     default:
         return {};
     }

@@ -31,6 +31,8 @@ void RunSummary::describe(const Snapshot& snapshot)
         m_health = toQt(fmt::format(
             "First {} at {}", snapshot.facts[m_nonFiniteEntry].hasNan ? "NaN" : "∞", outline.path(m_nonFiniteEntry)));
     }
+    if (snapshot.wave)
+        describe(study, *snapshot.wave);
     if (record.failures.empty())
         return;
     const auto& first = record.failures.front();
@@ -38,6 +40,17 @@ void RunSummary::describe(const Snapshot& snapshot)
     if (record.failures.size() > 1)
         m_failure += toQt(fmt::format(" ({} failed in all)", plural(std::ssize(record.failures), "layer")));
     m_failedEntry = first.layer == noLayer ? noEntry : outline.entryOf(first.layer);
+}
+
+void RunSummary::describe(const Study& study, const Wave& wave)
+{
+    const auto& outline = *study.outline;
+    m_position = wave.next() != noLayer ? toQt("Backward, before " + outline.path(outline.entryOf(wave.next())))
+                                        : m_position + toQt(" · backward " + timeText(wave.record.milliseconds()));
+    if (const auto* step = wave.record.firstNonFinite()) {
+        m_nonFiniteEntry = outline.entryOf(step->layer);
+        m_health = toQt("First gradient that is not finite at " + outline.path(m_nonFiniteEntry));
+    }
 }
 
 } // namespace tensorscope

@@ -25,6 +25,7 @@ Q_SIGNALS:
 
 private:
     void describe(const Snapshot& snapshot);
+    void describe(const Study& study, const Wave& wave);
 
     QString m_position; ///< "Forward 0.21 ms", or where it is paused
     QString m_kept;

@@ -26,7 +26,56 @@ QVariantMap statistic(const char* name, const std::string& value, bool alarming 
 
 } // namespace
 
+QVariantMap legendOf(const ColourScale& scale)
+{
+    constexpr int stops = 257;
+    QImage ramp(stops, 1, QImage::Format_RGB32);
+    for (int i = 0; i < stops; ++i)
+        ramp.setPixel(i, 0, scale.colourAt(i / (stops - 1.0)));
+    return {{"low", toQt(numberText(scale.low()))}, {"high", toQt(numberText(scale.high()))}, {"ramp", ramp}};
+}
+
 TensorProbe::TensorProbe(Jobs& jobs, std::shared_ptr<Backend> host) : m_jobs(jobs), m_host(std::move(host)) {}
+
+void TensorProbe::lead(TensorProbe& follower)
+{
+    const auto guide = [this, &follower] { follower.imitate(*this); };
+    connect(this, &TensorProbe::changed, &follower, guide);
+    connect(&follower, &TensorProbe::loaded, this, guide);
+    connect(&follower, &TensorProbe::handled, this, [this, &follower] {
+        m_plane = follower.m_plane;
+        m_cell = follower.m_cell;
+        Q_EMIT changed();
+    });
+}
+
+void TensorProbe::imitate(const TensorProbe& leader)
+{
+    if (!m_sight || !leader.m_sight || m_shape != leader.m_shape)
+        return;
+    if (m_axes != leader.m_axes) {
+        rearrange(leader.m_axes);
+        return;
+    }
+    std::tie(m_sequence, m_order, m_plane, m_cell, m_sharedScale, m_overlay) =
+        std::tie(leader.m_sequence, leader.m_order, leader.m_plane, leader.m_cell, leader.m_sharedScale, leader.m_overlay);
+    Q_EMIT changed();
+}
+
+void TensorProbe::reveal(std::int64_t cell)
+{
+    m_cellToReveal = m_reading ? cell : -1;
+    if (m_reading || !m_sight || cell >= m_sight->exact.size())
+        return;
+    const auto index = m_sight->planes.indexOf(cell);
+    auto axes = m_axes;
+    for (int axis = 0; axis < std::ssize(index); ++axis)
+        axes.fixed[axis] = axes.shows(axis) ? axes.fixed[axis] : index[axis];
+    m_plane = axes.series == PlaneAxes::none ? -1 : static_cast<int>(index[axes.series]);
+    pick(cell);
+    if (axes != m_axes)
+        rearrange(axes);
+}
 
 void TensorProbe::look(Source source)
 {
@@ -53,6 +102,7 @@ void TensorProbe::clear(const QString& note)
 {
     m_jobs.drop(this);
     m_reading = false;
+    m_cellToReveal = -1;
     m_sight.reset();
     m_sequence.clear();
     m_note = note;
@@ -74,6 +124,8 @@ void TensorProbe::adopt(std::shared_ptr<const TensorSight> sight)
     m_note.clear();
     Q_EMIT changed();
     Q_EMIT loaded();
+    if (m_cellToReveal >= 0)
+        reveal(m_cellToReveal);
 }
 
 void TensorProbe::rearrange(const PlaneAxes& axes)
@@ -118,6 +170,7 @@ void TensorProbe::setPosition(int axis, int position)
 void TensorProbe::setPlane(int plane)
 {
     m_plane = plane >= 0 && plane < planeCount() ? plane : -1;
+    Q_EMIT handled();
     Q_EMIT changed();
 }
 
@@ -152,6 +205,7 @@ void TensorProbe::setOrder(int order)
 void TensorProbe::pick(std::int64_t cell)
 {
     m_cell = m_sight && cell < m_sight->exact.size() ? cell : -1;
+    Q_EMIT handled();
     Q_EMIT changed();
 }
 
@@ -198,14 +252,10 @@ QVariantList TensorProbe::axes() const
 
 QVariantMap TensorProbe::legend() const
 {
-    constexpr int stops = 257;
     const bool oneScale = m_sight && (m_sharedScale || plane() >= 0);
-    const auto scale = oneScale ? scaleOf(plane()) : m_sight ? m_sight->scale() : ColourScale();
-    QImage ramp(stops, 1, QImage::Format_RGB32);
-    for (int i = 0; i < stops; ++i)
-        ramp.setPixel(i, 0, scale.colourAt(i / (stops - 1.0)));
-    QVariantMap legend{{"low", oneScale ? toQt(numberText(scale.low())) : "own low"},
-        {"high", oneScale ? toQt(numberText(scale.high())) : "own high"}, {"ramp", ramp}};
+    auto legend = legendOf(oneScale ? scaleOf(plane()) : m_sight ? m_sight->scale() : ColourScale());
+    if (!oneScale)
+        legend.insert({{"low", "own low"}, {"high", "own high"}});
     if (m_sight && m_sight->statistics.nans > 0)
         legend["nan"] = QColor(ColourScale::nanColour);
     if (m_sight && m_sight->statistics.infinities > 0)

@@ -5,6 +5,9 @@
 
 namespace tensorscope {
 
+/// {low, high, ramp}, for Legend.qml.
+QVariantMap legendOf(const ColourScale& scale);
+
 /// One tensor as a person is looking at it: its axes, its order, the plane and the cell picked.
 /// Those stay as they are for the next tensor of the same shape.
 class TensorProbe : public QObject {
@@ -38,6 +41,8 @@ public:
 
     TensorProbe(Jobs& jobs, std::shared_ptr<Backend> host);
 
+    /// Keeps the axes, the order, the plane and the cell of a probe of the same shape in step with this one's.
+    void lead(TensorProbe& follower);
     void look(Source source);
     /// Shows a note in place of a tensor.
     void clear(const QString& note = {});
@@ -67,6 +72,8 @@ public:
     /// The row-major position of the cell that was picked, or -1.
     std::int64_t cell() const { return m_cell; }
     void pick(std::int64_t cell);
+    /// Picks a cell and shows its plane, once the tensor that is being read has come.
+    void reveal(std::int64_t cell);
     QString cellText() const;
     ColourScale scaleOf(std::int64_t plane) const { return m_sharedScale ? m_sight->scale() : m_sight->scale(plane); }
     bool canOverlay() const;
@@ -85,9 +92,12 @@ public:
 Q_SIGNALS:
     void changed();
     void loaded();
+    /// A plane or a cell has been chosen.
+    void handled();
 
 private:
     void rearrange(const PlaneAxes& axes);
+    void imitate(const TensorProbe& leader);
     void adopt(std::shared_ptr<const TensorSight> sight);
 
     Jobs& m_jobs;
@@ -101,6 +111,7 @@ private:
     PlaneOrder m_order = PlaneOrder::Index;
     int m_plane = -1;
     std::int64_t m_cell = -1;
+    std::int64_t m_cellToReveal = -1;
     bool m_sharedScale = true;
     bool m_overlay = false;
     bool m_reading = false;

@@ -53,7 +53,7 @@ void ForwardPass::restart()
     stop();
     if (!m_program)
         m_program = std::make_shared<Program>(m_setup.study->model, m_registry, m_setup.backend);
-    m_run = std::make_unique<Run>(m_program, upload(*m_setup.inputs, *m_setup.backend), RunOptions::inspect());
+    m_run = std::make_shared<Run>(m_program, upload(*m_setup.inputs, *m_setup.backend), RunOptions::inspect());
 }
 
 void ForwardPass::advance(const std::function<bool(EntryId, EntryId)>& pauses, Ticket& ticket)
@@ -142,24 +142,31 @@ void ForwardPass::drawThumbnails(const std::vector<Tensor>& tensors)
         m_thumbnails[wanted[i]] = drawThumbnail(arrays[i]);
 }
 
-std::shared_ptr<const Snapshot> ForwardPass::snapshot()
+std::shared_ptr<Run> ForwardPass::finish(Ticket& ticket)
 {
-    auto result = std::make_shared<Snapshot>(Snapshot{.setup = m_setup, .record = m_run->record()});
+    if (!m_run || isPaused())
+        run({}, ticket);
+    return m_run;
+}
+
+Snapshot ForwardPass::snapshot()
+{
+    Snapshot result{.setup = m_setup, .record = m_run->record()};
     const auto& graph = m_program->graph();
     std::set<const Buffer*> counted;
-    result->tensors.resize(graph.values.size());
+    result.tensors.resize(graph.values.size());
     for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
-        if (!result->record.values[id].type)
+        if (!result.record.values[id].type)
             continue;
-        const auto& tensor = result->tensors[id] = m_run->tensor(id);
+        const auto& tensor = result.tensors[id] = m_run->tensor(id);
         if (tensor && !tensor.buffer()->isConstant() && counted.insert(tensor.buffer().get()).second)
-            result->keptBytes += static_cast<double>(tensor.buffer()->byteCount());
+            result.keptBytes += static_cast<double>(tensor.buffer()->byteCount());
     }
-    drawThumbnails(result->tensors);
-    result->thumbnails = m_thumbnails;
-    result->facts = gatherFacts(*m_setup.study, &result->record);
-    result->next = m_run->next();
-    result->last = lastRun(result->record);
+    drawThumbnails(result.tensors);
+    result.thumbnails = m_thumbnails;
+    result.facts = gatherFacts(*m_setup.study, &result.record);
+    result.next = m_run->next();
+    result.last = lastRun(result.record);
     return result;
 }
 

@@ -29,7 +29,14 @@ public:
     void step(const Expansion& expansion, const std::set<EntryId>& breakpoints, Ticket& ticket);
     void stepBack(const Expansion& expansion);
 
-    std::shared_ptr<const Snapshot> snapshot();
+    /// Runs whatever is left, past any breakpoints, unless it is cancelled.
+    std::shared_ptr<Run> finish(Ticket& ticket);
+
+    Snapshot snapshot();
+    bool isStarted() const { return m_run != nullptr; }
+    const Setup& setup() const { return m_setup; }
+    const std::shared_ptr<const Registry>& registry() const { return m_registry; }
+    const std::shared_ptr<Program>& program() const { return m_program; }
 
 private:
     const Outline& outline() const { return *m_setup.study->outline; }
@@ -42,7 +49,7 @@ private:
     std::shared_ptr<const Registry> m_registry;
     Setup m_setup;
     std::shared_ptr<Program> m_program;
-    std::unique_ptr<Run> m_run;
+    std::shared_ptr<Run> m_run;
     std::vector<QImage> m_thumbnails;
     bool m_warm = false;
 };

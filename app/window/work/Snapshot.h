@@ -24,6 +24,7 @@ struct Snapshot {
     LayerId next = noLayer; ///< where it is paused; noLayer at the end
     LayerId last = noLayer; ///< the latest layer that ran or failed
     double keptBytes = 0;
+    std::shared_ptr<const Wave> wave; ///< the backward pass, if one has started
 };
 
 /// A part of a snapshot that keeps the whole alive; null without one.

@@ -1,0 +1,103 @@
+#include "app/window/items/FlowItem.h"
+
+#include "app/session/Figures.h"
+#include "app/session/Strings.h"
+
+#include <QPainter>
+
+namespace tensorscope {
+
+void FlowItem::attach()
+{
+    connect(workbench().debugger(), &Debugger::changed, this, &FlowItem::refresh);
+    connect(workbench().selection(), &Selection::changed, this, &FlowItem::refresh);
+}
+
+QRectF FlowItem::plot() const
+{
+    return boundingRect().adjusted(42, 7, 0, -24);
+}
+
+const Facts& FlowItem::factsOf(int step) const
+{
+    return (*workbench().debugger()->facts())[outline().entryOf(wave()->plan.layers[step])];
+}
+
+int FlowItem::stepAt(QPointF place) const
+{
+    const auto length = wave()->length();
+    return std::clamp(static_cast<int>((plot().right() - place.x()) / plot().width() * length), 0, length - 1);
+}
+
+void FlowItem::paintScale(QPainter& painter) const
+{
+    const auto area = plot();
+    const auto decades = wave()->highestPower - wave()->lowestPower;
+    painter.setFont(figureFont(10));
+    painter.setPen(colours().muted);
+    const auto stride = 1 + static_cast<int>(decades * 14 / std::max(area.height(), 1.0));
+    for (auto power = wave()->lowestPower; power <= wave()->highestPower; power += stride) {
+        const auto y = std::round(area.bottom() - area.height() * (power - wave()->lowestPower) / decades);
+        painter.fillRect(QRectF(area.left(), y, area.width(), 1), colours().line);
+        const auto words = std::abs(power) < 3 ? QString::number(std::pow(10.0, power)) : QString("1e%1").arg(power);
+        painter.drawText(QRectF(0, y - 7, area.left() - 6, 14), Qt::AlignRight | Qt::AlignVCenter, words);
+    }
+}
+
+void FlowItem::paint(QPainter* painter)
+{
+    if (wave() == nullptr || wave()->length() == 0 || plot().isEmpty())
+        return;
+    paintScale(*painter);
+    const auto area = plot();
+    const auto pitch = area.width() / wave()->length();
+    const auto gap = std::min(10.0, pitch > 3 ? pitch / 6 : 0);
+    painter->setRenderHint(QPainter::Antialiasing);
+    painter->setFont(textFont(11));
+    for (int step = 0; step < wave()->length(); ++step) {
+        const auto entry = outline().entryOf(wave()->plan.layers[step]);
+        const auto norm = factsOf(step).gradientNorm;
+        const auto selection = workbench().selection()->entry();
+        const bool selected = selection != noEntry && outline().contains(selection, entry);
+        const auto tall = std::max(2.0, norm ? area.height() * wave()->shareOf(*norm) : 0);
+        const QRectF bar(area.right() - (step + 1) * pitch + gap / 2, area.bottom() - tall, std::max(pitch - gap, 0.6), tall);
+        painter->setPen(Qt::NoPen);
+        painter->setBrush(!norm ? colours().line : !std::isfinite(*norm) ? colours().red : withAlpha(colours().orange, selected ? 1 : 0.55));
+        painter->drawRoundedRect(bar, std::min(3.0, pitch / 6), std::min(3.0, pitch / 6));
+        if (pitch > 34) {
+            const auto label = norm && !std::isfinite(*norm) ? toQt(numberText(*norm)) : toQt(outline()[entry].label);
+            painter->setPen(selected ? colours().text : colours().muted);
+            painter->drawText(QRectF(bar.x() - gap / 2, area.bottom() + 3, pitch, 16), Qt::AlignCenter | Qt::TextSingleLine,
+                painter->fontMetrics().elidedText(label, Qt::ElideRight, static_cast<int>(pitch) - 2));
+        }
+    }
+    if (pitch <= 34) {
+        const QRectF line(area.left(), area.bottom() + 3, area.width(), 16);
+        painter->setPen(colours().muted);
+        painter->drawText(line, Qt::AlignLeft | Qt::AlignVCenter, "input");
+        painter->drawText(line, Qt::AlignRight | Qt::AlignVCenter, "L");
+    }
+}
+
+QString FlowItem::hover(std::optional<QPointF> place)
+{
+    if (!place || wave() == nullptr || wave()->length() == 0 || place->x() < plot().left())
+        return {};
+    const auto step = stepAt(*place);
+    const auto norm = factsOf(step).gradientNorm;
+    return toQt(outline().path(outline().entryOf(wave()->plan.layers[step])) + (norm ? " · ‖∇‖ " + numberText(*norm) : " · not reached"));
+}
+
+void FlowItem::click(QPointF place, Qt::MouseButton /*button*/)
+{
+    if (wave() != nullptr && wave()->length() > 0)
+        workbench().selection()->select(outline().entryOf(wave()->plan.layers[stepAt(place)]));
+}
+
+void FlowItem::drag(QPointF place, QPointF /*moved*/)
+{
+    if (wave() != nullptr && wave()->length() > 0)
+        workbench().debugger()->seek(stepAt(place) + 1);
+}
+
+} // namespace tensorscope

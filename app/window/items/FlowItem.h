@@ -1,0 +1,31 @@
+#pragma once
+
+#include "app/window/items/Drawing.h"
+
+namespace tensorscope {
+
+/// The norm of each layer's gradient by depth, on a logarithmic scale. A click selects, and dragging scrubs.
+class FlowItem : public tensorscope::Drawing {
+    Q_OBJECT
+    QML_ELEMENT
+
+public:
+    void paint(QPainter* painter) override;
+
+protected:
+    void attach() override;
+    QString hover(std::optional<QPointF> place) override;
+    void click(QPointF place, Qt::MouseButton button) override;
+    void drag(QPointF place, QPointF moved) override;
+
+private:
+    const Wave* wave() const { return workbench().debugger()->wave(); }
+    const Outline& outline() const { return *workbench().document()->study()->outline; }
+    const Facts& factsOf(int step) const;
+    QRectF plot() const;
+    /// The step whose bar is at a place, or the nearest.
+    int stepAt(QPointF place) const;
+    void paintScale(QPainter& painter) const;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "app/window/state/Inspector.h"
+
+namespace tensorscope {
+
+/// The card of the selected layer's backward step, and the walk through its primitives. The keys for stepping come
+/// here, as inside a layer they move the card and not the pass.
+class CardState : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(bool ready READ isReady NOTIFY changed)
+    Q_PROPERTY(bool taken READ isTaken NOTIFY changed)
+    Q_PROPERTY(QString position READ position NOTIFY changed)
+    Q_PROPERTY(QVariantMap rule READ rule NOTIFY changed)
+    Q_PROPERTY(QVariantList sections READ sections NOTIFY changed)
+    Q_PROPERTY(QStringList primitives READ primitives NOTIFY changed)
+    Q_PROPERTY(int primitive READ primitive WRITE setPrimitive NOTIFY changed)
+    Q_PROPERTY(int channel READ channel WRITE setChannel NOTIFY changed)
+    Q_PROPERTY(int channels READ channels NOTIFY changed)
+
+public:
+    CardState(Jobs& jobs, Document& document, Selection& selection, Folding& folding, Debugger& debugger);
+
+    Q_INVOKABLE void step();
+    Q_INVOKABLE void stepBack();
+    /// Opens the selected group, or goes to the first or the next of the layer's primitives.
+    Q_INVOKABLE void stepInto();
+
+    bool isReady() const { return m_card.has_value(); }
+    bool isTaken() const { return m_card && m_card->taken; }
+    /// Null if there is no such tile.
+    const Tile* tile(int section, int index) const;
+    /// "backward step 5 of 10 · 0.06 ms".
+    QString position() const;
+    /// {forward, backward: [{gradient, equals}], words}, in a formula's notation.
+    QVariantMap rule() const;
+    /// {title, text, tiles: [{symbol, caption, joint}], shares: [{from, figure, arrived}]}.
+    QVariantList sections() const;
+    QStringList primitives() const;
+    /// -1 for the whole layer.
+    int primitive() const { return m_card ? m_card->primitive : -1; }
+    void setPrimitive(int primitive);
+    int channel() const { return m_card ? static_cast<int>(m_card->channel) : 0; }
+    void setChannel(int channel);
+    int channels() const { return m_card ? static_cast<int>(m_card->channels) : 1; }
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    /// The selection's latest step or, if none has been taken, its first.
+    LayerId layerToShow() const;
+    bool hasNextPrimitive() const { return m_card && m_primitive + 1 < std::ssize(m_card->primitives); }
+    void refresh();
+
+    Jobs& m_jobs;
+    Document& m_document;
+    Selection& m_selection;
+    Folding& m_folding;
+    Debugger& m_debugger;
+    std::optional<Card> m_card;
+    // What has been asked for.
+    LayerId m_layer = noLayer;
+    int m_primitive = -1;
+    int m_channel = -1;
+};
+
+} // namespace tensorscope

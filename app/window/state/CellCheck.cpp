@@ -1,0 +1,67 @@
+#include "app/window/state/CellCheck.h"
+
+#include "app/session/Figures.h"
+#include "app/session/Strings.h"
+
+namespace tensorscope {
+
+CellCheck::CellCheck(Jobs& jobs, Document& document, Debugger& debugger, Inspector& inspector)
+    : m_jobs(jobs), m_document(document), m_debugger(debugger), m_inspector(inspector)
+{
+    connect(&inspector, &Inspector::changed, this, &CellCheck::changed);
+    connect(inspector.gradient(), &TensorProbe::changed, this, [this] {
+        const auto& probe = *m_inspector.gradient();
+        if (!probe.isReady() || m_checked != std::pair(probe.sight()->exact.bytes().data(), probe.cell())) {
+            m_jobs.drop(this);
+            m_checked = {};
+            m_verdict = m_figures = QString();
+        }
+        Q_EMIT changed();
+    });
+}
+
+bool CellCheck::isPossible() const
+{
+    const auto* wave = m_debugger.wave();
+    const auto value = m_inspector.value();
+    return wave != nullptr && value != noValue && wave->sums[value] && wave->isComplete(value);
+}
+
+void CellCheck::run()
+{
+    if (m_inspector.tab() >= Inspector::Details && isPossible()) {
+        m_inspector.setTab(Inspector::Outputs);
+        connect(m_inspector.gradient(), &TensorProbe::loaded, this, [this] {
+            if (m_inspector.tab() == Inspector::Outputs)
+                run();
+        }, static_cast<Qt::ConnectionType>(Qt::SingleShotConnection | Qt::QueuedConnection));
+        return;
+    }
+    if (!isPossible() || !m_inspector.gradient()->isReady())
+        return;
+    auto& probe = *m_inspector.gradient();
+    if (probe.cell() < 0) {
+        const auto values = probe.sight()->floats.values<float>();
+        probe.reveal(std::ranges::max_element(values, {}, [](float value) { return std::abs(value); }) - values.begin());
+    }
+    m_checked = {probe.sight()->exact.bytes().data(), probe.cell()};
+    m_jobs.replace({Jobs::Lane::Engine, this, "Checking the gradient"},
+        [passes = m_debugger.passes(), value = m_inspector.value(), cell = probe.cell(), cpu = m_document.scratch()](Ticket&) {
+            return passes->backward.check(value, cell, cpu);
+        },
+        [this](const Slope& slope) { show(slope); });
+}
+
+void CellCheck::show(const Slope& slope)
+{
+    constexpr std::array verdicts{"The finite difference agrees.", "L has a kink here, and so no one slope.",
+        "The gradient or the slope is not finite.", "The finite difference disagrees."};
+    m_verdict = verdicts[static_cast<std::size_t>(slope.verdict)];
+    m_agrees = slope.verdict == Slope::Verdict::Agrees;
+    m_figures = toQt(fmt::format("gradient {} · ", numberText(slope.computed, 6))
+        + (slope.verdict == Slope::Verdict::Kink ? fmt::format("left {}, right {}", numberText(slope.left, 4), numberText(slope.right, 4))
+                                                 : "slope " + numberText(slope.central(), 6)));
+    Q_EMIT changed();
+}
+
+} // namespace tensorscope

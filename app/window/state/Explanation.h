@@ -1,0 +1,58 @@
+#pragma once
+
+#include "app/window/state/Inspector.h"
+#include "core/backward/Attribution.h"
+
+namespace tensorscope {
+
+/// The attribution of the backward pass's objective. It is computed while the inspector's Explain tab is open.
+class Explanation : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(int method READ method WRITE setMethod NOTIFY changed)
+    Q_PROPERTY(bool ready READ isReady NOTIFY changed)
+    Q_PROPERTY(QVariant picture READ picture NOTIFY changed)
+    Q_PROPERTY(QVariantList tokens READ tokens NOTIFY changed)
+    Q_PROPERTY(QVariantMap legend READ legend NOTIFY changed)
+    Q_PROPERTY(QString note MEMBER m_note NOTIFY changed)
+
+public:
+    Explanation(Jobs& jobs, Debugger& debugger, Inspector& inspector);
+
+    /// A position in AttributionMethod.
+    int method() const { return static_cast<int>(m_method); }
+    void setMethod(int method);
+    /// Grad-CAM at the inspected tensor.
+    Q_INVOKABLE void gradCamHere();
+    /// Saves the values as .npy or the picture as PNG, by the extension.
+    Q_INVOKABLE void save(const QString& file);
+
+    bool isReady() const { return m_result.has_value(); }
+    const std::optional<Attribution>& result() const { return m_result; }
+    QVariant picture() const { return m_picture; }
+    /// {token, figure, colour, ink}; empty unless the input is tokens.
+    QVariantList tokens() const;
+    /// As TensorProbe's.
+    QVariantMap legend() const;
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    void refresh();
+    void show(const Attribution& result, const QImage& picture);
+
+    Jobs& m_jobs;
+    Debugger& m_debugger;
+    Inspector& m_inspector;
+    AttributionMethod m_method = AttributionMethod::Saliency;
+    ValueId m_value = noValue;
+    /// What the result, or the job under way, is for.
+    Setup m_setup;
+    std::shared_ptr<const Objective> m_objective;
+    std::optional<Attribution> m_result;
+    QImage m_picture;
+    QString m_note;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,129 @@
+#include "app/window/work/BackwardPass.h"
+
+#include "app/media/Heatmap.h"
+#include "app/window/work/Jobs.h"
+#include "core/debug/Thumbnail.h"
+
+namespace tensorscope {
+
+void BackwardPass::stop()
+{
+    m_pass.reset();
+    m_run.reset();
+    m_check.reset();
+    m_drawn.clear();
+    m_thumbnails.clear();
+}
+
+void BackwardPass::start(Target target, Ticket& ticket)
+{
+    const auto& model = m_forward.setup().study->model;
+    if (!target)
+        target = m_targetsModel.lock() == model ? m_target : usualObjective;
+    const auto run = m_forward.finish(ticket);
+    if (!run->finished())
+        return;
+    auto objective = target(*run);
+    auto pass = std::make_unique<BackwardRun>(*run, objective, BackwardOptions{inputsAndWeights(*run, false), true, true, true});
+    m_objectiveValue = objective.valueIn(*run);
+    stop();
+    m_target = std::move(target);
+    m_targetsModel = model;
+    m_objective = std::make_shared<Objective>(std::move(objective));
+    m_run = run;
+    m_pass = std::move(pass);
+}
+
+void BackwardPass::advance(const std::function<bool(EntryId, EntryId)>& pauses, Ticket& ticket)
+{
+    while (isPaused()) {
+        const auto taken = outline().entryOf(m_pass->next());
+        m_pass->step();
+        ticket.report(static_cast<double>(position()) / static_cast<double>(m_pass->plan().layers.size()));
+        if (isPaused() && (ticket.cancelled() || pauses(taken, outline().entryOf(m_pass->next()))))
+            return;
+    }
+}
+
+void BackwardPass::run(const std::set<EntryId>& breakpoints, Ticket& ticket, bool mayPauseAtOnce)
+{
+    const auto pauses = [&](EntryId from, EntryId to) { return entersBreakpoint(outline(), breakpoints, from, to); };
+    if (isPaused() && !(mayPauseAtOnce && pauses(noEntry, outline().entryOf(m_pass->next()))))
+        advance(pauses, ticket);
+}
+
+void BackwardPass::step(const Expansion& expansion, const std::set<EntryId>& breakpoints, Ticket& ticket)
+{
+    if (!isPaused())
+        return;
+    const auto box = visibleEntry(outline(), expansion, outline().entryOf(m_pass->next()));
+    advance([&](EntryId from, EntryId to) { return !outline().contains(box, to) || entersBreakpoint(outline(), breakpoints, from, to); }, ticket);
+}
+
+void BackwardPass::stepBack(const Expansion& expansion)
+{
+    if (position() == 0)
+        return;
+    const auto latest = [&] { return outline().entryOf(m_pass->plan().layers[position() - 1]); };
+    const auto box = visibleEntry(outline(), expansion, latest());
+    while (position() > 0 && outline().contains(box, latest()))
+        m_pass->stepBack();
+}
+
+void BackwardPass::seek(std::size_t position, Ticket& ticket)
+{
+    while (this->position() > position)
+        m_pass->stepBack();
+    if (this->position() < position)
+        advance([&](EntryId, EntryId) { return this->position() == position; }, ticket);
+}
+
+void BackwardPass::describeIn(Snapshot& snapshot)
+{
+    if (!m_pass)
+        return;
+    const auto wave = std::make_shared<const Wave>(*m_pass, m_objective, m_objectiveValue);
+    m_drawn.resize(wave->sums.size());
+    m_thumbnails.resize(wave->sums.size());
+    std::vector<ValueId> wanted;
+    std::vector<Tensor> small;
+    for (ValueId id = 0; id < std::ssize(m_drawn); ++id) {
+        const auto& sum = wave->sums[id];
+        if (std::exchange(m_drawn[id], sum).buffer() == sum.buffer())
+            continue;
+        m_thumbnails[id] = {};
+        if (sum && sum.size() > 0 && !m_pass->graph().value(id).constant) {
+            wanted.push_back(id);
+            small.push_back(thumbnail(sum));
+        }
+    }
+    const auto arrays = toData(small);
+    for (std::size_t i = 0; i < wanted.size(); ++i)
+        m_thumbnails[wanted[i]] = drawThumbnail(arrays[i]);
+    for (std::size_t id = 0; id < m_thumbnails.size(); ++id) {
+        if (!m_thumbnails[id].isNull())
+            snapshot.thumbnails[id] = m_thumbnails[id];
+    }
+    snapshot.wave = wave;
+    addBackwardFacts(snapshot.facts, *snapshot.setup.study, *wave);
+}
+
+std::optional<Card> BackwardPass::card(LayerId layer, int primitive, std::int64_t channel)
+{
+    if (!m_pass || layer >= std::ssize(m_pass->plan().stepOf) || m_pass->plan().stepOf[layer] < 0)
+        return std::nullopt;
+    return cardOf(*m_forward.setup().study, *m_run, *m_pass, layer, primitive, channel);
+}
+
+Slope BackwardPass::check(ValueId value, std::int64_t position, const std::shared_ptr<Backend>& cpu)
+{
+    if (!m_pass)
+        fail("the backward pass has ended");
+    const auto& setup = m_forward.setup();
+    if (!m_check)
+        m_check = std::make_unique<SlopeCheck>(*setup.study->model, m_forward.registry(), cpu, upload(*setup.inputs, *cpu), *m_objective);
+    const auto whole = m_pass->record().gradients[value].value_or(Statistics());
+    return m_check->at(value, position, m_pass->gradient(value).toData().at(position), std::max(-whole.minimum, whole.maximum));
+}
+
+} // namespace tensorscope

@@ -1,0 +1,45 @@
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+// What can be done with the picked cell or channel: differentiate it, or check its gradient.
+ColumnLayout {
+    id: cell
+
+    required property Actions actions
+    readonly property TensorProbe probe: Workbench.inspector.probe
+
+    Layout.fillHeight: false
+    spacing: 4
+
+    RowLayout {
+        spacing: 4
+
+        Button {
+            action: cell.actions.differentiate
+            glyph: "play-back"
+            glyphColour: Theme.orange
+            label: cell.probe.cellText ? "From this cell" : "From the mean"
+            visible: Workbench.inspector.tab !== Inspector.Weights
+        }
+        Button {
+            action: cell.actions.check
+            objectName: "check"
+            visible: Workbench.inspector.gradient.ready
+        }
+    }
+    Label {
+        Layout.fillWidth: true
+        color: Workbench.check.agrees ? Theme.green : Theme.red
+        objectName: "verdict"
+        text: Workbench.check.verdict
+        visible: text !== ""
+    }
+    Figure {
+        Layout.fillWidth: true
+        font.pixelSize: Theme.smallSize
+        text: Workbench.check.figures
+        visible: text !== ""
+    }
+}

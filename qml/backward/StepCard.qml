@@ -1,0 +1,93 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import QtQuick.Templates as T
+import Tensorscope.App
+import Tensorscope.Views
+
+// One backward step: its rule, what came in, and what went out.
+ColumnLayout {
+    id: card
+
+    required property Actions actions
+    readonly property bool inside: Workbench.card.primitive >= 0
+
+    spacing: Theme.gap
+
+    RowLayout {
+        spacing: 2
+        visible: card.inside
+
+        IconButton {
+            glyph: "collapse"
+            text: "Back to the whole layer"
+            onClicked: Workbench.card.primitive = -1
+        }
+        Picker {
+            Layout.fillWidth: true
+            choices: Workbench.card.primitives.map(name => ({title: name}))
+            current: Workbench.card.primitive
+            objectName: "primitive"
+            prefix: `Primitive ${current + 1} of ${choices.length}`
+            onPicked: index => Workbench.card.primitive = index
+        }
+    }
+    Flickable {
+        id: page
+
+        Layout.fillHeight: true
+        Layout.fillWidth: true
+        Layout.rightMargin: -10
+        activeFocusOnTab: true
+        boundsBehavior: Flickable.StopAtBounds
+        clip: true
+        contentHeight: content.height
+        objectName: "card"
+        Keys.onDownPressed: bar.increase()
+        Keys.onUpPressed: bar.decrease()
+
+        T.ScrollBar.vertical: ScrollBar {
+            id: bar
+        }
+
+        Column {
+            id: content
+
+            width: page.width - 10
+            spacing: 12
+
+            RuleBox {
+                width: content.width
+            }
+            Repeater {
+                model: Workbench.card.sections
+
+                delegate: CardSection {
+                    width: content.width
+                }
+            }
+        }
+    }
+    RowLayout {
+        spacing: 4
+
+        Stepper {
+            maximum: Workbench.card.channels - 1
+            name: "Channel"
+            value: Workbench.card.channel
+            visible: maximum > 0
+            onPicked: channel => Workbench.card.channel = channel
+        }
+        Item {
+            Layout.fillWidth: true
+        }
+        Button {
+            action: card.actions.check
+            label: "Check"
+        }
+        Button {
+            action: card.actions.gradCam
+        }
+    }
+}
