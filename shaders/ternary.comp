@@ -12,7 +12,7 @@ layout(push_constant) uniform Parameters
 };
 
 // TernaryOp, in its order.
-const uint Select = 0, MultiplyAdd = 1, Clamp = 2;
+const uint Select = 0, MultiplyAdd = 1, Clamp = 2, Gate = 3;
 
 void main()
 {
@@ -27,5 +27,6 @@ void main()
     const Value a = load(resultType, first, offsets.x);
     const Value b = load(resultType, second, offsets.y);
     const Value c = load(resultType, third, offsets.z);
-    store(resultType, result, int(threadIndex()), op == MultiplyAdd ? a * b + c : minimum(maximum(a, b), c));
+    const Value y = op == MultiplyAdd ? a * b + c : op == Clamp ? minimum(maximum(a, b), c) : b <= c ? Value(0) : a;
+    store(resultType, result, int(threadIndex()), y);
 }

@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
 """Compares the gradients of tensorscope-cli with PyTorch's, and its attributions with Captum's.
 
-A gradient agrees if it is within 1e-3 of its largest value, or within PyTorch's own float32 error against float64
-where that is larger. Exits 1 if one does not, and 2 if a model could not be run.
+Each model is compared twice. First PyTorch runs by itself, and gradients are counted that lie within 1e-3 of their
+largest value, or within PyTorch's own float32 error against float64. Then PyTorch runs in float64 and takes
+Tensorscope's choice at every ReLU and max pool, which takes out the luck of rounding: now each gradient must be within
+1e-3, unless it is exactly zero and so has no scale. Exits 1 if one is not, and 2 if a model could not be run.
 """
 
 import argparse
@@ -21,6 +23,10 @@ from gradient_subjects import Subject
 TOLERANCE = 1e-3
 
 
+def distance(a: np.ndarray, b: np.ndarray | float) -> float:
+    return float(np.abs(a - b).max())
+
+
 def input_arguments(given: Subject, folder: Path) -> list[str | Path]:
     np.savez(folder / "inputs.npz", **{name: x.numpy() for name, x in given.inputs.items()})
     return [given.file, "--input", folder / "inputs.npz"]
@@ -34,34 +40,39 @@ def gradients_agree(engine: Engine, given: Subject, folder: Path) -> bool:
     ours = np.load(folder / "ours.npz")
     single = gradient_subjects.gradients(given, seed)
     double = gradient_subjects.gradients(given, seed, torch.float64)
-    worst, coarse, wrong = 0.0, 0, 0
-    for name, exact in double.items():
-        largest = np.abs(exact).max()
-        error = min(np.abs(ours[name] - reference).max() for reference in (single[name], exact))
-        own_error = np.abs(single[name] - exact).max()
-        if error <= TOLERANCE * largest:
-            worst = max(worst, error / (largest or 1))
-        elif error <= own_error:
-            coarse += 1
-        else:
-            wrong += 1
-            print(f"  {name}: off by {error:.1e} of {largest:.1e}; PyTorch's float32 by {own_error:.1e}")
-    close = len(double) - coarse - wrong
-    print(f"  {close} gradients within {worst:.1e}, {coarse} within PyTorch's own error, {wrong} beyond")
-    return wrong == 0
+    errors = {name: min(distance(ours[name], single[name]), distance(ours[name], double[name])) for name in double}
+    close = {name for name in double if errors[name] <= TOLERANCE * distance(double[name], 0)}
+    coarse = {name for name in double if errors[name] <= distance(single[name], double[name])} - close
+    print(f"  of {len(double)} gradients, {len(close)} are within 1e-3 and {len(coarse)} within PyTorch's own error")
+
+    engine.call("run", *input_arguments(given, folder), "--keep", "all", "--out", folder / "tensors.npz")
+    with gradient_subjects.deciding_as(given, np.load(folder / "tensors.npz")):
+        exact = gradient_subjects.gradients(given, seed, torch.float64)
+    # A key's bias has a gradient of zero, of which float64 leaves far less than float32.
+    zeros = [name for name in exact if 0 < distance(exact[name], 0) < 1e-6 * distance(single[name], 0)]
+    worst = max(distance(ours[name], g) / (distance(g, 0) or 1) for name, g in exact.items() if name not in zeros)
+    print(f"  with the same choices, the greatest error is {worst:.1e}")
+    if zeros:
+        noise = [max(distance(side[name], 0) for name in zeros) for side in (ours, single)]
+        print(f"  {len(zeros)} are exactly zero: rounding leaves up to {noise[0]:.1e}, and {noise[1]:.1e} in PyTorch")
+    return worst <= TOLERANCE
 
 
 def attributions_agree(engine: Engine, given: Subject, layer: torch.nn.Module, folder: Path) -> bool:
     index = int(given.network(given.inputs["image"]).argmax())
     arguments = [*input_arguments(given, folder), "--of", f"{given.output}[0,{index}]", "--out", folder / "ours.npy"]
-    errors = []
-    for method, wanted in gradient_subjects.attributions(given, index, layer).items():
+    agrees = True
+    double = gradient_subjects.attributions(given, index, layer, torch.float64)
+    for method, single in gradient_subjects.attributions(given, index, layer).items():
         engine.call("explain", *arguments, "--method", method, "--samples", "50")
-        errors.append(np.abs(np.load(folder / "ours.npy") - wanted).max() / np.abs(wanted).max())
-        print(f"  {method}: error {errors[-1]:.1e}")
+        largest = distance(single, 0) or 1
+        error = min(distance(np.load(folder / "ours.npy"), wanted) for wanted in (single, double[method])) / largest
+        own_error = distance(single, double[method]) / largest
+        print(f"  {method}: error {error:.1e}; Captum's float32 against float64 {own_error:.1e}")
+        agrees = agrees and error <= max(TOLERANCE, own_error)
     report = engine.call("explain", *arguments, "--method", "integrated")
     print(f"  {report['samples']} points add up to {report['sum']:.4f}; the output changes by {report['change']:.4f}")
-    return bool(max(errors) <= TOLERANCE and abs(report["sum"] / report["change"] - 1) <= 0.01)
+    return bool(agrees and abs(report["sum"] / report["change"] - 1) <= 0.01)
 
 
 def time_backward(engine: Engine, given: Subject, folder: Path) -> None:
@@ -92,7 +103,7 @@ def main() -> int:
         for name in arguments.names or names:
             print(name, flush=True)
             given = gradient_subjects.subject(name, arguments.keep or folder, not arguments.random)
-            last_features = {"resnet18": "layer4", "fashion-cnn": "pool.relu"}.get(name)
+            last_features = {"resnet18": "layer4", "fashion-cnn": "block.relu"}.get(name)
             try:
                 verdicts.append(gradients_agree(engine, given, folder))
                 if arguments.captum and last_features:

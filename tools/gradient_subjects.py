@@ -1,5 +1,8 @@
 """PyTorch networks with their ONNX files, for comparing gradients."""
 
+import itertools
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +37,7 @@ class UNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.down1 = self.block(3, 16)
+        self.shrink = nn.MaxPool2d(2)
         self.down2 = self.block(16, 32)
         self.bottom = self.block(32, 64, dilation=2)
         self.spread = nn.ConvTranspose2d(64, 32, 2, stride=2)
@@ -49,7 +53,7 @@ class UNet(nn.Module):
 
     def forward(self, image: Tensor) -> Tensor:
         fine = self.down1(image)
-        middle = self.down2(nn.functional.max_pool2d(fine, 2))
+        middle = self.down2(self.shrink(fine))
         coarse = self.bottom(nn.functional.avg_pool2d(middle, 2))
         up = self.up2(torch.cat([middle, self.spread(coarse)], 1))
         return self.head(self.up1(torch.cat([fine, nn.functional.interpolate(up, scale_factor=2, mode="bilinear")], 1)))
@@ -84,7 +88,7 @@ def subject(name: str, folder: Path, pretrained: bool) -> Subject:
         export_models.randomise(network)
     file = folder / f"{name}.onnx"
     onnx_export.save(onnx_export.export(network, inputs, ["output"], fold=False), file, {})
-    return Subject(network, file, inputs, "output")
+    return Subject(network.eval(), file, inputs, "output")
 
 
 def first_output(network: nn.Module, *inputs: Tensor) -> Tensor:
@@ -103,14 +107,43 @@ def gradients(given: Subject, seed: Tensor, dtype: torch.dtype = torch.float32) 
     return {key: (g.T if key in given.transposed else g).numpy() for key, g in zip(leaves, found, strict=True)}
 
 
-def attributions(given: Subject, index: int, layer: nn.Module) -> dict[str, np.ndarray]:
+@contextmanager
+def deciding_as(given: Subject, tensors: Mapping[str, np.ndarray]) -> Iterator[None]:
+    """Makes every ReLU, ReLU6 and max pool of the network choose as it did in another run, whose tensors are given.
+
+    Where an input lies within rounding of a threshold or a tie, two correct runs choose differently, and their
+    gradients then differ by far more than rounding.
+    """
+    nodes = [node for node in onnx.load(given.file).graph.node if node.op_type in ("Relu", "Clip", "MaxPool")]
+    turns = itertools.cycle(nodes)
+
+    def replay(module: nn.Module, inputs: tuple[Tensor], _output: Tensor) -> Tensor:
+        node = next(turns)
+        if isinstance(module, nn.MaxPool2d):
+            window = (module.kernel_size, module.stride, module.padding)
+            _, places = nn.functional.max_pool2d(torch.tensor(tensors[node.input[0]]), *window, return_indices=True)
+            return inputs[0].flatten(2).gather(2, places.flatten(2)).view_as(places)
+        theirs = torch.tensor(tensors[node.output[0]]).to(inputs[0].dtype)
+        return torch.where((theirs > 0) & (theirs < (6 if node.op_type == "Clip" else torch.inf)), inputs[0], theirs)
+
+    with ExitStack() as hooks:
+        for module in given.network.modules():
+            if isinstance(module, nn.ReLU | nn.ReLU6 | nn.MaxPool2d):
+                module.inplace = False
+                hooks.enter_context(module.register_forward_hook(replay))
+        yield
+
+
+def attributions(given: Subject, index: int, layer: nn.Module, dtype: torch.dtype = torch.float32) -> dict[str, np.ndarray]:
     """Captum's, for one class of a classifier, with Grad-CAM at a layer."""
     from captum import attr  # noqa: PLC0415 - the gradients alone do not need it
 
-    image = given.inputs["image"].clone().requires_grad_()
+    image = given.inputs["image"].to(dtype).clone().requires_grad_()
+    given.network.to(dtype)
     found = {
         "saliency": attr.Saliency(given.network).attribute(image, target=index),
         "integrated": attr.IntegratedGradients(given.network).attribute(image, target=index, internal_batch_size=1),
         "gradcam": attr.LayerGradCam(given.network, layer).attribute(image, target=index, relu_attributions=True),
     }
+    given.network.float()
     return {name: values.detach().float().numpy() for name, values in found.items()}

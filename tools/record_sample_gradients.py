@@ -18,7 +18,7 @@ def main() -> None:
             seed[0, 9] = 1
         np.savez_compressed(folder / f"{name}.gradients.npz", **gradient_subjects.gradients(given, seed))
     cnn = gradient_subjects.sample("fashion-cnn")
-    attributions = gradient_subjects.attributions(cnn, 9, cnn.network.pool.relu)
+    attributions = gradient_subjects.attributions(cnn, 9, cnn.network.block.relu)
     np.savez_compressed(folder / "fashion-cnn.attributions.npz", **attributions)
 
 

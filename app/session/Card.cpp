@@ -20,7 +20,9 @@ Tile tileOf(const Tensor& tensor, std::int64_t channel, bool isFilterBank)
     Tile tile{.plane = Data(DType::Float64, {0, 0}), .shape = tensor.shape()};
     if (tensor.size() == 0)
         return tile;
-    auto axes = guessAxes(tensor.shape());
+    // One number that is repeated is shown as that number.
+    const bool isUniform = std::ranges::all_of(tensor.strides(), [](auto stride) { return stride == 0; });
+    auto axes = isUniform ? PlaneAxes() : guessAxes(tensor.shape());
     if (isFilterBank && tensor.rank() == 4 && tensor.size(2) > 1 && tensor.size(3) > 1)
         axes = {0, 2, 3};
     const auto strides = contiguousStrides(tensor.shape());

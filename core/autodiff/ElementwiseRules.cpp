@@ -15,7 +15,7 @@ Tensor rule(const primitive::Unary& function, const Site& at)
     switch (function.op) {
     case UnaryOp::Negate: return -g;
     case UnaryOp::Abs: return g * sign(x);
-    case UnaryOp::Relu: return where(lessEqual(y, 0), 0, g);
+    case UnaryOp::Relu: return gate(g, y, 0);
     case UnaryOp::Reciprocal: return -g * y * y;
     case UnaryOp::Sqrt: return g / (2 * y);
     case UnaryOp::Exp: return g * y;
@@ -83,12 +83,12 @@ Tensor rule(const primitive::Ternary& function, const Site& at)
         return at.slot == 1 ? where(a, at.g, 0) : where(a, 0, at.g);
     if (function.op == TernaryOp::MultiplyAdd)
         return at.slot == 2 ? at.g : at.g * at.inputs[1 - at.slot];
+    if (function.op == TernaryOp::Gate)
+        return at.slot == 0 ? gate(at.g, b, c) : fullLike(b, 0);
     // A value that lies on a bound counts as clamped, as for ReLU and ReLU6.
-    const auto high = lessEqual(c, at.y);
-    if (at.slot == 2)
-        return where(high, at.g, 0);
-    const auto low = lessEqual(a, b);
-    return at.slot == 0 ? where(binary(BinaryOp::Or, low, high), 0, at.g) : where(high, 0, where(low, at.g, 0));
+    if (at.slot == 0)
+        return gate(gate(at.g, a, b), c, a);
+    return at.slot == 1 ? where(lessEqual(a, b), gate(at.g, c, b), 0) : where(lessEqual(c, at.y), at.g, 0);
 }
 
 } // namespace tensorscope::autodiff

@@ -47,7 +47,7 @@ std::string kernelName(const Kernel& kernel)
             [](const Binary& p) {
                 return pick("Add Sub Mul Div Mod Mod Pow Max Min And Or Xor BitShift BitShift Equal Less LessOrEqual", p.op);
             },
-            [](const Ternary& p) { return pick("Where MultiplyAdd Clip", p.op); },
+            [](const Ternary& p) { return pick("Where MultiplyAdd Clip Gate", p.op); },
             [](const Scatter& p) { return "Scatter" + pick("Elements Add Mul Max Min", p.op); },
             [&](const Reduce& p) { return "Reduce" + pick(reductions, p.op); },
             [&](const Scan& p) { return "Cum" + pick(reductions, p.op); },

@@ -65,6 +65,7 @@ constexpr FormulaRow primitiveRows[]{
     {"Min", "x_#", R"(\min(x_1, x_2, …))", "@y · [x_# = y]", toWinners},
     {"Where", "c a b", R"(a  \if  c,  \else  b)", R"(; @y · [c]; @y · [\not c])", "The gradient goes to the branch that was chosen."},
     {"MultiplyAdd", "a b c", "a · b + c", "@y · b; @y · a; @y", "Each factor's gradient is scaled by the other; the addend's is unchanged."},
+    {"Gate", "x a b", "x · [a > b]", "@y · [a > b]; 0; 0", "The gradient passes where the value did."},
     {"Clip", "x a b", R"(\min(\max(x, a), b))", "@y · [a < x < b]; @y · [x ≤ a]; @y · [x ≥ b]", "The gradient passes only where the input lay between the bounds."},
 
     {"ReduceSum", "x", "∑ x", R"(\repeat(@y))", "Every term gets the whole gradient of its sum."},

@@ -142,6 +142,8 @@ Loop ternaryLoop(TernaryOp op)
 {
     if (op == TernaryOp::Select)
         return loopOf<bool, T, T>([](bool condition, T a, T b) { return condition ? a : b; });
+    if (op == TernaryOp::Gate)
+        return loopOf<T, T, T>([](T x, T a, T b) { return a <= b ? T{0} : x; });
     if (op == TernaryOp::MultiplyAdd)
         return loopOf<T, T, T>([](T a, T b, T c) { return plus(times(a, b), c); });
     return loopOf<T, T, T>([](T x, T low, T high) { return smaller(larger(x, low), high); });

@@ -3,6 +3,9 @@
 #include "core/cpu/Arithmetic.h"
 #include "core/cpu/Kernels.h"
 #include "core/cpu/onednn/OneDnn.h"
+#include "core/tensor/Views.h"
+
+#include <algorithm>
 
 namespace tensorscope::cpu {
 namespace {
@@ -27,6 +30,13 @@ void prepareUnfolding(Convolution& convolution, const Tensor& result, const Work
 {
     std::memset(bytesOf(result), 0, result.byteCount());
     convolution.weight = arranged(convolution.weight, work);
+}
+
+bool isPointwise(const Window& window)
+{
+    const Shape ones(window.size.size(), 1);
+    const Shape zeros(window.size.size(), 0);
+    return window.size == ones && window.strides == ones && window.padBefore == zeros && window.padAfter == zeros;
 }
 
 Tensor biasOf(Inputs inputs, const Workspace& work)
@@ -71,13 +81,24 @@ Tensor compute(const primitive::ConvTranspose& kernel, Inputs inputs, const Tens
 
 Tensor compute(const primitive::ConvWeightGradient& kernel, Inputs inputs, const TensorType& type, Workspace& work)
 {
-    const auto weight = allocateResult(type, work);
-    Convolution convolution{kernel.window, kernel.groups, arranged(inputs[0], work), weight, arranged(inputs[1], work)};
+    const auto x = arranged(inputs[0], work);
+    const auto y = arranged(inputs[1], work);
+    if (kernel.groups == 1 && isPointwise(kernel.window)) {
+        const auto rowsOf = [](const Tensor& t) { return reshape(moveAxis(t, 1, -1), {-1, t.size(1)}); };
+        const std::array factors{transpose(rowsOf(y)), rowsOf(x)};
+        const auto product = compute(primitive::MatMul{}, factors, {x.dtype(), {y.size(1), x.size(1)}}, work);
+        return work.narrowed(reshape(product, type.shape), type.dtype);
+    }
+    // oneDNN has the filters innermost, and copies quickly only to a layout that does too.
+    auto filtersLast = channelsLast(type.shape.size());
+    std::ranges::rotate(filtersLast, filtersLast.begin() + 1);
+    Convolution convolution{kernel.window, kernel.groups, x, work.allocate({x.dtype(), type.shape}, filtersLast), y};
     if (!work.oneDnn.computeWeight(convolution, work)) {
-        prepareUnfolding(convolution, weight, work);
+        convolution.weight = allocateResult(type, work);
+        prepareUnfolding(convolution, convolution.weight, work);
         unfolded::addToWeight(convolution);
     }
-    return work.narrowed(weight, type.dtype);
+    return work.narrowed(convolution.weight, type.dtype);
 }
 
 } // namespace tensorscope::cpu

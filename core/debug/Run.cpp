@@ -196,6 +196,7 @@ Results Run::compute(LayerId id, std::vector<Tensor> inputs, bool timed)
             inputs[i] = inputs[i].to(host);
     }
 
+    m_awaitsTimes = m_awaitsTimes || timed;
     const auto before = place.work();
     const Stopwatch stopwatch;
     Results results;
@@ -363,6 +364,8 @@ const RunRecord& Run::record()
     } catch (const DeferredError& error) {
         blame(error);
     }
+    if (!std::exchange(m_awaitsTimes, false))
+        return m_record;
     for (const auto& interval : backend.takeIntervals()) {
         if (interval.tag < 0 || interval.tag >= std::ssize(m_record.layers))
             continue;

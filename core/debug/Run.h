@@ -119,6 +119,7 @@ private:
     std::vector<bool> m_isOutput;
     std::vector<std::pair<ValueId, Tensor>> m_unsummarised;
     std::size_t m_unsummarisedBytes = 0;
+    bool m_awaitsTimes = false; ///< else the backend's intervals are someone else's
     LayerId m_next = noLayer;
 };
 

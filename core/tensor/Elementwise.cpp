@@ -111,6 +111,14 @@ Tensor multiplyAdd(const Tensor& a, Operand b, Operand c)
     return applyAligned(primitive::Ternary{TernaryOp::MultiplyAdd}, aligned({a, b, c}, dtype), dtype);
 }
 
+Tensor gate(const Tensor& x, Operand a, Operand b)
+{
+    const auto dtype = *commonType({x, a, b});
+    if (!isFloating(dtype))
+        return where(lessEqual(a, b), 0, x);
+    return applyAligned(primitive::Ternary{TernaryOp::Gate}, aligned({x, a, b}, dtype), dtype);
+}
+
 Tensor clip(const Tensor& x, Operand low, Operand high)
 {
     const auto dtype = numeric(*commonType({x, low, high}));

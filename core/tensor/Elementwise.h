@@ -30,6 +30,8 @@ Tensor where(const Tensor& condition, Operand a, Operand b);
 Tensor multiplyAdd(const Tensor& a, Operand b, Operand c);
 /// min(max(x, low), high).
 Tensor clip(const Tensor& x, Operand low, Operand high);
+/// 0 where a <= b, else x, in one pass: how a gradient goes through a threshold.
+Tensor gate(const Tensor& x, Operand a, Operand b);
 
 // clang-format off
 inline Tensor operator-(const Tensor& x) { return unary(UnaryOp::Negate, x); }

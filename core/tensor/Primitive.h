@@ -115,7 +115,8 @@ struct Binary {
 enum class TernaryOp : std::uint8_t {
     Select, // (condition, a, b), with a bool condition
     MultiplyAdd, // a * b + c, floating
-    Clamp // min(max(a, b), c); NaN wins
+    Clamp, // min(max(a, b), c); NaN wins
+    Gate // 0 where b <= c, else a; floating
 };
 /// (a, b, c): elementwise; all have the result's shape and, but for a condition, its type.
 struct Ternary {

@@ -6,49 +6,52 @@ import Tensorscope.Views
 
 // A part of a card: tiles, the terms of a sum, or both side by side.
 Column {
-    id: section
+    id: part
 
     // One of CardState.sections.
     required property var modelData
     required property int index
-    readonly property real side: Math.min(124, Math.floor((width - 2 * Theme.gap) / 3))
+    required property real room
+    readonly property real side: Math.min(124, Math.floor((room - 2 * Theme.gap) / 3))
     readonly property bool isSum: modelData.shares.length > 0
 
+    width: modelData.text !== "" || isSum ? room : Math.min(room, modelData.tiles.length * (side + Theme.gap) - Theme.gap)
     spacing: 6
+    topPadding: 4
 
     Heading {
-        text: section.modelData.title
+        text: part.modelData.title
     }
     Hint {
-        width: section.width
+        width: part.width
         color: Theme.text
-        objectName: section.modelData.title
-        text: section.modelData.text
+        objectName: part.modelData.title
+        text: part.modelData.text
         visible: text !== ""
     }
     Flow {
-        width: section.width
+        width: part.width
         spacing: Theme.gap
 
         Repeater {
-            model: section.modelData.tiles
+            model: part.modelData.tiles
 
             delegate: CardTile {
                 required property var modelData
 
                 about: modelData
-                section: section.index
-                side: section.side
+                section: part.index
+                side: part.side
             }
         }
         Column {
             id: shares
 
-            width: section.width - (section.modelData.tiles.length > 0 ? section.side + Theme.gap : 0)
-            visible: section.isSum
+            width: part.width - (part.modelData.tiles.length > 0 ? part.side + Theme.gap : 0)
+            visible: part.isSum
 
             Repeater {
-                model: section.modelData.shares
+                model: part.modelData.shares
 
                 delegate: RowLayout {
                     id: share

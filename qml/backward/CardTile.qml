@@ -5,7 +5,7 @@ import Tensorscope.Views
 
 // One tensor of a card, with its symbol and its figures.
 Row {
-    id: tile
+    id: frame
 
     // {symbol, caption, joint}
     required property var about
@@ -15,11 +15,11 @@ Row {
 
     Label {
         width: 56
-        height: tile.side
+        height: frame.side
         color: Theme.muted
         font.pixelSize: Theme.titleSize
         horizontalAlignment: Text.AlignHCenter
-        text: tile.about.joint
+        text: frame.about.joint
         visible: text !== ""
     }
     Column {
@@ -28,13 +28,13 @@ Row {
         TileItem {
             id: picture
 
-            width: tile.side
-            height: tile.side
-            objectName: `tile ${tile.about.symbol}`
-            section: tile.section
-            tile: tile.index
+            width: frame.side
+            height: frame.side
+            objectName: `tile ${frame.about.symbol}`
+            section: frame.section
+            tile: frame.index
             Accessible.role: Accessible.Chart
-            Accessible.name: `${symbol.text}: ${tile.about.caption} ${numbers.join(", ")}`
+            Accessible.name: `${symbol.text}: ${frame.about.caption} ${numbers.join(", ")}`
 
             Tip {
                 delay: 0
@@ -43,17 +43,17 @@ Row {
             }
         }
         RowLayout {
-            width: tile.side
+            width: frame.side
             height: 34
             spacing: 3
 
             FormulaItem {
                 id: symbol
 
-                Layout.maximumWidth: tile.side * 0.4
-                notation: tile.about.symbol
+                Layout.maximumWidth: frame.side * 0.4
+                notation: frame.about.symbol
                 pixelSize: 15
-                visible: !tile.about.symbol.startsWith("\\")
+                visible: !frame.about.symbol.startsWith("\\")
             }
             ColumnLayout {
                 spacing: 0
@@ -62,8 +62,8 @@ Row {
                     Layout.fillWidth: true
                     color: Theme.text
                     font.pixelSize: 10
-                    objectName: `caption ${tile.about.symbol}`
-                    text: tile.about.caption
+                    objectName: `caption ${frame.about.symbol}`
+                    text: frame.about.caption
                 }
                 Figure {
                     Layout.fillWidth: true

@@ -37,7 +37,6 @@ Rectangle {
         }
         Flow {
             width: lines.width
-            spacing: 6
 
             Repeater {
                 model: box.rule.backward
@@ -45,7 +44,7 @@ Rectangle {
                 delegate: FormulaItem {
                     required property var modelData
 
-                    width: Math.min(implicitWidth + 16, lines.width)
+                    width: Math.min(implicitWidth + 20, lines.width)
                     notation: modelData.equals
                     subject: modelData.gradient
                     subjectColour: Theme.orange

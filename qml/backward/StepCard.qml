@@ -51,11 +51,11 @@ ColumnLayout {
             id: bar
         }
 
-        Column {
+        Flow {
             id: content
 
             width: page.width - 10
-            spacing: 12
+            spacing: Theme.gap
 
             RuleBox {
                 width: content.width
@@ -64,7 +64,7 @@ ColumnLayout {
                 model: Workbench.card.sections
 
                 delegate: CardSection {
-                    width: content.width
+                    room: content.width
                 }
             }
         }
@@ -72,6 +72,10 @@ ColumnLayout {
     RowLayout {
         spacing: 4
 
+        Hint {
+            text: "Channel"
+            visible: Workbench.card.channels > 1
+        }
         Stepper {
             maximum: Workbench.card.channels - 1
             name: "Channel"
@@ -88,6 +92,7 @@ ColumnLayout {
         }
         Button {
             action: card.actions.gradCam
+            label: "Grad-CAM"
         }
     }
 }

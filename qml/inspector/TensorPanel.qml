@@ -62,12 +62,14 @@ ColumnLayout {
         rowSpacing: 6
 
         Heading {
+            Layout.fillWidth: true
+            Layout.preferredWidth: 160
             text: "Value"
             visible: panel.paired
         }
         Heading {
             Layout.fillWidth: true
-            Layout.preferredWidth: 1
+            Layout.preferredWidth: 160
             color: Theme.orange
             objectName: "gradientNote"
             text: Workbench.inspector.gradientNote
@@ -78,7 +80,7 @@ ColumnLayout {
 
             Layout.fillHeight: true
             Layout.fillWidth: true
-            Layout.preferredWidth: 1
+            Layout.preferredWidth: 160
             probe: panel.probe
             twinPlane: second.plane
             twinPlanes: second.planes
@@ -88,7 +90,7 @@ ColumnLayout {
 
             Layout.fillHeight: true
             Layout.fillWidth: true
-            Layout.preferredWidth: 1
+            Layout.preferredWidth: 160
             prefix: "gradient "
             probe: panel.gradient
             twinPlane: heatmap.plane
@@ -97,17 +99,18 @@ ColumnLayout {
         }
         Legend {
             Layout.fillHeight: false
-            Layout.preferredWidth: 1
+            Layout.preferredWidth: 160
             colourScale: panel.probe.legend
         }
         Legend {
             Layout.fillHeight: false
-            Layout.preferredWidth: 1
+            Layout.preferredWidth: 160
             colourScale: panel.gradient.legend
             visible: panel.paired
         }
         Figure {
-            Layout.columnSpan: 2
+            Layout.columnSpan: panel.paired ? 2 : 1
+            Layout.preferredWidth: 0
             Layout.fillWidth: true
             color: Theme.orange
             objectName: "gradientCell"

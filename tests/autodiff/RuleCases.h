@@ -57,6 +57,7 @@ inline void addElementwiseCases(std::vector<RuleCase>& cases)
         {{"square of a negative", {{5}}, [](const Inputs& x) { return pow(x[0], 2); }},
             {"where", {{3, 4}, {4}}, [](const Inputs& x) { return where(less(x[0], 0), x[0], x[1]); }},
             {"multiplyAdd", {{2, 3}, {3}, {2, 1}}, [](const Inputs& x) { return multiplyAdd(x[0], x[1], x[2]); }},
+            {"gate", {{4, 3}, {3}, {4, 1}}, [](const Inputs& x) { return gate(x[0], x[1], x[2]); }},
             {"clip", {{4, 6}, {6}, {4, 1}}, [](const Inputs& x) { return clip(x[0], x[1] - 1, x[2] + 1); }}});
 }
 

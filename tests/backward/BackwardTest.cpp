@@ -84,6 +84,7 @@ private Q_SLOTS:
             through.finish();
 
             auto run = forward();
+            const auto forwardTime = run.record().milliseconds();
             BackwardRun stepped(run, objective, debugging());
             std::vector<std::vector<std::string>> states;
             const auto watched = std::min<std::size_t>(stepped.plan().layers.size(), 16);
@@ -96,7 +97,9 @@ private Q_SLOTS:
             stepped.finish();
             for (const auto id : through.sources())
                 QVERIFY2(stepped.gradient(id).toData() == through.gradient(id).toData(), graph().value(id).name.c_str());
-            QVERIFY(stepped.record().milliseconds() > 0);
+            // Neither pass takes the other's times.
+            QCOMPARE(run.record().milliseconds(), forwardTime);
+            QVERIFY(stepped.record().steps.back().milliseconds > 0);
         }
     }
 
@@ -171,8 +174,11 @@ private Q_SLOTS:
         using enum AttributionMethod;
         for (const auto& [name, method] : {std::pair<std::string, AttributionMethod>{"saliency", Saliency}, {"integrated", Integrated}, {"gradcam", GradCam}}) {
             const auto wanted = std::ranges::find(recorded, name, &NamedArray::name)->data;
-            VERIFY_NO(difference(attribute(m_program, m_feeds, {method, objective, noValue, 50}).values, wanted, 0, 1e-3 * largestOf(wanted)));
+            const auto at = method == GradCam ? tensorNamed(graph(), "/block/relu/Relu") : noValue;
+            QVERIFY(largestOf(wanted) > 0);
+            VERIFY_NO(difference(attribute(m_program, m_feeds, {method, objective, at, 50}).values, wanted, 0, 1e-3 * largestOf(wanted)));
         }
+        QCOMPARE(attribute(m_program, m_feeds, {GradCam, objective}).value, tensorNamed(graph(), "/pool/relu/Relu"));
         const auto quiet = attribute(m_program, m_feeds, {.method = SmoothGrad, .objective = objective, .samples = 2, .noise = 0});
         VERIFY_NO(difference(quiet.values, attribute(m_program, m_feeds, {Saliency, objective}).values, 1e-6));
         VERIFY_REFUSED(attribute(m_program, m_feeds, {.objective = objective, .proceeds = [](double) { return false; }}), "cancelled");

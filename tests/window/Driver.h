@@ -2,6 +2,7 @@
 
 #include "app/launch/Launch.h"
 #include "app/session/Strings.h"
+#include "tests/support/Checks.h"
 
 #include <QQuickItem>
 #include <QQuickWindow>
@@ -10,6 +11,13 @@
 #include <QTest>
 
 namespace tensorscope::test {
+
+/// The arguments that open a sample on the CPU, with the boot as its input.
+inline QStringList withBoot(const std::string& sample)
+{
+    return {toQt(sourceFile("resources/samples/" + sample + ".onnx").string()), "--input",
+        toQt(sourceFile("resources/samples/pictures/boot.png").string()), "--backend", "cpu"};
+}
 
 /// The real window, used with the mouse and the keys. Each action waits until its work is drawn.
 class Driver {

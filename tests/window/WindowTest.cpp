@@ -12,12 +12,6 @@ using namespace tensorscope::test;
 
 namespace {
 
-QStringList withBoot(const std::string& sample)
-{
-    return {toQt(sourceFile("resources/samples/" + sample + ".onnx").string()), "--input",
-        toQt(sourceFile("resources/samples/pictures/boot.png").string()), "--backend", "cpu"};
-}
-
 QRectF boxOf(const Driver& driver, EntryId entry)
 {
     QRectF rect;

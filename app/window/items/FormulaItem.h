@@ -26,6 +26,7 @@ Q_SIGNALS:
     void changed();
 
 private:
+    double baselineOf(double ascent) const;
     QString rightSide() const { return m_subject.isEmpty() ? m_notation : " = " + m_notation; }
 
     QString m_subject;

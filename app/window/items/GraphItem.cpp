@@ -120,7 +120,7 @@ void GraphItem::showSelection()
     if (sight.contains(place) || (isFrame && sight.contains(place.topLeft())))
         return;
     const auto zoom = width() / sight.width();
-    const auto room = std::min(110 / zoom, sight.height() / 4);
+    const auto room = std::min(170 / zoom, sight.height() / 3);
     const auto wanted = place.adjusted(-2 * margin / zoom, -room, 2 * margin / zoom, room);
     const bool far = !sight.adjusted(0, -sight.height() / 2, 0, sight.height() / 2).intersects(place);
     glide({startThatShows(sight.x(), sight.width(), wanted.left(), wanted.right()),

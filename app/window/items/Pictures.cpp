@@ -1,5 +1,7 @@
 #include "app/window/items/Pictures.h"
 
+#include "app/window/state/QmlPicture.h"
+
 #include <QPainter>
 #include <QQuickWindow>
 #include <QSvgRenderer>
@@ -13,7 +15,7 @@ PictureItem::PictureItem()
 
 void PictureItem::paint(QPainter* painter)
 {
-    auto image = m_picture.value<QImage>();
+    auto image = m_picture.value<QmlPicture>().image;
     if (image.isNull())
         return;
     QRectF rect({}, QSizeF(image.size()).scaled(size(), m_stretched ? Qt::IgnoreAspectRatio : Qt::KeepAspectRatio));

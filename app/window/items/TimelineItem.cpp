@@ -14,7 +14,7 @@ namespace {
 constexpr double groupHeight = 22;
 constexpr double layerHeight = 38;
 constexpr double axisHeight = 24;
-constexpr double gap = 2;
+constexpr double rowGap = 2;
 constexpr double narrowestShare = 1e-6;
 
 /// 1, 2 or 5 times a power of ten, and no less than `least`.
@@ -50,10 +50,10 @@ std::vector<TimelineItem::Row> TimelineItem::rows() const
     std::vector<Row> result;
     double top = 1;
     for (const auto& groups : m_timeline.groups) {
-        if (top + groupHeight + gap + layerHeight * 0.75 + axisHeight > height())
+        if (top + groupHeight + rowGap + layerHeight * 0.75 + axisHeight > height())
             break;
         result.push_back({&groups, top, groupHeight});
-        top += groupHeight + gap;
+        top += groupHeight + rowGap;
     }
     result.push_back({&m_timeline.layers, top, std::clamp(height() - axisHeight - top, 8.0, layerHeight)});
     return result;
@@ -146,7 +146,7 @@ void TimelineItem::paint(QPainter* painter)
 const TimeSpan* TimelineItem::spanAt(QPointF place) const
 {
     for (const auto& row : rows()) {
-        if (place.y() < row.top || place.y() > row.top + row.height + gap)
+        if (place.y() < row.top || place.y() > row.top + row.height + rowGap)
             continue;
         const auto time = timeAt(place.x());
         const auto found = std::ranges::upper_bound(*row.spans, time, {}, &TimeSpan::end);

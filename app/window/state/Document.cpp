@@ -1,5 +1,6 @@
 #include "app/window/state/Document.h"
 
+#include "app/window/state/QmlPicture.h"
 #include "app/session/Devices.h"
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
@@ -104,7 +105,7 @@ QVariantList Document::samples()
         const auto sample = entry.toObject();
         list.push_back(
             QVariantMap{{"title", sample["title"].toString()}, {"description", sample["description"].toString()},
-                {"picture", QImage(inSamples(sample["pictures"].toArray().at(0)))}});
+                {"picture", QmlPicture::of(QImage(inSamples(sample["pictures"][0])))}});
     }
     return list;
 }

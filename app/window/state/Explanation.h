@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/window/state/QmlPicture.h"
 #include "app/window/state/Inspector.h"
 #include "core/backward/Attribution.h"
 
@@ -29,7 +30,7 @@ public:
 
     bool isReady() const { return m_result.has_value(); }
     const std::optional<Attribution>& result() const { return m_result; }
-    QVariant picture() const { return m_picture; }
+    QVariant picture() const { return QmlPicture::of(m_picture); }
     /// {token, figure, colour, ink}; empty unless the input is tokens.
     QVariantList tokens() const;
     /// As TensorProbe's.

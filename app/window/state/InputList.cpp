@@ -1,5 +1,6 @@
 #include "app/window/state/InputList.h"
 
+#include "app/window/state/QmlPicture.h"
 #include "app/session/Facts.h"
 #include "app/session/Strings.h"
 
@@ -152,7 +153,7 @@ QVariantMap InputList::itemOf(ValueId id) const
         {"shape", input != nullptr ? toQt(shapeText(input->data.shape())) : QString()},
         {"dtype", value.dtype ? toQt(nameOf(*value.dtype)) : toQt(value.foreignType)},
         {"declared", toQt(declaredShapeText(value))}, {"dynamic", dynamic},
-        {"picture", isPicture ? input->picture : QImage()}, {"isPicture", isPicture},
+        {"picture", QmlPicture::of(isPicture ? input->picture : QImage())}, {"isPicture", isPicture},
         {"steps", isPicture ? stepsOf(choice.picture, input->settings) : QVariantList()}};
 }
 
@@ -175,7 +176,7 @@ QVariantList InputList::examples() const
 {
     QVariantList list;
     for (const auto& file : m_document.opening().examples)
-        list.push_back(QVariantMap{{"file", file}, {"name", QFileInfo(file).baseName()}, {"picture", QImage(file)}});
+        list.push_back(QVariantMap{{"file", file}, {"name", QFileInfo(file).baseName()}, {"picture", QmlPicture::of(QImage(file))}});
     return list;
 }
 

@@ -1,5 +1,6 @@
 #include "app/window/state/TensorProbe.h"
 
+#include "app/window/state/QmlPicture.h"
 #include "app/media/Export.h"
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
@@ -32,7 +33,7 @@ QVariantMap legendOf(const ColourScale& scale)
     QImage ramp(stops, 1, QImage::Format_RGB32);
     for (int i = 0; i < stops; ++i)
         ramp.setPixel(i, 0, scale.colourAt(i / (stops - 1.0)));
-    return {{"low", toQt(numberText(scale.low()))}, {"high", toQt(numberText(scale.high()))}, {"ramp", ramp}};
+    return {{"low", toQt(numberText(scale.low()))}, {"high", toQt(numberText(scale.high()))}, {"ramp", QmlPicture::of(ramp)}};
 }
 
 TensorProbe::TensorProbe(Jobs& jobs, std::shared_ptr<Backend> host) : m_jobs(jobs), m_host(std::move(host)) {}
