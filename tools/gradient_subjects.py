@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
+import torchvision
 import transformers
 from torch import Tensor, nn
 
@@ -18,7 +19,7 @@ from samples import training
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ("fashion-cnn", "fashion-vae", "fashion-transformer")
-NAMES = ("resnet18", "mobilenet_v2", "vit", "bert", "unet", *SAMPLES)
+NAMES = ("resnet18", "resnet50", "mobilenet_v2", "vit", "bert", "unet", *SAMPLES)
 
 
 @dataclass(frozen=True)
@@ -80,8 +81,10 @@ def subject(name: str, folder: Path, pretrained: bool) -> Subject:
     if name == "bert":
         size = transformers.BertConfig(hidden_size=384, num_hidden_layers=6, intermediate_size=1536, pad_token_id=None)
         network = export_models.HiddenStates(transformers.BertModel(size, add_pooling_layer=False))
-        mask = (torch.arange(32) < 27).long().unsqueeze(0)
-        inputs = {"input_ids": torch.randint(1000, 1020, (1, 32)), "attention_mask": mask, "token_type_ids": 1 - mask}
+        mask = (torch.arange(128) < 120).long().unsqueeze(0)
+        inputs = {"input_ids": torch.randint(1000, 1020, (1, 128)), "attention_mask": mask, "token_type_ids": 1 - mask}
+    elif name == "resnet50":
+        network = torchvision.models.resnet50()
     else:
         network = UNet() if name == "unet" else export_models.classifier(name, pretrained)
     if not pretrained:

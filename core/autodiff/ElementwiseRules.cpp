@@ -1,8 +1,21 @@
 #include "core/autodiff/RuleFamilies.h"
 
+#include <algorithm>
 #include <numbers>
 
 namespace tensorscope::autodiff {
+namespace {
+
+/// An exponent less one, but 0 for 0. One number stays one number, for which backends have quick powers.
+Tensor lowered(const Tensor& exponent)
+{
+    auto b = exponent;
+    if (!b.node() && std::ranges::all_of(b.strides(), [](auto stride) { return stride == 0; }))
+        b = Tensor(b.buffer(), {b.dtype(), {}}, {}, b.offset());
+    return where(equal(b, 0), 0, b - 1);
+}
+
+} // namespace
 
 Tensor rule(const primitive::Unary& function, const Site& at)
 {
@@ -63,7 +76,7 @@ Tensor rule(const primitive::Binary& function, const Site& at)
         return first ? g : g * unary(UnaryOp::Round, (at.y - a) / b);
     case BinaryOp::Power:
         // x⁰ is constant, and so is 0ᵇ; the general forms would give 0 × ∞.
-        return first ? g * b * pow(a, where(equal(b, 0), 0, b - 1)) : g * at.y * log(where(equal(a, 0), 1, a));
+        return first ? g * b * pow(a, lowered(b)) : g * at.y * log(where(equal(a, 0), 1, a));
     case BinaryOp::Maximum:
     case BinaryOp::Minimum: {
         const auto loses = function.op == BinaryOp::Maximum ? less(at.x(), other) : less(other, at.x());

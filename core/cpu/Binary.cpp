@@ -130,6 +130,8 @@ std::optional<Loop> smallPowerLoop(const Tensor& exponent)
         if (exponent.shape()[axis] > 1 && exponent.strides()[axis] != 0)
             return {};
     }
+    if (*elementsOf<float>(exponent) == 1)
+        return loopOf<float, float>([](float x, float) { return x; });
     if (*elementsOf<float>(exponent) == 2)
         return loopOf<float, float>([](float x, float) { return x * x; });
     if (*elementsOf<float>(exponent) == 3)

@@ -34,9 +34,8 @@ void prepareUnfolding(Convolution& convolution, const Tensor& result, const Work
 
 bool isPointwise(const Window& window)
 {
-    const Shape ones(window.size.size(), 1);
-    const Shape zeros(window.size.size(), 0);
-    return window.size == ones && window.strides == ones && window.padBefore == zeros && window.padAfter == zeros;
+    const auto all = [](const Shape& numbers, std::int64_t wanted) { return std::ranges::count(numbers, wanted) == std::ssize(numbers); };
+    return all(window.size, 1) && all(window.strides, 1) && all(window.padBefore, 0) && all(window.padAfter, 0);
 }
 
 Tensor biasOf(Inputs inputs, const Workspace& work)
@@ -90,8 +89,10 @@ Tensor compute(const primitive::ConvWeightGradient& kernel, Inputs inputs, const
         return work.narrowed(reshape(product, type.shape), type.dtype);
     }
     // oneDNN has the filters innermost, and copies quickly only to a layout that does too.
-    auto filtersLast = channelsLast(type.shape.size());
-    std::ranges::rotate(filtersLast, filtersLast.begin() + 1);
+    Order filtersLast;
+    for (std::size_t axis = 2; axis < type.shape.size(); ++axis)
+        filtersLast.push_back(axis);
+    filtersLast.insert(filtersLast.end(), {1, 0});
     Convolution convolution{kernel.window, kernel.groups, x, work.allocate({x.dtype(), type.shape}, filtersLast), y};
     if (!work.oneDnn.computeWeight(convolution, work)) {
         convolution.weight = allocateResult(type, work);
