@@ -1,20 +1,22 @@
 #include "gpu/DeviceLauncher.h"
 
+#include <cstring>
+
 namespace tensorscope::gpu {
 
 namespace {
 
 class DeviceBuffer final : public Buffer {
 public:
-    DeviceBuffer(std::shared_ptr<Backend> backend, std::size_t byteCount, Allocation memory)
+    DeviceBuffer(std::shared_ptr<Backend> backend, std::size_t byteCount, std::shared_ptr<const Allocation> memory)
         : Buffer(std::move(backend), byteCount), m_memory(std::move(memory))
     {
     }
 
-    const Allocation& memory() const { return m_memory; }
+    const Allocation& memory() const { return *m_memory; }
 
 private:
-    Allocation m_memory;
+    std::shared_ptr<const Allocation> m_memory;
 };
 
 /// OPERANDS of shaders/include/launch.glsl, and then a shader's own.
@@ -59,7 +61,7 @@ Tensor DeviceLauncher::makeTensor(TensorType type, MemoryPool::Use use)
             shapeText(type.shape), mostElements));
     }
     const auto size = static_cast<std::size_t>(count) * sizeOf(type.dtype);
-    auto memory = size > 0 ? m_queue.allocate(use, size) : Allocation();
+    auto memory = std::make_shared<Allocation>(size > 0 ? m_queue.allocate(use, size) : Allocation());
     return {std::make_shared<DeviceBuffer>(m_backend.shared_from_this(), size, std::move(memory)), std::move(type)};
 }
 
@@ -68,8 +70,27 @@ Tensor DeviceLauncher::allocate(TensorType type)
     return makeTensor(std::move(type), MemoryPool::Use::Results);
 }
 
+/// Rules and operators send the same few numbers again and again, and each copy would cost a command.
+Tensor DeviceLauncher::sendScalar(const Data& data)
+{
+    constexpr std::size_t mostScalars = 1024;
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, data.bytes().data(), data.byteCount());
+    if (m_scalars.size() == mostScalars)
+        m_scalars.clear();
+    auto& memory = m_scalars[bits];
+    if (!memory) {
+        auto fresh = std::make_shared<Allocation>(m_queue.allocate(MemoryPool::Use::Uploads, sizeof bits));
+        m_queue.upload(std::as_bytes(std::span(&bits, 1)), *fresh);
+        memory = std::move(fresh);
+    }
+    return {std::make_shared<DeviceBuffer>(m_backend.shared_from_this(), data.byteCount(), memory), {data.dtype(), data.shape()}};
+}
+
 Tensor DeviceLauncher::send(const Data& data)
 {
+    if (data.size() == 1)
+        return sendScalar(data);
     auto tensor = makeTensor({data.dtype(), data.shape()}, MemoryPool::Use::Uploads);
     m_queue.upload(data.bytes(), memoryOf(tensor));
     return tensor;

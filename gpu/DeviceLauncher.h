@@ -24,6 +24,7 @@ public:
     Queue& queue() { return m_queue; }
 
 private:
+    Tensor sendScalar(const Data& data);
     Tensor makeTensor(TensorType type, MemoryPool::Use use);
 
     Backend& m_backend;
@@ -31,6 +32,7 @@ private:
     Pipelines m_pipelines;
     Queue m_queue;
     GeometryCache m_geometry;
+    std::unordered_map<std::uint64_t, std::shared_ptr<const Allocation>> m_scalars; ///< by their bits
     std::vector<Range> m_reads; ///< kept for its capacity
 };
 

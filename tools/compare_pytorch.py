@@ -21,6 +21,8 @@ from command_line import CannotRunError, Engine
 from gradient_subjects import Subject
 
 TOLERANCE = 1e-3
+# The same place as a module and as a layer.
+GRAD_CAM_LAYERS = {"resnet18": ("layer4", "/layer4/layer4.1/act2/Relu"), "fashion-cnn": ("block.relu", "/block/relu/Relu")}
 
 
 def distance(a: np.ndarray, b: np.ndarray | float) -> float:
@@ -58,13 +60,15 @@ def gradients_agree(engine: Engine, given: Subject, folder: Path) -> bool:
     return worst <= TOLERANCE
 
 
-def attributions_agree(engine: Engine, given: Subject, layer: torch.nn.Module, folder: Path) -> bool:
+def attributions_agree(engine: Engine, given: Subject, features: tuple[str, str], folder: Path) -> bool:
     index = int(given.network(given.inputs["image"]).argmax())
     arguments = [*input_arguments(given, folder), "--of", f"{given.output}[0,{index}]", "--out", folder / "ours.npy"]
+    layer = given.network.get_submodule(features[0])
     agrees = True
     double = gradient_subjects.attributions(given, index, layer, torch.float64)
     for method, single in gradient_subjects.attributions(given, index, layer).items():
-        engine.call("explain", *arguments, "--method", method, "--samples", "50")
+        options = ["--layer", features[1]] if method == "gradcam" else ["--samples", "50"]
+        engine.call("explain", *arguments, "--method", method, *options)
         largest = distance(single, 0) or 1
         error = min(distance(np.load(folder / "ours.npy"), wanted) for wanted in (single, double[method])) / largest
         own_error = distance(single, double[method]) / largest
@@ -103,11 +107,11 @@ def main() -> int:
         for name in arguments.names or names:
             print(name, flush=True)
             given = gradient_subjects.subject(name, arguments.keep or folder, not arguments.random)
-            last_features = {"resnet18": "layer4", "fashion-cnn": "block.relu"}.get(name)
+            last_features = GRAD_CAM_LAYERS.get(name)
             try:
                 verdicts.append(gradients_agree(engine, given, folder))
                 if arguments.captum and last_features:
-                    verdicts.append(attributions_agree(engine, given, given.network.get_submodule(last_features), folder))
+                    verdicts.append(attributions_agree(engine, given, last_features, folder))
                 if arguments.bench:
                     time_backward(engine, given, folder)
             except CannotRunError as error:

@@ -16,6 +16,11 @@ bool isStaircase(const Primitive& primitive)
 
 } // namespace
 
+bool flowsTo(const Node& node, std::size_t slot)
+{
+    return isFloating(node.inputs[slot].dtype()) && isFloating(node.value.dtype()) && !isStaircase(*node.primitive);
+}
+
 std::string stopReason(const Node& node, std::size_t slot)
 {
     if (const auto dtype = node.inputs[slot].dtype(); !isFloating(dtype))

@@ -4,7 +4,9 @@
 
 namespace tensorscope {
 
-/// Why no gradient flows from a node to one of its inputs; empty if one does.
+/// Whether a gradient flows from a node to one of its inputs.
+bool flowsTo(const Node& node, std::size_t slot);
+/// Why no gradient flows there; empty if one does.
 std::string stopReason(const Node& node, std::size_t slot);
 
 /// What a node's upstream gradient contributes to the gradient of one input. Rules are made of primitives, so a result

@@ -10,7 +10,7 @@ namespace {
 
 bool carriesGradient(const Node& node, std::size_t slot)
 {
-    return node.inputs[slot].node() && stopReason(node, slot).empty();
+    return node.inputs[slot].node() && flowsTo(node, slot);
 }
 
 /// The roots' nodes and their ancestors along the edges that `follows` allows, parents first.

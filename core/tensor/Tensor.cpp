@@ -38,14 +38,19 @@ Buffer::~Buffer()
     m_backend->m_liveBytes -= m_byteCount;
 }
 
-Tensor::Tensor(std::shared_ptr<Buffer> buffer, TensorType type)
-    : m_buffer(std::move(buffer)), m_type(std::move(type)), m_strides(contiguousStrides(m_type.shape))
+const Tensor::View Tensor::noView;
+
+Tensor::Tensor(std::shared_ptr<Buffer> buffer, TensorType type) : m_buffer(std::move(buffer))
 {
+    const auto size = elementCount(type.shape);
+    auto strides = contiguousStrides(type.shape);
+    m_view = std::make_shared<View>(View{std::move(type), std::move(strides), 0, size});
 }
 
-Tensor::Tensor(std::shared_ptr<Buffer> buffer, TensorType type, Strides strides, std::int64_t offset)
-    : m_buffer(std::move(buffer)), m_type(std::move(type)), m_strides(std::move(strides)), m_offset(offset)
+Tensor::Tensor(std::shared_ptr<Buffer> buffer, TensorType type, Strides strides, std::int64_t offset) : m_buffer(std::move(buffer))
 {
+    const auto size = elementCount(type.shape);
+    m_view = std::make_shared<View>(View{std::move(type), std::move(strides), offset, size});
 }
 
 Tensor Tensor::from(const Data& data, Backend& backend)
@@ -66,7 +71,7 @@ bool Tensor::isContiguous() const
 {
     std::int64_t expected = 1;
     for (auto axis = rank(); axis-- > 0;) {
-        if (shape()[axis] != 1 && m_strides[axis] != expected)
+        if (shape()[axis] != 1 && strides()[axis] != expected)
             return size() == 0;
         expected *= shape()[axis];
     }
@@ -83,11 +88,11 @@ Tensor Tensor::to(Backend& target) const
 Tensor Tensor::copiedTo(Backend& target) const
 {
     if (const auto& copy = m_buffer->hostCopy())
-        return {target.upload(*copy), m_type, m_strides, m_offset};
+        return {target.upload(*copy), type(), strides(), offset()};
     if (size() > 0) {
         // A broadcast travels as the few values that it repeats.
         if (const auto stretch = footprint(*this); stretch.size() < size())
-            return {target.upload(stretch.toData()), m_type, m_strides, m_offset - stretch.offset()};
+            return {target.upload(stretch.toData()), type(), strides(), offset() - stretch.offset()};
     }
     return from(toData(), target);
 }
@@ -108,7 +113,9 @@ Tensor Tensor::requiringGradient() const
 
 Tensor Tensor::withNode(std::shared_ptr<const Node> node) const
 {
-    auto result = *this;
+    Tensor result;
+    result.m_buffer = m_buffer;
+    result.m_view = m_view;
     result.m_node = std::move(node);
     return result;
 }

@@ -51,17 +51,17 @@ public:
     static Tensor constant(const Data& data, Backend& backend);
 
     explicit operator bool() const { return m_buffer != nullptr; }
-    const TensorType& type() const { return m_type; }
-    DType dtype() const { return m_type.dtype; }
-    const Shape& shape() const { return m_type.shape; }
-    std::size_t rank() const { return m_type.shape.size(); }
+    const TensorType& type() const { return view().type; }
+    DType dtype() const { return type().dtype; }
+    const Shape& shape() const { return type().shape; }
+    std::size_t rank() const { return type().shape.size(); }
     /// The size along an axis; negative ones count from the end.
-    std::int64_t size(std::int64_t axis) const { return m_type.shape[resolveAxis(axis, rank())]; }
+    std::int64_t size(std::int64_t axis) const { return type().shape[resolveAxis(axis, rank())]; }
     /// The number of elements.
-    std::int64_t size() const { return elementCount(m_type.shape); }
+    std::int64_t size() const { return view().size; }
     std::size_t byteCount() const { return static_cast<std::size_t>(size()) * sizeOf(dtype()); }
-    const Strides& strides() const { return m_strides; }
-    std::int64_t offset() const { return m_offset; }
+    const Strides& strides() const { return view().strides; }
+    std::int64_t offset() const { return view().offset; }
     /// Whether the elements lie in row-major order from offset() on, without gaps.
     bool isContiguous() const;
 
@@ -82,12 +82,20 @@ public:
     Tensor withNode(std::shared_ptr<const Node> node) const;
 
 private:
+    struct View {
+        TensorType type;
+        Strides strides;
+        std::int64_t offset = 0;
+        std::int64_t size = 1;
+    };
+
+    static const View noView;
+
+    const View& view() const { return m_view ? *m_view : noView; }
     Tensor copiedTo(Backend& target) const;
 
     std::shared_ptr<Buffer> m_buffer;
-    TensorType m_type;
-    Strides m_strides;
-    std::int64_t m_offset = 0;
+    std::shared_ptr<const View> m_view; ///< shared, so that a copy allocates nothing
     std::shared_ptr<const Node> m_node;
 };
 

@@ -2,3 +2,7 @@ tensorscope_test(window SOURCES WindowTest.cpp LIBRARIES Tensorscope::launch)
 tensorscope_test(window_backward SOURCES BackwardWindowTest.cpp LIBRARIES Tensorscope::launch)
 # One window has the keyboard at a time.
 set_tests_properties(window window_backward PROPERTIES RESOURCE_LOCK display)
+
+add_executable(bench_steps StepBenchmark.cpp)
+target_link_libraries(bench_steps PRIVATE Tensorscope::launch Qt6::Test)
+target_compile_definitions(bench_steps PRIVATE TENSORSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,0 +1,36 @@
+#include "core/debug/Stopwatch.h"
+#include "tests/window/Driver.h"
+
+#include <QGuiApplication>
+
+using namespace tensorscope;
+
+/// Steps backward through a model with every group open, and times each key until its card and graph are drawn.
+int main(int argc, char** argv)
+{
+    const QGuiApplication application(argc, argv);
+    const test::Driver driver(QGuiApplication::arguments().mid(1) << "--run");
+    const auto& debugger = *driver.workbench().debugger();
+    driver.press(Qt::Key_BracketRight, Qt::ControlModifier);
+    driver.workbench().debugger()->differentiate(usualObjective);
+    driver.settle();
+
+    std::vector<double> delays;
+    while (debugger.goesBackward() && debugger.isPaused()) {
+        const Stopwatch stopwatch;
+        QTest::keyClick(&driver.window(), Qt::Key_F10);
+        while (driver.workbench().jobs()->isBusy())
+            QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+        driver.window().grabWindow();
+        delays.push_back(stopwatch.milliseconds() - debugger.wave()->record.steps.back().milliseconds);
+        driver.settle();
+    }
+    if (delays.empty()) {
+        fmt::print(stderr, "usage: bench_steps MODEL [the window's options]\n");
+        return 2;
+    }
+    std::ranges::sort(delays);
+    fmt::print("{} steps; beyond its computation, a step takes {:.0f} ms (median) and at most {:.0f} ms\n", delays.size(),
+        delays[delays.size() / 2], delays.back());
+    return 0;
+}
