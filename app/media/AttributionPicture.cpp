@@ -52,7 +52,7 @@ QImage drawAttribution(const Data& map, const QImage& picture)
     QPainter painter(&result);
     if (!picture.isNull()) {
         painter.drawImage(result.rect(), picture.convertToFormat(QImage::Format_Grayscale8));
-        painter.setOpacity(0.7);
+        painter.setOpacity(0.62);
     }
     // A coarse map is read as regions, whose cells' edges mean nothing.
     const bool coarse = heat.width() * 4 <= picture.width();

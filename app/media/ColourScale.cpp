@@ -50,6 +50,16 @@ ColourScale::ColourScale(double minimum, double maximum)
     }
 }
 
+ColourScale ColourScale::forMany(double minimum, double maximum, double typical, std::int64_t count)
+{
+    const auto limit = 4 * typical;
+    if (count < 500 || !(limit > 0 && std::max(-minimum, maximum) > 1.5 * limit))
+        return {minimum, maximum};
+    ColourScale scale(std::max(minimum, -limit), std::min(maximum, limit));
+    scale.m_saturates = true;
+    return scale;
+}
+
 QRgb ColourScale::colourOf(double value) const
 {
     if (!std::isfinite(value))

@@ -14,6 +14,12 @@ public:
     /// The extremes of the finite values; NaN if there are none.
     ColourScale(double minimum = 0, double maximum = 1);
 
+    /// For many values, of which a few outliers would leave the rest black: it ends at four times `typical`, the root
+    /// mean square of the values that are not zero, if the extremes lie well beyond that.
+    static ColourScale forMany(double minimum, double maximum, double typical, std::int64_t count);
+
+    /// Whether some values lie beyond its ends, and take their colours.
+    bool saturates() const { return m_saturates; }
     /// The values at the two ends.
     double low() const { return m_low; }
     double high() const { return m_high; }
@@ -27,6 +33,7 @@ private:
     double m_low = 0;
     double m_high = 1;
     bool m_diverging = false;
+    bool m_saturates = false;
 };
 
 /// The colour for a share of the greatest cost, from the part of magma that shows on both themes.

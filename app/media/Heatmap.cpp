@@ -55,7 +55,7 @@ QRect cellsOf(const Planes& planes)
 ColourScale scaleOfPlane(const Planes& planes, std::int64_t plane)
 {
     const auto summary = planes.summarise(plane);
-    return {summary.minimum, summary.maximum};
+    return ColourScale::forMany(summary.minimum, summary.maximum, summary.typical, planes.rows() * planes.columns());
 }
 
 QImage drawThumbnail(const Data& small)

@@ -48,8 +48,14 @@ std::vector<std::int64_t> TensorSight::ordered(PlaneOrder order) const
 
 ColourScale TensorSight::scale(std::optional<std::int64_t> plane) const
 {
-    return plane ? ColourScale(summaries[*plane].minimum, summaries[*plane].maximum)
-                 : ColourScale(statistics.minimum, statistics.maximum);
+    if (plane) {
+        const auto& summary = summaries[*plane];
+        return ColourScale::forMany(summary.minimum, summary.maximum, summary.typical, planes.rows() * planes.columns());
+    }
+    const auto& all = statistics;
+    const auto count = static_cast<double>(all.finiteCount());
+    const auto typical = std::hypot(all.mean, all.deviation) * std::sqrt(count / (count - static_cast<double>(all.zeros)));
+    return ColourScale::forMany(all.minimum, all.maximum, typical, all.count);
 }
 
 std::string TensorSight::indexText(std::int64_t position) const

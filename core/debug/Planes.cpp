@@ -78,6 +78,8 @@ Planes::Summary Planes::summarise(std::int64_t plane) const
     auto most = -least;
     double total = 0;
     double count = 0;
+    double squares = 0;
+    double nonZeros = 0;
     for (std::int64_t row = 0; row < m_rows; ++row) {
         for (std::int64_t column = 0; column < m_columns; ++column) {
             if (const auto at = position(plane, row, column); at >= 0 && std::isfinite(values[at])) {
@@ -85,11 +87,13 @@ Planes::Summary Planes::summarise(std::int64_t plane) const
                 most = std::max(most, values[at]);
                 total += std::abs(values[at]);
                 ++count;
+                squares += double{values[at]} * values[at];
+                nonZeros += values[at] != 0 ? 1 : 0;
             }
         }
     }
     constexpr auto none = std::numeric_limits<double>::quiet_NaN();
-    return count > 0 ? Summary{least, most, total / count} : Summary{none, none, none};
+    return count > 0 ? Summary{least, most, total / count, std::sqrt(squares / nonZeros)} : Summary{none, none, none, none};
 }
 
 Shape Planes::indexOf(std::int64_t position) const

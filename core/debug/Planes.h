@@ -45,6 +45,7 @@ public:
         double minimum;
         double maximum;
         double meanMagnitude;
+        double typical; ///< the root mean square of those that are not zero
     };
     /// The array must be float32.
     Summary summarise(std::int64_t plane) const;

@@ -9,7 +9,7 @@ Surface {
     required property Drawing drawing
     readonly property bool above: drawing.pointer.y > height + 14
 
-    x: Math.round(Math.max(0, Math.min(drawing.pointer.x + 12, drawing.width - width)))
+    x: Math.round(Math.min(drawing.pointer.x + 12, drawing.width - width))
     y: Math.round(above ? drawing.pointer.y - height - 10 : drawing.pointer.y + 22)
     z: 10
     width: words.width + 20
@@ -21,7 +21,7 @@ Surface {
         id: words
 
         anchors.centerIn: parent
-        width: Math.min(implicitWidth, tip.drawing.width - 20)
+        width: Math.min(implicitWidth, Math.max(tip.drawing.width, 340) - 20)
         color: Theme.text
         elide: Text.ElideLeft
         text: tip.drawing.pointed

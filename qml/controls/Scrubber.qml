@@ -21,7 +21,7 @@ T.Slider {
 
     Binding on value {
         restoreMode: Binding.RestoreNone
-        value: scrubber.place
+        value: Math.min(scrubber.place, scrubber.to)
         when: !scrubber.pressed
     }
     background: Rectangle {

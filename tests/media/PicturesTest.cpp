@@ -65,6 +65,15 @@ private Q_SLOTS:
         QVERIFY(!ColourScale(0, 4).isDiverging());
     }
 
+    void outliersDoNotLeaveTheRestBlack()
+    {
+        const auto scale = ColourScale::forMany(-50, 80, 1, 1000);
+        QVERIFY(scale.saturates());
+        QCOMPARE(scale.high(), 4.0);
+        QCOMPARE(scale.colourOf(80), scale.colourAt(1));
+        QCOMPARE(ColourScale::forMany(-50, 80, 1, 9).high(), 80.0);
+    }
+
     void aShrunkHeatmapStillShowsItsNan()
     {
         std::vector<float> values(64, 1);

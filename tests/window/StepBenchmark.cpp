@@ -5,7 +5,8 @@
 
 using namespace tensorscope;
 
-/// Steps backward through a model with every group open, and times each key until its card and graph are drawn.
+/// Steps backward through a model with every group open, and times each step from the end of its computation
+/// until its card and graph are drawn.
 int main(int argc, char** argv)
 {
     const QGuiApplication application(argc, argv);
@@ -16,13 +17,15 @@ int main(int argc, char** argv)
     driver.settle();
 
     std::vector<double> delays;
+    Stopwatch stopwatch;
     while (debugger.goesBackward() && debugger.isPaused()) {
-        const Stopwatch stopwatch;
         QTest::keyClick(&driver.window(), Qt::Key_F10);
+        // The engine's lane takes its jobs in order, so this one follows the step at once.
+        driver.workbench().jobs()->post({Jobs::Lane::Engine, driver.workbench().jobs()}, [&](Ticket&) { stopwatch = {}; });
         while (driver.workbench().jobs()->isBusy())
             QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
         driver.window().grabWindow();
-        delays.push_back(stopwatch.milliseconds() - debugger.wave()->record.steps.back().milliseconds);
+        delays.push_back(stopwatch.milliseconds());
         driver.settle();
     }
     if (delays.empty()) {
@@ -30,7 +33,7 @@ int main(int argc, char** argv)
         return 2;
     }
     std::ranges::sort(delays);
-    fmt::print("{} steps; beyond its computation, a step takes {:.0f} ms (median) and at most {:.0f} ms\n", delays.size(),
+    fmt::print("{} steps; after its computation, a step is drawn in {:.0f} ms (median) and at most {:.0f} ms\n", delays.size(),
         delays[delays.size() / 2], delays.back());
     return 0;
 }

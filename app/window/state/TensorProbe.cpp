@@ -33,7 +33,10 @@ QVariantMap legendOf(const ColourScale& scale)
     QImage ramp(stops, 1, QImage::Format_RGB32);
     for (int i = 0; i < stops; ++i)
         ramp.setPixel(i, 0, scale.colourAt(i / (stops - 1.0)));
-    return {{"low", toQt(numberText(scale.low()))}, {"high", toQt(numberText(scale.high()))}, {"ramp", QmlPicture::of(ramp)}};
+    const auto end = [&](double value, const char* beyond) {
+        return toQt((scale.saturates() && value != 0 ? beyond : "") + numberText(value, scale.saturates() ? 2 : 3));
+    };
+    return {{"low", end(scale.low(), scale.low() < 0 ? "≤" : "")}, {"high", end(scale.high(), scale.high() > 0 ? "≥" : "")}, {"ramp", QmlPicture::of(ramp)}};
 }
 
 TensorProbe::TensorProbe(Jobs& jobs, std::shared_ptr<Backend> host) : m_jobs(jobs), m_host(std::move(host)) {}

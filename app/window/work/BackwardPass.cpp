@@ -45,11 +45,16 @@ void BackwardPass::advance(const std::function<bool(EntryId, EntryId)>& pauses, 
     }
 }
 
-void BackwardPass::run(const std::set<EntryId>& breakpoints, Ticket& ticket, bool mayPauseAtOnce)
+void BackwardPass::run(const std::set<EntryId>& breakpoints, Ticket& ticket, bool isFresh)
 {
     const auto pauses = [&](EntryId from, EntryId to) { return entersBreakpoint(outline(), breakpoints, from, to); };
-    if (isPaused() && !(mayPauseAtOnce && pauses(noEntry, outline().entryOf(m_pass->next()))))
+    const Stopwatch stopwatch;
+    if (isPaused() && !(isFresh && pauses(noEntry, outline().entryOf(m_pass->next()))))
         advance(pauses, ticket);
+    if (isFresh && !isPaused() && isWorthRepeating(stopwatch) && std::exchange(m_warmed, m_forward.program()).lock() != m_forward.program()) {
+        seek(0, ticket);
+        advance(pauses, ticket);
+    }
 }
 
 void BackwardPass::step(const Expansion& expansion, const std::set<EntryId>& breakpoints, Ticket& ticket)

@@ -23,8 +23,8 @@ public:
     /// Finishes the forward pass and starts from the target, or the last one. A failure changes neither pass nor target.
     void start(Target target, Ticket& ticket);
     // These do nothing unless it has started.
-    /// Goes on to the end, or until a breakpoint.
-    void run(const std::set<EntryId>& breakpoints, Ticket& ticket, bool mayPauseAtOnce);
+    /// Goes on to the end, or until a breakpoint; a fresh pass may pause before its first step.
+    void run(const std::set<EntryId>& breakpoints, Ticket& ticket, bool isFresh);
     /// Takes or undoes the steps of one box of the graph.
     void step(const Expansion& expansion, const std::set<EntryId>& breakpoints, Ticket& ticket);
     void stepBack(const Expansion& expansion);
@@ -48,6 +48,7 @@ private:
     std::weak_ptr<const Model> m_targetsModel;
     std::shared_ptr<const Objective> m_objective;
     double m_objectiveValue = 0;
+    std::weak_ptr<Program> m_warmed;
     std::shared_ptr<Run> m_run;
     std::unique_ptr<BackwardRun> m_pass;
     std::unique_ptr<SlopeCheck> m_check;

@@ -8,9 +8,6 @@
 namespace tensorscope {
 namespace {
 
-/// A first run touches fresh memory, which inflates its times. One this quick is simply done again.
-constexpr double longestRepeatedMilliseconds = 700;
-
 LayerId lastRun(const RunRecord& record)
 {
     auto id = static_cast<LayerId>(record.layers.size()) - 1;
@@ -89,7 +86,7 @@ void ForwardPass::runAgainUpTo(LayerId layer, Ticket& ticket)
     };
     const Stopwatch stopwatch;
     once();
-    if (m_run->finished() && !std::exchange(m_warm, true) && stopwatch.milliseconds() < longestRepeatedMilliseconds) {
+    if (m_run->finished() && !std::exchange(m_warm, true) && isWorthRepeating(stopwatch)) {
         m_run->record();
         once();
     }

@@ -1,12 +1,19 @@
 #pragma once
 
 #include "app/window/work/Snapshot.h"
+#include "core/debug/Stopwatch.h"
 
 #include <set>
 
 namespace tensorscope {
 
 class Ticket;
+
+/// A first pass touches fresh memory, which inflates its times. A quick one is simply done again.
+inline bool isWorthRepeating(const Stopwatch& stopwatch)
+{
+    return stopwatch.milliseconds() < 700;
+}
 
 /// Whether going from one entry to another enters a layer or group that has a breakpoint.
 bool entersBreakpoint(const Outline& outline, const std::set<EntryId>& breakpoints, EntryId from, EntryId to);
