@@ -145,7 +145,7 @@ bool OneDnn::computeWeight(const Convolution& convolution, Workspace& work)
         {{DNNL_ARG_SRC, channelsLastOperand(convolution.x)}, {DNNL_ARG_DIFF_DST, channelsLastOperand(convolution.y)},
             {DNNL_ARG_DIFF_WEIGHTS, gradient}},
         work);
-    m_plans->unpack(gradient, convolution.weight, convolution.groups);
+    m_plans->unpack(gradient, convolution.weight, convolution.groups, work);
     return true;
 }
 

@@ -105,12 +105,18 @@ void Plans::run(const Plan& plan, const std::vector<std::pair<int, Operand>>& op
     stream.wait();
 }
 
-void Plans::reorder(const Operand& from, const Operand& to) const
+void Plans::reorder(const Operand& from, const Operand& to, Workspace* work) const
 {
     auto source = memoryOf(from);
     auto target = memoryOf(to);
     dnnl::stream stream(m_engine);
-    dnnl::reorder(source, target).execute(stream, source, target);
+    const auto copy = [&] {
+        std::optional<Preparing> preparing;
+        if (work != nullptr)
+            preparing.emplace(*work);
+        return dnnl::reorder(source, target);
+    }();
+    copy.execute(stream, source, target);
     stream.wait();
 }
 
@@ -146,9 +152,9 @@ Operand Plans::packed(const Tensor& weight, std::int64_t groups, const dnnl::mem
     return entries.back().operand;
 }
 
-void Plans::unpack(const Operand& from, const Tensor& weight, std::int64_t groups) const
+void Plans::unpack(const Operand& from, const Tensor& weight, std::int64_t groups, Workspace& work) const
 {
-    reorder(from, operandOfDenseWeight(weight, groups));
+    reorder(from, operandOfDenseWeight(weight, groups), &work);
 }
 
 } // namespace tensorscope::cpu

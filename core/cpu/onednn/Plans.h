@@ -39,11 +39,12 @@ public:
     /// A weight in the layout that a plan wants. Groups, if there are several, split its first axis.
     Operand packed(const Tensor& weight, std::int64_t groups, const dnnl::memory::desc& layout, Workspace& work);
     /// The reverse: writes such bytes to a dense tensor.
-    void unpack(const Operand& from, const Tensor& weight, std::int64_t groups) const;
+    void unpack(const Operand& from, const Tensor& weight, std::int64_t groups, Workspace& work) const;
 
 private:
     dnnl::memory memoryOf(const Operand& operand) const { return {operand.layout, m_engine, operand.bytes}; }
-    void reorder(const Operand& from, const Operand& to) const;
+    /// With a workspace, compiling the copy counts as its preparation.
+    void reorder(const Operand& from, const Operand& to, Workspace* work = nullptr) const;
 
     dnnl::engine m_engine{dnnl::engine::kind::cpu, 0};
     std::mutex m_mutex;
