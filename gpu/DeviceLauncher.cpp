@@ -84,7 +84,8 @@ Tensor DeviceLauncher::sendScalar(const Data& data)
         m_queue.upload(std::as_bytes(std::span(&bits, 1)), *fresh);
         memory = std::move(fresh);
     }
-    return {std::make_shared<DeviceBuffer>(m_backend.shared_from_this(), data.byteCount(), memory), {data.dtype(), data.shape()}};
+    return {std::make_shared<DeviceBuffer>(m_backend.shared_from_this(), data.byteCount(), memory),
+        {data.dtype(), data.shape()}};
 }
 
 Tensor DeviceLauncher::send(const Data& data)

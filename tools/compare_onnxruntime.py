@@ -6,15 +6,12 @@ than the one asked for; 2 if a model could not be run. Needs numpy and onnxrunti
 """
 
 import argparse
-import json
 import math
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 

@@ -22,7 +22,10 @@ from gradient_subjects import Subject
 
 TOLERANCE = 1e-3
 # The same place as a module and as a layer.
-GRAD_CAM_LAYERS = {"resnet18": ("layer4", "/layer4/layer4.1/act2/Relu"), "fashion-cnn": ("block.relu", "/block/relu/Relu")}
+GRAD_CAM_LAYERS = {
+    "resnet18": ("layer4", "/layer4/layer4.1/act2/Relu"),
+    "fashion-cnn": ("block.relu", "/block/relu/Relu"),
+}
 
 
 def distance(a: np.ndarray, b: np.ndarray | float) -> float:
@@ -82,7 +85,10 @@ def attributions_agree(engine: Engine, given: Subject, features: tuple[str, str]
 def time_backward(engine: Engine, given: Subject, folder: Path) -> None:
     arguments = input_arguments(given, folder)
     rounds = [
-        [engine.call("bench", *arguments, "--mode", mode, "--runs", "10")["median_ms"] for mode in ("forward", "backward")]
+        [
+            engine.call("bench", *arguments, "--mode", mode, "--runs", "10")["median_ms"]
+            for mode in ("forward", "backward")
+        ]
         for _ in range(3)
     ]
     forward, both = np.min(rounds, axis=0)

@@ -137,9 +137,11 @@ def deciding_as(given: Subject, tensors: Mapping[str, np.ndarray]) -> Iterator[N
         yield
 
 
-def attributions(given: Subject, index: int, layer: nn.Module, dtype: torch.dtype = torch.float32) -> dict[str, np.ndarray]:
+def attributions(
+    given: Subject, index: int, layer: nn.Module, dtype: torch.dtype = torch.float32
+) -> dict[str, np.ndarray]:
     """Captum's, for one class of a classifier, with Grad-CAM at a layer."""
-    from captum import attr  # noqa: PLC0415 - the gradients alone do not need it
+    from captum import attr
 
     image = given.inputs["image"].to(dtype).clone().requires_grad_()
     given.network.to(dtype)

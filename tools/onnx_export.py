@@ -38,7 +38,16 @@ def export(
         warnings.simplefilter("ignore", DeprecationWarning)
         warnings.simplefilter("ignore", torch.jit.TracerWarning)
         named_axes = dict.fromkeys([*inputs, *outputs], axes)
-        torch.onnx.export(network, examples, stream, dynamo=False, opset_version=17, dynamic_axes=named_axes, do_constant_folding=fold, **names)
+        torch.onnx.export(
+            network,
+            examples,
+            stream,
+            dynamo=False,
+            opset_version=17,
+            dynamic_axes=named_axes,
+            do_constant_folding=fold,
+            **names,
+        )
     return onnx.load_from_string(stream.getvalue())
 
 

@@ -1,7 +1,7 @@
 #include "app/cli/Job.h"
 #include "app/cli/Target.h"
-#include "core/backward/BackwardRun.h"
 #include "app/session/Figures.h"
+#include "core/backward/BackwardRun.h"
 #include "core/debug/Stopwatch.h"
 
 #include <nlohmann/json.hpp>

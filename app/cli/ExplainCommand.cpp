@@ -12,9 +12,10 @@ namespace {
 
 AttributionMethod methodNamed(std::string_view name)
 {
-    return name == "saliency" ? AttributionMethod::Saliency
+    return name == "saliency"  ? AttributionMethod::Saliency
         : name == "smoothgrad" ? AttributionMethod::SmoothGrad
-        : name == "integrated" ? AttributionMethod::Integrated : AttributionMethod::GradCam;
+        : name == "integrated" ? AttributionMethod::Integrated
+                               : AttributionMethod::GradCam;
 }
 
 void saveAttribution(const std::string& file, const Attribution& attribution, const PreparedInputs& inputs)
@@ -29,13 +30,16 @@ void saveAttribution(const std::string& file, const Attribution& attribution, co
 
 void explainModel(const Options& options)
 {
-    if (const auto extension = extensionOf(options.out); !options.out.empty() && extension != ".npy" && extension != ".png")
+    if (const auto extension = extensionOf(options.out);
+        !options.out.empty() && extension != ".npy" && extension != ".png")
         fail("{}: an attribution is saved as .png or .npy", options.out);
     const Job job(options);
     const auto feeds = upload(job.inputs, job.backend());
     AttributionRequest request{.method = methodNamed(options.method),
         .value = options.layer.empty() ? noValue : tensorNamed(job.graph(), options.layer),
-        .samples = options.samples, .noise = options.noise, .seed = options.randomSeed};
+        .samples = options.samples,
+        .noise = options.noise,
+        .seed = options.randomSeed};
     {
         Run run(job.program, feeds, {.keepAll = true});
         run.advance();
@@ -55,7 +59,8 @@ void explainModel(const Options& options)
     const auto& name = job.graph().value(attribution.value).name;
     const bool integrated = request.method == AttributionMethod::Integrated;
     auto json = job.toJson();
-    json.update({{"method", options.method}, {"of", request.objective.text}, {"tensor", name}, {"shape", attribution.values.shape()}, {"samples", attribution.samples}});
+    json.update({{"method", options.method}, {"of", request.objective.text}, {"tensor", name},
+        {"shape", attribution.values.shape()}, {"samples", attribution.samples}});
     if (integrated)
         json.update({{"change", attribution.change}, {"sum", attribution.total}});
     std::vector<Row> tokens{{"position", "token", "attribution"}};
@@ -69,9 +74,11 @@ void explainModel(const Options& options)
         return;
     }
     job.print();
-    printLine(fmt::format("L = {}, attributed to {} with {}.", request.objective.text, name, plural(attribution.samples, "gradient")));
+    printLine(fmt::format(
+        "L = {}, attributed to {} with {}.", request.objective.text, name, plural(attribution.samples, "gradient")));
     if (integrated)
-        printLine(fmt::format("The shares add up to {}; L is {} more than for zeros.", numberText(attribution.total, 5), numberText(attribution.change, 5)));
+        printLine(fmt::format("The shares add up to {}; L is {} more than for zeros.", numberText(attribution.total, 5),
+            numberText(attribution.change, 5)));
     if (tokens.size() > 1)
         printTable("rrr", tokens);
 }

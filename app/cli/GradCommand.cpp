@@ -25,7 +25,10 @@ struct CheckedCell {
 std::vector<ValueId> reported(const Graph& graph, const BackwardRun& pass, const RunRecord& record, bool all)
 {
     auto ids = pass.sources();
-    const auto isLiteral = [&](ValueId id) { return graph.value(id).constant && graph.value(id).producer != noLayer && graph.value(id).constant->shape.empty(); };
+    const auto isLiteral = [&](ValueId id) {
+        return graph.value(id).constant && graph.value(id).producer != noLayer
+            && graph.value(id).constant->shape.empty();
+    };
     std::erase_if(ids, [&](ValueId id) { return !all && isLiteral(id); });
     std::ranges::stable_partition(ids, [&](ValueId id) { return !graph.value(id).constant; });
     const std::set listed(ids.begin(), ids.end());
@@ -37,7 +40,8 @@ std::vector<ValueId> reported(const Graph& graph, const BackwardRun& pass, const
 }
 
 /// Each tensor's steepest cell, and one at random.
-std::vector<CheckedCell> checkSlopes(const Job& job, const Options& options, const Objective& objective, const BackwardRun& pass, const std::vector<ValueId>& ids)
+std::vector<CheckedCell> checkSlopes(const Job& job, const Options& options, const Objective& objective,
+    const BackwardRun& pass, const std::vector<ValueId>& ids)
 {
     const auto cpu = Devices(options.threads).cpu();
     SlopeCheck check(*job.model, standardOperators(), cpu, upload(job.inputs, *cpu), objective);
@@ -50,8 +54,10 @@ std::vector<CheckedCell> checkSlopes(const Job& job, const Options& options, con
             continue;
         const auto values = gradient.toDoubles();
         const auto steepest = std::ranges::max_element(values, {}, [](double value) { return std::abs(value); });
-        for (const auto position : std::set{steepest - values.begin(), static_cast<std::ptrdiff_t>(random.uniform() * static_cast<double>(values.size()))}) {
-            cells.push_back({fmt::format("{}[{}]", job.graph().value(ids[i]).name, fmt::join(indexOf(position, gradient.shape()), ", ")),
+        for (const auto position : std::set{steepest - values.begin(),
+                 static_cast<std::ptrdiff_t>(random.uniform() * static_cast<double>(values.size()))}) {
+            cells.push_back({fmt::format("{}[{}]", job.graph().value(ids[i]).name,
+                                 fmt::join(indexOf(position, gradient.shape()), ", ")),
                 check.at(ids[i], position, values[position], std::abs(*steepest))});
         }
     }
@@ -61,7 +67,8 @@ std::vector<CheckedCell> checkSlopes(const Job& job, const Options& options, con
 Json gradientJson(const std::string& name, const std::optional<Statistics>& statistics)
 {
     const auto found = statistics.value_or(Statistics{.minimum = 0, .maximum = 0});
-    return {{"name", name}, {"norm", found.norm()}, {"min", found.minimum}, {"max", found.maximum}, {"nan", found.nans}, {"inf", found.infinities}};
+    return {{"name", name}, {"norm", found.norm()}, {"min", found.minimum}, {"max", found.maximum}, {"nan", found.nans},
+        {"inf", found.infinities}};
 }
 
 Json stepsJson(const Graph& graph, const BackwardRecord& record)
@@ -70,7 +77,8 @@ Json stepsJson(const Graph& graph, const BackwardRecord& record)
     for (const auto& step : record.steps) {
         const auto& layer = graph.layer(step.layer);
         const auto formula = formulaOf(layer);
-        Json entry{{"layer", layer.name}, {"op", layer.op}, {"ms", step.milliseconds}, {"gradients", Json::array()}, {"stops", Json::array()}};
+        Json entry{{"layer", layer.name}, {"op", layer.op}, {"ms", step.milliseconds}, {"gradients", Json::array()},
+            {"stops", Json::array()}};
         for (const auto& each : step.contributions) {
             const auto& name = graph.value(each.value).name;
             if (!each.stop.empty()) {
@@ -92,11 +100,15 @@ void printSteps(const Graph& graph, const BackwardRecord& record)
     std::vector<Row> rows{{"step", "layer", "op", "time", "gives to", "norm", ""}};
     int number = 0;
     for (const auto& step : record.steps) {
-        Row start{std::to_string(++number), graph.layer(step.layer).name, graph.layer(step.layer).op, timeText(step.milliseconds)};
+        Row start{std::to_string(++number), graph.layer(step.layer).name, graph.layer(step.layer).op,
+            timeText(step.milliseconds)};
         for (const auto& each : step.contributions) {
             auto& row = rows.emplace_back(std::exchange(start, Row(4)));
-            row.insert(row.end(), {graph.value(each.value).name, each.ofGradient ? numberText(each.ofGradient->norm()) : "",
-                !each.stop.empty() ? "none: " + each.stop : each.remaining > 0 ? fmt::format("{} more to come", each.remaining) : ""});
+            row.insert(row.end(),
+                {graph.value(each.value).name, each.ofGradient ? numberText(each.ofGradient->norm()) : "",
+                    !each.stop.empty()       ? "none: " + each.stop
+                        : each.remaining > 0 ? fmt::format("{} more to come", each.remaining)
+                                             : ""});
         }
     }
     printLine();
@@ -108,7 +120,8 @@ void printGradients(const Graph& graph, const BackwardRecord& record, const std:
     std::vector<Row> rows{{"gradient of", "norm", "min", "max", "NaN"}};
     for (const auto id : ids) {
         const auto& found = record.gradients[id];
-        rows.push_back(found ? Row{graph.value(id).name, numberText(found->norm()), numberText(found->minimum), numberText(found->maximum), std::to_string(found->nans)}
+        rows.push_back(found ? Row{graph.value(id).name, numberText(found->norm()), numberText(found->minimum),
+                                   numberText(found->maximum), std::to_string(found->nans)}
                              : Row{graph.value(id).name, "unreached"});
     }
     printLine();
@@ -119,7 +132,8 @@ void printChecks(const std::vector<CheckedCell>& cells)
 {
     std::vector<Row> rows{{"cell", "gradient", "finite difference", ""}};
     for (const auto& [name, slope] : cells)
-        rows.push_back({name, numberText(slope.computed, 6), numberText(slope.central(), 6), std::string(nameOf(slope.verdict))});
+        rows.push_back(
+            {name, numberText(slope.computed, 6), numberText(slope.central(), 6), std::string(nameOf(slope.verdict))});
     printLine();
     printTable("lrrl", rows);
 }
@@ -153,13 +167,15 @@ void differentiateModel(const Options& options)
     const auto* spoilt = record.firstNonFinite();
     if (options.json) {
         auto json = job.toJson();
-        json.update({{"of", objective.text}, {"value", objective.valueIn(run)}, {"forward_ms", run.record().milliseconds()},
-            {"total_ms", record.milliseconds()}, {"first_non_finite", spoilt != nullptr ? Json(graph.layer(spoilt->layer).name) : Json()},
+        json.update({{"of", objective.text}, {"value", objective.valueIn(run)},
+            {"forward_ms", run.record().milliseconds()}, {"total_ms", record.milliseconds()},
+            {"first_non_finite", spoilt != nullptr ? Json(graph.layer(spoilt->layer).name) : Json()},
             {"gradients", Json::array()}, {"steps", stepsJson(graph, record)}});
         for (const auto id : ids)
             json["gradients"].push_back(gradientJson(graph.value(id).name, record.gradients[id]));
         for (const auto& [name, slope] : checks)
-            json["checks"].push_back({{"cell", name}, {"gradient", slope.computed}, {"left", slope.left}, {"right", slope.right}, {"verdict", nameOf(slope.verdict)}});
+            json["checks"].push_back({{"cell", name}, {"gradient", slope.computed}, {"left", slope.left},
+                {"right", slope.right}, {"verdict", nameOf(slope.verdict)}});
         printJson(json);
     } else {
         job.print();
@@ -170,12 +186,17 @@ void differentiateModel(const Options& options)
         if (options.check)
             printChecks(checks);
         printLine();
-        printLine(fmt::format("Forward {}, backward {}. {}", timeText(run.record().milliseconds()), timeText(record.milliseconds()),
-            spoilt != nullptr ? "The first gradient that is not finite comes from " + graph.layer(spoilt->layer).name + '.' : "Every gradient is finite."));
+        printLine(fmt::format("Forward {}, backward {}. {}", timeText(run.record().milliseconds()),
+            timeText(record.milliseconds()),
+            spoilt != nullptr
+                ? "The first gradient that is not finite comes from " + graph.layer(spoilt->layer).name + '.'
+                : "Every gradient is finite."));
     }
-    const auto wrong = std::ranges::find_if(checks, [](const auto& cell) { return cell.slope.verdict > Slope::Verdict::Kink; });
+    const auto wrong =
+        std::ranges::find_if(checks, [](const auto& cell) { return cell.slope.verdict > Slope::Verdict::Kink; });
     if (wrong != checks.end())
-        throw Difference(fmt::format("the gradient of {} is {}, but the finite difference is {}", wrong->name, wrong->slope.computed, wrong->slope.central()));
+        throw Difference(fmt::format("the gradient of {} is {}, but the finite difference is {}", wrong->name,
+            wrong->slope.computed, wrong->slope.central()));
 }
 
 } // namespace tensorscope::cli

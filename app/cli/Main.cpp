@@ -44,12 +44,21 @@ void addRunOptions(CLI::App& command, Options& options)
 void addTargetOptions(CLI::App& command, Options& options)
 {
     const std::string group = "What to differentiate (by default the best class, or the first output's mean)";
-    auto* of = command.add_option("--of", options.of, "A cell of any tensor, or the mean of several")->type_name("NAME[0,3]")->group(group);
-    auto* label = command.add_option("--label", options.label, "The cross-entropy for a class, by number or name")->type_name("CLASS")->group(group);
+    auto* of = command.add_option("--of", options.of, "A cell of any tensor, or the mean of several")
+                   ->type_name("NAME[0,3]")
+                   ->group(group);
+    auto* label = command.add_option("--label", options.label, "The cross-entropy for a class, by number or name")
+                      ->type_name("CLASS")
+                      ->group(group);
     auto* target = command.add_option("--target", options.target, "The mean squared error against an array")
-        ->type_name("[NAME=]FILE")->group(group)->excludes(of, label);
+                       ->type_name("[NAME=]FILE")
+                       ->group(group)
+                       ->excludes(of, label);
     command.add_option("--seed", options.seeds, "The upstream gradient of a tensor; repeatable")
-        ->type_name("[NAME=]FILE")->allow_extra_args(false)->group(group)->excludes(of, label, target);
+        ->type_name("[NAME=]FILE")
+        ->allow_extra_args(false)
+        ->group(group)
+        ->excludes(of, label, target);
     command.add_option("--labels", options.labels, "Class names, for --label")->type_name("FILE")->group(group);
 }
 
@@ -73,7 +82,8 @@ void addCommands(CLI::App& app, Options& options)
     auto& grad = add("grad", "Computes the gradient of every input and weight", differentiateModel);
     addRunOptions(grad, options);
     addTargetOptions(grad, options);
-    grad.add_option("--keep", options.keep, "With all, the activations' gradients too")->check(CLI::IsMember({"outputs", "all"}));
+    grad.add_option("--keep", options.keep, "With all, the activations' gradients too")
+        ->check(CLI::IsMember({"outputs", "all"}));
     grad.add_option("--out", options.out, "Saves gradients under their tensors' names")->type_name("FILE.npz");
     grad.add_flag("--steps", options.steps, "Lists the backward pass, layer by layer");
     grad.add_flag("--check", options.check, "Compares two cells of each gradient with finite differences");
@@ -81,15 +91,21 @@ void addCommands(CLI::App& app, Options& options)
     auto& explain = add("explain", "Says which parts of the input a result rests on", explainModel);
     addRunOptions(explain, options);
     addTargetOptions(explain, options);
-    explain.add_option("--method", options.method)->required()->check(CLI::IsMember({"saliency", "smoothgrad", "integrated", "gradcam"}));
+    explain.add_option("--method", options.method)
+        ->required()
+        ->check(CLI::IsMember({"saliency", "smoothgrad", "integrated", "gradcam"}));
     explain.add_option("--layer", options.layer, "The layer or tensor to attribute to");
-    explain.add_option("--samples", options.samples, "Noisy inputs, or points on the path")->check(CLI::Range(1, 10'000));
-    explain.add_option("--noise", options.noise, "SmoothGrad's deviation, as a share of the input's range")->check(CLI::Range(0.0, 10.0));
+    explain.add_option("--samples", options.samples, "Noisy inputs, or points on the path")
+        ->check(CLI::Range(1, 10'000));
+    explain.add_option("--noise", options.noise, "SmoothGrad's deviation, as a share of the input's range")
+        ->check(CLI::Range(0.0, 10.0));
     explain.add_option("--out", options.out, "Saves the picture or the values")->type_name("FILE.png|FILE.npy");
 
     auto& bench = add("bench", "Times whole runs", benchmarkModel);
     addRunOptions(bench, options);
-    bench.add_option("--mode", options.mode, "Outputs only; every tensor kept, summarised and timed; or every gradient too")
+    bench
+        .add_option(
+            "--mode", options.mode, "Outputs only; every tensor kept, summarised and timed; or every gradient too")
         ->check(CLI::IsMember({"forward", "inspect", "backward"}));
     addTargetOptions(bench, options);
     bench.add_option("--runs", options.runs, "Timed runs after the first")->check(CLI::Range(1, 1'000'000));

@@ -16,7 +16,8 @@ std::pair<ValueId, Data> namedArray(const Graph& graph, const std::string& argum
         if (const auto value = graph.findValue(argument.substr(0, at)); value != noValue)
             return {value, readArray(QFile::decodeName(argument.substr(at + 1).c_str()))};
     }
-    if (const auto at = argument.find('='); at != std::string::npos && !QFile::exists(QFile::decodeName(argument.c_str())))
+    if (const auto at = argument.find('=');
+        at != std::string::npos && !QFile::exists(QFile::decodeName(argument.c_str())))
         fail("the model has no tensor called {}", argument.substr(0, at));
     if (graph.outputs.size() != 1)
         fail("{}: the model has {} outputs, so say which it is for with NAME=FILE", argument, graph.outputs.size());
@@ -27,7 +28,8 @@ Objective lossForLabel(const Options& options, Run& run)
 {
     const auto& graph = run.program().graph();
     const auto labels = options.labels.empty() ? labelsOf(run.program().model()) : readLabels(options.labels);
-    const auto scores = options.of.empty() ? classifierOutput(graph, run.record(), labels.size()) : tensorNamed(graph, options.of);
+    const auto scores =
+        options.of.empty() ? classifierOutput(graph, run.record(), labels.size()) : tensorNamed(graph, options.of);
     if (scores == noValue)
         fail("no output looks like class scores; name the one for --label with --of");
     return crossEntropy(graph, scores, classNamed(labels, options.label));

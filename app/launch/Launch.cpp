@@ -59,8 +59,10 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
         {"input", "A picture, .npy, .npz or .pb file for an input. Repeatable.", "[NAME=]FILE"},
         {"shape", "Fixes an input's dynamic dimensions. Repeatable.", "[NAME=]1x3x224x224"},
         {"labels", "Class names.", "FILE"}, {"backend", "auto, cpu, vulkan or vulkan:N.", "BACKEND"},
-        {"run", "Runs the model at once."}, {"backward", "Runs the backward pass too."}, {"of", "What the backward pass differentiates.", "NAME[0,3]"}, {"select", "Selects a layer or a group.", "LAYER"},
-        {"size", "The window's size.", "WxH"}, {"theme", "light or dark.", "THEME"},
+        {"run", "Runs the model at once."}, {"backward", "Runs the backward pass too."},
+        {"of", "What the backward pass differentiates.", "NAME[0,3]"},
+        {"select", "Selects a layer or a group.", "LAYER"}, {"size", "The window's size.", "WxH"},
+        {"theme", "light or dark.", "THEME"},
         {"screenshot", "Saves the window once the work is drawn, and exits.", "FILE.png"}});
     if (!parser.parse(arguments))
         refuse(parser.errorText().remove(QRegularExpression("\\.$")));
@@ -75,10 +77,12 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
     return {.opening = {.file = parser.positionalArguments().value(0),
                 .inputs = toStd(parser.values("input")),
                 .shapes = toStd(parser.values("shape")),
-                .run = parser.isSet("run"), .backward = parser.isSet("backward")},
+                .run = parser.isSet("run"),
+                .backward = parser.isSet("backward")},
         .backend = parser.value("backend"),
         .labels = parser.value("labels"),
-        .of = parser.value("of"), .select = parser.value("select"),
+        .of = parser.value("of"),
+        .select = parser.value("select"),
         .theme = parser.value("theme"),
         .screenshot = parser.value("screenshot"),
         .size = parser.isSet("size") ? parseSize(parser.value("size")) : QSize()};

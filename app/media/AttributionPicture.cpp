@@ -56,7 +56,8 @@ QImage drawAttribution(const Data& map, const QImage& picture)
     }
     // A coarse map is read as regions, whose cells' edges mean nothing.
     const bool coarse = heat.width() * 4 <= picture.width();
-    painter.drawImage(0, 0, heat.scaled(size, Qt::IgnoreAspectRatio, coarse ? Qt::SmoothTransformation : Qt::FastTransformation));
+    painter.drawImage(
+        0, 0, heat.scaled(size, Qt::IgnoreAspectRatio, coarse ? Qt::SmoothTransformation : Qt::FastTransformation));
     return result;
 }
 

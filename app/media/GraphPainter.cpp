@@ -110,9 +110,8 @@ void GraphPainter::paintFrame(const Box& frame)
 {
     const auto rect = toQt(frame.rect).adjusted(0.5, 0.5, -0.5, -0.5);
     const bool selected = frame.entry == m_selected;
-    m_painter.setPen(
-        QPen(selected ? accent() : mix(m_palette.line, m_palette.edge, frame.entry == m_hovered ? 1 : 0.3),
-            selected ? 1.5 : 1));
+    m_painter.setPen(QPen(selected ? accent() : mix(m_palette.line, m_palette.edge, frame.entry == m_hovered ? 1 : 0.3),
+        selected ? 1.5 : 1));
     m_painter.setBrush(withAlpha(m_palette.blue, 0.035));
     m_painter.drawRoundedRect(rect, 12, 12);
     if (!m_readable)
@@ -195,9 +194,8 @@ void GraphPainter::paintOutput(const Box& box)
 {
     const auto rect = toQt(box.rect).adjusted(0.5, 0.5, -0.5, -0.5);
     const bool selected = box.entry == m_selected;
-    m_painter.setPen(
-        QPen(selected ? accent() : mix(m_palette.line, m_palette.edge, box.entry == m_hovered ? 1 : 0.3),
-            selected ? 2 : 1));
+    m_painter.setPen(QPen(
+        selected ? accent() : mix(m_palette.line, m_palette.edge, box.entry == m_hovered ? 1 : 0.3), selected ? 2 : 1));
     m_painter.setBrush(m_palette.panel);
     m_painter.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2);
     if (m_readable)
@@ -236,7 +234,7 @@ void GraphPainter::paintTexts(const Box& box, const QRectF& rect)
 
     const std::string_view warning = facts.unsupported ? "unsupported"
         : facts.fails                                  ? "fails"
-        : facts.startsNonFiniteGradient ? "first bad ∇"
+        : facts.startsNonFiniteGradient                ? "first bad ∇"
         : facts.startsNonFinite                        ? (facts.hasNan ? "first NaN" : "first ∞")
         : facts.hasNan                                 ? "NaN"
         : facts.hasInfinity                            ? "∞"
@@ -247,7 +245,8 @@ void GraphPainter::paintTexts(const Box& box, const QRectF& rect)
     const auto* wave = m_scene.wave.get();
     const bool waits = wave != nullptr && facts.gradientNorm && !wave->isComplete(entry.value);
     const auto note = box.entry == m_next && wave == nullptr ? "next"
-        : waits ? fmt::format("{} of {}", wave->record.arrived[entry.value], wave->plan.uses[entry.value]) : "";
+        : waits ? fmt::format("{} of {}", wave->record.arrived[entry.value], wave->plan.uses[entry.value])
+                : "";
     const auto figureWidth = text(lower, note.empty() ? figureOf(box.entry) : note, m_figureFont,
         note.empty() ? m_palette.muted : accent(), Qt::AlignRight);
     const auto used = text(
@@ -341,7 +340,8 @@ std::string GraphPainter::figureOf(EntryId entry) const
     if (m_scene.metric == Metric::Gradient && m_scene.layout->expansion[entry])
         return facts.stepsTaken > 0 ? timeText(facts.backwardMilliseconds) : "";
     const bool known = m_scene.metric == Metric::Time ? facts.layersDone > 0
-        : m_scene.metric == Metric::Gradient ? facts.gradientNorm.has_value() : facts.of(m_scene.metric) > 0;
+        : m_scene.metric == Metric::Gradient          ? facts.gradientNorm.has_value()
+                                                      : facts.of(m_scene.metric) > 0;
     return known ? metricText(m_scene.metric, facts.of(m_scene.metric)) : "";
 }
 

@@ -50,11 +50,13 @@ ColourScale TensorSight::scale(std::optional<std::int64_t> plane) const
 {
     if (plane) {
         const auto& summary = summaries[*plane];
-        return ColourScale::forMany(summary.minimum, summary.maximum, summary.typical, planes.rows() * planes.columns());
+        return ColourScale::forMany(
+            summary.minimum, summary.maximum, summary.typical, planes.rows() * planes.columns());
     }
     const auto& all = statistics;
     const auto count = static_cast<double>(all.finiteCount());
-    const auto typical = std::hypot(all.mean, all.deviation) * std::sqrt(count / (count - static_cast<double>(all.zeros)));
+    const auto typical =
+        std::hypot(all.mean, all.deviation) * std::sqrt(count / (count - static_cast<double>(all.zeros)));
     return ColourScale::forMany(all.minimum, all.maximum, typical, all.count);
 }
 

@@ -36,7 +36,9 @@ Typeset root(const Typeset& inner, double size)
     const auto top = -std::round(inner.ascent + 0.05 * size) - 0.5;
     const QPointF foot(0.3 * size, inner.descent / 2);
     const QPointF corner(0.55 * size, top);
-    Typeset result{{}, {{{0.1 * size, -0.3 * size}, foot}, {foot, corner}, {corner, corner + QPointF(inner.width + 2, 0)}}, corner.x() + inner.width + 3, 1 - top};
+    Typeset result{{},
+        {{{0.1 * size, -0.3 * size}, foot}, {foot, corner}, {corner, corner + QPointF(inner.width + 2, 0)}},
+        corner.x() + inner.width + 3, 1 - top};
     result.add(inner, {corner.x() + 1, 0});
     return result;
 }

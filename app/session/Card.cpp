@@ -53,7 +53,8 @@ const Step* broadcastOf(const std::vector<Step>& steps, const Tensor& leaf)
 {
     for (const auto& step : steps) {
         const auto* source = &step.node->inputs.front();
-        while (source->node() && source->node()->primitive && !std::holds_alternative<Kernel>(*source->node()->primitive))
+        while (
+            source->node() && source->node()->primitive && !std::holds_alternative<Kernel>(*source->node()->primitive))
             source = &source->node()->inputs.front();
         if (std::holds_alternative<primitive::Broadcast>(*step.node->primitive) && source->node() == leaf.node()
             && step.upstream.size() > step.node->inputs.front().size())
@@ -65,7 +66,8 @@ const Step* broadcastOf(const std::vector<Step>& steps, const Tensor& leaf)
 class CardWriter {
 public:
     CardWriter(const Study& study, Run& run, BackwardRun& pass, Card& card)
-        : m_study(study), m_run(run), m_pass(pass), m_record(pass.record()), m_card(card), m_layer(study.graph().layer(card.layer))
+        : m_study(study), m_run(run), m_pass(pass), m_record(pass.record()), m_card(card),
+          m_layer(study.graph().layer(card.layer))
     {
     }
 
@@ -88,7 +90,8 @@ public:
         const bool isReached = !in.tiles.empty();
         const bool savesAll = m_card.formula.forward.starts_with("f(");
         for (std::size_t slot = 0; slot < m_layer.inputs.size(); ++slot) {
-            if (const auto input = m_layer.inputs[slot]; input != noValue && (savesAll || m_card.formula.saves(symbols[slot])))
+            if (const auto input = m_layer.inputs[slot];
+                input != noValue && (savesAll || m_card.formula.saves(symbols[slot])))
                 add(in, m_run.tensor(input), symbols[slot], "saved", input);
         }
         if (!isReached)
@@ -127,7 +130,8 @@ public:
             if (each.remaining > 0 || each.sum.buffer() != each.gradient.buffer()) {
                 add(out, each.sum, "∑ @" + symbol, each.remaining > 0 ? "sum so far" : "whole sum");
                 if (each.remaining > 0)
-                    say(out, fmt::format("{} awaits {}.", plainText(symbol), plural(each.remaining, "more contribution")));
+                    say(out,
+                        fmt::format("{} awaits {}.", plainText(symbol), plural(each.remaining, "more contribution")));
             }
         }
         if (std::holds_alternative<primitive::Broadcast>(*node.primitive))
@@ -136,7 +140,10 @@ public:
     }
 
 private:
-    static void say(CardSection& section, const std::string& sentence) { section.text += (section.text.empty() ? "" : " ") + sentence; }
+    static void say(CardSection& section, const std::string& sentence)
+    {
+        section.text += (section.text.empty() ? "" : " ") + sentence;
+    }
 
     static std::string broadcastText(const std::string& name, const Step& step)
     {
@@ -166,7 +173,8 @@ private:
         m_card.channel = std::clamp<std::int64_t>(m_card.channel, 0, m_card.channels - 1);
     }
 
-    void add(CardSection& section, const Tensor& tensor, std::string symbol, std::string caption, ValueId value = noValue) const
+    void add(CardSection& section, const Tensor& tensor, std::string symbol, std::string caption,
+        ValueId value = noValue) const
     {
         if (section.tiles.size() == mostTilesInSection)
             return;
@@ -195,12 +203,15 @@ private:
             if (!each.gradient || !isOwn(each) || m_card.sections.size() > mostTilesInSection)
                 continue;
             if (const auto* undone = broadcastOf(inside.steps, inside.trace.inputs[each.slot])) {
-                auto& section = m_card.sections.emplace_back(CardSection{"Undoing a broadcast", broadcastText(plainText(symbols[each.slot]), *undone)});
+                auto& section = m_card.sections.emplace_back(
+                    CardSection{"Undoing a broadcast", broadcastText(plainText(symbols[each.slot]), *undone)});
                 add(section, undone->upstream, R"(\copies)", shapeText(undone->upstream.shape()));
                 add(section, each.gradient, '@' + symbols[each.slot], shapeText(each.gradient.shape()), each.value);
                 section.tiles.back().joint = "∑ →";
             }
-            const auto isLater = [&](const LayerContribution& other) { return other.value == each.value && other.slot > each.slot; };
+            const auto isLater = [&](const LayerContribution& other) {
+                return other.value == each.value && other.slot > each.slot;
+            };
             if (m_pass.plan().uses[each.value] > 1 && std::ranges::none_of(step.contributions, isLater))
                 writeSum(each.remaining > 0 ? "Waiting for more" : "The sum is complete", each.value, &each);
         }
@@ -210,12 +221,14 @@ private:
     void writeSum(std::string title, ValueId value, const LayerContribution* latest)
     {
         const auto& plan = m_pass.plan();
-        CardSection section{std::move(title), fmt::format("{} is used {} times, so its gradient is a sum.", nameOfValue(value), plan.uses[value])};
+        CardSection section{std::move(title),
+            fmt::format("{} is used {} times, so its gradient is a sum.", nameOfValue(value), plan.uses[value])};
         if (latest != nullptr && latest->remaining > 0)
             say(section, fmt::format("{} still to come.", plural(latest->remaining, "contribution")));
         const auto now = std::min<int>(m_card.step, static_cast<int>(m_pass.position()) - 1);
         const auto& consumers = m_study.graph().value(value).consumers;
-        for (auto consumer = consumers.rbegin(); consumer != consumers.rend() && section.shares.size() < mostTilesInSection; ++consumer) {
+        for (auto consumer = consumers.rbegin();
+            consumer != consumers.rend() && section.shares.size() < mostTilesInSection; ++consumer) {
             const auto step = plan.stepOf[*consumer];
             if (step < 0)
                 continue;
@@ -230,7 +243,8 @@ private:
             }
         }
         if (latest != nullptr)
-            add(section, latest->sum, latest->remaining > 0 ? R"(\sum \so \far)" : R"(\sum)", normText(latest->ofSum), value);
+            add(section, latest->sum, latest->remaining > 0 ? R"(\sum \so \far)" : R"(\sum)", normText(latest->ofSum),
+                value);
         m_card.sections.push_back(std::move(section));
     }
 

@@ -20,7 +20,10 @@ struct Tile {
     /// The tensor of the graph that it shows, or whose gradient; noValue for one inside a layer.
     ValueId value = noValue;
 
-    std::int64_t positionOf(std::int64_t row, std::int64_t column) const { return origin + row * rowStride + column * columnStride; }
+    std::int64_t positionOf(std::int64_t row, std::int64_t column) const
+    {
+        return origin + row * rowStride + column * columnStride;
+    }
 };
 
 /// One term of a gradient that is a sum.

@@ -54,7 +54,8 @@ void accumulate(Facts& total, const Facts& part)
 
 double Facts::of(Metric metric) const
 {
-    return std::array{milliseconds, flops, parameters, activationBytes, gradientNorm.value_or(0)}[static_cast<std::size_t>(metric)];
+    return std::array{
+        milliseconds, flops, parameters, activationBytes, gradientNorm.value_or(0)}[static_cast<std::size_t>(metric)];
 }
 
 std::vector<Facts> gatherFacts(const Study& study, const RunRecord* run)

@@ -33,7 +33,8 @@ std::optional<double> Wave::flowTo(ValueId value, LayerId from) const
     const auto& sum = record.gradients[value];
     if (const auto* step = stepAt(from); step != nullptr && sum) {
         const auto found = std::ranges::find(step->contributions, value, &LayerContribution::value);
-        return found != step->contributions.end() && found->ofGradient ? std::optional(found->ofGradient->norm()) : std::nullopt;
+        return found != step->contributions.end() && found->ofGradient ? std::optional(found->ofGradient->norm())
+                                                                       : std::nullopt;
     }
     const bool isBehindTheWave = from >= (position() > 0 ? last() : std::ssize(plan.stepOf));
     return sum && isBehindTheWave ? std::optional(sum->norm()) : std::nullopt;
@@ -41,7 +42,8 @@ std::optional<double> Wave::flowTo(ValueId value, LayerId from) const
 
 double Wave::shareOf(double norm) const
 {
-    return std::isfinite(norm) ? std::clamp((std::log10(norm) - lowestPower) / (highestPower - lowestPower), 0.0, 1.0) : 1;
+    return std::isfinite(norm) ? std::clamp((std::log10(norm) - lowestPower) / (highestPower - lowestPower), 0.0, 1.0)
+                               : 1;
 }
 
 } // namespace tensorscope

@@ -42,7 +42,8 @@ Tensor rule(const primitive::Scan& scanned, const Site& at)
     const auto isZero = equal(x, 0);
     const auto isFirst = binary(BinaryOp::And, isZero, equal(scan(ReduceOp::Sum, cast(isZero, DType::Int32), axis), 1));
     const auto withoutIt = scan(ReduceOp::Product, where(isFirst, 1, x), axis);
-    return where(isFirst, sumFromTheEnd(at.g * withoutIt, axis), sumFromTheEnd(at.g * at.y, axis) / where(isZero, 1, x));
+    return where(
+        isFirst, sumFromTheEnd(at.g * withoutIt, axis), sumFromTheEnd(at.g * at.y, axis) / where(isZero, 1, x));
 }
 
 Tensor rule(const primitive::Softmax& function, const Site& at)

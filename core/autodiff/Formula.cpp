@@ -45,7 +45,8 @@ std::string kernelName(const Kernel& kernel)
                     p.op);
             },
             [](const Binary& p) {
-                return pick("Add Sub Mul Div Mod Mod Pow Max Min And Or Xor BitShift BitShift Equal Less LessOrEqual", p.op);
+                return pick(
+                    "Add Sub Mul Div Mod Mod Pow Max Min And Or Xor BitShift BitShift Equal Less LessOrEqual", p.op);
             },
             [](const Ternary& p) { return pick("Where MultiplyAdd Clip Gate", p.op); },
             [](const Scatter& p) { return "Scatter" + pick("Elements Add Mul Max Min", p.op); },
@@ -81,7 +82,8 @@ bool Formula::saves(std::string_view symbol) const
 
 Formula FormulaRow::forInputs(std::size_t count) const
 {
-    Formula formula{std::string(title), splitAt(symbols, ' '), std::string(forward), splitAt(backward, ';'), std::string(words)};
+    Formula formula{
+        std::string(title), splitAt(symbols, ' '), std::string(forward), splitAt(backward, ';'), std::string(words)};
     const bool variadic = symbols == "x_#";
     const auto named = variadic ? 0 : formula.symbols.size();
     formula.symbols.resize(count);
@@ -101,9 +103,9 @@ std::string nameOf(const Primitive& primitive)
 
 std::string plainText(std::string_view notation)
 {
-    constexpr std::array<std::pair<const char*, const char*>, 7> rewrites{{{R"(\\sqrt\{([^{}]*)\})", "√($1)"},
-        {R"(([_^])\{([^{}])\})", "$1$2"}, {R"(([_^])\{([^{}]*)\})", "$1($2)"},
-        {R"(\\frac\{([^{}]*)\}\{([^{}]*)\})", "($1)/($2)"}, {"@", "∂L/∂"}, {R"(_(\d+))", "$1"}, {R"([\\{}])", ""}}};
+    constexpr std::array<std::pair<const char*, const char*>, 7> rewrites{
+        {{R"(\\sqrt\{([^{}]*)\})", "√($1)"}, {R"(([_^])\{([^{}])\})", "$1$2"}, {R"(([_^])\{([^{}]*)\})", "$1($2)"},
+            {R"(\\frac\{([^{}]*)\}\{([^{}]*)\})", "($1)/($2)"}, {"@", "∂L/∂"}, {R"(_(\d+))", "$1"}, {R"([\\{}])", ""}}};
     std::string text(notation);
     for (const auto& [pattern, replacement] : rewrites)
         text = std::regex_replace(text, std::regex(pattern), replacement);

@@ -7,7 +7,8 @@ namespace {
 /// Puts step - 1 zeros after each element along an axis.
 Tensor spaced(const Tensor& x, std::int64_t axis, std::int64_t step)
 {
-    const Shape lines{elementCount(std::span(x.shape()).first(axis + 1)), 1, elementCount(std::span(x.shape()).subspan(axis + 1))};
+    const Shape lines{
+        elementCount(std::span(x.shape()).first(axis + 1)), 1, elementCount(std::span(x.shape()).subspan(axis + 1))};
     auto shape = x.shape();
     shape[axis] *= step;
     return reshape(pad(reshape(x, lines), {0, 0, 0}, {0, step - 1, 0}), shape);

@@ -48,7 +48,8 @@ Tensor contributionOf(
         else
             fail("positions have no gradient");
     };
-    return std::visit(Overloaded{apply, [&](const Kernel& kernel) { return std::visit(apply, kernel); }}, *node->primitive);
+    return std::visit(
+        Overloaded{apply, [&](const Kernel& kernel) { return std::visit(apply, kernel); }}, *node->primitive);
 }
 
 Axes repeatedAxes(const Shape& input, const Shape& result)

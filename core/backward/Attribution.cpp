@@ -42,7 +42,8 @@ ValueId tokensBehind(const Run& run, ValueId value)
 {
     const auto& graph = run.program().graph();
     const auto producer = graph.value(value).producer;
-    if (producer == noLayer || graph.layer(producer).op != "Gather" || !graph.value(graph.layer(producer).inputs[0]).constant)
+    if (producer == noLayer || graph.layer(producer).op != "Gather"
+        || !graph.value(graph.layer(producer).inputs[0]).constant)
         return noValue;
     auto indices = graph.layer(producer).inputs[1];
     while (!run.isFed(indices)) {
@@ -81,8 +82,11 @@ ValueId lastFeatureMap(Run& run, const BackwardPlan& plan)
     for (auto id = plan.layers.rbegin(); id != plan.layers.rend(); ++id) {
         const auto& layer = graph.layer(*id);
         const auto output = layer.outputs.front() == noValue ? Tensor() : run.tensor(layer.outputs.front());
-        const bool convolves = layer.op.find("Conv") != std::string::npos && output.rank() > 2 && output.size() > output.size(0) * output.size(1);
-        if (convolves || (found != noValue && std::ranges::count(layer.inputs, found) > 0 && output.shape() == run.tensor(found).shape()))
+        const bool convolves = layer.op.find("Conv") != std::string::npos && output.rank() > 2
+            && output.size() > output.size(0) * output.size(1);
+        if (convolves
+            || (found != noValue && std::ranges::count(layer.inputs, found) > 0
+                && output.shape() == run.tensor(found).shape()))
             found = layer.outputs.front();
     }
     if (found == noValue)
@@ -161,7 +165,8 @@ Tensor integratedGradients(const Probe& probe, const Tensor& x, const Attributio
             average = multiplyAdd(probe.gradientAt(x * position, done++ / result.samples), weight, average);
         auto shares = average * x;
         result.total = sum(shares, allAxes(shares)).toData().at(0);
-        if (request.samples > 0 || result.samples >= mostPoints || !(std::abs(result.total - result.change) > 0.01 * std::abs(result.change)))
+        if (request.samples > 0 || result.samples >= mostPoints
+            || !(std::abs(result.total - result.change) > 0.01 * std::abs(result.change)))
             return shares;
     }
 }

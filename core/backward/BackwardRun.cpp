@@ -38,7 +38,8 @@ double BackwardRecord::milliseconds() const
 const LayerStep* BackwardRecord::firstNonFinite() const
 {
     const auto found = std::ranges::find_if(steps, [](const LayerStep& step) {
-        return std::ranges::any_of(step.contributions, [](const auto& each) { return each.ofSum && !each.ofSum->allFinite(); });
+        return std::ranges::any_of(
+            step.contributions, [](const auto& each) { return each.ofSum && !each.ofSum->allFinite(); });
     });
     return found == steps.end() ? nullptr : &*found;
 }
@@ -85,17 +86,25 @@ std::string BackwardRun::whyFixed(ValueId value, const Tensor& tensor) const
         return fmt::format("it is {}{}, and only floating tensors have gradients", nameOf(tensor.dtype()),
             origin.empty() ? "" : ", from " + origin);
     }
-    return origin.empty() ? "" : fmt::format("it comes from the whole numbers of {}, which a small change leaves as they are", origin);
+    return origin.empty()
+        ? ""
+        : fmt::format("it comes from the whole numbers of {}, which a small change leaves as they are", origin);
 }
 
-LayerStep BackwardRun::walk(LayerId id) const
+LayerStep BackwardRun::walk(LayerId id)
 {
     const auto& layer = m_graph.layer(id);
-    LayerStep step{id, std::ranges::any_of(layer.outputs, [&](ValueId output) { return output != noValue && m_sums[output]; })};
+    LayerStep step{
+        id, std::ranges::any_of(layer.outputs, [&](ValueId output) { return output != noValue && m_sums[output]; })};
     const auto trace = m_run.trace(id);
     auto& backend = m_run.program().backend();
     const IntervalScope interval(backend, id, m_options.timings);
-    const auto gradients = walkerOf(layer, trace).finish();
+    auto walker = walkerOf(layer, trace);
+    if (m_options.keepAll) {
+        for (m_latest = {id, {trace}}; !walker.finished();)
+            m_latest.second.steps.push_back(walker.step());
+    }
+    const auto gradients = walker.finish();
     for (std::size_t slot = 0; slot < layer.inputs.size(); ++slot) {
         const auto value = layer.inputs[slot];
         if (value == noValue)
@@ -119,7 +128,9 @@ LayerStep BackwardRun::walk(LayerId id) const
             const auto earlier = std::find_if(step.contributions.rbegin(), step.contributions.rend(),
                 [&](const auto& each) { return each.value == contribution.value; });
             const auto& sum = earlier != step.contributions.rend() ? earlier->sum : m_sums[contribution.value];
-            contribution.sum = sum && contribution.gradient ? sum + contribution.gradient : sum ? sum : contribution.gradient;
+            contribution.sum = sum && contribution.gradient ? sum + contribution.gradient
+                : sum                                       ? sum
+                                                            : contribution.gradient;
             step.contributions.push_back(contribution);
             contribution.value = aliasedConstant(m_graph, contribution.value);
         } while (contribution.value != noValue && m_plan.varies[value] && m_plan.varies[contribution.value]);
@@ -242,6 +253,8 @@ Tensor BackwardRun::gradient(ValueId value) const
 
 BackwardRun::Inside BackwardRun::inside(LayerId layer) const
 {
+    if (layer == m_latest.first)
+        return m_latest.second;
     Inside inside{m_run.trace(layer)};
     for (auto walker = walkerOf(m_graph.layer(layer), inside.trace); !walker.finished();)
         inside.steps.push_back(walker.step());

@@ -87,7 +87,7 @@ private:
     };
 
     Walker walkerOf(const Layer& layer, const LayerTrace& trace) const;
-    LayerStep walk(LayerId id) const;
+    LayerStep walk(LayerId id);
     std::string whyFixed(ValueId value, const Tensor& tensor) const;
     void accumulate(LayerContribution& contribution, std::vector<Before>& undo);
     void summarise();
@@ -100,6 +100,7 @@ private:
     std::vector<bool> m_isSource;
     std::vector<Tensor> m_sums;
     std::vector<std::vector<Before>> m_history;
+    std::pair<LayerId, Inside> m_latest{noLayer, {}}; ///< as it is the likeliest to be asked for
     std::size_t m_summarised = 0; ///< steps
 };
 

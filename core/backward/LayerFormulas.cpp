@@ -5,8 +5,10 @@
 namespace tensorscope {
 namespace {
 
-constexpr std::string_view withoutMeanAndScale = "Shifting or scaling a whole group changes nothing, so those parts of the gradient are taken out.";
-constexpr std::string_view normalisedBackward = R"(\frac{1}{σ} (g − ⟨g⟩ − z ⟨g z⟩),  g = γ @y; ∑ @y · \frac{x − μ}{σ}; ∑ @y)";
+constexpr std::string_view withoutMeanAndScale =
+    "Shifting or scaling a whole group changes nothing, so those parts of the gradient are taken out.";
+constexpr std::string_view normalisedBackward =
+    R"(\frac{1}{σ} (g − ⟨g⟩ − z ⟨g z⟩),  g = γ @y; ∑ @y · \frac{x − μ}{σ}; ∑ @y)";
 constexpr std::string_view normalisedForward = R"(γ z + β,  z = \frac{x − μ}{σ})";
 
 // clang-format off
@@ -57,11 +59,14 @@ bool departs(const Layer& layer, std::string_view name, const Attribute& usual)
 const FormulaRow* rowOf(const Layer& layer)
 {
     constexpr std::int64_t off = 0;
-    const bool isUnusualGemm = layer.op == "Gemm" && (departs(layer, "alpha", 1.0) || departs(layer, "beta", 1.0) || departs(layer, "transA", off));
-    if (layer.vocabulary != "onnx" || isUnusualGemm || departs(layer, "training_mode", off) || departs(layer, "reduction", "none"))
+    const bool isUnusualGemm = layer.op == "Gemm"
+        && (departs(layer, "alpha", 1.0) || departs(layer, "beta", 1.0) || departs(layer, "transA", off));
+    if (layer.vocabulary != "onnx" || isUnusualGemm || departs(layer, "training_mode", off)
+        || departs(layer, "reduction", "none"))
         return nullptr;
     std::string_view name = layer.op;
-    if (const auto* alias = std::ranges::find(sameRuleAs, name, [](const auto& pair) { return pair.first; }); alias != std::end(sameRuleAs))
+    if (const auto* alias = std::ranges::find(sameRuleAs, name, [](const auto& pair) { return pair.first; });
+        alias != std::end(sameRuleAs))
         name = alias->second;
     else if (name == "Gemm" && departs(layer, "transB", off))
         name = "Gemm transposed";

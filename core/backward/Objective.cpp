@@ -26,7 +26,8 @@ std::optional<std::int64_t> parsePosition(std::string_view text)
         return std::nullopt;
     const auto digits = text.substr(first, text.find_last_not_of(' ') + 1 - first);
     std::int64_t position = 0;
-    if (const auto [end, error] = std::from_chars(digits.begin(), digits.end(), position); error != std::errc() || end != digits.end())
+    if (const auto [end, error] = std::from_chars(digits.begin(), digits.end(), position);
+        error != std::errc() || end != digits.end())
         fail("“{}” is no position; write cells as in logits[0, 3] or features[0, 5, :, :]", digits);
     return position;
 }
@@ -39,7 +40,8 @@ std::vector<AxisChoice> parseIndex(std::string_view text)
         start += item.size() + 1;
         const auto colon = item.find(':');
         const bool isRange = colon != std::string_view::npos;
-        choices.push_back({parsePosition(item.substr(0, colon)), isRange ? parsePosition(item.substr(colon + 1)) : std::nullopt, isRange});
+        choices.push_back({parsePosition(item.substr(0, colon)),
+            isRange ? parsePosition(item.substr(colon + 1)) : std::nullopt, isRange});
         if (!isRange && !choices.back().start)
             fail("a position is missing in [{}]", text);
     }
@@ -130,7 +132,8 @@ Objective objectiveOfCells(const Graph& graph, std::string_view text)
     const auto bracket = text.rfind('[');
     if (!text.ends_with(']') || bracket == std::string_view::npos || graph.findValue(text) != noValue)
         return objectiveOfCells(graph, tensorNamed(graph, text), "");
-    return objectiveOfCells(graph, tensorNamed(graph, text.substr(0, bracket)), text.substr(bracket + 1, text.size() - bracket - 2));
+    return objectiveOfCells(
+        graph, tensorNamed(graph, text.substr(0, bracket)), text.substr(bracket + 1, text.size() - bracket - 2));
 }
 
 Objective objectiveOfCells(const Graph& graph, ValueId value, std::string_view index)
@@ -177,7 +180,8 @@ Objective seeded(const Graph& graph, const std::map<ValueId, Data>& seeds)
 {
     Objective objective;
     for (const auto& [value, data] : seeds) {
-        objective.terms.push_back({value, [seed = data](const Tensor& x) { return sum(x * matching(x, seed, "seed"), allAxes(x)); }});
+        objective.terms.push_back(
+            {value, [seed = data](const Tensor& x) { return sum(x * matching(x, seed, "seed"), allAxes(x)); }});
         objective.text += (objective.text.empty() ? "seed · " : " + seed · ") + graph.value(value).name;
     }
     return objective;

@@ -63,8 +63,10 @@ std::string_view nameOf(Slope::Verdict verdict)
     return std::array{"agrees", "kink", "not finite", "differs"}[static_cast<std::size_t>(verdict)];
 }
 
-SlopeCheck::SlopeCheck(const Model& model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> cpu, const Feeds& feeds, Objective objective)
-    : m_program(std::make_shared<Program>(widenedCopy(model), std::move(registry), std::move(cpu))), m_objective(std::move(objective))
+SlopeCheck::SlopeCheck(const Model& model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> cpu,
+    const Feeds& feeds, Objective objective)
+    : m_program(std::make_shared<Program>(widenedCopy(model), std::move(registry), std::move(cpu))),
+      m_objective(std::move(objective))
 {
     for (const auto& [id, tensor] : feeds)
         m_feeds[id] = Tensor::from(inFloat64(tensor.toData()), m_program->backend());
@@ -117,7 +119,8 @@ Slope SlopeCheck::at(ValueId value, std::int64_t position, double computed, doub
     };
     auto slope = over(1e-6 * std::max(1.0, std::abs(cell)));
     // A jump can look alike from both sides, but its slope doubles as the step halves.
-    if (slope.verdict == Slope::Verdict::Differs && std::abs(over(slope.step / 2).central()) > 1.5 * std::abs(slope.central()))
+    if (slope.verdict == Slope::Verdict::Differs
+        && std::abs(over(slope.step / 2).central()) > 1.5 * std::abs(slope.central()))
         slope.verdict = Slope::Verdict::Kink;
     return slope;
 }

@@ -29,7 +29,8 @@ std::string_view nameOf(Slope::Verdict verdict);
 /// model on the CPU.
 class SlopeCheck {
 public:
-    SlopeCheck(const Model& model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> cpu, const Feeds& feeds, Objective objective);
+    SlopeCheck(const Model& model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> cpu,
+        const Feeds& feeds, Objective objective);
 
     /// Moves one cell, by its row-major position, of an input, a weight or an activation. The two agree within 1e-3
     /// of their size plus 1e-5 of `largest`, the greatest magnitude in the cell's gradient.

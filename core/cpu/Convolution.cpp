@@ -34,7 +34,9 @@ void prepareUnfolding(Convolution& convolution, const Tensor& result, const Work
 
 bool isPointwise(const Window& window)
 {
-    const auto all = [](const Shape& numbers, std::int64_t wanted) { return std::ranges::count(numbers, wanted) == std::ssize(numbers); };
+    const auto all = [](const Shape& numbers, std::int64_t wanted) {
+        return std::ranges::count(numbers, wanted) == std::ssize(numbers);
+    };
     return all(window.size, 1) && all(window.strides, 1) && all(window.padBefore, 0) && all(window.padAfter, 0);
 }
 

@@ -20,5 +20,4 @@ private:
     Backend& m_backend;
 };
 
-
 } // namespace tensorscope

@@ -93,7 +93,8 @@ Planes::Summary Planes::summarise(std::int64_t plane) const
         }
     }
     constexpr auto none = std::numeric_limits<double>::quiet_NaN();
-    return count > 0 ? Summary{least, most, total / count, std::sqrt(squares / nonZeros)} : Summary{none, none, none, none};
+    return count > 0 ? Summary{least, most, total / count, std::sqrt(squares / nonZeros)}
+                     : Summary{none, none, none, none};
 }
 
 Shape Planes::indexOf(std::int64_t position) const

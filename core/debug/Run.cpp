@@ -115,7 +115,8 @@ void Run::step()
         }
         if (m_options.traces)
             m_traces[id] = computeTrace(id, m_options.timings);
-        const auto results = m_options.traces ? Results(m_traces[id].outputs) : compute(id, inputsOf(layer), m_options.timings);
+        const auto results =
+            m_options.traces ? Results(m_traces[id].outputs) : compute(id, inputsOf(layer), m_options.timings);
         for (std::size_t i = 0; i < layer.outputs.size(); ++i) {
             if (layer.outputs[i] != noValue && !m_fed[layer.outputs[i]])
                 store(layer.outputs[i], results[i].detached());

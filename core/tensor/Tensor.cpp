@@ -47,7 +47,8 @@ Tensor::Tensor(std::shared_ptr<Buffer> buffer, TensorType type) : m_buffer(std::
     m_view = std::make_shared<View>(View{std::move(type), std::move(strides), 0, size});
 }
 
-Tensor::Tensor(std::shared_ptr<Buffer> buffer, TensorType type, Strides strides, std::int64_t offset) : m_buffer(std::move(buffer))
+Tensor::Tensor(std::shared_ptr<Buffer> buffer, TensorType type, Strides strides, std::int64_t offset)
+    : m_buffer(std::move(buffer))
 {
     const auto size = elementCount(type.shape);
     m_view = std::make_shared<View>(View{std::move(type), std::move(strides), offset, size});

@@ -34,9 +34,11 @@ inline void addMoveCases(std::vector<RuleCase>& cases)
             {"pad", {{2, 3}, {}}, [](const Inputs& x) { return pad(x[0], {1, -1}, {0, 2}, x[1]); }},
             {"take", {{3, 4}}, [](const Inputs& x) { return take(x[0], positions(x[0], {1, -1, 1, 0}, {2, 2}), 1); }},
             {"sort", {{2, 5}}, [](const Inputs& x) { return gather(x[0], argSort(x[0], 1), 1); }}});
-    for (const auto op : {ScatterOp::Replace, ScatterOp::Add, ScatterOp::Multiply, ScatterOp::Maximum, ScatterOp::Minimum}) {
-        cases.push_back({fmt::format("scatter {}", static_cast<int>(op)), {{2, 4}, {2, 3}},
-            [op](const Inputs& x) { return scatter(x[0], positions(x[0], {1, 3, 1, -1, 0, 2}, {2, 3}), x[1], 1, op); }});
+    for (const auto op :
+        {ScatterOp::Replace, ScatterOp::Add, ScatterOp::Multiply, ScatterOp::Maximum, ScatterOp::Minimum}) {
+        cases.push_back({fmt::format("scatter {}", static_cast<int>(op)), {{2, 4}, {2, 3}}, [op](const Inputs& x) {
+                             return scatter(x[0], positions(x[0], {1, 3, 1, -1, 0, 2}, {2, 3}), x[1], 1, op);
+                         }});
     }
 }
 
@@ -45,7 +47,8 @@ inline void addElementwiseCases(std::vector<RuleCase>& cases)
     for (auto op = UnaryOp::Negate; op <= UnaryOp::Atanh; op = static_cast<UnaryOp>(static_cast<int>(op) + 1)) {
         if (op >= UnaryOp::Not && op <= UnaryOp::IsInf)
             continue;
-        const bool needsPositive = op == UnaryOp::Sqrt || op == UnaryOp::Log || op == UnaryOp::Reciprocal || op == UnaryOp::Acosh;
+        const bool needsPositive =
+            op == UnaryOp::Sqrt || op == UnaryOp::Log || op == UnaryOp::Reciprocal || op == UnaryOp::Acosh;
         cases.push_back({fmt::format("unary {}", static_cast<int>(op)), {{2, 4}},
             [op](const Inputs& x) { return unary(op, x[0]); }, needsPositive ? 1.2 : -0.9, needsPositive ? 3 : 0.9});
     }
@@ -64,7 +67,8 @@ inline void addElementwiseCases(std::vector<RuleCase>& cases)
 inline void addAxisCases(std::vector<RuleCase>& cases)
 {
     for (const auto op : {ReduceOp::Sum, ReduceOp::Mean, ReduceOp::Product, ReduceOp::Maximum, ReduceOp::Minimum}) {
-        cases.push_back({fmt::format("reduce {}", static_cast<int>(op)), {{2, 3, 2}}, [op](const Inputs& x) { return reduce(op, x[0], {0, 2}); }});
+        cases.push_back({fmt::format("reduce {}", static_cast<int>(op)), {{2, 3, 2}},
+            [op](const Inputs& x) { return reduce(op, x[0], {0, 2}); }});
     }
     cases.insert(cases.end(),
         {{"running sum", {{3, 4}}, [](const Inputs& x) { return scan(ReduceOp::Sum, x[0], 0); }},
@@ -77,20 +81,27 @@ inline void addAxisCases(std::vector<RuleCase>& cases)
 
 inline void addProductCases(std::vector<RuleCase>& cases)
 {
-    const Window uneven{.size = {3, 2}, .strides = {2, 3}, .dilations = {1, 2}, .padBefore = {1, 0}, .padAfter = {0, 2}};
+    const Window uneven{
+        .size = {3, 2}, .strides = {2, 3}, .dilations = {1, 2}, .padBefore = {1, 0}, .padAfter = {0, 2}};
     const Window rimmed{.strides = {2}, .padBefore = {1}, .padAfter = {-1}};
     cases.insert(cases.end(),
         {{"matmul", {{2, 1, 2, 3}, {3, 3, 2}}, [](const Inputs& x) { return matmul(x[0], x[1]); }},
             {"matrix times vector", {{2, 3}, {3}}, [](const Inputs& x) { return matmul(x[0], x[1]); }},
-            {"conv", {{2, 4, 5, 5}, {2, 2, 3, 2}, {2}}, [=](const Inputs& x) { return conv(x[0], x[1], x[2], uneven, 2); }},
-            {"depthwise conv", {{1, 2, 6}, {4, 1, 3}}, [](const Inputs& x) { return conv(x[0], x[1], {}, {.strides = {2}}, 2); }},
+            {"conv", {{2, 4, 5, 5}, {2, 2, 3, 2}, {2}},
+                [=](const Inputs& x) { return conv(x[0], x[1], x[2], uneven, 2); }},
+            {"depthwise conv", {{1, 2, 6}, {4, 1, 3}},
+                [](const Inputs& x) { return conv(x[0], x[1], {}, {.strides = {2}}, 2); }},
             {"conv 3-D", {{1, 2, 3, 3, 3}, {2, 2, 2, 1, 2}}, [](const Inputs& x) { return conv(x[0], x[1], {}); }},
-            {"convTranspose", {{2, 2, 2, 3}, {2, 2, 3, 2}, {4}}, [=](const Inputs& x) { return convTranspose(x[0], x[1], x[2], uneven, 2); }},
-            {"convTranspose with a rim", {{1, 2, 3}, {2, 3, 3}, {3}}, [=](const Inputs& x) { return convTranspose(x[0], x[1], x[2], rimmed); }},
-            {"convWeightGradient", {{2, 2, 5, 5}, {2, 2, 2, 2}}, [=](const Inputs& x) { return convWeightGradient(x[0], x[1], uneven, 2); }},
+            {"convTranspose", {{2, 2, 2, 3}, {2, 2, 3, 2}, {4}},
+                [=](const Inputs& x) { return convTranspose(x[0], x[1], x[2], uneven, 2); }},
+            {"convTranspose with a rim", {{1, 2, 3}, {2, 3, 3}, {3}},
+                [=](const Inputs& x) { return convTranspose(x[0], x[1], x[2], rimmed); }},
+            {"convWeightGradient", {{2, 2, 5, 5}, {2, 2, 2, 2}},
+                [=](const Inputs& x) { return convWeightGradient(x[0], x[1], uneven, 2); }},
             {"sum pool", {{1, 2, 5, 5}}, [=](const Inputs& x) { return pool(PoolOp::Sum, x[0], uneven); }},
             {"max pool", {{1, 2, 5, 5}}, [=](const Inputs& x) { return pool(PoolOp::Maximum, x[0], uneven); }},
-            {"poolGradient", {{1, 2, 2, 2}}, [=](const Inputs& x) { return poolGradient(x[0], {}, {1, 2, 5, 5}, uneven); }}});
+            {"poolGradient", {{1, 2, 2, 2}},
+                [=](const Inputs& x) { return poolGradient(x[0], {}, {1, 2, 5, 5}, uneven); }}});
 }
 
 inline std::vector<RuleCase> ruleCases()

@@ -98,7 +98,9 @@ private Q_SLOTS:
     void rulesMatchFiniteDifferences()
     {
         for (const bool scramble : {false, true})
-            checkAll([&](const Function& scalar, const Arrays& arrays) { return differenceFromSlopes(scalar, arrays, *m_cpu, scramble); });
+            checkAll([&](const Function& scalar, const Arrays& arrays) {
+                return differenceFromSlopes(scalar, arrays, *m_cpu, scramble);
+            });
     }
 
     void gradientsOfGradientsMatchThemToo()
@@ -159,9 +161,12 @@ private Q_SLOTS:
         VERIFY_NO(difference(slopeOf({0, 3, 6}, [](const Tensor& x) { return clip(x, 0, 6); }), expect({0, 1, 0})));
         VERIFY_NO(difference(slopeOf({0, 1, 2}, [](const Tensor& x) { return maximum(x, 1); }), expect({0, 0.5, 1})));
         VERIFY_NO(difference(slopeOf({0, 2}, [](const Tensor& x) { return pow(x, 0); }), expect({0, 0})));
-        VERIFY_NO(difference(slopeOf({2, 1, 2}, [](const Tensor& x) { return reduce(ReduceOp::Maximum, x, {0}); }), expect({0.5, 0, 0.5})));
-        VERIFY_NO(difference(slopeOf({2, 0, 3}, [](const Tensor& x) { return reduce(ReduceOp::Product, x, {0}); }), expect({0, 6, 0})));
-        VERIFY_NO(difference(slopeOf({2, 0, 3, 0}, [](const Tensor& x) { return scan(ReduceOp::Product, x, 0); }), expect({1, 8, 0, 0})));
+        VERIFY_NO(difference(slopeOf({2, 1, 2}, [](const Tensor& x) { return reduce(ReduceOp::Maximum, x, {0}); }),
+            expect({0.5, 0, 0.5})));
+        VERIFY_NO(difference(
+            slopeOf({2, 0, 3}, [](const Tensor& x) { return reduce(ReduceOp::Product, x, {0}); }), expect({0, 6, 0})));
+        VERIFY_NO(difference(slopeOf({2, 0, 3, 0}, [](const Tensor& x) { return scan(ReduceOp::Product, x, 0); }),
+            expect({1, 8, 0, 0})));
     }
 };
 

@@ -1,5 +1,5 @@
-#include "core/autodiff/Formula.h"
 #include "core/autodiff/Walker.h"
+#include "core/autodiff/Formula.h"
 #include "core/cpu/CpuBackend.h"
 #include "core/tensor/Operations.h"
 #include "tests/support/Checks.h"
@@ -116,7 +116,10 @@ private Q_SLOTS:
                         const auto x = full({1, 2, 3, 3}, thread + round, DType::Float32, *m_cpu).requiringGradient();
                         const auto features = reshape(relu(conv(x, shared, {})), {4, 4});
                         const auto gradients = backward(matmul(features, fullLike(features, 1)));
-                        wrong[thread] += valueOf(gradients.wrt(x)) != 32 || valueOf(gradients.wrt(weight)) != 8 * (thread + round) ? 1 : 0;
+                        wrong[thread] +=
+                            valueOf(gradients.wrt(x)) != 32 || valueOf(gradients.wrt(weight)) != 8 * (thread + round)
+                            ? 1
+                            : 0;
                     }
                 });
             }

@@ -27,7 +27,8 @@ std::vector<std::string> stateOf(BackwardRun& pass)
     std::vector<std::string> state;
     for (ValueId id = 0; id < std::ssize(record.arrived); ++id) {
         const auto sum = pass.sumSoFar(id) ? pass.sumSoFar(id).toData() : Data();
-        state.push_back(fmt::format("{} {} {}", record.arrived[id], record.gradients[id] ? record.gradients[id]->norm() : -1, toNpy(sum)));
+        state.push_back(fmt::format(
+            "{} {} {}", record.arrived[id], record.gradients[id] ? record.gradients[id]->norm() : -1, toNpy(sum)));
     }
     return state;
 }
@@ -44,7 +45,8 @@ class BackwardTest : public OnEveryBackend {
     }
     void loadSample(const std::string& name)
     {
-        load(std::make_shared<Model>(readOnnx(sourceFile("resources/samples/" + name + ".onnx"))), readNpy(sourceFile("tests/data/samples/boot.npy")));
+        load(std::make_shared<Model>(readOnnx(sourceFile("resources/samples/" + name + ".onnx"))),
+            readNpy(sourceFile("tests/data/samples/boot.npy")));
     }
     const Graph& graph() const { return m_program->graph(); }
     Run forward(RunOptions options = RunOptions::inspect()) const
@@ -53,7 +55,10 @@ class BackwardTest : public OnEveryBackend {
         run.advance();
         return run;
     }
-    Data gradientOf(const BackwardRun& pass, std::string_view name) const { return pass.gradient(graph().findValue(name)).toData(); }
+    Data gradientOf(const BackwardRun& pass, std::string_view name) const
+    {
+        return pass.gradient(graph().findValue(name)).toData();
+    }
 
     std::shared_ptr<Program> m_program;
     Feeds m_feeds;
@@ -64,7 +69,8 @@ private Q_SLOTS:
 
     void theSamplesHavePyTorchsGradients()
     {
-        for (const auto& [name, cell] : {std::pair<std::string, const char*>{"fashion-cnn", "logits[0, 9]"}, {"fashion-transformer", "logits[0, 9]"}, {"fashion-vae", "reconstruction[0, 0, 14]"}}) {
+        for (const auto& [name, cell] : {std::pair<std::string, const char*>{"fashion-cnn", "logits[0, 9]"},
+                 {"fashion-transformer", "logits[0, 9]"}, {"fashion-vae", "reconstruction[0, 0, 14]"}}) {
             loadSample(name);
             auto run = forward();
             BackwardRun pass(run, objectiveOfCells(graph(), cell));
@@ -96,7 +102,8 @@ private Q_SLOTS:
             }
             stepped.finish();
             for (const auto id : through.sources())
-                QVERIFY2(stepped.gradient(id).toData() == through.gradient(id).toData(), graph().value(id).name.c_str());
+                QVERIFY2(
+                    stepped.gradient(id).toData() == through.gradient(id).toData(), graph().value(id).name.c_str());
             // Neither pass takes the other's times.
             QCOMPARE(run.record().milliseconds(), forwardTime);
             QVERIFY(stepped.record().steps.back().milliseconds > 0);
@@ -105,7 +112,9 @@ private Q_SLOTS:
 
     void aFanOutCountsItsContributions()
     {
-        load(Sketch().input("x", {{2}}).layer("twice", "Add", {"x", "x"}).layer("y", "Mul", {"twice", "x"}).model({"y"}), floats({1, 3}, {2}));
+        load(
+            Sketch().input("x", {{2}}).layer("twice", "Add", {"x", "x"}).layer("y", "Mul", {"twice", "x"}).model({"y"}),
+            floats({1, 3}, {2}));
         auto run = forward();
         BackwardRun pass(run, objectiveOfCells(graph(), "y[1]"), debugging());
         pass.step();
@@ -119,13 +128,22 @@ private Q_SLOTS:
 
     void aStepSaysWhereAndWhyTheGradientStops()
     {
-        load(Sketch().input("x", {{2}}).weight("table", floats({5, 7}, {2})).layer("best", "ArgMax", {"x"})
-                 .layer("picked", "Gather", {"table", "best"}).layer("minus", "Neg", {"x"}).layer("rounded", "Round", {"minus"})
-                 .layer("y", "Add", {"picked", "rounded"}).model({"y"}), floats({1, 3}, {2}));
+        load(Sketch()
+                 .input("x", {{2}})
+                 .weight("table", floats({5, 7}, {2}))
+                 .layer("best", "ArgMax", {"x"})
+                 .layer("picked", "Gather", {"table", "best"})
+                 .layer("minus", "Neg", {"x"})
+                 .layer("rounded", "Round", {"minus"})
+                 .layer("y", "Add", {"picked", "rounded"})
+                 .model({"y"}),
+            floats({1, 3}, {2}));
         auto run = forward();
         BackwardRun pass(run, objectiveOfCells(graph(), "y[0]"), debugging());
         pass.finish();
-        const auto stepAt = [&](const char* layer) { return pass.record().steps.at(pass.plan().stepOf[graph().findLayer(layer)]); };
+        const auto stepAt = [&](const char* layer) {
+            return pass.record().steps.at(pass.plan().stepOf[graph().findLayer(layer)]);
+        };
         QVERIFY(stepAt("rounded").contributions[0].stop.find("rounded") != std::string::npos);
         QVERIFY(!stepAt("minus").reached);
         QVERIFY(stepAt("picked").contributions[1].stop.starts_with("it is int64, from best (ArgMax)"));
@@ -138,11 +156,17 @@ private Q_SLOTS:
     void aWeightGetsTheGradientsOfItsOtherNames()
     {
         GraphBuilder builder;
-        const auto [x, w, alias, inner, y] = std::array{builder.valueNamed("x"), builder.valueNamed("w"), builder.valueNamed("alias"), builder.valueNamed("inner"), builder.valueNamed("y")};
+        const auto [x, w, alias, inner, y] = std::array{builder.valueNamed("x"), builder.valueNamed("w"),
+            builder.valueNamed("alias"), builder.valueNamed("inner"), builder.valueNamed("y")};
         builder.addInput(x);
         builder.addOutput(y);
         builder.value(w).constant = {DType::Float32, {1}, [] { return floats({3}, {1}); }};
-        builder.addLayer({.vocabulary = "onnx", .op = "Identity", .version = 17, .inputs = {w}, .outputs = {alias}, .isConstant = true});
+        builder.addLayer({.vocabulary = "onnx",
+            .op = "Identity",
+            .version = 17,
+            .inputs = {w},
+            .outputs = {alias},
+            .isConstant = true});
         builder.addLayer({.vocabulary = "onnx", .op = "Mul", .version = 17, .inputs = {x, w}, .outputs = {inner}});
         builder.addLayer({.vocabulary = "onnx", .op = "Mul", .version = 17, .inputs = {inner, alias}, .outputs = {y}});
         load(std::make_shared<Model>(Model{.graph = std::move(builder).finish()}), floats({2}, {1}));
@@ -152,12 +176,15 @@ private Q_SLOTS:
         pass.finish();
         VERIFY_NO(difference(gradientOf(pass, "w"), floats({12}, {1})));
         VERIFY_NO(difference(gradientOf(pass, "alias"), floats({6}, {1})));
-        QCOMPARE(SlopeCheck(m_program->model(), standardOperators(), m_cpu, m_feeds, objective).at(w, 0, 12, 12).verdict, Slope::Verdict::Agrees);
+        QCOMPARE(
+            SlopeCheck(m_program->model(), standardOperators(), m_cpu, m_feeds, objective).at(w, 0, 12, 12).verdict,
+            Slope::Verdict::Agrees);
     }
 
     void theCheckTellsRightFromWrongAndFromAKink()
     {
-        load(Sketch().input("x", {{2}}).layer("gate", "Relu", {"x"}).layer("y", "Exp", {"gate"}).model({"y"}), floats({0, 1}, {2}));
+        load(Sketch().input("x", {{2}}).layer("gate", "Relu", {"x"}).layer("y", "Exp", {"gate"}).model({"y"}),
+            floats({0, 1}, {2}));
         SlopeCheck check(m_program->model(), standardOperators(), m_cpu, m_feeds, objectiveOfCells(graph(), "y"));
         const auto x = graph().findValue("x");
         QCOMPARE(check.at(x, 1, std::exp(1) / 2, 2).verdict, Slope::Verdict::Agrees);
@@ -172,23 +199,35 @@ private Q_SLOTS:
         const auto recorded = readNpz(sourceFile("tests/data/samples/fashion-cnn.attributions.npz"));
         const auto objective = objectiveOfCells(graph(), "logits[0, 9]");
         using enum AttributionMethod;
-        for (const auto& [name, method] : {std::pair<std::string, AttributionMethod>{"saliency", Saliency}, {"integrated", Integrated}, {"gradcam", GradCam}}) {
+        for (const auto& [name, method] : {std::pair<std::string, AttributionMethod>{"saliency", Saliency},
+                 {"integrated", Integrated}, {"gradcam", GradCam}}) {
             const auto wanted = std::ranges::find(recorded, name, &NamedArray::name)->data;
             const auto at = method == GradCam ? tensorNamed(graph(), "/block/relu/Relu") : noValue;
             QVERIFY(largestOf(wanted) > 0);
-            VERIFY_NO(difference(attribute(m_program, m_feeds, {method, objective, at, 50}).values, wanted, 0, 1e-3 * largestOf(wanted)));
+            VERIFY_NO(difference(attribute(m_program, m_feeds, {method, objective, at, 50}).values, wanted, 0,
+                1e-3 * largestOf(wanted)));
         }
         QCOMPARE(attribute(m_program, m_feeds, {GradCam, objective}).value, tensorNamed(graph(), "/pool/relu/Relu"));
-        const auto quiet = attribute(m_program, m_feeds, {.method = SmoothGrad, .objective = objective, .samples = 2, .noise = 0});
+        const auto quiet =
+            attribute(m_program, m_feeds, {.method = SmoothGrad, .objective = objective, .samples = 2, .noise = 0});
         VERIFY_NO(difference(quiet.values, attribute(m_program, m_feeds, {Saliency, objective}).values, 1e-6));
-        VERIFY_REFUSED(attribute(m_program, m_feeds, {.objective = objective, .proceeds = [](double) { return false; }}), "cancelled");
+        VERIFY_REFUSED(
+            attribute(m_program, m_feeds, {.objective = objective, .proceeds = [](double) { return false; }}),
+            "cancelled");
     }
 
     void tokensGetTheirEmbeddingsShares()
     {
-        load(Sketch().input("ids", {{1}, {2}}, DType::Int64).weight("table", floats({1, 2, 3, 4}, {2, 2})).layer("embedded", "Gather", {"table", "ids"})
-                 .layer("squares", "Mul", {"embedded", "embedded"}).layer("y", "ReduceSum", {"squares"}).model({"y"}), Data::of<std::int64_t>({1, 0}, {1, 2}));
-        const auto result = attribute(m_program, m_feeds, {AttributionMethod::Integrated, objectiveOfCells(graph(), "y")});
+        load(Sketch()
+                 .input("ids", {{1}, {2}}, DType::Int64)
+                 .weight("table", floats({1, 2, 3, 4}, {2, 2}))
+                 .layer("embedded", "Gather", {"table", "ids"})
+                 .layer("squares", "Mul", {"embedded", "embedded"})
+                 .layer("y", "ReduceSum", {"squares"})
+                 .model({"y"}),
+            Data::of<std::int64_t>({1, 0}, {1, 2}));
+        const auto result =
+            attribute(m_program, m_feeds, {AttributionMethod::Integrated, objectiveOfCells(graph(), "y")});
         QCOMPARE(result.tokens, graph().findValue("ids"));
         VERIFY_NO(difference(result.map, floats({25, 5}, {2}), 1e-5));
         QCOMPARE(result.change, 30.0);

@@ -292,7 +292,8 @@ private Q_SLOTS:
     void gradSavesPyTorchsGradients()
     {
         const std::string out = m_folder / "gradients.npz";
-        const auto outcome = call({"grad", m_cnn, "--input", recorded("boot"), "--of", "logits[0, 9]", "--out", out, "--check", "--json"});
+        const auto outcome = call(
+            {"grad", m_cnn, "--input", recorded("boot"), "--of", "logits[0, 9]", "--out", out, "--check", "--json"});
         QCOMPARE(outcome.status, 0);
         QCOMPARE(outcome["steps"].toArray().size(), 11);
         QCOMPARE(outcome["steps"][0]["layer"], "/fc/Gemm");
@@ -326,14 +327,16 @@ private Q_SLOTS:
         VERIFY_NO(call({"grad", m_cnn, "--of", "logits[0, 10]"}).unlessRefusal({"logits", "axis 1", "1×10"}));
         VERIFY_NO(call({"grad", m_cnn, "--of", "logits[0, x]"}).unlessRefusal({"“x” is no position"}));
         VERIFY_NO(call({"grad", m_cnn, "--label", "Hat"}).unlessRefusal({"Hat"}));
-        VERIFY_NO(call({"grad", m_folder.write("best.onnx", twoLayers("ArgMax", "best")), "--of", "y"}).unlessRefusal({"y", "int64"}));
+        VERIFY_NO(call({"grad", m_folder.write("best.onnx", twoLayers("ArgMax", "best")), "--of", "y"})
+                .unlessRefusal({"y", "int64"}));
     }
 
     void aGradientThatIsNotFiniteFailsTheCheck()
     {
         const std::string zeros = m_folder / "zeros.npy";
         writeNpy(zeros, floats({0, 0}, {2}));
-        const auto outcome = call({"grad", m_folder.write("root.onnx", twoLayers("Sqrt", "root")), "--input", zeros, "--check", "--json"});
+        const auto outcome = call(
+            {"grad", m_folder.write("root.onnx", twoLayers("Sqrt", "root")), "--input", zeros, "--check", "--json"});
         QCOMPARE(outcome.status, 1);
         QCOMPARE(outcome["first_non_finite"], "root");
     }
@@ -341,7 +344,8 @@ private Q_SLOTS:
     void explainAndBenchGoBackward()
     {
         const std::string picture = m_folder / "why.png";
-        const auto outcome = call({"explain", m_cnn, "--input", sample("pictures/boot.png"), "--method", "integrated", "--out", picture, "--json"});
+        const auto outcome = call({"explain", m_cnn, "--input", sample("pictures/boot.png"), "--method", "integrated",
+            "--out", picture, "--json"});
         QCOMPARE(outcome["of"], "logits[0, 9]");
         QVERIFY(std::abs(outcome["sum"].toDouble() / outcome["change"].toDouble() - 1) <= 0.01);
         QVERIFY(contentsOf(picture).startsWith("\x89PNG"));

@@ -187,9 +187,9 @@ void addTernaryCases(Cases& cases)
                 expect([](double x, double y, double z) { return smallerOf(largerOf(x, y), z); })});
         }
         if (isFloating(dtype)) {
-            cases.push_back({caseName("gate", dtype, shape), {a, b, c},
-                [](const Tensors& in) { return gate(in[0], in[1], in[2]); },
-                expect([](double x, double y, double z) { return y <= z ? 0 : x; })});
+            cases.push_back(
+                {caseName("gate", dtype, shape), {a, b, c}, [](const Tensors& in) { return gate(in[0], in[1], in[2]); },
+                    expect([](double x, double y, double z) { return y <= z ? 0 : x; })});
             cases.push_back({caseName("multiply-add", dtype, shape), {a, b, c},
                 [](const Tensors& in) { return multiplyAdd(in[0], in[1], in[2]); },
                 expect([](double x, double y, double z) { return x * y + z; }), 1});

@@ -35,16 +35,18 @@ class GradientsTest : public OnEveryBackend {
                 }
             }
             objective.terms.push_back({layer.outputs[i], [weights](const Tensor& y) {
-                const auto factors = Tensor::from(weights, y.backend());
-                return sum(where(factors, y, 0) * factors, allAxes(y));
-            }});
+                                           const auto factors = Tensor::from(weights, y.backend());
+                                           return sum(where(factors, y, 0) * factors, allAxes(y));
+                                       }});
         }
         std::vector<ValueId> sources;
         bool isCoarse = false;
         for (std::size_t i = 0; i < given.inputs.size(); ++i) {
-            if (given.inputs[i] && isFloating(given.inputs[i]->dtype()) && std::ranges::count(m_registry->find(layer)->hostInputs, i) == 0)
+            if (given.inputs[i] && isFloating(given.inputs[i]->dtype())
+                && std::ranges::count(m_registry->find(layer)->hostInputs, i) == 0)
                 sources.push_back(layer.inputs[i]);
-            isCoarse = isCoarse || (given.inputs[i] && isFloating(given.inputs[i]->dtype()) && sizeOf(given.inputs[i]->dtype()) < 4);
+            isCoarse = isCoarse
+                || (given.inputs[i] && isFloating(given.inputs[i]->dtype()) && sizeOf(given.inputs[i]->dtype()) < 4);
         }
         if (objective.terms.empty() || sources.empty() || isCoarse)
             return std::nullopt;
@@ -61,8 +63,11 @@ class GradientsTest : public OnEveryBackend {
             for (std::int64_t cell = 0; cell < std::ssize(gradient); cell += stride) {
                 const auto slope = check.at(id, cell, gradient[cell], 1);
                 confirmed = confirmed || (slope.verdict == Slope::Verdict::Agrees && std::abs(slope.computed) > 1e-3);
-                if (slope.verdict == Slope::Verdict::Differs || (isTame && !std::isfinite(slope.computed) && std::isfinite(slope.central()) && std::abs(slope.left - slope.right) < 1e-3)) {
-                    faults += fmt::format("\n{} ({}), {}[{}]: {}, not {}", layer.name, layer.op, model->graph.value(id).name, cell, slope.computed, slope.central());
+                if (slope.verdict == Slope::Verdict::Differs
+                    || (isTame && !std::isfinite(slope.computed) && std::isfinite(slope.central())
+                        && std::abs(slope.left - slope.right) < 1e-3)) {
+                    faults += fmt::format("\n{} ({}), {}[{}]: {}, not {}", layer.name, layer.op,
+                        model->graph.value(id).name, cell, slope.computed, slope.central());
                     break;
                 }
             }
@@ -87,7 +92,8 @@ private Q_SLOTS:
         QVERIFY(confirmed.size() > 100);
         for (const auto& [entry, checked] : confirmed) {
             if (checked != entry->withoutGradient.empty())
-                faults += '\n' + entry->name + (checked ? " has a gradient, but says it has none" : " has no checked gradient and no reason");
+                faults += '\n' + entry->name
+                    + (checked ? " has a gradient, but says it has none" : " has no checked gradient and no reason");
         }
         VERIFY_NO(faults);
     }
@@ -97,7 +103,8 @@ private Q_SLOTS:
         for (const auto& each : readCases()) {
             const auto formula = formulaOf(modelOf(each)->graph.layer(0));
             QCOMPARE(formula.symbols.size(), each.inputs.size());
-            QVERIFY2(!formula.words.empty() && plainText(formula.forward).find("frac") == std::string::npos, formula.forward.c_str());
+            QVERIFY2(!formula.words.empty() && plainText(formula.forward).find("frac") == std::string::npos,
+                formula.forward.c_str());
         }
     }
 };

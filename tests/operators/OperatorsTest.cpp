@@ -1,9 +1,8 @@
 #include "core/debug/Survey.h"
 #include "core/tensor/Operations.h"
-#include "tests/support/Backends.h"
 #include "tests/operators/RecordedCases.h"
+#include "tests/support/Backends.h"
 #include "tests/support/Strides.h"
-
 
 #include <random>
 #include <set>

@@ -103,7 +103,8 @@ private Q_SLOTS:
     void stepIntoWalksALayersPrimitives()
     {
         const Driver driver(withBoot("fashion-transformer") << "--backward" << "--select" << "block1/norm1");
-        QVERIFY(driver.text("Undoing a broadcast").contains("(32) was repeated to 1×49×32, so its gradient is the sum over axis 1"));
+        QVERIFY(driver.text("Undoing a broadcast")
+                .contains("(32) was repeated to 1×49×32, so its gradient is the sum over axis 1"));
         QStringList walked;
         driver.press(Qt::Key_F11);
         for (; driver.find("primitive"); driver.press(Qt::Key_F10))
@@ -157,7 +158,8 @@ private Q_SLOTS:
 
     void theFirstBadGradientIsOneClickAway()
     {
-        const Driver driver(withBoot("fashion-broken") << "--backward" << "--of" << "/features/norm/Sqrt" << "--select" << "image");
+        const Driver driver(
+            withBoot("fashion-broken") << "--backward" << "--of" << "/features/norm/Sqrt" << "--select" << "image");
         driver.click("health");
         QCOMPARE(driver.selected(), "features / norm / Sqrt");
     }

@@ -13,10 +13,13 @@ void awaitFrame(QQuickWindow& window)
     QEventLoop loop;
     bool begun = false;
     QObject::connect(&window, &QQuickWindow::afterSynchronizing, &loop, [&] { begun = true; }, Qt::QueuedConnection);
-    QObject::connect(&window, &QQuickWindow::frameSwapped, &loop, [&] {
-        if (begun)
-            loop.quit();
-    }, Qt::QueuedConnection);
+    QObject::connect(
+        &window, &QQuickWindow::frameSwapped, &loop,
+        [&] {
+            if (begun)
+                loop.quit();
+        },
+        Qt::QueuedConnection);
     window.update();
     loop.exec();
 }
@@ -39,7 +42,8 @@ int main(int argc, char** argv)
     while (debugger.goesBackward() && debugger.isPaused()) {
         QTest::keyClick(&driver.window(), Qt::Key_F10);
         // The engine's lane takes its jobs in order, so this one follows the step at once.
-        driver.workbench().jobs()->post({Jobs::Lane::Engine, driver.workbench().jobs()}, [&](Ticket&) { stopwatch = {}; });
+        driver.workbench().jobs()->post(
+            {Jobs::Lane::Engine, driver.workbench().jobs()}, [&](Ticket&) { stopwatch = {}; });
         while (driver.workbench().jobs()->isBusy())
             QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
         awaitFrame(driver.window());
@@ -51,7 +55,7 @@ int main(int argc, char** argv)
         return 2;
     }
     std::ranges::sort(delays);
-    fmt::print("{} steps; after its computation, a step is drawn in {:.0f} ms (median) and at most {:.0f} ms\n", delays.size(),
-        delays[delays.size() / 2], delays.back());
+    fmt::print("{} steps; after its computation, a step is drawn in {:.0f} ms (median) and at most {:.0f} ms\n",
+        delays.size(), delays[delays.size() / 2], delays.back());
     return 0;
 }

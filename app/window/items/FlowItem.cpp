@@ -60,14 +60,18 @@ void FlowItem::paint(QPainter* painter)
         const auto selection = workbench().selection()->entry();
         const bool selected = selection != noEntry && outline().contains(selection, entry);
         const auto tall = std::max(2.0, norm ? area.height() * wave()->shareOf(*norm) : 0);
-        const QRectF bar(area.right() - (step + 1) * pitch + gap / 2, area.bottom() - tall, std::max(pitch - gap, 0.6), tall);
+        const QRectF bar(
+            area.right() - (step + 1) * pitch + gap / 2, area.bottom() - tall, std::max(pitch - gap, 0.6), tall);
         painter->setPen(Qt::NoPen);
-        painter->setBrush(!norm ? colours().line : !std::isfinite(*norm) ? colours().red : withAlpha(colours().orange, selected ? 1 : 0.55));
+        painter->setBrush(!norm         ? colours().line
+                : !std::isfinite(*norm) ? colours().red
+                                        : withAlpha(colours().orange, selected ? 1 : 0.55));
         painter->drawRoundedRect(bar, std::min(3.0, pitch / 6), std::min(3.0, pitch / 6));
         if (pitch > 34) {
             const auto label = norm && !std::isfinite(*norm) ? toQt(numberText(*norm)) : toQt(outline()[entry].label);
             painter->setPen(selected ? colours().text : colours().muted);
-            painter->drawText(QRectF(bar.x() - gap / 2, area.bottom() + 3, pitch, 16), Qt::AlignCenter | Qt::TextSingleLine,
+            painter->drawText(QRectF(bar.x() - gap / 2, area.bottom() + 3, pitch, 16),
+                Qt::AlignCenter | Qt::TextSingleLine,
                 painter->fontMetrics().elidedText(label, Qt::ElideRight, static_cast<int>(pitch) - 2));
         }
     }
@@ -85,7 +89,8 @@ QString FlowItem::hover(std::optional<QPointF> place)
         return {};
     const auto step = stepAt(*place);
     const auto norm = factsOf(step).gradientNorm;
-    return toQt(outline().path(outline().entryOf(wave()->plan.layers[step])) + (norm ? " · ‖∇‖ " + numberText(*norm) : " · not reached"));
+    return toQt(outline().path(outline().entryOf(wave()->plan.layers[step]))
+        + (norm ? " · ‖∇‖ " + numberText(*norm) : " · not reached"));
 }
 
 void FlowItem::click(QPointF place, Qt::MouseButton /*button*/)

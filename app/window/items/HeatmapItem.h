@@ -25,7 +25,10 @@ protected:
     virtual void reconsider() {}
 
     template <typename Item>
-    Item* twin() const { return qobject_cast<Item*>(m_twin); }
+    Item* twin() const
+    {
+        return qobject_cast<Item*>(m_twin);
+    }
     bool isReady() const { return m_probe && m_probe->isReady(); }
     const Planes& planes() const { return m_probe->sight()->planes; }
     /// A plane's width over its height: as its cells make it, unless that would leave a sliver.

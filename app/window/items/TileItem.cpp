@@ -28,14 +28,15 @@ void TileItem::load()
     m_cells = {};
     if (count > 0) {
         const bool isLine = m_shown.plane.shape()[0] == 1;
-        const auto across = !isLine ? static_cast<int>(m_shown.plane.shape()[1])
+        const auto across = !isLine                   ? static_cast<int>(m_shown.plane.shape()[1])
             : count <= 2 * mostNumberedCells.height() ? (count > mostNumberedCells.height() ? 2 : 1)
                                                       : static_cast<int>(std::ceil(std::sqrt(count)));
         m_cells = {across, (count + across - 1) / across};
         auto values = m_shown.plane.toDoubles();
         values.resize(static_cast<std::size_t>(m_cells.width()) * m_cells.height());
         m_floats = Data::of(values, {m_cells.height(), m_cells.width()}).converted(DType::Float32);
-        m_scale = scaleOfPlane(Planes(m_shown.plane.converted(DType::Float32), {.rows = 0, .columns = 1, .fixed = {0, 0}}), 0);
+        m_scale = scaleOfPlane(
+            Planes(m_shown.plane.converted(DType::Float32), {.rows = 0, .columns = 1, .fixed = {0, 0}}), 0);
     }
     Q_EMIT loaded();
     refresh();
@@ -45,20 +46,25 @@ QString TileItem::range() const
 {
     if (m_cells.isEmpty() || !numbers().isEmpty())
         return {};
-    return toQt(m_scale.isDiverging() ? "±" + numberText(m_scale.high(), 2) : numberText(m_scale.low(), 2) + "…" + numberText(m_scale.high(), 2));
+    return toQt(m_scale.isDiverging() ? "±" + numberText(m_scale.high(), 2)
+                                      : numberText(m_scale.low(), 2) + "…" + numberText(m_scale.high(), 2));
 }
 
 QStringList TileItem::numbers() const
 {
     QStringList list;
     for (std::int64_t cell = 0; m_cells.boundedTo(mostNumberedCells) == m_cells && cell < m_shown.plane.size(); ++cell)
-        list.push_back(toQt(numberText(m_shown.plane.at(cell), m_cells.width() == 1 ? 5 : m_cells.width() == 2 ? 3 : 2)));
+        list.push_back(toQt(numberText(m_shown.plane.at(cell),
+            m_cells.width() == 1       ? 5
+                : m_cells.width() == 2 ? 3
+                                       : 2)));
     return list;
 }
 
 QRectF TileItem::area() const
 {
-    const auto aspect = numbers().isEmpty() ? std::clamp(static_cast<double>(m_cells.width()) / m_cells.height(), 0.5, 2.0) : 1;
+    const auto aspect =
+        numbers().isEmpty() ? std::clamp(static_cast<double>(m_cells.width()) / m_cells.height(), 0.5, 2.0) : 1;
     QRectF rect({}, QSizeF(aspect, 1).scaled(size(), Qt::KeepAspectRatio));
     rect.moveCenter(boundingRect().center());
     return rect.toRect();
@@ -111,7 +117,8 @@ QString TileItem::hover(std::optional<QPointF> place)
     setCursor(cell >= 0 && m_shown.value != noValue ? Qt::PointingHandCursor : Qt::ArrowCursor);
     if (cell < 0)
         return {};
-    return toQt(fmt::format("[{}] = {}", fmt::join(indexOf(positionOf(cell), m_shown.shape), ", "), numberText(m_shown.plane.at(cell), 7)));
+    return toQt(fmt::format(
+        "[{}] = {}", fmt::join(indexOf(positionOf(cell), m_shown.shape), ", "), numberText(m_shown.plane.at(cell), 7)));
 }
 
 void TileItem::click(QPointF place, Qt::MouseButton /*button*/)

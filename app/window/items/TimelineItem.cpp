@@ -38,7 +38,9 @@ void TimelineItem::rebuild()
 {
     const auto& snapshot = workbench().debugger()->snapshot();
     m_outline = snapshot ? snapshot->setup.study->outline : nullptr;
-    m_timeline = !snapshot ? Timeline() : snapshot->wave ? timelineOf(*snapshot->setup.study, snapshot->wave->record) : timelineOf(*snapshot->setup.study, snapshot->record);
+    m_timeline = !snapshot ? Timeline()
+        : snapshot->wave   ? timelineOf(*snapshot->setup.study, snapshot->wave->record)
+                           : timelineOf(*snapshot->setup.study, snapshot->record);
     m_longest = 0;
     for (const auto& span : m_timeline.layers)
         m_longest = std::max(m_longest, span.end - span.start);
@@ -71,7 +73,8 @@ double TimelineItem::timeAt(double x) const
 
 QColor TimelineItem::colourOf(double share) const
 {
-    return workbench().debugger()->goesBackward() ? mix(colours().raised, colours().orange, 0.35 + 0.65 * share) : costColour(share);
+    return workbench().debugger()->goesBackward() ? mix(colours().raised, colours().orange, 0.35 + 0.65 * share)
+                                                  : costColour(share);
 }
 
 void TimelineItem::paintRow(QPainter& painter, const Row& row) const

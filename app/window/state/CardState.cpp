@@ -36,10 +36,10 @@ void CardState::refresh()
         Q_EMIT changed();
         return;
     }
-    m_jobs.replace({Jobs::Lane::Engine, this, "Reading the step"},
-        [passes = m_debugger.passes(), layer = m_layer, primitive = m_primitive, channel = m_channel](Ticket&) {
-            return passes->backward.card(layer, primitive, channel);
-        },
+    m_jobs.replace(
+        {Jobs::Lane::Engine, this, "Reading the step"},
+        [passes = m_debugger.passes(), layer = m_layer, primitive = m_primitive, channel = m_channel](
+            Ticket&) { return passes->backward.card(layer, primitive, channel); },
         [this](const std::optional<Card>& card) {
             m_card = card;
             m_primitive = primitive();
@@ -85,7 +85,8 @@ void CardState::stepInto()
         // Back to the group's first step, which is its last layer's.
         const auto& layers = m_debugger.wave()->plan.layers;
         const auto& outline = *m_document.study()->outline;
-        const auto first = std::ranges::find_if(layers, [&](LayerId layer) { return outline.contains(entry, outline.entryOf(layer)); });
+        const auto first = std::ranges::find_if(
+            layers, [&](LayerId layer) { return outline.contains(entry, outline.entryOf(layer)); });
         m_folding.setExpanded(entry, true);
         m_debugger.seek(static_cast<int>(first - layers.begin()) + 1);
     } else if (isTaken() && hasNextPrimitive()) {
@@ -109,8 +110,8 @@ QString CardState::position() const
     const auto* wave = m_debugger.wave();
     if (!m_card || wave == nullptr)
         return {};
-    return toQt(fmt::format("{}, step {} of {} · {}", m_document.study()->graph().layer(m_card->layer).op, m_card->step + 1,
-        wave->length(), m_card->taken ? timeText(m_card->milliseconds) : "not taken yet"));
+    return toQt(fmt::format("{}, step {} of {} · {}", m_document.study()->graph().layer(m_card->layer).op,
+        m_card->step + 1, wave->length(), m_card->taken ? timeText(m_card->milliseconds) : "not taken yet"));
 }
 
 QVariantMap CardState::rule() const
@@ -120,7 +121,8 @@ QVariantMap CardState::rule() const
     QVariantList lines;
     for (std::size_t slot = 0; slot < formula.backward.size() && lines.size() < mostLines; ++slot) {
         if (!formula.backward[slot].empty())
-            lines.push_back(QVariantMap{{"gradient", toQt('@' + formula.symbols[slot])}, {"equals", toQt(formula.backward[slot])}});
+            lines.push_back(
+                QVariantMap{{"gradient", toQt('@' + formula.symbols[slot])}, {"equals", toQt(formula.backward[slot])}});
     }
     return {{"forward", toQt(formula.forward)}, {"backward", lines}, {"words", toQt(formula.words)}};
 }
@@ -131,11 +133,13 @@ QVariantList CardState::sections() const
     for (const auto& section : m_card ? std::span(m_card->sections) : std::span<const CardSection>()) {
         QVariantList tiles;
         for (const auto& tile : section.tiles)
-            tiles.push_back(QVariantMap{{"symbol", toQt(tile.symbol)}, {"caption", toQt(tile.caption)}, {"joint", toQt(tile.joint)}});
+            tiles.push_back(QVariantMap{
+                {"symbol", toQt(tile.symbol)}, {"caption", toQt(tile.caption)}, {"joint", toQt(tile.joint)}});
         QVariantList shares;
         for (const auto& [from, figure, arrived] : section.shares)
             shares.push_back(QVariantMap{{"from", toQt(from)}, {"figure", toQt(figure)}, {"arrived", arrived}});
-        list.push_back(QVariantMap{{"title", toQt(section.title)}, {"text", toQt(section.text)}, {"tiles", tiles}, {"shares", shares}});
+        list.push_back(QVariantMap{
+            {"title", toQt(section.title)}, {"text", toQt(section.text)}, {"tiles", tiles}, {"shares", shares}});
     }
     return list;
 }

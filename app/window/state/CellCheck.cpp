@@ -31,10 +31,13 @@ void CellCheck::run()
 {
     if (m_inspector.tab() >= Inspector::Details && isPossible()) {
         m_inspector.setTab(Inspector::Outputs);
-        connect(m_inspector.gradient(), &TensorProbe::loaded, this, [this] {
-            if (m_inspector.tab() == Inspector::Outputs)
-                run();
-        }, static_cast<Qt::ConnectionType>(Qt::SingleShotConnection | Qt::QueuedConnection));
+        connect(
+            m_inspector.gradient(), &TensorProbe::loaded, this,
+            [this] {
+                if (m_inspector.tab() == Inspector::Outputs)
+                    run();
+            },
+            static_cast<Qt::ConnectionType>(Qt::SingleShotConnection | Qt::QueuedConnection));
         return;
     }
     if (!isPossible() || !m_inspector.gradient()->isReady())
@@ -42,13 +45,14 @@ void CellCheck::run()
     auto& probe = *m_inspector.gradient();
     if (probe.cell() < 0) {
         const auto values = probe.sight()->floats.values<float>();
-        probe.reveal(std::ranges::max_element(values, {}, [](float value) { return std::abs(value); }) - values.begin());
+        probe.reveal(
+            std::ranges::max_element(values, {}, [](float value) { return std::abs(value); }) - values.begin());
     }
     m_checked = {probe.sight()->exact.bytes().data(), probe.cell()};
-    m_jobs.replace({Jobs::Lane::Engine, this, "Checking the gradient"},
-        [passes = m_debugger.passes(), value = m_inspector.value(), cell = probe.cell(), cpu = m_document.scratch()](Ticket&) {
-            return passes->backward.check(value, cell, cpu);
-        },
+    m_jobs.replace(
+        {Jobs::Lane::Engine, this, "Checking the gradient"},
+        [passes = m_debugger.passes(), value = m_inspector.value(), cell = probe.cell(), cpu = m_document.scratch()](
+            Ticket&) { return passes->backward.check(value, cell, cpu); },
         [this](const Slope& slope) { show(slope); });
 }
 
@@ -59,8 +63,9 @@ void CellCheck::show(const Slope& slope)
     m_verdict = verdicts[static_cast<std::size_t>(slope.verdict)];
     m_agrees = slope.verdict == Slope::Verdict::Agrees;
     m_figures = toQt(fmt::format("gradient {} · ", numberText(slope.computed, 6))
-        + (slope.verdict == Slope::Verdict::Kink ? fmt::format("left {}, right {}", numberText(slope.left, 4), numberText(slope.right, 4))
-                                                 : "slope " + numberText(slope.central(), 6)));
+        + (slope.verdict == Slope::Verdict::Kink
+                ? fmt::format("left {}, right {}", numberText(slope.left, 4), numberText(slope.right, 4))
+                : "slope " + numberText(slope.central(), 6)));
     Q_EMIT changed();
 }
 

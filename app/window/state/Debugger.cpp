@@ -11,7 +11,8 @@ Debugger::Debugger(
         clearBreakpoints();
         stop();
         m_facts.reset();
-        m_jobs.post({Jobs::Lane::Engine, &m_jobs, "Closing"}, [passes = m_passes](Ticket&) { passes->forward.prepare({}); });
+        m_jobs.post(
+            {Jobs::Lane::Engine, &m_jobs, "Closing"}, [passes = m_passes](Ticket&) { passes->forward.prepare({}); });
     });
     connect(&document, &Document::replaced, this, [this] {
         if (m_document.opening().backward)
@@ -65,7 +66,8 @@ void Debugger::send(Command command)
             publish(outcome.first);
             if (outcome.second.isEmpty())
                 follow(what);
-            else if (outcome.first->record.failures.empty() || outcome.second.toStdString() != outcome.first->record.failures.front().message)
+            else if (outcome.first->record.failures.empty()
+                || outcome.second.toStdString() != outcome.first->record.failures.front().message)
                 Q_EMIT m_jobs.problem(outcome.second);
             if (const auto position = std::exchange(m_nextSeek, {}))
                 seek(*position);
@@ -166,7 +168,8 @@ void Debugger::seek(int position)
     if (m_jobs.isBusyFor(this))
         m_nextSeek = position;
     else if (goesBackward() && position != stepsTaken())
-        send({[position](Passes& passes, Ticket& ticket) { passes.backward.seek(std::max(position, 0), ticket); }, Follow::Last});
+        send({[position](Passes& passes, Ticket& ticket) { passes.backward.seek(std::max(position, 0), ticket); },
+            Follow::Last});
 }
 
 void Debugger::step()
@@ -212,8 +215,9 @@ void Debugger::stop()
     m_sent = {};
     // The lane owns this job, so that dropping the debugger's next ones leaves it be.
     m_jobs.post({Jobs::Lane::Engine, &m_jobs, "Stopping"}, [passes = m_passes](Ticket&) {
- passes->backward.stop();
- passes->forward.stop(); });
+        passes->backward.stop();
+        passes->forward.stop();
+    });
     publish(nullptr);
 }
 

@@ -1,9 +1,9 @@
 #include "app/window/state/Document.h"
 
-#include "app/window/state/QmlPicture.h"
 #include "app/session/Devices.h"
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
+#include "app/window/state/QmlPicture.h"
 
 #include <QFileInfo>
 #include <QJsonArray>

@@ -9,7 +9,8 @@
 
 namespace tensorscope {
 
-Explanation::Explanation(Jobs& jobs, Debugger& debugger, Inspector& inspector) : m_jobs(jobs), m_debugger(debugger), m_inspector(inspector)
+Explanation::Explanation(Jobs& jobs, Debugger& debugger, Inspector& inspector)
+    : m_jobs(jobs), m_debugger(debugger), m_inspector(inspector)
 {
     connect(&inspector, &Inspector::changed, this, &Explanation::refresh);
 }
@@ -54,8 +55,10 @@ void Explanation::refresh()
         m_note = message.left(1).toUpper() + message.mid(1) + '.';
         Q_EMIT changed();
     };
-    m_jobs.replace({Jobs::Lane::Engine, this, "Attributing", failed},
-        [passes = m_debugger.passes(), setup = m_setup, asked = AttributionRequest{m_method, *m_objective, m_value}](Ticket& ticket) {
+    m_jobs.replace(
+        {Jobs::Lane::Engine, this, "Attributing", failed},
+        [passes = m_debugger.passes(), setup = m_setup, asked = AttributionRequest{m_method, *m_objective, m_value}](
+            Ticket& ticket) {
             auto request = asked;
             request.proceeds = [&](double share) {
                 ticket.report(share);
@@ -64,7 +67,8 @@ void Explanation::refresh()
             if (passes->forward.setup() != setup)
                 fail("the run has changed");
             const auto result = attribute(passes->forward.program(), upload(*setup.inputs, *setup.backend), request);
-            return std::pair(result, result.tokens == noValue ? drawAttribution(result.map, pictureOf(*setup.inputs)) : QImage());
+            return std::pair(
+                result, result.tokens == noValue ? drawAttribution(result.map, pictureOf(*setup.inputs)) : QImage());
         },
         [this](const auto& found) { show(found.first, found.second); });
 }
@@ -78,7 +82,8 @@ void Explanation::show(const Attribution& result, const QImage& picture)
     const auto name = source == noEntry ? study.graph().value(result.value).name : study.outline->path(source);
     const std::array notes{fmt::format("How steeply L changes with each part of {}: the size of its gradient.", name),
         fmt::format("The size of the gradient of {}, averaged over {} noisy copies.", name, result.samples),
-        fmt::format("Each part's share of L, on the way from zeros to {}. Over {} points the shares add up to {}, and L changes by {}.",
+        fmt::format("Each part's share of L, on the way from zeros to {}. Over {} points the shares add up to {}, and "
+                    "L changes by {}.",
             name, result.samples, numberText(result.total, 4), numberText(result.change, 4)),
         fmt::format("Where {} speaks for L: its channels, weighted by their mean gradients.", name)};
     m_note = toQt(notes[static_cast<std::size_t>(m_method)]);
@@ -95,7 +100,8 @@ QVariantList Explanation::tokens() const
     const auto scale = attributionScale(m_result->map);
     for (std::int64_t i = 0; i < std::min({m_result->map.size(), ids.size(), mostTokens}); ++i) {
         const QColor colour(scale.colourOf(m_result->map.at(i)));
-        list.push_back(QVariantMap{{"token", toQt(exactText(ids, i))}, {"figure", toQt(numberText(m_result->map.at(i), 2))}, {"colour", colour}, {"ink", inkOn(colour)}});
+        list.push_back(QVariantMap{{"token", toQt(exactText(ids, i))},
+            {"figure", toQt(numberText(m_result->map.at(i), 2))}, {"colour", colour}, {"ink", inkOn(colour)}});
     }
     return list;
 }
@@ -109,12 +115,13 @@ void Explanation::save(const QString& file)
 {
     if (!m_result)
         return;
-    m_jobs.post({Jobs::Lane::Files, &m_jobs, "Saving the attribution"}, [path = toPath(file), result = *m_result, picture = m_picture](Ticket&) {
-        if (extensionOf(path) == ".npy")
-            writeNpy(path, result.values);
-        else
-            writePng(path, picture.isNull() ? drawAttribution(result.map, {}) : picture);
-    });
+    m_jobs.post({Jobs::Lane::Files, &m_jobs, "Saving the attribution"},
+        [path = toPath(file), result = *m_result, picture = m_picture](Ticket&) {
+            if (extensionOf(path) == ".npy")
+                writeNpy(path, result.values);
+            else
+                writePng(path, picture.isNull() ? drawAttribution(result.map, {}) : picture);
+        });
 }
 
 } // namespace tensorscope

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/window/state/QmlPicture.h"
 #include "app/window/state/Inspector.h"
+#include "app/window/state/QmlPicture.h"
 #include "core/backward/Attribution.h"
 
 namespace tensorscope {

@@ -1,8 +1,8 @@
 #include "app/window/state/InputList.h"
 
-#include "app/window/state/QmlPicture.h"
 #include "app/session/Facts.h"
 #include "app/session/Strings.h"
+#include "app/window/state/QmlPicture.h"
 
 #include <QFileInfo>
 
@@ -176,7 +176,8 @@ QVariantList InputList::examples() const
 {
     QVariantList list;
     for (const auto& file : m_document.opening().examples)
-        list.push_back(QVariantMap{{"file", file}, {"name", QFileInfo(file).baseName()}, {"picture", QmlPicture::of(QImage(file))}});
+        list.push_back(QVariantMap{
+            {"file", file}, {"name", QFileInfo(file).baseName()}, {"picture", QmlPicture::of(QImage(file))}});
     return list;
 }
 

@@ -81,7 +81,8 @@ void Inspector::aim()
     const auto* wave = m_debugger.wave();
     if (wave != nullptr && id != noValue && m_tab < Details && wave->sums[id]) {
         const bool isWeight = m_document.study()->graph().value(id).constant.has_value();
-        m_gradient.look({[sum = wave->sums[id]] { return sum.toData(); }, isWeight, isWeight ? QImage() : m_inputs.picture()});
+        m_gradient.look(
+            {[sum = wave->sums[id]] { return sum.toData(); }, isWeight, isWeight ? QImage() : m_inputs.picture()});
     } else {
         m_gradient.clear();
     }
@@ -109,11 +110,14 @@ QString Inspector::gradientNote() const
     const auto id = value();
     if (wave == nullptr || id == noValue)
         return {};
-    if (const auto* type = typeOf(*m_document.study(), m_debugger.record(), id); type != nullptr && !isFloating(type->dtype))
+    if (const auto* type = typeOf(*m_document.study(), m_debugger.record(), id);
+        type != nullptr && !isFloating(type->dtype))
         return toQt(fmt::format("No gradient: it is {}", nameOf(type->dtype)));
     if (!wave->sums[id])
         return wave->isComplete(id) ? "No gradient reaches it" : "No gradient yet";
-    return toQt(wave->isComplete(id) ? "Gradient" : fmt::format("Gradient, {} of {} so far", wave->record.arrived[id], wave->plan.uses[id]));
+    return toQt(wave->isComplete(id)
+            ? "Gradient"
+            : fmt::format("Gradient, {} of {} so far", wave->record.arrived[id], wave->plan.uses[id]));
 }
 
 void Inspector::reveal(ValueId value, std::int64_t cell)
@@ -121,7 +125,8 @@ void Inspector::reveal(ValueId value, std::int64_t cell)
     if (m_selection.entry() == noEntry)
         return;
     const auto border = borderOf(*m_document.study(), m_selection.entry());
-    for (const auto& [tab, values] : {std::pair(Outputs, border.outputs), std::pair(Inputs, border.inputs), std::pair(Weights, border.weights)}) {
+    for (const auto& [tab, values] :
+        {std::pair(Outputs, border.outputs), std::pair(Inputs, border.inputs), std::pair(Weights, border.weights)}) {
         if (const auto found = std::ranges::find(values, value); found != values.end()) {
             m_tab = tab;
             m_current = static_cast<int>(found - values.begin());

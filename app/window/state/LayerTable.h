@@ -15,7 +15,21 @@ class LayerTable : public QAbstractListModel {
     Q_PROPERTY(int currentRow READ currentRow NOTIFY currentRowChanged)
 
 public:
-    enum Column : std::uint8_t { Order, Name, Operator, Output, Time, Share, Flops, Bytes, Parameters, Place, Backward, Gradient, Columns };
+    enum Column : std::uint8_t {
+        Order,
+        Name,
+        Operator,
+        Output,
+        Time,
+        Share,
+        Flops,
+        Bytes,
+        Parameters,
+        Place,
+        Backward,
+        Gradient,
+        Columns
+    };
     /// Cells has a text for each column; Portion is the time as a share of the greatest.
     enum Role : std::uint16_t { Entry = Qt::UserRole, Cells, Portion };
 

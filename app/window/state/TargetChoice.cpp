@@ -15,21 +15,23 @@ TargetChoice::TargetChoice(Debugger& debugger, ClassList& classes, Inspector& in
 void TargetChoice::chooseClass(int index)
 {
     if (m_classes.isClassifier())
-        m_debugger.differentiate([index, scores = m_classes.output()](Run& run) { return classScore(run, scores, index); });
+        m_debugger.differentiate(
+            [index, scores = m_classes.output()](Run& run) { return classScore(run, scores, index); });
 }
 
 void TargetChoice::chooseLabel(const QString& label)
 {
     if (!m_classes.isClassifier())
         return;
-    m_debugger.differentiate([name = label.trimmed().toStdString(), labels = m_classes.labels(), scores = m_classes.output()](Run& run) {
-        return crossEntropy(run.program().graph(), scores, classNamed(labels, name));
-    });
+    m_debugger.differentiate(
+        [name = label.trimmed().toStdString(), labels = m_classes.labels(), scores = m_classes.output()](
+            Run& run) { return crossEntropy(run.program().graph(), scores, classNamed(labels, name)); });
 }
 
 void TargetChoice::chooseCells(const QString& text)
 {
-    m_debugger.differentiate([cells = text.trimmed().toStdString()](Run& run) { return objectiveOfCells(run.program().graph(), cells); });
+    m_debugger.differentiate(
+        [cells = text.trimmed().toStdString()](Run& run) { return objectiveOfCells(run.program().graph(), cells); });
 }
 
 void TargetChoice::chooseInspected()
@@ -38,9 +40,8 @@ void TargetChoice::chooseInspected()
     if (!probe.isReady())
         return;
     const auto index = probe.cell() >= 0 ? toQt(probe.sight()->indexText(probe.cell())) : probe.planeText();
-    m_debugger.differentiate([value = m_inspector.value(), cells = index.mid(1, index.size() - 2).toStdString()](Run& run) {
-        return objectiveOfCells(run.program().graph(), value, cells);
-    });
+    m_debugger.differentiate([value = m_inspector.value(), cells = index.mid(1, index.size() - 2).toStdString()](
+                                 Run& run) { return objectiveOfCells(run.program().graph(), value, cells); });
 }
 
 void TargetChoice::chooseFile(const QString& file, FromFile make)
@@ -55,7 +56,8 @@ void TargetChoice::chooseFile(const QString& file, FromFile make)
             if (const auto tensor = run.tensor(value); tensor && tensor.size() == data.size())
                 return make(graph, value, data);
         }
-        fail("{}: it holds {}, which fits neither the selected tensor nor an output", file.toStdString(), shapeText(data.shape()));
+        fail("{}: it holds {}, which fits neither the selected tensor nor an output", file.toStdString(),
+            shapeText(data.shape()));
     });
 }
 
@@ -66,7 +68,8 @@ void TargetChoice::chooseTargetFile(const QString& file)
 
 void TargetChoice::chooseSeedFile(const QString& file)
 {
-    chooseFile(file, [](const Graph& graph, ValueId value, const Data& seed) { return seeded(graph, {{value, seed}}); });
+    chooseFile(
+        file, [](const Graph& graph, ValueId value, const Data& seed) { return seeded(graph, {{value, seed}}); });
 }
 
 QString TargetChoice::text() const
@@ -74,7 +77,8 @@ QString TargetChoice::text() const
     const auto* wave = m_debugger.wave();
     if (wave == nullptr)
         return {};
-    const auto name = chosenClass() >= 0 && m_classes.isNamed() ? " (" + m_classes.nameOf(chosenClass()) + ')' : QString();
+    const auto name =
+        chosenClass() >= 0 && m_classes.isNamed() ? " (" + m_classes.nameOf(chosenClass()) + ')' : QString();
     return "L = " + toQt(wave->objective->text) + name + " = " + toQt(numberText(wave->objectiveValue));
 }
 

@@ -1,9 +1,9 @@
 #include "app/window/state/TensorProbe.h"
 
-#include "app/window/state/QmlPicture.h"
 #include "app/media/Export.h"
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
+#include "app/window/state/QmlPicture.h"
 #include "core/formats/Npy.h"
 
 #include <cmath>
@@ -36,7 +36,8 @@ QVariantMap legendOf(const ColourScale& scale)
     const auto end = [&](double value, const char* beyond) {
         return toQt((scale.saturates() && value != 0 ? beyond : "") + numberText(value, scale.saturates() ? 2 : 3));
     };
-    return {{"low", end(scale.low(), scale.low() < 0 ? "≤" : "")}, {"high", end(scale.high(), scale.high() > 0 ? "≥" : "")}, {"ramp", QmlPicture::of(ramp)}};
+    return {{"low", end(scale.low(), scale.low() < 0 ? "≤" : "")},
+        {"high", end(scale.high(), scale.high() > 0 ? "≥" : "")}, {"ramp", QmlPicture::of(ramp)}};
 }
 
 TensorProbe::TensorProbe(Jobs& jobs, std::shared_ptr<Backend> host) : m_jobs(jobs), m_host(std::move(host)) {}
@@ -61,8 +62,8 @@ void TensorProbe::imitate(const TensorProbe& leader)
         rearrange(leader.m_axes);
         return;
     }
-    std::tie(m_sequence, m_order, m_plane, m_cell, m_sharedScale, m_overlay) =
-        std::tie(leader.m_sequence, leader.m_order, leader.m_plane, leader.m_cell, leader.m_sharedScale, leader.m_overlay);
+    std::tie(m_sequence, m_order, m_plane, m_cell, m_sharedScale, m_overlay) = std::tie(
+        leader.m_sequence, leader.m_order, leader.m_plane, leader.m_cell, leader.m_sharedScale, leader.m_overlay);
     Q_EMIT changed();
 }
 

@@ -24,7 +24,8 @@ void BackwardPass::start(Target target, Ticket& ticket)
     if (!run->finished())
         return;
     auto objective = target(*run);
-    auto pass = std::make_unique<BackwardRun>(*run, objective, BackwardOptions{inputsAndWeights(*run, false), true, true, true});
+    auto pass = std::make_unique<BackwardRun>(
+        *run, objective, BackwardOptions{inputsAndWeights(*run, false), true, true, true});
     m_objectiveValue = objective.valueIn(*run);
     stop();
     m_target = std::move(target);
@@ -51,7 +52,8 @@ void BackwardPass::run(const std::set<EntryId>& breakpoints, Ticket& ticket, boo
     const Stopwatch stopwatch;
     if (isPaused() && !(isFresh && pauses(noEntry, outline().entryOf(m_pass->next()))))
         advance(pauses, ticket);
-    if (isFresh && !isPaused() && isWorthRepeating(stopwatch) && std::exchange(m_warmed, m_forward.program()).lock() != m_forward.program()) {
+    if (isFresh && !isPaused() && isWorthRepeating(stopwatch)
+        && std::exchange(m_warmed, m_forward.program()).lock() != m_forward.program()) {
         seek(0, ticket);
         advance(pauses, ticket);
     }
@@ -62,7 +64,11 @@ void BackwardPass::step(const Expansion& expansion, const std::set<EntryId>& bre
     if (!isPaused())
         return;
     const auto box = visibleEntry(outline(), expansion, outline().entryOf(m_pass->next()));
-    advance([&](EntryId from, EntryId to) { return !outline().contains(box, to) || entersBreakpoint(outline(), breakpoints, from, to); }, ticket);
+    advance(
+        [&](EntryId from, EntryId to) {
+            return !outline().contains(box, to) || entersBreakpoint(outline(), breakpoints, from, to);
+        },
+        ticket);
 }
 
 void BackwardPass::stepBack(const Expansion& expansion)
@@ -126,9 +132,11 @@ Slope BackwardPass::check(ValueId value, std::int64_t position, const std::share
         fail("the backward pass has ended");
     const auto& setup = m_forward.setup();
     if (!m_check)
-        m_check = std::make_unique<SlopeCheck>(*setup.study->model, m_forward.registry(), cpu, upload(*setup.inputs, *cpu), *m_objective);
+        m_check = std::make_unique<SlopeCheck>(
+            *setup.study->model, m_forward.registry(), cpu, upload(*setup.inputs, *cpu), *m_objective);
     const auto whole = m_pass->record().gradients[value].value_or(Statistics());
-    return m_check->at(value, position, m_pass->gradient(value).toData().at(position), std::max(-whole.minimum, whole.maximum));
+    return m_check->at(
+        value, position, m_pass->gradient(value).toData().at(position), std::max(-whole.minimum, whole.maximum));
 }
 
 } // namespace tensorscope

@@ -20,7 +20,8 @@ public:
     /// Ends the pass, and keeps the target for the next unless the model has changed.
     void stop();
 
-    /// Finishes the forward pass and starts from the target, or the last one. A failure changes neither pass nor target.
+    /// Finishes the forward pass and starts from the target, or the last one. A failure changes neither pass nor
+    /// target.
     void start(Target target, Ticket& ticket);
     // These do nothing unless it has started.
     /// Goes on to the end, or until a breakpoint; a fresh pass may pause before its first step.

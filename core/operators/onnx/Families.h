@@ -11,7 +11,8 @@ public:
     explicit Table(Registry& registry) : m_registry(registry) {}
 
     /// For every version. The host inputs are those whose values the operator reads.
-    void add(const std::string& name, std::function<Results(const Call&)> compute, std::vector<std::size_t> hostInputs = {});
+    void add(
+        const std::string& name, std::function<Results(const Call&)> compute, std::vector<std::size_t> hostInputs = {});
 
 private:
     Registry& m_registry;
