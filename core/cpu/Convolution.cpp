@@ -40,6 +40,21 @@ bool isPointwise(const Window& window)
     return all(window.size, 1) && all(window.strides, 1) && all(window.padBefore, 0) && all(window.padAfter, 0);
 }
 
+/// Without strides, x is an ordinary convolution of y with the weight turned round, for which oneDNN is quicker.
+bool computesForward(const Convolution& convolution, Workspace& work)
+{
+    auto window = convolution.window;
+    if (convolution.groups != 1 || std::ranges::max(window.strides) > 1)
+        return false;
+    auto weight = transpose(convolution.weight, 0, 1);
+    for (std::size_t axis = 0; axis < window.size.size(); ++axis) {
+        weight = flip(weight, static_cast<std::int64_t>(axis) + 2);
+        for (auto* padding : {&window.padBefore[axis], &window.padAfter[axis]})
+            *padding = (window.size[axis] - 1) * window.dilations[axis] - *padding;
+    }
+    return work.oneDnn.computeY({window, 1, convolution.y, weight, convolution.x}, {}, work);
+}
+
 Tensor biasOf(Inputs inputs, const Workspace& work)
 {
     return inputs.size() > 2 ? work.dense(inputs[2], arithmeticOf(inputs[2].dtype()), {0}) : Tensor();
@@ -73,7 +88,7 @@ Tensor compute(const primitive::ConvTranspose& kernel, Inputs inputs, const Tens
 {
     const auto x = allocateResult(type, work);
     Convolution convolution{kernel.window, kernel.groups, x, inputs[1], arranged(inputs[0], work)};
-    if (!work.oneDnn.computeX(convolution, work)) {
+    if (!computesForward(convolution, work) && !work.oneDnn.computeX(convolution, work)) {
         prepareUnfolding(convolution, x, work);
         unfolded::addToX(convolution);
     }
@@ -96,10 +111,11 @@ Tensor compute(const primitive::ConvWeightGradient& kernel, Inputs inputs, const
         filtersLast.push_back(axis);
     filtersLast.insert(filtersLast.end(), {1, 0});
     Convolution convolution{kernel.window, kernel.groups, x, work.allocate({x.dtype(), type.shape}, filtersLast), y};
-    if (!work.oneDnn.computeWeight(convolution, work)) {
+    // With few positions, that copy costs more than unfolding the input does.
+    const bool isMostlyWeight = kernel.groups == 1 && y.size() <= 256 * y.size(1);
+    if (isMostlyWeight || !work.oneDnn.computeWeight(convolution, work)) {
         convolution.weight = allocateResult(type, work);
-        prepareUnfolding(convolution, convolution.weight, work);
-        unfolded::addToWeight(convolution);
+        unfolded::computeWeight(convolution);
     }
     return work.narrowed(convolution.weight, type.dtype);
 }

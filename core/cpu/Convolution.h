@@ -20,7 +20,8 @@ namespace unfolded {
 
 void addToY(const Convolution& convolution);
 void addToX(const Convolution& convolution);
-void addToWeight(const Convolution& convolution);
+/// This one overwrites.
+void computeWeight(const Convolution& convolution);
 
 } // namespace unfolded
 } // namespace tensorscope::cpu

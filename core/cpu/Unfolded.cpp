@@ -16,7 +16,7 @@ public:
           m_y(elementsOf<T>(convolution.y)), m_images(convolution.x.size(0)), m_groups(convolution.groups),
           m_channels(convolution.weight.size(1)), m_filters(convolution.y.size(1) / m_groups),
           m_depth(m_sliding.taps() * m_channels),
-          m_bandHeight(std::min(std::clamp<std::int64_t>((1 << 18) / m_depth, 8, 256), m_sliding.outputs())),
+          m_bandHeight(std::min(std::clamp<std::int64_t>((1 << 19) / m_depth, 8, 256), m_sliding.outputs())),
           m_bands(divideUp(m_sliding.outputs(), m_bandHeight))
     {
     }
@@ -42,12 +42,12 @@ public:
         });
     }
 
-    void addToWeight() const
+    void computeWeight() const
     {
         forEachBand(m_groups, [this](const Band& band, T* windows) {
             unfold(band, windows);
             multiply(Product<T>{m_filters, m_depth, band.rows, {yOf(band), m_filters * m_groups, true},
-                {windows, m_depth}, {weightOf(band), m_depth}, true});
+                {windows, m_depth}, {weightOf(band), m_depth}, band.image > 0 || band.first > 0});
         });
     }
 
@@ -131,9 +131,9 @@ void addToX(const Convolution& convolution)
     withUnfolding(convolution, [](const auto& unfolding) { unfolding.addToX(); });
 }
 
-void addToWeight(const Convolution& convolution)
+void computeWeight(const Convolution& convolution)
 {
-    withUnfolding(convolution, [](const auto& unfolding) { unfolding.addToWeight(); });
+    withUnfolding(convolution, [](const auto& unfolding) { unfolding.computeWeight(); });
 }
 
 } // namespace tensorscope::cpu::unfolded
