@@ -19,7 +19,7 @@ std::string dtypeText(const Study& study, ValueId id)
 }
 
 /// `shape` is as declared, with dynamic axes by name, unless shapes were given; `inferred_shape` is always numbers.
-Json terminalsJson(const Study& study, const std::vector<ValueId>& ids, bool shapesGiven)
+Json tensorsJson(const Study& study, const std::vector<ValueId>& ids, bool shapesGiven)
 {
     auto list = Json::array();
     for (const auto id : ids) {
@@ -27,9 +27,12 @@ Json terminalsJson(const Study& study, const std::vector<ValueId>& ids, bool sha
         const auto* type = typeOf(study, nullptr, id);
         const auto inferred = type != nullptr ? Json(type->shape) : Json();
         auto shape = inferred;
-        if (value.shape && (!shapesGiven || type == nullptr)) {
+        const bool isNamed = !study.symbols.empty() && !study.symbols[id].empty();
+        const bool isTerminal = value.producer == noLayer || std::ranges::count(study.graph().outputs, id) > 0;
+        const bool isDeclared = value.shape && (type == nullptr || (!shapesGiven && isTerminal));
+        if (isDeclared || isNamed) {
             shape = Json::array();
-            for (const auto& [size, name] : *value.shape)
+            for (const auto& [size, name] : isDeclared ? *value.shape : study.symbols[id])
                 shape.push_back(size >= 0 ? Json(size) : name.empty() ? Json() : Json(name));
         }
         list.push_back(
@@ -44,14 +47,19 @@ void printAsJson(const Study& study, bool shapesGiven)
     std::map<std::string, int> operators;
     for (const auto& layer : graph.layers)
         ++operators[operatorName(layer)];
+    std::vector<ValueId> inner;
+    for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
+        if (graph.value(id).producer != noLayer && !graph.value(id).constant)
+            inner.push_back(id);
+    }
     auto problems = Json::array();
     for (const auto& failure : study.survey.record.failures)
         problems.push_back(failure.message);
     printJson({{"format", study.model->format}, {"producer", study.model->producer},
         {"opsets", study.model->vocabularies}, {"nodes", graph.layers.size()}, {"parameters", study.survey.parameters},
         {"flops", static_cast<std::int64_t>(std::min(study.survey.flops, 9e18))},
-        {"inputs", terminalsJson(study, graph.inputs, shapesGiven)},
-        {"outputs", terminalsJson(study, graph.outputs, shapesGiven)}, {"operators", operators},
+        {"inputs", tensorsJson(study, graph.inputs, shapesGiven)},
+        {"outputs", tensorsJson(study, graph.outputs, shapesGiven)}, {"tensors", tensorsJson(study, inner, shapesGiven)}, {"operators", operators},
         {"unsupported", study.survey.unsupported}, {"problems", problems}});
 }
 

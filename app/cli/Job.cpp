@@ -65,8 +65,10 @@ Study studyModel(const Options& options)
 {
     const auto model = modelOf(options);
     const auto shapes = chosenShapes(model->graph, parseInputArguments(model->graph, {}, options.shapes));
-    return {
-        model, std::make_shared<Outline>(model->graph), survey(model, standardOperators(), Devices(1).cpu(), shapes)};
+    auto study = studyOf(model, standardOperators(), Devices(1).cpu(), shapes);
+    if (!options.shapes.empty())
+        study.symbols.clear();
+    return study;
 }
 
 } // namespace tensorscope::cli

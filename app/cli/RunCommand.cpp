@@ -2,6 +2,7 @@
 #include "core/debug/Stopwatch.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npz.h"
+#include "core/tensor/Sequences.h"
 
 #include <nlohmann/json.hpp>
 
@@ -35,8 +36,13 @@ void save(const std::string& file, Run& run, const RunRecord& record, bool all)
     }
     std::vector<NamedArray> arrays;
     for (const auto id : ids) {
-        if (const auto tensor = run.tensor(id))
+        const auto tensor = run.tensor(id);
+        if (tensor && !tensor.container())
             arrays.push_back({graph.value(id).name, tensor.toData()});
+        if (!tensor.container() || isEmptyOptional(tensor))
+            continue;
+        for (int position = 0; const auto& item : itemsOf(tensor))
+            arrays.push_back({fmt::format("{}[{}]", graph.value(id).name, position++), item.toData()});
     }
     writeNpz(file, arrays);
 }

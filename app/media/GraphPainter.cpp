@@ -251,7 +251,7 @@ void GraphPainter::paintTexts(const Box& box, const QRectF& rect)
         note.empty() ? m_palette.muted : accent(), Qt::AlignRight);
     const auto used = text(
         lower.adjusted(0, 0, -figureWidth - 8, 0), describe(*m_scene.study, box.entry), m_detailFont, m_palette.muted);
-    if (entry.kind == Outline::Kind::Group)
+    if (entry.kind == Outline::Kind::Group || hasBody(*m_scene.study, box.entry))
         paintChevron({lower.x() + used + 9, lower.center().y()}, false,
             box.entry == m_hovered ? m_palette.text : m_palette.muted);
 }

@@ -89,8 +89,8 @@ public:
         }
         const bool isReached = !in.tiles.empty();
         const bool savesAll = m_card.formula.forward.starts_with("f(");
-        for (std::size_t slot = 0; slot < m_layer.inputs.size(); ++slot) {
-            if (const auto input = m_layer.inputs[slot];
+        for (std::size_t slot = 0; slot < m_operands.size(); ++slot) {
+            if (const auto input = m_operands[slot];
                 input != noValue && (savesAll || m_card.formula.saves(symbols[slot])))
                 add(in, m_run.tensor(input), symbols[slot], "saved", input);
         }
@@ -189,7 +189,7 @@ private:
     {
         const auto& step = m_record.steps[m_card.step];
         const auto& symbols = m_card.formula.symbols;
-        const auto isOwn = [&](const LayerContribution& each) { return each.value == m_layer.inputs[each.slot]; };
+        const auto isOwn = [&](const LayerContribution& each) { return each.value == m_operands[each.slot]; };
         CardSection out{"Goes out"};
         for (const auto& each : step.contributions) {
             if (each.gradient && isOwn(each))
@@ -254,6 +254,7 @@ private:
     const BackwardRecord& m_record;
     Card& m_card;
     const Layer& m_layer;
+    std::vector<ValueId> m_operands = m_layer.operands();
 };
 
 } // namespace

@@ -74,6 +74,8 @@ std::vector<DetailSection> detailsOf(const Study& study, const RunRecord* run, c
         const auto& layer = study.graph().layer(shown.layer);
         add(identity, "Name", layer.name);
         add(identity, "Operator", fmt::format("{} ({} {})", layer.op, layer.vocabulary, layer.version));
+        for (const auto& failure : (run != nullptr ? *run : study.survey.record).failures)
+            add(identity, "Problem", failure.layer == shown.layer ? failure.message : "");
         for (const auto& [name, attribute] : layer.attributes)
             add(attributes, name, attributeText(attribute));
     }

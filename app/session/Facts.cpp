@@ -113,9 +113,17 @@ const TensorType* typeOf(const Study& study, const RunRecord* run, ValueId value
 
 std::string shapeTextOf(const Study& study, const RunRecord* run, ValueId value)
 {
+    if ((run == nullptr || !run->values[value].type) && !study.symbols.empty() && !study.symbols[value].empty())
+        return declaredShapeText({.shape = study.symbols[value]});
     if (const auto* type = typeOf(study, run, value))
         return shapeText(type->shape);
     return study.graph().value(value).shape ? declaredShapeText(study.graph().value(value)) : "";
+}
+
+bool hasBody(const Study& study, EntryId entry)
+{
+    const auto& shown = (*study.outline)[entry];
+    return shown.kind == Outline::Kind::Layer && !study.graph().layer(shown.layer).bodyNames().empty();
 }
 
 std::string describe(const Study& study, EntryId entry)
@@ -126,6 +134,12 @@ std::string describe(const Study& study, EntryId entry)
     if (described.kind != Outline::Kind::Layer)
         return described.kind == Outline::Kind::Input ? "Input" : "Output";
     const auto& layer = study.graph().layer(described.layer);
+    if (const auto bodies = layer.bodyNames(); !bodies.empty()) {
+        std::int64_t layers = 0;
+        for (const auto& name : bodies)
+            layers += std::ranges::count(layer.body(name)->layers, false, &Layer::isConstant);
+        return fmt::format("{} of {}", layer.op, layers);
+    }
     const auto kernel = layer.attributes.find("kernel_shape");
     const auto* sizes = kernel == layer.attributes.end() ? nullptr : std::get_if<Shape>(&kernel->second);
     return sizes != nullptr && !sizes->empty() ? layer.op + " " + shapeText(*sizes) : layer.op;

@@ -38,8 +38,10 @@ void addBackwardFacts(std::vector<Facts>& facts, const Study& study, const Wave&
 
 /// A value's type, from the run or else the survey; null if neither knows.
 const TensorType* typeOf(const Study& study, const RunRecord* run, ValueId value);
-/// Its shape as text, as declared if it is not known; may be empty.
+/// Its shape as text: with dynamic axes by name until a run gives it, and as declared if it is not known; may be empty.
 std::string shapeTextOf(const Study& study, const RunRecord* run, ValueId value);
+/// Whether an entry is a layer with a subgraph.
+bool hasBody(const Study& study, EntryId entry);
 /// "Conv 3×3", "3 layers", "Input".
 std::string describe(const Study& study, EntryId entry);
 /// A metric's value with its unit.

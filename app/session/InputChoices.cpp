@@ -75,6 +75,8 @@ PreparedInputs readArrays(const Graph& graph, const InputChoices& choices)
     PreparedInputs inputs;
     for (const auto& entry : choices) {
         const auto& choice = entry.second;
+        if (choice.given && choice.file.isEmpty())
+            inputs[entry.first] = {.data = choice.given->data, .container = choice.given->container};
         if (!isArrayFile(choice.file))
             continue;
         const auto stored = arrayOf(choice);
@@ -214,7 +216,7 @@ Feeds upload(const PreparedInputs& inputs, Backend& backend)
 {
     Feeds feeds;
     for (const auto& [id, input] : inputs)
-        feeds[id] = Tensor::from(input.data, backend);
+        feeds[id] = Tensor::from(input.data, backend).holding(input.container);
     return feeds;
 }
 

@@ -5,6 +5,12 @@
 
 namespace tensorscope {
 
+/// Values that come from a run, such as those of a loop's iteration.
+struct GivenInput {
+    Data data;
+    std::shared_ptr<const Container> container;
+};
+
 /// What a person asked for as one input.
 struct InputChoice {
     QString file; ///< empty for random values
@@ -12,6 +18,7 @@ struct InputChoice {
     std::optional<Shape> shape;
     std::uint64_t seed = 0;
     PictureSettings picture;
+    std::optional<GivenInput> given; ///< in place of random values
 };
 
 /// An input that has no entry gets random values.
@@ -21,6 +28,7 @@ struct PreparedInput {
     Data data;
     QImage picture; ///< as the model sees it; null unless the file is a picture
     PictureSettings settings;
+    std::shared_ptr<const Container> container;
 };
 
 using PreparedInputs = std::map<ValueId, PreparedInput>;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/debug/Survey.h"
+#include "core/debug/SymbolicShapes.h"
 #include "core/graph/Outline.h"
 
 #include <QString>
@@ -15,8 +15,12 @@ struct Study {
     std::shared_ptr<const Model> model;
     std::shared_ptr<const Outline> outline;
     Survey survey;
+    SymbolicShapes symbols; ///< may be empty
 
     const Graph& graph() const { return model->graph; }
 };
+
+/// `host` is a CPU backend, for the shape arithmetic.
+Study studyOf(const std::shared_ptr<const Model>& model, const std::shared_ptr<const Registry>& registry, const std::shared_ptr<Backend>& host, const InputShapes& shapes);
 
 } // namespace tensorscope

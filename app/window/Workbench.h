@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/window/state/BodyTrail.h"
 #include "app/window/state/CardState.h"
 #include "app/window/state/CellCheck.h"
 #include "app/window/state/Explanation.h"
@@ -34,6 +35,7 @@ class Workbench : public QObject {
     Q_PROPERTY(tensorscope::CardState* card READ card CONSTANT)
     Q_PROPERTY(tensorscope::CellCheck* check READ check CONSTANT)
     Q_PROPERTY(tensorscope::Explanation* explanation READ explanation CONSTANT)
+    Q_PROPERTY(tensorscope::BodyTrail* trail READ trail CONSTANT)
     Q_PROPERTY(QString problem MEMBER m_problem NOTIFY problemChanged)
 
 public:
@@ -57,6 +59,7 @@ public:
     CardState* card() { return &m_card; }
     CellCheck* check() { return &m_check; }
     Explanation* explanation() { return &m_explanation; }
+    BodyTrail* trail() { return &m_trail; }
     /// The latest failure that no pane shows; it stays until it is dismissed or a model opens.
     const QString& problem() const { return m_problem; }
 
@@ -90,6 +93,7 @@ private:
     CardState m_card{m_jobs, m_document, m_selection, m_folding, m_debugger};
     CellCheck m_check{m_jobs, m_document, m_debugger, m_inspector};
     Explanation m_explanation{m_jobs, m_debugger, m_inspector};
+    BodyTrail m_trail{m_jobs, m_document, m_inputs, m_devices, m_selection, m_folding, m_debugger};
     QString m_problem;
 };
 

@@ -71,8 +71,9 @@ Walker BackwardRun::walkerOf(const Layer& layer, const LayerTrace& trace) const
             seeds.push_back({trace.outputs[i], m_sums[id]});
     }
     WalkOptions options;
-    for (std::size_t slot = 0; slot < layer.inputs.size(); ++slot) {
-        if (layer.inputs[slot] != noValue && m_plan.varies[layer.inputs[slot]])
+    const auto operands = layer.operands();
+    for (std::size_t slot = 0; slot < operands.size(); ++slot) {
+        if (operands[slot] != noValue && m_plan.varies[operands[slot]])
             options.wanted.push_back(trace.inputs[slot]);
     }
     return Walker(options.wanted.empty() ? std::span<const Seed>() : seeds, options);
@@ -105,8 +106,9 @@ LayerStep BackwardRun::walk(LayerId id)
             m_latest.second.steps.push_back(walker.step());
     }
     const auto gradients = walker.finish();
-    for (std::size_t slot = 0; slot < layer.inputs.size(); ++slot) {
-        const auto value = layer.inputs[slot];
+    const auto operands = layer.operands();
+    for (std::size_t slot = 0; slot < operands.size(); ++slot) {
+        const auto value = operands[slot];
         if (value == noValue)
             continue;
         LayerContribution contribution{{slot}, value};

@@ -79,7 +79,7 @@ const FormulaRow* rowOf(const Layer& layer)
 Formula formulaOf(const Layer& layer)
 {
     const auto* row = rowOf(layer);
-    auto formula = (row != nullptr ? *row : chainRule).forInputs(layer.inputs.size());
+    auto formula = (row != nullptr ? *row : chainRule).forInputs(layer.operands().size());
     formula.title = layer.op;
     if (layer.inputs.size() < 3 && formula.forward.ends_with(" + b") && layer.op != "Add")
         formula.forward.resize(formula.forward.size() - 4);

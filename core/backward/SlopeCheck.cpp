@@ -20,26 +20,36 @@ void widen(Constant& constant)
         constant = {DType::Float64, constant.shape, [load = constant.load] { return inFloat64(load()); }};
 }
 
-std::shared_ptr<const Model> widenedCopy(const Model& model)
+void widen(Graph& graph)
 {
     constexpr std::int64_t onnxDouble = 11;
     constexpr std::array<std::int64_t, 3> onnxNarrower{1, 10, 16};
-    auto copy = std::make_shared<Model>(model);
-    for (auto& value : copy->graph.values) {
+    for (auto& value : graph.values) {
         if (value.constant)
             widen(*value.constant);
     }
-    for (auto& layer : copy->graph.layers) {
+    for (auto& layer : graph.layers) {
         if (layer.op == "LayerNormalization")
             layer.attributes["stash_type"] = onnxDouble;
         for (auto& [name, attribute] : layer.attributes) {
             auto* type = name == "to" ? std::get_if<std::int64_t>(&attribute) : nullptr;
-            if (type != nullptr && std::ranges::count(onnxNarrower, *type) > 0)
+            if (type != nullptr && std::ranges::count(onnxNarrower, *type) > 0) {
                 *type = onnxDouble;
-            else if (auto* constant = std::get_if<Constant>(&attribute))
+            } else if (auto* constant = std::get_if<Constant>(&attribute)) {
                 widen(*constant);
+            } else if (const auto body = layer.body(name)) {
+                const auto copy = std::make_shared<Graph>(*body);
+                widen(*copy);
+                attribute = std::shared_ptr<const Graph>(copy);
+            }
         }
     }
+}
+
+std::shared_ptr<const Model> widenedCopy(const Model& model)
+{
+    auto copy = std::make_shared<Model>(model);
+    widen(copy->graph);
     return copy;
 }
 
@@ -69,7 +79,7 @@ SlopeCheck::SlopeCheck(const Model& model, std::shared_ptr<const Registry> regis
       m_objective(std::move(objective))
 {
     for (const auto& [id, tensor] : feeds)
-        m_feeds[id] = Tensor::from(inFloat64(tensor.toData()), m_program->backend());
+        m_feeds[id] = Tensor::from(inFloat64(tensor.toData()), m_program->backend()).holding(tensor.container());
     m_unmoved = std::make_unique<Run>(m_program, m_feeds, RunOptions{.keepAll = true});
     m_unmoved->advance();
 }
@@ -84,7 +94,7 @@ double SlopeCheck::objectiveWith(ValueId value, Data values, std::int64_t positi
     std::vector<bool> moves(graph.values.size());
     moves[value] = true;
     auto feeds = m_feeds;
-    feeds[value] = Tensor::from(values, m_program->backend());
+    feeds[value] = Tensor::from(values, m_program->backend()).holding(m_unmoved->tensor(value).container());
     for (const auto& layer : graph.layers) {
         const bool follows = std::ranges::any_of(layer.reads(), [&](ValueId input) { return moves[input]; });
         for (const auto output : layer.outputs) {

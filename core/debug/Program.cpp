@@ -23,11 +23,33 @@ Tensor withoutWeights(const Constant& constant, Backend& meta)
 
 Program::Program(
     std::shared_ptr<const Model> model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> backend)
-    : m_model(std::move(model)), m_registry(std::move(registry)), m_backend(std::move(backend)),
-      m_constants(graph().values.size())
+    : m_model(std::move(model)), m_graph(&m_model->graph), m_registry(std::move(registry)), m_backend(std::move(backend))
 {
+    findOperators();
+}
+
+Program::Program(const Program& outer, const Graph& body)
+    : m_model(outer.m_model), m_graph(&body), m_registry(outer.m_registry), m_backend(outer.m_backend), m_captures(body.capturedValues())
+{
+    findOperators();
+}
+
+void Program::findOperators()
+{
+    m_constants.resize(graph().values.size());
     for (const auto& layer : graph().layers)
         m_operators.push_back(m_registry->find(layer));
+}
+
+const std::shared_ptr<Program>& Program::body(const Layer& layer, std::string_view attribute)
+{
+    const auto graph = layer.body(attribute);
+    if (!graph)
+        fail("the subgraph {} is missing", attribute);
+    auto& program = m_bodies[graph.get()];
+    if (!program)
+        program = std::make_shared<Program>(Program(*this, *graph));
+    return program;
 }
 
 const Tensor& Program::constant(ValueId value)

@@ -12,7 +12,7 @@ public:
         std::shared_ptr<const Model> model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> backend);
 
     const Model& model() const { return *m_model; }
-    const Graph& graph() const { return m_model->graph; }
+    const Graph& graph() const { return *m_graph; }
     Backend& backend() const { return *m_backend; }
 
     /// Null for a layer that Tensorscope cannot compute.
@@ -20,12 +20,23 @@ public:
     /// A value that has a constant, on the backend. The meta backend reads only those small enough to be shapes.
     const Tensor& constant(ValueId value);
 
+    /// The program of a layer's subgraph, which is kept. Fails if there is no such subgraph.
+    const std::shared_ptr<Program>& body(const Layer& layer, std::string_view attribute);
+    /// A subgraph's Graph::capturedValues().
+    const std::vector<ValueId>& captures() const { return m_captures; }
+
 private:
+    Program(const Program& outer, const Graph& body);
+    void findOperators();
+
     std::shared_ptr<const Model> m_model;
+    const Graph* m_graph;
     std::shared_ptr<const Registry> m_registry;
     std::shared_ptr<Backend> m_backend;
     std::vector<const Operator*> m_operators;
     std::vector<Tensor> m_constants;
+    std::vector<ValueId> m_captures;
+    std::map<const Graph*, std::shared_ptr<Program>> m_bodies;
 };
 
 /// "Conv", or "com.microsoft.Attention" outside the standard vocabulary.

@@ -44,9 +44,9 @@ LayerId RunRecord::firstNonFinite(const Graph& graph) const
     return noLayer;
 }
 
-Run::Run(std::shared_ptr<Program> program, const Feeds& feeds, RunOptions options)
+Run::Run(std::shared_ptr<Program> program, const Feeds& feeds, RunOptions options, Run* outer)
     : m_program(std::move(program)), m_graph(m_program->graph()), m_options(options), m_tensors(m_graph.values.size()),
-      m_fed(m_graph.values.size()), m_isOutput(m_graph.values.size())
+      m_fed(m_graph.values.size()), m_isOutput(m_graph.values.size()), m_outer(outer)
 {
     m_record.layers.resize(m_graph.layers.size());
     m_traces.resize(options.traces ? m_graph.layers.size() : 0);
@@ -54,7 +54,7 @@ Run::Run(std::shared_ptr<Program> program, const Feeds& feeds, RunOptions option
     for (const auto id : m_graph.outputs)
         m_isOutput[id] = true;
     for (const auto& [id, tensor] : feeds) {
-        store(id, tensor.to(m_program->backend()));
+        store(id, outer != nullptr ? tensor : tensor.to(m_program->backend()));
         m_fed[id] = true;
     }
     skipUnneeded();
@@ -119,7 +119,7 @@ void Run::step()
             m_options.traces ? Results(m_traces[id].outputs) : compute(id, inputsOf(layer), m_options.timings);
         for (std::size_t i = 0; i < layer.outputs.size(); ++i) {
             if (layer.outputs[i] != noValue && !m_fed[layer.outputs[i]])
-                store(layer.outputs[i], results[i].detached());
+                store(layer.outputs[i], m_outer != nullptr ? results[i] : results[i].detached());
         }
         m_record.layers[id].state = LayerState::Done;
         release(id);
@@ -128,6 +128,8 @@ void Run::step()
             &backend == &backend.host() || m_unsummarisedBytes > summaryBatchBytes)
             summarise();
     } catch (const DeferredError& error) {
+        if (m_outer != nullptr)
+            throw;
         blame(error);
         return;
     } catch (const ValuesUnknown& error) {
@@ -148,7 +150,7 @@ std::vector<Tensor> Run::inputsOf(const Layer& layer)
 {
     std::vector<Tensor> inputs;
     inputs.reserve(layer.inputs.size());
-    for (const auto id : layer.inputs) {
+    for (const auto id : layer.operands()) {
         inputs.push_back(id == noValue ? Tensor() : tensor(id));
         if (id == noValue || inputs.back())
             continue;
@@ -191,7 +193,8 @@ Results Run::compute(LayerId id, std::vector<Tensor> inputs, bool timed)
     const auto* entry = m_program->operatorOf(id);
     auto& device = m_program->backend();
     auto& host = device.host();
-    auto& place = isShapeArithmetic(inputs, host) ? host : device;
+    const bool hasBodies = !layer.bodyNames().empty();
+    auto& place = !hasBodies && isShapeArithmetic(inputs, host) ? host : device;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         if (inputs[i] && (&place == &host || std::ranges::count(entry->hostInputs, i) > 0))
             inputs[i] = inputs[i].to(host);
@@ -202,8 +205,16 @@ Results Run::compute(LayerId id, std::vector<Tensor> inputs, bool timed)
     const Stopwatch stopwatch;
     Results results;
     {
-        const IntervalScope interval(device, id, timed && &place == &device);
-        results = entry->compute(Call(layer, inputs, place));
+        std::optional<IntervalScope> interval;
+        if (m_outer == nullptr)
+            interval.emplace(device, id, timed && &place == &device);
+        const auto own = std::span(inputs).first(layer.inputs.size());
+        std::int64_t turn = 0;
+        const auto bodies = [&](std::string_view name, std::span<const Tensor> given) {
+            return runBody(layer, name, given, std::span(inputs).subspan(own.size()), turn++);
+        };
+        m_bodyRuns = 0;
+        results = entry->compute(Call(layer, own, place, hasBodies ? Call::BodyRunner(bodies) : nullptr));
     }
     const auto elapsed = stopwatch.milliseconds();
     const auto after = place.work();
@@ -220,7 +231,7 @@ Results Run::compute(LayerId id, std::vector<Tensor> inputs, bool timed)
             results[i] = results[i].to(device);
     }
     auto& record = m_record.layers[id];
-    record.onHost = &device != &host && (allOnHost || after.delegated > before.delegated);
+    record.onHost = &device != &host && !hasBodies && (allOnHost || after.delegated > before.delegated);
     record.flops = after.flops - before.flops;
     record.bytes = after.bytes - before.bytes;
     record.milliseconds = timed && record.onHost ? elapsed : 0;

@@ -60,16 +60,32 @@ struct RunRecord {
     LayerId firstNonFinite(const Graph& graph) const;
 };
 
-/// A layer's outputs, with the primitives that made them of its inputs. Each floating input is a leaf of its own.
+/// A layer's outputs, with the primitives that made them of its inputs. Each floating input is a leaf of its own,
+/// and so is each tensor that its subgraphs capture: they are in the order of Layer::operands().
 struct LayerTrace {
     std::vector<Tensor> inputs;
     std::vector<Tensor> outputs;
 };
 
+/// One run of a layer's subgraph.
+struct BodyVisit {
+    std::string name; ///< of the attribute
+    std::int64_t iteration = 0;
+    std::int64_t iterations = 0; ///< how often the layer runs it
+    Feeds feeds; ///< by the subgraph's values; only what it captures if it never runs
+    std::string failure; ///< why the layer stopped after those, if it failed
+};
+
+/// How often the subgraphs of one layer may run, those inside them included.
+constexpr std::int64_t mostBodyRuns = 1'000'000;
+
 /// One forward pass, which can pause before any layer. A layer that fails stops only what depends on it.
 class Run {
 public:
-    Run(std::shared_ptr<Program> program, const Feeds& feeds, RunOptions options = {});
+    Run(std::shared_ptr<Program> program, const Feeds& feeds, RunOptions options = {})
+        : Run(std::move(program), feeds, options, nullptr)
+    {
+    }
 
     const Program& program() const { return *m_program; }
     /// The layer that step() would run; noLayer at the end.
@@ -91,10 +107,18 @@ public:
     const RunRecord& recordSoFar() const { return m_record; }
     /// Of a layer that is done. Needs RunOptions::traces or keepAll.
     LayerTrace trace(LayerId id);
+    /// Computes a layer whose inputs are at hand, and notes what an iteration of one of its subgraphs is given.
+    BodyVisit visit(LayerId id, std::string_view name, std::int64_t iteration);
+    /// Makes a loop fail between its iterations once this returns true.
+    void cancelWhen(std::function<bool()> isCancelled) { m_isCancelled = std::move(isCancelled); }
     /// Runs to the end and reads back the graph's outputs. Throws the first failure as an Error.
     std::vector<Data> outputs();
 
 private:
+    /// A run inside another leaves its tensors where they are and with their histories, and has no intervals.
+    Run(std::shared_ptr<Program> program, const Feeds& feeds, RunOptions options, Run* outer);
+
+    std::vector<Tensor> runBody(const Layer& layer, std::string_view name, std::span<const Tensor> inputs, std::span<const Tensor> captures, std::int64_t turn);
     void skipUnneeded();
     void moveOn(LayerId from);
     bool isBlocked(const Layer& layer) const;
@@ -120,6 +144,10 @@ private:
     std::vector<std::pair<ValueId, Tensor>> m_unsummarised;
     std::size_t m_unsummarisedBytes = 0;
     bool m_awaitsTimes = false; ///< else the backend's intervals are someone else's
+    Run* m_outer; ///< the outermost run, if this one is of a subgraph
+    std::int64_t m_bodyRuns = 0; ///< in the current layer
+    BodyVisit* m_visit = nullptr;
+    std::function<bool()> m_isCancelled;
     LayerId m_next = noLayer;
 };
 

@@ -5,6 +5,26 @@
 #include <set>
 
 namespace tensorscope {
+namespace {
+
+/// The weights in a layer's subgraphs. It also notes the operators in them that Tensorscope lacks.
+std::int64_t surveyBodies(const Layer& layer, const Registry& registry, std::set<std::string>& unsupported)
+{
+    std::int64_t parameters = 0;
+    for (const auto& name : layer.bodyNames()) {
+        const auto& body = *layer.body(name);
+        for (ValueId id = 0; id < std::ssize(body.values); ++id)
+            parameters += isParameter(body, id) ? elementCount(body.value(id).constant->shape) : 0;
+        for (const auto& inner : body.layers) {
+            if (!inner.isConstant && registry.find(inner) == nullptr)
+                unsupported.insert(operatorName(inner));
+            parameters += surveyBodies(inner, registry, unsupported);
+        }
+    }
+    return parameters;
+}
+
+} // namespace
 
 bool isParameter(const Graph& graph, ValueId value)
 {
@@ -43,6 +63,8 @@ Survey survey(const std::shared_ptr<const Model>& model, const std::shared_ptr<c
         result.lacksOperator.push_back(!layer.isConstant && program->operatorOf(id) == nullptr);
         if (layer.isConstant)
             continue;
+        parameters = surveyBodies(layer, *registry, unsupported);
+        result.parameters += parameters;
         for (const auto input : layer.reads())
             parameters += isParameter(graph, input) ? elementCount(graph.value(input).constant->shape) : 0;
         result.flops += result.record.layers[id].flops;

@@ -4,6 +4,43 @@
 
 namespace tensorscope {
 
+std::vector<ValueId> Layer::operands() const
+{
+    auto all = inputs;
+    all.insert(all.end(), captures.begin(), captures.end());
+    return all;
+}
+
+std::vector<std::string> Layer::bodyNames() const
+{
+    std::vector<std::string> names;
+    // Backwards, so that "then" comes before "else".
+    for (auto each = attributes.rbegin(); each != attributes.rend(); ++each) {
+        if (std::holds_alternative<std::shared_ptr<const Graph>>(each->second))
+            names.push_back(each->first);
+    }
+    return names;
+}
+
+std::shared_ptr<const Graph> Layer::body(std::string_view attribute) const
+{
+    const auto found = attributes.find(attribute);
+    const auto* graph = found == attributes.end() ? nullptr : std::get_if<std::shared_ptr<const Graph>>(&found->second);
+    return graph != nullptr ? *graph : nullptr;
+}
+
+std::vector<ValueId> Graph::capturedValues() const
+{
+    std::vector<ValueId> captured;
+    for (ValueId id = 0; id < std::ssize(values); ++id) {
+        const auto& each = value(id);
+        if (each.producer == noLayer && !each.constant && std::ranges::count(inputs, id) == 0
+            && (!each.consumers.empty() || std::ranges::count(outputs, id) > 0))
+            captured.push_back(id);
+    }
+    return captured;
+}
+
 LayerId Graph::findLayer(std::string_view wanted) const
 {
     const auto found = std::ranges::find(layers, wanted, &Layer::name);

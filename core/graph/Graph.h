@@ -63,6 +63,11 @@ struct Layer {
 
     /// The inputs that are not left out, then the captures.
     std::vector<ValueId> reads() const;
+    /// The same with noValue for each that is left out.
+    std::vector<ValueId> operands() const;
+    /// The attributes that are subgraphs, and one of them by name; null if there is none.
+    std::vector<std::string> bodyNames() const;
+    std::shared_ptr<const Graph> body(std::string_view attribute) const;
 };
 
 /// Layers in an order in which they can run.
@@ -78,6 +83,8 @@ struct Graph {
     /// Searches by name; noLayer or noValue if there is none.
     LayerId findLayer(std::string_view name) const;
     ValueId findValue(std::string_view name) const;
+    /// What a subgraph reads from the graph around it.
+    std::vector<ValueId> capturedValues() const;
 };
 
 /// A graph with what its file says about it.

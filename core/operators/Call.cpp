@@ -9,6 +9,13 @@ const Tensor& Call::input(std::size_t index) const
     return m_inputs[index];
 }
 
+std::vector<Tensor> Call::runBody(std::string_view attribute, std::span<const Tensor> inputs) const
+{
+    if (!m_bodies)
+        fail("only a run can compute its {}", attribute);
+    return m_bodies(attribute, inputs);
+}
+
 template <typename T>
 T Call::required(std::string_view name) const
 {

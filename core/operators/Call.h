@@ -8,8 +8,11 @@ namespace tensorscope {
 /// One use of an operator: a layer and the tensors that reach it. Errors need not name the layer; a run adds that.
 class Call {
 public:
-    Call(const Layer& layer, std::span<const Tensor> inputs, Backend& backend)
-        : m_layer(layer), m_inputs(inputs), m_backend(backend)
+    /// Runs the subgraph in an attribute on its inputs, and gives its outputs.
+    using BodyRunner = std::function<std::vector<Tensor>(std::string_view, std::span<const Tensor>)>;
+
+    Call(const Layer& layer, std::span<const Tensor> inputs, Backend& backend, BodyRunner bodies = {})
+        : m_layer(layer), m_inputs(inputs), m_backend(backend), m_bodies(std::move(bodies))
     {
     }
 
@@ -53,10 +56,13 @@ public:
             return hasAttribute(name) ? required<T>(name) : fallback;
     }
 
+    std::vector<Tensor> runBody(std::string_view attribute, std::span<const Tensor> inputs) const;
+
 private:
     const Layer& m_layer;
     std::span<const Tensor> m_inputs;
     Backend& m_backend;
+    BodyRunner m_bodies;
 };
 
 } // namespace tensorscope

@@ -83,7 +83,7 @@ Tensor Tensor::to(Backend& target) const
 {
     if (&target == &backend())
         return *this;
-    return recorded(copiedTo(target), primitive::Transfer{}, {this, 1});
+    return recorded(copiedTo(target).holding(container()), primitive::Transfer{}, {this, 1});
 }
 
 Tensor Tensor::copiedTo(Backend& target) const
@@ -118,6 +118,14 @@ Tensor Tensor::withNode(std::shared_ptr<const Node> node) const
     result.m_buffer = m_buffer;
     result.m_view = m_view;
     result.m_node = std::move(node);
+    return result;
+}
+
+Tensor Tensor::holding(std::shared_ptr<const Container> container) const
+{
+    auto result = *this;
+    if (container != view().container)
+        result.m_view = std::make_shared<View>(View{type(), strides(), offset(), size(), std::move(container)});
     return result;
 }
 

@@ -35,6 +35,12 @@ private:
     std::optional<Data> m_hostCopy;
 };
 
+/// Makes a vector stand for a sequence or an empty optional; see Sequences.h.
+struct Container {
+    std::vector<Shape> items;
+    bool isAbsent = false;
+};
+
 /// An immutable, strided view of a backend's buffer. Cheap to copy.
 class Tensor {
 public:
@@ -81,12 +87,17 @@ public:
     const std::shared_ptr<const Node>& node() const { return m_node; }
     Tensor withNode(std::shared_ptr<const Node> node) const;
 
+    /// Null for a plain tensor, as is the result of any operation.
+    const std::shared_ptr<const Container>& container() const { return view().container; }
+    Tensor holding(std::shared_ptr<const Container> container) const;
+
 private:
     struct View {
         TensorType type;
         Strides strides;
         std::int64_t offset = 0;
         std::int64_t size = 1;
+        std::shared_ptr<const Container> container;
     };
 
     static const View noView;

@@ -167,8 +167,14 @@ QtObject {
     readonly property T.Action toggleGroup: T.Action {
         enabled: Workbench.selection.entry >= 0
         shortcut: "E"
-        text: "Expand or collapse group"
+        text: "Open or close group or body"
         onTriggered: Workbench.folding.toggle(Workbench.selection.entry)
+    }
+    readonly property T.Action leave: T.Action {
+        enabled: Workbench.trail.inside
+        shortcut: "Shift+F11"
+        text: "Leave the body"
+        onTriggered: Workbench.trail.leave()
     }
     readonly property T.Action expandAll: T.Action {
         enabled: Workbench.document.isOpen

@@ -125,6 +125,9 @@ T.MenuBar {
             action: bar.actions.stepInto
         }
         MenuItem {
+            action: bar.actions.leave
+        }
+        MenuItem {
             action: bar.actions.stop
         }
         MenuItem {

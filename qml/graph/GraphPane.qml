@@ -13,6 +13,7 @@ Item {
         id: graph
 
         anchors.fill: parent
+        anchors.topMargin: trail.visible ? trail.height : 0
         focus: true
         objectName: "graph"
         Accessible.role: Accessible.Canvas
@@ -28,9 +29,15 @@ Item {
     PointerTip {
         drawing: graph
     }
+    TrailBar {
+        id: trail
+
+        width: pane.width
+        actions: pane.actions
+    }
     Notices {
         x: Math.round((pane.width - width) / 2)
-        y: 10
+        y: graph.y + 10
         width: Math.min(640, pane.width - 20)
     }
     Rectangle {

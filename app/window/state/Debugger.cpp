@@ -203,6 +203,10 @@ void Debugger::stepInto()
     const auto& study = *m_document.study();
     for (LayerId id = 0; next == noEntry && !goesBackward() && id < std::ssize(study.graph().layers); ++id)
         next = study.outline->entryOf(id);
+    if (next != noEntry && m_folding.visible(next) == next && hasBody(study, next) && !goesBackward()) {
+        m_folding.toggle(next);
+        return;
+    }
     m_folding.setExpanded(m_folding.visible(next), true);
     step();
 }

@@ -39,10 +39,11 @@ void Document::open(const Opening& opening)
         {Jobs::Lane::Files, this, "Opening " + QFileInfo(opening.file).fileName()},
         [file = opening.file, registry = m_registry, host = m_scratch](Ticket&) {
             const auto model = openModel(file);
-            return std::make_shared<const Study>(Study{model, std::make_shared<Outline>(model->graph),
-                survey(model, registry, host, completeShapes(model->graph, {}))});
+            return std::make_shared<const Study>(studyOf(model, registry, host, completeShapes(model->graph, {})));
         },
-        [this, opening](const auto& study) { adopt(opening, study); });
+        [this, opening](const auto& study) {
+ m_opened = opening;
+ adopt(opening, study); });
 }
 
 void Document::openSample(int index)
@@ -92,8 +93,10 @@ QString Document::summary() const
 
 QString Document::warning() const
 {
-    if (!m_study || m_study->survey.unsupported.empty())
+    if (!m_study)
         return {};
+    if (const auto& failures = m_study->survey.record.failures; m_study->survey.unsupported.empty())
+        return failures.empty() ? QString() : toQt("A run would stop at " + failures.front().message);
     return toQt(fmt::format("Tensorscope cannot compute {}. Every layer that does not depend on {} still runs.",
         fmt::join(m_study->survey.unsupported, ", "), m_study->survey.unsupported.size() == 1 ? "it" : "them"));
 }

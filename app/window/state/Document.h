@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/session/InputChoices.h"
+#include "app/session/InputChoices.h"
 #include "app/session/Study.h"
 #include "app/window/work/Jobs.h"
 
@@ -12,6 +13,7 @@ struct Opening {
     std::vector<std::string> inputs; ///< as for --input
     std::vector<std::string> shapes; ///< as for --shape
     QStringList examples; ///< pictures to offer as its input
+    std::optional<InputChoices> choices; ///< in place of `inputs` and `shapes`
     bool run = false;
     bool backward = false;
 };
@@ -34,8 +36,10 @@ public:
     /// Opens and runs one of samples().
     Q_INVOKABLE void openSample(int index);
     /// Reads the file again.
-    Q_INVOKABLE void reload() { open(Opening(m_opening)); }
+    Q_INVOKABLE void reload() { open(Opening(m_opened)); }
     Q_INVOKABLE void close();
+    /// Shows a model that is at hand, such as a part of the open one.
+    void adopt(const Opening& opening, std::shared_ptr<const Study> study);
 
     bool isOpen() const { return m_study != nullptr; }
     const Opening& opening() const { return m_opening; }
@@ -49,7 +53,7 @@ public:
     QString name() const;
     /// "10 layers · 12.7 k parameters · 2.0 MFLOP".
     QString summary() const;
-    /// Says which operators cannot run; empty if all can.
+    /// Says which operators cannot run, or where shapes conflict; empty if all is well.
     QString warning() const;
     /// {title, description, picture}.
     static QVariantList samples();
@@ -64,11 +68,10 @@ Q_SIGNALS:
     void studyChanged();
 
 private:
-    void adopt(const Opening& opening, std::shared_ptr<const Study> study);
-
     Jobs& m_jobs;
     std::shared_ptr<const Registry> m_registry;
     std::shared_ptr<Backend> m_scratch;
+    Opening m_opened; ///< from a file
     Opening m_opening;
     std::shared_ptr<const Study> m_study;
 };

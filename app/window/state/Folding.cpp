@@ -1,5 +1,7 @@
 #include "app/window/state/Folding.h"
 
+#include "app/session/Facts.h"
+
 namespace tensorscope {
 
 Folding::Folding(Document& document, Selection& selection) : m_document(document), m_selection(selection)
@@ -30,7 +32,11 @@ void Folding::reveal()
 
 void Folding::toggle(int entry)
 {
-    if (entry > Outline::root && entry < std::ssize(m_expansion))
+    if (entry <= Outline::root || entry >= std::ssize(m_expansion))
+        return;
+    if (hasBody(*m_document.study(), entry))
+        Q_EMIT entered(entry);
+    else
         setExpanded(entry, !m_expansion[entry]);
 }
 

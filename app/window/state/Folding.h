@@ -23,6 +23,8 @@ public:
 Q_SIGNALS:
     /// `anchor` is the entry that should stay where it is on the screen, or noEntry.
     void changed(int anchor);
+    /// A layer that has a body is to be opened.
+    void entered(int entry);
 
 private:
     void reveal();

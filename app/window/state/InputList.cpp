@@ -55,7 +55,7 @@ void InputList::begin()
 {
     if (m_document.isOpen()) {
         apply([opening = m_document.opening()](const Graph& graph, InputChoices& choices) {
-            choices = parseInputArguments(graph, opening.inputs, opening.shapes);
+            choices = opening.choices ? *opening.choices : parseInputArguments(graph, opening.inputs, opening.shapes);
         });
     }
     Q_EMIT changed();
@@ -110,12 +110,19 @@ void InputList::chooseFile(int value, const QString& file)
     apply([=](const Graph& graph, InputChoices& choices) { tensorscope::chooseFile(choices, graph, value, file); });
 }
 
+void InputList::setChoices(const InputChoices& given)
+{
+    apply([given](const Graph&, InputChoices& choices) { choices = given; });
+}
+
 void InputList::chooseRandom(int value)
 {
     apply([=](const Graph&, InputChoices& choices) {
         auto& choice = choices[value];
         choice.seed += choice.file.isEmpty() ? 1 : 0;
         choice.file.clear();
+        if (const auto given = std::exchange(choice.given, {}))
+            choice.shape = given->data.shape();
     });
 }
 
@@ -146,10 +153,10 @@ QVariantMap InputList::itemOf(ValueId id) const
     const bool isPicture = input != nullptr && !input->picture.isNull();
     const bool dynamic = !value.shape || std::ranges::any_of(*value.shape, [](auto& axis) { return axis.size < 0; });
     const QString source = input == nullptr ? "No values yet"
-        : choice.file.isEmpty()             ? "Random values"
+        : choice.file.isEmpty()             ? (choice.given ? "From the run" : "Random values")
                                             : QFileInfo(choice.file).fileName();
     return {{"value", id}, {"name", toQt(value.name)}, {"source", source}, {"file", choice.file},
-        {"random", choice.file.isEmpty()}, {"seed", static_cast<int>(choice.seed)},
+        {"random", choice.file.isEmpty() && !choice.given}, {"seed", static_cast<int>(choice.seed)},
         {"shape", input != nullptr ? toQt(shapeText(input->data.shape())) : QString()},
         {"dtype", value.dtype ? toQt(nameOf(*value.dtype)) : toQt(value.foreignType)},
         {"declared", toQt(declaredShapeText(value))}, {"dynamic", dynamic},

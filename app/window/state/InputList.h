@@ -25,6 +25,8 @@ public:
     Q_INVOKABLE void setShape(int value, const QString& text);
     /// Sets one of pictureSteps() by its name.
     Q_INVOKABLE void setPictureOption(int value, const QString& step, const QString& option);
+    const InputChoices& choices() const { return m_choices; }
+    void setChoices(const InputChoices& given);
     Q_INVOKABLE void dismissError() { setError({}); }
 
     /// {value, name, source, file, random, seed, shape, dtype, declared, dynamic, picture, isPicture, steps}, where a

@@ -57,10 +57,12 @@ void ForwardPass::advance(const std::function<bool(EntryId, EntryId)>& pauses, T
 {
     const auto layers = static_cast<double>(m_program->graph().layers.size());
     auto previous = m_run->next();
+    m_run->cancelWhen([&ticket] { return ticket.cancelled(); });
     m_run->advance([&](LayerId next) {
         ticket.report(next / layers);
         return ticket.cancelled() || pauses(outline().entryOf(std::exchange(previous, next)), outline().entryOf(next));
     });
+    m_run->cancelWhen({});
 }
 
 void ForwardPass::run(const std::set<EntryId>& breakpoints, Ticket& ticket)

@@ -87,10 +87,17 @@ std::optional<Constant> constantOf(const Attribute& attribute)
     return Constant{data.dtype(), data.shape(), [data] { return data; }};
 }
 
+/// What the readers of a model's graphs share.
+struct Reading {
+    const TensorReader& tensors;
+    const Functions& functions;
+    std::unordered_set<std::string> calls;
+    std::int64_t expanded = 0;
+};
+
 class GraphReader {
 public:
-    GraphReader(const TensorReader& tensors, const std::map<std::string, int>& versions, int depth)
-        : m_tensors(tensors), m_versions(versions), m_depth(depth)
+    GraphReader(Reading& reading, const Frame& frame, int depth) : m_reading(reading), m_frame(&frame), m_depth(depth)
     {
         if (depth > maximumNesting)
             fail("its subgraphs lie more than {} deep in each other", maximumNesting);
@@ -100,9 +107,9 @@ public:
     {
         m_builder = GraphBuilder(std::string(textOf(graph, GraphField::Name)));
         for (const auto tensor : textsOf(graph, GraphField::Initializer))
-            addWeight(m_tensors.read(tensor));
+            addWeight(m_reading.tensors.read(tensor));
         for (const auto tensor : textsOf(graph, GraphField::Sparse))
-            addWeight(m_tensors.readSparse(tensor));
+            addWeight(m_reading.tensors.readSparse(tensor));
         for (const auto info : textsOf(graph, GraphField::ValueInfo))
             declare(info);
         for (const auto info : textsOf(graph, GraphField::Input)) {
@@ -117,9 +124,12 @@ public:
     }
 
 private:
+    ValueId valueNamed(std::string_view name) { return m_builder.valueNamed(m_frame->nameOf(name)); }
+
     void addWeight(Value weight)
     {
-        if (const auto id = m_builder.valueNamed(weight.name); id != noValue) {
+        if (const auto id = valueNamed(weight.name); id != noValue) {
+            weight.name = m_builder.value(id).name;
             m_builder.value(id) = std::move(weight);
             m_weights.insert(id);
         }
@@ -127,26 +137,66 @@ private:
 
     ValueId declare(std::string_view info)
     {
-        const auto id = m_builder.valueNamed(textOf(info, ValueField::Name));
+        const auto id = valueNamed(textOf(info, ValueField::Name));
         if (id != noValue && !m_weights.contains(id))
             readType(textOf(info, ValueField::Type), m_builder.value(id));
         return id;
     }
 
+    std::vector<std::string> scopeAround(std::string_view node) const
+    {
+        auto scope = m_scope;
+        std::ranges::move(scopeOf(node, textOf(node, NodeField::Name)), std::back_inserter(scope));
+        return scope;
+    }
+
+    void expand(std::string_view node, std::string_view function)
+    {
+        const auto op = textOf(node, NodeField::Op);
+        if (++m_depth > maximumNesting)
+            fail("its function {} calls itself, or lies more than {} calls deep", op, maximumNesting);
+        const auto given = textOf(node, NodeField::Name);
+        auto name = m_frame->prefix + std::string(given.empty() ? op : given);
+        while (!m_reading.calls.insert(name).second)
+            name += fmt::format("_{}", m_reading.calls.size());
+        const Frame frame(*m_frame, node, function, name + '/');
+        auto scope = scopeAround(node);
+        scope.push_back(name.substr(name.rfind('/') + 1));
+
+        const auto* caller = std::exchange(m_frame, &frame);
+        std::swap(m_scope, scope);
+        for (const auto inner : textsOf(function, FunctionField::Node))
+            addLayer(inner);
+        for (const auto& [from, to] : frame.copies) {
+            m_builder.addLayer({.vocabulary = "onnx", .op = "Identity", .version = 1, .inputs = {m_builder.valueNamed(from)},
+                .outputs = {m_builder.valueNamed(to)}, .scope = m_scope});
+        }
+        m_scope = std::move(scope);
+        m_frame = caller;
+        --m_depth;
+    }
+
     void addLayer(std::string_view node)
     {
-        Layer layer{.name = std::string(textOf(node, NodeField::Name)),
+        if (!m_frame->prefix.empty() && ++m_reading.expanded > mostExpandedLayers)
+            fail("its functions expand to more than {} layers", mostExpandedLayers);
+        if (const auto function = m_reading.functions.calledBy(node); !function.empty()) {
+            expand(node, function);
+            return;
+        }
+        const auto name = textOf(node, NodeField::Name);
+        Layer layer{.name = name.empty() ? "" : m_frame->prefix + std::string(name),
             .vocabulary = vocabularyOf(textOf(node, NodeField::Domain)),
             .op = std::string(textOf(node, NodeField::Op))};
-        const auto version = m_versions.find(layer.vocabulary);
-        layer.version = version == m_versions.end() ? 1 : version->second;
-        layer.scope = scopeOf(node, layer.name);
-        for (const auto name : textsOf(node, NodeField::Input))
-            layer.inputs.push_back(m_builder.valueNamed(name));
-        for (const auto name : textsOf(node, NodeField::Output))
-            layer.outputs.push_back(m_builder.valueNamed(name));
+        const auto version = m_frame->versions.find(layer.vocabulary);
+        layer.version = version == m_frame->versions.end() ? 1 : version->second;
+        layer.scope = scopeAround(node);
+        for (const auto input : textsOf(node, NodeField::Input))
+            layer.inputs.push_back(valueNamed(input));
+        for (const auto output : textsOf(node, NodeField::Output))
+            layer.outputs.push_back(valueNamed(output));
         for (const auto attribute : textsOf(node, NodeField::Attribute)) {
-            if (auto value = readAttribute(attribute, layer))
+            if (auto value = readAttribute(m_frame->resolve(attribute), layer))
                 layer.attributes.insert_or_assign(
                     std::string(textOf(attribute, AttributeField::Name)), std::move(*value));
         }
@@ -168,8 +218,9 @@ private:
         return {};
     }
 
-    std::optional<Attribute> readAttribute(std::string_view attribute, Layer& layer)
+    std::optional<Attribute> readAttribute(const Frame::Argument& argument, Layer& layer)
     {
+        const auto attribute = argument.attribute;
         switch (const auto field = valueFieldOf(attribute)) {
         case AttributeField::Float: {
             const auto numbers = listOf<float>(attribute, field);
@@ -180,11 +231,11 @@ private:
         case AttributeField::String:
             return std::string(textOf(attribute, field));
         case AttributeField::Tensor:
-            return attributeOf(m_tensors.read(textOf(attribute, field)));
+            return attributeOf(m_reading.tensors.read(textOf(attribute, field)));
         case AttributeField::Sparse:
-            return attributeOf(m_tensors.readSparse(textOf(attribute, field)));
+            return attributeOf(m_reading.tensors.readSparse(textOf(attribute, field)));
         case AttributeField::Graph:
-            return readSubgraph(textOf(attribute, field), layer);
+            return readSubgraph(textOf(attribute, field), *argument.frame, layer);
         case AttributeField::Floats: {
             const auto numbers = listOf<float>(attribute, field);
             return std::vector<double>(numbers.begin(), numbers.end());
@@ -200,9 +251,9 @@ private:
         }
     }
 
-    std::shared_ptr<const Graph> readSubgraph(std::string_view graph, Layer& layer)
+    std::shared_ptr<const Graph> readSubgraph(std::string_view graph, const Frame& frame, Layer& layer)
     {
-        auto body = GraphReader(m_tensors, m_versions, m_depth + 1).read(graph);
+        auto body = GraphReader(m_reading, frame, m_depth + 1).read(graph);
         std::unordered_set captured(layer.captures.begin(), layer.captures.end());
         for (const auto inner : body.undefinedValues()) {
             if (const auto id = m_builder.valueNamed(body.value(inner).name); captured.insert(id).second)
@@ -211,8 +262,9 @@ private:
         return std::make_shared<const Graph>(std::move(body).finish());
     }
 
-    const TensorReader& m_tensors;
-    const std::map<std::string, int>& m_versions;
+    Reading& m_reading;
+    const Frame* m_frame;
+    std::vector<std::string> m_scope; ///< of the call that is being expanded
     int m_depth;
     GraphBuilder m_builder;
     std::unordered_set<ValueId> m_weights;
@@ -220,14 +272,11 @@ private:
 
 } // namespace
 
-std::string vocabularyOf(std::string_view domain)
+Graph readGraph(std::string_view message, const TensorReader& tensors, const Versions& versions, const Functions& functions)
 {
-    return domain.empty() || domain == "ai.onnx" ? "onnx" : std::string(domain);
-}
-
-Graph readGraph(std::string_view message, const TensorReader& tensors, const std::map<std::string, int>& versions)
-{
-    return GraphReader(tensors, versions, 0).read(message).finish();
+    Reading reading{tensors, functions};
+    const Frame frame(versions);
+    return GraphReader(reading, frame, 0).read(message).finish();
 }
 
 } // namespace tensorscope::onnx

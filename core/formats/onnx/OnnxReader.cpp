@@ -29,11 +29,7 @@ bool beginsAsModel(std::string_view bytes)
 
 std::map<std::string, int> readVersions(std::string_view bytes)
 {
-    std::map<std::string, int> versions;
-    for (const auto opset : textsOf(bytes, ModelField::Opset)) {
-        auto& version = versions[vocabularyOf(textOf(opset, OpsetField::Domain))];
-        version = static_cast<int>(std::clamp<std::int64_t>(integerOf(opset, OpsetField::Version), version, 1'000'000));
-    }
+    auto versions = readOpsets(bytes, ModelField::Opset);
     // Operator sets came with version 3 of the format. They follow the graph, so a cut may take only them.
     if (versions.empty() && integerOf(bytes, ModelField::IrVersion) >= 3)
         refuse(bytes, "it names no operator set, so it may be truncated; download or export it again");
@@ -53,7 +49,7 @@ void readModel(std::string_view bytes, const TensorReader& tensors, Model& model
     model.vocabularies = readVersions(bytes);
     for (const auto entry : textsOf(bytes, ModelField::Metadata))
         model.metadata[std::string(textOf(entry, EntryField::Key))] = textOf(entry, EntryField::Value);
-    model.graph = readGraph(graph, tensors, model.vocabularies);
+    model.graph = readGraph(graph, tensors, model.vocabularies, Functions(bytes));
     if (model.graph.layers.empty() && model.graph.outputs.empty())
         refuse(bytes, "its graph is empty; export the model again");
 }

@@ -6,14 +6,15 @@
 namespace tensorscope::onnx {
 
 // clang-format off
-struct ModelField { enum : std::uint32_t { IrVersion = 1, Producer, ProducerVersion, Doc = 6, Graph, Opset, Metadata = 14 }; };
+struct ModelField { enum : std::uint32_t { IrVersion = 1, Producer, ProducerVersion, Doc = 6, Graph, Opset, Metadata = 14, Functions = 25 }; };
 struct OpsetField { enum : std::uint32_t { Domain = 1, Version }; };
 struct EntryField { enum : std::uint32_t { Key = 1, Value }; };
 struct GraphField { enum : std::uint32_t { Node = 1, Name, Initializer = 5, Input = 11, Output, ValueInfo, Sparse = 15 }; };
-struct NodeField { enum : std::uint32_t { Input = 1, Output, Name, Op, Attribute, Domain = 7, Metadata = 9 }; };
+struct NodeField { enum : std::uint32_t { Input = 1, Output, Name, Op, Attribute, Domain = 7, Overload, Metadata }; };
 struct AttributeField {
-    enum : std::uint32_t { Name = 1, Float, Int, String, Tensor, Graph, Floats, Ints, Strings, Type = 20, Sparse = 22 };
+    enum : std::uint32_t { Name = 1, Float, Int, String, Tensor, Graph, Floats, Ints, Strings, Type = 20, Reference, Sparse };
 };
+struct FunctionField { enum : std::uint32_t { Name = 1, Input = 4, Output, Node = 7, Opset = 9, Domain, Defaults, Overload = 13 }; };
 struct ValueField { enum : std::uint32_t { Name = 1, Type }; };
 struct TypeField { enum : std::uint32_t { Tensor = 1, Sequence = 4, Map, Sparse = 8, Optional }; };
 struct TensorTypeField { enum : std::uint32_t { Element = 1, Shape }; };

@@ -20,6 +20,8 @@ private:
 
 void addActivations(Table& table);
 void addArithmetic(Table& table);
+void addContainers(Table& table);
+void addControlFlow(Table& table);
 void addEinsum(Table& table);
 void addGenerators(Table& table);
 void addIndexing(Table& table);

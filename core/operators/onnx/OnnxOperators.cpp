@@ -28,6 +28,8 @@ void addOnnxOperators(Registry& registry)
 {
     using namespace onnx;
     Table table(registry);
+    addContainers(table);
+    addControlFlow(table);
     for (const auto add : {addActivations, addArithmetic, addEinsum, addGenerators, addIndexing, addNormalizations,
              addPooling, addProducts, addReductions, addResizing, addShapes, addSlicing})
         add(table);

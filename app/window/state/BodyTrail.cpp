@@ -1,0 +1,174 @@
+#include "app/window/state/BodyTrail.h"
+
+#include "app/session/Strings.h"
+
+namespace tensorscope {
+namespace {
+
+struct Entered {
+    std::shared_ptr<Run> run;
+    BodyVisit visit;
+    InputChoices choices;
+    std::shared_ptr<const Study> study; ///< null if the body is open already
+};
+
+BodyVisit likeliestVisit(Run& run, LayerId layer)
+{
+    BodyVisit visit;
+    for (const auto& name : run.program().graph().layer(layer).bodyNames()) {
+        visit = run.visit(layer, name, 0);
+        if (visit.iterations > 0)
+            return visit.failure.empty() ? visit : run.visit(layer, name, visit.iterations - 1);
+    }
+    return visit;
+}
+
+/// A body as a model: what it captures becomes its inputs, or its weights.
+std::shared_ptr<const Model> modelOfBody(const Study& outer, LayerId id, const BodyVisit& visit)
+{
+    const auto& layer = outer.graph().layer(id);
+    auto model = std::make_shared<Model>(Model{.name = outer.model->name, .format = outer.model->format, .vocabularies = outer.model->vocabularies, .graph = *layer.body(visit.name)});
+    auto& graph = model->graph;
+    for (const auto inner : graph.capturedValues()) {
+        auto& value = graph.values[inner];
+        if (const auto source = outer.graph().findValue(value.name); source != noValue && outer.graph().value(source).constant)
+            value.constant = outer.graph().value(source).constant;
+        else
+            graph.inputs.push_back(inner);
+    }
+    // Exporters declare a body's inputs loosely, and their shapes may change from one iteration to the next.
+    for (const auto& [value, tensor] : visit.feeds) {
+        graph.values[value].dtype = tensor.dtype();
+        graph.values[value].shape.reset();
+        graph.values[value].foreignType.clear();
+    }
+    return model;
+}
+
+} // namespace
+
+BodyTrail::BodyTrail(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection, Folding& folding, Debugger& debugger)
+    : m_jobs(jobs), m_document(document), m_inputs(inputs), m_devices(devices), m_selection(selection), m_debugger(debugger)
+{
+    connect(&folding, &Folding::entered, this, &BodyTrail::enter);
+    connect(&document, &Document::closing, this, [this] {
+        if (m_moving)
+            return;
+        m_jobs.drop(this);
+        m_levels.clear();
+        Q_EMIT changed();
+    });
+}
+
+void BodyTrail::enter(EntryId entry)
+{
+    if (!m_inputs.prepared())
+        return;
+    Level level{m_document.study(), m_document.opening(), (*m_document.study()->outline)[entry].layer};
+    level.opening.choices = m_inputs.choices();
+    level.opening.run = m_debugger.isStarted();
+    level.opening.backward = false;
+    open(level, {}, 0, true, {level.study, m_inputs.prepared(), m_devices.backend()});
+}
+
+void BodyTrail::open(Level level, const std::string& name, std::int64_t iteration, bool isDeeper, const Setup& setup)
+{
+    const auto work = [=, registry = m_document.registry(), host = m_document.scratch()](Ticket& ticket) {
+        Entered entered{level.run};
+        if (!entered.run) {
+            const auto program = std::make_shared<Program>(level.study->model, registry, setup.backend);
+            entered.run = std::make_shared<Run>(program, upload(*setup.inputs, *setup.backend), RunOptions{.keepAll = true});
+        }
+        auto& run = *entered.run;
+        run.cancelWhen([&ticket] { return ticket.cancelled(); });
+        while (!run.finished() && run.next() < level.layer)
+            run.step();
+        // A body whose inputs cannot be computed is still drawn.
+        if (run.next() == level.layer)
+            entered.visit = name.empty() ? likeliestVisit(run, level.layer) : run.visit(level.layer, name, iteration);
+        else
+            entered.visit = {name.empty() ? level.study->graph().layer(level.layer).bodyNames().front() : name};
+        run.cancelWhen({});
+
+        const auto model = modelOfBody(*level.study, level.layer, entered.visit);
+        InputShapes shapes;
+        for (const auto& [value, tensor] : entered.visit.feeds) {
+            if (!model->graph.value(value).constant) {
+                entered.choices[value].given = {tensor.toData(), tensor.container()};
+                shapes[value] = tensor.shape();
+            }
+        }
+        if (entered.visit.name != level.visit.name)
+            entered.study = std::make_shared<Study>(studyOf(model, registry, host, completeShapes(model->graph, shapes)));
+        return entered;
+    };
+    m_jobs.replace({Jobs::Lane::Engine, this, "Entering the body"}, work, [this, level, isDeeper](const Entered& entered) {
+        auto& now = isDeeper ? m_levels.emplace_back(level) : m_levels.back();
+        now.run = entered.run;
+        now.visit = entered.visit;
+        if (entered.study) {
+            m_moving = true;
+            m_document.adopt({.choices = entered.choices, .run = !entered.choices.empty() || entered.visit.iterations > 0}, entered.study);
+            m_moving = false;
+        } else {
+            m_inputs.setChoices(entered.choices);
+        }
+        Q_EMIT changed();
+    });
+}
+
+void BodyTrail::leave()
+{
+    if (!isInside())
+        return;
+    m_jobs.drop(this);
+    const auto level = m_levels.back();
+    m_levels.pop_back();
+    m_moving = true;
+    m_document.adopt(level.opening, level.study);
+    m_moving = false;
+    m_selection.select(level.study->outline->entryOf(level.layer));
+    Q_EMIT changed();
+}
+
+QString BodyTrail::path() const
+{
+    QStringList parts;
+    for (const auto& level : m_levels)
+        parts.push_back(toQt(level.study->outline->path(level.study->outline->entryOf(level.layer))));
+    return parts.join(" › ");
+}
+
+QStringList BodyTrail::bodies() const
+{
+    QStringList names;
+    if (isInside()) {
+        for (const auto& name : m_levels.back().study->graph().layer(m_levels.back().layer).bodyNames())
+            names.push_back(toQt(name));
+    }
+    return names;
+}
+
+int BodyTrail::body() const
+{
+    return isInside() ? static_cast<int>(bodies().indexOf(toQt(m_levels.back().visit.name))) : 0;
+}
+
+void BodyTrail::setBody(int body)
+{
+    if (body >= 0 && body < bodies().size())
+        open(m_levels.back(), bodies()[body].toStdString(), 0, false);
+}
+
+void BodyTrail::setIteration(int iteration)
+{
+    if (isInside())
+        open(m_levels.back(), m_levels.back().visit.name, std::max(iteration, 0), false);
+}
+
+QString BodyTrail::note() const
+{
+    return isInside() && iterations() == 0 ? "The model's run does not come here." : "";
+}
+
+} // namespace tensorscope
