@@ -1,9 +1,11 @@
 """Writes PyTorch modules as self-contained ONNX files."""
 
+import inspect
 import io
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -16,19 +18,22 @@ def export(
     inputs: Mapping[str, torch.Tensor],
     outputs: Sequence[str],
     exporter: str = "torchscript",
-    dynamic: Sequence[str] = ("batch",),
+    dynamic: Sequence[str] | Mapping[str, Mapping[int, str]] = ("batch",),
     fold: bool = True,
 ) -> onnx.ModelProto:
-    """`dynamic` names the leading axes of every input. TorchScript writes opset 17, dynamo its lowest, 18.
+    """`dynamic` names the leading axes of every input, or any axes by input.
 
-    Without `fold`, TorchScript keeps every parameter as it is and under its own name.
+    TorchScript writes opset 17, dynamo its lowest, 18. Without `fold`, TorchScript keeps every parameter as it is
+    and under its own name.
     """
     names = {"input_names": list(inputs), "output_names": list(outputs)}
     examples = tuple(inputs.values())
-    axes = dict(enumerate(dynamic))
+    axes = dynamic if isinstance(dynamic, Mapping) else {n: dict(enumerate(dynamic)) for n in [*inputs, *outputs]}
     network.eval()
     if exporter == "dynamo":
-        shapes = [axes] * len(inputs)
+        shapes: Any = tuple(axes.get(name) for name in inputs)
+        if inspect.getfullargspec(network.forward).varargs:
+            shapes = (shapes,)
         program = torch.onnx.export(
             network, examples, dynamo=True, opset_version=18, dynamic_shapes=shapes, verbose=False, **names
         )
@@ -37,14 +42,13 @@ def export(
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)
         warnings.simplefilter("ignore", torch.jit.TracerWarning)
-        named_axes = dict.fromkeys([*inputs, *outputs], axes)
         torch.onnx.export(
             network,
             examples,
             stream,
             dynamo=False,
             opset_version=17,
-            dynamic_axes=named_axes,
+            dynamic_axes=axes,
             do_constant_folding=fold,
             **names,
         )
