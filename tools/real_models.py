@@ -101,7 +101,9 @@ def whisper_encoder() -> Network:
 
 def whisper_decoder() -> Network:
     def step(model: nn.Module, ids: Tensor, heard: Tensor) -> Tensor:
-        return model.proj_out(model.model.decoder(ids, encoder_hidden_states=heard, use_cache=False).last_hidden_state)
+        # Without a mask, the decoder looks for packed sequences with an operator that TorchScript cannot export.
+        states = model.model.decoder(ids, torch.ones_like(ids), encoder_hidden_states=heard, use_cache=False)
+        return model.proj_out(states.last_hidden_state)
 
     model, features = whisper()
     with torch.no_grad():

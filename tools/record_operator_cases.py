@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Records what ONNX Runtime gives for the cases of operator_cases.py, in tests/data/operators.jsonl.
+"""Records what ONNX Runtime gives for the cases of operator_cases.py and the other *_cases.py, in tests/data.
 
 PyTorch answers for the few operators that ONNX Runtime lacks. Needs numpy, onnx, onnxruntime and torch.
 """
@@ -15,9 +15,11 @@ import onnxruntime
 import torch
 from onnx import helper, numpy_helper
 
+import microsoft_cases
+import quantised_cases
 from operator_cases import Case, all_cases
 
-TARGET = Path(__file__).resolve().parent.parent / "tests/data/operators.jsonl"
+FOLDER = Path(__file__).resolve().parent.parent / "tests/data"
 
 
 def by_onnxruntime(case: Case) -> list[np.ndarray]:
@@ -28,13 +30,14 @@ def by_onnxruntime(case: Case) -> list[np.ndarray]:
         name: numpy_helper.from_array(value) if isinstance(value, np.ndarray) else value
         for name, value in case.attributes.items()
     }
+    domain, _, op = case.op.rpartition(".")
     graph = helper.make_graph(
-        [helper.make_node(case.op, names, outputs, **attributes)],
+        [helper.make_node(op, names, outputs, domain=domain, **attributes)],
         case.op,
         [helper.make_tensor_value_info(n, helper.np_dtype_to_tensor_dtype(a.dtype), a.shape) for n, a in feeds.items()],
         [helper.make_empty_tensor_value_info(name) for name in outputs],
     )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", case.version)], ir_version=10)
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid(domain, case.version)], ir_version=10)
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
     options.intra_op_num_threads = 1
@@ -76,18 +79,24 @@ def record(case: Case) -> str:
     return json.dumps(line, separators=(",", ":"), allow_nan=False) + "\n"
 
 
-def main() -> int:
+def write(target: Path, cases: list[Case]) -> bool:
     lines = []
-    for case in all_cases():
+    for case in cases:
         try:
             lines.append(record(case))
         except Exception as error:  # ONNX Runtime's errors have no common base.
             print(f"{case.op} {case.version} {case.attributes}: {error}", file=sys.stderr)
-    if len(lines) < len(all_cases()):
-        return 1
-    TARGET.write_text("".join(lines))
-    print(f"{TARGET}: {len(lines)} cases, by ONNX Runtime {onnxruntime.__version__} and PyTorch {torch.__version__}")
-    return 0
+    if len(lines) < len(cases):
+        return False
+    target.write_text("".join(lines))
+    print(f"{target}: {len(lines)} cases, by ONNX Runtime {onnxruntime.__version__} and PyTorch {torch.__version__}")
+    return True
+
+
+def main() -> int:
+    files = {"operators": all_cases, "quantised": quantised_cases.all_cases, "microsoft": microsoft_cases.all_cases}
+    written = [write(FOLDER / f"{name}.jsonl", cases()) for name, cases in files.items()]
+    return 0 if all(written) else 1
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 #include "core/operators/Registry.h"
 
+#include "core/operators/microsoft/MicrosoftOperators.h"
 #include "core/operators/onnx/OnnxOperators.h"
 
 namespace tensorscope {
@@ -33,6 +34,7 @@ std::shared_ptr<const Registry> standardOperators()
 {
     auto registry = std::make_shared<Registry>();
     addOnnxOperators(*registry);
+    addMicrosoftOperators(*registry);
     return registry;
 }
 

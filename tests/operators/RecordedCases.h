@@ -10,7 +10,7 @@
 
 namespace tensorscope::test {
 
-/// A line of tests/data/operators.jsonl, which tools/record_operator_cases.py writes.
+/// A line of a .jsonl file in tests/data, which tools/record_operator_cases.py writes.
 struct Case {
     Layer layer;
     std::vector<std::optional<Data>> inputs;
@@ -49,19 +49,22 @@ inline Attribute attributeOf(const QJsonObject& json)
         return json["str"].toString().toStdString();
     if (json.contains("ints"))
         return listOf<std::int64_t>(json["ints"]);
+    if (json.contains("floats"))
+        return listOf<double>(json["floats"]);
     return constantOf(arrayOf(json["tensor"]));
 }
 
-inline std::vector<Case> readCases()
+inline std::vector<Case> readCases(const std::string& fileName)
 {
     std::vector<Case> cases;
-    QFile file(sourceFile("tests/data/operators.jsonl"));
+    QFile file(sourceFile("tests/data/" + fileName));
     for (file.open(QIODevice::ReadOnly); !file.atEnd();) {
         const auto json = QJsonDocument::fromJson(file.readLine());
         auto& [layer, inputs, outputs] = cases.emplace_back();
-        layer = {.name = fmt::format("line {}", cases.size()),
-            .vocabulary = "onnx",
-            .op = json["op"].toString().toStdString(),
+        const auto op = json["op"].toString();
+        layer = {.name = fmt::format("{}:{}", fileName, cases.size()),
+            .vocabulary = op.contains('.') ? op.section('.', 0, -2).toStdString() : "onnx",
+            .op = op.section('.', -1).toStdString(),
             .version = json["version"].toInt()};
         const auto attributes = json["attributes"].toObject();
         for (const auto& name : attributes.keys())
@@ -71,6 +74,14 @@ inline std::vector<Case> readCases()
         for (const auto& output : json["outputs"].toArray())
             outputs.push_back(arrayOf(output));
     }
+    return cases;
+}
+
+inline std::vector<Case> readCases()
+{
+    std::vector<Case> cases;
+    for (const auto* fileName : {"operators.jsonl", "quantised.jsonl", "microsoft.jsonl"})
+        std::ranges::move(readCases(fileName), std::back_inserter(cases));
     return cases;
 }
 

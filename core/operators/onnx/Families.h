@@ -28,6 +28,7 @@ void addIndexing(Table& table);
 void addNormalizations(Table& table);
 void addPooling(Table& table);
 void addProducts(Table& table);
+void addQuantisers(Table& table);
 void addReductions(Table& table);
 void addResizing(Table& table);
 void addShapes(Table& table);

@@ -1,6 +1,7 @@
 #include "core/operators/onnx/OnnxOperators.h"
 
 #include "core/operators/onnx/Families.h"
+#include "core/operators/onnx/Quantised.h"
 
 namespace tensorscope {
 namespace {
@@ -11,6 +12,8 @@ std::string whyWithoutGradient(std::string_view name)
         return "it is rounded, and a staircase is flat wherever it has a slope";
     if (name == "Hardmax")
         return "only the position of the greatest value counts, and a small change leaves that as it is";
+    if (name == "QuantizeLinear" || name.starts_with("QLinear"))
+        return std::string(onnx::roundedToIntegers);
     if (name == "EyeLike")
         return "only its shape counts";
     return {};
@@ -31,7 +34,7 @@ void addOnnxOperators(Registry& registry)
     addContainers(table);
     addControlFlow(table);
     for (const auto add : {addActivations, addArithmetic, addEinsum, addGenerators, addIndexing, addNormalizations,
-             addPooling, addProducts, addReductions, addResizing, addShapes, addSlicing})
+             addPooling, addProducts, addQuantisers, addReductions, addResizing, addShapes, addSlicing})
         add(table);
 }
 

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/operators/Registry.h"
+#include "core/operators/onnx/Arguments.h"
+#include "core/tensor/Operations.h"
+
+namespace tensorscope::microsoft {
+
+using Attributes = decltype(Layer::attributes);
+
+constexpr auto vocabulary = "com.microsoft";
+
+/// What an operator of ONNX's standard domain gives, in version 21 unless another is named.
+Results standard(
+    const Call& call, std::string op, const std::vector<Tensor>& inputs, Attributes attributes = {}, int version = 21);
+/// x plus an input, unless that is left out. The input must broadcast to x.
+Tensor plusInput(const Tensor& x, const Call& call, std::size_t input);
+/// Refuses an input, by the name that it has in the operator's definition.
+void refuseInput(const Call& call, std::size_t input, std::string_view name);
+/// Refuses an integer attribute that is other than 0.
+void refuseAttribute(const Call& call, std::string_view name);
+
+void addAttention(Registry& registry);
+void addFused(Registry& registry);
+void addGroupedAttention(Registry& registry);
+void addQLinear(Registry& registry);
+void addQuantisedProducts(Registry& registry);
+void addSkipNormalizations(Registry& registry);
+
+} // namespace tensorscope::microsoft

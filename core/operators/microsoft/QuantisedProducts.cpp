@@ -1,0 +1,89 @@
+#include "core/operators/microsoft/Families.h"
+#include "core/operators/onnx/Quantised.h"
+
+namespace tensorscope::microsoft {
+namespace {
+
+Tensor qGemm(const Call& call)
+{
+    const auto a = call.attribute("transA", false) ? transpose(call.input(0)) : call.input(0);
+    const auto b = call.attribute("transB", false) ? transpose(call.input(3)) : call.input(3);
+    if (a.rank() != 2 || b.rank() != 2)
+        fail("expected two matrices, but got {} and {}", shapeText(a.shape()), shapeText(b.shape()));
+    const auto sums = plusInput(onnx::integerProduct(a, call.optionalInput(2), b, call.optionalInput(5)), call, 6);
+    const auto scale = onnx::requiredScalar(call, 1) * call.attribute("alpha", 1.0) * onnx::perColumn(b, call.input(4));
+    if (!call.hasInput(7))
+        return sums * scale;
+    return onnx::roundedTo(
+        call.input(8).dtype(), sums * (scale / onnx::requiredScalar(call, 7)), onnx::scalarInput(call, 8));
+}
+
+Tensor matMulIntegerToFloat(const Call& call)
+{
+    const auto& a = call.input(0);
+    const auto& b = call.input(1);
+    const auto sums = onnx::integerProduct(a, call.optionalInput(4), b, call.optionalInput(5));
+    // An optimiser takes the two scales from a product, in either order, so they only have to broadcast.
+    const auto scale = onnx::widened(call.input(2)) * call.input(3);
+    return cast(plusInput(sums * scale, call, 6), call.input(2).dtype());
+}
+
+Tensor dynamicQuantizeMatMul(const Call& call)
+{
+    const auto a = onnx::dynamicallyQuantised(call.input(0));
+    const auto& b = call.input(1);
+    const auto sums = onnx::integerProduct(a[0], a[2], b, call.optionalInput(3));
+    return plusInput(sums * (a[1] * onnx::perColumn(b, call.input(2))), call, 4);
+}
+
+/// The first `count` numbers of so many bits in each row of bytes, lowest bits first.
+Tensor unpackedBits(const Tensor& bytes, std::int64_t rows, std::int64_t count, std::int64_t bits)
+{
+    if (bytes.dtype() != DType::UInt8 || bytes.size() % rows != 0 || bytes.size() / rows * (8 / bits) < count) {
+        fail("{} {} cannot hold {} rows of {} numbers of {} bits", nameOf(bytes.dtype()), shapeText(bytes.shape()),
+            rows, count, bits);
+    }
+    const auto shifts = arange(8 / bits, DType::UInt8, bytes.backend()) * static_cast<double>(bits);
+    const auto shifted = binary(BinaryOp::ShiftRight, reshape(bytes, {rows, -1, 1}), shifts);
+    const auto numbers = binary(BinaryOp::And, shifted, static_cast<double>((1U << static_cast<unsigned>(bits)) - 1));
+    return cast(narrow(reshape(numbers, {rows, -1}), 1, 0, count), DType::Float32);
+}
+
+Tensor matMulNBits(const Call& call)
+{
+    refuseAttribute(call, "weight_prepacked");
+    const auto depth = call.required<std::int64_t>("K");
+    const auto columns = call.required<std::int64_t>("N");
+    const auto blockSize = call.required<std::int64_t>("block_size");
+    const auto bits = call.attribute("bits", 4);
+    if (bits != 2 && bits != 4 && bits != 8)
+        throw Unsupported(fmt::format("weights of {} bits are not supported, only of 2, 4 or 8", bits));
+    if (depth < 1 || columns < 1 || blockSize < 1)
+        fail("K, N and block_size must be at least 1, but are {}, {} and {}", depth, columns, blockSize);
+    const auto blocks = (depth - 1) / blockSize + 1;
+
+    const auto steps = unpackedBits(call.input(1), columns, depth, bits);
+    const auto spread = [&](const Tensor& parameter) {
+        const auto table = onnx::widened(reshape(parameter, {columns, blocks}));
+        return call.hasInput(4) ? take(table, narrow(call.input(4), 0, 0, depth), 1)
+                                : onnx::spreadOver(steps, table, 1, blockSize);
+    };
+    auto zeroPoints = call.optionalInput(3);
+    if (zeroPoints && !isFloating(zeroPoints.dtype()))
+        zeroPoints = unpackedBits(zeroPoints, columns, blocks, bits);
+    const auto middle = static_cast<double>(1U << static_cast<unsigned>(bits - 1));
+    const auto weight = (zeroPoints ? steps - spread(zeroPoints) : steps - middle) * spread(call.input(2));
+    return cast(plusInput(matmul(call.input(0), transpose(weight)), call, 5), call.input(0).dtype());
+}
+
+} // namespace
+
+void addQuantisedProducts(Registry& registry)
+{
+    registry.add({vocabulary, "DynamicQuantizeMatMul", 1, dynamicQuantizeMatMul});
+    registry.add({vocabulary, "MatMulIntegerToFloat", 1, matMulIntegerToFloat});
+    registry.add({vocabulary, "MatMulNBits", 1, matMulNBits});
+    registry.add({vocabulary, "QGemm", 1, qGemm});
+}
+
+} // namespace tensorscope::microsoft

@@ -1,0 +1,83 @@
+#include "core/operators/onnx/Arguments.h"
+#include "core/operators/onnx/Families.h"
+#include "core/operators/onnx/Quantised.h"
+#include "core/operators/onnx/Windows.h"
+
+namespace tensorscope::onnx {
+namespace {
+
+/// The scale or the zero point of QuantizeLinear or DequantizeLinear.
+Tensor spreadParameter(const Call& call, const Tensor& parameter)
+{
+    return spreadOver(call.input(0), parameter, call.attribute("axis", 1), call.attribute("block_size", 0));
+}
+
+DType statedTypeOr(const Call& call, std::string_view attribute, DType usual)
+{
+    return call.attribute(attribute, 0) != 0 ? typeAttribute(call, attribute) : usual;
+}
+
+Tensor quantizeLinear(const Call& call)
+{
+    const auto dtype = call.hasInput(2) ? call.input(2).dtype() : statedTypeOr(call, "output_dtype", DType::UInt8);
+    const auto precision = statedTypeOr(call, "precision", DType::Float32);
+    const auto steps = cast(call.input(0), precision) / cast(spreadParameter(call, call.input(1)), precision);
+    return roundedTo(dtype, steps, spreadParameter(call, call.optionalInput(2)));
+}
+
+Tensor dequantizeLinear(const Call& call)
+{
+    const auto& scale = call.input(1);
+    return cast(dequantised(call.input(0), spreadParameter(call, scale), spreadParameter(call, call.optionalInput(2))),
+        statedTypeOr(call, "output_dtype", scale.dtype()));
+}
+
+Tensor matMulInteger(const Call& call)
+{
+    return integerProduct(call.input(0), call.optionalInput(2), call.input(1), call.optionalInput(3));
+}
+
+Tensor qLinearMatMul(const Call& call)
+{
+    const auto& a = call.input(0);
+    const auto& b = call.input(3);
+    const auto sums = integerProduct(a, call.optionalInput(2), b, call.optionalInput(5));
+    const auto factor = widened(perRow(a, call.input(1))) * perColumn(b, call.input(4)) / requiredScalar(call, 6);
+    return roundedTo(call.input(7).dtype(), sums * broadcastTo(factor, sums.shape()), scalarInput(call, 7));
+}
+
+/// Padding stands for a real 0, so it comes after the zero point is taken off.
+Tensor integerConvolution(
+    const Call& call, const Tensor& weight, const Tensor& weightZeroPoint, const Tensor& bias = {})
+{
+    const auto size = call.attribute("kernel_shape", sizesBetween(weight.shape(), 2, weight.rank()));
+    return conv(centred(call.input(0), scalarInput(call, 2)), centred(weight, spreadOver(weight, weightZeroPoint, 0)),
+        bias, paddedWindow(call, size), call.attribute("group", 1));
+}
+
+Tensor convInteger(const Call& call)
+{
+    return integerConvolution(call, call.input(1), call.optionalInput(3));
+}
+
+Tensor qLinearConv(const Call& call)
+{
+    const auto sums = integerConvolution(call, call.input(3), call.optionalInput(5), call.optionalInput(8));
+    const auto factor = widened(requiredScalar(call, 1)) * spreadOver(sums, call.input(4), 1) / requiredScalar(call, 6);
+    return roundedTo(call.input(7).dtype(), sums * factor, scalarInput(call, 7));
+}
+
+} // namespace
+
+void addQuantisers(Table& table)
+{
+    table.add("ConvInteger", convInteger);
+    table.add("DequantizeLinear", dequantizeLinear);
+    table.add("DynamicQuantizeLinear", [](const Call& call) { return dynamicallyQuantised(call.input(0)); });
+    table.add("MatMulInteger", matMulInteger);
+    table.add("QLinearConv", qLinearConv);
+    table.add("QLinearMatMul", qLinearMatMul);
+    table.add("QuantizeLinear", quantizeLinear);
+}
+
+} // namespace tensorscope::onnx
