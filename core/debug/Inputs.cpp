@@ -72,8 +72,10 @@ std::string declaredShapeText(const Value& value)
     if (!value.shape)
         return "?";
     std::vector<std::string> parts;
-    for (const auto& [size, name] : *value.shape)
-        parts.push_back(size >= 0 ? std::to_string(size) : name.empty() ? "?" : name);
+    for (const auto& [size, name] : *value.shape) {
+        const bool isSum = name.find('+') != std::string::npos || name.find("−") != std::string::npos;
+        parts.push_back(size >= 0 ? std::to_string(size) : name.empty() ? "?" : isSum ? '(' + name + ')' : name);
+    }
     return parts.empty() ? "scalar" : fmt::format("{}", fmt::join(parts, "×"));
 }
 

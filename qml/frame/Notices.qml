@@ -43,6 +43,7 @@ ColumnLayout {
     Notice {
         Layout.fillWidth: true
         accent: Theme.orange
+        objectName: "warning"
         text: Workbench.summary.failure !== "" || notices.seenWarning === Workbench.document.warning ? "" : Workbench.document.warning
         onDismissed: notices.seenWarning = text
     }

@@ -1,5 +1,6 @@
 #include "core/debug/Survey.h"
 #include "core/tensor/Operations.h"
+#include "tests/operators/ModelCases.h"
 #include "tests/operators/RecordedCases.h"
 #include "tests/support/Backends.h"
 #include "tests/support/Strides.h"
@@ -93,6 +94,10 @@ private Q_SLOTS:
         std::set<const Operator*> covered;
         for (const auto& each : m_cases)
             covered.insert(m_registry->find(each.layer));
+        for (const auto& file : modelCases()) {
+            for (const auto& layer : readOnnx(file).graph.layers)
+                covered.insert(m_registry->find(layer));
+        }
         for (const auto* entry : m_registry->all())
             QVERIFY2(covered.contains(entry), (entry->name + " has no case in tools/operator_cases.py").c_str());
     }

@@ -1,4 +1,5 @@
 #include "core/formats/Npy.h"
+#include "core/formats/Npz.h"
 #include "tests/support/Checks.h"
 #include "tests/support/OnnxBytes.h"
 #include "tests/support/Scratch.h"
@@ -217,6 +218,53 @@ private Q_SLOTS:
         QCOMPARE(driver.item("inspectorTitle").property("textFormat").toInt(), Qt::PlainText);
         QVERIFY(driver.probe().sight()->statistics.minimum >= 0);
         QVERIFY(driver.text("failure").startsWith("second (Mystery)"));
+    }
+
+    void aLoopIsEnteredAndInspectedByIteration()
+    {
+        const auto folder = toQt(sourceFile("tests/data/models/").string());
+        const auto arrays = readNpz(sourceFile("tests/data/models/loop.npz"));
+        const auto all = std::ranges::find(arrays, "all", &NamedArray::name)->data;
+        const Driver driver({folder + "loop.onnx", "--input", folder + "loop.npz", "--run", "--select", "recur"});
+        driver.press(Qt::Key_Return);
+        QCOMPARE(driver.text("trail"), "recur");
+        QCOMPARE(driver.text("iterations"), "of 0…3");
+        driver.select("squash");
+        for (int iteration = 0; iteration < 4; ++iteration) {
+            driver.workbench().trail()->setIteration(iteration);
+            driver.settle();
+            QVERIFY(std::abs(driver.probe().sight()->exact.at(1) - all.at(3 * iteration + 1)) < 1e-5);
+        }
+        driver.press(Qt::Key_F10);
+        QCOMPARE(driver.text("position"), "Paused before mix");
+
+        driver.press(Qt::Key_F11, Qt::ShiftModifier);
+        QVERIFY(!driver.find("trail"));
+        QCOMPARE(driver.selected(), "recur");
+        QVERIFY(std::abs(driver.probe().sight()->exact.at(1) - all.at(10)) < 1e-5);
+    }
+
+    void theBranchThatRanIsEnteredFirst()
+    {
+        const Driver driver({toQt(sourceFile("tests/data/models/branches.onnx").string()), "--select", "nested"});
+        driver.press(Qt::Key_Return);
+        QCOMPARE(driver.text("body"), "else_branch");
+        driver.pick("body", 0);
+        QVERIFY(driver.text("trailNote").contains("does not come here"));
+        QCOMPARE(driver.study().graph().layer(0).op, "Abs");
+        driver.press(Qt::Key_R, Qt::ControlModifier);
+        QVERIFY(!driver.find("trail") && driver.study().graph().findLayer("nested") != noLayer);
+    }
+
+    void aConflictOfShapesIsShownBeforeARun()
+    {
+        using namespace proto;
+        const Scratch scratch;
+        const auto file = scratch.write("clash.onnx", model(input("a", {integer(1, 4)}) + input("b", {integer(1, 3)})
+            + node("Add", {"a", "b"}, "y", text(3, "sum")) + output("y")));
+        const Driver driver({toQt(file.string())});
+        QVERIFY(driver.text("warning").startsWith("A run would stop at sum (Add)"));
+        QVERIFY((*driver.workbench().debugger()->facts())[entryOf(driver, "sum")].fails);
     }
 
     void theWindowAnswersWhileTheEngineIsBusy()
