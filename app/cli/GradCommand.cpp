@@ -5,7 +5,7 @@
 #include "core/backward/BackwardRun.h"
 #include "core/backward/LayerFormulas.h"
 #include "core/backward/SlopeCheck.h"
-#include "core/debug/Random.h"
+#include "core/tensor/Random.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npz.h"
 

@@ -2,7 +2,7 @@
 
 #include "core/backward/BackwardRun.h"
 #include "core/debug/Planes.h"
-#include "core/debug/Random.h"
+#include "core/tensor/Random.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>

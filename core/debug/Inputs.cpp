@@ -1,6 +1,6 @@
 #include "core/debug/Inputs.h"
 
-#include "core/debug/Random.h"
+#include "core/tensor/Random.h"
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "core/autodiff/Formula.h"
 #include "core/autodiff/Walker.h"
 #include "core/cpu/CpuBackend.h"
-#include "core/debug/Random.h"
+#include "core/tensor/Random.h"
 #include "gpu/VulkanBackend.h"
 #include "tests/autodiff/RuleCases.h"
 #include "tests/support/Checks.h"

@@ -1,7 +1,7 @@
 #include "core/backward/BackwardRun.h"
 #include "core/backward/LayerFormulas.h"
 #include "core/backward/SlopeCheck.h"
-#include "core/debug/Random.h"
+#include "core/tensor/Random.h"
 #include "core/tensor/Operations.h"
 #include "tests/operators/RecordedCases.h"
 #include "tests/support/Backends.h"

@@ -110,18 +110,29 @@ Tensor alongAxis(const Call& call, Tensor (*function)(const Tensor&, std::int64_
     return axis + 1 == x.rank() ? function(x, -1) : reshape(function(flattened(x, axis), 1), x.shape());
 }
 
-Results dropout(const Call& call)
+Tensor gatedUnit(const Call& call, Tensor (*activation)(const Call&, const Tensor&))
 {
-    if (call.hasInput(2) && integerInput(call, 2) != 0 && (!call.hasInput(1) || numberInput(call, 1) != 0))
-        throw Unsupported("random dropping, in training mode, is not supported; export the model for inference");
-    const auto& x = call.input(0);
-    if (!call.wantsOutput(1))
-        return x;
-    return {x, full(x.shape(), 1, call.version() < 10 ? x.dtype() : DType::Bool, call.backend())};
+    expectShape(call, 1, call.input(0).shape());
+    return cast(activation(call, widened(call.input(0))) * call.input(1), call.input(0).dtype());
+}
+
+/// Near 0, by functions that keep a small argument's digits.
+Tensor logOfOnePlus(const Call& /*call*/, const Tensor& x)
+{
+    const auto isSmall = less(abs(x), 0.5);
+    const auto small = where(isSmall, x, 0);
+    return where(isSmall, unary(UnaryOp::Atanh, small / (small + 2)) * 2, log(x + 1));
+}
+
+Tensor expMinusOne(const Call& /*call*/, const Tensor& x)
+{
+    const auto isSmall = less(abs(x), 0.5);
+    const auto t = tanh(where(isSmall, x, 0) / 2);
+    return where(isSmall, t * 2 / (1 - t), exp(x) - 1);
 }
 
 constexpr std::pair<const char*, Tensor (*)(const Call&, const Tensor&)> activations[]{{"Celu", celu}, {"Elu", elu},
-    {"Gelu", gelu}, {"HardSigmoid", hardSigmoid}, {"HardSwish", hardSwish}, {"LeakyRelu", leakyRelu}, {"Mish", mish},
+    {"Expm1", expMinusOne}, {"Log1p", logOfOnePlus}, {"Gelu", gelu}, {"HardSigmoid", hardSigmoid}, {"HardSwish", hardSwish}, {"LeakyRelu", leakyRelu}, {"Mish", mish},
     {"Selu", selu}, {"Shrink", shrink}, {"Softsign", softsign}, {"Swish", swish}, {"ThresholdedRelu", thresholdedRelu}};
 
 } // namespace
@@ -133,11 +144,12 @@ void addActivations(Table& table)
             return cast(function(call, widened(call.input(0))), call.input(0).dtype());
         });
     }
-    table.add("Dropout", dropout, {1, 2});
+    table.add("GeGLU", [](const Call& call) { return gatedUnit(call, gelu); });
     table.add("Hardmax", [](const Call& call) { return alongAxis(call, hardmax); });
     table.add("LogSoftmax", [](const Call& call) { return alongAxis(call, logSoftmax); });
     table.add("PRelu", parametricRelu);
     table.add("Softmax", [](const Call& call) { return alongAxis(call, softmax); });
+    table.add("SwiGLU", [](const Call& call) { return gatedUnit(call, swish); });
 }
 
 } // namespace tensorscope::onnx

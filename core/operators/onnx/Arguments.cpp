@@ -51,6 +51,28 @@ DType typeAttribute(const Call& call, std::string_view attribute)
     throw Unsupported(fmt::format("the type {} is not supported", name));
 }
 
+DType typeAttribute(const Call& call, std::string_view attribute, DType usual)
+{
+    return call.hasAttribute(attribute) ? typeAttribute(call, attribute) : usual;
+}
+
+void expectRank(const Call& call, std::size_t input, std::size_t rank)
+{
+    if (call.input(input).rank() != rank)
+        fail("input {} must have {} axes, but is {}", input, rank, shapeText(call.input(input).shape()));
+}
+
+void expectShape(const Call& call, std::size_t input, const Shape& shape)
+{
+    if (call.hasInput(input) && call.input(input).shape() != shape)
+        fail("input {} must be {}, but is {}", input, shapeText(shape), shapeText(call.input(input).shape()));
+}
+
+bool wantsOnlyShapes(const Call& call)
+{
+    return call.backend().info().kind == DeviceKind::Meta;
+}
+
 Axes resolveAxes(const Axes& axes, std::size_t rank)
 {
     Axes resolved;
@@ -92,6 +114,41 @@ Tensor alignedAt(const Tensor& x, std::size_t axis, std::size_t rank)
 Tensor widened(const Tensor& x)
 {
     return x.dtype() == DType::Float16 || x.dtype() == DType::BFloat16 ? cast(x, DType::Float32) : x;
+}
+
+Tensor asFloating(const Tensor& x)
+{
+    return x.dtype() == DType::Float64 ? x : cast(x, DType::Float32);
+}
+
+Tensor checkedIndices(const Tensor& indices, std::int64_t count)
+{
+    // A gather checks the range. It would count a negative index from the end, so those are moved beyond the start.
+    const auto wide = isInteger(indices.dtype()) ? cast(indices, DType::Int64) : indices;
+    const auto moved = where(less(wide, 0), wide - static_cast<double>(count), wide);
+    return take(arange(count, DType::Int64, indices.backend()), moved, 0);
+}
+
+std::vector<Tensor> unstacked(const Tensor& x)
+{
+    // Halving keeps the backward pass at n log n: a slice's gradient is padded to the size of what it was cut from.
+    std::vector<Tensor> slices;
+    for (std::vector pending{x}; !pending.empty();) {
+        const auto part = std::move(pending.back());
+        pending.pop_back();
+        if (const auto count = part.size(0); count > 1)
+            pending.insert(pending.end(), {narrow(part, 0, count / 2, count - count / 2), narrow(part, 0, 0, count / 2)});
+        else if (count == 1)
+            slices.push_back(squeeze(part, {0}));
+    }
+    return slices;
+}
+
+Tensor stacked(std::vector<Tensor> slices, const Tensor& like)
+{
+    for (auto& each : slices)
+        each = unsqueeze(each, {0});
+    return slices.empty() ? narrow(unsqueeze(like, {0}), 0, 0, 0) : concat(slices, 0);
 }
 
 } // namespace tensorscope::onnx

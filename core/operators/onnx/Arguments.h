@@ -17,6 +17,12 @@ double numberInput(const Call& call, std::size_t input);
 std::string choice(const Call& call, std::string_view attribute, std::initializer_list<std::string_view> choices);
 /// An attribute that names an element type.
 DType typeAttribute(const Call& call, std::string_view attribute);
+DType typeAttribute(const Call& call, std::string_view attribute, DType usual);
+/// Fail, with the input's shape named, unless it has this rank or shape. One that is left out has any shape.
+void expectRank(const Call& call, std::size_t input, std::size_t rank);
+void expectShape(const Call& call, std::size_t input, const Shape& shape);
+/// Whether the run only works out shapes, so that there are no values to read and none worth making.
+bool wantsOnlyShapes(const Call& call);
 /// Axes in 0…rank-1, each at most once.
 Axes resolveAxes(const Axes& axes, std::size_t rank);
 
@@ -29,5 +35,13 @@ Tensor flattened(const Tensor& x, std::size_t axis);
 Tensor alignedAt(const Tensor& x, std::size_t axis, std::size_t rank);
 /// The halves as float32, for a layer of several steps that must round only once; any other type as it is.
 Tensor widened(const Tensor& x);
+/// The same, with integers as float32 too.
+Tensor asFloating(const Tensor& x);
+/// Integers as int64. One outside 0…count-1 fails the layer, without the device being waited for.
+Tensor checkedIndices(const Tensor& indices, std::int64_t count);
+/// Each slice along the first axis, without that axis.
+std::vector<Tensor> unstacked(const Tensor& x);
+/// The inverse. `like` has a slice's type and shape, in case there are none.
+Tensor stacked(std::vector<Tensor> slices, const Tensor& like);
 
 } // namespace tensorscope::onnx

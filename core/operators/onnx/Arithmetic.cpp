@@ -35,6 +35,18 @@ Tensor bitShift(const Call& call)
     return binary(left ? BinaryOp::ShiftLeft : BinaryOp::ShiftRight, call.input(0), call.input(1));
 }
 
+/// The same bytes, seen as another type.
+Tensor bitCast(const Call& call)
+{
+    const auto& x = call.input(0);
+    const auto dtype = typeAttribute(call, "to");
+    if (sizeOf(dtype) != sizeOf(x.dtype()))
+        fail("{} and {} do not have the same number of bits", nameOf(x.dtype()), nameOf(dtype));
+    // A bool must be 0 or 1.
+    const auto seen = dtype == DType::Bool ? DType::UInt8 : dtype;
+    return cast(Tensor(x.buffer(), {seen, x.shape()}, x.strides(), x.offset()), dtype);
+}
+
 Tensor combineAll(BinaryOp op, const Call& call)
 {
     auto result = call.input(0);
@@ -96,6 +108,7 @@ void addArithmetic(Table& table)
         table.add(name, [op = op](const Call& call) { return unary(op, call.input(0)); });
     for (const auto& [name, op] : binaries)
         table.add(name, [op = op](const Call& call) { return binary(op, call.input(0), secondOperand(call)); });
+    table.add("BitCast", bitCast);
     table.add("BitShift", bitShift);
     table.add("Cast", [](const Call& call) { return cast(call.input(0), typeAttribute(call, "to")); });
     table.add("CastLike", [](const Call& call) { return cast(call.input(0), call.input(1).dtype()); });

@@ -106,7 +106,7 @@ Tensor meanVarianceNormalization(const Call& call)
     const auto x = widened(call.input(0));
     const auto axes = call.attribute("axes", Axes{0, 2, 3});
     const auto centre = mean(x, axes, true);
-    return cast((x - centre) / (sqrt(varianceOf(x, centre, axes, true)) + 1e-9), call.input(0).dtype());
+    return cast((x - centre) / (sqrt(varianceOf(x, centre, axes, true)) + call.attribute("epsilon", 1e-9)), call.input(0).dtype());
 }
 
 Tensor localResponseNormalization(const Call& call)

@@ -14,8 +14,12 @@ std::string whyWithoutGradient(std::string_view name)
         return "only the position of the greatest value counts, and a small change leaves that as it is";
     if (name == "QuantizeLinear" || name.starts_with("QLinear"))
         return std::string(onnx::roundedToIntegers);
-    if (name == "EyeLike")
+    if (name == "EyeLike" || name == "RandomNormalLike" || name == "RandomUniformLike")
         return "only its shape counts";
+    if (name == "Bernoulli")
+        return "a draw is 0 or 1, and a small change of its chance leaves that as it is";
+    if (name == "BitCast")
+        return "it reads bits, not numbers";
     return {};
 }
 
@@ -35,6 +39,8 @@ void addOnnxOperators(Registry& registry)
     addControlFlow(table);
     for (const auto add : {addActivations, addArithmetic, addEinsum, addGenerators, addIndexing, addNormalizations,
              addPooling, addProducts, addQuantisers, addReductions, addResizing, addShapes, addSlicing})
+        add(table);
+    for (const auto add : {addAttention, addDeterminant, addDraws, addLosses, addPlacements, addRecurrences, addRegions, addSelections, addSpectra, addWarps, addWithdrawn})
         add(table);
 }
 

@@ -65,13 +65,64 @@ Tensor transposedConvolution(const Call& call)
     return convTranspose(x, call.input(1), call.optionalInput(2), window, call.attribute("group", 1));
 }
 
+Results causalConvolution(const Call& call)
+{
+    expectRank(call, 0, 3);
+    expectRank(call, 1, 3);
+    const auto& x = call.input(0);
+    const auto dilation = call.attribute("dilation", 1);
+    const auto memory = elementCount(Shape{call.input(1).size(2) - 1, dilation});
+    expectShape(call, 3, {x.size(0), x.size(1), memory});
+    const auto history = call.hasInput(3) ? concat({call.input(3), x}, 2) : pad(x, {0, 0, memory}, {0, 0, 0});
+    const auto state = narrow(history, 2, x.size(2), memory);
+    if (x.size() == 0)
+        return {x, state};
+    const auto sums = conv(widened(history), call.input(1), call.optionalInput(2), {.dilations = {dilation}}, x.size(1));
+    const bool isPlain = choice(call, "activation", {"none", "silu", "swish"}) == "none";
+    return {cast(isPlain ? sums : sums * sigmoid(sums), x.dtype()), state};
+}
+
+/// One product for each group, over the rows that chose it, so that no matrix is copied for a row.
+Tensor groupedMatMul(const Call& call)
+{
+    expectRank(call, 1, 3);
+    expectRank(call, 2, 2);
+    const auto weights = call.attribute("transB", false) ? transpose(call.input(1)) : call.input(1);
+    const auto [rows, picks] = std::array{call.input(2).size(0), call.input(2).size(1)};
+    const auto& x = call.input(0);
+    expectShape(call, 0, {rows, weights.size(1)});
+    expectShape(call, 3, {weights.size(0), weights.size(2)});
+    const auto chosen = wantsOnlyShapes(call) ? Integers(rows * picks) : call.integers(2);
+    std::map<std::int64_t, Integers> members;
+    for (std::int64_t i = 0; i < std::ssize(chosen); ++i) {
+        if (chosen[i] < 0 || chosen[i] >= weights.size(0))
+            fail("there is no group {} among {}", chosen[i], weights.size(0));
+        members[chosen[i]].push_back(i);
+    }
+    const auto matrices = unstacked(weights);
+    std::vector parts{full({0, weights.size(2)}, 0, x.dtype(), call.backend())};
+    Integers places(chosen.size());
+    std::int64_t done = 0;
+    for (auto& [group, list] : members) {
+        for (auto& member : list) {
+            places[member] = done++;
+            member /= picks;
+        }
+        const auto product = matmul(take(x, Tensor::from(Data::of(list), call.backend()), 0), matrices[group]);
+        parts.push_back(call.hasInput(3) ? product + narrow(call.input(3), 0, group, 1) : product);
+    }
+    return take(concat(parts, 0), Tensor::from(Data::of(places, {rows, picks}), call.backend()), 0);
+}
+
 } // namespace
 
 void addProducts(Table& table)
 {
+    table.add("CausalConvWithState", causalConvolution);
     table.add("Conv", convolution);
     table.add("ConvTranspose", transposedConvolution);
     table.add("Gemm", gemm);
+    table.add("GroupedMatMul", groupedMatMul);
     table.add("MatMul", [](const Call& call) { return matmul(call.input(0), call.input(1)); });
 }
 

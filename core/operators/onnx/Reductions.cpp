@@ -70,6 +70,19 @@ Tensor accumulate(ReduceOp op, const Call& call)
     return reverse ? flip(scan(op, x, axis), axis) : scan(op, x, axis);
 }
 
+/// Each round adds the total of as many earlier elements as each has already, so no prefix is lost under a later peak.
+Tensor logCumSumExp(const Call& call)
+{
+    const auto axis = call.attribute("axis", 0);
+    auto x = asFloating(call.input(0));
+    const auto length = x.size(axis);
+    for (std::int64_t reach = 1; reach < length && x.size() > 0; reach *= 2) {
+        const auto pairs = stacked({narrow(x, axis, 0, length - reach), narrow(x, axis, reach, length - reach)}, x);
+        x = concat({narrow(x, axis, 0, reach), squeeze(logSumExp(pairs, {0}), {0})}, axis);
+    }
+    return cast(x, call.input(0).dtype());
+}
+
 Results topK(const Call& call)
 {
     const auto& x = call.input(0);
@@ -96,6 +109,7 @@ void addReductions(Table& table)
     table.add("ArgMin", [](const Call& call) { return argExtreme(argMinimum, call); });
     table.add("CumProd", [](const Call& call) { return accumulate(ReduceOp::Product, call); }, {1});
     table.add("CumSum", [](const Call& call) { return accumulate(ReduceOp::Sum, call); }, {1});
+    table.add("LogCumSumExp", logCumSumExp);
     table.add("TopK", topK, {1});
 }
 

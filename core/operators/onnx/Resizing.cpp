@@ -78,7 +78,11 @@ Tensor resampleAll(const Tensor& x, Resampling how, std::vector<Stretch> stretch
 Tensor upsample(const Call& call)
 {
     const auto& x = call.input(0);
-    const auto scales = call.hasInput(1) ? call.numbers(1) : call.required<Numbers>("scales");
+    Numbers scales;
+    if (call.hasAttribute("height_scale"))
+        scales = {1, 1, call.required<double>("height_scale"), call.required<double>("width_scale")};
+    else
+        scales = call.hasInput(1) ? call.numbers(1) : call.required<Numbers>("scales");
     const bool nearest = choice(call, "mode", {"nearest", "linear", "bilinear"}) == "nearest";
     return resampleAll(x, {nearest ? "nearest" : "linear", "asymmetric"}, byScales(x, allAxes(x), scales));
 }

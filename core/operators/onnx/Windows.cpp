@@ -1,6 +1,7 @@
 #include "core/operators/onnx/Windows.h"
 
 #include "core/operators/onnx/Arguments.h"
+#include "core/tensor/Operations.h"
 
 #include <algorithm>
 
@@ -27,6 +28,16 @@ Shape perAxis(const Call& call, std::string_view attribute, std::size_t axes, st
     return numbers;
 }
 
+Window windowOver(const Call& call, Shape size)
+{
+    const auto axes = size.size();
+    if (!liesWithin(size, 1))
+        fail("a window cannot be {}", shapeText(size));
+    const auto pads = autoPad(call) == "NOTSET" ? perAxis(call, "pads", 2 * axes, 0) : Shape(2 * axes);
+    return {std::move(size), perAxis(call, "strides", axes, 1), perAxis(call, "dilations", axes, 1),
+        sizesBetween(pads, 0, axes), sizesBetween(pads, axes, 2 * axes)};
+}
+
 Window statedWindow(const Call& call, Shape size)
 {
     const auto& input = call.input(0).shape();
@@ -35,9 +46,7 @@ Window statedWindow(const Call& call, Shape size)
         fail("a window of {} does not fit an input of {}", shapeText(size), shapeText(input));
     if (axes > 3)
         throw Unsupported("a window over more than 3 axes is not supported");
-    const auto pads = autoPad(call) == "NOTSET" ? perAxis(call, "pads", 2 * axes, 0) : Shape(2 * axes);
-    return {std::move(size), perAxis(call, "strides", axes, 1), perAxis(call, "dilations", axes, 1),
-        sizesBetween(pads, 0, axes), sizesBetween(pads, axes, 2 * axes)};
+    return windowOver(call, std::move(size));
 }
 
 Window paddedWindow(const Call& call, Shape size)
@@ -62,6 +71,28 @@ std::string autoPad(const Call& call)
 std::int64_t extent(const Window& window, std::size_t axis)
 {
     return (window.size[axis] - 1) * window.dilations[axis] + 1;
+}
+
+Shape windowCounts(const Window& window, const Shape& sizes)
+{
+    Shape counts;
+    for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+        const auto room = sizes[axis] + window.padBefore[axis] + window.padAfter[axis] - extent(window, axis);
+        if (room < 0)
+            fail("a window of {} does not fit in {}", shapeText(window.size), shapeText(sizes));
+        counts.push_back(room / window.strides[axis] + 1);
+    }
+    return counts;
+}
+
+Tensor tapPositions(const Window& window, const Shape& counts, std::size_t axis, Backend& backend)
+{
+    const auto along = [&](const Shape& sizes, std::int64_t step) {
+        const auto line = arange(sizes[axis], DType::Int64, backend) * static_cast<double>(step);
+        return reshape(broadcastTo(alignedAt(line, axis, sizes.size()), sizes), {elementCount(sizes)});
+    };
+    const auto taps = along(window.size, window.dilations[axis]) - static_cast<double>(window.padBefore[axis]);
+    return unsqueeze(taps, {1}) + along(counts, window.strides[axis]);
 }
 
 } // namespace tensorscope::onnx

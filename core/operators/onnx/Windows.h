@@ -8,6 +8,8 @@ namespace tensorscope::onnx {
 /// One number for each of so many axes, within the range of a window's numbers.
 Shape perAxis(const Call& call, std::string_view attribute, std::size_t axes, std::int64_t usual);
 /// The strides, dilations and explicit padding of a window of this size.
+Window windowOver(const Call& call, Shape size);
+/// The same, once it is known to fit the first input.
 Window statedWindow(const Call& call, Shape size);
 /// The same, with the padding that auto_pad asks for over the first input.
 Window paddedWindow(const Call& call, Shape size);
@@ -15,5 +17,9 @@ Window paddedWindow(const Call& call, Shape size);
 std::string autoPad(const Call& call);
 /// How many positions a window spans along an axis.
 std::int64_t extent(const Window& window, std::size_t axis);
+/// How many times it fits along each of these spatial sizes. Fails if that is not even once.
+Shape windowCounts(const Window& window, const Shape& sizes);
+/// The int64 position along one axis of every tap of every window, as [taps, windows].
+Tensor tapPositions(const Window& window, const Shape& counts, std::size_t axis, Backend& backend);
 
 } // namespace tensorscope::onnx
