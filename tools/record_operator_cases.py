@@ -14,6 +14,7 @@ import numpy as np
 import onnxruntime
 import torch
 from onnx import helper, numpy_helper
+from onnx.reference import ReferenceEvaluator
 
 import microsoft_cases
 import quantised_cases
@@ -38,6 +39,8 @@ def by_onnxruntime(case: Case) -> list[np.ndarray]:
         [helper.make_empty_tensor_value_info(name) for name in outputs],
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid(domain, case.version)], ir_version=10)
+    if case.reference:
+        return list(ReferenceEvaluator(model).run(None, feeds))
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
     options.intra_op_num_threads = 1
@@ -71,7 +74,7 @@ def record(case: Case) -> str:
     line = {
         "op": case.op,
         "version": case.version,
-        "by": "PyTorch" if case.pytorch else "ONNX Runtime",
+        "by": "PyTorch" if case.pytorch else "ONNX's reference" if case.reference else "ONNX Runtime",
         "attributes": {name: encoded_attribute(value) for name, value in case.attributes.items()},
         "inputs": [encoded(array) for array in case.inputs],
         "outputs": [encoded(array) for array in outputs],

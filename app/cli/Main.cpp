@@ -17,6 +17,15 @@ void addModelOptions(CLI::App& command, Options& options)
         ->allow_extra_args(false);
 }
 
+void addBackendOptions(CLI::App& command, Options& options)
+{
+    command.add_option("--backend", options.backend, "Where to compute")->type_name("auto|cpu|vulkan[:N]");
+    command.add_option("--precision", options.precision, "The precision of the arithmetic")
+        ->check(CLI::IsMember({"f32"}));
+    command.add_option("--threads", options.threads, "CPU threads; one for each core by default")
+        ->check(CLI::Range(1, 1024));
+}
+
 void addRunOptions(CLI::App& command, Options& options)
 {
     addModelOptions(command, options);
@@ -26,11 +35,7 @@ void addRunOptions(CLI::App& command, Options& options)
         ->type_name("[NAME=]FILE")
         ->allow_extra_args(false);
     command.add_option("--random-seed", options.randomSeed, "Seeds the inputs that are not given");
-    command.add_option("--backend", options.backend, "Where to compute")->type_name("auto|cpu|vulkan[:N]");
-    command.add_option("--precision", options.precision, "The precision of the arithmetic")
-        ->check(CLI::IsMember({"f32"}));
-    command.add_option("--threads", options.threads, "CPU threads; one for each core by default")
-        ->check(CLI::Range(1, 1024));
+    addBackendOptions(command, options);
     for (const auto& step : pictureSteps()) {
         std::vector<std::string> ids;
         for (const auto& option : step.options)
@@ -115,6 +120,16 @@ void addCommands(CLI::App& app, Options& options)
     graph.add_option("--expand", options.expand, "The groups to open")->check(CLI::IsMember({"auto", "all", "none"}));
     graph.add_option("--out", options.out, "Saves the drawing")->type_name("FILE.svg|FILE.png");
     graph.add_option("--theme", options.theme, "The drawing's colours")->check(CLI::IsMember({"light", "dark"}));
+
+    auto& check = add("check", "Runs folders in ONNX's test layout, and compares the results", checkCases);
+    check.add_option("PATH", options.paths, "Cases, or folders with cases anywhere below them")->required();
+    addBackendOptions(check, options);
+    check.add_option("--rtol", options.tolerance.relative, "The relative tolerance")->check(CLI::NonNegativeNumber);
+    check.add_option("--atol", options.tolerance.absolute, "The absolute tolerance")->check(CLI::NonNegativeNumber);
+
+    add("operators", "Lists the operators that can run", listOperators)
+        .add_flag("--markdown", options.markdown, "Prints the tables of the manual's page")
+        ->excludes("--json");
 }
 
 int runCommandLine(int argc, char** argv)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/session/Picture.h"
+#include "app/session/Tolerance.h"
 #include "core/tensor/Error.h"
 
 namespace tensorscope::cli {
@@ -35,6 +36,10 @@ struct Options {
     std::string layer;
     int samples = 0;
     double noise = 0.15;
+
+    std::vector<std::string> paths;
+    Tolerance tolerance;
+    bool markdown = false;
 };
 
 /// A comparison or a check found a difference.
@@ -51,5 +56,7 @@ void differentiateModel(const Options& options);
 void explainModel(const Options& options);
 void benchmarkModel(const Options& options);
 void drawGraph(const Options& options);
+void checkCases(const Options& options);
+void listOperators(const Options& options);
 
 } // namespace tensorscope::cli

@@ -45,6 +45,12 @@ inline Attribute attributeOf(const QJsonObject& json)
         return std::int64_t{json["int"].toInteger()};
     if (json.contains("float"))
         return json["float"].toDouble();
+    if (json.contains("strs")) {
+        std::vector<std::string> texts;
+        for (const auto& text : listOf<QString>(json["strs"]))
+            texts.push_back(text.toStdString());
+        return texts;
+    }
     if (json.contains("str"))
         return json["str"].toString().toStdString();
     if (json.contains("ints"))

@@ -80,14 +80,10 @@ std::array<Tensor, 4> attentionStages(const Call& call, const Tensor& scores)
 {
     const auto bias = attentionBias(call, scores);
     const auto limit = call.attribute("softcap", 0.0);
-    const auto biased = [&](const Tensor& x) { return bias ? x + bias : x; };
-    const auto capped = [&](const Tensor& x) { return limit > 0 ? tanh(x / limit) * limit : x; };
-    // Version 25 caps first. Before it the cap came second, where it must not let an excluded key back in.
-    const bool capsFirst = call.version() >= 25;
-    const auto first = capsFirst ? capped(scores) : biased(scores);
-    auto second = capsFirst ? biased(first) : capped(first);
-    if (!capsFirst && bias && limit > 0)
-        second = where(equal(bias, excludedScore), excludedScore, second);
+    const auto capped = limit > 0 ? tanh(scores / limit) * limit : scores;
+    const auto second = bias ? capped + bias : capped;
+    // As first published, stage 1 was the one with the bias. Without a cap, that is all that a model can mean by it.
+    const auto first = limit > 0 || call.version() >= 25 ? capped : second;
 
     const bool isPrecise = typeAttribute(call, "softmax_precision", scores.dtype()) == DType::Float64;
     const auto shares = [&](const Tensor& x) { return cast(softmax(isPrecise ? cast(x, DType::Float64) : x, -1), x.dtype()); };

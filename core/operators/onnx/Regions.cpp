@@ -140,9 +140,10 @@ Tensor maxRoiPool(const Call& call)
     for (std::int64_t region = 0; region < regions; ++region) {
         const auto box = std::span(boxes).subspan(5 * region, 5);
         const auto cell = [&](int which) { return std::round(static_cast<float>(box[which]) * scale); };
-        if (!(box[0] >= 0 && box[0] < static_cast<double>(x.size(0))) || !std::isfinite(std::abs(cell(1)) + std::abs(cell(2)) + std::abs(cell(3)) + std::abs(cell(4))))
+        const auto picture = std::round(box[0]);
+        if (!(picture >= 0 && picture < static_cast<double>(x.size(0))) || !std::isfinite(std::abs(cell(1)) + std::abs(cell(2)) + std::abs(cell(3)) + std::abs(cell(4))))
             fail("region {} is not finite, or is not in one of the {} pictures", region, x.size(0));
-        const auto rows = binMaxima(narrow(x, 0, static_cast<std::int64_t>(box[0]), 1), 2, cell(2), cell(4), bins[0]);
+        const auto rows = binMaxima(narrow(x, 0, static_cast<std::int64_t>(picture), 1), 2, cell(2), cell(4), bins[0]);
         parts.push_back(binMaxima(rows, 3, cell(1), cell(3), bins[1]));
     }
     return concat(parts, 0);

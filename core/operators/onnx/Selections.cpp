@@ -46,7 +46,7 @@ Tensor nonMaxSuppression(const Call& call)
     expectShape(call, 0, {batch, count, 4});
     const auto most = call.hasInput(2) ? integerInput(call, 2) : 0;
     const auto overlap = static_cast<float>(call.hasInput(3) ? numberInput(call, 3) : 0);
-    const auto least = call.hasInput(4) ? std::optional(numberInput(call, 4)) : std::nullopt;
+    const auto least = call.hasInput(4) ? numberInput(call, 4) : 0;
     const bool byCentre = call.attribute("center_point_box", false);
     const auto corners = call.input(0).toData().converted(DType::Float32);
     const auto allScores = call.numbers(1);
@@ -56,7 +56,7 @@ Tensor nonMaxSuppression(const Call& call)
         const auto scores = std::span(allScores).subspan(line * count, count);
         Integers candidates;
         for (std::int64_t i = 0; i < count; ++i) {
-            if (least ? scores[i] > *least : !std::isnan(scores[i]))
+            if (call.hasInput(4) ? scores[i] > least : !std::isnan(scores[i]))
                 candidates.push_back(i);
         }
         std::ranges::stable_sort(candidates, std::greater(), [&](std::int64_t i) { return scores[i]; });
