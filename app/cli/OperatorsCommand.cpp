@@ -17,9 +17,9 @@ std::string servedVersions(const Operator& entry, const Operator* next)
 
 std::string gradientText(const Operator& entry)
 {
-    if (!entry.mapsFloats)
-        return "–";
-    return entry.withoutGradient.empty() ? "yes" : "no: " + entry.withoutGradient;
+    if (!entry.withoutGradient.empty())
+        return "no: " + entry.withoutGradient;
+    return entry.mapsFloats ? "yes" : "–";
 }
 
 } // namespace

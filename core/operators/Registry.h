@@ -24,6 +24,10 @@ struct Operator {
     std::vector<std::size_t> hostInputs;
     /// Why no gradient passes through it although it maps floats to floats, in words that follow "because".
     std::string withoutGradient;
+    /// Whether it has floating data both in and out. If not, no gradient is to be expected.
+    bool mapsFloats = true;
+    /// Whether the host does its work on every backend, as it has no sensible shader.
+    bool onHost = false;
 };
 
 /// The operators that a run can use.

@@ -41,9 +41,10 @@ class GradientsTest : public OnEveryBackend {
         }
         std::vector<ValueId> sources;
         bool isCoarse = false;
+        const auto& entry = *m_registry->find(layer);
         for (std::size_t i = 0; i < given.inputs.size(); ++i) {
             if (given.inputs[i] && isFloating(given.inputs[i]->dtype())
-                && std::ranges::count(m_registry->find(layer)->hostInputs, i) == 0)
+                && (std::ranges::count(entry.hostInputs, i) == 0 || (entry.onHost && entry.mapsFloats)))
                 sources.push_back(layer.inputs[i]);
             isCoarse = isCoarse
                 || (given.inputs[i] && isFloating(given.inputs[i]->dtype()) && sizeOf(given.inputs[i]->dtype()) < 4);
@@ -90,6 +91,11 @@ private Q_SLOTS:
                 confirmed[m_registry->find(each.layer)] |= *outcome;
         }
         QVERIFY(confirmed.size() > 100);
+        for (const auto& each : readCases()) {
+            const auto* entry = m_registry->find(each.layer);
+            if (entry->mapsFloats != confirmed.contains(entry) && entry->withoutGradient.empty())
+                faults += '\n' + entry->name + " is registered with a mapsFloats that its cases do not bear out";
+        }
         for (const auto& [entry, checked] : confirmed) {
             if (checked != entry->withoutGradient.empty())
                 faults += '\n' + entry->name

@@ -45,13 +45,37 @@ void spoil(Case& spoilt, std::mt19937& random)
     }
 }
 
+/// Puts a standard case's float32 data in another type. False if that would change its values or its meaning.
+bool retype(Case& given, const Operator& entry, DType dtype)
+{
+    const auto& op = given.layer.op;
+    const bool fixesTypes = op.ends_with("Cast") || op.find("Quantize") != std::string::npos
+        || (op == "LayerNormalization" && given.outputs.size() > 1);
+    if (given.layer.vocabulary != "onnx" || fixesTypes || !entry.mapsFloats || given.inputs.empty())
+        return false;
+    bool changed = false;
+    for (std::size_t i = 0; i < given.inputs.size(); ++i) {
+        auto& input = given.inputs[i];
+        if (!input || input->dtype() != DType::Float32 || (i > 0 && std::ranges::count(entry.hostInputs, i) > 0))
+            continue;
+        const auto converted = input->converted(dtype);
+        if (!difference(converted.converted(DType::Float32), *input).empty())
+            return false;
+        input = converted;
+        changed = true;
+    }
+    for (auto& output : given.outputs)
+        output = output.dtype() == DType::Float32 ? output.converted(dtype) : output;
+    return changed;
+}
+
 } // namespace
 
 class OperatorsTest : public OnEveryBackend {
     Q_OBJECT
 
     /// What is wrong with a case's results when its inputs are fed so; they stay constants if `feed` is empty.
-    std::string faultIn(const Case& given, const std::function<Tensor(const Tensor&)>& feed) const
+    std::string faultIn(const Case& given, const std::function<Tensor(const Tensor&)>& feed, double relative = 1e-5, double absolute = 1e-6) const
     {
         const auto program = std::make_shared<Program>(modelOf(given), m_registry, m_backend);
         Feeds feeds;
@@ -60,7 +84,7 @@ class OperatorsTest : public OnEveryBackend {
         try {
             const auto outputs = Run(program, feeds).outputs();
             for (std::size_t i = 0; i < outputs.size(); ++i) {
-                if (const auto fault = difference(outputs[i], given.outputs[i], 1e-5, 1e-6); !fault.empty())
+                if (const auto fault = difference(outputs[i], given.outputs[i], relative, absolute); !fault.empty())
                     return fmt::format("\n{} ({}), output {}: {}", given.layer.name, given.layer.op, i, fault);
             }
         } catch (const Error& error) {
@@ -99,12 +123,61 @@ private Q_SLOTS:
                 covered.insert(m_registry->find(layer));
         }
         for (const auto* entry : m_registry->all())
-            QVERIFY2(covered.contains(entry), (entry->name + " has no case in tools/operator_cases.py").c_str());
+            QVERIFY2(covered.contains(entry), (entry->name + " has no case in tools/operator_cases").c_str());
     }
 
     void givesTheRecordedValues() { checkAll(std::identity()); }
     void givesThemFromConstants() { checkAll({}); }
     void givesThemFromAnyStrides() { checkAll(scrambled); }
+
+    /// The cases whose inputs are exact in every floating type must give the same there, but for its rounding.
+    void givesThemInEveryFloatingType()
+    {
+        std::string faults;
+        int checked = 0;
+        for (const auto& [dtype, step] : {std::pair(DType::Float64, 1e-5), {DType::Float16, 0x1p-9}, {DType::BFloat16, 0x1p-6}}) {
+            for (auto each : m_cases) {
+                if (!retype(each, *m_registry->find(each.layer), dtype))
+                    continue;
+                ++checked;
+                faults += faultIn(each, std::identity(), step, step);
+            }
+        }
+        VERIFY_NO(faults);
+        QVERIFY(checked > 600);
+    }
+
+    void saysWhatRanOnTheHost()
+    {
+        if (m_backend == m_cpu)
+            QSKIP("The CPU is its own host.");
+        for (const auto& each : m_cases) {
+            const auto program = std::make_shared<Program>(modelOf(each), m_registry, m_backend);
+            if (!program->operatorOf(0)->onHost)
+                continue;
+            Feeds feeds;
+            for (const auto id : program->graph().layer(0).reads())
+                feeds[id] = Tensor::from(program->graph().value(id).constant->load(), *m_backend);
+            Run run(program, feeds);
+            run.advance();
+            QVERIFY2(run.record().layers[0].onHost, each.layer.op.c_str());
+        }
+    }
+
+    void refusesArgumentsOutOfRange()
+    {
+        const auto run = [&](Case given, std::size_t input, const Data& data) {
+            given.inputs.resize(std::max(given.inputs.size(), input + 1));
+            given.inputs[input] = data;
+            Run(std::make_shared<Program>(modelOf(given), m_registry, m_backend), {}).outputs();
+        };
+        const auto list = [](const Shape& values) { return Data::of(values); };
+        VERIFY_REFUSED(run(caseOf("LSTM"), 4, list({3, 4})), "(LSTM)", "range");
+        VERIFY_REFUSED(run(caseOf("LSTM"), 3, floats({1, 2}, {1, 2})), "(LSTM)", "input 3 must be 1×16");
+        VERIFY_REFUSED(run(caseOf("RoiAlign"), 2, list({0, -1, 0})), "(RoiAlign)", "range");
+        VERIFY_REFUSED(run(caseOf("TensorScatter"), 2, list({3, 0})), "(TensorScatter)", "range");
+        VERIFY_REFUSED(run(caseOf("STFT"), 1, list({0})), "(STFT)", "step");
+    }
 
     void aSurveyGivesTheRecordedShapes()
     {

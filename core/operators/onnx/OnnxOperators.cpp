@@ -3,8 +3,20 @@
 #include "core/operators/onnx/Families.h"
 #include "core/operators/onnx/Quantised.h"
 
+#include <algorithm>
+
 namespace tensorscope {
 namespace {
+
+constexpr std::string_view withoutFloats[]{"And", "ArgMax", "ArgMin", "BitShift", "BitwiseAnd", "BitwiseNot", "BitwiseOr",
+    "BitwiseXor", "BlackmanWindow", "Constant", "ConstantOfShape", "ConvInteger", "Equal", "Greater", "GreaterOrEqual",
+    "HammingWindow", "HannWindow", "IsInf", "IsNaN", "Less", "LessOrEqual", "MatMulInteger", "MelWeightMatrix",
+    "Multinomial", "NonMaxSuppression", "NonZero", "Not", "OptionalHasElement", "Or", "RandomNormal", "RandomUniform",
+    "Range", "SequenceEmpty", "SequenceLength", "Shape", "Size", "Xor"};
+
+constexpr std::string_view workedOnHost[]{"BlackmanWindow", "HammingWindow", "HannWindow", "MelWeightMatrix",
+    "NonMaxSuppression", "NonZero", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike", "Shape",
+    "Size", "Unique"};
 
 std::string whyWithoutGradient(std::string_view name)
 {
@@ -28,7 +40,7 @@ std::string whyWithoutGradient(std::string_view name)
 void onnx::Table::add(
     const std::string& name, std::function<Results(const Call&)> compute, std::vector<std::size_t> hostInputs)
 {
-    m_registry.add({"onnx", name, 1, std::move(compute), std::move(hostInputs), whyWithoutGradient(name)});
+    m_registry.add({"onnx", name, 1, std::move(compute), std::move(hostInputs), whyWithoutGradient(name), std::ranges::count(withoutFloats, name) == 0, std::ranges::count(workedOnHost, name) > 0});
 }
 
 void addOnnxOperators(Registry& registry)
