@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Records what ONNX Runtime gives for the cases of operator_cases.py and the other *_cases.py, in tests/data.
+"""Records what ONNX Runtime gives for the cases of operator_cases/ and *_cases.py, in tests/data.
 
-PyTorch answers for the few operators that ONNX Runtime lacks. Needs numpy, onnx, onnxruntime and torch.
+PyTorch or ONNX's reference evaluator answers what ONNX Runtime lacks. Needs numpy, onnx, onnxruntime, torch and
+torchvision.
 """
 
 import json

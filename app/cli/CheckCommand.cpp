@@ -26,7 +26,8 @@ void checkCases(const Options& options)
             const auto [result, cause] = checkRecordedCase(folder, registry, backend, options.tolerance);
             const auto kind = static_cast<std::size_t>(result);
             ++counts[kind];
-            cases.push_back({{"path", folder.string()}, {"result", names[kind]}, {"cause", cause.empty() ? Json() : Json(cause)}});
+            cases.push_back(
+                {{"path", folder.string()}, {"result", names[kind]}, {"cause", cause.empty() ? Json() : Json(cause)}});
             if (result != CaseVerdict::Result::Passed)
                 rows.push_back({names[kind], folder.string() + ": " + cause});
         }
@@ -37,7 +38,8 @@ void checkCases(const Options& options)
             {"failed", failed}, {"unsupported", unsupported}, {"cases", cases}});
     } else {
         printTable("ll", rows);
-        printLine(fmt::format("{} passed, {} failed, {} unsupported, on {}", passed, failed, unsupported, backend->info().id));
+        printLine(fmt::format(
+            "{} passed, {} failed, {} unsupported, on {}", passed, failed, unsupported, backend->info().id));
     }
     if (failed > 0)
         throw Difference(fmt::format("{} of {} cases failed", failed, folders.size()));

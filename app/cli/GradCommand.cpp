@@ -5,9 +5,9 @@
 #include "core/backward/BackwardRun.h"
 #include "core/backward/LayerFormulas.h"
 #include "core/backward/SlopeCheck.h"
-#include "core/tensor/Random.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npz.h"
+#include "core/tensor/Random.h"
 
 #include <fmt/format.h>
 

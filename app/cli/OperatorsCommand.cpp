@@ -32,8 +32,9 @@ void listOperators(const Options& options)
     std::map<std::string, std::vector<Row>> vocabularies;
     for (std::size_t i = 0; i < entries.size(); ++i) {
         const auto& entry = *entries[i];
-        vocabularies[entry.vocabulary].push_back({entry.name, servedVersions(entry, i + 1 < entries.size() ? entries[i + 1] : nullptr),
-            entry.onHost ? "host" : "CPU, Vulkan", gradientText(entry)});
+        vocabularies[entry.vocabulary].push_back(
+            {entry.name, servedVersions(entry, i + 1 < entries.size() ? entries[i + 1] : nullptr),
+                entry.onHost ? "host" : "CPU, Vulkan", gradientText(entry)});
         list.push_back({{"vocabulary", entry.vocabulary}, {"name", entry.name}, {"since_version", entry.sinceVersion},
             {"on_host", entry.onHost}, {"gradient", entry.mapsFloats && entry.withoutGradient.empty()}});
     }

@@ -26,10 +26,14 @@ void expectRecordedValues(std::string_view name, const Data& got, const Data& wa
 {
     const auto dtype = wanted.dtype();
     if (got.dtype() != dtype || got.shape() != wanted.shape()) {
-        fail("{} is {} {}, not {} {}", name, nameOf(got.dtype()), shapeText(got.shape()), nameOf(dtype), shapeText(wanted.shape()));
+        fail("{} is {} {}, not {} {}", name, nameOf(got.dtype()), shapeText(got.shape()), nameOf(dtype),
+            shapeText(wanted.shape()));
     }
     // A half may always be two roundings off.
-    const auto relative = std::max(tolerance.relative, dtype == DType::BFloat16 ? 0x1p-6 : dtype == DType::Float16 ? 0x1p-9 : 0);
+    const auto relative = std::max(tolerance.relative,
+        dtype == DType::BFloat16      ? 0x1p-6
+            : dtype == DType::Float16 ? 0x1p-9
+                                      : 0);
     const auto ours = got.toDoubles();
     const auto theirs = wanted.toDoubles();
     const auto agrees = [&](std::size_t i) {
@@ -49,24 +53,29 @@ void expectRecordedValues(std::string_view name, const Data& got, const Data& wa
     }
     if (wrong > 0) {
         fail("{}[{}] is {:.7g}, not {:.7g} ({} of {} differ)", name,
-            fmt::join(indexOf(static_cast<std::int64_t>(first), got.shape()), ","), ours[first], theirs[first], wrong, ours.size());
+            fmt::join(indexOf(static_cast<std::int64_t>(first), got.shape()), ","), ours[first], theirs[first], wrong,
+            ours.size());
     }
 }
 
 void checkDataSet(const std::filesystem::path& set, const std::shared_ptr<Program>& program, const Tolerance& tolerance)
 {
     const auto& graph = program->graph();
-    const auto fileOf = [&](std::string_view kind, std::size_t index) { return set / fmt::format("{}_{}.pb", kind, index); };
+    const auto fileOf = [&](std::string_view kind, std::size_t index) {
+        return set / fmt::format("{}_{}.pb", kind, index);
+    };
     Feeds feeds;
     for (std::size_t i = 0; i < graph.inputs.size(); ++i)
         feeds[graph.inputs[i]] = Tensor::from(readOnnxTensor(fileOf("input", i)), program->backend());
     Run run(program, feeds);
     run.advance();
-    if (const auto& failures = run.record().failures; !failures.empty() && failures[0].kind == Failure::Kind::Unsupported)
+    if (const auto& failures = run.record().failures;
+        !failures.empty() && failures[0].kind == Failure::Kind::Unsupported)
         throw Unsupported(failures[0].message);
     const auto outputs = run.outputs();
     for (std::size_t i = 0; i < outputs.size(); ++i)
-        expectRecordedValues(graph.value(graph.outputs[i]).name, outputs[i], readOnnxTensor(fileOf("output", i)), tolerance);
+        expectRecordedValues(
+            graph.value(graph.outputs[i]).name, outputs[i], readOnnxTensor(fileOf("output", i)), tolerance);
     if (const auto extra = fileOf("output", outputs.size()); std::filesystem::exists(extra))
         fail("the model has no output for {}", extra.filename().string());
 }

@@ -2,8 +2,8 @@
 
 #include "core/backward/BackwardRun.h"
 #include "core/debug/Planes.h"
-#include "core/tensor/Random.h"
 #include "core/tensor/Operations.h"
+#include "core/tensor/Random.h"
 
 #include <algorithm>
 #include <cmath>

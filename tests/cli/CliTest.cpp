@@ -111,6 +111,52 @@ private Q_SLOTS:
         QVERIFY(call({"devices"}).out.contains(first["name"].toString("no name").toUtf8()));
     }
 
+    void checksRecordedCases()
+    {
+        using namespace proto;
+        const auto array = [](const std::vector<float>& values) {
+            return tensor("", {std::ssize(values)}) + text(9, raw(values));
+        };
+        const auto record = [&](const std::string& name, const std::string& op, int set, const std::vector<float>& y) {
+            m_folder.write("cases/" + name + "/model.onnx", twoLayers(op, "second"));
+            m_folder.write(fmt::format("cases/{}/test_data_set_{}/input_0.pb", name, set), array({-4, 1}));
+            m_folder.write(fmt::format("cases/{}/test_data_set_{}/output_0.pb", name, set), array(y));
+            return (m_folder / ("cases/" + name)).string();
+        };
+        const auto right = record("deep/right", "Sqrt", 0, {2, NAN});
+        record("wrong", "Relu", 0, {4, 0});
+        const auto wrong = record("wrong", "Relu", 1, {4, 0.25});
+        const auto unknown = record("unknown", "Fancy", 0, {4, 0});
+        record("shape", "Relu", 0, {4});
+        record("finite", "Sqrt", 0, {2, 0});
+        std::filesystem::remove(record("short", "Relu", 0, {4, 0}) + "/test_data_set_0/input_0.pb");
+
+        const auto all = call({"check", m_folder / "cases", right, "--backend", "cpu", "--json"});
+        QCOMPARE(all.status, 1);
+        QCOMPARE(all["passed"], 1);
+        QCOMPARE(all["failed"], 4);
+        QCOMPARE(all["unsupported"], 1);
+        QCOMPARE(all["cases"][5]["cause"], "test_data_set_1: y[1] is 0, not 0.25 (1 of 2 differ)");
+        QVERIFY(call({"check", right}).out.startsWith("1 passed, 0 failed, 0 unsupported"));
+        QCOMPARE(call({"check", wrong, "--atol", "0.3"}).status, 0);
+        const auto refused = call({"check", right, unknown});
+        VERIFY_NO(refused.unlessRefusal({"1 of 2", "not supported"}));
+        QVERIFY(refused.out.contains("second (Fancy)"));
+        VERIFY_NO(call({"check", m_folder / "nowhere"}).unlessRefusal({"nowhere", "no such folder"}));
+        VERIFY_NO(call({"check", right + "/test_data_set_0"}).unlessRefusal({"model.onnx"}));
+    }
+
+    void theOperatorPageIsCurrent()
+    {
+        const auto tables = call({"operators", "--markdown"}).out;
+        QVERIFY(tables.contains("| LSTM | all | CPU, Vulkan | yes |") && tables.contains("### com.microsoft"));
+        QVERIFY2(
+            contentsOf(sourceFile("docs/operators.md")).endsWith("-->\n" + tables), "Run tools/update_operator_page.");
+        const auto suppression = named(call({"operators", "--json"})["operators"], "NonMaxSuppression");
+        QCOMPARE(suppression["on_host"], true);
+        QCOMPARE(suppression["gradient"], false);
+    }
+
     void describesAModel()
     {
         const auto info = call({"info", m_cnn, "--json"});

@@ -1,5 +1,6 @@
 #include "core/cpu/CpuBackend.h"
 #include "core/debug/Run.h"
+#include "core/formats/Files.h"
 #include "core/formats/onnx/OnnxReader.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Scratch.h"
@@ -46,7 +47,7 @@ class ConformanceTest : public QObject {
     std::shared_ptr<const Registry> m_registry = standardOperators();
 
 private Q_SLOTS:
-    void everyCaseIsRightOrRefusedByName()
+    void everyCaseIsRightOrContestedInTheManual()
     {
         const auto fallback = QString::fromStdString(sourceFile("../shared/corpus"));
         const auto corpus = qEnvironmentVariable("TENSORSCOPE_CORPUS", fallback) + "/onnx-conformance/";
@@ -57,24 +58,19 @@ private Q_SLOTS:
         QCOMPARE(
             QProcess::execute("tar", {"-xf", corpus + "cases.tar.xz", "-C", QString::fromStdString(cases / "")}), 0);
 
+        // The manual names each case whose recorded answer contradicts the specification, and says how.
+        const auto page = std::string(asText(readFile(sourceFile("docs/operators.md"))));
         int right = 0;
-        int refused = 0;
         std::string faults;
         for (std::string name; list >> name;) {
-            // These divide by the size before it is rounded down. ONNX's text, ONNX Runtime and PyTorch use the
-            // result's real size, as the recorded cases show.
-            if (name.starts_with("node/test_resize_downsample_scales_") && name.ends_with("_align_corners"))
-                continue;
-            if (const auto fault = faultIn(cases / name); !fault)
-                ++refused;
-            else if (fault->empty())
-                ++right;
-            else
-                faults += fmt::format("\n{}: {}", name, *fault);
+            const bool isContested = page.find('`' + fs::path(name).filename().string() + '`') != std::string::npos;
+            const auto fault = faultIn(cases / name).value_or("it is refused");
+            right += fault.empty() ? 1 : 0;
+            if (fault.empty() == isContested)
+                faults += fmt::format("\n{}: {}", name, isContested ? "it passes, but the manual contests it" : fault);
         }
-        qInfo("%d cases are right, and %d are refused as unsupported", right, refused);
         VERIFY_NO(faults);
-        QVERIFY2(right >= 1241, "A case that was right is now refused.");
+        QCOMPARE(right, 1542);
     }
 };
 

@@ -43,9 +43,11 @@ class DrawsTest : public OnEveryBackend {
         return Run(std::make_shared<Program>(modelOf(given), m_registry, backend), {}).outputs();
     }
 
-    static Case layer(const std::string& op, const Attributes& attributes, const std::vector<std::optional<Data>>& inputs = {})
+    static Case layer(
+        const std::string& op, const Attributes& attributes, const std::vector<std::optional<Data>>& inputs = {})
     {
-        return {{.name = "noise", .vocabulary = "onnx", .op = op, .version = 22, .attributes = attributes}, inputs, {Data()}};
+        return {{.name = "noise", .vocabulary = "onnx", .op = op, .version = 22, .attributes = attributes}, inputs,
+            {Data()}};
     }
 
     Data draw(const Case& given) const { return outputsOf(given, m_backend)[0]; }

@@ -1,8 +1,8 @@
 #include "core/backward/BackwardRun.h"
 #include "core/backward/LayerFormulas.h"
 #include "core/backward/SlopeCheck.h"
-#include "core/tensor/Random.h"
 #include "core/tensor/Operations.h"
+#include "core/tensor/Random.h"
 #include "tests/operators/RecordedCases.h"
 #include "tests/support/Backends.h"
 

@@ -50,7 +50,7 @@ bool retype(Case& given, const Operator& entry, DType dtype)
 {
     const auto& op = given.layer.op;
     const bool fixesTypes = op.ends_with("Cast") || op.find("Quantize") != std::string::npos
-        || (op == "LayerNormalization" && given.outputs.size() > 1);
+        || (op.ends_with("LayerNormalization") && given.outputs.size() > 1);
     if (given.layer.vocabulary != "onnx" || fixesTypes || !entry.mapsFloats || given.inputs.empty())
         return false;
     bool changed = false;
@@ -75,7 +75,8 @@ class OperatorsTest : public OnEveryBackend {
     Q_OBJECT
 
     /// What is wrong with a case's results when its inputs are fed so; they stay constants if `feed` is empty.
-    std::string faultIn(const Case& given, const std::function<Tensor(const Tensor&)>& feed, double relative = 1e-5, double absolute = 1e-6) const
+    std::string faultIn(const Case& given, const std::function<Tensor(const Tensor&)>& feed, double relative = 1e-5,
+        double absolute = 1e-6) const
     {
         const auto program = std::make_shared<Program>(modelOf(given), m_registry, m_backend);
         Feeds feeds;
@@ -135,7 +136,8 @@ private Q_SLOTS:
     {
         std::string faults;
         int checked = 0;
-        for (const auto& [dtype, step] : {std::pair(DType::Float64, 1e-5), {DType::Float16, 0x1p-9}, {DType::BFloat16, 0x1p-6}}) {
+        for (const auto& [dtype, step] :
+            {std::pair(DType::Float64, 1e-5), {DType::Float16, 0x1p-9}, {DType::BFloat16, 0x1p-6}}) {
             for (auto each : m_cases) {
                 if (!retype(each, *m_registry->find(each.layer), dtype))
                     continue;
@@ -177,6 +179,7 @@ private Q_SLOTS:
         VERIFY_REFUSED(run(caseOf("RoiAlign"), 2, list({0, -1, 0})), "(RoiAlign)", "range");
         VERIFY_REFUSED(run(caseOf("TensorScatter"), 2, list({3, 0})), "(TensorScatter)", "range");
         VERIFY_REFUSED(run(caseOf("STFT"), 1, list({0})), "(STFT)", "step");
+        VERIFY_REFUSED(run(caseOf("Range"), 2, floats({0.5}, {})), "(Range)", "step");
     }
 
     void aSurveyGivesTheRecordedShapes()

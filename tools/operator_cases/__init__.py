@@ -7,5 +7,25 @@ __all__ = ["INF", "NAN", "Case", "all_cases", "case", "floats", "integers", "pos
 
 
 def all_cases() -> list[Case]:
-    families = (elementwise.arithmetic, elementwise.activations, elementwise.withdrawn, layers.products, layers.pools, layers.normalizations, reducing.reductions, reducing.losses, moves.shapes, moves.slices, sampling.resizes, sampling.warps, sampling.regions, recurrent.recurrences, attending.attention, attending.rotations, attending.linear_attention, spectra.signals, chance.draws)
+    families = (
+        elementwise.arithmetic,
+        elementwise.activations,
+        elementwise.withdrawn,
+        layers.products,
+        layers.pools,
+        layers.normalizations,
+        reducing.reductions,
+        reducing.losses,
+        moves.shapes,
+        moves.slices,
+        sampling.resizes,
+        sampling.warps,
+        sampling.regions,
+        recurrent.recurrences,
+        attending.attention,
+        attending.rotations,
+        attending.linear_attention,
+        spectra.signals,
+        chance.draws,
+    )
     return [each for family in families for each in family()]

@@ -1,15 +1,9 @@
 """Attention and rotary embeddings."""
 
 from collections.abc import Iterator
-from functools import partial
-from itertools import product
 from typing import Any
 
-import numpy as np
-import torch
-from torchvision.ops import deform_conv2d
-
-from operator_cases.notation import INF, NAN, Case, case, floats, integers, positive, sample
+from operator_cases.notation import Case, case, integers, positive, sample
 
 
 def attention() -> Iterator[Case]:
@@ -22,7 +16,9 @@ def attention() -> Iterator[Case]:
     newest: dict[str, Any] = {"version": 25, "reference": True}
     yield case("Attention", q, k, v, sample(2, 4), *past, outputs=4, **newest)
     for mode in (1, 2, 3):
-        yield case("Attention", q, k, v, sample(2, 4), *past, outputs=4, softcap=1.5, qk_matmul_output_mode=mode, **newest)
+        yield case(
+            "Attention", q, k, v, sample(2, 4), *past, outputs=4, softcap=1.5, qk_matmul_output_mode=mode, **newest
+        )
     yield case("Attention", q, k, v, integers([[0, 0], [1, 1]], "bool"), **newest)
     yield case("Attention", q, k, v, None, None, None, integers([3, 1]), is_causal=1, **newest)
     yield case("Attention", q, k, v, None, *past, outputs=3, left_window_size=1, right_window_size=1, **newest)

@@ -1,15 +1,10 @@
 """Arithmetic and activations."""
 
 from collections.abc import Iterator
-from functools import partial
-from itertools import product
-from typing import Any
 
-import numpy as np
 import torch
-from torchvision.ops import deform_conv2d
 
-from operator_cases.notation import INF, NAN, Case, case, floats, integers, positive, sample
+from operator_cases.notation import INF, NAN, Case, case, floats, integers, sample
 
 
 def arithmetic() -> Iterator[Case]:
@@ -35,6 +30,9 @@ def arithmetic() -> Iterator[Case]:
         yield case(op, integers([12, -5], "int32"), integers([10, 6], "int32"))
     for direction in ("LEFT", "RIGHT"):
         yield case("BitShift", integers([200, 5], "uint8"), integers([1, 2], "uint8"), direction=direction)
+        signed = integers([-100, -100, 100, 100], "int8"), integers([1, 9, 8, -1], "int8")
+        yield case("BitShift", *signed, version=28, reference=True, direction=direction)
+    yield case("Mod", floats([-7.5, 7.5, 1]), floats([2, -2, 4]), version=28, reference=True)
     yield from (case("Mod", integers([-7, 7, 7]), integers([3, -3, 3]), fmod=fmod) for fmod in (0, 1))
     yield case("Mod", floats([-7.5, 7.5]), floats([2, -2]), fmod=1)
     yield case("Pow", floats([-2, -2, 0, 4]), floats([3, 0.5, 0, -0.5]))
@@ -46,6 +44,7 @@ def arithmetic() -> Iterator[Case]:
     yield case("Where", truths[0], sample(2), sample(2, 2))
     yield from (case("Cast", floats([-2.75, 0, 0.1, 300.5]), to=code) for code in (6, 7, 9, 10, 11))
     yield case("CastLike", integers([-1, 257]), integers([0], "uint8"))
+    yield case("CastLike", sample(3), floats([0]).astype("float64"))
     yield case("BitCast", floats([1, -0.5, INF]), version=26, to=6, pytorch=lambda x: x.view(torch.int32))
     yield case("BitCast", floats([1, -2]).astype("float16"), version=26, to=10, pytorch=lambda x: x)
 

@@ -1,15 +1,11 @@
 """Products, pools and normalisations."""
 
 from collections.abc import Iterator
-from functools import partial
-from itertools import product
 from typing import Any
 
 import numpy as np
-import torch
-from torchvision.ops import deform_conv2d
 
-from operator_cases.notation import INF, NAN, Case, case, floats, integers, positive, sample
+from operator_cases.notation import Case, case, floats, integers, positive, sample
 
 
 def products() -> Iterator[Case]:
@@ -64,6 +60,7 @@ def normalizations() -> Iterator[Case]:
     x, scale, bias = sample(2, 4, 1, 2), sample(4), sample(4, seed=1)
     yield case("BatchNormalization", x, scale, bias, sample(4, seed=2), positive(4), epsilon=0.25)
     yield case("BatchNormalization", x, scale, bias, sample(4, seed=2), positive(4), training_mode=1, outputs=3)
+    yield case("BatchNormalization", x, scale, bias, sample(4, seed=2), positive(4), version=9, outputs=5)
     yield case("InstanceNormalization", sample(1, 4, 3), scale, bias)
     yield case("GroupNormalization", x, scale, bias, num_groups=2)
     yield case("LayerNormalization", sample(2, 4), scale, bias)

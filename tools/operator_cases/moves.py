@@ -1,15 +1,9 @@
 """Shapes, slices and indexing."""
 
 from collections.abc import Iterator
-from functools import partial
-from itertools import product
 from typing import Any
 
-import numpy as np
-import torch
-from torchvision.ops import deform_conv2d
-
-from operator_cases.notation import INF, NAN, Case, case, floats, integers, positive, sample
+from operator_cases.notation import Case, case, floats, integers, sample
 
 
 def shapes() -> Iterator[Case]:
@@ -65,6 +59,7 @@ def slices() -> Iterator[Case]:
     cache, update = sample(2, 4, 2), sample(2, 2, 2)
     yield case("TensorScatter", cache, update, integers([2, 0]), version=24)
     yield case("TensorScatter", cache, update, integers([3, 5]), version=24, mode="circular", reference=True)
-    yield from (case("Unique", floats([2, -1, 2, 0, -1, 2]), outputs=4, sorted=order) for order in (0, 1))
-    yield case("Unique", floats([3, 1, 2]), outputs=4)
+    yield from (case("Unique", integers([2, -1, 2, 0, -1, 2]), outputs=4, sorted=order) for order in (0, 1))
+    yield case("Unique", floats([3, -1, 2, -2.5]), outputs=4)
+    yield case("Unique", floats([2, 0, -1, -0.0, 2]).astype("float16"), outputs=4, reference=True)
     yield case("Unique", integers([[2**60 + 1, 2**60, 2**60 + 1], [0, 0, 0]]), outputs=4, axis=-1)

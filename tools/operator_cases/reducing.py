@@ -1,15 +1,8 @@
 """Reductions and losses."""
 
 from collections.abc import Iterator
-from functools import partial
-from itertools import product
-from typing import Any
 
-import numpy as np
-import torch
-from torchvision.ops import deform_conv2d
-
-from operator_cases.notation import INF, NAN, Case, case, floats, integers, positive, sample
+from operator_cases.notation import INF, Case, case, floats, integers, positive, sample
 
 
 def reductions() -> Iterator[Case]:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torchvision.ops import deform_conv2d
 
-from operator_cases.notation import INF, NAN, Case, case, floats, integers, positive, sample
+from operator_cases.notation import Case, case, floats, integers, positive, sample
 
 
 def resizes() -> Iterator[Case]:
@@ -41,7 +41,9 @@ def warps() -> Iterator[Case]:
     x, grid = sample(2, 2, 2, 3), sample(2, 1, 4, 2) * np.float32(0.57)
     for mode, padding, corners in product(("linear", "nearest", "cubic"), ("zeros", "border", "reflection"), (0, 1)):
         names = {"linear": "bilinear", "nearest": "nearest", "cubic": "bicubic"}
-        answer = partial(torch.nn.functional.grid_sample, mode=names[mode], padding_mode=padding, align_corners=bool(corners))
+        answer = partial(
+            torch.nn.functional.grid_sample, mode=names[mode], padding_mode=padding, align_corners=bool(corners)
+        )
         wide = x.astype("float64"), grid.astype("float64")
         yield case("GridSample", *wide, mode=mode, padding_mode=padding, align_corners=corners, pytorch=answer)
     yield case("GridSample", x, grid, version=16, mode="bilinear")
@@ -56,7 +58,9 @@ def warps() -> Iterator[Case]:
     yield case("DeformConv", x, sample(2, 2, 2, 2) / 2, *rest, group=2, offset_group=2, pytorch=deformed, **window)
 
 
-def deformed(x: torch.Tensor, weight: torch.Tensor, offsets: torch.Tensor, bias: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+def deformed(
+    x: torch.Tensor, weight: torch.Tensor, offsets: torch.Tensor, bias: torch.Tensor, mask: torch.Tensor
+) -> torch.Tensor:
     padded = torch.nn.functional.pad(x, (0, 1, 1, 0))
     return deform_conv2d(padded, offsets, weight, bias, stride=(2, 1), dilation=(1, 2), mask=mask)
 

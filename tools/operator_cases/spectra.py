@@ -1,15 +1,10 @@
 """Fourier transforms and their windows."""
 
 from collections.abc import Iterator
-from functools import partial
-from itertools import product
-from typing import Any
 
-import numpy as np
 import torch
-from torchvision.ops import deform_conv2d
 
-from operator_cases.notation import INF, NAN, Case, case, floats, integers, positive, sample
+from operator_cases.notation import Case, case, floats, integers, positive, sample
 
 
 def spectrum(x: torch.Tensor) -> torch.Tensor:

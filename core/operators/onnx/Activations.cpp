@@ -132,8 +132,9 @@ Tensor expMinusOne(const Call& /*call*/, const Tensor& x)
 }
 
 constexpr std::pair<const char*, Tensor (*)(const Call&, const Tensor&)> activations[]{{"Celu", celu}, {"Elu", elu},
-    {"Expm1", expMinusOne}, {"Log1p", logOfOnePlus}, {"Gelu", gelu}, {"HardSigmoid", hardSigmoid}, {"HardSwish", hardSwish}, {"LeakyRelu", leakyRelu}, {"Mish", mish},
-    {"Selu", selu}, {"Shrink", shrink}, {"Softsign", softsign}, {"Swish", swish}, {"ThresholdedRelu", thresholdedRelu}};
+    {"Expm1", expMinusOne}, {"Log1p", logOfOnePlus}, {"Gelu", gelu}, {"HardSigmoid", hardSigmoid},
+    {"HardSwish", hardSwish}, {"LeakyRelu", leakyRelu}, {"Mish", mish}, {"Selu", selu}, {"Shrink", shrink},
+    {"Softsign", softsign}, {"Swish", swish}, {"ThresholdedRelu", thresholdedRelu}};
 
 } // namespace
 

@@ -137,7 +137,8 @@ std::vector<Tensor> unstacked(const Tensor& x)
         const auto part = std::move(pending.back());
         pending.pop_back();
         if (const auto count = part.size(0); count > 1)
-            pending.insert(pending.end(), {narrow(part, 0, count / 2, count - count / 2), narrow(part, 0, 0, count / 2)});
+            pending.insert(
+                pending.end(), {narrow(part, 0, count / 2, count - count / 2), narrow(part, 0, 0, count / 2)});
         else if (count == 1)
             slices.push_back(squeeze(part, {0}));
     }

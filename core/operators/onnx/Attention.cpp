@@ -86,12 +86,15 @@ std::array<Tensor, 4> attentionStages(const Call& call, const Tensor& scores)
     const auto first = limit > 0 || call.version() >= 25 ? capped : second;
 
     const bool isPrecise = typeAttribute(call, "softmax_precision", scores.dtype()) == DType::Float64;
-    const auto shares = [&](const Tensor& x) { return cast(softmax(isPrecise ? cast(x, DType::Float64) : x, -1), x.dtype()); };
+    const auto shares = [&](const Tensor& x) {
+        return cast(softmax(isPrecise ? cast(x, DType::Float64) : x, -1), x.dtype());
+    };
     const bool canExcludeAll = call.hasInput(3) || call.hasInput(6) || call.attribute("left_window_size", -1) >= 0;
     if (!canExcludeAll)
         return {scores, first, second, shares(second)};
     // A query that may see no key gives zeros.
-    const auto blind = equal(reduce(ReduceOp::Maximum, bias.detached(), bias.rank() > 0 ? Axes{-1} : Axes{}, true), excludedScore);
+    const auto blind =
+        equal(reduce(ReduceOp::Maximum, bias.detached(), bias.rank() > 0 ? Axes{-1} : Axes{}, true), excludedScore);
     return {scores, first, second, where(blind, 0, shares(where(blind, 0, second)))};
 }
 
@@ -138,7 +141,8 @@ Tensor rotateByPosition(const Call& call)
     const auto a = narrow(x, 3, 0, pairs, interleaved ? 2 : 1);
     const auto b = narrow(x, 3, interleaved ? 1 : pairs, pairs, interleaved ? 2 : 1);
     const std::int64_t axis = interleaved ? 4 : 3;
-    const auto rotated = concat({unsqueeze(a * cosine - b * sine, {axis}), unsqueeze(multiplyAdd(a, sine, b * cosine), {axis})}, axis);
+    const auto rotated =
+        concat({unsqueeze(a * cosine - b * sine, {axis}), unsqueeze(multiplyAdd(a, sine, b * cosine), {axis})}, axis);
     auto result = reshape(rotated, {x.size(0), x.size(1), x.size(2), turned});
     if (turned < x.size(3))
         result = concat({result, narrow(x, 3, turned, x.size(3) - turned)}, 3);
@@ -157,15 +161,19 @@ Results linearAttention(const Call& call)
     expectShape(call, 3, stateShape);
     // Each token's part of an input, as [batch, heads, 1, size].
     const auto tokens = [&](const Tensor& x, std::int64_t count) {
-        const auto all = broadcastTo(withHeadsRepeated(widened(x), count), {query.size(0), count, query.size(2), x.size(3)});
+        const auto all =
+            broadcastTo(withHeadsRepeated(widened(x), count), {query.size(0), count, query.size(2), x.size(3)});
         return unstacked(unsqueeze(moveAxis(all, 2, 0), {3}));
     };
     const auto stated = call.attribute("scale", 0.0);
-    const auto queries = tokens(query * (stated != 0 ? stated : 1 / std::sqrt(static_cast<double>(query.size(3)))), readers);
+    const auto queries =
+        tokens(query * (stated != 0 ? stated : 1 / std::sqrt(static_cast<double>(query.size(3)))), readers);
     const auto keys = tokens(inputByHeads(call, 1, keyHeads), heads);
     const auto values = tokens(value, heads);
-    const auto decays = rule.starts_with("gated") ? tokens(exp(widened(inputByHeads(call, 4, heads))), heads) : std::vector<Tensor>();
-    const auto rates = rule.ends_with("delta") ? tokens(inputByHeads(call, 5, call.input(5).size(-1)), heads) : std::vector<Tensor>();
+    const auto decays =
+        rule.starts_with("gated") ? tokens(exp(widened(inputByHeads(call, 4, heads))), heads) : std::vector<Tensor>();
+    const auto rates =
+        rule.ends_with("delta") ? tokens(inputByHeads(call, 5, call.input(5).size(-1)), heads) : std::vector<Tensor>();
 
     auto state = call.hasInput(3) ? widened(call.input(3)) : full(stateShape, 0, query.dtype(), call.backend());
     std::vector<Tensor> outputs;

@@ -34,7 +34,8 @@ Tensor drawn(const Call& call, const Shape& shape, DType dtype, const Draw& draw
 /// From 0 up to, but never, 1.
 Tensor drawnFractions(const Call& call, const Shape& shape)
 {
-    return drawn(call, shape, DType::Float32, [](Random& random) { return std::floor(random.uniform() * 0x1p24) * 0x1p-24; });
+    return drawn(
+        call, shape, DType::Float32, [](Random& random) { return std::floor(random.uniform() * 0x1p24) * 0x1p-24; });
 }
 
 TensorType drawnType(const Call& call)

@@ -43,7 +43,8 @@ Complex directTransform(const Complex& z)
 {
     const auto n = z.real.size(-1);
     const auto [real, imaginary] = twiddles(n, n, n, z.real);
-    return {matmul(z.real, real) - matmul(z.imaginary, imaginary), matmul(z.real, imaginary) + matmul(z.imaginary, real)};
+    return {
+        matmul(z.real, real) - matmul(z.imaginary, imaginary), matmul(z.real, imaginary) + matmul(z.imaginary, real)};
 }
 
 /// Cooley and Tukey's: the signal as a table, transformed down its columns and then along its rows.
@@ -65,9 +66,8 @@ Complex chirpTransform(const Complex& z)
     const auto filter = Complex{chirp.real, -chirp.imaginary}.each([&](const Tensor& x) {
         return concat({pad(x, {0}, {padded - 2 * n + 1}), flip(narrow(x, 0, 1, n - 1), 0)}, 0);
     });
-    const auto signal = complexProduct(z, chirp).each([&](const Tensor& x) {
-        return pad(reshape(x, {x.size() / n, n}), {0, 0}, {0, padded - n});
-    });
+    const auto signal = complexProduct(z, chirp).each(
+        [&](const Tensor& x) { return pad(reshape(x, {x.size() / n, n}), {0, 0}, {0, padded - n}); });
     const auto filtered = inverseFourier(complexProduct(fourier(signal), fourier(filter)));
     return complexProduct(
         filtered.each([&](const Tensor& x) { return reshape(narrow(x, 1, 0, n), z.real.shape()); }), chirp);

@@ -37,7 +37,7 @@ Tensor range(const Call& call)
 {
     const auto dtype = call.input(0).dtype();
     const auto step = numberInput(call, 2);
-    if (step == 0)
+    if (isFloating(dtype) ? step == 0 : integerInput(call, 2) == 0)
         fail("a step cannot be 0");
     const double length = isFloating(dtype)
         ? std::ceil((numberInput(call, 1) - numberInput(call, 0)) / step)

@@ -13,11 +13,13 @@ Tensor likelihoodLoss(const Call& call, const Tensor& logChances)
     expectShape(call, 2, {classes});
     const auto& labels = call.input(1);
     const auto ignored = call.hasAttribute("ignore_index")
-        ? equal(labels, Tensor::from(Data::of(Integers{call.required<std::int64_t>("ignore_index")}, {}), call.backend()))
+        ? equal(
+              labels, Tensor::from(Data::of(Integers{call.required<std::int64_t>("ignore_index")}, {}), call.backend()))
         : full(shape, 0, DType::Bool, call.backend());
     const auto targets = checkedIndices(where(ignored, 0, labels), classes);
     const auto picked = where(ignored, 0, -squeeze(gather(logChances, unsqueeze(targets, {1}), 1), {1}));
-    const auto weights = where(ignored, 0, call.hasInput(2) ? take(widened(call.input(2)), targets, 0) : fullLike(picked, 1));
+    const auto weights =
+        where(ignored, 0, call.hasInput(2) ? take(widened(call.input(2)), targets, 0) : fullLike(picked, 1));
     auto loss = picked * weights;
     const auto reduction = choice(call, "reduction", {"mean", "sum", "none"});
     if (reduction != "none")
@@ -37,7 +39,8 @@ Results crossEntropyLoss(const Call& call)
 
 void addLosses(Table& table)
 {
-    table.add("NegativeLogLikelihoodLoss", [](const Call& call) { return likelihoodLoss(call, widened(call.input(0))); });
+    table.add(
+        "NegativeLogLikelihoodLoss", [](const Call& call) { return likelihoodLoss(call, widened(call.input(0))); });
     table.add("SoftmaxCrossEntropyLoss", crossEntropyLoss);
 }
 

@@ -28,7 +28,8 @@ Results batchNormalization(const Call& call)
     auto centre = widened(call.input(3));
     auto variance = widened(call.input(4));
     Results results(1);
-    if (call.attribute("training_mode", false)) {
+    // Before version 14, a layer asked for training by having more outputs.
+    if (call.version() < 14 ? call.wantsOutput(1) : call.attribute("training_mode", false)) {
         auto axes = allAxes(x);
         std::erase(axes, 1);
         centre = mean(x, axes);
@@ -36,6 +37,11 @@ Results batchNormalization(const Call& call)
         const auto momentum = call.attribute("momentum", 0.9);
         for (const auto& [running, now] : {std::pair(call.input(3), centre), std::pair(call.input(4), variance)})
             results.push_back(cast(running * momentum + now * (1 - momentum), running.dtype()));
+        // The "saved variance" is the inverse deviation in the runtimes that have it.
+        if (call.wantsOutput(3) || call.wantsOutput(4)) {
+            for (const auto& saved : {centre, reciprocal(sqrt(variance + epsilonOf(call)))})
+                results.push_back(cast(saved, call.input(3).dtype()));
+        }
     }
     const auto factor = call.input(1) / sqrt(variance + epsilonOf(call));
     const auto shift = call.input(2) - centre * factor;
@@ -106,7 +112,8 @@ Tensor meanVarianceNormalization(const Call& call)
     const auto x = widened(call.input(0));
     const auto axes = call.attribute("axes", Axes{0, 2, 3});
     const auto centre = mean(x, axes, true);
-    return cast((x - centre) / (sqrt(varianceOf(x, centre, axes, true)) + call.attribute("epsilon", 1e-9)), call.input(0).dtype());
+    return cast((x - centre) / (sqrt(varianceOf(x, centre, axes, true)) + call.attribute("epsilon", 1e-9)),
+        call.input(0).dtype());
 }
 
 Tensor localResponseNormalization(const Call& call)

@@ -8,11 +8,11 @@
 namespace tensorscope {
 namespace {
 
-constexpr std::string_view withoutFloats[]{"And", "ArgMax", "ArgMin", "BitShift", "BitwiseAnd", "BitwiseNot", "BitwiseOr",
-    "BitwiseXor", "BlackmanWindow", "Constant", "ConstantOfShape", "ConvInteger", "Equal", "Greater", "GreaterOrEqual",
-    "HammingWindow", "HannWindow", "IsInf", "IsNaN", "Less", "LessOrEqual", "MatMulInteger", "MelWeightMatrix",
-    "Multinomial", "NonMaxSuppression", "NonZero", "Not", "OptionalHasElement", "Or", "RandomNormal", "RandomUniform",
-    "Range", "SequenceEmpty", "SequenceLength", "Shape", "Size", "Xor"};
+constexpr std::string_view withoutFloats[]{"And", "ArgMax", "ArgMin", "BitShift", "BitwiseAnd", "BitwiseNot",
+    "BitwiseOr", "BitwiseXor", "BlackmanWindow", "Constant", "ConstantOfShape", "ConvInteger", "Equal", "Greater",
+    "GreaterOrEqual", "HammingWindow", "HannWindow", "IsInf", "IsNaN", "Less", "LessOrEqual", "MatMulInteger",
+    "MelWeightMatrix", "Multinomial", "NonMaxSuppression", "NonZero", "Not", "OptionalHasElement", "Or", "RandomNormal",
+    "RandomUniform", "Range", "SequenceEmpty", "SequenceLength", "Shape", "Size", "Xor"};
 
 constexpr std::string_view workedOnHost[]{"BlackmanWindow", "HammingWindow", "HannWindow", "MelWeightMatrix",
     "NonMaxSuppression", "NonZero", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike", "Shape",
@@ -40,7 +40,8 @@ std::string whyWithoutGradient(std::string_view name)
 void onnx::Table::add(
     const std::string& name, std::function<Results(const Call&)> compute, std::vector<std::size_t> hostInputs)
 {
-    m_registry.add({"onnx", name, 1, std::move(compute), std::move(hostInputs), whyWithoutGradient(name), std::ranges::count(withoutFloats, name) == 0, std::ranges::count(workedOnHost, name) > 0});
+    m_registry.add({"onnx", name, 1, std::move(compute), std::move(hostInputs), whyWithoutGradient(name),
+        std::ranges::count(withoutFloats, name) == 0, std::ranges::count(workedOnHost, name) > 0});
 }
 
 void addOnnxOperators(Registry& registry)
@@ -52,7 +53,8 @@ void addOnnxOperators(Registry& registry)
     for (const auto add : {addActivations, addArithmetic, addEinsum, addGenerators, addIndexing, addNormalizations,
              addPooling, addProducts, addQuantisers, addReductions, addResizing, addShapes, addSlicing})
         add(table);
-    for (const auto add : {addAttention, addDeterminant, addDraws, addLosses, addPlacements, addRecurrences, addRegions, addSelections, addSpectra, addWarps, addWithdrawn})
+    for (const auto add : {addAttention, addDeterminant, addDraws, addLosses, addPlacements, addRecurrences, addRegions,
+             addSelections, addSpectra, addWarps, addWithdrawn})
         add(table);
 }
 

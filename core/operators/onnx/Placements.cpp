@@ -32,8 +32,10 @@ Tensor columnsToImage(const Call& call)
     const auto image = call.integers(1);
     const auto block = call.integers(2);
     const auto axes = image.size();
-    if (axes == 0 || block.size() != axes || elementCount(block) == 0 || elementCount(image) == 0 || x.size(1) % elementCount(block) != 0) {
-        fail("columns of {} do not make an image of {} from blocks of {}", shapeText(x.shape()), shapeText(image), shapeText(block));
+    if (axes == 0 || block.size() != axes || elementCount(block) == 0 || elementCount(image) == 0
+        || x.size(1) % elementCount(block) != 0) {
+        fail("columns of {} do not make an image of {} from blocks of {}", shapeText(x.shape()), shapeText(image),
+            shapeText(block));
     }
     const auto window = windowOver(call, block);
     const auto counts = windowCounts(window, image);
@@ -48,14 +50,16 @@ Tensor columnsToImage(const Call& call)
         before.push_back(-window.padBefore[axis]);
         after.push_back(-window.padAfter[axis]);
     }
-    const auto zeros = full({padded[0], padded[1], countBetween(padded, 2, axes + 2)}, 0, widened(x).dtype(), call.backend());
+    const auto zeros =
+        full({padded[0], padded[1], countBetween(padded, 2, axes + 2)}, 0, widened(x).dtype(), call.backend());
     auto places = full({}, 0, DType::Int64, call.backend());
     for (std::size_t axis = 0; axis < axes; ++axis) {
         places = places * static_cast<double>(padded[axis + 2]) + tapPositions(window, counts, axis, call.backend())
             + static_cast<double>(window.padBefore[axis]);
     }
     const auto columns = reshape(x, {padded[0], padded[1], places.size()});
-    const auto sums = scatter(zeros, broadcastTo(reshape(places, {places.size()}), columns.shape()), columns, 2, ScatterOp::Add);
+    const auto sums =
+        scatter(zeros, broadcastTo(reshape(places, {places.size()}), columns.shape()), columns, 2, ScatterOp::Add);
     return cast(pad(reshape(sums, padded), before, after), x.dtype());
 }
 

@@ -77,7 +77,8 @@ Results causalConvolution(const Call& call)
     const auto state = narrow(history, 2, x.size(2), memory);
     if (x.size() == 0)
         return {x, state};
-    const auto sums = conv(widened(history), call.input(1), call.optionalInput(2), {.dilations = {dilation}}, x.size(1));
+    const auto sums =
+        conv(widened(history), call.input(1), call.optionalInput(2), {.dilations = {dilation}}, x.size(1));
     const bool isPlain = choice(call, "activation", {"none", "silu", "swish"}) == "none";
     return {cast(isPlain ? sums : sums * sigmoid(sums), x.dtype()), state};
 }

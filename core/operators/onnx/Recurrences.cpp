@@ -91,7 +91,8 @@ public:
         expectShape(call, 3, {m_directions, 2 * rows});
         expectShape(call, 4, {batch});
         for (const std::size_t state : {5, 6})
-            expectShape(call, state, m_batchFirst ? Shape{batch, m_directions, m_width} : Shape{m_directions, batch, m_width});
+            expectShape(
+                call, state, m_batchFirst ? Shape{batch, m_directions, m_width} : Shape{m_directions, batch, m_width});
         expectShape(call, 7, {m_directions, 3 * m_width});
         if (call.hasInput(4))
             m_lengths = unsqueeze(checkedIndices(call.input(4), m_x.size(0) + 1), {1});

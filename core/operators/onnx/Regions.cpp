@@ -26,7 +26,8 @@ std::map<PerSide, Integers> regionsBySamples(const Call& call, const Tensor& bin
 {
     const auto stated = call.attribute("sampling_ratio", 0);
     const bool adapts = stated <= 0 && !wantsOnlyShapes(call);
-    const auto sizes = adapts ? binSizes.toData().toDoubles() : Numbers(binSizes.size(), std::max(static_cast<double>(stated), 1.0));
+    const auto sizes =
+        adapts ? binSizes.toData().toDoubles() : Numbers(binSizes.size(), std::max(static_cast<double>(stated), 1.0));
     std::map<PerSide, Integers> groups;
     for (std::int64_t region = 0; region < binSizes.size(0); ++region) {
         PerSide samples{};
@@ -42,7 +43,8 @@ std::map<PerSide, Integers> regionsBySamples(const Call& call, const Tensor& bin
 }
 
 /// The taps down (side 0) or across (side 1), which broadcast to [1, regions, bins, bins, samples, samples].
-SampleTaps binTaps(const Tensor& starts, const Tensor& binSizes, int side, std::int64_t bins, std::int64_t samples, double size)
+SampleTaps binTaps(
+    const Tensor& starts, const Tensor& binSizes, int side, std::int64_t bins, std::int64_t samples, double size)
 {
     const auto column = [&](const Tensor& x) { return reshape(narrow(x, 1, 1 - side, 1), {1, x.size(0), 1, 1, 1, 1}); };
     const auto counting = [&](std::int64_t count, int axis) {
@@ -64,17 +66,21 @@ Tensor roiAlign(const Call& call)
     expectShape(call, 1, {regions, 4});
     const auto bins = checkedBins({call.attribute("output_height", 1), call.attribute("output_width", 1)});
     const bool averages = choice(call, "mode", {"avg", "max"}) == "avg";
-    const bool centred = choice(call, "coordinate_transformation_mode", {"half_pixel", "output_half_pixel"}) == "half_pixel"
+    const bool centred =
+        choice(call, "coordinate_transformation_mode", {"half_pixel", "output_half_pixel"}) == "half_pixel"
         && (call.version() >= 16 || call.hasAttribute("coordinate_transformation_mode"));
 
     const auto corners = asFloating(call.input(1)) * call.attribute("spatial_scale", 1.0) - (centred ? 0.5 : 0);
     const auto starts = narrow(corners, 1, 0, 2);
     const auto sides = narrow(corners, 1, 2, 2) - starts;
-    const auto binSizes = (centred ? sides : maximum(sides, 1)) / Tensor::from(Data::of(Integers{bins[1], bins[0]}), call.backend());
+    const auto binSizes =
+        (centred ? sides : maximum(sides, 1)) / Tensor::from(Data::of(Integers{bins[1], bins[0]}), call.backend());
     const auto pictures = checkedIndices(call.input(2), x.size(0));
     // The batch counts as one more axis to sample along.
     const Sampler sampler(unsqueeze(transpose(asFloating(x), 0, 1), {0}));
-    const auto zeros = [&](std::int64_t count) { return full({count, x.size(1), bins[0], bins[1]}, 0, x.dtype(), call.backend()); };
+    const auto zeros = [&](std::int64_t count) {
+        return full({count, x.size(1), bins[0], bins[1]}, 0, x.dtype(), call.backend());
+    };
 
     std::vector parts{zeros(0)};
     Integers places(regions);
@@ -89,7 +95,8 @@ Tensor roiAlign(const Call& call)
         const auto ids = Tensor::from(Data::of(members), call.backend());
         std::vector<SampleTaps> taps{{{reshape(take(pictures, ids, 0), {1, ids.size(), 1, 1, 1, 1})}}};
         for (const auto side : {0, 1}) {
-            taps.push_back(binTaps(take(starts, ids, 0), take(binSizes, ids, 0), side, bins[side], samples[side], static_cast<double>(x.size(2 + side))));
+            taps.push_back(binTaps(take(starts, ids, 0), take(binSizes, ids, 0), side, bins[side], samples[side],
+                static_cast<double>(x.size(2 + side))));
         }
         // ONNX's maximum is over the weighted cells, not over their sums.
         const auto values = sampler.at(taps, averages ? BinaryOp::Add : BinaryOp::Maximum);
@@ -122,7 +129,8 @@ Tensor binMaxima(const Tensor& x, std::int64_t axis, float first, float last, st
             cells.push_back(std::min(starts[bin] + i, ends[bin] - 1));
     }
     const auto picked = take(x, Tensor::from(Data::of(cells, {bins, longest}), x.backend()), axis);
-    return where(alignedAt(Tensor::from(Data::of(filled), x.backend()), axis, x.rank()), reduce(ReduceOp::Maximum, picked, {axis + 1}), 0);
+    return where(alignedAt(Tensor::from(Data::of(filled), x.backend()), axis, x.rank()),
+        reduce(ReduceOp::Maximum, picked, {axis + 1}), 0);
 }
 
 Tensor maxRoiPool(const Call& call)
@@ -141,7 +149,8 @@ Tensor maxRoiPool(const Call& call)
         const auto box = std::span(boxes).subspan(5 * region, 5);
         const auto cell = [&](int which) { return std::round(static_cast<float>(box[which]) * scale); };
         const auto picture = std::round(box[0]);
-        if (!(picture >= 0 && picture < static_cast<double>(x.size(0))) || !std::isfinite(std::abs(cell(1)) + std::abs(cell(2)) + std::abs(cell(3)) + std::abs(cell(4))))
+        if (!(picture >= 0 && picture < static_cast<double>(x.size(0)))
+            || !std::isfinite(std::abs(cell(1)) + std::abs(cell(2)) + std::abs(cell(3)) + std::abs(cell(4))))
             fail("region {} is not finite, or is not in one of the {} pictures", region, x.size(0));
         const auto rows = binMaxima(narrow(x, 0, static_cast<std::int64_t>(picture), 1), 2, cell(2), cell(4), bins[0]);
         parts.push_back(binMaxima(rows, 3, cell(1), cell(3), bins[1]));

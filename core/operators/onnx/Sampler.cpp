@@ -46,7 +46,8 @@ Tensor Sampler::at(const std::vector<SampleTaps>& axes, BinaryOp combine) const
     for (std::size_t axis = 0; axis < m_sizes.size(); ++axis) {
         SampleTaps grown;
         for (const auto& [position, weight] : axes[axis]) {
-            const auto inside = binary(BinaryOp::And, greaterEqual(position, 0), less(position, static_cast<double>(m_sizes[axis])));
+            const auto inside =
+                binary(BinaryOp::And, greaterEqual(position, 0), less(position, static_cast<double>(m_sizes[axis])));
             const auto index = cast(where(inside, position, 0), DType::Int64);
             const auto offset = where(inside, index * static_cast<double>(strides[axis]), zeroPlace);
             for (const auto& corner : corners) {

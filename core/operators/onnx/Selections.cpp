@@ -62,8 +62,10 @@ Tensor nonMaxSuppression(const Call& call)
         std::ranges::stable_sort(candidates, std::greater(), [&](std::int64_t i) { return scores[i]; });
         std::vector<DetectionBox> kept;
         for (auto next = candidates.begin(); next != candidates.end() && std::ssize(kept) < most; ++next) {
-            const auto box = detectionBox(corners.values<float>().subspan((line / classes * count + *next) * 4), byCentre);
-            if (std::ranges::any_of(kept, [&](const auto& other) { return intersectionOverUnion(box, other) > overlap; }))
+            const auto box =
+                detectionBox(corners.values<float>().subspan((line / classes * count + *next) * 4), byCentre);
+            if (std::ranges::any_of(
+                    kept, [&](const auto& other) { return intersectionOverUnion(box, other) > overlap; }))
                 continue;
             kept.push_back(box);
             selected.insert(selected.end(), {line / classes, line % classes, *next});
@@ -99,7 +101,8 @@ Results uniqueSlices(const Call& call)
     const auto keys = sortingKeys(slices.toData());
     const auto width = slices.size(1);
     const auto precedes = [&](std::int64_t a, std::int64_t b) {
-        return std::ranges::lexicographical_compare(std::span(keys).subspan(a * width, width), std::span(keys).subspan(b * width, width));
+        return std::ranges::lexicographical_compare(
+            std::span(keys).subspan(a * width, width), std::span(keys).subspan(b * width, width));
     };
     Integers order(slices.size(0));
     std::iota(order.begin(), order.end(), 0);

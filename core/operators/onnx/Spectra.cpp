@@ -21,7 +21,8 @@ std::int64_t signalLength(std::string_view what, std::int64_t length, std::int64
 Complex complexParts(const Tensor& x)
 {
     if (x.rank() < 2 || (x.size(-1) != 1 && x.size(-1) != 2) || !isFloating(x.dtype()))
-        fail("a signal must be floating, with a last axis of 1 or 2, but is {} {}", nameOf(x.dtype()), shapeText(x.shape()));
+        fail("a signal must be floating, with a last axis of 1 or 2, but is {} {}", nameOf(x.dtype()),
+            shapeText(x.shape()));
     const auto part = [&](std::int64_t which) { return widened(squeeze(narrow(x, -1, which, 1), {-1})); };
     const auto real = part(0);
     return {real, x.size(-1) == 2 ? part(1) : fullLike(real, 0)};
@@ -84,7 +85,8 @@ Tensor shortTimeFourier(const Call& call)
     if (length > x.size(1))
         fail("a frame of {} does not fit in a signal of {}", length, x.size(1));
     expectShape(call, 2, {length});
-    const auto starts = arange((x.size(1) - length) / step + 1, DType::Int64, call.backend()) * static_cast<double>(step);
+    const auto starts =
+        arange((x.size(1) - length) / step + 1, DType::Int64, call.backend()) * static_cast<double>(step);
     auto frames = take(widened(x), unsqueeze(starts, {1}) + arange(length, DType::Int64, call.backend()), 1);
     if (call.hasInput(2))
         frames = frames * unsqueeze(call.input(2), {1});
@@ -126,7 +128,8 @@ Tensor melWeightMatrix(const Call& call)
     const auto low = std::log1p(numberInput(call, 3) / 700);
     const auto high = std::log1p(numberInput(call, 4) / 700);
     const auto corner = [&](std::int64_t index) {
-        const auto hertz = 700 * std::expm1(low + (high - low) * static_cast<double>(index) / static_cast<double>(bands + 2));
+        const auto hertz =
+            700 * std::expm1(low + (high - low) * static_cast<double>(index) / static_cast<double>(bands + 2));
         const auto bin = std::floor(static_cast<double>(length + 1) * hertz / static_cast<double>(rate));
         if (!(low <= high && bin >= 0 && bin < static_cast<double>(bins)))
             fail("the edges must rise from 0 to at most half the sample rate of {}", rate);
@@ -137,7 +140,9 @@ Tensor melWeightMatrix(const Call& call)
         const auto [left, peak, right] = std::array{corner(band), corner(band + 1), corner(band + 2)};
         for (auto bin = left; bin <= right; ++bin) {
             const auto foot = bin < peak ? left : right;
-            weights[bin * bands + band] = bin == peak ? 1 : static_cast<double>(std::abs(bin - foot)) / static_cast<double>(std::abs(peak - foot));
+            weights[bin * bands + band] = bin == peak
+                ? 1
+                : static_cast<double>(std::abs(bin - foot)) / static_cast<double>(std::abs(peak - foot));
         }
     }
     return tableInOutputType(call, Data::of(weights, {bins, bands}));

@@ -114,7 +114,9 @@ Tensor deformableConvolution(const Call& call)
     if (call.hasInput(4))
         patches = patches * reshape(call.input(4), {pictures, 1, kernel, cells});
     const auto depth = channels / groups * kernel;
-    auto result = reshape(matmul(reshape(weight, {groups, filters / groups, depth}), reshape(patches, {batch, groups, depth, cells})), mapOf(filters));
+    auto result = reshape(
+        matmul(reshape(weight, {groups, filters / groups, depth}), reshape(patches, {batch, groups, depth, cells})),
+        mapOf(filters));
     if (call.hasInput(3))
         result = result + alignedAt(call.input(3), 1, result.rank());
     return cast(result, call.input(0).dtype());

@@ -21,7 +21,8 @@ Tensor croppedPicture(const Call& call)
     const auto border = call.required<Integers>("border");
     if (border.size() != 4 || std::ranges::any_of(border, [](auto cut) { return cut < 0 || cut > maximumElements; }))
         fail("the border must be four sizes: left, top, right and bottom");
-    const auto size = call.attribute("scale", Shape{x.size(2) - border[1] - border[3], x.size(3) - border[0] - border[2]});
+    const auto size =
+        call.attribute("scale", Shape{x.size(2) - border[1] - border[3], x.size(3) - border[0] - border[2]});
     if (size.size() != 2)
         fail("the scale must be a height and a width");
     return narrow(narrow(x, 2, border[1], size[0]), 3, border[0], size[1]);
