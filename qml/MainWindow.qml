@@ -48,6 +48,8 @@ T.ApplicationWindow {
     }
     FileChooser {
         id: fileChooser
+
+        parentItem: window.contentItem
     }
     Connections {
         function onReplaced(): void {

@@ -59,7 +59,8 @@ void printAsJson(const Study& study, bool shapesGiven)
         {"opsets", study.model->vocabularies}, {"nodes", graph.layers.size()}, {"parameters", study.survey.parameters},
         {"flops", static_cast<std::int64_t>(std::min(study.survey.flops, 9e18))},
         {"inputs", tensorsJson(study, graph.inputs, shapesGiven)},
-        {"outputs", tensorsJson(study, graph.outputs, shapesGiven)}, {"tensors", tensorsJson(study, inner, shapesGiven)}, {"operators", operators},
+        {"outputs", tensorsJson(study, graph.outputs, shapesGiven)},
+        {"tensors", tensorsJson(study, inner, shapesGiven)}, {"operators", operators},
         {"unsupported", study.survey.unsupported}, {"problems", problems}});
 }
 

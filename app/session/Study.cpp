@@ -24,7 +24,8 @@ std::shared_ptr<const Model> openModel(const QString& file)
     return std::make_shared<Model>(readOnnx({bytes.begin(), bytes.end()}, name));
 }
 
-Study studyOf(const std::shared_ptr<const Model>& model, const std::shared_ptr<const Registry>& registry, const std::shared_ptr<Backend>& host, const InputShapes& shapes)
+Study studyOf(const std::shared_ptr<const Model>& model, const std::shared_ptr<const Registry>& registry,
+    const std::shared_ptr<Backend>& host, const InputShapes& shapes)
 {
     Study study{model, std::make_shared<Outline>(model->graph), survey(model, registry, host, shapes)};
     study.symbols = symbolicShapes(model, registry, host, shapes, study.survey);

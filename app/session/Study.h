@@ -21,6 +21,7 @@ struct Study {
 };
 
 /// `host` is a CPU backend, for the shape arithmetic.
-Study studyOf(const std::shared_ptr<const Model>& model, const std::shared_ptr<const Registry>& registry, const std::shared_ptr<Backend>& host, const InputShapes& shapes);
+Study studyOf(const std::shared_ptr<const Model>& model, const std::shared_ptr<const Registry>& registry,
+    const std::shared_ptr<Backend>& host, const InputShapes& shapes);
 
 } // namespace tensorscope

@@ -15,7 +15,8 @@ Feeds capturedFor(const Program& body, const Graph& outer, const Layer& layer, s
 {
     Feeds feeds;
     for (const auto inner : body.captures()) {
-        const auto found = std::ranges::find(layer.captures, body.graph().value(inner).name, [&](ValueId id) -> const std::string& { return outer.value(id).name; });
+        const auto found = std::ranges::find(layer.captures, body.graph().value(inner).name,
+            [&](ValueId id) -> const std::string& { return outer.value(id).name; });
         if (found != layer.captures.end())
             feeds[inner] = captures[found - layer.captures.begin()];
     }
@@ -24,7 +25,8 @@ Feeds capturedFor(const Program& body, const Graph& outer, const Layer& layer, s
 
 } // namespace
 
-std::vector<Tensor> Run::runBody(const Layer& layer, std::string_view name, std::span<const Tensor> inputs, std::span<const Tensor> captures, std::int64_t turn)
+std::vector<Tensor> Run::runBody(const Layer& layer, std::string_view name, std::span<const Tensor> inputs,
+    std::span<const Tensor> captures, std::int64_t turn)
 {
     auto& top = m_outer != nullptr ? *m_outer : *this;
     const bool isSurvey = m_program->backend().info().kind == DeviceKind::Meta;
@@ -48,7 +50,8 @@ std::vector<Tensor> Run::runBody(const Layer& layer, std::string_view name, std:
     Run inner(program, feeds, {}, &top);
     inner.advance();
     for (const auto& failure : inner.m_record.failures) {
-        const auto message = fmt::format("in {}, {}", name == "body" ? fmt::format("iteration {}", turn) : std::string(name), failure.message);
+        const auto message = fmt::format(
+            "in {}, {}", name == "body" ? fmt::format("iteration {}", turn) : std::string(name), failure.message);
         if (failure.kind == Failure::Kind::Unsupported)
             throw Unsupported(message);
         if (failure.kind == Failure::Kind::Invalid)
@@ -70,7 +73,8 @@ BodyVisit Run::visit(LayerId id, std::string_view name, std::int64_t iteration)
     const auto& layer = m_graph.layer(id);
     const auto program = m_program->body(layer, name);
     const auto inputs = inputsOf(layer);
-    BodyVisit visit{std::string(name), iteration, 0, capturedFor(*program, m_graph, layer, std::span(inputs).subspan(layer.inputs.size()))};
+    BodyVisit visit{std::string(name), iteration, 0,
+        capturedFor(*program, m_graph, layer, std::span(inputs).subspan(layer.inputs.size()))};
     const auto record = m_record.layers[id];
     m_visit = &visit;
     try {

@@ -23,13 +23,15 @@ Tensor withoutWeights(const Constant& constant, Backend& meta)
 
 Program::Program(
     std::shared_ptr<const Model> model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> backend)
-    : m_model(std::move(model)), m_graph(&m_model->graph), m_registry(std::move(registry)), m_backend(std::move(backend))
+    : m_model(std::move(model)), m_graph(&m_model->graph), m_registry(std::move(registry)),
+      m_backend(std::move(backend))
 {
     findOperators();
 }
 
 Program::Program(const Program& outer, const Graph& body)
-    : m_model(outer.m_model), m_graph(&body), m_registry(outer.m_registry), m_backend(outer.m_backend), m_captures(body.capturedValues())
+    : m_model(outer.m_model), m_graph(&body), m_registry(outer.m_registry), m_backend(outer.m_backend),
+      m_captures(body.capturedValues())
 {
     findOperators();
 }

@@ -118,7 +118,8 @@ private:
     /// A run inside another leaves its tensors where they are and with their histories, and has no intervals.
     Run(std::shared_ptr<Program> program, const Feeds& feeds, RunOptions options, Run* outer);
 
-    std::vector<Tensor> runBody(const Layer& layer, std::string_view name, std::span<const Tensor> inputs, std::span<const Tensor> captures, std::int64_t turn);
+    std::vector<Tensor> runBody(const Layer& layer, std::string_view name, std::span<const Tensor> inputs,
+        std::span<const Tensor> captures, std::int64_t turn);
     void skipUnneeded();
     void moveOn(LayerId from);
     bool isBlocked(const Layer& layer) const;

@@ -49,7 +49,8 @@ std::string scaled(const std::string& name, std::int64_t numerator, std::int64_t
 }
 
 /// `growths` has what a size gains as each symbol is enlarged, and `trial` is the size when all are.
-std::string formulaFor(const std::vector<Symbol>& symbols, std::int64_t size, const std::vector<std::int64_t>& growths, std::int64_t trial)
+std::string formulaFor(
+    const std::vector<Symbol>& symbols, std::int64_t size, const std::vector<std::int64_t>& growths, std::int64_t trial)
 {
     std::string terms;
     std::string factors;
@@ -62,7 +63,10 @@ std::string formulaFor(const std::vector<Symbol>& symbols, std::int64_t size, co
             continue;
         if (symbols[i].name.empty())
             return {};
-        terms += (growths[i] < 0 ? "−" : terms.empty() ? "" : "+") + scaled(symbols[i].name, std::abs(growths[i]), enlargement);
+        terms += (growths[i] < 0         ? "−"
+                         : terms.empty() ? ""
+                                         : "+")
+            + scaled(symbols[i].name, std::abs(growths[i]), enlargement);
         factors += (factors.empty() ? "" : "·") + symbols[i].name;
         predicted += growths[i] * (trialGrowth(i) / enlargement);
         rest -= growths[i] * symbols[i].size;
@@ -71,19 +75,22 @@ std::string formulaFor(const std::vector<Symbol>& symbols, std::int64_t size, co
     }
     if (predicted == trial && rest % enlargement == 0)
         return rest == 0 ? terms : fmt::format("{}{}{}", terms, rest > 0 ? "+" : "−", std::abs(rest) / enlargement);
-    const bool isProduct = size > 0 && product < 1e15 && static_cast<double>(trial) * product == static_cast<double>(size) * trialProduct;
+    const bool isProduct =
+        size > 0 && product < 1e15 && static_cast<double>(trial) * product == static_cast<double>(size) * trialProduct;
     return isProduct ? scaled(factors, size, static_cast<std::int64_t>(product)) : "";
 }
 
 } // namespace
 
-SymbolicShapes symbolicShapes(const std::shared_ptr<const Model>& model, const std::shared_ptr<const Registry>& registry,
-    const std::shared_ptr<Backend>& host, const InputShapes& shapes, const Survey& base)
+SymbolicShapes symbolicShapes(const std::shared_ptr<const Model>& model,
+    const std::shared_ptr<const Registry>& registry, const std::shared_ptr<Backend>& host, const InputShapes& shapes,
+    const Survey& base)
 {
     const auto& graph = model->graph;
     const auto symbols = symbolsOf(graph, shapes);
     SymbolicShapes result(graph.values.size());
-    if (symbols.empty() || symbols.size() > mostSymbols || (symbols.size() + 1) * graph.layers.size() > mostSurveyedLayers)
+    if (symbols.empty() || symbols.size() > mostSymbols
+        || (symbols.size() + 1) * graph.layers.size() > mostSurveyedLayers)
         return result;
 
     std::vector<std::vector<ValueRecord>> probes;
@@ -101,7 +108,9 @@ SymbolicShapes symbolicShapes(const std::shared_ptr<const Model>& model, const s
     }
     for (std::size_t id = 0; id < result.size(); ++id) {
         const auto& type = base.record.values[id].type;
-        const auto hasSameRank = [&](const auto& probe) { return probe[id].type && probe[id].type->shape.size() == type->shape.size(); };
+        const auto hasSameRank = [&](const auto& probe) {
+            return probe[id].type && probe[id].type->shape.size() == type->shape.size();
+        };
         const auto differs = [&](const auto& probe) { return probe[id].type->shape != type->shape; };
         if (!type || !std::ranges::all_of(probes, hasSameRank) || std::ranges::none_of(probes, differs))
             continue;
@@ -111,7 +120,8 @@ SymbolicShapes symbolicShapes(const std::shared_ptr<const Model>& model, const s
             for (const auto& probe : probes)
                 growths.push_back(probe[id].type->shape[axis] - size);
             const bool isStatic = std::ranges::count(growths, 0) == std::ssize(growths);
-            result[id].push_back(isStatic ? Dimension{size} : Dimension{-1, formulaFor(symbols, size, growths, size + growths.back())});
+            result[id].push_back(
+                isStatic ? Dimension{size} : Dimension{-1, formulaFor(symbols, size, growths, size + growths.back())});
         }
     }
     return result;

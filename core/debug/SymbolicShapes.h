@@ -12,7 +12,8 @@ using SymbolicShapes = std::vector<std::vector<Dimension>>;
 /// Surveys the model again with each dynamic axis of its inputs enlarged in turn, fits a formula to every size that
 /// moves, and tests it on one more survey. `base` is the survey for `shapes`. It gives up, naming nothing, beyond 12
 /// such axes or 200,000 layers' worth of surveys.
-SymbolicShapes symbolicShapes(const std::shared_ptr<const Model>& model, const std::shared_ptr<const Registry>& registry,
-    const std::shared_ptr<Backend>& host, const InputShapes& shapes, const Survey& base);
+SymbolicShapes symbolicShapes(const std::shared_ptr<const Model>& model,
+    const std::shared_ptr<const Registry>& registry, const std::shared_ptr<Backend>& host, const InputShapes& shapes,
+    const Survey& base);
 
 } // namespace tensorscope

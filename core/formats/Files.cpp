@@ -19,7 +19,7 @@ std::string lastCause()
 std::string writeInPlace(const std::filesystem::path& path, std::string_view text)
 {
     std::ofstream file(path, std::ios::binary);
-    if (file.write(text.data(), std::ssize(text)))
+    if (file << text)
         file.close();
     return file ? "" : lastCause();
 }

@@ -8,8 +8,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-
-#include <algorithm>
 #include <charconv>
 
 namespace tensorscope {
@@ -50,7 +48,7 @@ Labels fromJson(const nlohmann::json& document)
 /// Python's spelling of a list or dictionary, as Ultralytics stores it.
 Labels fromPython(std::string_view text)
 {
-    const auto fields = fieldsOf(text.substr(1, text.size() - 2), ",:");
+    auto fields = fieldsOf(text.substr(1, text.size() - 2), ",:");
     if (text.front() == '[')
         return fields;
     Labels labels;

@@ -26,7 +26,7 @@ ColumnLayout {
         }
         Picker {
             Layout.fillWidth: true
-            choices: Workbench.card.primitives.map(name => ({title: name}))
+            choices: Array.from(Workbench.card.primitives, name => ({title: name}))
             current: Workbench.card.primitive
             objectName: "primitive"
             prefix: `Primitive ${current + 1} of ${choices.length}`

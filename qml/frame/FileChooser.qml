@@ -5,15 +5,18 @@ import QtQuick.Dialogs
 import Tensorscope.App
 
 // Asks for files. The dialog is made when it is first needed, as that takes longer than the rest of the window.
-Loader {
+QtObject {
     id: chooser
 
+    required property Item parentItem
     property var request: ({})
+    property FileDialog dialog
 
     function ask(title: string, filters: var, suffix: string, then: var): void {
         request = {title, filters, suffix, then};
-        active = true;
-        (item as FileDialog).open();
+        if (!dialog)
+            dialog = maker.createObject(parentItem) as FileDialog;
+        dialog.open();
     }
     function model(): void {
         ask("Open a model", ["ONNX models (*.onnx *.ONNX)", "All files (*)"], "", file => Workbench.document.openFile(file));
@@ -43,12 +46,11 @@ Loader {
         ask("Export the graph", ["Drawings and pictures (*.svg *.png)"], "svg", file => Workbench.graph.save(file, Workbench.preferences.dark));
     }
 
-    active: false
-
-    sourceComponent: FileDialog {
+    readonly property Component maker: FileDialog {
         defaultSuffix: chooser.request.suffix
         fileMode: chooser.request.suffix === "" ? FileDialog.OpenFile : FileDialog.SaveFile
         nameFilters: chooser.request.filters
+        objectName: "fileDialog"
         title: chooser.request.title
         onAccepted: chooser.request.then(Workbench.pathOf(selectedFile))
     }

@@ -39,7 +39,7 @@ Rectangle {
             text: Workbench.trail.note
         }
         Picker {
-            choices: Workbench.trail.bodies.map(name => ({title: name}))
+            choices: Array.from(Workbench.trail.bodies, name => ({title: name}))
             current: Workbench.trail.body
             objectName: "body"
             visible: choices.length > 1

@@ -206,6 +206,26 @@ private Q_SLOTS:
         QVERIFY(driver.find("graph"));
     }
 
+    void theDialogsOpenAndSave()
+    {
+        QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+        const Scratch scratch;
+        const Driver driver;
+        const auto answer = [&](const std::filesystem::path& file) {
+            auto* dialog = driver.window().findChild<QObject*>("fileDialog");
+            QVERIFY(dialog && dialog->property("visible").toBool());
+            dialog->setProperty("selectedFile", QUrl::fromLocalFile(toQt(file.string())));
+            QMetaObject::invokeMethod(dialog, "accept");
+            driver.settle();
+        };
+        driver.press(Qt::Key_O, Qt::ControlModifier);
+        answer(sourceFile("resources/samples/fashion-cnn.onnx"));
+        QCOMPARE(driver.workbench().document()->name(), "fashion-cnn.onnx");
+        driver.press(Qt::Key_G, Qt::ControlModifier);
+        answer(scratch / "graph.svg");
+        QVERIFY(exists(scratch / "graph.svg"));
+    }
+
     void aModelRunsUpToItsUnknownOperator()
     {
         using namespace proto;
@@ -260,8 +280,9 @@ private Q_SLOTS:
     {
         using namespace proto;
         const Scratch scratch;
-        const auto file = scratch.write("clash.onnx", model(input("a", {integer(1, 4)}) + input("b", {integer(1, 3)})
-            + node("Add", {"a", "b"}, "y", text(3, "sum")) + output("y")));
+        const auto file = scratch.write("clash.onnx",
+            model(input("a", {integer(1, 4)}) + input("b", {integer(1, 3)})
+                + node("Add", {"a", "b"}, "y", text(3, "sum")) + output("y")));
         const Driver driver({toQt(file.string())});
         QVERIFY(driver.text("warning").startsWith("A run would stop at sum (Add)"));
         QVERIFY((*driver.workbench().debugger()->facts())[entryOf(driver, "sum")].fails);

@@ -204,7 +204,8 @@ EntryId GraphItem::gutterAt(QPointF spot) const
 bool GraphItem::disclosesAt(QPointF spot, EntryId entry) const
 {
     const auto& indexed = *graph().scene().layout;
-    return entry != noEntry && ((*indexed.outline)[entry].kind == Outline::Kind::Group || hasBody(*graph().scene().study, entry))
+    return entry != noEntry
+        && ((*indexed.outline)[entry].kind == Outline::Kind::Group || hasBody(*graph().scene().study, entry))
         && GraphPainter::disclosureArea(toQt(indexed.layout.places[entry]), indexed.expansion[entry]).contains(spot);
 }
 

@@ -27,11 +27,15 @@ BodyVisit likeliestVisit(Run& run, LayerId layer)
 std::shared_ptr<const Model> modelOfBody(const Study& outer, LayerId id, const BodyVisit& visit)
 {
     const auto& layer = outer.graph().layer(id);
-    auto model = std::make_shared<Model>(Model{.name = outer.model->name, .format = outer.model->format, .vocabularies = outer.model->vocabularies, .graph = *layer.body(visit.name)});
+    auto model = std::make_shared<Model>(Model{.name = outer.model->name,
+        .format = outer.model->format,
+        .vocabularies = outer.model->vocabularies,
+        .graph = *layer.body(visit.name)});
     auto& graph = model->graph;
     for (const auto inner : graph.capturedValues()) {
         auto& value = graph.values[inner];
-        if (const auto source = outer.graph().findValue(value.name); source != noValue && outer.graph().value(source).constant)
+        if (const auto source = outer.graph().findValue(value.name);
+            source != noValue && outer.graph().value(source).constant)
             value.constant = outer.graph().value(source).constant;
         else
             graph.inputs.push_back(inner);
@@ -47,8 +51,10 @@ std::shared_ptr<const Model> modelOfBody(const Study& outer, LayerId id, const B
 
 } // namespace
 
-BodyTrail::BodyTrail(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection, Folding& folding, Debugger& debugger)
-    : m_jobs(jobs), m_document(document), m_inputs(inputs), m_devices(devices), m_selection(selection), m_debugger(debugger)
+BodyTrail::BodyTrail(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection,
+    Folding& folding, Debugger& debugger)
+    : m_jobs(jobs), m_document(document), m_inputs(inputs), m_devices(devices), m_selection(selection),
+      m_debugger(debugger)
 {
     connect(&folding, &Folding::entered, this, &BodyTrail::enter);
     connect(&document, &Document::closing, this, [this] {
@@ -71,13 +77,15 @@ void BodyTrail::enter(EntryId entry)
     open(level, {}, 0, true, {level.study, m_inputs.prepared(), m_devices.backend()});
 }
 
-void BodyTrail::open(Level level, const std::string& name, std::int64_t iteration, bool isDeeper, const Setup& setup)
+void BodyTrail::open(
+    const Level& level, const std::string& name, std::int64_t iteration, bool isDeeper, const Setup& setup)
 {
     const auto work = [=, registry = m_document.registry(), host = m_document.scratch()](Ticket& ticket) {
         Entered entered{level.run};
         if (!entered.run) {
             const auto program = std::make_shared<Program>(level.study->model, registry, setup.backend);
-            entered.run = std::make_shared<Run>(program, upload(*setup.inputs, *setup.backend), RunOptions{.keepAll = true});
+            entered.run =
+                std::make_shared<Run>(program, upload(*setup.inputs, *setup.backend), RunOptions{.keepAll = true});
         }
         auto& run = *entered.run;
         run.cancelWhen([&ticket] { return ticket.cancelled(); });
@@ -99,22 +107,26 @@ void BodyTrail::open(Level level, const std::string& name, std::int64_t iteratio
             }
         }
         if (entered.visit.name != level.visit.name)
-            entered.study = std::make_shared<Study>(studyOf(model, registry, host, completeShapes(model->graph, shapes)));
+            entered.study =
+                std::make_shared<Study>(studyOf(model, registry, host, completeShapes(model->graph, shapes)));
         return entered;
     };
-    m_jobs.replace({Jobs::Lane::Engine, this, "Entering the body"}, work, [this, level, isDeeper](const Entered& entered) {
-        auto& now = isDeeper ? m_levels.emplace_back(level) : m_levels.back();
-        now.run = entered.run;
-        now.visit = entered.visit;
-        if (entered.study) {
-            m_moving = true;
-            m_document.adopt({.choices = entered.choices, .run = !entered.choices.empty() || entered.visit.iterations > 0}, entered.study);
-            m_moving = false;
-        } else {
-            m_inputs.setChoices(entered.choices);
-        }
-        Q_EMIT changed();
-    });
+    m_jobs.replace(
+        {Jobs::Lane::Engine, this, "Entering the body"}, work, [this, level, isDeeper](const Entered& entered) {
+            auto& now = isDeeper ? m_levels.emplace_back(level) : m_levels.back();
+            now.run = entered.run;
+            now.visit = entered.visit;
+            if (entered.study) {
+                m_moving = true;
+                m_document.adopt(
+                    {.choices = entered.choices, .run = !entered.choices.empty() || entered.visit.iterations > 0},
+                    entered.study);
+                m_moving = false;
+            } else {
+                m_inputs.setChoices(entered.choices);
+            }
+            Q_EMIT changed();
+        });
 }
 
 void BodyTrail::leave()

@@ -18,7 +18,8 @@ class BodyTrail : public QObject {
     Q_PROPERTY(QString note READ note NOTIFY changed)
 
 public:
-    BodyTrail(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection, Folding& folding, Debugger& debugger);
+    BodyTrail(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection,
+        Folding& folding, Debugger& debugger);
 
     /// Returns to the graph around the body.
     Q_INVOKABLE void leave();
@@ -51,7 +52,8 @@ private:
 
     void enter(EntryId entry);
     /// An empty name stands for the body that ran, at the iteration that failed or else the first.
-    void open(Level level, const std::string& name, std::int64_t iteration, bool isDeeper, const Setup& setup = {});
+    void open(
+        const Level& level, const std::string& name, std::int64_t iteration, bool isDeeper, const Setup& setup = {});
 
     Jobs& m_jobs;
     Document& m_document;

@@ -42,8 +42,9 @@ void Document::open(const Opening& opening)
             return std::make_shared<const Study>(studyOf(model, registry, host, completeShapes(model->graph, {})));
         },
         [this, opening](const auto& study) {
- m_opened = opening;
- adopt(opening, study); });
+            m_opened = opening;
+            adopt(opening, study);
+        });
 }
 
 void Document::openSample(int index)

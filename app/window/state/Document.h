@@ -1,7 +1,6 @@
 #pragma once
 
 #include "app/session/InputChoices.h"
-#include "app/session/InputChoices.h"
 #include "app/session/Study.h"
 #include "app/window/work/Jobs.h"
 

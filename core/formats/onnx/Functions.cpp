@@ -25,7 +25,8 @@ Versions readOpsets(std::string_view message, std::uint32_t field)
 Functions::Functions(std::string_view model)
 {
     for (const auto function : textsOf(model, ModelField::Functions)) {
-        m_functions[{textOf(function, FunctionField::Domain), textOf(function, FunctionField::Name), textOf(function, FunctionField::Overload)}] = function;
+        m_functions[{textOf(function, FunctionField::Domain), textOf(function, FunctionField::Name),
+            textOf(function, FunctionField::Overload)}] = function;
     }
 }
 
@@ -33,7 +34,8 @@ std::string_view Functions::calledBy(std::string_view node) const
 {
     if (m_functions.empty())
         return {};
-    const auto found = m_functions.find({textOf(node, NodeField::Domain), textOf(node, NodeField::Op), textOf(node, NodeField::Overload)});
+    const auto found = m_functions.find(
+        {textOf(node, NodeField::Domain), textOf(node, NodeField::Op), textOf(node, NodeField::Overload)});
     return found == m_functions.end() ? std::string_view() : found->second;
 }
 

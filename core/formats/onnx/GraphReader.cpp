@@ -168,8 +168,12 @@ private:
         for (const auto inner : textsOf(function, FunctionField::Node))
             addLayer(inner);
         for (const auto& [from, to] : frame.copies) {
-            m_builder.addLayer({.vocabulary = "onnx", .op = "Identity", .version = 1, .inputs = {m_builder.valueNamed(from)},
-                .outputs = {m_builder.valueNamed(to)}, .scope = m_scope});
+            m_builder.addLayer({.vocabulary = "onnx",
+                .op = "Identity",
+                .version = 1,
+                .inputs = {m_builder.valueNamed(from)},
+                .outputs = {m_builder.valueNamed(to)},
+                .scope = m_scope});
         }
         m_scope = std::move(scope);
         m_frame = caller;
@@ -272,7 +276,8 @@ private:
 
 } // namespace
 
-Graph readGraph(std::string_view message, const TensorReader& tensors, const Versions& versions, const Functions& functions)
+Graph readGraph(
+    std::string_view message, const TensorReader& tensors, const Versions& versions, const Functions& functions)
 {
     Reading reading{tensors, functions};
     const Frame frame(versions);

@@ -11,6 +11,7 @@ constexpr int maximumNesting = 64;
 constexpr std::int64_t mostExpandedLayers = 1'000'000;
 
 /// Reads a GraphProto, given the version of each vocabulary.
-Graph readGraph(std::string_view message, const TensorReader& tensors, const Versions& versions, const Functions& functions);
+Graph readGraph(
+    std::string_view message, const TensorReader& tensors, const Versions& versions, const Functions& functions);
 
 } // namespace tensorscope::onnx

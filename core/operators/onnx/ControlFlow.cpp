@@ -45,19 +45,29 @@ Tensor stackedIterations(const Call& call, Tensors values, std::size_t output, s
     return moveAxis(Tensor::from(Data(declared.dtype.value_or(DType::Float32), shape), call.backend()), 0, axis);
 }
 
-Results conditional(const Call& call)
+/// Where only shapes are wanted and the condition is unknown, they are known if both branches give the same.
+Results eitherBranch(const Call& call)
 {
     try {
-        return call.runBody(holds(call.input(0)) ? "then_branch" : "else_branch", {});
-    } catch (const ValuesUnknown&) {
-        // Only shapes are wanted, and they are known if both branches give the same.
         auto results = call.runBody("then_branch", {});
-        if (!std::ranges::equal(results, call.runBody("else_branch", {}), {}, &Tensor::type, &Tensor::type))
-            throw;
-        for (auto& result : results)
-            result = placeholder(result.type(), call.backend()).holding(result.container());
-        return results;
+        if (std::ranges::equal(results, call.runBody("else_branch", {}), {}, &Tensor::type, &Tensor::type)) {
+            for (auto& result : results)
+                result = placeholder(result.type(), call.backend()).holding(result.container());
+            return results;
+        }
+    } catch (const Error&) {
+        // A run may never take the branch that fails.
+        throw ValuesUnknown();
     }
+    throw ValuesUnknown();
+}
+
+Results conditional(const Call& call)
+{
+    const auto& condition = call.input(0);
+    if (condition.backend().info().kind == DeviceKind::Meta && !condition.buffer()->hostCopy())
+        return eitherBranch(call);
+    return call.runBody(holds(condition) ? "then_branch" : "else_branch", {});
 }
 
 Results loop(const Call& call)
@@ -138,7 +148,8 @@ Results scanOnce(const Call& call, Tensors inputs)
 Results batchedScan(const Call& call)
 {
     const auto inputs = inputsFrom(call, 1);
-    const auto states = std::ssize(inputs) - std::clamp<std::int64_t>(call.required<std::int64_t>("num_scan_inputs"), 0, std::ssize(inputs));
+    const auto states = std::ssize(inputs)
+        - std::clamp<std::int64_t>(call.required<std::int64_t>("num_scan_inputs"), 0, std::ssize(inputs));
     const auto steps = call.input(inputs.size()).size(1);
     const auto lengths = call.hasInput(0) ? call.integers(0) : Integers(call.input(1).size(0), steps);
     std::vector<Tensors> collected(bodyOf(call).outputs.size());
@@ -192,7 +203,8 @@ void addControlFlow(Table& table)
 {
     table.add("If", conditional);
     table.add("Loop", loop, {0, 1});
-    table.add("Scan", [](const Call& call) { return call.version() < 9 ? batchedScan(call) : scanOnce(call, inputsFrom(call, 0)); });
+    table.add("Scan",
+        [](const Call& call) { return call.version() < 9 ? batchedScan(call) : scanOnce(call, inputsFrom(call, 0)); });
     table.add("SequenceMap", sequenceMap);
 }
 
