@@ -1,4 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Gui Svg Quick QuickControls2)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Gui Svg Quick Widgets)
 add_compile_definitions(QT_NO_KEYWORDS TENSORSCOPE_VERSION="${PROJECT_VERSION}")
 # Parsing these takes most of the time that a file of the window takes to compile.
 set(qt_headers <QAbstractListModel> <QGuiApplication> <QPainter> <QQmlEngine> <QQuickPaintedItem> <QQuickWindow> <QSettings>

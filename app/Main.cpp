@@ -1,6 +1,6 @@
 #include "app/launch/Launch.h"
 
-#include <QGuiApplication>
+#include <QApplication>
 
 int main(int argc, char** argv)
 {
@@ -12,7 +12,7 @@ int main(int argc, char** argv)
         return tensorscope::parseLaunchOptions(QCoreApplication::arguments());
     }();
 
-    const QGuiApplication application(argc, argv);
+    const QApplication application(argc, argv);
     const tensorscope::Launch launch(std::move(options));
-    return launch.window() != nullptr ? QGuiApplication::exec() : 1;
+    return launch.window() != nullptr ? QApplication::exec() : 1;
 }

@@ -5,7 +5,7 @@ import Tensorscope.App
 import Tensorscope.Views
 
 T.ApplicationWindow {
-    id: window
+    id: root
 
     // Whether the picture is still changing by itself.
     readonly property bool moving: graphPane.canvas.moving
@@ -16,20 +16,6 @@ T.ApplicationWindow {
     minimumHeight: 600
     color: Theme.background
     title: Workbench.document.isOpen ? `${Workbench.document.name} — Tensorscope` : "Tensorscope"
-
-    palette {
-        base: Theme.background
-        button: Theme.raised
-        buttonText: Theme.text
-        dark: Theme.edge
-        highlight: Theme.blue
-        highlightedText: Theme.panel
-        light: Theme.raised
-        mid: Theme.line
-        text: Theme.text
-        window: Theme.panel
-        windowText: Theme.text
-    }
 
     header: TopBar {
         actions: windowActions
@@ -49,7 +35,7 @@ T.ApplicationWindow {
     FileChooser {
         id: fileChooser
 
-        parentItem: window.contentItem
+        window: root
     }
     Connections {
         function onReplaced(): void {
@@ -104,12 +90,12 @@ T.ApplicationWindow {
             }
             DrawerPane {
                 T.SplitView.minimumHeight: 36
-                T.SplitView.preferredHeight: window.height < 800 ? 140 : 168
+                T.SplitView.preferredHeight: root.height < 800 ? 140 : 168
             }
         }
         InspectorPane {
             T.SplitView.minimumWidth: 360
-            T.SplitView.preferredWidth: window.width < 1400 ? 370 : 400
+            T.SplitView.preferredWidth: root.width < 1400 ? 370 : 400
             actions: windowActions
         }
     }

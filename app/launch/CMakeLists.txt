@@ -1,2 +1,2 @@
 set(CMAKE_AUTOMOC ON)
-tensorscope_library(launch PUBLIC Tensorscope::window tensorscope_windowplugin tensorscope_viewsplugin PRIVATE Qt6::QuickControls2)
+tensorscope_library(launch PUBLIC Tensorscope::window tensorscope_windowplugin tensorscope_viewsplugin)

@@ -7,7 +7,6 @@
 #include <QGuiApplication>
 #include <QIcon>
 #include <QQmlExtensionPlugin>
-#include <QQuickStyle>
 
 #include <cstdio>
 
@@ -90,9 +89,6 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
 
 Launch::Launch(LaunchOptions options) : m_options(std::move(options))
 {
-    // Our controls draw themselves; the style is for the file dialogs of desktops that have none.
-    if (QQuickStyle::name() != "Fusion")
-        QQuickStyle::setStyle("Fusion");
     QGuiApplication::setFont(textFont(13));
     QGuiApplication::setWindowIcon(QIcon(":/icons/tensorscope.svg"));
     m_engine.addImportPath(":/");

@@ -1,5 +1,5 @@
 set(CMAKE_AUTOMOC ON)
-tensorscope_library(window PUBLIC Tensorscope::media Qt6::Quick PRIVATE Qt6::Svg)
+tensorscope_library(window PUBLIC Tensorscope::media Qt6::Quick Qt6::Widgets PRIVATE Qt6::Svg)
 target_precompile_headers(tensorscope_window PRIVATE ${qt_headers})
 # The generated registrations include each header by its bare name.
 target_include_directories(tensorscope_window PRIVATE . items state work)

@@ -1,23 +1,8 @@
-pragma ComponentBehavior: Bound
-
-import QtQuick
-import QtQuick.Dialogs
+import QtQml
 import Tensorscope.App
 
-// Asks for files. The dialog is made when it is first needed, as that takes longer than the rest of the window.
-QtObject {
-    id: chooser
-
-    required property Item parentItem
-    property var request: ({})
-    property FileDialog dialog
-
-    function ask(title: string, filters: var, suffix: string, then: var): void {
-        request = {title, filters, suffix, then};
-        if (!dialog)
-            dialog = maker.createObject(parentItem) as FileDialog;
-        dialog.open();
-    }
+// Asks for each kind of file, and hands it on.
+FilePrompt {
     function model(): void {
         ask("Open a model", ["ONNX models (*.onnx *.ONNX)", "All files (*)"], "", file => Workbench.document.openFile(file));
     }
@@ -34,24 +19,15 @@ QtObject {
         ask("Choose the upstream gradient", ["Arrays (*.npy *.pb)"], "", file => Workbench.target.chooseSeedFile(file));
     }
     function saveAttribution(): void {
-        ask("Export the attribution", ["Pictures and arrays (*.png *.npy)"], "png", file => Workbench.explanation.save(file));
+        ask("Export the attribution", ["Pictures and arrays (*.png *.npy)"], "attribution.png", file => Workbench.explanation.save(file));
     }
     function saveValues(probe: TensorProbe): void {
-        ask("Export the tensor", ["NumPy arrays (*.npy)"], "npy", file => probe.saveValues(file));
+        ask("Export the tensor", ["NumPy arrays (*.npy)"], "tensor.npy", file => probe.saveValues(file));
     }
     function savePicture(probe: TensorProbe): void {
-        ask("Export the heatmap", ["Pictures (*.png)"], "png", file => probe.savePicture(file));
+        ask("Export the heatmap", ["Pictures (*.png)"], "heatmap.png", file => probe.savePicture(file));
     }
     function saveGraph(): void {
-        ask("Export the graph", ["Drawings and pictures (*.svg *.png)"], "svg", file => Workbench.graph.save(file, Workbench.preferences.dark));
-    }
-
-    readonly property Component maker: FileDialog {
-        defaultSuffix: chooser.request.suffix
-        fileMode: chooser.request.suffix === "" ? FileDialog.OpenFile : FileDialog.SaveFile
-        nameFilters: chooser.request.filters
-        objectName: "fileDialog"
-        title: chooser.request.title
-        onAccepted: chooser.request.then(Workbench.pathOf(selectedFile))
+        ask("Export the graph", ["Drawings and pictures (*.svg *.png)"], "graph.svg", file => Workbench.graph.save(file, Workbench.preferences.dark));
     }
 }

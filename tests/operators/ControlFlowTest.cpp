@@ -1,8 +1,8 @@
 #include "core/backward/BackwardRun.h"
 #include "core/backward/SlopeCheck.h"
-#include "core/debug/Random.h"
 #include "core/debug/SymbolicShapes.h"
 #include "core/formats/Npz.h"
+#include "core/tensor/Random.h"
 #include "tests/operators/ModelCases.h"
 #include "tests/support/Backends.h"
 #include "tests/support/OnnxBytes.h"
@@ -22,7 +22,8 @@ std::string loopOverRows(const std::string& trips, const std::string& go, const 
         + input("i", {}, 7) + input("c", {}, 9) + output("more") + output("row");
     const auto attribute = text(5, text(1, "body") + text(6, body) + integer(20, 5));
     return model(weight(tensor("table", {3}) + text(9, raw({1, 2, 3}))) + weight(tensor("five", {}, 7) + integer(7, 5))
-        + weight(tensor("yes", {}, 9) + integer(5, 1)) + node("Loop", {trips, go}, "y", text(3, "rows") + attribute) + output("y"));
+        + weight(tensor("yes", {}, 9) + integer(5, 1)) + node("Loop", {trips, go}, "y", text(3, "rows") + attribute)
+        + output("y"));
 }
 
 } // namespace
@@ -61,7 +62,8 @@ private Q_SLOTS:
             load(file);
             const auto outputs = Run(m_program, m_feeds, RunOptions::inspect()).outputs();
             for (std::size_t i = 0; i < outputs.size(); ++i) {
-                if (const auto fault = difference(outputs[i], m_recorded.at(graph().outputs[i]), 1e-5, 1e-6); !fault.empty())
+                if (const auto fault = difference(outputs[i], m_recorded.at(graph().outputs[i]), 1e-5, 1e-6);
+                    !fault.empty())
                     QFAIL(fmt::format("{}, output {}: {}", m_model->name, i, fault).c_str());
             }
         }
@@ -86,7 +88,8 @@ private Q_SLOTS:
                 const auto gradient = pass.gradient(id).toData().toDoubles();
                 QVERIFY(std::ranges::count(gradient, 0.0) < std::ssize(gradient));
                 for (std::int64_t cell = 0; cell < std::ssize(gradient); ++cell)
-                    QVERIFY2(check.at(id, cell, gradient[cell], 1).verdict == Slope::Verdict::Agrees, m_model->name.c_str());
+                    QVERIFY2(
+                        check.at(id, cell, gradient[cell], 1).verdict == Slope::Verdict::Agrees, m_model->name.c_str());
             }
         }
     }
@@ -97,7 +100,8 @@ private Q_SLOTS:
             load(file);
             const auto record = survey(m_model, m_registry, m_cpu, completeShapes(graph(), {})).record;
             for (const auto id : graph().outputs)
-                QVERIFY2(record.values[id].type && record.values[id].type->shape == m_recorded.at(id).shape(), graph().value(id).name.c_str());
+                QVERIFY2(record.values[id].type && record.values[id].type->shape == m_recorded.at(id).shape(),
+                    graph().value(id).name.c_str());
         }
     }
 
@@ -111,9 +115,13 @@ private Q_SLOTS:
     void aFunctionThatCallsItselfIsRefused()
     {
         using namespace proto;
-        const auto call = [](const std::string& from, const std::string& to) { return text(1, from) + text(2, to) + text(4, "Again") + text(7, "local"); };
-        const auto function = text(1, "Again") + text(4, "a") + text(5, "b") + text(7, call("a", "b")) + text(10, "local");
-        const auto file = m_folder.write("again.onnx", model(input("x", {}) + text(1, call("x", "y")) + output("y")) + text(25, function));
+        const auto call = [](const std::string& from, const std::string& to) {
+            return text(1, from) + text(2, to) + text(4, "Again") + text(7, "local");
+        };
+        const auto function =
+            text(1, "Again") + text(4, "a") + text(5, "b") + text(7, call("a", "b")) + text(10, "local");
+        const auto file = m_folder.write(
+            "again.onnx", model(input("x", {}) + text(1, call("x", "y")) + output("y")) + text(25, function));
         VERIFY_REFUSED(readOnnx(file), "again.onnx", "Again calls itself");
     }
 
@@ -151,13 +159,20 @@ private Q_SLOTS:
     void dynamicAxesAreNamedThroughTheGraph()
     {
         const Dimension batch{-1, "batch"};
-        const auto model = Sketch().input("x", {batch, {-1, "length"}, {4}}).input("picture", {batch, {1}, {-1, "height"}, {8}})
-            .weight("rows", Data::of<std::int64_t>({-1, 4})).weight("kernel", floats(std::vector<float>(9), {1, 1, 3, 3}))
-            .layer("flat", "Reshape", {"x", "rows"}).layer("line", "Flatten", {"x"}).layer("smaller", "Conv", {"picture", "kernel"})
-            .model({"flat", "line", "smaller"});
+        const auto model = Sketch()
+                               .input("x", {batch, {-1, "length"}, {4}})
+                               .input("picture", {batch, {1}, {-1, "height"}, {8}})
+                               .weight("rows", Data::of<std::int64_t>({-1, 4}))
+                               .weight("kernel", floats(std::vector<float>(9), {1, 1, 3, 3}))
+                               .layer("flat", "Reshape", {"x", "rows"})
+                               .layer("line", "Flatten", {"x"})
+                               .layer("smaller", "Conv", {"picture", "kernel"})
+                               .model({"flat", "line", "smaller"});
         const auto shapes = completeShapes(model->graph, {});
         const auto symbols = symbolicShapes(model, m_registry, m_cpu, shapes, survey(model, m_registry, m_cpu, shapes));
-        const auto textOf = [&](const char* name) { return declaredShapeText({.shape = symbols[model->graph.findValue(name)]}); };
+        const auto textOf = [&](const char* name) {
+            return declaredShapeText({.shape = symbols[model->graph.findValue(name)]});
+        };
         QCOMPARE(textOf("flat"), "batch·length×4");
         QCOMPARE(textOf("line"), "batch×4·length");
         QCOMPARE(textOf("smaller"), "batch×1×(height−2)×6");

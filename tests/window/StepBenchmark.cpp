@@ -1,7 +1,7 @@
 #include "core/debug/Stopwatch.h"
 #include "tests/window/Driver.h"
 
-#include <QGuiApplication>
+#include <QApplication>
 
 using namespace tensorscope;
 
@@ -30,8 +30,8 @@ void awaitFrame(QQuickWindow& window)
 /// until its card and graph are drawn.
 int main(int argc, char** argv)
 {
-    const QGuiApplication application(argc, argv);
-    const test::Driver driver(QGuiApplication::arguments().mid(1) << "--run");
+    const QApplication application(argc, argv);
+    const test::Driver driver(QApplication::arguments().mid(1) << "--run");
     const auto& debugger = *driver.workbench().debugger();
     driver.press(Qt::Key_BracketRight, Qt::ControlModifier);
     driver.workbench().debugger()->differentiate(usualObjective);

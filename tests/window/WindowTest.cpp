@@ -6,6 +6,8 @@
 #include "tests/window/Driver.h"
 
 #include <QAbstractItemModelTester>
+#include <QFileDialog>
+#include <QLineEdit>
 #include <QMimeData>
 
 using namespace tensorscope;
@@ -212,17 +214,20 @@ private Q_SLOTS:
         const Scratch scratch;
         const Driver driver;
         const auto answer = [&](const std::filesystem::path& file) {
-            auto* dialog = driver.window().findChild<QObject*>("fileDialog");
-            QVERIFY(dialog && dialog->property("visible").toBool());
-            dialog->setProperty("selectedFile", QUrl::fromLocalFile(toQt(file.string())));
-            QMetaObject::invokeMethod(dialog, "accept");
+            auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
+            QVERIFY(dialog);
+            auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
+            name->setText(toQt(file.string()));
+            QTest::keyClick(name, Qt::Key_Return);
+            driver.window().requestActivate();
+            QVERIFY(QTest::qWaitForWindowActive(&driver.window()));
             driver.settle();
         };
         driver.press(Qt::Key_O, Qt::ControlModifier);
         answer(sourceFile("resources/samples/fashion-cnn.onnx"));
         QCOMPARE(driver.workbench().document()->name(), "fashion-cnn.onnx");
         driver.press(Qt::Key_G, Qt::ControlModifier);
-        answer(scratch / "graph.svg");
+        answer(scratch / "graph");
         QVERIFY(exists(scratch / "graph.svg"));
     }
 

@@ -153,7 +153,7 @@ QVariantMap InputList::itemOf(ValueId id) const
     const bool isPicture = input != nullptr && !input->picture.isNull();
     const bool dynamic = !value.shape || std::ranges::any_of(*value.shape, [](auto& axis) { return axis.size < 0; });
     const QString source = input == nullptr ? "No values yet"
-        : choice.file.isEmpty()             ? (choice.given ? "From the run" : "Random values")
+        : choice.file.isEmpty()             ? (choice.given ? "As in the run" : "Random values")
                                             : QFileInfo(choice.file).fileName();
     return {{"value", id}, {"name", toQt(value.name)}, {"source", source}, {"file", choice.file},
         {"random", choice.file.isEmpty() && !choice.given}, {"seed", static_cast<int>(choice.seed)},

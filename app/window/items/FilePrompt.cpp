@@ -1,0 +1,27 @@
+#include "app/window/items/FilePrompt.h"
+
+#include <QFileDialog>
+
+namespace tensorscope {
+
+FilePrompt::FilePrompt() = default;
+FilePrompt::~FilePrompt() = default;
+
+void FilePrompt::ask(const QString& title, const QStringList& filters, const QString& suggestion, const QJSValue& then)
+{
+    const auto folder = m_dialog ? m_dialog->directory().path() : QDir::currentPath();
+    m_dialog = std::make_unique<QFileDialog>(nullptr, title, folder);
+    m_dialog->setNameFilters(filters);
+    m_dialog->setFileMode(suggestion.isEmpty() ? QFileDialog::ExistingFile : QFileDialog::AnyFile);
+    if (!suggestion.isEmpty()) {
+        m_dialog->setAcceptMode(QFileDialog::AcceptSave);
+        m_dialog->setDefaultSuffix(QFileInfo(suggestion).suffix());
+        m_dialog->selectFile(suggestion);
+    }
+    connect(m_dialog.get(), &QFileDialog::fileSelected, this, [then](const QString& file) { then.call({file}); });
+    m_dialog->winId(); // Makes its window.
+    m_dialog->windowHandle()->setTransientParent(qobject_cast<QWindow*>(m_window));
+    m_dialog->open();
+}
+
+} // namespace tensorscope
