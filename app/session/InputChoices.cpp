@@ -47,12 +47,18 @@ bool isArrayFile(const QString& file)
     return extension == ".npy" || extension == ".npz" || extension == ".pb";
 }
 
-Data arrayOf(const InputChoice& choice)
+/// The archives that have been read, each of which may give many inputs.
+using Archives = std::map<QString, std::vector<NamedArray>>;
+
+Data arrayOf(const InputChoice& choice, Archives& archives)
 {
     const auto path = toPath(choice.file);
     if (extensionOf(path) != ".npz")
         return readArray(choice.file);
-    for (const auto& [name, data] : readNpz(path)) {
+    auto& arrays = archives[choice.file];
+    if (arrays.empty())
+        arrays = readNpz(path);
+    for (const auto& [name, data] : arrays) {
         if (name == choice.member)
             return data;
     }
@@ -73,13 +79,14 @@ auto naming(const QString& file, const Job& job)
 PreparedInputs readArrays(const Graph& graph, const InputChoices& choices)
 {
     PreparedInputs inputs;
+    Archives archives;
     for (const auto& entry : choices) {
         const auto& choice = entry.second;
         if (choice.given && choice.file.isEmpty())
             inputs[entry.first] = {.data = choice.given->data, .container = choice.given->container};
         if (!isArrayFile(choice.file))
             continue;
-        const auto stored = arrayOf(choice);
+        const auto stored = arrayOf(choice, archives);
         const auto data = naming(choice.file, [&] { return conform(stored, graph.value(entry.first)); });
         if (choice.shape && *choice.shape != data.shape())
             fail("{}: it holds {}, but the shape was set to {}", choice.file.toStdString(), shapeText(data.shape()),

@@ -6,6 +6,7 @@
 
 #include <zip.h>
 
+#include <algorithm>
 #include <deque>
 
 namespace tensorscope {
@@ -37,13 +38,15 @@ Archive openArchive(const std::filesystem::path& path, int flags)
 /// Grows with what is really there, since the stated size may be a lie.
 std::vector<std::byte> readMember(zip_t* archive, zip_uint64_t index, std::string_view label)
 {
-    constexpr std::size_t chunk = 1 << 20;
+    constexpr std::size_t smallestChunk = 1 << 12;
+    constexpr std::size_t largestChunk = 1 << 20;
     const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen_index(archive, index, 0), zip_fclose);
     if (!file)
         fail("{}: {}", label, zip_strerror(archive));
     std::vector<std::byte> bytes;
     for (zip_int64_t got = 1; got > 0;) {
         const auto used = bytes.size();
+        const auto chunk = std::clamp(used, smallestChunk, largestChunk);
         bytes.resize(used + chunk);
         got = zip_fread(file.get(), bytes.data() + used, chunk);
         if (got < 0)
