@@ -154,21 +154,23 @@ def resnet18(path: Path) -> Arrays:
     return {"image": pictures(224)[:2].numpy()}
 
 
-class OneBatch(quantization.CalibrationDataReader):
+class FirstExample(quantization.CalibrationDataReader):
+    """It has no padding, whose huge scores would take all of a scale's range; and it leaves the others to saturate."""
+
     def __init__(self, batch: Arrays) -> None:
-        self.batches = iter([batch])
+        self.batches = iter([{name: array[:1] for name, array in batch.items()}])
 
     def get_next(self) -> Arrays | None:
         return next(self.batches, None)
 
 
 def to_qdq(source: Path, target: Path, inputs: Arrays) -> None:
-    quantization.quantize_static(source, target, OneBatch(inputs), per_channel=True)
+    quantization.quantize_static(source, target, FirstExample(inputs), per_channel=True)
 
 
 def to_qlinear(source: Path, target: Path, inputs: Arrays) -> None:
     form, unsigned = quantization.QuantFormat.QOperator, quantization.QuantType.QUInt8
-    quantization.quantize_static(source, target, OneBatch(inputs), form, activation_type=unsigned)
+    quantization.quantize_static(source, target, FirstExample(inputs), form, activation_type=unsigned)
 
 
 def to_dynamic(source: Path, target: Path, inputs: Arrays) -> None:
@@ -185,8 +187,8 @@ def converted(make: Callable[[Path], Arrays], convert: Callable[[Path, Path, Arr
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "source.onnx"), Path(folder, "target.onnx")
         inputs = make(source)
-        # The quantiser's scales for each channel need opset 13.
-        if (model := onnx.load(source)).opset_import[0].version < 13:
+        # Scales for each channel need opset 13.
+        if convert in (to_qdq, to_qlinear) and (model := onnx.load(source)).opset_import[0].version < 13:
             onnx.save(onnx.version_converter.convert_version(model, 13), source)
         convert(source, target, inputs)
         onnx_export.write_atomically(path, target.read_bytes())

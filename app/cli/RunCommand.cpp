@@ -1,4 +1,5 @@
 #include "app/cli/RunReport.h"
+#include "core/debug/Quantisation.h"
 #include "core/debug/Stopwatch.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npz.h"
@@ -67,15 +68,16 @@ void runModel(const Options& options)
     const bool keepAll = options.keep == "all";
     const Stopwatch stopwatch;
     Run run(job.program, upload(job.inputs, job.backend()), {.keepAll = keepAll, .statistics = true, .timings = true});
-    {
-        Progress progress("Layer", job.graph().layers.size());
-        run.advance([&](LayerId next) {
-            progress.show(next);
-            return false;
-        });
+    SaturationCounter saturation(run);
+    for (Progress progress("Layer", job.graph().layers.size()); !run.finished();) {
+        const auto layer = run.next();
+        progress.show(layer);
+        run.step();
+        saturation.count(layer);
     }
     report.record = run.record();
     report.wallMilliseconds = stopwatch.milliseconds();
+    report.saturated = saturation.counts();
 
     const bool complete = report.record.failures.empty();
     if (complete) {

@@ -32,6 +32,14 @@ std::vector<ValueId> summarisedOutputs(const RunReport& report, LayerId id)
     return outputs;
 }
 
+std::string remarkOn(const RunReport& report, ValueId value)
+{
+    if (const auto found = report.saturated.find(value); found != report.saturated.end() && found->second > 0)
+        return fmt::format("{} saturated", found->second);
+    const auto& statistics = *report.record.values[value].statistics;
+    return statistics.allFinite() ? "" : fmt::format("{} NaN, {} inf", statistics.nans, statistics.infinities);
+}
+
 std::string labelOf(const RunReport& report, std::int64_t index)
 {
     return index < std::ssize(report.labels) && !report.labels[index].empty() ? report.labels[index]
@@ -61,6 +69,8 @@ Json RunReport::toJson() const
                 {"shape", type->shape}, {"min", statistics->minimum}, {"max", statistics->maximum},
                 {"mean", statistics->mean}, {"std", statistics->deviation}, {"zeros", statistics->zeros},
                 {"nan", statistics->nans}, {"inf", statistics->infinities}});
+            if (const auto found = saturated.find(output); found != saturated.end())
+                outputs.back()["saturated"] = found->second;
         }
         const auto& layer = record.layers[id];
         layers.push_back({{"name", graph.layer(id).name}, {"op", graph.layer(id).op}, {"ms", layer.milliseconds},
@@ -102,8 +112,7 @@ void RunReport::print() const
                     numberText(statistics.maximum), numberText(statistics.mean), numberText(statistics.deviation),
                     shareText(static_cast<double>(statistics.zeros)
                         / static_cast<double>(std::max<std::int64_t>(statistics.count, 1))),
-                    statistics.allFinite() ? ""
-                                           : fmt::format("{} NaN, {} inf", statistics.nans, statistics.infinities)});
+                    remarkOn(*this, output)});
             rows.push_back(std::exchange(row, Row(start.size())));
         }
     }

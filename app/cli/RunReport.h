@@ -13,6 +13,7 @@ struct RunReport {
     double wallMilliseconds = 0;
     Labels labels;
     std::vector<ClassScore> prediction;
+    std::map<ValueId, std::int64_t> saturated; ///< of each quantised result
 
     Json toJson() const;
     /// Chrome's trace format: the layers end to end.

@@ -21,6 +21,12 @@ TensorSight::TensorSight(Data values, Backend& host)
         histogram = host.histogram(tensor, statistics.minimum, statistics.maximum, bins);
 }
 
+TensorSight::TensorSight(const QuantisedValues& values, bool real, Backend& host)
+    : TensorSight(real ? values.real : values.integers, host)
+{
+    quantised = values;
+}
+
 void TensorSight::arrange(const PlaneAxes& axes)
 {
     planes = Planes(floats, axes);
@@ -67,6 +73,10 @@ std::string TensorSight::indexText(std::int64_t position) const
 
 std::string TensorSight::cellText(std::int64_t position) const
 {
+    if (quantised) {
+        return fmt::format("{} = {} → {}", indexText(position), exactText(quantised->integers, position),
+            exactText(quantised->real, position));
+    }
     return indexText(position) + " = " + exactText(exact, position);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/media/Heatmap.h"
-#include "core/tensor/Backend.h"
+#include "core/debug/Quantisation.h"
 
 namespace tensorscope {
 
@@ -14,6 +14,8 @@ struct TensorSight {
 
     /// Summarises the values on a CPU backend.
     TensorSight(Data values, Backend& host);
+    /// The same for a quantised tensor's integers, or its real values.
+    TensorSight(const QuantisedValues& values, bool real, Backend& host);
 
     /// Sets the planes and their summaries.
     void arrange(const PlaneAxes& axes);
@@ -21,12 +23,13 @@ struct TensorSight {
     std::vector<std::int64_t> ordered(PlaneOrder order) const;
     /// The scale of all values, or of one plane's.
     ColourScale scale(std::optional<std::int64_t> plane = {}) const;
-    /// "[0, 5, 8, 6]" and "[0, 5, 8, 6] = 0.537", for a row-major position.
+    /// "[0, 5, 8, 6]" and "[0, 5, 8, 6] = 0.537", for a row-major position; "… = 131 → 0.537" if it is quantised.
     std::string indexText(std::int64_t position) const;
     std::string cellText(std::int64_t position) const;
 
     Data exact;
     Data floats;
+    std::optional<QuantisedValues> quantised;
     Statistics statistics;
     std::vector<std::int64_t> histogram; ///< from the minimum to the maximum
     Planes planes;

@@ -12,6 +12,7 @@ ColumnLayout {
     readonly property bool single: probe.plane >= 0
     readonly property TensorProbe gradient: Workbench.inspector.gradient
     readonly property bool paired: gradient.ready
+    readonly property bool quantised: probe.quantisation.length > 0
 
     spacing: Theme.gap
 
@@ -193,13 +194,30 @@ ColumnLayout {
         bins: (panel.paired ? panel.gradient : panel.probe).histogram
         visible: !panel.paired || Window.height >= 860
     }
-    Heading {
+    RowLayout {
+        Layout.fillHeight: false
         Layout.topMargin: 4
-        text: "Statistics"
+
+        Heading {
+            Layout.fillWidth: true
+            text: "Statistics"
+        }
+        Picker {
+            choices: [{title: "Integers"}, {title: "Real values", note: "(integer − zero point) × scale"}]
+            current: panel.probe.realValues ? 1 : 0
+            objectName: "realValues"
+            tip: "How a quantised tensor is drawn, summarised and exported"
+            visible: panel.quantised
+            onPicked: index => panel.probe.realValues = index === 1
+        }
     }
     StatisticsRow {
         figures: panel.probe.statistics
         gradients: panel.gradient.statistics
+    }
+    StatisticsRow {
+        figures: panel.probe.quantisation
+        visible: panel.quantised
     }
     Item {
         Layout.fillHeight: true

@@ -3,6 +3,7 @@
 #include "core/formats/Npz.h"
 #include "tests/support/Checks.h"
 #include "tests/support/OnnxBytes.h"
+#include "tests/support/QuantisedModel.h"
 #include "tests/support/Scratch.h"
 
 #include <QJsonArray>
@@ -172,6 +173,24 @@ private Q_SLOTS:
         QCOMPARE(compact(named(batch["outputs"], "logits")["shape"]), "[4,10]");
         QVERIFY(info["flops"].toInteger() > 0 && batch["flops"].toInteger() == 4 * info["flops"].toInteger());
         QVERIFY(call({"info", "-"}, QByteArray::fromStdString(twoLayers("Abs", "last"))).out.contains("Abs"));
+    }
+
+    void countsSaturatedValues_data() { runsAndReports_data(); }
+    void countsSaturatedValues()
+    {
+        QFETCH(QString, backend);
+        if (backend == "vulkan" && call({"devices", "--json"})["devices"].toArray().size() < 2)
+            QSKIP("There is no Vulkan device.");
+        writeNpy(m_folder / "x.npy", floats(quantisedModelInput, {2, 3}));
+        const Words run{"run", m_folder.write("quantised.onnx", quantisedModel()), "--input", m_folder / "x.npy",
+            "--backend", backend.toStdString()};
+        QVERIFY(call(run).out.contains("3 saturated"));
+        auto withJson = run;
+        withJson.emplace_back("--json");
+        const auto layers = call(withJson)["layers"];
+        QCOMPARE(named(layers, "quantise")["outputs"][0]["saturated"], 3);
+        QCOMPARE(named(layers, "turn")["outputs"][0]["saturated"], 3);
+        QVERIFY(named(layers, "weigh")["outputs"][0]["saturated"].isUndefined());
     }
 
     void runsAndReports_data()

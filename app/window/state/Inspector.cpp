@@ -28,6 +28,23 @@ QString whyMissing(const Study& study, const Snapshot* snapshot, ValueId value)
     }
 }
 
+/// Empty unless the value is quantised. The scale and the zero point are weights, or come from the run.
+auto quantisedReader(const Study& study, const std::shared_ptr<const Snapshot>& snapshot, ValueId value)
+{
+    decltype(TensorProbe::Source::readQuantised) reader;
+    if (const auto found = findQuantisation(study.graph(), value)) {
+        reader = [model = study.model, snapshot, quantisation = *found](const Tensor& integers) {
+            return readQuantised(integers, quantisation, [&](ValueId id) {
+                if (snapshot && snapshot->tensors[id])
+                    return snapshot->tensors[id];
+                const auto& constant = model->graph.value(id).constant;
+                return constant ? Tensor::from(constant->load(), integers.backend()) : Tensor();
+            });
+        };
+    }
+    return reader;
+}
+
 } // namespace
 
 Inspector::Inspector(Jobs& jobs, Document& document, InputList& inputs, Selection& selection, Debugger& debugger)
@@ -93,12 +110,13 @@ void Inspector::aim()
     const auto& study = *m_document.study();
     const auto& snapshot = m_debugger.snapshot();
     const auto& prepared = m_inputs.prepared();
+    const auto reader = quantisedReader(study, snapshot, id);
     if (snapshot && snapshot->tensors[id]) {
-        m_probe.look({[tensor = snapshot->tensors[id]] { return tensor.toData(); }, false, m_inputs.picture()});
+        m_probe.look({[tensor = snapshot->tensors[id]] { return tensor.toData(); }, false, m_inputs.picture(), reader});
     } else if (study.graph().value(id).constant) {
-        m_probe.look({[model = study.model, id] { return model->graph.value(id).constant->load(); }, true});
+        m_probe.look({[model = study.model, id] { return model->graph.value(id).constant->load(); }, true, {}, reader});
     } else if (prepared && prepared->contains(id)) {
-        m_probe.look({[data = prepared->at(id).data] { return data; }, false, m_inputs.picture()});
+        m_probe.look({[data = prepared->at(id).data] { return data; }, false, m_inputs.picture(), reader});
     } else {
         m_probe.clear(whyMissing(study, snapshot.get(), id));
     }

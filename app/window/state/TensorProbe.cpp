@@ -25,6 +25,14 @@ QVariantMap statistic(const char* name, const std::string& value, bool alarming 
     return {{"name", QString::fromUtf8(name)}, {"value", toQt(value)}, {"alarming", alarming}};
 }
 
+/// One number if all are the same.
+std::string rangeText(const Data& data)
+{
+    const auto text = [&](double value) { return isFloating(data.dtype()) ? numberText(value) : fmt::format("{}", value); };
+    const auto [least, greatest] = std::ranges::minmax(data.toDoubles());
+    return least == greatest ? text(least) : fmt::format("{} to {}", text(least), text(greatest));
+}
+
 } // namespace
 
 QVariantMap legendOf(const ColourScale& scale)
@@ -84,12 +92,16 @@ void TensorProbe::reveal(std::int64_t cell)
 
 void TensorProbe::look(Source source)
 {
-    m_picture = source.picture;
+    m_source = source;
     m_reading = true;
     m_jobs.replace(
         {Jobs::Lane::Views, this, "Reading the tensor", [this](const QString& message) { clear(message); }},
-        [source = std::move(source), host = m_host, shape = m_shape, axes = m_axes](Ticket&) {
-            auto sight = std::make_shared<TensorSight>(source.read(), *host);
+        [source = std::move(source), host = m_host, shape = m_shape, axes = m_axes, real = m_realValues](Ticket&) {
+            const auto values = source.read();
+            const auto quantised =
+                source.readQuantised ? source.readQuantised(Tensor::from(values, *host)) : std::nullopt;
+            auto sight = quantised ? std::make_shared<TensorSight>(*quantised, real, *host)
+                                   : std::make_shared<TensorSight>(values, *host);
             const auto& found = sight->exact.shape();
             sight->arrange(found == shape ? axes : firstAxes(found, source.isWeight));
             return sight;
@@ -108,6 +120,7 @@ void TensorProbe::clear(const QString& note)
     m_jobs.drop(this);
     m_reading = false;
     m_cellToReveal = -1;
+    m_source = {};
     m_sight.reset();
     m_sequence.clear();
     m_note = note;
@@ -207,6 +220,13 @@ void TensorProbe::setOrder(int order)
     Q_EMIT changed();
 }
 
+void TensorProbe::showRealValues(bool real)
+{
+    if (std::exchange(m_realValues, real) != real && m_source.readQuantised)
+        look(m_source);
+    Q_EMIT changed();
+}
+
 void TensorProbe::pick(std::int64_t cell)
 {
     m_cell = m_sight && cell < m_sight->exact.size() ? cell : -1;
@@ -221,7 +241,7 @@ QString TensorProbe::cellText() const
 
 bool TensorProbe::canOverlay() const
 {
-    return m_sight && !m_picture.isNull() && m_shape.size() >= 3 && m_axes.rows != PlaneAxes::none
+    return m_sight && !m_source.picture.isNull() && m_shape.size() >= 3 && m_axes.rows != PlaneAxes::none
         && m_axes.columns != PlaneAxes::none;
 }
 
@@ -281,6 +301,16 @@ QVariantList TensorProbe::statistics() const
     if (s.infinities > 0)
         list.push_back(statistic("∞", std::to_string(s.infinities), true));
     return list;
+}
+
+QVariantList TensorProbe::quantisation() const
+{
+    if (!m_sight || !m_sight->quantised)
+        return {};
+    const auto& values = *m_sight->quantised;
+    const auto share = static_cast<double>(values.saturated) / static_cast<double>(values.integers.size());
+    return {statistic("scale", rangeText(values.scale)), statistic("zero point", rangeText(values.zeroPoint)),
+        statistic("saturated", fmt::format("{} ({})", values.saturated, shareText(share)))};
 }
 
 QVariantList TensorProbe::histogram() const

@@ -27,6 +27,8 @@ class TensorProbe : public QObject {
     Q_PROPERTY(QVariantList axes READ axes NOTIFY changed)
     Q_PROPERTY(QVariantMap legend READ legend NOTIFY changed)
     Q_PROPERTY(QVariantList statistics READ statistics NOTIFY loaded)
+    Q_PROPERTY(QVariantList quantisation READ quantisation NOTIFY loaded)
+    Q_PROPERTY(bool realValues READ showsRealValues WRITE showRealValues NOTIFY changed)
     Q_PROPERTY(QVariantList histogram READ histogram NOTIFY loaded)
 
 public:
@@ -37,6 +39,8 @@ public:
         std::function<Data()> read; ///< called off the UI thread
         bool isWeight = false;
         QImage picture; ///< the input that it can be laid over
+        /// What the values stand for, if they are quantised; called off the UI thread, with them on the host.
+        std::function<std::optional<QuantisedValues>(const Tensor&)> readQuantised;
     };
 
     TensorProbe(Jobs& jobs, std::shared_ptr<Backend> host);
@@ -76,9 +80,12 @@ public:
     void reveal(std::int64_t cell);
     QString cellText() const;
     ColourScale scaleOf(std::int64_t plane) const { return m_sharedScale ? m_sight->scale() : m_sight->scale(plane); }
+    /// Whether a quantised tensor is shown as its real values, or as its integers.
+    bool showsRealValues() const { return m_realValues; }
+    void showRealValues(bool real);
     bool canOverlay() const;
     /// Null unless the planes are to be drawn over it.
-    QImage underlay() const { return m_overlay && canOverlay() ? m_picture : QImage(); }
+    QImage underlay() const { return m_overlay && canOverlay() ? m_source.picture : QImage(); }
 
     /// {axis, size, role, position}.
     QVariantList axes() const;
@@ -86,6 +93,8 @@ public:
     QVariantMap legend() const;
     /// {name, value, alarming}.
     QVariantList statistics() const;
+    /// The same of its scale, zero point and saturation; empty unless it is quantised.
+    QVariantList quantisation() const;
     /// {height, text}.
     QVariantList histogram() const;
 
@@ -106,7 +115,7 @@ private:
     Shape m_shape; ///< of the last tensor, which the choices below are for
     PlaneAxes m_axes;
     std::vector<std::int64_t> m_sequence;
-    QImage m_picture;
+    Source m_source;
     QString m_note;
     PlaneOrder m_order = PlaneOrder::Index;
     int m_plane = -1;
@@ -114,6 +123,7 @@ private:
     std::int64_t m_cellToReveal = -1;
     bool m_sharedScale = true;
     bool m_overlay = false;
+    bool m_realValues = false;
     bool m_reading = false;
 };
 

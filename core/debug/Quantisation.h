@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/debug/Run.h"
+
+namespace tensorscope {
+
+/// Which values of a graph say what a tensor's integers stand for: real = (integer - zero point) × scale.
+struct Quantisation {
+    ValueId scale = noValue;
+    ValueId secondScale = noValue; ///< a bias's scale is the product of two
+    ValueId zeroPoint = noValue; ///< 0 if there is none
+    std::optional<std::int64_t> axis; ///< along which they may vary
+    std::int64_t blockSize = 0;
+};
+
+/// From the layer that makes or reads a value, through layers that only move or select, such as Reshape and MaxPool.
+std::optional<Quantisation> findQuantisation(const Graph& graph, ValueId value);
+
+/// A quantised tensor, read both ways.
+struct QuantisedValues {
+    Data integers;
+    Data real;
+    Data scale; ///< as the model has it: one value, or one for each channel or block
+    Data zeroPoint; ///< likewise
+    /// How many are their type's least or greatest, other than the zero point: that stands for a ReLU's zeros.
+    std::int64_t saturated = 0;
+};
+
+/// Nothing if `tensorOf` gives an empty tensor for a parameter, or the parameters do not fit the integers.
+std::optional<QuantisedValues> readQuantised(
+    const Tensor& integers, const Quantisation& quantisation, const std::function<Tensor(ValueId)>& tensorOf);
+
+/// Counts the saturated values of a run's quantised results, before the run lets go of them.
+class SaturationCounter {
+public:
+    explicit SaturationCounter(Run& run) : m_run(run) {}
+
+    /// To be called after each step, with the layer that it ran.
+    void count(LayerId layer);
+    /// Waits for the device.
+    std::map<ValueId, std::int64_t> counts() const;
+
+private:
+    Run& m_run;
+    std::map<ValueId, Tensor> m_zeroPoints; ///< those that were computed, which a run may release early
+    std::map<ValueId, Tensor> m_counts;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,56 @@
+#include "core/formats/Npy.h"
+#include "tests/support/QuantisedModel.h"
+#include "tests/support/Scratch.h"
+#include "tests/window/Driver.h"
+
+using namespace tensorscope;
+using namespace tensorscope::test;
+
+class QuantisedWindowTest : public WithWindow {
+    Q_OBJECT
+
+    QStringList arguments() const
+    {
+        writeNpy(m_scratch / "x.npy", floats(quantisedModelInput, {2, 3}));
+        return {toQt(m_scratch.write("quantised.onnx", quantisedModel()).string()), "--input",
+            toQt((m_scratch / "x.npy").string()), "--backend", "cpu"};
+    }
+
+    Scratch m_scratch;
+
+private Q_SLOTS:
+    void init() { startAfresh(); }
+
+    void anActivationShowsItsIntegersOrTheirRealValues()
+    {
+        const Driver driver(arguments() + QStringList{"--run", "--select", "turn"});
+        QCOMPARE(driver.text("statistic scale").toDouble(), 0.5);
+        QCOMPARE(driver.text("statistic zero point"), "3");
+        QCOMPARE(driver.text("statistic saturated"), "3 (50.0%)");
+        QCOMPARE(driver.text("statistic max").toDouble(), 127);
+        driver.probe().pick(1);
+        QCOMPARE(driver.text("planeText"), "[0, 1] = 6 → 1.5");
+
+        driver.pick("realValues", 1);
+        QCOMPARE(driver.text("statistic max").toDouble(), 62);
+        VERIFY_NO(difference(driver.probe().sight()->exact, floats({-65.5, 1.5, -1, 62, 0, 62}, {3, 2})));
+        QCOMPARE(driver.text("planeText"), "[0, 1] = 6 → 1.5");
+
+        driver.select("weigh");
+        QVERIFY(!driver.find("realValues") && !driver.find("statistic scale"));
+    }
+
+    void aWeightHasAScaleForEachRowBeforeAnyRun()
+    {
+        const Driver driver(arguments() + QStringList{"--select", "weigh"});
+        driver.workbench().inspector()->setTab(Inspector::Weights);
+        driver.settle();
+        QCOMPARE(driver.text("statistic saturated"), "1 (25.0%)");
+        QVERIFY(driver.text("statistic scale").contains(" to "));
+        driver.pick("realValues", 1);
+        VERIFY_NO(difference(driver.probe().sight()->exact, floats({1, 63.5, 8, -12}, {2, 2})));
+    }
+};
+
+QTEST_MAIN(QuantisedWindowTest)
+#include "QuantisedWindowTest.moc"
