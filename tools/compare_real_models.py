@@ -23,6 +23,7 @@ from compare_onnxruntime import TOLERANCE, relative_error
 
 Arrays = dict[str, np.ndarray]
 SHARE_OFF = 1e-3
+ROUNDING_OPERATORS = ("QuantizeLinear", "DynamicQuantizeLinear", "QLinear", "QGemm")
 
 
 def by_onnxruntime(model: onnx.ModelProto, inputs: Arrays, threads: int, optimise: bool = False) -> Arrays:
@@ -54,7 +55,7 @@ def greatest_error(actual: Arrays, expected: Arrays) -> float:
 def pieces_agree(engine: Engine, model: onnx.ModelProto, inputs: Arrays) -> bool:
     graph = model.graph
     outputs = [output.name for output in graph.output]
-    rounded = [name for node in graph.node if node.op_type.startswith(("Q", "DynamicQ")) for name in node.output[:1]]
+    rounded = [node.output[0] for node in graph.node if node.op_type.startswith(ROUNDING_OPERATORS)]
     graph.output.extend(onnx.helper.make_empty_tensor_value_info(name) for name in rounded if name not in outputs)
     expected = by_onnxruntime(model, inputs, engine.threads)
 

@@ -60,6 +60,7 @@ def products() -> Iterator[Case]:
 
     x, w, bias = steps("uint8", 1, 2, 4, 4), weight(3, 2, 2, 2), integers([500, -900, 0], "int32")
     yield case("ConvInteger", x, steps("uint8", 3, 2, 2, 2), left[1], integers(131, "uint8"), pads=[1, 0, 0, 1])
+    yield case("ConvInteger", steps("uint8", 1, 35, 3, 3) | 249, steps("uint8", 1, 35, 3, 3, seed=1) | 249)
     yield case("ConvInteger", x, steps("uint8", 2, 1, 2, 2), group=2, dilations=[2, 1])
     filters = scaled("int8", [0.01, 0.03, 0.07], [0, 0, 0])
     yield case("QLinearConv", x, *left, w, *filters, *result, bias, pads=[1, 1, 1, 1], strides=[2, 2])
@@ -103,5 +104,16 @@ def on_real_values() -> Iterator[Case]:
         yield microsoft("QLinearWhere", integers([1, 0, 0, 1], "bool"), *x, *y, *result)
 
 
+def halfway() -> Iterator[Case]:
+    """Results between two integers, where an odd zero point shows whether it is added before the rounding."""
+    x, result = (integers([[[np.arange(120, 136)]]], "uint8"), *scaled("uint8", 0.25, 128)), scaled("uint8", 0.5, 101)
+    one = integers(4, "uint8"), *scaled("uint8", 0.25, 0)
+    yield from (microsoft(op, *x, *one, *result) for op in ("QLinearAdd", "QLinearMul"))
+    yield microsoft("QLinearAveragePool", *x, *scaled("uint8", 0.25, 101), kernel_shape=[1, 2])
+    yield microsoft("QLinearGlobalAveragePool", *x, *scaled("uint8", 0.25, 101))
+    yield microsoft("QLinearLeakyRelu", *x, *result, alpha=0.5)
+    yield microsoft("QLinearConcat", *result, *x, *x, axis=0)
+
+
 def all_cases() -> list[Case]:
-    return [*conversions(), *products(), *packed_weights(), *on_real_values()]
+    return [*conversions(), *products(), *packed_weights(), *on_real_values(), *halfway()]

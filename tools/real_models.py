@@ -11,9 +11,11 @@ from typing import Any
 import huggingface_hub
 import numpy as np
 import onnx
+import onnxruntime
 import torch
 import transformers
 from onnxruntime import quantization
+from onnxruntime.quantization import matmul_nbits_quantizer
 from onnxruntime.transformers import optimizer
 from PIL import Image
 from torch import Tensor, nn
@@ -183,6 +185,26 @@ def to_optimised(source: Path, target: Path, _: Arrays) -> None:
     optimizer.optimize_model(str(source), "bert", num_heads=12, hidden_size=384).save_model_to_file(str(target))
 
 
+def to_optimised_dynamic(source: Path, target: Path, inputs: Arrays) -> None:
+    to_optimised(source, source, inputs)
+    options = {"DefaultTensorType": onnx.TensorProto.FLOAT}  # Shape inference does not know the merged layers.
+    quantization.quantize_dynamic(source, target, extra_options=options)
+
+
+def to_four_bits(source: Path, target: Path, _: Arrays) -> None:
+    quantiser = matmul_nbits_quantizer.MatMulNBitsQuantizer(str(source), block_size=32)
+    quantiser.process()
+    quantiser.model.save_model_to_file(str(target))
+
+
+def to_fused(source: Path, target: Path, _: Arrays) -> None:
+    """The graph as ONNX Runtime runs it, short of the layouts that are particular to a processor."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.optimized_model_filepath = str(target)
+    onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+
+
 def converted(make: Callable[[Path], Arrays], convert: Callable[[Path, Path, Arrays], None], path: Path) -> Arrays:
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "source.onnx"), Path(folder, "target.onnx")
@@ -208,6 +230,9 @@ QUANTISERS = {"qdq": to_qdq, "qlinear": to_qlinear, "dynamic": to_dynamic}
 MAKERS: dict[str, Callable[[Path], Arrays]] = {
     "piper": piper,
     "minilm-optimised": partial(converted, minilm, to_optimised),
+    "minilm-optimised-dynamic": partial(converted, minilm, to_optimised_dynamic),
+    "minilm-4bit": partial(converted, minilm, to_four_bits),
+    "resnet18-fused": partial(converted, resnet18, to_fused),
     **{f"minilm-{form}": partial(converted, minilm, convert) for form, convert in QUANTISERS.items()},
     **{f"resnet18-{form}": partial(converted, resnet18, convert) for form, convert in QUANTISERS.items()},
     **{

@@ -45,8 +45,8 @@ constexpr QuantisedSlot quantisedSlots[]{
 
 /// The first output of each has the scale and the zero point of its first input.
 constexpr std::string_view keepingScale[]{"DepthToSpace", "Expand", "Flatten", "Gather", "GatherElements", "GatherND",
-    "GlobalMaxPool", "Identity", "MaxPool", "Pad", "ReduceMax", "ReduceMin", "Reshape", "Resize", "Slice", "SpaceToDepth",
-    "Split", "Squeeze", "Tile", "Transpose", "Unsqueeze"};
+    "GlobalMaxPool", "Identity", "MaxPool", "Pad", "ReduceMax", "ReduceMin", "Reshape", "Resize", "Slice",
+    "SpaceToDepth", "Split", "Squeeze", "Tile", "Transpose", "Unsqueeze"};
 
 bool keepsScale(const Layer& layer)
 {
@@ -70,7 +70,8 @@ const Layer* readerOf(const Graph& graph, ValueId value, std::string_view op)
     if (value == noValue)
         return nullptr;
     const auto& readers = graph.value(value).consumers;
-    const auto found = std::ranges::find(readers, op, [&](LayerId id) -> std::string_view { return graph.layer(id).op; });
+    const auto found =
+        std::ranges::find(readers, op, [&](LayerId id) -> std::string_view { return graph.layer(id).op; });
     return found == readers.end() ? nullptr : &graph.layer(*found);
 }
 
@@ -81,7 +82,8 @@ std::optional<Quantisation> aroundIntegerProduct(const Graph& graph, const Layer
     const auto* cast = readerOf(graph, valueAt(layer.outputs, 0), "Cast");
     const auto sums = cast != nullptr ? valueAt(cast->outputs, 0) : noValue;
     const auto* scaling = readerOf(graph, sums, "Mul");
-    const auto both = scaling != nullptr ? valueAt(scaling->inputs, valueAt(scaling->inputs, 0) == sums ? 1 : 0) : noValue;
+    const auto both =
+        scaling != nullptr ? valueAt(scaling->inputs, valueAt(scaling->inputs, 0) == sums ? 1 : 0) : noValue;
     if (both == noValue)
         return std::nullopt;
     const bool isConv = layer.op == "ConvInteger";
@@ -181,8 +183,8 @@ std::optional<QuantisedValues> readQuantised(
                 fail("a parameter has no values");
             return Tensor::from(tensor.toData(), integers.backend());
         };
-        const auto scale = parameter(quantisation.scale, 1, DType::Float32)
-            * parameter(quantisation.secondScale, 1, DType::Float32);
+        const auto scale =
+            parameter(quantisation.scale, 1, DType::Float32) * parameter(quantisation.secondScale, 1, DType::Float32);
         const auto zeroPoint = parameter(quantisation.zeroPoint, 0, integers.dtype());
         const auto zeros = spreadAlong(quantisation, integers, zeroPoint);
         const auto real = onnx::dequantised(integers, spreadAlong(quantisation, integers, scale), zeros);

@@ -1,5 +1,5 @@
-#include "core/cpu/CpuBackend.h"
 #include "core/debug/Quantisation.h"
+#include "core/cpu/CpuBackend.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Sketch.h"
 

@@ -28,7 +28,9 @@ QVariantMap statistic(const char* name, const std::string& value, bool alarming 
 /// One number if all are the same.
 std::string rangeText(const Data& data)
 {
-    const auto text = [&](double value) { return isFloating(data.dtype()) ? numberText(value) : fmt::format("{}", value); };
+    const auto text = [&](double value) {
+        return isFloating(data.dtype()) ? numberText(value) : fmt::format("{}", value);
+    };
     const auto [least, greatest] = std::ranges::minmax(data.toDoubles());
     return least == greatest ? text(least) : fmt::format("{} to {}", text(least), text(greatest));
 }

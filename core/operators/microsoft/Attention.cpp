@@ -1,4 +1,5 @@
 #include "core/operators/microsoft/Heads.h"
+#include "core/operators/onnx/IntegerProducts.h"
 #include "core/operators/onnx/Quantised.h"
 
 #include <algorithm>

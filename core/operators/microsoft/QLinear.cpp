@@ -18,20 +18,52 @@ Tensor quantisedOutput(const Call& call, const Tensor& real, std::size_t scale, 
     return onnx::roundedTo(dtype, real / onnx::requiredScalar(call, scale), onnx::scalarInput(call, scale + 1));
 }
 
-/// A standard operator of one input, between a dequantisation and a quantisation.
-Tensor onRealValues(const Call& call, const std::string& op, Attributes attributes, int version = 21)
+/// A standard operator of the first input's real values.
+Tensor realResult(const Call& call, const std::string& op, Attributes attributes, int version = 21)
 {
     const bool channelsLast = call.attribute("channels_last", false);
     const auto x = realInput(call, 0);
     const auto y = standard(call, op, {channelsLast ? moveAxis(x, -1, 1) : x}, std::move(attributes), version)[0];
-    return quantisedOutput(call, channelsLast ? moveAxis(y, 1, -1) : y, 3);
+    return channelsLast ? moveAxis(y, 1, -1) : y;
+}
+
+Tensor zeroPointAt(const Call& call, std::size_t input)
+{
+    return call.hasInput(input) ? cast(onnx::requiredScalar(call, input), DType::Float32)
+                                : full({}, 0, DType::Float32, call.backend());
+}
+
+// A quantiser's scales are often in simple ratios, so that many results lie halfway between two integers. These three
+// therefore work in ONNX Runtime's order, which adds the zero point before it rounds.
+
+Tensor qLinearAdd(const Call& call)
+{
+    const auto left = onnx::requiredScalar(call, 1) / onnx::requiredScalar(call, 6);
+    const auto right = onnx::requiredScalar(call, 4) / onnx::requiredScalar(call, 6);
+    const auto shift = zeroPointAt(call, 7) - (left * zeroPointAt(call, 2) + right * zeroPointAt(call, 5));
+    const auto steps = multiplyAdd(call.input(0), left, multiplyAdd(call.input(3), right, shift));
+    return onnx::roundedTo(call.input(0).dtype(), steps, {});
+}
+
+Tensor qLinearMul(const Call& call)
+{
+    const auto product = onnx::centred(call.input(0), zeroPointAt(call, 2), DType::Float32)
+        * onnx::centred(call.input(3), zeroPointAt(call, 5), DType::Float32);
+    const auto factor = onnx::requiredScalar(call, 1) * onnx::requiredScalar(call, 4) / onnx::requiredScalar(call, 6);
+    return onnx::roundedTo(call.input(0).dtype(), multiplyAdd(product, factor, zeroPointAt(call, 7)), {});
+}
+
+Tensor qLinearAveragePool(const Call& call)
+{
+    const auto steps = realResult(call, "AveragePool", call.layer().attributes) / onnx::requiredScalar(call, 3);
+    return onnx::roundedTo(call.input(0).dtype(), steps + zeroPointAt(call, 4), {});
 }
 
 Tensor qLinearSoftmax(const Call& call)
 {
     constexpr int alongOneAxis = 13;
     const auto version = call.required<std::int64_t>("opset") < alongOneAxis ? alongOneAxis - 1 : alongOneAxis;
-    return onRealValues(call, "Softmax", {{"axis", call.attribute("axis", -1)}}, version);
+    return quantisedOutput(call, realResult(call, "Softmax", {{"axis", call.attribute("axis", -1)}}, version), 3);
 }
 
 Tensor qLinearConcat(const Call& call)
@@ -54,12 +86,12 @@ void addQLinear(Registry& registry)
     const auto add = [&](std::string name, std::function<Results(const Call&)> compute) {
         registry.add({vocabulary, std::move(name), 1, std::move(compute), {}, std::string(onnx::roundedToIntegers)});
     };
-    for (const std::string op : {"AveragePool", "GlobalAveragePool", "LeakyRelu", "Sigmoid"})
-        add("QLinear" + op, [op](const Call& call) { return onRealValues(call, op, call.layer().attributes); });
-    add("QLinearAdd",
-        [](const Call& call) { return quantisedOutput(call, realInput(call, 0) + realInput(call, 3), 6); });
-    add("QLinearMul",
-        [](const Call& call) { return quantisedOutput(call, realInput(call, 0) * realInput(call, 3), 6); });
+    for (const std::string op : {"GlobalAveragePool", "LeakyRelu", "Sigmoid"})
+        add("QLinear" + op,
+            [op](const Call& call) { return quantisedOutput(call, realResult(call, op, call.layer().attributes), 3); });
+    add("QLinearAdd", qLinearAdd);
+    add("QLinearAveragePool", qLinearAveragePool);
+    add("QLinearMul", qLinearMul);
     add("QLinearConcat", qLinearConcat);
     add("QLinearSoftmax", qLinearSoftmax);
     add("QLinearWhere", qLinearWhere);

@@ -1,4 +1,5 @@
 #include "core/operators/microsoft/Families.h"
+#include "core/operators/onnx/IntegerProducts.h"
 #include "core/operators/onnx/Quantised.h"
 
 namespace tensorscope::microsoft {

@@ -81,18 +81,16 @@ Tensor perColumn(const Tensor& matrix, const Tensor& parameter)
     return ofMatrix(matrix, parameter, -1, -2);
 }
 
-Tensor centred(const Tensor& integers, const Tensor& zeroPoint)
+Tensor centred(const Tensor& integers, const Tensor& zeroPoint, DType dtype)
 {
     expectQuantised(integers.dtype());
-    const auto wide = cast(integers, DType::Int32);
-    return zeroPoint ? wide - cast(zeroPoint, DType::Int32) : wide;
+    const auto wide = cast(integers, dtype);
+    return zeroPoint ? wide - cast(zeroPoint, dtype) : wide;
 }
 
 Tensor dequantised(const Tensor& integers, const Tensor& scale, const Tensor& zeroPoint)
 {
-    expectQuantised(integers.dtype());
-    const auto steps = cast(integers, DType::Float32);
-    return (zeroPoint ? steps - cast(zeroPoint, DType::Float32) : steps) * widened(scale);
+    return centred(integers, zeroPoint, DType::Float32) * widened(scale);
 }
 
 Tensor roundedTo(DType dtype, const Tensor& steps, const Tensor& zeroPoint)
@@ -101,11 +99,6 @@ Tensor roundedTo(DType dtype, const Tensor& steps, const Tensor& zeroPoint)
     const auto whole = unary(UnaryOp::Round, cast(steps, promote(steps.dtype(), DType::Float32)));
     // A cast from a floating type saturates.
     return cast(zeroPoint ? whole + zeroPoint : whole, dtype);
-}
-
-Tensor integerProduct(const Tensor& a, const Tensor& aZeroPoint, const Tensor& b, const Tensor& bZeroPoint)
-{
-    return matmul(centred(a, perRow(a, aZeroPoint)), centred(b, perColumn(b, bZeroPoint)));
 }
 
 Results dynamicallyQuantised(const Tensor& x)

@@ -20,14 +20,12 @@ Tensor scalarInput(const Call& call, std::size_t input);
 Tensor perRow(const Tensor& matrix, const Tensor& parameter);
 Tensor perColumn(const Tensor& matrix, const Tensor& parameter);
 
-/// Integers less their zero point, as int32.
-Tensor centred(const Tensor& integers, const Tensor& zeroPoint);
+/// Integers less their zero point, as int32 or float32.
+Tensor centred(const Tensor& integers, const Tensor& zeroPoint, DType dtype);
 /// The real values, as float32 unless the scale is wider.
 Tensor dequantised(const Tensor& integers, const Tensor& scale, const Tensor& zeroPoint);
 /// Rounds a number of steps, halves to even, adds the zero point, and saturates.
 Tensor roundedTo(DType dtype, const Tensor& steps, const Tensor& zeroPoint);
-/// The product of two matrices of integers, each less its zero point, as int32.
-Tensor integerProduct(const Tensor& a, const Tensor& aZeroPoint, const Tensor& b, const Tensor& bZeroPoint);
 /// x as uint8, with the scale and the zero point that span its values and 0.
 Results dynamicallyQuantised(const Tensor& x);
 

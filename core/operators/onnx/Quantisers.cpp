@@ -1,5 +1,6 @@
 #include "core/operators/onnx/Arguments.h"
 #include "core/operators/onnx/Families.h"
+#include "core/operators/onnx/IntegerProducts.h"
 #include "core/operators/onnx/Quantised.h"
 #include "core/operators/onnx/Windows.h"
 
@@ -46,23 +47,23 @@ Tensor qLinearMatMul(const Call& call)
     return roundedTo(call.input(7).dtype(), sums * broadcastTo(factor, sums.shape()), scalarInput(call, 7));
 }
 
-/// Padding stands for a real 0, so it comes after the zero point is taken off.
-Tensor integerConvolution(
-    const Call& call, const Tensor& weight, const Tensor& weightZeroPoint, const Tensor& bias = {})
+Tensor convolvedIntegers(const Call& call, const Tensor& weight, const Tensor& weightZeroPoint)
 {
     const auto size = call.attribute("kernel_shape", sizesBetween(weight.shape(), 2, weight.rank()));
-    return conv(centred(call.input(0), scalarInput(call, 2)), centred(weight, spreadOver(weight, weightZeroPoint, 0)),
-        bias, paddedWindow(call, size), call.attribute("group", 1));
+    return integerConvolution(call.input(0), scalarInput(call, 2), weight, weightZeroPoint, paddedWindow(call, size),
+        call.attribute("group", 1));
 }
 
 Tensor convInteger(const Call& call)
 {
-    return integerConvolution(call, call.input(1), call.optionalInput(3));
+    return convolvedIntegers(call, call.input(1), call.optionalInput(3));
 }
 
 Tensor qLinearConv(const Call& call)
 {
-    const auto sums = integerConvolution(call, call.input(3), call.optionalInput(5), call.optionalInput(8));
+    auto sums = convolvedIntegers(call, call.input(3), call.optionalInput(5));
+    if (call.hasInput(8))
+        sums = sums + broadcastTo(alignedAt(call.input(8), 1, sums.rank()), sums.shape());
     const auto factor = widened(requiredScalar(call, 1)) * spreadOver(sums, call.input(4), 1) / requiredScalar(call, 6);
     return roundedTo(call.input(7).dtype(), sums * factor, scalarInput(call, 7));
 }
