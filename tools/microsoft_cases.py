@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import torch
 
 from operator_cases import Case, case, floats, integers, positive, sample
 
@@ -77,6 +78,28 @@ def attention() -> Iterator[Case]:
     yield microsoft(op, q, k, v, None, None, None, *past, num_heads=2, unidirectional=1, outputs=3)
 
 
+def beyond_the_cpu_provider() -> Iterator[Case]:
+    """Forms that ONNX Runtime runs only on a GPU, for which PyTorch answers."""
+
+    def attend(parts: list[torch.Tensor], mask: torch.Tensor | None = None) -> torch.Tensor:
+        heads = [part.transpose(1, 2) for part in parts]
+        return torch.nn.functional.scaled_dot_product_attention(*heads, mask).transpose(1, 2).flatten(2)
+
+    def packed_together(qkv: torch.Tensor) -> torch.Tensor:
+        return attend(list(qkv.unbind(3)))
+
+    def packed_apart(q: torch.Tensor, kv: torch.Tensor) -> torch.Tensor:
+        return attend([q.unflatten(2, (2, 2)), *kv.unbind(3)])
+
+    def longest_mask(x: torch.Tensor, w: torch.Tensor, b: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        return attend(list((x @ w + b).unflatten(2, (3, 2, 2)).unbind(2)), mask[:, :, :3, :3] > 0)
+
+    yield microsoft("MultiHeadAttention", small(1, 3, 2, 3, 2), num_heads=2, pytorch=packed_together)
+    yield microsoft("MultiHeadAttention", small(1, 2, 4), small(1, 3, 2, 2, 2), num_heads=2, pytorch=packed_apart)
+    given = small(1, 3, 4), small(4, 12), small(12), int32([[np.tri(5)]])
+    yield microsoft("Attention", *given, num_heads=2, pytorch=longest_mask)
+
+
 def angles(positions: int, pairs: int) -> tuple[np.ndarray, np.ndarray]:
     turns = np.outer(np.arange(positions), 0.7 / np.arange(1, pairs + 1))
     return floats(np.cos(turns).round(2)), floats(np.sin(turns).round(2))
@@ -113,4 +136,4 @@ def grouped_attention() -> Iterator[Case]:
 
 
 def all_cases() -> list[Case]:
-    return [*fused(), *normalizations(), *attention(), *rotations(), *grouped_attention()]
+    return [*fused(), *normalizations(), *attention(), *beyond_the_cpu_provider(), *rotations(), *grouped_attention()]

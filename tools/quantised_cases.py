@@ -75,6 +75,13 @@ def products() -> Iterator[Case]:
     yield microsoft("QAttention", *packed, integers([2], "int32"), left[1], right[1], num_heads=2)
 
 
+def embeddings() -> Iterator[Case]:
+    ids, segments, mask = (integers([row], "int32") for row in ([4, 0, 2], [0, 1, 1], [1, 1, 0]))
+    stored = [steps("uint8", *shape, seed=seed) for seed, shape in enumerate([(5, 4), (3, 4), (2, 4), (4,), (4,)])]
+    scales, zero_points = zip(*(scaled("uint8", 0.01 * i, 120 + i) for i in range(1, 6)), strict=True)
+    yield microsoft("QEmbedLayerNormalization", ids, segments, *stored, mask, *scales, *zero_points, outputs=2)
+
+
 def packed_weights() -> Iterator[Case]:
     a, scales = sample(2, 40) / 4, positive(2, 3) / 16
     sizes: dict[str, Any] = {"K": 40, "N": 2, "block_size": 16}
@@ -116,4 +123,4 @@ def halfway() -> Iterator[Case]:
 
 
 def all_cases() -> list[Case]:
-    return [*conversions(), *products(), *packed_weights(), *on_real_values(), *halfway()]
+    return [*conversions(), *products(), *embeddings(), *packed_weights(), *on_real_values(), *halfway()]

@@ -40,7 +40,9 @@ constexpr QuantisedSlot quantisedSlots[]{
     {"QLinearSoftmax", 0, 1, 2}, {"QLinearSoftmax", firstOutput, 3, 4},
     {"QLinearWhere", 1, 2, 3}, {"QLinearWhere", 4, 5, 6}, {"QLinearWhere", firstOutput, 7, 8}, {"QLinearConcat", firstOutput, 0, 1},
     {"MatMulIntegerToFloat", 0, 2, 4}, {"MatMulIntegerToFloat", 1, 3, 5}, {"DynamicQuantizeMatMul", 1, 2, 3},
-    {"QAttention", 0, 3, 6}, {"QAttention", 1, 4, 7}};
+    {"QAttention", 0, 3, 6}, {"QAttention", 1, 4, 7},
+    {"QEmbedLayerNormalization", 2, 8, 13}, {"QEmbedLayerNormalization", 3, 9, 14}, {"QEmbedLayerNormalization", 4, 10, 15},
+    {"QEmbedLayerNormalization", 5, 11, 16}, {"QEmbedLayerNormalization", 6, 12, 17}};
 // clang-format on
 
 /// The first output of each has the scale and the zero point of its first input.

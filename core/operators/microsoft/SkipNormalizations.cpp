@@ -1,4 +1,5 @@
 #include "core/operators/microsoft/Families.h"
+#include "core/operators/onnx/Quantised.h"
 
 namespace tensorscope::microsoft {
 namespace {
@@ -40,32 +41,41 @@ Results simplifiedLayerNormalization(const Call& call)
     return results;
 }
 
-Results embedLayerNormalization(const Call& call)
+/// The quantised form has no positions, but a scale and a zero point for each of inputs 2 to 6.
+Results embedNormalization(const Call& call, bool isQuantised)
 {
+    const auto real = [&](std::size_t input, const Tensor& stored) {
+        constexpr std::size_t toScale = 6;
+        constexpr std::size_t toZeroPoint = 11;
+        return isQuantised ? onnx::dequantised(stored, onnx::requiredScalar(call, input + toScale),
+                                 onnx::scalarInput(call, input + toZeroPoint))
+                           : onnx::widened(stored);
+    };
     const auto& ids = call.input(0);
     if (ids.rank() != 2)
         fail("the token numbers must be batch × sequence, but are {}", shapeText(ids.shape()));
     const auto rows = [&](std::size_t table, const Tensor& indices) {
         if (call.input(table).rank() != 2)
             fail("input {} must be a table of embeddings, but is {}", table, shapeText(call.input(table).shape()));
-        return onnx::widened(take(call.input(table), broadcastTo(indices, ids.shape()), 0));
+        return real(table, take(call.input(table), broadcastTo(indices, ids.shape()), 0));
     };
-    const auto positions = call.hasInput(8) ? call.input(8) : arange(ids.size(1), DType::Int32, call.backend());
+    const auto positions = !isQuantised && call.hasInput(8) ? call.input(8) : arange(ids.size(1), DType::Int32, call.backend());
     auto total = rows(2, ids) + rows(3, positions);
     if (call.hasInput(1))
         total = total + rows(4, call.input(1));
     const auto normalised = normalize(total, -1, call.attribute("epsilon", usualEpsilon));
     const auto lengths = call.hasInput(7) ? sum(cast(equal(call.input(7), 1), DType::Int32), {1})
                                           : full({ids.size(0)}, 0, DType::Int32, call.backend());
-    const auto dtype = call.input(2).dtype();
-    return {cast(multiplyAdd(normalised, call.input(5), call.input(6)), dtype), lengths, cast(total, dtype)};
+    const auto dtype = isQuantised ? total.dtype() : call.input(2).dtype();
+    return {cast(multiplyAdd(normalised, real(5, call.input(5)), real(6, call.input(6))), dtype), lengths, cast(total, dtype)};
 }
 
 } // namespace
 
 void addSkipNormalizations(Registry& registry)
 {
-    registry.add({vocabulary, "EmbedLayerNormalization", 1, embedLayerNormalization});
+    registry.add({vocabulary, "EmbedLayerNormalization", 1, [](const Call& call) { return embedNormalization(call, false); }});
+    registry.add({vocabulary, "QEmbedLayerNormalization", 1, [](const Call& call) { return embedNormalization(call, true); }});
     registry.add(
         {vocabulary, "SkipLayerNormalization", 1, [](const Call& call) { return skipNormalization(call, true); }});
     registry.add({vocabulary, "SkipSimplifiedLayerNormalization", 1,
