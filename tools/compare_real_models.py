@@ -93,7 +93,7 @@ def agrees(engine: Engine, path: Path) -> bool:
 
 
 def make(name: str, path: Path) -> None:
-    from real_models import MAKERS  # noqa: PLC0415 - PyTorch is slow to load, and needless once the files are made.
+    from real_models import MAKERS
 
     if name not in MAKERS:
         raise CannotRunError(f"there is no such model; choose from {', '.join(MAKERS)}")
@@ -104,7 +104,7 @@ def make(name: str, path: Path) -> None:
 
 
 def all_names() -> list[str]:
-    from real_models import MAKERS  # noqa: PLC0415
+    from real_models import MAKERS
 
     return list(MAKERS)
 

@@ -114,7 +114,9 @@ def rotations() -> Iterator[Case]:
 
 def grouped_attention() -> Iterator[Case]:
     def grouped(*inputs: np.ndarray | None, **attributes: Any) -> Case:
-        return microsoft("GroupQueryAttention", *inputs, **{"num_heads": 2, "kv_num_heads": 1, "outputs": 3} | attributes)
+        return microsoft(
+            "GroupQueryAttention", *inputs, **{"num_heads": 2, "kv_num_heads": 1, "outputs": 3} | attributes
+        )
 
     def projections(batch: int, count: int, size: int = 8) -> tuple[np.ndarray, ...]:
         return small(batch, count, 2 * size), small(batch, count, size), small(batch, count, size, seed=1)

@@ -38,7 +38,7 @@ Tensor rotaryByPositions(const Call& call)
     const auto heads = x.rank() == 4
         ? x
         : splitHeads(
-            x, call.attribute("num_heads", 0) != 0 ? headCount(call) : std::max<std::int64_t>(headsByTable, 1));
+              x, call.attribute("num_heads", 0) != 0 ? headCount(call) : std::max<std::int64_t>(headsByTable, 1));
     auto positions = call.input(1);
     if (positions.rank() < 2 && positions.size() == 1) // The first position.
         positions = positions + arange(heads.size(2), DType::Int64, call.backend());

@@ -59,7 +59,8 @@ Results embedNormalization(const Call& call, bool isQuantised)
             fail("input {} must be a table of embeddings, but is {}", table, shapeText(call.input(table).shape()));
         return real(table, take(call.input(table), broadcastTo(indices, ids.shape()), 0));
     };
-    const auto positions = !isQuantised && call.hasInput(8) ? call.input(8) : arange(ids.size(1), DType::Int32, call.backend());
+    const auto positions =
+        !isQuantised && call.hasInput(8) ? call.input(8) : arange(ids.size(1), DType::Int32, call.backend());
     auto total = rows(2, ids) + rows(3, positions);
     if (call.hasInput(1))
         total = total + rows(4, call.input(1));
@@ -67,15 +68,18 @@ Results embedNormalization(const Call& call, bool isQuantised)
     const auto lengths = call.hasInput(7) ? sum(cast(equal(call.input(7), 1), DType::Int32), {1})
                                           : full({ids.size(0)}, 0, DType::Int32, call.backend());
     const auto dtype = isQuantised ? total.dtype() : call.input(2).dtype();
-    return {cast(multiplyAdd(normalised, real(5, call.input(5)), real(6, call.input(6))), dtype), lengths, cast(total, dtype)};
+    return {cast(multiplyAdd(normalised, real(5, call.input(5)), real(6, call.input(6))), dtype), lengths,
+        cast(total, dtype)};
 }
 
 } // namespace
 
 void addSkipNormalizations(Registry& registry)
 {
-    registry.add({vocabulary, "EmbedLayerNormalization", 1, [](const Call& call) { return embedNormalization(call, false); }});
-    registry.add({vocabulary, "QEmbedLayerNormalization", 1, [](const Call& call) { return embedNormalization(call, true); }});
+    registry.add(
+        {vocabulary, "EmbedLayerNormalization", 1, [](const Call& call) { return embedNormalization(call, false); }});
+    registry.add(
+        {vocabulary, "QEmbedLayerNormalization", 1, [](const Call& call) { return embedNormalization(call, true); }});
     registry.add(
         {vocabulary, "SkipLayerNormalization", 1, [](const Call& call) { return skipNormalization(call, true); }});
     registry.add({vocabulary, "SkipSimplifiedLayerNormalization", 1,
