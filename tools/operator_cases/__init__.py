@@ -18,6 +18,7 @@ def all_cases() -> list[Case]:
         reducing.losses,
         moves.shapes,
         moves.slices,
+        moves.packing,
         sampling.resizes,
         sampling.warps,
         sampling.regions,

@@ -14,6 +14,8 @@ def products() -> Iterator[Case]:
     yield case("MatMul", integers([[1, -2], [3, 4]]), integers([[5], [6]]))
     yield case("Gemm", sample(2, 3), sample(4, 3), sample(4), transB=1)
     yield case("Gemm", sample(3, 2), sample(3, 4), sample(2, 1), transA=1, alpha=0.5, beta=-2.0)
+    yield case("Gemm", sample(2, 3, 2), sample(3, 4), sample(4), transA=1, version=29, reference=True)
+    yield case("Gemm", sample(3), sample(4, 3), transA=1, transB=1, version=29, reference=True)
     yield case("Einsum", sample(2, 2, 3), sample(2, 3, 2), equation="bij,bjk->bki")
     yield case("Einsum", sample(2, 3, 3), equation="...ii->...i")
     yield case("Einsum", sample(2, 3), sample(3), sample(4), equation="ij,j,k")

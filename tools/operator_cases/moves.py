@@ -48,6 +48,9 @@ def slices() -> Iterator[Case]:
         yield case("ScatterElements", x, integers([[1, 1, -1]]), sample(1, 3), axis=1, reduction=reduction)
     yield case("ScatterND", x, integers([[2], [0]]), sample(2, 4))
     yield case("ScatterND", x, integers([[1, 1], [1, 1]]), sample(2), reduction="add")
+    mean: dict[str, Any] = {"version": 29, "reference": True, "reduction": "mean"}
+    yield case("ScatterND", x, integers([[1], [1]]), sample(2, 4), **mean)
+    yield case("ScatterElements", integers([-1, 100], "int8"), integers([0, 1]), integers([-2, 101], "int8"), **mean)
     yield from (case("Trilu", x), case("Trilu", x, integers(-1), upper=0))
     yield case("NonZero", floats([[0, 2], [-1, 0]]))
     yield from (case("Compress", x, integers([0, 1, 1], "bool"), axis=1), case("Compress", x, integers([1], "bool")))
@@ -63,3 +66,11 @@ def slices() -> Iterator[Case]:
     yield case("Unique", floats([3, -1, 2, -2.5]), outputs=4)
     yield case("Unique", floats([2, 0, -1, -0.0, 2]).astype("float16"), outputs=4, reference=True)
     yield case("Unique", integers([[2**60 + 1, 2**60, 2**60 + 1], [0, 0, 0]]), outputs=4, axis=-1)
+
+
+def packing() -> Iterator[Case]:
+    newest: dict[str, Any] = {"version": 29, "reference": True}
+    yield case("Pack", integers([[1, 2, 3], [31, 0, 16]], "uint8"), bits=5, **newest)
+    yield case("Unpack", integers([[65, 31], [12, 64]], "uint8"), integers(3), bits=5, axis=0, **newest)
+    yield case("Pack", integers([2, 0, 1] * 9, "uint8"), radix=3, group_size=4, output_type=12, **newest)
+    yield case("Unpack", integers([0x8081442F, 2], "uint32"), integers(19), radix=3, group_size=4, **newest)

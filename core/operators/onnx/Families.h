@@ -30,6 +30,7 @@ void addGenerators(Table& table);
 void addIndexing(Table& table);
 void addLosses(Table& table);
 void addNormalizations(Table& table);
+void addPacking(Table& table);
 void addPlacements(Table& table);
 void addPooling(Table& table);
 void addProducts(Table& table);

@@ -6,19 +6,32 @@
 namespace tensorscope::onnx {
 namespace {
 
-ScatterOp scatterOp(const Call& call)
+/// The mean of each element and its updates. Integers round down.
+Tensor scatterMean(const Tensor& x, const Tensor& indices, const Tensor& updates, std::int64_t axis)
 {
-    const auto name = choice(call, "reduction", {"none", "add", "mul", "max", "min"});
+    const auto wide = isFloating(x.dtype()) ? widened(x) : cast(x, isSigned(x.dtype()) ? DType::Int64 : DType::UInt64);
+    const auto sums = scatter(wide, indices, updates, axis, ScatterOp::Add);
+    const auto counts = scatter(fullLike(wide, 1), indices, fullLike(updates, 1), axis, ScatterOp::Add);
+    return cast((isFloating(x.dtype()) ? sums : sums - binary(BinaryOp::Modulo, sums, counts)) / counts, x.dtype());
+}
+
+Tensor scatterWithReduction(
+    const Call& call, const Tensor& x, const Tensor& indices, const Tensor& updates, std::int64_t axis)
+{
+    const auto name = choice(call, "reduction", {"none", "add", "mul", "max", "min", "mean"});
+    if (name == "mean")
+        return scatterMean(x, indices, updates, axis);
+    auto op = ScatterOp::Replace;
     if (name == "add" || name == "mul")
-        return name == "add" ? ScatterOp::Add : ScatterOp::Multiply;
-    if (name == "max" || name == "min")
-        return name == "max" ? ScatterOp::Maximum : ScatterOp::Minimum;
-    return ScatterOp::Replace;
+        op = name == "add" ? ScatterOp::Add : ScatterOp::Multiply;
+    else if (name == "max" || name == "min")
+        op = name == "max" ? ScatterOp::Maximum : ScatterOp::Minimum;
+    return scatter(x, indices, updates, axis, op);
 }
 
 Tensor scatterElements(const Call& call)
 {
-    return scatter(call.input(0), call.input(1), call.input(2), call.attribute("axis", 0), scatterOp(call));
+    return scatterWithReduction(call, call.input(0), call.input(1), call.input(2), call.attribute("axis", 0));
 }
 
 /// x with the axes that some coordinates address as one, and the places along it.
@@ -62,7 +75,7 @@ Tensor scatterByCoordinates(const Call& call)
 {
     const auto [rows, places, picked] = address(call.input(0), call.input(1), 0);
     const auto updates = reshape(broadcastTo(call.input(2), picked), places.shape());
-    return reshape(scatter(rows, places, updates, 1, scatterOp(call)), call.input(0).shape());
+    return reshape(scatterWithReduction(call, rows, places, updates, 1), call.input(0).shape());
 }
 
 Tensor triangle(const Call& call)

@@ -11,12 +11,12 @@ namespace {
 constexpr std::string_view withoutFloats[]{"And", "ArgMax", "ArgMin", "BitShift", "BitwiseAnd", "BitwiseNot",
     "BitwiseOr", "BitwiseXor", "BlackmanWindow", "Constant", "ConstantOfShape", "ConvInteger", "Equal", "Greater",
     "GreaterOrEqual", "HammingWindow", "HannWindow", "IsInf", "IsNaN", "Less", "LessOrEqual", "MatMulInteger",
-    "MelWeightMatrix", "Multinomial", "NonMaxSuppression", "NonZero", "Not", "OptionalHasElement", "Or", "RandomNormal",
-    "RandomUniform", "Range", "SequenceEmpty", "SequenceLength", "Shape", "Size", "Xor"};
+    "MelWeightMatrix", "Multinomial", "NonMaxSuppression", "NonZero", "Not", "OptionalHasElement", "Or", "Pack",
+    "RandomNormal", "RandomUniform", "Range", "SequenceEmpty", "SequenceLength", "Shape", "Size", "Unpack", "Xor"};
 
 constexpr std::string_view workedOnHost[]{"BlackmanWindow", "HammingWindow", "HannWindow", "MelWeightMatrix",
-    "NonMaxSuppression", "NonZero", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike", "Shape",
-    "Size", "Unique"};
+    "NonMaxSuppression", "NonZero", "Pack", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike",
+    "Shape", "Size", "Unique", "Unpack"};
 
 std::string whyWithoutGradient(std::string_view name)
 {
@@ -48,13 +48,10 @@ void addOnnxOperators(Registry& registry)
 {
     using namespace onnx;
     Table table(registry);
-    addContainers(table);
-    addControlFlow(table);
-    for (const auto add : {addActivations, addArithmetic, addEinsum, addGenerators, addIndexing, addNormalizations,
-             addPooling, addProducts, addQuantisers, addReductions, addResizing, addShapes, addSlicing})
-        add(table);
-    for (const auto add : {addAttention, addDeterminant, addDraws, addLosses, addPlacements, addRecurrences, addRegions,
-             addSelections, addSpectra, addWarps, addWithdrawn})
+    for (const auto add : {addActivations, addArithmetic, addAttention, addContainers, addControlFlow, addDeterminant,
+             addDraws, addEinsum, addGenerators, addIndexing, addLosses, addNormalizations, addPacking, addPlacements,
+             addPooling, addProducts, addQuantisers, addRecurrences, addReductions, addRegions, addResizing,
+             addSelections, addShapes, addSlicing, addSpectra, addWarps, addWithdrawn})
         add(table);
 }
 

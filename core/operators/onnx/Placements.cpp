@@ -10,7 +10,8 @@ namespace {
 Tensor maxUnpool(const Call& call)
 {
     const auto& x = call.input(0);
-    const auto window = statedWindow(call, call.required<Integers>("kernel_shape"));
+    const auto window = windowOver(call, call.required<Integers>("kernel_shape"));
+    expectRank(call, 0, window.size.size() + 2);
     expectShape(call, 1, x.shape());
     auto shape = x.shape();
     for (std::size_t axis = 0; axis < window.size.size(); ++axis) {

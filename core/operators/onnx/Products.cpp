@@ -16,10 +16,11 @@ Tensor gemm(const Call& call)
 {
     const auto& a = call.input(0);
     const auto& b = call.input(1);
-    if (a.rank() != 2 || b.rank() != 2)
+    // From version 29 on, the first may be a vector or a batch.
+    if ((a.rank() != 2 && call.version() < 29) || b.rank() != 2)
         fail("expected two matrices, but got {} and {}", shapeText(a.shape()), shapeText(b.shape()));
-    const auto product =
-        matmul(call.attribute("transA", false) ? transpose(a) : a, call.attribute("transB", false) ? transpose(b) : b);
+    const auto product = matmul(call.attribute("transA", false) && a.rank() > 1 ? transpose(a) : a,
+        call.attribute("transB", false) ? transpose(b) : b);
     auto result = scaled(product, call.attribute("alpha", 1.0));
     if (const auto beta = call.attribute("beta", 1.0); call.hasInput(2) && beta != 0)
         result = result + broadcastTo(scaled(call.input(2), beta), result.shape());
