@@ -41,11 +41,12 @@ std::vector<ValueId> reported(const Graph& graph, const BackwardRun& pass, const
 
 /// Each tensor's steepest cell, and one at random.
 std::vector<CheckedCell> checkSlopes(const Job& job, const Options& options, const Objective& objective,
-    const BackwardRun& pass, const std::vector<ValueId>& ids)
+    BackwardRun& pass, const std::vector<ValueId>& ids)
 {
     const auto cpu = Devices(options.threads).cpu();
     SlopeCheck check(*job.model, standardOperators(), cpu, upload(job.inputs, *cpu), objective);
     Random random(options.randomSeed);
+    const auto overall = pass.record().largest();
     std::vector<CheckedCell> cells;
     Progress progress("Checking tensor", ids.size());
     for (std::size_t i = 0; i < ids.size(); progress.show(++i)) {
@@ -58,7 +59,7 @@ std::vector<CheckedCell> checkSlopes(const Job& job, const Options& options, con
                  static_cast<std::ptrdiff_t>(random.uniform() * static_cast<double>(values.size()))}) {
             cells.push_back({fmt::format("{}[{}]", job.graph().value(ids[i]).name,
                                  fmt::join(indexOf(position, gradient.shape()), ", ")),
-                check.at(ids[i], position, values[position], std::abs(*steepest))});
+                check.at(ids[i], position, values[position], std::abs(*steepest), overall)});
         }
     }
     return cells;
@@ -193,7 +194,7 @@ void differentiateModel(const Options& options)
                 : "Every gradient is finite."));
     }
     const auto wrong =
-        std::ranges::find_if(checks, [](const auto& cell) { return cell.slope.verdict > Slope::Verdict::Kink; });
+        std::ranges::find_if(checks, [](const auto& cell) { return cell.slope.verdict > Slope::Verdict::Faint; });
     if (wrong != checks.end())
         throw Difference(fmt::format("the gradient of {} is {}, but the finite difference is {}", wrong->name,
             wrong->slope.computed, wrong->slope.central()));

@@ -35,6 +35,14 @@ double BackwardRecord::milliseconds() const
     return total;
 }
 
+double BackwardRecord::largest() const
+{
+    double most = 0;
+    for (const auto& each : gradients)
+        most = each && each->finiteCount() > 0 ? std::max({most, -each->minimum, each->maximum}) : most;
+    return most;
+}
+
 const LayerStep* BackwardRecord::firstNonFinite() const
 {
     const auto found = std::ranges::find_if(steps, [](const LayerStep& step) {

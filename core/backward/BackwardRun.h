@@ -38,6 +38,8 @@ struct BackwardRecord {
     std::vector<int> arrived;
 
     double milliseconds() const;
+    /// The greatest finite magnitude in any gradient. Needs statistics.
+    double largest() const;
     /// The first step that gave a NaN or an infinity; null if none did. Needs statistics.
     const LayerStep* firstNonFinite() const;
 };

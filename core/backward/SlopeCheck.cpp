@@ -70,7 +70,7 @@ Slope::Verdict judge(const Slope& slope, double largest)
 
 std::string_view nameOf(Slope::Verdict verdict)
 {
-    return std::array{"agrees", "kink", "not finite", "differs"}[static_cast<std::size_t>(verdict)];
+    return std::array{"agrees", "kink", "faint", "not finite", "differs"}[static_cast<std::size_t>(verdict)];
 }
 
 SlopeCheck::SlopeCheck(const Model& model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> cpu,
@@ -112,7 +112,7 @@ double SlopeCheck::objectiveWith(ValueId value, Data values, std::int64_t positi
     return m_objective.valueIn(run);
 }
 
-Slope SlopeCheck::at(ValueId value, std::int64_t position, double computed, double largest)
+Slope SlopeCheck::at(ValueId value, std::int64_t position, double computed, double largest, double overall)
 {
     const auto tensor = m_unmoved->tensor(value);
     if (!tensor || position < 0 || position >= tensor.size())
@@ -128,6 +128,13 @@ Slope SlopeCheck::at(ValueId value, std::int64_t position, double computed, doub
         return slope;
     };
     auto slope = over(1e-6 * std::max(1.0, std::abs(cell)));
+    // That step is too long for a tiny value, such as an epsilon under a logarithm.
+    if (slope.verdict != Slope::Verdict::Agrees && cell != 0 && std::abs(cell) < 0.01) {
+        if (const auto finer = over(1e-4 * std::abs(cell)); finer.verdict == Slope::Verdict::Agrees)
+            return finer;
+    }
+    if (slope.verdict == Slope::Verdict::Differs && std::abs(computed - slope.central()) < 1e-6 * overall)
+        slope.verdict = Slope::Verdict::Faint;
     // A jump can look alike from both sides, but its slope doubles as the step halves.
     if (slope.verdict == Slope::Verdict::Differs
         && std::abs(over(slope.step / 2).central()) > 1.5 * std::abs(slope.central()))

@@ -189,8 +189,16 @@ private Q_SLOTS:
         const auto x = graph().findValue("x");
         QCOMPARE(check.at(x, 1, std::exp(1) / 2, 2).verdict, Slope::Verdict::Agrees);
         QCOMPARE(check.at(x, 1, 1.01 * std::exp(1) / 2, 2).verdict, Slope::Verdict::Differs);
+        QCOMPARE(check.at(x, 1, 1.01 * std::exp(1) / 2, 2, 1e5).verdict, Slope::Verdict::Faint);
         QCOMPARE(check.at(x, 0, 0, 2).verdict, Slope::Verdict::Kink);
         QCOMPARE(check.at(graph().findValue("gate"), 0, 0.5, 2).verdict, Slope::Verdict::Agrees);
+    }
+
+    void theCheckTakesSmallerStepsForTinyValues()
+    {
+        load(Sketch().input("x", {{1}}).layer("y", "Log", {"x"}).model({"y"}), floats({1e-10F}, {1}));
+        SlopeCheck check(m_program->model(), standardOperators(), m_cpu, m_feeds, objectiveOfCells(graph(), "y"));
+        QCOMPARE(check.at(graph().findValue("x"), 0, 1e10, 1e10).verdict, Slope::Verdict::Agrees);
     }
 
     void attributionsAreCaptums()

@@ -135,8 +135,8 @@ Slope BackwardPass::check(ValueId value, std::int64_t position, const std::share
         m_check = std::make_unique<SlopeCheck>(
             *setup.study->model, m_forward.registry(), cpu, upload(*setup.inputs, *cpu), *m_objective);
     const auto whole = m_pass->record().gradients[value].value_or(Statistics());
-    return m_check->at(
-        value, position, m_pass->gradient(value).toData().at(position), std::max(-whole.minimum, whole.maximum));
+    return m_check->at(value, position, m_pass->gradient(value).toData().at(position),
+        std::max(-whole.minimum, whole.maximum), m_pass->record().largest());
 }
 
 } // namespace tensorscope
