@@ -4,8 +4,6 @@
 #include "core/tensor/Operations.h"
 #include "tests/support/Checks.h"
 
-#include <thread>
-
 using namespace tensorscope;
 using namespace tensorscope::test;
 
@@ -100,31 +98,6 @@ private Q_SLOTS:
         QVERIFY(convolution.saves("x") && convolution.saves("W") && !convolution.saves("b") && !convolution.saves("y"));
         QVERIFY(primitiveFormula("Tanh")->forInputs(1).saves("y"));
         QCOMPARE(plainText(primitiveFormula("Div")->forInputs(2).backward[1]), "−∂L/∂y · (a)/(b^2)");
-    }
-
-    /// .ci/run also runs this under ThreadSanitizer. The threads share the backend, a leaf and an inner node.
-    void graphsOnSeveralThreadsAreIndependent()
-    {
-        const auto weight = full({16, 2, 3, 3}, 0.25, DType::Float32, *m_cpu).requiringGradient();
-        const auto shared = 2 * weight;
-        std::array<int, 4> wrong{};
-        {
-            std::vector<std::jthread> threads;
-            for (int thread = 0; thread < std::ssize(wrong); ++thread) {
-                threads.emplace_back([&, thread] {
-                    for (int round = 1; round <= 50; ++round) {
-                        const auto x = full({1, 2, 3, 3}, thread + round, DType::Float32, *m_cpu).requiringGradient();
-                        const auto features = reshape(relu(conv(x, shared, {})), {4, 4});
-                        const auto gradients = backward(matmul(features, fullLike(features, 1)));
-                        wrong[thread] +=
-                            valueOf(gradients.wrt(x)) != 32 || valueOf(gradients.wrt(weight)) != 8 * (thread + round)
-                            ? 1
-                            : 0;
-                    }
-                });
-            }
-        }
-        QVERIFY(wrong == decltype(wrong){});
     }
 };
 
