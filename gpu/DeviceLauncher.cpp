@@ -90,8 +90,6 @@ Tensor DeviceLauncher::sendScalar(const Data& data)
 
 Tensor DeviceLauncher::send(const Data& data)
 {
-    if (data.size() == 1)
-        return sendScalar(data);
     auto tensor = makeTensor({data.dtype(), data.shape()}, MemoryPool::Use::Uploads);
     m_queue.upload(data.bytes(), memoryOf(tensor));
     return tensor;

@@ -17,6 +17,8 @@ public:
     const Capabilities& capabilities() const override { return m_device.adapter().capabilities; }
     Tensor allocate(TensorType type) override;
     Tensor send(const Data& data) override;
+    /// The same for one value that no kernel will write to, as its memory is shared.
+    Tensor sendScalar(const Data& data);
     std::vector<Data> fetch(std::span<const Tensor> tensors) override;
     std::uint64_t addressOf(const Tensor& tensor) const override;
     void launch(const Dispatch& dispatch) override;
@@ -24,7 +26,6 @@ public:
     Queue& queue() { return m_queue; }
 
 private:
-    Tensor sendScalar(const Data& data);
     Tensor makeTensor(TensorType type, MemoryPool::Use use);
 
     Backend& m_backend;

@@ -18,7 +18,7 @@ public:
     std::shared_ptr<Buffer> upload(const Data& data) override
     {
         const std::scoped_lock lock(m_mutex);
-        return m_launcher.send(data).buffer();
+        return (data.size() == 1 ? m_launcher.sendScalar(data) : m_launcher.send(data)).buffer();
     }
 
     std::vector<Data> download(std::span<const Tensor> tensors) override

@@ -111,6 +111,7 @@ void Plans::reorder(const Operand& from, const Operand& to, Workspace* work) con
     auto target = memoryOf(to);
     dnnl::stream stream(m_engine);
     const auto copy = [&] {
+        const std::scoped_lock lock(m_mutex);
         std::optional<Preparing> preparing;
         if (work != nullptr)
             preparing.emplace(*work);

@@ -47,7 +47,8 @@ private:
     void reorder(const Operand& from, const Operand& to, Workspace* work = nullptr) const;
 
     dnnl::engine m_engine{dnnl::engine::kind::cpu, 0};
-    std::mutex m_mutex;
+    /// Also held while any primitive is made, so that threads do not meet in oneDNN's own cache.
+    mutable std::recursive_mutex m_mutex;
     std::map<Key, std::optional<Plan>> m_plans;
 };
 
