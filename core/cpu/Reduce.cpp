@@ -66,6 +66,21 @@ Tensor reduceOnce(ReduceOp op, const Tensor& x, Extents extents, const Workspace
     return result;
 }
 
+/// A long reduction to a few results, such as a bias's gradient, is first cut into equal parts for threads to share.
+/// Their number depends only on the sizes, so that the rounding does too.
+void addPasses(std::vector<Extents>& passes, Extents pass)
+{
+    constexpr std::int64_t mostParts = 16;
+    const bool isLopsided =
+        pass.outer < 4 && pass.inner <= 1024 && pass.length >= 8 * mostParts && pass.length * pass.inner >= 32768;
+    auto parts = isLopsided ? mostParts : 1;
+    while (pass.length % parts != 0)
+        --parts;
+    if (parts > 1)
+        passes.push_back({pass.outer * parts, std::exchange(pass.length, parts) / parts, pass.inner});
+    passes.push_back(pass);
+}
+
 /// One pass for each run of reduced axes that are neighbours in memory, innermost first.
 std::vector<Extents> passesOver(const Shape& shape, const Order& order, const Axes& reduced)
 {
@@ -77,14 +92,14 @@ std::vector<Extents> passesOver(const Shape& shape, const Order& order, const Ax
             pass.length *= size;
         } else if (size > 1) {
             if (pass.length > 1)
-                passes.push_back(pass);
+                addPasses(passes, pass);
             pass.length = 1;
             pass.inner *= size;
         }
         pass.outer /= size;
     }
     if (pass.length > 1 || passes.empty())
-        passes.push_back(pass);
+        addPasses(passes, pass);
     return passes;
 }
 
