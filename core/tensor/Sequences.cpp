@@ -8,7 +8,8 @@ namespace {
 const std::vector<Shape>& itemShapes(const Tensor& sequence)
 {
     if (!sequence.container() || sequence.container()->isAbsent)
-        fail("expected a sequence, but got {}", isEmptyOptional(sequence) ? "an empty optional" : "a tensor of " + shapeText(sequence.shape()));
+        fail("expected a sequence, but got {}",
+            isEmptyOptional(sequence) ? "an empty optional" : "a tensor of " + shapeText(sequence.shape()));
     return sequence.container()->items;
 }
 
@@ -81,7 +82,8 @@ Tensor withItemInserted(const Tensor& sequence, std::int64_t position, const Ten
     if (length == 0)
         return sequenceOf({item}, item.dtype(), item.backend());
     shapes.insert(shapes.begin() + index, item.shape());
-    return joined({stretchOf(sequence, 0, index), reshape(item, {item.size()}), stretchOf(sequence, index, length)}, std::move(shapes));
+    return joined({stretchOf(sequence, 0, index), reshape(item, {item.size()}), stretchOf(sequence, index, length)},
+        std::move(shapes));
 }
 
 Tensor withItemErased(const Tensor& sequence, std::int64_t position)

@@ -16,7 +16,8 @@ Tensor sequenceConstruct(const Call& call)
 
 Tensor sequenceEmpty(const Call& call)
 {
-    return sequenceOf({}, call.hasAttribute("dtype") ? typeAttribute(call, "dtype") : DType::Float32, call.backend().host());
+    return sequenceOf(
+        {}, call.hasAttribute("dtype") ? typeAttribute(call, "dtype") : DType::Float32, call.backend().host());
 }
 
 Tensor sequenceInsert(const Call& call)
@@ -75,10 +76,12 @@ Tensor optionalGetElement(const Call& call)
 void addContainers(Table& table)
 {
     table.add("ConcatFromSequence", concatFromSequence);
-    table.add("Optional", [](const Call& call) { return call.hasInput(0) ? call.input(0) : emptyOptional(call.backend()); });
+    table.add(
+        "Optional", [](const Call& call) { return call.hasInput(0) ? call.input(0) : emptyOptional(call.backend()); });
     table.add("OptionalGetElement", optionalGetElement);
     table.add("OptionalHasElement", [](const Call& call) {
-        return full({}, call.hasInput(0) && !isEmptyOptional(call.input(0)) ? 1 : 0, DType::Bool, call.backend().host());
+        return full(
+            {}, call.hasInput(0) && !isEmptyOptional(call.input(0)) ? 1 : 0, DType::Bool, call.backend().host());
     });
     table.add("SequenceAt", [](const Call& call) { return itemAt(call.input(0), integerInput(call, 1)); }, {1});
     table.add("SequenceConstruct", sequenceConstruct);
