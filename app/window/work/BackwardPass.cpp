@@ -1,8 +1,6 @@
 #include "app/window/work/BackwardPass.h"
 
-#include "app/media/Heatmap.h"
 #include "app/window/work/Jobs.h"
-#include "core/debug/Thumbnail.h"
 
 namespace tensorscope {
 
@@ -64,11 +62,7 @@ void BackwardPass::step(const Expansion& expansion, const std::set<EntryId>& bre
     if (!isPaused())
         return;
     const auto box = visibleEntry(outline(), expansion, outline().entryOf(m_pass->next()));
-    advance(
-        [&](EntryId from, EntryId to) {
-            return !outline().contains(box, to) || entersBreakpoint(outline(), breakpoints, from, to);
-        },
-        ticket);
+    advance(atEndOfBox(outline(), breakpoints, box), ticket);
 }
 
 void BackwardPass::stepBack(const Expansion& expansion)
@@ -97,20 +91,15 @@ void BackwardPass::describeIn(Snapshot& snapshot)
     m_drawn.resize(wave->sums.size());
     m_thumbnails.resize(wave->sums.size());
     std::vector<ValueId> wanted;
-    std::vector<Tensor> small;
     for (ValueId id = 0; id < std::ssize(m_drawn); ++id) {
         const auto& sum = wave->sums[id];
         if (std::exchange(m_drawn[id], sum).buffer() == sum.buffer())
             continue;
         m_thumbnails[id] = {};
-        if (sum && sum.size() > 0 && !m_pass->graph().value(id).constant) {
+        if (sum && sum.size() > 0 && !m_pass->graph().value(id).constant)
             wanted.push_back(id);
-            small.push_back(thumbnail(sum));
-        }
     }
-    const auto arrays = toData(small);
-    for (std::size_t i = 0; i < wanted.size(); ++i)
-        m_thumbnails[wanted[i]] = drawThumbnail(arrays[i]);
+    redrawThumbnails(m_thumbnails, wave->sums, wanted);
     for (std::size_t id = 0; id < m_thumbnails.size(); ++id) {
         if (!m_thumbnails[id].isNull())
             snapshot.thumbnails[id] = m_thumbnails[id];

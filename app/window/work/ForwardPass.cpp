@@ -27,6 +27,25 @@ bool entersBreakpoint(const Outline& outline, const std::set<EntryId>& breakpoin
     return false;
 }
 
+std::function<bool(EntryId, EntryId)> atEndOfBox(
+    const Outline& outline, const std::set<EntryId>& breakpoints, EntryId box)
+{
+    return [&outline, &breakpoints, box](EntryId from, EntryId to) {
+        return !outline.contains(box, to) || entersBreakpoint(outline, breakpoints, from, to);
+    };
+}
+
+void redrawThumbnails(
+    std::vector<QImage>& thumbnails, const std::vector<Tensor>& tensors, const std::vector<ValueId>& wanted)
+{
+    std::vector<Tensor> small;
+    for (const auto id : wanted)
+        small.push_back(thumbnail(tensors[id]));
+    const auto arrays = toData(small);
+    for (std::size_t i = 0; i < wanted.size(); ++i)
+        thumbnails[wanted[i]] = drawThumbnail(arrays[i]);
+}
+
 void ForwardPass::prepare(const Setup& setup)
 {
     if (setup == m_setup)
@@ -101,11 +120,7 @@ void ForwardPass::step(const Expansion& expansion, const std::set<EntryId>& brea
     if (!isPaused())
         return;
     const auto box = visibleEntry(outline(), expansion, outline().entryOf(m_run->next()));
-    advance(
-        [&](EntryId from, EntryId to) {
-            return !outline().contains(box, to) || entersBreakpoint(outline(), breakpoints, from, to);
-        },
-        ticket);
+    advance(atEndOfBox(outline(), breakpoints, box), ticket);
 }
 
 void ForwardPass::stepBack(const Expansion& expansion)
@@ -124,7 +139,6 @@ void ForwardPass::drawThumbnails(const std::vector<Tensor>& tensors)
 {
     m_thumbnails.resize(tensors.size());
     std::vector<ValueId> wanted;
-    std::vector<Tensor> small;
     for (ValueId id = 0; id < std::ssize(tensors); ++id) {
         const auto input = m_setup.inputs->find(id);
         if (!tensors[id] || tensors[id].size() == 0) {
@@ -133,12 +147,9 @@ void ForwardPass::drawThumbnails(const std::vector<Tensor>& tensors)
             m_thumbnails[id] = input->second.picture;
         } else if (m_thumbnails[id].isNull()) {
             wanted.push_back(id);
-            small.push_back(thumbnail(tensors[id]));
         }
     }
-    const auto arrays = toData(small);
-    for (std::size_t i = 0; i < wanted.size(); ++i)
-        m_thumbnails[wanted[i]] = drawThumbnail(arrays[i]);
+    redrawThumbnails(m_thumbnails, tensors, wanted);
 }
 
 std::shared_ptr<Run> ForwardPass::finish(Ticket& ticket)

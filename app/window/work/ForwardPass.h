@@ -18,6 +18,13 @@ inline bool isWorthRepeating(const Stopwatch& stopwatch)
 /// Whether going from one entry to another enters a layer or group that has a breakpoint.
 bool entersBreakpoint(const Outline& outline, const std::set<EntryId>& breakpoints, EntryId from, EntryId to);
 
+/// Pauses a step, in either direction, where it leaves a box or enters a breakpoint. It refers to its arguments.
+std::function<bool(EntryId, EntryId)> atEndOfBox(
+    const Outline& outline, const std::set<EntryId>& breakpoints, EntryId box);
+/// Draws the wanted values' thumbnails, with one wait for the device. Both lists are by value.
+void redrawThumbnails(
+    std::vector<QImage>& thumbnails, const std::vector<Tensor>& tensors, const std::vector<ValueId>& wanted);
+
 /// The window's run, moved by a debugger's commands. It belongs to the engine's lane.
 class ForwardPass {
 public:
