@@ -1,3 +1,5 @@
 tensorscope_test(arrays SOURCES ArraysTest.cpp LIBRARIES Tensorscope::formats)
 tensorscope_test(labels SOURCES LabelsTest.cpp LIBRARIES Tensorscope::formats)
 tensorscope_test(onnx SOURCES OnnxTest.cpp LIBRARIES Tensorscope::formats)
+tensorscope_test(onnx_writer SOURCES OnnxWriterTest.cpp LIBRARIES Tensorscope::formats)
+tensorscope_test(weights SOURCES WeightsTest.cpp LIBRARIES Tensorscope::formats)

@@ -1,0 +1,158 @@
+#include "core/formats/Candle.h"
+
+#include "core/formats/Files.h"
+#include "core/formats/Text.h"
+#include "core/formats/onnx/Foreign.h"
+#include "core/tensor/Error.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <set>
+
+namespace tensorscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int deepestCandleModule = 64;
+
+/// Where a weight lies in the joined chunks, in floats.
+struct CandleEntry {
+    std::string name;
+    Shape shape;
+    std::int64_t start = 0;
+    std::int64_t end = 0;
+};
+
+fs::path candleManifestOf(const fs::path& path)
+{
+    std::error_code problem;
+    return fs::is_directory(path, problem) ? path / "model.json" : path;
+}
+
+nlohmann::json parseCandleManifest(const fs::path& path)
+{
+    return nlohmann::json::parse(decodeText(readFile(path)), nullptr, false, true);
+}
+
+std::int64_t candleCount(const nlohmann::json& json, std::string_view what)
+{
+    const auto number = json.is_number() ? json.get<double>() : -1;
+    if (number < 0 || number > static_cast<double>(maximumElements) || number != std::floor(number))
+        fail("{} is not a count", what);
+    return static_cast<std::int64_t>(number);
+}
+
+CandleEntry candleEntry(const nlohmann::json& json, const std::string& name)
+{
+    if (!json.contains("start") || !json.contains("end"))
+        fail("{} has no start or no end", name);
+    CandleEntry entry{.name = name,
+        .start = candleCount(json["start"], "the start of " + name),
+        .end = candleCount(json["end"], "the end of " + name)};
+    if (json["size"].size() > maximumRank)
+        fail("{} has more than {} axes", name, maximumRank);
+    for (const auto& size : json["size"])
+        entry.shape.push_back(candleCount(size, "a size of " + name));
+    if (const auto count = elementCount(entry.shape); count != entry.end - entry.start) {
+        fail("{} is {}, which is {} values, but runs from {} to {}", name, shapeText(entry.shape), count, entry.start,
+            entry.end);
+    }
+    return entry;
+}
+
+void collectCandleEntries(
+    const nlohmann::json& module, const std::string& prefix, int depth, std::vector<CandleEntry>& entries)
+{
+    if (depth > deepestCandleModule)
+        fail("its modules lie more than {} deep in each other", deepestCandleModule);
+    for (const auto& [key, json] : module.items()) {
+        const auto name = prefix + key;
+        if (!json.is_object())
+            fail("{} is neither a module nor a weight with a size, a start and an end", name);
+        if (json.contains("size") && json["size"].is_array())
+            entries.push_back(candleEntry(json, name));
+        else
+            collectCandleEntries(json, key.empty() ? prefix : name + '.', depth + 1, entries);
+    }
+}
+
+/// Every chunk but the last is `size` bytes long, where the manifest states that.
+std::vector<std::byte> joinCandleChunks(
+    const fs::path& folder, std::int64_t count, std::optional<std::int64_t> size, std::size_t needed)
+{
+    std::vector<std::byte> joined;
+    for (std::int64_t index = 0; index < count; ++index) {
+        const auto path = folder / fmt::format("{}.bin", index);
+        if (std::error_code problem; !fs::exists(path, problem))
+            fail("{}: this chunk is missing; model.json lists {}, so copy the whole folder", path.string(), count);
+        const auto bytes = readFile(path);
+        if (onnx::isLfsPointer(asText(bytes)))
+            fail("{}: {}", path.string(), onnx::foreignContent(asText(bytes)));
+        const bool isLast = index + 1 == count;
+        const auto wanted = isLast ? needed - std::min(needed, joined.size()) : size.value_or(bytes.size());
+        if (bytes.size() < wanted || (!isLast && bytes.size() > wanted)) {
+            fail("{}: this chunk is too {}: it has {} bytes, not {}; copy or convert it again", path.string(),
+                bytes.size() < wanted ? "short" : "long", bytes.size(), wanted);
+        }
+        joined.insert(joined.end(), bytes.begin(), bytes.end());
+    }
+    return joined;
+}
+
+} // namespace
+
+bool isCandle(const fs::path& folderOrModelJson)
+{
+    const auto path = candleManifestOf(folderOrModelJson);
+    if (std::error_code problem; extensionOf(path) != ".json" || !fs::is_regular_file(path, problem))
+        return false;
+    try {
+        const auto json = parseCandleManifest(path);
+        return json.contains("chunks") && json.contains("layers");
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+std::vector<NamedArray> readCandle(const fs::path& folderOrModelJson)
+{
+    const auto path = candleManifestOf(folderOrModelJson);
+    const auto json = parseCandleManifest(path);
+    std::vector<CandleEntry> entries;
+    std::int64_t chunks = 0;
+    std::optional<std::int64_t> chunkSize;
+    std::int64_t floats = 0;
+    try {
+        if (json.is_discarded())
+            fail("it is not valid JSON, so it may be cut short; copy or convert it again");
+        if (!json.contains("chunks") || !json.contains("layers") || !json["layers"].is_object())
+            fail("it has no “chunks” or no “layers”, so it is not a Candle.js model");
+        chunks = candleCount(json["chunks"], "“chunks”");
+        if (json.contains("chunksize"))
+            chunkSize = candleCount(json["chunksize"], "“chunksize”");
+        collectCandleEntries(json["layers"], "", 0, entries);
+        std::set<std::string_view> names;
+        for (const auto& entry : entries) {
+            if (!names.insert(entry.name).second)
+                fail("it lists {} twice", entry.name);
+            floats = std::max(floats, entry.end);
+        }
+        if (floats > 0 && chunks == 0)
+            fail("it lists weights but no chunks");
+    } catch (const Error& error) {
+        fail("{}: {}", path.string(), error.what());
+    }
+
+    const auto bytes = joinCandleChunks(path.parent_path(), chunks, chunkSize, floats * sizeof(float));
+    std::ranges::stable_sort(entries, {}, &CandleEntry::start);
+    std::vector<NamedArray> arrays;
+    for (const auto& [name, shape, start, end] : entries) {
+        const auto stretch = std::span(bytes).subspan(start * sizeof(float), (end - start) * sizeof(float));
+        arrays.push_back({name, Data::fromBytes(DType::Float32, shape, stretch)});
+    }
+    return arrays;
+}
+
+} // namespace tensorscope

@@ -1,0 +1,57 @@
+#include "core/formats/onnx/Fields.h"
+
+#include "core/formats/Files.h"
+#include "core/formats/onnx/Schema.h"
+#include "core/graph/OnnxTypes.h"
+#include "core/tensor/Error.h"
+
+namespace tensorscope::onnx {
+
+Fields& Fields::integer(std::uint32_t number, std::int64_t value)
+{
+    protozero::pbf_writer(m_bytes).add_int64(number, value);
+    return *this;
+}
+
+Fields& Fields::real(std::uint32_t number, float value)
+{
+    protozero::pbf_writer(m_bytes).add_float(number, value);
+    return *this;
+}
+
+Fields& Fields::text(std::uint32_t number, std::string_view bytes)
+{
+    if (m_bytes.size() + bytes.size() > largestProtocolBuffer)
+        fail("it would be larger than the 2 GiB that an ONNX file can be; save the weights as safetensors");
+    protozero::pbf_writer(m_bytes).add_bytes(number, bytes.data(), bytes.size());
+    return *this;
+}
+
+Fields& Fields::verbatim(std::string_view bytes)
+{
+    m_bytes += bytes;
+    return *this;
+}
+
+std::int64_t elementTypeNumber(std::string_view name)
+{
+    for (std::int64_t number = 1; !elementTypeName(number).starts_with("number"); ++number) {
+        if (elementTypeName(number) == name)
+            return number;
+    }
+    return 0;
+}
+
+Fields tensorFields(std::string_view name, const Data& data)
+{
+    Fields tensor;
+    for (const auto size : data.shape())
+        tensor.integer(TensorField::Sizes, size);
+    tensor.integer(TensorField::Element, elementTypeNumber(nameOf(data.dtype())));
+    if (!name.empty())
+        tensor.text(TensorField::Name, name);
+    tensor.text(TensorField::Raw, asText(data.bytes()));
+    return tensor;
+}
+
+} // namespace tensorscope::onnx

@@ -1,0 +1,197 @@
+#include "core/formats/onnx/OnnxWriter.h"
+
+#include "core/formats/Files.h"
+#include "core/formats/onnx/Fields.h"
+#include "core/formats/onnx/Schema.h"
+#include "core/formats/onnx/Scopes.h"
+#include "core/tensor/Error.h"
+#include "core/tensor/Overloaded.h"
+
+#include <algorithm>
+
+namespace tensorscope {
+namespace {
+
+using namespace onnx;
+
+std::string_view domainOf(std::string_view vocabulary)
+{
+    return vocabulary == "onnx" ? "" : vocabulary;
+}
+
+/// The oldest version of the format that knows the operator set, so that the most runtimes take the file.
+std::int64_t formatVersionFor(int opset)
+{
+    return opset <= 18 ? 8 : opset <= 20 ? 9 : opset <= 22 ? 10 : std::min(opset - 12, 13);
+}
+
+Fields entryFields(std::string_view key, std::string_view value)
+{
+    return Fields().text(EntryField::Key, key).text(EntryField::Value, value);
+}
+
+Fields declaration(const Value& value)
+{
+    Fields info;
+    info.text(ValueField::Name, value.name);
+    const auto dtype = value.constant ? value.constant->dtype : value.dtype;
+    const auto element = elementTypeNumber(dtype ? nameOf(*dtype) : value.foreignType);
+    if (element == 0)
+        return info;
+    Fields tensor;
+    tensor.integer(TensorTypeField::Element, element);
+    Fields shape;
+    if (value.constant) {
+        for (const auto size : value.constant->shape)
+            shape.message(ShapeField::Dimension, Fields().integer(DimensionField::Size, size));
+    } else if (value.shape) {
+        for (const auto& [size, name] : *value.shape) {
+            Fields axis;
+            if (size >= 0)
+                axis.integer(DimensionField::Size, size);
+            else if (!name.empty())
+                axis.text(DimensionField::Name, name);
+            shape.message(ShapeField::Dimension, axis);
+        }
+    }
+    if (value.constant || value.shape)
+        tensor.message(TensorTypeField::Shape, shape);
+    return info.message(ValueField::Type, Fields().message(TypeField::Tensor, tensor));
+}
+
+class GraphWriter {
+public:
+    explicit GraphWriter(std::map<std::string, int> declared) : m_versions(std::move(declared)) {}
+
+    Fields write(const Graph& graph)
+    {
+        Fields fields;
+        for (const auto& layer : graph.layers)
+            fields.message(GraphField::Node, write(graph, layer));
+        fields.text(GraphField::Name, graph.name.empty() ? "graph" : graph.name);
+        for (const auto& value : graph.values) {
+            if (value.constant && value.producer == noLayer)
+                fields.message(GraphField::Initializer, tensorFields(value.name, value.constant->load()));
+        }
+        for (const auto id : graph.inputs)
+            fields.message(GraphField::Input, declaration(graph.value(id)));
+        for (const auto id : graph.outputs)
+            fields.message(GraphField::Output, declaration(graph.value(id)));
+        return fields;
+    }
+
+    /// Those that were declared, and those of the layers written so far.
+    const std::map<std::string, int>& versions() const { return m_versions; }
+
+private:
+    Fields write(const Graph& graph, const Layer& layer)
+    {
+        m_versions.try_emplace(layer.vocabulary, std::max(layer.version, 1));
+        Fields node;
+        for (const auto id : layer.inputs)
+            node.text(NodeField::Input, id == noValue ? "" : graph.value(id).name);
+        for (const auto id : layer.outputs)
+            node.text(NodeField::Output, id == noValue ? "" : graph.value(id).name);
+        node.text(NodeField::Name, layer.name).text(NodeField::Op, layer.op);
+        if (layer.isConstant && layer.op == "Constant") {
+            node.message(NodeField::Attribute, write("value", *graph.value(layer.outputs[0]).constant));
+        } else {
+            for (const auto& [name, attribute] : layer.attributes)
+                node.message(NodeField::Attribute, write(name, attribute));
+        }
+        if (const auto domain = domainOf(layer.vocabulary); !domain.empty())
+            node.text(NodeField::Domain, domain);
+        if (scopeFromName(layer.name) != layer.scope) {
+            std::string path;
+            for (const auto& module : layer.scope)
+                path += module + '/';
+            node.message(NodeField::Metadata, entryFields("namespace", path + layer.op));
+        }
+        return node;
+    }
+
+    Fields write(std::string_view name, const Attribute& attribute)
+    {
+        using Field = AttributeField;
+        Fields fields;
+        fields.text(Field::Name, name);
+        const auto field =
+            std::visit(Overloaded{
+                           [&](std::int64_t value) { return fields.integer(Field::Int, value), Field::Int; },
+                           [&](double value) { return fields.real(Field::Float, value), Field::Float; },
+                           [&](const std::string& value) { return fields.text(Field::String, value), Field::String; },
+                           [&](const std::vector<std::int64_t>& values) {
+                               for (const auto value : values)
+                                   fields.integer(Field::Ints, value);
+                               return Field::Ints;
+                           },
+                           [&](const std::vector<double>& values) {
+                               for (const auto value : values)
+                                   fields.real(Field::Floats, value);
+                               return Field::Floats;
+                           },
+                           [&](const std::vector<std::string>& values) {
+                               for (const auto& value : values)
+                                   fields.text(Field::Strings, value);
+                               return Field::Strings;
+                           },
+                           [&](const Constant& value) {
+                               fields.message(Field::Tensor, tensorFields({}, value.load()));
+                               return Field::Tensor;
+                           },
+                           [&](const std::shared_ptr<const Graph>& body) {
+                               fields.message(Field::Graph, write(*body));
+                               return Field::Graph;
+                           },
+                       },
+                attribute);
+        // The kinds are numbered in the order of their fields.
+        return fields.integer(Field::Type, field - 1);
+    }
+
+    std::map<std::string, int> m_versions;
+};
+
+} // namespace
+
+std::string toOnnx(const Model& model)
+{
+    for (const auto id : model.graph.capturedValues()) {
+        const auto& value = model.graph.value(id);
+        if (value.foreignType.empty())
+            fail("nothing gives the tensor {}, so the model cannot be written as ONNX", value.name);
+        fail("the tensor {} is of type {}, which cannot be written", value.name, value.foreignType);
+    }
+    GraphWriter writer(model.vocabularies);
+    const auto graph = writer.write(model.graph);
+    auto versions = writer.versions();
+    constexpr int usualOpset = 18;
+    const auto opset = versions.try_emplace("onnx", usualOpset).first->second;
+
+    Fields fields;
+    fields.integer(ModelField::IrVersion, formatVersionFor(opset));
+    fields.text(ModelField::Producer, model.producer.empty() ? "Tensorscope" : model.producer);
+    if (!model.description.empty())
+        fields.text(ModelField::Doc, model.description);
+    fields.message(ModelField::Graph, graph);
+    for (const auto& [vocabulary, version] : versions) {
+        fields.message(ModelField::Opset,
+            Fields().text(OpsetField::Domain, domainOf(vocabulary)).integer(OpsetField::Version, version));
+    }
+    for (const auto& [key, value] : model.metadata)
+        fields.message(ModelField::Metadata, entryFields(key, value));
+    return fields.take();
+}
+
+void writeOnnx(const std::filesystem::path& path, const Model& model)
+{
+    std::string bytes;
+    try {
+        bytes = toOnnx(model);
+    } catch (const Error& error) {
+        fail("{}: cannot write it: {}", path.string(), error.what());
+    }
+    writeFile(path, bytes);
+}
+
+} // namespace tensorscope

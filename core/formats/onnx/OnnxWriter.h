@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/graph/Graph.h"
+
+#include <filesystem>
+
+namespace tensorscope {
+
+/// The bytes of an ONNX file for a model whose layers are in ONNX's vocabularies. Constants that no layer makes become
+/// initializers. ONNX's checker wants a type and a shape on each input and output, so declare those.
+/// Fails, naming it, for a tensor whose values the model does not hold.
+std::string toOnnx(const Model& model);
+
+/// Replaces the file in one step.
+void writeOnnx(const std::filesystem::path& path, const Model& model);
+
+} // namespace tensorscope
