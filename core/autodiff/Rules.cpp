@@ -1,6 +1,7 @@
 #include "core/autodiff/Rules.h"
 
 #include "core/autodiff/RuleFamilies.h"
+#include "core/tensor/Moves.h"
 #include "core/tensor/Overloaded.h"
 
 namespace tensorscope {
@@ -12,6 +13,17 @@ bool isStaircase(const Primitive& primitive)
     return unary != nullptr
         && (unary->op == UnaryOp::Sign || unary->op == UnaryOp::Floor || unary->op == UnaryOp::Ceil
             || unary->op == UnaryOp::Round);
+}
+
+Tensor byOwnRule(const OwnRule& rule, const autodiff::Site& site, bool differentiable)
+{
+    const auto& [inputs, slot, result, upstream] = site;
+    const auto& x = inputs[slot];
+    const auto gradient = rule(inputs, slot, result, upstream);
+    if (gradient.shape() != x.shape())
+        fail("the rule gave a gradient of {} for input {}, which is {}", shapeText(gradient.shape()), slot + 1,
+            shapeText(x.shape()));
+    return cast(differentiable ? gradient : gradient.detached(), x.dtype()).to(x.backend());
 }
 
 } // namespace
@@ -42,6 +54,8 @@ Tensor contributionOf(
         input = differentiable ? input : input.detached();
     const autodiff::Site site{inputs, slot, differentiable ? node->value.withNode(node) : node->value,
         differentiable ? upstream : upstream.detached()};
+    if (node->rule)
+        return byOwnRule(*node->rule, site, differentiable);
     const auto apply = [&](const auto& primitive) -> Tensor {
         if constexpr (requires { autodiff::rule(primitive, site); })
             return autodiff::rule(primitive, site);

@@ -12,6 +12,7 @@ public:
         std::shared_ptr<const Model> model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> backend);
 
     const Model& model() const { return *m_model; }
+    const std::shared_ptr<const Model>& sharedModel() const { return m_model; }
     const Graph& graph() const { return *m_graph; }
     Backend& backend() const { return *m_backend; }
 

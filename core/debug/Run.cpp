@@ -119,7 +119,7 @@ void Run::step()
             m_options.traces ? Results(m_traces[id].outputs) : compute(id, inputsOf(layer), m_options.timings);
         for (std::size_t i = 0; i < layer.outputs.size(); ++i) {
             if (layer.outputs[i] != noValue && !m_fed[layer.outputs[i]])
-                store(layer.outputs[i], m_outer != nullptr ? results[i] : results[i].detached());
+                store(layer.outputs[i], keepsHistories() ? results[i] : results[i].detached());
         }
         m_record.layers[id].state = LayerState::Done;
         release(id);
@@ -206,7 +206,7 @@ Results Run::compute(LayerId id, std::vector<Tensor> inputs, bool timed)
     Results results;
     {
         std::optional<IntervalScope> interval;
-        if (m_outer == nullptr)
+        if (!keepsHistories())
             interval.emplace(device, id, timed && &place == &device);
         const auto own = std::span(inputs).first(layer.inputs.size());
         std::int64_t turn = 0;

@@ -14,6 +14,8 @@ struct RunOptions {
     bool timings = false;
     /// Keeps what a backward pass needs, which otherwise computes each layer again.
     bool traces = false;
+    /// Leaves tensors with their histories and opens no intervals, so that the run is part of a larger computation.
+    bool histories = false;
 
     /// Everything that a debugger shows. None of it changes a bit of the results.
     static constexpr RunOptions inspect() { return {true, true, true}; }
@@ -120,6 +122,7 @@ private:
 
     std::vector<Tensor> runBody(const Layer& layer, std::string_view name, std::span<const Tensor> inputs,
         std::span<const Tensor> captures, std::int64_t turn);
+    bool keepsHistories() const { return m_outer != nullptr || m_options.histories; }
     void skipUnneeded();
     void moveOn(LayerId from);
     bool isBlocked(const Layer& layer) const;

@@ -19,6 +19,7 @@ Tensor Backend::run(const Kernel& kernel, std::span<const Tensor> inputs, const 
     if (elementCount(result.shape) == 0)
         return Tensor::from(Data(result.dtype, result.shape), *this);
 
+    expectRoomFor(result);
     ++m_kernels;
     m_flops += flopsOf(kernel, inputs, result);
     m_bytes += bytesOf(kernel, inputs, result);
@@ -34,6 +35,18 @@ Tensor Backend::run(const Kernel& kernel, std::span<const Tensor> inputs, const 
         onHost.emplace_back(whole.to(*m_host).buffer(), input.type(), input.strides(), input.offset());
     }
     return Tensor::from(m_host->compute(kernel, onHost, result).toData(), *this);
+}
+
+void Backend::expectRoomFor(const TensorType& type) const
+{
+    constexpr double gibibyte = 1U << 30U;
+    const auto bytes = static_cast<std::size_t>(elementCount(type.shape)) * sizeOf(type.dtype);
+    if (m_liveBytes + bytes > m_limit) {
+        throw OverLimit(fmt::format("not enough memory for a {} tensor of {}: it takes {:.1f} GiB, {:.1f} GiB are in "
+                                    "use, and the limit is {:.1f} GiB",
+            nameOf(type.dtype), shapeText(type.shape), static_cast<double>(bytes) / gibibyte,
+            static_cast<double>(m_liveBytes) / gibibyte, static_cast<double>(m_limit) / gibibyte));
+    }
 }
 
 Work Backend::work() const

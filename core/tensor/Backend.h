@@ -40,6 +40,12 @@ private:
     std::int64_t m_tag;
 };
 
+/// A tensor that Backend::limitMemory() does not allow.
+class OverLimit : public Error {
+public:
+    using Error::Error;
+};
+
 /// How long the kernels between Backend::beginInterval() and endInterval() took on the device.
 struct Interval {
     std::int64_t tag = 0;
@@ -65,6 +71,10 @@ public:
     /// The bytes that live buffers hold, and the most that they have held.
     std::size_t liveBytes() const { return m_liveBytes; }
     std::size_t peakBytes() const { return m_peakBytes; }
+    /// Makes a kernel fail with OverLimit if its result would take live buffers past so many bytes.
+    void limitMemory(std::size_t bytes) { m_limit = bytes; }
+    /// Throws OverLimit unless a new tensor of this type would be within that limit.
+    void expectRoomFor(const TensorType& type) const;
 
     /// A buffer with the data's bytes, which may be none.
     virtual std::shared_ptr<Buffer> upload(const Data& data) = 0;
@@ -103,6 +113,7 @@ private:
     std::atomic<double> m_bytes = 0;
     std::atomic<std::size_t> m_liveBytes = 0;
     std::atomic<std::size_t> m_peakBytes = 0;
+    std::atomic<std::size_t> m_limit = SIZE_MAX;
 };
 
 } // namespace tensorscope

@@ -36,4 +36,14 @@ Tensor recorded(Tensor result, const Primitive& primitive, std::span<const Tenso
     return result.withNode(std::make_shared<Node>(primitive, std::vector(inputs.begin(), inputs.end()), result));
 }
 
+Tensor withOwnRule(const Tensor& result, std::span<const Tensor> inputs, std::shared_ptr<const OwnRule> rule)
+{
+    if (std::ranges::none_of(inputs, [](const Tensor& input) { return input.node() != nullptr; }))
+        return result.detached();
+    auto node =
+        std::make_shared<Node>(Kernel(primitive::Copy()), std::vector(inputs.begin(), inputs.end()), result.detached());
+    node->rule = std::move(rule);
+    return result.withNode(std::move(node));
+}
+
 } // namespace tensorscope

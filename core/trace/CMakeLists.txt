@@ -1,0 +1,1 @@
+tensorscope_library(trace PUBLIC Tensorscope::backward)

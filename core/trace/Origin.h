@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/graph/Graph.h"
+#include "core/tensor/Tensor.h"
+
+namespace tensorscope {
+
+struct Origin;
+
+/// One result of an origin: a position among its outputs or, for a model, a ValueId.
+struct Source {
+    std::shared_ptr<Origin> origin; ///< null for an input that is left out
+    int output = 0;
+
+    auto operator<=>(const Source&) const = default;
+};
+
+/// A tensor that knows how it was made.
+struct Traced {
+    Tensor tensor;
+    Source source;
+};
+
+/// One call of a module, which makes a group of the layers inside it.
+struct Scope {
+    std::string name;
+    std::shared_ptr<const Scope> outer;
+};
+
+/// The way from some tensors to others, which becomes a subgraph.
+struct Passage {
+    std::string attribute;
+    std::vector<Source> from;
+    std::vector<Source> to;
+};
+
+/// A step of a program that was run eagerly. Only leaves hold values, so a trace is light.
+struct Origin {
+    enum class Kind : std::uint8_t {
+        Variable, ///< a leaf that becomes an input of the graph
+        Constant, ///< a leaf that is stored in it: a weight, a literal or a shape
+        Operation,
+        Model
+    };
+
+    explicit Origin(Kind what) : kind(what) {}
+    ~Origin();
+    Origin(const Origin&) = delete;
+    Origin& operator=(const Origin&) = delete;
+
+    bool isLeaf() const { return kind == Kind::Variable || kind == Kind::Constant; }
+    /// The inputs that are not left out, and with `throughPassages` the ends of the passages too.
+    std::vector<Source> sources(bool throughPassages) const;
+
+    Kind kind;
+    Tensor value; ///< a leaf's
+    Layer layer; ///< an operation's operator, attributes and number of outputs
+    std::vector<Passage> passages;
+    std::shared_ptr<const Model> model;
+    std::vector<ValueId> fed; ///< the model's value that each input stands for
+    std::vector<Source> inputs;
+
+    std::map<int, std::string> names; ///< by output
+    std::string label; ///< what to call it if no variable does
+    std::vector<int> lines; ///< of the program, innermost call first
+    std::shared_ptr<const Scope> scope;
+    bool followsGradient = false;
+    /// When the earliest operation that it rests on ran, by the tracer's clock.
+    std::int64_t since = INT64_MAX;
+};
+
+/// The origins of some results, each after those that it reads. The walk does not go past `stops`.
+std::vector<Origin*> ancestryOf(std::span<const Source> results, std::span<const Source> stops, bool throughPassages);
+
+} // namespace tensorscope
