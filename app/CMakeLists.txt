@@ -1,4 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Gui Svg Quick Widgets)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Gui Svg Qml Quick Widgets)
 add_compile_definitions(QT_NO_KEYWORDS TENSORSCOPE_VERSION="${PROJECT_VERSION}")
 # Parsing these takes most of the time that a file of the window takes to compile.
 set(qt_headers <QAbstractListModel> <QGuiApplication> <QPainter> <QQmlEngine> <QQuickPaintedItem> <QQuickWindow> <QSettings>
@@ -6,6 +6,7 @@ set(qt_headers <QAbstractListModel> <QGuiApplication> <QPainter> <QQmlEngine> <Q
 
 add_subdirectory(session)
 add_subdirectory(media)
+add_subdirectory(script)
 add_subdirectory(cli)
 add_subdirectory(window)
 add_subdirectory(${PROJECT_SOURCE_DIR}/qml ${PROJECT_BINARY_DIR}/views)

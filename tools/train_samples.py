@@ -109,6 +109,8 @@ def main() -> int:
 
     for picture, index in PICTURES.items():
         save_picture(MODELS / f"pictures/{picture}.png", test.images[index])
+    np.save(MODELS / "fashion-images.npy", (test.images[:300] * 255).round().byte().numpy())
+    np.save(MODELS / "fashion-labels.npy", test.classes[:300].byte().numpy())
     boot = test.images[PICTURES["boot"]].unsqueeze(0)
     save_array(EXPECTED / "boot.npy", boot)
     for name in training.RECIPES:

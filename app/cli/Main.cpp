@@ -127,6 +127,14 @@ void addCommands(CLI::App& app, Options& options)
     check.add_option("--rtol", options.tolerance.relative, "The relative tolerance")->check(CLI::NonNegativeNumber);
     check.add_option("--atol", options.tolerance.absolute, "The absolute tolerance")->check(CLI::NonNegativeNumber);
 
+    auto& script = add("script", "Runs a playground script, formulas or a lesson", runScript);
+    script.add_option("FILE", options.model, "A .js, .formula or .md file")->required();
+    script.add_option("ARGS", options.arguments, "After --, what the script finds in `args`");
+    script.add_option("--allow", options.paths, "A further file or folder that it may use; repeatable")
+        ->type_name("PATH")
+        ->allow_extra_args(false);
+    addBackendOptions(script, options);
+
     add("operators", "Lists the operators that can run", listOperators)
         .add_flag("--markdown", options.markdown, "Prints the tables of the manual's page")
         ->excludes("--json");

@@ -40,6 +40,7 @@ struct Options {
     std::vector<std::string> paths;
     Tolerance tolerance;
     bool markdown = false;
+    std::vector<std::string> arguments;
 };
 
 /// A comparison or a check found a difference.
@@ -57,6 +58,7 @@ void explainModel(const Options& options);
 void benchmarkModel(const Options& options);
 void drawGraph(const Options& options);
 void checkCases(const Options& options);
+void runScript(const Options& options);
 void listOperators(const Options& options);
 
 } // namespace tensorscope::cli

@@ -1,5 +1,5 @@
 set(CMAKE_AUTOMOC ON)
-tensorscope_library(window PUBLIC Tensorscope::media Qt6::Quick Qt6::Widgets PRIVATE Qt6::Svg)
+tensorscope_library(window PUBLIC Tensorscope::script Qt6::Quick Qt6::Widgets PRIVATE Qt6::Svg)
 target_precompile_headers(tensorscope_window PRIVATE ${qt_headers})
 # The generated registrations include each header by its bare name.
 target_include_directories(tensorscope_window PRIVATE . items state work)
@@ -11,5 +11,5 @@ qt_add_qml_module(tensorscope_window
     OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/qml/Tensorscope/App)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
-file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${resources}/*.svg ${resources}/*.onnx ${resources}/*.png ${resources}/*.json)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${resources}/icons/*.svg)
 qt_add_resources(tensorscope_window embedded PREFIX / BASE ${resources} FILES ${embedded})

@@ -38,7 +38,8 @@ struct Passage {
 struct Origin {
     enum class Kind : std::uint8_t {
         Variable, ///< a leaf that becomes an input of the graph
-        Constant, ///< a leaf that is stored in it: a weight, a literal or a shape
+        Weight, ///< a leaf that is stored in it, and learnt
+        Constant, ///< a literal or a shape
         Operation,
         Model
     };
@@ -48,7 +49,7 @@ struct Origin {
     Origin(const Origin&) = delete;
     Origin& operator=(const Origin&) = delete;
 
-    bool isLeaf() const { return kind == Kind::Variable || kind == Kind::Constant; }
+    bool isLeaf() const { return kind < Kind::Operation; }
     /// The inputs that are not left out, and with `throughPassages` the ends of the passages too.
     std::vector<Source> sources(bool throughPassages) const;
 
@@ -64,9 +65,11 @@ struct Origin {
     std::string label; ///< what to call it if no variable does
     std::vector<int> lines; ///< of the program, innermost call first
     std::shared_ptr<const Scope> scope;
-    bool followsGradient = false;
-    /// When the earliest operation that it rests on ran, by the tracer's clock.
-    std::int64_t since = INT64_MAX;
+    // Times by the tracer's clock.
+    std::int64_t born = 0;
+    std::int64_t since = INT64_MAX; ///< of the earliest operation that it rests on
+    std::int64_t differentiated = 0; ///< of the latest tensor whose gradient it is made of, unless through a Detach
+    int order = 0; ///< how deeply the gradients that it is made of nest
 };
 
 /// The origins of some results, each after those that it reads. The walk does not go past `stops`.

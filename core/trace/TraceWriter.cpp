@@ -187,7 +187,7 @@ void TraceWriter::writePassages(const Origin& origin, Layer& layer)
         for (const auto* inner : ancestryOf(passage.to, passage.from, true))
             std::ranges::copy(inner->sources(false), std::back_inserter(reads));
         for (const auto& read : reads) {
-            if (read.origin->kind == Origin::Kind::Variable && std::ranges::count(passage.from, read) == 0
+            if (read.origin->kind <= Origin::Kind::Weight && std::ranges::count(passage.from, read) == 0
                 && std::ranges::count(others, read) == 0)
                 others.push_back(read);
         }

@@ -2,6 +2,7 @@
 
 #include "core/tensor/Apply.h"
 #include "core/trace/TraceOperators.h"
+#include "core/trace/TraceWriter.h"
 
 #include <algorithm>
 
@@ -24,8 +25,9 @@ std::shared_ptr<Origin> Tracer::begin(Origin::Kind kind, std::span<const Traced>
     auto origin = std::make_shared<Origin>(kind);
     origin->lines = m_lines;
     origin->scope = m_scope;
+    origin->born = ++m_clock;
     if (!origin->isLeaf())
-        origin->since = ++m_clock;
+        origin->since = m_clock;
     for (const auto& [tensor, given] : inputs) {
         auto& source = origin->inputs.emplace_back(given);
         if (!given.origin)
@@ -33,11 +35,14 @@ std::shared_ptr<Origin> Tracer::begin(Origin::Kind kind, std::span<const Traced>
         if (m_clock - given.origin->since > longestTrace) {
             source = {std::make_shared<Origin>(Origin::Kind::Variable)};
             source.origin->value = tensor.detached();
+            // What lay before it is lost, so nothing can be run again through it.
+            source.origin->order = tensor.node() ? highestOrder : 0;
             if (const auto name = given.origin->names.find(given.output); name != given.origin->names.end())
                 source.origin->names[0] = name->second;
         }
         origin->since = std::min(origin->since, source.origin->since);
-        origin->followsGradient = origin->followsGradient || given.origin->followsGradient;
+        origin->differentiated = std::max(origin->differentiated, given.origin->differentiated);
+        origin->order = std::max({origin->order, given.origin->order, source.origin->order});
     }
     return origin;
 }
@@ -59,7 +64,9 @@ Traced Tracer::requiringGradient(const Traced& x)
 
 Traced Tracer::detached(const Traced& x)
 {
-    return apply(ownLayer("Detach"), {x}, x.tensor.backend()).front();
+    auto result = apply(ownLayer("Detach"), {x}, x.tensor.backend()).front();
+    result.source.origin->differentiated = 0;
+    return result;
 }
 
 std::vector<Traced> Tracer::apply(Layer layer, std::vector<Traced> inputs, Backend& backend)
@@ -101,24 +108,56 @@ std::vector<Traced> Tracer::apply(Layer layer, std::vector<Traced> inputs, Backe
     return traced;
 }
 
-Traced Tracer::gradient(const Gradients& gradients, const Source& y, const Traced& x)
+/// Gradients carry no history, or a sum of them would keep every step of a loop alive. So where one lies between x
+/// and y, the trace is run again with the histories that it takes.
+Tensor Tracer::throughGradients(const Traced& y, const Traced& x) const
 {
-    const auto origin = begin(Origin::Kind::Operation, {&x, 1});
-    origin->layer = ownLayer("Gradient");
-    origin->followsGradient = true;
-    const auto result = gradients.wrt(x.tensor);
-    if (m_clock - y.origin->since > longestTrace || origin->inputs.front() != x.source) {
-        auto cut = leaf(result, Origin::Kind::Variable);
-        cut.source.origin->followsGradient = true;
-        return cut;
+    if (!x.source.origin->isLeaf())
+        fail("a gradient of a gradient can be taken only with respect to a tensor on which requiresGrad() was called");
+    if (y.source.origin->order >= highestOrder)
+        fail("gradients can nest {} deep, over the last {} operations; in a loop, call requiresGrad() on each updated "
+             "tensor",
+            highestOrder, longestTrace);
+    TraceWriter writer(TraceWriter::Purpose::Show);
+    writer.addInput(x.source, "x", {});
+    writer.write({&y.source, 1});
+    auto& backend = y.tensor.backend();
+    const auto leaf = x.tensor.to(backend).requiringGradient();
+    Feeds feeds{{writer.valueOf(x.source), leaf}};
+    for (const auto& [id, data] : writer.variables())
+        feeds[id] = Tensor::from(data, backend);
+    const auto result = writer.valueOf(y.source);
+    const auto model = std::make_shared<Model>(Model{.graph = std::move(writer).finish()});
+    Run run(std::make_shared<Program>(model, m_registry, backend.shared_from_this()), feeds,
+        {.keepAll = true, .histories = true});
+    run.advance();
+    if (const auto& failures = run.recordSoFar().failures; !failures.empty())
+        throw Error(failures.front().message);
+    return backward(run.tensor(result), {{leaf}}).wrt(leaf).to(x.tensor.backend());
+}
+
+Traced Tracer::gradient(const Gradients& gradients, const Traced& y, const Traced& x)
+{
+    const auto& of = *y.source.origin;
+    auto result = gradients.wrt(x.tensor);
+    if (of.differentiated >= x.source.origin->born)
+        result = throughGradients(y, x);
+    auto origin = begin(Origin::Kind::Operation, {&x, 1});
+    if (m_clock - of.since > longestTrace || of.order >= highestOrder || origin->inputs.front() != x.source) {
+        origin = leaf(result, Origin::Kind::Variable).source.origin;
+        origin->order = highestOrder;
+    } else {
+        origin->layer = ownLayer("Gradient");
+        origin->passages = {{"function", {x.source}, {y.source}}};
+        origin->since = std::min(origin->since, of.since);
+        origin->order = std::max(origin->order, of.order + 1);
     }
-    origin->passages = {{"function", {x.source}, {y}}};
-    origin->since = std::min(origin->since, y.origin->since);
+    origin->differentiated = std::max(origin->differentiated, of.born);
     return {result, {origin}};
 }
 
 Traced Tracer::withOwnRule(const std::string& name, const std::vector<Traced>& inputs, const Traced& result,
-    std::shared_ptr<const OwnRule> rule, const std::optional<Passage>& backward)
+    std::shared_ptr<const OwnRule> rule, const Passage& backward)
 {
     const auto origin = begin(Origin::Kind::Operation, inputs);
     origin->layer = ownLayer("Function");
@@ -134,9 +173,7 @@ Traced Tracer::withOwnRule(const std::string& name, const std::vector<Traced>& i
         return leaf(value, Origin::Kind::Variable);
     origin->since = std::min(origin->since, result.source.origin->since);
     origin->layer.attributes["arguments"] = static_cast<std::int64_t>(inputs.size());
-    origin->passages = {std::move(forward)};
-    if (backward)
-        origin->passages.push_back({"rule", backward->from, backward->to});
+    origin->passages = {std::move(forward), {"rule", backward.from, backward.to}};
     return {value, {origin}};
 }
 

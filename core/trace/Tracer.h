@@ -12,6 +12,9 @@ constexpr int tracedOnnxVersion = 21;
 /// How many operations back a trace reaches. An older result counts as a variable, so a loop's memory is bounded.
 constexpr std::int64_t longestTrace = 50'000;
 
+/// The highest derivative that can be taken.
+constexpr int highestOrder = 4;
+
 /// A model that a traced program has called. It runs only as far as its tensors are asked for.
 struct ModelCall {
     std::shared_ptr<Origin> origin;
@@ -30,11 +33,11 @@ public:
     /// Computes a layer, whose `outputs` need only be as many as are wanted. Without inputs, it runs on `backend`.
     std::vector<Traced> apply(Layer layer, std::vector<Traced> inputs, Backend& backend);
     /// `gradients` are those of the sum of `y`.
-    Traced gradient(const Gradients& gradients, const Source& y, const Traced& x);
+    Traced gradient(const Gradients& gradients, const Traced& y, const Traced& x);
     /// A result of `inputs` whose gradient follows a rule. `backward` is one use of that rule, from the inputs, the
-    /// result and an upstream gradient to each input's gradient; without it, only the graph cannot go backward.
+    /// result and an upstream gradient to each input's gradient.
     Traced withOwnRule(const std::string& name, const std::vector<Traced>& inputs, const Traced& result,
-        std::shared_ptr<const OwnRule> rule, const std::optional<Passage>& backward);
+        std::shared_ptr<const OwnRule> rule, const Passage& backward);
 
     ModelCall call(std::shared_ptr<Program> program, const std::map<ValueId, Traced>& feeds);
     /// Any tensor of a call. Fails with the layer named.
@@ -48,6 +51,7 @@ public:
 
 private:
     std::shared_ptr<Origin> begin(Origin::Kind kind, std::span<const Traced> inputs);
+    Tensor throughGradients(const Traced& y, const Traced& x) const;
 
     std::shared_ptr<const Registry> m_registry;
     std::shared_ptr<const Scope> m_scope;

@@ -28,6 +28,12 @@ void Preferences::showDark(bool dark)
         Q_EMIT themeChanged();
 }
 
+void Preferences::setPresenting(bool presenting)
+{
+    if (std::exchange(m_presenting, presenting) != presenting)
+        Q_EMIT themeChanged();
+}
+
 QVariantMap Preferences::colours() const
 {
     const auto& p = palette();

@@ -13,6 +13,8 @@ class Preferences : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool dark READ isDark WRITE setDark NOTIFY themeChanged)
+    Q_PROPERTY(bool presenting READ isPresenting WRITE setPresenting NOTIFY themeChanged)
+    Q_PROPERTY(double typeScale READ typeScale NOTIFY themeChanged)
     Q_PROPERTY(QVariantMap colours READ colours NOTIFY themeChanged)
     Q_PROPERTY(QVariantList recent READ recent NOTIFY recentChanged)
 
@@ -23,6 +25,10 @@ public:
     void setDark(bool dark);
     /// Changes the theme until the window closes.
     void showDark(bool dark);
+    /// Whether type is enlarged for a projector, until the window closes.
+    bool isPresenting() const { return m_presenting; }
+    void setPresenting(bool presenting);
+    double typeScale() const { return m_presenting ? 1.35 : 1; }
     const Palette& palette() const { return Palette::of(m_dark); }
     QVariantMap colours() const;
 
@@ -38,6 +44,7 @@ Q_SIGNALS:
 private:
     QSettings m_settings;
     bool m_dark;
+    bool m_presenting = false;
 };
 
 } // namespace tensorscope

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/graph/Graph.h"
+
+#include <QJSValue>
+
+namespace tensorscope::script {
+
+/// A layer of "Conv" or "com.microsoft.Gelu". With version 0 it has the one that tracing uses, or else the first that
+/// has the operator.
+Layer layerNamed(const std::string& op, int version);
+
+/// An object's members as attributes: numbers, booleans, text, lists of those, and tensors.
+std::map<std::string, Attribute, std::less<>> attributesOf(const QJSValue& object);
+
+} // namespace tensorscope::script

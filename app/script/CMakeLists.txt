@@ -1,0 +1,7 @@
+set(CMAKE_AUTOMOC ON)
+tensorscope_library(script PUBLIC Tensorscope::media Tensorscope::trace Tensorscope::train Qt6::Qml)
+
+set(resources ${PROJECT_SOURCE_DIR}/resources)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${resources}/script/* ${resources}/lessons/* ${resources}/samples/*)
+list(FILTER embedded EXCLUDE REGEX "README")
+qt_add_resources(tensorscope_script library PREFIX / BASE ${resources} FILES ${embedded})

@@ -1,0 +1,138 @@
+#include "app/script/DisplayBridge.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tensorscope::script {
+
+namespace {
+
+constexpr std::size_t mostPlots = 32;
+constexpr std::size_t mostCurves = 64;
+constexpr std::size_t mostControls = 64;
+constexpr std::int64_t mostControlCells = 144;
+constexpr std::int64_t mostFieldCells = 1 << 24;
+
+Data matrixOf(const QJSValue& handle)
+{
+    if (handle.isUndefined())
+        return {};
+    const auto tensor = Context::unwrap<Traced>(handle).tensor;
+    if (tensor.rank() != 2 || tensor.size() > mostFieldCells)
+        fail("a picture is a matrix of at most {} cells, not {}", mostFieldCells, shapeText(tensor.shape()));
+    return tensor.toData().converted(DType::Float32);
+}
+
+Curve& curveOf(Plot& plot, const QString& name)
+{
+    auto& curve = plot.curve(name.toStdString());
+    if (plot.curves.size() > mostCurves) {
+        plot.curves.pop_back();
+        fail("a plot has at most {} curves or classes", mostCurves);
+    }
+    return curve;
+}
+
+QJSValueList itemsOrNone(const QJSValue& array)
+{
+    return array.isUndefined() ? QJSValueList() : itemsOf(array);
+}
+
+} // namespace
+
+void DisplayBridge::changed()
+{
+    constexpr double patience = 100;
+    if (!m_sinceProgress) {
+        m_sinceProgress.emplace();
+    } else if (m_context.request.progress && m_sinceProgress->milliseconds() > patience) {
+        m_context.request.progress(m_context.report);
+        m_sinceProgress.emplace();
+    }
+}
+
+void DisplayBridge::log(const QString& text, bool isWarning)
+{
+    m_context.say(isWarning ? ConsoleLine::Kind::Warning : ConsoleLine::Kind::Output, text);
+    changed();
+}
+
+Plot& DisplayBridge::plotTitled(const QString& title)
+{
+    auto& plots = m_context.report.plots;
+    if (const auto found = std::ranges::find(plots, title.toStdString(), &Plot::title); found != plots.end())
+        return *found;
+    if (plots.size() == mostPlots)
+        fail("a script has at most {} plots; to redraw one, use its title again", mostPlots);
+    return plots.emplace_back(Plot{title.toStdString()});
+}
+
+void DisplayBridge::append(const QString& title, const QString& curve, double x, double y, bool logarithmic)
+{
+    m_context.guarded([&] {
+        auto& plot = plotTitled(title);
+        plot.logarithmic = logarithmic;
+        auto& line = curveOf(plot, curve);
+        line.append({std::isnan(x) ? static_cast<double>(line.appended) : x, y});
+        changed();
+        return QJSValue();
+    });
+}
+
+void DisplayBridge::draw(const QString& title, int kind, const QJSValue& about)
+{
+    m_context.guarded([&] {
+        Plot plot{.title = title.toStdString(),
+            .kind = static_cast<Plot::Kind>(kind),
+            .logarithmic = about.property("logarithmic").toBool(),
+            .grey = about.property("grey").toBool(),
+            .field = matrixOf(about.property("field")),
+            .result = matrixOf(about.property("result"))};
+        for (const auto& each : itemsOrNone(about.property("curves"))) {
+            auto& curve = curveOf(plot, each.property(0).toString());
+            for (const auto& pair : itemsOf(each.property(1)))
+                curve.append({pair.property(0).toNumber(), pair.property(1).toNumber()});
+        }
+        if (const auto ends = itemsOrNone(about.property("extent")); ends.size() == 4)
+            plot.extent.setCoords(ends[0].toNumber(), ends[2].toNumber(), ends[1].toNumber(), ends[3].toNumber());
+        for (const auto& cell : itemsOrNone(about.property("reach"))) {
+            auto& reached = plot.reach.emplace_back();
+            for (const auto& pair : itemsOf(cell))
+                reached.push_back({pair.property(0).toInt(), pair.property(1).toNumber()});
+        }
+        plotTitled(title) = std::move(plot);
+        changed();
+        return QJSValue();
+    });
+}
+
+QJSValue DisplayBridge::control(
+    const QString& name, const QByteArray& initial, const QJSValue& shape, const QJSValue& range, bool isTensor)
+{
+    return m_context.guarded([&] {
+        const auto data = Data::fromBytes(DType::Float64, integersOf(shape), std::as_bytes(std::span(initial)));
+        Control control{name, data, data, range.property(0).toNumber(), range.property(1).toNumber(),
+            range.property(2).toNumber(), isTensor};
+        if (data.size() == 0 || data.size() > mostControlCells || data.shape().size() > 2)
+            fail("{} is {}, and a grid has at most two axes and from 1 to {} cells", name.toStdString(),
+                shapeText(data.shape()), mostControlCells);
+        if (!(control.minimum < control.maximum))
+            fail("the slider {} needs a min that is less than its max", name.toStdString());
+        for (const auto& setting : m_context.request.settings) {
+            if (setting.name == name && setting.initial == data)
+                control.value = setting.value;
+        }
+        auto& controls = m_context.report.controls;
+        if (const auto known = std::ranges::find(controls, name, &Control::name); known != controls.end())
+            *known = control;
+        else if (controls.size() < mostControls)
+            controls.push_back(control);
+        else
+            fail("a program has at most {} sliders and grids", mostControls);
+        const auto bytes = control.value.bytes();
+        return m_context.engine.toScriptValue(
+            QByteArray(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)));
+    });
+}
+
+} // namespace tensorscope::script

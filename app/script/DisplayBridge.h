@@ -1,0 +1,33 @@
+#pragma once
+
+#include "app/script/Context.h"
+#include "core/debug/Stopwatch.h"
+
+namespace tensorscope::script {
+
+/// What the prelude needs for the console, plots and controls. Numbers come as an ArrayBuffer of doubles.
+class DisplayBridge : public QObject {
+    Q_OBJECT
+
+public:
+    explicit DisplayBridge(Context& context) : m_context(context) {}
+
+    Q_INVOKABLE void log(const QString& text, bool isWarning);
+    /// Adds a point to a line; with a NaN for x, after the last.
+    Q_INVOKABLE void append(const QString& title, const QString& curve, double x, double y, bool logarithmic);
+    /// Replaces a plot. `about` may have `logarithmic`, `grey`, `curves: [[name, pairs]]`, `field` and `result` as
+    /// handles to matrices, `extent: [left, right, bottom, top]`, and `reach: [[[cell, slope]]]`.
+    Q_INVOKABLE void draw(const QString& title, int kind, const QJSValue& about);
+    /// Declares a control, and gives its present values.
+    Q_INVOKABLE QJSValue control(
+        const QString& name, const QByteArray& initial, const QJSValue& shape, const QJSValue& range, bool isTensor);
+
+private:
+    Plot& plotTitled(const QString& title);
+    void changed();
+
+    Context& m_context;
+    std::optional<Stopwatch> m_sinceProgress;
+};
+
+} // namespace tensorscope::script

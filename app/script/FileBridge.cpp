@@ -1,0 +1,221 @@
+#include "app/script/FileBridge.h"
+
+#include "app/session/Picture.h"
+#include "app/session/Strings.h"
+#include "core/debug/Inputs.h"
+#include "core/formats/Candle.h"
+#include "core/formats/Files.h"
+#include "core/formats/Npy.h"
+#include "core/formats/Safetensors.h"
+#include "core/formats/Text.h"
+#include "core/formats/onnx/OnnxWriter.h"
+#include "core/graph/Outline.h"
+
+#include <QFileInfo>
+
+namespace tensorscope::script {
+
+namespace {
+
+QByteArray contentsOf(const QString& file)
+{
+    QFile source(file);
+    if (!QFileInfo(file).isFile() || !source.open(QIODevice::ReadOnly))
+        fail("{}: cannot read it: {}", file.toStdString(),
+            source.exists() ? source.errorString().toStdString() : "there is no such file");
+    return source.readAll();
+}
+
+std::map<std::string, Traced> namedTensors(const QJSValue& list)
+{
+    std::map<std::string, Traced> tensors;
+    for (const auto& pair : itemsOf(list))
+        tensors[pair.property(0).toString().toStdString()] = Context::unwrap<Traced>(pair.property(1));
+    return tensors;
+}
+
+Data pictureData(const QString& file, const QJSValue& wanted)
+{
+    const auto picture = readPicture(file);
+    const auto shape = wanted.isUndefined() ? Shape{1, picture.allGray() ? 1 : 3, picture.height(), picture.width()}
+                                            : integersOf(wanted);
+    if (!canBePicture(shape) || elementCount(shape) > (1 << 28))
+        fail("{}: a picture cannot become a tensor of {}", file.toStdString(), shapeText(shape));
+    const Model plain;
+    return convertPicture(picture, completeSettings({.normalise = "unit"}, plain, {}, shape), plain, shape).data;
+}
+
+/// A tensor's name, a layer's, or a group's path with dots or slashes.
+ValueId valueCalled(const Model& model, const QString& name)
+{
+    const auto& graph = model.graph;
+    if (const auto value = graph.findValue(name.toStdString()); value != noValue)
+        return value;
+    const Outline outline(graph);
+    const auto plain = [](QString path) { return path.remove(' ').replace('/', '.'); };
+    const auto layer = graph.findLayer(name.toStdString());
+    QStringList alike;
+    for (EntryId id = 1; id < outline.size(); ++id) {
+        const auto path = plain(toQt(outline.path(id)));
+        if (outline[id].value != noValue && (path == plain(name) || (layer != noLayer && id == outline.entryOf(layer))))
+            return outline[id].value;
+        if (outline[id].depth == 1 && alike.size() < 12)
+            alike.push_back(path);
+    }
+    fail("{} has no tensor, layer or group called {}; it begins with {}", model.name, name.toStdString(),
+        alike.join(", ").toStdString());
+}
+
+} // namespace
+
+QJSValue FileBridge::wrapNamed(std::span<const NamedArray> arrays)
+{
+    m_context.locate({});
+    auto list = m_context.engine.newArray();
+    for (quint32 i = 0; i < arrays.size(); ++i) {
+        const auto leaf = m_context.leafOf(arrays[i].data, Origin::Kind::Variable);
+        leaf.source.origin->label = arrays[i].name;
+        list.setProperty(
+            i, m_context.engine.toScriptValue(QVariantList{toQt(arrays[i].name), QVariant::fromValue(leaf)}));
+    }
+    return list;
+}
+
+QJSValue FileBridge::load(const QString& file, const QJSValue& shape, const QString& at)
+{
+    return m_context.guarded([&] {
+        const auto found = m_context.sandbox().toRead(file);
+        const auto path = toPath(found);
+        const auto extension = extensionOf(path);
+        if (!QFileInfo::exists(found))
+            fail("{}: there is no such file or folder beside the script", file.toStdString());
+        if (QFileInfo(found).isDir() || extension == ".json")
+            return wrapNamed(readCandle(path));
+        if (extension == ".npz" || extension == ".safetensors")
+            return wrapNamed(extension == ".npz" ? readNpz(path) : readSafetensors(path));
+        if (extension == ".onnx")
+            fail("{}: a model is opened with loadModel()", file.toStdString());
+        const auto bytes = extension == ".npy" ? contentsOf(found) : QByteArray();
+        const auto data = extension == ".npy" ? parseNpy(std::as_bytes(std::span(bytes)), file.toStdString())
+                                              : pictureData(found, shape);
+        m_context.locate(at);
+        return m_context.wrap(m_context.leafOf(data, Origin::Kind::Variable));
+    });
+}
+
+std::optional<std::filesystem::path> FileBridge::target(const QString& file)
+{
+    auto path = m_context.sandbox().toWrite(file);
+    if (m_context.request.writes)
+        return path;
+    m_context.say(ConsoleLine::Kind::Warning, file + " is written when you press Run.");
+    return std::nullopt;
+}
+
+void FileBridge::save(const QString& file, const QJSValue& tensors)
+{
+    m_context.guarded([&] {
+        std::vector<NamedArray> arrays;
+        for (const auto& [name, traced] : namedTensors(tensors))
+            arrays.push_back({name, traced.tensor.toData()});
+        const auto extension = extensionOf(toPath(file));
+        if (extension != ".npz" && extension != ".safetensors" && (extension != ".npy" || arrays.size() != 1))
+            fail("{}: one tensor is saved as .npy, and several as .npz, .safetensors or .onnx", file.toStdString());
+        if (const auto path = target(file); path && extension == ".npy")
+            writeNpy(*path, arrays.front().data);
+        else if (path)
+            (extension == ".npz" ? writeNpz : writeSafetensors)(*path, arrays);
+        return QJSValue();
+    });
+}
+
+void FileBridge::saveOnnx(const QString& file, const QJSValue& outputs, const QJSValue& inputs)
+{
+    m_context.guarded([&] {
+        if (extensionOf(toPath(file)) != ".onnx")
+            fail("{}: a trace is saved as .onnx", file.toStdString());
+        const auto model = onnxOfTrace(
+            namedTensors(outputs), inputs.isUndefined() ? std::nullopt : std::optional(namedTensors(inputs)));
+        if (const auto path = target(file))
+            writeOnnx(*path, model);
+        return QJSValue();
+    });
+}
+
+QJSValue FileBridge::module(const QString& file)
+{
+    return m_context.guarded([&] {
+        if (!QStringList{"js", "mjs"}.contains(QFileInfo(file).suffix().toLower()))
+            fail("{}: only candle.js and .js files beside the script can be imported", file.toStdString());
+        const auto bytes = contentsOf(m_context.sandbox().toRead(file));
+        const auto first = m_context.assignments.size();
+        const auto body = rewritten(toQt(decodeText(std::as_bytes(std::span(bytes)))), m_context.assignments);
+        for (auto& assignment : std::span(m_context.assignments).subspan(first))
+            assignment.line = 0;
+        auto function = m_context.engine.evaluate("(function (__exports, __import, __named) {" + body + "})", file);
+        if (function.isError())
+            fail("{}, line {}: {}", file.toStdString(), function.property("lineNumber").toInt(),
+                function.toString().toStdString());
+        function.setProperty("assignments", static_cast<int>(m_context.assignments.size()));
+        return function;
+    });
+}
+
+QJSValue FileBridge::loadModel(const QString& file)
+{
+    return m_context.guarded([&] {
+        const auto program = m_context.host.program(m_context.sandbox().toRead(file), m_context.backend());
+        const auto& graph = program->graph();
+        const auto namesOf = [&](const std::vector<ValueId>& ids) {
+            QVariantList names;
+            for (const auto id : ids)
+                names.push_back(toQt(graph.value(id).name));
+            return names;
+        };
+        QVariantList layers;
+        for (const auto& layer : graph.layers) {
+            if (!layer.isConstant)
+                layers.push_back(toQt(layer.name));
+        }
+        QVariantMap metadata;
+        for (const auto& [key, value] : program->model().metadata)
+            metadata[toQt(key)] = toQt(value);
+        return m_context.engine.toScriptValue(QVariantMap{{"handle", QVariant::fromValue(program)},
+            {"name", QFileInfo(toQt(program->model().name)).completeBaseName()}, {"inputs", namesOf(graph.inputs)},
+            {"outputs", namesOf(graph.outputs)}, {"layers", layers}, {"metadata", metadata}});
+    });
+}
+
+QJSValue FileBridge::call(const QJSValue& model, const QString& name, const QJSValue& feeds, const QString& at)
+{
+    return m_context.guarded([&] {
+        const auto program = Context::unwrap<std::shared_ptr<Program>>(model);
+        std::map<ValueId, Traced> given;
+        for (const auto& [key, traced] : namedTensors(feeds)) {
+            const auto id = valueCalled(program->model(), toQt(key));
+            const auto& value = program->graph().value(id);
+            if (std::ranges::count(program->graph().inputs, id) > 0)
+                checkShape(value, traced.tensor.shape());
+            if (value.dtype && *value.dtype != traced.tensor.dtype())
+                fail("{} must be {}, not {}; use cast()", value.name, nameOf(*value.dtype),
+                    nameOf(traced.tensor.dtype()));
+            given[id] = traced;
+        }
+        m_context.locate(at);
+        const auto called = m_context.tracer.call(program, given);
+        called.origin->label = name.toStdString();
+        called.run->cancelWhen([this] { return m_context.engine.isInterrupted(); });
+        return m_context.engine.toScriptValue(QVariant::fromValue(called));
+    });
+}
+
+QJSValue FileBridge::tensorOf(const QJSValue& call, const QString& name, const QString& at)
+{
+    return m_context.guarded([&] {
+        m_context.locate(at);
+        const auto called = Context::unwrap<ModelCall>(call);
+        return m_context.wrap(Tracer::tensorOf(called, valueCalled(*called.origin->model, name)));
+    });
+}
+
+} // namespace tensorscope::script

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "app/media/Plot.h"
+#include "app/script/Tokens.h"
+#include "core/trace/TraceGraph.h"
+
+#include <QStringList>
+
+#include <deque>
+
+namespace tensorscope {
+
+/// A value that a person can drag: one number, or a grid of them.
+struct Control {
+    QString name;
+    Data initial; ///< float64, as the program gives it
+    Data value;
+    double minimum = -3;
+    double maximum = 3;
+    double step = 0;
+    bool isTensor = false; ///< else it is a plain number, which has no gradient
+};
+
+struct ConsoleLine {
+    enum class Kind : std::uint8_t { Output, Warning, Question, Answer, Failure };
+
+    Kind kind = Kind::Output;
+    QString text;
+};
+
+/// What a program has said and drawn so far.
+struct Report {
+    static constexpr std::size_t mostLines = 1000;
+
+    std::deque<ConsoleLine> console; ///< the latest lines
+    std::vector<Plot> plots;
+    std::vector<Control> controls;
+};
+
+/// A program to run, and its surroundings. The functions may be left out.
+struct Request {
+    QString text;
+    Language language = Language::JavaScript;
+    QString folder; ///< that the program lies in; empty if it has not been saved
+    QStringList allowed; ///< further files and folders that it may use
+    QStringList arguments;
+    std::string backend = "cpu";
+    /// Values in place of the program's own, for the controls whose names and initial values are still the same.
+    std::vector<Control> settings;
+    bool wantsGraph = false;
+    /// If not, save() only says what it would write, as suits a program that runs while it is being typed.
+    bool writes = true;
+    std::function<void(const ConsoleLine&)> print;
+    std::function<void(const Report&)> progress; ///< some ten times a second
+    std::function<bool()> isCancelled; ///< called from another thread
+};
+
+/// How a run ended.
+struct Outcome {
+    Report report;
+    QString error; ///< empty if all went well
+    int errorLine = 0; ///< 0 if no line is to blame
+    bool isSyntaxError = false; ///< then nothing has run
+    /// If it was wanted: the latest tensor of each line with all that it was made of, or what show() was given.
+    std::optional<TraceGraph> graph;
+    ValueId loss = noValue; ///< what backward() was last called on
+    std::map<int, TensorType> lineTypes;
+};
+
+} // namespace tensorscope

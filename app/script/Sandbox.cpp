@@ -1,0 +1,64 @@
+#include "app/script/Sandbox.h"
+
+#include "app/session/Strings.h"
+#include "core/tensor/Error.h"
+
+#include <QDir>
+#include <QFileInfo>
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace tensorscope {
+
+namespace {
+
+constexpr QStringView samplePrefix = u"sample:";
+
+std::filesystem::path resolved(const std::filesystem::path& path)
+{
+    std::error_code error;
+    auto result = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+    return result.has_filename() ? result : result.parent_path();
+}
+
+} // namespace
+
+Sandbox::Sandbox(const QString& folder, const QStringList& allowed) : m_allowed(allowed)
+{
+    for (const auto& root : QStringList{folder} + allowed) {
+        if (const auto path = root.isEmpty() ? std::filesystem::path() : resolved(toPath(root)); !path.empty())
+            m_roots.push_back(path);
+    }
+    if (!m_roots.empty())
+        m_folder = m_roots.front();
+}
+
+QString Sandbox::toRead(const QString& name) const
+{
+    if (!name.startsWith(samplePrefix))
+        return QFile::decodeName(toWrite(name).c_str());
+    const auto resource = QDir::cleanPath(":/samples/" + name.mid(samplePrefix.size()));
+    if (!resource.startsWith(":/samples/") || !QFileInfo(resource).isFile())
+        fail("{}: there is no such sample", name.toStdString());
+    return resource;
+}
+
+std::filesystem::path Sandbox::toWrite(const QString& name) const
+{
+    if (name.contains(QRegularExpression("^(\\w\\w+:|//)")) || name.contains(QChar()))
+        fail("{}: a script has no network, and uses only files beside itself", name.toStdString());
+    if (m_roots.empty())
+        fail("{}: save the script first, as it uses only files beside itself", name.toStdString());
+    const auto path = resolved(m_allowed.contains(name) ? toPath(name) : m_folder / toPath(name));
+    const auto holds = [&](const std::filesystem::path& root) {
+        return std::ranges::mismatch(root, path).in1 == root.end();
+    };
+    // What is still a link leads nowhere yet, and writing would follow it.
+    if (std::error_code error; std::ranges::none_of(m_roots, holds) || std::filesystem::is_symlink(path, error))
+        fail("{}: it is outside the script's folder; allow its folder with --allow or in the Playground menu",
+            name.toStdString());
+    return path;
+}
+
+} // namespace tensorscope

@@ -1,0 +1,205 @@
+#include "app/script/Script.h"
+
+#include "app/script/DisplayBridge.h"
+#include "app/script/FileBridge.h"
+#include "app/script/Formulas.h"
+#include "app/script/GradientBridge.h"
+#include "app/script/TensorBridge.h"
+#include "app/script/Vocabulary.h"
+#include "app/script/Watchdog.h"
+#include "app/session/Strings.h"
+
+#include <QCoreApplication>
+#include <QLoggingCategory>
+#include <QRegularExpression>
+
+#include <algorithm>
+#include <mutex>
+
+namespace tensorscope {
+
+namespace {
+
+constexpr qsizetype longestProgram = 4'000'000;
+
+QString messageOf(const QJSValue& error)
+{
+    return error.property("name").toString() == "Error" ? error.property("message").toString() : error.toString();
+}
+
+void noteFailure(Outcome& outcome, const QJSValue& error, const QString& text)
+{
+    const auto lines = script::linesIn(error.property("stack").toString());
+    outcome.error = messageOf(error);
+    outcome.errorLine = outcome.isSyntaxError ? error.property("lineNumber").toInt()
+        : lines.empty()                       ? 0
+                                              : lines.front();
+    // The engine finds an unclosed bracket only past the end.
+    auto end = text.size();
+    while (end > 0 && text[end - 1].isSpace())
+        --end;
+    outcome.errorLine = std::min(outcome.errorLine, static_cast<int>(QStringView(text).left(end).count('\n')) + 1);
+    const QRegularExpression newer(R"(\basync\b|\bawait\b|\{\s*\.\.\.|^\s*(static\s+)?#?\w+\s*=[^=]*;)");
+    if (outcome.isSyntaxError && text.section('\n', outcome.errorLine - 1, outcome.errorLine - 1).contains(newer))
+        outcome.error += " (this JavaScript has no async, no object spread and no class fields)";
+}
+
+/// What is made of gradients is left out unless it is asked for: the graph shows every gradient anyway.
+std::vector<Source> resultsToShow(const script::Context& context)
+{
+    auto results = context.shown;
+    if (!results.empty())
+        return results;
+    const auto* loss = context.loss.origin.get();
+    for (const auto& [line, latest] : context.latestOnLine) {
+        const auto* origin = latest.first.origin.get();
+        // Beside a loss, a variable that nothing reads is the first step's or the next one's.
+        if (origin != nullptr && origin->order == 0
+            && (!origin->isLeaf() || (loss == nullptr && origin->kind == Origin::Kind::Variable)))
+            results.push_back(latest.first);
+    }
+    if (loss != nullptr)
+        results.insert(results.begin(), context.loss);
+    return results;
+}
+
+void addGraph(Outcome& outcome, const script::Context& context)
+{
+    auto results = resultsToShow(context);
+    const auto ancestry = ancestryOf(results, {}, false);
+    const bool hasLoss = std::ranges::count(ancestry, context.loss.origin.get()) > 0;
+    if (hasLoss)
+        results.push_back(context.loss);
+    outcome.graph = graphOfTrace(results);
+    outcome.loss = hasLoss ? outcome.graph->results.back() : noValue;
+    for (const auto& [line, latest] : context.latestOnLine) {
+        if (latest.first.origin)
+            outcome.lineTypes[line] = latest.second;
+    }
+}
+
+} // namespace
+
+struct Script::Parts {
+    explicit Parts(ScriptHost& host) : context(engine, host) {}
+
+    /// Calls one of the functions that the prelude gives back, which catch whatever can be caught.
+    QJSValue call(const char* name, const QJSValueList& arguments = {}) const
+    {
+        return entry.property(name).call(arguments);
+    }
+
+    Watchdog watch(std::function<bool()> isCancelled)
+    {
+        return {engine, context.host.memoryLimit(), std::move(isCancelled),
+            [&host = context.host] { return host.hostBytes(); }};
+    }
+
+    QJSValue compile(const Request& request)
+    {
+        if (request.text.size() > longestProgram)
+            throw LineError(0, QString("A program can have at most %1 characters.").arg(longestProgram));
+        const auto body = request.language == Language::Formula ? scriptOfFormulas(request.text) + '\n'
+                                                                : rewritten(request.text, context.assignments);
+        // The hook for the console makes every variable slower to reach, so only those who can ask get it.
+        const QString hook = request.wantsGraph ? "__scope(__code => eval(__code)); " : "";
+        return engine.evaluate("(function (__exports, __import, __named, __scope, __formula) { " + hook + body + "})",
+            script::mainFile.toString());
+    }
+
+    QJSEngine engine;
+    script::Context context;
+    script::TensorBridge tensors{context};
+    script::GradientBridge gradients{context};
+    script::FileBridge files{context};
+    script::DisplayBridge display{context};
+    QJSValue entry;
+};
+
+Script::Script(ScriptHost& host) : m_parts(std::make_unique<Parts>(host))
+{
+    // It would warn, on standard error, of every function that uses a constant from further down.
+    static std::once_flag quietened;
+    std::call_once(quietened, [] { QLoggingCategory::setFilterRules("qt.qml.compiler.warning=false"); });
+
+    QStringList globals;
+    for (const auto& word : vocabularyOf(Language::JavaScript)) {
+        if (!word.isMember)
+            globals.push_back(word.name);
+    }
+    auto& engine = m_parts->engine;
+    QJSValueList arguments{engine.globalObject()};
+    for (QObject* bridge :
+        std::initializer_list<QObject*>{&m_parts->tensors, &m_parts->gradients, &m_parts->files, &m_parts->display}) {
+        QJSEngine::setObjectOwnership(bridge, QJSEngine::CppOwnership);
+        arguments.push_back(engine.newQObject(bridge));
+    }
+    const auto prelude = engine.evaluate("(function (global, tensors, autodiff, files, display) { 'use strict'; "
+            + preludeText() + "return start({" + globals.join(", ") + "}); })",
+        "prelude");
+    m_parts->entry = prelude.isError() ? prelude : prelude.call(arguments);
+    if (m_parts->entry.isError())
+        fail("the prelude fails on line {}: {}", m_parts->entry.property("lineNumber").toInt(),
+            m_parts->entry.toString().toStdString());
+}
+
+Script::~Script() = default;
+
+const Report& Script::report() const
+{
+    return m_parts->context.report;
+}
+
+Outcome Script::run(const Request& request)
+{
+    auto& context = m_parts->context;
+    context.request = request;
+    Outcome outcome;
+    try {
+        context.backend();
+        const auto watchdog = m_parts->watch(request.isCancelled);
+        auto failure = m_parts->compile(request);
+        outcome.isSyntaxError = failure.isError();
+        if (!outcome.isSyntaxError) {
+            failure = m_parts->call("run",
+                {failure, static_cast<int>(context.assignments.size()), request.wantsGraph,
+                    m_parts->engine.toScriptValue(QVariant(request.arguments).toList())});
+            // Promises are kept by posted events, and timers by the prelude.
+            for (bool busy = true; busy && failure.isUndefined();) {
+                QCoreApplication::sendPostedEvents(nullptr, 0);
+                const auto turn = m_parts->call("turn");
+                busy = turn.isBool() && turn.toBool();
+                failure = turn.isBool() ? QJSValue() : turn;
+            }
+        }
+        if (!failure.isUndefined())
+            noteFailure(outcome, failure, request.text);
+        if (const auto verdict = watchdog.verdict(); !verdict.isEmpty() && !failure.isUndefined())
+            outcome.error = verdict;
+        else if (request.wantsGraph && !outcome.isSyntaxError)
+            addGraph(outcome, context);
+    } catch (const LineError& error) {
+        outcome = {.error = toQt(error.what()), .errorLine = error.line(), .isSyntaxError = true};
+    } catch (const Error& error) {
+        outcome.error = toQt(error.what());
+    }
+    context.request.progress = nullptr;
+    context.request.isCancelled = nullptr;
+    outcome.report = context.report;
+    return outcome;
+}
+
+Answer Script::evaluate(const QString& expression, const std::function<bool()>& isCancelled)
+{
+    const auto watchdog = m_parts->watch(isCancelled);
+    m_parts->context.request.writes = true;
+    const auto result = m_parts->call("evaluate", {expression});
+    if (result.isError())
+        return {watchdog.verdict().isEmpty() ? messageOf(result) : watchdog.verdict(), true};
+    Answer answer{result.property("text").toString()};
+    for (const auto& number : script::itemsOf(result.property("numbers")))
+        answer.numbers.push_back(number.toNumber());
+    return answer;
+}
+
+} // namespace tensorscope

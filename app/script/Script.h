@@ -1,0 +1,35 @@
+#pragma once
+
+#include "app/script/Request.h"
+#include "app/script/ScriptHost.h"
+
+namespace tensorscope {
+
+/// What an expression came to.
+struct Answer {
+    QString text; ///< as the console shows it, or the error
+    bool failed = false;
+    std::vector<double> numbers; ///< of a number, a tensor or a list
+};
+
+/// One run of a script or of formulas, whose variables can be asked about afterwards. Making one takes about as long
+/// as running a short program, so it can be made ahead. It belongs to one thread, and needs a QCoreApplication.
+class Script {
+public:
+    explicit Script(ScriptHost& host);
+    ~Script();
+    Script(const Script&) = delete;
+    Script& operator=(const Script&) = delete;
+
+    /// Called once. Whatever goes wrong is in the outcome.
+    Outcome run(const Request& request);
+    /// Evaluates JavaScript among the program's variables. What that prints is added to report().
+    Answer evaluate(const QString& expression, const std::function<bool()>& isCancelled = {});
+    const Report& report() const;
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> m_parts;
+};
+
+} // namespace tensorscope

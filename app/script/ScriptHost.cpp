@@ -1,0 +1,64 @@
+#include "app/script/ScriptHost.h"
+
+#include "app/script/Watchdog.h"
+#include "app/session/Study.h"
+#include "core/trace/TraceOperators.h"
+
+#include <QFileInfo>
+
+#include <algorithm>
+
+namespace tensorscope {
+
+ScriptHost::ScriptHost(int threads) : m_registry(operatorsForTraces()), m_devices(threads), m_limit(scriptMemoryLimit())
+{
+    backend("cpu");
+}
+
+Backend& ScriptHost::backend(const std::string& id)
+{
+    if (const auto known = m_named.find(id); known != m_named.end())
+        return *known->second;
+    auto* opened = m_devices.open(id).get();
+    opened->limitMemory(m_limit);
+    if (std::ranges::count(m_opened, opened) == 0)
+        m_opened.push_back(opened);
+    return *(m_named[id] = opened);
+}
+
+std::shared_ptr<Program> ScriptHost::program(const QString& file, Backend& backend)
+{
+    constexpr std::size_t mostKept = 4;
+    const QFileInfo info(file);
+    // Opening anything else could run code of the file's own.
+    if (!info.isDir() && !QStringList{"onnx", "json"}.contains(info.suffix().toLower()))
+        fail("{}: a script loads ONNX and TensorFlow.js models; convert this one first", info.fileName().toStdString());
+    const auto modified = info.lastModified();
+    for (const auto& loaded : m_loaded) {
+        if (loaded.file == file && loaded.modified == modified && &loaded.program->backend() == &backend)
+            return loaded.program;
+    }
+    auto program = std::make_shared<Program>(openModel(file), m_registry, backend.shared_from_this());
+    std::erase_if(m_loaded, [&](const Loaded& loaded) { return loaded.file == file; });
+    if (m_loaded.size() == mostKept)
+        m_loaded.erase(m_loaded.begin());
+    m_loaded.push_back({file, modified, program});
+    return program;
+}
+
+void ScriptHost::limitMemory(std::size_t bytes)
+{
+    m_limit = bytes;
+    for (auto* opened : m_opened)
+        opened->limitMemory(bytes);
+}
+
+std::size_t ScriptHost::liveBytes() const
+{
+    std::size_t bytes = 0;
+    for (const auto* opened : m_opened)
+        bytes += opened->liveBytes();
+    return bytes;
+}
+
+} // namespace tensorscope

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "app/session/Devices.h"
+#include "core/debug/Program.h"
+
+#include <QDateTime>
+
+namespace tensorscope {
+
+/// What lasts from one run of a script to the next: its devices, and the models that it has loaded.
+/// Its backends are its own, so that a script disturbs neither the window's timings nor its memory.
+class ScriptHost {
+public:
+    explicit ScriptHost(int threads = 0);
+
+    const std::shared_ptr<const Registry>& registry() const { return m_registry; }
+    /// As Devices::open(), with its memory limited.
+    Backend& backend(const std::string& id);
+    /// Reads the file unless it is among the last few, and unchanged.
+    std::shared_ptr<Program> program(const QString& file, Backend& backend);
+
+    std::size_t memoryLimit() const { return m_limit; }
+    void limitMemory(std::size_t bytes);
+    /// What the tensors on the CPU hold, which any thread may ask; and those on all devices.
+    std::size_t hostBytes() const { return m_devices.cpu()->liveBytes(); }
+    std::size_t liveBytes() const;
+
+private:
+    struct Loaded {
+        QString file;
+        QDateTime modified;
+        std::shared_ptr<Program> program;
+    };
+
+    std::shared_ptr<const Registry> m_registry;
+    Devices m_devices;
+    std::map<std::string, Backend*> m_named;
+    std::vector<Backend*> m_opened;
+    std::vector<Loaded> m_loaded;
+    std::size_t m_limit;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,74 @@
+#include "app/script/Watchdog.h"
+
+#include "app/session/Figures.h"
+#include "app/session/Strings.h"
+
+#include <QJSEngine>
+
+#include <condition_variable>
+#include <fstream>
+
+namespace tensorscope {
+
+namespace {
+
+/// A line of one of Linux's reports on memory, in bytes; 0 where there is none.
+std::size_t reportedBytes(const char* file, std::string_view name)
+{
+    std::ifstream report(file);
+    std::size_t kibibytes = 0;
+    for (std::string word; report >> word;) {
+        if (word == name && report >> kibibytes)
+            break;
+    }
+    return kibibytes << 10U;
+}
+
+} // namespace
+
+std::size_t scriptMemoryLimit()
+{
+    constexpr std::size_t whereUnknown = std::size_t{2} << 30U;
+    const auto total = reportedBytes("/proc/meminfo", "MemTotal:");
+    return total > 0 ? total / 4 : whereUnknown;
+}
+
+Watchdog::Watchdog(
+    QJSEngine& engine, std::size_t limit, std::function<bool()> isCancelled, std::function<std::size_t()> excused)
+    : m_engine(engine), m_limit(limit)
+{
+    m_thread = std::jthread(
+        [this, isCancelled = std::move(isCancelled), excused = std::move(excused)](const std::stop_token& stop) {
+            const auto resident = [] { return reportedBytes("/proc/self/status", "VmRSS:"); };
+            std::mutex mutex;
+            std::unique_lock lock(mutex);
+            std::condition_variable_any sleep;
+            for (std::size_t start = 0; !stop.stop_requested();) {
+                if (isCancelled && isCancelled())
+                    m_cause = Cause::Cancelled;
+                else if (start > 0 && resident() > start + m_limit + excused())
+                    m_cause = Cause::Memory;
+                if (m_cause != Cause::None)
+                    return m_engine.setInterrupted(true);
+                if (!sleep.wait_for(lock, stop, std::chrono::milliseconds(10), [&] { return stop.stop_requested(); }))
+                    start = start > 0 ? start : resident();
+            }
+        });
+}
+
+Watchdog::~Watchdog()
+{
+    m_thread.request_stop();
+    m_thread.join();
+    m_engine.setInterrupted(false);
+}
+
+QString Watchdog::verdict() const
+{
+    if (m_cause == Cause::Memory)
+        return toQt(fmt::format(
+            "Stopped, as its values took more than {} of memory.", bytesText(static_cast<double>(m_limit))));
+    return m_cause == Cause::Cancelled ? "Stopped." : "";
+}
+
+} // namespace tensorscope

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/media/PlotPainter.h"
+#include "app/window/items/Drawing.h"
+
+namespace tensorscope {
+
+/// Draws a Plot. The pointer or the arrows choose the cell whose inputs a Reach marks.
+class PlotItem : public tensorscope::Drawing {
+    Q_OBJECT
+    QML_ELEMENT
+    /// A std::shared_ptr<const Plot>.
+    Q_PROPERTY(QVariant plot READ plot WRITE setPlot NOTIFY changed)
+    Q_PROPERTY(QString title READ title NOTIFY changed)
+    Q_PROPERTY(int cell MEMBER m_cell NOTIFY changed)
+
+public:
+    QVariant plot() const { return QVariant::fromValue(m_plot); }
+    void setPlot(const QVariant& plot);
+    QString title() const;
+    void paint(QPainter* painter) override;
+
+Q_SIGNALS:
+    void changed();
+
+protected:
+    QString hover(std::optional<QPointF> place) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void geometryChange(const QRectF& now, const QRectF& before) override;
+
+private:
+    PlotPainter plotPainter() const;
+    void choose(int cell);
+
+    std::shared_ptr<const Plot> m_plot;
+    int m_cell = 0;
+};
+
+} // namespace tensorscope

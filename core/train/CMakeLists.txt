@@ -1,0 +1,1 @@
+tensorscope_library(train PUBLIC Tensorscope::backward Tensorscope::formats)
