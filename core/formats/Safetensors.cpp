@@ -80,7 +80,11 @@ bool beginsAsSafetensors(std::string_view bytes)
 
 std::vector<Value> openSafetensors(const std::filesystem::path& path)
 {
-    const auto source = std::make_shared<const onnx::Source>(path);
+    return openSafetensors(std::make_shared<const onnx::Source>(path));
+}
+
+std::vector<Value> openSafetensors(const std::shared_ptr<const onnx::Source>& source)
+{
     std::vector<std::pair<std::uint64_t, Value>> entries;
     source->view([&](std::string_view bytes) {
         try {

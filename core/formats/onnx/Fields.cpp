@@ -21,16 +21,22 @@ Fields& Fields::real(std::uint32_t number, float value)
 
 Fields& Fields::text(std::uint32_t number, std::string_view bytes)
 {
-    if (m_bytes.size() + bytes.size() > largestProtocolBuffer)
-        fail("it would be larger than the 2 GiB that an ONNX file can be; save the weights as safetensors");
+    expectRoomFor(bytes);
     protozero::pbf_writer(m_bytes).add_bytes(number, bytes.data(), bytes.size());
     return *this;
 }
 
 Fields& Fields::verbatim(std::string_view bytes)
 {
+    expectRoomFor(bytes);
     m_bytes += bytes;
     return *this;
+}
+
+void Fields::expectRoomFor(std::string_view bytes) const
+{
+    if (m_bytes.size() + bytes.size() > largestProtocolBuffer)
+        fail("it would be larger than the 2 GiB that an ONNX file can be; save the weights as safetensors");
 }
 
 std::int64_t elementTypeNumber(std::string_view name)
@@ -52,6 +58,35 @@ Fields tensorFields(std::string_view name, const Data& data)
         tensor.text(TensorField::Name, name);
     tensor.text(TensorField::Raw, asText(data.bytes()));
     return tensor;
+}
+
+Fields declarationFields(const Value& value)
+{
+    Fields info;
+    info.text(ValueField::Name, value.name);
+    const auto dtype = value.constant ? value.constant->dtype : value.dtype;
+    const auto element = elementTypeNumber(dtype ? nameOf(*dtype) : value.foreignType);
+    if (element == 0)
+        return info;
+    Fields tensor;
+    tensor.integer(TensorTypeField::Element, element);
+    Fields shape;
+    if (value.constant) {
+        for (const auto size : value.constant->shape)
+            shape.message(ShapeField::Dimension, Fields().integer(DimensionField::Size, size));
+    } else if (value.shape) {
+        for (const auto& [size, name] : *value.shape) {
+            Fields axis;
+            if (size >= 0)
+                axis.integer(DimensionField::Size, size);
+            else if (!name.empty())
+                axis.text(DimensionField::Name, name);
+            shape.message(ShapeField::Dimension, axis);
+        }
+    }
+    if (value.constant || value.shape)
+        tensor.message(TensorTypeField::Shape, shape);
+    return info.message(ValueField::Type, Fields().message(TypeField::Tensor, tensor));
 }
 
 } // namespace tensorscope::onnx

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tensor/Data.h"
+#include "core/graph/Graph.h"
 
 #include <protozero/pbf_writer.hpp>
 
@@ -27,6 +27,8 @@ public:
     std::string take() { return std::move(m_bytes); }
 
 private:
+    void expectRoomFor(std::string_view bytes) const;
+
     std::string m_bytes;
 };
 
@@ -35,5 +37,7 @@ std::int64_t elementTypeNumber(std::string_view name);
 
 /// A TensorProto with raw values.
 Fields tensorFields(std::string_view name, const Data& data);
+/// A ValueInfoProto, with as much of the type and shape as is known.
+Fields declarationFields(const Value& value);
 
 } // namespace tensorscope::onnx

@@ -3,6 +3,7 @@
 #include "core/formats/onnx/Schema.h"
 #include "core/formats/onnx/Scopes.h"
 #include "core/formats/onnx/Wire.h"
+#include "core/graph/Edits.h"
 #include "core/graph/GraphBuilder.h"
 #include "core/tensor/Error.h"
 
@@ -69,7 +70,7 @@ Attribute attributeOf(Value tensor)
     return tensor.constant ? Attribute(std::move(*tensor.constant)) : Attribute(std::move(tensor.foreignType));
 }
 
-std::optional<Constant> constantOf(const Attribute& attribute)
+std::optional<Constant> constantIn(const Attribute& attribute)
 {
     Data data;
     if (const auto* constant = std::get_if<Constant>(&attribute))
@@ -84,7 +85,7 @@ std::optional<Constant> constantOf(const Attribute& attribute)
         data = Data::of(*numbers).converted(DType::Float32);
     else
         return {};
-    return Constant{data.dtype(), data.shape(), [data] { return data; }};
+    return constantOf(data);
 }
 
 /// What the readers of a model's graphs share.
@@ -216,7 +217,7 @@ private:
         if (layer.vocabulary != "onnx" || layer.outputs.size() != 1 || layer.outputs[0] == noValue)
             return {};
         if (layer.op == "Constant" && layer.inputs.empty() && layer.attributes.size() == 1)
-            return constantOf(layer.attributes.begin()->second);
+            return constantIn(layer.attributes.begin()->second);
         if (layer.op == "Identity" && layer.inputs.size() == 1 && layer.inputs[0] != noValue)
             return m_builder.value(layer.inputs[0]).constant;
         return {};

@@ -49,6 +49,8 @@ void readModel(std::string_view bytes, const TensorReader& tensors, Model& model
     model.vocabularies = readVersions(bytes);
     for (const auto entry : textsOf(bytes, ModelField::Metadata))
         model.metadata[std::string(textOf(entry, EntryField::Key))] = textOf(entry, EntryField::Value);
+    for (const auto entry : textsOf(graph, GraphField::Metadata))
+        model.metadata.emplace(textOf(entry, EntryField::Key), textOf(entry, EntryField::Value));
     model.graph = readGraph(graph, tensors, model.vocabularies, Functions(bytes));
     if (model.graph.layers.empty() && model.graph.outputs.empty())
         refuse(bytes, "its graph is empty; export the model again");
@@ -82,6 +84,16 @@ Model readOnnx(std::vector<std::byte> bytes, std::string name)
 {
     const auto source = std::make_shared<const Source>(std::move(bytes), name);
     return readModel(source, std::move(name));
+}
+
+Model readOnnx(std::istream& stream, std::string name)
+{
+    return readOnnx(std::make_shared<const Source>(stream, std::move(name)));
+}
+
+Model readOnnx(const std::shared_ptr<const Source>& source)
+{
+    return readModel(source, std::filesystem::path(source->name()).filename().string());
 }
 
 Data readOnnxTensor(const std::filesystem::path& path)

@@ -30,35 +30,6 @@ Fields entryFields(std::string_view key, std::string_view value)
     return Fields().text(EntryField::Key, key).text(EntryField::Value, value);
 }
 
-Fields declaration(const Value& value)
-{
-    Fields info;
-    info.text(ValueField::Name, value.name);
-    const auto dtype = value.constant ? value.constant->dtype : value.dtype;
-    const auto element = elementTypeNumber(dtype ? nameOf(*dtype) : value.foreignType);
-    if (element == 0)
-        return info;
-    Fields tensor;
-    tensor.integer(TensorTypeField::Element, element);
-    Fields shape;
-    if (value.constant) {
-        for (const auto size : value.constant->shape)
-            shape.message(ShapeField::Dimension, Fields().integer(DimensionField::Size, size));
-    } else if (value.shape) {
-        for (const auto& [size, name] : *value.shape) {
-            Fields axis;
-            if (size >= 0)
-                axis.integer(DimensionField::Size, size);
-            else if (!name.empty())
-                axis.text(DimensionField::Name, name);
-            shape.message(ShapeField::Dimension, axis);
-        }
-    }
-    if (value.constant || value.shape)
-        tensor.message(TensorTypeField::Shape, shape);
-    return info.message(ValueField::Type, Fields().message(TypeField::Tensor, tensor));
-}
-
 class GraphWriter {
 public:
     explicit GraphWriter(std::map<std::string, int> declared) : m_versions(std::move(declared)) {}
@@ -74,9 +45,9 @@ public:
                 fields.message(GraphField::Initializer, tensorFields(value.name, value.constant->load()));
         }
         for (const auto id : graph.inputs)
-            fields.message(GraphField::Input, declaration(graph.value(id)));
+            fields.message(GraphField::Input, declarationFields(graph.value(id)));
         for (const auto id : graph.outputs)
-            fields.message(GraphField::Output, declaration(graph.value(id)));
+            fields.message(GraphField::Output, declarationFields(graph.value(id)));
         return fields;
     }
 

@@ -9,7 +9,7 @@ namespace tensorscope::onnx {
 struct ModelField { enum : std::uint32_t { IrVersion = 1, Producer, ProducerVersion, Doc = 6, Graph, Opset, Metadata = 14, Functions = 25 }; };
 struct OpsetField { enum : std::uint32_t { Domain = 1, Version }; };
 struct EntryField { enum : std::uint32_t { Key = 1, Value }; };
-struct GraphField { enum : std::uint32_t { Node = 1, Name, Initializer = 5, Input = 11, Output, ValueInfo, Sparse = 15 }; };
+struct GraphField { enum : std::uint32_t { Node = 1, Name, Initializer = 5, Input = 11, Output, ValueInfo, Sparse = 15, Metadata }; };
 struct NodeField { enum : std::uint32_t { Input = 1, Output, Name, Op, Attribute, Domain = 7, Overload, Metadata }; };
 struct AttributeField {
     enum : std::uint32_t { Name = 1, Float, Int, String, Tensor, Graph, Floats, Ints, Strings, Type = 20, Reference, Sparse };

@@ -10,16 +10,23 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <istream>
 
 namespace tensorscope::onnx {
 namespace {
 
 /// The most that a protocol buffer can hold.
 constexpr std::size_t largestMessage = std::size_t{1} << 31;
+constexpr std::size_t readingStep = 65536;
 
 [[noreturn]] void failToRead(const std::string& name)
 {
     fail("{}: cannot read it: {}", name, std::generic_category().message(errno));
+}
+
+[[noreturn]] void failAsChanged(const std::string& name)
+{
+    fail("{}: it has changed since it was opened; open it again", name);
 }
 
 std::int64_t modificationTime(const struct stat& status)
@@ -60,14 +67,29 @@ Source::Source(std::vector<std::byte> bytes, std::string name)
 {
 }
 
+Source::Source(std::istream& stream, std::string name) : m_name(std::move(name))
+{
+    while (stream) {
+        stream.read(reinterpret_cast<char*>(roomForMore()), readingStep);
+        m_size += stream.gcount();
+    }
+    if (stream.bad() || !stream.eof())
+        fail("{}: cannot read it", m_name);
+    m_memory.resize(m_size);
+}
+
+std::byte* Source::roomForMore()
+{
+    if (m_size > largestMessage - readingStep)
+        fail("{}: it is longer than the 2 GiB that an ONNX file can be", m_name);
+    m_memory.resize(m_size + readingStep);
+    return m_memory.data() + m_size;
+}
+
 void Source::readPipe()
 {
-    constexpr std::size_t step = 65536;
     for (ssize_t count = 1; count != 0;) {
-        if (m_size > largestMessage - step)
-            fail("{}: it is longer than the 2 GiB that an ONNX file can be", m_name);
-        m_memory.resize(m_size + step);
-        count = ::read(m_file.number(), m_memory.data() + m_size, step);
+        count = ::read(m_file.number(), roomForMore(), readingStep);
         if (count < 0 && errno != EINTR)
             failToRead(m_name);
         m_size += std::max<ssize_t>(count, 0);
@@ -105,10 +127,18 @@ void Source::read(std::uint64_t offset, std::span<std::byte> target) const
         target = target.subspan(std::max<ssize_t>(count, 0));
         offset += std::max<ssize_t>(count, 0);
     }
+    if (!target.empty())
+        failAsChanged(m_name);
+    expectUnchanged();
+}
+
+void Source::expectUnchanged() const
+{
     struct stat status{};
-    if (!target.empty() || fstat(m_file.number(), &status) != 0 || std::cmp_not_equal(status.st_size, m_size)
-        || modificationTime(status) != m_modified)
-        fail("{}: it has changed since it was opened; open it again", m_name);
+    if (!m_path.empty()
+        && (fstat(m_file.number(), &status) != 0 || std::cmp_not_equal(status.st_size, m_size)
+            || modificationTime(status) != m_modified))
+        failAsChanged(m_name);
 }
 
 } // namespace tensorscope::onnx

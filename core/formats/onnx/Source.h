@@ -16,6 +16,8 @@ public:
     /// Keeps the file open. Fails with the file and the cause named.
     explicit Source(const std::filesystem::path& path);
     Source(std::vector<std::byte> bytes, std::string name);
+    /// Reads the stream to its end.
+    Source(std::istream& stream, std::string name);
 
     const std::string& name() const { return m_name; }
     /// Empty for memory and pipes.
@@ -26,6 +28,8 @@ public:
     void view(const std::function<void(std::string_view)>& look) const;
     /// Copies a stretch. Fails if the file is too short, or has changed since it was opened.
     void read(std::uint64_t offset, std::span<std::byte> target) const;
+    /// Fails if the file has been written to since it was opened.
+    void expectUnchanged() const;
 
 private:
     class Descriptor {
@@ -40,6 +44,7 @@ private:
         int m_number;
     };
 
+    std::byte* roomForMore();
     void readPipe();
 
     std::string m_name;

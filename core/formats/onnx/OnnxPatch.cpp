@@ -1,0 +1,221 @@
+#include "core/formats/onnx/OnnxPatch.h"
+
+#include "core/formats/Files.h"
+#include "core/formats/Weights.h"
+#include "core/formats/onnx/Fields.h"
+#include "core/formats/onnx/OnnxReader.h"
+#include "core/formats/onnx/Schema.h"
+#include "core/formats/onnx/TensorReader.h"
+#include "core/formats/onnx/Wire.h"
+#include "core/tensor/Error.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace tensorscope {
+namespace {
+
+using namespace onnx;
+
+/// One field of a message.
+struct StoredField {
+    std::uint32_t number;
+    std::string_view whole;
+    std::string_view payload; ///< of a string or a nested message
+    bool isNested;
+};
+
+std::vector<StoredField> storedFields(std::string_view bytes)
+{
+    std::vector<StoredField> fields;
+    Message message(bytes);
+    for (std::size_t start = 0; message.next(); start = bytes.size() - message.length()) {
+        StoredField field{.number = message.tag()};
+        field.isNested = message.wire_type() == protozero::pbf_wire_type::length_delimited;
+        if (field.isNested)
+            field.payload = message.text();
+        else
+            message.skip();
+        field.whole = bytes.substr(start, bytes.size() - message.length() - start);
+        fields.push_back(field);
+    }
+    return fields;
+}
+
+/// Copies a message, with what `change` gives for each nested field in its place.
+Fields rewritten(std::string_view bytes, const std::function<std::optional<Fields>(const StoredField&)>& change)
+{
+    Fields result;
+    for (const auto& field : storedFields(bytes)) {
+        if (auto replacement = field.isNested ? change(field) : std::nullopt)
+            result.verbatim(replacement->take());
+        else
+            result.verbatim(field.whole);
+    }
+    return result;
+}
+
+Fields tensorWithValues(std::string_view tensor, const Data& data)
+{
+    using Field = TensorField;
+    constexpr std::uint32_t valueFields[]{Field::Floats, Field::Int32s, Field::Int64s, Field::Raw, Field::Doubles,
+        Field::UInt64s, Field::External, Field::Location};
+    Fields result;
+    bool written = false;
+    for (const auto& field : storedFields(tensor)) {
+        if (std::ranges::count(valueFields, field.number) == 0)
+            result.verbatim(field.whole);
+        else if (!std::exchange(written, true))
+            result.text(Field::Raw, asText(data.bytes()));
+    }
+    return result;
+}
+
+class Patcher {
+public:
+    Patcher(const TensorReader& tensors, const Graph& edited, const std::vector<NamedArray>& changed, bool movesAway)
+        : m_tensors(tensors), m_edited(edited), m_movesAway(movesAway)
+    {
+        for (ValueId id = 0; id < std::ssize(edited.values); ++id)
+            m_ids[edited.value(id).name] = id;
+        for (const auto& [name, data] : changed)
+            m_changed[name] = data;
+    }
+
+    Fields model(std::string_view bytes)
+    {
+        auto result = rewritten(bytes, [&](const StoredField& field) -> std::optional<Fields> {
+            if (field.number != ModelField::Graph)
+                return {};
+            auto patched = graph(field.payload, true);
+            for (const auto& value : m_added) {
+                patched.message(GraphField::Initializer, tensorFields(value->name, value->constant->load()));
+                // Up to version 3 of the format, every initializer had to be an input too.
+                if (integerOf(bytes, ModelField::IrVersion) <= 3)
+                    patched.message(GraphField::Input, declarationFields(*value));
+            }
+            return Fields().message(field.number, patched);
+        });
+        if (!m_changed.empty())
+            fail("the weight {} is not stored in the model's own graph; save the weights as safetensors",
+                m_changed.begin()->first);
+        return result;
+    }
+
+private:
+    const Value* valueNamed(std::string_view name) const
+    {
+        const auto found = m_ids.find(name);
+        return found == m_ids.end() ? nullptr : &m_edited.value(found->second);
+    }
+
+    std::optional<Data> takeChange(std::string_view name)
+    {
+        auto entry = m_changed.extract(std::string(name));
+        return entry ? std::optional(entry.mapped()) : std::nullopt;
+    }
+
+    /// Whether `own` can no longer be read from the constant that the file has in its place. If so, it is added.
+    bool partsFrom(const Value& own, std::string_view shared)
+    {
+        const auto* other = valueNamed(shared);
+        if (!own.constant || own.producer != noLayer || other == nullptr || other == &own || !other->constant)
+            return false;
+        takeChange(own.name);
+        if (own.constant->load() == other->constant->load())
+            return false;
+        m_added.push_back(&own);
+        return true;
+    }
+
+    std::optional<Fields> tensor(const StoredField& field, std::optional<Data> data) const
+    {
+        if (!data && m_movesAway && integerOf(field.payload, TensorField::Location) == 1) {
+            const auto stored = m_tensors.read(field.payload);
+            if (!stored.constant)
+                fail("the external weight {} cannot be moved; save the model beside the original", stored.name);
+            data = stored.constant->load();
+        }
+        return data ? std::optional(Fields().message(field.number, tensorWithValues(field.payload, *data)))
+                    : std::nullopt;
+    }
+
+    Fields graph(std::string_view bytes, bool isMain)
+    {
+        return rewritten(bytes, [&](const StoredField& field) -> std::optional<Fields> {
+            if (field.number == GraphField::Initializer)
+                return tensor(field, isMain ? takeChange(textOf(field.payload, TensorField::Name)) : std::nullopt);
+            if (field.number == GraphField::Node)
+                return node(field.payload, isMain);
+            if (field.number != GraphField::Sparse || !isMain)
+                return {};
+            const auto name = textOf(textOf(field.payload, SparseField::Values), TensorField::Name);
+            const auto data = takeChange(name);
+            return data ? std::optional(Fields().message(GraphField::Initializer, tensorFields(name, *data)))
+                        : std::nullopt;
+        });
+    }
+
+    Fields node(std::string_view bytes, bool isMain)
+    {
+        const auto outputs = textsOf(bytes, NodeField::Output);
+        const auto op = textOf(bytes, NodeField::Op);
+        const auto* made = isMain && !outputs.empty() ? valueNamed(outputs[0]) : nullptr;
+        if (made != nullptr && op == "Identity" && partsFrom(*made, textOf(bytes, NodeField::Input)))
+            return {};
+        const auto literal = made != nullptr && op == "Constant" ? takeChange(made->name) : std::nullopt;
+        const auto* layer = made != nullptr && made->producer != noLayer ? &m_edited.layer(made->producer) : nullptr;
+        std::size_t slot = 0;
+        const auto change = [&](const StoredField& field) -> std::optional<Fields> {
+            if (field.number == NodeField::Attribute)
+                return Fields().message(field.number, literal ? valueAttribute(*literal) : attribute(field.payload));
+            if (field.number != NodeField::Input || layer == nullptr || layer->op != op || slot >= layer->inputs.size())
+                return {};
+            const auto input = layer->inputs[slot++];
+            if (input == noValue || !partsFrom(m_edited.value(input), field.payload))
+                return {};
+            return Fields().text(field.number, m_edited.value(input).name);
+        };
+        return Fields().message(GraphField::Node, rewritten(bytes, change));
+    }
+
+    Fields attribute(std::string_view bytes)
+    {
+        return rewritten(bytes, [&](const StoredField& field) -> std::optional<Fields> {
+            if (field.number == AttributeField::Graph && m_movesAway)
+                return Fields().message(field.number, graph(field.payload, false));
+            return field.number == AttributeField::Tensor ? tensor(field, {}) : std::nullopt;
+        });
+    }
+
+    static Fields valueAttribute(const Data& data)
+    {
+        return Fields()
+            .text(AttributeField::Name, "value")
+            .message(AttributeField::Tensor, tensorFields({}, data))
+            .integer(AttributeField::Type, AttributeField::Tensor - 1);
+    }
+
+    const TensorReader& m_tensors;
+    const Graph& m_edited;
+    bool m_movesAway;
+    std::unordered_map<std::string_view, ValueId> m_ids;
+    std::map<std::string, Data> m_changed;
+    std::vector<const Value*> m_added;
+};
+
+} // namespace
+
+std::string patchOnnx(const std::shared_ptr<const Source>& original, const Model& edited, bool besideOriginal)
+{
+    original->expectUnchanged();
+    const auto changed = changedWeights(readOnnx(original), edited);
+    std::string result;
+    original->view([&](std::string_view bytes) {
+        const TensorReader tensors(original, bytes);
+        result = Patcher(tensors, edited.graph, changed, !besideOriginal).model(bytes).take();
+    });
+    return result;
+}
+
+} // namespace tensorscope

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/formats/onnx/Source.h"
+#include "core/graph/Graph.h"
+
+namespace tensorscope {
+
+/// The bytes of an ONNX file with the weights of an edited copy of its model. Every field that holds no changed weight
+/// stays byte for byte as it was. A weight that the file shared and the copy has made different gets an initializer of
+/// its own. Changed external weights move into the file, and so do the others unless it is to lie `besideOriginal`.
+std::string patchOnnx(const std::shared_ptr<const onnx::Source>& original, const Model& edited, bool besideOriginal);
+
+} // namespace tensorscope

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/graph/Graph.h"
+
+/// Small changes to a copy of a graph. The ids of its values stay as they are.
+namespace tensorscope {
+
+/// An array that is at hand, as a constant.
+Constant constantOf(const Data& data);
+
+/// Adds a value under this name, or under one like it if it is taken.
+ValueId addValue(Graph& graph, std::string name, std::optional<Constant> constant = {});
+
+/// Works out every value's producer and consumers again, after layers were removed or their operands changed.
+void relink(Graph& graph);
+
+/// Gives each weight of an ONNX graph that is an Identity of another a life of its own. PyTorch's exporter makes these
+/// of weights that merely have equal values.
+void separateAliases(Graph& graph);
+
+/// Gives constants other values, of the type and shape that they had.
+void replaceConstants(Graph& graph, const std::map<ValueId, Constant>& constants);
+
+} // namespace tensorscope

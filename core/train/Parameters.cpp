@@ -1,0 +1,205 @@
+#include "core/train/Parameters.h"
+
+#include "core/backward/Plan.h"
+#include "core/graph/Edits.h"
+#include "core/train/Modes.h"
+
+#include <fmt/format.h>
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <set>
+#include <sstream>
+
+namespace tensorscope {
+namespace {
+
+bool isStatistic(const Layer& layer, std::size_t slot)
+{
+    const auto* rule = modeRuleOf(layer);
+    return rule != nullptr && rule->statistics != nullptr && std::ranges::count(rule->statistics(layer), slot) > 0;
+}
+
+/// Whether an operand says how the layer works, as a bound or an exponent does.
+bool isSetting(const Layer& layer, std::size_t slot, const Registry& registry)
+{
+    constexpr std::string_view steered[]{"Clip", "ClipByValue", "Pow", "Pad", "PadV2", "Resize", "Upsample",
+        "QuantizeLinear", "DequantizeLinear", "CastLike"};
+    const auto* entry = registry.find(layer);
+    return (entry != nullptr && std::ranges::count(entry->hostInputs, slot) > 0)
+        || (slot > 0 && std::ranges::count(steered, layer.op) > 0);
+}
+
+bool isFloatingArray(const Value& value)
+{
+    return value.constant && isFloating(value.constant->dtype) && !value.constant->shape.empty()
+        && elementCount(value.constant->shape) > 0;
+}
+
+/// Whether it looks like a bias or a scale that has never been trained.
+bool isFresh(const Value& value)
+{
+    if (!isFloatingArray(value) || value.producer != noLayer || value.constant->shape.size() != 1
+        || value.constant->shape[0] < 2)
+        return false;
+    const auto numbers = value.constant->load().toDoubles();
+    return (numbers[0] == 0 || numbers[0] == 1) && std::ranges::count(numbers, numbers[0]) == std::ssize(numbers);
+}
+
+/// Its scope, without the numbers that tell the calls of one module apart: "norm" for "norm_1".
+std::vector<std::string> moduleOf(const Layer& layer)
+{
+    auto scope = layer.scope;
+    for (auto& part : scope) {
+        if (const auto end = part.find_last_not_of("0123456789"); end != std::string::npos && part[end] == '_')
+            part.resize(end);
+    }
+    return scope;
+}
+
+std::optional<std::set<std::string>> statedParameters(const Model& model)
+{
+    const auto found = model.metadata.find(parametersKey);
+    if (found == model.metadata.end())
+        return {};
+    std::set<std::string> names;
+    std::istringstream lines(found->second);
+    for (std::string name; std::getline(lines, name);)
+        names.insert(name);
+    return names;
+}
+
+/// The kind that torch.export gave each stored tensor, such as "PARAMETER" or "BUFFER", where its exporter noted them.
+std::map<std::string, std::string> exportedKinds(const Model& model)
+{
+    const auto found = model.metadata.find("pkg.torch.export.ExportedProgram.graph_signature");
+    std::istringstream lines(found == model.metadata.end() ? "" : found->second);
+    std::map<std::string, std::string> kinds;
+    for (std::string line; std::getline(lines, line);) {
+        // p_fc_bias: PARAMETER target='fc.bias'
+        constexpr std::string_view mark = " target='";
+        const auto colon = line.find(": ");
+        if (const auto end = line.find(mark); end != std::string::npos && colon < end) {
+            const auto name = line.substr(end + mark.size());
+            kinds[name.substr(0, name.find('\''))] = line.substr(colon + 2, end - colon - 2);
+        }
+    }
+    return kinds;
+}
+
+bool takesWeights(const Layer& layer)
+{
+    constexpr std::string_view products[]{
+        "Conv", "ConvTranspose", "Gemm", "MatMul", "Einsum", "LSTM", "GRU", "RNN", "PRelu"};
+    return std::ranges::count(products, layer.op) > 0 || layer.op.ends_with("Normalization");
+}
+
+bool fitsPath(const std::string& path, const std::string& pattern)
+{
+    const auto fits = [&](const std::string& text) {
+        return text == pattern || fnmatch(pattern.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
+    };
+    for (auto end = path.find_first_of("./"); end != std::string::npos; end = path.find_first_of("./", end + 1)) {
+        if (end > 0 && fits(path.substr(0, end)))
+            return true;
+    }
+    return fits(path);
+}
+
+} // namespace
+
+void untangleWeights(Model& model)
+{
+    auto& graph = model.graph;
+    separateAliases(graph);
+    std::map<ValueId, std::pair<const Layer*, std::size_t>> firstUses;
+    for (auto& layer : graph.layers) {
+        for (std::size_t slot = 0; !layer.isConstant && slot < layer.inputs.size(); ++slot) {
+            auto& id = layer.inputs[slot];
+            if (id == noValue || !isFloatingArray(graph.value(id)))
+                continue;
+            while (aliasedConstant(graph, id) != noValue)
+                id = aliasedConstant(graph, id);
+            const auto [first, firstSlot] = firstUses.try_emplace(id, &layer, slot).first->second;
+            if (layer.vocabulary != "onnx" || model.metadata.contains(parametersKey))
+                continue;
+            const bool isElsewhere = first == &layer ? firstSlot != slot : moduleOf(*first) != moduleOf(layer);
+            if (isStatistic(*first, firstSlot) != isStatistic(layer, slot) || (isElsewhere && isFresh(graph.value(id))))
+                id = addValue(graph, fmt::format("{}/input_{}", layer.name, slot), graph.value(id).constant);
+        }
+    }
+    relink(graph);
+}
+
+std::vector<Parameter> parametersOf(const Model& model, const Registry& registry)
+{
+    const auto& graph = model.graph;
+    const auto stated = statedParameters(model);
+    // Most exporters store weights apart and literals in Constant layers, but some have only the latter.
+    const bool storesWeightsApart = std::ranges::any_of(
+        graph.values, [](const Value& value) { return isFloatingArray(value) && value.producer == noLayer; });
+    const auto kinds = exportedKinds(model);
+    const auto isLearnt = [&](const Value& value, const Layer& layer) {
+        if (stated)
+            return stated->contains(value.name);
+        if (const auto kind = kinds.find(value.name); kind != kinds.end())
+            return kind->second == "PARAMETER";
+        // That exporter stores all that it could work out beforehand: transposed weights, but masks and scales too.
+        if (!kinds.empty() && !takesWeights(layer) && !value.name.starts_with(layer.name + "/input_"))
+            return false;
+        return isFloatingArray(value) && (value.producer == noLayer || !storesWeightsApart);
+    };
+    std::vector<Parameter> parameters;
+    std::vector<bool> listed(graph.values.size());
+    for (const auto& layer : graph.layers) {
+        const auto operands = layer.operands();
+        for (std::size_t slot = 0; !layer.isConstant && slot < operands.size(); ++slot) {
+            const auto id = operands[slot];
+            if (id == noValue || listed[id])
+                continue;
+            const auto& value = graph.value(id);
+            const bool runs = isStatistic(layer, slot);
+            if (!value.constant || !isFloating(value.constant->dtype)
+                || (!runs && (!isLearnt(value, layer) || (!stated && isSetting(layer, slot, registry)))))
+                continue;
+            listed[id] = true;
+            parameters.push_back({id, value.name, fmt::format("{}", fmt::join(layer.scope, ".")), value.constant->shape,
+                runs ? Parameter::Role::Statistic : Parameter::Role::Weight});
+        }
+    }
+    return parameters;
+}
+
+bool matches(const Parameter& parameter, const std::string& pattern)
+{
+    if (fitsPath(parameter.name, pattern))
+        return true;
+    // A weight that an exporter made up, such as "onnx::Conv_12", is known only by where it is used.
+    return !parameter.module.empty() && parameter.name.find('.') == std::string::npos
+        && fitsPath(parameter.module + '.' + parameter.name, pattern);
+}
+
+void freeze(std::vector<Parameter>& parameters, const std::vector<std::string>& patterns)
+{
+    auto result = parameters;
+    for (auto& parameter : result)
+        parameter.frozen = false;
+    for (const auto& pattern : patterns) {
+        const bool thaws = pattern.starts_with('!');
+        bool found = false;
+        for (auto& parameter : result) {
+            if (parameter.role == Parameter::Role::Weight && matches(parameter, pattern.substr(thaws ? 1 : 0))) {
+                parameter.frozen = !thaws;
+                found = true;
+            }
+        }
+        if (!found && result.empty())
+            fail("“{}” matches no weight, as the model has none", pattern);
+        if (!found)
+            fail("“{}” matches no weight; their names run from {} to {}", pattern, result[0].name, result.back().name);
+    }
+    parameters = std::move(result);
+}
+
+} // namespace tensorscope

@@ -1,0 +1,260 @@
+#include "core/train/Trainer.h"
+
+#include "core/backward/BackwardRun.h"
+#include "core/graph/Edits.h"
+#include "core/tensor/Operations.h"
+#include "core/train/Batching.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+namespace tensorscope {
+namespace {
+
+Model untangled(Model model)
+{
+    untangleWeights(model);
+    return model;
+}
+
+Sampler samplerFor(const Dataset& examples, const TrainingOptions& options)
+{
+    return {examples.size, options.batch, options.shuffle ? std::optional(options.seed) : std::nullopt};
+}
+
+bool learns(const Parameter& parameter)
+{
+    return parameter.role == Parameter::Role::Weight && !parameter.frozen;
+}
+
+/// Small updates would be lost in half precision.
+Tensor atLeastSingle(const Tensor& x, Backend& backend)
+{
+    return cast(x.to(backend), promote(x.dtype(), DType::Float32));
+}
+
+void followStatistics(Run& run, std::span<const StatisticUpdate> updates, std::map<ValueId, Tensor>& values,
+    std::map<ValueId, ParameterChange>& changes)
+{
+    auto& backend = run.program().backend();
+    const auto hasRun = [&](LayerId layer) { return run.recordSoFar().layers[layer].state == LayerState::Done; };
+    std::set<ValueId> updated;
+    for (const auto& [id, next, momentum] : updates) {
+        if (!std::ranges::all_of(run.program().graph().value(id).consumers, hasRun))
+            continue;
+        const auto old = atLeastSingle(run.tensor(id), backend);
+        auto now = atLeastSingle(next(run), backend);
+        // A module that is called twice should have started from what its first call left.
+        if (!updated.insert(id).second)
+            now = multiplyAdd(values[id] - old, momentum, now);
+        auto& change = changes[id];
+        change.before = change.before ? change.before : old;
+        values[id] = change.after = now;
+    }
+}
+
+std::vector<std::int64_t> positionsBetween(std::int64_t first, std::int64_t end)
+{
+    std::vector<std::int64_t> positions(end - first);
+    std::iota(positions.begin(), positions.end(), first);
+    return positions;
+}
+
+} // namespace
+
+Trainer::Trainer(const Model& model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> backend,
+    Dataset examples, TrainingOptions options)
+    : m_registry(std::move(registry)), m_backend(std::move(backend)), m_examples(std::move(examples)),
+      m_given(untangled(model)), m_batched(m_given), m_parameters(parametersOf(m_given, *m_registry)),
+      m_criterion(m_given.graph, options.loss, options.output), m_optimiser(options.optimiser),
+      m_sampler(samplerFor(m_examples, options))
+{
+    setOptions(std::move(options));
+    m_fixedBatch = loosenBatch(m_batched, m_criterion.scores(), m_examples, m_registry, m_backend);
+}
+
+void Trainer::setOptions(TrainingOptions options)
+{
+    auto parameters = m_parameters;
+    freeze(parameters, options.freeze);
+    Criterion criterion(m_given.graph, options.loss, options.output);
+    auto sampler = samplerFor(m_examples, options);
+    m_optimiser.setOptions(options.optimiser);
+    m_parameters = std::move(parameters);
+    m_criterion = std::move(criterion);
+    m_sampler = std::move(sampler);
+    m_options = std::move(options);
+}
+
+Trainer::Stage& Trainer::stage(Mode mode)
+{
+    auto& stage = m_stages[mode];
+    if (!stage.program) {
+        stage.model = std::make_shared<Model>(m_batched);
+        stage.updates = enterMode(stage.model->graph, mode);
+        // A model that was exported for training also gives statistics, which it now no longer computes.
+        std::erase_if(stage.model->graph.outputs, [&](ValueId id) {
+            return stage.model->graph.value(id).producer == noLayer && m_batched.graph.value(id).producer != noLayer;
+        });
+        stage.program = std::make_shared<Program>(stage.model, m_registry, m_backend);
+    }
+    return stage;
+}
+
+std::vector<Batch> Trainer::partsOf(const Batch& batch) const
+{
+    if (!m_fixedBatch)
+        return {batch};
+    std::vector<Batch> parts;
+    for (std::int64_t first = 0; first < batch.size(); first += *m_fixedBatch) {
+        auto positions = positionsBetween(first, std::min(first + *m_fixedBatch, batch.size()));
+        const auto target = batch.take(positions).target;
+        // The rest of a short part is filled with examples that have no target, and so do not count.
+        positions.resize(*m_fixedBatch, first);
+        parts.push_back({batch.take(positions).inputs, target});
+    }
+    return parts;
+}
+
+std::uint64_t Trainer::seedOfPart(std::size_t part) const
+{
+    return (m_options.seed * 1'000'003 + m_steps) * 1'000'003 + part;
+}
+
+Run Trainer::forward(Stage& stage, const Batch& part, const Tensors& values, bool learns) const
+{
+    Feeds feeds;
+    for (const auto& [id, tensor] : values)
+        feeds[id] = cast(tensor, m_given.graph.value(id).constant->dtype);
+    for (const auto& [id, data] : part.inputs)
+        feeds[id] = Tensor::from(data, *m_backend);
+    const bool isOutput = std::ranges::count(stage.model->graph.outputs, m_criterion.scores()) > 0;
+    Run run(stage.program, feeds, {.keepAll = learns || !isOutput, .traces = learns});
+    run.advance();
+    return run;
+}
+
+void Trainer::addScore(Score& score, Run& run, const Batch& part, double share) const
+{
+    const auto scores = run.tensor(m_criterion.scores());
+    if (!scores) {
+        const auto& failures = run.record().failures;
+        fail("{}", failures.empty() ? "nothing gives the model's output" : failures.front().message);
+    }
+    try {
+        score.loss += m_criterion.objective(part.target, share).terms[0].score(scores).toData().at(0);
+        if (const auto accuracy = m_criterion.accuracy(scores, part.target))
+            score.accuracy = score.accuracy.value_or(0) + *accuracy * share;
+    } catch (const DeferredError&) {
+        throw;
+    } catch (const Error& error) {
+        fail("cannot score {}: {}", m_given.graph.value(m_criterion.scores()).name, error.what());
+    }
+}
+
+Score Trainer::step()
+{
+    auto& now = stage(m_options.mode);
+    std::vector<ValueId> weights;
+    for (const auto& parameter : m_parameters) {
+        if (!learns(parameter))
+            continue;
+        weights.push_back(parameter.value);
+        if (!m_values.contains(parameter.value)) {
+            const auto data = m_given.graph.value(parameter.value).constant->load();
+            m_values[parameter.value] = atLeastSingle(Tensor::from(data, *m_backend), *m_backend);
+        }
+    }
+    if (weights.empty())
+        fail("{}: {}, so there is nothing to train", m_given.name,
+            m_parameters.empty() ? "it has no floating weights" : "every weight is frozen");
+
+    const auto batch = m_examples.take(m_sampler.positions(m_steps));
+    const auto parts = partsOf(batch);
+    Score score;
+    auto values = m_values;
+    std::map<ValueId, ParameterChange> changes;
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+        const auto& part = parts[index];
+        const auto share = static_cast<double>(part.size()) / static_cast<double>(batch.size());
+        reseed(now.model->graph, seedOfPart(index));
+        auto run = forward(now, part, values, true);
+        addScore(score, run, part, share);
+        BackwardRun pass(run, m_criterion.objective(part.target, share), {.sources = weights});
+        pass.finish();
+        for (const auto id : weights) {
+            if (!pass.sumSoFar(id))
+                continue;
+            const auto gradient = atLeastSingle(pass.sumSoFar(id), *m_backend);
+            auto& sum = changes[id].gradient;
+            sum = sum ? sum + gradient : gradient;
+        }
+        followStatistics(run, now.updates, values, changes);
+    }
+    if (!std::isfinite(score.loss)) {
+        fail("the loss of step {} is {}; {}", m_steps + 1, std::isnan(score.loss) ? "NaN" : "infinite",
+            m_steps == 0 ? "check the data and the weights" : "lower the learning rate, or check the data");
+    }
+    if (std::ranges::none_of(changes, [](const auto& entry) { return bool(entry.second.gradient); }))
+        fail("{}: no gradient reaches a weight that is not frozen", m_given.name);
+
+    for (auto& [id, change] : changes) {
+        if (change.gradient) {
+            change.before = values[id];
+            values[id] = change.after = m_optimiser.step(id, change.before, change.gradient);
+        }
+    }
+    m_values = std::move(values);
+    m_changes = std::move(changes);
+    ++m_steps;
+    return score;
+}
+
+Rehearsal Trainer::rehearsal()
+{
+    auto model = std::make_shared<Model>(*stage(m_options.mode).model);
+    reseed(model->graph, seedOfPart(0));
+    storeValuesIn(*model);
+    auto part = partsOf(m_examples.take(m_sampler.positions(m_steps))).front();
+    auto objective = m_criterion.objective(part.target);
+    return {std::move(model), std::move(part), std::move(objective)};
+}
+
+Score Trainer::evaluate(const Dataset& examples, const std::function<bool(std::int64_t)>& goesOn)
+{
+    Score sums;
+    std::int64_t done = 0;
+    while (done < examples.size && (done == 0 || !goesOn || goesOn(done))) {
+        const auto end = std::min(done + m_options.batch, examples.size);
+        for (const auto& part : partsOf(examples.take(positionsBetween(done, end)))) {
+            auto run = forward(stage(Mode::Eval), part, m_values, false);
+            addScore(sums, run, part, static_cast<double>(part.size()));
+        }
+        done = end;
+    }
+    const auto count = static_cast<double>(done);
+    return {sums.loss / count, sums.accuracy ? std::optional(*sums.accuracy / count) : std::nullopt};
+}
+
+void Trainer::storeValuesIn(Model& model) const
+{
+    std::vector<Tensor> tensors;
+    for (const auto& [id, tensor] : m_values)
+        tensors.push_back(cast(tensor, m_given.graph.value(id).constant->dtype));
+    const auto arrays = toData(tensors);
+    std::map<ValueId, Constant> constants;
+    for (auto array = arrays.begin(); const auto& entry : m_values)
+        constants[entry.first] = constantOf(*array++);
+    replaceConstants(model.graph, constants);
+}
+
+Model Trainer::model() const
+{
+    auto model = m_given;
+    storeValuesIn(model);
+    return model;
+}
+
+} // namespace tensorscope

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "core/train/Criterion.h"
+#include "core/train/Dataset.h"
+#include "core/train/Modes.h"
+#include "core/train/Optimiser.h"
+#include "core/train/Parameters.h"
+
+namespace tensorscope {
+
+struct TrainingOptions {
+    Loss loss = Loss::CrossEntropy;
+    OptimiserOptions optimiser;
+    std::int64_t batch = 32;
+    bool shuffle = true;
+    std::uint64_t seed = 0; ///< of the order and of Dropout
+    Mode mode = Mode::Train;
+    std::vector<std::string> freeze; ///< as for freeze()
+    std::string output; ///< as for Criterion
+};
+
+/// How well a model did on some examples.
+struct Score {
+    double loss = 0;
+    std::optional<double> accuracy;
+};
+
+/// What a step did to a parameter.
+struct ParameterChange {
+    Tensor before;
+    Tensor after;
+    Tensor gradient; ///< empty for a statistic
+};
+
+/// A step's passes, as things that a debugger can run.
+struct Rehearsal {
+    std::shared_ptr<const Model> model; ///< in the step's mode, with its weights and its random numbers
+    Batch batch;
+    Objective objective;
+};
+
+/// Trains a copy of a model, one step at a time. Use it from one thread at a time.
+class Trainer {
+public:
+    /// Fails if the options do not suit the model.
+    Trainer(const Model& model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> backend,
+        Dataset examples, TrainingOptions options);
+
+    const TrainingOptions& options() const { return m_options; }
+    /// Takes effect from the next step on. A failure changes nothing.
+    void setOptions(TrainingOptions options);
+    const std::vector<Parameter>& parameters() const { return m_parameters; }
+    Backend& backend() const { return *m_backend; }
+    /// The size of batch that the model insists on, if it does. A batch is then run in parts whose gradients are added.
+    std::optional<std::int64_t> fixedBatch() const { return m_fixedBatch; }
+
+    std::int64_t stepsTaken() const { return m_steps; }
+    std::int64_t stepsPerEpoch() const { return m_sampler.stepsPerEpoch(); }
+    /// Learns from the next batch, and gives its score before that. A failure, which a loss that is not finite is too,
+    /// leaves the model as it was.
+    Score step();
+    /// By parameter, for those that the last step changed.
+    const std::map<ValueId, ParameterChange>& lastChanges() const { return m_changes; }
+    /// The next step, without taking it; its first part if the batch is fixed.
+    Rehearsal rehearsal();
+
+    /// Scores examples in Mode::Eval. `goesOn` is told how many are done; if it says no, only those count.
+    Score evaluate(const Dataset& examples, const std::function<bool(std::int64_t)>& goesOn = {});
+    /// The model as it was given, but with the weights and statistics as they are now.
+    Model model() const;
+
+private:
+    /// The model in one mode.
+    struct Stage {
+        std::shared_ptr<Model> model;
+        std::shared_ptr<Program> program;
+        std::vector<StatisticUpdate> updates;
+    };
+    using Tensors = std::map<ValueId, Tensor>;
+
+    Stage& stage(Mode mode);
+    std::vector<Batch> partsOf(const Batch& batch) const;
+    Run forward(Stage& stage, const Batch& part, const Tensors& values, bool learns) const;
+    void addScore(Score& score, Run& run, const Batch& part, double share) const;
+    std::uint64_t seedOfPart(std::size_t part) const;
+    void storeValuesIn(Model& model) const;
+
+    std::shared_ptr<const Registry> m_registry;
+    std::shared_ptr<Backend> m_backend;
+    Dataset m_examples;
+    TrainingOptions m_options;
+    Model m_given; ///< untangled
+    Model m_batched;
+    std::optional<std::int64_t> m_fixedBatch;
+    std::vector<Parameter> m_parameters;
+    Criterion m_criterion;
+    Optimiser m_optimiser;
+    Sampler m_sampler;
+    std::map<Mode, Stage> m_stages;
+    Tensors m_values; ///< of the parameters that have been trained, in float32 at least
+    std::map<ValueId, ParameterChange> m_changes;
+    std::int64_t m_steps = 0;
+};
+
+} // namespace tensorscope
