@@ -1,6 +1,7 @@
 #include "app/cli/Job.h"
 #include "app/session/Facts.h"
 #include "app/session/Figures.h"
+#include "core/formats/Weights.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -103,11 +104,41 @@ void printOperators(const Study& study)
     printTable("lrrrl", rows);
 }
 
+void describeWeights(const Study& study, const Options& options)
+{
+    const auto& model = *study.model;
+    std::vector<ValueId> ids;
+    std::vector<Row> rows{{"name", "type", "shape"}};
+    for (const auto& layer : model.graph.layers) {
+        const auto id = ids.emplace_back(layer.inputs.front());
+        rows.push_back({layer.name, dtypeText(study, id), declaredShapeText(model.graph.value(id))});
+    }
+    const auto note = "It " + whyItCannotRun(model) + " with --weights.";
+    if (options.json) {
+        const auto none = Json::array();
+        printJson({{"format", model.format}, {"nodes", 0}, {"parameters", study.survey.parameters}, {"flops", 0},
+            {"inputs", none}, {"outputs", none}, {"unsupported", none}, {"weights", tensorsJson(study, ids, false)},
+            {"note", note}});
+        return;
+    }
+    printTable("ll",
+        {{"Weights", model.name}, {"Format", model.format},
+            {"Parameters", countText(static_cast<double>(study.survey.parameters))}});
+    printLine();
+    printTable("lll", rows);
+    printLine();
+    printLine(note);
+}
+
 } // namespace
 
 void describeModel(const Options& options)
 {
     const auto study = studyModel(options);
+    if (holdsOnlyWeights(*study.model)) {
+        describeWeights(study, options);
+        return;
+    }
     if (options.json) {
         printAsJson(study, !options.shapes.empty());
         return;

@@ -1,7 +1,9 @@
 #include "app/cli/Job.h"
 
+#include "app/cli/Interruption.h"
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
+#include "core/formats/Weights.h"
 
 #include <nlohmann/json.hpp>
 
@@ -10,13 +12,42 @@ namespace {
 
 std::shared_ptr<const Model> modelOf(const Options& options)
 {
-    return openModel(QFile::decodeName(options.model.c_str()));
+    return withChosenWeights(openFor(options).model, options);
 }
 
 } // namespace
 
+ModelFile openFor(const Options& options, const std::optional<std::vector<InputHint>>& examples)
+{
+    const auto hints = [&] {
+        auto all = examples.value_or(std::vector<InputHint>());
+        std::ranges::move(hintsIn(options.shapes, options.inputs), std::back_inserter(all));
+        return all;
+    };
+    Interruption interruption;
+    return openModelFile(QFile::decodeName(options.model.c_str()),
+        {.hints = hints, .anyBatch = examples.has_value(), .watch = interruption.watch()});
+}
+
+std::shared_ptr<const Model> withChosenWeights(const std::shared_ptr<const Model>& model, const Options& options)
+{
+    if (options.weights.empty())
+        return model;
+    auto loaded = loadWeights(*model, *openFor({.model = options.weights}).model);
+    if (!loaded.missing.empty() || !loaded.unused.empty())
+        printError(fmt::format("{}: {}", options.weights, loaded.summary()));
+    return std::make_shared<Model>(std::move(loaded.model));
+}
+
+std::shared_ptr<const Model> runnable(std::shared_ptr<const Model> model, const Options& options)
+{
+    if (const auto why = whyItCannotRun(*model); !why.empty())
+        fail("{}: it {} with --weights", options.model, why);
+    return model;
+}
+
 Job::Job(const Options& options)
-    : model(modelOf(options)), choices(parseInputArguments(graph(), options.inputs, options.shapes))
+    : model(runnable(modelOf(options), options)), choices(parseInputArguments(graph(), options.inputs, options.shapes))
 {
     for (const auto id : graph().inputs)
         choices[id].seed = options.randomSeed;

@@ -4,6 +4,7 @@
 #include "app/cli/Output.h"
 #include "app/session/Devices.h"
 #include "app/session/InputChoices.h"
+#include "app/session/ModelFile.h"
 #include "app/session/Study.h"
 
 namespace tensorscope::cli {
@@ -24,6 +25,13 @@ struct Job {
     PreparedInputs inputs;
     std::shared_ptr<Program> program;
 };
+
+/// The file that the options name. With hints from a data set, a PyTorch model is converted for any batch.
+ModelFile openFor(const Options& options, const std::optional<std::vector<InputHint>>& examples = {});
+/// The model with the weights of --weights, if that is given. Says on standard error which names did not match.
+std::shared_ptr<const Model> withChosenWeights(const std::shared_ptr<const Model>& model, const Options& options);
+/// The model, unless it is only a set of weights; that is refused with an explanation.
+std::shared_ptr<const Model> runnable(std::shared_ptr<const Model> model, const Options& options);
 
 /// The model that the options name, surveyed for their shapes.
 Study studyModel(const Options& options);

@@ -11,10 +11,14 @@ constexpr int badInput = 2;
 
 void addModelOptions(CLI::App& command, Options& options)
 {
-    command.add_option("MODEL", options.model, "An .onnx file, or - for standard input")->required();
-    command.add_option("--shape", options.shapes, "Fixes an input's dynamic dimensions; repeatable")
+    command.add_option("MODEL", options.model, "A model or a set of weights, or - for standard input")->required();
+    command
+        .add_option("--shape", options.shapes,
+            "Fixes an input's dynamic dimensions, or gives a PyTorch model its input's shape; repeatable")
         ->type_name("[NAME=]1x3x224x224")
         ->allow_extra_args(false);
+    command.add_option("--weights", options.weights, "Loads a set of weights into the model, by name")
+        ->type_name("FILE");
 }
 
 void addBackendOptions(CLI::App& command, Options& options)
@@ -24,6 +28,18 @@ void addBackendOptions(CLI::App& command, Options& options)
         ->check(CLI::IsMember({"f32"}));
     command.add_option("--threads", options.threads, "CPU threads; one for each core by default")
         ->check(CLI::Range(1, 1024));
+}
+
+void addPictureOptions(CLI::App& command, Options& options)
+{
+    for (const auto& step : pictureSteps()) {
+        std::vector<std::string> ids;
+        for (const auto& option : step.options)
+            ids.push_back(option.id);
+        command.add_option("--" + step.name, options.picture.*step.member)
+            ->check(CLI::IsMember(ids))
+            ->group("Pictures (guessed if not given)");
+    }
 }
 
 void addRunOptions(CLI::App& command, Options& options)
@@ -36,14 +52,7 @@ void addRunOptions(CLI::App& command, Options& options)
         ->allow_extra_args(false);
     command.add_option("--random-seed", options.randomSeed, "Seeds the inputs that are not given");
     addBackendOptions(command, options);
-    for (const auto& step : pictureSteps()) {
-        std::vector<std::string> ids;
-        for (const auto& option : step.options)
-            ids.push_back(option.id);
-        command.add_option("--" + step.name, options.picture.*step.member)
-            ->check(CLI::IsMember(ids))
-            ->group("Pictures (guessed if not given)");
-    }
+    addPictureOptions(command, options);
 }
 
 void addTargetOptions(CLI::App& command, Options& options)
@@ -65,6 +74,50 @@ void addTargetOptions(CLI::App& command, Options& options)
         ->group(group)
         ->excludes(of, label, target);
     command.add_option("--labels", options.labels, "Class names, for --label")->type_name("FILE")->group(group);
+}
+
+void addSavingOptions(CLI::App& command, Options& options)
+{
+    command.add_option("--out", options.out, "The model in its own format or as .onnx, or its weights as .safetensors")
+        ->type_name("FILE");
+    command.add_flag("--overwrite", options.overwrite, "Allows --out to be the model's own file");
+}
+
+void addTrainingOptions(CLI::App& command, Options& options)
+{
+    auto& flags = options.training;
+    constexpr std::int64_t most = 1'000'000'000;
+    addModelOptions(command, options);
+    command
+        .add_option("--data", flags.data, "Arrays named after the inputs, and target; or a subfolder for each class")
+        ->type_name("FILE.npz|FOLDER")
+        ->required();
+    command.add_option("--test", flags.test, "Examples to score afterwards")->type_name("FILE.npz|FOLDER");
+    command.add_option("--loss", flags.loss)->check(CLI::IsMember({"cross-entropy", "mse"}))->capture_default_str();
+    command.add_option("--optimizer", flags.optimiser)->check(CLI::IsMember({"sgd", "adam"}))->capture_default_str();
+    command.add_option("--lr", flags.rate, "The learning rate")->capture_default_str();
+    command.add_option("--momentum", flags.momentum, "SGD's momentum")->capture_default_str();
+    auto* steps = command.add_option("--steps", flags.steps, "Batches to learn from; 0 only lists and tests")
+                      ->check(CLI::Range(std::int64_t{0}, most));
+    command.add_option("--epochs", flags.epochs, "Passes over the data")
+        ->check(CLI::Range(std::int64_t{1}, most))
+        ->excludes(steps);
+    command.add_option("--batch", flags.batch, "Examples in a step")
+        ->check(CLI::Range(std::int64_t{1}, most))
+        ->capture_default_str();
+    command.add_flag("--no-shuffle", flags.noShuffle, "Takes the examples in their order");
+    command.add_option("--random-seed", options.randomSeed, "Seeds the order and Dropout");
+    command.add_option("--freeze", flags.freeze, "Keeps the weights that match, or with ! thaws them; repeatable")
+        ->type_name("GLOB")
+        ->allow_extra_args(false);
+    command.add_option("--mode", flags.mode, "With eval, BatchNorm keeps its statistics and Dropout is off")
+        ->check(CLI::IsMember({"train", "eval"}));
+    command.add_option("--of", options.of, "The tensor to compare with the target; by default the first output")
+        ->type_name("NAME");
+    command.add_option("--labels", options.labels, "Class names, which number a folder's classes")->type_name("FILE");
+    addSavingOptions(command, options);
+    addBackendOptions(command, options);
+    addPictureOptions(command, options);
 }
 
 void addCommands(CLI::App& app, Options& options)
@@ -105,6 +158,15 @@ void addCommands(CLI::App& app, Options& options)
     explain.add_option("--noise", options.noise, "SmoothGrad's deviation, as a share of the input's range")
         ->check(CLI::Range(0.0, 10.0));
     explain.add_option("--out", options.out, "Saves the picture or the values")->type_name("FILE.png|FILE.npy");
+
+    addTrainingOptions(add("train", "Fine-tunes a model, and saves it", trainModel), options);
+
+    auto& convert = add("convert", "Converts PyTorch to ONNX, or weights to safetensors or NAME-candle", convertModel);
+    addModelOptions(convert, options);
+    addSavingOptions(convert, options);
+    convert.get_option("--out")->required();
+    convert.add_option("--chunksize", options.chunkSize, "The bytes in each chunk of a model-candle folder")
+        ->capture_default_str();
 
     auto& bench = add("bench", "Times whole runs", benchmarkModel);
     addRunOptions(bench, options);

@@ -6,6 +6,22 @@
 
 namespace tensorscope::cli {
 
+/// The flags of `train`.
+struct TrainingFlags {
+    std::string data;
+    std::string test;
+    std::string loss = "cross-entropy";
+    std::string optimiser = "sgd";
+    double rate = 0.01;
+    double momentum = 0;
+    std::int64_t steps = -1;
+    std::int64_t epochs = 0;
+    std::int64_t batch = 32;
+    bool noShuffle = false;
+    std::string mode = "train";
+    std::vector<std::string> freeze;
+};
+
 /// What the command line said. Each command reads the members that it has flags for.
 struct Options {
     bool json = false;
@@ -37,6 +53,11 @@ struct Options {
     int samples = 0;
     double noise = 0.15;
 
+    std::string weights;
+    TrainingFlags training;
+    bool overwrite = false;
+    int chunkSize = 20480;
+
     std::vector<std::string> paths;
     Tolerance tolerance;
     bool markdown = false;
@@ -55,6 +76,8 @@ void describeModel(const Options& options);
 void runModel(const Options& options);
 void differentiateModel(const Options& options);
 void explainModel(const Options& options);
+void trainModel(const Options& options);
+void convertModel(const Options& options);
 void benchmarkModel(const Options& options);
 void drawGraph(const Options& options);
 void checkCases(const Options& options);

@@ -89,10 +89,10 @@ Progress::~Progress()
         std::fputs("\r\033[K", stderr);
 }
 
-void Progress::show(std::size_t done)
+void Progress::show(std::size_t done, std::string_view detail)
 {
     if (const auto now = std::chrono::steady_clock::now(); now >= m_due) {
-        fmt::print(stderr, "\r{} {} of {}\033[K", m_what, done, m_total);
+        fmt::print(stderr, "\r{} {} of {}{}\033[K", m_what, done, m_total, detail);
         m_due = now + 100ms;
         m_shown = true;
     }

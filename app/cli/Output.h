@@ -30,7 +30,7 @@ public:
     Progress(const Progress&) = delete;
     Progress& operator=(const Progress&) = delete;
 
-    void show(std::size_t done);
+    void show(std::size_t done, std::string_view detail = {});
 
 private:
     std::string m_what;

@@ -60,8 +60,11 @@ std::vector<DetailSection> detailsOf(const Study& study)
         add(about, "Operator set", fmt::format("{} {}", vocabulary, version));
     add(about, "Description", model.description);
     DetailSection metadata{"Metadata"};
-    for (const auto& [name, value] : model.metadata)
-        add(metadata, name, value.size() > 200 ? value.substr(0, 200) + "…" : value);
+    for (const auto& [name, value] : model.metadata) {
+        // These are notes from one program to another.
+        if (!name.starts_with("tensorscope.") && !name.starts_with("pkg.torch."))
+            add(metadata, name, value.size() > 200 ? value.substr(0, 200) + "…" : value);
+    }
     return withoutEmpty({about, tensorSection("Inputs", study, nullptr, model.graph.inputs),
         tensorSection("Outputs", study, nullptr, model.graph.outputs), metadata});
 }

@@ -1,0 +1,53 @@
+#include "app/cli/Interruption.h"
+#include "app/cli/Job.h"
+#include "app/session/Saving.h"
+#include "app/session/Strings.h"
+#include "core/formats/Files.h"
+
+#include <nlohmann/json.hpp>
+
+namespace tensorscope::cli {
+namespace {
+
+bool isForCandle(const Options& options)
+{
+    return options.out.ends_with("-candle") || options.out.ends_with("-candle/");
+}
+
+void writeCandleFolder(const Options& options)
+{
+    const auto source = sourceOfModel(QFile::decodeName(options.model.c_str()));
+    const auto kind = kindOfSource(*source);
+    if (kind != FileKind::Checkpoint && kind != FileKind::TorchScript && kind != FileKind::ExportedProgram)
+        fail("{}: a model-candle folder is made from a PyTorch file, and this is none, or is cut short", source->name());
+    if (!options.weights.empty())
+        fail("--weights cannot go into a model-candle folder; convert that file itself");
+    Interruption interruption;
+    TorchFile(source, kind, interruption.watch()).writeCandle(QFile::decodeName(options.out.c_str()), options.chunkSize);
+}
+
+void writeInOneFile(const Options& options)
+{
+    const auto original = openFor(options);
+    if (const auto why = whyItCannotRun(*original.model); !why.empty() && extensionOf(options.out) == ".onnx")
+        fail("{}: it {}", options.model, why);
+    const auto model = withChosenWeights(original.model, options);
+    Interruption interruption;
+    saveModel(original, *model, QFile::decodeName(options.out.c_str()), {options.overwrite, interruption.watch()});
+}
+
+} // namespace
+
+void convertModel(const Options& options)
+{
+    if (isForCandle(options))
+        writeCandleFolder(options);
+    else
+        writeInOneFile(options);
+    if (options.json)
+        printJson({{"out", options.out}});
+    else
+        printLine("Wrote " + options.out);
+}
+
+} // namespace tensorscope::cli

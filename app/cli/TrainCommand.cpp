@@ -1,0 +1,222 @@
+#include "app/cli/Interruption.h"
+#include "app/cli/Job.h"
+#include "app/session/Examples.h"
+#include "app/session/Figures.h"
+#include "app/session/Saving.h"
+#include "core/debug/Stopwatch.h"
+#include "core/train/Trainer.h"
+
+#include <QFileInfo>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace tensorscope::cli {
+namespace {
+
+constexpr std::size_t mostTrainingRows = 20;
+
+QString localName(const std::string& file)
+{
+    return QFile::decodeName(file.c_str());
+}
+
+TrainingOptions trainingOptionsOf(const Options& options)
+{
+    const auto& given = options.training;
+    using Method = OptimiserOptions::Method;
+    if (given.optimiser == "adam" && given.momentum != 0)
+        fail("--momentum is for sgd; Adam has its own");
+    return {.loss = given.loss == "mse" ? Loss::MeanSquaredError : Loss::CrossEntropy,
+        .optimiser = {given.optimiser == "adam" ? Method::Adam : Method::Sgd, given.rate, given.momentum},
+        .batch = given.batch,
+        .shuffle = !given.noShuffle,
+        .seed = options.randomSeed,
+        .mode = given.mode == "eval" ? Mode::Eval : Mode::Train,
+        .freeze = given.freeze,
+        .output = options.of};
+}
+
+struct TrainingRecord {
+    std::vector<Score> scores;
+    std::vector<double> milliseconds;
+    std::optional<Score> test;
+
+    double medianMilliseconds() const
+    {
+        auto sorted = milliseconds;
+        std::ranges::sort(sorted);
+        return sorted.empty() ? 0 : (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+    }
+};
+
+Json optionalJson(const std::optional<double>& number)
+{
+    return number ? Json(*number) : Json();
+}
+
+std::string percentOf(const std::optional<double>& share)
+{
+    return share ? fmt::format("{:.2f}%", *share * 100) : "";
+}
+
+/// Says what differs from what the options seem to promise.
+std::string batchNote(const Trainer& trainer)
+{
+    if (!trainer.fixedBatch() || *trainer.fixedBatch() == trainer.options().batch)
+        return {};
+    return fmt::format("The model takes {} at a time, so the gradients of a batch's parts are added, and each part is "
+                       "normalised by its own statistics.",
+        plural(*trainer.fixedBatch(), "example"));
+}
+
+Json trainingJson(const Trainer& trainer, const TrainingRecord& record)
+{
+    Json json{{"backend", familyOf(trainer.backend().info())}, {"device", trainer.backend().info().name},
+        {"steps", record.scores.size()}, {"steps_per_epoch", trainer.stepsPerEpoch()},
+        {"step_ms", record.medianMilliseconds()},
+        {"fixed_batch", trainer.fixedBatch() ? Json(*trainer.fixedBatch()) : Json()}, {"losses", Json::array()},
+        {"accuracies", Json::array()}, {"parameters", Json::array()}};
+    for (const auto& score : record.scores) {
+        json["losses"].push_back(score.loss);
+        json["accuracies"].push_back(optionalJson(score.accuracy));
+    }
+    for (const auto& parameter : trainer.parameters()) {
+        json["parameters"].push_back({{"name", parameter.name}, {"shape", parameter.shape},
+            {"role", parameter.role == Parameter::Role::Weight ? "weight" : "statistic"},
+            {"frozen", parameter.frozen}});
+    }
+    if (record.test)
+        json.update({{"test_loss", record.test->loss}, {"test_accuracy", optionalJson(record.test->accuracy)}});
+    return json;
+}
+
+void printParameters(const Trainer& trainer)
+{
+    std::vector<Row> rows{{"parameter", "shape", ""}};
+    for (const auto& each : trainer.parameters()) {
+        rows.push_back({each.name, shapeText(each.shape),
+            each.role == Parameter::Role::Statistic ? "statistic"
+                : each.frozen                       ? "frozen"
+                                                    : "learns"});
+    }
+    printTable("lll", rows);
+}
+
+void printScores(const TrainingRecord& record)
+{
+    std::vector<Row> rows{{"steps", "loss", record.scores.empty() || !record.scores[0].accuracy ? "" : "accuracy"}};
+    const auto stride = (record.scores.size() + mostTrainingRows - 1) / mostTrainingRows;
+    for (std::size_t first = 0; first < record.scores.size(); first += stride) {
+        const auto count = std::min(stride, record.scores.size() - first);
+        Score mean;
+        for (const auto& [loss, accuracy] : std::span(record.scores).subspan(first, count)) {
+            mean.loss += loss / static_cast<double>(count);
+            if (accuracy)
+                mean.accuracy = mean.accuracy.value_or(0) + *accuracy / static_cast<double>(count);
+        }
+        rows.push_back({count == 1 ? std::to_string(first + 1) : fmt::format("{}–{}", first + 1, first + count),
+            fmt::format("{:.5g}", mean.loss), percentOf(mean.accuracy)});
+    }
+    if (record.test)
+        rows.push_back({"test", fmt::format("{:.5g}", record.test->loss), percentOf(record.test->accuracy)});
+    printTable("rrr", rows);
+}
+
+TrainingRecord trainAndTest(Trainer& trainer, std::int64_t steps, const std::optional<Dataset>& test)
+{
+    Interruption interruption;
+    TrainingRecord record;
+    for (Progress progress("Step", steps); trainer.stepsTaken() < steps && !interruption.isAsked();) {
+        const Stopwatch stopwatch;
+        record.scores.push_back(trainer.step());
+        record.milliseconds.push_back(stopwatch.milliseconds());
+        progress.show(record.scores.size(), fmt::format(", loss {:.4g}", record.scores.back().loss));
+    }
+    if (test) {
+        Progress progress("Test example", test->size);
+        record.test = trainer.evaluate(*test, [&](std::int64_t done) {
+            progress.show(done);
+            return !interruption.isAsked();
+        });
+    }
+    if (interruption.isAsked())
+        fail("the training was cancelled after {}, and nothing was written", plural(trainer.stepsTaken(), "step"));
+    return record;
+}
+
+void checkTrainingTarget(const ModelFile& original, const Options& options)
+{
+    if (options.out.empty() && options.training.steps != 0)
+        fail("--out is required, as the trained model would be lost; see --help");
+    if (options.out.empty())
+        return;
+    for (const auto& data : {options.training.data, options.training.test}) {
+        if (std::error_code problem; std::filesystem::equivalent(data, options.out, problem))
+            fail("{}: this is the data; choose another name for the trained model", options.out);
+    }
+    checkSaveTarget(original, localName(options.out), {.overwrite = options.overwrite});
+}
+
+} // namespace
+
+void trainModel(const Options& options)
+{
+    const auto& given = options.training;
+    if (given.steps < 0 && given.epochs == 0)
+        fail("say how long to train, with --steps or --epochs");
+    const auto trainingOptions = trainingOptionsOf(options);
+    const Examples examples(localName(given.data));
+    const auto original = openFor(options, examples.hints());
+    const auto model = runnable(withChosenWeights(original.model, options), options);
+    checkTrainingTarget(original, options);
+
+    const auto classes = examples.classes(options.labels.empty() ? labelsOf(*model) : readLabels(options.labels));
+    const auto shapes = parseInputArguments(model->graph, {}, options.shapes);
+    const auto datasetIn = [&](const Examples& source) {
+        const auto numbered = classes.empty() ? source.classes(labelsOf(*model)) : classes;
+        return source.datasetFor(
+            model, numbered, options.picture, shapes.empty() ? std::nullopt : shapes.begin()->second.shape);
+    };
+    const auto dataset = datasetIn(examples);
+    const auto test = given.test.empty() ? std::nullopt : std::optional(datasetIn(Examples(localName(given.test))));
+    Trainer trainer(
+        *model, standardOperators(), Devices(options.threads).open(options.backend), dataset, trainingOptions);
+    // A test set that does not fit should not be found out only after the training.
+    if (test)
+        trainer.evaluate(*test, [](std::int64_t) { return false; });
+    const auto record =
+        trainAndTest(trainer, given.steps >= 0 ? given.steps : given.epochs * trainer.stepsPerEpoch(), test);
+    if (!options.out.empty()) {
+        Interruption interruption;
+        saveModel(original, trainer.model(), localName(options.out), {options.overwrite, interruption.watch()});
+    }
+
+    if (options.json) {
+        auto json = trainingJson(trainer, record);
+        json.update({{"classes", classes}, {"out", options.out.empty() ? Json() : Json(options.out)}});
+        printJson(json);
+        return;
+    }
+    const auto& device = trainer.backend().info();
+    printTable("ll",
+        {{"Model", model->name}, {"Device", fmt::format("{} ({})", device.name, device.id)},
+            {"Data",
+                fmt::format("{}: {}, {} an epoch", dataset.name, plural(dataset.size, "example"),
+                    plural(trainer.stepsPerEpoch(), "step"))}});
+    if (const auto note = batchNote(trainer); !note.empty())
+        printLine(note);
+    printLine();
+    printParameters(trainer);
+    if (!record.scores.empty() || record.test) {
+        printLine();
+        printScores(record);
+    }
+    if (!options.out.empty()) {
+        printLine();
+        printLine(fmt::format("Wrote {} after {} of {} each", options.out, plural(trainer.stepsTaken(), "step"),
+            timeText(record.medianMilliseconds())));
+    }
+}
+
+} // namespace tensorscope::cli
