@@ -25,6 +25,11 @@ def load(path: Path) -> Any:
         with path.open("rb") as stream:
             return torch.load(stream, map_location="cpu", weights_only=True)
     except pickle.UnpicklingError as error:
+        if "not in the zipfile" in str(error):
+            raise RefusalError(
+                f"it is in the format from before PyTorch 1.6, which {torch.__version__} cannot read without running "
+                "its code; if you trust it, save it again: torch.save(torch.load(FILE, weights_only=False), NEW)"
+            ) from None
         if not (found := re.search(r"(?:GLOBAL|Unsupported class) (\S+)", str(error))):
             raise RefusalError(f"it is damaged ({cause_of(error)}); download or save it again") from None
         raise RefusalError(

@@ -78,6 +78,18 @@ def input_names(module: Any) -> list[str]:
     return [argument.name for argument in needed]
 
 
+def bind_defaults(module: Any) -> list[Any]:
+    """Makes forward() use its arguments' defaults whatever it is given, and gives them."""
+    graph, defaults = module.forward.graph, []
+    for argument, value in zip(module.forward.schema.arguments, list(graph.inputs()), strict=True):
+        if argument.has_default_value():
+            defaults.append(argument.default_value)
+            constant = graph.insertConstant(argument.default_value)
+            graph.prependNode(graph.createClone(constant.node(), lambda same: same))
+            value.replaceAllUsesWith(next(iter(graph.nodes())).output())
+    return defaults
+
+
 def run_aside(module: Any, examples: Sequence[Any]) -> Any:
     """Leaves the buffers as they were, which a model that was traced while training would not."""
     before = [(buffer, buffer.clone()) for buffer in module.buffers()]
@@ -169,6 +181,7 @@ def to_onnx(module: Any, path: Path, hints: Sequence[inputs.Hint], any_batch: bo
 
     module.eval()
     names = input_names(module)
+    defaults = bind_defaults(module)
     examples = example_inputs(module, path, names, hints)
     result = run_aside(module, examples)
     outputs = ["output", *(f"output_{index}" for index in range(1, len(tensors_in(result))))]
@@ -180,11 +193,13 @@ def to_onnx(module: Any, path: Path, hints: Sequence[inputs.Hint], any_batch: bo
     failures = []
     for axes, opset in itertools.product([batched, None] if batched else [None], OPSETS):
         try:
-            content = export(module, examples, opset, input_names=names, output_names=outputs, dynamic_axes=axes)
+            arguments = [*examples, *defaults]
+            content = export(module, arguments, opset, input_names=names, output_names=outputs, dynamic_axes=axes)
         except Exception as error:
             failures.append(error)
         else:
             model = onnx.load_from_string(content)
+            tidying.keep_only(model.graph.input, set(names))
             tidying.restore_tensors(model, buffers)
             return model
     raise failures[0]
