@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import onnx
@@ -46,6 +46,16 @@ def keep_only(entries: Any, names: set[str]) -> None:
     for index in reversed(range(len(entries))):
         if entries[index].name not in names:
             del entries[index]
+
+
+def rename(graph: Any, new_name: Callable[[str], str]) -> None:
+    for entry in [*graph.input, *graph.output, *graph.initializer, *graph.value_info, *graph.node]:
+        entry.name = new_name(entry.name)
+    for node in graph.node:
+        node.input[:] = list(map(new_name, node.input))
+        node.output[:] = list(map(new_name, node.output))
+        for body in bodies_of(node):
+            rename(body, new_name)
 
 
 def restore_tensors(model: Any, tensors: Mapping[str, Any]) -> None:

@@ -16,10 +16,11 @@ import torch
 from reports import RefusalError, cause_of
 
 # Recent versions of PyTorch have these only here, and no longer as torch.jit.load and torch.jit.save.
-from torch.jit import _serialization
+from torch.jit import _recursive, _serialization
 
 OPSETS = (17, 20)
 MOST_TRIALS = 27
+INNER = "tensorscope_inner"
 
 
 def load(path: Path) -> Any:
@@ -78,16 +79,15 @@ def input_names(module: Any) -> list[str]:
     return [argument.name for argument in needed]
 
 
-def bind_defaults(module: Any) -> list[Any]:
-    """Makes forward() use its arguments' defaults whatever it is given, and gives them."""
-    graph, defaults = module.forward.graph, []
-    for argument, value in zip(module.forward.schema.arguments, list(graph.inputs()), strict=True):
-        if argument.has_default_value():
-            defaults.append(argument.default_value)
-            constant = graph.insertConstant(argument.default_value)
-            graph.prependNode(graph.createClone(constant.node(), lambda same: same))
-            value.replaceAllUsesWith(next(iter(graph.nodes())).output())
-    return defaults
+def without_defaults(module: Any, names: Sequence[str]) -> Any:
+    """The exporter wants every argument, and only tensors. So a module that has others is called by one that has not."""
+    if len(module.forward.schema.arguments) == 1 + len(names):
+        return module
+    outer = torch.nn.Module()
+    outer.add_module(INNER, module)
+    outer = _recursive.create_script_module(outer, lambda _: [], share_types=False)
+    outer.define(f"def forward(self, {', '.join(names)}):\n    return self.{INNER}({', '.join(names)})\n")
+    return outer.eval()
 
 
 def run_aside(module: Any, examples: Sequence[Any]) -> Any:
@@ -181,7 +181,7 @@ def to_onnx(module: Any, path: Path, hints: Sequence[inputs.Hint], any_batch: bo
 
     module.eval()
     names = input_names(module)
-    defaults = bind_defaults(module)
+    outer = without_defaults(module, names)
     examples = example_inputs(module, path, names, hints)
     result = run_aside(module, examples)
     outputs = ["output", *(f"output_{index}" for index in range(1, len(tensors_in(result))))]
@@ -193,13 +193,12 @@ def to_onnx(module: Any, path: Path, hints: Sequence[inputs.Hint], any_batch: bo
     failures = []
     for axes, opset in itertools.product([batched, None] if batched else [None], OPSETS):
         try:
-            arguments = [*examples, *defaults]
-            content = export(module, arguments, opset, input_names=names, output_names=outputs, dynamic_axes=axes)
+            content = export(outer, examples, opset, input_names=names, output_names=outputs, dynamic_axes=axes)
         except Exception as error:
             failures.append(error)
         else:
             model = onnx.load_from_string(content)
-            tidying.keep_only(model.graph.input, set(names))
+            tidying.rename(model.graph, lambda name: name.replace(f"/{INNER}/", "/").removeprefix(f"{INNER}."))
             tidying.restore_tensors(model, buffers)
             return model
     raise failures[0]
