@@ -1,7 +1,9 @@
 #include "core/operators/Registry.h"
 
+#include "core/operators/keras/KerasOperators.h"
 #include "core/operators/microsoft/MicrosoftOperators.h"
 #include "core/operators/onnx/OnnxOperators.h"
+#include "core/operators/tensorflow/TensorFlowOperators.h"
 
 namespace tensorscope {
 
@@ -35,6 +37,8 @@ std::shared_ptr<const Registry> standardOperators()
     auto registry = std::make_shared<Registry>();
     addOnnxOperators(*registry);
     addMicrosoftOperators(*registry);
+    addTensorFlowOperators(*registry);
+    addKerasOperators(*registry);
     return registry;
 }
 

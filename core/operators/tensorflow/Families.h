@@ -1,0 +1,78 @@
+#pragma once
+
+#include "core/operators/Registry.h"
+#include "core/operators/onnx/Arguments.h"
+#include "core/tensor/Operations.h"
+
+namespace tensorscope::tensorflow {
+
+using onnx::alignedAt;
+using onnx::asFloating;
+using onnx::checkedIndices;
+using onnx::choice;
+using onnx::countBetween;
+using onnx::expectRank;
+using onnx::expectShape;
+using onnx::integerInput;
+using onnx::Integers;
+using onnx::numberInput;
+using onnx::sizesBetween;
+using onnx::widened;
+
+using Compute = std::function<Results(const Call&)>;
+using Attributes = decltype(Layer::attributes);
+
+/// An ONNX operator, for one of another vocabulary that does the same under other names.
+class OnnxRule {
+public:
+    OnnxRule(const Registry& registry, const std::string& op);
+
+    /// Computes on the backend of `call`.
+    Results operator()(const Call& call, const std::vector<Tensor>& inputs, Attributes attributes = {}) const;
+
+private:
+    Layer m_layer;
+    Compute m_compute;
+};
+
+/// Enters operators under the vocabulary "tensorflow".
+///
+/// A Switch gives an empty optional on the side that it does not take. Every operator but Merge hands that on without
+/// computing. A layer's attribute `control_inputs` counts its last inputs that it has for that purpose alone.
+class Table {
+public:
+    explicit Table(Registry& registry) : m_registry(registry) {}
+
+    /// The host inputs are those whose values the operator reads.
+    void add(const std::string& name, const Compute& compute, std::vector<std::size_t> hostInputs = {});
+    OnnxRule borrow(const std::string& op) const { return {m_registry, op}; }
+
+private:
+    Registry& m_registry;
+};
+
+/// An attribute that holds a type by NumPy's name.
+DType namedType(const Call& call, std::string_view attribute, DType usual);
+/// The inputs from `first` up to `end`, none of which may be left out.
+std::vector<Tensor> inputsBetween(const Call& call, std::size_t first, std::size_t end);
+std::vector<Tensor> allInputs(const Call& call);
+/// Integers as a tensor on the host.
+Tensor onHost(const Call& call, const Integers& values, Shape shape, DType dtype = DType::Int32);
+
+void addActivations(Table& table);
+void addArithmetic(Table& table);
+void addControlFlow(Table& table);
+void addDetection(Table& table);
+void addGenerators(Table& table);
+void addImages(Table& table);
+void addIndexing(Table& table);
+void addLists(Table& table);
+void addNormalizations(Table& table);
+void addPooling(Table& table);
+void addProducts(Table& table);
+void addReductions(Table& table);
+void addSegments(Table& table);
+void addShapes(Table& table);
+void addSlicing(Table& table);
+
+} // namespace tensorscope::tensorflow

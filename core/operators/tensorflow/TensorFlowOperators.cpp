@@ -1,0 +1,112 @@
+#include "core/operators/tensorflow/TensorFlowOperators.h"
+
+#include "core/operators/tensorflow/Families.h"
+#include "core/tensor/Sequences.h"
+
+#include <algorithm>
+
+namespace tensorscope {
+namespace tensorflow {
+namespace {
+
+constexpr int borrowedOpset = 21;
+
+constexpr std::string_view floatless[]{"All", "Any", "ArgMax", "ArgMin", "Assert", "Bincount", "BitwiseAnd",
+    "BitwiseOr", "BitwiseXor", "BroadcastArgs", "Equal", "Greater", "GreaterEqual", "IsFinite", "IsInf",
+    "IsNan", "Less", "LessEqual", "ListDiff", "LogicalAnd", "LogicalNot", "LogicalOr", "NoOp", "NonMaxSuppressionV2",
+    "NonMaxSuppressionV3", "NonMaxSuppressionV4", "NonMaxSuppressionV5", "NotEqual", "RandomStandardNormal",
+    "RandomUniform", "Range", "Rank", "Shape", "ShapeN", "Size", "SparseReshape", "TensorArraySizeV3", "TensorArrayV3",
+    "TensorListLength", "TensorListReserve", "EmptyTensorList", "Where"};
+
+constexpr std::string_view hostWork[]{"BroadcastArgs", "ListDiff", "NonMaxSuppressionV2", "NonMaxSuppressionV3",
+    "NonMaxSuppressionV4", "NonMaxSuppressionV5", "RandomStandardNormal", "RandomUniform", "Rank", "Shape", "ShapeN",
+    "Size", "SparseReshape", "Unique", "Where"};
+
+std::string reasonWithoutGradient(std::string_view name)
+{
+    if (name == "Ceil" || name == "Floor" || name == "FloorDiv" || name == "Rint" || name == "Round" || name == "Sign")
+        return "it is rounded, and a staircase is flat wherever it has a slope";
+    if (name == "OnesLike" || name == "ZerosLike")
+        return "only its shape counts";
+    return name == "StopGradient" ? "stopping it is its purpose" : "";
+}
+
+Results unlessUntaken(const Call& call, const Compute& compute)
+{
+    const auto inputs = call.inputs();
+    const auto controls = call.attribute("control_inputs", 0);
+    if (controls < 0 || controls > std::ssize(inputs))
+        fail("it cannot have {} control inputs", controls);
+    if (std::ranges::any_of(call.layer().op == "Merge" ? inputs.last(controls) : inputs, isEmptyOptional))
+        return std::vector(call.outputCount(), emptyOptional(call.backend().host()));
+    if (controls == 0)
+        return compute(call);
+    return compute(Call(call.layer(), inputs.first(inputs.size() - controls), call.backend(),
+        [&](std::string_view name, std::span<const Tensor> given) { return call.runBody(name, given); }));
+}
+
+} // namespace
+
+OnnxRule::OnnxRule(const Registry& registry, const std::string& op)
+    : m_layer{.vocabulary = "onnx", .op = op, .version = borrowedOpset, .outputs = {0}}
+{
+    const auto* entry = registry.find(m_layer);
+    if (entry == nullptr)
+        fail("the registry lacks ONNX's {}", op);
+    m_compute = entry->compute;
+}
+
+Results OnnxRule::operator()(const Call& call, const std::vector<Tensor>& inputs, Attributes attributes) const
+{
+    auto layer = m_layer;
+    layer.name = call.layer().name;
+    layer.attributes = std::move(attributes);
+    return m_compute(Call(layer, inputs, call.backend()));
+}
+
+void Table::add(const std::string& name, const Compute& compute, std::vector<std::size_t> hostInputs)
+{
+    m_registry.add({"tensorflow", name, 1, [compute](const Call& call) { return unlessUntaken(call, compute); },
+        std::move(hostInputs), reasonWithoutGradient(name), std::ranges::count(floatless, name) == 0,
+        std::ranges::count(hostWork, name) > 0});
+}
+
+DType namedType(const Call& call, std::string_view attribute, DType usual)
+{
+    const auto name = call.attribute(attribute, std::string(nameOf(usual)));
+    if (const auto dtype = dtypeNamed(name))
+        return *dtype;
+    throw Unsupported(fmt::format("the type {} is not supported", name));
+}
+
+std::vector<Tensor> inputsBetween(const Call& call, std::size_t first, std::size_t end)
+{
+    std::vector<Tensor> inputs;
+    for (auto i = first; i < end; ++i)
+        inputs.push_back(call.input(i));
+    return inputs;
+}
+
+std::vector<Tensor> allInputs(const Call& call)
+{
+    return inputsBetween(call, 0, call.inputs().size());
+}
+
+Tensor onHost(const Call& call, const Integers& values, Shape shape, DType dtype)
+{
+    return Tensor::from(Data::of(values, std::move(shape)).converted(dtype), call.backend().host());
+}
+
+} // namespace tensorflow
+
+void addTensorFlowOperators(Registry& registry)
+{
+    using namespace tensorflow;
+    Table table(registry);
+    for (const auto add : {addActivations, addArithmetic, addControlFlow, addDetection, addGenerators, addImages,
+             addIndexing, addLists, addNormalizations, addPooling, addProducts, addReductions, addSegments, addShapes,
+             addSlicing})
+        add(table);
+}
+
+} // namespace tensorscope
