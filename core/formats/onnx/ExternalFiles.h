@@ -10,7 +10,9 @@ namespace tensorscope::onnx {
 /// The files beside a model that hold its weights. Safe on any thread.
 class ExternalFiles {
 public:
-    explicit ExternalFiles(std::shared_ptr<const Source> model) : m_model(std::move(model)) {}
+    explicit ExternalFiles(const std::shared_ptr<const Source>& model) : ExternalFiles(model->name(), model->path()) {}
+    /// By the model's name, for messages, and its absolute path.
+    ExternalFiles(std::string name, std::filesystem::path model) : m_name(std::move(name)), m_model(std::move(model)) {}
 
     /// Fails if the file is missing, or lies outside the model's folder.
     std::shared_ptr<const Source> open(const std::string& location);
@@ -18,7 +20,8 @@ public:
 private:
     std::filesystem::path resolve(const std::string& location) const;
 
-    std::shared_ptr<const Source> m_model;
+    std::string m_name;
+    std::filesystem::path m_model;
     std::mutex m_mutex;
     std::map<std::string, std::shared_ptr<const Source>> m_open;
 };

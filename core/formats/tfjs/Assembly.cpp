@@ -1,0 +1,63 @@
+#include "core/formats/tfjs/Assembly.h"
+
+#include "core/formats/tfjs/Document.h"
+#include "core/tensor/Error.h"
+
+#include <algorithm>
+
+namespace tensorscope::tfjs {
+
+void Assembly::count(std::int64_t layers)
+{
+    if (m_layers += layers; m_layers > mostExpandedLayers)
+        fail("it expands to more than {} layers and tensors, which is the limit", mostExpandedLayers);
+}
+
+void Assembly::attach(GraphBuilder& outer, Layer& layer, const std::string& name, std::shared_ptr<const Graph> body)
+{
+    for (const auto inner : body->capturedValues()) {
+        if (const auto id = outer.valueNamed(body->value(inner).name); std::ranges::count(layer.captures, id) == 0)
+            layer.captures.push_back(id);
+    }
+    layer.attributes[name] = std::move(body);
+}
+
+Graph Assembly::finish(GraphBuilder builder) const
+{
+    for (const auto id : builder.undefinedValues()) {
+        if (const auto found = m_weights.find(builder.value(id).name); found != m_weights.end())
+            describe(builder.value(id), found->second);
+    }
+    return std::move(builder).finish();
+}
+
+void describe(Value& value, const Value& description)
+{
+    value.dtype = description.dtype;
+    value.foreignType = description.foreignType;
+    value.shape = description.shape;
+    value.constant = description.constant;
+}
+
+std::vector<Dimension> inputDimensions(const Shape& sizes)
+{
+    if (sizes.size() > maximumRank)
+        fail("a shape has {} axes, and the limit is {}", sizes.size(), maximumRank);
+    const bool isPicture = sizes.size() == 4 && sizes[3] > 0 && sizes[3] <= 4;
+    constexpr std::array names{"batch", "height", "width"};
+    std::vector<Dimension> dimensions;
+    for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+        const bool isNamed = sizes[axis] < 0 && (isPicture || (axis == 0 && sizes.size() > 1));
+        dimensions.push_back({std::max<std::int64_t>(sizes[axis], -1), isNamed ? names[axis] : ""});
+    }
+    return dimensions;
+}
+
+void checkNesting(std::size_t depth)
+{
+    if (depth > deepestNesting)
+        fail("its loops, functions or models lie more than {} deep within each other, which is the limit",
+            deepestNesting);
+}
+
+} // namespace tensorscope::tfjs

@@ -1,0 +1,119 @@
+#include "core/formats/tfjs/Document.h"
+
+#include "core/formats/Files.h"
+#include "core/formats/Text.h"
+#include "core/formats/onnx/Foreign.h"
+#include "core/tensor/Error.h"
+
+#include <charconv>
+#include <cmath>
+
+namespace tensorscope::tfjs {
+namespace {
+
+/// Enough for the deepest models within models. Copying and writing JSON recurse.
+constexpr int deepestJson = 512;
+
+void checkDepth(std::string_view text)
+{
+    int depth = 0;
+    bool isQuoted = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '"')
+            isQuoted = !isQuoted;
+        else if (isQuoted)
+            at += text[at] == '\\' ? 1 : 0;
+        else if (text[at] == '}' || text[at] == ']')
+            --depth;
+        else if ((text[at] == '{' || text[at] == '[') && ++depth > deepestJson)
+            fail("its JSON is nested more than {} deep, which is the limit", deepestJson);
+    }
+}
+
+template <typename Number>
+Number spelt(const Json& value)
+{
+    if (const auto* text = value.get_ptr<const std::string*>()) {
+        Number number{};
+        const auto* end = text->data() + text->size();
+        if (const auto [stop, problem] = std::from_chars(text->data(), end, number);
+            problem == std::errc() && stop == end)
+            return number;
+    }
+    fail("{:.40} is not {}", value.dump(), std::is_integral_v<Number> ? "an integer" : "a number");
+}
+
+} // namespace
+
+std::string documentText(std::span<const std::byte> bytes)
+{
+    if (bytes.empty() || onnx::isLfsPointer(asText(bytes)))
+        fail("{}", onnx::foreignContent(asText(bytes)));
+    auto text = decodeText(bytes);
+    if (trimmed(text).starts_with('<'))
+        fail("this is an HTML page or XML, not a model; download the file itself, not the page that shows it");
+    if (!trimmed(text).starts_with('{'))
+        fail("this is not a TensorFlow.js model, which is a JSON object with a modelTopology");
+    checkDepth(text);
+    return text;
+}
+
+Json parseDocument(const std::string& text)
+{
+    try {
+        return Json::parse(text);
+    } catch (const Json::parse_error& error) {
+        if (error.byte > text.size())
+            fail("its JSON ends too early, so it was probably cut off; download or export it again");
+        const auto before = std::string_view(text).substr(0, error.byte);
+        fail("its JSON is damaged in line {}, at byte {}; download or export it again",
+            1 + std::ranges::count(before, '\n'), error.byte);
+    } catch (const Json::exception&) {
+        fail("its JSON has a number that is too large");
+    }
+}
+
+const Json& member(const Json& object, std::string_view key)
+{
+    static const Json nothing;
+    const auto found = object.find(key);
+    return found == object.end() ? nothing : *found;
+}
+
+std::span<const Json> listAt(const Json& object, std::string_view key)
+{
+    const auto& list = member(object, key);
+    if (list.is_null())
+        return {};
+    if (!list.is_array())
+        fail("{} is not a list", key);
+    return list.get_ref<const Json::array_t&>();
+}
+
+std::string textAt(const Json& object, std::string_view key)
+{
+    const auto* text = member(object, key).get_ptr<const std::string*>();
+    return text != nullptr ? *text : std::string();
+}
+
+bool flagAt(const Json& object, std::string_view key, bool usual)
+{
+    const auto* flag = member(object, key).get_ptr<const bool*>();
+    return flag != nullptr ? *flag : usual;
+}
+
+std::int64_t integerOf(const Json& value)
+{
+    if (value.is_number_integer())
+        return value.get<std::int64_t>();
+    if (value.is_number() && std::abs(numberOf(value)) < 0x1p62 && numberOf(value) == std::trunc(numberOf(value)))
+        return static_cast<std::int64_t>(numberOf(value));
+    return spelt<std::int64_t>(value);
+}
+
+double numberOf(const Json& value)
+{
+    return value.is_number() ? value.get<double>() : spelt<double>(value);
+}
+
+} // namespace tensorscope::tfjs

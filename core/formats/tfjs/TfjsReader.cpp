@@ -1,0 +1,187 @@
+#include "core/formats/tfjs/TfjsReader.h"
+
+#include "core/formats/Files.h"
+#include "core/formats/Text.h"
+#include "core/formats/tfjs/GraphModel.h"
+#include "core/formats/tfjs/KerasLayers.h"
+#include "core/formats/tfjs/Manifest.h"
+#include "core/tensor/Error.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <istream>
+
+namespace tensorscope {
+namespace tfjs {
+namespace {
+
+namespace fs = std::filesystem;
+
+KerasDialect dialectOf(const Json& topology, const Json& model)
+{
+    const auto version = textAt(topology, "keras_version");
+    const auto layers = layersOf(model);
+    const bool looksLikeThird = std::ranges::any_of(layers, [](const Json& layer) {
+        return configOf(layer).contains("batch_shape");
+    });
+    const bool isTensorFlowJs = version.starts_with("tfjs");
+    const bool predatesCentres = version.starts_with("2.0.") || version.starts_with("2.1.")
+        || (version.starts_with("2.2.") && version != "2.2.4-tf");
+    return {version.starts_with("3.") || (version.empty() && looksLikeThird) ? 3 : 2, isTensorFlowJs,
+        !isTensorFlowJs && !predatesCentres};
+}
+
+void readTopology(const Json& document, const std::vector<Value>& weights, Model& model)
+{
+    // Keras's own to_json() gives a topology alone.
+    const auto& topology = document.contains("class_name") ? document : member(document, "modelTopology");
+    if (topology.contains("node")) {
+        const auto& signature = member(document, "signature");
+        model.vocabularies["tensorflow"] = 1;
+        model.graph = readGraphModel(
+            topology, signature.is_null() ? member(member(document, "userDefinedMetadata"), "signature") : signature, weights);
+        if (model.graph.layers.empty() && model.graph.outputs.empty())
+            fail("its graph is empty; export the model again");
+        return;
+    }
+    const auto& keras = topology.contains("model_config") ? member(topology, "model_config") : topology;
+    if (!keras.contains("class_name")) {
+        fail("this JSON is not a TensorFlow.js model, as it has no modelTopology with nodes or layers; choose the "
+             "model.json");
+    }
+    const auto dialect = dialectOf(topology, keras);
+    model.vocabularies["keras"] = dialect.version;
+    model.graph = KerasReader(keras, weights, dialect).read();
+}
+
+/// `source` is the name that messages give.
+Model modelOf(std::span<const std::byte> bytes, const std::string& source, const ShardOpener& opener)
+{
+    Model model{.name = source, .format = "tfjs"};
+    try {
+        const auto document = parseDocument(documentText(bytes));
+        readTopology(document, weightValues(readManifest(document, opener)), model);
+        const auto converter = textAt(document, "convertedBy");
+        model.producer = converter.empty() ? textAt(document, "generatedBy") : converter;
+        for (const auto& [key, value] : member(document, "userDefinedMetadata").items()) {
+            if (key != "signature")
+                model.metadata[key] = value.is_string() ? value.get<std::string>() : value.dump();
+        }
+    } catch (const Error& error) {
+        fail("{}: {}", source, error.what());
+    } catch (const Json::exception&) {
+        fail("{}: a part of its JSON is not of the kind that a model has there; export it again", source);
+    }
+    return model;
+}
+
+/// Teachable Machine and the speech commands have their class names in metadata.json, and AutoML in dict.txt.
+std::string classNamesBeside(const fs::path& file)
+{
+    try {
+        std::error_code problem;
+        if (const auto list = file.parent_path() / "dict.txt"; fs::is_regular_file(list, problem))
+            return decodeText(readFile(list));
+        const auto metadata = parseDocument(documentText(readFile(file.parent_path() / "metadata.json")));
+        for (const auto* key : {"labels", "wordLabels", "words"}) {
+            if (member(metadata, key).is_array())
+                return member(metadata, key).dump();
+        }
+    } catch (const Error&) {
+        // The model does not need them.
+        return {};
+    }
+    return {};
+}
+
+std::vector<fs::path> modelFilesIn(const fs::path& folder)
+{
+    std::error_code problem;
+    if (fs::exists(folder / "model.json", problem))
+        return {folder / "model.json"};
+    std::vector<fs::path> files;
+    for (fs::directory_iterator entry(folder, problem), end; !problem && entry != end; entry.increment(problem)) {
+        std::error_code unreadable;
+        if (extensionOf(entry->path()) == ".json" && entry->is_regular_file(unreadable)
+            && decodeText(readFile(entry->path())).find("\"modelTopology\"") != std::string::npos)
+            files.push_back(entry->path());
+    }
+    std::ranges::sort(files);
+    return files;
+}
+
+} // namespace
+} // namespace tfjs
+
+bool isTfjs(const std::filesystem::path& path)
+{
+    std::error_code problem;
+    return std::filesystem::is_directory(path, problem) ? !tfjs::modelFilesIn(path).empty()
+                                                        : extensionOf(path) == ".json";
+}
+
+bool isTfjs(std::span<const std::byte> bytes)
+{
+    if (asText(bytes).starts_with("\xEF\xBB\xBF"))
+        bytes = bytes.subspan(3);
+    const auto head = decodeText(bytes.first(std::min<std::size_t>(bytes.size(), 256)));
+    return trimmed(head).starts_with('{') && head.find('\0') == std::string::npos;
+}
+
+std::filesystem::path tfjsFileOf(const std::filesystem::path& path)
+{
+    if (std::error_code problem; !std::filesystem::is_directory(path, problem))
+        return path;
+    const auto files = tfjs::modelFilesIn(path);
+    if (files.empty())
+        fail("{}: this folder has no model.json; choose the model's file", path.string());
+    if (files.size() > 1) {
+        fail("{}: this folder has several models, such as {} and {}; choose one", path.string(),
+            files[0].filename().string(), files[1].filename().string());
+    }
+    return files.front();
+}
+
+Model readTfjs(const std::filesystem::path& path)
+{
+    const auto file = tfjsFileOf(path);
+    const auto source = std::make_shared<const onnx::Source>(file);
+    Model model;
+    source->view([&](std::string_view text) {
+        model = tfjs::modelOf(std::as_bytes(std::span(text)), source->name(), tfjs::shardsBeside(source->name(), source->path()));
+    });
+    // Nearly every model's file has the same name, so its folder's says more.
+    const auto folder = std::filesystem::absolute(file).lexically_normal().parent_path().filename();
+    model.name = (file.filename() == "model.json" ? folder / file.filename() : file.filename()).string();
+    if (auto names = tfjs::classNamesBeside(file); !names.empty())
+        model.metadata.try_emplace("labels", std::move(names));
+    return model;
+}
+
+Model readTfjs(std::span<const std::byte> json, const std::string& name, TfjsShards shards)
+{
+    const auto keyOf = [](const std::string& path) { return std::filesystem::path(path).lexically_normal().string(); };
+    std::map<std::string, std::shared_ptr<const onnx::Source>> sources;
+    for (auto& [path, bytes] : shards)
+        sources[keyOf(path)] = std::make_shared<const onnx::Source>(std::move(bytes), path);
+    return tfjs::modelOf(json, name, [sources, name, keyOf](const std::string& path) {
+        const auto found = sources.find(keyOf(path));
+        if (found == sources.end())
+            fail("{}: its weights are in {}, which is missing; give that shard with the model", name, path);
+        return found->second;
+    });
+}
+
+Model readTfjs(std::span<const std::byte> json, const std::string& name, const std::filesystem::path& folder)
+{
+    return tfjs::modelOf(json, name, tfjs::shardsBeside(name, std::filesystem::absolute(folder / "-")));
+}
+
+Model readTfjs(std::istream& json, const std::string& name, const std::filesystem::path& folder)
+{
+    const std::string text(std::istreambuf_iterator<char>(json), {});
+    return readTfjs(std::as_bytes(std::span(text)), name, folder);
+}
+
+} // namespace tensorscope

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/tensor/Data.h"
+
+#include <filesystem>
+#include <map>
+
+namespace tensorscope {
+
+/// Copies the TensorFlow.js model at `original`, its model.json or its folder, with some weights replaced by name.
+/// `target` is a .json file, or else a folder to put model.json in; it is made if need be. Gives the JSON file's path.
+///
+/// All else stays as it was, except that a quantised weight that is replaced is stored in its full type. The shards are
+/// written first and never over a file with other contents, and the JSON replaces its file in one step: so a failure
+/// leaves whatever model was there, and no new file.
+std::filesystem::path writeTfjs(const std::filesystem::path& original, const std::map<std::string, Data>& weights,
+    const std::filesystem::path& target);
+
+} // namespace tensorscope
