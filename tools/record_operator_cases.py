@@ -6,10 +6,8 @@ torchvision.
 """
 
 import json
-import math
 import sys
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -19,6 +17,7 @@ from onnx.reference import ReferenceEvaluator
 
 import microsoft_cases
 import quantised_cases
+from case_encoding import encoded, encoded_attribute
 from operator_cases import Case, all_cases
 
 FOLDER = Path(__file__).resolve().parent.parent / "tests/data"
@@ -46,28 +45,6 @@ def by_onnxruntime(case: Case) -> list[np.ndarray]:
     options.log_severity_level = 4
     options.intra_op_num_threads = 1
     return list(onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, feeds))
-
-
-def plain(value: Any) -> Any:
-    """A number as briefly as its type allows. JSON has no NaN or infinity, so those are text."""
-    if not isinstance(value, np.floating):
-        return int(value)
-    return float(str(value)) if math.isfinite(value) else str(value)
-
-
-def encoded(value: Any) -> Any:
-    if not isinstance(value, np.ndarray):
-        return value
-    return {"dtype": value.dtype.name, "shape": value.shape, "values": [plain(element) for element in value.flat]}
-
-
-def encoded_attribute(value: Any) -> Any:
-    """Names the kind, as JSON does not tell 1 from 1.0."""
-    if isinstance(value, np.ndarray):
-        return {"tensor": encoded(value)}
-    if isinstance(value, list):
-        return {type(value[0]).__name__ + "s": value}
-    return {type(value).__name__: value}
 
 
 def record(case: Case) -> str:

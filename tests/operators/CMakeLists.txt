@@ -4,3 +4,5 @@ tensorscope_test(draws SOURCES DrawsTest.cpp LIBRARIES Tensorscope::debug Tensor
 tensorscope_test(operator_gradients SOURCES GradientsTest.cpp LIBRARIES Tensorscope::backward Tensorscope::cpu Tensorscope::gpu)
 tensorscope_test(control_flow SOURCES ControlFlowTest.cpp
     LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
+tensorscope_test(tfjs_models SOURCES TfjsModelsTest.cpp
+    LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)

@@ -3,6 +3,8 @@
 #include "core/formats/onnx/OnnxReader.h"
 #include "tests/support/Checks.h"
 
+#include <algorithm>
+
 namespace tensorscope::test {
 
 /// The small models for what one layer cannot show. Each has its inputs and outputs in an .npz beside it.
@@ -14,6 +16,14 @@ inline std::vector<std::filesystem::path> modelCases()
             files.push_back(entry.path());
     }
     return files;
+}
+
+/// The folders of the small TensorFlow.js models. Each has an answers.npz, with arrays named "KIND/NAME".
+inline std::vector<std::filesystem::path> tfjsCases()
+{
+    std::vector<std::filesystem::path> folders(std::filesystem::directory_iterator(sourceFile("tests/data/tfjs")), {});
+    std::ranges::sort(folders);
+    return folders;
 }
 
 } // namespace tensorscope::test

@@ -1,4 +1,5 @@
 #include "core/debug/Survey.h"
+#include "core/formats/tfjs/TfjsReader.h"
 #include "core/tensor/Operations.h"
 #include "tests/operators/ModelCases.h"
 #include "tests/operators/RecordedCases.h"
@@ -123,8 +124,19 @@ private Q_SLOTS:
             for (const auto& layer : readOnnx(file).graph.layers)
                 covered.insert(m_registry->find(layer));
         }
+        const std::function<void(const Graph&)> cover = [&](const Graph& graph) {
+            for (const auto& layer : graph.layers) {
+                covered.insert(m_registry->find(layer));
+                for (const auto& name : layer.bodyNames())
+                    cover(*layer.body(name));
+            }
+        };
+        for (const auto& folder : tfjsCases())
+            cover(readTfjs(folder).graph);
+        std::string faults;
         for (const auto* entry : m_registry->all())
-            QVERIFY2(covered.contains(entry), (entry->name + " has no case in tools/operator_cases").c_str());
+            faults += covered.contains(entry) ? "" : fmt::format("\n{}.{} has no case", entry->vocabulary, entry->name);
+        VERIFY_NO(faults);
     }
 
     void givesTheRecordedValues() { checkAll(std::identity()); }

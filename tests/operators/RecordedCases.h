@@ -10,7 +10,7 @@
 
 namespace tensorscope::test {
 
-/// A line of a .jsonl file in tests/data, which tools/record_operator_cases.py writes.
+/// A line of a .jsonl file in tests/data, which tools/record_operator_cases.py or record_tfjs_cases.py writes.
 struct Case {
     Layer layer;
     std::vector<std::optional<Data>> inputs;
@@ -86,7 +86,7 @@ inline std::vector<Case> readCases(const std::string& fileName)
 inline std::vector<Case> readCases()
 {
     std::vector<Case> cases;
-    for (const auto* fileName : {"operators.jsonl", "quantised.jsonl", "microsoft.jsonl"})
+    for (const auto* fileName : {"operators.jsonl", "quantised.jsonl", "microsoft.jsonl", "tensorflow.jsonl", "keras.jsonl"})
         std::ranges::move(readCases(fileName), std::back_inserter(cases));
     return cases;
 }

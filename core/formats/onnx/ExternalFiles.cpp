@@ -23,21 +23,21 @@ bool liesIn(const fs::path& file, const fs::path& folder)
 fs::path ExternalFiles::resolve(const std::string& location) const
 {
     if (m_model.empty())
-        fail("{}: its weights are in {}; open the model as a file, so that they can be found", m_name,
-            location);
+        fail("{}: its weights are in {}; open the model as a file, so that they can be found", m_name, location);
     auto portable = location;
     std::ranges::replace(portable, '\\', '/');
     const auto relative = fs::path(portable).lexically_normal();
     const auto refuse = [&] {
-        fail("{}: its weights are in {}, which is outside the model's folder; put them beside the model",
-            m_name, location);
+        fail("{}: its weights are in {}, which is outside the model's folder; put them beside the model", m_name,
+            location);
     };
     if (relative.empty() || relative.has_root_path() || *relative.begin() == "..")
         refuse();
 
     // A model hub's cache links the model and its weights to files in one other folder.
     std::error_code problem;
-    const std::array folders{fs::canonical(m_model.parent_path(), problem), fs::canonical(m_model, problem).parent_path()};
+    const std::array folders{
+        fs::canonical(m_model.parent_path(), problem), fs::canonical(m_model, problem).parent_path()};
     for (const auto& folder : folders) {
         auto file = fs::canonical(folder / relative, problem);
         if (folder.empty() || !fs::is_regular_file(file, problem))

@@ -16,7 +16,8 @@ bool onlyHandsOn(std::string_view op)
 } // namespace
 
 Flow::Flow(std::vector<GraphNode> nodes)
-    : m_nodes(std::move(nodes)), m_ranks(m_nodes.size()), m_isRead(m_nodes.size()), m_frameOf(m_nodes.size()), m_branchDepth(m_nodes.size())
+    : m_nodes(std::move(nodes)), m_ranks(m_nodes.size()), m_isRead(m_nodes.size()), m_frameOf(m_nodes.size()),
+      m_branchDepth(m_nodes.size())
 {
     for (int id = 0; id < std::ssize(m_nodes); ++id)
         m_ids.emplace(m_nodes[id].name, id);

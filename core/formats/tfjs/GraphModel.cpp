@@ -78,7 +78,8 @@ private:
         std::unordered_set<int> needed;
         std::vector<int> pending;
         const auto need = [&](int id) {
-            if (id >= 0 && m_flow.frame(m_flow.frameOf(id)).depth >= m_flow.frame(frame).depth && needed.insert(id).second)
+            if (id >= 0 && m_flow.frame(m_flow.frameOf(id)).depth >= m_flow.frame(frame).depth
+                && needed.insert(id).second)
                 pending.push_back(id);
         };
         for (const auto& output : outputs)
@@ -89,7 +90,8 @@ private:
             const auto& node = m_flow.node(id);
             if (m_flow.frameOf(id) == frame && m_flow.isPlumbing(id) && node.op != "Exit")
                 continue;
-            for (const auto enter : node.op == "Exit" ? m_flow.frame(m_flow.frameLeftBy(id)).enters : std::vector<int>())
+            for (const auto enter :
+                node.op == "Exit" ? m_flow.frame(m_flow.frameLeftBy(id)).enters : std::vector<int>())
                 need(enter);
             for (const auto& ports : {node.inputs, m_flow.guardsOf(id)}) {
                 for (const auto& port : ports)
@@ -123,7 +125,8 @@ private:
         const auto id = m_flow.find(source.node);
         if (id < 0 || m_flow.node(id).op != "Const")
             return m_builder.valueNamed(source.name());
-        return m_flow.guardsOf(id).empty() ? storedValue(m_flow.node(id)) : m_builder.valueNamed(source.node + ":taken");
+        return m_flow.guardsOf(id).empty() ? storedValue(m_flow.node(id))
+                                           : m_builder.valueNamed(source.node + ":taken");
     }
 
     void addGuarded(Layer layer, const std::vector<Port>& guards)
@@ -147,7 +150,8 @@ private:
             count = std::max(count, std::ssize(layer.inputs));
         for (const auto* attribute : {"num", "num_split", "num_partitions"}) {
             const auto found = layer.attributes.find(attribute);
-            if (const auto* stated = found == layer.attributes.end() ? nullptr : std::get_if<std::int64_t>(&found->second))
+            if (const auto* stated =
+                    found == layer.attributes.end() ? nullptr : std::get_if<std::int64_t>(&found->second))
                 count = std::max(count, std::min(*stated, mostPorts));
         }
         return count;
@@ -205,7 +209,8 @@ private:
         std::vector<Port> guards;
         for (const auto& variable : loop.variables) {
             layer.inputs.push_back(valueOf({m_flow.node(variable.enter).name}));
-            layer.outputs.push_back(variable.exit < 0 ? noValue : m_builder.valueNamed(m_flow.node(variable.exit).name));
+            layer.outputs.push_back(
+                variable.exit < 0 ? noValue : m_builder.valueNamed(m_flow.node(variable.exit).name));
             next.push_back({m_flow.node(variable.next).name});
             std::ranges::copy(m_flow.guardsOf(variable.enter), std::back_inserter(guards));
         }

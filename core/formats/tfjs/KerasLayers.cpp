@@ -145,7 +145,8 @@ std::string KerasReader::mergedMask(const KerasSite& site, const std::string& na
     for (const auto& input : inputs) {
         if (input.mask.empty() && isUnion)
             return {};
-        if (const auto id = site.builder->valueNamed(input.mask); id != noValue && !std::ranges::count(layer.inputs, id))
+        if (const auto id = site.builder->valueNamed(input.mask);
+            id != noValue && !std::ranges::count(layer.inputs, id))
             layer.inputs.push_back(id);
     }
     if (layer.inputs.size() < 2)
@@ -225,7 +226,8 @@ Signals KerasReader::applyBidirectional(
         KerasAttributes options{{"zero_output_for_mask", std::int64_t{givesSteps && !m_dialect.isTensorFlowJs}}};
         if (isBackward && stated.is_null())
             options["go_backwards"] = std::int64_t{!flagAt(configOf(forward), "go_backwards")};
-        auto body = wrapped(inner, isBackward && !stated.is_null() ? stated : forward, options, !mask.empty(), states.size() / 2);
+        auto body = wrapped(
+            inner, isBackward && !stated.is_null() ? stated : forward, options, !mask.empty(), states.size() / 2);
         outputs += std::ssize(body->outputs) - 1;
         Assembly::attach(*site.builder, result, inner.place.direction + "_layer", std::move(body));
     }
@@ -237,13 +239,15 @@ Signals KerasReader::applyCells(const KerasSite& site, const Json& layer, const 
 {
     const auto& config = configOf(layer);
     auto cells = listAt(configOf(member(config, "cell")), "cells");
-    if (cells.empty() || flagAt(config, "return_state") || flagAt(config, "go_backwards") || !initialStatesOf(use).empty())
+    if (cells.empty() || flagAt(config, "return_state") || flagAt(config, "go_backwards")
+        || !initialStatesOf(use).empty())
         cells = {&member(config, "cell"), 1};
     auto inner = site;
     inner.place.wrapper = site.place.wrapper.empty() ? layerNameOf(layer) : site.place.wrapper;
     for (const auto& cell : cells) {
         const bool isLast = &cell == &cells.back();
-        auto each = begun(layer, isLast ? name : unusedName(fmt::format("{}/{}", name, &cell - cells.data())), use.options);
+        auto each =
+            begun(layer, isLast ? name : unusedName(fmt::format("{}/{}", name, &cell - cells.data())), use.options);
         each.attributes.merge(settingsOf(configOf(cell)));
         each.attributes["cell"] = classOf(cell);
         if (!isLast)
@@ -268,7 +272,8 @@ Signals KerasReader::apply(const KerasSite& site, const Json& layer, LayerUse us
     if (op == "TimeDistributed") {
         auto inner = site;
         inner.place.wrapper = layerNameOf(layer);
-        Assembly::attach(*site.builder, result, "layer", wrapped(inner, member(configOf(layer), "layer"), {}, false, 0));
+        Assembly::attach(
+            *site.builder, result, "layer", wrapped(inner, member(configOf(layer), "layer"), {}, false, 0));
     }
     return applyPlain(site, layer, std::move(result), use);
 }

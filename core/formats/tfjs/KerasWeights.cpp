@@ -76,7 +76,9 @@ std::string KerasWeights::search(const std::string& layer, const KerasPlace& pla
         const auto found = index.find(owner.substr(owner.rfind('/') + 1));
         for (const auto position : found == index.end() ? std::span<const std::size_t>() : found->second) {
             auto& each = m_candidates[position];
-            const auto has = [&](const std::string& name) { return each.path.find('/' + name + '/') != std::string::npos; };
+            const auto has = [&](const std::string& name) {
+                return each.path.find('/' + name + '/') != std::string::npos;
+            };
             if ((mustSpellOwner && !has(owner)) || each.path.find('/' + place.direction) == std::string::npos
                 || std::ranges::none_of(roles, [&](const auto& name) { return each.path.ends_with('/' + name + '/'); }))
                 continue;

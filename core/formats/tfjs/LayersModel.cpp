@@ -44,7 +44,10 @@ public:
     }
 
     std::int64_t outputsRead(const std::string& name) const { return m_layers.at(name).outputsRead; }
-    void settle(const std::string& name, std::int64_t call, Signals results) { m_results[{name, call}] = std::move(results); }
+    void settle(const std::string& name, std::int64_t call, Signals results)
+    {
+        m_results[{name, call}] = std::move(results);
+    }
 
     Signal signalOf(const KerasTensor& tensor) const
     {
@@ -118,7 +121,8 @@ private:
     Key keyOf(const KerasTensor& tensor) const
     {
         const auto& entry = m_layers.at(tensor.layer);
-        return {tensor.layer, isModel(*entry.layer) && !entry.isReadAtZero && tensor.call > 0 ? tensor.call - 1 : tensor.call};
+        return {tensor.layer,
+            isModel(*entry.layer) && !entry.isReadAtZero && tensor.call > 0 ? tensor.call - 1 : tensor.call};
     }
 
     std::unordered_map<std::string, Entry> m_layers;
@@ -164,7 +168,8 @@ Graph KerasReader::read()
     GraphBuilder builder(layerNameOf(m_model));
     Signals inputs;
     if (const auto& first = layersOf(m_model).front(); classOf(m_model) == "Sequential")
-        inputs = {declareInput(builder, layerNameOf(first) + (classOf(first) == "InputLayer" ? "" : "_input"), m_model)};
+        inputs = {
+            declareInput(builder, layerNameOf(first) + (classOf(first) == "InputLayer" ? "" : "_input"), m_model)};
     for (const auto& tensor : tensorsIn(member(configOf(m_model), "input_layers"))) {
         if (const auto found = m_owners.find(tensor.layer); found != m_owners.end())
             inputs.push_back(declareInput(builder, tensor.layer, *found->second));

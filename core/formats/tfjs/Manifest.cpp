@@ -32,7 +32,8 @@ WeightEntry weightEntryOf(const Json& json)
                 fail("it is quantised to “{}”, not to uint8, uint16 or float16", stored);
             entry.stored = *dtypeNamed(stored);
             if (stored != "float16")
-                entry.minimumAndScale = {numberOf(member(quantisation, "min")), numberOf(member(quantisation, "scale"))};
+                entry.minimumAndScale = {
+                    numberOf(member(quantisation, "min")), numberOf(member(quantisation, "scale"))};
         }
     } catch (const Error& error) {
         fail("the weight “{}” in its manifest: {}", entry.name, error.what());

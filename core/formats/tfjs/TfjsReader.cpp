@@ -22,9 +22,8 @@ KerasDialect dialectOf(const Json& topology, const Json& model)
 {
     const auto version = textAt(topology, "keras_version");
     const auto layers = layersOf(model);
-    const bool looksLikeThird = std::ranges::any_of(layers, [](const Json& layer) {
-        return configOf(layer).contains("batch_shape");
-    });
+    const bool looksLikeThird =
+        std::ranges::any_of(layers, [](const Json& layer) { return configOf(layer).contains("batch_shape"); });
     const bool isTensorFlowJs = version.starts_with("tfjs");
     const bool predatesCentres = version.starts_with("2.0.") || version.starts_with("2.1.")
         || (version.starts_with("2.2.") && version != "2.2.4-tf");
@@ -39,8 +38,8 @@ void readTopology(const Json& document, const std::vector<Value>& weights, Model
     if (topology.contains("node")) {
         const auto& signature = member(document, "signature");
         model.vocabularies["tensorflow"] = 1;
-        model.graph = readGraphModel(
-            topology, signature.is_null() ? member(member(document, "userDefinedMetadata"), "signature") : signature, weights);
+        model.graph = readGraphModel(topology,
+            signature.is_null() ? member(member(document, "userDefinedMetadata"), "signature") : signature, weights);
         if (model.graph.layers.empty() && model.graph.outputs.empty())
             fail("its graph is empty; export the model again");
         return;
@@ -149,7 +148,8 @@ Model readTfjs(const std::filesystem::path& path)
     const auto source = std::make_shared<const onnx::Source>(file);
     Model model;
     source->view([&](std::string_view text) {
-        model = tfjs::modelOf(std::as_bytes(std::span(text)), source->name(), tfjs::shardsBeside(source->name(), source->path()));
+        model = tfjs::modelOf(
+            std::as_bytes(std::span(text)), source->name(), tfjs::shardsBeside(source->name(), source->path()));
     });
     // Nearly every model's file has the same name, so its folder's says more.
     const auto folder = std::filesystem::absolute(file).lexically_normal().parent_path().filename();

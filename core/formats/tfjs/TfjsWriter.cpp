@@ -35,7 +35,8 @@ public:
         for (int attempt = 1;; ++attempt) {
             auto name = wanted;
             if (attempt > 1)
-                name.replace_filename(fmt::format("{}-{}{}", wanted.stem().string(), attempt, wanted.extension().string()));
+                name.replace_filename(
+                    fmt::format("{}-{}{}", wanted.stem().string(), attempt, wanted.extension().string()));
             const auto file = (m_json.parent_path() / name).lexically_normal();
             std::error_code problem;
             if (!fs::exists(fs::symlink_status(file, problem)) && file != m_json) {
@@ -87,7 +88,8 @@ void checkReplacements(const fs::path& file, const Manifest& manifest, const std
         if (found == entries.end() || !found->second->dtype)
             fail("{}: its manifest has no weight of numbers called {}", file.string(), name);
         if (found->second->shape != data.shape())
-            fail("{}: the weight {} is {}, not {}", file.string(), name, shapeText(found->second->shape), shapeText(data.shape()));
+            fail("{}: the weight {} is {}, not {}", file.string(), name, shapeText(found->second->shape),
+                shapeText(data.shape()));
     }
 }
 

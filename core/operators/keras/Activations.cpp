@@ -13,8 +13,8 @@ Tensor rectified(const Call& call)
     const bool isCapped = call.hasAttribute("max_value");
     if (slope == 0 && threshold == 0)
         return isCapped ? clip(x, 0, call.required<double>("max_value")) : relu(x);
-    return where(greater(x, threshold), isCapped ? minimum(x, call.required<double>("max_value")) : x,
-        (x - threshold) * slope);
+    return where(
+        greater(x, threshold), isCapped ? minimum(x, call.required<double>("max_value")) : x, (x - threshold) * slope);
 }
 
 Tensor softmaxOverAxes(const Call& call)

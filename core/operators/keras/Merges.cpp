@@ -44,13 +44,29 @@ Tensor dotProduct(const Call& call)
 Tensor anyAlongAxes(const Call& call)
 {
     const auto& x = call.input(0);
-    return reduce(
-        ReduceOp::Maximum, cast(x, DType::Bool), integerList(call, "axis", allAxes(x)), call.attribute("keepdims", false));
+    return reduce(ReduceOp::Maximum, cast(x, DType::Bool), integerList(call, "axis", allAxes(x)),
+        call.attribute("keepdims", false));
 }
 
 constexpr std::pair<const char*, BinaryOp> merges[]{{"Add", BinaryOp::Add}, {"LogicalAnd", BinaryOp::And},
     {"LogicalOr", BinaryOp::Or}, {"Maximum", BinaryOp::Maximum}, {"Minimum", BinaryOp::Minimum},
     {"Multiply", BinaryOp::Multiply}, {"Subtract", BinaryOp::Subtract}};
+
+/// The arithmetic among the functions that Keras 2 wraps in a layer, by the last word of their names.
+constexpr std::pair<std::string_view, BinaryOp> wrappedFunctions[]{{"add", BinaryOp::Add}, {"divide", BinaryOp::Divide},
+    {"maximum", BinaryOp::Maximum}, {"minimum", BinaryOp::Minimum}, {"multiply", BinaryOp::Multiply},
+    {"subtract", BinaryOp::Subtract}, {"truediv", BinaryOp::Divide}};
+
+Tensor wrappedFunction(const Call& call)
+{
+    const auto function = call.required<std::string>("function");
+    const auto word = function.substr(function.rfind('.') + 1);
+    for (const auto& [name, op] : wrappedFunctions) {
+        if (name == word)
+            return binary(op, op == BinaryOp::Divide ? floatingInput(call) : call.input(0), call.input(1));
+    }
+    throw Unsupported(fmt::format("the function {} is not supported", function));
+}
 
 } // namespace
 
@@ -64,6 +80,7 @@ void addMerges(Table& table)
     table.add("Concatenate", [](const Call& call) { return concat(allInputs(call), call.attribute("axis", -1)); });
     table.add("Dot", dotProduct);
     table.add("NotEqual", [](const Call& call) { return unary(UnaryOp::Not, equal(call.input(0), call.input(1))); });
+    table.add("TFOpLambda", wrappedFunction);
     table.add("TrueDivide", [](const Call& call) { return floatingInput(call) / call.input(1); });
 }
 

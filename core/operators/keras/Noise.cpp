@@ -1,14 +1,83 @@
 #include "core/operators/keras/Families.h"
 
-// Layers that act only in training.
+#include <cmath>
+
+// Layers that act only in training, which the attribute `training` says.
 namespace tensorscope::keras {
+namespace {
+
+/// Numbers from one of ONNX's generators, by the layer's seed or else its name.
+Tensor drawnBy(const tensorflow::OnnxRule& generator, const Call& call, const Shape& shape)
+{
+    tensorflow::Attributes attributes{{"shape", shape}};
+    if (call.hasAttribute("seed"))
+        attributes["seed"] = call.required<double>("seed");
+    return cast(generator(call, {}, attributes)[0], floatingInput(call).dtype());
+}
+
+double rateOf(const Call& call)
+{
+    const auto rate = call.required<double>("rate");
+    if (!(rate >= 0 && rate < 1))
+        fail("the rate must be at least 0 and below 1, not {}", rate);
+    return rate;
+}
+
+/// What is dropped together has one draw.
+Shape shapeOfDraws(const Call& call)
+{
+    auto shape = call.input(0).shape();
+    if (call.layer().op.starts_with("Spatial")) {
+        for (const auto axis : tensorflow::extentOf(allAxes(call.input(0)), isChannelsLast(call)))
+            shape[axis] = 1;
+        return shape;
+    }
+    auto stated = call.attribute("noise_shape", shape);
+    for (std::size_t fromEnd = 1; fromEnd <= std::min(stated.size(), shape.size()); ++fromEnd) {
+        auto& size = stated[stated.size() - fromEnd];
+        size = size < 0 ? shape[shape.size() - fromEnd] : size;
+    }
+    return stated;
+}
+
+Tensor dropped(const Call& call, const tensorflow::OnnxRule& uniform)
+{
+    const auto rate = rateOf(call);
+    const auto isKept = greaterEqual(drawnBy(uniform, call, shapeOfDraws(call)), rate);
+    if (call.layer().op != "AlphaDropout")
+        return where(isKept, floatingInput(call) / (1 - rate), 0);
+    // What is dropped goes to SELU's least value, and the mean and variance are then restored.
+    constexpr double least = -1.6732632423543772 * 1.0507009873554805;
+    const auto scale = 1 / std::sqrt((1 - rate) * (1 + rate * least * least));
+    return multiplyAdd(where(isKept, floatingInput(call), least), scale, -scale * least * rate);
+}
+
+Tensor blurred(const Call& call, const tensorflow::OnnxRule& normal)
+{
+    const auto& x = call.input(0);
+    const auto noise = drawnBy(normal, call, x.shape());
+    if (call.layer().op == "GaussianNoise")
+        return multiplyAdd(noise, call.required<double>("stddev"), x);
+    return x * multiplyAdd(noise, std::sqrt(rateOf(call) / (1 - rateOf(call))), 1);
+}
+
+} // namespace
 
 void addNoise(Table& table)
 {
-    for (const auto* name : {"ActivityRegularization", "AlphaDropout", "Dropout", "GaussianDropout", "GaussianNoise",
-             "Identity", "RandomBrightness", "RandomContrast", "RandomFlip", "RandomHeight", "RandomRotation",
-             "RandomTranslation", "RandomWidth", "RandomZoom", "SpatialDropout1D", "SpatialDropout2D",
-             "SpatialDropout3D"})
+    for (const auto* name : {"AlphaDropout", "Dropout", "SpatialDropout1D", "SpatialDropout2D", "SpatialDropout3D"}) {
+        table.add(name, [uniform = table.borrow("RandomUniform")](const Call& call) {
+            return call.attribute("training", false) ? dropped(call, uniform) : call.input(0);
+        });
+    }
+    for (const auto* name : {"GaussianDropout", "GaussianNoise"}) {
+        table.add(name, [normal = table.borrow("RandomNormal")](const Call& call) {
+            return call.attribute("training", false) ? blurred(call, normal) : call.input(0);
+        });
+    }
+    // Pictures are not augmented, even in training.
+    for (const auto* name : {"ActivityRegularization", "Identity", "RandomBrightness", "RandomContrast", "RandomFlip",
+             "RandomHeight", "RandomRotation", "RandomTranslation", "RandomWidth", "RandomZoom"})
         table.add(name, [](const Call& call) { return call.input(0); });
 }
 

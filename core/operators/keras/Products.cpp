@@ -28,7 +28,8 @@ Tensor plainConvolution(const Call& call, std::size_t axes)
 Tensor depthwise(const Call& call, std::size_t axes)
 {
     return withActivation(call,
-        tensorflow::convolvedDepthwise(floatingInput(call), call.input(1), call.optionalInput(2), slidingOf(call, axes)));
+        tensorflow::convolvedDepthwise(
+            floatingInput(call), call.input(1), call.optionalInput(2), slidingOf(call, axes)));
 }
 
 Tensor separable(const Call& call, std::size_t axes)

@@ -38,8 +38,8 @@ States memoryStep(const Call& call, const Tensor& gates, const Tensor& memory)
 }
 
 /// `fromInputs` is [batch, steps, …, gates × units]. Gives the output and then the last states.
-Results overSteps(const Call& call, const Tensor& fromInputs, std::int64_t gates, std::size_t stateCount,
-    const CellStep& step)
+Results overSteps(
+    const Call& call, const Tensor& fromInputs, std::int64_t gates, std::size_t stateCount, const CellStep& step)
 {
     auto shape = fromInputs.shape();
     shape.erase(shape.begin() + 1);
@@ -92,15 +92,15 @@ Tensor projectedInputs(const Call& call, const Tensor& bias)
 
 Results simpleRecurrence(const Call& call)
 {
-    return overSteps(call, projectedInputs(call, call.optionalInput(3)), 1, 1, [&](const Tensor& x, const States& now) {
-        return States{squashed(call, x + matmul(now[0], call.input(2)))};
-    });
+    return overSteps(call, projectedInputs(call, call.optionalInput(3)), 1, 1,
+        [&](const Tensor& x, const States& now) { return States{squashed(call, x + matmul(now[0], call.input(2)))}; });
 }
 
 Results longShortTermMemory(const Call& call)
 {
-    return overSteps(call, projectedInputs(call, call.optionalInput(3)), 4, 2,
-        [&](const Tensor& x, const States& now) { return memoryStep(call, x + matmul(now[0], call.input(2)), now[1]); });
+    return overSteps(call, projectedInputs(call, call.optionalInput(3)), 4, 2, [&](const Tensor& x, const States& now) {
+        return memoryStep(call, x + matmul(now[0], call.input(2)), now[1]);
+    });
 }
 
 Results gatedRecurrence(const Call& call)

@@ -32,8 +32,8 @@ Tensor upsampled(const Call& call, std::size_t axes)
         auto extent = tensorflow::extentOf(x.shape(), isLast);
         for (std::size_t axis = 0; axis < axes; ++axis)
             extent[axis] = elementCount(Shape{extent[axis], factors[axis]});
-        const auto grid =
-            call.attribute("half_pixel_centers", true) ? tensorflow::PixelGrid::Centres : tensorflow::PixelGrid::Origins;
+        const auto grid = call.attribute("half_pixel_centers", true) ? tensorflow::PixelGrid::Centres
+                                                                     : tensorflow::PixelGrid::Origins;
         return tensorflow::channelsFirst(
             tensorflow::resized(tensorflow::channelsBack(x, !isLast), extent, true, grid), !isLast);
     }
@@ -69,9 +69,11 @@ void addReshaping(Table& table)
     table.add("Flatten", flat);
     table.add("Permute", [](const Call& call) { return permute(call.input(0), afterBatch(call, "dims", 0)); });
     table.add("RepeatVector", repeatedVector);
-    table.add("Reshape",
-        [](const Call& call) { return reshape(call.input(0), afterBatch(call, "target_shape", call.input(0).size(0))); });
-    table.addSpatial("Cropping", 3, [](const Call& call, std::size_t axes) { return withEnds(call, "cropping", axes, -1); });
+    table.add("Reshape", [](const Call& call) {
+        return reshape(call.input(0), afterBatch(call, "target_shape", call.input(0).size(0)));
+    });
+    table.addSpatial(
+        "Cropping", 3, [](const Call& call, std::size_t axes) { return withEnds(call, "cropping", axes, -1); });
     table.addSpatial("UpSampling", 3, upsampled);
     table.addSpatial(
         "ZeroPadding", 3, [](const Call& call, std::size_t axes) { return withEnds(call, "padding", axes, 1); });

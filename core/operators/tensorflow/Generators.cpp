@@ -8,7 +8,8 @@ Tensor evenlySpaced(const Call& call)
     const auto start = reshape(call.input(0), {});
     const auto count = integerInput(call, 2);
     const auto steps = arange(count, start.dtype(), call.backend());
-    return multiplyAdd(steps, (reshape(call.input(1), {}) - start) / std::max(static_cast<double>(count) - 1, 1.0), start);
+    return multiplyAdd(
+        steps, (reshape(call.input(1), {}) - start) / std::max(static_cast<double>(count) - 1, 1.0), start);
 }
 
 } // namespace

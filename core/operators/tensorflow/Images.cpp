@@ -32,9 +32,9 @@ Tensor cropAndResize(const Call& call)
         const auto last = static_cast<double>(x.size(1 + side) - 1);
         const auto edge = [&](int column) { return reshape(narrow(call.input(1), 1, column, 1), {1, count, 1, 1}); };
         const auto steps = alignedAt(arange(extent[side], x.dtype(), call.backend()), 2 + side, 4);
-        const auto positions = extent[side] == 1
-            ? (edge(side) + edge(side + 2)) * (last / 2)
-            : edge(side) * last + steps * ((edge(side + 2) - edge(side)) * last / static_cast<double>(extent[side] - 1));
+        const auto positions = extent[side] == 1 ? (edge(side) + edge(side + 2)) * (last / 2)
+                                                 : edge(side) * last
+                + steps * ((edge(side + 2) - edge(side)) * last / static_cast<double>(extent[side] - 1));
         inside = binary(
             BinaryOp::And, inside, binary(BinaryOp::And, greaterEqual(positions, 0), lessEqual(positions, last)));
         taps.push_back(bilinear ? onnx::linearTaps(positions) : onnx::SampleTaps{{floor(positions + 0.5)}});

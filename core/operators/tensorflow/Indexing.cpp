@@ -32,8 +32,8 @@ Tensor oneHotOf(const Call& call)
 {
     const auto axis = call.attribute("axis", -1);
     const auto indices = unsqueeze(call.input(0), {axis});
-    const auto classes = alignedAt(arange(integerInput(call, 1), DType::Int64, call.backend()),
-        resolveAxis(axis, indices.rank()), indices.rank());
+    const auto classes = alignedAt(
+        arange(integerInput(call, 1), DType::Int64, call.backend()), resolveAxis(axis, indices.rank()), indices.rank());
     return where(equal(indices, classes), reshape(call.input(2), {}), reshape(call.input(3), {}));
 }
 
@@ -56,7 +56,8 @@ Results sparseToDense(const Call& call, const OnnxRule& scatterAt)
 {
     const auto& indices = call.input(0);
     const auto blank = broadcastTo(reshape(call.input(3), {}), call.integers(1));
-    return scatterAt(call, {blank, indices.rank() < 2 ? reshape(indices, {indices.size(), 1}) : indices, call.input(2)});
+    return scatterAt(
+        call, {blank, indices.rank() < 2 ? reshape(indices, {indices.size(), 1}) : indices, call.input(2)});
 }
 
 /// A sparse tensor's coordinates under another shape, and that shape.
@@ -103,9 +104,8 @@ void addIndexing(Table& table)
         const auto found = rule(call, {call.input(0)}, {{"sorted", std::int64_t{0}}});
         return Results{found[0], cast(found[2], namedType(call, "out_idx", DType::Int32))};
     };
-    const auto coordinates = [rule = table.borrow("NonZero")](const Call& call) {
-        return transpose(rule(call, {call.input(0)})[0]);
-    };
+    const auto coordinates = [rule = table.borrow("NonZero")](
+                                 const Call& call) { return transpose(rule(call, {call.input(0)})[0]); };
     table.add("Gather", gathered);
     table.add("GatherNd", [rule = table.borrow("GatherND")](const Call& call) { return rule(call, allInputs(call)); });
     table.add("GatherV2", gathered, {2});

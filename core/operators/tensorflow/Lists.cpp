@@ -132,10 +132,12 @@ void addTensorArrays(Table& table)
             blankList(integerInput(call, 0), namedType(call, "dtype", DType::Float32), call.backend())};
     });
     table.add("TensorArrayConcatV3", [](const Call& call) { return joinedItems(call, call.input(1)); });
-    table.add("TensorArrayGatherV3", [](const Call& call) { return stackedItems(call, call.input(2), call.integers(1)); });
-    table.add("TensorArrayReadV3", [](const Call& call) { return readItem(call, call.input(2), integerInput(call, 1)); });
     table.add(
-        "TensorArrayScatterV3", [](const Call& call) { return withRows(call.input(3), call.integers(1), call.input(2)); });
+        "TensorArrayGatherV3", [](const Call& call) { return stackedItems(call, call.input(2), call.integers(1)); });
+    table.add(
+        "TensorArrayReadV3", [](const Call& call) { return readItem(call, call.input(2), integerInput(call, 1)); });
+    table.add("TensorArrayScatterV3",
+        [](const Call& call) { return withRows(call.input(3), call.integers(1), call.input(2)); });
     table.add("TensorArraySizeV3", [](const Call& call) { return onHost(call, {lengthOf(call.input(1))}, {}); });
     table.add("TensorArraySplitV3", [](const Call& call) { return cutIntoItems(call.input(1), call.integers(2)); });
     table.add("TensorArrayWriteV3",

@@ -127,7 +127,8 @@ void addSegments(Table& table)
 {
     for (const auto& [name, exponent] : {std::pair("SegmentMean", 1.0), std::pair("SegmentSum", 0.0)}) {
         table.add(name,
-            [exponent = exponent](const Call& call) { return segmentSums(call.input(0), call.input(1), exponent); }, {1});
+            [exponent = exponent](const Call& call) { return segmentSums(call.input(0), call.input(1), exponent); },
+            {1});
     }
     for (const auto& [name, exponent] : {std::pair("SparseSegmentMean", 1.0), std::pair("SparseSegmentSqrtN", 0.5),
              std::pair("SparseSegmentSum", 0.0)}) {

@@ -12,8 +12,8 @@ namespace {
 constexpr int borrowedOpset = 21;
 
 constexpr std::string_view floatless[]{"All", "Any", "ArgMax", "ArgMin", "Assert", "Bincount", "BitwiseAnd",
-    "BitwiseOr", "BitwiseXor", "BroadcastArgs", "Equal", "Greater", "GreaterEqual", "IsFinite", "IsInf",
-    "IsNan", "Less", "LessEqual", "ListDiff", "LogicalAnd", "LogicalNot", "LogicalOr", "NoOp", "NonMaxSuppressionV2",
+    "BitwiseOr", "BitwiseXor", "BroadcastArgs", "Equal", "Greater", "GreaterEqual", "IsFinite", "IsInf", "IsNan",
+    "Less", "LessEqual", "ListDiff", "LogicalAnd", "LogicalNot", "LogicalOr", "NoOp", "NonMaxSuppressionV2",
     "NonMaxSuppressionV3", "NonMaxSuppressionV4", "NonMaxSuppressionV5", "NotEqual", "RandomStandardNormal",
     "RandomUniform", "Range", "Rank", "Shape", "ShapeN", "Size", "SparseReshape", "TensorArraySizeV3", "TensorArrayV3",
     "TensorListLength", "TensorListReserve", "EmptyTensorList", "Where"};
@@ -103,9 +103,9 @@ void addTensorFlowOperators(Registry& registry)
 {
     using namespace tensorflow;
     Table table(registry);
-    for (const auto add : {addActivations, addArithmetic, addControlFlow, addDetection, addGenerators, addImages,
-             addIndexing, addLists, addNormalizations, addPooling, addProducts, addReductions, addSegments, addShapes,
-             addSlicing})
+    for (const auto add :
+        {addActivations, addArithmetic, addControlFlow, addDetection, addGenerators, addImages, addIndexing, addLists,
+            addNormalizations, addPooling, addProducts, addReductions, addSegments, addShapes, addSlicing})
         add(table);
 }
 
