@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Records what TensorFlow, Keras 2 and Keras 3 give for the cases of tfjs_cases/, in tests/data.
 
-Needs numpy, tensorflow-cpu, tf_keras and keras.
+Needs numpy, tensorflow-cpu, tf_keras and keras. Recorded with Keras 3.15.1: in 3.16.0 a recurrent layer loses its mask.
 """
 
 import argparse

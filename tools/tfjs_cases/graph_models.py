@@ -58,7 +58,7 @@ def arrays(x: Any) -> Tensors:
 
     def checked(holds: Any) -> Any:
         with tf.control_dependencies([tf.group(raw.Assert(condition=holds, data=["a message"]))]):
-            return tf.identity(x)
+            return x * tf.constant(3.0)
 
     guarded = tf.cond(positive, lambda: checked(positive), lambda: checked(tf.logical_not(positive)) * 2)
     uniform, normal = tf.random.uniform([4000]), tf.random.normal([4000])

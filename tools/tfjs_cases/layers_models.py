@@ -114,7 +114,9 @@ def write(folder: Path, k: Any, built: Built) -> None:
     answers = {"input": inputs, "output": outputs, "seed": seeds, "gradient": gradients}
 
     weights = list(zip(manifest_names(model), map(np.array, model.weights), strict=True))
-    topology = {"keras_version": "3.0" if k is keras else "2.15", "model_config": json.loads(model.to_json())}
+    # Before version 2.4, a Functional was called a Model.
+    config = model.to_json() if k is keras else model.to_json().replace('"Functional"', '"Model"')
+    topology = {"keras_version": keras.__version__ if k is keras else "2.15", "model_config": json.loads(config)}
     if folder.name == "keras3-classifier":
         answers |= trained(model, inputs["image"])
     write_folder(folder, {"format": "layers-model", "modelTopology": topology}, weights, answers)

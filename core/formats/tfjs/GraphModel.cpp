@@ -50,6 +50,8 @@ public:
         for (const auto id : nodes) {
             for (const auto& input : m_flow.node(id).inputs)
                 noteRead(input);
+            for (const auto& guard : m_flow.guardsOf(id))
+                noteRead(guard);
         }
         for (const auto& output : outputs)
             noteRead(output);
@@ -161,7 +163,7 @@ private:
     {
         const auto& node = m_flow.node(id);
         const auto guards = m_flow.guardsOf(id);
-        if ((node.op == "Const" || node.op == "NoOp") && guards.empty())
+        if ((node.op == "Const" || node.op == "NoOp") && (guards.empty() || !m_portsRead.contains(node.name)))
             return;
         if (node.op == "Placeholder") {
             const auto input = m_builder.valueNamed(node.name);

@@ -29,7 +29,7 @@ public:
         KerasCall call;
     };
 
-    explicit Wiring(const Json& model)
+    Wiring(const Json& model, int version) : m_version(version)
     {
         for (const auto& layer : layersOf(model)) {
             if (!m_layers.emplace(layerNameOf(layer), Entry{&layer}).second)
@@ -39,10 +39,15 @@ public:
         }
         for (const auto& step : m_steps)
             note(readsOf(step), layerNameOf(*step.layer));
-        note(tensorsIn(member(configOf(model), "output_layers")), "an output");
+        m_outputs = tensorsIn(member(configOf(model), "output_layers"));
+        note(m_outputs, "an output");
+        // Keras 3 counts a nested Functional's own making as its first call here, and only here.
+        for (auto& output : m_outputs)
+            output.call -= version >= 3 && output.call > 0 && classOf(*m_layers.at(output.layer).layer) == "Functional" ? 1 : 0;
         note(tensorsIn(member(configOf(model), "input_layers")), "an input");
     }
 
+    const std::vector<KerasTensor>& outputs() const { return m_outputs; }
     std::int64_t outputsRead(const std::string& name) const { return m_layers.at(name).outputsRead; }
     void settle(const std::string& name, std::int64_t call, Signals results)
     {
@@ -117,14 +122,16 @@ private:
         }
     }
 
-    /// Most writers count a nested model's own making as its first call, but do not list it.
+    /// Before Keras 3, most writers count a nested model's own making as its first call, but do not list it.
     Key keyOf(const KerasTensor& tensor) const
     {
         const auto& entry = m_layers.at(tensor.layer);
-        return {tensor.layer,
-            isModel(*entry.layer) && !entry.isReadAtZero && tensor.call > 0 ? tensor.call - 1 : tensor.call};
+        const bool countsFromOne = m_version < 3 && isModel(*entry.layer) && !entry.isReadAtZero;
+        return {tensor.layer, countsFromOne && tensor.call > 0 ? tensor.call - 1 : tensor.call};
     }
 
+    int m_version;
+    std::vector<KerasTensor> m_outputs;
     std::unordered_map<std::string, Entry> m_layers;
     std::vector<Step> m_steps;
     std::map<Key, Signals> m_results;
@@ -201,7 +208,7 @@ Signals KerasReader::applyModel(const KerasSite& site, const Json& model, const 
 
 Signals KerasReader::applyFunctional(const KerasSite& site, const Json& model, const Signals& inputs)
 {
-    Wiring wiring(model);
+    Wiring wiring(model, m_dialect.version);
     const auto declared = tensorsIn(member(configOf(model), "input_layers"));
     if (declared.size() != inputs.size())
         fail("the model {} has {} inputs, but is given {}", layerNameOf(model), declared.size(), inputs.size());
@@ -223,7 +230,7 @@ Signals KerasReader::applyFunctional(const KerasSite& site, const Json& model, c
             use.named[key] = signalsOf(tensors, name);
         wiring.settle(name, step->index, apply(site, *step->layer, std::move(use)));
     }
-    return signalsOf(tensorsIn(member(configOf(model), "output_layers")), layerNameOf(model));
+    return signalsOf(wiring.outputs(), layerNameOf(model));
 }
 
 Signals KerasReader::applyNested(const KerasSite& site, const Json& model, const std::string& name, const LayerUse& use)

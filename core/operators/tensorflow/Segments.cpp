@@ -66,7 +66,7 @@ Tensor stitched(const Call& call)
     std::vector<Tensor> places;
     std::vector<Tensor> rows;
     for (std::size_t i = 0; i < count; ++i) {
-        places.push_back(reshape(call.input(i), {call.input(i).size()}));
+        places.push_back(reshape(call.input(i).to(call.backend().host()), {call.input(i).size()}));
         rows.push_back(rowsFor(call.input(count + i), call.input(i)));
     }
     const auto ids = concat(places, 0);
