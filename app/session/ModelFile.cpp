@@ -7,6 +7,7 @@
 #include "core/formats/Safetensors.h"
 #include "core/formats/Weights.h"
 #include "core/formats/onnx/OnnxReader.h"
+#include "core/formats/tfjs/TfjsReader.h"
 
 #include <QFileInfo>
 #include <QTemporaryDir>
@@ -43,7 +44,7 @@ std::shared_ptr<const onnx::Source> sourceOfModel(const QString& file)
 {
     const bool piped = file == "-";
     if (!piped && !file.startsWith(":/"))
-        return std::make_shared<const onnx::Source>(toPath(file));
+        return std::make_shared<const onnx::Source>(tfjsFileOf(toPath(file)));
 
     QFile source(file);
     const auto name = piped ? "standard input" : QFileInfo(file).fileName().toStdString();
@@ -89,6 +90,10 @@ ModelFile openModelFile(const std::shared_ptr<const onnx::Source>& source, const
     case FileKind::BrokenArchive:
         fail("{}: this PyTorch file is cut short; download or save it again", source->name());
     case FileKind::Other:
+        if (isTfjs(*source)) {
+            model = readTfjs(*source);
+            break;
+        }
         opened.onnx = source;
         model = readOnnx(source);
     }

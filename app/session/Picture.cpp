@@ -80,6 +80,17 @@ Normalisation normalisationFor(std::string_view id, const Model& model)
     return {{0}, {id == "bytes" ? 1.0 / 255 : 1}};
 }
 
+/// Whether the input goes straight to a Keras layer that scales pixels down.
+bool rescalesItself(const Graph& graph, const Value& input)
+{
+    return std::ranges::any_of(input.consumers, [&](LayerId id) {
+        const auto& layer = graph.layer(id);
+        const auto scale = layer.attributes.find("scale");
+        const auto* factor = scale == layer.attributes.end() ? nullptr : std::get_if<double>(&scale->second);
+        return layer.op == "Rescaling" && factor != nullptr && *factor < 0.02;
+    });
+}
+
 QImage fitted(const QImage& picture, QSize size, std::string_view resize, bool keepAlpha)
 {
     auto image = picture.convertToFormat(QImage::Format_RGBA64);
@@ -161,7 +172,7 @@ PictureSettings completeSettings(PictureSettings settings, const Model& model, c
     if (settings.resize.empty())
         settings.resize = classifies ? "crop" : "stretch";
     if (settings.normalise.empty()) {
-        if (input.dtype && !isFloating(*input.dtype))
+        if ((input.dtype && !isFloating(*input.dtype)) || rescalesItself(model.graph, input))
             settings.normalise = "bytes";
         else if (statedBy(model))
             settings.normalise = "model";

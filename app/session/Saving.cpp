@@ -6,6 +6,7 @@
 #include "core/formats/Weights.h"
 #include "core/formats/onnx/OnnxPatch.h"
 #include "core/formats/onnx/OnnxWriter.h"
+#include "core/formats/tfjs/TfjsWriter.h"
 
 #include <QFileInfo>
 
@@ -13,7 +14,7 @@ namespace tensorscope {
 namespace {
 
 /// Everything that a model can be saved as.
-enum class SaveFormat : std::uint8_t { Onnx, PyTorch, Safetensors, Npz };
+enum class SaveFormat : std::uint8_t { Onnx, PyTorch, Tfjs, Safetensors, Npz };
 
 bool isTorchModel(const ModelFile& file)
 {
@@ -33,6 +34,11 @@ SaveFormat saveFormatOf(const ModelFile& original, const QString& target)
         return SaveFormat::Npz;
     if (holdsOnlyWeights(*original.model))
         refuse("a model, as it has only weights");
+    if (original.model->format == "tfjs") {
+        if (extension == ".onnx" || extension == ".pt" || extension == ".pth" || extension == ".pt2")
+            refuse(extension);
+        return SaveFormat::Tfjs;
+    }
     if (isTorchModel(original) && extension != ".onnx") {
         if (extension == (original.kind == FileKind::TorchScript ? ".pt2" : ".pt") || extension == ".json")
             refuse(extension);
@@ -65,21 +71,46 @@ void saveAsOnnx(const ModelFile& original, const Model& edited, const std::files
     writeFile(target, bytes);
 }
 
+/// Its target is its model.json or a folder for that, either of which may be new.
+void checkTfjsTarget(const ModelFile& original, const QString& target, const SaveOptions& options)
+{
+    const auto json = tfjsTargetOf(toPath(target));
+    if (!options.overwrite && isSameFile(original.source->path(), json))
+        fail("{}: this is the original; choose another name, or allow it with --overwrite", target.toStdString());
+    auto folder = QFileInfo(QFileInfo(QFile::decodeName(json.c_str())).absolutePath());
+    while (!folder.exists() && !folder.isRoot())
+        folder = QFileInfo(folder.absolutePath());
+    if (!folder.isDir() || !folder.isWritable())
+        fail("{}: cannot write it: {} is {}", target.toStdString(), folder.filePath().toStdString(),
+            folder.isDir() ? "read-only" : "not a folder");
+}
+
+void saveAsTfjs(const ModelFile& original, const Model& edited, const std::filesystem::path& target)
+{
+    std::map<std::string, Data> weights;
+    for (const auto& [name, data] : changedWeights(*original.model, edited))
+        weights[name] = data;
+    writeTfjs(*original.source, weights, target);
+}
+
 } // namespace
 
 QString ownExtension(const ModelFile& original)
 {
     if (holdsOnlyWeights(*original.model))
         return ".safetensors";
+    if (original.model->format == "tfjs")
+        return ".json";
     return !isTorchModel(original) ? ".onnx" : original.kind == FileKind::TorchScript ? ".pt" : ".pt2";
 }
 
 void checkSaveTarget(const ModelFile& original, const QString& target, const SaveOptions& options)
 {
+    if (!target.isEmpty() && saveFormatOf(original, target) == SaveFormat::Tfjs)
+        return checkTfjsTarget(original, target, options);
     const auto name = target.toStdString();
     if (!options.overwrite && isSameFile(toPath(original.file), toPath(target)))
         fail("{}: this is the original; choose another name, or allow it with --overwrite", name);
-    saveFormatOf(original, target);
     const QFileInfo entry(target);
     if (target.isEmpty() || entry.isDir())
         fail("{}: cannot write it: it is a folder; give a file's name", name);
@@ -96,6 +127,8 @@ void saveModel(const ModelFile& original, const Model& edited, const QString& ta
     case SaveFormat::PyTorch:
         return TorchFile(original.source, original.kind, options.watch)
             .writeWith(changedWeights(*original.model, edited), target);
+    case SaveFormat::Tfjs:
+        return saveAsTfjs(original, edited, toPath(target));
     case SaveFormat::Safetensors:
         return writeSafetensors(toPath(target), weightsOf(edited));
     case SaveFormat::Npz:

@@ -1,7 +1,8 @@
 #include "core/backward/Attribution.h"
 
 #include "core/backward/BackwardRun.h"
-#include "core/debug/Planes.h"
+#include "core/debug/AxisOrder.h"
+#include "core/graph/Meanings.h"
 #include "core/tensor/Operations.h"
 #include "core/tensor/Random.h"
 
@@ -42,10 +43,10 @@ ValueId tokensBehind(const Run& run, ValueId value)
 {
     const auto& graph = run.program().graph();
     const auto producer = graph.value(value).producer;
-    if (producer == noLayer || graph.layer(producer).op != "Gather"
-        || !graph.value(graph.layer(producer).inputs[0]).constant)
+    const auto lookup = producer == noLayer ? std::nullopt : lookupOf(graph.layer(producer));
+    if (!lookup || !graph.value(lookup->table).constant)
         return noValue;
-    auto indices = graph.layer(producer).inputs[1];
+    auto indices = lookup->indices;
     while (!run.isFed(indices)) {
         const auto maker = graph.value(indices).producer;
         if (maker == noLayer || (graph.layer(maker).op != "Reshape" && graph.layer(maker).op != "Cast"))
@@ -65,7 +66,8 @@ ValueId usualSubject(Run& run, const BackwardPlan& plan)
         if (plan.uses[id] > 0 && run.isFed(id))
             input = std::max(input, {run.tensor(id).size(), id});
         else if (plan.uses[id] > 0 && tokensBehind(run, id) != noValue)
-            embeddings = std::max(embeddings, {run.tensor(graph.layer(graph.value(id).producer).inputs[0]).size(), id});
+            embeddings =
+                std::max(embeddings, {run.tensor(lookupOf(graph.layer(graph.value(id).producer))->table).size(), id});
     }
     const bool isPicture = input.second != noValue && run.tensor(input.second).rank() > 2;
     const auto subject = isPicture || embeddings.second == noValue ? input.second : embeddings.second;
@@ -83,7 +85,8 @@ ValueId lastFeatureMap(Run& run, const BackwardPlan& plan)
         const auto& layer = graph.layer(*id);
         const auto output = layer.outputs.front() == noValue ? Tensor() : run.tensor(layer.outputs.front());
         const bool convolves = layer.op.find("Conv") != std::string::npos && output.rank() > 2
-            && output.size() > output.size(0) * output.size(1);
+            && output.size() > output.size(0)
+                    * output.size(axisOrderOf(graph, layer.outputs.front()) == AxisOrder::ChannelsLast ? -1 : 1);
         if (convolves
             || (found != noValue && std::ranges::count(layer.inputs, found) > 0
                 && output.shape() == run.tensor(found).shape()))
@@ -94,9 +97,11 @@ ValueId lastFeatureMap(Run& run, const BackwardPlan& plan)
     return found;
 }
 
-/// The axis of channels: the last for a sequence, and by the guess for a picture.
-std::int64_t channelAxis(const Tensor& x)
+/// The axis of channels: as the model says, or else the last for a sequence, and by the guess for a picture.
+std::int64_t channelAxis(const Tensor& x, AxisOrder order)
 {
+    if (order != AxisOrder::Unknown)
+        return order == AxisOrder::ChannelsLast ? std::ssize(x.shape()) - 1 : 1;
     const bool isLast = x.rank() < 4 || (x.rank() == 4 && guessAxes(x.shape()).series == 3);
     return isLast ? std::ssize(x.shape()) - 1 : 1;
 }
@@ -171,11 +176,11 @@ Tensor integratedGradients(const Probe& probe, const Tensor& x, const Attributio
     }
 }
 
-Tensor gradCam(const Probe& probe, const Tensor& x)
+Tensor gradCam(const Probe& probe, const Tensor& x, AxisOrder order)
 {
     if (x.rank() < 3)
         fail("Grad-CAM needs a batch, channels and positions, but the tensor is {}", shapeText(x.shape()));
-    const auto channels = channelAxis(x);
+    const auto channels = channelAxis(x, order);
     auto positions = allAxes(x);
     std::erase_if(positions, [&](auto axis) { return axis == 0 || axis == channels; });
     return relu(sum(mean(probe.gradientAt(x, 0), positions, true) * x, {channels}, true));
@@ -200,15 +205,16 @@ Attribution attribute(const std::shared_ptr<Program>& program, const Feeds& feed
         fail("{} does not depend on {}", request.objective.text, name);
     result.tokens = tokensBehind(run, result.value);
 
+    const auto order = axisOrderOf(program->graph(), result.value);
     const Probe probe(program, feeds, request, result.value);
     const auto values = request.method == Saliency ? abs(probe.gradientAt(x, 0))
         : request.method == SmoothGrad             ? smoothGrad(probe, x, request, result)
         : request.method == Integrated             ? integratedGradients(probe, x, request, result)
-                                                   : gradCam(probe, x);
+                                                   : gradCam(probe, x, order);
 
     // Shares add up. Magnitudes are taken together by their greatest in a pixel, and by their length in a token.
     const bool ofTokens = result.tokens != noValue;
-    const Axes channels = x.rank() > 2 ? Axes{channelAxis(x)} : Axes();
+    const Axes channels = x.rank() > 2 ? Axes{channelAxis(x, order)} : Axes();
     const auto merged = request.method == Integrated ? sum(values, channels)
         : ofTokens                                   ? sqrt(sum(values * values, channels))
                                                      : reduce(ReduceOp::Maximum, values, channels);

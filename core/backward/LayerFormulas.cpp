@@ -1,5 +1,7 @@
 #include "core/backward/LayerFormulas.h"
 
+#include "core/backward/TfjsFormulas.h"
+
 #include <algorithm>
 
 namespace tensorscope {
@@ -56,8 +58,18 @@ bool departs(const Layer& layer, std::string_view name, const Attribute& usual)
         && !same(std::get_if<std::string>(&found->second));
 }
 
+const FormulaRow* rowCalled(std::string_view name)
+{
+    const auto* found = std::ranges::find(layerRows, name, &FormulaRow::title);
+    return found != std::end(layerRows) ? found : primitiveFormula(name);
+}
+
 const FormulaRow* rowOf(const Layer& layer)
 {
+    if (layer.vocabulary == "tensorflow" || layer.vocabulary == "keras") {
+        const auto rule = tfjsFormulaOf(layer);
+        return rule.index() == 0 ? std::get<0>(rule) : rowCalled(std::get<1>(rule));
+    }
     constexpr std::int64_t off = 0;
     const bool isUnusualGemm = layer.op == "Gemm"
         && (departs(layer, "alpha", 1.0) || departs(layer, "beta", 1.0) || departs(layer, "transA", off));
@@ -70,8 +82,7 @@ const FormulaRow* rowOf(const Layer& layer)
         name = alias->second;
     else if (name == "Gemm" && departs(layer, "transB", off))
         name = "Gemm transposed";
-    const auto* found = std::ranges::find(layerRows, name, &FormulaRow::title);
-    return found != std::end(layerRows) ? found : primitiveFormula(name);
+    return rowCalled(name);
 }
 
 } // namespace
@@ -81,7 +92,7 @@ Formula formulaOf(const Layer& layer)
     const auto* row = rowOf(layer);
     auto formula = (row != nullptr ? *row : chainRule).forInputs(layer.operands().size());
     formula.title = layer.op;
-    if (layer.inputs.size() < 3 && formula.forward.ends_with(" + b") && layer.op != "Add")
+    if (layer.inputs.size() < 3 && formula.forward.ends_with(" + b") && row != rowCalled("Add"))
         formula.forward.resize(formula.forward.size() - 4);
     return formula;
 }

@@ -7,7 +7,7 @@ namespace {
 
 bool readsOnlyShapes(const Layer& layer)
 {
-    return layer.op == "Shape" || layer.op == "Size";
+    return layer.op == "Shape" || layer.op == "Size" || layer.op == "ShapeN" || layer.op == "Rank";
 }
 
 } // namespace

@@ -35,6 +35,8 @@ void widen(Graph& graph)
             auto* type = name == "to" ? std::get_if<std::int64_t>(&attribute) : nullptr;
             if (type != nullptr && std::ranges::count(onnxNarrower, *type) > 0) {
                 *type = onnxDouble;
+            } else if (auto* named = name == "DstT" ? std::get_if<std::string>(&attribute) : nullptr) {
+                *named = named->find("float") != std::string::npos ? "float64" : *named;
             } else if (auto* constant = std::get_if<Constant>(&attribute)) {
                 widen(*constant);
             } else if (const auto body = layer.body(name)) {

@@ -1,5 +1,6 @@
 #include "core/debug/Inputs.h"
 
+#include "core/graph/Meanings.h"
 #include "core/tensor/Random.h"
 #include <fmt/format.h>
 
@@ -51,9 +52,8 @@ std::int64_t tableRows(const Graph& graph, ValueId input)
     for (std::size_t next = 0; next < std::min(reached.size(), furthest); ++next) {
         for (const auto id : graph.value(reached[next]).consumers) {
             const auto& layer = graph.layer(id);
-            if (layer.op == "Gather" && layer.inputs.size() == 2 && layer.inputs[0] != noValue
-                && layer.inputs[1] == reached[next]) {
-                const auto& table = graph.value(layer.inputs[0]).constant;
+            if (const auto lookup = lookupOf(layer); lookup && lookup->indices == reached[next]) {
+                const auto& table = graph.value(lookup->table).constant;
                 if (table && !table->shape.empty())
                     return table->shape[0];
             } else if (mentions(layer.op, {"reshape", "cast", "squeeze", "identity"}) && !layer.outputs.empty()

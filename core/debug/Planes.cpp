@@ -1,7 +1,9 @@
 #include "core/debug/Planes.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace tensorscope {
 namespace {
@@ -17,18 +19,14 @@ bool looksChannelsLast(const Shape& shape)
 
 } // namespace
 
-PlaneAxes guessAxes(const Shape& shape)
+PlaneAxes guessAxes(const Shape& shape, AxisOrder order)
 {
     PlaneAxes axes{.fixed = Shape(shape.size(), 0)};
-    std::vector<int> candidates;
-    for (const int axis : looksChannelsLast(shape) ? std::vector{0, 3, 1, 2} : std::vector<int>()) {
-        if (shape[axis] != 1)
-            candidates.push_back(axis);
-    }
-    for (int axis = 0; !looksChannelsLast(shape) && axis < std::ssize(shape); ++axis) {
-        if (shape[axis] != 1)
-            candidates.push_back(axis);
-    }
+    std::vector<int> candidates(shape.size());
+    std::iota(candidates.begin(), candidates.end(), 0);
+    if (order == AxisOrder::Unknown ? looksChannelsLast(shape) : order == AxisOrder::ChannelsLast && shape.size() > 3)
+        std::rotate(candidates.end() - 3, candidates.end() - 1, candidates.end());
+    std::erase_if(candidates, [&](int axis) { return shape[axis] == 1; });
     for (auto* role : {&axes.columns, &axes.rows, &axes.series}) {
         if (!candidates.empty()) {
             *role = candidates.back();
@@ -36,6 +34,17 @@ PlaneAxes guessAxes(const Shape& shape)
         }
     }
     return axes;
+}
+
+PlaneAxes guessWeightAxes(const Shape& shape, AxisOrder order)
+{
+    auto axes = guessAxes(shape);
+    if (shape.size() != 4)
+        return axes;
+    if (order == AxisOrder::ChannelsLast)
+        return shape[0] > 1 && shape[1] > 1 ? PlaneAxes{shape[3] > 1 ? 3 : 2, 0, 1, axes.fixed}
+                                            : guessAxes(shape, AxisOrder::ChannelsFirst);
+    return shape[0] > 1 && shape[2] > 1 && shape[3] > 1 ? PlaneAxes{0, 2, 3, axes.fixed} : axes;
 }
 
 Planes::Planes(Data data, PlaneAxes axes) : m_data(std::move(data)), m_axes(std::move(axes))

@@ -19,8 +19,14 @@ struct PlaneAxes {
     bool operator==(const PlaneAxes&) const = default;
 };
 
-/// The axes that a person most likely wants: it knows NCHW from NHWC, and passes over axes of size 1.
-PlaneAxes guessAxes(const Shape& shape);
+/// Where the channels of a picture or a volume are, if a model says.
+enum class AxisOrder : std::uint8_t { Unknown, ChannelsFirst, ChannelsLast };
+
+/// The axes that a person most likely wants. It passes over axes of size 1, and tells NCHW from NHWC by the sizes
+/// unless it is given the order.
+PlaneAxes guessAxes(const Shape& shape, AxisOrder order = AxisOrder::Unknown);
+/// The same for a weight. A convolution's is best seen filter by filter.
+PlaneAxes guessWeightAxes(const Shape& shape, AxisOrder order);
 
 /// An array seen through a choice of axes.
 class Planes {

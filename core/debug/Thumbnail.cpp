@@ -1,6 +1,5 @@
 #include "core/debug/Thumbnail.h"
 
-#include "core/debug/Planes.h"
 #include "core/tensor/Operations.h"
 
 namespace tensorscope {
@@ -15,9 +14,9 @@ std::int64_t shrinkFactor(std::int64_t size, std::int64_t limit)
 
 } // namespace
 
-Tensor thumbnail(const Tensor& tensor)
+Tensor thumbnail(const Tensor& tensor, AxisOrder axisOrder)
 {
-    const auto axes = guessAxes(tensor.shape());
+    const auto axes = guessAxes(tensor.shape(), axisOrder);
     auto view = tensor;
     Axes order;
     Shape shape;

@@ -1,5 +1,7 @@
 #include "core/train/Criterion.h"
 
+#include "core/debug/AxisOrder.h"
+#include "core/graph/Meanings.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>
@@ -38,7 +40,7 @@ Rows rowsToClassify(Tensor scores, const Data& target, std::optional<std::int64_
     const auto wanted = withoutOnes(target.shape());
     const auto items = scores.size(0);
     const bool isSameShape = withoutOnes(scores.shape()) == wanted;
-    const bool hasOneScore = scores.size() == items || (scores.rank() > 2 && scores.size(1) == 1 && !statedAxis);
+    const bool hasOneScore = scores.size() == items || (scores.rank() > 2 && scores.size(statedAxis.value_or(1)) == 1);
     if (isSameShape && hasOneScore) {
         const auto yes = reshape(scores, {-1, 1});
         scores = concat({areProbabilities ? 1 - yes : fullLike(yes, 0), yes}, 1);
@@ -114,7 +116,8 @@ Criterion::Criterion(const Graph& graph, Loss loss, const std::string& output) :
     m_name = graph.value(m_scores).name;
     if (loss != Loss::CrossEntropy)
         return;
-    constexpr std::string_view handingOn[]{"Identity", "Reshape", "Flatten", "Squeeze", "Cast"};
+    constexpr std::string_view handingOn[]{
+        "Identity", "Reshape", "Flatten", "Squeeze", "Cast", "Sequential", "Functional", "Model"};
     auto last = graph.value(m_scores).producer;
     bool isDirect = true;
     while (last != noLayer && std::ranges::count(handingOn, graph.layer(last).op) > 0
@@ -125,11 +128,11 @@ Criterion::Criterion(const Graph& graph, Loss loss, const std::string& output) :
     if (last == noLayer)
         return;
     const auto& layer = graph.layer(last);
-    const auto activation = attributeIn<std::string>(layer, "activation").value_or("");
-    const bool isSoftmax = layer.op == "Softmax" || activation == "softmax";
-    m_areProbabilities = isSoftmax || layer.op == "Sigmoid" || activation == "sigmoid";
-    if (isDirect && (isSoftmax || layer.op == "LogSoftmax"))
+    m_areProbabilities = !finalSquashOf(layer).empty();
+    if (isDirect && (finalSquashOf(layer) == "softmax" || layer.op == "LogSoftmax"))
         m_classAxis = attributeIn<std::int64_t>(layer, "axis").value_or(-1);
+    else if (axisOrderOf(graph, m_scores) == AxisOrder::ChannelsLast)
+        m_classAxis = -1;
     // The softmax's own input gives the same loss, and a gradient even where a probability is rounded to 0.
     if (isDirect && layer.op == "Softmax" && !layer.reads().empty()) {
         m_scores = layer.reads().front();

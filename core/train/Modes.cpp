@@ -49,6 +49,57 @@ std::vector<StatisticUpdate> enterOnnxDropout(Graph& graph, Layer& layer, Mode m
     return {};
 }
 
+bool isOff(const Layer& layer, std::string_view attribute)
+{
+    const auto found = layer.attributes.find(attribute);
+    const auto* flag = found == layer.attributes.end() ? nullptr : std::get_if<std::int64_t>(&found->second);
+    return flag != nullptr && *flag == 0;
+}
+
+/// For a layer that gives its next statistics as its second and third outputs.
+std::vector<StatisticUpdate> followedStatistics(Graph& graph, Layer& layer)
+{
+    layer.outputs.resize(std::max<std::size_t>(layer.outputs.size(), 3), noValue);
+    std::vector<StatisticUpdate> updates;
+    for (const auto& [output, name] : {std::pair(1, "/next_mean"), std::pair(2, "/next_variance")}) {
+        auto& next = layer.outputs[output];
+        next = next != noValue ? next : addValue(graph, layer.name + name);
+        updates.push_back({layer.inputs[2 + output], [next](Run& run) { return run.tensor(next); }});
+    }
+    return updates;
+}
+
+/// As in Keras, a layer that its model calls with training=False stays at rest, and so do a frozen one's statistics.
+std::vector<StatisticUpdate> enterKerasLayer(Graph& graph, Layer& layer, Mode mode)
+{
+    const bool normalises = layer.op == "BatchNormalization";
+    const bool trains =
+        mode == Mode::Train && !isOff(layer, "called_with_training") && !(normalises && isOff(layer, "trainable"));
+    layer.attributes["training"] = std::int64_t{trains};
+    if (normalises)
+        layer.outputs.resize(1);
+    return normalises && trains ? followedStatistics(graph, layer) : std::vector<StatisticUpdate>();
+}
+
+std::vector<StatisticUpdate> enterFusedBatchNorm(Graph& graph, Layer& layer, Mode mode)
+{
+    // One that has no stored statistics takes the batch's in either mode.
+    if (layer.inputs.size() < 5 || layer.inputs[3] == noValue)
+        return {};
+    if (const auto& stored = graph.value(layer.inputs[3]).constant; !stored || elementCount(stored->shape) == 0)
+        return {};
+    layer.attributes["is_training"] = std::int64_t{mode == Mode::Train};
+    // A frozen graph has lost its momentum, so Keras's usual one serves.
+    if (numberIn(layer, "exponential_avg_factor", 1) == 1)
+        layer.attributes["exponential_avg_factor"] = 0.01;
+    return mode == Mode::Train ? followedStatistics(graph, layer) : std::vector<StatisticUpdate>();
+}
+
+std::vector<std::size_t> secondAndThird(const Layer& /*layer*/)
+{
+    return {1, 2};
+}
+
 std::vector<std::size_t> fourthAndFifth(const Layer& /*layer*/)
 {
     return {3, 4};
@@ -64,6 +115,20 @@ constexpr ModeRule modeRules[]{
     {.vocabulary = "onnx", .op = "RandomNormalLike", .draws = true},
     {.vocabulary = "onnx", .op = "RandomUniform", .draws = true},
     {.vocabulary = "onnx", .op = "RandomUniformLike", .draws = true},
+    {"keras", "BatchNormalization", fourthAndFifth, enterKerasLayer},
+    {"keras", "Normalization", secondAndThird},
+    {"keras", "AlphaDropout", nullptr, enterKerasLayer, true},
+    {"keras", "Dropout", nullptr, enterKerasLayer, true},
+    {"keras", "GaussianDropout", nullptr, enterKerasLayer, true},
+    {"keras", "GaussianNoise", nullptr, enterKerasLayer, true},
+    {"keras", "SpatialDropout1D", nullptr, enterKerasLayer, true},
+    {"keras", "SpatialDropout2D", nullptr, enterKerasLayer, true},
+    {"keras", "SpatialDropout3D", nullptr, enterKerasLayer, true},
+    {"tensorflow", "FusedBatchNorm", fourthAndFifth, enterFusedBatchNorm},
+    {"tensorflow", "FusedBatchNormV2", fourthAndFifth, enterFusedBatchNorm},
+    {"tensorflow", "FusedBatchNormV3", fourthAndFifth, enterFusedBatchNorm},
+    {.vocabulary = "tensorflow", .op = "RandomStandardNormal", .draws = true},
+    {.vocabulary = "tensorflow", .op = "RandomUniform", .draws = true},
 };
 
 } // namespace

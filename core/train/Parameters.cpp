@@ -21,6 +21,40 @@ bool isStatistic(const Layer& layer, std::size_t slot)
     return rule != nullptr && rule->statistics != nullptr && std::ranges::count(rule->statistics(layer), slot) > 0;
 }
 
+/// Whether an operand, or its use in a subgraph if the layer captures it, passes a test.
+bool anyUse(const Graph& graph, const Layer& layer, std::size_t slot, bool (*test)(const Layer&, std::size_t))
+{
+    if (test(layer, slot))
+        return true;
+    for (const auto& name : slot < layer.inputs.size() ? std::vector<std::string>() : layer.bodyNames()) {
+        const auto& body = *layer.body(name);
+        const auto id = body.findValue(graph.value(layer.operands()[slot]).name);
+        for (const auto consumer : id == noValue ? std::vector<LayerId>() : body.value(id).consumers) {
+            const auto operands = body.layer(consumer).operands();
+            if (anyUse(body, body.layer(consumer), std::ranges::find(operands, id) - operands.begin(), test))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool isMarkedFrozen(const Layer& layer, std::size_t /*slot*/)
+{
+    const auto found = layer.attributes.find("trainable");
+    const auto* flag = found == layer.attributes.end() ? nullptr : std::get_if<std::int64_t>(&found->second);
+    return layer.vocabulary == "keras" && flag != nullptr && *flag == 0;
+}
+
+/// A frozen graph has its anchors and grids beside its weights, with nothing but their use to tell them apart.
+bool isTensorFlowLiteral(const Value& value, const Layer& layer)
+{
+    const auto is = [&](std::string_view word) { return layer.op.find(word) != std::string::npos; };
+    const bool isScaleOrShift = (is("Add") || is("Mul")) && value.constant->shape.size() == 1;
+    return layer.vocabulary == "tensorflow" && !isScaleOrShift && layer.bodyNames().empty()
+        && std::ranges::none_of(
+            std::array{"Conv", "MatMul", "Einsum", "BatchNorm", "Prelu", "Gather", "SparseSegment", "Const"}, is);
+}
+
 /// Whether an operand says how the layer works, as a bound or an exponent does.
 bool isSetting(const Layer& layer, std::size_t slot, const Registry& registry)
 {
@@ -143,6 +177,8 @@ std::vector<Parameter> parametersOf(const Model& model, const Registry& registry
     const auto isLearnt = [&](const Value& value, const Layer& layer) {
         if (stated)
             return stated->contains(value.name);
+        if (isTensorFlowLiteral(value, layer))
+            return false;
         if (const auto kind = kinds.find(value.name); kind != kinds.end())
             return kind->second == "PARAMETER";
         // That exporter stores all that it could work out beforehand: transposed weights, but masks and scales too.
@@ -159,13 +195,15 @@ std::vector<Parameter> parametersOf(const Model& model, const Registry& registry
             if (id == noValue || listed[id])
                 continue;
             const auto& value = graph.value(id);
-            const bool runs = isStatistic(layer, slot);
+            const bool runs = value.constant && anyUse(graph, layer, slot, isStatistic);
             if (!value.constant || !isFloating(value.constant->dtype)
                 || (!runs && (!isLearnt(value, layer) || (!stated && isSetting(layer, slot, registry)))))
                 continue;
             listed[id] = true;
             parameters.push_back({id, value.name, fmt::format("{}", fmt::join(layer.scope, ".")), value.constant->shape,
                 runs ? Parameter::Role::Statistic : Parameter::Role::Weight});
+            parameters.back().frozen = parameters.back().frozenByModel =
+                !runs && anyUse(graph, layer, slot, isMarkedFrozen);
         }
     }
     return parameters;
@@ -184,7 +222,7 @@ void freeze(std::vector<Parameter>& parameters, const std::vector<std::string>& 
 {
     auto result = parameters;
     for (auto& parameter : result)
-        parameter.frozen = false;
+        parameter.frozen = parameter.frozenByModel;
     for (const auto& pattern : patterns) {
         const bool thaws = pattern.starts_with('!');
         bool found = false;

@@ -18,6 +18,7 @@ struct Parameter {
     Shape shape;
     Role role = Role::Weight;
     bool frozen = false; ///< only a weight can be
+    bool frozenByModel = false; ///< as a Keras layer that is not trainable is
 };
 
 /// Makes each use of a weight read it directly, and parts weights that an exporter merged for having equal values:
@@ -31,8 +32,8 @@ std::vector<Parameter> parametersOf(const Model& model, const Registry& registry
 /// Whether a shell pattern such as "features.*" fits the parameter's name, its module, or a module around either.
 bool matches(const Parameter& parameter, const std::string& pattern);
 
-/// Freezes the weights that the patterns match, and no others. A pattern that begins with "!" thaws. Fails for one that
-/// matches no weight.
+/// Freezes the weights that the patterns match and those that the model froze, and no others. A pattern that begins
+/// with "!" thaws. Fails for one that matches no weight.
 void freeze(std::vector<Parameter>& parameters, const std::vector<std::string>& patterns);
 
 } // namespace tensorscope

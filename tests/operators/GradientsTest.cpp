@@ -56,6 +56,9 @@ class GradientsTest : public OnEveryBackend {
         run.advance();
         BackwardRun pass(run, objective, {.sources = sources});
         pass.finish();
+        // It has a slope, and its purpose is to hide that.
+        if (layer.op == "StopGradient")
+            return std::ranges::any_of(pass.gradient(sources[0]).toData().toDoubles(), std::identity());
         SlopeCheck check(*model, m_registry, m_cpu, {}, objective);
         bool confirmed = false;
         for (const auto id : sources) {

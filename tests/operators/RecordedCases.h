@@ -86,7 +86,8 @@ inline std::vector<Case> readCases(const std::string& fileName)
 inline std::vector<Case> readCases()
 {
     std::vector<Case> cases;
-    for (const auto* fileName : {"operators.jsonl", "quantised.jsonl", "microsoft.jsonl", "tensorflow.jsonl", "keras.jsonl"})
+    for (const auto* fileName :
+        {"operators.jsonl", "quantised.jsonl", "microsoft.jsonl", "tensorflow.jsonl", "keras.jsonl"})
         std::ranges::move(readCases(fileName), std::back_inserter(cases));
     return cases;
 }

@@ -28,8 +28,8 @@ class TfjsModelsTest : public OnEveryBackend {
     Run startedRun(const std::filesystem::path& folder, RunOptions options) const
     {
         const auto model = std::make_shared<Model>(readTfjs(folder));
-        return {std::make_shared<Program>(model, m_registry, m_backend), recordedFeeds(folder, model->graph, *m_backend),
-            options};
+        return {std::make_shared<Program>(model, m_registry, m_backend),
+            recordedFeeds(folder, model->graph, *m_backend), options};
     }
 
     /// What a layer makes of ones.
@@ -48,7 +48,10 @@ private Q_SLOTS:
     void init() { chooseBackend(); }
 
     void givesTheRecordedOutputs_data() { addModelRows(); }
-    void givesTheRecordedOutputs() { VERIFY_NO(differenceFromAnswers(readTfjs(folderOfRow()), folderOfRow(), m_backend)); }
+    void givesTheRecordedOutputs()
+    {
+        VERIFY_NO(differenceFromAnswers(readTfjs(folderOfRow()), folderOfRow(), m_backend));
+    }
 
     void lookingChangesNoBit_data() { addModelRows(); }
     void lookingChangesNoBit()

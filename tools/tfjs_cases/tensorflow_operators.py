@@ -56,6 +56,7 @@ def elementwise() -> Iterator[Answer]:
     yield case("Atan2", singles([0, 1, -1, 0]), singles([1, 0, 0, 0]))
     yield from (case(op, ints([7, -7, 7, -7]), ints([2, 2, -2, -2])) for op in ["Div", "FloorDiv", "FloorMod", "Mod"])
     yield from (case(op, MATRIX, singles([1, 0, -2, 0])) for op in ["DivNoNan", "MulNoNan"])
+    yield case("MulNoNan", singles([np.inf, np.nan]), singles(0))
     yield case("Pow", floats(4, low=0.5), floats(4))
     compared = ["Equal", "Greater", "GreaterEqual", "Less", "LessEqual", "NotEqual"]
     yield from (case(op, singles([1, 2, 3]), singles(2)) for op in compared)
@@ -233,7 +234,8 @@ def indexing() -> Iterator[Answer]:
     for op in ["DynamicStitch", "ParallelDynamicStitch"]:
         yield case(op, [ints([2, 0]), ints(1)], [floats(2, 3), floats(3)])
     yield case("ListDiff", ints([4, 1, 2, 1]), ints([2, 9]))
-    yield case("Unique", singles([4, 1, 4, 2]))
+    yield case("Unique", ints([4, 1, 4, 2]))
+    yield case("Unique", floats(3))
     yield case("Where", flags([[0, 1], [1, 1]]))
     boxes = singles([[0, 0, 1, 1], [0, 0.1, 1, 1.1], [1, 0.9, 0, -0.1], [0, 10, 1, 11], [0, 10.4, 1, 11.4], [5, 5, 6, 6]])
     given = [boxes, singles([0.9, 0.75, 0.6, 0.95, 0.5, 0.1]), ints(5), singles(0.5)]

@@ -3,6 +3,7 @@
 #include "app/session/Details.h"
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
+#include "core/debug/AxisOrder.h"
 
 namespace tensorscope {
 namespace {
@@ -96,10 +97,11 @@ void Inspector::aim()
 {
     const auto id = value();
     const auto* wave = m_debugger.wave();
+    const auto order = id == noValue ? AxisOrder::Unknown : axisOrderOf(m_document.study()->graph(), id);
     if (wave != nullptr && id != noValue && m_tab < Details && wave->sums[id]) {
         const bool isWeight = m_document.study()->graph().value(id).constant.has_value();
-        m_gradient.look(
-            {[sum = wave->sums[id]] { return sum.toData(); }, isWeight, isWeight ? QImage() : m_inputs.picture()});
+        m_gradient.look({[sum = wave->sums[id]] { return sum.toData(); }, isWeight,
+            isWeight ? QImage() : m_inputs.picture(), {}, order});
     } else {
         m_gradient.clear();
     }
@@ -112,11 +114,13 @@ void Inspector::aim()
     const auto& prepared = m_inputs.prepared();
     const auto reader = quantisedReader(study, snapshot, id);
     if (snapshot && snapshot->tensors[id]) {
-        m_probe.look({[tensor = snapshot->tensors[id]] { return tensor.toData(); }, false, m_inputs.picture(), reader});
+        m_probe.look(
+            {[tensor = snapshot->tensors[id]] { return tensor.toData(); }, false, m_inputs.picture(), reader, order});
     } else if (study.graph().value(id).constant) {
-        m_probe.look({[model = study.model, id] { return model->graph.value(id).constant->load(); }, true, {}, reader});
+        m_probe.look(
+            {[model = study.model, id] { return model->graph.value(id).constant->load(); }, true, {}, reader, order});
     } else if (prepared && prepared->contains(id)) {
-        m_probe.look({[data = prepared->at(id).data] { return data; }, false, m_inputs.picture(), reader});
+        m_probe.look({[data = prepared->at(id).data] { return data; }, false, m_inputs.picture(), reader, order});
     } else {
         m_probe.clear(whyMissing(study, snapshot.get(), id));
     }

@@ -11,15 +11,6 @@
 namespace tensorscope {
 namespace {
 
-/// A convolution's weight is best seen filter by filter.
-PlaneAxes firstAxes(const Shape& shape, bool isWeight)
-{
-    auto axes = guessAxes(shape);
-    if (isWeight && shape.size() == 4 && shape[0] > 1 && shape[2] > 1 && shape[3] > 1)
-        axes = {0, 2, 3, axes.fixed};
-    return axes;
-}
-
 QVariantMap statistic(const char* name, const std::string& value, bool alarming = false)
 {
     return {{"name", QString::fromUtf8(name)}, {"value", toQt(value)}, {"alarming", alarming}};
@@ -94,22 +85,26 @@ void TensorProbe::reveal(std::int64_t cell)
 
 void TensorProbe::look(Source source)
 {
+    const auto order = m_axisOrder;
     m_source = source;
     m_reading = true;
     m_jobs.replace(
         {Jobs::Lane::Views, this, "Reading the tensor", [this](const QString& message) { clear(message); }},
-        [source = std::move(source), host = m_host, shape = m_shape, axes = m_axes, real = m_realValues](Ticket&) {
+        [source = std::move(source), host = m_host, shape = m_shape, axes = m_axes, order, real = m_realValues](
+            Ticket&) {
             const auto values = source.read();
             const auto quantised =
                 source.readQuantised ? source.readQuantised(Tensor::from(values, *host)) : std::nullopt;
             auto sight = quantised ? std::make_shared<TensorSight>(*quantised, real, *host)
                                    : std::make_shared<TensorSight>(values, *host);
             const auto& found = sight->exact.shape();
-            sight->arrange(found == shape ? axes : firstAxes(found, source.isWeight));
+            const auto first = source.isWeight ? guessWeightAxes(found, source.order) : guessAxes(found, source.order);
+            sight->arrange(found == shape && source.order == order ? axes : first);
             return sight;
         },
         [this](const auto& sight) {
             m_reading = false;
+            m_axisOrder = m_source.order;
             if (sight->exact.size() == 0)
                 clear("This tensor has no elements.");
             else

@@ -41,6 +41,7 @@ public:
         QImage picture; ///< the input that it can be laid over
         /// What the values stand for, if they are quantised; called off the UI thread, with them on the host.
         std::function<std::optional<QuantisedValues>(const Tensor&)> readQuantised;
+        AxisOrder order = AxisOrder::Unknown;
     };
 
     TensorProbe(Jobs& jobs, std::shared_ptr<Backend> host);
@@ -116,6 +117,7 @@ private:
     PlaneAxes m_axes;
     std::vector<std::int64_t> m_sequence;
     Source m_source;
+    AxisOrder m_axisOrder = AxisOrder::Unknown; ///< of the tensor that m_axes were chosen for
     QString m_note;
     PlaneOrder m_order = PlaneOrder::Index;
     int m_plane = -1;

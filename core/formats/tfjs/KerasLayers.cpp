@@ -46,7 +46,7 @@ Signal argumentOf(const LayerUse& use, const std::string& name, std::size_t posi
 std::string maskFor(const LayerUse& use, const std::string& name, const Signal& tensor)
 {
     const auto given = argumentOf(use, name).value;
-    return given.empty() ? tensor.mask : given;
+    return given.empty() && use.heedsMask ? tensor.mask : given;
 }
 
 Signals initialStatesOf(const LayerUse& use)
@@ -231,7 +231,7 @@ Signals KerasReader::applyBidirectional(
         outputs += std::ssize(body->outputs) - 1;
         Assembly::attach(*site.builder, result, inner.place.direction + "_layer", std::move(body));
     }
-    return finished(site, std::move(result), outputs, givesSteps ? mask : "");
+    return finished(site, std::move(result), outputs, !givesSteps ? "" : mask.empty() ? x.mask : mask);
 }
 
 /// An RNN takes its cell's settings. A stack of cells becomes a layer for each, where that is the same.
@@ -260,6 +260,8 @@ Signals KerasReader::applyCells(const KerasSite& site, const Json& layer, const 
 Signals KerasReader::apply(const KerasSite& site, const Json& layer, LayerUse use)
 {
     checkNesting(site.depth);
+    if (const auto states = use.named.find("initial_state"); states != use.named.end() && !states->second.empty())
+        use.heedsMask = m_dialect.version < 3;
     const auto name = nameForUse(site, layer);
     const auto op = classOf(layer);
     if (isModel(layer))

@@ -26,6 +26,8 @@ struct LayerUse {
     std::map<std::string, Signals> named;
     KerasAttributes options; ///< they overrule its configuration
     std::int64_t outputsRead = 1;
+    /// Keras 3 hands the mask of its input on, but does not give it to a recurrence that has initial states.
+    bool heedsMask = true;
 };
 
 /// The graph that is being built, and the place in it.

@@ -43,7 +43,8 @@ public:
         note(m_outputs, "an output");
         // Keras 3 counts a nested Functional's own making as its first call here, and only here.
         for (auto& output : m_outputs)
-            output.call -= version >= 3 && output.call > 0 && classOf(*m_layers.at(output.layer).layer) == "Functional" ? 1 : 0;
+            output.call -=
+                version >= 3 && output.call > 0 && classOf(*m_layers.at(output.layer).layer) == "Functional" ? 1 : 0;
         note(tensorsIn(member(configOf(model), "input_layers")), "an input");
     }
 

@@ -45,7 +45,8 @@ WeightEntry weightEntryOf(const Json& json)
 
 ShardOpener shardsBeside(const std::string& modelName, const std::filesystem::path& model)
 {
-    return [files = std::make_shared<onnx::ExternalFiles>(modelName, model)](
+    return [files = std::make_shared<onnx::ExternalFiles>(
+                modelName, model.empty() ? std::filesystem::absolute("-") : model)](
                const std::string& path) { return files->open(path); };
 }
 

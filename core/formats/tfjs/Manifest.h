@@ -11,7 +11,8 @@ namespace tensorscope::tfjs {
 /// Opens a shard by its path in the manifest, on any thread. Fails with the shard named.
 using ShardOpener = std::function<std::shared_ptr<const onnx::Source>(const std::string&)>;
 
-/// For the shards beside a model's file, which need not exist. It refuses a path that leaves the model's folder.
+/// For the shards beside a model's file or, if it has none, in the working folder. It refuses a path that leaves the
+/// model's folder.
 ShardOpener shardsBeside(const std::string& modelName, const std::filesystem::path& model);
 
 /// A weight as the manifest lists it.

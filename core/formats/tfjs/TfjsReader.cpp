@@ -101,9 +101,7 @@ std::vector<fs::path> modelFilesIn(const fs::path& folder)
         return {folder / "model.json"};
     std::vector<fs::path> files;
     for (fs::directory_iterator entry(folder, problem), end; !problem && entry != end; entry.increment(problem)) {
-        std::error_code unreadable;
-        if (extensionOf(entry->path()) == ".json" && entry->is_regular_file(unreadable)
-            && decodeText(readFile(entry->path())).find("\"modelTopology\"") != std::string::npos)
+        if (extensionOf(entry->path()) == ".json" && holdsTfjsModel(entry->path()))
             files.push_back(entry->path());
     }
     std::ranges::sort(files);
@@ -113,19 +111,35 @@ std::vector<fs::path> modelFilesIn(const fs::path& folder)
 } // namespace
 } // namespace tfjs
 
-bool isTfjs(const std::filesystem::path& path)
+bool isTfjs(const onnx::Source& source)
 {
-    std::error_code problem;
-    return std::filesystem::is_directory(path, problem) ? !tfjs::modelFilesIn(path).empty()
-                                                        : extensionOf(path) == ".json";
+    std::string head;
+    source.view([&](std::string_view bytes) { head = bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0, 256); });
+    head = decodeText(std::as_bytes(std::span(head)));
+    return extensionOf(source.path()) == ".json"
+        || (trimmed(head).starts_with('{') && head.find('\0') == std::string::npos);
 }
 
-bool isTfjs(std::span<const std::byte> bytes)
+bool holdsTfjsModel(const std::filesystem::path& file)
 {
-    if (asText(bytes).starts_with("\xEF\xBB\xBF"))
-        bytes = bytes.subspan(3);
-    const auto head = decodeText(bytes.first(std::min<std::size_t>(bytes.size(), 256)));
-    return trimmed(head).starts_with('{') && head.find('\0') == std::string::npos;
+    constexpr std::size_t looked = 1 << 20;
+    bool found = false;
+    if (std::error_code problem; !std::filesystem::is_regular_file(file, problem))
+        return false;
+    try {
+        onnx::Source(file).view([&](std::string_view bytes) {
+            for (const auto part :
+                {bytes.substr(0, looked), bytes.substr(bytes.size() - std::min(bytes.size(), looked))}) {
+                const auto text = decodeText(std::as_bytes(std::span(part)));
+                found = found || text.find("\"modelTopology\"") != std::string::npos
+                    || text.find("\"weightsManifest\"") != std::string::npos;
+            }
+        });
+    } catch (const Error&) {
+        // Whoever opens it next says why it cannot be read.
+        return false;
+    }
+    return found;
 }
 
 std::filesystem::path tfjsFileOf(const std::filesystem::path& path)
@@ -134,7 +148,7 @@ std::filesystem::path tfjsFileOf(const std::filesystem::path& path)
         return path;
     const auto files = tfjs::modelFilesIn(path);
     if (files.empty())
-        fail("{}: this folder has no model.json; choose the model's file", path.string());
+        fail("{}: this is a folder without a model.json; choose the file in it", path.string());
     if (files.size() > 1) {
         fail("{}: this folder has several models, such as {} and {}; choose one", path.string(),
             files[0].filename().string(), files[1].filename().string());
@@ -144,16 +158,22 @@ std::filesystem::path tfjsFileOf(const std::filesystem::path& path)
 
 Model readTfjs(const std::filesystem::path& path)
 {
-    const auto file = tfjsFileOf(path);
-    const auto source = std::make_shared<const onnx::Source>(file);
+    return readTfjs(onnx::Source(tfjsFileOf(path)));
+}
+
+Model readTfjs(const onnx::Source& json)
+{
     Model model;
-    source->view([&](std::string_view text) {
-        model = tfjs::modelOf(
-            std::as_bytes(std::span(text)), source->name(), tfjs::shardsBeside(source->name(), source->path()));
+    json.view([&](std::string_view text) {
+        model =
+            tfjs::modelOf(std::as_bytes(std::span(text)), json.name(), tfjs::shardsBeside(json.name(), json.path()));
     });
+    if (json.path().empty())
+        return model;
     // Nearly every model's file has the same name, so its folder's says more.
-    const auto folder = std::filesystem::absolute(file).lexically_normal().parent_path().filename();
-    model.name = (file.filename() == "model.json" ? folder / file.filename() : file.filename()).string();
+    const auto file = json.path().lexically_normal();
+    model.name =
+        (file.filename() == "model.json" ? file.parent_path().filename() / file.filename() : file.filename()).string();
     if (auto names = tfjs::classNamesBeside(file); !names.empty())
         model.metadata.try_emplace("labels", std::move(names));
     return model;

@@ -121,17 +121,27 @@ void writeGroup(
 } // namespace
 } // namespace tfjs
 
+std::filesystem::path tfjsTargetOf(const std::filesystem::path& target)
+{
+    return extensionOf(target) == ".json" ? target : target / "model.json";
+}
+
 std::filesystem::path writeTfjs(const std::filesystem::path& original, const std::map<std::string, Data>& weights,
     const std::filesystem::path& target)
 {
+    return writeTfjs(onnx::Source(tfjsFileOf(original)), weights, target);
+}
+
+std::filesystem::path writeTfjs(
+    const onnx::Source& original, const std::map<std::string, Data>& weights, const std::filesystem::path& target)
+{
     using namespace tfjs;
-    const auto file = tfjsFileOf(original);
-    const auto bytes = readFile(file);
+    const std::filesystem::path file = original.name();
     std::string text;
     Manifest manifest;
     try {
-        text = documentText(bytes);
-        manifest = readManifest(parseDocument(text), shardsBeside(file.string(), std::filesystem::absolute(file)));
+        original.view([&](std::string_view bytes) { text = documentText(std::as_bytes(std::span(bytes))); });
+        manifest = readManifest(parseDocument(text), shardsBeside(file.string(), original.path()));
     } catch (const Error& error) {
         fail("{}: {}", file.string(), error.what());
     }
@@ -139,7 +149,7 @@ std::filesystem::path writeTfjs(const std::filesystem::path& original, const std
 
     // TensorFlow.js takes the order of a signature's members as that of the outputs.
     auto document = nlohmann::ordered_json::parse(text);
-    auto json = extensionOf(target) == ".json" ? target : target / "model.json";
+    auto json = tfjsTargetOf(target);
     Draft draft(std::filesystem::absolute(json).lexically_normal());
     bool isChanged = false;
     for (std::size_t index = 0; index < manifest.size(); ++index) {

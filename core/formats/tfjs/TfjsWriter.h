@@ -1,11 +1,15 @@
 #pragma once
 
+#include "core/formats/onnx/Source.h"
 #include "core/tensor/Data.h"
 
 #include <filesystem>
 #include <map>
 
 namespace tensorscope {
+
+/// A .json file as it is, and the model.json in any other path.
+std::filesystem::path tfjsTargetOf(const std::filesystem::path& target);
 
 /// Copies the TensorFlow.js model at `original`, its model.json or its folder, with some weights replaced by name.
 /// `target` is a .json file, or else a folder to put model.json in; it is made if need be. Gives the JSON file's path.
@@ -15,5 +19,8 @@ namespace tensorscope {
 /// leaves whatever model was there, and no new file.
 std::filesystem::path writeTfjs(const std::filesystem::path& original, const std::map<std::string, Data>& weights,
     const std::filesystem::path& target);
+/// The same for the model.json that readTfjs() was given.
+std::filesystem::path writeTfjs(
+    const onnx::Source& original, const std::map<std::string, Data>& weights, const std::filesystem::path& target);
 
 } // namespace tensorscope

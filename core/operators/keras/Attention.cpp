@@ -61,7 +61,8 @@ Results multiHead(const Call& call)
     const auto visible = visibleKeys(call, scores.size(2), scores.size(3));
     auto shares = softmax(visible ? where(visible, scores, -1e9) : scores, -1);
     // A query that sees no key attends to all alike, but to none where Keras 3 cannot use its fused kernel.
-    if (visible && call.version() >= 3 && (call.attribute("return_attention_scores", false) || call.attribute("dropout", 0.0) > 0))
+    if (visible && call.version() >= 3
+        && (call.attribute("return_attention_scores", false) || call.attribute("dropout", 0.0) > 0))
         shares = where(visible, shares, 0);
     const auto mixed = transpose(matmul(shares, values), 1, 2);
     const auto& kernel = call.input(OutputKernel);

@@ -18,6 +18,11 @@ Tensor quotientOrZero(const Tensor& a, const Tensor& b)
     return where(byZero, 0, a / where(byZero, 1, b));
 }
 
+Tensor productOrZero(const Tensor& a, const Tensor& b)
+{
+    return where(binary(BinaryOp::And, equal(b, 0), unary(UnaryOp::IsNan, a * b)), 0, a) * b;
+}
+
 Tensor angleOf(const Tensor& y, const Tensor& x)
 {
     // The smaller is divided by the larger, so that neither the angle nor its slope is lost on an axis.
@@ -74,8 +79,7 @@ constexpr std::pair<const char*, BinaryOp> plainBinaries[]{{"Add", BinaryOp::Add
 constexpr std::pair<const char*, Tensor (*)(const Tensor&, const Tensor&)> composedBinaries[]{{"Atan2", angleOf},
     {"DivNoNan", quotientOrZero}, {"FloorDiv", flooredQuotient},
     {"Greater", [](const Tensor& a, const Tensor& b) { return greater(a, b); }},
-    {"GreaterEqual", [](const Tensor& a, const Tensor& b) { return greaterEqual(a, b); }},
-    {"MulNoNan", [](const Tensor& a, const Tensor& b) { return where(equal(b, 0), 0, a) * b; }},
+    {"GreaterEqual", [](const Tensor& a, const Tensor& b) { return greaterEqual(a, b); }}, {"MulNoNan", productOrZero},
     {"NotEqual", [](const Tensor& a, const Tensor& b) { return unary(UnaryOp::Not, equal(a, b)); }},
     {"SquaredDifference", squaredDifference}};
 

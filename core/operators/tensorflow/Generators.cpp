@@ -19,7 +19,11 @@ void addGenerators(Table& table)
     for (const auto& [name, same] :
         {std::pair("RandomStandardNormal", "RandomNormal"), std::pair("RandomUniform", "RandomUniform")}) {
         const auto drawn = [rule = table.borrow(same)](const Call& call) {
-            return cast(rule(call, {}, {{"shape", call.integers(0)}})[0], namedType(call, "dtype", DType::Float32));
+            Attributes attributes{{"shape", call.integers(0)}};
+            // TensorFlow writes 0 for no seed.
+            if (const auto seed = call.attribute("seed", 0.0); seed != 0)
+                attributes["seed"] = seed;
+            return cast(rule(call, {}, attributes)[0], namedType(call, "dtype", DType::Float32));
         };
         table.add(name, drawn, {0});
     }
