@@ -9,19 +9,21 @@ T.ApplicationWindow {
 
     // Whether the picture is still changing by itself.
     readonly property bool moving: graphPane.canvas.moving
+    readonly property Sheet sheet: Workbench.playground.sheet
+    readonly property bool working: Workbench.document.isOpen || sheet.active
 
     width: Math.min(1500, Screen.desktopAvailableWidth)
     height: Math.min(900, Screen.desktopAvailableHeight)
     minimumWidth: 1000
     minimumHeight: 600
     color: Theme.background
-    title: Workbench.document.isOpen ? `${Workbench.document.name} — Tensorscope` : "Tensorscope"
+    title: sheet.active ? `${sheet.name}${sheet.modified ? " •" : ""} — Tensorscope` : Workbench.document.isOpen ? `${Workbench.document.name} — Tensorscope` : "Tensorscope"
 
     header: TopBar {
         actions: windowActions
     }
     footer: StatusBar {
-        visible: Workbench.document.isOpen
+        visible: root.working
     }
 
     Actions {
@@ -39,7 +41,8 @@ T.ApplicationWindow {
     }
     Connections {
         function onReplaced(): void {
-            graphPane.canvas.forceActiveFocus();
+            if (!root.sheet.active)
+                graphPane.canvas.forceActiveFocus();
         }
 
         target: Workbench.document
@@ -47,7 +50,7 @@ T.ApplicationWindow {
     ColumnLayout {
         anchors.fill: parent
         spacing: 0
-        visible: !Workbench.document.isOpen
+        visible: !root.working
 
         Notice {
             Layout.alignment: Qt.AlignHCenter
@@ -65,7 +68,7 @@ T.ApplicationWindow {
     }
     Splitter {
         anchors.fill: parent
-        visible: Workbench.document.isOpen
+        visible: root.working
 
         SidePane {
             id: sidePane
@@ -74,11 +77,18 @@ T.ApplicationWindow {
             T.SplitView.minimumWidth: 200
             T.SplitView.preferredWidth: 250
             files: fileChooser
+            visible: !root.sheet.active
             onSearchLeft: graphPane.canvas.forceActiveFocus()
+        }
+        CodePane {
+            T.SplitView.minimumWidth: 300
+            T.SplitView.preferredWidth: Math.round(Math.min(root.width * 0.37, (root.sheet.isScript ? 520 : root.sheet.mode === Sheet.Lessons ? 430 : 380) * Theme.scale))
+            actions: windowActions
+            visible: root.sheet.active
         }
         Splitter {
             T.SplitView.fillWidth: true
-            T.SplitView.minimumWidth: 360
+            T.SplitView.minimumWidth: 300
             orientation: Qt.Vertical
 
             GraphPane {
@@ -90,12 +100,12 @@ T.ApplicationWindow {
             }
             DrawerPane {
                 T.SplitView.minimumHeight: 36
-                T.SplitView.preferredHeight: root.height < 800 ? 140 : 168
+                T.SplitView.preferredHeight: hasPlots ? Math.round(root.height * 0.38) : root.height < 800 ? 140 : 168
             }
         }
         InspectorPane {
             T.SplitView.minimumWidth: 360
-            T.SplitView.preferredWidth: root.width < 1400 ? 370 : 400
+            T.SplitView.preferredWidth: root.width < 1400 ? 370 : Math.round(400 * Math.sqrt(Theme.scale))
             actions: windowActions
         }
     }
@@ -125,7 +135,7 @@ T.ApplicationWindow {
             Label {
                 anchors.centerIn: parent
                 font.pixelSize: 20
-                text: Workbench.document.isOpen ? "Drop a model, an input or class names" : "Drop a model"
+                text: Workbench.document.isOpen && !root.sheet.active ? "Drop a model, an input or class names" : "Drop a model, a script or a lesson"
             }
         }
     }

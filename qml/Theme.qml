@@ -21,18 +21,21 @@ QtObject {
     readonly property color hover: tinted(text, 0.06)
     readonly property color selection: tinted(blue, 0.16)
 
+    // Above 1 in a presentation.
+    readonly property real scale: Workbench.preferences.typeScale
     readonly property int radius: 6
     readonly property int gap: 8
     readonly property int margin: 14
-    readonly property int controlHeight: 28
-    readonly property int rowHeight: 26
+    readonly property int controlHeight: Math.round(28 * scale)
+    readonly property int rowHeight: Math.round(26 * scale)
 
     readonly property string textFamily: "Inter"
     readonly property string figureFamily: "JetBrains Mono"
-    readonly property int smallSize: 11
-    readonly property int figureSize: 12
-    readonly property int textSize: 13
-    readonly property int titleSize: 16
+    readonly property int smallSize: Math.round(11 * scale)
+    readonly property int figureSize: Math.round(12 * scale)
+    readonly property int textSize: Math.round(13 * scale)
+    readonly property int codeSize: Math.round(13 * scale)
+    readonly property int titleSize: Math.round(16 * scale)
 
     function tinted(colour: color, alpha: real): color {
         return Qt.rgba(colour.r, colour.g, colour.b, alpha);

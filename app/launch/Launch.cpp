@@ -53,7 +53,7 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
 {
     QCommandLineParser parser;
     parser.setApplicationDescription("A debugger for neural networks.");
-    parser.addPositionalArgument("model", "An ONNX file to open.", "[MODEL]");
+    parser.addPositionalArgument("model", "A model, a script, formulas or a lesson to open.", "[MODEL|SCRIPT]");
     parser.addOptions({{{"h", "help"}, "Shows this help."}, {"version", "Shows the version."},
         {"input", "A picture, .npy, .npz or .pb file for an input. Repeatable.", "[NAME=]FILE"},
         {"shape", "Fixes an input's dynamic dimensions. Repeatable.", "[NAME=]1x3x224x224"},
@@ -103,10 +103,16 @@ Launch::Launch(LaunchOptions options) : m_options(std::move(options))
         m_window->resize(m_options.size);
     m_window->show();
 
-    if (!m_options.opening.file.isEmpty())
+    if (Sheet::opens(m_options.opening.file))
+        m_workbench->open(m_options.opening.file);
+    else if (!m_options.opening.file.isEmpty())
         m_workbench->document()->open(m_options.opening);
     if (!m_options.backend.isEmpty())
         m_workbench->devices()->choose(m_options.backend);
+    if (Sheet::opens(m_options.opening.file) && m_options.opening.run)
+        m_steps.push_back([this] { m_workbench->playground()->script()->run(); });
+    if (Sheet::opens(m_options.opening.file) && m_options.opening.backward)
+        m_steps.push_back([this] { m_workbench->debugger()->backward(); });
     if (!m_options.labels.isEmpty())
         m_steps.push_back([this] { m_workbench->classes()->loadNames(m_options.labels); });
     if (!m_options.of.isEmpty())
@@ -125,7 +131,8 @@ Launch::Launch(LaunchOptions options) : m_options(std::move(options))
 
 bool Launch::isSettled() const
 {
-    return m_window->isExposed() && !m_workbench->jobs()->isBusy() && !m_window->property("moving").toBool();
+    return m_window->isExposed() && !m_workbench->jobs()->isBusy() && !m_workbench->playground()->script()->isDue()
+        && !m_window->property("moving").toBool();
 }
 
 void Launch::proceed()
@@ -138,7 +145,8 @@ void Launch::proceed()
 
 void Launch::takeScreenshot()
 {
-    QStringList failures{m_workbench->problem(), m_workbench->inputs()->error()};
+    QStringList failures{
+        m_workbench->problem(), m_workbench->inputs()->error(), m_workbench->playground()->script()->error()};
     try {
         writePng(toPath(m_options.screenshot), m_window->grabWindow());
     } catch (const Error& error) {

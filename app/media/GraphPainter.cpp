@@ -61,7 +61,9 @@ void GraphPainter::paint(const QRectF& area, EntryId hovered)
     for (const auto link : links)
         paintLink(layout.links[link]);
     for (const auto link : links) {
-        if (m_readable && layout.links[link].labelled)
+        if (m_readable && isNumber(layout.links[link].value))
+            paintSlope(layout.links[link]);
+        else if (m_readable && layout.links[link].labelled)
             paintLabel(layout.links[link]);
     }
     for (const auto index : indexed.boxes.within(reach)) {
@@ -168,7 +170,9 @@ void GraphPainter::paintBox(const Box& box)
     const bool troubled = facts.isTroubled();
     const auto border = selected ? accent()
         : troubled               ? m_palette.red
-                                 : mix(m_palette.line, m_palette.edge, box.entry == m_hovered ? 1 : 0.3);
+        : m_scene.anyWithin(m_scene.marked, box.entry)
+        ? accent()
+        : mix(m_palette.line, m_palette.edge, box.entry == m_hovered ? 1 : 0.3);
     if (selected) {
         m_painter.setPen(Qt::NoPen);
         m_painter.setBrush(withAlpha(accent(), 0.16));
@@ -180,6 +184,11 @@ void GraphPainter::paintBox(const Box& box)
     if (!m_readable)
         return;
 
+    if (m_outline[box.entry].kind != Outline::Kind::Group && isNumber(m_outline[box.entry].value)
+        && !hasBody(*m_scene.study, box.entry)) {
+        paintNumbers(box, rect.adjusted(12, 7, -12, -8));
+        return;
+    }
     if (const auto share = m_scene.costShare(box.entry); share > 0) {
         m_painter.setPen(Qt::NoPen);
         m_painter.setBrush(m_scene.metric == Metric::Gradient ? m_palette.orange : costColour(share));
@@ -312,7 +321,7 @@ bool GraphPainter::isFaded(EntryId entry) const
     if (!m_scene.run || entry == m_next || entry == m_selected || facts.fails)
         return false;
     if (m_scene.wave)
-        return facts.stepsTaken == 0 && !facts.gradientNorm;
+        return !m_scene.study->isOfProgram() && facts.stepsTaken == 0 && !facts.gradientNorm;
     const auto& shown = m_outline[entry];
     return shown.layerCount > 0 ? facts.layersDone == 0 : !m_scene.run->values[shown.value].type;
 }

@@ -31,6 +31,9 @@ private:
     void paintOutput(const Box& box);
     void paintThumbnail(const Box& box, const QRectF& rect);
     void paintTexts(const Box& box, const QRectF& rect);
+    /// A program's single numbers stand on their boxes, and the slopes between them on the edges.
+    void paintNumbers(const Box& box, const QRectF& rect);
+    void paintSlope(const Link& link);
     void paintMarks(const Box& box);
     void paintChevron(QPointF centre, bool open, const QColor& colour);
     /// Elides to fit, and returns the width used.
@@ -40,6 +43,7 @@ private:
     /// Blue going forward, and orange going backward.
     const QColor& accent() const { return m_scene.wave ? m_palette.orange : m_palette.blue; }
     QPen penOf(const Link& link) const;
+    bool isNumber(ValueId value) const;
     bool isFaded(EntryId entry) const;
     bool isHighlighted(const Link& link) const;
     std::string figureOf(EntryId entry) const;

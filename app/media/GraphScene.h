@@ -44,6 +44,7 @@ struct GraphScene {
     EntryId selected = noEntry;
     EntryId next = noEntry; ///< where a run is paused
     std::set<EntryId> breakpoints;
+    std::set<EntryId> marked; ///< such as the nodes of one line of a script
     std::optional<std::set<EntryId>> matches; ///< of a search; the rest fades
 
     /// Sets the metric, and greatestCost to suit.

@@ -27,7 +27,8 @@ struct Plot {
         Lines,
         Points, ///< over `field`, if there is one
         Picture, ///< of `field`
-        Reach ///< `field` beside `result`, whose cells are made of its cells
+        Reach, ///< `field` beside `result`, whose cells are made of its cells
+        Slope ///< three curves: a function, its tangent, and the point at which they touch
     };
 
     struct Reached {

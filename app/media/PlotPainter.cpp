@@ -17,7 +17,7 @@ constexpr std::array<QRgb, 7> furtherColours{0xB48CFF, 0xF2CC60, 0xFF7EB6, 0x4FD
 
 bool hasAxes(const Plot& plot)
 {
-    return plot.kind == Plot::Kind::Lines || plot.kind == Plot::Kind::Points;
+    return plot.kind != Plot::Kind::Picture && plot.kind != Plot::Kind::Reach;
 }
 
 QSizeF gridOf(const Data& matrix)
@@ -61,7 +61,7 @@ QRectF boundsOf(const Plot& plot)
     if (plot.field.size() > 0)
         return plot.extent;
     QPolygonF finite;
-    for (const auto& curve : plot.curves) {
+    for (const auto& curve : std::span(plot.curves).first(plot.kind == Plot::Kind::Slope ? 1 : plot.curves.size())) {
         for (const auto point : curve.points) {
             if (const auto y = plot.logarithmic ? std::log10(point.y()) : point.y(); std::isfinite(point.x() + y))
                 finite.push_back({point.x(), y});
@@ -92,6 +92,7 @@ double PlotPainter::widthFor(const Plot& plot, double height)
     const auto aspect = grid.width() / grid.height();
     switch (plot.kind) {
     case Plot::Kind::Lines:
+    case Plot::Kind::Slope:
         return std::max(1.5 * height, 280.0);
     case Plot::Kind::Points:
         return std::max(1.1 * height, 180.0);
@@ -111,7 +112,8 @@ QPointF PlotPainter::placeOf(QPointF point) const
 
 QColor PlotPainter::colourOf(std::size_t curve) const
 {
-    const std::array first{m_palette.blue, m_palette.orange, m_palette.green};
+    const std::array first{
+        m_palette.blue, m_palette.orange, m_plot.kind == Plot::Kind::Slope ? m_palette.text : m_palette.green};
     if (curve < first.size())
         return first[curve];
     return mix(QColor(furtherColours[(curve - first.size()) % furtherColours.size()]), m_palette.text, 0.15);
@@ -197,7 +199,8 @@ void PlotPainter::paintCurves(QPainter& painter) const
     painter.setClipRect(m_body.adjusted(-3, -3, 3, 3));
     for (std::size_t i = 0; i < m_plot.curves.size(); ++i) {
         const auto& points = m_plot.curves[i].points;
-        const bool dotted = m_plot.kind == Plot::Kind::Points || points.size() <= 24;
+        const bool dotted =
+            m_plot.kind == Plot::Kind::Points || points.size() <= (m_plot.kind == Plot::Kind::Slope ? 1 : 24);
         painter.setBrush(colourOf(i));
         std::optional<QPointF> previous;
         for (const auto point : points) {
@@ -205,7 +208,7 @@ void PlotPainter::paintCurves(QPainter& painter) const
             const bool isFinite = std::isfinite(place.x() + place.y());
             // Segments, as stroking one long jagged path takes far longer.
             painter.setPen(QPen(colourOf(i), points.size() > 500 ? 1 : 1.6, Qt::SolidLine, Qt::RoundCap));
-            if (isFinite && previous && m_plot.kind == Plot::Kind::Lines)
+            if (isFinite && previous && m_plot.kind != Plot::Kind::Points)
                 painter.drawLine(*previous, place);
             painter.setPen(QPen(m_palette.panel, 0.8));
             if (isFinite && dotted)

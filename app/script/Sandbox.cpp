@@ -56,7 +56,7 @@ std::filesystem::path Sandbox::toWrite(const QString& name) const
     };
     // What is still a link leads nowhere yet, and writing would follow it.
     if (std::error_code error; std::ranges::none_of(m_roots, holds) || std::filesystem::is_symlink(path, error))
-        fail("{}: it is outside the script's folder; allow its folder with --allow or in the Playground menu",
+        fail("{}: it is outside the script's folder; allow its folder with --allow or in the Script menu",
             name.toStdString());
     return path;
 }

@@ -8,6 +8,9 @@
 #include "app/script/Vocabulary.h"
 #include "app/script/Watchdog.h"
 #include "app/session/Strings.h"
+#include "core/debug/Survey.h"
+#include "core/formats/onnx/OnnxWriter.h"
+#include "core/tensor/Moves.h"
 
 #include <QCoreApplication>
 #include <QLoggingCategory>
@@ -148,6 +151,35 @@ Script::~Script() = default;
 const Report& Script::report() const
 {
     return m_parts->context.report;
+}
+
+void Script::clearConsole()
+{
+    m_parts->context.report.console.clear();
+}
+
+void Script::saveTrace(const std::filesystem::path& file) const
+{
+    const auto& context = m_parts->context;
+    const auto results = resultsToShow(context);
+    const auto result = context.loss.origin && context.shown.empty() ? context.loss
+        : results.empty()                                            ? Source()
+                                                                     : results.back();
+    if (!result.origin)
+        fail("The program has made no tensor, so there is no trace to save.");
+    // Only its type is wanted, which a survey gives.
+    auto trace = graphOfTrace({&result, 1});
+    InputShapes shapes;
+    for (const auto& [id, data] : trace.inputs)
+        shapes[id] = data.shape();
+    auto& cpu = context.host.backend("cpu");
+    const auto type =
+        survey(std::make_shared<Model>(std::move(trace.model)), context.host.registry(), cpu.shared_from_this(), shapes)
+            .record.values[trace.results.front()]
+            .type;
+    if (!type)
+        fail("The result's shape depends on its values; save it from the script, with save().");
+    writeOnnx(file, onnxOfTrace({{"output", {full(type->shape, 0, type->dtype, cpu), result}}}, std::nullopt));
 }
 
 Outcome Script::run(const Request& request)

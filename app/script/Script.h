@@ -3,6 +3,8 @@
 #include "app/script/Request.h"
 #include "app/script/ScriptHost.h"
 
+#include <filesystem>
+
 namespace tensorscope {
 
 /// What an expression came to.
@@ -26,6 +28,9 @@ public:
     /// Evaluates JavaScript among the program's variables. What that prints is added to report().
     Answer evaluate(const QString& expression, const std::function<bool()>& isCancelled = {});
     const Report& report() const;
+    void clearConsole();
+    /// Saves as ONNX how the loss, or else the last result, was made. Every variable is an input.
+    void saveTrace(const std::filesystem::path& file) const;
 
 private:
     struct Parts;

@@ -1,6 +1,7 @@
 #include "app/session/Card.h"
 
 #include "app/session/Figures.h"
+#include "app/session/NamedCard.h"
 #include "core/autodiff/Rules.h"
 #include "core/backward/LayerFormulas.h"
 #include "core/debug/Planes.h"
@@ -13,6 +14,8 @@ namespace {
 
 constexpr std::int64_t longestTileSide = 256;
 constexpr std::size_t mostTilesInSection = 12;
+constexpr FormulaRow ownRule{"Own rule", "x_#", "f(x_1, …)", R"(\rule(@y, y, x_#))",
+    "The script gave this function a gradient rule of its own."};
 
 /// The plane of a tensor that goes with a channel. A larger one is cut to its corner.
 Tile tileOf(const Tensor& tensor, std::int64_t channel, bool isFilterBank)
@@ -108,7 +111,8 @@ public:
     void writePrimitive(const Step& step)
     {
         const auto& node = *step.node;
-        m_card.formula = primitiveFormula(nameOf(*node.primitive))->forInputs(node.inputs.size());
+        m_card.formula =
+            (node.rule ? ownRule : *primitiveFormula(nameOf(*node.primitive))).forInputs(node.inputs.size());
         const auto& symbols = m_card.formula.symbols;
         chooseChannel(step.upstream);
         CardSection in{"Comes in"};
@@ -267,13 +271,15 @@ Card cardOf(const Study& study, Run& run, BackwardRun& pass, LayerId layer, int 
     const auto inside = card.taken ? pass.inside(layer) : BackwardRun::Inside();
     card.milliseconds = card.taken ? pass.record().steps[card.step].milliseconds : 0;
     for (const auto& step : inside.steps)
-        card.primitives.push_back(nameOf(*step.node->primitive));
+        card.primitives.push_back(step.node->rule ? std::string(ownRule.title) : nameOf(*step.node->primitive));
     card.primitive = std::min(primitive, static_cast<int>(inside.steps.size()) - 1);
     if (card.primitive < 0)
         writer.writeLayer(inside);
     else
         writer.writePrimitive(inside.steps[card.primitive]);
     card.channel = std::max<std::int64_t>(card.channel, 0);
+    if (study.isOfProgram())
+        useProgramsNames(card, study.graph());
     return card;
 }
 

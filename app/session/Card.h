@@ -47,6 +47,7 @@ struct Card {
     bool taken = false;
     double milliseconds = 0;
     Formula formula;
+    std::string result = "y"; ///< the symbol for what the formula gives
     std::vector<CardSection> sections;
     /// The names of the layer's primitives, last first, and the one that the card is of; -1 for the whole layer.
     std::vector<std::string> primitives;

@@ -16,8 +16,11 @@ struct Study {
     std::shared_ptr<const Outline> outline;
     Survey survey;
     SymbolicShapes symbols; ///< may be empty
+    ValueId loss = noValue; ///< whose sum a backward pass differentiates by default, if the model says
 
     const Graph& graph() const { return model->graph; }
+    /// Whether it is the trace of a script or of formulas.
+    bool isOfProgram() const { return model->format == "trace"; }
 };
 
 /// `host` is a CPU backend, for the shape arithmetic.

@@ -15,12 +15,22 @@ Workbench::Workbench()
             m_preferences.remember(file);
     });
     connect(&m_document, &Document::requested, this, [this] { setProblem({}); });
+    connect(m_playground.sheet(), &Sheet::replaced, this, [this] { setProblem({}); });
+    connect(m_playground.sheet(), &Sheet::visited, &m_preferences, &Preferences::remember);
 }
 
 void Workbench::setProblem(const QString& message)
 {
     m_problem = message;
     Q_EMIT problemChanged();
+}
+
+void Workbench::open(const QString& file)
+{
+    if (Sheet::opens(file))
+        m_playground.sheet()->open(file);
+    else
+        m_document.openFile(file);
 }
 
 void Workbench::take(const QString& file)
@@ -30,6 +40,8 @@ void Workbench::take(const QString& file)
         || QImageReader::supportedImageFormats().contains(extension.toUtf8());
     if (file.isEmpty())
         setProblem("Only files on this computer can be dropped here.");
+    else if (Sheet::opens(file) || m_playground.sheet()->isActive())
+        open(file);
     else if (m_document.isOpen() && isInput)
         m_inputs.chooseFile(noValue, file);
     else if (m_document.isOpen() && QStringList{"txt", "csv", "json"}.contains(extension))

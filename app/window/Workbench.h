@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/window/playground/Playground.h"
 #include "app/window/state/BodyTrail.h"
 #include "app/window/state/CardState.h"
 #include "app/window/state/CellCheck.h"
@@ -36,6 +37,7 @@ class Workbench : public QObject {
     Q_PROPERTY(tensorscope::CellCheck* check READ check CONSTANT)
     Q_PROPERTY(tensorscope::Explanation* explanation READ explanation CONSTANT)
     Q_PROPERTY(tensorscope::BodyTrail* trail READ trail CONSTANT)
+    Q_PROPERTY(tensorscope::Playground* playground READ playground CONSTANT)
     Q_PROPERTY(QString problem MEMBER m_problem NOTIFY problemChanged)
 
 public:
@@ -60,9 +62,12 @@ public:
     CellCheck* check() { return &m_check; }
     Explanation* explanation() { return &m_explanation; }
     BodyTrail* trail() { return &m_trail; }
+    Playground* playground() { return &m_playground; }
     /// The latest failure that no pane shows; it stays until it is dismissed or a model opens.
     const QString& problem() const { return m_problem; }
 
+    /// Opens a model, a script, formulas or a lesson.
+    Q_INVOKABLE void open(const QString& file);
     /// Takes a dropped file as an input, as class names or as a model, by its extension.
     Q_INVOKABLE void take(const QString& file);
     /// A local file's path; empty for any other URL.
@@ -94,6 +99,8 @@ private:
     CellCheck m_check{m_jobs, m_document, m_debugger, m_inspector};
     Explanation m_explanation{m_jobs, m_debugger, m_inspector};
     BodyTrail m_trail{m_jobs, m_document, m_inputs, m_devices, m_selection, m_folding, m_debugger};
+    Playground m_playground{
+        m_jobs, m_devices, m_card, {m_document, m_inputs, m_selection, m_debugger, m_graph, m_trail}};
     QString m_problem;
 };
 

@@ -176,6 +176,12 @@ Objective meanSquaredError(const Graph& graph, ValueId value, const Data& target
     return {{{value, score}}, "mean squared error of " + graph.value(value).name};
 }
 
+Objective sumOf(const Graph& graph, ValueId value, bool isScalar)
+{
+    const auto& name = graph.value(value).name;
+    return {{{value, [](const Tensor& x) { return sum(x, allAxes(x)); }}}, isScalar ? name : "sum(" + name + ")"};
+}
+
 Objective seeded(const Graph& graph, const std::map<ValueId, Data>& seeds)
 {
     Objective objective;

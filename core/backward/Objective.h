@@ -27,6 +27,9 @@ struct Objective {
 Objective objectiveOfCells(const Graph& graph, std::string_view text);
 /// The same for a known tensor, with the text between the brackets.
 Objective objectiveOfCells(const Graph& graph, ValueId value, std::string_view index);
+/// The sum of a tensor's elements.
+Objective sumOf(const Graph& graph, ValueId value, bool isScalar);
+
 /// A class's score for the first item of the batch.
 Objective classScore(Run& run, ValueId scores, std::int64_t index);
 /// The mean over the batch of -log(probability of the class). A Softmax's output counts as probabilities already.

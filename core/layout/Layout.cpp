@@ -10,13 +10,13 @@ namespace {
 
 using layout::Level;
 
-constexpr Rect layerSize{0, 0, 248, 52};
+constexpr double layerHeight = 52;
 constexpr Rect outputSize{0, 0, 168, 30};
 
 /// The levels of the expanded groups, with their members and nets. Nets are in the order of their values.
 class Levels {
 public:
-    Levels(const Graph& graph, const Outline& outline, const Expansion& expansion)
+    Levels(const Graph& graph, const Outline& outline, const Expansion& expansion, const Rect& layerSize)
         : m_outline(outline), m_expansion(expansion), m_position(outline.entries().size())
     {
         for (EntryId id = 0; id < outline.size(); id = isOpen(id) ? id + 1 : outline[id].end) {
@@ -98,9 +98,9 @@ Rect Link::bounds() const
     return {std::min(from.x, to.x), from.y, std::abs(to.x - from.x), to.y - from.y};
 }
 
-Layout layOut(const Graph& graph, const Outline& outline, const Expansion& expansion)
+Layout layOut(const Graph& graph, const Outline& outline, const Expansion& expansion, double boxWidth)
 {
-    Levels levels(graph, outline, expansion);
+    Levels levels(graph, outline, expansion, {0, 0, boxWidth, layerHeight});
     for (auto inner = levels.all().rbegin(); inner != levels.all().rend(); ++inner) {
         for (auto& member : inner->second.members) {
             if (member.inner != nullptr)

@@ -37,7 +37,9 @@ struct Layout {
     std::vector<Rect> places; ///< of each entry; empty if it is hidden
 };
 
+constexpr double usualBoxWidth = 248;
+
 /// Lays out the visible part of an outline, in time about linear in its size.
-Layout layOut(const Graph& graph, const Outline& outline, const Expansion& expansion);
+Layout layOut(const Graph& graph, const Outline& outline, const Expansion& expansion, double boxWidth = usualBoxWidth);
 
 } // namespace tensorscope

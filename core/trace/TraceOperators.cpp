@@ -15,9 +15,7 @@ Tensor gradientOfBody(const Call& call)
     const bool differentiable = std::ranges::any_of(inputs, [](const Tensor& x) { return x && x.node(); });
     // The other inputs may have been made of this one, and a node of its own keeps their share out.
     const auto& given = call.input(0);
-    const auto identity = [](auto, std::size_t, const Tensor&, const Tensor& upstream) { return upstream; };
-    const auto x = inputs[0] =
-        given.node() ? withOwnRule(given, {&given, 1}, std::make_shared<OwnRule>(identity)) : given.requiringGradient();
+    const auto x = inputs[0] = given.node() ? withOwnHistory(given) : given.requiringGradient();
     return backward(call.runBody("function", inputs).at(0), {{x}, differentiable}).wrt(x);
 }
 
@@ -56,6 +54,11 @@ Tensor functionWithRule(const Call& call, const std::weak_ptr<const Registry>& r
 }
 
 } // namespace
+
+Tensor withOwnHistory(const Tensor& x)
+{
+    return recorded(x.detached(), primitive::Reshape(), {&x, 1});
+}
 
 std::shared_ptr<const Registry> operatorsForTraces()
 {

@@ -11,6 +11,9 @@ namespace tensorscope {
 ///   result, the upstream gradient and then the other inputs, and gives those arguments' gradients.
 constexpr std::string_view traceVocabulary = "tensorscope";
 
+/// x under a node of its own, whose gradient is only what comes through that.
+Tensor withOwnHistory(const Tensor& x);
+
 /// standardOperators() and that vocabulary.
 std::shared_ptr<const Registry> operatorsForTraces();
 

@@ -102,7 +102,11 @@ std::vector<Traced> Tracer::apply(Layer layer, std::vector<Traced> inputs, Backe
         // A view takes no memory, but whatever reads it takes as long as if it did.
         if (const auto& result = results[output]; result.byteCount() > result.buffer()->byteCount())
             result.backend().expectRoomFor(result.type());
-        traced.push_back({results[output], {origin, output}});
+        // An operator may hand an input back, and the two must not then share one gradient.
+        auto& result = results[output];
+        if (result.node() && std::ranges::count(tensors, result.node(), &Tensor::node) > 0)
+            result = withOwnHistory(result);
+        traced.push_back({result, {origin, output}});
     }
     origin->layer = std::move(layer);
     return traced;

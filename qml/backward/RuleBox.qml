@@ -26,7 +26,7 @@ Rectangle {
             width: lines.width
             notation: box.rule.forward
             objectName: "forwardRule"
-            subject: "y"
+            subject: box.rule.result
             Accessible.role: Accessible.StaticText
             Accessible.name: text
         }

@@ -60,11 +60,19 @@ ColumnLayout {
             RuleBox {
                 width: content.width
             }
+            ScalarTerms {
+                id: scalars
+
+                width: content.width
+                visible: all.length > 0 && !card.inside
+            }
+
             Repeater {
                 model: Workbench.card.sections
 
                 delegate: CardSection {
                     room: content.width
+                    visible: !scalars.visible || isSum
                 }
             }
         }
@@ -93,6 +101,7 @@ ColumnLayout {
         Button {
             action: card.actions.gradCam
             label: "Grad-CAM"
+            visible: !Workbench.playground.sheet.active
         }
     }
 }

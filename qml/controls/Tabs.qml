@@ -16,7 +16,7 @@ Item {
     signal picked(int index)
 
     implicitWidth: row.implicitWidth
-    implicitHeight: 32
+    implicitHeight: Theme.controlHeight + 4
     Accessible.role: Accessible.PageTabList
 
     Row {

@@ -8,10 +8,16 @@ Rectangle {
 
     property int page: 0
     readonly property bool backward: Workbench.runner.goesBackward
+    readonly property bool inPlayground: Workbench.playground.sheet.active
+    readonly property bool hasPlots: Workbench.playground.script.plots.length > 0
+    // The pages that have tabs, in their order.
+    readonly property var pages: inPlayground ? [3, 4, 2].concat(width > 560 * Theme.scale ? [0, 1] : [1]) : [0, 1, 2]
 
     clip: true
     color: Theme.panel
-    onBackwardChanged: page = page === 1 ? 1 : backward ? 2 : 0
+    onBackwardChanged: page = page === 1 || inPlayground ? page : backward ? 2 : 0
+    onHasPlotsChanged: page = hasPlots ? 4 : page === 4 ? 3 : page
+    onInPlaygroundChanged: page = inPlayground ? 3 : 0
 
     Tabs {
         id: tabs
@@ -19,9 +25,9 @@ Rectangle {
         x: Theme.margin
         y: 2
         accent: pane.backward ? Theme.orange : Theme.blue
-        current: pane.page
-        titles: ["Timeline", "Profile", "Gradient flow"]
-        onPicked: index => pane.page = index
+        current: pane.pages.indexOf(pane.page)
+        titles: pane.pages.map(each => ["Timeline", "Profile", "Gradient flow", "Console", "Plots"][each])
+        onPicked: index => pane.page = pane.pages[index]
     }
     Scrubber {
         x: tabs.x + tabs.width + 24
@@ -30,7 +36,7 @@ Rectangle {
         objectName: "scrubber"
         place: Workbench.runner.stepsTaken
         to: Workbench.runner.stepCount
-        visible: Workbench.runner.goesBackward
+        visible: Workbench.runner.goesBackward && width > 60
         Accessible.name: "Backward steps"
         onPicked: place => Workbench.runner.seek(place)
     }
@@ -79,5 +85,7 @@ Rectangle {
                 visible: !Workbench.runner.goesBackward
             }
         }
+        Console {}
+        Plots {}
     }
 }

@@ -9,6 +9,10 @@ QtObject {
 
     required property FileChooser files
     required property GraphItem canvas
+    readonly property bool hasModel: Workbench.document.isOpen && !Workbench.playground.sheet.active
+    readonly property PlaygroundActions playground: PlaygroundActions {
+        files: actions.files
+    }
 
     readonly property T.Action open: T.Action {
         shortcut: "Ctrl+O"
@@ -16,19 +20,19 @@ QtObject {
         onTriggered: actions.files.model()
     }
     readonly property T.Action reload: T.Action {
-        enabled: Workbench.document.isOpen
+        enabled: actions.hasModel
         shortcut: "Ctrl+R"
         text: "Reload model"
         onTriggered: Workbench.document.reload()
     }
     readonly property T.Action chooseInput: T.Action {
-        enabled: Workbench.document.isOpen
+        enabled: actions.hasModel
         shortcut: "Ctrl+I"
         text: "Choose input…"
         onTriggered: actions.files.input(-1)
     }
     readonly property T.Action chooseClassNames: T.Action {
-        enabled: Workbench.document.isOpen
+        enabled: actions.hasModel
         shortcut: "Ctrl+L"
         text: "Choose class names…"
         onTriggered: actions.files.classNames()
@@ -52,7 +56,7 @@ QtObject {
         onTriggered: actions.files.saveGraph()
     }
     readonly property T.Action close: T.Action {
-        enabled: Workbench.document.isOpen
+        enabled: actions.hasModel
         shortcut: "Ctrl+W"
         text: "Close model"
         onTriggered: Workbench.document.close()
@@ -135,7 +139,7 @@ QtObject {
         onTriggered: Workbench.runner.clearBreakpoints()
     }
     readonly property T.Action search: T.Action {
-        enabled: Workbench.document.isOpen
+        enabled: actions.hasModel
         shortcut: "Ctrl+F"
         text: "Search layers"
         onTriggered: actions.searchRequested()

@@ -4,7 +4,7 @@ import Tensorscope.App
 // Asks for each kind of file, and hands it on.
 FilePrompt {
     function model(): void {
-        ask("Open a model", ["ONNX models (*.onnx *.ONNX)", "All files (*)"], "", file => Workbench.document.openFile(file));
+        ask("Open a model", ["ONNX models (*.onnx *.ONNX)", "All files (*)"], "", file => Workbench.open(file));
     }
     function input(value: int): void {
         ask("Choose an input", ["Pictures and arrays (*.png *.jpg *.jpeg *.JPG *.bmp *.webp *.tif *.tiff *.npy *.npz *.pb)", "All files (*)"], "", file => Workbench.inputs.chooseFile(value, file));

@@ -53,7 +53,7 @@ T.MenuBar {
                     required property var modelData
 
                     label: modelData.name
-                    onTriggered: Workbench.document.openFile(modelData.file)
+                    onTriggered: Workbench.open(modelData.file)
                 }
             }
             MenuSeparator {}
@@ -168,9 +168,22 @@ T.MenuBar {
             }
         }
     }
+    PlaygroundMenu {
+        actions: bar.actions.playground
+    }
     Menu {
         title: "&View"
 
+        MenuItem {
+            action: bar.actions.playground.showModel
+        }
+        MenuItem {
+            action: bar.actions.playground.showPlayground
+        }
+        MenuItem {
+            action: bar.actions.playground.showLessons
+        }
+        MenuSeparator {}
         MenuItem {
             action: bar.actions.search
         }
@@ -226,6 +239,9 @@ T.MenuBar {
         MenuSeparator {}
         MenuItem {
             action: bar.actions.theme
+        }
+        MenuItem {
+            action: bar.actions.playground.present
         }
     }
     Menu {

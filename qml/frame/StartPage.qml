@@ -11,6 +11,13 @@ Flickable {
 
     required property Actions actions
 
+    function invite(card: int): void {
+        if (card === 2)
+            Workbench.playground.sheet.mode = Sheet.Lessons;
+        else
+            Workbench.playground.sheet.isScript = card === 1;
+    }
+
     boundsBehavior: Flickable.StopAtBounds
     clip: true
     contentHeight: column.y + column.height + 24
@@ -56,6 +63,28 @@ Flickable {
                 Label {
                     color: Theme.muted
                     text: "or drop an ONNX file here"
+                }
+            }
+        }
+        Heading {
+            Layout.topMargin: Theme.margin
+            text: "Playground"
+        }
+        RowLayout {
+            spacing: 12
+
+            Repeater {
+                model: [{title: "Type a formula", example: "L = (w*x + b - y)^2"}, {title: "Write a script", example: "x.matmul(w).backward()"}, {title: "Take a lesson", example: "from the chain rule on"}]
+
+                delegate: InvitationCard {
+                    required property int index
+                    required property var modelData
+
+                    Layout.fillWidth: true
+                    Layout.preferredWidth: 1
+                    example: modelData.example
+                    text: modelData.title
+                    onClicked: page.invite(index)
                 }
             }
         }
@@ -107,7 +136,7 @@ Flickable {
                     focusPolicy: Qt.TabFocus
                     objectName: `recent ${modelData.name}`
                     Accessible.name: modelData.name
-                    onClicked: Workbench.document.openFile(modelData.file)
+                    onClicked: Workbench.open(modelData.file)
 
                     contentItem: RowLayout {
                         spacing: Theme.gap

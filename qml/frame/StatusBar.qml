@@ -12,7 +12,7 @@ Rectangle {
         visible: text !== ""
     }
 
-    implicitHeight: 27
+    implicitHeight: Theme.rowHeight + 1
     color: Theme.panel
 
     Rectangle {

@@ -7,9 +7,10 @@ Rectangle {
     id: bar
 
     required property Actions actions
-    readonly property bool roomy: width >= 1270
+    readonly property bool roomy: width >= 1480 * Theme.scale
+    readonly property bool tight: width < 1250 * Theme.scale
 
-    implicitHeight: 46
+    implicitHeight: Theme.controlHeight + 18
     color: Theme.panel
 
     RowLayout {
@@ -27,9 +28,22 @@ Rectangle {
         Label {
             font.weight: Font.DemiBold
             text: "Tensorscope"
+            visible: !transport.visible || bar.width >= 1700 * Theme.scale
         }
         MainMenu {
             actions: bar.actions
+            visible: !Workbench.preferences.presenting || !bar.tight
+        }
+        Rectangle {
+            Layout.preferredHeight: 18
+            Layout.preferredWidth: 1
+            color: Theme.line
+        }
+        Tabs {
+            Layout.preferredHeight: bar.height - 2
+            current: Workbench.playground.sheet.mode
+            titles: ["Model", "Playground", "Lessons"]
+            onPicked: index => Workbench.playground.sheet.mode = index
         }
     }
     RowLayout {
@@ -38,12 +52,13 @@ Rectangle {
         anchors.verticalCenter: parent.verticalCenter
         x: Math.round(Math.max(start.x + start.width + Theme.gap, Math.min((bar.width - width) / 2, end.x - width - Theme.margin)))
         spacing: 6
-        visible: Workbench.document.isOpen
+        visible: Workbench.document.isOpen || Workbench.playground.sheet.active
 
         Button {
             action: bar.actions.forward
             glyph: "play"
             highlighted: !Workbench.runner.goesBackward
+            label: bar.width < 1130 ? "" : text
             objectName: "forward"
         }
         Button {
@@ -51,6 +66,7 @@ Rectangle {
             action: bar.actions.backward
             glyph: "play-back"
             highlighted: Workbench.runner.goesBackward
+            label: bar.width < 1130 ? "" : text
         }
         Button {
             action: bar.actions.stepBack
@@ -60,7 +76,6 @@ Rectangle {
         Button {
             action: bar.actions.step
             glyph: "step"
-            label: bar.roomy ? text : ""
         }
         Button {
             action: bar.actions.stepInto
@@ -84,11 +99,11 @@ Rectangle {
             current: Workbench.graph.metric
             objectName: "metric"
             prefix: "Colour by"
-            visible: Workbench.document.isOpen
+            visible: Workbench.document.isOpen && !bar.tight
             onPicked: index => Workbench.graph.metric = index
         }
         Picker {
-            Layout.maximumWidth: Math.max(150, Math.min(340, bar.width - start.width - transport.width - 260))
+            Layout.maximumWidth: Math.max(150, Math.min(340, bar.width - start.width - transport.width - (bar.tight ? 70 : 240 * Theme.scale)))
             choices: Workbench.devices.items
             current: choices.findIndex(device => device.id === Workbench.devices.current)
             glyph: "breakpoint"

@@ -29,6 +29,11 @@ Item {
     PointerTip {
         drawing: graph
     }
+    Hint {
+        anchors.centerIn: parent
+        text: "The graph of what you type appears here."
+        visible: Workbench.playground.sheet.active && !Workbench.document.isOpen && !Workbench.playground.script.running
+    }
     TrailBar {
         id: trail
 

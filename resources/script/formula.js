@@ -150,6 +150,10 @@ const formula = {
             this.last.backward();
     },
 
+    gradientOf(name) {
+        return grad(variables.get(name));
+    },
+
     print() {
         for (const [name, value] of this.values) {
             const line = x => cellsText(cellsOf(x), x.shape, 0, "").replace(/\s+/g, " ");

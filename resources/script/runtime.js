@@ -254,8 +254,8 @@ function evaluate(code) {
     } catch (ragged) {
         // It is no answer to a question, but it can still be shown.
     }
-    const isSmall = value instanceof Tensor && value.rank <= 1;
-    return {numbers, text: isSmall ? cellsText(cellsOf(value), value.shape, 0, "") : typeof value === "number" ? numberText(value) : textOf(value)};
+    const shape = value instanceof Tensor ? value.shape : numbers.length > 0 ? flatten(value).shape : null;
+    return {numbers, text: numbers.length > 0 ? cellsText(numbers, shape, 0, "") : textOf(value)};
 }
 
 function asError(thrown) {

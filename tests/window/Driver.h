@@ -124,6 +124,7 @@ protected:
     WithWindow()
     {
         qputenv("XDG_CACHE_HOME", m_home.filePath("cache").toLocal8Bit());
+        qputenv("XDG_DATA_HOME", m_home.filePath("data").toLocal8Bit());
         QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, m_home.path());
     }
 

@@ -7,10 +7,15 @@ namespace tensorscope {
 FilePrompt::FilePrompt() = default;
 FilePrompt::~FilePrompt() = default;
 
-void FilePrompt::ask(const QString& title, const QStringList& filters, const QString& suggestion, const QJSValue& then)
+void FilePrompt::prepare(const QString& title)
 {
     const auto folder = m_dialog ? m_dialog->directory().path() : QDir::currentPath();
     m_dialog = std::make_unique<QFileDialog>(nullptr, title, folder);
+}
+
+void FilePrompt::ask(const QString& title, const QStringList& filters, const QString& suggestion, const QJSValue& then)
+{
+    prepare(title);
     m_dialog->setNameFilters(filters);
     m_dialog->setFileMode(suggestion.isEmpty() ? QFileDialog::ExistingFile : QFileDialog::AnyFile);
     if (!suggestion.isEmpty()) {
@@ -18,10 +23,23 @@ void FilePrompt::ask(const QString& title, const QStringList& filters, const QSt
         m_dialog->setDefaultSuffix(QFileInfo(suggestion).suffix());
         m_dialog->selectFile(suggestion);
     }
+    show(then);
+}
+
+void FilePrompt::show(const QJSValue& then)
+{
     connect(m_dialog.get(), &QFileDialog::fileSelected, this, [then](const QString& file) { then.call({file}); });
     m_dialog->winId(); // Makes its window.
     m_dialog->windowHandle()->setTransientParent(qobject_cast<QWindow*>(m_window));
     m_dialog->open();
+}
+
+void FilePrompt::askFolder(const QString& title, const QJSValue& then)
+{
+    prepare(title);
+    m_dialog->setFileMode(QFileDialog::Directory);
+    m_dialog->setOption(QFileDialog::ShowDirsOnly);
+    show(then);
 }
 
 } // namespace tensorscope

@@ -23,11 +23,15 @@ public:
     /// Calls `then` with the path, unless the dialog is cancelled. With a suggested name, it asks for a file to save.
     Q_INVOKABLE void ask(
         const QString& title, const QStringList& filters, const QString& suggestion, const QJSValue& then);
+    Q_INVOKABLE void askFolder(const QString& title, const QJSValue& then);
 
 Q_SIGNALS:
     void windowChanged();
 
 private:
+    void prepare(const QString& title);
+    void show(const QJSValue& then);
+
     QObject* m_window = nullptr;
     std::unique_ptr<QFileDialog> m_dialog;
 };

@@ -41,12 +41,18 @@ void GraphItem::attach()
 {
     connect(&graph(), &GraphState::changed, this, &GraphItem::refresh);
     connect(&graph(), &GraphState::laidOut, this, [this](int anchor, QRectF before, bool first) {
-        if (first)
+        if (first && graph().isRevision() && !m_untouched)
+            look(m_corner, m_zoom);
+        else if (first)
             showFirst();
         else
             keepAnchor(anchor, before);
         if (std::exchange(m_selectionAwaitsLayout, false))
             showSelection();
+    });
+    connect(workbench().preferences(), &Preferences::themeChanged, this, [this] {
+        if (m_untouched && graph().isReady())
+            showFirst();
     });
     connect(workbench().selection(), &Selection::chosen, this, &GraphItem::showSelection);
 }
@@ -56,7 +62,7 @@ double GraphItem::fittingZoom() const
     const auto& layout = graph().scene().layout->layout;
     return std::clamp(std::min((width() - 2 * margin) / std::max(layout.width, 1.0),
                           (height() - 2 * margin) / std::max(layout.height, 1.0)),
-        1e-6, 1.0);
+        1e-6, workbench().preferences()->typeScale());
 }
 
 void GraphItem::look(QPointF corner, double zoom)
@@ -87,7 +93,7 @@ void GraphItem::showFirst()
     m_glide.stop();
     m_untouched = true;
     const auto& layout = graph().scene().layout->layout;
-    const bool fits = fittingZoom() >= comfortableZoom;
+    const bool fits = fittingZoom() >= (graph().scene().study->isOfProgram() ? 0.55 : comfortableZoom);
     const auto zoom = fits ? fittingZoom() : std::clamp((width() - 2 * margin) / layout.width, comfortableZoom, 0.9);
     const bool fitsAcross = layout.width * zoom <= width() || layout.boxes.empty();
     const auto middle = fitsAcross ? layout.width / 2 : layout.boxes.front().rect.centre().x;
@@ -182,13 +188,13 @@ void GraphItem::paintDots(QPainter& painter) const
 void GraphItem::paint(QPainter* painter)
 {
     painter->fillRect(boundingRect().adjusted(0, 0, 1, 1), colours().background);
-    if (!graph().isReady())
+    if (graph().picture() == nullptr)
         return;
     paintDots(*painter);
     // Whole pixels keep thin lines sharp.
     painter->translate(std::round(-m_corner.x() * m_zoom), std::round(-m_corner.y() * m_zoom));
     painter->scale(m_zoom, m_zoom);
-    GraphPainter(*painter, graph().scene(), colours(), m_zoom).paint(view(), m_hovered);
+    GraphPainter(*painter, *graph().picture(), colours(), m_zoom).paint(view(), m_hovered);
 }
 
 EntryId GraphItem::gutterAt(QPointF spot) const

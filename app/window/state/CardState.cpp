@@ -30,6 +30,7 @@ void CardState::refresh()
 {
     if (std::exchange(m_layer, layerToShow()) != m_layer)
         m_primitive = m_channel = -1;
+    Q_EMIT asked();
     if (m_layer == noLayer) {
         m_jobs.drop(this);
         m_card.reset();
@@ -124,7 +125,8 @@ QVariantMap CardState::rule() const
             lines.push_back(
                 QVariantMap{{"gradient", toQt('@' + formula.symbols[slot])}, {"equals", toQt(formula.backward[slot])}});
     }
-    return {{"forward", toQt(formula.forward)}, {"backward", lines}, {"words", toQt(formula.words)}};
+    return {{"result", toQt(m_card ? m_card->result : "y")}, {"forward", toQt(formula.forward)}, {"backward", lines},
+        {"words", toQt(formula.words)}};
 }
 
 QVariantList CardState::sections() const

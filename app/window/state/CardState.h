@@ -28,12 +28,14 @@ public:
     Q_INVOKABLE void stepInto();
 
     bool isReady() const { return m_card.has_value(); }
+    /// The layer whose card has been asked for, or noLayer.
+    LayerId layer() const { return m_layer; }
     bool isTaken() const { return m_card && m_card->taken; }
     /// Null if there is no such tile.
     const Tile* tile(int section, int index) const;
     /// "backward step 5 of 10 · 0.06 ms".
     QString position() const;
-    /// {forward, backward: [{gradient, equals}], words}, in a formula's notation.
+    /// {result, forward, backward: [{gradient, equals}], words}, in a formula's notation.
     QVariantMap rule() const;
     /// {title, text, tiles: [{symbol, caption, joint}], shares: [{from, figure, arrived}]}.
     QVariantList sections() const;
@@ -47,6 +49,7 @@ public:
 
 Q_SIGNALS:
     void changed();
+    void asked();
 
 private:
     /// The selection's latest step or, if none has been taken, its first.

@@ -74,22 +74,34 @@ void Debugger::send(Command command)
         });
 }
 
+void Debugger::repeat(LayerId place, int steps)
+{
+    send({[place, steps](Passes& passes, Ticket& ticket) {
+        passes.backward.stop();
+        passes.forward.runAgainUpTo(place, ticket);
+        if (steps >= 0) {
+            passes.backward.start({}, ticket);
+            passes.backward.seek(steps, ticket);
+        }
+    }});
+}
+
+void Debugger::replay(int steps)
+{
+    m_replayed = steps;
+    repeat(noLayer, steps);
+}
+
 void Debugger::resume()
 {
     if (m_inputs.isPreparing() || m_devices.isStarting())
         return;
     if (m_sent.study && m_sent != setup()) {
         m_jobs.drop(this);
-        const auto place = m_snapshot ? m_snapshot->next : noLayer;
-        const auto steps = goesBackward() ? (isPaused() ? stepsTaken() : INT_MAX) : -1;
-        send({[place, steps](Passes& passes, Ticket& ticket) {
-            passes.backward.stop();
-            passes.forward.runAgainUpTo(place, ticket);
-            if (steps >= 0) {
-                passes.backward.start({}, ticket);
-                passes.backward.seek(steps, ticket);
-            }
-        }});
+        repeat(m_snapshot ? m_snapshot->next : noLayer,
+            goesBackward()   ? (isPaused() ? stepsTaken() : INT_MAX)
+                : m_snapshot ? -1
+                             : m_replayed);
     }
     for (auto& command : std::exchange(m_waiting, {}))
         send(std::move(command));
@@ -217,6 +229,7 @@ void Debugger::stop()
     m_waiting.clear();
     m_nextSeek.reset();
     m_sent = {};
+    m_replayed = -1;
     // The lane owns this job, so that dropping the debugger's next ones leaves it be.
     m_jobs.post({Jobs::Lane::Engine, &m_jobs, "Stopping"}, [passes = m_passes](Ticket&) {
         passes->backward.stop();

@@ -28,6 +28,8 @@ public:
     Q_INVOKABLE void backward();
     /// Starts a backward pass and takes its first step, or as many as the last one had taken.
     void differentiate(Target target);
+    /// Runs forward, and then so many steps backward unless that is negative. It leaves the selection alone.
+    void replay(int steps);
     /// Moves the backward pass to where so many steps have been taken.
     Q_INVOKABLE void seek(int position);
     /// Runs or undoes one box, which may be a collapsed group.
@@ -75,6 +77,7 @@ private:
     Setup setup() const;
     void send(Command command);
     void resume();
+    void repeat(LayerId place, int steps);
     void publish(std::shared_ptr<const Snapshot> snapshot);
     void follow(Follow what);
 
@@ -90,6 +93,7 @@ private:
     std::shared_ptr<const Snapshot> m_snapshot;
     std::shared_ptr<const std::vector<Facts>> m_facts;
     std::set<EntryId> m_breakpoints;
+    int m_replayed = -1; ///< the steps that replay() asked for
     std::optional<int> m_nextSeek; ///< asked for while another command was under way
 };
 

@@ -4,6 +4,7 @@
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
 #include "app/window/state/QmlPicture.h"
+#include "core/trace/TraceOperators.h"
 
 #include <QFileInfo>
 #include <QJsonArray>
@@ -27,7 +28,7 @@ QJsonArray sampleList()
 
 } // namespace
 
-Document::Document(Jobs& jobs) : m_jobs(jobs), m_registry(standardOperators()), m_scratch(Devices(1).cpu())
+Document::Document(Jobs& jobs) : m_jobs(jobs), m_registry(operatorsForTraces()), m_scratch(Devices(1).cpu())
 {
     connect(&jobs, &Jobs::cancelled, this, [this] { m_jobs.drop(this); });
 }
@@ -66,7 +67,7 @@ void Document::close()
 
 void Document::adopt(const Opening& opening, std::shared_ptr<const Study> study)
 {
-    Q_EMIT closing();
+    Q_EMIT closing(opening.revises);
     m_opening = opening;
     m_study = std::move(study);
     Q_EMIT replaced();

@@ -15,6 +15,7 @@ struct Opening {
     std::optional<InputChoices> choices; ///< in place of `inputs` and `shapes`
     bool run = false;
     bool backward = false;
+    bool revises = false; ///< whether it is the open model after an edit, so that the view should stay as it is
 };
 
 /// The open model. One that fails to open leaves the one before it in place.
@@ -61,7 +62,7 @@ Q_SIGNALS:
     /// A model has been asked for.
     void requested();
     /// Comes before replaced(), so that nothing still holds the last model's ids when views look at the next.
-    void closing();
+    void closing(bool isRevision);
     /// Another model is open, or none.
     void replaced();
     void studyChanged();

@@ -30,13 +30,13 @@ Selection::Selection(Document& document) : m_document(document)
     connect(&document, &Document::closing, this, [this] { select(noEntry); });
 }
 
-void Selection::select(int entry)
+void Selection::select(int entry, bool bringsIntoSight)
 {
     if (!m_document.isOpen() || entry <= Outline::root || entry >= m_document.study()->outline->size())
         entry = noEntry;
     if (std::exchange(m_entry, entry) != entry)
         Q_EMIT changed();
-    if (entry != noEntry)
+    if (entry != noEntry && bringsIntoSight)
         Q_EMIT chosen();
 }
 

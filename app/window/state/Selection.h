@@ -15,7 +15,7 @@ public:
 
     EntryId entry() const { return m_entry; }
     /// Anything that is no entry selects nothing.
-    Q_INVOKABLE void select(int entry);
+    Q_INVOKABLE void select(int entry, bool bringsIntoSight = true);
     /// By a layer's or a tensor's name, or a path such as "block/relu". False if nothing has that name.
     bool selectNamed(const QString& name);
 

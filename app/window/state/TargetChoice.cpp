@@ -79,7 +79,8 @@ QString TargetChoice::text() const
         return {};
     const auto name =
         chosenClass() >= 0 && m_classes.isNamed() ? " (" + m_classes.nameOf(chosenClass()) + ')' : QString();
-    return "L = " + toQt(wave->objective->text) + name + " = " + toQt(numberText(wave->objectiveValue));
+    return (wave->objective->text == "L" ? "" : "L = ") + toQt(wave->objective->text) + name + " = "
+        + toQt(numberText(wave->objectiveValue));
 }
 
 int TargetChoice::chosenClass() const

@@ -15,9 +15,14 @@ void BackwardPass::stop()
 
 void BackwardPass::start(Target target, Ticket& ticket)
 {
-    const auto& model = m_forward.setup().study->model;
-    if (!target)
-        target = m_targetsModel.lock() == model ? m_target : usualObjective;
+    const auto& study = *m_forward.setup().study;
+    if (!target && m_targetsOutline.lock() == study.outline)
+        target = m_target;
+    else if (!target && study.loss != noValue)
+        target = [loss = study.loss](
+                     Run& run) { return sumOf(run.program().graph(), loss, run.tensor(loss).rank() == 0); };
+    else if (!target)
+        target = usualObjective;
     const auto run = m_forward.finish(ticket);
     if (!run->finished())
         return;
@@ -27,7 +32,7 @@ void BackwardPass::start(Target target, Ticket& ticket)
     m_objectiveValue = objective.valueIn(*run);
     stop();
     m_target = std::move(target);
-    m_targetsModel = model;
+    m_targetsOutline = study.outline;
     m_objective = std::make_shared<Objective>(std::move(objective));
     m_run = run;
     m_pass = std::move(pass);
@@ -59,6 +64,9 @@ void BackwardPass::run(const std::set<EntryId>& breakpoints, Ticket& ticket, boo
 
 void BackwardPass::step(const Expansion& expansion, const std::set<EntryId>& breakpoints, Ticket& ticket)
 {
+    // A program's pass is run to its end unasked, so stepping begins it again.
+    if (isStarted() && !isPaused() && m_forward.setup().study->isOfProgram())
+        seek(0, ticket);
     if (!isPaused())
         return;
     const auto box = visibleEntry(outline(), expansion, outline().entryOf(m_pass->next()));

@@ -46,7 +46,7 @@ private:
 
     ForwardPass& m_forward;
     Target m_target;
-    std::weak_ptr<const Model> m_targetsModel;
+    std::weak_ptr<const Outline> m_targetsOutline;
     std::shared_ptr<const Objective> m_objective;
     double m_objectiveValue = 0;
     std::weak_ptr<Program> m_warmed;

@@ -40,7 +40,7 @@ class Jobs : public QObject {
     Q_PROPERTY(double progress READ progress NOTIFY changed)
 
 public:
-    enum class Lane : std::uint8_t { Files, Engine, Views };
+    enum class Lane : std::uint8_t { Files, Engine, Views, Scripts, Drafts };
 
     struct Job {
         Lane lane = Lane::Views;
@@ -71,6 +71,8 @@ public:
     }
     /// Cancels an owner's jobs and ignores their results.
     void drop(const QObject* owner);
+    /// Blocks until a lane has done its jobs, for an owner that is ending.
+    void await(Lane lane) { m_lanes[static_cast<std::size_t>(lane)].waitForDone(); }
     /// Asks every job to end early.
     Q_INVOKABLE void cancel();
 
@@ -104,7 +106,7 @@ private:
     std::list<std::shared_ptr<Pending>> m_pending;
     QTimer m_ticker;
     bool m_slow = false;
-    std::array<QThreadPool, 3> m_lanes;
+    std::array<QThreadPool, 5> m_lanes;
 };
 
 } // namespace tensorscope

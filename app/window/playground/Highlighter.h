@@ -1,0 +1,51 @@
+#pragma once
+
+#include "app/script/Tokens.h"
+
+#include <QColor>
+#include <QQmlEngine>
+#include <QQuickTextDocument>
+#include <QSyntaxHighlighter>
+
+namespace tensorscope {
+
+/// What an editor needs beyond plain text: colours, the places of its lines, and completion.
+class Highlighter : public QObject {
+    Q_OBJECT
+    QML_ELEMENT
+    Q_PROPERTY(QObject* document READ document WRITE setDocument NOTIFY changed)
+    Q_PROPERTY(bool isScript MEMBER m_isScript NOTIFY changed)
+    Q_PROPERTY(bool dark MEMBER m_dark NOTIFY changed)
+    /// Where each line lies, however it wraps.
+    Q_PROPERTY(QVariantList lines READ lines NOTIFY laidOut)
+
+public:
+    Highlighter();
+
+    QObject* document() const { return m_document; }
+    /// A TextEdit's textDocument.
+    void setDocument(QObject* document);
+    QVariantList lines() const;
+    /// Counted from 1.
+    Q_INVOKABLE int lineAt(int position) const;
+    /// Of its first row of text.
+    Q_INVOKABLE double widthOf(int line) const;
+    Q_INVOKABLE int startOf(int line) const;
+    /// {start, words: [{name, signature, help}], call}, as completionAt(); `call` is a line of help, or empty.
+    Q_INVOKABLE QVariantMap complete(int cursor, bool eager) const;
+
+Q_SIGNALS:
+    void changed();
+    void laidOut();
+
+private:
+    Language language() const { return m_isScript ? Language::JavaScript : Language::Formula; }
+    QTextDocument* text() const { return m_document != nullptr ? m_document->textDocument() : nullptr; }
+
+    QPointer<QQuickTextDocument> m_document;
+    QPointer<QSyntaxHighlighter> m_colouring;
+    bool m_isScript = false;
+    bool m_dark = true;
+};
+
+} // namespace tensorscope

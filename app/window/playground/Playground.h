@@ -1,0 +1,45 @@
+#pragma once
+
+#include "app/window/playground/Quiz.h"
+#include "app/window/playground/ScalarStep.h"
+#include "app/window/playground/TraceView.h"
+
+namespace tensorscope {
+
+/// Owns the playground's objects, and hands them to QML.
+class Playground : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(tensorscope::Sheet* sheet READ sheet CONSTANT)
+    Q_PROPERTY(tensorscope::ControlList* controls READ controls CONSTANT)
+    Q_PROPERTY(tensorscope::ScriptRunner* script READ script CONSTANT)
+    Q_PROPERTY(tensorscope::TraceView* trace READ trace CONSTANT)
+    Q_PROPERTY(tensorscope::Quiz* quiz READ quiz CONSTANT)
+    Q_PROPERTY(tensorscope::ScalarStep* scalars READ scalars CONSTANT)
+
+public:
+    Playground(Jobs& jobs, DeviceList& devices, CardState& card, TraceView::Views views)
+        : m_sheet(jobs),
+          m_script(jobs, m_sheet, m_controls, devices,
+              [&jobs, views] { return jobs.isBusyFor(&views.inputs) || jobs.isBusyFor(&views.debugger); }),
+          m_trace(jobs, m_sheet, m_script, views), m_scalars(jobs, views.document, views.debugger, card)
+    {
+    }
+
+    Sheet* sheet() { return &m_sheet; }
+    ControlList* controls() { return &m_controls; }
+    ScriptRunner* script() { return &m_script; }
+    TraceView* trace() { return &m_trace; }
+    Quiz* quiz() { return &m_quiz; }
+    ScalarStep* scalars() { return &m_scalars; }
+
+private:
+    Sheet m_sheet;
+    ControlList m_controls;
+    ScriptRunner m_script;
+    TraceView m_trace;
+    Quiz m_quiz{m_sheet, m_script};
+    ScalarStep m_scalars;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,127 @@
+#include "app/window/playground/Quiz.h"
+
+#include "app/media/Palette.h"
+#include "app/session/Figures.h"
+#include "app/session/Strings.h"
+
+#include <QTextBlock>
+#include <QTextDocument>
+#include <QTextList>
+
+namespace tensorscope {
+
+namespace {
+
+QString htmlOfFragment(const QTextFragment& fragment, bool isCode)
+{
+    const auto format = fragment.charFormat();
+    if (format.isImageFormat())
+        return {};
+    auto html = fragment.text().toHtmlEscaped();
+    if (isCode || format.fontFixedPitch() || format.hasProperty(QTextFormat::FontFamilies))
+        html = QString("<span style=\"font-family: '%1'; white-space: pre-wrap\">%2</span>")
+                   .arg(figureFont(12).family(), html);
+    html = format.fontItalic() ? "<i>" + html + "</i>" : html;
+    return format.fontWeight() > QFont::Normal ? "<b>" + html + "</b>" : html;
+}
+
+QString htmlOf(const QString& markdown)
+{
+    QTextDocument document;
+    document.setMarkdown(markdown,
+        QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectCommonMark) | QTextDocument::MarkdownNoHTML);
+    QString html;
+    for (auto block = document.begin(); block.isValid(); block = block.next()) {
+        const bool isCode = block.blockFormat().hasProperty(QTextFormat::BlockCodeLanguage);
+        QString inside;
+        for (auto part = block.begin(); !part.atEnd(); ++part)
+            inside += htmlOfFragment(part.fragment(), isCode);
+        const auto* list = block.textList();
+        if (list != nullptr)
+            inside.prepend(
+                (list->format().style() == QTextListFormat::ListDecimal ? list->itemText(block) : "•") + "&nbsp;");
+        if (!inside.isEmpty())
+            html += QString("<p style=\"margin: %1px 0 0 %2px; text-indent: -%2px\">%3</p>")
+                        .arg(QString::number(html.isEmpty() || isCode ? 0
+                                     : list != nullptr                ? 3
+                                                                      : 8),
+                            list != nullptr ? "11" : "0", inside);
+    }
+    return html;
+}
+
+} // namespace
+
+Quiz::Quiz(Sheet& sheet, ScriptRunner& runner) : m_sheet(sheet), m_runner(runner)
+{
+    connect(&sheet, &Sheet::replaced, this, &Quiz::lessonChanged);
+    connect(&runner, &ScriptRunner::performed, this, &Quiz::refresh);
+}
+
+void Quiz::refresh()
+{
+    const auto& performance = m_runner.performance();
+    // While the code is broken, the questions stay as they were.
+    if (performance && !performance->outcome.error.isEmpty())
+        return;
+    const auto before = std::exchange(m_questions, {});
+    for (const auto& posed : performance ? std::span(performance->questions) : std::span<const PosedQuestion>()) {
+        const auto i = m_questions.size();
+        const bool stands = i < before.size() && before[i].first.right.text == posed.right.text;
+        m_questions.emplace_back(posed, stands ? before[i].second : Open);
+    }
+    Q_EMIT changed();
+}
+
+void Quiz::answer(int question, const QString& text)
+{
+    if (question < 0 || question >= std::ssize(m_questions))
+        return;
+    auto& [posed, verdict] = m_questions[question];
+    auto numbers = numbersTyped(text);
+    // Where one number is asked for, a comma is a decimal one.
+    if (posed.right.numbers.size() == 1 && text.count(',') == 1)
+        numbers = numbersTyped(QString(text).replace(',', '.'));
+    verdict = text.isEmpty()                                        ? Open
+        : !numbers || numbers->size() != posed.right.numbers.size() ? Unreadable
+        : isCloseEnough(*numbers, posed.right.numbers)              ? Right
+                                                                    : Wrong;
+    Q_EMIT changed();
+}
+
+void Quiz::reveal(int question)
+{
+    if (question >= 0 && question < std::ssize(m_questions))
+        m_questions[question].second = Shown;
+    Q_EMIT changed();
+}
+
+QString Quiz::before() const
+{
+    return htmlOf(m_sheet.lesson().before);
+}
+
+QString Quiz::after() const
+{
+    return htmlOf(m_sheet.lesson().after);
+}
+
+QVariantList Quiz::questions() const
+{
+    QVariantList list;
+    for (const auto& [posed, verdict] : m_questions) {
+        const auto count = std::ssize(posed.right.numbers);
+        const auto note = posed.right.failed ? "It cannot be checked against this code: `" + posed.right.text + '`'
+            : verdict == Unreadable
+            ? toQt("Type " + plural(count, "number") + (count > 1 ? ", with commas between." : "."))
+            : verdict == Wrong ? "Not yet. Try again, or step (F10) and watch."
+            : verdict == Shown ? "It is **" + posed.right.text.simplified() + "**. " + posed.why
+            : verdict == Right ? posed.why
+                               : QString();
+        list.push_back(
+            QVariantMap{{"ask", htmlOf(posed.ask)}, {"verdict", static_cast<int>(verdict)}, {"note", htmlOf(note)}});
+    }
+    return list;
+}
+
+} // namespace tensorscope

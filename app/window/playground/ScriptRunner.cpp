@@ -1,0 +1,304 @@
+#include "app/window/playground/ScriptRunner.h"
+
+#include "app/session/Figures.h"
+#include "app/session/Strings.h"
+#include "core/debug/Inputs.h"
+
+namespace tensorscope {
+
+namespace {
+
+/// How long a wanted run lets the one before it finish.
+constexpr int runPatienceMilliseconds = 150;
+
+std::shared_ptr<const Study> studyOfRun(Outcome& outcome, const QString& name, ScriptHost& host)
+{
+    if (!outcome.graph || outcome.graph->model.graph.values.empty())
+        return nullptr;
+    auto& trace = *outcome.graph;
+    trace.model.name = name.toStdString();
+    InputShapes shapes;
+    for (const auto& [id, data] : trace.inputs)
+        shapes[id] = data.shape();
+    auto study = studyOf(std::make_shared<Model>(std::move(trace.model)), host.registry(),
+        host.backend("cpu").shared_from_this(), shapes);
+    study.loss = outcome.loss;
+    for (auto result = trace.results.rbegin(); result != trace.results.rend() && study.loss == noValue; ++result) {
+        const auto& type = study.survey.record.values[*result].type;
+        study.loss = type && isFloating(type->dtype) ? *result : noValue;
+    }
+    return std::make_shared<const Study>(std::move(study));
+}
+
+} // namespace
+
+struct ScriptRunner::Stage {
+    std::unique_ptr<Script> fresh()
+    {
+        if (!host)
+            host.emplace();
+        return spare ? std::move(spare) : std::make_unique<Script>(*host);
+    }
+
+    Script& latest() const
+    {
+        if (!current)
+            fail("Nothing has run yet.");
+        return *current;
+    }
+
+    std::optional<ScriptHost> host;
+    std::unique_ptr<Script> current;
+    std::unique_ptr<Script> spare;
+    std::unique_ptr<Script> retired;
+};
+
+ScriptRunner::ScriptRunner(
+    Jobs& jobs, Sheet& sheet, ControlList& controls, DeviceList& devices, std::function<bool()> isViewBusy)
+    : m_jobs(jobs), m_sheet(sheet), m_controls(controls), m_devices(devices), m_isViewBusy(std::move(isViewBusy)),
+      m_stage(std::make_shared<Stage>())
+{
+    m_patience.setSingleShot(true);
+    connect(&m_patience, &QTimer::timeout, this, [this] { start(false); });
+    connect(&sheet, &Sheet::replaced, this, &ScriptRunner::restart, Qt::QueuedConnection);
+    connect(&sheet, &Sheet::replaced, this, [this] {
+        m_jobs.drop(this);
+        m_restarting = true;
+    });
+    connect(&sheet, &Sheet::edited, this, &ScriptRunner::request);
+    connect(&controls, &ControlList::movedOne, this, &ScriptRunner::request);
+    connect(&devices, &DeviceList::settled, this, [this] {
+        if (!m_held)
+            request();
+    });
+    connect(&jobs, &Jobs::changed, this, &ScriptRunner::startIfDue, Qt::QueuedConnection);
+    connect(&jobs, &Jobs::cancelled, &m_patience, &QTimer::stop);
+}
+
+ScriptRunner::~ScriptRunner()
+{
+    // An engine must end on the thread that made it.
+    m_jobs.drop(this);
+    m_jobs.drop(&m_asker);
+    m_jobs.post({Jobs::Lane::Scripts, &m_jobs, "Closing"}, [stage = m_stage](Ticket&) {
+        for (auto* script : {&stage->current, &stage->spare, &stage->retired})
+            script->reset();
+    });
+    m_jobs.await(Jobs::Lane::Scripts);
+}
+
+void ScriptRunner::restart()
+{
+    m_jobs.drop(this);
+    m_jobs.drop(&m_asker);
+    m_patience.stop();
+    ++m_serial;
+    m_restarting = false;
+    m_performance.reset();
+    m_dialogue.clear();
+    m_error.clear();
+    m_errorLine = 0;
+    m_held = m_sheet.isActive() && m_sheet.isSuspect();
+    m_controls.clear();
+    setRunning(false);
+    report(nullptr);
+    Q_EMIT ran();
+    Q_EMIT performed();
+    if (!m_held)
+        request();
+}
+
+void ScriptRunner::request()
+{
+    if (!m_sheet.isActive())
+        return;
+    if (!m_patience.isActive())
+        m_patience.start(runPatienceMilliseconds);
+    startIfDue();
+}
+
+void ScriptRunner::startIfDue()
+{
+    if (m_patience.isActive() && !m_running && !m_devices.isStarting() && !m_isViewBusy())
+        start(false);
+}
+
+void ScriptRunner::run()
+{
+    if (m_sheet.isActive())
+        start(true);
+}
+
+void ScriptRunner::stop()
+{
+    m_jobs.cancel();
+}
+
+void ScriptRunner::start(bool writes)
+{
+    m_patience.stop();
+    const auto serial = ++m_serial;
+    const Request asked{.text = m_sheet.text(),
+        .language = m_sheet.lesson().language,
+        .folder = m_sheet.folder(),
+        .allowed = m_allowed,
+        .backend = m_devices.backend()->info().id,
+        .settings = m_controls.settings(),
+        .wantsGraph = true,
+        .writes = writes,
+        .progress = [this, serial](const Report& sofar) {
+            QMetaObject::invokeMethod(this, [this, serial, copy = std::make_shared<const Report>(sofar)] {
+                if (serial != m_serial || !m_running)
+                    return;
+                if (m_controls.rowCount() == 0)
+                    m_controls.show(copy->controls);
+                report(copy);
+            });
+        }};
+    const auto work = [stage = m_stage, asked, name = m_sheet.name(), questions = m_sheet.lesson().questions](
+                          Ticket& ticket) {
+        auto request = asked;
+        request.isCancelled = [&ticket] { return ticket.cancelled(); };
+        auto script = stage->fresh();
+        auto performance = std::make_shared<Performance>(Performance{script->run(request)});
+        performance->study = studyOfRun(performance->outcome, name, *stage->host);
+        for (const auto& question :
+            performance->outcome.error.isEmpty() ? std::span(questions) : std::span<const Question>())
+            performance->questions.push_back(pose(question, *script, request.isCancelled));
+        stage->retired =
+            performance->outcome.isSyntaxError ? std::move(script) : std::exchange(stage->current, std::move(script));
+        return std::shared_ptr<const Performance>(performance);
+    };
+    const auto failed = [this](const QString& message) {
+        finish(std::make_shared<Performance>(Performance{{.error = message, .isSyntaxError = true}}));
+    };
+    m_held = false;
+    setRunning(true);
+    m_jobs.drop(&m_asker);
+    m_jobs.replace({Jobs::Lane::Scripts, this, "Running the script", failed}, work,
+        [this](const auto& performance) { finish(performance); });
+    m_jobs.post({Jobs::Lane::Scripts, &m_jobs, "Preparing the next run"}, [stage = m_stage](Ticket&) {
+        stage->retired.reset();
+        stage->spare = stage->fresh();
+    });
+}
+
+void ScriptRunner::finish(const std::shared_ptr<const Performance>& performance)
+{
+    const auto& outcome = performance->outcome;
+    m_error = outcome.error;
+    m_errorLine = outcome.errorLine;
+    m_isStale = outcome.isSyntaxError;
+    if (!outcome.isSyntaxError) {
+        m_performance = performance;
+        m_dialogue.clear();
+        // A run that failed early has not come to all its controls, and one of them may be the cure.
+        if (outcome.error.isEmpty() || std::ssize(outcome.report.controls) >= m_controls.rowCount())
+            m_controls.show(outcome.report.controls);
+        report({performance, &outcome.report});
+        Q_EMIT performed();
+    }
+    setRunning(false);
+    Q_EMIT ran();
+}
+
+void ScriptRunner::report(std::shared_ptr<const Report> report)
+{
+    m_report = std::move(report);
+    Q_EMIT reported();
+}
+
+void ScriptRunner::setRunning(bool running)
+{
+    if (std::exchange(m_running, running) != running)
+        Q_EMIT runningChanged();
+}
+
+void ScriptRunner::ask(const QString& expression)
+{
+    if (expression.trimmed().isEmpty())
+        return;
+    const auto note = [this](ConsoleLine::Kind kind, const QString& text) {
+        m_dialogue.push_back({kind, text.left(4000)});
+        Q_EMIT reported();
+    };
+    m_jobs.post(
+        {Jobs::Lane::Scripts, &m_asker, "Evaluating",
+            [note](const QString& message) { note(ConsoleLine::Kind::Failure, message); }},
+        [stage = m_stage, expression](Ticket& ticket) {
+            auto& script = stage->latest();
+            script.clearConsole();
+            auto answer = script.evaluate(expression, [&ticket] { return ticket.cancelled(); });
+            return std::pair(std::move(answer), script.report());
+        },
+        [this, note, expression](const auto& result) {
+            const auto& [answer, after] = result;
+            m_dialogue.push_back({ConsoleLine::Kind::Question, expression});
+            m_dialogue.insert(m_dialogue.end(), after.console.begin(), after.console.end());
+            m_report =
+                std::make_shared<Report>(Report{m_report ? m_report->console : std::deque<ConsoleLine>(), after.plots});
+            note(answer.failed ? ConsoleLine::Kind::Failure : ConsoleLine::Kind::Answer, answer.text);
+        });
+}
+
+void ScriptRunner::descend(double rate)
+{
+    m_jobs.post(
+        {Jobs::Lane::Scripts, &m_asker, "Taking a gradient step"},
+        [stage = m_stage, names = m_controls.learners()](Ticket& ticket) {
+            std::map<QString, std::vector<double>> gradients;
+            for (const auto& name : names) {
+                const auto answer = stage->latest().evaluate(
+                    "__formula.gradientOf(" + quoted(name) + ')', [&ticket] { return ticket.cancelled(); });
+                if (answer.failed)
+                    fail("No step can be taken: {}.", answer.text.toStdString());
+                gradients[name] = answer.numbers;
+            }
+            return gradients;
+        },
+        [this, rate](const auto& gradients) { m_controls.descend(gradients, rate); });
+}
+
+void ScriptRunner::allow(const QString& folder)
+{
+    m_allowed.push_back(folder);
+    request();
+}
+
+void ScriptRunner::saveTrace(const QString& file)
+{
+    m_jobs.post({Jobs::Lane::Scripts, &m_jobs, "Saving the trace"},
+        [stage = m_stage, file](Ticket&) { stage->latest().saveTrace(toPath(file)); });
+}
+
+QVariantMap ScriptRunner::shapes() const
+{
+    QVariantMap shapes;
+    if (m_performance && !m_isStale) {
+        for (const auto& [line, type] : m_performance->outcome.lineTypes)
+            shapes[QString::number(line)] = toQt(type.dtype == DType::Float32 ? shapeText(type.shape) : typeText(type));
+    }
+    return shapes;
+}
+
+QVariantList ScriptRunner::output() const
+{
+    QVariantList list;
+    const auto add = [&](const ConsoleLine& line) {
+        list.push_back(QVariantMap{{"text", line.text}, {"kind", static_cast<int>(line.kind)}});
+    };
+    if (m_report)
+        std::ranges::for_each(m_report->console, add);
+    std::ranges::for_each(m_dialogue, add);
+    return list;
+}
+
+QVariantList ScriptRunner::plots() const
+{
+    QVariantList list;
+    for (const auto& plot : m_report ? std::span(m_report->plots) : std::span<const Plot>())
+        list.push_back(QVariant::fromValue(std::shared_ptr<const Plot>(m_report, &plot)));
+    return list;
+}
+
+} // namespace tensorscope

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "app/session/Study.h"
+#include "app/window/playground/ControlList.h"
+#include "app/window/playground/Sheet.h"
+#include "app/window/state/DeviceList.h"
+
+namespace tensorscope {
+
+/// A run, with what the window makes of it. Immutable.
+struct Performance {
+    Outcome outcome;
+    std::shared_ptr<const Study> study; ///< null if it has no graph
+    std::vector<PosedQuestion> questions;
+};
+
+/// Runs the sheet's text on the scripts' lane whenever it, a control or the device changes, and holds what it said
+/// and drew.
+class ScriptRunner : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(bool running READ isRunning NOTIFY runningChanged)
+    Q_PROPERTY(bool held MEMBER m_held NOTIFY ran)
+    Q_PROPERTY(QString error READ error NOTIFY ran)
+    Q_PROPERTY(int errorLine READ errorLine NOTIFY ran)
+    Q_PROPERTY(QVariantMap shapes READ shapes NOTIFY ran)
+    Q_PROPERTY(QVariantList output READ output NOTIFY reported)
+    Q_PROPERTY(QVariantList plots READ plots NOTIFY reported)
+
+public:
+    /// A run waits a moment while `isViewBusy`, so that a drag is drawn as it goes.
+    ScriptRunner(
+        Jobs& jobs, Sheet& sheet, ControlList& controls, DeviceList& devices, std::function<bool()> isViewBusy);
+    ~ScriptRunner() override;
+
+    /// Runs at once, and lets the script write files.
+    Q_INVOKABLE void run();
+    Q_INVOKABLE void stop();
+    /// Evaluates a line of the console.
+    Q_INVOKABLE void ask(const QString& expression);
+    /// Moves the controls that learn against their gradients.
+    Q_INVOKABLE void descend(double rate);
+    /// Lets scripts use a folder until the window closes.
+    Q_INVOKABLE void allow(const QString& folder);
+    Q_INVOKABLE void saveTrace(const QString& file);
+
+    bool isRunning() const { return m_running; }
+    /// Whether a run is about to start.
+    bool isDue() const { return m_patience.isActive() || m_restarting; }
+    /// The latest that got past its syntax; may be null.
+    const std::shared_ptr<const Performance>& performance() const { return m_performance; }
+    const QString& error() const { return m_error; }
+    int errorLine() const { return m_errorLine; }
+    /// By line number.
+    QVariantMap shapes() const;
+    /// {text, kind}, where kind is a ConsoleLine::Kind.
+    QVariantList output() const;
+    /// For PlotItem.
+    QVariantList plots() const;
+
+Q_SIGNALS:
+    void runningChanged();
+    void ran();
+    /// performance() is another.
+    void performed();
+    void reported();
+
+private:
+    struct Stage;
+
+    void restart();
+    void request();
+    void startIfDue();
+    void start(bool writes);
+    void finish(const std::shared_ptr<const Performance>& performance);
+    void report(std::shared_ptr<const Report> report);
+    void setRunning(bool running);
+
+    Jobs& m_jobs;
+    Sheet& m_sheet;
+    ControlList& m_controls;
+    DeviceList& m_devices;
+    std::function<bool()> m_isViewBusy;
+    std::shared_ptr<Stage> m_stage; ///< belongs to the scripts' lane
+    QObject m_asker; ///< owns the console's jobs
+    QTimer m_patience; ///< active while a run is wanted
+    QStringList m_allowed;
+    std::shared_ptr<const Performance> m_performance;
+    std::shared_ptr<const Report> m_report;
+    std::vector<ConsoleLine> m_dialogue;
+    QString m_error;
+    int m_errorLine = 0;
+    int m_serial = 0;
+    bool m_running = false;
+    bool m_restarting = false;
+    bool m_held = false;
+    bool m_isStale = false; ///< whether the performance is of another text
+};
+
+} // namespace tensorscope

@@ -1,0 +1,125 @@
+#include "app/window/playground/TraceView.h"
+
+#include "app/session/Strings.h"
+
+#include <algorithm>
+
+namespace tensorscope {
+
+TraceView::TraceView(Jobs& jobs, Sheet& sheet, ScriptRunner& runner, Views views)
+    : m_jobs(jobs), m_sheet(sheet), m_runner(runner), m_views(views)
+{
+    connect(&sheet, &Sheet::replaced, this, &TraceView::switchMode);
+    connect(&runner, &ScriptRunner::performed, this, &TraceView::show);
+    connect(&views.document, &Document::requested, this, [this] { m_sheet.setMode(Sheet::Model); });
+    connect(&views.selection, &Selection::changed, this, [this] {
+        if (!m_selecting)
+            m_views.graph.mark({});
+        Q_EMIT changed();
+    });
+}
+
+bool TraceView::isShown() const
+{
+    return m_shown && m_views.document.isOpen() && m_views.document.study()->outline == m_outline;
+}
+
+void TraceView::switchMode()
+{
+    auto& document = m_views.document;
+    m_shown.reset();
+    if (m_sheet.isActive() && !m_waiting) {
+        while (m_views.trail.isInside())
+            m_views.trail.leave();
+        auto opening = document.opening();
+        if (m_views.inputs.prepared()) {
+            opening.choices = m_views.inputs.choices();
+            opening.run = m_views.debugger.isStarted();
+            opening.backward = false;
+        }
+        m_waiting.emplace(opening, document.study());
+    }
+    if (m_sheet.isActive())
+        document.close();
+    else if (const auto waiting = std::exchange(m_waiting, {}))
+        document.adopt(waiting->first, waiting->second);
+}
+
+int TraceView::stepsToTake(const Performance& performance) const
+{
+    const auto& debugger = m_views.debugger;
+    if (performance.study->loss == noValue)
+        return -1;
+    if (m_shown && debugger.goesBackward() && debugger.isPaused())
+        return debugger.stepsTaken();
+    if (performance.outcome.loss == noValue)
+        return -1;
+    // A lesson asks for the gradients before it shows them.
+    return m_sheet.mode() == Sheet::Lessons && !(m_shown && debugger.goesBackward()) ? 0 : INT_MAX;
+}
+
+void TraceView::show()
+{
+    const auto performance = m_runner.performance();
+    auto& [document, inputs, selection, debugger, graph, trail] = m_views;
+    if (!m_sheet.isActive() || !performance)
+        return;
+    if (!performance->study) {
+        m_shown.reset();
+        document.close();
+        return;
+    }
+    InputChoices choices;
+    for (const auto& [id, data] : performance->outcome.graph->inputs)
+        choices[id].given = {data};
+
+    if (isShown() && haveSameStructure(document.study()->graph(), performance->study->graph())
+        && document.study()->loss == performance->study->loss && m_shown->outcome.loss == performance->outcome.loss) {
+        auto study = *performance->study;
+        study.outline = m_outline;
+        m_shown = performance;
+        document.restudy(std::make_shared<const Study>(std::move(study)));
+        inputs.setChoices(choices);
+    } else {
+        const auto selected =
+            isShown() && selection.entry() != noEntry ? toQt(m_outline->path(selection.entry())) : QString();
+        const auto steps = stepsToTake(*performance);
+        const bool revises = m_shown != nullptr;
+        m_shown = performance;
+        m_outline = performance->study->outline;
+        document.adopt({.choices = choices, .revises = revises}, performance->study);
+        debugger.replay(steps);
+        if ((selected.isEmpty() || !selection.selectNamed(selected)) && performance->study->loss != noValue)
+            selection.select(m_outline->sourceOf(performance->study->loss), false);
+    }
+    Q_EMIT changed();
+}
+
+void TraceView::selectLine(int line)
+{
+    if (!isShown())
+        return;
+    const auto& lines = m_shown->outcome.graph->lines;
+    std::set<EntryId> made;
+    for (ValueId id = 0; id < std::ssize(lines); ++id) {
+        if (std::ranges::count(lines[id], line) > 0 && m_outline->sourceOf(id) != noEntry)
+            made.insert(m_outline->sourceOf(id));
+    }
+    if (made.empty())
+        return;
+    m_selecting = true;
+    m_views.selection.select(visibleEntry(*m_outline, m_views.graph.expansion(), *made.rbegin()));
+    m_selecting = false;
+    m_views.graph.mark(std::move(made));
+}
+
+QList<int> TraceView::selectedLines() const
+{
+    const auto entry = m_views.selection.entry();
+    if (!isShown() || entry == noEntry || (*m_outline)[entry].value == noValue)
+        return {};
+    const auto& lines = m_shown->outcome.graph->lines[(*m_outline)[entry].value];
+    return {lines.begin(), lines.end()};
+}
+
+} // namespace tensorscope

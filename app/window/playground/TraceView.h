@@ -1,0 +1,53 @@
+#pragma once
+
+#include "app/window/playground/ScriptRunner.h"
+#include "app/window/state/BodyTrail.h"
+#include "app/window/state/GraphState.h"
+
+namespace tensorscope {
+
+/// Shows a program's trace as the window's model, and ties its nodes to its lines. The model from a file waits
+/// meanwhile. A trace of the same structure as the last only changes the numbers, so the passes stay where they are.
+class TraceView : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(QList<int> selectedLines READ selectedLines NOTIFY changed)
+
+public:
+    struct Views {
+        Document& document;
+        InputList& inputs;
+        Selection& selection;
+        Debugger& debugger;
+        GraphState& graph;
+        BodyTrail& trail;
+    };
+
+    TraceView(Jobs& jobs, Sheet& sheet, ScriptRunner& runner, Views views);
+
+    /// Marks the nodes that a line made, and selects the last.
+    Q_INVOKABLE void selectLine(int line);
+    /// Those that made the selection.
+    QList<int> selectedLines() const;
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    bool isShown() const;
+    void switchMode();
+    void show();
+    /// How many backward steps a new graph starts with; negative for none.
+    int stepsToTake(const Performance& performance) const;
+
+    Jobs& m_jobs;
+    Sheet& m_sheet;
+    ScriptRunner& m_runner;
+    Views m_views;
+    std::optional<std::pair<Opening, std::shared_ptr<const Study>>> m_waiting;
+    std::shared_ptr<const Performance> m_shown;
+    std::shared_ptr<const Outline> m_outline;
+    bool m_selecting = false;
+};
+
+} // namespace tensorscope

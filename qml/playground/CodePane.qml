@@ -1,0 +1,181 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+// The playground's editor and variables and, in a lesson, its text and questions around them.
+Rectangle {
+    id: pane
+
+    required property Actions actions
+    readonly property Sheet sheet: Workbench.playground.sheet
+    readonly property bool inLesson: sheet.mode === Sheet.Lessons
+    readonly property bool isLong: sheet.isScript && !inLesson
+
+    color: Theme.panel
+
+    Connections {
+        function onReplaced(): void {
+            page.contentY = 0;
+            if (pane.sheet.mode === Sheet.Playground)
+                Qt.callLater(editor.begin);
+        }
+
+        target: pane.sheet
+    }
+    ColumnLayout {
+        anchors.fill: parent
+        spacing: 0
+
+        RowLayout {
+            Layout.fillHeight: false
+            Layout.leftMargin: pane.inLesson ? Theme.margin : 4
+            Layout.preferredHeight: Theme.controlHeight + 18
+            Layout.rightMargin: Theme.margin - 4
+            spacing: 2
+
+            Tabs {
+                current: pane.sheet.isScript ? 1 : 0
+                titles: ["Formula", "Script"]
+                visible: !pane.inLesson
+                onPicked: index => pane.sheet.isScript = index === 1
+            }
+            Item {
+                Layout.fillWidth: true
+                visible: !pane.inLesson
+            }
+            Picker {
+                Layout.fillWidth: true
+                choices: pane.inLesson ? pane.sheet.lessons : []
+                current: pane.sheet.lessonIndex
+                objectName: "lesson"
+                text: current >= 0 && choices[current] ? choices[current].title : pane.sheet.name
+                visible: pane.inLesson
+                onPicked: index => pane.sheet.openLesson(index)
+            }
+            IconButton {
+                action: pane.actions.playground.previousLesson
+                glyph: "chevron-left"
+                visible: pane.inLesson
+            }
+            IconButton {
+                action: pane.actions.playground.nextLesson
+                glyph: "chevron-right"
+                visible: pane.inLesson
+            }
+            IconButton {
+                action: pane.actions.playground.revert
+                glyph: "restart"
+                visible: pane.inLesson && pane.sheet.modified
+            }
+            IconButton {
+                action: pane.actions.playground.open
+                glyph: "open"
+                visible: !pane.inLesson
+            }
+            IconButton {
+                action: pane.actions.playground.save
+                glyph: "export"
+                visible: !pane.inLesson
+            }
+            IconButton {
+                action: pane.actions.playground.present
+                glyph: "present"
+                glyphColour: Workbench.preferences.presenting ? Theme.blue : ink
+            }
+            Button {
+                Layout.leftMargin: 4
+                action: Workbench.playground.script.running && Workbench.jobs.slow ? pane.actions.playground.stop : pane.actions.playground.run
+                glyph: action === pane.actions.playground.stop ? "stop" : "play"
+                label: action === pane.actions.playground.stop ? "Stop" : "Run"
+                objectName: "runScript"
+                visible: pane.isLong
+            }
+        }
+        Page {
+            id: page
+
+            Layout.fillHeight: true
+            Layout.fillWidth: true
+            objectName: "codePage"
+
+            Prose {
+                objectName: "lessonText"
+                text: Workbench.playground.quiz.before
+            }
+            Editor {
+                id: editor
+
+                Layout.fillWidth: true
+                Layout.minimumHeight: pane.isLong ? Math.max(implicitHeight, page.height - Theme.margin) : implicitHeight
+                onReached: (top, extent) => page.reveal(editor, top, extent)
+            }
+            Diagnosis {
+                visible: !pane.isLong && hasNews
+            }
+            Hint {
+                Layout.fillWidth: true
+                text: "Type a formula on each line, such as h = tanh(W @ x). A new name gets a slider or a grid, and the last line is differentiated. Step (F10) goes backward one node at a time."
+                visible: !pane.inLesson && !pane.isLong
+            }
+            Variables {
+                visible: !pane.isLong && Workbench.playground.controls.count > 0
+            }
+            Heading {
+                Layout.topMargin: 6
+                text: "Predict"
+                visible: questions.count > 0
+            }
+            Repeater {
+                id: questions
+
+                model: Workbench.playground.quiz.questions.length
+
+                delegate: QuestionCard {
+                    Layout.fillWidth: true
+                }
+            }
+            Prose {
+                Layout.topMargin: 4
+                text: Workbench.playground.quiz.after
+            }
+            Button {
+                Layout.alignment: Qt.AlignRight
+                action: pane.actions.playground.nextLesson
+                trailingGlyph: "chevron-right"
+                visible: pane.inLesson && enabled
+            }
+        }
+
+        // A script may be long, so these stay in sight below it.
+        Page {
+            Layout.fillWidth: true
+            Layout.preferredHeight: Math.min(contentHeight, pane.height * 0.45)
+            visible: pane.isLong && (fixed.hasNews || Workbench.playground.controls.count > 0)
+
+            Diagnosis {
+                id: fixed
+
+                visible: hasNews
+            }
+            Variables {
+                visible: Workbench.playground.controls.count > 0
+            }
+        }
+        Hint {
+            Layout.bottomMargin: 6
+            Layout.fillWidth: true
+            Layout.leftMargin: Theme.margin
+            Layout.preferredHeight: 2.7 * font.pixelSize
+            Layout.rightMargin: Theme.margin
+            elide: Text.ElideRight
+            font.pixelSize: Theme.smallSize
+            maximumLineCount: 2
+            objectName: "callHelp"
+            text: editor.help !== "" ? editor.help : pane.isLong ? "It runs as you type. Ctrl+Space lists what you can call." : ""
+            visible: !pane.inLesson
+        }
+    }
+}

@@ -1,0 +1,202 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import Tensorscope.App
+import Tensorscope.Views
+
+// The sheet's text, with line numbers, the shape that each line made, and the line of an error.
+Rectangle {
+    id: editor
+
+    readonly property Sheet sheet: Workbench.playground.sheet
+    readonly property int cursorLine: code.lineAt(edit.cursorPosition)
+    readonly property int gutter: Math.round(Theme.codeSize * (0.62 * String(code.lines.length).length + 1.5))
+    readonly property int inset: 8
+    readonly property var shapes: Workbench.playground.script.shapes
+    readonly property real lineHeight: metrics.height
+    property bool loading: false
+    // The help for the call that the cursor is in.
+    readonly property string help: edit.activeFocus ? completer.call : ""
+
+    // The cursor has moved to this place of the editor.
+    signal reached(real top, real extent)
+
+    function load(): void {
+        loading = true;
+        edit.text = sheet.text;
+        edit.cursorPosition = sheet.isScript || sheet.mode === Sheet.Lessons ? 0 : edit.length;
+        loading = false;
+    }
+
+    function begin(): void {
+        edit.forceActiveFocus();
+    }
+
+    function goTo(line: int): void {
+        edit.cursorPosition = code.startOf(line);
+        begin();
+    }
+
+    function type(text: string): void {
+        edit.remove(edit.selectionStart, edit.selectionEnd);
+        edit.insert(edit.cursorPosition, text);
+    }
+
+    function breakLine(): void {
+        const before = edit.getText(code.startOf(cursorLine), edit.cursorPosition);
+        type(`\n${before.match(/^\s*/)[0]}${/[{([]\s*$/.test(before) ? "  " : ""}`);
+    }
+
+    function press(event: KeyEvent): void {
+        const plain = (event.modifiers & ~Qt.KeypadModifier) === Qt.NoModifier;
+        event.accepted = completer.takes(event);
+        if (event.accepted)
+            return;
+        event.accepted = true;
+        if (event.key === Qt.Key_Space && event.modifiers === Qt.ControlModifier)
+            completer.suggest(true);
+        else if (plain && (event.key === Qt.Key_Return || event.key === Qt.Key_Enter))
+            breakLine();
+        else if (plain && event.key === Qt.Key_Tab && sheet.isScript && /^\s*$/.test(edit.getText(code.startOf(cursorLine), edit.cursorPosition)))
+            type("  ");
+        else if (event.key === Qt.Key_Tab || event.key === Qt.Key_Backtab)
+            edit.nextItemInFocusChain(event.key === Qt.Key_Tab).forceActiveFocus(Qt.TabFocusReason);
+        else
+            event.accepted = false;
+    }
+
+    implicitHeight: Math.max(edit.contentHeight, 3 * lineHeight) + 2 * inset
+    border.color: edit.activeFocus ? Theme.tinted(Theme.blue, 0.55) : Theme.line
+    color: Theme.background
+    radius: Theme.radius + 2
+    Component.onCompleted: load()
+    onCursorLineChanged: {
+        if (!loading && edit.activeFocus)
+            Workbench.playground.trace.selectLine(cursorLine);
+    }
+    Connections {
+        function onReplaced(): void {
+            editor.load();
+        }
+
+        target: editor.sheet
+    }
+    FontMetrics {
+        id: metrics
+
+        font: edit.font
+    }
+    Highlighter {
+        id: code
+
+        dark: Workbench.preferences.dark
+        document: edit.textDocument
+        isScript: editor.sheet.isScript
+    }
+    Item {
+        id: rows
+
+        readonly property var rects: code.lines
+
+        y: editor.inset
+        width: editor.width
+
+        Repeater {
+            model: Math.min(rows.rects.length, 3000)
+
+            delegate: Rectangle {
+                id: row
+
+                required property int index
+                readonly property rect place: rows.rects[index] ?? Qt.rect(0, 0, 0, 0)
+                readonly property real taken: rows.rects.length > index ? code.widthOf(index + 1) : 0
+                readonly property bool failed: Workbench.playground.script.errorLine === index + 1
+                readonly property bool selected: Workbench.playground.trace.selectedLines.includes(index + 1)
+                readonly property color accent: failed ? Theme.red : Workbench.runner.goesBackward && Workbench.runner.paused ? Theme.orange : Theme.blue
+
+                x: 1
+                y: place.y
+                width: rows.width - 2
+                height: place.height
+                color: failed || selected ? Theme.tinted(accent, 0.13) : "transparent"
+                objectName: `line ${index + 1}`
+
+                Figure {
+                    width: editor.gutter - 10
+                    height: editor.lineHeight
+                    color: row.failed || row.selected ? row.accent : Theme.tinted(Theme.muted, 0.7)
+                    font.pixelSize: Theme.codeSize - 1
+                    horizontalAlignment: Text.AlignRight
+                    text: row.failed ? "✕" : row.index + 1
+                }
+                Figure {
+                    id: shape
+
+                    anchors.right: parent.right
+                    anchors.rightMargin: 7
+                    width: Math.min(implicitWidth, editor.width - editor.gutter - row.taken - 14)
+                    height: editor.lineHeight
+                    elide: Text.ElideLeft
+                    font.pixelSize: Theme.smallSize - 1
+                    objectName: `shape ${row.index + 1}`
+                    text: editor.shapes[row.index + 1] ?? ""
+                }
+            }
+        }
+    }
+    MouseArea {
+        anchors.fill: parent
+        cursorShape: Qt.IBeamCursor
+        onPressed: mouse => {
+            edit.cursorPosition = edit.positionAt(mouse.x - edit.x, mouse.y - edit.y);
+            editor.begin();
+            Workbench.playground.trace.selectLine(editor.cursorLine);
+        }
+    }
+    TextEdit {
+        id: edit
+
+        x: editor.gutter
+        y: editor.inset
+        width: editor.width - x - Math.round(46 * Theme.scale)
+        activeFocusOnTab: true
+        color: Theme.text
+        font.family: Theme.figureFamily
+        font.pixelSize: Theme.codeSize
+        objectName: "editor"
+        persistentSelection: true
+        selectByMouse: true
+        selectedTextColor: Theme.text
+        selectionColor: Theme.tinted(Theme.blue, 0.35)
+        tabStopDistance: 4 * metrics.averageCharacterWidth
+        textFormat: TextEdit.PlainText
+        wrapMode: TextEdit.Wrap
+        Accessible.role: Accessible.EditableText
+        Accessible.name: editor.sheet.isScript ? "Script" : "Formulas"
+        Keys.onPressed: event => editor.press(event)
+        Keys.onShortcutOverride: event => event.accepted = event.key === Qt.Key_Escape && completer.visible
+        onActiveFocusChanged: completer.close()
+        onCursorPositionChanged: {
+            completer.follow();
+            if (activeFocus && !editor.loading)
+                editor.reached(y + cursorRectangle.y, cursorRectangle.height);
+        }
+        onTextChanged: {
+            if (editor.loading || text === editor.sheet.text)
+                return;
+            const grew = length > editor.sheet.text.length;
+            editor.sheet.edit(text);
+            if (activeFocus && (grew || completer.visible))
+                Qt.callLater(completer.suggest, false);
+        }
+        TapHandler {
+            onTapped: Workbench.playground.trace.selectLine(editor.cursorLine)
+        }
+        Completer {
+            id: completer
+
+            highlighter: code
+            target: edit
+        }
+    }
+}

@@ -1,0 +1,94 @@
+import QtQuick
+import QtQuick.Templates as T
+import Tensorscope.App
+
+// What the menus, the buttons and the keys can do in the playground and the lessons.
+QtObject {
+    id: actions
+
+    required property FilePrompt files
+    readonly property Sheet sheet: Workbench.playground.sheet
+    readonly property T.Action showModel: T.Action {
+        shortcut: "Ctrl+1"
+        text: "Model"
+        onTriggered: actions.sheet.mode = Sheet.Model
+    }
+    readonly property T.Action showPlayground: T.Action {
+        shortcut: "Ctrl+2"
+        text: "Playground"
+        onTriggered: actions.sheet.mode = Sheet.Playground
+    }
+    readonly property T.Action showLessons: T.Action {
+        shortcut: "Ctrl+3"
+        text: "Lessons"
+        onTriggered: actions.sheet.mode = Sheet.Lessons
+    }
+    readonly property T.Action open: T.Action {
+        shortcut: "Ctrl+Shift+O"
+        text: "Open script, formulas or lesson…"
+        onTriggered: actions.files.ask("Open a script, formulas or a lesson", ["Scripts, formulas and lessons (*.js *.mjs *.formula *.md)"], "", file => actions.sheet.open(file))
+    }
+    readonly property T.Action save: T.Action {
+        enabled: actions.sheet.active
+        shortcut: actions.sheet.active ? "Ctrl+S" : ""
+        text: "Save"
+        onTriggered: actions.sheet.hasFile ? actions.sheet.save() : actions.saveAs.trigger()
+    }
+    readonly property T.Action saveAs: T.Action {
+        enabled: actions.sheet.active
+        shortcut: actions.sheet.active ? "Ctrl+Shift+S" : ""
+        text: "Save as…"
+        onTriggered: {
+            const extension = actions.sheet.isScript ? "js" : "formula";
+            actions.files.ask("Save the text", [`${actions.sheet.isScript ? "Scripts" : "Formulas"} (*.${extension})`], `untitled.${extension}`, file => actions.sheet.save(file));
+        }
+    }
+    readonly property T.Action saveTrace: T.Action {
+        enabled: actions.sheet.active && Workbench.document.isOpen
+        text: "Export trace as ONNX…"
+        onTriggered: actions.files.ask("Export the trace", ["ONNX models (*.onnx)"], "trace.onnx", file => Workbench.playground.script.saveTrace(file))
+    }
+    readonly property T.Action revert: T.Action {
+        enabled: actions.sheet.active
+        text: "Drop my changes"
+        onTriggered: actions.sheet.revert()
+    }
+    readonly property T.Action close: T.Action {
+        enabled: actions.sheet.active && actions.sheet.hasFile
+        text: "Close the file"
+        onTriggered: actions.sheet.close()
+    }
+    readonly property T.Action allow: T.Action {
+        enabled: actions.sheet.active
+        text: "Allow scripts a folder…"
+        onTriggered: actions.files.askFolder("Let scripts read and write in a folder", folder => Workbench.playground.script.allow(folder))
+    }
+    readonly property T.Action run: T.Action {
+        enabled: actions.sheet.active
+        shortcut: "Ctrl+Return"
+        text: "Run, and let it write files"
+        onTriggered: Workbench.playground.script.run()
+    }
+    readonly property T.Action stop: T.Action {
+        enabled: Workbench.playground.script.running
+        text: "Stop the script"
+        onTriggered: Workbench.playground.script.stop()
+    }
+    readonly property T.Action previousLesson: T.Action {
+        enabled: actions.sheet.mode === Sheet.Lessons && actions.sheet.lessonIndex > 0
+        shortcut: "Ctrl+PgUp"
+        text: "Previous lesson"
+        onTriggered: actions.sheet.openLesson(actions.sheet.lessonIndex - 1)
+    }
+    readonly property T.Action nextLesson: T.Action {
+        enabled: actions.sheet.mode === Sheet.Lessons && actions.sheet.lessonIndex >= 0 && actions.sheet.lessonIndex + 1 < actions.sheet.lessons.length
+        shortcut: "Ctrl+PgDown"
+        text: "Next lesson"
+        onTriggered: actions.sheet.openLesson(actions.sheet.lessonIndex + 1)
+    }
+    readonly property T.Action present: T.Action {
+        shortcut: "F8"
+        text: Workbench.preferences.presenting ? "End the presentation" : "Present in large type"
+        onTriggered: Workbench.preferences.presenting = !Workbench.preferences.presenting
+    }
+}

@@ -1,0 +1,66 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Templates as T
+import Tensorscope.App
+import Tensorscope.Views
+
+// What the script has drawn, side by side.
+Flickable {
+    id: plots
+
+    readonly property var all: Workbench.playground.script.plots
+    // They shrink to fit, until they would be too small to read.
+    property real squeeze: 1
+
+    function fit(): void {
+        let natural = 0;
+        for (let i = 0; i < items.count; i++)
+            natural += items.itemAt(i)?.implicitWidth ?? 0;
+        squeeze = Math.max(0.6, Math.min(1, (width - row.spacing * (items.count - 1)) / natural));
+    }
+
+    boundsBehavior: Flickable.StopAtBounds
+    clip: true
+    contentWidth: row.width
+    onWidthChanged: fit()
+
+    T.ScrollBar.horizontal: ScrollBar {}
+
+    Row {
+        id: row
+
+        spacing: Theme.margin
+
+        Repeater {
+            id: items
+
+            model: plots.all.length
+            onCountChanged: Qt.callLater(plots.fit)
+
+            delegate: PlotItem {
+                id: item
+
+                required property int index
+
+                width: Math.floor(implicitWidth * plots.squeeze)
+                height: plots.height - 6
+                objectName: `plot ${index}`
+                plot: plots.all[index]
+                Accessible.role: Accessible.Chart
+                Accessible.name: title
+                onImplicitWidthChanged: Qt.callLater(plots.fit)
+
+                PointerTip {
+                    drawing: item
+                }
+            }
+        }
+    }
+    Hint {
+        parent: plots
+        anchors.centerIn: parent
+        text: "plot(), scatter() and picture() draw here."
+        visible: plots.all.length === 0
+    }
+}

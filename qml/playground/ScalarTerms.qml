@@ -1,0 +1,72 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import Tensorscope.App
+import Tensorscope.Views
+
+// The chain rule in figures: for each input, what arrived times the slope, the curve, and the numerical check.
+Column {
+    id: terms
+
+    readonly property var all: Workbench.playground.scalars.terms
+
+    spacing: Theme.gap
+
+    Repeater {
+        model: terms.all.length
+
+        delegate: Column {
+            id: term
+
+            required property int index
+            readonly property var about: terms.all[index] ?? ({name: "", product: "", result: "", check: "", agrees: false})
+
+            width: terms.width
+            spacing: 4
+            topPadding: 4
+
+            Label {
+                width: term.width
+                color: Theme.muted
+                font.pixelSize: Theme.figureSize
+                font.weight: Font.DemiBold
+                text: `To ${term.about.name}: what arrived × the slope`
+            }
+            Row {
+                Figure {
+                    color: Theme.text
+                    font.pixelSize: Theme.codeSize
+                    text: term.about.product === "" ? "Step (F10) to see it." : `${term.about.product} = `
+                }
+                Figure {
+                    color: Theme.orange
+                    font.pixelSize: Theme.codeSize
+                    objectName: `term ${term.index}`
+                    text: term.about.result
+                }
+            }
+            Figure {
+                width: term.width
+                color: term.about.agrees ? Theme.green : Theme.red
+                font.pixelSize: Theme.smallSize
+                objectName: `termCheck ${term.index}`
+                text: `${term.about.agrees ? "✓" : "✕"} ${term.about.check}`
+                visible: term.about.check !== ""
+            }
+            Rectangle {
+                width: term.width
+                height: (terms.all.length > 1 ? 116 : 180) * Theme.scale
+                color: Theme.raised
+                radius: Theme.radius + 2
+
+                PlotItem {
+                    anchors.fill: parent
+                    anchors.margins: 6
+                    plot: term.about.plot
+                    Accessible.role: Accessible.Chart
+                    Accessible.name: title
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+// A slider or a grid for each of the program's variables, and gradient descent on them.
+ColumnLayout {
+    id: variables
+
+    property real rate: 0.1
+
+    Layout.fillHeight: false
+    spacing: 2
+
+    Heading {
+        Layout.bottomMargin: 2
+        Layout.topMargin: 6
+        text: "Variables"
+    }
+    Repeater {
+        model: Workbench.playground.controls
+
+        delegate: RowLayout {
+            id: control
+
+            required property int index
+            required property string name
+            required property var values
+            required property int columns
+            required property bool isGrid
+            required property real minimum
+            required property real maximum
+            required property real step
+            required property bool isTensor
+            required property bool learns
+            readonly property real notch: step > 0 ? step : Math.pow(10, Math.round(Math.log10((maximum - minimum) / 300)))
+
+            spacing: Theme.gap
+
+            Label {
+                Layout.alignment: Qt.AlignTop
+                Layout.maximumWidth: variables.width / 3
+                Layout.minimumWidth: 24 * Theme.scale
+                Layout.preferredHeight: Theme.controlHeight
+                font.family: Theme.figureFamily
+                font.pixelSize: Theme.codeSize
+                text: control.name
+            }
+            Slider {
+                Layout.fillWidth: true
+                from: control.minimum
+                objectName: `slider ${control.name}`
+                shown: control.values[0]
+                stepSize: control.notch
+                to: control.maximum
+                visible: !control.isGrid
+                Accessible.name: control.name
+                onPicked: number => Workbench.playground.controls.setValue(control.index, 0, Math.abs(number) < 1e-9 ? 0 : number)
+            }
+            Grid {
+                id: grid
+
+                Layout.bottomMargin: control.isGrid ? 4 : 0
+                Layout.fillWidth: control.isGrid
+                Layout.preferredWidth: control.isGrid ? 0 : implicitWidth
+                Layout.topMargin: control.isGrid ? 2 : 0
+                columns: control.columns
+                spacing: 2
+
+                Repeater {
+                    model: control.values.length
+
+                    delegate: NumberCell {
+                        required property int index
+
+                        width: control.isGrid ? Math.min(implicitWidth, grid.width / control.columns - 2) : implicitWidth
+                        name: control.isGrid ? `${control.name}, cell ${index}` : control.name
+                        number: control.values[index] ?? 0
+                        objectName: `cell ${control.name} ${index}`
+                        step: control.step > 0 ? control.step : control.isGrid ? 0.1 : 10 * control.notch
+                        onPicked: number => Workbench.playground.controls.setValue(control.index, index, Math.abs(number) < 1e-9 ? 0 : number)
+                    }
+                }
+            }
+            IconButton {
+                Layout.alignment: Qt.AlignTop
+                Layout.leftMargin: -6
+                glyph: control.learns ? "unlocked" : "locked"
+                glyphColour: control.learns ? Theme.tinted(Theme.muted, 0.6) : Theme.orange
+                objectName: `lock ${control.name}`
+                text: control.learns ? `Keep ${control.name} as it is in a gradient step` : `Let a gradient step move ${control.name}`
+                visible: control.isTensor
+                onClicked: Workbench.playground.controls.setLearns(control.index, !control.learns)
+            }
+        }
+    }
+    RowLayout {
+        Layout.topMargin: 6
+        spacing: 6
+
+        Button {
+            autoRepeat: true
+            text: "Take a gradient step"
+            visible: Workbench.playground.controls.canLearn
+            onClicked: Workbench.playground.script.descend(variables.rate)
+        }
+        Hint {
+            text: "rate"
+            visible: Workbench.playground.controls.canLearn
+        }
+        NumberCell {
+            name: "Learning rate"
+            number: variables.rate
+            step: 0.01
+            visible: Workbench.playground.controls.canLearn
+            onPicked: number => variables.rate = Math.max(0, number)
+        }
+        Item {
+            Layout.fillWidth: true
+        }
+        IconButton {
+            enabled: Workbench.playground.controls.moved
+            glyph: "restart"
+            text: "Put the values back"
+            onClicked: Workbench.playground.controls.reset()
+        }
+    }
+}
