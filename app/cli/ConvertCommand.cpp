@@ -19,18 +19,19 @@ void writeCandleFolder(const Options& options)
     const auto source = sourceOfModel(QFile::decodeName(options.model.c_str()));
     const auto kind = kindOfSource(*source);
     if (kind != FileKind::Checkpoint && kind != FileKind::TorchScript && kind != FileKind::ExportedProgram)
-        fail("{}: a model-candle folder is made from a PyTorch file, and this is none, or is cut short", source->name());
+        fail(
+            "{}: a model-candle folder is made from a PyTorch file, and this is none, or is cut short", source->name());
     if (!options.weights.empty())
         fail("--weights cannot go into a model-candle folder; convert that file itself");
     Interruption interruption;
-    TorchFile(source, kind, interruption.watch()).writeCandle(QFile::decodeName(options.out.c_str()), options.chunkSize);
+    TorchFile(source, kind, interruption.watch())
+        .writeCandle(QFile::decodeName(options.out.c_str()), options.chunkSize);
 }
 
 void writeInOneFile(const Options& options)
 {
-    const auto original = openFor(options);
-    if (const auto why = whyItCannotRun(*original.model); !why.empty() && extensionOf(options.out) == ".onnx")
-        fail("{}: it {}", options.model, why);
+    const auto original =
+        openFor(options, extensionOf(options.out) == ".onnx" ? Wanted::Model : Wanted::ModelOrWeights);
     const auto model = withChosenWeights(original.model, options);
     Interruption interruption;
     saveModel(original, *model, QFile::decodeName(options.out.c_str()), {options.overwrite, interruption.watch()});

@@ -10,14 +10,14 @@
 namespace tensorscope::cli {
 namespace {
 
-std::shared_ptr<const Model> modelOf(const Options& options)
+std::shared_ptr<const Model> modelOf(const Options& options, Wanted wanted)
 {
-    return withChosenWeights(openFor(options).model, options);
+    return withChosenWeights(openFor(options, wanted).model, options);
 }
 
 } // namespace
 
-ModelFile openFor(const Options& options, const std::optional<std::vector<InputHint>>& examples)
+ModelFile openFor(const Options& options, Wanted wanted, const std::optional<std::vector<InputHint>>& examples)
 {
     const auto hints = [&] {
         auto all = examples.value_or(std::vector<InputHint>());
@@ -26,28 +26,24 @@ ModelFile openFor(const Options& options, const std::optional<std::vector<InputH
     };
     Interruption interruption;
     return openModelFile(QFile::decodeName(options.model.c_str()),
-        {.hints = hints, .anyBatch = examples.has_value(), .watch = interruption.watch()});
+        {.hints = hints,
+            .anyBatch = examples.has_value(),
+            .refusesWeights = wanted == Wanted::Model ? std::optional(" with --weights") : std::nullopt,
+            .watch = interruption.watch()});
 }
 
 std::shared_ptr<const Model> withChosenWeights(const std::shared_ptr<const Model>& model, const Options& options)
 {
     if (options.weights.empty())
         return model;
-    auto loaded = loadWeights(*model, *openFor({.model = options.weights}).model);
+    auto loaded = loadWeights(*model, *openFor({.model = options.weights}, Wanted::ModelOrWeights).model);
     if (!loaded.missing.empty() || !loaded.unused.empty())
         printError(fmt::format("{}: {}", options.weights, loaded.summary()));
     return std::make_shared<Model>(std::move(loaded.model));
 }
 
-std::shared_ptr<const Model> runnable(std::shared_ptr<const Model> model, const Options& options)
-{
-    if (const auto why = whyItCannotRun(*model); !why.empty())
-        fail("{}: it {} with --weights", options.model, why);
-    return model;
-}
-
 Job::Job(const Options& options)
-    : model(runnable(modelOf(options), options)), choices(parseInputArguments(graph(), options.inputs, options.shapes))
+    : model(modelOf(options, Wanted::Model)), choices(parseInputArguments(graph(), options.inputs, options.shapes))
 {
     for (const auto id : graph().inputs)
         choices[id].seed = options.randomSeed;
@@ -94,7 +90,7 @@ void Job::print() const
 
 Study studyModel(const Options& options)
 {
-    const auto model = modelOf(options);
+    const auto model = modelOf(options, Wanted::ModelOrWeights);
     const auto shapes = chosenShapes(model->graph, parseInputArguments(model->graph, {}, options.shapes));
     auto study = studyOf(model, standardOperators(), Devices(1).cpu(), shapes);
     if (!options.shapes.empty())

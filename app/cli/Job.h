@@ -26,12 +26,12 @@ struct Job {
     std::shared_ptr<Program> program;
 };
 
+enum class Wanted : std::uint8_t { Model, ModelOrWeights };
+
 /// The file that the options name. With hints from a data set, a PyTorch model is converted for any batch.
-ModelFile openFor(const Options& options, const std::optional<std::vector<InputHint>>& examples = {});
+ModelFile openFor(const Options& options, Wanted wanted, const std::optional<std::vector<InputHint>>& examples = {});
 /// The model with the weights of --weights, if that is given. Says on standard error which names did not match.
 std::shared_ptr<const Model> withChosenWeights(const std::shared_ptr<const Model>& model, const Options& options);
-/// The model, unless it is only a set of weights; that is refused with an explanation.
-std::shared_ptr<const Model> runnable(std::shared_ptr<const Model> model, const Options& options);
 
 /// The model that the options name, surveyed for their shapes.
 Study studyModel(const Options& options);

@@ -3,6 +3,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <csignal>
+
 namespace tensorscope::cli {
 namespace {
 
@@ -204,6 +206,8 @@ void addCommands(CLI::App& app, Options& options)
 
 int runCommandLine(int argc, char** argv)
 {
+    // A limit on the size of files must be an error like a full disk, which leaves no draft behind.
+    std::signal(SIGXFSZ, SIG_IGN);
     Options options;
     CLI::App app("Tensorscope looks inside neural networks.", "tensorscope-cli");
     app.set_version_flag("--version", "tensorscope-cli " TENSORSCOPE_VERSION);

@@ -167,8 +167,8 @@ void trainModel(const Options& options)
         fail("say how long to train, with --steps or --epochs");
     const auto trainingOptions = trainingOptionsOf(options);
     const Examples examples(localName(given.data));
-    const auto original = openFor(options, examples.hints());
-    const auto model = runnable(withChosenWeights(original.model, options), options);
+    const auto original = openFor(options, Wanted::Model, examples.hints());
+    const auto model = withChosenWeights(original.model, options);
     checkTrainingTarget(original, options);
 
     const auto classes = examples.classes(options.labels.empty() ? labelsOf(*model) : readLabels(options.labels));

@@ -29,6 +29,24 @@ std::vector<NamedArray> arraysIn(const onnx::Source& archive)
     return readNpz(copy);
 }
 
+constexpr auto whatAStateDictIs =
+    "is a state_dict or another checkpoint: weights without the code that uses them, so it cannot run; save the model "
+    "with torch.export.save or as TorchScript, or open one and load these weights into it";
+
+std::vector<Value> tensorsOfCheckpoint(const TorchFile& file, const std::string& name, const OpenOptions& options)
+{
+    if (options.refusesWeights)
+        fail("{}: it {}{}", name, whatAStateDictIs, *options.refusesWeights);
+    return openSafetensors(file.asSafetensors());
+}
+
+ModelFile unlessRefused(ModelFile opened, const std::string& name, const OpenOptions& options)
+{
+    if (options.refusesWeights && holdsOnlyWeights(*opened.model))
+        fail("{}: it {}{}", name, whyItCannotRun(*opened.model), *options.refusesWeights);
+    return opened;
+}
+
 /// "NAME=REST", where the name may be left out.
 std::pair<std::string, std::string> splitHint(const std::string& argument)
 {
@@ -79,7 +97,7 @@ ModelFile openModelFile(const std::shared_ptr<const onnx::Source>& source, const
         model.format = opened.kind == FileKind::TorchScript ? "torchscript" : "pt2";
         break;
     case FileKind::Checkpoint:
-        model = modelOfWeights(openSafetensors(torch.asSafetensors()), name, "state_dict");
+        model = modelOfWeights(tensorsOfCheckpoint(torch, source->name(), options), name, "state_dict");
         break;
     case FileKind::Safetensors:
         model = modelOfWeights(openSafetensors(source), name, "safetensors");
@@ -98,7 +116,7 @@ ModelFile openModelFile(const std::shared_ptr<const onnx::Source>& source, const
         model = readOnnx(source);
     }
     opened.model = std::make_shared<Model>(std::move(model));
-    return opened;
+    return unlessRefused(std::move(opened), source->name(), options);
 }
 
 ModelFile openModelFile(const QString& file, const OpenOptions& options)
@@ -107,7 +125,8 @@ ModelFile openModelFile(const QString& file, const OpenOptions& options)
     if (const auto path = toPath(file); isCandle(path)) {
         const QFileInfo entry(QFileInfo(file).canonicalFilePath());
         const auto name = (entry.isDir() ? entry : QFileInfo(entry.path())).fileName().toStdString();
-        return {file, std::make_shared<Model>(modelOfWeights(asValues(readCandle(path)), name, "candle"))};
+        const auto weights = std::make_shared<Model>(modelOfWeights(asValues(readCandle(path)), name, "candle"));
+        return unlessRefused({file, weights}, path, options);
     }
     auto opened = openModelFile(sourceOfModel(file), options);
     opened.file = file;
@@ -143,8 +162,7 @@ std::string whyItCannotRun(const Model& model)
         return {};
     if (model.format != "state_dict")
         return "holds weights but no graph, so it cannot run; open the model and load these weights into it";
-    return "is a state_dict: weights without the code that uses them, so it cannot run; save the model with "
-           "torch.export.save or as TorchScript, or open one and load these weights into it";
+    return whatAStateDictIs;
 }
 
 } // namespace tensorscope

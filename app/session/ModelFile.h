@@ -5,7 +5,6 @@
 
 namespace tensorscope {
 
-/// Only PyTorch files need any of these.
 struct OpenOptions {
     /// Called only for a file that can use them.
     std::function<std::vector<InputHint>()> hints;
@@ -13,6 +12,8 @@ struct OpenOptions {
     bool anyBatch = false;
     /// If not, a model that has not been converted before throws ConsentNeeded.
     bool mayRunCode = true;
+    /// If set, a set of weights is refused with whyItCannotRun() and then these words, before any Python starts.
+    std::optional<std::string> refusesWeights;
     Watch watch;
 };
 

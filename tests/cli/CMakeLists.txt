@@ -1,3 +1,10 @@
 tensorscope_test(cli SOURCES CliTest.cpp LIBRARIES Tensorscope::formats)
 target_compile_definitions(test_cli PRIVATE TENSORSCOPE_CLI="$<TARGET_FILE:tensorscope-cli>")
 add_dependencies(test_cli tensorscope-cli)
+
+tensorscope_test(cli_train SOURCES TrainTest.cpp LIBRARIES Tensorscope::formats)
+tensorscope_test(cli_pytorch SOURCES PyTorchTest.cpp LIBRARIES Tensorscope::formats)
+foreach(test test_cli_train test_cli_pytorch)
+    target_compile_definitions(${test} PRIVATE TENSORSCOPE_CLI="$<TARGET_FILE:tensorscope-cli>")
+    add_dependencies(${test} tensorscope-cli)
+endforeach()

@@ -1,38 +1,19 @@
 #include "core/formats/Files.h"
 #include "core/formats/Npy.h"
 #include "core/formats/Npz.h"
-#include "tests/support/Checks.h"
+#include "tests/cli/CommandLine.h"
 #include "tests/support/OnnxBytes.h"
 #include "tests/support/QuantisedModel.h"
-#include "tests/support/Scratch.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
-#include <QProcess>
 #include <QXmlStreamReader>
 
 using namespace tensorscope;
 using namespace tensorscope::test;
 
 namespace {
-
-using Words = std::vector<std::string>;
-
-struct Outcome {
-    int status = -1; ///< -1 for a crash or a hang
-    QByteArray out;
-    QByteArray errors;
-
-    QJsonValue operator[](const char* key) const { return QJsonDocument::fromJson(out)[key]; }
-
-    /// Empty if the program exited with 2 and one line that has all the words.
-    std::string unlessRefusal(std::initializer_list<const char*> words) const
-    {
-        const bool named = std::ranges::all_of(words, [&](const char* word) { return errors.contains(word); });
-        return status == 2 && errors.count('\n') == 1 && named ? "" : fmt::format("exit {}: {}", status, errors.data());
-    }
-};
 
 std::string sample(const std::string& name)
 {
@@ -73,36 +54,14 @@ std::string twoLayers(const std::string& op, const std::string& name)
 
 } // namespace
 
-class CliTest : public QObject {
+class CliTest : public WithCommandLine {
     Q_OBJECT
 
-    Outcome call(const Words& arguments, const QByteArray& input = {}) const
-    {
-        QProcess process;
-        process.setProcessEnvironment(m_environment);
-        QStringList list;
-        for (const auto& argument : arguments)
-            list << QString::fromStdString(argument);
-        process.start(TENSORSCOPE_CLI, list);
-        process.write(input);
-        process.closeWriteChannel();
-        const bool ended = process.waitForFinished(120'000) && process.exitStatus() == QProcess::NormalExit;
-        return {ended ? process.exitCode() : -1, process.readAllStandardOutput(), process.readAllStandardError()};
-    }
-
-    Scratch m_folder;
-    QProcessEnvironment m_environment;
     std::string m_cnn = sample("fashion-cnn.onnx");
     std::string m_boot = recorded("boot");
 
 private Q_SLOTS:
-    void init()
-    {
-        m_environment = QProcessEnvironment::systemEnvironment();
-        for (const auto* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_RUNTIME_DIR"})
-            m_environment.remove(name);
-        m_environment.insert("XDG_CACHE_HOME", QString::fromStdString(m_folder / "cache"));
-    }
+    void init() { resetEnvironment(); }
 
     void listsDevices()
     {

@@ -34,6 +34,18 @@ void trimCache()
     }
 }
 
+void addToCache(const onnx::Source& source, const QString& file)
+{
+    try {
+        QDir().mkpath(cacheFolder());
+        source.view([&](std::string_view bytes) { writeFile(toPath(file), bytes); });
+    } catch (const Error&) {
+        // A cache that is full or read-only only makes the next opening slow.
+        return;
+    }
+    trimCache();
+}
+
 /// Null unless the file is there and whole.
 std::shared_ptr<const onnx::Source> openConverted(const QString& file, bool isOnnx)
 {
@@ -98,7 +110,7 @@ void TorchFile::run(const QStringList& request, const QString& result) const
         : m_kind == FileKind::ExportedProgram          ? "exported"
                                                        : "checkpoint";
     runHelper(request + QStringList{copy, "--kind", kind, "--outpath", QFileInfo(result).absoluteFilePath()},
-        m_source->name(), m_watch);
+        m_source->name() + (m_kind == FileKind::Checkpoint ? " (a state_dict or another checkpoint)" : ""), m_watch);
     if (!QFileInfo::exists(result))
         fail("{}: the PyTorch helper wrote nothing; check that TENSORSCOPE_PYTHON names a Python", m_source->name());
 }
@@ -117,18 +129,13 @@ std::shared_ptr<const onnx::Source> TorchFile::converted(const QStringList& requ
     if (!mayRunCode && m_kind != FileKind::Checkpoint)
         throw ConsentNeeded(m_source->name() + ": loading a PyTorch model can run any code that is in it");
 
-    // Without a cache, the result lives on as a file that is open but has no name.
+    // The result lives on as a file that is open but has no name.
     const WorkFolder folder(m_source->name());
-    const bool canCache = QDir().mkpath(cacheFolder()) && QFileInfo(cacheFolder()).isWritable();
-    const auto result = canCache ? cached : folder.filePath(name);
-    QFile::remove(result);
-    run(request, result);
-    auto source = openConverted(result, isOnnx);
-    if (!source) {
-        QFile::remove(result);
+    run(request, folder.filePath(name));
+    auto source = openConverted(folder.filePath(name), isOnnx);
+    if (!source)
         fail("{}: the PyTorch helper wrote a file that cannot be read", m_source->name());
-    }
-    trimCache();
+    addToCache(*source, cached);
     return source;
 }
 
