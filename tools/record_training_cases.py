@@ -51,6 +51,15 @@ class Attending(nn.Module):
         return self.fc(self.block(x).mean(1))
 
 
+class Recurring(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.norm, self.gru, self.fc = nn.BatchNorm1d(4), nn.GRU(6, 5, batch_first=True), nn.Linear(5, 3)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.fc(self.gru(self.norm(x))[0][:, -1])
+
+
 class Twice(nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -92,6 +101,7 @@ CASES = {
     "cnn-frozen": Case(Cnn, (2, 6, 6), freeze=["features.[01].*"]),
     "merged": Case(Normalising, (5,), exporter="dynamo"),
     "called-twice": Case(Twice, (5,)),
+    "recurrent": Case(Recurring, (4, 6)),
     "attention": Case(lambda: Attending(False), (4, 6), exporter="dynamo"),
     "class-token": Case(lambda: Attending(True), (4, 6)),
     "regression": Case(lambda: perceptron(2), (5,), lambda: torch.randn(EXAMPLES, 2), functional.mse_loss, adam=True),

@@ -1,11 +1,12 @@
 #include "core/train/Batching.h"
 
+#include "core/debug/Survey.h"
 #include "core/graph/Edits.h"
-#include "core/tensor/MetaBackend.h"
 #include "core/tensor/Operations.h"
 #include "core/train/Modes.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tensorscope {
 namespace {
@@ -59,6 +60,39 @@ std::optional<Shape> looseShape(const Layer& layer, Run& single, Run& both, std:
     return shape;
 }
 
+/// Whether neither the values of an input nor anything that could be learnt go into a tensor.
+bool isMadeOfLiterals(const Run& run, ValueId value)
+{
+    const auto& graph = run.program().graph();
+    std::set<ValueId> seen;
+    for (std::vector left{value}; !left.empty();) {
+        const auto& each = graph.value(left.back());
+        const bool isNew = seen.insert(left.back()).second;
+        if (run.isFed(left.back()) || (each.producer == noLayer && isParameter(graph, left.back())))
+            return false;
+        left.pop_back();
+        if (!isNew || each.producer == noLayer || graph.layer(each.producer).op == "Shape")
+            continue;
+        const auto reads = graph.layer(each.producer).reads();
+        left.insert(
+            left.end(), reads.begin(), graph.layer(each.producer).op == "CastLike" ? reads.begin() + 1 : reads.end());
+    }
+    return true;
+}
+
+/// A recurrent layer's first states have the batch's size, and are zeros if they are left out.
+void dropStatesOfZeros(Layer& layer, Run& run)
+{
+    constexpr std::size_t firstState = 5;
+    const bool recurs = layer.vocabulary == "onnx" && (layer.op == "LSTM" || layer.op == "GRU" || layer.op == "RNN");
+    for (auto slot = firstState; recurs && slot < std::min(layer.inputs.size(), firstState + 2); ++slot) {
+        const auto state = layer.inputs[slot] == noValue ? Tensor() : run.tensor(layer.inputs[slot]);
+        if (state && isMadeOfLiterals(run, layer.inputs[slot])
+            && std::ranges::all_of(state.toData().toDoubles(), [](double value) { return value == 0; }))
+            layer.inputs[slot] = noValue;
+    }
+}
+
 /// Some examples to try copies of a model on.
 struct BatchTrial {
     std::shared_ptr<const Registry> registry;
@@ -67,15 +101,12 @@ struct BatchTrial {
     std::int64_t batch;
     std::array<Batch, 3> examples; ///< two batches, and both in one
 
-    Run start(const std::shared_ptr<const Model>& model, const Batch& given, bool shapesOnly) const
+    Run start(const std::shared_ptr<const Model>& model, const Batch& given, bool keepAll) const
     {
-        const auto place = shapesOnly ? makeMetaBackend(backend->host().shared_from_this()) : backend;
         Feeds feeds;
-        for (const auto& [id, data] : given.inputs) {
-            feeds[id] = shapesOnly && !data.shape().empty() ? placeholder({data.dtype(), data.shape()}, *place)
-                                                            : Tensor::constant(data, *place);
-        }
-        return {std::make_shared<Program>(model, registry, place), feeds, {.keepAll = shapesOnly}};
+        for (const auto& [id, data] : given.inputs)
+            feeds[id] = Tensor::from(data, *backend);
+        return {std::make_shared<Program>(model, registry, backend), feeds, {.keepAll = keepAll}};
     }
 
     /// Empty if the model cannot give it.
@@ -123,6 +154,7 @@ struct BatchTrial {
         for (auto both = start(model, examples[2], true); !both.finished(); both.step()) {
             const auto spare = spareShapes.find(both.next());
             auto& layer = graph.layers[both.next()];
+            dropStatesOfZeros(layer, both);
             if (const auto shape = spare == spareShapes.end() ? std::nullopt : looseShape(layer, single, both, batch)) {
                 graph.values[spare->second].constant = constantOf(Data::of(*shape));
                 layer.inputs[1] = spare->second;

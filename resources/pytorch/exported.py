@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import io
 import zipfile
 from collections.abc import Callable, Sequence
@@ -90,13 +91,24 @@ def keep_training_layers(program: Any) -> dict[Any, Callable[..., Any]]:
     return {plain: dropout, by_channel: channel_dropout, normalising: batch_norm}
 
 
+def convert(program: Any, **names: Any) -> Any:
+    table = keep_training_layers(program)
+    # The optimiser would fold BatchNorm away, and rename and merge weights.
+    options = {"dynamo": True, "optimize": False, "verbose": False, "custom_translation_table": table}
+    return torch.onnx.export(program, **options, **names).model_proto
+
+
+def modules_of(node: Any) -> list[str]:
+    scopes = [entry.value for entry in node.metadata_props if entry.key == "pkg.torch.onnx.name_scopes"]
+    paths = ast.literal_eval(scopes[0])[:-1] if scopes else []
+    return [part for part in paths[-1].split(".") if part] if paths else []
+
+
 def to_onnx(program: Any, _path: Path, _hints: Sequence[Hint], _any_batch: bool) -> Any:
     """The file says which shapes it takes, so no hints are needed."""
     import tidying
 
-    table = keep_training_layers(program)
-    # The optimiser would fold BatchNorm away, and rename and merge weights.
-    converted = torch.onnx.export(program, dynamo=True, optimize=False, verbose=False, custom_translation_table=table)
-    model = converted.model_proto
-    tidying.name_after_modules(model)
+    model = convert(program)
+    nodes = list(tidying.nodes_in(model.graph))
+    tidying.name_nodes(nodes, list(map(modules_of, nodes)))
     return model

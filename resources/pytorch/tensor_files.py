@@ -52,6 +52,14 @@ def write_whole(path: Path, *parts: bytes) -> None:
         draft.replace(path)
 
 
+def tensors_in(result: Any) -> list[Any]:
+    if isinstance(result, dict):
+        result = list(result.values())
+    if isinstance(result, list | tuple):
+        return [tensor for item in result for tensor in tensors_in(item)]
+    return [result] if torch.is_tensor(result) else []
+
+
 def plain(tensor: Any) -> Any:
     """Dense, and of a type that safetensors has."""
     tensor = tensor.detach().cpu()

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import ast
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -64,13 +63,33 @@ def restore_tensors(model: Any, tensors: Mapping[str, Any]) -> None:
             initializer.raw_data = bytes_of(plain(tensors[initializer.name]))
 
 
-def name_after_modules(model: Any) -> None:
+def restore_parameters(model: Any, parameters: Mapping[str, Any]) -> None:
+    """Finds again the weights that a script keeps in lists, as recurrent layers do, and that became literals."""
+    graph = model.graph
+    stored = {initializer.name for initializer in graph.initializer}
+    lost = defaultdict(list)
+    for name, tensor in parameters.items():
+        if name not in stored:
+            lost[tuple(tensor.shape), bytes_of(plain(tensor))].append(name)
+    found = {}
+    for node in graph.node if lost else []:
+        if node.op_type == "Constant" and node.attribute[0].HasField("t"):
+            literal = node.attribute[0].t
+            if names := lost.get((tuple(literal.dims), literal.raw_data)):
+                name = found[node.output[0]] = names.pop(0) if len(names) > 1 else names[0]
+                node.output[0] += " (literal)"
+                if name not in stored:
+                    stored.add(name)
+                    graph.initializer.append(literal)
+                    graph.initializer[-1].name = name
+    rename(graph, lambda name: found.get(name, name))
+
+
+def name_nodes(nodes: Sequence[Any], modules: Sequence[Sequence[str]]) -> None:
     """Names nodes as the TorchScript exporter does, "/features/0/Conv", where torch.export only numbers them."""
     counts: Counter[str] = Counter()
-    for node in nodes_in(model.graph):
-        scopes = [entry.value for entry in node.metadata_props if entry.key == "pkg.torch.onnx.name_scopes"]
-        modules = ast.literal_eval(scopes[0])[:-1] if scopes else []
-        name = "/".join(["", *filter(None, modules[-1].split(".") if modules else []), node.op_type])
+    for node, path in zip(nodes, modules, strict=True):
+        name = "/".join(["", *path, node.op_type])
         node.name = f"{name}_{counts[name]}" if counts[name] else name
         counts[name] += 1
         # The rest is stack traces, with the paths of whoever made the file.

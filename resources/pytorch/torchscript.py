@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import importlib.util
 import inspect
 import io
 import itertools
 import pickle
+import shlex
+import sys
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +16,8 @@ from typing import Any
 
 import inputs
 import torch
-from reports import RefusalError, cause_of
+from reports import RefusalError, cause_of, report_stage
+from tensor_files import tensors_in
 
 # Recent versions of PyTorch have these only here, and no longer as torch.jit.load and torch.jit.save.
 from torch.jit import _recursive, _serialization
@@ -121,14 +125,6 @@ def example_inputs(module: Any, path: Path, names: Sequence[str], hints: Sequenc
     raise RefusalError(f"it does not run on {given}: {failures[0]}", asked)
 
 
-def tensors_in(result: Any) -> list[Any]:
-    if isinstance(result, dict):
-        result = list(result.values())
-    if isinstance(result, list | tuple):
-        return [tensor for item in result for tensor in tensors_in(item)]
-    return [result] if torch.is_tensor(result) else []
-
-
 def takes_any_batch(module: Any, examples: Sequence[Any]) -> bool:
     try:
         batch = len(examples[0]) + 1
@@ -175,6 +171,19 @@ def export(module: Any, examples: Sequence[Any], opset: int, **names: Any) -> by
     return stream.getvalue()
 
 
+def by_recording(module: Any, examples: Sequence[Any], names: Sequence[str], outputs: Sequence[str], cause: str) -> Any:
+    if importlib.util.find_spec("onnxscript") is None:
+        advice = f"there is another way, for which run `{shlex.quote(sys.executable)} -m pip install onnxscript`"
+        raise RefusalError(f"PyTorch cannot convert it: {cause}; {advice}")
+    report_stage("Recording a run", 0.6)
+    try:
+        import recording
+
+        return recording.to_onnx(module, examples, names, outputs)
+    except Exception as error:
+        raise RefusalError(f"PyTorch cannot convert it: {cause}; nor can a run be recorded: {cause_of(error)}") from None
+
+
 def to_onnx(module: Any, path: Path, hints: Sequence[inputs.Hint], any_batch: bool) -> Any:
     import onnx
     import tidying
@@ -199,6 +208,9 @@ def to_onnx(module: Any, path: Path, hints: Sequence[inputs.Hint], any_batch: bo
         else:
             model = onnx.load_from_string(content)
             tidying.rename(model.graph, lambda name: name.replace(f"/{INNER}/", "/").removeprefix(f"{INNER}."))
-            tidying.restore_tensors(model, buffers)
-            return model
-    raise failures[0]
+            tidying.restore_parameters(model, dict(module.named_parameters()))
+            break
+    else:
+        model = by_recording(module, examples, names, outputs, cause_of(failures[0]))
+    tidying.restore_tensors(model, buffers)
+    return model

@@ -145,7 +145,8 @@ private Q_SLOTS:
     {
         QTest::addColumn<QString>("check");
         for (const auto* check : {"round_trip traced", "round_trip scripted", "round_trip exported", "structure traced",
-                 "structure scripted", "structure exported", "onnx_round_trip", "several_inputs", "checkpoints"})
+                 "structure scripted", "structure exported", "onnx_round_trip", "several_inputs", "attention traced",
+                 "attention scripted", "checkpoints"})
             QTest::newRow(check) << check;
     }
 

@@ -50,6 +50,16 @@ class Tagger(nn.Module):
         return self.fc(states[:, -1]) * gain + offset, states
 
 
+class Attending(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.conv = nn.Conv1d(5, 5, 1)
+        self.block, self.fc = nn.TransformerEncoderLayer(4, 2, 8, 0.1, batch_first=True), nn.Linear(4, 3)
+
+    def forward(self, x):
+        return self.fc(self.block(self.conv(x)).mean(1))
+
+
 def call(*arguments, status=0, given=None):
     done = subprocess.run([CLI, *map(str, arguments), "--json"], cwd=FOLDER, input=given, capture_output=True)
     assert done.returncode == status, done.stderr.decode()
@@ -67,7 +77,7 @@ def save(network, form, x):
     if form == "exported":
         torch.export.save(torch.export.export(network.eval(), (x,)), file, extra_files={"note": "kept"})
     else:
-        module = _script.script(network) if form == "scripted" else _trace.trace(network.eval(), x)
+        module = _script.script(network) if form == "scripted" else _trace.trace(network.eval(), x, check_trace=False)
         _serialization.save(module, str(file), {"note": "kept"})
     return file
 
@@ -80,6 +90,11 @@ def load(file):
         module = _serialization.load(str(file), _extra_files=extra).eval()
     assert extra["note"] in ("kept", b"kept")
     return module
+
+
+def names_of_weights(file, *shapes):
+    call("convert", file, *shapes, "--out", "weights.npz")
+    return set(np.load(FOLDER / "weights.npz"))
 
 
 def close(got, wanted, tolerance=1e-4):
@@ -160,12 +175,22 @@ def several_inputs():
     network, tokens, gain = Tagger().eval(), torch.randint(9, (2, 6)), torch.rand(2, 1)
     _serialization.save(_script.script(network), str(FOLDER / "tagger.pt"))
     assert "its inputs are tokens, gain" in call("info", "tagger.pt", "--shape", "2x6", status=2)
-    info = call("info", "tagger.pt", "--shape", "tokens=2x6", "--shape", "gain=2x1")
+    shapes = ["--shape", "tokens=2x6", "--shape", "gain=2x1"]
+    info = call("info", "tagger.pt", *shapes)
     assert [each["dtype"] for each in info["inputs"]] == ["int64", "float32"]
+    assert names_of_weights("tagger.pt", *shapes) == set(network.state_dict())
     np.savez(FOLDER / "in.npz", tokens=tokens, gain=gain)
     call("run", "tagger.pt", "--input", "in.npz", "--out", "out.npz")
     for name, wanted in zip(["output", "output_1"], network(tokens, gain), strict=True):
         close(np.load(FOLDER / "out.npz")[name], wanted)
+
+
+def attention(form):
+    network, x = Attending().eval(), torch.rand(1, 5, 4)
+    got, report = outputs_of(save(network, form, x), x)
+    close(got, network(x))
+    assert "/block/norm2/LayerNormalization" in {layer["name"] for layer in report["layers"]}
+    assert names_of_weights(f"{form}.pt", "--shape", "1x5x4") == set(network.state_dict())
 
 
 class Intruder:
