@@ -42,9 +42,10 @@ void noteFailure(Outcome& outcome, const QJSValue& error, const QString& text)
     while (end > 0 && text[end - 1].isSpace())
         --end;
     outcome.errorLine = std::min(outcome.errorLine, static_cast<int>(QStringView(text).left(end).count('\n')) + 1);
-    const QRegularExpression newer(R"(\basync\b|\bawait\b|\{\s*\.\.\.|^\s*(static\s+)?#?\w+\s*=[^=]*;)");
+    const QRegularExpression newer(
+        R"(\basync\b|\bawait\b|\{.*\.\.\.\w+\s*[,}]|catch\s*\{|(\?\?|\|\||&&)=|\d_\d|^\s*(static\s+)?#?\w+\s*=[^=]*;)");
     if (outcome.isSyntaxError && text.section('\n', outcome.errorLine - 1, outcome.errorLine - 1).contains(newer))
-        outcome.error += " (this JavaScript has no async, no object spread and no class fields)";
+        outcome.error += " (this JavaScript is ES2016 with ?. and ??: it has no async, object spread or class fields)";
 }
 
 /// What is made of gradients is left out unless it is asked for: the graph shows every gradient anyway.

@@ -82,6 +82,12 @@ void useProgramsNames(Card& card, const Graph& graph)
         for (auto& notation : *list)
             rename(notation, symbols);
     }
+    if (const auto& exponent = graph.value(values[values.size() - 2]).constant;
+        layer.op == "Pow" && exponent && exponent->shape.empty()) {
+        const auto lower = exponent->load().at(0) - 1;
+        auto& rule = formula.backward.front();
+        rule = rule.substr(0, rule.rfind("^{")) + (lower == 1 ? "" : "^{" + numberText(lower) + '}');
+    }
     rename(formula.forward, symbols);
     rename(card.result, symbols);
     for (auto& section : card.sections) {

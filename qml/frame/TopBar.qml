@@ -103,7 +103,7 @@ Rectangle {
             onPicked: index => Workbench.graph.metric = index
         }
         Picker {
-            Layout.maximumWidth: Math.max(150, Math.min(340, bar.width - start.width - transport.width - (bar.tight ? 70 : 240 * Theme.scale)))
+            Layout.maximumWidth: Math.max(150, Math.min(340, bar.width - start.width - (transport.visible ? transport.width : 0) - (bar.tight ? 70 : 240 * Theme.scale)))
             choices: Workbench.devices.items
             current: choices.findIndex(device => device.id === Workbench.devices.current)
             glyph: "breakpoint"

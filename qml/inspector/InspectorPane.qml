@@ -11,7 +11,8 @@ Rectangle {
     readonly property bool hasSelection: Workbench.selection.entry >= 0
     readonly property bool showsTensor: hasSelection && inspector.tab < Inspector.Details
     readonly property bool backward: Workbench.runner.goesBackward
-    readonly property var tabs: (backward ? [Inspector.Step, Inspector.Explain] : []).concat([Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details])
+    readonly property int extraTabs: Workbench.playground.sheet.active ? 1 : 2
+    readonly property var tabs: (backward ? [Inspector.Step, Inspector.Explain].slice(0, extraTabs) : []).concat([Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details])
 
     color: Theme.panel
 
@@ -50,7 +51,7 @@ Rectangle {
             accent: pane.backward ? Theme.orange : Theme.blue
             current: pane.tabs.indexOf(pane.inspector.tab)
             padding: pane.backward ? 6 : 10
-            titles: (pane.backward ? ["Step", "Explain"] : []).concat(["Output", "Inputs", "Weights", "Details"])
+            titles: (pane.backward ? ["Step", "Explain"].slice(0, pane.extraTabs) : []).concat(["Output", "Inputs", "Weights", "Details"])
             visible: pane.hasSelection || pane.backward
             onPicked: index => pane.inspector.tab = pane.tabs[index]
 

@@ -15,6 +15,7 @@ Rectangle {
     readonly property var shapes: Workbench.playground.script.shapes
     readonly property real lineHeight: metrics.height
     property bool loading: false
+    property string known
     // The help for the call that the cursor is in.
     readonly property string help: edit.activeFocus ? completer.call : ""
 
@@ -182,9 +183,12 @@ Rectangle {
                 editor.reached(y + cursorRectangle.y, cursorRectangle.height);
         }
         onTextChanged: {
-            if (editor.loading || text === editor.sheet.text)
+            // New colours announce themselves as a change of the text.
+            const before = editor.known;
+            editor.known = text;
+            if (editor.loading || text === before)
                 return;
-            const grew = length > editor.sheet.text.length;
+            const grew = length > before.length;
             editor.sheet.edit(text);
             if (activeFocus && (grew || completer.visible))
                 Qt.callLater(completer.suggest, false);

@@ -16,6 +16,7 @@ function matrixOf(x, name) {
 function plot(title, values, options = {}) {
     if (typeof title !== "string")
         return plot("plot", title, values);
+    expectOptions("plot", options, "x log");
     const isSingle = typeof values !== "object" || values instanceof Tensor || isList(values);
     const curves = isSingle ? [["", values]] : Object.entries(values);
     const isPoint = value => typeof value === "number" || (value instanceof Tensor && value.nElements === 1);
@@ -29,8 +30,9 @@ function plot(title, values, options = {}) {
     return display.draw(title, plotKinds.lines, {curves: curves.map(([name, ys]) => [name, pointsOf(ys)]), logarithmic: options.log === true});
 }
 
-/// Draws n×2 points; options: labels, names, and a background matrix of classes over extent [left, right, bottom, top].
+/// Draws n×2 points; options: labels, names, background (classes, lowest row first), extent [left, right, bottom, top].
 function scatter(title, points, options = {}) {
+    expectOptions("scatter", options, "labels names background extent");
     const cells = listOf(points);
     const labels = options.labels === undefined ? null : listOf(options.labels);
     expect(cells.length % 2 === 0 && (labels === null || 2 * labels.length === cells.length), "scatter takes n×2 points, and n labels");
@@ -49,6 +51,7 @@ function scatter(title, points, options = {}) {
 
 /// Draws a matrix as a heatmap; options: grey.
 function picture(title, x, options = {}) {
+    expectOptions("picture", options, "grey");
     display.draw(title, plotKinds.picture, {field: handleOf(matrixOf(asTensor(x), "picture()")), grey: options.grey === true});
 }
 
@@ -72,6 +75,7 @@ function receptiveField(title, x, f) {
 }
 
 function controlled(name, initial, options, isTensor) {
+    expectOptions(name, options, "value min max step");
     const {shape, cells} = flatten(initial);
     const reach = Math.max(3, ...cells.map(cell => Math.ceil(1.5 * Math.abs(cell))).filter(Number.isFinite));
     const range = [options.min ?? -reach, options.max ?? reach, options.step ?? 0];

@@ -7,6 +7,7 @@ function entriesOf(given, otherwise) {
 
 /// A tensor of a .npy or a picture (options: shape), or tensors by name of a .npz, .safetensors or Candle.js folder.
 function load(file, options = {}) {
+    expectOptions("load", options, "shape");
     const loaded = files.load(file, options.shape, here());
     if (!Array.isArray(loaded))
         return wrap(loaded);
@@ -18,6 +19,7 @@ function load(file, options = {}) {
 
 /// Saves a tensor as .npy, tensors by name or a model's weights as .npz or .safetensors, or a trace as .onnx.
 function save(file, what, options = {}) {
+    expectOptions("save", options, "inputs");
     expect(typeof file === "string" && what !== undefined, "save() takes a file's name, then what to save");
     if (/\.onnx$/i.test(file))
         files.saveOnnx(file, entriesOf(what, "output"), options.inputs && entriesOf(options.inputs, "input"));
@@ -32,6 +34,7 @@ function listText(names) {
 /// Reads weights by their layers' names from a Candle.js folder, a .npz or a .safetensors; options: strict.
 class Loader {
     constructor(path, options = {}) {
+        expectOptions("Loader", options, "strict");
         this.path = path;
         this.percent = 0;
         this.finished = false;

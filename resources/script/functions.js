@@ -2,6 +2,7 @@
 
 /// A tensor of a number or of nested lists; options: dtype, shape.
 function tensor(values, options = {}) {
+    expectOptions("tensor", options, "dtype shape");
     if (values instanceof Tensor)
         return values.copy();
     const {shape, cells} = flatten(values);
@@ -12,6 +13,7 @@ function tensor(values, options = {}) {
 
 function sizesOf(shape, options) {
     expect(typeof options === "object", "a shape is a list, as in zeros([2, 3])");
+    expectOptions("A new tensor", options, "dtype seed");
     return isList(shape) ? Array.from(shape) : shape === undefined ? [] : [shape];
 }
 
@@ -89,6 +91,7 @@ function einsum(equation, ...operands) {
 function indicesOf(indices) {
     if (indices instanceof Tensor)
         return indices.cast("int64");
+    expect(flatten(indices).cells.every(Number.isInteger), "indices and labels are whole numbers");
     return wrap(tensors.asWeight(counting("hidden", () => tensor(indices, {dtype: "int64"}))._handle, false));
 }
 
@@ -99,6 +102,7 @@ function oneHot(labels, classes) {
 
 /// Any registered operator, as in op("Erf", [x]); a list among the inputs is of integers; options: outputs, version.
 function op(name, inputs, attributes = {}, options = {}) {
+    expectOptions("op", options, "outputs version");
     const given = {};
     for (const key of Object.keys(attributes))
         given[key] = attributes[key] instanceof Tensor ? handleOf(attributes[key]) : attributes[key];
@@ -134,6 +138,8 @@ function crossEntropy(scores, labels) {
         return grouped("crossEntropy", () => scores.logSoftmax().mul(shares).sum(-1).mean().neg());
     }
     const classes = indicesOf(labels);
+    const stray = cellsOf(classes).find(label => label < 0 || label >= scores.size(-1));
+    expect(stray === undefined, `crossEntropy: there are ${scores.size(-1)} classes, counted from 0, and so no class ${stray}`);
     const rows = scores.nElements / scores.size(-1);
     expect(classes.nElements === rows, `crossEntropy: scores of ${shapeText(scores.shape)} need ${rows} labels, not ${classes.nElements}`);
     const operands = [scores.rank === 2 ? scores : scores.reshape(rows, -1), classes.rank === 1 ? classes : classes.flatten()];
@@ -147,6 +153,7 @@ function binaryCrossEntropy(scores, target) {
 }
 
 function batchNormalised(x, options) {
+    expectOptions("batchNorm", options, "epsilon mean variance weight bias");
     expect(x.rank >= 2, `batchNorm takes batch×channels×…, not ${shapeText(x.shape)}`);
     const weight = options.weight ?? filledWeight(x, x.size(1), 1);
     const bias = options.bias ?? filledWeight(x, x.size(1), 0);

@@ -56,6 +56,7 @@ function withGradient(name, forward, backward) {
 
 /// Compares a function's gradients with finite differences in float64: {ok, error, input, index, computed, numerical}.
 function checkGradient(f, inputs, options = {}) {
+    expectOptions("checkGradient", options, "tolerance cells");
     return counting("hidden", () => {
         const exact = [].concat(inputs).map(x => asTensor(x).detach().to("cpu").cast("float64").requiresGrad());
         // Random weights, as a plain sum would hide the faults that cancel.
@@ -90,8 +91,7 @@ class Optimiser {
         this.parameters = parameters instanceof Model ? parameters.parameters() : [].concat(parameters);
         expect(this.parameters.every(each => each instanceof Tensor && each.needsGradient), "an optimiser's parameters are tensors on which requiresGrad() was called");
         const settings = typeof options === "number" ? {lr: options} : options;
-        for (const key of Object.keys(settings))
-            expect(key === "lr" || (key === "momentum" && !isAdam), `${isAdam ? "Adam" : "SGD"} has no option ${key}`);
+        expectOptions(isAdam ? "Adam" : "SGD", settings, isAdam ? "lr" : "lr momentum");
         this.lr = settings.lr ?? (isAdam ? 0.001 : 0.01);
         this.momentum = settings.momentum ?? 0;
         this._isAdam = isAdam;

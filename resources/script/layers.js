@@ -116,6 +116,7 @@ class Model {
 class Linear extends Model {
     constructor(inputs, outputs, options = {}) {
         super();
+        expectOptions("Linear", options, "bias");
         this.weight = uniformWeight([outputs, inputs], inputs);
         if (options.bias !== false)
             this.bias = uniformWeight([outputs], inputs);
@@ -175,6 +176,7 @@ class ConvTranspose2d extends Convolution {
 class BatchNorm extends Model {
     constructor(channels, options = {}) {
         super();
+        expectOptions("BatchNorm", options, "epsilon momentum");
         this._options = options;
         this.weight = weightOf(() => ones([channels]));
         this.bias = weightOf(() => zeros([channels]));
@@ -204,6 +206,7 @@ class BatchNorm extends Model {
 class LayerNorm extends Model {
     constructor(size, options = {}) {
         super();
+        expectOptions("LayerNorm", options, "epsilon");
         this._epsilon = options.epsilon;
         this.weight = weightOf(() => ones([size]));
         this.bias = weightOf(() => zeros([size]));

@@ -32,6 +32,15 @@ function expect(condition, message) {
         throw new Error(message);
 }
 
+// A misspelt option would otherwise give a wrong result without a word.
+function expectOptions(name, options, known) {
+    expect(typeof options === "object" && options !== null && !isList(options) && !(options instanceof Tensor), `${name} takes its options as in {${known.split(" ")[0]}: …}`);
+    for (const key of Object.keys(options)) {
+        if (!` ${known} `.includes(` ${key} `))
+            throw new Error(`${name} has no option ${key}; it has ${known.split(" ").join(", ")}`);
+    }
+}
+
 function isList(value) {
     return Array.isArray(value) || ArrayBuffer.isView(value);
 }

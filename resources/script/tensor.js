@@ -126,6 +126,11 @@ function floating(x) {
     return isFloating(x.dtype) ? x : x.cast("float32");
 }
 
+// So that a sum of bytes does not wrap round.
+function widened(x) {
+    return isFloating(x.dtype) ? x : x.cast(x.dtype === "bool" ? "float32" : "int64");
+}
+
 function asTensor(value) {
     return value instanceof Tensor ? value : tensor(value);
 }
@@ -150,7 +155,9 @@ function binary(name, a, b) {
 
 function reduce(name, x, axes, keep) {
     const list = axes === undefined || axes === null ? null : [].concat(axes);
-    const input = name === "ReduceMean" || x.dtype === "bool" ? floating(x) : x;
+    expect(list === null || list.every(axis => typeof axis === "number"),
+        "a reduction takes an axis or a list of axes, as in x.sum(1); maximum() and minimum() compare two tensors");
+    const input = name === "ReduceMean" ? floating(x) : name === "ReduceSum" || name === "ReduceProd" ? widened(x) : x;
     return apply(name, list === null ? [input] : [input, list], {keepdims: keep === true});
 }
 
@@ -216,6 +223,7 @@ function windowOf(stride, padding, dilation) {
 }
 
 function convolve(name, x, weight, options) {
+    expectOptions(name, options, "stride padding dilation groups bias outputPadding");
     const attributes = windowOf(options.stride ?? 1, options.padding ?? 0, options.dilation ?? 1);
     const kernel = asTensor(weight);
     expect(kernel.rank === 4, `the weight of a convolution has four axes, not ${shapeText(kernel.shape)}`);
@@ -226,6 +234,7 @@ function convolve(name, x, weight, options) {
 }
 
 function pool(name, x, size, options, more) {
+    expectOptions(name, options, "stride padding dilation");
     const attributes = Object.assign(windowOf(options.stride ?? size, options.padding ?? 0, options.dilation ?? 1), more);
     attributes.kernel_shape = pair(size);
     return batched(name, x, input => apply(name, [floating(input)], attributes));
@@ -363,6 +372,10 @@ class Tensor {
         return nest(0);
     }
 
+    get grad() {
+        throw new Error("a tensor holds no gradient: write y.backward().wrt(x), or grad(x) after backward()");
+    }
+
     toJSON() {
         return this.toArray();
     }
@@ -379,7 +392,7 @@ class Tensor {
     [Symbol.toPrimitive](hint) {
         if (hint === "number")
             throw new Error("JavaScript has no operators for tensors: write a.mul(b), a.sub(b) or a.item(), or use a formula");
-        return this.toString();
+        return hint === "string" ? this.toString() : `Tensor(${this.toString()})`;
     }
 
     /// The same values in a tensor that can be changed by itself.
@@ -439,7 +452,7 @@ class Tensor {
 
     /// Each element to a power.
     pow(exponent) {
-        return binary("Pow", exponent < 0 ? floating(this) : this, exponent);
+        return binary("Pow", typeof exponent === "number" && exponent < 0 ? floating(this) : this, exponent);
     }
 
     /// The greater of two, element by element.
@@ -652,7 +665,7 @@ class Tensor {
 
     /// The running sum along an axis.
     cumsum(axis = -1) {
-        return apply("CumSum", [this, [axis]]);
+        return apply("CumSum", [widened(this), [axis]]);
     }
 
     /// {values, indices} of the k greatest elements along an axis.
@@ -667,10 +680,11 @@ class Tensor {
         return apply("Reshape", [this, shape], shape.includes(0) ? {allowzero: true} : undefined);
     }
 
-    /// The axes from `start` on, joined into one.
-    flatten(start = 0) {
+    /// The axes from `start` to `end`, joined into one.
+    flatten(start = 0, end = -1) {
         const shape = this.shape;
-        return this.reshape(shape.slice(0, start).concat(countOf(shape.slice(start))));
+        const [first, last] = this.rank === 0 ? [0, 0] : [axisOf(this, start), axisOf(this, end) + 1];
+        return this.reshape(shape.slice(0, first).concat(countOf(shape.slice(first, last)), shape.slice(last)));
     }
 
     /// Two axes swapped; by default the last two.
@@ -696,9 +710,9 @@ class Tensor {
         return apply("Squeeze", axis === undefined ? [this] : [this, [axis]]);
     }
 
-    /// Repeated to a shape, without copying.
+    /// Repeated to a shape, in which -1 keeps a size.
     expand(...sizes) {
-        return apply("Expand", [this, shapeOf(sizes)]);
+        return apply("Expand", [this, shapeOf(sizes).map(size => size === -1 ? 1 : size)]);
     }
 
     /// A part, written as in NumPy: x.slice("0, 1:3, ::2").
@@ -747,6 +761,7 @@ class Tensor {
 
     /// Mean 0 and variance 1 along the last axis; options: weight, bias, epsilon.
     layerNorm(options = {}) {
+        expectOptions("layerNorm", options, "epsilon weight bias");
         const x = floating(this);
         const operands = [x, options.weight ?? filledWeight(x, x.size(-1), 1)].concat(options.bias ? [options.bias] : []);
         return apply("LayerNormalization", alike(operands, true), {epsilon: options.epsilon ?? 1e-5});
@@ -759,6 +774,7 @@ class Tensor {
 
     /// x / (bias + alpha Σ x²)^beta over nearby channels, which are last; options: depthRadius, bias, alpha, beta.
     lrn(options = {}) {
+        expectOptions("lrn", options, "depthRadius bias alpha beta");
         const radius = options.depthRadius ?? 5;
         expect(Number.isInteger(radius) && radius >= 0, "depthRadius is a whole number that is not negative");
         const size = 2 * radius + 1;

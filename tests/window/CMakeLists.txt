@@ -7,3 +7,12 @@ set_tests_properties(window window_backward window_quantised PROPERTIES RESOURCE
 add_executable(bench_steps StepBenchmark.cpp)
 target_link_libraries(bench_steps PRIVATE Tensorscope::launch Qt6::Test)
 target_compile_definitions(bench_steps PRIVATE TENSORSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+tensorscope_test(window_playground SOURCES PlaygroundWindowTest.cpp LIBRARIES Tensorscope::launch)
+target_compile_definitions(test_window_playground PRIVATE TENSORSCOPE_WINDOW="$<TARGET_FILE:tensorscope>")
+add_dependencies(test_window_playground tensorscope)
+set_tests_properties(window_playground PROPERTIES RESOURCE_LOCK display)
+
+add_executable(bench_playground PlaygroundBenchmark.cpp)
+target_link_libraries(bench_playground PRIVATE Tensorscope::launch Qt6::Test)
+target_compile_definitions(bench_playground PRIVATE TENSORSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

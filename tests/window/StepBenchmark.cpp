@@ -1,30 +1,10 @@
 #include "core/debug/Stopwatch.h"
 #include "tests/window/Driver.h"
+#include "tests/window/Frames.h"
 
 #include <QApplication>
 
 using namespace tensorscope;
-
-namespace {
-
-/// Waits for a frame that is begun from now on.
-void awaitFrame(QQuickWindow& window)
-{
-    QEventLoop loop;
-    bool begun = false;
-    QObject::connect(&window, &QQuickWindow::afterSynchronizing, &loop, [&] { begun = true; }, Qt::QueuedConnection);
-    QObject::connect(
-        &window, &QQuickWindow::frameSwapped, &loop,
-        [&] {
-            if (begun)
-                loop.quit();
-        },
-        Qt::QueuedConnection);
-    window.update();
-    loop.exec();
-}
-
-} // namespace
 
 /// Steps backward through a model with every group open, and times each step from the end of its computation
 /// until its card and graph are drawn.
@@ -46,7 +26,7 @@ int main(int argc, char** argv)
             {Jobs::Lane::Engine, driver.workbench().jobs()}, [&](Ticket&) { stopwatch = {}; });
         while (driver.workbench().jobs()->isBusy())
             QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
-        awaitFrame(driver.window());
+        test::awaitFrame(driver.window());
         delays.push_back(stopwatch.milliseconds());
         driver.settle();
     }

@@ -26,7 +26,9 @@ Tensor sumOfSquares(const Tensor& x, const Axes& axes)
 
 Tensor length(const Tensor& x, const Axes& axes)
 {
-    return sqrt(sumOfSquares(isFloating(x.dtype()) ? x : cast(x, DType::Float64), axes));
+    const auto squares = sumOfSquares(isFloating(x.dtype()) ? x : cast(x, DType::Float64), axes);
+    // The gate changes no value, and gives a zero vector the gradient 0 in place of 0 · ∞.
+    return sqrt(gate(squares, squares, 0));
 }
 
 Tensor logOfSum(const Tensor& x, const Axes& axes)

@@ -1,0 +1,61 @@
+#include "core/formats/Npy.h"
+#include "tests/cli/CommandLine.h"
+
+#include <QJsonArray>
+
+using namespace tensorscope;
+using namespace tensorscope::test;
+
+class ScriptCommandTest : public WithCommandLine {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void init() { resetEnvironment(); }
+
+    void printsAndSavesBesideTheScript()
+    {
+        const std::string file = m_folder.write("größe test/a.js",
+            "function f() { return later; }\nconst later = tensor([0.5, 2]);\nconsole.log(args, 'a\\nb'); "
+            "save('out.npy', f().mul(2))");
+        m_environment.insert("LC_ALL", "de_DE.UTF-8");
+        const auto outcome = call({"script", file, "--backend", "cpu", "--", "--one", "two"});
+        QCOMPARE(outcome.out, "[\"--one\", \"two\"] a\nb\n");
+        QVERIFY(!outcome.errors.contains("declaration"));
+        VERIFY_NO(difference(readNpy(m_folder / "größe test/out.npy"), floats({1, 4}, {2})));
+        QCOMPARE(call({"script", file, "--json"})["console"][0], "[] a\nb");
+    }
+
+    void namesTheFileAndTheLineOfAFault()
+    {
+        const std::string file = m_folder.write("bad.js", "\nones([2]).add(ones([3]))");
+        VERIFY_NO(call({"script", file}).unlessRefusal({"bad.js:2: Add", "2 and 3"}));
+        VERIFY_NO(call({"script", m_folder / "missing.js"}).unlessRefusal({"missing.js", "cannot read"}));
+        VERIFY_NO(
+            call({"script", m_folder.write("bad.md", "# T\n\n```formula\nL = (\n```")}).unlessRefusal({"bad.md:4"}));
+    }
+
+    void usesFilesThatTheUserPointsTo()
+    {
+        const std::string target = m_folder / "out.npy";
+        const std::string file = m_folder.write("inner/a.js", "save(args[0] ?? '../out.npy', 1)");
+        VERIFY_NO(call({"script", file}).unlessRefusal({"outside"}));
+        QCOMPARE(call({"script", file, "--", target}).status, 0);
+        QCOMPARE(call({"script", file, "--allow", m_folder / ""}).status, 0);
+    }
+
+    void checksALessonsStatedAnswers()
+    {
+        const auto lesson = [&](const std::string& answer) -> std::string {
+            return m_folder.write("l.md",
+                "```formula\nx = 3\nL = x^2\n```\n```question\nask: Slope?\ncheck: grad(x)\nanswer: " + answer
+                    + "\n```");
+        };
+        QCOMPARE(call({"script", lesson("6")}).status, 0);
+        const auto wrong = call({"script", lesson("9"), "--json"});
+        QCOMPARE(wrong.status, 1);
+        QCOMPARE(wrong["questions"][0]["answer"][0], 6);
+    }
+};
+
+QTEST_GUILESS_MAIN(ScriptCommandTest)
+#include "ScriptCommandTest.moc"

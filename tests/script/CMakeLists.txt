@@ -1,0 +1,2 @@
+tensorscope_test(script SOURCES ScriptTest.cpp LIBRARIES Tensorscope::script)
+tensorscope_test(script_text SOURCES TextTest.cpp LIBRARIES Tensorscope::script)
