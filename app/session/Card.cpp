@@ -4,6 +4,7 @@
 #include "app/session/NamedCard.h"
 #include "core/autodiff/Rules.h"
 #include "core/backward/LayerFormulas.h"
+#include "core/debug/AxisOrder.h"
 #include "core/debug/Planes.h"
 #include "core/tensor/Operations.h"
 
@@ -18,15 +19,17 @@ constexpr FormulaRow ownRule{"Own rule", "x_#", "f(x_1, …)", R"(\rule(@y, y, x
     "The script gave this function a gradient rule of its own."};
 
 /// The plane of a tensor that goes with a channel. A larger one is cut to its corner.
-Tile tileOf(const Tensor& tensor, std::int64_t channel, bool isFilterBank)
+Tile tileOf(const Tensor& tensor, std::int64_t channel, bool isFilterBank, AxisOrder order)
 {
     Tile tile{.plane = Data(DType::Float64, {0, 0}), .shape = tensor.shape()};
     if (tensor.size() == 0)
         return tile;
     // One number that is repeated is shown as that number.
     const bool isUniform = std::ranges::all_of(tensor.strides(), [](auto stride) { return stride == 0; });
-    auto axes = isUniform ? PlaneAxes() : guessAxes(tensor.shape());
-    if (isFilterBank && tensor.rank() == 4 && tensor.size(2) > 1 && tensor.size(3) > 1)
+    auto axes = isUniform ? PlaneAxes() : guessAxes(tensor.shape(), order);
+    if (isFilterBank && order == AxisOrder::ChannelsLast)
+        axes = guessWeightAxes(tensor.shape(), order);
+    else if (isFilterBank && tensor.rank() == 4 && tensor.size(2) > 1 && tensor.size(3) > 1)
         axes = {0, 2, 3};
     const auto strides = contiguousStrides(tensor.shape());
     auto part = tensor.detached();
@@ -165,9 +168,16 @@ private:
         return source == noEntry ? m_study.graph().value(value).name : m_study.outline->path(source);
     }
 
+    /// A tile of no value is like the layer's result. A primitive may see that in another order.
+    AxisOrder orderOf(ValueId value) const
+    {
+        const auto like = value != noValue || m_layer.outputs.empty() ? value : m_layer.outputs.front();
+        return like == noValue || m_card.primitive >= 0 ? AxisOrder::Unknown : axisOrderOf(m_study.graph(), like);
+    }
+
     void chooseChannel(const Tensor& upstream)
     {
-        const auto series = guessAxes(upstream.shape()).series;
+        const auto series = guessAxes(upstream.shape(), orderOf(noValue)).series;
         m_card.channels = series == PlaneAxes::none || upstream.size() == 0 ? 1 : upstream.size(series);
         if (m_card.channel < 0 && m_card.channels > 1) {
             auto others = allAxes(upstream);
@@ -183,7 +193,8 @@ private:
         if (section.tiles.size() == mostTilesInSection)
             return;
         const bool isWeight = value != noValue && m_study.graph().value(value).constant;
-        auto& tile = section.tiles.emplace_back(tileOf(tensor, std::max<std::int64_t>(m_card.channel, 0), isWeight));
+        auto& tile = section.tiles.emplace_back(
+            tileOf(tensor, std::max<std::int64_t>(m_card.channel, 0), isWeight, orderOf(value)));
         tile.symbol = std::move(symbol);
         tile.caption = std::move(caption);
         tile.value = value;

@@ -1,5 +1,8 @@
 #include "app/window/Workbench.h"
 
+#include "app/session/Strings.h"
+#include "core/formats/tfjs/TfjsReader.h"
+
 #include <QClipboard>
 #include <QFileInfo>
 #include <QGuiApplication>
@@ -11,7 +14,7 @@ Workbench::Workbench()
 {
     connect(&m_jobs, &Jobs::problem, this, &Workbench::setProblem);
     connect(&m_document, &Document::replaced, this, [this] {
-        if (const auto& file = m_document.opening().file; !file.startsWith(':') && QFileInfo(file).isFile())
+        if (const auto& file = m_document.opening().file; !file.startsWith(':') && QFileInfo::exists(file))
             m_preferences.remember(file);
     });
     connect(&m_document, &Document::requested, this, [this] { setProblem({}); });
@@ -44,7 +47,8 @@ void Workbench::take(const QString& file)
         open(file);
     else if (m_document.isOpen() && isInput)
         m_inputs.chooseFile(noValue, file);
-    else if (m_document.isOpen() && QStringList{"txt", "csv", "json"}.contains(extension))
+    else if (m_document.isOpen() && QStringList{"txt", "csv", "json"}.contains(extension)
+        && !holdsTfjsModel(toPath(file)))
         m_classes.loadNames(file);
     else
         m_document.openFile(file);

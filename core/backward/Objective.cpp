@@ -2,6 +2,7 @@
 
 #include "core/autodiff/Walker.h"
 #include "core/debug/Prediction.h"
+#include "core/graph/Meanings.h"
 #include "core/tensor/Operations.h"
 
 #include <fmt/format.h>
@@ -155,8 +156,8 @@ Objective classScore(Run& run, ValueId scores, std::int64_t index)
 
 Objective crossEntropy(const Graph& graph, ValueId scores, std::int64_t label)
 {
-    const auto producer = graph.value(scores).producer;
-    const bool areProbabilities = producer != noLayer && graph.layer(producer).op == "Softmax";
+    const auto producer = makerOf(graph, scores);
+    const bool areProbabilities = producer != noLayer && finalSquashOf(graph.layer(producer)) == "softmax";
     const auto score = [=](const Tensor& x) {
         const auto rows = reshape(x, {x.rank() > 1 ? x.size(0) : 1, -1});
         if (label < 0 || label >= rows.size(1))

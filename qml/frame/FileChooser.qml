@@ -4,7 +4,10 @@ import Tensorscope.App
 // Asks for each kind of file, and hands it on.
 FilePrompt {
     function model(): void {
-        ask("Open a model", ["ONNX models (*.onnx *.ONNX)", "All files (*)"], "", file => Workbench.open(file));
+        ask("Open a model", ["Models (*.onnx *.ONNX *.json)", "All files (*)"], "", file => Workbench.open(file));
+    }
+    function modelFolder(): void {
+        askFolder("Open a model's folder", folder => Workbench.document.openFile(folder));
     }
     function input(value: int): void {
         ask("Choose an input", ["Pictures and arrays (*.png *.jpg *.jpeg *.JPG *.bmp *.webp *.tif *.tiff *.npy *.npz *.pb)", "All files (*)"], "", file => Workbench.inputs.chooseFile(value, file));

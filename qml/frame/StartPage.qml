@@ -60,9 +60,16 @@ Flickable {
                     highlighted: true
                     horizontalPadding: Theme.margin
                 }
+                Button {
+                    Layout.preferredHeight: 34
+                    horizontalPadding: Theme.margin
+                    objectName: "openFolder"
+                    text: "Open a folder…"
+                    onClicked: page.actions.files.modelFolder()
+                }
                 Label {
                     color: Theme.muted
-                    text: "or drop an ONNX file here"
+                    text: "or drop an ONNX or TensorFlow.js model here"
                 }
             }
         }

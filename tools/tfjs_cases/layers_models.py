@@ -96,6 +96,16 @@ def trained(model: Any, image: np.ndarray) -> dict[str, Arrays]:
     return {"training": {"target": target, "losses": losses}, "trained": weights}
 
 
+def grad_cam(model: Any, image: np.ndarray) -> np.ndarray:
+    """Of the first picture's second class, at the last layer that has positions."""
+    both = keras.Model(model.inputs[0], [model.get_layer("fixed").output, model.outputs[0]])
+    with tf.GradientTape() as tape:
+        features, scores = both(image)
+        score = scores[0, 1]
+    shares = tf.reduce_mean(tape.gradient(score, features), [1, 2], keepdims=True)
+    return np.asarray(tf.nn.relu(tf.reduce_sum(shares * features, -1))[0])
+
+
 def write(folder: Path, k: Any, built: Built) -> None:
     model, inputs, output_names = built
     with_random_weights(model)
@@ -118,6 +128,7 @@ def write(folder: Path, k: Any, built: Built) -> None:
     config = model.to_json() if k is keras else model.to_json().replace('"Functional"', '"Model"')
     topology = {"keras_version": keras.__version__ if k is keras else "2.15", "model_config": json.loads(config)}
     if folder.name == "keras3-classifier":
+        answers["attribution"] = {"gradcam": grad_cam(model, inputs["image"])}
         answers |= trained(model, inputs["image"])
     write_folder(folder, {"format": "layers-model", "modelTopology": topology}, weights, answers)
 

@@ -107,7 +107,7 @@ void BackwardPass::describeIn(Snapshot& snapshot)
         if (sum && sum.size() > 0 && !m_pass->graph().value(id).constant)
             wanted.push_back(id);
     }
-    redrawThumbnails(m_thumbnails, wave->sums, wanted);
+    redrawThumbnails(m_pass->graph(), m_thumbnails, wave->sums, wanted);
     for (std::size_t id = 0; id < m_thumbnails.size(); ++id) {
         if (!m_thumbnails[id].isNull())
             snapshot.thumbnails[id] = m_thumbnails[id];

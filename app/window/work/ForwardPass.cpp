@@ -2,6 +2,7 @@
 
 #include "app/media/Heatmap.h"
 #include "app/window/work/Jobs.h"
+#include "core/debug/AxisOrder.h"
 #include "core/debug/Stopwatch.h"
 #include "core/debug/Thumbnail.h"
 
@@ -35,12 +36,12 @@ std::function<bool(EntryId, EntryId)> atEndOfBox(
     };
 }
 
-void redrawThumbnails(
-    std::vector<QImage>& thumbnails, const std::vector<Tensor>& tensors, const std::vector<ValueId>& wanted)
+void redrawThumbnails(const Graph& graph, std::vector<QImage>& thumbnails, const std::vector<Tensor>& tensors,
+    const std::vector<ValueId>& wanted)
 {
     std::vector<Tensor> small;
     for (const auto id : wanted)
-        small.push_back(thumbnail(tensors[id]));
+        small.push_back(thumbnail(tensors[id], axisOrderOf(graph, id)));
     const auto arrays = toData(small);
     for (std::size_t i = 0; i < wanted.size(); ++i)
         thumbnails[wanted[i]] = drawThumbnail(arrays[i]);
@@ -149,7 +150,7 @@ void ForwardPass::drawThumbnails(const std::vector<Tensor>& tensors)
             wanted.push_back(id);
         }
     }
-    redrawThumbnails(m_thumbnails, tensors, wanted);
+    redrawThumbnails(m_setup.study->graph(), m_thumbnails, tensors, wanted);
 }
 
 std::shared_ptr<Run> ForwardPass::finish(Ticket& ticket)

@@ -22,8 +22,8 @@ bool entersBreakpoint(const Outline& outline, const std::set<EntryId>& breakpoin
 std::function<bool(EntryId, EntryId)> atEndOfBox(
     const Outline& outline, const std::set<EntryId>& breakpoints, EntryId box);
 /// Draws the wanted values' thumbnails, with one wait for the device. Both lists are by value.
-void redrawThumbnails(
-    std::vector<QImage>& thumbnails, const std::vector<Tensor>& tensors, const std::vector<ValueId>& wanted);
+void redrawThumbnails(const Graph& graph, std::vector<QImage>& thumbnails, const std::vector<Tensor>& tensors,
+    const std::vector<ValueId>& wanted);
 
 /// The window's run, moved by a debugger's commands. It belongs to the engine's lane.
 class ForwardPass {
