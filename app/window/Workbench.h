@@ -7,6 +7,7 @@
 #include "app/window/state/Explanation.h"
 #include "app/window/state/GraphState.h"
 #include "app/window/state/LayerTable.h"
+#include "app/window/state/Overlay.h"
 #include "app/window/state/Preferences.h"
 #include "app/window/state/RunSummary.h"
 #include "app/window/state/TargetChoice.h"
@@ -28,6 +29,7 @@ class Workbench : public QObject {
     Q_PROPERTY(tensorscope::Debugger* runner READ debugger CONSTANT)
     Q_PROPERTY(tensorscope::RunSummary* summary READ summary CONSTANT)
     Q_PROPERTY(tensorscope::ClassList* classes READ classes CONSTANT)
+    Q_PROPERTY(tensorscope::Overlay* overlay READ overlay CONSTANT)
     Q_PROPERTY(tensorscope::OutlineModel* outline READ outline CONSTANT)
     Q_PROPERTY(tensorscope::LayerTable* table READ table CONSTANT)
     Q_PROPERTY(tensorscope::GraphState* graph READ graph CONSTANT)
@@ -53,6 +55,7 @@ public:
     Debugger* debugger() { return &m_debugger; }
     RunSummary* summary() { return &m_summary; }
     ClassList* classes() { return &m_classes; }
+    Overlay* overlay() { return &m_overlay; }
     OutlineModel* outline() { return &m_outline; }
     LayerTable* table() { return &m_table; }
     GraphState* graph() { return &m_graph; }
@@ -90,6 +93,7 @@ private:
     Debugger m_debugger{m_jobs, m_document, m_inputs, m_devices, m_selection, m_folding};
     RunSummary m_summary{m_debugger};
     ClassList m_classes{m_jobs, m_document, m_debugger};
+    Overlay m_overlay{m_jobs, m_document, m_debugger, m_classes};
     OutlineModel m_outline{m_document, m_selection, m_folding, m_debugger};
     LayerTable m_table{m_document, m_selection, m_debugger};
     GraphState m_graph{m_jobs, m_document, m_selection, m_folding, m_debugger, m_outline};

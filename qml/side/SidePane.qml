@@ -78,6 +78,13 @@ Rectangle {
             files: pane.files
             visible: !pane.searching && Workbench.classes.isClassifier
         }
+        Findings {
+            Layout.fillHeight: false
+            Layout.topMargin: 4
+            files: pane.files
+            pictureHeight: pane.height * 0.3
+            visible: !pane.searching && Workbench.overlay.available
+        }
         Heading {
             Layout.topMargin: 6
             text: !pane.searching ? "Layers" : Workbench.outline.matchCount === 1 ? "1 match" : `${Workbench.outline.matchCount} matches`
