@@ -88,25 +88,45 @@ T.ApplicationWindow {
         }
         Splitter {
             T.SplitView.fillWidth: true
-            T.SplitView.minimumWidth: 300
+            T.SplitView.minimumWidth: 660
             orientation: Qt.Vertical
 
-            GraphPane {
-                id: graphPane
-
+            Splitter {
                 T.SplitView.fillHeight: true
-                T.SplitView.minimumHeight: 200
-                actions: windowActions
+                T.SplitView.minimumHeight: 240
+
+                Splitter {
+                    T.SplitView.fillWidth: true
+                    T.SplitView.minimumWidth: 300
+                    orientation: Qt.Vertical
+
+                    GraphPane {
+                        id: graphPane
+
+                        T.SplitView.fillHeight: true
+                        T.SplitView.minimumHeight: 200
+                        actions: windowActions
+                    }
+                    DrawerPane {
+                        T.SplitView.minimumHeight: 36
+                        T.SplitView.preferredHeight: root.height < 800 ? 140 : 168
+                        visible: !hasPlots
+                    }
+                }
+                InspectorPane {
+                    T.SplitView.minimumWidth: 360
+                    T.SplitView.preferredWidth: root.width < 1400 ? 370 : Math.round(400 * Math.sqrt(Theme.scale))
+                    actions: windowActions
+                }
             }
-            DrawerPane {
+            // Plots need the inspector's width too.
+            Loader {
                 T.SplitView.minimumHeight: 36
-                T.SplitView.preferredHeight: hasPlots ? Math.round(root.height * 0.38) : root.height < 800 ? 140 : 168
+                T.SplitView.preferredHeight: Math.round(root.height * 0.35)
+                active: visible
+                source: "drawer/DrawerPane.qml"
+                visible: Workbench.playground.script.plots.length > 0
             }
-        }
-        InspectorPane {
-            T.SplitView.minimumWidth: 360
-            T.SplitView.preferredWidth: root.width < 1400 ? 370 : Math.round(400 * Math.sqrt(Theme.scale))
-            actions: windowActions
         }
     }
     Activity {

@@ -1,26 +1,32 @@
-// The part of GraphPainter that writes a program's single numbers on its boxes and edges.
+// The part of GraphPainter that writes a program's small tensors on its boxes and edges.
 #include "app/media/GraphPainter.h"
 
 #include "app/session/Figures.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace tensorscope {
 namespace {
 
-double onlyNumberOf(const Statistics& statistics)
+/// "2.769", "[1, -2]" or "[1, 2; 3, 4]".
+std::string cellsText(const Data& data)
 {
-    return statistics.infinities > 0 ? std::numeric_limits<double>::infinity() : statistics.mean + 0.0;
+    const auto digits = data.size() == 1 ? 4 : data.size() == 2 ? 3 : 2;
+    std::string text;
+    for (std::int64_t i = 0; i < data.size(); ++i)
+        text += (i == 0 ? "" : i % data.shape().back() == 0 ? "; " : ", ") + numberText(data.at(i) + 0.0, digits);
+    return data.shape().empty() ? text : '[' + text + ']';
 }
 
 } // namespace
 
-bool GraphPainter::isNumber(ValueId value) const
+bool GraphPainter::isWritten(ValueId value, std::size_t highestRank) const
 {
     if (value == noValue || !m_scene.study->isOfProgram())
         return false;
     const auto* type = typeOf(*m_scene.study, m_scene.run.get(), value);
-    return type != nullptr && type->shape.empty();
+    return type != nullptr && type->shape.size() <= highestRank && elementCount(type->shape) <= mostWrittenCells;
 }
 
 void GraphPainter::paintNumbers(const Box& box, const QRectF& rect)
@@ -29,20 +35,24 @@ void GraphPainter::paintNumbers(const Box& box, const QRectF& rect)
     const auto* wave = m_scene.wave.get();
     const QRectF upper(rect.topLeft(), QSizeF(rect.width(), 18));
     const auto lower = upper.translated(0, 18);
-    const auto font = figureFont(13);
-    const auto write = [&](const QRectF& line, const std::string& sign, const std::optional<Statistics>& number,
+    const auto written =
+        m_scene.written && m_scene.written->contains(entry.value) ? m_scene.written->at(entry.value) : Written();
+    const auto write = [&](const QRectF& line, const std::string& sign, const std::optional<Data>& data,
                            const QColor& colour) {
-        if (!number)
-            return text(line, sign + "…", font, m_palette.muted, Qt::AlignRight);
-        const auto figure = number->infinities > 0 ? "±∞" : numberText(onlyNumberOf(*number), 4);
-        return text(line, sign + figure, font, number->allFinite() ? colour : m_palette.red, Qt::AlignRight);
+        if (!data)
+            return text(line, sign + "…", figureFont(13), m_palette.muted, Qt::AlignRight);
+        const auto words = sign + cellsText(*data);
+        const bool isFinite = std::ranges::all_of(data->toDoubles(), [](double value) { return std::isfinite(value); });
+        return text(line, words,
+            figureFont(words.size() <= 16 ? 13
+                    : words.size() <= 22  ? 11
+                                          : 10),
+            isFinite ? colour : m_palette.red, Qt::AlignRight);
     };
 
-    const auto valueWidth =
-        write(upper, "", m_scene.run ? m_scene.run->values[entry.value].statistics : std::nullopt, m_palette.blue);
+    const auto valueWidth = write(upper.adjusted(16, 0, 0, 0), "", written.values, m_palette.blue);
     const bool hasGradient = wave != nullptr && wave->plan.uses[entry.value] > 0;
-    const auto gradientWidth =
-        hasGradient ? write(lower, "∇ ", wave->record.gradients[entry.value], m_palette.orange) : 0;
+    const auto gradientWidth = hasGradient ? write(lower, "∇ ", written.gradient, m_palette.orange) : 0;
     const bool waits = hasGradient && wave->record.arrived[entry.value] > 0 && !wave->isComplete(entry.value);
     text(upper.adjusted(0, 0, -valueWidth - 8, 0), entry.label, m_titleFont, m_palette.text);
     text(lower.adjusted(0, 0, -gradientWidth - 8, 0),
@@ -61,13 +71,13 @@ void GraphPainter::paintSlope(const Link& link)
         return;
     const auto& consumer = m_outline[m_outline.entryOf(link.lastConsumer)];
     const auto place = m_scene.layout->layout.places[m_outline.entryOf(link.lastConsumer)];
-    if (std::abs(link.to.y - place.y) > 1 || !isNumber(consumer.value)
+    if (std::abs(link.to.y - place.y) > 1 || !isWritten(consumer.value, 0)
         || !m_scene.wave->record.gradients[consumer.value])
         return;
     double given = 0;
     for (const auto& each : step->contributions)
-        given += each.value == link.value && each.ofGradient ? onlyNumberOf(*each.ofGradient) : 0;
-    const auto slope = given / onlyNumberOf(*m_scene.wave->record.gradients[consumer.value]) + 0.0;
+        given += each.value == link.value && each.ofGradient ? each.ofGradient->mean : 0;
+    const auto slope = given / m_scene.wave->record.gradients[consumer.value]->mean + 0.0;
     if (!std::isfinite(slope))
         return;
     // On the edge itself, as edges that meet at a box leave no room beside them.

@@ -61,7 +61,7 @@ void GraphPainter::paint(const QRectF& area, EntryId hovered)
     for (const auto link : links)
         paintLink(layout.links[link]);
     for (const auto link : links) {
-        if (m_readable && isNumber(layout.links[link].value))
+        if (m_readable && isWritten(layout.links[link].value, 0))
             paintSlope(layout.links[link]);
         else if (m_readable && layout.links[link].labelled)
             paintLabel(layout.links[link]);
@@ -184,7 +184,7 @@ void GraphPainter::paintBox(const Box& box)
     if (!m_readable)
         return;
 
-    if (m_outline[box.entry].kind != Outline::Kind::Group && isNumber(m_outline[box.entry].value)
+    if (m_outline[box.entry].kind != Outline::Kind::Group && isWritten(m_outline[box.entry].value, 2)
         && !hasBody(*m_scene.study, box.entry)) {
         paintNumbers(box, rect.adjusted(12, 7, -12, -8));
         return;

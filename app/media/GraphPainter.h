@@ -31,7 +31,7 @@ private:
     void paintOutput(const Box& box);
     void paintThumbnail(const Box& box, const QRectF& rect);
     void paintTexts(const Box& box, const QRectF& rect);
-    /// A program's single numbers stand on their boxes, and the slopes between them on the edges.
+    /// A program's small tensors stand on their boxes, and the slopes between single numbers on the edges.
     void paintNumbers(const Box& box, const QRectF& rect);
     void paintSlope(const Link& link);
     void paintMarks(const Box& box);
@@ -43,7 +43,7 @@ private:
     /// Blue going forward, and orange going backward.
     const QColor& accent() const { return m_scene.wave ? m_palette.orange : m_palette.blue; }
     QPen penOf(const Link& link) const;
-    bool isNumber(ValueId value) const;
+    bool isWritten(ValueId value, std::size_t highestRank) const;
     bool isFaded(EntryId entry) const;
     bool isHighlighted(const Link& link) const;
     std::string figureOf(EntryId entry) const;

@@ -17,7 +17,7 @@ SpatialIndex indexOf(const std::vector<Item>& items, Bounds bounds)
 
 IndexedLayout::IndexedLayout(const Study& study, Expansion shown)
     : outline(study.outline), expansion(std::move(shown)),
-      layout(layOut(study.graph(), *outline, expansion, study.isOfProgram() ? 196 : usualBoxWidth)),
+      layout(layOut(study.graph(), *outline, expansion, study.isOfProgram() ? 208 : usualBoxWidth)),
       boxes(indexOf(layout.boxes, &Box::rect)), frames(indexOf(layout.frames, &Box::rect)),
       links(indexOf(layout.links, &Link::bounds))
 {

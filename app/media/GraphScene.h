@@ -30,6 +30,15 @@ struct IndexedLayout {
     SpatialIndex links;
 };
 
+/// A tensor of a program that is small enough to be written on its box.
+constexpr std::int64_t mostWrittenCells = 4;
+
+/// Such a tensor's values and its gradient so far.
+struct Written {
+    std::optional<Data> values;
+    std::optional<Data> gradient;
+};
+
 /// Everything that a picture of the graph shows. Only the study, the layout and the facts are needed.
 struct GraphScene {
     std::shared_ptr<const Study> study;
@@ -39,6 +48,7 @@ struct GraphScene {
     std::shared_ptr<const Wave> wave; ///< null unless a backward pass is under way
     std::shared_ptr<const std::vector<QImage>> thumbnails; ///< by value
 
+    std::shared_ptr<const std::map<ValueId, Written>> written;
     Metric metric = Metric::Time;
     double greatestCost = 0; ///< among the boxes
     EntryId selected = noEntry;

@@ -277,7 +277,7 @@ void PlotPainter::paintReach(QPainter& painter, int cell) const
     painter.drawText(
         QRectF(QPointF(field.right(), field.top()), QPointF(result.left(), field.bottom())), Qt::AlignCenter, "→");
     painter.drawText(QPointF(field.left(), std::max(field.bottom(), result.bottom()) + 15 * m_scale),
-        "Point at an output. A dot marks each input that gets its gradient.");
+        "Point at an output. Dots get its gradient.");
     if (cell < 0 || cell >= std::ssize(m_plot.reach))
         return;
     const auto& reached = m_plot.reach[cell];

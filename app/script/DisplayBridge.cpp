@@ -28,7 +28,7 @@ Curve& curveOf(Plot& plot, const QString& name)
     auto& curve = plot.curve(name.toStdString());
     if (plot.curves.size() > mostCurves) {
         plot.curves.pop_back();
-        fail("a plot has at most {} curves or classes", mostCurves);
+        fail("a plot has at most {} curves", mostCurves);
     }
     return curve;
 }
@@ -89,7 +89,9 @@ void DisplayBridge::draw(const QString& title, int kind, const QJSValue& about)
             .field = matrixOf(about.property("field")),
             .result = matrixOf(about.property("result"))};
         for (const auto& each : itemsOrNone(about.property("curves"))) {
-            auto& curve = curveOf(plot, each.property(0).toString());
+            if (plot.curves.size() == mostCurves)
+                fail("a plot has at most {} curves or classes", mostCurves);
+            auto& curve = plot.curves.emplace_back(Curve{each.property(0).toString().toStdString()});
             for (const auto& pair : itemsOf(each.property(1)))
                 curve.append({pair.property(0).toNumber(), pair.property(1).toNumber()});
         }

@@ -84,6 +84,9 @@ private:
         // A function or a class takes its own name from the assignment, and is no tensor.
         if (const auto value = at(name + 2); value.is(u"function") || value.is(u"class") || value.is(u"{"))
             return;
+        // A second name for a tensor leaves it its first.
+        if (const auto next = at(name + 3); at(name + 2).kind == Token::Kind::Word && (next.is(u";") || next.is(u",")))
+            return;
         replace(name + 1, name + 1, QString("= __named.n%1 =").arg(m_assignments.size()));
         m_assignments.push_back({at(name).text.toString(), at(name).line});
     }

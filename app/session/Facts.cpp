@@ -132,8 +132,10 @@ std::string describe(const Study& study, EntryId entry)
     if (described.kind == Outline::Kind::Group)
         return plural(described.layerCount, "layer");
     if (described.kind != Outline::Kind::Layer)
-        return described.kind == Outline::Kind::Input ? "Input" : "Output";
+        return described.kind == Outline::Kind::Output ? "Output" : study.isOfProgram() ? "Variable" : "Input";
     const auto& layer = study.graph().layer(described.layer);
+    if (const auto name = layer.attributes.find("name"); layer.body("rule") && name != layer.attributes.end())
+        return attributeText(name->second);
     if (const auto bodies = layer.bodyNames(); !bodies.empty()) {
         std::int64_t layers = 0;
         for (const auto& name : bodies)

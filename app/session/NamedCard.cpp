@@ -67,6 +67,8 @@ void useProgramsNames(Card& card, const Graph& graph)
         if (values[i] == noValue)
             continue;
         const auto& value = graph.value(values[i]);
+        if (value.constant && !isFloating(value.constant->dtype) && !value.constant->shape.empty())
+            continue;
         auto& notation = given.try_emplace(values[i], notationOf(value)).first->second;
         if (notation.isEmpty() && !spare.isEmpty()) {
             notation = spare.front();

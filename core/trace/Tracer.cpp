@@ -176,6 +176,7 @@ Traced Tracer::withOwnRule(const std::string& name, const std::vector<Traced>& i
     if (origin->inputs != forward.from)
         return leaf(value, Origin::Kind::Variable);
     origin->since = std::min(origin->since, result.source.origin->since);
+    origin->layer.attributes["name"] = name;
     origin->layer.attributes["arguments"] = static_cast<std::int64_t>(inputs.size());
     origin->passages = {std::move(forward), {"rule", backward.from, backward.to}};
     return {value, {origin}};

@@ -6,17 +6,16 @@ import Tensorscope.Views
 Rectangle {
     id: pane
 
-    property int page: 0
+    property int page: hasPlots ? 4 : 0
     readonly property bool backward: Workbench.runner.goesBackward
     readonly property bool inPlayground: Workbench.playground.sheet.active
     readonly property bool hasPlots: Workbench.playground.script.plots.length > 0
     // The pages that have tabs, in their order.
-    readonly property var pages: inPlayground ? [3, 4, 2].concat(width > 560 * Theme.scale ? [0, 1] : [1]) : [0, 1, 2]
+    readonly property var pages: inPlayground ? (hasPlots ? [4] : []).concat([3, 2], width > 440 * Theme.scale ? [0, 1] : []) : [0, 1, 2]
 
     clip: true
     color: Theme.panel
     onBackwardChanged: page = page === 1 || inPlayground ? page : backward ? 2 : 0
-    onHasPlotsChanged: page = hasPlots ? 4 : page === 4 ? 3 : page
     onInPlaygroundChanged: page = inPlayground ? 3 : 0
 
     Tabs {

@@ -13,12 +13,16 @@ Rectangle {
     readonly property Sheet sheet: Workbench.playground.sheet
     readonly property bool inLesson: sheet.mode === Sheet.Lessons
     readonly property bool isLong: sheet.isScript && !inLesson
+    property bool unfolded: false
 
     color: Theme.panel
 
     Connections {
         function onReplaced(): void {
             page.contentY = 0;
+            pane.unfolded = false;
+            if (pane.inLesson)
+                pane.forceActiveFocus();
             if (pane.sheet.mode === Sheet.Playground)
                 Qt.callLater(editor.begin);
         }
@@ -108,9 +112,27 @@ Rectangle {
             Editor {
                 id: editor
 
+                // Long code would push a lesson's sliders and questions out of sight.
+                readonly property bool foldable: pane.inLesson && implicitHeight > 12 * lineHeight
+                readonly property bool folded: foldable && !pane.unfolded
+
                 Layout.fillWidth: true
-                Layout.minimumHeight: pane.isLong ? Math.max(implicitHeight, page.height - Theme.margin) : implicitHeight
+                Layout.preferredHeight: pane.isLong ? Math.max(implicitHeight, page.height - Theme.margin) : folded ? 7 * lineHeight + inset + 2 : implicitHeight
+                clip: folded
+                onEntered: pane.unfolded = true
                 onReached: (top, extent) => page.reveal(editor, top, extent)
+            }
+            Button {
+                Layout.alignment: Qt.AlignHCenter
+                Layout.bottomMargin: -Theme.gap
+                Layout.topMargin: -6
+                flat: true
+                text: editor.folded ? "Show all the code" : "Fold the code"
+                visible: editor.foldable
+                onClicked: {
+                    forceActiveFocus();
+                    pane.unfolded = !pane.unfolded;
+                }
             }
             Diagnosis {
                 visible: !pane.isLong && hasNews

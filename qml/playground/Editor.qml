@@ -21,6 +21,7 @@ Rectangle {
 
     // The cursor has moved to this place of the editor.
     signal reached(real top, real extent)
+    signal entered
 
     function load(): void {
         loading = true;
@@ -176,7 +177,11 @@ Rectangle {
         Accessible.name: editor.sheet.isScript ? "Script" : "Formulas"
         Keys.onPressed: event => editor.press(event)
         Keys.onShortcutOverride: event => event.accepted = event.key === Qt.Key_Escape && completer.visible
-        onActiveFocusChanged: completer.close()
+        onActiveFocusChanged: {
+            completer.close();
+            if (activeFocus)
+                editor.entered();
+        }
         onCursorPositionChanged: {
             completer.follow();
             if (activeFocus && !editor.loading)

@@ -57,10 +57,4 @@ Flickable {
             }
         }
     }
-    Hint {
-        parent: plots
-        anchors.centerIn: parent
-        text: "plot(), scatter() and picture() draw here."
-        visible: plots.all.length === 0
-    }
 }

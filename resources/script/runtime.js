@@ -268,7 +268,7 @@ function evaluate(code) {
 }
 
 function asError(thrown) {
-    return thrown instanceof Error ? thrown : Object.assign(new Error(`It threw ${textOf(thrown, 1)}`), {stack: ""});
+    return thrown instanceof Error ? thrown : new Error(`It threw ${textOf(thrown, 1)}`);
 }
 
 function start(library) {

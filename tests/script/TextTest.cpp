@@ -64,7 +64,7 @@ private Q_SLOTS:
             {"L = a +", "missing after “+”"}, {"L = a b", "before “b”"}, {"L = foo(a)", "no function foo"},
             {"L = tanh", "needs brackets"}, {"L = tanh(a, b)", "tanh(x)"}, {"x = x + 1", "x has been used"},
             {"a + b = c", "one name"}, {"W: 3y", "W: 3x2"}, {"W: 100x100", "144 cells"}, {"L = x @ x", "W: 3x2"},
-            {"L = [1, 2] + [1, 2, 3]", "2 and 3"}, {"L = \"); boom(", "does not belong"},
+            {"L = [1, 2] + [1, 2, 3]", "2 with 3"}, {"L = \"); boom(", "does not belong"},
             {"L = " + QString(5000, '('), "at most 200"}, {"L = a" + QString(" + a").repeated(5000), "at most 200"}};
         for (const auto& [text, words] : rows) {
             const auto said = say("x = 1\n\n" + text, Language::Formula);
@@ -119,8 +119,8 @@ private Q_SLOTS:
                      "class A { constructor() { this.n = 1; } }\n"
                      "class B extends A { constructor() {\n super()\n this.o = {n: 2, get() { return this.n; }}\n"
                      "  this.m = [0].map(() => this.n + this.o.get())[0] } }\n"
-                     "console.log(r.source, s, 'w = 1', f(), new B().m, a == 9)"),
-            "x = [/'] y t = 9 u = 2 v = 1 w = 1 3 3 true");
+                     "console.log(r.test('x = / y'), s, 'w = 1', f(), new B().m, a == 9)"),
+            "true t = 9 u = 2 v = 1 w = 1 3 3 true");
     }
 
     void importsModulesBesideTheScript()
@@ -179,6 +179,14 @@ private Q_SLOTS:
         const auto& points = outcome.report.plots.at(0).curves.at(0).points;
         QVERIFY(points.size() > 2000 && points.size() <= 4097);
         QCOMPARE(points.back(), QPointF(29999, 29999));
+    }
+
+    void scattersPointsByClass()
+    {
+        const auto curves =
+            run("scatter('s', [[1, 2], [3, 4], [5, 6]], {labels: [1, 0, 1]})").report.plots.at(0).curves;
+        QCOMPARE(curves.at(0).points, std::vector<QPointF>({{3, 4}}));
+        QCOMPARE(curves.at(1).points, std::vector<QPointF>({{1, 2}, {5, 6}}));
     }
 
     void marksWhatEachOutputReads()

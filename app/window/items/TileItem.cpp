@@ -75,6 +75,14 @@ void TileItem::paint(QPainter* painter)
     if (m_cells.isEmpty())
         return;
     const auto rect = area();
+    // One number has no scale to be coloured by.
+    if (m_shown.plane.size() == 1 && std::isfinite(m_shown.plane.at(0))) {
+        painter->fillRect(rect, colours().raised);
+        painter->setFont(figureFont(15));
+        painter->setPen(colours().text);
+        painter->drawText(rect, Qt::AlignCenter, numbers().front());
+        return;
+    }
     const Planes planes(m_floats, {.rows = 0, .columns = 1, .fixed = {0, 0}});
     const auto pixels = (rect.size() * window()->effectiveDevicePixelRatio()).toSize();
     painter->setRenderHint(QPainter::SmoothPixmapTransform, false);

@@ -90,7 +90,7 @@ void TraceView::show()
         document.adopt({.choices = choices, .revises = revises}, performance->study);
         debugger.replay(steps);
         if ((selected.isEmpty() || !selection.selectNamed(selected)) && performance->study->loss != noValue)
-            selection.select(m_outline->sourceOf(performance->study->loss), false);
+            selection.select(m_outline->sourceOf(performance->study->loss), !revises);
     }
     Q_EMIT changed();
 }

@@ -58,9 +58,7 @@ void Debugger::send(Command command)
             }
             if (!passes->forward.isStarted())
                 fail("{}", failure.toStdString());
-            auto snapshot = std::make_shared<Snapshot>(passes->forward.snapshot());
-            passes->backward.describeIn(*snapshot);
-            return std::pair(snapshot, failure);
+            return std::pair(std::make_shared<Snapshot>(passes->snapshot()), failure);
         },
         [this, what = command.follow](const auto& outcome) {
             publish(outcome.first);

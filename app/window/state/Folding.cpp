@@ -7,7 +7,10 @@ namespace tensorscope {
 Folding::Folding(Document& document, Selection& selection) : m_document(document), m_selection(selection)
 {
     connect(&document, &Document::replaced, this, [this] {
-        m_expansion = m_document.isOpen() ? expandUpTo(*m_document.study()->outline, comfortableBoxCount) : Expansion();
+        m_expansion = m_document.isOpen()
+            ? expandUpTo(*m_document.study()->outline,
+                  m_document.study()->isOfProgram() ? comfortableBoxCount / 4 : comfortableBoxCount)
+            : Expansion();
         Q_EMIT changed(noEntry);
     });
     connect(&selection, &Selection::changed, this, &Folding::reveal);

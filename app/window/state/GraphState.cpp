@@ -57,6 +57,7 @@ void GraphState::refresh()
     m_scene.facts = m_debugger.facts();
     m_scene.run = partOf(m_debugger.snapshot(), &Snapshot::record);
     m_scene.thumbnails = partOf(m_debugger.snapshot(), &Snapshot::thumbnails);
+    m_scene.written = partOf(m_debugger.snapshot(), &Snapshot::written);
     const auto wave = m_debugger.snapshot() ? m_debugger.snapshot()->wave : nullptr;
     if (wave && !m_scene.wave)
         m_metric = Metric::Gradient;

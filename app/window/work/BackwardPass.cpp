@@ -136,4 +136,26 @@ Slope BackwardPass::check(ValueId value, std::int64_t position, const std::share
         std::max(-whole.minimum, whole.maximum), m_pass->record().largest());
 }
 
+Snapshot Passes::snapshot()
+{
+    auto result = forward.snapshot();
+    backward.describeIn(result);
+    std::vector<Tensor> tensors;
+    std::vector<std::optional<Data>*> places;
+    for (ValueId id = 0; result.setup.study->isOfProgram() && id < std::ssize(result.tensors); ++id) {
+        if (!result.tensors[id] || result.tensors[id].size() > mostWrittenCells)
+            continue;
+        tensors.push_back(result.tensors[id]);
+        places.push_back(&result.written[id].values);
+        if (result.wave && result.wave->sums[id]) {
+            tensors.push_back(result.wave->sums[id]);
+            places.push_back(&result.written[id].gradient);
+        }
+    }
+    const auto arrays = toData(tensors);
+    for (std::size_t i = 0; i < arrays.size(); ++i)
+        *places[i] = arrays[i];
+    return result;
+}
+
 } // namespace tensorscope

@@ -61,6 +61,8 @@ private:
 struct Passes {
     explicit Passes(std::shared_ptr<const Registry> registry) : forward(std::move(registry)) {}
 
+    Snapshot snapshot();
+
     ForwardPass forward;
     BackwardPass backward{forward};
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/session/Facts.h"
+#include "app/media/GraphScene.h"
 #include "app/session/InputChoices.h"
 
 namespace tensorscope {
@@ -21,6 +21,7 @@ struct Snapshot {
     std::vector<Facts> facts; ///< by entry
     std::vector<Tensor> tensors; ///< by value; empty for a constant, and for what has not been computed
     std::vector<QImage> thumbnails; ///< by value
+    std::map<ValueId, Written> written;
     LayerId next = noLayer; ///< where it is paused; noLayer at the end
     LayerId last = noLayer; ///< the latest layer that ran or failed
     double keptBytes = 0;
