@@ -7,7 +7,7 @@ FilePrompt {
         ask("Open a model", ["Models (*.onnx *.ONNX *.json)", "All files (*)"], "", file => Workbench.open(file));
     }
     function modelFolder(): void {
-        askFolder("Open a model's folder", folder => Workbench.document.openFile(folder));
+        askFolder("Open a model's folder", folder => Workbench.open(folder));
     }
     function input(value: int): void {
         ask("Choose an input", ["Pictures and arrays (*.png *.jpg *.jpeg *.JPG *.bmp *.webp *.tif *.tiff *.npy *.npz *.pb)", "All files (*)"], "", file => Workbench.inputs.chooseFile(value, file));
