@@ -45,7 +45,9 @@ QString captionOf(const Findings::Box& box, const Labels& labels)
 
 void paintBoxes(QPainter& painter, const QRectF& area, const QTransform& onArea, const FindingsScene& scene)
 {
-    const auto placeOf = [&](const Findings::Box& box) { return onArea.mapRect(box.place) & area.adjusted(1, 1, -1, -1); };
+    const auto placeOf = [&](const Findings::Box& box) {
+        return onArea.mapRect(box.place) & area.adjusted(1, 1, -1, -1);
+    };
     painter.setBrush(Qt::NoBrush);
     for (const auto& box : std::views::reverse(scene.findings.boxes)) {
         for (const auto& pen : {QPen(outlineShade, 3.5), QPen(colourOfClass(box.classIndex), 1.75)}) {
@@ -57,7 +59,8 @@ void paintBoxes(QPainter& painter, const QRectF& area, const QTransform& onArea,
     painter.setFont(textFont(11, QFont::DemiBold));
     std::vector<QRectF> taken;
     for (const auto& box : scene.findings.boxes) {
-        const auto text = painter.fontMetrics().elidedText(captionOf(box, scene.labels), Qt::ElideMiddle, static_cast<int>(area.width()) - 10);
+        const auto text = painter.fontMetrics().elidedText(
+            captionOf(box, scene.labels), Qt::ElideMiddle, static_cast<int>(area.width()) - 10);
         QRectF tag(0, 0, painter.fontMetrics().horizontalAdvance(text) + 10, 16);
         tag.moveLeft(std::max(area.left(), std::min(placeOf(box).left() - 1, area.right() - tag.width())));
         tag.moveTop(std::max(area.top(), placeOf(box).top() - tag.height()));

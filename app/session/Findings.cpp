@@ -27,7 +27,9 @@ std::int64_t numbersPerPoint(std::int64_t length)
     if (length == 5 * framedBodyPoints || length == 5 * fullBodyPoints)
         return 5;
     // A hand, a face, a face with its irises, and an eye.
-    return std::ranges::count(std::array<std::int64_t, 4>{handPoints, 468, 478, 71}, length / 3) > 0 && length % 3 == 0 ? 3 : 0;
+    return std::ranges::count(std::array<std::int64_t, 4>{handPoints, 468, 478, 71}, length / 3) > 0 && length % 3 == 0
+        ? 3
+        : 0;
 }
 
 std::vector<std::pair<int, int>> bonesAmong(std::int64_t points)
@@ -37,9 +39,11 @@ std::vector<std::pair<int, int>> bonesAmong(std::int64_t points)
     if (points == bodyPoints)
         chains = {{3, 1, 0, 2, 4}, {9, 7, 5, 6, 8, 10}, {15, 13, 11, 12, 14, 16}, {5, 11}, {6, 12}};
     else if (points == handPoints)
-        chains = {{0, 1, 2, 3, 4}, {0, 5, 6, 7, 8}, {9, 10, 11, 12}, {13, 14, 15, 16}, {0, 17, 18, 19, 20}, {5, 9, 13, 17}};
+        chains = {
+            {0, 1, 2, 3, 4}, {0, 5, 6, 7, 8}, {9, 10, 11, 12}, {13, 14, 15, 16}, {0, 17, 18, 19, 20}, {5, 9, 13, 17}};
     else if (points == fullBodyPoints || points == framedBodyPoints)
-        chains = {{7, 2, 0, 5, 8}, {9, 10}, {19, 15, 13, 11, 12, 14, 16, 20}, {31, 27, 25, 23, 24, 26, 28, 32}, {11, 23}, {12, 24}};
+        chains = {{7, 2, 0, 5, 8}, {9, 10}, {19, 15, 13, 11, 12, 14, 16, 20}, {31, 27, 25, 23, 24, 26, 28, 32},
+            {11, 23}, {12, 24}};
     std::vector<std::pair<int, int>> bones;
     for (const auto& chain : chains) {
         for (std::size_t link = 1; link < chain.size(); ++link)
@@ -67,7 +71,8 @@ std::optional<PlaneAxes> mapAxesOf(const Graph& graph, ValueId value, const Shap
     if (axes.rows == PlaneAxes::none || (axes.series != PlaneAxes::none && shape[axes.series] > mostMaskClasses))
         return std::nullopt;
     const auto [rows, columns] = std::pair(shape[axes.rows], shape[axes.columns]);
-    const auto distortion = static_cast<double>(columns * picture.height()) / static_cast<double>(rows * picture.width());
+    const auto distortion =
+        static_cast<double>(columns * picture.height()) / static_cast<double>(rows * picture.width());
     const bool fits = std::min(rows, columns) >= shortestMapSide && std::abs(std::log(distortion)) < 0.15;
     return fits ? std::optional(axes) : std::nullopt;
 }
@@ -147,7 +152,8 @@ Findings peaksOf(const Planes& maps, const std::optional<Planes>& offsets, QSize
             const auto [at, all] = std::pair(static_cast<double>(index), static_cast<double>(count));
             if (!offsets)
                 return (at + 0.5) / all;
-            const auto offset = offsets->data().at(offsets->position(offsetPlane, peak / maps.columns(), peak % maps.columns()));
+            const auto offset =
+                offsets->data().at(offsets->position(offsetPlane, peak / maps.columns(), peak % maps.columns()));
             return (at * (pixels - 1) / (all - 1) + offset) / pixels;
         };
         places.emplace_back(along(column, maps.columns(), maps.count() + plane, picture.width()),
@@ -172,7 +178,8 @@ Findings maskOf(const Planes& maps, double threshold)
         for (std::int32_t plane = 1; plane < maps.count(); ++plane)
             best = valueAt(plane) > valueAt(best) ? plane : best;
         if (maps.count() == 1)
-            best = isChance ? (valueAt(0) >= threshold ? 1 : 0) : static_cast<std::int32_t>(std::clamp(valueAt(0), 0.0, 1e9));
+            best = isChance ? (valueAt(0) >= threshold ? 1 : 0)
+                            : static_cast<std::int32_t>(std::clamp(valueAt(0), 0.0, 1e9));
         cells[cell] = best;
     }
     // Any map makes a mask, so boxes and key points that make sense come first.
@@ -238,7 +245,8 @@ Findings findingsOf(const Model& model, const Reading& reading, const std::map<V
     if (reading.kind == Kind::Mask)
         return maskOf({data, axes}, options.threshold);
     const auto offsets = std::ranges::find_if(companions, [&](const Data& each) {
-        return each.shape()[axes.rows] == data.shape()[axes.rows] && each.shape()[axes.series] == 2 * data.shape()[axes.series];
+        return each.shape()[axes.rows] == data.shape()[axes.rows]
+            && each.shape()[axes.series] == 2 * data.shape()[axes.series];
     });
     return peaksOf({data, axes}, offsets == companions.end() ? std::nullopt : std::optional<Planes>({*offsets, axes}),
         picture, options.threshold);

@@ -76,7 +76,8 @@ void scoreBoxes(std::vector<Findings::Box>& boxes, const std::vector<Data>& comp
         const auto values = data.size() == count ? data.toDoubles() : std::vector<double>();
         if (!std::ranges::all_of(values, isWhole)) {
             listedScores = listedScores.empty() ? asProbabilities(values) : listedScores;
-        } else if (!values.empty() && (listedClasses.empty() || std::ranges::max(values) < std::ranges::max(listedClasses))) {
+        } else if (!values.empty()
+            && (listedClasses.empty() || std::ranges::max(values) < std::ranges::max(listedClasses))) {
             // A detector may also list the anchor of each box, and those are the larger numbers.
             listedClasses = values;
         }
@@ -111,7 +112,8 @@ bool areAnchoredRows(std::int64_t rows, std::int64_t columns)
     return columns >= 12 && columns <= 19 && !anchorGridsOf(rows).empty();
 }
 
-Findings cornerBoxes(const Data& rows, const std::vector<Data>& companions, QSize picture, double threshold, bool yFirst)
+Findings cornerBoxes(
+    const Data& rows, const std::vector<Data>& companions, QSize picture, double threshold, bool yFirst)
 {
     const auto columns = rows.shape().back();
     const auto numbers = rows.toDoubles();
@@ -125,7 +127,8 @@ Findings cornerBoxes(const Data& rows, const std::vector<Data>& companions, QSiz
     if (columns == 4 && !boxes.empty())
         scoreBoxes(boxes, companions);
     // Corners come in order. Rows that are not, such as a detector's offsets before they are decoded, are no boxes.
-    const auto ordered = std::ranges::count_if(boxes, [](auto& box) { return box.place.width() >= 0 && box.place.height() >= 0; });
+    const auto ordered =
+        std::ranges::count_if(boxes, [](auto& box) { return box.place.width() >= 0 && box.place.height() >= 0; });
     const auto inPixels = std::ranges::count_if(boxes, [](auto& box) { return box.place.right() > 2; });
     const auto inFractions = std::ranges::count_if(boxes, [](auto& box) { return box.place.right() > 0; }) - inPixels;
     for (auto& [place, score, classIndex] : boxes) {
@@ -152,7 +155,8 @@ Findings anchoredBoxes(const Data& rows, const std::vector<Data>& companions, QS
     for (const auto [side, perCell] : anchorGridsOf(rows.size() / columns)) {
         for (std::int64_t cell = 0; cell < side * side; ++cell) {
             const auto [row, column] = std::div(cell, side);
-            anchors.insert(anchors.end(), perCell, QPointF(static_cast<double>(column) + 0.5, static_cast<double>(row) + 0.5) / static_cast<double>(side));
+            anchors.insert(anchors.end(), perCell,
+                QPointF(static_cast<double>(column) + 0.5, static_cast<double>(row) + 0.5) / static_cast<double>(side));
         }
     }
     const auto pairAt = [&](std::size_t row, std::int64_t column) {

@@ -8,7 +8,8 @@ namespace tensorscope {
 /// Whether rows of this many numbers, so many of them, are what one of MediaPipe's detectors gives.
 bool areAnchoredRows(std::int64_t rows, std::int64_t columns);
 /// Rows of corners, as fractions or pixels.
-Findings cornerBoxes(const Data& rows, const std::vector<Data>& companions, QSize picture, double threshold, bool yFirst);
+Findings cornerBoxes(
+    const Data& rows, const std::vector<Data>& companions, QSize picture, double threshold, bool yFirst);
 Findings anchoredBoxes(const Data& rows, const std::vector<Data>& companions, QSize picture, double threshold);
 /// Scores as they are if they all lie from 0 to 1, and else through a sigmoid.
 std::vector<double> asProbabilities(std::vector<double> scores);

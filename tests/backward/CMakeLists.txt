@@ -1,1 +1,2 @@
 tensorscope_test(backward SOURCES BackwardTest.cpp LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
+tensorscope_test(channels_last SOURCES ChannelsLastTest.cpp LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu)

@@ -1,1 +1,2 @@
 tensorscope_test(pictures SOURCES PicturesTest.cpp LIBRARIES Tensorscope::media)
+tensorscope_test(findings SOURCES FindingsTest.cpp LIBRARIES Tensorscope::media)

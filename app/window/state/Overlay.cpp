@@ -47,7 +47,8 @@ void Overlay::refresh()
     m_jobs.drop(this);
     const auto snapshot = m_debugger.snapshot();
     const auto picture = snapshot && snapshot->setup.inputs ? pictureOf(*snapshot->setup.inputs) : QImage();
-    auto readings = picture.isNull() ? std::vector<Reading>() : readingsOf(snapshot->setup.study->graph(), snapshot->record, picture.size());
+    auto readings = picture.isNull() ? std::vector<Reading>()
+                                     : readingsOf(snapshot->setup.study->graph(), snapshot->record, picture.size());
     const auto isMissing = [&](ValueId id) { return !snapshot->tensors[id]; };
     std::erase_if(readings, [&](const Reading& reading) { return isMissing(reading.value); });
     for (auto& reading : readings)
@@ -60,9 +61,8 @@ void Overlay::refresh()
     }
     m_jobs.post(
         {Jobs::Lane::Views, this, "Reading the outputs"},
-        [snapshot, readings, size = picture.size(), options = m_options, chosen = m_chosen](Ticket&) {
-            return bestFindings(*snapshot, readings, size, options, chosen);
-        },
+        [snapshot, readings, size = picture.size(), options = m_options, chosen = m_chosen](
+            Ticket&) { return bestFindings(*snapshot, readings, size, options, chosen); },
         [this, snapshot, readings, picture](const std::pair<int, Findings>& best) {
             m_readings = readings;
             m_names.clear();
@@ -79,7 +79,8 @@ QVariantList Overlay::readings() const
     constexpr std::array titles{"Boxes", "Boxes", "Key points", "Peaks", "Mask"};
     QVariantList list;
     for (const auto& reading : m_readings)
-        list.push_back(QVariantMap{{"title", titles[static_cast<std::size_t>(reading.kind)]}, {"note", m_names[list.size()]}});
+        list.push_back(
+            QVariantMap{{"title", titles[static_cast<std::size_t>(reading.kind)]}, {"note", m_names[list.size()]}});
     return list;
 }
 
@@ -106,7 +107,8 @@ void Overlay::setSwapped(bool swapped)
 bool Overlay::canSwap() const
 {
     return isAvailable()
-        && (m_readings[m_current].kind == Reading::Kind::Boxes || m_readings[m_current].kind == Reading::Kind::KeyPoints);
+        && (m_readings[m_current].kind == Reading::Kind::Boxes
+            || m_readings[m_current].kind == Reading::Kind::KeyPoints);
 }
 
 bool Overlay::hasClasses() const
