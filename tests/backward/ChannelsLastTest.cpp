@@ -27,7 +27,8 @@ private Q_SLOTS:
         const auto order = axisOrderOf(m_model->graph, value("features"));
         QCOMPARE(guessAxes({4, 4, 6, 6}, order), (PlaneAxes{3, 1, 2, Shape(4)}));
         QCOMPARE(guessAxes({4, 4, 6, 6}).series, 1);
-        const auto filters = guessWeightAxes({3, 3, 3, 6}, axisOrderOf(m_model->graph, value("conv/kernel")));
+        const auto filters =
+            guessWeightAxes({3, 3, 3, 6}, axisOrderOf(m_model->graph, value("sequential/conv/kernel")));
         QCOMPARE(filters, (PlaneAxes{3, 0, 1, Shape(4)}));
 
         Run run(m_program, m_feeds, {.keepAll = true});

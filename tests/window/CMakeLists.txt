@@ -1,8 +1,9 @@
 tensorscope_test(window SOURCES WindowTest.cpp LIBRARIES Tensorscope::launch)
 tensorscope_test(window_backward SOURCES BackwardWindowTest.cpp LIBRARIES Tensorscope::launch)
 tensorscope_test(window_quantised SOURCES QuantisedWindowTest.cpp LIBRARIES Tensorscope::launch)
+tensorscope_test(window_tfjs SOURCES TfjsWindowTest.cpp LIBRARIES Tensorscope::launch)
 # One window has the keyboard at a time.
-set_tests_properties(window window_backward window_quantised PROPERTIES RESOURCE_LOCK display)
+set_tests_properties(window window_tfjs window_backward window_quantised PROPERTIES RESOURCE_LOCK display)
 
 add_executable(bench_steps StepBenchmark.cpp)
 target_link_libraries(bench_steps PRIVATE Tensorscope::launch Qt6::Test)

@@ -105,7 +105,7 @@ def lists(x: Any) -> Tensors:
         "length": raw.TensorListLength(input_handle=rest),
         "gathered": raw.TensorListGather(input_handle=scattered, indices=[5, 3, 1], **item),
         "shortened": raw.TensorListStack(input_handle=raw.TensorListResize(input_handle=turned, size=2), **item),
-        "joined": joined[0],
+        "joined": joined[0] + raw.TensorListConcat(input_handle=split, element_dtype=tf.float32)[0],
     }
 
 

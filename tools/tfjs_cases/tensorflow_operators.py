@@ -49,6 +49,7 @@ def elementwise() -> Iterator[Answer]:
     yield case("CheckNumerics", MATRIX, message="here")
     yield case("EnsureShape", MATRIX, shape=[3, 4])
     yield case("PlaceholderWithDefault", MATRIX, shape=[3, 4])
+    yield case("FakeQuantWithMinMaxVars", MATRIX, singles(-1), singles(1), by=lambda x, *_: x)
     yield case("Print", MATRIX, by=tf.identity)
     yield case("IdentityN", [MATRIX, CUBE])
     of_two = "Add AddV2 Atan2 Div FloorDiv FloorMod Maximum Minimum Mod Mul RealDiv SquaredDifference Sub"
@@ -141,6 +142,10 @@ def windows() -> Iterator[Answer]:
         for padding in ["SAME", "VALID"]:
             yield case(op, PICTURE, ksize=[1, 2, 3, 1], strides=[1, 2, 2, 1], padding=padding)
         yield case(f"{op}3D", floats(1, 3, 2, 3, 2), ksize=[1, 2, 2, 2, 1], strides=[1, 2, 1, 2, 1], padding="SAME")
+    strided: dict[str, Any] = {"strides": [1, 2, 1, 1], "padding": "SAME"}
+    for whole in [False, True]:
+        yield case("MaxPoolWithArgmax", floats(2, 3, 3, 2), ksize=[1, 2, 2, 1], include_batch_in_index=whole, **strided)
+    yield case("Dilation2D", PICTURE, floats(2, 3, 2), rates=[1, 2, 1, 1], **strided)
     statistics = [floats(2), floats(2, seed=1), floats(2, seed=2), floats(2, low=0.5)]
     for op in ["FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"]:
         yield case(op, PICTURE, *statistics, outputs=1, epsilon=0.01, is_training=False)
@@ -233,6 +238,7 @@ def indexing() -> Iterator[Answer]:
     yield case("DynamicPartition", floats(4, 2), ints([1, 0, 1, 1]), num_partitions=3)
     for op in ["DynamicStitch", "ParallelDynamicStitch"]:
         yield case(op, [ints([2, 0]), ints(1)], [floats(2, 3), floats(3)])
+    yield from (case(op, singles([[1, 3, 3, 7]]), singles([[0, 3, 9]])) for op in ["LowerBound", "UpperBound"])
     yield case("ListDiff", ints([4, 1, 2, 1]), ints([2, 9]))
     yield case("Unique", ints([4, 1, 4, 2]))
     yield case("Unique", floats(3))

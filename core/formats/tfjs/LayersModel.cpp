@@ -238,7 +238,8 @@ Signals KerasReader::applyNested(const KerasSite& site, const Json& model, const
 {
     auto inner = site;
     ++inner.depth;
-    inner.scope.push_back(name);
+    // Its name may begin with the scope already.
+    inner.scope.push_back(name.substr(site.scope.empty() ? 0 : name.rfind('/') + 1));
     inner.place.models.push_back(layerNameOf(model));
     if (!flagAt(configOf(model), "trainable", true))
         inner.inherited["trainable"] = std::int64_t{0};

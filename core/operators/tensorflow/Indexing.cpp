@@ -52,6 +52,15 @@ Results listDifference(const Call& call)
     return {take(call.input(0), positions, 0), positions};
 }
 
+/// How many of each sorted row come before each of that row's values.
+Tensor placesInRows(const Call& call, BinaryOp comesBefore)
+{
+    expectRank(call, 0, 2);
+    expectRank(call, 1, 2);
+    const auto isBefore = binary(comesBefore, unsqueeze(call.input(0), {1}), unsqueeze(call.input(1), {2}));
+    return sum(cast(isBefore, namedType(call, "out_type", DType::Int32)), {2});
+}
+
 Results sparseToDense(const Call& call, const OnnxRule& scatterAt)
 {
     const auto& indices = call.input(0);
@@ -110,11 +119,13 @@ void addIndexing(Table& table)
     table.add("GatherNd", [rule = table.borrow("GatherND")](const Call& call) { return rule(call, allInputs(call)); });
     table.add("GatherV2", gathered, {2});
     table.add("ListDiff", listDifference, {0, 1});
+    table.add("LowerBound", [](const Call& call) { return placesInRows(call, BinaryOp::Less); });
     table.add("OneHot", oneHotOf, {1});
     table.add("ScatterNd", scatterOnZeros, {2});
     table.add("SparseReshape", sparseReshape, {0, 1, 2});
     table.add("SparseToDense", [scatterAt](const Call& call) { return sparseToDense(call, scatterAt); }, {1});
     table.add("Unique", distinct, {0});
+    table.add("UpperBound", [](const Call& call) { return placesInRows(call, BinaryOp::LessEqual); });
     table.add("Where", coordinates, {0});
 }
 

@@ -161,7 +161,8 @@ void addLists(Table& table)
 {
     addTensorArrays(table);
     table.add("EmptyTensorList", [](const Call& call) { return reservedList(call, 0); });
-    table.add("TensorListConcatV2", [](const Call& call) { return joinedItems(call, call.input(0)); });
+    for (const auto* name : {"TensorListConcat", "TensorListConcatV2"})
+        table.add(name, [](const Call& call) { return joinedItems(call, call.input(0)); });
     table.add("TensorListFromTensor", [](const Call& call) {
         return withRows(reservedList(call, 0), everyPosition(call.input(0).size(0)), call.input(0));
     });

@@ -121,6 +121,8 @@ void addShapes(Table& table)
 {
     for (const auto* name : {"CheckNumerics", "EnsureShape", "Identity", "PlaceholderWithDefault", "Print", "Snapshot"})
         table.add(name, [](const Call& call) { return call.input(0); });
+    // TensorFlow.js does not round here, and a model for it is meant to give what it gives.
+    table.add("FakeQuantWithMinMaxVars", [](const Call& call) { return call.input(0); }, {1, 2});
     for (const auto* name : {"DepthToSpace", "SpaceToDepth"})
         table.add(name, [rule = table.borrow(name)](const Call& call) { return moveBlocks(call, rule); });
     table.add("BatchToSpaceND", batchToSpace, {1, 2});

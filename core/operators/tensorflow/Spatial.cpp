@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 namespace tensorscope::tensorflow {
 namespace {
@@ -120,6 +121,37 @@ Tensor maxPooled(const Tensor& x, const Shape& size, const Sliding& sliding)
 {
     const auto window = windowOn(extentOf(x.shape(), sliding.channelsLast), size, sliding);
     return channelsBack(pool(PoolOp::Maximum, channelsFirst(x, sliding.channelsLast), window), sliding.channelsLast);
+}
+
+Tensor positionsOfMaxima(const Tensor& x, const Shape& size, const Sliding& sliding)
+{
+    const auto window = windowOn(extentOf(x.shape(), sliding.channelsLast), size, sliding);
+    return channelsBack(pool(PoolOp::ArgMaximum, channelsFirst(x, sliding.channelsLast), window), sliding.channelsLast);
+}
+
+Tensor dilated(const Tensor& x, const Tensor& filter, const Sliding& sliding)
+{
+    if (x.rank() != 4 || filter.rank() != 3 || filter.size(2) != x.size(3))
+        fail("a filter of {} does not fit an input of {}", shapeText(filter.shape()), shapeText(x.shape()));
+    const auto window = windowOn(extentOf(x.shape(), true), {filter.size(0), filter.size(1)}, sliding);
+    const auto padded = pad(asFloating(x), {0, window.padBefore[0], window.padBefore[1], 0},
+        {0, window.padAfter[0], window.padAfter[1], 0}, -std::numeric_limits<double>::infinity());
+    const auto tapsAlong = [&](const Tensor& from, int side, std::int64_t tap) {
+        const auto room = from.size(1 + side) - spanOf(window, side);
+        if (room < 0)
+            fail("a window of {} does not fit in an input of {}", shapeText(window.size), shapeText(x.shape()));
+        return narrow(
+            from, 1 + side, tap * window.dilations[side], room / window.strides[side] + 1, window.strides[side]);
+    };
+    Tensor result;
+    for (std::int64_t row = 0; row < filter.size(0); ++row) {
+        for (std::int64_t column = 0; column < filter.size(1); ++column) {
+            const auto sum =
+                tapsAlong(tapsAlong(padded, 0, row), 1, column) + narrow(narrow(filter, 0, row, 1), 1, column, 1);
+            result = result ? maximum(result, sum) : sum;
+        }
+    }
+    return result;
 }
 
 Tensor averagePooled(const Tensor& x, const Shape& size, const Sliding& sliding)

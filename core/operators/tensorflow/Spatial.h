@@ -33,6 +33,10 @@ Tensor convolvedDepthwise(const Tensor& x, const Tensor& filter, const Tensor& b
 Tensor convolvedBack(
     const Tensor& x, const Tensor& filter, const Tensor& bias, const Sliding& sliding, const Shape& extent);
 Tensor maxPooled(const Tensor& x, const Shape& size, const Sliding& sliding);
+/// The row-major position, among the spatial axes, of each of those maxima.
+Tensor positionsOfMaxima(const Tensor& x, const Shape& size, const Sliding& sliding);
+/// The greatest sum of a tap and its entry in a filter [height, width, channels], with the channels last.
+Tensor dilated(const Tensor& x, const Tensor& filter, const Sliding& sliding);
 /// Padding does not count towards the average.
 Tensor averagePooled(const Tensor& x, const Shape& size, const Sliding& sliding);
 

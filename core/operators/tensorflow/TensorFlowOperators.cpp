@@ -16,7 +16,7 @@ constexpr std::string_view floatless[]{"All", "Any", "ArgMax", "ArgMin", "Assert
     "Less", "LessEqual", "ListDiff", "LogicalAnd", "LogicalNot", "LogicalOr", "NoOp", "NonMaxSuppressionV2",
     "NonMaxSuppressionV3", "NonMaxSuppressionV4", "NonMaxSuppressionV5", "NotEqual", "RandomStandardNormal",
     "RandomUniform", "Range", "Rank", "Shape", "ShapeN", "Size", "SparseReshape", "TensorArraySizeV3", "TensorArrayV3",
-    "TensorListLength", "TensorListReserve", "EmptyTensorList", "Where"};
+    "TensorListLength", "TensorListReserve", "EmptyTensorList", "LowerBound", "UpperBound", "Where"};
 
 constexpr std::string_view hostWork[]{"BroadcastArgs", "ListDiff", "NonMaxSuppressionV2", "NonMaxSuppressionV3",
     "NonMaxSuppressionV4", "NonMaxSuppressionV5", "RandomStandardNormal", "RandomUniform", "Rank", "Shape", "ShapeN",
