@@ -85,7 +85,7 @@ void paintPoints(QPainter& painter, const QRectF& area, const QTransform& onArea
         }
     }
     const bool areDense = found.points.size() > 60;
-    const auto radius = areDense ? std::max(area.width() / 320, 0.9) : area.width() > 320 ? 3.5 : 2.5;
+    const auto radius = areDense ? std::max(area.width() / 320, 1.25) : area.width() > 320 ? 3.5 : 2.5;
     painter.setPen(QPen(outlineShade, areDense ? 0.5 : 1));
     painter.setBrush(areDense ? colourOfClass(1) : QColor(Qt::white));
     for (const auto& [number, place] : found.points)

@@ -61,9 +61,10 @@ std::vector<std::size_t> survivingBoxes(const std::vector<Findings::Box>& boxes,
     return kept;
 }
 
-bool isWhole(double value)
+/// Where weights are quantised, classes are only nearly whole. Numbers up to 1 must be exactly so, or they are scores.
+bool isClassNumber(double value, double greatest)
 {
-    return value == std::floor(value) && value >= 0 && value < 1e9;
+    return std::abs(value - std::round(value)) <= (greatest > 1.001 ? 0.1 : 0) && value > -0.5 && value < 1e9;
 }
 
 /// Takes scores and classes from lists with a number for each box or, failing those, from a score for each class.
@@ -73,18 +74,20 @@ void scoreBoxes(std::vector<Findings::Box>& boxes, const std::vector<Data>& comp
     std::vector<double> listedScores;
     std::vector<double> listedClasses;
     for (const auto& data : companions) {
-        const auto values = data.size() == count ? data.toDoubles() : std::vector<double>();
-        if (!std::ranges::all_of(values, isWhole)) {
-            listedScores = listedScores.empty() ? asProbabilities(values) : listedScores;
-        } else if (!values.empty()
-            && (listedClasses.empty() || std::ranges::max(values) < std::ranges::max(listedClasses))) {
-            // A detector may also list the anchor of each box, and those are the larger numbers.
-            listedClasses = values;
+        if (data.size() != count)
+            continue;
+        const auto values = data.toDoubles();
+        const auto most = std::ranges::max(values);
+        // A detector may also list the anchor of each box, and those are larger than its classes.
+        if (most > 0.5 && std::ranges::all_of(values, [&](double value) { return isClassNumber(value, most); })) {
+            listedClasses = listedClasses.empty() || most < std::ranges::max(listedClasses) ? values : listedClasses;
+        } else if (listedScores.empty() || std::ranges::max(listedScores) == 0) {
+            listedScores = asProbabilities(values);
         }
     }
     for (std::int64_t i = 0; i < count; ++i) {
         boxes[i].score = listedScores.empty() ? -1 : listedScores[i];
-        boxes[i].classIndex = listedClasses.empty() ? -1 : static_cast<std::int64_t>(listedClasses[i]);
+        boxes[i].classIndex = listedClasses.empty() ? -1 : std::llround(listedClasses[i]);
     }
     const auto table = std::ranges::find_if(companions, [&](const Data& data) { return data.size() > count; });
     if (!listedScores.empty() || table == companions.end())
@@ -122,7 +125,7 @@ Findings cornerBoxes(
         const auto [x, y] = yFirst ? std::pair(1, 0) : std::pair(0, 1);
         auto& box = boxes.emplace_back(QRectF(QPointF(row[x], row[y]), QPointF(row[x + 2], row[y + 2])));
         box.score = columns > 4 ? row[4] : -1;
-        box.classIndex = columns > 5 && isWhole(row[5]) ? static_cast<std::int64_t>(row[5]) : -1;
+        box.classIndex = columns > 5 && isClassNumber(row[5], row[5]) ? std::llround(row[5]) : -1;
     }
     if (columns == 4 && !boxes.empty())
         scoreBoxes(boxes, companions);

@@ -130,6 +130,16 @@ private Q_SLOTS:
         QCOMPARE(nested.layer(nested.findLayer("leak")).scope, std::vector<std::string>{"block"});
     }
 
+    void theScopesAroundAWholeModelAreNoGroups()
+    {
+        const auto graph =
+            graphOf(R"({'name': 'x', 'op': 'Placeholder'}, {'name': 'Call/net/a/Neg', 'op': 'Neg', 'input': ['x']},
+            {'name': 'Call/net/b/Abs', 'op': 'Abs', 'input': ['Call/net/a/Neg']},
+            {'name': 'Identity', 'op': 'Identity', 'input': ['Call/net/b/Abs']})")
+                .graph;
+        QCOMPARE(graph.layer(graph.findLayer("Call/net/b/Abs")).scope, std::vector<std::string>{"b"});
+    }
+
     void anOldGraphWithNumbersForTypesAndBytesForTextRuns()
     {
         const auto model = graphOf(R"(

@@ -278,6 +278,31 @@ std::vector<Port> unreadNodes(const Flow& flow)
     return outputs;
 }
 
+/// A converted model lies whole in scopes such as StatefulPartitionedCall/model, which would fold it into one box.
+void dropSharedScopes(Graph& graph)
+{
+    while (true) {
+        std::map<std::string, std::size_t> members;
+        for (const auto& layer : graph.layers) {
+            if (!layer.scope.empty() && !layer.isConstant)
+                ++members[layer.scope.front()];
+        }
+        const auto widest = std::ranges::max_element(members, {}, [](const auto& entry) { return entry.second; });
+        if (widest == members.end() || widest->second < 2)
+            return;
+        const auto others = std::ranges::count_if(graph.layers, [&](const Layer& layer) {
+            return !layer.isConstant && layer.op != "Identity"
+                && (layer.scope.empty() || layer.scope.front() != widest->first);
+        });
+        if (10 * others > std::ssize(graph.layers))
+            return;
+        for (auto& layer : graph.layers) {
+            if (!layer.scope.empty() && layer.scope.front() == widest->first)
+                layer.scope.erase(layer.scope.begin());
+        }
+    }
+}
+
 /// What a signature says of its inputs or its outputs.
 std::vector<std::pair<Port, Value>> signatureEntries(const Json& entries)
 {
@@ -318,7 +343,9 @@ Graph readGraphModel(const Json& topology, const Json& signature, const std::vec
             value.dtype = value.dtype ? value.dtype : declared.dtype;
         }
     }
-    return library.assembly.finish(std::move(graph.builder()));
+    auto finished = library.assembly.finish(std::move(graph.builder()));
+    dropSharedScopes(finished);
+    return finished;
 }
 
 } // namespace tensorscope::tfjs
