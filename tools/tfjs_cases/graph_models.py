@@ -99,7 +99,9 @@ def lists(x: Any) -> Tensors:
     scattered = raw.TensorListScatterV2(tensor=x, indices=[5, 0, 2, 1], element_shape=[1, 3], num_elements=7)
     turned = raw.TensorListScatter(tensor=x, indices=[3, 2, 1, 0], element_shape=[1, 3])
     split = raw.TensorListSplit(tensor=x, element_shape=[-1, 1, 3], lengths=longs([1, 3]))
-    joined = raw.TensorListConcatV2(input_handle=split, element_shape=[-1, 1, 3], leading_dims=longs([]), element_dtype=tf.float32)
+    joined = raw.TensorListConcatV2(
+        input_handle=split, element_shape=[-1, 1, 3], leading_dims=longs([]), element_dtype=tf.float32
+    )
     return {
         "popped": popped,
         "length": raw.TensorListLength(input_handle=rest),

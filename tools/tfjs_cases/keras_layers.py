@@ -115,7 +115,9 @@ def moves() -> Iterator[Answer]:
     yield case("RepeatVector", floats(2, 3), n=2)
     yield case("Reshape", STEPS, target_shape=(-1, 5))
     pair = [STEPS, floats(2, 5, 2, seed=1)]
-    yield from (case(op, pair) for op in ["Add", "Average", "Concatenate", "Maximum", "Minimum", "Multiply", "Subtract"])
+    yield from (
+        case(op, pair) for op in ["Add", "Average", "Concatenate", "Maximum", "Minimum", "Multiply", "Subtract"]
+    )
     yield case("Multiply", [STEPS, floats(2, 2)])
     yield case("Dot", [floats(2, 3), floats(2, 3, seed=1)], axes=1, normalize=True)
     yield case("Dot", [STEPS, floats(2, 3, 5)], axes=(1, 2))
@@ -158,7 +160,9 @@ def preprocessing() -> Iterator[Answer]:
     at_rest = {"training": False}
     for op in ["Brightness", "Contrast", "Height", "Rotation", "Width"]:
         yield case(f"Random{op}", x, 2, at_rest, factor=0.2)
-    yield from (case(f"Random{op}", x, 2, at_rest, height_factor=0.2, width_factor=0.2) for op in ["Translation", "Zoom"])
+    yield from (
+        case(f"Random{op}", x, 2, at_rest, height_factor=0.2, width_factor=0.2) for op in ["Translation", "Zoom"]
+    )
 
 
 def sequences() -> Iterator[Answer]:

@@ -92,7 +92,9 @@ def products() -> Iterator[Answer]:
     yield case("Conv3D", volume, cubic, strides=[1, 1, 2, 1, 1], padding="SAME")
     yield case("Conv3DBackpropInputV2", ints([1, 3, 4, 4, 2]), cubic, volume, strides=[1] * 5, padding="VALID")
     for size, padding in [([1, 5, 6, 2], "SAME"), ([1, 6, 5, 2], "SAME"), ([1, 8, 7, 2], "VALID")]:
-        yield case("Conv2DBackpropInput", ints(size), weights, floats(1, 3, 3, 3), strides=[1, 2, 2, 1], padding=padding)
+        yield case(
+            "Conv2DBackpropInput", ints(size), weights, floats(1, 3, 3, 3), strides=[1, 2, 2, 1], padding=padding
+        )
 
     def convolved(x: Any, w: Any, b: Any) -> Any:
         return tf.nn.conv2d(x, w, 2, "SAME") + b
@@ -157,7 +159,9 @@ def windows() -> Iterator[Answer]:
         yield from (case(op, floats(1, 3, 6, 2), ints([5, 4]), **grid) for grid in grids)
     boxes = singles([[0.1, 0.15, 0.8, 0.9], [0.9, -0.3, 0.2, 1.2]])
     for method, size in [("bilinear", [2, 3]), ("nearest", [2, 3]), ("bilinear", [1, 1])]:
-        yield case("CropAndResize", floats(2, 4, 5, 2), boxes, ints([1, 0]), ints(size), method=method, extrapolation_value=9.0)
+        yield case(
+            "CropAndResize", floats(2, 4, 5, 2), boxes, ints([1, 0]), ints(size), method=method, extrapolation_value=9.0
+        )
     yield case("DepthToSpace", floats(1, 1, 2, 8), block_size=2)
     yield case("SpaceToDepth", floats(1, 2, 4, 2), block_size=2)
     yield case("SpaceToBatchND", floats(2, 3, 4, 1), ints([2, 3]), ints([[1, 0], [0, 2]]))
@@ -243,7 +247,9 @@ def indexing() -> Iterator[Answer]:
     yield case("Unique", ints([4, 1, 4, 2]))
     yield case("Unique", floats(3))
     yield case("Where", flags([[0, 1], [1, 1]]))
-    boxes = singles([[0, 0, 1, 1], [0, 0.1, 1, 1.1], [1, 0.9, 0, -0.1], [0, 10, 1, 11], [0, 10.4, 1, 11.4], [5, 5, 6, 6]])
+    boxes = singles(
+        [[0, 0, 1, 1], [0, 0.1, 1, 1.1], [1, 0.9, 0, -0.1], [0, 10, 1, 11], [0, 10.4, 1, 11.4], [5, 5, 6, 6]]
+    )
     given = [boxes, singles([0.9, 0.75, 0.6, 0.95, 0.5, 0.1]), ints(5), singles(0.5)]
     yield case("NonMaxSuppressionV2", *given)
     yield case("NonMaxSuppressionV3", *given, singles(0.2))
