@@ -55,6 +55,8 @@ void GraphPainter::paintNumbers(const Box& box, const QRectF& rect)
     const auto gradientWidth = hasGradient ? write(lower, "∇ ", written.gradient, m_palette.orange) : 0;
     const bool waits = hasGradient && wave->record.arrived[entry.value] > 0 && !wave->isComplete(entry.value);
     text(upper.adjusted(0, 0, -valueWidth - 8, 0), entry.label, m_titleFont, m_palette.text);
+    if (gradientWidth > 0.68 * rect.width())
+        return;
     text(lower.adjusted(0, 0, -gradientWidth - 8, 0),
         waits ? fmt::format("{} of {}", wave->record.arrived[entry.value], wave->plan.uses[entry.value])
               : describe(*m_scene.study, box.entry),

@@ -41,7 +41,10 @@ void noteFailure(Outcome& outcome, const QJSValue& error, const QString& text)
     auto end = text.size();
     while (end > 0 && text[end - 1].isSpace())
         --end;
-    outcome.errorLine = std::min(outcome.errorLine, static_cast<int>(QStringView(text).left(end).count('\n')) + 1);
+    const auto lastLine = static_cast<int>(QStringView(text).left(end).count('\n')) + 1;
+    if (outcome.isSyntaxError && outcome.errorLine > lastLine)
+        outcome.error = "SyntaxError: the script ends in the middle of something, or a bracket has no partner";
+    outcome.errorLine = std::min(outcome.errorLine, lastLine);
     const QRegularExpression newer(
         R"(\basync\b|\bawait\b|\{.*\.\.\.\w+\s*[,}]|catch\s*\{|(\?\?|\|\||&&)=|\d_\d|^\s*(static\s+)?#?\w+\s*=[^=]*;)");
     if (outcome.isSyntaxError && text.section('\n', outcome.errorLine - 1, outcome.errorLine - 1).contains(newer))

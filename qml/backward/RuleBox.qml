@@ -26,6 +26,7 @@ Rectangle {
             width: lines.width
             notation: box.rule.forward
             objectName: "forwardRule"
+            pixelSize: Math.round(17 * Theme.scale)
             subject: box.rule.result
             Accessible.role: Accessible.StaticText
             Accessible.name: text
@@ -46,6 +47,7 @@ Rectangle {
 
                     width: Math.min(implicitWidth + 20, lines.width)
                     notation: modelData.equals
+                    pixelSize: Math.round(17 * Theme.scale)
                     subject: modelData.gradient
                     subjectColour: Theme.orange
                     Accessible.role: Accessible.StaticText

@@ -1,5 +1,4 @@
 import QtQuick
-import QtQuick.Layouts
 import QtQuick.Templates as T
 import Tensorscope.Views
 
@@ -9,6 +8,7 @@ Flickable {
 
     default property alias parts: column.data
     property alias spacing: column.spacing
+    readonly property real room: column.width
     readonly property Item focused: Window.activeFocusItem
 
     function reveal(item: Item, top: real, extent: real): void {
@@ -29,7 +29,7 @@ Flickable {
 
     T.ScrollBar.vertical: ScrollBar {}
 
-    ColumnLayout {
+    Column {
         id: column
 
         x: Theme.margin

@@ -3,7 +3,7 @@ import QtQuick.Templates as T
 import Tensorscope.Views
 
 T.Popup {
-    y: parent.height + 4
+    y: (parent?.height ?? 0) + 4
     implicitWidth: contentWidth + leftPadding + rightPadding
     implicitHeight: contentHeight + topPadding + bottomPadding
     closePolicy: T.Popup.CloseOnEscape | T.Popup.CloseOnPressOutsideParent

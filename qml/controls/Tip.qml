@@ -5,8 +5,8 @@ import Tensorscope.Views
 T.ToolTip {
     id: tip
 
-    x: (parent.width - implicitWidth) / 2
-    y: parent.height + 6
+    x: ((parent?.width ?? 0) - implicitWidth) / 2
+    y: (parent?.height ?? 0) + 6
     implicitWidth: Math.min(implicitContentWidth, 420) + leftPadding + rightPadding
     implicitHeight: implicitContentHeight + topPadding + bottomPadding
     closePolicy: T.Popup.NoAutoClose

@@ -106,6 +106,7 @@ Rectangle {
             objectName: "codePage"
 
             Prose {
+                width: page.room
                 objectName: "lessonText"
                 text: Workbench.playground.quiz.before
             }
@@ -116,16 +117,15 @@ Rectangle {
                 readonly property bool foldable: pane.inLesson && implicitHeight > 12 * lineHeight
                 readonly property bool folded: foldable && !pane.unfolded
 
-                Layout.fillWidth: true
-                Layout.preferredHeight: pane.isLong ? Math.max(implicitHeight, page.height - Theme.margin) : folded ? 7 * lineHeight + inset + 2 : implicitHeight
+                width: page.room
+                height: pane.isLong ? Math.max(implicitHeight, page.height - Theme.margin) : folded ? 7 * lineHeight + inset + 2 : implicitHeight
                 clip: folded
                 onEntered: pane.unfolded = true
                 onReached: (top, extent) => page.reveal(editor, top, extent)
             }
             Button {
-                Layout.alignment: Qt.AlignHCenter
-                Layout.bottomMargin: -Theme.gap
-                Layout.topMargin: -6
+                x: (page.room - width) / 2
+                height: Theme.rowHeight - 8
                 flat: true
                 text: editor.folded ? "Show all the code" : "Fold the code"
                 visible: editor.foldable
@@ -135,18 +135,20 @@ Rectangle {
                 }
             }
             Diagnosis {
+                width: page.room
                 visible: !pane.isLong && hasNews
             }
             Hint {
-                Layout.fillWidth: true
+                width: page.room
                 text: "Type a formula on each line, such as h = tanh(W @ x). A new name gets a slider or a grid, and the last line is differentiated. Step (F10) goes backward one node at a time."
                 visible: !pane.inLesson && !pane.isLong
             }
             Variables {
+                width: page.room
                 visible: !pane.isLong && Workbench.playground.controls.count > 0
             }
             Heading {
-                Layout.topMargin: 6
+                topPadding: 6
                 text: "Predict"
                 visible: questions.count > 0
             }
@@ -156,15 +158,16 @@ Rectangle {
                 model: Workbench.playground.quiz.questions.length
 
                 delegate: QuestionCard {
-                    Layout.fillWidth: true
+                    width: page.room
                 }
             }
             Prose {
-                Layout.topMargin: 4
+                width: page.room
+                topPadding: 4
                 text: Workbench.playground.quiz.after
             }
             Button {
-                Layout.alignment: Qt.AlignRight
+                x: page.room - width
                 action: pane.actions.playground.nextLesson
                 trailingGlyph: "chevron-right"
                 visible: pane.inLesson && enabled
@@ -180,9 +183,11 @@ Rectangle {
             Diagnosis {
                 id: fixed
 
+                width: page.room
                 visible: hasNews
             }
             Variables {
+                width: page.room
                 visible: Workbench.playground.controls.count > 0
             }
         }
@@ -190,7 +195,7 @@ Rectangle {
             Layout.bottomMargin: 6
             Layout.fillWidth: true
             Layout.leftMargin: Theme.margin
-            Layout.preferredHeight: 2.7 * font.pixelSize
+            Layout.preferredHeight: 3.1 * font.pixelSize
             Layout.rightMargin: Theme.margin
             elide: Text.ElideRight
             font.pixelSize: Theme.smallSize

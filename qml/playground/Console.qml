@@ -47,7 +47,7 @@ ColumnLayout {
         font.pixelSize: Theme.figureSize
         glyph: "chevron-right"
         objectName: "prompt"
-        placeholderText: "Ask about a variable, as in x.value or grad(x)"
+        placeholderText: "Ask, as in x.value or grad(x)"
         Keys.onDownPressed: terminal.recall(1)
         Keys.onUpPressed: terminal.recall(-1)
         onAccepted: {

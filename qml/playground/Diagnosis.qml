@@ -10,7 +10,6 @@ ColumnLayout {
     readonly property bool hasNews: Workbench.playground.script.error !== "" || Workbench.playground.script.held
     readonly property int line: Workbench.playground.script.errorLine
 
-    Layout.fillHeight: false
     spacing: 4
 
     Notice {

@@ -83,6 +83,14 @@ Rectangle {
 
         target: editor.sheet
     }
+    Connections {
+        function onPerformed(): void {
+            if (edit.activeFocus && !Workbench.runner.paused)
+                Qt.callLater(() => Workbench.playground.trace.selectLine(editor.cursorLine));
+        }
+
+        target: Workbench.playground.script
+    }
     FontMetrics {
         id: metrics
 

@@ -24,6 +24,7 @@ Rectangle {
         spacing: Theme.gap
 
         Prose {
+            Layout.fillWidth: true
             text: card.question.ask
         }
         RowLayout {
@@ -55,6 +56,7 @@ Rectangle {
             }
         }
         Prose {
+            Layout.fillWidth: true
             color: card.question.verdict === Quiz.Wrong || card.question.verdict === Quiz.Unreadable ? Theme.orange : Theme.muted
             objectName: `note ${card.index}`
             text: card.question.note

@@ -11,7 +11,6 @@ ColumnLayout {
 
     property real rate: 0.1
 
-    Layout.fillHeight: false
     spacing: 2
 
     Heading {
@@ -40,6 +39,8 @@ ColumnLayout {
             spacing: Theme.gap
 
             Label {
+                id: label
+
                 Layout.alignment: Qt.AlignTop
                 Layout.maximumWidth: variables.width / 3
                 Layout.minimumWidth: 24 * Theme.scale
@@ -60,8 +61,6 @@ ColumnLayout {
                 onPicked: number => Workbench.playground.controls.setValue(control.index, 0, Math.abs(number) < 1e-9 ? 0 : number)
             }
             Grid {
-                id: grid
-
                 Layout.bottomMargin: control.isGrid ? 4 : 0
                 Layout.fillWidth: control.isGrid
                 Layout.preferredWidth: control.isGrid ? 0 : implicitWidth
@@ -75,7 +74,7 @@ ColumnLayout {
                     delegate: NumberCell {
                         required property int index
 
-                        width: control.isGrid ? Math.min(implicitWidth, grid.width / control.columns - 2) : implicitWidth
+                        width: control.isGrid ? Math.min(implicitWidth, (variables.width - label.implicitWidth - 64 * Theme.scale) / control.columns - 2) : implicitWidth
                         name: control.isGrid ? `${control.name}, cell ${index}` : control.name
                         number: control.values[index] ?? 0
                         objectName: `cell ${control.name} ${index}`

@@ -78,7 +78,7 @@ private Q_SLOTS:
         pupil.press(Qt::Key_Return);
         QCOMPARE(pupil.gradient("w"), 30);
 
-        pupil.click("Step");
+        pupil.press(Qt::Key_F10);
         QCOMPARE(pupil.selected(), "L");
         QCOMPARE(pupil.text("term 0"), "10");
         QVERIFY(pupil.text("termCheck 0").startsWith("✓"));

@@ -14,7 +14,7 @@ constexpr std::array slotNames{"formulas", "script", "lesson"};
 
 constexpr auto firstFormulas = "z = w * x + b\ny = tanh(z)\nL = (y - 1) ^ 2\n";
 constexpr auto firstScript = R"(const scale = slider("scale", 1);
-const x = tensor([[1, 2], [3, 4]]).requiresGrad();
+const x = tensor([[1, 2], [3, 4]]);
 const w = randn([2, 3]).requiresGrad();
 const h = x.matmul(w).mul(scale).tanh();
 const loss = h.sum();
