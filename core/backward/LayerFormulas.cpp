@@ -33,6 +33,7 @@ constexpr FormulaRow layerRows[]{
     {"BatchNormalization", "x γ β μ v", R"(γ \frac{x − μ}{\sqrt{v + ε}} + β)", R"(@y · \frac{γ}{\sqrt{v + ε}}; ∑ @y · \frac{x − μ}{\sqrt{v + ε}}; ∑ @y; −∑ @x; −∑ @y · \frac{y − β}{2 (v + ε)})", "With stored statistics it is one scale and one shift for each channel."},
     {"LayerNormalization", "x γ β", normalisedForward, normalisedBackward, withoutMeanAndScale},
     {"LRN", "x", R"(x s^{−β},  s = k + \frac{α}{n} ∑_{\near} x^2)", R"(@y s^{−β} − \frac{2 α β}{n} x ∑_{\near} @y \frac{y}{s})", "A value acts on its own output, and also damps those of the channels beside it."},
+    {"SoftmaxCrossEntropyLoss", "x t", R"(−\frac{1}{n} ∑ \ln \softmax(x)[t])", R"(@y · \frac{1}{n} (\softmax(x) − \onehot(t)))", "Each score's gradient is its share, less 1 for the right class."},
     {"Resize", "x", R"(∑_{\near} w x)", R"(∑_{\outputs} w @y)", "Each input pixel gets the gradient of the outputs that sampled it, by their interpolation weights w."},
 };
 
@@ -74,7 +75,9 @@ const FormulaRow* rowOf(const Layer& layer)
     const bool isUnusualGemm = layer.op == "Gemm"
         && (departs(layer, "alpha", 1.0) || departs(layer, "beta", 1.0) || departs(layer, "transA", off));
     if (layer.vocabulary != "onnx" || isUnusualGemm || departs(layer, "training_mode", off)
-        || departs(layer, "reduction", "none"))
+        || (layer.op.ends_with("Loss") ? departs(layer, "reduction", "mean") || layer.inputs.size() > 2
+                    || layer.attributes.contains("ignore_index")
+                                       : departs(layer, "reduction", "none")))
         return nullptr;
     std::string_view name = layer.op;
     if (const auto* alias = std::ranges::find(sameRuleAs, name, [](const auto& pair) { return pair.first; });

@@ -32,9 +32,9 @@ Rectangle {
         clip: true
         color: Theme.text
         font.family: Theme.figureFamily
-        font.pixelSize: Theme.figureSize
+        font.pixelSize: Math.max(6, Math.min(Theme.figureSize, Math.floor((cell.width - 6) / 0.6 / cell.text.length)))
         horizontalAlignment: TextInput.AlignRight
-        rightPadding: 6
+        rightPadding: 5
         selectByMouse: true
         selectedTextColor: Theme.text
         selectionColor: Theme.tinted(Theme.blue, 0.35)

@@ -16,7 +16,8 @@ Rectangle {
     clip: true
     color: Theme.panel
     onBackwardChanged: page = page === 1 || inPlayground ? page : backward ? 2 : 0
-    onInPlaygroundChanged: page = inPlayground ? 3 : 0
+    onHasPlotsChanged: page = hasPlots ? 4 : page === 4 ? 3 : page
+    onInPlaygroundChanged: page = hasPlots ? 4 : inPlayground ? 3 : 0
 
     Tabs {
         id: tabs

@@ -13,7 +13,7 @@ Rectangle {
     readonly property int gutter: Math.round(Theme.codeSize * (0.62 * String(code.lines.length).length + 1.5))
     readonly property int inset: 8
     readonly property var shapes: Workbench.playground.script.shapes
-    readonly property real lineHeight: metrics.height
+    readonly property real lineHeight: Math.ceil(metrics.height)
     property bool loading: false
     property string known
     // The help for the call that the cursor is in.

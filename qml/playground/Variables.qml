@@ -13,10 +13,17 @@ ColumnLayout {
 
     spacing: 2
 
-    Heading {
-        Layout.bottomMargin: 2
-        Layout.topMargin: 6
-        text: "Variables"
+    RowLayout {
+        Heading {
+            Layout.fillWidth: true
+            text: "Variables"
+        }
+        IconButton {
+            enabled: Workbench.playground.controls.moved
+            glyph: "restart"
+            text: "Put the values back"
+            onClicked: Workbench.playground.controls.reset()
+        }
     }
     Repeater {
         model: Workbench.playground.controls
@@ -34,7 +41,10 @@ ColumnLayout {
             required property real step
             required property bool isTensor
             required property bool learns
-            readonly property real notch: step > 0 ? step : Math.pow(10, Math.round(Math.log10((maximum - minimum) / 300)))
+            readonly property real notch: step > 0 ? step : Math.pow(10, Math.floor(Math.log10((maximum - minimum) / 300)))
+            readonly property real room: variables.width - label.implicitWidth - 64 * Theme.scale
+            // A long vector wraps round; a matrix keeps its rows.
+            readonly property int across: columns < values.length ? columns : Math.ceil(columns / Math.ceil(columns * 50 * Theme.scale / Math.max(room, 50)))
 
             spacing: Theme.gap
 
@@ -65,7 +75,7 @@ ColumnLayout {
                 Layout.fillWidth: control.isGrid
                 Layout.preferredWidth: control.isGrid ? 0 : implicitWidth
                 Layout.topMargin: control.isGrid ? 2 : 0
-                columns: control.columns
+                columns: control.across
                 spacing: 2
 
                 Repeater {
@@ -74,7 +84,7 @@ ColumnLayout {
                     delegate: NumberCell {
                         required property int index
 
-                        width: control.isGrid ? Math.min(implicitWidth, (variables.width - label.implicitWidth - 64 * Theme.scale) / control.columns - 2) : implicitWidth
+                        width: control.isGrid ? Math.min(implicitWidth, control.room / control.across - 2) : implicitWidth
                         name: control.isGrid ? `${control.name}, cell ${index}` : control.name
                         number: control.values[index] ?? 0
                         objectName: `cell ${control.name} ${index}`
@@ -98,32 +108,21 @@ ColumnLayout {
     RowLayout {
         Layout.topMargin: 6
         spacing: 6
+        visible: Workbench.playground.controls.canLearn
 
         Button {
             autoRepeat: true
             text: "Take a gradient step"
-            visible: Workbench.playground.controls.canLearn
             onClicked: Workbench.playground.script.descend(variables.rate)
         }
         Hint {
             text: "rate"
-            visible: Workbench.playground.controls.canLearn
         }
         NumberCell {
             name: "Learning rate"
             number: variables.rate
             step: 0.01
-            visible: Workbench.playground.controls.canLearn
             onPicked: number => variables.rate = Math.max(0, number)
-        }
-        Item {
-            Layout.fillWidth: true
-        }
-        IconButton {
-            enabled: Workbench.playground.controls.moved
-            glyph: "restart"
-            text: "Put the values back"
-            onClicked: Workbench.playground.controls.reset()
         }
     }
 }
