@@ -1,5 +1,6 @@
 #include "app/launch/Launch.h"
 
+#include "app/launch/Renderer.h"
 #include "app/media/Export.h"
 #include "app/session/Strings.h"
 
@@ -89,6 +90,7 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
 
 Launch::Launch(LaunchOptions options) : m_options(std::move(options))
 {
+    chooseRenderer();
     QGuiApplication::setFont(textFont(13));
     QGuiApplication::setWindowIcon(QIcon(":/icons/tensorscope.svg"));
     m_engine.addImportPath(":/");
@@ -101,6 +103,7 @@ Launch::Launch(LaunchOptions options) : m_options(std::move(options))
         m_workbench->preferences()->showDark(m_options.theme == "dark");
     if (m_options.size.isValid())
         m_window->resize(m_options.size);
+    m_window->installEventFilter(this);
     m_window->show();
 
     if (Sheet::opens(m_options.opening.file))
@@ -127,6 +130,14 @@ Launch::Launch(LaunchOptions options) : m_options(std::move(options))
         m_steps.push_back([this] { takeScreenshot(); });
     connect(&m_poll, &QTimer::timeout, this, &Launch::proceed);
     m_poll.start(30);
+}
+
+bool Launch::eventFilter(QObject* /*watched*/, QEvent* event)
+{
+    const bool holds = event->type() == QEvent::UpdateRequest && m_workbench->playground()->trace()->isSettling();
+    if (holds)
+        QTimer::singleShot(0, m_window, &QWindow::requestUpdate);
+    return holds;
 }
 
 bool Launch::isSettled() const

@@ -35,6 +35,10 @@ public:
     /// Whether no work is under way, and nothing moves.
     bool isSettled() const;
 
+protected:
+    /// Holds the window's frames back while a program's new trace is half shown.
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     void proceed();
     void takeScreenshot();

@@ -74,7 +74,7 @@ std::string kernelName(const Kernel& kernel)
 
 bool Formula::saves(std::string_view symbol) const
 {
-    const std::regex notValues(R"(\\[a-zA-Z]+|@.|\^T)");
+    static const std::regex notValues(R"(\\[a-zA-Z]+|@.|\^T)");
     return std::ranges::any_of(backward, [&](const std::string& rule) {
         return std::regex_replace(rule, notValues, "").find(symbol) != std::string::npos;
     });
@@ -103,12 +103,14 @@ std::string nameOf(const Primitive& primitive)
 
 std::string plainText(std::string_view notation)
 {
-    constexpr std::array<std::pair<const char*, const char*>, 7> rewrites{
-        {{R"(\\sqrt\{([^{}]*)\})", "√($1)"}, {R"(([_^])\{([^{}])\})", "$1$2"}, {R"(([_^])\{([^{}]*)\})", "$1($2)"},
-            {R"(\\frac\{([^{}]*)\}\{([^{}]*)\})", "($1)/($2)"}, {"@", "∂L/∂"}, {R"(_(\d+))", "$1"}, {R"([\\{}])", ""}}};
+    using std::regex;
+    static const std::array<std::pair<regex, const char*>, 7> rewrites{
+        {{regex(R"(\\sqrt\{([^{}]*)\})"), "√($1)"}, {regex(R"(([_^])\{([^{}])\})"), "$1$2"},
+            {regex(R"(([_^])\{([^{}]*)\})"), "$1($2)"}, {regex(R"(\\frac\{([^{}]*)\}\{([^{}]*)\})"), "($1)/($2)"},
+            {regex("@"), "∂L/∂"}, {regex(R"(_(\d+))"), "$1"}, {regex(R"([\\{}])"), ""}}};
     std::string text(notation);
     for (const auto& [pattern, replacement] : rewrites)
-        text = std::regex_replace(text, std::regex(pattern), replacement);
+        text = std::regex_replace(text, pattern, replacement);
     return text;
 }
 

@@ -9,24 +9,24 @@ Column {
     id: part
 
     // One of CardState.sections.
-    required property var modelData
+    required property var about
     required property int index
     required property real room
     readonly property real side: Math.min(124, Math.floor((room - 2 * Theme.gap) / 3))
-    readonly property bool isSum: modelData.shares.length > 0
+    readonly property bool isSum: about.shares.length > 0
 
-    width: modelData.text !== "" || isSum ? room : Math.min(room, modelData.tiles.length * (side + Theme.gap) - Theme.gap)
+    width: about.text !== "" || isSum ? room : Math.min(room, about.tiles.length * (side + Theme.gap) - Theme.gap)
     spacing: 6
     topPadding: 4
 
     Heading {
-        text: part.modelData.title
+        text: part.about.title
     }
     Hint {
         width: part.width
         color: Theme.text
-        objectName: part.modelData.title
-        text: part.modelData.text
+        objectName: part.about.title
+        text: part.about.text
         visible: text !== ""
     }
     Flow {
@@ -34,12 +34,10 @@ Column {
         spacing: Theme.gap
 
         Repeater {
-            model: part.modelData.tiles
+            model: part.about.tiles.length
 
             delegate: CardTile {
-                required property var modelData
-
-                about: modelData
+                about: part.about.tiles[index] ?? ({symbol: "", caption: "", joint: ""})
                 section: part.index
                 side: part.side
             }
@@ -47,11 +45,11 @@ Column {
         Column {
             id: shares
 
-            width: part.width - (part.modelData.tiles.length > 0 ? part.side + Theme.gap : 0)
+            width: part.width - (part.about.tiles.length > 0 ? part.side + Theme.gap : 0)
             visible: part.isSum
 
             Repeater {
-                model: part.modelData.shares
+                model: part.about.shares
 
                 delegate: RowLayout {
                     id: share

@@ -40,15 +40,16 @@ Rectangle {
             width: lines.width
 
             Repeater {
-                model: box.rule.backward
+                model: box.rule.backward.length
 
                 delegate: FormulaItem {
-                    required property var modelData
+                    required property int index
+                    readonly property var line: box.rule.backward[index] ?? ({gradient: "", equals: ""})
 
                     width: Math.min(implicitWidth + 20, lines.width)
-                    notation: modelData.equals
+                    notation: line.equals
                     pixelSize: Math.round(17 * Theme.scale)
-                    subject: modelData.gradient
+                    subject: line.gradient
                     subjectColour: Theme.orange
                     Accessible.role: Accessible.StaticText
                     Accessible.name: text

@@ -11,6 +11,7 @@ ColumnLayout {
     id: card
 
     required property Actions actions
+    readonly property var sections: Workbench.card.sections
     readonly property bool inside: Workbench.card.primitive >= 0
 
     spacing: Theme.gap
@@ -68,9 +69,11 @@ ColumnLayout {
             }
 
             Repeater {
-                model: Workbench.card.sections
+                // Counts, here and inside, so that a card whose numbers change is not built again.
+                model: card.sections.length
 
                 delegate: CardSection {
+                    about: card.sections[index] ?? ({title: "", text: "", tiles: [], shares: []})
                     room: content.width
                     visible: !scalars.visible || isSum
                 }

@@ -54,6 +54,7 @@ void time(const test::Driver& driver, const char* what, const std::function<void
     std::ranges::sort(delays);
     fmt::print("{}: {:.0f} ms (median), {:.0f} ms (nine in ten), {:.0f} ms (slowest)\n", what, delays[30], delays[54],
         delays.back());
+    std::fflush(stdout);
 }
 
 void timeSheet(const test::Driver& driver, const std::string& name, const QString& addition)

@@ -188,13 +188,13 @@ void GraphItem::paintDots(QPainter& painter) const
 void GraphItem::paint(QPainter* painter)
 {
     painter->fillRect(boundingRect().adjusted(0, 0, 1, 1), colours().background);
-    if (graph().picture() == nullptr)
+    if (!graph().isReady())
         return;
     paintDots(*painter);
     // Whole pixels keep thin lines sharp.
     painter->translate(std::round(-m_corner.x() * m_zoom), std::round(-m_corner.y() * m_zoom));
     painter->scale(m_zoom, m_zoom);
-    GraphPainter(*painter, *graph().picture(), colours(), m_zoom).paint(view(), m_hovered);
+    GraphPainter(*painter, graph().scene(), colours(), m_zoom).paint(view(), m_hovered);
 }
 
 EntryId GraphItem::gutterAt(QPointF spot) const

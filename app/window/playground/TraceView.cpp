@@ -24,6 +24,14 @@ bool TraceView::isShown() const
     return m_shown && m_views.document.isOpen() && m_views.document.study()->outline == m_outline;
 }
 
+bool TraceView::isSettling() const
+{
+    constexpr double longestWait = 100;
+    return m_sinceShown && m_sinceShown->milliseconds() < longestWait
+        && (m_jobs.isBusyOn(Jobs::Lane::Files) || m_jobs.isBusyOn(Jobs::Lane::Engine)
+            || m_jobs.isBusyOn(Jobs::Lane::Views));
+}
+
 void TraceView::switchMode()
 {
     auto& document = m_views.document;
@@ -69,6 +77,7 @@ void TraceView::show()
         document.close();
         return;
     }
+    m_sinceShown.emplace();
     InputChoices choices;
     for (const auto& [id, data] : performance->outcome.graph->inputs)
         choices[id].given = {data};

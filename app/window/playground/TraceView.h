@@ -30,6 +30,9 @@ public:
     /// Those that made the selection.
     QList<int> selectedLines() const;
 
+    /// Whether the views are still catching up with the latest run, for so short a time that it is better not drawn.
+    bool isSettling() const;
+
 Q_SIGNALS:
     void changed();
 
@@ -47,6 +50,7 @@ private:
     std::optional<std::pair<Opening, std::shared_ptr<const Study>>> m_waiting;
     std::shared_ptr<const Performance> m_shown;
     std::shared_ptr<const Outline> m_outline;
+    std::optional<Stopwatch> m_sinceShown;
     bool m_selecting = false;
 };
 

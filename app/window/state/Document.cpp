@@ -67,7 +67,7 @@ void Document::close()
 
 void Document::adopt(const Opening& opening, std::shared_ptr<const Study> study)
 {
-    Q_EMIT closing(opening.revises);
+    Q_EMIT closing();
     m_opening = opening;
     m_study = std::move(study);
     Q_EMIT replaced();

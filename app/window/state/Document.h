@@ -62,7 +62,7 @@ Q_SIGNALS:
     /// A model has been asked for.
     void requested();
     /// Comes before replaced(), so that nothing still holds the last model's ids when views look at the next.
-    void closing(bool isRevision);
+    void closing();
     /// Another model is open, or none.
     void replaced();
     void studyChanged();

@@ -10,22 +10,11 @@ GraphState::GraphState(
     : m_jobs(jobs), m_document(document), m_selection(selection), m_folding(folding), m_debugger(debugger),
       m_outline(outline)
 {
-    connect(&document, &Document::closing, this, [this](bool isRevision) {
+    connect(&document, &Document::closing, this, [this] {
         m_jobs.drop(this);
-        m_held = isRevision ? m_lastRun : std::nullopt;
         m_scene = {};
         Q_EMIT changed();
     });
-    // A revision that never runs must not leave the last picture standing.
-    connect(
-        &jobs, &Jobs::changed, this,
-        [this] {
-            if (m_held && !m_jobs.isBusy()) {
-                m_held.reset();
-                Q_EMIT changed();
-            }
-        },
-        Qt::QueuedConnection);
     connect(&folding, &Folding::changed, this, &GraphState::layOutAgain);
     connect(&selection, &Selection::changed, this, &GraphState::refresh);
     connect(&debugger, &Debugger::changed, this, &GraphState::refresh);
@@ -71,10 +60,6 @@ void GraphState::refresh()
     m_scene.matches = m_outline.matches();
     if (isReady())
         m_scene.colourBy(m_metric);
-    if (isReady() && m_scene.run) {
-        m_held.reset();
-        m_lastRun = m_scene.study->isOfProgram() ? std::optional(m_scene) : std::nullopt;
-    }
     Q_EMIT changed();
 }
 

@@ -19,8 +19,6 @@ public:
     /// Whether there is a scene to draw.
     bool isReady() const { return m_scene.layout && m_scene.facts; }
     const GraphScene& scene() const { return m_scene; }
-    /// What to paint: that scene or, until a revised model has run, the one before it. May be null.
-    const GraphScene* picture() const { return m_held ? &*m_held : isReady() ? &m_scene : nullptr; }
     bool isRevision() const { return m_document.opening().revises; }
     const Expansion& expansion() const { return m_folding.expansion(); }
     /// Sets some entries off, beside the selection.
@@ -57,8 +55,6 @@ private:
     OutlineModel& m_outline;
     Metric m_metric = Metric::Time;
     GraphScene m_scene;
-    std::optional<GraphScene> m_held;
-    std::optional<GraphScene> m_lastRun; ///< of a program
 };
 
 } // namespace tensorscope

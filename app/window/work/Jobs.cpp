@@ -111,6 +111,11 @@ bool Jobs::isBusyFor(const QObject* owner) const
     return std::ranges::any_of(m_pending, [&](const auto& pending) { return pending->owner == owner; });
 }
 
+bool Jobs::isBusyOn(Lane lane) const
+{
+    return std::ranges::any_of(m_pending, [&](const auto& pending) { return pending->job.lane == lane; });
+}
+
 QString Jobs::title() const
 {
     return m_pending.empty() ? QString() : m_pending.front()->job.title;

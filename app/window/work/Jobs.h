@@ -79,6 +79,7 @@ public:
     /// Whether any result is awaited, or one of this owner's.
     bool isBusy() const;
     bool isBusyFor(const QObject* owner) const;
+    bool isBusyOn(Lane lane) const;
     /// Whether work has gone on for long enough that a person should be told.
     bool isSlow() const { return m_slow && isBusy(); }
     QString title() const;
