@@ -14,6 +14,7 @@ T.Button {
     property string prefix
     property string label: text
     property string tip: action && action.shortcut ? `${text} (${action.shortcut})` : label === "" ? text : ""
+    property bool showsTip: true
     property color accent: Theme.blue
     property color glyphColour: ink
     readonly property color ink: highlighted ? Theme.panel : checked ? accent : flat && !hovered ? Theme.muted : Theme.text
@@ -71,6 +72,6 @@ T.Button {
 
     Tip {
         text: button.tip
-        visible: button.hovered && !button.down && text !== ""
+        visible: button.showsTip && button.hovered && !button.down && text !== ""
     }
 }

@@ -19,6 +19,7 @@ Button {
         picked(index);
     }
 
+    showsTip: !popover.visible
     text: choices[current] ? choices[current].title : ""
     trailingGlyph: "chevron-down"
     Accessible.role: Accessible.ComboBox

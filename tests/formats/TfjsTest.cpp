@@ -151,6 +151,15 @@ private Q_SLOTS:
         VERIFY_NO(difference(outputsOf(model).at(0), floats({3.5, 5}, {1, 1, 2, 1})));
     }
 
+    void whatFreezingLeavesOfVariablesIsNoInput()
+    {
+        const auto model = graphOf(
+            R"({'name': 'unused_control_flow_input_3', 'op': 'Placeholder', 'attr': {'dtype': {'type': 'DT_RESOURCE'}}},
+            {'name': 'y', 'op': 'Identity', 'input': ['unused_control_flow_input_3']})");
+        QVERIFY(model.graph.inputs.empty());
+        QCOMPARE(outputsOf(model).size(), 1);
+    }
+
     void textAsEditorsSaveItGivesTheSameModel()
     {
         const auto folder = copyOf("keras2-classifier");

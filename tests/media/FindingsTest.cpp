@@ -48,8 +48,7 @@ private Q_SLOTS:
     void aDetectorsListsGiveScoredBoxes()
     {
         const std::vector outputs{floats({0, 0.25, 0.5, 1, 0.5, 0, 1, 0.25, 0, 0, 1, 1}, {1, 3, 4}),
-            floats({900, 4, 77}, {1, 3}), floats({1.988F, 7.012F, 1}, {1, 3}),
-            floats({0.625, 0.75, 0.25}, {1, 3})};
+            floats({900, 4, 77}, {1, 3}), floats({1.988F, 7.012F, 1}, {1, 3}), floats({0.625, 0.75, 0.25}, {1, 3})};
         const auto boxes = found("tfjs", outputs)->boxes;
         QCOMPARE(boxes.size(), 2);
         QCOMPARE(boxes[0].place, QRectF(0, 0.5, 0.25, 0.5));

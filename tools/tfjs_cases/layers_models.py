@@ -41,9 +41,11 @@ def text(k: Any) -> Built:
     both = k.layers.Bidirectional(k.layers.LSTM(2, return_sequences=True, return_state=True), "sum", name="both")(x)
     x = k.layers.LSTM(2, return_sequences=True)(k.layers.Dense(2)(both[0]), initial_state=both[3:])
     last = k.layers.Bidirectional(k.layers.GRU(2), name="last")(x, initial_state=both[1:3])
-    model = k.Model([tokens, frames], [k.layers.GlobalAveragePooling1D(name="pooled")(x), last, both[0]])
+    # Arithmetic is no layer, and loses the mask.
+    plain = k.layers.GlobalAveragePooling1D(name="plain")(x + x)
+    model = k.Model([tokens, frames], [k.layers.GlobalAveragePooling1D(name="pooled")(x), last, both[0], plain])
     steps = floats(2, 5, 3) * np.float32([[1, 1, 1, 1, 0], [1, 0, 1, 0, 0]])[..., None]
-    return model, {"tokens": ints([[3, 1, 6, 0, 0], [2, 5, 0, 0, 0]]), "frames": steps}, ["pooled", "last", "both"]
+    return model, {"tokens": ints([[3, 1, 6, 0, 0], [2, 5, 0, 0, 0]]), "frames": steps}, ["pooled", "last", "both", "plain"]
 
 
 def video(k: Any) -> Built:

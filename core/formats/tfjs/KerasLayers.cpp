@@ -108,7 +108,7 @@ Layer KerasReader::begun(const Json& layer, const std::string& name, const Keras
     Layer result{name, "keras", classOf(layer), m_dialect.version};
     result.attributes = settingsOf(configOf(layer));
     for (const auto& [key, option] : options) {
-        if (key != "function" || !result.attributes.contains(key))
+        if (key != "function" || std::ranges::count(maskMergers, result.op) > 0)
             result.attributes[key] = option;
     }
     if (!m_dialect.centresPixels && (result.op == "UpSampling2D" || result.op == "Resizing"))
@@ -171,7 +171,8 @@ Signals KerasReader::applyPlain(const KerasSite& site, const Json& owner, Layer 
     const auto* along = axis == layer.attributes.end() ? nullptr : std::get_if<std::int64_t>(&axis->second);
     if (std::ranges::count(maskKeepers, layer.op) > 0 || isOn(layer.attributes, "return_sequences"))
         mask = argumentOf(use, "query", 0).mask;
-    else if (std::ranges::count(maskMergers, layer.op) > 0 && (along == nullptr || *along != 1))
+    else if (std::ranges::count(maskMergers, layer.op) > 0 && !layer.attributes.contains("function")
+        && (along == nullptr || *along != 1))
         mask = mergedMask(site, layer.name, use.arguments);
     return finished(site, std::move(layer), std::max(outputs, use.outputsRead), mask);
 }

@@ -243,6 +243,11 @@ std::vector<GraphNode> readNodes(std::span<const Json> nodes)
         } catch (const Json::exception&) {
             fail("{} ({}): an input or an attribute is of the wrong kind", node.name, node.op);
         }
+        // Freezing a graph leaves these where a loop was handed variables. Nothing computes with them.
+        if (node.op == "Placeholder" && node.name.find("unused_control_flow_input") != std::string::npos) {
+            node.op = "Const";
+            node.declared = {.constant = Constant{DType::Int32, {}, [] { return Data::scalar(0, DType::Int32); }}};
+        }
         // Their further inputs are only for their messages.
         if ((node.op == "Assert" || node.op == "Print") && node.inputs.size() > 1)
             node.inputs.resize(1);

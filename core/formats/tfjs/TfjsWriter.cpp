@@ -64,7 +64,8 @@ private:
         fs::path reached;
         for (const auto& part : folder) {
             std::error_code problem;
-            if (fs::is_directory(reached /= part, problem))
+            reached /= part;
+            if (fs::is_directory(reached, problem))
                 continue;
             if (!fs::create_directory(reached, problem))
                 fail("{}: cannot make this folder: {}", reached.string(), problem.message());
