@@ -19,6 +19,8 @@ std::vector<std::string> Layer::bodyNames() const
         if (std::holds_alternative<std::shared_ptr<const Graph>>(each->second))
             names.push_back(each->first);
     }
+    // A loop's body says more than its condition.
+    std::ranges::stable_partition(names, [](const std::string& each) { return each != "cond"; });
     return names;
 }
 

@@ -115,6 +115,7 @@ private Q_SLOTS:
         const auto loop = graph.findLayer("while");
         QVERIFY(loop != noLayer);
         QCOMPARE(graph.layer(loop).op, "While");
+        QCOMPARE(graph.layer(loop).bodyNames(), (std::vector<std::string>{"body", "cond"}));
         QCOMPARE(run.visit(loop, "body", 2).iterations, 4);
         QVERIFY(graph.layer(loop).body("body")->findLayer("while/while") != noLayer);
         QVERIFY(std::ranges::none_of(graph.layers, [](const Layer& layer) { return layer.op == "Enter"; }));

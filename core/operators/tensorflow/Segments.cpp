@@ -37,7 +37,7 @@ std::int64_t groupCount(const Tensor& ids)
 Tensor segmentSums(const Tensor& x, const Tensor& ids, double exponent)
 {
     const auto count = groupCount(ids);
-    const auto sums = combinedRows(x, ids, count);
+    auto sums = combinedRows(x, ids, count);
     if (exponent == 0)
         return sums;
     const auto sizes = maximum(combinedRows(full(ids.shape(), 1, x.dtype(), x.backend()), ids, count), 1);
