@@ -90,7 +90,8 @@ def products() -> Iterator[Answer]:
             yield case(f"SeparableConv{axes}D", x, filters=3, kernel_size=2, dilation_rate=2, depth_multiplier=2)
     yield case("Conv1D", STEPS, filters=2, kernel_size=3, dilation_rate=2, padding="causal")
     yield case("Conv2D", floats(1, 3, 3, 4), filters=2, kernel_size=2, groups=2)
-    yield case("SeparableConv2D", floats(1, 2, 3, 4), filters=3, kernel_size=2, data_format="channels_first")
+    # With as many filters as columns, Keras 3.15 would add the bias along the columns.
+    yield case("SeparableConv2D", floats(1, 2, 3, 4), filters=4, kernel_size=2, data_format="channels_first")
     small = floats(1, 2, 3, 2)
     for padding in ["same", "valid"]:
         yield case("Conv2DTranspose", small, filters=1, kernel_size=(3, 2), strides=(2, 3), padding=padding)
