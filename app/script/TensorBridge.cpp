@@ -1,27 +1,12 @@
 #include "app/script/TensorBridge.h"
 
 #include "app/script/Attributes.h"
-#include "app/session/Figures.h"
 #include "app/session/Strings.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>
 
 namespace tensorscope::script {
-
-namespace {
-
-/// "× 0.1", for an operation with a literal.
-std::string labelOf(const Layer& layer, const QJSValue& inputs)
-{
-    const std::map<std::string, std::string> signs{
-        {"Add", "+"}, {"Sub", "−"}, {"Mul", "×"}, {"Div", "÷"}, {"Pow", "^"}};
-    const auto literal = inputs.property(1);
-    return signs.contains(layer.op) && literal.isNumber() ? signs.at(layer.op) + " " + numberText(literal.toNumber(), 4)
-                                                          : "";
-}
-
-} // namespace
 
 TensorType TensorBridge::typeOf(const QJSValue& shape, const QString& dtype)
 {
@@ -133,10 +118,7 @@ QJSValue TensorBridge::apply(
         auto layer = layerNamed(op.toStdString(), version);
         layer.outputs.resize(outputs);
         layer.attributes = attributesOf(attributes);
-        const auto label = labelOf(layer, inputs);
-        const auto results = m_context.tracer.apply(std::move(layer), operandsOf(inputs), m_context.backend());
-        results.front().source.origin->label = label;
-        return m_context.wrapAll(results);
+        return m_context.wrapAll(m_context.tracer.apply(std::move(layer), operandsOf(inputs), m_context.backend()));
     });
 }
 

@@ -50,6 +50,18 @@ void accumulate(Facts& total, const Facts& part)
     total.startsNonFinite = total.startsNonFinite || part.startsNonFinite;
 }
 
+/// "× 0.1", for arithmetic with a number; else empty.
+std::string literalText(const Graph& graph, const Layer& layer)
+{
+    const std::map<std::string_view, std::string> signs{
+        {"Add", "+"}, {"Sub", "−"}, {"Mul", "×"}, {"Div", "÷"}, {"Pow", "^"}};
+    if (layer.vocabulary != "onnx" || !signs.contains(layer.op) || layer.reads().size() != 2)
+        return {};
+    const auto& second = graph.value(layer.reads()[1]);
+    const bool isLiteral = second.constant && second.constant->shape.empty() && second.dtype;
+    return isLiteral ? signs.at(layer.op) + ' ' + numberText(second.constant->load().at(0), 4) : "";
+}
+
 } // namespace
 
 double Facts::of(Metric metric) const
@@ -134,6 +146,8 @@ std::string describe(const Study& study, EntryId entry)
     if (described.kind != Outline::Kind::Layer)
         return described.kind == Outline::Kind::Output ? "Output" : study.isOfProgram() ? "Variable" : "Input";
     const auto& layer = study.graph().layer(described.layer);
+    if (const auto withLiteral = study.isOfProgram() ? literalText(study.graph(), layer) : ""; !withLiteral.empty())
+        return withLiteral;
     if (const auto name = layer.attributes.find("name"); layer.body("rule") && name != layer.attributes.end())
         return attributeText(name->second);
     if (const auto bodies = layer.bodyNames(); !bodies.empty()) {

@@ -8,12 +8,17 @@ import Tensorscope.Views
 Rectangle {
     id: box
 
-    readonly property var rule: Workbench.card.rule
+    readonly property var rule: steady.value
 
     implicitHeight: lines.implicitHeight + 20
     color: Theme.raised
     radius: Theme.radius + 2
 
+    Latch {
+        id: steady
+
+        source: Workbench.card.rule
+    }
     Column {
         id: lines
 

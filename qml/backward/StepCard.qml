@@ -11,11 +11,16 @@ ColumnLayout {
     id: card
 
     required property Actions actions
-    readonly property var sections: Workbench.card.sections
+    readonly property var sections: steady.value
     readonly property bool inside: Workbench.card.primitive >= 0
 
     spacing: Theme.gap
 
+    Latch {
+        id: steady
+
+        source: Workbench.card.sections
+    }
     RowLayout {
         spacing: 2
         visible: card.inside

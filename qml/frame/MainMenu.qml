@@ -9,6 +9,10 @@ T.MenuBar {
     id: bar
 
     required property Actions actions
+    readonly property var metrics: steady.value
+    readonly property Latch steady: Latch {
+        source: Workbench.graph.metrics
+    }
 
     implicitWidth: contentWidth
     implicitHeight: Theme.controlHeight
@@ -214,13 +218,12 @@ T.MenuBar {
             title: "Colour by"
 
             Repeater {
-                model: Workbench.graph.metrics
+                model: bar.metrics.length
 
                 delegate: MenuItem {
                     required property int index
-                    required property var modelData
 
-                    label: modelData.title
+                    label: bar.metrics[index]?.title ?? ""
                     ticked: index === Workbench.graph.metric
                     onTriggered: Workbench.graph.metric = index
                 }

@@ -10,12 +10,22 @@ Rectangle {
     readonly property Inspector inspector: Workbench.inspector
     readonly property bool hasSelection: Workbench.selection.entry >= 0
     readonly property bool showsTensor: hasSelection && inspector.tab < Inspector.Details
-    readonly property bool backward: Workbench.runner.goesBackward
+    readonly property bool backward: direction.value
     readonly property int extraTabs: Workbench.playground.sheet.active ? 1 : 2
     readonly property var tabs: (backward ? [Inspector.Step, Inspector.Explain].slice(0, extraTabs) : []).concat([Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details])
 
     color: Theme.panel
 
+    Latch {
+        id: direction
+
+        source: Workbench.runner.goesBackward
+    }
+    Latch {
+        id: details
+
+        source: pane.inspector.details
+    }
     ColumnLayout {
         anchors.fill: parent
         anchors.margins: Theme.margin
@@ -100,7 +110,7 @@ Rectangle {
         DetailList {
             Layout.fillHeight: true
             Layout.fillWidth: true
-            model: pane.inspector.details
+            model: details.value
             visible: !pane.showsTensor && pane.inspector.tab <= Inspector.Details
         }
     }

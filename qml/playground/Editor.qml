@@ -112,7 +112,8 @@ Rectangle {
         width: editor.width
 
         Repeater {
-            model: Math.min(rows.rects.length, 3000)
+            // In batches, as a new count builds every row again.
+            model: Math.min(Math.ceil(rows.rects.length / 24) * 24, 3000)
 
             delegate: Rectangle {
                 id: row
@@ -130,6 +131,7 @@ Rectangle {
                 height: place.height
                 color: failed || selected ? Theme.tinted(accent, 0.13) : "transparent"
                 objectName: `line ${index + 1}`
+                visible: index < rows.rects.length
 
                 Figure {
                     width: editor.gutter - 10

@@ -8,10 +8,15 @@ import Tensorscope.Views
 Column {
     id: terms
 
-    readonly property var all: Workbench.playground.scalars.terms
+    readonly property var all: steady.value
 
     spacing: Theme.gap
 
+    Latch {
+        id: steady
+
+        source: Workbench.playground.scalars.terms
+    }
     Repeater {
         model: terms.all.length
 

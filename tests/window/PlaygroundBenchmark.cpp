@@ -33,10 +33,9 @@ void time(const test::Driver& driver, const char* what, const std::function<void
 {
     auto& bench = driver.workbench();
     const auto isBusy = [&] {
-        const std::initializer_list<const QObject*> owners{bench.playground()->script(), bench.inputs(),
-            bench.debugger(), bench.graph(), bench.card(), bench.playground()->scalars()};
-        return bench.playground()->script()->isDue()
-            || std::ranges::any_of(owners, [&](const auto* owner) { return bench.jobs()->isBusyFor(owner); });
+        const auto& script = *bench.playground()->script();
+        return script.isDue() || script.isRunning() || bench.playground()->trace()->isSettling()
+            || bench.jobs()->isBusyOn(Jobs::Lane::Engine);
     };
     std::vector<double> delays;
     for (int round = 0; round < 60; ++round) {

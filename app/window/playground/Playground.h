@@ -19,11 +19,10 @@ class Playground : public QObject {
 
 public:
     Playground(Jobs& jobs, DeviceList& devices, CardState& card, TraceView::Views views)
-        : m_sheet(jobs),
-          m_script(jobs, m_sheet, m_controls, devices,
-              [&jobs, views] { return jobs.isBusyFor(&views.inputs) || jobs.isBusyFor(&views.debugger); }),
+        : m_sheet(jobs), m_script(jobs, m_sheet, m_controls, devices, [this] { return m_trace.isSettling(); }),
           m_trace(jobs, m_sheet, m_script, views), m_scalars(jobs, views.document, views.debugger, card)
     {
+        connect(&m_trace, &TraceView::settlingChanged, &m_script, &ScriptRunner::startIfDue, Qt::QueuedConnection);
     }
 
     Sheet* sheet() { return &m_sheet; }

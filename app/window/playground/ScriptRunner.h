@@ -44,6 +44,9 @@ public:
     Q_INVOKABLE void allow(const QString& folder);
     Q_INVOKABLE void saveTrace(const QString& file);
 
+    /// Starts the run that is wanted, if there is one and the view is ready for it.
+    void startIfDue();
+
     bool isRunning() const { return m_running; }
     /// Whether a run is about to start.
     bool isDue() const { return m_patience.isActive() || m_restarting; }
@@ -70,7 +73,6 @@ private:
 
     void restart();
     void request();
-    void startIfDue();
     void start(bool writes);
     void finish(const std::shared_ptr<const Performance>& performance);
     void report(std::shared_ptr<const Report> report);

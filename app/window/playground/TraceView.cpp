@@ -11,6 +11,13 @@ TraceView::TraceView(Jobs& jobs, Sheet& sheet, ScriptRunner& runner, Views views
 {
     connect(&sheet, &Sheet::replaced, this, &TraceView::switchMode);
     connect(&runner, &ScriptRunner::performed, this, &TraceView::show);
+    connect(&m_deadline, &QTimer::timeout, this, [this] { setSettling(false); });
+    const auto settle = [this] {
+        if (!m_jobs.isBusyOn(Jobs::Lane::Files) && !m_jobs.isBusyOn(Jobs::Lane::Engine)
+            && !m_jobs.isBusyOn(Jobs::Lane::Views))
+            setSettling(false);
+    };
+    connect(&jobs, &Jobs::changed, this, settle, Qt::QueuedConnection);
     connect(&views.document, &Document::requested, this, [this] { m_sheet.setMode(Sheet::Model); });
     connect(&views.selection, &Selection::changed, this, [this] {
         if (!m_selecting)
@@ -24,12 +31,16 @@ bool TraceView::isShown() const
     return m_shown && m_views.document.isOpen() && m_views.document.study()->outline == m_outline;
 }
 
-bool TraceView::isSettling() const
+void TraceView::setSettling(bool settling)
 {
-    constexpr double longestWait = 100;
-    return m_sinceShown && m_sinceShown->milliseconds() < longestWait
-        && (m_jobs.isBusyOn(Jobs::Lane::Files) || m_jobs.isBusyOn(Jobs::Lane::Engine)
-            || m_jobs.isBusyOn(Jobs::Lane::Views));
+    constexpr int longestWait = 100;
+    if (std::exchange(m_settling, settling) == settling)
+        return;
+    if (settling)
+        m_deadline.start(longestWait);
+    else
+        m_deadline.stop();
+    Q_EMIT settlingChanged();
 }
 
 void TraceView::switchMode()
@@ -77,7 +88,7 @@ void TraceView::show()
         document.close();
         return;
     }
-    m_sinceShown.emplace();
+    setSettling(true);
     InputChoices choices;
     for (const auto& [id, data] : performance->outcome.graph->inputs)
         choices[id].given = {data};

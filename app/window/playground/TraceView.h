@@ -12,6 +12,7 @@ class TraceView : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(QList<int> selectedLines READ selectedLines NOTIFY changed)
+    Q_PROPERTY(bool settling READ isSettling NOTIFY settlingChanged)
 
 public:
     struct Views {
@@ -31,13 +32,15 @@ public:
     QList<int> selectedLines() const;
 
     /// Whether the views are still catching up with the latest run, for so short a time that it is better not drawn.
-    bool isSettling() const;
+    bool isSettling() const { return m_settling; }
 
 Q_SIGNALS:
     void changed();
+    void settlingChanged();
 
 private:
     bool isShown() const;
+    void setSettling(bool settling);
     void switchMode();
     void show();
     /// How many backward steps a new graph starts with; negative for none.
@@ -50,7 +53,8 @@ private:
     std::optional<std::pair<Opening, std::shared_ptr<const Study>>> m_waiting;
     std::shared_ptr<const Performance> m_shown;
     std::shared_ptr<const Outline> m_outline;
-    std::optional<Stopwatch> m_sinceShown;
+    QTimer m_deadline;
+    bool m_settling = false;
     bool m_selecting = false;
 };
 
