@@ -17,7 +17,12 @@ T.ApplicationWindow {
     minimumWidth: 1000
     minimumHeight: 600
     color: Theme.background
-    title: sheet.active ? `${sheet.name}${sheet.modified ? " •" : ""} — Tensorscope` : Workbench.document.isOpen ? `${Workbench.document.name} — Tensorscope` : "Tensorscope"
+    title: sheet.active ? `${sheet.name}${sheet.modified ? " •" : ""} — Tensorscope` : Workbench.document.isOpen ? `${Workbench.document.name}${Workbench.document.unsaved ? " •" : ""} — Tensorscope` : "Tensorscope"
+    onClosing: event => {
+        event.accepted = !Workbench.document.unsaved;
+        if (!event.accepted)
+            Workbench.document.abandon(() => root.close());
+    }
 
     header: TopBar {
         actions: windowActions
@@ -41,7 +46,7 @@ T.ApplicationWindow {
     }
     Connections {
         function onReplaced(): void {
-            if (!root.sheet.active)
+            if (!root.sheet.active && !Workbench.document.unsaved && !Workbench.training.walking)
                 graphPane.canvas.forceActiveFocus();
         }
 
@@ -109,7 +114,8 @@ T.ApplicationWindow {
                     }
                     DrawerPane {
                         T.SplitView.minimumHeight: 36
-                        T.SplitView.preferredHeight: root.height < 800 ? 140 : 168
+                        T.SplitView.preferredHeight: trains ? Math.round(root.height * 0.38) : root.height < 800 ? 140 : 168
+                        training: windowActions.training
                         visible: !hasPlots
                     }
                 }
@@ -124,8 +130,8 @@ T.ApplicationWindow {
                 T.SplitView.minimumHeight: 36
                 T.SplitView.preferredHeight: Math.round(root.height * 0.35)
                 active: visible
-                source: "drawer/DrawerPane.qml"
                 visible: Workbench.playground.script.plots.length > 0
+                Component.onCompleted: setSource("drawer/DrawerPane.qml", {training: windowActions.training})
             }
         }
     }
@@ -137,6 +143,7 @@ T.ApplicationWindow {
     Help {
         id: help
     }
+    QuestionDialog {}
     DropArea {
         id: dropArea
 
@@ -155,7 +162,7 @@ T.ApplicationWindow {
             Label {
                 anchors.centerIn: parent
                 font.pixelSize: 20
-                text: Workbench.document.isOpen && !root.sheet.active ? "Drop a model, an input or class names" : "Drop a model, a script or a lesson"
+                text: Workbench.document.isOpen && !root.sheet.active ? "Drop a model, weights, an input or class names" : "Drop a model, a script or a lesson"
             }
         }
     }

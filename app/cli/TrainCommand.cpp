@@ -60,16 +60,6 @@ std::string percentOf(const std::optional<double>& share)
     return share ? fmt::format("{:.2f}%", *share * 100) : "";
 }
 
-/// Says what differs from what the options seem to promise.
-std::string batchNote(const Trainer& trainer)
-{
-    if (!trainer.fixedBatch() || *trainer.fixedBatch() == trainer.options().batch)
-        return {};
-    return fmt::format("The model takes {} at a time, so the gradients of a batch's parts are added, and each part is "
-                       "normalised by its own statistics.",
-        plural(*trainer.fixedBatch(), "example"));
-}
-
 Json trainingJson(const Trainer& trainer, const TrainingRecord& record)
 {
     Json json{{"backend", familyOf(trainer.backend().info())}, {"device", trainer.backend().info().name},
@@ -204,8 +194,8 @@ void trainModel(const Options& options)
             {"Data",
                 fmt::format("{}: {}, {} an epoch", dataset.name, plural(dataset.size, "example"),
                     plural(trainer.stepsPerEpoch(), "step"))}});
-    if (const auto note = batchNote(trainer); !note.empty())
-        printLine(note);
+    if (const auto fixed = trainer.fixedBatch(); fixed && *fixed != given.batch)
+        printLine(noteOnFixedBatch(*fixed));
     printLine();
     printParameters(trainer);
     if (!record.scores.empty() || record.test) {

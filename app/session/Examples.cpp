@@ -1,5 +1,6 @@
 #include "app/session/Examples.h"
 
+#include "app/session/Figures.h"
 #include "app/session/Strings.h"
 #include "core/debug/Inputs.h"
 
@@ -91,6 +92,8 @@ Examples::Examples(const QString& path) : m_name(path.toStdString())
         fail("{}: there is no such file or folder; check the path", m_name);
     if (!QFileInfo(path).isDir()) {
         m_arrays = readNpz(toPath(path));
+        if (targetAmong(m_arrays) == nullptr)
+            fail("{}: it has no array called target, which should hold the answers", m_name);
         return;
     }
     for (const auto& folder : QDir(path).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot)) {
@@ -99,6 +102,15 @@ Examples::Examples(const QString& path) : m_name(path.toStdString())
     }
     if (std::ranges::all_of(m_pictures, [](const auto& entry) { return entry.second.isEmpty(); }))
         fail("{}: it has no subfolders with pictures; make one for each class", m_name);
+}
+
+std::int64_t Examples::size() const
+{
+    const auto* target = targetAmong(m_arrays);
+    std::int64_t count = target == nullptr || target->data.shape().empty() ? 0 : target->data.shape().front();
+    for (const auto& entry : m_pictures)
+        count += entry.second.size();
+    return count;
 }
 
 std::vector<InputHint> Examples::hints() const
@@ -149,6 +161,13 @@ Dataset Examples::datasetFor(const std::shared_ptr<const Model>& model, const La
             pictures->add(file, label - classes.begin());
     }
     return {m_name, pictures->size(), [pictures](auto positions) { return pictures->take(positions); }};
+}
+
+std::string noteOnFixedBatch(std::int64_t size)
+{
+    return fmt::format("The model takes {} at a time, so the gradients of a batch's parts are added, and any BatchNorm "
+                       "sees one part.",
+        plural(size, "example"));
 }
 
 } // namespace tensorscope

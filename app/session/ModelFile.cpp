@@ -156,6 +156,16 @@ std::vector<InputHint> hintsIn(const std::vector<std::string>& shapes, const std
     return hints;
 }
 
+bool isSetOfWeights(const QString& file)
+{
+    try {
+        const auto kind = QFileInfo(file).isFile() ? kindOfSource(onnx::Source(toPath(file))) : FileKind::Other;
+        return kind == FileKind::Checkpoint || kind == FileKind::Safetensors || isCandle(toPath(file));
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 std::string whyItCannotRun(const Model& model)
 {
     if (!holdsOnlyWeights(model))

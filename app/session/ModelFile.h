@@ -41,6 +41,9 @@ ModelFile openModelFile(const std::shared_ptr<const onnx::Source>& source, const
 /// The hints in `--shape [NAME=]SHAPE`, and in the arrays of `--input [NAME=]FILE`.
 std::vector<InputHint> hintsIn(const std::vector<std::string>& shapes, const std::vector<std::string>& inputs);
 
+/// Whether it is a checkpoint, safetensors or a model-candle folder, as far as a glance tells. Never fails.
+bool isSetOfWeights(const QString& file);
+
 /// What a set of weights is and what can be done with it, as words that follow "it"; empty for a model.
 std::string whyItCannotRun(const Model& model);
 

@@ -45,6 +45,8 @@ void Workbench::take(const QString& file)
         setProblem("Only files on this computer can be dropped here.");
     else if (Sheet::opens(file) || m_playground.sheet()->isActive())
         open(file);
+    else if (m_revisions.hasGraph() && !isInput && isSetOfWeights(file))
+        m_revisions.loadWeights(file);
     else if (m_document.isOpen() && isInput)
         m_inputs.chooseFile(noValue, file);
     else if (m_document.isOpen() && QStringList{"txt", "csv", "json"}.contains(extension)

@@ -11,6 +11,7 @@
 #include "app/window/state/Preferences.h"
 #include "app/window/state/RunSummary.h"
 #include "app/window/state/TargetChoice.h"
+#include "app/window/training/Training.h"
 
 namespace tensorscope {
 
@@ -40,6 +41,8 @@ class Workbench : public QObject {
     Q_PROPERTY(tensorscope::Explanation* explanation READ explanation CONSTANT)
     Q_PROPERTY(tensorscope::BodyTrail* trail READ trail CONSTANT)
     Q_PROPERTY(tensorscope::Playground* playground READ playground CONSTANT)
+    Q_PROPERTY(tensorscope::Revisions* revisions READ revisions CONSTANT)
+    Q_PROPERTY(tensorscope::Training* training READ training CONSTANT)
     Q_PROPERTY(QString problem MEMBER m_problem NOTIFY problemChanged)
 
 public:
@@ -66,12 +69,14 @@ public:
     Explanation* explanation() { return &m_explanation; }
     BodyTrail* trail() { return &m_trail; }
     Playground* playground() { return &m_playground; }
+    Revisions* revisions() { return &m_revisions; }
+    Training* training() { return &m_training; }
     /// The latest failure that no pane shows; it stays until it is dismissed or a model opens.
     const QString& problem() const { return m_problem; }
 
     /// Opens a model, a script, formulas or a lesson.
     Q_INVOKABLE void open(const QString& file);
-    /// Takes a dropped file as an input, as class names or as a model, by its extension.
+    /// Takes a dropped file as an input, as class names, as weights or as a model, by its extension.
     Q_INVOKABLE void take(const QString& file);
     /// A local file's path; empty for any other URL.
     Q_INVOKABLE static QString pathOf(const QUrl& url) { return url.toLocalFile(); }
@@ -105,6 +110,8 @@ private:
     BodyTrail m_trail{m_jobs, m_document, m_inputs, m_devices, m_selection, m_folding, m_debugger};
     Playground m_playground{
         m_jobs, m_devices, m_card, {m_document, m_inputs, m_selection, m_debugger, m_graph, m_trail}};
+    Revisions m_revisions{m_jobs, {m_document, m_inputs, m_selection, m_debugger}};
+    Training m_training{m_jobs, m_revisions, m_devices, m_classes, {m_document, m_inputs, m_selection, m_debugger}};
     QString m_problem;
 };
 

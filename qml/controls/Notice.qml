@@ -9,6 +9,7 @@ Rectangle {
 
     property string text
     property color accent: Theme.red
+    property string glyph: "warning"
     property string actionText
     property bool dismissable: true
 
@@ -38,7 +39,7 @@ Rectangle {
             Layout.alignment: Qt.AlignTop
             Layout.topMargin: 6
             colour: notice.accent
-            name: "warning"
+            name: notice.glyph
         }
         CopyableText {
             Layout.fillWidth: true

@@ -6,19 +6,28 @@ import Tensorscope.Views
 Rectangle {
     id: pane
 
+    required property TrainingActions training
     property int page: hasPlots ? 4 : 0
+    readonly property bool trains: page >= 5
     readonly property bool backward: Workbench.runner.goesBackward
     readonly property bool inPlayground: Workbench.playground.sheet.active
     readonly property bool hasPlots: Workbench.playground.script.plots.length > 0
     // The pages that have tabs, in their order.
-    readonly property var pages: inPlayground ? (hasPlots ? [4] : []).concat([3, 2], width > 440 * Theme.scale ? [0, 1] : []) : [0, 1, 2]
+    readonly property var pages: inPlayground ? (hasPlots ? [4] : []).concat([3, 2], width > 440 * Theme.scale ? [0, 1] : []) : [0, 1, 2, 5, 6]
 
     clip: true
     color: Theme.panel
-    onBackwardChanged: page = page === 1 || inPlayground ? page : backward ? 2 : 0
+    onBackwardChanged: page = page === 1 || inPlayground || trains ? page : backward ? 2 : 0
     onHasPlotsChanged: page = hasPlots ? 4 : page === 4 ? 3 : page
     onInPlaygroundChanged: page = hasPlots ? 4 : inPlayground ? 3 : 0
 
+    Connections {
+        function onUsed(): void {
+            pane.page = Math.max(pane.page, 5);
+        }
+
+        target: pane.training
+    }
     Tabs {
         id: tabs
 
@@ -26,7 +35,7 @@ Rectangle {
         y: 2
         accent: pane.backward ? Theme.orange : Theme.blue
         current: pane.pages.indexOf(pane.page)
-        titles: pane.pages.map(each => ["Timeline", "Profile", "Gradient flow", "Console", "Plots"][each])
+        titles: pane.pages.map(each => ["Timeline", "Profile", "Gradient flow", "Console", "Plots", "Train", "Parameters"][each])
         onPicked: index => pane.page = pane.pages[index]
     }
     Scrubber {
@@ -45,7 +54,7 @@ Rectangle {
         anchors.leftMargin: Theme.margin
         anchors.rightMargin: Theme.margin
         anchors.topMargin: tabs.height + 6
-        currentIndex: pane.page
+        currentIndex: Math.min(pane.page, 5)
 
         Item {
             TimelineItem {
@@ -87,5 +96,9 @@ Rectangle {
         }
         Console {}
         Plots {}
+        TrainingPanel {
+            actions: pane.training
+            showsParameters: pane.page === 6
+        }
     }
 }

@@ -13,6 +13,9 @@ QtObject {
     readonly property PlaygroundActions playground: PlaygroundActions {
         files: actions.files
     }
+    readonly property TrainingActions training: TrainingActions {
+        files: actions.files
+    }
 
     readonly property T.Action open: T.Action {
         shortcut: "Ctrl+O"
@@ -59,7 +62,7 @@ QtObject {
         enabled: actions.hasModel
         shortcut: "Ctrl+W"
         text: "Close model"
-        onTriggered: Workbench.document.close()
+        onTriggered: Workbench.document.abandon()
     }
     readonly property T.Action quit: T.Action {
         shortcut: "Ctrl+Q"

@@ -11,7 +11,8 @@ Surface {
 
     width: 360
     height: 44
-    visible: Workbench.jobs.slow
+    // Training shows its own progress.
+    visible: Workbench.jobs.slow && !Workbench.training.running
     Accessible.role: Accessible.ProgressBar
     Accessible.name: Workbench.jobs.title
 

@@ -172,6 +172,9 @@ T.MenuBar {
             }
         }
     }
+    TrainingMenu {
+        actions: bar.actions.training
+    }
     PlaygroundMenu {
         actions: bar.actions.playground
     }

@@ -28,6 +28,14 @@ ColumnLayout {
     }
     Notice {
         Layout.fillWidth: true
+        accent: Theme.green
+        glyph: "check"
+        objectName: "news"
+        text: Workbench.revisions.available ? Workbench.revisions.news : ""
+        onDismissed: Workbench.revisions.news = ""
+    }
+    Notice {
+        Layout.fillWidth: true
         objectName: "inputError"
         text: Workbench.inputs.error
         onDismissed: Workbench.inputs.dismissError()

@@ -69,7 +69,7 @@ Flickable {
                 }
                 Label {
                     color: Theme.muted
-                    text: "or drop an ONNX or TensorFlow.js model here"
+                    text: "or drop an ONNX, PyTorch or TensorFlow.js model here"
                 }
             }
         }

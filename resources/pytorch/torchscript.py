@@ -141,14 +141,15 @@ def dropout(graph: Any, x: Any, ratio: Any, training: Any) -> Any:
 
 def channel_dropout(graph: Any, x: Any, ratio: Any, training: Any) -> Any:
     def integers(*values: int) -> Any:
-        return graph.op("Constant", value_t=torch.tensor(values))
+        return graph.op("Constant", value_t=torch.tensor(values, dtype=torch.int64))
 
     # The mask has x's first two sizes and then ones.
-    shape = graph.op("Shape", x)
-    rest = graph.op("Shape", graph.op("Slice", shape, integers(2), integers(2**31)))
-    ones = graph.op("ConstantOfShape", rest, value_t=torch.tensor([1]))
-    sizes = graph.op("Concat", graph.op("Slice", shape, integers(0), integers(2)), ones, axis_i=0)
-    mask = graph.op("CastLike", graph.op("ConstantOfShape", sizes, value_t=torch.tensor([1.0])), x)
+    if (rank := x.type().dim()) is not None:
+        ones = integers(*[1] * (rank - 2))
+    else:
+        ones = graph.op("ConstantOfShape", graph.op("Shape", graph.op("Shape", x, start_i=2)), value_t=torch.tensor([1]))
+    sizes = graph.op("Concat", graph.op("Shape", x, end_i=2), ones, axis_i=0)
+    mask = graph.op("ConstantOfShape", sizes, value_t=torch.ones(1, dtype=x.type().dtype() or torch.float32))
     return graph.op("Mul", x, graph.op("Dropout", mask, ratio, training)).setType(x.type())
 
 

@@ -17,3 +17,6 @@ set_tests_properties(window_playground PROPERTIES RESOURCE_LOCK display)
 add_executable(bench_playground PlaygroundBenchmark.cpp)
 target_link_libraries(bench_playground PRIVATE Tensorscope::launch Qt6::Test)
 target_compile_definitions(bench_playground PRIVATE TENSORSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+tensorscope_test(window_training SOURCES TrainingWindowTest.cpp LIBRARIES Tensorscope::launch)
+set_tests_properties(window_training PROPERTIES RESOURCE_LOCK display)

@@ -127,7 +127,8 @@ std::shared_ptr<const onnx::Source> TorchFile::converted(const QStringList& requ
     if (auto source = openConverted(cached, isOnnx))
         return source;
     if (!mayRunCode && m_kind != FileKind::Checkpoint)
-        throw ConsentNeeded(m_source->name() + ": loading a PyTorch model can run any code that is in it");
+        throw ConsentNeeded(
+            m_source->name() + ": loading a PyTorch model can run any code that is in it; open it by itself first");
 
     // The result lives on as a file that is open but has no name.
     const WorkFolder folder(m_source->name());

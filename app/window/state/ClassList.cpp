@@ -15,6 +15,10 @@ ClassList::ClassList(Jobs& jobs, Document& document, Debugger& debugger)
     : m_jobs(jobs), m_document(document), m_debugger(debugger)
 {
     connect(&document, &Document::replaced, this, [this] {
+        if (m_document.opening().source && m_document.opening().source == m_source.lock()
+            && m_document.opening().revises)
+            return;
+        m_source = m_document.opening().source;
         m_jobs.drop(&m_reading);
         m_labels = m_document.isOpen() ? labelsOf(*m_document.study()->model) : Labels();
     });

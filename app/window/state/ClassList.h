@@ -43,6 +43,7 @@ private:
     Debugger& m_debugger;
     QObject m_reading; ///< owns the job that reads names
     Labels m_labels;
+    std::weak_ptr<const ModelFile> m_source; ///< whose revisions keep the names
     ValueId m_output = noValue;
     QVariantList m_top;
     QString m_note;

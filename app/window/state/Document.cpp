@@ -4,6 +4,9 @@
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
 #include "app/window/state/QmlPicture.h"
+#include "app/window/state/TorchQuestions.h"
+#include "app/window/work/Watching.h"
+#include "core/formats/Weights.h"
 #include "core/trace/TraceOperators.h"
 
 #include <QFileInfo>
@@ -30,21 +33,68 @@ QJsonArray sampleList()
 
 Document::Document(Jobs& jobs) : m_jobs(jobs), m_registry(operatorsForTraces()), m_scratch(Devices(1).cpu())
 {
-    connect(&jobs, &Jobs::cancelled, this, [this] { m_jobs.drop(this); });
+    connect(&jobs, &Jobs::cancelled, this, [this] {
+        if (m_jobs.isBusyFor(this))
+            Q_EMIT m_jobs.problem("Opening " + m_reading + " was cancelled.");
+        m_jobs.drop(this);
+    });
+}
+
+void Document::unlessUnsaved(const std::function<void()>& action)
+{
+    if (!m_unsaved)
+        return action();
+    m_question.ask({"Discard the changed weights?",
+                       "The model's weights have changed since it was opened or saved. To keep them, cancel, and save "
+                       "from the Train menu.",
+                       "Discard"},
+        [action](const QStringList&) { action(); });
+}
+
+void Document::setUnsaved(bool unsaved)
+{
+    if (std::exchange(m_unsaved, unsaved) != unsaved)
+        Q_EMIT unsavedChanged();
 }
 
 void Document::open(const Opening& opening)
 {
+    unlessUnsaved([this, opening] { read(opening); });
+}
+
+void Document::read(const Opening& opening)
+{
+    struct Outcome {
+        std::shared_ptr<const ModelFile> source;
+        std::shared_ptr<const Study> study;
+        std::exception_ptr obstacle;
+    };
+    const auto work = [opening, registry = m_registry, host = m_scratch](Ticket& ticket) {
+        try {
+            const auto source = std::make_shared<const ModelFile>(openModelFile(opening.file,
+                {.hints = [&] { return hintsIn(opening.shapes, opening.inputs); },
+                    .mayRunCode = opening.trusted,
+                    .watch = watchOf(ticket)}));
+            const auto& model = source->model;
+            return Outcome{source,
+                std::make_shared<const Study>(studyOf(model, registry, host, completeShapes(model->graph, {})))};
+        } catch (const ConsentNeeded&) {
+            return Outcome{.obstacle = std::current_exception()};
+        } catch (const ShapesNeeded&) {
+            return Outcome{.obstacle = std::current_exception()};
+        }
+    };
     Q_EMIT requested();
-    m_jobs.replace(
-        {Jobs::Lane::Files, this, "Opening " + QFileInfo(opening.file).fileName()},
-        [file = opening.file, registry = m_registry, host = m_scratch](Ticket&) {
-            const auto model = openModel(file);
-            return std::make_shared<const Study>(studyOf(model, registry, host, completeShapes(model->graph, {})));
-        },
-        [this, opening](const auto& study) {
+    m_reading = QFileInfo(opening.file).fileName();
+    m_jobs.replace({Jobs::Lane::Files, this, (opening.trusted ? "Converting " : "Opening ") + m_reading}, work,
+        [this, opening](const Outcome& outcome) {
+            if (outcome.obstacle)
+                return askAbout(m_question, outcome.obstacle, opening, [this](const Opening& next) { read(next); });
             m_opened = opening;
-            adopt(opening, study);
+            auto opened = opening;
+            opened.source = outcome.source;
+            setUnsaved(false);
+            adopt(opened, outcome.study);
         });
 }
 
@@ -63,6 +113,17 @@ void Document::close()
 {
     m_jobs.drop(this);
     adopt({}, nullptr);
+}
+
+void Document::abandon(const QJSValue& then)
+{
+    unlessUnsaved([this, then] {
+        setUnsaved(false);
+        close();
+        Q_EMIT abandoned();
+        if (then.isCallable())
+            then.call();
+    });
 }
 
 void Document::adopt(const Opening& opening, std::shared_ptr<const Study> study)
@@ -89,6 +150,10 @@ QString Document::summary() const
 {
     if (!m_study)
         return {};
+    if (holdsOnlyWeights(*m_study->model)) {
+        return toQt(fmt::format("{} · {} parameters", plural(std::ssize(m_study->graph().layers), "tensor"),
+            countText(static_cast<double>(m_study->survey.parameters))));
+    }
     return toQt(fmt::format("{} · {} parameters · {}", plural((*m_study->outline)[Outline::root].layerCount, "layer"),
         countText(static_cast<double>(m_study->survey.parameters)), flopsText(m_study->survey.flops)));
 }
@@ -97,6 +162,8 @@ QString Document::warning() const
 {
     if (!m_study)
         return {};
+    if (holdsOnlyWeights(*m_study->model))
+        return toQt(fmt::format("{} {}.", m_study->model->name, whyItCannotRun(*m_study->model)));
     if (const auto& failures = m_study->survey.record.failures; m_study->survey.unsupported.empty())
         return failures.empty() ? QString() : toQt("A run would stop at " + failures.front().message);
     return toQt(fmt::format("Tensorscope cannot compute {}. Every layer that does not depend on {} still runs.",

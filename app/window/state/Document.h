@@ -1,8 +1,12 @@
 #pragma once
 
 #include "app/session/InputChoices.h"
+#include "app/session/ModelFile.h"
 #include "app/session/Study.h"
+#include "app/window/state/Prompt.h"
 #include "app/window/work/Jobs.h"
+
+#include <QJSValue>
 
 namespace tensorscope {
 
@@ -16,6 +20,8 @@ struct Opening {
     bool run = false;
     bool backward = false;
     bool revises = false; ///< whether it is the open model after an edit, so that the view should stay as it is
+    bool trusted = false; ///< whether a PyTorch file's code may run without asking
+    std::shared_ptr<const ModelFile> source; ///< set once the file is open
 };
 
 /// The open model. One that fails to open leaves the one before it in place.
@@ -27,10 +33,13 @@ class Document : public QObject {
     Q_PROPERTY(QString summary READ summary NOTIFY studyChanged)
     Q_PROPERTY(QString warning READ warning NOTIFY studyChanged)
     Q_PROPERTY(QVariantList samples READ samples CONSTANT)
+    Q_PROPERTY(bool unsaved READ isUnsaved NOTIFY unsavedChanged)
+    Q_PROPERTY(tensorscope::Prompt* question READ question CONSTANT)
 
 public:
     explicit Document(Jobs& jobs);
 
+    /// Asks first, if that would lose changed weights.
     void open(const Opening& opening);
     Q_INVOKABLE void openFile(const QString& file) { open({.file = file}); }
     /// Opens and runs one of samples().
@@ -38,6 +47,8 @@ public:
     /// Reads the file again.
     Q_INVOKABLE void reload() { open(Opening(m_opened)); }
     Q_INVOKABLE void close();
+    /// Closes the model for good, and then calls `then` if that is a function. It asks first, as open() does.
+    Q_INVOKABLE void abandon(const QJSValue& then = {});
     /// Shows a model that is at hand, such as a part of the open one.
     void adopt(const Opening& opening, std::shared_ptr<const Study> study);
 
@@ -49,6 +60,11 @@ public:
     const std::shared_ptr<const Registry>& registry() const { return m_registry; }
     /// A CPU backend for work beside the run, which so stays out of the run's figures.
     const std::shared_ptr<Backend>& scratch() const { return m_scratch; }
+
+    /// Whether the model from a file has weights that no file has.
+    bool isUnsaved() const { return m_unsaved; }
+    void setUnsaved(bool unsaved);
+    Prompt* question() { return &m_question; }
 
     QString name() const;
     /// "10 layers · 12.7 k parameters · 2.0 MFLOP".
@@ -66,14 +82,23 @@ Q_SIGNALS:
     /// Another model is open, or none.
     void replaced();
     void studyChanged();
+    void unsavedChanged();
+    /// The model from a file is closed, and will not come back.
+    void abandoned();
 
 private:
+    void unlessUnsaved(const std::function<void()>& action);
+    void read(const Opening& opening);
+
     Jobs& m_jobs;
     std::shared_ptr<const Registry> m_registry;
     std::shared_ptr<Backend> m_scratch;
     Opening m_opened; ///< from a file
     Opening m_opening;
     std::shared_ptr<const Study> m_study;
+    QString m_reading; ///< the name of the file that was last asked for
+    Prompt m_question;
+    bool m_unsaved = false;
 };
 
 } // namespace tensorscope

@@ -7,6 +7,12 @@ namespace tensorscope {
 Folding::Folding(Document& document, Selection& selection) : m_document(document), m_selection(selection)
 {
     connect(&document, &Document::replaced, this, [this] {
+        const auto& opening = m_document.opening();
+        // New weights leave the outline as it was.
+        if (opening.revises && opening.source && std::ssize(m_expansion) == m_document.study()->outline->size()) {
+            Q_EMIT changed(noEntry);
+            return;
+        }
         m_expansion = m_document.isOpen()
             ? expandUpTo(*m_document.study()->outline,
                   m_document.study()->isOfProgram() ? comfortableBoxCount / 4 : comfortableBoxCount)

@@ -4,6 +4,7 @@
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
 #include "core/debug/AxisOrder.h"
+#include "core/formats/Weights.h"
 
 namespace tensorscope {
 namespace {
@@ -57,6 +58,10 @@ Inspector::Inspector(Jobs& jobs, Document& document, InputList& inputs, Selectio
         const bool backward = m_debugger.goesBackward();
         if (std::exchange(m_wentBackward, backward) != backward && (backward || m_tab > Details))
             m_tab = backward ? Step : Outputs;
+    });
+    connect(&document, &Document::replaced, this, [this] {
+        if (m_document.isOpen() && holdsOnlyWeights(*m_document.study()->model))
+            m_tab = Weights;
     });
     connect(&selection, &Selection::changed, this, [this] {
         m_current = 0;

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <QObject>
+#include <QVariant>
+#include <QtQml/qqmlregistration.h>
+
+#include <functional>
+
+namespace tensorscope {
+
+/// Something that the window must ask before it goes on. A later question replaces an earlier one.
+class Prompt : public QObject {
+    Q_OBJECT
+    QML_ELEMENT
+    QML_UNCREATABLE("The document has the prompt")
+    Q_PROPERTY(bool isOpen READ isOpen NOTIFY changed)
+    Q_PROPERTY(QString title READ title NOTIFY changed)
+    Q_PROPERTY(QString text READ text NOTIFY changed)
+    Q_PROPERTY(QString yes READ yes NOTIFY changed)
+    Q_PROPERTY(QVariantList fields READ fields NOTIFY changed)
+
+public:
+    struct Wording {
+        QString title;
+        QString text;
+        QString yes; ///< the button that goes on
+        QVariantList fields; ///< {name, value}, to be filled in
+    };
+
+    /// `then` gets the fields' values, and is not called if the answer is no.
+    void ask(Wording wording, std::function<void(const QStringList&)> then);
+    Q_INVOKABLE void accept(const QStringList& values);
+    Q_INVOKABLE void decline();
+
+    bool isOpen() const { return m_then != nullptr; }
+    const QString& title() const { return m_wording.title; }
+    const QString& text() const { return m_wording.text; }
+    const QString& yes() const { return m_wording.yes; }
+    const QVariantList& fields() const { return m_wording.fields; }
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    Wording m_wording;
+    std::function<void(const QStringList&)> m_then;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,92 @@
+#include "app/window/state/TorchQuestions.h"
+
+#include "app/session/Strings.h"
+
+#include <QDateTime>
+#include <QFileInfo>
+#include <QSettings>
+
+namespace tensorscope {
+namespace {
+
+using Retry = std::function<void(const Opening&)>;
+
+/// The inputs' names and shapes as they were last given for a file.
+class RememberedShapes {
+public:
+    explicit RememberedShapes(const QString& file) : m_stamp(QFileInfo(file).lastModified().toMSecsSinceEpoch())
+    {
+        m_settings.beginGroup("shapes/" + QFileInfo(file).absoluteFilePath().toUtf8().toPercentEncoding());
+    }
+
+    /// As Prompt's fields; empty if there are none.
+    QVariantList fields() const
+    {
+        QVariantList fields;
+        const auto shapes = m_settings.value("shapes").toStringList();
+        for (const auto& name : m_settings.value("names").toStringList())
+            fields.push_back(QVariantMap{{"name", name}, {"value", shapes.value(fields.size())}});
+        return m_settings.value("modified").toLongLong() == m_stamp ? fields : QVariantList();
+    }
+
+    void remember(const QStringList& names, const QStringList& shapes)
+    {
+        m_settings.setValue("names", names);
+        m_settings.setValue("shapes", shapes);
+        m_settings.setValue("modified", m_stamp);
+    }
+
+private:
+    QSettings m_settings{QSettings::IniFormat, QSettings::UserScope, "tensorscope", "tensorscope"};
+    qint64 m_stamp;
+};
+
+void askForShapes(Prompt& question, const QString& why, const QVariantList& fields, Opening opening, const Retry& retry)
+{
+    question.ask({fields.size() == 1 ? "What shape is the input?" : "What shapes are the inputs?", why, "Open", fields},
+        [=](const QStringList& shapes) mutable {
+            QStringList names;
+            opening.shapes.clear();
+            for (const auto& field : fields) {
+                names << field.toMap()["name"].toString();
+                opening.shapes.push_back((names.back() + '=' + shapes.value(names.size() - 1)).toStdString());
+            }
+            RememberedShapes(opening.file).remember(names, shapes);
+            retry(opening);
+        });
+}
+
+} // namespace
+
+void askAbout(Prompt& question, const std::exception_ptr& obstacle, const Opening& opening, const Retry& retry)
+{
+    const auto name = QFileInfo(opening.file).fileName();
+    const bool knowsNoShape = opening.shapes.empty() && opening.inputs.empty();
+    try {
+        std::rethrow_exception(obstacle);
+    } catch (const ShapesNeeded& needed) {
+        QVariantList fields;
+        for (const auto& input : needed.inputs())
+            fields.push_back(QVariantMap{{"name", toQt(input.name)}, {"value", toQt(input.shape)}});
+        const auto cause = QString::fromUtf8(needed.what()).replace(opening.file, name);
+        askForShapes(question,
+            cause.contains("--shape") ? name + " does not say. This is a guess from its weights." : cause, fields,
+            opening, retry);
+    } catch (const ConsentNeeded&) {
+        // With the same shapes it is in the cache, and no code need run.
+        if (const auto fields = RememberedShapes(opening.file).fields(); knowsNoShape && !fields.isEmpty()) {
+            askForShapes(question, name + " does not say. This is what you gave last time.", fields, opening, retry);
+            return;
+        }
+        auto trusted = opening;
+        trusted.trusted = true;
+        question.ask(
+            {"Load " + name + " with PyTorch?",
+                "A PyTorch model is a program. Converting it runs its code in your Python, with your rights, so "
+                "go on only if you trust where it came from.",
+                "Trust and open"},
+            [=](const QStringList&) { retry(trusted); });
+    }
+}
+
+} // namespace tensorscope

@@ -1,0 +1,162 @@
+#include "app/window/training/Revisions.h"
+
+#include "app/session/Saving.h"
+#include "app/session/Strings.h"
+#include "app/window/work/Watching.h"
+#include "core/formats/Weights.h"
+
+#include <QFileInfo>
+
+namespace tensorscope {
+
+Revisions::Revisions(Jobs& jobs, Views views) : m_jobs(jobs), m_views(views)
+{
+    connect(&views.document, &Document::replaced, this, &Revisions::follow);
+    connect(&views.document, &Document::abandoned, this, [this] {
+        m_source.reset();
+        m_study.reset();
+        m_home.reset();
+        Q_EMIT restarted(true);
+    });
+}
+
+void Revisions::follow()
+{
+    const auto& source = m_views.document.opening().source;
+    if (source && source != m_source) {
+        m_jobs.drop(this);
+        m_source = source;
+        m_study = m_views.document.study();
+        m_home.reset();
+        m_isShown = true;
+        m_news.clear();
+        Q_EMIT restarted(true);
+    } else if (source && !m_isShown) {
+        // The revision came while a body or a script was in view. The document is in the midst of its signals now.
+        QTimer::singleShot(0, this, &Revisions::endVisit);
+    }
+    Q_EMIT changed();
+}
+
+bool Revisions::hasGraph() const
+{
+    return isAvailable() && !holdsOnlyWeights(*m_source->model);
+}
+
+QString Revisions::extension() const
+{
+    return m_source ? ownExtension(*m_source) : QString();
+}
+
+QString Revisions::stem() const
+{
+    return m_source ? QFileInfo(toQt(m_source->model->name)).completeBaseName() : QString();
+}
+
+Opening Revisions::currentOpening() const
+{
+    auto opening = m_home.value_or(m_views.document.opening());
+    if (!m_home && m_views.inputs.prepared()) {
+        opening.choices = m_views.inputs.choices();
+        opening.run = m_views.debugger.isStarted() || m_jobs.isBusyFor(&m_views.debugger);
+    }
+    opening.backward = false;
+    return opening;
+}
+
+InputChoices Revisions::choices() const
+{
+    return currentOpening().choices.value_or(InputChoices());
+}
+
+void Revisions::show(Opening opening, std::shared_ptr<const Study> study)
+{
+    auto& [document, inputs, selection, debugger] = m_views;
+    const bool isAlike = document.study()->outline->size() == study->outline->size();
+    const auto selected = selection.entry();
+    const auto breakpoints = debugger.breakpoints();
+    opening.revises = isAlike;
+    document.adopt(opening, std::move(study));
+    if (!isAlike)
+        return;
+    for (const auto entry : breakpoints)
+        debugger.toggleBreakpoint(entry);
+    selection.select(selected, false);
+}
+
+void Revisions::touch()
+{
+    ++m_touches;
+    m_views.document.setUnsaved(true);
+    if (!std::exchange(m_news, {}).isEmpty())
+        Q_EMIT changed();
+}
+
+void Revisions::revise(std::shared_ptr<const Study> study)
+{
+    touch();
+    m_study = std::move(study);
+    m_isShown = false;
+    endVisit();
+}
+
+void Revisions::visit(std::shared_ptr<const Study> study, const InputChoices& inputs)
+{
+    if (!isAvailable())
+        return;
+    m_home = currentOpening();
+    show({.choices = inputs, .source = m_source}, std::move(study));
+}
+
+void Revisions::endVisit()
+{
+    if (!isAvailable() || (m_isShown && !m_home))
+        return;
+    const auto opening = currentOpening();
+    m_home.reset();
+    m_isShown = true;
+    show(opening, m_study);
+}
+
+void Revisions::loadWeights(const QString& file)
+{
+    if (!hasGraph())
+        return;
+    m_jobs.replace(
+        {Jobs::Lane::Files, this, "Loading " + QFileInfo(file).fileName()},
+        [file, model = model(), registry = m_views.document.registry(), host = m_views.document.scratch()](
+            Ticket& ticket) {
+            const auto set = openModelFile(file, {.mayRunCode = false, .watch = watchOf(ticket)});
+            auto loaded = tensorscope::loadWeights(*model, *set.model);
+            const auto revised = std::make_shared<const Model>(std::move(loaded.model));
+            return std::pair(
+                std::make_shared<const Study>(studyOf(revised, registry, host, completeShapes(revised->graph, {}))),
+                toQt(fmt::format("{}: {}.", set.model->name, loaded.summary())));
+        },
+        [this](const auto& result) {
+            revise(result.first);
+            m_news = result.second;
+            Q_EMIT restarted(false);
+            Q_EMIT changed();
+        });
+}
+
+void Revisions::save(const QString& file)
+{
+    if (!m_source)
+        return;
+    m_jobs.post(
+        {Jobs::Lane::Files, &m_saving, "Saving " + QFileInfo(file).fileName()},
+        [file, source = m_source, model = model()](Ticket& ticket) {
+            saveModel(*source, *model, file, {.overwrite = true, .watch = watchOf(ticket)});
+            return model;
+        },
+        [this, file, touches = m_touches](const auto& saved) {
+            if (saved == model() && touches == m_touches)
+                m_views.document.setUnsaved(false);
+            m_news = "Saved as " + file + '.';
+            Q_EMIT changed();
+        });
+}
+
+} // namespace tensorscope

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "app/session/pytorch/Helper.h"
+#include "app/window/work/Jobs.h"
+
+namespace tensorscope {
+
+/// Ties slow work to its job.
+inline Watch watchOf(Ticket& ticket)
+{
+    return {[&ticket] { return ticket.cancelled(); },
+        [&ticket](const std::string&, double share) { ticket.report(share); }};
+}
+
+} // namespace tensorscope

@@ -1,0 +1,131 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import QtQuick.Templates as T
+import Tensorscope.App
+import Tensorscope.Views
+
+// The document's question. Unless there is something to fill in, the keyboard starts on Cancel.
+Popover {
+    id: dialog
+
+    readonly property Prompt question: Workbench.document.question
+    property var values: []
+
+    signal editingWanted
+
+    function answer(): void {
+        question.accept(values.slice(0, fields.count));
+    }
+    function takeFocus(): void {
+        if (visible)
+            fields.count > 0 ? editingWanted() : no.forceActiveFocus();
+    }
+
+    x: Math.round((parent.width - width) / 2)
+    y: Math.round((parent.height - height) / 2.5)
+    closePolicy: T.Popup.NoAutoClose
+    contentWidth: 420 * Theme.scale
+    modal: true
+    padding: 22
+    visible: question.isOpen
+
+    Connections {
+        function onChanged(): void {
+            Qt.callLater(dialog.takeFocus);
+        }
+
+        target: dialog.question
+    }
+
+    T.Overlay.modal: Rectangle {
+        color: Qt.rgba(0, 0, 0, 0.45)
+    }
+
+    contentItem: ColumnLayout {
+        spacing: 12
+        Accessible.role: Accessible.Dialog
+        Accessible.name: dialog.question.title
+        Keys.onEscapePressed: dialog.question.decline()
+
+        Label {
+            Layout.fillWidth: true
+            font.pixelSize: Theme.titleSize
+            font.weight: Font.DemiBold
+            objectName: "question"
+            text: dialog.question.title
+            wrapMode: Text.Wrap
+        }
+        Hint {
+            Layout.fillWidth: true
+            font.pixelSize: Theme.textSize
+            objectName: "questionText"
+            text: dialog.question.text
+        }
+        Repeater {
+            id: fields
+
+            model: dialog.question.fields
+
+            delegate: RowLayout {
+                id: entry
+
+                required property int index
+                required property var modelData
+
+                spacing: Theme.margin
+
+                Label {
+                    Layout.maximumWidth: 160
+                    Layout.minimumWidth: fields.count > 1 ? 110 : 0
+                    text: entry.modelData.name
+                }
+                Field {
+                    id: field
+
+                    Layout.fillWidth: true
+                    font.family: Theme.figureFamily
+                    objectName: `answer ${entry.modelData.name}`
+                    text: entry.modelData.value
+                    Accessible.name: entry.modelData.name
+                    onAccepted: dialog.answer()
+                    onTextChanged: dialog.values[entry.index] = text
+
+                    validator: RegularExpressionValidator {
+                        regularExpression: /scalar|\d{1,9}( ?[xX×, ] ?\d{1,9})*/
+                    }
+
+                    Connections {
+                        function onEditingWanted(): void {
+                            field.forceActiveFocus();
+                            field.selectAll();
+                        }
+
+                        enabled: entry.index === 0
+                        target: dialog
+                    }
+                }
+            }
+        }
+        RowLayout {
+            Layout.alignment: Qt.AlignRight
+            Layout.topMargin: 6
+            spacing: Theme.gap
+
+            Button {
+                id: no
+
+                objectName: "no"
+                text: "Cancel"
+                onClicked: dialog.question.decline()
+            }
+            Button {
+                highlighted: true
+                objectName: "yes"
+                text: dialog.question.yes
+                onClicked: dialog.answer()
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+// The examples, the settings and the transport of the training.
+RowLayout {
+    id: bar
+
+    required property TrainingActions actions
+    readonly property Training training: Workbench.training
+    property bool roomy
+
+    spacing: 6
+
+    Button {
+        Layout.maximumWidth: (bar.roomy ? 150 : 110) * Theme.scale
+        glyph: "open"
+        highlighted: !bar.training.possible
+        objectName: "examples"
+        text: bar.training.settings.dataName || "Examples"
+        tip: "What to train and test on"
+        trailingGlyph: highlighted ? "" : "chevron-down"
+        onClicked: sources.popup(0, height + 4)
+
+        Menu {
+            id: sources
+
+            implicitWidth: 300
+
+            MenuItem {
+                action: bar.actions.chooseArchive
+            }
+            MenuItem {
+                action: bar.actions.chooseFolder
+            }
+            MenuSeparator {}
+            MenuItem {
+                action: bar.actions.testArchive
+            }
+            MenuItem {
+                action: bar.actions.testFolder
+            }
+        }
+    }
+    IconButton {
+        glyph: "sliders"
+        objectName: "trainingSettings"
+        text: "Loss, optimiser and batches"
+        onClicked: settings.toggle()
+
+        TrainingForm {
+            id: settings
+
+            y: -height - 4
+        }
+    }
+    Button {
+        Layout.preferredWidth: 80 * Theme.scale
+        action: bar.actions.train
+        glyph: bar.training.running ? "pause" : "play"
+        highlighted: bar.training.possible
+        objectName: "train"
+    }
+    Button {
+        action: bar.actions.step
+        glyph: "step"
+        label: bar.roomy ? "One step" : ""
+        objectName: "optimiserStep"
+    }
+    Button {
+        accent: Theme.orange
+        action: bar.actions.walk
+        glyph: "play-back"
+        highlighted: bar.training.walking
+        label: bar.roomy ? "Walk" : ""
+        objectName: "walk"
+    }
+    Figure {
+        Layout.fillWidth: true
+        Layout.preferredWidth: 0
+        color: bar.training.walking ? Theme.orange : Theme.muted
+        font.pixelSize: Theme.smallSize
+        horizontalAlignment: Text.AlignRight
+        objectName: "trainingStatus"
+        text: bar.training.status
+    }
+    IconButton {
+        enabled: bar.actions.canSave
+        glyph: "export"
+        glyphColour: Workbench.document.unsaved ? Theme.blue : ink
+        objectName: "saveTrained"
+        text: "Save"
+        onClicked: targets.popup(width - targets.width, height + 4)
+
+        Menu {
+            id: targets
+
+            implicitWidth: 300
+
+            MenuItem {
+                action: bar.actions.save
+            }
+            MenuItem {
+                action: bar.actions.saveWeights
+            }
+        }
+    }
+}
