@@ -24,7 +24,9 @@ PlaneAxes guessAxes(const Shape& shape, AxisOrder order)
     PlaneAxes axes{.fixed = Shape(shape.size(), 0)};
     std::vector<int> candidates(shape.size());
     std::iota(candidates.begin(), candidates.end(), 0);
-    if (order == AxisOrder::Unknown ? looksChannelsLast(shape) : order == AxisOrder::ChannelsLast && shape.size() > 3)
+    // Three axes are a batch of sequences, unless they look like one picture.
+    const bool hasPlanes = shape.size() > 3 || (shape.size() == 3 && shape[0] > 4 && shape[1] > 4 && shape[2] <= 4);
+    if (order == AxisOrder::Unknown ? looksChannelsLast(shape) : order == AxisOrder::ChannelsLast && hasPlanes)
         std::rotate(candidates.end() - 3, candidates.end() - 1, candidates.end());
     std::erase_if(candidates, [&](int axis) { return shape[axis] == 1; });
     for (auto* role : {&axes.columns, &axes.rows, &axes.series}) {

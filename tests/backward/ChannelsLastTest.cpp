@@ -27,6 +27,7 @@ private Q_SLOTS:
         const auto order = axisOrderOf(m_model->graph, value("features"));
         QCOMPARE(guessAxes({4, 4, 6, 6}, order), (PlaneAxes{3, 1, 2, Shape(4)}));
         QCOMPARE(guessAxes({4, 4, 6, 6}).series, 1);
+        QCOMPARE(guessAxes({8, 6, 3}, order), (PlaneAxes{2, 0, 1, Shape(3)}));
         const auto filters =
             guessWeightAxes({3, 3, 3, 6}, axisOrderOf(m_model->graph, value("sequential/conv/kernel")));
         QCOMPARE(filters, (PlaneAxes{3, 0, 1, Shape(4)}));

@@ -31,6 +31,31 @@ struct GraphLibrary {
     std::shared_ptr<const Graph> function(const std::string& name, std::size_t depth);
 };
 
+/// A converted model lies whole in scopes such as StatefulPartitionedCall/model, which would fold it into one box.
+void dropSharedScopes(Graph& graph)
+{
+    while (true) {
+        std::map<std::string, std::size_t> members;
+        for (const auto& layer : graph.layers) {
+            if (!layer.scope.empty() && !layer.isConstant)
+                ++members[layer.scope.front()];
+        }
+        const auto widest = std::ranges::max_element(members, {}, [](const auto& entry) { return entry.second; });
+        if (widest == members.end() || widest->second < 2)
+            return;
+        const auto others = std::ranges::count_if(graph.layers, [&](const Layer& layer) {
+            return !layer.isConstant && layer.op != "Identity"
+                && (layer.scope.empty() || layer.scope.front() != widest->first);
+        });
+        if (10 * others > std::ssize(graph.layers))
+            return;
+        for (auto& layer : graph.layers) {
+            if (!layer.scope.empty() && layer.scope.front() == widest->first)
+                layer.scope.erase(layer.scope.begin());
+        }
+    }
+}
+
 /// Makes one graph of some of the nodes: those outside every loop, or a loop's condition or body.
 class NodeGraph {
 public:
@@ -198,7 +223,9 @@ private:
         for (const auto& variable : m_flow.frame(frame).variables)
             part.builder().addInput(part.builder().valueNamed(m_flow.node(variable.merge).name));
         part.fill(frame, outputs);
-        return std::make_shared<Graph>(std::move(part.builder()).finish());
+        auto graph = std::make_shared<Graph>(std::move(part.builder()).finish());
+        dropSharedScopes(*graph);
+        return graph;
     }
 
     void addLoop(int frame)
@@ -276,31 +303,6 @@ std::vector<Port> unreadNodes(const Flow& flow)
             outputs.push_back({name});
     }
     return outputs;
-}
-
-/// A converted model lies whole in scopes such as StatefulPartitionedCall/model, which would fold it into one box.
-void dropSharedScopes(Graph& graph)
-{
-    while (true) {
-        std::map<std::string, std::size_t> members;
-        for (const auto& layer : graph.layers) {
-            if (!layer.scope.empty() && !layer.isConstant)
-                ++members[layer.scope.front()];
-        }
-        const auto widest = std::ranges::max_element(members, {}, [](const auto& entry) { return entry.second; });
-        if (widest == members.end() || widest->second < 2)
-            return;
-        const auto others = std::ranges::count_if(graph.layers, [&](const Layer& layer) {
-            return !layer.isConstant && layer.op != "Identity"
-                && (layer.scope.empty() || layer.scope.front() != widest->first);
-        });
-        if (10 * others > std::ssize(graph.layers))
-            return;
-        for (auto& layer : graph.layers) {
-            if (!layer.scope.empty() && layer.scope.front() == widest->first)
-                layer.scope.erase(layer.scope.begin());
-        }
-    }
 }
 
 /// What a signature says of its inputs or its outputs.
