@@ -45,7 +45,11 @@ def text(k: Any) -> Built:
     plain = k.layers.GlobalAveragePooling1D(name="plain")(x + x)
     model = k.Model([tokens, frames], [k.layers.GlobalAveragePooling1D(name="pooled")(x), last, both[0], plain])
     steps = floats(2, 5, 3) * np.float32([[1, 1, 1, 1, 0], [1, 0, 1, 0, 0]])[..., None]
-    return model, {"tokens": ints([[3, 1, 6, 0, 0], [2, 5, 0, 0, 0]]), "frames": steps}, ["pooled", "last", "both", "plain"]
+    return (
+        model,
+        {"tokens": ints([[3, 1, 6, 0, 0], [2, 5, 0, 0, 0]]), "frames": steps},
+        ["pooled", "last", "both", "plain"],
+    )
 
 
 def video(k: Any) -> Built:
