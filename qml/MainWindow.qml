@@ -87,7 +87,7 @@ T.ApplicationWindow {
         }
         CodePane {
             T.SplitView.minimumWidth: 300
-            T.SplitView.preferredWidth: Math.round(Math.min(root.width * 0.37, (root.sheet.isScript ? 520 : root.sheet.mode === Sheet.Lessons ? 430 : 380) * Theme.scale))
+            T.SplitView.preferredWidth: Math.round(Math.min(root.width * 0.37, (root.sheet.mode === Sheet.Lessons ? 460 : root.sheet.isScript ? 520 : 380) * Theme.scale))
             actions: windowActions
             visible: root.sheet.active
         }
@@ -114,7 +114,7 @@ T.ApplicationWindow {
                     }
                     DrawerPane {
                         T.SplitView.minimumHeight: 36
-                        T.SplitView.preferredHeight: trains ? Math.round(root.height * 0.38) : root.height < 800 ? 140 : 168
+                        T.SplitView.preferredHeight: tall ? Math.round(root.height * 0.38) : isIdle ? 2 * Theme.controlHeight + 26 : root.height < 800 ? 140 : 168
                         training: windowActions.training
                         visible: !hasPlots
                     }

@@ -22,6 +22,18 @@ const uint Negate = 0, Abs = 1, Sign = 2, Relu = 3, Not = 4, IsNan = 5, IsInf = 
            Cos = 19, Tan = 20, Asin = 21, Acos = 22, Atan = 23, Sinh = 24, Cosh = 25, Tanh = 26, Asinh = 27, Acosh = 28,
            Atanh = 29;
 
+#ifdef FLOATING
+// On some processors, lavapipe's roundEven() takes a double's halves towards zero.
+Value rounded(Value x)
+{
+    const Value below = floor(x);
+    const Value twice = (x - below) + (x - below);
+    const Value two = one + one;
+    const bool isOdd = floor(below / two) * two != below;
+    return withSignOf(twice > one || (twice == one && isOdd) ? below + one : below, x);
+}
+#endif
+
 Value apply(Value x)
 {
     switch (op) {
@@ -34,7 +46,7 @@ Value apply(Value x)
     case IsInf: return Value(isinf(x));
     case Floor: return floor(x);
     case Ceil: return ceil(x);
-    case Round: return roundEven(x);
+    case Round: return rounded(x);
     case Reciprocal: return divide(one, x);
     case Sqrt: return squareRoot(x);
 #else

@@ -170,6 +170,15 @@ void addCommands(CLI::App& app, Options& options)
     convert.add_option("--chunksize", options.chunkSize, "The bytes in each chunk of a model-candle folder")
         ->capture_default_str();
 
+    auto& diff = add("diff", "Compares two runs layer by layer, and names the layer that is to blame", compareRuns);
+    addRunOptions(diff, options);
+    diff.add_option("--against", options.against, "Another backend, another model, or tensors from elsewhere")
+        ->type_name("cpu|vulkan|MODEL|DUMP.npz")
+        ->required();
+    diff.add_option("--rtol", options.relative, "The tolerance, as a share of a tensor's largest value")
+        ->check(CLI::NonNegativeNumber);
+    diff.add_option("--atol", options.absolute, "The absolute tolerance")->check(CLI::NonNegativeNumber);
+
     auto& bench = add("bench", "Times whole runs", benchmarkModel);
     addRunOptions(bench, options);
     bench

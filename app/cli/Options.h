@@ -62,6 +62,9 @@ struct Options {
     Tolerance tolerance;
     bool markdown = false;
     std::vector<std::string> arguments;
+    std::string against;
+    std::optional<double> relative;
+    std::optional<double> absolute;
 };
 
 /// A comparison or a check found a difference.
@@ -81,6 +84,7 @@ void convertModel(const Options& options);
 void benchmarkModel(const Options& options);
 void drawGraph(const Options& options);
 void checkCases(const Options& options);
+void compareRuns(const Options& options);
 void runScript(const Options& options);
 void listOperators(const Options& options);
 

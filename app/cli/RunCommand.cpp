@@ -78,6 +78,7 @@ void runModel(const Options& options)
     report.record = run.record();
     report.wallMilliseconds = stopwatch.milliseconds();
     report.saturated = saturation.counts();
+    report.problems = problemsOf(*job.model, report.record, [&](ValueId id) { return run.tensor(id); });
 
     const bool complete = report.record.failures.empty();
     if (complete) {

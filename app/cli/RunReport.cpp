@@ -57,6 +57,13 @@ Json RunReport::toJson() const
     json["wall_ms"] = wallMilliseconds;
     json["first_non_finite"] = first == noLayer ? Json() : Json(graph.layer(first).name);
     json["error"] = record.failures.empty() ? Json() : Json(record.failures.front().message);
+    json["problems"] = Json::array();
+    for (const auto& problem : problems) {
+        const auto& value = graph.value(problem.value);
+        json["problems"].push_back({{"kind", nameOf(problem.kind)}, {"severity", nameOf(problem.severity)},
+            {"layer", value.producer == noLayer ? Json() : Json(graph.layer(value.producer).name)},
+            {"tensor", value.name}, {"title", problem.title}, {"detail", problem.detail}});
+    }
     json["top"] = Json::array();
     for (const auto& [index, probability] : prediction)
         json["top"].push_back({{"index", index}, {"label", labelOf(*this, index)}, {"probability", probability}});
@@ -121,6 +128,10 @@ void RunReport::print() const
     rows = {{"Layers' time", timeText(total)}};
     if (const auto first = record.firstNonFinite(graph); first != noLayer)
         rows.push_back({"First NaN or inf", fmt::format("{} ({})", graph.layer(first).name, graph.layer(first).op)});
+    for (const auto& problem : problems)
+        rows.push_back({&problem == problems.data() ? "Problems" : "",
+            fmt::format("{}: {}: {}. {}", nameOf(problem.severity), graph.value(problem.value).name, problem.title,
+                problem.detail)});
     for (const auto& score : prediction) {
         rows.push_back({&score == prediction.data() ? "Prediction" : "",
             fmt::format("{:>6}  {}", shareText(score.probability), labelOf(*this, score.index))});

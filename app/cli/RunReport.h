@@ -2,6 +2,7 @@
 
 #include "app/cli/Job.h"
 #include "core/debug/Prediction.h"
+#include "core/diagnose/Problems.h"
 #include "core/formats/Labels.h"
 
 namespace tensorscope::cli {
@@ -14,6 +15,7 @@ struct RunReport {
     Labels labels;
     std::vector<ClassScore> prediction;
     std::map<ValueId, std::int64_t> saturated; ///< of each quantised result
+    std::vector<Problem> problems;
 
     Json toJson() const;
     /// Chrome's trace format: the layers end to end.

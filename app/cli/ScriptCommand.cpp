@@ -4,6 +4,9 @@
 #include "app/script/Lesson.h"
 #include "app/session/Strings.h"
 
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
 #include <QCoreApplication>
 #include <QFileInfo>
 

@@ -50,7 +50,9 @@ void GraphPainter::paintNumbers(const Box& box, const QRectF& rect)
             isFinite ? colour : m_palette.red, Qt::AlignRight);
     };
 
-    const auto valueWidth = write(upper.adjusted(16, 0, 0, 0), "", written.values, m_palette.blue);
+    const auto nameWidth = QFontMetricsF(m_titleFont).horizontalAdvance(QString::fromStdString(entry.label));
+    const auto valueWidth =
+        write(upper.adjusted(std::min(nameWidth + 9, 0.4 * rect.width()), 0, 0, 0), "", written.values, m_palette.blue);
     const bool hasGradient = wave != nullptr && wave->plan.uses[entry.value] > 0;
     const auto gradientWidth = hasGradient ? write(lower, "∇ ", written.gradient, m_palette.orange) : 0;
     const bool waits = hasGradient && wave->record.arrived[entry.value] > 0 && !wave->isComplete(entry.value);

@@ -167,7 +167,7 @@ void GraphPainter::paintBox(const Box& box)
     const auto rect = toQt(box.rect).adjusted(0.5, 0.5, -0.5, -0.5);
     const auto& facts = (*m_scene.facts)[box.entry];
     const bool selected = box.entry == m_selected;
-    const bool troubled = facts.isTroubled();
+    const bool troubled = facts.isTroubled() || (m_scene.errors && (*m_scene.errors)[box.entry].differs);
     const auto border = selected ? accent()
         : troubled               ? m_palette.red
         : m_scene.anyWithin(m_scene.marked, box.entry)
@@ -241,13 +241,14 @@ void GraphPainter::paintTexts(const Box& box, const QRectF& rect)
     const QRectF upper(rect.x(), rect.y(), rect.width(), 18);
     const auto lower = upper.translated(0, 17);
 
-    const std::string_view warning = facts.unsupported ? "unsupported"
-        : facts.fails                                  ? "fails"
-        : facts.startsNonFiniteGradient                ? "first bad ∇"
-        : facts.startsNonFinite                        ? (facts.hasNan ? "first NaN" : "first ∞")
-        : facts.hasNan                                 ? "NaN"
-        : facts.hasInfinity                            ? "∞"
-                                                       : "";
+    const std::string_view warning = facts.unsupported           ? "unsupported"
+        : facts.fails                                            ? "fails"
+        : m_scene.errors && (*m_scene.errors)[box.entry].differs ? "differs"
+        : facts.startsNonFiniteGradient                          ? "first bad ∇"
+        : facts.startsNonFinite                                  ? (facts.hasNan ? "first NaN" : "first ∞")
+        : facts.hasNan                                           ? "NaN"
+        : facts.hasInfinity                                      ? "∞"
+                                                                 : "";
     const auto warningWidth = text(upper, std::string(warning), m_figureFont, m_palette.red, Qt::AlignRight);
     text(upper.adjusted(0, 0, -warningWidth - (warning.empty() ? 0 : 8), 0), entry.label, m_titleFont, m_palette.text);
 
@@ -346,6 +347,10 @@ QColor GraphPainter::overviewColour(EntryId entry) const
 std::string GraphPainter::figureOf(EntryId entry) const
 {
     const auto& facts = (*m_scene.facts)[entry];
+    if (m_scene.errors) {
+        const auto& error = (*m_scene.errors)[entry].relative;
+        return error ? "Δ " + numberText(*error, 2) : "";
+    }
     if (m_scene.metric == Metric::Gradient && m_scene.layout->expansion[entry])
         return facts.stepsTaken > 0 ? timeText(facts.backwardMilliseconds) : "";
     const bool known = m_scene.metric == Metric::Time ? facts.layersDone > 0

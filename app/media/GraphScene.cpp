@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <cmath>
+
 namespace tensorscope {
 namespace {
 
@@ -45,6 +47,9 @@ void GraphScene::colourBy(Metric chosen)
 
 double GraphScene::costShare(EntryId entry) const
 {
+    // From a millionth of the largest value to all of it.
+    if (const auto error = errors ? (*errors)[entry].relative.value_or(0) : 0; errors)
+        return error > 0 ? std::clamp(1 + std::log10(error) / 6, 0.01, 1.0) : 0;
     const auto figure = (*facts)[entry].of(metric);
     if (metric == Metric::Gradient)
         return wave ? wave->shareOf(figure) : 0;

@@ -39,6 +39,12 @@ struct Written {
     std::optional<Data> gradient;
 };
 
+/// How far a layer's result, or a group's last, lies from a reference's.
+struct EntryError {
+    std::optional<double> relative;
+    bool differs = false; ///< whether it, or a layer in it, differs by its own error
+};
+
 /// Everything that a picture of the graph shows. Only the study, the layout and the facts are needed.
 struct GraphScene {
     std::shared_ptr<const Study> study;
@@ -49,6 +55,7 @@ struct GraphScene {
     std::shared_ptr<const std::vector<QImage>> thumbnails; ///< by value
 
     std::shared_ptr<const std::map<ValueId, Written>> written;
+    std::shared_ptr<const std::vector<EntryError>> errors; ///< by entry; they stand in for the metric
     Metric metric = Metric::Time;
     double greatestCost = 0; ///< among the boxes
     EntryId selected = noEntry;

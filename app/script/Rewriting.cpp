@@ -34,6 +34,8 @@ public:
                 i = rewriteExport(i);
             else if (at(i).kind == Token::Kind::Word && at(i + 1).is(u"="))
                 rewriteAssignment(i);
+            else if (at(i).is(u"+=") && (at(i + 1).kind == Token::Kind::Word || at(i + 1).is(u"this")))
+                replace(i, i, "+= __named.addend =");
         }
         return m_result + m_source.mid(m_copied) + '\n' + m_exports;
     }

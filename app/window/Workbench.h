@@ -4,11 +4,13 @@
 #include "app/window/state/BodyTrail.h"
 #include "app/window/state/CardState.h"
 #include "app/window/state/CellCheck.h"
+#include "app/window/state/ComparisonState.h"
 #include "app/window/state/Explanation.h"
 #include "app/window/state/GraphState.h"
 #include "app/window/state/LayerTable.h"
 #include "app/window/state/Overlay.h"
 #include "app/window/state/Preferences.h"
+#include "app/window/state/ProblemList.h"
 #include "app/window/state/RunSummary.h"
 #include "app/window/state/TargetChoice.h"
 #include "app/window/training/Training.h"
@@ -43,6 +45,8 @@ class Workbench : public QObject {
     Q_PROPERTY(tensorscope::Playground* playground READ playground CONSTANT)
     Q_PROPERTY(tensorscope::Revisions* revisions READ revisions CONSTANT)
     Q_PROPERTY(tensorscope::Training* training READ training CONSTANT)
+    Q_PROPERTY(tensorscope::ProblemList* problems READ problems CONSTANT)
+    Q_PROPERTY(tensorscope::ComparisonState* comparison READ comparison CONSTANT)
     Q_PROPERTY(QString problem MEMBER m_problem NOTIFY problemChanged)
 
 public:
@@ -69,6 +73,8 @@ public:
     Explanation* explanation() { return &m_explanation; }
     BodyTrail* trail() { return &m_trail; }
     Playground* playground() { return &m_playground; }
+    ProblemList* problems() { return &m_problems; }
+    ComparisonState* comparison() { return &m_comparison; }
     Revisions* revisions() { return &m_revisions; }
     Training* training() { return &m_training; }
     /// The latest failure that no pane shows; it stays until it is dismissed or a model opens.
@@ -112,6 +118,8 @@ private:
         m_jobs, m_devices, m_card, {m_document, m_inputs, m_selection, m_debugger, m_graph, m_trail}};
     Revisions m_revisions{m_jobs, {m_document, m_inputs, m_selection, m_debugger}};
     Training m_training{m_jobs, m_revisions, m_devices, m_classes, {m_document, m_inputs, m_selection, m_debugger}};
+    ProblemList m_problems{m_jobs, m_debugger, m_selection, m_inspector, m_graph};
+    ComparisonState m_comparison{m_jobs, m_document, m_inputs, m_devices, m_selection, m_graph};
     QString m_problem;
 };
 

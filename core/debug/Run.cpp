@@ -1,6 +1,7 @@
 #include "core/debug/Run.h"
 
 #include "core/debug/IntervalScope.h"
+#include "core/debug/NonFinite.h"
 #include "core/debug/Stopwatch.h"
 #include "core/tensor/MetaBackend.h"
 
@@ -34,14 +35,8 @@ double RunRecord::milliseconds() const
 
 LayerId RunRecord::firstNonFinite(const Graph& graph) const
 {
-    for (LayerId id = 0; id < std::ssize(layers); ++id) {
-        const auto spoilt = [&](ValueId output) {
-            return output != noValue && values[output].statistics && !values[output].statistics->allFinite();
-        };
-        if (layers[id].state == LayerState::Done && std::ranges::any_of(graph.layer(id).outputs, spoilt))
-            return id;
-    }
-    return noLayer;
+    const auto outbreaks = outbreaksIn(graph, *this);
+    return outbreaks.empty() ? noLayer : outbreaks.front().origin;
 }
 
 Run::Run(std::shared_ptr<Program> program, const Feeds& feeds, RunOptions options, Run* outer)

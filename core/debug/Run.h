@@ -58,7 +58,7 @@ struct RunRecord {
 
     /// The layers' times together.
     double milliseconds() const;
-    /// The first layer that gave a NaN or an infinity, or noLayer. Needs statistics.
+    /// The first layer that gave a NaN or an infinity that matters, or noLayer; see NonFinite.h. Needs statistics.
     LayerId firstNonFinite(const Graph& graph) const;
 };
 
@@ -104,6 +104,8 @@ public:
     const RunRecord& record();
     /// A weight, a feed, or a result that is kept; else empty.
     Tensor tensor(ValueId value);
+    /// Puts another tensor in a result's place, for the layers that have not run yet.
+    void replace(ValueId value, Tensor tensor) { store(value, std::move(tensor)); }
     bool isFed(ValueId value) const { return m_fed[value]; }
     /// What is known without waiting for the device: states, types and failures so far.
     const RunRecord& recordSoFar() const { return m_record; }

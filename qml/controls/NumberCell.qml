@@ -19,7 +19,7 @@ Rectangle {
 
     implicitWidth: Math.round(54 * Theme.scale)
     implicitHeight: Theme.rowHeight - 2
-    border.color: input.activeFocus ? Theme.blue : "transparent"
+    border.color: input.activeFocus ? Theme.blue : Theme.line
     color: area.containsMouse || area.pressed ? Theme.line : Theme.raised
     radius: 4
     onTextChanged: input.text = text

@@ -8,22 +8,24 @@ Rectangle {
 
     required property TrainingActions training
     property int page: hasPlots ? 4 : 0
-    readonly property bool trains: page >= 5
+    readonly property bool trains: page === 5 || page === 6
+    readonly property bool tall: page >= 5 && page !== 7
+    readonly property bool isIdle: page === 3 && Workbench.playground.script.output.length === 0
     readonly property bool backward: Workbench.runner.goesBackward
     readonly property bool inPlayground: Workbench.playground.sheet.active
     readonly property bool hasPlots: Workbench.playground.script.plots.length > 0
     // The pages that have tabs, in their order.
-    readonly property var pages: inPlayground ? (hasPlots ? [4] : []).concat([3, 2], width > 440 * Theme.scale ? [0, 1] : []) : [0, 1, 2, 5, 6]
+    readonly property var pages: inPlayground ? (hasPlots ? [4] : []).concat([3, 2], width > 440 * Theme.scale ? [0, 1] : []) : [0, 1, 2, 7, 8, 5, 6]
 
     clip: true
     color: Theme.panel
-    onBackwardChanged: page = page === 1 || inPlayground || trains ? page : backward ? 2 : 0
+    onBackwardChanged: page = page === 1 || inPlayground || page >= 5 ? page : backward ? 2 : 0
     onHasPlotsChanged: page = hasPlots ? 4 : page === 4 ? 3 : page
     onInPlaygroundChanged: page = hasPlots ? 4 : inPlayground ? 3 : 0
 
     Connections {
         function onUsed(): void {
-            pane.page = Math.max(pane.page, 5);
+            pane.page = pane.trains ? pane.page : 5;
         }
 
         target: pane.training
@@ -35,11 +37,12 @@ Rectangle {
         y: 2
         accent: pane.backward ? Theme.orange : Theme.blue
         current: pane.pages.indexOf(pane.page)
-        titles: pane.pages.map(each => ["Timeline", "Profile", "Gradient flow", "Console", "Plots", "Train", "Parameters"][each])
+        padding: pane.width < 760 * Theme.scale ? 6 : 10
+        titles: pane.pages.map(each => ["Timeline", "Profile", "Gradient flow", "Console", "Plots", "Train", "Parameters", Workbench.problems.alarms > 0 ? `Problems (${Workbench.problems.alarms})` : "Problems", "Compare"][each])
         onPicked: index => pane.page = pane.pages[index]
     }
     Scrubber {
-        x: tabs.x + tabs.width + 24
+        x: tabs.x + tabs.width + 14
         y: 4
         width: pane.width - x - Theme.margin
         objectName: "scrubber"
@@ -54,7 +57,7 @@ Rectangle {
         anchors.leftMargin: Theme.margin
         anchors.rightMargin: Theme.margin
         anchors.topMargin: tabs.height + 6
-        currentIndex: Math.min(pane.page, 5)
+        currentIndex: pane.page > 5 ? pane.page - 1 : pane.page
 
         Item {
             TimelineItem {
@@ -99,6 +102,10 @@ Rectangle {
         TrainingPanel {
             actions: pane.training
             showsParameters: pane.page === 6
+        }
+        ProblemsPanel {}
+        ComparePanel {
+            files: pane.training.files
         }
     }
 }

@@ -81,7 +81,7 @@ Flickable {
             spacing: 12
 
             Repeater {
-                model: [{title: "Type a formula", example: "L = (w*x + b - y)^2"}, {title: "Write a script", example: "x.matmul(w).backward()"}, {title: "Take a lesson", example: "from the chain rule on"}]
+                model: [{title: "Type a formula", example: "y = tanh(w*x + b)"}, {title: "Write a script", example: "x.matmul(w).backward()"}, {title: "Take a lesson", example: "from the chain rule on"}]
 
                 delegate: InvitationCard {
                     required property int index

@@ -6,6 +6,8 @@ import Tensorscope.Views
 Rectangle {
     id: bar
 
+    readonly property Sheet sheet: Workbench.playground.sheet
+
     component Status: Label {
         color: Theme.muted
         font.pixelSize: Theme.figureSize
@@ -29,11 +31,12 @@ Rectangle {
         Status {
             Layout.maximumWidth: bar.width / 5
             elide: Text.ElideMiddle
-            text: Workbench.document.name
+            objectName: "documentName"
+            text: bar.sheet.active ? bar.sheet.name + (bar.sheet.modified ? " · unsaved" : "") : Workbench.document.name
         }
         Status {
             Layout.fillWidth: true
-            text: Workbench.document.summary
+            text: bar.sheet.mode === Sheet.Lessons ? " " : Workbench.document.summary
         }
         Status {
             Layout.maximumWidth: bar.width / 4

@@ -28,7 +28,7 @@ Rectangle {
         Label {
             font.weight: Font.DemiBold
             text: "Tensorscope"
-            visible: !transport.visible || bar.width >= 1700 * Theme.scale
+            visible: bar.width >= 1700 * Theme.scale
         }
         MainMenu {
             actions: bar.actions

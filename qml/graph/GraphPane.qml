@@ -90,7 +90,7 @@ Item {
         border.color: Theme.line
         color: Theme.panel
         radius: Theme.radius + 2
-        visible: minimap.needed
+        visible: minimap.needed && Workbench.document.isOpen
 
         MinimapItem {
             id: minimap

@@ -81,7 +81,7 @@ Rectangle {
             }
             IconButton {
                 action: pane.actions.playground.save
-                glyph: "export"
+                glyph: "save"
                 visible: !pane.inLesson
             }
             IconButton {
@@ -149,13 +149,13 @@ Rectangle {
             }
             Heading {
                 topPadding: 6
-                text: "Predict"
+                text: questions.count > 1 ? `Predict · ${Workbench.playground.quiz.questions.length} of ${questions.count}` : "Predict"
                 visible: questions.count > 0
             }
             Repeater {
                 id: questions
 
-                model: Workbench.playground.quiz.questions.length
+                model: Workbench.playground.quiz.count
 
                 delegate: QuestionCard {
                     width: page.room

@@ -7,7 +7,7 @@ import Tensorscope.Views
 ColumnLayout {
     id: diagnosis
 
-    readonly property bool hasNews: Workbench.playground.script.error !== "" || Workbench.playground.script.held
+    readonly property bool hasNews: (Workbench.playground.script.error !== "" && !(Workbench.playground.script.running && Workbench.jobs.slow)) || Workbench.playground.script.held
     readonly property int line: Workbench.playground.script.errorLine
 
     spacing: 4

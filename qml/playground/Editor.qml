@@ -16,6 +16,7 @@ Rectangle {
     readonly property real lineHeight: Math.ceil(metrics.height)
     property bool loading: false
     property string known
+    property string key
     // The help for the call that the cursor is in.
     readonly property string help: edit.activeFocus ? completer.call : ""
 
@@ -25,7 +26,14 @@ Rectangle {
 
     function load(): void {
         loading = true;
-        edit.text = sheet.text;
+        // Dropping one's changes can be undone.
+        if (key === sheet.key && edit.text !== sheet.text) {
+            edit.remove(0, edit.length);
+            edit.insert(0, sheet.text);
+        } else {
+            edit.text = sheet.text;
+        }
+        key = sheet.active ? sheet.key : "";
         edit.cursorPosition = sheet.isScript || sheet.mode === Sheet.Lessons ? 0 : edit.length;
         loading = false;
     }
@@ -80,6 +88,9 @@ Rectangle {
         function onReplaced(): void {
             editor.load();
         }
+        function onEdited(): void {
+            editor.key = editor.sheet.key;
+        }
 
         target: editor.sheet
     }
@@ -121,7 +132,7 @@ Rectangle {
                 required property int index
                 readonly property rect place: rows.rects[index] ?? Qt.rect(0, 0, 0, 0)
                 readonly property real taken: rows.rects.length > index ? code.widthOf(index + 1) : 0
-                readonly property bool failed: Workbench.playground.script.errorLine === index + 1
+                readonly property bool failed: Workbench.playground.script.errorLine === index + 1 && !(Workbench.playground.script.running && Workbench.jobs.slow)
                 readonly property bool selected: Workbench.playground.trace.selectedLines.includes(index + 1)
                 readonly property color accent: failed ? Theme.red : Workbench.runner.goesBackward && Workbench.runner.paused ? Theme.orange : Theme.blue
 

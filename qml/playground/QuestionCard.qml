@@ -14,6 +14,7 @@ Rectangle {
     border.color: isRight ? Theme.tinted(Theme.green, 0.5) : Theme.line
     color: Theme.raised
     radius: Theme.radius + 2
+    visible: index < Workbench.playground.quiz.questions.length
 
     ColumnLayout {
         id: content

@@ -6,7 +6,8 @@ import Tensorscope.App
 import Tensorscope.Views
 
 // A slider or a grid for each of the program's variables, and gradient descent on them.
-ColumnLayout {
+// It is no Layout, as Qt 6.4's can use a Repeater's item after it is gone.
+Column {
     id: variables
 
     property real rate: 0.1
@@ -14,6 +15,8 @@ ColumnLayout {
     spacing: 2
 
     RowLayout {
+        width: variables.width
+
         Heading {
             Layout.fillWidth: true
             text: "Variables"
@@ -46,6 +49,7 @@ ColumnLayout {
             // A long vector wraps round; a matrix keeps its rows.
             readonly property int across: columns < values.length ? columns : Math.ceil(columns / Math.ceil(columns * 50 * Theme.scale / Math.max(room, 50)))
 
+            width: variables.width
             spacing: Theme.gap
 
             Label {
@@ -106,7 +110,7 @@ ColumnLayout {
         }
     }
     RowLayout {
-        Layout.topMargin: 6
+        height: Theme.controlHeight + 10
         spacing: 6
         visible: Workbench.playground.controls.canLearn
 

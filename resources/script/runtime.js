@@ -153,18 +153,18 @@ function turn() {
     return true;
 }
 
+function expectRoom(size) {
+    if (size > 2 ** 27)
+        throw new RangeError(`not enough memory for ${size} elements; JavaScript's own values have at most ${2 ** 27}`);
+}
+
 // These built-ins cannot be interrupted, and would end the process if memory ran out.
 function limitBuiltIns() {
-    const most = 2 ** 27;
-    const check = size => {
-        if (size > most)
-            throw new RangeError(`not enough memory for ${size} elements; JavaScript's own values have at most ${most}`);
-    };
     const limit = (owner, name, sizeOf) => {
         const original = owner[name];
         Object.defineProperty(owner, name, {
             value(...values) {
-                check(sizeOf(this, values[0]));
+                expectRoom(sizeOf(this, values[0]));
                 return original.apply(this, values);
             },
         });
@@ -178,7 +178,7 @@ function limitBuiltIns() {
     for (const name of Object.getOwnPropertyNames(global).filter(each => /.Array$|ArrayBuffer$/.test(each))) {
         const Original = global[name];
         const Limited = function (...values) {
-            check(typeof values[0] === "object" ? values[0]?.length : values[0]);
+            expectRoom(typeof values[0] === "object" ? values[0]?.length : values[0]);
             return new Original(...values);
         };
         Limited.prototype = Original.prototype;
@@ -210,13 +210,21 @@ function addBuiltIns() {
 }
 
 // See app/script/Rewriting.h.
-const named = {count: 0};
+const named = {
+    count: 0,
+    set addend(value) {
+        if (typeof value === "string")
+            expectRoom(value.length);
+    },
+};
 
 function addAssignments(count) {
     for (; named.count < count; named.count++) {
         const index = named.count;
         Object.defineProperty(named, `n${index}`, {
             set(value) {
+                if (typeof value === "string")
+                    expectRoom(value.length);
                 if (typeof value !== "object" || state.hidden > 0)
                     return;
                 if (value instanceof Tensor)

@@ -21,6 +21,7 @@ function flatten(nested) {
         shape.push(level.length);
         expect(shape.length <= 16, "a tensor has at most 16 axes");
     }
+    expectRoom(countOf(shape));
     const cells = [];
     const visit = (level, axis) => {
         if (axis === shape.length) {

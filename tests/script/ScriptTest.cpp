@@ -209,7 +209,9 @@ private Q_SLOTS:
             {"zeros([1e6, 25e4])", "new Tensor(1e6, 25e4)", "randn([25e10])", "ones([1e6, 1]).add(ones([1, 25e4]))",
                 "ones([1]).expand(1e6, 25e4).sum()", "ones([1e6, 1]).matmul(ones([1, 25e4]))", "new Linear(1e6, 25e4)",
                 "arange(25e10)", "op('ConstantOfShape', [[1e6, 25e4]])", "new Float32Array(25e10)", "'x'.repeat(1e12)",
-                "new Array(4e9).fill(0)"})
+                "new Array(4e9).fill(0)", "let s = 'x'; for (let i = 0; i < 40; i++) s += s;",
+                "let s = 'x'; for (let i = 0; i < 40; i++) s = s + s;",
+                "tensor(new Array(1e6).fill(new Array(25e4).fill(0)))"})
             VERIFY_HAS(say(QString("\n") + text), QRegularExpression("^2: .*not enough memory"));
     }
 

@@ -14,6 +14,9 @@ target_compile_definitions(test_window_playground PRIVATE TENSORSCOPE_WINDOW="$<
 add_dependencies(test_window_playground tensorscope)
 set_tests_properties(window_playground PROPERTIES RESOURCE_LOCK display)
 
+tensorscope_test(window_faults SOURCES FaultsWindowTest.cpp LIBRARIES Tensorscope::launch)
+set_tests_properties(window_faults PROPERTIES RESOURCE_LOCK display)
+
 add_executable(bench_playground PlaygroundBenchmark.cpp)
 target_link_libraries(bench_playground PRIVATE Tensorscope::launch Qt6::Test)
 target_compile_definitions(bench_playground PRIVATE TENSORSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -91,8 +91,6 @@ private Q_SLOTS:
         pupil.click("slider w", QPointF(0, 14));
         QCOMPARE(pupil.workbench().debugger()->stepsTaken(), 2);
         QCOMPARE(pupil.gradient("z"), -20);
-        pupil.click("lock x");
-        pupil.click("lock y");
         pupil.click("Take a gradient step");
         QCOMPARE(pupil.text("cell w 0"), "3.00");
         QCOMPARE(pupil.text("cell x 0"), "3.00");
@@ -101,6 +99,30 @@ private Q_SLOTS:
         pupil.type("z.value");
         pupil.press(Qt::Key_Return);
         QCOMPARE(pupil.said(), "z.value\n8");
+    }
+
+    static void followsSlowTypingAndKeepsValues()
+    {
+        const Pupil pupil;
+        pupil.click("Type a formula");
+        // Variables come and go with each key.
+        for (const std::string_view text : {"M = L", "L = (W @ v + b - y)^2", "L = a*b"}) {
+            pupil.write(text.substr(0, 1));
+            for (const auto& letter : text.substr(1))
+                pupil.type({&letter, 1});
+        }
+        pupil.click("slider a", QPointF(0, 14));
+        pupil.click("tab Script");
+        pupil.click("tab Formula");
+        QCOMPARE(pupil.gradient("b"), -3);
+        QVERIFY(pupil.text("documentName").endsWith("unsaved"));
+
+        pupil.playground().sheet()->revert();
+        pupil.settle();
+        QVERIFY(pupil.text("editor").contains("tanh"));
+        pupil.press(Qt::Key_Z, Qt::ControlModifier);
+        pupil.press(Qt::Key_Z, Qt::ControlModifier);
+        QCOMPARE(pupil.playground().sheet()->text(), "L = a*b");
     }
 
     static void tiesLinesToNodesAndCompletes()

@@ -80,7 +80,7 @@ void TileItem::paint(QPainter* painter)
         painter->fillRect(rect, colours().raised);
         painter->setFont(figureFont(15));
         painter->setPen(colours().text);
-        painter->drawText(rect, Qt::AlignCenter, numbers().front());
+        painter->drawText(rect, Qt::AlignCenter, (elementCount(m_shown.shape) > 1 ? "all " : "") + numbers().front());
         return;
     }
     const Planes planes(m_floats, {.rows = 0, .columns = 1, .fixed = {0, 0}});

@@ -35,7 +35,7 @@ QVariant ControlList::data(const QModelIndex& index, int role) const
     case IsTensor:
         return control.isTensor;
     case Learns:
-        return control.isTensor && !m_frozen.contains(control.name);
+        return learns(control);
     default:
         return {};
     }
@@ -69,10 +69,21 @@ void ControlList::show(std::vector<Control> controls)
     Q_EMIT changed();
 }
 
-void ControlList::clear()
+bool ControlList::learns(const Control& control) const
 {
-    m_settings.clear();
-    m_frozen.clear();
+    if (const auto chosen = m_learning.find(control.name); chosen != m_learning.end())
+        return control.isTensor && chosen->second;
+    // By custom these are data, unless there is nothing else to learn.
+    const auto isWeight = [](const Control& each) {
+        return each.isTensor && !QStringList{"x", "X", "y", "Y", "t", "target"}.contains(each.name);
+    };
+    return isWeight(control) || (control.isTensor && std::ranges::none_of(m_shown, isWeight));
+}
+
+void ControlList::switchTo(const QString& key)
+{
+    m_others[std::exchange(m_key, key)] = {m_settings, m_learning};
+    std::tie(m_settings, m_learning) = m_others[key];
     show({});
 }
 
@@ -103,10 +114,7 @@ void ControlList::setLearns(int row, bool learns)
 {
     if (row < 0 || row >= rowCount())
         return;
-    if (learns)
-        m_frozen.erase(m_shown[row].name);
-    else
-        m_frozen.insert(m_shown[row].name);
+    m_learning[m_shown[row].name] = learns;
     Q_EMIT dataChanged(index(row), index(row), {Learns});
     Q_EMIT changed();
 }
@@ -122,7 +130,7 @@ QStringList ControlList::learners() const
 {
     QStringList names;
     for (const auto& control : m_shown) {
-        if (control.isTensor && !m_frozen.contains(control.name))
+        if (learns(control))
             names.push_back(control.name);
     }
     return names;

@@ -5,7 +5,7 @@
 #include <QAbstractListModel>
 #include <QQmlEngine>
 
-#include <set>
+#include <map>
 
 namespace tensorscope {
 
@@ -45,7 +45,8 @@ public:
     Q_INVOKABLE void reset();
 
     void show(std::vector<Control> controls);
-    void clear();
+    /// Goes to another text's controls, and keeps what was set in this one's.
+    void switchTo(const QString& key);
     const std::vector<Control>& settings() const { return m_settings; }
     QStringList learners() const;
     bool canLearn() const { return !learners().isEmpty(); }
@@ -59,11 +60,14 @@ Q_SIGNALS:
     void movedOne();
 
 private:
+    bool learns(const Control& control) const;
     void set(int row, const std::vector<double>& values);
 
     std::vector<Control> m_shown;
     std::vector<Control> m_settings;
-    std::set<QString> m_frozen;
+    std::map<QString, bool> m_learning; ///< as chosen, by name
+    QString m_key;
+    std::map<QString, std::pair<std::vector<Control>, std::map<QString, bool>>> m_others;
 };
 
 } // namespace tensorscope

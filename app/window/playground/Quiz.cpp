@@ -64,11 +64,13 @@ void Quiz::refresh()
     // While the code is broken, the questions stay as they were.
     if (performance && !performance->outcome.error.isEmpty())
         return;
-    const auto before = std::exchange(m_questions, {});
+    for (const auto& [posed, verdict] : std::exchange(m_questions, {})) {
+        if (verdict == Right || verdict == Shown)
+            m_verdicts[posed.ask + posed.right.text] = verdict;
+    }
     for (const auto& posed : performance ? std::span(performance->questions) : std::span<const PosedQuestion>()) {
-        const auto i = m_questions.size();
-        const bool stands = i < before.size() && before[i].first.right.text == posed.right.text;
-        m_questions.emplace_back(posed, stands ? before[i].second : Open);
+        const auto known = m_verdicts.find(posed.ask + posed.right.text);
+        m_questions.emplace_back(posed, known != m_verdicts.end() ? known->second : Open);
     }
     Q_EMIT changed();
 }
@@ -120,6 +122,8 @@ QVariantList Quiz::questions() const
                                : QString();
         list.push_back(
             QVariantMap{{"ask", htmlOf(posed.ask)}, {"verdict", static_cast<int>(verdict)}, {"note", htmlOf(note)}});
+        if (verdict != Right && verdict != Shown && !posed.right.failed)
+            break;
     }
     return list;
 }

@@ -12,6 +12,7 @@ class Quiz : public QObject {
     QML_UNCREATABLE("The playground has the quiz")
     Q_PROPERTY(QString before READ before NOTIFY lessonChanged)
     Q_PROPERTY(QString after READ after NOTIFY lessonChanged)
+    Q_PROPERTY(int count READ count NOTIFY changed)
     Q_PROPERTY(QVariantList questions READ questions NOTIFY changed)
 
 public:
@@ -23,9 +24,11 @@ public:
     Q_INVOKABLE void answer(int question, const QString& text);
     Q_INVOKABLE void reveal(int question);
 
+    int count() const { return static_cast<int>(m_questions.size()); }
     QString before() const;
     QString after() const;
-    /// {ask, verdict, note}, where the note says why, or what is amiss.
+    /// {ask, verdict, note}, where the note says why, or what is amiss. It ends at the first that is not
+    /// settled, as a later one may give that answer away.
     QVariantList questions() const;
 
 Q_SIGNALS:
@@ -38,6 +41,7 @@ private:
     Sheet& m_sheet;
     ScriptRunner& m_runner;
     std::vector<std::pair<PosedQuestion, Verdict>> m_questions;
+    std::map<QString, Verdict> m_verdicts; ///< by question and right answer, for when they come back
 };
 
 } // namespace tensorscope

@@ -99,7 +99,7 @@ void ScriptRunner::restart()
     m_error.clear();
     m_errorLine = 0;
     m_held = m_sheet.isActive() && m_sheet.isSuspect();
-    m_controls.clear();
+    m_controls.switchTo(m_sheet.draftKey());
     setRunning(false);
     report(nullptr);
     Q_EMIT ran();

@@ -15,6 +15,7 @@ class Sheet : public QObject {
     Q_PROPERTY(bool active READ isActive NOTIFY replaced)
     Q_PROPERTY(bool isScript READ isScript WRITE showScript NOTIFY replaced)
     Q_PROPERTY(QString text READ text NOTIFY replaced)
+    Q_PROPERTY(QString key READ draftKey NOTIFY changed)
     Q_PROPERTY(QString name READ name NOTIFY changed)
     Q_PROPERTY(bool hasFile READ hasFile NOTIFY changed)
     Q_PROPERTY(bool modified READ isModified NOTIFY changed)
@@ -47,6 +48,8 @@ public:
     void showScript(bool script);
     const QString& text() const { return page().text; }
     QString name() const;
+    /// Tells this text from every other.
+    QString draftKey() const;
     bool hasFile() const { return !page().file.isEmpty() && m_mode != Lessons; }
     /// Empty unless it is a file on disk.
     QString folder() const;
@@ -81,7 +84,6 @@ private:
 
     Slot slot() const { return m_mode == Lessons ? OfLesson : m_playgroundSlot; }
     const Page& page() const { return m_pages[slot()]; }
-    QString draftKey() const;
     /// Reads a file, or for none takes the slot's example. Fails with the file named.
     static Lesson read(Slot slot, const QString& file);
     void show(Slot slot);

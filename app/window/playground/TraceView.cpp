@@ -83,6 +83,8 @@ void TraceView::show()
     auto& [document, inputs, selection, debugger, graph, trail] = m_views;
     if (!m_sheet.isActive() || !performance)
         return;
+    if (!performance->study && !performance->outcome.error.isEmpty())
+        return;
     if (!performance->study) {
         m_shown.reset();
         document.close();

@@ -63,6 +63,12 @@ void GraphState::refresh()
     Q_EMIT changed();
 }
 
+void GraphState::showErrors(std::shared_ptr<const std::vector<EntryError>> errors)
+{
+    m_scene.errors = std::move(errors);
+    Q_EMIT changed();
+}
+
 void GraphState::mark(std::set<EntryId> entries)
 {
     if (std::exchange(m_scene.marked, std::move(entries)) != m_scene.marked)

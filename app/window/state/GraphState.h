@@ -21,6 +21,8 @@ public:
     const GraphScene& scene() const { return m_scene; }
     bool isRevision() const { return m_document.opening().revises; }
     const Expansion& expansion() const { return m_folding.expansion(); }
+    /// Colours the boxes by these, until it is given null.
+    void showErrors(std::shared_ptr<const std::vector<EntryError>> errors);
     /// Sets some entries off, beside the selection.
     void mark(std::set<EntryId> entries);
     /// A position in Metric.

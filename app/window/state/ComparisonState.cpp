@@ -1,0 +1,198 @@
+#include "app/window/state/ComparisonState.h"
+
+#include "app/session/Figures.h"
+#include "app/session/ModelFile.h"
+#include "app/session/Strings.h"
+#include "app/session/Verdict.h"
+#include "core/debug/Planes.h"
+#include "core/formats/Files.h"
+#include "core/tensor/Operations.h"
+
+#include <fmt/format.h>
+
+#include <QFileInfo>
+#include <QImageReader>
+
+namespace tensorscope {
+
+namespace {
+
+/// The plane through a cell, as a matrix. A long line wraps round.
+Data planeThrough(const Tensor& tensor, std::int64_t cell)
+{
+    auto axes = guessAxes(tensor.shape());
+    axes.series = PlaneAxes::none;
+    axes.fixed = indexOf(cell, tensor.shape());
+    const Planes planes(tensor.toData().converted(DType::Float32), axes);
+    std::vector<float> values;
+    for (std::int64_t row = 0; row < planes.rows(); ++row) {
+        for (std::int64_t column = 0; column < planes.columns(); ++column) {
+            const auto position = planes.position(0, row, column);
+            values.push_back(position < 0 ? 0 : planes.data().values<float>()[position]);
+        }
+    }
+    return Data::of(values, {planes.rows(), planes.columns()});
+}
+
+QVariantList picturesOf(const Finding& finding)
+{
+    const auto ours = planeThrough(finding.actual, finding.total.worstCell);
+    const auto theirs = planeThrough(finding.match.expected, finding.total.worstCell);
+    Data difference(DType::Float32, ours.shape());
+    std::ranges::transform(
+        ours.values<float>(), theirs.values<float>(), difference.writableValues<float>().begin(), std::minus());
+    QVariantList pictures;
+    for (const auto& [title, plane] :
+        {std::pair("Here", ours), std::pair("Reference", theirs), std::pair("Difference", difference)})
+        pictures.push_back(QVariant::fromValue(
+            std::make_shared<const Plot>(Plot{.title = title, .kind = Plot::Kind::Picture, .field = plane})));
+    return pictures;
+}
+
+} // namespace
+
+ComparisonState::ComparisonState(
+    Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection, GraphState& graph)
+    : m_jobs(jobs), m_document(document), m_inputs(inputs), m_devices(devices), m_selection(selection), m_graph(graph)
+{
+    connect(&document, &Document::closing, this, &ComparisonState::end);
+    connect(&inputs, &InputList::settled, this, &ComparisonState::end);
+    connect(&devices, &DeviceList::settled, this, &ComparisonState::end);
+    connect(&selection, &Selection::changed, this, &ComparisonState::drawSelection);
+}
+
+void ComparisonState::withDevice(const QString& id)
+{
+    start(id, [id](const std::shared_ptr<Program>& program, const Feeds& feeds, const auto& isCancelled) {
+        const auto backend = Devices().open(id.toStdString());
+        return Reference::ofRun(std::make_shared<Program>(program->sharedModel(), standardOperators(), backend),
+            feedsForOther(program->graph(), feeds, program->graph(), *backend), isCancelled);
+    });
+}
+
+void ComparisonState::withFile(const QString& file)
+{
+    start(QFileInfo(file).fileName(),
+        [file, choices = m_inputs.choices()](
+            const std::shared_ptr<Program>& program, const Feeds& feeds, const auto& isCancelled) {
+            const auto extension = QFileInfo(file).suffix().toLower();
+            auto& backend = program->backend();
+            if (extension == "npz")
+                return Reference::ofArrays(file.toStdString(), readNpz(toPath(file)), backend.host());
+            if (extension == "npy" || QImageReader::supportedImageFormats().contains(extension.toUtf8())) {
+                auto other = choices;
+                chooseFile(other, program->graph(), noValue, file);
+                return Reference::ofRun(program, upload(prepareInputs(program->model(), other), backend), isCancelled);
+            }
+            const auto other = openModelFile(file, {.mayRunCode = false, .refusesWeights = ""}).model;
+            return Reference::ofRun(std::make_shared<Program>(other, standardOperators(), backend.shared_from_this()),
+                feedsForOther(program->graph(), feeds, other->graph, backend), isCancelled);
+        });
+}
+
+void ComparisonState::start(const QString& against, Maker make)
+{
+    if (!m_inputs.prepared())
+        return;
+    m_jobs.replace(
+        {Jobs::Lane::Engine, this, "Comparing with " + against},
+        [make = std::move(make), model = m_document.study()->model, registry = m_document.registry(),
+            inputs = m_inputs.prepared(), backend = m_devices.backend()](Ticket& ticket) {
+            const auto program = std::make_shared<Program>(model, registry, backend);
+            const auto feeds = upload(*inputs, *backend);
+            const std::function isCancelled = [&ticket] { return ticket.cancelled(); };
+            auto comparison = std::make_shared<const Comparison>(
+                compare(program, feeds, make(program, feeds, isCancelled), {.isCancelled = isCancelled}));
+            return ticket.cancelled() ? nullptr : comparison;
+        },
+        [this, against](const std::shared_ptr<const Comparison>& comparison) {
+            if (!comparison)
+                return;
+            m_comparison = comparison;
+            m_against = against;
+            const auto& outline = *m_document.study()->outline;
+            auto errors = std::make_shared<std::vector<EntryError>>(outline.entries().size());
+            for (const auto& finding : comparison->findings) {
+                for (auto entry = outline.entryOf(finding.match.layer); entry != noEntry; entry = outline[entry].parent)
+                    (*errors)[entry] = {finding.total.maxRelative(), (*errors)[entry].differs || finding.differs};
+            }
+            m_graph.showErrors(errors);
+            Q_EMIT changed();
+            showCulprit();
+            drawSelection();
+        });
+}
+
+void ComparisonState::showCulprit()
+{
+    if (hasCulprit())
+        m_selection.select(m_document.study()->outline->entryOf(m_comparison->culprit()->match.layer));
+}
+
+void ComparisonState::end()
+{
+    m_jobs.drop(this);
+    if (!std::exchange(m_comparison, nullptr))
+        return;
+    m_against.clear();
+    m_graph.showErrors(nullptr);
+    Q_EMIT changed();
+    drawSelection();
+}
+
+void ComparisonState::drawSelection()
+{
+    const Finding* shown = nullptr;
+    for (const auto& finding : m_comparison&& m_selection.entry() != noEntry ? std::span(m_comparison->findings)
+                                                                             : std::span<const Finding>()) {
+        const auto& outline = *m_document.study()->outline;
+        if (outline.contains(m_selection.entry(), outline.entryOf(finding.match.layer)) && finding.actual.size() > 0)
+            shown = &finding;
+    }
+    m_jobs.drop(&m_drawer);
+    if (shown == nullptr) {
+        m_pictures.clear();
+        m_figures.clear();
+        Q_EMIT picturesChanged();
+        return;
+    }
+    m_jobs.post(
+        {Jobs::Lane::Engine, &m_drawer, "Drawing the difference"},
+        [finding = *shown](Ticket&) { return picturesOf(finding); },
+        [this, finding = *shown](const QVariantList& pictures) {
+            m_pictures = pictures;
+            m_figures =
+                toQt(fmt::format("error {} · its own {} · worst at [{}]", numberText(finding.total.maxRelative(), 2),
+                    finding.own ? numberText(finding.own->maxRelative(), 2) : "unknown",
+                    fmt::join(indexOf(finding.total.worstCell, finding.actual.shape()), ", ")));
+            Q_EMIT picturesChanged();
+        });
+}
+
+QString ComparisonState::verdict() const
+{
+    if (!m_comparison)
+        return {};
+    auto text = verdictOf(*m_comparison, m_document.study()->graph());
+    if (const auto& names = m_comparison->unmatched; !names.empty())
+        text += fmt::format(" Unmatched: {}{}.",
+            fmt::join(std::span(names).first(std::min<std::size_t>(names.size(), 3)), ", "),
+            names.size() > 3 ? fmt::format(" and {} more", names.size() - 3) : "");
+    return toQt(m_comparison->failure.empty() ? text : text + " A run stopped at " + m_comparison->failure);
+}
+
+QVariant ComparisonState::errorByDepth() const
+{
+    // A logarithmic scale has no place for none and for infinitely much.
+    const auto shown = [](double error) { return std::clamp(error, 1e-9, 1e3); };
+    auto plot =
+        std::make_shared<Plot>(Plot{.title = "Error by depth", .curves = {{"in all"}, {"own"}}, .logarithmic = true});
+    for (const auto& finding : m_comparison ? std::span(m_comparison->findings) : std::span<const Finding>()) {
+        const auto depth = static_cast<double>(plot->curves[0].points.size());
+        plot->curves[0].points.emplace_back(depth, shown(finding.total.maxRelative()));
+        plot->curves[1].points.emplace_back(depth, shown(finding.own.value_or(Discrepancy()).maxRelative()));
+    }
+    return QVariant::fromValue(std::shared_ptr<const Plot>(plot));
+}
+
+} // namespace tensorscope

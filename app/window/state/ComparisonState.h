@@ -1,0 +1,61 @@
+#pragma once
+
+#include "app/media/Plot.h"
+#include "app/session/Devices.h"
+#include "app/window/state/GraphState.h"
+#include "core/diagnose/Comparison.h"
+
+namespace tensorscope {
+
+/// The open model on its inputs, beside another backend, model or input, or arrays from elsewhere. A change of input or
+/// device ends it.
+class ComparisonState : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(QString against MEMBER m_against NOTIFY changed)
+    Q_PROPERTY(QString verdict READ verdict NOTIFY changed)
+    Q_PROPERTY(bool hasCulprit READ hasCulprit NOTIFY changed)
+    Q_PROPERTY(QVariant errorByDepth READ errorByDepth NOTIFY changed)
+    Q_PROPERTY(QVariantList pictures MEMBER m_pictures NOTIFY picturesChanged)
+    Q_PROPERTY(QString figures MEMBER m_figures NOTIFY picturesChanged)
+
+public:
+    ComparisonState(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection,
+        GraphState& graph);
+
+    Q_INVOKABLE void withDevice(const QString& id);
+    /// A model, a .npz of tensors, or a picture or an array as another input.
+    Q_INVOKABLE void withFile(const QString& file);
+    Q_INVOKABLE void showCulprit();
+    Q_INVOKABLE void end();
+
+    QString verdict() const;
+    bool hasCulprit() const { return m_comparison && m_comparison->culprit() != nullptr; }
+    /// For PlotItem.
+    QVariant errorByDepth() const;
+
+Q_SIGNALS:
+    void changed();
+    void picturesChanged();
+
+private:
+    using Maker = std::function<Reference(const std::shared_ptr<Program>&, const Feeds&, const std::function<bool()>&)>;
+
+    void start(const QString& against, Maker make);
+    /// Of the selection's worst channel: its values, the reference's, and the difference.
+    void drawSelection();
+
+    Jobs& m_jobs;
+    Document& m_document;
+    InputList& m_inputs;
+    DeviceList& m_devices;
+    Selection& m_selection;
+    GraphState& m_graph;
+    QObject m_drawer; ///< owns the pictures' jobs
+    std::shared_ptr<const Comparison> m_comparison;
+    QString m_against;
+    QVariantList m_pictures;
+    QString m_figures;
+};
+
+} // namespace tensorscope

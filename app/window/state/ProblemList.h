@@ -1,0 +1,43 @@
+#pragma once
+
+#include "app/window/state/GraphState.h"
+#include "app/window/state/Inspector.h"
+#include "core/diagnose/Problems.h"
+
+namespace tensorscope {
+
+/// What deserves a look in the run so far. It is found off the UI thread, after each move of the forward pass.
+class ProblemList : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(QVariantList items READ items NOTIFY changed)
+    Q_PROPERTY(int alarms READ alarms NOTIFY changed)
+
+public:
+    ProblemList(Jobs& jobs, Debugger& debugger, Selection& selection, Inspector& inspector, GraphState& graph);
+
+    /// Goes to a problem's layer and cell, and marks the path along which it spreads.
+    Q_INVOKABLE void show(int index);
+
+    /// {severity, place, title, detail}.
+    QVariantList items() const;
+    /// How many are graver than a note.
+    int alarms() const;
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    void refresh();
+
+    Jobs& m_jobs;
+    Debugger& m_debugger;
+    Selection& m_selection;
+    Inspector& m_inspector;
+    GraphState& m_graph;
+    Setup m_setup; ///< with the layer below, which run the problems are of
+    LayerId m_last = noLayer;
+    std::vector<Problem> m_problems;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,111 @@
+#include "core/debug/NonFinite.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace tensorscope {
+
+namespace {
+
+/// Operators that are given infinities on purpose, and give none back.
+constexpr std::string_view absorbers[]{"Attention", "Clip", "Equal", "Exp", "Greater", "GreaterOrEqual", "IsInf",
+    "IsNaN", "Less", "LessOrEqual", "Max", "MaxPool", "Maximum", "MultiHeadAttention", "ReduceMax", "Select",
+    "SelectV2", "Shape", "Softmax", "Where"};
+
+/// Operators that compute nothing, so that an infinity that begins at one was written into the model.
+constexpr std::string_view placers[]{
+    "ConstantOfShape", "Expand", "Fill", "Pad", "PadV2", "ScatterND", "Select", "SelectV2", "Slice", "Trilu", "Where"};
+
+class Epidemic {
+public:
+    Epidemic(const Graph& graph, const RunRecord& record)
+        : m_graph(graph), m_record(record), m_isMask(graph.values.size())
+    {
+    }
+
+    std::vector<Outbreak> outbreaks()
+    {
+        constexpr std::size_t mostOutbreaks = 16;
+        std::vector<Outbreak> found;
+        for (LayerId id = 0; id < std::ssize(m_graph.layers) && found.size() < mostOutbreaks; ++id) {
+            const auto& layer = m_graph.layer(id);
+            const auto spoilt = std::ranges::find_if(layer.outputs, [&](ValueId output) { return isSpoilt(output); });
+            if (m_record.layers[id].state != LayerState::Done || spoilt == layer.outputs.end())
+                continue;
+            const auto reads = layer.reads();
+            const auto isContagious = [&](ValueId input) {
+                return isSpoilt(input) && !m_isMask[input] && m_graph.value(input).producer != noLayer;
+            };
+            if (std::ranges::any_of(reads, isContagious))
+                continue;
+            const auto isMask = [&](ValueId input) { return m_isMask[input] || isStoredMask(input); };
+            if (!hasNan(*spoilt) && (std::ranges::count(placers, layer.op) > 0 || std::ranges::any_of(reads, isMask)))
+                m_isMask[*spoilt] = true;
+            else if (auto outbreak = follow(id, *spoilt))
+                found.push_back(std::move(*outbreak));
+        }
+        return found;
+    }
+
+private:
+    bool isSpoilt(ValueId value) const
+    {
+        return value != noValue && m_record.values[value].statistics && !m_record.values[value].statistics->allFinite();
+    }
+
+    bool hasNan(ValueId value) const { return m_record.values[value].statistics.value_or(Statistics()).nans > 0; }
+
+    /// Whether a constant or an input holds minus infinity, and nothing else that is not finite.
+    bool isStoredMask(ValueId id) const
+    {
+        const auto& value = m_graph.value(id);
+        if (!value.constant)
+            return value.producer == noLayer && isSpoilt(id) && !hasNan(id)
+                && value.name.find("mask") != std::string::npos;
+        if (!isFloating(value.constant->dtype))
+            return false;
+        const auto numbers = value.constant->load().toDoubles();
+        return std::ranges::count(numbers, -HUGE_VAL) > 0
+            && std::ranges::all_of(numbers, [](double number) { return number < HUGE_VAL; });
+    }
+
+    std::optional<Outbreak> follow(LayerId origin, ValueId first) const
+    {
+        Outbreak outbreak{origin, first};
+        bool harms = false;
+        std::set<LayerId> reached;
+        for (std::vector<ValueId> left{first}; !left.empty();) {
+            const auto value = left.back();
+            left.pop_back();
+            outbreak.reachesOutput = outbreak.reachesOutput || std::ranges::count(m_graph.outputs, value) > 0;
+            harms = harms || m_graph.value(value).consumers.empty();
+            for (const auto consumer : m_graph.value(value).consumers) {
+                const auto& layer = m_graph.layer(consumer);
+                const auto before = left.size();
+                if (!reached.contains(consumer))
+                    std::ranges::copy_if(
+                        layer.outputs, std::back_inserter(left), [&](ValueId output) { return isSpoilt(output); });
+                if (left.size() > before)
+                    reached.insert(consumer);
+                else if (!reached.contains(consumer))
+                    harms = harms || std::ranges::count(absorbers, layer.op) == 0;
+            }
+        }
+        outbreak.path.assign(reached.begin(), reached.end());
+        return harms || outbreak.reachesOutput ? std::optional(outbreak) : std::nullopt;
+    }
+
+    const Graph& m_graph;
+    const RunRecord& m_record;
+    std::vector<bool> m_isMask;
+};
+
+} // namespace
+
+std::vector<Outbreak> outbreaksIn(const Graph& graph, const RunRecord& record)
+{
+    return Epidemic(graph, record).outbreaks();
+}
+
+} // namespace tensorscope

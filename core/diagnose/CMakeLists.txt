@@ -1,0 +1,1 @@
+tensorscope_library(diagnose PUBLIC Tensorscope::debug Tensorscope::formats)

@@ -1,0 +1,186 @@
+#include "core/diagnose/Comparison.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace tensorscope {
+
+namespace {
+
+enum class Precision : std::uint8_t { Full, Half, Integers };
+
+Precision precisionOf(const Reference& side)
+{
+    const auto has = [&](std::initializer_list<DType> types) {
+        return std::ranges::any_of(side.tensors,
+            [&](const Tensor& tensor) { return tensor && std::ranges::count(types, tensor.dtype()) > 0; });
+    };
+    const auto quantises = [](const Layer& layer) {
+        return layer.op.ends_with("uantizeLinear") || layer.op.starts_with("DynamicQuantize")
+            || layer.op == "MatMulNBits";
+    };
+    if (std::ranges::any_of(side.graph().layers, quantises))
+        return Precision::Integers;
+    return has({DType::Float16, DType::BFloat16}) ? Precision::Half : Precision::Full;
+}
+
+void measureOwnErrors(const std::shared_ptr<Program>& program, Feeds feeds, const std::map<ValueId, Match>& matches,
+    std::vector<Finding>& findings, const std::function<bool()>& isCancelled)
+{
+    std::map<ValueId, Finding*> byValue;
+    for (auto& finding : findings)
+        byValue[finding.match.value] = &finding;
+    for (auto& [id, tensor] : feeds)
+        tensor = matches.contains(id) ? matches.at(id).expected.to(program->backend()) : tensor;
+    Run run(program, feeds);
+    run.cancelWhen(isCancelled);
+    while (!run.finished() && !(isCancelled && isCancelled())) {
+        const auto& layer = program->graph().layer(run.next());
+        run.step();
+        for (const auto output : layer.outputs) {
+            const auto tensor = byValue.contains(output) ? run.tensor(output) : Tensor();
+            if (!tensor || tensor.shape() != byValue[output]->match.expected.shape())
+                continue;
+            const auto& expected = byValue[output]->match.expected;
+            byValue[output]->own = discrepancyOf(tensor.toData(), expected.toData());
+            run.replace(output, expected.to(tensor.backend()));
+        }
+    }
+}
+
+void judge(std::vector<Finding>& findings, const Reference& subject, const Reference& reference,
+    const ComparisonOptions& options)
+{
+    const auto ours = precisionOf(subject);
+    const auto theirs = precisionOf(reference);
+    const bool isOneDevice = subject.device == reference.device;
+    const auto coarsest =
+        ours != theirs || (ours == Precision::Half && !isOneDevice) ? std::max(ours, theirs) : Precision::Full;
+    std::vector<double> errors;
+    for (const auto& finding : findings) {
+        if (finding.own && finding.own->ofNorm > 0)
+            errors.push_back(finding.own->ofNorm);
+    }
+    std::ranges::sort(errors);
+    // Between precisions every layer errs, and the one to blame stands out from the rest.
+    const auto outlier =
+        std::max(coarsest == Precision::Half ? 0.02 : 0.25, errors.size() < 5 ? 0 : 6 * errors[errors.size() / 2]);
+
+    for (auto& finding : findings) {
+        const auto error = finding.own.value_or(Discrepancy());
+        const auto dtype = finding.actual.dtype();
+        const bool isGiven = options.relative || options.absolute;
+        if (!isGiven && coarsest != Precision::Full)
+            finding.differs = error.ofNorm > outlier;
+        else if (!isGiven && !isOneDevice && isInteger(dtype) && sizeOf(dtype) == 1)
+            finding.differs = error.maxAbsolute > 1 || error.share > 0.01; // a few roundings fall the other way
+        else if (!isGiven && !isFloating(dtype))
+            finding.differs = error.maxAbsolute > 0;
+        else
+            finding.differs = error.maxAbsolute > options.absolute.value_or(isOneDevice ? 1e-9 : 1e-6)
+                    + options.relative.value_or(1e-4) * error.largest;
+    }
+}
+
+bool areAlike(const Attribute& a, const Attribute& b)
+{
+    return a.index() == b.index()
+        && std::visit(
+            [&]<typename T>(const T& value) {
+                if constexpr (std::is_same_v<T, Constant>)
+                    return value.load() == std::get<T>(b).load();
+                else if constexpr (std::is_same_v<T, std::shared_ptr<const Graph>>)
+                    return true;
+                else
+                    return value == std::get<T>(b);
+            },
+            a);
+}
+
+std::string changesBetween(const Graph& graph, const Layer& layer, const Graph& other, const Layer& twin)
+{
+    if (layer.op != twin.op)
+        return {};
+    std::set<std::string> attributes;
+    for (const auto& [one, another] : {std::pair(&layer, &twin), std::pair(&twin, &layer)}) {
+        for (const auto& [name, attribute] : one->attributes) {
+            if (!another->attributes.contains(name) || !areAlike(attribute, another->attributes.at(name)))
+                attributes.insert("the attribute " + name);
+        }
+    }
+    std::vector changes(attributes.begin(), attributes.end());
+    for (std::size_t i = 0; i < std::min(layer.inputs.size(), twin.inputs.size()); ++i) {
+        if (layer.inputs[i] == noValue || twin.inputs[i] == noValue)
+            continue;
+        const auto& ours = graph.value(layer.inputs[i]);
+        const auto& theirs = other.value(twin.inputs[i]).constant;
+        if (ours.constant && theirs && !areAlike(*ours.constant, *theirs))
+            changes.push_back("the weight " + ours.name);
+    }
+    return fmt::format("{}", fmt::join(changes, " and "));
+}
+
+int unmatchedLayersBefore(const Graph& graph, LayerId last, const std::map<ValueId, Match>& matches)
+{
+    std::set<LayerId> seen;
+    for (auto left = graph.layer(last).reads(); !left.empty();) {
+        const auto& value = graph.value(left.back());
+        const bool isMatched = matches.contains(left.back());
+        left.pop_back();
+        if (!isMatched && !value.constant && value.producer != noLayer && seen.insert(value.producer).second)
+            std::ranges::copy(graph.layer(value.producer).reads(), std::back_inserter(left));
+    }
+    return static_cast<int>(seen.size());
+}
+
+} // namespace
+
+const Finding* Comparison::culprit() const
+{
+    const auto found = std::ranges::find(findings, true, &Finding::differs);
+    return found == findings.end() ? nullptr : &*found;
+}
+
+Comparison compare(const std::shared_ptr<Program>& program, const Feeds& feeds, const Reference& reference,
+    const ComparisonOptions& options)
+{
+    const auto subject = Reference::ofRun(program, feeds, options.isCancelled);
+    const auto& graph = program->graph();
+    const auto matches = matchTensors(subject, reference);
+    Comparison result{.failure = subject.failure.empty() ? reference.failure : subject.failure};
+    std::set<ValueId> taken;
+    for (const auto& [value, match] : matches) {
+        taken.insert(match.reference);
+        if (match.layer != noLayer && !feeds.contains(value))
+            result.findings.push_back({match, subject.tensors[value],
+                discrepancyOf(subject.tensors[value].toData(), match.expected.toData())});
+    }
+    if (result.findings.empty())
+        fail("{}: none of its tensors matches one of {} in name and shape, in its place, or in its values",
+            reference.model->name, subject.model->name);
+    std::ranges::stable_sort(result.findings, {}, [](const Finding& finding) { return finding.match.layer; });
+    for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
+        if (subject.tensors[id] && !matches.contains(id) && !feeds.contains(id))
+            result.unmatched.push_back(graph.value(id).name);
+    }
+    for (ValueId id = 0; id < std::ssize(reference.tensors); ++id) {
+        if (reference.tensors[id] && !taken.contains(id))
+            result.unmatchedInReference.push_back(reference.graph().value(id).name);
+    }
+
+    measureOwnErrors(program, feeds, matches, result.findings, options.isCancelled);
+    judge(result.findings, subject, reference, options);
+    for (auto& finding : result.findings) {
+        if (!finding.differs)
+            continue;
+        finding.unmatchedBefore = unmatchedLayersBefore(graph, finding.match.layer, matches);
+        if (const auto twin = reference.graph().value(finding.match.reference).producer; twin != noLayer)
+            finding.cause = changesBetween(
+                graph, graph.layer(finding.match.layer), reference.graph(), reference.graph().layer(twin));
+    }
+    return result;
+}
+
+} // namespace tensorscope

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/tensor/Data.h"
+
+namespace tensorscope {
+
+/// How far an array lies from a reference of the same size. Cells that are both NaN, or the same infinity, agree; one
+/// that is finite on only one side is infinitely far.
+struct Discrepancy {
+    double maxAbsolute = 0;
+    double largest = 0; ///< the reference's greatest finite magnitude
+    double ofNorm = 0; ///< the difference's length as a share of the reference's
+    double cosine = 1;
+    double share = 0; ///< of the cells that differ at all
+    std::int64_t worstCell = 0;
+
+    /// As a share of the reference's largest value, since a cell near zero has no meaningful share of its own.
+    double maxRelative() const;
+};
+
+Discrepancy discrepancyOf(const Data& data, const Data& reference);
+
+} // namespace tensorscope

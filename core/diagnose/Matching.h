@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/diagnose/Reference.h"
+
+namespace tensorscope {
+
+/// One tensor of a model, and the one of a reference that should be the same.
+struct Match {
+    enum class Basis : std::uint8_t { Name, Structure, Values };
+
+    ValueId value = noValue;
+    /// The layer that answers for it: its producer or, past a quantising and dequantising pair, the layer before those.
+    LayerId layer = noLayer;
+    ValueId reference = noValue;
+    Basis basis = Basis::Name;
+    bool isRearranged = false; ///< whether one has its channels first and the other last
+    Tensor expected; ///< the reference's, in the value's shape and type
+};
+
+/// "name", "structure" or "values".
+std::string_view nameOf(Match::Basis basis);
+
+/// Pairs the tensors of two runs. First by name: a tensor's, a layer's, or a module's as PyTorch has it. Then by
+/// structure: outputs in order, and the same operator on matched inputs. What is left is paired where its values agree.
+std::map<ValueId, Match> matchTensors(const Reference& subject, const Reference& reference);
+
+} // namespace tensorscope

@@ -1,0 +1,94 @@
+#include "core/diagnose/Reference.h"
+
+#include "core/debug/Inputs.h"
+#include "core/tensor/Operations.h"
+
+#include <algorithm>
+
+namespace tensorscope {
+
+namespace {
+
+Shape withoutOnes(Shape shape)
+{
+    std::erase(shape, 1);
+    return shape;
+}
+
+bool fitsDeclaration(const Value& value, const Shape& shape)
+{
+    return !value.shape || std::ranges::equal(*value.shape, shape, [](const Dimension& axis, auto size) {
+        return axis.size < 0 || axis.size == size;
+    });
+}
+
+} // namespace
+
+Reference Reference::ofArrays(std::string name, std::span<const NamedArray> arrays, Backend& host)
+{
+    Model model{.name = std::move(name)};
+    Reference reference;
+    for (const auto& array : arrays) {
+        model.graph.values.push_back({array.name});
+        reference.tensors.push_back(Tensor::from(array.data, host));
+    }
+    reference.model = std::make_shared<Model>(std::move(model));
+    return reference;
+}
+
+Reference Reference::ofRun(
+    const std::shared_ptr<Program>& program, const Feeds& feeds, const std::function<bool()>& isCancelled)
+{
+    Run run(program, feeds, {.keepAll = true});
+    run.cancelWhen(isCancelled);
+    run.advance([&](LayerId) { return isCancelled && isCancelled(); });
+    const auto& record = run.record();
+    Reference reference{program->sharedModel(), {}, program->backend().info().id};
+    if (!record.failures.empty())
+        reference.failure = program->model().name + ": " + record.failures.front().message;
+    if (!record.failures.empty() && std::ranges::count(record.layers, LayerState::Done, &LayerRecord::state) == 0)
+        throw Error(reference.failure);
+    for (ValueId id = 0; id < std::ssize(record.values); ++id)
+        reference.tensors.push_back(record.values[id].type ? run.tensor(id) : Tensor());
+    return reference;
+}
+
+std::vector<Tensor> viewsInShape(const Tensor& tensor, const Shape& shape)
+{
+    std::vector<Tensor> views;
+    if (tensor.size() != elementCount(shape) || tensor.container())
+        return views;
+    std::vector layouts{tensor};
+    if (tensor.rank() >= 3)
+        layouts.insert(layouts.end(), {moveAxis(tensor, 1, -1), moveAxis(tensor, -1, 1)});
+    for (const auto& layout : layouts) {
+        if (withoutOnes(layout.shape()) == withoutOnes(shape))
+            views.push_back(layout.shape() == shape ? layout : reshape(layout, shape));
+    }
+    return views;
+}
+
+Feeds feedsForOther(const Graph& graph, const Feeds& feeds, const Graph& other, Backend& backend)
+{
+    Feeds result;
+    for (const auto& [id, tensor] : feeds) {
+        auto target = other.findValue(graph.value(id).name);
+        const auto position = std::ranges::find(graph.inputs, id) - graph.inputs.begin();
+        if (position < std::ssize(graph.inputs) && position < std::ssize(other.inputs)
+            && std::ranges::count(other.inputs, target) == 0)
+            target = other.inputs[position];
+        if (target == noValue)
+            continue;
+        const auto& value = other.value(target);
+        auto given = tensor;
+        for (const auto& [from, to] : {std::pair(1, -1), std::pair(-1, 1)}) {
+            if (tensor.rank() >= 3 && !fitsDeclaration(value, given.shape())
+                && fitsDeclaration(value, moveAxis(tensor, from, to).shape()))
+                given = moveAxis(tensor, from, to);
+        }
+        result[target] = Tensor::from(conform(given.toData(), value), backend);
+    }
+    return result;
+}
+
+} // namespace tensorscope

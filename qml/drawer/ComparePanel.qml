@@ -1,0 +1,116 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import QtQuick.Templates as T
+import Tensorscope.App
+import Tensorscope.Views
+
+// The choice of what to compare the model with, the verdict, the error by depth, and the selection beside its reference.
+Flickable {
+    id: panel
+
+    required property FilePrompt files
+    readonly property var others: Array.from(Workbench.devices.items).filter(device => device.id !== Workbench.devices.current)
+    readonly property bool active: Workbench.comparison.against !== ""
+
+    function choose(index: int): void {
+        if (index < others.length)
+            Workbench.comparison.withDevice(others[index].id);
+        else
+            files.ask("Compare with", ["Models, tensors and inputs (*.onnx *.json *.npz *.npy *.png *.jpg *.jpeg)", "All files (*)"], "", file => Workbench.comparison.withFile(file));
+    }
+
+    boundsBehavior: Flickable.StopAtBounds
+    clip: true
+    contentHeight: content.height + Theme.gap
+
+    T.ScrollBar.vertical: ScrollBar {}
+
+    Column {
+        id: content
+
+        width: panel.width - 8
+        spacing: 6
+
+        RowLayout {
+            width: content.width
+            spacing: 6
+
+            Picker {
+                Layout.maximumWidth: content.width / 2
+                choices: panel.others.concat({title: "A file…", note: "a model, a .npz of tensors, or another input"})
+                current: -1
+                objectName: "compare"
+                prefix: panel.active ? "Against" : ""
+                text: panel.active ? Workbench.comparison.against : "Compare with"
+                onPicked: index => panel.choose(index)
+            }
+            Button {
+                text: "Show the culprit"
+                visible: Workbench.comparison.hasCulprit
+                onClicked: Workbench.comparison.showCulprit()
+            }
+            Figure {
+                Layout.fillWidth: true
+                font.pixelSize: Theme.smallSize
+                horizontalAlignment: Text.AlignRight
+                objectName: "comparedFigures"
+                text: Workbench.comparison.figures
+            }
+            IconButton {
+                glyph: "close"
+                text: "End the comparison"
+                visible: panel.active
+                onClicked: Workbench.comparison.end()
+            }
+        }
+        Hint {
+            width: content.width
+            color: panel.active ? Theme.text : Theme.muted
+            objectName: "comparisonVerdict"
+            text: panel.active ? Workbench.comparison.verdict : "Each layer is run again on the reference's inputs, so that the one at fault is told from those that only inherit its error."
+        }
+        Row {
+            id: charts
+
+            readonly property real side: Math.min(150, Math.floor(content.width * 0.19))
+
+            spacing: 4
+            visible: panel.active
+
+            PlotItem {
+                id: depths
+
+                width: content.width - Workbench.comparison.pictures.length * (charts.side + 4)
+                height: charts.side + 42
+                plot: Workbench.comparison.errorByDepth
+                Accessible.role: Accessible.Chart
+                Accessible.name: title
+
+                PointerTip {
+                    drawing: depths
+                }
+            }
+            Repeater {
+                model: Workbench.comparison.pictures
+
+                delegate: PlotItem {
+                    id: picture
+
+                    required property int index
+
+                    width: charts.side
+                    height: depths.height
+                    plot: Workbench.comparison.pictures[index]
+                    Accessible.role: Accessible.Chart
+                    Accessible.name: title
+
+                    PointerTip {
+                        drawing: picture
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,1 @@
+tensorscope_test(diagnose SOURCES DiagnoseTest.cpp LIBRARIES Tensorscope::diagnose Tensorscope::cpu Tensorscope::gpu)
