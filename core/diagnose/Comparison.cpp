@@ -43,9 +43,9 @@ void measureOwnErrors(const std::shared_ptr<Program>& program, Feeds feeds, cons
             const auto tensor = byValue.contains(output) ? run.tensor(output) : Tensor();
             if (!tensor || tensor.shape() != byValue[output]->match.expected.shape())
                 continue;
-            const auto& expected = byValue[output]->match.expected;
-            byValue[output]->own = discrepancyOf(tensor.toData(), expected.toData());
-            run.replace(output, expected.to(tensor.backend()));
+            const auto& match = byValue[output]->match;
+            byValue[output]->own = discrepancyOf(match.real(tensor), match.real(match.expected));
+            run.replace(output, match.expected.to(tensor.backend()));
         }
     }
 }
@@ -155,7 +155,7 @@ Comparison compare(const std::shared_ptr<Program>& program, const Feeds& feeds, 
         taken.insert(match.reference);
         if (match.layer != noLayer && !feeds.contains(value))
             result.findings.push_back({match, subject.tensors[value],
-                discrepancyOf(subject.tensors[value].toData(), match.expected.toData())});
+                discrepancyOf(match.real(subject.tensors[value]), match.real(match.expected))});
     }
     if (result.findings.empty())
         fail("{}: none of its tensors matches one of {} in name and shape, in its place, or in its values",

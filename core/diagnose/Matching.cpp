@@ -156,7 +156,8 @@ private:
         const auto& shape = m_reference.tensors[theirLater].shape();
         m_matches.try_emplace(later,
             Match{later, m_graph.value(value).producer, theirLater, basis,
-                shape.size() == expected.rank() && shape != expected.shape(), expected});
+                shape.size() == expected.rank() && shape != expected.shape(), expected,
+                isFloating(m_reference.tensors[theirLater].dtype()) ? encodingOf(m_subject, later) : std::nullopt});
     }
 
     void byTensorNames()
@@ -293,6 +294,11 @@ private:
 };
 
 } // namespace
+
+Data Match::real(const Tensor& tensor) const
+{
+    return (encoding ? (cast(tensor, DType::Float32) - encoding->second) * encoding->first : tensor).toData();
+}
 
 std::string_view nameOf(Match::Basis basis)
 {

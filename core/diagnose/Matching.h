@@ -15,6 +15,11 @@ struct Match {
     Basis basis = Basis::Name;
     bool isRearranged = false; ///< whether one has its channels first and the other last
     Tensor expected; ///< the reference's, in the value's shape and type
+    /// The scale and the zero point of the value's integers, if the reference has real numbers in their place.
+    std::optional<std::pair<double, double>> encoding;
+
+    /// The value's or the expected tensor as the numbers that it stands for.
+    Data real(const Tensor& tensor) const;
 };
 
 /// "name", "structure" or "values".

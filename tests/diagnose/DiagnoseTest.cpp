@@ -185,7 +185,8 @@ private Q_SLOTS:
         QVERIFY(clean.findings[0].match.isRearranged && clean.findings[1].match.basis == Match::Basis::Values
             && clean.culprit() == nullptr);
         QCOMPARE(clean.unmatchedInReference, std::vector<std::string>{"stray"});
-        changeConstant(model, model.graph.findValue("block.conv1.weight"), [](auto& numbers) { numbers[4] += 1; });
+        changeConstant(
+            model, model.graph.findValue("block.conv1.weight"), [](auto& numbers) { std::ranges::reverse(numbers); });
         QCOMPARE(blamed(model, reference), "/block/conv1/Conv");
         VERIFY_REFUSED(
             comparison(model, Reference::ofArrays("dump", std::span(arrays).last(1), *m_cpu)), "dump", "matches");
