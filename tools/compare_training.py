@@ -15,10 +15,11 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from command_line import Engine
-from samples.fashion_mnist import Split, read_split
 from torch import nn
 from torch.jit import _script, _serialization
+
+from command_line import Engine
+from samples.fashion_mnist import Split, read_split
 
 BATCH, RATE, TIMED_STEPS, TURNS = 64, 0.001, 60, 3
 
@@ -54,7 +55,7 @@ def main() -> int:
     parser.add_argument("--data", type=Path, default=Path("/usr/share/datasets/fashion-mnist"))
     parser.add_argument("--backend", default="cpu")
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--epochs", type=int, default=2, help="for the accuracy; 0 only times")
+    parser.add_argument("--epochs", type=int, default=3, help="for the accuracy; 0 only times")
     arguments = parser.parse_args()
     engine = Engine(arguments.cli, arguments.backend, arguments.threads)
     torch.set_num_threads(arguments.threads)

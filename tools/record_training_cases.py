@@ -12,10 +12,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-import onnx_export
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+import onnx_export
 
 FOLDER = Path(__file__).resolve().parent.parent / "tests/data/training"
 EXAMPLES, BATCH, STEPS = 22, 8, 20

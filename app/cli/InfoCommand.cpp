@@ -111,7 +111,7 @@ void describeWeights(const Study& study, const Options& options)
     std::vector<Row> rows{{"name", "type", "shape"}};
     for (const auto& layer : model.graph.layers) {
         const auto id = ids.emplace_back(layer.inputs.front());
-        rows.push_back({layer.name, dtypeText(study, id), declaredShapeText(model.graph.value(id))});
+        rows.push_back({model.graph.value(id).name, dtypeText(study, id), declaredShapeText(model.graph.value(id))});
     }
     const auto note = "It " + whyItCannotRun(model) + " with --weights.";
     if (options.json) {

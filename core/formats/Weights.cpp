@@ -88,7 +88,8 @@ Model modelOfWeights(std::vector<Value> weights, std::string name, std::string f
         if (weight.name.empty())
             weight.name = "tensor";
         Layer layer{.name = weight.name, .vocabulary = "onnx", .op = "Identity", .version = 1};
-        for (std::size_t start = 0, end = 0; (end = layer.name.find_first_of("./", start)) != std::string::npos;
+        std::ranges::replace(layer.name, '.', '/');
+        for (std::size_t start = 0, end = 0; (end = layer.name.find('/', start)) != std::string::npos;
             start = end + 1) {
             if (end > start)
                 layer.scope.push_back(layer.name.substr(start, end - start));

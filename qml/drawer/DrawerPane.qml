@@ -101,6 +101,7 @@ Rectangle {
         Plots {}
         TrainingPanel {
             actions: pane.training
+            roomy: pane.width > 620 * Theme.scale
             showsParameters: pane.page === 6
         }
         ProblemsPanel {}

@@ -33,10 +33,18 @@ Popover {
 
     Connections {
         function onChanged(): void {
-            Qt.callLater(dialog.takeFocus);
+            settled.restart();
         }
 
         target: dialog.question
+    }
+
+    // The fields are made after the signal.
+    Timer {
+        id: settled
+
+        interval: 0
+        onTriggered: dialog.takeFocus()
     }
 
     T.Overlay.modal: Rectangle {

@@ -12,7 +12,7 @@ ColumnLayout {
     readonly property ParameterTable parameters: Workbench.training.parameters
     readonly property var titles: ["Shape", "Gradient", "Change", "Relative"]
     // Where room is short, the columns that matter least give way.
-    readonly property var widths: [width > 520 * Theme.scale ? 104 : 0, width > 340 * Theme.scale ? 64 : 0, 64, 72].map(each => Math.round(each * Theme.scale))
+    readonly property var widths: Array.from([width > 480 * Theme.scale ? 104 : 0, width > 340 * Theme.scale ? 68 : 0, 68, 68], each => Math.round(each * Theme.scale))
     readonly property real nameWidth: width - 8 - Theme.rowHeight - widths.reduce((a, b) => a + b)
 
     spacing: 0

@@ -19,7 +19,7 @@ RowLayout {
         highlighted: !bar.training.possible
         objectName: "examples"
         text: bar.training.settings.dataName || "Examples"
-        tip: "What to train and test on"
+        tip: sources.visible ? "" : "What to train and test on"
         trailingGlyph: highlighted ? "" : "chevron-down"
         onClicked: sources.popup(0, height + 4)
 
@@ -47,6 +47,7 @@ RowLayout {
         glyph: "sliders"
         objectName: "trainingSettings"
         text: "Loss, optimiser and batches"
+        tip: settings.visible ? "" : text
         onClicked: settings.toggle()
 
         TrainingForm {
@@ -91,6 +92,7 @@ RowLayout {
         glyphColour: Workbench.document.unsaved ? Theme.blue : ink
         objectName: "saveTrained"
         text: "Save"
+        tip: targets.visible ? "" : "Save the model or its weights"
         onClicked: targets.popup(width - targets.width, height + 4)
 
         Menu {

@@ -11,6 +11,8 @@ Item {
 
     required property TrainingActions actions
     property bool showsParameters
+    // Not from its own width: a layout misses what changes while it is being arranged.
+    property bool roomy
     readonly property Training training: Workbench.training
     readonly property TensorProbe change: training.parameters.change
     readonly property bool listing: visible && showsParameters && Workbench.revisions.hasGraph
@@ -33,7 +35,7 @@ Item {
             Layout.fillHeight: false
             Layout.fillWidth: true
             actions: panel.actions
-            roomy: panel.width > 590 * Theme.scale
+            roomy: panel.roomy
         }
         Hint {
             Layout.fillWidth: true

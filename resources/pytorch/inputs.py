@@ -17,7 +17,7 @@ class Hint:
     name: str
     shape: list[int]
     dtype: str = ""
-    # "shape" was asked for, "array" is that of values to run on, and "examples" has all of a data set on its first axis.
+    # "shape" was asked for, "array" is that of values to run on, and "examples" is that of a whole data set.
     origin: str = "shape"
 
 

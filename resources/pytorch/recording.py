@@ -5,7 +5,6 @@ Attention layers need this. The result holds for the example's shapes only.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -69,7 +68,8 @@ def guess_modules(graph: Any, weights: set[str]) -> list[list[str]]:
     before: list[str] = []
     for index, own in enumerate(known):
         if own is not None:
-            modules += [list(os.path.commonprefix([before, own]))] * (index - len(modules)) + [own]
+            shared = [part for depth, part in enumerate(own, 1) if before[:depth] == own[:depth]]
+            modules += [shared] * (index - len(modules)) + [own]
             before = own
     return modules + [[]] * (len(known) - len(modules))
 

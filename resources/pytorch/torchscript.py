@@ -84,7 +84,7 @@ def input_names(module: Any) -> list[str]:
 
 
 def without_defaults(module: Any, names: Sequence[str]) -> Any:
-    """The exporter wants every argument, and only tensors. So a module that has others is called by one that has not."""
+    """The exporter wants every argument, and only tensors. So a module with others is called by one without."""
     if len(module.forward.schema.arguments) == 1 + len(names):
         return module
     outer = torch.nn.Module()
@@ -147,7 +147,8 @@ def channel_dropout(graph: Any, x: Any, ratio: Any, training: Any) -> Any:
     if (rank := x.type().dim()) is not None:
         ones = integers(*[1] * (rank - 2))
     else:
-        ones = graph.op("ConstantOfShape", graph.op("Shape", graph.op("Shape", x, start_i=2)), value_t=torch.tensor([1]))
+        count = graph.op("Shape", graph.op("Shape", x, start_i=2))
+        ones = graph.op("ConstantOfShape", count, value_t=torch.tensor([1]))
     sizes = graph.op("Concat", graph.op("Shape", x, end_i=2), ones, axis_i=0)
     mask = graph.op("ConstantOfShape", sizes, value_t=torch.ones(1, dtype=x.type().dtype() or torch.float32))
     return graph.op("Mul", x, graph.op("Dropout", mask, ratio, training)).setType(x.type())
@@ -182,7 +183,9 @@ def by_recording(module: Any, examples: Sequence[Any], names: Sequence[str], out
 
         return recording.to_onnx(module, examples, names, outputs)
     except Exception as error:
-        raise RefusalError(f"PyTorch cannot convert it: {cause}; nor can a run be recorded: {cause_of(error)}") from None
+        raise RefusalError(
+            f"PyTorch cannot convert it: {cause}; nor record a run: {cause_of(error)}"
+        ) from None
 
 
 def to_onnx(module: Any, path: Path, hints: Sequence[inputs.Hint], any_batch: bool) -> Any:
