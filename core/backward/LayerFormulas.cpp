@@ -21,6 +21,8 @@ constexpr FormulaRow layerRows[]{
     {"Mean", "x_#", R"(\frac{1}{n} (x_1 + x_2 + …))", R"(\frac{1}{n} @y)", "The n inputs share the gradient equally."},
     {"Identity", "x", "x", "@y", "The gradient passes through unchanged."},
     {"Dropout", "x", "x", "@y", "Outside training nothing is dropped, so the gradient passes through."},
+    {"Dropout training", "x", R"(\frac{m x}{1 − p})", R"(@y · \frac{m}{1 − p})", "The mask m is 0 for a share p of the values, and those get no gradient in this step."},
+    {"BatchNormalization training", "x γ β", normalisedForward, normalisedBackward, "In training, μ and σ are the batch's own, so each example's gradient depends on all the others."},
     {"Split", "x", R"(\parts  \of  x)", "[@y_1, @y_2, …]", "The parts' gradients are joined again."},
     {"Pad", "x p c", R"(\pad(x, c))", R"(@y[\inside] + ∑_{\copies} @y;; ∑ @y[\border])", "The gradient is cropped to the input; what was copied into the border gets its copies' too."},
     {"LeakyRelu", "x", R"(\max(x, α x))", R"(@y · (1  \if  x > 0,  \else  α))", "A gate that never quite closes: a small share of the gradient always passes."},
@@ -65,16 +67,25 @@ const FormulaRow* rowCalled(std::string_view name)
     return found != std::end(layerRows) ? found : primitiveFormula(name);
 }
 
+/// Some layers have another rule while they are trained.
+const FormulaRow* rowInMode(std::string_view name, const Layer& layer)
+{
+    const auto isOn = [&](std::string_view attribute) { return departs(layer, attribute, std::int64_t{0}); };
+    const bool trains = isOn("training_mode") || isOn("training") || isOn("is_training");
+    const auto* row = trains ? rowCalled(std::string(name) + " training") : nullptr;
+    return row != nullptr ? row : rowCalled(name);
+}
+
 const FormulaRow* rowOf(const Layer& layer)
 {
     if (layer.vocabulary == "tensorflow" || layer.vocabulary == "keras") {
         const auto rule = tfjsFormulaOf(layer);
-        return rule.index() == 0 ? std::get<0>(rule) : rowCalled(std::get<1>(rule));
+        return rule.index() == 0 ? std::get<0>(rule) : rowInMode(std::get<1>(rule), layer);
     }
     constexpr std::int64_t off = 0;
     const bool isUnusualGemm = layer.op == "Gemm"
         && (departs(layer, "alpha", 1.0) || departs(layer, "beta", 1.0) || departs(layer, "transA", off));
-    if (layer.vocabulary != "onnx" || isUnusualGemm || departs(layer, "training_mode", off)
+    if (layer.vocabulary != "onnx" || isUnusualGemm
         || (layer.op.ends_with("Loss") ? departs(layer, "reduction", "mean") || layer.inputs.size() > 2
                     || layer.attributes.contains("ignore_index")
                                        : departs(layer, "reduction", "none")))
@@ -85,7 +96,7 @@ const FormulaRow* rowOf(const Layer& layer)
         name = alias->second;
     else if (name == "Gemm" && departs(layer, "transB", off))
         name = "Gemm transposed";
-    return rowCalled(name);
+    return rowInMode(name, layer);
 }
 
 } // namespace

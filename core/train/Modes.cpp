@@ -39,6 +39,8 @@ std::vector<StatisticUpdate> enterOnnxBatchNormalization(Graph& graph, Layer& la
 
 std::vector<StatisticUpdate> enterOnnxDropout(Graph& graph, Layer& layer, Mode mode)
 {
+    // The operator goes by its third input. This says the same to those who see only the layer, as its formula does.
+    layer.attributes["training_mode"] = std::int64_t{mode == Mode::Train};
     layer.inputs.resize(3, noValue);
     if (layer.inputs[1] == noValue) {
         const auto ratio = Data::scalar(numberIn(layer, "ratio", 0.5), DType::Float32);

@@ -183,9 +183,7 @@ def by_recording(module: Any, examples: Sequence[Any], names: Sequence[str], out
 
         return recording.to_onnx(module, examples, names, outputs)
     except Exception as error:
-        raise RefusalError(
-            f"PyTorch cannot convert it: {cause}; nor record a run: {cause_of(error)}"
-        ) from None
+        raise RefusalError(f"PyTorch cannot convert it: {cause}; nor record a run: {cause_of(error)}") from None
 
 
 def to_onnx(module: Any, path: Path, hints: Sequence[inputs.Hint], any_batch: bool) -> Any:

@@ -1,5 +1,6 @@
 #include "core/train/Trainer.h"
 #include "core/backward/BackwardRun.h"
+#include "core/backward/LayerFormulas.h"
 #include "core/formats/Files.h"
 #include "core/formats/onnx/OnnxPatch.h"
 #include "core/formats/onnx/OnnxReader.h"
@@ -151,6 +152,7 @@ private Q_SLOTS:
         auto trainer = trainerOf(*dropping(), onesAndZeros, {.loss = Loss::MeanSquaredError, .optimiser = {.rate = 9}});
         trainer.step();
         const auto [model, batch, objective] = trainer.rehearsal();
+        QCOMPARE(formulaOf(model->graph.layers.back()).forward, "\\frac{m x}{1 − p}");
         const auto& [input, values] = *batch.inputs.begin();
         Run run(std::make_shared<Program>(model, m_registry, m_backend), {{input, Tensor::from(values, *m_backend)}},
             RunOptions::inspect());
