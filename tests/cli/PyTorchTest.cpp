@@ -49,7 +49,7 @@ private Q_SLOTS:
         QCOMPARE(call(conversion()).status, 0);
         QVERIFY(readFile(m_folder / "out/model.onnx") == readFile(sourceFile("tests/data/training/cnn.onnx")));
         const auto bytes = readFile(m_model);
-        QCOMPARE(call({"info", "-", "--json"}, QByteArray(asText(bytes).data(), std::ssize(bytes))).out, first.out);
+        QCOMPARE(call({"info", "-", "--json"}, QByteArrayView(asText(bytes)).toByteArray()).out, first.out);
         VERIFY_NO(call({"info", mockTorchScript(m_folder, "other")}).unlessRefusal({"other.pt", "/no/python"}));
         VERIFY_NO(call({"info", m_model, "--shape", "2x2x6x6"}).unlessRefusal({"/no/python"}));
     }

@@ -1,6 +1,7 @@
 #include "core/formats/onnx/OnnxWriter.h"
 #include "core/formats/Files.h"
 #include "core/formats/onnx/OnnxReader.h"
+#include "core/graph/Edits.h"
 #include "tests/support/Checks.h"
 #include "tests/support/OnnxBytes.h"
 #include "tests/support/Python.h"
@@ -52,7 +53,7 @@ private Q_SLOTS:
         using Integers = std::vector<std::int64_t>;
         layer.attributes = {{"i", std::int64_t{-3}}, {"f", 0.25}, {"s", "text"}, {"none", Integers{}},
             {"is", Integers{1, -2}}, {"fs", std::vector{0.5, 2.0}}, {"ss", std::vector<std::string>{"a", ""}},
-            {"t", Constant{table.dtype(), table.shape(), [=] { return table; }}},
+            {"t", constantOf(table)},
             {"g", std::make_shared<const Graph>(Sketch().layer("z", "Neg", {"x"}).graph({"z"}))}};
 
         const auto back = reread(model);

@@ -73,7 +73,7 @@ private Q_SLOTS:
     {
         QTest::addColumn<QJsonObject>("settings");
         const auto text = readFile(recorded("cases.json"));
-        const auto cases = QJsonDocument::fromJson(QByteArray(asText(text).data(), std::ssize(text))).object();
+        const auto cases = QJsonDocument::fromJson(QByteArrayView(asText(text)).toByteArray()).object();
         for (const auto& name : cases.keys())
             QTest::newRow(qPrintable(name)) << cases[name].toObject();
     }
