@@ -3,12 +3,23 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <ctime>
 
 namespace tensorscope::cli {
 namespace {
 
 constexpr std::array endingSignals{SIGINT, SIGTERM};
-std::atomic<bool> wasSignalled = false;
+std::atomic<std::time_t> firstSignalled = 0;
+
+/// Programs such as `timeout` signal a process and then its group, and that is one request.
+void noteSignal(int number)
+{
+    const auto now = std::time(nullptr);
+    if (std::time_t first = 0; !firstSignalled.compare_exchange_strong(first, now) && now - first > 1) {
+        std::signal(number, SIG_DFL);
+        std::raise(number);
+    }
+}
 
 } // namespace
 
@@ -24,12 +35,12 @@ bool Interruption::isAsked()
 {
     if (!std::exchange(m_listens, true)) {
         struct sigaction action{};
-        action.sa_handler = [](int) { wasSignalled = true; };
-        action.sa_flags = SA_RESETHAND | SA_RESTART;
+        action.sa_handler = noteSignal;
+        action.sa_flags = SA_RESTART;
         for (std::size_t i = 0; i < endingSignals.size(); ++i)
             sigaction(endingSignals[i], &action, &m_before[i]);
     }
-    return wasSignalled;
+    return firstSignalled != 0;
 }
 
 Watch Interruption::watch()

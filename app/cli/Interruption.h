@@ -7,7 +7,7 @@
 namespace tensorscope::cli {
 
 /// From its first check until it goes, Ctrl-C and SIGTERM ask the work to end, so that it can leave nothing half done.
-/// A second signal ends the program at once.
+/// Another, some seconds later, ends the program at once.
 class Interruption {
 public:
     Interruption() = default;

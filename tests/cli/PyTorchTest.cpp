@@ -120,7 +120,10 @@ private Q_SLOTS:
         QProcess process;
         start(process, conversion());
         QVERIFY(QTest::qWaitFor([&] { return exists(started); }, 60'000));
-        kill(static_cast<pid_t>(process.processId()), SIGINT);
+        for (int repeat = 0; repeat < 2; ++repeat) {
+            kill(static_cast<pid_t>(process.processId()), SIGINT);
+            QTest::qSleep(20);
+        }
         VERIFY_NO(outcomeOf(process).unlessRefusal({"net.pt", "cancelled"}));
         QVERIFY(nothingIsLeft());
         QCOMPARE(kill(std::stoi(std::string(asText(readFile(started)))), 0), -1);

@@ -127,6 +127,8 @@ void runHelper(const QStringList& arguments, const std::string& subject, const W
     auto environment = QProcessEnvironment::systemEnvironment();
     environment.insert("PYTHONPATH",
         (QStringList{folder.path()} + environment.value("PYTHONPATH").split(':', Qt::SkipEmptyParts)).join(':'));
+    // PyTorch leaves folders of its own there.
+    environment.insert("TMPDIR", folder.path());
     process.setProcessEnvironment(environment);
     process.setStandardInputFile(QProcess::nullDevice());
     process.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGTERM); });
