@@ -5,6 +5,7 @@
 #include "tests/cli/CommandLine.h"
 
 #include <QJsonArray>
+#include <QJsonObject>
 
 using namespace tensorscope;
 using namespace tensorscope::test;
