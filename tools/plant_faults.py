@@ -102,7 +102,8 @@ def main() -> int:
     arguments, options = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder) / "planted.onnx"
-        return int(sum(misses(arguments.program, file, options, arguments.rounds, scratch) for file in arguments.models) > 0)
+        counts = [misses(arguments.program, file, options, arguments.rounds, scratch) for file in arguments.models]
+    return int(any(counts))
 
 
 if __name__ == "__main__":

@@ -34,6 +34,8 @@ public:
     Workbench& workbench() const { return *m_workbench; }
     /// Whether no work is under way, and nothing moves.
     bool isSettled() const;
+    /// The same, once all that the options ask has been done.
+    bool isDone() const { return m_steps.isEmpty() && isSettled(); }
 
 protected:
     /// Holds the window's frames back while a program's new trace is half shown.

@@ -336,7 +336,7 @@ bool GraphPainter::isHighlighted(const Link& link) const
 QColor GraphPainter::overviewColour(EntryId entry) const
 {
     const auto& facts = (*m_scene.facts)[entry];
-    if (facts.isTroubled())
+    if (facts.isTroubled() || (m_scene.errors && (*m_scene.errors)[entry].differs))
         return m_palette.red;
     if (m_scene.matches)
         return m_scene.anyWithin(*m_scene.matches, entry) ? m_palette.blue : m_palette.line;

@@ -63,7 +63,7 @@ Cause causeOf(const Graph& graph, const Outbreak& outbreak, const TensorSource& 
     if (given.empty())
         return {cell, cellText(graph.value(outbreak.value).name, result, cell) + ". "};
     return {cell,
-        fmt::format("{} {} {} {}. ", cellText("Its result", result, cell), isElementwise ? "is the" : "comes from a",
+        fmt::format("{} {} {} {}. ", cellText("The cell ", result, cell), isElementwise ? "is the" : "comes from a",
             layer.op,
             fmt::format("{} {}", isElementwise ? "of" : "whose most extreme inputs are", fmt::join(given, " and ")))};
 }

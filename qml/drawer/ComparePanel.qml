@@ -74,7 +74,7 @@ Flickable {
         Row {
             id: charts
 
-            readonly property real side: Math.min(150, Math.floor(content.width * 0.19))
+            readonly property real side: Math.max(80, Math.floor(Math.min(panel.height - y - 50, content.width * 0.19)))
 
             spacing: 4
             visible: panel.active

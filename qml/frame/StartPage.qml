@@ -29,7 +29,7 @@ Flickable {
         x: Math.round((page.width - width) / 2)
         y: Math.round(Math.max(24, (page.height - height) * 0.4))
         width: Math.min(760, page.width - 48)
-        spacing: 10
+        spacing: page.height < 760 ? 7 : 10
 
         Label {
             font.pixelSize: 26
@@ -43,8 +43,8 @@ Flickable {
         }
         Rectangle {
             Layout.fillWidth: true
-            Layout.preferredHeight: 92
-            Layout.topMargin: 12
+            Layout.preferredHeight: page.height < 760 ? 58 : 92
+            Layout.topMargin: page.height < 760 ? 0 : 12
             border.color: Theme.line
             color: Theme.tinted(Theme.blue, 0.04)
             radius: 10

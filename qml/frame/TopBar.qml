@@ -98,12 +98,13 @@ Rectangle {
             choices: Workbench.graph.metrics
             current: Workbench.graph.metric
             objectName: "metric"
-            prefix: "Colour by"
+            prefix: bar.roomy ? "Colour by" : ""
+            tip: "What the graph is coloured by"
             visible: Workbench.document.isOpen && !bar.tight
             onPicked: index => Workbench.graph.metric = index
         }
         Picker {
-            Layout.maximumWidth: Math.max(150, Math.min(340, bar.width - start.width - (transport.visible ? transport.width : 0) - (bar.tight ? 70 : 240 * Theme.scale)))
+            Layout.maximumWidth: Math.max(150, Math.min(340, bar.width - start.width - (transport.visible ? transport.width : 0) - (bar.tight ? 70 : (bar.roomy ? 240 : 170) * Theme.scale)))
             choices: Workbench.devices.items
             current: choices.findIndex(device => device.id === Workbench.devices.current)
             glyph: "breakpoint"

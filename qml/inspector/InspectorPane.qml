@@ -11,8 +11,8 @@ Rectangle {
     readonly property bool hasSelection: Workbench.selection.entry >= 0
     readonly property bool showsTensor: hasSelection && inspector.tab < Inspector.Details
     readonly property bool backward: direction.value
-    readonly property int extraTabs: Workbench.playground.sheet.active ? 1 : 2
-    readonly property var tabs: (backward ? [Inspector.Step, Inspector.Explain].slice(0, extraTabs) : []).concat([Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details])
+    readonly property bool explains: backward && !Workbench.playground.sheet.active
+    readonly property var tabs: (explains ? [Inspector.Step, Inspector.Explain] : backward ? [Inspector.Step] : []).concat([Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details])
 
     color: Theme.panel
 
@@ -61,7 +61,7 @@ Rectangle {
             accent: pane.backward ? Theme.orange : Theme.blue
             current: pane.tabs.indexOf(pane.inspector.tab)
             padding: pane.backward ? 6 : 10
-            titles: (pane.backward ? ["Step", "Explain"].slice(0, pane.extraTabs) : []).concat(["Output", "Inputs", "Weights", "Details"])
+            titles: (pane.explains ? ["Step", "Explain"] : pane.backward ? ["Step"] : []).concat(["Output", "Inputs", "Weights", "Details"])
             visible: pane.hasSelection || pane.backward
             onPicked: index => pane.inspector.tab = pane.tabs[index]
 

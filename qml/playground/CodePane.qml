@@ -17,6 +17,11 @@ Rectangle {
 
     color: Theme.panel
 
+    Later {
+        id: beginning
+
+        onTriggered: editor.begin()
+    }
     Connections {
         function onReplaced(): void {
             page.contentY = 0;
@@ -24,7 +29,7 @@ Rectangle {
             if (pane.inLesson)
                 pane.forceActiveFocus();
             if (pane.sheet.mode === Sheet.Playground)
-                Qt.callLater(editor.begin);
+                beginning.restart();
         }
 
         target: pane.sheet

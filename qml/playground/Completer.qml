@@ -15,13 +15,14 @@ T.Popup {
     property var words: []
     property int start: 0
     property bool chosen: false
-    property string call
+    // As Highlighter.complete() gives it.
+    property var found: ({start: 0, words: [], call: ""})
+    readonly property string call: found.call
 
     function suggest(eager: bool): void {
-        const found = highlighter.complete(target.cursorPosition, eager);
+        found = highlighter.complete(target.cursorPosition, eager);
         words = found.words;
         start = found.start;
-        call = found.call;
         chosen = eager;
         list.currentIndex = 0;
         const typed = target.getText(start, target.cursorPosition);
@@ -31,8 +32,7 @@ T.Popup {
     }
 
     function follow(): void {
-        const found = highlighter.complete(target.cursorPosition, false);
-        call = found.call;
+        found = highlighter.complete(target.cursorPosition, false);
         if (found.start !== start)
             close();
     }
@@ -42,7 +42,7 @@ T.Popup {
         target.remove(start, target.cursorPosition);
         target.insert(start, name);
         words = [];
-        Qt.callLater(close);
+        closing.restart();
     }
 
     function takes(event: KeyEvent): bool {
@@ -69,6 +69,11 @@ T.Popup {
     margins: 6
     padding: 4
 
+    Later {
+        id: closing
+
+        onTriggered: completer.close()
+    }
     background: Surface {}
 
     contentItem: ColumnLayout {

@@ -19,6 +19,11 @@ ColumnLayout {
 
     spacing: 4
 
+    Later {
+        id: scrolling
+
+        onTriggered: list.positionViewAtEnd()
+    }
     ScrollList {
         id: list
 
@@ -26,7 +31,7 @@ ColumnLayout {
         Layout.fillWidth: true
         model: terminal.visible ? Workbench.playground.script.output : []
         objectName: "console"
-        onModelChanged: Qt.callLater(list.positionViewAtEnd)
+        onModelChanged: scrolling.restart()
 
         delegate: CopyableText {
             required property var modelData

@@ -13,6 +13,7 @@ Rectangle {
     readonly property int gutter: Math.round(Theme.codeSize * (0.62 * String(code.lines.length).length + 1.5))
     readonly property int inset: 8
     readonly property var shapes: Workbench.playground.script.shapes
+    readonly property var selectedLines: Workbench.playground.trace.selectedLines
     readonly property real lineHeight: Math.ceil(metrics.height)
     property bool loading: false
     property string known
@@ -97,10 +98,20 @@ Rectangle {
     Connections {
         function onPerformed(): void {
             if (edit.activeFocus && !Workbench.runner.paused)
-                Qt.callLater(() => Workbench.playground.trace.selectLine(editor.cursorLine));
+                selecting.restart();
         }
 
         target: Workbench.playground.script
+    }
+    Later {
+        id: selecting
+
+        onTriggered: Workbench.playground.trace.selectLine(editor.cursorLine)
+    }
+    Later {
+        id: suggesting
+
+        onTriggered: completer.suggest(false)
     }
     FontMetrics {
         id: metrics
@@ -133,7 +144,7 @@ Rectangle {
                 readonly property rect place: rows.rects[index] ?? Qt.rect(0, 0, 0, 0)
                 readonly property real taken: rows.rects.length > index ? code.widthOf(index + 1) : 0
                 readonly property bool failed: Workbench.playground.script.errorLine === index + 1 && !(Workbench.playground.script.running && Workbench.jobs.slow)
-                readonly property bool selected: Workbench.playground.trace.selectedLines.includes(index + 1)
+                readonly property bool selected: editor.selectedLines.includes(index + 1)
                 readonly property color accent: failed ? Theme.red : Workbench.runner.goesBackward && Workbench.runner.paused ? Theme.orange : Theme.blue
 
                 x: 1
@@ -217,7 +228,7 @@ Rectangle {
             const grew = length > before.length;
             editor.sheet.edit(text);
             if (activeFocus && (grew || completer.visible))
-                Qt.callLater(completer.suggest, false);
+                suggesting.restart();
         }
         TapHandler {
             onTapped: Workbench.playground.trace.selectLine(editor.cursorLine)

@@ -27,6 +27,11 @@ Flickable {
 
     T.ScrollBar.horizontal: ScrollBar {}
 
+    Later {
+        id: fitting
+
+        onTriggered: plots.fit()
+    }
     Row {
         id: row
 
@@ -36,7 +41,7 @@ Flickable {
             id: items
 
             model: plots.all.length
-            onCountChanged: Qt.callLater(plots.fit)
+            onCountChanged: fitting.restart()
 
             delegate: PlotItem {
                 id: item
@@ -49,7 +54,7 @@ Flickable {
                 plot: plots.all[index]
                 Accessible.role: Accessible.Chart
                 Accessible.name: title
-                onImplicitWidthChanged: Qt.callLater(plots.fit)
+                onImplicitWidthChanged: fitting.restart()
 
                 PointerTip {
                     drawing: item

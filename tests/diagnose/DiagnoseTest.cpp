@@ -229,7 +229,7 @@ private Q_SLOTS:
         const auto problem = problemsIn(*model, floats({1, 0, 2, 0}, {2, 2})).at(0);
         QCOMPARE(problem.cell, 1);
         QCOMPARE(problem.detail,
-            "Its result[0, 1] = NaN is the Div of x[0, 1] = 0 and w[1] = 0. It spreads through 1 more layer, and "
+            "The cell [0, 1] = NaN is the Div of x[0, 1] = 0 and w[1] = 0. It spreads through 1 more layer, and "
             "reaches an output.");
         QCOMPARE(problem.path, std::vector{model->graph.findLayer("y")});
     }

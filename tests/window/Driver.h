@@ -41,11 +41,11 @@ public:
     void settle() const
     {
         do {
-            if (!QTest::qWaitFor([&] { return m_launch.isSettled(); }, 60000))
+            if (!QTest::qWaitFor([&] { return m_launch.isDone(); }, 60000))
                 qFatal("The window never came to rest.");
             window().grabWindow(); // Lays everything out.
             QTest::qWait(5);
-        } while (!m_launch.isSettled());
+        } while (!m_launch.isDone());
     }
 
     /// The visible item with this object name, or else the visible button with this text; null if there is none.

@@ -18,12 +18,12 @@ namespace tensorscope {
 namespace {
 
 /// The plane through a cell, as a matrix. A long line wraps round.
-Data planeThrough(const Tensor& tensor, std::int64_t cell)
+Data planeThrough(const Data& data, std::int64_t cell)
 {
-    auto axes = guessAxes(tensor.shape());
+    auto axes = guessAxes(data.shape());
     axes.series = PlaneAxes::none;
-    axes.fixed = indexOf(cell, tensor.shape());
-    const Planes planes(tensor.toData().converted(DType::Float32), axes);
+    axes.fixed = indexOf(cell, data.shape());
+    const Planes planes(data.converted(DType::Float32), axes);
     std::vector<float> values;
     for (std::int64_t row = 0; row < planes.rows(); ++row) {
         for (std::int64_t column = 0; column < planes.columns(); ++column) {
@@ -36,8 +36,8 @@ Data planeThrough(const Tensor& tensor, std::int64_t cell)
 
 QVariantList picturesOf(const Finding& finding)
 {
-    const auto ours = planeThrough(finding.actual, finding.total.worstCell);
-    const auto theirs = planeThrough(finding.match.expected, finding.total.worstCell);
+    const auto ours = planeThrough(finding.match.real(finding.actual), finding.total.worstCell);
+    const auto theirs = planeThrough(finding.match.real(finding.match.expected), finding.total.worstCell);
     Data difference(DType::Float32, ours.shape());
     std::ranges::transform(
         ours.values<float>(), theirs.values<float>(), difference.writableValues<float>().begin(), std::minus());
