@@ -32,7 +32,7 @@ Rectangle {
             Layout.fillWidth: true
             glyph: "search"
             objectName: "search"
-            placeholderText: "Search names and operators"
+            placeholderText: "Search, or max>1e4"
             text: Workbench.outline.query
             Keys.onDownPressed: Workbench.outline.move(1)
             Keys.onEscapePressed: {
@@ -42,6 +42,32 @@ Rectangle {
             Keys.onUpPressed: Workbench.outline.move(-1)
             onAccepted: Workbench.outline.move(1)
             onTextEdited: Workbench.outline.query = text
+        }
+        Hint {
+            Layout.fillWidth: true
+            color: Theme.orange
+            objectName: "searchMistake"
+            text: Workbench.outline.mistake
+            visible: text !== ""
+        }
+        Button {
+            Layout.fillWidth: true
+            glyph: "breakpoint"
+            glyphColour: Theme.red
+            text: "Pause where this holds"
+            visible: Workbench.outline.hasFields && Workbench.runner.condition !== Workbench.outline.query
+            onClicked: Workbench.runner.condition = Workbench.outline.query
+        }
+        Button {
+            Layout.fillWidth: true
+            glyph: "breakpoint"
+            glyphColour: Theme.red
+            objectName: "condition"
+            text: Workbench.runner.condition
+            tip: "A run pauses where this holds. Click to remove it."
+            trailingGlyph: "close"
+            visible: text !== ""
+            onClicked: Workbench.runner.condition = ""
         }
         Heading {
             Layout.topMargin: 6

@@ -25,6 +25,42 @@ private Q_SLOTS:
         QVERIFY(!driver.workbench().graph()->scene().marked.empty());
     }
 
+    static void searchesByFields()
+    {
+        const Driver driver(withBoot("fashion-cnn") << "--backward");
+        auto& outline = *driver.workbench().outline();
+        // The sample has three convolutions, each of which makes 16 channels of 14×14; two have 2,320 parameters.
+        const std::pair<const char*, int> rows[]{{"op:conv", 3}, {"op:Conv params > 2k", 2},
+            {"block op:Conv shape:*x16x*", 2}, {"op:Conv shape:*x64x*", 0},
+            {"op:Relu min>=0 zeros>1% time>0ms grad.norm>0", 3}, {"op:Conv bytes=12.25KiB", 3}, {"nan", 0}};
+        for (const auto& [query, count] : rows) {
+            outline.setQuery(query);
+            QVERIFY2(outline.matchCount() == count, query);
+        }
+        outline.setQuery("mx>3");
+        QVERIFY(driver.text("searchMistake").contains("no figure “mx”"));
+        outline.setQuery("max>3kg");
+        QVERIFY(driver.text("searchMistake").contains("3kg"));
+    }
+
+    static void pausesOnConditions()
+    {
+        const Driver broken(withBoot("fashion-broken"));
+        broken.click("search");
+        broken.type("nan");
+        broken.click("Pause where this holds");
+        broken.press(Qt::Key_F5);
+        QCOMPARE(broken.selected(), "features / norm / Div");
+        QVERIFY(broken.workbench().debugger()->isPaused());
+
+        broken.workbench().debugger()->setCondition("grad.nan op:Relu");
+        broken.press(Qt::Key_F5, Qt::ShiftModifier);
+        QVERIFY(broken.text("position").startsWith("Backward, before") && broken.selected().endsWith("relu"));
+        broken.click("condition");
+        broken.press(Qt::Key_F5, Qt::ShiftModifier);
+        QVERIFY(!broken.workbench().debugger()->isPaused());
+    }
+
     static void aComparisonSelectsTheCulprit()
     {
         const Scratch folder;

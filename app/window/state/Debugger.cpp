@@ -144,20 +144,20 @@ LayerId Debugger::nextLayer() const
 
 void Debugger::forward()
 {
-    const auto action = [stops = m_breakpoints](Passes& passes, Ticket& ticket) {
+    const auto action = [stops = m_breakpoints, condition = conditionOf(false)](Passes& passes, Ticket& ticket) {
         passes.backward.stop();
-        passes.forward.run(stops, ticket);
+        passes.forward.run(stops, ticket, condition.get());
     };
-    send({action, Follow::Outcome});
+    send({action, conditionOf(false) ? Follow::Last : Follow::Outcome});
 }
 
 void Debugger::backward()
 {
-    const auto action = [stops = m_breakpoints](Passes& passes, Ticket& ticket) {
+    const auto action = [stops = m_breakpoints, condition = conditionOf(true)](Passes& passes, Ticket& ticket) {
         const bool starts = !passes.backward.isPaused();
         if (starts)
             passes.backward.start({}, ticket);
-        passes.backward.run(stops, ticket, starts);
+        passes.backward.run(stops, ticket, starts, condition.get());
     };
     send({action, Follow::Outcome});
 }
@@ -250,8 +250,24 @@ void Debugger::toggleBreakpoint(int entry)
     Q_EMIT breakpointsChanged();
 }
 
+std::shared_ptr<const Query> Debugger::conditionOf(bool backward) const
+{
+    return m_condition && m_condition->isOfGradients() == backward ? m_condition : nullptr;
+}
+
+void Debugger::setCondition(const QString& text)
+{
+    try {
+        m_condition = text.trimmed().isEmpty() ? nullptr : std::make_shared<const Query>(text);
+    } catch (const Error& error) {
+        Q_EMIT m_jobs.problem(QString::fromUtf8(error.what()));
+    }
+    Q_EMIT breakpointsChanged();
+}
+
 void Debugger::clearBreakpoints()
 {
+    m_condition.reset();
     m_breakpoints.clear();
     Q_EMIT breakpointsChanged();
 }

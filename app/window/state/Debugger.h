@@ -15,6 +15,7 @@ class Debugger : public QObject {
     Q_PROPERTY(bool started READ isStarted NOTIFY changed)
     Q_PROPERTY(bool paused READ isPaused NOTIFY changed)
     Q_PROPERTY(bool goesBackward READ goesBackward NOTIFY changed)
+    Q_PROPERTY(QString condition READ condition WRITE setCondition NOTIFY breakpointsChanged)
     Q_PROPERTY(int stepsTaken READ stepsTaken NOTIFY changed)
     Q_PROPERTY(int stepCount READ stepCount NOTIFY changed)
 
@@ -41,6 +42,9 @@ public:
     Q_INVOKABLE void stop();
     Q_INVOKABLE void toggleBreakpoint(int entry);
     Q_INVOKABLE void clearBreakpoints();
+    /// A Query at which any layer pauses: the backward pass if it is about gradients, else the forward one.
+    QString condition() const { return m_condition ? m_condition->text() : QString(); }
+    void setCondition(const QString& text);
 
     /// Null if nothing has run.
     const std::shared_ptr<const Snapshot>& snapshot() const { return m_snapshot; }
@@ -76,6 +80,7 @@ private:
     LayerId nextLayer() const;
     Setup setup() const;
     void send(Command command);
+    std::shared_ptr<const Query> conditionOf(bool backward) const;
     void resume();
     void repeat(LayerId place, int steps);
     void publish(std::shared_ptr<const Snapshot> snapshot);
@@ -93,6 +98,7 @@ private:
     std::shared_ptr<const Snapshot> m_snapshot;
     std::shared_ptr<const std::vector<Facts>> m_facts;
     std::set<EntryId> m_breakpoints;
+    std::shared_ptr<const Query> m_condition;
     int m_replayed = -1; ///< the steps that replay() asked for
     std::optional<int> m_nextSeek; ///< asked for while another command was under way
 };

@@ -4,25 +4,6 @@
 #include "app/session/Strings.h"
 
 namespace tensorscope {
-namespace {
-
-QStringList haystacksOf(const Study& study)
-{
-    const auto& outline = *study.outline;
-    QStringList haystacks;
-    for (EntryId id = 0; id < outline.size(); ++id) {
-        auto text = outline.path(id);
-        if (outline[id].kind == Outline::Kind::Layer) {
-            const auto& layer = study.graph().layer(outline[id].layer);
-            text += ' ' + layer.name + ' ' + layer.op;
-        }
-        haystacks.push_back(toQt(text).replace(" / ", "/").toCaseFolded());
-    }
-    return haystacks;
-}
-
-} // namespace
-
 OutlineModel::OutlineModel(Document& document, Selection& selection, Folding& folding, Debugger& debugger)
     : m_document(document), m_selection(selection), m_folding(folding), m_debugger(debugger)
 {
@@ -33,6 +14,11 @@ OutlineModel::OutlineModel(Document& document, Selection& selection, Folding& fo
         m_haystacks.clear();
         endResetModel();
     });
+    const auto searchAgain = [this] {
+        if (m_hasFields)
+            search();
+    };
+    connect(&debugger, &Debugger::changed, this, searchAgain, Qt::QueuedConnection);
     connect(&folding, &Folding::changed, this, &OutlineModel::updateRows);
     connect(&selection, &Selection::changed, this, &OutlineModel::currentRowChanged);
     connect(&debugger, &Debugger::changed, this, &OutlineModel::repaint);
@@ -90,15 +76,32 @@ void OutlineModel::setQuery(const QString& query)
     if (query == m_query)
         return;
     m_query = query;
+    search();
+}
+
+void OutlineModel::search()
+{
     m_matches.reset();
-    const auto words = query.simplified().toCaseFolded().split(' ', Qt::SkipEmptyParts);
-    if (!words.isEmpty() && m_document.isOpen()) {
-        if (m_haystacks.isEmpty())
-            m_haystacks = haystacksOf(*m_document.study());
+    m_mistake.clear();
+    m_hasFields = false;
+    if (!m_query.trimmed().isEmpty() && m_document.isOpen()) {
+        const auto& study = *m_document.study();
+        for (auto id = static_cast<EntryId>(m_haystacks.size()); id < study.outline->size(); ++id)
+            m_haystacks.push_back(Query::haystackOf(study, id));
         m_matches.emplace();
-        for (EntryId id = 1; id < m_haystacks.size(); ++id) {
-            if (std::ranges::all_of(words, [&](const QString& word) { return m_haystacks[id].contains(word); }))
-                m_matches->insert(m_matches->end(), id);
+        try {
+            const Query query(m_query);
+            const auto* wave = m_debugger.wave();
+            m_hasFields = query.hasFields();
+            for (EntryId id = 1; id < m_haystacks.size(); ++id) {
+                if (std::ranges::all_of(
+                        query.words(), [&](const QString& word) { return m_haystacks[id].contains(word); })
+                    && query.holdsFor({study, id, m_debugger.record(), wave != nullptr ? &wave->record : nullptr,
+                        (*m_debugger.facts())[id]}))
+                    m_matches->insert(m_matches->end(), id);
+            }
+        } catch (const Error& error) {
+            m_mistake = toQt(error.what());
         }
     }
     updateRows();

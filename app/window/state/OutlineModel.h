@@ -11,6 +11,8 @@ class OutlineModel : public QAbstractListModel {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(QString query READ query WRITE setQuery NOTIFY matchesChanged)
+    Q_PROPERTY(QString mistake MEMBER m_mistake NOTIFY matchesChanged)
+    Q_PROPERTY(bool hasFields MEMBER m_hasFields NOTIFY matchesChanged)
     Q_PROPERTY(int matchCount READ matchCount NOTIFY matchesChanged)
     Q_PROPERTY(int currentRow READ currentRow NOTIFY currentRowChanged)
 
@@ -33,7 +35,7 @@ public:
     QHash<int, QByteArray> roleNames() const override;
 
     const QString& query() const { return m_query; }
-    /// An entry matches if its path, name or operator has every word of the query, in any case.
+    /// An entry matches if its path, name or operator has every word of the query, in any case, and its fields hold.
     void setQuery(const QString& query);
     /// Nothing without a query.
     const std::optional<std::set<EntryId>>& matches() const { return m_matches; }
@@ -49,6 +51,7 @@ Q_SIGNALS:
 
 private:
     std::vector<EntryId> wantedRows() const;
+    void search();
     void updateRows();
     void repaint();
 
@@ -58,6 +61,8 @@ private:
     Debugger& m_debugger;
     std::vector<EntryId> m_rows; ///< ascending
     QString m_query;
+    QString m_mistake; ///< why the query cannot be read
+    bool m_hasFields = false;
     QStringList m_haystacks; ///< by entry, made for the first search
     std::optional<std::set<EntryId>> m_matches;
 };

@@ -49,9 +49,14 @@ void BackwardPass::advance(const std::function<bool(EntryId, EntryId)>& pauses, 
     }
 }
 
-void BackwardPass::run(const std::set<EntryId>& breakpoints, Ticket& ticket, bool isFresh)
+void BackwardPass::run(const std::set<EntryId>& breakpoints, Ticket& ticket, bool isFresh, const Query* condition)
 {
-    const auto pauses = [&](EntryId from, EntryId to) { return entersBreakpoint(outline(), breakpoints, from, to); };
+    const auto pauses = [&](EntryId from, EntryId to) {
+        return entersBreakpoint(outline(), breakpoints, from, to)
+            || (condition != nullptr
+                && condition->stopsAt(
+                    *m_forward.setup().study, outline()[to].layer, m_run->recordSoFar(), &m_pass->record()));
+    };
     const Stopwatch stopwatch;
     if (isPaused() && !(isFresh && pauses(noEntry, outline().entryOf(m_pass->next()))))
         advance(pauses, ticket);

@@ -24,8 +24,9 @@ public:
     /// target.
     void start(Target target, Ticket& ticket);
     // These do nothing unless it has started.
-    /// Goes on to the end, or until a breakpoint; a fresh pass may pause before its first step.
-    void run(const std::set<EntryId>& breakpoints, Ticket& ticket, bool isFresh);
+    /// Goes on to the end, or until a breakpoint; a fresh pass may pause before its first step. It also pauses before a
+    /// layer whose result, with its whole gradient, meets a condition.
+    void run(const std::set<EntryId>& breakpoints, Ticket& ticket, bool isFresh, const Query* condition = nullptr);
     /// Takes or undoes the steps of one box of the graph.
     void step(const Expansion& expansion, const std::set<EntryId>& breakpoints, Ticket& ticket);
     void stepBack(const Expansion& expansion);

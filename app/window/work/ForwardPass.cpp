@@ -85,12 +85,16 @@ void ForwardPass::advance(const std::function<bool(EntryId, EntryId)>& pauses, T
     m_run->cancelWhen({});
 }
 
-void ForwardPass::run(const std::set<EntryId>& breakpoints, Ticket& ticket)
+void ForwardPass::run(const std::set<EntryId>& breakpoints, Ticket& ticket, const Query* condition)
 {
-    const auto pauses = [&](EntryId from, EntryId to) { return entersBreakpoint(outline(), breakpoints, from, to); };
+    const auto pauses = [&](EntryId from, EntryId to) {
+        return entersBreakpoint(outline(), breakpoints, from, to)
+            || (condition != nullptr && from != noEntry
+                && condition->stopsAt(*m_setup.study, outline()[from].layer, m_run->record(), nullptr));
+    };
     if (isPaused()) {
         advance(pauses, ticket);
-    } else if (breakpoints.empty()) {
+    } else if (breakpoints.empty() && condition == nullptr) {
         runAgainUpTo(noLayer, ticket);
     } else {
         restart();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/session/Query.h"
 #include "app/window/work/Snapshot.h"
 #include "core/debug/Stopwatch.h"
 
@@ -35,8 +36,8 @@ public:
     /// Ends the run, so that the next command starts another.
     void stop();
 
-    /// Goes on, or starts again if at the end, until a breakpoint.
-    void run(const std::set<EntryId>& breakpoints, Ticket& ticket);
+    /// Goes on, or starts again if at the end, until a breakpoint, or until a layer's result meets a condition.
+    void run(const std::set<EntryId>& breakpoints, Ticket& ticket, const Query* condition = nullptr);
     /// Starts again, and pauses before a layer; with noLayer, runs to the end.
     void runAgainUpTo(LayerId layer, Ticket& ticket);
     /// Runs or undoes one box of the graph: a layer, or a collapsed group.
