@@ -1,6 +1,7 @@
 #include "app/script/Attributes.h"
 
 #include "app/script/Context.h"
+#include "core/graph/Edits.h"
 
 #include <QJSValueIterator>
 
@@ -42,10 +43,8 @@ std::vector<T> listOf(const QJSValueList& items)
 Attribute attributeOf(const std::string& name, const QJSValue& value)
 {
     const bool isFloating = std::ranges::count(floatingAttributes, name) > 0;
-    if (value.isVariant()) {
-        const auto data = Context::unwrap<Traced>(value).tensor.toData();
-        return Constant{data.dtype(), data.shape(), [data] { return data; }};
-    }
+    if (value.isVariant())
+        return constantOf(Context::unwrap<Traced>(value).tensor.toData());
     const auto items = value.isArray() ? itemsOf(value) : QJSValueList{value};
     const auto oneOrAll = [&](auto list) { return value.isArray() ? Attribute(list) : Attribute(list.front()); };
     if (!isFloating && std::ranges::all_of(items, isWhole))

@@ -1,5 +1,6 @@
 #include "core/trace/Opsets.h"
 
+#include "core/graph/Edits.h"
 #include "core/tensor/Error.h"
 
 #include <algorithm>
@@ -25,11 +26,9 @@ int lastChangeOf(std::string_view op)
 void moveToInput(Graph& graph, Layer& layer, const std::string& attribute)
 {
     const auto held = layer.attributes.extract(attribute);
-    if (const auto* list = held ? std::get_if<Shape>(&held.mapped()) : nullptr) {
-        layer.inputs.push_back(static_cast<ValueId>(graph.values.size()));
-        graph.values.push_back({.name = fmt::format("{}:{}", layer.name, attribute),
-            .constant = Constant{DType::Int64, {std::ssize(*list)}, [data = Data::of(*list)] { return data; }}});
-    }
+    if (const auto* list = held ? std::get_if<Shape>(&held.mapped()) : nullptr)
+        layer.inputs.push_back(
+            addValue(graph, fmt::format("{}:{}", layer.name, attribute), constantOf(Data::of(*list))));
 }
 
 void upgrade(Graph& graph, Layer& layer, int version)

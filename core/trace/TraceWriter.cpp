@@ -1,5 +1,6 @@
 #include "core/trace/TraceWriter.h"
 
+#include "core/graph/Edits.h"
 #include "core/tensor/Error.h"
 #include "core/trace/TraceOperators.h"
 #include "core/trace/Tracer.h"
@@ -150,7 +151,7 @@ void TraceWriter::writeLeaf(const std::shared_ptr<Origin>& origin)
         m_builder.addInput(id);
         m_variables[id] = data;
     } else {
-        m_builder.value(id).constant = {data.dtype(), data.shape(), [data] { return data; }};
+        m_builder.value(id).constant = constantOf(data);
     }
 }
 
