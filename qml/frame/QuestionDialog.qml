@@ -71,47 +71,56 @@ Popover {
             objectName: "questionText"
             text: dialog.question.text
         }
-        Repeater {
-            id: fields
+        Column {
+            id: fieldRows
 
-            model: dialog.question.fields
+            Layout.fillWidth: true
+            spacing: 12
+            visible: fields.count > 0
 
-            delegate: RowLayout {
-                id: entry
+            Repeater {
+                id: fields
 
-                required property int index
-                required property var modelData
+                model: dialog.question.fields
 
-                spacing: Theme.margin
+                delegate: RowLayout {
+                    id: entry
 
-                Label {
-                    Layout.maximumWidth: 160
-                    Layout.minimumWidth: fields.count > 1 ? 110 : 0
-                    text: entry.modelData.name
-                }
-                Field {
-                    id: field
+                    required property int index
+                    required property var modelData
 
-                    Layout.fillWidth: true
-                    font.family: Theme.figureFamily
-                    objectName: `answer ${entry.modelData.name}`
-                    text: entry.modelData.value
-                    Accessible.name: entry.modelData.name
-                    onAccepted: dialog.answer()
-                    onTextChanged: dialog.values[entry.index] = text
+                    width: fieldRows.width
+                    spacing: Theme.margin
 
-                    validator: RegularExpressionValidator {
-                        regularExpression: /scalar|\d{1,9}( ?[xX×, ] ?\d{1,9})*/
+                    Label {
+                        Layout.maximumWidth: 160
+                        Layout.minimumWidth: fields.count > 1 ? 110 : 0
+                        text: entry.modelData.name
                     }
+                    Field {
+                        id: field
 
-                    Connections {
-                        function onEditingWanted(): void {
-                            field.forceActiveFocus();
-                            field.selectAll();
+                        Layout.fillWidth: true
+                        font.family: Theme.figureFamily
+                        objectName: `answer ${entry.modelData.name}`
+                        text: entry.modelData.value
+                        Accessible.name: entry.modelData.name
+                        onAccepted: dialog.answer()
+                        onTextChanged: dialog.values[entry.index] = text
+
+                        validator: RegularExpressionValidator {
+                            regularExpression: /scalar|\d{1,9}( ?[xX×, ] ?\d{1,9})*/
                         }
 
-                        enabled: entry.index === 0
-                        target: dialog
+                        Connections {
+                            function onEditingWanted(): void {
+                                field.forceActiveFocus();
+                                field.selectAll();
+                            }
+
+                            enabled: entry.index === 0
+                            target: dialog
+                        }
                     }
                 }
             }

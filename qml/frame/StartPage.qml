@@ -124,7 +124,7 @@ Flickable {
             text: "Recent"
             visible: recent.count > 0
         }
-        GridLayout {
+        Grid {
             columnSpacing: 12
             columns: 2
             rowSpacing: 2
@@ -139,7 +139,7 @@ Flickable {
 
                     required property var modelData
 
-                    Layout.preferredWidth: (column.width - 12) / 2
+                    width: (column.width - 12) / 2
                     focusPolicy: Qt.TabFocus
                     objectName: `recent ${modelData.name}`
                     Accessible.name: modelData.name

@@ -11,7 +11,7 @@ Popover {
 
     required property TensorProbe probe
 
-    contentItem: ColumnLayout {
+    contentItem: Column {
         spacing: 6
 
         Heading {

@@ -4,46 +4,53 @@ import QtQuick
 import QtQuick.Layouts
 import Tensorscope.Views
 
-RowLayout {
+Item {
     id: statistics
 
     // {name, value, alarming}
     property var figures: []
     // The same for the gradient, if there is one.
     property var gradients: []
+    // The room that each column needs, in letters.
+    readonly property var lengths: figures.map((each, index) => 2 + Math.max(each.name.length, each.value.length, gradients[index]?.value.length ?? 0))
+    readonly property real length: lengths.reduce((sum, each) => sum + each, 0)
 
-    Layout.fillHeight: false
+    Layout.fillWidth: true
     Layout.topMargin: -4
-    spacing: 6
+    implicitHeight: row.implicitHeight
 
-    Repeater {
-        model: statistics.figures
+    Row {
+        id: row
 
-        delegate: ColumnLayout {
-            id: figure
+        Repeater {
+            model: statistics.figures
 
-            required property int index
-            required property var modelData
+            delegate: Column {
+                id: figure
 
-            spacing: 0
+                required property int index
+                required property var modelData
 
-            Label {
-                Layout.fillWidth: true
-                color: Theme.muted
-                font.pixelSize: Theme.smallSize
-                text: figure.modelData.name
-            }
-            Figure {
-                Layout.fillWidth: true
-                color: figure.modelData.alarming ? Theme.red : Theme.text
-                objectName: `statistic ${figure.modelData.name}`
-                text: figure.modelData.value
-            }
-            Figure {
-                Layout.fillWidth: true
-                color: Theme.orange
-                text: statistics.gradients[figure.index] ? statistics.gradients[figure.index].value : ""
-                visible: statistics.gradients.length > 0
+                width: statistics.width * (statistics.lengths[index] ?? 0) / statistics.length
+
+                Label {
+                    width: figure.width
+                    color: Theme.muted
+                    font.pixelSize: Theme.smallSize
+                    text: figure.modelData.name
+                }
+                Figure {
+                    width: figure.width
+                    color: figure.modelData.alarming ? Theme.red : Theme.text
+                    objectName: `statistic ${figure.modelData.name}`
+                    text: figure.modelData.value
+                }
+                Figure {
+                    width: figure.width
+                    color: Theme.orange
+                    text: statistics.gradients[figure.index] ? statistics.gradients[figure.index].value : ""
+                    visible: statistics.gradients.length > 0
+                }
             }
         }
     }

@@ -6,7 +6,6 @@ import Tensorscope.App
 import Tensorscope.Views
 
 // A slider or a grid for each of the program's variables, and gradient descent on them.
-// It is no Layout, as Qt 6.4's can use a Repeater's item after it is gone.
 Column {
     id: variables
 

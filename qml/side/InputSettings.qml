@@ -82,31 +82,41 @@ Popover {
                 }
             }
         }
-        Repeater {
-            model: settings.steps.length
+        Column {
+            id: stepRows
 
-            delegate: RowLayout {
-                id: row
+            Layout.fillWidth: true
+            spacing: 6
+            visible: settings.steps.length > 0
 
-                required property int index
-                readonly property var step: settings.steps[index] ?? ({title: "", name: "", options: []})
+            Repeater {
+                model: settings.steps.length
 
-                Caption {
-                    text: row.step.title
-                }
-                Picker {
-                    Layout.fillWidth: true
-                    choices: row.step.options
-                    current: choices.findIndex(option => option.id === row.step.current)
-                    objectName: `step ${row.step.name}`
-                    Accessible.name: `${row.step.title}: ${text}`
-                    onPicked: index => Workbench.inputs.setPictureOption(settings.input.value, row.step.name, choices[index].id)
-                }
-                Label {
-                    Layout.preferredWidth: 48
-                    color: Theme.muted
-                    font.pixelSize: Theme.smallSize
-                    text: row.step.guessed ? "guessed" : "chosen"
+                delegate: RowLayout {
+                    id: row
+
+                    required property int index
+                    readonly property var step: settings.steps[index] ?? ({title: "", name: "", options: []})
+
+                    width: stepRows.width
+
+                    Caption {
+                        text: row.step.title
+                    }
+                    Picker {
+                        Layout.fillWidth: true
+                        choices: row.step.options
+                        current: choices.findIndex(option => option.id === row.step.current)
+                        objectName: `step ${row.step.name}`
+                        Accessible.name: `${row.step.title}: ${text}`
+                        onPicked: index => Workbench.inputs.setPictureOption(settings.input.value, row.step.name, choices[index].id)
+                    }
+                    Label {
+                        Layout.preferredWidth: 48
+                        color: Theme.muted
+                        font.pixelSize: Theme.smallSize
+                        text: row.step.guessed ? "guessed" : "chosen"
+                    }
                 }
             }
         }

@@ -24,51 +24,59 @@ ColumnLayout {
             onClicked: prediction.files.classNames()
         }
     }
-    Repeater {
-        model: Workbench.classes.top
+    Column {
+        id: classes
 
-        delegate: ListRow {
-            id: row
+        Layout.fillWidth: true
+        spacing: 2
+        visible: Workbench.classes.top.length > 0
 
-            required property int index
-            required property var modelData
+        Repeater {
+            model: Workbench.classes.top
 
-            Layout.fillWidth: true
-            implicitHeight: 24
-            focusPolicy: Qt.TabFocus
-            objectName: `class ${index}`
-            Accessible.name: `${modelData.name}, ${modelData.share}`
-            onClicked: Workbench.target.chooseClass(modelData.index)
+            delegate: ListRow {
+                id: row
 
-            Tip {
-                text: "Go backward from this class"
-                visible: row.hovered
-            }
-            Rectangle {
-                anchors.fill: parent
-                border.color: Theme.orange
-                color: "transparent"
-                radius: Theme.radius - 1
-                visible: row.modelData.index === Workbench.target.chosenClass
-            }
-            Rectangle {
-                width: Math.max(2, row.width * row.modelData.probability)
-                height: row.height
-                color: Theme.tinted(row.index === 0 ? Theme.green : Theme.muted, 0.22)
-                radius: Theme.radius - 1
-            }
-            RowLayout {
-                anchors.fill: parent
-                anchors.leftMargin: Theme.gap
-                anchors.rightMargin: Theme.gap
+                required property int index
+                required property var modelData
 
-                Label {
-                    Layout.fillWidth: true
-                    text: row.modelData.name
+                width: classes.width
+                implicitHeight: 24
+                focusPolicy: Qt.TabFocus
+                objectName: `class ${index}`
+                Accessible.name: `${modelData.name}, ${modelData.share}`
+                onClicked: Workbench.target.chooseClass(modelData.index)
+
+                Tip {
+                    text: "Go backward from this class"
+                    visible: row.hovered
                 }
-                Figure {
-                    color: Theme.text
-                    text: row.modelData.share
+                Rectangle {
+                    anchors.fill: parent
+                    border.color: Theme.orange
+                    color: "transparent"
+                    radius: Theme.radius - 1
+                    visible: row.modelData.index === Workbench.target.chosenClass
+                }
+                Rectangle {
+                    width: Math.max(2, row.width * row.modelData.probability)
+                    height: row.height
+                    color: Theme.tinted(row.index === 0 ? Theme.green : Theme.muted, 0.22)
+                    radius: Theme.radius - 1
+                }
+                RowLayout {
+                    anchors.fill: parent
+                    anchors.leftMargin: Theme.gap
+                    anchors.rightMargin: Theme.gap
+
+                    Label {
+                        Layout.fillWidth: true
+                        text: row.modelData.name
+                    }
+                    Figure {
+                        color: Theme.text
+                        text: row.modelData.share
+                    }
                 }
             }
         }

@@ -51,7 +51,11 @@ Item {
             text: panel.training.possible ? "Train (F6) to draw the loss and the accuracy here. The file stays as it is until you save." : "Choose examples: an .npz with an array for each input and one called target,\nor a folder with a subfolder of pictures for each class."
             visible: !panel.showsParameters && curves.count === 0
         }
-        RowLayout {
+        Row {
+            id: plots
+
+            Layout.fillHeight: true
+            Layout.fillWidth: true
             spacing: Theme.margin
             visible: !panel.showsParameters && curves.count > 0
 
@@ -65,9 +69,8 @@ Item {
 
                     required property int index
 
-                    Layout.fillHeight: true
-                    Layout.fillWidth: true
-                    Layout.preferredWidth: 100
+                    width: (plots.width + plots.spacing) / curves.count - plots.spacing
+                    height: plots.height
                     objectName: `curve ${index}`
                     plot: panel.training.plots[index]
                     Accessible.role: Accessible.Chart
