@@ -4,6 +4,7 @@
 #include "app/session/Strings.h"
 
 #include <QJSEngine>
+#include <fmt/format.h>
 
 #include <condition_variable>
 #include <fstream>

@@ -65,7 +65,12 @@ private:
                 && value.name.find("mask") != std::string::npos;
         if (!isFloating(value.constant->dtype))
             return false;
-        const auto numbers = value.constant->load().toDoubles();
+        std::vector<double> numbers;
+        try {
+            numbers = value.constant->load().toDoubles();
+        } catch (const Error&) {
+            return false; // Its file has changed since the run, which the next run reports.
+        }
         return std::ranges::count(numbers, -HUGE_VAL) > 0
             && std::ranges::all_of(numbers, [](double number) { return number < HUGE_VAL; });
     }

@@ -5,6 +5,7 @@
 #include "core/tensor/Operations.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <unordered_map>
 

@@ -1,5 +1,6 @@
 #include "core/trace/TraceGraph.h"
 
+#include "core/tensor/Error.h"
 #include "core/trace/Opsets.h"
 #include "core/trace/TraceWriter.h"
 
