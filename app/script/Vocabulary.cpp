@@ -64,8 +64,8 @@ const QString& preludeText()
 {
     static const auto text = [] {
         QString joined;
-        for (const QString name :
-            {"runtime", "tensor", "functions", "gradients", "layers", "files", "display", "formula"}) {
+        for (const QString name : {"runtime", "cells", "operators", "tensor", "functions", "gradients", "layers",
+                 "files", "display", "formula"}) {
             if (QFile file(":/script/" + name + ".js"); file.open(QIODevice::ReadOnly))
                 joined += QString::fromUtf8(file.readAll());
         }
