@@ -43,11 +43,6 @@ Rectangle {
         edit.forceActiveFocus();
     }
 
-    function goTo(line: int): void {
-        edit.cursorPosition = code.startOf(line);
-        begin();
-    }
-
     function type(text: string): void {
         edit.remove(edit.selectionStart, edit.selectionEnd);
         edit.insert(edit.cursorPosition, text);
