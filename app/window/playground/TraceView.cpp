@@ -19,11 +19,7 @@ TraceView::TraceView(Jobs& jobs, Sheet& sheet, ScriptRunner& runner, Views views
     };
     connect(&jobs, &Jobs::changed, this, settle, Qt::QueuedConnection);
     connect(&views.document, &Document::requested, this, [this] { m_sheet.setMode(Sheet::Model); });
-    connect(&views.selection, &Selection::changed, this, [this] {
-        if (!m_selecting)
-            m_views.graph.mark({});
-        Q_EMIT changed();
-    });
+    connect(&views.selection, &Selection::changed, this, &TraceView::changed);
 }
 
 bool TraceView::isShown() const
@@ -129,9 +125,7 @@ void TraceView::selectLine(int line)
     }
     if (made.empty())
         return;
-    m_selecting = true;
     m_views.selection.select(visibleEntry(*m_outline, m_views.graph.expansion(), *made.rbegin()));
-    m_selecting = false;
     m_views.graph.mark(std::move(made));
 }
 

@@ -55,7 +55,6 @@ private:
     std::shared_ptr<const Outline> m_outline;
     QTimer m_deadline;
     bool m_settling = false;
-    bool m_selecting = false;
 };
 
 } // namespace tensorscope

@@ -16,7 +16,10 @@ GraphState::GraphState(
         Q_EMIT changed();
     });
     connect(&folding, &Folding::changed, this, &GraphState::layOutAgain);
-    connect(&selection, &Selection::changed, this, &GraphState::refresh);
+    connect(&selection, &Selection::changed, this, [this] {
+        m_scene.marked.clear();
+        refresh();
+    });
     connect(&debugger, &Debugger::changed, this, &GraphState::refresh);
     connect(&debugger, &Debugger::breakpointsChanged, this, &GraphState::refresh);
     connect(&outline, &OutlineModel::matchesChanged, this, &GraphState::refresh);

@@ -23,7 +23,7 @@ public:
     const Expansion& expansion() const { return m_folding.expansion(); }
     /// Colours the boxes by these, until it is given null.
     void showErrors(std::shared_ptr<const std::vector<EntryError>> errors);
-    /// Sets some entries off, beside the selection.
+    /// Sets some entries off beside the selection, until that changes.
     void mark(std::set<EntryId> entries);
     /// A position in Metric.
     int metric() const { return static_cast<int>(m_metric); }
