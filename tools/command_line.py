@@ -2,13 +2,32 @@
 
 import json
 import subprocess
+import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+# A child's peak starts at its parent's size, so a small interpreter stands between.
+WATCHER = """
+import os, sys
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(usage.ru_maxrss)
+sys.exit(status != 0)
+"""
+
 
 class CannotRunError(Exception):
     pass
+
+
+def peak_megabytes(command: Sequence[str | Path]) -> float:
+    """The most resident memory that a program has while it runs, mapped files included."""
+    result = subprocess.run([sys.executable, "-S", "-c", WATCHER, *command], capture_output=True, check=False)
+    if result.returncode != 0:
+        raise CannotRunError(f"{command[0]} failed: {result.stderr.decode(errors='replace').strip()}")
+    return int(result.stdout) * 1024 / 1e6
 
 
 @dataclass(frozen=True)
@@ -19,10 +38,12 @@ class Engine:
     backend: str
     threads: int
 
+    def command_line(self, command: str, *arguments: str | Path) -> list[str | Path]:
+        return [self.program, command, *arguments, "--backend", self.backend, "--threads", str(self.threads), "--json"]
+
     def call(self, command: str, *arguments: str | Path) -> Any:
-        options = ["--backend", self.backend, "--threads", str(self.threads), "--json"]
         try:
-            result = subprocess.run([self.program, command, *arguments, *options], capture_output=True, check=False)
+            result = subprocess.run(self.command_line(command, *arguments), capture_output=True, check=False)
         except OSError as error:
             raise CannotRunError(f"cannot start {self.program}: {error.strerror}") from error
         if result.returncode != 0:

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 
 import export_models
 import onnx_export
+from random_weights import randomise
 from samples import training
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -88,7 +89,7 @@ def subject(name: str, folder: Path, pretrained: bool) -> Subject:
     else:
         network = UNet() if name == "unet" else export_models.classifier(name, pretrained)
     if not pretrained:
-        export_models.randomise(network)
+        randomise(network)
     file = folder / f"{name}.onnx"
     onnx_export.save(onnx_export.export(network, inputs, ["output"], fold=False), file, {})
     return Subject(network.eval(), file, inputs, "output")
