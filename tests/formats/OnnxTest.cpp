@@ -1,5 +1,6 @@
 #include "core/formats/Files.h"
 #include "core/formats/onnx/OnnxReader.h"
+#include "core/formats/onnx/Skim.h"
 #include "tests/support/Checks.h"
 #include "tests/support/OnnxBytes.h"
 #include "tests/support/Scratch.h"
@@ -199,6 +200,34 @@ private Q_SLOTS:
         const auto opened = readOnnx(file);
         fs::resize_file(file, 3);
         VERIFY_REFUSED(weightOf(opened), "m.onnx", "changed");
+    }
+
+    void aLargeFileOpensWithoutItsValuesBeingRead()
+    {
+        const std::vector<float> values(100'000, 1.2345F);
+        const auto large = [&](const std::string& name, int field) {
+            // The name follows the values, so that it is lost if too much is skipped.
+            return integer(1, std::ssize(values)) + integer(2, 1) + text(field, raw(values)) + text(8, name);
+        };
+        const auto constant = node("Constant", {}, "c", text(5, text(1, "value") + text(5, large("", 9))));
+        const auto body = branch(weight(large("inner", 9)) + output("inner"));
+        const auto file = model(weight(large("w", 9)) + weight(large("listed", 4)) + constant
+            + node("If", {"c"}, "y", body) + node("Sum", {"w", "listed", "y"}, "z") + output("z"));
+        const Scratch folder;
+        const auto path = folder.write("m.onnx", file);
+
+        std::ptrdiff_t seen = 0;
+        onnx::skimModel(onnx::Source(path),
+            [&](std::string_view bytes) { seen = std::ranges::count_if(bytes, [](char byte) { return byte != 0; }); });
+        QVERIFY(seen > 0 && seen < std::ssize(file) / 20);
+
+        const auto graph = readOnnx(path).graph;
+        const auto& inner = *graph.layer(graph.value(graph.findValue("y")).producer).body("then_branch");
+        for (const auto& [holder, name] :
+            {std::pair{&graph, "w"}, {&graph, "listed"}, {&graph, "c"}, {&inner, "inner"}})
+            VERIFY_NO(difference(holder->value(holder->findValue(name)).constant->load(), Data::of(values)));
+        for (const auto length : {file.size() - 1, file.size() - 20, file.size() * 3 / 4})
+            VERIFY_REFUSED(readOnnx(folder.write("cut.onnx", file.substr(0, length))), "cut.onnx", "truncated");
     }
 
     void refusesEveryTruncation()

@@ -1,13 +1,16 @@
 #include "core/formats/onnx/OnnxReader.h"
 
+#include "core/formats/Files.h"
 #include "core/formats/Text.h"
 #include "core/formats/onnx/Foreign.h"
 #include "core/formats/onnx/GraphReader.h"
 #include "core/formats/onnx/Schema.h"
+#include "core/formats/onnx/Skim.h"
 #include "core/formats/onnx/Wire.h"
 #include "core/tensor/Error.h"
 
 #include <algorithm>
+#include <array>
 
 namespace tensorscope {
 namespace {
@@ -59,7 +62,7 @@ void readModel(std::string_view bytes, const TensorReader& tensors, Model& model
 Model readModel(const std::shared_ptr<const Source>& source, std::string name)
 {
     Model model{.name = std::move(name), .format = "onnx"};
-    source->view([&](std::string_view bytes) {
+    const auto read = [&](std::string_view bytes) {
         try {
             try {
                 readModel(bytes, TensorReader(source, bytes), model);
@@ -69,7 +72,14 @@ Model readModel(const std::shared_ptr<const Source>& source, std::string name)
         } catch (const Error& error) {
             fail("{}: {}", source->name(), error.what());
         }
-    });
+    };
+    // Another kind of file would be copied for nothing.
+    std::array<std::byte, 1> first{};
+    source->read(0, std::span(first).first(std::min<std::uint64_t>(source->size(), 1)));
+    if (beginsAsModel(asText(first)))
+        skimModel(*source, read);
+    else
+        source->view(read);
     return model;
 }
 
