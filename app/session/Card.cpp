@@ -15,6 +15,8 @@ namespace {
 
 constexpr std::int64_t longestTileSide = 256;
 constexpr std::size_t mostTilesInSection = 12;
+/// A card has no room for more of a layer's inputs, of which there may be thousands.
+constexpr std::size_t mostInputsOnCard = 64;
 constexpr FormulaRow ownRule{"Own rule", "x_#", "f(x_1, …)", R"(\rule(@y, y, x_#))",
     "The script gave this function a gradient rule of its own."};
 
@@ -95,7 +97,7 @@ public:
         }
         const bool isReached = !in.tiles.empty();
         const bool savesAll = m_card.formula.forward.starts_with("f(");
-        for (std::size_t slot = 0; slot < m_operands.size(); ++slot) {
+        for (std::size_t slot = 0; slot < std::min(m_operands.size(), mostInputsOnCard); ++slot) {
             if (const auto input = m_operands[slot];
                 input != noValue && (savesAll || m_card.formula.saves(symbols[slot])))
                 add(in, m_run.tensor(input), symbols[slot], "saved", input);
@@ -122,7 +124,7 @@ public:
         add(in, step.upstream, "@y", shapeText(step.upstream.shape()));
         if (m_card.formula.saves("y"))
             add(in, node.value, "y", "saved");
-        for (std::size_t slot = 0; slot < node.inputs.size(); ++slot) {
+        for (std::size_t slot = 0; slot < std::min(node.inputs.size(), mostInputsOnCard); ++slot) {
             if (m_card.formula.saves(symbols[slot]))
                 add(in, node.inputs[slot], symbols[slot], "saved");
         }
@@ -205,8 +207,9 @@ private:
         const auto& step = m_record.steps[m_card.step];
         const auto& symbols = m_card.formula.symbols;
         const auto isOwn = [&](const LayerContribution& each) { return each.value == m_operands[each.slot]; };
+        const auto shown = std::span(step.contributions).first(std::min(step.contributions.size(), mostInputsOnCard));
         CardSection out{"Goes out"};
-        for (const auto& each : step.contributions) {
+        for (const auto& each : shown) {
             if (each.gradient && isOwn(each))
                 add(out, each.gradient, '@' + symbols[each.slot], normText(each.ofGradient), each.value);
             else if (isOwn(each) && step.reached)
@@ -214,7 +217,7 @@ private:
         }
         if (step.reached)
             m_card.sections.push_back(std::move(out));
-        for (const auto& each : step.contributions) {
+        for (const auto& each : shown) {
             if (!each.gradient || !isOwn(each) || m_card.sections.size() > mostTilesInSection)
                 continue;
             if (const auto* undone = broadcastOf(inside.steps, inside.trace.inputs[each.slot])) {

@@ -76,7 +76,9 @@ bool Formula::saves(std::string_view symbol) const
 {
     static const std::regex notValues(R"(\\[a-zA-Z]+|@.|\^T)");
     return std::ranges::any_of(backward, [&](const std::string& rule) {
-        return std::regex_replace(rule, notValues, "").find(symbol) != std::string::npos;
+        // A layer may have thousands of rules, so the quick search comes first.
+        return rule.find(symbol) != std::string::npos
+            && std::regex_replace(rule, notValues, "").find(symbol) != std::string::npos;
     });
 }
 

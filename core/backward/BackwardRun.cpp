@@ -135,8 +135,11 @@ LayerStep BackwardRun::walk(LayerId id)
             continue;
         // A weight that goes by several names gets the contributions to all of them.
         do {
-            const auto earlier = std::find_if(step.contributions.rbegin(), step.contributions.rend(),
-                [&](const auto& each) { return each.value == contribution.value; });
+            const auto earlier = m_plan.uses[contribution.value] < 2
+                ? step.contributions.rend()
+                : std::find_if(
+                      step.contributions.rbegin(), step.contributions.rend(),
+                      [&](const auto& each) { return each.value == contribution.value; });
             const auto& sum = earlier != step.contributions.rend() ? earlier->sum : m_sums[contribution.value];
             contribution.sum = sum && contribution.gradient ? sum + contribution.gradient
                 : sum                                       ? sum

@@ -17,7 +17,8 @@ constexpr Rect outputSize{0, 0, 168, 30};
 class Levels {
 public:
     Levels(const Graph& graph, const Outline& outline, const Expansion& expansion, const Rect& layerSize)
-        : m_outline(outline), m_expansion(expansion), m_position(outline.entries().size())
+        : m_outline(outline), m_expansion(expansion), m_position(outline.entries().size()),
+          m_latestIn(m_position.size()), m_latestOut(m_position.size())
     {
         for (EntryId id = 0; id < outline.size(); id = isOpen(id) ? id + 1 : outline[id].end) {
             if (isOpen(id))
@@ -49,24 +50,31 @@ public:
     std::map<EntryId, Level>& all() { return m_levels; }
 
 private:
+    /// The last value that was led somewhere, and which of its net's targets that is.
+    struct Latest {
+        ValueId value = noValue;
+        std::size_t index = 0;
+    };
+
     bool isOpen(EntryId id) const
     {
         return id == Outline::root || (m_expansion[id] && m_outline[id].kind == Outline::Kind::Group);
     }
 
-    void addTarget(EntryId group, ValueId value, int source, Level::Target target)
+    /// Joins two members of a group, either of which may be noEntry for the outside.
+    void addTarget(EntryId group, ValueId value, EntryId source, EntryId target, LayerId consumer)
     {
+        const auto memberOf = [&](EntryId entry) { return entry == noEntry ? Level::outside : m_position[entry]; };
         auto& nets = m_levels[group].nets;
         if (nets.empty() || nets.back().value != value)
-            nets.push_back({value, source});
+            nets.push_back({value, memberOf(source)});
         auto& targets = nets.back().targets;
-        // Consumers come in order, so a repeated target is nearly always the last one.
-        const auto known =
-            std::find_if(targets.rbegin(), targets.rend(), [&](const auto& t) { return t.member == target.member; });
-        if (known == targets.rend())
-            targets.push_back(target);
-        else
-            known->lastConsumer = std::max(known->lastConsumer, target.lastConsumer);
+        auto& latest = target == noEntry ? m_latestOut[group] : m_latestIn[target];
+        if (latest.value != value) {
+            latest = {value, targets.size()};
+            targets.push_back({memberOf(target), consumer});
+        }
+        targets[latest.index].lastConsumer = std::max(targets[latest.index].lastConsumer, consumer);
     }
 
     /// Leads a value out of the groups around its source, across the group that holds both ends, and in to its target.
@@ -79,15 +87,17 @@ private:
         if (source == target)
             return;
         for (; !m_outline.contains(m_outline[source].parent, target); source = m_outline[source].parent)
-            addTarget(m_outline[source].parent, value, m_position[source], {Level::outside, consumer});
+            addTarget(m_outline[source].parent, value, source, noEntry, consumer);
         for (; m_outline[target].parent != m_outline[source].parent; target = m_outline[target].parent)
-            addTarget(m_outline[target].parent, value, Level::outside, {m_position[target], consumer});
-        addTarget(m_outline[source].parent, value, m_position[source], {m_position[target], consumer});
+            addTarget(m_outline[target].parent, value, noEntry, target, consumer);
+        addTarget(m_outline[source].parent, value, source, target, consumer);
     }
 
     const Outline& m_outline;
     const Expansion& m_expansion;
     std::vector<int> m_position;
+    std::vector<Latest> m_latestIn; ///< by entry
+    std::vector<Latest> m_latestOut;
     std::map<EntryId, Level> m_levels;
 };
 

@@ -34,6 +34,7 @@ void CardState::refresh()
     if (m_layer == noLayer) {
         m_jobs.drop(this);
         m_card.reset();
+        m_primitiveNames.clear();
         Q_EMIT changed();
         return;
     }
@@ -43,6 +44,9 @@ void CardState::refresh()
             Ticket&) { return passes->backward.card(layer, primitive, channel); },
         [this](const std::optional<Card>& card) {
             m_card = card;
+            m_primitiveNames.clear();
+            for (const auto& name : m_card ? std::span(m_card->primitives) : std::span<const std::string>())
+                m_primitiveNames.push_back(toQt(name));
             m_primitive = primitive();
             Q_EMIT changed();
         });
@@ -144,14 +148,6 @@ QVariantList CardState::sections() const
             {"title", toQt(section.title)}, {"text", toQt(section.text)}, {"tiles", tiles}, {"shares", shares}});
     }
     return list;
-}
-
-QStringList CardState::primitives() const
-{
-    QStringList names;
-    for (const auto& name : m_card ? std::span(m_card->primitives) : std::span<const std::string>())
-        names.push_back(toQt(name));
-    return names;
 }
 
 } // namespace tensorscope

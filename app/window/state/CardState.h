@@ -39,7 +39,7 @@ public:
     QVariantMap rule() const;
     /// {title, text, tiles: [{symbol, caption, joint}], shares: [{from, figure, arrived}]}.
     QVariantList sections() const;
-    QStringList primitives() const;
+    QStringList primitives() const { return m_primitiveNames; }
     /// -1 for the whole layer.
     int primitive() const { return m_card ? m_card->primitive : -1; }
     void setPrimitive(int primitive);
@@ -63,6 +63,7 @@ private:
     Folding& m_folding;
     Debugger& m_debugger;
     std::optional<Card> m_card;
+    QStringList m_primitiveNames; ///< kept, because QML reads the property again for each element
     // What has been asked for.
     LayerId m_layer = noLayer;
     int m_primitive = -1;
