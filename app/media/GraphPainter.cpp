@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
+#include <unordered_set>
 
 namespace tensorscope {
 namespace {
@@ -17,6 +19,8 @@ constexpr double smallestDetailedZoom = 0.1;
 constexpr double radius = 8;
 /// How far labels, marks and glows reach beyond what they belong to.
 constexpr double overhang = 200;
+/// More edges than this that run out of sight at the sides are a band of colour, in which no curve can be followed.
+constexpr std::size_t mostLeavingCurves = 200;
 
 EntryId shownAs(const GraphScene& scene, EntryId entry)
 {
@@ -57,6 +61,14 @@ void GraphPainter::paint(const QRectF& area, EntryId hovered)
     for (const auto frame : indexed.frames.within(reach))
         paintFrame(layout.frames[frame]);
     auto links = indexed.links.within(reach);
+    const auto leaving = std::ranges::stable_partition(links, [&](int link) {
+        const auto bounds = layout.links[link].bounds();
+        return bounds.x >= reach.x && bounds.right() <= reach.right();
+    });
+    if (leaving.size() > mostLeavingCurves) {
+        paintStrokes({leaving.begin(), leaving.end()}, reach);
+        links.erase(leaving.begin(), leaving.end());
+    }
     std::ranges::stable_partition(links, [&](int link) { return !isHighlighted(layout.links[link]); });
     for (const auto link : links)
         paintLink(layout.links[link]);
@@ -78,29 +90,82 @@ void GraphPainter::paint(const QRectF& area, EntryId hovered)
     }
 }
 
-/// Plain rectangles and lines, and of those that fall on the same pixels only the first.
+void GraphPainter::paintStrokes(const std::vector<int>& links, const Rect& area)
+{
+    QList<QLineF> lines;
+    std::unordered_set<std::uint64_t> drawn;
+    std::uint64_t previous = 0;
+    for (const auto index : links) {
+        const auto& link = m_scene.layout->layout.links[index];
+        const auto inSight = [&](Point end) {
+            const auto x = std::clamp(end.x, area.x, area.right());
+            const auto slope = x == end.x ? 0 : (link.to.y - link.from.y) / (link.to.x - link.from.x);
+            return QPointF(x, std::clamp(end.y + slope * (x - end.x), area.y, area.bottom()));
+        };
+        const QLineF line(inSight(link.from), inSight(link.to));
+        std::uint64_t pixels = 1;
+        for (const auto place : {line.x1() - area.x, line.y1() - area.y, line.x2() - area.x, line.y2() - area.y})
+            pixels = pixels * 65521 + static_cast<std::uint64_t>(place * m_zoom);
+        if (std::exchange(previous, pixels) != pixels && drawn.insert(pixels).second)
+            lines.push_back(line);
+    }
+    m_painter.setPen(QPen(withAlpha(m_palette.edge, 0.6), 0));
+    m_painter.drawLines(lines);
+}
+
+double GraphPainter::prominenceOf(EntryId entry) const
+{
+    const auto& facts = (*m_scene.facts)[entry];
+    if (facts.isTroubled() || (m_scene.errors && (*m_scene.errors)[entry].differs))
+        return HUGE_VAL;
+    if (m_scene.matches)
+        return m_matched[entry] ? 1 : 0;
+    return m_scene.errors ? (*m_scene.errors)[entry].relative.value_or(0) : facts.of(m_scene.metric);
+}
+
+void GraphPainter::paintSpecks(const std::vector<int>& boxes, QSizeF pixel)
+{
+    struct Speck {
+        const Box* box;
+        double prominence;
+    };
+    const auto& all = m_scene.layout->layout.boxes;
+    if (m_scene.matches) {
+        m_matched.assign(m_outline.entries().size(), false);
+        for (const auto match : *m_scene.matches) {
+            for (auto entry = match; entry != noEntry && !m_matched[entry]; entry = m_outline[entry].parent)
+                m_matched[entry] = true;
+        }
+    }
+    std::vector<Speck> specks;
+    std::unordered_map<std::int64_t, std::size_t> places;
+    for (const auto index : boxes) {
+        const auto& [entry, rect] = all[index];
+        const Speck speck{&all[index], prominenceOf(entry)};
+        const auto spot = (static_cast<std::int64_t>(rect.y / pixel.height()) << 32)
+            + static_cast<std::int64_t>(rect.x / pixel.width());
+        if (const auto [place, isNew] = places.try_emplace(spot, specks.size()); isNew)
+            specks.push_back(speck);
+        else if (speck.prominence > specks[place->second].prominence)
+            specks[place->second] = speck;
+    }
+    // Neighbours may still overlap.
+    std::ranges::stable_partition(specks, [](const Speck& speck) { return speck.prominence < HUGE_VAL; });
+    for (const auto& speck : specks) {
+        const auto rect = toQt(speck.box->rect);
+        m_painter.fillRect(QRectF(rect.topLeft(), rect.size().expandedTo(pixel)), overviewColour(speck.box->entry));
+    }
+}
+
+/// Plain rectangles and lines.
 void GraphPainter::paintOverview(const Rect& area)
 {
     const auto& indexed = *m_scene.layout;
     const auto pixel = 1 / m_zoom;
     m_painter.setRenderHint(QPainter::Antialiasing, false);
-    if (m_zoom > smallestDetailedZoom / 8) {
-        QList<QLineF> lines;
-        for (const auto index : indexed.links.within(area)) {
-            const auto& link = indexed.layout.links[index];
-            lines.emplace_back(link.from.x, link.from.y, link.to.x, link.to.y);
-        }
-        m_painter.setPen(QPen(withAlpha(m_palette.edge, 0.6), 0));
-        m_painter.drawLines(lines);
-    }
-    QPoint previous(-1, -1);
-    for (const auto index : indexed.boxes.within(area)) {
-        const auto& [entry, rect] = indexed.layout.boxes[index];
-        const QPoint spot(static_cast<int>(rect.x * m_zoom), static_cast<int>(rect.y * m_zoom));
-        if (std::exchange(previous, spot) != spot)
-            m_painter.fillRect(QRectF(rect.x, rect.y, std::max(rect.width, pixel), std::max(rect.height, pixel)),
-                overviewColour(entry));
-    }
+    if (m_zoom > smallestDetailedZoom / 8)
+        paintStrokes(indexed.links.within(area), area);
+    paintSpecks(indexed.boxes.within(area), {pixel, pixel});
     if (m_selected != noEntry) {
         m_painter.setPen(QPen(m_palette.blue, 2 * pixel));
         m_painter.setBrush(Qt::NoBrush);

@@ -17,6 +17,9 @@ public:
     void paint(const QRectF& area, EntryId hovered = noEntry);
     /// The colour of a box that is too small to read.
     QColor overviewColour(EntryId entry) const;
+    /// Fills these boxes of the layout, each at least a pixel large. Of those that begin in one pixel it shows one: a
+    /// troubled one, a match, or the costliest.
+    void paintSpecks(const std::vector<int>& boxes, QSizeF pixel);
 
     /// Where a click on a box or a frame expands or collapses it, and where one sets a breakpoint.
     static QRectF disclosureArea(const QRectF& rect, bool isFrame);
@@ -24,6 +27,8 @@ public:
 
 private:
     void paintOverview(const Rect& area);
+    /// Links as straight hairlines, cut to an area, and only once where they fall on the same pixels.
+    void paintStrokes(const std::vector<int>& links, const Rect& area);
     void paintFrame(const Box& frame);
     void paintLink(const Link& link);
     void paintLabel(const Link& link);
@@ -44,6 +49,7 @@ private:
     const QColor& accent() const { return m_scene.wave ? m_palette.orange : m_palette.blue; }
     QPen penOf(const Link& link) const;
     bool isWritten(ValueId value, std::size_t highestRank) const;
+    double prominenceOf(EntryId entry) const;
     bool isFaded(EntryId entry) const;
     bool isHighlighted(const Link& link) const;
     std::string figureOf(EntryId entry) const;
@@ -57,6 +63,7 @@ private:
     EntryId m_selected;
     EntryId m_next;
     EntryId m_hovered = noEntry;
+    std::vector<bool> m_matched; ///< by entry, while specks are painted
     QFont m_titleFont = textFont(13, QFont::DemiBold);
     QFont m_detailFont = textFont(12);
     QFont m_frameFont = textFont(12, QFont::Medium);

@@ -1,2 +1,3 @@
 tensorscope_test(pictures SOURCES PicturesTest.cpp LIBRARIES Tensorscope::media)
 tensorscope_test(findings SOURCES FindingsTest.cpp LIBRARIES Tensorscope::media)
+tensorscope_test(graph_painter SOURCES GraphPainterTest.cpp LIBRARIES Tensorscope::media)

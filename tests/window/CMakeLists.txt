@@ -23,3 +23,6 @@ target_compile_definitions(bench_playground PRIVATE TENSORSCOPE_SOURCE_DIR="${PR
 
 tensorscope_test(window_training SOURCES TrainingWindowTest.cpp LIBRARIES Tensorscope::launch)
 set_tests_properties(window_training PROPERTIES RESOURCE_LOCK display)
+
+add_executable(bench_scale ScaleBenchmark.cpp)
+target_link_libraries(bench_scale PRIVATE Tensorscope::launch Qt6::Test)

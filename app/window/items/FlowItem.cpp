@@ -5,6 +5,9 @@
 
 #include <QPainter>
 
+#include <algorithm>
+#include <cmath>
+
 namespace tensorscope {
 
 void FlowItem::attach()
@@ -25,8 +28,16 @@ const Facts& FlowItem::factsOf(int step) const
 
 int FlowItem::stepAt(QPointF place) const
 {
-    const auto length = wave()->length();
-    return std::clamp(static_cast<int>((plot().right() - place.x()) / plot().width() * length), 0, length - 1);
+    const auto share = std::clamp((plot().right() - place.x()) / std::max(plot().width(), 1.0), 0.0, 1.0);
+    // Scrubbing must reach both ends.
+    if (share == 0 || share == 1)
+        return share == 0 ? 0 : wave()->length() - 1;
+    return shownStep(static_cast<int>(share * barCount()));
+}
+
+int FlowItem::barCount() const
+{
+    return std::min(wave()->length(), std::max(1, static_cast<int>(plot().width())));
 }
 
 void FlowItem::paintScale(QPainter& painter) const
@@ -44,24 +55,44 @@ void FlowItem::paintScale(QPainter& painter) const
     }
 }
 
+bool FlowItem::isSelected(int step) const
+{
+    const auto selection = workbench().selection()->entry();
+    return selection != noEntry && outline().contains(selection, outline().entryOf(wave()->plan.layers[step]));
+}
+
+FlowItem::Steps FlowItem::stepsOf(int bar) const
+{
+    const auto firstOf = [&](std::int64_t each) { return static_cast<int>(each * wave()->length() / barCount()); };
+    return std::views::iota(firstOf(bar), firstOf(bar + 1));
+}
+
+int FlowItem::shownStep(int bar) const
+{
+    return std::ranges::max(stepsOf(bar), {}, [&](int step) {
+        const auto norm = factsOf(step).gradientNorm.value_or(-1);
+        return std::isnan(norm) ? HUGE_VAL : norm;
+    });
+}
+
 void FlowItem::paint(QPainter* painter)
 {
     if (wave() == nullptr || wave()->length() == 0 || plot().isEmpty())
         return;
     paintScale(*painter);
     const auto area = plot();
-    const auto pitch = area.width() / wave()->length();
+    const auto pitch = area.width() / barCount();
     const auto gap = std::min(10.0, pitch > 3 ? pitch / 6 : 0);
     painter->setRenderHint(QPainter::Antialiasing);
     painter->setFont(textFont(11));
-    for (int step = 0; step < wave()->length(); ++step) {
+    for (int index = 0; index < barCount(); ++index) {
+        const auto step = shownStep(index);
         const auto entry = outline().entryOf(wave()->plan.layers[step]);
         const auto norm = factsOf(step).gradientNorm;
-        const auto selection = workbench().selection()->entry();
-        const bool selected = selection != noEntry && outline().contains(selection, entry);
+        const bool selected = std::ranges::any_of(stepsOf(index), [&](int each) { return isSelected(each); });
         const auto tall = std::max(2.0, norm ? area.height() * wave()->shareOf(*norm) : 0);
         const QRectF bar(
-            area.right() - (step + 1) * pitch + gap / 2, area.bottom() - tall, std::max(pitch - gap, 0.6), tall);
+            area.right() - (index + 1) * pitch + gap / 2, area.bottom() - tall, std::max(pitch - gap, 0.6), tall);
         painter->setPen(Qt::NoPen);
         painter->setBrush(!norm         ? colours().line
                 : !std::isfinite(*norm) ? colours().red

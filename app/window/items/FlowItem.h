@@ -2,6 +2,8 @@
 
 #include "app/window/items/Drawing.h"
 
+#include <ranges>
+
 namespace tensorscope {
 
 /// The norm of each layer's gradient by depth, on a logarithmic scale. A click selects, and dragging scrubs.
@@ -19,10 +21,18 @@ protected:
     void drag(QPointF place, QPointF moved) override;
 
 private:
+    using Steps = std::ranges::iota_view<int, int>;
+
     const Wave* wave() const { return workbench().debugger()->wave(); }
     const Outline& outline() const { return *workbench().document()->study()->outline; }
     const Facts& factsOf(int step) const;
     QRectF plot() const;
+    bool isSelected(int step) const;
+    /// A bar is at least a pixel wide, so in a long pass it stands for several steps.
+    int barCount() const;
+    Steps stepsOf(int bar) const;
+    /// Of those, the one whose gradient is not finite, or else the greatest.
+    int shownStep(int bar) const;
     /// The step whose bar is at a place, or the nearest.
     int stepAt(QPointF place) const;
     void paintScale(QPainter& painter) const;

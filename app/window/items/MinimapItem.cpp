@@ -4,6 +4,9 @@
 
 #include <QQuickWindow>
 
+#include <algorithm>
+#include <numeric>
+
 namespace tensorscope {
 
 void MinimapItem::attach()
@@ -44,24 +47,30 @@ void MinimapItem::drawBoxes(double pixelRatio)
     m_boxes.setDevicePixelRatio(pixelRatio);
     m_boxes.fill(Qt::transparent);
     QPainter painter(&m_boxes);
-    const GraphPainter graph(painter, scene, colours(), 1);
     const auto transform = toMap();
-    const auto fill = [&](const Rect& place, const QColor& colour, double least) {
-        auto rect = transform.mapRect(toQt(place));
-        painter.fillRect(QRectF(rect.topLeft(), rect.size().expandedTo({least, least})), colour);
+    const QSizeF pixel(1 / transform.m11(), 1 / transform.m22());
+    const auto& layout = scene.layout->layout;
+    std::vector<int> all(layout.boxes.size());
+    std::iota(all.begin(), all.end(), 0);
+    painter.setTransform(transform);
+    GraphPainter(painter, scene, colours(), 1).paintSpecks(all, pixel);
+    painter.resetTransform();
+
+    const auto mark = [&](const Rect& place, const QColor& colour) {
+        const auto rect = transform.mapRect(toQt(place));
+        painter.fillRect(QRectF(rect.topLeft(), rect.size().expandedTo({2, 2})), colour);
     };
-    for (const auto& box : scene.layout->layout.boxes)
-        fill(box.rect, graph.overviewColour(box.entry), 1);
-    for (const auto& box : scene.layout->layout.boxes) {
-        const auto& facts = (*scene.facts)[box.entry];
-        if (box.entry == scene.selected || facts.isTroubled())
-            fill(box.rect, box.entry == scene.selected ? colours().blue : colours().red, 2);
+    for (const auto& [entry, rect] : layout.boxes) {
+        if ((*scene.facts)[entry].isTroubled())
+            mark(rect, colours().red);
     }
+    if (const auto box = std::ranges::find(layout.boxes, scene.selected, &Box::entry); box != layout.boxes.end())
+        mark(box->rect, colours().blue);
 }
 
 void MinimapItem::paint(QPainter* painter)
 {
-    if (!workbench().graph()->isReady())
+    if (!workbench().graph()->isReady() || size().isEmpty())
         return;
     if (m_boxes.isNull())
         drawBoxes(window()->effectiveDevicePixelRatio());

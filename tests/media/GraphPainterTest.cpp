@@ -1,0 +1,100 @@
+#include "app/media/GraphPainter.h"
+
+#include "core/cpu/CpuBackend.h"
+#include "core/operators/onnx/OnnxOperators.h"
+#include "tests/support/Sketch.h"
+#include "tests/support/Tally.h"
+
+#include <QTest>
+
+using namespace tensorscope;
+using namespace tensorscope::test;
+
+namespace {
+
+constexpr QSize sight(600, 400);
+
+GraphScene sceneOf(Graph graph)
+{
+    const auto registry = std::make_shared<Registry>();
+    addOnnxOperators(*registry);
+    const auto study = std::make_shared<const Study>(
+        studyOf(std::make_shared<Model>(Model{.graph = std::move(graph)}), registry, makeCpuBackend(1), {}));
+    return {.study = study,
+        .layout = std::make_shared<IndexedLayout>(*study, Expansion(study->outline->entries().size(), true)),
+        .facts = std::make_shared<std::vector<Facts>>(study->outline->entries().size())};
+}
+
+/// Layers side by side, between one input and one sum.
+Graph fan(int width)
+{
+    Sketch sketch;
+    Sketch::Names branches;
+    sketch.input("x");
+    for (int i = 0; i < width; ++i)
+        sketch.layer(branches.emplace_back(std::to_string(i)), "Neg", {"x"});
+    return sketch.layer("y", "Sum", branches).graph({"y"});
+}
+
+/// Paints the middle of a scene.
+void paintOn(QPaintDevice& device, const GraphScene& scene, double zoom)
+{
+    const auto& layout = scene.layout->layout;
+    QRectF area({}, QSizeF(sight) / zoom);
+    area.moveCenter({layout.width / 2, layout.height / 2});
+    QPainter painter(&device);
+    painter.scale(zoom, zoom);
+    painter.translate(-area.topLeft());
+    GraphPainter(painter, scene, Palette::of(true), zoom).paint(area);
+}
+
+int pixelsOf(const GraphScene& scene, const QColor& colour)
+{
+    QImage image(sight, QImage::Format_RGB32);
+    image.fill(Qt::black);
+    paintOn(image, scene, 0.9 * sight.height() / scene.layout->layout.height);
+    const auto* pixels = reinterpret_cast<const QRgb*>(image.constBits());
+    return static_cast<int>(std::count(pixels, pixels + image.sizeInBytes() / sizeof(QRgb), colour.rgb()));
+}
+
+} // namespace
+
+class GraphPainterTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void aFrameHasFarFewerShapesThanTheGraph()
+    {
+        constexpr int layers = 20'000;
+        for (const auto& scene : {sceneOf(chain(layers)), sceneOf(fan(layers))}) {
+            for (int halvings = 0; halvings < 15; ++halvings) {
+                Tally tally(sight);
+                paintOn(tally, scene, std::exp2(1 - halvings));
+                QVERIFY2(tally.shapes() > 0 && tally.shapes() < layers / 5,
+                    qPrintable(QString("%1 shapes after %2 halvings").arg(tally.shapes()).arg(halvings)));
+            }
+        }
+    }
+
+    void oneLayerAmongManyInAPixelIsStillSeen()
+    {
+        const auto& palette = Palette::of(true);
+        auto scene = sceneOf(chain(20'000));
+        QCOMPARE(pixelsOf(scene, palette.red), 0);
+        for (const LayerId layer : {7, 10'001, 10'002, 19'999}) {
+            const auto entry = scene.study->outline->entryOf(layer);
+            auto troubled = scene;
+            auto facts = *scene.facts;
+            facts[entry].fails = true;
+            troubled.facts = std::make_shared<std::vector<Facts>>(facts);
+            QVERIFY(pixelsOf(troubled, palette.red) > 0);
+
+            auto searched = scene;
+            searched.matches = std::set{entry};
+            QVERIFY(pixelsOf(searched, palette.blue) > 0);
+        }
+    }
+};
+
+QTEST_MAIN(GraphPainterTest)
+#include "GraphPainterTest.moc"
