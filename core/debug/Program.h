@@ -21,6 +21,15 @@ public:
     /// A value that has a constant, on the backend. The meta backend reads only those small enough to be shapes.
     const Tensor& constant(ValueId value);
 
+    /// Takes a constant as another program on the same backend has it, loaded or not.
+    void shareConstant(ValueId value, const Program& other) { m_constants[value] = other.m_constants[value]; }
+
+    static constexpr std::size_t unlimited = SIZE_MAX;
+    /// The bytes that a run's kept tensors may take on the backend and its host, weights apart. The inputs, the
+    /// outputs and what later layers still need stay in any case.
+    std::size_t memoryBudget() const { return m_memoryBudget; }
+    void setMemoryBudget(std::size_t bytes) { m_memoryBudget = bytes; }
+
     /// The program of a layer's subgraph, which is kept. Fails if there is no such subgraph.
     const std::shared_ptr<Program>& body(const Layer& layer, std::string_view attribute);
     /// A subgraph's Graph::capturedValues().
@@ -37,6 +46,7 @@ private:
     std::vector<const Operator*> m_operators;
     std::vector<Tensor> m_constants;
     std::vector<ValueId> m_captures;
+    std::size_t m_memoryBudget = unlimited;
     std::map<const Graph*, std::shared_ptr<Program>> m_bodies;
 };
 

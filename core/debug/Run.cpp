@@ -41,10 +41,15 @@ LayerId RunRecord::firstNonFinite(const Graph& graph) const
 
 Run::Run(std::shared_ptr<Program> program, const Feeds& feeds, RunOptions options, Run* outer)
     : m_program(std::move(program)), m_graph(m_program->graph()), m_options(options), m_tensors(m_graph.values.size()),
-      m_fed(m_graph.values.size()), m_isOutput(m_graph.values.size()), m_outer(outer)
+      m_fed(m_graph.values.size()), m_isOutput(m_graph.values.size()), m_isContainer(m_graph.values.size()),
+      m_outer(outer)
 {
     m_record.layers.resize(m_graph.layers.size());
-    m_traces.resize(options.traces ? m_graph.layers.size() : 0);
+    if (options.keepAll && !keepsHistories() && m_program->memoryBudget() != Program::unlimited) {
+        m_keeper.emplace(m_graph.values.size());
+        m_options.traces = false;
+    }
+    m_traces.resize(m_options.traces ? m_graph.layers.size() : 0);
     m_record.values.resize(m_graph.values.size());
     for (const auto id : m_graph.outputs)
         m_isOutput[id] = true;
@@ -93,7 +98,7 @@ bool Run::isBlocked(const Layer& layer) const
 {
     return !m_record.failures.empty() && std::ranges::any_of(layer.reads(), [&](ValueId id) {
         const auto& value = m_graph.value(id);
-        return !m_tensors[id] && !value.constant && value.producer != noLayer;
+        return !m_record.values[id].type && !value.constant && value.producer != noLayer;
     });
 }
 
@@ -113,8 +118,11 @@ void Run::step()
         const auto results =
             m_options.traces ? Results(m_traces[id].outputs) : compute(id, inputsOf(layer), m_options.timings);
         for (std::size_t i = 0; i < layer.outputs.size(); ++i) {
-            if (layer.outputs[i] != noValue && !m_fed[layer.outputs[i]])
-                store(layer.outputs[i], keepsHistories() ? results[i] : results[i].detached());
+            if (layer.outputs[i] == noValue || m_fed[layer.outputs[i]])
+                continue;
+            store(layer.outputs[i], keepsHistories() ? results[i] : results[i].detached());
+            if (m_whenMade)
+                m_whenMade(layer.outputs[i], m_tensors[layer.outputs[i]]);
         }
         m_record.layers[id].state = LayerState::Done;
         release(id);
@@ -240,22 +248,13 @@ void Run::store(ValueId id, Tensor tensor)
         m_unsummarised.emplace_back(id, tensor);
         m_unsummarisedBytes += m_options.keepAll ? 0 : tensor.byteCount();
     }
-    m_tensors[id] = std::move(tensor);
+    hold(id, std::move(tensor));
 }
 
-void Run::release(LayerId id)
+void Run::replace(ValueId value, Tensor tensor)
 {
-    if (m_options.keepAll)
-        return;
-    const auto& layer = m_graph.layer(id);
-    for (const auto* list : {&layer.inputs, &layer.captures, &layer.outputs}) {
-        for (const auto value : *list) {
-            if (value == noValue || m_isOutput[value] || m_fed[value])
-                continue;
-            if (const auto& consumers = m_graph.value(value).consumers; consumers.empty() || consumers.back() == id)
-                m_tensors[value] = {};
-        }
-    }
+    m_replaced.insert(value);
+    store(value, std::move(tensor));
 }
 
 void Run::summarise()
@@ -287,7 +286,7 @@ void Run::forget(LayerId id)
     std::erase_if(m_record.failures, [&](const Failure& failure) { return failure.layer == id; });
     for (const auto output : m_graph.layer(id).outputs) {
         if (output != noValue && !m_fed[output]) {
-            m_tensors[output] = {};
+            hold(output, {});
             m_record.values[output] = {};
         }
     }
@@ -380,11 +379,6 @@ const RunRecord& Run::record()
             layer.milliseconds = interval.milliseconds;
     }
     return m_record;
-}
-
-Tensor Run::tensor(ValueId value)
-{
-    return !m_tensors[value] && m_graph.value(value).constant ? m_program->constant(value) : m_tensors[value];
 }
 
 std::vector<Data> Run::outputs()

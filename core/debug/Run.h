@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/debug/Keeper.h"
 #include "core/debug/Program.h"
 
 namespace tensorscope {
@@ -8,7 +9,8 @@ namespace tensorscope {
 using Feeds = std::map<ValueId, Tensor>;
 
 struct RunOptions {
-    /// Keeps every tensor, not just the outputs.
+    /// Keeps every tensor, not just the outputs. Past the program's budget some are dropped, and computed again when
+    /// they are asked for.
     bool keepAll = false;
     bool statistics = false;
     bool timings = false;
@@ -78,6 +80,13 @@ struct BodyVisit {
     std::string failure; ///< why the layer stopped after those, if it failed
 };
 
+/// What a layer came to in another run.
+struct Precedent {
+    LayerRecord record;
+    std::vector<ValueRecord> values; ///< by output
+    std::vector<Tensor> tensors; ///< likewise; one that is missing counts as dropped
+};
+
 /// How often the subgraphs of one layer may run, those inside them included.
 constexpr std::int64_t mostBodyRuns = 1'000'000;
 
@@ -102,10 +111,31 @@ public:
 
     /// Waits for the device, and brings times and statistics up to date.
     const RunRecord& record();
-    /// A weight, a feed, or a result that is kept; else empty.
+    /// A weight, a feed, or a result that is kept; else empty. One that was dropped comes back with the same bits.
     Tensor tensor(ValueId value);
+    /// Whether tensor() would give a feed or a result.
+    bool canGive(ValueId value) const { return m_tensors[value] || isDropped(value); }
+    /// Whether that is a sequence or an optional.
+    bool isContainer(ValueId value) const { return m_isContainer[value]; }
+    /// A feed or a result, if it is in memory.
+    const Tensor& keptTensor(ValueId value) const { return m_tensors[value]; }
+    std::size_t keptBytes() const;
+    /// Keeps so many bytes of the budget free, for what is kept beside this run.
+    void leaveRoomFor(std::size_t bytes);
+
+    using Observer = std::function<void(ValueId, const Tensor&)>;
+    /// Shows each result as it is first made, or before it is dropped. An observer does not use the run.
+    void whenMade(Observer observer) { m_whenMade = std::move(observer); }
+    void beforeDropping(Observer observer) { m_beforeDropping = std::move(observer); }
+
+    /// Counts a layer that has not run as done, or as failed. Needs RunOptions::keepAll.
+    void takeOver(LayerId id, const Precedent& precedent);
+    void takeOver(const Failure& failure);
+    /// Asks there for a dropped tensor before it computes it again; an empty answer means that it is not there.
+    void lookUpIn(std::function<Tensor(ValueId)> archive) { m_archive = std::move(archive); }
+
     /// Puts another tensor in a result's place, for the layers that have not run yet.
-    void replace(ValueId value, Tensor tensor) { store(value, std::move(tensor)); }
+    void replace(ValueId value, Tensor tensor);
     bool isFed(ValueId value) const { return m_fed[value]; }
     /// What is known without waiting for the device: states, types and failures so far.
     const RunRecord& recordSoFar() const { return m_record; }
@@ -133,20 +163,36 @@ private:
     LayerTrace computeTrace(LayerId id, bool timed);
     void store(ValueId id, Tensor tensor);
     void forget(LayerId id);
-    void release(LayerId id);
     void summarise();
     void blame(LayerId id, Failure::Kind kind, std::string_view cause);
     void blame(const DeferredError& error);
     void standIn(const Layer& layer);
+
+    void hold(ValueId id, Tensor tensor);
+    /// Lets go of what a layer was the last to need.
+    void release(LayerId id);
+    void offer(ValueId id);
+    void shed();
+    void passOnWork(ValueId dropped);
+    bool isDropped(ValueId value) const;
+    Tensor recover(ValueId wanted);
+    Results computeAgain(LayerId id, const std::map<ValueId, Tensor>& given);
 
     std::shared_ptr<Program> m_program;
     const Graph& m_graph;
     RunOptions m_options;
     RunRecord m_record;
     std::vector<Tensor> m_tensors;
+    std::optional<Keeper> m_keeper; ///< if there is a budget to keep to
+    std::size_t m_reserved = 0;
+    std::set<ValueId> m_replaced; ///< which could not be computed again
+    Observer m_whenMade;
+    Observer m_beforeDropping;
+    std::function<Tensor(ValueId)> m_archive;
     std::vector<LayerTrace> m_traces;
     std::vector<bool> m_fed;
     std::vector<bool> m_isOutput;
+    std::vector<bool> m_isContainer;
     std::vector<std::pair<ValueId, Tensor>> m_unsummarised;
     std::size_t m_unsummarisedBytes = 0;
     bool m_awaitsTimes = false; ///< else the backend's intervals are someone else's
