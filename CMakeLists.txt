@@ -37,7 +37,7 @@ endfunction()
 
 # A folder uses only those before it.
 foreach(folder core/tensor core/cpu gpu core/autodiff core/graph core/operators core/formats core/layout core/debug
-        core/backward core/trace core/train core/diagnose)
+        core/backward core/trace core/train core/diagnose core/edit)
     add_subdirectory(${folder})
 endforeach()
 

@@ -7,6 +7,7 @@
 #include "core/formats/onnx/OnnxPatch.h"
 #include "core/formats/onnx/OnnxWriter.h"
 #include "core/formats/tfjs/TfjsWriter.h"
+#include "core/graph/Edits.h"
 
 #include <QFileInfo>
 
@@ -121,7 +122,12 @@ void checkSaveTarget(const ModelFile& original, const QString& target, const Sav
 void saveModel(const ModelFile& original, const Model& edited, const QString& target, const SaveOptions& options)
 {
     checkSaveTarget(original, target, options);
-    switch (saveFormatOf(original, target)) {
+    const auto format = saveFormatOf(original, target);
+    if (const auto changed = changedLayers(original.model->graph, edited.graph);
+        !changed.empty() && (format == SaveFormat::PyTorch || format == SaveFormat::Tfjs))
+        fail("{}: this format can take changed weights, but not the changed layer {}; save {}", target.toStdString(),
+            edited.graph.layer(changed.front()).name, format == SaveFormat::PyTorch ? "as .onnx" : "a workspace");
+    switch (format) {
     case SaveFormat::Onnx:
         return saveAsOnnx(original, edited, toPath(target));
     case SaveFormat::PyTorch:

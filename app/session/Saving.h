@@ -16,7 +16,7 @@ QString ownExtension(const ModelFile& original);
 /// Fails for what would make saveModel() fail and can be known now, before long work whose result would be lost.
 void checkSaveTarget(const ModelFile& original, const QString& target, const SaveOptions& options = {});
 
-/// Saves a copy of an opened model in which weights were changed, whole or not at all.
+/// Saves a copy of an opened model in which weights, or for ONNX also layers, were changed, whole or not at all.
 ///
 /// A target that ends in .safetensors or .npz gets the weights alone, and one that ends in .onnx gets a PyTorch model's
 /// conversion. Any other gets the original's format, with all that was not changed as it was.

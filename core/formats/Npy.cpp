@@ -132,9 +132,8 @@ Data readNpy(const std::filesystem::path& path)
     return parseNpy(readFile(path), path.string());
 }
 
-std::string toNpy(const Data& data)
+std::string npyHeader(const Data& stored)
 {
-    const auto stored = data.dtype() == DType::BFloat16 ? data.converted(DType::Float32) : data;
     auto header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
         sizeOf(stored.dtype()) == 1 ? '|' : nativeOrder, typeCode(stored.dtype()), fmt::join(stored.shape(), ", "),
         stored.shape().size() == 1 ? "," : "");
@@ -144,9 +143,13 @@ std::string toNpy(const Data& data)
 
     std::string file(magic);
     file += {'\1', '\0', static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256)};
-    file += header;
-    file += asText(stored.bytes());
-    return file;
+    return file + header;
+}
+
+std::string toNpy(const Data& data)
+{
+    const auto stored = data.dtype() == DType::BFloat16 ? data.converted(DType::Float32) : data;
+    return npyHeader(stored).append(asText(stored.bytes()));
 }
 
 void writeNpy(const std::filesystem::path& path, const Data& data)

@@ -10,6 +10,8 @@ namespace tensorscope {
 Data parseNpy(std::span<const std::byte> bytes, std::string_view name);
 Data readNpy(const std::filesystem::path& path);
 
+/// What comes before the values of an array that is not bfloat16.
+std::string npyHeader(const Data& stored);
 /// The contents of a .npy file. NumPy has no bfloat16, which becomes float32.
 std::string toNpy(const Data& data);
 void writeNpy(const std::filesystem::path& path, const Data& data);

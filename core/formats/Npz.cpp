@@ -7,6 +7,7 @@
 #include <zip.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 
 namespace tensorscope {
@@ -56,45 +57,123 @@ std::vector<std::byte> readMember(zip_t* archive, zip_uint64_t index, std::strin
     return bytes;
 }
 
+/// Hands libzip an array's bytes, which it asks for when the archive is closed.
+struct ArraySource {
+    static zip_int64_t answer(void* self, void* data, zip_uint64_t length, zip_source_cmd_t command)
+    {
+        auto& source = *static_cast<ArraySource*>(self);
+        switch (command) {
+        case ZIP_SOURCE_SUPPORTS:
+            return ZIP_SOURCE_SUPPORTS_READABLE;
+        case ZIP_SOURCE_STAT:
+            zip_stat_init(static_cast<zip_stat_t*>(data));
+            return sizeof(zip_stat_t);
+        case ZIP_SOURCE_OPEN:
+            return source.open() ? 0 : -1;
+        case ZIP_SOURCE_READ:
+            return source.read({static_cast<std::byte*>(data), length});
+        case ZIP_SOURCE_CLOSE:
+            source.values = {};
+            return 0;
+        case ZIP_SOURCE_ERROR: {
+            const zip_error_t error{.zip_err = ZIP_ER_INTERNAL};
+            return zip_error_to_data(&error, data, length);
+        }
+        default:
+            return 0;
+        }
+    }
+
+    bool open()
+    {
+        try {
+            values = array->make();
+            values = values.dtype() == DType::BFloat16 ? values.converted(DType::Float32) : values;
+            header = npyHeader(values);
+            parts = {std::as_bytes(std::span(header)), values.bytes()};
+        } catch (...) {
+            *failure = std::current_exception();
+        }
+        return !*failure;
+    }
+
+    zip_int64_t read(std::span<std::byte> room)
+    {
+        auto& part = parts[parts[0].empty() ? 1 : 0];
+        const auto count = std::min(part.size(), room.size());
+        std::ranges::copy(part.first(count), room.begin());
+        part = part.subspan(count);
+        return static_cast<zip_int64_t>(count);
+    }
+
+    const PendingArray* array;
+    std::exception_ptr* failure;
+    Data values;
+    std::string header;
+    std::array<std::span<const std::byte>, 2> parts;
+};
+
 } // namespace
+
+struct NpzReader::Members {
+    Archive archive;
+    std::vector<zip_uint64_t> indices;
+};
+
+NpzReader::NpzReader(const std::filesystem::path& path)
+    : m_path(path), m_members(std::make_unique<Members>(Members{openArchive(path, ZIP_RDONLY)}))
+{
+    for (zip_int64_t index = 0; index < zip_get_num_entries(m_members->archive.get(), 0); ++index) {
+        const auto* stored = zip_get_name(m_members->archive.get(), index, ZIP_FL_ENC_GUESS);
+        const std::string name = stored != nullptr ? stored : "";
+        if (!name.ends_with(".npy") || name.starts_with("__MACOSX/"))
+            continue;
+        m_names.push_back(name.substr(0, name.size() - 4));
+        m_members->indices.push_back(index);
+    }
+    if (m_names.empty())
+        fail("{}: it holds no arrays", path.string());
+}
+
+NpzReader::~NpzReader() = default;
+
+Data NpzReader::read(std::size_t position) const
+{
+    const auto label = fmt::format("{}, array {}", m_path.string(), m_names.at(position));
+    return parseNpy(readMember(m_members->archive.get(), m_members->indices[position], label), label);
+}
 
 std::vector<NamedArray> readNpz(const std::filesystem::path& path)
 {
-    const auto archive = openArchive(path, ZIP_RDONLY);
+    const NpzReader reader(path);
     std::vector<NamedArray> arrays;
-    for (zip_int64_t index = 0; index < zip_get_num_entries(archive.get(), 0); ++index) {
-        const auto* stored = zip_get_name(archive.get(), index, ZIP_FL_ENC_GUESS);
-        std::string name = stored != nullptr ? stored : "";
-        if (!name.ends_with(".npy") || name.starts_with("__MACOSX/"))
-            continue;
-        name.resize(name.size() - 4);
-        const auto label = fmt::format("{}, array {}", path.string(), name);
-        arrays.push_back({name, parseNpy(readMember(archive.get(), index, label), label)});
-    }
-    if (arrays.empty())
-        fail("{}: it holds no arrays", path.string());
+    for (const auto& name : reader.names())
+        arrays.push_back({name, reader.read(arrays.size())});
     return arrays;
 }
 
-void writeNpz(const std::filesystem::path& path, std::span<const NamedArray> arrays)
+void streamNpz(const std::filesystem::path& path, std::span<const PendingArray> arrays)
 {
     if (arrays.empty()) {
         // libzip would remove the file. An empty archive is its end record alone.
         writeFile(path, std::string("PK\5\6") + std::string(18, '\0'));
         return;
     }
-    std::deque<std::string> contents;
+    std::exception_ptr failure;
+    std::deque<ArraySource> sources;
     auto archive = openArchive(path, ZIP_CREATE | ZIP_TRUNCATE);
     const auto check = [&](bool succeeded) {
+        if (failure)
+            std::rethrow_exception(failure);
         if (!succeeded)
             fail("{}: cannot write it: {}", path.string(), zip_strerror(archive.get()));
     };
-    for (const auto& [name, data] : arrays) {
-        const auto& content = contents.emplace_back(toNpy(data));
-        auto* source = zip_source_buffer(archive.get(), content.data(), content.size(), 0);
+    for (const auto& array : arrays) {
+        sources.push_back({&array, &failure});
+        auto* source = zip_source_function(archive.get(), &ArraySource::answer, &sources.back());
         check(source != nullptr);
         const auto index =
-            zip_file_add(archive.get(), (name + ".npy").c_str(), source, ZIP_FL_OVERWRITE | ZIP_FL_ENC_GUESS);
+            zip_file_add(archive.get(), (array.name + ".npy").c_str(), source, ZIP_FL_OVERWRITE | ZIP_FL_ENC_GUESS);
         if (index < 0)
             zip_source_free(source);
         check(index >= 0 && zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0) == 0);
@@ -102,6 +181,14 @@ void writeNpz(const std::filesystem::path& path, std::span<const NamedArray> arr
     // libzip writes beside the file and renames; closing frees the archive.
     check(zip_close(archive.get()) == 0);
     std::ignore = archive.release();
+}
+
+void writeNpz(const std::filesystem::path& path, std::span<const NamedArray> arrays)
+{
+    std::vector<PendingArray> pending;
+    for (const auto& array : arrays)
+        pending.push_back({array.name, [&array] { return array.data; }});
+    streamNpz(path, pending);
 }
 
 } // namespace tensorscope

@@ -1,6 +1,8 @@
 #include "core/graph/Edits.h"
 
 #include <algorithm>
+#include <cmath>
+#include <unordered_map>
 
 namespace tensorscope {
 
@@ -42,6 +44,36 @@ void separateAliases(Graph& graph)
             && isFloating(graph.value(layer.outputs[0]).constant->dtype);
     });
     relink(graph);
+}
+
+bool hasAttribute(const Layer& layer, std::string_view name, const Attribute& value)
+{
+    const auto found = layer.attributes.find(name);
+    const auto equals = [&]<typename T>(const T& own) {
+        if constexpr (std::is_same_v<T, Constant> || std::is_same_v<T, std::shared_ptr<const Graph>>)
+            return true;
+        else if constexpr (std::is_same_v<T, double>)
+            return own == std::get<T>(value) || (std::isnan(own) && std::isnan(std::get<T>(value)));
+        else
+            return own == std::get<T>(value);
+    };
+    return found != layer.attributes.end() && found->second.index() == value.index()
+        && std::visit(equals, found->second);
+}
+
+std::vector<LayerId> changedLayers(const Graph& original, const Graph& edited)
+{
+    std::unordered_map<std::string_view, const Layer*> before;
+    for (const auto& layer : original.layers)
+        before[layer.name] = &layer;
+    std::vector<LayerId> changed;
+    for (LayerId id = 0; id < std::ssize(edited.layers); ++id) {
+        const auto* old = before[edited.layer(id).name];
+        const auto stays = [&](const auto& entry) { return hasAttribute(*old, entry.first, entry.second); };
+        if (old == nullptr || !std::ranges::all_of(edited.layer(id).attributes, stays))
+            changed.push_back(id);
+    }
+    return changed;
 }
 
 void replaceConstants(Graph& graph, const std::map<ValueId, Constant>& constants)

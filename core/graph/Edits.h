@@ -18,6 +18,11 @@ void relink(Graph& graph);
 /// of weights that merely have equal values.
 void separateAliases(Graph& graph);
 
+/// The layers of a copy that the original lacks, or has with other attributes. Tensors and subgraphs are not compared.
+std::vector<LayerId> changedLayers(const Graph& original, const Graph& edited);
+/// Whether a layer has an attribute of this value, as far as that goes.
+bool hasAttribute(const Layer& layer, std::string_view name, const Attribute& value);
+
 /// Gives constants other values, of the type and shape that they had.
 void replaceConstants(Graph& graph, const std::map<ValueId, Constant>& constants);
 

@@ -4,12 +4,15 @@
 #include "core/formats/Weights.h"
 #include "core/formats/onnx/Fields.h"
 #include "core/formats/onnx/OnnxReader.h"
+#include "core/formats/onnx/OnnxWriter.h"
 #include "core/formats/onnx/Schema.h"
 #include "core/formats/onnx/TensorReader.h"
 #include "core/formats/onnx/Wire.h"
+#include "core/graph/Edits.h"
 #include "core/tensor/Error.h"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 namespace tensorscope {
@@ -73,14 +76,29 @@ Fields tensorWithValues(std::string_view tensor, const Data& data)
 
 class Patcher {
 public:
-    Patcher(const TensorReader& tensors, const Graph& edited, const std::vector<NamedArray>& changed, bool movesAway)
-        : m_tensors(tensors), m_edited(edited), m_movesAway(movesAway)
+    Patcher(const TensorReader& tensors, const Model& original, const Model& edited, bool movesAway)
+        : m_tensors(tensors), m_original(original.graph), m_edited(edited.graph), m_movesAway(movesAway)
     {
-        for (ValueId id = 0; id < std::ssize(edited.values); ++id)
-            m_ids[edited.value(id).name] = id;
-        for (const auto& [name, data] : changed)
+        for (ValueId id = 0; id < std::ssize(m_edited.values); ++id)
+            m_ids[m_edited.value(id).name] = id;
+        for (const auto& [name, data] : changedWeights(original, edited))
             m_changed[name] = data;
+        for (const auto id : changedLayers(m_original, m_edited))
+            m_unwritten.insert(id);
+        std::unordered_map<std::string_view, LayerId> layers;
+        for (LayerId id = 0; id < std::ssize(m_edited.layers); ++id)
+            layers[m_edited.layer(id).name] = id;
+        for (const auto& layer : m_original.layers) {
+            const auto found = layers.extract(layer.name);
+            if (found && !layer.outputs.empty() && layer.outputs[0] != noValue)
+                m_twins[m_original.value(layer.outputs[0]).name] = {&layer, found.mapped()};
+        }
+        for (const auto& [name, id] : layers)
+            m_inserted.insert(id);
     }
+
+    /// False if a changed layer has no node of its own, as it comes from a function.
+    bool hasWrittenEveryLayer() const { return m_unwritten.empty(); }
 
     Fields model(std::string_view bytes)
     {
@@ -96,7 +114,7 @@ public:
             }
             return Fields().message(field.number, patched);
         });
-        if (!m_changed.empty())
+        if (!m_changed.empty() && m_unwritten.empty())
             fail("the weight {} is not stored in the model's own graph; save the weights as safetensors",
                 m_changed.begin()->first);
         return result;
@@ -164,19 +182,66 @@ private:
         if (made != nullptr && op == "Identity" && partsFrom(*made, textOf(bytes, NodeField::Input)))
             return {};
         const auto literal = made != nullptr && op == "Constant" ? takeChange(made->name) : std::nullopt;
-        const auto* layer = made != nullptr && made->producer != noLayer ? &m_edited.layer(made->producer) : nullptr;
-        std::size_t slot = 0;
-        const auto change = [&](const StoredField& field) -> std::optional<Fields> {
-            if (field.number == NodeField::Attribute)
-                return Fields().message(field.number, literal ? valueAttribute(*literal) : attribute(field.payload));
-            if (field.number != NodeField::Input || layer == nullptr || layer->op != op || slot >= layer->inputs.size())
+        const auto twin = made != nullptr && !literal ? m_twins.find(outputs[0]) : m_twins.end();
+        const bool hasTwin = twin != m_twins.end() && twin->second.first->op == op;
+        const auto plain = [&](const StoredField& field) -> std::optional<Fields> {
+            if (field.number != NodeField::Attribute)
                 return {};
-            const auto input = layer->inputs[slot++];
-            if (input == noValue || !partsFrom(m_edited.value(input), field.payload))
-                return {};
-            return Fields().text(field.number, m_edited.value(input).name);
+            return Fields().message(field.number, literal ? valueAttribute(*literal) : attribute(field.payload));
         };
-        return Fields().message(GraphField::Node, rewritten(bytes, change));
+        Fields nodes;
+        if (isMain)
+            addInserted(nodes, 0);
+        nodes.message(GraphField::Node,
+            hasTwin ? editedNode(bytes, *twin->second.first, twin->second.second) : rewritten(bytes, plain));
+        if (hasTwin)
+            addInserted(nodes, twin->second.second + 1);
+        return nodes;
+    }
+
+    Fields editedNode(std::string_view bytes, const Layer& old, LayerId id)
+    {
+        const auto& layer = m_edited.layer(id);
+        auto attributes = layer.attributes;
+        std::erase_if(attributes, [&](const auto& entry) { return hasAttribute(old, entry.first, entry.second); });
+        std::size_t inputs = 0;
+        std::size_t outputs = 0;
+        auto result = rewritten(bytes, [&](const StoredField& field) -> std::optional<Fields> {
+            if (field.number == NodeField::Attribute
+                && attributes.contains(textOf(field.payload, AttributeField::Name)))
+                return Fields();
+            if (field.number == NodeField::Attribute)
+                return Fields().message(field.number, attribute(field.payload));
+            if (field.number != NodeField::Input && field.number != NodeField::Output)
+                return {};
+            const bool isInput = field.number == NodeField::Input;
+            const auto slot = isInput ? inputs++ : outputs++;
+            const auto& now = isInput ? layer.inputs : layer.outputs;
+            const auto& before = isInput ? old.inputs : old.outputs;
+            if (slot >= std::min(now.size(), before.size()) || now[slot] == noValue || before[slot] == noValue)
+                return {};
+            const auto& value = m_edited.value(now[slot]);
+            const bool differs = value.constant ? isInput && partsFrom(value, field.payload)
+                                                : value.name != m_original.value(before[slot]).name;
+            return differs ? std::optional(Fields().text(field.number, value.name)) : std::nullopt;
+        });
+        for (const auto& [name, value] : attributes)
+            result.message(NodeField::Attribute, attributeFields(name, value));
+        m_unwritten.erase(id);
+        return result;
+    }
+
+    /// Writes the new layers that stand in a row from this one on.
+    void addInserted(Fields& nodes, LayerId first)
+    {
+        for (auto id = first; m_inserted.erase(id) > 0; ++id) {
+            nodes.message(GraphField::Node, nodeFields(m_edited, m_edited.layer(id)));
+            m_unwritten.erase(id);
+            for (const auto input : m_edited.layer(id).reads()) {
+                if (takeChange(m_edited.value(input).name))
+                    m_added.push_back(&m_edited.value(input));
+            }
+        }
     }
 
     Fields attribute(std::string_view bytes)
@@ -197,11 +262,16 @@ private:
     }
 
     const TensorReader& m_tensors;
+    const Graph& m_original;
     const Graph& m_edited;
     bool m_movesAway;
     std::unordered_map<std::string_view, ValueId> m_ids;
     std::map<std::string, Data> m_changed;
     std::vector<const Value*> m_added;
+    /// Each layer before and after, by its first output's name in the file.
+    std::unordered_map<std::string_view, std::pair<const Layer*, LayerId>> m_twins;
+    std::set<LayerId> m_inserted;
+    std::set<LayerId> m_unwritten; ///< of those that are new or changed
 };
 
 } // namespace
@@ -209,11 +279,21 @@ private:
 std::string patchOnnx(const std::shared_ptr<const Source>& original, const Model& edited, bool besideOriginal)
 {
     original->expectUnchanged();
-    const auto changed = changedWeights(readOnnx(original), edited);
+    const auto before = readOnnx(original);
+    for (const auto id : changedLayers(before.graph, edited.graph)) {
+        const auto& layer = edited.graph.layer(id);
+        const auto declared = before.vocabularies.find(layer.vocabulary);
+        if (declared != before.vocabularies.end() && declared->second < layer.version)
+            fail("{} needs version {} of the operators, and the model has {}", layer.name, layer.version,
+                declared->second);
+    }
     std::string result;
     original->view([&](std::string_view bytes) {
         const TensorReader tensors(original, bytes);
-        result = Patcher(tensors, edited.graph, changed, !besideOriginal).model(bytes).take();
+        Patcher patcher(tensors, before, edited, !besideOriginal);
+        result = patcher.model(bytes).take();
+        if (!patcher.hasWrittenEveryLayer())
+            result = toOnnx(edited);
     });
     return result;
 }

@@ -54,7 +54,6 @@ public:
     /// Those that were declared, and those of the layers written so far.
     const std::map<std::string, int>& versions() const { return m_versions; }
 
-private:
     Fields write(const Graph& graph, const Layer& layer)
     {
         m_versions.try_emplace(layer.vocabulary, std::max(layer.version, 1));
@@ -120,10 +119,21 @@ private:
         return fields.integer(Field::Type, field - 1);
     }
 
+private:
     std::map<std::string, int> m_versions;
 };
 
 } // namespace
+
+Fields onnx::nodeFields(const Graph& graph, const Layer& layer)
+{
+    return GraphWriter({}).write(graph, layer);
+}
+
+Fields onnx::attributeFields(std::string_view name, const Attribute& attribute)
+{
+    return GraphWriter({}).write(name, attribute);
+}
 
 std::string toOnnx(const Model& model)
 {

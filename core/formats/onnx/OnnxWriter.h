@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/graph/Graph.h"
+#include "core/formats/onnx/Fields.h"
 
 #include <filesystem>
 
@@ -13,5 +13,13 @@ std::string toOnnx(const Model& model);
 
 /// Replaces the file in one step.
 void writeOnnx(const std::filesystem::path& path, const Model& model);
+
+namespace onnx {
+
+/// A NodeProto and an AttributeProto.
+Fields nodeFields(const Graph& graph, const Layer& layer);
+Fields attributeFields(std::string_view name, const Attribute& attribute);
+
+} // namespace onnx
 
 } // namespace tensorscope

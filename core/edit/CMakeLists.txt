@@ -1,0 +1,1 @@
+tensorscope_library(edit PUBLIC Tensorscope::debug Tensorscope::formats)

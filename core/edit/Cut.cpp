@@ -1,0 +1,152 @@
+#include "core/edit/Cut.h"
+
+#include "core/formats/Files.h"
+#include "core/formats/onnx/OnnxWriter.h"
+#include "core/graph/Edits.h"
+
+#include <algorithm>
+
+namespace tensorscope {
+
+namespace {
+
+void declare(Value& value, const TensorType& type)
+{
+    value.dtype = type.dtype;
+    value.shape.emplace();
+    for (const auto size : type.shape)
+        value.shape->push_back({size});
+}
+
+class Cutter {
+public:
+    explicit Cutter(Run& run) : m_run(run), m_graph(run.program().graph()), m_cut{run.program().model()}
+    {
+        m_cut.model.description = "A part of " + m_cut.model.name;
+        m_cut.model.metadata.clear();
+        part() = {.name = m_graph.name};
+    }
+
+    void add(const Layer& layer)
+    {
+        auto copy = layer;
+        for (auto* list : {&copy.inputs, &copy.captures}) {
+            for (auto& id : *list)
+                id = id == noValue ? id : m_ids.contains(id) ? m_ids.at(id) : bringIn(id);
+        }
+        for (auto& id : copy.outputs)
+            id = id == noValue ? id : copyValue(id);
+        part().layers.push_back(std::move(copy));
+    }
+
+    void addOutput(ValueId id)
+    {
+        part().outputs.push_back(m_ids.at(id));
+        if (const auto tensor = m_run.tensor(id); tensor && !tensor.container()) {
+            declare(part().values[m_ids.at(id)], tensor.type());
+            m_cut.outputs.push_back({m_graph.value(id).name, tensor.toData()});
+        }
+    }
+
+    Cut take()
+    {
+        relink(part());
+        return std::move(m_cut);
+    }
+
+private:
+    Graph& part() { return m_cut.model.graph; }
+
+    ValueId copyValue(ValueId id)
+    {
+        part().values.push_back(m_graph.value(id));
+        return m_ids[id] = static_cast<ValueId>(part().values.size() - 1);
+    }
+
+    ValueId bringIn(ValueId id)
+    {
+        const auto& value = m_graph.value(id);
+        const auto copy = copyValue(id);
+        if (value.constant && !m_run.isFed(id))
+            return copy;
+        const auto tensor = m_run.tensor(id);
+        if (!tensor)
+            fail("the run has not computed {}, which the part reads", value.name);
+        if (tensor.container())
+            fail("the part reads the sequence {}; begin it at an earlier layer", value.name);
+        part().values[copy].constant.reset();
+        declare(part().values[copy], tensor.type());
+        part().inputs.push_back(copy);
+        m_cut.inputs.push_back({value.name, tensor.toData()});
+        return copy;
+    }
+
+    Run& m_run;
+    const Graph& m_graph;
+    Cut m_cut;
+    std::map<ValueId, ValueId> m_ids;
+};
+
+} // namespace
+
+std::vector<LayerId> withLayersBetween(const Graph& graph, std::span<const LayerId> layers)
+{
+    std::vector<bool> follows(graph.layers.size());
+    for (const auto id : layers)
+        follows[id] = true;
+    auto leads = follows;
+    const auto eachProducer = [&](LayerId id, const auto& visit) {
+        for (const auto value : graph.layer(id).reads()) {
+            if (const auto producer = graph.value(value).producer; producer != noLayer)
+                visit(producer);
+        }
+    };
+    const auto count = static_cast<LayerId>(graph.layers.size());
+    for (auto id = count; id-- > 0;)
+        eachProducer(id, [&](LayerId producer) { leads[producer] = leads[producer] || leads[id]; });
+    std::vector<LayerId> between;
+    for (LayerId id = 0; id < count; ++id) {
+        eachProducer(id, [&](LayerId producer) { follows[id] = follows[id] || follows[producer]; });
+        if (follows[id] && leads[id] && !graph.layer(id).isConstant)
+            between.push_back(id);
+    }
+    return between;
+}
+
+Cut cutOut(Run& run, std::span<const LayerId> layers)
+{
+    const auto& model = run.program().model();
+    const auto& graph = model.graph;
+    const auto chosen = withLayersBetween(graph, layers);
+    if (chosen.empty())
+        fail("there is no layer to cut out");
+    if (model.format == "tfjs")
+        fail("{}: its layers are TensorFlow's, which an ONNX file cannot hold", model.name);
+    Cutter cutter(run);
+    for (const auto id : chosen)
+        cutter.add(graph.layer(id));
+    const auto isInside = [&](LayerId id) { return std::ranges::binary_search(chosen, id); };
+    for (const auto id : chosen) {
+        for (const auto output : graph.layer(id).outputs) {
+            if (output == noValue)
+                continue;
+            const auto& consumers = graph.value(output).consumers;
+            if (consumers.empty() || !std::ranges::all_of(consumers, isInside)
+                || std::ranges::count(graph.outputs, output) > 0)
+                cutter.addOutput(output);
+        }
+    }
+    return cutter.take();
+}
+
+void writeCut(const std::filesystem::path& path, const Cut& cut)
+{
+    if (extensionOf(path) != ".onnx")
+        fail("{}: a part of a model is saved as ONNX, so the name must end in .onnx", path.string());
+    writeOnnx(path, cut.model);
+    const auto stem = (path.parent_path() / path.stem()).string();
+    writeNpz(stem + "-inputs.npz", cut.inputs);
+    writeNpz(stem + "-outputs.npz", cut.outputs);
+}
+
+} // namespace tensorscope
