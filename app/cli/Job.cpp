@@ -8,14 +8,6 @@
 #include <nlohmann/json.hpp>
 
 namespace tensorscope::cli {
-namespace {
-
-std::shared_ptr<const Model> modelOf(const Options& options, Wanted wanted)
-{
-    return withChosenWeights(openFor(options, wanted).model, options);
-}
-
-} // namespace
 
 ModelFile openFor(const Options& options, Wanted wanted, const std::optional<std::vector<InputHint>>& examples)
 {
@@ -43,7 +35,8 @@ std::shared_ptr<const Model> withChosenWeights(const std::shared_ptr<const Model
 }
 
 Job::Job(const Options& options)
-    : model(modelOf(options, Wanted::Model)), choices(parseInputArguments(graph(), options.inputs, options.shapes))
+    : file(openFor(options, Wanted::Model)), model(withChosenWeights(file.model, options)),
+      choices(parseInputArguments(graph(), options.inputs, options.shapes))
 {
     for (const auto id : graph().inputs)
         choices[id].seed = options.randomSeed;
@@ -51,6 +44,7 @@ Job::Job(const Options& options)
         choice.picture = options.picture;
     inputs = prepareInputs(*model, choices);
     program = std::make_shared<Program>(model, standardOperators(), Devices(options.threads).open(options.backend));
+    program->setMemoryBudget(parseBytes(options.memoryBudget));
 }
 
 Json Job::toJson() const
@@ -90,7 +84,7 @@ void Job::print() const
 
 Study studyModel(const Options& options)
 {
-    const auto model = modelOf(options, Wanted::ModelOrWeights);
+    const auto model = withChosenWeights(openFor(options, Wanted::ModelOrWeights).model, options);
     const auto shapes = chosenShapes(model->graph, parseInputArguments(model->graph, {}, options.shapes));
     auto study = studyOf(model, standardOperators(), Devices(1).cpu(), shapes);
     if (!options.shapes.empty())

@@ -20,6 +20,7 @@ struct Job {
     Json toJson() const;
     void print() const;
 
+    ModelFile file;
     std::shared_ptr<const Model> model;
     InputChoices choices;
     PreparedInputs inputs;

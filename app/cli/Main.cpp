@@ -1,5 +1,6 @@
 #include "app/cli/Options.h"
 #include "app/cli/Output.h"
+#include "app/session/Figures.h"
 
 #include <CLI/CLI.hpp>
 
@@ -30,6 +31,10 @@ void addBackendOptions(CLI::App& command, Options& options)
         ->check(CLI::IsMember({"f32"}));
     command.add_option("--threads", options.threads, "CPU threads; one for each core by default")
         ->check(CLI::Range(1, 1024));
+    command
+        .add_option("--memory-budget", options.memoryBudget, "Past this, kept tensors are dropped and computed again")
+        ->type_name("2G")
+        ->each([](const std::string& text) { parseBytes(text); });
 }
 
 void addPictureOptions(CLI::App& command, Options& options)
@@ -137,6 +142,13 @@ void addCommands(CLI::App& app, Options& options)
     run.add_option("--keep", options.keep, "The tensors that --out saves")->check(CLI::IsMember({"outputs", "all"}));
     run.add_option("--out", options.out, "Saves tensors under their names")->type_name("FILE.npz");
     run.add_option("--trace", options.trace, "Saves the timeline in Chrome's trace format")->type_name("FILE.json");
+    run.add_option("--table", options.table, "Saves each layer's figures")->type_name("FILE.csv");
+    auto* record = run.add_option("--record", options.record, "Saves the whole run, for the window to open anywhere")
+                       ->type_name("FILE.tsrun");
+    run.add_option("--record-keep", options.recordKeep, "The tensors that --record saves; the window computes the rest")
+        ->check(CLI::IsMember({"outputs", "all"}))
+        ->capture_default_str()
+        ->needs(record);
     run.add_option("--labels", options.labels, "Class names, as text, CSV or JSON")->type_name("FILE");
 
     auto& grad = add("grad", "Computes the gradient of every input and weight", differentiateModel);

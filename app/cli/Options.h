@@ -33,9 +33,13 @@ struct Options {
     std::string backend = "auto";
     std::string precision = "f32";
     int threads = 0;
+    std::string memoryBudget = "unlimited";
     std::string keep = "outputs";
     std::string out;
     std::string trace;
+    std::string record;
+    std::string recordKeep = "all";
+    std::string table;
     std::string labels;
     std::string mode = "forward";
     int runs = 20;

@@ -1,4 +1,6 @@
 #include "app/cli/RunReport.h"
+#include "app/session/keeping/Recording.h"
+#include "app/session/keeping/Reports.h"
 #include "core/debug/Quantisation.h"
 #include "core/debug/Stopwatch.h"
 #include "core/formats/Files.h"
@@ -35,17 +37,32 @@ void save(const std::string& file, Run& run, const RunRecord& record, bool all)
         if (record.values[id].type && std::ranges::count(graph.outputs, id) == 0)
             ids.push_back(id);
     }
-    std::vector<NamedArray> arrays;
+    std::vector<PendingArray> arrays;
     for (const auto id : ids) {
-        const auto tensor = run.tensor(id);
-        if (tensor && !tensor.container())
-            arrays.push_back({graph.value(id).name, tensor.toData()});
-        if (!tensor.container() || isEmptyOptional(tensor))
+        const auto& name = graph.value(id).name;
+        if (!run.isContainer(id) && (run.canGive(id) || graph.value(id).constant))
+            arrays.push_back({name, [&run, id] { return run.tensor(id).toData(); }});
+        if (!run.isContainer(id) || isEmptyOptional(run.tensor(id)))
             continue;
-        for (int position = 0; const auto& item : itemsOf(tensor))
-            arrays.push_back({fmt::format("{}[{}]", graph.value(id).name, position++), item.toData()});
+        for (int position = 0; const auto& item : itemsOf(run.tensor(id)))
+            arrays.push_back({fmt::format("{}[{}]", name, position++), [item] { return item.toData(); }});
     }
-    writeNpz(file, arrays);
+    streamNpz(file, arrays);
+}
+
+void saveReports(const Options& options, const Job& job, Run& run, const RunRecord& record)
+{
+    if (!options.trace.empty())
+        writeFile(options.trace, chromeTrace(job.graph(), record, nullptr, job.backend().info()));
+    if (!options.table.empty()) {
+        const auto study = studyOf(job.model, standardOperators(), Devices(1).cpu(), shapesOf(job.inputs));
+        writeFile(options.table, layerCsv(study, &record, nullptr));
+    }
+    if (options.record.empty())
+        return;
+    const RunOrigin origin{job.file, job.choices, QFile::decodeName(options.labels.c_str())};
+    if (const auto warning = writeRecording(QFile::decodeName(options.record.c_str()), origin, run); !warning.empty())
+        printError(warning);
 }
 
 /// A list with a heading, or a background class, too many or too few would put every name on the wrong class.
@@ -63,11 +80,16 @@ void runModel(const Options& options)
 {
     if (!options.out.empty() && extensionOf(options.out) != ".npz")
         fail("{}: tensors are saved as a NumPy archive, so the name must end in .npz", options.out);
+    if (!options.record.empty() && !isRecordingFile(QFile::decodeName(options.record.c_str())))
+        fail("{}: a recorded run's name must end in .tsrun", options.record);
     const Job job(options);
     RunReport report{.job = job, .labels = options.labels.empty() ? labelsOf(*job.model) : readLabels(options.labels)};
     const bool keepAll = options.keep == "all";
     const Stopwatch stopwatch;
-    Run run(job.program, upload(job.inputs, job.backend()), {.keepAll = keepAll, .statistics = true, .timings = true});
+    Run run(job.program, upload(job.inputs, job.backend()),
+        {.keepAll = keepAll || (!options.record.empty() && options.recordKeep == "all"),
+            .statistics = true,
+            .timings = true});
     SaturationCounter saturation(run);
     for (Progress progress("Layer", job.graph().layers.size()); !run.finished();) {
         const auto layer = run.next();
@@ -94,8 +116,7 @@ void runModel(const Options& options)
     // What ran before a failure is what helps to explain it.
     if (!options.out.empty() && (complete || keepAll))
         save(options.out, run, report.record, keepAll);
-    if (!options.trace.empty())
-        writeFile(options.trace, jsonText(report.toTrace()));
+    saveReports(options, job, run, report.record);
     if (options.json)
         printJson(report.toJson());
     else

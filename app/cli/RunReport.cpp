@@ -86,20 +86,6 @@ Json RunReport::toJson() const
     return json;
 }
 
-Json RunReport::toTrace() const
-{
-    auto events = Json::array();
-    double start = 0;
-    for (const auto id : layersOf(*this, false)) {
-        const auto& layer = job.graph().layer(id);
-        const auto microseconds = 1000 * record.layers[id].milliseconds;
-        events.push_back({{"name", layer.name}, {"cat", layer.op}, {"ph", "X"}, {"ts", start}, {"dur", microseconds},
-            {"pid", 1}, {"tid", 1}, {"args", {{"ran_on", placeOf(*this, id)}, {"flops", record.layers[id].flops}}}});
-        start += microseconds;
-    }
-    return {{"traceEvents", events}, {"displayTimeUnit", "ms"}, {"otherData", {{"device", job.backend().info().name}}}};
-}
-
 void RunReport::print() const
 {
     const auto& graph = job.graph();

@@ -18,8 +18,6 @@ struct RunReport {
     std::vector<Problem> problems;
 
     Json toJson() const;
-    /// Chrome's trace format: the layers end to end.
-    Json toTrace() const;
     void print() const;
 };
 

@@ -1,5 +1,5 @@
 tensorscope_library(session
-    PUBLIC Tensorscope::diagnose Tensorscope::train Qt6::Gui
+    PUBLIC Tensorscope::diagnose Tensorscope::edit Tensorscope::train Qt6::Gui
     PRIVATE Tensorscope::cpu Tensorscope::gpu)
 
 file(GLOB helper CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/pytorch/*.py)

@@ -1,7 +1,11 @@
 #include "app/session/Figures.h"
 
+#include "core/formats/Text.h"
+#include "core/tensor/Error.h"
+
 #include <fmt/format.h>
 
+#include <charconv>
 #include <cmath>
 
 namespace tensorscope {
@@ -42,6 +46,24 @@ std::string flopsText(double flops)
 std::string bytesText(double bytes)
 {
     return scaled(bytes, 1024, {"B", "KiB", "MiB", "GiB", "TiB"});
+}
+
+std::size_t parseBytes(std::string_view text)
+{
+    const auto lower = lowerCased(std::string(trimmed(text)));
+    if (lower == "unlimited")
+        return SIZE_MAX;
+    double count = 0;
+    const auto [end, problem] = std::from_chars(lower.data(), lower.data() + lower.size(), count);
+    auto unit = trimmed({end, lower.data() + lower.size()});
+    const auto prefix = unit.empty() ? std::string_view::npos : std::string_view("kmgt").find(unit.front());
+    if (prefix != std::string_view::npos) {
+        count *= std::pow(1024.0, static_cast<double>(prefix + 1));
+        unit.remove_prefix(unit.ends_with("ib") && unit.size() == 3 ? 3 : 1);
+    }
+    if (problem != std::errc() || !(unit.empty() || unit == "b") || std::isnan(count) || count < 0 || count > 1e18)
+        fail("“{}” is no amount of memory; write one as 512M or 2G", text);
+    return static_cast<std::size_t>(count);
 }
 
 std::string shareText(double share)

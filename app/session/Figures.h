@@ -17,6 +17,8 @@ std::string countText(double count);
 std::string flopsText(double flops);
 /// "12.3 KiB".
 std::string bytesText(double bytes);
+/// Reads "512M", "1.5G" or "2GiB", in powers of 1024, and "unlimited" as SIZE_MAX. Fails for anything else.
+std::size_t parseBytes(std::string_view text);
 /// "48%", "0.5%"; never "0%" or "100%" for a share that is not exactly that.
 std::string shareText(double share);
 /// A value to a few significant digits.

@@ -1,0 +1,237 @@
+#include "app/session/keeping/Recording.h"
+
+#include "app/session/Devices.h"
+#include "app/session/Saving.h"
+#include "app/session/Strings.h"
+#include "app/session/keeping/JsonFields.h"
+#include "core/formats/Files.h"
+
+#include <QDirIterator>
+#include <QJsonDocument>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tensorscope {
+
+namespace {
+
+constexpr auto recordingFormat = "tensorscope-run";
+/// The arrays of bytes that are files have names that begin so.
+constexpr std::string_view filePrefix = ".tensorscope/";
+constexpr auto workspaceMember = "workspace.tensorscope";
+constexpr auto runMember = "run.json";
+
+QJsonObject valueJson(const std::string& name, const ValueRecord& value)
+{
+    const auto s = value.statistics.value_or(Statistics());
+    return {{"name", toQt(name)}, {"dtype", toQt(nameOf(value.type->dtype))}, {"shape", jsonOf(value.type->shape)},
+        {"zeros", qint64{s.zeros}}, {"nan", qint64{s.nans}}, {"inf", qint64{s.infinities}}, {"min", jsonOf(s.minimum)},
+        {"max", jsonOf(s.maximum)}, {"mean", jsonOf(s.mean)}, {"std", jsonOf(s.deviation)}};
+}
+
+ValueRecord valueIn(const JsonFields& json)
+{
+    const TensorType type{json.dtype("dtype"), json.shape("shape")};
+    const auto count = elementCount(type.shape);
+    const auto cells = [&](const char* key) { return std::clamp<std::int64_t>(json.integer(key), 0, count); };
+    return {type,
+        Statistics{count, cells("zeros"), cells("nan"), cells("inf"), json.number("min"), json.number("max"),
+            json.number("mean"), json.number("std")}};
+}
+
+QByteArray runText(const Program& program, const RunRecord& record)
+{
+    const auto& graph = program.graph();
+    QJsonArray layers;
+    for (LayerId id = 0; id < std::ssize(graph.layers); ++id) {
+        const auto& layer = record.layers[id];
+        if (layer.state != LayerState::Done)
+            continue;
+        QJsonArray outputs;
+        for (const auto output : graph.layer(id).outputs) {
+            if (output != noValue && record.values[output].type)
+                outputs.push_back(valueJson(graph.value(output).name, record.values[output]));
+        }
+        layers.push_back(QJsonObject{{"name", toQt(graph.layer(id).name)}, {"ms", layer.milliseconds},
+            {"on_host", layer.onHost}, {"flops", layer.flops}, {"bytes", layer.bytes}, {"outputs", outputs}});
+    }
+    QJsonArray failures;
+    for (const auto& failure : record.failures) {
+        failures.push_back(QJsonObject{{"layer", failure.layer == noLayer ? "" : toQt(graph.layer(failure.layer).name)},
+            {"message", toQt(failure.message)}});
+    }
+    const auto& device = program.backend().info();
+    return QJsonDocument({{"format", recordingFormat}, {"version", Recording::version}, {"device", toQt(device.name)},
+                             {"backend", toQt(familyOf(device))}, {"layers", layers}, {"failures", failures}})
+        .toJson(QJsonDocument::Compact);
+}
+
+/// Copies the files that a workspace refers to into a folder, each in a subfolder of its own.
+class Packer {
+public:
+    explicit Packer(const QTemporaryDir& folder) : m_folder(folder.path()) {}
+
+    QString placeFor(const QString& name)
+    {
+        const auto subfolder = QString::number(m_places++);
+        m_folder.mkdir(subfolder);
+        return m_folder.filePath(subfolder + '/' + name);
+    }
+
+    void pack(QString& file)
+    {
+        if (file.isEmpty())
+            return;
+        auto& copy = m_copies[file];
+        if (copy.isEmpty() && !QFile::copy(file, copy = placeFor(QFileInfo(file).fileName())))
+            fail("{}: cannot copy it into the recording", file.toStdString());
+        file = copy;
+    }
+
+private:
+    QDir m_folder;
+    std::map<QString, QString> m_copies;
+    int m_places = 0;
+};
+
+void expectFolder(const QTemporaryDir& folder)
+{
+    if (!folder.isValid())
+        fail("there is no room for temporary files: {}", folder.errorString().toStdString());
+}
+
+Data bytesInFile(const QString& file)
+{
+    const auto bytes = readFile(toPath(file));
+    return Data::fromBytes(DType::UInt8, {std::ssize(bytes)}, bytes);
+}
+
+} // namespace
+
+bool isRecordingFile(const QString& file)
+{
+    return extensionOf(toPath(file)) == ".tsrun";
+}
+
+std::string writeRecording(const QString& file, const RunOrigin& origin, Run& run)
+{
+    const auto& model = run.program().model();
+    const auto& record = run.record();
+    const QTemporaryDir folder;
+    expectFolder(folder);
+    Packer packer(folder);
+    Workspace workspace{
+        .model = packer.placeFor(
+            model.format == "tfjs" ? "model.json" : QFileInfo(toQt(model.name)).completeBaseName() + ".onnx"),
+        .labels = origin.labels,
+        .inputs = choicesByName(model.graph, origin.choices)};
+    std::string warning;
+    try {
+        saveModel(origin.file, model, workspace.model);
+    } catch (const Error& error) {
+        if (&model != origin.file.model.get() || origin.file.file == "-")
+            throw;
+        workspace.model = QFileInfo(origin.file.file).absoluteFilePath();
+        warning =
+            fmt::format("{}: the model is not in it, so keep the two together ({})", file.toStdString(), error.what());
+    }
+    packer.pack(workspace.labels);
+    for (auto& [name, choice] : workspace.inputs)
+        packer.pack(choice.file);
+    writeWorkspace(folder.filePath(workspaceMember), workspace);
+    writeFile(toPath(folder.filePath(runMember)), runText(run.program(), record).toStdString());
+
+    std::vector<PendingArray> arrays;
+    for (QDirIterator files(folder.path(), QDir::Files | QDir::Hidden, QDirIterator::Subdirectories);
+        files.hasNext();) {
+        const auto path = files.next();
+        arrays.push_back({std::string(filePrefix) + QDir(folder.path()).relativeFilePath(path).toStdString(),
+            [path] { return bytesInFile(path); }});
+    }
+    for (const auto& layer : model.graph.layers) {
+        for (const auto id : layer.outputs) {
+            if (id != noValue && run.canGive(id) && !run.isContainer(id))
+                arrays.push_back({model.graph.value(id).name, [&run, id] { return run.tensor(id).toData(); }});
+        }
+    }
+    streamNpz(toPath(file), arrays);
+    return warning;
+}
+
+Recording::Recording(const QString& file) : m_archive(toPath(file))
+{
+    try {
+        unpack(file);
+    } catch (const Error& error) {
+        fail("{}: {}", file.toStdString(), error.what());
+    }
+}
+
+void Recording::unpack(const QString& file)
+{
+    expectFolder(m_folder);
+    for (std::size_t position = 0; const auto& name : m_archive.names()) {
+        m_positions[name] = position++;
+        if (!name.starts_with(filePrefix))
+            continue;
+        const auto path = QDir::cleanPath(m_folder.path() + '/' + toQt(name.substr(filePrefix.size())));
+        if (!path.startsWith(m_folder.path() + '/') || path.contains(QChar(0)))
+            fail("its member {} would lie outside it", name);
+        QDir().mkpath(QFileInfo(path).path());
+        writeFile(toPath(path), m_archive.read(position - 1).bytes());
+    }
+    if (!QFile::exists(m_folder.filePath(runMember)) || !QFile::exists(m_folder.filePath(workspaceMember)))
+        fail("it is not a recorded run; make one with tensorscope-cli run --record");
+    readLayers(JsonFields::parse(readFile(toPath(m_folder.filePath(runMember))), recordingFormat, version));
+    m_workspace = parseWorkspace(readFile(toPath(m_folder.filePath(workspaceMember))), m_folder.path());
+    if (!QFile::exists(m_workspace.model))
+        m_workspace.model = QFileInfo(file).dir().filePath(QFileInfo(m_workspace.model).fileName());
+}
+
+void Recording::readLayers(const JsonFields& json)
+{
+    m_device = json.text("device");
+    m_backend = json.text("backend");
+    for (const auto& layer : json.objects("layers")) {
+        const auto figure = [&](const char* key) { return std::fmin(std::fmax(layer.number(key), 0), 1e30); };
+        m_layers[layer.text("name").toStdString()] = {
+            LayerState::Done, layer.flag("on_host"), figure("ms"), figure("flops"), figure("bytes")};
+        for (const auto& output : layer.objects("outputs"))
+            m_values[output.text("name").toStdString()] = valueIn(output);
+    }
+    for (const auto& failure : json.objects("failures"))
+        m_failures.emplace_back(failure.text("layer").toStdString(), failure.text("message").toStdString());
+}
+
+void Recording::replayIn(Run& run) const
+{
+    const auto& graph = run.program().graph();
+    for (const auto& [layer, message] : m_failures)
+        run.takeOver(Failure{graph.findLayer(layer), Failure::Kind::Invalid, message});
+    for (LayerId id = 0; id < std::ssize(graph.layers); ++id) {
+        const auto found = m_layers.find(graph.layer(id).name);
+        if (found == m_layers.end())
+            continue;
+        Precedent precedent{found->second};
+        for (const auto output : graph.layer(id).outputs) {
+            if (output != noValue && !m_values.contains(graph.value(output).name))
+                fail("the recording is not of this model: it lacks {}", graph.value(output).name);
+            precedent.values.push_back(output == noValue ? ValueRecord() : m_values.at(graph.value(output).name));
+        }
+        run.takeOver(id, precedent);
+    }
+    run.lookUpIn([self = shared_from_this(), &graph, &backend = run.program().backend()](ValueId id) {
+        const auto& name = graph.value(id).name;
+        const auto found = self->m_positions.find(name);
+        if (found == self->m_positions.end() || !self->m_values.contains(name))
+            return Tensor();
+        const auto data = self->m_archive.read(found->second);
+        const auto& type = *self->m_values.at(name).type;
+        if (data.shape() != type.shape)
+            fail("the recording is damaged: {} is {}, not {}", name, shapeText(data.shape()), shapeText(type.shape));
+        return Tensor::from(data.converted(type.dtype), backend);
+    });
+}
+
+} // namespace tensorscope

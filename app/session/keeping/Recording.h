@@ -1,0 +1,59 @@
+#pragma once
+
+#include "app/session/ModelFile.h"
+#include "app/session/keeping/Workspace.h"
+#include "core/formats/Npz.h"
+
+#include <QTemporaryDir>
+
+namespace tensorscope {
+
+class JsonFields;
+
+/// By its extension, .tsrun.
+bool isRecordingFile(const QString& file);
+
+/// Where a run came from.
+struct RunOrigin {
+    const ModelFile& file;
+    const InputChoices& choices;
+    QString labels;
+};
+
+/// Saves a run with its model and inputs, every layer's time and statistics, and the tensors that it keeps. Replaces
+/// the file in one step. Gives a warning if the model could only be referred to, and else nothing.
+std::string writeRecording(const QString& file, const RunOrigin& origin, Run& run);
+
+/// A run that was made elsewhere. Its model and inputs are unpacked for as long as this lives.
+class Recording : public std::enable_shared_from_this<Recording> {
+public:
+    static constexpr int version = 1;
+
+    /// Errors name the file.
+    explicit Recording(const QString& file);
+
+    const Workspace& workspace() const { return m_workspace; }
+    const QString& device() const { return m_device; }
+    /// "cpu" or "vulkan".
+    const QString& backend() const { return m_backend; }
+
+    /// Makes a fresh run of the model stand for the recorded one. It reads tensors as they are asked for, and computes
+    /// those that the file lacks.
+    void replayIn(Run& run) const;
+
+private:
+    void unpack(const QString& file);
+    void readLayers(const JsonFields& json);
+
+    NpzReader m_archive;
+    QTemporaryDir m_folder;
+    Workspace m_workspace;
+    QString m_device;
+    QString m_backend;
+    std::map<std::string, std::size_t> m_positions; ///< in the archive
+    std::map<std::string, LayerRecord> m_layers;
+    std::map<std::string, ValueRecord> m_values;
+    std::vector<std::pair<std::string, std::string>> m_failures; ///< a layer and a message
+};
+
+} // namespace tensorscope

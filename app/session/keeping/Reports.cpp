@@ -1,0 +1,90 @@
+#include "app/session/keeping/Reports.h"
+
+#include "app/session/Devices.h"
+#include "app/session/Strings.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <fmt/format.h>
+
+namespace tensorscope {
+
+namespace {
+
+std::string csvText(std::string_view text)
+{
+    const bool couldBeFormula = text.find_first_of("=+-@\t\r") == text.find_first_not_of(' ') && !text.empty();
+    std::string field = couldBeFormula ? "\"'" : "\"";
+    for (const auto character : text)
+        field.append(character == '"' ? 2 : 1, character);
+    return field + '"';
+}
+
+std::string csvNumber(bool isKnown, double number)
+{
+    return isKnown ? fmt::format("{:.9g}", number) : "";
+}
+
+} // namespace
+
+std::string layerCsv(const Study& study, const RunRecord* run, const Wave* wave)
+{
+    auto facts = gatherFacts(study, run);
+    if (wave != nullptr)
+        addBackwardFacts(facts, study, *wave);
+    // The mark tells spreadsheets that it is UTF-8.
+    std::string csv =
+        "\xEF\xBB\xBFlayer,op,output,dtype,shape,ms,flops,bytes,parameters,min,max,mean,std,zeros,nan,inf,"
+        "backward_ms,gradient_norm\r\n";
+    for (LayerId id = 0; id < std::ssize(study.graph().layers); ++id) {
+        const auto entry = study.outline->entryOf(id);
+        if (entry == noEntry)
+            continue;
+        const auto& layer = study.graph().layer(id);
+        const auto& own = facts[entry];
+        const auto value = (*study.outline)[entry].value;
+        const auto* type = value == noValue ? nullptr : typeOf(study, run, value);
+        const auto statistics = run != nullptr && value != noValue ? run->values[value].statistics : std::nullopt;
+        std::vector<std::string> fields{csvText(layer.name), csvText(operatorName(layer)),
+            csvText(value == noValue ? "" : study.graph().value(value).name),
+            type != nullptr ? std::string(nameOf(type->dtype)) : "",
+            type != nullptr ? fmt::format("{}", fmt::join(type->shape, "x")) : "",
+            csvNumber(own.layersDone > 0, own.milliseconds), fmt::format("{:.0f}", own.flops),
+            fmt::format("{:.0f}", own.bytes), fmt::format("{:.0f}", own.parameters)};
+        const auto s = statistics.value_or(Statistics());
+        for (const auto number : {s.minimum, s.maximum, s.mean, s.deviation})
+            fields.push_back(csvNumber(s.finiteCount() > 0, number));
+        for (const auto count : {s.zeros, s.nans, s.infinities})
+            fields.push_back(statistics ? std::to_string(count) : "");
+        fields.push_back(csvNumber(own.stepsTaken > 0, own.backwardMilliseconds));
+        fields.push_back(csvNumber(own.gradientNorm.has_value(), own.gradientNorm.value_or(0)));
+        csv += fmt::format("{}\r\n", fmt::join(fields, ","));
+    }
+    return csv;
+}
+
+std::string chromeTrace(const Graph& graph, const RunRecord& run, const Wave* wave, const DeviceInfo& device)
+{
+    QJsonArray events;
+    double start = 0;
+    const auto add = [&](LayerId id, double milliseconds, int thread, const QJsonObject& arguments) {
+        events.push_back(
+            QJsonObject{{"name", toQt(graph.layer(id).name)}, {"cat", toQt(graph.layer(id).op)}, {"ph", "X"},
+                {"ts", start}, {"dur", 1000 * milliseconds}, {"pid", 1}, {"tid", thread}, {"args", arguments}});
+        start += 1000 * milliseconds;
+    };
+    for (LayerId id = 0; id < std::ssize(run.layers); ++id) {
+        if (const auto& layer = run.layers[id]; layer.state == LayerState::Done)
+            add(id, layer.milliseconds, 1,
+                {{"ran_on", layer.onHost ? "cpu" : toQt(familyOf(device))}, {"flops", layer.flops}});
+    }
+    for (const auto& step : wave != nullptr ? std::span(wave->record.steps) : std::span<const LayerStep>())
+        add(step.layer, step.milliseconds, 2, {{"pass", "backward"}});
+    return QJsonDocument(
+        {{"traceEvents", events}, {"displayTimeUnit", "ms"}, {"otherData", QJsonObject{{"device", toQt(device.name)}}}})
+        .toJson()
+        .toStdString();
+}
+
+} // namespace tensorscope

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "app/session/Facts.h"
+
+namespace tensorscope {
+
+/// Every layer's figures as CSV, with a heading row. Text that a spreadsheet would take for a formula gets an
+/// apostrophe before it. Without a run, it has what the survey knows.
+std::string layerCsv(const Study& study, const RunRecord* run, const Wave* wave);
+
+/// Chrome's trace format: the layers end to end, and after them the steps of a backward pass if there is one.
+std::string chromeTrace(const Graph& graph, const RunRecord& run, const Wave* wave, const DeviceInfo& device);
+
+} // namespace tensorscope
