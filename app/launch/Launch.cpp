@@ -59,6 +59,7 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
         {"input", "A picture, .npy, .npz or .pb file for an input. Repeatable.", "[NAME=]FILE"},
         {"shape", "Fixes an input's dynamic dimensions. Repeatable.", "[NAME=]1x3x224x224"},
         {"labels", "Class names.", "FILE"}, {"backend", "auto, cpu, vulkan or vulkan:N.", "BACKEND"},
+        {"precision", "f32, or f16 for products and convolutions.", "PRECISION"},
         {"trust", "Lets a PyTorch model's code run without asking."}, {"run", "Runs the model at once."},
         {"backward", "Runs the backward pass too."}, {"of", "What the backward pass differentiates.", "NAME[0,3]"},
         {"select", "Selects a layer or a group.", "LAYER"}, {"size", "The window's size.", "WxH"},
@@ -74,6 +75,8 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
         refuse("one model can be open at a time");
     if (parser.isSet("theme") && !QStringList{"light", "dark"}.contains(parser.value("theme")))
         refuse("--theme takes light or dark");
+    if (parser.isSet("precision") && !QStringList{"f32", "f16"}.contains(parser.value("precision")))
+        refuse("--precision takes f32 or f16");
     return {.opening = {.file = parser.positionalArguments().value(0),
                 .inputs = toStd(parser.values("input")),
                 .shapes = toStd(parser.values("shape")),
@@ -86,7 +89,8 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
         .select = parser.value("select"),
         .theme = parser.value("theme"),
         .screenshot = parser.value("screenshot"),
-        .size = parser.isSet("size") ? parseSize(parser.value("size")) : QSize()};
+        .size = parser.isSet("size") ? parseSize(parser.value("size")) : QSize(),
+        .precision = parser.value("precision")};
 }
 
 Launch::Launch(LaunchOptions options) : m_options(std::move(options))
@@ -113,6 +117,8 @@ Launch::Launch(LaunchOptions options) : m_options(std::move(options))
         m_workbench->document()->open(m_options.opening);
     if (!m_options.backend.isEmpty())
         m_workbench->devices()->choose(m_options.backend);
+    if (!m_options.precision.isEmpty())
+        m_workbench->devices()->choosePrecision(m_options.precision);
     if (Sheet::opens(m_options.opening.file) && m_options.opening.run)
         m_steps.push_back([this] { m_workbench->playground()->script()->run(); });
     if (Sheet::opens(m_options.opening.file) && m_options.opening.backward)

@@ -17,6 +17,7 @@ struct LaunchOptions {
     QString theme;
     QString screenshot;
     QSize size;
+    QString precision;
 };
 
 /// Prints help, the version or a usage error and exits, where the arguments call for that.

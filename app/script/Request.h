@@ -2,6 +2,7 @@
 
 #include "app/media/Plot.h"
 #include "app/script/Tokens.h"
+#include "core/tensor/Precision.h"
 #include "core/trace/TraceGraph.h"
 
 #include <QStringList>
@@ -53,6 +54,7 @@ struct Request {
     std::function<void(const ConsoleLine&)> print;
     std::function<void(const Report&)> progress; ///< some ten times a second
     std::function<bool()> isCancelled; ///< called from another thread
+    Precision precision = Precision::Full;
 };
 
 /// How a run ended.

@@ -192,6 +192,7 @@ Outcome Script::run(const Request& request)
     context.request = request;
     Outcome outcome;
     try {
+        context.host.setPrecision(request.precision);
         context.backend();
         const auto watchdog = m_parts->watch(request.isCancelled);
         auto failure = m_parts->compile(request);

@@ -21,6 +21,7 @@ Backend& ScriptHost::backend(const std::string& id)
         return *known->second;
     auto* opened = m_devices.open(id).get();
     opened->limitMemory(m_limit);
+    opened->setPrecision(m_devices.cpu()->precision());
     if (std::ranges::count(m_opened, opened) == 0)
         m_opened.push_back(opened);
     return *(m_named[id] = opened);
@@ -51,6 +52,12 @@ void ScriptHost::limitMemory(std::size_t bytes)
     m_limit = bytes;
     for (auto* opened : m_opened)
         opened->limitMemory(bytes);
+}
+
+void ScriptHost::setPrecision(Precision precision)
+{
+    for (auto* opened : m_opened)
+        opened->setPrecision(precision);
 }
 
 std::size_t ScriptHost::liveBytes() const

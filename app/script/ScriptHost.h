@@ -21,6 +21,8 @@ public:
 
     std::size_t memoryLimit() const { return m_limit; }
     void limitMemory(std::size_t bytes);
+    /// For all its backends, between two runs of a script.
+    void setPrecision(Precision precision);
     /// What the tensors on the CPU hold, which any thread may ask; and those on all devices.
     std::size_t hostBytes() const { return m_devices.cpu()->liveBytes(); }
     std::size_t liveBytes() const;

@@ -10,7 +10,10 @@
 
 namespace tensorscope {
 
-Devices::Devices(int threads) : m_cpu(makeCpuBackend(threads)) {}
+Devices::Devices(int threads, Precision precision) : m_cpu(makeCpuBackend(threads))
+{
+    m_cpu->setPrecision(precision);
+}
 
 const std::vector<DeviceInfo>& Devices::list()
 {
@@ -38,6 +41,7 @@ std::shared_ptr<Backend> Devices::start(std::size_t position)
             {.device = position - 1,
                 .pipelineCacheFolder = caches.isEmpty() ? std::filesystem::path() : toPath(caches) / "tensorscope"},
             m_cpu);
+        backend->setPrecision(m_cpu->precision());
     }
     return backend;
 }
@@ -67,6 +71,11 @@ std::shared_ptr<Backend> Devices::open(std::string_view id)
 std::string familyOf(const DeviceInfo& device)
 {
     return device.id.substr(0, device.id.find(':'));
+}
+
+std::string idAndPrecisionOf(const Backend& backend)
+{
+    return backend.info().id + (backend.precision() == Precision::Half ? ", f16" : "");
 }
 
 } // namespace tensorscope

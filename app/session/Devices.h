@@ -9,8 +9,8 @@ namespace tensorscope {
 /// Finds and starts backends, and keeps each one that it has started.
 class Devices {
 public:
-    /// 0 threads means one for each core.
-    explicit Devices(int threads = 0);
+    /// 0 threads means one for each core. All its backends compute in the one precision.
+    explicit Devices(int threads = 0, Precision precision = Precision::Full);
 
     const std::shared_ptr<Backend>& cpu() const { return m_cpu; }
     /// The CPU, then the Vulkan devices.
@@ -31,5 +31,7 @@ private:
 
 /// "cpu" or "vulkan".
 std::string familyOf(const DeviceInfo& device);
+/// Its id, such as "vulkan:0", followed by ", f16" if it computes in that precision.
+std::string idAndPrecisionOf(const Backend& backend);
 
 } // namespace tensorscope

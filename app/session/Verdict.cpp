@@ -22,6 +22,8 @@ std::string verdictOf(const Comparison& comparison, const Graph& graph)
         ? "on the same inputs, only one side is finite."
         : fmt::format("on the same inputs, it is off by up to {}, where values reach {}.",
               numberText(error.maxAbsolute), numberText(error.largest));
+    if (std::isinf(error.maxAbsolute) && comparison.acrossPrecisions)
+        text += " float16 overflows past 65,504.";
     if (!culprit->cause.empty())
         text += fmt::format(" The models differ there in {}.", culprit->cause);
     else if (culprit->unmatchedBefore > 0)

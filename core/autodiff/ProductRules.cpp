@@ -24,14 +24,15 @@ Tensor spreadOver(const Shape& input, const Tensor& y, const Tensor& weight, Win
 
 } // namespace
 
-Tensor rule(const primitive::MatMul& /*product*/, const Site& at)
+Tensor rule(const primitive::MatMul& product, const Site& at)
 {
+    const auto times = product.unrounded ? unroundedMatmul : matmul;
     if (at.slot == 0)
-        return matmul(at.g, transpose(at.inputs[1]));
+        return times(at.g, transpose(at.inputs[1]));
     // A weight that was read transposed gets its gradient in its own layout.
     const auto& strides = at.x().strides();
-    return strides.back() > strides[strides.size() - 2] ? transpose(matmul(transpose(at.g), at.inputs[0]))
-                                                        : matmul(transpose(at.inputs[0]), at.g);
+    return strides.back() > strides[strides.size() - 2] ? transpose(times(transpose(at.g), at.inputs[0]))
+                                                        : times(transpose(at.inputs[0]), at.g);
 }
 
 Tensor rule(const primitive::Conv& convolution, const Site& at)

@@ -9,9 +9,10 @@ namespace tensorscope {
 
 namespace {
 
-enum class Precision : std::uint8_t { Full, Half, Integers };
+/// The coarsest numbers that a side computes with.
+enum class Grain : std::uint8_t { Full, Half, Integers };
 
-Precision precisionOf(const Reference& side)
+Grain grainOf(const Reference& side)
 {
     const auto has = [&](std::initializer_list<DType> types) {
         return std::ranges::any_of(side.tensors,
@@ -22,8 +23,8 @@ Precision precisionOf(const Reference& side)
             || layer.op == "MatMulNBits";
     };
     if (std::ranges::any_of(side.graph().layers, quantises))
-        return Precision::Integers;
-    return has({DType::Float16, DType::BFloat16}) ? Precision::Half : Precision::Full;
+        return Grain::Integers;
+    return has({DType::Float16, DType::BFloat16}) ? Grain::Half : Grain::Full;
 }
 
 void measureOwnErrors(const std::shared_ptr<Program>& program, Feeds feeds, const std::map<ValueId, Match>& matches,
@@ -53,11 +54,13 @@ void measureOwnErrors(const std::shared_ptr<Program>& program, Feeds feeds, cons
 void judge(std::vector<Finding>& findings, const Reference& subject, const Reference& reference,
     const ComparisonOptions& options)
 {
-    const auto ours = precisionOf(subject);
-    const auto theirs = precisionOf(reference);
+    const auto ours = grainOf(subject);
+    const auto theirs = grainOf(reference);
     const bool isOneDevice = subject.device == reference.device;
-    const auto coarsest =
-        ours != theirs || (ours == Precision::Half && !isOneDevice) ? std::max(ours, theirs) : Precision::Full;
+    auto coarsest = ours != theirs || (ours == Grain::Half && !isOneDevice) ? std::max(ours, theirs) : Grain::Full;
+    // Even in one precision, two devices sum in different orders, and some of their roundings to float16 differ.
+    if (subject.precision != reference.precision || (subject.precision == Precision::Half && !isOneDevice))
+        coarsest = std::max(coarsest, Grain::Half);
     std::vector<double> errors;
     for (const auto& finding : findings) {
         if (finding.own && finding.own->ofNorm > 0)
@@ -66,13 +69,13 @@ void judge(std::vector<Finding>& findings, const Reference& subject, const Refer
     std::ranges::sort(errors);
     // Between precisions every layer errs, and the one to blame stands out from the rest.
     const auto outlier =
-        std::max(coarsest == Precision::Half ? 0.02 : 0.25, errors.size() < 5 ? 0 : 6 * errors[errors.size() / 2]);
+        std::max(coarsest == Grain::Half ? 0.02 : 0.25, errors.size() < 5 ? 0 : 6 * errors[errors.size() / 2]);
 
     for (auto& finding : findings) {
         const auto error = finding.own.value_or(Discrepancy());
         const auto dtype = finding.actual.dtype();
         const bool isGiven = options.relative || options.absolute;
-        if (!isGiven && coarsest != Precision::Full)
+        if (!isGiven && coarsest != Grain::Full)
             finding.differs = error.ofNorm > outlier;
         else if (!isGiven && !isOneDevice && isInteger(dtype) && sizeOf(dtype) == 1)
             finding.differs = error.maxAbsolute > 1 || error.share > 0.01; // a few roundings fall the other way
@@ -150,6 +153,7 @@ Comparison compare(const std::shared_ptr<Program>& program, const Feeds& feeds, 
     const auto& graph = program->graph();
     const auto matches = matchTensors(subject, reference);
     Comparison result{.failure = subject.failure.empty() ? reference.failure : subject.failure};
+    result.acrossPrecisions = subject.precision != reference.precision;
     std::set<ValueId> taken;
     for (const auto& [value, match] : matches) {
         taken.insert(match.reference);

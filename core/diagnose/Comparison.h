@@ -32,6 +32,7 @@ struct Comparison {
     std::vector<std::string> unmatched; ///< the model's tensors
     std::vector<std::string> unmatchedInReference;
     std::string failure; ///< why a run did not finish, if one did not
+    bool acrossPrecisions = false; ///< whether just one side ran in Precision::Half
 
     /// The first that differs by its own error; null if none does.
     const Finding* culprit() const;

@@ -44,6 +44,7 @@ Reference Reference::ofRun(
     run.advance([&](LayerId) { return isCancelled && isCancelled(); });
     const auto& record = run.record();
     Reference reference{program->sharedModel(), {}, program->backend().info().id};
+    reference.precision = program->backend().precision();
     if (!record.failures.empty())
         reference.failure = program->model().name + ": " + record.failures.front().message;
     if (!record.failures.empty() && std::ranges::count(record.layers, LayerState::Done, &LayerRecord::state) == 0)

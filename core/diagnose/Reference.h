@@ -19,6 +19,7 @@ struct Reference {
     std::vector<Tensor> tensors; ///< by value; empty for weights, and for what was not computed
     std::string device; ///< the backend's id; empty for arrays
     std::string failure; ///< why its run did not finish, if it did not
+    Precision precision = Precision::Full; ///< its backend's
 };
 
 /// A model's inputs for another model: by name, else by position, and in the other's type and layout.

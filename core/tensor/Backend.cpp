@@ -1,10 +1,21 @@
 #include "core/tensor/Backend.h"
 
 #include "core/tensor/Cost.h"
+#include "core/tensor/Views.h"
 
 #include <array>
 
 namespace tensorscope {
+namespace {
+
+bool isProduct(const Kernel& kernel)
+{
+    using namespace primitive;
+    return std::holds_alternative<MatMul>(kernel) || std::holds_alternative<Conv>(kernel)
+        || std::holds_alternative<ConvTranspose>(kernel) || std::holds_alternative<ConvWeightGradient>(kernel);
+}
+
+} // namespace
 
 std::string_view nameOf(DeviceKind kind)
 {
@@ -16,15 +27,24 @@ Backend::Backend(DeviceInfo info, std::shared_ptr<Backend> host) : m_info(std::m
 
 Tensor Backend::run(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result)
 {
+    const auto* product = std::get_if<primitive::MatMul>(&kernel);
+    return runIn(product != nullptr && product->unrounded ? Precision::Full : precision(), kernel, inputs, result);
+}
+
+Tensor Backend::runIn(
+    Precision precision, const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result)
+{
     if (elementCount(result.shape) == 0)
         return Tensor::from(Data(result.dtype, result.shape), *this);
 
     expectRoomFor(result);
-    ++m_kernels;
-    m_flops += flopsOf(kernel, inputs, result);
-    m_bytes += bytesOf(kernel, inputs, result);
+    count(kernel, inputs, result);
+    const bool inHalf = precision == Precision::Half && result.dtype == DType::Float32 && isProduct(kernel);
+    const auto computeOn = [&](Backend& backend, std::span<const Tensor> operands) {
+        return inHalf ? backend.computeInHalf(kernel, operands, result) : backend.compute(kernel, operands, result);
+    };
     if (!m_host || supports(kernel, inputs, result))
-        return compute(kernel, inputs, result);
+        return computeOn(*this, inputs);
 
     ++m_delegated;
     std::vector<Tensor> onHost;
@@ -34,7 +54,47 @@ Tensor Backend::run(const Kernel& kernel, std::span<const Tensor> inputs, const 
         const Tensor whole(input.buffer(), {input.dtype(), {count}});
         onHost.emplace_back(whole.to(*m_host).buffer(), input.type(), input.strides(), input.offset());
     }
-    return Tensor::from(m_host->compute(kernel, onHost, result).toData(), *this);
+    return Tensor::from(computeOn(*m_host, onHost).toData(), *this);
+}
+
+Tensor Backend::runOnBytes(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result)
+{
+    if (elementCount(result.shape) == 0 || !supports(kernel, inputs, result))
+        return {};
+    expectRoomFor(result);
+    auto sums = computeOnBytes(kernel, inputs, result);
+    if (sums)
+        count(kernel, inputs.first(2), result);
+    return sums;
+}
+
+void Backend::count(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result)
+{
+    ++m_kernels;
+    m_flops += flopsOf(kernel, inputs, result);
+    m_bytes += bytesOf(kernel, inputs, result);
+}
+
+Tensor Backend::computeInHalf(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result)
+{
+    std::vector<Tensor> halves;
+    for (const auto& input : inputs) {
+        // What a broadcast repeats is rounded once, and repeated again.
+        auto distinct = input.shape();
+        for (std::size_t axis = 0; axis < distinct.size(); ++axis)
+            distinct[axis] = input.strides()[axis] == 0 ? 1 : distinct[axis];
+        const Tensor part(input.buffer(), {input.dtype(), distinct}, input.strides(), input.offset());
+        halves.push_back(
+            broadcastTo(compute(primitive::Copy{}, {&part, 1}, {DType::Float16, distinct}), input.shape()));
+    }
+    const auto product = compute(kernel, halves, {DType::Float16, result.shape});
+    return compute(primitive::Copy{}, {&product, 1}, result);
+}
+
+Tensor Backend::computeOnBytes(
+    const Kernel& /*kernel*/, std::span<const Tensor> /*inputs*/, const TensorType& /*result*/)
+{
+    return {};
 }
 
 void Backend::expectRoomFor(const TensorType& type) const

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/tensor/Error.h"
+#include "core/tensor/Precision.h"
 #include "core/tensor/Statistics.h"
 #include "core/tensor/Tensor.h"
 
@@ -65,8 +66,17 @@ public:
     const DeviceInfo& info() const { return m_info; }
     Backend& host() { return m_host ? *m_host : *this; }
 
+    Precision precision() const { return m_precision; }
+    /// For the kernels that follow, so not during a run. The host needs the same, as it takes the smallest layers.
+    void setPrecision(Precision precision) { m_precision = precision; }
+
     /// Counts a kernel and computes it: here if supports() says so, else on the host.
     Tensor run(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
+    /// The same in a given precision, whatever the backend's.
+    Tensor runIn(Precision precision, const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
+    /// Counts and computes a MatMul or a Conv of 8-bit integers, each less its zero point, as exact int32 sums. The
+    /// inputs are the two factors, then their zero points; see Products.h. Empty if the backend has no such kernel.
+    Tensor runOnBytes(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
     Work work() const;
     /// The bytes that live buffers hold, and the most that they have held.
     std::size_t liveBytes() const { return m_liveBytes; }
@@ -101,12 +111,19 @@ protected:
     /// The result, which is never empty, in a new buffer. It is dense, but its axes may lie in any order, except that
     /// a Copy is row-major.
     virtual Tensor compute(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result) = 0;
+    /// The same for a float32 product in Precision::Half. By default it goes through copies in float16.
+    virtual Tensor computeInHalf(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
+    /// The same for runOnBytes(). By default the result is empty.
+    virtual Tensor computeOnBytes(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
 
 private:
     friend class Buffer;
 
+    void count(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
+
     DeviceInfo m_info;
     std::shared_ptr<Backend> m_host;
+    std::atomic<Precision> m_precision = Precision::Full;
     std::atomic<std::int64_t> m_kernels = 0;
     std::atomic<std::int64_t> m_delegated = 0;
     std::atomic<double> m_flops = 0;

@@ -160,7 +160,9 @@ struct Normalize {
 };
 
 /// (a, b): […, M, K] times […, K, N], of one numeric type and with the same leading sizes. K is at least 1.
-struct MatMul {};
+struct MatMul {
+    bool unrounded = false; ///< computed in Precision::Full on any backend
+};
 
 /// A window that slides over 1 to 3 spatial axes; each member has one entry per axis. Tap k of output position o
 /// lies at o * stride + k * dilation - padBefore, and taps outside the input are left out.

@@ -1,6 +1,7 @@
 #include "core/tensor/Products.h"
 
 #include "core/tensor/Apply.h"
+#include "core/tensor/Backend.h"
 #include "core/tensor/Error.h"
 #include "core/tensor/Moves.h"
 #include "core/tensor/Views.h"
@@ -8,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace tensorscope {
 namespace {
@@ -75,8 +77,6 @@ DType floatingType(const Tensor& a, const Tensor& b)
 Tensor applyConvolution(
     const Kernel& kernel, const Tensor& x, const Tensor& weight, const Tensor& bias, const TensorType& result)
 {
-    if (x.size(1) == 0)
-        fail("an input of {} has no channels", shapeText(x.shape()));
     std::vector inputs{cast(x, result.dtype), cast(weight, result.dtype)};
     if (bias) {
         if (bias.shape() != Shape{result.shape[1]})
@@ -92,16 +92,14 @@ Shape withMatrix(Shape batch, std::int64_t rows, std::int64_t columns)
     return batch;
 }
 
-} // namespace
-
-Tensor matmul(const Tensor& a, const Tensor& b)
+Tensor multiplied(primitive::MatMul kernel, const Tensor& a, const Tensor& b)
 {
     if (a.rank() == 0 || b.rank() == 0 || a.size(-1) != b.size(b.rank() == 1 ? -1 : -2))
         fail("cannot multiply {} by {}", shapeText(a.shape()), shapeText(b.shape()));
     if (b.rank() == 1)
-        return squeeze(matmul(a, unsqueeze(b, {1})), {-1});
+        return squeeze(multiplied(kernel, a, unsqueeze(b, {1})), {-1});
     if (a.rank() == 1)
-        return squeeze(matmul(unsqueeze(a, {0}), b), {-2});
+        return squeeze(multiplied(kernel, unsqueeze(a, {0}), b), {-2});
 
     const auto batch =
         broadcastShapes({a.shape().begin(), a.shape().end() - 2}, {b.shape().begin(), b.shape().end() - 2});
@@ -113,23 +111,92 @@ Tensor matmul(const Tensor& a, const Tensor& b)
         return full(result.shape, 0, result.dtype, meetingPlace(a.backend(), b.backend()));
     // A batch times one matrix is one tall product, and so is its gradient.
     if (a.rank() > 2 && b.rank() == 2)
-        return reshape(matmul(reshape(a, {a.size() / depth, depth}), b), result.shape);
-    return applyKernel(primitive::MatMul{},
+        return reshape(multiplied(kernel, reshape(a, {a.size() / depth, depth}), b), result.shape);
+    return applyKernel(kernel,
         {broadcastTo(cast(a, result.dtype), withMatrix(batch, a.size(-2), depth)),
             broadcastTo(cast(b, result.dtype), withMatrix(batch, depth, b.size(-1)))},
         result);
 }
 
-Tensor conv(const Tensor& x, const Tensor& weight, const Tensor& bias, Window window, std::int64_t groups)
+/// Completes the window, and gives the type of a convolution's result.
+TensorType convolvedType(const Tensor& x, const Tensor& weight, Window& window, std::int64_t groups)
 {
     completeFor(window, x, weight);
     if (groups < 1 || weight.size(0) % groups != 0 || x.size(1) % groups != 0 || x.size(1) / groups != weight.size(1)) {
         fail("cannot convolve {} with a weight of {}{}: the channels do not match", shapeText(x.shape()),
             shapeText(weight.shape()), groups == 1 ? "" : fmt::format(" in {} groups", groups));
     }
+    if (x.size(1) == 0)
+        fail("an input of {} has no channels", shapeText(x.shape()));
     const auto promoted = promote(x.dtype(), weight.dtype());
-    return applyConvolution(primitive::Conv{window, groups}, x, weight, bias,
-        {isFloating(promoted) ? promoted : DType::Int32, slide(x.shape(), weight.size(0), window)});
+    return {isFloating(promoted) ? promoted : DType::Int32, slide(x.shape(), weight.size(0), window)};
+}
+
+bool areBytes(const Tensor& x, const Tensor& zeroPoint)
+{
+    return (x.dtype() == DType::Int8 || x.dtype() == DType::UInt8) && x.size() > 0
+        && (!zeroPoint || zeroPoint.dtype() == x.dtype());
+}
+
+/// A zero point, or 0, on a backend.
+Tensor zeroPointOf(const Tensor& x, const Tensor& zeroPoint, Backend& backend)
+{
+    return zeroPoint ? zeroPoint.to(backend) : full({}, 0, x.dtype(), backend);
+}
+
+} // namespace
+
+Tensor matmul(const Tensor& a, const Tensor& b)
+{
+    return multiplied({}, a, b);
+}
+
+Tensor unroundedMatmul(const Tensor& a, const Tensor& b)
+{
+    return multiplied({.unrounded = true}, a, b);
+}
+
+Tensor conv(const Tensor& x, const Tensor& weight, const Tensor& bias, Window window, std::int64_t groups)
+{
+    const auto result = convolvedType(x, weight, window, groups);
+    return applyConvolution(primitive::Conv{std::move(window), groups}, x, weight, bias, result);
+}
+
+Tensor unroundedConv(const Tensor& x, const Tensor& weight, Window window, std::int64_t groups)
+{
+    const auto result = convolvedType(x, weight, window, groups);
+    auto& backend = meetingPlace(x.backend(), weight.backend());
+    const std::array inputs{
+        cast(x.detached(), result.dtype).to(backend), cast(weight.detached(), result.dtype).to(backend)};
+    return backend.runIn(Precision::Full, primitive::Conv{std::move(window), groups}, inputs, result);
+}
+
+Tensor byteMatmul(const Tensor& a, const Tensor& aZeroPoint, const Tensor& b, const Tensor& bZeroPoint)
+{
+    if (!areBytes(a, aZeroPoint) || !areBytes(b, bZeroPoint) || a.rank() < 2 || b.rank() < 2
+        || a.size(-1) != b.size(-2))
+        return {};
+    const auto batch =
+        broadcastShapes({a.shape().begin(), a.shape().end() - 2}, {b.shape().begin(), b.shape().end() - 2});
+    auto& backend = meetingPlace(a.backend(), b.backend());
+    const auto [rows, depth, columns] = std::array{a.size(-2), a.size(-1), b.size(-1)};
+    const std::array inputs{broadcastTo(a.to(backend), withMatrix(batch, rows, depth)),
+        broadcastTo(b.to(backend), withMatrix(batch, depth, columns)),
+        broadcastTo(zeroPointOf(a, aZeroPoint, backend), withMatrix(batch, rows, 1)),
+        broadcastTo(zeroPointOf(b, bZeroPoint, backend), withMatrix(batch, 1, columns))};
+    return backend.runOnBytes(primitive::MatMul{}, inputs, {DType::Int32, withMatrix(batch, rows, columns)});
+}
+
+Tensor byteConv(const Tensor& x, const Tensor& xZeroPoint, const Tensor& weight, const Tensor& weightZeroPoint,
+    Window window, std::int64_t groups)
+{
+    if (!areBytes(x, xZeroPoint) || !areBytes(weight, weightZeroPoint))
+        return {};
+    const auto result = convolvedType(x, weight, window, groups);
+    auto& backend = meetingPlace(x.backend(), weight.backend());
+    const std::array inputs{x.to(backend), weight.to(backend), reshape(zeroPointOf(x, xZeroPoint, backend), {}),
+        broadcastTo(reshape(zeroPointOf(weight, weightZeroPoint, backend), {-1}), {weight.size(0)})};
+    return backend.runOnBytes(primitive::Conv{std::move(window), groups}, inputs, result);
 }
 
 Tensor convTranspose(const Tensor& x, const Tensor& weight, const Tensor& bias, Window window, std::int64_t groups)

@@ -12,11 +12,14 @@ Flickable {
 
     required property FilePrompt files
     readonly property var others: Array.from(Workbench.devices.items).filter(device => device.id !== Workbench.devices.current)
+    readonly property var otherPrecision: Array.from(Workbench.devices.precisions).find(each => each.id !== Workbench.devices.precision)
     readonly property bool active: Workbench.comparison.against !== ""
 
     function choose(index: int): void {
         if (index < others.length)
             Workbench.comparison.withDevice(others[index].id);
+        else if (index === others.length)
+            Workbench.comparison.withPrecision(otherPrecision.id);
         else
             files.ask("Compare with", ["Models, tensors and inputs (*.onnx *.json *.npz *.npy *.png *.jpg *.jpeg)", "All files (*)"], "", file => Workbench.comparison.withFile(file));
     }
@@ -39,7 +42,7 @@ Flickable {
 
             Picker {
                 Layout.maximumWidth: content.width / 2
-                choices: panel.others.concat({title: "A file…", note: "a model, a .npz of tensors, or another input"})
+                choices: panel.others.concat(panel.otherPrecision, {title: "A file…", note: "a model, a .npz of tensors, or another input"})
                 current: -1
                 objectName: "compare"
                 prefix: panel.active ? "Against" : ""

@@ -171,6 +171,22 @@ T.MenuBar {
                 }
             }
         }
+        Menu {
+            implicitWidth: 420
+            title: "Precision"
+
+            Repeater {
+                model: Workbench.devices.precisions
+
+                delegate: MenuItem {
+                    required property var modelData
+
+                    label: `${modelData.title}: ${modelData.note}`
+                    ticked: modelData.id === Workbench.devices.precision
+                    onTriggered: Workbench.devices.choosePrecision(modelData.id)
+                }
+            }
+        }
     }
     TrainingMenu {
         actions: bar.actions.training

@@ -104,7 +104,7 @@ Rectangle {
             onPicked: index => Workbench.graph.metric = index
         }
         Picker {
-            Layout.maximumWidth: Math.max(150, Math.min(340, bar.width - start.width - (transport.visible ? transport.width : 0) - (bar.tight ? 70 : (bar.roomy ? 240 : 170) * Theme.scale)))
+            Layout.maximumWidth: Math.max(150, Math.min(340, bar.width - start.width - (transport.visible ? transport.width : 0) - (bar.tight ? 70 : (bar.roomy ? 240 : 170) * Theme.scale) - (precision.visible ? precision.width + end.spacing : 0)))
             choices: Workbench.devices.items
             current: choices.findIndex(device => device.id === Workbench.devices.current)
             glyph: "breakpoint"
@@ -113,6 +113,16 @@ Rectangle {
             text: Workbench.devices.title
             tip: `Runs on ${text}`
             onPicked: index => Workbench.devices.choose(choices[index].id)
+        }
+        Picker {
+            id: precision
+
+            choices: Workbench.devices.precisions
+            current: choices.findIndex(each => each.id === Workbench.devices.precision)
+            objectName: "precision"
+            tip: "The precision of products and convolutions"
+            visible: !bar.tight || current > 0
+            onPicked: index => Workbench.devices.choosePrecision(choices[index].id)
         }
     }
     Rectangle {

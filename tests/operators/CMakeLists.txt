@@ -6,3 +6,5 @@ tensorscope_test(control_flow SOURCES ControlFlowTest.cpp
     LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
 tensorscope_test(tfjs_models SOURCES TfjsModelsTest.cpp
     LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
+tensorscope_test(precision SOURCES PrecisionTest.cpp
+    LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)

@@ -86,6 +86,24 @@ private Q_SLOTS:
         driver.click("End the comparison");
         QVERIFY(!driver.workbench().graph()->scene().errors);
     }
+
+    static void theOtherPrecisionIsAChoice()
+    {
+        const Driver driver(withBoot("fashion-cnn") << "--precision" << "f16" << "--run");
+        const auto& devices = *driver.workbench().devices();
+        const auto precisionRow = static_cast<int>(devices.items().size()) - 1;
+        QCOMPARE(devices.backend()->precision(), Precision::Half);
+        driver.click("tab Compare");
+        driver.pick("compare", precisionRow);
+        QCOMPARE(driver.text("compare"), "f32");
+        QVERIFY(driver.text("comparisonVerdict").startsWith("No layer differs by itself"));
+        QVERIFY(!driver.text("comparisonVerdict").contains("off by 0 "));
+
+        driver.pick("precision", 0);
+        QCOMPARE(devices.backend()->precision(), Precision::Full);
+        driver.pick("compare", precisionRow);
+        QCOMPARE(driver.text("compare"), "f16");
+    }
 };
 
 QTEST_MAIN(FaultsWindowTest)

@@ -146,15 +146,17 @@ void ScriptRunner::start(bool writes)
         .settings = m_controls.settings(),
         .wantsGraph = true,
         .writes = writes,
-        .progress = [this, serial](const Report& sofar) {
-            QMetaObject::invokeMethod(this, [this, serial, copy = std::make_shared<const Report>(sofar)] {
-                if (serial != m_serial || !m_running)
-                    return;
-                if (m_controls.rowCount() == 0)
-                    m_controls.show(copy->controls);
-                report(copy);
-            });
-        }};
+        .progress =
+            [this, serial](const Report& sofar) {
+                QMetaObject::invokeMethod(this, [this, serial, copy = std::make_shared<const Report>(sofar)] {
+                    if (serial != m_serial || !m_running)
+                        return;
+                    if (m_controls.rowCount() == 0)
+                        m_controls.show(copy->controls);
+                    report(copy);
+                });
+            },
+        .precision = m_devices.backend()->precision()};
     const auto work = [stage = m_stage, asked, name = m_sheet.name(), questions = m_sheet.lesson().questions](
                           Ticket& ticket) {
         auto request = asked;

@@ -13,6 +13,8 @@
 #include <QFileInfo>
 #include <QImageReader>
 
+#include <functional>
+
 namespace tensorscope {
 
 namespace {
@@ -49,6 +51,14 @@ QVariantList picturesOf(const Finding& finding)
     return pictures;
 }
 
+Reference runElsewhere(const QString& device, const QString& precision, const std::shared_ptr<Program>& program,
+    const Feeds& feeds, const std::function<bool()>& isCancelled)
+{
+    const auto backend = Devices(0, precisionNamed(precision.toStdString())).open(device.toStdString());
+    return Reference::ofRun(std::make_shared<Program>(program->sharedModel(), standardOperators(), backend),
+        feedsForOther(program->graph(), feeds, program->graph(), *backend), isCancelled);
+}
+
 } // namespace
 
 ComparisonState::ComparisonState(
@@ -63,11 +73,12 @@ ComparisonState::ComparisonState(
 
 void ComparisonState::withDevice(const QString& id)
 {
-    start(id, [id](const std::shared_ptr<Program>& program, const Feeds& feeds, const auto& isCancelled) {
-        const auto backend = Devices().open(id.toStdString());
-        return Reference::ofRun(std::make_shared<Program>(program->sharedModel(), standardOperators(), backend),
-            feedsForOther(program->graph(), feeds, program->graph(), *backend), isCancelled);
-    });
+    start(id, std::bind_front(runElsewhere, id, m_devices.precision()));
+}
+
+void ComparisonState::withPrecision(const QString& name)
+{
+    start(name, std::bind_front(runElsewhere, m_devices.current(), name));
 }
 
 void ComparisonState::withFile(const QString& file)

@@ -7,8 +7,8 @@
 
 namespace tensorscope {
 
-/// The open model on its inputs, beside another backend, model or input, or arrays from elsewhere. A change of input or
-/// device ends it.
+/// The open model on its inputs, beside another backend, precision, model or input, or arrays from elsewhere. A change
+/// of input or device ends it.
 class ComparisonState : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
@@ -24,6 +24,8 @@ public:
         GraphState& graph);
 
     Q_INVOKABLE void withDevice(const QString& id);
+    /// "f32" or "f16", on the same device.
+    Q_INVOKABLE void withPrecision(const QString& name);
     /// A model, a .npz of tensors, or a picture or an array as another input.
     Q_INVOKABLE void withFile(const QString& file);
     Q_INVOKABLE void showCulprit();

@@ -18,20 +18,25 @@ QString titleOf(const DeviceInfo& device)
 
 } // namespace
 
-DeviceList::DeviceList(Jobs& jobs) : m_jobs(jobs), m_devices(std::make_shared<Devices>()), m_backend(m_devices->cpu())
+DeviceList::DeviceList(Jobs& jobs)
+    : m_jobs(jobs), m_devices(std::make_shared<std::map<Precision, Devices>>()),
+      m_backend(m_devices->try_emplace(Precision::Full).first->second.cpu())
 {
     choose("auto");
 }
 
 void DeviceList::choose(const QString& id)
 {
+    m_wantedId = id;
     m_jobs.replace(
         {Jobs::Lane::Engine, this, "Starting the device"},
-        [devices = m_devices, id](Ticket&) {
-            Choice choice{devices->list()};
+        [all = m_devices, id, precision = m_wantedPrecision, before = m_backend->info().id](Ticket&) {
+            auto& devices = all->try_emplace(precision, 0, precision).first->second;
+            Choice choice{devices.list()};
             try {
-                choice.backend = devices->open(id.toStdString());
+                choice.backend = devices.open(id.toStdString());
             } catch (const Error& error) {
+                choice.backend = before == "cpu" ? devices.cpu() : nullptr;
                 choice.failure = toQt(error.what());
             }
             return choice;
@@ -40,10 +45,34 @@ void DeviceList::choose(const QString& id)
             m_list = choice.list;
             if (choice.backend)
                 m_backend = choice.backend;
-            else
+            m_wantedId = current();
+            m_wantedPrecision = m_backend->precision();
+            if (!choice.failure.isEmpty())
                 Q_EMIT m_jobs.problem(choice.failure);
             Q_EMIT settled();
         });
+}
+
+void DeviceList::choosePrecision(const QString& name)
+{
+    try {
+        m_wantedPrecision = precisionNamed(name.toStdString());
+    } catch (const Error& error) {
+        Q_EMIT m_jobs.problem(toQt(error.what()));
+        return;
+    }
+    choose(m_wantedId);
+}
+
+QVariantList DeviceList::precisions()
+{
+    return {QVariantMap{{"id", "f32"}, {"title", "f32"}, {"note", "the types that the model states"}},
+        QVariantMap{{"id", "f16"}, {"title", "f16"}, {"note", "products and convolutions in float16"}}};
+}
+
+QString DeviceList::precision() const
+{
+    return toQt(nameOf(m_backend->precision()));
 }
 
 QVariantList DeviceList::items() const

@@ -3,15 +3,19 @@
 #include "app/session/Devices.h"
 #include "app/window/work/Jobs.h"
 
+#include <map>
+
 namespace tensorscope {
 
-/// The devices of this machine, and the one that runs go to.
+/// The devices of this machine, and the one that runs go to, with its precision.
 class DeviceList : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(QVariantList items READ items NOTIFY settled)
     Q_PROPERTY(QString current READ current NOTIFY settled)
     Q_PROPERTY(QString title READ title NOTIFY settled)
+    Q_PROPERTY(QVariantList precisions READ precisions CONSTANT)
+    Q_PROPERTY(QString precision READ precision NOTIFY settled)
 
 public:
     /// Starts looking for the best device.
@@ -19,12 +23,17 @@ public:
 
     /// As Devices::open(). If that fails, the device stays as it was, which at first is the CPU.
     Q_INVOKABLE void choose(const QString& id);
+    /// "f32" or "f16", for this device and those chosen later.
+    Q_INVOKABLE void choosePrecision(const QString& name);
 
     /// {id, title, note}.
     QVariantList items() const;
     QString current() const;
     /// "Vulkan · NVIDIA H100".
     QString title() const;
+    /// {id, title, note}.
+    static QVariantList precisions();
+    QString precision() const;
     const std::shared_ptr<Backend>& backend() const { return m_backend; }
     bool isStarting() const { return m_jobs.isBusyFor(this); }
 
@@ -34,7 +43,9 @@ Q_SIGNALS:
 
 private:
     Jobs& m_jobs;
-    std::shared_ptr<Devices> m_devices; ///< belongs to the engine's lane
+    std::shared_ptr<std::map<Precision, Devices>> m_devices; ///< belongs to the engine's lane
+    QString m_wantedId;
+    Precision m_wantedPrecision = Precision::Full;
     std::vector<DeviceInfo> m_list;
     std::shared_ptr<Backend> m_backend;
 };

@@ -43,8 +43,8 @@ Complex directTransform(const Complex& z)
 {
     const auto n = z.real.size(-1);
     const auto [real, imaginary] = twiddles(n, n, n, z.real);
-    return {
-        matmul(z.real, real) - matmul(z.imaginary, imaginary), matmul(z.real, imaginary) + matmul(z.imaginary, real)};
+    return {unroundedMatmul(z.real, real) - unroundedMatmul(z.imaginary, imaginary),
+        unroundedMatmul(z.real, imaginary) + unroundedMatmul(z.imaginary, real)};
 }
 
 /// Cooley and Tukey's: the signal as a table, transformed down its columns and then along its rows.

@@ -30,6 +30,8 @@ Tensor sumOfRuns(std::int64_t depth, std::int64_t run, const Part& part)
 
 Tensor integerProduct(const Tensor& a, const Tensor& aZeroPoint, const Tensor& b, const Tensor& bZeroPoint)
 {
+    if (auto sums = byteMatmul(a, perRow(a, aZeroPoint), b, perColumn(b, bZeroPoint)))
+        return sums;
     const bool inRuns = goesAsFloats(a, aZeroPoint) && goesAsFloats(b, bZeroPoint) && a.rank() > 0 && b.rank() > 1
         && a.size(-1) == b.size(-2);
     const auto dtype = inRuns ? DType::Float32 : DType::Int32;
@@ -38,13 +40,15 @@ Tensor integerProduct(const Tensor& a, const Tensor& aZeroPoint, const Tensor& b
     if (!inRuns)
         return matmul(left, right);
     return sumOfRuns(a.size(-1), exactTerms, [&](std::int64_t start, std::int64_t size) {
-        return matmul(narrow(left, -1, start, size), narrow(right, -2, start, size));
+        return unroundedMatmul(narrow(left, -1, start, size), narrow(right, -2, start, size));
     });
 }
 
 Tensor integerConvolution(const Tensor& x, const Tensor& xZeroPoint, const Tensor& weight,
     const Tensor& weightZeroPoint, const Window& window, std::int64_t groups)
 {
+    if (auto sums = byteConv(x, xZeroPoint, weight, spreadOver(weight, weightZeroPoint, 0), window, groups))
+        return sums;
     const auto channels = exactTerms / elementCount(window.size);
     const bool asFloats = goesAsFloats(x, xZeroPoint) && goesAsFloats(weight, weightZeroPoint);
     const bool inOneRun = asFloats && weight.size(1) <= channels;
@@ -53,9 +57,9 @@ Tensor integerConvolution(const Tensor& x, const Tensor& xZeroPoint, const Tenso
     const auto input = centred(x, xZeroPoint, dtype);
     const auto filters = centred(weight, spreadOver(weight, weightZeroPoint, 0), dtype);
     if (!inRuns)
-        return cast(conv(input, filters, {}, window, groups), DType::Int32);
+        return cast(unroundedConv(input, filters, window, groups), DType::Int32);
     return sumOfRuns(x.size(1), channels, [&](std::int64_t start, std::int64_t size) {
-        return conv(narrow(input, 1, start, size), narrow(filters, 1, start, size), {}, window);
+        return unroundedConv(narrow(input, 1, start, size), narrow(filters, 1, start, size), window);
     });
 }
 

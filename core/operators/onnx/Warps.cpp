@@ -70,7 +70,7 @@ Tensor affineGrid(const Call& call)
     columns.push_back(fullLike(columns[0], 1));
     shape.insert(shape.begin(), size[0]);
     shape.push_back(axes);
-    return cast(reshape(matmul(concat(columns, 1), transpose(theta)), shape), call.input(0).dtype());
+    return cast(reshape(unroundedMatmul(concat(columns, 1), transpose(theta)), shape), call.input(0).dtype());
 }
 
 Tensor deformableConvolution(const Call& call)
