@@ -66,9 +66,8 @@ void benchmarkModel(const Options& options)
 
     if (options.json) {
         auto json = job.toJson();
-        json.update(
-            {{"mode", options.mode}, {"precision", options.precision}, {"runs", options.runs}, {"first_ms", first},
-                {"median_ms", median}, {"min_ms", times.front()}, {"max_ms", times.back()}, {"peak_bytes", peak}});
+        json.update({{"mode", options.mode}, {"runs", options.runs}, {"first_ms", first}, {"median_ms", median},
+            {"min_ms", times.front()}, {"max_ms", times.back()}, {"peak_bytes", peak}});
         printJson(json);
         return;
     }

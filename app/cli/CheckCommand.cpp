@@ -1,3 +1,4 @@
+#include "app/cli/Job.h"
 #include "app/cli/Options.h"
 #include "app/cli/Output.h"
 #include "app/session/Devices.h"
@@ -12,7 +13,7 @@ void checkCases(const Options& options)
     std::set<std::filesystem::path> folders;
     for (const auto& path : options.paths)
         folders.merge(findRecordedCases(path));
-    const auto backend = Devices(options.threads).open(options.backend);
+    const auto backend = backendFor(options);
     const auto registry = standardOperators();
 
     constexpr std::array names{"passed", "failed", "unsupported"};
@@ -34,12 +35,13 @@ void checkCases(const Options& options)
     }
     const auto [passed, failed, unsupported] = counts;
     if (options.json) {
-        printJson({{"backend", familyOf(backend->info())}, {"device", backend->info().name}, {"passed", passed},
-            {"failed", failed}, {"unsupported", unsupported}, {"cases", cases}});
+        printJson(
+            {{"backend", familyOf(backend->info())}, {"device", backend->info().name}, {"precision", options.precision},
+                {"passed", passed}, {"failed", failed}, {"unsupported", unsupported}, {"cases", cases}});
     } else {
         printTable("ll", rows);
         printLine(fmt::format(
-            "{} passed, {} failed, {} unsupported, on {}", passed, failed, unsupported, backend->info().id));
+            "{} passed, {} failed, {} unsupported, on {}", passed, failed, unsupported, idAndPrecisionOf(*backend)));
     }
     if (failed > 0)
         throw Difference(fmt::format("{} of {} cases failed", failed, folders.size()));

@@ -41,16 +41,17 @@ Reference dumpFor(const Options& options, Job& job)
 Reference referenceFor(const Options& options, Job& job)
 {
     const auto& against = options.against;
-    if (against == "f16")
-        fail("there is no f16 precision to compare with; give a float16 model instead");
     if (extensionOf(against) == ".npz")
         return dumpFor(options, job);
-    if (against == "cpu" || against == "vulkan" || against.starts_with("vulkan:")) {
-        const auto backend = Devices(options.threads).open(against);
+    auto theirs = options;
+    const bool isPrecision = against == "f16" || against == "f32";
+    if (isPrecision || against == "cpu" || against == "vulkan" || against.starts_with("vulkan:")) {
+        theirs.backend = isPrecision ? job.backend().info().id : against;
+        theirs.precision = isPrecision ? against : options.precision;
+        const auto backend = backendFor(theirs);
         return Reference::ofRun(
             std::make_shared<Program>(job.model, standardOperators(), backend), upload(job.inputs, *backend));
     }
-    auto theirs = options;
     theirs.model = against;
     const auto other = openFor(theirs, Wanted::Model).model;
     try {
@@ -111,6 +112,8 @@ void printComparison(const Comparison& comparison, const Job& job)
 
 void compareRuns(const Options& options)
 {
+    if (options.against == options.precision)
+        fail("the model already runs in {0}, so --against {0} would compare it with itself", options.against);
     auto own = options;
     // Against Vulkan, a model that chose its own backend would be compared with itself.
     if (own.backend == "auto" && own.against.starts_with("vulkan") && own.against.find('.') == std::string::npos)

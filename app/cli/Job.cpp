@@ -9,6 +9,11 @@
 
 namespace tensorscope::cli {
 
+std::shared_ptr<Backend> backendFor(const Options& options)
+{
+    return Devices(options.threads, precisionNamed(options.precision)).open(options.backend);
+}
+
 ModelFile openFor(const Options& options, Wanted wanted, const std::optional<std::vector<InputHint>>& examples)
 {
     const auto hints = [&] {
@@ -43,7 +48,7 @@ Job::Job(const Options& options)
     for (auto& [id, choice] : choices)
         choice.picture = options.picture;
     inputs = prepareInputs(*model, choices);
-    program = std::make_shared<Program>(model, standardOperators(), Devices(options.threads).open(options.backend));
+    program = std::make_shared<Program>(model, standardOperators(), backendFor(options));
     program->setMemoryBudget(parseBytes(options.memoryBudget));
 }
 
@@ -62,13 +67,14 @@ Json Job::toJson() const
             entry[step.name] = input.settings.*step.member;
         list.push_back(entry);
     }
-    return {{"backend", familyOf(backend().info())}, {"device", backend().info().name}, {"inputs", list}};
+    return {{"backend", familyOf(backend().info())}, {"device", backend().info().name},
+        {"precision", nameOf(backend().precision())}, {"inputs", list}};
 }
 
 void Job::print() const
 {
     std::vector<Row> rows{
-        {"Model", model->name}, {"Device", fmt::format("{} ({})", backend().info().name, backend().info().id)}};
+        {"Model", model->name}, {"Device", fmt::format("{} ({})", backend().info().name, idAndPrecisionOf(backend()))}};
     for (const auto& [id, input] : inputs) {
         const auto& choice = choices.at(id);
         auto source =

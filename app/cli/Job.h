@@ -27,6 +27,9 @@ struct Job {
     std::shared_ptr<Program> program;
 };
 
+/// The backend that the options ask for, with their threads and precision.
+std::shared_ptr<Backend> backendFor(const Options& options);
+
 enum class Wanted : std::uint8_t { Model, ModelOrWeights };
 
 /// The file that the options name. With hints from a data set, a PyTorch model is converted for any batch.

@@ -27,8 +27,8 @@ void addModelOptions(CLI::App& command, Options& options)
 void addBackendOptions(CLI::App& command, Options& options)
 {
     command.add_option("--backend", options.backend, "Where to compute")->type_name("auto|cpu|vulkan[:N]");
-    command.add_option("--precision", options.precision, "The precision of the arithmetic")
-        ->check(CLI::IsMember({"f32"}));
+    command.add_option("--precision", options.precision, "f16 rounds matrix products and convolutions to float16")
+        ->check(CLI::IsMember({"f32", "f16"}));
     command.add_option("--threads", options.threads, "CPU threads; one for each core by default")
         ->check(CLI::Range(1, 1024));
     command
@@ -184,8 +184,8 @@ void addCommands(CLI::App& app, Options& options)
 
     auto& diff = add("diff", "Compares two runs layer by layer, and names the layer that is to blame", compareRuns);
     addRunOptions(diff, options);
-    diff.add_option("--against", options.against, "Another backend, another model, or tensors from elsewhere")
-        ->type_name("cpu|vulkan|MODEL|DUMP.npz")
+    diff.add_option("--against", options.against, "Another backend, precision or model, or tensors from elsewhere")
+        ->type_name("cpu|vulkan|f16|f32|MODEL|DUMP.npz")
         ->required();
     diff.add_option("--rtol", options.relative, "The tolerance, as a share of a tensor's largest value")
         ->check(CLI::NonNegativeNumber);

@@ -49,6 +49,7 @@ Request requestOf(const Options& options, const Lesson& program)
         if (const QFileInfo path(toQt(argument)); path.isAbsolute() || path.exists())
             request.allowed.push_back(toQt(argument));
     }
+    request.precision = precisionNamed(options.precision);
     return request;
 }
 
@@ -103,8 +104,8 @@ void runScript(const Options& options)
     std::string difference;
     const auto answers = answersOf(options, program, script, difference);
     if (options.json)
-        printJson({{"backend", familyOf(host.backend(options.backend).info())}, {"console", console},
-            {"questions", answers}});
+        printJson({{"backend", familyOf(host.backend(options.backend).info())}, {"precision", options.precision},
+            {"console", console}, {"questions", answers}});
     if (!difference.empty())
         throw Difference(difference);
 }

@@ -63,8 +63,8 @@ std::string percentOf(const std::optional<double>& share)
 Json trainingJson(const Trainer& trainer, const TrainingRecord& record)
 {
     Json json{{"backend", familyOf(trainer.backend().info())}, {"device", trainer.backend().info().name},
-        {"steps", record.scores.size()}, {"steps_per_epoch", trainer.stepsPerEpoch()},
-        {"step_ms", record.medianMilliseconds()},
+        {"precision", nameOf(trainer.backend().precision())}, {"steps", record.scores.size()},
+        {"steps_per_epoch", trainer.stepsPerEpoch()}, {"step_ms", record.medianMilliseconds()},
         {"fixed_batch", trainer.fixedBatch() ? Json(*trainer.fixedBatch()) : Json()}, {"losses", Json::array()},
         {"accuracies", Json::array()}, {"parameters", Json::array()}};
     for (const auto& score : record.scores) {
@@ -170,8 +170,7 @@ void trainModel(const Options& options)
     };
     const auto dataset = datasetIn(examples);
     const auto test = given.test.empty() ? std::nullopt : std::optional(datasetIn(Examples(localName(given.test))));
-    Trainer trainer(
-        *model, standardOperators(), Devices(options.threads).open(options.backend), dataset, trainingOptions);
+    Trainer trainer(*model, standardOperators(), backendFor(options), dataset, trainingOptions);
     // A test set that does not fit should not be found out only after the training.
     if (test)
         trainer.evaluate(*test, [](std::int64_t) { return false; });
@@ -188,9 +187,9 @@ void trainModel(const Options& options)
         printJson(json);
         return;
     }
-    const auto& device = trainer.backend().info();
+    const auto& backend = trainer.backend();
     printTable("ll",
-        {{"Model", model->name}, {"Device", fmt::format("{} ({})", device.name, device.id)},
+        {{"Model", model->name}, {"Device", fmt::format("{} ({})", backend.info().name, idAndPrecisionOf(backend))},
             {"Data",
                 fmt::format("{}: {}, {} an epoch", dataset.name, plural(dataset.size, "example"),
                     plural(trainer.stepsPerEpoch(), "step"))}});

@@ -1,3 +1,4 @@
+#include "core/formats/Files.h"
 #include "core/formats/Npy.h"
 #include "core/formats/Npz.h"
 #include "core/formats/onnx/OnnxReader.h"
@@ -6,6 +7,9 @@
 
 #include <QJsonArray>
 #include <QJsonObject>
+
+#include <algorithm>
+#include <ranges>
 
 using namespace tensorscope;
 using namespace tensorscope::test;
@@ -47,6 +51,48 @@ private Q_SLOTS:
         QCOMPARE(outcome.status, 0);
         QVERIFY(outcome["first_difference"].isNull() && outcome["layers"].toArray().size() == 1);
         QVERIFY(outcome["unmatched"]["model"].toArray().size() > 5);
+    }
+
+    void halfPrecisionCostsLittleAndBlamesNoLayer()
+    {
+        const auto outcome = call({"diff", m_cnn, "--against", "f16", "--input", m_boot, "--json"});
+        QCOMPARE(outcome.status, 0);
+        for (const auto& each : outcome["layers"].toArray()) {
+            const auto layer = each.toObject();
+            const auto own = layer["own_error"].toDouble(1);
+            const bool isProduct = QStringList{"Conv", "Gemm", "MatMul"}.contains(layer["op"].toString());
+            QVERIFY2(isProduct ? own > 1e-5 && own < 2e-3 : own == 0, qPrintable(layer["name"].toString()));
+        }
+        QCOMPARE(call({"diff", m_cnn, "--precision", "f16", "--against", "f32", "--rtol", "1e-5"}).status, 1);
+        VERIFY_NO(call({"diff", m_cnn, "--against", "f32"}).unlessRefusal({"f32", "itself"}));
+    }
+
+    void halfPrecisionsOverflowIsNamed()
+    {
+        auto model = readOnnx(m_cnn);
+        const auto last = std::ranges::find(model.graph.layers | std::views::reverse, "Conv", &Layer::op);
+        auto& weight = *model.graph.values[last->inputs[1]].constant;
+        weight.load = [shape = weight.shape] { return Data::of(std::vector(elementCount(shape), 6e4F), shape); };
+        const std::string loud = m_folder / "loud.onnx";
+        writeOnnx(loud, model);
+        const auto outcome = call({"diff", loud, "--against", "f16", "--input", m_boot, "--json"});
+        QCOMPARE(outcome.status, 1);
+        QCOMPARE(outcome["first_difference"], last->name.c_str());
+        QVERIFY(outcome.errors.contains("overflows"));
+        QVERIFY(call({"run", loud, "--input", m_boot, "--json"})["first_non_finite"].isNull());
+        const auto run = call({"run", loud, "--input", m_boot, "--precision", "f16", "--json"});
+        QCOMPARE(run["first_non_finite"], last->name.c_str());
+        QCOMPARE(run["precision"], "f16");
+    }
+
+    void everyCommandTakesThePrecision()
+    {
+        QCOMPARE(call({"bench", m_cnn, "--runs", "1", "--precision", "f16", "--json"})["precision"], "f16");
+        QCOMPARE(call({"grad", m_cnn, "--precision", "f16", "--json"})["precision"], "f16");
+        const std::string script = m_folder / "product.js";
+        writeFile(script, "console.log(JSON.stringify(tensor([[2049]]).matmul(tensor([[1]])).toArray()));");
+        QCOMPARE(call({"script", script}).out.trimmed(), "[[2049]]");
+        QCOMPARE(call({"script", script, "--precision", "f16"}).out.trimmed(), "[[2048]]");
     }
 
     void runListsProblems()
