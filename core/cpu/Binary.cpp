@@ -124,12 +124,8 @@ Loop binaryLoop(BinaryOp op)
 /// Normalisations square and GELU cubes, and std::pow would be the slowest part of both.
 std::optional<Loop> smallPowerLoop(const Tensor& exponent)
 {
-    if (exponent.dtype() != DType::Float32)
+    if (exponent.dtype() != DType::Float32 || !isUniform(exponent))
         return {};
-    for (std::size_t axis = 0; axis < exponent.rank(); ++axis) {
-        if (exponent.shape()[axis] > 1 && exponent.strides()[axis] != 0)
-            return {};
-    }
     if (*elementsOf<float>(exponent) == 1)
         return loopOf<float, float>([](float x, float) { return x; });
     if (*elementsOf<float>(exponent) == 2)
@@ -163,6 +159,17 @@ Tensor compute(const primitive::Binary& kernel, Inputs inputs, const TensorType&
 
 Tensor compute(const primitive::Ternary& kernel, Inputs inputs, const TensorType& type, Workspace& work)
 {
+    const auto isNumber = [](const Tensor& bound) {
+        return isUniform(bound) && !std::isnan(*elementsOf<float>(bound));
+    };
+    // Bounds that are not NaN take an instruction each.
+    if (kernel.op == TernaryOp::Clamp && type.dtype == DType::Float32 && isNumber(inputs[1]) && isNumber(inputs[2])) {
+        const auto clip = [](float x, float low, float high) {
+            const float raised = low > x ? low : x;
+            return high < raised ? high : raised;
+        };
+        return applyLoop(loopOf<float, float, float>(clip), inputs, type, work);
+    }
     const auto loop = withComputeType(type.dtype, [&]<typename T>(T) { return ternaryLoop<T>(kernel.op); });
     return applyLoop(loop, inputs, type, work);
 }

@@ -3,6 +3,8 @@
 #include "core/cpu/Arithmetic.h"
 #include "core/cpu/Kernels.h"
 #include "core/cpu/onednn/OneDnn.h"
+#include "core/cpu/panels/Blocks.h"
+#include "core/cpu/panels/Winograd.h"
 #include "core/tensor/Views.h"
 
 #include <algorithm>
@@ -40,7 +42,32 @@ bool isPointwise(const Window& window)
     return all(window.size, 1) && all(window.strides, 1) && all(window.padBefore, 0) && all(window.padAfter, 0);
 }
 
-/// Without strides, x is an ordinary convolution of y with the weight turned round, for which oneDNN is quicker.
+/// With a window of one position, y is x times the weight as a matrix.
+bool computesAsProduct(const Convolution& convolution, const Tensor& bias, const Workspace& work)
+{
+    const auto& [window, groups, x, weight, y] = convolution;
+    if (x.dtype() != DType::Float32 || groups != 1 || !isPointwise(window) || y.size() == 0)
+        return false;
+    const auto [channels, filters] = std::array{x.size(1), y.size(1)};
+    if (x.size() / channels != y.size() / filters || !panels::suits(y.size() / filters, filters))
+        return false;
+    const auto matrix = work.dense(weight, DType::Float32, orderOf(weight));
+    const bool transposed = matrix.strides()[1] == 1;
+    panels::multiply(
+        {y.size() / filters, filters, channels, {elementsOf<float>(x), channels},
+            {elementsOf<float>(matrix), transposed ? channels : filters, transposed}, {elementsOf<float>(y), filters}},
+        bias ? elementsOf<float>(bias) : nullptr);
+    return true;
+}
+
+/// False if there is no fast code for it.
+bool computesY(const Convolution& convolution, const Tensor& bias, Workspace& work)
+{
+    return computesAsProduct(convolution, bias, work) || panels::convolveInTiles(convolution, bias, work)
+        || work.oneDnn.computeY(convolution, bias, work);
+}
+
+/// Without strides, x is an ordinary convolution of y with the weight turned round, which is quicker.
 bool computesForward(const Convolution& convolution, Workspace& work)
 {
     auto window = convolution.window;
@@ -52,7 +79,7 @@ bool computesForward(const Convolution& convolution, Workspace& work)
         for (auto* padding : {&window.padBefore[axis], &window.padAfter[axis]})
             *padding = (window.size[axis] - 1) * window.dilations[axis] - *padding;
     }
-    return work.oneDnn.computeY({window, 1, convolution.y, weight, convolution.x}, {}, work);
+    return computesY({window, 1, convolution.y, weight, convolution.x}, {}, work);
 }
 
 Tensor biasOf(Inputs inputs, const Workspace& work)
@@ -77,7 +104,7 @@ Tensor compute(const primitive::Conv& kernel, Inputs inputs, const TensorType& t
     const auto bias = biasOf(inputs, work);
     const auto y = allocateResult(type, work);
     Convolution convolution{kernel.window, kernel.groups, arranged(inputs[0], work), inputs[1], y};
-    if (work.oneDnn.computeY(convolution, bias, work))
+    if (computesY(convolution, bias, work))
         return work.narrowed(y, type.dtype);
     prepareUnfolding(convolution, y, work);
     unfolded::addToY(convolution);

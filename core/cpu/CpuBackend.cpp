@@ -1,5 +1,6 @@
 #include "core/cpu/CpuBackend.h"
 
+#include "core/cpu/Crowding.h"
 #include "core/cpu/Kernels.h"
 #include "core/cpu/Parallel.h"
 #include "core/cpu/Processor.h"
@@ -7,6 +8,8 @@
 #include "core/cpu/onednn/OneDnn.h"
 #include "core/tensor/Cost.h"
 
+#include <algorithm>
+#include <mutex>
 #include <thread>
 
 namespace tensorscope {
@@ -30,7 +33,7 @@ bool isWorthSharing(const Kernel& kernel, std::span<const Tensor> inputs, const 
 class CpuBackend final : public Backend {
 public:
     explicit CpuBackend(int threads)
-        : Backend({"cpu", cpu::processorName(), DeviceKind::Cpu}, nullptr), m_threads(threads)
+        : Backend({"cpu", cpu::processorName(), DeviceKind::Cpu}, nullptr), m_threads(threads), m_crowding(threads)
     {
     }
 
@@ -87,11 +90,17 @@ public:
 protected:
     Tensor compute(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& type) override
     {
+        // Among other programs, the wall's clock would count their turns. No thread spins then, so this one's own
+        // time is that of its share of the work.
+        const bool isCrowded = m_crowding.check();
         const auto start = Clock::now();
+        const auto busyBefore = isCrowded ? cpu::busyTime() : Clock::duration();
         const cpu::ThreadLimit limit(isWorthSharing(kernel, inputs, type) ? m_threads : 1);
-        cpu::Workspace work{*this, *m_memory, m_oneDnn};
+        cpu::Workspace work{*this, *m_memory, m_oneDnn, m_packing};
         auto result = std::visit([&](const auto& which) { return cpu::compute(which, inputs, type, work); }, kernel);
-        const std::chrono::duration<double, std::milli> elapsed = Clock::now() - start - work.preparation;
+        const std::chrono::duration<double, std::milli> whole = Clock::now() - start;
+        const auto busyShare = isCrowded ? std::min(1.0, (cpu::busyTime() - busyBefore) / whole) : 1;
+        const std::chrono::duration<double, std::milli> elapsed = (whole - work.preparation) * busyShare;
         const std::scoped_lock lock(m_mutex);
         if (m_timedThread == std::this_thread::get_id())
             m_open.milliseconds += elapsed.count();
@@ -100,8 +109,10 @@ protected:
 
 private:
     int m_threads;
+    cpu::Crowding m_crowding;
     std::shared_ptr<cpu::MemoryPool> m_memory = std::make_shared<cpu::MemoryPool>();
     cpu::OneDnn m_oneDnn;
+    std::mutex m_packing;
 
     std::mutex m_mutex;
     std::thread::id m_timedThread; ///< whose kernels count towards the open interval

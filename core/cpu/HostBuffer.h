@@ -3,10 +3,11 @@
 #include "core/tensor/Tensor.h"
 
 #include <utility>
+#include <vector>
 
 namespace tensorscope::cpu {
 
-struct PackedWeights;
+struct Packing;
 
 /// The CPU backend's memory.
 class HostBuffer : public Buffer {
@@ -17,12 +18,12 @@ public:
     }
 
     const std::shared_ptr<std::byte>& bytes() const { return m_bytes; }
-    /// A constant's copies in the layouts that oneDNN prefers, which guards them.
-    std::shared_ptr<PackedWeights>& packed() { return m_packed; }
+    /// A constant's copies in the layouts that kernels prefer, oldest first; see packedOnce().
+    std::shared_ptr<std::vector<Packing>>& packings() { return m_packings; }
 
 private:
     std::shared_ptr<std::byte> m_bytes;
-    std::shared_ptr<PackedWeights> m_packed;
+    std::shared_ptr<std::vector<Packing>> m_packings;
 };
 
 inline HostBuffer& bufferOf(const Tensor& tensor)

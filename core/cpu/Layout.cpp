@@ -66,6 +66,15 @@ bool isDense(const Tensor& tensor, const Order& order)
     return true;
 }
 
+bool isUniform(const Tensor& tensor)
+{
+    for (std::size_t axis = 0; axis < tensor.rank(); ++axis) {
+        if (tensor.shape()[axis] > 1 && tensor.strides()[axis] != 0)
+            return false;
+    }
+    return true;
+}
+
 Tensor region(const Tensor& tensor, const Shape& start, Shape shape)
 {
     const auto offset = std::inner_product(start.begin(), start.end(), tensor.strides().begin(), tensor.offset());

@@ -22,6 +22,8 @@ Order preferredOrder(std::span<const Tensor> inputs);
 /// The strides that leave no gaps.
 Strides denseStrides(const Shape& shape, const Order& order);
 bool isDense(const Tensor& tensor, const Order& order);
+/// Whether it is one element, repeated.
+bool isUniform(const Tensor& tensor);
 /// The part of a tensor that begins at a position.
 Tensor region(const Tensor& tensor, const Shape& start, Shape shape);
 

@@ -3,6 +3,7 @@
 #include "core/cpu/Parallel.h"
 #include "core/cpu/Product.h"
 #include "core/cpu/onednn/OneDnn.h"
+#include "core/cpu/panels/Blocks.h"
 
 #include <algorithm>
 
@@ -62,7 +63,8 @@ void multiplyAll(const Tensor& a, const Tensor& b, const Tensor& result, Workspa
     const bool oneThreadEach = count >= threadCount();
     if constexpr (std::is_same_v<T, float>) {
         const ThreadLimit limit(oneThreadEach ? 1 : threadCount());
-        work.oneDnn.rehearse(product(0), work);
+        if (!panels::suits(m, n))
+            work.oneDnn.rehearse(product(0), work);
     }
     if (oneThreadEach)
         parallelFor(count, m * n * k, multiplySome);
@@ -109,7 +111,8 @@ Tensor compute(const primitive::MatMul& /*kernel*/, Inputs inputs, const TensorT
         multiplyAll<std::uint64_t>(a, b, result, work);
     else if (dtype == DType::Float64)
         multiplyAll<double>(a, b, result, work);
-    else if (!isWeight || !work.oneDnn.multiplyByWeight(a, b, stacked(result), work))
+    else if (!isWeight || panels::suits(a.size(0), b.size(1))
+        || !work.oneDnn.multiplyByWeight(a, b, stacked(result), work))
         multiplyAll<float>(a, b, result, work);
     return work.narrowed(result, type.dtype);
 }

@@ -14,6 +14,7 @@ namespace tensorscope::cpu {
 namespace {
 
 constexpr std::size_t cacheLine = 64;
+constexpr std::size_t smallPage = 4096;
 constexpr std::size_t hugePage = std::size_t{2} << 20;
 /// The C library recycles smaller blocks well enough.
 constexpr std::size_t smallestPooled = std::size_t{32} << 10;
@@ -47,15 +48,22 @@ MemoryPool::Block MemoryPool::freshBlock(std::size_t size)
     if (size >= hugePage)
         madvise(bytes, size / hugePage * hugePage, MADV_HUGEPAGE);
 #endif
-    return {std::unique_ptr<std::byte, Free>(bytes), size};
+    return {std::unique_ptr<std::byte, Free>(bytes), size, true};
 }
 
-std::shared_ptr<std::byte> MemoryPool::allocate(std::size_t byteCount)
+std::shared_ptr<std::byte> MemoryPool::allocate(std::size_t byteCount, std::chrono::steady_clock::duration* spent)
 {
     const auto size = sizeClass(byteCount);
     if (size < smallestPooled)
         return std::move(freshBlock(size).bytes);
-    return {take(size).bytes.release(), [pool = shared_from_this(), size](std::byte* bytes) {
+    const auto start = std::chrono::steady_clock::now();
+    auto block = take(size);
+    if (block.isFresh && spent != nullptr) {
+        for (std::size_t place = 0; place < byteCount; place += smallPage)
+            block.bytes.get()[place] = {};
+        *spent += std::chrono::steady_clock::now() - start;
+    }
+    return {block.bytes.release(), [pool = shared_from_this(), size](std::byte* bytes) {
                 pool->keep({std::unique_ptr<std::byte, Free>(bytes), size});
             }};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -12,7 +13,8 @@ namespace tensorscope::cpu {
 class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
 public:
     /// Uninitialised bytes on a cache line's edge. Fails with a message if there is not enough memory.
-    std::shared_ptr<std::byte> allocate(std::size_t byteCount);
+    /// Given `spent`, it touches fresh pages itself and adds the time for that.
+    std::shared_ptr<std::byte> allocate(std::size_t byteCount, std::chrono::steady_clock::duration* spent = nullptr);
 
 private:
     struct Free {
@@ -21,6 +23,7 @@ private:
     struct Block {
         std::unique_ptr<std::byte, Free> bytes;
         std::size_t size = 0;
+        bool isFresh = false;
     };
 
     static Block freshBlock(std::size_t size);

@@ -4,6 +4,8 @@
 #include "core/cpu/Parallel.h"
 #include "core/tensor/Error.h"
 
+#include <algorithm>
+
 namespace tensorscope::cpu {
 namespace {
 
@@ -45,6 +47,10 @@ void gatherTile(const Picker& picker, const Tiling::Tile& tile)
     const auto [result, starts, indices, unused] = tile;
     for (std::int64_t row = 0; row < result.rows; ++row) {
         auto offset = picker.offset(indices, row, 0);
+        if (indices.columnStride == 0 && starts.columnStride == 1 && result.columnStride == 1) {
+            std::copy_n(&starts.at<T>(row, 0) + offset, result.columns, &result.at<T>(row, 0));
+            continue;
+        }
         for (std::int64_t column = 0; column < result.columns; ++column) {
             if (indices.columnStride != 0)
                 offset = picker.offset(indices, row, column);
@@ -76,6 +82,12 @@ void scatterTile(const Picker& picker, ScatterOp op, const Tiling::Tile& tile)
 {
     const auto [updates, starts, indices, unused] = tile;
     for (std::int64_t row = 0; row < updates.rows; ++row) {
+        if (op == ScatterOp::Add && indices.columnStride == 0 && starts.columnStride == 1
+            && updates.columnStride == 1) {
+            T* targets = &starts.at<T>(row, 0) + picker.offset(indices, row, 0);
+            std::transform(targets, targets + updates.columns, &updates.at<T>(row, 0), targets, plus);
+            continue;
+        }
         for (std::int64_t column = 0; column < updates.columns; ++column) {
             T& target = (&starts.at<T>(row, column))[picker.offset(indices, row, column)];
             target = combine(op, target, updates.at<T>(row, column));

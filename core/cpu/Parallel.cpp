@@ -17,9 +17,14 @@ ThreadLimit::~ThreadLimit()
     omp_set_num_threads(m_previous);
 }
 
+bool isInShare()
+{
+    return omp_in_parallel() != 0;
+}
+
 int threadCount()
 {
-    return omp_in_parallel() ? 1 : omp_get_max_threads();
+    return isInShare() ? 1 : omp_get_max_threads();
 }
 
 void parallelFor(std::int64_t count, std::int64_t cost, const std::function<void(std::int64_t, std::int64_t)>& body)

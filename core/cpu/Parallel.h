@@ -17,6 +17,8 @@ private:
     int m_previous;
 };
 
+/// Whether this is one of several threads that share a parallelFor().
+bool isInShare();
 /// The limit in force.
 int threadCount();
 

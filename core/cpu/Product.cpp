@@ -1,6 +1,8 @@
 #include "core/cpu/Product.h"
 
 #include "core/cpu/Parallel.h"
+#include "core/cpu/onednn/OneDnn.h"
+#include "core/cpu/panels/Blocks.h"
 
 #include <Eigen/Core>
 
@@ -43,6 +45,14 @@ void multiplyWithEigen(const Product<T>& product)
 }
 
 } // namespace
+
+void multiply(const Product<float>& product)
+{
+    if (panels::suits(product.m, product.n))
+        panels::multiply(product);
+    else
+        OneDnn::multiply(product);
+}
 
 void multiply(const Product<double>& product)
 {

@@ -19,19 +19,35 @@ template <typename Body>
     return body();
 }
 
+inline bool hasAvx512()
+{
+    return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw")
+        && __builtin_cpu_supports("avx512dq");
+}
+
+inline bool hasAvx2()
+{
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+
 /// Calls a function that is compiled, with all that it calls, for the widest vectors that this processor has.
 /// It should capture by value, so that the compiler knows that no store changes a bound or a pointer.
 template <typename Body>
 [[gnu::flatten]] auto vectorised(Body body)
 {
-    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq"))
+    if (hasAvx512())
         return withAvx512(body);
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    if (hasAvx2())
         return withAvx2(body);
     return body();
 }
 
 #else
+
+inline bool hasAvx2()
+{
+    return false;
+}
 
 template <typename Body>
 [[gnu::flatten]] auto vectorised(Body body)

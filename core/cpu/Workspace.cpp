@@ -1,14 +1,20 @@
 #include "core/cpu/Workspace.h"
 
 #include "core/cpu/Convert.h"
+#include "core/cpu/Parallel.h"
 #include "core/tensor/Backend.h"
 
 namespace tensorscope::cpu {
 
+std::shared_ptr<std::byte> Workspace::allocateBytes(std::size_t count) const
+{
+    return memory.allocate(count, isInShare() ? nullptr : &preparation);
+}
+
 Tensor Workspace::allocate(TensorType type, const Order& order) const
 {
     const auto byteCount = static_cast<std::size_t>(elementCount(type.shape)) * sizeOf(type.dtype);
-    auto buffer = std::make_shared<HostBuffer>(backend.shared_from_this(), memory.allocate(byteCount), byteCount);
+    auto buffer = std::make_shared<HostBuffer>(backend.shared_from_this(), allocateBytes(byteCount), byteCount);
     auto strides = denseStrides(type.shape, order);
     return {std::move(buffer), std::move(type), std::move(strides), 0};
 }

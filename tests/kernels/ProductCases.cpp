@@ -204,7 +204,8 @@ void addProductCases(Cases& cases)
     const std::pair<Shape, Shape> products[]{{{1, 1}, {1, 1}}, {{1, 515}, {515, 131}}, {{131, 67}, {67, 1}},
         {{33, 1}, {1, 35}}, {{65, 33}, {33, 31}}, {{129, 71}, {71, 133}}, {{132, 64}, {64, 136}},
         {{3, 17, 20}, {20, 36}}, {{17, 20}, {3, 20, 36}}, {{2, 1, 9, 33}, {1, 3, 33, 11}}, {{2, 9, 5}, {1, 5, 3}},
-        {{2, 70001}, {70001, 3}}, {{0, 4}, {4, 3}}, {{3, 0}, {0, 2}}};
+        {{2, 70001}, {70001, 3}}, {{4, 5}, {5, 8}}, {{13, 530}, {530, 150}}, {{790, 9}, {9, 24}}, {{7, 20}, {20, 1100}},
+        {{0, 4}, {4, 3}}, {{3, 0}, {0, 2}}};
     for (const auto& [left, right] : products)
         addMatMul(cases, DType::Float32, left, right);
     addMatMul(cases, DType::Float64, {131, 35}, {35, 33});
@@ -219,12 +220,16 @@ void addProductCases(Cases& cases)
         {"strided depthwise", {1, 32, 12, 12}, 32, square(5, 2, 2), 32},
         {"multiplied depthwise", {1, 5, 8, 7}, 15, square(3, 2, 1), 5}, {"grouped", {3, 12, 7, 9}, 18, uneven, 3},
         {"line", {2, 6, 301}, 10, line, 2}, {"volume", {2, 4, 5, 6, 7}, 6, volume, 2},
+        {"in patches", {2, 32, 7, 9}, 40, square(3, 1, 1)}, {"in many patches", {1, 32, 19, 16}, 32, square(3, 1, 0)},
+        {"in deep patches", {1, 264, 5, 6}, 32, {{3, 3}, {1, 1}, {1, 1}, {2, 0}, {1, 4}}},
         {"mostly padding", {1, 2, 2, 3}, 3, square(2, 1, 3)},
         {"wider than the input", {1, 16, 2, 2}, 16, square(5, 1, 2)}, {"no images", {0, 2, 5, 5}, 3, square(3, 1, 0)}};
     for (const auto& sweep : sweeps) {
         addConvolutions(cases, sweep, DType::Float32, sweep.channels % 2 == 1 || sweep.groups == 2);
         addConvolutions(cases, sweep, DType::Float64, true);
     }
+    addConvolutions(cases, {"in biased patches", {1, 32, 8, 8}, 32, square(3, 1, 1)}, DType::Float32, true);
+    addConvolutions(cases, {"in biased patches", {1, 32, 8, 8}, 32, square(3, 1, 1)}, DType::Float16, true);
     for (const auto dtype : {DType::Float16, DType::BFloat16, DType::Int32})
         addConvolutions(cases, {"grouped", {2, 4, 7, 9}, 6, uneven, 2}, dtype, true);
 

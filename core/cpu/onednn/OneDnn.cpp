@@ -184,7 +184,7 @@ void OneDnn::rehearse(Product<float> product, Workspace& work)
         work);
 }
 
-void multiply(const Product<float>& product)
+void OneDnn::multiply(const Product<float>& product)
 {
     const auto& [m, n, k, a, b, c, accumulate] = product;
     const auto status = dnnl::sgemm(a.transposed ? 'T' : 'N', b.transposed ? 'T' : 'N', m, n, k, 1, a.elements,

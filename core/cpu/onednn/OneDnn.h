@@ -22,6 +22,7 @@ public:
     bool computeWeight(const Convolution& convolution, Workspace& work);
     /// result = a · weight, for matrices of which a and the result are row-major.
     bool multiplyByWeight(const Tensor& a, const Tensor& weight, const Tensor& result, Workspace& work);
+    static void multiply(const Product<float>& product);
     /// multiply() compiles its code on first use, which can take a tenth of a second. This has it do so for such a
     /// product now, as preparation, and leaves nonsense in c.
     void rehearse(Product<float> product, Workspace& work);

@@ -1,37 +1,12 @@
 #include "core/cpu/onednn/Plans.h"
 
+#include "core/cpu/Packings.h"
 #include "core/cpu/Parallel.h"
 
 namespace tensorscope::cpu {
-
-struct PackedWeights {
-    struct Entry {
-        Shape shape;
-        Strides strides;
-        std::int64_t offset;
-        Operand operand;
-    };
-    std::vector<Entry> entries; ///< oldest first
-};
-
 namespace {
 
 constexpr std::size_t mostPlans = 4096;
-/// Enough for both passes over the slices of a fused weight.
-constexpr std::size_t mostPackings = 8;
-
-/// Books the time for which it lives as preparation.
-class Preparing {
-public:
-    explicit Preparing(Workspace& work) : m_work(work) {}
-    ~Preparing() { m_work.preparation += std::chrono::steady_clock::now() - m_start; }
-    Preparing(const Preparing&) = delete;
-    Preparing& operator=(const Preparing&) = delete;
-
-private:
-    Workspace& m_work;
-    std::chrono::steady_clock::time_point m_start = std::chrono::steady_clock::now();
-};
 
 Operand operandOfDenseWeight(const Tensor& weight, std::int64_t groups)
 {
@@ -72,7 +47,7 @@ dnnl::memory::dims groupedShape(const Shape& shape, std::int64_t groups)
 
 Operand allocate(const dnnl::memory::desc& layout, const Workspace& work)
 {
-    const auto bytes = work.memory.allocate(layout.get_size());
+    const auto bytes = work.allocateBytes(layout.get_size());
     return {layout, bytes.get(), bytes};
 }
 
@@ -133,24 +108,7 @@ Operand Plans::packed(const Tensor& weight, std::int64_t groups, const dnnl::mem
         reorder(plain, result);
         return result;
     };
-    if (!weight.buffer()->isConstant())
-        return pack();
-
-    const std::scoped_lock lock(m_mutex);
-    auto& packings = bufferOf(weight).packed();
-    if (!packings)
-        packings = std::make_shared<PackedWeights>();
-    auto& entries = packings->entries;
-    for (const auto& entry : entries) {
-        if (entry.offset == weight.offset() && entry.shape == weight.shape() && entry.strides == weight.strides()
-            && entry.operand.layout == layout)
-            return entry.operand;
-    }
-    const Preparing preparing(work);
-    if (entries.size() >= mostPackings)
-        entries.erase(entries.begin());
-    entries.push_back({weight.shape(), weight.strides(), weight.offset(), pack()});
-    return entries.back().operand;
+    return packedOnce<Operand>(weight, work, [&](const Operand& each) { return each.layout == layout; }, pack);
 }
 
 void Plans::unpack(const Operand& from, const Tensor& weight, std::int64_t groups, Workspace& work) const

@@ -48,7 +48,7 @@ private:
 
     dnnl::engine m_engine{dnnl::engine::kind::cpu, 0};
     /// Also held while any primitive is made, so that threads do not meet in oneDNN's own cache.
-    mutable std::recursive_mutex m_mutex;
+    mutable std::mutex m_mutex;
     std::map<Key, std::optional<Plan>> m_plans;
 };
 

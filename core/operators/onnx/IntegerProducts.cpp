@@ -6,7 +6,8 @@
 namespace tensorscope::onnx {
 namespace {
 
-/// float32 holds every sum of so many products of numbers up to 255: 256 × 255² < 2²⁴.
+/// float32 holds every sum of so many products of numbers up to 255: 256 × 255² < 2²⁴. A run of a 3×3
+/// convolution then has too few channels for Winograd's method, whose terms are larger.
 constexpr std::int64_t exactTerms = 256;
 
 /// The CPU multiplies float32 many times faster than integers, so it takes bytes as floats, in runs that stay exact.

@@ -1,0 +1,64 @@
+#include "core/cpu/Crowding.h"
+
+#include <omp.h>
+#include <sys/resource.h>
+
+#include <condition_variable>
+#include <ctime>
+#include <utility>
+
+namespace tensorscope::cpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto checkingPeriod = 5ms;
+/// A thread that shares its core is preempted every few milliseconds, and one that has its own hardly ever.
+constexpr auto crowdedPeriod = 15ms;
+constexpr auto calmPeriod = 500ms;
+
+/// GNU's runtime reads its policy only as it is loaded, but it all but stops spinning while it has more threads than
+/// the machine has cores. So this holds such a team, asleep.
+void holdIdleTeam(const std::stop_token& stop)
+{
+#pragma omp parallel num_threads(omp_get_num_procs() + 1)
+    {
+#pragma omp barrier
+    }
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait(lock, stop, [] { return false; });
+}
+
+} // namespace
+
+bool Crowding::check()
+{
+    const auto now = Clock::now();
+    if (const std::scoped_lock lock(m_mutex); now - m_checked < checkingPeriod)
+        return m_isCrowded;
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return check(now, usage.ru_nivcsw);
+}
+
+bool Crowding::check(Clock::time_point now, std::int64_t preemptions)
+{
+    const std::scoped_lock lock(m_mutex);
+    const auto fresh = preemptions - std::exchange(m_preemptions, preemptions);
+    if (const auto elapsed = now - std::exchange(m_checked, now); fresh > 1 && elapsed < fresh * crowdedPeriod)
+        m_lastCrowded = now;
+    m_isCrowded = m_lastCrowded != Clock::time_point() && now - m_lastCrowded < calmPeriod;
+    if (m_threads > 1 && m_isCrowded != m_ballast.joinable())
+        m_ballast = m_isCrowded ? std::jthread(holdIdleTeam) : std::jthread();
+    return m_isCrowded;
+}
+
+std::chrono::nanoseconds busyTime()
+{
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+} // namespace tensorscope::cpu
