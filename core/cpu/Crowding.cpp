@@ -2,9 +2,12 @@
 
 #include <omp.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <condition_variable>
 #include <ctime>
+#include <fstream>
+#include <limits>
 #include <utility>
 
 namespace tensorscope::cpu {
@@ -16,6 +19,15 @@ constexpr auto checkingPeriod = 5ms;
 /// A thread that shares its core is preempted every few milliseconds, and one that has its own hardly ever.
 constexpr auto crowdedPeriod = 15ms;
 constexpr auto calmPeriod = 500ms;
+
+/// The machine's cores that no other thread wants at this moment; all of them, where Linux does not say.
+long freeCores()
+{
+    double average = 0;
+    long running = 0;
+    std::ifstream("/proc/loadavg") >> average >> average >> average >> running;
+    return running > 1 ? sysconf(_SC_NPROCESSORS_ONLN) - (running - 1) : std::numeric_limits<long>::max();
+}
 
 /// GNU's runtime reads its policy only as it is loaded, but it all but stops spinning while it has more threads than
 /// the machine has cores. So this holds such a team, asleep.
@@ -35,8 +47,14 @@ void holdIdleTeam(const std::stop_token& stop)
 bool Crowding::check()
 {
     const auto now = Clock::now();
-    if (const std::scoped_lock lock(m_mutex); now - m_checked < checkingPeriod)
-        return m_isCrowded;
+    {
+        const std::scoped_lock lock(m_mutex);
+        if (now - m_checked < checkingPeriod)
+            return m_isCrowded;
+        // After a pause there are no preemptions to go by, and a short run would be over before there were.
+        if (now - m_checked > calmPeriod && freeCores() < m_threads)
+            m_crowdedUntil = now + 2 * crowdedPeriod;
+    }
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
     return check(now, usage.ru_nivcsw);
@@ -47,8 +65,8 @@ bool Crowding::check(Clock::time_point now, std::int64_t preemptions)
     const std::scoped_lock lock(m_mutex);
     const auto fresh = preemptions - std::exchange(m_preemptions, preemptions);
     if (const auto elapsed = now - std::exchange(m_checked, now); fresh > 1 && elapsed < fresh * crowdedPeriod)
-        m_lastCrowded = now;
-    m_isCrowded = m_lastCrowded != Clock::time_point() && now - m_lastCrowded < calmPeriod;
+        m_crowdedUntil = now + calmPeriod;
+    m_isCrowded = now < m_crowdedUntil;
     if (m_threads > 1 && m_isCrowded != m_ballast.joinable())
         m_ballast = m_isCrowded ? std::jthread(holdIdleTeam) : std::jthread();
     return m_isCrowded;

@@ -25,7 +25,7 @@ private:
     int m_threads;
     std::mutex m_mutex;
     Clock::time_point m_checked;
-    Clock::time_point m_lastCrowded;
+    Clock::time_point m_crowdedUntil;
     std::int64_t m_preemptions = 0;
     bool m_isCrowded = false;
     std::jthread m_ballast;

@@ -162,10 +162,17 @@ bool OneDnn::multiplyByWeight(const Tensor& a, const Tensor& weight, const Tenso
         work);
     if (!plan)
         return false;
-    m_plans->run(*plan,
-        {{DNNL_ARG_SRC, source}, {DNNL_ARG_WEIGHTS, m_plans->packed(weight, 1, plan->weight, work)},
-            {DNNL_ARG_DST, target}},
+    const std::vector<std::pair<int, Operand>> operands{{DNNL_ARG_SRC, source},
+        {DNNL_ARG_WEIGHTS, m_plans->packed(weight, 1, plan->weight, work)}, {DNNL_ARG_DST, target}};
+    // Some plans compile the rest of their code as they first run.
+    m_plans->once(
+        {static_cast<std::int64_t>(Role::Rehearsal), a.size(0), a.size(1), result.size(1)},
+        [&] {
+            m_plans->run(*plan, operands, work);
+            return std::nullopt;
+        },
         work);
+    m_plans->run(*plan, operands, work);
     return true;
 }
 
