@@ -92,14 +92,14 @@ protected:
     {
         // Among other programs, the wall's clock would count their turns. No thread spins then, so this one's own
         // time is that of its share of the work.
-        const bool isCrowded = m_crowding.check();
+        const bool byOwnTime = m_crowding.check() && isTimed();
         const auto start = Clock::now();
-        const auto busyBefore = isCrowded ? cpu::busyTime() : Clock::duration();
+        const auto busyBefore = byOwnTime ? cpu::busyTime() : Clock::duration();
         const cpu::ThreadLimit limit(isWorthSharing(kernel, inputs, type) ? m_threads : 1);
         cpu::Workspace work{*this, *m_memory, m_oneDnn, m_packing};
         auto result = std::visit([&](const auto& which) { return cpu::compute(which, inputs, type, work); }, kernel);
         const std::chrono::duration<double, std::milli> whole = Clock::now() - start;
-        const auto busyShare = isCrowded ? std::min(1.0, (cpu::busyTime() - busyBefore) / whole) : 1;
+        const auto busyShare = byOwnTime ? std::min(1.0, (cpu::busyTime() - busyBefore) / whole) : 1;
         const std::chrono::duration<double, std::milli> elapsed = (whole - work.preparation) * busyShare;
         const std::scoped_lock lock(m_mutex);
         if (m_timedThread == std::this_thread::get_id())
@@ -108,6 +108,12 @@ protected:
     }
 
 private:
+    bool isTimed()
+    {
+        const std::scoped_lock lock(m_mutex);
+        return m_timedThread == std::this_thread::get_id();
+    }
+
     int m_threads;
     cpu::Crowding m_crowding;
     std::shared_ptr<cpu::MemoryPool> m_memory = std::make_shared<cpu::MemoryPool>();
