@@ -115,7 +115,7 @@ T.ApplicationWindow {
                     DrawerPane {
                         T.SplitView.minimumHeight: 36
                         T.SplitView.preferredHeight: tall ? Math.round(root.height * 0.38) : isIdle ? 2 * Theme.controlHeight + 26 : root.height < 800 ? 140 : 168
-                        training: windowActions.training
+                        actions: windowActions
                         visible: !hasPlots
                     }
                 }
@@ -131,7 +131,7 @@ T.ApplicationWindow {
                 T.SplitView.preferredHeight: Math.round(root.height * 0.35)
                 active: visible
                 visible: Workbench.playground.script.plots.length > 0
-                Component.onCompleted: setSource("drawer/DrawerPane.qml", {training: windowActions.training})
+                Component.onCompleted: setSource("drawer/DrawerPane.qml", {actions: windowActions})
             }
         }
     }

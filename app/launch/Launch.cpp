@@ -2,6 +2,7 @@
 
 #include "app/launch/Renderer.h"
 #include "app/media/Export.h"
+#include "app/session/Figures.h"
 #include "app/session/Strings.h"
 
 #include <QCommandLineParser>
@@ -54,12 +55,14 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
 {
     QCommandLineParser parser;
     parser.setApplicationDescription("A debugger for neural networks.");
-    parser.addPositionalArgument("model", "A model, a script, formulas or a lesson to open.", "[MODEL|SCRIPT]");
+    parser.addPositionalArgument("model",
+        "A model, a workspace, a recorded run, a script, formulas or a lesson to open.", "[MODEL|SCRIPT|WORKSPACE]");
     parser.addOptions({{{"h", "help"}, "Shows this help."}, {"version", "Shows the version."},
         {"input", "A picture, .npy, .npz or .pb file for an input. Repeatable.", "[NAME=]FILE"},
         {"shape", "Fixes an input's dynamic dimensions. Repeatable.", "[NAME=]1x3x224x224"},
         {"labels", "Class names.", "FILE"}, {"backend", "auto, cpu, vulkan or vulkan:N.", "BACKEND"},
         {"precision", "f32, or f16 for products and convolutions.", "PRECISION"},
+        {"memory-budget", "Past this, kept tensors are dropped and computed again.", "2G"},
         {"trust", "Lets a PyTorch model's code run without asking."}, {"run", "Runs the model at once."},
         {"backward", "Runs the backward pass too."}, {"of", "What the backward pass differentiates.", "NAME[0,3]"},
         {"select", "Selects a layer or a group.", "LAYER"}, {"size", "The window's size.", "WxH"},
@@ -77,6 +80,12 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
         refuse("--theme takes light or dark");
     if (parser.isSet("precision") && !QStringList{"f32", "f16"}.contains(parser.value("precision")))
         refuse("--precision takes f32 or f16");
+    try {
+        if (parser.isSet("memory-budget"))
+            parseBytes(parser.value("memory-budget").toStdString());
+    } catch (const Error& error) {
+        refuse(toQt(error.what()));
+    }
     return {.opening = {.file = parser.positionalArguments().value(0),
                 .inputs = toStd(parser.values("input")),
                 .shapes = toStd(parser.values("shape")),
@@ -90,7 +99,8 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
         .theme = parser.value("theme"),
         .screenshot = parser.value("screenshot"),
         .size = parser.isSet("size") ? parseSize(parser.value("size")) : QSize(),
-        .precision = parser.value("precision")};
+        .precision = parser.value("precision"),
+        .memoryBudget = parser.value("memory-budget")};
 }
 
 Launch::Launch(LaunchOptions options) : m_options(std::move(options))
@@ -106,6 +116,8 @@ Launch::Launch(LaunchOptions options) : m_options(std::move(options))
     m_workbench = m_engine.singletonInstance<Workbench*>(qmlTypeId("Tensorscope.App", 1, 0, "Workbench"));
     if (!m_options.theme.isEmpty())
         m_workbench->preferences()->showDark(m_options.theme == "dark");
+    if (!m_options.memoryBudget.isEmpty())
+        m_workbench->preferences()->useMemoryBudget(m_options.memoryBudget);
     if (m_options.size.isValid())
         m_window->resize(m_options.size);
     m_window->installEventFilter(this);

@@ -18,6 +18,7 @@ struct LaunchOptions {
     QString screenshot;
     QSize size;
     QString precision;
+    QString memoryBudget;
 };
 
 /// Prints help, the version or a usage error and exits, where the arguments call for that.

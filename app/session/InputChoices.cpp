@@ -211,6 +211,13 @@ QImage pictureOf(const PreparedInputs& inputs)
     return found == inputs.end() ? QImage() : found->second.picture;
 }
 
+bool haveSameValues(const PreparedInputs& a, const PreparedInputs& b)
+{
+    return std::ranges::equal(a, b, [](const auto& one, const auto& other) {
+        return one.first == other.first && one.second.data == other.second.data;
+    });
+}
+
 InputShapes shapesOf(const PreparedInputs& inputs)
 {
     InputShapes shapes;

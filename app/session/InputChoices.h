@@ -51,6 +51,7 @@ PreparedInputs prepareInputs(const Model& model, const InputChoices& choices);
 QImage pictureOf(const PreparedInputs& inputs);
 /// Reads a .npy or an ONNX .pb.
 Data readArray(const QString& file);
+bool haveSameValues(const PreparedInputs& a, const PreparedInputs& b);
 InputShapes shapesOf(const PreparedInputs& inputs);
 /// Puts the inputs on a backend.
 Feeds upload(const PreparedInputs& inputs, Backend& backend);

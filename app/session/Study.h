@@ -7,6 +7,8 @@
 
 namespace tensorscope {
 
+struct EditedModel;
+
 /// Reads a model from a file, an embedded sample (":/…") or standard input ("-").
 std::shared_ptr<const Model> openModel(const QString& file);
 
@@ -17,6 +19,7 @@ struct Study {
     Survey survey;
     SymbolicShapes symbols; ///< may be empty
     ValueId loss = noValue; ///< whose sum a backward pass differentiates by default, if the model says
+    std::shared_ptr<const EditedModel> edits; ///< how the model came about, if a person has changed it
 
     const Graph& graph() const { return model->graph; }
     /// Whether it is the trace of a script or of formulas.

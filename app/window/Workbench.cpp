@@ -20,6 +20,16 @@ Workbench::Workbench()
     connect(&m_document, &Document::requested, this, [this] { setProblem({}); });
     connect(m_playground.sheet(), &Sheet::replaced, this, [this] { setProblem({}); });
     connect(m_playground.sheet(), &Sheet::visited, &m_preferences, &Preferences::remember);
+    connect(&m_workspace, &WorkspaceKeeper::saved, &m_preferences, &Preferences::remember);
+    connect(&m_exports, &Exports::saved, &m_revisions, &Revisions::announce);
+    connect(&m_revisions, &Revisions::editing, this, [this] {
+        constexpr int longestWait = 400;
+        setProblem({});
+        m_playground.trace()->setSettling(true, longestWait);
+    });
+    const auto followBudget = [this] { m_debugger.setMemoryBudget(m_preferences.memoryBudgetBytes()); };
+    connect(&m_preferences, &Preferences::budgetChanged, this, followBudget);
+    followBudget();
 }
 
 void Workbench::setProblem(const QString& message)

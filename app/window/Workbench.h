@@ -1,5 +1,11 @@
 #pragma once
 
+#include "app/window/changing/ChangeEffect.h"
+#include "app/window/changing/ChangeList.h"
+#include "app/window/keeping/Exports.h"
+#include "app/window/keeping/WorkspaceKeeper.h"
+#include "app/window/looking/CellOrigin.h"
+#include "app/window/looking/PictureSearch.h"
 #include "app/window/playground/Playground.h"
 #include "app/window/state/BodyTrail.h"
 #include "app/window/state/CardState.h"
@@ -47,6 +53,13 @@ class Workbench : public QObject {
     Q_PROPERTY(tensorscope::Training* training READ training CONSTANT)
     Q_PROPERTY(tensorscope::ProblemList* problems READ problems CONSTANT)
     Q_PROPERTY(tensorscope::ComparisonState* comparison READ comparison CONSTANT)
+    Q_PROPERTY(tensorscope::ChangeList* changes READ changes CONSTANT)
+    Q_PROPERTY(tensorscope::ChangeEffect* effect READ effect CONSTANT)
+    Q_PROPERTY(tensorscope::WatchList* watches READ watches CONSTANT)
+    Q_PROPERTY(tensorscope::CellOrigin* origin READ origin CONSTANT)
+    Q_PROPERTY(tensorscope::PictureSearch* pictures READ pictures CONSTANT)
+    Q_PROPERTY(tensorscope::Exports* exports READ exports CONSTANT)
+    Q_PROPERTY(tensorscope::WorkspaceKeeper* workspace READ workspace CONSTANT)
     Q_PROPERTY(QString problem MEMBER m_problem NOTIFY problemChanged)
 
 public:
@@ -77,10 +90,17 @@ public:
     ComparisonState* comparison() { return &m_comparison; }
     Revisions* revisions() { return &m_revisions; }
     Training* training() { return &m_training; }
+    ChangeList* changes() { return &m_changes; }
+    ChangeEffect* effect() { return &m_effect; }
+    WatchList* watches() { return &m_watches; }
+    CellOrigin* origin() { return &m_origin; }
+    PictureSearch* pictures() { return &m_pictures; }
+    Exports* exports() { return &m_exports; }
+    WorkspaceKeeper* workspace() { return &m_workspace; }
     /// The latest failure that no pane shows; it stays until it is dismissed or a model opens.
     const QString& problem() const { return m_problem; }
 
-    /// Opens a model, a script, formulas or a lesson.
+    /// Opens a model, a workspace, a recorded run, a script, formulas or a lesson.
     Q_INVOKABLE void open(const QString& file);
     /// Takes a dropped file as an input, as class names, as weights or as a model, by its extension.
     Q_INVOKABLE void take(const QString& file);
@@ -116,10 +136,19 @@ private:
     BodyTrail m_trail{m_jobs, m_document, m_inputs, m_devices, m_selection, m_folding, m_debugger};
     Playground m_playground{
         m_jobs, m_devices, m_card, {m_document, m_inputs, m_selection, m_debugger, m_graph, m_trail}};
-    Revisions m_revisions{m_jobs, {m_document, m_inputs, m_selection, m_debugger}};
+    Revisions m_revisions{m_jobs, {m_document, m_inputs, m_selection, m_debugger, &m_folding}};
     Training m_training{m_jobs, m_revisions, m_devices, m_classes, {m_document, m_inputs, m_selection, m_debugger}};
     ProblemList m_problems{m_jobs, m_debugger, m_selection, m_inspector, m_graph};
     ComparisonState m_comparison{m_jobs, m_document, m_inputs, m_devices, m_selection, m_graph};
+    ChangeList m_changes{m_jobs, m_revisions, m_training, m_inspector, {m_document, m_inputs, m_selection, m_debugger}};
+    ChangeEffect m_effect{m_jobs, m_document, m_debugger, m_classes};
+    WatchList m_watches{m_jobs, m_document, m_debugger, m_inspector};
+    CellOrigin m_origin{m_jobs, m_debugger, m_inspector};
+    PictureSearch m_pictures{m_jobs, m_document, m_inputs, m_devices, m_inspector};
+    Exports m_exports{m_jobs, m_document, m_selection, m_debugger, m_graph};
+    WorkspaceKeeper m_workspace{m_jobs,
+        {{m_document, m_inputs, m_selection, m_debugger, &m_folding}, m_revisions, m_graph, m_inspector, m_classes,
+            m_watches}};
     QString m_problem;
 };
 

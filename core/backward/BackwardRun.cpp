@@ -53,21 +53,31 @@ const LayerStep* BackwardRecord::firstNonFinite() const
 }
 
 BackwardRun::BackwardRun(Run& run, const Objective& objective, BackwardOptions options)
-    : m_run(run), m_graph(run.program().graph()), m_options(completed(std::move(options), run)),
+    : m_run(run), m_graph(run.program().graph()), m_objective(objective), m_options(completed(std::move(options), run)),
       m_plan(run, sources(), endsOf(objective)), m_isSource(m_graph.values.size()), m_sums(m_graph.values.size())
 {
     // The forward pass's intervals must not be taken for ours.
     if (m_options.timings)
         run.record();
-    m_record.gradients.resize(m_graph.values.size());
-    m_record.arrived.resize(m_graph.values.size());
     for (const auto id : sources())
         m_isSource[id] = true;
-    for (const auto& [id, seed] : objective.seedsIn(run)) {
-        m_sums[id] = seed.to(run.program().backend());
+    seed();
+}
+
+void BackwardRun::seed()
+{
+    m_record = {};
+    m_record.gradients.resize(m_graph.values.size());
+    m_record.arrived.resize(m_graph.values.size());
+    m_sums.assign(m_graph.values.size(), {});
+    m_history.clear();
+    m_bytesUpTo = {0};
+    m_summarised = m_dropped = 0;
+    for (const auto& [id, start] : m_objective.seedsIn(m_run)) {
+        m_sums[id] = start.to(m_run.program().backend());
         m_record.arrived[id] = 1;
         if (m_options.statistics)
-            m_record.gradients[id] = run.program().backend().statistics({&m_sums[id], 1}).front();
+            m_record.gradients[id] = m_run.program().backend().statistics({&m_sums[id], 1}).front();
     }
 }
 
@@ -175,6 +185,7 @@ void BackwardRun::step()
         accumulate(contribution, undo);
     if (m_options.keepAll) {
         m_history.push_back(std::move(undo));
+        shed();
         return;
     }
     summarise();
@@ -229,6 +240,13 @@ void BackwardRun::stepBack()
     if (position() == 0)
         return;
     record();
+    if (m_dropped > 0 && m_dropped + 1 == position()) {
+        const auto steps = m_dropped;
+        for (seed(); position() < steps;)
+            step();
+        return;
+    }
+    m_bytesUpTo.pop_back();
     for (auto& undo = m_history.back(); !undo.empty(); undo.pop_back()) {
         const auto& [id, sum, statistics] = undo.back();
         m_sums[id] = sum;
@@ -255,6 +273,10 @@ Tensor BackwardRun::gradient(ValueId value) const
 {
     if (m_sums[value])
         return m_sums[value];
+    if (const auto producer = m_graph.value(value).producer; producer != noLayer && hasDropped(producer)) {
+        if (auto sum = repeatedUpTo(producer).sumSoFar(value))
+            return sum;
+    }
     const auto& [name, constant] = std::tie(m_graph.value(value).name, m_graph.value(value).constant);
     const auto type = constant ? TensorType{constant->dtype, constant->shape} : m_run.recordSoFar().values[value].type;
     if (!type)
@@ -268,6 +290,8 @@ BackwardRun::Inside BackwardRun::inside(LayerId layer) const
 {
     if (layer == m_latest.first)
         return m_latest.second;
+    if (hasDropped(layer))
+        return repeatedUpTo(layer).m_latest.second;
     Inside inside{m_run.trace(layer)};
     for (auto walker = walkerOf(m_graph.layer(layer), inside.trace); !walker.finished();)
         inside.steps.push_back(walker.step());

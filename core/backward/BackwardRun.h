@@ -9,7 +9,8 @@ namespace tensorscope {
 struct BackwardOptions {
     /// The tensors whose gradients are needed; by default, inputsAndWeights() with the scalars.
     std::optional<std::vector<ValueId>> sources;
-    /// Keeps every gradient and contribution, not just the sources' gradients.
+    /// Keeps every gradient and contribution, not just the sources' gradients. Those of earlier steps are dropped once
+    /// they fill a third of the program's budget, and the pass is walked again if they are asked for.
     bool keepAll = false;
     bool statistics = false;
     bool timings = false;
@@ -72,6 +73,12 @@ public:
     const Tensor& sumSoFar(ValueId value) const { return m_sums[value]; }
     /// The same, but zeros where nothing has come. Fails, naming the type, for a tensor that is not floating.
     Tensor gradient(ValueId value) const;
+    /// Whether a step that has been taken has lost its tensors to the budget, and with them its outputs' gradients.
+    bool hasDropped(LayerId layer) const;
+    /// A new pass like this one, that has just taken a layer's step.
+    BackwardRun repeatedUpTo(LayerId layer) const;
+    /// Shows each gradient before it is dropped.
+    void beforeDropping(Run::Observer observer) { m_beforeDropping = std::move(observer); }
 
     /// The primitives of a step that has been taken, walked again. Needs BackwardOptions::keepAll.
     struct Inside {
@@ -93,9 +100,12 @@ private:
     std::string whyFixed(ValueId value, const Tensor& tensor) const;
     void accumulate(LayerContribution& contribution, std::vector<Before>& undo);
     void summarise();
+    void seed();
+    void shed();
 
     Run& m_run;
     const Graph& m_graph;
+    Objective m_objective;
     BackwardOptions m_options;
     BackwardPlan m_plan;
     BackwardRecord m_record;
@@ -104,6 +114,9 @@ private:
     std::vector<std::vector<Before>> m_history;
     std::pair<LayerId, Inside> m_latest{noLayer, {}}; ///< as it is the likeliest to be asked for
     std::size_t m_summarised = 0; ///< steps
+    std::size_t m_dropped = 0; ///< the first so many steps
+    std::vector<std::size_t> m_bytesUpTo{0}; ///< what the first so many steps made
+    Run::Observer m_beforeDropping;
 };
 
 } // namespace tensorscope

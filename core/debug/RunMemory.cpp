@@ -56,7 +56,9 @@ void Run::offer(ValueId id)
 
 void Run::shed()
 {
-    while (m_keeper && m_keeper->bytes() + m_reserved > m_program->memoryBudget()) {
+    // The rest is for the layer that comes next, whose size is not known yet.
+    const auto room = m_program->memoryBudget() / 4 * 3;
+    while (m_keeper && m_keeper->bytes() + m_reserved > room) {
         const auto id = m_keeper->victim();
         if (id == noValue)
             return;

@@ -6,21 +6,28 @@ import Tensorscope.Views
 Rectangle {
     id: pane
 
-    required property TrainingActions training
+    required property Actions actions
+    readonly property TrainingActions training: actions.training
     property int page: hasPlots ? 4 : 0
     readonly property bool trains: page === 5 || page === 6
-    readonly property bool tall: page >= 5 && page !== 7
+    readonly property bool tall: page >= 5 && page !== 7 && page !== 10
     readonly property bool isIdle: page === 3 && Workbench.playground.script.output.length === 0
     readonly property bool backward: Workbench.runner.goesBackward
     readonly property bool inPlayground: Workbench.playground.sheet.active
     readonly property bool hasPlots: Workbench.playground.script.plots.length > 0
+    readonly property bool hasChanges: Workbench.changes.items.length > 0
+    readonly property bool hasWatches: Workbench.watches.items.length > 0
     // The pages that have tabs, in their order.
-    readonly property var pages: inPlayground ? (hasPlots ? [4] : []).concat([3, 2], width > 440 * Theme.scale ? [0, 1] : []) : [0, 1, 2, 7, 8, 5, 6]
+    readonly property var pages: inPlayground ? (hasPlots ? [4] : []).concat([3, 2], width > 440 * Theme.scale ? [0, 1] : []) : [0, 1, 2, 7, 8, 5, 6].concat(hasChanges ? [9] : [], hasWatches ? [10] : [], Workbench.pictures.active ? [11] : [])
+
+    readonly property bool crowded: !inPlayground && width < (64 * pages.length + 70) * Theme.scale
 
     clip: true
     color: Theme.panel
     onBackwardChanged: page = page === 1 || inPlayground || page >= 5 ? page : backward ? 2 : 0
     onHasPlotsChanged: page = hasPlots ? 4 : page === 4 ? 3 : page
+    onHasChangesChanged: page = hasChanges ? 9 : page
+    onPagesChanged: page = page >= 9 && pages.indexOf(page) < 0 ? 0 : page
     onInPlaygroundChanged: page = hasPlots ? 4 : inPlayground ? 3 : 0
 
     Connections {
@@ -30,6 +37,20 @@ Rectangle {
 
         target: pane.training
     }
+    Connections {
+        function onAdded(): void {
+            pane.page = 10;
+        }
+
+        target: Workbench.watches
+    }
+    Connections {
+        function onFound(): void {
+            pane.page = 11;
+        }
+
+        target: Workbench.pictures
+    }
     Tabs {
         id: tabs
 
@@ -38,7 +59,7 @@ Rectangle {
         accent: pane.backward ? Theme.orange : Theme.blue
         current: pane.pages.indexOf(pane.page)
         padding: pane.width < 760 * Theme.scale ? 6 : 10
-        titles: pane.pages.map(each => ["Timeline", "Profile", "Gradient flow", "Console", "Plots", "Train", "Parameters", Workbench.problems.alarms > 0 ? `Problems (${Workbench.problems.alarms})` : "Problems", "Compare"][each])
+        titles: pane.pages.map(each => ["Timeline", "Profile", pane.crowded ? "Flow" : "Gradient flow", "Console", "Plots", "Train", "Parameters", Workbench.problems.alarms > 0 ? `Problems (${Workbench.problems.alarms})` : "Problems", "Compare", "Changes", "Watch", "Pictures"][each])
         onPicked: index => pane.page = pane.pages[index]
     }
     Scrubber {
@@ -108,5 +129,10 @@ Rectangle {
         ComparePanel {
             files: pane.training.files
         }
+        ChangesPanel {
+            actions: pane.actions
+        }
+        WatchPanel {}
+        PicturesPanel {}
     }
 }

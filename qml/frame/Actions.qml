@@ -13,13 +13,17 @@ QtObject {
     readonly property PlaygroundActions playground: PlaygroundActions {
         files: actions.files
     }
+    readonly property ChangeActions changing: ChangeActions {
+        canvas: actions.canvas
+        files: actions.files
+    }
     readonly property TrainingActions training: TrainingActions {
         files: actions.files
     }
 
     readonly property T.Action open: T.Action {
         shortcut: "Ctrl+O"
-        text: "Open model…"
+        text: "Open…"
         onTriggered: actions.files.model()
     }
     readonly property T.Action reload: T.Action {
@@ -82,7 +86,7 @@ QtObject {
         onTriggered: Workbench.runner.backward()
     }
     readonly property T.Action differentiate: T.Action {
-        enabled: Workbench.inspector.probe.ready
+        enabled: Workbench.inspector.probe.ready && Workbench.inspector.tab !== Inspector.Attention
         shortcut: "Ctrl+D"
         text: "Go backward from the picked cell or channel"
         onTriggered: Workbench.target.chooseInspected()

@@ -41,6 +41,7 @@ T.MenuBar {
     }
 
     Menu {
+        implicitWidth: 330
         title: "&File"
 
         MenuItem {
@@ -86,6 +87,13 @@ T.MenuBar {
         }
         MenuSeparator {}
         MenuItem {
+            action: bar.actions.training.save
+        }
+        MenuItem {
+            action: bar.actions.changing.saveWorkspace
+        }
+        MenuSeparator {}
+        MenuItem {
             action: bar.actions.chooseInput
         }
         MenuItem {
@@ -101,6 +109,12 @@ T.MenuBar {
         MenuItem {
             action: bar.actions.exportGraph
         }
+        MenuItem {
+            action: bar.actions.changing.exportTable
+        }
+        MenuItem {
+            action: bar.actions.changing.exportTimeline
+        }
         MenuSeparator {}
         MenuItem {
             action: bar.actions.close
@@ -109,8 +123,11 @@ T.MenuBar {
             action: bar.actions.quit
         }
     }
+    EditMenu {
+        actions: bar.actions.changing
+    }
     Menu {
-        implicitWidth: 400
+        implicitWidth: 420
         title: "&Run"
 
         MenuItem {
@@ -144,6 +161,12 @@ T.MenuBar {
         MenuItem {
             action: bar.actions.clearBreakpoints
         }
+        MenuItem {
+            action: bar.actions.changing.watch
+        }
+        MenuItem {
+            action: bar.actions.changing.searchPictures
+        }
         MenuSeparator {}
         MenuItem {
             action: bar.actions.differentiate
@@ -155,6 +178,23 @@ T.MenuBar {
             action: bar.actions.gradCam
         }
         MenuSeparator {}
+        Menu {
+            implicitWidth: 180
+            title: "Memory for kept tensors"
+
+            Repeater {
+                model: ["256M", "1G", "2G", "4G", "8G", "16G", "unlimited"]
+
+                delegate: MenuItem {
+                    required property string modelData
+
+                    label: modelData === "unlimited" ? "No limit" : modelData.replace(/[MG]/, " $&iB")
+                    ticked: modelData === Workbench.preferences.memoryBudget
+
+                    onTriggered: Workbench.preferences.memoryBudget = modelData
+                }
+            }
+        }
         Menu {
             implicitWidth: 420
             title: "Device"
@@ -195,6 +235,7 @@ T.MenuBar {
         actions: bar.actions.playground
     }
     Menu {
+        implicitWidth: 300
         title: "&View"
 
         MenuItem {
@@ -257,6 +298,9 @@ T.MenuBar {
         }
         MenuItem {
             action: bar.actions.allChannels
+        }
+        MenuItem {
+            action: bar.actions.changing.field
         }
         MenuSeparator {}
         MenuItem {

@@ -7,6 +7,7 @@ import Tensorscope.Views
 ColumnLayout {
     id: notices
 
+    required property Actions actions
     // What the person has closed; it returns when it has something new to say.
     property string seenWarning
     property string seenHealth
@@ -33,6 +34,17 @@ ColumnLayout {
         objectName: "news"
         text: Workbench.revisions.available ? Workbench.revisions.news : ""
         onDismissed: Workbench.revisions.news = ""
+    }
+    Notice {
+        Layout.fillWidth: true
+        accent: Theme.blue
+        actionText: "Cut out…"
+        glyph: "export"
+        objectName: "cut"
+        text: Workbench.exports.cutNote
+
+        onActed: notices.actions.changing.cut.trigger()
+        onDismissed: Workbench.exports.clearMarks()
     }
     Notice {
         Layout.fillWidth: true

@@ -40,7 +40,21 @@ Item {
         width: pane.width
         actions: pane.actions
     }
+    Connections {
+        function onCameraRestored(corner: point, zoom: real): void {
+            graph.lookFrom(corner, zoom);
+        }
+
+        target: Workbench.workspace
+    }
+    OriginCard {
+        x: pane.width - width - 12
+        y: graph.y + 12
+        z: 1
+        side: Math.round(Math.max(120, Math.min(260, pane.height * 0.36)))
+    }
     Notices {
+        actions: pane.actions
         x: Math.round((pane.width - width) / 2)
         y: graph.y + 10
         width: Math.min(640, pane.width - 20)
@@ -107,6 +121,8 @@ Item {
     Menu {
         id: menu
 
+        implicitWidth: 330
+
         MenuItem {
             action: pane.actions.breakpoint
         }
@@ -117,6 +133,19 @@ Item {
             enabled: Workbench.selection.entry >= 0
             text: "Copy the tensor's name"
             onTriggered: Workbench.copy(Workbench.inspector.tensorName)
+        }
+        MenuSeparator {}
+        MenuItem {
+            action: pane.actions.changing.watch
+        }
+        MenuItem {
+            action: pane.actions.changing.edit
+        }
+        MenuItem {
+            action: pane.actions.changing.mark
+        }
+        MenuItem {
+            action: pane.actions.changing.cut
         }
         MenuSeparator {}
         MenuItem {

@@ -9,13 +9,21 @@ Rectangle {
     required property Actions actions
     readonly property Inspector inspector: Workbench.inspector
     readonly property bool hasSelection: Workbench.selection.entry >= 0
-    readonly property bool showsTensor: hasSelection && inspector.tab < Inspector.Details
+    readonly property bool showsTensor: hasSelection && (inspector.tab < Inspector.Details || inspector.tab === Inspector.Attention)
     readonly property bool backward: direction.value
     readonly property bool explains: backward && !Workbench.playground.sheet.active
-    readonly property var tabs: (explains ? [Inspector.Step, Inspector.Explain] : backward ? [Inspector.Step] : []).concat([Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details])
+    readonly property bool attends: inspector.attends && !backward
+    readonly property var tabs: (explains ? [Inspector.Step, Inspector.Explain] : backward ? [Inspector.Step] : []).concat([Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details], attends ? [Inspector.Attention] : [])
 
     color: Theme.panel
 
+    Connections {
+        function onEditingWanted(): void {
+            editor.toggle();
+        }
+
+        target: pane.actions.changing
+    }
     Latch {
         id: direction
 
@@ -33,13 +41,40 @@ Rectangle {
         anchors.topMargin: 12
         spacing: Theme.gap
 
-        Label {
-            Layout.fillWidth: true
-            elide: Text.ElideLeft
-            font.pixelSize: Theme.titleSize
-            font.weight: Font.DemiBold
-            objectName: "inspectorTitle"
-            text: pane.inspector.title
+        RowLayout {
+            Layout.bottomMargin: -4
+            Layout.fillHeight: false
+            Layout.rightMargin: -6
+            Layout.topMargin: -4
+            spacing: 0
+
+            Label {
+                Layout.fillWidth: true
+                elide: Text.ElideLeft
+                font.pixelSize: Theme.titleSize
+                font.weight: Font.DemiBold
+                objectName: "inspectorTitle"
+                text: pane.inspector.title
+            }
+            IconButton {
+                action: pane.actions.changing.watch
+                glyph: "pin"
+                glyphColour: Workbench.watches.pinned ? Theme.blue : ink
+                objectName: "pin"
+                visible: pane.hasSelection && !Workbench.playground.sheet.active
+            }
+            IconButton {
+                action: pane.actions.changing.edit
+                glyph: "pencil"
+                objectName: "edit"
+                visible: pane.hasSelection && !Workbench.playground.sheet.active
+
+                ChangeEditor {
+                    id: editor
+
+                    actions: pane.actions.changing
+                }
+            }
         }
         Figure {
             readonly property bool showsStep: card.visible
@@ -60,8 +95,8 @@ Rectangle {
             Layout.fillWidth: true
             accent: pane.backward ? Theme.orange : Theme.blue
             current: pane.tabs.indexOf(pane.inspector.tab)
-            padding: pane.backward ? 6 : 10
-            titles: (pane.explains ? ["Step", "Explain"] : pane.backward ? ["Step"] : []).concat(["Output", "Inputs", "Weights", "Details"])
+            padding: pane.backward ? 6 : pane.attends ? 8 : 10
+            titles: (pane.explains ? ["Step", "Explain"] : pane.backward ? ["Step"] : []).concat(["Output", "Inputs", "Weights", "Details"], pane.attends ? ["Attention"] : [])
             visible: pane.hasSelection || pane.backward
             onPicked: index => pane.inspector.tab = pane.tabs[index]
 
@@ -79,7 +114,7 @@ Rectangle {
             current: pane.inspector.current
             objectName: "tensor"
             prefix: choices.length > 1 ? `${current + 1} of ${choices.length}` : ""
-            visible: pane.showsTensor && choices.length > (pane.inspector.tab === Inspector.Outputs ? 1 : 0)
+            visible: pane.showsTensor && choices.length > (pane.inspector.tab === Inspector.Outputs || pane.inspector.tab === Inspector.Attention ? 1 : 0)
             onPicked: index => pane.inspector.current = index
         }
         StepCard {

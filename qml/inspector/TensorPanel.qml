@@ -184,9 +184,13 @@ ColumnLayout {
             }
         }
     }
+    BrushBar {
+        actions: panel.actions.changing
+        visible: Workbench.changes.painting
+    }
     CellActions {
         actions: panel.actions
-        visible: panel.single || panel.paired
+        visible: (panel.single || panel.paired) && !Workbench.changes.painting && Workbench.inspector.tab !== Inspector.Attention
     }
     Histogram {
         Layout.topMargin: 4

@@ -80,7 +80,7 @@ QtObject {
         onTriggered: {
             const extension = Workbench.revisions.extension;
             const others = extension.startsWith(".pt") ? " *.onnx" : "";
-            actions.files.ask("Save the model", [`Models (*${extension}${others})`], `${Workbench.revisions.stem}-trained${extension}`, file => Workbench.revisions.save(file));
+            actions.files.ask("Save the model", [`Models (*${extension}${others})`], `${Workbench.revisions.stem}-${Workbench.changes.canUndo ? "edited" : "trained"}${extension}`, file => Workbench.revisions.save(file));
         }
     }
     readonly property T.Action saveWeights: T.Action {

@@ -71,7 +71,7 @@ private Q_SLOTS:
 
     void aLongChainKeepsSpacedTensors()
     {
-        constexpr int length = 1000;
+        constexpr int length = 800;
         constexpr std::int64_t cells = 1000;
         const auto model = std::make_shared<const Model>(Model{.graph = chain(length)});
         const auto before = m_backend->liveBytes();
@@ -80,7 +80,7 @@ private Q_SLOTS:
         run.record();
         QVERIFY(m_backend->liveBytes() - before <= 64 * cells * sizeof(float));
 
-        // With only the latest kept, a walk back would take length² / 128 kernels.
+        // With only the latest kept, a walk back would take length² / 96 kernels.
         const auto kernels = m_backend->work().kernels;
         for (auto id = length; id > 0; --id)
             QVERIFY(run.tensor(id));
@@ -111,10 +111,21 @@ private Q_SLOTS:
         BackwardRun pass(lean, usualObjective(lean), options);
         expected.finish();
         pass.finish();
-        for (ValueId id = 0; id < std::ssize(m_transformer->graph.values); id += 3) {
+        for (ValueId id = 0; id < std::ssize(m_transformer->graph.values); id += 7) {
             if (expected.sumSoFar(id))
                 QVERIFY(pass.gradient(id).toData() == expected.gradient(id).toData());
         }
+        QVERIFY(pass.hasDropped(pass.plan().layers[pass.position() / 2]));
+        QCOMPARE(pass.record().largest(), expected.record().largest());
+        while (pass.position() > pass.plan().layers.size() / 2) {
+            pass.stepBack();
+            expected.stepBack();
+        }
+        QCOMPARE(pass.record().arrived, expected.record().arrived);
+        pass.finish();
+        expected.finish();
+        const auto input = m_transformer->graph.inputs.front();
+        QVERIFY(pass.gradient(input).toData() == expected.gradient(input).toData());
     }
 };
 

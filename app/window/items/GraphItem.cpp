@@ -79,6 +79,14 @@ void GraphItem::look(QPointF corner, double zoom)
     refresh();
 }
 
+void GraphItem::lookFrom(QPointF corner, double zoom)
+{
+    m_glide.stop();
+    m_untouched = false;
+    if (graph().isReady())
+        look(corner, std::clamp(zoom, std::min(fittingZoom(), comfortableZoom), greatestZoom));
+}
+
 void GraphItem::glide(QPointF corner, double zoom)
 {
     m_untouched = false;

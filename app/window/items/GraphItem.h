@@ -25,6 +25,8 @@ public:
     Q_INVOKABLE void fit();
     Q_INVOKABLE void zoomBy(double factor);
     Q_INVOKABLE void centreOn(QPointF place);
+    /// Puts a place of the layout at the top left.
+    Q_INVOKABLE void lookFrom(QPointF corner, double zoom);
     /// Where an entry is in this item; empty if it is hidden.
     Q_INVOKABLE QRectF rectOf(int entry) const;
 

@@ -128,6 +128,8 @@ void PlaneItem::paint(QPainter* painter)
         return;
     paintPlane(*painter, plane(), place(), boundingRect());
     paintNumbers(*painter);
+    for (const auto& cells : m_stroke)
+        painter->fillRect(rectOfCells(place(), cells), colours().green);
     if (const auto cell = pickedCell()) {
         auto rect = rectOfCells(place(), {*cell, *cell});
         const auto centre = rect.center();
@@ -152,10 +154,55 @@ void PlaneItem::click(QPointF place, Qt::MouseButton /*button*/)
         probe()->pick(positionAt(plane(), this->place(), place));
 }
 
-void PlaneItem::drag(QPointF /*place*/, QPointF moved)
+bool PlaneItem::isPainting() const
 {
-    if (isReady())
-        look(m_centre - QPointF(moved.x() / place().width(), moved.y() / place().height()), m_zoom);
+    return isReady() && probe() == workbench().inspector()->probe() && workbench().changes()->isPainting();
+}
+
+void PlaneItem::extendStroke(QPointF from, QPointF to)
+{
+    const auto cell = rectOfCells(place(), {0, 0, 1, 1});
+    const auto steps = 1 + static_cast<int>(QLineF(from, to).length() / std::min(cell.width(), cell.height()));
+    const auto side = workbench().changes()->brush();
+    for (int step = 0; step <= steps; ++step) {
+        const auto spot = from + (to - from) * step / steps - cell.topLeft();
+        const QPoint middle(qFloor(spot.x() / cell.width()), qFloor(spot.y() / cell.height()));
+        m_stroke += QRect(middle - QPoint(side / 2, side / 2), QSize(side, side)).intersected(cellsOf(planes()));
+    }
+    refresh();
+}
+
+void PlaneItem::mousePressEvent(QMouseEvent* event)
+{
+    HeatmapItem::mousePressEvent(event);
+    m_stroke = {};
+    if (isPainting() && event->button() == Qt::LeftButton) {
+        skipClick();
+        extendStroke(event->position(), event->position());
+    }
+}
+
+void PlaneItem::mouseReleaseEvent(QMouseEvent* event)
+{
+    HeatmapItem::mouseReleaseEvent(event);
+    std::vector<std::int64_t> positions;
+    for (const auto& cells : std::exchange(m_stroke, {})) {
+        for (int row = cells.top(); isPainting() && row <= cells.bottom(); ++row) {
+            for (int column = cells.left(); column <= cells.right(); ++column)
+                positions.push_back(planes().position(plane(), row, column));
+        }
+    }
+    std::erase(positions, -1);
+    workbench().changes()->paint(std::move(positions));
+    refresh();
+}
+
+void PlaneItem::drag(QPointF place, QPointF moved)
+{
+    if (isPainting())
+        extendStroke(place - moved, place);
+    else if (isReady())
+        look(m_centre - QPointF(moved.x() / this->place().width(), moved.y() / this->place().height()), m_zoom);
 }
 
 void PlaneItem::wheelEvent(QWheelEvent* event)

@@ -4,7 +4,8 @@
 
 namespace tensorscope {
 
-/// One of a probe's planes. The wheel zooms until each cell shows its number; a click or the arrows pick a cell.
+/// One of a probe's planes. The wheel zooms until each cell shows its number; a click or the arrows pick a cell. While
+/// the workbench is painting, a click or a drag paints.
 class PlaneItem : public tensorscope::HeatmapItem {
     Q_OBJECT
     QML_ELEMENT
@@ -28,6 +29,8 @@ protected:
     QString hover(std::optional<QPointF> place) override;
     void click(QPointF place, Qt::MouseButton button) override;
     void drag(QPointF place, QPointF moved) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
@@ -41,10 +44,13 @@ private:
     double zoomForCells(QSizeF cell) const;
     void look(QPointF centre, double zoom);
     void paintNumbers(QPainter& painter) const;
+    bool isPainting() const;
+    void extendStroke(QPointF from, QPointF to);
 
     double m_zoom = 1;
     QPointF m_centre{0.5, 0.5}; ///< as shares of the plane
     QSize m_cells;
+    QRegion m_stroke; ///< in cells
 };
 
 } // namespace tensorscope

@@ -27,9 +27,8 @@ bool TraceView::isShown() const
     return m_shown && m_views.document.isOpen() && m_views.document.study()->outline == m_outline;
 }
 
-void TraceView::setSettling(bool settling)
+void TraceView::setSettling(bool settling, int longestWait)
 {
-    constexpr int longestWait = 100;
     if (std::exchange(m_settling, settling) == settling)
         return;
     if (settling)

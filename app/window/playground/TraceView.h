@@ -33,6 +33,8 @@ public:
 
     /// Whether the views are still catching up with the latest run, for so short a time that it is better not drawn.
     bool isSettling() const { return m_settling; }
+    /// It ends by itself when the work is done, or after so many milliseconds.
+    void setSettling(bool settling, int longestWait = 100);
 
 Q_SIGNALS:
     void changed();
@@ -40,7 +42,6 @@ Q_SIGNALS:
 
 private:
     bool isShown() const;
-    void setSettling(bool settling);
     void switchMode();
     void show();
     /// How many backward steps a new graph starts with; negative for none.

@@ -80,10 +80,12 @@ void BodyTrail::enter(EntryId entry)
 void BodyTrail::open(
     const Level& level, const std::string& name, std::int64_t iteration, bool isDeeper, const Setup& setup)
 {
-    const auto work = [=, registry = m_document.registry(), host = m_document.scratch()](Ticket& ticket) {
+    const auto work = [=, registry = m_document.registry(), host = m_document.scratch(),
+                          budget = m_debugger.memoryBudget()](Ticket& ticket) {
         Entered entered{level.run};
         if (!entered.run) {
             const auto program = std::make_shared<Program>(level.study->model, registry, setup.backend);
+            program->setMemoryBudget(budget);
             entered.run =
                 std::make_shared<Run>(program, upload(*setup.inputs, *setup.backend), RunOptions{.keepAll = true});
         }

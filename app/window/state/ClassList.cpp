@@ -20,6 +20,7 @@ ClassList::ClassList(Jobs& jobs, Document& document, Debugger& debugger)
             return;
         m_source = m_document.opening().source;
         m_jobs.drop(&m_reading);
+        m_file.clear();
         m_labels = m_document.isOpen() ? labelsOf(*m_document.study()->model) : Labels();
     });
     connect(&debugger, &Debugger::changed, this, &ClassList::refresh);
@@ -29,7 +30,8 @@ void ClassList::loadNames(const QString& file)
 {
     m_jobs.replace(
         {Jobs::Lane::Files, &m_reading, "Reading class names"}, [file](Ticket&) { return readLabels(toPath(file)); },
-        [this](const Labels& labels) {
+        [this, file](const Labels& labels) {
+            m_file = file;
             m_labels = labels;
             refresh();
         });

@@ -23,6 +23,8 @@ public:
     bool isClassifier() const { return m_output != noValue; }
     ValueId output() const { return m_output; }
     const Labels& labels() const { return m_labels; }
+    /// Where the names came from; empty for the model's own.
+    const QString& file() const { return m_file; }
     bool isNamed() const { return !m_labels.empty(); }
     /// Its name, or "Class 7".
     QString nameOf(std::int64_t index) const;
@@ -43,6 +45,7 @@ private:
     Debugger& m_debugger;
     QObject m_reading; ///< owns the job that reads names
     Labels m_labels;
+    QString m_file;
     std::weak_ptr<const ModelFile> m_source; ///< whose revisions keep the names
     ValueId m_output = noValue;
     QVariantList m_top;

@@ -31,7 +31,7 @@ Debugger::Debugger(
 
 Setup Debugger::setup() const
 {
-    return {m_document.study(), m_inputs.prepared(), m_devices.backend()};
+    return {m_document.study(), m_inputs.prepared(), m_devices.backend(), m_memoryBudget};
 }
 
 void Debugger::send(Command command)
@@ -263,6 +263,32 @@ void Debugger::setCondition(const QString& text)
         Q_EMIT m_jobs.problem(QString::fromUtf8(error.what()));
     }
     Q_EMIT breakpointsChanged();
+}
+
+void Debugger::setBreakpoints(std::set<EntryId> entries)
+{
+    m_breakpoints = std::move(entries);
+    Q_EMIT breakpointsChanged();
+}
+
+void Debugger::showRecording(std::shared_ptr<const Recording> recording)
+{
+    send({[recording = std::move(recording)](Passes& passes, Ticket&) {
+              passes.backward.stop();
+              passes.forward.replay(recording);
+          },
+        Follow::Outcome});
+}
+
+void Debugger::bequeath()
+{
+    m_jobs.post({Jobs::Lane::Engine, &m_jobs, "Running"}, [passes = m_passes](Ticket&) { passes->forward.bequeath(); });
+}
+
+void Debugger::setMemoryBudget(std::size_t bytes)
+{
+    m_memoryBudget = bytes;
+    resume();
 }
 
 void Debugger::clearBreakpoints()

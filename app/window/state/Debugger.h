@@ -42,6 +42,14 @@ public:
     Q_INVOKABLE void stop();
     Q_INVOKABLE void toggleBreakpoint(int entry);
     Q_INVOKABLE void clearBreakpoints();
+    void setBreakpoints(std::set<EntryId> entries);
+    /// Shows a run that was made elsewhere, until the next one.
+    void showRecording(std::shared_ptr<const Recording> recording);
+    /// Keeps this run for the next to build on, which is of a changed model.
+    void bequeath();
+    /// As Program::setMemoryBudget(). A run is repeated under the new one.
+    void setMemoryBudget(std::size_t bytes);
+    std::size_t memoryBudget() const { return m_memoryBudget; }
     /// A Query at which any layer pauses: the backward pass if it is about gradients, else the forward one.
     QString condition() const { return m_condition ? m_condition->text() : QString(); }
     void setCondition(const QString& text);
@@ -99,6 +107,7 @@ private:
     std::shared_ptr<const std::vector<Facts>> m_facts;
     std::set<EntryId> m_breakpoints;
     std::shared_ptr<const Query> m_condition;
+    std::size_t m_memoryBudget = Program::unlimited;
     int m_replayed = -1; ///< the steps that replay() asked for
     std::optional<int> m_nextSeek; ///< asked for while another command was under way
 };

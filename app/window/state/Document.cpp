@@ -3,6 +3,7 @@
 #include "app/session/Devices.h"
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
+#include "app/session/keeping/Recording.h"
 #include "app/window/state/QmlPicture.h"
 #include "app/window/state/TorchQuestions.h"
 #include "app/window/work/Watching.h"
@@ -29,6 +30,39 @@ QJsonArray sampleList()
     return file.open(QIODevice::ReadOnly) ? QJsonDocument::fromJson(file.readAll()).array() : QJsonArray();
 }
 
+/// Reads the file, and fills in the opening with what it holds.
+Study studyOfFile(Opening& opening, const std::shared_ptr<const Registry>& registry,
+    const std::shared_ptr<Backend>& host, Ticket& ticket)
+{
+    if (isRecordingFile(opening.file)) {
+        opening.recording = std::make_shared<const Recording>(opening.file);
+        opening.workspace = {opening.recording, &opening.recording->workspace()};
+        opening.run = false;
+    } else if (isWorkspaceFile(opening.file)) {
+        opening.workspace = std::make_shared<const Workspace>(readWorkspace(opening.file));
+        opening.run = opening.run || opening.workspace->run;
+    }
+    const auto& workspace = opening.workspace;
+    const bool namesInputs = !opening.recording && (!opening.inputs.empty() || opening.choices);
+    if (workspace && !QFile::exists(workspace->model))
+        fail("{}: its model {} is missing", opening.file.toStdString(), workspace->model.toStdString());
+    for (const auto& shape : workspace&& opening.shapes.empty() ? workspace->shapes : QStringList())
+        opening.shapes.push_back(shape.toStdString());
+    opening.source = std::make_shared<const ModelFile>(openModelFile(workspace ? workspace->model : opening.file,
+        {.hints = [&] { return hintsIn(opening.shapes, opening.inputs); },
+            .mayRunCode = opening.trusted,
+            .watch = watchOf(ticket)}));
+    auto fitted = fitWorkspace(workspace ? *workspace : Workspace(), opening.source->model);
+    if (workspace && !namesInputs)
+        opening.choices = fitted.choices;
+    opening.misfits = fitted.misfits;
+    const auto model = fitted.edits.model;
+    auto study = studyOf(model, registry, host, completeShapes(model->graph, {}));
+    if (!fitted.edits.changes.empty())
+        study.edits = std::make_shared<const EditedModel>(std::move(fitted.edits));
+    return study;
+}
+
 } // namespace
 
 Document::Document(Jobs& jobs) : m_jobs(jobs), m_registry(operatorsForTraces()), m_scratch(Devices(1).cpu())
@@ -44,10 +78,10 @@ void Document::unlessUnsaved(const std::function<void()>& action)
 {
     if (!m_unsaved)
         return action();
-    m_question.ask({"Discard the changed weights?",
-                       "The model's weights have changed since it was opened or saved. To keep them, cancel, and save "
-                       "from the Train menu.",
-                       "Discard"},
+    m_question.ask(
+        {"Discard the changes?",
+            "The model has changed since it was opened or saved. To keep it, cancel, and save it from the File menu.",
+            "Discard"},
         [action](const QStringList&) { action(); });
 }
 
@@ -65,19 +99,15 @@ void Document::open(const Opening& opening)
 void Document::read(const Opening& opening)
 {
     struct Outcome {
-        std::shared_ptr<const ModelFile> source;
+        Opening opened;
         std::shared_ptr<const Study> study;
         std::exception_ptr obstacle;
     };
     const auto work = [opening, registry = m_registry, host = m_scratch](Ticket& ticket) {
         try {
-            const auto source = std::make_shared<const ModelFile>(openModelFile(opening.file,
-                {.hints = [&] { return hintsIn(opening.shapes, opening.inputs); },
-                    .mayRunCode = opening.trusted,
-                    .watch = watchOf(ticket)}));
-            const auto& model = source->model;
-            return Outcome{source,
-                std::make_shared<const Study>(studyOf(model, registry, host, completeShapes(model->graph, {})))};
+            Outcome outcome{opening};
+            outcome.study = std::make_shared<const Study>(studyOfFile(outcome.opened, registry, host, ticket));
+            return outcome;
         } catch (const ConsentNeeded&) {
             return Outcome{.obstacle = std::current_exception()};
         } catch (const ShapesNeeded&) {
@@ -91,10 +121,8 @@ void Document::read(const Opening& opening)
             if (outcome.obstacle)
                 return askAbout(m_question, outcome.obstacle, opening, [this](const Opening& next) { read(next); });
             m_opened = opening;
-            auto opened = opening;
-            opened.source = outcome.source;
             setUnsaved(false);
-            adopt(opened, outcome.study);
+            adopt(outcome.opened, outcome.study);
         });
 }
 
@@ -133,6 +161,7 @@ void Document::adopt(const Opening& opening, std::shared_ptr<const Study> study)
     m_study = std::move(study);
     Q_EMIT replaced();
     Q_EMIT studyChanged();
+    Q_EMIT adopted();
 }
 
 void Document::restudy(std::shared_ptr<const Study> study)

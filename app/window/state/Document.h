@@ -10,6 +10,9 @@
 
 namespace tensorscope {
 
+class Recording;
+struct Workspace;
+
 /// A model to open, and what to do with it at once.
 struct Opening {
     QString file;
@@ -22,6 +25,10 @@ struct Opening {
     bool revises = false; ///< whether it is the open model after an edit, so that the view should stay as it is
     bool trusted = false; ///< whether a PyTorch file's code may run without asking
     std::shared_ptr<const ModelFile> source; ///< set once the file is open
+    // These are set too, if it is a workspace or a recorded run.
+    std::shared_ptr<const Workspace> workspace;
+    std::shared_ptr<const Recording> recording;
+    QStringList misfits;
 };
 
 /// The open model. One that fails to open leaves the one before it in place.
@@ -61,7 +68,7 @@ public:
     /// A CPU backend for work beside the run, which so stays out of the run's figures.
     const std::shared_ptr<Backend>& scratch() const { return m_scratch; }
 
-    /// Whether the model from a file has weights that no file has.
+    /// Whether the model from a file has weights or changes that no file has.
     bool isUnsaved() const { return m_unsaved; }
     void setUnsaved(bool unsaved);
     Prompt* question() { return &m_question; }
@@ -81,6 +88,8 @@ Q_SIGNALS:
     void closing();
     /// Another model is open, or none.
     void replaced();
+    /// Follows replaced() and studyChanged().
+    void adopted();
     void studyChanged();
     void unsavedChanged();
     /// The model from a file is closed, and will not come back.

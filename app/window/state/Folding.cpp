@@ -65,6 +65,12 @@ void Folding::setAllExpanded(bool expanded)
     announce(visible(m_selection.entry()));
 }
 
+void Folding::setExpansion(Expansion expansion)
+{
+    if (std::exchange(m_expansion, std::move(expansion)) != m_expansion)
+        Q_EMIT changed(noEntry);
+}
+
 void Folding::announce(EntryId anchor)
 {
     Q_EMIT changed(anchor);

@@ -19,6 +19,8 @@ public:
     Q_INVOKABLE void toggle(int entry);
     Q_INVOKABLE void setExpanded(int entry, bool expanded);
     Q_INVOKABLE void setAllExpanded(bool expanded);
+    /// For a model that has just opened.
+    void setExpansion(Expansion expansion);
 
 Q_SIGNALS:
     /// `anchor` is the entry that should stay where it is on the screen, or noEntry.

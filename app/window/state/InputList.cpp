@@ -77,8 +77,10 @@ void InputList::apply(Edit edit)
                 each(model->graph, result.choices);
             result.inputs = std::make_shared<PreparedInputs>(prepareInputs(*model, result.choices));
             if (const auto shapes = shapesOf(*result.inputs); !fitsShapes(*before.study, shapes))
-                result.study =
-                    std::make_shared<Study>(Study{model, before.study->outline, survey(model, registry, host, shapes)});
+                result.study = std::make_shared<Study>(Study{.model = model,
+                    .outline = before.study->outline,
+                    .survey = survey(model, registry, host, shapes),
+                    .edits = before.study->edits});
             return result;
         },
         [this](const Preparation& result) {

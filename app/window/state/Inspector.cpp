@@ -3,6 +3,7 @@
 #include "app/session/Details.h"
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
+#include "core/debug/AttentionMaps.h"
 #include "core/debug/AxisOrder.h"
 #include "core/formats/Weights.h"
 
@@ -56,7 +57,7 @@ Inspector::Inspector(Jobs& jobs, Document& document, InputList& inputs, Selectio
     m_probe.lead(m_gradient);
     connect(&debugger, &Debugger::changed, this, [this] {
         const bool backward = m_debugger.goesBackward();
-        if (std::exchange(m_wentBackward, backward) != backward && (backward || m_tab > Details))
+        if (std::exchange(m_wentBackward, backward) != backward && (backward || m_tab == Step || m_tab == Explain))
             m_tab = backward ? Step : Outputs;
     });
     connect(&document, &Document::replaced, this, [this] {
@@ -65,6 +66,7 @@ Inspector::Inspector(Jobs& jobs, Document& document, InputList& inputs, Selectio
     });
     connect(&selection, &Selection::changed, this, [this] {
         m_current = 0;
+        findAttention();
         refresh();
     });
     connect(&debugger, &Debugger::changed, this, &Inspector::refresh);
@@ -76,7 +78,9 @@ Inspector::Inspector(Jobs& jobs, Document& document, InputList& inputs, Selectio
 
 void Inspector::setTab(int tab)
 {
-    m_tab = static_cast<Tab>(std::clamp<int>(tab, Outputs, m_debugger.goesBackward() ? Explain : Details));
+    m_tab = tab == Attention && attends()
+        ? Attention
+        : static_cast<Tab>(std::clamp<int>(tab, Outputs, m_debugger.goesBackward() ? Explain : Details));
     m_current = 0;
     refresh();
 }
@@ -87,12 +91,45 @@ void Inspector::setCurrent(int current)
     refresh();
 }
 
+void Inspector::findAttention()
+{
+    m_attending.clear();
+    const auto entry = m_selection.entry();
+    if (entry == noEntry)
+        return;
+    const auto& study = *m_document.study();
+    for (auto id = entry; id < (*study.outline)[entry].end; ++id) {
+        const auto& inner = (*study.outline)[id];
+        if (inner.kind == Outline::Kind::Layer && inner.value != noValue
+            && tensorscope::attends(study.graph(), inner.layer))
+            m_attending.push_back(inner.value);
+    }
+    if (m_tab == Attention && !attends())
+        m_tab = Outputs;
+}
+
+void Inspector::aimAtAttention()
+{
+    const auto& snapshot = m_debugger.snapshot();
+    if (!snapshot || !snapshot->record.values[value()].type)
+        return m_probe.clear(whyMissing(*m_document.study(), snapshot.get(), value()));
+    m_probe.look({.read =
+                      [snapshot, layer = m_document.study()->graph().value(value()).producer] {
+                          return attentionMaps(*snapshot->liveRun(), layer).toData();
+                      },
+        .lane = Jobs::Lane::Engine,
+        .axes = PlaneAxes{1, 2, 3, Shape(4)}});
+}
+
 void Inspector::refresh()
 {
     m_values.clear();
     if (m_selection.entry() != noEntry) {
         const auto border = borderOf(*m_document.study(), m_selection.entry());
-        m_values = m_tab == Inputs ? border.inputs : m_tab == Weights ? border.weights : border.outputs;
+        m_values = m_tab == Attention ? m_attending
+            : m_tab == Inputs         ? border.inputs
+            : m_tab == Weights        ? border.weights
+                                      : border.outputs;
     }
     aim();
     Q_EMIT changed();
@@ -103,13 +140,18 @@ void Inspector::aim()
     const auto id = value();
     const auto* wave = m_debugger.wave();
     const auto order = id == noValue ? AxisOrder::Unknown : axisOrderOf(m_document.study()->graph(), id);
-    if (wave != nullptr && id != noValue && m_tab < Details && wave->sums[id]) {
+    if (wave != nullptr && id != noValue && m_tab < Details && (wave->sums[id] || wave->record.gradients[id])) {
         const bool isWeight = m_document.study()->graph().value(id).constant.has_value();
-        m_gradient.look({[sum = wave->sums[id]] { return sum.toData(); }, isWeight,
-            isWeight ? QImage() : m_inputs.picture(), {}, order});
+        const auto read = [sum = wave->sums[id], passes = m_debugger.passes(), id] {
+            return sum ? sum.toData() : passes->backward.gradient(id);
+        };
+        m_gradient.look({read, isWeight, isWeight ? QImage() : m_inputs.picture(), {}, order,
+            wave->sums[id] ? Jobs::Lane::Views : Jobs::Lane::Engine});
     } else {
         m_gradient.clear();
     }
+    if (id != noValue && m_tab == Attention)
+        return aimAtAttention();
     if (id == noValue || m_tab >= Details) {
         m_probe.clear(m_tab == Weights ? "It has no weights." : m_tab == Inputs ? "It reads no other tensor." : "");
         return;
@@ -121,6 +163,9 @@ void Inspector::aim()
     if (snapshot && snapshot->tensors[id]) {
         m_probe.look(
             {[tensor = snapshot->tensors[id]] { return tensor.toData(); }, false, m_inputs.picture(), reader, order});
+    } else if (snapshot && snapshot->record.values[id].type) {
+        m_probe.look({[snapshot, id] { return snapshot->fetch(id).toData(); }, false, m_inputs.picture(), reader, order,
+            Jobs::Lane::Engine});
     } else if (study.graph().value(id).constant) {
         m_probe.look(
             {[model = study.model, id] { return model->graph.value(id).constant->load(); }, true, {}, reader, order});
@@ -135,12 +180,12 @@ QString Inspector::gradientNote() const
 {
     const auto* wave = m_debugger.wave();
     const auto id = value();
-    if (wave == nullptr || id == noValue)
+    if (wave == nullptr || id == noValue || m_tab == Attention)
         return {};
     if (const auto* type = typeOf(*m_document.study(), m_debugger.record(), id);
         type != nullptr && !isFloating(type->dtype))
         return toQt(fmt::format("No gradient: it is {}", nameOf(type->dtype)));
-    if (!wave->sums[id])
+    if (!wave->sums[id] && !wave->record.gradients[id])
         return wave->isComplete(id) ? "No gradient reaches it" : "No gradient yet";
     return toQt(wave->isComplete(id)
             ? "Gradient"
@@ -158,10 +203,25 @@ void Inspector::reveal(ValueId value, std::int64_t cell)
             m_tab = tab;
             m_current = static_cast<int>(found - values.begin());
             refresh();
-            m_probe.reveal(cell);
+            if (cell >= 0)
+                m_probe.reveal(cell);
             return;
         }
     }
+}
+
+void Inspector::goTo(ValueId value, std::int64_t cell, bool bringsIntoSight)
+{
+    const auto& study = *m_document.study();
+    auto entry = study.outline->sourceOf(value);
+    const auto& readers = study.graph().value(value).consumers;
+    if (entry == noEntry && !readers.empty()) {
+        const auto current = m_selection.entry();
+        const bool staysHere = current != noEntry && std::ranges::count(borderOf(study, current).weights, value) > 0;
+        entry = staysHere ? current : study.outline->entryOf(readers.front());
+    }
+    m_selection.select(entry, bringsIntoSight);
+    reveal(value, cell);
 }
 
 QString Inspector::title() const
@@ -176,6 +236,8 @@ QString Inspector::subtitle() const
         return "Select a layer to see its tensors.";
     const auto& study = *m_document.study();
     auto text = describe(study, m_selection.entry());
+    if (m_tab == Attention)
+        return "Attention by head: a row for each query";
     if (const auto* type = value() == noValue ? nullptr : typeOf(study, m_debugger.record(), value())) {
         text += fmt::format(" · {} · {}", typeText(*type),
             bytesText(static_cast<double>(elementCount(type->shape)) * static_cast<double>(sizeOf(type->dtype))));

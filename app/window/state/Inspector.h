@@ -14,6 +14,7 @@ class Inspector : public QObject {
     Q_PROPERTY(QString subtitle READ subtitle NOTIFY changed)
     Q_PROPERTY(int tab READ tab WRITE setTab NOTIFY changed)
     Q_PROPERTY(QVariantList tensors READ tensors NOTIFY changed)
+    Q_PROPERTY(bool attends READ attends NOTIFY changed)
     Q_PROPERTY(int current READ current WRITE setCurrent NOTIFY changed)
     Q_PROPERTY(QString tensorName READ tensorName NOTIFY changed)
     Q_PROPERTY(QVariantList details READ details NOTIFY changed)
@@ -22,7 +23,7 @@ class Inspector : public QObject {
     Q_PROPERTY(QString gradientNote READ gradientNote NOTIFY changed)
 
 public:
-    enum Tab : std::uint8_t { Outputs, Inputs, Weights, Details, Step, Explain };
+    enum Tab : std::uint8_t { Outputs, Inputs, Weights, Details, Step, Explain, Attention };
     Q_ENUM(Tab)
 
     Inspector(Jobs& jobs, Document& document, InputList& inputs, Selection& selection, Debugger& debugger);
@@ -47,6 +48,10 @@ public:
     QString gradientNote() const;
     /// Opens the tab that has one of the selection's tensors, at a cell.
     void reveal(ValueId value, std::int64_t cell);
+    /// The same for any tensor, after selecting a layer that has it. With a cell of -1, it picks none.
+    void goTo(ValueId value, std::int64_t cell, bool bringsIntoSight);
+    /// Whether the selection has attention maps, which then have a tab.
+    bool attends() const { return !m_attending.empty(); }
 
 Q_SIGNALS:
     void changed();
@@ -54,6 +59,8 @@ Q_SIGNALS:
 private:
     void refresh();
     void aim();
+    void aimAtAttention();
+    void findAttention();
 
     Document& m_document;
     InputList& m_inputs;
@@ -63,6 +70,7 @@ private:
     TensorProbe m_gradient;
     Tab m_tab = Outputs;
     std::vector<ValueId> m_values;
+    std::vector<ValueId> m_attending; ///< the first result of each layer that attends
     int m_current = 0;
     bool m_wentBackward = false;
 };

@@ -17,7 +17,7 @@ std::string placeOf(const Snapshot* snapshot, LayerId layer)
         return {};
     const auto& record = snapshot->record.layers[layer];
     if (record.state == LayerState::Done)
-        return record.onHost || snapshot->setup.backend->info().kind == DeviceKind::Cpu ? "CPU" : "Vulkan";
+        return record.onHost || snapshot->device().kind == DeviceKind::Cpu ? "CPU" : "Vulkan";
     return record.state == LayerState::Failed ? "failed" : record.state == LayerState::Blocked ? "blocked" : "";
 }
 

@@ -1,5 +1,8 @@
 #include "app/window/state/Preferences.h"
 
+#include "app/session/Figures.h"
+#include "core/tensor/Error.h"
+
 #include <QDir>
 #include <QFileInfo>
 
@@ -7,12 +10,14 @@ namespace tensorscope {
 namespace {
 
 constexpr int recentCount = 8;
+constexpr auto usualBudget = "4G";
 
 } // namespace
 
 Preferences::Preferences()
     : m_settings(QSettings::IniFormat, QSettings::UserScope, "tensorscope", "tensorscope"),
-      m_dark(m_settings.value("theme").toString() != "light")
+      m_dark(m_settings.value("theme").toString() != "light"),
+      m_memoryBudget(m_settings.value("memoryBudget", usualBudget).toString())
 {
 }
 
@@ -32,6 +37,27 @@ void Preferences::setPresenting(bool presenting)
 {
     if (std::exchange(m_presenting, presenting) != presenting)
         Q_EMIT themeChanged();
+}
+
+void Preferences::setMemoryBudget(const QString& text)
+{
+    m_settings.setValue("memoryBudget", text);
+    useMemoryBudget(text);
+}
+
+void Preferences::useMemoryBudget(const QString& text)
+{
+    if (std::exchange(m_memoryBudget, text) != text)
+        Q_EMIT budgetChanged();
+}
+
+std::size_t Preferences::memoryBudgetBytes() const
+{
+    try {
+        return parseBytes(m_memoryBudget.toStdString());
+    } catch (const Error&) {
+        return parseBytes(usualBudget);
+    }
 }
 
 QVariantMap Preferences::colours() const

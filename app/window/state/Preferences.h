@@ -8,7 +8,7 @@
 
 namespace tensorscope {
 
-/// What is remembered from one start to the next: the theme and the recent files.
+/// What is remembered from one start to the next: the theme, the memory budget and the recent files.
 class Preferences : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
@@ -16,6 +16,7 @@ class Preferences : public QObject {
     Q_PROPERTY(bool presenting READ isPresenting WRITE setPresenting NOTIFY themeChanged)
     Q_PROPERTY(double typeScale READ typeScale NOTIFY themeChanged)
     Q_PROPERTY(QVariantMap colours READ colours NOTIFY themeChanged)
+    Q_PROPERTY(QString memoryBudget READ memoryBudget WRITE setMemoryBudget NOTIFY budgetChanged)
     Q_PROPERTY(QVariantList recent READ recent NOTIFY recentChanged)
 
 public:
@@ -32,6 +33,13 @@ public:
     const Palette& palette() const { return Palette::of(m_dark); }
     QVariantMap colours() const;
 
+    /// As for --memory-budget.
+    const QString& memoryBudget() const { return m_memoryBudget; }
+    void setMemoryBudget(const QString& text);
+    /// The same until the window closes.
+    void useMemoryBudget(const QString& text);
+    std::size_t memoryBudgetBytes() const;
+
     /// {file, name, folder}, latest first.
     QVariantList recent() const;
     void remember(const QString& file);
@@ -40,10 +48,12 @@ public:
 Q_SIGNALS:
     void themeChanged();
     void recentChanged();
+    void budgetChanged();
 
 private:
     QSettings m_settings;
     bool m_dark;
+    QString m_memoryBudget;
     bool m_presenting = false;
 };
 

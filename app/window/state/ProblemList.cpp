@@ -27,8 +27,15 @@ void ProblemList::refresh()
     m_jobs.post(
         {Jobs::Lane::Engine, this, "Looking for problems"},
         [snapshot](Ticket&) {
-            return problemsOf(
-                *snapshot->setup.study->model, snapshot->record, [&](ValueId id) { return snapshot->tensors[id]; });
+            // Getting every dropped tensor back takes as long as a run, which is too long for each step.
+            const auto& model = *snapshot->setup.study->model;
+            const auto run = snapshot->run.lock();
+            const bool recovers = snapshot->next == noLayer || snapshot->record.firstNonFinite(model.graph) != noLayer;
+            return problemsOf(model, snapshot->record, [&](ValueId id) {
+                if (!run || snapshot->tensors[id])
+                    return snapshot->tensors[id];
+                return recovers && run->canGive(id) ? run->tensor(id) : run->keptTensor(id);
+            });
         },
         [this](const std::vector<Problem>& problems) {
             m_problems = problems;

@@ -23,7 +23,11 @@ void RunSummary::describe(const Snapshot& snapshot)
     const auto& record = snapshot.record;
     m_position = toQt(snapshot.next != noLayer ? "Paused before " + outline.path(outline.entryOf(snapshot.next))
                                                : "Forward " + timeText(record.milliseconds()));
+    if (snapshot.recording)
+        m_position += toQt(", recorded on " + snapshot.device().name);
     m_kept = toQt("Kept " + bytesText(snapshot.keptBytes));
+    if (const auto budget = static_cast<double>(snapshot.setup.memoryBudget); snapshot.computedBytes > budget / 2)
+        m_kept += toQt(" of a budget of " + bytesText(budget));
 
     m_health = "No NaN";
     if (const auto layer = record.firstNonFinite(study.graph()); layer != noLayer) {

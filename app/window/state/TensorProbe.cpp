@@ -89,9 +89,11 @@ void TensorProbe::look(Source source)
     m_source = source;
     m_reading = true;
     m_jobs.replace(
-        {Jobs::Lane::Views, this, "Reading the tensor", [this](const QString& message) { clear(message); }},
+        {m_source.lane, this, "Reading the tensor", [this](const QString& message) { clear(message); }},
         [source = std::move(source), host = m_host, shape = m_shape, axes = m_axes, order, real = m_realValues](
-            Ticket&) {
+            Ticket& ticket) {
+            if (ticket.cancelled())
+                fail("Reading this tensor was cancelled.");
             const auto values = source.read();
             const auto quantised =
                 source.readQuantised ? source.readQuantised(Tensor::from(values, *host)) : std::nullopt;
@@ -99,7 +101,7 @@ void TensorProbe::look(Source source)
                                    : std::make_shared<TensorSight>(values, *host);
             const auto& found = sight->exact.shape();
             const auto first = source.isWeight ? guessWeightAxes(found, source.order) : guessAxes(found, source.order);
-            sight->arrange(found == shape && source.order == order ? axes : first);
+            sight->arrange(found == shape && source.order == order ? axes : source.axes.value_or(first));
             return sight;
         },
         [this](const auto& sight) {

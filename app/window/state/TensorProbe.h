@@ -42,6 +42,8 @@ public:
         /// What the values stand for, if they are quantised; called off the UI thread, with them on the host.
         std::function<std::optional<QuantisedValues>(const Tensor&)> readQuantised;
         AxisOrder order = AxisOrder::Unknown;
+        Jobs::Lane lane = Jobs::Lane::Views; ///< on which it is read
+        std::optional<PlaneAxes> axes; ///< in place of a guess
     };
 
     TensorProbe(Jobs& jobs, std::shared_ptr<Backend> host);
@@ -62,6 +64,8 @@ public:
     Q_INVOKABLE void savePicture(const QString& file);
 
     bool isReady() const { return m_sight != nullptr; }
+    /// Whether another tensor is on its way, to take the place of the one that is shown.
+    bool isReading() const { return m_reading; }
     const QString& note() const { return m_note; }
     const std::shared_ptr<const TensorSight>& sight() const { return m_sight; }
     int planeCount() const { return static_cast<int>(m_sequence.size()); }

@@ -2,6 +2,7 @@
 
 #include "app/session/Saving.h"
 #include "app/session/Strings.h"
+#include "app/window/state/ViewKeeping.h"
 #include "app/window/work/Watching.h"
 #include "core/formats/Weights.h"
 
@@ -71,17 +72,29 @@ InputChoices Revisions::choices() const
 
 void Revisions::show(Opening opening, std::shared_ptr<const Study> study)
 {
-    auto& [document, inputs, selection, debugger] = m_views;
-    const bool isAlike = document.study()->outline->size() == study->outline->size();
-    const auto selected = selection.entry();
-    const auto breakpoints = debugger.breakpoints();
+    auto& [document, inputs, selection, debugger, folding] = m_views;
+    const bool isAlike = study->edits || document.study()->outline->size() == study->outline->size();
+    const auto view = captureView(document, *folding, selection, debugger);
     opening.revises = isAlike;
     document.adopt(opening, std::move(study));
-    if (!isAlike)
-        return;
-    for (const auto entry : breakpoints)
-        debugger.toggleBreakpoint(entry);
-    selection.select(selected, false);
+    if (isAlike)
+        restoreView(view, document, *folding, selection, debugger);
+}
+
+void Revisions::edit(std::shared_ptr<const Study> study)
+{
+    Q_EMIT editing();
+    if (isAvailable() && currentOpening().run)
+        m_views.debugger.bequeath();
+    revise(std::move(study));
+    m_views.document.setUnsaved(model() != m_source->model);
+    Q_EMIT restarted(false);
+}
+
+void Revisions::announce(const QString& news)
+{
+    m_news = news;
+    Q_EMIT changed();
 }
 
 void Revisions::touch()
@@ -135,9 +148,8 @@ void Revisions::loadWeights(const QString& file)
         },
         [this](const auto& result) {
             revise(result.first);
-            m_news = result.second;
             Q_EMIT restarted(false);
-            Q_EMIT changed();
+            announce(result.second);
         });
 }
 
@@ -154,8 +166,7 @@ void Revisions::save(const QString& file)
         [this, file, touches = m_touches](const auto& saved) {
             if (saved == model() && touches == m_touches)
                 m_views.document.setUnsaved(false);
-            m_news = "Saved as " + file + '.';
-            Q_EMIT changed();
+            announce("Saved as " + file + '.');
         });
 }
 

@@ -4,7 +4,7 @@
 
 namespace tensorscope {
 
-/// The model from a file, as loading weights and training change it. It shows each revision in place of the last,
+/// The model from a file, as edits, loaded weights and training change it. It shows each revision in place of the last,
 /// keeping the inputs, the selection and the breakpoints, and saves it.
 class Revisions : public QObject {
     Q_OBJECT
@@ -21,6 +21,7 @@ public:
         InputList& inputs;
         Selection& selection;
         Debugger& debugger;
+        Folding* folding = nullptr; ///< which only the revisions need
     };
 
     Revisions(Jobs& jobs, Views views);
@@ -40,11 +41,16 @@ public:
 
     /// Null unless a file is open.
     std::shared_ptr<const Model> model() const { return m_study ? m_study->model : nullptr; }
+    const std::shared_ptr<const Study>& study() const { return m_study; }
     /// The inputs that the person chose, even during a visit.
     InputChoices choices() const;
     /// Notes that there are new weights, which revise() will bring.
     void touch();
     void revise(std::shared_ptr<const Study> study);
+    /// The same after a change or its undoing. Only what that reaches runs again.
+    void edit(std::shared_ptr<const Study> study);
+    /// Shows good news until it is dismissed.
+    void announce(const QString& news);
     /// Shows a relative of the model, such as itself in train mode, on inputs of its own.
     void visit(std::shared_ptr<const Study> study, const InputChoices& inputs);
     void endVisit();
@@ -52,6 +58,8 @@ public:
 
 Q_SIGNALS:
     void changed();
+    /// An edit is about to be shown.
+    void editing();
     /// The weights no longer follow from the last ones: another file is open, or a set was loaded.
     void restarted(bool isOtherModel);
 

@@ -1,11 +1,16 @@
 #include "app/window/work/BackwardPass.h"
 
+#include "app/media/Heatmap.h"
 #include "app/window/work/Jobs.h"
+#include "core/debug/AxisOrder.h"
+#include "core/debug/Thumbnail.h"
 
 namespace tensorscope {
 
 void BackwardPass::stop()
 {
+    if (m_run)
+        m_run->leaveRoomFor(0);
     m_pass.reset();
     m_run.reset();
     m_check.reset();
@@ -36,6 +41,11 @@ void BackwardPass::start(Target target, Ticket& ticket)
     m_objective = std::make_shared<Objective>(std::move(objective));
     m_run = run;
     m_pass = std::move(pass);
+    m_thumbnails.resize(study.graph().values.size());
+    m_pass->beforeDropping([this](ValueId id, const Tensor& sum) {
+        if (sum.size() > 0)
+            m_thumbnails[id] = drawThumbnail(thumbnail(sum, axisOrderOf(m_pass->graph(), id)).toData());
+    });
 }
 
 void BackwardPass::advance(const std::function<bool(EntryId, EntryId)>& pauses, Ticket& ticket)
@@ -106,7 +116,8 @@ void BackwardPass::describeIn(Snapshot& snapshot)
     std::vector<ValueId> wanted;
     for (ValueId id = 0; id < std::ssize(m_drawn); ++id) {
         const auto& sum = wave->sums[id];
-        if (std::exchange(m_drawn[id], sum).buffer() == sum.buffer())
+        const bool isDropped = !sum && wave->record.gradients[id];
+        if (std::exchange(m_drawn[id], sum).buffer() == sum.buffer() ? sum || isDropped : isDropped)
             continue;
         m_thumbnails[id] = {};
         if (sum && sum.size() > 0 && !m_pass->graph().value(id).constant)
@@ -125,7 +136,17 @@ std::optional<Card> BackwardPass::card(LayerId layer, int primitive, std::int64_
 {
     if (!m_pass || layer >= std::ssize(m_pass->plan().stepOf) || m_pass->plan().stepOf[layer] < 0)
         return std::nullopt;
-    return cardOf(*m_forward.setup().study, *m_run, *m_pass, layer, primitive, channel);
+    if (!m_pass->hasDropped(layer))
+        return cardOf(*m_forward.setup().study, *m_run, *m_pass, layer, primitive, channel);
+    auto again = m_pass->repeatedUpTo(layer);
+    return cardOf(*m_forward.setup().study, *m_run, again, layer, primitive, channel);
+}
+
+Data BackwardPass::gradient(ValueId value) const
+{
+    if (!m_pass)
+        fail("the backward pass has ended");
+    return m_pass->gradient(value).toData();
 }
 
 Slope BackwardPass::check(ValueId value, std::int64_t position, const std::shared_ptr<Backend>& cpu)

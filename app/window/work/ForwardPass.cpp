@@ -1,10 +1,12 @@
 #include "app/window/work/ForwardPass.h"
 
 #include "app/media/Heatmap.h"
+#include "app/session/keeping/Recording.h"
 #include "app/window/work/Jobs.h"
 #include "core/debug/AxisOrder.h"
 #include "core/debug/Stopwatch.h"
 #include "core/debug/Thumbnail.h"
+#include "core/edit/Rerun.h"
 
 namespace tensorscope {
 namespace {
@@ -15,6 +17,11 @@ LayerId lastRun(const RunRecord& record)
     while (id >= 0 && record.layers[id].state != LayerState::Done && record.layers[id].state != LayerState::Failed)
         --id;
     return id;
+}
+
+EditedModel editsOf(const Study& study)
+{
+    return study.edits ? *study.edits : EditedModel{study.model, {}, study.model};
 }
 
 } // namespace
@@ -63,6 +70,41 @@ void ForwardPass::stop()
 {
     m_run.reset();
     m_thumbnails.clear();
+    m_recording.reset();
+    m_takenOver = 0;
+}
+
+void ForwardPass::bequeath()
+{
+    if (!m_run)
+        return;
+    m_run->record();
+    m_run->beforeDropping({});
+    m_legacy = {m_setup, m_run, m_thumbnails};
+}
+
+void ForwardPass::inherit(const Legacy& legacy)
+{
+    const auto edits = editsOf(*m_setup.study);
+    const auto earlier = editsOf(*legacy.setup.study);
+    if (edits.base != earlier.base || m_setup.backend != legacy.setup.backend
+        || !haveSameValues(*m_setup.inputs, *legacy.setup.inputs))
+        return;
+    const auto twins = takeOverUnchanged(*m_run, *m_program, edits, *legacy.run, earlier);
+    for (std::size_t id = 0; id < twins.size(); ++id) {
+        if (twins[id] != noValue)
+            m_thumbnails[id] = legacy.thumbnails[twins[id]];
+    }
+    m_takenOver =
+        static_cast<int>(std::ranges::count(m_run->recordSoFar().layers, LayerState::Done, &LayerRecord::state));
+    m_warm = true;
+}
+
+void ForwardPass::replay(std::shared_ptr<const Recording> recording)
+{
+    restart();
+    m_recording = std::move(recording);
+    m_recording->replayIn(*m_run);
 }
 
 void ForwardPass::restart()
@@ -70,7 +112,15 @@ void ForwardPass::restart()
     stop();
     if (!m_program)
         m_program = std::make_shared<Program>(m_setup.study->model, m_registry, m_setup.backend);
+    m_program->setMemoryBudget(m_setup.memoryBudget);
     m_run = std::make_shared<Run>(m_program, upload(*m_setup.inputs, *m_setup.backend), RunOptions::inspect());
+    m_thumbnails.resize(m_program->graph().values.size());
+    m_run->beforeDropping([this, run = m_run.get()](ValueId id, const Tensor& tensor) {
+        if (run == m_run.get() && m_thumbnails[id].isNull() && tensor.size() > 0)
+            m_thumbnails[id] = drawThumbnail(thumbnail(tensor, axisOrderOf(m_program->graph(), id)).toData());
+    });
+    if (const auto legacy = std::exchange(m_legacy, {}); legacy.run)
+        inherit(legacy);
 }
 
 void ForwardPass::advance(const std::function<bool(EntryId, EntryId)>& pauses, Ticket& ticket)
@@ -140,21 +190,27 @@ void ForwardPass::stepBack(const Expansion& expansion)
         m_run->stepBack();
 }
 
-void ForwardPass::drawThumbnails(const std::vector<Tensor>& tensors)
+void ForwardPass::drawThumbnails(const RunRecord& record)
 {
-    m_thumbnails.resize(tensors.size());
-    std::vector<ValueId> wanted;
+    const auto& graph = m_program->graph();
+    std::vector<Tensor> tensors(graph.values.size());
+    std::vector<ValueId> kept;
+    std::vector<ValueId> absent;
     for (ValueId id = 0; id < std::ssize(tensors); ++id) {
         const auto input = m_setup.inputs->find(id);
-        if (!tensors[id] || tensors[id].size() == 0) {
+        if (const auto& type = record.values[id].type; !type || elementCount(type->shape) == 0) {
             m_thumbnails[id] = {};
         } else if (input != m_setup.inputs->end() && !input->second.picture.isNull()) {
             m_thumbnails[id] = input->second.picture;
         } else if (m_thumbnails[id].isNull()) {
-            wanted.push_back(id);
+            tensors[id] = m_run->keptTensor(id);
+            (tensors[id] ? kept : absent).push_back(id);
         }
     }
-    redrawThumbnails(m_setup.study->graph(), m_thumbnails, tensors, wanted);
+    redrawThumbnails(graph, m_thumbnails, tensors, kept);
+    tensors.clear();
+    for (const auto id : absent)
+        m_thumbnails[id] = drawThumbnail(thumbnail(m_run->tensor(id), axisOrderOf(graph, id)).toData());
 }
 
 std::shared_ptr<Run> ForwardPass::finish(Ticket& ticket)
@@ -166,18 +222,26 @@ std::shared_ptr<Run> ForwardPass::finish(Ticket& ticket)
 
 Snapshot ForwardPass::snapshot()
 {
-    Snapshot result{.setup = m_setup, .record = m_run->record()};
+    constexpr std::int64_t mostCellsOfSmall = 1024;
+    Snapshot result{
+        .setup = m_setup, .record = m_run->record(), .takenOver = m_takenOver, .recording = m_recording, .run = m_run};
     const auto& graph = m_program->graph();
-    std::set<const Buffer*> counted;
+    for (const auto& value : result.record.values) {
+        if (value.type)
+            result.computedBytes +=
+                static_cast<double>(elementCount(value.type->shape)) * static_cast<double>(sizeOf(value.type->dtype));
+    }
+    const bool isRoomy = result.computedBytes <= static_cast<double>(m_setup.memoryBudget) / 8;
     result.tensors.resize(graph.values.size());
     for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
-        if (!result.record.values[id].type)
-            continue;
-        const auto& tensor = result.tensors[id] = m_run->tensor(id);
-        if (tensor && !tensor.buffer()->isConstant() && counted.insert(tensor.buffer().get()).second)
-            result.keptBytes += static_cast<double>(tensor.buffer()->byteCount());
+        const auto& kept = m_run->keptTensor(id);
+        if (m_run->canGive(id) && (isRoomy || m_run->isFed(id) || (kept && kept.size() <= mostCellsOfSmall)))
+            result.tensors[id] = m_run->tensor(id);
     }
-    drawThumbnails(result.tensors);
+    for (const auto id : graph.outputs)
+        result.tensors[id] = m_run->canGive(id) ? m_run->tensor(id) : Tensor();
+    drawThumbnails(result.record);
+    result.keptBytes = static_cast<double>(m_run->keptBytes());
     result.thumbnails = m_thumbnails;
     result.facts = gatherFacts(*m_setup.study, &result.record);
     result.next = m_run->next();

@@ -36,6 +36,11 @@ public:
     /// Ends the run, so that the next command starts another.
     void stop();
 
+    /// Lets the next run, of a changed model, take over what the change leaves as it is in this one.
+    void bequeath();
+    /// Stands in for a run that was made elsewhere.
+    void replay(std::shared_ptr<const Recording> recording);
+
     /// Goes on, or starts again if at the end, until a breakpoint, or until a layer's result meets a condition.
     void run(const std::set<EntryId>& breakpoints, Ticket& ticket, const Query* condition = nullptr);
     /// Starts again, and pauses before a layer; with noLayer, runs to the end.
@@ -54,18 +59,28 @@ public:
     const std::shared_ptr<Program>& program() const { return m_program; }
 
 private:
+    struct Legacy {
+        Setup setup;
+        std::shared_ptr<Run> run;
+        std::vector<QImage> thumbnails;
+    };
+
     const Outline& outline() const { return *m_setup.study->outline; }
     bool isPaused() const { return m_run && !m_run->finished(); }
     void restart();
+    void inherit(const Legacy& legacy);
     /// `pauses` is given the entries of the layer that ran and of the next.
     void advance(const std::function<bool(EntryId, EntryId)>& pauses, Ticket& ticket);
-    void drawThumbnails(const std::vector<Tensor>& tensors);
+    void drawThumbnails(const RunRecord& record);
 
     std::shared_ptr<const Registry> m_registry;
     Setup m_setup;
     std::shared_ptr<Program> m_program;
     std::shared_ptr<Run> m_run;
     std::vector<QImage> m_thumbnails;
+    Legacy m_legacy;
+    std::shared_ptr<const Recording> m_recording;
+    int m_takenOver = 0;
     bool m_warm = false;
 };
 

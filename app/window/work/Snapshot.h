@@ -5,11 +5,14 @@
 
 namespace tensorscope {
 
+class Recording;
+
 /// What a run is made from.
 struct Setup {
     std::shared_ptr<const Study> study;
     std::shared_ptr<const PreparedInputs> inputs;
     std::shared_ptr<Backend> backend;
+    std::size_t memoryBudget = Program::unlimited;
 
     bool operator==(const Setup&) const = default;
 };
@@ -19,13 +22,25 @@ struct Snapshot {
     Setup setup;
     RunRecord record;
     std::vector<Facts> facts; ///< by entry
-    std::vector<Tensor> tensors; ///< by value; empty for a constant, and for what has not been computed
+    /// By value; empty for a constant, and for what has not been computed. Of a run that fills much of its budget, it
+    /// has only the inputs, the outputs and small tensors, as it would keep alive what the run drops.
+    std::vector<Tensor> tensors;
     std::vector<QImage> thumbnails; ///< by value
     std::map<ValueId, Written> written;
     LayerId next = noLayer; ///< where it is paused; noLayer at the end
     LayerId last = noLayer; ///< the latest layer that ran or failed
     double keptBytes = 0;
     std::shared_ptr<const Wave> wave; ///< the backward pass, if one has started
+    double computedBytes = 0; ///< more than is kept, if the budget has bitten
+    int takenOver = 0; ///< layers, from the run before a change
+    std::shared_ptr<const Recording> recording; ///< if it was run elsewhere
+    std::weak_ptr<Run> run;
+
+    /// Where it ran.
+    DeviceInfo device() const;
+    /// These two are for the engine's lane alone, and fail if the run has ended. A tensor may take computing.
+    std::shared_ptr<Run> liveRun() const;
+    Tensor fetch(ValueId value) const;
 };
 
 /// A part of a snapshot that keeps the whole alive; null without one.

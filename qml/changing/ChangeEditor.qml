@@ -1,0 +1,187 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+// Changes the inspector's tensor, and the selected layer's attributes.
+Popover {
+    id: editor
+
+    required property ChangeActions actions
+    readonly property ChangeList changes: Workbench.changes
+    readonly property var attributes: visible ? changes.attributes : []
+
+    component Entry: Field {
+        Layout.fillWidth: true
+        font.family: Theme.figureFamily
+        font.pixelSize: Theme.figureSize
+    }
+    component Caption: Label {
+        Layout.preferredWidth: 104 * Theme.scale
+        color: Theme.muted
+        elide: Text.ElideMiddle
+    }
+
+    contentWidth: 300 * Theme.scale
+
+    onOpened: changes.canChangeTensor ? factor.forceActiveFocus() : name.forceActiveFocus()
+
+    contentItem: ColumnLayout {
+        spacing: Theme.gap
+
+        ColumnLayout {
+            spacing: 6
+            visible: editor.changes.canChangeTensor
+
+            Heading {
+                Layout.fillWidth: true
+                text: `Change ${editor.changes.part}`
+            }
+            RowLayout {
+                Caption {
+                    text: "Scale by"
+                }
+                Entry {
+                    id: factor
+
+                    objectName: "factor"
+                    text: "2"
+
+                    Accessible.name: "Factor"
+                    onAccepted: scaling.clicked()
+                    onActiveFocusChanged: selectAll()
+                }
+                Button {
+                    id: scaling
+
+                    text: "Scale"
+
+                    onClicked: {
+                        editor.changes.scale(factor.text);
+                        editor.close();
+                    }
+                }
+                Button {
+                    action: editor.actions.zero
+                    label: "Zero"
+
+                    onClicked: editor.close()
+                }
+            }
+            RowLayout {
+                Caption {
+                    text: "Write the value"
+                }
+                Entry {
+                    objectName: "cellValue"
+                    text: editor.changes.paintValue
+
+                    Accessible.name: "Value"
+                    onAccepted: (setting.enabled ? setting : painting).clicked()
+                    onTextEdited: editor.changes.paintValue = text
+                }
+                Button {
+                    id: setting
+
+                    enabled: Workbench.inspector.probe.cellText !== ""
+                    text: "Cell"
+                    tip: "Into the picked cell"
+
+                    onClicked: {
+                        editor.changes.paintPicked();
+                        editor.close();
+                    }
+                }
+                Button {
+                    id: painting
+
+                    text: "Paint"
+                    tip: "By dragging over the channel (B)"
+
+                    onClicked: {
+                        editor.changes.painting = true;
+                        editor.close();
+                    }
+                }
+            }
+            Button {
+                Layout.fillWidth: true
+                action: editor.actions.replace
+                glyph: "open"
+
+                onClicked: editor.close()
+            }
+        }
+        ColumnLayout {
+            Layout.topMargin: editor.changes.canChangeTensor ? 6 : 0
+            spacing: 6
+            visible: editor.changes.canChangeLayer
+
+            Heading {
+                text: "Attributes"
+            }
+            Column {
+                id: rows
+
+                Layout.fillWidth: true
+                spacing: 6
+                visible: editor.attributes.length > 0
+
+                Repeater {
+                    model: Math.min(editor.attributes.length, 12)
+
+                    delegate: RowLayout {
+                        id: row
+
+                        required property int index
+                        readonly property string title: editor.attributes[index]?.name ?? ""
+
+                        width: rows.width
+
+                        Caption {
+                            text: row.title
+                        }
+                        Entry {
+                            objectName: `attribute ${row.title}`
+                            text: editor.attributes[row.index]?.text ?? ""
+
+                            Accessible.name: row.title
+                            onAccepted: {
+                                editor.changes.setAttribute(row.title, text);
+                                editor.close();
+                            }
+                        }
+                    }
+                }
+            }
+            RowLayout {
+                Field {
+                    id: name
+
+                    Layout.preferredWidth: 104 * Theme.scale
+                    placeholderText: "Another"
+
+                    onAccepted: value.forceActiveFocus()
+                }
+                Entry {
+                    id: value
+
+                    placeholderText: "2, 2.0 or [2, 2]"
+
+                    onAccepted: {
+                        editor.changes.setAttribute(name.text, text);
+                        name.clear();
+                        clear();
+                        editor.close();
+                    }
+                }
+            }
+            Hint {
+                Layout.fillWidth: true
+                text: "Enter applies a value. Only what follows runs again."
+            }
+        }
+    }
+}

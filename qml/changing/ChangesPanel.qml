@@ -1,0 +1,152 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+// The changes so far, and what they do to the outputs.
+RowLayout {
+    id: panel
+
+    required property Actions actions
+
+    spacing: Theme.margin
+
+    ColumnLayout {
+        Layout.fillWidth: false
+        Layout.preferredWidth: Math.round(panel.width * 0.42)
+        spacing: 2
+
+        ScrollList {
+            id: list
+
+            Layout.fillHeight: true
+            Layout.fillWidth: true
+            activeFocusOnTab: true
+            model: Workbench.changes.items
+            objectName: "changes"
+
+            Keys.onReturnPressed: Workbench.changes.show(currentIndex)
+            onCountChanged: positionViewAtEnd()
+
+            delegate: ListRow {
+                id: row
+
+                required property int index
+                required property var modelData
+
+                width: list.width - 8
+                height: implicitContentHeight + 6
+                focusRing: list.activeFocus && list.currentIndex === index
+                opacity: modelData.undone ? 0.45 : 1
+                text: `${modelData.text} in ${modelData.place}`
+
+                onClicked: Workbench.changes.show(index)
+
+                contentItem: Column {
+                    topPadding: 3
+
+                    Label {
+                        width: row.availableWidth
+                        font.strikeout: row.modelData.undone
+                        text: row.modelData.text
+                    }
+                    Figure {
+                        width: row.availableWidth
+                        elide: Text.ElideLeft
+                        font.pixelSize: Theme.smallSize
+                        text: row.modelData.place
+                    }
+                }
+            }
+        }
+        RowLayout {
+            Layout.bottomMargin: Theme.gap
+            spacing: 4
+
+            Button {
+                action: panel.actions.changing.undo
+            }
+            Button {
+                action: panel.actions.changing.redo
+            }
+            Button {
+                action: panel.actions.training.save
+                glyph: "save"
+                label: "Save model…"
+            }
+        }
+    }
+    Item {
+        Layout.fillHeight: true
+        Layout.fillWidth: true
+        clip: true
+
+        Column {
+            id: effect
+
+            width: parent.width
+            spacing: 3
+
+            Hint {
+                width: effect.width
+                bottomPadding: 3
+                color: Workbench.effect.summary ? Theme.text : Theme.muted
+                objectName: "effect"
+                text: Workbench.effect.summary || (Workbench.changes.canUndo ? "Run to the end (F5) to see what the changes do." : "The model is as it was.")
+            }
+            Repeater {
+                model: Workbench.effect.classes
+
+                delegate: RowLayout {
+                    id: score
+
+                    required property var modelData
+
+                    width: effect.width
+
+                    Label {
+                        Layout.fillWidth: true
+                        text: score.modelData.name
+                    }
+                    Figure {
+                        text: `${score.modelData.before} →`
+                    }
+                    Figure {
+                        Layout.preferredWidth: 48 * Theme.scale
+                        color: score.modelData.rises ? Theme.green : Theme.orange
+                        horizontalAlignment: Text.AlignRight
+                        text: score.modelData.after
+                    }
+                }
+            }
+            Row {
+                id: pictures
+
+                spacing: 4
+
+                Repeater {
+                    model: Workbench.effect.pictures.length
+
+                    delegate: PlotItem {
+                        id: picture
+
+                        required property int index
+
+                        width: effect.width / 3 - 3
+                        height: Math.max(60, panel.height - pictures.y - 4)
+                        plot: Workbench.effect.pictures[index]
+
+                        Accessible.role: Accessible.Chart
+                        Accessible.name: title
+
+                        PointerTip {
+                            drawing: picture
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import QtQuick.Templates as T
+import Tensorscope.App
+import Tensorscope.Views
+
+// The folder's pictures that excite the inspector's channel most, each with a ring where it does.
+ColumnLayout {
+    id: panel
+
+    spacing: 2
+
+    RowLayout {
+        Layout.fillHeight: false
+        spacing: Theme.margin
+
+        Label {
+            Layout.fillWidth: true
+            elide: Text.ElideMiddle
+            objectName: "picturesSubject"
+            text: Workbench.pictures.subject
+        }
+        Figure {
+            Layout.maximumWidth: panel.width * 0.45
+            font.pixelSize: Theme.smallSize
+            objectName: "picturesSource"
+            text: Workbench.pictures.source
+        }
+        IconButton {
+            glyph: "close"
+            text: "Forget the pictures"
+
+            onClicked: Workbench.pictures.end()
+        }
+    }
+    ListView {
+        id: list
+
+        Layout.fillHeight: true
+        Layout.fillWidth: true
+        activeFocusOnTab: true
+        boundsBehavior: Flickable.StopAtBounds
+        clip: true
+        highlightMoveDuration: 0
+        model: Workbench.pictures.items
+        orientation: ListView.Horizontal
+
+        Keys.onReturnPressed: Workbench.pictures.use(currentIndex)
+        T.ScrollBar.horizontal: ScrollBar {}
+
+        delegate: ListRow {
+            id: tile
+
+            required property int index
+            required property var modelData
+            readonly property real side: Math.max(40, Math.min(128, list.height - 36))
+
+            width: side + 8
+            height: side + 26
+            focusRing: list.activeFocus && list.currentIndex === index
+            objectName: `picture ${index}`
+            text: modelData.name
+
+            onClicked: Workbench.pictures.use(index)
+
+            PictureItem {
+                x: 4
+                y: 4
+                width: tile.side
+                height: tile.side
+                picture: tile.modelData.picture
+                stretched: true
+
+                Rectangle {
+                    x: Math.max(0, Math.min(tile.side - width, tile.modelData.x * tile.side - width / 2))
+                    y: Math.max(0, Math.min(tile.side - width, tile.modelData.y * tile.side - width / 2))
+                    width: 18
+                    height: 18
+                    border.color: Theme.orange
+                    border.width: 2
+                    color: "transparent"
+                    radius: 9
+                    visible: tile.modelData.x >= 0
+                }
+            }
+            Figure {
+                anchors.horizontalCenter: tile.horizontalCenter
+                y: tile.side + 7
+                font.pixelSize: Theme.smallSize
+                text: tile.modelData.value
+            }
+            Tip {
+                text: `${tile.modelData.name}: click to make it the input`
+                visible: tile.hovered
+            }
+        }
+    }
+}
