@@ -6,16 +6,16 @@ import Tensorscope.App
 import Tensorscope.Views
 
 // The changes so far, and what they do to the outputs.
-RowLayout {
+Item {
     id: panel
 
     required property Actions actions
 
-    spacing: Theme.margin
-
     ColumnLayout {
-        Layout.fillWidth: false
-        Layout.preferredWidth: Math.round(panel.width * 0.42)
+        id: history
+
+        width: Math.round(panel.width * 0.44)
+        height: panel.height
         spacing: 2
 
         ScrollList {
@@ -79,8 +79,10 @@ RowLayout {
         }
     }
     Item {
-        Layout.fillHeight: true
-        Layout.fillWidth: true
+        x: history.width + Theme.margin
+        y: 3
+        width: panel.width - x
+        height: panel.height - y
         clip: true
 
         Column {

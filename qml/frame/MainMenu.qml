@@ -25,7 +25,7 @@ T.MenuBar {
     delegate: T.MenuBarItem {
         id: item
 
-        implicitWidth: implicitContentWidth + 18
+        implicitWidth: implicitContentWidth + 14
         implicitHeight: Theme.controlHeight
         hoverEnabled: true
 

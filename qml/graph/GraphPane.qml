@@ -54,10 +54,11 @@ Item {
         side: Math.round(Math.max(120, Math.min(260, pane.height * 0.36)))
     }
     Notices {
-        actions: pane.actions
         x: Math.round((pane.width - width) / 2)
         y: graph.y + 10
+        z: 2
         width: Math.min(640, pane.width - 20)
+        actions: pane.actions
     }
     Rectangle {
         anchors.bottom: parent.bottom
