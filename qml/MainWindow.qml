@@ -12,19 +12,25 @@ T.ApplicationWindow {
     readonly property Sheet sheet: Workbench.playground.sheet
     readonly property bool working: Workbench.document.isOpen || sheet.active
 
-    width: Math.min(1500, Screen.desktopAvailableWidth)
-    height: Math.min(900, Screen.desktopAvailableHeight)
+    width: Math.min(Workbench.preferences.recall("width", 1500), Screen.desktopAvailableWidth)
+    height: Math.min(Workbench.preferences.recall("height", 900), Screen.desktopAvailableHeight)
     minimumWidth: 1000
     minimumHeight: 600
     color: Theme.background
     title: sheet.active ? `${sheet.name}${sheet.modified ? " •" : ""} — Tensorscope` : Workbench.document.isOpen ? `${Workbench.document.name}${Workbench.document.unsaved ? " •" : ""} — Tensorscope` : "Tensorscope"
     onClosing: event => {
+        if (visibility !== Window.FullScreen) {
+            Workbench.preferences.keep("width", width);
+            Workbench.preferences.keep("height", height);
+        }
         event.accepted = !Workbench.document.unsaved;
         if (!event.accepted)
             Workbench.document.abandon(() => root.close());
     }
 
     header: TopBar {
+        id: topBar
+
         actions: windowActions
     }
     footer: StatusBar {
@@ -36,6 +42,7 @@ T.ApplicationWindow {
 
         canvas: graphPane.canvas
         files: fileChooser
+        onCommandsRequested: commands.start()
         onHelpRequested: help.toggle()
         onSearchRequested: sidePane.startSearch()
     }
@@ -75,19 +82,23 @@ T.ApplicationWindow {
         anchors.fill: parent
         visible: root.working
 
+        onDragged: root.sheet.active ? Workbench.preferences.keep("code", codePane.width) : Workbench.preferences.keep("side", sidePane.width)
+
         SidePane {
             id: sidePane
 
             T.SplitView.maximumWidth: 480
             T.SplitView.minimumWidth: 200
-            T.SplitView.preferredWidth: 250
+            T.SplitView.preferredWidth: Workbench.preferences.recall("side", 250)
             files: fileChooser
             visible: !root.sheet.active
             onSearchLeft: graphPane.canvas.forceActiveFocus()
         }
         CodePane {
+            id: codePane
+
             T.SplitView.minimumWidth: 300
-            T.SplitView.preferredWidth: Math.round(Math.min(root.width * 0.37, (root.sheet.mode === Sheet.Lessons ? 460 : root.sheet.isScript ? 520 : 380) * Theme.scale))
+            T.SplitView.preferredWidth: Workbench.preferences.recall("code", Math.round(Math.min(root.width * 0.37, (root.sheet.mode === Sheet.Lessons ? 460 : root.sheet.isScript ? 520 : 380) * Theme.scale)))
             actions: windowActions
             visible: root.sheet.active
         }
@@ -100,10 +111,14 @@ T.ApplicationWindow {
                 T.SplitView.fillHeight: true
                 T.SplitView.minimumHeight: 240
 
+                onDragged: Workbench.preferences.keep("inspector", inspectorPane.width)
+
                 Splitter {
                     T.SplitView.fillWidth: true
                     T.SplitView.minimumWidth: 300
                     orientation: Qt.Vertical
+
+                    onDragged: drawer.keepHeight()
 
                     GraphPane {
                         id: graphPane
@@ -113,15 +128,30 @@ T.ApplicationWindow {
                         actions: windowActions
                     }
                     DrawerPane {
+                        id: drawer
+
+                        // A drag undoes the binding, and each kind of page has a height of its own.
+                        function keepHeight(): void {
+                            Workbench.preferences.keep(tall ? "tallDrawer" : "drawer", height);
+                            T.SplitView.preferredHeight = Qt.binding(() => drawer.wantedHeight());
+                        }
+                        function wantedHeight(): real {
+                            if (tall)
+                                return Workbench.preferences.recall("tallDrawer", Math.round(root.height * 0.38));
+                            return isIdle ? 2 * Theme.controlHeight + 26 : Workbench.preferences.recall("drawer", root.height < 800 ? 140 : 168);
+                        }
+
                         T.SplitView.minimumHeight: 36
-                        T.SplitView.preferredHeight: tall ? Math.round(root.height * 0.38) : isIdle ? 2 * Theme.controlHeight + 26 : root.height < 800 ? 140 : 168
+                        T.SplitView.preferredHeight: wantedHeight()
                         actions: windowActions
                         visible: !hasPlots
                     }
                 }
                 InspectorPane {
+                    id: inspectorPane
+
                     T.SplitView.minimumWidth: 360
-                    T.SplitView.preferredWidth: root.width < 1400 ? 370 : Math.round(400 * Math.sqrt(Theme.scale))
+                    T.SplitView.preferredWidth: Workbench.preferences.recall("inspector", root.width < 1400 ? 370 : Math.round(400 * Math.sqrt(Theme.scale)))
                     actions: windowActions
                 }
             }
@@ -142,6 +172,11 @@ T.ApplicationWindow {
     }
     Help {
         id: help
+    }
+    CommandPalette {
+        id: commands
+
+        menus: topBar.menus
     }
     QuestionDialog {}
     DropArea {

@@ -49,15 +49,13 @@ Reference referenceFor(const Options& options, Job& job)
         theirs.backend = isPrecision ? job.backend().info().id : against;
         theirs.precision = isPrecision ? against : options.precision;
         const auto backend = backendFor(theirs);
-        return Reference::ofRun(
-            std::make_shared<Program>(job.model, standardOperators(), backend), upload(job.inputs, *backend));
+        return Reference::ofRun(job.program->like(job.model, backend), upload(job.inputs, *backend));
     }
     theirs.model = against;
     const auto other = openFor(theirs, Wanted::Model).model;
     try {
         const auto feeds = feedsForOther(job.graph(), upload(job.inputs, job.backend()), other->graph, job.backend());
-        return Reference::ofRun(
-            std::make_shared<Program>(other, standardOperators(), job.backend().shared_from_this()), feeds);
+        return Reference::ofRun(job.program->like(other, job.backend().shared_from_this()), feeds);
     } catch (const Error& error) {
         fail("{} cannot take the same inputs: {}", other->name, error.what());
     }

@@ -142,6 +142,8 @@ void addCommands(CLI::App& app, Options& options)
     run.add_option("--keep", options.keep, "The tensors that --out saves")->check(CLI::IsMember({"outputs", "all"}));
     run.add_option("--out", options.out, "Saves tensors under their names")->type_name("FILE.npz");
     run.add_option("--trace", options.trace, "Saves the timeline in Chrome's trace format")->type_name("FILE.json");
+    run.add_option("--runs", options.repeats, "Gives each layer's median and spread over so many more runs")
+        ->check(CLI::Range(1, 10'000));
     run.add_option("--table", options.table, "Saves each layer's figures")->type_name("FILE.csv");
     auto* record = run.add_option("--record", options.record, "Saves the whole run, for the window to open anywhere")
                        ->type_name("FILE.tsrun");

@@ -40,6 +40,7 @@ struct Options {
     std::string record;
     std::string recordKeep = "all";
     std::string table;
+    int repeats = 0;
     std::string labels;
     std::string mode = "forward";
     int runs = 20;

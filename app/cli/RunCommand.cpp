@@ -61,7 +61,8 @@ void saveReports(const Options& options, const Job& job, Run& run, const RunReco
     if (options.record.empty())
         return;
     const RunOrigin origin{job.file, job.choices, QFile::decodeName(options.labels.c_str())};
-    if (const auto warning = writeRecording(QFile::decodeName(options.record.c_str()), origin, run); !warning.empty())
+    if (const auto warning = writeRecording(QFile::decodeName(options.record.c_str()), origin, run, record);
+        !warning.empty())
         printError(warning);
 }
 
@@ -99,6 +100,12 @@ void runModel(const Options& options)
     }
     report.record = run.record();
     report.wallMilliseconds = stopwatch.milliseconds();
+    if (options.repeats > 0) {
+        report.timing =
+            timeLayers(job.program, upload(job.inputs, job.backend()), options.repeats, [] { return true; });
+        report.timing->applyTo(report.record);
+        report.roof = measureRoof(job.backend());
+    }
     report.saturated = saturation.counts();
     report.problems = problemsOf(*job.model, report.record, [&](ValueId id) { return run.tensor(id); });
 

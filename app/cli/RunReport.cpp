@@ -40,6 +40,36 @@ std::string remarkOn(const RunReport& report, ValueId value)
     return statistics.allFinite() ? "" : fmt::format("{} NaN, {} inf", statistics.nans, statistics.infinities);
 }
 
+void addTiming(Json& json, const RunReport& report, LayerId id)
+{
+    const auto& spread = report.timing->layers[id];
+    json.update({{"min_ms", spread.fastest}, {"max_ms", spread.slowest}, {"spread_ms", spread.deviation}});
+    if (const auto& layer = report.record.layers[id]; layer.milliseconds > 0) {
+        const auto limit = limitOf(*report.roof, layer.flops, layer.bytes, layer.milliseconds);
+        json.update({{"flops_per_s", layer.flops / layer.milliseconds * 1000},
+            {"bytes_per_s", layer.bytes / layer.milliseconds * 1000}, {"limit", limit.isMemory ? "memory" : "compute"},
+            {"share_of_limit", limit.share}});
+    }
+}
+
+void printRates(const RunReport& report)
+{
+    std::vector<Row> rows{{"layer", "median", "±", "fastest", "slowest", "FLOP/s", "bytes/s", "nearest limit", ""}};
+    for (const auto id : layersOf(report, false)) {
+        const auto& layer = report.record.layers[id];
+        const auto& spread = report.timing->layers[id];
+        if (layer.milliseconds <= 0)
+            continue;
+        const auto limit = limitOf(*report.roof, layer.flops, layer.bytes, layer.milliseconds);
+        rows.push_back({report.job.graph().layer(id).name, timeText(spread.median), timeText(spread.deviation),
+            timeText(spread.fastest), timeText(spread.slowest), countText(layer.flops / layer.milliseconds * 1000),
+            countText(layer.bytes / layer.milliseconds * 1000), limit.isMemory ? "memory" : "compute",
+            shareText(limit.share)});
+    }
+    printTable("lrrrrrrlr", rows);
+    printLine();
+}
+
 std::string labelOf(const RunReport& report, std::int64_t index)
 {
     return index < std::ssize(report.labels) && !report.labels[index].empty() ? report.labels[index]
@@ -64,6 +94,10 @@ Json RunReport::toJson() const
             {"layer", value.producer == noLayer ? Json() : Json(graph.layer(value.producer).name)},
             {"tensor", value.name}, {"title", problem.title}, {"detail", problem.detail}});
     }
+    if (timing) {
+        json["runs"] = timing->runs;
+        json["roof"] = {{"flops_per_s", roof->flops}, {"bytes_per_s", roof->bytes}};
+    }
     json["top"] = Json::array();
     for (const auto& [index, probability] : prediction)
         json["top"].push_back({{"index", index}, {"label", labelOf(*this, index)}, {"probability", probability}});
@@ -82,6 +116,8 @@ Json RunReport::toJson() const
         const auto& layer = record.layers[id];
         layers.push_back({{"name", graph.layer(id).name}, {"op", graph.layer(id).op}, {"ms", layer.milliseconds},
             {"ran_on", placeOf(*this, id)}, {"flops", layer.flops}, {"bytes", layer.bytes}, {"outputs", outputs}});
+        if (timing)
+            addTiming(layers.back(), *this, id);
     }
     return json;
 }
@@ -112,6 +148,10 @@ void RunReport::print() const
     printTable("llrrllrrrrrl", rows);
     printLine();
     rows = {{"Layers' time", timeText(total)}};
+    if (timing) {
+        printRates(*this);
+        rows.push_back({"Device's limits", rateText(roof->flops, "FLOP") + ", " + rateText(roof->bytes, "B")});
+    }
     if (const auto first = record.firstNonFinite(graph); first != noLayer)
         rows.push_back({"First NaN or inf", fmt::format("{} ({})", graph.layer(first).name, graph.layer(first).op)});
     for (const auto& problem : problems)

@@ -2,6 +2,7 @@
 
 #include "app/cli/Job.h"
 #include "core/debug/Prediction.h"
+#include "core/debug/Timing.h"
 #include "core/diagnose/Problems.h"
 #include "core/formats/Labels.h"
 
@@ -16,6 +17,8 @@ struct RunReport {
     std::vector<ClassScore> prediction;
     std::map<ValueId, std::int64_t> saturated; ///< of each quantised result
     std::vector<Problem> problems;
+    std::optional<Timing> timing; ///< whose medians the record has
+    std::optional<Roof> roof;
 
     Json toJson() const;
     void print() const;

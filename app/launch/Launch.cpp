@@ -127,8 +127,9 @@ Launch::Launch(LaunchOptions options) : m_options(std::move(options))
         m_workbench->open(m_options.opening.file);
     else if (!m_options.opening.file.isEmpty())
         m_workbench->document()->open(m_options.opening);
-    if (!m_options.backend.isEmpty())
-        m_workbench->devices()->choose(m_options.backend);
+    if (const auto device = m_options.backend.isEmpty() ? m_workbench->preferences()->device() : m_options.backend;
+        !device.isEmpty())
+        m_workbench->devices()->choose(device);
     if (!m_options.precision.isEmpty())
         m_workbench->devices()->choosePrecision(m_options.precision);
     if (Sheet::opens(m_options.opening.file) && m_options.opening.run)

@@ -43,6 +43,12 @@ std::string flopsText(double flops)
     return scaled(flops, 1000, {"FLOP", "kFLOP", "MFLOP", "GFLOP", "TFLOP"});
 }
 
+std::string rateText(double amount, std::string_view unit)
+{
+    const auto text = countText(amount);
+    return fmt::format("{}{}{}/s", text, text.find(' ') == std::string::npos ? " " : "", unit);
+}
+
 std::string bytesText(double bytes)
 {
     return scaled(bytes, 1024, {"B", "KiB", "MiB", "GiB", "TiB"});

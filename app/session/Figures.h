@@ -15,6 +15,8 @@ std::string timeText(double milliseconds);
 std::string countText(double count);
 /// "2.0 MFLOP".
 std::string flopsText(double flops);
+/// "48.2 GFLOP/s", of an amount a second.
+std::string rateText(double amount, std::string_view unit);
 /// "12.3 KiB".
 std::string bytesText(double bytes);
 /// Reads "512M", "1.5G" or "2GiB", in powers of 1024, and "unlimited" as SIZE_MAX. Fails for anything else.

@@ -27,7 +27,10 @@ Workbench::Workbench()
         setProblem({});
         m_playground.trace()->setSettling(true, longestWait);
     });
-    const auto followBudget = [this] { m_debugger.setMemoryBudget(m_preferences.memoryBudgetBytes()); };
+    const auto followBudget = [this] {
+        m_debugger.setMemoryBudget(m_preferences.memoryBudgetBytes());
+        m_comparison.setMemoryBudget(m_preferences.memoryBudgetBytes());
+    };
     connect(&m_preferences, &Preferences::budgetChanged, this, followBudget);
     followBudget();
 }
@@ -64,6 +67,12 @@ void Workbench::take(const QString& file)
         m_classes.loadNames(file);
     else
         m_document.openFile(file);
+}
+
+void Workbench::chooseDevice(const QString& id)
+{
+    m_preferences.keepDevice(id);
+    m_devices.choose(id);
 }
 
 void Workbench::copy(const QString& text)

@@ -6,6 +6,7 @@
 #include "app/window/keeping/WorkspaceKeeper.h"
 #include "app/window/looking/CellOrigin.h"
 #include "app/window/looking/PictureSearch.h"
+#include "app/window/looking/Profiler.h"
 #include "app/window/playground/Playground.h"
 #include "app/window/state/BodyTrail.h"
 #include "app/window/state/CardState.h"
@@ -60,6 +61,7 @@ class Workbench : public QObject {
     Q_PROPERTY(tensorscope::PictureSearch* pictures READ pictures CONSTANT)
     Q_PROPERTY(tensorscope::Exports* exports READ exports CONSTANT)
     Q_PROPERTY(tensorscope::WorkspaceKeeper* workspace READ workspace CONSTANT)
+    Q_PROPERTY(tensorscope::Profiler* profiler READ profiler CONSTANT)
     Q_PROPERTY(QString problem MEMBER m_problem NOTIFY problemChanged)
 
 public:
@@ -95,6 +97,7 @@ public:
     WatchList* watches() { return &m_watches; }
     CellOrigin* origin() { return &m_origin; }
     PictureSearch* pictures() { return &m_pictures; }
+    Profiler* profiler() { return &m_profiler; }
     Exports* exports() { return &m_exports; }
     WorkspaceKeeper* workspace() { return &m_workspace; }
     /// The latest failure that no pane shows; it stays until it is dismissed or a model opens.
@@ -104,6 +107,8 @@ public:
     Q_INVOKABLE void open(const QString& file);
     /// Takes a dropped file as an input, as class names, as weights or as a model, by its extension.
     Q_INVOKABLE void take(const QString& file);
+    /// Also for the next start.
+    Q_INVOKABLE void chooseDevice(const QString& id);
     /// A local file's path; empty for any other URL.
     Q_INVOKABLE static QString pathOf(const QUrl& url) { return url.toLocalFile(); }
     Q_INVOKABLE static void copy(const QString& text);
@@ -149,6 +154,7 @@ private:
     WorkspaceKeeper m_workspace{m_jobs,
         {{m_document, m_inputs, m_selection, m_debugger, &m_folding}, m_revisions, m_graph, m_inspector, m_classes,
             m_watches}};
+    Profiler m_profiler{m_jobs, m_debugger};
     QString m_problem;
 };
 

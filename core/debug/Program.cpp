@@ -36,6 +36,13 @@ Program::Program(const Program& outer, const Graph& body)
     findOperators();
 }
 
+std::shared_ptr<Program> Program::like(std::shared_ptr<const Model> model, std::shared_ptr<Backend> backend) const
+{
+    auto program = std::make_shared<Program>(std::move(model), m_registry, std::move(backend));
+    program->setMemoryBudget(m_memoryBudget);
+    return program;
+}
+
 void Program::findOperators()
 {
     m_constants.resize(graph().values.size());

@@ -11,6 +11,9 @@ public:
     Program(
         std::shared_ptr<const Model> model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> backend);
 
+    /// Another model or backend, with this one's operators and budget.
+    std::shared_ptr<Program> like(std::shared_ptr<const Model> model, std::shared_ptr<Backend> backend) const;
+
     const Model& model() const { return *m_model; }
     const std::shared_ptr<const Model>& sharedModel() const { return m_model; }
     const Graph& graph() const { return *m_graph; }

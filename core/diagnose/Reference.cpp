@@ -1,6 +1,7 @@
 #include "core/diagnose/Reference.h"
 
 #include "core/debug/Inputs.h"
+#include "core/formats/Spill.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>
@@ -39,7 +40,15 @@ Reference Reference::ofArrays(std::string name, std::span<const NamedArray> arra
 Reference Reference::ofRun(
     const std::shared_ptr<Program>& program, const Feeds& feeds, const std::function<bool()>& isCancelled)
 {
-    Run run(program, feeds, {.keepAll = true});
+    std::vector<Tensor> tensors(program->graph().values.size());
+    Spill spill;
+    Run run(program, feeds);
+    // A comparison has two sides, and a run under way.
+    run.whenMade([&, room = program->memoryBudget() / 3](ValueId id, const Tensor& tensor) mutable {
+        const bool fits = tensor.byteCount() <= room || tensor.container();
+        room -= std::min(room, fits ? tensor.byteCount() : 0);
+        tensors[id] = fits ? tensor : Tensor::from(spill.keep(tensor.toData()), tensor.backend().host());
+    });
     run.cancelWhen(isCancelled);
     run.advance([&](LayerId) { return isCancelled && isCancelled(); });
     const auto& record = run.record();
@@ -50,7 +59,7 @@ Reference Reference::ofRun(
     if (!record.failures.empty() && std::ranges::count(record.layers, LayerState::Done, &LayerRecord::state) == 0)
         throw Error(reference.failure);
     for (ValueId id = 0; id < std::ssize(record.values); ++id)
-        reference.tensors.push_back(record.values[id].type ? run.tensor(id) : Tensor());
+        reference.tensors.push_back(run.isFed(id) ? run.tensor(id) : record.values[id].type ? tensors[id] : Tensor());
     return reference;
 }
 

@@ -9,7 +9,7 @@ namespace tensorscope {
 struct Reference {
     /// Arrays that are known only by their names.
     static Reference ofArrays(std::string name, std::span<const NamedArray> arrays, Backend& host);
-    /// Runs a program to its end. Fails if no layer runs.
+    /// Runs a program to its end. Tensors past a third of its budget go to a temporary file. Fails if no layer runs.
     static Reference ofRun(
         const std::shared_ptr<Program>& program, const Feeds& feeds, const std::function<bool()>& isCancelled = {});
 

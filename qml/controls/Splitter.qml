@@ -7,6 +7,14 @@ import Tensorscope.Views
 T.SplitView {
     id: splitter
 
+    // A handle has been moved and let go.
+    signal dragged
+
+    onResizingChanged: {
+        if (!resizing)
+            dragged();
+    }
+
     handle: Rectangle {
         id: handle
 

@@ -10,7 +10,7 @@ Rectangle {
     readonly property TrainingActions training: actions.training
     property int page: hasPlots ? 4 : 0
     readonly property bool trains: page === 5 || page === 6
-    readonly property bool tall: page >= 5 && page !== 7 && page !== 10
+    readonly property bool tall: page === 1 || (page >= 5 && page !== 7 && page !== 10)
     readonly property bool isIdle: page === 3 && Workbench.playground.script.output.length === 0
     readonly property bool backward: Workbench.runner.goesBackward
     readonly property bool inPlayground: Workbench.playground.sheet.active
@@ -99,7 +99,7 @@ Rectangle {
                 visible: !Workbench.runner.started
             }
         }
-        ProfileTable {}
+        ProfilePanel {}
         Item {
             FlowItem {
                 id: flow

@@ -9,22 +9,25 @@ import Tensorscope.Views
 ColumnLayout {
     id: table
 
-    // In LayerTable's order. A column shows if the table is at least `needs` wide.
+    // `cell` is the column of LayerTable. A column shows if the table is at least `needs` wide.
     readonly property var columns: [
-        {title: "#", width: 40, needs: 0, figure: true},
-        {title: "Layer", width: 0, needs: 0},
-        {title: "Operator", width: 116, needs: 720},
-        {title: "Output", width: 124, needs: 930, figure: true},
-        {title: "Time", width: 80, needs: 0, figure: true},
-        {title: "Share", width: 76, needs: 0, figure: true},
-        {title: "FLOPs", width: 68, needs: 420, figure: true},
-        {title: "Bytes", width: 80, needs: 500, figure: true},
-        {title: "Params", width: 72, needs: 800, figure: true},
-        {title: "Ran on", width: 72, needs: 560},
-        {title: "Backward", width: 88, needs: Workbench.runner.goesBackward ? 0 : Infinity, figure: true},
-        {title: "‖∇‖", width: 72, needs: Workbench.runner.goesBackward ? 0 : Infinity, figure: true}
+        {title: "#", cell: 0, width: 40, needs: 0, figure: true},
+        {title: "Layer", cell: 1, width: 0, needs: 0},
+        {title: "Operator", cell: 2, width: 116, needs: 880},
+        {title: "Output", cell: 3, width: 124, needs: 1240, figure: true},
+        {title: "Time", cell: 4, width: 80, needs: 0, figure: true},
+        {title: "±", cell: 12, width: 46, needs: 400, figure: true},
+        {title: "Share", cell: 5, width: 70, needs: 0, figure: true},
+        {title: "FLOPs", cell: 6, width: 68, needs: 600, figure: true},
+        {title: "FLOP/s", cell: 13, width: 70, needs: 470, figure: true},
+        {title: "Bytes", cell: 7, width: 80, needs: 760, figure: true},
+        {title: "Bytes/s", cell: 14, width: 70, needs: 530, figure: true},
+        {title: "Params", cell: 8, width: 72, needs: 1100, figure: true},
+        {title: "Ran on", cell: 9, width: 72, needs: 1000},
+        {title: "Backward", cell: 10, width: 88, needs: Workbench.runner.goesBackward ? 0 : Infinity, figure: true},
+        {title: "‖∇‖", cell: 11, width: 72, needs: Workbench.runner.goesBackward ? 0 : Infinity, figure: true}
     ]
-    readonly property int shareColumn: 5
+    readonly property int shareColumn: 6
     readonly property var widths: {
         const room = Math.max(0, width - (Workbench.runner.goesBackward ? 160 : 0));
         const fixed = columns.map(column => room >= column.needs ? column.width : 0);
@@ -46,7 +49,7 @@ ColumnLayout {
 
                 required property int index
                 required property var modelData
-                readonly property bool sorts: Workbench.table.sortColumn === index
+                readonly property bool sorts: Workbench.table.sortColumn === modelData.cell
 
                 width: table.widths[index]
                 height: 22
@@ -55,7 +58,7 @@ ColumnLayout {
                 visible: width > 0
                 Accessible.role: Accessible.ColumnHeader
                 Accessible.name: modelData.title
-                onClicked: Workbench.table.sortBy(index)
+                onClicked: Workbench.table.sortBy(modelData.cell)
 
                 contentItem: Label {
                     color: head.sorts ? Theme.text : Theme.muted
@@ -129,7 +132,7 @@ ColumnLayout {
                         horizontalAlignment: figure ? Text.AlignRight : Text.AlignLeft
                         leftPadding: figure ? 0 : Theme.gap
                         rightPadding: Theme.gap
-                        text: row.cells ? row.cells[index] : ""
+                        text: row.cells ? row.cells[table.columns[index].cell] : ""
                         visible: width > 0
 
                         Rectangle {

@@ -222,6 +222,12 @@ QtObject {
         text: Workbench.preferences.dark ? "Light theme" : "Dark theme"
         onTriggered: Workbench.preferences.dark = !Workbench.preferences.dark
     }
+    readonly property T.Action commands: T.Action {
+        shortcut: "Ctrl+P"
+        text: "Find a command…"
+
+        onTriggered: actions.commandsRequested()
+    }
     readonly property T.Action help: T.Action {
         shortcut: "F1"
         text: "Mouse and keys"
@@ -230,4 +236,5 @@ QtObject {
 
     signal searchRequested
     signal helpRequested
+    signal commandsRequested
 }

@@ -207,7 +207,7 @@ T.MenuBar {
 
                     label: modelData.title
                     ticked: modelData.id === Workbench.devices.current
-                    onTriggered: Workbench.devices.choose(modelData.id)
+                    onTriggered: Workbench.chooseDevice(modelData.id)
                 }
             }
         }
@@ -313,6 +313,10 @@ T.MenuBar {
     Menu {
         title: "&Help"
 
+        MenuItem {
+            action: bar.actions.commands
+            objectName: "palette"
+        }
         MenuItem {
             action: bar.actions.help
         }

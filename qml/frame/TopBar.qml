@@ -7,6 +7,7 @@ Rectangle {
     id: bar
 
     required property Actions actions
+    readonly property MainMenu menus: mainMenu
     readonly property bool roomy: width >= 1480 * Theme.scale
     readonly property bool tight: width < 1250 * Theme.scale
 
@@ -31,6 +32,8 @@ Rectangle {
             visible: bar.width >= 1700 * Theme.scale
         }
         MainMenu {
+            id: mainMenu
+
             actions: bar.actions
             visible: !Workbench.preferences.presenting || !bar.tight
         }
@@ -112,7 +115,7 @@ Rectangle {
             objectName: "device"
             text: Workbench.devices.title
             tip: `Runs on ${text}`
-            onPicked: index => Workbench.devices.choose(choices[index].id)
+            onPicked: index => Workbench.chooseDevice(choices[index].id)
         }
         Picker {
             id: precision

@@ -26,3 +26,8 @@ set_tests_properties(window_training PROPERTIES RESOURCE_LOCK display)
 
 add_executable(bench_scale ScaleBenchmark.cpp)
 target_link_libraries(bench_scale PRIVATE Tensorscope::launch Qt6::Test)
+
+tensorscope_test(window_changes SOURCES ChangesWindowTest.cpp LIBRARIES Tensorscope::launch)
+target_compile_definitions(test_window_changes PRIVATE TENSORSCOPE_CLI="$<TARGET_FILE:tensorscope-cli>")
+add_dependencies(test_window_changes tensorscope-cli)
+set_tests_properties(window_changes PROPERTIES RESOURCE_LOCK display)

@@ -114,10 +114,9 @@ bool isRecordingFile(const QString& file)
     return extensionOf(toPath(file)) == ".tsrun";
 }
 
-std::string writeRecording(const QString& file, const RunOrigin& origin, Run& run)
+std::string writeRecording(const QString& file, const RunOrigin& origin, Run& run, const RunRecord& record)
 {
     const auto& model = run.program().model();
-    const auto& record = run.record();
     const QTemporaryDir folder;
     expectFolder(folder);
     Packer packer(folder);

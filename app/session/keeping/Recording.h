@@ -22,7 +22,7 @@ struct RunOrigin {
 
 /// Saves a run with its model and inputs, every layer's time and statistics, and the tensors that it keeps. Replaces
 /// the file in one step. Gives a warning if the model could only be referred to, and else nothing.
-std::string writeRecording(const QString& file, const RunOrigin& origin, Run& run);
+std::string writeRecording(const QString& file, const RunOrigin& origin, Run& run, const RunRecord& record);
 
 /// A run that was made elsewhere. Its model and inputs are unpacked for as long as this lives.
 class Recording : public std::enable_shared_from_this<Recording> {

@@ -55,7 +55,7 @@ Reference runElsewhere(const QString& device, const QString& precision, const st
     const Feeds& feeds, const std::function<bool()>& isCancelled)
 {
     const auto backend = Devices(0, precisionNamed(precision.toStdString())).open(device.toStdString());
-    return Reference::ofRun(std::make_shared<Program>(program->sharedModel(), standardOperators(), backend),
+    return Reference::ofRun(program->like(program->sharedModel(), backend),
         feedsForOther(program->graph(), feeds, program->graph(), *backend), isCancelled);
 }
 
@@ -96,7 +96,7 @@ void ComparisonState::withFile(const QString& file)
                 return Reference::ofRun(program, upload(prepareInputs(program->model(), other), backend), isCancelled);
             }
             const auto other = openModelFile(file, {.mayRunCode = false, .refusesWeights = ""}).model;
-            return Reference::ofRun(std::make_shared<Program>(other, standardOperators(), backend.shared_from_this()),
+            return Reference::ofRun(program->like(other, backend.shared_from_this()),
                 feedsForOther(program->graph(), feeds, other->graph, backend), isCancelled);
         });
 }
@@ -108,8 +108,9 @@ void ComparisonState::start(const QString& against, Maker make)
     m_jobs.replace(
         {Jobs::Lane::Engine, this, "Comparing with " + against},
         [make = std::move(make), model = m_document.study()->model, registry = m_document.registry(),
-            inputs = m_inputs.prepared(), backend = m_devices.backend()](Ticket& ticket) {
+            inputs = m_inputs.prepared(), backend = m_devices.backend(), budget = m_memoryBudget](Ticket& ticket) {
             const auto program = std::make_shared<Program>(model, registry, backend);
+            program->setMemoryBudget(budget);
             const auto feeds = upload(*inputs, *backend);
             const std::function isCancelled = [&ticket] { return ticket.cancelled(); };
             auto comparison = std::make_shared<const Comparison>(

@@ -35,6 +35,8 @@ public:
     bool hasCulprit() const { return m_comparison && m_comparison->culprit() != nullptr; }
     /// For PlotItem.
     QVariant errorByDepth() const;
+    /// For the next comparison, as Program::setMemoryBudget().
+    void setMemoryBudget(std::size_t bytes) { m_memoryBudget = bytes; }
 
 Q_SIGNALS:
     void changed();
@@ -48,6 +50,7 @@ private:
     void drawSelection();
 
     Jobs& m_jobs;
+    std::size_t m_memoryBudget = Program::unlimited;
     Document& m_document;
     InputList& m_inputs;
     DeviceList& m_devices;

@@ -280,6 +280,11 @@ void Debugger::showRecording(std::shared_ptr<const Recording> recording)
         Follow::Outcome});
 }
 
+void Debugger::measure(double milliseconds)
+{
+    send({[milliseconds](Passes& passes, Ticket& ticket) { passes.forward.measure(milliseconds, ticket); }});
+}
+
 void Debugger::bequeath()
 {
     m_jobs.post({Jobs::Lane::Engine, &m_jobs, "Running"}, [passes = m_passes](Ticket&) { passes->forward.bequeath(); });

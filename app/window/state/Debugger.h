@@ -45,6 +45,8 @@ public:
     void setBreakpoints(std::set<EntryId> entries);
     /// Shows a run that was made elsewhere, until the next one.
     void showRecording(std::shared_ptr<const Recording> recording);
+    /// As ForwardPass::measure().
+    void measure(double milliseconds);
     /// Keeps this run for the next to build on, which is of a changed model.
     void bequeath();
     /// As Program::setMemoryBudget(). A run is repeated under the new one.

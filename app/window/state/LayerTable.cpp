@@ -54,6 +54,16 @@ double LayerTable::figureOf(EntryId entry, Column column) const
     case Gradient:
         // NaN would break the sorting.
         return std::isnan(facts.of(Metric::Gradient)) ? HUGE_VAL : facts.of(Metric::Gradient);
+    case Deviation: {
+        const auto& snapshot = m_debugger.snapshot();
+        const auto layer = (*m_document.study()->outline)[entry].layer;
+        const bool isKnown = snapshot && snapshot->timing && snapshot->timing->runs > 1 && facts.milliseconds > 0;
+        return isKnown ? snapshot->timing->layers[layer].deviation / facts.milliseconds : -1;
+    }
+    case FlopRate:
+    case ByteRate:
+        return facts.milliseconds > 0 ? (column == FlopRate ? facts.flops : facts.bytes) / facts.milliseconds * 1000
+                                      : 0;
     case Flops:
         return facts.flops;
     case Bytes:
@@ -91,6 +101,8 @@ std::string LayerTable::textOf(EntryId entry, Column column) const
         return facts[entry].stepsTaken > 0 ? timeText(figure) : "";
     case Gradient:
         return facts[entry].gradientNorm ? numberText(*facts[entry].gradientNorm) : "";
+    case Deviation:
+        return figure >= 0 ? fmt::format("{:.0f}%", 100 * figure) : "";
     case Place:
         return placeOf(m_debugger.snapshot().get(), shown.layer);
     default:

@@ -28,6 +28,9 @@ public:
         Place,
         Backward,
         Gradient,
+        Deviation,
+        FlopRate,
+        ByteRate,
         Columns
     };
     /// Cells has a text for each column; Portion is the time as a share of the greatest.

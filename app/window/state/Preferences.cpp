@@ -60,6 +60,18 @@ std::size_t Preferences::memoryBudgetBytes() const
     }
 }
 
+double Preferences::recall(const QString& name, double usual) const
+{
+    constexpr int longestSide = 16384;
+    const auto size = m_settings.value("layout/" + name).toInt();
+    return size > 0 && size <= longestSide ? size : usual;
+}
+
+void Preferences::keep(const QString& name, double size)
+{
+    m_settings.setValue("layout/" + name, qRound(size));
+}
+
 QVariantMap Preferences::colours() const
 {
     const auto& p = palette();

@@ -8,7 +8,8 @@
 
 namespace tensorscope {
 
-/// What is remembered from one start to the next: the theme, the memory budget and the recent files.
+/// What is remembered from one start to the next: the theme, the layout, the device, the memory budget and the recent
+/// files.
 class Preferences : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
@@ -39,6 +40,13 @@ public:
     /// The same until the window closes.
     void useMemoryBudget(const QString& text);
     std::size_t memoryBudgetBytes() const;
+
+    /// A size of the window or of a pane, in pixels.
+    Q_INVOKABLE double recall(const QString& name, double usual) const;
+    Q_INVOKABLE void keep(const QString& name, double size);
+    /// The one that was last chosen by hand; may be empty.
+    QString device() const { return m_settings.value("device").toString(); }
+    void keepDevice(const QString& id) { m_settings.setValue("device", id); }
 
     /// {file, name, folder}, latest first.
     QVariantList recent() const;

@@ -63,6 +63,8 @@ void ForwardPass::prepare(const Setup& setup)
     if (!setup.study || !m_setup.study || setup.study->model != m_setup.study->model
         || setup.backend != m_setup.backend)
         m_program.reset();
+    if (setup.backend != m_setup.backend)
+        m_roof.reset();
     m_setup = setup;
 }
 
@@ -71,6 +73,7 @@ void ForwardPass::stop()
     m_run.reset();
     m_thumbnails.clear();
     m_recording.reset();
+    m_timing.reset();
     m_takenOver = 0;
 }
 
@@ -220,11 +223,34 @@ std::shared_ptr<Run> ForwardPass::finish(Ticket& ticket)
     return m_run;
 }
 
+void ForwardPass::measure(double milliseconds, Ticket& ticket)
+{
+    constexpr int mostRuns = 100;
+    if (!m_run || isPaused())
+        return;
+    m_run->record();
+    const Stopwatch stopwatch;
+    m_timing =
+        std::make_shared<const Timing>(timeLayers(m_program, upload(*m_setup.inputs, *m_setup.backend), mostRuns, [&] {
+            ticket.report(stopwatch.milliseconds() / milliseconds);
+            return stopwatch.milliseconds() < milliseconds && !ticket.cancelled();
+        }));
+    if (!m_roof && !ticket.cancelled())
+        m_roof = measureRoof(*m_setup.backend);
+}
+
 Snapshot ForwardPass::snapshot()
 {
     constexpr std::int64_t mostCellsOfSmall = 1024;
-    Snapshot result{
-        .setup = m_setup, .record = m_run->record(), .takenOver = m_takenOver, .recording = m_recording, .run = m_run};
+    Snapshot result{.setup = m_setup,
+        .record = m_run->record(),
+        .takenOver = m_takenOver,
+        .recording = m_recording,
+        .run = m_run,
+        .timing = m_timing,
+        .roof = m_recording ? std::nullopt : m_roof};
+    if (m_timing)
+        m_timing->applyTo(result.record);
     const auto& graph = m_program->graph();
     for (const auto& value : result.record.values) {
         if (value.type)

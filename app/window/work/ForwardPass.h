@@ -52,6 +52,9 @@ public:
     /// Runs whatever is left, past any breakpoints, unless it is cancelled.
     std::shared_ptr<Run> finish(Ticket& ticket);
 
+    /// Times the layers of a finished run again and again for about so long, and measures the device once.
+    void measure(double milliseconds, Ticket& ticket);
+
     Snapshot snapshot();
     bool isStarted() const { return m_run != nullptr; }
     const Setup& setup() const { return m_setup; }
@@ -80,6 +83,8 @@ private:
     std::vector<QImage> m_thumbnails;
     Legacy m_legacy;
     std::shared_ptr<const Recording> m_recording;
+    std::shared_ptr<const Timing> m_timing;
+    std::optional<Roof> m_roof;
     int m_takenOver = 0;
     bool m_warm = false;
 };

@@ -2,6 +2,7 @@
 
 #include "app/media/GraphScene.h"
 #include "app/session/InputChoices.h"
+#include "core/debug/Timing.h"
 
 namespace tensorscope {
 
@@ -35,6 +36,8 @@ struct Snapshot {
     int takenOver = 0; ///< layers, from the run before a change
     std::shared_ptr<const Recording> recording; ///< if it was run elsewhere
     std::weak_ptr<Run> run;
+    std::shared_ptr<const Timing> timing; ///< whose medians the record has, if it was measured
+    std::optional<Roof> roof;
 
     /// Where it ran.
     DeviceInfo device() const;

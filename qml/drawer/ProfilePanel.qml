@@ -1,0 +1,79 @@
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+// Where the time goes, as a table or under the device's limits.
+ColumnLayout {
+    id: panel
+
+    property bool showsRoofline: false
+
+    spacing: 4
+
+    onVisibleChanged: Workbench.profiler.watched = visible
+
+    RowLayout {
+        Layout.fillHeight: false
+        spacing: 4
+
+        Button {
+            checked: !panel.showsRoofline
+            flat: true
+            text: "Table"
+
+            onClicked: panel.showsRoofline = false
+        }
+        Button {
+            checked: panel.showsRoofline
+            flat: true
+            text: "Roofline"
+
+            onClicked: panel.showsRoofline = true
+        }
+        Label {
+            Layout.fillWidth: true
+            Layout.leftMargin: Theme.gap
+            color: Theme.muted
+            font.pixelSize: Theme.figureSize
+            objectName: "profileNote"
+            text: panel.showsRoofline ? roofline.verdict : Workbench.profiler.note
+        }
+        Button {
+            enabled: Workbench.profiler.possible
+            flat: true
+            glyph: "restart"
+            text: "Time again"
+            tip: "Runs the model for up to three seconds, for each layer's median and spread"
+
+            onClicked: Workbench.profiler.measure()
+        }
+    }
+    ProfileTable {
+        visible: !panel.showsRoofline
+    }
+    Item {
+        Layout.fillHeight: true
+        Layout.fillWidth: true
+        visible: panel.showsRoofline
+
+        RooflineItem {
+            id: roofline
+
+            anchors.fill: parent
+            objectName: "roofline"
+
+            Accessible.role: Accessible.Chart
+            Accessible.name: "Roofline"
+            Accessible.description: verdict
+        }
+        PointerTip {
+            drawing: roofline
+        }
+        Hint {
+            anchors.centerIn: parent
+            text: Workbench.profiler.possible ? "Choose Time again to measure the device's limits." : "Run the model to its end (F5) to see what limits each layer."
+            visible: roofline.verdict === ""
+        }
+    }
+}

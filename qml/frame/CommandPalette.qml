@@ -1,0 +1,124 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import QtQuick.Templates as T
+import Tensorscope.Views
+
+// Every item of the menus that can be used now, by a few of its letters.
+Popover {
+    id: palette
+
+    required property T.MenuBar menus
+    // {item, title, place, key}
+    property var commands: []
+    readonly property var found: Array.from(search.find(query.text, commands.map(command => `${command.title} ${command.place}`)))
+
+    function gather(menu: T.Menu, place: string, list: var): void {
+        for (let i = 0; i < menu.count; ++i) {
+            const item = menu.itemAt(i) as MenuItem;
+            if (!item || !(item.action ? item.action.enabled : item.enabled) || item.objectName === "palette")
+                continue;
+            if (item.subMenu)
+                gather(item.subMenu, item.label, list);
+            else
+                list.push({item: item, title: item.label, place: place, key: item.action?.shortcut ?? ""});
+        }
+    }
+    function start(): void {
+        const all = [];
+        for (let i = 0; i < menus.count; ++i)
+            gather(menus.menuAt(i), menus.menuAt(i).title.replace("&", ""), all);
+        commands = all;
+        query.clear();
+        open();
+        query.forceActiveFocus();
+    }
+    function perform(row: int): void {
+        const item = commands[found[row]]?.item as MenuItem;
+        close();
+        if (item)
+            item.action ? item.action.trigger() : item.triggered();
+    }
+
+    x: Math.round((parent.width - width) / 2)
+    y: Math.round(parent.height * 0.08)
+    closePolicy: T.Popup.CloseOnEscape | T.Popup.CloseOnPressOutside
+    contentWidth: 520 * Theme.scale
+    modal: true
+    padding: Theme.gap
+
+    onFoundChanged: rows.currentIndex = 0
+
+    CommandSearch {
+        id: search
+    }
+
+    T.Overlay.modal: Rectangle {
+        color: Qt.rgba(0, 0, 0, 0.25)
+    }
+    contentItem: ColumnLayout {
+        spacing: 6
+
+        Field {
+            id: query
+
+            Layout.fillWidth: true
+            Layout.preferredHeight: Theme.controlHeight + 6
+            glyph: "search"
+            objectName: "command"
+            placeholderText: "Type a command"
+
+            Keys.onDownPressed: rows.incrementCurrentIndex()
+            Keys.onUpPressed: rows.decrementCurrentIndex()
+            onAccepted: palette.perform(Math.max(0, rows.currentIndex))
+        }
+        ScrollList {
+            id: rows
+
+            Layout.fillWidth: true
+            Layout.preferredHeight: Math.min(count, 12) * Theme.controlHeight
+            model: palette.found.length
+            visible: count > 0
+
+            delegate: ListRow {
+                id: row
+
+                required property int index
+                readonly property var command: palette.commands[palette.found[index]] ?? ({title: "", place: "", key: ""})
+
+                width: rows.width - 8
+                height: Theme.controlHeight
+                highlighted: rows.currentIndex === index
+                text: command.title
+
+                onClicked: palette.perform(index)
+
+                contentItem: RowLayout {
+                    spacing: 10
+
+                    Label {
+                        Layout.maximumWidth: row.width * 0.62
+                        text: row.command.title
+                    }
+                    Label {
+                        Layout.fillWidth: true
+                        color: Theme.muted
+                        font.pixelSize: Theme.smallSize
+                        text: row.command.place
+                    }
+                    Label {
+                        color: Theme.muted
+                        font.pixelSize: Theme.figureSize
+                        text: row.command.key
+                    }
+                }
+            }
+        }
+        Hint {
+            Layout.margins: Theme.gap
+            text: "No command that can be used now has these words."
+            visible: rows.count === 0
+        }
+    }
+}
