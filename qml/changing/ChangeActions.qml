@@ -1,7 +1,6 @@
 import QtQuick
 import QtQuick.Templates as T
 import Tensorscope.App
-import Tensorscope.Views
 
 // What the menus, the buttons and the keys can do to change a model, and to keep and share the work.
 QtObject {

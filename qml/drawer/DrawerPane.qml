@@ -18,7 +18,8 @@ Rectangle {
     readonly property bool hasChanges: Workbench.changes.items.length > 0
     readonly property bool hasWatches: Workbench.watches.items.length > 0
     // The pages that have tabs, in their order.
-    readonly property var pages: inPlayground ? (hasPlots ? [4] : []).concat([3, 2], width > 440 * Theme.scale ? [0, 1] : []) : [0, 1, 2, 7, 8, 5, 6].concat(hasChanges ? [9] : [], hasWatches ? [10] : [], Workbench.pictures.active ? [11] : [])
+    readonly property var usualPages: [0, 1, 2, 7, 8, 5, 6]
+    readonly property var pages: inPlayground ? (hasPlots ? [4] : []).concat([3, 2], width > 440 * Theme.scale ? [0, 1] : []) : usualPages.concat(hasChanges ? [9] : [], hasWatches ? [10] : [], Workbench.pictures.active ? [11] : [])
 
     readonly property bool crowded: !inPlayground && width < (64 * pages.length + 70) * Theme.scale
 

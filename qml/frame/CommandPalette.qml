@@ -3,11 +3,12 @@ pragma ComponentBehavior: Bound
 import QtQuick
 import QtQuick.Layouts
 import QtQuick.Templates as T
+import Tensorscope.App
 import Tensorscope.Views
 
 // Every item of the menus that can be used now, by a few of its letters.
 Popover {
-    id: palette
+    id: finder
 
     required property T.MenuBar menus
     // {item, title, place, key}
@@ -71,28 +72,28 @@ Popover {
 
             Keys.onDownPressed: rows.incrementCurrentIndex()
             Keys.onUpPressed: rows.decrementCurrentIndex()
-            onAccepted: palette.perform(Math.max(0, rows.currentIndex))
+            onAccepted: finder.perform(Math.max(0, rows.currentIndex))
         }
         ScrollList {
             id: rows
 
             Layout.fillWidth: true
             Layout.preferredHeight: Math.min(count, 12) * Theme.controlHeight
-            model: palette.found.length
+            model: finder.found.length
             visible: count > 0
 
             delegate: ListRow {
                 id: row
 
                 required property int index
-                readonly property var command: palette.commands[palette.found[index]] ?? ({title: "", place: "", key: ""})
+                readonly property var command: finder.commands[finder.found[index]] ?? ({title: "", place: "", key: ""})
 
                 width: rows.width - 8
                 height: Theme.controlHeight
                 highlighted: rows.currentIndex === index
                 text: command.title
 
-                onClicked: palette.perform(index)
+                onClicked: finder.perform(index)
 
                 contentItem: RowLayout {
                     spacing: 10

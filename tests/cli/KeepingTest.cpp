@@ -104,7 +104,7 @@ private Q_SLOTS:
         const auto lines = toQt(asText(readFile(m_folder / "odd.csv"))).split("\r\n");
         QCOMPARE(lines.size(), 4);
         QVERIFY(lines[0].contains("layer,op,output,dtype,shape,ms,"));
-        QVERIFY2(lines[1].startsWith(R"("'=1+""2"",3","Abs",)"), qPrintable(lines[1]));
+        QVERIFY2(lines[1].startsWith("\"'=1+\"\"2\"\",3\",\"Abs\","), qPrintable(lines[1]));
         QVERIFY(lines[2].startsWith("\"层\",\"Sign\",\"层\",float32,2,"));
         QVERIFY2(lines[2].endsWith(",1,1,1,0,0,0,0,,"), qPrintable(lines[2]));
     }
