@@ -150,7 +150,7 @@ private Q_SLOTS:
 
         driver.window().close();
         driver.settle();
-        QCOMPARE(driver.text("question"), "Discard the changed weights?");
+        QCOMPARE(driver.text("question"), "Discard the changes?");
         driver.press(Qt::Key_Escape);
         QVERIFY(driver.window().isVisible() && driver.find("question") == nullptr);
         driver.press(Qt::Key_R, Qt::ControlModifier);
