@@ -1,6 +1,7 @@
 #include "core/autodiff/Walker.h"
 
 #include "core/autodiff/Rules.h"
+#include "core/tensor/Backend.h"
 #include "core/tensor/Operations.h"
 
 namespace tensorscope {
@@ -14,6 +15,12 @@ std::vector<Tensor> outputsOf(std::span<const Seed> seeds)
         outputs.push_back(seed.output);
     }
     return outputs;
+}
+
+bool isUpload(const Node& node)
+{
+    return std::holds_alternative<primitive::Transfer>(*node.primitive)
+        && &node.inputs.front().backend() == &node.value.backend().host();
 }
 
 } // namespace
@@ -39,7 +46,7 @@ Tensor Gradients::wrt(const Tensor& x) const
 
 Walker::Walker(std::span<const Seed> seeds, const WalkOptions& options)
     : m_tape(std::make_shared<Tape>(outputsOf(seeds), options.wanted)), m_differentiable(options.differentiable),
-      m_sums(m_tape->size()), m_arrived(m_tape->size())
+      m_staysOnDevice(options.staysOnDevice), m_sums(m_tape->size()), m_arrived(m_tape->size())
 {
     for (const auto& [output, gradient] : seeds) {
         if (const auto position = m_tape->positionOf(output); position != Tape::absent) {
@@ -72,7 +79,9 @@ Step Walker::step()
         if (auto stop = stopReason(*node, slot); !stop.empty()) {
             step.contributions.push_back({.slot = slot, .stop = std::move(stop)});
         } else if (parent != Tape::absent) {
-            const auto gradient = contributionOf(node, slot, step.upstream, m_differentiable);
+            const auto gradient = m_staysOnDevice && isUpload(*node)
+                ? step.upstream
+                : contributionOf(node, slot, step.upstream, m_differentiable);
             undo.sums.emplace_back(parent, m_sums[parent]);
             add(parent, gradient);
             step.contributions.push_back({slot, gradient, m_sums[parent], m_tape->uses(parent) - ++m_arrived[parent]});

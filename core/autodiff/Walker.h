@@ -15,6 +15,8 @@ struct WalkOptions {
     std::vector<Tensor> wanted;
     /// Whether the gradients are to have gradients in their turn.
     bool differentiable = false;
+    /// Whether the gradient of what a device got from its host is left on the device, so that nothing waits for it.
+    bool staysOnDevice = false;
 };
 
 /// What a step gives to one of its inputs.
@@ -75,6 +77,7 @@ private:
 
     std::shared_ptr<const Tape> m_tape;
     bool m_differentiable;
+    bool m_staysOnDevice;
     std::vector<Tensor> m_sums;
     std::vector<int> m_arrived;
     std::vector<Undo> m_history;

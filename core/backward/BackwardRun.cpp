@@ -88,7 +88,7 @@ Walker BackwardRun::walkerOf(const Layer& layer, const LayerTrace& trace) const
         if (const auto id = layer.outputs[i]; id != noValue && m_sums[id] && !m_run.isFed(id))
             seeds.push_back({trace.outputs[i], m_sums[id]});
     }
-    WalkOptions options;
+    WalkOptions options{.staysOnDevice = true};
     const auto operands = layer.operands();
     for (std::size_t slot = 0; slot < operands.size(); ++slot) {
         if (operands[slot] != noValue && m_plan.varies[operands[slot]])

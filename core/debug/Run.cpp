@@ -261,7 +261,8 @@ void Run::summarise()
 {
     auto batch = std::exchange(m_unsummarised, {});
     m_unsummarisedBytes = 0;
-    for (auto* backend : {&m_program->backend(), &m_program->backend().host()}) {
+    // The host's come first, while the device is still computing.
+    for (auto* backend : {&m_program->backend().host(), &m_program->backend()}) {
         std::vector<ValueId> ids;
         std::vector<Tensor> tensors;
         for (auto& [id, tensor] : batch) {

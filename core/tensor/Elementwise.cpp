@@ -42,7 +42,8 @@ std::vector<Tensor> aligned(std::initializer_list<Operand> operands, DType dtype
         tensors.push_back(broadcastTo(condition, shape));
     for (const auto& operand : operands) {
         const auto* tensor = operand.tensor();
-        tensors.push_back(tensor != nullptr ? broadcastTo(cast(*tensor, dtype), shape)
+        // Moved before it is repeated, so that its gradient is summed on the device.
+        tensors.push_back(tensor != nullptr ? broadcastTo(cast(*tensor, dtype).to(*backend), shape)
                                             : full(shape, operand.number(), dtype, *backend));
     }
     return tensors;

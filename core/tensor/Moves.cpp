@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 
 namespace tensorscope {
 namespace {
@@ -29,6 +30,18 @@ Shape addressedPart(const Tensor& x, const Tensor& indices, std::size_t axis)
     auto sizes = indices.shape();
     sizes[axis] = x.shape()[axis];
     return sizes;
+}
+
+/// The position that a scalar names on an axis, if it is in range and can be read without waiting for a device.
+std::optional<std::int64_t> knownIndex(const Tensor& index, std::int64_t axisSize)
+{
+    auto& backend = index.backend();
+    if (index.rank() > 0 || !isInteger(index.dtype()) || (&backend != &backend.host() && !index.buffer()->hostCopy()))
+        return {};
+    const auto position = index.toData().toIntegers().front();
+    if (position < -axisSize || position >= axisSize)
+        return {};
+    return position < 0 ? position + axisSize : position;
 }
 
 Tensor corner(const Tensor& x, const Shape& sizes)
@@ -133,6 +146,9 @@ Tensor gather(const Tensor& x, const Tensor& indices, std::int64_t axis)
 Tensor take(const Tensor& x, const Tensor& indices, std::int64_t axis)
 {
     const auto along = resolveAxis(axis, x.rank());
+    if (const auto index = knownIndex(indices, x.shape()[along]);
+        index && &meetingPlace(x.backend(), indices.backend()) == &x.backend())
+        return squeeze(narrow(x, axis, *index, 1), {axis});
     Shape line(x.rank(), 1);
     auto spread = x.shape();
     line[along] = spread[along] = indices.size();

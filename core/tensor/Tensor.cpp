@@ -88,8 +88,11 @@ Tensor Tensor::to(Backend& target) const
 
 Tensor Tensor::copiedTo(Backend& target) const
 {
-    if (const auto& copy = m_buffer->hostCopy())
-        return {target.upload(*copy), type(), strides(), offset()};
+    if (const auto& copy = m_buffer->hostCopy()) {
+        auto moved = detached();
+        moved.m_buffer = target.upload(*copy);
+        return moved;
+    }
     if (size() > 0) {
         // A broadcast travels as the few values that it repeats.
         if (const auto stretch = footprint(*this); stretch.size() < size())
