@@ -44,7 +44,7 @@ Range rangeOf(const Tensor& tensor)
 
 DeviceLauncher::DeviceLauncher(Backend& backend, const Device& device, const std::filesystem::path& pipelineCacheFolder)
     : m_backend(backend), m_device(device), m_pipelines(device, pipelineCacheFolder), m_queue(device),
-      m_geometry(device, m_queue, m_pipelines.setLayout())
+      m_geometry(device, m_queue, m_pipelines.setLayout()), m_tiler(device.adapter().capabilities)
 {
 }
 

@@ -22,6 +22,9 @@ public:
     std::vector<Data> fetch(std::span<const Tensor> tensors) override;
     std::uint64_t addressOf(const Tensor& tensor) const override;
     void launch(const Dispatch& dispatch) override;
+    bool knows(const Program& program) const override { return m_pipelines.knows(program); }
+    void foresee(const Program& program) override { m_pipelines.compileAhead(program); }
+    Tiler& tiler() override { return m_tiler; }
 
     Queue& queue() { return m_queue; }
 
@@ -33,6 +36,7 @@ private:
     Pipelines m_pipelines;
     Queue m_queue;
     GeometryCache m_geometry;
+    Tiler m_tiler;
     std::unordered_map<std::uint64_t, std::shared_ptr<const Allocation>> m_scalars; ///< by their bits
     std::vector<Range> m_reads; ///< kept for its capacity
 };

@@ -86,6 +86,18 @@ protected:
         return std::visit([&](const auto& which) { return gpu::compute(m_launcher, which, inputs, result); }, kernel);
     }
 
+    Tensor computeInHalf(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result) override
+    {
+        const std::scoped_lock lock(m_mutex);
+        return gpu::computeInHalf(m_launcher, kernel, inputs, result);
+    }
+
+    Tensor computeOnBytes(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result) override
+    {
+        const std::scoped_lock lock(m_mutex);
+        return gpu::computeOnBytes(m_launcher, kernel, inputs, result);
+    }
+
 private:
     bool canSummarise(const Tensor& tensor) const { return gpu::canSummarise(m_launcher.capabilities(), tensor); }
 
@@ -113,7 +125,7 @@ std::shared_ptr<Backend> makeVulkanBackend(const VulkanOptions& options, std::sh
 {
     if (!host)
         throw std::invalid_argument("a Vulkan backend needs a host");
-    auto device = std::make_unique<gpu::Device>(options.onValidationMessage, options.device);
+    auto device = std::make_unique<gpu::Device>(options.onValidationMessage, options.device, options.plainShaders);
     return std::make_shared<VulkanBackend>(std::move(device), options, std::move(host));
 }
 

@@ -17,6 +17,8 @@ struct VulkanOptions {
     std::function<void(std::string_view)> onValidationMessage;
     /// Where compiled pipelines are kept between runs. Empty keeps none.
     std::filesystem::path pipelineCacheFolder;
+    /// Computes products without cooperative matrices, dot products and int64, as a device that lacks them must.
+    bool plainShaders = false;
 };
 
 /// A backend on a Vulkan device, which hands to the host what that device cannot do.

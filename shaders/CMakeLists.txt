@@ -26,7 +26,9 @@ shaders(NAMES convert VARIANTS BITS INT64 FLOAT64 INT64_FLOAT64)
 shaders(NAMES softmax VARIANTS FLOAT32)
 shaders(NAMES normalize contract_sliding pool_gradient statistics histogram VARIANTS FLOAT32 FLOAT64)
 shaders(NAMES unary binary ternary scatter reduce arg_reduce scan sort pool contract_tiled contract_direct
-    VARIANTS FLOAT32 FLOAT64 INT32 UINT32 INT64 UINT64)
+    contract_total VARIANTS FLOAT32 FLOAT64 INT32 UINT32 INT64 UINT64)
+shaders(NAMES contract_tiled contract_direct VARIANTS INT32_BYTES_ADDRESS64)
+shaders(NAMES contract_tiled contract_direct contract_sliding contract_cooperative VARIANTS FLOAT32_ADDRESS64)
 
 configure_file(Shaders.cpp.in Shaders.cpp @ONLY)
 add_library(tensorscope_shaders STATIC ${CMAKE_CURRENT_BINARY_DIR}/Shaders.cpp ${headers})

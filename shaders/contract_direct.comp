@@ -26,21 +26,23 @@ void main()
     const bool wanted = chunk < chunks && inResult >= 0;
     const uint end = wanted ? min((chunk + 1) * chunkSize, termCount) : 0;
     const int rowOffset = firstOffset + int(row) * rowStride;
+    const Value leftZero = wanted ? firstZeroPoint(row) : zero;
+    const Value rightZero = secondZeroPoint(column);
     Value sum = zero;
     // Four terms a turn, so that their loads overlap.
     for (uint from = chunk * chunkSize + laneIndex(lanes); from < end; from += 4 * lanes) {
-        Value4 left = Value4(0), right = Value4(0);
+        Value4 left = Value4(leftZero), right = Value4(rightZero);
         [[unroll]] for (uint j = 0; j < 4; ++j) {
             int inFirst;
             const Place place = columnPlace + placeOfTerm(from + j * lanes, inFirst);
             const bool inside = isInside(place);
             if (from + j * lanes < end && inside) {
                 left[j] = load(inputType, first, rowOffset + inFirst);
-                right[j] = load(inputType, second, place.w);
+                right[j] = load(secondType, second, place.w);
             }
         }
         [[unroll]] for (uint j = 0; j < 4; ++j)
-            sum += left[j] * right[j];
+            sum += inPrecision(left[j] - leftZero) * inPrecision(right[j] - rightZero);
     }
     sum = teamTotal(sum, lanes);
     if (wanted && laneIndex(lanes) == 0) storeSum(row, inResult, chunk, sum + biasOf(row, chunk));

@@ -4,9 +4,9 @@
 // takes every row of one column and walks the window, so that a term costs no division and is loaded once.
 #include "include/contraction.glsl"
 
-layout(constant_id = 4) const uint rowCount = 1;
+layout(constant_id = 6) const uint rowCount = 1;
 // Whether a term's plain digit has one value, as in a depthwise convolution.
-layout(constant_id = 5) const bool singleChannel = false;
+layout(constant_id = 7) const bool singleChannel = false;
 
 Value sums[rowCount];
 Place columnPlace;
@@ -34,7 +34,7 @@ void addTerms(ivec3 tap, int channel)
     }
     [[unroll]] for (int row = 0; row < rowCount; ++row) {
         [[unroll]] for (int j = 0; j < 4; ++j)
-            sums[row] += left[row][j] * right[j];
+            sums[row] += inPrecision(left[row][j]) * inPrecision(right[j]);
     }
 }
 

@@ -1,155 +1,195 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// A contraction in square tiles, one to a group. Operands pass through shared memory a few terms at a time, and the
-// next terms are fetched into registers while those are multiplied.
-#include "include/contraction.glsl"
+// A contraction in tiles, one to a group, with ordinary arithmetic or with dot products of bytes. A thread sums a few
+// squares of 4 × 4 results. If the group has more threads than that takes, it is cut into slices that share the terms.
+#include "include/tiles.glsl"
 
-layout(constant_id = 4) const uint tile = 64;
-layout(constant_id = 5) const uint depth = 16; // terms in shared memory
-layout(constant_id = 6) const uint blocks = 1; // a thread sums blocks × blocks squares of 4 × 4 results
-// Whether neighbouring threads fetch neighbouring terms, because those lie closer in memory than rows or columns.
-layout(constant_id = 7) const bool firstAlongTerms = true;
-layout(constant_id = 8) const bool secondAlongTerms = false;
+layout(constant_id = 12) const uint squaresDown = 1;
+layout(constant_id = 13) const uint squaresAcross = 1;
 
-// A quad is four rows or columns, a quarter of a tile apart, so that neighbouring quads are neighbours in memory.
-const uint threads = gl_WorkGroupSize.x;
-const uint quads = tile / 4;
-const uint pitch = quads + 1; // spreads one quad's terms over the banks
-const uint termsAtOnce = threads / quads;
-const uint fetches = depth / termsAtOnce;
-const uint threadsAcross = quads / blocks;
+const uint threadsDown = tileRows / 4 / squaresDown;
+const uint threadsAcross = tileColumns / 4 / squaresAcross;
+const uint sliceSize = threadsDown * threadsAcross;
+const uint slices = threads / sliceSize;
 
-shared Value4 firstTile[depth * pitch];
-shared Value4 secondTile[depth * pitch];
-// Places take divisions, so each is found by one thread.
-shared Place columnPlaces[tile];
-shared int columnsInResult[tile];
-shared Place termPlaces[threads];
-shared int termsInFirst[threads];
+// A level of a stage is one Value of each line: a term, or a run of bytes.
+#ifdef BYTES
+const uint levels = runs;
+#else
+const uint levels = depth;
+#endif
+const uint firstQuads = tileRows / 4;
+const uint pitch = firstQuads + tileColumns / 4 + 1; // the odd one spreads a line over the banks
+const uint stagedQuads = stages * levels * pitch;
+shared Value4 quads[stagedQuads > 4 * threads ? stagedQuads : 4 * threads];
 
-uint termsBegin, termsEnd;
-// This thread's quad (x) and first term (y) of each operand.
-uvec2 firstShare, secondShare;
-ivec4 rowOffsets;
-Place places[4];
-Value4 firstFetched[fetches], secondFetched[fetches];
+Value4 sums[squaresDown * 4][squaresAcross];
+uint slice, rowQuad, columnQuad;
 
-uvec2 shareOf(bool alongTerms)
+#ifdef BYTES
+// With all bytes made signed, Σ (a - α)(b - β) = Σ ab - β Σ a - α Σ b + n αβ. The first sum is of dot products.
+spirv_instruction(extensions = ["SPV_KHR_integer_dot_product"], capabilities = [ 6018, 6019 ], id = 4450) int signedDot(
+    int a, int b, spirv_literal int format);
+
+shared int lineTotals[tileRows + tileColumns];
+shared int zeroPoints[tileRows + tileColumns];
+int firstTotals[firstFetches], secondTotals[secondFetches];
+
+void stash(uint stage, uint line, uint run, uint type, uint order, Value4 bytes, inout int total)
 {
-    const uint thread = gl_LocalInvocationIndex;
-    return alongTerms ? uvec2(thread / termsAtOnce, thread % termsAtOnce) : uvec2(thread % quads, thread / quads);
+    const Value4 shifted = (bytes & 0xff) << Value4(0, 8, 16, 24);
+    int word = order == Packed ? bytes.x : shifted.x | shifted.y | shifted.z | shifted.w;
+    if (type == UInt8) word ^= int(0x80808080u);
+    total += signedDot(word, 0x01010101, 0);
+    quads[(stage * levels + run) * pitch + line / 4][line % 4] = word;
 }
 
-void tabulateTerms(uint from)
+void stashFirst(uint stage, uint fetch, uvec2 share, Value4 run)
 {
-    int inFirst;
-    termPlaces[gl_LocalInvocationIndex] = placeOfTerm(from + gl_LocalInvocationIndex, inFirst);
-    termsInFirst[gl_LocalInvocationIndex] = inFirst;
+    stash(stage, share.x, share.y, inputType, firstOrder, run, firstTotals[fetch]);
 }
 
-Place lookUpTerm(uint term, out int inFirst)
+void stashSecond(uint stage, uint fetch, uvec2 share, Value4 run)
 {
-    if (!windowed) return placeOfTerm(term, inFirst);
-    inFirst = termsInFirst[(term - termsBegin) % threads];
-    return termPlaces[(term - termsBegin) % threads];
+    stash(stage, tileRows + share.x, share.y, secondType, secondOrder, run, secondTotals[fetch]);
 }
 
-void fetch(uint from)
+Value times(Value left, Value right)
 {
-    [[unroll]] for (uint i = 0; i < fetches; ++i) {
-        int inFirst;
-        uint term = from + firstShare.y + i * termsAtOnce;
-        lookUpTerm(term, inFirst);
-        firstFetched[i] = Value4(0);
-        if (term < termsEnd) {
-            const ivec4 offsets = rowOffsets + inFirst;
-            [[unroll]] for (uint j = 0; j < 4; ++j)
-                firstFetched[i][j] = load(inputType, first, offsets[j]);
-        }
-        term = from + secondShare.y + i * termsAtOnce;
-        const Place termPlace = lookUpTerm(term, inFirst);
-        secondFetched[i] = Value4(0);
-        [[unroll]] for (uint j = 0; j < 4; ++j) {
-            const Place place = places[j] + termPlace;
-            const bool inside = isInside(place);
-            if (term < termsEnd && inside) secondFetched[i][j] = load(inputType, second, place.w);
+    return signedDot(left, right, 0);
+}
+
+void prepareLines()
+{
+    for (uint line = gl_LocalInvocationIndex; line < tileRows + tileColumns; line += threads) {
+        lineTotals[line] = 0;
+        zeroPoints[line] = line < tileRows
+            ? firstZeroPoint(min(firstRow + line, rows - 1)) - (inputType == UInt8 ? 128 : 0)
+            : secondZeroPoint(min(firstColumn + line - tileRows, columns - 1)) - (secondType == UInt8 ? 128 : 0);
+    }
+    padding = secondZeroPoint(0);
+    [[unroll]] for (uint i = 0; i < firstFetches; ++i)
+        firstTotals[i] = 0;
+    [[unroll]] for (uint i = 0; i < secondFetches; ++i)
+        secondTotals[i] = 0;
+}
+
+void gatherLineTotals()
+{
+    [[unroll]] for (uint i = 0; i < firstFetches; ++i) {
+        if (hasShare(tileRows)) atomicAdd(lineTotals[shareOf(firstOrder, tileRows, i).x], firstTotals[i]);
+    }
+    [[unroll]] for (uint i = 0; i < secondFetches; ++i) {
+        const uint line = tileRows + shareOf(secondOrder, tileColumns, i).x;
+        if (hasShare(tileColumns)) atomicAdd(lineTotals[line], secondTotals[i]);
+    }
+}
+
+// What to add to the sum at a place in the tile.
+Value addendOf(uint row, uint column)
+{
+    const int alpha = zeroPoints[row];
+    const int beta = zeroPoints[tileRows + column];
+    return int(termsEnd - termsBegin) * alpha * beta - beta * lineTotals[row] - alpha * lineTotals[tileRows + column];
+}
+#else
+void stash(uint stage, uint line, uint run, Value4 terms)
+{
+    [[unroll]] for (uint j = 0; j < 4; ++j)
+        quads[(stage * levels + 4 * run + j) * pitch + line / 4][line % 4] = inPrecision(terms[j]);
+}
+
+void stashFirst(uint stage, uint fetch, uvec2 share, Value4 run)
+{
+    stash(stage, share.x, share.y, run);
+}
+
+void stashSecond(uint stage, uint fetch, uvec2 share, Value4 run)
+{
+    stash(stage, tileRows + share.x, share.y, run);
+}
+
+Value times(Value left, Value right)
+{
+    return left * right;
+}
+
+Value addendOf(uint row, uint column)
+{
+    return biases[row];
+}
+#endif
+
+void multiply(uint stage)
+{
+    const uint start = (stage * levels + slice * (levels / slices)) * pitch;
+    [[unroll]] for (uint level = 0; level < levels / slices; ++level) {
+        Value4 left[squaresDown], right[squaresAcross];
+        [[unroll]] for (uint r = 0; r < squaresDown; ++r)
+            left[r] = quads[start + rowQuad + level * pitch + r * threadsDown];
+        [[unroll]] for (uint c = 0; c < squaresAcross; ++c)
+            right[c] = quads[start + columnQuad + level * pitch + firstQuads + c * threadsAcross];
+        // To and fro, so that each product shares a factor with the one before.
+        [[unroll]] for (uint r = 0; r < 4 * squaresDown; ++r) {
+            [[unroll]] for (uint i = 0; i < 4 * squaresAcross; ++i) {
+                const uint c = r % 2 == 0 ? i : 4 * squaresAcross - 1 - i;
+                sums[r][c / 4][c % 4] += times(left[r / 4][r % 4], right[c / 4][c % 4]);
+            }
         }
     }
+}
+
+// One square of every thread passes through shared memory, so that the slices are added up in order, and neighbouring
+// threads store neighbouring results.
+void storeSquares(uint r, uint c)
+{
+    const uint width = 4 * threadsAcross;
+    const uint rowsAtOnce = threads / width;
+    const uint turns = 16 / slices;
+    const uint across = gl_LocalInvocationIndex % width;
+    const uint down = gl_LocalInvocationIndex / width;
+    [[unroll]] for (uint j = 0; j < 4; ++j)
+        quads[4 * slice * sliceSize + (4 * rowQuad + j) * threadsAcross + columnQuad] = sums[r * 4 + j][c];
+    barrier();
+
+    const int inResult = columnsInResult[c * width + across];
+    for (uint i = 0; i < turns; ++i) {
+        const uint quad = (down + i * rowsAtOnce) * threadsAcross + across / 4;
+        Value total = quads[quad][across % 4];
+        [[unroll]] for (uint other = 1; other < slices; ++other)
+            total += quads[4 * other * sliceSize + quad][across % 4];
+        const uint row = r * 4 * threadsDown + down + i * rowsAtOnce;
+        total += addendOf(row, c * width + across);
+        if (inResult >= 0 && firstRow + row < rows) storeSum(firstRow + row, inResult, chunk, total);
+    }
+    barrier();
 }
 
 void main()
 {
-    uint group = groupIndex();
-    if (group >= groupCount) return;
-    const uint thread = gl_LocalInvocationIndex;
-    const uvec2 tiles = (uvec2(columns, rows) + tile - 1) / tile;
-    const uint firstColumn = group % tiles.x * tile;
-    group /= tiles.x;
-    const uint firstRow = group % tiles.y * tile;
-    group /= tiles.y;
-    const uint chunk = group % chunks;
-    selectBatch(group / chunks);
-    termsBegin = chunk * chunkSize;
-    termsEnd = min(termsBegin + chunkSize, termCount);
+    if (groupIndex() >= groupCount) return;
+    selectTile();
+#ifdef BYTES
+    prepareLines();
+#endif
 
-    // Rows and columns past the end repeat the last, and are not stored.
-    if (thread < tile) {
-        int inResult;
-        columnPlaces[thread] = placeOfColumn(min(firstColumn + thread, columns - 1), inResult);
-        columnsInResult[thread] = firstColumn + thread < columns ? inResult : -1;
-    }
-    if (windowed) tabulateTerms(termsBegin);
-    barrier();
-    firstShare = shareOf(firstAlongTerms);
-    secondShare = shareOf(secondAlongTerms);
-    [[unroll]] for (uint j = 0; j < 4; ++j) {
-        rowOffsets[j] = firstOffset + int(min(firstRow + firstShare.x + j * quads, rows - 1)) * rowStride;
-        places[j] = columnPlaces[secondShare.x + j * quads];
-    }
-
-    const uint rowQuad = thread / threadsAcross;
-    const uint columnQuad = thread % threadsAcross;
-    Value4 sums[blocks * 4][blocks];
-    [[unroll]] for (uint r = 0; r < blocks * 4; ++r) {
-        [[unroll]] for (uint c = 0; c < blocks; ++c)
+    // A subgroup takes a block that is nearly square, and so reads the fewest quads.
+    const uint blockWidth = min(threadsAcross, 8);
+    const uint member = gl_LocalInvocationIndex % sliceSize;
+    slice = slices > 1 ? gl_LocalInvocationIndex / sliceSize : 0;
+    rowQuad = member / blockWidth % threadsDown;
+    columnQuad = member % blockWidth + member / (blockWidth * threadsDown) * blockWidth;
+    [[unroll]] for (uint r = 0; r < squaresDown * 4; ++r) {
+        [[unroll]] for (uint c = 0; c < squaresAcross; ++c)
             sums[r][c] = Value4(0);
     }
 
-    fetch(termsBegin);
-    for (uint next = termsBegin + depth; next < termsEnd + depth; next += depth) {
-        [[unroll]] for (uint i = 0; i < fetches; ++i) {
-            firstTile[(firstShare.y + i * termsAtOnce) * pitch + firstShare.x] = firstFetched[i];
-            secondTile[(secondShare.y + i * termsAtOnce) * pitch + secondShare.x] = secondFetched[i];
-        }
-        if (windowed && (next - termsBegin) % threads == 0) tabulateTerms(next);
-        barrier();
-        fetch(next);
-        [[unroll]] for (uint term = 0; term < depth; ++term) {
-            [[unroll]] for (uint r = 0; r < blocks; ++r) {
-                const Value4 left = firstTile[term * pitch + rowQuad + r * threadsAcross];
-                [[unroll]] for (uint c = 0; c < blocks; ++c) {
-                    const Value4 right = secondTile[term * pitch + columnQuad + c * threadsAcross];
-                    [[unroll]] for (uint j = 0; j < 4; ++j)
-                        sums[r * 4 + j][c] += left[j] * right;
-                }
-            }
-        }
-        barrier();
-    }
-
-    // Every bias is loaded before anything is stored, which a compiler could not know to be safe.
-    uint ownRows[blocks * 4];
-    Value biases[blocks * 4];
-    [[unroll]] for (uint r = 0; r < blocks * 4; ++r) {
-        ownRows[r] = firstRow + rowQuad + r / 4 * threadsAcross + r % 4 * quads;
-        biases[r] = biasOf(min(ownRows[r], rows - 1), chunk);
-    }
-    [[unroll]] for (uint c = 0; c < blocks * 4; ++c) {
-        const int inResult = columnsInResult[columnQuad + c / 4 * threadsAcross + c % 4 * quads];
-        [[unroll]] for (uint r = 0; r < blocks * 4; ++r) {
-            if (inResult >= 0 && ownRows[r] < rows) {
-                storeSum(ownRows[r], inResult, chunk, sums[r][c / 4][c % 4] + biases[r]);
-            }
-        }
+    multiplyAllTerms();
+#ifdef BYTES
+    gatherLineTotals();
+#endif
+    [[unroll]] for (uint r = 0; r < squaresDown; ++r) {
+        [[unroll]] for (uint c = 0; c < squaresAcross; ++c)
+            storeSquares(r, c);
     }
 }

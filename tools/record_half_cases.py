@@ -22,7 +22,7 @@ CASES: dict[str, tuple[Callable[..., Tensor], list[tuple[int, ...]]]] = {
 
 def main() -> None:
     torch.manual_seed(0)
-    arrays = {}
+    arrays: dict[str, Tensor] = {}
     for name, (function, shapes) in CASES.items():
         inputs = [torch.randn(shape, requires_grad=True) for shape in shapes]
         # PyTorch's own float16 kernels for the CPU round some partial sums, which a GPU's do not.

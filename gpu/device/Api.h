@@ -12,7 +12,8 @@
 #define TENSORSCOPE_LOADER_FUNCTIONS(F) F(vkCreateInstance) F(vkEnumerateInstanceLayerProperties)
 #define TENSORSCOPE_INSTANCE_FUNCTIONS(F) \
     F(vkCreateDebugUtilsMessengerEXT) F(vkCreateDevice) F(vkDestroyDebugUtilsMessengerEXT) F(vkDestroyInstance) \
-    F(vkEnumeratePhysicalDevices) F(vkGetDeviceProcAddr) F(vkGetPhysicalDeviceFeatures2) \
+    F(vkEnumerateDeviceExtensionProperties) F(vkEnumeratePhysicalDevices) F(vkGetDeviceProcAddr) \
+    F(vkGetPhysicalDeviceCooperativeMatrixPropertiesNV) F(vkGetPhysicalDeviceFeatures2) \
     F(vkGetPhysicalDeviceMemoryProperties) F(vkGetPhysicalDeviceProperties) F(vkGetPhysicalDeviceProperties2) \
     F(vkGetPhysicalDeviceQueueFamilyProperties)
 #define TENSORSCOPE_DEVICE_FUNCTIONS(F) \

@@ -1,5 +1,11 @@
 #include "gpu/device/Batch.h"
 
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstring>
+#include <thread>
+
 namespace tensorscope::gpu {
 
 namespace {
@@ -9,6 +15,10 @@ constexpr VkPipelineStageFlags transferStage = VK_PIPELINE_STAGE_TRANSFER_BIT;
 constexpr VkPipelineStageFlags hostStage = VK_PIPELINE_STAGE_HOST_BIT;
 /// The least that Vulkan promises along each axis of a grid.
 constexpr std::uint32_t widestGrid = 65535;
+constexpr std::uint32_t idleTimestamps = 2;
+constexpr std::uint32_t mostTimestamps = idleTimestamps + Batch::mostDispatches + 1;
+/// A thread that sleeps takes a tenth of a small model's run to wake, so it first watches for this long.
+constexpr std::chrono::milliseconds longestWatch{2};
 
 /// As shaders/include/indices.glsl writes it.
 struct Fault {
@@ -30,7 +40,7 @@ Batch::Batch(const Device& device, Allocation faults)
     m_timestamps = device.create(m_api.vkCreateQueryPool, m_api.vkDestroyQueryPool,
         VkQueryPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
             .queryType = VK_QUERY_TYPE_TIMESTAMP,
-            .queryCount = mostDispatches + 1});
+            .queryCount = mostTimestamps});
     const VkCommandBufferAllocateInfo info{
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = m_pool, .commandBufferCount = 1};
     for (auto* commands : {&m_uploads, &m_commands})
@@ -51,12 +61,15 @@ void Batch::begin()
 
     check(m_api.vkResetFences(m_device.handle(), 1, m_fence.address()), "record commands");
     check(m_api.vkResetCommandPool(m_device.handle(), m_pool, 0), "record commands");
+    open(m_commands);
+}
+
+void Batch::open(VkCommandBuffer commands) const
+{
     const VkCommandBufferBeginInfo info{
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    for (auto* commands : {m_uploads, m_commands}) {
-        check(m_api.vkBeginCommandBuffer(commands, &info), "record commands");
-        barrier(commands, computeStage | transferStage, computeStage | transferStage);
-    }
+    check(m_api.vkBeginCommandBuffer(commands, &info), "record commands");
+    barrier(commands, computeStage | transferStage, computeStage | transferStage);
 }
 
 void Batch::barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipelineStageFlags to) const
@@ -78,6 +91,8 @@ void Batch::barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipel
 
 void Batch::upload(Allocation staging, const Allocation& target, VkDeviceSize offset, VkDeviceSize size)
 {
+    if (m_stagedBytes == 0)
+        open(m_uploads);
     const VkBufferCopy region{staging.offset(), target.offset() + offset, size};
     m_api.vkCmdCopyBuffer(m_uploads, staging.buffer(), target.buffer(), 1, &region);
     m_staging.push_back(std::move(staging));
@@ -92,18 +107,26 @@ VkDeviceAddress Batch::watch(const IndexCheck& indexCheck)
     return m_faults.address() + offset;
 }
 
+void Batch::writeTimestamp()
+{
+    m_api.vkCmdWriteTimestamp(m_commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, m_timestamps, m_timestampCount++);
+}
+
 void Batch::enterInterval(std::optional<std::uint64_t> interval)
 {
     if (interval == m_interval)
         return;
     if (m_timestampCount == 0)
-        m_api.vkCmdResetQueryPool(m_uploads, m_timestamps, 0, mostDispatches + 1);
+        m_api.vkCmdResetQueryPool(m_commands, m_timestamps, 0, mostTimestamps);
     // Without the barrier, neighbouring intervals could overlap and take each other's time.
     barrier(m_commands, computeStage, computeStage);
     m_hazards.clear();
+    // The batch's first timestamps follow each other at once, and so tell what one costs.
+    while (m_timestampCount < idleTimestamps)
+        writeTimestamp();
     if (interval)
         m_segments.push_back({*interval, m_timestampCount});
-    m_api.vkCmdWriteTimestamp(m_commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, m_timestamps, m_timestampCount++);
+    writeTimestamp();
     m_interval = interval;
 }
 
@@ -138,11 +161,12 @@ void Batch::submit()
     enterInterval({});
     if (m_downloading || !m_checks.empty())
         barrier(m_commands, computeStage | transferStage, hostStage);
-    const std::array buffers{m_uploads, m_commands};
+    const std::array both{m_uploads, m_commands};
+    const auto buffers = std::span(both).last(m_stagedBytes > 0 ? 2 : 1);
     for (auto* commands : buffers)
         check(m_api.vkEndCommandBuffer(commands), "record commands");
     const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-        .commandBufferCount = buffers.size(),
+        .commandBufferCount = static_cast<std::uint32_t>(buffers.size()),
         .pCommandBuffers = buffers.data()};
     check(m_api.vkQueueSubmit(m_device.queue(), 1, &info, m_fence), "start computing");
 }
@@ -154,6 +178,12 @@ bool Batch::isFinished() const
 
 Batch::Outcome Batch::finish()
 {
+    // A software device needs the processor itself.
+    if (m_device.adapter().info.kind != DeviceKind::Software) {
+        const auto limit = std::chrono::steady_clock::now() + longestWatch;
+        while (!isFinished() && std::chrono::steady_clock::now() < limit)
+            std::this_thread::yield();
+    }
     check(m_api.vkWaitForFences(m_device.handle(), 1, m_fence.address(), VK_TRUE, UINT64_MAX), "finish computing");
     m_staging.clear();
     Outcome outcome{.timings = readTimings()};
@@ -180,9 +210,11 @@ std::vector<Batch::Timing> Batch::readTimings() const
         "read timestamps");
     const auto& adapter = m_device.adapter();
     const auto validBits = ~std::uint64_t{0} >> (64 - adapter.timestampBits);
+    const auto ticksAfter = [&](std::uint32_t first) { return (ticks[first + 1] - ticks[first]) & validBits; };
+    const auto ownCost = std::min(ticksAfter(0), ticksAfter(1));
     std::vector<Timing> timings;
     for (const auto& [interval, first] : m_segments) {
-        const auto elapsed = static_cast<double>((ticks[first + 1] - ticks[first]) & validBits);
+        const auto elapsed = static_cast<double>(ticksAfter(first) - std::min(ownCost, ticksAfter(first) / 2));
         timings.push_back({interval, elapsed * adapter.properties.limits.timestampPeriod / 1e6});
     }
     return timings;

@@ -69,7 +69,9 @@ private:
         std::uint32_t firstTimestamp = 0;
     };
 
+    void open(VkCommandBuffer commands) const;
     void barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipelineStageFlags to) const;
+    void writeTimestamp();
     void enterInterval(std::optional<std::uint64_t> interval);
     std::vector<Timing> readTimings() const;
 

@@ -10,6 +10,14 @@ struct Capabilities {
     bool float64 = false;
     /// How often one thread may go round its loops, all together. Software drivers silently end them after 65,535.
     std::int64_t loopTurns = 0;
+    /// Whether products find their addresses with int64, which is quicker. The next two come only with it.
+    bool wideAddresses = false;
+    /// Dot products of four packed bytes.
+    bool byteDots = false;
+    /// Cooperative matrices of 16 × 16 float16, summed in float32 by subgroups of 32, and 48 KiB of shared memory.
+    bool cooperativeMatrices = false;
+    /// The multiprocessors that groups are dealt out to, or a guess where the driver does not tell.
+    std::int64_t processors = 64;
 };
 
 } // namespace tensorscope::gpu

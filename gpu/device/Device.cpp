@@ -2,7 +2,7 @@
 
 namespace tensorscope::gpu {
 
-Device::Device(Instance::MessageHandler onValidationMessage, std::size_t position)
+Device::Device(Instance::MessageHandler onValidationMessage, std::size_t position, bool plain)
     : m_instance(std::move(onValidationMessage)), m_api(m_instance.api())
 {
     const auto adapters = m_instance.adapters();
@@ -11,15 +11,33 @@ Device::Device(Instance::MessageHandler onValidationMessage, std::size_t positio
     if (position >= adapters.size())
         fail("there is no device vulkan:{}; the last is {}", position, adapters.back().info.id);
     m_adapter = adapters[position];
+    auto& capabilities = m_adapter.capabilities;
+    if (plain)
+        capabilities.wideAddresses = capabilities.byteDots = capabilities.cooperativeMatrices = false;
 
     VkPhysicalDeviceVulkan12Features features12{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
         .storageBuffer8BitAccess = VK_TRUE,
-        .bufferDeviceAddress = VK_TRUE};
+        .shaderFloat16 = capabilities.cooperativeMatrices,
+        .bufferDeviceAddress = VK_TRUE,
+        .vulkanMemoryModel = capabilities.cooperativeMatrices,
+        .vulkanMemoryModelDeviceScope = capabilities.cooperativeMatrices};
+    VkPhysicalDeviceShaderIntegerDotProductFeaturesKHR dots{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES_KHR, nullptr, VK_TRUE};
+    VkPhysicalDeviceCooperativeMatrixFeaturesNV matrices{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_NV, nullptr, VK_TRUE};
+    std::vector<const char*> extensions;
+    const auto enable = [&](const char* extension, auto& itsFeatures) {
+        extensions.push_back(extension);
+        itsFeatures.pNext = std::exchange(features12.pNext, &itsFeatures);
+    };
+    if (capabilities.byteDots)
+        enable(VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME, dots);
+    if (capabilities.cooperativeMatrices)
+        enable(VK_NV_COOPERATIVE_MATRIX_EXTENSION_NAME, matrices);
     const VkPhysicalDeviceVulkan11Features features11{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
         .pNext = &features12,
         .storageBuffer16BitAccess = VK_TRUE};
-    const VkPhysicalDeviceFeatures features{
-        .shaderFloat64 = m_adapter.capabilities.float64, .shaderInt64 = m_adapter.capabilities.int64};
+    const VkPhysicalDeviceFeatures features{.shaderFloat64 = capabilities.float64, .shaderInt64 = capabilities.int64};
     const float priority = 0.5F;
     const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
         .queueFamilyIndex = m_adapter.queueFamily,
@@ -29,6 +47,8 @@ Device::Device(Instance::MessageHandler onValidationMessage, std::size_t positio
         .pNext = &features11,
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &queue,
+        .enabledExtensionCount = static_cast<std::uint32_t>(extensions.size()),
+        .ppEnabledExtensionNames = extensions.data(),
         .pEnabledFeatures = &features};
     VkDevice device = VK_NULL_HANDLE;
     check(m_api.vkCreateDevice(m_adapter.handle, &info, nullptr, &device), "open " + m_adapter.info.name);

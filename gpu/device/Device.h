@@ -7,8 +7,8 @@ namespace tensorscope::gpu {
 /// A logical device with one compute queue.
 class Device {
 public:
-    /// Opens the instance's adapter at this position; fails if there is none.
-    Device(Instance::MessageHandler onValidationMessage, std::size_t position);
+    /// Opens the instance's adapter at this position; fails if there is none. A plain one uses no extension.
+    Device(Instance::MessageHandler onValidationMessage, std::size_t position, bool plain = false);
 
     const Api& api() const { return m_api; }
     const Adapter& adapter() const { return m_adapter; }

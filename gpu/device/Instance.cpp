@@ -30,6 +30,63 @@ DeviceKind kindOf(VkPhysicalDeviceType type)
     }
 }
 
+/// One of the structures that vkGetPhysicalDeviceFeatures2() fills.
+template <typename Features>
+Features featuresOf(const Api& api, VkPhysicalDevice handle, VkStructureType type)
+{
+    Features wanted{type};
+    VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &wanted};
+    api.vkGetPhysicalDeviceFeatures2(handle, &all);
+    return wanted;
+}
+
+template <typename Properties>
+Properties propertiesOf(const Api& api, VkPhysicalDevice handle, VkStructureType type)
+{
+    Properties wanted{type};
+    VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &wanted};
+    api.vkGetPhysicalDeviceProperties2(handle, &all);
+    return wanted;
+}
+
+bool multipliesHalfMatrices(const Api& api, VkPhysicalDevice handle)
+{
+    std::uint32_t count = 0;
+    api.vkGetPhysicalDeviceCooperativeMatrixPropertiesNV(handle, &count, nullptr);
+    std::vector<VkCooperativeMatrixPropertiesNV> kinds(count, {VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_NV});
+    api.vkGetPhysicalDeviceCooperativeMatrixPropertiesNV(handle, &count, kinds.data());
+    const auto features = featuresOf<VkPhysicalDeviceCooperativeMatrixFeaturesNV>(
+        api, handle, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_NV);
+    return features.cooperativeMatrix && std::ranges::any_of(kinds, [](const auto& kind) {
+        return kind.MSize == 16 && kind.NSize == 16 && kind.KSize == 16 && kind.scope == VK_SCOPE_SUBGROUP_NV
+            && kind.AType == VK_COMPONENT_TYPE_FLOAT16_NV && kind.BType == VK_COMPONENT_TYPE_FLOAT16_NV
+            && kind.CType == VK_COMPONENT_TYPE_FLOAT32_NV && kind.DType == VK_COMPONENT_TYPE_FLOAT32_NV;
+    });
+}
+
+/// Notes the extensions that make shaders quicker. Cooperative matrices also need some of the core's features.
+void examineExtensions(const Api& api, Adapter& adapter, bool suitsMatrices)
+{
+    auto* handle = adapter.handle;
+    const auto extensions = enumerate<VkExtensionProperties>(api.vkEnumerateDeviceExtensionProperties, handle, nullptr);
+    const auto has = [&](std::string_view name) {
+        return std::ranges::any_of(extensions, [&](const auto& each) { return name == each.extensionName; });
+    };
+    auto& capabilities = adapter.capabilities;
+    capabilities.wideAddresses = capabilities.int64;
+    capabilities.byteDots = capabilities.int64 && has(VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME)
+        && featuresOf<VkPhysicalDeviceShaderIntegerDotProductFeaturesKHR>(
+            api, handle, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES_KHR)
+               .shaderIntegerDotProduct;
+    capabilities.cooperativeMatrices = capabilities.int64 && suitsMatrices
+        && has(VK_NV_COOPERATIVE_MATRIX_EXTENSION_NAME) && multipliesHalfMatrices(api, handle);
+    if (has(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) {
+        const auto properties = propertiesOf<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV>(
+            api, handle, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV);
+        capabilities.processors = std::max(properties.shaderSMCount, 1U);
+    }
+}
+
 std::optional<Adapter> examine(const Api& api, VkPhysicalDevice handle)
 {
     Adapter adapter{.handle = handle};
@@ -62,6 +119,9 @@ std::optional<Adapter> examine(const Api& api, VkPhysicalDevice handle)
     adapter.capabilities = {.int64 = features.features.shaderInt64 == VK_TRUE,
         .float64 = features.features.shaderFloat64 && properties12.shaderSignedZeroInfNanPreserveFloat64,
         .loopTurns = adapter.info.kind == DeviceKind::Software ? 60'000 : maximumElements};
+    examineExtensions(api, adapter,
+        features12.shaderFloat16 && features12.vulkanMemoryModel && features12.vulkanMemoryModelDeviceScope
+            && properties11.subgroupSize == 32 && limits.maxComputeSharedMemorySize >= 49152);
     adapter.largestAllocation = properties11.maxMemoryAllocationSize;
     adapter.queueFamily = static_cast<std::uint32_t>(family - families.begin());
     adapter.timestampBits = family->timestampValidBits;

@@ -3,6 +3,7 @@
 #include "gpu/device/CacheFile.h"
 
 #include <algorithm>
+#include <thread>
 
 namespace tensorscope::gpu {
 
@@ -41,6 +42,8 @@ Pipelines::~Pipelines()
 {
     if (m_cacheFile.empty() || m_pipelines.empty())
         return;
+    // That waits for those being compiled ahead.
+    m_pipelines.clear();
     const auto getData = m_device.api().vkGetPipelineCacheData;
     std::size_t size = 0;
     if (getData(m_device.handle(), m_cache, &size, nullptr) != VK_SUCCESS)
@@ -63,10 +66,19 @@ std::size_t Pipelines::Hash::operator()(const Program& program) const
 
 VkPipeline Pipelines::get(const Program& program)
 {
-    auto found = m_pipelines.find(program);
-    if (found == m_pipelines.end())
-        found = m_pipelines.emplace(program, compile(program)).first;
-    return found->second;
+    auto& [ahead, pipeline] = m_pipelines[program];
+    if (pipeline == VK_NULL_HANDLE)
+        pipeline = ahead.valid() ? ahead.get() : compile(program);
+    return pipeline;
+}
+
+void Pipelines::compileAhead(const Program& program)
+{
+    constexpr unsigned fewestCores = 4;
+    if (knows(program) || m_device.adapter().info.kind == DeviceKind::Software
+        || std::thread::hardware_concurrency() < fewestCores)
+        return;
+    m_pipelines[program].ahead = std::async([this, program] { return compile(program); });
 }
 
 Owned<VkPipeline> Pipelines::compile(const Program& program) const

@@ -4,6 +4,7 @@
 #include "gpu/device/Shaders.h"
 
 #include <filesystem>
+#include <future>
 #include <unordered_map>
 
 namespace tensorscope::gpu {
@@ -20,12 +21,21 @@ public:
     ~Pipelines();
 
     VkPipeline get(const Program& program);
+    /// Whether a program has been asked for, or is being compiled ahead.
+    bool knows(const Program& program) const { return m_pipelines.contains(program); }
+    /// Starts compiling a program on another thread, if there are cores to spare.
+    void compileAhead(const Program& program);
     VkDescriptorSetLayout setLayout() const { return m_setLayout; }
     VkPipelineLayout layout() const { return m_layout; }
 
 private:
     struct Hash {
         std::size_t operator()(const Program& program) const;
+    };
+
+    struct Entry {
+        std::future<Owned<VkPipeline>> ahead;
+        Owned<VkPipeline> pipeline;
     };
 
     Owned<VkPipeline> compile(const Program& program) const;
@@ -36,7 +46,7 @@ private:
     Owned<VkDescriptorSetLayout> m_setLayout;
     Owned<VkPipelineLayout> m_layout;
     Owned<VkPipelineCache> m_cache;
-    std::unordered_map<Program, Owned<VkPipeline>, Hash> m_pipelines;
+    std::unordered_map<Program, Entry, Hash> m_pipelines;
 };
 
 } // namespace tensorscope::gpu

@@ -4,8 +4,10 @@ namespace tensorscope::gpu {
 
 namespace {
 
-/// The first batch after a wait is short, so that the device starts early. Each next one is twice as long.
-constexpr std::uint32_t firstBatchSize = 16;
+/// The first batch after a wait is short, so that the device starts early. Each next one is twice as long, up to the
+/// usual size, and goes past that only while the device has other work.
+constexpr std::uint32_t firstBatchSize = 4;
+constexpr std::uint32_t usualBatchSize = 32;
 constexpr std::size_t mostRunningBatches = 8;
 /// Transfers go in pieces, which bounds the memory pinned on the host.
 constexpr std::size_t largestPiece = std::size_t{16} << 20U;
@@ -61,9 +63,11 @@ VkDeviceAddress Queue::watch(std::string_view operation, std::int64_t axisSize)
 void Queue::dispatch(const Command& command)
 {
     openBatch().dispatch(command, m_timeline.timedInterval());
-    if (m_open->dispatchCount() >= m_batchSize) {
+    const auto count = m_open->dispatchCount();
+    const auto isBusy = [&] { return m_running.size() > 1 && !m_running[m_running.size() - 2]->isFinished(); };
+    if (count == Batch::mostDispatches || (count % m_batchSize == 0 && !isBusy())) {
         submit();
-        m_batchSize = std::min(2 * m_batchSize, Batch::mostDispatches);
+        m_batchSize = std::min(2 * m_batchSize, usualBatchSize);
     }
 }
 

@@ -22,7 +22,7 @@ struct Program {
     std::string_view name;
     std::string_view variant;
     /// Specialisation constants by id: the group's size, the input's and the result's DType, then the shader's own.
-    std::array<std::uint32_t, 9> constants{};
+    std::array<std::uint32_t, 14> constants{};
 
     bool operator==(const Program&) const = default;
 };

@@ -2,30 +2,26 @@
 
 #include "gpu/kernels/Kernels.h"
 #include "gpu/kernels/Teams.h"
+#include "gpu/kernels/Tiles.h"
 
+#include <algorithm>
 #include <cstdlib>
+#include <ranges>
 
 namespace tensorscope::gpu {
 
 namespace {
 
-/// Enough groups of the tiled shader to keep a large GPU busy.
-constexpr std::int64_t busyGroups = 256;
-/// A chunk of fewer terms does not repay the pass that adds the chunks up.
-constexpr std::int64_t shortestChunk = 128;
 /// With no more rows or columns than this, most of a tile would be empty.
 constexpr std::int64_t thinnest = 4;
-/// Keeps sums accurate, and loops within every driver's limit.
-constexpr std::int64_t longestChunk = 16384;
+
+/// As shaders/include/tiles.glsl has them.
+enum class FetchOrder : std::uint8_t { AcrossLines, AlongTerms, Packed };
 
 /// A contraction's sizes, and how its operands lie in memory.
-struct Extent {
-    std::int64_t rows = 1;
-    std::int64_t columns = 1;
-    std::int64_t terms = 1;
-    std::int64_t batches = 1; ///< phases included
-    std::int64_t phases = 1;
-    bool windowed = false;
+struct Extent : ProductSize {
+    std::int64_t phases = 1; ///< which count among the batches
+    std::uint32_t windowAxes = 0; ///< how many of the last spatial axes may leave the second operand: 0, 2 or 3
     bool firstAlongTerms = false;
     bool secondAlongTerms = false;
 };
@@ -38,7 +34,7 @@ struct Plan {
 
 Extent measure(const Contraction& c)
 {
-    Extent extent{.rows = c.rows, .columns = c.column.size, .terms = c.term.size};
+    Extent extent{{.rows = c.rows, .columns = c.column.size, .terms = c.term.size}};
     // The distances to the next column and the next term, which the last digit that varies decides.
     auto nextColumn = c.column.secondStride;
     auto nextTerm = c.term.secondStride;
@@ -49,8 +45,9 @@ Extent measure(const Contraction& c)
         extent.columns *= columns;
         extent.terms *= taps;
         extent.phases *= axis.phases;
-        extent.windowed |= axis.taps != 1 || axis.phases > 1 || axis.origin < 0
-            || axis.origin + (columns - 1) * axis.columnStep >= axis.secondSize;
+        if (axis.taps != 1 || axis.phases > 1 || axis.origin < 0
+            || axis.origin + (columns - 1) * axis.columnStep >= axis.secondSize)
+            extent.windowAxes = std::max(extent.windowAxes, &axis == c.spatial.data() ? 3U : 2U);
         if (columns > 1)
             nextColumn = axis.columnStep * axis.secondStride;
         if (taps > 1) {
@@ -69,57 +66,102 @@ Extent measure(const Contraction& c)
     return extent;
 }
 
-Plan planDirect(const Extent& extent, DType dtype)
+/// Whether a tensor's offset and some of its strides are multiples of four elements.
+bool isAligned(const Tensor& x, std::initializer_list<std::int64_t> strides, const Geometry& batches, std::size_t slot)
+{
+    return x.offset() % 4 == 0 && std::ranges::all_of(strides, [](auto stride) { return stride % 4 == 0; })
+        && std::ranges::all_of(batches, [&](const Axis& axis) { return axis[0] == 1 || axis[slot] % 4 == 0; });
+}
+
+/// Four terms take one load if they are neighbours, are aligned, and have a size that the shaders load so.
+std::array<FetchOrder, 2> fetchOrdersOf(const Contraction& c, const Extent& extent)
+{
+    const bool loadable =
+        (c.firstZeroPoints || c.first->dtype() == DType::Float32) && extent.terms % 4 == 0 && extent.phases == 1;
+    bool firstPacked = loadable && isAligned(*c.first, {c.rowStride}, c.batches, 1);
+    bool secondPacked = loadable && extent.windowAxes == 0 && c.term.secondStride == 1
+        && isAligned(*c.second, {c.column.size > 1 ? c.column.secondStride : 0}, c.batches, 2);
+    std::int64_t taps = 1;
+    for (const auto& axis : c.spatial | std::views::reverse) {
+        firstPacked = firstPacked && (axis.taps == 1 || axis.tapStride == taps);
+        secondPacked = secondPacked && (axis.secondSize == 1 || axis.secondStride % 4 == 0);
+        taps *= axis.taps;
+    }
+    firstPacked = firstPacked && (c.term.size == 1 || c.term.ownStride == taps);
+    const auto orderOf = [](bool packed, bool alongTerms) {
+        return packed ? FetchOrder::Packed : alongTerms ? FetchOrder::AlongTerms : FetchOrder::AcrossLines;
+    };
+    return {orderOf(firstPacked, extent.firstAlongTerms), orderOf(secondPacked, extent.secondAlongTerms)};
+}
+
+/// A build of one of the shaders that include contraction.glsl, with its own constants from id 6 on.
+Program contractingProgram(const Launcher& gpu, std::string_view name, const Contraction& c, const Extent& extent,
+    DType result, std::initializer_list<std::uint32_t> own = {})
+{
+    auto program = programFor(name, c.first->dtype(), result,
+        {extent.windowAxes, c.precision == Precision::Half, static_cast<std::uint32_t>(c.second->dtype())});
+    std::ranges::copy(own, program.constants.begin() + 6);
+    if (c.firstZeroPoints)
+        program.variant = "INT32_BYTES_ADDRESS64";
+    else if (program.variant == "FLOAT32" && gpu.capabilities().wideAddresses)
+        program.variant = "FLOAT32_ADDRESS64";
+    return program;
+}
+
+Plan planDirect(const Launcher& gpu, const Contraction& c, const Extent& extent, DType dtype)
 {
     const auto results = extent.batches * extent.rows * extent.columns;
     const bool adjacent = extent.columns == 1 ? extent.firstAlongTerms : extent.secondAlongTerms;
     const auto teams = teamsFor(results, extent.terms, adjacent);
-    return {programFor("contract_direct", dtype, teams.chunks > 1 ? computeType(dtype) : dtype, {extent.windowed}),
-        teams, teams.groupsFor(results)};
+    return {contractingProgram(gpu, "contract_direct", c, extent, teams.chunks > 1 ? computeType(dtype) : dtype), teams,
+        teams.groupsFor(results)};
 }
 
 /// Whether a thread to each column has few enough terms, or enough other threads beside it.
 bool suitsSliding(const Extent& extent, DType dtype)
 {
     const bool crowded = extent.batches * extent.columns >= busyThreads / 4 && !extent.secondAlongTerms;
-    return isFloating(dtype) && extent.windowed && extent.rows <= thinnest && extent.terms <= (crowded ? 4096 : 64);
+    return isFloating(dtype) && extent.windowAxes > 0 && extent.rows <= thinnest
+        && extent.terms <= (crowded ? 4096 : 64);
 }
 
-Plan planSliding(const Extent& extent, DType dtype, bool singleChannel)
+Plan planSliding(const Launcher& gpu, const Contraction& c, const Extent& extent, DType dtype)
 {
-    return {
-        programFor("contract_sliding", dtype, dtype, {true, static_cast<std::uint32_t>(extent.rows), singleChannel}),
+    return {contractingProgram(
+                gpu, "contract_sliding", c, extent, dtype, {static_cast<std::uint32_t>(extent.rows), c.term.size == 1}),
         {}, divideUp(extent.batches * extent.columns, groupSize)};
 }
 
-Plan planTiled(const Extent& extent, DType dtype)
+TileArithmetic arithmeticOf(const Contraction& c, DType dtype, const Capabilities& device)
 {
-    struct Family {
-        std::uint32_t tile;
-        std::uint32_t depth;
-        std::uint32_t blocks;
-    };
-    constexpr Family small{32, 16, 1};
-    constexpr Family medium{64, 16, 1};
-    constexpr Family large{128, 8, 2};
-    const auto tilesOf = [&](const Family& family) {
-        return extent.batches * divideUp(extent.rows, family.tile) * divideUp(extent.columns, family.tile);
-    };
-    const auto narrowest = std::min(extent.rows, extent.columns);
-    const bool roomy = sizeOf(dtype) < 8 && narrowest > 96 && tilesOf(large) >= busyGroups;
-    const auto& family = roomy ? large : narrowest <= small.tile ? small : medium;
-    const auto across = family.tile / 4 / family.blocks;
+    if (c.firstZeroPoints)
+        return TileArithmetic::Bytes;
+    if (device.cooperativeMatrices && (c.precision == Precision::Half || dtype == DType::Float16))
+        return TileArithmetic::Cooperative;
+    return sizeOf(dtype) == 8 ? TileArithmetic::Wide : TileArithmetic::Narrow;
+}
 
-    const auto tiles = tilesOf(family);
-    const auto toFill =
-        std::min(busyGroups * (family.tile == small.tile ? 4 : 1) / tiles, extent.terms / shortestChunk);
-    const auto wanted = std::max({toFill, divideUp(extent.terms, longestChunk), std::int64_t{1}});
-    const auto chunkSize = std::max<std::int64_t>(divideUp(extent.terms, wanted * family.depth), 1) * family.depth;
-    const auto chunks = std::max<std::int64_t>(divideUp(extent.terms, chunkSize), 1);
-    auto program = programFor("contract_tiled", dtype, chunks > 1 ? computeType(dtype) : dtype,
-        {extent.windowed, family.tile, family.depth, family.blocks, extent.firstAlongTerms, extent.secondAlongTerms});
-    program.constants[0] = across * across;
-    return {program, {1, chunkSize, chunks}, tiles * chunks};
+Plan planTiled(Launcher& gpu, const Contraction& c, const Extent& extent, DType dtype)
+{
+    const auto arithmetic = arithmeticOf(c, dtype, gpu.capabilities());
+    const auto tiling = gpu.tiler().choose(extent, arithmetic);
+    const auto orders = fetchOrdersOf(c, extent);
+    const auto programOf = [&](const TileFamily& family) {
+        auto program = contractingProgram(gpu,
+            arithmetic == TileArithmetic::Cooperative ? "contract_cooperative" : "contract_tiled", c, extent,
+            tiling.chunks > 1 ? computeType(dtype) : dtype,
+            {family.rows, family.columns, family.depth, family.stages, static_cast<std::uint32_t>(orders[0]),
+                static_cast<std::uint32_t>(orders[1]), family.squaresDown, family.squaresAcross});
+        program.constants[0] = family.threads;
+        return program;
+    };
+    const auto program = programOf(tiling.family);
+    // These are the slowest to compile, and a model's later layers of this kind will want the other families.
+    if (!gpu.knows(program)) {
+        for (const auto& family : familiesOf(arithmetic))
+            gpu.foresee(programOf(family));
+    }
+    return {program, {1, tiling.chunkSize, tiling.chunks}, tiling.groups};
 }
 
 /// As shaders/include/contraction.glsl reads it.
@@ -150,20 +192,29 @@ Tensor contract(Launcher& gpu, const Contraction& contraction, const TensorType&
             fmt::format("the strides of a {} result are too large for Vulkan; use the CPU", shapeText(type.shape)));
     const auto [program, teams, groups] = [&] {
         if (suitsSliding(extent, type.dtype))
-            return planSliding(extent, type.dtype, contraction.term.size == 1);
-        const bool thin = std::min(extent.rows, extent.columns) <= thinnest;
-        return thin ? planDirect(extent, type.dtype) : planTiled(extent, type.dtype);
+            return planSliding(gpu, contraction, extent, type.dtype);
+        if (std::min(extent.rows, extent.columns) <= thinnest)
+            return planDirect(gpu, contraction, extent, type.dtype);
+        return planTiled(gpu, contraction, extent, type.dtype);
     }();
 
     // Chunks of the terms are summed apart, and then added in a fixed order.
     const auto size = elementCount(type.shape);
     auto sums = gpu.allocate(teams.chunks == 1 ? type : TensorType{computeType(type.dtype), {teams.chunks, size}});
-    const auto* bias = contraction.bias;
-    gpu.launch({program, groups, &sums, {contraction.first, contraction.second, bias}, geometryOf(contraction),
+    const auto* third = contraction.bias ? contraction.bias : contraction.firstZeroPoints;
+    const auto* fourth = contraction.secondZeroPoints;
+    const auto address = static_cast<std::int64_t>(fourth ? gpu.addressOf(*fourth) : 0);
+    gpu.launch({program, groups, &sums, {contraction.first, contraction.second, third}, geometryOf(contraction),
         {extent.rows, extent.columns, extent.batches, extent.phases, std::ssize(contraction.batches), teams.chunkSize,
-            teams.chunks, size, contraction.rowStride, contraction.resultRowStride, bias ? bias->strides()[0] : 0,
-            teams.lanes}});
-    return teams.chunks == 1 ? sums : compute(gpu, primitive::Reduce{ReduceOp::Sum, {0}}, {&sums, 1}, type);
+            teams.chunks, size, contraction.rowStride, contraction.resultRowStride, third ? third->strides()[0] : 0,
+            teams.lanes, fourth ? fourth->strides()[0] : 0, address, address >> 32},
+        {fourth, fourth ? 1U : 0U}});
+    if (teams.chunks == 1)
+        return sums;
+    auto result = gpu.allocate(type);
+    gpu.launch({programFor("contract_total", sums.dtype(), type.dtype, {contraction.precision == Precision::Half}),
+        divideUp(size, groupSize), &result, {&sums}, {}, {size, teams.chunks}});
+    return result;
 }
 
 } // namespace tensorscope::gpu

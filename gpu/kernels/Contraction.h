@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/tensor/Precision.h"
 #include "gpu/kernels/Launcher.h"
 
 namespace tensorscope::gpu {
@@ -49,6 +50,10 @@ struct Contraction {
     Digit column;
     Digit term;
     std::array<SpatialAxis, 3> spatial{};
+    Precision precision = Precision::Full;
+    /// For bytes, in place of a bias: vectors of what to take from each batch's rows, and from each column.
+    const Tensor* firstZeroPoints = nullptr;
+    const Tensor* secondZeroPoints = nullptr;
 };
 
 /// Picks a shader for the sizes and records it. The result is row-major.

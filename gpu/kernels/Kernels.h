@@ -31,6 +31,10 @@ Tensor compute(Launcher& gpu, const primitive::ConvWeightGradient& kernel, Input
 Tensor compute(Launcher& gpu, const primitive::Pool& kernel, Inputs inputs, const TensorType& type);
 Tensor compute(Launcher& gpu, const primitive::PoolGradient& kernel, Inputs inputs, const TensorType& type);
 
+/// The same for Backend's functions of these names.
+Tensor computeInHalf(Launcher& gpu, const Kernel& kernel, Inputs inputs, const TensorType& type);
+Tensor computeOnBytes(Launcher& gpu, const Kernel& kernel, Inputs inputs, const TensorType& type);
+
 /// A row-major copy in any type.
 inline Tensor copyOf(Launcher& gpu, const Tensor& x, DType dtype)
 {

@@ -5,12 +5,13 @@
 #include "gpu/device/Capabilities.h"
 #include "gpu/device/Shaders.h"
 #include "gpu/kernels/Geometry.h"
+#include "gpu/kernels/Tiles.h"
 
 #include <limits>
 
 namespace tensorscope::gpu {
 
-/// Threads to a group, in all shaders but the tiled one.
+/// Threads to a group, in all shaders but the tiled ones.
 constexpr std::int64_t groupSize = 256;
 /// Shaders index with int32.
 constexpr std::int64_t mostElements = std::numeric_limits<std::int32_t>::max();
@@ -58,6 +59,11 @@ public:
     /// The device address of the element at a tensor's offset.
     virtual std::uint64_t addressOf(const Tensor& tensor) const = 0;
     virtual void launch(const Dispatch& dispatch) = 0;
+    /// Whether a program has been launched or foreseen.
+    virtual bool knows(const Program& program) const = 0;
+    /// Says that a program may soon be launched, so that it can be compiled meanwhile.
+    virtual void foresee(const Program& program) = 0;
+    virtual Tiler& tiler() = 0;
 };
 
 } // namespace tensorscope::gpu

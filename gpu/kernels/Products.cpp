@@ -2,7 +2,9 @@
 #include "gpu/kernels/Kernels.h"
 #include "gpu/kernels/Spatial.h"
 
+#include <algorithm>
 #include <numeric>
+#include <stdexcept>
 #include <utility>
 
 namespace tensorscope::gpu {
@@ -46,9 +48,7 @@ Contraction convolutionOf(Inputs inputs, std::int64_t groups, std::size_t rowAxi
         .spatial = spatialAxesOf(weight, x, shape)};
 }
 
-} // namespace
-
-Tensor compute(Launcher& gpu, const primitive::MatMul& /*kernel*/, Inputs inputs, const TensorType& type)
+Contraction contractionOf(const primitive::MatMul& /*kernel*/, Inputs inputs, const TensorType& type)
 {
     const auto& a = inputs[0];
     const auto& b = inputs[1];
@@ -70,10 +70,10 @@ Tensor compute(Launcher& gpu, const primitive::MatMul& /*kernel*/, Inputs inputs
             product.rowStride = last[1];
         product.rows *= std::exchange(last[0], 1);
     }
-    return contract(gpu, product, type);
+    return product;
 }
 
-Tensor compute(Launcher& gpu, const primitive::Conv& kernel, Inputs inputs, const TensorType& type)
+Contraction contractionOf(const primitive::Conv& kernel, Inputs inputs, const TensorType& type)
 {
     const SpatialWindow window(kernel.window);
     auto convolution = convolutionOf(inputs, kernel.groups, 0, type.shape);
@@ -83,10 +83,10 @@ Tensor compute(Launcher& gpu, const primitive::Conv& kernel, Inputs inputs, cons
         axis.columnStep = window.strides[i];
         axis.termStep = window.dilations[i];
     }
-    return contract(gpu, convolution, type);
+    return convolution;
 }
 
-Tensor compute(Launcher& gpu, const primitive::ConvTranspose& kernel, Inputs inputs, const TensorType& type)
+Contraction contractionOf(const primitive::ConvTranspose& kernel, Inputs inputs, const TensorType& type)
 {
     const SpatialWindow window(kernel.window);
     auto convolution = convolutionOf(inputs, kernel.groups, 1, type.shape);
@@ -104,10 +104,10 @@ Tensor compute(Launcher& gpu, const primitive::ConvTranspose& kernel, Inputs inp
         axis.tapGap = stride / common;
         axis.dilation = window.dilations[i];
     }
-    return contract(gpu, convolution, type);
+    return convolution;
 }
 
-Tensor compute(Launcher& gpu, const primitive::ConvWeightGradient& kernel, Inputs inputs, const TensorType& type)
+Contraction contractionOf(const primitive::ConvWeightGradient& kernel, Inputs inputs, const TensorType& type)
 {
     const auto& x = inputs[0];
     const auto& y = inputs[1];
@@ -130,7 +130,83 @@ Tensor compute(Launcher& gpu, const primitive::ConvWeightGradient& kernel, Input
         axis.columnStep = window.dilations[i];
         axis.termStep = window.strides[i];
     }
-    return contract(gpu, gradient, type);
+    // Where a window of one tap visits every position, and one stride reaches them all, no window is needed.
+    const auto isOne = [](std::int64_t number) { return number == 1; };
+    if (std::ranges::all_of(window.size, isOne) && std::ranges::all_of(window.strides, isOne)
+        && spatialSizes(x.shape()) == spatialSizes(y.shape())) {
+        if (const auto terms = collapse(linesOf(x.shape(), 1), x.strides(), y.strides()); terms.size() == 1) {
+            gradient.term = {terms[0][0], terms[0][1], terms[0][2]};
+            gradient.spatial = {};
+        }
+    }
+    return gradient;
+}
+
+/// A tensor's values in row-major order as a vector, if one stride reaches them all.
+Tensor asVector(const Tensor& x)
+{
+    const auto axes = collapse(x.shape(), x.strides());
+    return axes.size() > 1 ? Tensor() : Tensor(x.buffer(), {x.dtype(), {x.size()}}, {axes[0][1]}, x.offset());
+}
+
+/// The zero points of a product's columns, if every batch has the same.
+Tensor ofEveryBatch(const Tensor& x)
+{
+    for (std::size_t axis = 0; axis + 1 < x.rank(); ++axis) {
+        if (x.shape()[axis] > 1 && x.strides()[axis] != 0)
+            return {};
+    }
+    return {x.buffer(), {x.dtype(), {x.size(-1)}}, {x.strides().back()}, x.offset()};
+}
+
+} // namespace
+
+Tensor compute(Launcher& gpu, const primitive::MatMul& kernel, Inputs inputs, const TensorType& type)
+{
+    return contract(gpu, contractionOf(kernel, inputs, type), type);
+}
+
+Tensor compute(Launcher& gpu, const primitive::Conv& kernel, Inputs inputs, const TensorType& type)
+{
+    return contract(gpu, contractionOf(kernel, inputs, type), type);
+}
+
+Tensor compute(Launcher& gpu, const primitive::ConvTranspose& kernel, Inputs inputs, const TensorType& type)
+{
+    return contract(gpu, contractionOf(kernel, inputs, type), type);
+}
+
+Tensor compute(Launcher& gpu, const primitive::ConvWeightGradient& kernel, Inputs inputs, const TensorType& type)
+{
+    return contract(gpu, contractionOf(kernel, inputs, type), type);
+}
+
+Tensor computeInHalf(Launcher& gpu, const Kernel& kernel, Inputs inputs, const TensorType& type)
+{
+    auto contraction = std::visit(
+        [&](const auto& which) -> Contraction {
+            if constexpr (requires { contractionOf(which, inputs, type); })
+                return contractionOf(which, inputs, type);
+            else
+                throw std::logic_error("only products have a half precision");
+        },
+        kernel);
+    contraction.precision = Precision::Half;
+    return contract(gpu, contraction, type);
+}
+
+Tensor computeOnBytes(Launcher& gpu, const Kernel& kernel, Inputs inputs, const TensorType& type)
+{
+    const auto* convolution = std::get_if<primitive::Conv>(&kernel);
+    const auto ofRows = asVector(inputs[convolution ? 3 : 2]);
+    const auto ofColumns = convolution ? asVector(inputs[2]) : ofEveryBatch(inputs[3]);
+    if (!gpu.capabilities().byteDots || !ofRows || !ofColumns)
+        return {};
+    auto contraction = convolution ? contractionOf(*convolution, inputs.first(2), type)
+                                   : contractionOf(primitive::MatMul{}, inputs.first(2), type);
+    contraction.firstZeroPoints = &ofRows;
+    contraction.secondZeroPoints = &ofColumns;
+    return contract(gpu, contraction, type);
 }
 
 } // namespace tensorscope::gpu

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <numeric>
+#include <tuple>
 
 namespace tensorscope::gpu {
 
@@ -29,18 +31,41 @@ DType summaryType(DType type)
     return sizeOf(type) < 4 ? DType::Float32 : DType::Float64;
 }
 
+/// The fewest axes that reach a tensor's elements in some order. Its reshaped and permuted views have the same.
+Geometry extentInMemory(const Tensor& x)
+{
+    std::vector<std::pair<std::int64_t, std::int64_t>> axes;
+    axes.reserve(x.rank());
+    for (std::size_t axis = 0; axis < x.rank(); ++axis)
+        axes.emplace_back(x.strides()[axis], x.shape()[axis]);
+    std::ranges::sort(axes, std::greater());
+    Strides strides(x.rank());
+    Shape shape(x.rank());
+    for (std::size_t axis = 0; axis < x.rank(); ++axis)
+        std::tie(strides[axis], shape[axis]) = axes[axis];
+    return collapse(shape, strides);
+}
+
+/// For each tensor, the position of the first that has the same elements. A transformer has many such views.
+std::vector<std::size_t> originalsAmong(const Launcher& gpu, std::span<const Tensor> tensors)
+{
+    std::map<std::tuple<std::uint64_t, DType, Geometry>, std::size_t> firsts;
+    std::vector<std::size_t> originals;
+    for (const auto& x : tensors) {
+        const auto own = originals.size();
+        originals.push_back(x.size() > 0
+                ? firsts.try_emplace({gpu.addressOf(x), x.dtype(), extentInMemory(x)}, own).first->second
+                : own);
+    }
+    return originals;
+}
+
 /// The same values in any order, as a floating vector without gaps. A permuted view needs no copy.
 Tensor flatValues(Launcher& gpu, const Tensor& x)
 {
-    std::vector<std::pair<std::int64_t, std::int64_t>> axes;
-    for (std::size_t axis = 0; axis < x.rank(); ++axis)
-        axes.emplace_back(x.strides()[axis], x.shape()[axis]);
-    std::ranges::sort(axes);
-    std::int64_t covered = 1;
-    for (const auto& [stride, size] : axes)
-        covered *= stride == covered ? size : 1;
     const auto dtype = summaryType(x.dtype());
-    const auto dense = covered == x.size() && dtype == x.dtype() ? x : copyOf(gpu, x, dtype);
+    const bool isGapless = x.isContiguous() || extentInMemory(x) == Geometry{axisOf(x.size(), 1)};
+    const auto dense = isGapless && dtype == x.dtype() ? x : copyOf(gpu, x, dtype);
     return {dense.buffer(), {dtype, {x.size()}}, {1}, dense.offset()};
 }
 
@@ -103,8 +128,9 @@ std::vector<Statistics> statisticsOf(Launcher& gpu, std::span<const Tensor> tens
         std::vector<std::size_t> owners; ///< of each piece, as a position among the tensors
     };
     std::map<DType, Job> jobs;
+    const auto originals = originalsAmong(gpu, tensors);
     for (std::size_t owner = 0; owner < tensors.size(); ++owner) {
-        if (tensors[owner].size() == 0)
+        if (tensors[owner].size() == 0 || originals[owner] != owner)
             continue;
         const auto values = flatValues(gpu, tensors[owner]);
         auto& job = jobs[values.dtype()];
@@ -138,6 +164,8 @@ std::vector<Statistics> statisticsOf(Launcher& gpu, std::span<const Tensor> tens
         }
         ++pieces;
     }
+    for (std::size_t i = 0; i < results.size(); ++i)
+        results[i] = results[originals[i]];
     return results;
 }
 

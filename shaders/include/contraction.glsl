@@ -2,8 +2,14 @@
 // column]. This is MatMul, Conv, ConvTranspose and ConvWeightGradient; gpu/kernels/Contraction.h explains how.
 #include "value.glsl"
 
-// Without a window, a term is one number and everything that it reaches is inside the second operand.
-layout(constant_id = 3) const bool windowed = false;
+// The spatial axes, counted from the last, along which a window may leave the second operand: 0, 2 or 3. Without a
+// window, a term is one number.
+layout(constant_id = 3) const uint windowAxes = 0;
+const bool windowed = windowAxes > 0;
+// Whether float32 operands and whole sums are rounded to float16.
+layout(constant_id = 4) const bool halved = false;
+// The first operand's is inputType. They differ only for BYTES, where each has zero points and there is no bias.
+layout(constant_id = 5) const uint secondType = 0;
 
 layout(push_constant) uniform Parameters
 {
@@ -20,6 +26,8 @@ layout(push_constant) uniform Parameters
     int resultRowStride;
     int biasStride;
     uint lanes;
+    int secondZeroPointStride;
+    Address secondZeroPoints; // by column; the first operand's are where the bias would be
 };
 
 // Where each part of the geometry begins. Columns and terms have a plain digit and three spatial ones.
@@ -125,15 +133,58 @@ Place placeOfTerm(uint term, out int inFirst)
 
 bool isInside(Place place)
 {
-    return !windowed || all(lessThan(uvec3(place.xyz), uvec3(spatial(spatialAxes, 0))));
+    const bvec3 inside = lessThan(uvec3(place.xyz), uvec3(spatial(spatialAxes, 0)));
+    return !windowed || all(bvec3(windowAxes < 3 || inside.x, inside.yz));
+}
+
+Value inPrecision(Value value)
+{
+#ifdef FLOAT32
+    if (halved) return roundedToHalf(value);
+#endif
+    return value;
+}
+
+#ifdef BYTES
+// What a place outside the second operand holds.
+Value padding;
+
+Value firstZeroPoint(uint row)
+{
+    return load(inputType, third, (biasRow + int(row)) * biasStride);
+}
+
+Value secondZeroPoint(uint column)
+{
+    return load(secondType, secondZeroPoints, int(column) * secondZeroPointStride);
 }
 
 Value biasOf(uint row, uint chunk)
 {
-    return third != Address(0) && chunk == 0 ? load(inputType, third, (biasRow + int(row)) * biasStride) : zero;
+    return zero;
 }
+#else
+const Value padding = zero;
+
+Value firstZeroPoint(uint row)
+{
+    return zero;
+}
+
+Value secondZeroPoint(uint column)
+{
+    return zero;
+}
+
+Value biasOf(uint row, uint chunk)
+{
+    if (third == Address(0) || chunk > 0) return zero;
+    return inPrecision(load(inputType, third, (biasRow + int(row)) * biasStride));
+}
+#endif
 
 void storeSum(uint row, int columnInResult, uint chunk, Value sum)
 {
-    store(resultType, result, int(chunk * resultSize) + int(row) * resultRowStride + columnInResult, sum);
+    const int index = int(chunk * resultSize) + int(row) * resultRowStride + columnInResult;
+    store(resultType, result, index, chunks > 1 ? sum : inPrecision(sum));
 }

@@ -32,6 +32,16 @@ uint encodeFloat(uint type, float value)
     return signBit | min(roundOff(magnitude - 0x38000000u, 13), 0x7c00u);
 }
 
+// The nearest float16, as a float32.
+float roundedToHalf(float value)
+{
+    const uint bits = floatBitsToUint(value);
+    const uint magnitude = bits & 0x7fffffffu;
+    uint rounded = magnitude >= 0x477ff000u ? max(magnitude, 0x7f800000u) : roundOff(magnitude, 13) << 13;
+    if (magnitude < 0x38800000u) rounded = floatBitsToUint(roundEven(abs(value) * 16777216.0) * (1.0 / 16777216.0));
+    return uintBitsToFloat(rounded | bits & 0x80000000u);
+}
+
 int decodeInteger(uint type, uint bits)
 {
     if (type == Int8) return int(bits << 24) >> 24;

@@ -6,7 +6,7 @@
 #extension GL_EXT_shader_8bit_storage : require
 #extension GL_EXT_spirv_intrinsics : require
 #extension GL_KHR_shader_subgroup_shuffle : require
-#if defined(INT64) || defined(UINT64)
+#if defined(INT64) || defined(UINT64) || defined(ADDRESS64)
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #endif
 

@@ -20,6 +20,10 @@ layout(buffer_reference, buffer_reference_align = 8) buffer Bits64
 {
     uvec2 bits;
 };
+layout(buffer_reference, buffer_reference_align = 16) buffer Bits128
+{
+    uvec4 bits;
+};
 
 int sizeOf(uint type)
 {
@@ -31,11 +35,16 @@ int sizeOf(uint type)
 
 Address advance(Address address, int index, int size)
 {
+#ifdef ADDRESS64
+    // One instruction, where the sum of two words takes four.
+    return unpackUint2x32(packUint2x32(address) + uint64_t(int64_t(index) * int64_t(size)));
+#else
     int high, low;
     imulExtended(index, size, high, low);
     uint carry;
     const uint sum = uaddCarry(address.x, uint(low), carry);
     return Address(sum, address.y + uint(high) + carry);
+#endif
 }
 
 uvec2 loadBits(uint type, Address address, int index)

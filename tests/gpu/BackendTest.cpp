@@ -1,3 +1,4 @@
+#include "core/autodiff/Walker.h"
 #include "core/cpu/CpuBackend.h"
 #include "core/tensor/Operations.h"
 #include "gpu/VulkanBackend.h"
@@ -209,8 +210,9 @@ private slots:
             values[i] = std::array{0.0F, -0.0F, NAN, INFINITY, -INFINITY}[i % 5];
         const auto viewsOn = [&](Backend& backend) {
             const auto x = Tensor::from(data, backend);
-            return Tensors{x, permute(x, {0, 2, 3, 1}), narrow(x, 0, 1, 2), narrow(x, 3, 50, 9, -2),
-                broadcastTo(narrow(x, 1, 5, 1), x.shape()), cast(x, DType::Float16), less(x, 1)};
+            return Tensors{x, permute(x, {0, 2, 3, 1}), narrow(x, 0, 1, 2), narrow(x, 3, 50, 9, -2), narrow(x, 2, 0, 9),
+                narrow(x, 3, 0, 9), transpose(narrow(x, 3, 0, 9)), broadcastTo(narrow(x, 1, 5, 1), x.shape()),
+                cast(x, DType::Float16), less(x, 1)};
         };
         const auto here = viewsOn(*m_gpu);
         const auto there = viewsOn(*m_cpu);
@@ -226,6 +228,28 @@ private slots:
             for (const int bins : {1, 61, 3001})
                 QCOMPARE(m_gpu->histogram(here[i], -2.7, 3.1, bins), m_cpu->histogram(there[i], -2.7, 3.1, bins));
         }
+    }
+
+    void aHostFactorsGradientIsSummedOnTheDevice()
+    {
+        const auto before = m_cpu->work().kernels;
+        const auto factor = Tensor::from(Data::of(std::vector{2.0F}), *m_cpu).requiringGradient();
+        const auto product = full({40, 50}, 3, DType::Float32, *m_gpu) * factor;
+        QCOMPARE(&backward(product).wrt(factor).backend(), m_cpu.get());
+        const auto gradient = backward(product, {.staysOnDevice = true}).wrt(factor);
+        QCOMPARE(&gradient.backend(), m_gpu.get());
+        QCOMPARE(gradient.toData().at(0), 6000.0);
+        QCOMPARE(m_cpu->work().kernels, before);
+    }
+
+    void anIndexThatTheHostKnowsTakesAView()
+    {
+        const auto x = reshape(arange(6, DType::Float32, *m_gpu), {2, 3});
+        const auto index = [&](double value) { return Tensor::constant(Data::scalar(value, DType::Int64), *m_gpu); };
+        QCOMPARE(take(x, index(-1), 1).buffer(), x.buffer());
+        QCOMPARE(take(x, index(-1), 1).toData().toDoubles(), std::vector<double>({2, 5}));
+        QCOMPARE(take(x, index(1), 0).shape(), Shape{3});
+        QVERIFY_THROWS_EXCEPTION(Error, take(x, index(3), 1).toData());
     }
 
     void timingChangesNoBitsAndFitsTheClock()

@@ -78,6 +78,32 @@ public:
         end();
     }
 
+    /// Widened bytes are what a device without dot products computes.
+    void arithmetics()
+    {
+        fmt::print("\n{:<38}{:>10}{:>10}{:>10}{:>10}\n", "Arithmetics", "f32", "f16", "bytes", "widened");
+        const auto window = squareWindow(3, 1);
+        for (const auto& [left, right] : {std::pair<Shape, Shape>{{4096, 4096}, {4096, 4096}},
+                 {{m_batch * 197, 768}, {768, 3072}}, {{m_batch, 256, 14, 14}, {256, 256, 3, 3}}}) {
+            const auto a = random(left);
+            const auto b = random(right);
+            const auto x = cast(a * 255, DType::UInt8);
+            const auto y = cast(b * 255, DType::UInt8);
+            const auto product = [&](const Tensor& first, const Tensor& second) {
+                return a.rank() == 2 ? matmul(first, second) : conv(first, second, {}, window);
+            };
+            fmt::print("{:<38}", fmt::format("{} by {}", shapeText(left), shapeText(right)));
+            for (const auto precision : {Precision::Full, Precision::Half}) {
+                m_backend.setPrecision(precision);
+                fmt::print("{:>10.1f}", microseconds([&] { product(a, b); }));
+            }
+            m_backend.setPrecision(Precision::Full);
+            fmt::print("{:>10.1f}{:>10.1f}\n",
+                microseconds([&] { a.rank() == 2 ? byteMatmul(x, {}, y, {}) : byteConv(x, {}, y, {}, window); }),
+                microseconds([&] { product(cast(x, DType::Int32) - 1, cast(y, DType::Int32) - 1); }));
+        }
+    }
+
     void lightLayers()
     {
         begin("Pools, biases and embeddings");
@@ -183,6 +209,7 @@ int main(int argc, char** argv)
         benchmark.convolutions("MobileNet", mobileNets);
         benchmark.convolutions("ViT and ResNeXt", others);
         benchmark.products();
+        benchmark.arithmetics();
         benchmark.lightLayers();
         return 0;
     } catch (const std::exception& error) {

@@ -16,11 +16,14 @@ private slots:
     void everyRunGivesTheSameBits_data()
     {
         QTest::addColumn<QString>("path");
+        QTest::addColumn<Precision>("precision");
         const QDir folder(qEnvironmentVariable("TENSORSCOPE_MODELS", TENSORSCOPE_SOURCE_DIR "/resources/samples"));
         const auto files = folder.entryInfoList({"*.onnx"});
         QVERIFY2(!files.empty(), qPrintable(folder.path() + " has no model"));
-        for (const auto& file : files)
-            QTest::newRow(qPrintable(file.fileName())) << file.filePath();
+        for (const auto& file : files) {
+            QTest::newRow(qPrintable(file.fileName())) << file.filePath() << Precision::Full;
+            QTest::newRow(qPrintable(file.fileName() + " f16")) << file.filePath() << Precision::Half;
+        }
     }
 
     void everyRunGivesTheSameBits()
@@ -28,10 +31,12 @@ private slots:
         if (vulkanDevices().empty())
             QSKIP("There is no Vulkan device.");
         QFETCH(QString, path);
+        QFETCH(Precision, precision);
         std::string messages;
         {
             const auto backend = makeVulkanBackend(
                 {.onValidationMessage = [&](std::string_view message) { messages += message; }}, makeCpuBackend());
+            backend->setPrecision(precision);
             const auto model = std::make_shared<Model>(readOnnx(path.toStdString()));
             const auto program = std::make_shared<Program>(model, standardOperators(), backend);
             Feeds feeds;

@@ -126,11 +126,17 @@ private Q_SLOTS:
                 sum += (a.at(cell / 7 * 700 + k) - 3) * b.at(k * 7 + cell % 7);
             wanted.writableValues<std::int32_t>()[cell] = static_cast<std::int32_t>(sum);
         }
-        const auto three = place(Data::scalar(3, DType::UInt8));
-        QVERIFY(onnx::integerProduct(place(a), three, place(b), {}).toData() == wanted);
-        const auto sums = onnx::integerConvolution(
-            reshape(place(a), {9, 700, 1}), three, reshape(transpose(place(b)), {7, 700, 1}), {}, {.size = {1}}, 1);
-        QVERIFY(sums.toData().reshaped({9, 7}) == wanted);
+        const auto plain = m_backend == m_cpu ? m_cpu : makeVulkanBackend({.plainShaders = true}, m_cpu);
+        plain->setPrecision(Precision::Half);
+        for (const auto& backend : {m_backend, plain}) {
+            const auto x = Tensor::from(a, *backend);
+            const auto weight = Tensor::from(b, *backend);
+            const auto three = full({}, 3, DType::UInt8, *backend);
+            QVERIFY(onnx::integerProduct(x, three, weight, {}).toData() == wanted);
+            const auto sums = onnx::integerConvolution(
+                reshape(x, {9, 700, 1}), three, reshape(transpose(weight), {7, 700, 1}), {}, {.size = {1}}, 1);
+            QVERIFY(sums.toData().reshaped({9, 7}) == wanted);
+        }
     }
 
     void onlyOperatorsMadeOfProductsChange()
