@@ -18,6 +18,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import onnx
@@ -32,7 +33,7 @@ from random_weights import randomise
 
 NAMES = ("mobilenet_v2", "resnet18", "resnet50", "vit_b_16")
 MODES = ("forward", "inspect", "backward")
-EXTRAS = ("layers", "memory", "batch", "matmul")
+EXTRAS = ("layers", "memory", "batch", "start", "matmul")
 TOLERANCES = {"f32": 1e-3, "f16": 5e-2}
 LARGE_BATCH = 32
 MATRIX_SIDE = 4096
@@ -121,6 +122,10 @@ def times_of(contest: Contest, given: Entrant, mode: str) -> Figures:
 
 
 def layer_times_of(contest: Contest, given: Entrant) -> Figures:
+    if contest.device == "cuda":
+        timed = contest.engine.call("bench", *contest.arguments(given.file, given.image), "--runs", str(contest.runs))
+        return {"the layers' times against a forward run's on the device, ms": (timed["layers_ms"], timed["device_ms"])}
+
     def total() -> float:
         report = contest.engine.call("run", *contest.arguments(given.file, given.image))
         return float(sum(layer["ms"] or 0 for layer in report["layers"]))
@@ -146,6 +151,21 @@ def batch_times_of(contest: Contest, given: Entrant) -> Figures:
         }
     )
     return {f"a picture in a batch of {LARGE_BATCH} against one alone, ms": (best["many"] / LARGE_BATCH, best["one"])}
+
+
+def start_times_of(contest: Contest, given: Entrant) -> Figures:
+    """Whole processes. The driver keeps no shaders, and Tensorscope's cache is at first an empty folder."""
+
+    def seconds() -> float:
+        start = time.perf_counter()
+        contest.engine.call("run", *arguments)
+        return time.perf_counter() - start
+
+    arguments = contest.arguments(given.file, given.image)
+    with tempfile.TemporaryDirectory() as caches:
+        settings = {"XDG_CACHE_HOME": caches, "__GL_SHADER_DISK_CACHE": "0", "MESA_SHADER_CACHE_DISABLE": "true"}
+        with mock.patch.dict(os.environ, settings):
+            return {"a first run with empty caches against the next, s": (seconds(), seconds())}
 
 
 def product_rates(contest: Contest) -> Figures:
@@ -212,10 +232,10 @@ def parse_arguments() -> argparse.Namespace:
         arguments.runs = 9 if on_cpu else 40
     if min(arguments.threads, arguments.rounds, arguments.runs) < 1:
         parser.error("--threads, --rounds and --runs must be at least 1")
-    absent = "matmul" if on_cpu else "memory"
-    if absent in (arguments.only or []):
-        parser.error(f"{absent} is not compared on {arguments.backend}")
-    arguments.only = arguments.only or [each for each in MODES + EXTRAS if each != absent]
+    absent = {"matmul", "start"} if on_cpu else {"memory"}
+    if refused := absent.intersection(arguments.only or []):
+        parser.error(f"{min(refused)} is not compared on {arguments.backend}")
+    arguments.only = arguments.only or [each for each in MODES + EXTRAS if each not in absent]
     return arguments
 
 
@@ -227,6 +247,7 @@ def main() -> int:
         "layers": layer_times_of,
         "memory": memory_of,
         "batch": batch_times_of,
+        "start": start_times_of,
     }
     chosen = [compare for name, compare in comparisons.items() if name in arguments.only]
     engine = Engine(arguments.cli, arguments.backend, arguments.threads)

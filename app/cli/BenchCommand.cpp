@@ -2,6 +2,7 @@
 #include "app/cli/Target.h"
 #include "app/session/Figures.h"
 #include "core/backward/BackwardRun.h"
+#include "core/debug/IntervalScope.h"
 #include "core/debug/Stopwatch.h"
 
 #include <nlohmann/json.hpp>
@@ -50,6 +51,40 @@ double timeOf(const std::function<void()>& work)
     return stopwatch.milliseconds();
 }
 
+double medianOf(std::vector<double> values)
+{
+    std::ranges::sort(values);
+    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+/// What a forward run's kernels take on the device by its own clock, without the host's part.
+struct DeviceTimes {
+    double whole = 0; ///< timed as one, so that layers may overlap and no timestamp comes between them
+    double layers = 0; ///< timed one by one, and added up
+};
+
+DeviceTimes deviceTimesOf(const Job& job, int runs)
+{
+    auto& backend = job.backend();
+    const auto feeds = upload(job.inputs, backend);
+    std::vector<double> wholes;
+    std::vector<double> sums;
+    for (int turn = 0; turn < runs; ++turn) {
+        {
+            // A run that keeps histories opens no intervals of its own.
+            const IntervalScope interval(backend, noLayer, true);
+            Run(job.program, feeds, {.histories = true}).advance();
+        }
+        wholes.push_back(backend.takeIntervals().back().milliseconds);
+        Run run(job.program, feeds, {.timings = true});
+        run.advance();
+        sums.push_back(0);
+        for (const auto& layer : run.record().layers)
+            sums.back() += layer.onHost ? 0 : layer.milliseconds;
+    }
+    return {medianOf(wholes), medianOf(sums)};
+}
+
 } // namespace
 
 void benchmarkModel(const Options& options)
@@ -61,13 +96,15 @@ void benchmarkModel(const Options& options)
     for (Progress progress("Run", options.runs); std::ssize(times) < options.runs; progress.show(times.size()))
         times.push_back(timeOf(work));
     std::ranges::sort(times);
-    const auto median = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+    const auto median = medianOf(times);
     const auto peak = job.backend().peakBytes();
+    const auto device = deviceTimesOf(job, std::min(options.runs, 5));
 
     if (options.json) {
         auto json = job.toJson();
         json.update({{"mode", options.mode}, {"runs", options.runs}, {"first_ms", first}, {"median_ms", median},
-            {"min_ms", times.front()}, {"max_ms", times.back()}, {"peak_bytes", peak}});
+            {"min_ms", times.front()}, {"max_ms", times.back()}, {"peak_bytes", peak}, {"device_ms", device.whole},
+            {"layers_ms", device.layers}});
         printJson(json);
         return;
     }
@@ -77,6 +114,9 @@ void benchmarkModel(const Options& options)
         {{"mode", "runs", "first", "median", "fastest", "slowest", "peak memory"},
             {options.mode, std::to_string(options.runs), timeText(first), timeText(median), timeText(times.front()),
                 timeText(times.back()), bytesText(static_cast<double>(peak))}});
+    printLine();
+    printLine(fmt::format("A forward run keeps the device busy for {}; its layers' own times add up to {}.",
+        timeText(device.whole), timeText(device.layers)));
 }
 
 } // namespace tensorscope::cli

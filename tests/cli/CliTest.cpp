@@ -245,6 +245,7 @@ private Q_SLOTS:
             QCOMPARE(report["precision"], "f32");
             QVERIFY(
                 report["device"].isString() && report["first_ms"].toDouble() > 0 && report["median_ms"].toDouble() > 0);
+            QVERIFY(report["device_ms"].toDouble() > 0 && report["layers_ms"].toDouble() > 0);
             peaks.push_back(report["peak_bytes"].toInteger());
         }
         QVERIFY(0 < peaks[0] && peaks[0] < peaks[1]);
