@@ -2,7 +2,10 @@ cmake_minimum_required(VERSION 3.25)
 project(Tensorscope VERSION 0.1.0 DESCRIPTION "A debugger for neural networks" LANGUAGES C CXX)
 
 option(TENSORSCOPE_APP "Build the window and the command line, which need Qt" ON)
-option(TENSORSCOPE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TENSORSCOPE_VULKAN "Build the Vulkan backend" ON)
+option(TENSORSCOPE_ONEDNN "Let the CPU backend use oneDNN" ON)
+option(TENSORSCOPE_TESTS "Build the tests, which need Qt" ${PROJECT_IS_TOP_LEVEL})
+option(TENSORSCOPE_FUZZER "Instrument the code for libFuzzer, which needs Clang" OFF)
 option(TENSORSCOPE_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -25,21 +28,41 @@ if(HAVE_MOLD)
 endif()
 
 find_package(fmt REQUIRED)
+include(GNUInstallDirs)
+set(include_folder ${CMAKE_INSTALL_INCLUDEDIR}/tensorscope)
 
 # tensorscope_library(NAME [PUBLIC …] [PRIVATE …]) makes Tensorscope::NAME of the sources in and below this folder.
 function(tensorscope_library name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
     add_library(tensorscope_${name} STATIC ${sources})
     add_library(Tensorscope::${name} ALIAS tensorscope_${name})
-    target_include_directories(tensorscope_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+    target_include_directories(tensorscope_${name}
+        PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${include_folder}>)
+    target_compile_features(tensorscope_${name} PUBLIC cxx_std_20)
+    set_target_properties(tensorscope_${name} PROPERTIES EXPORT_NAME ${name})
     target_link_libraries(tensorscope_${name} ${ARGN})
+    # Counting the turns of the kernels' loops would slow them, and guide nothing.
+    if(TENSORSCOPE_FUZZER AND NOT name MATCHES "^(cpu|gpu|window|launch)$")
+        target_compile_options(tensorscope_${name} PRIVATE -fsanitize=fuzzer-no-link)
+    endif()
 endfunction()
 
 # A folder uses only those before it.
-foreach(folder core/tensor core/cpu gpu core/autodiff core/graph core/operators core/formats core/layout core/debug
-        core/backward core/trace core/train core/diagnose core/edit)
+foreach(folder core/system core/tensor core/cpu gpu core/autodiff core/graph core/operators core/formats core/layout
+        core/debug core/backward core/trace core/train core/diagnose core/edit)
     add_subdirectory(${folder})
+    cmake_path(GET folder FILENAME name)
+    list(APPEND library_targets tensorscope_${name})
 endforeach()
+
+# All of core/, for programs outside the tree.
+add_library(tensorscope_core INTERFACE)
+add_library(Tensorscope::core ALIAS tensorscope_core)
+set_target_properties(tensorscope_core PROPERTIES EXPORT_NAME core)
+set(core_targets ${library_targets})
+list(REMOVE_ITEM core_targets tensorscope_gpu)
+target_link_libraries(tensorscope_core INTERFACE ${core_targets})
+list(APPEND library_targets tensorscope_core)
 
 if(TENSORSCOPE_APP)
     add_subdirectory(app)
@@ -48,3 +71,4 @@ if(TENSORSCOPE_TESTS)
     enable_testing()
     add_subdirectory(tests)
 endif()
+include(tools/packaging/Install.cmake)

@@ -31,5 +31,5 @@ shaders(NAMES contract_tiled contract_direct VARIANTS INT32_BYTES_ADDRESS64)
 shaders(NAMES contract_tiled contract_direct contract_sliding contract_cooperative VARIANTS FLOAT32_ADDRESS64)
 
 configure_file(Shaders.cpp.in Shaders.cpp @ONLY)
-add_library(tensorscope_shaders STATIC ${CMAKE_CURRENT_BINARY_DIR}/Shaders.cpp ${headers})
+add_library(tensorscope_shaders OBJECT ${CMAKE_CURRENT_BINARY_DIR}/Shaders.cpp ${headers})
 target_include_directories(tensorscope_shaders PRIVATE ${PROJECT_SOURCE_DIR})

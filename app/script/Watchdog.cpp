@@ -2,35 +2,19 @@
 
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
+#include "core/system/System.h"
 
 #include <QJSEngine>
 #include <fmt/format.h>
 
 #include <condition_variable>
-#include <fstream>
 
 namespace tensorscope {
-
-namespace {
-
-/// A line of one of Linux's reports on memory, in bytes; 0 where there is none.
-std::size_t reportedBytes(const char* file, std::string_view name)
-{
-    std::ifstream report(file);
-    std::size_t kibibytes = 0;
-    for (std::string word; report >> word;) {
-        if (word == name && report >> kibibytes)
-            break;
-    }
-    return kibibytes << 10U;
-}
-
-} // namespace
 
 std::size_t scriptMemoryLimit()
 {
     constexpr std::size_t whereUnknown = std::size_t{2} << 30U;
-    const auto total = reportedBytes("/proc/meminfo", "MemTotal:");
+    const auto total = host_system::installedBytes();
     return total > 0 ? total / 4 : whereUnknown;
 }
 
@@ -40,19 +24,18 @@ Watchdog::Watchdog(
 {
     m_thread = std::jthread(
         [this, isCancelled = std::move(isCancelled), excused = std::move(excused)](const std::stop_token& stop) {
-            const auto resident = [] { return reportedBytes("/proc/self/status", "VmRSS:"); };
             std::mutex mutex;
             std::unique_lock lock(mutex);
             std::condition_variable_any sleep;
             for (std::size_t start = 0; !stop.stop_requested();) {
                 if (isCancelled && isCancelled())
                     m_cause = Cause::Cancelled;
-                else if (start > 0 && resident() > start + m_limit + excused())
+                else if (start > 0 && host_system::residentBytes() > start + m_limit + excused())
                     m_cause = Cause::Memory;
                 if (m_cause != Cause::None)
                     return m_engine.setInterrupted(true);
                 if (!sleep.wait_for(lock, stop, std::chrono::milliseconds(10), [&] { return stop.stop_requested(); }))
-                    start = start > 0 ? start : resident();
+                    start = start > 0 ? start : host_system::residentBytes();
             }
         });
 }

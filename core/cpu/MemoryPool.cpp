@@ -1,14 +1,11 @@
 #include "core/cpu/MemoryPool.h"
 
+#include "core/system/System.h"
 #include "core/tensor/Error.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
-
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 namespace tensorscope::cpu {
 namespace {
@@ -18,6 +15,7 @@ constexpr std::size_t smallPage = 4096;
 constexpr std::size_t hugePage = std::size_t{2} << 20;
 /// The C library recycles smaller blocks well enough.
 constexpr std::size_t smallestPooled = std::size_t{32} << 10;
+constexpr std::size_t mostBytesPastPeak = std::size_t{64} << 20;
 constexpr std::size_t mostIdleBytes = std::size_t{1} << 30;
 
 std::size_t roundUp(std::size_t size, std::size_t step)
@@ -44,10 +42,7 @@ MemoryPool::Block MemoryPool::freshBlock(std::size_t size)
     auto* bytes = static_cast<std::byte*>(std::aligned_alloc(alignment, roundUp(size, alignment)));
     if (!bytes)
         fail("there is not enough memory for a tensor of {:.1f} GiB", static_cast<double>(size) / (1 << 30));
-#ifdef __linux__
-    if (size >= hugePage)
-        madvise(bytes, size / hugePage * hugePage, MADV_HUGEPAGE);
-#endif
+    host_system::preferHugePages(bytes, size);
     return {std::unique_ptr<std::byte, Free>(bytes), size, true};
 }
 
@@ -80,7 +75,9 @@ MemoryPool::Block MemoryPool::take(std::size_t size)
         m_idleBytes -= size;
     } else {
         // A network's stages use different sizes, so a repeated run needs a few times its peak to find them all.
-        shrinkTo(4 * m_mostUsedBytes);
+        // A large run gets little more than its peak, or it would break its memory budget.
+        const auto needed = m_usedBytes + size;
+        shrinkTo(std::min(4 * m_mostUsedBytes, std::max(m_mostUsedBytes, needed) - needed + mostBytesPastPeak));
         block = freshBlock(size);
     }
     m_usedBytes += size;

@@ -50,8 +50,10 @@ void multiply(const Product<float>& product)
 {
     if (panels::suits(product.m, product.n))
         panels::multiply(product);
-    else
+    else if constexpr (TENSORSCOPE_ONEDNN)
         OneDnn::multiply(product);
+    else
+        multiplyWithEigen(product);
 }
 
 void multiply(const Product<double>& product)

@@ -27,7 +27,7 @@ struct Product {
 /// With Eigen. Unsigned arithmetic gives the right bits for every integer type.
 void multiply(const Product<double>& product);
 void multiply(const Product<std::uint64_t>& product);
-/// In panels or with oneDNN, on every thread unless called from parallelFor().
+/// In panels, with oneDNN or else with Eigen, on every thread unless called from parallelFor().
 void multiply(const Product<float>& product);
 
 } // namespace tensorscope::cpu

@@ -2,7 +2,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 find_package(nlohmann_json REQUIRED)
 
-tensorscope_library(formats PUBLIC Tensorscope::graph PRIVATE PkgConfig::libzip nlohmann_json::nlohmann_json)
+tensorscope_library(formats
+    PUBLIC Tensorscope::graph
+    PRIVATE PkgConfig::libzip $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 target_include_directories(tensorscope_formats SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})

@@ -1,1 +1,1 @@
-tensorscope_library(tensor PUBLIC fmt::fmt)
+tensorscope_library(tensor PUBLIC Tensorscope::system fmt::fmt)

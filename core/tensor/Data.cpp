@@ -1,14 +1,11 @@
 #include "core/tensor/Data.h"
 
+#include "core/system/System.h"
 #include "core/tensor/Elements.h"
 #include "core/tensor/Error.h"
 
 #include <algorithm>
 #include <new>
-
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 namespace tensorscope {
 namespace {
@@ -27,10 +24,7 @@ Data::Data(DType dtype, Shape shape) : m_dtype(dtype), m_shape(std::move(shape))
     if (bytes == nullptr)
         fail("not enough memory for a {} array of {} ({} bytes)", nameOf(dtype), shapeText(m_shape), byteCount());
     m_bytes.reset(bytes, [alignment](std::byte* owned) { ::operator delete(owned, alignment); });
-#ifdef __linux__
-    if (byteCount() >= hugePage)
-        madvise(bytes, byteCount() / hugePage * hugePage, MADV_HUGEPAGE);
-#endif
+    host_system::preferHugePages(bytes, byteCount());
 }
 
 Data::Data(DType dtype, Shape shape, std::shared_ptr<std::byte> bytes)

@@ -2,6 +2,7 @@
 
 #include "app/session/Strings.h"
 #include "core/formats/Files.h"
+#include "core/system/System.h"
 
 #include <QDir>
 #include <QJsonArray>
@@ -10,8 +11,6 @@
 #include <QProcess>
 #include <QStandardPaths>
 #include <QTemporaryDir>
-
-#include <sys/prctl.h>
 
 #include <csignal>
 
@@ -131,7 +130,7 @@ void runHelper(const QStringList& arguments, const std::string& subject, const W
     environment.insert("TMPDIR", folder.path());
     process.setProcessEnvironment(environment);
     process.setStandardInputFile(QProcess::nullDevice());
-    process.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGTERM); });
+    process.setChildProcessModifier(host_system::endWithParent);
     process.start(python, QStringList{folder.filePath("helper.py")} + arguments);
     if (!process.waitForStarted())
         fail("{}: cannot start {}: {}", subject, python.toStdString(), process.errorString().toStdString());

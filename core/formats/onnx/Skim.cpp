@@ -1,11 +1,11 @@
 #include "core/formats/onnx/Skim.h"
 
 #include "core/formats/onnx/Schema.h"
+#include "core/system/System.h"
 
 #include <protozero/exception.hpp>
 #include <protozero/types.hpp>
 #include <protozero/varint.hpp>
-#include <sys/mman.h>
 
 #include <algorithm>
 
@@ -130,19 +130,13 @@ void skimModel(const Source& source, const std::function<void(std::string_view)>
     // A small file costs little as it is, and one in memory nothing.
     constexpr std::uint64_t smallestSkimmed = 1 << 20;
     const auto size = source.size();
-    void* start = source.path().empty() || size < smallestSkimmed
-        ? MAP_FAILED
-        : mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED) {
+    const auto pages = source.path().empty() || size < smallestSkimmed ? nullptr : host_system::sparseMemory(size);
+    if (!pages) {
         source.view(look);
         return;
     }
-    const std::shared_ptr<void> mapping(start, [size](void* pages) { munmap(pages, size); });
-#ifdef __linux__
-    madvise(start, size, MADV_NOHUGEPAGE);
-#endif
-    Skimmer(source, static_cast<char*>(start)).skim(Content::Model, 0, size, 0);
-    look({static_cast<const char*>(start), size});
+    Skimmer(source, pages.get()).skim(Content::Model, 0, size, 0);
+    look({pages.get(), size});
 }
 
 } // namespace tensorscope::onnx

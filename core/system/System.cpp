@@ -1,0 +1,91 @@
+#include "core/system/System.h"
+
+#include <csignal>
+#include <fstream>
+#include <set>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#endif
+
+namespace tensorscope::host_system {
+
+namespace {
+
+/// A line of one of the kernel's reports on memory.
+std::size_t reportedBytes(const char* file, std::string_view name)
+{
+    std::ifstream report(file);
+    std::size_t kibibytes = 0;
+    for (std::string word; report >> word;) {
+        if (word == name && report >> kibibytes)
+            break;
+    }
+    return kibibytes << 10U;
+}
+
+} // namespace
+
+void preferHugePages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t size)
+{
+#ifdef __linux__
+    constexpr std::size_t hugePage = std::size_t{2} << 20U;
+    if (size >= hugePage)
+        madvise(start, size / hugePage * hugePage, MADV_HUGEPAGE);
+#endif
+}
+
+std::shared_ptr<char> sparseMemory([[maybe_unused]] std::size_t size)
+{
+#ifdef __linux__
+    void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start != MAP_FAILED) {
+        madvise(start, size, MADV_NOHUGEPAGE);
+        return {static_cast<char*>(start), [size](char* pages) { munmap(pages, size); }};
+    }
+#endif
+    return nullptr;
+}
+
+std::string processorName()
+{
+    std::ifstream file("/proc/cpuinfo");
+    for (std::string line; std::getline(file, line);) {
+        const auto start = line.find_first_not_of(": \t", line.find(':'));
+        if (line.starts_with("model name") && start != std::string::npos)
+            return line.substr(start, line.find_last_not_of(' ') + 1 - start);
+    }
+    return {};
+}
+
+int physicalCores()
+{
+    std::set<std::string> cores;
+    for (int index = 0;; ++index) {
+        std::ifstream file("/sys/devices/system/cpu/cpu" + std::to_string(index) + "/topology/thread_siblings_list");
+        std::string siblings;
+        if (!std::getline(file, siblings))
+            return static_cast<int>(cores.size());
+        cores.insert(siblings);
+    }
+}
+
+std::size_t installedBytes()
+{
+    return reportedBytes("/proc/meminfo", "MemTotal:");
+}
+
+std::size_t residentBytes()
+{
+    return reportedBytes("/proc/self/status", "VmRSS:");
+}
+
+void endWithParent()
+{
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+#endif
+}
+
+} // namespace tensorscope::host_system

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+/// All that the project asks of Linux alone. Elsewhere each of these does nothing, or says that it does not know.
+namespace tensorscope::host_system {
+
+/// Asks for huge pages behind memory that begins on one's edge.
+void preferHugePages(void* start, std::size_t size);
+/// Zeroed memory that costs nothing but the small pages that are touched; null if there is none.
+std::shared_ptr<char> sparseMemory(std::size_t size);
+
+/// Empty or 0 where they are not known.
+std::string processorName();
+int physicalCores();
+std::size_t installedBytes();
+std::size_t residentBytes();
+
+/// For a child between fork and exec: it is ended if its parent dies.
+void endWithParent();
+
+} // namespace tensorscope::host_system

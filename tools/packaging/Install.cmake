@@ -1,0 +1,54 @@
+# What `cmake --install` and CPack ship: the component "programs", and the component "library".
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Tensorscope)
+install(TARGETS ${library_targets} EXPORT TensorscopeTargets ARCHIVE COMPONENT library)
+install(EXPORT TensorscopeTargets NAMESPACE Tensorscope:: DESTINATION ${package_folder} COMPONENT library)
+configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/TensorscopeConfig.cmake.in TensorscopeConfig.cmake
+    INSTALL_DESTINATION ${package_folder})
+write_basic_package_version_file(TensorscopeConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/TensorscopeConfig.cmake ${PROJECT_BINARY_DIR}/TensorscopeConfigVersion.cmake
+    DESTINATION ${package_folder} COMPONENT library)
+install(DIRECTORY core DESTINATION ${include_folder} COMPONENT library
+    FILES_MATCHING PATTERN *.h PATTERN cpu EXCLUDE)
+install(FILES core/cpu/CpuBackend.h DESTINATION ${include_folder}/core/cpu COMPONENT library)
+install(FILES gpu/VulkanBackend.h DESTINATION ${include_folder}/gpu COMPONENT library)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/libtensorscope-dev RENAME copyright COMPONENT library)
+
+if(TENSORSCOPE_APP)
+    # The samples, the lessons and the PyTorch helper are inside the programs.
+    set(data ${CMAKE_INSTALL_DATADIR})
+    install(TARGETS tensorscope tensorscope-cli RUNTIME COMPONENT programs)
+    install(FILES resources/desktop/tensorscope.desktop DESTINATION ${data}/applications COMPONENT programs)
+    install(FILES resources/desktop/tensorscope.xml DESTINATION ${data}/mime/packages COMPONENT programs)
+    install(FILES resources/icons/tensorscope.svg DESTINATION ${data}/icons/hicolor/scalable/apps COMPONENT programs)
+    install(FILES README.md DESTINATION ${data}/doc/tensorscope COMPONENT programs)
+    install(DIRECTORY docs DESTINATION ${data}/doc/tensorscope COMPONENT programs)
+    install(FILES LICENSE DESTINATION ${data}/doc/tensorscope RENAME copyright COMPONENT programs)
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Tensorscope project")
+set(CPACK_PACKAGE_DESCRIPTION "Opens ONNX, PyTorch and TensorFlow.js models, runs them on Vulkan or the CPU,
+and steps through the forward and the backward pass.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_NAME tensorscope)
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SHLIBDEPS ON)
+# What is loaded at run time, which dpkg-shlibdeps cannot see.
+string(JOIN ", " CPACK_DEBIAN_PROGRAMS_PACKAGE_DEPENDS
+    qml6-module-qtquick qml6-module-qtquick-layouts qml6-module-qtquick-templates qml6-module-qtquick-window
+    qml6-module-qtqml qml6-module-qtqml-models qml6-module-qtqml-workerscript qt6-qpa-plugins qt6-image-formats-plugins
+    fonts-inter fonts-jetbrains-mono fonts-dejavu-core fonts-stix)
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_RECOMMENDS "libvulkan1, mesa-vulkan-drivers | vulkan-icd, qt6-wayland")
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS python3)
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libtensorscope-dev)
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "libfmt-dev, libzip-dev, pkgconf | pkg-config")
+if(TENSORSCOPE_ONEDNN)
+    string(APPEND CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS ", libdnnl-dev")
+endif()
+include(CPack)
