@@ -1,0 +1,11 @@
+add_library(fuzz_targets STATIC Targets.cpp Fuzzer.cpp)
+target_link_libraries(fuzz_targets PUBLIC Tensorscope::script Tensorscope::cpu Qt6::Test)
+target_compile_definitions(fuzz_targets PRIVATE TENSORSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+tensorscope_test(fuzz_findings SOURCES FindingsTest.cpp Seeds.cpp LIBRARIES fuzz_targets)
+
+if(TENSORSCOPE_FUZZER)
+    file(CONFIGURE OUTPUT Empty.cpp CONTENT "")
+    add_executable(fuzzer ${CMAKE_CURRENT_BINARY_DIR}/Empty.cpp)
+    target_link_libraries(fuzzer PRIVATE fuzz_targets)
+    target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

@@ -1,0 +1,174 @@
+#include "tests/fuzz/Targets.h"
+
+#include "app/script/Formulas.h"
+#include "app/script/Lesson.h"
+#include "app/script/Rewriting.h"
+#include "app/session/Details.h"
+#include "app/session/Query.h"
+#include "app/session/Strings.h"
+#include "app/session/keeping/Workspace.h"
+#include "core/cpu/CpuBackend.h"
+#include "core/debug/Stopwatch.h"
+#include "core/diagnose/Problems.h"
+#include "core/formats/Candle.h"
+#include "core/formats/Labels.h"
+#include "core/formats/Npy.h"
+#include "core/formats/Safetensors.h"
+#include "core/formats/onnx/OnnxReader.h"
+#include "core/formats/tfjs/TfjsReader.h"
+#include "core/layout/Layout.h"
+#include "tests/support/Checks.h"
+#include "tests/support/Scratch.h"
+
+#include <algorithm>
+
+namespace tensorscope::fuzz {
+
+namespace {
+
+constexpr std::int64_t mostCells = 1 << 18;
+constexpr double mostFlops = 3e7;
+constexpr double mostMilliseconds = 200;
+constexpr std::size_t mostBytes = std::size_t{16} << 20U;
+
+struct Bench {
+    Bench() { cpu->limitMemory(mostBytes); }
+
+    std::shared_ptr<const Registry> registry = standardOperators();
+    std::shared_ptr<Backend> cpu = makeCpuBackend(1);
+    test::Scratch folder;
+    Study sample =
+        studyOf(std::make_shared<const Model>(readOnnx(test::sourceFile("resources/samples/fashion-cnn.onnx"))),
+            registry, cpu, {});
+};
+
+Bench& bench()
+{
+    static Bench shared;
+    return shared;
+}
+
+std::vector<std::byte> bytesOf(std::string_view text)
+{
+    const auto bytes = std::as_bytes(std::span(text));
+    return {bytes.begin(), bytes.end()};
+}
+
+std::map<std::string, std::string_view> filesIn(std::string_view input)
+{
+    std::map<std::string, std::string_view> files;
+    for (auto start = input.find(fileMark); start != std::string_view::npos;) {
+        input.remove_prefix(start + fileMark.size());
+        start = input.find(fileMark);
+        const auto file = input.substr(0, start);
+        if (const auto end = file.find('\n'); end != std::string_view::npos)
+            files[std::string(file.substr(0, end))] = file.substr(end + 1);
+    }
+    return files;
+}
+
+void exercise(const std::shared_ptr<const Model>& model)
+{
+    const auto& [registry, cpu, folder, sample] = bench();
+    const auto& graph = model->graph;
+    const auto shapes = completeShapes(graph, {});
+    const auto study = studyOf(model, registry, cpu, shapes);
+    layOut(graph, *study.outline, expandUpTo(*study.outline, SIZE_MAX));
+    const auto facts = gatherFacts(study, nullptr);
+    for (EntryId entry = 1; entry < std::min(study.outline->size(), 16); ++entry)
+        detailsOf(study, nullptr, facts[entry], entry);
+
+    const auto isLarge = [](const Value& value) {
+        return value.constant && elementCount(value.constant->shape) > mostCells;
+    };
+    if (study.survey.flops > mostFlops || std::ranges::any_of(graph.values, isLarge))
+        return;
+    Feeds feeds;
+    for (const auto& [id, shape] : shapes) {
+        if (elementCount(shape) <= mostCells)
+            feeds[id] = Tensor::from(randomInput(graph, id, shape, 0), *cpu);
+    }
+    Run run(std::make_shared<Program>(model, registry, cpu), feeds, RunOptions::inspect());
+    const Stopwatch stopwatch;
+    const auto isLate = [&] { return stopwatch.milliseconds() > mostMilliseconds; };
+    run.cancelWhen(isLate);
+    run.advance([&](LayerId) { return isLate(); });
+    problemsOf(*model, run.record(), [&](ValueId id) { return run.keptTensor(id); });
+}
+
+void tfjs(std::string_view input)
+{
+    TfjsShards shards;
+    for (const auto& [name, bytes] : filesIn(input))
+        shards[name] = bytesOf(bytes);
+    const auto json = shards["model.json"];
+    exercise(std::make_shared<const Model>(readTfjs(json, "model.json", shards)));
+}
+
+void candle(std::string_view input)
+{
+    auto files = filesIn(input);
+    for (const std::string name : {"model.json", "0.bin", "1.bin", "2.bin"})
+        bench().folder.write("candle/" + name, files[name]);
+    readCandle(bench().folder / "candle");
+}
+
+void safetensors(std::string_view input)
+{
+    for (const auto& value : openSafetensors(std::make_shared<const onnx::Source>(bytesOf(input), "weights"))) {
+        if (value.constant)
+            value.constant->load();
+    }
+}
+
+void arrays(std::string_view input)
+{
+    if (input.starts_with("PK"))
+        readNpz(bench().folder.write("arrays.npz", input));
+    else
+        parseNpy(bytesOf(input), "array");
+}
+
+void workspace(std::string_view input)
+{
+    const QDir folder(toQt((bench().folder / "").string()));
+    auto parsed = parseWorkspace(bytesOf(input), folder);
+    parseWorkspace(bytesOf(workspaceText(parsed, folder).toStdString()), folder);
+    // No file that an input names is read.
+    parsed.inputs.clear();
+    std::erase_if(parsed.changes, [](const Change& change) { return change.kind == Change::Kind::Replace; });
+    if (std::ranges::all_of(
+            parsed.changes, [](const Change& change) { return elementCount(change.shape) <= mostCells; }))
+        exercise(fitWorkspace(parsed, bench().sample.model).edits.model);
+}
+
+void formulas(std::string_view input)
+{
+    const auto text = toQt(input);
+    std::vector<Assignment> assignments;
+    rewritten(text, assignments);
+    numbersTyped(text);
+    rewritten(scriptOfFormulas(text.startsWith("# ") ? parseLesson(text).code : text), assignments);
+}
+
+void search(std::string_view input)
+{
+    const Query query(toQt(input));
+    const auto& study = bench().sample;
+    for (LayerId layer = 0; layer < std::ssize(study.graph().layers); ++layer)
+        query.stopsAt(study, layer, study.survey.record, nullptr);
+}
+
+} // namespace
+
+const std::map<std::string, Target>& targets()
+{
+    static const std::map<std::string, Target> all{
+        {"onnx",
+            [](std::string_view input) { exercise(std::make_shared<const Model>(readOnnx(bytesOf(input), "model"))); }},
+        {"tfjs", tfjs}, {"candle", candle}, {"safetensors", safetensors}, {"arrays", arrays}, {"workspace", workspace},
+        {"formulas", formulas}, {"search", search}, {"labels", [](std::string_view input) { parseLabels(input); }}};
+    return all;
+}
+
+} // namespace tensorscope::fuzz
