@@ -10,6 +10,7 @@ T.ApplicationWindow {
     // Whether the picture is still changing by itself.
     readonly property bool moving: graphPane.canvas.moving
     readonly property Sheet sheet: Workbench.playground.sheet
+    readonly property bool inPlayground: sheet.active
     readonly property bool working: Workbench.document.isOpen || sheet.active
 
     width: Math.min(Workbench.preferences.recall("width", 1500), Screen.desktopAvailableWidth)
@@ -18,6 +19,11 @@ T.ApplicationWindow {
     minimumHeight: 600
     color: Theme.background
     title: sheet.active ? `${sheet.name}${sheet.modified ? " •" : ""} — Tensorscope` : Workbench.document.isOpen ? `${Workbench.document.name}${Workbench.document.unsaved ? " •" : ""} — Tensorscope` : "Tensorscope"
+    // A hidden editor would keep the keys.
+    onInPlaygroundChanged: {
+        if (!inPlayground)
+            graphPane.canvas.forceActiveFocus();
+    }
     onClosing: event => {
         if (visibility !== Window.FullScreen) {
             Workbench.preferences.keep("width", width);
@@ -44,6 +50,7 @@ T.ApplicationWindow {
         files: fileChooser
         onCommandsRequested: commands.start()
         onHelpRequested: help.toggle()
+        onQuitRequested: root.close()
         onSearchRequested: sidePane.startSearch()
     }
     FileChooser {

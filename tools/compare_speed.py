@@ -127,7 +127,7 @@ def layer_times_of(contest: Contest, given: Entrant) -> Figures:
         return {"the layers' times against a forward run's on the device, ms": (timed["layers_ms"], timed["device_ms"])}
 
     def total() -> float:
-        report = contest.engine.call("run", *contest.arguments(given.file, given.image))
+        report = contest.engine.call("run", *contest.arguments(given.file, given.image), "--runs", "10")
         return float(sum(layer["ms"] or 0 for layer in report["layers"]))
 
     best = contest.best_of_turns({"sum": total, "run": partial(contest.ours, given.file, given.image, "forward")})

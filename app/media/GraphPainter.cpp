@@ -179,7 +179,7 @@ void GraphPainter::paintFrame(const Box& frame)
     const bool selected = frame.entry == m_selected;
     m_painter.setPen(QPen(selected ? accent() : mix(m_palette.line, m_palette.edge, frame.entry == m_hovered ? 1 : 0.3),
         selected ? 1.5 : 1));
-    m_painter.setBrush(withAlpha(m_palette.blue, 0.035));
+    m_painter.setBrush(withAlpha(m_palette.blue, 0.07 / (1 + m_outline[frame.entry].depth)));
     m_painter.drawRoundedRect(rect, 12, 12);
     if (!m_readable)
         return;

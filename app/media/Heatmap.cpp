@@ -62,7 +62,10 @@ QImage drawThumbnail(const Data& small)
 {
     const Planes planes(small, guessAxes(small.shape()));
     const auto cells = cellsOf(planes);
-    return drawPlane(planes, 0, cells, scaleOfPlane(planes, 0), cells.size());
+    // It has no legend, and in magma it would look positive.
+    const auto scale = scaleOfPlane(planes, 0);
+    const bool isNegative = scale.high() <= 0;
+    return drawPlane(planes, 0, cells, isNegative ? ColourScale(scale.low(), -scale.low()) : scale, cells.size());
 }
 
 } // namespace tensorscope

@@ -294,6 +294,8 @@ Card cardOf(const Study& study, Run& run, BackwardRun& pass, LayerId layer, int 
     card.channel = std::max<std::int64_t>(card.channel, 0);
     if (study.isOfProgram())
         useProgramsNames(card, study.graph());
+    if (card.primitive < 0)
+        completeRules(card.formula, study, layer, run.recordSoFar(), pass.plan());
     return card;
 }
 

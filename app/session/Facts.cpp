@@ -161,6 +161,18 @@ std::string describe(const Study& study, EntryId entry)
     return sizes != nullptr && !sizes->empty() ? layer.op + " " + shapeText(*sizes) : layer.op;
 }
 
+std::string shortPath(const Outline& outline, EntryId entry)
+{
+    constexpr std::size_t longest = 24;
+    auto path = outline.path(entry);
+    const auto digit = path.find_first_of("0123456789");
+    if (path.size() <= longest || digit == std::string::npos || digit > path.rfind(" / "))
+        return path;
+    const auto word = path.find_last_not_of("0123456789./ ", digit);
+    const auto gap = word == std::string::npos ? word : path.find_last_of(". ", word);
+    return gap == std::string::npos ? path : "…" + path.substr(gap + 1);
+}
+
 std::string metricText(Metric metric, double value)
 {
     if (metric == Metric::Gradient)

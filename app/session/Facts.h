@@ -42,6 +42,8 @@ const TensorType* typeOf(const Study& study, const RunRecord* run, ValueId value
 std::string shapeTextOf(const Study& study, const RunRecord* run, ValueId value);
 /// Whether an entry is a layer with a subgraph.
 bool hasBody(const Study& study, EntryId entry);
+/// An entry's path for a narrow list. A long one begins at its first numbered part, which tells it from its likes.
+std::string shortPath(const Outline& outline, EntryId entry);
 /// "Conv 3×3", "3 layers", "Input".
 std::string describe(const Study& study, EntryId entry);
 /// A metric's value with its unit.

@@ -46,6 +46,43 @@ void rename(std::string& notation, const Symbols& symbols)
 
 } // namespace
 
+void completeRules(Formula& formula, const Study& study, LayerId id, const RunRecord& run, const BackwardPlan& plan)
+{
+    const auto& graph = study.graph();
+    const auto& layer = graph.layer(id);
+    const auto operands = layer.operands();
+    const bool broadcasts =
+        QStringList{"Add", "Sub", "Mul", "Div", "Pow", "Max", "Min", "Where", "AddV2", "RealDiv", "BiasAdd"}.contains(
+            toQt(layer.op));
+    const auto typeIn = [&](ValueId value) -> std::optional<TensorType> {
+        if (value == noValue)
+            return {};
+        const auto& constant = graph.value(value).constant;
+        return constant ? TensorType{constant->dtype, constant->shape} : run.values[value].type;
+    };
+    const auto result = typeIn(layer.outputs.empty() ? noValue : layer.outputs.front());
+    bool sums = false;
+    bool forks = false;
+    for (std::size_t slot = 0; slot < std::min(operands.size(), formula.backward.size()); ++slot) {
+        auto& rule = formula.backward[slot];
+        const auto type = typeIn(operands[slot]);
+        if (type && !isFloating(type->dtype))
+            rule.clear();
+        if (!type || rule.empty())
+            continue;
+        if (broadcasts && result && elementCount(type->shape) < elementCount(result->shape)) {
+            rule = fmt::format(fmt::runtime(rule.starts_with('@') ? "∑ {}" : "∑ ({})"), rule);
+            sums = true;
+        }
+        if (plan.uses[operands[slot]] > 1) {
+            rule += " + …";
+            forks = true;
+        }
+    }
+    formula.words += sums ? " ∑ adds over the axes that were broadcast." : "";
+    formula.words += forks ? " The dots stand for its other uses." : "";
+}
+
 void useProgramsNames(Card& card, const Graph& graph)
 {
     const auto& layer = graph.layer(card.layer);

@@ -25,6 +25,7 @@ Workbench::Workbench()
     connect(&m_revisions, &Revisions::editing, this, [this] {
         constexpr int longestWait = 400;
         setProblem({});
+        m_comparison.repeatAfterEdit();
         m_playground.trace()->setSettling(true, longestWait);
     });
     const auto followBudget = [this] {

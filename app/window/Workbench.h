@@ -13,6 +13,7 @@
 #include "app/window/state/CellCheck.h"
 #include "app/window/state/ComparisonState.h"
 #include "app/window/state/Explanation.h"
+#include "app/window/state/FileWatch.h"
 #include "app/window/state/GraphState.h"
 #include "app/window/state/LayerTable.h"
 #include "app/window/state/Overlay.h"
@@ -62,6 +63,7 @@ class Workbench : public QObject {
     Q_PROPERTY(tensorscope::Exports* exports READ exports CONSTANT)
     Q_PROPERTY(tensorscope::WorkspaceKeeper* workspace READ workspace CONSTANT)
     Q_PROPERTY(tensorscope::Profiler* profiler READ profiler CONSTANT)
+    Q_PROPERTY(tensorscope::FileWatch* fileWatch READ fileWatch CONSTANT)
     Q_PROPERTY(QString problem MEMBER m_problem NOTIFY problemChanged)
 
 public:
@@ -98,6 +100,7 @@ public:
     CellOrigin* origin() { return &m_origin; }
     PictureSearch* pictures() { return &m_pictures; }
     Profiler* profiler() { return &m_profiler; }
+    FileWatch* fileWatch() { return &m_fileWatch; }
     Exports* exports() { return &m_exports; }
     WorkspaceKeeper* workspace() { return &m_workspace; }
     /// The latest failure that no pane shows; it stays until it is dismissed or a model opens.
@@ -155,6 +158,7 @@ private:
         {{m_document, m_inputs, m_selection, m_debugger, &m_folding}, m_revisions, m_graph, m_inspector, m_classes,
             m_watches}};
     Profiler m_profiler{m_jobs, m_debugger};
+    FileWatch m_fileWatch{m_document};
     QString m_problem;
 };
 

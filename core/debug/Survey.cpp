@@ -1,5 +1,6 @@
 #include "core/debug/Survey.h"
 
+#include "core/graph/Edits.h"
 #include "core/tensor/MetaBackend.h"
 
 #include <set>
@@ -30,7 +31,7 @@ bool isParameter(const Graph& graph, ValueId value)
 {
     const auto& constant = graph.value(value).constant;
     // One-byte integers are quantised weights.
-    return constant && !constant->shape.empty()
+    return constant && !constant->shape.empty() && !belongsToEdit(graph.value(value))
         && (isFloating(constant->dtype) || constant->dtype == DType::Int8 || constant->dtype == DType::UInt8);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace tensorscope {
@@ -102,6 +103,17 @@ bool areAlike(const Attribute& a, const Attribute& b)
             a);
 }
 
+/// " (4 times the reference's)" if one array is a multiple of the other; else empty.
+std::string proportionOf(const Data& ours, const Data& theirs)
+{
+    if (ours.shape() != theirs.shape() || ours.size() == 0)
+        return {};
+    const auto gap = discrepancyOf(ours, theirs);
+    const auto factor = ours.at(gap.worstCell) / theirs.at(gap.worstCell);
+    const bool isMultiple = std::abs(gap.cosine) > 1 - 1e-9 && std::isnormal(factor) && std::abs(factor - 1) > 1e-3;
+    return isMultiple ? fmt::format(" ({:.4g} times the reference's)", factor) : "";
+}
+
 std::string changesBetween(const Graph& graph, const Layer& layer, const Graph& other, const Layer& twin)
 {
     if (layer.op != twin.op)
@@ -120,7 +132,7 @@ std::string changesBetween(const Graph& graph, const Layer& layer, const Graph& 
         const auto& ours = graph.value(layer.inputs[i]);
         const auto& theirs = other.value(twin.inputs[i]).constant;
         if (ours.constant && theirs && !areAlike(*ours.constant, *theirs))
-            changes.push_back("the weight " + ours.name);
+            changes.push_back("the weight " + ours.name + proportionOf(ours.constant->load(), theirs->load()));
     }
     return fmt::format("{}", fmt::join(changes, " and "));
 }

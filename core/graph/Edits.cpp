@@ -76,6 +76,11 @@ std::vector<LayerId> changedLayers(const Graph& original, const Graph& edited)
     return changed;
 }
 
+bool belongsToEdit(const Value& value)
+{
+    return value.name.ends_with("_values") && value.name.find(" edit ") != std::string::npos;
+}
+
 void replaceConstants(Graph& graph, const std::map<ValueId, Constant>& constants)
 {
     separateAliases(graph);

@@ -23,6 +23,9 @@ std::vector<LayerId> changedLayers(const Graph& original, const Graph& edited);
 /// Whether a layer has an attribute of this value, as far as that goes.
 bool hasAttribute(const Layer& layer, std::string_view name, const Attribute& value);
 
+/// Whether it is the array of a layer that a person's change has added, which is no weight to count or to train.
+bool belongsToEdit(const Value& value);
+
 /// Gives constants other values, of the type and shape that they had.
 void replaceConstants(Graph& graph, const std::map<ValueId, Constant>& constants);
 

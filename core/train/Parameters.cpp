@@ -177,7 +177,7 @@ std::vector<Parameter> parametersOf(const Model& model, const Registry& registry
     const auto isLearnt = [&](const Value& value, const Layer& layer) {
         if (stated)
             return stated->contains(value.name);
-        if (isTensorFlowLiteral(value, layer))
+        if (isTensorFlowLiteral(value, layer) || belongsToEdit(value))
             return false;
         if (const auto kind = kinds.find(value.name); kind != kinds.end())
             return kind->second == "PARAMETER";

@@ -39,6 +39,13 @@ Popover {
                 Layout.fillWidth: true
                 text: `Change ${editor.changes.part}`
             }
+            Figure {
+                Layout.fillWidth: true
+                Layout.topMargin: -4
+                color: Theme.text
+                elide: Text.ElideLeft
+                text: Workbench.inspector.tensorName
+            }
             RowLayout {
                 Caption {
                     text: "Scale by"
@@ -104,6 +111,17 @@ Popover {
                         editor.changes.painting = true;
                         editor.close();
                     }
+                }
+            }
+            Button {
+                Layout.fillWidth: true
+                glyph: "warning"
+                text: "Write it into every NaN and infinity"
+                visible: editor.changes.hasNonFinite
+
+                onClicked: {
+                    editor.changes.paintNonFinite();
+                    editor.close();
                 }
             }
             Button {

@@ -10,7 +10,7 @@ import Tensorscope.Views
 Flickable {
     id: panel
 
-    required property FilePrompt files
+    required property FileChooser files
     readonly property var others: Array.from(Workbench.devices.items).filter(device => device.id !== Workbench.devices.current)
     readonly property var otherPrecision: Array.from(Workbench.devices.precisions).find(each => each.id !== Workbench.devices.precision)
     readonly property bool active: Workbench.comparison.against !== ""
@@ -21,7 +21,7 @@ Flickable {
         else if (index === others.length)
             Workbench.comparison.withPrecision(otherPrecision.id);
         else
-            files.ask("Compare with", ["Models, tensors and inputs (*.onnx *.json *.npz *.npy *.png *.jpg *.jpeg)", "All files (*)"], "", file => Workbench.comparison.withFile(file));
+            files.reference();
     }
 
     boundsBehavior: Flickable.StopAtBounds

@@ -27,7 +27,7 @@ Rectangle {
     color: Theme.panel
     onBackwardChanged: page = page === 1 || inPlayground || page >= 5 ? page : backward ? 2 : 0
     onHasPlotsChanged: page = hasPlots ? 4 : page === 4 ? 3 : page
-    onHasChangesChanged: page = hasChanges ? 9 : page
+    onHasChangesChanged: page = hasChanges && page !== 8 ? 9 : page
     onPagesChanged: page = page >= 9 && pages.indexOf(page) < 0 ? 0 : page
     onInPlaygroundChanged: page = hasPlots ? 4 : inPlayground ? 3 : 0
 
@@ -51,6 +51,15 @@ Rectangle {
         }
 
         target: Workbench.pictures
+    }
+    Connections {
+        // -1 is the profile's roofline.
+        function onPageRequested(wanted: int): void {
+            profile.showsRoofline = wanted < 0;
+            pane.page = pane.pages.indexOf(Math.abs(wanted)) < 0 ? pane.page : Math.abs(wanted);
+        }
+
+        target: pane.actions
     }
     Tabs {
         id: tabs
@@ -100,7 +109,9 @@ Rectangle {
                 visible: !Workbench.runner.started
             }
         }
-        ProfilePanel {}
+        ProfilePanel {
+            id: profile
+        }
         Item {
             FlowItem {
                 id: flow
@@ -128,7 +139,7 @@ Rectangle {
         }
         ProblemsPanel {}
         ComparePanel {
-            files: pane.training.files
+            files: pane.actions.files
         }
         ChangesPanel {
             actions: pane.actions

@@ -4,17 +4,17 @@ import Tensorscope.App
 import Tensorscope.Views
 
 // Where the time goes, as a table or under the device's limits.
-ColumnLayout {
+Item {
     id: panel
 
     property bool showsRoofline: false
 
-    spacing: 4
-
     onVisibleChanged: Workbench.profiler.watched = visible
 
     RowLayout {
-        Layout.fillHeight: false
+        id: bar
+
+        width: panel.width
         spacing: 4
 
         Button {
@@ -50,11 +50,13 @@ ColumnLayout {
         }
     }
     ProfileTable {
+        anchors.fill: parent
+        anchors.topMargin: bar.height + 4
         visible: !panel.showsRoofline
     }
     Item {
-        Layout.fillHeight: true
-        Layout.fillWidth: true
+        anchors.fill: parent
+        anchors.topMargin: bar.height + 4
         visible: panel.showsRoofline
 
         RooflineItem {

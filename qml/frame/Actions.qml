@@ -71,7 +71,7 @@ QtObject {
     readonly property T.Action quit: T.Action {
         shortcut: "Ctrl+Q"
         text: "Quit"
-        onTriggered: Qt.quit()
+        onTriggered: actions.quitRequested()
     }
     readonly property T.Action forward: T.Action {
         enabled: Workbench.document.isOpen
@@ -128,7 +128,7 @@ QtObject {
         onTriggered: Workbench.runner.stop()
     }
     readonly property T.Action cancel: T.Action {
-        enabled: Workbench.jobs.busy
+        enabled: Workbench.jobs.busy || Workbench.changes.painting
         shortcut: "Esc"
         text: "Cancel"
         onTriggered: Workbench.jobs.cancel()
@@ -144,6 +144,15 @@ QtObject {
         shortcut: "Ctrl+Shift+F9"
         text: "Clear breakpoints"
         onTriggered: Workbench.runner.clearBreakpoints()
+    }
+    readonly property T.Action compare: T.Action {
+        enabled: actions.hasModel
+        text: "Compare with a file…"
+
+        onTriggered: {
+            actions.pageRequested(8);
+            actions.files.reference();
+        }
     }
     readonly property T.Action search: T.Action {
         enabled: actions.hasModel
@@ -237,4 +246,7 @@ QtObject {
     signal searchRequested
     signal helpRequested
     signal commandsRequested
+    signal quitRequested
+    // As DrawerPane numbers its pages.
+    signal pageRequested(int page)
 }

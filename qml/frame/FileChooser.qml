@@ -15,6 +15,9 @@ FilePrompt {
     function classNames(): void {
         ask("Choose class names", ["Class names (*.txt *.csv *.json)", "All files (*)"], "", file => Workbench.classes.loadNames(file));
     }
+    function reference(): void {
+        ask("Compare with", ["Models, tensors and inputs (*.onnx *.json *.npz *.npy *.png *.jpg *.jpeg)", "All files (*)"], "", file => Workbench.comparison.withFile(file));
+    }
     function target(): void {
         ask("Choose the target", ["Arrays (*.npy *.pb)"], "", file => Workbench.target.chooseTargetFile(file));
     }

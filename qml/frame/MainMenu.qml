@@ -162,6 +162,9 @@ T.MenuBar {
             action: bar.actions.clearBreakpoints
         }
         MenuItem {
+            action: bar.actions.compare
+        }
+        MenuItem {
             action: bar.actions.changing.watch
         }
         MenuItem {
@@ -273,6 +276,38 @@ T.MenuBar {
         }
         MenuItem {
             action: bar.actions.collapseAll
+        }
+        Menu {
+            title: "Panel"
+
+            Repeater {
+                model: [["Timeline", 0], ["Profile", 1], ["Roofline", -1], ["Gradient flow", 2], ["Problems", 7], ["Compare", 8], ["Train", 5], ["Parameters", 6], ["Changes", 9], ["Watch", 10], ["Pictures", 11]]
+
+                delegate: MenuItem {
+                    required property var modelData
+
+                    enabled: bar.actions.hasModel
+                    label: modelData[0]
+
+                    onTriggered: bar.actions.pageRequested(modelData[1])
+                }
+            }
+        }
+        Menu {
+            title: "Inspector"
+
+            Repeater {
+                model: [["Output", Inspector.Outputs], ["Inputs", Inspector.Inputs], ["Weights", Inspector.Weights], ["Details", Inspector.Details], ["Attention", Inspector.Attention]]
+
+                delegate: MenuItem {
+                    required property var modelData
+
+                    enabled: modelData[1] === Inspector.Attention ? Workbench.inspector.attends : Workbench.selection.entry >= 0
+                    label: modelData[0]
+
+                    onTriggered: Workbench.inspector.tab = modelData[1]
+                }
+            }
         }
         Menu {
             title: "Colour by"

@@ -14,6 +14,12 @@ ColumnLayout {
 
     spacing: 6
 
+    Timer {
+        interval: 12000
+        running: Workbench.revisions.news.startsWith("Saved") && Workbench.revisions.news.indexOf(". ") < 0
+
+        onTriggered: Workbench.revisions.news = ""
+    }
     Connections {
         function onReplaced(): void {
             notices.seenWarning = notices.seenHealth = "";
@@ -23,9 +29,25 @@ ColumnLayout {
     }
     Notice {
         Layout.fillWidth: true
+        actionText: Workbench.devices.suggestsCpu(text) ? "Go on with the CPU" : ""
         objectName: "problem"
         text: Workbench.problem
+
+        onActed: {
+            Workbench.problem = "";
+            Workbench.devices.choose("cpu");
+        }
         onDismissed: Workbench.problem = ""
+    }
+    Notice {
+        Layout.fillWidth: true
+        accent: Theme.orange
+        actionText: "Reload"
+        objectName: "changedFile"
+        text: notices.actions.hasModel ? Workbench.fileWatch.notice : ""
+
+        onActed: Workbench.document.reload()
+        onDismissed: Workbench.fileWatch.notice = ""
     }
     Notice {
         Layout.fillWidth: true
@@ -54,11 +76,11 @@ ColumnLayout {
     }
     Notice {
         Layout.fillWidth: true
-        actionText: Workbench.summary.failedEntry < 0 ? "" : "Show"
+        actionText: Workbench.devices.suggestsCpu(text) ? "Go on with the CPU" : Workbench.summary.failedEntry < 0 ? "" : "Show"
         dismissable: false
         objectName: "failure"
         text: Workbench.summary.failure
-        onActed: Workbench.selection.select(Workbench.summary.failedEntry)
+        onActed: Workbench.devices.suggestsCpu(text) ? Workbench.devices.choose("cpu") : Workbench.selection.select(Workbench.summary.failedEntry)
     }
     Notice {
         Layout.fillWidth: true

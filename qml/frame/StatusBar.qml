@@ -32,7 +32,7 @@ Rectangle {
             Layout.maximumWidth: bar.width / 5
             elide: Text.ElideMiddle
             objectName: "documentName"
-            text: bar.sheet.active ? bar.sheet.name + (bar.sheet.modified ? " · unsaved" : "") : Workbench.document.name
+            text: bar.sheet.active ? bar.sheet.name + (bar.sheet.modified ? " · unsaved" : "") : Workbench.document.name + (Workbench.document.unsaved ? " · unsaved" : "")
         }
         Status {
             Layout.fillWidth: true

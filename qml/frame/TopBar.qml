@@ -112,6 +112,7 @@ Rectangle {
             current: choices.findIndex(device => device.id === Workbench.devices.current)
             glyph: "breakpoint"
             glyphColour: Theme.green
+            label: Layout.maximumWidth < 190 * Theme.scale ? text.split(" · ")[0] : text
             objectName: "device"
             text: Workbench.devices.title
             tip: `Runs on ${text}`

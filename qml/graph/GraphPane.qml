@@ -25,6 +25,10 @@ Item {
         Keys.onRightPressed: Workbench.graph.moveSideways(1)
         Keys.onUpPressed: Workbench.graph.followEdge(-1)
         onMenuRequested: menu.popup()
+        onMoved: {
+            Workbench.workspace.view = view;
+            Workbench.workspace.zoom = zoom;
+        }
     }
     PointerTip {
         drawing: graph
@@ -49,11 +53,13 @@ Item {
     }
     OriginCard {
         x: pane.width - width - 12
-        y: graph.y + 12
+        y: notices.y + (notices.height > 0 ? notices.height + Theme.gap : 2)
         z: 1
         side: Math.round(Math.max(120, Math.min(260, pane.height * 0.36)))
     }
     Notices {
+        id: notices
+
         x: Math.round((pane.width - width) / 2)
         y: graph.y + 10
         z: 2

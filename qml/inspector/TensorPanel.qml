@@ -125,7 +125,7 @@ ColumnLayout {
         Picker {
             choices: [{title: "Shared scale"}, {title: "Own scales"}]
             current: panel.probe.sharedScale ? 0 : 1
-            label: current === 0 ? "Shared" : "Own"
+            label: !panel.probe.canOverlay || panel.width >= 440 ? text : current === 0 ? "Shared" : "Own"
             tip: "Whether all channels share one colour scale"
             visible: panel.probe.planeCount > 1
             onPicked: index => panel.probe.sharedScale = index === 0
@@ -134,6 +134,7 @@ ColumnLayout {
             choices: [{title: "Index"}, {title: "Strongest", note: "mean magnitude"}, {title: "Weakest", note: "mean magnitude"}, {title: "Peak", note: "greatest value"}]
             current: panel.probe.order
             objectName: "order"
+            prefix: panel.probe.canOverlay && panel.width < 400 ? "" : "Sort"
             tip: "The order of the channels"
             visible: panel.probe.planeCount > 1
             onPicked: index => panel.probe.order = index

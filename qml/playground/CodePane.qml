@@ -14,9 +14,46 @@ Rectangle {
     readonly property bool inLesson: sheet.mode === Sheet.Lessons
     readonly property bool isLong: sheet.isScript && !inLesson
     property bool unfolded: false
+    readonly property int asked: Workbench.playground.quiz.questions.length
+    readonly property QuestionCard question: asked > 0 && asked <= questions.count ? questions.itemAt(asked - 1) as QuestionCard : null
+
+    function showQuestion(): void {
+        question?.takeFocus();
+        if (question)
+            page.reveal(question, 0, question.height);
+    }
 
     color: Theme.panel
+    onAskedChanged: {
+        if (asked > 1)
+            following.restart();
+    }
 
+    // The next card has its size by then.
+    Timer {
+        id: following
+
+        interval: 60
+        onTriggered: pane.showQuestion()
+    }
+    Connections {
+        function onQuestionWanted(): void {
+            pane.showQuestion();
+        }
+
+        target: pane.actions.playground
+    }
+    Button {
+        anchors.bottom: parent.bottom
+        anchors.margins: Theme.margin
+        anchors.right: parent.right
+        z: 1
+        action: pane.actions.playground.answer
+        highlighted: true
+        label: "Question"
+        glyph: "chevron-down"
+        visible: pane.inLesson && pane.question !== null && pane.question.y > page.contentY + page.height - 2 * Theme.controlHeight
+    }
     Later {
         id: beginning
 

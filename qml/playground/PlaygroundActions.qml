@@ -86,9 +86,17 @@ QtObject {
         text: "Next lesson"
         onTriggered: actions.sheet.openLesson(actions.sheet.lessonIndex + 1)
     }
+    readonly property T.Action answer: T.Action {
+        enabled: actions.sheet.mode === Sheet.Lessons && Workbench.playground.quiz.questions.length > 0
+        shortcut: "F4"
+        text: "Go to the question"
+        onTriggered: actions.questionWanted()
+    }
     readonly property T.Action present: T.Action {
         shortcut: "F8"
         text: Workbench.preferences.presenting ? "End the presentation" : "Present in large type"
         onTriggered: Workbench.preferences.presenting = !Workbench.preferences.presenting
     }
+
+    signal questionWanted
 }

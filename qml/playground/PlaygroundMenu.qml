@@ -41,6 +41,9 @@ Menu {
     MenuSeparator {}
 
     MenuItem {
+        action: menu.actions.answer
+    }
+    MenuItem {
         action: menu.actions.previousLesson
     }
     MenuItem {

@@ -10,6 +10,10 @@ Rectangle {
     readonly property var question: Workbench.playground.quiz.questions[index] ?? ({ask: "", verdict: Quiz.Open, note: ""})
     readonly property bool isRight: question.verdict === Quiz.Right
 
+    function takeFocus(): void {
+        field.forceActiveFocus();
+    }
+
     implicitHeight: content.implicitHeight + 24
     border.color: isRight ? Theme.tinted(Theme.green, 0.5) : Theme.line
     color: Theme.raised

@@ -1,4 +1,5 @@
 #include "core/backward/BackwardRun.h"
+#include "core/debug/Survey.h"
 #include "core/edit/AttributeText.h"
 #include "core/edit/Cut.h"
 #include "core/edit/Rerun.h"
@@ -121,6 +122,7 @@ private Q_SLOTS:
         second.cells = {3};
         const auto model = applyChanges(smallModel(), {changeOf(Paint, "product", 7), second}).model;
         QCOMPARE(model->graph.layers.size(), 3U);
+        QCOMPARE(survey(model, m_registry, m_cpu, completeShapes(model->graph, {})).parameters, 4);
         VERIFY_NO(difference(outputOf(model, floats({1, 1, 1, 1}, {2, 2})), floats({2, 8, 4, 0}, {2, 2})));
     }
 

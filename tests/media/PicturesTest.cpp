@@ -1,7 +1,11 @@
 #include "app/media/Heatmap.h"
 #include "app/session/Figures.h"
 #include "app/session/Picture.h"
+#include "core/formats/Files.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Scratch.h"
+
+#include <QImageWriter>
 
 using namespace tensorscope;
 using namespace tensorscope::test;
@@ -54,6 +58,48 @@ private Q_SLOTS:
         QCOMPARE(completeSettings({}, {}, {}, {1, 224, 224, 3}).layout, "nhwc");
         QCOMPARE(completeSettings({}, {}, {.dtype = DType::UInt8}, {1, 224, 224, 3}).normalise, "bytes");
         QCOMPARE(completeSettings({}, {}, {}, {1, 3, 480, 640}).resize, "stretch");
+    }
+
+    void picturesAreReadAsPeopleSaveThem()
+    {
+        const test::Scratch folder;
+        const auto saved = [&](const QImage& picture, const std::string& name,
+                               QImageIOHandler::Transformation turn = {}) {
+            const auto file = QString::fromStdString(folder / name);
+            {
+                QImageWriter writer(file, name.ends_with("JPG") ? "jpeg" : "png");
+                writer.setQuality(100);
+                writer.write(picture);
+            }
+            if (turn == QImageIOHandler::TransformationRotate90) {
+                // An EXIF segment with one entry: orientation 6.
+                auto bytes = std::string(asText(readFile(folder / name)));
+                bytes.insert(2,
+                    QByteArray::fromHex("ffe10022 457869660000 4d4d002a00000008 0001 011200030000000100060000 00000000")
+                        .toStdString());
+                writeFile(folder / name, bytes);
+            }
+            return convertPicture(readPicture(file), {"stretch", "nchw", "rgb", "unit"}, {}, {1, 3, 2, 2}).data;
+        };
+        QImage grey(2, 2, QImage::Format_Grayscale8);
+        grey.fill(QColor(51, 51, 51));
+        QVERIFY(std::abs(saved(grey, "grey é.PNG").at(11) - 0.2) < 1e-6);
+
+        QImage deep(2, 2, QImage::Format_Grayscale16);
+        for (int y = 0; y < 2; ++y)
+            std::fill_n(reinterpret_cast<std::uint16_t*>(deep.scanLine(y)), 2, 100);
+        QVERIFY(std::abs(saved(deep, "deep.png").at(0) - 100.0 / 65535) < 1e-7);
+
+        QImage faint(2, 2, QImage::Format_ARGB32);
+        faint.fill(QColor(255, 102, 0, 10));
+        QVERIFY(std::abs(saved(faint, "faint.png").at(4) - 0.4) < 1e-6);
+
+        // White on the left, which a quarter turn to the right puts on top.
+        QImage sideways(32, 32, QImage::Format_RGB32);
+        for (int cell = 0; cell < 32 * 32; ++cell)
+            sideways.setPixelColor(cell % 32, cell / 32, cell % 32 < 16 ? Qt::white : Qt::black);
+        const auto upright = saved(sideways, "turned.JPG", QImageIOHandler::TransformationRotate90);
+        QVERIFY(upright.at(1) > 0.9 && upright.at(2) < 0.1);
     }
 
     void signedValuesAreCentredOnZero()

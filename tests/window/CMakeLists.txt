@@ -31,3 +31,10 @@ tensorscope_test(window_changes SOURCES ChangesWindowTest.cpp LIBRARIES Tensorsc
 target_compile_definitions(test_window_changes PRIVATE TENSORSCOPE_CLI="$<TARGET_FILE:tensorscope-cli>")
 add_dependencies(test_window_changes tensorscope-cli)
 set_tests_properties(window_changes PROPERTIES RESOURCE_LOCK display)
+
+tensorscope_test(window_trust SOURCES TrustWindowTest.cpp LIBRARIES Tensorscope::launch Tensorscope::gpu)
+set_tests_properties(window_trust PROPERTIES RESOURCE_LOCK display)
+
+add_executable(bench_budget BudgetBenchmark.cpp)
+target_link_libraries(bench_budget PRIVATE Tensorscope::launch Qt6::Test)
+target_compile_definitions(bench_budget PRIVATE TENSORSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -74,6 +74,50 @@ private Q_SLOTS:
         QVERIFY(outputOf(driver) == after);
     }
 
+    static void changesOutliveThePlaygroundAndAreNotQuitUnasked()
+    {
+        const Driver driver(withBoot("fashion-cnn") << "--run");
+        showChannel(driver, 3);
+        driver.press(Qt::Key_F9);
+        driver.press(Qt::Key_Delete);
+        const auto selected = driver.selected();
+        driver.press(Qt::Key_2, Qt::ControlModifier);
+        driver.press(Qt::Key_1, Qt::ControlModifier);
+        QCOMPARE(driver.selected(), selected);
+        QCOMPARE(driver.workbench().debugger()->breakpoints().size(), 1U);
+        driver.press(Qt::Key_Q, Qt::ControlModifier);
+        QCOMPARE(driver.text("question"), "Discard the changes?");
+        driver.click("no");
+        driver.press(Qt::Key_Z, Qt::ControlModifier);
+        QVERIFY(!driver.workbench().document()->isUnsaved());
+    }
+
+    static void aCureIsComparedAgain()
+    {
+        const Driver driver(withBoot("fashion-cnn") << "--run");
+        driver.select(toQt(lateLayer(driver).name));
+        auto& comparison = *driver.workbench().comparison();
+        comparison.withFile(withBoot("fashion-cnn").front());
+        driver.settle();
+        driver.click("tab Weights");
+        driver.workbench().changes()->scale("4");
+        driver.settle();
+        QVERIFY2(comparison.verdict().contains("(4 times the reference's)"), qPrintable(comparison.verdict()));
+        driver.workbench().changes()->scale("0,25");
+        driver.settle();
+        QVERIFY(!comparison.verdict().isEmpty() && !comparison.hasCulprit());
+    }
+
+    static void nansAreWrittenOver()
+    {
+        const Driver driver(withBoot("fashion-broken") << "--run");
+        driver.workbench().problems()->show(0);
+        driver.settle();
+        driver.press(Qt::Key_F2);
+        driver.click("Write it into every NaN and infinity");
+        QVERIFY2(driver.text("effect").contains("logits is finite now"), qPrintable(driver.text("effect")));
+    }
+
     static void aDragPaints()
     {
         const Driver driver(withBoot("fashion-cnn") << "--run");
@@ -347,6 +391,7 @@ private Q_SLOTS:
         QVERIFY(cells[LayerTable::Deviation].endsWith('%') && !cells[LayerTable::FlopRate].isEmpty());
         driver.click("Roofline");
         QVERIFY(driver.text("profileNote").contains(QRegularExpression("of the (memory|compute) limit")));
+        QVERIFY(driver.item("roofline").width() > 400 && driver.item("roofline").height() > 120);
     }
 
     static void thePaletteRunsACommand()

@@ -62,8 +62,10 @@ QByteArray runText(const Program& program, const RunRecord& record)
             {"message", toQt(failure.message)}});
     }
     const auto& device = program.backend().info();
-    return QJsonDocument({{"format", recordingFormat}, {"version", Recording::version}, {"device", toQt(device.name)},
-                             {"backend", toQt(familyOf(device))}, {"layers", layers}, {"failures", failures}})
+    return QJsonDocument(
+        {{"format", recordingFormat}, {"version", Recording::version},
+            {"device", toQt(device.name + (program.backend().precision() == Precision::Half ? " in f16" : ""))},
+            {"backend", toQt(familyOf(device))}, {"layers", layers}, {"failures", failures}})
         .toJson(QJsonDocument::Compact);
 }
 
@@ -84,8 +86,11 @@ public:
         if (file.isEmpty())
             return;
         auto& copy = m_copies[file];
-        if (copy.isEmpty() && !QFile::copy(file, copy = placeFor(QFileInfo(file).fileName())))
-            fail("{}: cannot copy it into the recording", file.toStdString());
+        if (copy.isEmpty()) {
+            copy = placeFor(QFileInfo(file).fileName());
+            if (!QFile::copy(file, copy))
+                fail("{}: cannot copy it into the recording", file.toStdString());
+        }
         file = copy;
     }
 

@@ -112,7 +112,8 @@ void ChangeEffect::refresh()
             const auto isFinite = [](const Tensor& each) {
                 return each.backend().statistics({&each, 1})[0].allFinite();
             };
-            finding.sentences.push_back(gap.share == 0 ? name + " is the same."
+            finding.sentences.push_back(gap.share == 0
+                    ? name + (isFinite(now[i]) ? " is the same." : " still has NaNs or infinities.")
                     : std::isfinite(gap.maxAbsolute)
                     ? fmt::format("{} moves by up to {}, {} of its largest value; cosine {}.", name,
                           numberText(gap.maxAbsolute), shareText(gap.maxRelative()), numberText(gap.cosine, 5))
@@ -149,6 +150,8 @@ void ChangeEffect::show(const Snapshot& snapshot, const Finding& finding)
                 shown.push_back(score.index);
         }
     }
+    std::ranges::stable_sort(
+        shown, {}, [&](std::int64_t index) { return std::ranges::find(finding.after, index, &ClassScore::index); });
     m_classRows.clear();
     for (const auto index : shown) {
         const auto chance = [&](const std::vector<ClassScore>& side) {

@@ -4,6 +4,8 @@
 #include "app/session/keeping/Workspace.h"
 #include "core/edit/AttributeText.h"
 
+#include <cmath>
+
 namespace tensorscope {
 
 ChangeList::ChangeList(
@@ -11,6 +13,8 @@ ChangeList::ChangeList(
     : m_jobs(jobs), m_revisions(revisions), m_training(training), m_inspector(inspector), m_views(views)
 {
     connect(&revisions, &Revisions::changed, this, &ChangeList::follow);
+    connect(&views.selection, &Selection::chosen, this, [this] { setPainting(false); });
+    connect(&jobs, &Jobs::cancelled, this, [this] { setPainting(false); });
     connect(&training, &Training::changed, this, &ChangeList::changed);
     connect(this, &ChangeList::changed, this, &ChangeList::aimed);
     connect(&inspector, &Inspector::changed, this, &ChangeList::aimed);
@@ -106,6 +110,19 @@ void ChangeList::paintPicked()
 {
     if (const auto cell = m_inspector.probe()->cell(); cell >= 0)
         paint({cell});
+}
+
+void ChangeList::paintNonFinite()
+{
+    if (!hasNonFinite())
+        return;
+    const auto& values = m_inspector.probe()->sight()->exact;
+    std::vector<std::int64_t> cells;
+    for (std::int64_t cell = 0; cell < values.size(); ++cell) {
+        if (!std::isfinite(values.at(cell)))
+            cells.push_back(cell);
+    }
+    paint(std::move(cells));
 }
 
 void ChangeList::paint(std::vector<std::int64_t> cells)

@@ -16,6 +16,7 @@ class ChangeList : public QObject {
     Q_PROPERTY(bool canRedo READ canRedo NOTIFY changed)
     Q_PROPERTY(bool canChangeTensor READ canChangeTensor NOTIFY aimed)
     Q_PROPERTY(bool canChangeLayer READ canChangeLayer NOTIFY aimed)
+    Q_PROPERTY(bool hasNonFinite READ hasNonFinite NOTIFY aimed)
     Q_PROPERTY(QString part READ part NOTIFY aimed)
     Q_PROPERTY(QVariantList attributes READ attributes NOTIFY aimed)
     Q_PROPERTY(bool painting READ isPainting WRITE setPainting NOTIFY aimed)
@@ -31,6 +32,8 @@ public:
     Q_INVOKABLE void scale(const QString& factor);
     /// Sets the picked cell, or these row-major positions, to the paint's value.
     Q_INVOKABLE void paintPicked();
+    /// The same for every NaN and infinity, in all channels.
+    Q_INVOKABLE void paintNonFinite();
     void paint(std::vector<std::int64_t> cells);
     Q_INVOKABLE void replace(const QString& file);
     /// Of the selected layer.
@@ -48,6 +51,7 @@ public:
     bool canRedo() const { return isAvailable() && m_done < m_changes.size(); }
     bool canChangeTensor() const;
     bool canChangeLayer() const;
+    bool hasNonFinite() const { return canChangeTensor() && !m_inspector.probe()->sight()->statistics.allFinite(); }
     /// "channel [0, 5, :, :]" or "the whole tensor".
     QString part() const;
     /// Those that can be typed: {name, text}.

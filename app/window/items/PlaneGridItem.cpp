@@ -61,7 +61,9 @@ void PlaneGridItem::paint(QPainter* painter)
             break;
         const auto plane = probe()->sequence()[tile];
         paintPlane(*painter, plane, rect, rect);
-        if (tile == m_hovered || (probe()->order() != 0 && rect.width() > 40)) {
+        if (tile == m_hovered
+            || ((probe()->order() != 0 || workbench().inspector()->tab() == Inspector::Attention)
+                && rect.width() > 40)) {
             const auto number = QString::number(plane);
             const QRectF tag(rect.topLeft(), QSizeF(painter->fontMetrics().horizontalAdvance(number) + 6, 14));
             painter->fillRect(tag, QColor(0, 0, 0, 150));

@@ -24,6 +24,8 @@ WorkspaceKeeper::WorkspaceKeeper(Jobs& jobs, Parts parts) : m_jobs(jobs), m_part
 {
     // Every view has taken up the model by then.
     connect(&parts.views.document, &Document::adopted, this, &WorkspaceKeeper::restore);
+    connect(&parts.views.document, &Document::adopted, this, &WorkspaceKeeper::comeBack);
+    connect(&parts.views.document, &Document::leaving, this, &WorkspaceKeeper::leave);
     connect(&parts.revisions, &Revisions::changed, this, &WorkspaceKeeper::changed);
     connect(
         &parts.graph, &GraphState::laidOut, this,
@@ -44,6 +46,24 @@ QString WorkspaceKeeper::suggestion() const
 {
     const auto& file = m_parts.views.document.opening().file;
     return isWorkspaceFile(file) ? file : m_parts.revisions.stem() + ".tensorscope";
+}
+
+void WorkspaceKeeper::leave()
+{
+    const auto& [document, inputs, selection, debugger, folding] = m_parts.views;
+    m_isAway = !document.opening().source;
+    if (!m_isAway)
+        m_left = {
+            document.opening().source, captureView(document, *folding, selection, debugger), m_view.topLeft(), m_zoom};
+}
+
+void WorkspaceKeeper::comeBack()
+{
+    auto& [document, inputs, selection, debugger, folding] = m_parts.views;
+    if (!m_isAway || !document.opening().source || document.opening().source != m_left.source.lock())
+        return;
+    restoreView(m_left.view, document, *folding, selection, debugger);
+    m_camera = {m_left.corner, m_left.zoom};
 }
 
 void WorkspaceKeeper::restore()

@@ -8,10 +8,14 @@
 namespace tensorscope {
 
 /// Saves the window's state as a workspace, and restores that of a workspace or a recorded run that has opened.
+/// It also keeps the model's view while a body or the playground is shown.
 class WorkspaceKeeper : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool possible READ isPossible NOTIFY changed)
+    // The graph's camera, which its pane sets.
+    Q_PROPERTY(QRectF view MEMBER m_view NOTIFY moved)
+    Q_PROPERTY(double zoom MEMBER m_zoom NOTIFY moved)
     Q_PROPERTY(QString suggestion READ suggestion NOTIFY changed)
 
 public:
@@ -35,16 +39,30 @@ public:
 
 Q_SIGNALS:
     void changed();
+    void moved();
     void saved(const QString& file);
     /// Comes once the graph is laid out.
     void cameraRestored(QPointF corner, double zoom);
 
 private:
+    struct Left {
+        std::weak_ptr<const ModelFile> source;
+        ViewState view;
+        QPointF corner;
+        double zoom = 1;
+    };
+
     void restore();
+    void leave();
+    void comeBack();
 
     Jobs& m_jobs;
     Parts m_parts;
     std::weak_ptr<const Workspace> m_restored;
+    Left m_left;
+    bool m_isAway = false;
+    QRectF m_view;
+    double m_zoom = 1;
     std::optional<std::pair<QPointF, double>> m_camera;
 };
 

@@ -67,8 +67,21 @@ ComparisonState::ComparisonState(
 {
     connect(&document, &Document::closing, this, &ComparisonState::end);
     connect(&inputs, &InputList::settled, this, &ComparisonState::end);
+    connect(&inputs, &InputList::settled, this, [this] {
+        const auto against = std::exchange(m_toRepeat, {});
+        if (!against.isEmpty() && m_document.isOpen() && m_document.study()->edits) {
+            start(against, m_make);
+            m_isRepeat = true;
+        }
+    });
     connect(&devices, &DeviceList::settled, this, &ComparisonState::end);
     connect(&selection, &Selection::changed, this, &ComparisonState::drawSelection);
+}
+
+void ComparisonState::repeatAfterEdit()
+{
+    if (!m_against.isEmpty())
+        m_toRepeat = m_against;
 }
 
 void ComparisonState::withDevice(const QString& id)
@@ -105,6 +118,8 @@ void ComparisonState::start(const QString& against, Maker make)
 {
     if (!m_inputs.prepared())
         return;
+    m_make = make;
+    m_isRepeat = false;
     m_jobs.replace(
         {Jobs::Lane::Engine, this, "Comparing with " + against},
         [make = std::move(make), model = m_document.study()->model, registry = m_document.registry(),
@@ -130,7 +145,8 @@ void ComparisonState::start(const QString& against, Maker make)
             }
             m_graph.showErrors(errors);
             Q_EMIT changed();
-            showCulprit();
+            if (!m_isRepeat)
+                showCulprit();
             drawSelection();
         });
 }

@@ -8,7 +8,7 @@
 namespace tensorscope {
 
 /// The open model on its inputs, beside another backend, precision, model or input, or arrays from elsewhere. A change
-/// of input or device ends it.
+/// of input or device ends it, and one to the model repeats it.
 class ComparisonState : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
@@ -35,6 +35,8 @@ public:
     bool hasCulprit() const { return m_comparison && m_comparison->culprit() != nullptr; }
     /// For PlotItem.
     QVariant errorByDepth() const;
+    /// Compares again once the edited model has its inputs.
+    void repeatAfterEdit();
     /// For the next comparison, as Program::setMemoryBudget().
     void setMemoryBudget(std::size_t bytes) { m_memoryBudget = bytes; }
 
@@ -59,6 +61,9 @@ private:
     QObject m_drawer; ///< owns the pictures' jobs
     std::shared_ptr<const Comparison> m_comparison;
     QString m_against;
+    Maker m_make;
+    QString m_toRepeat; ///< what m_make compares with
+    bool m_isRepeat = false;
     QVariantList m_pictures;
     QString m_figures;
 };

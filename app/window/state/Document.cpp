@@ -156,6 +156,7 @@ void Document::abandon(const QJSValue& then)
 
 void Document::adopt(const Opening& opening, std::shared_ptr<const Study> study)
 {
+    Q_EMIT leaving();
     Q_EMIT closing();
     m_opening = opening;
     m_study = std::move(study);

@@ -84,6 +84,8 @@ public:
 Q_SIGNALS:
     /// A model has been asked for.
     void requested();
+    /// The last moment at which every view still shows the open model.
+    void leaving();
     /// Comes before replaced(), so that nothing still holds the last model's ids when views look at the next.
     void closing();
     /// Another model is open, or none.

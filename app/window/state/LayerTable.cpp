@@ -86,7 +86,7 @@ std::string LayerTable::textOf(EntryId entry, Column column) const
     case Order:
         return std::to_string(shown.layer + 1);
     case Name:
-        return study.outline->path(entry);
+        return shortPath(*study.outline, entry);
     case Operator:
         return describe(study, entry);
     case Output:

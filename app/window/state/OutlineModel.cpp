@@ -42,7 +42,7 @@ QVariant OutlineModel::data(const QModelIndex& index, int role) const
     case Entry:
         return id;
     case Label:
-        return toQt(m_matches ? outline.path(id) : entry.label);
+        return toQt(m_matches ? shortPath(outline, id) : entry.label);
     case Depth:
         return m_matches ? 0 : entry.depth - 1;
     case IsGroup:

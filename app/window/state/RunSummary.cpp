@@ -41,6 +41,9 @@ void RunSummary::describe(const Snapshot& snapshot)
         return;
     const auto& first = record.failures.front();
     m_failure = toQt(first.message);
+    m_health = m_nonFiniteEntry == noEntry ? QString() : m_health;
+    if (first.layer != noLayer && snapshot.next == noLayer && !snapshot.wave)
+        m_position = toQt("Failed at " + outline.path(outline.entryOf(first.layer)));
     if (record.failures.size() > 1)
         m_failure += toQt(fmt::format(" ({} failed in all)", plural(std::ssize(record.failures), "layer")));
     m_failedEntry = first.layer == noLayer ? noEntry : outline.entryOf(first.layer);
