@@ -9,6 +9,7 @@ from pathlib import Path
 import onnx
 import torch
 import transformers
+
 from onnx_export import export
 
 

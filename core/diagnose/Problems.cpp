@@ -86,7 +86,7 @@ private:
         for (auto value = input; m_graph.value(value).consumers.size() == 1;) {
             const auto& layer = m_graph.layer(m_graph.value(value).consumers.front());
             if (layer.op == "BatchNormalization" && layer.vocabulary == "onnx" && layer.inputs.size() == 5
-                && healthy(value) != nullptr)
+                && std::ranges::count(layer.inputs, noValue) == 0 && healthy(value) != nullptr)
                 return checkAgainstTraining(input, range, layer, *healthy(value));
             const bool hasWeights = layer.op.find("Conv") != std::string::npos || layer.op == "Gemm";
             if (layer.outputs.empty() || healthy(layer.outputs[0]) == nullptr || (weighted != nullptr && hasWeights))

@@ -59,9 +59,9 @@ ChangeEffect::ChangeEffect(Jobs& jobs, const Document& document, Debugger& debug
     : m_jobs(jobs), m_document(document), m_debugger(debugger), m_classes(classes),
       m_baseline(std::make_shared<Baseline>())
 {
-    // After the classes have followed the run.
     connect(&debugger, &Debugger::changed, this, &ChangeEffect::refresh);
-    connect(&document, &Document::requested, this, [this] { m_baseline = std::make_shared<Baseline>(); });
+    for (const auto ending : {&Document::requested, &Document::abandoned})
+        connect(&document, ending, this, [this] { m_baseline = std::make_shared<Baseline>(); });
 }
 
 void ChangeEffect::refresh()

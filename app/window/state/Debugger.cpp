@@ -14,6 +14,10 @@ Debugger::Debugger(
         m_jobs.post(
             {Jobs::Lane::Engine, &m_jobs, "Closing"}, [passes = m_passes](Ticket&) { passes->forward.prepare({}); });
     });
+    connect(&document, &Document::abandoned, this, [this] {
+        m_jobs.post(
+            {Jobs::Lane::Engine, &m_jobs, "Closing"}, [passes = m_passes](Ticket&) { passes->forward.disinherit(); });
+    });
     connect(&document, &Document::replaced, this, [this] {
         if (m_document.opening().backward)
             backward();

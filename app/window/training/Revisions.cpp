@@ -14,10 +14,12 @@ Revisions::Revisions(Jobs& jobs, Views views) : m_jobs(jobs), m_views(views)
 {
     connect(&views.document, &Document::replaced, this, &Revisions::follow);
     connect(&views.document, &Document::abandoned, this, [this] {
+        m_jobs.drop(this);
         m_source.reset();
         m_study.reset();
         m_home.reset();
         Q_EMIT restarted(true);
+        Q_EMIT changed();
     });
 }
 

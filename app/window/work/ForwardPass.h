@@ -38,6 +38,8 @@ public:
 
     /// Lets the next run, of a changed model, take over what the change leaves as it is in this one.
     void bequeath();
+    /// Lets go of that run, if no other has come.
+    void disinherit() { m_legacy = {}; }
     /// Stands in for a run that was made elsewhere.
     void replay(std::shared_ptr<const Recording> recording);
 
