@@ -76,6 +76,8 @@ std::string shareText(double share)
 {
     if (share == 0 || share == 1)
         return share == 0 ? "0%" : "100%";
+    if (share > 1)
+        return fmt::format("{:.0f}%", 100 * share);
     return share < 0.0005 ? "<0.1%" : share >= 0.9995 ? ">99.9%" : fmt::format("{:.1f}%", 100 * share);
 }
 

@@ -90,7 +90,7 @@ void RooflineItem::paintRoof(QPainter& painter) const
     const auto ridge = under(std::log10(roof.flops / roof.bytes));
     painter.setPen(QPen(colours().text, 1.5));
     painter.drawPolyline(QPolygonF({under(m_range.left()), ridge, under(m_range.right())}));
-    painter.drawText(QRectF(ridge - QPointF(0, 17), QPointF(plot().right(), ridge.y())), Qt::AlignRight,
+    painter.drawText(QRectF(ridge - QPointF(100, 18), QSizeF(200, 16)), Qt::AlignHCenter,
         toQt("compute, " + rateText(roof.flops, "FLOP")));
     const auto slope = ridge - (ridge - under(m_range.left())) * 0.3;
     painter.drawText(QRectF(slope - QPointF(208, 19), QSizeF(200, 16)), Qt::AlignRight,
