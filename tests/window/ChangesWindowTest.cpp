@@ -394,6 +394,22 @@ private Q_SLOTS:
         QVERIFY(driver.item("roofline").width() > 400 && driver.item("roofline").height() > 120);
     }
 
+    static void aLessonsRulesAreWholeAndItsQuestionIsAKeyAway()
+    {
+        const Driver driver({":/lessons/03-broadcasting.md", "--backend", "cpu"});
+        driver.press(Qt::Key_F10);
+        driver.press(Qt::Key_F10);
+        // Y = H · s, where s is a column that is repeated across H.
+        const auto rules = driver.workbench().card()->property("rule").toMap()["backward"].toList();
+        QCOMPARE(rules.size(), 2);
+        QVERIFY(!rules[0].toMap()["equals"].toString().contains("∑"));
+        QVERIFY(rules[1].toMap()["equals"].toString().startsWith("∑"));
+        driver.press(Qt::Key_F8);
+        driver.click("Go to the question");
+        QVERIFY(driver.item("answer 0").hasActiveFocus());
+        QVERIFY(driver.find("Go to the question") == nullptr);
+    }
+
     static void thePaletteRunsACommand()
     {
         const QStringList titles{"Export graph", "Light theme", "Toggle breakpoint", "Clear breakpoints", "Step back"};

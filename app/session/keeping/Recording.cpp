@@ -126,8 +126,8 @@ std::string writeRecording(const QString& file, const RunOrigin& origin, Run& ru
     expectFolder(folder);
     Packer packer(folder);
     Workspace workspace{
-        .model = packer.placeFor(
-            model.format == "tfjs" ? "model.json" : QFileInfo(toQt(model.name)).completeBaseName() + ".onnx"),
+        .model = packer.placeFor(model.format == "tfjs" ? QFileInfo(toQt(model.name)).dir().dirName() + "/model.json"
+                                                        : QFileInfo(toQt(model.name)).completeBaseName() + ".onnx"),
         .labels = origin.labels,
         .inputs = choicesByName(model.graph, origin.choices)};
     std::string warning;
