@@ -4,6 +4,7 @@
 #include "core/backward/BackwardRun.h"
 #include "core/debug/IntervalScope.h"
 #include "core/debug/Stopwatch.h"
+#include "core/debug/Timing.h"
 
 #include <nlohmann/json.hpp>
 
@@ -51,12 +52,6 @@ double timeOf(const std::function<void()>& work)
     return stopwatch.milliseconds();
 }
 
-double medianOf(std::vector<double> values)
-{
-    std::ranges::sort(values);
-    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
 /// What a forward run's kernels take on the device by its own clock, without the host's part.
 struct DeviceTimes {
     double whole = 0; ///< timed as one, so that layers may overlap and no timestamp comes between them
@@ -82,7 +77,7 @@ DeviceTimes deviceTimesOf(const Job& job, int runs)
         for (const auto& layer : run.record().layers)
             sums.back() += layer.onHost ? 0 : layer.milliseconds;
     }
-    return {medianOf(wholes), medianOf(sums)};
+    return {spreadOf(wholes).median, spreadOf(sums).median};
 }
 
 } // namespace
@@ -95,15 +90,14 @@ void benchmarkModel(const Options& options)
     std::vector<double> times;
     for (Progress progress("Run", options.runs); std::ssize(times) < options.runs; progress.show(times.size()))
         times.push_back(timeOf(work));
-    std::ranges::sort(times);
-    const auto median = medianOf(times);
+    const auto spread = spreadOf(times);
     const auto peak = job.backend().peakBytes();
     const auto device = deviceTimesOf(job, std::min(options.runs, 5));
 
     if (options.json) {
         auto json = job.toJson();
-        json.update({{"mode", options.mode}, {"runs", options.runs}, {"first_ms", first}, {"median_ms", median},
-            {"min_ms", times.front()}, {"max_ms", times.back()}, {"peak_bytes", peak}, {"device_ms", device.whole},
+        json.update({{"mode", options.mode}, {"runs", options.runs}, {"first_ms", first}, {"median_ms", spread.median},
+            {"min_ms", spread.fastest}, {"max_ms", spread.slowest}, {"peak_bytes", peak}, {"device_ms", device.whole},
             {"layers_ms", device.layers}});
         printJson(json);
         return;
@@ -112,8 +106,8 @@ void benchmarkModel(const Options& options)
     printLine();
     printTable("lrrrrrr",
         {{"mode", "runs", "first", "median", "fastest", "slowest", "peak memory"},
-            {options.mode, std::to_string(options.runs), timeText(first), timeText(median), timeText(times.front()),
-                timeText(times.back()), bytesText(static_cast<double>(peak))}});
+            {options.mode, std::to_string(options.runs), timeText(first), timeText(spread.median),
+                timeText(spread.fastest), timeText(spread.slowest), bytesText(static_cast<double>(peak))}});
     printLine();
     printLine(fmt::format("A forward run keeps the device busy for {}; its layers' own times add up to {}.",
         timeText(device.whole), timeText(device.layers)));
