@@ -11,8 +11,7 @@ namespace {
 void addValue(Facts& facts, const Study& study, const RunRecord* run, ValueId value)
 {
     if (const auto* type = typeOf(study, run, value))
-        facts.activationBytes +=
-            static_cast<double>(elementCount(type->shape)) * static_cast<double>(sizeOf(type->dtype));
+        facts.activationBytes += static_cast<double>(type->byteCount());
     if (run != nullptr && run->values[value].statistics) {
         facts.hasNan = facts.hasNan || run->values[value].statistics->nans > 0;
         facts.hasInfinity = facts.hasInfinity || run->values[value].statistics->infinities > 0;

@@ -127,9 +127,7 @@ bool Query::stopsAt(const Study& study, LayerId layer, const RunRecord& run, con
     const Facts facts{.milliseconds = run.layers[layer].milliseconds,
         .flops = run.layers[layer].flops,
         .parameters = static_cast<double>(study.survey.layerParameters[layer]),
-        .activationBytes = type != nullptr
-            ? static_cast<double>(elementCount(type->shape)) * static_cast<double>(sizeOf(type->dtype))
-            : 0,
+        .activationBytes = type != nullptr ? static_cast<double>(type->byteCount()) : 0,
         .layersDone = 1};
     return holdsFor({study, entry, &run, backward, facts})
         && std::ranges::all_of(m_words, [&](const QString& word) { return haystackOf(study, entry).contains(word); });

@@ -12,7 +12,6 @@ namespace {
 
 constexpr std::size_t cacheLine = 64;
 constexpr std::size_t smallPage = 4096;
-constexpr std::size_t hugePage = std::size_t{2} << 20;
 /// The C library recycles smaller blocks well enough.
 constexpr std::size_t smallestPooled = std::size_t{32} << 10;
 constexpr std::size_t mostBytesPastPeak = std::size_t{64} << 20;
@@ -38,11 +37,9 @@ void MemoryPool::Free::operator()(std::byte* bytes) const
 
 MemoryPool::Block MemoryPool::freshBlock(std::size_t size)
 {
-    const auto alignment = size >= hugePage ? hugePage : cacheLine;
-    auto* bytes = static_cast<std::byte*>(std::aligned_alloc(alignment, roundUp(size, alignment)));
+    auto* bytes = host_system::allocate(size);
     if (!bytes)
         fail("there is not enough memory for a tensor of {:.1f} GiB", static_cast<double>(size) / (1 << 30));
-    host_system::preferHugePages(bytes, size);
     return {std::unique_ptr<std::byte, Free>(bytes), size, true};
 }
 

@@ -13,7 +13,7 @@ std::shared_ptr<std::byte> Workspace::allocateBytes(std::size_t count) const
 
 Tensor Workspace::allocate(TensorType type, const Order& order) const
 {
-    const auto byteCount = static_cast<std::size_t>(elementCount(type.shape)) * sizeOf(type.dtype);
+    const auto byteCount = type.byteCount();
     auto buffer = std::make_shared<HostBuffer>(backend.shared_from_this(), allocateBytes(byteCount), byteCount);
     auto strides = denseStrides(type.shape, order);
     return {std::move(buffer), std::move(type), std::move(strides), 0};

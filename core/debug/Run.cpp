@@ -192,12 +192,28 @@ LayerTrace Run::trace(LayerId id)
 
 Results Run::compute(LayerId id, std::vector<Tensor> inputs, bool timed)
 {
+    auto& device = m_program->backend();
+    const bool isArithmetic = m_graph.layer(id).bodyNames().empty() && isShapeArithmetic(inputs, device.host());
+    if (device.info().kind != DeviceKind::Meta)
+        return computeOn(isArithmetic ? device.host() : device, id, std::move(inputs), timed);
+    // What is too large for the host is no shape, and its type will do.
+    for (auto* place = isArithmetic ? &device.host() : &device;; place = &device) {
+        try {
+            return computeOn(*place, id, inputs, timed);
+        } catch (const OverLimit&) {
+            if (place == &device)
+                throw ValuesUnknown();
+        }
+    }
+}
+
+Results Run::computeOn(Backend& place, LayerId id, std::vector<Tensor> inputs, bool timed)
+{
     const auto& layer = m_graph.layer(id);
     const auto* entry = m_program->operatorOf(id);
     auto& device = m_program->backend();
     auto& host = device.host();
     const bool hasBodies = !layer.bodyNames().empty();
-    auto& place = !hasBodies && isShapeArithmetic(inputs, host) ? host : device;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         if (inputs[i] && (&place == &host || std::ranges::count(entry->hostInputs, i) > 0))
             inputs[i] = inputs[i].to(host);

@@ -160,6 +160,7 @@ private:
     bool isBlocked(const Layer& layer) const;
     std::vector<Tensor> inputsOf(const Layer& layer);
     Results compute(LayerId id, std::vector<Tensor> inputs, bool timed);
+    Results computeOn(Backend& place, LayerId id, std::vector<Tensor> inputs, bool timed);
     LayerTrace computeTrace(LayerId id, bool timed);
     void store(ValueId id, Tensor tensor);
     void forget(LayerId id);

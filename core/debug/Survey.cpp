@@ -1,5 +1,6 @@
 #include "core/debug/Survey.h"
 
+#include "core/debug/FrugalHost.h"
 #include "core/graph/Edits.h"
 #include "core/tensor/MetaBackend.h"
 
@@ -39,7 +40,7 @@ Survey survey(const std::shared_ptr<const Model>& model, const std::shared_ptr<c
     const std::shared_ptr<Backend>& host, const InputShapes& shapes)
 {
     const auto& graph = model->graph;
-    const auto program = std::make_shared<Program>(model, registry, makeMetaBackend(host));
+    const auto program = std::make_shared<Program>(model, registry, makeMetaBackend(makeFrugalHost(host)));
     Feeds feeds;
     for (const auto& [id, shape] : shapes)
         feeds[id] = placeholder({graph.value(id).dtype.value_or(DType::Float32), shape}, program->backend());

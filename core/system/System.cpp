@@ -1,6 +1,8 @@
 #include "core/system/System.h"
 
+#include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <fstream>
 #include <set>
 
@@ -12,6 +14,11 @@
 namespace tensorscope::host_system {
 
 namespace {
+
+constexpr std::size_t cacheLine = 64;
+constexpr std::size_t hugePage = std::size_t{2} << 20U;
+/// Below this, asking what is spare would cost more than filling the block.
+constexpr std::size_t smallestChecked = std::size_t{64} << 20U;
 
 /// A line of one of the kernel's reports on memory.
 std::size_t reportedBytes(const char* file, std::string_view name)
@@ -25,12 +32,29 @@ std::size_t reportedBytes(const char* file, std::string_view name)
     return kibibytes << 10U;
 }
 
+bool canSpare(std::size_t size)
+{
+    const auto available = reportedBytes("/proc/meminfo", "MemAvailable:");
+    return available == 0 || size <= available || size - available <= reportedBytes("/proc/meminfo", "SwapFree:");
+}
+
 } // namespace
+
+std::byte* allocate(std::size_t size)
+{
+    if (size >= smallestChecked && !canSpare(size))
+        return nullptr;
+    // Huge pages are quicker to fill, and to read by columns as a product reads its weight.
+    void* start = nullptr;
+    if (posix_memalign(&start, size >= hugePage ? hugePage : cacheLine, std::max<std::size_t>(size, 1)) != 0)
+        return nullptr;
+    preferHugePages(start, size);
+    return static_cast<std::byte*>(start);
+}
 
 void preferHugePages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t size)
 {
 #ifdef __linux__
-    constexpr std::size_t hugePage = std::size_t{2} << 20U;
     if (size >= hugePage)
         madvise(start, size / hugePage * hugePage, MADV_HUGEPAGE);
 #endif

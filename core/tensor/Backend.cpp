@@ -100,7 +100,7 @@ Tensor Backend::computeOnBytes(
 void Backend::expectRoomFor(const TensorType& type) const
 {
     constexpr double gibibyte = 1U << 30U;
-    const auto bytes = static_cast<std::size_t>(elementCount(type.shape)) * sizeOf(type.dtype);
+    const auto bytes = type.byteCount();
     if (m_liveBytes + bytes > m_limit) {
         throw OverLimit(fmt::format("not enough memory for a {} tensor of {}: it takes {:.1f} GiB, {:.1f} GiB are in "
                                     "use, and the limit is {:.1f} GiB",

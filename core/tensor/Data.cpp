@@ -5,26 +5,16 @@
 #include "core/tensor/Error.h"
 
 #include <algorithm>
-#include <new>
+#include <cstdlib>
 
 namespace tensorscope {
-namespace {
-
-constexpr std::size_t cacheLine = 64;
-constexpr std::size_t hugePage = std::size_t{2} << 20;
-
-} // namespace
 
 Data::Data(DType dtype, Shape shape) : m_dtype(dtype), m_shape(std::move(shape)), m_size(elementCount(m_shape))
 {
-    // Huge pages are quicker to fill, and to read by columns as a product reads its weight.
-    const std::align_val_t alignment{byteCount() >= hugePage ? hugePage : cacheLine};
-    auto* bytes =
-        static_cast<std::byte*>(::operator new(std::max<std::size_t>(byteCount(), 1), alignment, std::nothrow));
+    auto* bytes = host_system::allocate(byteCount());
     if (bytes == nullptr)
         fail("not enough memory for a {} array of {} ({} bytes)", nameOf(dtype), shapeText(m_shape), byteCount());
-    m_bytes.reset(bytes, [alignment](std::byte* owned) { ::operator delete(owned, alignment); });
-    host_system::preferHugePages(bytes, byteCount());
+    m_bytes.reset(bytes, [](std::byte* owned) { std::free(owned); });
 }
 
 Data::Data(DType dtype, Shape shape, std::shared_ptr<std::byte> bytes)

@@ -52,8 +52,7 @@ Tensor placeholder(const TensorType& type, Backend& meta)
 {
     if (meta.info().kind != DeviceKind::Meta)
         fail("only the meta backend holds tensors without values");
-    const auto bytes = static_cast<std::size_t>(elementCount(type.shape)) * sizeOf(type.dtype);
-    return {std::make_shared<Buffer>(meta.shared_from_this(), bytes), type};
+    return {std::make_shared<Buffer>(meta.shared_from_this(), type.byteCount()), type};
 }
 
 } // namespace tensorscope

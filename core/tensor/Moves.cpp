@@ -65,6 +65,7 @@ Tensor arange(std::int64_t count, DType dtype, Backend& backend)
 {
     if (backend.info().kind == DeviceKind::Meta)
         return placeholder({dtype, {count}}, backend);
+    backend.host().expectRoomFor({DType::Int64, {count}});
     Data data(DType::Int64, {count});
     const auto values = data.writableValues<std::int64_t>();
     std::iota(values.begin(), values.end(), std::int64_t{0});

@@ -233,6 +233,9 @@ using Primitive = std::variant<primitive::Reshape, primitive::Permute, primitive
 struct TensorType {
     DType dtype = DType::Float32;
     Shape shape;
+
+    /// What a dense tensor of this type takes.
+    std::size_t byteCount() const { return static_cast<std::size_t>(elementCount(shape)) * sizeOf(dtype); }
     bool operator==(const TensorType&) const = default;
 };
 

@@ -221,6 +221,22 @@ private Q_SLOTS:
         }
     }
 
+    void aSurveyGivesTheShapeOfAHugeRangeWithoutMakingIt()
+    {
+        constexpr std::int64_t length = 3'000'000'000;
+        const auto model = test::Sketch()
+                               .weight("start", Data::scalar(0, DType::Int64))
+                               .weight("limit", Data::scalar(length, DType::Int64))
+                               .weight("step", Data::scalar(1, DType::Int64))
+                               .layer("counts", "Range", {"start", "limit", "step"})
+                               .model({"counts"});
+        const auto host = makeCpuBackend(1);
+        const auto record = survey(model, m_registry, host, {}).record;
+        QCOMPARE(record.values[model->graph.outputs[0]].type.value().shape, Shape{length});
+        QVERIFY(record.failures.empty());
+        QVERIFY(host->peakBytes() < 1000);
+    }
+
     void aThumbnailAveragesChannelsAndAreas()
     {
         const auto x = reshape(arange(2 * 128 * 3, DType::Float32, *m_backend), {1, 2, 128, 3});

@@ -239,8 +239,7 @@ QString Inspector::subtitle() const
     if (m_tab == Attention)
         return "Attention by head: a row for each query";
     if (const auto* type = value() == noValue ? nullptr : typeOf(study, m_debugger.record(), value())) {
-        text += fmt::format(" · {} · {}", typeText(*type),
-            bytesText(static_cast<double>(elementCount(type->shape)) * static_cast<double>(sizeOf(type->dtype))));
+        text += fmt::format(" · {} · {}", typeText(*type), bytesText(static_cast<double>(type->byteCount())));
     }
     return toQt(text);
 }

@@ -254,8 +254,7 @@ Snapshot ForwardPass::snapshot()
     const auto& graph = m_program->graph();
     for (const auto& value : result.record.values) {
         if (value.type)
-            result.computedBytes +=
-                static_cast<double>(elementCount(value.type->shape)) * static_cast<double>(sizeOf(value.type->dtype));
+            result.computedBytes += static_cast<double>(value.type->byteCount());
     }
     const bool isRoomy = result.computedBytes <= static_cast<double>(m_setup.memoryBudget) / 8;
     result.tensors.resize(graph.values.size());

@@ -94,6 +94,12 @@ Tensor shortTimeFourier(const Call& call)
     return cast(joinedParts(withLength(fourier(complexParts(frames)), bins)), x.dtype());
 }
 
+Numbers blankTable(const Call& call, std::int64_t size)
+{
+    call.backend().host().expectRoomFor({DType::Float64, {size}});
+    return Numbers(size);
+}
+
 Tensor tableInOutputType(const Call& call, const Data& table)
 {
     return Tensor::from(table.converted(typeAttribute(call, "output_datatype", DType::Float32)), call.backend().host());
@@ -102,7 +108,7 @@ Tensor tableInOutputType(const Call& call, const Data& table)
 /// a - b cos(t) + c cos(2t) over one turn.
 Tensor cosineWindow(const Call& call, double a, double b, double c = 0)
 {
-    Numbers values(signalLength("window's size", integerInput(call, 0), 0));
+    auto values = blankTable(call, signalLength("window's size", integerInput(call, 0), 0));
     const auto period = static_cast<double>(std::ssize(values) - (call.attribute("periodic", true) ? 0 : 1));
     for (std::size_t i = 0; i < values.size(); ++i) {
         const auto angle = 2 * std::numbers::pi * static_cast<double>(i) / period;
@@ -135,7 +141,7 @@ Tensor melWeightMatrix(const Call& call)
             fail("the edges must rise from 0 to at most half the sample rate of {}", rate);
         return static_cast<std::int64_t>(bin);
     };
-    Numbers weights(bins * bands);
+    auto weights = blankTable(call, bins * bands);
     for (std::int64_t band = 0; band < bands; ++band) {
         const auto [left, peak, right] = std::array{corner(band), corner(band + 1), corner(band + 2)};
         for (auto bin = left; bin <= right; ++bin) {
