@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-CLANG_TIDY = "clang-tidy-19"
+CLANG_TIDY = "clang-tidy-22"  # The first that skips system headers, which makes it more than twice as quick.
 # These do not change what the source means, and Clang refuses those that only GCC knows.
 CODE_GENERATION_FLAG = re.compile(r"-f(?!PI[CE]|(no-)?(exceptions|rtti))|-mno-direct-extern-access")
 UNITY_MEMBER = re.compile(r'^#include "(.+)"', re.MULTILINE)
