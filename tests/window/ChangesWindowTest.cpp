@@ -1,4 +1,4 @@
-#include "app/window/state/CommandSearch.h"
+#include "app/window/items/CommandSearch.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npy.h"
 #include "core/formats/Npz.h"

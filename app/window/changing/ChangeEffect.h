@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/state/ClassList.h"
+#include "app/window/looking/ClassList.h"
 
 namespace tensorscope {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/state/Inspector.h"
+#include "app/window/looking/Inspector.h"
 #include "app/window/training/Training.h"
 #include "core/edit/Change.h"
 

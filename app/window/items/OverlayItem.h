@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/state/Overlay.h"
+#include "app/window/looking/Overlay.h"
 
 #include <QQuickPaintedItem>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/state/GraphState.h"
+#include "app/window/graph/GraphState.h"
 
 namespace tensorscope {
 

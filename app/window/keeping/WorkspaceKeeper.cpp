@@ -1,7 +1,7 @@
 #include "app/window/keeping/WorkspaceKeeper.h"
 
 #include "app/session/Strings.h"
-#include "app/window/state/ViewKeeping.h"
+#include "app/window/keeping/ViewKeeping.h"
 
 namespace tensorscope {
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "app/window/changing/Revisions.h"
+#include "app/window/graph/GraphState.h"
+#include "app/window/looking/ClassList.h"
 #include "app/window/looking/WatchList.h"
-#include "app/window/state/ClassList.h"
-#include "app/window/state/GraphState.h"
-#include "app/window/training/Revisions.h"
 
 namespace tensorscope {
 

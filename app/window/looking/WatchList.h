@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/session/keeping/Workspace.h"
-#include "app/window/state/Inspector.h"
+#include "app/window/looking/Inspector.h"
 
 namespace tensorscope {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/state/CardState.h"
+#include "app/window/backward/CardState.h"
 
 namespace tensorscope {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "app/window/graph/BodyTrail.h"
+#include "app/window/graph/GraphState.h"
 #include "app/window/playground/ScriptRunner.h"
-#include "app/window/state/BodyTrail.h"
-#include "app/window/state/GraphState.h"
 
 namespace tensorscope {
 

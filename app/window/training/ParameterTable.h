@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/window/state/TensorProbe.h"
-#include "app/window/training/Revisions.h"
+#include "app/window/changing/Revisions.h"
+#include "app/window/looking/TensorProbe.h"
 #include "app/window/training/TrainingSession.h"
 
 #include <QAbstractListModel>

@@ -1,4 +1,4 @@
-#include "app/window/looking/Profiler.h"
+#include "app/window/diagnosing/Profiler.h"
 
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"

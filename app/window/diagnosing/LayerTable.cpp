@@ -1,4 +1,4 @@
-#include "app/window/state/LayerTable.h"
+#include "app/window/diagnosing/LayerTable.h"
 
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"

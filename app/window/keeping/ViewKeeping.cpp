@@ -1,4 +1,4 @@
-#include "app/window/state/ViewKeeping.h"
+#include "app/window/keeping/ViewKeeping.h"
 
 #include "app/session/Strings.h"
 

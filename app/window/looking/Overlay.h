@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/media/FindingsPainter.h"
-#include "app/window/state/ClassList.h"
+#include "app/window/looking/ClassList.h"
 
 namespace tensorscope {
 

@@ -1,4 +1,4 @@
-#include "app/window/state/TargetChoice.h"
+#include "app/window/backward/TargetChoice.h"
 
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"

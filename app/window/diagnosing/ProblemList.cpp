@@ -1,4 +1,4 @@
-#include "app/window/state/ProblemList.h"
+#include "app/window/diagnosing/ProblemList.h"
 
 #include "app/session/Strings.h"
 

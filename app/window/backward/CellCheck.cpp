@@ -1,4 +1,4 @@
-#include "app/window/state/CellCheck.h"
+#include "app/window/backward/CellCheck.h"
 
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/state/Inspector.h"
+#include "app/window/looking/Inspector.h"
 
 namespace tensorscope {
 

@@ -1,4 +1,4 @@
-#include "app/window/state/ComparisonState.h"
+#include "app/window/diagnosing/ComparisonState.h"
 
 #include "app/session/Figures.h"
 #include "app/session/ModelFile.h"

@@ -1,8 +1,8 @@
-#include "app/window/training/Revisions.h"
+#include "app/window/changing/Revisions.h"
 
 #include "app/session/Saving.h"
 #include "app/session/Strings.h"
-#include "app/window/state/ViewKeeping.h"
+#include "app/window/keeping/ViewKeeping.h"
 #include "app/window/work/Watching.h"
 #include "core/formats/Weights.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/window/state/ClassList.h"
-#include "app/window/state/Inspector.h"
+#include "app/window/looking/ClassList.h"
+#include "app/window/looking/Inspector.h"
 
 namespace tensorscope {
 

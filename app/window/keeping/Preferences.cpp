@@ -1,4 +1,4 @@
-#include "app/window/state/Preferences.h"
+#include "app/window/keeping/Preferences.h"
 
 #include "app/session/Figures.h"
 #include "core/tensor/Error.h"

@@ -1,4 +1,4 @@
-#include "app/window/state/CardState.h"
+#include "app/window/backward/CardState.h"
 
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"

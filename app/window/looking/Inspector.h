@@ -1,7 +1,7 @@
 #pragma once
 
+#include "app/window/looking/TensorProbe.h"
 #include "app/window/state/Debugger.h"
-#include "app/window/state/TensorProbe.h"
 
 namespace tensorscope {
 

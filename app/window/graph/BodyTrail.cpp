@@ -1,4 +1,4 @@
-#include "app/window/state/BodyTrail.h"
+#include "app/window/graph/BodyTrail.h"
 
 #include "app/session/Strings.h"
 

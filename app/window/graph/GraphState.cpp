@@ -1,4 +1,4 @@
-#include "app/window/state/GraphState.h"
+#include "app/window/graph/GraphState.h"
 
 #include "app/media/Export.h"
 #include "app/session/Strings.h"

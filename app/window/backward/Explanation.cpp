@@ -1,4 +1,4 @@
-#include "app/window/state/Explanation.h"
+#include "app/window/backward/Explanation.h"
 
 #include "app/media/AttributionPicture.h"
 #include "app/media/Export.h"

@@ -1,4 +1,4 @@
-#include "app/window/state/Overlay.h"
+#include "app/window/looking/Overlay.h"
 
 #include "app/session/Strings.h"
 

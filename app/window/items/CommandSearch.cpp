@@ -1,4 +1,4 @@
-#include "app/window/state/CommandSearch.h"
+#include "app/window/items/CommandSearch.h"
 
 #include <QRegularExpression>
 

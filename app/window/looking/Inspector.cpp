@@ -1,4 +1,4 @@
-#include "app/window/state/Inspector.h"
+#include "app/window/looking/Inspector.h"
 
 #include "app/session/Details.h"
 #include "app/session/Figures.h"

@@ -1,4 +1,4 @@
-#include "app/window/state/TensorProbe.h"
+#include "app/window/looking/TensorProbe.h"
 
 #include "app/media/Export.h"
 #include "app/session/Figures.h"

@@ -1,4 +1,4 @@
-#include "app/window/state/OutlineModel.h"
+#include "app/window/graph/OutlineModel.h"
 
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"

@@ -1,4 +1,4 @@
-#include "app/window/state/ClassList.h"
+#include "app/window/looking/ClassList.h"
 
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"

@@ -2,7 +2,7 @@
 
 #include "app/media/Plot.h"
 #include "app/session/Devices.h"
-#include "app/window/state/GraphState.h"
+#include "app/window/graph/GraphState.h"
 #include "core/diagnose/Comparison.h"
 
 namespace tensorscope {

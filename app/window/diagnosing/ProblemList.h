@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/window/state/GraphState.h"
-#include "app/window/state/Inspector.h"
+#include "app/window/graph/GraphState.h"
+#include "app/window/looking/Inspector.h"
 #include "core/diagnose/Problems.h"
 
 namespace tensorscope {

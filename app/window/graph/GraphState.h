@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/media/GraphScene.h"
-#include "app/window/state/OutlineModel.h"
+#include "app/window/graph/OutlineModel.h"
 
 namespace tensorscope {
 

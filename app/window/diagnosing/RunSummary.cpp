@@ -1,4 +1,4 @@
-#include "app/window/state/RunSummary.h"
+#include "app/window/diagnosing/RunSummary.h"
 
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
