@@ -38,6 +38,27 @@ Graph twoBlocks()
         .graph({"y"});
 }
 
+/// A mask and a stem, and then twelve blocks that each reshape to a shape that they compute.
+Graph maskedBlocks()
+{
+    Sketch sketch;
+    sketch.input("x").input("mask", {}, DType::Int64).weight("w", floats({1, 2}, {2}));
+    sketch.layer("Cast", "Cast", {"mask"}).layer("Neg", "Neg", {"Cast"});
+    sketch.layer("stem/Mul", "Mul", {"x", "w"}, {"stem"}).layer("stem/Relu", "Relu", {"stem/Mul"}, {"stem"});
+    std::string last = "stem/Relu";
+    for (int block = 0; block < 12; ++block) {
+        const Names scope{"blocks", std::to_string(block)};
+        const auto add = [&](const std::string& op, const Names& inputs) {
+            const auto name = scope[1] + '/' + op;
+            sketch.layer(name, op, inputs, scope);
+            return name;
+        };
+        const auto shape = add("Abs", {add("Shape", {last})});
+        last = add("Tanh", {add("Relu", {add("Add", {add("Reshape", {last, shape}), "Neg"})})});
+    }
+    return sketch.layer("Size", "Size", {last}).layer("count", "Abs", {"Size"}).graph({last, "count"});
+}
+
 } // namespace
 
 class GraphTest : public QObject {
@@ -114,6 +135,46 @@ private Q_SLOTS:
         QCOMPARE(shownAs(3), "stage");
         QCOMPARE(shownAs(4), "stage.0");
         QCOMPARE(shownAs(5), "conv");
+    }
+
+    void plumbingIsOneBoxAndNoPartOfAPath()
+    {
+        const auto graph = maskedBlocks();
+        const Outline outline(graph);
+        const auto text = treeText(outline);
+        QVERIFY2(text.starts_with("x mask shapes and masks(Cast Neg) stem(Mul Relu) "
+                                  "blocks(blocks.0(shapes and masks(Shape Abs) Reshape Add Relu Tanh) "),
+            text.c_str());
+        // What leads to an output is a result, whatever its type.
+        QVERIFY2(text.ends_with(")) Size count 11/Tanh count"), text.c_str());
+        QCOMPARE(outline.path(outline.entryOf(graph.findLayer("3/Abs"))), "blocks.3 / Abs");
+        QCOMPARE(outline.path(outline.entryOf(graph.findLayer("Cast"))), "Cast");
+    }
+
+    void aLargeModelOpensOnItsBlocks()
+    {
+        const auto graph = maskedBlocks();
+        const Outline outline(graph);
+        const auto shownAs = [&](std::string_view layer, std::size_t boxes) {
+            return outline[visibleEntry(outline, expandUpTo(outline, boxes), outline.entryOf(graph.findLayer(layer)))]
+                .label;
+        };
+        QCOMPARE(shownAs("Cast", 64), "shapes and masks");
+        QCOMPARE(shownAs("stem/Mul", 64), "stem");
+        QCOMPARE(shownAs("3/Abs", 64), "blocks.3");
+        QCOMPARE(shownAs("3/Abs", 90), "shapes and masks");
+        QCOMPARE(shownAs("3/Abs", 200), "Abs");
+    }
+
+    void largeBlocksOfASeriesStayClosedThoughTheirPartsWouldFit()
+    {
+        Sketch sketch;
+        sketch.input("0");
+        for (int i = 0; i < 160; ++i)
+            sketch.layer(std::to_string(i + 1), "Neg", {std::to_string(i)},
+                {"h", std::to_string(i / 40), i % 40 < 20 ? "attention" : "mlp"});
+        const Outline outline(sketch.graph({"160"}));
+        QCOMPARE(outline[visibleEntry(outline, expandUpTo(outline, 64), outline.entryOf(0))].label, "h.0");
     }
 
     void valuesOnlyFlowToLaterEntries()
