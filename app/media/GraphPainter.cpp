@@ -8,13 +8,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
-#include <unordered_set>
 
 namespace tensorscope {
 namespace {
 
-constexpr double smallestReadableZoom = 0.38;
+constexpr double smallestReadableZoom = 0.5;
 constexpr double smallestDetailedZoom = 0.1;
 constexpr double radius = 8;
 /// How far labels, marks and glows reach beyond what they belong to.
@@ -90,89 +88,6 @@ void GraphPainter::paint(const QRectF& area, EntryId hovered)
     }
 }
 
-void GraphPainter::paintStrokes(const std::vector<int>& links, const Rect& area)
-{
-    QList<QLineF> lines;
-    std::unordered_set<std::uint64_t> drawn;
-    std::uint64_t previous = 0;
-    for (const auto index : links) {
-        const auto& link = m_scene.layout->layout.links[index];
-        const auto inSight = [&](Point end) {
-            const auto x = std::clamp(end.x, area.x, area.right());
-            const auto slope = x == end.x ? 0 : (link.to.y - link.from.y) / (link.to.x - link.from.x);
-            return QPointF(x, std::clamp(end.y + slope * (x - end.x), area.y, area.bottom()));
-        };
-        const QLineF line(inSight(link.from), inSight(link.to));
-        std::uint64_t pixels = 1;
-        for (const auto place : {line.x1() - area.x, line.y1() - area.y, line.x2() - area.x, line.y2() - area.y})
-            pixels = pixels * 65521 + static_cast<std::uint64_t>(place * m_zoom);
-        if (std::exchange(previous, pixels) != pixels && drawn.insert(pixels).second)
-            lines.push_back(line);
-    }
-    m_painter.setPen(QPen(withAlpha(m_palette.edge, 0.6), 0));
-    m_painter.drawLines(lines);
-}
-
-double GraphPainter::prominenceOf(EntryId entry) const
-{
-    const auto& facts = (*m_scene.facts)[entry];
-    if (facts.isTroubled() || (m_scene.errors && (*m_scene.errors)[entry].differs))
-        return HUGE_VAL;
-    if (m_scene.matches)
-        return m_matched[entry] ? 1 : 0;
-    return m_scene.errors ? (*m_scene.errors)[entry].relative.value_or(0) : facts.of(m_scene.metric);
-}
-
-void GraphPainter::paintSpecks(const std::vector<int>& boxes, QSizeF pixel)
-{
-    struct Speck {
-        const Box* box;
-        double prominence;
-    };
-    const auto& all = m_scene.layout->layout.boxes;
-    if (m_scene.matches) {
-        m_matched.assign(m_outline.entries().size(), false);
-        for (const auto match : *m_scene.matches) {
-            for (auto entry = match; entry != noEntry && !m_matched[entry]; entry = m_outline[entry].parent)
-                m_matched[entry] = true;
-        }
-    }
-    std::vector<Speck> specks;
-    std::unordered_map<std::int64_t, std::size_t> places;
-    for (const auto index : boxes) {
-        const auto& [entry, rect] = all[index];
-        const Speck speck{&all[index], prominenceOf(entry)};
-        const auto spot = (static_cast<std::int64_t>(rect.y / pixel.height()) << 32)
-            + static_cast<std::int64_t>(rect.x / pixel.width());
-        if (const auto [place, isNew] = places.try_emplace(spot, specks.size()); isNew)
-            specks.push_back(speck);
-        else if (speck.prominence > specks[place->second].prominence)
-            specks[place->second] = speck;
-    }
-    // Neighbours may still overlap.
-    std::ranges::stable_partition(specks, [](const Speck& speck) { return speck.prominence < HUGE_VAL; });
-    for (const auto& speck : specks) {
-        const auto rect = toQt(speck.box->rect);
-        m_painter.fillRect(QRectF(rect.topLeft(), rect.size().expandedTo(pixel)), overviewColour(speck.box->entry));
-    }
-}
-
-/// Plain rectangles and lines.
-void GraphPainter::paintOverview(const Rect& area)
-{
-    const auto& indexed = *m_scene.layout;
-    const auto pixel = 1 / m_zoom;
-    m_painter.setRenderHint(QPainter::Antialiasing, false);
-    if (m_zoom > smallestDetailedZoom / 8)
-        paintStrokes(indexed.links.within(area), area);
-    paintSpecks(indexed.boxes.within(area), {pixel, pixel});
-    if (m_selected != noEntry) {
-        m_painter.setPen(QPen(m_palette.blue, 2 * pixel));
-        m_painter.setBrush(Qt::NoBrush);
-        m_painter.drawRect(toQt(indexed.layout.places[m_selected]).adjusted(-pixel, -pixel, pixel, pixel));
-    }
-}
-
 void GraphPainter::paintFrame(const Box& frame)
 {
     const auto rect = toQt(frame.rect).adjusted(0.5, 0.5, -0.5, -0.5);
@@ -181,8 +96,11 @@ void GraphPainter::paintFrame(const Box& frame)
         selected ? 1.5 : 1));
     m_painter.setBrush(withAlpha(m_palette.blue, 0.07 / (1 + m_outline[frame.entry].depth)));
     m_painter.drawRoundedRect(rect, 12, 12);
-    if (!m_readable)
+    if (!m_readable) {
+        paintName({rect.x() + 8, rect.y(), rect.width() - 16, Layout::headerHeight + 6}, frame.entry, m_palette.muted,
+            Qt::AlignLeft);
         return;
+    }
     const QRectF bar(rect.x() + 26, rect.y() + 2, rect.width() - 40, Layout::headerHeight - 4);
     const auto colour = selected || frame.entry == m_hovered ? m_palette.text : m_palette.muted;
     paintChevron({rect.x() + 16, bar.center().y()}, true, colour);
@@ -246,8 +164,10 @@ void GraphPainter::paintBox(const Box& box)
     m_painter.setPen(QPen(border, selected ? 2 : 1, facts.unsupported ? Qt::DashLine : Qt::SolidLine));
     m_painter.setBrush(m_readable ? m_palette.raised : overviewColour(box.entry));
     m_painter.drawRoundedRect(rect, radius, radius);
-    if (!m_readable)
+    if (!m_readable) {
+        paintName(rect, box.entry, inkOn(overviewColour(box.entry)), Qt::AlignHCenter);
         return;
+    }
 
     if (m_outline[box.entry].kind != Outline::Kind::Group && isWritten(m_outline[box.entry].value, 2)
         && !hasBody(*m_scene.study, box.entry)) {
@@ -274,6 +194,8 @@ void GraphPainter::paintOutput(const Box& box)
     m_painter.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2);
     if (m_readable)
         text(rect.adjusted(12, 0, -12, 0), m_outline[box.entry].label, m_frameFont, m_palette.text, Qt::AlignHCenter);
+    else
+        paintName(rect.adjusted(0, -4, 0, 4), box.entry, m_palette.text, Qt::AlignHCenter);
 }
 
 void GraphPainter::paintThumbnail(const Box& box, const QRectF& rect)
@@ -396,17 +318,6 @@ bool GraphPainter::isHighlighted(const Link& link) const
 {
     return m_selected != noEntry && m_outline[m_selected].kind == Outline::Kind::Layer
         && m_outline.sourceOf(link.value) == m_selected;
-}
-
-QColor GraphPainter::overviewColour(EntryId entry) const
-{
-    const auto& facts = (*m_scene.facts)[entry];
-    if (facts.isTroubled() || (m_scene.errors && (*m_scene.errors)[entry].differs))
-        return m_palette.red;
-    if (m_scene.matches)
-        return m_scene.anyWithin(*m_scene.matches, entry) ? m_palette.blue : m_palette.line;
-    const auto share = m_scene.costShare(entry);
-    return share > 0 ? costColour(share) : mix(m_palette.line, m_palette.edge, 0.4);
 }
 
 std::string GraphPainter::figureOf(EntryId entry) const

@@ -29,6 +29,8 @@ private:
     void paintOverview(const Rect& area);
     /// Links as straight hairlines, cut to an area, and only once where they fall on the same pixels.
     void paintStrokes(const std::vector<int>& links, const Rect& area);
+    /// An entry's label alone, at a size on the screen that can be read; nothing if the place is too low for that.
+    void paintName(const QRectF& rect, EntryId entry, const QColor& colour, Qt::Alignment side);
     void paintFrame(const Box& frame);
     void paintLink(const Link& link);
     void paintLabel(const Link& link);

@@ -5,6 +5,8 @@
 #include "tests/support/Sketch.h"
 #include "tests/support/Tally.h"
 
+#include <QBuffer>
+#include <QSvgGenerator>
 #include <QTest>
 
 using namespace tensorscope;
@@ -74,6 +76,21 @@ private Q_SLOTS:
                     qPrintable(QString("%1 shapes after %2 halvings").arg(tally.shapes()).arg(halvings)));
             }
         }
+    }
+
+    void namesStayWhileABoxCanHoldThem()
+    {
+        const auto scene =
+            sceneOf(Sketch().input("x").layer("layers.10", "Neg", {"x"}).layer("y", "Abs", {"layers.10"}).graph({"y"}));
+        const auto isNamedAt = [&](double zoom) {
+            QBuffer text;
+            QSvgGenerator svg;
+            svg.setOutputDevice(&text);
+            paintOn(svg, scene, zoom);
+            return text.data().contains(">layers.10<");
+        };
+        QVERIFY(isNamedAt(1) && isNamedAt(0.35) && isNamedAt(0.2));
+        QVERIFY(!isNamedAt(0.12));
     }
 
     void oneLayerAmongManyInAPixelIsStillSeen()
