@@ -1,9 +1,7 @@
 #include "app/window/work/BackwardPass.h"
 
-#include "app/media/Heatmap.h"
 #include "app/window/work/Jobs.h"
-#include "core/debug/AxisOrder.h"
-#include "core/debug/Thumbnail.h"
+#include "app/window/work/Thumbnails.h"
 
 namespace tensorscope {
 
@@ -44,7 +42,7 @@ void BackwardPass::start(Target target, Ticket& ticket)
     m_thumbnails.resize(study.graph().values.size());
     m_pass->beforeDropping([this](ValueId id, const Tensor& sum) {
         if (sum.size() > 0)
-            m_thumbnails[id] = drawThumbnail(thumbnail(sum, axisOrderOf(m_pass->graph(), id)).toData());
+            m_thumbnails[id] = thumbnailOf(m_pass->graph(), id, sum);
     });
 }
 
@@ -116,8 +114,11 @@ void BackwardPass::describeIn(Snapshot& snapshot)
     std::vector<ValueId> wanted;
     for (ValueId id = 0; id < std::ssize(m_drawn); ++id) {
         const auto& sum = wave->sums[id];
+        const auto drawn = std::exchange(m_drawn[id], sum);
+        const bool isUnchanged = sum && sum.buffer() == drawn.buffer();
+        // A gradient that the memory budget has dropped was drawn as it went.
         const bool isDropped = !sum && wave->record.gradients[id];
-        if (std::exchange(m_drawn[id], sum).buffer() == sum.buffer() ? sum || isDropped : isDropped)
+        if (isUnchanged || isDropped)
             continue;
         m_thumbnails[id] = {};
         if (sum && sum.size() > 0 && !m_pass->graph().value(id).constant)

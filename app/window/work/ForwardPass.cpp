@@ -1,11 +1,9 @@
 #include "app/window/work/ForwardPass.h"
 
-#include "app/media/Heatmap.h"
 #include "app/session/keeping/Recording.h"
 #include "app/window/work/Jobs.h"
-#include "core/debug/AxisOrder.h"
+#include "app/window/work/Thumbnails.h"
 #include "core/debug/Stopwatch.h"
-#include "core/debug/Thumbnail.h"
 #include "core/edit/Rerun.h"
 
 namespace tensorscope {
@@ -19,9 +17,9 @@ LayerId lastRun(const RunRecord& record)
     return id;
 }
 
-EditedModel editsOf(const Study& study)
+std::shared_ptr<const EditedModel> editsOf(const Study& study)
 {
-    return study.edits ? *study.edits : EditedModel{study.model, {}, study.model};
+    return study.edits ? study.edits : std::make_shared<const EditedModel>(EditedModel{study.model, {}, study.model});
 }
 
 } // namespace
@@ -41,17 +39,6 @@ std::function<bool(EntryId, EntryId)> atEndOfBox(
     return [&outline, &breakpoints, box](EntryId from, EntryId to) {
         return !outline.contains(box, to) || entersBreakpoint(outline, breakpoints, from, to);
     };
-}
-
-void redrawThumbnails(const Graph& graph, std::vector<QImage>& thumbnails, const std::vector<Tensor>& tensors,
-    const std::vector<ValueId>& wanted)
-{
-    std::vector<Tensor> small;
-    for (const auto id : wanted)
-        small.push_back(thumbnail(tensors[id], axisOrderOf(graph, id)));
-    const auto arrays = toData(small);
-    for (std::size_t i = 0; i < wanted.size(); ++i)
-        thumbnails[wanted[i]] = drawThumbnail(arrays[i]);
 }
 
 void ForwardPass::prepare(const Setup& setup)
@@ -90,10 +77,10 @@ void ForwardPass::inherit(const Legacy& legacy)
 {
     const auto edits = editsOf(*m_setup.study);
     const auto earlier = editsOf(*legacy.setup.study);
-    if (edits.base != earlier.base || m_setup.backend != legacy.setup.backend
+    if (edits->base != earlier->base || m_setup.backend != legacy.setup.backend
         || !haveSameValues(*m_setup.inputs, *legacy.setup.inputs))
         return;
-    const auto twins = takeOverUnchanged(*m_run, *m_program, edits, *legacy.run, earlier);
+    const auto twins = takeOverUnchanged(*m_run, *m_program, *edits, *legacy.run, *earlier);
     for (std::size_t id = 0; id < twins.size(); ++id) {
         if (twins[id] != noValue)
             m_thumbnails[id] = legacy.thumbnails[twins[id]];
@@ -120,7 +107,7 @@ void ForwardPass::restart()
     m_thumbnails.resize(m_program->graph().values.size());
     m_run->beforeDropping([this, run = m_run.get()](ValueId id, const Tensor& tensor) {
         if (run == m_run.get() && m_thumbnails[id].isNull() && tensor.size() > 0)
-            m_thumbnails[id] = drawThumbnail(thumbnail(tensor, axisOrderOf(m_program->graph(), id)).toData());
+            m_thumbnails[id] = thumbnailOf(m_program->graph(), id, tensor);
     });
     if (const auto legacy = std::exchange(m_legacy, {}); legacy.run)
         inherit(legacy);
@@ -213,7 +200,7 @@ void ForwardPass::drawThumbnails(const RunRecord& record)
     redrawThumbnails(graph, m_thumbnails, tensors, kept);
     tensors.clear();
     for (const auto id : absent)
-        m_thumbnails[id] = drawThumbnail(thumbnail(m_run->tensor(id), axisOrderOf(graph, id)).toData());
+        m_thumbnails[id] = thumbnailOf(graph, id, m_run->tensor(id));
 }
 
 std::shared_ptr<Run> ForwardPass::finish(Ticket& ticket)

@@ -22,9 +22,6 @@ bool entersBreakpoint(const Outline& outline, const std::set<EntryId>& breakpoin
 /// Pauses a step, in either direction, where it leaves a box or enters a breakpoint. It refers to its arguments.
 std::function<bool(EntryId, EntryId)> atEndOfBox(
     const Outline& outline, const std::set<EntryId>& breakpoints, EntryId box);
-/// Draws the wanted values' thumbnails, with one wait for the device. Both lists are by value.
-void redrawThumbnails(const Graph& graph, std::vector<QImage>& thumbnails, const std::vector<Tensor>& tensors,
-    const std::vector<ValueId>& wanted);
 
 /// The window's run, moved by a debugger's commands. It belongs to the engine's lane.
 class ForwardPass {

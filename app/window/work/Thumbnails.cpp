@@ -1,0 +1,25 @@
+#include "app/window/work/Thumbnails.h"
+
+#include "app/media/Heatmap.h"
+#include "core/debug/AxisOrder.h"
+#include "core/debug/Thumbnail.h"
+
+namespace tensorscope {
+
+QImage thumbnailOf(const Graph& graph, ValueId value, const Tensor& tensor)
+{
+    return drawThumbnail(thumbnail(tensor, axisOrderOf(graph, value)).toData());
+}
+
+void redrawThumbnails(const Graph& graph, std::vector<QImage>& thumbnails, const std::vector<Tensor>& tensors,
+    const std::vector<ValueId>& wanted)
+{
+    std::vector<Tensor> small;
+    for (const auto id : wanted)
+        small.push_back(thumbnail(tensors[id], axisOrderOf(graph, id)));
+    const auto arrays = toData(small);
+    for (std::size_t i = 0; i < wanted.size(); ++i)
+        thumbnails[wanted[i]] = drawThumbnail(arrays[i]);
+}
+
+} // namespace tensorscope
