@@ -12,6 +12,8 @@ T.ApplicationWindow {
     readonly property Sheet sheet: Workbench.playground.sheet
     readonly property bool inPlayground: sheet.active
     readonly property bool working: Workbench.document.isOpen || sheet.active
+    // One plot fits under the graph, and leaves the inspector its height.
+    readonly property bool hasWidePlots: Workbench.playground.script.plots.length > 1
 
     width: Math.min(Workbench.preferences.recall("width", 1500), Screen.desktopAvailableWidth)
     height: Math.min(Workbench.preferences.recall("height", 900), Screen.desktopAvailableHeight)
@@ -52,6 +54,8 @@ T.ApplicationWindow {
         onHelpRequested: help.toggle()
         onQuitRequested: root.close()
         onSearchRequested: sidePane.startSearch()
+        onShowsDrawerChanged: graphPane.canvas.forceActiveFocus()
+        onShowsSideChanged: graphPane.canvas.forceActiveFocus()
     }
     FileChooser {
         id: fileChooser
@@ -98,16 +102,16 @@ T.ApplicationWindow {
             T.SplitView.minimumWidth: 200
             T.SplitView.preferredWidth: Workbench.preferences.recall("side", 250)
             files: fileChooser
-            visible: !root.sheet.active
+            visible: !root.sheet.active && windowActions.showsSide
             onSearchLeft: graphPane.canvas.forceActiveFocus()
         }
         CodePane {
             id: codePane
 
             T.SplitView.minimumWidth: 300
-            T.SplitView.preferredWidth: Workbench.preferences.recall("code", Math.round(Math.min(root.width * 0.37, (root.sheet.mode === Sheet.Lessons ? 460 : root.sheet.isScript ? 520 : 380) * Theme.scale)))
+            T.SplitView.preferredWidth: Workbench.preferences.recall("code", Math.round(Math.min(root.width * (Workbench.preferences.presenting && !root.sheet.isScript ? 0.32 : 0.37), (root.sheet.mode === Sheet.Lessons ? 460 : root.sheet.isScript ? 520 : 380) * Theme.scale)))
             actions: windowActions
-            visible: root.sheet.active
+            visible: root.sheet.active && windowActions.showsSide
         }
         Splitter {
             T.SplitView.fillWidth: true
@@ -145,29 +149,31 @@ T.ApplicationWindow {
                         function wantedHeight(): real {
                             if (tall)
                                 return Workbench.preferences.recall("tallDrawer", Math.round(root.height * 0.38));
-                            return isIdle ? 2 * Theme.controlHeight + 26 : Workbench.preferences.recall("drawer", root.height < 800 ? 140 : 168);
+                            if (page === "Plots")
+                                return Math.round(root.height * 0.32);
+                            return isIdle ? idleHeight : Workbench.preferences.recall("drawer", root.height < 800 ? 140 : 168);
                         }
 
                         T.SplitView.minimumHeight: 36
                         T.SplitView.preferredHeight: wantedHeight()
                         actions: windowActions
-                        visible: !hasPlots
+                        visible: !root.hasWidePlots && windowActions.showsDrawer
                     }
                 }
                 InspectorPane {
                     id: inspectorPane
 
                     T.SplitView.minimumWidth: 360
-                    T.SplitView.preferredWidth: Workbench.preferences.recall("inspector", root.width < 1400 ? 370 : Math.round(400 * Math.sqrt(Theme.scale)))
+                    T.SplitView.preferredWidth: Workbench.preferences.recall("inspector", Math.max(370, Math.round(Math.min(root.width * 0.27, 640))))
                     actions: windowActions
                 }
             }
-            // Plots need the inspector's width too.
+            // Several plots need the inspector's width too.
             Loader {
                 T.SplitView.minimumHeight: 36
                 T.SplitView.preferredHeight: Math.round(root.height * 0.35)
                 active: visible
-                visible: Workbench.playground.script.plots.length > 0
+                visible: root.hasWidePlots && windowActions.showsDrawer
                 Component.onCompleted: setSource("drawer/DrawerPane.qml", {actions: windowActions})
             }
         }
@@ -185,7 +191,9 @@ T.ApplicationWindow {
 
         menus: topBar.menus
     }
-    QuestionDialog {}
+    QuestionDialog {
+        saving: windowActions.training
+    }
     DropArea {
         id: dropArea
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "app/media/ColourScale.h"
 #include "core/tensor/Data.h"
 
 #include <QPointF>
 #include <QRectF>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -48,6 +50,7 @@ struct Plot {
     QRectF extent; ///< what the field spans; its first row lies at the least y
     Data result;
     std::vector<std::vector<Reached>> reach; ///< by cell of the result
+    std::optional<ColourScale> scale; ///< of a picture that shares it with another; else it has its own
 };
 
 } // namespace tensorscope

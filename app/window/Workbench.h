@@ -144,19 +144,18 @@ private:
     BodyTrail m_trail{m_jobs, m_document, m_inputs, m_devices, m_selection, m_folding, m_debugger};
     Playground m_playground{
         m_jobs, m_devices, m_card, {m_document, m_inputs, m_selection, m_debugger, m_graph, m_trail}};
-    Revisions m_revisions{m_jobs, {m_document, m_inputs, m_selection, m_debugger, &m_folding}};
-    Training m_training{m_jobs, m_revisions, m_devices, m_classes, {m_document, m_inputs, m_selection, m_debugger}};
+    Revisions::Views m_views{m_document, m_inputs, m_selection, m_debugger, m_folding};
+    Revisions m_revisions{m_jobs, m_views};
+    Training m_training{m_jobs, m_revisions, m_devices, m_classes, m_views};
     ProblemList m_problems{m_jobs, m_debugger, m_selection, m_inspector, m_graph};
     ComparisonState m_comparison{m_jobs, m_document, m_inputs, m_devices, m_selection, m_graph};
-    ChangeList m_changes{m_jobs, m_revisions, m_training, m_inspector, {m_document, m_inputs, m_selection, m_debugger}};
+    ChangeList m_changes{m_jobs, m_revisions, m_training, m_inspector, m_views};
     ChangeEffect m_effect{m_jobs, m_document, m_debugger, m_classes};
     WatchList m_watches{m_jobs, m_document, m_debugger, m_inspector};
     CellOrigin m_origin{m_jobs, m_debugger, m_inspector};
     PictureSearch m_pictures{m_jobs, m_document, m_inputs, m_devices, m_inspector};
     Exports m_exports{m_jobs, m_document, m_selection, m_debugger, m_graph};
-    WorkspaceKeeper m_workspace{m_jobs,
-        {{m_document, m_inputs, m_selection, m_debugger, &m_folding}, m_revisions, m_graph, m_inspector, m_classes,
-            m_watches}};
+    WorkspaceKeeper m_workspace{m_jobs, {m_views, m_revisions, m_graph, m_inspector, m_classes, m_watches}};
     Profiler m_profiler{m_jobs, m_debugger};
     FileWatch m_fileWatch{m_document};
     QString m_problem;

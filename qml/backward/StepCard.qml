@@ -11,6 +11,8 @@ ColumnLayout {
     id: card
 
     required property Actions actions
+    // Whether it does without its buttons, which the menus and the keys also have.
+    property bool compact: false
     readonly property var sections: steady.value
     readonly property bool inside: Workbench.card.primitive >= 0
 
@@ -87,6 +89,7 @@ ColumnLayout {
     }
     RowLayout {
         spacing: 4
+        visible: !card.compact || Workbench.card.channels > 1
 
         Hint {
             text: "Channel"

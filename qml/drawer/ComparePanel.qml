@@ -14,6 +14,8 @@ Flickable {
     readonly property var others: Array.from(Workbench.devices.items).filter(device => device.id !== Workbench.devices.current)
     readonly property var otherPrecision: Array.from(Workbench.devices.precisions).find(each => each.id !== Workbench.devices.precision)
     readonly property bool active: Workbench.comparison.against !== ""
+    // The first of the selected layer's attributes that is not the reference's, if there is one.
+    readonly property var cure: Workbench.comparison.cures[0]
 
     function choose(index: int): void {
         if (index < others.length)
@@ -51,8 +53,19 @@ Flickable {
             }
             Button {
                 text: "Show the culprit"
-                visible: Workbench.comparison.hasCulprit
+                visible: Workbench.comparison.hasCulprit && !curing.visible
                 onClicked: Workbench.comparison.showCulprit()
+            }
+            Button {
+                id: curing
+
+                Layout.maximumWidth: content.width / 3
+                enabled: Workbench.changes.canChangeLayer
+                highlighted: true
+                text: panel.cure ? `Set ${panel.cure.name} to ${panel.cure.text}` : ""
+                tip: "As the reference has it"
+                visible: text !== ""
+                onClicked: Workbench.changes.setAttribute(panel.cure.name, panel.cure.text)
             }
             Figure {
                 Layout.fillWidth: true

@@ -8,55 +8,75 @@ Rectangle {
 
     required property Actions actions
     readonly property TrainingActions training: actions.training
-    property int page: hasPlots ? 4 : 0
-    readonly property bool trains: page === 5 || page === 6
-    readonly property bool tall: page === 1 || (page >= 5 && page !== 7 && page !== 10)
-    readonly property bool isIdle: page === 3 && Workbench.playground.script.output.length === 0
+    property string page: hasPlots ? "Plots" : "Timeline"
+    // Whether the person has picked a tab; in a presentation an empty console stays shut until then.
+    property bool wanted: false
+    readonly property bool trains: page === "Train" || page === "Parameters"
+    readonly property var tallPages: ["Profile", "Train", "Parameters", "Compare", "Changes", "Pictures"]
+    readonly property bool tall: tallPages.indexOf(page) >= 0
+    readonly property bool isIdle: page === "Console" && Workbench.playground.script.output.length === 0
+    readonly property real idleHeight: Workbench.preferences.presenting && !wanted ? tabs.height + 4 : 2 * Theme.controlHeight + 26
     readonly property bool backward: Workbench.runner.goesBackward
     readonly property bool inPlayground: Workbench.playground.sheet.active
     readonly property bool hasPlots: Workbench.playground.script.plots.length > 0
     readonly property bool hasChanges: Workbench.changes.items.length > 0
     readonly property bool hasWatches: Workbench.watches.items.length > 0
-    // The pages that have tabs, in their order.
-    readonly property var usualPages: [0, 1, 2, 7, 8, 5, 6]
-    readonly property var pages: inPlayground ? (hasPlots ? [4] : []).concat([3, 2], width > 440 * Theme.scale ? [0, 1] : []) : usualPages.concat(hasChanges ? [9] : [], hasWatches ? [10] : [], Workbench.pictures.active ? [11] : [])
+    // The pages that have tabs, in their order. The passing ones have theirs only while they hold something.
+    readonly property var usualPages: inPlayground ? ["Console", "Gradient flow", "Timeline", "Profile"] : ["Timeline", "Profile", "Gradient flow", "Problems", "Compare", "Train", "Parameters"]
+    readonly property var passingPages: ["Changes", "Watch", "Pictures"]
+    readonly property var pages: inPlayground ? (hasPlots ? ["Plots"] : []).concat(usualPages) : usualPages.concat(hasChanges ? ["Changes"] : [], hasWatches ? ["Watch"] : [], Workbench.pictures.active ? ["Pictures"] : [])
+    // The order of the stack below.
+    readonly property var sheets: ["Timeline", "Profile", "Gradient flow", "Console", "Plots", "Train", "Problems", "Compare", "Changes", "Watch", "Pictures"]
+    readonly property bool crowded: width < (64 * pages.length + 70) * Theme.scale
 
-    readonly property bool crowded: !inPlayground && width < (64 * pages.length + 70) * Theme.scale
+    function show(name: string): void {
+        page = pages.indexOf(name) < 0 ? page : name;
+    }
+    function titleOf(name: string): string {
+        if (name === "Problems" && Workbench.problems.alarms > 0)
+            return `Problems (${Workbench.problems.alarms})`;
+        return name === "Gradient flow" && crowded ? "Flow" : name;
+    }
 
     clip: true
     color: Theme.panel
-    onBackwardChanged: page = page === 1 || inPlayground || page >= 5 ? page : backward ? 2 : 0
-    onHasPlotsChanged: page = hasPlots ? 4 : page === 4 ? 3 : page
-    onHasChangesChanged: page = hasChanges && page !== 8 ? 9 : page
-    onPagesChanged: page = page >= 9 && pages.indexOf(page) < 0 ? 0 : page
-    onInPlaygroundChanged: page = hasPlots ? 4 : inPlayground ? 3 : 0
+    onBackwardChanged: {
+        if (!inPlayground && (page === "Timeline" || page === "Gradient flow"))
+            page = backward ? "Gradient flow" : "Timeline";
+    }
+    onHasPlotsChanged: page = hasPlots ? "Plots" : page === "Plots" ? "Console" : page
+    onHasChangesChanged: page = hasChanges && page !== "Compare" ? "Changes" : page
+    onPagesChanged: page = passingPages.indexOf(page) >= 0 && pages.indexOf(page) < 0 ? "Timeline" : page
+    onInPlaygroundChanged: page = hasPlots ? "Plots" : inPlayground ? "Console" : "Timeline"
 
     Connections {
         function onUsed(): void {
-            pane.page = pane.trains ? pane.page : 5;
+            pane.page = pane.trains ? pane.page : "Train";
         }
 
         target: pane.training
     }
     Connections {
         function onAdded(): void {
-            pane.page = 10;
+            pane.page = "Watch";
         }
 
         target: Workbench.watches
     }
     Connections {
         function onFound(): void {
-            pane.page = 11;
+            pane.page = "Pictures";
         }
 
         target: Workbench.pictures
     }
     Connections {
-        // -1 is the profile's roofline.
-        function onPageRequested(wanted: int): void {
-            profile.showsRoofline = wanted < 0;
-            pane.page = pane.pages.indexOf(Math.abs(wanted)) < 0 ? pane.page : Math.abs(wanted);
+        function onPageRequested(name: string): void {
+            profile.showsRoofline = name === "Roofline";
+            pane.show(profile.showsRoofline ? "Profile" : name);
+            // So that the arrow keys walk the layers from the slowest down.
+            if (name === "Profile")
+                profile.takeFocus();
         }
 
         target: pane.actions
@@ -69,8 +89,12 @@ Rectangle {
         accent: pane.backward ? Theme.orange : Theme.blue
         current: pane.pages.indexOf(pane.page)
         padding: pane.width < 760 * Theme.scale ? 6 : 10
-        titles: pane.pages.map(each => ["Timeline", "Profile", pane.crowded ? "Flow" : "Gradient flow", "Console", "Plots", "Train", "Parameters", Workbench.problems.alarms > 0 ? `Problems (${Workbench.problems.alarms})` : "Problems", "Compare", "Changes", "Watch", "Pictures"][each])
-        onPicked: index => pane.page = pane.pages[index]
+        room: pane.width - x - (pane.inPlayground && pane.backward ? 100 : 6)
+        titles: pane.pages.map(name => pane.titleOf(name))
+        onPicked: index => {
+            pane.wanted = true;
+            pane.page = pane.pages[index];
+        }
     }
     Scrubber {
         x: tabs.x + tabs.width + 14
@@ -88,7 +112,7 @@ Rectangle {
         anchors.leftMargin: Theme.margin
         anchors.rightMargin: Theme.margin
         anchors.topMargin: tabs.height + 6
-        currentIndex: pane.page > 5 ? pane.page - 1 : pane.page
+        currentIndex: pane.sheets.indexOf(pane.trains ? "Train" : pane.page)
 
         Item {
             TimelineItem {
@@ -135,7 +159,7 @@ Rectangle {
         TrainingPanel {
             actions: pane.training
             roomy: pane.width > 620 * Theme.scale
-            showsParameters: pane.page === 6
+            showsParameters: pane.page === "Parameters"
         }
         ProblemsPanel {}
         ComparePanel {

@@ -9,6 +9,10 @@ Item {
 
     property bool showsRoofline: false
 
+    function takeFocus(): void {
+        table.takeFocus();
+    }
+
     onVisibleChanged: Workbench.profiler.watched = visible
 
     RowLayout {
@@ -50,6 +54,8 @@ Item {
         }
     }
     ProfileTable {
+        id: table
+
         anchors.fill: parent
         anchors.topMargin: bar.height + 4
         visible: !panel.showsRoofline

@@ -13,15 +13,15 @@ ColumnLayout {
     readonly property var columns: [
         {title: "#", cell: 0, width: 40, needs: 0, figure: true},
         {title: "Layer", cell: 1, width: 0, needs: 0},
-        {title: "Operator", cell: 2, width: 116, needs: 880},
+        {title: "Operator", cell: 2, width: 116, needs: 920},
         {title: "Output", cell: 3, width: 124, needs: 1240, figure: true},
         {title: "Time", cell: 4, width: 80, needs: 0, figure: true},
-        {title: "±", cell: 12, width: 46, needs: 400, figure: true},
+        {title: "±", cell: 12, width: 46, needs: 470, figure: true},
         {title: "Share", cell: 5, width: 70, needs: 0, figure: true},
-        {title: "FLOPs", cell: 6, width: 68, needs: 600, figure: true},
-        {title: "FLOP/s", cell: 13, width: 70, needs: 470, figure: true},
-        {title: "Bytes", cell: 7, width: 80, needs: 760, figure: true},
-        {title: "Bytes/s", cell: 14, width: 70, needs: 530, figure: true},
+        {title: "FLOPs", cell: 6, width: 68, needs: 560, figure: true},
+        {title: "FLOP/s", cell: 13, width: 70, needs: 620, figure: true},
+        {title: "Bytes", cell: 7, width: 80, needs: 800, figure: true},
+        {title: "Bytes/s", cell: 14, width: 70, needs: 720, figure: true},
         {title: "Params", cell: 8, width: 72, needs: 1100, figure: true},
         {title: "Ran on", cell: 9, width: 72, needs: 1000},
         {title: "Backward", cell: 10, width: 88, needs: Workbench.runner.goesBackward ? 0 : Infinity, figure: true},
@@ -33,6 +33,10 @@ ColumnLayout {
         const fixed = columns.map(column => room >= column.needs ? column.width : 0);
         fixed[1] = Math.max(60, width - 8 - fixed.reduce((a, b) => a + b));
         return fixed;
+    }
+
+    function takeFocus(): void {
+        list.forceActiveFocus();
     }
 
     spacing: 0
@@ -73,8 +77,6 @@ ColumnLayout {
     ScrollList {
         id: list
 
-        readonly property int selectedRow: Workbench.table.currentRow
-
         Layout.fillHeight: true
         Layout.fillWidth: true
         activeFocusOnTab: true
@@ -85,9 +87,21 @@ ColumnLayout {
         Accessible.role: Accessible.Table
         Accessible.name: "Profile"
         Keys.onDownPressed: Workbench.table.move(1)
+        Keys.onPressed: event => {
+            event.accepted = event.key === Qt.Key_Home;
+            if (event.accepted)
+                Workbench.table.move(-count);
+        }
         Keys.onUpPressed: Workbench.table.move(-1)
-        onSelectedRowChanged: positionViewAtIndex(selectedRow, ListView.Contain)
 
+        // Only a choice scrolls. New times may move the selection's row, and the slowest should stay in sight.
+        Connections {
+            function onChosen(): void {
+                list.positionViewAtIndex(Workbench.table.currentRow, ListView.Contain);
+            }
+
+            target: Workbench.selection
+        }
         Connections {
             function onSorted(): void {
                 list.positionViewAtBeginning();

@@ -10,8 +10,11 @@ QtObject {
     required property FileChooser files
     required property GraphItem canvas
     readonly property bool hasModel: Workbench.document.isOpen && !Workbench.playground.sheet.active
+    property bool showsSide: true
+    property bool showsDrawer: true
     readonly property PlaygroundActions playground: PlaygroundActions {
         files: actions.files
+        onQuestionWanted: actions.showsSide = true
     }
     readonly property ChangeActions changing: ChangeActions {
         canvas: actions.canvas
@@ -150,7 +153,7 @@ QtObject {
         text: "Compare with a file…"
 
         onTriggered: {
-            actions.pageRequested(8);
+            actions.pageRequested("Compare");
             actions.files.reference();
         }
     }
@@ -226,6 +229,16 @@ QtObject {
         text: "All channels"
         onTriggered: Workbench.inspector.probe.plane = -1
     }
+    readonly property T.Action toggleSide: T.Action {
+        shortcut: "Ctrl+B"
+        text: actions.showsSide ? "Hide the left pane" : "Show the left pane"
+        onTriggered: actions.showsSide = !actions.showsSide
+    }
+    readonly property T.Action toggleDrawer: T.Action {
+        shortcut: "Ctrl+J"
+        text: actions.showsDrawer ? "Hide the drawer" : "Show the drawer"
+        onTriggered: actions.showsDrawer = !actions.showsDrawer
+    }
     readonly property T.Action theme: T.Action {
         shortcut: "Ctrl+T"
         text: Workbench.preferences.dark ? "Light theme" : "Dark theme"
@@ -247,6 +260,9 @@ QtObject {
     signal helpRequested
     signal commandsRequested
     signal quitRequested
-    // As DrawerPane numbers its pages.
-    signal pageRequested(int page)
+    // One of DrawerPane's pages, or "Roofline".
+    signal pageRequested(string page)
+
+    onPageRequested: showsDrawer = true
+    onSearchRequested: showsSide = true
 }

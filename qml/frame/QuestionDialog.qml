@@ -10,6 +10,7 @@ import Tensorscope.Views
 Popover {
     id: dialog
 
+    required property TrainingActions saving
     readonly property Prompt question: Workbench.document.question
     property var values: []
 
@@ -37,6 +38,24 @@ Popover {
         }
 
         target: dialog.question
+    }
+
+    // The question stays until the file is written, so that a cancelled or failed save loses nothing.
+    Connections {
+        function onUnsavedChanged(): void {
+            goingOn.restart();
+        }
+
+        enabled: dialog.visible && dialog.question.offersSaving
+        target: Workbench.document
+    }
+    Later {
+        id: goingOn
+
+        onTriggered: {
+            if (!Workbench.document.unsaved && dialog.question.offersSaving)
+                dialog.answer();
+        }
     }
 
     // The fields are made after the signal.
@@ -70,6 +89,13 @@ Popover {
             font.pixelSize: Theme.textSize
             objectName: "questionText"
             text: dialog.question.text
+        }
+        Hint {
+            Layout.fillWidth: true
+            color: Theme.red
+            objectName: "savingProblem"
+            text: Workbench.problem
+            visible: dialog.question.offersSaving && text !== ""
         }
         Column {
             id: fieldRows
@@ -138,10 +164,17 @@ Popover {
                 onClicked: dialog.question.decline()
             }
             Button {
-                highlighted: true
+                highlighted: !dialog.question.offersSaving
                 objectName: "yes"
                 text: dialog.question.yes
                 onClicked: dialog.answer()
+            }
+            Button {
+                enabled: Workbench.training.resting
+                highlighted: true
+                text: "Save…"
+                visible: dialog.question.offersSaving
+                onClicked: dialog.saving.askWhereToSave()
             }
         }
     }

@@ -14,7 +14,9 @@ Item {
 
         anchors.fill: parent
         anchors.topMargin: trail.visible ? trail.height : 0
+        buttons: Qt.rect(0, zoomBar.y - y, zoomBar.x + zoomBar.width, zoomBar.height + 12)
         focus: true
+        minimap: Qt.rect(map.x, map.y - y, map.width, map.height)
         objectName: "graph"
         Accessible.role: Accessible.Canvas
         Accessible.name: "Layer graph"
@@ -67,6 +69,9 @@ Item {
         actions: pane.actions
     }
     Rectangle {
+        id: zoomBar
+
+        objectName: "zoomBar"
         anchors.bottom: parent.bottom
         anchors.left: parent.left
         anchors.margins: 12
@@ -103,22 +108,25 @@ Item {
         }
     }
     Rectangle {
+        id: map
+
         anchors.bottom: parent.bottom
         anchors.margins: 12
         anchors.right: parent.right
-        width: 84
+        width: pane.width < 600 ? 56 : 84
         height: Math.round(Math.min(220, pane.height * 0.36))
         border.color: Theme.line
         color: Theme.panel
         radius: Theme.radius + 2
-        visible: minimap.needed && Workbench.document.isOpen
+        visible: overview.needed && Workbench.document.isOpen
 
         MinimapItem {
-            id: minimap
+            id: overview
 
             anchors.fill: parent
             anchors.margins: 7
             objectName: "minimap"
+            opacity: 0.8
             view: graph.view
             Accessible.role: Accessible.Canvas
             Accessible.name: "Minimap"

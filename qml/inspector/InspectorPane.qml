@@ -12,6 +12,8 @@ Rectangle {
     readonly property bool showsTensor: hasSelection && (inspector.tab < Inspector.Details || inspector.tab === Inspector.Attention)
     readonly property bool backward: direction.value
     readonly property bool explains: backward && !Workbench.playground.sheet.active
+    // In large type, the step needs the room that choosing another target would take.
+    readonly property bool lectures: Workbench.preferences.presenting && Workbench.playground.sheet.active
     readonly property bool attends: inspector.attends && !backward
     readonly property var tabs: (explains ? [Inspector.Step, Inspector.Explain] : backward ? [Inspector.Step] : []).concat([Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details], attends ? [Inspector.Attention] : [])
 
@@ -89,13 +91,14 @@ Rectangle {
         TargetButton {
             Layout.fillWidth: true
             files: pane.actions.files
-            visible: pane.backward
+            visible: pane.backward && !pane.lectures
         }
         Tabs {
             Layout.fillWidth: true
             accent: pane.backward ? Theme.orange : Theme.blue
             current: pane.tabs.indexOf(pane.inspector.tab)
             padding: pane.backward ? 6 : pane.attends ? 8 : 10
+            room: pane.width - 2 * Theme.margin
             titles: (pane.explains ? ["Step", "Explain"] : pane.backward ? ["Step"] : []).concat(["Output", "Inputs", "Weights", "Details"], pane.attends ? ["Attention"] : [])
             visible: pane.hasSelection || pane.backward
             onPicked: index => pane.inspector.tab = pane.tabs[index]
@@ -121,6 +124,7 @@ Rectangle {
             id: card
 
             actions: pane.actions
+            compact: pane.lectures
             visible: pane.inspector.tab === Inspector.Step && Workbench.card.ready
         }
         ExplainPanel {
@@ -138,7 +142,7 @@ Rectangle {
             Layout.margins: 24
             horizontalAlignment: Text.AlignHCenter
             objectName: "inspectorNote"
-            text: pane.showsTensor ? pane.inspector.probe.note : "The backward pass takes no step here. Select a layer on its way, or see this tensor's gradient under Output."
+            text: pane.showsTensor ? pane.inspector.probe.note : !pane.hasSelection ? "Step (F10) or select a layer to see its rule." : "The backward pass takes no step here. Select a layer on its way, or see this tensor's gradient under Output."
             verticalAlignment: Text.AlignTop
             visible: pane.showsTensor ? !pane.inspector.probe.ready : pane.inspector.tab === Inspector.Step && !card.visible
         }

@@ -19,8 +19,11 @@ Rectangle {
 
     function showQuestion(): void {
         question?.takeFocus();
+        keepQuestionInSight();
+    }
+    function keepQuestionInSight(): void {
         if (question)
-            page.reveal(question, 0, question.height);
+            quiz.reveal(question, 0, question.height);
     }
 
     color: Theme.panel
@@ -43,17 +46,6 @@ Rectangle {
 
         target: pane.actions.playground
     }
-    Button {
-        anchors.bottom: parent.bottom
-        anchors.margins: Theme.margin
-        anchors.right: parent.right
-        z: 1
-        action: pane.actions.playground.answer
-        highlighted: true
-        label: "Question"
-        glyph: "chevron-down"
-        visible: pane.inLesson && pane.question !== null && pane.question.y > page.contentY + page.height - 2 * Theme.controlHeight
-    }
     Later {
         id: beginning
 
@@ -61,7 +53,7 @@ Rectangle {
     }
     Connections {
         function onReplaced(): void {
-            page.contentY = 0;
+            page.contentY = quiz.contentY = 0;
             pane.unfolded = false;
             if (pane.inLesson)
                 pane.forceActiveFocus();
@@ -76,6 +68,8 @@ Rectangle {
         spacing: 0
 
         RowLayout {
+            id: bar
+
             Layout.fillHeight: false
             Layout.leftMargin: pane.inLesson ? Theme.margin : 4
             Layout.preferredHeight: Theme.controlHeight + 18
@@ -189,7 +183,34 @@ Rectangle {
                 width: page.room
                 visible: !pane.isLong && Workbench.playground.controls.count > 0
             }
+        }
+        Rectangle {
+            Layout.fillWidth: true
+            Layout.preferredHeight: 1
+            color: page.contentHeight > page.height + 1 ? Theme.line : "transparent"
+            visible: quiz.visible
+        }
+
+        // The questions take what room the text leaves, and at least enough for the one that is asked.
+        Page {
+            id: quiz
+
+            readonly property real needed: pane.question ? heading.height + pane.question.height + 2 * spacing : 0
+
+            Layout.fillWidth: true
+            Layout.preferredHeight: Math.max(pane.height - bar.height - Math.ceil(page.contentHeight) - 2, Math.min(pane.question ? needed : contentHeight, pane.height / 2))
+            objectName: "quizPage"
+            visible: pane.inLesson
+            onHeightChanged: revealing.restart()
+
+            Later {
+                id: revealing
+
+                onTriggered: pane.keepQuestionInSight()
+            }
             Heading {
+                id: heading
+
                 topPadding: 6
                 text: questions.count > 1 ? `Predict · ${Workbench.playground.quiz.questions.length} of ${questions.count}` : "Predict"
                 visible: questions.count > 0
@@ -200,16 +221,16 @@ Rectangle {
                 model: Workbench.playground.quiz.count
 
                 delegate: QuestionCard {
-                    width: page.room
+                    width: quiz.room
                 }
             }
             Prose {
-                width: page.room
+                width: quiz.room
                 topPadding: 4
                 text: Workbench.playground.quiz.after
             }
             Button {
-                x: page.room - width
+                x: quiz.room - width
                 action: pane.actions.playground.nextLesson
                 trailingGlyph: "chevron-right"
                 visible: pane.inLesson && enabled

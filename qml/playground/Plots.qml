@@ -10,14 +10,14 @@ Flickable {
     id: plots
 
     readonly property var all: Workbench.playground.script.plots
-    // They shrink to fit, until they would be too small to read.
+    // They shrink to fit, until they would be too small to read. One alone may grow.
     property real squeeze: 1
 
     function fit(): void {
         let natural = 0;
         for (let i = 0; i < items.count; i++)
             natural += items.itemAt(i)?.implicitWidth ?? 0;
-        squeeze = Math.max(0.6, Math.min(1, (width - row.spacing * (items.count - 1)) / natural));
+        squeeze = Math.max(0.6, Math.min(items.count === 1 ? 1.4 : 1, (width - row.spacing * (items.count - 1)) / natural));
     }
 
     boundsBehavior: Flickable.StopAtBounds

@@ -15,6 +15,12 @@ QtObject {
     // The panel should come into view.
     signal used
 
+    function askWhereToSave(): void {
+        const extension = Workbench.revisions.extension;
+        const others = extension.startsWith(".pt") ? " *.onnx" : "";
+        files.ask("Save the model", [`Models (*${extension}${others})`], `${Workbench.revisions.stem}-${Workbench.changes.canUndo ? "edited" : "trained"}${extension}`, file => Workbench.revisions.save(file));
+    }
+
     readonly property T.Action chooseArchive: T.Action {
         enabled: Workbench.revisions.hasGraph
         text: "Train on an .npz…"
@@ -77,11 +83,7 @@ QtObject {
         enabled: actions.canSave && Workbench.revisions.hasGraph
         shortcut: Workbench.playground.sheet.active ? "" : "Ctrl+S"
         text: "Save model as…"
-        onTriggered: {
-            const extension = Workbench.revisions.extension;
-            const others = extension.startsWith(".pt") ? " *.onnx" : "";
-            actions.files.ask("Save the model", [`Models (*${extension}${others})`], `${Workbench.revisions.stem}-${Workbench.changes.canUndo ? "edited" : "trained"}${extension}`, file => Workbench.revisions.save(file));
-        }
+        onTriggered: actions.askWhereToSave()
     }
     readonly property T.Action saveWeights: T.Action {
         enabled: actions.canSave

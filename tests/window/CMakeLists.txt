@@ -38,3 +38,10 @@ set_tests_properties(window_trust PROPERTIES RESOURCE_LOCK display)
 add_executable(bench_budget BudgetBenchmark.cpp)
 target_link_libraries(bench_budget PRIVATE Tensorscope::launch Qt6::Test)
 target_compile_definitions(bench_budget PRIVATE TENSORSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+tensorscope_test(window_room SOURCES RoomWindowTest.cpp LIBRARIES Tensorscope::launch)
+set_tests_properties(window_room PROPERTIES RESOURCE_LOCK display)
+
+if(TENSORSCOPE_VULKAN)
+    add_subdirectory(losing)
+endif()

@@ -405,9 +405,8 @@ private Q_SLOTS:
         QVERIFY(!rules[0].toMap()["equals"].toString().contains("∑"));
         QVERIFY(rules[1].toMap()["equals"].toString().startsWith("∑"));
         driver.press(Qt::Key_F8);
-        driver.click("Go to the question");
+        driver.press(Qt::Key_F4);
         QVERIFY(driver.item("answer 0").hasActiveFocus());
-        QVERIFY(driver.find("Go to the question") == nullptr);
     }
 
     static void thePaletteRunsACommand()

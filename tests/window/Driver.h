@@ -4,6 +4,9 @@
 #include "app/session/Strings.h"
 #include "tests/support/Checks.h"
 
+#include <QApplication>
+#include <QFileDialog>
+#include <QLineEdit>
 #include <QQuickItem>
 #include <QQuickWindow>
 #include <QSettings>
@@ -27,6 +30,11 @@ public:
     {
         if (m_launch.window() == nullptr)
             qFatal("The window could not be made.");
+        activate();
+    }
+
+    void activate() const
+    {
         window().requestActivate();
         if (!QTest::qWaitForWindowActive(&window()))
             qFatal("The window did not become active.");
@@ -112,6 +120,24 @@ public:
             qFatal("The model has no “%s”.", qPrintable(layer));
         settle();
     }
+    /// Gives the open file dialog a file.
+    void chooseFile(const std::filesystem::path& file) const
+    {
+        const auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
+        if (dialog == nullptr)
+            qFatal("No file is asked for.");
+        auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
+        name->setText(toQt(file.string()));
+        QTest::keyClick(name, Qt::Key_Return);
+        activate();
+    }
+    /// Where an entry's box is in the graph.
+    QRectF boxOf(EntryId entry) const
+    {
+        QRectF rect;
+        QMetaObject::invokeMethod(&item("graph"), "rectOf", Q_RETURN_ARG(QRectF, rect), Q_ARG(int, entry));
+        return rect;
+    }
     QString selected() const { return text("inspectorTitle"); }
 
 private:
@@ -123,6 +149,7 @@ class WithWindow : public QObject {
 protected:
     WithWindow()
     {
+        QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
         qputenv("XDG_CACHE_HOME", m_home.filePath("cache").toLocal8Bit());
         qputenv("XDG_DATA_HOME", m_home.filePath("data").toLocal8Bit());
         QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, m_home.path());
@@ -132,7 +159,7 @@ protected:
     static void startAfresh()
     {
         QSettings(QSettings::IniFormat, QSettings::UserScope, "tensorscope", "tensorscope").clear();
-        QTest::failOnWarning(QRegularExpression("qrc:|QObject|QPainter|QQuick"));
+        QTest::failOnWarning(QRegularExpression("qrc:|QObject|QPainter|QQuick|DelegateModel"));
     }
 
 private:

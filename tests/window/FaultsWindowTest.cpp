@@ -76,7 +76,19 @@ private Q_SLOTS:
         driver.settle();
         QVERIFY(driver.text("comparisonVerdict").contains("the attribute beta"));
         QCOMPARE(driver.workbench().selection()->entry(), driver.study().outline->entryOf(layer));
-        QCOMPARE(comparison.property("pictures").toList().size(), 3);
+        const auto pictures = comparison.property("pictures").toList();
+        QCOMPARE(pictures.size(), 3);
+        const auto here = pictures[0].value<std::shared_ptr<const Plot>>();
+        const auto there = pictures[1].value<std::shared_ptr<const Plot>>();
+        const auto tops =
+            std::minmax({std::ranges::max(here->field.toDoubles()), std::ranges::max(there->field.toDoubles())});
+        QVERIFY(tops.first < tops.second);
+        for (const auto& side : {here, there})
+            QCOMPARE(side->scale.value_or(ColourScale()).high(), tops.second);
+        driver.click("Set beta to 0.1");
+        QVERIFY2(driver.text("comparisonVerdict").startsWith("No layer differs"),
+            qPrintable(driver.text("comparisonVerdict")));
+        QVERIFY(!driver.find("Set beta to 0.1"));
 
         comparison.withFile(toQt(sourceFile("resources/samples/pictures/bag.png").string()));
         driver.settle();

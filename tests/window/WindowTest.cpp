@@ -6,21 +6,12 @@
 #include "tests/window/Driver.h"
 
 #include <QAbstractItemModelTester>
-#include <QFileDialog>
-#include <QLineEdit>
 #include <QMimeData>
 
 using namespace tensorscope;
 using namespace tensorscope::test;
 
 namespace {
-
-QRectF boxOf(const Driver& driver, EntryId entry)
-{
-    QRectF rect;
-    QMetaObject::invokeMethod(&driver.item("graph"), "rectOf", Q_RETURN_ARG(QRectF, rect), Q_ARG(int, entry));
-    return rect;
-}
 
 EntryId entryOf(const Driver& driver, std::string_view layer)
 {
@@ -93,7 +84,7 @@ private Q_SLOTS:
     void stepsStopAtBreakpointsAndGoBack()
     {
         const Driver driver(withBoot("fashion-cnn"));
-        const auto box = boxOf(driver, entryOf(driver, "/stem/lrn/LRN"));
+        const auto box = driver.boxOf(entryOf(driver, "/stem/lrn/LRN"));
         driver.click("graph", QPointF(box.left() - 8, box.center().y()));
         driver.press(Qt::Key_F5);
         QCOMPARE(driver.text("position"), "Paused before stem / lrn");
@@ -125,7 +116,7 @@ private Q_SLOTS:
         const Driver driver(withBoot("fashion-cnn") << "--run");
         const QAbstractItemModelTester outline(driver.workbench().outline());
         const QAbstractItemModelTester table(driver.workbench().table());
-        driver.click("graph", boxOf(driver, entryOf(driver, "/stem/relu/Relu")).center());
+        driver.click("graph", driver.boxOf(entryOf(driver, "/stem/relu/Relu")).center());
         QCOMPARE(driver.selected(), "stem / relu");
         driver.press(Qt::Key_Down);
         QCOMPARE(driver.selected(), "stem / lrn");
@@ -135,7 +126,7 @@ private Q_SLOTS:
         QCOMPARE(driver.workbench().outline()->matchCount(), 1);
         driver.press(Qt::Key_Return);
         QCOMPARE(driver.selected(), "fc");
-        QVERIFY(driver.item("graph").boundingRect().contains(boxOf(driver, entryOf(driver, "/fc/Gemm"))));
+        QVERIFY(driver.item("graph").boundingRect().contains(driver.boxOf(entryOf(driver, "/fc/Gemm"))));
         driver.press(Qt::Key_Escape);
         driver.press(Qt::Key_BracketLeft, Qt::ControlModifier);
 
@@ -210,25 +201,81 @@ private Q_SLOTS:
 
     void theDialogsOpenAndSave()
     {
-        QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
         const Scratch scratch;
         const Driver driver;
-        const auto answer = [&](const std::filesystem::path& file) {
-            auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
-            QVERIFY(dialog);
-            auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
-            name->setText(toQt(file.string()));
-            QTest::keyClick(name, Qt::Key_Return);
-            driver.window().requestActivate();
-            QVERIFY(QTest::qWaitForWindowActive(&driver.window()));
-            driver.settle();
-        };
         driver.press(Qt::Key_O, Qt::ControlModifier);
-        answer(sourceFile("resources/samples/fashion-cnn.onnx"));
+        driver.chooseFile(sourceFile("resources/samples/fashion-cnn.onnx"));
         QCOMPARE(driver.workbench().document()->name(), "fashion-cnn.onnx");
         driver.press(Qt::Key_G, Qt::ControlModifier);
-        answer(scratch / "graph");
+        driver.chooseFile(scratch / "graph");
         QVERIFY(exists(scratch / "graph.svg"));
+    }
+
+    void changesCanBeSavedInsteadOfDiscarded()
+    {
+        const Scratch scratch;
+        const Driver driver(withBoot("fashion-cnn") << "--run" << "--select" << "block/conv1");
+        driver.click("tab Weights");
+        driver.press(Qt::Key_Delete);
+        driver.press(Qt::Key_W, Qt::ControlModifier);
+        driver.click("Save…");
+        QApplication::activeModalWidget()->close();
+        driver.activate();
+        QCOMPARE(driver.text("question"), "Discard the changes?");
+
+        driver.click("Save…");
+        driver.chooseFile(scratch / "absent" / "kept.onnx");
+        QVERIFY2(driver.text("savingProblem").contains("kept.onnx"), qPrintable(driver.text("savingProblem")));
+        QVERIFY(driver.workbench().document()->isUnsaved());
+
+        driver.click("Save…");
+        driver.chooseFile(scratch / "kept.onnx");
+        QTRY_VERIFY(!driver.workbench().document()->isOpen());
+        QVERIFY(!driver.find("question"));
+        const auto graph = openModel(toQt((scratch / "kept.onnx").string()))->graph;
+        const auto weights = graph.value(graph.layer(graph.findLayer("/block/conv1/Conv")).inputs[1]).constant->load();
+        QCOMPARE(std::ranges::count(weights.toDoubles(), 0.0), weights.size());
+    }
+
+    void aClosedMenuGivesBackTheMouseAndTheKeys()
+    {
+        const Driver driver(withBoot("fashion-cnn") << "--select" << "stem/conv");
+        for (const auto* next : {"stem / relu", "stem / lrn"}) {
+            driver.hover("&View", {10, 10});
+            driver.click("&View");
+            QVERIFY(driver.find("Actual size"));
+            driver.press(Qt::Key_Escape);
+            QVERIFY(!driver.find("Actual size"));
+            driver.press(Qt::Key_Down);
+            QCOMPARE(driver.selected(), next);
+        }
+        driver.hover("&Run", {10, 10});
+        QVERIFY(!driver.find("Toggle breakpoint"));
+        driver.click("&Run");
+        driver.hover("&View", {10, 10});
+        QVERIFY(driver.find("Actual size") && !driver.find("Toggle breakpoint"));
+        driver.click("Actual size");
+        driver.press(Qt::Key_Up);
+        QCOMPARE(driver.selected(), "stem / relu");
+
+        driver.press(Qt::Key_V, Qt::AltModifier);
+        QVERIFY(driver.find("Actual size"));
+        driver.press(Qt::Key_Escape);
+        driver.press(Qt::Key_Up);
+        QCOMPARE(driver.selected(), "stem / conv");
+    }
+
+    void theSlowestLayerIsTheProfilesFirstRow()
+    {
+        const Driver driver(withBoot("fashion-transformer"));
+        driver.click("tab Profile");
+        driver.press(Qt::Key_F5);
+        driver.click("profile", QPointF(100, 10));
+        const auto& facts = *driver.workbench().debugger()->facts();
+        const auto chosen = facts[driver.workbench().selection()->entry()].milliseconds;
+        QVERIFY(chosen > 0);
+        for (EntryId id = 0; id < driver.study().outline->size(); ++id)
+            QVERIFY((*driver.study().outline)[id].kind != Outline::Kind::Layer || facts[id].milliseconds <= chosen);
     }
 
     void aModelRunsUpToItsUnknownOperator()
@@ -302,7 +349,7 @@ private Q_SLOTS:
                 QThread::msleep(1);
         });
         QTRY_VERIFY(driver.find("Cancel"));
-        const auto box = boxOf(driver, entryOf(driver, "/stem/relu/Relu"));
+        const auto box = driver.boxOf(entryOf(driver, "/stem/relu/Relu"));
         QTest::mouseClick(&driver.window(), Qt::LeftButton, {}, driver.pointOf("graph", box.center()));
         QCOMPARE(driver.selected(), "stem / relu");
         driver.press(Qt::Key_Escape);

@@ -76,11 +76,11 @@ void Revisions::show(Opening opening, std::shared_ptr<const Study> study)
 {
     auto& [document, inputs, selection, debugger, folding] = m_views;
     const bool isAlike = study->edits || document.study()->outline->size() == study->outline->size();
-    const auto view = captureView(document, *folding, selection, debugger);
+    const auto view = captureView(document, folding, selection, debugger);
     opening.revises = isAlike;
     document.adopt(opening, std::move(study));
     if (isAlike)
-        restoreView(view, document, *folding, selection, debugger);
+        restoreView(view, document, folding, selection, debugger);
 }
 
 void Revisions::edit(std::shared_ptr<const Study> study)

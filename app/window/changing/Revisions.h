@@ -16,12 +16,13 @@ class Revisions : public QObject {
     Q_PROPERTY(QString news MEMBER m_news NOTIFY changed)
 
 public:
+    /// What shows the open model.
     struct Views {
         Document& document;
         InputList& inputs;
         Selection& selection;
         Debugger& debugger;
-        Folding* folding = nullptr; ///< which only the revisions need
+        Folding& folding;
     };
 
     Revisions(Jobs& jobs, Views views);

@@ -1,10 +1,12 @@
 #include "app/window/diagnosing/ComparisonState.h"
 
+#include "app/media/Heatmap.h"
 #include "app/session/Figures.h"
 #include "app/session/ModelFile.h"
 #include "app/session/Strings.h"
 #include "app/session/Verdict.h"
 #include "core/debug/Planes.h"
+#include "core/edit/AttributeText.h"
 #include "core/formats/Files.h"
 #include "core/tensor/Operations.h"
 
@@ -36,6 +38,15 @@ Data planeThrough(const Data& data, std::int64_t cell)
     return Data::of(values, {planes.rows(), planes.columns()});
 }
 
+/// On scales of their own, a plane and its double would look alike.
+ColourScale scaleOfBoth(const Data& first, const Data& second)
+{
+    Data both(DType::Float32, {2, first.size()});
+    const auto rest = std::ranges::copy(first.values<float>(), both.writableValues<float>().begin()).out;
+    std::ranges::copy(second.values<float>(), rest);
+    return scaleOfPlane(Planes(both, {.rows = 0, .columns = 1, .fixed = {0, 0}}), 0);
+}
+
 QVariantList picturesOf(const Finding& finding)
 {
     const auto ours = planeThrough(finding.match.real(finding.actual), finding.total.worstCell);
@@ -43,12 +54,33 @@ QVariantList picturesOf(const Finding& finding)
     Data difference(DType::Float32, ours.shape());
     std::ranges::transform(
         ours.values<float>(), theirs.values<float>(), difference.writableValues<float>().begin(), std::minus());
-    QVariantList pictures;
-    for (const auto& [title, plane] :
-        {std::pair("Here", ours), std::pair("Reference", theirs), std::pair("Difference", difference)})
-        pictures.push_back(QVariant::fromValue(
-            std::make_shared<const Plot>(Plot{.title = title, .kind = Plot::Kind::Picture, .field = plane})));
-    return pictures;
+    const auto picture = [](const char* title, const Data& plane, const ColourScale& scale) {
+        return QVariant::fromValue(std::make_shared<const Plot>(
+            Plot{.title = title, .kind = Plot::Kind::Picture, .field = plane, .scale = scale}));
+    };
+    const auto shared = scaleOfBoth(ours, theirs);
+    // Centred on zero even if it has one sign, so that agreement is always dark.
+    const auto spread = scaleOfPlane(Planes(difference, {.rows = 0, .columns = 1, .fixed = {0, 0}}), 0);
+    const auto reach = std::max(-spread.low(), spread.high());
+    return {picture("Here", ours, shared), picture("Reference", theirs, shared),
+        picture("Difference", difference, {-reach, reach})};
+}
+
+std::map<LayerId, QVariantList> curesOf(const Comparison& comparison, const Graph& graph, const Graph& other)
+{
+    std::map<LayerId, QVariantList> cures;
+    for (const auto& finding : comparison.findings) {
+        // Only a layer with a twin of the same operator has a cause.
+        if (finding.cause.empty() || cures.contains(finding.match.layer))
+            continue;
+        const auto& ours = graph.layer(finding.match.layer).attributes;
+        for (const auto& [name, theirs] : other.layer(other.value(finding.match.reference).producer).attributes) {
+            if (const auto text = editableText(theirs);
+                text && (!ours.contains(name) || editableText(ours.at(name)) != text))
+                cures[finding.match.layer].push_back(QVariantMap{{"name", toQt(name)}, {"text", toQt(*text)}});
+        }
+    }
+    return cures;
 }
 
 Reference runElsewhere(const QString& device, const QString& precision, const std::shared_ptr<Program>& program,
@@ -128,14 +160,18 @@ void ComparisonState::start(const QString& against, Maker make)
             program->setMemoryBudget(budget);
             const auto feeds = upload(*inputs, *backend);
             const std::function isCancelled = [&ticket] { return ticket.cancelled(); };
-            auto comparison = std::make_shared<const Comparison>(
-                compare(program, feeds, make(program, feeds, isCancelled), {.isCancelled = isCancelled}));
-            return ticket.cancelled() ? nullptr : comparison;
+            const auto reference = make(program, feeds, isCancelled);
+            const auto comparison =
+                std::make_shared<const Comparison>(compare(program, feeds, reference, {.isCancelled = isCancelled}));
+            return std::pair(
+                ticket.cancelled() ? nullptr : comparison, curesOf(*comparison, model->graph, reference.graph()));
         },
-        [this, against](const std::shared_ptr<const Comparison>& comparison) {
+        [this, against](const auto& outcome) {
+            const std::shared_ptr<const Comparison>& comparison = outcome.first;
             if (!comparison)
                 return;
             m_comparison = comparison;
+            m_cures = outcome.second;
             m_against = against;
             const auto& outline = *m_document.study()->outline;
             auto errors = std::make_shared<std::vector<EntryError>>(outline.entries().size());
@@ -195,6 +231,15 @@ void ComparisonState::drawSelection()
                     fmt::join(indexOf(finding.total.worstCell, finding.actual.shape()), ", ")));
             Q_EMIT picturesChanged();
         });
+}
+
+QVariantList ComparisonState::cures() const
+{
+    if (!m_comparison || m_selection.entry() == noEntry)
+        return {};
+    const auto& entry = (*m_document.study()->outline)[m_selection.entry()];
+    return entry.kind == Outline::Kind::Layer && m_cures.contains(entry.layer) ? m_cures.at(entry.layer)
+                                                                               : QVariantList();
 }
 
 QString ComparisonState::verdict() const

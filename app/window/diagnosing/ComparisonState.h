@@ -18,6 +18,7 @@ class ComparisonState : public QObject {
     Q_PROPERTY(QVariant errorByDepth READ errorByDepth NOTIFY changed)
     Q_PROPERTY(QVariantList pictures MEMBER m_pictures NOTIFY picturesChanged)
     Q_PROPERTY(QString figures MEMBER m_figures NOTIFY picturesChanged)
+    Q_PROPERTY(QVariantList cures READ cures NOTIFY picturesChanged)
 
 public:
     ComparisonState(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection,
@@ -35,6 +36,8 @@ public:
     bool hasCulprit() const { return m_comparison && m_comparison->culprit() != nullptr; }
     /// For PlotItem.
     QVariant errorByDepth() const;
+    /// The attributes in which the selected layer differs from the other model's, as that has them: {name, text}.
+    QVariantList cures() const;
     /// Compares again once the edited model has its inputs.
     void repeatAfterEdit();
     /// For the next comparison, as Program::setMemoryBudget().
@@ -60,6 +63,7 @@ private:
     GraphState& m_graph;
     QObject m_drawer; ///< owns the pictures' jobs
     std::shared_ptr<const Comparison> m_comparison;
+    std::map<LayerId, QVariantList> m_cures;
     QString m_against;
     Maker m_make;
     QString m_toRepeat; ///< what m_make compares with

@@ -6,7 +6,7 @@
 
 namespace tensorscope {
 
-/// Every layer with its figures, sorted by any column.
+/// Every layer with its figures, sorted by any column: at first by time, the slowest on top.
 class LayerTable : public QAbstractListModel {
     Q_OBJECT
     QML_ANONYMOUS
@@ -63,8 +63,8 @@ private:
     Selection& m_selection;
     Debugger& m_debugger;
     std::vector<EntryId> m_rows;
-    Column m_column = Order;
-    bool m_descending = false;
+    Column m_column = Time;
+    bool m_descending = true;
     double m_longest = 0;
 };
 

@@ -40,7 +40,7 @@ QString Profiler::note() const
 {
     const auto& snapshot = m_debugger.snapshot();
     if (!snapshot)
-        return {};
+        return "Run the model (F5) for its times.";
     if (!snapshot->timing)
         return "Times of one run";
     const auto& timing = *snapshot->timing;

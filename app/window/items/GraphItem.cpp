@@ -51,18 +51,83 @@ void GraphItem::attach()
             showSelection();
     });
     connect(workbench().preferences(), &Preferences::themeChanged, this, [this] {
-        if (m_untouched && graph().isReady())
+        const auto scale = workbench().preferences()->typeScale();
+        if (std::exchange(m_typeScale, scale) != scale && graph().isReady())
+            showFirst();
+    });
+    connect(this, &GraphItem::coversChanged, this, [this] {
+        if (m_untouched && graph().isReady() && !size().isEmpty())
             showFirst();
     });
     connect(workbench().selection(), &Selection::chosen, this, &GraphItem::showSelection);
 }
 
-double GraphItem::fittingZoom() const
+GraphItem::Camera GraphItem::fitting() const
+{
+    const auto& indexed = *graph().scene().layout;
+    const auto& layout = indexed.layout;
+    const auto above = [&](double bottom) {
+        const auto zoom = std::clamp(std::min((width() - 2 * margin) / std::max(layout.width, 1.0),
+                                         (bottom - 2 * margin) / std::max(layout.height, 1.0)),
+            1e-6, m_typeScale);
+        return Camera{QPointF(layout.width - width() / zoom, layout.height - bottom / zoom) / 2, zoom};
+    };
+    const auto whole = above(height());
+    const QRectF covered(whole.corner + m_buttons.topLeft() / whole.zoom, m_buttons.size() / whole.zoom);
+    return m_buttons.isEmpty()
+            || indexed.boxes.within({covered.x(), covered.y(), covered.width(), covered.height()}).empty()
+        ? whole
+        : above(m_buttons.top() + margin / 2);
+}
+
+GraphItem::Camera GraphItem::atTop() const
 {
     const auto& layout = graph().scene().layout->layout;
-    return std::clamp(std::min((width() - 2 * margin) / std::max(layout.width, 1.0),
-                          (height() - 2 * margin) / std::max(layout.height, 1.0)),
-        1e-6, workbench().preferences()->typeScale());
+    const auto beside = m_minimap.isEmpty() ? width() : m_minimap.left();
+    const auto least = std::clamp((width() - margin) / layout.width, comfortableZoom, comfortableZoom * m_typeScale);
+    const auto zoom = std::clamp((beside - 2 * margin) / layout.width, least, 0.9 * m_typeScale);
+    const auto spare = width() - layout.width * zoom;
+    // In the middle, or as far to the left of that as the minimap asks.
+    const auto left =
+        std::max(std::min(spare / 2, spare - (width() - beside) - margin / 2), std::min(spare, margin) / 2);
+    return {
+        {spare >= 0 || layout.boxes.empty() ? -left / zoom : layout.boxes.front().rect.centre().x - width() / zoom / 2,
+            -margin / zoom},
+        zoom};
+}
+
+bool GraphItem::isInTheClear(const QRectF& place, Camera camera) const
+{
+    const auto& layout = graph().scene().layout->layout;
+    const bool hasMinimap =
+        !QRectF(camera.corner, size() / camera.zoom).contains(QRectF(0, 0, layout.width, layout.height));
+    const QRectF rect((place.topLeft() - camera.corner) * camera.zoom, place.size() * camera.zoom);
+    return boundingRect().contains(rect) && !rect.intersects(m_buttons) && !(hasMinimap && rect.intersects(m_minimap));
+}
+
+GraphItem::Camera GraphItem::showingSelection(Camera camera) const
+{
+    const auto entry = workbench().selection()->entry();
+    const auto& indexed = *graph().scene().layout;
+    if (entry == noEntry || indexed.expansion != workbench().folding()->expansion())
+        return camera;
+    const auto place = toQt(indexed.layout.places[entry]);
+    const auto zoom = camera.zoom;
+    const QRectF sight(camera.corner, size() / zoom);
+    if (indexed.expansion[entry] ? sight.contains(place.topLeft()) : isInTheClear(place, camera))
+        return camera;
+    const auto room = std::min(170 / zoom, sight.height() / 3);
+    const auto wanted = place.adjusted(-2 * margin / zoom, -room, 2 * margin / zoom, room);
+    const bool far = !sight.adjusted(0, -sight.height() / 2, 0, sight.height() / 2).intersects(place);
+    const auto across = m_minimap.isEmpty() ? sight.width() : (m_minimap.left() + margin) / zoom;
+    const auto top = far ? std::min(place.center().y() - sight.height() / 2, wanted.top())
+                         : startThatShows(sight.y(), sight.height(), wanted.top(), wanted.bottom());
+    // It stops where the graph's end is just above the buttons.
+    const auto lowest = indexed.layout.height - (height() - m_buttons.height() - margin / 2) / zoom;
+    const bool isHiddenAcross = place.left() < sight.left() || place.right() > sight.left() + across - margin / zoom;
+    return {{isHiddenAcross ? startThatShows(sight.x(), across, wanted.left(), wanted.right()) : sight.x(),
+                std::min(top, std::max(lowest, -margin / zoom))},
+        zoom};
 }
 
 void GraphItem::look(QPointF corner, double zoom)
@@ -84,7 +149,7 @@ void GraphItem::lookFrom(QPointF corner, double zoom)
     m_glide.stop();
     m_untouched = false;
     if (graph().isReady())
-        look(corner, std::clamp(zoom, std::min(fittingZoom(), comfortableZoom), greatestZoom));
+        look(corner, std::clamp(zoom, std::min(fitting().zoom, comfortableZoom), greatestZoom));
 }
 
 void GraphItem::glide(QPointF corner, double zoom)
@@ -100,12 +165,10 @@ void GraphItem::showFirst()
 {
     m_glide.stop();
     m_untouched = true;
-    const auto& layout = graph().scene().layout->layout;
-    const bool fits = fittingZoom() >= (graph().scene().study->isOfProgram() ? 0.55 : comfortableZoom);
-    const auto zoom = fits ? fittingZoom() : std::clamp((width() - 2 * margin) / layout.width, comfortableZoom, 0.9);
-    const bool fitsAcross = layout.width * zoom <= width() || layout.boxes.empty();
-    const auto middle = fitsAcross ? layout.width / 2 : layout.boxes.front().rect.centre().x;
-    look({middle - width() / zoom / 2, fits ? (layout.height - height() / zoom) / 2 : -margin / zoom}, zoom);
+    const auto whole = fitting();
+    const bool fits = whole.zoom >= (graph().scene().study->isOfProgram() ? 0.55 * m_typeScale : comfortableZoom);
+    const auto [corner, zoom] = fits ? whole : showingSelection(atTop());
+    look(corner, zoom);
 }
 
 void GraphItem::keepAnchor(EntryId anchor, const QRectF& before)
@@ -123,33 +186,22 @@ void GraphItem::keepAnchor(EntryId anchor, const QRectF& before)
 
 void GraphItem::showSelection()
 {
-    const auto entry = workbench().selection()->entry();
     m_selectionAwaitsLayout =
         !graph().isReady() || graph().scene().layout->expansion != workbench().folding()->expansion();
-    if (m_selectionAwaitsLayout || entry == noEntry)
+    if (m_selectionAwaitsLayout)
         return;
-    const auto place = toQt(graph().scene().layout->layout.places[entry]);
     const auto sight = isMoving() ? m_glide.endValue().toRectF() : view();
-    const bool isFrame = graph().scene().layout->expansion[entry];
-    if (sight.contains(place) || (isFrame && sight.contains(place.topLeft())))
-        return;
-    const auto zoom = width() / sight.width();
-    const auto room = std::min(170 / zoom, sight.height() / 3);
-    const auto wanted = place.adjusted(-2 * margin / zoom, -room, 2 * margin / zoom, room);
-    const bool far = !sight.adjusted(0, -sight.height() / 2, 0, sight.height() / 2).intersects(place);
-    glide({startThatShows(sight.x(), sight.width(), wanted.left(), wanted.right()),
-              far ? std::min(place.center().y() - sight.height() / 2, wanted.top())
-                  : startThatShows(sight.y(), sight.height(), wanted.top(), wanted.bottom())},
-        zoom);
+    if (const auto [corner, zoom] = showingSelection({sight.topLeft(), width() / sight.width()});
+        corner != sight.topLeft())
+        glide(corner, zoom);
 }
 
 void GraphItem::fit()
 {
     if (!graph().isReady())
         return;
-    const auto& layout = graph().scene().layout->layout;
-    const auto zoom = fittingZoom();
-    glide(QPointF(layout.width - width() / zoom, layout.height - height() / zoom) / 2, zoom);
+    const auto [corner, zoom] = fitting();
+    glide(corner, zoom);
 }
 
 void GraphItem::zoomAbout(QPointF place, double factor)
@@ -158,7 +210,7 @@ void GraphItem::zoomAbout(QPointF place, double factor)
         return;
     m_glide.stop();
     m_untouched = false;
-    const auto zoom = std::clamp(m_zoom * factor, std::min(0.5 * fittingZoom(), m_zoom), greatestZoom);
+    const auto zoom = std::clamp(m_zoom * factor, std::min(0.5 * fitting().zoom, m_zoom), greatestZoom);
     look(toLayout(place) - place / zoom, zoom);
 }
 
@@ -237,7 +289,7 @@ QString GraphItem::hover(std::optional<QPointF> place)
     if (std::exchange(m_hovered, entry) != entry)
         update();
     // Close up, a box speaks for itself.
-    return entry == noEntry || m_zoom > comfortableZoom / 1.5 ? QString()
+    return entry == noEntry || m_zoom > comfortableZoom / 1.4 ? QString()
                                                               : toQt(graph().scene().study->outline->path(entry));
 }
 
@@ -294,10 +346,14 @@ void GraphItem::geometryChange(const QRectF& now, const QRectF& before)
     Drawing::geometryChange(now, before);
     if (!isComponentComplete() || !graph().isReady() || now.isEmpty())
         return;
-    if (m_untouched)
+    if (m_untouched) {
         showFirst();
-    else
-        look(m_corner + QPointF(before.width() - now.width(), 0) / 2 / m_zoom, m_zoom);
+        return;
+    }
+    // A drawer that grows does not take the selection out of sight.
+    const bool showedSelection = QRectF({}, before.size()).contains(rectOf(workbench().selection()->entry()));
+    const Camera centred{m_corner + QPointF(before.width() - now.width(), 0) / 2 / m_zoom, m_zoom};
+    look(showedSelection && now.height() < before.height() ? showingSelection(centred).corner : centred.corner, m_zoom);
 }
 
 } // namespace tensorscope

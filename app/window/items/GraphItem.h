@@ -13,6 +13,9 @@ class GraphItem : public tensorscope::Drawing {
     Q_PROPERTY(double zoom READ zoom NOTIFY moved)
     Q_PROPERTY(QRectF view READ view NOTIFY moved)
     Q_PROPERTY(bool moving READ isMoving NOTIFY moved)
+    /// Where the zoom buttons lie over its bottom, and the minimap over its right side. The camera keeps clear of them.
+    Q_PROPERTY(QRectF buttons MEMBER m_buttons NOTIFY coversChanged)
+    Q_PROPERTY(QRectF minimap MEMBER m_minimap NOTIFY coversChanged)
 
 public:
     GraphItem();
@@ -34,6 +37,7 @@ public:
 
 Q_SIGNALS:
     void moved();
+    void coversChanged();
     void menuRequested(QPointF place);
 
 protected:
@@ -47,12 +51,24 @@ protected:
     void geometryChange(const QRectF& now, const QRectF& before) override;
 
 private:
+    struct Camera {
+        QPointF corner;
+        double zoom = 1;
+    };
+
     const GraphState& graph() const { return *workbench().graph(); }
     QPointF toLayout(QPointF place) const { return m_corner + place / m_zoom; }
     /// The box whose breakpoint's place is at a point of the layout, or noEntry.
     EntryId gutterAt(QPointF spot) const;
     bool disclosesAt(QPointF spot, EntryId entry) const;
-    double fittingZoom() const;
+    /// Shows the whole graph, with no box under the buttons.
+    Camera fitting() const;
+    /// Shows the graph's top, large enough to read.
+    Camera atTop() const;
+    /// The camera after the least move that brings the selection into sight.
+    Camera showingSelection(Camera camera) const;
+    /// Whether a place of the layout is wholly in sight, and under neither the buttons nor the minimap.
+    bool isInTheClear(const QRectF& place, Camera camera) const;
     void look(QPointF corner, double zoom);
     void glide(QPointF corner, double zoom);
     void zoomAbout(QPointF place, double factor);
@@ -63,6 +79,9 @@ private:
 
     QPointF m_corner;
     double m_zoom = 1;
+    double m_typeScale = 1;
+    QRectF m_buttons;
+    QRectF m_minimap;
     EntryId m_hovered = noEntry;
     QVariantAnimation m_glide;
     bool m_untouched = true; ///< whether the camera is still where a new model put it

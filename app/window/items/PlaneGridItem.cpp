@@ -9,7 +9,7 @@
 namespace tensorscope {
 namespace {
 
-constexpr double gap = 3;
+constexpr double gap = 5;
 constexpr double barWidth = 8;
 
 } // namespace
@@ -25,7 +25,11 @@ PlaneGridItem::Grid PlaneGridItem::grid() const
     };
     const auto most = std::max(1, static_cast<int>((width() + gap) / (m_smallestTile * std::sqrt(aspect()) + gap)));
     for (int across = 1; across <= most + 1; ++across) {
-        if (const auto fitted = with(across, width()); fitted.height <= height())
+        // Tiles may shrink to the height, as long as they stay larger than with another column.
+        const int down = (probe()->planeCount() + across - 1) / across;
+        const auto side = std::floor(std::floor((height() + gap) / down - gap) * aspect());
+        const auto fitted = with(across, std::min(width(), across * (side + gap) - gap));
+        if (fitted.height <= height() && fitted.tile.width() >= with(across + 1, width()).tile.width())
             return fitted;
     }
     return with(most, width() - barWidth);
@@ -70,9 +74,10 @@ void PlaneGridItem::paint(QPainter* painter)
             painter->setPen(Qt::white);
             painter->drawText(tag, Qt::AlignCenter, number);
         }
-        if (tile == m_hovered) {
-            painter->setPen(colours().blue);
-            painter->drawRect(rect.adjusted(0, 0, -1, -1));
+        // Zero is nearly the dark theme's own colour, so that without a frame quiet planes would run together.
+        if (tile == m_hovered || rect.width() > 30) {
+            painter->setPen(tile == m_hovered ? colours().blue : withAlpha(colours().edge, 0.45));
+            painter->drawRect(rect.adjusted(0.5, 0.5, -0.5, -0.5));
         }
     }
     if (tiles.height > height()) {

@@ -48,13 +48,14 @@ QString WorkspaceKeeper::suggestion() const
     return isWorkspaceFile(file) ? file : m_parts.revisions.stem() + ".tensorscope";
 }
 
-void WorkspaceKeeper::leave()
+void WorkspaceKeeper::leave(const Opening& next)
 {
     const auto& [document, inputs, selection, debugger, folding] = m_parts.views;
     m_isAway = !document.opening().source;
-    if (!m_isAway)
+    // Revisions carries the view from one state of the model to the next.
+    if (!m_isAway && !next.source)
         m_left = {
-            document.opening().source, captureView(document, *folding, selection, debugger), m_view.topLeft(), m_zoom};
+            document.opening().source, captureView(document, folding, selection, debugger), m_view.topLeft(), m_zoom};
 }
 
 void WorkspaceKeeper::comeBack()
@@ -62,7 +63,7 @@ void WorkspaceKeeper::comeBack()
     auto& [document, inputs, selection, debugger, folding] = m_parts.views;
     if (!m_isAway || !document.opening().source || document.opening().source != m_left.source.lock())
         return;
-    restoreView(m_left.view, document, *folding, selection, debugger);
+    restoreView(m_left.view, document, folding, selection, debugger);
     m_camera = {m_left.corner, m_left.zoom};
 }
 
@@ -75,7 +76,7 @@ void WorkspaceKeeper::restore()
     if (!workspace || std::exchange(m_restored, workspace).lock() == workspace)
         return;
     auto misfits = opening.misfits;
-    for (const auto& name : restoreView(workspace->view, document, *folding, selection, debugger))
+    for (const auto& name : restoreView(workspace->view, document, folding, selection, debugger))
         misfits.push_back("the model has no " + name + " for a breakpoint");
     m_parts.watches.setPins(workspace->pins);
     if (!workspace->labels.isEmpty())
@@ -106,7 +107,7 @@ void WorkspaceKeeper::save(const QString& file, QPointF corner, double zoom)
         .inputs = choicesByName(study->graph(), inputs.choices()),
         .changes = study->edits ? study->edits->changes : std::vector<Change>(),
         .pins = m_parts.watches.pins(),
-        .view = captureView(document, *folding, selection, debugger),
+        .view = captureView(document, folding, selection, debugger),
         .tab = tabNames().value(m_parts.inspector.tab()),
         .metric = metricNames().value(m_parts.graph.metric()),
         .corner = corner,

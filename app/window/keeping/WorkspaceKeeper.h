@@ -53,7 +53,7 @@ private:
     };
 
     void restore();
-    void leave();
+    void leave(const Opening& next);
     void comeBack();
 
     Jobs& m_jobs;

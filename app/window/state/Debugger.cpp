@@ -131,8 +131,10 @@ void Debugger::follow(Follow what)
         // A first run should show something: the work of the first layer with weights is the easiest to recognise.
         const auto& parameters = m_document.study()->survey.layerParameters;
         const auto first = std::ranges::find_if(parameters, [](auto count) { return count > 0; });
-        m_selection.select(m_folding.visible(
-            first == parameters.end() ? last : outline.entryOf(static_cast<LayerId>(first - parameters.begin()))));
+        m_selection.select(
+            m_folding.visible(
+                first == parameters.end() ? last : outline.entryOf(static_cast<LayerId>(first - parameters.begin()))),
+            false);
     }
 }
 

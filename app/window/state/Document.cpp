@@ -78,10 +78,10 @@ void Document::unlessUnsaved(const std::function<void()>& action)
 {
     if (!m_unsaved)
         return action();
-    m_question.ask(
-        {"Discard the changes?",
-            "The model has changed since it was opened or saved. To keep it, cancel, and save it from the File menu.",
-            "Discard"},
+    m_question.ask({.title = "Discard the changes?",
+                       .text = "The model has changed since it was opened or saved.",
+                       .yes = "Discard",
+                       .offersSaving = true},
         [action](const QStringList&) { action(); });
 }
 
@@ -156,7 +156,7 @@ void Document::abandon(const QJSValue& then)
 
 void Document::adopt(const Opening& opening, std::shared_ptr<const Study> study)
 {
-    Q_EMIT leaving();
+    Q_EMIT leaving(opening);
     Q_EMIT closing();
     m_opening = opening;
     m_study = std::move(study);

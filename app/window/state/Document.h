@@ -85,7 +85,7 @@ Q_SIGNALS:
     /// A model has been asked for.
     void requested();
     /// The last moment at which every view still shows the open model.
-    void leaving();
+    void leaving(const tensorscope::Opening& next);
     /// Comes before replaced(), so that nothing still holds the last model's ids when views look at the next.
     void closing();
     /// Another model is open, or none.

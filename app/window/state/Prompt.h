@@ -17,6 +17,7 @@ class Prompt : public QObject {
     Q_PROPERTY(QString title READ title NOTIFY changed)
     Q_PROPERTY(QString text READ text NOTIFY changed)
     Q_PROPERTY(QString yes READ yes NOTIFY changed)
+    Q_PROPERTY(bool offersSaving READ offersSaving NOTIFY changed)
     Q_PROPERTY(QVariantList fields READ fields NOTIFY changed)
 
 public:
@@ -25,6 +26,7 @@ public:
         QString text;
         QString yes; ///< the button that goes on
         QVariantList fields; ///< {name, value}, to be filled in
+        bool offersSaving = false; ///< whether saving the model is another way to say yes
     };
 
     /// `then` gets the fields' values, and is not called if the answer is no.
@@ -36,6 +38,7 @@ public:
     const QString& title() const { return m_wording.title; }
     const QString& text() const { return m_wording.text; }
     const QString& yes() const { return m_wording.yes; }
+    bool offersSaving() const { return m_wording.offersSaving; }
     const QVariantList& fields() const { return m_wording.fields; }
 
 Q_SIGNALS:

@@ -1,0 +1,4 @@
+#pragma once
+
+/// From now on every device acts as lost, or works again.
+extern "C" void setVulkanDevicesLost(bool lost);
