@@ -15,6 +15,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${TENSORSCOPE_WARNINGS_AS_ERRORS})
+# Sanitizers keep Clang from vectorising the loops that ask for it.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>)
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-Wall$<SEMICOLON>-Wextra$<SEMICOLON>-Wno-missing-field-initializers>)
 
 find_program(CCACHE ccache)

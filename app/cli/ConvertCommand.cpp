@@ -16,7 +16,7 @@ bool isForCandle(const Options& options)
 
 void writeCandleFolder(const Options& options)
 {
-    const auto source = sourceOfModel(QFile::decodeName(options.model.c_str()));
+    const auto source = sourceOfModel(fromPath(options.model));
     const auto kind = kindOfSource(*source);
     if (kind != FileKind::Checkpoint && kind != FileKind::TorchScript && kind != FileKind::ExportedProgram)
         fail(
@@ -24,8 +24,7 @@ void writeCandleFolder(const Options& options)
     if (!options.weights.empty())
         fail("--weights cannot go into a model-candle folder; convert that file itself");
     Interruption interruption;
-    TorchFile(source, kind, interruption.watch())
-        .writeCandle(QFile::decodeName(options.out.c_str()), options.chunkSize);
+    TorchFile(source, kind, interruption.watch()).writeCandle(fromPath(options.out), options.chunkSize);
 }
 
 void writeInOneFile(const Options& options)
@@ -34,7 +33,7 @@ void writeInOneFile(const Options& options)
         openFor(options, extensionOf(options.out) == ".onnx" ? Wanted::Model : Wanted::ModelOrWeights);
     const auto model = withChosenWeights(original.model, options);
     Interruption interruption;
-    saveModel(original, *model, QFile::decodeName(options.out.c_str()), {options.overwrite, interruption.watch()});
+    saveModel(original, *model, fromPath(options.out), {options.overwrite, interruption.watch()});
 }
 
 } // namespace

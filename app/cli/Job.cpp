@@ -14,6 +14,17 @@ std::shared_ptr<Backend> backendFor(const Options& options)
     return Devices(options.threads, precisionNamed(options.precision)).open(options.backend);
 }
 
+Json backendJson(const Backend& backend)
+{
+    return {{"backend", familyOf(backend.info())}, {"device", backend.info().name},
+        {"precision", nameOf(backend.precision())}};
+}
+
+Row deviceRow(const Backend& backend)
+{
+    return {"Device", fmt::format("{} ({})", backend.info().name, idAndPrecisionOf(backend))};
+}
+
 ModelFile openFor(const Options& options, Wanted wanted, const std::optional<std::vector<InputHint>>& examples)
 {
     const auto hints = [&] {
@@ -22,7 +33,7 @@ ModelFile openFor(const Options& options, Wanted wanted, const std::optional<std
         return all;
     };
     Interruption interruption;
-    return openModelFile(QFile::decodeName(options.model.c_str()),
+    return openModelFile(fromPath(options.model),
         {.hints = hints,
             .anyBatch = examples.has_value(),
             .refusesWeights = wanted == Wanted::Model ? std::optional(" with --weights") : std::nullopt,
@@ -67,14 +78,14 @@ Json Job::toJson() const
             entry[step.name] = input.settings.*step.member;
         list.push_back(entry);
     }
-    return {{"backend", familyOf(backend().info())}, {"device", backend().info().name},
-        {"precision", nameOf(backend().precision())}, {"inputs", list}};
+    auto json = backendJson(backend());
+    json["inputs"] = list;
+    return json;
 }
 
 void Job::print() const
 {
-    std::vector<Row> rows{
-        {"Model", model->name}, {"Device", fmt::format("{} ({})", backend().info().name, idAndPrecisionOf(backend()))}};
+    std::vector<Row> rows{{"Model", model->name}, deviceRow(backend())};
     for (const auto& [id, input] : inputs) {
         const auto& choice = choices.at(id);
         auto source =

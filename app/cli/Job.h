@@ -29,6 +29,9 @@ struct Job {
 
 /// The backend that the options ask for, with their threads and precision.
 std::shared_ptr<Backend> backendFor(const Options& options);
+/// How a report names it.
+Json backendJson(const Backend& backend);
+Row deviceRow(const Backend& backend);
 
 enum class Wanted : std::uint8_t { Model, ModelOrWeights };
 

@@ -35,12 +35,12 @@ void emit(std::string_view text)
         fail("cannot write to standard output: {}", std::generic_category().message(errno));
 }
 
-} // namespace
-
 std::string jsonText(const Json& json)
 {
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
+
+} // namespace
 
 void printJson(const Json& json)
 {

@@ -12,7 +12,6 @@ using Json = nlohmann::ordered_json;
 using Row = std::vector<std::string>;
 
 /// NaN and the infinities become null, and bytes that are not UTF-8 become U+FFFD.
-std::string jsonText(const Json& json);
 void printJson(const Json& json);
 
 // What follows replaces control characters, so that a name in a model cannot drive the terminal.

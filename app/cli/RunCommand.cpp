@@ -1,4 +1,6 @@
 #include "app/cli/RunReport.h"
+#include "app/session/Saving.h"
+#include "app/session/Strings.h"
 #include "app/session/keeping/Recording.h"
 #include "app/session/keeping/Reports.h"
 #include "core/debug/Quantisation.h"
@@ -60,9 +62,8 @@ void saveReports(const Options& options, const Job& job, Run& run, const RunReco
     }
     if (options.record.empty())
         return;
-    const RunOrigin origin{job.file, job.choices, QFile::decodeName(options.labels.c_str())};
-    if (const auto warning = writeRecording(QFile::decodeName(options.record.c_str()), origin, run, record);
-        !warning.empty())
+    const RunOrigin origin{job.file, job.choices, fromPath(options.labels)};
+    if (const auto warning = writeRecording(fromPath(options.record), origin, run, record); !warning.empty())
         printError(warning);
 }
 
@@ -81,8 +82,12 @@ void runModel(const Options& options)
 {
     if (!options.out.empty() && extensionOf(options.out) != ".npz")
         fail("{}: tensors are saved as a NumPy archive, so the name must end in .npz", options.out);
-    if (!options.record.empty() && !isRecordingFile(QFile::decodeName(options.record.c_str())))
+    if (!options.record.empty() && !isRecordingFile(fromPath(options.record)))
         fail("{}: a recorded run's name must end in .tsrun", options.record);
+    for (const auto& target : {options.table, options.trace}) {
+        if (isSameFile(options.model, target))
+            fail("{}: this is the model; choose another name", target);
+    }
     const Job job(options);
     RunReport report{.job = job, .labels = options.labels.empty() ? labelsOf(*job.model) : readLabels(options.labels)};
     const bool keepAll = options.keep == "all";

@@ -23,8 +23,8 @@ namespace {
 
 Lesson programOf(const std::string& file)
 {
-    const auto text = readProgramText(toQt(file));
-    const auto suffix = QFileInfo(toQt(file)).suffix().toLower();
+    const auto text = readProgramText(fromPath(file));
+    const auto suffix = QFileInfo(fromPath(file)).suffix().toLower();
     try {
         return suffix == "md"
             ? parseLesson(text)
@@ -38,11 +38,11 @@ Request requestOf(const Options& options, const Lesson& program)
 {
     Request request{.text = program.code,
         .language = program.language,
-        .folder = QFileInfo(toQt(options.model)).absolutePath(),
+        .folder = QFileInfo(fromPath(options.model)).absolutePath(),
         .backend = options.backend,
         .wantsGraph = program.codeLine > 0 || program.language == Language::Formula};
     for (const auto& path : options.paths)
-        request.allowed.push_back(toQt(path));
+        request.allowed.push_back(fromPath(path));
     // A file that is named on the command line is one that the user points to.
     for (const auto& argument : options.arguments) {
         request.arguments.push_back(toQt(argument));

@@ -1,27 +1,20 @@
 #include "app/cli/Target.h"
 
 #include "app/session/InputChoices.h"
+#include "app/session/Strings.h"
 #include "core/debug/Prediction.h"
 #include "core/formats/Labels.h"
-
-#include <QFile>
 
 namespace tensorscope::cli {
 namespace {
 
-/// Understands [NAME=]FILE, where either may itself hold a "=".
+/// Understands [NAME=]FILE.
 std::pair<ValueId, Data> namedArray(const Graph& graph, const std::string& argument)
 {
-    for (auto at = argument.find('='); at != std::string::npos; at = argument.find('=', at + 1)) {
-        if (const auto value = graph.findValue(argument.substr(0, at)); value != noValue)
-            return {value, readArray(QFile::decodeName(argument.substr(at + 1).c_str()))};
-    }
-    if (const auto at = argument.find('=');
-        at != std::string::npos && !QFile::exists(QFile::decodeName(argument.c_str())))
-        fail("the model has no tensor called {}", argument.substr(0, at));
-    if (graph.outputs.size() != 1)
+    const auto [named, file] = splitName(graph, argument, "`tensorscope-cli info` lists its outputs");
+    if (named == noValue && graph.outputs.size() != 1)
         fail("{}: the model has {} outputs, so say which it is for with NAME=FILE", argument, graph.outputs.size());
-    return {graph.outputs.front(), readArray(QFile::decodeName(argument.c_str()))};
+    return {named == noValue ? graph.outputs.front() : named, readArray(fromPath(file))};
 }
 
 Objective lossForLabel(const Options& options, Run& run)

@@ -3,7 +3,9 @@
 #include "app/session/Examples.h"
 #include "app/session/Figures.h"
 #include "app/session/Saving.h"
+#include "app/session/Strings.h"
 #include "core/debug/Stopwatch.h"
+#include "core/debug/Timing.h"
 #include "core/train/Trainer.h"
 
 #include <QFileInfo>
@@ -15,11 +17,6 @@ namespace tensorscope::cli {
 namespace {
 
 constexpr std::size_t mostTrainingRows = 20;
-
-QString localName(const std::string& file)
-{
-    return QFile::decodeName(file.c_str());
-}
 
 TrainingOptions trainingOptionsOf(const Options& options)
 {
@@ -42,12 +39,7 @@ struct TrainingRecord {
     std::vector<double> milliseconds;
     std::optional<Score> test;
 
-    double medianMilliseconds() const
-    {
-        auto sorted = milliseconds;
-        std::ranges::sort(sorted);
-        return sorted.empty() ? 0 : (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
-    }
+    double medianMilliseconds() const { return milliseconds.empty() ? 0 : spreadOf(milliseconds).median; }
 };
 
 Json optionalJson(const std::optional<double>& number)
@@ -62,11 +54,11 @@ std::string percentOf(const std::optional<double>& share)
 
 Json trainingJson(const Trainer& trainer, const TrainingRecord& record)
 {
-    Json json{{"backend", familyOf(trainer.backend().info())}, {"device", trainer.backend().info().name},
-        {"precision", nameOf(trainer.backend().precision())}, {"steps", record.scores.size()},
-        {"steps_per_epoch", trainer.stepsPerEpoch()}, {"step_ms", record.medianMilliseconds()},
+    auto json = backendJson(trainer.backend());
+    json.update({{"steps", record.scores.size()}, {"steps_per_epoch", trainer.stepsPerEpoch()},
+        {"step_ms", record.medianMilliseconds()},
         {"fixed_batch", trainer.fixedBatch() ? Json(*trainer.fixedBatch()) : Json()}, {"losses", Json::array()},
-        {"accuracies", Json::array()}, {"parameters", Json::array()}};
+        {"accuracies", Json::array()}, {"parameters", Json::array()}});
     for (const auto& score : record.scores) {
         json["losses"].push_back(score.loss);
         json["accuracies"].push_back(optionalJson(score.accuracy));
@@ -145,7 +137,7 @@ void checkTrainingTarget(const ModelFile& original, const Options& options)
         if (std::error_code problem; std::filesystem::equivalent(data, options.out, problem))
             fail("{}: this is the data; choose another name for the trained model", options.out);
     }
-    checkSaveTarget(original, localName(options.out), {.overwrite = options.overwrite});
+    checkSaveTarget(original, fromPath(options.out), {.overwrite = options.overwrite});
 }
 
 } // namespace
@@ -156,7 +148,7 @@ void trainModel(const Options& options)
     if (given.steps < 0 && given.epochs == 0)
         fail("say how long to train, with --steps or --epochs");
     const auto trainingOptions = trainingOptionsOf(options);
-    const Examples examples(localName(given.data));
+    const Examples examples(fromPath(given.data));
     const auto original = openFor(options, Wanted::Model, examples.hints());
     const auto model = withChosenWeights(original.model, options);
     checkTrainingTarget(original, options);
@@ -169,7 +161,7 @@ void trainModel(const Options& options)
             model, numbered, options.picture, shapes.empty() ? std::nullopt : shapes.begin()->second.shape);
     };
     const auto dataset = datasetIn(examples);
-    const auto test = given.test.empty() ? std::nullopt : std::optional(datasetIn(Examples(localName(given.test))));
+    const auto test = given.test.empty() ? std::nullopt : std::optional(datasetIn(Examples(fromPath(given.test))));
     Trainer trainer(*model, standardOperators(), backendFor(options), dataset, trainingOptions);
     // A test set that does not fit should not be found out only after the training.
     if (test)
@@ -178,7 +170,7 @@ void trainModel(const Options& options)
         trainAndTest(trainer, given.steps >= 0 ? given.steps : given.epochs * trainer.stepsPerEpoch(), test);
     if (!options.out.empty()) {
         Interruption interruption;
-        saveModel(original, trainer.model(), localName(options.out), {options.overwrite, interruption.watch()});
+        saveModel(original, trainer.model(), fromPath(options.out), {options.overwrite, interruption.watch()});
     }
 
     if (options.json) {
@@ -187,9 +179,8 @@ void trainModel(const Options& options)
         printJson(json);
         return;
     }
-    const auto& backend = trainer.backend();
     printTable("ll",
-        {{"Model", model->name}, {"Device", fmt::format("{} ({})", backend.info().name, idAndPrecisionOf(backend))},
+        {{"Model", model->name}, deviceRow(trainer.backend()),
             {"Data",
                 fmt::format("{}: {}, {} an epoch", dataset.name, plural(dataset.size, "example"),
                     plural(trainer.stepsPerEpoch(), "step"))}});

@@ -53,8 +53,11 @@ void DisplayBridge::changed()
 
 void DisplayBridge::log(const QString& text, bool isWarning)
 {
-    m_context.say(isWarning ? ConsoleLine::Kind::Warning : ConsoleLine::Kind::Output, text);
-    changed();
+    m_context.guarded([&] {
+        m_context.say(isWarning ? ConsoleLine::Kind::Warning : ConsoleLine::Kind::Output, text);
+        changed();
+        return QJSValue();
+    });
 }
 
 Plot& DisplayBridge::plotTitled(const QString& title)

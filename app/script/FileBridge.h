@@ -22,7 +22,7 @@ public:
     /// A module as a function of `__exports`, `__import` and `__named`.
     Q_INVOKABLE QJSValue module(const QString& file);
 
-    /// {handle, name, inputs: [{name, shape}], outputs, layers, labels}.
+    /// {handle, name, inputs, outputs, layers, metadata}.
     Q_INVOKABLE QJSValue loadModel(const QString& file);
     /// Gives a handle to the call.
     Q_INVOKABLE QJSValue call(const QJSValue& model, const QString& name, const QJSValue& feeds, const QString& at);

@@ -21,7 +21,7 @@ public:
 
     /// Ones of a tensor's type, to try a rule on.
     Q_INVOKABLE QJSValue probe(const QJSValue& handle);
-    /// `rule(upstream, result, inputs)` gives a list of handles; `gradients` are what it gave for `probe`.
+    /// `rule` is the number that keep() gave for it; `gradients` are what it gave for `probe`.
     Q_INVOKABLE QJSValue withRule(const QString& name, const QJSValue& inputs, const QJSValue& result,
         const QJSValue& rule, const QJSValue& probe, const QJSValue& gradients, const QString& at);
 

@@ -37,7 +37,7 @@ Sandbox::Sandbox(const QString& folder, const QStringList& allowed) : m_allowed(
 QString Sandbox::toRead(const QString& name) const
 {
     if (!name.startsWith(samplePrefix))
-        return QFile::decodeName(toWrite(name).c_str());
+        return fromPath(toWrite(name));
     const auto resource = QDir::cleanPath(":/samples/" + name.mid(samplePrefix.size()));
     if (!resource.startsWith(":/samples/") || !QFileInfo(resource).isFile())
         fail("{}: there is no such sample", name.toStdString());

@@ -226,10 +226,14 @@ Outcome Script::run(const Request& request)
     return outcome;
 }
 
+void Script::allowWrites()
+{
+    m_parts->context.request.writes = true;
+}
+
 Answer Script::evaluate(const QString& expression, const std::function<bool()>& isCancelled)
 {
     const auto watchdog = m_parts->watch(isCancelled);
-    m_parts->context.request.writes = true;
     const auto result = m_parts->call("evaluate", {expression});
     if (result.isError())
         return {watchdog.verdict().isEmpty() ? messageOf(result) : watchdog.verdict(), true};

@@ -27,6 +27,8 @@ public:
     Outcome run(const Request& request);
     /// Evaluates JavaScript among the program's variables. What that prints is added to report().
     Answer evaluate(const QString& expression, const std::function<bool()>& isCancelled = {});
+    /// Lets what is evaluated from now on save files, even if the run could not.
+    void allowWrites();
     const Report& report() const;
     void clearConsole();
     /// Saves as ONNX how the loss, or else the last result, was made. Every variable is an input.

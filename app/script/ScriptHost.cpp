@@ -31,7 +31,6 @@ std::shared_ptr<Program> ScriptHost::program(const QString& file, Backend& backe
 {
     constexpr std::size_t mostKept = 4;
     const QFileInfo info(file);
-    // Opening anything else could run code of the file's own.
     if (!info.isDir() && !QStringList{"onnx", "json"}.contains(info.suffix().toLower()))
         fail("{}: a script loads ONNX and TensorFlow.js models; convert this one first", info.fileName().toStdString());
     const auto modified = info.lastModified();

@@ -55,7 +55,7 @@ private:
     Random m_random{0};
 };
 
-/// The same values as a new leaf, of another's kind and under its name.
+/// New values as a leaf of the old one's kind, and under its name.
 Traced renewed(Context& context, const Traced& old, const Tensor& values);
 
 } // namespace tensorscope::script

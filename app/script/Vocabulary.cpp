@@ -1,6 +1,7 @@
 #include "app/script/Vocabulary.h"
 
 #include "app/script/Formulas.h"
+#include "core/tensor/Error.h"
 
 #include <QFile>
 #include <QRegularExpression>
@@ -64,10 +65,13 @@ const QString& preludeText()
 {
     static const auto text = [] {
         QString joined;
-        for (const QString name : {"runtime", "cells", "operators", "tensor", "functions", "gradients", "layers",
+        for (const QString name : {"runtime", "console", "timers", "builtins", "modules", "cells", "operators",
+                 "tensor", "arithmetic", "reductions", "shaping", "windows", "functions", "gradients", "layers",
                  "files", "display", "formula"}) {
-            if (QFile file(":/script/" + name + ".js"); file.open(QIODevice::ReadOnly))
-                joined += QString::fromUtf8(file.readAll());
+            QFile file(":/script/" + name + ".js");
+            if (!file.open(QIODevice::ReadOnly))
+                fail("the prelude lacks {}.js", name.toStdString());
+            joined += QString::fromUtf8(file.readAll());
         }
         return joined;
     }();

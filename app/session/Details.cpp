@@ -1,6 +1,7 @@
 #include "app/session/Details.h"
 
 #include "app/session/Figures.h"
+#include "app/session/Strings.h"
 
 #include <algorithm>
 #include <set>
@@ -8,14 +9,19 @@
 namespace tensorscope {
 namespace {
 
-constexpr std::size_t longestValue = 2000;
+constexpr qsizetype longestValue = 2000;
 constexpr std::size_t longestList = 100;
+
+std::string shortened(const std::string& text, qsizetype letters)
+{
+    const auto whole = toQt(text);
+    return whole.size() > letters ? whole.left(letters).toStdString() + "…" : text;
+}
 
 void add(DetailSection& section, std::string name, const std::string& value)
 {
     if (!value.empty() && section.rows.size() < longestList)
-        section.rows.emplace_back(
-            std::move(name), value.size() > longestValue ? value.substr(0, longestValue) + "…" : value);
+        section.rows.emplace_back(std::move(name), shortened(value, longestValue));
 }
 
 DetailSection tensorSection(std::string title, const Study& study, const RunRecord* run, std::span<const ValueId> ids)
@@ -63,7 +69,7 @@ std::vector<DetailSection> detailsOf(const Study& study)
     for (const auto& [name, value] : model.metadata) {
         // These are notes from one program to another.
         if (!name.starts_with("tensorscope.") && !name.starts_with("pkg.torch."))
-            add(metadata, name, value.size() > 200 ? value.substr(0, 200) + "…" : value);
+            add(metadata, name, shortened(value, 200));
     }
     return withoutEmpty({about, tensorSection("Inputs", study, nullptr, model.graph.inputs),
         tensorSection("Outputs", study, nullptr, model.graph.outputs), metadata});

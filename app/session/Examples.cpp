@@ -4,29 +4,14 @@
 #include "app/session/Strings.h"
 #include "core/debug/Inputs.h"
 
-#include <QDirIterator>
-#include <QImageReader>
+#include <QDir>
 
 #include <algorithm>
-#include <cmath>
 
 namespace tensorscope {
 namespace {
 
 constexpr std::size_t mostKeptPictureBytes = std::size_t{1} << 30U;
-
-/// In and below a folder, without hidden files and the likes of Thumbs.db.
-QStringList picturesIn(const QString& folder)
-{
-    QStringList patterns{"*.jfif"};
-    for (const auto& format : QImageReader::supportedImageFormats())
-        patterns << "*." + format;
-    QStringList files;
-    for (QDirIterator each(folder, patterns, QDir::Files, QDirIterator::Subdirectories); each.hasNext();)
-        files << each.next();
-    files.sort();
-    return files;
-}
 
 /// Turns files into examples for a model's one input.
 class PictureExamples {
@@ -51,10 +36,7 @@ public:
             next = std::ranges::copy(picture.values<float>(), next).out;
             labels.push_back(m_items[position].label);
         }
-        const auto dtype = m_model->graph.value(m_input).dtype.value_or(DType::Float32);
-        for (auto& value : isFloating(dtype) ? std::span<float>() : pictures.writableValues<float>())
-            value = std::round(value);
-        return {{{m_input, pictures.converted(dtype)}}, Data::of(labels)};
+        return {{{m_input, asInputType(pictures, m_model->graph.value(m_input))}}, Data::of(labels)};
     }
 
 private:
@@ -98,7 +80,7 @@ Examples::Examples(const QString& path) : m_name(path.toStdString())
     }
     for (const auto& folder : QDir(path).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot)) {
         if (folder.fileName() != "__MACOSX")
-            m_pictures[folder.fileName().toStdString()] = picturesIn(folder.filePath());
+            m_pictures[folder.fileName().toStdString()] = picturesBelow(folder.filePath());
     }
     if (std::ranges::all_of(m_pictures, [](const auto& entry) { return entry.second.isEmpty(); }))
         fail("{}: it has no subfolders with pictures; make one for each class", m_name);
@@ -148,7 +130,10 @@ Dataset Examples::datasetFor(const std::shared_ptr<const Model>& model, const La
         fail("{}: pictures are for a model with one input, and this has {}; give an .npz", m_name, graph.inputs.size());
     const auto input = graph.inputs.front();
     auto shape = pictureShape.value_or(completeShapes(graph, {})[input]);
-    if (shape.size() < 3 || !canBePicture(std::exchange(shape[0], 1) > 0 ? shape : Shape())) {
+    const bool isBatch = shape.size() >= 3 && shape[0] > 0;
+    if (isBatch)
+        shape[0] = 1;
+    if (!isBatch || !canBePicture(shape)) {
         fail("{}: the input {} is {}, which is no batch of pictures; give its shape, or an .npz", m_name,
             graph.value(input).name, declaredShapeText(graph.value(input)));
     }

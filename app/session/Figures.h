@@ -21,7 +21,7 @@ std::string rateText(double amount, std::string_view unit);
 std::string bytesText(double bytes);
 /// Reads "512M", "1.5G" or "2GiB", in powers of 1024, and "unlimited" as SIZE_MAX. Fails for anything else.
 std::size_t parseBytes(std::string_view text);
-/// "48%", "0.5%"; never "0%" or "100%" for a share that is not exactly that.
+/// "48.0%", "0.5%"; never "0%" or "100%" for a share that is not exactly that.
 std::string shareText(double share);
 /// A value to a few significant digits.
 std::string numberText(double value, int digits = 3);

@@ -1,5 +1,6 @@
 #include "app/session/InputChoices.h"
 
+#include "app/session/Naming.h"
 #include "app/session/Strings.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npy.h"
@@ -9,7 +10,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 namespace tensorscope {
 namespace {
@@ -20,18 +20,6 @@ std::string inputNames(const Graph& graph)
     for (const auto id : graph.inputs)
         names.emplace_back(graph.value(id).name);
     return names.empty() ? "the model has no inputs" : fmt::format("the model's inputs are {}", fmt::join(names, ", "));
-}
-
-/// Splits "NAME=REST" at the first "=" that ends a tensor's name; either side may hold others.
-std::pair<ValueId, std::string> splitName(const Graph& graph, const std::string& argument)
-{
-    for (auto cut = argument.find('='); cut != std::string::npos; cut = argument.find('=', cut + 1)) {
-        if (const auto id = graph.findValue(std::string_view(argument).substr(0, cut)); id != noValue)
-            return {id, argument.substr(cut + 1)};
-    }
-    if (const auto cut = argument.find('='); cut != std::string::npos && !QFile::exists(toQt(argument)))
-        fail("there is no tensor called {}; {}", argument.substr(0, cut), inputNames(graph));
-    return {noValue, argument};
 }
 
 ValueId onlyInput(const Graph& graph, std::string_view argument)
@@ -63,17 +51,6 @@ Data arrayOf(const InputChoice& choice, Archives& archives)
             return data;
     }
     fail("{}: it has no array called {}", path.string(), choice.member);
-}
-
-/// Runs a job, and puts a file's name before what it fails with.
-template <typename Job>
-auto naming(const QString& file, const Job& job)
-{
-    try {
-        return job();
-    } catch (const Error& error) {
-        fail("{}: {}", file.toStdString(), error.what());
-    }
 }
 
 PreparedInputs readArrays(const Graph& graph, const InputChoices& choices)
@@ -116,29 +93,36 @@ PreparedInput preparePicture(
         if (!canBePicture(shape->second))
             fail("a picture cannot be the input {}, which is {}", value.name, shapeText(shape->second));
         const auto settings = completeSettings(choice.picture, model, value, shape->second);
-        auto [data, seen] = convertPicture(picture, settings, model, shape->second);
-        const auto dtype = value.dtype.value_or(DType::Float32);
-        if (!isFloating(dtype))
-            std::ranges::transform(
-                data.values<float>(), data.writableValues<float>().begin(), [](float v) { return std::round(v); });
-        return PreparedInput{data.converted(dtype), seen, settings};
+        const auto [data, seen] = convertPicture(picture, settings, model, shape->second);
+        return PreparedInput{asInputType(data, value), seen, settings};
     });
 }
 
 } // namespace
+
+std::pair<ValueId, std::string> splitName(const Graph& graph, const std::string& argument, std::string_view advice)
+{
+    for (auto cut = argument.find('='); cut != std::string::npos; cut = argument.find('=', cut + 1)) {
+        if (const auto id = graph.findValue(std::string_view(argument).substr(0, cut)); id != noValue)
+            return {id, argument.substr(cut + 1)};
+    }
+    if (const auto cut = argument.find('='); cut != std::string::npos && !QFile::exists(toQt(argument)))
+        fail("there is no tensor called {}; {}", argument.substr(0, cut), advice);
+    return {noValue, argument};
+}
 
 InputChoices parseInputArguments(
     const Graph& graph, const std::vector<std::string>& inputs, const std::vector<std::string>& shapes)
 {
     InputChoices choices;
     for (const auto& argument : inputs) {
-        const auto [id, file] = splitName(graph, argument);
+        const auto [id, file] = splitName(graph, argument, inputNames(graph));
         if (file.empty())
             fail("“{}” names no file", argument);
-        chooseFile(choices, graph, id, QFile::decodeName(file.c_str()));
+        chooseFile(choices, graph, id, fromPath(file));
     }
     for (const auto& argument : shapes) {
-        const auto [id, shape] = splitName(graph, argument);
+        const auto [id, shape] = splitName(graph, argument, inputNames(graph));
         choices[id == noValue ? onlyInput(graph, argument) : id].shape = parseShape(shape);
     }
     return choices;

@@ -33,6 +33,10 @@ struct PreparedInput {
 
 using PreparedInputs = std::map<ValueId, PreparedInput>;
 
+/// Splits "NAME=REST" at the first "=" that ends a tensor's name; either side may hold others. Without a name it gives
+/// noValue, and for an unknown one it fails with the advice.
+std::pair<ValueId, std::string> splitName(const Graph& graph, const std::string& argument, std::string_view advice);
+
 /// Understands `--input [NAME=]FILE` and `--shape [NAME=]1x3x224x224`.
 InputChoices parseInputArguments(
     const Graph& graph, const std::vector<std::string>& inputs, const std::vector<std::string>& shapes);

@@ -2,6 +2,7 @@
 
 #include "app/session/InputChoices.h"
 #include "app/session/Strings.h"
+#include "app/session/WorkFolder.h"
 #include "core/formats/Candle.h"
 #include "core/formats/Files.h"
 #include "core/formats/Safetensors.h"
@@ -10,7 +11,6 @@
 #include "core/formats/tfjs/TfjsReader.h"
 
 #include <QFileInfo>
-#include <QTemporaryDir>
 
 #include <cstdio>
 
@@ -21,9 +21,7 @@ std::vector<NamedArray> arraysIn(const onnx::Source& archive)
 {
     if (!archive.path().empty())
         return readNpz(archive.name());
-    const QTemporaryDir folder;
-    if (!folder.isValid())
-        fail("{}: cannot unpack it: {}", archive.name(), folder.errorString().toStdString());
+    const WorkFolder folder(archive.name());
     const auto copy = toPath(folder.filePath("piped.npz"));
     archive.view([&](std::string_view bytes) { writeFile(copy, bytes); });
     return readNpz(copy);
@@ -51,7 +49,7 @@ ModelFile unlessRefused(ModelFile opened, const std::string& name, const OpenOpt
 std::pair<std::string, std::string> splitHint(const std::string& argument)
 {
     const auto cut = argument.find('=');
-    if (cut == std::string::npos || QFile::exists(QFile::decodeName(argument.c_str())))
+    if (cut == std::string::npos || QFile::exists(fromPath(argument)))
         return {"", argument};
     return {argument.substr(0, cut), argument.substr(cut + 1)};
 }
@@ -146,7 +144,7 @@ std::vector<InputHint> hintsIn(const std::vector<std::string>& shapes, const std
     for (const auto& argument : inputs) {
         const auto [name, file] = splitHint(argument);
         if (const auto extension = extensionOf(file); extension == ".npy" || extension == ".pb") {
-            add(name, readArray(QFile::decodeName(file.c_str())));
+            add(name, readArray(fromPath(file)));
         } else if (extension == ".npz") {
             const auto arrays = readNpz(file);
             for (const auto& array : arrays)

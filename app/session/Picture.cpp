@@ -3,6 +3,7 @@
 #include "app/session/Strings.h"
 #include "core/tensor/Error.h"
 
+#include <QDirIterator>
 #include <QImageReader>
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -138,6 +139,24 @@ const std::vector<PictureStep>& pictureSteps()
     return steps;
 }
 
+bool isPictureFile(const QString& file)
+{
+    const auto extension = QFileInfo(file).suffix().toLower().toUtf8();
+    return extension == "jfif" || QImageReader::supportedImageFormats().contains(extension);
+}
+
+QStringList picturesBelow(const QString& folder, const std::function<bool()>& isCancelled)
+{
+    QStringList files;
+    QDirIterator each(folder, QDir::Files, QDirIterator::Subdirectories);
+    while (each.hasNext() && !(isCancelled && isCancelled())) {
+        if (const auto file = each.next(); isPictureFile(file))
+            files << file;
+    }
+    files.sort();
+    return files;
+}
+
 QImage readPicture(const QString& file)
 {
     QImageReader::setAllocationLimit(largestPictureMegabytes);
@@ -231,6 +250,17 @@ ConvertedPicture convertPicture(
     auto seen = image;
     seen.reinterpretAsFormat(QImage::Format_RGBX64);
     return {data, seen.convertToFormat(channels == 1 ? QImage::Format_Grayscale8 : QImage::Format_RGB888)};
+}
+
+Data asInputType(const Data& pictures, const Value& input)
+{
+    const auto dtype = input.dtype.value_or(DType::Float32);
+    if (isFloating(dtype))
+        return pictures.converted(dtype);
+    Data rounded(DType::Float32, pictures.shape());
+    std::ranges::transform(pictures.values<float>(), rounded.writableValues<float>().begin(),
+        [](float value) { return std::round(value); });
+    return rounded.converted(dtype);
 }
 
 } // namespace tensorscope

@@ -33,6 +33,11 @@ struct PictureStep {
 
 const std::vector<PictureStep>& pictureSteps();
 
+/// Whether its name is that of a picture that can be decoded.
+bool isPictureFile(const QString& file);
+/// The pictures in and below a folder, sorted, without hidden files.
+QStringList picturesBelow(const QString& folder, const std::function<bool()>& isCancelled = {});
+
 /// Decodes a picture, upright by its EXIF orientation. Fails with the file named.
 QImage readPicture(const QString& file);
 
@@ -50,5 +55,8 @@ struct ConvertedPicture {
 /// Resizes and normalises a picture to a shape, with complete settings.
 ConvertedPicture convertPicture(
     const QImage& picture, const PictureSettings& settings, const Model& model, const Shape& shape);
+
+/// Converted pictures in the type of an input, and rounded if that is an integer one.
+Data asInputType(const Data& pictures, const Value& input);
 
 } // namespace tensorscope

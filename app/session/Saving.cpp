@@ -29,6 +29,7 @@ SaveFormat saveFormatOf(const ModelFile& original, const QString& target)
         fail("{}: {} cannot be saved as {}; end the name in {}", target.toStdString(), original.model->name, what,
             ownExtension(original).toStdString());
     };
+    const bool isTorchName = extension == ".pt" || extension == ".pth" || extension == ".pt2";
     if (extension == ".safetensors")
         return SaveFormat::Safetensors;
     if (extension == ".npz")
@@ -36,7 +37,7 @@ SaveFormat saveFormatOf(const ModelFile& original, const QString& target)
     if (holdsOnlyWeights(*original.model))
         refuse("a model, as it has only weights");
     if (original.model->format == "tfjs") {
-        if (extension == ".onnx" || extension == ".pt" || extension == ".pth" || extension == ".pt2")
+        if (extension == ".onnx" || isTorchName)
             refuse(extension);
         return SaveFormat::Tfjs;
     }
@@ -45,15 +46,15 @@ SaveFormat saveFormatOf(const ModelFile& original, const QString& target)
             refuse(extension);
         return SaveFormat::PyTorch;
     }
-    if (extension == ".pt" || extension == ".pth" || extension == ".pt2" || extension == ".json")
+    if (isTorchName || extension == ".json")
         refuse(extension);
     return SaveFormat::Onnx;
 }
 
-bool isSameFile(const std::filesystem::path& a, const std::filesystem::path& b)
+void expectAnotherFile(const std::filesystem::path& original, const std::filesystem::path& target, const QString& name)
 {
-    std::error_code problem;
-    return std::filesystem::equivalent(a, b, problem);
+    if (isSameFile(original, target))
+        fail("{}: this is the original; choose another name, or allow it with --overwrite", name.toStdString());
 }
 
 void saveAsOnnx(const ModelFile& original, const Model& edited, const std::filesystem::path& target)
@@ -76,9 +77,9 @@ void saveAsOnnx(const ModelFile& original, const Model& edited, const std::files
 void checkTfjsTarget(const ModelFile& original, const QString& target, const SaveOptions& options)
 {
     const auto json = tfjsTargetOf(toPath(target));
-    if (!options.overwrite && isSameFile(original.source->path(), json))
-        fail("{}: this is the original; choose another name, or allow it with --overwrite", target.toStdString());
-    auto folder = QFileInfo(QFileInfo(QFile::decodeName(json.c_str())).absolutePath());
+    if (!options.overwrite)
+        expectAnotherFile(original.source->path(), json, target);
+    auto folder = QFileInfo(QFileInfo(fromPath(json)).absolutePath());
     while (!folder.exists() && !folder.isRoot())
         folder = QFileInfo(folder.absolutePath());
     if (!folder.isDir() || !folder.isWritable())
@@ -96,6 +97,12 @@ void saveAsTfjs(const ModelFile& original, const Model& edited, const std::files
 
 } // namespace
 
+bool isSameFile(const std::filesystem::path& a, const std::filesystem::path& b)
+{
+    std::error_code problem;
+    return std::filesystem::equivalent(a, b, problem);
+}
+
 QString ownExtension(const ModelFile& original)
 {
     if (holdsOnlyWeights(*original.model))
@@ -110,8 +117,8 @@ void checkSaveTarget(const ModelFile& original, const QString& target, const Sav
     if (!target.isEmpty() && saveFormatOf(original, target) == SaveFormat::Tfjs)
         return checkTfjsTarget(original, target, options);
     const auto name = target.toStdString();
-    if (!options.overwrite && isSameFile(toPath(original.file), toPath(target)))
-        fail("{}: this is the original; choose another name, or allow it with --overwrite", name);
+    if (!options.overwrite)
+        expectAnotherFile(toPath(original.file), toPath(target), target);
     const QFileInfo entry(target);
     if (target.isEmpty() || entry.isDir())
         fail("{}: cannot write it: it is a folder; give a file's name", name);

@@ -22,4 +22,7 @@ void checkSaveTarget(const ModelFile& original, const QString& target, const Sav
 /// conversion. Any other gets the original's format, with all that was not changed as it was.
 void saveModel(const ModelFile& original, const Model& edited, const QString& target, const SaveOptions& options = {});
 
+/// Whether both exist and are one, by whatever links.
+bool isSameFile(const std::filesystem::path& a, const std::filesystem::path& b);
+
 } // namespace tensorscope

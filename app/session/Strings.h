@@ -19,4 +19,9 @@ inline std::filesystem::path toPath(const QString& file)
     return QFile::encodeName(file).toStdString();
 }
 
+inline QString fromPath(const std::filesystem::path& path)
+{
+    return QFile::decodeName(path.c_str());
+}
+
 } // namespace tensorscope

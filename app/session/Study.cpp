@@ -6,7 +6,7 @@ namespace tensorscope {
 
 std::shared_ptr<const Model> openModel(const QString& file)
 {
-    return openModelFile(file).model;
+    return openModelFile(file, {.mayRunCode = false}).model;
 }
 
 Study studyOf(const std::shared_ptr<const Model>& model, const std::shared_ptr<const Registry>& registry,

@@ -9,7 +9,8 @@ namespace tensorscope {
 
 struct EditedModel;
 
-/// Reads a model from a file, an embedded sample (":/…") or standard input ("-").
+/// Reads a model from a file, an embedded sample (":/…") or standard input ("-"). It runs no code of the file's own,
+/// so a PyTorch model that has not been converted before throws ConsentNeeded.
 std::shared_ptr<const Model> openModel(const QString& file);
 
 /// A model with all that is known of it, for some input shapes, before it runs. Immutable, so threads share it.

@@ -6,7 +6,6 @@
 #include <QClipboard>
 #include <QFileInfo>
 #include <QGuiApplication>
-#include <QImageReader>
 
 namespace tensorscope {
 
@@ -53,8 +52,7 @@ void Workbench::open(const QString& file)
 void Workbench::take(const QString& file)
 {
     const auto extension = QFileInfo(file).suffix().toLower();
-    const bool isInput = QStringList{"npy", "npz", "pb"}.contains(extension)
-        || QImageReader::supportedImageFormats().contains(extension.toUtf8());
+    const bool isInput = QStringList{"npy", "npz", "pb"}.contains(extension) || isPictureFile(file);
     if (file.isEmpty())
         setProblem("Only files on this computer can be dropped here.");
     else if (Sheet::opens(file) || m_playground.sheet()->isActive())

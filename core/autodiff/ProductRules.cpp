@@ -16,8 +16,8 @@ Tensor biasGradient(const Tensor& g)
 Tensor spreadOver(const Shape& input, const Tensor& y, const Tensor& weight, Window window, std::int64_t groups)
 {
     for (std::size_t axis = 0; axis < window.size.size(); ++axis) {
-        window.padAfter[axis] = (y.shape()[axis + 2] - 1) * window.strides[axis]
-            + (window.size[axis] - 1) * window.dilations[axis] + 1 - window.padBefore[axis] - input[axis + 2];
+        window.padAfter[axis] = (y.shape()[axis + 2] - 1) * window.strides[axis] + window.span(axis)
+            - window.padBefore[axis] - input[axis + 2];
     }
     return convTranspose(y, weight, {}, window, groups);
 }

@@ -69,11 +69,7 @@ Tensor meanOfCells(const Tensor& x, const std::vector<AxisChoice>& choices)
 /// A file's array in a tensor's shape and type. Only axes of size 1 may differ.
 Tensor matching(const Tensor& x, const Data& data, std::string_view role)
 {
-    auto mine = x.shape();
-    auto theirs = data.shape();
-    std::erase(mine, 1);
-    std::erase(theirs, 1);
-    if (mine != theirs)
+    if (withoutOnes(x.shape()) != withoutOnes(data.shape()))
         fail("the {} is {}, but the tensor is {}", role, shapeText(data.shape()), shapeText(x.shape()));
     return Tensor::from(data.converted(x.dtype()).reshaped(x.shape()), x.backend());
 }

@@ -1,16 +1,10 @@
 #include "core/backward/Plan.h"
 
+#include "core/graph/Meanings.h"
+
 #include <algorithm>
 
 namespace tensorscope {
-namespace {
-
-bool readsOnlyShapes(const Layer& layer)
-{
-    return layer.op == "Shape" || layer.op == "Size" || layer.op == "ShapeN" || layer.op == "Rank";
-}
-
-} // namespace
 
 BackwardPlan::BackwardPlan(const Run& run, const std::vector<ValueId>& sources, const std::vector<ValueId>& ends)
 {
@@ -71,13 +65,20 @@ ValueId aliasedConstant(const Graph& graph, ValueId value)
 std::vector<ValueId> inputsAndWeights(const Run& run, bool withScalars)
 {
     const auto& graph = run.program().graph();
+    // Whether each constant is a stored weight under some name, rather than a literal.
+    std::vector<bool> isStored(graph.values.size());
+    for (ValueId id = 0; id < std::ssize(graph.values); ++id)
+        isStored[id] = graph.value(id).producer == noLayer;
+    for (const auto& layer : graph.layers) {
+        for (const auto id : layer.outputs) {
+            if (const auto original = id == noValue ? noValue : aliasedConstant(graph, id); original != noValue)
+                isStored[id] = isStored[original];
+        }
+    }
     std::vector<ValueId> sources;
     for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
         const auto& constant = graph.value(id).constant;
-        auto root = id;
-        while (aliasedConstant(graph, root) != noValue)
-            root = aliasedConstant(graph, root);
-        const bool scalarCounts = withScalars && graph.value(root).producer == noLayer;
+        const bool scalarCounts = withScalars && isStored[id];
         if (run.isFed(id) ? isFloating(run.recordSoFar().values[id].type->dtype)
                           : constant && isFloating(constant->dtype) && (!constant->shape.empty() || scalarCounts))
             sources.push_back(id);

@@ -2,6 +2,7 @@
 
 #include "core/autodiff/Rules.h"
 #include "core/autodiff/Tape.h"
+#include "core/graph/Meanings.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>
@@ -113,7 +114,7 @@ ReceptiveField receptiveField(Run& run, ValueId value, std::int64_t cell, ValueI
         const bool reads = std::ranges::any_of(layer.reads(), [&](ValueId id) { return follows[id]; });
         for (const auto id : layer.outputs) {
             if (id != noValue && !run.isFed(id))
-                follows[id] = reads && layer.op != "Shape" && layer.op != "Size";
+                follows[id] = reads && !readsOnlyShapes(layer);
         }
     }
 

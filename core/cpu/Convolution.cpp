@@ -77,7 +77,7 @@ bool computesForward(const Convolution& convolution, Workspace& work)
     for (std::size_t axis = 0; axis < window.size.size(); ++axis) {
         weight = flip(weight, static_cast<std::int64_t>(axis) + 2);
         for (auto* padding : {&window.padBefore[axis], &window.padAfter[axis]})
-            *padding = (window.size[axis] - 1) * window.dilations[axis] - *padding;
+            *padding = window.span(axis) - 1 - *padding;
     }
     return computesY({window, 1, convolution.y, weight, convolution.x}, {}, work);
 }

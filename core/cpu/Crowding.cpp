@@ -1,13 +1,12 @@
 #include "core/cpu/Crowding.h"
 
+#include "core/system/System.h"
+
 #include <omp.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <condition_variable>
 #include <ctime>
-#include <fstream>
-#include <limits>
 #include <utility>
 
 namespace tensorscope::cpu {
@@ -19,15 +18,6 @@ constexpr auto checkingPeriod = 5ms;
 /// A thread that shares its core is preempted every few milliseconds, and one that has its own hardly ever.
 constexpr auto crowdedPeriod = 15ms;
 constexpr auto calmPeriod = 500ms;
-
-/// The machine's cores that no other thread wants at this moment; all of them, where Linux does not say.
-long freeCores()
-{
-    double average = 0;
-    long running = 0;
-    std::ifstream("/proc/loadavg") >> average >> average >> average >> running;
-    return running > 1 ? sysconf(_SC_NPROCESSORS_ONLN) - (running - 1) : std::numeric_limits<long>::max();
-}
 
 /// GNU's runtime reads its policy only as it is loaded, but it all but stops spinning while it has more threads than
 /// the machine has cores. So this holds such a team, asleep.
@@ -52,7 +42,7 @@ bool Crowding::check()
         if (now - m_checked < checkingPeriod)
             return m_isCrowded;
         // After a pause there are no preemptions to go by, and a short run would be over before there were.
-        if (now - m_checked > calmPeriod && freeCores() < m_threads)
+        if (now - m_checked > calmPeriod && host_system::freeCores() < m_threads)
             m_crowdedUntil = now + 2 * crowdedPeriod;
     }
     rusage usage{};

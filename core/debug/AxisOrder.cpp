@@ -16,9 +16,8 @@ AxisOrder orderStatedBy(const Layer& layer)
 {
     if (!opMentions(layer, {"Conv", "Pool", "Resiz", "Sampling", "Padding", "Crop", "LRN", "FusedBatchNorm", "Space"}))
         return AxisOrder::Unknown;
-    const auto found = layer.attributes.find("data_format");
-    const auto* format = found == layer.attributes.end() ? nullptr : std::get_if<std::string>(&found->second);
-    const bool isFirst = format != nullptr && (format->starts_with("NC") || *format == "channels_first");
+    const auto format = attributeIn<std::string>(layer.attributes, "data_format").value_or("");
+    const bool isFirst = format.starts_with("NC") || format == "channels_first";
     return isFirst ? AxisOrder::ChannelsFirst : AxisOrder::ChannelsLast;
 }
 

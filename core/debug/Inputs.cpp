@@ -1,23 +1,14 @@
 #include "core/debug/Inputs.h"
 
-#include "core/graph/Meanings.h"
-#include "core/tensor/Random.h"
+#include "core/graph/Spelling.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
 
 namespace tensorscope {
 namespace {
-
-constexpr std::int64_t mostRandomValues = std::int64_t{1} << 31;
-
-bool mentions(std::string text, std::initializer_list<std::string_view> words)
-{
-    std::ranges::transform(text, text.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
-    return std::ranges::any_of(words, [&](std::string_view word) { return text.find(word) != std::string::npos; });
-}
 
 bool fits(const std::vector<Dimension>& declared, const Shape& shape)
 {
@@ -42,27 +33,6 @@ std::int64_t usualSize(const std::vector<Dimension>& shape, std::size_t axis)
         return 16;
     const bool channelsLast = shape[3].size > 0 && shape[3].size <= 4;
     return axis == 1 && !channelsLast ? 3 : 224;
-}
-
-/// The rows of the table that an input indexes, perhaps after a few reshapes or casts; 0 if it is no index.
-std::int64_t tableRows(const Graph& graph, ValueId input)
-{
-    constexpr std::size_t furthest = 32;
-    std::vector<ValueId> reached{input};
-    for (std::size_t next = 0; next < std::min(reached.size(), furthest); ++next) {
-        for (const auto id : graph.value(reached[next]).consumers) {
-            const auto& layer = graph.layer(id);
-            if (const auto lookup = lookupOf(layer); lookup && lookup->indices == reached[next]) {
-                const auto& table = graph.value(lookup->table).constant;
-                if (table && !table->shape.empty())
-                    return table->shape[0];
-            } else if (mentions(layer.op, {"reshape", "cast", "squeeze", "identity"}) && !layer.outputs.empty()
-                && layer.outputs[0] != noValue) {
-                reached.push_back(layer.outputs[0]);
-            }
-        }
-    }
-    return 0;
 }
 
 } // namespace
@@ -149,30 +119,6 @@ InputShapes completeShapes(const Graph& graph, const InputShapes& given)
         }
     }
     return shapes;
-}
-
-Data randomInput(const Graph& graph, ValueId input, const Shape& shape, std::uint64_t seed)
-{
-    const auto& value = graph.value(input);
-    const auto dtype = value.dtype.value_or(DType::Float32);
-    if (elementCount(shape) > mostRandomValues)
-        fail("{} is too large a shape for random values for {}; the limit is 2^31 elements", shapeText(shape),
-            value.name);
-    const auto position = std::ranges::find(graph.inputs, input) - graph.inputs.begin();
-    Random random(seed * 1009 + static_cast<std::uint64_t>(position));
-    if (isFloating(dtype))
-        return random.normals(shape, dtype);
-
-    Data data(DType::Float64, shape);
-    const auto values = data.writableValues<double>();
-    if (mentions(value.name, {"mask"})) {
-        std::ranges::fill(values, 1);
-    } else {
-        const auto rows = tableRows(graph, input);
-        const auto limit = static_cast<double>(rows > 0 ? rows : dtype == DType::UInt8 ? 256 : 2);
-        std::ranges::generate(values, [&] { return std::floor(random.uniform() * limit); });
-    }
-    return data.converted(dtype);
 }
 
 } // namespace tensorscope

@@ -62,9 +62,7 @@ ValueId valueAt(const std::vector<ValueId>& values, int slot)
 
 std::int64_t integerAttribute(const Layer& layer, std::string_view name, std::int64_t usual)
 {
-    const auto found = layer.attributes.find(name);
-    const auto* value = found == layer.attributes.end() ? nullptr : std::get_if<std::int64_t>(&found->second);
-    return value != nullptr ? *value : usual;
+    return attributeIn<std::int64_t>(layer.attributes, name).value_or(usual);
 }
 
 const Layer* readerOf(const Graph& graph, ValueId value, std::string_view op)
@@ -117,9 +115,10 @@ std::optional<Quantisation> statedBy(const Graph& graph, const Layer& layer, Val
         if (row.op != layer.op || value != (row.slot == firstOutput ? valueAt(layer.outputs, 0) : input(row.slot)))
             continue;
         const bool isTransposed = row.slot == 3 && integerAttribute(layer, "transB", 0) != 0;
-        const auto axis = row.op.ends_with("uantizeLinear") ? integerAttribute(layer, "axis", 1)
-            : isTransposed                                  ? 0
-                                                            : row.axis;
+        const auto axis = row.op == "QuantizeLinear" || row.op == "DequantizeLinear"
+            ? integerAttribute(layer, "axis", 1)
+            : isTransposed ? 0
+                           : row.axis;
         return Quantisation{input(row.scale), input(row.secondScale), input(row.zeroPoint), axis,
             integerAttribute(layer, "block_size", 0)};
     }

@@ -1,6 +1,7 @@
 #include "core/debug/Survey.h"
 
 #include "core/debug/FrugalHost.h"
+#include "core/debug/Stopwatch.h"
 #include "core/graph/Edits.h"
 #include "core/tensor/MetaBackend.h"
 
@@ -8,6 +9,9 @@
 
 namespace tensorscope {
 namespace {
+
+/// Dozens of times what 50,000 layers take.
+constexpr double longestSurveyMilliseconds = 20'000;
 
 /// The weights in a layer's subgraphs. It also notes the operators in them that Tensorscope lacks.
 std::int64_t surveyBodies(const Layer& layer, const Registry& registry, std::set<std::string>& unsupported)
@@ -45,7 +49,10 @@ Survey survey(const std::shared_ptr<const Model>& model, const std::shared_ptr<c
     for (const auto& [id, shape] : shapes)
         feeds[id] = placeholder({graph.value(id).dtype.value_or(DType::Float32), shape}, program->backend());
     Run run(program, feeds);
-    run.advance();
+    const Stopwatch stopwatch;
+    const auto isLate = [&] { return stopwatch.milliseconds() > longestSurveyMilliseconds; };
+    run.cancelWhen(isLate);
+    run.advance([&](LayerId /*next*/) { return isLate(); });
 
     Survey result{.record = run.record()};
     std::erase_if(

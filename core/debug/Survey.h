@@ -20,7 +20,8 @@ struct Survey {
     std::vector<bool> lacksOperator;
 };
 
-/// Runs a model on the meta backend. `host` is a CPU backend, for the shape arithmetic.
+/// Runs a model on the meta backend. `host` is a CPU backend, for the shape arithmetic. After 20 seconds it
+/// leaves the remaining layers pending, as a model must open however it was made.
 Survey survey(const std::shared_ptr<const Model>& model, const std::shared_ptr<const Registry>& registry,
     const std::shared_ptr<Backend>& host, const InputShapes& shapes);
 

@@ -89,7 +89,8 @@ SymbolicShapes symbolicShapes(const std::shared_ptr<const Model>& model,
     const auto& graph = model->graph;
     const auto symbols = symbolsOf(graph, shapes);
     SymbolicShapes result(graph.values.size());
-    if (symbols.empty() || symbols.size() > mostSymbols
+    const bool gaveUp = std::ranges::count(base.record.layers, LayerState::Pending, &LayerRecord::state) > 0;
+    if (gaveUp || symbols.empty() || symbols.size() > mostSymbols
         || (symbols.size() + 1) * graph.layers.size() > mostSurveyedLayers)
         return result;
 

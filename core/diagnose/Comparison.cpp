@@ -20,7 +20,7 @@ Grain grainOf(const Reference& side)
             [&](const Tensor& tensor) { return tensor && std::ranges::count(types, tensor.dtype()) > 0; });
     };
     const auto quantises = [](const Layer& layer) {
-        return layer.op.ends_with("uantizeLinear") || layer.op.starts_with("DynamicQuantize")
+        return layer.op == "QuantizeLinear" || layer.op == "DequantizeLinear" || layer.op.starts_with("DynamicQuantize")
             || layer.op == "MatMulNBits";
     };
     if (std::ranges::any_of(side.graph().layers, quantises))
@@ -97,6 +97,8 @@ bool areAlike(const Attribute& a, const Attribute& b)
                     return value.load() == std::get<T>(b).load();
                 else if constexpr (std::is_same_v<T, std::shared_ptr<const Graph>>)
                     return true;
+                else if constexpr (std::is_same_v<T, double>)
+                    return value == std::get<T>(b) || (std::isnan(value) && std::isnan(std::get<T>(b)));
                 else
                     return value == std::get<T>(b);
             },

@@ -6,9 +6,6 @@ namespace tensorscope {
 
 namespace {
 
-/// Masks stand for minus infinity with numbers beyond this, which would hide every other cell.
-constexpr double maskedBelow = -9e8;
-
 template <typename T>
 Discrepancy measure(std::span<const T> values, std::span<const T> reference)
 {

@@ -4,6 +4,9 @@
 
 namespace tensorscope {
 
+/// Masks stand for minus infinity with numbers beyond this, which would hide every other cell.
+constexpr double maskedBelow = -9e8;
+
 /// How far an array lies from a reference of the same size. Cells that are both NaN, or the same infinity, agree; one
 /// that is finite on only one side is infinitely far.
 struct Discrepancy {
@@ -18,6 +21,7 @@ struct Discrepancy {
     double maxRelative() const;
 };
 
+/// The arrays must be equally large.
 Discrepancy discrepancyOf(const Data& data, const Data& reference);
 
 } // namespace tensorscope

@@ -26,7 +26,10 @@ ValueId pastRounding(const Graph& graph, ValueId value)
         const auto& consumers = graph.value(later).consumers;
         if (consumers.size() != 1 || graph.layer(consumers.front()).op != op)
             return value;
-        later = graph.layer(consumers.front()).outputs.front();
+        const auto& outputs = graph.layer(consumers.front()).outputs;
+        if (outputs.empty() || outputs.front() == noValue)
+            return value;
+        later = outputs.front();
     }
     return later;
 }

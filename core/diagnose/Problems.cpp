@@ -2,6 +2,7 @@
 
 #include "core/debug/NonFinite.h"
 #include "core/diagnose/Causes.h"
+#include "core/diagnose/Discrepancy.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>
@@ -206,7 +207,7 @@ private:
             const auto* statistics = healthy(id);
             return statistics != nullptr
                 && (statistics->maximum > largestHalf
-                    || (statistics->minimum < -largestHalf && statistics->minimum > -9e8));
+                    || (statistics->minimum < -largestHalf && statistics->minimum > maskedBelow));
         };
         const auto value = layer.outputs[0];
         if (!overflows(value) || std::ranges::any_of(layer.reads(), overflows) || isFull(Problem::Kind::HalfOverflow))

@@ -10,12 +10,6 @@ namespace tensorscope {
 
 namespace {
 
-Shape withoutOnes(Shape shape)
-{
-    std::erase(shape, 1);
-    return shape;
-}
-
 bool fitsDeclaration(const Value& value, const Shape& shape)
 {
     return !value.shape || std::ranges::equal(*value.shape, shape, [](const Dimension& axis, auto size) {

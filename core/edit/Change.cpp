@@ -95,14 +95,18 @@ public:
 
     ValueId apply(const Change& change)
     {
-        if (change.kind == Change::Kind::Attribute)
-            return setAttribute(change), noValue;
+        if (change.kind == Change::Kind::Attribute) {
+            setAttribute(change);
+            return noValue;
+        }
         const auto id = m_graph.findValue(change.target);
         if (id == noValue)
             fail("the model has no such tensor");
         expectSound(change);
-        if (const auto constant = m_graph.value(id).constant)
-            return setArray(id, changedArray(constant->load(), change)), id;
+        if (const auto constant = m_graph.value(id).constant) {
+            setArray(id, changedArray(constant->load(), change));
+            return id;
+        }
         return change.kind == Change::Kind::Paint ? paint(id, change) : follow(id, change);
     }
 

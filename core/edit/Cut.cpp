@@ -10,14 +10,6 @@ namespace tensorscope {
 
 namespace {
 
-void declare(Value& value, const TensorType& type)
-{
-    value.dtype = type.dtype;
-    value.shape.emplace();
-    for (const auto size : type.shape)
-        value.shape->push_back({size});
-}
-
 class Cutter {
 public:
     explicit Cutter(Run& run) : m_run(run), m_graph(run.program().graph()), m_cut{run.program().model()}
@@ -43,7 +35,7 @@ public:
     {
         part().outputs.push_back(m_ids.at(id));
         if (const auto tensor = m_run.tensor(id); tensor && !tensor.container()) {
-            declare(part().values[m_ids.at(id)], tensor.type());
+            declareType(part().values[m_ids.at(id)], tensor.dtype(), tensor.shape());
             m_cut.outputs.push_back({m_graph.value(id).name, tensor.toData()});
         }
     }
@@ -75,7 +67,7 @@ private:
         if (tensor.container())
             fail("the part reads the sequence {}; begin it at an earlier layer", value.name);
         part().values[copy].constant.reset();
-        declare(part().values[copy], tensor.type());
+        declareType(part().values[copy], tensor.dtype(), tensor.shape());
         part().inputs.push_back(copy);
         m_cut.inputs.push_back({value.name, tensor.toData()});
         return copy;

@@ -145,13 +145,14 @@ std::vector<NamedArray> readCandle(const fs::path& folderOrModelJson)
         fail("{}: {}", path.string(), error.what());
     }
 
-    const auto bytes = joinCandleChunks(path.parent_path(), chunks, chunkSize, floats * sizeof(float));
+    // The arrays share these, as any number of entries may name the same stretch.
+    const auto bytes = std::make_shared<std::vector<std::byte>>(
+        joinCandleChunks(path.parent_path(), chunks, chunkSize, floats * sizeof(float)));
     std::ranges::stable_sort(entries, {}, &CandleEntry::start);
     std::vector<NamedArray> arrays;
-    for (const auto& [name, shape, start, end] : entries) {
-        const auto stretch = std::span(bytes).subspan(start * sizeof(float), (end - start) * sizeof(float));
-        arrays.push_back({name, Data::fromBytes(DType::Float32, shape, stretch)});
-    }
+    for (const auto& entry : entries)
+        arrays.push_back(
+            {entry.name, Data(DType::Float32, entry.shape, {bytes, bytes->data() + entry.start * sizeof(float)})});
     return arrays;
 }
 

@@ -3,6 +3,9 @@
 #include "core/formats/Text.h"
 #include "core/tensor/Error.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <fstream>
 #include <random>
@@ -22,6 +25,15 @@ std::string writeInPlace(const std::filesystem::path& path, std::string_view tex
     if (file << text)
         file.close();
     return file ? "" : lastCause();
+}
+
+/// So that a power cut after the renaming cannot leave an empty file. Not every file system can.
+void flushToDisk(const std::filesystem::path& path)
+{
+    if (const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC); file >= 0) {
+        fsync(file);
+        close(file);
+    }
 }
 
 } // namespace
@@ -58,6 +70,7 @@ void writeFile(const std::filesystem::path& path, std::string_view text)
         const auto draft = target.parent_path() / fmt::format(".tensorscope-{:08x}.part", std::random_device()());
         cause = writeInPlace(draft, text);
         if (cause.empty()) {
+            flushToDisk(draft);
             if (fs::exists(status))
                 fs::permissions(draft, status.permissions(), problem);
             fs::rename(draft, target, problem);

@@ -77,9 +77,18 @@ Data fromColumnOrder(const Data& stored)
     return result;
 }
 
-Data parse(std::span<const std::byte> bytes)
+struct NpyHeader {
+    std::string_view text;
+    std::size_t end = 0; ///< where the values begin
+    std::string_view description;
+    DType dtype = DType::Float32;
+    Shape shape;
+
+    std::size_t valueBytes() const { return static_cast<std::size_t>(elementCount(shape)) * sizeOf(dtype); }
+};
+
+NpyHeader headerOf(std::string_view text)
 {
-    const auto text = asText(bytes);
     if (!text.starts_with(magic) || text.size() < 12)
         fail("it is not a .npy file; write one with numpy.save()");
     const std::size_t lengthBytes = text[6] == 1 ? 2 : 4;
@@ -89,15 +98,21 @@ Data parse(std::span<const std::byte> bytes)
     if (8 + lengthBytes + length > text.size())
         fail("it is cut short within its header");
     const auto header = text.substr(8 + lengthBytes, length);
-    const auto payload = bytes.subspan(8 + lengthBytes + length);
 
     const auto description = entry(header, "descr");
     if (description.size() < 4 || description[0] == '[')
         fail("it holds records, not a plain array");
     const auto dtype = parseType(description.substr(2, description.find(description[0], 2) - 2));
-    const auto shape = parseShape(entry(header, "shape"));
+    return {header, 8 + lengthBytes + length, description, dtype, parseShape(entry(header, "shape"))};
+}
+
+Data parse(std::span<const std::byte> bytes)
+{
+    const auto stated = headerOf(asText(bytes));
+    const auto& [header, end, description, dtype, shape] = stated;
+    const auto payload = bytes.subspan(end);
     const auto width = sizeOf(dtype);
-    const auto needed = static_cast<std::size_t>(elementCount(shape)) * width;
+    const auto needed = stated.valueBytes();
     if (payload.size() < needed)
         fail("it is cut short: {} {} needs {} bytes, and {} are there", nameOf(dtype), shapeText(shape), needed,
             payload.size());
@@ -122,6 +137,16 @@ Data parseNpy(std::span<const std::byte> bytes, std::string_view name)
 {
     try {
         return parse(bytes);
+    } catch (const Error& error) {
+        fail("{}: {}", name, error.what());
+    }
+}
+
+std::size_t statedNpySize(std::span<const std::byte> start, std::string_view name)
+{
+    try {
+        const auto header = headerOf(asText(start));
+        return header.end + header.valueBytes();
     } catch (const Error& error) {
         fail("{}: {}", name, error.what());
     }

@@ -9,6 +9,8 @@ namespace tensorscope {
 /// A NumPy array of any numeric type, order and endianness. Errors begin with `name`.
 Data parseNpy(std::span<const std::byte> bytes, std::string_view name);
 Data readNpy(const std::filesystem::path& path);
+/// How long the file should be that begins so. Fails likewise unless its header is there and sound.
+std::size_t statedNpySize(std::span<const std::byte> start, std::string_view name);
 
 /// What comes before the values of an array that is not bfloat16.
 std::string npyHeader(const Data& stored);

@@ -53,6 +53,9 @@ std::vector<std::byte> readMember(zip_t* archive, zip_uint64_t index, std::strin
         if (got < 0)
             fail("{}: {}", label, zip_file_strerror(file.get()));
         bytes.resize(used + static_cast<std::size_t>(got));
+        // A small archive can inflate to gigabytes, which are not worth reading once they are known to be no array.
+        if (bytes.size() > largestChunk && bytes.size() - largestChunk > statedNpySize(bytes, label))
+            fail("{}: it is damaged: it holds more than its header says", label);
     }
     return bytes;
 }

@@ -71,12 +71,6 @@ std::string_view trimmed(std::string_view text)
     return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(space) - first + 1);
 }
 
-std::string lowerCased(std::string text)
-{
-    std::ranges::transform(text, text.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
-    return text;
-}
-
 std::vector<std::string> fieldsOf(std::string_view line, std::string_view separators)
 {
     std::vector<std::string> fields(1);

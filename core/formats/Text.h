@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/graph/Spelling.h"
+
 #include <cstddef>
 #include <span>
 #include <string>
@@ -12,9 +14,6 @@ std::string decodeText(std::span<const std::byte> bytes);
 
 /// Without white space at either end.
 std::string_view trimmed(std::string_view text);
-
-/// With the letters of ASCII in lower case.
-std::string lowerCased(std::string text);
 
 /// Splits at separators that are outside quotes, unquotes and trims the fields, and drops empty ones at the end.
 std::vector<std::string> fieldsOf(std::string_view line, std::string_view separators);

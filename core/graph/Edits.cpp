@@ -19,6 +19,14 @@ ValueId addValue(Graph& graph, std::string name, std::optional<Constant> constan
     return static_cast<ValueId>(graph.values.size() - 1);
 }
 
+void declareType(Value& value, DType dtype, const Shape& shape)
+{
+    value.dtype = dtype;
+    value.shape.emplace();
+    for (const auto size : shape)
+        value.shape->push_back({size});
+}
+
 void relink(Graph& graph)
 {
     for (auto& value : graph.values) {
@@ -86,6 +94,11 @@ void replaceConstants(Graph& graph, const std::map<ValueId, Constant>& constants
     separateAliases(graph);
     for (const auto& [id, constant] : constants)
         graph.values[id].constant = constant;
+    handOnConstants(graph);
+}
+
+void handOnConstants(Graph& graph)
+{
     for (const auto& layer : graph.layers) {
         if (layer.isConstant && layer.reads().size() == 1 && !layer.outputs.empty() && layer.outputs[0] != noValue)
             graph.values[layer.outputs[0]].constant = graph.value(layer.reads()[0]).constant;

@@ -11,6 +11,9 @@ Constant constantOf(const Data& data);
 /// Adds a value under this name, or under one like it if it is taken.
 ValueId addValue(Graph& graph, std::string name, std::optional<Constant> constant = {});
 
+/// States a value's type, and a shape without dynamic axes.
+void declareType(Value& value, DType dtype, const Shape& shape);
+
 /// Works out every value's producer and consumers again, after layers were removed or their operands changed.
 void relink(Graph& graph);
 
@@ -28,5 +31,7 @@ bool belongsToEdit(const Value& value);
 
 /// Gives constants other values, of the type and shape that they had.
 void replaceConstants(Graph& graph, const std::map<ValueId, Constant>& constants);
+/// Gives each alias of a constant the array that the original has now.
+void handOnConstants(Graph& graph);
 
 } // namespace tensorscope

@@ -26,9 +26,7 @@ std::vector<std::string> Layer::bodyNames() const
 
 std::shared_ptr<const Graph> Layer::body(std::string_view attribute) const
 {
-    const auto found = attributes.find(attribute);
-    const auto* graph = found == attributes.end() ? nullptr : std::get_if<std::shared_ptr<const Graph>>(&found->second);
-    return graph != nullptr ? *graph : nullptr;
+    return attributeIn<std::shared_ptr<const Graph>>(attributes, attribute).value_or(nullptr);
 }
 
 std::vector<ValueId> Graph::capturedValues() const

@@ -46,16 +46,27 @@ struct Value {
 using Attribute = std::variant<std::int64_t, double, std::string, std::vector<std::int64_t>, std::vector<double>,
     std::vector<std::string>, Constant, std::shared_ptr<const Graph>>;
 
+using Attributes = std::map<std::string, Attribute, std::less<>>;
+
+/// An attribute, if it is there and of this kind.
+template <typename T>
+std::optional<T> attributeIn(const Attributes& attributes, std::string_view name)
+{
+    const auto found = attributes.find(name);
+    const auto* value = found == attributes.end() ? nullptr : std::get_if<T>(&found->second);
+    return value != nullptr ? std::optional(*value) : std::nullopt;
+}
+
 /// A node as the model's author knows it.
 struct Layer {
     std::string name; ///< unique in its graph, and never empty
-    std::string vocabulary; ///< "onnx", or another ONNX domain such as "com.microsoft"
+    std::string vocabulary; ///< "onnx", another ONNX domain, "tensorflow", "keras" or "tensorscope"
     std::string op;
     int version = 0; ///< of the vocabulary
     std::vector<ValueId> inputs; ///< noValue for one that is left out
     std::vector<ValueId> outputs; ///< likewise
     std::vector<ValueId> captures; ///< the values of this graph that its subgraphs read
-    std::map<std::string, Attribute, std::less<>> attributes;
+    Attributes attributes;
     /// The modules that hold it, outermost first: {"layer1", "0", "conv1"} for "/layer1/layer1.0/conv1/Conv".
     std::vector<std::string> scope;
     /// Whether it only hands on a stored array, which its output's `constant` then is. Views fold such layers away.
@@ -90,7 +101,7 @@ struct Graph {
 /// A graph with what its file says about it.
 struct Model {
     std::string name; ///< the file's name, for messages
-    std::string format; ///< "onnx"
+    std::string format; ///< onnx, tfjs, torchscript, pt2 or trace; state_dict, safetensors, npz or candle
     std::string producer;
     std::string description;
     std::map<std::string, int> vocabularies; ///< with their versions

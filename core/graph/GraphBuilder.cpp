@@ -1,5 +1,6 @@
 #include "core/graph/GraphBuilder.h"
 
+#include "core/graph/Edits.h"
 #include "core/tensor/Error.h"
 
 #include <algorithm>
@@ -90,10 +91,7 @@ Graph GraphBuilder::finish() &&
     nameLayers();
     link();
     sortLayers();
-    for (const auto& layer : m_graph.layers) {
-        if (layer.isConstant && layer.reads().size() == 1 && !layer.outputs.empty() && layer.outputs[0] != noValue)
-            value(layer.outputs[0]).constant = value(layer.reads()[0]).constant;
-    }
+    handOnConstants(m_graph);
     return std::move(m_graph);
 }
 
@@ -116,23 +114,14 @@ void GraphBuilder::nameLayers()
 
 void GraphBuilder::link()
 {
-    for (auto& each : m_graph.values) {
-        each.producer = noLayer;
-        each.consumers.clear();
-    }
-    for (LayerId id = 0; id < std::ssize(m_graph.layers); ++id) {
-        const auto& layer = m_graph.layer(id);
+    std::vector<const Layer*> makers(m_graph.values.size());
+    for (const auto& layer : m_graph.layers) {
         for (const auto output : layer.outputs) {
-            if (output == noValue)
-                continue;
-            if (const auto other = std::exchange(value(output).producer, id); other != noLayer)
-                fail("both {} and {} make the tensor {}", m_graph.layer(other).name, layer.name, value(output).name);
-        }
-        for (const auto input : layer.reads()) {
-            if (auto& consumers = value(input).consumers; consumers.empty() || consumers.back() != id)
-                consumers.push_back(id);
+            if (const auto* other = output == noValue ? nullptr : std::exchange(makers[output], &layer))
+                fail("both {} and {} make the tensor {}", other->name, layer.name, value(output).name);
         }
     }
+    relink(m_graph);
 }
 
 void GraphBuilder::sortLayers()

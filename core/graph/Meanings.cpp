@@ -29,13 +29,16 @@ LayerId makerOf(const Graph& graph, ValueId value)
 
 std::string_view finalSquashOf(const Layer& layer)
 {
-    const auto found = layer.attributes.find("activation");
-    const bool isLast = layer.vocabulary == "keras" && found != layer.attributes.end()
-        && !layer.attributes.contains("return_sequences");
-    const auto* activation = isLast ? std::get_if<std::string>(&found->second) : nullptr;
-    if (layer.op == "Softmax" || (activation != nullptr && *activation == "softmax"))
+    const bool isLast = layer.vocabulary == "keras" && !layer.attributes.contains("return_sequences");
+    const auto activation = isLast ? attributeIn<std::string>(layer.attributes, "activation") : std::nullopt;
+    if (layer.op == "Softmax" || activation == "softmax")
         return "softmax";
-    return layer.op == "Sigmoid" || (activation != nullptr && *activation == "sigmoid") ? "sigmoid" : "";
+    return layer.op == "Sigmoid" || activation == "sigmoid" ? "sigmoid" : "";
+}
+
+bool readsOnlyShapes(const Layer& layer)
+{
+    return layer.op == "Shape" || layer.op == "Size" || layer.op == "ShapeN" || layer.op == "Rank";
 }
 
 } // namespace tensorscope

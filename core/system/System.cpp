@@ -1,9 +1,12 @@
 #include "core/system/System.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <limits>
 #include <set>
 
 #ifdef __linux__
@@ -93,6 +96,14 @@ int physicalCores()
             return static_cast<int>(cores.size());
         cores.insert(siblings);
     }
+}
+
+long freeCores()
+{
+    double average = 0;
+    long running = 0;
+    std::ifstream("/proc/loadavg") >> average >> average >> average >> running;
+    return running > 1 ? sysconf(_SC_NPROCESSORS_ONLN) - (running - 1) : std::numeric_limits<long>::max();
 }
 
 std::size_t installedBytes()

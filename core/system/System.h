@@ -21,6 +21,9 @@ int physicalCores();
 std::size_t installedBytes();
 std::size_t residentBytes();
 
+/// The cores that no other thread wants at this moment; more than there are, if that is not known.
+long freeCores();
+
 /// For a child between fork and exec: it is ended if its parent dies.
 void endWithParent();
 

@@ -172,6 +172,11 @@ struct Window {
     Shape dilations;
     Shape padBefore;
     Shape padAfter;
+
+    /// The limit on each of these, which keeps their products far from overflow.
+    static constexpr std::int64_t largestNumber = std::int64_t{1} << 24;
+    /// From its first cell to its last, along an axis.
+    std::int64_t span(std::size_t axis) const { return (size[axis] - 1) * dilations[axis] + 1; }
     bool operator==(const Window&) const = default;
 };
 /// (x [N, C, …], weight [M, C/groups, …], optional bias [M]) gives [N, M, …]. Floating, or int32.

@@ -14,9 +14,6 @@
 namespace tensorscope {
 namespace {
 
-/// Keeps every product of a window's numbers far from overflow.
-constexpr std::int64_t largestWindowNumber = std::int64_t{1} << 24;
-
 Shape spatial(const Shape& shape)
 {
     if (shape.size() < 3 || shape.size() > 5)
@@ -30,7 +27,7 @@ void complete(Window& window, std::size_t axes, std::int64_t leastPadding = 0)
     const auto settle = [&](Shape& numbers, std::string_view what, std::int64_t usual, std::int64_t least) {
         if (numbers.empty())
             numbers.assign(axes, usual);
-        const auto outside = [&](std::int64_t number) { return number < least || number > largestWindowNumber; };
+        const auto outside = [&](std::int64_t number) { return number < least || number > Window::largestNumber; };
         if (numbers.size() != axes || std::ranges::any_of(numbers, outside))
             fail("[{}] cannot be the {} of a window over {} axes", fmt::join(numbers, ", "), what, axes);
     };
@@ -50,17 +47,12 @@ void completeFor(Window& window, const Tensor& x, const Tensor& weight, std::int
     complete(window, axes, leastPadding);
 }
 
-std::int64_t reach(const Window& window, std::size_t axis)
-{
-    return (window.size[axis] - 1) * window.dilations[axis] + 1;
-}
-
 /// The shape that results from sliding a window over an input.
 Shape slide(const Shape& input, std::int64_t channels, const Window& window)
 {
     Shape shape{input[0], channels};
     for (std::size_t axis = 0; axis < window.size.size(); ++axis) {
-        const auto room = input[axis + 2] + window.padBefore[axis] + window.padAfter[axis] - reach(window, axis);
+        const auto room = input[axis + 2] + window.padBefore[axis] + window.padAfter[axis] - window.span(axis);
         if (room < 0 || input[axis + 2] == 0)
             fail("a window of {} does not fit in an input of {}", shapeText(window.size), shapeText(input));
         shape.push_back(room / window.strides[axis] + 1);
@@ -201,7 +193,7 @@ Tensor byteConv(const Tensor& x, const Tensor& xZeroPoint, const Tensor& weight,
 
 Tensor convTranspose(const Tensor& x, const Tensor& weight, const Tensor& bias, Window window, std::int64_t groups)
 {
-    completeFor(window, x, weight, -largestWindowNumber);
+    completeFor(window, x, weight, -Window::largestNumber);
     if (groups < 1 || groups > x.size(1) || x.size(1) % groups != 0 || x.size(1) != weight.size(0)) {
         fail("cannot spread {} with a weight of {} in {} groups: the channels do not match", shapeText(x.shape()),
             shapeText(weight.shape()), groups);
@@ -210,7 +202,7 @@ Tensor convTranspose(const Tensor& x, const Tensor& weight, const Tensor& bias, 
     for (std::size_t axis = 0; axis < window.size.size(); ++axis) {
         const auto size = x.shape()[axis + 2];
         shape.push_back(elementCount(Shape{std::max<std::int64_t>(size - 1, 0), window.strides[axis]})
-            + reach(window, axis) - window.padBefore[axis] - window.padAfter[axis]);
+            + window.span(axis) - window.padBefore[axis] - window.padAfter[axis]);
         if (size == 0 || shape.back() < 1)
             fail("the padding leaves nothing of an input of {}", shapeText(x.shape()));
     }

@@ -76,4 +76,10 @@ std::string shapeText(const Shape& shape)
     return shape.empty() ? "scalar" : fmt::format("{}", fmt::join(shape, "×"));
 }
 
+Shape withoutOnes(Shape shape)
+{
+    std::erase(shape, 1);
+    return shape;
+}
+
 } // namespace tensorscope

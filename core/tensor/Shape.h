@@ -29,6 +29,8 @@ Shape indexOf(std::int64_t position, const Shape& shape);
 Shape broadcastShapes(const Shape& a, const Shape& b);
 /// An axis in 0…rank-1, counting negative ones from the end. Fails if there is no such axis.
 std::size_t resolveAxis(std::int64_t axis, std::size_t rank);
+/// Without its axes of size 1.
+Shape withoutOnes(Shape shape);
 /// "1×3×224×224", or "scalar".
 std::string shapeText(const Shape& shape);
 

@@ -20,12 +20,8 @@ std::string nameOr(const Origin& origin, int output, const std::string& otherwis
 
 void declare(Value& value, const std::optional<TensorType>& type)
 {
-    if (!type)
-        return;
-    value.dtype = type->dtype;
-    value.shape.emplace();
-    for (const auto size : type->shape)
-        value.shape->push_back({size});
+    if (type)
+        declareType(value, type->dtype, type->shape);
 }
 
 /// A layer's subgraphs read the graph around them by name, and so follow its values' new names.

@@ -2,6 +2,7 @@
 
 #include "core/debug/Survey.h"
 #include "core/graph/Edits.h"
+#include "core/graph/Meanings.h"
 #include "core/tensor/Operations.h"
 #include "core/train/Modes.h"
 
@@ -71,7 +72,7 @@ bool isMadeOfLiterals(const Run& run, ValueId value)
         if (run.isFed(left.back()) || (each.producer == noLayer && isParameter(graph, left.back())))
             return false;
         left.pop_back();
-        if (!isNew || each.producer == noLayer || graph.layer(each.producer).op == "Shape")
+        if (!isNew || each.producer == noLayer || readsOnlyShapes(graph.layer(each.producer)))
             continue;
         const auto reads = graph.layer(each.producer).reads();
         left.insert(
@@ -178,6 +179,9 @@ std::optional<std::int64_t> loosenBatch(Model& model, ValueId output, const Data
 {
     const auto declared = declaredBatch(model.graph);
     const auto batch = declared.value_or(1);
+    if (constexpr std::int64_t largestFixedBatch = 65'536; batch > largestFixedBatch)
+        fail("{}: it takes batches of {}, and the limit is {}; export it with a dynamic batch", model.name, batch,
+            largestFixedBatch);
     std::vector<std::int64_t> positions;
     for (std::int64_t i = 0; i < 2 * batch; ++i)
         positions.push_back(i * examples.size / (2 * batch));

@@ -13,12 +13,6 @@ namespace {
 /// Keras's bound, which keeps the logarithm of a probability finite.
 constexpr double leastProbability = 1e-7;
 
-Shape withoutOnes(Shape shape)
-{
-    std::erase(shape, 1);
-    return shape;
-}
-
 /// Scores and targets with one row for each thing that is classified.
 struct Rows {
     Tensor scores;
@@ -98,14 +92,6 @@ Tensor negativeLogLikelihood(const Rows& rows, bool areProbabilities)
     return -mean(rows.isSoft ? sum(logs * target, {1}, true) : gather(logs, target, 1), {0, 1});
 }
 
-template <typename T>
-std::optional<T> attributeIn(const Layer& layer, std::string_view name)
-{
-    const auto found = layer.attributes.find(name);
-    const auto* value = found == layer.attributes.end() ? nullptr : std::get_if<T>(&found->second);
-    return value != nullptr ? std::optional(*value) : std::nullopt;
-}
-
 } // namespace
 
 Criterion::Criterion(const Graph& graph, Loss loss, const std::string& output) : m_loss(loss)
@@ -130,7 +116,7 @@ Criterion::Criterion(const Graph& graph, Loss loss, const std::string& output) :
     const auto& layer = graph.layer(last);
     m_areProbabilities = !finalSquashOf(layer).empty();
     if (isDirect && (finalSquashOf(layer) == "softmax" || layer.op == "LogSoftmax"))
-        m_classAxis = attributeIn<std::int64_t>(layer, "axis").value_or(-1);
+        m_classAxis = attributeIn<std::int64_t>(layer.attributes, "axis").value_or(-1);
     else if (axisOrderOf(graph, m_scores) == AxisOrder::ChannelsLast)
         m_classAxis = -1;
     // The softmax's own input gives the same loss, and a gradient even where a probability is rounded to 0.

@@ -11,9 +11,7 @@ namespace {
 
 double numberIn(const Layer& layer, std::string_view attribute, double fallback)
 {
-    const auto found = layer.attributes.find(attribute);
-    const auto* number = found == layer.attributes.end() ? nullptr : std::get_if<double>(&found->second);
-    return number != nullptr ? *number : fallback;
+    return attributeIn<double>(layer.attributes, attribute).value_or(fallback);
 }
 
 std::vector<StatisticUpdate> enterOnnxBatchNormalization(Graph& graph, Layer& layer, Mode mode)
@@ -53,9 +51,7 @@ std::vector<StatisticUpdate> enterOnnxDropout(Graph& graph, Layer& layer, Mode m
 
 bool isOff(const Layer& layer, std::string_view attribute)
 {
-    const auto found = layer.attributes.find(attribute);
-    const auto* flag = found == layer.attributes.end() ? nullptr : std::get_if<std::int64_t>(&found->second);
-    return flag != nullptr && *flag == 0;
+    return attributeIn<std::int64_t>(layer.attributes, attribute) == 0;
 }
 
 /// For a layer that gives its next statistics as its second and third outputs.

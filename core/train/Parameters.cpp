@@ -6,8 +6,6 @@
 
 #include <fmt/format.h>
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <set>
 #include <sstream>
@@ -40,9 +38,7 @@ bool anyUse(const Graph& graph, const Layer& layer, std::size_t slot, bool (*tes
 
 bool isMarkedFrozen(const Layer& layer, std::size_t /*slot*/)
 {
-    const auto found = layer.attributes.find("trainable");
-    const auto* flag = found == layer.attributes.end() ? nullptr : std::get_if<std::int64_t>(&found->second);
-    return layer.vocabulary == "keras" && flag != nullptr && *flag == 0;
+    return layer.vocabulary == "keras" && attributeIn<std::int64_t>(layer.attributes, "trainable") == 0;
 }
 
 /// A frozen graph has its anchors and grids beside its weights, with nothing but their use to tell them apart.
@@ -129,18 +125,6 @@ bool takesWeights(const Layer& layer)
     return std::ranges::count(products, layer.op) > 0 || layer.op.ends_with("Normalization");
 }
 
-bool fitsPath(const std::string& path, const std::string& pattern)
-{
-    const auto fits = [&](const std::string& text) {
-        return text == pattern || fnmatch(pattern.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
-    };
-    for (auto end = path.find_first_of("./"); end != std::string::npos; end = path.find_first_of("./", end + 1)) {
-        if (end > 0 && fits(path.substr(0, end)))
-            return true;
-    }
-    return fits(path);
-}
-
 } // namespace
 
 void untangleWeights(Model& model)
@@ -207,37 +191,6 @@ std::vector<Parameter> parametersOf(const Model& model, const Registry& registry
         }
     }
     return parameters;
-}
-
-bool matches(const Parameter& parameter, const std::string& pattern)
-{
-    if (fitsPath(parameter.name, pattern))
-        return true;
-    // A weight that an exporter made up, such as "onnx::Conv_12", is known only by where it is used.
-    return !parameter.module.empty() && parameter.name.find('.') == std::string::npos
-        && fitsPath(parameter.module + '.' + parameter.name, pattern);
-}
-
-void freeze(std::vector<Parameter>& parameters, const std::vector<std::string>& patterns)
-{
-    auto result = parameters;
-    for (auto& parameter : result)
-        parameter.frozen = parameter.frozenByModel;
-    for (const auto& pattern : patterns) {
-        const bool thaws = pattern.starts_with('!');
-        bool found = false;
-        for (auto& parameter : result) {
-            if (parameter.role == Parameter::Role::Weight && matches(parameter, pattern.substr(thaws ? 1 : 0))) {
-                parameter.frozen = !thaws;
-                found = true;
-            }
-        }
-        if (!found && result.empty())
-            fail("“{}” matches no weight, as the model has none", pattern);
-        if (!found)
-            fail("“{}” matches no weight; their names run from {} to {}", pattern, result[0].name, result.back().name);
-    }
-    parameters = std::move(result);
 }
 
 } // namespace tensorscope

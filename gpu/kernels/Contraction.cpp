@@ -1,6 +1,5 @@
 #include "gpu/kernels/Contraction.h"
 
-#include "gpu/kernels/Kernels.h"
 #include "gpu/kernels/Teams.h"
 #include "gpu/kernels/Tiles.h"
 

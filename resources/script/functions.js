@@ -151,19 +151,3 @@ function binaryCrossEntropy(scores, target) {
     const wanted = sameShapes("binaryCrossEntropy", scores, target);
     return grouped("binaryCrossEntropy", () => scores.softplus().sub(scores.mul(wanted)).mean());
 }
-
-function batchNormalised(x, options) {
-    expectOptions("batchNorm", options, "epsilon mean variance weight bias");
-    expect(x.rank >= 2, `batchNorm takes batch×channels×…, not ${shapeText(x.shape)}`);
-    const weight = options.weight ?? filledWeight(x, x.size(1), 1);
-    const bias = options.bias ?? filledWeight(x, x.size(1), 0);
-    const normalised = (mean, variance) => apply("BatchNormalization", alike([x, weight, bias, mean, variance], true), {epsilon: options.epsilon ?? 1e-5});
-    if (options.mean && options.variance)
-        return {result: normalised(options.mean, options.variance)};
-    return grouped("batchNorm", () => {
-        const others = x.shape.map((_, axis) => axis).filter(axis => axis !== 1);
-        const mean = x.mean(others, true);
-        const variance = x.sub(mean).square().mean(others);
-        return {result: normalised(mean.flatten(), variance), mean, variance};
-    });
-}

@@ -39,6 +39,15 @@ private Q_SLOTS:
         QCOMPARE(call({"diff", changed, "--against", m_cnn, "--input", m_boot, "--rtol", "100"}).status, 0);
     }
 
+    void aQuantiserWithoutAnOutputIsNoObstacle()
+    {
+        using namespace proto;
+        const auto graph = input("x", {integer(1, 4)}) + node("Relu", {"x"}, "y") + output("y");
+        const auto quantiser = weight(tensor("s", {}) + text(9, raw({1}))) + node("QuantizeLinear", {"y", "s"}, "");
+        const std::string odd = m_folder.write("odd.onnx", model(graph + quantiser));
+        QCOMPARE(call({"diff", odd, "--against", m_folder.write("plain.onnx", model(graph))}).status, 0);
+    }
+
     void agreesWithPyTorchsDump()
     {
         const std::string dump = m_folder / "dump.npz";
@@ -106,3 +115,4 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(DiffTest)
 #include "DiffTest.moc"
+#include "tests/support/OnnxBytes.h"

@@ -43,6 +43,26 @@ private Q_SLOTS:
         QCOMPARE(call({"script", file, "--allow", m_folder / ""}).status, 0);
     }
 
+    void neverRunsAPyTorchFileUnderAnotherName()
+    {
+        rename(mockTorchScript(m_folder, "disguised"), m_folder / "disguised.onnx");
+        m_environment.insert("TENSORSCOPE_PYTHON", mockPython(m_folder, R"(cp "$cnn" "$out")"));
+        const std::string file = m_folder.write("load.js", "loadModel('disguised.onnx')");
+        VERIFY_NO(call({"script", file}).unlessRefusal({"disguised.onnx", "can run any code"}));
+        QVERIFY(!exists(m_folder / "calls"));
+    }
+
+    void aFullDiskEndsPrintingWithAMessage()
+    {
+        // After some calls the function is compiled, and an exception could not pass through it.
+        const std::string file = m_folder.write(
+            "print.js", "function f(i) { if (i === 50) console.log(i); }\nfor (let i = 0; i < 100; i++) f(i);");
+        QProcess process;
+        process.setStandardOutputFile("/dev/full");
+        start(process, {"script", file});
+        VERIFY_NO(outcomeOf(process).unlessRefusal({"print.js"}));
+    }
+
     void checksALessonsStatedAnswers()
     {
         const auto lesson = [&](const std::string& answer) -> std::string {
@@ -59,3 +79,4 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(ScriptCommandTest)
 #include "ScriptCommandTest.moc"
+#include "tests/support/MockHelper.h"

@@ -55,6 +55,18 @@ private Q_SLOTS:
         create_directory(m_folder / "out");
     }
 
+    void refusesAnAbsurdFixedBatch()
+    {
+        using namespace proto;
+        const std::string file = m_folder.write("batch.onnx",
+            model(input("x", {integer(1, 100'000'000'000), integer(1, 1)})
+                + weight(tensor("w", {1, 2}) + text(9, raw({1, 2}))) + node("MatMul", {"x", "w"}, "y") + output("y")));
+        const std::string data = m_folder / "pair.npz";
+        writeNpz(data,
+            std::array{NamedArray{"x", floats({1, 2}, {2, 1})}, NamedArray{"target", Data::of<std::int64_t>({0, 1})}});
+        VERIFY_NO(call({"train", file, "--data", data}).unlessRefusal({"batch.onnx", "dynamic batch"}));
+    }
+
     void followsPyTorchAndSavesWhatItLearnt()
     {
         const auto trained = call(training({"--steps", "20", "--test", m_data, "--out", out()}));
@@ -164,3 +176,4 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(TrainTest)
 #include "TrainTest.moc"
+#include "tests/support/OnnxBytes.h"

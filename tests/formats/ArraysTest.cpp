@@ -120,6 +120,16 @@ private Q_SLOTS:
         VERIFY_REFUSED(readNpz(folder.write("a.npz", bytes)), "a.npz", "array x");
     }
 
+    void stopsReadingAMemberThatOutgrowsItsHeader()
+    {
+        const Scratch folder;
+        writeNpz(folder / "a.npz", std::array{NamedArray{"x", Data::of(std::vector<std::uint8_t>(4'000'000))}});
+        auto bytes = contentsOf(folder / "a.npz");
+        bytes.replace(bytes.find("4000000"), 7, "      4");
+        // At its end, the checksum would have been blamed.
+        VERIFY_REFUSED(readNpz(folder.write("a.npz", bytes)), "array x", "more than its header says");
+    }
+
     void savesReplaceTheFileInOneStep()
     {
         const std::function<void(const fs::path&)> savers[]{[](const fs::path& path) { writeNpy(path, Data()); },

@@ -129,6 +129,25 @@ private Q_SLOTS:
         VERIFY_REFUSED(parse(model(node("Neg", {"b"}, "a") + node("Abs", {"a"}, "b"))), "given.onnx", "cycle");
     }
 
+    void refusesFunctionsThatCopyTooMuch()
+    {
+        const auto domain = text(7, "own");
+        const auto function = [](int number, const std::vector<std::string>& nodes) {
+            auto bytes = text(1, fmt::format("f{}", number)) + text(4, "a") + text(5, "b") + text(10, "own");
+            for (const auto& each : nodes)
+                bytes += varint(7 * 8 + 2) + each.substr(1);
+            return text(25, bytes);
+        };
+        const auto note = text(5, text(1, "note") + text(4, std::string(1 << 20, 'n')) + integer(20, 3));
+        auto file =
+            model(input("x", {}) + node("f16", {"x"}, "y", domain)) + function(0, {node("Neg", {"a"}, "b", note)});
+        for (int i = 1; i <= 16; ++i) {
+            const auto inner = fmt::format("f{}", i - 1);
+            file += function(i, {node(inner, {"a"}, "half", domain), node(inner, {"half"}, "b", domain)});
+        }
+        VERIFY_REFUSED(parse(file), "given.onnx", "functions expand", "MiB");
+    }
+
     void aSubgraphRunsAfterWhatItCaptures()
     {
         const auto graph = parse(

@@ -54,6 +54,15 @@ private Q_SLOTS:
         }
     }
 
+    void tiedCandleWeightsShareTheirBytes()
+    {
+        const Scratch scratch;
+        const auto arrays =
+            readCandle(candleFolder(scratch, R"({"a": )" + weightAndBias + R"(, "b": )" + weightAndBias + "}"));
+        QCOMPARE(arrays.size(), 4U);
+        QCOMPARE(arrays[0].data.bytes().data(), arrays[1].data.bytes().data());
+    }
+
     void namesWhatIsWrongWithACandleFolder()
     {
         const Scratch scratch;

@@ -5,6 +5,8 @@
 
 #include <QTest>
 
+#include <sys/resource.h>
+
 using namespace tensorscope;
 
 class FuzzFindingsTest : public QObject {
@@ -32,9 +34,15 @@ private Q_SLOTS:
         }
     }
 
-    /// Each once crashed, hung or tripped a sanitizer.
+    /// Each once crashed, hung, took gigabytes or tripped a sanitizer.
     static void everyFindingRunsOrIsRefused()
     {
+        const auto peakMebibytes = [] {
+            rusage usage{};
+            getrusage(RUSAGE_SELF, &usage);
+            return usage.ru_maxrss >> 10;
+        };
+        const auto before = peakMebibytes();
         int count = 0;
         for (const auto& file : std::filesystem::recursive_directory_iterator(test::sourceFile("tests/data/fuzz"))) {
             if (!file.is_regular_file())
@@ -45,6 +53,7 @@ private Q_SLOTS:
             } catch (const Error& error) {
                 QVERIFY2(!std::string_view(error.what()).empty(), file.path().c_str());
             }
+            QVERIFY2(peakMebibytes() - before < 700, file.path().c_str());
         }
         QVERIFY(count > 0);
     }

@@ -246,6 +246,19 @@ private Q_SLOTS:
         VERIFY_HAS(printed(Script(m_host).run(request)), "save the script first");
     }
 
+    void anExpressionSavesOnlyOnceThatIsAllowed()
+    {
+        auto request = requestFor("const x = ones([2])");
+        request.writes = false;
+        Script script(m_host);
+        QCOMPARE(script.run(request).error, "");
+        script.evaluate("save('asked.npy', x)");
+        QVERIFY(!exists(m_folder / "asked.npy"));
+        script.allowWrites();
+        script.evaluate("save('asked.npy', x)");
+        QVERIFY(exists(m_folder / "asked.npy"));
+    }
+
     void completesAndHelps()
     {
         const auto wordsAt = [](const QString& text, Language language = Language::JavaScript) {

@@ -1,6 +1,7 @@
 #include "app/session/keeping/Recording.h"
 
 #include "app/session/Devices.h"
+#include "app/session/Naming.h"
 #include "app/session/Saving.h"
 #include "app/session/Strings.h"
 #include "app/session/keeping/JsonFields.h"
@@ -100,12 +101,6 @@ private:
     int m_places = 0;
 };
 
-void expectFolder(const QTemporaryDir& folder)
-{
-    if (!folder.isValid())
-        fail("there is no room for temporary files: {}", folder.errorString().toStdString());
-}
-
 Data bytesInFile(const QString& file)
 {
     const auto bytes = readFile(toPath(file));
@@ -122,8 +117,7 @@ bool isRecordingFile(const QString& file)
 std::string writeRecording(const QString& file, const RunOrigin& origin, Run& run, const RunRecord& record)
 {
     const auto& model = run.program().model();
-    const QTemporaryDir folder;
-    expectFolder(folder);
+    const WorkFolder folder(file.toStdString());
     Packer packer(folder);
     Workspace workspace{
         .model = packer.placeFor(model.format == "tfjs" ? QFileInfo(toQt(model.name)).dir().dirName() + "/model.json"
@@ -163,18 +157,13 @@ std::string writeRecording(const QString& file, const RunOrigin& origin, Run& ru
     return warning;
 }
 
-Recording::Recording(const QString& file) : m_archive(toPath(file))
+Recording::Recording(const QString& file) : m_archive(toPath(file)), m_folder(file.toStdString())
 {
-    try {
-        unpack(file);
-    } catch (const Error& error) {
-        fail("{}: {}", file.toStdString(), error.what());
-    }
+    naming(file, [&] { unpack(file); });
 }
 
 void Recording::unpack(const QString& file)
 {
-    expectFolder(m_folder);
     for (std::size_t position = 0; const auto& name : m_archive.names()) {
         m_positions[name] = position++;
         if (!name.starts_with(filePrefix))

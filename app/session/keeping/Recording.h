@@ -1,10 +1,9 @@
 #pragma once
 
 #include "app/session/ModelFile.h"
+#include "app/session/WorkFolder.h"
 #include "app/session/keeping/Workspace.h"
 #include "core/formats/Npz.h"
-
-#include <QTemporaryDir>
 
 namespace tensorscope {
 
@@ -46,7 +45,7 @@ private:
     void readLayers(const JsonFields& json);
 
     NpzReader m_archive;
-    QTemporaryDir m_folder;
+    WorkFolder m_folder;
     Workspace m_workspace;
     QString m_device;
     QString m_backend;

@@ -1,5 +1,6 @@
 #include "app/session/keeping/Workspace.h"
 
+#include "app/session/Naming.h"
 #include "app/session/Strings.h"
 #include "app/session/keeping/JsonFields.h"
 #include "core/formats/Files.h"
@@ -140,11 +141,7 @@ Workspace parseWorkspace(std::span<const std::byte> bytes, const QDir& folder)
 Workspace readWorkspace(const QString& file)
 {
     const auto bytes = readFile(toPath(file));
-    try {
-        return parseWorkspace(bytes, QFileInfo(file).absoluteDir());
-    } catch (const Error& error) {
-        fail("{}: {}", file.toStdString(), error.what());
-    }
+    return naming(file, [&] { return parseWorkspace(bytes, QFileInfo(file).absoluteDir()); });
 }
 
 QByteArray workspaceText(const Workspace& workspace, const QDir& folder)

@@ -1,6 +1,7 @@
 #include "app/session/pytorch/Helper.h"
 
 #include "app/session/Strings.h"
+#include "app/session/WorkFolder.h"
 #include "core/formats/Files.h"
 #include "core/system/System.h"
 
@@ -10,9 +11,6 @@
 #include <QJsonObject>
 #include <QProcess>
 #include <QStandardPaths>
-#include <QTemporaryDir>
-
-#include <csignal>
 
 namespace tensorscope {
 namespace {
@@ -111,10 +109,7 @@ QByteArray helperVersion()
 void runHelper(const QStringList& arguments, const std::string& subject, const Watch& watch)
 {
     const auto python = findPython(subject);
-    const QTemporaryDir folder;
-    if (!folder.isValid())
-        fail("{}: cannot unpack the PyTorch helper in {}: {}", subject, QDir::tempPath().toStdString(),
-            folder.errorString().toStdString());
+    const WorkFolder folder(subject);
     try {
         for (const auto& [name, text] : helperFiles())
             writeFile(toPath(folder.filePath(name)), std::as_bytes(std::span(text)));

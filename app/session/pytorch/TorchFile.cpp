@@ -1,6 +1,7 @@
 #include "app/session/pytorch/TorchFile.h"
 
 #include "app/session/Strings.h"
+#include "app/session/WorkFolder.h"
 #include "core/formats/Files.h"
 #include "core/formats/Safetensors.h"
 #include "core/formats/onnx/OnnxReader.h"
@@ -12,7 +13,6 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QStandardPaths>
-#include <QTemporaryDir>
 
 namespace tensorscope {
 namespace {
@@ -75,16 +75,6 @@ QString hintsAsJson(std::span<const InputHint> hints)
     }
     return QJsonDocument(list).toJson(QJsonDocument::Compact);
 }
-
-class WorkFolder : public QTemporaryDir {
-public:
-    explicit WorkFolder(const std::string& subject)
-    {
-        if (!isValid())
-            fail("{}: cannot make a folder in {}: {}", subject, QDir::tempPath().toStdString(),
-                errorString().toStdString());
-    }
-};
 
 } // namespace
 

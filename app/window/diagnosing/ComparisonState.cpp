@@ -13,7 +13,6 @@
 #include <fmt/format.h>
 
 #include <QFileInfo>
-#include <QImageReader>
 
 #include <functional>
 
@@ -135,7 +134,7 @@ void ComparisonState::withFile(const QString& file)
             auto& backend = program->backend();
             if (extension == "npz")
                 return Reference::ofArrays(file.toStdString(), readNpz(toPath(file)), backend.host());
-            if (extension == "npy" || QImageReader::supportedImageFormats().contains(extension.toUtf8())) {
+            if (extension == "npy" || isPictureFile(file)) {
                 auto other = choices;
                 chooseFile(other, program->graph(), noValue, file);
                 return Reference::ofRun(program, upload(prepareInputs(program->model(), other), backend), isCancelled);

@@ -4,8 +4,7 @@
 #include "app/session/Strings.h"
 #include "app/window/state/QmlPicture.h"
 
-#include <QDirIterator>
-#include <QImageReader>
+#include <QDir>
 
 namespace tensorscope {
 
@@ -17,25 +16,6 @@ struct PictureSearch::Album {
     int listed = 0;
     int unreadable = 0;
 };
-
-namespace {
-
-QStringList picturesBelow(const QString& folder, const Ticket& ticket)
-{
-    const auto formats = QImageReader::supportedImageFormats();
-    QStringList files;
-    for (QDirIterator each(folder, QDir::Files, QDirIterator::Subdirectories); each.hasNext() && !ticket.cancelled();) {
-        const auto file = each.nextFileInfo();
-        if (formats.contains(file.suffix().toLower().toUtf8()))
-            files.push_back(file.filePath());
-    }
-    if (files.isEmpty())
-        fail("{}: it holds no pictures", folder.toStdString());
-    files.sort();
-    return files;
-}
-
-} // namespace
 
 PictureSearch::PictureSearch(
     Jobs& jobs, const Document& document, InputList& inputs, const DeviceList& devices, Inspector& inspector)
@@ -70,7 +50,9 @@ void PictureSearch::search(const QString& folder)
                           backend = m_devices.backend()](Ticket& ticket) {
         constexpr int thumbnailSide = 96;
         auto album = std::make_shared<Album>(Album{folder, input});
-        auto files = picturesBelow(folder, ticket);
+        auto files = picturesBelow(folder, [&ticket] { return ticket.cancelled(); });
+        if (files.isEmpty())
+            fail("{}: it holds no pictures", folder.toStdString());
         album->listed = static_cast<int>(files.size());
         files = files.mid(0, mostPictures);
         const auto program = std::make_shared<Program>(model, registry, backend);

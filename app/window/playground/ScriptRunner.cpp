@@ -230,6 +230,7 @@ void ScriptRunner::ask(const QString& expression)
         [stage = m_stage, expression](Ticket& ticket) {
             auto& script = stage->latest();
             script.clearConsole();
+            script.allowWrites();
             auto answer = script.evaluate(expression, [&ticket] { return ticket.cancelled(); });
             return std::pair(std::move(answer), script.report());
         },

@@ -48,7 +48,7 @@ std::optional<Shape> ordinaryPadAfter(const Convolution& convolution)
     const auto& window = convolution.window;
     Shape after(window.size.size());
     for (std::size_t i = 0; i < after.size(); ++i) {
-        const auto extent = (window.size[i] - 1) * window.dilations[i] + 1;
+        const auto extent = window.span(i);
         const auto input = convolution.x.shape()[i + 2];
         const auto before = window.padBefore[i];
         const auto needed = (convolution.y.shape()[i + 2] - 1) * window.strides[i] + extent - input - before;

@@ -5,6 +5,8 @@
 #include "core/graph/OnnxTypes.h"
 #include "core/tensor/Error.h"
 
+#include <protozero/pbf_writer.hpp>
+
 namespace tensorscope::onnx {
 
 Fields& Fields::integer(std::uint32_t number, std::int64_t value)

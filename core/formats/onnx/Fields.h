@@ -2,8 +2,6 @@
 
 #include "core/graph/Graph.h"
 
-#include <protozero/pbf_writer.hpp>
-
 #include <string>
 #include <string_view>
 

@@ -13,6 +13,8 @@
 namespace tensorscope::onnx {
 namespace {
 
+constexpr std::size_t mostExpandedBytes = std::size_t{128} << 20U;
+
 void readType(std::string_view type, Value& value)
 {
     constexpr std::pair<std::uint32_t, const char*> containers[]{{TypeField::Sequence, "sequence"},
@@ -93,7 +95,9 @@ struct Reading {
     const TensorReader& tensors;
     const Functions& functions;
     std::unordered_set<std::string> calls;
-    std::int64_t expanded = 0;
+    int openCalls = 0;
+    std::int64_t expanded = 0; ///< layers
+    std::size_t expandedBytes = 0; ///< of the names and attributes that those copy
 };
 
 class GraphReader {
@@ -125,7 +129,12 @@ public:
     }
 
 private:
-    ValueId valueNamed(std::string_view name) { return m_builder.valueNamed(m_frame->nameOf(name)); }
+    ValueId valueNamed(std::string_view name)
+    {
+        const auto whole = m_frame->nameOf(name);
+        countCopy(whole.size() + sizeof(ValueId));
+        return m_builder.valueNamed(whole);
+    }
 
     void addWeight(Value weight)
     {
@@ -160,14 +169,17 @@ private:
         auto name = m_frame->prefix + std::string(given.empty() ? op : given);
         while (!m_reading.calls.insert(name).second)
             name += fmt::format("_{}", m_reading.calls.size());
+        countCopy(name.size());
         const Frame frame(*m_frame, node, function, name + '/');
         auto scope = scopeAround(node);
         scope.push_back(name.substr(name.rfind('/') + 1));
 
         const auto* caller = std::exchange(m_frame, &frame);
         std::swap(m_scope, scope);
+        ++m_reading.openCalls;
         for (const auto inner : textsOf(function, FunctionField::Node))
             addLayer(inner);
+        --m_reading.openCalls;
         for (const auto& [from, to] : frame.copies) {
             m_builder.addLayer({.vocabulary = "onnx",
                 .op = "Identity",
@@ -181,9 +193,15 @@ private:
         --m_depth;
     }
 
+    void countCopy(std::size_t bytes)
+    {
+        if (m_reading.openCalls > 0 && (m_reading.expandedBytes += bytes) > mostExpandedBytes)
+            fail("its functions expand to more than {} MiB of names and attributes", mostExpandedBytes >> 20U);
+    }
+
     void addLayer(std::string_view node)
     {
-        if (!m_frame->prefix.empty() && ++m_reading.expanded > mostExpandedLayers)
+        if (m_reading.openCalls > 0 && ++m_reading.expanded > mostExpandedLayers)
             fail("its functions expand to more than {} layers", mostExpandedLayers);
         if (const auto function = m_reading.functions.calledBy(node); !function.empty()) {
             expand(node, function);
@@ -193,6 +211,7 @@ private:
         Layer layer{.name = name.empty() ? "" : m_frame->prefix + std::string(name),
             .vocabulary = vocabularyOf(textOf(node, NodeField::Domain)),
             .op = std::string(textOf(node, NodeField::Op))};
+        countCopy(layer.name.size() + layer.vocabulary.size() + layer.op.size());
         const auto version = m_frame->versions.find(layer.vocabulary);
         layer.version = version == m_frame->versions.end() ? 1 : version->second;
         layer.scope = scopeAround(node);
@@ -226,7 +245,12 @@ private:
     std::optional<Attribute> readAttribute(const Frame::Argument& argument, Layer& layer)
     {
         const auto attribute = argument.attribute;
-        switch (const auto field = valueFieldOf(attribute)) {
+        const auto field = valueFieldOf(attribute);
+        // Tensors stay in the file, and a subgraph's layers are counted one by one.
+        const bool isCopied =
+            field != AttributeField::Tensor && field != AttributeField::Sparse && field != AttributeField::Graph;
+        countCopy(isCopied ? attribute.size() : 0);
+        switch (field) {
         case AttributeField::Float: {
             const auto numbers = listOf<float>(attribute, field);
             return numbers.empty() ? 0.0 : numbers.back();

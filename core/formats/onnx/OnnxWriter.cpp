@@ -85,36 +85,44 @@ public:
         using Field = AttributeField;
         Fields fields;
         fields.text(Field::Name, name);
-        const auto field =
-            std::visit(Overloaded{
-                           [&](std::int64_t value) { return fields.integer(Field::Int, value), Field::Int; },
-                           [&](double value) { return fields.real(Field::Float, value), Field::Float; },
-                           [&](const std::string& value) { return fields.text(Field::String, value), Field::String; },
-                           [&](const std::vector<std::int64_t>& values) {
-                               for (const auto value : values)
-                                   fields.integer(Field::Ints, value);
-                               return Field::Ints;
-                           },
-                           [&](const std::vector<double>& values) {
-                               for (const auto value : values)
-                                   fields.real(Field::Floats, value);
-                               return Field::Floats;
-                           },
-                           [&](const std::vector<std::string>& values) {
-                               for (const auto& value : values)
-                                   fields.text(Field::Strings, value);
-                               return Field::Strings;
-                           },
-                           [&](const Constant& value) {
-                               fields.message(Field::Tensor, tensorFields({}, value.load()));
-                               return Field::Tensor;
-                           },
-                           [&](const std::shared_ptr<const Graph>& body) {
-                               fields.message(Field::Graph, write(*body));
-                               return Field::Graph;
-                           },
-                       },
-                attribute);
+        const auto field = std::visit(Overloaded{
+                                          [&](std::int64_t value) {
+                                              fields.integer(Field::Int, value);
+                                              return Field::Int;
+                                          },
+                                          [&](double value) {
+                                              fields.real(Field::Float, value);
+                                              return Field::Float;
+                                          },
+                                          [&](const std::string& value) {
+                                              fields.text(Field::String, value);
+                                              return Field::String;
+                                          },
+                                          [&](const std::vector<std::int64_t>& values) {
+                                              for (const auto value : values)
+                                                  fields.integer(Field::Ints, value);
+                                              return Field::Ints;
+                                          },
+                                          [&](const std::vector<double>& values) {
+                                              for (const auto value : values)
+                                                  fields.real(Field::Floats, value);
+                                              return Field::Floats;
+                                          },
+                                          [&](const std::vector<std::string>& values) {
+                                              for (const auto& value : values)
+                                                  fields.text(Field::Strings, value);
+                                              return Field::Strings;
+                                          },
+                                          [&](const Constant& value) {
+                                              fields.message(Field::Tensor, tensorFields({}, value.load()));
+                                              return Field::Tensor;
+                                          },
+                                          [&](const std::shared_ptr<const Graph>& body) {
+                                              fields.message(Field::Graph, write(*body));
+                                              return Field::Graph;
+                                          },
+                                      },
+            attribute);
         // The kinds are numbered in the order of their fields.
         return fields.integer(Field::Type, field - 1);
     }

@@ -2,6 +2,7 @@
 
 #include "core/formats/onnx/Schema.h"
 #include "core/formats/onnx/Wire.h"
+#include "core/graph/Edits.h"
 #include "core/graph/OnnxTypes.h"
 #include "core/tensor/Error.h"
 
@@ -125,10 +126,7 @@ void setElementType(Value& value, std::int64_t number)
 
 void setConstant(Value& value, Constant constant)
 {
-    value.dtype = constant.dtype;
-    value.shape.emplace();
-    for (const auto size : constant.shape)
-        value.shape->push_back({size});
+    declareType(value, constant.dtype, constant.shape);
     value.constant = std::move(constant);
 }
 

@@ -102,9 +102,8 @@ void Flow::place(int id, std::unordered_map<std::string, int>& framesByName)
         branchDepth = std::max(branchDepth, m_branchDepth[find(guard.node)]);
 
     if (each.op == "Enter") {
-        const auto stated = each.attributes.find("frame_name");
-        const auto* name = stated == each.attributes.end() ? nullptr : std::get_if<std::string>(&stated->second);
-        const auto [entry, isNew] = framesByName.try_emplace(name != nullptr ? *name : "", m_frames.size());
+        const auto name = attributeIn<std::string>(each.attributes, "frame_name").value_or("");
+        const auto [entry, isNew] = framesByName.try_emplace(name, m_frames.size());
         if (isNew)
             m_frames.push_back({entry->first, index, frame(index).depth + 1});
         index = entry->second;

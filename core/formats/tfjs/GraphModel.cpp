@@ -176,9 +176,7 @@ private:
         if (layer.op == "IdentityN")
             count = std::max(count, std::ssize(layer.inputs));
         for (const auto* attribute : {"num", "num_split", "num_partitions"}) {
-            const auto found = layer.attributes.find(attribute);
-            if (const auto* stated =
-                    found == layer.attributes.end() ? nullptr : std::get_if<std::int64_t>(&found->second))
+            if (const auto stated = attributeIn<std::int64_t>(layer.attributes, attribute))
                 count = std::max(count, std::min(*stated, mostPorts));
         }
         return count;

@@ -18,17 +18,13 @@ constexpr std::string_view maskMergers[]{"Add", "Average", "Concatenate", "Maxim
 
 bool isOn(const KerasAttributes& settings, std::string_view name)
 {
-    const auto found = settings.find(name);
-    const auto* flag = found == settings.end() ? nullptr : std::get_if<std::int64_t>(&found->second);
-    return flag != nullptr && *flag != 0;
+    return attributeIn<std::int64_t>(settings, name).value_or(0) != 0;
 }
 
 /// 0 for a layer that is not recurrent.
 std::int64_t stateCountOf(const Layer& layer)
 {
-    const auto cell = layer.attributes.find("cell");
-    const auto* stated = cell == layer.attributes.end() ? nullptr : std::get_if<std::string>(&cell->second);
-    const auto& kind = layer.op == "RNN" && stated != nullptr ? *stated : layer.op;
+    const auto kind = layer.op == "RNN" ? attributeIn<std::string>(layer.attributes, "cell").value_or("") : layer.op;
     if (kind == "LSTM" || kind == "LSTMCell" || kind == "ConvLSTM2D")
         return 2;
     return layer.op == "GRU" || layer.op == "SimpleRNN" || layer.op == "RNN" ? 1 : 0;
@@ -167,12 +163,10 @@ Signals KerasReader::applyPlain(const KerasSite& site, const Json& owner, Layer 
     auto outputs = isOn(layer.attributes, "return_attention_scores") ? 2 : std::int64_t{1};
     outputs += isOn(layer.attributes, "return_state") ? stateCountOf(layer) : 0;
     std::string mask;
-    const auto axis = layer.attributes.find("axis");
-    const auto* along = axis == layer.attributes.end() ? nullptr : std::get_if<std::int64_t>(&axis->second);
     if (std::ranges::count(maskKeepers, layer.op) > 0 || isOn(layer.attributes, "return_sequences"))
         mask = argumentOf(use, "query", 0).mask;
     else if (std::ranges::count(maskMergers, layer.op) > 0 && !layer.attributes.contains("function")
-        && (along == nullptr || *along != 1))
+        && attributeIn<std::int64_t>(layer.attributes, "axis") != 1)
         mask = mergedMask(site, layer.name, use.arguments);
     return finished(site, std::move(layer), std::max(outputs, use.outputsRead), mask);
 }

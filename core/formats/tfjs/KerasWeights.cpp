@@ -11,9 +11,7 @@ namespace tensorscope::tfjs {
 std::vector<std::string> weightRolesOf(const std::string& op, const KerasAttributes& settings)
 {
     const auto unlessOff = [&](std::string_view setting, const std::string& role) {
-        const auto found = settings.find(setting);
-        const auto* flag = found == settings.end() ? nullptr : std::get_if<std::int64_t>(&found->second);
-        return flag != nullptr && *flag == 0 ? std::string() : role;
+        return attributeIn<std::int64_t>(settings, setting) == 0 ? std::string() : role;
     };
     const auto bias = unlessOff("use_bias", "bias");
     if (op == "LSTM" || op == "GRU" || op == "SimpleRNN" || op == "RNN" || op == "ConvLSTM2D")

@@ -1,4 +1,5 @@
 #include "core/operators/keras/Families.h"
+#include "core/operators/onnx/Curves.h"
 
 #include <cmath>
 
@@ -47,7 +48,7 @@ Tensor dropped(const Call& call, const tensorflow::OnnxRule& uniform)
     if (call.layer().op != "AlphaDropout")
         return where(isKept, floatingInput(call) / (1 - rate), 0);
     // What is dropped goes to SELU's least value, and the mean and variance are then restored.
-    constexpr double least = -1.6732632423543772 * 1.0507009873554805;
+    constexpr double least = -onnx::seluAlpha * onnx::seluScale;
     const auto scale = 1 / std::sqrt((1 - rate) * (1 + rate * least * least));
     return multiplyAdd(where(isKept, floatingInput(call), least), scale, -scale * least * rate);
 }

@@ -4,13 +4,21 @@
 namespace tensorscope::keras {
 namespace {
 
+std::vector<Tensor> resultsOfLayer(const Call& call, std::string_view name, std::span<const Tensor> inputs)
+{
+    auto results = call.runBody(name, inputs);
+    if (results.empty())
+        fail("its {} has no output", name);
+    return results;
+}
+
 /// Runs its subgraph once, with the steps as part of the batch.
 Tensor timeDistributed(const Call& call)
 {
     const auto& x = call.input(0);
     auto shape = sizesBetween(x.shape(), 2, x.rank());
     shape.insert(shape.begin(), x.size(0) * x.size(1));
-    const auto y = call.runBody("layer", std::array{reshape(x, shape)}).front();
+    const auto y = resultsOfLayer(call, "layer", std::array{reshape(x, shape)}).front();
     shape = sizesBetween(y.shape(), 1, y.rank());
     shape.insert(shape.begin(), {x.size(0), x.size(1)});
     return reshape(y, shape);
@@ -26,7 +34,7 @@ Results bidirectional(const Call& call)
         auto own = tensorflow::inputsBetween(call, 0, shared);
         for (const auto& state : tensorflow::inputsBetween(call, first, first + each))
             own.push_back(state);
-        return call.runBody(name, own);
+        return resultsOfLayer(call, name, own);
     };
     const auto forward = run("forward_layer", shared);
     const auto backward = run("backward_layer", shared + each);

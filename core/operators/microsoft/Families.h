@@ -6,7 +6,7 @@
 
 namespace tensorscope::microsoft {
 
-using Attributes = decltype(Layer::attributes);
+using tensorscope::Attributes;
 
 constexpr auto vocabulary = "com.microsoft";
 

@@ -13,17 +13,10 @@ Tensor turnedByPosition(
         fail("cosines of {} and sines of {} do not fit heads of size {}", shapeText(cosines.shape()),
             shapeText(sines.shape()), x.size(3));
     }
-    const auto pairs = cosines.size(1);
     const auto rows = unsqueeze(broadcastTo(positions, {x.size(0), x.size(2)}), {1});
     const auto cosine = onnx::widened(take(cosines, rows, 0));
     const auto sine = onnx::widened(take(sines, rows, 0));
-    const auto first = narrow(x, 3, 0, pairs, interleaved ? 2 : 1);
-    const auto second = interleaved ? narrow(x, 3, 1, pairs, 2) : narrow(x, 3, pairs, pairs);
-    const std::int64_t axis = interleaved ? 4 : 3;
-    const auto both = concat(
-        {unsqueeze(first * cosine - second * sine, {axis}), unsqueeze(second * cosine + first * sine, {axis})}, axis);
-    const auto turned = cast(reshape(both, {x.size(0), x.size(1), x.size(2), 2 * pairs}), x.dtype());
-    return 2 * pairs == x.size(3) ? turned : concat({turned, narrow(x, 3, 2 * pairs, x.size(3) - 2 * pairs)}, 3);
+    return onnx::turnedPairs(x, cosine, sine, interleaved);
 }
 
 Tensor rotaryByPositions(const Call& call)

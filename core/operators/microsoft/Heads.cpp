@@ -13,18 +13,6 @@ std::int64_t headCount(const Call& call, std::string_view attribute)
     return heads;
 }
 
-Tensor splitHeads(const Tensor& x, std::int64_t heads)
-{
-    if (x.rank() != 3 || x.size(2) % heads != 0)
-        fail("cannot split {} into {} heads; expected batch × sequence × features", shapeText(x.shape()), heads);
-    return transpose(reshape(x, {x.size(0), x.size(1), heads, x.size(2) / heads}), 1, 2);
-}
-
-Tensor mergeHeads(const Tensor& x)
-{
-    return reshape(transpose(x, 1, 2), {x.size(0), x.size(2), x.size(1) * x.size(3)});
-}
-
 Tensor scoresOf(const Call& call, const Tensor& queries, const Tensor& keys)
 {
     const auto stated = call.attribute("scale", 0.0);

@@ -1,14 +1,13 @@
 #include "core/operators/onnx/Arguments.h"
+#include "core/operators/onnx/Curves.h"
 #include "core/operators/onnx/Families.h"
-
-#include <numbers>
 
 namespace tensorscope::onnx {
 namespace {
 
 Tensor leakyRelu(const Call& call, const Tensor& x)
 {
-    return where(greater(x, 0), x, x * call.attribute("alpha", 0.01));
+    return leakyUnit(x, call.attribute("alpha", 0.01));
 }
 
 Tensor parametricRelu(const Call& call)
@@ -18,14 +17,7 @@ Tensor parametricRelu(const Call& call)
     // Before version 7 there was one slope for each channel.
     if (call.version() < 7 && slope.rank() == 1 && x.rank() > 1 && slope.size() == x.size(1))
         slope = alignedAt(slope, 1, x.rank());
-    return where(greater(x, 0), x, x * slope);
-}
-
-/// The branch that is not taken must stay finite, or its gradient would be NaN.
-Tensor exponentialUnit(const Tensor& x, double alpha, const Tensor& exponent)
-{
-    const auto positive = greater(x, 0);
-    return where(positive, x, (exp(where(positive, 0, exponent)) - 1) * alpha);
+    return leakyUnit(x, slope);
 }
 
 Tensor elu(const Call& call, const Tensor& x)
@@ -35,8 +27,7 @@ Tensor elu(const Call& call, const Tensor& x)
 
 Tensor selu(const Call& call, const Tensor& x)
 {
-    return exponentialUnit(x, call.attribute("alpha", 1.6732632423543772), x)
-        * call.attribute("gamma", 1.0507009873554805);
+    return exponentialUnit(x, call.attribute("alpha", seluAlpha), x) * call.attribute("gamma", seluScale);
 }
 
 Tensor celu(const Call& call, const Tensor& x)
@@ -57,16 +48,12 @@ Tensor hardSigmoid(const Call& call, const Tensor& x)
 
 Tensor hardSwish(const Call& /*call*/, const Tensor& x)
 {
-    return x * clip(multiplyAdd(x, 1.0 / 6, 0.5), 0, 1);
+    return x * ramp(x);
 }
 
 Tensor gelu(const Call& call, const Tensor& x)
 {
-    if (choice(call, "approximate", {"none", "tanh"}) == "none")
-        return unary(UnaryOp::Gelu, x);
-    // (1 + tanh(u)) / 2 is sigmoid(2u).
-    constexpr double scale = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-    return x * sigmoid(x * multiplyAdd(x * x, 0.044715 * scale, scale));
+    return choice(call, "approximate", {"none", "tanh"}) == "none" ? unary(UnaryOp::Gelu, x) : approximateGelu(x);
 }
 
 Tensor mish(const Call& /*call*/, const Tensor& x)

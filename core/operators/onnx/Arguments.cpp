@@ -6,15 +6,25 @@
 #include <algorithm>
 
 namespace tensorscope::onnx {
-namespace {
+
+std::vector<Tensor> inputsBetween(const Call& call, std::size_t first, std::size_t end)
+{
+    std::vector<Tensor> inputs;
+    for (auto i = first; i < end; ++i)
+        inputs.push_back(call.input(i));
+    return inputs;
+}
+
+std::vector<Tensor> allInputs(const Call& call)
+{
+    return inputsBetween(call, 0, call.inputs().size());
+}
 
 void expectOneValue(const Call& call, std::size_t input)
 {
     if (call.input(input).size() != 1)
         fail("input {} must be one value, but is {}", input, shapeText(call.input(input).shape()));
 }
-
-} // namespace
 
 Integers listArgument(const Call& call, std::string_view attribute, std::size_t input)
 {
@@ -71,6 +81,20 @@ void expectShape(const Call& call, std::size_t input, const Shape& shape)
 bool wantsOnlyShapes(const Call& call)
 {
     return call.backend().info().kind == DeviceKind::Meta;
+}
+
+void expectFewTurns(Backend& backend, std::int64_t turns)
+{
+    constexpr std::int64_t mostTurns = 1'000'000;
+    constexpr std::int64_t numbersInATurn = 64;
+    if (turns > mostTurns)
+        fail("it would take {} turns, and the limit is {}", turns, mostTurns);
+    expectRoomForTable(backend, {turns, numbersInATurn});
+}
+
+void expectRoomForTable(Backend& backend, const Shape& shape)
+{
+    backend.host().expectRoomFor({DType::Float64, shape});
 }
 
 Axes resolveAxes(const Axes& axes, std::size_t rank)
@@ -131,6 +155,7 @@ Tensor checkedIndices(const Tensor& indices, std::int64_t count)
 
 std::vector<Tensor> unstacked(const Tensor& x)
 {
+    expectFewTurns(x.backend(), x.size(0));
     // Halving keeps the backward pass at n log n: a slice's gradient is padded to the size of what it was cut from.
     std::vector<Tensor> slices;
     for (std::vector pending{x}; !pending.empty();) {

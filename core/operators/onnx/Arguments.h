@@ -10,6 +10,11 @@ using Numbers = std::vector<double>;
 
 /// A list that early versions have as an attribute, and later ones as a host input; empty if it is left out.
 Integers listArgument(const Call& call, std::string_view attribute, std::size_t input);
+/// The inputs from `first` up to `end`, none of which may be left out.
+std::vector<Tensor> inputsBetween(const Call& call, std::size_t first, std::size_t end);
+std::vector<Tensor> allInputs(const Call& call);
+/// Fails unless an input holds one value.
+void expectOneValue(const Call& call, std::size_t input);
 /// A host input that holds one value.
 std::int64_t integerInput(const Call& call, std::size_t input);
 double numberInput(const Call& call, std::size_t input);
@@ -23,6 +28,11 @@ void expectRank(const Call& call, std::size_t input, std::size_t rank);
 void expectShape(const Call& call, std::size_t input, const Shape& shape);
 /// Whether the run only works out shapes, so that there are no values to read and none worth making.
 bool wantsOnlyShapes(const Call& call);
+/// For an operator that works through an axis or a window in turns. Fails past a million. Shapes come from a file, so
+/// a survey gives up far sooner.
+void expectFewTurns(Backend& backend, std::int64_t turns);
+/// The same for one that keeps a table of so many numbers on the host.
+void expectRoomForTable(Backend& backend, const Shape& shape);
 /// Axes in 0…rank-1, each at most once.
 Axes resolveAxes(const Axes& axes, std::size_t rank);
 

@@ -1,5 +1,6 @@
 #include "core/operators/onnx/Arguments.h"
 #include "core/operators/onnx/Families.h"
+#include "core/operators/onnx/Heads.h"
 
 #include <cmath>
 #include <limits>
@@ -17,12 +18,7 @@ Tensor inputByHeads(const Call& call, std::size_t input, std::int64_t heads)
         return x;
     if (x.rank() != 3 || heads < 1 || heads > x.size(2) || x.size(2) % heads != 0)
         fail("input {} is {}, which does not make {} heads", input, shapeText(x.shape()), heads);
-    return transpose(reshape(x, {x.size(0), x.size(1), heads, x.size(2) / heads}), 1, 2);
-}
-
-Tensor withHeadsPacked(const Tensor& x)
-{
-    return reshape(transpose(x, 1, 2), {x.size(0), x.size(2), x.size(1) * x.size(3)});
+    return splitHeads(x, heads);
 }
 
 /// Repeats each head, beside itself, until there are so many.
@@ -112,7 +108,7 @@ Results scaledDotProductAttention(const Call& call)
     const auto stages = attentionStages(call, matmul(query * scale, transpose(withHeadsRepeated(widened(key), heads))));
     const auto mixed = matmul(stages[3], withHeadsRepeated(widened(value), heads));
     const auto dtype = call.input(0).dtype();
-    Results results{cast(call.input(0).rank() == 3 ? withHeadsPacked(mixed) : mixed, dtype), key, value};
+    Results results{cast(call.input(0).rank() == 3 ? mergeHeads(mixed) : mixed, dtype), key, value};
     if (call.wantsOutput(3)) {
         const auto stage = call.attribute("qk_matmul_output_mode", 0);
         if (stage < 0 || stage >= std::ssize(stages))
@@ -135,18 +131,8 @@ Tensor rotateByPosition(const Call& call)
         const auto rows = call.hasInput(3) ? take(table, checkedIndices(call.input(3), table.size(0)), 0) : table;
         return unsqueeze(broadcastTo(widened(narrow(rows, -1, 0, pairs)), {x.size(0), x.size(2), pairs}), {1});
     };
-    const auto cosine = factors(1);
-    const auto sine = factors(2);
-    const bool interleaved = call.attribute("interleaved", false);
-    const auto a = narrow(x, 3, 0, pairs, interleaved ? 2 : 1);
-    const auto b = narrow(x, 3, interleaved ? 1 : pairs, pairs, interleaved ? 2 : 1);
-    const std::int64_t axis = interleaved ? 4 : 3;
-    const auto rotated =
-        concat({unsqueeze(a * cosine - b * sine, {axis}), unsqueeze(multiplyAdd(a, sine, b * cosine), {axis})}, axis);
-    auto result = reshape(rotated, {x.size(0), x.size(1), x.size(2), turned});
-    if (turned < x.size(3))
-        result = concat({result, narrow(x, 3, turned, x.size(3) - turned)}, 3);
-    return cast(call.input(0).rank() == 3 ? withHeadsPacked(result) : result, call.input(0).dtype());
+    const auto result = turnedPairs(x, factors(1), factors(2), call.attribute("interleaved", false));
+    return cast(call.input(0).rank() == 3 ? mergeHeads(result) : result, call.input(0).dtype());
 }
 
 Results linearAttention(const Call& call)
@@ -189,7 +175,7 @@ Results linearAttention(const Call& call)
     }
     const auto all = stacked(outputs, full({query.size(0), readers, value.size(3)}, 0, query.dtype(), call.backend()));
     const auto stateType = call.input(call.hasInput(3) ? 3 : 0).dtype();
-    return {cast(withHeadsPacked(moveAxis(all, 0, 2)), call.input(0).dtype()), cast(state, stateType),
+    return {cast(mergeHeads(moveAxis(all, 0, 2)), call.input(0).dtype()), cast(state, stateType),
         cast(transpose(stacked(states, state), 0, 1), stateType)};
 }
 

@@ -8,16 +8,12 @@ namespace {
 
 Tensor sequenceConstruct(const Call& call)
 {
-    std::vector<Tensor> items;
-    for (std::size_t i = 0; i < call.inputs().size(); ++i)
-        items.push_back(call.input(i));
-    return sequenceOf(items, call.input(0).dtype(), call.backend());
+    return sequenceOf(allInputs(call), call.input(0).dtype(), call.backend());
 }
 
 Tensor sequenceEmpty(const Call& call)
 {
-    return sequenceOf(
-        {}, call.hasAttribute("dtype") ? typeAttribute(call, "dtype") : DType::Float32, call.backend().host());
+    return sequenceOf({}, typeAttribute(call, "dtype", DType::Float32), call.backend().host());
 }
 
 Tensor sequenceInsert(const Call& call)
@@ -40,6 +36,7 @@ Tensor splitToSequence(const Call& call)
     const auto chunk = call.hasInput(1) && !isList ? integerInput(call, 1) : 1;
     if (chunk < 1)
         fail("cannot split into parts of {}", chunk);
+    expectFewTurns(call.backend(), isList ? std::ssize(sizes) : x.size(axis) / chunk);
     for (auto left = x.size(axis); !isList && left > 0; left -= sizes.back())
         sizes.push_back(std::min(chunk, left));
 

@@ -25,10 +25,7 @@ const Graph& bodyOf(const Call& call)
 
 Tensors inputsFrom(const Call& call, std::size_t first)
 {
-    Tensors inputs;
-    for (auto i = first; i < call.inputs().size(); ++i)
-        inputs.push_back(call.input(i));
-    return inputs;
+    return inputsBetween(call, first, call.inputs().size());
 }
 
 /// Each iteration's value of one of the body's outputs, along a new axis. Without any, the declared type must serve.
@@ -151,6 +148,7 @@ Results batchedScan(const Call& call)
     const auto states = std::ssize(inputs)
         - std::clamp<std::int64_t>(call.required<std::int64_t>("num_scan_inputs"), 0, std::ssize(inputs));
     const auto steps = call.input(inputs.size()).size(1);
+    expectFewTurns(call.backend(), call.input(1).size(0));
     const auto lengths = call.hasInput(0) ? call.integers(0) : Integers(call.input(1).size(0), steps);
     std::vector<Tensors> collected(bodyOf(call).outputs.size());
     for (std::int64_t item = 0; item < std::ssize(lengths); ++item) {
@@ -177,7 +175,7 @@ Results sequenceMap(const Call& call)
 {
     const auto length = lengthOf(call.input(0));
     std::vector<Tensors> given;
-    for (const auto& input : inputsFrom(call, 0)) {
+    for (const auto& input : allInputs(call)) {
         given.push_back(input.container() ? itemsOf(input) : Tensors(length, input));
         if (std::ssize(given.back()) != length)
             fail("its sequences have {} and {} items", length, given.back().size());
@@ -204,7 +202,7 @@ void addControlFlow(Table& table)
     table.add("If", conditional);
     table.add("Loop", loop, {0, 1});
     table.add("Scan",
-        [](const Call& call) { return call.version() < 9 ? batchedScan(call) : scanOnce(call, inputsFrom(call, 0)); });
+        [](const Call& call) { return call.version() < 9 ? batchedScan(call) : scanOnce(call, allInputs(call)); });
     table.add("SequenceMap", sequenceMap);
 }
 

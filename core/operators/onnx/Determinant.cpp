@@ -11,6 +11,7 @@ Tensor determinant(const Call& call)
     const auto& x = call.input(0);
     if (x.rank() < 2 || x.size(-1) != x.size(-2))
         fail("expected square matrices, but got {}", shapeText(x.shape()));
+    expectFewTurns(call.backend(), x.size(-1));
     const auto batch = sizesBetween(x.shape(), 0, x.rank() - 2);
     auto rest = reshape(asFloating(x), {elementCount(batch), x.size(-1), x.size(-1)});
     auto product = full({rest.size(0), 1, 1}, 1, rest.dtype(), call.backend());

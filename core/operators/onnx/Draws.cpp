@@ -24,7 +24,7 @@ Tensor drawn(const Call& call, const Shape& shape, DType dtype, const Draw& draw
 {
     if (wantsOnlyShapes(call))
         return full(shape, 0, dtype, call.backend());
-    call.backend().host().expectRoomFor({DType::Float64, shape});
+    expectRoomForTable(call.backend(), shape);
     Random random(layerSeed(call));
     Data data(DType::Float64, shape);
     for (auto& value : data.writableValues<double>())

@@ -1,5 +1,6 @@
 #include "core/operators/onnx/Fourier.h"
 
+#include "core/operators/onnx/Arguments.h"
 #include "core/tensor/Operations.h"
 
 #include <bit>
@@ -18,7 +19,7 @@ Complex rootsOfUnity(const Shape& shape, std::int64_t period, const Tensor& like
 {
     // Quarter turns must be exact, so that a real signal's first and middle bins are real.
     const auto snapped = [](double value) { return std::abs(value) < 1e-15 ? 0 : value; };
-    like.backend().host().expectRoomFor({DType::Float64, shape});
+    expectRoomForTable(like.backend(), shape);
     std::vector<double> real(elementCount(shape));
     std::vector<double> imaginary(real.size());
     for (std::int64_t i = 0; i < std::ssize(real); ++i) {

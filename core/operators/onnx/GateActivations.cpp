@@ -1,5 +1,6 @@
 #include "core/operators/onnx/GateActivations.h"
 
+#include "core/graph/Spelling.h"
 #include "core/operators/onnx/Arguments.h"
 #include "core/tensor/Operations.h"
 
@@ -54,8 +55,7 @@ std::vector<GateActivation> gateActivations(
     std::span<const double> betas = allBetas;
     std::vector<GateActivation> activations;
     for (const auto& name : names) {
-        auto lower = name;
-        std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
+        const auto lower = lowerCased(name);
         const auto* found = std::ranges::find(gateFunctions, std::string_view(lower), &GateFunction::name);
         if (found == std::end(gateFunctions))
             throw Unsupported(fmt::format("the activation '{}' is not supported", name));

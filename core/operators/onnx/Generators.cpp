@@ -56,7 +56,7 @@ Tensor eyeLike(const Call& call)
         fail("expected a matrix, but got {}", shapeText(x.shape()));
     const auto rows = unsqueeze(arange(x.size(0), DType::Int64, call.backend()), {1});
     const auto ones = equal(arange(x.size(1), DType::Int64, call.backend()) - rows, call.attribute("k", 0.0));
-    return cast(ones, call.hasAttribute("dtype") ? typeAttribute(call, "dtype") : x.dtype());
+    return cast(ones, typeAttribute(call, "dtype", x.dtype()));
 }
 
 Tensor oneHot(const Call& call)

@@ -81,7 +81,7 @@ Results layerNormalization(const Call& call)
     Results results = cast(result, call.input(0).dtype());
     if (call.wantsOutput(1) || call.wantsOutput(2)) {
         const auto axes = sizesBetween(allAxes(x), resolveAxis(axis, x.rank()), x.rank());
-        const auto stash = call.hasAttribute("stash_type") ? typeAttribute(call, "stash_type") : DType::Float32;
+        const auto stash = typeAttribute(call, "stash_type", DType::Float32);
         const auto centre = mean(x, axes, true);
         results.push_back(cast(centre, stash));
         results.push_back(cast(reciprocal(sqrt(varianceOf(x, centre, axes, true) + epsilonOf(call))), stash));

@@ -55,7 +55,7 @@ Tensor convertedLines(const Call& call, std::int64_t length, DType dtype, const 
     const auto given = std::exchange(shape.back(), length);
     if (wantsOnlyShapes(call))
         return moveAxis(full(shape, 0, dtype, call.backend()), -1, axis);
-    call.backend().host().expectRoomFor({DType::UInt32, shape});
+    expectRoomForTable(call.backend(), shape);
     const auto from = lines.toData().converted(DType::UInt32);
     std::vector<std::uint32_t> to(elementCount(shape));
     for (std::int64_t line = 0; line * length < std::ssize(to); ++line)

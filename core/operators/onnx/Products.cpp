@@ -94,6 +94,7 @@ Tensor groupedMatMul(const Call& call)
     const auto& x = call.input(0);
     expectShape(call, 0, {rows, weights.size(1)});
     expectShape(call, 3, {weights.size(0), weights.size(2)});
+    expectRoomForTable(call.backend(), {rows, picks});
     const auto chosen = wantsOnlyShapes(call) ? Integers(rows * picks) : call.integers(2);
     std::map<std::int64_t, Integers> members;
     for (std::int64_t i = 0; i < std::ssize(chosen); ++i) {

@@ -61,8 +61,7 @@ Tensor spreadOver(const Tensor& x, const Tensor& parameter, std::int64_t axis, s
 
 Tensor requiredScalar(const Call& call, std::size_t input)
 {
-    if (call.input(input).size() != 1)
-        fail("input {} must be one value, but is {}", input, shapeText(call.input(input).shape()));
+    expectOneValue(call, input);
     return reshape(call.input(input), {});
 }
 

@@ -82,6 +82,7 @@ Tensor roiAlign(const Call& call)
         return full({count, x.size(1), bins[0], bins[1]}, 0, x.dtype(), call.backend());
     };
 
+    expectRoomForTable(call.backend(), {regions, 2});
     std::vector parts{zeros(0)};
     Integers places(regions);
     std::int64_t done = 0;

@@ -57,6 +57,8 @@ Tensor interpolate(const Tensor& x, const Resampling& how, const Stretch& stretc
     // Against aliasing, the filter is as much wider as the result is smaller.
     const double narrowing = how.antialias ? std::min(stretch.scale, 1.0) : 1;
     const auto reach = static_cast<std::int64_t>(std::ceil((how.mode == "linear" ? 1 : 2) / narrowing));
+    expectFewTurns(x.backend(), 2 * reach);
+    expectRoomForTable(x.backend(), {reach, stretch.to});
     const auto placeOf = [&](double source, std::int64_t tap) { return std::floor(source) + static_cast<double>(tap); };
     const auto weightOf = [&](double source, std::int64_t tap) {
         const double place = placeOf(source, tap);
@@ -100,6 +102,7 @@ std::vector<double> sourcePositions(const Resampling& how, const Stretch& stretc
 
 Tensor resample(const Tensor& x, const Resampling& how, const Stretch& stretch)
 {
+    expectRoomForTable(x.backend(), {stretch.to});
     auto sources = sourcePositions(how, stretch);
     if (how.mode != "nearest")
         return interpolate(isFloating(x.dtype()) ? widened(x) : cast(x, DType::Float32), how, stretch, sources);

@@ -1,4 +1,5 @@
 #include "core/operators/onnx/Arguments.h"
+#include "core/operators/onnx/Boxes.h"
 #include "core/operators/onnx/Families.h"
 
 #include <algorithm>
@@ -10,33 +11,6 @@
 // How many results these give depends on the values, so they work on the host.
 namespace tensorscope::onnx {
 namespace {
-
-/// In float32, as ties with the threshold are decided in the boxes' own type.
-struct DetectionBox {
-    std::array<float, 2> low;
-    std::array<float, 2> high;
-
-    float area() const { return (high[0] - low[0]) * (high[1] - low[1]); }
-};
-
-DetectionBox detectionBox(std::span<const float> numbers, bool byCentre)
-{
-    DetectionBox box{};
-    for (const auto axis : {0, 1}) {
-        const auto [first, second] = std::pair(numbers[axis], numbers[axis + 2]);
-        box.low[axis] = byCentre ? first - second / 2 : std::min(first, second);
-        box.high[axis] = byCentre ? first + second / 2 : std::max(first, second);
-    }
-    return box;
-}
-
-float intersectionOverUnion(const DetectionBox& a, const DetectionBox& b)
-{
-    float shared = 1;
-    for (const auto axis : {0, 1})
-        shared *= std::max(std::min(a.high[axis], b.high[axis]) - std::max(a.low[axis], b.low[axis]), 0.0F);
-    return shared > 0 ? shared / (a.area() + b.area() - shared) : 0;
-}
 
 Tensor nonMaxSuppression(const Call& call)
 {
@@ -52,7 +26,7 @@ Tensor nonMaxSuppression(const Call& call)
     const auto allScores = call.numbers(1);
 
     Integers selected;
-    for (std::int64_t line = 0; line < batch * classes; ++line) {
+    for (std::int64_t line = 0; count > 0 && line < batch * classes; ++line) {
         const auto scores = std::span(allScores).subspan(line * count, count);
         Integers candidates;
         for (std::int64_t i = 0; i < count; ++i) {
@@ -98,6 +72,7 @@ Results uniqueSlices(const Call& call)
     const auto x = call.hasAttribute("axis") ? call.input(0) : reshape(call.input(0), {call.input(0).size()});
     const auto axis = call.attribute("axis", 0);
     const auto slices = flattened(moveAxis(x, axis, 0), 1);
+    expectRoomForTable(call.backend(), {slices.size(0)});
     const auto keys = sortingKeys(slices.toData());
     const auto width = slices.size(1);
     const auto precedes = [&](std::int64_t a, std::int64_t b) {

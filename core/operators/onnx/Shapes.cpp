@@ -46,9 +46,7 @@ Tensor squeezed(const Call& call)
     const auto& x = call.input(0);
     if (const auto axes = listArgument(call, "axes", 1); !axes.empty())
         return squeeze(x, axes);
-    auto shape = x.shape();
-    std::erase(shape, 1);
-    return reshape(x, shape);
+    return reshape(x, withoutOnes(x.shape()));
 }
 
 Tensor transposed(const Call& call)

@@ -9,9 +9,7 @@ namespace {
 
 Tensor concatenate(const Call& call)
 {
-    std::vector<Tensor> parts;
-    for (std::size_t i = 0; i < call.inputs().size(); ++i)
-        parts.push_back(call.input(i));
+    auto parts = allInputs(call);
     // PyTorch joins an empty vector with anything, and exports that as it is.
     const auto isEmptyVector = [](const Tensor& part) { return part.shape() == Shape{0}; };
     if (!std::ranges::all_of(parts, isEmptyVector))

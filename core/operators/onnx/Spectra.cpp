@@ -96,7 +96,7 @@ Tensor shortTimeFourier(const Call& call)
 
 Numbers blankTable(const Call& call, std::int64_t size)
 {
-    call.backend().host().expectRoomFor({DType::Float64, {size}});
+    expectRoomForTable(call.backend(), {size});
     return Numbers(size);
 }
 

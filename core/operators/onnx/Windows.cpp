@@ -8,12 +8,10 @@
 namespace tensorscope::onnx {
 namespace {
 
-constexpr std::int64_t largestNumber = std::int64_t{1} << 24;
-
 bool liesWithin(const Shape& numbers, std::int64_t least)
 {
     return std::ranges::all_of(
-        numbers, [&](std::int64_t number) { return number >= least && number <= largestNumber; });
+        numbers, [&](std::int64_t number) { return number >= least && number <= Window::largestNumber; });
 }
 
 } // namespace
@@ -24,7 +22,7 @@ Shape perAxis(const Call& call, std::string_view attribute, std::size_t axes, st
     if (numbers.empty())
         numbers.assign(axes, usual);
     if (numbers.size() != axes || !liesWithin(numbers, usual))
-        fail("the attribute {} must be {} numbers from {} to {}", attribute, axes, usual, largestNumber);
+        fail("the attribute {} must be {} numbers from {} to {}", attribute, axes, usual, Window::largestNumber);
     return numbers;
 }
 
@@ -70,7 +68,7 @@ std::string autoPad(const Call& call)
 
 std::int64_t extent(const Window& window, std::size_t axis)
 {
-    return (window.size[axis] - 1) * window.dilations[axis] + 1;
+    return window.span(axis);
 }
 
 Shape windowCounts(const Window& window, const Shape& sizes)

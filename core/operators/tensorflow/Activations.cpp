@@ -1,23 +1,13 @@
 #include "core/operators/tensorflow/Activations.h"
 
+#include "core/operators/onnx/Curves.h"
 #include "core/operators/tensorflow/Families.h"
-
-#include <numbers>
 
 namespace tensorscope::tensorflow {
 namespace {
 
-Tensor ramp(const Tensor& x)
-{
-    return clip(multiplyAdd(x, 1.0 / 6, 0.5), 0, 1);
-}
-
-Tensor approximateGelu(const Tensor& x)
-{
-    // (1 + tanh(u)) / 2 is sigmoid(2u).
-    constexpr double scale = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-    return x * sigmoid(x * multiplyAdd(x * x, 0.044715 * scale, scale));
-}
+using onnx::approximateGelu;
+using onnx::ramp;
 
 // clang-format off
 constexpr std::pair<std::string_view, Tensor (*)(const Tensor&)> namedActivations[]{
@@ -37,7 +27,7 @@ constexpr std::pair<std::string_view, Tensor (*)(const Tensor&)> namedActivation
     {"mish", [](const Tensor& x) { return x * tanh(unary(UnaryOp::Softplus, x)); }},
     {"relu", [](const Tensor& x) { return relu(x); }},
     {"relu6", [](const Tensor& x) { return clip(x, 0, 6); }},
-    {"selu", [](const Tensor& x) { return exponentialLinear(x, 1.6732632423543772) * 1.0507009873554805; }},
+    {"selu", [](const Tensor& x) { return exponentialLinear(x, onnx::seluAlpha) * onnx::seluScale; }},
     {"sigmoid", [](const Tensor& x) { return sigmoid(x); }},
     {"silu", [](const Tensor& x) { return x * sigmoid(x); }},
     {"softmax", [](const Tensor& x) { return softmax(x, -1); }},
@@ -65,14 +55,12 @@ Tensor activated(std::string_view name, const Tensor& x)
 
 Tensor leaky(const Tensor& x, Operand slope)
 {
-    return where(greater(x, 0), x, x * slope);
+    return onnx::leakyUnit(x, slope);
 }
 
 Tensor exponentialLinear(const Tensor& x, double alpha)
 {
-    // The branch that is not taken must stay finite, or its gradient would be NaN.
-    const auto positive = greater(x, 0);
-    return where(positive, x, (exp(where(positive, 0, x)) - 1) * alpha);
+    return onnx::exponentialUnit(x, alpha, x);
 }
 
 void addActivations(Table& table)

@@ -1,3 +1,4 @@
+#include "core/operators/onnx/Boxes.h"
 #include "core/operators/tensorflow/Families.h"
 
 #include <algorithm>
@@ -9,18 +10,9 @@
 namespace tensorscope::tensorflow {
 namespace {
 
-/// Intersection over union, in float32, as ties with the threshold are decided in the boxes' own type.
 float overlapOf(std::span<const float> a, std::span<const float> b)
 {
-    float shared = 1;
-    std::array areas{1.0F, 1.0F};
-    for (const auto axis : {0, 1}) {
-        const auto [aLow, aHigh] = std::minmax(a[axis], a[axis + 2]);
-        const auto [bLow, bHigh] = std::minmax(b[axis], b[axis + 2]);
-        shared *= std::max(std::min(aHigh, bHigh) - std::max(aLow, bLow), 0.0F);
-        areas = {areas[0] * (aHigh - aLow), areas[1] * (bHigh - bLow)};
-    }
-    return shared > 0 ? shared / (areas[0] + areas[1] - shared) : 0;
+    return onnx::intersectionOverUnion(onnx::detectionBox(a, false), onnx::detectionBox(b, false));
 }
 
 struct Candidate {

@@ -7,12 +7,14 @@
 namespace tensorscope::tensorflow {
 
 using onnx::alignedAt;
+using onnx::allInputs;
 using onnx::asFloating;
 using onnx::checkedIndices;
 using onnx::choice;
 using onnx::countBetween;
 using onnx::expectRank;
 using onnx::expectShape;
+using onnx::inputsBetween;
 using onnx::integerInput;
 using onnx::Integers;
 using onnx::numberInput;
@@ -20,7 +22,7 @@ using onnx::sizesBetween;
 using onnx::widened;
 
 using Compute = std::function<Results(const Call&)>;
-using Attributes = decltype(Layer::attributes);
+using tensorscope::Attributes;
 
 /// An ONNX operator, for one of another vocabulary that does the same under other names.
 class OnnxRule {
@@ -53,9 +55,6 @@ private:
 
 /// An attribute that holds a type by NumPy's name.
 DType namedType(const Call& call, std::string_view attribute, DType usual);
-/// The inputs from `first` up to `end`, none of which may be left out.
-std::vector<Tensor> inputsBetween(const Call& call, std::size_t first, std::size_t end);
-std::vector<Tensor> allInputs(const Call& call);
 /// Integers as a tensor on the host.
 Tensor onHost(const Call& call, const Integers& values, Shape shape, DType dtype = DType::Int32);
 

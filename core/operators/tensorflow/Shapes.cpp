@@ -23,22 +23,6 @@ Tensor squeezed(const Call& call)
     return squeeze(x, axes);
 }
 
-Tensor tiled(const Call& call)
-{
-    auto x = call.input(0);
-    const auto multiples = call.integers(1);
-    if (multiples.size() != x.rank())
-        fail("{} multiples do not fit {}", multiples.size(), shapeText(x.shape()));
-    for (std::int64_t axis = 0; axis < std::ssize(multiples); ++axis) {
-        auto spread = x.shape();
-        spread.insert(spread.begin() + axis, multiples[axis]);
-        auto joined = x.shape();
-        joined[axis] = elementCount(Shape{joined[axis], multiples[axis]});
-        x = reshape(broadcastTo(unsqueeze(x, {axis}), spread), joined);
-    }
-    return x;
-}
-
 Tensor moveBlocks(const Call& call, const OnnxRule& rule)
 {
     const bool isLast = hasChannelsLast(call);
@@ -140,7 +124,7 @@ void addShapes(Table& table)
     table.add("SpaceToBatchND", spaceToBatch, {1, 2});
     table.add("Squeeze", squeezed);
     table.add("StopGradient", [](const Call& call) { return call.input(0).detached(); });
-    table.add("Tile", tiled, {1});
+    table.add("Tile", [rule = table.borrow("Tile")](const Call& call) { return rule(call, allInputs(call)); }, {1});
     table.add("Transpose", [](const Call& call) { return permute(call.input(0), call.integers(1)); }, {1});
 }
 

@@ -1,5 +1,6 @@
 #include "core/operators/tensorflow/Spatial.h"
 
+#include "core/operators/onnx/Arguments.h"
 #include "core/operators/onnx/Resampling.h"
 #include "core/operators/tensorflow/Families.h"
 
@@ -11,18 +12,12 @@
 namespace tensorscope::tensorflow {
 namespace {
 
-constexpr std::int64_t largestWindowSide = std::int64_t{1} << 24;
 constexpr std::int64_t longestResizedAxis = std::int64_t{1} << 26;
-
-std::int64_t spanOf(const Window& window, std::size_t axis)
-{
-    return (window.size[axis] - 1) * window.dilations[axis] + 1;
-}
 
 Window windowOn(const Shape& extent, const Shape& size, const Sliding& sliding)
 {
     const auto checked = [&](const Shape& numbers, std::string_view what, std::int64_t least) {
-        const auto outside = [&](std::int64_t number) { return number < least || number > largestWindowSide; };
+        const auto outside = [&](std::int64_t number) { return number < least || number > Window::largestNumber; };
         if (numbers.size() != extent.size() || std::ranges::any_of(numbers, outside))
             fail("[{}] cannot be the {} of a window over {}", fmt::join(numbers, ", "), what, shapeText(extent));
         return numbers;
@@ -34,11 +29,11 @@ Window windowOn(const Shape& extent, const Shape& size, const Sliding& sliding)
         isStated ? checked(sliding.after, "padding", 0) : none};
     for (std::size_t axis = 0; axis < extent.size(); ++axis) {
         if (sliding.padding == "causal")
-            window.padBefore[axis] = spanOf(window, axis) - 1;
+            window.padBefore[axis] = window.span(axis) - 1;
         if (sliding.padding != "same")
             continue;
         const auto lastStart = (extent[axis] - 1) / window.strides[axis] * window.strides[axis];
-        const auto total = std::max<std::int64_t>(lastStart + spanOf(window, axis) - extent[axis], 0);
+        const auto total = std::max<std::int64_t>(lastStart + window.span(axis) - extent[axis], 0);
         window.padBefore[axis] = total / 2;
         window.padAfter[axis] = total - total / 2;
     }
@@ -111,7 +106,7 @@ Tensor convolvedBack(
     auto window = windowOn(extent, extentOf(weight.shape(), false), sliding);
     for (std::size_t axis = 0; axis < given.size(); ++axis) {
         const auto covered = elementCount(Shape{std::max<std::int64_t>(given[axis] - 1, 0), window.strides[axis]});
-        window.padAfter[axis] = covered + spanOf(window, axis) - window.padBefore[axis] - extent[axis];
+        window.padAfter[axis] = covered + window.span(axis) - window.padBefore[axis] - extent[axis];
     }
     return channelsBack(
         convTranspose(channelsFirst(x, sliding.channelsLast), weight, bias, window), sliding.channelsLast);
@@ -137,12 +132,13 @@ Tensor dilated(const Tensor& x, const Tensor& filter, const Sliding& sliding)
     const auto padded = pad(asFloating(x), {0, window.padBefore[0], window.padBefore[1], 0},
         {0, window.padAfter[0], window.padAfter[1], 0}, -std::numeric_limits<double>::infinity());
     const auto tapsAlong = [&](const Tensor& from, int side, std::int64_t tap) {
-        const auto room = from.size(1 + side) - spanOf(window, side);
+        const auto room = from.size(1 + side) - window.span(side);
         if (room < 0)
             fail("a window of {} does not fit in an input of {}", shapeText(window.size), shapeText(x.shape()));
         return narrow(
             from, 1 + side, tap * window.dilations[side], room / window.strides[side] + 1, window.strides[side]);
     };
+    onnx::expectFewTurns(x.backend(), filter.size(0) * filter.size(1));
     Tensor result;
     for (std::int64_t row = 0; row < filter.size(0); ++row) {
         for (std::int64_t column = 0; column < filter.size(1); ++column) {

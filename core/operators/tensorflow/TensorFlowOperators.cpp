@@ -79,19 +79,6 @@ DType namedType(const Call& call, std::string_view attribute, DType usual)
     throw Unsupported(fmt::format("the type {} is not supported", name));
 }
 
-std::vector<Tensor> inputsBetween(const Call& call, std::size_t first, std::size_t end)
-{
-    std::vector<Tensor> inputs;
-    for (auto i = first; i < end; ++i)
-        inputs.push_back(call.input(i));
-    return inputs;
-}
-
-std::vector<Tensor> allInputs(const Call& call)
-{
-    return inputsBetween(call, 0, call.inputs().size());
-}
-
 Tensor onHost(const Call& call, const Integers& values, Shape shape, DType dtype)
 {
     return Tensor::from(Data::of(values, std::move(shape)).converted(dtype), call.backend().host());

@@ -1,0 +1,259 @@
+#include "app/cli/Flags.h"
+
+#include "app/session/Figures.h"
+
+#include <CLI/CLI.hpp>
+
+namespace tensorscope::cli {
+namespace {
+
+void addModelOptions(CLI::App& command, Options& options)
+{
+    command.add_option("MODEL", options.model, "A model or a set of weights, or - for standard input")->required();
+    command
+        .add_option("--shape", options.shapes,
+            "Fixes an input's dynamic dimensions, or gives a PyTorch model its input's shape; repeatable")
+        ->type_name("[NAME=]1x3x224x224")
+        ->allow_extra_args(false);
+    command.add_option("--weights", options.weights, "Loads a set of weights into the model, by name")
+        ->type_name("FILE");
+}
+
+void addBackendOptions(CLI::App& command, Options& options)
+{
+    command.add_option("--backend", options.backend, "Where to compute")->type_name("auto|cpu|vulkan[:N]");
+    command.add_option("--precision", options.precision, "f16 rounds matrix products and convolutions to float16")
+        ->check(CLI::IsMember({"f32", "f16"}));
+    command.add_option("--threads", options.threads, "CPU threads; one for each core by default")
+        ->check(CLI::Range(1, 1024));
+    command
+        .add_option("--memory-budget", options.memoryBudget,
+            "Past this, tensors kept for inspection are dropped and computed again")
+        ->type_name("2G")
+        ->each([](const std::string& text) { parseBytes(text); });
+}
+
+void addPictureOptions(CLI::App& command, Options& options)
+{
+    for (const auto& step : pictureSteps()) {
+        std::vector<std::string> ids;
+        for (const auto& option : step.options)
+            ids.push_back(option.id);
+        command.add_option("--" + step.name, options.picture.*step.member)
+            ->check(CLI::IsMember(ids))
+            ->group("Pictures (guessed if not given)");
+    }
+}
+
+void addInputOptions(CLI::App& command, Options& options)
+{
+    addModelOptions(command, options);
+    command
+        .add_option("--input", options.inputs,
+            "A .npy, .npz, ONNX .pb or picture, for an input or any inner tensor; repeatable")
+        ->type_name("[NAME=]FILE")
+        ->allow_extra_args(false);
+    command.add_option("--random-seed", options.randomSeed, "Seeds the inputs that are not given");
+    addBackendOptions(command, options);
+    addPictureOptions(command, options);
+}
+
+void addTargetOptions(CLI::App& command, Options& options)
+{
+    const std::string group = "What to differentiate (by default the best class, or the first output's mean)";
+    auto* of = command.add_option("--of", options.of, "A cell of any tensor, or the mean of several")
+                   ->type_name("NAME[0,3]")
+                   ->group(group);
+    auto* label = command.add_option("--label", options.label, "The cross-entropy for a class, by number or name")
+                      ->type_name("CLASS")
+                      ->group(group);
+    auto* target = command.add_option("--target", options.target, "The mean squared error against an array")
+                       ->type_name("[NAME=]FILE")
+                       ->group(group)
+                       ->excludes(of, label);
+    command.add_option("--seed", options.seeds, "The upstream gradient of a tensor; repeatable")
+        ->type_name("[NAME=]FILE")
+        ->allow_extra_args(false)
+        ->group(group)
+        ->excludes(of, label, target);
+    command.add_option("--labels", options.labels, "Class names, for --label")->type_name("FILE")->group(group);
+}
+
+void addSavingOptions(CLI::App& command, Options& options)
+{
+    command.add_option("--out", options.out, "The model in its own format or as .onnx, or its weights as .safetensors")
+        ->type_name("FILE");
+    command.add_flag("--overwrite", options.overwrite, "Allows --out to be the model's own file");
+}
+
+void addTrainingOptions(CLI::App& command, Options& options)
+{
+    auto& flags = options.training;
+    constexpr std::int64_t most = 1'000'000'000;
+    addModelOptions(command, options);
+    command
+        .add_option("--data", flags.data, "Arrays named after the inputs, and target; or a subfolder for each class")
+        ->type_name("FILE.npz|FOLDER")
+        ->required();
+    command.add_option("--test", flags.test, "Examples to score afterwards")->type_name("FILE.npz|FOLDER");
+    command.add_option("--loss", flags.loss)->check(CLI::IsMember({"cross-entropy", "mse"}))->capture_default_str();
+    command.add_option("--optimizer", flags.optimiser)->check(CLI::IsMember({"sgd", "adam"}))->capture_default_str();
+    command.add_option("--lr", flags.rate, "The learning rate")->capture_default_str();
+    command.add_option("--momentum", flags.momentum, "SGD's momentum")->capture_default_str();
+    auto* steps = command.add_option("--steps", flags.steps, "Batches to learn from; 0 only lists and tests")
+                      ->check(CLI::Range(std::int64_t{0}, most));
+    command.add_option("--epochs", flags.epochs, "Passes over the data")
+        ->check(CLI::Range(std::int64_t{1}, most))
+        ->excludes(steps);
+    command.add_option("--batch", flags.batch, "Examples in a step")
+        ->check(CLI::Range(std::int64_t{1}, most))
+        ->capture_default_str();
+    command.add_flag("--no-shuffle", flags.noShuffle, "Takes the examples in their order");
+    command.add_option("--random-seed", options.randomSeed, "Seeds the order and Dropout");
+    command.add_option("--freeze", flags.freeze, "Keeps the weights that match, or with ! thaws them; repeatable")
+        ->type_name("GLOB")
+        ->allow_extra_args(false);
+    command.add_option("--mode", flags.mode, "With eval, BatchNorm keeps its statistics and Dropout is off")
+        ->check(CLI::IsMember({"train", "eval"}));
+    command.add_option("--of", options.of, "The tensor to compare with the target; by default the first output")
+        ->type_name("NAME");
+    command.add_option("--labels", options.labels, "Class names, which number a folder's classes")->type_name("FILE");
+    addSavingOptions(command, options);
+    addBackendOptions(command, options);
+    addPictureOptions(command, options);
+}
+
+void addRunOptions(CLI::App& command, Options& options)
+{
+    addInputOptions(command, options);
+    command.add_option("--keep", options.keep, "The tensors that --out saves")
+        ->check(CLI::IsMember({"outputs", "all"}));
+    command.add_option("--out", options.out, "Saves tensors under their names")->type_name("FILE.npz");
+    command.add_option("--trace", options.trace, "Saves the timeline in Chrome's trace format")->type_name("FILE.json");
+    command.add_option("--runs", options.repeats, "Gives each layer's median and spread over so many more runs")
+        ->check(CLI::Range(1, 10'000));
+    command.add_option("--table", options.table, "Saves each layer's figures")->type_name("FILE.csv");
+    auto* record =
+        command.add_option("--record", options.record, "Saves the whole command, for the window to open anywhere")
+            ->type_name("FILE.tsrun");
+    command
+        .add_option(
+            "--record-keep", options.recordKeep, "The tensors that --record saves; the window computes the rest")
+        ->check(CLI::IsMember({"outputs", "all"}))
+        ->capture_default_str()
+        ->needs(record);
+    command.add_option("--labels", options.labels, "Class names, as text, CSV or JSON")->type_name("FILE");
+}
+
+void addGradOptions(CLI::App& command, Options& options)
+{
+    addInputOptions(command, options);
+    addTargetOptions(command, options);
+    command.add_option("--keep", options.keep, "With all, the activations' gradients too")
+        ->check(CLI::IsMember({"outputs", "all"}));
+    command.add_option("--out", options.out, "Saves gradients under their tensors' names")->type_name("FILE.npz");
+    command.add_flag("--steps", options.steps, "Lists the backward pass, layer by layer");
+    command.add_flag("--check", options.check, "Compares two cells of each gradient with finite differences");
+}
+
+void addExplainOptions(CLI::App& command, Options& options)
+{
+    addInputOptions(command, options);
+    addTargetOptions(command, options);
+    command.add_option("--method", options.method)
+        ->required()
+        ->check(CLI::IsMember({"saliency", "smoothgrad", "integrated", "gradcam"}));
+    command.add_option("--layer", options.layer, "The layer or tensor to attribute to");
+    command.add_option("--samples", options.samples, "Noisy inputs, or points on the path")
+        ->check(CLI::Range(1, 10'000));
+    command.add_option("--noise", options.noise, "SmoothGrad's deviation, as a share of the input's range")
+        ->check(CLI::Range(0.0, 10.0));
+    command.add_option("--out", options.out, "Saves the picture or the values")->type_name("FILE.png|FILE.npy");
+}
+
+void addConvertOptions(CLI::App& command, Options& options)
+{
+    addModelOptions(command, options);
+    addSavingOptions(command, options);
+    command.get_option("--out")->required();
+    command.add_option("--chunksize", options.chunkSize, "The bytes in each chunk of a model-candle folder")
+        ->capture_default_str();
+}
+
+void addDiffOptions(CLI::App& command, Options& options)
+{
+    addInputOptions(command, options);
+    command.add_option("--against", options.against, "Another backend, precision or model, or tensors from elsewhere")
+        ->type_name("cpu|vulkan|f16|f32|MODEL|DUMP.npz")
+        ->required();
+    command.add_option("--rtol", options.relative, "The tolerance, as a share of a tensor's largest value")
+        ->check(CLI::NonNegativeNumber);
+    command.add_option("--atol", options.absolute, "The absolute tolerance")->check(CLI::NonNegativeNumber);
+}
+
+void addBenchOptions(CLI::App& command, Options& options)
+{
+    addInputOptions(command, options);
+    command
+        .add_option(
+            "--mode", options.mode, "Outputs only; every tensor kept, summarised and timed; or every gradient too")
+        ->check(CLI::IsMember({"forward", "inspect", "backward"}));
+    addTargetOptions(command, options);
+    command.add_option("--runs", options.runs, "Timed runs after the first")->check(CLI::Range(1, 1'000'000));
+}
+
+void addGraphOptions(CLI::App& command, Options& options)
+{
+    addModelOptions(command, options);
+    command.add_option("--expand", options.expand, "The groups to open")->check(CLI::IsMember({"auto", "all", "none"}));
+    command.add_option("--out", options.out, "Saves the drawing")->type_name("FILE.svg|FILE.png");
+    command.add_option("--theme", options.theme, "The drawing's colours")->check(CLI::IsMember({"light", "dark"}));
+}
+
+void addCheckOptions(CLI::App& command, Options& options)
+{
+    command.add_option("PATH", options.paths, "Cases, or folders with cases anywhere below them")->required();
+    addBackendOptions(command, options);
+    command.add_option("--rtol", options.tolerance.relative, "The relative tolerance")->check(CLI::NonNegativeNumber);
+    command.add_option("--atol", options.tolerance.absolute, "The absolute tolerance")->check(CLI::NonNegativeNumber);
+}
+
+void addScriptOptions(CLI::App& command, Options& options)
+{
+    command.add_option("FILE", options.model, "A .js, .formula or .md file")->required();
+    command.add_option("ARGS", options.arguments, "After --, what the script finds in `args`");
+    command.add_option("--allow", options.paths, "A further file or folder that it may use; repeatable")
+        ->type_name("PATH")
+        ->allow_extra_args(false);
+    addBackendOptions(command, options);
+}
+
+} // namespace
+
+void addCommands(CLI::App& app, Options& options)
+{
+    const auto add = [&](const char* name, const char* description, void (*action)(const Options&)) -> CLI::App& {
+        auto* command = app.add_subcommand(name, description);
+        command->add_flag("--json", options.json, "Prints one JSON object");
+        return *command->callback([action, &options] { action(options); });
+    };
+    add("devices", "Lists the backends", listDevices);
+    addModelOptions(add("info", "Describes a model without running it", describeModel), options);
+    addRunOptions(add("run", "Runs a model, with each layer's time and statistics", runModel), options);
+    addGradOptions(add("grad", "Computes the gradient of every input and weight", differentiateModel), options);
+    addExplainOptions(add("explain", "Says which parts of the input a result rests on", explainModel), options);
+    addTrainingOptions(add("train", "Fine-tunes a model, and saves it", trainModel), options);
+    addConvertOptions(
+        add("convert", "Converts PyTorch to ONNX, or weights to safetensors or NAME-candle", convertModel), options);
+    addDiffOptions(
+        add("diff", "Compares two runs layer by layer, and names the layer that is to blame", compareRuns), options);
+    addBenchOptions(add("bench", "Times whole runs", benchmarkModel), options);
+    addGraphOptions(add("graph", "Lays the graph out and draws it", drawGraph), options);
+    addCheckOptions(add("check", "Runs folders in ONNX's test layout, and compares the results", checkCases), options);
+    addScriptOptions(add("script", "Runs a playground script, formulas or a lesson", runScript), options);
+    add("operators", "Lists the operators that can run", listOperators)
+        .add_flag("--markdown", options.markdown, "Prints the tables of the manual's page")
+        ->excludes("--json");
+}
+
+} // namespace tensorscope::cli
