@@ -7,6 +7,17 @@
 namespace tensorscope::cli {
 namespace {
 
+/// CLI11's own writes the largest double out in full.
+CLI::Validator notNegative()
+{
+    return {[](std::string& text) {
+                return CLI::NonNegativeNumber(text).empty()
+                    ? ""
+                    : text + " is not a number of at least 0, such as 0.1 or 1e-5";
+            },
+        "NONNEGATIVE"};
+}
+
 void addModelOptions(CLI::App& command, Options& options)
 {
     command.add_option("MODEL", options.model, "A model or a set of weights, or - for standard input")->required();
@@ -187,8 +198,8 @@ void addDiffOptions(CLI::App& command, Options& options)
         ->type_name("cpu|vulkan|f16|f32|MODEL|DUMP.npz")
         ->required();
     command.add_option("--rtol", options.relative, "The tolerance, as a share of a tensor's largest value")
-        ->check(CLI::NonNegativeNumber);
-    command.add_option("--atol", options.absolute, "The absolute tolerance")->check(CLI::NonNegativeNumber);
+        ->check(notNegative());
+    command.add_option("--atol", options.absolute, "The absolute tolerance")->check(notNegative());
 }
 
 void addBenchOptions(CLI::App& command, Options& options)
@@ -214,8 +225,8 @@ void addCheckOptions(CLI::App& command, Options& options)
 {
     command.add_option("PATH", options.paths, "Cases, or folders with cases anywhere below them")->required();
     addBackendOptions(command, options);
-    command.add_option("--rtol", options.tolerance.relative, "The relative tolerance")->check(CLI::NonNegativeNumber);
-    command.add_option("--atol", options.tolerance.absolute, "The absolute tolerance")->check(CLI::NonNegativeNumber);
+    command.add_option("--rtol", options.tolerance.relative, "The relative tolerance")->check(notNegative());
+    command.add_option("--atol", options.tolerance.absolute, "The absolute tolerance")->check(notNegative());
 }
 
 void addScriptOptions(CLI::App& command, Options& options)

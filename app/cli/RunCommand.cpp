@@ -73,7 +73,8 @@ void checkLabels(const std::string& file, const Labels& labels, const Tensor& sc
     if (!scores)
         fail("{}: it names {} classes, but no output has a score for each", file, labels.size());
     if (scores.size() / (scores.rank() > 1 ? scores.size(0) : 1) != std::ssize(labels))
-        fail("{}: it names {} classes, but the scores are {}", file, labels.size(), shapeText(scores.shape()));
+        fail("{}: it names {} classes, but the scores are {}{}", file, labels.size(), shapeText(scores.shape()),
+            labels.front().empty() ? "; classes count from 0, and it has no name for that one" : "");
 }
 
 } // namespace

@@ -34,10 +34,26 @@ Sandbox::Sandbox(const QString& folder, const QStringList& allowed) : m_allowed(
         m_folder = m_roots.front();
 }
 
+std::filesystem::path Sandbox::asGiven(const QString& name) const
+{
+    return m_allowed.contains(name) ? toPath(name) : m_folder / toPath(name);
+}
+
+bool Sandbox::holds(const std::filesystem::path& path) const
+{
+    return std::ranges::any_of(
+        m_roots, [&](const auto& root) { return std::ranges::mismatch(root, path).in1 == root.end(); });
+}
+
 QString Sandbox::toRead(const QString& name) const
 {
-    if (!name.startsWith(samplePrefix))
-        return fromPath(toWrite(name));
+    if (!name.startsWith(samplePrefix)) {
+        // A model hub's cache links each file to one whose name tells neither its format nor its neighbours.
+        const auto target = toWrite(name);
+        const auto link = resolved(absolute(asGiven(name)).parent_path()) / asGiven(name).filename();
+        const bool keepsName = QFileInfo(fromPath(target)).isFile() && (m_allowed.contains(name) || holds(link));
+        return fromPath(keepsName ? link : target);
+    }
     const auto resource = QDir::cleanPath(":/samples/" + name.mid(samplePrefix.size()));
     if (!resource.startsWith(":/samples/") || !QFileInfo(resource).isFile())
         fail("{}: there is no such sample", name.toStdString());
@@ -50,14 +66,11 @@ std::filesystem::path Sandbox::toWrite(const QString& name) const
         fail("{}: a script has no network, and uses only files beside itself", name.toStdString());
     if (m_roots.empty())
         fail("{}: save the script first, as it uses only files beside itself", name.toStdString());
-    const auto path = resolved(m_allowed.contains(name) ? toPath(name) : m_folder / toPath(name));
-    const auto holds = [&](const std::filesystem::path& root) {
-        return std::ranges::mismatch(root, path).in1 == root.end();
-    };
+    const auto path = resolved(asGiven(name));
     // What is still a link leads nowhere yet, and writing would follow it.
-    if (std::error_code error; std::ranges::none_of(m_roots, holds) || std::filesystem::is_symlink(path, error))
-        fail("{}: it is outside the script's folder; allow its folder with --allow or in the Script menu",
-            name.toStdString());
+    if (std::error_code error; !holds(path) || std::filesystem::is_symlink(path, error))
+        fail("{}: it is outside the script's folder; allow {} with --allow or in the Script menu", name.toStdString(),
+            path.parent_path().string());
     return path;
 }
 

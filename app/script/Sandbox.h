@@ -19,6 +19,9 @@ public:
     std::filesystem::path toWrite(const QString& name) const;
 
 private:
+    std::filesystem::path asGiven(const QString& name) const;
+    bool holds(const std::filesystem::path& path) const;
+
     QStringList m_allowed;
     std::filesystem::path m_folder;
     std::vector<std::filesystem::path> m_roots;

@@ -1,5 +1,6 @@
 #include "app/session/Picture.h"
 
+#include "app/session/Orientation.h"
 #include "app/session/Strings.h"
 #include "core/tensor/Error.h"
 
@@ -163,12 +164,19 @@ QImage readPicture(const QString& file)
     QImageReader reader(file);
     reader.setDecideFormatFromContent(true);
     reader.setAutoTransform(true);
-    auto image = reader.read();
+    if (const auto size = reader.size(); (qint64{size.width()} * size.height() >> 18) > largestPictureMegabytes) {
+        fail("{}: at {}×{} it is too large; the limit is {} MiB once decoded", file.toStdString(), size.width(),
+            size.height(), largestPictureMegabytes);
+    }
+    const auto format = reader.format();
+    const auto image = reader.read();
     if (image.isNull()) {
         fail("{}: cannot read it as a picture or an array ({}); give a PNG, a JPEG, a .npy, a .npz or an ONNX .pb",
             file.toStdString(), reader.errorString().toLower().toStdString());
     }
-    return image;
+    QFile stored(file);
+    const bool mayBeTurned = (format == "png" || format == "webp") && stored.open(QIODevice::ReadOnly);
+    return mayBeTurned ? upright(image, stored.readAll()) : image;
 }
 
 bool canBePicture(const Shape& shape)

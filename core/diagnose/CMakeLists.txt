@@ -1,1 +1,1 @@
-tensorscope_library(diagnose PUBLIC Tensorscope::debug Tensorscope::formats)
+tensorscope_library(diagnose PUBLIC Tensorscope::edit)

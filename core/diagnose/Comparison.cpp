@@ -1,5 +1,7 @@
 #include "core/diagnose/Comparison.h"
 
+#include "core/edit/AttributeText.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -116,6 +118,20 @@ std::string proportionOf(const Data& ours, const Data& theirs)
     return isMultiple ? fmt::format(" ({:.4g} times the reference's)", factor) : "";
 }
 
+/// " (0.1 against the reference's 0.75)", unless they are long or no text.
+std::string bothValuesOf(const std::string& attribute, const Layer& layer, const Layer& twin)
+{
+    constexpr std::size_t longest = 40;
+    const auto textIn = [&](const Layer& each) -> std::optional<std::string> {
+        const auto found = each.attributes.find(attribute);
+        return found == each.attributes.end() ? "default" : editableText(found->second);
+    };
+    const auto ours = textIn(layer);
+    const auto theirs = textIn(twin);
+    const bool fit = ours && theirs && std::max(ours->size(), theirs->size()) <= longest;
+    return fit ? fmt::format(" ({} against the reference's {})", *ours, *theirs) : "";
+}
+
 std::string changesBetween(const Graph& graph, const Layer& layer, const Graph& other, const Layer& twin)
 {
     if (layer.op != twin.op)
@@ -124,7 +140,7 @@ std::string changesBetween(const Graph& graph, const Layer& layer, const Graph& 
     for (const auto& [one, another] : {std::pair(&layer, &twin), std::pair(&twin, &layer)}) {
         for (const auto& [name, attribute] : one->attributes) {
             if (!another->attributes.contains(name) || !areAlike(attribute, another->attributes.at(name)))
-                attributes.insert("the attribute " + name);
+                attributes.insert("the attribute " + name + bothValuesOf(name, layer, twin));
         }
     }
     std::vector changes(attributes.begin(), attributes.end());

@@ -17,6 +17,17 @@ std::string_view without(std::string_view text, std::string_view margin)
     return text.substr(0, text.find_last_not_of(margin) + 1);
 }
 
+/// In one real number a comma is a decimal one, unless it could part thousands.
+std::string withDecimalPoint(std::string_view text)
+{
+    std::string number(without(text, " "));
+    const auto comma = number.find(',');
+    const bool hasUnits = comma != std::string::npos && number.find_first_of("123456789") < comma;
+    if (comma != std::string::npos && !(hasUnits && number.size() == comma + 4))
+        number[comma] = '.';
+    return number;
+}
+
 template <typename T>
 std::optional<T> parsed(std::string_view text)
 {
@@ -88,7 +99,7 @@ Attribute parseAttribute(std::string_view text, const Attribute* like)
             if constexpr (std::is_same_v<T, Constant> || std::is_same_v<T, std::shared_ptr<const Graph>>) {
                 fail("an attribute that is a tensor or a subgraph cannot be typed");
             } else {
-                if (auto value = parsed<T>(text))
+                if (auto value = parsed<T>(std::is_same_v<T, double> ? withDecimalPoint(text) : std::string(text)))
                     return std::move(*value);
                 fail("\"{}\" is not of the attribute's kind, such as {}", text, *editableText(old));
             }

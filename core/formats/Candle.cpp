@@ -2,6 +2,7 @@
 
 #include "core/formats/Files.h"
 #include "core/formats/Text.h"
+#include "core/formats/onnx/ExternalFiles.h"
 #include "core/formats/onnx/Foreign.h"
 #include "core/tensor/Error.h"
 
@@ -80,16 +81,15 @@ void collectCandleEntries(
 
 /// Every chunk but the last is `size` bytes long, where the manifest states that.
 std::vector<std::byte> joinCandleChunks(
-    const fs::path& folder, std::int64_t count, std::optional<std::int64_t> size, std::size_t needed)
+    const fs::path& manifest, std::int64_t count, std::optional<std::int64_t> size, std::size_t needed)
 {
+    onnx::ExternalFiles files(manifest.string(), absolute(manifest));
     std::vector<std::byte> joined;
     for (std::int64_t index = 0; index < count; ++index) {
-        const auto path = folder / fmt::format("{}.bin", index);
+        const auto path = manifest.parent_path() / fmt::format("{}.bin", index);
         if (std::error_code problem; !fs::exists(path, problem))
             fail("{}: this chunk is missing; model.json lists {}, so copy the whole folder", path.string(), count);
-        const auto bytes = readFile(path);
-        if (onnx::isLfsPointer(asText(bytes)))
-            fail("{}: {}", path.string(), onnx::foreignContent(asText(bytes)));
+        const auto bytes = readFile(files.open(path.filename())->path());
         const bool isLast = index + 1 == count;
         const auto wanted = isLast ? needed - std::min(needed, joined.size()) : size.value_or(bytes.size());
         if (bytes.size() < wanted || (!isLast && bytes.size() > wanted)) {
@@ -146,8 +146,8 @@ std::vector<NamedArray> readCandle(const fs::path& folderOrModelJson)
     }
 
     // The arrays share these, as any number of entries may name the same stretch.
-    const auto bytes = std::make_shared<std::vector<std::byte>>(
-        joinCandleChunks(path.parent_path(), chunks, chunkSize, floats * sizeof(float)));
+    const auto bytes =
+        std::make_shared<std::vector<std::byte>>(joinCandleChunks(path, chunks, chunkSize, floats * sizeof(float)));
     std::ranges::stable_sort(entries, {}, &CandleEntry::start);
     std::vector<NamedArray> arrays;
     for (const auto& entry : entries)

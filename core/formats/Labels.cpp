@@ -74,6 +74,18 @@ std::string_view withoutWrapping(std::string_view text)
     return rest.starts_with('{') || rest.starts_with('[') ? rest : text;
 }
 
+/// A CSV file with one row, or with one column under a header, which in plain text would both be names.
+Labels asCsv(Labels lines)
+{
+    constexpr std::string_view headers[]{
+        "name", "names", "label", "labels", "class", "classes", "class_name", "category"};
+    if (lines.size() == 1)
+        return fieldsOf(lines.front(), ",;");
+    if (!lines.empty() && std::ranges::count(headers, lowerCased(lines.front())) > 0)
+        lines.erase(lines.begin());
+    return lines;
+}
+
 } // namespace
 
 Labels parseLabels(std::string_view text)
@@ -99,6 +111,10 @@ Labels readLabels(const std::filesystem::path& path)
         if (text.find('\0') != std::string::npos)
             fail("it is not text, as it has zero bytes; save it as UTF-8, with one name a line");
         auto labels = parseLabels(text);
+        // Only where the names are the file's own lines, and not a column of a table.
+        const auto firstLine = trimmed(std::string_view(text).substr(0, text.find_first_of("\r\n")));
+        if (extensionOf(path) == ".csv" && !labels.empty() && fieldsOf(firstLine, "") == Labels{labels.front()})
+            labels = asCsv(std::move(labels));
         if (std::ranges::all_of(labels, &std::string::empty))
             fail("it holds no class names; give a text file with one name a line");
         return labels;

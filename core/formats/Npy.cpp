@@ -42,6 +42,8 @@ DType parseType(std::string_view code)
     }
     if (code.starts_with('O'))
         fail("it holds Python objects, not numbers; save a numeric array");
+    if (code == "f16" || code == "f12")
+        fail("it holds long doubles; save it as float64");
     fail("it holds NumPy's type {}, not real numbers", code);
 }
 

@@ -1,21 +1,15 @@
 #include "core/formats/Text.h"
 
 #include "core/formats/Files.h"
+#include "core/tensor/Error.h"
+
+#include <iconv.h>
 
 #include <algorithm>
 #include <bit>
 
 namespace tensorscope {
 namespace {
-
-void appendUtf8(std::string& text, char32_t code)
-{
-    const unsigned following = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    const unsigned lead = following == 0 ? 0 : 0xFF80U >> following;
-    text += static_cast<char>(lead | code >> 6 * following);
-    for (auto left = following; left-- > 0;)
-        text += static_cast<char>(0x80U | (code >> 6 * left & 0x3FU));
-}
 
 bool isUtf8(std::string_view text)
 {
@@ -29,21 +23,25 @@ bool isUtf8(std::string_view text)
     return expected == 0;
 }
 
-std::string fromUtf16(std::string_view bytes, bool bigEndian)
+/// What the encoding lacks becomes U+FFFD. `unit` is the size of its smallest letter.
+std::string toUtf8(std::string_view bytes, const char* encoding, std::size_t unit)
 {
-    const auto unit = [&](std::size_t at) {
-        return static_cast<char32_t>(static_cast<unsigned char>(bytes[at + (bigEndian ? 0 : 1)]) * 256U
-            + static_cast<unsigned char>(bytes[at + (bigEndian ? 1 : 0)]));
-    };
-    std::string text;
-    for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-        auto code = unit(at);
-        if (code >= 0xD800 && code < 0xDC00 && at + 3 < bytes.size()) {
-            at += 2;
-            code = 0x10000 + (code - 0xD800) * 0x400 + (unit(at) & 0x3FFU);
-        }
-        appendUtf8(text, code);
+    auto* converter = iconv_open("UTF-8", encoding);
+    if (reinterpret_cast<std::intptr_t>(converter) == -1)
+        fail("this system cannot read {}; save the file as UTF-8", encoding);
+    constexpr std::string_view replacement = "\xEF\xBF\xBD";
+    std::string text(bytes.size() * replacement.size(), '\0');
+    auto* from = const_cast<char*>(bytes.data());
+    auto* to = text.data();
+    auto left = bytes.size();
+    for (auto room = text.size(); iconv(converter, &from, &left, &to, &room) == SIZE_MAX && left >= unit;) {
+        to = std::ranges::copy(replacement, to).out;
+        room -= replacement.size();
+        from += unit;
+        left -= unit;
     }
+    iconv_close(converter);
+    text.resize(to - text.data());
     return text;
 }
 
@@ -53,15 +51,10 @@ std::string decodeText(std::span<const std::byte> bytes)
 {
     auto raw = asText(bytes);
     if (raw.starts_with("\xFF\xFE") || raw.starts_with("\xFE\xFF"))
-        return fromUtf16(raw.substr(2), raw[0] == '\xFE');
+        return toUtf8(raw, "UTF-16", 2);
     if (raw.starts_with("\xEF\xBB\xBF"))
         raw.remove_prefix(3);
-    if (isUtf8(raw))
-        return std::string(raw);
-    std::string text;
-    for (const char c : raw)
-        appendUtf8(text, static_cast<unsigned char>(c));
-    return text;
+    return isUtf8(raw) ? std::string(raw) : toUtf8(raw, "WINDOWS-1252", 1);
 }
 
 std::string_view trimmed(std::string_view text)

@@ -32,7 +32,7 @@ private Q_SLOTS:
         const auto outcome = call({"diff", changed, "--against", m_cnn, "--input", m_boot, "--json"});
         QCOMPARE(outcome.status, 1);
         QCOMPARE(outcome["first_difference"], "/stem/lrn/LRN");
-        QVERIFY(outcome.errors.contains("the attribute beta"));
+        QVERIFY(outcome.errors.contains("the attribute beta (0.1 against the reference's 0.75)"));
         const auto victim = outcome["layers"].toArray().last().toObject();
         QVERIFY(victim["max_rel"].toDouble() > 1e-3 && victim["own_error"].toDouble(1) == 0
             && victim["cosine"].toDouble(1) < 1);

@@ -131,6 +131,8 @@ private Q_SLOTS:
         const tensorscope::Attribute real = 0.5;
         const tensorscope::Attribute list = std::vector<std::int64_t>{1};
         QCOMPARE(std::get<double>(parseAttribute(" 2 ", &real)), 2.0);
+        QCOMPARE(std::get<double>(parseAttribute("0,125", &real)), 0.125);
+        VERIFY_REFUSED(parseAttribute("1,125", &real), "1,125");
         QCOMPARE(std::get<std::int64_t>(parseAttribute("2", nullptr)), 2);
         QCOMPARE(std::get<double>(parseAttribute("1e-3", nullptr)), 1e-3);
         QCOMPARE(*editableText(parseAttribute("[2, 3]", &list)), "2, 3");

@@ -56,6 +56,17 @@ private Q_SLOTS:
         QCOMPARE(namesIn(contents.toStdString()).c_str(), "cat|shark, white|café");
     }
 
+    static void readsACsvOfOneColumnOrOneRow()
+    {
+        const Scratch folder;
+        for (const auto* contents : {"Label\r\ncat\r\ndog\r\n", "cat,dog\n", "cat;dog", "cat\ndog\n"})
+            QCOMPARE(readLabels(folder.write("names.CSV", contents)), (Labels{"cat", "dog"}));
+        QCOMPARE(readLabels(folder.write("names.csv", "0,label\n1,dog\n")), (Labels{"label", "dog"}));
+        QCOMPARE(namesIn("label\ndog\n"), "label|dog");
+    }
+
+    static void readsWhatExcelSavesOnWindows() { QCOMPARE(namesIn("Men\x92s\r\n5 \x80\r\n\x81"), "Men’s|5 €|\uFFFD"); }
+
     void keepsNamesThatOnlyLookLikeSomethingElse()
     {
         QCOMPARE(namesIn("1\n2\n3\n").c_str(), "1|2|3");

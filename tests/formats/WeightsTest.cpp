@@ -63,6 +63,15 @@ private Q_SLOTS:
         QCOMPARE(arrays[0].data.bytes().data(), arrays[1].data.bytes().data());
     }
 
+    void aCandleChunkCannotLeadOutOfItsFolder()
+    {
+        const Scratch scratch;
+        const auto folder = candleFolder(scratch, weightAndBias);
+        rename(folder / "0.bin", scratch / "outside.bin");
+        create_symlink(scratch / "outside.bin", folder / "0.bin");
+        VERIFY_REFUSED(readCandle(folder), "0.bin", "outside the model's folder");
+    }
+
     void namesWhatIsWrongWithACandleFolder()
     {
         const Scratch scratch;

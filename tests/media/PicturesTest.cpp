@@ -29,6 +29,21 @@ class PicturesTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    /// Pillow wrote these, and its exif_transpose() turns each into the upright one.
+    static void everyOrientationOfAPngOrWebPComesOutUpright()
+    {
+        const auto pixelsOf = [](const std::filesystem::path& file) {
+            return readPicture(QString::fromStdString(file)).convertToFormat(QImage::Format_RGB32);
+        };
+        const auto folder = sourceFile("tests/data/pictures");
+        int count = 0;
+        for (const auto& file : std::filesystem::directory_iterator(folder)) {
+            QVERIFY2(pixelsOf(file) == pixelsOf(folder / "upright.png"), file.path().c_str());
+            ++count;
+        }
+        QCOMPARE(count, 10);
+    }
+
     void layoutAndChannelOrderPlaceEachValue()
     {
         VERIFY_NO(difference(convertPicture(flag(2, 2), {"stretch", "nchw", "rgb", "unit"}, {}, {1, 3, 2, 2}).data,

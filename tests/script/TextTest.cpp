@@ -246,6 +246,14 @@ private Q_SLOTS:
         VERIFY_HAS(printed(Script(m_host).run(request)), "save the script first");
     }
 
+    void readsAFileThatAHubsCacheLinksTo()
+    {
+        QCOMPARE(say("save('stored.npy', tensor(7))"), "");
+        rename(m_folder / "stored.npy", m_folder / "3f9a");
+        create_symlink(m_folder / "3f9a", m_folder / "linked.npy");
+        QCOMPARE(say("console.log(load('linked.npy').item())"), "7");
+    }
+
     void anExpressionSavesOnlyOnceThatIsAllowed()
     {
         auto request = requestFor("const x = ones([2])");

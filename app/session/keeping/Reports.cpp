@@ -16,7 +16,8 @@ std::string csvText(std::string_view text)
 {
     const bool couldBeFormula = text.find_first_of("=+-@\t\r") == text.find_first_not_of(' ') && !text.empty();
     std::string field = couldBeFormula ? "\"'" : "\"";
-    for (const auto character : text)
+    // By way of Qt, which mends what is not UTF-8.
+    for (const auto character : toQt(text).toStdString())
         field.append(character == '"' ? 2 : 1, character);
     return field + '"';
 }
