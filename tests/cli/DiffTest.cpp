@@ -4,6 +4,7 @@
 #include "core/formats/onnx/OnnxReader.h"
 #include "core/formats/onnx/OnnxWriter.h"
 #include "tests/cli/CommandLine.h"
+#include "tests/support/OnnxBytes.h"
 
 #include <QJsonArray>
 #include <QJsonObject>
@@ -115,4 +116,3 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(DiffTest)
 #include "DiffTest.moc"
-#include "tests/support/OnnxBytes.h"

@@ -1,5 +1,6 @@
 #include "core/formats/Npy.h"
 #include "tests/cli/CommandLine.h"
+#include "tests/support/MockHelper.h"
 
 #include <QJsonArray>
 
@@ -79,4 +80,3 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(ScriptCommandTest)
 #include "ScriptCommandTest.moc"
-#include "tests/support/MockHelper.h"

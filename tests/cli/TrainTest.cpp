@@ -1,6 +1,7 @@
 #include "core/formats/Files.h"
 #include "core/formats/Safetensors.h"
 #include "tests/cli/CommandLine.h"
+#include "tests/support/OnnxBytes.h"
 
 #include <QJsonArray>
 
@@ -176,4 +177,3 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(TrainTest)
 #include "TrainTest.moc"
-#include "tests/support/OnnxBytes.h"
