@@ -3,6 +3,7 @@
 #include "core/debug/IntervalScope.h"
 #include "core/debug/NonFinite.h"
 #include "core/debug/Stopwatch.h"
+#include "core/system/System.h"
 #include "core/tensor/MetaBackend.h"
 
 #include <algorithm>
@@ -21,6 +22,18 @@ bool isShapeArithmetic(const std::vector<Tensor>& inputs, Backend& host)
     return !inputs.empty() && std::ranges::all_of(inputs, [&](const Tensor& input) {
         return !input || &input.backend() == &host || input.buffer()->hostCopy();
     });
+}
+
+/// A broadcast costs nothing to make, however large, but whatever looks at it must go through every cell.
+void expectViewable(const Tensor& result)
+{
+    constexpr std::size_t alwaysViewable = std::size_t{1} << 30U;
+    if (result.byteCount() <= result.buffer()->byteCount() || result.backend().info().kind == DeviceKind::Meta)
+        return;
+    result.backend().expectRoomFor(result.type());
+    const auto memory = result.byteCount() > alwaysViewable ? host_system::installedBytes() : 0;
+    if (memory > 0 && result.byteCount() > memory)
+        fail("its result of {} is larger than this computer's memory", shapeText(result.shape()));
 }
 
 } // namespace
@@ -248,6 +261,7 @@ Results Run::computeOn(Backend& place, LayerId id, std::vector<Tensor> inputs, b
         allOnHost = allOnHost && &results[i].backend() == &host;
         if (results[i].size() > largestHostResult)
             results[i] = results[i].to(device);
+        expectViewable(results[i]);
     }
     auto& record = m_record.layers[id];
     record.onHost = &device != &host && !hasBodies && (allOnHost || after.delegated > before.delegated);

@@ -65,7 +65,8 @@ private Q_SLOTS:
         const std::string data = m_folder / "pair.npz";
         writeNpz(data,
             std::array{NamedArray{"x", floats({1, 2}, {2, 1})}, NamedArray{"target", Data::of<std::int64_t>({0, 1})}});
-        VERIFY_NO(call({"train", file, "--data", data, "--steps", "1"}).unlessRefusal({"batch.onnx", "dynamic batch"}));
+        VERIFY_NO(call({"train", file, "--data", data, "--steps", "1", "--out", out()})
+                .unlessRefusal({"batch.onnx", "dynamic batch"}));
     }
 
     void followsPyTorchAndSavesWhatItLearnt()

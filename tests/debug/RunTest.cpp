@@ -237,6 +237,17 @@ private Q_SLOTS:
         QVERIFY(host->peakBytes() < 1000);
     }
 
+    void aBroadcastLargerThanMemoryFailsItsLayer()
+    {
+        const auto model = Sketch()
+                               .weight("one", Data::scalar(1, DType::Float32))
+                               .weight("shape", Data::of<std::int64_t>({1 << 23, 1 << 23}))
+                               .layer("vast", "Expand", {"one", "shape"})
+                               .model({"vast"});
+        Run run(std::make_shared<Program>(model, m_registry, m_backend), {}, RunOptions::inspect());
+        VERIFY_REFUSED(run.outputs(), "vast (Expand)", "8388608×8388608", "memory");
+    }
+
     void aThumbnailAveragesChannelsAndAreas()
     {
         const auto x = reshape(arange(2 * 128 * 3, DType::Float32, *m_backend), {1, 2, 128, 3});

@@ -90,6 +90,9 @@ try {
             chance.among(layer.attributes).second);
     } else if (auto& value = chance.among(values); value.constant && chance.below(12) > 0) {
         value.constant = constantOf(altered(value.constant->load(), chance));
+    } else if (!value.constant && value.shape && !value.shape->empty()) {
+        // Huge and empty axes, which cost a file nothing to declare.
+        chance.among(*value.shape) = {std::abs(chance.integer() / 2)};
     } else if (!layer.isConstant) {
         chance.alter(chance.below(3) == 0 ? layer.outputs : layer.inputs, noValue);
     }
