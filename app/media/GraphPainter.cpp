@@ -56,7 +56,8 @@ void GraphPainter::paint(const QRectF& area, EntryId hovered)
         return;
     }
     m_painter.setRenderHint(QPainter::Antialiasing);
-    for (const auto frame : indexed.frames.within(reach))
+    const auto frames = indexed.frames.within(reach);
+    for (const auto frame : frames)
         paintFrame(layout.frames[frame]);
     auto links = indexed.links.within(reach);
     const auto leaving = std::ranges::stable_partition(links, [&](int link) {
@@ -76,6 +77,8 @@ void GraphPainter::paint(const QRectF& area, EntryId hovered)
         else if (m_readable && layout.links[link].labelled)
             paintLabel(layout.links[link]);
     }
+    for (const auto frame : frames)
+        paintTitle(layout.frames[frame]);
     for (const auto index : indexed.boxes.within(reach)) {
         const auto& box = layout.boxes[index];
         m_painter.setOpacity(isFaded(box.entry) ? 0.42 : 1);
@@ -96,6 +99,12 @@ void GraphPainter::paintFrame(const Box& frame)
         selected ? 1.5 : 1));
     m_painter.setBrush(withAlpha(m_palette.blue, 0.07 / (1 + m_outline[frame.entry].depth)));
     m_painter.drawRoundedRect(rect, 12, 12);
+}
+
+void GraphPainter::paintTitle(const Box& frame)
+{
+    const auto rect = toQt(frame.rect).adjusted(0.5, 0.5, -0.5, -0.5);
+    const bool selected = frame.entry == m_selected;
     if (!m_readable) {
         paintName({rect.x() + 8, rect.y(), rect.width() - 16, Layout::headerHeight + 6}, frame.entry, m_palette.muted,
             Qt::AlignLeft);
@@ -105,7 +114,17 @@ void GraphPainter::paintFrame(const Box& frame)
     const auto colour = selected || frame.entry == m_hovered ? m_palette.text : m_palette.muted;
     paintChevron({rect.x() + 16, bar.center().y()}, true, colour);
     const auto used = text(bar, figureOf(frame.entry), m_figureFont, m_palette.muted, Qt::AlignRight);
-    text(bar.adjusted(0, 0, -used - 12, 0), m_outline[frame.entry].label, m_frameFont, colour);
+    const auto& label = m_outline[frame.entry].label;
+    const auto room = bar.adjusted(0, 0, -used - 12, 0);
+    const auto width = std::min(QFontMetricsF(m_frameFont).horizontalAdvance(toQt(label).left(200)), room.width());
+    // An edge passes behind the name.
+    if (const Rect words{room.x() - 3, room.center().y() - 9, width + 6, 18};
+        !m_scene.layout->links.within(words).empty()) {
+        m_painter.setPen(Qt::NoPen);
+        m_painter.setBrush(withAlpha(mix(m_palette.background, m_palette.blue, 0.05), 0.92));
+        m_painter.drawRoundedRect(toQt(words), 4, 4);
+    }
+    text(room, label, m_frameFont, colour);
 }
 
 QPen GraphPainter::penOf(const Link& link) const
@@ -140,9 +159,11 @@ void GraphPainter::paintLink(const Link& link)
 void GraphPainter::paintLabel(const Link& link)
 {
     const auto shape = shapeTextOf(*m_scene.study, m_scene.run.get(), link.value);
-    // A curve leaves its start upright, so the label sits close under the box, past where the curve has got to.
-    const auto lean = std::clamp((link.to.x - link.from.x) * 0.25, 0.0, 36.0);
-    text({link.from.x + 10 + lean, link.from.y + 3, overhang - 50, 16}, shape, m_figureFont, m_palette.muted);
+    // Close under the box, on the side that the curve turns away from.
+    const QRectF place(link.from.x + 10, link.from.y + 3, overhang - 50, 16);
+    const bool turnsRight = link.to.x > link.from.x + 8;
+    text(turnsRight ? place.translated(-place.width() - 20, 0) : place, shape, m_figureFont, m_palette.muted,
+        turnsRight ? Qt::AlignRight : Qt::AlignLeft);
 }
 
 void GraphPainter::paintBox(const Box& box)

@@ -32,6 +32,7 @@ private:
     /// An entry's label alone, at a size on the screen that can be read; nothing if the place is too low for that.
     void paintName(const QRectF& rect, EntryId entry, const QColor& colour, Qt::Alignment side);
     void paintFrame(const Box& frame);
+    void paintTitle(const Box& frame);
     void paintLink(const Link& link);
     void paintLabel(const Link& link);
     void paintBox(const Box& box);
