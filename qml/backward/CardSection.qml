@@ -12,7 +12,7 @@ Column {
     required property var about
     required property int index
     required property real room
-    readonly property real side: Math.min(124, Math.floor((room - 2 * Theme.gap) / 3))
+    readonly property real side: Math.min(170, Math.floor((room - 2 * Theme.gap) / 3))
     readonly property bool isSum: about.shares.length > 0
 
     width: about.text !== "" || isSum ? room : Math.min(room, about.tiles.length * (side + Theme.gap) - Theme.gap)

@@ -9,6 +9,7 @@ QtObject {
     required property FilePrompt files
     required property GraphItem canvas
     readonly property ChangeList changes: Workbench.changes
+    readonly property var remedy: Workbench.comparison.cure
     readonly property bool inModel: !Workbench.playground.sheet.active
 
     // The editor should open.
@@ -52,7 +53,13 @@ QtObject {
     readonly property T.Action replace: T.Action {
         enabled: actions.changes.canChangeTensor
         text: "Replace the tensor from a file…"
-        onTriggered: actions.files.ask("Replace the tensor", ["Arrays (*.npy *.npz *.pb)"], "", file => actions.changes.replace(file))
+        onTriggered: actions.files.ask("Replace the tensor", ["Arrays and models (*.npy *.npz *.pb *.onnx)"], "", file => actions.changes.replace(file))
+    }
+    readonly property T.Action cure: T.Action {
+        enabled: actions.changes.canChangeLayer && Object.keys(actions.remedy).length > 0
+        shortcut: "Shift+F2"
+        text: actions.remedy.attribute ? `Set ${actions.remedy.attribute} to ${actions.remedy.text}` : "Take the reference's weight"
+        onTriggered: actions.remedy.attribute ? actions.changes.setAttribute(actions.remedy.attribute, actions.remedy.text) : actions.changes.replaceWeight(actions.remedy.weight, actions.remedy.file)
     }
     readonly property T.Action mark: T.Action {
         enabled: Workbench.selection.entry >= 0 && actions.inModel

@@ -31,6 +31,9 @@ Menu {
     MenuItem {
         action: menu.actions.replace
     }
+    MenuItem {
+        action: menu.actions.cure
+    }
     MenuSeparator {}
     MenuItem {
         action: menu.actions.mark

@@ -11,11 +11,10 @@ Flickable {
     id: panel
 
     required property FileChooser files
+    required property ChangeActions changing
     readonly property var others: Array.from(Workbench.devices.items).filter(device => device.id !== Workbench.devices.current)
     readonly property var otherPrecision: Array.from(Workbench.devices.precisions).find(each => each.id !== Workbench.devices.precision)
     readonly property bool active: Workbench.comparison.against !== ""
-    // The first of the selected layer's attributes that is not the reference's, if there is one.
-    readonly property var cure: Workbench.comparison.cures[0]
 
     function choose(index: int): void {
         if (index < others.length)
@@ -59,13 +58,11 @@ Flickable {
             Button {
                 id: curing
 
-                Layout.maximumWidth: content.width / 3
-                enabled: Workbench.changes.canChangeLayer
+                Layout.maximumWidth: content.width / 2.5
+                action: panel.changing.cure
                 highlighted: true
-                text: panel.cure ? `Set ${panel.cure.name} to ${panel.cure.text}` : ""
-                tip: "As the reference has it"
-                visible: text !== ""
-                onClicked: Workbench.changes.setAttribute(panel.cure.name, panel.cure.text)
+                objectName: "cure"
+                visible: enabled
             }
             Figure {
                 Layout.fillWidth: true

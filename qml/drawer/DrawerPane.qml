@@ -163,6 +163,7 @@ Rectangle {
         }
         ProblemsPanel {}
         ComparePanel {
+            changing: pane.actions.changing
             files: pane.actions.files
         }
         ChangesPanel {

@@ -46,6 +46,7 @@ Rectangle {
         RowLayout {
             Layout.bottomMargin: -4
             Layout.fillHeight: false
+            Layout.minimumHeight: Theme.controlHeight
             Layout.rightMargin: -6
             Layout.topMargin: -4
             spacing: 0

@@ -42,6 +42,7 @@ ColumnLayout {
         Layout.fillWidth: true
         activeFocusOnTab: true
         boundsBehavior: Flickable.StopAtBounds
+        cacheBuffer: 0 // As in ScrollList.
         clip: true
         highlightMoveDuration: 0
         model: Workbench.pictures.items

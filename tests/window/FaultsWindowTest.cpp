@@ -1,3 +1,4 @@
+#include "core/formats/Npy.h"
 #include "core/formats/onnx/OnnxReader.h"
 #include "core/formats/onnx/OnnxWriter.h"
 #include "tests/support/Scratch.h"
@@ -97,6 +98,43 @@ private Q_SLOTS:
             && !driver.text("comparedFigures").startsWith("error 0 "));
         driver.click("End the comparison");
         QVERIFY(!driver.workbench().graph()->scene().errors);
+    }
+
+    static void aWrongWeightIsTakenFromTheReference()
+    {
+        const Scratch folder;
+        const auto original = sourceFile("resources/samples/fashion-cnn.onnx");
+        auto wrong = readOnnx(original);
+        auto& weight =
+            wrong.graph.values[wrong.graph.layer(wrong.graph.findLayer("/block/conv2/Conv")).inputs[1]].constant;
+        auto values = weight->load().toDoubles();
+        std::ranges::reverse(values);
+        weight->load = [data = Data::of(values, weight->shape).converted(DType::Float32)] { return data; };
+        writeOnnx(folder / "wrong.onnx", wrong);
+        const auto logitsFault = [](const Driver& driver) {
+            driver.select("logits");
+            driver.click("tab Output");
+            return difference(driver.probe().sight()->exact,
+                readNpy(sourceFile("tests/data/samples/fashion-cnn.logits.npy")), 1e-4, 1e-4);
+        };
+        {
+            auto arguments = withBoot("fashion-cnn") << "--run";
+            arguments.front() = toQt((folder / "wrong.onnx").string());
+            const Driver driver(arguments);
+            QVERIFY(!logitsFault(driver).empty());
+            driver.click("tab Compare");
+            driver.workbench().comparison()->withFile(toQt(original.string()));
+            driver.settle();
+            QCOMPARE(driver.selected(), "block / conv2");
+            driver.press(Qt::Key_F2, Qt::ShiftModifier);
+            QVERIFY(driver.text("comparisonVerdict").startsWith("No layer differs") && !driver.find("cure"));
+            VERIFY_NO(logitsFault(driver));
+            driver.workbench().workspace()->save(toQt((folder / "cured.tensorscope").string()), {}, 1);
+            driver.settle();
+        }
+        const Driver again({toQt((folder / "cured.tensorscope").string()), "--backend", "cpu"});
+        QCOMPARE(again.text("problem"), "");
+        VERIFY_NO(logitsFault(again));
     }
 
     static void theOtherPrecisionIsAChoice()

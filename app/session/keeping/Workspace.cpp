@@ -2,6 +2,7 @@
 
 #include "app/session/Naming.h"
 #include "app/session/Strings.h"
+#include "app/session/Study.h"
 #include "app/session/keeping/JsonFields.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npz.h"
@@ -182,6 +183,15 @@ void readReplacement(Change& change)
     if (change.kind != Change::Kind::Replace)
         return;
     const auto file = toQt(change.file);
+    if (extensionOf(toPath(file)) == ".onnx") {
+        const auto model = openModel(file);
+        const auto id = model->graph.findValue(change.target);
+        const auto weight = id == noValue ? std::nullopt : model->graph.value(id).constant;
+        if (!weight)
+            fail("{}: it has no weight called {}", change.file, change.target);
+        change.data = weight->load();
+        return;
+    }
     if (extensionOf(toPath(file)) != ".npz") {
         change.data = readArray(file);
         return;

@@ -61,7 +61,8 @@ struct FittedWorkspace {
 FittedWorkspace fitWorkspace(const Workspace& workspace, const std::shared_ptr<const Model>& model);
 std::map<std::string, InputChoice> choicesByName(const Graph& graph, const InputChoices& choices);
 
-/// Reads a change's replacement from its file: a .npy, a .pb, or an .npz with one array or one of the target's name.
+/// Reads a change's replacement from its file: a .npy, a .pb, an .npz with one array or one of the target's name,
+/// or an .onnx with a weight of that name.
 void readReplacement(Change& change);
 
 } // namespace tensorscope

@@ -137,9 +137,24 @@ void ChangeList::paint(std::vector<std::int64_t> cells)
 
 void ChangeList::replace(const QString& file)
 {
-    if (!canChangeTensor())
+    if (canChangeTensor())
+        addReplacement(changeOfTensor(Change::Kind::Replace), file);
+}
+
+void ChangeList::replaceWeight(const QString& name, const QString& file)
+{
+    if (!isAvailable())
         return;
-    auto change = changeOfTensor(Change::Kind::Replace);
+    const auto& graph = m_views.document.study()->graph();
+    const auto id = graph.findValue(name.toStdString());
+    if (const auto weight = id == noValue ? std::nullopt : graph.value(id).constant)
+        addReplacement({Change::Kind::Replace, name.toStdString(), weight->dtype, weight->shape,
+                           Shape(weight->shape.size(), Change::all)},
+            file);
+}
+
+void ChangeList::addReplacement(Change change, const QString& file)
+{
     change.file = QFileInfo(file).absoluteFilePath().toStdString();
     m_jobs.post(
         {Jobs::Lane::Files, &m_jobs, "Reading " + QFileInfo(file).fileName()},

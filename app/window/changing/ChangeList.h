@@ -36,6 +36,8 @@ public:
     Q_INVOKABLE void paintNonFinite();
     void paint(std::vector<std::int64_t> cells);
     Q_INVOKABLE void replace(const QString& file);
+    /// The same for a weight, whatever the inspector shows.
+    Q_INVOKABLE void replaceWeight(const QString& name, const QString& file);
     /// Of the selected layer.
     Q_INVOKABLE void setAttribute(const QString& name, const QString& text);
 
@@ -72,6 +74,7 @@ private:
     Change changeOfTensor(Change::Kind kind) const;
     std::optional<double> numberIn(const QString& text);
     void add(Change change);
+    void addReplacement(Change change, const QString& file);
     /// Shows the model after the first `done` of these changes; if that fails, all stays as it was.
     void moveTo(std::vector<Change> changes, std::size_t done);
     void select(const EditedModel& edits, std::size_t index, bool bringsIntoSight);

@@ -5,8 +5,8 @@
 #include "app/session/ModelFile.h"
 #include "app/session/Strings.h"
 #include "app/session/Verdict.h"
+#include "app/window/diagnosing/Cures.h"
 #include "core/debug/Planes.h"
-#include "core/edit/AttributeText.h"
 #include "core/formats/Files.h"
 #include "core/tensor/Operations.h"
 
@@ -65,23 +65,6 @@ QVariantList picturesOf(const Finding& finding)
         picture("Difference", difference, {-reach, reach})};
 }
 
-std::map<LayerId, QVariantList> curesOf(const Comparison& comparison, const Graph& graph, const Graph& other)
-{
-    std::map<LayerId, QVariantList> cures;
-    for (const auto& finding : comparison.findings) {
-        // Only a layer with a twin of the same operator has a cause.
-        if (finding.cause.empty() || cures.contains(finding.match.layer))
-            continue;
-        const auto& ours = graph.layer(finding.match.layer).attributes;
-        for (const auto& [name, theirs] : other.layer(other.value(finding.match.reference).producer).attributes) {
-            if (const auto text = editableText(theirs);
-                text && (!ours.contains(name) || editableText(ours.at(name)) != text))
-                cures[finding.match.layer].push_back(QVariantMap{{"name", toQt(name)}, {"text", toQt(*text)}});
-        }
-    }
-    return cures;
-}
-
 Reference runElsewhere(const QString& device, const QString& precision, const std::shared_ptr<Program>& program,
     const Feeds& feeds, const std::function<bool()>& isCancelled)
 {
@@ -127,6 +110,7 @@ void ComparisonState::withPrecision(const QString& name)
 
 void ComparisonState::withFile(const QString& file)
 {
+    m_askedFile = file;
     start(QFileInfo(file).fileName(),
         [file, choices = m_inputs.choices()](
             const std::shared_ptr<Program>& program, const Feeds& feeds, const auto& isCancelled) {
@@ -171,6 +155,7 @@ void ComparisonState::start(const QString& against, Maker make)
                 return;
             m_comparison = comparison;
             m_cures = outcome.second;
+            m_file = m_askedFile;
             m_against = against;
             const auto& outline = *m_document.study()->outline;
             auto errors = std::make_shared<std::vector<EntryError>>(outline.entries().size());
@@ -232,13 +217,19 @@ void ComparisonState::drawSelection()
         });
 }
 
-QVariantList ComparisonState::cures() const
+QVariantMap ComparisonState::cure() const
 {
     if (!m_comparison || m_selection.entry() == noEntry)
         return {};
     const auto& entry = (*m_document.study()->outline)[m_selection.entry()];
-    return entry.kind == Outline::Kind::Layer && m_cures.contains(entry.layer) ? m_cures.at(entry.layer)
-                                                                               : QVariantList();
+    if (entry.kind != Outline::Kind::Layer || !m_cures.contains(entry.layer))
+        return {};
+    auto found = m_cures.at(entry.layer);
+    if (found.contains("weight") && !m_file.endsWith(".onnx", Qt::CaseInsensitive))
+        return {};
+    if (found.contains("weight"))
+        found["file"] = m_file;
+    return found;
 }
 
 QString ComparisonState::verdict() const

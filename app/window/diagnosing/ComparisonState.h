@@ -18,7 +18,7 @@ class ComparisonState : public QObject {
     Q_PROPERTY(QVariant errorByDepth READ errorByDepth NOTIFY changed)
     Q_PROPERTY(QVariantList pictures MEMBER m_pictures NOTIFY picturesChanged)
     Q_PROPERTY(QString figures MEMBER m_figures NOTIFY picturesChanged)
-    Q_PROPERTY(QVariantList cures READ cures NOTIFY picturesChanged)
+    Q_PROPERTY(QVariantMap cure READ cure NOTIFY picturesChanged)
 
 public:
     ComparisonState(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection,
@@ -36,8 +36,8 @@ public:
     bool hasCulprit() const { return m_comparison && m_comparison->culprit() != nullptr; }
     /// For PlotItem.
     QVariant errorByDepth() const;
-    /// The attributes in which the selected layer differs from the other model's, as that has them: {name, text}.
-    QVariantList cures() const;
+    /// The selected layer's, as curesOf() gives it and with the `file` of a weight; empty if it has none.
+    QVariantMap cure() const;
     /// Compares again once the edited model has its inputs.
     void repeatAfterEdit();
     /// For the next comparison, as Program::setMemoryBudget().
@@ -63,7 +63,9 @@ private:
     GraphState& m_graph;
     QObject m_drawer; ///< owns the pictures' jobs
     std::shared_ptr<const Comparison> m_comparison;
-    std::map<LayerId, QVariantList> m_cures;
+    std::map<LayerId, QVariantMap> m_cures;
+    QString m_file; ///< where their weights are
+    QString m_askedFile; ///< which becomes that if its comparison succeeds
     QString m_against;
     Maker m_make;
     QString m_toRepeat; ///< what m_make compares with

@@ -1,5 +1,7 @@
 #include "app/window/items/FilePrompt.h"
 
+#include <QAbstractItemView>
+#include <QCompleter>
 #include <QFileDialog>
 
 namespace tensorscope {
@@ -29,6 +31,13 @@ void FilePrompt::ask(const QString& title, const QStringList& filters, const QSt
 void FilePrompt::show(const QJSValue& then)
 {
     connect(m_dialog.get(), &QFileDialog::fileSelected, this, [then](const QString& file) { then.call({file}); });
+    // Qt's own dialog can leave its list of completions on the screen.
+    connect(m_dialog.get(), &QDialog::finished, m_dialog.get(), [dialog = m_dialog.get()] {
+        for (auto* completer : dialog->findChildren<QCompleter*>()) {
+            completer->popup()->hide();
+            completer->setWidget(nullptr);
+        }
+    });
     m_dialog->winId(); // Makes its window.
     m_dialog->windowHandle()->setTransientParent(qobject_cast<QWindow*>(m_window));
     m_dialog->open();

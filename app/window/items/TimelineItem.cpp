@@ -52,7 +52,8 @@ std::vector<TimelineItem::Row> TimelineItem::rows() const
     std::vector<Row> result;
     double top = 1;
     const auto isWrapper = [&](const std::vector<TimeSpan>& groups) {
-        return groups.size() == 1 && groups.front().end - groups.front().start > 0.9 * m_timeline.length();
+        return std::ranges::any_of(
+            groups, [&](const TimeSpan& span) { return span.end - span.start > 0.9 * m_timeline.length(); });
     };
     for (const auto& groups : m_timeline.groups) {
         // One bar over nearly the whole run would take the row that tells the blocks apart.
