@@ -206,12 +206,12 @@ T.ApplicationWindow {
             border.color: Theme.blue
             border.width: 2
             color: Theme.tinted(Theme.background, 0.8)
-            radius: 10
+            radius: Theme.cardRadius
             visible: dropArea.containsDrag
 
             Label {
                 anchors.centerIn: parent
-                font.pixelSize: 20
+                font.pixelSize: Theme.titleSize
                 text: Workbench.document.isOpen && !root.sheet.active ? "Drop a model, weights, an input or class names" : "Drop a model, a script or a lesson"
             }
         }

@@ -20,10 +20,14 @@ QtObject {
     readonly property color red: colours.red
     readonly property color hover: tinted(text, 0.06)
     readonly property color selection: tinted(blue, 0.16)
+    readonly property color textSelection: tinted(blue, 0.35)
+    readonly property color shade: "black"
 
     // Above 1 in a presentation.
     readonly property real scale: Workbench.preferences.typeScale
     readonly property int radius: 6
+    readonly property int panelRadius: 8
+    readonly property int cardRadius: 10
     readonly property int gap: 8
     readonly property int margin: 14
     readonly property int controlHeight: Math.round(28 * scale)
@@ -31,11 +35,14 @@ QtObject {
 
     readonly property string textFamily: "Inter"
     readonly property string figureFamily: "JetBrains Mono"
+    readonly property int tinySize: Math.round(10 * scale)
     readonly property int smallSize: Math.round(11 * scale)
     readonly property int figureSize: Math.round(12 * scale)
     readonly property int textSize: Math.round(13 * scale)
     readonly property int codeSize: Math.round(13 * scale)
+    readonly property int leadSize: Math.round(14 * scale)
     readonly property int titleSize: Math.round(16 * scale)
+    readonly property int displaySize: Math.round(26 * scale)
 
     function tinted(colour: color, alpha: real): color {
         return Qt.rgba(colour.r, colour.g, colour.b, alpha);

@@ -1,28 +1,12 @@
 #pragma once
 
+#include "app/launch/LaunchOptions.h"
 #include "app/window/Workbench.h"
 
 #include <QQmlApplicationEngine>
 #include <QQuickWindow>
 
 namespace tensorscope {
-
-/// What the command line asks of the window.
-struct LaunchOptions {
-    Opening opening;
-    QString backend;
-    QString labels;
-    QString of;
-    QString select;
-    QString theme;
-    QString screenshot;
-    QSize size;
-    QString precision;
-    QString memoryBudget;
-};
-
-/// Prints help, the version or a usage error and exits, where the arguments call for that.
-LaunchOptions parseLaunchOptions(const QStringList& arguments);
 
 /// Shows the window, and does what the options ask, one thing after another.
 class Launch : public QObject {

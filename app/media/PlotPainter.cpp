@@ -13,6 +13,13 @@ namespace tensorscope {
 
 namespace {
 
+/// Ten to a power, to one digit.
+double roundedPower(double exponent)
+{
+    const auto whole = std::floor(exponent);
+    return std::round(std::pow(10.0, exponent - whole)) * std::pow(10.0, whole);
+}
+
 constexpr std::array<QRgb, 7> furtherColours{0xB48CFF, 0xF2CC60, 0xFF7EB6, 0x4FD1E0, 0xA0C850, 0xC89070, 0x9AA4B8};
 
 bool hasAxes(const Plot& plot)
@@ -181,9 +188,9 @@ void PlotPainter::paintAxes(QPainter& painter) const
     };
     const bool byPowers = m_plot.logarithmic && m_bounds.height() > 1.5;
     for (const auto tick : ticksBetween(m_bounds.top(), m_bounds.bottom(), m_body.height() / 30, byPowers ? 1 : 0)) {
-        const auto value = m_plot.logarithmic ? std::stod(fmt::format("{:.0e}", std::pow(10.0, tick))) : tick;
+        const auto value = m_plot.logarithmic ? roundedPower(tick) : tick;
         const auto y = placeOf({0, value}).y();
-        if (y < m_body.top() || y > m_body.bottom())
+        if (!(y >= m_body.top() && y <= m_body.bottom()))
             continue;
         painter.setPen(withAlpha(m_palette.line, m_plot.field.size() > 0 ? 0.4 : 1));
         painter.drawLine(QLineF(m_body.left(), y, m_body.right(), y));

@@ -44,7 +44,7 @@ Row {
         }
         RowLayout {
             width: frame.side
-            height: 34
+            height: Math.round(34 * Theme.scale)
             spacing: 3
 
             FormulaItem {
@@ -52,7 +52,7 @@ Row {
 
                 Layout.maximumWidth: frame.side * 0.4
                 notation: frame.about.symbol
-                pixelSize: 15
+                pixelSize: Theme.leadSize
                 visible: !frame.about.symbol.startsWith("\\")
             }
             ColumnLayout {
@@ -61,13 +61,13 @@ Row {
                 Figure {
                     Layout.fillWidth: true
                     color: Theme.text
-                    font.pixelSize: 10
+                    font.pixelSize: Theme.tinySize
                     objectName: `caption ${frame.about.symbol}`
                     text: frame.about.caption
                 }
                 Figure {
                     Layout.fillWidth: true
-                    font.pixelSize: 10
+                    font.pixelSize: Theme.tinySize
                     text: symbol.visible ? picture.range : symbol.text
                     visible: text !== ""
                 }

@@ -12,7 +12,7 @@ Rectangle {
 
     implicitHeight: lines.implicitHeight + 20
     color: Theme.raised
-    radius: Theme.radius + 2
+    radius: Theme.panelRadius
 
     Latch {
         id: steady

@@ -8,7 +8,7 @@ TextEdit {
     readOnly: true
     selectByMouse: true
     selectedTextColor: Theme.text
-    selectionColor: Theme.tinted(Theme.blue, 0.35)
+    selectionColor: Theme.textSelection
     textFormat: TextEdit.PlainText
     wrapMode: TextEdit.Wrap
     Accessible.role: Accessible.StaticText

@@ -17,7 +17,7 @@ T.TextField {
     rightPadding: Theme.gap
     selectByMouse: true
     selectedTextColor: Theme.text
-    selectionColor: Theme.tinted(Theme.blue, 0.35)
+    selectionColor: Theme.textSelection
     verticalAlignment: TextInput.AlignVCenter
     Accessible.name: placeholderText
 

@@ -19,7 +19,7 @@ Rectangle {
     implicitHeight: content.implicitHeight + 12
     border.color: Theme.tinted(accent, 0.55)
     color: Qt.tint(Theme.panel, Theme.tinted(accent, 0.1))
-    radius: Theme.radius + 2
+    radius: Theme.panelRadius
     visible: text !== ""
     Accessible.role: Accessible.AlertMessage
     Accessible.name: text

@@ -37,7 +37,7 @@ Rectangle {
         rightPadding: 5
         selectByMouse: true
         selectedTextColor: Theme.text
-        selectionColor: Theme.tinted(Theme.blue, 0.35)
+        selectionColor: Theme.textSelection
         text: cell.text
         verticalAlignment: TextInput.AlignVCenter
         Accessible.role: Accessible.SpinBox

@@ -5,13 +5,13 @@ import Tensorscope.Views
 Rectangle {
     border.color: Qt.tint(Theme.line, Theme.tinted(Theme.edge, 0.4))
     color: Theme.raised
-    radius: Theme.radius + 2
+    radius: Theme.panelRadius
 
     Rectangle {
         anchors.fill: parent
         anchors.margins: -2
         anchors.bottomMargin: -4
-        color: Qt.rgba(0, 0, 0, 0.14)
+        color: Theme.tinted(Theme.shade, 0.14)
         radius: Theme.radius + 4
         z: -1
     }

@@ -56,7 +56,7 @@ Popover {
     }
 
     T.Overlay.modal: Rectangle {
-        color: Qt.rgba(0, 0, 0, 0.25)
+        color: Theme.tinted(Theme.shade, 0.25)
     }
     contentItem: ColumnLayout {
         spacing: 6

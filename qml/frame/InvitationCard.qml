@@ -18,7 +18,7 @@ T.AbstractButton {
     background: Rectangle {
         border.color: card.visualFocus ? Theme.blue : card.hovered ? Theme.edge : Theme.line
         color: card.hovered ? Theme.raised : Theme.panel
-        radius: 10
+        radius: Theme.cardRadius
     }
     contentItem: ColumnLayout {
         spacing: 3

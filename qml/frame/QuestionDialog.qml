@@ -67,7 +67,7 @@ Popover {
     }
 
     T.Overlay.modal: Rectangle {
-        color: Qt.rgba(0, 0, 0, 0.45)
+        color: Theme.tinted(Theme.shade, 0.45)
     }
 
     contentItem: ColumnLayout {

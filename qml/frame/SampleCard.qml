@@ -22,7 +22,7 @@ T.AbstractButton {
     background: Rectangle {
         border.color: card.hovered || card.visualFocus ? Theme.blue : Theme.line
         color: card.hovered ? Theme.raised : Theme.panel
-        radius: 10
+        radius: Theme.cardRadius
     }
     contentItem: RowLayout {
         spacing: Theme.margin
@@ -37,7 +37,7 @@ T.AbstractButton {
 
             Label {
                 Layout.fillWidth: true
-                font.pixelSize: 14
+                font.pixelSize: Theme.leadSize
                 font.weight: Font.DemiBold
                 text: card.text
             }

@@ -32,13 +32,13 @@ Flickable {
         spacing: page.height < 760 ? 7 : 10
 
         Label {
-            font.pixelSize: 26
+            font.pixelSize: Theme.displaySize
             font.weight: Font.DemiBold
             text: "Look inside a neural network"
         }
         Label {
             color: Theme.muted
-            font.pixelSize: 14
+            font.pixelSize: Theme.leadSize
             text: "Open a model, run it, and see every layer's tensors and time."
         }
         Rectangle {
@@ -47,7 +47,7 @@ Flickable {
             Layout.topMargin: page.height < 760 ? 0 : 12
             border.color: Theme.line
             color: Theme.tinted(Theme.blue, 0.04)
-            radius: 10
+            radius: Theme.cardRadius
 
             RowLayout {
                 anchors.centerIn: parent

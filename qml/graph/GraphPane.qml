@@ -79,7 +79,7 @@ Item {
         height: zoomButtons.height + 4
         border.color: Theme.line
         color: Theme.panel
-        radius: Theme.radius + 2
+        radius: Theme.panelRadius
 
         RowLayout {
             id: zoomButtons
@@ -117,7 +117,7 @@ Item {
         height: Math.round(Math.min(220, pane.height * 0.36))
         border.color: Theme.line
         color: Theme.panel
-        radius: Theme.radius + 2
+        radius: Theme.panelRadius
         visible: overview.needed && Workbench.document.isOpen
 
         MinimapItem {

@@ -74,7 +74,7 @@ Rectangle {
     implicitHeight: Math.max(edit.contentHeight, 3 * lineHeight) + 2 * inset
     border.color: edit.activeFocus ? Theme.tinted(Theme.blue, 0.55) : Theme.line
     color: Theme.background
-    radius: Theme.radius + 2
+    radius: Theme.panelRadius
     Component.onCompleted: load()
     onCursorLineChanged: {
         if (!loading && edit.activeFocus)
@@ -196,7 +196,7 @@ Rectangle {
         persistentSelection: true
         selectByMouse: true
         selectedTextColor: Theme.text
-        selectionColor: Theme.tinted(Theme.blue, 0.35)
+        selectionColor: Theme.textSelection
         tabStopDistance: 4 * metrics.averageCharacterWidth
         textFormat: TextEdit.PlainText
         wrapMode: TextEdit.Wrap

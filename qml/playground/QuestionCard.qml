@@ -17,7 +17,7 @@ Rectangle {
     implicitHeight: content.implicitHeight + 24
     border.color: isRight ? Theme.tinted(Theme.green, 0.5) : Theme.line
     color: Theme.raised
-    radius: Theme.radius + 2
+    radius: Theme.panelRadius
     visible: index < Workbench.playground.quiz.questions.length
 
     ColumnLayout {

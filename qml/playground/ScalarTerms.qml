@@ -62,7 +62,7 @@ Column {
                 width: term.width
                 height: terms.all.length > 1 ? 116 * Theme.scale : Window.height < 800 ? 180 : 220 * Theme.scale
                 color: Theme.raised
-                radius: Theme.radius + 2
+                radius: Theme.panelRadius
 
                 PlotItem {
                     anchors.fill: parent

@@ -50,7 +50,7 @@ ListRow {
             Figure {
                 Layout.fillWidth: true
                 font.pixelSize: Theme.smallSize
-                text: (card.input.shape || card.input.declared || "") + (card.oneOfMany ? ` · ${card.input.random ? "random" : card.input.source}` : "")
+                text: (card.input.shape || card.input.declared || "") + (card.oneOfMany ? ` · ${card.input.random ? card.input.source.toLowerCase().replace("random values", "random") : card.input.source}` : "")
             }
             Label {
                 Layout.fillWidth: true

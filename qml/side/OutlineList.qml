@@ -69,7 +69,8 @@ ScrollList {
                 Layout.fillWidth: true
                 color: row.troubled ? Theme.red : Theme.text
                 elide: Text.ElideMiddle
-                text: row.label
+                horizontalAlignment: Text.AlignLeft
+                text: row.label.replace(/\s/g, " ")
             }
             IconItem {
                 colour: Theme.red

@@ -1,5 +1,6 @@
 #include "app/media/GraphPainter.h"
 
+#include "app/media/PlotPainter.h"
 #include "core/cpu/CpuBackend.h"
 #include "core/operators/onnx/OnnxOperators.h"
 #include "tests/support/Sketch.h"
@@ -110,6 +111,21 @@ private Q_SLOTS:
             searched.matches = std::set{entry};
             QVERIFY(pixelsOf(searched, palette.blue) > 0);
         }
+    }
+
+    static void aLogarithmicPlotReachesTheSmallestNumbers()
+    {
+        Plot plot{.logarithmic = true};
+        plot.curve("loss").append({0, 1e-306});
+        plot.curve("loss").append({1, 1e-312});
+        QImage image(300, 200, QImage::Format_RGB32);
+        image.fill(Qt::black);
+        const auto blank = image.copy();
+        {
+            QPainter painter(&image);
+            PlotPainter(plot, Palette::of(true), image.rect()).paint(painter);
+        }
+        QVERIFY(image != blank);
     }
 };
 

@@ -18,6 +18,23 @@ class TrustWindowTest : public WithWindow {
 private Q_SLOTS:
     static void init() { startAfresh(); }
 
+    static void aSaveThatWaitsIsDoneEvenIfTheWindowCloses()
+    {
+        std::atomic saved = false;
+        std::atomic looked = false;
+        {
+            Jobs jobs;
+            jobs.post({Jobs::Lane::Files, &jobs, "Reading"}, [](Ticket& ticket) {
+                while (!ticket.cancelled())
+                    QThread::yieldCurrentThread();
+            });
+            jobs.post(Jobs::saving(&jobs, "the table"), [&](Ticket& ticket) { saved = !ticket.cancelled(); });
+            jobs.post({Jobs::Lane::Files, &jobs, "Looking"}, [&](Ticket&) { looked = true; });
+        }
+        QVERIFY(saved);
+        QVERIFY(!looked);
+    }
+
     static void aFileCutShortWhileOpenCanBeReloaded()
     {
         const Scratch folder;

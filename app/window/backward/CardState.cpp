@@ -28,7 +28,7 @@ LayerId CardState::layerToShow() const
 
 void CardState::refresh()
 {
-    if (std::exchange(m_layer, layerToShow()) != m_layer)
+    if (const auto layer = layerToShow(); std::exchange(m_layer, layer) != layer)
         m_primitive = m_channel = -1;
     Q_EMIT asked();
     if (m_layer == noLayer) {

@@ -115,7 +115,7 @@ void Explanation::save(const QString& file)
 {
     if (!m_result)
         return;
-    m_jobs.post({Jobs::Lane::Files, &m_jobs, "Saving the attribution"},
+    m_jobs.post(Jobs::saving(&m_jobs, "the attribution"),
         [path = toPath(file), result = *m_result, picture = m_picture](Ticket&) {
             if (extensionOf(path) == ".npy")
                 writeNpy(path, result.values);

@@ -160,7 +160,7 @@ void Revisions::save(const QString& file)
     if (!m_source)
         return;
     m_jobs.post(
-        {Jobs::Lane::Files, &m_saving, "Saving " + QFileInfo(file).fileName()},
+        Jobs::saving(&m_saving, QFileInfo(file).fileName()),
         [file, source = m_source, model = model()](Ticket& ticket) {
             saveModel(*source, *model, file, {.overwrite = true, .watch = watchOf(ticket)});
             return model;

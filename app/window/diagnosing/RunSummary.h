@@ -18,8 +18,6 @@ class RunSummary : public QObject {
 public:
     explicit RunSummary(const Debugger& debugger);
 
-    const QString& failure() const { return m_failure; }
-
 Q_SIGNALS:
     void changed();
 

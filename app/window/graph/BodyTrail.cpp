@@ -2,6 +2,8 @@
 
 #include "app/session/Strings.h"
 
+#include <QScopeGuard>
+
 namespace tensorscope {
 namespace {
 
@@ -91,6 +93,7 @@ void BodyTrail::open(
         }
         auto& run = *entered.run;
         run.cancelWhen([&ticket] { return ticket.cancelled(); });
+        const auto forgetTicket = qScopeGuard([kept = entered.run] { kept->cancelWhen({}); });
         while (!run.finished() && run.next() < level.layer)
             run.step();
         // A body whose inputs cannot be computed is still drawn.
@@ -98,7 +101,6 @@ void BodyTrail::open(
             entered.visit = name.empty() ? likeliestVisit(run, level.layer) : run.visit(level.layer, name, iteration);
         else
             entered.visit = {name.empty() ? level.study->graph().layer(level.layer).bodyNames().front() : name};
-        run.cancelWhen({});
 
         const auto model = modelOfBody(*level.study, level.layer, entered.visit);
         InputShapes shapes;

@@ -157,7 +157,7 @@ void GraphState::save(const QString& file, bool dark)
 {
     if (!isReady())
         return;
-    m_jobs.post({Jobs::Lane::Files, &m_jobs, "Saving the graph"},
+    m_jobs.post(Jobs::saving(&m_jobs, "the graph"),
         [file, dark, scene = m_scene](Ticket&) { writeGraphPicture(toPath(file), scene, Palette::of(dark)); });
 }
 

@@ -92,7 +92,9 @@ void PlaneGridItem::paint(QPainter* painter)
 
 void PlaneGridItem::reconsider()
 {
-    if (isReady() && std::exchange(m_count, probe()->planeCount()) != m_count)
+    if (!isReady())
+        return;
+    if (const auto count = probe()->planeCount(); std::exchange(m_count, count) != count)
         m_offset = 0;
 }
 

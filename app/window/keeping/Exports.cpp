@@ -22,8 +22,8 @@ void Exports::saveTable(const QString& file)
 {
     if (!m_document.isOpen())
         return;
-    m_jobs.post({Jobs::Lane::Files, this, "Saving the table"},
-        [file, study = m_document.study(), snapshot = m_debugger.snapshot()](Ticket&) {
+    m_jobs.post(
+        Jobs::saving(this, "the table"), [file, study = m_document.study(), snapshot = m_debugger.snapshot()](Ticket&) {
             writeFile(toPath(file),
                 layerCsv(*study, snapshot ? &snapshot->record : nullptr, snapshot ? snapshot->wave.get() : nullptr));
         });
@@ -33,7 +33,7 @@ void Exports::saveTimeline(const QString& file)
 {
     if (!m_debugger.isStarted())
         return;
-    m_jobs.post({Jobs::Lane::Files, this, "Saving the timeline"}, [file, snapshot = m_debugger.snapshot()](Ticket&) {
+    m_jobs.post(Jobs::saving(this, "the timeline"), [file, snapshot = m_debugger.snapshot()](Ticket&) {
         writeFile(toPath(file),
             chromeTrace(snapshot->setup.study->graph(), snapshot->record, snapshot->wave.get(), snapshot->device()));
     });
@@ -102,7 +102,7 @@ void Exports::saveCut(const QString& file)
     if (!canCut())
         return;
     m_jobs.post(
-        {Jobs::Lane::Engine, this, "Cutting out the part"},
+        {Jobs::Lane::Engine, this, "Cutting out the part", {}, true},
         [file, layers = layersToCut(), snapshot = m_debugger.snapshot()](Ticket&) {
             writeCut(toPath(file), cutOut(*snapshot->liveRun(), layers));
             return std::ssize(layers);

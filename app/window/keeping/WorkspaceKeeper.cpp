@@ -117,7 +117,7 @@ void WorkspaceKeeper::save(const QString& file, QPointF corner, double zoom)
         workspace.shapes.push_back(toQt(shape));
     const bool isWhole = (study->edits ? study->edits->base : study->model) == source.model;
     m_jobs.post(
-        {Jobs::Lane::Files, this, "Saving the workspace"},
+        Jobs::saving(this, "the workspace"),
         [file, workspace](Ticket&) {
             writeWorkspace(file, workspace);
             return file;

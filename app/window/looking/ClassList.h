@@ -10,7 +10,6 @@ class ClassList : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool isClassifier READ isClassifier NOTIFY changed)
-    Q_PROPERTY(bool named READ isNamed NOTIFY changed)
     Q_PROPERTY(QVariantList top READ top NOTIFY changed)
     Q_PROPERTY(QString note READ note NOTIFY changed)
 

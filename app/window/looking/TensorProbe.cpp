@@ -248,7 +248,7 @@ void TensorProbe::saveValues(const QString& file)
 {
     if (!m_sight)
         return;
-    m_jobs.post({Jobs::Lane::Files, &m_jobs, "Saving the values"},
+    m_jobs.post(Jobs::saving(&m_jobs, "the values"),
         [file, sight = m_sight](Ticket&) { writeNpy(toPath(file), sight->exact); });
 }
 
@@ -256,7 +256,7 @@ void TensorProbe::savePicture(const QString& file)
 {
     if (!m_sight)
         return;
-    m_jobs.post({Jobs::Lane::Files, &m_jobs, "Saving the picture"},
+    m_jobs.post(Jobs::saving(&m_jobs, "the picture"),
         [file, sight = m_sight, shared = m_sharedScale,
             planes = plane() < 0 ? m_sequence : std::vector<std::int64_t>{plane()}](
             Ticket&) { writePng(toPath(file), drawSheet(*sight, planes, shared)); });

@@ -270,7 +270,7 @@ void ScriptRunner::allow(const QString& folder)
 
 void ScriptRunner::saveTrace(const QString& file)
 {
-    m_jobs.post({Jobs::Lane::Scripts, &m_jobs, "Saving the trace"},
+    m_jobs.post({Jobs::Lane::Scripts, &m_jobs, "Saving the trace", {}, true},
         [stage = m_stage, file](Ticket&) { stage->latest().saveTrace(toPath(file)); });
 }
 

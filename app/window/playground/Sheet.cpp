@@ -154,10 +154,16 @@ void Sheet::save(const QString& file)
     if (!isActive() || (file.isEmpty() && !hasFile()))
         return;
     const auto suffix = QFileInfo(target).suffix().toLower();
-    if (isScript() ? suffix != "js" && suffix != "mjs" : suffix != "formula")
+    if (isScript() ? suffix != "js" && suffix != "mjs" : suffix != "formula") {
         target += isScript() ? ".js" : ".formula";
+        // The dialog asked about another name.
+        if (QFileInfo::exists(target)) {
+            Q_EMIT m_jobs.problem(target + " exists; choose it by its whole name to replace it.");
+            return;
+        }
+    }
     m_jobs.post(
-        {Jobs::Lane::Files, &m_jobs, "Saving " + QFileInfo(target).fileName()},
+        Jobs::saving(&m_jobs, QFileInfo(target).fileName()),
         [target, text = text()](Ticket&) {
             writeFile(toPath(target), text.toStdString());
             return text;

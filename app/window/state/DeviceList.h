@@ -26,8 +26,8 @@ public:
     /// "f32" or "f16", for this device and those chosen later.
     Q_INVOKABLE void choosePrecision(const QString& name);
 
-    /// Whether a message says that a device is full or lost.
-    Q_INVOKABLE static bool suggestsCpu(const QString& message) { return message.contains(", or use the CPU"); }
+    /// Whether a message says that a device is full or lost, or cannot do a layer.
+    Q_INVOKABLE static bool suggestsCpu(const QString& message) { return message.contains("use the CPU"); }
 
     /// {id, title, note}.
     QVariantList items() const;

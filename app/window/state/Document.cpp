@@ -137,6 +137,14 @@ void Document::openSample(int index)
     open(opening);
 }
 
+void Document::reload()
+{
+    // The trust was in other bytes.
+    auto opening = m_opened;
+    opening.trusted = false;
+    open(opening);
+}
+
 void Document::close()
 {
     m_jobs.drop(this);

@@ -52,7 +52,7 @@ public:
     /// Opens and runs one of samples().
     Q_INVOKABLE void openSample(int index);
     /// Reads the file again.
-    Q_INVOKABLE void reload() { open(Opening(m_opened)); }
+    Q_INVOKABLE void reload();
     Q_INVOKABLE void close();
     /// Closes the model for good, and then calls `then` if that is a function. It asks first, as open() does.
     Q_INVOKABLE void abandon(const QJSValue& then = {});

@@ -1,5 +1,7 @@
 #include "app/window/state/FileWatch.h"
 
+#include "app/session/Strings.h"
+
 #include <QFile>
 #include <QFileInfo>
 
@@ -20,7 +22,7 @@ FileWatch::FileWatch(const Document& document)
             return;
         forget();
         if (source->source && !source->source->path().empty())
-            m_watcher.addPath(QFile::decodeName(source->source->path().c_str()));
+            m_watcher.addPath(fromPath(source->source->path()));
     });
     connect(&m_watcher, &QFileSystemWatcher::fileChanged, this, [this](const QString& file) {
         m_notice = QFileInfo(file).fileName() + " has changed on the disk since it was opened.";

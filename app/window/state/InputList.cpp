@@ -9,6 +9,19 @@
 namespace tensorscope {
 namespace {
 
+QString sourceOf(const InputChoice& choice, const Data& values)
+{
+    if (!choice.file.isEmpty())
+        return QFileInfo(choice.file).fileName();
+    if (choice.given)
+        return "As in the run";
+    // What stands in for a mask.
+    std::int64_t ones = 0;
+    while (ones < values.size() && values.at(ones) == 1)
+        ++ones;
+    return ones > 1 && ones == values.size() ? "All ones" : "Random values";
+}
+
 struct Preparation {
     InputChoices choices;
     std::shared_ptr<const PreparedInputs> inputs;
@@ -154,9 +167,7 @@ QVariantMap InputList::itemOf(ValueId id) const
     const auto* input = m_prepared && m_prepared->contains(id) ? &m_prepared->at(id) : nullptr;
     const bool isPicture = input != nullptr && !input->picture.isNull();
     const bool dynamic = !value.shape || std::ranges::any_of(*value.shape, [](auto& axis) { return axis.size < 0; });
-    const QString source = input == nullptr ? "No values yet"
-        : choice.file.isEmpty()             ? (choice.given ? "As in the run" : "Random values")
-                                            : QFileInfo(choice.file).fileName();
+    const auto source = input == nullptr ? "No values yet" : sourceOf(choice, input->data);
     return {{"value", id}, {"name", toQt(value.name)}, {"source", source}, {"file", choice.file},
         {"random", choice.file.isEmpty() && !choice.given}, {"seed", static_cast<int>(choice.seed)},
         {"shape", input != nullptr ? toQt(shapeText(input->data.shape())) : QString()},

@@ -23,7 +23,8 @@ void Training::restart(bool isOtherModel)
     m_jobs.drop(this);
     // The lane may still be using the last one, so it is the lane that lets go of it.
     if (auto last = std::exchange(m_session, {}))
-        m_jobs.post({Jobs::Lane::Engine, &m_jobs, "Closing"}, [last](Ticket&) mutable { last.reset(); });
+        m_jobs.post(
+            {Jobs::Lane::Engine, &m_jobs, "Closing"}, [last = std::move(last)](Ticket&) mutable { last.reset(); });
     if (isOtherModel)
         m_settings.forgetData();
     m_resting = true;

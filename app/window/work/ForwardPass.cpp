@@ -6,6 +6,8 @@
 #include "core/debug/Stopwatch.h"
 #include "core/edit/Rerun.h"
 
+#include <QScopeGuard>
+
 namespace tensorscope {
 namespace {
 
@@ -118,11 +120,11 @@ void ForwardPass::advance(const std::function<bool(EntryId, EntryId)>& pauses, T
     const auto layers = static_cast<double>(m_program->graph().layers.size());
     auto previous = m_run->next();
     m_run->cancelWhen([&ticket] { return ticket.cancelled(); });
+    const auto forgetTicket = qScopeGuard([this] { m_run->cancelWhen({}); });
     m_run->advance([&](LayerId next) {
         ticket.report(next / layers);
         return ticket.cancelled() || pauses(outline().entryOf(std::exchange(previous, next)), outline().entryOf(next));
     });
-    m_run->cancelWhen({});
 }
 
 void ForwardPass::run(const std::set<EntryId>& breakpoints, Ticket& ticket, const Query* condition)

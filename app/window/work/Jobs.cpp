@@ -26,7 +26,7 @@ Jobs::Jobs()
 Jobs::~Jobs()
 {
     for (const auto& pending : m_pending)
-        pending->dropped = pending->ticket.m_cancelled = true;
+        pending->drop();
     for (auto& lane : m_lanes)
         lane.waitForDone();
 }
@@ -46,7 +46,7 @@ void Jobs::start(Job job, std::function<Reply(Ticket&)> work)
     pending->owner = job.owner;
     pending->job = std::move(job);
     lane.start([this, pending, work = std::move(work)] {
-        if (pending->dropped)
+        if (pending->dropped && !pending->job.mustFinish)
             return;
         Reply reply;
         QString failure;
@@ -84,7 +84,7 @@ void Jobs::drop(const QObject* owner)
 {
     m_pending.remove_if([&](const auto& pending) {
         if (pending->owner == owner)
-            pending->dropped = pending->ticket.m_cancelled = true;
+            pending->drop();
         return pending->dropped.load();
     });
     if (m_pending.empty()) {

@@ -47,7 +47,11 @@ public:
         QObject* owner = nullptr; ///< if it is gone when the job ends, nobody is told
         QString title;
         std::function<void(const QString&)> failed; ///< without it, a failure goes to problem()
+        bool mustFinish = false; ///< is done even if it is dropped, or the window closes
     };
+
+    /// A job that writes a file.
+    static Job saving(QObject* owner, const QString& what) { return {Lane::Files, owner, "Saving " + what, {}, true}; }
 
     Jobs();
     ~Jobs() override;
@@ -99,6 +103,13 @@ private:
         QPointer<QObject> owner;
         Ticket ticket;
         std::atomic<bool> dropped = false;
+
+        void drop()
+        {
+            dropped = true;
+            if (!job.mustFinish)
+                ticket.m_cancelled = true;
+        }
     };
 
     void start(Job job, std::function<Reply(Ticket&)> work);
