@@ -38,10 +38,13 @@ function limitBuiltIns() {
 
 // Methods that browsers have, and this engine lacks.
 function addBuiltIns() {
-    const add = (owner, name, value) => name in owner || Object.defineProperty(owner, name, {value, writable: true, configurable: true});
+    const add = (owner, name, value) =>
+        name in owner || Object.defineProperty(owner, name, {value, writable: true, configurable: true});
     add(Array.prototype, "flat", function (depth = 1) {
         const items = [];
-        this.forEach(item => (Array.isArray(item) && depth > 0 ? item.flat(depth - 1) : [item]).forEach(each => items.push(each)));
+        this.forEach(
+            item =>
+                (Array.isArray(item) && depth > 0 ? item.flat(depth - 1) : [item]).forEach(each => items.push(each)));
         return items;
     });
     add(Array.prototype, "flatMap", function (change) {
@@ -53,5 +56,6 @@ function addBuiltIns() {
     add(String.prototype, "replaceAll", function (part, other) {
         return typeof part === "string" ? this.split(part).join(other) : this.replace(part, other);
     });
-    add(Object, "fromEntries", entries => Array.from(entries).reduce((all, [key, value]) => Object.assign(all, {[key]: value}), {}));
+    add(Object, "fromEntries",
+        entries => Array.from(entries).reduce((all, [key, value]) => Object.assign(all, {[key]: value}), {}));
 }

@@ -25,11 +25,13 @@ function flatten(nested) {
     const visit = (level, axis) => {
         if (axis === shape.length) {
             const cell = level instanceof Tensor ? level.item() : level;
-            expect(typeof cell === "number" || typeof cell === "boolean", "a tensor is made of numbers, in rows of equal length");
+            expect(typeof cell === "number" || typeof cell === "boolean",
+                "a tensor is made of numbers, in rows of equal length");
             cells.push(Number(cell));
             return;
         }
-        expect(isList(level) && level.length === shape[axis], `the rows along axis ${axis} must all have ${shape[axis]} items`);
+        expect(isList(level) && level.length === shape[axis],
+            `the rows along axis ${axis} must all have ${shape[axis]} items`);
         for (let i = 0; i < level.length; i++)
             visit(level[i], axis + 1);
     };
@@ -74,10 +76,13 @@ function hasChanged(x) {
 }
 
 function handleOf(x) {
-    expect(x instanceof Tensor, x instanceof Gradients ? "a tensor was expected; use wrt() to take one gradient" : "a tensor was expected here");
+    expect(x instanceof Tensor,
+        x instanceof Gradients ? "a tensor was expected; use wrt() to take one gradient"
+                               : "a tensor was expected here");
     if (x._cells !== undefined && hasChanged(x)) {
         const {shape, dtype} = factsOf(x);
-        expect(x._cells.length === countOf(shape), `T has ${x._cells.length} values, but a tensor of ${shapeText(shape)} has ${countOf(shape)}`);
+        expect(x._cells.length === countOf(shape),
+            `T has ${x._cells.length} values, but a tensor of ${shapeText(shape)} has ${countOf(shape)}`);
         x._seen = new Float64Array(x._cells);
         x._before = x._handle;
         x._handle = tensors.renew(x._handle, tensors.create(x._seen.buffer, shape, dtype, ""));

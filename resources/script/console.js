@@ -14,7 +14,8 @@ function cellsText(cells, shape, offset, indent) {
     const inner = shape.slice(1);
     const stride = inner.reduce((a, b) => a * b, 1);
     const count = shape[0];
-    const shown = count > (inner.length === 0 ? 12 : 8) ? [0, 1, 2, null, count - 2, count - 1] : Array.from({length: count}, (_, i) => i);
+    const shown = count > (inner.length === 0 ? 12 : 8) ? [0, 1, 2, null, count - 2, count - 1]
+                                                        : Array.from({length: count}, (_, i) => i);
     const parts = shown.map(i => i === null ? "…" : cellsText(cells, inner, offset + i * stride, indent + " "));
     return `[${parts.join(inner.length === 0 ? ", " : `,\n${indent} `)}]`;
 }

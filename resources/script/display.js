@@ -22,12 +22,14 @@ function plot(title, values, options = {}) {
     const isPoint = value => typeof value === "number" || (value instanceof Tensor && value.nElements === 1);
     if (curves.every(([, value]) => isPoint(value))) {
         for (const [name, value] of curves)
-            display.append(title, name, options.x ?? NaN, typeof value === "number" ? value : value.item(), options.log === true);
+            display.append(
+                title, name, options.x ?? NaN, typeof value === "number" ? value : value.item(), options.log === true);
         return undefined;
     }
     const xs = options.x === undefined ? null : listOf(options.x);
     const pointsOf = ys => listOf(ys).map((y, i) => [xs === null ? i : xs[i], y]);
-    return display.draw(title, plotKinds.lines, {curves: curves.map(([name, ys]) => [name, pointsOf(ys)]), logarithmic: options.log === true});
+    return display.draw(title, plotKinds.lines,
+        {curves: curves.map(([name, ys]) => [name, pointsOf(ys)]), logarithmic: options.log === true});
 }
 
 /// Draws n×2 points; options: labels, names, background (classes, lowest row first), extent [left, right, bottom, top].
@@ -35,7 +37,8 @@ function scatter(title, points, options = {}) {
     expectOptions("scatter", options, "labels names background extent");
     const cells = listOf(points);
     const labels = options.labels === undefined ? null : listOf(options.labels);
-    expect(cells.length % 2 === 0 && (labels === null || 2 * labels.length === cells.length), "scatter takes n×2 points, and n labels");
+    expect(cells.length % 2 === 0 && (labels === null || 2 * labels.length === cells.length),
+        "scatter takes n×2 points, and n labels");
     const classes = [];
     for (let i = 0; 2 * i < cells.length; i++) {
         const label = labels === null ? 0 : labels[i];
@@ -46,13 +49,15 @@ function scatter(title, points, options = {}) {
     }
     const extent = options.extent ?? [-1, 1, -1, 1];
     expect(extent[0] < extent[1] && extent[2] < extent[3], "an extent is [left, right, bottom, top]");
-    display.draw(title, plotKinds.points, {curves: classes, extent, field: options.background && handleOf(matrixOf(options.background, "a background"))});
+    display.draw(title, plotKinds.points,
+        {curves: classes, extent, field: options.background && handleOf(matrixOf(options.background, "a background"))});
 }
 
 /// Draws a matrix as a heatmap; options: grey.
 function picture(title, x, options = {}) {
     expectOptions("picture", options, "grey");
-    display.draw(title, plotKinds.picture, {field: handleOf(matrixOf(asTensor(x), "picture()")), grey: options.grey === true});
+    display.draw(
+        title, plotKinds.picture, {field: handleOf(matrixOf(asTensor(x), "picture()")), grey: options.grey === true});
 }
 
 /// Draws a small matrix beside f of it; pointing at an output marks the inputs that it is made of.
@@ -60,7 +65,8 @@ function receptiveField(title, x, f) {
     counting("hidden", () => {
         const input = floating(x).detach().requiresGrad();
         const output = f(input);
-        expect(input.nElements <= 1024 && output.nElements <= 1024, "receptiveField() takes at most 1024 cells in and out");
+        expect(input.nElements <= 1024 && output.nElements <= 1024,
+            "receptiveField() takes at most 1024 cells in and out");
         const flat = output.flatten();
         const slopes = cellsOf(flat).map((_, cell) => cellsOf(flat.narrow(0, cell, 1).backward().wrt(input)));
         // A gradient misses a weight of zero and the losers of a maximum, but a NaN reaches all that reads it.
@@ -69,8 +75,13 @@ function receptiveField(title, x, f) {
             marked.T[cell] = NaN;
             return cellsOf(f(marked));
         });
-        const reach = slopes.map((row, cell) => row.map((slope, from) => [from, slope]).filter(([from, slope]) => slope !== 0 || Number.isNaN(spoilt[from][cell])));
-        display.draw(title, plotKinds.reach, {field: handleOf(matrixOf(input, "receptiveField()")), result: handleOf(matrixOf(output, "receptiveField()")), reach});
+        const reach = slopes.map((row, cell) => row.map((slope, from) => [from, slope])
+            .filter(([from, slope]) => slope !== 0 || Number.isNaN(spoilt[from][cell])));
+        display.draw(title, plotKinds.reach, {
+            field: handleOf(matrixOf(input, "receptiveField()")),
+            result: handleOf(matrixOf(output, "receptiveField()")),
+            reach
+        });
     });
 }
 
@@ -79,13 +90,17 @@ function controlled(name, initial, options, isTensor) {
     const {shape, cells} = flatten(initial);
     const reach = Math.max(3, ...cells.map(cell => Math.ceil(1.5 * Math.abs(cell))).filter(Number.isFinite));
     const range = [options.min ?? -reach, options.max ?? reach, options.step ?? 0];
-    return {shape, cells: new Float64Array(display.control(name, new Float64Array(cells).buffer, shape, range, isTensor))};
+    return {
+        shape,
+        cells: new Float64Array(display.control(name, new Float64Array(cells).buffer, shape, range, isTensor))
+    };
 }
 
 /// A number that the window has a slider for; options: value, min, max, step.
 function slider(name, options = {}) {
     const settings = typeof options === "number" ? {value: options} : options;
-    return controlled(name, settings.value ?? Math.min(Math.max(0, settings.min ?? 0), settings.max ?? Infinity), settings, false).cells[0];
+    const value = settings.value ?? Math.min(Math.max(0, settings.min ?? 0), settings.max ?? Infinity);
+    return controlled(name, value, settings, false).cells[0];
 }
 
 /// A tensor that requires a gradient, with a slider or an editable grid in the window; options: min, max, step.

@@ -1,7 +1,9 @@
 // Arrays, weights and models from files and to them.
 
 function entriesOf(given, otherwise) {
-    const object = given instanceof Tensor || isList(given) || typeof given === "number" ? {[otherwise]: given} : given instanceof Model ? given.weights() : given;
+    const object = given instanceof Tensor || isList(given) || typeof given === "number" ? {[otherwise]: given}
+        : given instanceof Model                                                         ? given.weights()
+                                                                                         : given;
     return Object.keys(object).map(name => [name, handleOf(asTensor(object[name]))]);
 }
 
@@ -28,7 +30,9 @@ function save(file, what, options = {}) {
 }
 
 function listText(names) {
-    return names.length === 0 ? "none" : names.slice(0, 12).join(", ") + (names.length > 12 ? ` and ${names.length - 12} more` : "");
+    return names.length === 0
+        ? "none"
+        : names.slice(0, 12).join(", ") + (names.length > 12 ? ` and ${names.length - 12} more` : "");
 }
 
 /// Reads weights by their layers' names from a Candle.js folder, a .npz or a .safetensors; options: strict.
@@ -46,14 +50,19 @@ class Loader {
         const stored = counting("hidden", () => load(this.path));
         expect(!(stored instanceof Tensor), `${this.path} holds one array, not weights by name`);
         const own = Model.prototype.weights.call(model);
-        const described = (weights, names) => listText(names.map(name => `${name} (${shapeText(weights[name].shape)})`));
+        const described = (weights, names) =>
+            listText(names.map(name => `${name} (${shapeText(weights[name].shape)})`));
         const unused = Object.keys(stored).filter(name => !(name in own) && !name.endsWith(".num_batches_tracked"));
         const unfilled = Object.keys(own).filter(name => !(name in stored) && own[name].needsGradient);
-        const mismatch = `${this.path} does not fit the model. Only in the file: ${described(stored, unused)}. Only in the model: ${described(own, unfilled)}.`;
-        expect(!this._strict || unused.length + unfilled.length === 0, `${mismatch} To load the rest, give Loader {strict: false}.`);
+        const mismatch = `${this.path} does not fit the model. Only in the file: ${
+            described(stored, unused)}. Only in the model: ${described(own, unfilled)}.`;
+        expect(!this._strict || unused.length + unfilled.length === 0,
+            `${mismatch} To load the rest, give Loader {strict: false}.`);
         const shared = Object.keys(stored).filter(name => name in own);
         const misfits = shared.filter(name => shapeText(stored[name].shape) !== shapeText(own[name].shape));
-        expect(misfits.length === 0, listText(misfits.map(name => `${name} is ${shapeText(stored[name].shape)} in ${this.path}, but ${shapeText(own[name].shape)} in the model`)));
+        expect(misfits.length === 0,
+            listText(misfits.map(name => `${name} is ${shapeText(stored[name].shape)} in ${this.path}, but ${
+                                     shapeText(own[name].shape)} in the model`)));
         for (const name of shared)
             own[name].assign(stored[name]);
         this.percent = 1;
@@ -77,9 +86,11 @@ class LoadedModel {
 
     /// Calls a loaded model on a tensor or on tensors by name; get(name) on the result gives any inner activation.
     run(inputs) {
-        expect(!(inputs instanceof Tensor) || this.inputs.length === 1, `${this._name} takes {${this.inputs.join(", ")}}`);
+        expect(
+            !(inputs instanceof Tensor) || this.inputs.length === 1, `${this._name} takes {${this.inputs.join(", ")}}`);
         const given = inputs instanceof Tensor ? {[this.inputs[0]]: inputs} : inputs;
-        const call = files.call(this._model, this._name, Object.keys(given).map(name => [name, operandOf(asTensor(given[name]))]), here());
+        const call = files.call(
+            this._model, this._name, Object.keys(given).map(name => [name, operandOf(asTensor(given[name]))]), here());
         return {get: name => wrap(files.tensorOf(call, name, here()))};
     }
 

@@ -17,8 +17,10 @@ function usualValues(name, shape) {
     const next = () => (code = (75 * code + 74) % 65537);
     if (shape.length === 0)
         return [0.5, 1.5, 0.8, 2, 1.2, 0.4, 1.8][code % 7];
-    const nest = axis => axis === shape.length ? (next() % 9 + 1) / (next() % 3 === 0 ? -10 : 10) : Array.from({length: shape[axis]}, () => nest(axis + 1));
-    expect(countOf(shape) <= 144 && shape.length <= 2, `${name} would be ${shapeText(shape)}, and a grid has at most two axes and 144 cells`);
+    const nest = axis => axis === shape.length ? (next() % 9 + 1) / (next() % 3 === 0 ? -10 : 10)
+                                               : Array.from({length: shape[axis]}, () => nest(axis + 1));
+    expect(countOf(shape) <= 144 && shape.length <= 2,
+        `${name} would be ${shapeText(shape)}, and a grid has at most two axes and 144 cells`);
     return nest(0);
 }
 
@@ -52,10 +54,12 @@ function isMatrixName(free) {
 function product(a, b) {
     const left = isOpen(a) ? a : settled(a);
     const right = isOpen(b) ? b : settled(b);
-    const inner = (isOpen(left) ? undefined : shapeKnownOf(left).pop()) ?? (isOpen(right) ? undefined : shapeKnownOf(right).slice(-2)[0]) ?? 2;
+    const inner = (isOpen(left) ? undefined : shapeKnownOf(left).pop())
+        ?? (isOpen(right) ? undefined : shapeKnownOf(right).slice(-2)[0]) ?? 2;
     const x = settled(left, isOpen(left) && isMatrixName(left) ? [inner === 2 ? 3 : 2, inner] : [inner]);
     const y = settled(right, isOpen(right) && isMatrixName(right) ? [inner, 2] : [inner]);
-    expect(x.rank > 0 && y.rank > 0, "@ multiplies matrices and vectors. Use * for a number, or give a variable its shape first, as in W: 3x2");
+    expect(x.rank > 0 && y.rank > 0,
+        "@ multiplies matrices and vectors. Use * for a number, or give a variable its shape first, as in W: 3x2");
     return x.matmul(y);
 }
 
@@ -75,7 +79,8 @@ function combined(sign, operands) {
         return ofNumbers(...operands);
     const known = operands.map(each => isOpen(each) ? each : settled(each));
     // What is added to a vector is likely to be one; a factor is likely to be a number.
-    const shape = sign === "+" || sign === "-" ? known.map(shapeKnownOf).reduce((a, b) => a.length >= b.length ? a : b) : [];
+    const shape =
+        sign === "+" || sign === "-" ? known.map(shapeKnownOf).reduce((a, b) => a.length >= b.length ? a : b) : [];
     return apply(name, known.map(each => settled(each, shape)));
 }
 
@@ -95,12 +100,15 @@ function called(name, operands) {
     if (name === "neg" && typeof first === "number")
         return -first;
     const ofMany = ["sum", "mean", "max", "min", "norm", "softmax", "crossentropy", "at"].includes(name);
-    const isMatrix = name === "transpose" || (name === "at" && operands.length > 2) || (ofMany && isOpen(first) && isMatrixName(first));
+    const isMatrix = name === "transpose" || (name === "at" && operands.length > 2)
+        || (ofMany && isOpen(first) && isMatrixName(first));
     const x = asTensor(settled(first, isMatrix ? [3, 2] : ofMany ? [3] : []));
     if (name === "at")
         return operands.slice(1).reduce((part, index) => part.gather(wholeNumber(index, "An index")), x);
     if (name === "crossentropy")
-        return labelled(labelled(x.logSoftmax(), "log softmax").gather(wholeNumber(second, "The class"), -1), "right class").neg();
+        return labelled(
+            labelled(x.logSoftmax(), "log softmax").gather(wholeNumber(second, "The class"), -1), "right class")
+            .neg();
     if (name === "transpose")
         return x.rank < 2 ? x.copy() : x.transpose();
     return second === undefined ? x[name === "ln" ? "log" : name]() : x[name](wholeNumber(second, "An axis"));
@@ -157,7 +165,8 @@ const formula = {
     print() {
         for (const [name, value] of this.values) {
             const line = x => cellsText(cellsOf(x), x.shape, 0, "").replace(/\s+/g, " ");
-            console.log(`${name} = ${line(value)}${state.lastPass !== null && value.needsGradient ? `   ∇ ${line(grad(value))}` : ""}`);
+            console.log(`${name} = ${line(value)}${
+                state.lastPass !== null && value.needsGradient ? `   ∇ ${line(grad(value))}` : ""}`);
         }
     },
 };

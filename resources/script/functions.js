@@ -55,7 +55,8 @@ function randomGaussian(mean = 0, std = 1) {
 /// 0, 1, … up to an end, or start, start + step, … up to one.
 function arange(start, end, step = 1) {
     const from = end === undefined ? 0 : start;
-    return tensor(Array.from({length: Math.max(0, Math.ceil(((end ?? start) - from) / step))}, (_, i) => from + i * step));
+    return tensor(
+        Array.from({length: Math.max(0, Math.ceil(((end ?? start) - from) / step))}, (_, i) => from + i * step));
 }
 
 /// So many evenly spaced values, with both ends.
@@ -97,7 +98,9 @@ function indicesOf(indices) {
 
 /// A row of zeros with one 1 for each class number.
 function oneHot(labels, classes) {
-    return grouped("oneHot", () => indicesOf(labels).unsqueeze(-1).eq(indicesOf(Array.from({length: classes}, (_, i) => i))).cast("float32"));
+    return grouped("oneHot",
+        () =>
+            indicesOf(labels).unsqueeze(-1).eq(indicesOf(Array.from({length: classes}, (_, i) => i))).cast("float32"));
 }
 
 /// Any registered operator, as in op("Erf", [x]); a list among the inputs is of integers; options: outputs, version.
@@ -114,7 +117,8 @@ function sameShapes(name, prediction, target) {
     const wanted = typeof target === "number" ? target : asTensor(target);
     // Broadcasting a column against a row would give a loss, but a wrong one.
     expect(typeof wanted === "number" || shapeText(wanted.shape) === shapeText(prediction.shape),
-        `${name}: the prediction is ${shapeText(prediction.shape)}, but the target is ${shapeText(wanted.shape ?? [])}`);
+        `${name}: the prediction is ${shapeText(prediction.shape)}, but the target is ${
+            shapeText(wanted.shape ?? [])}`);
     return wanted;
 }
 
@@ -132,17 +136,21 @@ function mae(prediction, target) {
 
 /// The mean of -log(softmax) at the right class, given as numbers or as probabilities. Classes are the last axis.
 function crossEntropy(scores, labels) {
-    const areShares = labels instanceof Tensor ? isFloating(labels.dtype) && labels.rank === scores.rank : isList(labels) && flatten(labels).shape.length === scores.rank;
+    const areShares = labels instanceof Tensor ? isFloating(labels.dtype) && labels.rank === scores.rank
+                                               : isList(labels) && flatten(labels).shape.length === scores.rank;
     if (areShares && asTensor(labels).nElements === scores.nElements) {
         const shares = sameShapes("crossEntropy", scores, labels);
         return grouped("crossEntropy", () => scores.logSoftmax().mul(shares).sum(-1).mean().neg());
     }
     const classes = indicesOf(labels);
     const stray = cellsOf(classes).find(label => label < 0 || label >= scores.size(-1));
-    expect(stray === undefined, `crossEntropy: there are ${scores.size(-1)} classes, counted from 0, and so no class ${stray}`);
+    expect(stray === undefined,
+        `crossEntropy: there are ${scores.size(-1)} classes, counted from 0, and so no class ${stray}`);
     const rows = scores.nElements / scores.size(-1);
-    expect(classes.nElements === rows, `crossEntropy: scores of ${shapeText(scores.shape)} need ${rows} labels, not ${classes.nElements}`);
-    const operands = [scores.rank === 2 ? scores : scores.reshape(rows, -1), classes.rank === 1 ? classes : classes.flatten()];
+    expect(classes.nElements === rows,
+        `crossEntropy: scores of ${shapeText(scores.shape)} need ${rows} labels, not ${classes.nElements}`);
+    const operands =
+        [scores.rank === 2 ? scores : scores.reshape(rows, -1), classes.rank === 1 ? classes : classes.flatten()];
     return apply("SoftmaxCrossEntropyLoss", operands);
 }
 

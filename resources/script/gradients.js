@@ -28,17 +28,20 @@ function noGrad(work) {
 
 /// A function with its own gradient: backward(dy, y, ...inputs) gives the gradient of each input.
 function withGradient(name, forward, backward) {
-    expect(typeof forward === "function" && typeof backward === "function", "withGradient takes a name and two functions");
+    expect(
+        typeof forward === "function" && typeof backward === "function", "withGradient takes a name and two functions");
     const gradientsFor = (dy, y, inputs) => {
         const given = counting("hidden", () => backward(dy, y, ...inputs));
         const list = Array.isArray(given) ? given : [given];
-        expect(list.length === inputs.length, `${name}: the rule gave ${list.length} gradients for ${inputs.length} inputs`);
+        expect(list.length === inputs.length,
+            `${name}: the rule gave ${list.length} gradients for ${inputs.length} inputs`);
         return list.map((gradient, i) => {
             if (gradient === null)
                 return counting("hidden", () => inputs[i].mul(0))._handle;
             expect(gradient instanceof Tensor, `${name}: the rule must give a tensor, or null, for each input`);
             expect(shapeText(gradient.shape) === shapeText(inputs[i].shape),
-                `${name}: the rule gave a gradient of ${shapeText(gradient.shape)} for input ${i + 1}, which is ${shapeText(inputs[i].shape)}`);
+                `${name}: the rule gave a gradient of ${shapeText(gradient.shape)} for input ${i + 1}, which is ${
+                    shapeText(inputs[i].shape)}`);
             return handleOf(gradient);
         });
     };
@@ -77,9 +80,17 @@ function checkGradient(f, inputs, options = {}) {
                 const index = Math.floor(i * computed.length / count);
                 const step = 1e-6 * Math.max(1, Math.abs(cellsOf(x)[index]));
                 const numerical = (valueWith(input, index, step) - valueWith(input, index, -step)) / (2 * step);
-                const error = Math.abs(computed[index] - numerical) / Math.max(Math.abs(computed[index]), Math.abs(numerical), 1e-2 * largest, 1e-4);
+                const error = Math.abs(computed[index] - numerical)
+                    / Math.max(Math.abs(computed[index]), Math.abs(numerical), 1e-2 * largest, 1e-4);
                 if (!(error < worst.error) && !Number.isNaN(worst.error))
-                    worst = {ok: error < (options.tolerance ?? 1e-4), error, input, index, computed: computed[index], numerical};
+                    worst = {
+                        ok: error < (options.tolerance ?? 1e-4),
+                        error,
+                        input,
+                        index,
+                        computed: computed[index],
+                        numerical
+                    };
             }
         });
         return worst;
@@ -89,7 +100,8 @@ function checkGradient(f, inputs, options = {}) {
 class Optimiser {
     constructor(parameters, options, isAdam) {
         this.parameters = parameters instanceof Model ? parameters.parameters() : [].concat(parameters);
-        expect(this.parameters.every(each => each instanceof Tensor && each.needsGradient), "an optimiser's parameters are tensors on which requiresGrad() was called");
+        expect(this.parameters.every(each => each instanceof Tensor && each.needsGradient),
+            "an optimiser's parameters are tensors on which requiresGrad() was called");
         const settings = typeof options === "number" ? {lr: options} : options;
         expectOptions(isAdam ? "Adam" : "SGD", settings, isAdam ? "lr" : "lr momentum");
         this.lr = settings.lr ?? (isAdam ? 0.001 : 0.01);
@@ -102,7 +114,8 @@ class Optimiser {
     step(gradients) {
         const pass = gradients instanceof Tensor ? gradients.backward() : gradients ?? state.lastPass;
         expect(pass instanceof Gradients, "step() takes what backward() gives");
-        const next = autodiff.step(this._memory, this._isAdam, this.lr, this.momentum, pass._pass, this.parameters.map(handleOf));
+        const next = autodiff.step(
+            this._memory, this._isAdam, this.lr, this.momentum, pass._pass, this.parameters.map(handleOf));
         this.parameters.forEach((each, i) => become(each, next[i]));
     }
 }

@@ -40,7 +40,8 @@ function nameModels() {
         if (done.has(model))
             continue;
         const isLayer = membersOf(model, "").every(([, member]) => member instanceof Tensor);
-        for (const [path, member] of contentsOf(model, isLayer && model._name !== undefined ? `${model._name}.` : "", done)) {
+        for (const [path, member] of contentsOf(
+                 model, isLayer && model._name !== undefined ? `${model._name}.` : "", done)) {
             if (member instanceof Tensor)
                 tensors.name(member._handle, path, false);
             else if (member instanceof Model)
@@ -95,7 +96,9 @@ class Model {
 
     /// Makes a model's Dropout drop and its BatchNorm learn its statistics, as they do at first.
     train(isTraining = true) {
-        for (const member of [this].concat(contentsOf(this).map(entry => entry[1])).filter(each => each instanceof Model))
+        for (const member of [this]
+                 .concat(contentsOf(this).map(entry => entry[1]))
+                 .filter(each => each instanceof Model))
             member._training = isTraining;
         return this;
     }
@@ -138,7 +141,8 @@ class Linear extends Model {
 class Convolution extends Model {
     constructor(shapeOfWeight, outputs, stride, padding, dilation) {
         super();
-        this._options = Object.assign({}, typeof stride === "object" && !isList(stride) ? stride : {stride, padding, dilation});
+        this._options =
+            Object.assign({}, typeof stride === "object" && !isList(stride) ? stride : {stride, padding, dilation});
         const shape = shapeOfWeight(this._options.groups ?? 1);
         this.weight = uniformWeight(shape, countOf(shape.slice(1)));
         if (this._options.bias !== false)
@@ -146,7 +150,8 @@ class Convolution extends Model {
     }
 
     _apply(name, x) {
-        return within(this, x, () => convolve(name, x, this.weight, Object.assign({}, this._options, {bias: this.bias})));
+        return within(
+            this, x, () => convolve(name, x, this.weight, Object.assign({}, this._options, {bias: this.bias})));
     }
 }
 
@@ -187,14 +192,16 @@ class BatchNorm extends Model {
     forward(x) {
         return within(this, x, () => {
             const stored = this._training ? {} : {mean: this.running_mean, variance: this.running_var};
-            const options = Object.assign(stored, {weight: this.weight, bias: this.bias, epsilon: this._options.epsilon});
+            const options =
+                Object.assign(stored, {weight: this.weight, bias: this.bias, epsilon: this._options.epsilon});
             const {result, mean, variance} = batchNormalised(floating(x), options);
             const share = this._options.momentum ?? 0.1;
             const count = x.nElements / x.size(1);
             if (this._training) {
                 noGrad(() => {
                     this.running_mean.assign(this.running_mean.mul(1 - share).add(mean.flatten().mul(share)));
-                    this.running_var.assign(this.running_var.mul(1 - share).add(variance.mul(share * count / Math.max(1, count - 1))));
+                    this.running_var.assign(
+                        this.running_var.mul(1 - share).add(variance.mul(share * count / Math.max(1, count - 1))));
                 });
             }
             return result;

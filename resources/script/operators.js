@@ -1,6 +1,9 @@
 // How a call becomes ONNX operators, so that a trace is an ordinary graph.
 
-const typeOrder = ["bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float16", "bfloat16", "float32", "float64"];
+const typeOrder = [
+    "bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float16", "bfloat16", "float32",
+    "float64"
+];
 
 function operandOf(input) {
     if (!(input instanceof Tensor))
@@ -46,14 +49,16 @@ function alike(operands, needsFloat) {
         if (each instanceof Tensor && each.dtype !== dtype && typeOrder.indexOf(each.dtype) > typeOrder.indexOf(dtype))
             dtype = each.dtype;
     }
-    if (!isFloating(dtype) && (needsFloat || dtype === "bool" || list.some(each => typeof each === "number" && !Number.isInteger(each))))
+    if (!isFloating(dtype)
+        && (needsFloat || dtype === "bool" || list.some(each => typeof each === "number" && !Number.isInteger(each))))
         dtype = "float32";
     return list.map(each => each instanceof Tensor ? each.cast(dtype) : each);
 }
 
 function axisOf(x, axis, extra = 0) {
     const rank = x.rank + extra;
-    expect(Number.isInteger(axis) && axis >= -rank && axis < rank, `a tensor of ${shapeText(x.shape)} has no axis ${axis}`);
+    expect(Number.isInteger(axis) && axis >= -rank && axis < rank,
+        `a tensor of ${shapeText(x.shape)} has no axis ${axis}`);
     return axis < 0 ? axis + rank : axis;
 }
 

@@ -34,7 +34,8 @@ function expect(condition, message) {
 
 // A misspelt option would otherwise give a wrong result without a word.
 function expectOptions(name, options, known) {
-    expect(typeof options === "object" && options !== null && !isList(options) && !(options instanceof Tensor), `${name} takes its options as in {${known.split(" ")[0]}: …}`);
+    expect(typeof options === "object" && options !== null && !isList(options) && !(options instanceof Tensor),
+        `${name} takes its options as in {${known.split(" ")[0]}: …}`);
     for (const key of Object.keys(options)) {
         if (!` ${known} `.includes(` ${key} `))
             throw new Error(`${name} has no option ${key}; it has ${known.split(" ").join(", ")}`);

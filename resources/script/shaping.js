@@ -9,7 +9,8 @@ function sliced(x, text) {
         if (part === ":" || i === gap)
             return;
         const axis = axisOf(x, gap >= 0 && i > gap ? i - parts.length : i);
-        expect(/^(-?\d+|(-?\d+)?\s*:\s*(-?\d+)?(\s*:\s*(-?\d+)?)?)$/.test(part), `"${part}" is neither an index nor start:end:step`);
+        expect(/^(-?\d+|(-?\d+)?\s*:\s*(-?\d+)?(\s*:\s*(-?\d+)?)?)$/.test(part),
+            `"${part}" is neither an index nor start:end:step`);
         let [start, end, step] = part.split(":").map(number => number.trim() === "" ? undefined : Number(number));
         if (!part.includes(":")) {
             const size = x.size(axis);
@@ -77,7 +78,8 @@ addToTensor(class {
 
     /// So many elements along an axis, from a start.
     narrow(axis, start, length) {
-        expect(start >= 0 && length >= 0 && start + length <= this.size(axis), `axis ${axis} of ${shapeText(this.shape)} has no ${length} elements from ${start} on`);
+        expect(start >= 0 && length >= 0 && start + length <= this.size(axis),
+            `axis ${axis} of ${shapeText(this.shape)} has no ${length} elements from ${start} on`);
         return apply("Slice", [this, [start], [start + length], [axis]]);
     }
 

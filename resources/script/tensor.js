@@ -109,7 +109,8 @@ class Tensor {
     /// Takes another tensor's values in place, without their history.
     assign(other) {
         const values = asTensor(other);
-        expect(shapeText(values.shape) === shapeText(this.shape), `cannot assign ${shapeText(values.shape)} to ${shapeText(this.shape)}`);
+        expect(shapeText(values.shape) === shapeText(this.shape),
+            `cannot assign ${shapeText(values.shape)} to ${shapeText(this.shape)}`);
         return become(this, tensors.renew(this._handle, handleOf(values)));
     }
 
@@ -124,7 +125,8 @@ class Tensor {
         const cells = cellsOf(this);
         const shape = this.shape;
         let next = 0;
-        const nest = axis => axis === shape.length ? cells[next++] : Array.from({length: shape[axis]}, () => nest(axis + 1));
+        const nest = axis =>
+            axis === shape.length ? cells[next++] : Array.from({length: shape[axis]}, () => nest(axis + 1));
         return nest(0);
     }
 
@@ -147,7 +149,8 @@ class Tensor {
     // `a * b` would otherwise give NaN without a word.
     [Symbol.toPrimitive](hint) {
         if (hint === "number")
-            throw new Error("JavaScript has no operators for tensors: write a.mul(b), a.sub(b) or a.item(), or use a formula");
+            throw new Error(
+                "JavaScript has no operators for tensors: write a.mul(b), a.sub(b) or a.item(), or use a formula");
         return hint === "string" ? this.toString() : `Tensor(${this.toString()})`;
     }
 
@@ -158,7 +161,10 @@ class Tensor {
 
     /// The same values in another type.
     cast(dtype) {
-        const code = [, "float32", "uint8", "int8", "uint16", "int16", "int32", "int64", , "bool", "float16", "float64", "uint32", "uint64", , , "bfloat16"].indexOf(dtype);
+        const code = [
+            , "float32", "uint8", "int8", "uint16", "int16", "int32", "int64", , "bool", "float16", "float64", "uint32",
+            "uint64", , , "bfloat16"
+        ].indexOf(dtype);
         expect(code > 0, `there is no type ${dtype}; there are ${typeOrder.join(", ")}`);
         return dtype === this.dtype ? this : apply("Cast", [this], {to: code});
     }

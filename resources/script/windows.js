@@ -2,7 +2,8 @@
 
 // Candle.js has no batch axis, and ONNX must have one.
 function batched(name, x, work) {
-    expect(x.rank === 3 || x.rank === 4, `${name} takes channels×height×width, or a batch of those, not ${shapeText(x.shape)}`);
+    expect(x.rank === 3 || x.rank === 4,
+        `${name} takes channels×height×width, or a batch of those, not ${shapeText(x.shape)}`);
     return x.rank === 4 ? work(x) : work(x.unsqueeze(0)).squeeze(0);
 }
 
@@ -18,12 +19,14 @@ function convolve(name, x, weight, options) {
     Object.assign(attributes, {group: options.groups ?? 1, kernel_shape: kernel.shape.slice(2)});
     if (options.outputPadding)
         attributes.output_padding = pair(options.outputPadding);
-    return batched(name, x, input => apply(name, alike(options.bias ? [input, kernel, options.bias] : [input, kernel], true), attributes));
+    return batched(name, x,
+        input => apply(name, alike(options.bias ? [input, kernel, options.bias] : [input, kernel], true), attributes));
 }
 
 function pool(name, x, size, options, more) {
     expectOptions(name, options, "stride padding dilation");
-    const attributes = Object.assign(windowOf(options.stride ?? size, options.padding ?? 0, options.dilation ?? 1), more);
+    const attributes =
+        Object.assign(windowOf(options.stride ?? size, options.padding ?? 0, options.dilation ?? 1), more);
     attributes.kernel_shape = pair(size);
     return batched(name, x, input => apply(name, [floating(input)], attributes));
 }
@@ -33,7 +36,8 @@ function batchNormalised(x, options) {
     expect(x.rank >= 2, `batchNorm takes batch×channels×…, not ${shapeText(x.shape)}`);
     const weight = options.weight ?? filledWeight(x, x.size(1), 1);
     const bias = options.bias ?? filledWeight(x, x.size(1), 0);
-    const normalised = (mean, variance) => apply("BatchNormalization", alike([x, weight, bias, mean, variance], true), {epsilon: options.epsilon ?? 1e-5});
+    const normalised = (mean, variance) =>
+        apply("BatchNormalization", alike([x, weight, bias, mean, variance], true), {epsilon: options.epsilon ?? 1e-5});
     if (options.mean && options.variance)
         return {result: normalised(options.mean, options.variance)};
     return grouped("batchNorm", () => {
@@ -69,7 +73,8 @@ addToTensor(class {
     layerNorm(options = {}) {
         expectOptions("layerNorm", options, "epsilon weight bias");
         const x = floating(this);
-        const operands = [x, options.weight ?? filledWeight(x, x.size(-1), 1)].concat(options.bias ? [options.bias] : []);
+        const operands =
+            [x, options.weight ?? filledWeight(x, x.size(-1), 1)].concat(options.bias ? [options.bias] : []);
         return apply("LayerNormalization", alike(operands, true), {epsilon: options.epsilon ?? 1e-5});
     }
 
@@ -84,7 +89,9 @@ addToTensor(class {
         const radius = options.depthRadius ?? 5;
         expect(Number.isInteger(radius) && radius >= 0, "depthRadius is a whole number that is not negative");
         const size = 2 * radius + 1;
-        const attributes = {size, bias: options.bias ?? 1, alpha: (options.alpha ?? 1) * size, beta: options.beta ?? 0.5};
-        return grouped("lrn", () => apply("LRN", [floating(this).reshape(-1, this.size(-1), 1, 1)], attributes).reshape(this.shape));
+        const attributes =
+            {size, bias: options.bias ?? 1, alpha: (options.alpha ?? 1) * size, beta: options.beta ?? 0.5};
+        return grouped("lrn",
+            () => apply("LRN", [floating(this).reshape(-1, this.size(-1), 1, 1)], attributes).reshape(this.shape));
     }
 });

@@ -195,7 +195,8 @@ private:
 
     void countCopy(std::size_t bytes)
     {
-        if (m_reading.openCalls > 0 && (m_reading.expandedBytes += bytes) > mostExpandedBytes)
+        m_reading.expandedBytes += m_reading.openCalls > 0 ? bytes : 0;
+        if (m_reading.expandedBytes > mostExpandedBytes)
             fail("its functions expand to more than {} MiB of names and attributes", mostExpandedBytes >> 20U);
     }
 
