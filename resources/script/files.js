@@ -1,9 +1,8 @@
 // Arrays, weights and models from files and to them.
 
 function entriesOf(given, otherwise) {
-    const object = given instanceof Tensor || isList(given) || typeof given === "number" ? {[otherwise]: given}
-        : given instanceof Model                                                         ? given.weights()
-                                                                                         : given;
+    const isSingle = given instanceof Tensor || isList(given) || typeof given === "number";
+    const object = isSingle ? {[otherwise]: given} : given instanceof Model ? given.weights() : given;
     return Object.keys(object).map(name => [name, handleOf(asTensor(object[name]))]);
 }
 
@@ -54,15 +53,15 @@ class Loader {
             listText(names.map(name => `${name} (${shapeText(weights[name].shape)})`));
         const unused = Object.keys(stored).filter(name => !(name in own) && !name.endsWith(".num_batches_tracked"));
         const unfilled = Object.keys(own).filter(name => !(name in stored) && own[name].needsGradient);
-        const mismatch = `${this.path} does not fit the model. Only in the file: ${
-            described(stored, unused)}. Only in the model: ${described(own, unfilled)}.`;
+        const mismatch = `${this.path} does not fit the model. Only in the file: ${described(stored, unused)}. `
+            + `Only in the model: ${described(own, unfilled)}.`;
         expect(!this._strict || unused.length + unfilled.length === 0,
             `${mismatch} To load the rest, give Loader {strict: false}.`);
         const shared = Object.keys(stored).filter(name => name in own);
         const misfits = shared.filter(name => shapeText(stored[name].shape) !== shapeText(own[name].shape));
-        expect(misfits.length === 0,
-            listText(misfits.map(name => `${name} is ${shapeText(stored[name].shape)} in ${this.path}, but ${
-                                     shapeText(own[name].shape)} in the model`)));
+        const misfit = name =>
+            `${name} is ${shapeText(stored[name].shape)} in ${this.path}, but ${shapeText(own[name].shape)} in the model`;
+        expect(misfits.length === 0, listText(misfits.map(misfit)));
         for (const name of shared)
             own[name].assign(stored[name]);
         this.percent = 1;

@@ -105,10 +105,10 @@ function called(name, operands) {
     const x = asTensor(settled(first, isMatrix ? [3, 2] : ofMany ? [3] : []));
     if (name === "at")
         return operands.slice(1).reduce((part, index) => part.gather(wholeNumber(index, "An index")), x);
-    if (name === "crossentropy")
-        return labelled(
-            labelled(x.logSoftmax(), "log softmax").gather(wholeNumber(second, "The class"), -1), "right class")
-            .neg();
+    if (name === "crossentropy") {
+        const logs = labelled(x.logSoftmax(), "log softmax");
+        return labelled(logs.gather(wholeNumber(second, "The class"), -1), "right class").neg();
+    }
     if (name === "transpose")
         return x.rank < 2 ? x.copy() : x.transpose();
     return second === undefined ? x[name === "ln" ? "log" : name]() : x[name](wholeNumber(second, "An axis"));
@@ -165,8 +165,8 @@ const formula = {
     print() {
         for (const [name, value] of this.values) {
             const line = x => cellsText(cellsOf(x), x.shape, 0, "").replace(/\s+/g, " ");
-            console.log(`${name} = ${line(value)}${
-                state.lastPass !== null && value.needsGradient ? `   ∇ ${line(grad(value))}` : ""}`);
+            console.log(`${name} = ${line(value)}`
+                + (state.lastPass !== null && value.needsGradient ? `   ∇ ${line(grad(value))}` : ""));
         }
     },
 };

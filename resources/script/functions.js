@@ -117,8 +117,8 @@ function sameShapes(name, prediction, target) {
     const wanted = typeof target === "number" ? target : asTensor(target);
     // Broadcasting a column against a row would give a loss, but a wrong one.
     expect(typeof wanted === "number" || shapeText(wanted.shape) === shapeText(prediction.shape),
-        `${name}: the prediction is ${shapeText(prediction.shape)}, but the target is ${
-            shapeText(wanted.shape ?? [])}`);
+        `${name}: the prediction is ${shapeText(prediction.shape)}, `
+            + `but the target is ${shapeText(wanted.shape ?? [])}`);
     return wanted;
 }
 

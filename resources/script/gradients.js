@@ -40,8 +40,8 @@ function withGradient(name, forward, backward) {
                 return counting("hidden", () => inputs[i].mul(0))._handle;
             expect(gradient instanceof Tensor, `${name}: the rule must give a tensor, or null, for each input`);
             expect(shapeText(gradient.shape) === shapeText(inputs[i].shape),
-                `${name}: the rule gave a gradient of ${shapeText(gradient.shape)} for input ${i + 1}, which is ${
-                    shapeText(inputs[i].shape)}`);
+                `${name}: the rule gave a gradient of ${shapeText(gradient.shape)} for input ${i + 1}, `
+                    + `which is ${shapeText(inputs[i].shape)}`);
             return handleOf(gradient);
         });
     };

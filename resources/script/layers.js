@@ -40,8 +40,8 @@ function nameModels() {
         if (done.has(model))
             continue;
         const isLayer = membersOf(model, "").every(([, member]) => member instanceof Tensor);
-        for (const [path, member] of contentsOf(
-                 model, isLayer && model._name !== undefined ? `${model._name}.` : "", done)) {
+        const prefix = isLayer && model._name !== undefined ? `${model._name}.` : "";
+        for (const [path, member] of contentsOf(model, prefix, done)) {
             if (member instanceof Tensor)
                 tensors.name(member._handle, path, false);
             else if (member instanceof Model)
@@ -96,9 +96,8 @@ class Model {
 
     /// Makes a model's Dropout drop and its BatchNorm learn its statistics, as they do at first.
     train(isTraining = true) {
-        for (const member of [this]
-                 .concat(contentsOf(this).map(entry => entry[1]))
-                 .filter(each => each instanceof Model))
+        const members = [this].concat(contentsOf(this).map(entry => entry[1]));
+        for (const member of members.filter(each => each instanceof Model))
             member._training = isTraining;
         return this;
     }
