@@ -115,7 +115,7 @@ T.ApplicationWindow {
         }
         Splitter {
             T.SplitView.fillWidth: true
-            T.SplitView.minimumWidth: 660
+            T.SplitView.minimumWidth: 300 + inspectorPane.leastWidth
             orientation: Qt.Vertical
 
             Splitter {
@@ -163,7 +163,7 @@ T.ApplicationWindow {
                 InspectorPane {
                     id: inspectorPane
 
-                    T.SplitView.minimumWidth: 360
+                    T.SplitView.minimumWidth: leastWidth
                     T.SplitView.preferredWidth: Workbench.preferences.recall("inspector", Math.max(370, Math.round(Math.min(root.width * 0.27, 640))))
                     actions: windowActions
                 }

@@ -11,9 +11,10 @@ std::string verdictOf(const Comparison& comparison, const Graph& graph)
 {
     const auto* culprit = comparison.culprit();
     if (culprit == nullptr) {
-        return fmt::format("No layer differs by itself. The last of {} is off by {} of its largest value.",
+        const auto error = comparison.findings.back().total.maxRelative();
+        return fmt::format("No layer differs by itself. The last of {} is {}.",
             plural(std::ssize(comparison.findings), "matched tensor"),
-            numberText(comparison.findings.back().total.maxRelative(), 2));
+            error == 0 ? "identical" : fmt::format("off by {} of its largest value", numberText(error, 2)));
     }
     const auto& layer = graph.layer(culprit->match.layer);
     const auto error = culprit->own.value_or(Discrepancy());

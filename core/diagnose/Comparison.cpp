@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 namespace tensorscope {
@@ -107,9 +108,30 @@ bool areAlike(const Attribute& a, const Attribute& b)
             a);
 }
 
-/// " (4 times the reference's)" if one array is a multiple of the other; else empty.
-std::string proportionOf(const Data& ours, const Data& theirs)
+bool areEqualWithAxesSwapped(const Data& ours, const Data& theirs, std::size_t first, std::size_t second)
 {
+    auto shape = theirs.shape();
+    auto strides = contiguousStrides(shape);
+    std::swap(shape[first], shape[second]);
+    std::swap(strides[first], strides[second]);
+    for (std::int64_t cell = 0; shape == ours.shape() && cell < ours.size(); ++cell) {
+        const auto index = indexOf(cell, shape);
+        if (ours.at(cell)
+            != theirs.at(std::inner_product(index.begin(), index.end(), strides.begin(), std::int64_t{0})))
+            return false;
+    }
+    return shape == ours.shape();
+}
+
+/// " (4 times the reference's)" if one array is a multiple of the other, and likewise for a transpose; else empty.
+std::string relationOf(const Data& ours, const Data& theirs)
+{
+    for (std::size_t second = 1; second < theirs.shape().size(); ++second) {
+        for (std::size_t first = 0; first < second; ++first) {
+            if (areEqualWithAxesSwapped(ours, theirs, first, second))
+                return fmt::format(" (the reference's, with axes {} and {} swapped)", first, second);
+        }
+    }
     if (ours.shape() != theirs.shape() || ours.size() == 0)
         return {};
     const auto gap = discrepancyOf(ours, theirs);
@@ -150,7 +172,7 @@ std::string changesBetween(const Graph& graph, const Layer& layer, const Graph& 
         const auto& ours = graph.value(layer.inputs[i]);
         const auto& theirs = other.value(twin.inputs[i]).constant;
         if (ours.constant && theirs && !areAlike(*ours.constant, *theirs))
-            changes.push_back("the weight " + ours.name + proportionOf(ours.constant->load(), theirs->load()));
+            changes.push_back("the weight " + ours.name + relationOf(ours.constant->load(), theirs->load()));
     }
     return fmt::format("{}", fmt::join(changes, " and "));
 }

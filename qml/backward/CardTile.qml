@@ -62,6 +62,8 @@ Row {
                     Layout.fillWidth: true
                     color: Theme.text
                     font.pixelSize: Theme.tinySize
+                    fontSizeMode: Text.HorizontalFit
+                    minimumPixelSize: 9
                     objectName: `caption ${frame.about.symbol}`
                     text: frame.about.caption
                 }

@@ -44,7 +44,7 @@ Rectangle {
         if (!inPlayground && (page === "Timeline" || page === "Gradient flow"))
             page = backward ? "Gradient flow" : "Timeline";
     }
-    onHasPlotsChanged: page = hasPlots ? "Plots" : page === "Plots" ? "Console" : page
+    onHasPlotsChanged: page = hasPlots ? "Plots" : page !== "Plots" ? page : inPlayground ? "Console" : "Timeline"
     onHasChangesChanged: page = hasChanges && page !== "Compare" ? "Changes" : page
     onPagesChanged: page = passingPages.indexOf(page) >= 0 && pages.indexOf(page) < 0 ? "Timeline" : page
     onInPlaygroundChanged: page = hasPlots ? "Plots" : inPlayground ? "Console" : "Timeline"

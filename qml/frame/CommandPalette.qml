@@ -6,12 +6,12 @@ import QtQuick.Templates as T
 import Tensorscope.App
 import Tensorscope.Views
 
-// Every item of the menus that can be used now, by a few of its letters.
+// Every item of the menus that can be used now, and every lesson, by a few of its letters.
 Popover {
     id: finder
 
     required property T.MenuBar menus
-    // {item, title, place, key}
+    // {item or lesson, title, place, key}
     property var commands: []
     readonly property var found: Array.from(search.find(query.text, commands.map(command => `${command.title} ${command.place}`)))
 
@@ -30,15 +30,19 @@ Popover {
         const all = [];
         for (let i = 0; i < menus.count; ++i)
             gather(menus.menuAt(i), menus.menuAt(i).title.replace("&", ""), all);
+        Workbench.playground.sheet.lessons.forEach((lesson, index) => all.push({lesson: index, title: lesson.title, place: "Lesson", key: ""}));
         commands = all;
         query.clear();
         open();
         query.forceActiveFocus();
     }
     function perform(row: int): void {
-        const item = commands[found[row]]?.item as MenuItem;
+        const command = commands[found[row]];
+        const item = command?.item as MenuItem;
         close();
-        if (item)
+        if (command?.lesson !== undefined)
+            Workbench.playground.sheet.openLesson(command.lesson);
+        else if (item)
             item.action ? item.action.trigger() : item.triggered();
     }
 

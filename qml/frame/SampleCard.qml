@@ -10,7 +10,7 @@ T.AbstractButton {
     // {title, description, picture}
     required property var sample
 
-    implicitHeight: 96
+    implicitHeight: Math.round(96 * Theme.scale)
     focusPolicy: Qt.TabFocus
     hoverEnabled: true
     padding: Theme.margin

@@ -28,7 +28,7 @@ Flickable {
 
         x: Math.round((page.width - width) / 2)
         y: Math.round(Math.max(24, (page.height - height) * 0.4))
-        width: Math.min(760, page.width - 48)
+        width: Math.min(760 * Theme.scale, page.width - 48)
         spacing: page.height < 760 ? 7 : 10
 
         Label {

@@ -100,6 +100,8 @@ Rectangle {
         Picker {
             choices: Workbench.graph.metrics
             current: Workbench.graph.metric
+            enabled: Workbench.comparison.against === ""
+            label: enabled ? text : "Error"
             objectName: "metric"
             prefix: bar.roomy ? "Colour by" : ""
             tip: "What the graph is coloured by"

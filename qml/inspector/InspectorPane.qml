@@ -14,6 +14,8 @@ Rectangle {
     readonly property bool explains: backward && !Workbench.playground.sheet.active
     // In large type, the step needs the room that choosing another target would take.
     readonly property bool lectures: Workbench.preferences.presenting && Workbench.playground.sheet.active
+    // A model's rows of buttons are longer than a program's, and grow with the type.
+    readonly property int leastWidth: Math.round(360 * (Workbench.playground.sheet.active ? 1 : Theme.scale))
     readonly property bool attends: inspector.attends && !backward
     readonly property var tabs: (explains ? [Inspector.Step, Inspector.Explain] : backward ? [Inspector.Step] : []).concat([Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details], attends ? [Inspector.Attention] : [])
 
@@ -151,7 +153,7 @@ Rectangle {
             Layout.fillHeight: true
             Layout.fillWidth: true
             model: details.value
-            visible: !pane.showsTensor && pane.inspector.tab <= Inspector.Details
+            visible: !pane.showsTensor && pane.inspector.tab !== Inspector.Step && pane.inspector.tab !== Inspector.Explain
         }
     }
 }

@@ -50,6 +50,10 @@ ColumnLayout {
             onClicked: heatmap.plane.zoomed ? heatmap.plane.fit() : heatmap.plane.showNumbers()
         }
     }
+    SliceBar {
+        Layout.fillWidth: true
+        probe: panel.probe
+    }
     Hint {
         text: Workbench.inspector.gradientNote
         visible: text !== "" && !panel.paired

@@ -146,6 +146,14 @@ Rectangle {
                 objectName: "lessonText"
                 text: Workbench.playground.quiz.before
             }
+            // In large type there is no room below long code, and a lecture needs the sliders more.
+            Variables {
+                id: raised
+
+                width: page.room
+                actions: pane.actions.playground
+                visible: editor.foldable && Workbench.preferences.presenting && Workbench.playground.controls.count > 0
+            }
             Editor {
                 id: editor
 
@@ -181,7 +189,8 @@ Rectangle {
             }
             Variables {
                 width: page.room
-                visible: !pane.isLong && Workbench.playground.controls.count > 0
+                actions: pane.actions.playground
+                visible: !pane.isLong && !raised.visible && Workbench.playground.controls.count > 0
             }
         }
         Rectangle {
@@ -251,6 +260,7 @@ Rectangle {
             }
             Variables {
                 width: page.room
+                actions: pane.actions.playground
                 visible: Workbench.playground.controls.count > 0
             }
         }

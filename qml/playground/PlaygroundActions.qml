@@ -8,6 +8,8 @@ QtObject {
 
     required property FilePrompt files
     readonly property Sheet sheet: Workbench.playground.sheet
+    // Of gradient descent on the variables.
+    property real rate: 0.1
     readonly property T.Action showModel: T.Action {
         shortcut: "Ctrl+1"
         text: "Model"
@@ -73,6 +75,12 @@ QtObject {
         enabled: Workbench.playground.script.running
         text: "Stop the script"
         onTriggered: Workbench.playground.script.stop()
+    }
+    readonly property T.Action descend: T.Action {
+        enabled: actions.sheet.active && Workbench.playground.controls.canLearn
+        shortcut: "Ctrl+D"
+        text: "Take a gradient step"
+        onTriggered: Workbench.playground.script.descend(actions.rate)
     }
     readonly property T.Action previousLesson: T.Action {
         enabled: actions.sheet.mode === Sheet.Lessons && actions.sheet.lessonIndex > 0

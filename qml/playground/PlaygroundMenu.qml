@@ -41,6 +41,9 @@ Menu {
     MenuSeparator {}
 
     MenuItem {
+        action: menu.actions.descend
+    }
+    MenuItem {
         action: menu.actions.answer
     }
     MenuItem {

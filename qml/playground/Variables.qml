@@ -9,7 +9,7 @@ import Tensorscope.Views
 Column {
     id: variables
 
-    property real rate: 0.1
+    required property PlaygroundActions actions
 
     spacing: 2
 
@@ -28,7 +28,7 @@ Column {
         }
     }
     Repeater {
-        model: Workbench.playground.controls
+        model: variables.visible ? Workbench.playground.controls : null
 
         delegate: RowLayout {
             id: control
@@ -114,18 +114,17 @@ Column {
         visible: Workbench.playground.controls.canLearn
 
         Button {
+            action: variables.actions.descend
             autoRepeat: true
-            text: "Take a gradient step"
-            onClicked: Workbench.playground.script.descend(variables.rate)
         }
         Hint {
             text: "rate"
         }
         NumberCell {
             name: "Learning rate"
-            number: variables.rate
+            number: variables.actions.rate
             step: 0.01
-            onPicked: number => variables.rate = Math.max(0, number)
+            onPicked: number => variables.actions.rate = Math.max(0, number)
         }
     }
 }

@@ -11,6 +11,7 @@ ScrollList {
     readonly property int selectedRow: Workbench.outline.currentRow
 
     activeFocusOnTab: true
+    currentIndex: -1
     keyNavigationEnabled: false
     model: Workbench.outline
     objectName: "outline"
@@ -19,6 +20,7 @@ ScrollList {
     Accessible.name: "Layers"
     Keys.onDownPressed: Workbench.outline.move(1)
     Keys.onLeftPressed: Workbench.folding.setExpanded(Workbench.selection.entry, false)
+    Keys.onReturnPressed: Workbench.folding.toggle(Workbench.selection.entry)
     Keys.onRightPressed: Workbench.folding.setExpanded(Workbench.selection.entry, true)
     Keys.onUpPressed: Workbench.outline.move(-1)
     onSelectedRowChanged: {

@@ -18,7 +18,7 @@ QtObject {
     function askWhereToSave(): void {
         const extension = Workbench.revisions.extension;
         const others = extension.startsWith(".pt") ? " *.onnx" : "";
-        files.ask("Save the model", [`Models (*${extension}${others})`], `${Workbench.revisions.stem}-${Workbench.changes.canUndo ? "edited" : "trained"}${extension}`, file => Workbench.revisions.save(file));
+        files.ask("Save the model", [`Models (*${extension}${others})`], `${Workbench.revisions.stem}-${Workbench.training.steps > 0 ? "trained" : Workbench.document.unsaved ? "edited" : "copy"}${extension}`, file => Workbench.revisions.save(file));
     }
 
     readonly property T.Action chooseArchive: T.Action {

@@ -40,6 +40,21 @@ private Q_SLOTS:
         QCOMPARE(call({"diff", changed, "--against", m_cnn, "--input", m_boot, "--rtol", "100"}).status, 0);
     }
 
+    void saysThatAWeightIsTransposed()
+    {
+        using namespace proto;
+        const auto saved = [&](const std::string& name, const std::vector<float>& values) -> std::string {
+            return m_folder.write(name,
+                model(input("x", {integer(1, 1), integer(1, 2)}) + weight(tensor("w", {2, 2}) + text(9, raw(values)))
+                    + node("MatMul", {"x", "w"}, "y") + output("y")));
+        };
+        const auto right = saved("right.onnx", {1, 2, 3, 4});
+        QVERIFY(call({"diff", saved("turned.onnx", {1, 3, 2, 4}), "--against", right})
+                .errors.contains("axes 0 and 1 swapped"));
+        const auto other = call({"diff", saved("other.onnx", {1, 3, 2, 5}), "--against", right});
+        QVERIFY(other.errors.contains("the weight w") && !other.errors.contains("swapped"));
+    }
+
     void aQuantiserWithoutAnOutputIsNoObstacle()
     {
         using namespace proto;

@@ -86,6 +86,10 @@ private Q_SLOTS:
         QVERIFY(tops.first < tops.second);
         for (const auto& side : {here, there})
             QCOMPARE(side->scale.value_or(ColourScale()).high(), tops.second);
+        driver.press(Qt::Key_3, Qt::ControlModifier);
+        driver.press(Qt::Key_1, Qt::ControlModifier);
+        driver.click("tab Compare");
+        QVERIFY(driver.text("comparisonVerdict").contains("the attribute beta"));
         driver.click("Set beta to 0.1");
         QVERIFY2(driver.text("comparisonVerdict").startsWith("No layer differs"),
             qPrintable(driver.text("comparisonVerdict")));

@@ -97,6 +97,31 @@ private Q_SLOTS:
         driver.pick("More tabs", static_cast<int>(driver.item("More tabs").property("choices").toList().size()) - 1);
         QVERIFY(isWhole(driver.item("tab Parameters")));
     }
+
+    static void aWeightSaysWhichSliceIsShown()
+    {
+        const Driver driver(withBoot("fashion-cnn") << "--run" << "--select" << "/block/conv1/Conv");
+        QVERIFY(!driver.find("slice 1"));
+        driver.click("tab Weights");
+        QCOMPARE(driver.text("slice 1"), "Axis 1, of 16");
+    }
+
+    static void enterFoldsWhatIsSelectedInTheOutline()
+    {
+        const Driver driver(withBoot("fashion-cnn") << "--select" << "block");
+        driver.item("outline").forceActiveFocus();
+        const auto rows = driver.workbench().outline()->rowCount({});
+        driver.press(Qt::Key_Return);
+        QCOMPARE(driver.selected(), "block");
+        QVERIFY(driver.workbench().outline()->rowCount({}) != rows);
+    }
+
+    static void largeTypeKeepsTheInspectorInsideTheWindow()
+    {
+        const Driver driver(withBoot("fashion-cnn") << "--run" << "--select" << "/block/conv1/Conv");
+        driver.press(Qt::Key_F8);
+        QVERIFY(driver.pointOf("Export").x() < driver.window().width() - 14);
+    }
 };
 
 QTEST_MAIN(RoomWindowTest)

@@ -79,12 +79,20 @@ ComparisonState::ComparisonState(
     Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection, GraphState& graph)
     : m_jobs(jobs), m_document(document), m_inputs(inputs), m_devices(devices), m_selection(selection), m_graph(graph)
 {
+    connect(&document, &Document::leaving, this, [this](const Opening& next) {
+        if (!m_against.isEmpty() && m_document.opening().source && !next.source) {
+            m_left = m_document.opening().source;
+            m_resumed = {m_against, m_make};
+        }
+    });
     connect(&document, &Document::closing, this, &ComparisonState::end);
     connect(&inputs, &InputList::settled, this, &ComparisonState::end);
     connect(&inputs, &InputList::settled, this, [this] {
-        const auto against = std::exchange(m_toRepeat, {});
-        if (!against.isEmpty() && m_document.isOpen() && m_document.study()->edits) {
-            start(against, m_make);
+        const auto source = m_document.isOpen() ? m_document.opening().source : nullptr;
+        const bool isBack = source && std::exchange(m_left, {}).lock() == source;
+        const auto against = isBack ? m_resumed.first : std::exchange(m_toRepeat, {});
+        if (!against.isEmpty() && m_document.isOpen() && (isBack || m_document.study()->edits)) {
+            start(against, isBack ? m_resumed.second : m_make);
             m_isRepeat = true;
         }
     });
@@ -191,8 +199,8 @@ void ComparisonState::end()
 void ComparisonState::drawSelection()
 {
     const Finding* shown = nullptr;
-    for (const auto& finding : m_comparison&& m_selection.entry() != noEntry ? std::span(m_comparison->findings)
-                                                                             : std::span<const Finding>()) {
+    const bool canShow = m_comparison && m_selection.entry() != noEntry;
+    for (const auto& finding : canShow ? std::span(m_comparison->findings) : std::span<const Finding>()) {
         const auto& outline = *m_document.study()->outline;
         if (outline.contains(m_selection.entry(), outline.entryOf(finding.match.layer)) && finding.actual.size() > 0)
             shown = &finding;

@@ -70,6 +70,9 @@ private:
     Maker m_make;
     QString m_toRepeat; ///< what m_make compares with
     bool m_isRepeat = false;
+    /// The model that was left for the playground or a body, and the comparison that goes on when it is back.
+    std::weak_ptr<const ModelFile> m_left;
+    std::pair<QString, Maker> m_resumed;
     QVariantList m_pictures;
     QString m_figures;
 };

@@ -1,8 +1,11 @@
 #include "app/window/items/FilePrompt.h"
 
+#include "app/media/Palette.h"
+
 #include <QAbstractItemView>
 #include <QCompleter>
 #include <QFileDialog>
+#include <QQuickWindow>
 
 namespace tensorscope {
 
@@ -13,6 +16,15 @@ void FilePrompt::prepare(const QString& title)
 {
     const auto folder = m_dialog ? m_dialog->directory().path() : QDir::currentPath();
     m_dialog = std::make_unique<QFileDialog>(nullptr, title, folder);
+    // For where the desktop has no dialog of its own.
+    if (const auto* window = qobject_cast<QQuickWindow*>(m_window)) {
+        const auto& colours = Palette::of(window->color() == Palette::of(true).background);
+        QPalette palette(colours.raised, colours.panel);
+        palette.setColor(QPalette::Base, colours.background);
+        palette.setColor(QPalette::Highlight, colours.blue);
+        palette.setColor(QPalette::HighlightedText, inkOn(colours.blue));
+        m_dialog->setPalette(palette);
+    }
 }
 
 void FilePrompt::ask(const QString& title, const QStringList& filters, const QString& suggestion, const QJSValue& then)

@@ -44,6 +44,8 @@ void RooflineItem::gather()
         dot.radius = std::max(2.0, 8 * std::sqrt(dot.radius / longest));
         m_range |= QRectF(dot.powers - QPointF(0.2, 0.2), QSizeF(0.4, 0.4));
     }
+    // Room for the roof's label, which a low pane would cut.
+    m_range.setBottom(m_range.bottom() + 0.15 * m_range.height());
     Q_EMIT changed();
 }
 

@@ -108,7 +108,9 @@ void TimelineItem::paintRow(QPainter& painter, const Row& row) const
         if (room.width() < 10)
             continue;
         const auto label = toQt((*m_outline)[span.entry].label);
-        const auto shown = metrics.elidedText(label, Qt::ElideRight, room.width());
+        // A number at its end is what tells a block from its likes.
+        const bool isNumbered = !label.isEmpty() && label.back().isDigit();
+        const auto shown = metrics.elidedText(label, isNumbered ? Qt::ElideLeft : Qt::ElideRight, room.width());
         painter.setPen(isLayers ? inkOn(colour) : colours().text);
         if (shown == label || shown.size() > 4)
             painter.drawText(room, Qt::TextSingleLine | (isLayers ? Qt::AlignCenter : Qt::AlignVCenter), shown);

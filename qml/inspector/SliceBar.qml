@@ -1,0 +1,41 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+// Where the heatmaps cut each axis that they cannot show, such as a kernel's input channels.
+Flow {
+    id: bar
+
+    required property TensorProbe probe
+    readonly property var cut: Array.from(probe.axes).filter(axis => axis.role === TensorProbe.Fixed && axis.size > 1)
+
+    spacing: Theme.gap
+    visible: cut.length > 0
+
+    Repeater {
+        model: bar.cut.length
+
+        delegate: RowLayout {
+            id: row
+
+            required property int index
+            readonly property var about: bar.cut[index] ?? ({axis: 0, size: 1, position: 0})
+
+            spacing: 2
+
+            Hint {
+                objectName: `slice ${row.about.axis}`
+                text: `Axis ${row.about.axis}, of ${row.about.size}`
+            }
+            Stepper {
+                maximum: row.about.size - 1
+                name: `Position along axis ${row.about.axis}`
+                value: row.about.position
+                onPicked: position => bar.probe.setPosition(row.about.axis, position)
+            }
+        }
+    }
+}
