@@ -78,7 +78,7 @@ QtObject {
     }
     readonly property T.Action descend: T.Action {
         enabled: actions.sheet.active && Workbench.playground.controls.canLearn
-        shortcut: "Ctrl+D"
+        shortcut: "Ctrl+Shift+G"
         text: "Take a gradient step"
         onTriggered: Workbench.playground.script.descend(actions.rate)
     }
