@@ -4,6 +4,15 @@ set(CMAKE_AUTOMOC ON)
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
+add_library(keep_libraries OBJECT support/KeepLibraries.cpp)
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize=address")
+    link_libraries(keep_libraries)
+    if(TENSORSCOPE_APP)
+        target_link_libraries(tensorscope PRIVATE keep_libraries)
+        target_link_libraries(tensorscope-cli PRIVATE keep_libraries)
+    endif()
+endif()
+
 # tensorscope_test(NAME SOURCES … LIBRARIES …) makes one Qt Test program, test_NAME.
 function(tensorscope_test name)
     cmake_parse_arguments(test "" "" "SOURCES;LIBRARIES" ${ARGN})

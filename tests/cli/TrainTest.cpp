@@ -136,7 +136,8 @@ private Q_SLOTS:
             const auto old = m_folder.write(std::string("out/") + name, "old");
             QProcess process;
             process.setChildProcessModifier([] {
-                const rlimit limit{500, 500};
+                // Less than any of the three, and enough for what Clang's OpenMP writes as it starts.
+                const rlimit limit{1100, 1100};
                 setrlimit(RLIMIT_FSIZE, &limit);
             });
             start(process, training({"--steps", "1", "--out", old}));
