@@ -1,5 +1,7 @@
 #include "core/graph/Outline.h"
 
+#include "core/graph/Meanings.h"
+
 #include <algorithm>
 #include <ranges>
 #include <utility>
@@ -40,7 +42,7 @@ std::vector<bool> findPlumbing(const Graph& graph)
     };
     for (LayerId id = 0; id < std::ssize(graph.layers); ++id) {
         const auto& layer = graph.layer(id);
-        plumbing[id] = layer.op == "Shape" || layer.op == "Size"
+        plumbing[id] = readsOnlyShapes(layer)
             || (layer.op != "DequantizeLinear" && !layer.op.starts_with("Random")
                 && std::ranges::none_of(layer.reads(), carriesSignal));
     }
