@@ -18,6 +18,7 @@ const Json& unwrapped(const Json& json)
     }
     return config.is_string() ? config : json;
 }
+const Json& unwrapped(Json&&) = delete;
 
 /// False if anything but numbers is there. An open size is -1.
 bool collectNumbers(const Json& wrapped, std::vector<double>& numbers)
