@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <numbers>
 
 /// The functions that networks apply most. Their float forms have no branches or calls, so loops over them
@@ -85,7 +86,11 @@ inline float erf(float x)
 
 inline float gelu(float x)
 {
-    const float tail = 0.5F * erfcOfPositive(std::abs(x) * (std::numbers::sqrt2_v<float> / 2));
+    // Further out the result would be subnormal, which makes the product that reads it ten times as slow. Other engines
+    // round 1 + erf to 0 long before, so the slowness would be ours and not the model's.
+    const bool isFar = std::abs(x) > 13.14625F;
+    const float near = 0.5F * erfcOfPositive(isFar ? 0.0F : std::abs(x) * (std::numbers::sqrt2_v<float> / 2));
+    const float tail = isFar ? 0.0F : near;
     return x * (x < 0 ? tail : 1 - tail);
 }
 
@@ -112,7 +117,9 @@ inline double gelu(double x)
 template <typename T>
 T sigmoid(T x)
 {
-    const T small = exp(-std::abs(x));
+    // Other engines compute 1 / (1 + exp(-x)), which gives 0 and no subnormal number once the power overflows.
+    constexpr T overflowing = std::numeric_limits<T>::max_exponent * std::numbers::ln2_v<T>;
+    const T small = exp(std::abs(x) > overflowing ? -std::numeric_limits<T>::infinity() : -std::abs(x));
     return (x < 0 ? small : T{1}) / (1 + small);
 }
 

@@ -114,7 +114,8 @@ float power(float x, float y)
 
 float sigmoid(float x)
 {
-    const float small = exponential(-abs(x));
+    // As on the CPU, it is 0 where exp(-x) overflows.
+    const float small = x < -88.72284 ? 0 : exponential(-abs(x));
     return divide(x < 0 ? small : 1, 1 + small);
 }
 
@@ -201,5 +202,6 @@ float gelu(float x)
     precise float square = x * x;
     const float tail = 0.5 * exponential(-0.5 * square, 0.5 * residual(square, x, x))
         * scaledErrorFunctionTail(min(abs(scaled), 10.1));
-    return x * (x < 0 ? tail : 1 - tail);
+    // As on the CPU, its tail ends before the subnormal numbers.
+    return x * (x < -13.14625 ? 0 : x < 0 ? tail : 1 - tail);
 }
