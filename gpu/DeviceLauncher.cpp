@@ -24,8 +24,9 @@ struct PushConstants {
     VkDeviceAddress result = 0;
     std::array<VkDeviceAddress, 3> inputs{};
     VkDeviceAddress fault = 0;
+    std::uint32_t firstGroup = 0;
     std::uint32_t groupCount = 0;
-    std::array<std::uint32_t, 21> parameters{};
+    std::array<std::uint32_t, 20> parameters{};
 };
 static_assert(sizeof(PushConstants) == Pipelines::pushConstantBytes);
 
@@ -113,8 +114,16 @@ std::uint64_t DeviceLauncher::addressOf(const Tensor& tensor) const
     return memoryOf(tensor).address() + tensor.offset() * sizeOf(tensor.dtype());
 }
 
+void DeviceLauncher::foresee(const Program& program)
+{
+    if (!m_isRehearsing)
+        m_pipelines.compileAhead(program);
+}
+
 void DeviceLauncher::launch(const Dispatch& dispatch)
 {
+    if (m_isRehearsing)
+        return m_pipelines.compileAhead(dispatch.program);
     PushConstants constants{
         .result = addressOf(*dispatch.result), .groupCount = static_cast<std::uint32_t>(dispatch.groups)};
     for (std::size_t i = 0; i < dispatch.parameters.size(); ++i)
@@ -129,19 +138,30 @@ void DeviceLauncher::launch(const Dispatch& dispatch)
     for (const auto& input : dispatch.indirectInputs)
         m_reads.push_back(rangeOf(input));
 
-    const Command command{.pipeline = m_pipelines.get(dispatch.program),
+    Command command{.pipeline = m_pipelines.get(dispatch.program),
         .layout = m_pipelines.layout(),
         .geometry = m_geometry.descriptorSet(),
         .geometryOffset = m_geometry.offsetOf(std::as_bytes(std::span(dispatch.geometry))),
         .pushConstants = std::as_bytes(std::span(&constants, 1)),
-        .groups = constants.groupCount,
         .reads = m_reads,
         .write = rangeOf(*dispatch.result),
         .sharesResult = dispatch.sharesResult};
-    // Last, because finding the geometry may submit the open batch, and the fault belongs to the dispatch's batch.
-    if (!dispatch.checkedOperation.empty())
-        constants.fault = m_queue.watch(dispatch.checkedOperation, dispatch.checkedSize);
-    m_queue.dispatch(command);
+    const auto gridSize = groupsPerGrid(dispatch.effort, dispatch.groups, capabilities());
+    for (std::int64_t first = 0; first < dispatch.groups; first += gridSize) {
+        if (first > 0) {
+            m_queue.catchUp();
+            if (m_queue.timeline().isCancelled())
+                fail("it was cancelled");
+        }
+        constants.firstGroup = static_cast<std::uint32_t>(first);
+        command.groups = static_cast<std::uint32_t>(std::min(gridSize, dispatch.groups - first));
+        command.share = shareOfBatch(dispatch.effort, command.groups, capabilities());
+        m_queue.makeRoomFor(command.share);
+        // Last, because the steps above may submit the open batch, and the fault belongs to the dispatch's batch.
+        if (!dispatch.checkedOperation.empty())
+            constants.fault = m_queue.watch(dispatch.checkedOperation, dispatch.checkedSize);
+        m_queue.dispatch(command);
+    }
 }
 
 } // namespace tensorscope::gpu

@@ -23,10 +23,13 @@ public:
     std::uint64_t addressOf(const Tensor& tensor) const override;
     void launch(const Dispatch& dispatch) override;
     bool knows(const Program& program) const override { return m_pipelines.knows(program); }
-    void foresee(const Program& program) override { m_pipelines.compileAhead(program); }
+    void foresee(const Program& program) override;
     Tiler& tiler() override { return m_tiler; }
 
     Queue& queue() { return m_queue; }
+    const Queue& queue() const { return m_queue; }
+    /// In a rehearsal, launch() only starts compiling its program, and results are undefined.
+    void setRehearsing(bool rehearsing) { m_isRehearsing = rehearsing; }
 
 private:
     Tensor makeTensor(TensorType type, MemoryPool::Use use);
@@ -39,6 +42,7 @@ private:
     Tiler m_tiler;
     std::unordered_map<std::uint64_t, std::shared_ptr<const Allocation>> m_scalars; ///< by their bits
     std::vector<Range> m_reads; ///< kept for its capacity
+    bool m_isRehearsing = false;
 };
 
 } // namespace tensorscope::gpu

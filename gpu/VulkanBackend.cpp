@@ -1,6 +1,7 @@
 #include "gpu/VulkanBackend.h"
 
 #include "gpu/DeviceLauncher.h"
+#include "gpu/SelfTest.h"
 #include "gpu/kernels/Kernels.h"
 #include "gpu/kernels/Summaries.h"
 
@@ -13,6 +14,17 @@ public:
         : Backend(device->adapter().info, std::move(host)), m_device(std::move(device)),
           m_launcher(*this, *m_device, options.pipelineCacheFolder)
     {
+    }
+
+    void expectRightAnswers()
+    {
+        // A rehearsal has the shaders compiled side by side, which takes a fraction of the time.
+        m_launcher.setRehearsing(true);
+        gpu::rehearseSelfTest(*this);
+        m_launcher.setRehearsing(false);
+        if (const auto wrong = gpu::firstWrongAnswerOf(*this); !wrong.empty())
+            fail("{} failed its self-test of {}; update its driver, or use the CPU", info().name, wrong);
+        forgetWork();
     }
 
     std::shared_ptr<Buffer> upload(const Data& data) override
@@ -31,13 +43,19 @@ public:
     {
         std::vector<Tensor> here;
         std::ranges::copy_if(tensors, std::back_inserter(here), [&](const Tensor& x) { return canSummarise(x); });
-        std::unique_lock lock(m_mutex);
-        const auto computed = gpu::statisticsOf(m_launcher, here);
-        lock.unlock();
+        std::vector<Statistics> computed;
+        try {
+            const std::scoped_lock lock(m_mutex);
+            computed = gpu::statisticsOf(m_launcher, here);
+        } catch (const OutOfMemory&) {
+            // A run summarises its tensors before it drops them, so this must work on a full device.
+            for (const auto& tensor : here)
+                computed.push_back(statisticsOnHost(tensor));
+        }
 
         std::vector<Statistics> all;
         for (auto next = computed.begin(); const auto& tensor : tensors)
-            all.push_back(canSummarise(tensor) ? *next++ : host().statistics(std::array{tensor.to(host())}).front());
+            all.push_back(canSummarise(tensor) ? *next++ : statisticsOnHost(tensor));
         return all;
     }
 
@@ -55,6 +73,8 @@ public:
         m_launcher.queue().synchronize();
     }
 
+    bool isLost() const override { return m_launcher.queue().hasFailed(); }
+
     void beginInterval(std::int64_t tag, bool timed) override
     {
         const std::scoped_lock lock(m_mutex);
@@ -65,6 +85,12 @@ public:
     {
         const std::scoped_lock lock(m_mutex);
         m_launcher.queue().timeline().end();
+    }
+
+    void cancelWhen(const std::function<bool()>& isCancelled) override
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_launcher.queue().timeline().cancelWhen(isCancelled);
     }
 
     std::vector<Interval> takeIntervals() override
@@ -100,6 +126,10 @@ protected:
 
 private:
     bool canSummarise(const Tensor& tensor) const { return gpu::canSummarise(m_launcher.capabilities(), tensor); }
+    Statistics statisticsOnHost(const Tensor& tensor)
+    {
+        return host().statistics(std::array{viewOnHost(tensor)}).front();
+    }
 
     std::unique_ptr<gpu::Device> m_device;
     std::mutex m_mutex;
@@ -126,7 +156,13 @@ std::shared_ptr<Backend> makeVulkanBackend(const VulkanOptions& options, std::sh
     if (!host)
         throw std::invalid_argument("a Vulkan backend needs a host");
     auto device = std::make_unique<gpu::Device>(options.onValidationMessage, options.device, options.plainShaders);
-    return std::make_shared<VulkanBackend>(std::move(device), options, std::move(host));
+    const gpu::SelfTestRecord record(device->adapter(), options.pipelineCacheFolder);
+    auto backend = std::make_shared<VulkanBackend>(std::move(device), options, std::move(host));
+    if (!record.hasPassed()) {
+        backend->expectRightAnswers();
+        record.notePass();
+    }
+    return backend;
 }
 
 } // namespace tensorscope

@@ -15,14 +15,17 @@ struct VulkanOptions {
     std::size_t device = 0;
     /// If set, the validation layers check every call, synchronisation included, and report here.
     std::function<void(std::string_view)> onValidationMessage;
-    /// Where compiled pipelines are kept between runs. Empty keeps none.
+    /// Where compiled pipelines, and the fact that a driver has passed its self-test, are kept between runs. Empty
+    /// keeps nothing.
     std::filesystem::path pipelineCacheFolder;
-    /// Computes products without cooperative matrices, dot products and int64, as a device that lacks them must.
+    /// Computes without subgroups, and products without cooperative matrices, dot products and int64, as a device that
+    /// lacks them must.
     bool plainShaders = false;
 };
 
 /// A backend on a Vulkan device, which hands to the host what that device cannot do.
-/// Fails if there is no loader, no driver or no such device, or if validation is asked for and not installed.
+/// Fails if there is no loader, no driver or no such device, if validation is asked for and not installed, or if the
+/// device gives a wrong answer in its self-test.
 std::shared_ptr<Backend> makeVulkanBackend(const VulkanOptions& options, std::shared_ptr<Backend> host);
 
 } // namespace tensorscope

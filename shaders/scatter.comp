@@ -16,6 +16,7 @@ layout(push_constant) uniform Parameters
     int resultStride;
     int placeStride;
     int updateStride;
+    uint axisSize;
 };
 
 // ScatterOp, in its order.
@@ -52,7 +53,7 @@ void main()
     int i = begin + int(threadIndex() / lines);
     offsets = locate(threadIndex() % lines, 0, rank);
     const int place = placeOf(sourceAt(i));
-    if (place < 0 || (i > begin && placeOf(sourceAt(i - 1)) == place)) return;
+    if (uint(place) >= axisSize || (i > begin && placeOf(sourceAt(i - 1)) == place)) return;
 
     const int target = offsets.x + place * resultStride;
     Value total = load(resultType, result, target);

@@ -11,8 +11,15 @@ void listDevices(const Options& options)
     Devices devices;
     auto list = Json::array();
     std::vector<Row> rows{{"id", "kind", "name"}};
-    for (const auto& [id, name, kind] : devices.list()) {
-        list.push_back({{"id", id}, {"name", name}, {"kind", nameOf(kind)}});
+    for (const auto& [id, name, kind, memory] : devices.list()) {
+        list.push_back({{"id", id}, {"name", name}, {"kind", nameOf(kind)},
+            {"memory_bytes", memory > 0 ? Json(memory) : Json()}, {"problem", Json()}});
+        try {
+            devices.open(id);
+        } catch (const Error& error) {
+            list.back()["problem"] = error.what();
+            printError(error.what());
+        }
         rows.push_back({id, std::string(nameOf(kind)), name});
     }
     if (options.json)

@@ -11,7 +11,11 @@ namespace tensorscope::cli {
 
 std::shared_ptr<Backend> backendFor(const Options& options)
 {
-    return Devices(options.threads, precisionNamed(options.precision)).open(options.backend);
+    Devices devices(options.threads, precisionNamed(options.precision));
+    auto backend = devices.open(options.backend);
+    if (!devices.whyNoGpu().empty())
+        printError(devices.whyNoGpu());
+    return backend;
 }
 
 Json backendJson(const Backend& backend)

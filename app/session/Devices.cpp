@@ -35,7 +35,7 @@ std::size_t Devices::bestGpu()
 std::shared_ptr<Backend> Devices::start(std::size_t position)
 {
     auto& backend = m_started[position];
-    if (!backend) {
+    if (!backend || backend->isLost()) {
         const auto caches = QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation);
         backend = makeVulkanBackend(
             {.device = position - 1,
@@ -48,6 +48,7 @@ std::shared_ptr<Backend> Devices::start(std::size_t position)
 
 std::shared_ptr<Backend> Devices::open(std::string_view id)
 {
+    m_whyNoGpu.clear();
     if (id == "cpu")
         return m_cpu;
     if (id != "auto" && id != "vulkan" && !id.starts_with("vulkan:"))
@@ -56,7 +57,8 @@ std::shared_ptr<Backend> Devices::open(std::string_view id)
     if (id == "auto") {
         try {
             return best == 0 || list()[best].kind == DeviceKind::Software ? m_cpu : start(best);
-        } catch (const Error&) {
+        } catch (const Error& error) {
+            m_whyNoGpu = fmt::format("{} is passed over: {}", list()[best].id, error.what());
             return m_cpu;
         }
     }

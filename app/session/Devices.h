@@ -6,7 +6,7 @@
 
 namespace tensorscope {
 
-/// Finds and starts backends, and keeps each one that it has started.
+/// Finds and starts backends, and keeps each one that it has started until its device is lost.
 class Devices {
 public:
     /// 0 threads means one for each core. All its backends compute in the one precision.
@@ -18,6 +18,8 @@ public:
     /// "cpu", "vulkan:N", "vulkan" for the best Vulkan device, or "auto" for a hardware GPU that starts, else the CPU.
     /// Fails if Vulkan is asked for and is not there.
     std::shared_ptr<Backend> open(std::string_view id);
+    /// Why the latest open() of "auto" took the CPU although there is a GPU; else empty.
+    const std::string& whyNoGpu() const { return m_whyNoGpu; }
 
 private:
     /// The position in list() of the best Vulkan device; 0 if there is none.
@@ -27,6 +29,7 @@ private:
     std::shared_ptr<Backend> m_cpu;
     std::vector<DeviceInfo> m_list;
     std::map<std::size_t, std::shared_ptr<Backend>> m_started;
+    std::string m_whyNoGpu;
 };
 
 /// "cpu" or "vulkan".

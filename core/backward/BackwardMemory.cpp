@@ -15,8 +15,20 @@ void BackwardRun::shed()
         bytes += each.gradient.byteCount() * ((isAlone ? 1 : 2) - (m_isSource[each.value] ? 1 : 0));
     }
     m_bytesUpTo.push_back(bytes);
+    dropPast(m_run.program().memoryBudget() / 3);
+}
 
-    const auto room = m_run.program().memoryBudget() / 3;
+bool BackwardRun::makeRoom()
+{
+    const auto dropped = m_dropped;
+    m_latest = {noLayer, {}};
+    dropPast((m_bytesUpTo.back() - m_bytesUpTo[m_dropped]) / 2);
+    return m_run.makeRoom() || m_dropped > dropped;
+}
+
+void BackwardRun::dropPast(std::size_t room)
+{
+    const auto bytes = m_bytesUpTo.back();
     for (; bytes - m_bytesUpTo[m_dropped] > room && m_dropped + 1 < position(); ++m_dropped) {
         if (m_summarised < position())
             summarise();
@@ -27,8 +39,7 @@ void BackwardRun::shed()
         for (const auto output : m_graph.layer(step.layer).outputs) {
             if (output == noValue || m_isSource[output] || !m_sums[output])
                 continue;
-            if (m_beforeDropping)
-                m_beforeDropping(output, m_sums[output]);
+            showBeforeDropping(m_beforeDropping, output, m_sums[output]);
             m_sums[output] = {};
         }
     }

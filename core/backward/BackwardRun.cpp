@@ -1,6 +1,7 @@
 #include "core/backward/BackwardRun.h"
 
 #include "core/debug/IntervalScope.h"
+#include "core/debug/Retrying.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>
@@ -117,7 +118,7 @@ LayerStep BackwardRun::walk(LayerId id)
         id, std::ranges::any_of(layer.outputs, [&](ValueId output) { return output != noValue && m_sums[output]; })};
     const auto trace = m_run.trace(id);
     auto& backend = m_run.program().backend();
-    const IntervalScope interval(backend, id, m_options.timings);
+    const IntervalScope interval(backend, id, m_options.timings, m_run.cancellation());
     auto walker = walkerOf(layer, trace);
     if (m_options.keepAll) {
         for (m_latest = {id, {trace}}; !walker.finished();)
@@ -176,7 +177,7 @@ void BackwardRun::step()
         return;
     const auto& layer = m_graph.layer(next());
     try {
-        m_record.steps.push_back(walk(next()));
+        m_record.steps.push_back(retrying([this] { return walk(next()); }, [this] { return makeRoom(); }));
     } catch (const Error& error) {
         fail("{} ({}), going backward: {}", layer.name, layer.op, error.what());
     }

@@ -102,6 +102,8 @@ private:
     void summarise();
     void seed();
     void shed();
+    void dropPast(std::size_t room);
+    bool makeRoom();
 
     Run& m_run;
     const Graph& m_graph;

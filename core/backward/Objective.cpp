@@ -5,7 +5,7 @@
 #include "core/graph/Meanings.h"
 #include "core/tensor/Operations.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

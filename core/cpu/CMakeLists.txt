@@ -1,4 +1,8 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+# Asking for 3.4 here would turn Eigen 5 away.
+find_package(Eigen3 REQUIRED NO_MODULE)
+if(Eigen3_VERSION VERSION_LESS 3.4)
+    message(FATAL_ERROR "Eigen 3.4 or later is needed, not ${Eigen3_VERSION}")
+endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 tensorscope_library(cpu PUBLIC Tensorscope::tensor PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> OpenMP::OpenMP_CXX)

@@ -39,7 +39,8 @@ MemoryPool::Block MemoryPool::freshBlock(std::size_t size)
 {
     auto* bytes = host_system::allocate(size);
     if (!bytes)
-        fail("there is not enough memory for a tensor of {:.1f} GiB", static_cast<double>(size) / (1 << 30));
+        throw OutOfMemory(fmt::format(
+            "there is not enough memory for a tensor of {:.1f} GiB", static_cast<double>(size) / (1 << 30)));
     return {std::unique_ptr<std::byte, Free>(bytes), size, true};
 }
 

@@ -2,7 +2,7 @@
 
 #include "core/graph/Spelling.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

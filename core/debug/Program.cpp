@@ -19,12 +19,26 @@ Tensor withoutWeights(const Constant& constant, Backend& meta)
     return placeholder({constant.dtype, constant.shape}, meta);
 }
 
+/// A quarter of the heap is left to the display and other programs. Even huge weights leave a little, as drivers can
+/// page them out.
+std::size_t roomBesideWeights(const Graph& graph, std::size_t heap)
+{
+    if (heap == 0)
+        return Program::unlimited;
+    auto room = heap / 4 * 3;
+    for (const auto& value : graph.values) {
+        if (value.constant)
+            room -= std::min(room, TensorType{value.constant->dtype, value.constant->shape}.byteCount());
+    }
+    return std::max(room, heap / 16);
+}
+
 } // namespace
 
 Program::Program(
     std::shared_ptr<const Model> model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> backend)
     : m_model(std::move(model)), m_graph(&m_model->graph), m_registry(std::move(registry)),
-      m_backend(std::move(backend))
+      m_backend(std::move(backend)), m_deviceRoom(roomBesideWeights(*m_graph, m_backend->info().memoryBytes))
 {
     findOperators();
 }

@@ -2,6 +2,8 @@
 
 #include "core/operators/Registry.h"
 
+#include <algorithm>
+
 namespace tensorscope {
 
 /// A model made ready for one backend: its operators looked up, and its weights loaded as they are first needed.
@@ -29,8 +31,9 @@ public:
 
     static constexpr std::size_t unlimited = SIZE_MAX;
     /// The bytes that a run's kept tensors may take on the backend and its host, weights apart. The inputs, the
-    /// outputs and what later layers still need stay in any case.
-    std::size_t memoryBudget() const { return m_memoryBudget; }
+    /// outputs and what later layers still need stay in any case. It is what was set, or less if the device's heap has
+    /// not that much beside the weights.
+    std::size_t memoryBudget() const { return std::min(m_memoryBudget, m_deviceRoom); }
     void setMemoryBudget(std::size_t bytes) { m_memoryBudget = bytes; }
 
     /// The program of a layer's subgraph, which is kept. Fails if there is no such subgraph.
@@ -50,6 +53,7 @@ private:
     std::vector<Tensor> m_constants;
     std::vector<ValueId> m_captures;
     std::size_t m_memoryBudget = unlimited;
+    std::size_t m_deviceRoom = unlimited;
     std::map<const Graph*, std::shared_ptr<Program>> m_bodies;
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/debug/IntervalScope.h"
 #include "core/debug/NonFinite.h"
+#include "core/debug/Retrying.h"
 #include "core/debug/Stopwatch.h"
 #include "core/system/System.h"
 #include "core/tensor/MetaBackend.h"
@@ -58,10 +59,6 @@ Run::Run(std::shared_ptr<Program> program, const Feeds& feeds, RunOptions option
       m_outer(outer)
 {
     m_record.layers.resize(m_graph.layers.size());
-    if (options.keepAll && !keepsHistories() && m_program->memoryBudget() != Program::unlimited) {
-        m_keeper.emplace(m_graph.values.size());
-        m_options.traces = false;
-    }
     m_traces.resize(m_options.traces ? m_graph.layers.size() : 0);
     m_record.values.resize(m_graph.values.size());
     for (const auto id : m_graph.outputs)
@@ -126,10 +123,7 @@ void Run::step()
             throw Unsupported(
                 fmt::format("the operator {} (version {}) is not supported", operatorName(layer), layer.version));
         }
-        if (m_options.traces)
-            m_traces[id] = computeTrace(id, m_options.timings);
-        const auto results =
-            m_options.traces ? Results(m_traces[id].outputs) : compute(id, inputsOf(layer), m_options.timings);
+        const auto results = retrying([this] { return computeNext(); }, [this] { return makeRoom(); });
         for (std::size_t i = 0; i < layer.outputs.size(); ++i) {
             if (layer.outputs[i] == noValue || m_fed[layer.outputs[i]])
                 continue;
@@ -148,6 +142,11 @@ void Run::step()
             throw;
         blame(error);
         return;
+    } catch (const OutOfMemory& error) {
+        // The outermost run is the one that keeps tensors.
+        if (m_outer != nullptr)
+            throw;
+        blame(id, Failure::Kind::Invalid, error.what());
     } catch (const ValuesUnknown& error) {
         blame(id, Failure::Kind::NeedsValues, error.what());
     } catch (const Unsupported& error) {
@@ -160,6 +159,14 @@ void Run::step()
         blame(id, Failure::Kind::Invalid, "there is not enough memory");
     }
     moveOn(id + 1);
+}
+
+Results Run::computeNext()
+{
+    if (!m_options.traces)
+        return compute(m_next, inputsOf(m_graph.layer(m_next)), m_options.timings);
+    m_traces[m_next] = computeTrace(m_next, m_options.timings);
+    return m_traces[m_next].outputs;
 }
 
 std::vector<Tensor> Run::inputsOf(const Layer& layer)
@@ -198,7 +205,7 @@ LayerTrace Run::trace(LayerId id)
     if (!m_options.keepAll)
         fail("a backward pass needs a run that keeps its tensors or its traces");
     const auto record = m_record.layers[id];
-    auto trace = computeTrace(id, false);
+    auto trace = retrying([&] { return computeTrace(id, false); }, [this] { return makeRoom(); });
     m_record.layers[id] = record;
     return trace;
 }
@@ -239,7 +246,7 @@ Results Run::computeOn(Backend& place, LayerId id, std::vector<Tensor> inputs, b
     {
         std::optional<IntervalScope> interval;
         if (!keepsHistories())
-            interval.emplace(device, id, timed && &place == &device);
+            interval.emplace(device, id, timed && &place == &device, m_isCancelled);
         const auto own = std::span(inputs).first(layer.inputs.size());
         std::int64_t turn = 0;
         const auto bodies = [&](std::string_view name, std::span<const Tensor> given) {

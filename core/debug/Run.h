@@ -122,9 +122,13 @@ public:
     std::size_t keptBytes() const;
     /// Keeps so many bytes of the budget free, for what is kept beside this run.
     void leaveRoomFor(std::size_t bytes);
+    /// For when an allocation has failed: drops up to half of what is kept, and keeps no more than that from now on.
+    /// False if nothing could go.
+    bool makeRoom();
 
     using Observer = std::function<void(ValueId, const Tensor&)>;
-    /// Shows each result as it is first made, or before it is dropped. An observer does not use the run.
+    /// Shows each result as it is first made, or before it is dropped. An observer does not use the run, and
+    /// misses a tensor that is dropped if it finds no memory to look at it.
     void whenMade(Observer observer) { m_whenMade = std::move(observer); }
     void beforeDropping(Observer observer) { m_beforeDropping = std::move(observer); }
 
@@ -143,8 +147,9 @@ public:
     LayerTrace trace(LayerId id);
     /// Computes a layer whose inputs are at hand, and notes what an iteration of one of its subgraphs is given.
     BodyVisit visit(LayerId id, std::string_view name, std::int64_t iteration);
-    /// Makes a loop fail between its iterations once this returns true.
+    /// Makes a loop fail between its iterations, and a GPU's long kernel between its parts, once this returns true.
     void cancelWhen(std::function<bool()> isCancelled) { m_isCancelled = std::move(isCancelled); }
+    const std::function<bool()>& cancellation() const { return m_isCancelled; }
     /// Runs to the end and reads back the graph's outputs. Throws the first failure as an Error.
     std::vector<Data> outputs();
 
@@ -155,7 +160,9 @@ private:
     std::vector<Tensor> runBody(const Layer& layer, std::string_view name, std::span<const Tensor> inputs,
         std::span<const Tensor> captures, std::int64_t turn);
     bool keepsHistories() const { return m_outer != nullptr || m_options.histories; }
+    bool mayDrop() const { return m_options.keepAll && !keepsHistories(); }
     void skipUnneeded();
+    Results computeNext();
     void moveOn(LayerId from);
     bool isBlocked(const Layer& layer) const;
     std::vector<Tensor> inputsOf(const Layer& layer);
@@ -173,6 +180,7 @@ private:
     /// Lets go of what a layer was the last to need.
     void release(LayerId id);
     void offer(ValueId id);
+    void startKeeper();
     void shed();
     void passOnWork(ValueId dropped);
     bool isDropped(ValueId value) const;
@@ -184,8 +192,9 @@ private:
     RunOptions m_options;
     RunRecord m_record;
     std::vector<Tensor> m_tensors;
-    std::optional<Keeper> m_keeper; ///< if there is a budget to keep to
+    std::optional<Keeper> m_keeper; ///< once memory has been short
     std::size_t m_reserved = 0;
+    std::size_t m_ceiling = Program::unlimited; ///< what has turned out to fit
     std::set<ValueId> m_replaced; ///< which could not be computed again
     Observer m_whenMade;
     Observer m_beforeDropping;
@@ -203,5 +212,8 @@ private:
     std::function<bool()> m_isCancelled;
     LayerId m_next = noLayer;
 };
+
+/// Lets an observer, if there is one, see a tensor that is about to be dropped.
+void showBeforeDropping(const Run::Observer& observer, ValueId value, const Tensor& tensor);
 
 } // namespace tensorscope

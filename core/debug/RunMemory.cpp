@@ -2,6 +2,8 @@
 
 #include "core/debug/Run.h"
 
+#include "core/debug/Retrying.h"
+
 #include <algorithm>
 #include <set>
 
@@ -18,6 +20,15 @@ double effortOf(const LayerRecord& layer)
 
 } // namespace
 
+void showBeforeDropping(const Run::Observer& observer, ValueId value, const Tensor& tensor)
+try {
+    if (observer)
+        observer(value, tensor);
+} catch (const OutOfMemory&) {
+    // It can ask for the tensor again, once there is room.
+    return;
+}
+
 void Run::hold(ValueId id, Tensor tensor)
 {
     if (m_keeper)
@@ -30,7 +41,7 @@ void Run::hold(ValueId id, Tensor tensor)
 void Run::release(LayerId id)
 {
     if (m_options.keepAll && !m_keeper)
-        return;
+        return shed();
     const auto& layer = m_graph.layer(id);
     for (const auto* list : {&layer.inputs, &layer.captures, &layer.outputs}) {
         for (const auto value : *list) {
@@ -54,18 +65,51 @@ void Run::offer(ValueId id)
         m_keeper->offer(id, effortOf(m_record.layers[producer]));
 }
 
+/// A run that fits is spared the bookkeeping.
+void Run::startKeeper()
+{
+    m_keeper.emplace(m_tensors.size());
+    m_options.traces = false;
+    std::ranges::fill(m_traces, LayerTrace());
+    for (ValueId id = 0; id < std::ssize(m_tensors); ++id)
+        m_keeper->hold(id, m_tensors[id]);
+    const auto isPending = [&](LayerId id) { return m_record.layers[id].state == LayerState::Pending; };
+    for (const auto& layer : m_graph.layers) {
+        for (const auto id : layer.outputs) {
+            if (id != noValue && std::ranges::none_of(m_graph.value(id).consumers, isPending))
+                offer(id);
+        }
+    }
+}
+
+bool Run::makeRoom()
+{
+    if (!mayDrop())
+        return false;
+    if (!m_keeper)
+        startKeeper();
+    const auto before = m_keeper->bytes();
+    m_ceiling = before / 2 + m_reserved;
+    shed();
+    if (m_keeper->bytes() == before)
+        m_ceiling = Program::unlimited;
+    return m_keeper->bytes() < before;
+}
+
 void Run::shed()
 {
     // The rest is for the layer that comes next, whose size is not known yet.
-    const auto room = m_program->memoryBudget() / 4 * 3;
+    const auto room = std::min(m_program->memoryBudget() / 4 * 3, m_ceiling);
+    if (auto& backend = m_program->backend();
+        !m_keeper && mayDrop() && backend.liveBytes() + backend.host().liveBytes() + m_reserved > room)
+        startKeeper();
     while (m_keeper && m_keeper->bytes() + m_reserved > room) {
         const auto id = m_keeper->victim();
         if (id == noValue)
             return;
         if (!m_unsummarised.empty())
             summarise();
-        if (m_beforeDropping)
-            m_beforeDropping(id, m_tensors[id]);
+        showBeforeDropping(m_beforeDropping, id, m_tensors[id]);
         passOnWork(id);
         hold(id, {});
     }
@@ -179,7 +223,7 @@ Results Run::computeAgain(LayerId id, const std::map<ValueId, Tensor>& given)
     if (m_program->operatorOf(id) == nullptr)
         fail("{} ({}) cannot be computed again, as its operator is not supported", layer.name, layer.op);
     const auto record = m_record.layers[id];
-    auto results = compute(id, std::move(inputs), false);
+    auto results = retrying([&] { return compute(id, inputs, false); }, [this] { return makeRoom(); });
     m_record.layers[id] = record;
     return results;
 }

@@ -48,13 +48,23 @@ Tensor Backend::runIn(
 
     ++m_delegated;
     std::vector<Tensor> onHost;
-    for (const auto& input : inputs) {
-        // Whole stretches travel, and the host resolves the strides: this backend may not even copy this type.
-        const auto count = static_cast<std::int64_t>(input.buffer()->byteCount() / sizeOf(input.dtype()));
-        const Tensor whole(input.buffer(), {input.dtype(), {count}});
-        onHost.emplace_back(whole.to(*m_host).buffer(), input.type(), input.strides(), input.offset());
-    }
+    for (const auto& input : inputs)
+        onHost.push_back(viewOnHost(input));
     return Tensor::from(computeOn(*m_host, onHost).toData(), *this);
+}
+
+Tensor Backend::viewOnHost(const Tensor& tensor)
+{
+    const auto count = static_cast<std::int64_t>(tensor.buffer()->byteCount() / sizeOf(tensor.dtype()));
+    const Tensor whole(tensor.buffer(), {tensor.dtype(), {count}});
+    return {whole.to(host()).buffer(), tensor.type(), tensor.strides(), tensor.offset()};
+}
+
+void Backend::forgetWork()
+{
+    m_kernels = m_delegated = 0;
+    m_flops = m_bytes = 0;
+    m_peakBytes = m_liveBytes.load();
 }
 
 Tensor Backend::runOnBytes(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result)

@@ -6,6 +6,7 @@
 #include "core/tensor/Tensor.h"
 
 #include <atomic>
+#include <functional>
 #include <string>
 
 namespace tensorscope {
@@ -20,6 +21,7 @@ struct DeviceInfo {
     std::string id; ///< "cpu", "vulkan:0" or "meta"
     std::string name; ///< the hardware's own name
     DeviceKind kind = DeviceKind::Cpu;
+    std::size_t memoryBytes = 0; ///< of the heap that holds its tensors; 0 where that is the system's own memory
 };
 
 /// Running totals of what a backend was asked to compute.
@@ -97,11 +99,15 @@ public:
     virtual std::vector<std::int64_t> histogram(const Tensor& tensor, double low, double high, int bins) = 0;
     /// Waits for every kernel asked for so far.
     virtual void synchronize() {}
+    /// Whether the device has failed for good, with all its tensors. A new backend on it may work.
+    virtual bool isLost() const { return false; }
 
     /// Brackets kernels that belong together, such as a layer's. Intervals do not nest. An untimed one only tags
     /// errors. Compilation, weight packing and a device's idle time do not count.
     virtual void beginInterval(std::int64_t tag, bool timed) = 0;
     virtual void endInterval() = 0;
+    /// Until the open interval ends, a long kernel may ask this between its parts, and fails if it says so.
+    virtual void cancelWhen(const std::function<bool()>& /*isCancelled*/) {}
     /// Waits, and hands over the timed intervals that have ended since the last call, oldest first.
     virtual std::vector<Interval> takeIntervals() = 0;
 
@@ -115,6 +121,11 @@ protected:
     virtual Tensor computeInHalf(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
     /// The same for runOnBytes(). By default the result is empty.
     virtual Tensor computeOnBytes(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
+
+    /// The same view of a copy of a tensor's whole buffer on the host. It takes neither a kernel nor memory here.
+    Tensor viewOnHost(const Tensor& tensor);
+    /// Starts work() and peakBytes() afresh.
+    void forgetWork();
 
 private:
     friend class Buffer;

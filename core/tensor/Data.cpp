@@ -13,7 +13,8 @@ Data::Data(DType dtype, Shape shape) : m_dtype(dtype), m_shape(std::move(shape))
 {
     auto* bytes = host_system::allocate(byteCount());
     if (bytes == nullptr)
-        fail("not enough memory for an array of {} {} ({} bytes)", nameOf(dtype), shapeText(m_shape), byteCount());
+        throw OutOfMemory(fmt::format(
+            "not enough memory for an array of {} {} ({} bytes)", nameOf(dtype), shapeText(m_shape), byteCount()));
     m_bytes.reset(bytes, [](std::byte* owned) { std::free(owned); });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <utility>
@@ -15,6 +15,12 @@ public:
 
 /// Something that is valid, but that Tensorscope cannot do.
 class Unsupported : public Error {
+public:
+    using Error::Error;
+};
+
+/// An allocation that a device or the system refused. It may succeed once other tensors are gone.
+class OutOfMemory : public Error {
 public:
     using Error::Error;
 };

@@ -6,7 +6,7 @@
 #include "core/tensor/Moves.h"
 #include "core/tensor/Views.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -4,7 +4,7 @@
 #include "core/tensor/Moves.h"
 #include "core/tensor/Node.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

@@ -4,6 +4,8 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
+
 namespace tensorscope::gpu {
 
 Api Api::fromLoader()
@@ -39,6 +41,11 @@ void Api::load(VkDevice device)
 #undef TENSORSCOPE_LOAD
 }
 
+bool offers(const std::vector<VkExtensionProperties>& extensions, std::string_view name)
+{
+    return std::ranges::any_of(extensions, [&](const auto& each) { return name == each.extensionName; });
+}
+
 void check(VkResult result, std::string_view action)
 {
     switch (result) {
@@ -46,10 +53,9 @@ void check(VkResult result, std::string_view action)
         return;
     case VK_ERROR_OUT_OF_HOST_MEMORY:
     case VK_ERROR_OUT_OF_DEVICE_MEMORY:
-        fail("Vulkan cannot {}: out of memory; try a smaller input, or use the CPU", action);
+        throw OutOfMemory(fmt::format("Vulkan cannot {}: out of memory; try a smaller input, or use the CPU", action));
     case VK_ERROR_DEVICE_LOST:
-        fail(
-            "Vulkan cannot {}: the device was lost, as when its driver resets it; start again, or use the CPU", action);
+        fail("Vulkan cannot {}: the device was lost, as when its driver resets it; run again, or use the CPU", action);
     case VK_ERROR_INCOMPATIBLE_DRIVER:
         fail("Vulkan cannot {}: no driver was found; install one for your GPU, or use the CPU", action);
     default:

@@ -9,7 +9,8 @@
 #include <vector>
 
 // clang-format off
-#define TENSORSCOPE_LOADER_FUNCTIONS(F) F(vkCreateInstance) F(vkEnumerateInstanceLayerProperties)
+#define TENSORSCOPE_LOADER_FUNCTIONS(F) \
+    F(vkCreateInstance) F(vkEnumerateInstanceExtensionProperties) F(vkEnumerateInstanceLayerProperties)
 #define TENSORSCOPE_INSTANCE_FUNCTIONS(F) \
     F(vkCreateDebugUtilsMessengerEXT) F(vkCreateDevice) F(vkDestroyDebugUtilsMessengerEXT) F(vkDestroyInstance) \
     F(vkEnumerateDeviceExtensionProperties) F(vkEnumeratePhysicalDevices) F(vkGetDeviceProcAddr) \
@@ -61,6 +62,9 @@ std::vector<Item> enumerate(Function function, Arguments... arguments)
     items.resize(count);
     return items;
 }
+
+/// Whether a list of extensions has one.
+bool offers(const std::vector<VkExtensionProperties>& extensions, std::string_view name);
 
 /// A handle that is destroyed with its owner.
 template <typename Handle>

@@ -1,5 +1,7 @@
 #include "gpu/device/Batch.h"
 
+#include "gpu/device/Effort.h"
+
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -13,8 +15,6 @@ namespace {
 constexpr VkPipelineStageFlags computeStage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
 constexpr VkPipelineStageFlags transferStage = VK_PIPELINE_STAGE_TRANSFER_BIT;
 constexpr VkPipelineStageFlags hostStage = VK_PIPELINE_STAGE_HOST_BIT;
-/// The least that Vulkan promises along each axis of a grid.
-constexpr std::uint32_t widestGrid = 65535;
 constexpr std::uint32_t idleTimestamps = 2;
 constexpr std::uint32_t mostTimestamps = idleTimestamps + Batch::mostDispatches + 1;
 /// A thread that sleeps takes a tenth of a small model's run to wake, so it first watches for this long.
@@ -52,6 +52,7 @@ void Batch::begin()
     m_hazards.clear();
     m_bound = VK_NULL_HANDLE;
     m_dispatches = 0;
+    m_load = 0;
     m_downloading = false;
     m_stagedBytes = 0;
     m_checks.clear();
@@ -141,9 +142,10 @@ void Batch::dispatch(const Command& command, std::optional<std::uint64_t> interv
         1, &command.geometryOffset);
     m_api.vkCmdPushConstants(m_commands, command.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
         static_cast<std::uint32_t>(command.pushConstants.size()), command.pushConstants.data());
-    const auto height = (command.groups + widestGrid - 1) / widestGrid;
+    const auto height = static_cast<std::uint32_t>((command.groups + widestGrid - 1) / widestGrid);
     m_api.vkCmdDispatch(m_commands, (command.groups + height - 1) / height, height, 1);
     ++m_dispatches;
+    m_load += command.share;
 }
 
 void Batch::download(const Allocation& source, VkDeviceSize offset, const Allocation& staging, VkDeviceSize size)

@@ -17,6 +17,7 @@ struct Command {
     std::span<const Range> reads;
     Range write;
     bool sharesResult = false;
+    double share = 0; ///< of a batch
 };
 
 /// What to tell the user if a dispatch finds an index out of range.
@@ -57,6 +58,8 @@ public:
     void submit();
 
     std::uint32_t dispatchCount() const { return m_dispatches; }
+    /// The share of it that its dispatches fill, by their estimated work.
+    double load() const { return m_load; }
     VkDeviceSize stagedBytes() const { return m_stagedBytes; }
     bool isFinished() const;
     /// Waits for the device.
@@ -87,6 +90,7 @@ private:
     Hazards m_hazards;
     VkPipeline m_bound = VK_NULL_HANDLE;
     std::uint32_t m_dispatches = 0;
+    double m_load = 0;
     bool m_downloading = false;
     std::vector<Allocation> m_staging;
     VkDeviceSize m_stagedBytes = 0;

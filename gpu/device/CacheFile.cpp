@@ -1,6 +1,6 @@
 #include "gpu/device/CacheFile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <random>

@@ -8,8 +8,13 @@ namespace tensorscope::gpu {
 struct Capabilities {
     bool int64 = false;
     bool float64 = false;
-    /// How often one thread may go round its loops, all together. Software drivers silently end them after 65,535.
+    /// How often one thread may go round its loops, all together. Software drivers silently end them after 65,535, and
+    /// on hardware no other thread can shorten its wait.
     std::int64_t loopTurns = 0;
+    /// The work of one submission, in the units of Effort: a small part of what a display's watchdog allows.
+    double batchWork = 0;
+    /// The size of the full subgroups that a pipeline can be promised; 0 if it cannot.
+    std::uint32_t subgroupSize = 0;
     /// Whether products find their addresses with int64, which is quicker. The next two come only with it.
     bool wideAddresses = false;
     /// Dot products of four packed bytes.

@@ -12,8 +12,10 @@ Device::Device(Instance::MessageHandler onValidationMessage, std::size_t positio
         fail("there is no device vulkan:{}; the last is {}", position, adapters.back().info.id);
     m_adapter = adapters[position];
     auto& capabilities = m_adapter.capabilities;
-    if (plain)
+    if (plain) {
         capabilities.wideAddresses = capabilities.byteDots = capabilities.cooperativeMatrices = false;
+        capabilities.subgroupSize = 0;
+    }
 
     VkPhysicalDeviceVulkan12Features features12{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
         .storageBuffer8BitAccess = VK_TRUE,
@@ -25,11 +27,19 @@ Device::Device(Instance::MessageHandler onValidationMessage, std::size_t positio
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES_KHR, nullptr, VK_TRUE};
     VkPhysicalDeviceCooperativeMatrixFeaturesNV matrices{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_NV, nullptr, VK_TRUE};
+    VkPhysicalDeviceSubgroupSizeControlFeaturesEXT subgroups{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT,
+        .subgroupSizeControl = m_adapter.variesSubgroups,
+        .computeFullSubgroups = VK_TRUE};
     std::vector<const char*> extensions;
+    if (m_adapter.isPortability)
+        extensions.push_back(portabilitySubset);
     const auto enable = [&](const char* extension, auto& itsFeatures) {
         extensions.push_back(extension);
         itsFeatures.pNext = std::exchange(features12.pNext, &itsFeatures);
     };
+    if (capabilities.subgroupSize > 0)
+        enable(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, subgroups);
     if (capabilities.byteDots)
         enable(VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME, dots);
     if (capabilities.cooperativeMatrices)

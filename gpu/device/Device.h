@@ -7,7 +7,8 @@ namespace tensorscope::gpu {
 /// A logical device with one compute queue.
 class Device {
 public:
-    /// Opens the instance's adapter at this position; fails if there is none. A plain one uses no extension.
+    /// Opens the instance's adapter at this position; fails if there is none. A plain one uses no extension that it
+    /// can do without.
     Device(Instance::MessageHandler onValidationMessage, std::size_t position, bool plain = false);
 
     const Api& api() const { return m_api; }

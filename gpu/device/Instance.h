@@ -1,22 +1,8 @@
 #pragma once
 
-#include "core/tensor/Backend.h"
-#include "gpu/device/Api.h"
-#include "gpu/device/Capabilities.h"
+#include "gpu/device/Adapter.h"
 
 namespace tensorscope::gpu {
-
-/// A physical device that has everything the shaders need.
-struct Adapter {
-    VkPhysicalDevice handle = VK_NULL_HANDLE;
-    DeviceInfo info;
-    Capabilities capabilities;
-    VkPhysicalDeviceProperties properties{};
-    VkPhysicalDeviceMemoryProperties memory{};
-    VkDeviceSize largestAllocation = 0;
-    std::uint32_t queueFamily = 0;
-    std::uint32_t timestampBits = 0;
-};
 
 /// A connection to the system's Vulkan drivers.
 class Instance {

@@ -50,7 +50,8 @@ Allocation MemoryPool::tryAllocate(VkDeviceSize size)
             return {*this, {&block, *offset, size}};
         reserved += block.size;
     }
-    const auto generous = std::clamp(reserved, smallestBlock, largestSharedBlock);
+    const auto generous =
+        std::min(std::clamp(reserved, smallestBlock, largestSharedBlock), m_device.adapter().largestAllocation);
     if ((generous > size && addBlock(generous)) || addBlock(size))
         return {*this, {&m_blocks.back(), *m_blocks.back().ranges.allocate(size), size}};
     return {};

@@ -100,8 +100,15 @@ Owned<VkPipeline> Pipelines::compile(const Program& program) const
         entries.push_back({id, id * 4, 4});
     const VkSpecializationInfo specialisation{
         static_cast<std::uint32_t>(entries.size()), entries.data(), sizeof program.constants, program.constants.data()};
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT subgroups{
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO_EXT, nullptr,
+        program.subgroupSize()};
+    const bool hasSubgroups = program.subgroupSize() > 0;
+    const VkPipelineShaderStageCreateFlags full = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
     const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+            .pNext = hasSubgroups && m_device.adapter().variesSubgroups ? &subgroups : nullptr,
+            .flags = hasSubgroups ? full : 0,
             .stage = VK_SHADER_STAGE_COMPUTE_BIT,
             .module = shaderModule,
             .pName = "main",

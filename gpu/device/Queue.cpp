@@ -30,6 +30,13 @@ Queue::~Queue()
 Allocation Queue::allocate(MemoryPool::Use use, VkDeviceSize size)
 {
     auto& pool = use == MemoryPool::Use::Results ? m_results : use == MemoryPool::Use::Uploads ? m_uploads : m_staging;
+    const auto& adapter = m_device.adapter();
+    const auto megabytes = [](VkDeviceSize bytes) { return static_cast<double>(bytes) / 1e6; };
+    if (size > adapter.largestAllocation) {
+        fail("{} is out of memory: it cannot allocate {:.1f} MB at once, as its buffers hold at most {:.1f} MB; try a "
+             "smaller input, or use the CPU",
+            adapter.info.name, megabytes(size), megabytes(adapter.largestAllocation));
+    }
     auto allocation = pool.tryAllocate(size);
     if (!allocation) {
         drain();
@@ -37,8 +44,9 @@ Allocation Queue::allocate(MemoryPool::Use use, VkDeviceSize size)
         allocation = pool.tryAllocate(size);
     }
     if (!allocation) {
-        fail("{} is out of memory: it cannot allocate {:.1f} MB more; try a smaller input, or use the CPU",
-            m_device.adapter().info.name, static_cast<double>(size) / 1e6);
+        throw OutOfMemory(
+            fmt::format("{} is out of memory: it cannot allocate {:.1f} MB more; try a smaller input, or use the CPU",
+                adapter.info.name, megabytes(size)));
     }
     return allocation;
 }
@@ -53,6 +61,19 @@ void Queue::upload(std::span<const std::byte> bytes, const Allocation& target, V
         if (m_open->stagedBytes() >= largestPiece)
             submit();
     }
+}
+
+void Queue::makeRoomFor(double share)
+{
+    if (m_open && m_open->dispatchCount() > 0 && m_open->load() + share > 1)
+        submit();
+}
+
+void Queue::catchUp()
+{
+    submit();
+    while (m_running.size() > 1)
+        finishOldest();
 }
 
 VkDeviceAddress Queue::watch(std::string_view operation, std::int64_t axisSize)
@@ -122,8 +143,7 @@ void Queue::submit()
         try {
             m_open->submit();
         } catch (const Error& error) {
-            m_failure = error;
-            throw;
+            failForGood(error);
         }
         m_running.push_back(std::move(m_open));
     }
@@ -139,11 +159,18 @@ void Queue::finishOldest()
         if (!m_fault)
             m_fault = std::move(fault);
     } catch (const Error& error) {
-        m_failure = error;
-        throw;
+        failForGood(error);
     }
     m_spare.push_back(std::move(m_running.front()));
     m_running.pop_front();
+}
+
+/// It is thrown as a plain Error, since no amount of freed memory will mend it.
+void Queue::failForGood(const Error& error)
+{
+    m_failure = error;
+    m_hasFailed = true;
+    throw Error(error);
 }
 
 void Queue::drain()

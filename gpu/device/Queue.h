@@ -3,6 +3,7 @@
 #include "gpu/device/Batch.h"
 #include "gpu/device/Timeline.h"
 
+#include <atomic>
 #include <deque>
 
 namespace tensorscope::gpu {
@@ -25,6 +26,10 @@ public:
     Allocation allocate(MemoryPool::Use use, VkDeviceSize size);
     /// Copies without waiting, to memory for Uploads that no dispatch of the open batch reads.
     void upload(std::span<const std::byte> bytes, const Allocation& target, VkDeviceSize offset = 0);
+    /// Submits the open batch unless a dispatch that fills this share of one still fits into it.
+    void makeRoomFor(double share);
+    /// Submits, and waits for all batches but the latest, so that little work is left if no more follows.
+    void catchUp();
     /// Where the next dispatch is to report an index out of range.
     VkDeviceAddress watch(std::string_view operation, std::int64_t axisSize);
     void dispatch(const Command& command);
@@ -35,12 +40,15 @@ public:
     /// Waits for everything, and throws the first fault since the last call.
     void synchronize();
 
+    /// Whether the device has failed. Any thread may ask.
+    bool hasFailed() const { return m_hasFailed; }
     Timeline& timeline() { return m_timeline; }
 
 private:
     Batch& openBatch();
     void finishOldest();
     void drain();
+    [[noreturn]] void failForGood(const Error& error);
     void trim(std::chrono::seconds unusedFor);
 
     const Device& m_device;
@@ -54,6 +62,7 @@ private:
     std::uint32_t m_batchSize;
     std::optional<DeferredError> m_fault;
     std::optional<Error> m_failure;
+    std::atomic<bool> m_hasFailed = false;
 };
 
 } // namespace tensorscope::gpu

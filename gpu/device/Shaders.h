@@ -21,9 +21,18 @@ std::span<const Shader> embeddedShaders();
 struct Program {
     std::string_view name;
     std::string_view variant;
-    /// Specialisation constants by id: the group's size, the input's and the result's DType, then the shader's own.
-    std::array<std::uint32_t, 14> constants{};
+    /// Specialisation constants by id: the group's size, the input's and the result's DType, the shader's own, and last
+    /// the size of the full subgroups that it relies on, or 0.
+    std::array<std::uint32_t, 15> constants{};
 
+    std::uint32_t subgroupSize() const { return constants.back(); }
+    /// Gives it full subgroups of Capabilities::subgroupSize.
+    Program withSubgroups(std::uint32_t size) const
+    {
+        auto program = *this;
+        program.constants.back() = size;
+        return program;
+    }
     bool operator==(const Program&) const = default;
 };
 

@@ -24,7 +24,12 @@ public:
     {
         m_owner = {};
         m_timed = false;
+        m_isCancelled = {};
     }
+
+    void cancelWhen(std::function<bool()> isCancelled) { m_isCancelled = std::move(isCancelled); }
+    /// Whether the calling thread's open interval is to end early.
+    bool isCancelled() const { return isOwner() && m_isCancelled && m_isCancelled(); }
 
     /// The tag of the calling thread's open interval, or -1.
     std::int64_t tag() const { return isOwner() ? m_tag : -1; }
@@ -60,6 +65,7 @@ private:
     std::thread::id m_owner;
     std::int64_t m_tag = -1;
     bool m_timed = false;
+    std::function<bool()> m_isCancelled;
 };
 
 } // namespace tensorscope::gpu

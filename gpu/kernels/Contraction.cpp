@@ -29,6 +29,7 @@ struct Plan {
     Program program;
     Teams teams;
     std::int64_t groups = 0;
+    Effort effort;
 };
 
 Extent measure(const Contraction& c)
@@ -112,8 +113,9 @@ Plan planDirect(const Launcher& gpu, const Contraction& c, const Extent& extent,
     const auto results = extent.batches * extent.rows * extent.columns;
     const bool adjacent = extent.columns == 1 ? extent.firstAlongTerms : extent.secondAlongTerms;
     const auto teams = teamsFor(results, extent.terms, adjacent);
-    return {contractingProgram(gpu, "contract_direct", c, extent, teams.chunks > 1 ? computeType(dtype) : dtype), teams,
-        teams.groupsFor(results)};
+    const auto sums = teams.chunks > 1 ? computeType(dtype) : dtype;
+    return {inTeams(gpu, contractingProgram(gpu, "contract_direct", c, extent, sums)), teams, teams.groupsFor(results),
+        teams.effort()};
 }
 
 /// Whether a thread to each column has few enough terms, or enough other threads beside it.
@@ -128,7 +130,7 @@ Plan planSliding(const Launcher& gpu, const Contraction& c, const Extent& extent
 {
     return {contractingProgram(
                 gpu, "contract_sliding", c, extent, dtype, {static_cast<std::uint32_t>(extent.rows), c.term.size == 1}),
-        {}, divideUp(extent.batches * extent.columns, groupSize)};
+        {}, divideUp(extent.batches * extent.columns, groupSize), effortOf(extent.terms)};
 }
 
 TileArithmetic arithmeticOf(const Contraction& c, DType dtype, const Capabilities& device)
@@ -152,7 +154,7 @@ Plan planTiled(Launcher& gpu, const Contraction& c, const Extent& extent, DType 
             {family.rows, family.columns, family.depth, family.stages, static_cast<std::uint32_t>(orders[0]),
                 static_cast<std::uint32_t>(orders[1]), family.squaresDown, family.squaresAcross});
         program.constants[0] = family.threads;
-        return program;
+        return program.withSubgroups(arithmetic == TileArithmetic::Cooperative ? gpu.capabilities().subgroupSize : 0);
     };
     const auto program = programOf(tiling.family);
     // These are the slowest to compile, and a model's later layers of this kind will want the other families.
@@ -160,7 +162,12 @@ Plan planTiled(Launcher& gpu, const Contraction& c, const Extent& extent, DType 
         for (const auto& family : familiesOf(arithmetic))
             gpu.foresee(programOf(family));
     }
-    return {program, {1, tiling.chunkSize, tiling.chunks}, tiling.groups};
+    // Most devices multiply doubles at a 32nd of the rate of floats, and integers at a quarter.
+    const double cost = arithmetic == TileArithmetic::Wide ? 32 : isFloating(dtype) ? 1 : 4;
+    const auto terms = static_cast<double>(tiling.chunkSize);
+    const auto& family = tiling.family;
+    return {program, {1, tiling.chunkSize, tiling.chunks}, tiling.groups,
+        {cost * family.rows * family.columns * terms, terms / family.depth}};
 }
 
 /// As shaders/include/contraction.glsl reads it.
@@ -189,7 +196,7 @@ Tensor contract(Launcher& gpu, const Contraction& contraction, const TensorType&
     if (extent.batches * extent.rows > mostElements / extent.columns)
         throw Unsupported(
             fmt::format("the strides of a {} result are too large for Vulkan; use the CPU", shapeText(type.shape)));
-    const auto [program, teams, groups] = [&] {
+    const auto [program, teams, groups, effort] = [&] {
         if (suitsSliding(extent, type.dtype))
             return planSliding(gpu, contraction, extent, type.dtype);
         if (std::min(extent.rows, extent.columns) <= thinnest)
@@ -204,15 +211,16 @@ Tensor contract(Launcher& gpu, const Contraction& contraction, const TensorType&
     const auto* fourth = contraction.secondZeroPoints;
     const auto address = static_cast<std::int64_t>(fourth ? gpu.addressOf(*fourth) : 0);
     gpu.launch({program, groups, &sums, {contraction.first, contraction.second, third}, geometryOf(contraction),
-        {extent.rows, extent.columns, extent.batches, extent.phases, std::ssize(contraction.batches), teams.chunkSize,
-            teams.chunks, size, contraction.rowStride, contraction.resultRowStride, third ? third->strides()[0] : 0,
-            teams.lanes, fourth ? fourth->strides()[0] : 0, address, address >> 32},
-        {fourth, fourth ? 1U : 0U}});
+        {address, address >> 32, extent.rows, extent.columns, extent.batches, extent.phases,
+            std::ssize(contraction.batches), teams.chunkSize, teams.chunks, size, contraction.rowStride,
+            contraction.resultRowStride, third ? third->strides()[0] : 0, teams.lanes,
+            fourth ? fourth->strides()[0] : 0},
+        effort, {fourth, fourth ? 1U : 0U}});
     if (teams.chunks == 1)
         return sums;
     auto result = gpu.allocate(type);
     gpu.launch({programFor("contract_total", sums.dtype(), type.dtype, {contraction.precision == Precision::Half}),
-        divideUp(size, groupSize), &result, {&sums}, {}, {size, teams.chunks}});
+        divideUp(size, groupSize), &result, {&sums}, {}, {size, teams.chunks}, effortOf(teams.chunks)});
     return result;
 }
 

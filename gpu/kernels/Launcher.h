@@ -2,7 +2,7 @@
 
 #include "core/tensor/Error.h"
 #include "core/tensor/Tensor.h"
-#include "gpu/device/Capabilities.h"
+#include "gpu/device/Effort.h"
 #include "gpu/device/Shaders.h"
 #include "gpu/kernels/Geometry.h"
 #include "gpu/kernels/Tiles.h"
@@ -21,6 +21,13 @@ constexpr std::int64_t divideUp(std::int64_t dividend, std::int64_t divisor)
     return (dividend + divisor - 1) / divisor;
 }
 
+/// Of a group in which each thread fetches and combines so many values, one after the other.
+constexpr Effort effortOf(std::int64_t turns)
+{
+    constexpr double workPerValue = 64;
+    return {workPerValue * groupSize * static_cast<double>(turns), static_cast<double>(turns)};
+}
+
 /// The type in which shaders compute a type's values.
 DType computeType(DType type);
 /// The build of a shader that computes the input's type, with further specialisation constants from id 3 on.
@@ -36,6 +43,7 @@ struct Dispatch {
     Geometry geometry;
     /// The shader's own push constants, in their order; each becomes 32 bits.
     std::vector<std::int64_t> parameters;
+    Effort effort = effortOf(1);
     /// What the shader reaches through addresses that it finds in memory.
     std::span<const Tensor> indirectInputs;
     /// Whether it writes other elements of the buffer that the dispatch before it wrote.
@@ -58,6 +66,7 @@ public:
     virtual std::vector<Data> fetch(std::span<const Tensor> tensors) = 0;
     /// The device address of the element at a tensor's offset.
     virtual std::uint64_t addressOf(const Tensor& tensor) const = 0;
+    /// One that is too much work for a batch is split, and fails between its parts if its interval is cancelled.
     virtual void launch(const Dispatch& dispatch) = 0;
     /// Whether a program has been launched or foreseen.
     virtual bool knows(const Program& program) const = 0;

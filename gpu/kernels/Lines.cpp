@@ -41,7 +41,8 @@ Tensor compute(Launcher& gpu, const primitive::Scan& kernel, Inputs inputs, cons
     const auto pass = [&](const Tensor& target, const Tensor* carries, bool totalsOnly) {
         gpu.launch({programFor("scan", x.dtype(), x.dtype(), {static_cast<std::uint32_t>(totalType)}),
             divideUp(lines.count * chunks, groupSize), &target, {&x, carries}, lines.axes,
-            lines.parameters({chunkSize, chunks, kernel.op == ReduceOp::Product, totalsOnly})});
+            lines.parameters({chunkSize, chunks, kernel.op == ReduceOp::Product, totalsOnly}),
+            effortOf(std::min(chunkSize, lines.size))});
     };
 
     Tensor carries;
@@ -63,7 +64,8 @@ Tensor compute(Launcher& gpu, const primitive::Sort& kernel, Inputs inputs, cons
     for (std::int64_t runSize = 1; !order || runSize < lines.size; runSize *= 2) {
         auto merged = gpu.allocate(type);
         gpu.launch({programFor("sort", x.dtype(), DType::Int64), divideUp(x.size(), groupSize), &merged,
-            {&x, order ? &order : nullptr}, lines.axes, lines.parameters({runSize, kernel.descending})});
+            {&x, order ? &order : nullptr}, lines.axes, lines.parameters({runSize, kernel.descending}),
+            effortOf(2 * std::bit_width(static_cast<std::uint64_t>(runSize)))});
         order = std::move(merged);
     }
     return order;
@@ -75,8 +77,9 @@ Tensor compute(Launcher& gpu, const primitive::Softmax& kernel, Inputs inputs, c
     const Lines lines(x, kernel.axis);
     const auto lanes = lanesFor(lines.count, lines.size, std::abs(lines.stride) == 1);
     auto result = gpu.allocate(type);
-    gpu.launch({programFor("softmax", x.dtype(), x.dtype()), divideUp(lines.count * lanes, groupSize), &result, {&x},
-        lines.axes, lines.parameters({lanes, kernel.logarithm})});
+    gpu.launch(
+        {inTeams(gpu, programFor("softmax", x.dtype(), x.dtype())), divideUp(lines.count * lanes, groupSize), &result,
+            {&x}, lines.axes, lines.parameters({lanes, kernel.logarithm}), effortOf(3 * divideUp(lines.size, lanes))});
     return result;
 }
 
@@ -101,8 +104,9 @@ Tensor compute(Launcher& gpu, const primitive::Normalize& kernel, Inputs inputs,
     const auto epsilon = x.dtype() == DType::Float64 ? std::bit_cast<std::int64_t>(kernel.epsilon)
                                                      : std::bit_cast<std::int32_t>(static_cast<float>(kernel.epsilon));
     auto result = gpu.allocate(type);
-    gpu.launch({programFor("normalize", x.dtype(), x.dtype()), divideUp(lines * lanes, groupSize), &result, {&x}, axes,
-        {lines, std::ssize(axes), lineSize, stride, lanes, kernel.centred, epsilon, epsilon >> 32}});
+    gpu.launch({inTeams(gpu, programFor("normalize", x.dtype(), x.dtype())), divideUp(lines * lanes, groupSize),
+        &result, {&x}, axes, {lines, std::ssize(axes), lineSize, stride, lanes, kernel.centred, epsilon, epsilon >> 32},
+        effortOf(3 * divideUp(lineSize, lanes))});
     return result;
 }
 

@@ -149,7 +149,8 @@ Tensor compute(Launcher& gpu, const primitive::Scatter& kernel, Inputs inputs, c
         gpu.launch({programFor("scatter", type.dtype, dtype), divideUp(lines * (end - begin), groupSize), &result,
             {&places, &order, &updates}, axes,
             {lines, std::ssize(axes), static_cast<std::int64_t>(kernel.op), begin, end, result.strides()[axis],
-                placeStrides[axis], updates.strides()[axis]}});
+                placeStrides[axis], updates.strides()[axis], type.shape[axis]},
+            {effortOf(8).work, static_cast<double>(end - begin)}});
     }
     return dtype == type.dtype ? result : copyOf(gpu, result, type.dtype);
 }

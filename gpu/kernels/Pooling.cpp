@@ -1,6 +1,8 @@
 #include "gpu/kernels/Kernels.h"
 #include "gpu/kernels/Spatial.h"
 
+#include <cmath>
+
 namespace tensorscope::gpu {
 
 namespace {
@@ -29,7 +31,7 @@ Tensor compute(Launcher& gpu, const primitive::Pool& kernel, Inputs inputs, cons
     auto result = gpu.allocate(type);
     gpu.launch({programFor("pool", x.dtype(), x.dtype()), divideUp(result.size(), groupSize), &result, {&x},
         geometryOf(SpatialWindow(kernel.window), x.shape(), type.shape, x, x),
-        {result.size(), static_cast<std::int64_t>(kernel.op)}});
+        {result.size(), static_cast<std::int64_t>(kernel.op)}, effortOf(std::llround(turnsFor(kernel.window, false)))});
     return result;
 }
 
@@ -40,7 +42,7 @@ Tensor compute(Launcher& gpu, const primitive::PoolGradient& kernel, Inputs inpu
     auto result = gpu.allocate(type);
     gpu.launch({programFor("pool_gradient", y.dtype(), y.dtype()), divideUp(result.size(), groupSize), &result,
         {&y, positions}, geometryOf(SpatialWindow(kernel.window), type.shape, y.shape(), y, positions ? *positions : y),
-        {result.size()}});
+        {result.size()}, effortOf(std::llround(turnsFor(kernel.window, true)))});
     return result;
 }
 

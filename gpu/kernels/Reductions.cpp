@@ -24,9 +24,11 @@ Tensor reduce(
     const bool last = teams.chunks == 1;
     auto result = gpu.allocate(last ? type : TensorType{computeType(x.dtype()), {teams.chunks, lines}});
     const auto passOp = op == ReduceOp::Mean && !last ? ReduceOp::Sum : op;
-    gpu.launch({programFor("reduce", x.dtype(), result.dtype()), teams.groupsFor(lines), &result, {&x}, axes,
-        {lines, rank, lineSize, std::ssize(lineAxes), teams.lanes, teams.chunkSize, teams.chunks,
-            static_cast<std::int64_t>(passOp), divisor}});
+    gpu.launch(
+        {inTeams(gpu, programFor("reduce", x.dtype(), result.dtype())), teams.groupsFor(lines), &result, {&x}, axes,
+            {lines, rank, lineSize, std::ssize(lineAxes), teams.lanes, teams.chunkSize, teams.chunks,
+                static_cast<std::int64_t>(passOp), divisor},
+            teams.effort()});
     return last ? result : reduce(gpu, op, result, {0}, type, divisor);
 }
 
@@ -52,10 +54,11 @@ Tensor compute(Launcher& gpu, const primitive::ArgReduce& kernel, Inputs inputs,
     do {
         const auto teams = teamsFor(lines, candidates, !winners && std::abs(stride) == 1);
         auto next = gpu.allocate(teams.chunks == 1 ? type : TensorType{DType::Int64, {teams.chunks, lines}});
-        gpu.launch({programFor("arg_reduce", x.dtype(), DType::Int64), teams.groupsFor(lines), &next,
+        gpu.launch({inTeams(gpu, programFor("arg_reduce", x.dtype(), DType::Int64)), teams.groupsFor(lines), &next,
             {&x, winners ? &winners : nullptr}, axes,
             {lines, std::ssize(axes), candidates, stride, teams.lanes, teams.chunkSize, teams.chunks, kernel.largest,
-                kernel.last}});
+                kernel.last},
+            teams.effort()});
         winners = std::move(next);
         candidates = teams.chunks;
     } while (candidates > 1);

@@ -42,4 +42,20 @@ struct SpatialWindow {
     Spatial padding;
 };
 
+/// At most how often the pooling shaders' three loops turn.
+inline double turnsFor(const Window& window, bool gradient)
+{
+    double turns = 0;
+    double outer = 1;
+    for (auto i = window.size.size(); i < 3; ++i)
+        turns += 2;
+    for (std::size_t i = 0; i < window.size.size(); ++i) {
+        const auto count =
+            gradient ? (window.size[i] - 1) * window.dilations[i] / window.strides[i] + 1 : window.size[i];
+        turns += outer * static_cast<double>(count + 1);
+        outer *= static_cast<double>(count);
+    }
+    return turns;
+}
+
 } // namespace tensorscope::gpu

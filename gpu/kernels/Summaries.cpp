@@ -1,6 +1,7 @@
 #include "gpu/kernels/Summaries.h"
 
 #include "gpu/kernels/Kernels.h"
+#include "gpu/kernels/Teams.h"
 
 #include <algorithm>
 #include <bit>
@@ -147,10 +148,11 @@ std::vector<Statistics> statisticsOf(Launcher& gpu, std::span<const Tensor> tens
     for (const auto& [dtype, job] : jobs) {
         const auto list = gpu.send(Data::of(job.addressesAndSizes));
         summaries.push_back(gpu.allocate({computeType(dtype), {std::ssize(job.owners), valuesPerPiece}}));
-        gpu.launch({.program = programFor("statistics", dtype, computeType(dtype)),
+        gpu.launch({.program = inTeams(gpu, programFor("statistics", dtype, computeType(dtype))),
             .groups = std::ssize(job.owners),
             .result = &summaries.back(),
             .inputs = {&list},
+            .effort = effortOf(pieceSize / groupSize),
             .indirectInputs = job.inputs});
     }
 
@@ -178,7 +180,8 @@ std::vector<std::int64_t> histogramOf(Launcher& gpu, const Tensor& tensor, doubl
                                                                  : binEdges<float, std::int32_t>(low, high, bins));
     const auto counts = gpu.send(Data::of(std::vector<std::uint32_t>(bins)));
     gpu.launch({programFor("histogram", values.dtype(), edges.dtype()), divideUp(values.size(), pieceSize), &counts,
-        {&values, &edges}, {}, {values.size(), bins, pieceSize}});
+        {&values, &edges}, {}, {values.size(), bins, pieceSize},
+        effortOf(pieceSize / groupSize * std::bit_width(static_cast<unsigned>(bins)))});
     return gpu.fetch({&counts, 1}).front().toIntegers();
 }
 

@@ -1,5 +1,6 @@
 #include "core/tensor/Overloaded.h"
 #include "gpu/kernels/Kernels.h"
+#include "gpu/kernels/Spatial.h"
 
 #include <algorithm>
 
@@ -25,22 +26,6 @@ bool isModest(const Window& window)
         phases *= stride;
     }
     return phases <= farthest;
-}
-
-/// At most how often the pooling shaders' three loops turn.
-double turnsFor(const Window& window, bool gradient)
-{
-    double turns = 0;
-    double outer = 1;
-    for (auto i = window.size.size(); i < 3; ++i)
-        turns += 2;
-    for (std::size_t i = 0; i < window.size.size(); ++i) {
-        const auto count =
-            gradient ? (window.size[i] - 1) * window.dilations[i] / window.strides[i] + 1 : window.size[i];
-        turns += outer * static_cast<double>(count + 1);
-        outer *= static_cast<double>(count);
-    }
-    return turns;
 }
 
 } // namespace

@@ -15,7 +15,14 @@ struct Teams {
     std::int64_t chunks = 1;
 
     std::int64_t groupsFor(std::int64_t lines) const { return divideUp(lines * chunks * lanes, groupSize); }
+    Effort effort() const { return effortOf(divideUp(chunkSize, lanes)); }
 };
+
+/// The program of a shader with teams. Without subgroups of a known size they add up in shared memory alone.
+inline Program inTeams(const Launcher& gpu, const Program& program)
+{
+    return program.withSubgroups(gpu.capabilities().subgroupSize);
+}
 
 /// Enough threads to keep a large GPU busy.
 constexpr std::int64_t busyThreads = 65536;

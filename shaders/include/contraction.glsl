@@ -14,6 +14,7 @@ layout(constant_id = 5) const uint secondType = 0;
 layout(push_constant) uniform Parameters
 {
     OPERANDS;
+    Address secondZeroPoints; // by column; the first operand's are where the bias would be
     uint rows;
     uint columns;
     uint batches; // phases included
@@ -27,7 +28,6 @@ layout(push_constant) uniform Parameters
     int biasStride;
     uint lanes;
     int secondZeroPointStride;
-    Address secondZeroPoints; // by column; the first operand's are where the bias would be
 };
 
 // Where each part of the geometry begins. Columns and terms have a plain digit and three spatial ones.

@@ -16,6 +16,9 @@ spirv_execution_mode(capabilities = [4466], 4461, 32);
 layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const uint inputType = 0;
 layout(constant_id = 2) const uint resultType = 0;
+// The pipeline's subgroups are full and have this many threads; with 0, nothing is known of them. gl_SubgroupSize is no
+// such promise: Intel's driver says 32, and compiles a shader 8 or 16 wide.
+layout(constant_id = 14) const uint fullSubgroupSize = 0;
 
 // Two words, because 64-bit integers are optional.
 #define Address uvec2
@@ -27,6 +30,7 @@ layout(constant_id = 2) const uint resultType = 0;
     Address second; \
     Address third; \
     Address fault; \
+    uint firstGroup; \
     uint groupCount
 
 // Each axis is a size and the strides of up to three operands.
@@ -35,16 +39,10 @@ layout(std140, binding = 0) uniform Geometry
     ivec4 axes[32];
 };
 
-// A grid is folded into two dimensions, so it may have more groups than groupCount.
-uint groupIndex()
-{
-    return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
-}
-
-uint threadIndex()
-{
-    return groupIndex() * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
-}
+// A kernel's groups may be spread over several grids. Each is folded into two dimensions, so the last may reach past
+// groupCount. These are macros because a kernel declares its push constants further down.
+#define groupIndex() (firstGroup + gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x)
+#define threadIndex() (groupIndex() * gl_WorkGroupSize.x + gl_LocalInvocationIndex)
 
 // The operands' offsets at a row-major position among `rank` axes, of which there is at least one.
 ivec3 locate(uint position, uint firstAxis, uint rank)

@@ -1,4 +1,5 @@
 #include "gpu/device/CacheFile.h"
+#include "gpu/device/Effort.h"
 #include "gpu/device/Hazards.h"
 #include "gpu/device/RangeAllocator.h"
 #include "gpu/device/Timeline.h"
@@ -18,6 +19,23 @@ class BookkeepingTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void gridsKeepWithinABatchAndFoldExactly()
+    {
+        std::mt19937 random(1);
+        const auto upTo = [&](int bits) -> std::int64_t { return 1 + random() % (1U << (random() % bits)); };
+        for (int turn = 0; turn < 5000; ++turn) {
+            const Capabilities device{.loopTurns = 1000, .batchWork = static_cast<double>(upTo(32))};
+            const Effort effort{static_cast<double>(upTo(16))};
+            const auto groups = upTo(28);
+            const auto size = groupsPerGrid(effort, groups, device);
+            QVERIFY(size >= 1 && size <= groups);
+            QVERIFY(size == 1 || shareOfBatch(effort, size, device) <= 1);
+            QVERIFY(size == groups || size <= widestGrid || size % widestGrid == 0);
+            QVERIFY(size == groups || shareOfBatch(effort, size, device) > 0.25);
+        }
+        QCOMPARE(shareOfBatch({.work = 1, .turns = 500}, 1, {.loopTurns = 1000, .batchWork = 1e9}), 0.5);
+    }
+
     void allocatorTakesTheSmallestGapThatFits()
     {
         RangeAllocator ranges(100);

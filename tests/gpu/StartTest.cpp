@@ -4,6 +4,8 @@
 #include "gpu/device/CacheFile.h"
 #include "gpu/device/MemoryPool.h"
 
+#include <QJsonDocument>
+#include <QJsonObject>
 #include <QProcess>
 #include <QTemporaryDir>
 #include <QTest>
@@ -72,6 +74,22 @@ private slots:
             "0 devices; Vulkan cannot start: no driver was found; install one for your GPU, or use the CPU");
     }
 
+    void aPortabilityDriverIsListed()
+    {
+        const QDir manifests("/usr/share/vulkan/icd.d");
+        QFile lavapipe(manifests.filePath(manifests.entryList({"lvp_icd*"}).value(0)));
+        if (!lavapipe.open(QFile::ReadOnly))
+            QSKIP("There is no lavapipe to pass off as one.");
+        auto manifest = QJsonDocument::fromJson(lavapipe.readAll()).object();
+        auto driver = manifest["ICD"].toObject();
+        driver["is_portability_driver"] = true;
+        manifest["ICD"] = driver;
+        manifest["file_format_version"] = "1.0.1";
+        const QTemporaryDir folder;
+        std::ofstream(folder.filePath("layered.json").toStdString()) << QJsonDocument(manifest).toJson().toStdString();
+        QCOMPARE(probeWith({"VK_DRIVER_FILES", "VK_ICD_FILENAMES"}, folder.filePath("layered.json")), "1 devices; ");
+    }
+
     void unknownDeviceIsNamed()
     {
         NEED_A_DEVICE;
@@ -89,7 +107,7 @@ private slots:
         const QTemporaryDir temporary;
         const auto folder = std::filesystem::path(temporary.path().toStdString()) / "cache";
         QCOMPARE(sumOfSquares(folder), 30.0);
-        const auto file = std::filesystem::directory_iterator(folder)->path();
+        const auto file = folder / QDir(folder).entryList({"pipelines-*"}).value(0).toStdString();
         QVERIFY(!gpu::readCacheFile(file).empty());
         QCOMPARE(sumOfSquares(folder), 30.0);
 

@@ -1,6 +1,9 @@
 #include "core/cpu/CpuBackend.h"
 #include "gpu/VulkanBackend.h"
 #include "tests/kernels/Cases.h"
+#if TENSORSCOPE_VULKAN
+#include "gpu/device/Instance.h"
+#endif
 
 #include <QTest>
 
@@ -102,9 +105,18 @@ private slots:
         for (const auto add : {addElementwiseCases, addMoveCases, addAxisCases, addProductCases})
             add(m_cases);
         m_backends.push_back(makeCpuBackend());
+        // "none" for the shaders that do without, or the size that the first device has been told to have.
+        const auto subgroups = qEnvironmentVariable("TENSORSCOPE_SUBGROUPS");
+        m_firstTested = subgroups.isEmpty() ? 0 : 1;
+        if (!subgroups.isEmpty() && vulkanDevices().empty())
+            QSKIP("There is no Vulkan device.");
+#if TENSORSCOPE_VULKAN
+        if (subgroups.toUInt() > 0 && gpu::Instance().adapters()[0].capabilities.subgroupSize != subgroups.toUInt())
+            QSKIP("The first device cannot have subgroups of that size.");
+#endif
         for (std::size_t device = 0; device < vulkanDevices().size(); ++device) {
             const auto report = [this](std::string_view message) { m_validation += std::string(message) + '\n'; };
-            m_backends.push_back(makeVulkanBackend({device, report}, m_backends[0]));
+            m_backends.push_back(makeVulkanBackend({device, report, {}, subgroups == "none"}, m_backends[0]));
         }
         for (const auto& backend : m_backends)
             qInfo("%s: %s", backend->info().id.c_str(), backend->info().name.c_str());
@@ -129,7 +141,7 @@ private slots:
     {
         QTest::addColumn<int>("backend");
         QTest::addColumn<int>("row");
-        for (int backend = 0; backend < std::ssize(m_backends); ++backend) {
+        for (int backend = m_firstTested; backend < std::ssize(m_backends); ++backend) {
             for (int row = 0; row < std::ssize(m_cases); ++row)
                 QTest::addRow("%s %s", m_backends[backend]->info().id.c_str(), m_cases[row].name.c_str())
                     << backend << row;
@@ -205,6 +217,21 @@ private slots:
         }
     }
 
+    void activationsGiveNoSubnormalNumberWhereOtherEnginesGiveZero_data() { addBackendRows(); }
+    void activationsGiveNoSubnormalNumberWhereOtherEnginesGiveZero()
+    {
+        // PyTorch's GELU is 0 from -5.6 down, and its sigmoid from -88.73.
+        const auto x = arange(200'000, DType::Float32, currentBackend()) * -1e-3;
+        const auto subnormalsIn = [](const Tensor& y) {
+            const auto data = y.toData();
+            return std::ranges::count(
+                data.values<float>(), FP_SUBNORMAL, [](float value) { return std::fpclassify(value); });
+        };
+        QCOMPARE(subnormalsIn(unary(UnaryOp::Gelu, x)), 0);
+        QCOMPARE(subnormalsIn(sigmoid(x - 88.73)), 0);
+        QCOMPARE(subnormalsIn(x * sigmoid(x)), 0);
+    }
+
     void indexOutOfRangeIsAnError_data() { addBackendRows(); }
     void indexOutOfRangeIsAnError()
     {
@@ -265,7 +292,7 @@ private:
     void addBackendRows() const
     {
         QTest::addColumn<int>("backend");
-        for (int backend = 0; backend < std::ssize(m_backends); ++backend)
+        for (int backend = m_firstTested; backend < std::ssize(m_backends); ++backend)
             QTest::newRow(m_backends[backend]->info().id.c_str()) << backend;
     }
 
@@ -275,6 +302,7 @@ private:
         return *m_backends[backend];
     }
 
+    int m_firstTested = 0;
     Cases m_cases;
     std::string m_validation;
     std::vector<std::shared_ptr<Backend>> m_backends;

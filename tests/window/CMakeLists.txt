@@ -42,6 +42,7 @@ target_compile_definitions(bench_budget PRIVATE TENSORSCOPE_SOURCE_DIR="${PROJEC
 tensorscope_test(window_room SOURCES RoomWindowTest.cpp LIBRARIES Tensorscope::launch)
 set_tests_properties(window_room PROPERTIES RESOURCE_LOCK display)
 
-if(TENSORSCOPE_VULKAN)
-    add_subdirectory(losing)
+if(TARGET stand_in_vulkan)
+    tensorscope_test(window_devices SOURCES DeviceWindowTest.cpp LIBRARIES Tensorscope::launch stand_in_vulkan)
+    set_tests_properties(window_devices PROPERTIES RESOURCE_LOCK display)
 endif()

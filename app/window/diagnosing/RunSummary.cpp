@@ -26,8 +26,8 @@ void RunSummary::describe(const Snapshot& snapshot)
     if (snapshot.recording)
         m_position += toQt(", recorded on " + snapshot.device().name);
     m_kept = toQt("Kept " + bytesText(snapshot.keptBytes));
-    if (const auto budget = static_cast<double>(snapshot.setup.memoryBudget); snapshot.computedBytes > budget / 2)
-        m_kept += toQt(" of a budget of " + bytesText(budget));
+    if (snapshot.computedBytes > snapshot.budgetBytes / 2)
+        m_kept += toQt(" of a budget of " + bytesText(snapshot.budgetBytes));
 
     m_health = "No NaN";
     if (const auto layer = record.firstNonFinite(study.graph()); layer != noLayer) {

@@ -30,6 +30,10 @@ Debugger::Debugger(
     });
     connect(&inputs, &InputList::settled, this, &Debugger::resume);
     connect(&devices, &DeviceList::settled, this, &Debugger::resume);
+    connect(&devices, &DeviceList::reopened, this, [this] {
+        if (!m_waiting.empty())
+            resume();
+    });
     connect(&jobs, &Jobs::cancelled, this, [this] { m_waiting.clear(); });
 }
 

@@ -22,7 +22,14 @@ DeviceList::DeviceList(Jobs& jobs)
     : m_jobs(jobs), m_devices(std::make_shared<std::map<Precision, Devices>>()),
       m_backend(m_devices->try_emplace(Precision::Full).first->second.cpu())
 {
+    connect(&jobs, &Jobs::changed, this, &DeviceList::reopenIfLost, Qt::QueuedConnection);
     choose("auto");
+}
+
+void DeviceList::reopenIfLost()
+{
+    if (m_backend->isLost() && !isStarting())
+        choose(current());
 }
 
 void DeviceList::choose(const QString& id)
@@ -30,26 +37,30 @@ void DeviceList::choose(const QString& id)
     m_wantedId = id;
     m_jobs.replace(
         {Jobs::Lane::Engine, this, "Starting the device"},
-        [all = m_devices, id, precision = m_wantedPrecision, before = m_backend->info().id](Ticket&) {
+        [all = m_devices, id, precision = m_wantedPrecision, before = m_backend](Ticket&) {
             auto& devices = all->try_emplace(precision, 0, precision).first->second;
             Choice choice{devices.list()};
             try {
                 choice.backend = devices.open(id.toStdString());
+                choice.failure = toQt(devices.whyNoGpu());
             } catch (const Error& error) {
-                choice.backend = before == "cpu" ? devices.cpu() : nullptr;
+                choice.backend = before->info().id == "cpu" || before->isLost() ? devices.cpu() : nullptr;
                 choice.failure = toQt(error.what());
             }
             return choice;
         },
         [this](const Choice& choice) {
             m_list = choice.list;
+            const bool isReopened = m_backend->isLost() && choice.backend
+                && choice.backend->info().id == m_backend->info().id
+                && choice.backend->precision() == m_backend->precision();
             if (choice.backend)
                 m_backend = choice.backend;
             m_wantedId = current();
             m_wantedPrecision = m_backend->precision();
             if (!choice.failure.isEmpty())
                 Q_EMIT m_jobs.problem(choice.failure);
-            Q_EMIT settled();
+            Q_EMIT isReopened ? reopened() : settled();
         });
 }
 
@@ -61,7 +72,8 @@ void DeviceList::choosePrecision(const QString& name)
         Q_EMIT m_jobs.problem(toQt(error.what()));
         return;
     }
-    choose(m_wantedId);
+    if (isStarting() || m_wantedPrecision != m_backend->precision())
+        choose(m_wantedId);
 }
 
 QVariantList DeviceList::precisions()

@@ -7,7 +7,7 @@
 
 namespace tensorscope {
 
-/// The devices of this machine, and the one that runs go to, with its precision.
+/// The devices of this machine, and the one that runs go to, with its precision. One that is lost is opened again.
 class DeviceList : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
@@ -21,7 +21,7 @@ public:
     /// Starts looking for the best device.
     explicit DeviceList(Jobs& jobs);
 
-    /// As Devices::open(). If that fails, the device stays as it was, which at first is the CPU.
+    /// As Devices::open(). If that fails, the device stays as it was; the CPU takes the place of one that is lost.
     Q_INVOKABLE void choose(const QString& id);
     /// "f32" or "f16", for this device and those chosen later.
     Q_INVOKABLE void choosePrecision(const QString& name);
@@ -43,8 +43,13 @@ public:
 Q_SIGNALS:
     /// An attempt to choose has ended, well or not.
     void settled();
+    /// Comes in its place when a lost device works again. The work that was under way may have cost the device, and
+    /// the screen with it, so nothing is repeated unasked.
+    void reopened();
 
 private:
+    void reopenIfLost();
+
     Jobs& m_jobs;
     std::shared_ptr<std::map<Precision, Devices>> m_devices; ///< belongs to the engine's lane
     QString m_wantedId;

@@ -3,6 +3,8 @@
 #include "app/window/work/Jobs.h"
 #include "app/window/work/Thumbnails.h"
 
+#include <QScopeGuard>
+
 namespace tensorscope {
 
 void BackwardPass::stop()
@@ -48,6 +50,10 @@ void BackwardPass::start(Target target, Ticket& ticket)
 
 void BackwardPass::advance(const std::function<bool(EntryId, EntryId)>& pauses, Ticket& ticket)
 {
+    if (!isPaused())
+        return;
+    m_run->cancelWhen([&ticket] { return ticket.cancelled(); });
+    const auto forgetTicket = qScopeGuard([this] { m_run->cancelWhen({}); });
     while (isPaused()) {
         const auto taken = outline().entryOf(m_pass->next());
         m_pass->step();

@@ -245,7 +245,8 @@ Snapshot ForwardPass::snapshot()
         if (value.type)
             result.computedBytes += static_cast<double>(value.type->byteCount());
     }
-    const bool isRoomy = result.computedBytes <= static_cast<double>(m_setup.memoryBudget) / 8;
+    result.budgetBytes = static_cast<double>(m_program->memoryBudget());
+    const bool isRoomy = result.computedBytes <= result.budgetBytes / 8;
     result.tensors.resize(graph.values.size());
     for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
         const auto& kept = m_run->keptTensor(id);

@@ -33,6 +33,7 @@ struct Snapshot {
     double keptBytes = 0;
     std::shared_ptr<const Wave> wave; ///< the backward pass, if one has started
     double computedBytes = 0; ///< more than is kept, if the budget has bitten
+    double budgetBytes = 0; ///< the setup's, or less on a small device
     int takenOver = 0; ///< layers, from the run before a change
     std::shared_ptr<const Recording> recording; ///< if it was run elsewhere
     std::weak_ptr<Run> run;
