@@ -1,5 +1,6 @@
 #include "app/cli/Interruption.h"
 #include "app/cli/Job.h"
+#include "app/cli/Outputs.h"
 #include "app/session/Saving.h"
 #include "app/session/Strings.h"
 #include "core/formats/Files.h"
@@ -23,6 +24,7 @@ void writeCandleFolder(const Options& options)
             "{}: a model-candle folder is made from a PyTorch file, and this is none, or is cut short", source->name());
     if (!options.weights.empty())
         fail("--weights cannot go into a model-candle folder; convert that file itself");
+    outputAt(options.out + "/model.json", options).expectReplaceable();
     Interruption interruption;
     TorchFile(source, kind, interruption.watch()).writeCandle(fromPath(options.out), options.chunkSize);
 }
@@ -33,7 +35,7 @@ void writeInOneFile(const Options& options)
         openFor(options, extensionOf(options.out) == ".onnx" ? Wanted::Model : Wanted::ModelOrWeights);
     const auto model = withChosenWeights(original.model, options);
     Interruption interruption;
-    saveModel(original, *model, fromPath(options.out), {options.overwrite, interruption.watch()});
+    saveModel(original, *model, outputAt(options.out, options, earlierSavesOf(original)), interruption.watch());
 }
 
 } // namespace

@@ -5,7 +5,7 @@
 #include "core/debug/Inputs.h"
 #include "core/formats/Files.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

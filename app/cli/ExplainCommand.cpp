@@ -1,4 +1,5 @@
 #include "app/cli/Job.h"
+#include "app/cli/Outputs.h"
 #include "app/cli/Target.h"
 #include "app/media/AttributionPicture.h"
 #include "app/media/Export.h"
@@ -18,9 +19,9 @@ AttributionMethod methodNamed(std::string_view name)
                                : AttributionMethod::GradCam;
 }
 
-void saveAttribution(const std::string& file, const Attribution& attribution, const PreparedInputs& inputs)
+void saveAttribution(const Destination& file, const Attribution& attribution, const PreparedInputs& inputs)
 {
-    if (extensionOf(file) == ".npy")
+    if (extensionOf(file.path()) == ".npy")
         writeNpy(file, attribution.values);
     else
         writePng(file, drawAttribution(attribution.map, attribution.tokens == noValue ? pictureOf(inputs) : QImage()));
@@ -33,6 +34,7 @@ void explainModel(const Options& options)
     if (const auto extension = extensionOf(options.out);
         !options.out.empty() && extension != ".npy" && extension != ".png")
         fail("{}: an attribution is saved as .png or .npy", options.out);
+    checkOutputs(options);
     const Job job(options);
     const auto feeds = upload(job.inputs, job.backend());
     AttributionRequest request{.method = methodNamed(options.method),
@@ -54,7 +56,7 @@ void explainModel(const Options& options)
         return attribute(job.program, feeds, request);
     }();
     if (!options.out.empty())
-        saveAttribution(options.out, attribution, job.inputs);
+        saveAttribution(outputAt(options.out, options), attribution, job.inputs);
 
     const auto& name = job.graph().value(attribution.value).name;
     const bool integrated = request.method == AttributionMethod::Integrated;

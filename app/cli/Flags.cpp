@@ -90,11 +90,16 @@ void addTargetOptions(CLI::App& command, Options& options)
     command.add_option("--labels", options.labels, "Class names, for --label")->type_name("FILE")->group(group);
 }
 
+void addOverwriteFlag(CLI::App& command, Options& options)
+{
+    command.add_flag("--overwrite", options.overwrite, "Allows replacing a file that is read, or another model's");
+}
+
 void addSavingOptions(CLI::App& command, Options& options)
 {
     command.add_option("--out", options.out, "The model in its own format or as .onnx, or its weights as .safetensors")
         ->type_name("FILE");
-    command.add_flag("--overwrite", options.overwrite, "Allows --out to be the model's own file");
+    addOverwriteFlag(command, options);
 }
 
 void addTrainingOptions(CLI::App& command, Options& options)
@@ -154,6 +159,7 @@ void addRunOptions(CLI::App& command, Options& options)
         ->capture_default_str()
         ->needs(record);
     command.add_option("--labels", options.labels, "Class names, as text, CSV or JSON")->type_name("FILE");
+    addOverwriteFlag(command, options);
 }
 
 void addGradOptions(CLI::App& command, Options& options)
@@ -163,6 +169,7 @@ void addGradOptions(CLI::App& command, Options& options)
     command.add_option("--keep", options.keep, "With all, the activations' gradients too")
         ->check(CLI::IsMember({"outputs", "all"}));
     command.add_option("--out", options.out, "Saves gradients under their tensors' names")->type_name("FILE.npz");
+    addOverwriteFlag(command, options);
     command.add_flag("--steps", options.steps, "Lists the backward pass, layer by layer");
     command.add_flag("--check", options.check, "Compares two cells of each gradient with finite differences");
 }
@@ -180,6 +187,7 @@ void addExplainOptions(CLI::App& command, Options& options)
     command.add_option("--noise", options.noise, "SmoothGrad's deviation, as a share of the input's range")
         ->check(CLI::Range(0.0, 10.0));
     command.add_option("--out", options.out, "Saves the picture or the values")->type_name("FILE.png|FILE.npy");
+    addOverwriteFlag(command, options);
 }
 
 void addConvertOptions(CLI::App& command, Options& options)
@@ -218,6 +226,7 @@ void addGraphOptions(CLI::App& command, Options& options)
     addModelOptions(command, options);
     command.add_option("--expand", options.expand, "The groups to open")->check(CLI::IsMember({"auto", "all", "none"}));
     command.add_option("--out", options.out, "Saves the drawing")->type_name("FILE.svg|FILE.png");
+    addOverwriteFlag(command, options);
     command.add_option("--theme", options.theme, "The drawing's colours")->check(CLI::IsMember({"light", "dark"}));
 }
 
@@ -236,6 +245,7 @@ void addScriptOptions(CLI::App& command, Options& options)
     command.add_option("--allow", options.paths, "A further file or folder that it may use; repeatable")
         ->type_name("PATH")
         ->allow_extra_args(false);
+    addOverwriteFlag(command, options);
     addBackendOptions(command, options);
 }
 

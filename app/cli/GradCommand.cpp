@@ -1,4 +1,5 @@
 #include "app/cli/Job.h"
+#include "app/cli/Outputs.h"
 #include "app/cli/Target.h"
 #include "app/session/Devices.h"
 #include "app/session/Figures.h"
@@ -9,7 +10,7 @@
 #include "core/formats/Npz.h"
 #include "core/tensor/Random.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
@@ -145,6 +146,7 @@ void differentiateModel(const Options& options)
 {
     if (!options.out.empty() && extensionOf(options.out) != ".npz")
         fail("{}: gradients are saved as a NumPy archive, so the name must end in .npz", options.out);
+    checkOutputs(options);
     const Job job(options);
     const auto& graph = job.graph();
     const bool all = options.keep == "all";
@@ -162,7 +164,7 @@ void differentiateModel(const Options& options)
         std::vector<NamedArray> arrays;
         for (const auto id : ids)
             arrays.push_back({graph.value(id).name, pass.gradient(id).toData()});
-        writeNpz(options.out, arrays);
+        writeNpz(outputAt(options.out, options), arrays);
     }
     const auto checks = options.check ? checkSlopes(job, options, objective, pass, ids) : std::vector<CheckedCell>();
     const auto* spoilt = record.firstNonFinite();

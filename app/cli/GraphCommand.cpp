@@ -1,4 +1,5 @@
 #include "app/cli/Job.h"
+#include "app/cli/Outputs.h"
 #include "app/media/Export.h"
 #include "app/session/Figures.h"
 #include "core/debug/Stopwatch.h"
@@ -40,13 +41,14 @@ void draw(GraphScene scene, const Options& options)
     const QGuiApplication application(count, &argument);
     scene.facts = std::make_shared<std::vector<Facts>>(gatherFacts(*scene.study, nullptr));
     scene.colourBy(Metric::Flops);
-    writeGraphPicture(options.out, scene, Palette::of(options.theme == "dark"));
+    writeGraphPicture(outputAt(options.out, options), scene, Palette::of(options.theme == "dark"));
 }
 
 } // namespace
 
 void drawGraph(const Options& options)
 {
+    checkOutputs(options);
     const Stopwatch stopwatch;
     const auto study = std::make_shared<const Study>(studyModel(options));
     const auto loadTime = stopwatch.milliseconds();

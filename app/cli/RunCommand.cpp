@@ -1,5 +1,5 @@
+#include "app/cli/Outputs.h"
 #include "app/cli/RunReport.h"
-#include "app/session/Saving.h"
 #include "app/session/Strings.h"
 #include "app/session/keeping/Recording.h"
 #include "app/session/keeping/Reports.h"
@@ -31,7 +31,7 @@ void summariseConstants(Run& run, RunRecord& record)
         record.values[ids[i]] = {tensors[i].type(), summaries[i]};
 }
 
-void save(const std::string& file, Run& run, const RunRecord& record, bool all)
+void save(const Destination& file, Run& run, const RunRecord& record, bool all)
 {
     const auto& graph = run.program().graph();
     auto ids = graph.outputs;
@@ -55,16 +55,15 @@ void save(const std::string& file, Run& run, const RunRecord& record, bool all)
 void saveReports(const Options& options, const Job& job, Run& run, const RunRecord& record)
 {
     if (!options.trace.empty())
-        writeFile(options.trace, chromeTrace(job.graph(), record, nullptr, job.backend().info()));
+        writeFile(outputAt(options.trace, options), chromeTrace(job.graph(), record, nullptr, job.backend().info()));
     if (!options.table.empty()) {
         const auto study = studyOf(job.model, standardOperators(), Devices(1).cpu(), shapesOf(job.inputs));
-        writeFile(options.table, layerCsv(study, &record, nullptr));
+        writeFile(outputAt(options.table, options), layerCsv(study, &record, nullptr));
     }
-    if (options.record.empty())
-        return;
-    const RunOrigin origin{job.file, job.choices, fromPath(options.labels)};
-    if (const auto warning = writeRecording(fromPath(options.record), origin, run, record); !warning.empty())
-        printError(warning);
+    if (!options.record.empty()) {
+        const RunOrigin origin{job.file, job.choices, job.inputs, fromPath(options.labels)};
+        writeRecording(outputAt(options.record, options), origin, run, record);
+    }
 }
 
 /// A list with a heading, or a background class, too many or too few would put every name on the wrong class.
@@ -85,10 +84,7 @@ void runModel(const Options& options)
         fail("{}: tensors are saved as a NumPy archive, so the name must end in .npz", options.out);
     if (!options.record.empty() && !isRecordingFile(fromPath(options.record)))
         fail("{}: a recorded run's name must end in .tsrun", options.record);
-    for (const auto& target : {options.table, options.trace}) {
-        if (isSameFile(options.model, target))
-            fail("{}: this is the model; choose another name", target);
-    }
+    checkOutputs(options);
     const Job job(options);
     RunReport report{.job = job, .labels = options.labels.empty() ? labelsOf(*job.model) : readLabels(options.labels)};
     const bool keepAll = options.keep == "all";
@@ -128,7 +124,7 @@ void runModel(const Options& options)
     }
     // What ran before a failure is what helps to explain it.
     if (!options.out.empty() && (complete || keepAll))
-        save(options.out, run, report.record, keepAll);
+        save(outputAt(options.out, options), run, report.record, keepAll);
     saveReports(options, job, run, report.record);
     if (options.json)
         printJson(report.toJson());

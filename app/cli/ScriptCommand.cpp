@@ -4,7 +4,7 @@
 #include "app/script/Lesson.h"
 #include "app/session/Strings.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <QCoreApplication>
@@ -50,6 +50,7 @@ Request requestOf(const Options& options, const Lesson& program)
             request.allowed.push_back(toQt(argument));
     }
     request.precision = precisionNamed(options.precision);
+    request.overwrites = options.overwrite;
     return request;
 }
 
@@ -95,6 +96,9 @@ void runScript(const Options& options)
                 printLine(QString(part).replace('\t', "    ").toStdString());
     };
     ScriptHost host(options.threads);
+    host.backend(options.backend);
+    if (!host.whyNoGpu().empty())
+        printError(host.whyNoGpu());
     Script script(host);
     if (const auto outcome = script.run(request); !outcome.error.isEmpty())
         failAt(options.model, outcome.errorLine > 0 ? outcome.errorLine + program.codeLine : 0, outcome.error);

@@ -1,5 +1,6 @@
 #include "app/cli/Interruption.h"
 #include "app/cli/Job.h"
+#include "app/cli/Outputs.h"
 #include "app/session/Examples.h"
 #include "app/session/Figures.h"
 #include "app/session/Saving.h"
@@ -131,13 +132,8 @@ void checkTrainingTarget(const ModelFile& original, const Options& options)
 {
     if (options.out.empty() && options.training.steps != 0)
         fail("--out is required, as the trained model would be lost; see --help");
-    if (options.out.empty())
-        return;
-    for (const auto& data : {options.training.data, options.training.test}) {
-        if (std::error_code problem; std::filesystem::equivalent(data, options.out, problem))
-            fail("{}: this is the data; choose another name for the trained model", options.out);
-    }
-    checkSaveTarget(original, fromPath(options.out), {.overwrite = options.overwrite});
+    if (!options.out.empty())
+        checkSaveTarget(original, outputAt(options.out, options, earlierSavesOf(original)));
 }
 
 } // namespace
@@ -170,7 +166,8 @@ void trainModel(const Options& options)
         trainAndTest(trainer, given.steps >= 0 ? given.steps : given.epochs * trainer.stepsPerEpoch(), test);
     if (!options.out.empty()) {
         Interruption interruption;
-        saveModel(original, trainer.model(), fromPath(options.out), {options.overwrite, interruption.watch()});
+        saveModel(
+            original, trainer.model(), outputAt(options.out, options, earlierSavesOf(original)), interruption.watch());
     }
 
     if (options.json) {

@@ -3,6 +3,7 @@
 #include "app/launch/Renderer.h"
 #include "app/media/Export.h"
 #include "app/session/Figures.h"
+#include "app/session/Overwriting.h"
 #include "app/session/Strings.h"
 
 #include <QGuiApplication>
@@ -90,7 +91,11 @@ void Launch::takeScreenshot()
     QStringList failures{
         m_workbench->problem(), m_workbench->inputs()->error(), m_workbench->playground()->script()->error()};
     try {
-        writePng(toPath(m_options.screenshot), m_window->grabWindow());
+        FilesRead read{.models = {toPath(m_options.opening.file)}, .files = {toPath(m_options.labels)}};
+        for (const auto& [id, choice] : m_workbench->inputs()->choices())
+            read.files.push_back(toPath(choice.file));
+        writePng({toPath(m_options.screenshot), m_options.overwrite ? nullptr : guardOf(read, "with --overwrite")},
+            m_window->grabWindow());
     } catch (const Error& error) {
         failures.push_back(toQt(error.what()));
     }

@@ -56,7 +56,8 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
         {"backward", "Runs the backward pass too."}, {"of", "What the backward pass differentiates.", "NAME[0,3]"},
         {"select", "Selects a layer or a group.", "LAYER"}, {"size", "The window's size.", "WxH"},
         {"theme", "light or dark.", "THEME"},
-        {"screenshot", "Saves the window once the work is drawn, and exits.", "FILE.png"}});
+        {"screenshot", "Saves the window once the work is drawn, and exits.", "FILE.png"},
+        {"overwrite", "Lets the screenshot replace a file that is read."}});
     if (!parser.parse(arguments))
         refuse(parser.errorText().remove(QRegularExpression("\\.$")));
     if (parser.isSet("help"))
@@ -80,7 +81,8 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
                 .shapes = toStd(parser.values("shape")),
                 .run = parser.isSet("run"),
                 .backward = parser.isSet("backward"),
-                .trusted = parser.isSet("trust")},
+                .trusted = parser.isSet("trust"),
+                .keepsPrecision = parser.isSet("precision")},
         .backend = parser.value("backend"),
         .labels = parser.value("labels"),
         .of = parser.value("of"),
@@ -89,7 +91,8 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
         .screenshot = parser.value("screenshot"),
         .size = parser.isSet("size") ? parseSize(parser.value("size")) : QSize(),
         .precision = parser.value("precision"),
-        .memoryBudget = parser.value("memory-budget")};
+        .memoryBudget = parser.value("memory-budget"),
+        .overwrite = parser.isSet("overwrite")};
 }
 
 } // namespace tensorscope

@@ -21,6 +21,7 @@ struct LaunchOptions {
     QSize size;
     QString precision;
     QString memoryBudget;
+    bool overwrite = false;
 };
 
 /// Prints help, the version or a usage error and exits, where the arguments call for that.

@@ -26,19 +26,19 @@ void paintAll(QPaintDevice& device, const GraphScene& scene, const Palette& pale
 
 } // namespace
 
-void writePng(const std::filesystem::path& path, const QImage& image)
+void writePng(const Destination& destination, const QImage& image)
 {
     QBuffer buffer;
     if (!image.save(&buffer, "PNG"))
-        fail("{}: cannot make a picture of {}×{} pixels", path.string(), image.width(), image.height());
-    writeFile(path, std::as_bytes(std::span(buffer.data())));
+        fail("{}: cannot make a picture of {}×{} pixels", destination.path().string(), image.width(), image.height());
+    writeFile(destination, std::as_bytes(std::span(buffer.data())));
 }
 
-void writeGraphPicture(const std::filesystem::path& path, const GraphScene& scene, const Palette& palette)
+void writeGraphPicture(const Destination& destination, const GraphScene& scene, const Palette& palette)
 {
     const auto& layout = scene.layout->layout;
     const QRectF area(-margin, -margin, layout.width + margin + labelMargin, layout.height + 2 * margin);
-    if (extensionOf(path) == ".svg") {
+    if (extensionOf(destination.path()) == ".svg") {
         QBuffer buffer;
         QSvgGenerator svg;
         svg.setOutputDevice(&buffer);
@@ -47,16 +47,16 @@ void writeGraphPicture(const std::filesystem::path& path, const GraphScene& scen
         svg.setTitle("Layer graph");
         svg.setDescription("Drawn by Tensorscope");
         paintAll(svg, scene, palette, area, 1);
-        writeFile(path, std::as_bytes(std::span(buffer.data())));
-    } else if (extensionOf(path) == ".png") {
+        writeFile(destination, std::as_bytes(std::span(buffer.data())));
+    } else if (extensionOf(destination.path()) == ".png") {
         const auto zoom = std::min(
             {2.0, 30'000 / std::max(area.width(), area.height()), std::sqrt(1e8 / area.width() / area.height())});
         QImage image((area.size() * zoom).toSize().expandedTo({1, 1}), QImage::Format_RGB32);
         image.fill(palette.background);
         paintAll(image, scene, palette, area, zoom);
-        writePng(path, image);
+        writePng(destination, image);
     } else {
-        fail("{}: a graph is saved as .svg or .png", path.string());
+        fail("{}: a graph is saved as .svg or .png", destination.path().string());
     }
 }
 

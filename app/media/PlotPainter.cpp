@@ -5,7 +5,7 @@
 #include "app/session/Strings.h"
 
 #include <QPainter>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -3,7 +3,7 @@
 #include "app/session/Figures.h"
 
 #include <QPainter>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <numeric>

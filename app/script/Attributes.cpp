@@ -43,7 +43,7 @@ std::vector<T> listOf(const QJSValueList& items)
 Attribute attributeOf(const std::string& name, const QJSValue& value)
 {
     const bool isFloating = std::ranges::count(floatingAttributes, name) > 0;
-    if (value.isVariant())
+    if (Handle::isOne(value))
         return constantOf(Context::unwrap<Traced>(value).tensor.toData());
     const auto items = value.isArray() ? itemsOf(value) : QJSValueList{value};
     const auto oneOrAll = [&](auto list) { return value.isArray() ? Attribute(list) : Attribute(list.front()); };

@@ -63,15 +63,15 @@ QJSValue Context::wrap(const Traced& traced)
         collect();
     for (const auto line : m_lines)
         latestOnLine[line] = {traced.source, traced.tensor.type()};
-    return engine.toScriptValue(QVariant::fromValue(traced));
+    return Handle::wrap(engine, traced);
 }
 
 QJSValue Context::wrapAll(const std::vector<Traced>& list)
 {
-    auto array = engine.newArray(static_cast<uint>(list.size()));
-    for (quint32 i = 0; i < list.size(); ++i)
-        array.setProperty(i, wrap(list[i]));
-    return array;
+    QJSValueList handles;
+    for (const auto& traced : list)
+        handles.push_back(wrap(traced));
+    return arrayOf(engine, handles);
 }
 
 std::vector<Traced> Context::unwrapAll(const QJSValue& handles)
@@ -102,6 +102,19 @@ void Context::say(ConsoleLine::Kind kind, const QString& text)
     report.console.push_back({kind, text.size() > longestKept ? text.left(longestKept) + "…" : text});
     if (report.console.size() > Report::mostLines)
         report.console.pop_front();
+}
+
+QJSValue arrayOf(QJSEngine& engine, const QJSValueList& items)
+{
+    auto array = engine.newArray(static_cast<uint>(items.size()));
+    for (quint32 i = 0; i < items.size(); ++i)
+        array.setProperty(i, items[i]);
+    return array;
+}
+
+QJSValue arrayOf(QJSEngine& engine, const QStringList& texts)
+{
+    return arrayOf(engine, QJSValueList(texts.begin(), texts.end()));
 }
 
 QJSValueList itemsOf(const QJSValue& array)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/script/Handle.h"
 #include "app/script/Request.h"
 #include "app/script/Rewriting.h"
 #include "app/script/Sandbox.h"
@@ -18,8 +19,7 @@ std::vector<int> linesIn(const QString& stack);
 
 /// What the bridges between JavaScript and the engine share during one run.
 ///
-/// JavaScript holds a tensor as a variant, which its collector frees without an event loop. The collector does not
-/// know what a tensor weighs, so wrap() starts it when tensors have grown.
+/// JavaScript's collector does not know what a tensor weighs, so wrap() starts it when tensors have grown.
 class Context {
 public:
     Context(QJSEngine& jsEngine, ScriptHost& scriptHost) : engine(jsEngine), host(scriptHost), tracer(host.registry())
@@ -36,10 +36,7 @@ public:
     template <typename T>
     static T unwrap(const QJSValue& handle)
     {
-        const auto variant = handle.isVariant() ? handle.toVariant() : QVariant();
-        if (variant.metaType() != QMetaType::fromType<T>())
-            fail("a tensor was expected here, not {}", handle.toString().left(40).toStdString());
-        return variant.value<T>();
+        return Handle::unwrap<T>(handle);
     }
     static std::vector<Traced> unwrapAll(const QJSValue& handles);
 
@@ -70,6 +67,9 @@ private:
     std::size_t m_survivingBytes = 0;
 };
 
+/// A true array. From Qt 6.5 on, a converted list only looks like one.
+QJSValue arrayOf(QJSEngine& engine, const QJSValueList& items);
+QJSValue arrayOf(QJSEngine& engine, const QStringList& texts);
 /// The elements of a JavaScript array.
 QJSValueList itemsOf(const QJSValue& array);
 /// Whole numbers. Fails for anything else.

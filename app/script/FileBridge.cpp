@@ -71,20 +71,19 @@ ValueId valueCalled(const Model& model, const QString& name)
 QJSValue FileBridge::wrapNamed(std::span<const NamedArray> arrays)
 {
     m_context.locate({});
-    auto list = m_context.engine.newArray();
-    for (quint32 i = 0; i < arrays.size(); ++i) {
-        const auto leaf = m_context.leafOf(arrays[i].data, Origin::Kind::Variable);
-        leaf.source.origin->label = arrays[i].name;
-        list.setProperty(
-            i, m_context.engine.toScriptValue(QVariantList{toQt(arrays[i].name), QVariant::fromValue(leaf)}));
+    QJSValueList pairs;
+    for (const auto& [name, data] : arrays) {
+        const auto leaf = m_context.leafOf(data, Origin::Kind::Variable);
+        leaf.source.origin->label = name;
+        pairs.push_back(arrayOf(m_context.engine, QJSValueList{toQt(name), Handle::wrap(m_context.engine, leaf)}));
     }
-    return list;
+    return arrayOf(m_context.engine, pairs);
 }
 
 QJSValue FileBridge::load(const QString& file, const QJSValue& shape, const QString& at)
 {
     return m_context.guarded([&] {
-        const auto found = m_context.sandbox().toRead(file);
+        const auto found = source(file);
         const auto path = toPath(found);
         const auto extension = extensionOf(path);
         if (!QFileInfo::exists(found))
@@ -103,16 +102,32 @@ QJSValue FileBridge::load(const QString& file, const QJSValue& shape, const QStr
     });
 }
 
-std::optional<std::filesystem::path> FileBridge::target(const QString& file)
+QString FileBridge::source(const QString& file)
 {
-    auto path = m_context.sandbox().toWrite(file);
+    auto found = m_context.sandbox().toOpen(file);
+    m_read.insert(toPath(found));
+    return found;
+}
+
+std::optional<Destination> FileBridge::target(const QString& file, bool overwrite)
+{
+    const auto path = m_context.sandbox().toWrite(file);
+    const bool isFree = overwrite || m_context.request.overwrites || m_written.contains(path);
+    // What a script saves may change with each edit, so its earlier saves are told by who wrote them.
+    const auto isOurs = [](const ModelFile& existing) {
+        return existing.kind == FileKind::Safetensors || (existing.model && existing.model->producer == "Tensorscope");
+    };
+    Destination destination(
+        path, isFree ? nullptr : guardOf({.models = {m_read.begin(), m_read.end()}}, "with {overwrite: true}", isOurs));
+    destination.expectWritable();
+    m_written.insert(path);
     if (m_context.request.writes)
-        return path;
+        return destination;
     m_context.say(ConsoleLine::Kind::Warning, file + " is written when you press Run.");
     return std::nullopt;
 }
 
-void FileBridge::save(const QString& file, const QJSValue& tensors)
+void FileBridge::save(const QString& file, const QJSValue& tensors, bool overwrite)
 {
     m_context.guarded([&] {
         std::vector<NamedArray> arrays;
@@ -121,7 +136,7 @@ void FileBridge::save(const QString& file, const QJSValue& tensors)
         const auto extension = extensionOf(toPath(file));
         if (extension != ".npz" && extension != ".safetensors" && (extension != ".npy" || arrays.size() != 1))
             fail("{}: one tensor is saved as .npy, and several as .npz, .safetensors or .onnx", file.toStdString());
-        if (const auto path = target(file); path && extension == ".npy")
+        if (const auto path = target(file, overwrite); path && extension == ".npy")
             writeNpy(*path, arrays.front().data);
         else if (path)
             (extension == ".npz" ? writeNpz : writeSafetensors)(*path, arrays);
@@ -129,14 +144,14 @@ void FileBridge::save(const QString& file, const QJSValue& tensors)
     });
 }
 
-void FileBridge::saveOnnx(const QString& file, const QJSValue& outputs, const QJSValue& inputs)
+void FileBridge::saveOnnx(const QString& file, const QJSValue& outputs, const QJSValue& inputs, bool overwrite)
 {
     m_context.guarded([&] {
         if (extensionOf(toPath(file)) != ".onnx")
             fail("{}: a trace is saved as .onnx", file.toStdString());
         const auto model = onnxOfTrace(
             namedTensors(outputs), inputs.isUndefined() ? std::nullopt : std::optional(namedTensors(inputs)));
-        if (const auto path = target(file))
+        if (const auto path = target(file, overwrite))
             writeOnnx(*path, model);
         return QJSValue();
     });
@@ -164,7 +179,7 @@ QJSValue FileBridge::module(const QString& file)
 QJSValue FileBridge::loadModel(const QString& file)
 {
     return m_context.guarded([&] {
-        const auto program = m_context.host.program(m_context.sandbox().toRead(file), m_context.backend());
+        const auto program = m_context.host.program(source(file), m_context.backend());
         const auto& graph = program->graph();
         const auto namesOf = [&](const std::vector<ValueId>& ids) {
             QVariantList names;
@@ -180,9 +195,11 @@ QJSValue FileBridge::loadModel(const QString& file)
         QVariantMap metadata;
         for (const auto& [key, value] : program->model().metadata)
             metadata[toQt(key)] = toQt(value);
-        return m_context.engine.toScriptValue(QVariantMap{{"handle", QVariant::fromValue(program)},
+        auto about = m_context.engine.toScriptValue(QVariantMap{
             {"name", QFileInfo(toQt(program->model().name)).completeBaseName()}, {"inputs", namesOf(graph.inputs)},
             {"outputs", namesOf(graph.outputs)}, {"layers", layers}, {"metadata", metadata}});
+        about.setProperty("handle", Handle::wrap(m_context.engine, program));
+        return about;
     });
 }
 
@@ -205,7 +222,7 @@ QJSValue FileBridge::call(const QJSValue& model, const QString& name, const QJSV
         const auto called = m_context.tracer.call(program, given);
         called.origin->label = name.toStdString();
         called.run->cancelWhen([this] { return m_context.engine.isInterrupted(); });
-        return m_context.engine.toScriptValue(QVariant::fromValue(called));
+        return Handle::wrap(m_context.engine, called);
     });
 }
 

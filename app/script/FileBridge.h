@@ -1,7 +1,10 @@
 #pragma once
 
 #include "app/script/Context.h"
+#include "app/session/Overwriting.h"
 #include "core/formats/Npz.h"
+
+#include <set>
 
 namespace tensorscope::script {
 
@@ -16,9 +19,9 @@ public:
     /// A handle for an array or a picture, or named tensors for a file of several. A picture is converted to `shape`,
     /// or else to 1×channels×height×width.
     Q_INVOKABLE QJSValue load(const QString& file, const QJSValue& shape, const QString& at);
-    Q_INVOKABLE void save(const QString& file, const QJSValue& tensors);
+    Q_INVOKABLE void save(const QString& file, const QJSValue& tensors, bool overwrite);
     /// `inputs` may be undefined.
-    Q_INVOKABLE void saveOnnx(const QString& file, const QJSValue& outputs, const QJSValue& inputs);
+    Q_INVOKABLE void saveOnnx(const QString& file, const QJSValue& outputs, const QJSValue& inputs, bool overwrite);
     /// A module as a function of `__exports`, `__import` and `__named`.
     Q_INVOKABLE QJSValue module(const QString& file);
 
@@ -32,9 +35,13 @@ public:
 private:
     QJSValue wrapNamed(std::span<const NamedArray> arrays);
     /// Nothing if the script may not write now, which it then says.
-    std::optional<std::filesystem::path> target(const QString& file);
+    std::optional<Destination> target(const QString& file, bool overwrite);
+    /// The sandbox's file, which save() from now on leaves alone unless it made it.
+    QString source(const QString& file);
 
     Context& m_context;
+    std::set<std::filesystem::path> m_read;
+    std::set<std::filesystem::path> m_written;
 };
 
 } // namespace tensorscope::script

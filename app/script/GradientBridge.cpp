@@ -37,7 +37,7 @@ QJSValue GradientBridge::backward(const QJSValue& handle, bool isLoss)
         const auto pass = std::make_shared<const Pass>(Pass{y, tensorscope::backward(y.tensor)});
         if (isLoss)
             m_context.loss = y.source;
-        return m_context.engine.toScriptValue(QVariant::fromValue(pass));
+        return Handle::wrap(m_context.engine, pass);
     });
 }
 
@@ -106,7 +106,7 @@ QJSValue GradientBridge::withRule(const QString& name, const QJSValue& inputs, c
 
 QJSValue GradientBridge::optimiser()
 {
-    return m_context.engine.toScriptValue(QVariant::fromValue(std::make_shared<Optimiser>(OptimiserOptions())));
+    return Handle::wrap(m_context.engine, std::make_shared<Optimiser>(OptimiserOptions()));
 }
 
 QJSValue GradientBridge::step(const QJSValue& optimiser, bool isAdam, double rate, double momentum,

@@ -55,6 +55,8 @@ struct Request {
     std::function<void(const Report&)> progress; ///< some ten times a second
     std::function<bool()> isCancelled; ///< called from another thread
     Precision precision = Precision::Full;
+    /// Whether save() may replace a file that the program has read, or another model's, without being told to.
+    bool overwrites = false;
 };
 
 /// How a run ended.

@@ -1,6 +1,7 @@
 #include "app/script/Sandbox.h"
 
 #include "app/session/Strings.h"
+#include "core/formats/ModelFiles.h"
 #include "core/tensor/Error.h"
 
 #include <QDir>
@@ -18,7 +19,9 @@ constexpr QStringView samplePrefix = u"sample:";
 std::filesystem::path resolved(const std::filesystem::path& path)
 {
     std::error_code error;
-    auto result = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+    // The first pass follows no link after a folder that is missing, but it takes away every "..".
+    const auto plain = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+    auto result = std::filesystem::weakly_canonical(plain, error);
     return result.has_filename() ? result : result.parent_path();
 }
 
@@ -58,6 +61,14 @@ QString Sandbox::toRead(const QString& name) const
     if (!resource.startsWith(":/samples/") || !QFileInfo(resource).isFile())
         fail("{}: there is no such sample", name.toStdString());
     return resource;
+}
+
+QString Sandbox::toOpen(const QString& name) const
+{
+    auto found = toRead(name);
+    if (QFileInfo(found).isDir())
+        toWrite(fromPath(filesOfModel(toPath(found)).front()));
+    return found;
 }
 
 std::filesystem::path Sandbox::toWrite(const QString& name) const

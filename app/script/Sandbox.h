@@ -16,6 +16,9 @@ public:
 
     /// The file to read, which for "sample:NAME" is a resource. Fails, saying why, for one outside.
     QString toRead(const QString& name) const;
+    /// The same for a model or a set of weights. If that is a folder, its model.json must be inside too, since the
+    /// files that go with it are looked for beside that.
+    QString toOpen(const QString& name) const;
     std::filesystem::path toWrite(const QString& name) const;
 
 private:

@@ -127,7 +127,9 @@ Script::Script(ScriptHost& host) : m_parts(std::make_unique<Parts>(host))
 {
     // It would warn, on standard error, of every function that uses a constant from further down.
     static std::once_flag quietened;
-    std::call_once(quietened, [] { QLoggingCategory::setFilterRules("qt.qml.compiler.warning=false"); });
+    std::call_once(quietened, [] {
+        QLoggingCategory::setFilterRules("qt.qml.compiler.warning=false\nqt.qml.usedbeforedeclared.warning=false");
+    });
 
     QStringList globals;
     for (const auto& word : vocabularyOf(Language::JavaScript)) {
@@ -200,7 +202,7 @@ Outcome Script::run(const Request& request)
         if (!outcome.isSyntaxError) {
             failure = m_parts->call("run",
                 {failure, static_cast<int>(context.assignments.size()), request.wantsGraph,
-                    m_parts->engine.toScriptValue(QVariant(request.arguments).toList())});
+                    script::arrayOf(m_parts->engine, request.arguments)});
             // Promises are kept by posted events, and timers by the prelude.
             for (bool busy = true; busy && failure.isUndefined();) {
                 QCoreApplication::sendPostedEvents(nullptr, 0);

@@ -1,7 +1,9 @@
 #include "app/script/ScriptHost.h"
 
 #include "app/script/Watchdog.h"
+#include "app/session/Strings.h"
 #include "app/session/Study.h"
+#include "core/formats/ModelFiles.h"
 #include "core/trace/TraceOperators.h"
 
 #include <QFileInfo>
@@ -17,9 +19,10 @@ ScriptHost::ScriptHost(int threads) : m_registry(operatorsForTraces()), m_device
 
 Backend& ScriptHost::backend(const std::string& id)
 {
-    if (const auto known = m_named.find(id); known != m_named.end())
+    if (const auto known = m_named.find(id); known != m_named.end() && !known->second->isLost())
         return *known->second;
-    auto* opened = m_devices.open(id).get();
+    const auto opened = m_devices.open(id);
+    std::erase_if(m_opened, [](const auto& each) { return each->isLost(); });
     opened->limitMemory(m_limit);
     opened->setPrecision(m_devices.cpu()->precision());
     if (std::ranges::count(m_opened, opened) == 0)
@@ -33,11 +36,15 @@ std::shared_ptr<Program> ScriptHost::program(const QString& file, Backend& backe
     const QFileInfo info(file);
     if (!info.isDir() && !QStringList{"onnx", "json"}.contains(info.suffix().toLower()))
         fail("{}: a script loads ONNX and TensorFlow.js models; convert this one first", info.fileName().toStdString());
-    const auto modified = info.lastModified();
+    const auto isUnchanged = [](const auto& part) { return QFileInfo(part.first).lastModified() == part.second; };
     for (const auto& loaded : m_loaded) {
-        if (loaded.file == file && loaded.modified == modified && &loaded.program->backend() == &backend)
+        if (loaded.file == file && std::ranges::all_of(loaded.modified, isUnchanged)
+            && &loaded.program->backend() == &backend)
             return loaded.program;
     }
+    std::vector<std::pair<QString, QDateTime>> modified;
+    for (const auto& part : filesOfModel(toPath(file)))
+        modified.emplace_back(fromPath(part), QFileInfo(fromPath(part)).lastModified());
     auto program = std::make_shared<Program>(openModel(file), m_registry, backend.shared_from_this());
     std::erase_if(m_loaded, [&](const Loaded& loaded) { return loaded.file == file; });
     if (m_loaded.size() == mostKept)
@@ -49,20 +56,20 @@ std::shared_ptr<Program> ScriptHost::program(const QString& file, Backend& backe
 void ScriptHost::limitMemory(std::size_t bytes)
 {
     m_limit = bytes;
-    for (auto* opened : m_opened)
+    for (const auto& opened : m_opened)
         opened->limitMemory(bytes);
 }
 
 void ScriptHost::setPrecision(Precision precision)
 {
-    for (auto* opened : m_opened)
+    for (const auto& opened : m_opened)
         opened->setPrecision(precision);
 }
 
 std::size_t ScriptHost::liveBytes() const
 {
     std::size_t bytes = 0;
-    for (const auto* opened : m_opened)
+    for (const auto& opened : m_opened)
         bytes += opened->liveBytes();
     return bytes;
 }

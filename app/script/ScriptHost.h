@@ -16,7 +16,8 @@ public:
     const std::shared_ptr<const Registry>& registry() const { return m_registry; }
     /// As Devices::open(), with its memory limited.
     Backend& backend(const std::string& id);
-    /// Reads the file unless it is among the last few, and unchanged.
+    const std::string& whyNoGpu() const { return m_devices.whyNoGpu(); }
+    /// Reads the file unless it is among the last few, and it and its weights are unchanged.
     std::shared_ptr<Program> program(const QString& file, Backend& backend);
 
     std::size_t memoryLimit() const { return m_limit; }
@@ -30,14 +31,14 @@ public:
 private:
     struct Loaded {
         QString file;
-        QDateTime modified;
+        std::vector<std::pair<QString, QDateTime>> modified; ///< of each of its files
         std::shared_ptr<Program> program;
     };
 
     std::shared_ptr<const Registry> m_registry;
     Devices m_devices;
-    std::map<std::string, Backend*> m_named;
-    std::vector<Backend*> m_opened;
+    std::map<std::string, std::shared_ptr<Backend>> m_named;
+    std::vector<std::shared_ptr<Backend>> m_opened;
     std::vector<Loaded> m_loaded;
     std::size_t m_limit;
 };

@@ -89,7 +89,7 @@ std::vector<Traced> TensorBridge::operandsOf(const QJSValue& inputs)
     std::vector<Traced> operands;
     Tensor like;
     for (const auto& item : items) {
-        const auto& operand = operands.emplace_back(item.isVariant() ? Context::unwrap<Traced>(item) : Traced());
+        const auto& operand = operands.emplace_back(Handle::isOne(item) ? Context::unwrap<Traced>(item) : Traced());
         if (operand.tensor && (!like || like.dtype() == DType::Bool))
             like = operand.tensor;
     }

@@ -8,7 +8,7 @@
 #include "core/debug/Planes.h"
 #include "core/tensor/Operations.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace tensorscope {
 namespace {

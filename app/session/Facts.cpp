@@ -3,7 +3,7 @@
 #include "app/session/Figures.h"
 #include "core/tensor/Overloaded.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace tensorscope {
 namespace {

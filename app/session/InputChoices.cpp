@@ -7,7 +7,7 @@
 #include "core/formats/Npz.h"
 #include "core/formats/onnx/OnnxReader.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

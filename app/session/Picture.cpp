@@ -224,16 +224,24 @@ PictureSettings completeSettings(PictureSettings settings, const Model& model, c
     return settings;
 }
 
-ConvertedPicture convertPicture(
-    const QImage& picture, const PictureSettings& settings, const Model& model, const Shape& shape)
+QImage fittedPicture(const QImage& picture, const PictureSettings& settings, const Shape& shape)
 {
     const bool channelsLast = settings.layout == "nhwc";
     const auto geometry = geometryOf(shape, channelsLast);
     if (!geometry.isPossible() || elementCount(shape) == 0)
         fail("a picture cannot fill a tensor of {} as {}", shapeText(shape), channelsLast ? "NHWC" : "NCHW");
-    const auto [channels, height, width] = geometry;
-    const auto image =
-        fitted(picture, QSize(static_cast<int>(width), static_cast<int>(height)), settings.resize, channels == 4);
+    const QSize size(static_cast<int>(geometry.width), static_cast<int>(geometry.height));
+    const auto image = fitted(picture, size, settings.resize, geometry.channels == 4);
+    // Qt's copies carry a picture's comments and colour profile along.
+    return QImage(image.constBits(), image.width(), image.height(), image.bytesPerLine(), image.format()).copy();
+}
+
+ConvertedPicture convertPicture(
+    const QImage& picture, const PictureSettings& settings, const Model& model, const Shape& shape)
+{
+    const bool channelsLast = settings.layout == "nhwc";
+    const auto image = fittedPicture(picture, settings, shape);
+    const auto [channels, height, width] = geometryOf(shape, channelsLast);
     const auto [mean, deviation] = normalisationFor(settings.normalise, model);
 
     Data data(DType::Float32, shape);

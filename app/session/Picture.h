@@ -47,6 +47,10 @@ bool canBePicture(const Shape& shape);
 /// Fills in the settings that are empty, from the model's metadata ("mean" and "std") and its input's type and shape.
 PictureSettings completeSettings(PictureSettings settings, const Model& model, const Value& input, const Shape& shape);
 
+/// The pixels that convertPicture() makes a tensor of, in 16 bits and without any of the file's notes. Converting them
+/// gives the same tensor.
+QImage fittedPicture(const QImage& picture, const PictureSettings& settings, const Shape& shape);
+
 struct ConvertedPicture {
     Data data; ///< float32; every item of a batch is the same
     QImage seen; ///< the pixels that the model gets

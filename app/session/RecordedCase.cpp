@@ -3,7 +3,7 @@
 #include "core/debug/Run.h"
 #include "core/formats/onnx/OnnxReader.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

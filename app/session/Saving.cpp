@@ -22,11 +22,11 @@ bool isTorchModel(const ModelFile& file)
     return file.kind == FileKind::TorchScript || file.kind == FileKind::ExportedProgram;
 }
 
-SaveFormat saveFormatOf(const ModelFile& original, const QString& target)
+SaveFormat saveFormatOf(const ModelFile& original, const std::filesystem::path& target)
 {
-    const auto extension = extensionOf(toPath(target));
+    const auto extension = extensionOf(target);
     const auto refuse = [&](std::string_view what) {
-        fail("{}: {} cannot be saved as {}; end the name in {}", target.toStdString(), original.model->name, what,
+        fail("{}: {} cannot be saved as {}; end the name in {}", target.string(), original.model->name, what,
             ownExtension(original).toStdString());
     };
     const bool isTorchName = extension == ".pt" || extension == ".pth" || extension == ".pt2";
@@ -51,43 +51,36 @@ SaveFormat saveFormatOf(const ModelFile& original, const QString& target)
     return SaveFormat::Onnx;
 }
 
-void expectAnotherFile(const std::filesystem::path& original, const std::filesystem::path& target, const QString& name)
-{
-    if (isSameFile(original, target))
-        fail("{}: this is the original; choose another name, or allow it with --overwrite", name.toStdString());
-}
-
-void saveAsOnnx(const ModelFile& original, const Model& edited, const std::filesystem::path& target)
+void saveAsOnnx(const ModelFile& original, const Model& edited, const Destination& target)
 {
     if (!original.onnx) {
         writeOnnx(target, edited);
         return;
     }
-    const bool isBeside = isSameFile(original.onnx->path().parent_path(), absolute(target).parent_path());
+    const bool isBeside = isSameFile(original.onnx->path().parent_path(), absolute(target.path()).parent_path());
     std::string bytes;
     try {
         bytes = patchOnnx(original.onnx, edited, isBeside);
     } catch (const Error& error) {
-        fail("{}: cannot write it: {}", target.string(), error.what());
+        fail("{}: cannot write it: {}", target.path().string(), error.what());
     }
     writeFile(target, bytes);
 }
 
 /// Its target is its model.json or a folder for that, either of which may be new.
-void checkTfjsTarget(const ModelFile& original, const QString& target, const SaveOptions& options)
+void checkTfjsTarget(const Destination& target)
 {
-    const auto json = tfjsTargetOf(toPath(target));
-    if (!options.overwrite)
-        expectAnotherFile(original.source->path(), json, target);
+    const auto json = tfjsTargetOf(target.path());
+    target.at(json).expectReplaceable();
     auto folder = QFileInfo(QFileInfo(fromPath(json)).absolutePath());
     while (!folder.exists() && !folder.isRoot())
         folder = QFileInfo(folder.absolutePath());
     if (!folder.isDir() || !folder.isWritable())
-        fail("{}: cannot write it: {} is {}", target.toStdString(), folder.filePath().toStdString(),
+        fail("{}: cannot write it: {} is {}", target.path().string(), folder.filePath().toStdString(),
             folder.isDir() ? "read-only" : "not a folder");
 }
 
-void saveAsTfjs(const ModelFile& original, const Model& edited, const std::filesystem::path& target)
+void saveAsTfjs(const ModelFile& original, const Model& edited, const Destination& target)
 {
     std::map<std::string, Data> weights;
     for (const auto& [name, data] : changedWeights(*original.model, edited))
@@ -96,12 +89,6 @@ void saveAsTfjs(const ModelFile& original, const Model& edited, const std::files
 }
 
 } // namespace
-
-bool isSameFile(const std::filesystem::path& a, const std::filesystem::path& b)
-{
-    std::error_code problem;
-    return std::filesystem::equivalent(a, b, problem);
-}
 
 QString ownExtension(const ModelFile& original)
 {
@@ -112,40 +99,34 @@ QString ownExtension(const ModelFile& original)
     return !isTorchModel(original) ? ".onnx" : original.kind == FileKind::TorchScript ? ".pt" : ".pt2";
 }
 
-void checkSaveTarget(const ModelFile& original, const QString& target, const SaveOptions& options)
+void checkSaveTarget(const ModelFile& original, const Destination& target)
 {
-    if (!target.isEmpty() && saveFormatOf(original, target) == SaveFormat::Tfjs)
-        return checkTfjsTarget(original, target, options);
-    const auto name = target.toStdString();
-    if (!options.overwrite)
-        expectAnotherFile(toPath(original.file), toPath(target), target);
-    const QFileInfo entry(target);
-    if (target.isEmpty() || entry.isDir())
-        fail("{}: cannot write it: it is a folder; give a file's name", name);
-    if (const QFileInfo folder(entry.absolutePath()); !folder.isDir() || (!folder.isWritable() && !entry.exists()))
-        fail("{}: cannot write it: its folder {}", name, folder.isDir() ? "is read-only" : "does not exist");
+    if (!target.path().empty() && saveFormatOf(original, target.path()) == SaveFormat::Tfjs)
+        checkTfjsTarget(target);
+    else
+        target.expectWritable();
 }
 
-void saveModel(const ModelFile& original, const Model& edited, const QString& target, const SaveOptions& options)
+void saveModel(const ModelFile& original, const Model& edited, const Destination& target, const Watch& watch)
 {
-    checkSaveTarget(original, target, options);
-    const auto format = saveFormatOf(original, target);
+    checkSaveTarget(original, target);
+    const auto format = saveFormatOf(original, target.path());
     if (const auto changed = changedLayers(original.model->graph, edited.graph);
         !changed.empty() && (format == SaveFormat::PyTorch || format == SaveFormat::Tfjs))
-        fail("{}: this format can take changed weights, but not the changed layer {}; save {}", target.toStdString(),
+        fail("{}: this format can take changed weights, but not the changed layer {}; save {}", target.path().string(),
             edited.graph.layer(changed.front()).name, format == SaveFormat::PyTorch ? "as .onnx" : "a workspace");
     switch (format) {
     case SaveFormat::Onnx:
-        return saveAsOnnx(original, edited, toPath(target));
+        return saveAsOnnx(original, edited, target);
     case SaveFormat::PyTorch:
-        return TorchFile(original.source, original.kind, options.watch)
+        return TorchFile(original.source, original.kind, watch)
             .writeWith(changedWeights(*original.model, edited), target);
     case SaveFormat::Tfjs:
-        return saveAsTfjs(original, edited, toPath(target));
+        return saveAsTfjs(original, edited, target);
     case SaveFormat::Safetensors:
-        return writeSafetensors(toPath(target), weightsOf(edited));
+        return writeSafetensors(target, weightsOf(edited));
     case SaveFormat::Npz:
-        return writeNpz(toPath(target), weightsOf(edited));
+        return writeNpz(target, weightsOf(edited));
     }
 }
 

@@ -155,7 +155,7 @@ private:
     CellOrigin m_origin{m_jobs, m_debugger, m_inspector};
     PictureSearch m_pictures{m_jobs, m_document, m_inputs, m_devices, m_inspector};
     Exports m_exports{m_jobs, m_document, m_selection, m_debugger, m_graph};
-    WorkspaceKeeper m_workspace{m_jobs, {m_views, m_revisions, m_graph, m_inspector, m_classes, m_watches}};
+    WorkspaceKeeper m_workspace{m_jobs, {m_views, m_revisions, m_graph, m_inspector, m_classes, m_watches, m_devices}};
     Profiler m_profiler{m_jobs, m_debugger};
     FileWatch m_fileWatch{m_document};
     QString m_problem;

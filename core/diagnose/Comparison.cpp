@@ -2,7 +2,7 @@
 
 #include "core/edit/AttributeText.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include "core/tensor/Error.h"
 #include "core/tensor/Overloaded.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 

@@ -3,7 +3,7 @@
 #include "core/edit/AttributeText.h"
 #include "core/graph/Edits.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -135,10 +135,19 @@ void writeCut(const std::filesystem::path& path, const Cut& cut)
 {
     if (extensionOf(path) != ".onnx")
         fail("{}: a part of a model is saved as ONNX, so the name must end in .onnx", path.string());
-    writeOnnx(path, cut.model);
+    // Only an earlier part's arrays go with it. Nobody was asked about any others.
+    const auto guard = [&path, isNew = !std::filesystem::exists(path)](const std::filesystem::path& arrays) {
+        if (isNew)
+            fail("{}: it would replace {}; choose another name", path.string(), arrays.filename().string());
+    };
     const auto stem = (path.parent_path() / path.stem()).string();
-    writeNpz(stem + "-inputs.npz", cut.inputs);
-    writeNpz(stem + "-outputs.npz", cut.outputs);
+    const Destination inputs(stem + "-inputs.npz", guard);
+    const Destination outputs(stem + "-outputs.npz", guard);
+    inputs.expectWritable();
+    outputs.expectWritable();
+    writeOnnx(path, cut.model);
+    writeNpz(inputs, cut.inputs);
+    writeNpz(outputs, cut.outputs);
 }
 
 } // namespace tensorscope

@@ -5,12 +5,20 @@
 #include <zip.h>
 
 #include <algorithm>
+#include <memory>
+#include <optional>
+#include <string>
 
 namespace tensorscope {
 namespace {
 
+struct ArchiveMember {
+    std::string name;
+    std::uint64_t size = 0;
+};
+
 /// Nothing if it is no whole zip file.
-std::optional<std::vector<std::string>> archiveMembers(std::string_view bytes)
+std::optional<std::vector<ArchiveMember>> archiveMembers(std::string_view bytes)
 {
     auto* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
     const std::unique_ptr<zip_t, decltype(&zip_discard)> archive(
@@ -19,12 +27,12 @@ std::optional<std::vector<std::string>> archiveMembers(std::string_view bytes)
         zip_source_free(source);
         return {};
     }
-    std::vector<std::string> names;
+    std::vector<ArchiveMember> members;
     for (zip_int64_t index = 0; index < zip_get_num_entries(archive.get(), 0); ++index) {
-        if (const auto* name = zip_get_name(archive.get(), index, ZIP_FL_ENC_RAW))
-            names.emplace_back(name);
+        if (zip_stat_t about; zip_stat_index(archive.get(), index, ZIP_FL_ENC_RAW, &about) == 0)
+            members.push_back({about.name, about.size});
     }
-    return names;
+    return members;
 }
 
 } // namespace
@@ -48,7 +56,7 @@ FileKind kindOfFile(std::string_view bytes)
                                                            : FileKind::Other;
     }
     const auto has = [&](std::string_view ending) {
-        return std::ranges::any_of(*members, [&](const std::string& name) { return name.ends_with(ending); });
+        return std::ranges::any_of(*members, [&](const auto& member) { return member.name.ends_with(ending); });
     };
     if (has("archive_format") || has("serialized_exported_program.json"))
         return FileKind::ExportedProgram;
@@ -57,6 +65,18 @@ FileKind kindOfFile(std::string_view bytes)
     if (has("/data.pkl"))
         return FileKind::Checkpoint;
     return has(".npy") ? FileKind::Npz : FileKind::Other;
+}
+
+std::vector<std::uint64_t> tensorSizesIn(std::string_view archive)
+{
+    std::vector<std::uint64_t> sizes;
+    for (const auto& [name, size] : archiveMembers(archive).value_or(std::vector<ArchiveMember>())) {
+        // Tensors are numbered, and the other members have names.
+        if (name.find("/data/") != std::string::npos && name.back() >= '0' && name.back() <= '9')
+            sizes.push_back(size);
+    }
+    std::ranges::sort(sizes);
+    return sizes;
 }
 
 } // namespace tensorscope

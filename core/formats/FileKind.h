@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 namespace tensorscope {
 
@@ -17,5 +18,8 @@ enum class FileKind : std::uint8_t {
 
 /// Tells a whole file by its contents, whatever it is called. Nothing in it is unpickled.
 FileKind kindOfFile(std::string_view bytes);
+
+/// The bytes of each tensor in a PyTorch archive, in rising order. They tell two networks apart without Python.
+std::vector<std::uint64_t> tensorSizesIn(std::string_view archive);
 
 } // namespace tensorscope

@@ -3,7 +3,7 @@
 #include "core/formats/Files.h"
 #include "core/tensor/Error.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
@@ -179,9 +179,9 @@ std::string toNpy(const Data& data)
     return npyHeader(stored).append(asText(stored.bytes()));
 }
 
-void writeNpy(const std::filesystem::path& path, const Data& data)
+void writeNpy(const Destination& destination, const Data& data)
 {
-    writeFile(path, toNpy(data));
+    writeFile(destination, toNpy(data));
 }
 
 } // namespace tensorscope

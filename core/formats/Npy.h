@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/Destination.h"
 #include "core/tensor/Data.h"
 
 #include <filesystem>
@@ -16,6 +17,6 @@ std::size_t statedNpySize(std::span<const std::byte> start, std::string_view nam
 std::string npyHeader(const Data& stored);
 /// The contents of a .npy file. NumPy has no bfloat16, which becomes float32.
 std::string toNpy(const Data& data);
-void writeNpy(const std::filesystem::path& path, const Data& data);
+void writeNpy(const Destination& destination, const Data& data);
 
 } // namespace tensorscope

@@ -1,5 +1,6 @@
 #include "core/formats/Npz.h"
 
+#include "core/formats/AtomicFile.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npy.h"
 #include "core/tensor/Error.h"
@@ -15,16 +16,14 @@ namespace {
 
 using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
-Archive openArchive(const std::filesystem::path& path, int flags)
+/// `path` is the name that messages give the file.
+Archive openArchive(const std::filesystem::path& file, int flags, const std::filesystem::path& path)
 {
     const auto* action = flags == ZIP_RDONLY ? "read" : "write";
-    std::error_code problem;
-    if (std::filesystem::is_directory(path, problem))
+    if (std::error_code problem; std::filesystem::is_directory(file, problem))
         fail("{}: cannot {} it: it is a directory", path.string(), action);
-    // Saving must replace the file that a link leads to, not the link.
-    const auto target = std::filesystem::canonical(path, problem);
     int code = 0;
-    Archive archive(zip_open((problem ? path : target).c_str(), flags, &code), zip_discard);
+    Archive archive(zip_open(file.c_str(), flags, &code), zip_discard);
     if (archive)
         return archive;
     if (code == ZIP_ER_NOZIP || code == ZIP_ER_INCONS)
@@ -74,7 +73,7 @@ struct ArraySource {
         case ZIP_SOURCE_OPEN:
             return source.open() ? 0 : -1;
         case ZIP_SOURCE_READ:
-            return source.read({static_cast<std::byte*>(data), length});
+            return host_system::DeferredSignals::arrived() ? -1 : source.read({static_cast<std::byte*>(data), length});
         case ZIP_SOURCE_CLOSE:
             source.values = {};
             return 0;
@@ -124,7 +123,7 @@ struct NpzReader::Members {
 };
 
 NpzReader::NpzReader(const std::filesystem::path& path)
-    : m_path(path), m_members(std::make_unique<Members>(Members{openArchive(path, ZIP_RDONLY)}))
+    : m_path(path), m_members(std::make_unique<Members>(Members{openArchive(path, ZIP_RDONLY, path)}))
 {
     for (zip_int64_t index = 0; index < zip_get_num_entries(m_members->archive.get(), 0); ++index) {
         const auto* stored = zip_get_name(m_members->archive.get(), index, ZIP_FL_ENC_GUESS);
@@ -155,17 +154,20 @@ std::vector<NamedArray> readNpz(const std::filesystem::path& path)
     return arrays;
 }
 
-void streamNpz(const std::filesystem::path& path, std::span<const PendingArray> arrays)
+void streamNpz(const Destination& destination, std::span<const PendingArray> arrays)
 {
     if (arrays.empty()) {
         // libzip would remove the file. An empty archive is its end record alone.
-        writeFile(path, std::string("PK\5\6") + std::string(18, '\0'));
+        writeFile(destination, std::string("PK\5\6") + std::string(18, '\0'));
         return;
     }
     std::exception_ptr failure;
     std::deque<ArraySource> sources;
-    auto archive = openArchive(path, ZIP_CREATE | ZIP_TRUNCATE);
+    const auto& path = destination.path();
+    AtomicFile file(destination);
+    auto archive = openArchive(file.draft(), ZIP_CREATE | ZIP_TRUNCATE, path);
     const auto check = [&](bool succeeded) {
+        file.expectUninterrupted();
         if (failure)
             std::rethrow_exception(failure);
         if (!succeeded)
@@ -181,17 +183,19 @@ void streamNpz(const std::filesystem::path& path, std::span<const PendingArray> 
             zip_source_free(source);
         check(index >= 0 && zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0) == 0);
     }
-    // libzip writes beside the file and renames; closing frees the archive.
-    check(zip_close(archive.get()) == 0);
+    // libzip writes beside the draft and renames; closing frees the archive.
+    if (zip_close(archive.get()) != 0)
+        check(false);
     std::ignore = archive.release();
+    file.commit();
 }
 
-void writeNpz(const std::filesystem::path& path, std::span<const NamedArray> arrays)
+void writeNpz(const Destination& destination, std::span<const NamedArray> arrays)
 {
     std::vector<PendingArray> pending;
     for (const auto& array : arrays)
         pending.push_back({array.name, [&array] { return array.data; }});
-    streamNpz(path, pending);
+    streamNpz(destination, pending);
 }
 
 } // namespace tensorscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/Destination.h"
 #include "core/tensor/Data.h"
 
 #include <filesystem>
@@ -42,9 +43,9 @@ struct PendingArray {
 };
 
 /// As writeNpz(), with one array in memory at a time.
-void streamNpz(const std::filesystem::path& path, std::span<const PendingArray> arrays);
+void streamNpz(const Destination& destination, std::span<const PendingArray> arrays);
 
 /// Replaces the file in one step. Of arrays with one name, the last is kept.
-void writeNpz(const std::filesystem::path& path, std::span<const NamedArray> arrays);
+void writeNpz(const Destination& destination, std::span<const NamedArray> arrays);
 
 } // namespace tensorscope

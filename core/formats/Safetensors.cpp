@@ -118,7 +118,7 @@ std::vector<NamedArray> readSafetensors(const std::filesystem::path& path)
     return arrays;
 }
 
-void writeSafetensors(const std::filesystem::path& path, std::span<const NamedArray> arrays)
+void writeSafetensors(const Destination& destination, std::span<const NamedArray> arrays)
 {
     // The widest types come first, so that every tensor is aligned for a reader that maps the file.
     std::vector<NamedArray> sorted(arrays.begin(), arrays.end());
@@ -127,7 +127,7 @@ void writeSafetensors(const std::filesystem::path& path, std::span<const NamedAr
     std::size_t size = 0;
     for (const auto& [name, data] : sorted) {
         if (json.contains(name))
-            fail("{}: cannot write it: the name {} is taken", path.string(), name);
+            fail("{}: cannot write it: the name {} is taken", destination.path().string(), name);
         const auto* type =
             std::ranges::find(safetensorsTypes, data.dtype(), [](const auto& each) { return each.second; });
         json[name] = {
@@ -143,7 +143,7 @@ void writeSafetensors(const std::filesystem::path& path, std::span<const NamedAr
     bytes += header;
     for (const auto& array : sorted)
         bytes += asText(array.data.bytes());
-    writeFile(path, bytes);
+    writeFile(destination, bytes);
 }
 
 } // namespace tensorscope

@@ -18,6 +18,6 @@ std::vector<Value> openSafetensors(const std::shared_ptr<const onnx::Source>& so
 std::vector<NamedArray> readSafetensors(const std::filesystem::path& path);
 
 /// Replaces the file in one step. Fails if two arrays have one name.
-void writeSafetensors(const std::filesystem::path& path, std::span<const NamedArray> arrays);
+void writeSafetensors(const Destination& destination, std::span<const NamedArray> arrays);
 
 } // namespace tensorscope

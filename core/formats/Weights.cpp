@@ -5,7 +5,7 @@
 #include "core/graph/GraphBuilder.h"
 #include "core/tensor/Error.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <unordered_map>

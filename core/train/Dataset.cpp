@@ -3,7 +3,7 @@
 #include "core/debug/Inputs.h"
 #include "core/tensor/Random.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

@@ -4,7 +4,7 @@
 #include "core/graph/Edits.h"
 #include "core/train/Modes.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

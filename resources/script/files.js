@@ -20,12 +20,13 @@ function load(file, options = {}) {
 
 /// Saves a tensor as .npy, tensors by name or a model's weights as .npz or .safetensors, or a trace as .onnx.
 function save(file, what, options = {}) {
-    expectOptions("save", options, "inputs");
+    expectOptions("save", options, "inputs overwrite");
     expect(typeof file === "string" && what !== undefined, "save() takes a file's name, then what to save");
     if (/\.onnx$/i.test(file))
-        files.saveOnnx(file, entriesOf(what, "output"), options.inputs && entriesOf(options.inputs, "input"));
+        files.saveOnnx(file, entriesOf(what, "output"), options.inputs && entriesOf(options.inputs, "input"),
+            options.overwrite === true);
     else
-        files.save(file, entriesOf(what, "arr_0"));
+        files.save(file, entriesOf(what, "arr_0"), options.overwrite === true);
 }
 
 function listText(names) {

@@ -109,15 +109,6 @@ private Q_SLOTS:
         QVERIFY2(lines[2].endsWith(",1,1,1,0,0,0,0,,"), qPrintable(lines[2]));
     }
 
-    void aReportNeverReplacesTheModel()
-    {
-        const auto bytes = readFile(sourceFile("resources/samples/fashion-cnn.onnx"));
-        const std::string file = m_folder.write("own.onnx", asText(bytes));
-        for (const auto* flag : {"--table", "--trace"})
-            VERIFY_NO(call({"run", file, flag, file}).unlessRefusal({"own.onnx", "this is the model"}));
-        QVERIFY(readFile(file) == bytes);
-    }
-
     void aDamagedRecordingIsRefusedByName()
     {
         VERIFY_NO(runTransformer({"--record", m_folder / "run.zip"}).unlessRefusal({"run.zip", ".tsrun"}));

@@ -122,7 +122,7 @@ private Q_SLOTS:
         VERIFY_NO(endless({}).unlessRefusal({"--out"}));
         VERIFY_NO(endless({"--out", out("no/such.onnx")}).unlessRefusal({"such.onnx", "does not exist"}));
         VERIFY_NO(endless({"--out", out("a.pt")}).unlessRefusal({"a.pt", ".onnx"}));
-        VERIFY_NO(endless({"--out", m_data}).unlessRefusal({"this is the data"}));
+        VERIFY_NO(endless({"--out", m_data}).unlessRefusal({"cnn.npz", "files that are read"}));
         VERIFY_NO(endless({"--out", out(), "--freeze", "nothing*"}).unlessRefusal({"nothing*"}));
         const auto other = sourceFile("tests/data/training/softmax.npz");
         VERIFY_NO(endless({"--out", out(), "--test", other}).unlessRefusal({"softmax.npz", "22×5"}));

@@ -8,7 +8,7 @@
 #include "tests/support/Checks.h"
 #include "tests/support/Sketch.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <random>
 

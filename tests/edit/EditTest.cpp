@@ -240,6 +240,9 @@ numpy.testing.assert_allclose(result, numpy.load(sys.argv[3]), atol=1e-4))",
                 working.push_back(id);
         }
         const std::array ends{working[working.size() / 4], working[working.size() * 3 / 4]};
+        const auto foreign = m_folder.write("fresh-inputs.npz", "someone else's");
+        VERIFY_REFUSED(writeCut(m_folder / "fresh.onnx", cutOut(run, ends)), "would replace fresh-inputs.npz");
+        QVERIFY(file_size(foreign) == 14 && !exists(m_folder / "fresh.onnx"));
         writeCut(m_folder / "part.onnx", cutOut(run, ends));
 
         const auto part = std::make_shared<const Model>(readOnnx(m_folder / "part.onnx"));

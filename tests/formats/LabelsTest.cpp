@@ -2,7 +2,7 @@
 #include "tests/support/Checks.h"
 #include "tests/support/Scratch.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 using namespace tensorscope;
 using namespace tensorscope::test;

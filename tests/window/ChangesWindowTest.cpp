@@ -214,6 +214,23 @@ private Q_SLOTS:
         QVERIFY(driver.workbench().debugger()->isStarted());
     }
 
+    static void aWorkspaceKeepsItsPrecisionUnlessAnotherIsAskedFor()
+    {
+        const Scratch folder;
+        const auto file = pathIn(folder, "half.tensorscope");
+        const auto full = outputOf(Driver(withBoot("fashion-cnn") << "--run"));
+        Data half;
+        {
+            const Driver driver(withBoot("fashion-cnn") << "--run" << "--precision" << "f16");
+            half = outputOf(driver);
+            driver.workbench().workspace()->save(file, {}, 1);
+            driver.settle();
+        }
+        QVERIFY(half != full);
+        QVERIFY(outputOf(Driver({file, "--backend", "cpu"})) == half);
+        QVERIFY(outputOf(Driver({file, "--backend", "cpu", "--precision", "f32"})) == full);
+    }
+
     static void aWorkspaceOfVersionOneOpensWhole()
     {
         const auto plain = outputOf(Driver(withBoot("fashion-cnn") << "--run"));

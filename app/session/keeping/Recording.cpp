@@ -2,10 +2,10 @@
 
 #include "app/session/Devices.h"
 #include "app/session/Naming.h"
-#include "app/session/Saving.h"
 #include "app/session/Strings.h"
 #include "app/session/keeping/JsonFields.h"
 #include "core/formats/Files.h"
+#include "core/system/DeferredSignals.h"
 
 #include <QDirIterator>
 #include <QJsonDocument>
@@ -70,41 +70,12 @@ QByteArray runText(const Program& program, const RunRecord& record)
         .toJson(QJsonDocument::Compact);
 }
 
-/// Copies the files that a workspace refers to into a folder, each in a subfolder of its own.
-class Packer {
-public:
-    explicit Packer(const QTemporaryDir& folder) : m_folder(folder.path()) {}
-
-    QString placeFor(const QString& name)
-    {
-        const auto subfolder = QString::number(m_places++);
-        m_folder.mkdir(subfolder);
-        return m_folder.filePath(subfolder + '/' + name);
-    }
-
-    void pack(QString& file)
-    {
-        if (file.isEmpty())
-            return;
-        auto& copy = m_copies[file];
-        if (copy.isEmpty()) {
-            copy = placeFor(QFileInfo(file).fileName());
-            if (!QFile::copy(file, copy))
-                fail("{}: cannot copy it into the recording", file.toStdString());
-        }
-        file = copy;
-    }
-
-private:
-    QDir m_folder;
-    std::map<QString, QString> m_copies;
-    int m_places = 0;
-};
-
 Data bytesInFile(const QString& file)
 {
-    const auto bytes = readFile(toPath(file));
-    return Data::fromBytes(DType::UInt8, {std::ssize(bytes)}, bytes);
+    const onnx::Source source(toPath(file));
+    Data bytes(DType::UInt8, {static_cast<std::int64_t>(source.size())});
+    source.read(0, bytes.writableBytes());
+    return bytes;
 }
 
 } // namespace
@@ -114,31 +85,18 @@ bool isRecordingFile(const QString& file)
     return extensionOf(toPath(file)) == ".tsrun";
 }
 
-std::string writeRecording(const QString& file, const RunOrigin& origin, Run& run, const RunRecord& record)
+void writeRecording(const Destination& destination, const RunOrigin& origin, Run& run, const RunRecord& record)
 {
     const auto& model = run.program().model();
-    const WorkFolder folder(file.toStdString());
-    Packer packer(folder);
-    Workspace workspace{
-        .model = packer.placeFor(model.format == "tfjs" ? QFileInfo(toQt(model.name)).dir().dirName() + "/model.json"
-                                                        : QFileInfo(toQt(model.name)).completeBaseName() + ".onnx"),
-        .labels = origin.labels,
-        .inputs = choicesByName(model.graph, origin.choices)};
-    std::string warning;
+    const host_system::DeferredSignals untilFolderIsGone;
+    const WorkFolder folder(destination.path().string());
     try {
-        saveModel(origin.file, model, workspace.model);
+        writeWorkspace(folder.filePath(workspaceMember), packRun(origin, run.program(), folder.path()));
+        writeFile(toPath(folder.filePath(runMember)), runText(run.program(), record).toStdString());
     } catch (const Error& error) {
-        if (&model != origin.file.model.get() || origin.file.file == "-")
-            throw;
-        workspace.model = QFileInfo(origin.file.file).absoluteFilePath();
-        warning =
-            fmt::format("{}: the model is not in it, so keep the two together ({})", file.toStdString(), error.what());
+        fail("{}: nothing was recorded, as the model and its inputs cannot be packed: {}", destination.path().string(),
+            error.what());
     }
-    packer.pack(workspace.labels);
-    for (auto& [name, choice] : workspace.inputs)
-        packer.pack(choice.file);
-    writeWorkspace(folder.filePath(workspaceMember), workspace);
-    writeFile(toPath(folder.filePath(runMember)), runText(run.program(), record).toStdString());
 
     std::vector<PendingArray> arrays;
     for (QDirIterator files(folder.path(), QDir::Files | QDir::Hidden, QDirIterator::Subdirectories);
@@ -153,8 +111,7 @@ std::string writeRecording(const QString& file, const RunOrigin& origin, Run& ru
                 arrays.push_back({model.graph.value(id).name, [&run, id] { return run.tensor(id).toData(); }});
         }
     }
-    streamNpz(toPath(file), arrays);
-    return warning;
+    streamNpz(destination, arrays);
 }
 
 Recording::Recording(const QString& file) : m_archive(toPath(file)), m_folder(file.toStdString())
@@ -178,6 +135,9 @@ void Recording::unpack(const QString& file)
         fail("it is not a recorded run; make one with tensorscope-cli run --record");
     readLayers(JsonFields::parse(readFile(toPath(m_folder.filePath(runMember))), recordingFormat, version));
     m_workspace = parseWorkspace(readFile(toPath(m_folder.filePath(workspaceMember))), m_folder.path());
+    // The first release noted the precision only beside the device, and left a model of over 2 GiB beside the file.
+    if (!m_workspace.precision)
+        m_workspace.precision = m_device.endsWith(" in f16") ? Precision::Half : Precision::Full;
     if (!QFile::exists(m_workspace.model))
         m_workspace.model = QFileInfo(file).dir().filePath(QFileInfo(m_workspace.model).fileName());
 }

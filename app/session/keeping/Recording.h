@@ -1,8 +1,7 @@
 #pragma once
 
-#include "app/session/ModelFile.h"
 #include "app/session/WorkFolder.h"
-#include "app/session/keeping/Workspace.h"
+#include "app/session/keeping/Packing.h"
 #include "core/formats/Npz.h"
 
 namespace tensorscope {
@@ -12,16 +11,9 @@ class JsonFields;
 /// By its extension, .tsrun.
 bool isRecordingFile(const QString& file);
 
-/// Where a run came from.
-struct RunOrigin {
-    const ModelFile& file;
-    const InputChoices& choices;
-    QString labels;
-};
-
 /// Saves a run with its model and inputs, every layer's time and statistics, and the tensors that it keeps. Replaces
-/// the file in one step. Gives a warning if the model could only be referred to, and else nothing.
-std::string writeRecording(const QString& file, const RunOrigin& origin, Run& run, const RunRecord& record);
+/// the file in one step, and not at all if something cannot go into it.
+void writeRecording(const Destination& destination, const RunOrigin& origin, Run& run, const RunRecord& record);
 
 /// A run that was made elsewhere. Its model and inputs are unpacked for as long as this lives.
 class Recording : public std::enable_shared_from_this<Recording> {

@@ -125,6 +125,8 @@ Workspace parseWorkspace(std::span<const std::byte> bytes, const QDir& folder)
         .corner = {view.number("x"), view.number("y")},
         .zoom = view.number("zoom"),
         .run = json.flag("run")};
+    if (const auto name = json.text("precision"); !name.isEmpty())
+        workspace.precision = precisionNamed(name.toStdString());
     if (workspace.model.isEmpty())
         fail("it names no model");
     if (!std::isfinite(workspace.corner.x() + workspace.corner.y() + workspace.zoom))
@@ -165,7 +167,8 @@ QByteArray workspaceText(const Workspace& workspace, const QDir& folder)
             {"shapes", QJsonArray::fromStringList(workspace.shapes)}, {"labels", storedPath(workspace.labels, folder)},
             {"inputs", inputs}, {"changes", changes},
             {"breakpoints", QJsonArray::fromStringList(workspace.view.breakpoints)},
-            {"condition", workspace.view.condition}, {"watches", pins}, {"view", view}, {"run", workspace.run}})
+            {"condition", workspace.view.condition}, {"watches", pins}, {"view", view}, {"run", workspace.run},
+            {"precision", workspace.precision ? toQt(nameOf(*workspace.precision)) : QString()}})
         .toJson();
 }
 

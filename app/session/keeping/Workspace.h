@@ -2,6 +2,7 @@
 
 #include "app/session/InputChoices.h"
 #include "core/edit/Change.h"
+#include "core/tensor/Precision.h"
 
 #include <QDir>
 #include <QPointF>
@@ -40,6 +41,7 @@ struct Workspace {
     QPointF corner;
     double zoom = 0; ///< 0 leaves the camera alone
     bool run = false;
+    std::optional<Precision> precision;
 };
 
 /// By its extension, .tensorscope.

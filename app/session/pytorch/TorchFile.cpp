@@ -144,14 +144,14 @@ std::shared_ptr<const onnx::Source> TorchFile::asSafetensors() const
     return converted({"weights"}, false);
 }
 
-void TorchFile::writeWith(std::span<const NamedArray> changed, const QString& target) const
+void TorchFile::writeWith(std::span<const NamedArray> changed, const Destination& target) const
 {
-    const WorkFolder folder(target.toStdString());
+    const WorkFolder folder(target.path().string());
     const auto weights = folder.filePath("changed.safetensors");
     const auto result = folder.filePath("result");
     writeSafetensors(toPath(weights), changed);
     run({"update", "--weights=" + weights}, result);
-    onnx::Source(toPath(result)).view([&](std::string_view bytes) { writeFile(toPath(target), bytes); });
+    onnx::Source(toPath(result)).view([&](std::string_view bytes) { writeFile(target, bytes); });
 }
 
 void TorchFile::writeCandle(const QString& folder, int chunkSize) const

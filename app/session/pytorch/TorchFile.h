@@ -40,7 +40,7 @@ public:
     std::shared_ptr<const onnx::Source> asSafetensors() const;
 
     /// Writes a copy that has other values in some parameters and buffers.
-    void writeWith(std::span<const NamedArray> changed, const QString& target) const;
+    void writeWith(std::span<const NamedArray> changed, const Destination& target) const;
     void writeCandle(const QString& folder, int chunkSize) const;
 
 private:

@@ -10,6 +10,8 @@
 #include "core/edit/Change.h"
 #include "core/tensor/Operations.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 namespace tensorscope {

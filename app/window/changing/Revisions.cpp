@@ -162,7 +162,7 @@ void Revisions::save(const QString& file)
     m_jobs.post(
         Jobs::saving(&m_saving, QFileInfo(file).fileName()),
         [file, source = m_source, model = model()](Ticket& ticket) {
-            saveModel(*source, *model, file, {.overwrite = true, .watch = watchOf(ticket)});
+            saveModel(*source, *model, toPath(file), watchOf(ticket));
             return model;
         },
         [this, file, touches = m_touches](const auto& saved) {

@@ -10,7 +10,7 @@
 #include "core/formats/Files.h"
 #include "core/tensor/Operations.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <QFileInfo>
 

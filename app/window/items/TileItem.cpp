@@ -4,6 +4,8 @@
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
 
+#include <fmt/ranges.h>
+
 #include <QPainter>
 #include <QQuickWindow>
 

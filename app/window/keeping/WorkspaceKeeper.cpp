@@ -78,6 +78,8 @@ void WorkspaceKeeper::restore()
     auto misfits = opening.misfits;
     for (const auto& name : restoreView(workspace->view, document, folding, selection, debugger))
         misfits.push_back("the model has no " + name + " for a breakpoint");
+    if (workspace->precision && !opening.keepsPrecision)
+        m_parts.devices.choosePrecision(toQt(nameOf(*workspace->precision)));
     m_parts.watches.setPins(workspace->pins);
     if (!workspace->labels.isEmpty())
         m_parts.classes.loadNames(workspace->labels);
@@ -112,7 +114,8 @@ void WorkspaceKeeper::save(const QString& file, QPointF corner, double zoom)
         .metric = metricNames().value(m_parts.graph.metric()),
         .corner = corner,
         .zoom = zoom,
-        .run = debugger.isStarted()};
+        .run = debugger.isStarted(),
+        .precision = m_parts.devices.backend()->precision()};
     for (const auto& shape : document.opening().shapes)
         workspace.shapes.push_back(toQt(shape));
     const bool isWhole = (study->edits ? study->edits->base : study->model) == source.model;

@@ -26,6 +26,7 @@ public:
         Inspector& inspector;
         ClassList& classes;
         WatchList& watches;
+        DeviceList& devices;
     };
 
     WorkspaceKeeper(Jobs& jobs, Parts parts);

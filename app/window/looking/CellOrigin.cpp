@@ -8,6 +8,8 @@
 #include "core/backward/ReceptiveField.h"
 #include "core/debug/AxisOrder.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 namespace tensorscope {

@@ -5,6 +5,8 @@
 #include "app/window/state/QmlPicture.h"
 #include "core/tensor/Operations.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 namespace tensorscope {

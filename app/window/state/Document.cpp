@@ -14,7 +14,7 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace tensorscope {
 namespace {

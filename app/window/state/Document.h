@@ -24,6 +24,7 @@ struct Opening {
     bool backward = false;
     bool revises = false; ///< whether it is the open model after an edit, so that the view should stay as it is
     bool trusted = false; ///< whether a PyTorch file's code may run without asking
+    bool keepsPrecision = false; ///< whether the window's counts in place of a workspace's
     std::shared_ptr<const ModelFile> source; ///< set once the file is open
     // These are set too, if it is a workspace or a recorded run.
     std::shared_ptr<const Workspace> workspace;

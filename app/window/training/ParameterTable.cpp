@@ -4,7 +4,7 @@
 #include "app/session/Strings.h"
 #include "core/tensor/Operations.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace tensorscope {
 namespace {

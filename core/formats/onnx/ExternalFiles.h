@@ -16,10 +16,10 @@ public:
 
     /// Fails if the file is missing, or lies outside the model's folder.
     std::shared_ptr<const Source> open(const std::string& location);
-
-private:
+    /// The file that open() would take. Fails likewise.
     std::filesystem::path resolve(const std::string& location) const;
 
+private:
     std::string m_name;
     std::filesystem::path m_model;
     std::mutex m_mutex;

@@ -59,13 +59,17 @@ void readModel(std::string_view bytes, const TensorReader& tensors, Model& model
         refuse(bytes, "its graph is empty; export the model again");
 }
 
-Model readModel(const std::shared_ptr<const Source>& source, std::string name)
+Model readModel(
+    const std::shared_ptr<const Source>& source, std::string name, std::set<std::string>* locations = nullptr)
 {
     Model model{.name = std::move(name), .format = "onnx"};
     const auto read = [&](std::string_view bytes) {
         try {
             try {
-                readModel(bytes, TensorReader(source, bytes), model);
+                const TensorReader tensors(source, bytes);
+                readModel(bytes, tensors, model);
+                if (locations != nullptr)
+                    *locations = tensors.locations();
             } catch (const protozero::exception&) {
                 refuse(bytes, "the file is truncated or damaged; download or export it again");
             }
@@ -104,6 +108,13 @@ Model readOnnx(std::istream& stream, std::string name)
 Model readOnnx(const std::shared_ptr<const Source>& source)
 {
     return readModel(source, std::filesystem::path(source->name()).filename().string());
+}
+
+std::set<std::string> externalLocationsOf(const std::shared_ptr<const Source>& source)
+{
+    std::set<std::string> locations;
+    readModel(source, {}, &locations);
+    return locations;
 }
 
 Data readOnnxTensor(const std::filesystem::path& path)

@@ -3,6 +3,7 @@
 #include "core/graph/Graph.h"
 
 #include <filesystem>
+#include <set>
 
 namespace tensorscope {
 
@@ -19,6 +20,8 @@ Model readOnnx(std::vector<std::byte> bytes, std::string name);
 Model readOnnx(std::istream& stream, std::string name);
 /// The same for a source that the caller keeps, such as to patch it later.
 Model readOnnx(const std::shared_ptr<const onnx::Source>& source);
+/// The files in which a model says that its external weights are, relative to it.
+std::set<std::string> externalLocationsOf(const std::shared_ptr<const onnx::Source>& source);
 /// Reads a file that holds one TensorProto.
 Data readOnnxTensor(const std::filesystem::path& path);
 

@@ -172,15 +172,15 @@ std::string toOnnx(const Model& model)
     return fields.take();
 }
 
-void writeOnnx(const std::filesystem::path& path, const Model& model)
+void writeOnnx(const Destination& destination, const Model& model)
 {
     std::string bytes;
     try {
         bytes = toOnnx(model);
     } catch (const Error& error) {
-        fail("{}: cannot write it: {}", path.string(), error.what());
+        fail("{}: cannot write it: {}", destination.path().string(), error.what());
     }
-    writeFile(path, bytes);
+    writeFile(destination, bytes);
 }
 
 } // namespace tensorscope

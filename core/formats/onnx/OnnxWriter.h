@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/Destination.h"
 #include "core/formats/onnx/Fields.h"
 
 #include <filesystem>
@@ -12,7 +13,7 @@ namespace tensorscope {
 std::string toOnnx(const Model& model);
 
 /// Replaces the file in one step.
-void writeOnnx(const std::filesystem::path& path, const Model& model);
+void writeOnnx(const Destination& destination, const Model& model);
 
 namespace onnx {
 

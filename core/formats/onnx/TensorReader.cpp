@@ -178,6 +178,7 @@ std::function<Data()> TensorReader::loader(
             else if (key == "length")
                 stored.length = parseCount(text, name);
         }
+        m_locations.insert(location);
         return [files = m_external, location, stored] { return loadRaw(*files->open(location), stored); };
     }
     const auto raw = textOf(message, TensorField::Raw);

@@ -2,7 +2,7 @@
 
 #include "core/tensor/Error.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

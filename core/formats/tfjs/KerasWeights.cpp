@@ -2,7 +2,7 @@
 
 #include "core/formats/Text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

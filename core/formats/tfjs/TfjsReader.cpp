@@ -2,6 +2,7 @@
 
 #include "core/formats/Files.h"
 #include "core/formats/Text.h"
+#include "core/formats/onnx/ExternalFiles.h"
 #include "core/formats/tfjs/GraphModel.h"
 #include "core/formats/tfjs/KerasLayers.h"
 #include "core/formats/tfjs/Manifest.h"
@@ -79,10 +80,12 @@ Model modelOf(std::span<const std::byte> bytes, const std::string& source, const
 std::string classNamesBeside(const fs::path& file)
 {
     try {
-        std::error_code problem;
-        if (const auto list = file.parent_path() / "dict.txt"; fs::is_regular_file(list, problem))
-            return decodeText(readFile(list));
-        const auto metadata = parseDocument(documentText(readFile(file.parent_path() / "metadata.json")));
+        // Like the shards, they may not be links that lead away from the model.
+        const onnx::ExternalFiles beside(file.string(), file);
+        const auto [list, settings] = tfjsNameFiles;
+        if (std::error_code problem; fs::is_regular_file(file.parent_path() / list, problem))
+            return decodeText(readFile(beside.resolve(list)));
+        const auto metadata = parseDocument(documentText(readFile(beside.resolve(settings))));
         for (const auto* key : {"labels", "wordLabels", "words"}) {
             if (member(metadata, key).is_array())
                 return member(metadata, key).dump();

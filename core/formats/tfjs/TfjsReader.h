@@ -3,10 +3,14 @@
 #include "core/formats/onnx/Source.h"
 #include "core/graph/Graph.h"
 
+#include <array>
 #include <filesystem>
 #include <iosfwd>
 
 namespace tensorscope {
+
+/// The files beside a model.json that may hold its class names.
+constexpr std::array<const char*, 2> tfjsNameFiles{"dict.txt", "metadata.json"};
 
 /// The shards of a model in memory, by their paths in its manifest.
 using TfjsShards = std::map<std::string, std::vector<std::byte>>;

@@ -3,6 +3,7 @@
 #include "core/formats/Files.h"
 #include "core/formats/tfjs/Manifest.h"
 #include "core/formats/tfjs/TfjsReader.h"
+#include "core/system/DeferredSignals.h"
 #include "core/tensor/Error.h"
 
 #include <algorithm>
@@ -16,7 +17,10 @@ namespace fs = std::filesystem;
 /// The files and folders that a save makes, which go again unless it is completed.
 class Draft {
 public:
-    explicit Draft(fs::path json) : m_json(std::move(json)) {}
+    explicit Draft(const Destination& json) : m_destination(json), m_json(fs::absolute(json.path()).lexically_normal())
+    {
+        json.expectReplaceable();
+    }
     ~Draft()
     {
         std::error_code ignored;
@@ -54,7 +58,7 @@ public:
     void complete(std::string_view json)
     {
         makeFolder(m_json.parent_path());
-        writeFile(m_json, json);
+        writeFile(m_destination, json);
         m_made.clear();
     }
 
@@ -73,6 +77,8 @@ private:
         }
     }
 
+    host_system::DeferredSignals m_signals;
+    Destination m_destination;
     fs::path m_json;
     std::vector<fs::path> m_made;
 };
@@ -127,14 +133,14 @@ std::filesystem::path tfjsTargetOf(const std::filesystem::path& target)
     return extensionOf(target) == ".json" ? target : target / "model.json";
 }
 
-std::filesystem::path writeTfjs(const std::filesystem::path& original, const std::map<std::string, Data>& weights,
-    const std::filesystem::path& target)
+std::filesystem::path writeTfjs(
+    const std::filesystem::path& original, const std::map<std::string, Data>& weights, const Destination& target)
 {
     return writeTfjs(onnx::Source(tfjsFileOf(original)), weights, target);
 }
 
 std::filesystem::path writeTfjs(
-    const onnx::Source& original, const std::map<std::string, Data>& weights, const std::filesystem::path& target)
+    const onnx::Source& original, const std::map<std::string, Data>& weights, const Destination& target)
 {
     using namespace tfjs;
     const std::filesystem::path file = original.name();
@@ -150,8 +156,8 @@ std::filesystem::path writeTfjs(
 
     // TensorFlow.js takes the order of a signature's members as that of the outputs.
     auto document = nlohmann::ordered_json::parse(text);
-    auto json = tfjsTargetOf(target);
-    Draft draft(std::filesystem::absolute(json).lexically_normal());
+    auto json = tfjsTargetOf(target.path());
+    Draft draft(target.at(json));
     bool isChanged = false;
     for (std::size_t index = 0; index < manifest.size(); ++index) {
         auto& listed = document["weightsManifest"][index];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/Destination.h"
 #include "core/formats/onnx/Source.h"
 #include "core/tensor/Data.h"
 
@@ -17,10 +18,10 @@ std::filesystem::path tfjsTargetOf(const std::filesystem::path& target);
 /// All else stays as it was, except that a quantised weight that is replaced is stored in its full type. The shards are
 /// written first and never over a file with other contents, and the JSON replaces its file in one step: so a failure
 /// leaves whatever model was there, and no new file.
-std::filesystem::path writeTfjs(const std::filesystem::path& original, const std::map<std::string, Data>& weights,
-    const std::filesystem::path& target);
+std::filesystem::path writeTfjs(
+    const std::filesystem::path& original, const std::map<std::string, Data>& weights, const Destination& target);
 /// The same for the model.json that readTfjs() was given.
 std::filesystem::path writeTfjs(
-    const onnx::Source& original, const std::map<std::string, Data>& weights, const std::filesystem::path& target);
+    const onnx::Source& original, const std::map<std::string, Data>& weights, const Destination& target);
 
 } // namespace tensorscope

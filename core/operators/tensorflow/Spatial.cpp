@@ -4,7 +4,7 @@
 #include "core/operators/onnx/Resampling.h"
 #include "core/operators/tensorflow/Families.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>

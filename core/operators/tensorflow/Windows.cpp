@@ -2,7 +2,7 @@
 
 #include "core/operators/tensorflow/Families.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace tensorscope::tensorflow {
 
