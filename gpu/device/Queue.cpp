@@ -24,7 +24,8 @@ Queue::Queue(const Device& device)
 
 Queue::~Queue()
 {
-    m_device.api().vkDeviceWaitIdle(m_device.handle());
+    if (!m_running.empty())
+        m_device.api().vkDeviceWaitIdle(m_device.handle());
 }
 
 Allocation Queue::allocate(MemoryPool::Use use, VkDeviceSize size)

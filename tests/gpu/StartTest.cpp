@@ -3,6 +3,8 @@
 #include "gpu/VulkanBackend.h"
 #include "gpu/device/CacheFile.h"
 #include "gpu/device/MemoryPool.h"
+#include "gpu/device/Pipelines.h"
+#include "gpu/kernels/Launcher.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -28,14 +30,26 @@ int probe()
     return 0;
 }
 
-QString probeWith(const QStringList& variables, const QString& value)
+/// Compiles the shaders that shuffle, for a device that need not be able to run them.
+int compileTeams()
+{
+    const gpu::Device device([](std::string_view message) { fmt::print("{}\n", message); }, 0);
+    gpu::Pipelines pipelines(device, {});
+    const auto size = device.adapter().capabilities.subgroupSize;
+    for (const auto* name : {"reduce", "arg_reduce", "softmax", "normalize", "statistics", "contract_direct"})
+        pipelines.get(gpu::programFor(name, DType::Float32, DType::Float32).withSubgroups(size));
+    fmt::print("subgroups of {}, {}", size, device.adapter().variesSubgroups ? "required" : "always");
+    return 0;
+}
+
+QString probeWith(const QStringList& variables, const QString& value, const QString& job = "--probe")
 {
     auto environment = QProcessEnvironment::systemEnvironment();
     for (const auto& variable : variables)
         environment.insert(variable, value);
     QProcess process;
     process.setProcessEnvironment(environment);
-    process.start(QCoreApplication::applicationFilePath(), {"--probe"});
+    process.start(QCoreApplication::applicationFilePath(), {job});
     const bool ended = process.waitForFinished() && process.exitStatus() == QProcess::NormalExit;
     return ended ? process.readAllStandardOutput() : "crashed";
 }
@@ -88,6 +102,22 @@ private slots:
         const QTemporaryDir folder;
         std::ofstream(folder.filePath("layered.json").toStdString()) << QJsonDocument(manifest).toJson().toStdString();
         QCOMPARE(probeWith({"VK_DRIVER_FILES", "VK_ICD_FILENAMES"}, folder.filePath("layered.json")), "1 devices; ");
+    }
+
+    void amdsCompilerTakesTheSubgroupsThatAreAskedFor()
+    {
+        const QDir manifests("/usr/share/vulkan/icd.d");
+        const auto radv = manifests.entryInfoList({"radeon_icd*"});
+        if (radv.isEmpty())
+            QSKIP("Mesa's driver for AMD is not installed.");
+        const auto compiledFor = [&](const char* family) {
+            qputenv("RADV_FORCE_FAMILY", family);
+            auto said = probeWith({"VK_DRIVER_FILES", "VK_ICD_FILENAMES"}, radv.last().filePath(), "--compile");
+            qunsetenv("RADV_FORCE_FAMILY");
+            return said;
+        };
+        QCOMPARE(compiledFor("polaris10"), "subgroups of 64, always");
+        QCOMPARE(compiledFor("navi21"), "subgroups of 32, required");
     }
 
     void unknownDeviceIsNamed()
@@ -154,6 +184,8 @@ int main(int argc, char** argv)
 {
     if (argc == 2 && std::string_view(argv[1]) == "--probe")
         return probe();
+    if (argc == 2 && std::string_view(argv[1]) == "--compile")
+        return compileTeams();
     const QCoreApplication application(argc, argv);
     StartTest test;
     return QTest::qExec(&test, argc, argv);
