@@ -1,10 +1,12 @@
 #include "app/cli/Job.h"
+#include "app/cli/RunReport.h"
 #include "app/cli/Target.h"
 #include "app/session/Devices.h"
 #include "app/session/Figures.h"
 #include "core/backward/BackwardRun.h"
 #include "core/backward/LayerFormulas.h"
 #include "core/backward/SlopeCheck.h"
+#include "core/diagnose/GradientProblems.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npz.h"
 #include "core/tensor/Random.h"
@@ -63,6 +65,18 @@ std::vector<CheckedCell> checkSlopes(const Job& job, const Options& options, con
         }
     }
     return cells;
+}
+
+std::vector<Problem> problemsOfPasses(const Model& model, Run& run, BackwardRun& pass)
+{
+    const auto tensorOf = [&](ValueId id) { return run.tensor(id); };
+    const auto gradientAfter = [&](ValueId id, LayerId layer) {
+        return pass.sumSoFar(id) ? pass.sumSoFar(id) : pass.repeatedUpTo(layer).sumSoFar(id);
+    };
+    const auto forward = run.record();
+    auto problems = problemsOf(model, forward, tensorOf);
+    addGradientProblems(problems, model.graph, forward, tensorOf, {pass.plan(), pass.record(), gradientAfter});
+    return problems;
 }
 
 Json gradientJson(const std::string& name, const std::optional<Statistics>& statistics)
@@ -145,10 +159,12 @@ void differentiateModel(const Options& options)
 {
     if (!options.out.empty() && extensionOf(options.out) != ".npz")
         fail("{}: gradients are saved as a NumPy archive, so the name must end in .npz", options.out);
+    if (options.check && precisionNamed(options.precision) != Precision::Full)
+        fail("--check cannot tell float16's roundings from faults; check with --precision f32");
     const Job job(options);
     const auto& graph = job.graph();
     const bool all = options.keep == "all";
-    Run run(job.program, upload(job.inputs, job.backend()), {.keepAll = true, .timings = true});
+    Run run(job.program, upload(job.inputs, job.backend()), RunOptions::inspect());
     run.advance();
     run.record();
     const auto objective = objectiveOf(options, run);
@@ -166,12 +182,14 @@ void differentiateModel(const Options& options)
     }
     const auto checks = options.check ? checkSlopes(job, options, objective, pass, ids) : std::vector<CheckedCell>();
     const auto* spoilt = record.firstNonFinite();
+    const auto problems = problemsOfPasses(*job.model, run, pass);
     if (options.json) {
         auto json = job.toJson();
         json.update({{"of", objective.text}, {"value", objective.valueIn(run)},
             {"forward_ms", run.record().milliseconds()}, {"total_ms", record.milliseconds()},
             {"first_non_finite", spoilt != nullptr ? Json(graph.layer(spoilt->layer).name) : Json()},
-            {"gradients", Json::array()}, {"steps", stepsJson(graph, record)}});
+            {"problems", problemsJson(graph, problems)}, {"gradients", Json::array()},
+            {"steps", stepsJson(graph, record)}});
         for (const auto id : ids)
             json["gradients"].push_back(gradientJson(graph.value(id).name, record.gradients[id]));
         for (const auto& [name, slope] : checks)
@@ -187,6 +205,10 @@ void differentiateModel(const Options& options)
         if (options.check)
             printChecks(checks);
         printLine();
+        if (!problems.empty()) {
+            printTable("ll", problemRows(graph, problems));
+            printLine();
+        }
         printLine(fmt::format("Forward {}, backward {}. {}", timeText(run.record().milliseconds()),
             timeText(record.milliseconds()),
             spoilt != nullptr

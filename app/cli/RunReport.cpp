@@ -78,6 +78,29 @@ std::string labelOf(const RunReport& report, std::int64_t index)
 
 } // namespace
 
+Json problemsJson(const Graph& graph, const std::vector<Problem>& problems)
+{
+    auto list = Json::array();
+    for (const auto& problem : problems) {
+        const auto layer = problem.layerIn(graph);
+        list.push_back({{"kind", nameOf(problem.kind)}, {"severity", nameOf(problem.severity)},
+            {"layer", layer == noLayer ? Json() : Json(graph.layer(layer).name)},
+            {"tensor", graph.value(problem.value).name}, {"title", problem.title}, {"detail", problem.detail}});
+    }
+    return list;
+}
+
+std::vector<Row> problemRows(const Graph& graph, const std::vector<Problem>& problems)
+{
+    std::vector<Row> rows;
+    for (const auto& problem : problems) {
+        const auto& place = problem.step != noLayer ? graph.layer(problem.step).name : graph.value(problem.value).name;
+        rows.push_back({rows.empty() ? "Problems" : "",
+            fmt::format("{}: {}: {}. {}", nameOf(problem.severity), place, problem.title, problem.detail)});
+    }
+    return rows;
+}
+
 Json RunReport::toJson() const
 {
     const auto& graph = job.graph();
@@ -87,13 +110,7 @@ Json RunReport::toJson() const
     json["wall_ms"] = wallMilliseconds;
     json["first_non_finite"] = first == noLayer ? Json() : Json(graph.layer(first).name);
     json["error"] = record.failures.empty() ? Json() : Json(record.failures.front().message);
-    json["problems"] = Json::array();
-    for (const auto& problem : problems) {
-        const auto& value = graph.value(problem.value);
-        json["problems"].push_back({{"kind", nameOf(problem.kind)}, {"severity", nameOf(problem.severity)},
-            {"layer", value.producer == noLayer ? Json() : Json(graph.layer(value.producer).name)},
-            {"tensor", value.name}, {"title", problem.title}, {"detail", problem.detail}});
-    }
+    json["problems"] = problemsJson(graph, problems);
     if (timing) {
         json["runs"] = timing->runs;
         json["roof"] = {{"flops_per_s", roof->flops}, {"bytes_per_s", roof->bytes}};
@@ -154,10 +171,7 @@ void RunReport::print() const
     }
     if (const auto first = record.firstNonFinite(graph); first != noLayer)
         rows.push_back({"First NaN or inf", fmt::format("{} ({})", graph.layer(first).name, graph.layer(first).op)});
-    for (const auto& problem : problems)
-        rows.push_back({&problem == problems.data() ? "Problems" : "",
-            fmt::format("{}: {}: {}. {}", nameOf(problem.severity), graph.value(problem.value).name, problem.title,
-                problem.detail)});
+    std::ranges::move(problemRows(graph, problems), std::back_inserter(rows));
     for (const auto& score : prediction) {
         rows.push_back({&score == prediction.data() ? "Prediction" : "",
             fmt::format("{:>6}  {}", shareText(score.probability), labelOf(*this, score.index))});

@@ -8,6 +8,10 @@
 
 namespace tensorscope::cli {
 
+/// Problems as `run` and `grad` give them: in JSON, and as rows of two columns.
+Json problemsJson(const Graph& graph, const std::vector<Problem>& problems);
+std::vector<Row> problemRows(const Graph& graph, const std::vector<Problem>& problems);
+
 /// What `run` found, in each of the forms that it prints and saves.
 struct RunReport {
     const Job& job;

@@ -1,6 +1,7 @@
 #include "app/session/Facts.h"
 
 #include "app/session/Figures.h"
+#include "core/debug/NonFinite.h"
 #include "core/tensor/Overloaded.h"
 
 #include <fmt/format.h>
@@ -8,17 +9,18 @@
 namespace tensorscope {
 namespace {
 
-void addValue(Facts& facts, const Study& study, const RunRecord* run, ValueId value)
+void addValue(
+    Facts& facts, const Study& study, const RunRecord* run, ValueId value, const std::vector<bool>& inOutbreak)
 {
     if (const auto* type = typeOf(study, run, value))
         facts.activationBytes += static_cast<double>(type->byteCount());
     if (run != nullptr && run->values[value].statistics) {
         facts.hasNan = facts.hasNan || run->values[value].statistics->nans > 0;
-        facts.hasInfinity = facts.hasInfinity || run->values[value].statistics->infinities > 0;
+        facts.hasInfinity = facts.hasInfinity || (inOutbreak[value] && run->values[value].statistics->infinities > 0);
     }
 }
 
-Facts layerFacts(const Study& study, const RunRecord* run, LayerId layer)
+Facts layerFacts(const Study& study, const RunRecord* run, LayerId layer, const std::vector<bool>& inOutbreak)
 {
     const bool done = run != nullptr && run->layers[layer].state == LayerState::Done;
     const auto& record = (done ? *run : study.survey.record).layers[layer];
@@ -29,7 +31,7 @@ Facts layerFacts(const Study& study, const RunRecord* run, LayerId layer)
         .layersDone = done ? 1 : 0};
     for (const auto output : study.graph().layer(layer).outputs) {
         if (output != noValue)
-            addValue(facts, study, run, output);
+            addValue(facts, study, run, output, inOutbreak);
     }
     return facts;
 }
@@ -73,12 +75,13 @@ std::vector<Facts> gatherFacts(const Study& study, const RunRecord* run)
 {
     const auto& outline = *study.outline;
     std::vector<Facts> facts(outline.entries().size());
+    const auto inOutbreak = run != nullptr ? valuesInOutbreaks(study.graph(), *run) : std::vector<bool>();
     for (EntryId id = 0; id < outline.size(); ++id) {
         if (outline[id].kind == Outline::Kind::Layer) {
-            facts[id] = layerFacts(study, run, outline[id].layer);
+            facts[id] = layerFacts(study, run, outline[id].layer, inOutbreak);
             facts[id].fails = facts[id].unsupported = study.survey.lacksOperator[outline[id].layer];
         } else if (outline[id].kind != Outline::Kind::Group) {
-            addValue(facts[id], study, run, outline[id].value);
+            addValue(facts[id], study, run, outline[id].value, inOutbreak);
         }
     }
     for (const auto* record : {&study.survey.record, run}) {

@@ -19,7 +19,7 @@ struct Facts {
     bool fails = false; ///< in the run, or would in any
     bool unsupported = false;
     bool hasNan = false;
-    bool hasInfinity = false;
+    bool hasInfinity = false; ///< other than one that is meant, such as an attention mask's
     bool startsNonFinite = false; ///< holds the first layer that gave a NaN or an infinity
     double backwardMilliseconds = 0;
     int stepsTaken = 0;

@@ -8,6 +8,8 @@ namespace tensorscope {
 
 namespace {
 
+constexpr std::size_t mostOutbreaks = 16;
+
 /// Operators that are given infinities on purpose, and give none back.
 constexpr std::string_view absorbers[]{"Attention", "Clip", "Equal", "Exp", "Greater", "GreaterOrEqual", "IsInf",
     "IsNaN", "Less", "LessOrEqual", "Max", "MaxPool", "Maximum", "MultiHeadAttention", "ReduceMax", "Select",
@@ -26,7 +28,6 @@ public:
 
     std::vector<Outbreak> outbreaks()
     {
-        constexpr std::size_t mostOutbreaks = 16;
         std::vector<Outbreak> found;
         for (LayerId id = 0; id < std::ssize(m_graph.layers) && found.size() < mostOutbreaks; ++id) {
             const auto& layer = m_graph.layer(id);
@@ -111,6 +112,30 @@ private:
 std::vector<Outbreak> outbreaksIn(const Graph& graph, const RunRecord& record)
 {
     return Epidemic(graph, record).outbreaks();
+}
+
+std::vector<bool> valuesInOutbreaks(const Graph& graph, const RunRecord& record)
+{
+    std::vector<bool> isIn(graph.values.size());
+    const auto addOutputsOf = [&](LayerId layer) {
+        for (const auto output : graph.layer(layer).outputs) {
+            if (output != noValue)
+                isIn[output] = true;
+        }
+    };
+    const auto outbreaks = outbreaksIn(graph, record);
+    for (const auto& outbreak : outbreaks) {
+        for (const auto input : graph.layer(outbreak.origin).reads())
+            isIn[input] = isIn[input] || graph.value(input).producer == noLayer;
+        addOutputsOf(outbreak.origin);
+        std::ranges::for_each(outbreak.path, addOutputsOf);
+    }
+    // Past the last that was looked for, nothing is known to be meant.
+    if (outbreaks.size() == mostOutbreaks) {
+        for (auto layer = outbreaks.back().origin; layer < std::ssize(graph.layers); ++layer)
+            addOutputsOf(layer);
+    }
+    return isIn;
 }
 
 } // namespace tensorscope

@@ -17,4 +17,7 @@ struct Outbreak {
 /// made of a mask begins where it is made. Needs statistics.
 std::vector<Outbreak> outbreaksIn(const Graph& graph, const RunRecord& record);
 
+/// By value: whether one of those outbreaks is made of it or reaches it. Any other infinity is meant.
+std::vector<bool> valuesInOutbreaks(const Graph& graph, const RunRecord& record);
+
 } // namespace tensorscope

@@ -38,7 +38,38 @@ std::int64_t cellUnder(const Shape& index, const Shape& shape)
     return position;
 }
 
+/// What a layer read for a cell of its result or, without one, the most extreme cell of each input.
+std::vector<std::string> cellsRead(
+    const Graph& graph, const Layer& layer, const std::optional<Shape>& index, const TensorSource& tensorOf)
+{
+    std::vector<std::string> given;
+    for (const auto id : layer.reads()) {
+        const auto& value = graph.value(id);
+        const auto operand = value.constant ? Tensor() : tensorOf(id);
+        const auto data = value.constant ? value.constant->load() : operand ? operand.toData() : Data();
+        if (data.size() > 0 && isFloating(data.dtype()) && (!index || data.shape().size() <= index->size()))
+            given.push_back(cellText(value.name, data, index ? cellUnder(*index, data.shape()) : wildestCell(data)));
+    }
+    return given;
+}
+
 } // namespace
+
+Cause causeOfGradient(
+    const Graph& graph, const Layer& layer, ValueId input, const Tensor& gradient, const TensorSource& tensorOf)
+{
+    if (!gradient)
+        return {};
+    const auto data = gradient.toData();
+    const auto cell = wildestCell(data);
+    const auto result = layer.outputs.front() == noValue ? Tensor() : tensorOf(layer.outputs.front());
+    const bool isElementwise = std::ranges::count(cellByCell, layer.op) > 0 && result && result.shape() == data.shape();
+    const auto given =
+        isElementwise ? cellsRead(graph, layer, indexOf(cell, data.shape()), tensorOf) : std::vector<std::string>();
+    return {cell,
+        fmt::format("{}{}{}. ", cellText("The gradient of " + graph.value(input).name, data, cell),
+            given.empty() ? "" : ", where ", fmt::join(given, " and "))};
+}
 
 Cause causeOf(const Graph& graph, const Outbreak& outbreak, const TensorSource& tensorOf)
 {
@@ -49,17 +80,8 @@ Cause causeOf(const Graph& graph, const Outbreak& outbreak, const TensorSource& 
     const auto cell = wildestCell(result);
     const auto& layer = graph.layer(outbreak.origin);
     const bool isElementwise = std::ranges::count(cellByCell, layer.op) > 0;
-    std::vector<std::string> given;
-    for (const auto id : layer.reads()) {
-        const auto& value = graph.value(id);
-        const auto operand = value.constant ? Tensor() : tensorOf(id);
-        const auto data = value.constant ? value.constant->load() : operand ? operand.toData() : Data();
-        if (data.size() == 0 || !isFloating(data.dtype())
-            || (isElementwise && data.shape().size() > result.shape().size()))
-            continue;
-        given.push_back(cellText(value.name, data,
-            isElementwise ? cellUnder(indexOf(cell, result.shape()), data.shape()) : wildestCell(data)));
-    }
+    const auto given =
+        cellsRead(graph, layer, isElementwise ? std::optional(indexOf(cell, result.shape())) : std::nullopt, tensorOf);
     if (given.empty())
         return {cell, cellText(graph.value(outbreak.value).name, result, cell) + ". "};
     return {cell,

@@ -13,4 +13,8 @@ struct Cause {
 
 Cause causeOf(const Graph& graph, const Outbreak& outbreak, const TensorSource& tensorOf);
 
+/// The same for the gradient that a layer's backward step gave to one of its inputs.
+Cause causeOfGradient(
+    const Graph& graph, const Layer& layer, ValueId input, const Tensor& gradient, const TensorSource& tensorOf);
+
 } // namespace tensorscope

@@ -6,7 +6,16 @@ namespace tensorscope {
 
 /// Something in a run that deserves a look.
 struct Problem {
-    enum class Kind : std::uint8_t { NonFinite, InputRange, ConstantOutput, DeadChannels, Saturation, HalfOverflow };
+    enum class Kind : std::uint8_t {
+        NonFinite,
+        InputRange,
+        ConstantOutput,
+        DeadChannels,
+        Saturation,
+        HalfOverflow,
+        NonFiniteGradient,
+        ZeroGradient
+    };
     /// Healthy models have notes; anything graver should mean a fault.
     enum class Severity : std::uint8_t { Error, Warning, Note };
 
@@ -17,9 +26,14 @@ struct Problem {
     std::string title;
     std::string detail;
     std::vector<LayerId> path; ///< along which it spreads
+    LayerId step = noLayer; ///< for a gradient's problem, the layer whose backward step gave it to `value`
+
+    /// Where it begins; noLayer for an input.
+    LayerId layerIn(const Graph& graph) const { return step != noLayer ? step : graph.value(value).producer; }
 };
 
-/// "non_finite", "input_range", "constant_output", "dead_channels", "saturation" or "float16_overflow".
+/// "non_finite", "input_range", "constant_output", "dead_channels", "saturation", "float16_overflow",
+/// "non_finite_gradient" or "zero_gradient".
 std::string_view nameOf(Problem::Kind kind);
 /// "error", "warning" or "note".
 std::string_view nameOf(Problem::Severity severity);

@@ -62,7 +62,8 @@ ScrollList {
 
     Hint {
         anchors.centerIn: parent
-        text: Workbench.runner.started ? "Nothing is amiss in this run." : "Run the model (F5) to look for NaNs, dead channels and more."
+        objectName: "allClear"
+        text: Workbench.runner.started ? Workbench.problems.allClear : "Run the model (F5) to look for NaNs, dead channels and more."
         visible: list.count === 0
     }
 }

@@ -364,6 +364,10 @@ private Q_SLOTS:
             {"grad", m_folder.write("root.onnx", twoLayers("Sqrt", "root")), "--input", zeros, "--check", "--json"});
         QCOMPARE(outcome.status, 1);
         QCOMPARE(outcome["first_non_finite"], "root");
+        QCOMPARE(outcome["problems"][0]["kind"], "non_finite_gradient");
+        QCOMPARE(outcome["problems"][0]["layer"], "root");
+        QVERIFY(
+            call({"grad", m_folder / "root.onnx", "--input", zeros}).out.contains("error: root: An infinite gradient"));
     }
 
     void explainAndBenchGoBackward()

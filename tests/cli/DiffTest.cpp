@@ -114,6 +114,7 @@ private Q_SLOTS:
     {
         QCOMPARE(call({"bench", m_cnn, "--runs", "1", "--precision", "f16", "--json"})["precision"], "f16");
         QCOMPARE(call({"grad", m_cnn, "--precision", "f16", "--json"})["precision"], "f16");
+        VERIFY_NO(call({"grad", m_cnn, "--precision", "f16", "--check"}).unlessRefusal({"--precision f32"}));
         const std::string script = m_folder / "product.js";
         writeFile(script, "console.log(JSON.stringify(tensor([[2049]]).matmul(tensor([[1]])).toArray()));");
         QCOMPARE(call({"script", script}).out.trimmed(), "[[2049]]");

@@ -1,1 +1,2 @@
 tensorscope_test(diagnose SOURCES DiagnoseTest.cpp LIBRARIES Tensorscope::diagnose Tensorscope::cpu Tensorscope::gpu)
+tensorscope_test(diagnose_gradients SOURCES GradientProblemsTest.cpp LIBRARIES Tensorscope::diagnose Tensorscope::cpu)

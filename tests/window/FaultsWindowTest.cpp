@@ -1,6 +1,7 @@
 #include "core/formats/Npy.h"
 #include "core/formats/onnx/OnnxReader.h"
 #include "core/formats/onnx/OnnxWriter.h"
+#include "tests/support/OnnxBytes.h"
 #include "tests/support/Scratch.h"
 #include "tests/window/Driver.h"
 
@@ -24,6 +25,43 @@ private Q_SLOTS:
             "/features/norm/Div");
         QVERIFY(driver.probe().cellText().contains("NaN"));
         QVERIFY(!driver.workbench().graph()->scene().marked.empty());
+    }
+
+    static void problemsCoverTheBackwardPass()
+    {
+        const Scratch folder;
+        using namespace proto;
+        const auto graph = input("x", {integer(1, 2)}) + node("Mul", {"x", "x"}, "square", text(3, "square"))
+            + node("Sqrt", {"square"}, "y", text(3, "root")) + output("y");
+        writeNpy(folder / "x.npy", floats({3, 0}, {2}));
+        const Driver driver({toQt(folder.write("norm.onnx", model(graph)).string()), "--input",
+            toQt((folder / "x.npy").string()), "--backend", "cpu", "--run"});
+        driver.click("tab Problems");
+        QVERIFY(driver.text("allClear").contains("in the forward pass"));
+        driver.press(Qt::Key_F5, Qt::ShiftModifier);
+        // The objective is the first cell, so the second gets 0 times an infinite slope.
+        QVERIFY2(driver.text("problem 0").startsWith("root: A NaN gradient begins here"),
+            qPrintable(driver.text("problem 0")));
+        QVERIFY(driver.find("tab Problems (1)") != nullptr && driver.find("allClear") == nullptr);
+        driver.click("problem 0");
+        QCOMPARE(driver.selected(), "root");
+        QCOMPARE(driver.probe().cell(), 1);
+        driver.workbench().debugger()->seek(0);
+        driver.settle();
+        QCOMPARE(driver.text("allClear"), "Nothing is amiss so far.");
+    }
+
+    static void aMaskCarriesNoMark()
+    {
+        const Scratch folder;
+        using namespace proto;
+        const auto graph = input("x", {integer(1, 2)}) + weight(tensor("mask", {2}) + text(9, raw({0, -INFINITY})))
+            + node("Add", {"x", "mask"}, "masked") + node("Softmax", {"masked"}, "y") + output("y");
+        const Driver driver({toQt(folder.write("masked.onnx", model(graph)).string()), "--backend", "cpu", "--run"});
+        const auto& snapshot = *driver.workbench().debugger()->snapshot();
+        const auto& masked = snapshot.record.values[driver.study().graph().findValue("masked")];
+        QCOMPARE(masked.statistics.value_or(Statistics()).infinities, 1);
+        QVERIFY(std::ranges::none_of(snapshot.facts, &Facts::hasInfinity));
     }
 
     static void searchesByFields()

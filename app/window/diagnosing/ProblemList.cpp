@@ -1,8 +1,35 @@
 #include "app/window/diagnosing/ProblemList.h"
 
 #include "app/session/Strings.h"
+#include "core/diagnose/GradientProblems.h"
 
 namespace tensorscope {
+
+namespace {
+
+TensorSource tensorSourceOf(const Snapshot& snapshot)
+{
+    // Getting every dropped tensor back takes as long as a run, which is too long for each step.
+    const bool recovers =
+        snapshot.next == noLayer || snapshot.record.firstNonFinite(snapshot.setup.study->graph()) != noLayer;
+    return [&snapshot, run = snapshot.run.lock(), recovers](ValueId id) {
+        if (!run || snapshot.tensors[id])
+            return snapshot.tensors[id];
+        return recovers && run->canGive(id) ? run->tensor(id) : run->keptTensor(id);
+    };
+}
+
+QString allClearOf(const Snapshot& snapshot)
+{
+    if (!snapshot.record.failures.empty())
+        return "A layer failed. Nothing else is amiss in those that ran.";
+    if (snapshot.next != noLayer || (snapshot.wave && snapshot.wave->next() != noLayer))
+        return "Nothing is amiss so far.";
+    return snapshot.wave ? "Nothing is amiss in either pass."
+                         : "Nothing is amiss in the forward pass. Go backward (Shift+F5) to look at the gradients.";
+}
+
+} // namespace
 
 ProblemList::ProblemList(Jobs& jobs, Debugger& debugger, Selection& selection, Inspector& inspector, GraphState& graph)
     : m_jobs(jobs), m_debugger(debugger), m_selection(selection), m_inspector(inspector), m_graph(graph)
@@ -15,32 +42,46 @@ void ProblemList::refresh()
     const auto snapshot = m_debugger.snapshot();
     const auto setup = snapshot && !snapshot->setup.study->isOfProgram() ? snapshot->setup : Setup();
     const auto last = snapshot ? snapshot->last : noLayer;
-    if (setup == m_setup && last == m_last)
+    const auto wave = snapshot ? snapshot->wave : nullptr;
+    const auto backward = wave ? std::pair(wave->objective, wave->position()) : decltype(m_backward)();
+    if (setup == m_setup && last == m_last && backward == m_backward)
         return;
     m_jobs.drop(this);
+    if (setup != m_setup || last != m_last)
+        m_ofForward.reset();
     m_last = last;
-    if (std::exchange(m_setup, setup) != setup && !std::exchange(m_problems, {}).empty())
+    m_backward = backward;
+    if (std::exchange(m_setup, setup) != setup) {
+        m_problems.clear();
+        m_allClear.clear();
         Q_EMIT changed();
+    }
     if (!setup.study)
         return;
     // On the engine's lane, as its kernels would otherwise count in a layer's time.
     m_jobs.post(
         {Jobs::Lane::Engine, this, "Looking for problems"},
-        [snapshot](Ticket&) {
-            // Getting every dropped tensor back takes as long as a run, which is too long for each step.
+        [snapshot, wave, known = m_ofForward](Ticket&) {
             const auto& model = *snapshot->setup.study->model;
-            const auto run = snapshot->run.lock();
-            const bool recovers = snapshot->next == noLayer || snapshot->record.firstNonFinite(model.graph) != noLayer;
-            return problemsOf(model, snapshot->record, [&](ValueId id) {
-                if (!run || snapshot->tensors[id])
-                    return snapshot->tensors[id];
-                return recovers && run->canGive(id) ? run->tensor(id) : run->keptTensor(id);
-            });
+            const auto tensorOf = tensorSourceOf(*snapshot);
+            const auto forward = known ? *known : problemsOf(model, snapshot->record, tensorOf);
+            auto all = forward;
+            if (wave)
+                addGradientProblems(all, model.graph, snapshot->record, tensorOf,
+                    {wave->plan, wave->record, [&](ValueId id, LayerId) { return wave->sums[id]; }});
+            return std::pair(forward, all);
         },
-        [this](const std::vector<Problem>& problems) {
-            m_problems = problems;
+        [this, allClear = allClearOf(*snapshot)](const auto& found) {
+            std::tie(m_ofForward, m_problems) = found;
+            m_allClear = allClear;
             Q_EMIT changed();
         });
+}
+
+EntryId ProblemList::entryOf(const Problem& problem) const
+{
+    const auto& outline = *m_setup.study->outline;
+    return problem.step != noLayer ? outline.entryOf(problem.step) : outline.sourceOf(problem.value);
 }
 
 void ProblemList::show(int index)
@@ -49,7 +90,7 @@ void ProblemList::show(int index)
         return;
     const auto problem = m_problems[index];
     const auto outline = m_setup.study->outline;
-    m_selection.select(outline->sourceOf(problem.value));
+    m_selection.select(entryOf(problem));
     if (problem.cell >= 0)
         m_inspector.reveal(problem.value, problem.cell);
     std::set<EntryId> path;
@@ -63,7 +104,7 @@ QVariantList ProblemList::items() const
     QVariantList list;
     for (const auto& problem : m_problems) {
         const auto& outline = *m_setup.study->outline;
-        const auto entry = outline.sourceOf(problem.value);
+        const auto entry = entryOf(problem);
         list.push_back(QVariantMap{{"severity", toQt(nameOf(problem.severity))},
             {"place", toQt(entry == noEntry ? m_setup.study->graph().value(problem.value).name : outline.path(entry))},
             {"title", toQt(problem.title)}, {"detail", toQt(problem.detail)}});

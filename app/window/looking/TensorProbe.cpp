@@ -297,8 +297,9 @@ QVariantList TensorProbe::statistics() const
         statistic("mean", figure(s.mean)), statistic("std", figure(s.deviation)),
         statistic("zeros", shareText(static_cast<double>(s.zeros) / static_cast<double>(s.count))),
         statistic("NaN", std::to_string(s.nans), s.nans > 0)};
+    // An attention mask has them on purpose. Those that do harm are marked in the graph.
     if (s.infinities > 0)
-        list.push_back(statistic("∞", std::to_string(s.infinities), true));
+        list.push_back(statistic("∞", std::to_string(s.infinities)));
     return list;
 }
 

@@ -3,6 +3,7 @@
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
 #include "app/window/state/QmlPicture.h"
+#include "core/debug/NonFinite.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>
@@ -116,8 +117,9 @@ WatchList::Reading WatchList::read(const Snapshot& snapshot, const Pin& pin)
     if (!statistics)
         statistics = tensor.backend().statistics({&tensor, 1}).front();
     Reading reading{"mean " + numberText(statistics->mean),
-        numberText(statistics->minimum) + " to " + numberText(statistics->maximum), {}, !statistics->allFinite()};
-    if (reading.alarming)
+        numberText(statistics->minimum) + " to " + numberText(statistics->maximum), {},
+        statistics->nans > 0 || (statistics->infinities > 0 && valuesInOutbreaks(graph, snapshot.record)[id])};
+    if (!statistics->allFinite())
         reading.range = fmt::format("{} NaN, {} ∞", statistics->nans, statistics->infinities);
     const bool hasCell = pin.index && positionOfPin(pin, tensor.shape()) >= 0;
     if (pin.index)

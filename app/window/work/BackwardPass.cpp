@@ -155,6 +155,8 @@ Slope BackwardPass::check(ValueId value, std::int64_t position, const std::share
     if (!m_pass)
         fail("the backward pass has ended");
     const auto& setup = m_forward.setup();
+    if (setup.backend->precision() != Precision::Full)
+        fail("The check cannot tell float16's roundings from faults. Choose float32 beside the device.");
     if (!m_check)
         m_check = std::make_unique<SlopeCheck>(
             *setup.study->model, m_forward.registry(), cpu, upload(*setup.inputs, *cpu), *m_objective);
