@@ -25,14 +25,14 @@ Table interpolate(std::initializer_list<QRgb> list)
     return table;
 }
 
-const Table& tableFor(bool diverging)
+const Table& tableFor(bool hasNegative)
 {
     // Magma is by Nathaniel Smith and Stéfan van der Walt, who put it in the public domain.
     static const auto magma = interpolate({0x000004, 0x0A0822, 0x1D1147, 0x36106B, 0x51127C, 0x6A1C81, 0x832681,
         0x9C2E7F, 0xB73779, 0xD0416F, 0xE75263, 0xF56B5C, 0xFC8961, 0xFEA772, 0xFEC488, 0xFDE2A3, 0xFCFDBF});
     static const auto blueOrange =
         interpolate({0xB4DCFF, 0x5AA9FF, 0x2B6CBB, 0x1E3B63, 0x14151A, 0x5E2F1C, 0xB5522A, 0xF58C45, 0xFFD0A0});
-    return diverging ? blueOrange : magma;
+    return hasNegative ? blueOrange : magma;
 }
 
 } // namespace
@@ -70,8 +70,10 @@ QRgb ColourScale::colourOf(double value) const
 
 QRgb ColourScale::colourAt(double share) const
 {
-    const auto& table = tableFor(m_diverging);
-    return table[share > 0 ? static_cast<std::size_t>(std::lrint(std::min(share, 1.0) * (table.size() - 1))) : 0];
+    const auto& table = tableFor(m_low < 0);
+    const auto last = m_low < 0 && !m_diverging ? table.size() / 2 : table.size() - 1;
+    return table[share > 0 ? static_cast<std::size_t>(std::lrint(std::min(share, 1.0) * static_cast<double>(last)))
+                           : 0];
 }
 
 QColor costColour(double share)

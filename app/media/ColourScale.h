@@ -4,11 +4,12 @@
 
 namespace tensorscope {
 
-/// Colours for values: magma for a range of one sign, and blue through black to orange, centred on zero, for one of
-/// both. NaN and the infinities have colours that neither map has.
+/// Colours for values, which are darkest nearest to zero: magma if none is negative, blue through black to orange,
+/// centred on zero, for both signs, and the blue half of that if none is positive. NaN and the infinities have colours
+/// that no map has.
 class ColourScale {
 public:
-    static constexpr QRgb nanColour = 0xFF2EE66B;
+    static constexpr QRgb nanColour = 0xFFFF1FE0;
     static constexpr QRgb infinityColour = 0xFF35F0F0;
 
     /// The extremes of the finite values; NaN if there are none.

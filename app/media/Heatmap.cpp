@@ -6,32 +6,32 @@
 namespace tensorscope {
 namespace {
 
-constexpr std::int64_t samplesAcross = 4;
-
 /// The cells that one of several pixels stands for along an axis.
 struct Span {
     std::int64_t first;
     std::int64_t end;
     std::int64_t step;
 
-    Span(int start, std::int64_t cells, std::int64_t pixel, std::int64_t pixels)
+    Span(int start, std::int64_t cells, std::int64_t pixel, std::int64_t pixels, std::int64_t samples)
         : first(start + pixel * cells / pixels), end(start + (pixel + 1) * cells / pixels),
-          step((end - first + samplesAcross - 1) / samplesAcross)
+          step((end - first + samples - 1) / samples)
     {
     }
 };
 
 } // namespace
 
-QImage drawPlane(const Planes& planes, std::int64_t plane, const QRect& cells, const ColourScale& scale, QSize largest)
+QImage drawPlane(const Planes& planes, std::int64_t plane, const QRect& cells, const ColourScale& scale, QSize largest,
+    bool areFinite)
 {
+    const std::int64_t samples = areFinite ? 4 : std::max(cells.width(), cells.height());
     QImage image(cells.size().boundedTo(largest.expandedTo({1, 1})), QImage::Format_ARGB32_Premultiplied);
     const auto values = planes.data().values<float>();
     for (int y = 0; y < image.height(); ++y) {
         auto* line = reinterpret_cast<QRgb*>(image.scanLine(y));
-        const Span rows(cells.y(), cells.height(), y, image.height());
+        const Span rows(cells.y(), cells.height(), y, image.height(), samples);
         for (int x = 0; x < image.width(); ++x) {
-            const Span columns(cells.x(), cells.width(), x, image.width());
+            const Span columns(cells.x(), cells.width(), x, image.width(), samples);
             std::optional<float> shown;
             for (auto row = rows.first; row < rows.end; row += rows.step) {
                 for (auto column = columns.first; column < columns.end; column += columns.step) {
@@ -62,10 +62,7 @@ QImage drawThumbnail(const Data& small)
 {
     const Planes planes(small, guessAxes(small.shape()));
     const auto cells = cellsOf(planes);
-    // It has no legend, and in magma it would look positive.
-    const auto scale = scaleOfPlane(planes, 0);
-    const bool isNegative = scale.high() <= 0;
-    return drawPlane(planes, 0, cells, isNegative ? ColourScale(scale.low(), -scale.low()) : scale, cells.size());
+    return drawPlane(planes, 0, cells, scaleOfPlane(planes, 0), cells.size());
 }
 
 } // namespace tensorscope

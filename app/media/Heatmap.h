@@ -8,8 +8,10 @@
 namespace tensorscope {
 
 /// Some cells of one plane of a float32 array, a pixel each. Where that would exceed `largest`, a pixel stands for
-/// several cells, and shows one that is not finite or else the one furthest from zero, of up to 4×4 that it samples.
-QImage drawPlane(const Planes& planes, std::int64_t plane, const QRect& cells, const ColourScale& scale, QSize largest);
+/// several cells, and shows one that is not finite or else the one furthest from zero. If all are known to be
+/// finite, it samples at most 4×4 of them.
+QImage drawPlane(const Planes& planes, std::int64_t plane, const QRect& cells, const ColourScale& scale, QSize largest,
+    bool areFinite = false);
 
 /// All of a plane's cells.
 QRect cellsOf(const Planes& planes);

@@ -98,7 +98,7 @@ QImage drawSheet(const TensorSight& sight, std::span<const std::int64_t> planes,
     for (int i = 0; i < std::ssize(planes); ++i) {
         const auto scale = sharedScale ? sight.scale() : sight.scale(planes[i]);
         painter.drawImage(QRect({i % across * (tile.width() + gap), i / across * (tile.height() + gap)}, tile),
-            drawPlane(sight.planes, planes[i], cells, scale, tile));
+            drawPlane(sight.planes, planes[i], cells, scale, tile, sight.statistics.allFinite()));
     }
     return sheet;
 }

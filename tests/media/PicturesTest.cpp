@@ -1,4 +1,5 @@
 #include "app/media/Heatmap.h"
+#include "app/media/Palette.h"
 #include "app/session/Figures.h"
 #include "app/session/Picture.h"
 #include "core/formats/Files.h"
@@ -126,6 +127,30 @@ private Q_SLOTS:
         QVERIFY(!ColourScale(0, 4).isDiverging());
     }
 
+    static void zeroIsDarkestWhateverTheSigns()
+    {
+        for (const auto& [low, high] : {std::pair(-4.09, 0.0), std::pair(0.0, 4.09), std::pair(-4.09, 4.09)}) {
+            const ColourScale scale(low, high);
+            QVERIFY(qGray(scale.colourOf(0)) < 30);
+            QVERIFY(qGray(scale.colourOf(low < 0 ? low : high)) > 180);
+        }
+        QCOMPARE(ColourScale(-4, 0).colourOf(-4), ColourScale(-4, 4).colourOf(-4));
+    }
+
+    static void nanHasAColourOfItsOwn()
+    {
+        const QColor nan(ColourScale::nanColour);
+        for (const bool dark : {false, true})
+            QVERIFY(std::abs(nan.hue() - Palette::of(dark).green.hue()) > 90);
+        for (int step = 0; step <= 100; ++step) {
+            for (const auto& scale : {ColourScale(0, 1), ColourScale(-1, 1)}) {
+                const QColor other(scale.colourAt(step / 100.0));
+                QVERIFY(
+                    std::hypot(nan.red() - other.red(), nan.green() - other.green(), nan.blue() - other.blue()) > 110);
+            }
+        }
+    }
+
     void outliersDoNotLeaveTheRestBlack()
     {
         const auto scale = ColourScale::forMany(-50, 80, 1, 1000);
@@ -143,6 +168,8 @@ private Q_SLOTS:
         const auto image = drawPlane(planes, 0, cellsOf(planes), ColourScale(), {2, 2});
         QCOMPARE(image.pixel(0, 0), ColourScale::nanColour);
         QCOMPARE(image.pixel(1, 1), ColourScale().colourAt(1));
+        // Sixty-four cells in one pixel, of which a sample would miss this one.
+        QCOMPARE(drawPlane(planes, 0, cellsOf(planes), ColourScale(), {1, 1}).pixel(0, 0), ColourScale::nanColour);
     }
 
     void figuresNeverRoundAwayWhatMatters()

@@ -59,7 +59,8 @@ void HeatmapItem::paintPlane(QPainter& painter, std::int64_t plane, const QRectF
         return;
     const auto target = rectOfCells(place, cells);
     const auto pixels = (target.size() * window()->effectiveDevicePixelRatio()).toSize();
-    const auto image = drawPlane(planes(), plane, cells, m_probe->scaleOf(plane), pixels);
+    const auto image =
+        drawPlane(planes(), plane, cells, m_probe->scaleOf(plane), pixels, m_probe->sight()->statistics.allFinite());
     if (const auto underlay = m_probe->underlay(); !underlay.isNull()) {
         painter.setRenderHint(QPainter::SmoothPixmapTransform);
         painter.drawImage(place, underlay);
