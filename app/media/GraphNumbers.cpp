@@ -7,19 +7,6 @@
 #include <cmath>
 
 namespace tensorscope {
-namespace {
-
-/// "2.769", "[1, -2]" or "[1, 2; 3, 4]".
-std::string cellsText(const Data& data)
-{
-    const auto digits = data.size() == 1 ? 4 : data.size() == 2 ? 3 : 2;
-    std::string text;
-    for (std::int64_t i = 0; i < data.size(); ++i)
-        text += (i == 0 ? "" : i % data.shape().back() == 0 ? "; " : ", ") + numberText(data.at(i) + 0.0, digits);
-    return data.shape().empty() ? text : '[' + text + ']';
-}
-
-} // namespace
 
 bool GraphPainter::isWritten(ValueId value, std::size_t highestRank) const
 {

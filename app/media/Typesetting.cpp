@@ -123,9 +123,12 @@ private:
             return {.width = 0.22 * size};
         if (first != '@')
             return glyphsOf(first, size, first.isLetter());
+        auto above = glyphsOf(QStringLiteral("∂"), 0.9 * size, true);
+        above.add(
+            takes('[') ? row(0.9 * size, ']') : glyphsOf(QStringLiteral("L"), 0.9 * size, true), {above.width, 0});
         auto below = glyphsOf(QStringLiteral("∂"), 0.9 * size, true);
         below.add(scripted(0.9 * size), {below.width, 0});
-        return fraction(glyphsOf(QStringLiteral("∂L"), 0.9 * size, true), below, size);
+        return fraction(above, below, size);
     }
 
     QStringView m_rest;

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::int64_t longestTileSide = 256;
 constexpr std::size_t mostTilesInSection = 12;
+constexpr std::int64_t mostCellsInTerm = 4;
 /// A card has no room for more of a layer's inputs, of which there may be thousands.
 constexpr std::size_t mostInputsOnCard = 64;
 constexpr FormulaRow ownRule{"Own rule", "x_#", "f(x_1, …)", R"(\rule(@y, y, x_#))",
@@ -51,9 +52,19 @@ Tile tileOf(const Tensor& tensor, std::int64_t channel, bool isFilterBank, AxisO
     return tile;
 }
 
-std::string normText(const std::optional<Statistics>& statistics)
+/// A single number keeps its sign, which a norm would lose.
+std::string gradientText(const std::optional<Statistics>& statistics)
 {
+    if (statistics && statistics->count == 1 && statistics->allFinite())
+        return "∇ " + numberText(statistics->mean + 0.0, 4);
     return statistics ? "‖∇‖ " + numberText(statistics->norm()) : "none";
+}
+
+/// A term of a sum: its values if they are few, so that a reader can add them up.
+std::string termText(const LayerContribution& term)
+{
+    return term.gradient && term.gradient.size() <= mostCellsInTerm ? cellsText(term.gradient.toData())
+                                                                    : gradientText(term.ofGradient);
 }
 
 /// The step that undoes the broadcasting of a leaf, which may have been reshaped first; null if there is none.
@@ -91,7 +102,7 @@ public:
             if (in.tiles.empty())
                 chooseChannel(m_pass.sumSoFar(output));
             const auto symbol = m_layer.outputs.size() > 1 ? fmt::format("y_{{{}}}", i + 1) : "y";
-            add(in, m_pass.sumSoFar(output), '@' + symbol, normText(m_record.gradients[output]), output);
+            add(in, m_pass.sumSoFar(output), '@' + symbol, gradientText(m_record.gradients[output]), output);
             if (m_card.formula.saves("y"))
                 add(in, m_run.tensor(output), symbol, "saved", output);
         }
@@ -211,9 +222,11 @@ private:
         CardSection out{"Goes out"};
         for (const auto& each : shown) {
             if (each.gradient && isOwn(each))
-                add(out, each.gradient, '@' + symbols[each.slot], normText(each.ofGradient), each.value);
+                add(out, each.gradient, '@' + symbols[each.slot], gradientText(each.ofGradient), each.value);
             else if (isOwn(each) && step.reached)
-                say(out, fmt::format("{} gets no gradient, because {}.", nameOfValue(each.value), each.stop));
+                say(out,
+                    fmt::format("{} gets no gradient{}, because {}.", nameOfValue(each.value),
+                        m_pass.plan().uses[each.value] > 1 ? " along this path" : "", each.stop));
         }
         if (step.reached)
             m_card.sections.push_back(std::move(out));
@@ -243,6 +256,8 @@ private:
             fmt::format("{} is used {} times, so its gradient is a sum.", nameOfValue(value), plan.uses[value])};
         if (latest != nullptr && latest->remaining > 0)
             say(section, fmt::format("{} still to come.", plural(latest->remaining, "contribution")));
+        if (const auto& whole = m_record.gradients[value]; whole && whole->count > mostCellsInTerm)
+            say(section, "The terms add cell by cell, and may cancel, so their norms do not add up.");
         const auto now = std::min<int>(m_card.step, static_cast<int>(m_pass.position()) - 1);
         const auto& consumers = m_study.graph().value(value).consumers;
         for (auto consumer = consumers.rbegin();
@@ -257,12 +272,12 @@ private:
             }
             for (const auto& each : m_record.steps[step].contributions) {
                 if (each.value == value)
-                    section.shares.push_back({from, normText(each.ofGradient), true});
+                    section.shares.push_back({from, termText(each), true});
             }
         }
         if (latest != nullptr)
-            add(section, latest->sum, latest->remaining > 0 ? R"(\sum \so \far)" : R"(\sum)", normText(latest->ofSum),
-                value);
+            add(section, latest->sum, latest->remaining > 0 ? R"(\sum \so \far)" : R"(\sum)",
+                gradientText(latest->ofSum), value);
         m_card.sections.push_back(std::move(section));
     }
 
@@ -293,7 +308,7 @@ Card cardOf(const Study& study, Run& run, BackwardRun& pass, LayerId layer, int 
         writer.writePrimitive(inside.steps[card.primitive]);
     card.channel = std::max<std::int64_t>(card.channel, 0);
     if (study.isOfProgram())
-        useProgramsNames(card, study.graph());
+        useProgramsNames(card, study, pass.objective());
     if (card.primitive < 0)
         completeRules(card.formula, study, layer, run.recordSoFar(), pass.plan());
     return card;

@@ -29,7 +29,7 @@ struct Tile {
 /// One term of a gradient that is a sum.
 struct Share {
     std::string from;
-    std::string figure; ///< its norm, or when it will come
+    std::string figure; ///< its values if they are few, or its norm, or when it will come
     bool arrived = false;
 };
 
@@ -48,6 +48,7 @@ struct Card {
     double milliseconds = 0;
     Formula formula;
     std::string result = "y"; ///< the symbol for what the formula gives
+    std::string gradientSign = "@"; ///< what stands before a symbol to make its gradient
     std::vector<CardSection> sections;
     /// The names of the layer's primitives, last first, and the one that the card is of; -1 for the whole layer.
     std::vector<std::string> primitives;

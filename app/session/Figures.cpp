@@ -113,6 +113,15 @@ std::string exactText(const Data& data, std::int64_t position)
     return fmt::format("{}", value);
 }
 
+std::string cellsText(const Data& data)
+{
+    const auto digits = data.size() == 1 ? 4 : data.size() == 2 ? 3 : 2;
+    std::string text;
+    for (std::int64_t i = 0; i < data.size(); ++i)
+        text += (i == 0 ? "" : i % data.shape().back() == 0 ? "; " : ", ") + numberText(data.at(i) + 0.0, digits);
+    return data.shape().empty() ? text : '[' + text + ']';
+}
+
 std::string typeText(const TensorType& type)
 {
     return fmt::format("{} {}", nameOf(type.dtype), shapeText(type.shape));

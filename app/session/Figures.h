@@ -27,6 +27,8 @@ std::string shareText(double share);
 std::string numberText(double value, int digits = 3);
 /// An element in the fewest digits that tell it from every other value of its type.
 std::string exactText(const Data& data, std::int64_t position);
+/// A few numbers on one line: "2.769", "[1, -2]" or "[1, 2; 3, 4]".
+std::string cellsText(const Data& data);
 /// "float32 1×16×14×14".
 std::string typeText(const TensorType& type);
 /// "1 layer", "3 layers".

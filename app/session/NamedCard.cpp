@@ -44,6 +44,34 @@ void rename(std::string& notation, const Symbols& symbols)
     notation = (result + text.mid(copied)).toStdString();
 }
 
+void useGradientSign(Card& card, const std::string& sign)
+{
+    const auto apply = [&](std::string& notation) { notation = toQt(notation).replace('@', toQt(sign)).toStdString(); };
+    card.gradientSign = sign;
+    std::ranges::for_each(card.formula.backward, apply);
+    for (auto& section : card.sections) {
+        for (auto& tile : section.tiles)
+            apply(tile.symbol);
+    }
+}
+
+/// Gives a symbol that stands in several slots, as in x · x, one rule with a term for each. By slot: its terms.
+std::vector<int> joinRepeatedRules(Formula& formula)
+{
+    std::vector<int> terms(formula.backward.size(), 1);
+    std::map<std::string, std::size_t> firstOf;
+    for (std::size_t slot = 0; slot < formula.backward.size(); ++slot) {
+        if (formula.backward[slot].empty())
+            continue;
+        if (const auto [first, isNew] = firstOf.try_emplace(formula.symbols[slot], slot); !isNew) {
+            const auto term = std::exchange(formula.backward[slot], {});
+            formula.backward[first->second] += term.starts_with("−") ? " + (" + term + ')' : " + " + term;
+            ++terms[first->second];
+        }
+    }
+    return terms;
+}
+
 } // namespace
 
 void completeRules(Formula& formula, const Study& study, LayerId id, const RunRecord& run, const BackwardPlan& plan)
@@ -74,8 +102,11 @@ void completeRules(Formula& formula, const Study& study, LayerId id, const RunRe
             rule = fmt::format(fmt::runtime(rule.starts_with('@') ? "∑ {}" : "∑ ({})"), rule);
             sums = true;
         }
-        if (plan.uses[operands[slot]] > 1) {
-            rule += " + …";
+    }
+    const auto terms = joinRepeatedRules(formula);
+    for (std::size_t slot = 0; slot < std::min(operands.size(), formula.backward.size()); ++slot) {
+        if (!formula.backward[slot].empty() && operands[slot] != noValue && plan.uses[operands[slot]] > terms[slot]) {
+            formula.backward[slot] += " + …";
             forks = true;
         }
     }
@@ -83,8 +114,17 @@ void completeRules(Formula& formula, const Study& study, LayerId id, const RunRe
     formula.words += forks ? " The dots stand for its other uses." : "";
 }
 
-void useProgramsNames(Card& card, const Graph& graph)
+std::string letterOf(const Objective& objective, const Study& study)
 {
+    if (!study.isOfProgram() || objective.text == "L" || study.graph().findValue("L") == noValue)
+        return "L";
+    const auto text = toQt(objective.text);
+    return text.size() == 1 && text.front().isLetter() ? objective.text : "ℒ";
+}
+
+void useProgramsNames(Card& card, const Study& study, const Objective& objective)
+{
+    const auto& graph = study.graph();
     const auto& layer = graph.layer(card.layer);
     auto& formula = card.formula;
     auto values = layer.operands();
@@ -133,6 +173,8 @@ void useProgramsNames(Card& card, const Graph& graph)
         for (auto& tile : section.tiles)
             rename(tile.symbol, symbols);
     }
+    if (const auto letter = letterOf(objective, study); letter != "L")
+        useGradientSign(card, "@[" + letter + ']');
     if (!legend.isEmpty())
         formula.words += " Here " + legend.join(", and ").toStdString() + '.';
 }

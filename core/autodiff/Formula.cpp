@@ -106,10 +106,10 @@ std::string nameOf(const Primitive& primitive)
 std::string plainText(std::string_view notation)
 {
     using std::regex;
-    static const std::array<std::pair<regex, const char*>, 7> rewrites{
-        {{regex(R"(\\sqrt\{([^{}]*)\})"), "√($1)"}, {regex(R"(([_^])\{([^{}])\})"), "$1$2"},
-            {regex(R"(([_^])\{([^{}]*)\})"), "$1($2)"}, {regex(R"(\\frac\{([^{}]*)\}\{([^{}]*)\})"), "($1)/($2)"},
-            {regex("@"), "∂L/∂"}, {regex(R"(_(\d+))"), "$1"}, {regex(R"([\\{}])"), ""}}};
+    static const std::array<std::pair<regex, const char*>, 8> rewrites{{{regex(R"(\\sqrt\{([^{}]*)\})"), "√($1)"},
+        {regex(R"(([_^])\{([^{}])\})"), "$1$2"}, {regex(R"(([_^])\{([^{}]*)\})"), "$1($2)"},
+        {regex(R"(\\frac\{([^{}]*)\}\{([^{}]*)\})"), "($1)/($2)"}, {regex(R"(@\[([^\]]*)\])"), "∂$1/∂"},
+        {regex("@"), "∂L/∂"}, {regex(R"(_(\d+))"), "$1"}, {regex(R"([\\{}])"), ""}}};
     std::string text(notation);
     for (const auto& [pattern, replacement] : rewrites)
         text = std::regex_replace(text, pattern, replacement);

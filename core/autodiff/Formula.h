@@ -10,7 +10,7 @@ namespace tensorscope {
 /// A rule as a textbook would write it, where y is the result.
 ///
 /// In its notation a letter is a variable, `\word` is an upright word, `^` and `_` raise and lower the next character
-/// or `{group}`, `\frac{a}{b}` and `\sqrt{a}` are what they say, and `@x` is ∂L/∂x.
+/// or `{group}`, `\frac{a}{b}` and `\sqrt{a}` are what they say, `@x` is ∂L/∂x, and `@[y]x` is ∂y/∂x.
 struct Formula {
     std::string title;
     std::vector<std::string> symbols; ///< one for each input

@@ -53,6 +53,7 @@ public:
     BackwardRun(Run& run, const Objective& objective, BackwardOptions options = {});
 
     const Graph& graph() const { return m_graph; }
+    const Objective& objective() const { return m_objective; }
     const BackwardPlan& plan() const { return m_plan; }
     const std::vector<ValueId>& sources() const { return *m_options.sources; }
     /// How many steps have been taken.

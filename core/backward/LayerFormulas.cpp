@@ -1,6 +1,7 @@
 #include "core/backward/LayerFormulas.h"
 
 #include "core/backward/TfjsFormulas.h"
+#include "core/graph/Meanings.h"
 
 #include <algorithm>
 
@@ -20,6 +21,7 @@ constexpr FormulaRow layerRows[]{
     {"Sum", "x_#", "x_1 + x_2 + …", "@y", "A sum hands its gradient, unchanged, to every input."},
     {"Mean", "x_#", R"(\frac{1}{n} (x_1 + x_2 + …))", R"(\frac{1}{n} @y)", "The n inputs share the gradient equally."},
     {"Identity", "x", "x", "@y", "The gradient passes through unchanged."},
+    {"Detach", "x", R"(\detach(x))", "0", "The value passes, but from here on it counts as a constant, so no gradient comes back."},
     {"Dropout", "x", "x", "@y", "Outside training nothing is dropped, so the gradient passes through."},
     {"Dropout training", "x", R"(\frac{m x}{1 − p})", R"(@y · \frac{m}{1 − p})", "The mask m is 0 for a share p of the values, and those get no gradient in this step."},
     {"BatchNormalization training", "x γ β", normalisedForward, normalisedBackward, "In training, μ and σ are the batch's own, so each example's gradient depends on all the others."},
@@ -82,6 +84,8 @@ const FormulaRow* rowOf(const Layer& layer)
         const auto rule = tfjsFormulaOf(layer);
         return rule.index() == 0 ? std::get<0>(rule) : rowInMode(std::get<1>(rule), layer);
     }
+    if (stopsGradient(layer))
+        return rowCalled("Detach");
     constexpr std::int64_t off = 0;
     const bool isUnusualGemm = layer.op == "Gemm"
         && (departs(layer, "alpha", 1.0) || departs(layer, "beta", 1.0) || departs(layer, "transA", off));

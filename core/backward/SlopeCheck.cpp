@@ -1,6 +1,7 @@
 #include "core/backward/SlopeCheck.h"
 
 #include "core/backward/Plan.h"
+#include "core/graph/Meanings.h"
 
 #include <algorithm>
 #include <array>
@@ -92,13 +93,15 @@ double SlopeCheck::objectiveWith(ValueId value, Data values, std::int64_t positi
     values = Data::fromBytes(values.dtype(), values.shape(), values.bytes());
     values.writableValues<double>()[position] = cell;
 
-    // Whatever does not depend on the cell is given as it was, so that only what follows it runs again.
+    // Whatever does not depend on the cell is given as it was, so that only what follows it runs again. So is what
+    // is detached, which the gradient takes for a constant.
     std::vector<bool> moves(graph.values.size());
     moves[value] = true;
     auto feeds = m_feeds;
     feeds[value] = Tensor::from(values, m_program->backend()).holding(m_unmoved->tensor(value).container());
     for (const auto& layer : graph.layers) {
-        const bool follows = std::ranges::any_of(layer.reads(), [&](ValueId input) { return moves[input]; });
+        const bool follows =
+            !stopsGradient(layer) && std::ranges::any_of(layer.reads(), [&](ValueId input) { return moves[input]; });
         for (const auto output : layer.outputs) {
             if (output == noValue || feeds.contains(output))
                 continue;

@@ -36,6 +36,11 @@ std::string_view finalSquashOf(const Layer& layer)
     return layer.op == "Sigmoid" || activation == "sigmoid" ? "sigmoid" : "";
 }
 
+bool stopsGradient(const Layer& layer)
+{
+    return layer.op == "Detach" || layer.op == "StopGradient";
+}
+
 bool readsOnlyShapes(const Layer& layer)
 {
     return layer.op == "Shape" || layer.op == "Size" || layer.op == "ShapeN" || layer.op == "Rank";

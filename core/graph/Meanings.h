@@ -19,6 +19,9 @@ LayerId makerOf(const Graph& graph, ValueId value);
 /// "softmax" or "sigmoid" if a layer is that function, or ends in it as its activation; else empty.
 std::string_view finalSquashOf(const Layer& layer);
 
+/// Whether a layer hands its input on as a constant, as `detach` does.
+bool stopsGradient(const Layer& layer);
+
 /// Whether a layer's result depends on its inputs' shapes alone.
 bool readsOnlyShapes(const Layer& layer);
 

@@ -24,7 +24,7 @@ Column {
             id: term
 
             required property int index
-            readonly property var about: terms.all[index] ?? ({name: "", product: "", result: "", check: "", agrees: false})
+            readonly property var about: terms.all[index] ?? ({name: "", product: "", result: "", check: "", verdict: "none"})
 
             width: terms.width
             spacing: 4
@@ -52,11 +52,12 @@ Column {
             }
             Figure {
                 width: term.width
-                color: term.about.agrees ? Theme.green : Theme.red
+                color: term.about.verdict === "agrees" ? Theme.green : term.about.verdict === "differs" ? Theme.red : Theme.muted
                 font.pixelSize: Theme.smallSize
                 objectName: `termCheck ${term.index}`
-                text: `${term.about.agrees ? "✓" : "✕"} ${term.about.check}`
+                text: (term.about.verdict === "agrees" ? "✓ " : term.about.verdict === "differs" ? "✕ " : "") + term.about.check
                 visible: term.about.check !== ""
+                wrapMode: Text.Wrap
             }
             Rectangle {
                 width: term.width
@@ -67,6 +68,7 @@ Column {
                 PlotItem {
                     anchors.fill: parent
                     anchors.margins: 6
+                    objectName: `termPlot ${term.index}`
                     plot: term.about.plot
                     Accessible.role: Accessible.Chart
                     Accessible.name: title

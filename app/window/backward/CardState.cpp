@@ -124,10 +124,10 @@ QVariantMap CardState::rule() const
     constexpr qsizetype mostLines = 5;
     const auto formula = m_card ? m_card->formula : Formula();
     QVariantList lines;
-    for (std::size_t slot = 0; slot < formula.backward.size() && lines.size() < mostLines; ++slot) {
+    for (std::size_t slot = 0; m_card && slot < formula.backward.size() && lines.size() < mostLines; ++slot) {
         if (!formula.backward[slot].empty())
-            lines.push_back(
-                QVariantMap{{"gradient", toQt('@' + formula.symbols[slot])}, {"equals", toQt(formula.backward[slot])}});
+            lines.push_back(QVariantMap{{"gradient", toQt(m_card->gradientSign + formula.symbols[slot])},
+                {"equals", toQt(formula.backward[slot])}});
     }
     return {{"result", toQt(m_card ? m_card->result : "y")}, {"forward", toQt(formula.forward)}, {"backward", lines},
         {"words", toQt(formula.words)}};

@@ -58,9 +58,9 @@ void CellCheck::run()
 
 void CellCheck::show(const Slope& slope)
 {
-    constexpr std::array verdicts{"The finite difference agrees.", "L has a kink here, and so no one slope.",
-        "The gradient is too faint to tell from rounding.", "The gradient or the slope is not finite.",
-        "The finite difference disagrees."};
+    constexpr std::array verdicts{"The finite difference agrees.",
+        "The objective has a kink here, and so no one slope.", "The gradient is too faint to tell from rounding.",
+        "The gradient or the slope is not finite.", "The finite difference disagrees."};
     m_verdict = verdicts[static_cast<std::size_t>(slope.verdict)];
     m_agrees = slope.verdict == Slope::Verdict::Agrees;
     m_figures = toQt(fmt::format("gradient {} · ", numberText(slope.computed, 6))

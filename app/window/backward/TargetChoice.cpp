@@ -1,6 +1,7 @@
 #include "app/window/backward/TargetChoice.h"
 
 #include "app/session/Figures.h"
+#include "app/session/NamedCard.h"
 #include "app/session/Strings.h"
 
 namespace tensorscope {
@@ -79,7 +80,8 @@ QString TargetChoice::text() const
         return {};
     const auto name =
         chosenClass() >= 0 && m_classes.isNamed() ? " (" + m_classes.nameOf(chosenClass()) + ')' : QString();
-    return (wave->objective->text == "L" ? "" : "L = ") + toQt(wave->objective->text) + name + " = "
+    const auto letter = letterOf(*wave->objective, *m_debugger.snapshot()->setup.study);
+    return toQt((wave->objective->text == letter ? "" : letter + " = ") + wave->objective->text) + name + " = "
         + toQt(numberText(wave->objectiveValue));
 }
 

@@ -2,7 +2,9 @@
 
 #include "app/media/Plot.h"
 #include "app/session/Figures.h"
+#include "app/session/NamedCard.h"
 #include "app/session/Strings.h"
+#include "core/graph/Meanings.h"
 #include "core/tensor/Operations.h"
 
 namespace tensorscope {
@@ -11,21 +13,32 @@ namespace {
 
 constexpr int figureDigits = 4;
 
-/// A layer as a function of one of its inputs, on the host.
+/// A layer as a function of one value, which may stand in several of its slots, on the host.
 class Section {
 public:
-    Section(const Layer& layer, const Operator& entry, std::vector<Tensor> inputs, std::size_t slot)
-        : m_layer(layer), m_entry(entry), m_inputs(std::move(inputs)), m_slot(slot)
+    Section(const Layer& layer, const Operator& entry, std::vector<Tensor> inputs, ValueId value)
+        : m_layer(layer), m_entry(entry), m_inputs(std::move(inputs))
     {
+        for (std::size_t slot = 0; slot < m_inputs.size(); ++slot) {
+            if (layer.inputs[slot] == value)
+                m_slots.push_back(slot);
+        }
     }
 
-    double here() const { return m_inputs[m_slot].toData().at(0); }
-    double valueAt(double x) const { return apply(fullLike(m_inputs[m_slot], x)).toData().at(0); }
+    double here() const { return m_inputs[m_slots.front()].toData().at(0); }
+    double valueAt(double x) const { return apply(m_slots, fullLike(m_inputs[m_slots.front()], x)).toData().at(0); }
+    double slope() const { return slopeThrough(m_slots); }
 
-    double slope() const
+    /// "6", or with a term for each slot, "(3 + 3)".
+    std::string slopeText() const
     {
-        const auto x = m_inputs[m_slot].requiringGradient();
-        return backward(apply(x)).wrt(x).toData().at(0);
+        std::string text;
+        for (const auto slot : m_slots) {
+            const auto term = slopeThrough({slot}) + 0.0;
+            text += text.empty() ? numberText(term, figureDigits)
+                                 : (term < 0 ? " − " : " + ") + numberText(std::abs(term), figureDigits);
+        }
+        return m_slots.size() > 1 ? '(' + text + ')' : text;
     }
 
     std::shared_ptr<const Plot> plot(const std::string& title, bool withTangent) const
@@ -51,25 +64,33 @@ public:
     }
 
 private:
-    Tensor apply(const Tensor& x) const
+    Tensor apply(const std::vector<std::size_t>& places, const Tensor& x) const
     {
         auto inputs = m_inputs;
-        inputs[m_slot] = x;
+        for (const auto slot : places)
+            inputs[slot] = x;
         return m_entry.compute(Call(m_layer, inputs, x.backend())).at(0);
+    }
+
+    double slopeThrough(const std::vector<std::size_t>& places) const
+    {
+        const auto x = m_inputs[places.front()].requiringGradient();
+        return backward(apply(places, x)).wrt(x).toData().at(0);
     }
 
     const Layer& m_layer;
     const Operator& m_entry;
     std::vector<Tensor> m_inputs;
-    std::size_t m_slot;
+    std::vector<std::size_t> m_slots;
 };
 
-/// Nothing unless the layer makes one number of single numbers.
+/// Nothing unless the layer makes one number of single numbers, and hands on a gradient by its slope.
 std::vector<Tensor> scalarInputs(const Snapshot& snapshot, const Layer& layer, Backend& host)
 {
     const auto& graph = snapshot.setup.study->graph();
-    if (layer.outputs.size() != 1 || !layer.bodyNames().empty() || !snapshot.tensors[layer.outputs[0]]
-        || snapshot.tensors[layer.outputs[0]].rank() > 0 || !isFloating(snapshot.tensors[layer.outputs[0]].dtype()))
+    if (stopsGradient(layer) || layer.outputs.size() != 1 || !layer.bodyNames().empty()
+        || !snapshot.tensors[layer.outputs[0]] || snapshot.tensors[layer.outputs[0]].rank() > 0
+        || !isFloating(snapshot.tensors[layer.outputs[0]].dtype()))
         return {};
     std::vector<Tensor> inputs;
     for (const auto id : layer.inputs) {
@@ -83,6 +104,59 @@ std::vector<Tensor> scalarInputs(const Snapshot& snapshot, const Layer& layer, B
     return inputs;
 }
 
+/// "z  against  w, with x fixed".
+std::string sectionTitle(const Graph& graph, const Layer& layer, ValueId value, const BackwardPlan& plan)
+{
+    std::vector<std::string> others;
+    for (const auto other : layer.inputs) {
+        if (other != value && plan.varies[other])
+            others.push_back(graph.value(other).name);
+    }
+    return layer.name + "  against  " + graph.value(value).name
+        + (others.empty() ? "" : fmt::format(", with {} fixed", fmt::join(others, " and ")));
+}
+
+/// Whether some path from a value is cut on purpose.
+bool reachesDetach(const Graph& graph, ValueId value)
+{
+    std::vector<bool> isReached(graph.values.size());
+    isReached[value] = true;
+    for (const auto& layer : graph.layers) {
+        if (std::ranges::none_of(layer.reads(), [&](ValueId input) { return isReached[input]; }))
+            continue;
+        if (stopsGradient(layer))
+            return true;
+        for (const auto output : layer.outputs) {
+            if (output != noValue)
+                isReached[output] = true;
+        }
+    }
+    return false;
+}
+
+/// {check, verdict} of a term.
+QVariantMap checkOf(const Slope& slope, const Study& study, const Wave& wave, ValueId value)
+{
+    if (slope.verdict == Slope::Verdict::Kink)
+        return {{"verdict", "none"},
+            {"check",
+                toQt(fmt::format(
+                    "A kink: {} on the left, {} on the right", numberText(slope.left), numberText(slope.right)))}};
+    // What rounding leaves of a difference of zero.
+    constexpr double noise = 1e-8;
+    const auto central = std::abs(slope.central()) < noise && slope.computed == 0 ? 0 : slope.central();
+    const auto* scope = reachesDetach(study.graph(), value) ? ", with what is detached fixed"
+        : wave.plan.uses[value] > 1                         ? ", over all its uses"
+                                                            : "";
+    return {{"verdict",
+                slope.verdict == Slope::Verdict::Agrees      ? "agrees"
+                    : slope.verdict == Slope::Verdict::Faint ? "none"
+                                                             : "differs"},
+        {"check",
+            toQt(fmt::format("({0}(+h) − {0}(−h)) / 2h = {1}{2}", letterOf(*wave.objective, study),
+                numberText(central, figureDigits), scope))}};
+}
+
 QVariantList termsOf(Passes& passes, const Snapshot& snapshot, LayerId id, const std::shared_ptr<Backend>& host)
 {
     const auto& graph = snapshot.setup.study->graph();
@@ -93,30 +167,23 @@ QVariantList termsOf(Passes& passes, const Snapshot& snapshot, LayerId id, const
     QVariantList terms;
     for (std::size_t slot = 0; slot < inputs.size() && entry != nullptr; ++slot) {
         const auto value = layer.inputs[slot];
-        if (!wave.plan.varies[value])
+        if (!wave.plan.varies[value] || std::ranges::count(std::span(layer.inputs).first(slot), value) > 0)
             continue;
         const auto& name = graph.value(value).name;
         const auto& upstream = wave.sums[layer.outputs[0]];
         const bool isTaken = wave.stepAt(id) != nullptr && upstream;
-        const Section section(layer, *entry, inputs, slot);
-        QVariantMap term{{"name", toQt(name)}, {"product", ""}, {"result", ""}, {"check", ""}, {"agrees", false},
-            {"plot", QVariant::fromValue(section.plot(layer.name + "  against  " + name, isTaken))}};
+        const Section section(layer, *entry, inputs, value);
+        QVariantMap term{{"name", toQt(name)}, {"product", ""}, {"result", ""}, {"check", ""}, {"verdict", "none"},
+            {"plot", QVariant::fromValue(section.plot(sectionTitle(graph, layer, value, wave.plan), isTaken))}};
         if (isTaken) {
             const auto arriving = upstream.toData().at(0);
-            term["product"] =
-                toQt(numberText(arriving, figureDigits) + " × " + numberText(section.slope(), figureDigits));
+            term["product"] = toQt(numberText(arriving, figureDigits) + " × " + section.slopeText());
             term["result"] = toQt(numberText(arriving * section.slope() + 0.0, figureDigits));
         }
         if (isTaken && wave.sums[value] && wave.isComplete(value)
-            && passes.backward.position() == wave.record.steps.size() && passes.forward.setup() == snapshot.setup) {
-            const auto slope = passes.backward.check(value, 0, host);
-            term["agrees"] = slope.verdict == Slope::Verdict::Agrees;
-            term["check"] = toQt(slope.verdict == Slope::Verdict::Kink
-                    ? fmt::format(
-                          "a kink: {} on the left, {} on the right", numberText(slope.left), numberText(slope.right))
-                    : fmt::format("(L(+h) − L(−h)) / 2h = {}{}", numberText(slope.central(), figureDigits),
-                          wave.plan.uses[value] > 1 ? ", over all its uses" : ""));
-        }
+            && passes.backward.position() == wave.record.steps.size() && passes.forward.setup() == snapshot.setup
+            && snapshot.setup.backend->precision() == Precision::Full)
+            term.insert(checkOf(passes.backward.check(value, 0, host), *snapshot.setup.study, wave, value));
         terms.push_back(term);
     }
     return terms;

@@ -23,8 +23,8 @@ private:
     Document& m_document;
     Debugger& m_debugger;
     CardState& m_card;
-    /// For each input that varies: {name, product, result, plot, check, agrees}. Figures are empty until the step is
-    /// taken, and the check until the input's gradient is complete.
+    /// For each input that varies: {name, product, result, plot, check, verdict}. Figures are empty until the step is
+    /// taken, and the check until the input's gradient is complete. The verdict is "agrees", "differs" or "none".
     QVariantList m_terms;
 };
 
