@@ -64,7 +64,7 @@ def further_traces() -> list[Trace]:
         Trace("a model alone", images, f"{cnn}.forward(a)"),
         Trace("a model among operations", images, f"{cnn}.forward(a.sqrt()).softmax().mean(0)"),
         Trace("a model with reductions", images, f"{transformer}.forward(a).gelu().max(1)"),
-        Trace("an inner activation", images, f'{cnn}.run(a).get("pool.flatten").norm(1)'),
+        Trace("an inner activation", images, f'{cnn}.run(a).get("pool.flatten").norm([1])'),
         Trace("a fed inner tensor", ["randn([2, 8])"], f'{vae}.run({{mean: a}}).get("reconstruction")'),
         Trace("two models", images, f"{cnn}.forward({vae}.forward(a).reconstruction)"),
         Trace("a model called twice", images, f"(m => m.forward(a).sub(m.forward(a.square())))({cnn})"),

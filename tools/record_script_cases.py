@@ -81,6 +81,11 @@ def elementwise() -> Iterator[Case]:
     yield method('cast("int32").mul(0.5)', "=4", lambda a: a.int() * 0.5)
     yield method('cast("int32").add(b)', "=4 4", lambda a, b: a.int() + b)
     yield method('cast("float64").exp().cast("float32")', "4", torch.exp)
+    mixed = 'full([2], 200, {dtype: "uint8"}).add(full([2], 1, {dtype: "int8"}))'
+    yield function(mixed, "", lambda: torch.full([2], 200).byte() + torch.ones(2).char())
+    yield method('cast("float16").add(b.cast("bfloat16")).detach()', "=4 =4", lambda a, b: (a + b).detach())
+    yield function("tensor(a).mul(a)", "4", lambda a: a.detach() * a)
+    yield function('tensor(a, {dtype: "int32"})', "=4", lambda a: a.int())
     yield method("gt(0).mul(a)", "2x3", lambda a: (a > 0) * a)
     yield method('to("cpu").tanh().to(a.backend).mul(a)', "4", lambda a: a.tanh() * a)
     yield method("copy().mul(a)", "4", lambda a: a.clone() * a)
@@ -97,9 +102,15 @@ def reductions() -> Iterator[Case]:
     theirs: dict[str, Reference] = {"max": torch.amax, "min": torch.amin, "norm": torch.linalg.vector_norm}
     theirs |= {"sum": torch.sum, "mean": torch.mean, "variance": torch.var, "std": torch.std}
     for name, reference in theirs.items():
+        last = "[-1]" if name == "norm" else "-1"
+        keep = "{keepAxes: true}" if name == "std" else "true"
         yield method(f"{name}()", "2x3", reference)
-        yield method(f"{name}(-1)", "2x3", partial(reference, dim=-1))
-        yield method(f"{name}([0, 2], true)", "2x2x2", partial(reference, dim=(0, 2), keepdim=True))
+        yield method(f"{name}({last})", "2x3", partial(reference, dim=-1))
+        yield method(f"{name}([0, 2], {keep})", "2x2x2", partial(reference, dim=(0, 2), keepdim=True))
+    yield method("norm(1, true)", "2x3", lambda a: a.norm(dim=1, keepdim=True))
+    yield method("std(1, {correction: 0})", "2x3", lambda a: a.std(1, False))
+    yield method("variance(null, {correction: 2})", "2x3", lambda a: a.var(correction=2))
+    yield method("argmax(null)", "2x3", lambda a: a.argmax(None))
     yield method("max(1)", "=2x6", lambda a: a.amax(1))
     yield method("mul(0).norm()", "3", lambda a: (a * 0).norm())
     yield Case("sum of bytes", "", 'full([2], 200, {dtype: "uint8"}).sum()', lambda: torch.full([2], 200).byte().sum())
@@ -235,8 +246,9 @@ def losses() -> Iterator[Case]:
     yield function("crossEntropy(a, 2)", "3", lambda a: fn.cross_entropy(a, labels[0]))
     yield function("crossEntropy(a, b.softmax())", "2x3 2x3", lambda a, b: fn.cross_entropy(a, b.softmax(1)))
     binary = fn.binary_cross_entropy_with_logits
-    yield function("binaryCrossEntropy(a, b.sigmoid())", "2x3 2x3", lambda a, b: binary(a, b.sigmoid()))
-    yield function("binaryCrossEntropy(a.mul(60), [1, 1, 1, 1])", "4", lambda a: binary(a * 60, torch.ones(4)))
+    name = "binaryCrossEntropyWithLogits"
+    yield function(f"{name}(a, b.sigmoid())", "2x3 2x3", lambda a, b: binary(a, b.sigmoid()))
+    yield function(f"{name}(a.mul(60), [1, 1, 1, 1])", "4", lambda a: binary(a * 60, torch.ones(4)))
 
 
 def layer(made: str, inputs: str, module: torch.nn.Module, call: str = "m.forward(a)") -> Case:
@@ -267,7 +279,8 @@ def layers() -> Iterator[Case]:
     for name in ["Conv2d", "ConvTranspose2d"]:
         theirs = getattr(nn, name)
         yield layer(f"{name}(1, 2, 2)", "1x3x3", theirs(1, 2, 2))
-        yield layer(f"{name}(2, 1, 2, 2, 1, 2)", "2x2x3x3", theirs(2, 1, 2, 2, 1, dilation=2))
+        spread = "2, 1, 2" if name == "Conv2d" else "{stride: 2, padding: 1, dilation: 2}"
+        yield layer(f"{name}(2, 1, 2, {spread})", "2x2x3x3", theirs(2, 1, 2, 2, 1, dilation=2))
         grouped = theirs(2, 4, (1, 2), groups=2, bias=False)
         yield layer(f"{name}(2, 4, [1, 2], {{groups: 2, bias: false}})", "2x2x1x3", grouped)
     yield layer("BatchNorm(2)", "2x2x2x2", nn.BatchNorm2d(2))
@@ -275,11 +288,14 @@ def layers() -> Iterator[Case]:
     yield layer("MaxPool2d(2)", "1x1x4x4", nn.MaxPool2d(2))
     yield layer("AvgPool2d(2, 1, 1)", "1x1x2x2", nn.AvgPool2d(2, 1, 1))
     yield layer("LeakyReLU(0.3)", "2x3", nn.LeakyReLU(0.3))
+    yield layer("Flatten(0)", "2x1x2", nn.Flatten(0))
+    upsampling = "ConvTranspose2d(1, 1, 3, {stride: 2, padding: 1, outputPadding: 1})"
+    yield layer(upsampling, "1x2x2", nn.ConvTranspose2d(1, 1, 3, 2, 1, 1))
     yield layer("Softmax(0)", "2x3", nn.Softmax(0))
     yield layer("Dropout(0.5).eval()", "4", nn.Dropout().eval())
     for name in ["ReLU", "Sigmoid", "Tanh", "GELU", "LeakyReLU", "Softmax", "Flatten"]:
         module = nn.Softmax(-1) if name == "Softmax" else getattr(nn, name)()
-        yield layer(f"{name}()", "2x1x2", module)
+        yield layer(f"{name}()", "2x2" if name == "Softmax" else "2x1x2", module)
         yield function(f"{name}(a)", "2x1x2", module)
     table = "(m => (m.weight.assign(a), m.weight = a, m.forward([[2, 0], [2, 1]])))(new Embedding(3, 2))"
     yield Case("Embedding", "3x2", table, lambda a: fn.embedding(torch.tensor([[2, 0], [2, 1]]), a))
@@ -332,6 +348,8 @@ def derivatives() -> Iterator[Case]:
     for order in [2, 3]:
         code = "a.sin().mul(a)" + ".backward().wrt(a)" * order
         yield Case(f"derivative {order}", "3", code, partial(derivative, lambda a: a.sin() * a, order), "gradient")
+    seeded = "a.sin().backward(b).wrt(a).detach()"
+    yield Case("backward of a gradient", "3 3", seeded, lambda a, b: torch.autograd.grad(a.sin(), a, b)[0], "gradient")
     yield Case("grad", "3", "(a.exp().backward(), grad(a))", partial(derivative, torch.exp, 1), "gradient")
     inners: dict[str, Reference] = {"exp()": torch.exp, "copy()": torch.clone, "reshape(3)": lambda a: a.view(3)}
     for call, f in inners.items():
@@ -367,7 +385,7 @@ def trained(optimiser: Reference, a: Tensor, b: Tensor, c: Tensor) -> Tensor:
 
 def optimisers() -> Iterator[Case]:
     theirs: dict[str, Reference] = {
-        "SGD([b, c])": partial(torch.optim.SGD, lr=0.01),
+        "SGD([b, c], 0.01)": partial(torch.optim.SGD, lr=0.01),
         "SGD(m, {lr: 0.3, momentum: 0.9})": partial(torch.optim.SGD, lr=0.3, momentum=0.9),
         "Adam(m)": torch.optim.Adam,
         "Adam([b, c], {lr: 0.1})": partial(torch.optim.Adam, lr=0.1),

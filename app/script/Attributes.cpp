@@ -1,9 +1,14 @@
 #include "app/script/Attributes.h"
 
 #include "app/script/Context.h"
+#include "app/session/Strings.h"
 #include "core/graph/Edits.h"
 
+#include <QFile>
 #include <QJSValueIterator>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
 
 #include <algorithm>
 #include <cmath>
@@ -56,7 +61,39 @@ Attribute attributeOf(const std::string& name, const QJSValue& value)
     fail("the attribute {} must be a number, text, a list of those, or a tensor", name);
 }
 
+/// By name, an operator's forms from the oldest on: [since, most inputs or -1, [attributes]].
+const QJsonObject& specifiedForms()
+{
+    static const auto forms = [] {
+        QFile file(":/script/operator-forms.json");
+        if (!file.open(QIODevice::ReadOnly))
+            fail("the prelude lacks operator-forms.json");
+        return QJsonDocument::fromJson(file.readAll()).object();
+    }();
+    return forms;
+}
+
 } // namespace
+
+void expectAsSpecified(const Layer& layer, int inputs)
+{
+    QJsonArray form;
+    const auto name = layer.vocabulary == "onnx" ? layer.op : layer.vocabulary + '.' + layer.op;
+    for (const auto each : specifiedForms()[toQt(name)].toArray()) {
+        if (each[0].toInt() <= layer.version)
+            form = each.toArray();
+    }
+    if (form.isEmpty())
+        return;
+    if (const auto most = form.at(1).toInt(); most >= 0 && inputs > most)
+        fail("{} takes at most {} input{}, not {}", name, most, most == 1 ? "" : "s", inputs);
+    const auto known = form.at(2).toArray();
+    for (const auto& [attribute, value] : layer.attributes) {
+        if (!known.contains(toQt(attribute)))
+            fail("{} has no attribute {} in opset {}; it has {}", name, attribute, layer.version,
+                known.isEmpty() ? "none" : QVariant(known.toVariantList()).toStringList().join(", ").toStdString());
+    }
+}
 
 Layer layerNamed(const std::string& op, int version)
 {

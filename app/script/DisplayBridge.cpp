@@ -111,22 +111,18 @@ void DisplayBridge::draw(const QString& title, int kind, const QJSValue& about)
     });
 }
 
-QJSValue DisplayBridge::control(
-    const QString& name, const QByteArray& initial, const QJSValue& shape, const QJSValue& range, bool isTensor)
+void DisplayBridge::control(
+    const QString& name, const QByteArray& values, const QJSValue& shape, const QJSValue& range, bool isTensor)
 {
-    return m_context.guarded([&] {
-        const auto data = Data::fromBytes(DType::Float64, integersOf(shape), std::as_bytes(std::span(initial)));
-        Control control{name, data, data, range.property(0).toNumber(), range.property(1).toNumber(),
-            range.property(2).toNumber(), isTensor};
+    m_context.guarded([&] {
+        const auto data = Data::fromBytes(DType::Float64, integersOf(shape), std::as_bytes(std::span(values)));
+        const Control control{name, data, range.property(0).toNumber(), range.property(1).toNumber(),
+            range.property(2).toNumber(), isTensor, range.property(3).toBool()};
         if (data.size() == 0 || data.size() > mostControlCells || data.shape().size() > 2)
             fail("{} is {}, and a grid has at most two axes and from 1 to {} cells", name.toStdString(),
                 shapeText(data.shape()), mostControlCells);
         if (!(control.minimum < control.maximum))
             fail("the slider {} needs a min that is less than its max", name.toStdString());
-        for (const auto& setting : m_context.request.settings) {
-            if (setting.name == name && setting.initial == data)
-                control.value = setting.value;
-        }
         auto& controls = m_context.report.controls;
         if (const auto known = std::ranges::find(controls, name, &Control::name); known != controls.end())
             *known = control;
@@ -134,9 +130,7 @@ QJSValue DisplayBridge::control(
             controls.push_back(control);
         else
             fail("a program has at most {} sliders and grids", mostControls);
-        const auto bytes = control.value.bytes();
-        return m_context.engine.toScriptValue(
-            QByteArray(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)));
+        return QJSValue();
     });
 }
 

@@ -1,7 +1,5 @@
 #include "app/script/Formulas.h"
 
-#include "app/script/Tokens.h"
-
 #include <QStringList>
 
 #include <algorithm>
@@ -18,6 +16,7 @@ constexpr FormulaFunction functionTable[]{
     {u"detach", u"x", u"The same value, through which no gradient passes."},
     {u"dot", u"a, b", u"The sum of the products of two vectors."},
     {u"exp", u"x", u"e to the power of x."},
+    {u"floor", u"x", u"Rounded down."},
     {u"gelu", u"x", u"x times the normal distribution function of x."},
     {u"ln", u"x", u"The natural logarithm."},
     {u"log", u"x", u"The natural logarithm."},
@@ -129,7 +128,11 @@ private:
             // "2x" and "3(a + b)" are products, as in a book.
             const bool isImplied = m_at < m_tokens.size() && m_tokens[m_at - 1].kind == Token::Kind::Number
                 && (m_tokens[m_at].kind == Token::Kind::Word || signAt(m_at) == "(");
-            const auto sign = isImplied ? "*" : signAt(m_at);
+            if (isImplied && m_tokens[m_at].text.startsWith('_'))
+                refuse("A number is written without “_”.");
+            // Between vectors these signs have another meaning, which only the shapes can show.
+            const bool isBookish = signAt(m_at) == "*" && !m_tokens[m_at].is(u"*");
+            const auto sign = isImplied ? "*" : !isBookish ? signAt(m_at) : m_tokens[m_at].is(u"×") ? "×" : "·";
             if (!isImplied && !take("*") && !take("/") && !take("@"))
                 return left;
             left = operation(sign, first, {left, signedPower()});
@@ -148,10 +151,19 @@ private:
             value = signedPower();
         } else {
             value = withSuffixes();
-            value = take("^") ? operation(u"^", first, {value, signedPower()}) : value;
+            value = signAt(m_at) == "^" ? power(first, value) : value;
         }
         --m_depth;
         return value;
+    }
+
+    QString power(std::size_t first, const QString& base)
+    {
+        const auto sign = m_tokens[m_at++].text;
+        const auto exponent = m_at + (signAt(m_at) == "(" && signAt(m_at + 2) == ")" ? 1 : 0);
+        if (exponent < m_tokens.size() && m_tokens[exponent].is(u"T") && !m_known.contains("T"))
+            refuse("The transpose is written A' or A.T. For a power, define T first.");
+        return operation(sign, first, {base, signedPower()});
     }
 
     QString withSuffixes()
@@ -161,7 +173,7 @@ private:
             if (signAt(m_at) == "." && m_at + 1 < m_tokens.size() && m_tokens[m_at + 1].is(u"T")) {
                 m_at += 2;
                 value = operation(u"transpose", first, {value});
-            } else if (take("'")) {
+            } else if (take("'") || take("ᵀ")) {
                 value = operation(u"transpose", first, {value});
             } else if (take("²")) {
                 value = operation(u"^", first, {value, "2"});
@@ -222,6 +234,8 @@ private:
             return "2.718281828459045";
         if (std::ranges::count(functionTable, name, &FormulaFunction::name) > 0)
             refuse(QString("%1 is a function, and needs brackets: %1(x).").arg(name));
+        if (QStringList{"inf", "infinity", "nan"}.contains(name, Qt::CaseInsensitive))
+            refuse(QString("A formula has no constant %1. Write a finite number, or define it first.").arg(name));
         m_known.push_back(name);
         m_declarations += QString("const %1 = __formula.free(%2); ").arg(variable(name), quoted(name));
         return variable(name);
@@ -251,6 +265,36 @@ private:
     QString m_declarations;
 };
 
+/// Whether what follows two slashes could be a divisor, as in Python's `x // 2`, rather than words.
+bool readsAsDivisor(QStringView comment, const QStringList& known)
+{
+    const auto tokens = codeTokensOf(comment.sliced(2), Language::Formula);
+    const auto isValue = [](const Token& token) { return token.kind != Token::Kind::Sign; };
+    for (std::size_t i = 0; i < tokens.size() && !tokens[i].is(u";"); ++i) {
+        const auto& token = tokens[i];
+        const bool isProse = token.kind == Token::Kind::Word && token.text.size() > 2 && !known.contains(token.text)
+            && std::ranges::count(functionTable, token.text, &FormulaFunction::name) == 0;
+        if (isProse || token.is(u"=") || (i > 0 && isValue(token) && tokens[i - 1].kind == Token::Kind::Word))
+            return false;
+    }
+    return !tokens.empty() && (isValue(tokens[0]) || QStringList{"(", "[", "-"}.contains(plainSign(tokens[0].text)));
+}
+
+void refuseFloorDivision(const std::vector<Token>& tokens)
+{
+    QStringList names;
+    for (std::size_t i = 1; i < tokens.size(); ++i) {
+        const auto& before = tokens[i - 1];
+        if (before.kind == Token::Kind::Word && before.text.size() > 2 && !names.contains(before.text))
+            names.push_back(before.text.toString());
+        const bool endsValue =
+            before.kind != Token::Kind::Sign || QStringList{")", "]", "'", "²", "ᵀ"}.contains(before.text);
+        if (tokens[i].text.startsWith(u"//") && before.line == tokens[i].line && endsValue
+            && readsAsDivisor(tokens[i].text, names))
+            throw LineError(before.line, "“//” does not divide: write floor(a / b). For a comment here, use #.");
+    }
+}
+
 } // namespace
 
 std::span<const FormulaFunction> formulaFunctions()
@@ -258,24 +302,33 @@ std::span<const FormulaFunction> formulaFunctions()
     return functionTable;
 }
 
-QString scriptOfFormulas(const QString& text)
+std::vector<std::span<const Token>> statementsOf(const std::vector<Token>& tokens)
 {
-    auto tokens = tokensOf(text, Language::Formula);
-    std::erase_if(tokens, [](const Token& token) { return token.kind == Token::Kind::Comment; });
-    QString script;
-    QStringList known;
-    int line = 1;
+    std::vector<std::span<const Token>> statements;
     for (auto first = tokens.begin(); first != tokens.end();) {
-        // A statement goes on past its line while a square bracket is open.
         auto last = first;
         for (int open = 0; last != tokens.end() && !last->is(u";")
             && (last == first || open > 0 || last->line == std::prev(last)->line);
             ++last)
             open += last->is(u"[") ? 1 : last->is(u"]") ? -1 : 0;
-        script += QString(first->line - std::exchange(line, first->line), '\n');
         if (last != first)
-            script += LineParser(text, {first, last}, known).statement();
+            statements.emplace_back(first, last);
         first = last != tokens.end() && last->is(u";") ? last + 1 : last;
+    }
+    return statements;
+}
+
+QString scriptOfFormulas(const QString& text)
+{
+    refuseFloorDivision(tokensOf(text, Language::Formula));
+    const auto tokens = codeTokensOf(text, Language::Formula);
+    QString script;
+    QStringList known;
+    int line = 1;
+    for (const auto statement : statementsOf(tokens)) {
+        script += QString(statement.front().line - line, '\n');
+        line = statement.front().line;
+        script += LineParser(text, statement, known).statement();
     }
     return script + " __formula.finish();";
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/script/Tokens.h"
 #include "core/tensor/Error.h"
 
 #include <QString>
@@ -29,6 +30,9 @@ std::span<const FormulaFunction> formulaFunctions();
 
 /// How deeply a formula's brackets and signs may nest, and how many operators one line may have.
 constexpr int deepestFormula = 200;
+
+/// Splits the codeTokensOf() formulas. A statement goes on past its line while a square bracket is open.
+std::vector<std::span<const Token>> statementsOf(const std::vector<Token>& tokens);
 
 /// Lines such as `L = (w*x + b - y)^2` as JavaScript over resources/script/formula.js, line for line.
 /// Throws a LineError.

@@ -14,12 +14,12 @@ namespace tensorscope {
 /// A value that a person can drag: one number, or a grid of them.
 struct Control {
     QString name;
-    Data initial; ///< float64, as the program gives it
-    Data value;
+    Data value; ///< float64
     double minimum = -3;
     double maximum = 3;
     double step = 0;
     bool isTensor = false; ///< else it is a plain number, which has no gradient
+    bool hasOwnRange = false; ///< else an end of it is chosen to suit the value
 };
 
 struct ConsoleLine {
@@ -46,8 +46,6 @@ struct Request {
     QStringList allowed; ///< further files and folders that it may use
     QStringList arguments;
     std::string backend = "cpu";
-    /// Values in place of the program's own, for the controls whose names and initial values are still the same.
-    std::vector<Control> settings;
     bool wantsGraph = false;
     /// If not, save() only says what it would write, as suits a program that runs while it is being typed.
     bool writes = true;

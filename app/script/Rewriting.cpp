@@ -1,5 +1,6 @@
 #include "app/script/Rewriting.h"
 
+#include "app/script/JoinedText.h"
 #include "app/script/Tokens.h"
 
 #include <QStringList>
@@ -14,11 +15,11 @@ namespace {
 class Rewriter {
 public:
     Rewriter(const QString& source, std::vector<Assignment>& assignments)
-        : m_source(source), m_tokens(tokensOf(source, Language::JavaScript)), m_assignments(assignments)
+        : m_source(source), m_tokens(codeTokensOf(source, Language::JavaScript)), m_closers(closersOf(m_tokens)),
+          m_assignments(assignments)
     {
         if (source.startsWith("#!"))
-            replace(0, 0, {});
-        std::erase_if(m_tokens, [](const Token& token) { return token.kind == Token::Kind::Comment; });
+            m_copied = source.contains('\n') ? source.indexOf('\n') : source.size();
     }
 
     QString result()
@@ -51,15 +52,7 @@ private:
     }
 
     /// The bracket that closes the one at a place, or the end.
-    std::size_t closerOf(std::size_t i) const
-    {
-        for (int depth = 0; i < m_tokens.size(); ++i) {
-            depth += at(i).is(u"(") || at(i).is(u"{") ? 1 : at(i).is(u")") || at(i).is(u"}") ? -1 : 0;
-            if (depth == 0)
-                break;
-        }
-        return i;
-    }
+    std::size_t closerOf(std::size_t i) const { return i < m_closers.size() ? m_closers[i] : i; }
 
     /// In Qt 6.4, an arrow function in a derived class's constructor finds no `this`. So it gets a variable.
     void mendConstructor(std::size_t name)
@@ -159,6 +152,7 @@ private:
 
     const QString& m_source;
     std::vector<Token> m_tokens;
+    std::vector<std::size_t> m_closers;
     std::vector<Assignment>& m_assignments;
     std::map<std::size_t, QString> m_edits; ///< by token
     QString m_result;
@@ -170,7 +164,8 @@ private:
 
 QString rewritten(const QString& source, std::vector<Assignment>& assignments)
 {
-    return Rewriter(source, assignments).result();
+    const auto marked = withJoinedTextMarked(source);
+    return Rewriter(marked, assignments).result();
 }
 
 } // namespace tensorscope

@@ -17,6 +17,7 @@ struct Assignment {
 /// - `name = value` becomes `name = __named.nN = value`, where N is its place in `assignments`, which is how tensors
 ///   come by their variables' names;
 /// - `+= value` goes through `__named.addend`, as a string that is doubled past its limit would crash the engine;
+/// - a tensor that is joined to a literal text becomes text; see JoinedText.h;
 /// - arrow functions in a constructor are given the `this` that the engine denies them.
 /// What it does not understand stays as it is, for the engine to report.
 QString rewritten(const QString& source, std::vector<Assignment>& assignments);

@@ -4,6 +4,7 @@
 #include "app/script/FileBridge.h"
 #include "app/script/Formulas.h"
 #include "app/script/GradientBridge.h"
+#include "app/script/JoinedText.h"
 #include "app/script/TensorBridge.h"
 #include "app/script/Vocabulary.h"
 #include "app/script/Watchdog.h"
@@ -30,6 +31,21 @@ QString messageOf(const QJSValue& error)
     return error.property("name").toString() == "Error" ? error.property("message").toString() : error.toString();
 }
 
+/// The engine knows the line of its last call, but not that of an operator, so this finds the next that has one.
+int lineOfOperator(const QString& text, int lineOfLastCall)
+{
+    const QStringList operators{
+        "+", "-", "*", "/", "%", "**", "+=", "-=", "*=", "/=", "==", "!=", "<", ">", "<=", ">="};
+    const auto tokens = codeTokensOf(text, Language::JavaScript);
+    for (std::size_t i = 1; i < tokens.size(); ++i) {
+        const auto& before = tokens[i - 1];
+        if (tokens[i].line >= lineOfLastCall && operators.contains(tokens[i].text)
+            && (before.kind != Token::Kind::Sign || before.is(u")") || before.is(u"]")))
+            return tokens[i].line;
+    }
+    return lineOfLastCall;
+}
+
 void noteFailure(Outcome& outcome, const QJSValue& error, const QString& text)
 {
     const auto lines = script::linesIn(error.property("stack").toString());
@@ -37,6 +53,8 @@ void noteFailure(Outcome& outcome, const QJSValue& error, const QString& text)
     outcome.errorLine = outcome.isSyntaxError ? error.property("lineNumber").toInt()
         : lines.empty()                       ? 0
                                               : lines.front();
+    if (error.property("isOfOperator").toBool())
+        outcome.errorLine = lineOfOperator(text, outcome.errorLine);
     // The engine finds an unclosed bracket only past the end.
     auto end = text.size();
     while (end > 0 && text[end - 1].isSpace())
@@ -125,9 +143,12 @@ struct Script::Parts {
 
 Script::Script(ScriptHost& host) : m_parts(std::make_unique<Parts>(host))
 {
-    // It would warn, on standard error, of every function that uses a constant from further down.
+    // The engine would warn, on standard error, of every function that uses a constant from further down, which is
+    // sound JavaScript. Since Qt 6.7 that warning has a category of its own.
     static std::once_flag quietened;
-    std::call_once(quietened, [] { QLoggingCategory::setFilterRules("qt.qml.compiler.warning=false"); });
+    std::call_once(quietened, [] {
+        QLoggingCategory::setFilterRules("qt.qml.compiler.warning=false\nqt.qml.usedbeforedeclared.warning=false");
+    });
 
     QStringList globals;
     for (const auto& word : vocabularyOf(Language::JavaScript)) {
@@ -234,7 +255,7 @@ void Script::allowWrites()
 Answer Script::evaluate(const QString& expression, const std::function<bool()>& isCancelled)
 {
     const auto watchdog = m_parts->watch(isCancelled);
-    const auto result = m_parts->call("evaluate", {expression});
+    const auto result = m_parts->call("evaluate", {withJoinedTextMarked(expression)});
     if (result.isError())
         return {watchdog.verdict().isEmpty() ? messageOf(result) : watchdog.verdict(), true};
     Answer answer{result.property("text").toString()};

@@ -118,6 +118,7 @@ QJSValue TensorBridge::apply(
         auto layer = layerNamed(op.toStdString(), version);
         layer.outputs.resize(outputs);
         layer.attributes = attributesOf(attributes);
+        expectAsSpecified(layer, inputs.property("length").toInt());
         return m_context.wrapAll(m_context.tracer.apply(std::move(layer), operandsOf(inputs), m_context.backend()));
     });
 }

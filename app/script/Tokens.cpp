@@ -51,9 +51,11 @@ private:
         }
         if (c.isDigit() || (c == '.' && peek(1).isDigit()))
             return number();
-        if (continuesWord(c)) {
+        // To Unicode, the sign of a transpose is a letter.
+        const auto isInWord = [this](QChar each) { return continuesWord(each) && (m_isScript || each != u'ᵀ'); };
+        if (isInWord(c)) {
             const auto start = m_at;
-            skipWhile(continuesWord);
+            skipWhile(isInWord);
             const bool reserved = m_isScript && !m_last.is(u".") && isKeyword(m_text.sliced(start, m_at - start));
             return reserved ? Token::Kind::Keyword : Token::Kind::Word;
         }
@@ -152,6 +154,34 @@ private:
 std::vector<Token> tokensOf(QStringView text, Language language)
 {
     return Lexer(text, language).all();
+}
+
+std::vector<Token> codeTokensOf(QStringView text, Language language)
+{
+    auto tokens = tokensOf(text, language);
+    std::erase_if(tokens, [](const Token& token) { return token.kind == Token::Kind::Comment; });
+    return tokens;
+}
+
+std::vector<std::size_t> closersOf(const std::vector<Token>& tokens)
+{
+    std::vector<std::size_t> closers(tokens.size());
+    std::vector<std::size_t> open;
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+        const auto& token = tokens[i];
+        const bool isText = token.kind == Token::Kind::Text;
+        const bool opens = token.is(u"(") || token.is(u"[") || token.is(u"{") || (isText && token.text.endsWith(u"${"));
+        const bool closes =
+            token.is(u")") || token.is(u"]") || token.is(u"}") || (isText && token.text.startsWith('}'));
+        closers[i] = opens && !closes ? tokens.size() : i;
+        if (opens && !closes) {
+            open.push_back(i);
+        } else if (closes && !opens && !open.empty()) {
+            closers[open.back()] = i;
+            open.pop_back();
+        }
+    }
+    return closers;
 }
 
 bool isKeyword(QStringView word)

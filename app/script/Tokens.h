@@ -25,6 +25,13 @@ struct Token {
 /// Splits any text, however broken. The tokens refer to it.
 std::vector<Token> tokensOf(QStringView text, Language language);
 
+/// The same without the comments.
+std::vector<Token> codeTokensOf(QStringView text, Language language);
+
+/// By token: the place of the last token of the bracket or the template that it opens, or else its own. What is never
+/// closed runs past the end.
+std::vector<std::size_t> closersOf(const std::vector<Token>& tokens);
+
 /// Whether JavaScript keeps a word for itself.
 bool isKeyword(QStringView word);
 

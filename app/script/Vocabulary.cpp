@@ -67,7 +67,7 @@ const QString& preludeText()
         QString joined;
         for (const QString name : {"runtime", "console", "timers", "builtins", "modules", "cells", "operators",
                  "tensor", "arithmetic", "reductions", "shaping", "windows", "functions", "gradients", "layers",
-                 "files", "display", "formula"}) {
+                 "files", "display", "formula", "signatures", "calls", "habits"}) {
             QFile file(":/script/" + name + ".js");
             if (!file.open(QIODevice::ReadOnly))
                 fail("the prelude lacks {}.js", name.toStdString());

@@ -69,6 +69,7 @@ struct Origin {
     std::int64_t born = 0;
     std::int64_t since = INT64_MAX; ///< of the earliest operation that it rests on
     std::int64_t differentiated = 0; ///< of the latest tensor whose gradient it is made of, unless through a Detach
+    std::int64_t cutAt = 0; ///< for a leaf that stands for a result whose trace was too long, when that was made
     int order = 0; ///< how deeply the gradients that it is made of nest
 };
 

@@ -3,10 +3,33 @@
 #include "core/tensor/Error.h"
 #include "core/trace/Opsets.h"
 #include "core/trace/TraceWriter.h"
+#include "core/trace/Tracer.h"
+
+#include <algorithm>
 
 #include <algorithm>
 
 namespace tensorscope {
+
+namespace {
+
+/// A result whose trace was dropped would be stored as a weight, though it may be made of an input.
+void expectWholeTrace(std::span<const Source> results, const std::map<std::string, Traced>& inputs)
+{
+    std::vector<Source> stops;
+    auto earliest = INT64_MAX;
+    for (const auto& [name, input] : inputs) {
+        stops.push_back(input.source);
+        earliest = std::min(earliest, input.source.origin->born);
+    }
+    if (std::ranges::any_of(
+            ancestryOf(results, stops, true), [&](const Origin* each) { return each->cutAt > earliest; }))
+        fail("an output rests on more than the last {} operations, which is all that a trace keeps; to store an old "
+             "result as a weight, make it anew with tensor(x.toArray())",
+            longestTrace);
+}
+
+} // namespace
 
 TraceGraph graphOfTrace(std::span<const Source> results)
 {
@@ -36,6 +59,8 @@ Model onnxOfTrace(
         writer.reserve(name);
         results.push_back(output.source);
     }
+    if (inputs)
+        expectWholeTrace(results, *inputs);
     writer.write(results);
     for (const auto& [name, output] : outputs)
         writer.addOutput(output.source, name, output.tensor.type());

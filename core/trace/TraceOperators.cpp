@@ -22,25 +22,25 @@ Tensor gradientOfBody(const Call& call)
 /// The rule is used after the call has returned, and so runs its subgraph by itself.
 OwnRule ruleOfBody(const Call& call, std::size_t arguments, const std::weak_ptr<const Registry>& registry)
 {
-    return
-        [body = call.layer().body("rule"), backend = call.backend().shared_from_this(), registry = registry.lock(),
-            others = std::vector(call.inputs().begin() + static_cast<std::ptrdiff_t>(arguments), call.inputs().end())](
-            std::span<const Tensor> inputs, std::size_t slot, const Tensor& result, const Tensor& upstream) {
-            std::vector given(inputs.begin(), inputs.end());
-            given.insert(given.end(), {result, upstream});
-            given.insert(given.end(), others.begin(), others.end());
-            if (!body || body->inputs.size() != given.size() || slot >= body->outputs.size())
-                fail("its gradient rule is not known");
-            Feeds feeds;
-            for (std::size_t i = 0; i < given.size(); ++i)
-                feeds[body->inputs[i]] = given[i];
-            Run run(std::make_shared<Program>(std::make_shared<Model>(Model{.graph = *body}), registry, backend), feeds,
-                {.histories = true});
-            run.advance();
-            if (const auto& failures = run.recordSoFar().failures; !failures.empty())
-                fail("in its rule, {}", failures.front().message);
-            return run.tensor(body->outputs[slot]);
-        };
+    return [body = call.layer().body("rule"), backend = call.backend().shared_from_this(), registry = registry.lock(),
+               others =
+                   std::vector(call.inputs().begin() + static_cast<std::ptrdiff_t>(arguments), call.inputs().end())](
+               std::span<const Tensor> inputs, std::size_t slot, const Tensor& result, const Tensor& upstream) {
+        std::vector given(inputs.begin(), inputs.end());
+        given.insert(given.end(), {result, upstream});
+        given.insert(given.end(), others.begin(), others.end());
+        if (!body || body->inputs.size() != given.size() || slot >= body->outputs.size())
+            fail("its gradient rule cannot be traced if it takes numbers out of dy; write it with tensor operations");
+        Feeds feeds;
+        for (std::size_t i = 0; i < given.size(); ++i)
+            feeds[body->inputs[i]] = given[i];
+        Run run(std::make_shared<Program>(std::make_shared<Model>(Model{.graph = *body}), registry, backend), feeds,
+            {.histories = true});
+        run.advance();
+        if (const auto& failures = run.recordSoFar().failures; !failures.empty())
+            fail("in its rule, {}", failures.front().message);
+        return run.tensor(body->outputs[slot]);
+    };
 }
 
 Tensor functionWithRule(const Call& call, const std::weak_ptr<const Registry>& registry)

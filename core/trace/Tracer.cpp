@@ -35,6 +35,7 @@ std::shared_ptr<Origin> Tracer::begin(Origin::Kind kind, std::span<const Traced>
         if (m_clock - given.origin->since > longestTrace) {
             source = {std::make_shared<Origin>(Origin::Kind::Variable)};
             source.origin->value = tensor.detached();
+            source.origin->cutAt = given.origin->born;
             // What lay before it is lost, so nothing can be run again through it.
             source.origin->order = tensor.node() ? highestOrder : 0;
             if (const auto name = given.origin->names.find(given.output); name != given.origin->names.end())
@@ -150,6 +151,7 @@ Traced Tracer::gradient(const Gradients& gradients, const Traced& y, const Trace
     if (m_clock - of.since > longestTrace || of.order >= highestOrder || origin->inputs.front() != x.source) {
         origin = leaf(result, Origin::Kind::Variable).source.origin;
         origin->order = highestOrder;
+        origin->cutAt = origin->born;
     } else {
         origin->layer = ownLayer("Gradient");
         origin->passages = {{"function", {x.source}, {y.source}}};

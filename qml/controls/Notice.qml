@@ -11,9 +11,12 @@ Rectangle {
     property color accent: Theme.red
     property string glyph: "warning"
     property string actionText
+    // The other answer, for a notice that asks for a decision.
+    property string declineText
     property bool dismissable: true
 
     signal acted
+    signal declined
     signal dismissed
 
     implicitHeight: content.implicitHeight + 12
@@ -54,10 +57,18 @@ Rectangle {
             visible: text !== ""
             onClicked: notice.acted()
         }
+        Button {
+            Layout.alignment: Qt.AlignTop
+            flat: true
+            text: notice.declineText
+            visible: text !== ""
+            onClicked: notice.declined()
+        }
         IconButton {
             Layout.alignment: Qt.AlignTop
             glyph: "copy"
             text: "Copy the message"
+            visible: notice.declineText === ""
             onClicked: Workbench.copy(notice.text)
         }
         IconButton {

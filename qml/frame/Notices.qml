@@ -51,6 +51,18 @@ ColumnLayout {
     }
     Notice {
         Layout.fillWidth: true
+        accent: Theme.orange
+        actionText: "Restore"
+        declineText: "Discard"
+        dismissable: false
+        objectName: "aside"
+        text: Workbench.playground.sheet.active ? Workbench.playground.sheet.asideNotice : ""
+
+        onActed: Workbench.playground.sheet.restoreAside()
+        onDeclined: Workbench.playground.sheet.discardAside()
+    }
+    Notice {
+        Layout.fillWidth: true
         accent: Theme.green
         glyph: "check"
         objectName: "news"

@@ -28,12 +28,10 @@ Rectangle {
     function load(): void {
         loading = true;
         // Dropping one's changes can be undone.
-        if (key === sheet.key && edit.text !== sheet.text) {
-            edit.remove(0, edit.length);
-            edit.insert(0, sheet.text);
-        } else {
+        if (key === sheet.key && edit.text !== sheet.text)
+            code.rewrite(sheet.text, false);
+        else
             edit.text = sheet.text;
-        }
         key = sheet.active ? sheet.key : "";
         edit.cursorPosition = sheet.isScript || sheet.mode === Sheet.Lessons ? 0 : edit.length;
         loading = false;
@@ -83,6 +81,11 @@ Rectangle {
     Connections {
         function onReplaced(): void {
             editor.load();
+        }
+        function onRewritten(continues: bool): void {
+            editor.loading = true;
+            code.rewrite(editor.sheet.text, continues);
+            editor.loading = false;
         }
         function onEdited(): void {
             editor.key = editor.sheet.key;

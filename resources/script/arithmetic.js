@@ -1,29 +1,38 @@
 // A tensor's arithmetic, comparisons and activations.
 
 function binary(name, a, b) {
-    expect(typeof b === "number" || b instanceof Tensor || isList(b), `${name} takes a number or a tensor`);
     return apply(name, alike([a, b], name === "Div"));
+}
+
+// Candle.js names the axis that is to broadcast, which it does here in any case.
+function broadcasting(name, a, b, dim) {
+    const other = dim === undefined ? b : asTensor(b);
+    expect(dim === undefined || (other.rank === a.rank && (other.size(dim) === 1 || a.size(dim) === 1)),
+        "a second argument names an axis of size 1, as in Candle.js; to scale the operand, multiply it first");
+    return binary(name, a, other);
 }
 
 addToTensor(class {
     /// The sum with a number or a tensor, which broadcasts.
-    add(other) {
-        return binary("Add", this, other);
+    add(other, dim) {
+        expect(!(other instanceof Tensor && other.dtype === "bool" && this.dtype === "bool"),
+            "PyTorch adds two booleans as “or”: write a.maximum(b) for that, and cast one of them to count");
+        return broadcasting("Add", this, other, dim);
     }
 
     /// The difference.
-    sub(other) {
-        return binary("Sub", this, other);
+    sub(other, dim) {
+        return broadcasting("Sub", this, other, dim);
     }
 
     /// The product, element by element.
-    mul(other) {
-        return binary("Mul", this, other);
+    mul(other, dim) {
+        return broadcasting("Mul", this, other, dim);
     }
 
     /// The quotient.
-    div(other) {
-        return binary("Div", this, other);
+    div(other, dim) {
+        return broadcasting("Div", this, other, dim);
     }
 
     /// Each element to a power.
@@ -68,7 +77,7 @@ addToTensor(class {
 
     /// The matrix product; leading axes broadcast, and a vector counts as a row or a column.
     matmul(other) {
-        return apply("MatMul", alike([this, asTensor(other)], false));
+        return apply("MatMul", alike([this, other], false));
     }
 
     /// Each element with its sign changed.

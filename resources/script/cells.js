@@ -22,9 +22,11 @@ function flatten(nested) {
     }
     expectRoom(countOf(shape));
     const cells = [];
+    let needsGradient = false;
     const visit = (level, axis) => {
         if (axis === shape.length) {
             const cell = level instanceof Tensor ? level.item() : level;
+            needsGradient = needsGradient || (level instanceof Tensor && level.needsGradient);
             expect(typeof cell === "number" || typeof cell === "boolean",
                 "a tensor is made of numbers, in rows of equal length");
             cells.push(Number(cell));
@@ -36,7 +38,16 @@ function flatten(nested) {
             visit(level[i], axis + 1);
     };
     visit(nested, 0);
-    return {shape, cells};
+    return {shape, cells, needsGradient};
+}
+
+// These two take a tensor, nested lists or a number.
+function listOf(values) {
+    return values instanceof Tensor ? cellsOf(values) : flatten(values).cells;
+}
+
+function sizesOfArray(values) {
+    return values instanceof Tensor ? values.shape : flatten(values).shape;
 }
 
 function create(cells, shape, dtype) {
@@ -53,6 +64,8 @@ function factsOf(x) {
 
 // A tensor's values can be changed in JavaScript. They go back to the engine when it is next used.
 function cellsOf(x) {
+    if (state.probe !== null && state.probe.tensors.has(x))
+        state.probe.isRead = true;
     if (x._cells === undefined) {
         const seen = new Float64Array(tensors.values(x._handle));
         const cells = x._cells = [];

@@ -2,10 +2,6 @@
 
 const plotKinds = {lines: 0, points: 1, picture: 2, reach: 3};
 
-function listOf(values) {
-    return values instanceof Tensor ? cellsOf(values) : flatten(values).cells;
-}
-
 function matrixOf(x, name) {
     const sizes = x.shape.filter((size, axis) => size !== 1 || axis >= x.rank - 2);
     expect(sizes.length <= 2, `${name} takes a matrix, not ${shapeText(x.shape)}`);
@@ -15,29 +11,36 @@ function matrixOf(x, name) {
 /// Adds a number, or {name: number}, to a live curve; lists draw whole curves; options: x, log.
 function plot(title, values, options = {}) {
     if (typeof title !== "string")
-        return plot("plot", title, values);
-    expectOptions("plot", options, "x log");
+        return state.library.plot("plot", ...arguments);
     const isSingle = typeof values !== "object" || values instanceof Tensor || isList(values);
     const curves = isSingle ? [["", values]] : Object.entries(values);
     const isPoint = value => typeof value === "number" || (value instanceof Tensor && value.nElements === 1);
     if (curves.every(([, value]) => isPoint(value))) {
+        const place = listOf(options.x ?? NaN);
+        expect(place.length === 1, `plot: one value has one x, not ${place.length}`);
         for (const [name, value] of curves)
-            display.append(
-                title, name, options.x ?? NaN, typeof value === "number" ? value : value.item(), options.log === true);
+            display.append(title, name, place[0], listOf(value)[0], options.log === true);
         return undefined;
     }
     const xs = options.x === undefined ? null : listOf(options.x);
-    const pointsOf = ys => listOf(ys).map((y, i) => [xs === null ? i : xs[i], y]);
+    const pointsOf = curve => {
+        const sizes = sizesOfArray(curve);
+        expect(sizes.filter(size => size > 1).length <= 1,
+            `plot: a curve is a vector, not ${shapeText(sizes)}; give several by name, or flatten() it`);
+        const ys = listOf(curve);
+        expect(xs === null || xs.length === ys.length, `plot: there are ${ys.length} values, but ${xs?.length} of x`);
+        return ys.map((y, i) => [xs === null ? i : xs[i], y]);
+    };
     return display.draw(title, plotKinds.lines,
         {curves: curves.map(([name, ys]) => [name, pointsOf(ys)]), logarithmic: options.log === true});
 }
 
 /// Draws n×2 points; options: labels, names, background (classes, lowest row first), extent [left, right, bottom, top].
 function scatter(title, points, options = {}) {
-    expectOptions("scatter", options, "labels names background extent");
     const cells = listOf(points);
     const labels = options.labels === undefined ? null : listOf(options.labels);
-    expect(cells.length % 2 === 0 && (labels === null || 2 * labels.length === cells.length),
+    expect((cells.length === 0 || sizesOfArray(points).pop() === 2)
+            && (labels === null || 2 * labels.length === cells.length),
         "scatter takes n×2 points, and n labels");
     const classes = [];
     for (let i = 0; 2 * i < cells.length; i++) {
@@ -48,14 +51,14 @@ function scatter(title, points, options = {}) {
         classes[label][1].push([cells[2 * i], cells[2 * i + 1]]);
     }
     const extent = options.extent ?? [-1, 1, -1, 1];
-    expect(extent[0] < extent[1] && extent[2] < extent[3], "an extent is [left, right, bottom, top]");
-    display.draw(title, plotKinds.points,
-        {curves: classes, extent, field: options.background && handleOf(matrixOf(options.background, "a background"))});
+    expect(extent.length === 4 && extent[0] < extent[1] && extent[2] < extent[3],
+        "an extent is [left, right, bottom, top]");
+    const field = options.background && handleOf(matrixOf(asTensor(options.background), "a background"));
+    display.draw(title, plotKinds.points, {curves: classes, extent, field});
 }
 
 /// Draws a matrix as a heatmap; options: grey.
 function picture(title, x, options = {}) {
-    expectOptions("picture", options, "grey");
     display.draw(
         title, plotKinds.picture, {field: handleOf(matrixOf(asTensor(x), "picture()")), grey: options.grey === true});
 }
@@ -85,20 +88,30 @@ function receptiveField(title, x, f) {
     });
 }
 
+const overrides = new Map();
+
+/// Gives the slider or the variable of this name a value in place of the one that the script computes.
+function overrideValue(name, value) {
+    overrides.set(name, value);
+}
+
 function controlled(name, initial, options, isTensor) {
-    expectOptions(name, options, "value min max step");
-    const {shape, cells} = flatten(initial);
+    const {shape, cells} = flatten(overrides.get(name) ?? initial);
+    expect(shapeText(shape) === shapeText(sizesOfArray(initial)),
+        `${name} is ${shapeText(sizesOfArray(initial))}, but overrideValue() gives it ${shapeText(shape)}`);
     const reach = Math.max(3, ...cells.map(cell => Math.ceil(1.5 * Math.abs(cell))).filter(Number.isFinite));
-    const range = [options.min ?? -reach, options.max ?? reach, options.step ?? 0];
-    return {
-        shape,
-        cells: new Float64Array(display.control(name, new Float64Array(cells).buffer, shape, range, isTensor))
-    };
+    const range = [
+        options.min ?? -reach, options.max ?? reach, options.step ?? 0,
+        options.min !== undefined && options.max !== undefined
+    ];
+    display.control(name, new Float64Array(cells).buffer, shape, range, isTensor);
+    return {shape, cells};
 }
 
 /// A number that the window has a slider for; options: value, min, max, step.
 function slider(name, options = {}) {
     const settings = typeof options === "number" ? {value: options} : options;
+    expectOptions("slider", settings, `value: number, ${rangeOptions}`);
     const value = settings.value ?? Math.min(Math.max(0, settings.min ?? 0), settings.max ?? Infinity);
     return controlled(name, value, settings, false).cells[0];
 }

@@ -8,8 +8,9 @@ function entriesOf(given, otherwise) {
 
 /// A tensor of a .npy or a picture (options: shape), or tensors by name of a .npz, .safetensors or Candle.js folder.
 function load(file, options = {}) {
-    expectOptions("load", options, "shape");
     const loaded = files.load(file, options.shape, here());
+    expect(options.shape === undefined || !(Array.isArray(loaded) || /\.npy$/i.test(file)),
+        `${file}: only a picture is fitted to a shape; use reshape()`);
     if (!Array.isArray(loaded))
         return wrap(loaded);
     const byName = {};
@@ -20,9 +21,9 @@ function load(file, options = {}) {
 
 /// Saves a tensor as .npy, tensors by name or a model's weights as .npz or .safetensors, or a trace as .onnx.
 function save(file, what, options = {}) {
-    expectOptions("save", options, "inputs");
-    expect(typeof file === "string" && what !== undefined, "save() takes a file's name, then what to save");
-    if (/\.onnx$/i.test(file))
+    const isTrace = /\.onnx$/i.test(file);
+    expect(isTrace || options.inputs === undefined, `${file}: only a trace, saved as .onnx, has inputs`);
+    if (isTrace)
         files.saveOnnx(file, entriesOf(what, "output"), options.inputs && entriesOf(options.inputs, "input"));
     else
         files.save(file, entriesOf(what, "arr_0"));
@@ -37,7 +38,7 @@ function listText(names) {
 /// Reads weights by their layers' names from a Candle.js folder, a .npz or a .safetensors; options: strict.
 class Loader {
     constructor(path, options = {}) {
-        expectOptions("Loader", options, "strict");
+        expectConstructor("Loader", arguments);
         this.path = path;
         this.percent = 0;
         this.finished = false;
@@ -90,7 +91,7 @@ class LoadedModel {
         const given = inputs instanceof Tensor ? {[this.inputs[0]]: inputs} : inputs;
         const call = files.call(
             this._model, this._name, Object.keys(given).map(name => [name, operandOf(asTensor(given[name]))]), here());
-        return {get: name => wrap(files.tensorOf(call, name, here()))};
+        return {get: checked("get", "name: text", name => wrap(files.tensorOf(call, name, here())))};
     }
 
     forward(inputs) {

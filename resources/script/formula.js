@@ -67,17 +67,34 @@ const arithmetic = {
     "+": ["Add", (a, b) => a + b],
     "-": ["Sub", (a, b) => a - b],
     "*": ["Mul", (a, b) => a * b],
+    "·": ["Mul", (a, b) => a * b],
+    "×": ["Mul", (a, b) => a * b],
     "/": ["Div", (a, b) => a / b],
     "^": ["Pow", (a, b) => a ** b],
+    "**": ["Pow", (a, b) => a ** b],
     max: ["Max", Math.max],
     min: ["Min", Math.min],
 };
+
+// Some signs mean one thing between numbers, and in a book or in PyTorch another between vectors or matrices.
+function expectPlainMeaning(sign, a, b) {
+    const shape = shapeKnownOf(a);
+    expect(!((sign === "·" || sign === "×") && shape.length > 0 && shapeKnownOf(b).length > 0),
+        `Between vectors or matrices, “${sign}” is unclear. Write a * b for the product element by element, `
+            + "or a @ b for the dot product.");
+    expect(!(sign === "^" && b === -1 && shape.length === 2 && shape[0] === shape[1]),
+        "There is no matrix inverse. For the reciprocal of each element, write 1 / A.");
+    if ((sign === "max" || sign === "min") && Number.isInteger(b) && b >= -shape.length && b < shape.length)
+        throw new Error(`In PyTorch, ${sign}(x, ${b}) is along an axis. `
+            + `To compare each element with ${b}, write ${sign}(${b}, x).`);
+}
 
 function combined(sign, operands) {
     const [name, ofNumbers] = arithmetic[sign];
     if (operands.every(each => typeof each === "number"))
         return ofNumbers(...operands);
     const known = operands.map(each => isOpen(each) ? each : settled(each));
+    expectPlainMeaning(sign, known[0], known[1]);
     // What is added to a vector is likely to be one; a factor is likely to be a number.
     const shape =
         sign === "+" || sign === "-" ? known.map(shapeKnownOf).reduce((a, b) => a.length >= b.length ? a : b) : [];
@@ -90,7 +107,8 @@ function wholeNumber(value, what) {
 }
 
 function called(name, operands) {
-    const [first, second] = operands;
+    const first = operands[0];
+    const second = operands[1];
     if (name in arithmetic && operands.length === 2)
         return combined(name, operands);
     if (name === "@")
@@ -106,8 +124,9 @@ function called(name, operands) {
     if (name === "at")
         return operands.slice(1).reduce((part, index) => part.gather(wholeNumber(index, "An index")), x);
     if (name === "crossentropy") {
+        expect(wholeNumber(second, "The class") >= 0, "Classes are counted from 0.");
         const logs = labelled(x.logSoftmax(), "log softmax");
-        return labelled(logs.gather(wholeNumber(second, "The class"), -1), "right class").neg();
+        return labelled(logs.gather(second, -1), "right class").neg();
     }
     if (name === "transpose")
         return x.rank < 2 ? x.copy() : x.transpose();

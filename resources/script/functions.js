@@ -2,24 +2,21 @@
 
 /// A tensor of a number or of nested lists; options: dtype, shape.
 function tensor(values, options = {}) {
-    expectOptions("tensor", options, "dtype shape");
     if (values instanceof Tensor)
-        return values.copy();
+        return values.detach().cast(options.dtype ?? values.dtype).reshape(options.shape ?? values.shape);
     const {shape, cells} = flatten(values);
     const wanted = options.shape ?? shape;
     expect(countOf(wanted) === cells.length, `${cells.length} values do not fill ${shapeText(wanted)}`);
     return wrap(create(cells, wanted, options.dtype));
 }
 
-function sizesOf(shape, options) {
-    expect(typeof options === "object", "a shape is a list, as in zeros([2, 3])");
-    expectOptions("A new tensor", options, "dtype seed");
+function sizesOf(shape) {
     return isList(shape) ? Array.from(shape) : shape === undefined ? [] : [shape];
 }
 
 /// A tensor of one value; options: dtype.
 function full(shape, value, options = {}) {
-    return wrap(create([value], sizesOf(shape, options), options.dtype));
+    return wrap(create([value], sizesOf(shape), options.dtype));
 }
 
 /// A tensor of zeros; options: dtype.
@@ -32,14 +29,21 @@ function ones(shape, options = {}) {
     return full(shape, 1, options);
 }
 
+function drawn(isNormal, shape, options) {
+    const dtype = options.dtype ?? "float32";
+    expect(isFloating(dtype),
+        `random values are floats, not ${dtype}; for whole numbers, write rand(shape).mul(n).floor()`);
+    return wrap(tensors.random(isNormal, sizesOf(shape), dtype, options.seed, here()));
+}
+
 /// Standard normal values; options: seed, dtype.
 function randn(shape, options = {}) {
-    return wrap(tensors.random(true, sizesOf(shape, options), options.dtype ?? "float32", options.seed, here()));
+    return drawn(true, shape, options);
 }
 
 /// Uniform values from 0 to 1; options: seed, dtype.
 function rand(shape, options = {}) {
-    return wrap(tensors.random(false, sizesOf(shape, options), options.dtype ?? "float32", options.seed, here()));
+    return drawn(false, shape, options);
 }
 
 /// Restarts the generator of randn(), rand(), new layers and Math.random(). Each run starts from seed 0.
@@ -54,6 +58,7 @@ function randomGaussian(mean = 0, std = 1) {
 
 /// 0, 1, … up to an end, or start, start + step, … up to one.
 function arange(start, end, step = 1) {
+    expect(step !== 0, "arange takes a step other than 0");
     const from = end === undefined ? 0 : start;
     return tensor(
         Array.from({length: Math.max(0, Math.ceil(((end ?? start) - from) / step))}, (_, i) => from + i * step));
@@ -71,7 +76,7 @@ function eye(size) {
 
 /// Tensors joined along an axis.
 function concat(list, axis = 0) {
-    return apply("Concat", alike(list.map(asTensor), false), {axis});
+    return apply("Concat", alike(list.map(each => typeof each === "number" ? tensor(each) : each), false), {axis});
 }
 
 /// Tensors of one shape, joined along a new axis.
@@ -81,7 +86,7 @@ function stack(list, axis = 0) {
 
 /// a where the condition holds, else b.
 function where(condition, a, b) {
-    return apply("Where", [condition.cast("bool")].concat(alike([a, b], false)));
+    return apply("Where", [asTensor(condition).cast("bool")].concat(alike([a, b], false)));
 }
 
 /// A sum of products in Einstein's notation, as in einsum("ij,jk->ik", a, b).
@@ -90,22 +95,30 @@ function einsum(equation, ...operands) {
 }
 
 function indicesOf(indices) {
+    const isExact = indices instanceof Tensor && !isFloating(indices.dtype);
+    expect(isExact || listOf(indices).every(Number.isInteger), "indices and labels are whole numbers");
     if (indices instanceof Tensor)
         return indices.cast("int64");
-    expect(flatten(indices).cells.every(Number.isInteger), "indices and labels are whole numbers");
     return wrap(tensors.asWeight(counting("hidden", () => tensor(indices, {dtype: "int64"}))._handle, false));
+}
+
+function classNumbersOf(name, labels, count) {
+    const classes = indicesOf(labels);
+    const stray = cellsOf(classes).find(label => label < 0 || label >= count);
+    expect(stray === undefined, `${name}: there are ${count} classes, counted from 0, and so no class ${stray}`);
+    return classes;
 }
 
 /// A row of zeros with one 1 for each class number.
 function oneHot(labels, classes) {
-    return grouped("oneHot",
-        () =>
-            indicesOf(labels).unsqueeze(-1).eq(indicesOf(Array.from({length: classes}, (_, i) => i))).cast("float32"));
+    return grouped("oneHot", () => {
+        const all = indicesOf(Array.from({length: classes}, (_, i) => i));
+        return classNumbersOf("oneHot", labels, classes).unsqueeze(-1).eq(all).cast("float32");
+    });
 }
 
 /// Any registered operator, as in op("Erf", [x]); a list among the inputs is of integers; options: outputs, version.
 function op(name, inputs, attributes = {}, options = {}) {
-    expectOptions("op", options, "outputs version");
     const given = {};
     for (const key of Object.keys(attributes))
         given[key] = attributes[key] instanceof Tensor ? handleOf(attributes[key]) : attributes[key];
@@ -136,16 +149,19 @@ function mae(prediction, target) {
 
 /// The mean of -log(softmax) at the right class, given as numbers or as probabilities. Classes are the last axis.
 function crossEntropy(scores, labels) {
+    if (scores.rank > 2) {
+        const given = shapeText(sizesOfArray(labels));
+        expect(given !== shapeText(scores.shape) && given !== shapeText(scores.shape.filter((_, axis) => axis !== 1)),
+            `crossEntropy: PyTorch would take axis 1 of ${shapeText(scores.shape)} for the classes; put them last, `
+                + "and give it scores.reshape(-1, classes), with the labels to match");
+    }
     const areShares = labels instanceof Tensor ? isFloating(labels.dtype) && labels.rank === scores.rank
                                                : isList(labels) && flatten(labels).shape.length === scores.rank;
     if (areShares && asTensor(labels).nElements === scores.nElements) {
         const shares = sameShapes("crossEntropy", scores, labels);
         return grouped("crossEntropy", () => scores.logSoftmax().mul(shares).sum(-1).mean().neg());
     }
-    const classes = indicesOf(labels);
-    const stray = cellsOf(classes).find(label => label < 0 || label >= scores.size(-1));
-    expect(stray === undefined,
-        `crossEntropy: there are ${scores.size(-1)} classes, counted from 0, and so no class ${stray}`);
+    const classes = classNumbersOf("crossEntropy", labels, scores.size(-1));
     const rows = scores.nElements / scores.size(-1);
     expect(classes.nElements === rows,
         `crossEntropy: scores of ${shapeText(scores.shape)} need ${rows} labels, not ${classes.nElements}`);
@@ -155,7 +171,7 @@ function crossEntropy(scores, labels) {
 }
 
 /// The mean cross-entropy of the scores' sigmoids against targets from 0 to 1.
-function binaryCrossEntropy(scores, target) {
-    const wanted = sameShapes("binaryCrossEntropy", scores, target);
-    return grouped("binaryCrossEntropy", () => scores.softplus().sub(scores.mul(wanted)).mean());
+function binaryCrossEntropyWithLogits(scores, target) {
+    const wanted = sameShapes("binaryCrossEntropyWithLogits", scores, target);
+    return grouped("binaryCrossEntropyWithLogits", () => scores.softplus().sub(scores.mul(wanted)).mean());
 }

@@ -26,10 +26,20 @@ function noGrad(work) {
     return counting("hidden", () => counting("withoutGradients", work));
 }
 
+// Nothing if the rule takes a number out of dy, which the trace would keep whatever gradient came later.
+function tracedRule(dy, rule) {
+    const outer = state.probe;
+    state.probe = {tensors: new Set([dy]), isRead: false};
+    try {
+        const gradients = counting("muted", () => rule(dy));
+        return state.probe.isRead ? [] : gradients;
+    } finally {
+        state.probe = outer;
+    }
+}
+
 /// A function with its own gradient: backward(dy, y, ...inputs) gives the gradient of each input.
 function withGradient(name, forward, backward) {
-    expect(
-        typeof forward === "function" && typeof backward === "function", "withGradient takes a name and two functions");
     const gradientsFor = (dy, y, inputs) => {
         const given = counting("hidden", () => backward(dy, y, ...inputs));
         const list = Array.isArray(given) ? given : [given];
@@ -52,14 +62,13 @@ function withGradient(name, forward, backward) {
         expect(y instanceof Tensor, `${name}: the forward function must give a tensor`);
         // One use of the rule is traced, so that the graph can go backward without the script.
         const probe = autodiff.probe(handleOf(y));
-        const gradients = counting("muted", () => gradientsFor(wrap(probe), y, inputs));
+        const gradients = tracedRule(wrap(probe), dy => gradientsFor(dy, y, inputs));
         return wrap(autodiff.withRule(name, inputs.map(handleOf), handleOf(y), rule, probe, gradients, here()));
     };
 }
 
 /// Compares a function's gradients with finite differences in float64: {ok, error, input, index, computed, numerical}.
 function checkGradient(f, inputs, options = {}) {
-    expectOptions("checkGradient", options, "tolerance cells");
     return counting("hidden", () => {
         const exact = [].concat(inputs).map(x => asTensor(x).detach().to("cpu").cast("float64").requiresGrad());
         // Random weights, as a plain sum would hide the faults that cancel.
@@ -103,8 +112,9 @@ class Optimiser {
         expect(this.parameters.every(each => each instanceof Tensor && each.needsGradient),
             "an optimiser's parameters are tensors on which requiresGrad() was called");
         const settings = typeof options === "number" ? {lr: options} : options;
-        expectOptions(isAdam ? "Adam" : "SGD", settings, isAdam ? "lr" : "lr momentum");
-        this.lr = settings.lr ?? (isAdam ? 0.001 : 0.01);
+        expectOptions(isAdam ? "Adam" : "SGD", settings, isAdam ? "lr: number" : "lr: number, momentum: number");
+        expect(isAdam || settings.lr !== undefined, "SGD needs a learning rate, as in new SGD(parameters, {lr: 0.01})");
+        this.lr = settings.lr ?? 0.001;
         this.momentum = settings.momentum ?? 0;
         this._isAdam = isAdam;
         this._memory = autodiff.optimiser();
@@ -112,7 +122,7 @@ class Optimiser {
 
     /// Moves an optimiser's parameters once, given loss.backward() or the loss itself.
     step(gradients) {
-        const pass = gradients instanceof Tensor ? gradients.backward() : gradients ?? state.lastPass;
+        const pass = gradients instanceof Tensor ? gradients.backward() : gradients;
         expect(pass instanceof Gradients, "step() takes what backward() gives");
         const next = autodiff.step(
             this._memory, this._isAdam, this.lr, this.momentum, pass._pass, this.parameters.map(handleOf));
@@ -123,6 +133,7 @@ class Optimiser {
 /// Gradient descent on a model or a list of tensors; options: lr, momentum.
 class SGD extends Optimiser {
     constructor(parameters, options = {}) {
+        expectConstructor("SGD", arguments);
         super(parameters, options, false);
     }
 }
@@ -130,6 +141,7 @@ class SGD extends Optimiser {
 /// Adam on a model or a list of tensors; options: lr.
 class Adam extends Optimiser {
     constructor(parameters, options = {}) {
+        expectConstructor("Adam", arguments);
         super(parameters, options, true);
     }
 }

@@ -117,8 +117,8 @@ class Model {
 /// x Wᵀ + b over the last axis, with an out×in weight; options: bias.
 class Linear extends Model {
     constructor(inputs, outputs, options = {}) {
+        expectConstructor("Linear", arguments);
         super();
-        expectOptions("Linear", options, "bias");
         this.weight = uniformWeight([outputs, inputs], inputs);
         if (options.bias !== false)
             this.bias = uniformWeight([outputs], inputs);
@@ -137,11 +137,19 @@ class Linear extends Model {
     }
 }
 
+function optionsOfConvolution(name, values, more) {
+    expectConstructor(name, values);
+    if (!isPlainObject(values[3]))
+        return {stride: values[3], padding: values[4], dilation: values[5]};
+    expect(values.length === 4, `${name} takes nothing after its options`);
+    expectOptions(name, values[3], `${convolutionOptions}, bias: flag${more}`);
+    return Object.assign({}, values[3]);
+}
+
 class Convolution extends Model {
-    constructor(shapeOfWeight, outputs, stride, padding, dilation) {
+    constructor(options, shapeOfWeight, outputs) {
         super();
-        this._options =
-            Object.assign({}, typeof stride === "object" && !isList(stride) ? stride : {stride, padding, dilation});
+        this._options = options;
         const shape = shapeOfWeight(this._options.groups ?? 1);
         this.weight = uniformWeight(shape, countOf(shape.slice(1)));
         if (this._options.bias !== false)
@@ -157,7 +165,8 @@ class Convolution extends Model {
 /// A convolution, with or without a batch axis. An object with conv2d's options can stand for the last three.
 class Conv2d extends Convolution {
     constructor(inputs, outputs, kernel, stride = 1, padding = 0, dilation = 1) {
-        super(groups => [outputs, inputs / groups].concat(pair(kernel)), outputs, stride, padding, dilation);
+        super(optionsOfConvolution("Conv2d", arguments, ""),
+            groups => [outputs, inputs / groups].concat(pair(kernel)), outputs);
     }
 
     forward(x) {
@@ -165,10 +174,14 @@ class Conv2d extends Convolution {
     }
 }
 
-/// A transposed convolution, with the same arguments as Conv2d.
+/// A transposed convolution, with the same arguments as Conv2d, and the option outputPadding.
 class ConvTranspose2d extends Convolution {
     constructor(inputs, outputs, kernel, stride = 1, padding = 0, dilation = 1) {
-        super(groups => [inputs, outputs / groups].concat(pair(kernel)), outputs, stride, padding, dilation);
+        const options = optionsOfConvolution("ConvTranspose2d", arguments, ", outputPadding: pair");
+        expect(arguments[5] === undefined || state.importsCandle,
+            "ConvTranspose2d's sixth argument is output_padding in PyTorch, and dilation in Candle.js: "
+                + "put {stride, padding, outputPadding, dilation} after the kernel");
+        super(options, groups => [inputs, outputs / groups].concat(pair(kernel)), outputs);
     }
 
     forward(x) {
@@ -179,8 +192,8 @@ class ConvTranspose2d extends Convolution {
 /// Normalises each channel, and keeps running statistics for eval(); options: epsilon, momentum.
 class BatchNorm extends Model {
     constructor(channels, options = {}) {
+        expectConstructor("BatchNorm", arguments);
         super();
-        expectOptions("BatchNorm", options, "epsilon momentum");
         this._options = options;
         this.weight = weightOf(() => ones([channels]));
         this.bias = weightOf(() => zeros([channels]));
@@ -211,8 +224,8 @@ class BatchNorm extends Model {
 /// Normalises the last axis, with a learnt scale and shift; options: epsilon.
 class LayerNorm extends Model {
     constructor(size, options = {}) {
+        expectConstructor("LayerNorm", arguments);
         super();
-        expectOptions("LayerNorm", options, "epsilon");
         this._epsilon = options.epsilon;
         this.weight = weightOf(() => ones([size]));
         this.bias = weightOf(() => zeros([size]));
@@ -226,6 +239,7 @@ class LayerNorm extends Model {
 /// A learnt row of numbers for each index.
 class Embedding extends Model {
     constructor(count, size) {
+        expectConstructor("Embedding", arguments);
         super();
         this.weight = weightOf(() => randn([count, size]));
     }
@@ -239,6 +253,7 @@ class Embedding extends Model {
 /// In training, sets a share of the elements to zero and scales up the rest.
 class Dropout extends Model {
     constructor(share = 0.5) {
+        expectConstructor("Dropout", arguments);
         super();
         expect(share >= 0 && share < 1, "Dropout takes a share from 0 up to, but not including, 1");
         this._share = share;
@@ -269,7 +284,7 @@ class Sequential extends Model {
 
 // Candle.js calls ReLU(t), and PyTorch's users write new ReLU(): given a tensor it computes, and else it is a layer.
 function stateless(x, work) {
-    return x instanceof Tensor ? work(x) : Object.assign(new Model(), {forward: work});
+    return x instanceof Tensor ? work(x) : Object.assign(new Model(), {forward: checked("forward", "x: tensor", work)});
 }
 
 /// ReLU(x), or a layer: new ReLU().
@@ -299,12 +314,16 @@ function LeakyReLU(x) {
 
 /// Softmax(x), or a layer: new Softmax(axis).
 function Softmax(x) {
-    return stateless(x, input => input.softmax(typeof x === "number" ? x : undefined));
+    return stateless(x, input => {
+        expect(x !== undefined || input.rank <= 2,
+            `PyTorch would not take the last axis of ${shapeText(input.shape)}: name it, as in new Softmax(-1)`);
+        return input.softmax(typeof x === "number" ? x : undefined);
+    });
 }
 
-/// Flatten(x), or a layer: all axes but the first become one.
+/// Flatten(x), or a layer: new Flatten(start = 1). The axes from there on become one.
 function Flatten(x) {
-    return stateless(x, input => input.flatten(1));
+    return stateless(x, input => input.flatten(typeof x === "number" ? x : 1));
 }
 
 /// A layer that takes the greatest of each window.

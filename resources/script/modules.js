@@ -7,6 +7,9 @@ const named = {
         if (typeof value === "string")
             expectRoom(value.length);
     },
+    text(value) {
+        return value instanceof Tensor ? value.toString() : value;
+    },
 };
 
 function addAssignments(count) {
@@ -41,6 +44,8 @@ function importerFor(folder) {
                 body(modules.get(file), importerFor(file.replace(/[^/]*$/, "")), named);
             }
             members = modules.get(file);
+        } else {
+            state.importsCandle = true;
         }
         if (name === undefined || name === "*" || (name === "default" && members === state.library))
             return members;

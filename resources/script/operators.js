@@ -12,12 +12,20 @@ function operandOf(input) {
     return state.withoutGradients > 0 && input.needsGradient ? autodiff.detach(handle, "") : handle;
 }
 
+function madeOf(inputs, handle) {
+    const result = wrap(handle);
+    if (state.probe !== null && inputs.some(input => state.probe.tensors.has(input)))
+        state.probe.tensors.add(result);
+    return result;
+}
+
 function applyAll(name, inputs, attributes, outputs, version) {
-    return tensors.apply(name, inputs.map(operandOf), attributes, outputs, version ?? 0, here()).map(wrap);
+    const handles = tensors.apply(name, inputs.map(operandOf), attributes, outputs, version ?? 0, here());
+    return handles.map(handle => madeOf(inputs, handle));
 }
 
 function apply(name, inputs, attributes) {
-    return wrap(tensors.apply(name, inputs.map(operandOf), attributes, 1, 0, here())[0]);
+    return madeOf(inputs, tensors.apply(name, inputs.map(operandOf), attributes, 1, 0, here())[0]);
 }
 
 function grouped(name, work) {
@@ -38,21 +46,44 @@ function floating(x) {
 }
 
 function asTensor(value) {
-    return value instanceof Tensor ? value : tensor(value);
+    if (value instanceof Tensor)
+        return value;
+    expect(!(value?._facts?.shape.length > 1), flatListNote);
+    return tensor(value);
+}
+
+// A list holds only numbers, so a gradient would end at it.
+function operandOfList(list, dtype) {
+    expect(!(list._facts?.shape.length > 1 || list._facts?.needsGradient), flatListNote);
+    const {shape, cells, needsGradient} = flatten(list);
+    expect(!needsGradient, "no gradient passes through a list of tensors; join them with stack()");
+    return wrap(create(cells, shape, dtype));
+}
+
+// The narrowest type that holds the values of both.
+function commonType(a, b) {
+    if (typeOrder.indexOf(a) > typeOrder.indexOf(b))
+        return commonType(b, a);
+    if (a === "float16" && b === "bfloat16")
+        return "float32";
+    const mixesSigns = a === `u${b}` || (a.startsWith("int") && b.startsWith("uint"));
+    return mixesSigns ? `int${Math.min(64, 2 * Number(b.replace(/\D/g, "")))}` : b;
 }
 
 // ONNX wants the operands of one type. Numbers and gaps stay as they are.
 function alike(operands, needsFloat) {
-    const list = operands.map(each => isList(each) ? tensor(each) : each);
     let dtype = "bool";
-    for (const each of list) {
-        if (each instanceof Tensor && each.dtype !== dtype && typeOrder.indexOf(each.dtype) > typeOrder.indexOf(dtype))
-            dtype = each.dtype;
+    for (const each of operands) {
+        if (each instanceof Tensor && each.dtype !== dtype)
+            dtype = commonType(dtype, each.dtype);
     }
-    if (!isFloating(dtype)
-        && (needsFloat || dtype === "bool" || list.some(each => typeof each === "number" && !Number.isInteger(each))))
+    if (operands.some(isList))
+        dtype = commonType(dtype, "float32");
+    const isFraction = each => typeof each === "number" && !Number.isInteger(each);
+    if (!isFloating(dtype) && (needsFloat || dtype === "bool" || operands.some(isFraction)))
         dtype = "float32";
-    return list.map(each => each instanceof Tensor ? each.cast(dtype) : each);
+    return operands.map(
+        each => each instanceof Tensor ? each.cast(dtype) : isList(each) ? operandOfList(each, dtype) : each);
 }
 
 function axisOf(x, axis, extra = 0) {

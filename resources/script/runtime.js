@@ -12,6 +12,8 @@ const state = {
     withoutGradients: 0,
     lastPass: null,
     evaluate: null,
+    probe: null, // while a rule is traced: {tensors that are made of its dy, whether one has been read}
+    importsCandle: false,
 };
 
 function here() {
@@ -30,16 +32,6 @@ function counting(counter, work) {
 function expect(condition, message) {
     if (!condition)
         throw new Error(message);
-}
-
-// A misspelt option would otherwise give a wrong result without a word.
-function expectOptions(name, options, known) {
-    expect(typeof options === "object" && options !== null && !isList(options) && !(options instanceof Tensor),
-        `${name} takes its options as in {${known.split(" ")[0]}: …}`);
-    for (const key of Object.keys(options)) {
-        if (!` ${known} `.includes(` ${key} `))
-            throw new Error(`${name} has no option ${key}; it has ${known.split(" ").join(", ")}`);
-    }
 }
 
 function isList(value) {
@@ -72,6 +64,8 @@ function asError(thrown) {
 
 function start(library) {
     state.library = library;
+    checkCalls(library);
+    refuseHabits();
     Object.assign(global, library, {
         globalThis: global,
         performance: {now: () => Date.now()},

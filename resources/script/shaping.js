@@ -3,6 +3,7 @@
 function sliced(x, text) {
     const parts = text.split(",").map(part => part.trim());
     const gap = parts.indexOf("...");
+    expect(parts.length - (gap < 0 ? 0 : 1) <= x.rank, `"${text}" has more parts than ${shapeText(x.shape)} has axes`);
     const slice = {starts: [], ends: [], axes: [], steps: []};
     const dropped = [];
     parts.forEach((part, i) => {
@@ -11,7 +12,11 @@ function sliced(x, text) {
         const axis = axisOf(x, gap >= 0 && i > gap ? i - parts.length : i);
         expect(/^(-?\d+|(-?\d+)?\s*:\s*(-?\d+)?(\s*:\s*(-?\d+)?)?)$/.test(part),
             `"${part}" is neither an index nor start:end:step`);
-        let [start, end, step] = part.split(":").map(number => number.trim() === "" ? undefined : Number(number));
+        // By index, as Qt 6.8 cannot destructure past the end of a list.
+        const numbers = part.split(":").map(number => number.trim() === "" ? undefined : Number(number));
+        let start = numbers[0];
+        let end = numbers[1];
+        const step = numbers[2];
         if (!part.includes(":")) {
             const size = x.size(axis);
             expect(start >= -size && start < size, `axis ${axis} of ${shapeText(x.shape)} has no index ${start}`);
@@ -39,6 +44,7 @@ addToTensor(class {
     flatten(start = 0, end = -1) {
         const shape = this.shape;
         const [first, last] = this.rank === 0 ? [0, 0] : [axisOf(this, start), axisOf(this, end) + 1];
+        expect(this.rank === 0 || first < last, `flatten's start, ${start}, lies after its end, ${end}`);
         return this.reshape(shape.slice(0, first).concat(countOf(shape.slice(first, last)), shape.slice(last)));
     }
 
@@ -67,13 +73,18 @@ addToTensor(class {
 
     /// Repeated to a shape, in which -1 keeps a size.
     expand(...sizes) {
-        return apply("Expand", [this, shapeOf(sizes).map(size => size === -1 ? 1 : size)]);
+        const wanted = shapeOf(sizes);
+        const added = wanted.length - this.rank;
+        // ONNX would also let the shape grow to fit the tensor.
+        const fits = (size, axis) =>
+            axis < added ? size >= 0 : [size, 1].includes(this.size(axis - added)) || size === -1;
+        expect(added >= 0 && wanted.every(fits), `cannot expand ${shapeText(this.shape)} to ${shapeText(wanted)}`);
+        return apply("Expand", [this, wanted.map(size => size === -1 ? 1 : size)]);
     }
 
     /// A part, written as in NumPy: x.slice("0, 1:3, ::2").
     slice(ranges) {
-        expect(arguments.length === 1, "slice() takes one text, such as \"0, 1:3\"; see also narrow()");
-        return sliced(this, String(ranges));
+        return sliced(this, ranges);
     }
 
     /// So many elements along an axis, from a start.
@@ -85,12 +96,17 @@ addToTensor(class {
 
     /// The rows, or other slices along an axis, that the indices name.
     gather(indices, axis = 0) {
+        expect(!(indices instanceof Tensor && indices.dtype === "bool"),
+            "gather takes positions, not a mask; see where()");
         return apply("Gather", [this, indicesOf(indices)], {axis});
     }
 
     /// With a border: one amount for the last two axes, or [before, after] for each of the last axes.
     pad(amounts, value = 0) {
-        const pairs = isList(amounts) ? amounts.map(pair) : this.shape.slice(-2).map(() => pair(amounts));
+        const pairs = isList(amounts) ? amounts : this.shape.slice(-2).map(() => pair(amounts));
+        expect(pairs.length <= this.rank && pairs.every(each => isWholes(each) && each.length === 2),
+            "pad takes a [before, after] for each of the last axes, in their order: PyTorch's [left, right] is "
+                + "[[left, right]], and [left, right, top, bottom] is [[top, bottom], [left, right]]");
         const all = this.shape.slice(pairs.length).map(() => [0, 0]).concat(pairs);
         return apply("Pad", [this, all.map(each => each[0]).concat(all.map(each => each[1])), value]);
     }

@@ -3,7 +3,9 @@
 /// An array of numbers with any number of axes. new Tensor(2, 3) is full of zeros.
 class Tensor {
     constructor(...sizes) {
-        this._handle = sizes[0] === adopted ? sizes[1] : create([0], shapeOf(sizes));
+        // In PyTorch a list here is the values.
+        expect(!isList(sizes[0]), "new Tensor(2, 3) takes sizes; for a list, write tensor(values) or zeros(shape)");
+        this._handle = sizes[0] === adopted ? sizes[1] : create([0], sizes);
     }
 
     /// Tensor.zeros(2, 3) is a tensor of zeros.
@@ -23,7 +25,7 @@ class Tensor {
 
     /// The size along each axis.
     get shape() {
-        return factsOf(this).shape.slice();
+        return Object.setPrototypeOf(factsOf(this).shape.slice(), shapeList);
     }
 
     /// The number of axes.
@@ -69,6 +71,8 @@ class Tensor {
 
     /// The values as one flat list, which can be changed or replaced, as in Candle.js.
     get T() {
+        if (!this._lent)
+            markAsFlatList(cellsOf(this), factsOf(this));
         this._lent = true;
         return cellsOf(this);
     }
@@ -130,28 +134,26 @@ class Tensor {
         return nest(0);
     }
 
-    get grad() {
-        throw new Error("a tensor holds no gradient: write y.backward().wrt(x), or grad(x) after backward()");
-    }
-
     toJSON() {
         return this.toArray();
     }
 
     toString() {
         const head = `${this.dtype} ${shapeText(this.shape)}`;
-        if (this.nElements > 2 ** 22)
+        // While a rule is traced nothing is printed, and reading its dy would spoil the trace.
+        if (this.nElements > 2 ** 22 || state.probe !== null)
             return head;
         const cells = cellsText(cellsOf(this), this.shape, 0, "");
         return this.rank === 0 ? cells : head + (this.rank > 1 ? "\n" : " ") + cells;
     }
 
-    // `a * b` would otherwise give NaN without a word.
+    // `a * b` would otherwise give NaN, and `a + b` a text, without a word.
     [Symbol.toPrimitive](hint) {
-        if (hint === "number")
-            throw new Error(
-                "JavaScript has no operators for tensors: write a.mul(b), a.sub(b) or a.item(), or use a formula");
-        return hint === "string" ? this.toString() : `Tensor(${this.toString()})`;
+        if (hint === "string")
+            return this.toString();
+        const message = "JavaScript has no operators for tensors: write a.add(b), a.mul(b), a.item() or String(a), "
+            + "or use a formula";
+        throw Object.assign(new Error(message), {isOfOperator: true});
     }
 
     /// The same values in a tensor that can be changed by itself.
@@ -171,7 +173,7 @@ class Tensor {
 
     /// The same values on "cpu", "vulkan" or "vulkan:N".
     to(backend) {
-        return wrap(tensors.to(handleOf(this), backend));
+        return madeOf([this], tensors.to(handleOf(this), backend));
     }
 
     /// Makes this tensor a leaf whose gradient can be asked for, and gives it. Any history ends here.
@@ -181,11 +183,17 @@ class Tensor {
 
     /// The same values, through which no gradient passes.
     detach() {
-        return wrap(autodiff.detach(handleOf(this), here()));
+        return madeOf([this], autodiff.detach(handleOf(this), here()));
     }
 
-    /// The gradients of the sum of the elements; read them with wrt().
-    backward() {
+    /// The gradients of the sum of the elements, each times its own gradient if that is given; read them with wrt().
+    backward(gradient) {
+        if (gradient !== undefined) {
+            const given = asTensor(gradient);
+            expect(shapeText(given.shape) === shapeText(this.shape),
+                `backward: the tensor is ${shapeText(this.shape)}, but its gradient is ${shapeText(given.shape)}`);
+            return this.mul(given.needsGradient ? given.detach() : given).backward();
+        }
         const pass = new Gradients(autodiff.backward(handleOf(this), state.hidden === 0));
         if (state.hidden === 0)
             state.lastPass = pass;

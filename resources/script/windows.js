@@ -12,7 +12,6 @@ function windowOf(stride, padding, dilation) {
 }
 
 function convolve(name, x, weight, options) {
-    expectOptions(name, options, "stride padding dilation groups bias outputPadding");
     const attributes = windowOf(options.stride ?? 1, options.padding ?? 0, options.dilation ?? 1);
     const kernel = asTensor(weight);
     expect(kernel.rank === 4, `the weight of a convolution has four axes, not ${shapeText(kernel.shape)}`);
@@ -24,7 +23,6 @@ function convolve(name, x, weight, options) {
 }
 
 function pool(name, x, size, options, more) {
-    expectOptions(name, options, "stride padding dilation");
     const attributes =
         Object.assign(windowOf(options.stride ?? size, options.padding ?? 0, options.dilation ?? 1), more);
     attributes.kernel_shape = pair(size);
@@ -32,8 +30,8 @@ function pool(name, x, size, options, more) {
 }
 
 function batchNormalised(x, options) {
-    expectOptions("batchNorm", options, "epsilon mean variance weight bias");
     expect(x.rank >= 2, `batchNorm takes batch×channels×…, not ${shapeText(x.shape)}`);
+    expect(!options.mean === !options.variance, "batchNorm takes both a mean and a variance, or neither");
     const weight = options.weight ?? filledWeight(x, x.size(1), 1);
     const bias = options.bias ?? filledWeight(x, x.size(1), 0);
     const normalised = (mean, variance) =>
@@ -71,11 +69,14 @@ addToTensor(class {
 
     /// Mean 0 and variance 1 along the last axis; options: weight, bias, epsilon.
     layerNorm(options = {}) {
-        expectOptions("layerNorm", options, "epsilon weight bias");
         const x = floating(this);
-        const operands =
-            [x, options.weight ?? filledWeight(x, x.size(-1), 1)].concat(options.bias ? [options.bias] : []);
-        return apply("LayerNormalization", alike(operands, true), {epsilon: options.epsilon ?? 1e-5});
+        const operands = alike(
+            [x, options.weight ?? filledWeight(x, x.size(-1), 1)].concat(options.bias ? [options.bias] : []), true);
+        // PyTorch would normalise over as many axes as the weight has.
+        expect(operands.slice(1).every(each => each.rank === 1 && each.size(0) === x.size(-1)),
+            `layerNorm is along the last axis, so its weight and bias are vectors of ${x.size(-1)}; `
+                + "for more axes, flatten them");
+        return apply("LayerNormalization", operands, {epsilon: options.epsilon ?? 1e-5});
     }
 
     /// Each channel (axis 1) normalised by the batch's statistics; options: mean, variance, weight, bias, epsilon.
@@ -85,9 +86,7 @@ addToTensor(class {
 
     /// x / (bias + alpha Σ x²)^beta over nearby channels, which are last; options: depthRadius, bias, alpha, beta.
     lrn(options = {}) {
-        expectOptions("lrn", options, "depthRadius bias alpha beta");
         const radius = options.depthRadius ?? 5;
-        expect(Number.isInteger(radius) && radius >= 0, "depthRadius is a whole number that is not negative");
         const size = 2 * radius + 1;
         const attributes =
             {size, bias: options.bias ?? 1, alpha: (options.alpha ?? 1) * size, beta: options.beta ?? 0.5};

@@ -168,6 +168,16 @@ private Q_SLOTS:
         QCOMPARE(gradientInGraph(run(own), "x"), Numbers({30, 60}));
     }
 
+    void aRuleThatReadsItsGradientIsNotFrozenIntoTheGraph()
+    {
+        const QString program = "const x = tensor([1, 2]).requiresGrad();\n"
+                                "const clipped = withGradient('clipped', a => a, dy => dy.div(%1));\n"
+                                "console.log(clipped(x).mul([3, 4]).backward().wrt(x))";
+        QCOMPARE(say(program.arg("dy.norm().item()")), "float32 2 [0.6, 0.8]");
+        VERIFY_REFUSED(gradientInGraph(run(program.arg("dy.norm().item()")), "x"), "takes numbers out of dy");
+        QVERIFY(std::abs(gradientInGraph(run(program.arg("dy.norm()")), "x").at(0) - 0.6) < 1e-6);
+    }
+
     void penalisesAGradientThroughALayersWeights()
     {
         // ∂y/∂x is w, so the penalty is Σ w², whose gradient is 2w.

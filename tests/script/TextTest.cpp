@@ -181,6 +181,13 @@ private Q_SLOTS:
         QCOMPARE(points.back(), QPointF(29999, 29999));
     }
 
+    void aTraceThatWasCutIsNotSavedAsAConstant()
+    {
+        VERIFY_HAS(say("const x = tensor(0);\nlet h = x;\nfor (let i = 0; i < 30000; i++) h = h.add(1);\n"
+                       "save('long.onnx', h.add(x), {inputs: x})"),
+            "4: an output rests on more than the last 50000 operations");
+    }
+
     void scattersPointsByClass()
     {
         const auto curves =

@@ -14,6 +14,10 @@ target_compile_definitions(test_window_playground PRIVATE TENSORSCOPE_WINDOW="$<
 add_dependencies(test_window_playground tensorscope)
 set_tests_properties(window_playground PROPERTIES RESOURCE_LOCK display)
 
+tensorscope_test(window_cards SOURCES CardsWindowTest.cpp LIBRARIES Tensorscope::launch)
+tensorscope_test(window_drafts SOURCES DraftsWindowTest.cpp LIBRARIES Tensorscope::launch)
+set_tests_properties(window_cards window_drafts PROPERTIES RESOURCE_LOCK display)
+
 tensorscope_test(window_faults SOURCES FaultsWindowTest.cpp LIBRARIES Tensorscope::launch)
 set_tests_properties(window_faults PROPERTIES RESOURCE_LOCK display)
 

@@ -1,61 +1,13 @@
 #include "core/formats/Files.h"
 #include "core/formats/onnx/OnnxReader.h"
 #include "tests/support/Scratch.h"
-#include "tests/window/Driver.h"
+#include "tests/window/Pupil.h"
 
 #include <QAbstractItemModelTester>
 #include <QProcess>
-#include <QStandardPaths>
 
 using namespace tensorscope;
 using namespace tensorscope::test;
-
-namespace {
-
-class Pupil : public Driver {
-public:
-    explicit Pupil(const QStringList& arguments = {}) : Driver(arguments + QStringList{"--backend", "cpu"}) {}
-
-    Playground& playground() const { return *workbench().playground(); }
-
-    /// Types in place of the editor's text, without waiting for what that starts.
-    void begin(std::string_view text) const
-    {
-        QTest::mouseClick(&window(), Qt::LeftButton, {}, pointOf("editor", QPointF(2, 5)));
-        QTest::keyClick(&window(), Qt::Key_A, Qt::ControlModifier);
-        for (const char letter : text)
-            letter == '\n' ? QTest::keyClick(&window(), Qt::Key_Return) : QTest::keyClick(&window(), letter);
-    }
-
-    void write(std::string_view text) const
-    {
-        begin(text);
-        settle();
-    }
-
-    /// NaN while there is none.
-    double gradient(const std::string& name) const
-    {
-        const auto* wave = workbench().debugger()->wave();
-        const auto sum = wave != nullptr ? wave->sums.at(study().graph().findValue(name)) : Tensor();
-        return sum ? sum.toData().at(0) : std::nan("");
-    }
-
-    QString said() const
-    {
-        QStringList lines;
-        for (const auto& line : playground().script()->output())
-            lines.push_back(line.toMap()["text"].toString());
-        return lines.join('\n');
-    }
-};
-
-QString draftsFolder()
-{
-    return QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/tensorscope";
-}
-
-} // namespace
 
 class PlaygroundWindowTest : public WithWindow {
     Q_OBJECT
@@ -76,6 +28,7 @@ private Q_SLOTS:
         pupil.click("cell y 0");
         pupil.type("1");
         pupil.press(Qt::Key_Return);
+        QCOMPARE(pupil.text("editor"), "w = 2; x = 3\ny = 1\nz = w*x - y\nL = z^2");
         QCOMPARE(pupil.gradient("w"), 30);
 
         pupil.press(Qt::Key_F10);
@@ -85,7 +38,7 @@ private Q_SLOTS:
         QVERIFY(std::isnan(pupil.gradient("w")));
         pupil.press(Qt::Key_F10);
         QCOMPARE(pupil.text("term 1"), "-10");
-        QCOMPARE(pupil.playground().trace()->selectedLines(), QList{2});
+        QCOMPARE(pupil.playground().trace()->selectedLines(), QList{3});
 
         // A drag to the slider's end leaves the pass where it is.
         pupil.click("slider w", QPointF(0, 14));
@@ -112,6 +65,8 @@ private Q_SLOTS:
                 pupil.type({&letter, 1});
         }
         pupil.click("slider a", QPointF(0, 14));
+        const auto dragged = pupil.text("editor");
+        QVERIFY(dragged.startsWith("a = -3\nb = "));
         pupil.click("tab Script");
         pupil.click("tab Formula");
         QCOMPARE(pupil.gradient("b"), -3);
@@ -121,8 +76,41 @@ private Q_SLOTS:
         pupil.settle();
         QVERIFY(pupil.text("editor").contains("tanh"));
         pupil.press(Qt::Key_Z, Qt::ControlModifier);
+        QCOMPARE(pupil.playground().sheet()->text(), dragged);
+    }
+
+    static void theTextIsTheTruth()
+    {
+        const Pupil pupil;
+        pupil.click("Type a formula");
+        pupil.write("w = 2\nL = w^2");
+        pupil.click("Take a gradient step");
+        pupil.click("Take a gradient step");
+        QCOMPARE(pupil.text("editor"), "w = 1.28\nL = w^2");
+        pupil.click("Put the values back");
+        QCOMPARE(pupil.text("editor"), "w = 2\nL = w^2");
+
+        // The second step waits for the first one's gradient.
+        pupil.playground().script()->descend(0.25);
+        pupil.playground().script()->descend(0.25);
+        pupil.settle();
+        QCOMPARE(pupil.text("editor"), "w = 0.5\nL = w^2");
+        pupil.write("w = 2\nL = w^3");
+        QCOMPARE(pupil.gradient("w"), 12);
+
+        // A slider's end stays where it is, and one Ctrl+Z undoes all of a drag.
+        const auto end = QPointF(pupil.item("slider w").width() - 1, 14);
+        pupil.click("slider w", QPointF(0, 14));
+        pupil.click("slider w", end);
+        pupil.click("slider w", end);
+        QCOMPARE(pupil.text("editor"), "w = 3\nL = w^3");
+        pupil.click("line 2");
         pupil.press(Qt::Key_Z, Qt::ControlModifier);
-        QCOMPARE(pupil.playground().sheet()->text(), "L = a*b");
+        QCOMPARE(pupil.gradient("w"), 12);
+
+        pupil.write("w = 0\nL = sqrt(w)");
+        pupil.click("Take a gradient step");
+        QVERIFY(pupil.text("problem").contains("gradient of w is not finite"));
     }
 
     static void tiesLinesToNodesAndCompletes()

@@ -1,9 +1,33 @@
 #include "app/window/playground/ControlList.h"
 
+#include "app/script/ControlText.h"
+
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace tensorscope {
+
+namespace {
+
+/// A step's result in no more digits than it takes to keep the step within 0.1%, so that the text stays readable.
+double steppedValue(double value, double step)
+{
+    constexpr int floatDigits = 9;
+    for (int digits = 1; digits < floatDigits; ++digits) {
+        const auto rounded = QString::number(value + step, 'g', digits).toDouble();
+        if (std::abs(rounded - (value + step)) <= 1e-3 * std::abs(step))
+            return rounded;
+    }
+    return value + step;
+}
+
+} // namespace
+
+ControlList::ControlList(Sheet& sheet) : m_sheet(sheet)
+{
+    connect(&sheet, &Sheet::edited, this, &ControlList::changed);
+}
 
 QHash<int, QByteArray> ControlList::roleNames() const
 {
@@ -41,13 +65,22 @@ QVariant ControlList::data(const QModelIndex& index, int role) const
     }
 }
 
-void ControlList::show(std::vector<Control> controls)
+void ControlList::show(std::vector<Control> controls, const QString& text)
 {
-    // The run may have begun before the latest move.
-    for (auto& control : controls) {
-        const auto setting = std::ranges::find(m_settings, control.name, &Control::name);
-        control.value =
-            setting != m_settings.end() && setting->initial == control.initial ? setting->value : control.initial;
+    for (auto& control : isMoved() ? std::span(controls) : std::span<Control>()) {
+        const auto known = std::ranges::find(m_shown, control.name, &Control::name);
+        if (known == m_shown.end() || known->value.shape() != control.value.shape())
+            continue;
+        // The run may have begun before the latest move.
+        if (text != m_sheet.text())
+            control.value = known->value;
+        // A range that follows the value in the text would run away from a slider that is dragged to its end.
+        if (control.hasOwnRange || !std::ranges::all_of(control.value.toDoubles(), [&](double value) {
+                return value >= known->minimum && value <= known->maximum;
+            }))
+            continue;
+        control.minimum = known->minimum;
+        control.maximum = known->maximum;
     }
     const auto formOf = [](const Control& control) { return std::pair(control.name, control.value.shape()); };
     // Rows that stay keep their delegates, one of which is being dragged.
@@ -71,7 +104,7 @@ void ControlList::show(std::vector<Control> controls)
 
 bool ControlList::learns(const Control& control) const
 {
-    if (const auto chosen = m_learning.find(control.name); chosen != m_learning.end())
+    if (const auto chosen = memory().learning.find(control.name); chosen != memory().learning.end())
         return control.isTensor && chosen->second;
     // By custom these are data, unless there is nothing else to learn.
     const auto isWeight = [](const Control& each) {
@@ -80,23 +113,31 @@ bool ControlList::learns(const Control& control) const
     return isWeight(control) || (control.isTensor && std::ranges::none_of(m_shown, isWeight));
 }
 
-void ControlList::switchTo(const QString& key)
+const ControlList::Memory& ControlList::memory() const
 {
-    m_others[std::exchange(m_key, key)] = {m_settings, m_learning};
-    std::tie(m_settings, m_learning) = m_others[key];
-    show({});
+    static const Memory none;
+    const auto found = m_memories.find(m_sheet.draftKey());
+    return found != m_memories.end() ? found->second : none;
 }
 
-void ControlList::set(int row, const std::vector<double>& values)
+bool ControlList::set(int row, const std::vector<double>& values)
 {
-    auto& control = m_shown[row];
-    if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))
-        return;
-    control.value = Data::of(values, control.value.shape());
-    std::erase_if(m_settings, [&](const Control& setting) { return setting.name == control.name; });
-    m_settings.push_back(control);
+    if (!std::ranges::all_of(values, [](double value) { return std::abs(value) <= std::numeric_limits<float>::max(); }))
+        return false;
+    m_shown[row].value = Data::of(values, m_shown[row].value.shape());
     Q_EMIT dataChanged(index(row), index(row), {Values});
-    Q_EMIT changed();
+    return true;
+}
+
+void ControlList::write(const QStringList& names)
+{
+    const auto text = withControlValues(m_sheet.text(), m_sheet.lesson().language, m_shown, names);
+    const bool continues = isMoved();
+    auto& remembered = m_memories[m_sheet.draftKey()];
+    if (!continues)
+        remembered.typed = m_sheet.text();
+    remembered.written = text;
+    m_sheet.rewrite(text, continues);
 }
 
 void ControlList::setValue(int row, int cell, double value)
@@ -106,24 +147,23 @@ void ControlList::setValue(int row, int cell, double value)
         return;
     auto values = m_shown[row].value.toDoubles();
     values[cell] = value;
-    set(row, values);
-    Q_EMIT movedOne();
+    if (set(row, values))
+        write({m_shown[row].name});
 }
 
 void ControlList::setLearns(int row, bool learns)
 {
     if (row < 0 || row >= rowCount())
         return;
-    m_learning[m_shown[row].name] = learns;
+    m_memories[m_sheet.draftKey()].learning[m_shown[row].name] = learns;
     Q_EMIT dataChanged(index(row), index(row), {Learns});
     Q_EMIT changed();
 }
 
 void ControlList::reset()
 {
-    m_settings.clear();
-    show(m_shown);
-    Q_EMIT movedOne();
+    if (isMoved())
+        m_sheet.rewrite(memory().typed, false);
 }
 
 QStringList ControlList::learners() const
@@ -138,21 +178,24 @@ QStringList ControlList::learners() const
 
 bool ControlList::isMoved() const
 {
-    return std::ranges::any_of(m_shown, [](const Control& control) { return control.value != control.initial; });
+    return memory().written == m_sheet.text() && memory().typed != m_sheet.text();
 }
 
 void ControlList::descend(const std::map<QString, std::vector<double>>& gradients, double rate)
 {
+    QStringList moved;
     for (int row = 0; row < rowCount(); ++row) {
         auto values = m_shown[row].value.toDoubles();
         const auto gradient = gradients.find(m_shown[row].name);
         if (gradient == gradients.end() || gradient->second.size() != values.size())
             continue;
-        std::ranges::transform(
-            values, gradient->second, values.begin(), [&](double value, double slope) { return value - rate * slope; });
-        set(row, values);
+        std::ranges::transform(values, gradient->second, values.begin(),
+            [&](double value, double slope) { return steppedValue(value, -rate * slope); });
+        if (set(row, values))
+            moved.push_back(m_shown[row].name);
     }
-    Q_EMIT movedOne();
+    if (!moved.isEmpty())
+        write(moved);
 }
 
 } // namespace tensorscope

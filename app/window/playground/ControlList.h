@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/script/Request.h"
+#include "app/window/playground/Sheet.h"
 
 #include <QAbstractListModel>
 #include <QQmlEngine>
@@ -9,8 +9,7 @@
 
 namespace tensorscope {
 
-/// The sliders and grids of the latest run. A value that has been moved stays for as long as the program gives that
-/// name the same initial value.
+/// The sliders and grids of the latest run. Their values are the text's: moving one writes into the sheet.
 class ControlList : public QAbstractListModel {
     Q_OBJECT
     QML_ANONYMOUS
@@ -31,6 +30,8 @@ public:
         Learns
     };
 
+    explicit ControlList(Sheet& sheet);
+
     int rowCount(const QModelIndex& parent = {}) const override
     {
         return parent.isValid() ? 0 : static_cast<int>(m_shown.size());
@@ -41,13 +42,11 @@ public:
     Q_INVOKABLE void setValue(int row, int cell, double value);
     /// Whether a gradient step moves it.
     Q_INVOKABLE void setLearns(int row, bool learns);
-    /// Puts every value back to the program's.
+    /// Puts the text back as it was last typed.
     Q_INVOKABLE void reset();
 
-    void show(std::vector<Control> controls);
-    /// Goes to another text's controls, and keeps what was set in this one's.
-    void switchTo(const QString& key);
-    const std::vector<Control>& settings() const { return m_settings; }
+    /// Takes the controls of a run of this text, which may not be the latest.
+    void show(std::vector<Control> controls, const QString& text);
     QStringList learners() const;
     bool canLearn() const { return !learners().isEmpty(); }
     bool isMoved() const;
@@ -56,18 +55,24 @@ public:
 
 Q_SIGNALS:
     void changed();
-    /// A value has been moved, so the program must run again.
-    void movedOne();
 
 private:
-    bool learns(const Control& control) const;
-    void set(int row, const std::vector<double>& values);
+    /// What is remembered of one text.
+    struct Memory {
+        std::map<QString, bool> learning; ///< as chosen, by name
+        QString typed; ///< the text before the latest series of moves
+        std::optional<QString> written; ///< and after it
+    };
 
+    const Memory& memory() const;
+    bool learns(const Control& control) const;
+    /// Whether the values are fit to be written.
+    bool set(int row, const std::vector<double>& values);
+    void write(const QStringList& names);
+
+    Sheet& m_sheet;
     std::vector<Control> m_shown;
-    std::vector<Control> m_settings;
-    std::map<QString, bool> m_learning; ///< as chosen, by name
-    QString m_key;
-    std::map<QString, std::pair<std::vector<Control>, std::map<QString, bool>>> m_others;
+    std::map<QString, Memory> m_memories; ///< by the sheet's key
 };
 
 } // namespace tensorscope

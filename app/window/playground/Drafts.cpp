@@ -3,11 +3,50 @@
 #include "app/session/Strings.h"
 #include "core/formats/Files.h"
 
+#include <QCryptographicHash>
 #include <QDir>
+#include <QJsonArray>
 #include <QJsonDocument>
 #include <QStandardPaths>
 
+#include <algorithm>
+
 namespace tensorscope {
+
+namespace {
+
+constexpr int draftsVersion = 2;
+
+QString digestOf(const QString& text)
+{
+    return QString::fromLatin1(QCryptographicHash::hash(text.toUtf8(), QCryptographicHash::Sha256).toHex());
+}
+
+std::vector<Draft> draftsIn(const QJsonObject& stored, const QDateTime& written)
+{
+    std::vector<Draft> drafts;
+    // Version 1 has texts by key, and neither their bases nor their times.
+    const auto texts = stored["texts"].toObject();
+    for (auto text = texts.begin(); text != texts.end(); ++text)
+        drafts.push_back({.key = text.key(), .text = text->toString(), .time = written});
+    for (const auto each : stored["drafts"].toArray()) {
+        drafts.push_back({each[u"key"].toString(), each[u"text"].toString(), each[u"base"].toString(),
+            QDateTime::fromString(each[u"time"].toString(), Qt::ISODateWithMs), each[u"aside"].toString()});
+    }
+    return drafts;
+}
+
+QJsonArray jsonOfDrafts(const std::vector<Draft>& drafts)
+{
+    QJsonArray list;
+    for (const auto& draft : drafts) {
+        list.push_back(QJsonObject{{"key", draft.key}, {"text", draft.text}, {"base", draft.base},
+            {"time", draft.time.toUTC().toString(Qt::ISODateWithMs)}, {"aside", draft.asideBecause}});
+    }
+    return list;
+}
+
+} // namespace
 
 Drafts::~Drafts()
 {
@@ -15,78 +54,177 @@ Drafts::~Drafts()
         store(true);
 }
 
-void Drafts::load()
+std::vector<Draft>::iterator Drafts::current(const QString& key)
+{
+    return std::ranges::find_if(
+        m_drafts, [&](const Draft& each) { return each.key == key && each.asideBecause.isEmpty(); });
+}
+
+void Drafts::gather()
 {
     constexpr int mostWindows = 100;
-    if (m_lock)
-        return;
     const QDir folder(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/tensorscope");
     folder.mkpath(".");
+    const auto known = m_adopted.size();
     for (int slot = 1; slot <= mostWindows; ++slot) {
-        m_file = folder.filePath(QString("drafts-%1.json").arg(slot));
-        m_lock = std::make_unique<QLockFile>(m_file + ".lock");
-        m_lock->setStaleLockTime(0);
-        if (m_lock->tryLock() || m_lock->error() != QLockFile::LockFailedError)
-            break;
+        const auto file = folder.filePath(QString("drafts-%1.json").arg(slot));
+        if (m_lock && (file == m_file || !QFile::exists(file)))
+            continue;
+        auto lock = std::make_unique<QLockFile>(file + ".lock");
+        lock->setStaleLockTime(0);
+        // Where no lock can be made nothing can be written either, which store() reports.
+        const bool isFree = lock->tryLock() || (!m_lock && lock->error() != QLockFile::LockFailedError);
+        if (!isFree || (QFile::exists(file) && !adopt(file)))
+            continue;
+        if (m_lock) {
+            m_adopted.emplace_back(file, std::move(lock));
+        } else {
+            m_lock = std::move(lock);
+            m_file = file;
+        }
     }
-    if (QFile file(m_file); file.open(QIODevice::ReadOnly)) {
-        const auto stored = QJsonDocument::fromJson(file.readAll()).object();
-        m_texts = stored["texts"].toObject();
-        m_open = stored["open"].toObject();
-        m_abandoned = !stored["closed"].toBool(true);
+    if (m_adopted.size() > known)
+        store(false);
+}
+
+bool Drafts::adopt(const QString& file)
+{
+    QFile source(file);
+    const auto stored =
+        source.open(QIODevice::ReadOnly) ? QJsonDocument::fromJson(source.readAll()).object() : QJsonObject();
+    if (const auto version = stored["version"].toInt(); version < 1 || version > draftsVersion)
+        return false;
+    for (auto& draft : draftsIn(stored, QFileInfo(file).lastModified())) {
+        if (std::ranges::any_of(
+                m_drafts, [&](const Draft& each) { return each.key == draft.key && each.text == draft.text; }))
+            continue;
+        // The later of two is restored, but what this window already shows stays.
+        const auto rival = current(draft.key);
+        const bool isShown = m_shown.contains(draft.key);
+        if (draft.asideBecause.isEmpty() && (isShown || rival != m_drafts.end())) {
+            auto& loser = isShown || draft.time <= rival->time ? draft : *rival;
+            loser.asideBecause = "Another window left a different version of this text, which was set aside.";
+        }
+        m_drafts.push_back(std::move(draft));
     }
+    const auto open = stored["open"].toObject();
+    for (auto slot = open.begin(); slot != open.end(); ++slot) {
+        if (m_open.value(slot.key()).toString().isEmpty())
+            m_open[slot.key()] = slot.value();
+    }
+    m_abandoned = m_abandoned || !stored["closed"].toBool(true);
+    return true;
 }
 
 void Drafts::store(bool isClosing)
 {
-    const QJsonObject stored{{"version", 1}, {"closed", isClosing}, {"texts", m_texts}, {"open", m_open}};
-    const auto write = [file = toPath(m_file), stored] {
+    const QJsonObject stored{
+        {"version", draftsVersion}, {"closed", isClosing}, {"drafts", jsonOfDrafts(m_drafts)}, {"open", m_open}};
+    const auto write = [file = toPath(m_file), stored, adopted = m_adopted](Ticket&) {
         writeFile(file, QJsonDocument(stored).toJson().toStdString());
+        for (const auto& each : adopted)
+            QFile::remove(each.first);
     };
     const auto complain = [this](const QString& message) {
         if (!std::exchange(m_complained, true))
             Q_EMIT m_jobs.problem("Unsaved text cannot be kept safe: " + message);
     };
     m_jobs.drop(this);
-    m_jobs.post({Jobs::Lane::Drafts, this, "Keeping the text", complain}, [write](Ticket&) { write(); });
+    m_jobs.post({Jobs::Lane::Drafts, this, "Keeping the text", complain}, write);
     if (isClosing)
         m_jobs.await(Jobs::Lane::Drafts);
 }
 
-std::optional<QString> Drafts::text(const QString& key)
+std::optional<QString> Drafts::restore(const QString& key, const QString& original)
 {
-    load();
-    return m_texts.contains(key) ? std::optional(m_texts.value(key).toString()) : std::nullopt;
+    m_shown.remove(key);
+    gather();
+    m_shown.insert(key);
+    const auto draft = current(key);
+    if (draft == m_drafts.end())
+        return std::nullopt;
+    const auto text = draft->text;
+    const QFileInfo file(key);
+    const auto name = key.startsWith(':') ? QString("The lesson") : file.fileName();
+    if (text == original) {
+        keep(key, text, original);
+        return std::nullopt;
+    }
+    if (draft->base == digestOf(original) || !file.isAbsolute())
+        return text;
+    // Without a base only the times can tell, and they can mislead, so the file's text is kept as well.
+    if (draft->base.isEmpty() && !key.startsWith(':') && file.lastModified() <= draft->time) {
+        keep(key, text, original);
+        addAside(key, original, QString("Your unsaved changes are shown. The text in %1 was set aside.").arg(name));
+        return text;
+    }
+    setAside(key, QString("%1 has changed since you edited it, so your unsaved changes were set aside.").arg(name));
+    return std::nullopt;
 }
 
-void Drafts::keep(const QString& key, const std::optional<QString>& text)
+void Drafts::keep(const QString& key, const QString& text, const QString& original)
 {
-    if (this->text(key) == text)
+    m_shown.insert(key);
+    if (const auto draft = current(key); draft != m_drafts.end())
+        m_drafts.erase(draft);
+    if (text != original)
+        m_drafts.push_back({key, text, digestOf(original), QDateTime::currentDateTimeUtc()});
+    store(false);
+}
+
+void Drafts::setAside(const QString& key, const QString& because)
+{
+    if (const auto draft = current(key); draft != m_drafts.end()) {
+        const auto text = draft->text;
+        m_drafts.erase(draft);
+        addAside(key, text, because);
+    }
+}
+
+void Drafts::addAside(const QString& key, const QString& text, const QString& because)
+{
+    m_drafts.push_back({key, text, {}, QDateTime::currentDateTimeUtc(), because});
+    store(false);
+}
+
+std::optional<Draft> Drafts::aside(const QString& key) const
+{
+    const auto found = std::find_if(m_drafts.rbegin(), m_drafts.rend(),
+        [&](const Draft& each) { return each.key == key && !each.asideBecause.isEmpty(); });
+    return found != m_drafts.rend() ? std::optional(*found) : std::nullopt;
+}
+
+void Drafts::forgetAside(const QString& key)
+{
+    const auto latest = aside(key);
+    if (!latest)
         return;
-    if (text)
-        m_texts[key] = *text;
-    else
-        m_texts.remove(key);
+    std::erase_if(m_drafts, [&](const Draft& each) {
+        return each.key == key && !each.asideBecause.isEmpty() && each.text == latest->text;
+    });
+    store(false);
+}
+
+void Drafts::move(const QString& from, const QString& to, const QString& because)
+{
+    gather();
+    for (auto& draft : m_drafts) {
+        if (draft.key == from)
+            draft = {to, draft.text, {}, draft.time, because};
+    }
     store(false);
 }
 
 QString Drafts::lastOpen(const QString& slot)
 {
-    load();
+    gather();
     return m_open.value(slot).toString();
 }
 
 void Drafts::setLastOpen(const QString& slot, const QString& file)
 {
-    load();
     m_open[slot] = file;
     store(false);
-}
-
-bool Drafts::wereAbandoned()
-{
-    load();
-    return m_abandoned;
 }
 
 } // namespace tensorscope

@@ -5,6 +5,7 @@
 
 #include <QAbstractTextDocumentLayout>
 #include <QTextBlock>
+#include <QTextCursor>
 #include <QTextLayout>
 
 namespace tensorscope {
@@ -104,6 +105,25 @@ double Highlighter::widthOf(int line) const
 int Highlighter::startOf(int line) const
 {
     return text() != nullptr ? text()->findBlockByNumber(line - 1).position() : 0;
+}
+
+void Highlighter::rewrite(const QString& wanted, bool joins) const
+{
+    if (text() == nullptr)
+        return;
+    const auto shown = text()->toPlainText();
+    const auto start = std::ranges::mismatch(shown, wanted).in1 - shown.begin();
+    const auto kept = std::mismatch(shown.rbegin(), shown.rend() - start, wanted.rbegin(), wanted.rend() - start).first
+        - shown.rbegin();
+    QTextCursor cursor(text());
+    if (joins)
+        cursor.joinPreviousEditBlock();
+    else
+        cursor.beginEditBlock();
+    cursor.setPosition(static_cast<int>(start));
+    cursor.setPosition(static_cast<int>(shown.size() - kept), QTextCursor::KeepAnchor);
+    cursor.insertText(wanted.mid(start, wanted.size() - kept - start));
+    cursor.endEditBlock();
 }
 
 QVariantMap Highlighter::complete(int cursor, bool eager) const

@@ -31,6 +31,9 @@ public:
     /// Of its first row of text.
     Q_INVOKABLE double widthOf(int line) const;
     Q_INVOKABLE int startOf(int line) const;
+    /// Changes only what differs, so that the cursor stays, in one step that can be undone. With `joins`, that step is
+    /// part of the last.
+    Q_INVOKABLE void rewrite(const QString& wanted, bool joins) const;
     /// {start, words: [{name, signature, help}], call}, as completionAt(); `call` is a line of help, or empty.
     Q_INVOKABLE QVariantMap complete(int cursor, bool eager) const;
 

@@ -34,7 +34,7 @@ public:
 
 private:
     Sheet m_sheet;
-    ControlList m_controls;
+    ControlList m_controls{m_sheet};
     ScriptRunner m_script;
     TraceView m_trace;
     Quiz m_quiz{m_sheet, m_script};

@@ -4,6 +4,9 @@
 #include "app/session/Strings.h"
 #include "core/debug/Inputs.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace tensorscope {
 
 namespace {
@@ -66,7 +69,6 @@ ScriptRunner::ScriptRunner(
         m_restarting = true;
     });
     connect(&sheet, &Sheet::edited, this, &ScriptRunner::request);
-    connect(&controls, &ControlList::movedOne, this, &ScriptRunner::request);
     connect(&devices, &DeviceList::settled, this, [this] {
         if (!m_held)
             request();
@@ -80,6 +82,7 @@ ScriptRunner::~ScriptRunner()
     // An engine must end on the thread that made it.
     m_jobs.drop(this);
     m_jobs.drop(&m_asker);
+    m_jobs.drop(&m_stepper);
     m_jobs.post({Jobs::Lane::Scripts, &m_jobs, "Closing"}, [stage = m_stage](Ticket&) {
         for (auto* script : {&stage->current, &stage->spare, &stage->retired})
             script->reset();
@@ -91,6 +94,7 @@ void ScriptRunner::restart()
 {
     m_jobs.drop(this);
     m_jobs.drop(&m_asker);
+    m_jobs.drop(&m_stepper);
     m_patience.stop();
     ++m_serial;
     m_restarting = false;
@@ -99,7 +103,8 @@ void ScriptRunner::restart()
     m_error.clear();
     m_errorLine = 0;
     m_held = m_sheet.isActive() && m_sheet.isSuspect();
-    m_controls.switchTo(m_sheet.draftKey());
+    m_wantedRate.reset();
+    m_controls.show({}, {});
     setRunning(false);
     report(nullptr);
     Q_EMIT ran();
@@ -143,7 +148,6 @@ void ScriptRunner::start(bool writes)
         .folder = m_sheet.folder(),
         .allowed = m_allowed,
         .backend = m_devices.backend()->info().id,
-        .settings = m_controls.settings(),
         .wantsGraph = true,
         .writes = writes,
         .progress =
@@ -152,7 +156,7 @@ void ScriptRunner::start(bool writes)
                     if (serial != m_serial || !m_running)
                         return;
                     if (m_controls.rowCount() == 0)
-                        m_controls.show(copy->controls);
+                        m_controls.show(copy->controls, m_sheet.text());
                     report(copy);
                 });
             },
@@ -163,6 +167,7 @@ void ScriptRunner::start(bool writes)
         request.isCancelled = [&ticket] { return ticket.cancelled(); };
         auto script = stage->fresh();
         auto performance = std::make_shared<Performance>(Performance{script->run(request)});
+        performance->text = request.text;
         performance->study = studyOfRun(performance->outcome, name, *stage->host);
         for (const auto& question :
             performance->outcome.error.isEmpty() ? std::span(questions) : std::span<const Question>())
@@ -196,12 +201,14 @@ void ScriptRunner::finish(const std::shared_ptr<const Performance>& performance)
         m_dialogue.clear();
         // A run that failed early has not come to all its controls, and one of them may be the cure.
         if (outcome.error.isEmpty() || std::ssize(outcome.report.controls) >= m_controls.rowCount())
-            m_controls.show(outcome.report.controls);
+            m_controls.show(outcome.report.controls, performance->text);
         report({performance, &outcome.report});
         Q_EMIT performed();
     }
     setRunning(false);
     Q_EMIT ran();
+    if (const auto rate = std::exchange(m_wantedRate, {}))
+        descend(*rate);
 }
 
 void ScriptRunner::report(std::shared_ptr<const Report> report)
@@ -246,8 +253,16 @@ void ScriptRunner::ask(const QString& expression)
 
 void ScriptRunner::descend(double rate)
 {
+    if (m_running || isDue() || m_jobs.isBusyFor(&m_stepper)) {
+        m_wantedRate = rate;
+        return;
+    }
+    if (!m_performance || m_performance->text != m_sheet.text() || !m_error.isEmpty()) {
+        Q_EMIT m_jobs.problem("No step can be taken until the text has run without an error.");
+        return;
+    }
     m_jobs.post(
-        {Jobs::Lane::Scripts, &m_asker, "Taking a gradient step"},
+        {Jobs::Lane::Scripts, &m_stepper, "Taking a gradient step"},
         [stage = m_stage, names = m_controls.learners()](Ticket& ticket) {
             std::map<QString, std::vector<double>> gradients;
             for (const auto& name : names) {
@@ -255,11 +270,19 @@ void ScriptRunner::descend(double rate)
                     "__formula.gradientOf(" + quoted(name) + ')', [&ticket] { return ticket.cancelled(); });
                 if (answer.failed)
                     fail("No step can be taken: {}.", answer.text.toStdString());
+                if (!std::ranges::all_of(answer.numbers, [](double slope) { return std::isfinite(slope); }))
+                    fail("No step can be taken: the gradient of {} is not finite.", name.toStdString());
                 gradients[name] = answer.numbers;
             }
             return gradients;
         },
-        [this, rate](const auto& gradients) { m_controls.descend(gradients, rate); });
+        [this, rate, text = m_sheet.text()](const auto& gradients) {
+            if (text == m_sheet.text())
+                m_controls.descend(gradients, rate);
+            // If nothing moved, no run follows for a further step to wait for.
+            if (!isDue() && !m_running)
+                m_wantedRate.reset();
+        });
 }
 
 void ScriptRunner::allow(const QString& folder)

@@ -12,9 +12,10 @@ struct Performance {
     Outcome outcome;
     std::shared_ptr<const Study> study; ///< null if it has no graph
     std::vector<PosedQuestion> questions;
+    QString text; ///< that was run
 };
 
-/// Runs the sheet's text on the scripts' lane whenever it, a control or the device changes, and holds what it said
+/// Runs the sheet's text on the scripts' lane whenever it or the device changes, and holds what it said
 /// and drew.
 class ScriptRunner : public QObject {
     Q_OBJECT
@@ -38,7 +39,7 @@ public:
     Q_INVOKABLE void stop();
     /// Evaluates a line of the console.
     Q_INVOKABLE void ask(const QString& expression);
-    /// Moves the controls that learn against their gradients.
+    /// Moves the controls that learn against their gradients, once the text as it stands has run.
     Q_INVOKABLE void descend(double rate);
     /// Lets scripts use a folder until the window closes.
     Q_INVOKABLE void allow(const QString& folder);
@@ -85,12 +86,14 @@ private:
     std::function<bool()> m_isViewBusy;
     std::shared_ptr<Stage> m_stage; ///< belongs to the scripts' lane
     QObject m_asker; ///< owns the console's jobs
+    QObject m_stepper; ///< and the gradient steps'
     QTimer m_patience; ///< active while a run is wanted
     QStringList m_allowed;
     std::shared_ptr<const Performance> m_performance;
     std::shared_ptr<const Report> m_report;
     std::vector<ConsoleLine> m_dialogue;
     QString m_error;
+    std::optional<double> m_wantedRate; ///< of a gradient step that waits for a run
     int m_errorLine = 0;
     int m_serial = 0;
     bool m_running = false;

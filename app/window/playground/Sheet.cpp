@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::array slotNames{"formulas", "script", "lesson"};
 
-constexpr auto firstFormulas = "z = w * x + b\ny = tanh(z)\nL = (y - 1) ^ 2\n";
+constexpr auto firstFormulas = "w = 0.5\nx = 1.5\nb = 0.5\nz = w * x + b\ny = tanh(z)\nL = (y - 1) ^ 2\n";
 constexpr auto firstScript = R"(const scale = slider("scale", 1);
 const x = tensor([[1, 2], [3, 4]]);
 const w = randn([2, 3]).requiresGrad();
@@ -22,6 +22,16 @@ console.log(loss.backward().wrt(w));
 )";
 
 } // namespace
+
+Sheet::Sheet(Jobs& jobs) : m_jobs(jobs), m_drafts(jobs)
+{
+    connect(&m_watcher, &QFileSystemWatcher::fileChanged, this, [this](const QString& file) {
+        for (const auto slot : {OfFormulas, OfScript, OfLesson}) {
+            if (m_pages[slot].file == file)
+                follow(slot);
+        }
+    });
+}
 
 bool Sheet::opens(const QString& file)
 {
@@ -42,15 +52,52 @@ Lesson Sheet::read(Slot slot, const QString& file)
     }
 }
 
+void Sheet::fill(Slot slot, const QString& file, const Lesson& original)
+{
+    m_pages[slot] = {file, original, {}, true};
+    m_pages[slot].text = m_drafts.restore(keyOf(slot), original.code).value_or(original.code);
+    watchFiles();
+}
+
+void Sheet::watchFiles()
+{
+    // A file that is replaced, rather than written into, drops out of the watch.
+    if (!m_watcher.files().isEmpty())
+        m_watcher.removePaths(m_watcher.files());
+    for (const auto& each : m_pages) {
+        if (!each.file.startsWith(':') && QFileInfo::exists(each.file))
+            m_watcher.addPath(each.file);
+    }
+}
+
+void Sheet::follow(Slot slot)
+{
+    // A file that cannot be read for the moment leaves the text as it is.
+    m_jobs.post(
+        {Jobs::Lane::Files, &m_watcher, "Reading " + QFileInfo(m_pages[slot].file).fileName(),
+            [this](const QString&) { watchFiles(); }},
+        [slot, file = m_pages[slot].file](Ticket&) { return read(slot, file); },
+        [this, slot, file = m_pages[slot].file](const Lesson& original) {
+            const auto& followed = m_pages[slot];
+            if (followed.file != file || (slot != OfLesson && followed.original.code == original.code)) {
+                watchFiles();
+                return;
+            }
+            fill(slot, file, original);
+            if (isActive() && slot == this->slot())
+                Q_EMIT replaced();
+            Q_EMIT changed();
+        });
+}
+
 void Sheet::load(Slot slot, const QString& file, bool isResumed)
 {
     const auto finish = [this, slot, file, isResumed](const Lesson& original) {
-        auto& loaded = m_pages[slot] = {file, original, {}, true};
+        fill(slot, file, original);
         m_mode = slot == OfLesson ? Lessons : Playground;
         m_playgroundSlot = slot == OfLesson ? m_playgroundSlot : slot;
-        const auto draft = m_drafts.text(draftKey());
-        loaded.text = draft.value_or(original.code);
-        loaded.isSuspect = isResumed && m_drafts.wereAbandoned() && isScript() && (draft || !folder().isEmpty());
+        m_pages[slot].isSuspect =
+            isResumed && m_drafts.wereAbandoned() && isScript() && (isModified() || !folder().isEmpty());
         m_drafts.setLastOpen(slotNames[slot], file);
         if (!folder().isEmpty())
             Q_EMIT visited(file);
@@ -59,9 +106,11 @@ void Sheet::load(Slot slot, const QString& file, bool isResumed)
     };
     const auto refuse = [this, slot, file, isResumed](const QString& message) {
         // The file may be gone while its changes are not.
-        if (const auto draft = m_drafts.text(file); draft && slot != OfLesson && !m_drafts.text(slotNames[slot])) {
-            m_drafts.keep(slotNames[slot], draft);
-            m_drafts.keep(file, {});
+        if (slot != OfLesson && file != m_pages[slot].file) {
+            m_drafts.move(file, slotNames[slot],
+                QString("%1 could not be opened, but your unsaved changes to it were kept.")
+                    .arg(QFileInfo(file).fileName()));
+            Q_EMIT changed();
         }
         if (isResumed && !file.isEmpty())
             load(slot, {}, true);
@@ -120,9 +169,40 @@ void Sheet::close()
     load(slot(), {});
 }
 
-QString Sheet::draftKey() const
+QString Sheet::keyOf(Slot slot) const
 {
-    return !page().file.isEmpty() ? page().file : slot() == OfLesson ? builtInLessons().value(0) : slotNames[slot()];
+    const auto& file = m_pages[slot].file;
+    return !file.isEmpty() ? file : slot == OfLesson ? builtInLessons().value(0) : slotNames[slot];
+}
+
+QString Sheet::asideNotice() const
+{
+    return isActive() ? m_drafts.aside(draftKey()).value_or(Draft()).asideBecause : QString();
+}
+
+void Sheet::restoreAside()
+{
+    const auto aside = m_drafts.aside(draftKey());
+    if (!aside)
+        return;
+    m_drafts.forgetAside(draftKey());
+    if (aside->text != text()) {
+        m_drafts.setAside(draftKey(), "The unsaved version that was here before was set aside.");
+        rewrite(aside->text, false);
+    }
+    Q_EMIT changed();
+}
+
+void Sheet::discardAside()
+{
+    m_drafts.forgetAside(draftKey());
+    Q_EMIT changed();
+}
+
+void Sheet::rewrite(const QString& text, bool continues)
+{
+    edit(text);
+    Q_EMIT rewritten(continues);
 }
 
 void Sheet::edit(const QString& text)
@@ -130,7 +210,7 @@ void Sheet::edit(const QString& text)
     if (!isActive() || std::exchange(m_pages[slot()].text, text) == text)
         return;
     m_pages[slot()].isSuspect = false;
-    m_drafts.keep(draftKey(), isModified() ? std::optional(text) : std::nullopt);
+    m_drafts.keep(draftKey(), text, page().original.code);
     Q_EMIT changed();
     Q_EMIT edited();
 }
@@ -142,7 +222,7 @@ void Sheet::revert()
         [slot = slot(), file = page().file](Ticket&) { return read(slot, file); },
         [this](const Lesson& original) {
             m_pages[slot()] = {page().file, original, original.code, true};
-            m_drafts.keep(draftKey(), {});
+            m_drafts.keep(draftKey(), original.code, original.code);
             Q_EMIT replaced();
             Q_EMIT changed();
         });
@@ -162,27 +242,47 @@ void Sheet::save(const QString& file)
             return;
         }
     }
+    // An earlier save may still be on its way, so the file may also hold what that writes.
+    auto& known = m_pages[slot()].beingSaved;
+    const auto expected = target == page().file ? QStringList{page().original.code} + known : QStringList();
+    known.push_back(text());
     m_jobs.post(
         Jobs::saving(&m_jobs, QFileInfo(target).fileName()),
-        [target, text = text()](Ticket&) {
+        [target, expected, text = text()](Ticket&) {
+            if (!expected.isEmpty() && QFileInfo::exists(target) && !expected.contains(readProgramText(target)))
+                return false;
             writeFile(toPath(target), text.toStdString());
-            return text;
+            return true;
         },
-        [this, target, saved = slot(), key = draftKey(), from = page().file](const QString& text) {
-            Q_EMIT visited(target);
-            auto& written = m_pages[saved];
-            if (saved == OfLesson || written.file != from)
+        [this, target, saved = slot(), from = page().file, text = text()](bool isWritten) {
+            m_pages[saved].beingSaved.removeOne(text);
+            if (isWritten) {
+                noteSaved(saved, from, target, text);
                 return;
-            // More may have been typed meanwhile.
-            written.file = target;
-            written.original.code = text;
-            m_drafts.keep(key, {});
-            m_drafts.keep(target, written.text != text ? std::optional(written.text) : std::nullopt);
-            m_drafts.setLastOpen(slotNames[saved], target);
-            Q_EMIT changed();
-            if (from != target)
-                Q_EMIT edited();
+            }
+            Q_EMIT m_jobs.problem(QFileInfo(target).fileName() + " was not saved, as another program has changed it.");
+            follow(saved);
         });
+}
+
+void Sheet::noteSaved(Slot slot, const QString& from, const QString& target, const QString& text)
+{
+    Q_EMIT visited(target);
+    auto& written = m_pages[slot];
+    if (slot == OfLesson || written.file != from)
+        return;
+    m_drafts.keep(keyOf(slot), {}, {});
+    m_drafts.setAside(
+        target, "You saved another text under this name, so your earlier unsaved changes were set aside.");
+    written.file = target;
+    written.original.code = text;
+    // More may have been typed meanwhile.
+    m_drafts.keep(target, written.text, text);
+    m_drafts.setLastOpen(slotNames[slot], target);
+    watchFiles();
+    Q_EMIT changed();
+    if (from != target)
+        Q_EMIT edited();
 }
 
 QString Sheet::name() const

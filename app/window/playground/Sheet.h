@@ -3,10 +3,13 @@
 #include "app/script/Lesson.h"
 #include "app/window/playground/Drafts.h"
 
+#include <QFileSystemWatcher>
+
 namespace tensorscope {
 
 /// What the window is for at the moment, and the text in the editor: the formulas, the script or a lesson's code.
 /// Nothing typed is lost, so nothing is asked: a text comes back with its unsaved changes whenever it is opened again.
+/// If its file has changed meanwhile, the file is shown, and the changes are set aside.
 class Sheet : public QObject {
     Q_OBJECT
     QML_ELEMENT
@@ -19,6 +22,8 @@ class Sheet : public QObject {
     Q_PROPERTY(QString name READ name NOTIFY changed)
     Q_PROPERTY(bool hasFile READ hasFile NOTIFY changed)
     Q_PROPERTY(bool modified READ isModified NOTIFY changed)
+    /// Why another version of this text has been set aside; empty if none has.
+    Q_PROPERTY(QString asideNotice READ asideNotice NOTIFY changed)
     Q_PROPERTY(QVariantList lessons READ lessons CONSTANT)
     Q_PROPERTY(int lessonIndex READ lessonIndex NOTIFY replaced)
 
@@ -26,7 +31,7 @@ public:
     enum Mode : std::uint8_t { Model, Playground, Lessons };
     Q_ENUM(Mode)
 
-    explicit Sheet(Jobs& jobs) : m_jobs(jobs), m_drafts(jobs) {}
+    explicit Sheet(Jobs& jobs);
 
     /// Whether a file is a script, formulas or a lesson, by its extension.
     static bool opens(const QString& file);
@@ -37,8 +42,13 @@ public:
     Q_INVOKABLE void edit(const QString& text);
     /// Drops the changes, and reads the file again.
     Q_INVOKABLE void revert();
-    /// With no name, to its own file.
+    /// With no name, to its own file. That is never replaced if it has changed since it was read.
     Q_INVOKABLE void save(const QString& file = {});
+    /// Shows the version that was set aside, and sets aside in turn any unsaved changes.
+    Q_INVOKABLE void restoreAside();
+    Q_INVOKABLE void discardAside();
+    /// An edit that the editor did not make. If it `continues` the last, the two are undone together.
+    void rewrite(const QString& text, bool continues);
 
     Mode mode() const { return m_mode; }
     void setMode(Mode mode);
@@ -49,7 +59,8 @@ public:
     const QString& text() const { return page().text; }
     QString name() const;
     /// Tells this text from every other.
-    QString draftKey() const;
+    QString draftKey() const { return keyOf(slot()); }
+    QString asideNotice() const;
     bool hasFile() const { return !page().file.isEmpty() && m_mode != Lessons; }
     /// Empty unless it is a file on disk.
     QString folder() const;
@@ -67,6 +78,7 @@ Q_SIGNALS:
     /// Another text is shown, or none.
     void replaced();
     void edited();
+    void rewritten(bool continues);
     void changed();
     /// A file has been read or written.
     void visited(const QString& file);
@@ -80,17 +92,26 @@ private:
         QString text;
         bool isLoaded = false;
         bool isSuspect = false;
+        QStringList beingSaved;
     };
 
     Slot slot() const { return m_mode == Lessons ? OfLesson : m_playgroundSlot; }
     const Page& page() const { return m_pages[slot()]; }
     /// Reads a file, or for none takes the slot's example. Fails with the file named.
     static Lesson read(Slot slot, const QString& file);
+    QString keyOf(Slot slot) const;
     void show(Slot slot);
+    /// Gives a page a file's text, with its draft if that still belongs to it.
+    void fill(Slot slot, const QString& file, const Lesson& original);
+    /// Takes over what another program has written to a page's file.
+    void follow(Slot slot);
+    void watchFiles();
+    void noteSaved(Slot slot, const QString& from, const QString& target, const QString& text);
     void load(Slot slot, const QString& file, bool isResumed = false);
 
     Jobs& m_jobs;
     Drafts m_drafts;
+    QFileSystemWatcher m_watcher; ///< also owns the jobs that follow a file
     Mode m_mode = Model;
     Slot m_playgroundSlot = OfFormulas;
     std::array<Page, 3> m_pages;
