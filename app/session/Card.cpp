@@ -254,10 +254,10 @@ private:
         const auto& plan = m_pass.plan();
         CardSection section{std::move(title),
             fmt::format("{} is used {} times, so its gradient is a sum.", nameOfValue(value), plan.uses[value])};
+        if (const auto& whole = m_record.gradients[value]; whole && whole->count > mostCellsInTerm)
+            say(section, "Its cells add up; the norms do not.");
         if (latest != nullptr && latest->remaining > 0)
             say(section, fmt::format("{} still to come.", plural(latest->remaining, "contribution")));
-        if (const auto& whole = m_record.gradients[value]; whole && whole->count > mostCellsInTerm)
-            say(section, "The terms add cell by cell, and may cancel, so their norms do not add up.");
         const auto now = std::min<int>(m_card.step, static_cast<int>(m_pass.position()) - 1);
         const auto& consumers = m_study.graph().value(value).consumers;
         for (auto consumer = consumers.rbegin();

@@ -20,7 +20,6 @@ constexpr FormulaRow tfjsRows[]{
     {"Rsqrt", "x", R"(\frac{1}{\sqrt{x}})", R"(−\frac{1}{2} y^3 @y)", "The slope is steep where x is small."},
     {"SquaredDifference", "a b", "(a − b)^2", "2 (a − b) @y; 2 (b − a) @y", "Both are pushed along their difference."},
     {"Rescaling", "x", "s x + o", "s @y", "The gradient is scaled as the values were."},
-    {"StopGradient", "x", "x", "0", "The value passes, but no gradient comes back."},
     {"LRN", "x", R"(x s^{−β},  s = k + α ∑_{\near} x^2)", R"(@y s^{−β} − 2 α β x ∑_{\near} @y \frac{y}{s})", "A value acts on its own output, and also damps those of the channels beside it."},
     {"Split", "a x", R"(\parts  \of  x)", "; [@y_1, @y_2, …]", "The parts' gradients are joined again."},
 };

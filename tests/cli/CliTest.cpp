@@ -366,8 +366,7 @@ private Q_SLOTS:
         QCOMPARE(outcome["first_non_finite"], "root");
         QCOMPARE(outcome["problems"][0]["kind"], "non_finite_gradient");
         QCOMPARE(outcome["problems"][0]["layer"], "root");
-        QVERIFY(
-            call({"grad", m_folder / "root.onnx", "--input", zeros}).out.contains("error: root: An infinite gradient"));
+        QVERIFY(call({"grad", m_folder / "root.onnx", "--input", zeros}).out.contains("error: root: A NaN gradient"));
     }
 
     void explainAndBenchGoBackward()
