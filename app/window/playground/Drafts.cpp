@@ -143,7 +143,7 @@ std::optional<QString> Drafts::restore(const QString& key, const QString& origin
     const auto draft = current(key);
     if (draft == m_drafts.end())
         return std::nullopt;
-    const auto text = draft->text;
+    auto text = draft->text;
     const QFileInfo file(key);
     const auto name = key.startsWith(':') ? QString("The lesson") : file.fileName();
     if (text == original) {
