@@ -44,10 +44,14 @@ std::vector<Tensor> Run::runBody(const Layer& layer, std::string_view name, std:
     auto feeds = capturedFor(*program, m_graph, layer, captures);
     for (std::size_t i = 0; i < inputs.size(); ++i)
         feeds[graph.inputs[i]] = inputs[i];
-    if (m_visit != nullptr && m_visit->name == name && m_visit->iterations++ <= m_visit->iteration)
+    const auto stream = substream(substream(m_stream, layer.name), name, turn);
+    if (m_visit != nullptr && m_visit->name == name && m_visit->iterations++ <= m_visit->iteration) {
         m_visit->feeds = feeds;
+        m_visit->stream = stream;
+    }
 
-    Run inner(program, feeds, {}, &top);
+    Run inner(program, feeds, {.keepAll = bool(top.m_whenBodyEnds)}, &top);
+    inner.m_stream = stream;
     inner.advance();
     for (const auto& failure : inner.m_record.failures) {
         const auto message = fmt::format(
@@ -57,6 +61,8 @@ std::vector<Tensor> Run::runBody(const Layer& layer, std::string_view name, std:
         if (failure.kind == Failure::Kind::Invalid)
             throw Error(message);
     }
+    if (top.m_whenBodyEnds)
+        top.m_whenBodyEnds(inner);
     std::vector<Tensor> outputs;
     for (const auto id : graph.outputs) {
         outputs.push_back(inner.tensor(id));

@@ -7,6 +7,7 @@
 #include "core/tensor/MetaBackend.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace tensorscope {
 namespace {
@@ -15,6 +16,8 @@ namespace {
 constexpr std::int64_t largestHostResult = 256;
 /// How much may be held only to be summarised in one batch.
 constexpr std::size_t summaryBatchBytes = std::size_t{256} << 20U;
+
+constexpr auto randomStreamKey = "tensorscope.random_stream";
 
 /// Whether a layer reads only shapes and small constants, so that the device need not be drained for its result.
 bool isShapeArithmetic(const std::vector<Tensor>& inputs, Backend& host)
@@ -38,6 +41,11 @@ void expectViewable(const Tensor& result)
 
 } // namespace
 
+void setRandomStream(Model& model, std::uint64_t stream)
+{
+    model.metadata[randomStreamKey] = std::to_string(stream);
+}
+
 double RunRecord::milliseconds() const
 {
     double total = 0;
@@ -57,6 +65,10 @@ Run::Run(std::shared_ptr<Program> program, const Feeds& feeds, RunOptions option
       m_fed(m_graph.values.size()), m_isOutput(m_graph.values.size()), m_isContainer(m_graph.values.size()),
       m_outer(outer)
 {
+    const auto& metadata = m_program->model().metadata;
+    if (const auto stream = outer != nullptr ? metadata.end() : metadata.find(randomStreamKey);
+        stream != metadata.end())
+        m_stream = std::strtoull(stream->second.c_str(), nullptr, 10);
     m_record.layers.resize(m_graph.layers.size());
     if (options.keepAll && !keepsHistories() && m_program->memoryBudget() != Program::unlimited) {
         m_keeper.emplace(m_graph.values.size());
@@ -246,7 +258,7 @@ Results Run::computeOn(Backend& place, LayerId id, std::vector<Tensor> inputs, b
             return runBody(layer, name, given, std::span(inputs).subspan(own.size()), turn++);
         };
         m_bodyRuns = 0;
-        results = entry->compute(Call(layer, own, place, hasBodies ? Call::BodyRunner(bodies) : nullptr));
+        results = entry->compute(Call(layer, own, place, hasBodies ? Call::BodyRunner(bodies) : nullptr, m_stream));
     }
     const auto elapsed = stopwatch.milliseconds();
     const auto after = place.work();

@@ -78,6 +78,7 @@ struct BodyVisit {
     std::int64_t iterations = 0; ///< how often the layer runs it
     Feeds feeds; ///< by the subgraph's values; only what it captures if it never runs
     std::string failure; ///< why the layer stopped after those, if it failed
+    std::uint64_t stream = 0; ///< that the iteration draws from
 };
 
 /// What a layer came to in another run.
@@ -86,6 +87,9 @@ struct Precedent {
     std::vector<ValueRecord> values; ///< by output
     std::vector<Tensor> tensors; ///< likewise; one that is missing counts as dropped
 };
+
+/// Makes the runs of a model that start from now on draw from another Call::stream() than 0.
+void setRandomStream(Model& model, std::uint64_t stream);
 
 /// How often the subgraphs of one layer may run, those inside them included.
 constexpr std::int64_t mostBodyRuns = 1'000'000;
@@ -127,6 +131,8 @@ public:
     /// Shows each result as it is first made, or before it is dropped. An observer does not use the run.
     void whenMade(Observer observer) { m_whenMade = std::move(observer); }
     void beforeDropping(Observer observer) { m_beforeDropping = std::move(observer); }
+    /// Shows each run of a subgraph, however deep, once it has ended. It then keeps all its tensors.
+    void whenBodyEnds(std::function<void(Run&)> observer) { m_whenBodyEnds = std::move(observer); }
 
     /// Counts a layer that has not run as done, or as failed. Needs RunOptions::keepAll.
     void takeOver(LayerId id, const Precedent& precedent);
@@ -189,6 +195,7 @@ private:
     std::set<ValueId> m_replaced; ///< which could not be computed again
     Observer m_whenMade;
     Observer m_beforeDropping;
+    std::function<void(Run&)> m_whenBodyEnds;
     std::function<Tensor(ValueId)> m_archive;
     std::vector<LayerTrace> m_traces;
     std::vector<bool> m_fed;
@@ -199,6 +206,7 @@ private:
     bool m_awaitsTimes = false; ///< else the backend's intervals are someone else's
     Run* m_outer; ///< the outermost run, if this one is of a subgraph
     std::int64_t m_bodyRuns = 0; ///< in the current layer
+    std::uint64_t m_stream = 0;
     BodyVisit* m_visit = nullptr;
     std::function<bool()> m_isCancelled;
     LayerId m_next = noLayer;

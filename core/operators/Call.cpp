@@ -2,6 +2,15 @@
 
 namespace tensorscope {
 
+std::uint64_t substream(std::uint64_t stream, std::string_view name, std::uint64_t number)
+{
+    // FNV-1a, as std::hash differs between standard libraries.
+    std::uint64_t hash = 0xcbf29ce484222325;
+    for (const unsigned char letter : fmt::format("{} {} {}", stream, number, name))
+        hash = (hash ^ letter) * 0x100000001b3;
+    return hash;
+}
+
 const Tensor& Call::input(std::size_t index) const
 {
     if (!hasInput(index))

@@ -11,8 +11,9 @@ public:
     /// Runs the subgraph in an attribute on its inputs, and gives its outputs.
     using BodyRunner = std::function<std::vector<Tensor>(std::string_view, std::span<const Tensor>)>;
 
-    Call(const Layer& layer, std::span<const Tensor> inputs, Backend& backend, BodyRunner bodies = {})
-        : m_layer(layer), m_inputs(inputs), m_backend(backend), m_bodies(std::move(bodies))
+    Call(const Layer& layer, std::span<const Tensor> inputs, Backend& backend, BodyRunner bodies = {},
+        std::uint64_t stream = 0)
+        : m_layer(layer), m_inputs(inputs), m_backend(backend), m_bodies(std::move(bodies)), m_stream(stream)
     {
     }
 
@@ -21,6 +22,9 @@ public:
     int version() const { return m_layer.version; }
     /// Where the layer runs. Tensors that the operator makes up belong here, and shapes on its host().
     Backend& backend() const { return m_backend; }
+
+    /// Tells apart the uses of one layer that must draw different random numbers, such as a loop's iterations.
+    std::uint64_t stream() const { return m_stream; }
 
     /// All inputs; those left out are empty.
     std::span<const Tensor> inputs() const { return m_inputs; }
@@ -63,6 +67,10 @@ private:
     std::span<const Tensor> m_inputs;
     Backend& m_backend;
     BodyRunner m_bodies;
+    std::uint64_t m_stream;
 };
+
+/// One of the streams of random numbers that branch off another. The same arguments always give the same one.
+std::uint64_t substream(std::uint64_t stream, std::string_view name, std::uint64_t number = 0);
 
 } // namespace tensorscope

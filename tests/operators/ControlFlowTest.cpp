@@ -5,9 +5,12 @@
 #include "core/tensor/Random.h"
 #include "tests/operators/ModelCases.h"
 #include "tests/support/Backends.h"
+#include "tests/support/DrawingLoop.h"
 #include "tests/support/OnnxBytes.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Sketch.h"
+
+#include <set>
 
 using namespace tensorscope;
 using namespace tensorscope::test;
@@ -176,6 +179,38 @@ private Q_SLOTS:
         QCOMPARE(textOf("flat"), "batch·length×4");
         QCOMPARE(textOf("line"), "batch×4·length");
         QCOMPARE(textOf("smaller"), "batch×1×(height−2)×6");
+    }
+
+    void eachIterationDrawsItsOwnNumbersAndTheSameAgain()
+    {
+        using namespace proto;
+        for (const auto& seed : {std::string(), text(5, text(1, "seed") + integer(3, 7) + integer(20, 2))}) {
+            load(m_folder.write("drawing.onnx", drawingLoop(seed)));
+            Run run(m_program, {}, {.keepAll = true});
+            const auto y = run.outputs()[0].toDoubles();
+            QCOMPARE(std::set(y.begin(), y.end()).size(), 12U);
+            QCOMPARE(Run(m_program, {}).outputs()[0].toDoubles(), y);
+            // The backward pass runs the loop again.
+            BackwardRun pass(run, sumOf(graph(), graph().outputs[0], false));
+            pass.finish();
+            QVERIFY(std::abs(pass.gradient(graph().findValue("w")).toData().at(0) - (y[0] + y[4] + y[8])) < 1e-6);
+        }
+    }
+
+    void eachCallOfAFunctionDrawsItsOwnNumbers()
+    {
+        using namespace proto;
+        // A function's nodes are its field 7, and a graph's its field 1.
+        auto draw = node("RandomUniformLike", {"x"}, "r", text(3, "noise"));
+        draw[0] = text(7, "")[0];
+        const auto call = [](const std::string& result) {
+            return node("Draw", {"w"}, result, text(7, "own")) + output(result);
+        };
+        load(m_folder.write("calls.onnx",
+            model(weight(tensor("w", {2}) + text(9, raw({1, 1}))) + call("a") + call("b"))
+                + text(25, text(1, "Draw") + text(4, "x") + text(5, "r") + draw + text(10, "own"))));
+        const auto outputs = Run(m_program, {}).outputs();
+        QVERIFY(outputs[0] != outputs[1]);
     }
 };
 

@@ -1,6 +1,9 @@
 #include "app/window/graph/BodyTrail.h"
 
 #include "app/session/Strings.h"
+#include "app/window/keeping/ViewKeeping.h"
+#include "core/graph/Meanings.h"
+#include "core/train/Modes.h"
 
 #include <QScopeGuard>
 
@@ -33,6 +36,7 @@ std::shared_ptr<const Model> modelOfBody(const Study& outer, LayerId id, const B
         .format = outer.model->format,
         .vocabularies = outer.model->vocabularies,
         .graph = *layer.body(visit.name)});
+    setRandomStream(*model, visit.stream);
     auto& graph = model->graph;
     for (const auto inner : graph.capturedValues()) {
         auto& value = graph.values[inner];
@@ -51,12 +55,18 @@ std::shared_ptr<const Model> modelOfBody(const Study& outer, LayerId id, const B
     return model;
 }
 
+bool mayDraw(const Layer& layer)
+{
+    const auto* rule = modeRuleOf(layer);
+    return rule != nullptr && rule->draws;
+}
+
 } // namespace
 
 BodyTrail::BodyTrail(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection,
     Folding& folding, Debugger& debugger)
     : m_jobs(jobs), m_document(document), m_inputs(inputs), m_devices(devices), m_selection(selection),
-      m_debugger(debugger)
+      m_folding(folding), m_debugger(debugger)
 {
     connect(&folding, &Folding::entered, this, &BodyTrail::enter);
     connect(&document, &Document::closing, this, [this] {
@@ -110,7 +120,8 @@ void BodyTrail::open(
                 shapes[value] = tensor.shape();
             }
         }
-        if (entered.visit.name != level.visit.name)
+        // Each iteration draws random numbers of its own, which only its own model knows.
+        if (entered.visit.name != level.visit.name || anyLayerIn(model->graph, mayDraw))
             entered.study =
                 std::make_shared<Study>(studyOf(model, registry, host, completeShapes(model->graph, shapes)));
         return entered;
@@ -118,13 +129,18 @@ void BodyTrail::open(
     m_jobs.replace(
         {Jobs::Lane::Engine, this, "Entering the body"}, work, [this, level, isDeeper](const Entered& entered) {
             auto& now = isDeeper ? m_levels.emplace_back(level) : m_levels.back();
+            const bool isSameBody = now.visit.name == entered.visit.name;
             now.run = entered.run;
             now.visit = entered.visit;
             if (entered.study) {
+                const auto view = captureView(m_document, m_folding, m_selection, m_debugger);
                 m_moving = true;
-                m_document.adopt(
-                    {.choices = entered.choices, .run = !entered.choices.empty() || entered.visit.iterations > 0},
+                m_document.adopt({.choices = entered.choices,
+                                     .run = !entered.choices.empty() || entered.visit.iterations > 0,
+                                     .revises = isSameBody},
                     entered.study);
+                if (isSameBody)
+                    restoreView(view, m_document, m_folding, m_selection, m_debugger);
                 m_moving = false;
             } else {
                 m_inputs.setChoices(entered.choices);

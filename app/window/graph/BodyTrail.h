@@ -60,6 +60,7 @@ private:
     InputList& m_inputs;
     DeviceList& m_devices;
     Selection& m_selection;
+    Folding& m_folding;
     Debugger& m_debugger;
     std::vector<Level> m_levels;
     bool m_moving = false;

@@ -1,7 +1,9 @@
+#include "core/operators/onnx/Draws.h"
+
 #include "core/operators/onnx/Arguments.h"
 #include "core/operators/onnx/Families.h"
-
 #include "core/tensor/Random.h"
+
 #include <bit>
 
 namespace tensorscope::onnx {
@@ -25,18 +27,11 @@ Tensor drawn(const Call& call, const Shape& shape, DType dtype, const Draw& draw
     if (wantsOnlyShapes(call))
         return full(shape, 0, dtype, call.backend());
     expectRoomForTable(call.backend(), shape);
-    Random random(layerSeed(call));
+    Random random(call.stream() == 0 ? layerSeed(call) : substream(call.stream(), {}, layerSeed(call)));
     Data data(DType::Float64, shape);
     for (auto& value : data.writableValues<double>())
         value = draw(random);
     return Tensor::from(data.converted(dtype), call.backend().host());
-}
-
-/// From 0 up to, but never, 1.
-Tensor drawnFractions(const Call& call, const Shape& shape)
-{
-    return drawn(
-        call, shape, DType::Float32, [](Random& random) { return std::floor(random.uniform() * 0x1p24) * 0x1p-24; });
 }
 
 TensorType drawnType(const Call& call)
@@ -95,6 +90,12 @@ Results dropout(const Call& call)
 }
 
 } // namespace
+
+Tensor drawnFractions(const Call& call, const Shape& shape)
+{
+    return drawn(
+        call, shape, DType::Float32, [](Random& random) { return std::floor(random.uniform() * 0x1p24) * 0x1p-24; });
+}
 
 void addDraws(Table& table)
 {

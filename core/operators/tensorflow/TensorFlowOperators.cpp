@@ -41,8 +41,10 @@ Results unlessUntaken(const Call& call, const Compute& compute)
         return std::vector(call.outputCount(), emptyOptional(call.backend().host()));
     if (controls == 0)
         return compute(call);
-    return compute(Call(call.layer(), inputs.first(inputs.size() - controls), call.backend(),
-        [&](std::string_view name, std::span<const Tensor> given) { return call.runBody(name, given); }));
+    return compute(Call(
+        call.layer(), inputs.first(inputs.size() - controls), call.backend(),
+        [&](std::string_view name, std::span<const Tensor> given) { return call.runBody(name, given); },
+        call.stream()));
 }
 
 } // namespace
@@ -61,7 +63,7 @@ Results OnnxRule::operator()(const Call& call, const std::vector<Tensor>& inputs
     auto layer = m_layer;
     layer.name = call.layer().name;
     layer.attributes = std::move(attributes);
-    return m_compute(Call(layer, inputs, call.backend()));
+    return m_compute(Call(layer, inputs, call.backend(), {}, call.stream()));
 }
 
 void Table::add(const std::string& name, const Compute& compute, std::vector<std::size_t> hostInputs)
