@@ -75,10 +75,7 @@ Tensor rule(const primitive::Copy& /*copy*/, const Site& at)
 Tensor rule(const primitive::Concat& joined, const Site& at)
 {
     const auto axis = static_cast<std::int64_t>(joined.axis);
-    std::int64_t start = 0;
-    for (const auto& earlier : at.inputs.first(at.slot))
-        start += earlier.size(axis);
-    return narrow(at.g, axis, start, at.x().size(axis));
+    return narrow(at.g, axis, at.start, at.x().size(axis));
 }
 
 Tensor rule(const primitive::Pad& padded, const Site& at)

@@ -10,6 +10,7 @@ struct Site {
     std::size_t slot;
     Tensor y; ///< the primitive's result
     Tensor g; ///< the gradient of y
+    std::int64_t start = 0; ///< of the input along a concatenation's axis
 
     const Tensor& x() const { return inputs[slot]; }
 };

@@ -17,11 +17,10 @@ bool isStaircase(const Primitive& primitive)
 
 Tensor byOwnRule(const OwnRule& rule, const autodiff::Site& site, bool differentiable)
 {
-    const auto& [inputs, slot, result, upstream] = site;
-    const auto& x = inputs[slot];
-    const auto gradient = rule(inputs, slot, result, upstream);
+    const auto& x = site.x();
+    const auto gradient = rule(site.inputs, site.slot, site.y, site.g);
     if (gradient.shape() != x.shape())
-        fail("the rule gave a gradient of {} for input {}, which is {}", shapeText(gradient.shape()), slot + 1,
+        fail("the rule gave a gradient of {} for input {}, which is {}", shapeText(gradient.shape()), site.slot + 1,
             shapeText(x.shape()));
     return cast(differentiable ? gradient : gradient.detached(), x.dtype()).to(x.backend());
 }
@@ -44,18 +43,27 @@ std::string stopReason(const Node& node, std::size_t slot)
     return {};
 }
 
-Tensor contributionOf(
-    const std::shared_ptr<const Node>& node, std::size_t slot, const Tensor& upstream, bool differentiable)
+Contributions::Contributions(std::shared_ptr<const Node> node, const Tensor& upstream, bool differentiable)
+    : m_node(std::move(node)), m_differentiable(differentiable),
+      m_upstream(differentiable ? upstream : upstream.detached())
 {
-    if (const auto& x = node->inputs[slot]; x.size() == 0 || upstream.size() == 0)
+    const auto* joined = std::get_if<primitive::Concat>(std::get_if<Kernel>(&*m_node->primitive));
+    m_inputs.reserve(m_node->inputs.size());
+    for (std::int64_t start = 0; const auto& input : m_node->inputs) {
+        m_inputs.push_back(differentiable ? input : input.detached());
+        if (joined != nullptr)
+            m_starts.push_back(std::exchange(start, start + input.shape()[joined->axis]));
+    }
+}
+
+Tensor Contributions::to(std::size_t slot) const
+{
+    if (const auto& x = m_inputs[slot]; x.size() == 0 || m_upstream.size() == 0)
         return fullLike(x, 0);
-    auto inputs = node->inputs;
-    for (auto& input : inputs)
-        input = differentiable ? input : input.detached();
-    const autodiff::Site site{inputs, slot, differentiable ? node->value.withNode(node) : node->value,
-        differentiable ? upstream : upstream.detached()};
-    if (node->rule)
-        return byOwnRule(*node->rule, site, differentiable);
+    const autodiff::Site site{m_inputs, slot, m_differentiable ? m_node->value.withNode(m_node) : m_node->value,
+        m_upstream, m_starts.empty() ? 0 : m_starts[slot]};
+    if (m_node->rule)
+        return byOwnRule(*m_node->rule, site, m_differentiable);
     const auto apply = [&](const auto& primitive) -> Tensor {
         if constexpr (requires { autodiff::rule(primitive, site); })
             return autodiff::rule(primitive, site);
@@ -63,7 +71,7 @@ Tensor contributionOf(
             fail("positions have no gradient");
     };
     return std::visit(
-        Overloaded{apply, [&](const Kernel& kernel) { return std::visit(apply, kernel); }}, *node->primitive);
+        Overloaded{apply, [&](const Kernel& kernel) { return std::visit(apply, kernel); }}, *m_node->primitive);
 }
 
 Axes repeatedAxes(const Shape& input, const Shape& result)

@@ -74,14 +74,13 @@ Step Walker::step()
     const auto& node = (*m_tape)[m_next];
     Step step{node, m_sums[m_next]};
     Undo undo{m_next};
+    const Contributions contributions(node, step.upstream, m_differentiable);
     for (std::size_t slot = 0; slot < node->inputs.size(); ++slot) {
         const auto parent = m_tape->positionOf(node->inputs[slot]);
         if (auto stop = stopReason(*node, slot); !stop.empty()) {
             step.contributions.push_back({.slot = slot, .stop = std::move(stop)});
         } else if (parent != Tape::absent) {
-            const auto gradient = m_staysOnDevice && isUpload(*node)
-                ? step.upstream
-                : contributionOf(node, slot, step.upstream, m_differentiable);
+            const auto gradient = m_staysOnDevice && isUpload(*node) ? step.upstream : contributions.to(slot);
             undo.sums.emplace_back(parent, m_sums[parent]);
             add(parent, gradient);
             step.contributions.push_back({slot, gradient, m_sums[parent], m_tape->uses(parent) - ++m_arrived[parent]});

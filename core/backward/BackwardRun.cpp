@@ -4,6 +4,7 @@
 #include "core/tensor/Operations.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tensorscope {
 namespace {
@@ -17,12 +18,10 @@ BackwardOptions completed(BackwardOptions options, const Run& run)
 
 std::vector<ValueId> endsOf(const Objective& objective)
 {
-    std::vector<ValueId> ends;
-    for (const auto& term : objective.terms) {
-        if (std::ranges::count(ends, term.value) == 0)
-            ends.push_back(term.value);
-    }
-    return ends;
+    std::set<ValueId> ends;
+    for (const auto& term : objective.terms)
+        ends.insert(term.value);
+    return {ends.begin(), ends.end()};
 }
 
 } // namespace
@@ -124,6 +123,7 @@ LayerStep BackwardRun::walk(LayerId id)
             m_latest.second.steps.push_back(walker.step());
     }
     const auto gradients = walker.finish();
+    std::map<ValueId, Tensor> sums;
     const auto operands = layer.operands();
     for (std::size_t slot = 0; slot < operands.size(); ++slot) {
         const auto value = operands[slot];
@@ -145,15 +145,11 @@ LayerStep BackwardRun::walk(LayerId id)
             continue;
         // A weight that goes by several names gets the contributions to all of them.
         do {
-            const auto earlier = m_plan.uses[contribution.value] < 2
-                ? step.contributions.rend()
-                : std::find_if(
-                      step.contributions.rbegin(), step.contributions.rend(),
-                      [&](const auto& each) { return each.value == contribution.value; });
-            const auto& sum = earlier != step.contributions.rend() ? earlier->sum : m_sums[contribution.value];
+            auto& sum = sums.try_emplace(contribution.value, m_sums[contribution.value]).first->second;
             contribution.sum = sum && contribution.gradient ? sum + contribution.gradient
                 : sum                                       ? sum
                                                             : contribution.gradient;
+            sum = contribution.sum;
             step.contributions.push_back(contribution);
             contribution.value = aliasedConstant(m_graph, contribution.value);
         } while (contribution.value != noValue && m_plan.varies[value] && m_plan.varies[contribution.value]);

@@ -46,7 +46,8 @@ Tensor marksOn(const Node& node, std::size_t slot, const Tensor& marks)
     auto inputs = node.inputs;
     for (auto& input : inputs)
         input = isFloating(input.dtype()) ? fullLike(input.detached(), 1) : input;
-    return contributionOf(std::make_shared<const Node>(primitive, inputs, fullLike(node.value, 1)), slot, marks, false);
+    return Contributions(std::make_shared<const Node>(primitive, inputs, fullLike(node.value, 1)), marks, false)
+        .to(slot);
 }
 
 void mark(Tensor& marks, const Tensor& more)

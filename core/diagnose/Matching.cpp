@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <list>
 #include <set>
 #include <unordered_map>
 
@@ -74,8 +75,8 @@ public:
         byTensorNames();
         byLayerNames();
         for (const auto list : {&Graph::inputs, &Graph::outputs}) {
-            for (std::size_t i = 0; i < (m_graph.*list).size() && (m_graph.*list).size() == (m_other.*list).size(); ++i)
-                pair((m_graph.*list)[i], closestOf((m_graph.*list)[i], m_other.*list), Match::Basis::Structure);
+            if ((m_graph.*list).size() == (m_other.*list).size())
+                byPosition(m_graph.*list, m_other.*list);
         }
         for (const auto& layer : m_graph.layers)
             byStructure(layer);
@@ -84,6 +85,52 @@ public:
     }
 
 private:
+    /// How many tensors one is compared with at most, so that matching grows with the model and not with its square.
+    static constexpr std::size_t mostCandidates = 16;
+    /// Lengths are cheap, and the same in any layout.
+    using ByLength = std::multimap<double, ValueId>;
+
+    static double lengthOf(const Tensor& tensor) { return tensor.backend().statistics({&tensor, 1}).front().norm(); }
+
+    /// Those that are still offered and nearest in length. Any others that it comes by are forgotten.
+    std::vector<ValueId> nearestIn(ByLength& offered, double length, double within) const
+    {
+        std::vector<ValueId> nearest;
+        for (auto above = offered.lower_bound(length);
+            above != offered.end() && nearest.size() < mostCandidates / 2 && above->first <= length + within;) {
+            if (isOffered(above->second))
+                nearest.push_back((above++)->second);
+            else
+                above = offered.erase(above);
+        }
+        for (auto next = offered.lower_bound(length);
+            next != offered.begin() && nearest.size() < mostCandidates && std::prev(next)->first >= length - within;) {
+            if (isOffered(std::prev(next)->second))
+                nearest.push_back((--next)->second);
+            else
+                offered.erase(std::prev(next));
+        }
+        return nearest;
+    }
+
+    /// For the inputs or the outputs, which another exporter may have put in another order.
+    void byPosition(const std::vector<ValueId>& ours, const std::vector<ValueId>& theirs)
+    {
+        const bool areMany = theirs.size() > mostCandidates;
+        ByLength offered;
+        for (const auto id : areMany ? theirs : std::vector<ValueId>()) {
+            if (const auto length = isOffered(id) ? lengthOf(m_reference.tensors[id]) : HUGE_VAL; std::isfinite(length))
+                offered.emplace(length, id);
+        }
+        for (std::size_t i = 0; i < ours.size(); ++i) {
+            if (!isFree(ours[i]))
+                continue;
+            auto candidates = areMany ? nearestIn(offered, lengthOf(m_subject.tensors[ours[i]]), HUGE_VAL) : theirs;
+            candidates.insert(candidates.begin(), theirs[i]);
+            pair(ours[i], closestOf(ours[i], candidates), Match::Basis::Structure);
+        }
+    }
+
     bool isFree(ValueId value) const
     {
         return value != noValue && m_subject.tensors[value] && !m_pairs.contains(value);
@@ -132,7 +179,7 @@ private:
     {
         auto closest = noValue;
         for (const auto theirs : candidates) {
-            if (!isFree(value) || !isOffered(theirs))
+            if (!isFree(value) || !isOffered(theirs) || within == 0)
                 continue;
             if (const auto [view, distance] = bestView(value, theirs, true);
                 view && (distance < within || (closest == noValue && std::isinf(within)))) {
@@ -234,6 +281,16 @@ private:
         return reads;
     }
 
+    std::list<LayerId>& openLayersOf(ValueId theirs, const std::string& op)
+    {
+        const auto [place, isNew] = m_openLayers.try_emplace({theirs, op});
+        if (isNew) {
+            std::ranges::copy_if(m_other.value(theirs).consumers, std::back_inserter(place->second),
+                [&](LayerId id) { return m_other.layer(id).op == op && !m_other.layer(id).outputs.empty(); });
+        }
+        return place->second;
+    }
+
     void byStructure(const Layer& layer)
     {
         auto reads = activationsOf(m_graph, layer);
@@ -247,10 +304,22 @@ private:
                 [&](LayerId id) { return graph.layer(id).op == "BatchNormalization"; });
         };
         std::vector<ValueId> candidates;
-        for (const auto consumer : m_other.value(reads.front()).consumers) {
-            const auto& twin = m_other.layer(consumer);
-            if (twin.op == layer.op && twin.outputs.size() == layer.outputs.size() && twin.outputs.front() != noValue
-                && std::ranges::is_permutation(activationsOf(m_other, twin), reads)
+        std::ranges::sort(reads);
+        auto& open = openLayersOf(
+            std::ranges::min(reads, {}, [&](ValueId id) { return m_other.value(id).consumers.size(); }), layer.op);
+        std::size_t tried = 0;
+        for (auto each = open.begin();
+            each != open.end() && candidates.size() < mostCandidates && tried < 16 * mostCandidates;) {
+            const auto& twin = m_other.layer(*each);
+            if (!isOffered(twin.outputs.front())) {
+                each = open.erase(each);
+                continue;
+            }
+            ++each;
+            ++tried;
+            auto theirReads = activationsOf(m_other, twin);
+            std::ranges::sort(theirReads);
+            if (twin.outputs.size() == layer.outputs.size() && theirReads == reads
                 && followers(m_graph, layer) == followers(m_other, twin))
                 candidates.push_back(twin.outputs.front());
         }
@@ -259,31 +328,24 @@ private:
             pair(layer.outputs[i], m_other.layer(m_other.value(closest).producer).outputs[i], Match::Basis::Structure);
     }
 
-    /// This can raise no alarm, but it narrows down where a difference begins. Lengths are compared first, as they are
-    /// cheap and the same in any layout.
+    /// This can raise no alarm, but it narrows down where a difference begins.
     void byValues()
     {
         constexpr double within = 1e-4;
-        const auto lengthOf = [](const Tensor& tensor) {
-            return isFloating(tensor.dtype()) && tensor.size() >= 8
-                ? tensor.backend().statistics({&tensor, 1}).front().norm()
-                : 0;
+        const auto tellingLengthOf = [](const Tensor& tensor) {
+            return isFloating(tensor.dtype()) && tensor.size() >= 8 ? lengthOf(tensor) : 0;
         };
-        std::multimap<double, ValueId> offered;
+        ByLength offered;
         for (ValueId theirs = 0; theirs < std::ssize(m_other.values); ++theirs) {
-            if (const auto length = isOffered(theirs) ? lengthOf(m_reference.tensors[theirs]) : 0;
+            if (const auto length = isOffered(theirs) ? tellingLengthOf(m_reference.tensors[theirs]) : 0;
                 length > 0 && std::isfinite(length))
                 offered.emplace(length, theirs);
         }
         for (const auto id : offered.empty() ? std::vector<ValueId>() : inOrder()) {
-            const auto length = isFree(id) ? lengthOf(m_subject.tensors[id]) : 0;
+            const auto length = isFree(id) ? tellingLengthOf(m_subject.tensors[id]) : 0;
             if (length <= 0 || !std::isfinite(length))
                 continue;
-            std::vector<ValueId> candidates;
-            for (auto each = offered.lower_bound(length * (1 - within));
-                each != offered.end() && each->first <= length * (1 + within); ++each)
-                candidates.push_back(each->second);
-            pair(id, closestOf(id, candidates, within / 10), Match::Basis::Values);
+            pair(id, closestOf(id, nearestIn(offered, length, length * within), within / 10), Match::Basis::Values);
         }
     }
 
@@ -295,6 +357,8 @@ private:
     std::map<ValueId, Match> m_matches;
     std::map<ValueId, ValueId> m_pairs;
     std::set<ValueId> m_taken;
+    /// Of the reference's layers that read a tensor, those of one operator that may be unmatched yet.
+    std::map<std::pair<ValueId, std::string>, std::list<LayerId>> m_openLayers;
 };
 
 } // namespace

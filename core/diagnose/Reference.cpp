@@ -5,6 +5,8 @@
 #include "core/tensor/Operations.h"
 
 #include <algorithm>
+#include <set>
+#include <unordered_map>
 
 namespace tensorscope {
 
@@ -74,13 +76,19 @@ std::vector<Tensor> viewsInShape(const Tensor& tensor, const Shape& shape)
 
 Feeds feedsForOther(const Graph& graph, const Feeds& feeds, const Graph& other, Backend& backend)
 {
+    std::unordered_map<std::string_view, ValueId> named;
+    for (ValueId id = 0; id < std::ssize(other.values); ++id)
+        named.emplace(other.value(id).name, id);
+    const std::set otherInputs(other.inputs.begin(), other.inputs.end());
+    std::map<ValueId, ValueId> inSamePlace;
+    for (std::size_t i = 0; i < std::min(graph.inputs.size(), other.inputs.size()); ++i)
+        inSamePlace[graph.inputs[i]] = other.inputs[i];
     Feeds result;
     for (const auto& [id, tensor] : feeds) {
-        auto target = other.findValue(graph.value(id).name);
-        const auto position = std::ranges::find(graph.inputs, id) - graph.inputs.begin();
-        if (position < std::ssize(graph.inputs) && position < std::ssize(other.inputs)
-            && std::ranges::count(other.inputs, target) == 0)
-            target = other.inputs[position];
+        const auto namesake = named.find(graph.value(id).name);
+        auto target = namesake == named.end() ? noValue : namesake->second;
+        if (inSamePlace.contains(id) && !otherInputs.contains(target))
+            target = inSamePlace[id];
         if (target == noValue)
             continue;
         const auto& value = other.value(target);

@@ -1,6 +1,7 @@
 #include "core/tensor/Sequences.h"
 
 #include "core/tensor/Operations.h"
+#include "core/tensor/Splitting.h"
 
 namespace tensorscope {
 namespace {
@@ -58,12 +59,13 @@ std::int64_t lengthOf(const Tensor& sequence)
 
 std::vector<Tensor> itemsOf(const Tensor& sequence)
 {
-    std::vector<Tensor> items;
-    std::int64_t start = 0;
-    for (const auto& shape : itemShapes(sequence)) {
-        items.push_back(reshape(narrow(sequence.holding(nullptr), 0, start, elementCount(shape)), shape));
-        start += items.back().size();
-    }
+    const auto& shapes = itemShapes(sequence);
+    Shape sizes;
+    for (const auto& shape : shapes)
+        sizes.push_back(elementCount(shape));
+    auto items = splitInto(sequence.holding(nullptr), 0, sizes);
+    for (std::size_t i = 0; i < items.size(); ++i)
+        items[i] = reshape(items[i], shapes[i]);
     return items;
 }
 

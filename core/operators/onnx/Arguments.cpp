@@ -2,6 +2,7 @@
 
 #include "core/graph/OnnxTypes.h"
 #include "core/tensor/Operations.h"
+#include "core/tensor/Splitting.h"
 
 #include <algorithm>
 
@@ -156,17 +157,9 @@ Tensor checkedIndices(const Tensor& indices, std::int64_t count)
 std::vector<Tensor> unstacked(const Tensor& x)
 {
     expectFewTurns(x.backend(), x.size(0));
-    // Halving keeps the backward pass at n log n: a slice's gradient is padded to the size of what it was cut from.
-    std::vector<Tensor> slices;
-    for (std::vector pending{x}; !pending.empty();) {
-        const auto part = std::move(pending.back());
-        pending.pop_back();
-        if (const auto count = part.size(0); count > 1)
-            pending.insert(
-                pending.end(), {narrow(part, 0, count / 2, count - count / 2), narrow(part, 0, 0, count / 2)});
-        else if (count == 1)
-            slices.push_back(squeeze(part, {0}));
-    }
+    auto slices = splitInto(x, 0, Shape(x.size(0), 1));
+    for (auto& slice : slices)
+        slice = squeeze(slice, {0});
     return slices;
 }
 

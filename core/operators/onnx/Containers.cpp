@@ -2,6 +2,7 @@
 #include "core/operators/onnx/Families.h"
 #include "core/tensor/Operations.h"
 #include "core/tensor/Sequences.h"
+#include "core/tensor/Splitting.h"
 
 namespace tensorscope::onnx {
 namespace {
@@ -40,15 +41,9 @@ Tensor splitToSequence(const Call& call)
     for (auto left = x.size(axis); !isList && left > 0; left -= sizes.back())
         sizes.push_back(std::min(chunk, left));
 
-    std::vector<Tensor> items;
-    std::int64_t start = 0;
-    for (const auto size : sizes) {
-        const auto part = narrow(x, axis, start, size);
-        items.push_back(call.hasInput(1) || call.attribute("keepdims", true) ? part : squeeze(part, {axis}));
-        start += size;
-    }
-    if (start != x.size(axis))
-        fail("parts of {} in all do not make axis {} of {}", start, axis, shapeText(x.shape()));
+    auto items = splitInto(x, axis, sizes);
+    for (auto& item : items)
+        item = call.hasInput(1) || call.attribute("keepdims", true) ? item : squeeze(item, {axis});
     return sequenceOf(items, x.dtype(), call.backend());
 }
 

@@ -113,18 +113,18 @@ Results scanOnce(const Call& call, Tensors inputs)
     const auto states = inputs.size() - count;
     const auto axes = perTensor(call, "scan_input_axes", count);
     const auto backwards = perTensor(call, call.version() < 9 ? "directions" : "scan_input_directions", count);
-    Tensors scanned;
+    std::vector<Tensors> scanned;
     for (std::size_t i = 0; i < count; ++i) {
         const auto lines = moveAxis(inputs[states + i], axes[i], 0);
-        scanned.push_back(backwards[i] != 0 ? flip(lines, 0) : lines);
-        if (lines.size(0) != scanned.front().size(0))
-            fail("its scanned inputs have {} and {} steps", scanned.front().size(0), lines.size(0));
+        scanned.push_back(unstacked(backwards[i] != 0 ? flip(lines, 0) : lines));
+        if (lines.size(0) != std::ssize(scanned.front()))
+            fail("its scanned inputs have {} and {} steps", scanned.front().size(), lines.size(0));
     }
 
     std::vector<Tensors> collected(outputs - states);
-    for (std::int64_t step = 0; step < scanned.front().size(0); ++step) {
+    for (std::size_t step = 0; step < scanned.front().size(); ++step) {
         for (std::size_t i = 0; i < count; ++i)
-            inputs[states + i] = squeeze(narrow(scanned[i], 0, step, 1), {0});
+            inputs[states + i] = scanned[i][step];
         const auto results = call.runBody("body", inputs);
         std::copy_n(results.begin(), states, inputs.begin());
         for (std::size_t i = 0; i < collected.size(); ++i)

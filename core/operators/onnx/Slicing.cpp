@@ -1,5 +1,6 @@
 #include "core/operators/onnx/Arguments.h"
 #include "core/operators/onnx/Families.h"
+#include "core/tensor/Splitting.h"
 
 #include <algorithm>
 #include <numeric>
@@ -29,15 +30,9 @@ Results split(const Call& call)
         for (std::int64_t i = 0; i < count; ++i)
             sizes.push_back(std::clamp<std::int64_t>(length - i * each, 0, each));
     }
-    Results parts;
-    std::int64_t start = 0;
-    for (const auto size : sizes) {
-        parts.push_back(narrow(x, axis, start, size));
-        start += size;
-    }
-    if (start != length || std::ssize(parts) != count)
+    if (std::ssize(sizes) != count)
         fail("cannot split axis {} of {} into these {} parts", axis, shapeText(x.shape()), count);
-    return parts;
+    return splitInto(x, axis, sizes);
 }
 
 Tensor sliceAxis(const Tensor& x, std::int64_t axis, std::int64_t start, std::int64_t end, std::int64_t step)

@@ -1,5 +1,6 @@
 #include "core/operators/tensorflow/Families.h"
 #include "core/tensor/Sequences.h"
+#include "core/tensor/Splitting.h"
 
 #include <algorithm>
 
@@ -114,15 +115,7 @@ Results joinedItems(const Call& call, const Tensor& list)
 
 Tensor cutIntoItems(const Tensor& x, const Integers& lengths)
 {
-    std::vector<Tensor> items;
-    std::int64_t start = 0;
-    for (const auto length : lengths) {
-        items.push_back(narrow(x, 0, start, length));
-        start += length;
-    }
-    if (start != x.size(0))
-        fail("items of {} rows in all do not make {}", start, shapeText(x.shape()));
-    return sequenceOf(items, x.dtype(), x.backend());
+    return sequenceOf(splitInto(x, 0, lengths), x.dtype(), x.backend());
 }
 
 void addTensorArrays(Table& table)

@@ -1,5 +1,7 @@
 #include "core/operators/tensorflow/Families.h"
 
+#include "core/tensor/Splitting.h"
+
 #include <algorithm>
 
 namespace tensorscope::tensorflow {
@@ -39,15 +41,7 @@ Results partsOf(const Tensor& x, std::int64_t axis, Integers sizes)
         rest -= std::clamp<std::int64_t>(size, 0, maximumElements);
     if (const auto open = std::ranges::find(sizes, -1); open != sizes.end())
         *open = std::exchange(rest, 0);
-    if (rest != 0)
-        fail("cannot split axis {} of {} into these {} parts", axis, shapeText(x.shape()), sizes.size());
-    Results parts;
-    std::int64_t start = 0;
-    for (const auto size : sizes) {
-        parts.push_back(narrow(x, axis, start, size));
-        start += size;
-    }
-    return parts;
+    return splitInto(x, axis, sizes);
 }
 
 Results splitEvenly(const Call& call)
