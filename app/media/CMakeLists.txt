@@ -1,1 +1,1 @@
-tensorscope_library(media PUBLIC Tensorscope::session Tensorscope::layout PRIVATE Qt6::Svg)
+tensorscope_library(media PUBLIC Tensorscope::session Tensorscope::layout)

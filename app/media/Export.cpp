@@ -1,10 +1,10 @@
 #include "app/media/Export.h"
 
 #include "app/media/GraphPainter.h"
+#include "app/media/SvgCanvas.h"
 #include "core/formats/Files.h"
 
 #include <QBuffer>
-#include <QSvgGenerator>
 
 #include <cmath>
 
@@ -39,15 +39,9 @@ void writeGraphPicture(const std::filesystem::path& path, const GraphScene& scen
     const auto& layout = scene.layout->layout;
     const QRectF area(-margin, -margin, layout.width + margin + labelMargin, layout.height + 2 * margin);
     if (extensionOf(path) == ".svg") {
-        QBuffer buffer;
-        QSvgGenerator svg;
-        svg.setOutputDevice(&buffer);
-        svg.setSize(area.size().toSize());
-        svg.setViewBox(QRectF({}, area.size()));
-        svg.setTitle("Layer graph");
-        svg.setDescription("Drawn by Tensorscope");
+        SvgCanvas svg(area.size().toSize(), "Layer graph");
         paintAll(svg, scene, palette, area, 1);
-        writeFile(path, std::as_bytes(std::span(buffer.data())));
+        writeFile(path, svg.text());
     } else if (extensionOf(path) == ".png") {
         const auto zoom = std::min(
             {2.0, 30'000 / std::max(area.width(), area.height()), std::sqrt(1e8 / area.width() / area.height())});

@@ -1,6 +1,7 @@
 #include "app/media/GraphPainter.h"
 
 #include "app/media/ColourScale.h"
+#include "app/media/SvgCanvas.h"
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
 
@@ -311,14 +312,24 @@ double GraphPainter::text(
     std::ranges::replace_if(
         line, [](QChar c) { return c.category() == QChar::Other_Control || c.isNonCharacter(); }, QChar(' '));
     const QFontMetricsF metrics(font);
-    line = metrics.elidedText(line, Qt::ElideMiddle, rect.width());
-    const auto width = metrics.horizontalAdvance(line);
+    // Measuring takes most of a large graph's time, and its operators, shapes and figures come again and again.
+    auto& known = m_widths[font];
+    auto width = known.contains(line) ? known[line] : known[line] = metrics.horizontalAdvance(line);
+    if (width > rect.width()) {
+        line = metrics.elidedText(line, Qt::ElideMiddle, rect.width());
+        width = metrics.horizontalAdvance(line);
+    }
     const auto x = side == Qt::AlignLeft ? rect.left()
         : side == Qt::AlignRight         ? rect.right() - width
                                          : rect.center().x() - width / 2;
+    const QPointF start(x, rect.center().y() + metrics.capHeight() / 2);
+    if (auto* svg = dynamic_cast<SvgCanvas*>(m_painter.device())) {
+        svg->write(start, line, font, colour, m_painter.opacity());
+        return width;
+    }
     m_painter.setFont(font);
     m_painter.setPen(colour);
-    m_painter.drawText(QPointF(x, rect.center().y() + metrics.capHeight() / 2), line);
+    m_painter.drawText(start, line);
     return width;
 }
 

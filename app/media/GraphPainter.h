@@ -3,6 +3,7 @@
 #include "app/media/GraphScene.h"
 #include "app/media/Palette.h"
 
+#include <QHash>
 #include <QPainter>
 
 namespace tensorscope {
@@ -67,6 +68,7 @@ private:
     EntryId m_next;
     EntryId m_hovered = noEntry;
     std::vector<bool> m_matched; ///< by entry, while specks are painted
+    QHash<QFont, QHash<QString, double>> m_widths;
     QFont m_titleFont = textFont(13, QFont::DemiBold);
     QFont m_detailFont = textFont(12);
     QFont m_frameFont = textFont(12, QFont::Medium);

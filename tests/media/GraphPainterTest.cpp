@@ -1,4 +1,5 @@
 #include "app/media/GraphPainter.h"
+#include "app/media/Export.h"
 
 #include "app/media/PlotPainter.h"
 #include "core/cpu/CpuBackend.h"
@@ -8,6 +9,8 @@
 
 #include <QBuffer>
 #include <QSvgGenerator>
+#include <QSvgRenderer>
+#include <QTemporaryDir>
 #include <QTest>
 
 using namespace tensorscope;
@@ -126,6 +129,33 @@ private Q_SLOTS:
             PlotPainter(plot, Palette::of(true), image.rect()).paint(painter);
         }
         QVERIFY(image != blank);
+    }
+
+    void anSvgIsShortAndLooksLikeThePng()
+    {
+        const QTemporaryDir folder;
+        const auto write = [&](const GraphScene& scene, const char* name) {
+            writeGraphPicture(folder.filePath(name).toStdString(), scene, Palette::of(true));
+            return folder.filePath(name);
+        };
+        QCOMPARE_LT(QFileInfo(write(sceneOf(chain(1000)), "long.svg")).size(), 1000 * 1200);
+
+        auto scene = sceneOf(fan(3));
+        QImage thumbnail(4, 4, QImage::Format_RGB32);
+        thumbnail.fill(Qt::green);
+        scene.thumbnails = std::make_shared<std::vector<QImage>>(scene.study->graph().values.size(), thumbnail);
+        const QImage wanted(write(scene, "graph.png"));
+        QImage got(wanted.size(), QImage::Format_RGB32);
+        QPainter painter(&got);
+        QSvgRenderer(write(scene, "graph.svg")).render(&painter);
+        const auto coarse = [](const QImage& image) {
+            return image.scaled(image.size() / 16, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
+        };
+        const auto [a, b] = std::pair(coarse(got), coarse(wanted));
+        for (int y = 0; y < a.height(); ++y) {
+            for (int x = 0; x < a.width(); ++x)
+                QCOMPARE_LT(std::abs(qGreen(a.pixel(x, y)) - qGreen(b.pixel(x, y))), 24);
+        }
     }
 };
 
