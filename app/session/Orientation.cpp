@@ -1,19 +1,12 @@
 #include "app/session/Orientation.h"
 
+#include "app/session/TiffTags.h"
+
 #include <QTransform>
 
 namespace tensorscope {
 
 namespace {
-
-/// 0 if it lies past the end.
-qsizetype numberAt(QByteArrayView bytes, qsizetype start, int length, bool isBigEndian)
-{
-    qsizetype number = 0;
-    for (int i = 0; i < length && start + length <= bytes.size(); ++i)
-        number = number * 256 + static_cast<unsigned char>(bytes[start + (isBigEndian ? i : length - 1 - i)]);
-    return number;
-}
 
 /// From the start of the EXIF block on; empty if there is none.
 QByteArrayView exifIn(QByteArrayView file)
@@ -34,26 +27,12 @@ QByteArrayView exifIn(QByteArrayView file)
     return {};
 }
 
-qsizetype orientationIn(QByteArrayView exif)
-{
-    constexpr qsizetype orientationTag = 0x112;
-    constexpr qsizetype entrySize = 12;
-    const auto number = [&](qsizetype start, int length) {
-        return numberAt(exif, start, length, exif.startsWith("MM"));
-    };
-    const auto directory = number(4, 4);
-    for (qsizetype i = 0; i < number(directory, 2); ++i) {
-        if (const auto entry = directory + 2 + i * entrySize; number(entry, 2) == orientationTag)
-            return number(entry + 8, 2);
-    }
-    return 1;
-}
-
 } // namespace
 
 QImage upright(const QImage& decoded, QByteArrayView file)
 {
-    const auto orientation = orientationIn(exifIn(file));
+    constexpr int orientationTag = 0x112;
+    const auto orientation = tiffTagIn(exifIn(file), orientationTag).value_or(TiffTag()).value;
     if (orientation < 2 || orientation > 8)
         return decoded;
     // 2 to 4 are mirrorings, and 5 to 8 the same as 1 to 4 with rows and columns swapped first.

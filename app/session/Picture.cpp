@@ -2,8 +2,10 @@
 
 #include "app/session/Orientation.h"
 #include "app/session/Strings.h"
+#include "app/session/TiffTags.h"
 #include "core/tensor/Error.h"
 
+#include <QBuffer>
 #include <QDirIterator>
 #include <QImageReader>
 #include <QJsonArray>
@@ -93,6 +95,31 @@ bool rescalesItself(const Graph& graph, const Value& input)
     });
 }
 
+/// Qt's reader multiplies colours by an alpha that they are stored apart from, which loses those of clear pixels, and
+/// overlooks the alpha of a grey picture. Null if it cannot be read.
+QImage readTiff(QByteArray contents, const QString& file)
+{
+    enum Tag : std::uint16_t { BitsPerSample = 258, SamplesPerPixel = 277, ExtraSamples = 338 };
+    enum Alpha : std::uint8_t { Unspecified, Premultiplied, Straight };
+    const auto tag = [&](Tag wanted) { return tiffTagIn(contents, wanted).value_or(TiffTag()); };
+    const auto alpha = tag(ExtraSamples);
+    const bool isGreyWithAlpha = tag(SamplesPerPixel).value == 2 && alpha.value != Unspecified;
+    if (isGreyWithAlpha && tag(BitsPerSample).value != 8)
+        fail("{}: a grey TIFF with alpha is read only at 8 bits; save it as PNG", file.toStdString());
+    if (alpha.value == Straight && !isGreyWithAlpha)
+        contents.replace(alpha.position, 2, QByteArray(2, Unspecified));
+    QBuffer buffer(&contents);
+    QImageReader reader(&buffer, "tiff");
+    reader.setAutoTransform(true);
+    auto image = reader.read();
+    if (isGreyWithAlpha)
+        image.reinterpretAsFormat(
+            alpha.value == Straight ? QImage::Format_ARGB32 : QImage::Format_ARGB32_Premultiplied);
+    if (image.format() == QImage::Format_RGBA32FPx4 || image.format() == QImage::Format_RGBA16FPx4)
+        fail("{}: a TIFF of floats is read only without alpha; save it as .npy", file.toStdString());
+    return image;
+}
+
 QImage fitted(const QImage& picture, QSize size, std::string_view resize, bool keepAlpha)
 {
     auto image = picture.convertToFormat(QImage::Format_RGBA64);
@@ -169,12 +196,14 @@ QImage readPicture(const QString& file)
             size.height(), largestPictureMegabytes);
     }
     const auto format = reader.format();
-    const auto image = reader.read();
+    QFile stored(file);
+    const auto image =
+        format.startsWith("tif") && stored.open(QIODevice::ReadOnly) ? readTiff(stored.readAll(), file) : reader.read();
     if (image.isNull()) {
         fail("{}: cannot read it as a picture or an array ({}); give a PNG, a JPEG, a .npy, a .npz or an ONNX .pb",
-            file.toStdString(), reader.errorString().toLower().toStdString());
+            file.toStdString(),
+            stored.isOpen() ? "a damaged or unusual TIFF" : reader.errorString().toLower().toStdString());
     }
-    QFile stored(file);
     const bool mayBeTurned = (format == "png" || format == "webp") && stored.open(QIODevice::ReadOnly);
     return mayBeTurned ? upright(image, stored.readAll()) : image;
 }

@@ -152,6 +152,22 @@ private Q_SLOTS:
         QCOMPARE(exactText(floats({0.1F}, {1}), 0), "0.1");
         QCOMPARE(exactText(Data::of<std::int64_t>({9007199254740993}), 0), "9007199254740993");
     }
+
+    /// The files were written by Pillow.
+    void alphaLeavesTheColoursAsTheyAre()
+    {
+        const auto pixelsOf = [](const std::string& name) {
+            const auto file = QString::fromStdString(sourceFile("tests/data/alpha/" + name).string());
+            return convertPicture(readPicture(file),
+                {.resize = "stretch", .layout = "nhwc", .channels = "rgb", .normalise = "bytes"}, {}, {1, 2, 2, 4})
+                .data.reshaped({4, 4});
+        };
+        const auto colours = floats({200, 100, 50, 0, 10, 20, 30, 3, 40, 150, 250, 128, 1, 2, 3, 255}, {4, 4});
+        for (const auto* name : {"alpha.png", "alpha.webp", "alpha.tiff", "alpha-big.tiff"})
+            VERIFY_NO(difference(pixelsOf(name), colours, 0, 1e-3));
+        const auto greys = floats({200, 200, 200, 0, 10, 10, 10, 3, 40, 40, 40, 128, 1, 1, 1, 255}, {4, 4});
+        VERIFY_NO(difference(pixelsOf("alpha-grey.tiff"), greys, 0, 1e-3));
+    }
 };
 
 QTEST_GUILESS_MAIN(PicturesTest)
