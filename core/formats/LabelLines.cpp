@@ -22,13 +22,14 @@ std::string cell(const Row& row, std::size_t column)
     return column < row.size() ? row[column] : "";
 }
 
-/// Those that hold more than separators.
-Lines linesOf(std::string_view text)
+/// Those that hold more than separators. With `orOne`, also those that are just one.
+Lines linesOf(std::string_view text, bool orOne = false)
 {
     Lines lines;
     while (!text.empty()) {
         const auto end = std::min(text.find_first_of("\r\n"), text.size());
-        if (const auto line = trimmed(text.substr(0, end)); line.find_first_not_of(",;\"") != std::string_view::npos)
+        if (const auto line = trimmed(text.substr(0, end));
+            line.find_first_not_of(",;\"") != std::string_view::npos || (orOne && line.size() == 1))
             lines.push_back(line);
         text.remove_prefix(std::min(end + 1, text.size()));
     }
@@ -149,10 +150,15 @@ Labels labelsInLines(std::string_view text)
         if (auto labels = Table(lines, separator).labels())
             return *labels;
     }
+    // In a vocabulary or an alphabet, unlike a table, a comma is a name like any other.
+    const auto isCell = [](std::string_view line) {
+        return line.size() > 1 && (line.ends_with(',') || line.ends_with(';') || line.ends_with('"'));
+    };
     Labels labels;
-    for (const auto line : lines) {
+    for (const auto line : linesOf(text, 2 * std::ranges::count_if(lines, isCell) < std::ssize(lines))) {
         const bool hasWordNetId = line.size() > 10 && line[0] == 'n' && line.find_first_not_of("0123456789", 1) == 9;
-        labels.push_back(cell(fieldsOf(line.substr(hasWordNetId ? 10 : 0), ""), 0));
+        labels.push_back(
+            line.size() == 1 ? std::string(line) : cell(fieldsOf(line.substr(hasWordNetId ? 10 : 0), ""), 0));
     }
     return labels;
 }

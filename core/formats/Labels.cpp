@@ -8,10 +8,13 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 namespace tensorscope {
 namespace {
+
+constexpr std::array labelKeys{"labels", "names", "classes", "class_names", "id2label", "categories"};
 
 void place(Labels& labels, std::size_t index, std::string_view name)
 {
@@ -35,9 +38,12 @@ Labels fromJson(const nlohmann::json& document)
         if (json->is_object() && json->contains(key) && (*json)[key].is_structured())
             json = &(*json)[key];
     }
+    // A name may be a number too, as in a tokeniser's vocabulary, so the direction is that of the whole.
+    const bool areNamesKeys = json->is_object() && std::ranges::all_of(*json, &nlohmann::json::is_number_unsigned)
+        && std::ranges::count(*json, nlohmann::json(0)) == 1;
     Labels labels;
     for (const auto& [key, entry] : json->items()) {
-        if (const auto index = classIndexIn(key))
+        if (const auto index = classIndexIn(key); index && !areNamesKeys)
             place(labels, *index, nameIn(entry));
         else if (entry.is_number_unsigned() && entry.get<std::size_t>() < mostClasses)
             place(labels, entry.get<std::size_t>(), key);
@@ -51,10 +57,15 @@ Labels fromPython(std::string_view text)
     auto fields = fieldsOf(text.substr(1, text.size() - 2), ",:");
     if (text.front() == '[')
         return fields;
+    bool areIndicesFirst = true;
+    for (std::size_t i = 0; i + 1 < fields.size(); i += 2)
+        areIndicesFirst = areIndicesFirst && classIndexIn(fields[i]);
     Labels labels;
     for (std::size_t i = 0; i + 1 < fields.size(); i += 2) {
-        if (const auto index = classIndexIn(fields[i]))
-            place(labels, *index, fields[i + 1]);
+        if (const auto index = classIndexIn(fields[i + 1]); index && !areIndicesFirst)
+            place(labels, *index, fields[i]);
+        else if (const auto key = classIndexIn(fields[i]))
+            place(labels, *key, fields[i + 1]);
     }
     return labels;
 }
@@ -84,6 +95,14 @@ Labels asCsv(Labels lines)
     if (!lines.empty() && std::ranges::count(headers, lowerCased(lines.front())) > 0)
         lines.erase(lines.begin());
     return lines;
+}
+
+std::string labelsAsDictionary(const Labels& labels)
+{
+    nlohmann::json names;
+    for (std::size_t index = 0; index < labels.size(); ++index)
+        names[std::to_string(index)] = labels[index];
+    return names.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 } // namespace
@@ -136,7 +155,7 @@ std::int64_t classNamed(const Labels& labels, std::string_view name)
 
 Labels labelsOf(const Model& model)
 {
-    for (const auto* key : {"labels", "names", "classes", "class_names", "id2label", "categories"}) {
+    for (const auto* key : labelKeys) {
         const auto found = model.metadata.find(key);
         if (found == model.metadata.end())
             continue;
@@ -149,6 +168,24 @@ Labels labelsOf(const Model& model)
         }
     }
     return {};
+}
+
+std::string labelsAsJson(const Labels& labels)
+{
+    return nlohmann::json(labels).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+void setLabels(Model& model, const Labels& labels)
+{
+    if (labelsOf(model) == labels)
+        return;
+    if (std::ranges::none_of(labelKeys, [&](const char* key) { return model.metadata.contains(key); }))
+        model.metadata[labelKeys.front()];
+    // Whatever reads the model goes on finding them under its own key, and as a dictionary if they were one.
+    for (const auto* key : labelKeys) {
+        if (const auto found = model.metadata.find(key); found != model.metadata.end())
+            found->second = found->second.starts_with('{') ? labelsAsDictionary(labels) : labelsAsJson(labels);
+    }
 }
 
 } // namespace tensorscope

@@ -10,8 +10,8 @@ namespace tensorscope {
 using Labels = std::vector<std::string>;
 
 /// Reads any of: one name a line, with or without an index or a WordNet id before it; a table of indices and names;
-/// a JSON list; a JSON or Python dictionary from index to name; a Hugging Face config.json. Fails, naming the line,
-/// where it would have to guess.
+/// a JSON list; a JSON or Python dictionary between indices and names; a Hugging Face config.json. Fails, naming the
+/// line, where it would have to guess.
 Labels parseLabels(std::string_view text);
 /// The same from a UTF-8, UTF-16 or Latin-1 file. Fails if it holds no names.
 Labels readLabels(const std::filesystem::path& path);
@@ -19,5 +19,9 @@ Labels readLabels(const std::filesystem::path& path);
 std::int64_t classNamed(const Labels& labels, std::string_view name);
 /// The names in a model's metadata, if there are any.
 Labels labelsOf(const Model& model);
+/// Puts other names in their place.
+void setLabels(Model& model, const Labels& labels);
+/// As a JSON list.
+std::string labelsAsJson(const Labels& labels);
 
 } // namespace tensorscope

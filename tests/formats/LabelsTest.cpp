@@ -96,6 +96,24 @@ private Q_SLOTS:
         QCOMPARE(labelsOf({.metadata = {{"labels", "[\"cut"}}}), Labels());
         QCOMPARE(labelsOf({.metadata = {{"author", "cat"}}}), Labels());
     }
+
+    void aVocabularyHasNumbersAndPunctuationForNames()
+    {
+        QCOMPARE(namesIn(R"({"!": 0, "200000": 1, "0": 2, "names": 3})"), "!|200000|0|names");
+        QCOMPARE(namesIn(R"({"0": 0, "1": 1, "10": 2, "2": 3})"), "0|1|10|2");
+        QCOMPARE(namesIn(R"({"0": 20, "1": 30})"), "20|30");
+        QCOMPARE(namesIn("{'cat': 0, '7': 1}"), "cat|7");
+        QCOMPARE(namesIn("[PAD]\n!\n\"\n,\n;\n7\nthe\n"), "[PAD]|!|\"|,|;|7|the");
+    }
+
+    void newNamesStandWhereTheOldOnesDid()
+    {
+        Model model{.metadata = {{"names", "{0: 'cat', 1: 'dog'}"}}};
+        setLabels(model, {"hen", ""});
+        QCOMPARE(labelsOf(model), (Labels{"hen", ""}));
+        QCOMPARE(model.metadata.size(), 1U);
+        QVERIFY(model.metadata["names"].starts_with('{'));
+    }
 };
 
 QTEST_APPLESS_MAIN(LabelsTest)
