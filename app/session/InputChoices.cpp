@@ -98,6 +98,57 @@ PreparedInput preparePicture(
     });
 }
 
+/// Chooses as chooseFile() does. Gives the arrays of an archive that are named after no tensor, and so go unused.
+std::vector<std::string> assignFile(InputChoices& choices, const Graph& graph, ValueId value, const QString& file)
+{
+    const auto choose = [&](ValueId id, const std::string& member) {
+        auto& choice = choices[id];
+        choice.file = file;
+        choice.member = member;
+        if (isArrayFile(file))
+            choice.shape.reset();
+    };
+    if (extensionOf(toPath(file)) != ".npz") {
+        choose(value == noValue ? onlyInput(graph, file.toStdString()) : value, {});
+        return {};
+    }
+    const auto arrays = readNpz(toPath(file));
+    if (value != noValue) {
+        choose(value, arrays.size() == 1 ? arrays[0].name : graph.value(value).name);
+        return {};
+    }
+    // Where an archive has inputs, whatever else it has is a record of results, and replaces nothing.
+    const auto isInput = [&](const NamedArray& array) {
+        return std::ranges::count(graph.inputs, graph.findValue(array.name)) > 0;
+    };
+    const bool hasInputs = std::ranges::any_of(arrays, isInput);
+    std::vector<std::string> unused;
+    for (const auto& array : arrays) {
+        const auto id = graph.findValue(array.name);
+        if (hasInputs && id == noValue)
+            unused.push_back(array.name);
+        if (hasInputs && !isInput(array))
+            continue;
+        if (id == noValue && (arrays.size() > 1 || graph.inputs.size() != 1))
+            fail("{}: the model has no tensor called {}; {}", file.toStdString(), array.name, inputNames(graph));
+        choose(id == noValue ? graph.inputs.front() : id, array.name);
+    }
+    return unused;
+}
+
+/// Such an array is most likely the input under a wrong name, which would then get random values.
+void expectNoneMisnamed(
+    const InputChoices& choices, const Graph& graph, const QString& file, const std::vector<std::string>& unused)
+{
+    for (const auto id : unused.empty() ? std::vector<ValueId>() : graph.inputs) {
+        if (const auto found = choices.find(id); found == choices.end() || found->second.file.isEmpty()) {
+            fail("{}: it has no array for the input {}, and the model has no tensor called {}; rename that array, or "
+                 "leave it out",
+                file.toStdString(), graph.value(id).name, fmt::join(unused, " or "));
+        }
+    }
+}
+
 } // namespace
 
 std::pair<ValueId, std::string> splitName(const Graph& graph, const std::string& argument, std::string_view advice)
@@ -115,12 +166,15 @@ InputChoices parseInputArguments(
     const Graph& graph, const std::vector<std::string>& inputs, const std::vector<std::string>& shapes)
 {
     InputChoices choices;
+    std::map<QString, std::vector<std::string>> unused;
     for (const auto& argument : inputs) {
         const auto [id, file] = splitName(graph, argument, inputNames(graph));
         if (file.empty())
             fail("“{}” names no file", argument);
-        chooseFile(choices, graph, id, fromPath(file));
+        unused[fromPath(file)] = assignFile(choices, graph, id, fromPath(file));
     }
+    for (const auto& [file, arrays] : unused)
+        expectNoneMisnamed(choices, graph, file, arrays);
     for (const auto& argument : shapes) {
         const auto [id, shape] = splitName(graph, argument, inputNames(graph));
         choices[id == noValue ? onlyInput(graph, argument) : id].shape = parseShape(shape);
@@ -130,35 +184,9 @@ InputChoices parseInputArguments(
 
 void chooseFile(InputChoices& choices, const Graph& graph, ValueId value, const QString& file)
 {
-    const auto choose = [&](ValueId id, const std::string& member) {
-        auto& choice = choices[id];
-        choice.file = file;
-        choice.member = member;
-        if (isArrayFile(file))
-            choice.shape.reset();
-    };
-    if (extensionOf(toPath(file)) != ".npz") {
-        choose(value == noValue ? onlyInput(graph, file.toStdString()) : value, {});
-        return;
-    }
-    const auto arrays = readNpz(toPath(file));
-    if (value != noValue) {
-        choose(value, arrays.size() == 1 ? arrays[0].name : graph.value(value).name);
-        return;
-    }
-    // Where an archive has inputs, whatever else it has is a record of results, and replaces nothing.
-    const auto isInput = [&](const NamedArray& array) {
-        return std::ranges::count(graph.inputs, graph.findValue(array.name)) > 0;
-    };
-    const bool hasInputs = std::ranges::any_of(arrays, isInput);
-    for (const auto& array : arrays) {
-        const auto id = graph.findValue(array.name);
-        if (hasInputs && !isInput(array))
-            continue;
-        if (id == noValue && (arrays.size() > 1 || graph.inputs.size() != 1))
-            fail("{}: the model has no tensor called {}; {}", file.toStdString(), array.name, inputNames(graph));
-        choose(id == noValue ? graph.inputs.front() : id, array.name);
-    }
+    auto chosen = choices;
+    expectNoneMisnamed(chosen, graph, file, assignFile(chosen, graph, value, file));
+    choices = std::move(chosen);
 }
 
 InputShapes chosenShapes(const Graph& graph, const InputChoices& choices)

@@ -41,7 +41,8 @@ std::pair<ValueId, std::string> splitName(const Graph& graph, const std::string&
 InputChoices parseInputArguments(
     const Graph& graph, const std::vector<std::string>& inputs, const std::vector<std::string>& shapes);
 
-/// Chooses a file for a value or, with noValue, for the inputs that it suits.
+/// Chooses a file for a value or, with noValue, for the inputs that it suits. Fails for an archive that leaves an
+/// input without a file while it has an array that is named after no tensor.
 void chooseFile(InputChoices& choices, const Graph& graph, ValueId value, const QString& file);
 
 /// The shapes that prepareInputs() would give, without making any random values.
