@@ -3,11 +3,14 @@
 #include "core/formats/onnx/TensorReader.h"
 #include "core/graph/Edits.h"
 #include "core/graph/GraphBuilder.h"
+#include "core/graph/Hoisting.h"
+#include "core/graph/Spelling.h"
 #include "core/tensor/Error.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 
 namespace tensorscope {
@@ -55,18 +58,70 @@ std::vector<std::string> prefixesOf(const std::string& name)
     return prefixes;
 }
 
-/// By the model's value, the set's of the same name, when each side's names are read without its prefix.
+/// A name without the modules that PyTorch and its trainers wrap others in.
+std::string withoutWrappers(std::string_view name)
+{
+    constexpr std::string_view wrappers[]{"module.", "_module.", "_orig_mod.", "_original_module.", "_forward_module.",
+        "_fsdp_wrapped_module.", "_checkpoint_wrapped_module."};
+    std::string plain;
+    while (!name.empty()) {
+        const auto part = name.substr(0, std::min(name.find('.'), name.size() - 1) + 1);
+        plain += std::ranges::count(wrappers, part) > 0 ? "" : part;
+        name.remove_prefix(part.size());
+    }
+    return plain;
+}
+
+/// By the model's value, the set's of the same name, when each side's names are read without its prefix. Wrappers are
+/// overlooked where that leaves no doubt.
 std::map<ValueId, ValueId> pairByName(
     const ValuesByName& mine, const std::string& myPrefix, const ValuesByName& theirs, const std::string& theirPrefix)
 {
     std::map<ValueId, ValueId> pairs;
+    std::unordered_map<std::string, std::array<std::vector<ValueId>, 2>> leftOver;
     for (const auto& [name, id] : theirs) {
         if (!name.starts_with(theirPrefix))
             continue;
-        if (const auto found = mine.find(myPrefix + std::string(name.substr(theirPrefix.size()))); found != mine.end())
+        const auto rest = name.substr(theirPrefix.size());
+        if (const auto found = mine.find(myPrefix + std::string(rest)); found != mine.end())
             pairs[found->second] = id;
+        else
+            leftOver[withoutWrappers(rest)][1].push_back(id);
+    }
+    for (const auto& [name, id] : mine) {
+        if (name.starts_with(myPrefix) && !pairs.contains(id))
+            leftOver[withoutWrappers(name.substr(myPrefix.size()))][0].push_back(id);
+    }
+    for (const auto& [name, sides] : leftOver) {
+        if (sides[0].size() == 1 && sides[1].size() == 1)
+            pairs[sides[0][0]] = sides[1][0];
     }
     return pairs;
+}
+
+/// Such a pair is most likely one weight under two names, and the model would run on half of its new weights.
+void expectNoneLeftAlike(
+    const Model& model, const std::vector<ValueId>& missing, const Model& set, const std::vector<ValueId>& unused)
+{
+    std::map<Shape, const Value*> spare;
+    for (const auto id : unused) {
+        const auto& value = set.graph.value(id);
+        if (isFloating(value.constant->dtype) && !mentions(value.name, {"optimizer", "exp_avg", "momentum_buffer"}))
+            spare.try_emplace(value.constant->shape, &value);
+    }
+    for (const auto id : missing) {
+        const auto& value = model.graph.value(id);
+        const auto& shape = value.constant->shape;
+        auto found = spare.find(shape);
+        // Exporters store a linear layer's weight transposed, under a name of their own.
+        if (found == spare.end() && shape.size() == 2)
+            found = spare.find({shape[1], shape[0]});
+        if (found != spare.end()) {
+            fail("{}: it lacks the model's {} ({}), but has {} ({}) to spare; nothing was loaded, as they may be one "
+                 "weight under two names; rename it, or leave it out of the file",
+                set.name, value.name, shapeText(shape), found->second->name, shapeText(found->first));
+        }
+    }
 }
 
 } // namespace
@@ -112,14 +167,17 @@ bool holdsOnlyWeights(const Model& model)
 
 std::vector<NamedArray> weightsOf(const Model& model)
 {
+    const auto whole = withHoistedWeights(model);
     std::vector<NamedArray> arrays;
-    for (const auto id : storedWeights(model))
-        arrays.push_back({model.graph.value(id).name, model.graph.value(id).constant->load()});
+    for (const auto id : storedWeights(whole))
+        arrays.push_back({whole.graph.value(id).name, whole.graph.value(id).constant->load()});
     return arrays;
 }
 
-std::vector<NamedArray> changedWeights(const Model& original, const Model& edited)
+std::vector<NamedArray> changedWeights(const Model& originalModel, const Model& editedModel)
 {
+    const auto original = withHoistedWeights(originalModel);
+    const auto edited = withHoistedWeights(editedModel);
     const auto before = constantsByName(original.graph);
     std::vector<NamedArray> changed;
     for (const auto& value : edited.graph.values) {
@@ -146,8 +204,10 @@ std::string LoadedWeights::summary() const
         unused.empty() ? "" : "; the model has no " + some(unused));
 }
 
-LoadedWeights loadWeights(const Model& model, const Model& set)
+LoadedWeights loadWeights(const Model& givenModel, const Model& givenSet)
 {
+    const auto model = withHoistedWeights(givenModel);
+    const auto set = withHoistedWeights(givenSet);
     const auto mine = constantsByName(model.graph);
     const auto theirs = constantsByName(set.graph);
     const auto myWeights = storedWeights(model);
@@ -158,6 +218,7 @@ LoadedWeights loadWeights(const Model& model, const Model& set)
     const auto& theirFirst = set.graph.value(theirWeights.front()).name;
 
     auto pairs = pairByName(mine, "", theirs, "");
+    // Only where no name fits as it is: the prefix of an average or a teacher has as many that fit.
     const auto consider = [&, exact = !pairs.empty()](const std::string& myPrefix, const std::string& theirPrefix) {
         if (auto other = pairByName(mine, myPrefix, theirs, theirPrefix); !exact && other.size() > pairs.size())
             pairs = std::move(other);
@@ -186,15 +247,18 @@ LoadedWeights loadWeights(const Model& model, const Model& set)
         used[from] = true;
     }
     replaceConstants(result.model.graph, constants);
-    for (const auto id : myWeights) {
-        if (!pairs.contains(id) && !model.graph.value(id).constant->shape.empty())
-            result.missing.push_back(model.graph.value(id).name);
-    }
-    for (const auto id : theirWeights) {
-        // PyTorch's count of batches is in no graph.
-        if (const auto& name = set.graph.value(id).name; !used[id] && !name.ends_with("num_batches_tracked"))
-            result.unused.push_back(name);
-    }
+    auto missing = myWeights;
+    std::erase_if(
+        missing, [&](ValueId id) { return pairs.contains(id) || model.graph.value(id).constant->shape.empty(); });
+    auto unused = theirWeights;
+    // PyTorch's count of batches is in no graph.
+    std::erase_if(
+        unused, [&](ValueId id) { return used[id] || set.graph.value(id).name.ends_with("num_batches_tracked"); });
+    expectNoneLeftAlike(model, missing, set, unused);
+    for (const auto id : missing)
+        result.missing.push_back(model.graph.value(id).name);
+    for (const auto id : unused)
+        result.unused.push_back(set.graph.value(id).name);
     return result;
 }
 

@@ -13,11 +13,12 @@ Model modelOfWeights(std::vector<Value> weights, std::string name, std::string f
 /// Whether it is such a model.
 bool holdsOnlyWeights(const Model& model);
 
-/// Every floating array that a model stores under a name of its own; all arrays of a model that holds only weights.
+/// Every floating array that a model stores under a name of its own, in subgraphs too; all arrays of a model that holds
+/// only weights.
 std::vector<NamedArray> weightsOf(const Model& model);
 
-/// The constants of `edited` that `original` lacks or has with other values.
-std::vector<NamedArray> changedWeights(const Model& original, const Model& edited);
+/// The constants of an edited model that the original lacks or has with other values, named as after hoistWeights().
+std::vector<NamedArray> changedWeights(const Model& originalModel, const Model& editedModel);
 
 struct LoadedWeights {
     Model model;
@@ -30,7 +31,8 @@ struct LoadedWeights {
 };
 
 /// A model with a set's weights in place of its own of the same names, converted to their types. A prefix that only one
-/// side has, such as DataParallel's "module.", is overlooked. Fails if no name matches, or if a shape differs.
-LoadedWeights loadWeights(const Model& model, const Model& set);
+/// side has is overlooked, and so is a wrapper such as DataParallel's "module" anywhere in a name. Fails if no name
+/// matches, if a shape differs, or if a weight is left over on each side and the two have one shape.
+LoadedWeights loadWeights(const Model& givenModel, const Model& givenSet);
 
 } // namespace tensorscope

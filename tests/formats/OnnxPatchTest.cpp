@@ -108,8 +108,11 @@ private Q_SLOTS:
         QCOMPARE(valuesAfter({{"net.b", one(5).converted(DType::Float16)}}), (std::vector<double>{1, 5}));
         QCOMPARE(valuesAfter({{"module.net.a", one(3)}, {"module.net.b", one(4)}}), (std::vector<double>{3, 4}));
         QCOMPARE(valuesAfter({{"a", one(3)}, {"b", one(4)}}), (std::vector<double>{3, 4}));
-        QCOMPARE(loadWeights(opened, setOf({{"net.a", one(3)}, {"c", one(4)}})).summary(),
+        QCOMPARE(loadWeights(opened, setOf({{"net.a", one(3)}, {"c", floats({4, 4}, {2})}})).summary(),
             "1 weight was loaded; the file lacks net.b; the model has no c");
+        QCOMPARE(valuesAfter({{"net.a", one(3)}, {"net.module._orig_mod.b", one(4)}}), (std::vector<double>{3, 4}));
+        QCOMPARE(valuesAfter({{"net.a", one(3)}, {"optimizer.state.0", one(4)}}), (std::vector<double>{3, 2}));
+        VERIFY_REFUSED(valuesAfter({{"net.a", one(3)}, {"net.inner.b", one(4)}}), "set.npz", "net.b", "net.inner.b");
         VERIFY_REFUSED(valuesAfter({{"c", one(3)}}), "set.npz", "none of its names", "net.a");
         VERIFY_REFUSED(valuesAfter({{"net.a", floats({1, 2}, {2})}}), "set.npz", "net.a is 2, but the model's is 1");
     }

@@ -9,6 +9,7 @@
 #include "core/formats/onnx/TensorReader.h"
 #include "core/formats/onnx/Wire.h"
 #include "core/graph/Edits.h"
+#include "core/graph/Hoisting.h"
 #include "core/tensor/Error.h"
 
 #include <algorithm>
@@ -76,9 +77,12 @@ Fields tensorWithValues(std::string_view tensor, const Data& data)
 
 class Patcher {
 public:
-    Patcher(const TensorReader& tensors, const Model& original, const Model& edited, bool movesAway)
-        : m_tensors(tensors), m_original(original.graph), m_edited(edited.graph), m_movesAway(movesAway)
+    Patcher(const TensorReader& tensors, const Model& original, const Model& edited,
+        std::map<NestedName, std::string> hoisted, bool movesAway)
+        : m_tensors(tensors), m_original(original.graph), m_edited(edited.graph), m_hoisted(std::move(hoisted)),
+          m_movesAway(movesAway)
     {
+        std::ranges::set_difference(edited.metadata, original.metadata, std::inserter(m_metadata, m_metadata.end()));
         for (ValueId id = 0; id < std::ssize(m_edited.values); ++id)
             m_ids[m_edited.value(id).name] = id;
         for (const auto& [name, data] : changedWeights(original, edited))
@@ -97,15 +101,18 @@ public:
             m_inserted.insert(id);
     }
 
-    /// False if a changed layer has no node of its own, as it comes from a function.
-    bool hasWrittenEveryLayer() const { return m_unwritten.empty(); }
+    /// False if a changed layer or weight has no field of its own, as it comes from a function.
+    bool hasWrittenEverything() const { return m_unwritten.empty() && m_changed.empty(); }
 
     Fields model(std::string_view bytes)
     {
         auto result = rewritten(bytes, [&](const StoredField& field) -> std::optional<Fields> {
+            if (field.number == ModelField::Metadata
+                && m_metadata.contains(std::string(textOf(field.payload, EntryField::Key))))
+                return Fields();
             if (field.number != ModelField::Graph)
                 return {};
-            auto patched = graph(field.payload, true);
+            auto patched = graph(field.payload, {});
             for (const auto& value : m_added) {
                 patched.message(GraphField::Initializer, tensorFields(value->name, value->constant->load()));
                 // Up to version 3 of the format, every initializer had to be an input too.
@@ -114,9 +121,8 @@ public:
             }
             return Fields().message(field.number, patched);
         });
-        if (!m_changed.empty() && m_unwritten.empty())
-            fail("the weight {} is not stored in the model's own graph; save the weights as safetensors",
-                m_changed.begin()->first);
+        for (const auto& [key, value] : m_metadata)
+            result.message(ModelField::Metadata, Fields().text(EntryField::Key, key).text(EntryField::Value, value));
         return result;
     }
 
@@ -131,6 +137,34 @@ private:
     {
         auto entry = m_changed.extract(std::string(name));
         return entry ? std::optional(entry.mapped()) : std::nullopt;
+    }
+
+    /// The same for a weight of the graph at a place, which is empty for the model's own.
+    std::optional<Data> takeChange(const NestedName& place, std::string_view name)
+    {
+        const auto* value = place.empty() ? valueNamed(name) : hoistedFrom(place, name);
+        return value == nullptr ? std::nullopt : takeChange(value->name);
+    }
+
+    const Value* hoistedFrom(NestedName place, std::string_view name) const
+    {
+        place.emplace_back(name);
+        const auto found = m_hoisted.find(place);
+        return found == m_hoisted.end() ? nullptr : valueNamed(found->second);
+    }
+
+    /// An initializer in place of a subgraph's Identity of a weight, if the two have come to differ.
+    std::optional<Fields> partedAlias(const NestedName& place, std::string_view name, std::string_view shared)
+    {
+        const auto* own = hoistedFrom(place, name);
+        const auto* other = hoistedFrom(place, shared);
+        if (own == nullptr || other == nullptr || !own->constant || !other->constant)
+            return {};
+        takeChange(own->name);
+        const auto data = own->constant->load();
+        return data == other->constant->load()
+            ? std::nullopt
+            : std::optional(Fields().message(GraphField::Initializer, tensorFields(name, data)));
     }
 
     /// Whether `own` can no longer be read from the constant that the file has in its place. If so, it is added.
@@ -158,36 +192,42 @@ private:
                     : std::nullopt;
     }
 
-    Fields graph(std::string_view bytes, bool isMain)
+    Fields graph(std::string_view bytes, const NestedName& place)
     {
         return rewritten(bytes, [&](const StoredField& field) -> std::optional<Fields> {
             if (field.number == GraphField::Initializer)
-                return tensor(field, isMain ? takeChange(textOf(field.payload, TensorField::Name)) : std::nullopt);
+                return tensor(field, takeChange(place, textOf(field.payload, TensorField::Name)));
             if (field.number == GraphField::Node)
-                return node(field.payload, isMain);
-            if (field.number != GraphField::Sparse || !isMain)
+                return node(field.payload, place);
+            if (field.number != GraphField::Sparse)
                 return {};
             const auto name = textOf(textOf(field.payload, SparseField::Values), TensorField::Name);
-            const auto data = takeChange(name);
+            const auto data = takeChange(place, name);
             return data ? std::optional(Fields().message(GraphField::Initializer, tensorFields(name, *data)))
                         : std::nullopt;
         });
     }
 
-    Fields node(std::string_view bytes, bool isMain)
+    Fields node(std::string_view bytes, const NestedName& place)
     {
+        const bool isMain = place.empty();
         const auto outputs = textsOf(bytes, NodeField::Output);
         const auto op = textOf(bytes, NodeField::Op);
         const auto* made = isMain && !outputs.empty() ? valueNamed(outputs[0]) : nullptr;
         if (made != nullptr && op == "Identity" && partsFrom(*made, textOf(bytes, NodeField::Input)))
             return {};
-        const auto literal = made != nullptr && op == "Constant" ? takeChange(made->name) : std::nullopt;
+        if (!isMain && op == "Identity" && !outputs.empty()) {
+            if (auto own = partedAlias(place, outputs[0], textOf(bytes, NodeField::Input)))
+                return std::move(*own);
+        }
+        const auto literal = op == "Constant" && !outputs.empty() ? takeChange(place, outputs[0]) : std::nullopt;
         const auto twin = made != nullptr && !literal ? m_twins.find(outputs[0]) : m_twins.end();
         const bool hasTwin = twin != m_twins.end() && twin->second.first->op == op;
         const auto plain = [&](const StoredField& field) -> std::optional<Fields> {
             if (field.number != NodeField::Attribute)
                 return {};
-            return Fields().message(field.number, literal ? valueAttribute(*literal) : attribute(field.payload));
+            return Fields().message(
+                field.number, literal ? valueAttribute(*literal) : attribute(field.payload, place, bytes));
         };
         Fields nodes;
         if (isMain)
@@ -211,7 +251,7 @@ private:
                 && attributes.contains(textOf(field.payload, AttributeField::Name)))
                 return Fields();
             if (field.number == NodeField::Attribute)
-                return Fields().message(field.number, attribute(field.payload));
+                return Fields().message(field.number, attribute(field.payload, {}, bytes));
             if (field.number != NodeField::Input && field.number != NodeField::Output)
                 return {};
             const bool isInput = field.number == NodeField::Input;
@@ -244,11 +284,14 @@ private:
         }
     }
 
-    Fields attribute(std::string_view bytes)
+    Fields attribute(std::string_view bytes, NestedName place, std::string_view node)
     {
+        const auto outputs = textsOf(node, NodeField::Output);
+        place.emplace_back(outputs.empty() ? "" : outputs[0]);
+        place.emplace_back(textOf(bytes, AttributeField::Name));
         return rewritten(bytes, [&](const StoredField& field) -> std::optional<Fields> {
-            if (field.number == AttributeField::Graph && m_movesAway)
-                return Fields().message(field.number, graph(field.payload, false));
+            if (field.number == AttributeField::Graph && (m_movesAway || !m_hoisted.empty()))
+                return Fields().message(field.number, graph(field.payload, place));
             return field.number == AttributeField::Tensor ? tensor(field, {}) : std::nullopt;
         });
     }
@@ -264,7 +307,9 @@ private:
     const TensorReader& m_tensors;
     const Graph& m_original;
     const Graph& m_edited;
+    std::map<NestedName, std::string> m_hoisted;
     bool m_movesAway;
+    std::map<std::string, std::string> m_metadata; ///< that is new or changed
     std::unordered_map<std::string_view, ValueId> m_ids;
     std::map<std::string, Data> m_changed;
     std::vector<const Value*> m_added;
@@ -279,9 +324,11 @@ private:
 std::string patchOnnx(const std::shared_ptr<const Source>& original, const Model& edited, bool besideOriginal)
 {
     original->expectUnchanged();
-    const auto before = readOnnx(original);
-    for (const auto id : changedLayers(before.graph, edited.graph)) {
-        const auto& layer = edited.graph.layer(id);
+    auto before = readOnnx(original);
+    const auto hoisted = hoistWeights(before.graph);
+    const auto after = withHoistedWeights(edited);
+    for (const auto id : changedLayers(before.graph, after.graph)) {
+        const auto& layer = after.graph.layer(id);
         const auto declared = before.vocabularies.find(layer.vocabulary);
         if (declared != before.vocabularies.end() && declared->second < layer.version)
             fail("{} needs version {} of the operators, and the model has {}", layer.name, layer.version,
@@ -290,9 +337,9 @@ std::string patchOnnx(const std::shared_ptr<const Source>& original, const Model
     std::string result;
     original->view([&](std::string_view bytes) {
         const TensorReader tensors(original, bytes);
-        Patcher patcher(tensors, before, edited, !besideOriginal);
+        Patcher patcher(tensors, before, after, hoisted, !besideOriginal);
         result = patcher.model(bytes).take();
-        if (!patcher.hasWrittenEveryLayer())
+        if (!patcher.hasWrittenEverything())
             result = toOnnx(edited);
     });
     return result;
