@@ -8,3 +8,5 @@ tensorscope_test(tfjs_models SOURCES TfjsModelsTest.cpp
     LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
 tensorscope_test(precision SOURCES PrecisionTest.cpp
     LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
+tensorscope_test(tfjs_writers SOURCES TfjsWritersTest.cpp
+    LIBRARIES Tensorscope::debug Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)

@@ -1,5 +1,6 @@
 #include "core/formats/tfjs/KerasLayers.h"
 
+#include "core/formats/tfjs/KerasRestraints.h"
 #include "core/tensor/Error.h"
 
 #include <fmt/format.h>
@@ -14,6 +15,8 @@ constexpr std::string_view maskKeepers[]{"Activation", "ActivityRegularization",
     "Dense", "Dropout", "ELU", "GaussianDropout", "GaussianNoise", "GroupNormalization", "Identity",
     "LayerNormalization", "LeakyReLU", "MultiHeadAttention", "PReLU", "ReLU", "Softmax", "SpatialDropout1D",
     "ThresholdedReLU", "TimeDistributed", "UnitNormalization"};
+/// Those of them that do not keep it in TensorFlow.js.
+constexpr std::string_view maskDroppers[]{"ELU", "LeakyReLU", "Softmax", "ThresholdedReLU"};
 constexpr std::string_view maskMergers[]{"Add", "Average", "Concatenate", "Maximum", "Minimum", "Multiply", "Subtract"};
 
 bool isOn(const KerasAttributes& settings, std::string_view name)
@@ -73,6 +76,17 @@ std::pair<std::vector<std::string>, std::vector<std::string>> dataInputsOf(const
     return {names, {layer.op == "Softmax" ? argumentOf(use, "mask").value : ""}};
 }
 
+/// Sets what TensorFlow.js does, where that is not what the configuration means to Keras.
+void followTensorFlowJs(Layer& layer)
+{
+    if (layer.op == "DepthwiseConv2D")
+        layer.attributes.erase("dilation_rate");
+    if (layer.op == "Dot")
+        layer.attributes["epsilon"] = 1e-7;
+    if (layer.op == "CenterCrop" || stateCountOf(layer) > 0)
+        layer.attributes["tensorflow_js"] = std::int64_t{1};
+}
+
 } // namespace
 
 std::string KerasReader::unusedName(const std::string& wanted)
@@ -109,6 +123,8 @@ Layer KerasReader::begun(const Json& layer, const std::string& name, const Keras
     }
     if (!m_dialect.centresPixels && (result.op == "UpSampling2D" || result.op == "Resizing"))
         result.attributes["half_pixel_centers"] = std::int64_t{0};
+    if (m_dialect.isTensorFlowJs)
+        followTensorFlowJs(result);
     return result;
 }
 
@@ -133,8 +149,21 @@ Signals KerasReader::finished(const KerasSite& site, Layer layer, std::int64_t o
     return results;
 }
 
-std::string KerasReader::mergedMask(const KerasSite& site, const std::string& name, const Signals& inputs)
+std::string KerasReader::mergedMask(const KerasSite& site, const Layer& merger, const Signals& inputs)
 {
+    const auto isUnmasked = [](const Signal& input) { return input.mask.empty(); };
+    if (attributeIn<std::int64_t>(merger.attributes, "axis") == 1) {
+        // Sequences that are joined end to end have their masks joined too.
+        if (std::ranges::any_of(inputs, isUnmasked))
+            return {};
+        Layer joined{unusedName(merger.name + "/mask"), "keras", "Concatenate", m_dialect.version};
+        joined.attributes["axis"] = std::int64_t{1};
+        for (const auto& input : inputs)
+            joined.inputs.push_back(site.builder->valueNamed(input.mask));
+        return finished(site, std::move(joined), 1)[0].value;
+    }
+    if (m_dialect.isTensorFlowJs && merger.op != "Concatenate" && !inputs.empty() && isUnmasked(inputs.front()))
+        return {};
     // Keras 3 keeps a step that any input has, and takes an input without a mask to have all.
     const bool isUnion = m_dialect.version >= 3;
     Layer layer{.vocabulary = "keras", .op = isUnion ? "LogicalOr" : "LogicalAnd", .version = m_dialect.version};
@@ -147,15 +176,21 @@ std::string KerasReader::mergedMask(const KerasSite& site, const std::string& na
     }
     if (layer.inputs.size() < 2)
         return layer.inputs.empty() ? "" : site.builder->value(layer.inputs[0]).name;
-    layer.name = unusedName(name + "/mask");
+    layer.name = unusedName(merger.name + "/mask");
     return finished(site, std::move(layer), 1)[0].value;
 }
 
 Signals KerasReader::applyPlain(const KerasSite& site, const Json& owner, Layer layer, const LayerUse& use)
 {
     auto [names, afterWeights] = dataInputsOf(layer, use);
-    for (const auto& role : weightRolesOf(layer.op, layer.attributes))
+    if (m_dialect.isTensorFlowJs && layer.op == "GlobalAveragePooling1D")
+        afterWeights.clear();
+    for (const auto& role : weightRolesOf(layer.op, layer.attributes)) {
+        if (!role.empty())
+            addRestraints(layer, configOf(owner), role, names.size());
         names.push_back(role.empty() ? role : m_weights.find(owner, site.place, role));
+    }
+    addRestraints(layer, configOf(owner), "activity", 0);
     names.insert(names.end(), afterWeights.begin(), afterWeights.end());
     for (const auto& name : names)
         layer.inputs.push_back(site.builder->valueNamed(name));
@@ -163,11 +198,11 @@ Signals KerasReader::applyPlain(const KerasSite& site, const Json& owner, Layer 
     auto outputs = isOn(layer.attributes, "return_attention_scores") ? 2 : std::int64_t{1};
     outputs += isOn(layer.attributes, "return_state") ? stateCountOf(layer) : 0;
     std::string mask;
-    if (std::ranges::count(maskKeepers, layer.op) > 0 || isOn(layer.attributes, "return_sequences"))
+    const bool dropsMask = m_dialect.isTensorFlowJs && std::ranges::count(maskDroppers, layer.op) > 0;
+    if ((std::ranges::count(maskKeepers, layer.op) > 0 && !dropsMask) || isOn(layer.attributes, "return_sequences"))
         mask = argumentOf(use, "query", 0).mask;
-    else if (std::ranges::count(maskMergers, layer.op) > 0 && !layer.attributes.contains("function")
-        && attributeIn<std::int64_t>(layer.attributes, "axis") != 1)
-        mask = mergedMask(site, layer.name, use.arguments);
+    else if (std::ranges::count(maskMergers, layer.op) > 0 && !layer.attributes.contains("function"))
+        mask = mergedMask(site, layer, use.arguments);
     return finished(site, std::move(layer), std::max(outputs, use.outputsRead), mask);
 }
 
@@ -253,6 +288,25 @@ Signals KerasReader::applyCells(const KerasSite& site, const Json& layer, const 
 }
 
 Signals KerasReader::apply(const KerasSite& site, const Json& layer, LayerUse use)
+{
+    if (!m_dialect.isTensorFlowJs || site.depth > 0 || use.arguments.empty())
+        return applyByKind(site, layer, std::move(use));
+    // TensorFlow.js gives each layer of the outermost model the first input's mask of the last layer that had any. So a
+    // recurrence heeds a mask that a convolution or an encoder before it did not hand on.
+    const auto own = use.arguments.front().mask;
+    if (std::ranges::any_of(use.arguments, [](const Signal& each) { return !each.mask.empty(); }))
+        m_lastMask = own;
+    if (!m_lastMask.empty() && classOf(layer) != "Softmax")
+        use.named["mask"] = {{m_lastMask}};
+    auto results = applyByKind(site, layer, std::move(use));
+    if (isModel(layer) || (own.empty() && classOf(layer) == "Bidirectional"))
+        results.front().mask.clear();
+    for (auto& result : results)
+        result.mask = results.front().mask;
+    return results;
+}
+
+Signals KerasReader::applyByKind(const KerasSite& site, const Json& layer, LayerUse use)
 {
     checkNesting(site.depth);
     if (const auto states = use.named.find("initial_state"); states != use.named.end() && !states->second.empty())

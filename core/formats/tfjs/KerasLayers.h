@@ -48,6 +48,7 @@ public:
 
 private:
     Signals apply(const KerasSite& site, const Json& layer, LayerUse use);
+    Signals applyByKind(const KerasSite& site, const Json& layer, LayerUse use);
     Signals applyModel(const KerasSite& site, const Json& model, const Signals& inputs);
     Signals applyFunctional(const KerasSite& site, const Json& model, const Signals& inputs);
     Signals applyNested(const KerasSite& site, const Json& model, const std::string& name, const LayerUse& use);
@@ -61,7 +62,7 @@ private:
     /// A wrapped layer as a subgraph that takes x, then perhaps a mask, then so many states.
     std::shared_ptr<const Graph> wrapped(
         KerasSite site, const Json& layer, const KerasAttributes& options, bool hasMask, std::size_t states);
-    std::string mergedMask(const KerasSite& site, const std::string& name, const Signals& inputs);
+    std::string mergedMask(const KerasSite& site, const Layer& merger, const Signals& inputs);
     Signal literal(const KerasSite& site, const std::string& owner, double number);
     Signal declareInput(GraphBuilder& builder, const std::string& name, const Json& layer);
     /// A layer's own name, with its models' before it if another has that, and "_call2" after it for its second use.
@@ -74,6 +75,7 @@ private:
     KerasWeights m_weights;
     std::unordered_map<std::string, const Json*> m_owners;
     std::unordered_map<std::string, int> m_uses;
+    std::string m_lastMask; ///< that TensorFlow.js has given to a layer
 };
 
 } // namespace tensorscope::tfjs

@@ -93,6 +93,30 @@ public:
         return steps;
     }
 
+    /// The same steps as TensorFlow.js takes them: depth first from each output, and a layer's last input first.
+    std::vector<const Step*> orderFromOutputs() const
+    {
+        std::map<Key, const Step*> waiting;
+        for (const auto* step : order())
+            waiting[{layerNameOf(*step->layer), step->index}] = step;
+        std::vector<const Step*> steps;
+        std::vector<std::pair<const Step*, std::vector<KerasTensor>>> path{
+            {nullptr, {m_outputs.rbegin(), m_outputs.rend()}}};
+        while (path.size() > 1 || !path.back().second.empty()) {
+            auto& [step, reads] = path.back();
+            if (reads.empty()) {
+                steps.push_back(step);
+                path.pop_back();
+                continue;
+            }
+            const auto next = waiting.extract(keyOf(reads.back()));
+            reads.pop_back();
+            if (next)
+                path.emplace_back(next.mapped(), readsOf(*next.mapped()));
+        }
+        return steps;
+    }
+
 private:
     using Key = std::pair<std::string, std::int64_t>;
 
@@ -222,7 +246,13 @@ Signals KerasReader::applyFunctional(const KerasSite& site, const Json& model, c
             signals.push_back(tensor.layer.empty() ? literal(site, reader, tensor.number) : wiring.signalOf(tensor));
         return signals;
     };
-    for (const auto* step : wiring.order()) {
+    // There the order decides which mask a layer gets.
+    const auto masks = [](const Json& layer) {
+        return classOf(layer) == "Masking" || flagAt(configOf(layer), "mask_zero");
+    };
+    const bool orderMatters =
+        m_dialect.isTensorFlowJs && site.depth == 0 && std::ranges::any_of(layersOf(model), masks);
+    for (const auto* step : orderMatters ? wiring.orderFromOutputs() : wiring.order()) {
         const auto name = layerNameOf(*step->layer);
         if (classOf(*step->layer) == "InputLayer")
             continue;

@@ -64,7 +64,8 @@ Results multiHead(const Call& call)
     if (visible && call.version() >= 3
         && (call.attribute("return_attention_scores", false) || call.attribute("dropout", 0.0) > 0))
         shares = where(visible, shares, 0);
-    const auto mixed = transpose(matmul(shares, values), 1, 2);
+    const auto kept = dropoutFactors(call, "dropout", shares);
+    const auto mixed = transpose(matmul(kept ? shares * kept : shares, values), 1, 2);
     const auto& kernel = call.input(OutputKernel);
     auto shape = sizesBetween(kernel.shape(), 2, kernel.rank());
     shape.insert(shape.begin(), {mixed.size(0), mixed.size(1)});

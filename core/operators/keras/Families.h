@@ -45,6 +45,9 @@ Tensor withActivation(
 /// The first input, which a layer that computes takes as floating.
 Tensor floatingInput(const Call& call);
 
+/// In training, the factors by which dropout at the rate in an attribute multiplies a tensor like x; else empty.
+Tensor dropoutFactors(const Call& call, std::string_view rate, const Tensor& x);
+
 void addActivations(Table& table);
 void addAttention(Table& table);
 void addMerges(Table& table);

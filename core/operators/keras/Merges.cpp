@@ -32,7 +32,7 @@ Tensor dotProduct(const Call& call)
             fail("it cannot sum over the batch");
         auto x = moveAxis(call.input(side), axes[side], -1);
         if (call.attribute("normalize", false))
-            x = x / sqrt(maximum(sum(x * x, {-1}, true), 1e-12));
+            x = x / sqrt(maximum(sum(x * x, {-1}, true), call.attribute("epsilon", 1e-12)));
         const auto kept = sizesBetween(x.shape(), 1, x.rank() - 1);
         shape.insert(shape.end(), kept.begin(), kept.end());
         sides[side] = reshape(x, {x.size(0), elementCount(kept), x.size(-1)});

@@ -1,5 +1,6 @@
 #include "core/operators/keras/Families.h"
 #include "core/operators/onnx/Curves.h"
+#include "core/operators/onnx/Draws.h"
 
 #include <cmath>
 
@@ -16,9 +17,9 @@ Tensor drawnBy(const tensorflow::OnnxRule& generator, const Call& call, const Sh
     return cast(generator(call, {}, attributes)[0], floatingInput(call).dtype());
 }
 
-double rateOf(const Call& call)
+double rateOf(const Call& call, std::string_view attribute = "rate")
 {
-    const auto rate = call.required<double>("rate");
+    const auto rate = call.required<double>(attribute);
     if (!(rate >= 0 && rate < 1))
         fail("the rate must be at least 0 and below 1, not {}", rate);
     return rate;
@@ -64,6 +65,15 @@ Tensor blurred(const Call& call, const tensorflow::OnnxRule& normal)
 
 } // namespace
 
+Tensor dropoutFactors(const Call& call, std::string_view rate, const Tensor& x)
+{
+    if (!call.attribute("training", false) || call.attribute(rate, 0.0) == 0)
+        return {};
+    const Call own(call.layer(), {}, call.backend(), {}, substream(call.stream(), rate));
+    const auto share = rateOf(call, rate);
+    return cast(greaterEqual(onnx::drawnFractions(own, x.shape()), share), x.dtype()) / (1 - share);
+}
+
 void addNoise(Table& table)
 {
     for (const auto* name : {"AlphaDropout", "Dropout", "SpatialDropout1D", "SpatialDropout2D", "SpatialDropout3D"}) {
@@ -76,7 +86,7 @@ void addNoise(Table& table)
             return call.attribute("training", false) ? blurred(call, normal) : call.input(0);
         });
     }
-    // Pictures are not augmented, even in training.
+    // These leave pictures as they are outside training, and a trainer refuses them.
     for (const auto* name : {"ActivityRegularization", "Identity", "RandomBrightness", "RandomContrast", "RandomFlip",
              "RandomHeight", "RandomRotation", "RandomTranslation", "RandomWidth", "RandomZoom"})
         table.add(name, [](const Call& call) { return call.input(0); });

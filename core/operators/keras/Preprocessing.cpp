@@ -51,10 +51,33 @@ Tensor resizing(const Call& call)
     return tensorflow::channelsFirst(result, !isChannelsLast(call));
 }
 
+/// TensorFlow.js takes the nearest pixels in a box whose corners it puts up to a pixel too far out.
+Tensor croppedByTensorFlowJs(const Tensor& x, const Shape& target)
+{
+    if (target[0] > x.size(1) || target[1] > x.size(2))
+        return tensorflow::resized(x, target, true, PixelGrid::Origins);
+    auto result = x;
+    for (const auto axis : {1, 2}) {
+        const auto [size, wanted] = std::pair(x.size(axis), target[axis - 1]);
+        const auto margin = axis == 2 && size == wanted + 1 ? 1 : (size - wanted) / 2;
+        const auto edge = [&, size = size](std::int64_t pixels) {
+            return static_cast<float>(static_cast<double>(pixels) / static_cast<double>(size))
+                * static_cast<double>(size - 1);
+        };
+        const auto steps = arange(wanted, DType::Float64, x.backend().host());
+        const auto shares = wanted > 1 ? steps / static_cast<double>(wanted - 1) : steps + 0.5;
+        const auto places = multiplyAdd(shares, edge(margin + wanted) - edge(margin), edge(margin) + 0.5);
+        result = take(result, cast(floor(places), DType::Int32), axis);
+    }
+    return result;
+}
+
 Tensor centreCrop(const Call& call)
 {
     const auto target = targetExtent(call);
     const auto x = tensorflow::channelsBack(floatingInput(call), !isChannelsLast(call));
+    if (call.attribute("tensorflow_js", false))
+        return croppedByTensorFlowJs(x, target);
     const auto result = target[0] <= x.size(1) && target[1] <= x.size(2)
         ? middleOf(x, target)
         : tensorflow::resized(inProportion(x, target), target, true, PixelGrid::Centres);
