@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import io
-import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -29,12 +28,18 @@ def parameter_names(program: Any) -> list[str]:
     return list(program.graph_signature.parameters)
 
 
-def serialised(program: Any, original: Path) -> bytes:
-    with zipfile.ZipFile(original) as archive:
-        paths = {name: name.split("/", 2) for name in archive.namelist()}
-        extra = {parts[2]: archive.read(name).decode() for name, parts in paths.items() if parts[1:-1] == ["extra"]}
+def dropout_rates(program: Any) -> dict[str, float]:
+    """Of the recurrent modules."""
+    aten = torch.ops.aten
+    recurrent = (aten.lstm.input, aten.gru.input, aten.rnn_tanh.input, aten.rnn_relu.input)
+    names = program.graph_signature.inputs_to_parameters
+    calls = [node.args for node in program.graph.nodes if node.target in recurrent]
+    return {names.get(args[2][0].name, "").rpartition(".")[0]: args[5] for args in calls}
+
+
+def serialised(program: Any, extra: dict[str, bytes]) -> bytes:
     stream = io.BytesIO()
-    torch.export.save(program, stream, extra_files=extra)
+    torch.export.save(program, stream, extra_files={name: content.decode() for name, content in extra.items()})
     return stream.getvalue()
 
 
@@ -106,9 +111,12 @@ def modules_of(node: Any) -> list[str]:
 
 def to_onnx(program: Any, _path: Path, _hints: Sequence[Hint], _any_batch: bool) -> Any:
     """The file says which shapes it takes, so no hints are needed."""
+    import dropouts
     import tidying
 
+    rates = dropout_rates(program)
     model = convert(program)
     nodes = list(tidying.nodes_in(model.graph))
     tidying.name_nodes(nodes, list(map(modules_of, nodes)))
+    dropouts.restore(model.graph, rates)
     return model

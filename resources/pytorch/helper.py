@@ -13,6 +13,7 @@ import shlex
 import signal
 import sys
 import warnings
+import zipfile
 from pathlib import Path
 
 from reports import RefusalError, cause_of, report, report_stage
@@ -22,6 +23,7 @@ PACKAGES = {
     "exported": ["torch", "onnx", "onnxscript"],
     "checkpoint": ["torch"],
 }
+LABELS_FILE = "labels.json"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -38,6 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--inputs", type=json.loads, default=[], help="what is known of the inputs, as JSON")
     parser.add_argument("--any-batch", action="store_true", help="leave the first axis open if the model allows it")
     parser.add_argument("--weights", type=Path, help="the safetensors file for update")
+    parser.add_argument("--labels", type=Path, help="a JSON list of class names, for update")
     arguments = parser.parse_args()
     if arguments.outpath is None and arguments.command != "candle":
         parser.error("--outpath is required")
@@ -52,6 +55,12 @@ def expect_packages(arguments: argparse.Namespace) -> None:
             f"`{shlex.quote(sys.executable)} -m pip install {' '.join(missing)}`, or set TENSORSCOPE_PYTHON to a "
             f"Python that has {'it' if len(missing) == 1 else 'them'}"
         )
+
+
+def extra_files(model: Path) -> dict[str, bytes]:
+    with zipfile.ZipFile(model) as archive:
+        paths = {name: name.split("/", 2) for name in archive.namelist()}
+        return {parts[2]: archive.read(name) for name, parts in paths.items() if parts[1:-1] == ["extra"]}
 
 
 def perform(arguments: argparse.Namespace) -> None:
@@ -74,7 +83,8 @@ def perform(arguments: argparse.Namespace) -> None:
     elif arguments.command == "update":
         tensor_files.copy_into(reader.tensors_of(loaded), tensor_files.read_safetensors(arguments.weights))
         report_stage("Saving", 0.7)
-        tensor_files.write_whole(out, reader.serialised(loaded, file))
+        extra = extra_files(file) | ({LABELS_FILE: arguments.labels.read_bytes()} if arguments.labels else {})
+        tensor_files.write_whole(out, reader.serialised(loaded, extra))
     else:
         import tidying
 
@@ -82,6 +92,8 @@ def perform(arguments: argparse.Namespace) -> None:
         model = reader.to_onnx(loaded, file, [Hint(**hint) for hint in arguments.inputs], arguments.any_batch)
         report_stage("Tidying the graph", 0.85)
         tidying.tidy(model, list(reader.tensors_of(loaded)), reader.parameter_names(loaded))
+        if labels := extra_files(file).get(LABELS_FILE):
+            model.metadata_props.add(key="labels", value=labels.decode(errors="replace"))
         tensor_files.write_whole(out, tidying.serialised(model))
 
 

@@ -72,7 +72,7 @@ def restore_parameters(model: Any, parameters: Mapping[str, Any]) -> None:
         if name not in stored:
             lost[tuple(tensor.shape), bytes_of(plain(tensor))].append(name)
     found = {}
-    for node in graph.node if lost else []:
+    for node in nodes_in(graph) if lost else []:
         if node.op_type == "Constant" and node.attribute[0].HasField("t"):
             literal = node.attribute[0].t
             if names := lost.get((tuple(literal.dims), literal.raw_data)):

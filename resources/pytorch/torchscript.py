@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib.util
 import inspect
 import io
@@ -21,10 +22,12 @@ from tensor_files import tensors_in
 
 # Recent versions of PyTorch have these only here, and no longer as torch.jit.load and torch.jit.save.
 from torch.jit import _recursive, _serialization
+from torch.utils._python_dispatch import TorchDispatchMode
 
 OPSETS = (17, 20)
 MOST_TRIALS = 27
 INNER = "tensorscope_inner"
+RECURRENT = ("aten::lstm", "aten::gru", "aten::rnn_tanh", "aten::rnn_relu")
 
 
 def load(path: Path) -> Any:
@@ -39,10 +42,37 @@ def parameter_names(module: Any) -> list[str]:
     return [name for name, _ in module.named_parameters(remove_duplicate=False)]
 
 
-def serialised(module: Any, original: Path) -> bytes:
-    with zipfile.ZipFile(original) as archive:
-        paths = {name: name.split("/", 2) for name in archive.namelist()}
-        extra = {parts[2]: archive.read(name) for name, parts in paths.items() if parts[1:-1] == ["extra"]}
+def dropout_rates(module: Any) -> dict[str, float]:
+    """Of the attention and recurrent modules. Tracing keeps only the latter's, as an argument."""
+    rates = {}
+    for path, each in module.named_modules():
+        if isinstance(rate := getattr(each, "dropout", None), float):
+            rates[path] = rate
+        elif each._c._has_method("forward"):
+            for node in each.graph.nodes():
+                if node.kind() in RECURRENT and isinstance(rate := node.inputsAt(5).toIValue(), float):
+                    rates[path] = rate
+    return rates
+
+
+class DrawCounter(TorchDispatchMode):  # type: ignore[misc]
+    draws = 0
+
+    def __torch_dispatch__(self, function: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        self.draws += function.__name__.startswith(("bernoulli", "native_dropout", "normal", "rand", "uniform"))
+        return function(*args, **(kwargs or {}))
+
+
+def draws_in_training(module: Any, examples: Sequence[Any]) -> int:
+    """Up to where it fails, as BatchNorm does on one value."""
+    counter = DrawCounter()
+    with contextlib.suppress(Exception), counter:
+        run_aside(module.train(), examples)
+    module.eval()
+    return counter.draws
+
+
+def serialised(module: Any, extra: dict[str, bytes]) -> bytes:
     stream = io.BytesIO()
     _serialization.save(module, stream, _extra_files=extra)
     return stream.getvalue()
@@ -187,6 +217,7 @@ def by_recording(module: Any, examples: Sequence[Any], names: Sequence[str], out
 
 
 def to_onnx(module: Any, path: Path, hints: Sequence[inputs.Hint], any_batch: bool) -> Any:
+    import dropouts
     import onnx
     import tidying
 
@@ -215,4 +246,6 @@ def to_onnx(module: Any, path: Path, hints: Sequence[inputs.Hint], any_batch: bo
     else:
         model = by_recording(module, examples, names, outputs, cause_of(failures[0]))
     tidying.restore_tensors(model, buffers)
+    dropouts.restore(model.graph, dropout_rates(module))
+    dropouts.note_lost(model, draws_in_training(module, examples))
     return model

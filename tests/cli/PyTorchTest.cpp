@@ -149,7 +149,9 @@ private Q_SLOTS:
         QTest::addColumn<QString>("check");
         for (const auto* check : {"round_trip traced", "round_trip scripted", "round_trip exported", "structure traced",
                  "structure scripted", "structure exported", "onnx_round_trip", "several_inputs", "attention traced",
-                 "attention scripted", "checkpoints"})
+                 "attention scripted", "inner_dropout scripted attention", "inner_dropout traced lstm",
+                 "inner_dropout exported lstm", "lost_dropout", "class_names traced", "class_names exported",
+                 "checkpoints"})
             QTest::newRow(check) << check;
     }
 

@@ -193,6 +193,48 @@ def attention(form):
     assert names_of_weights(f"{form}.pt", "--shape", "1x5x4") == set(network.state_dict())
 
 
+class Dropping(nn.Module):
+    def __init__(self, attends):
+        super().__init__()
+        self.lstm, self.fc = nn.LSTM(4, 4, 2, batch_first=True, dropout=0.0 if attends else 0.5), nn.Linear(4, 3)
+        self.attention = nn.MultiheadAttention(4, 2, 0.5 if attends else 0.0, batch_first=True)
+
+    def forward(self, x):
+        x = self.lstm(x)[0] * 50
+        return self.fc(self.attention(x, x, x, need_weights=False)[0][:, -1])
+
+
+def inner_dropout(form, place):
+    """The losses scatter from step to step as PyTorch's do."""
+    network, x, target = Dropping(place == "attention"), torch.randn(1, 5, 4), torch.tensor([1])
+    np.savez(FOLDER / "data.npz", x=x, target=target)
+    file = save(network, form, x)
+    losses = call("train", file, "--data", "data.npz", "--lr", 0, "--steps", 400, "--out", "out.onnx")["losses"]
+    wanted = torch.stack([functional.cross_entropy(network.train()(x), target) for _ in range(400)]).detach()
+    assert 0.7 < np.std(losses) / wanted.std() < 1.4, (np.std(losses), wanted.std())
+    close(outputs_of(file, x)[0], network.eval()(x))
+
+
+def lost_dropout():
+    x = torch.rand(2, 4)
+    np.savez(FOLDER / "data.npz", x=x, target=torch.tensor([0, 1]))
+    file = save(nn.Sequential(nn.AlphaDropout(), nn.Linear(4, 2)), "scripted", x)
+    training = ["train", file, "--data", "data.npz", "--steps", 1, "--out", "out.onnx"]
+    assert "AlphaDropout" in call(*training, status=2)
+    call(*training, "--mode", "eval")
+
+
+def class_names(form):
+    x = torch.rand(1, 1, 12, 12)
+    file = save(Cnn(), form, x)
+    out = file.with_stem("named")
+    np.savez(FOLDER / "data.npz", picture=x, target=torch.tensor([0]))
+    (FOLDER / "names.txt").write_text("hen\nowl\nemu\n")
+    call("train", file, "--data", "data.npz", "--labels", "names.txt", "--steps", 1, "--out", out)
+    assert {each["label"] for each in outputs_of(out, x)[1]["top"]} == {"hen", "owl", "emu"}
+    load(out)
+
+
 class Intruder:
     def __reduce__(self):
         return Path.touch, (FOLDER / "ran",)

@@ -386,6 +386,36 @@ private Q_SLOTS:
         QCOMPARE(weightOf(opened, "w").at(1), 2);
     }
 
+    void theShardsOfAReplacedModelGoUnlessAnotherHasThem()
+    {
+        const auto folder = sharded();
+        const auto saveOver = [&](float value) {
+            writeTfjs(folder, {{"w", Data::of(std::vector(6, value))}}, folder, {.closesOriginal = true});
+            return filesIn(folder).size();
+        };
+        QCOMPARE(saveOver(7), 4U);
+        fs::copy(folder / "model.json", folder / "kept.json");
+        QCOMPARE(saveOver(8), 8U);
+        QCOMPARE(weightOf(readTfjs(folder / "kept.json"), "w").at(5), 7);
+        QCOMPARE(weightOf(readTfjs(folder), "w").at(5), 8);
+    }
+
+    void classNamesAreSavedWithAModel()
+    {
+        for (const auto& [name, text] :
+            {std::pair("metadata.json", R"({"size":9,"labels":["cat","dog"]})"), std::pair("dict.txt", "cat\ndog\n")}) {
+            const auto folder = sharded();
+            writeFile(folder / name, text);
+            const auto copy = writeTfjs(folder, {}, folder / "copy");
+            QCOMPARE(textOf(copy.parent_path() / name), text);
+            const Labels birds{"hen", "owl"};
+            QCOMPARE(labelsOf(readTfjs(writeTfjs(folder, {}, folder / "beside.json", {birds}))), birds);
+            QCOMPARE(labelsOf(readTfjs(folder)), (Labels{"cat", "dog"}));
+            QCOMPARE(labelsOf(readTfjs(writeTfjs(folder, {}, copy, {birds}))), birds);
+            QCOMPARE(readLabels(copy.parent_path() / name), birds);
+        }
+    }
+
     void aSaveThatFailsLeavesNothing()
     {
         const auto folder = sharded();

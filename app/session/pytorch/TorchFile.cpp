@@ -144,13 +144,19 @@ std::shared_ptr<const onnx::Source> TorchFile::asSafetensors() const
     return converted({"weights"}, false);
 }
 
-void TorchFile::writeWith(std::span<const NamedArray> changed, const QString& target) const
+void TorchFile::writeWith(std::span<const NamedArray> changed, const Labels& labels, const QString& target) const
 {
     const WorkFolder folder(target.toStdString());
     const auto weights = folder.filePath("changed.safetensors");
     const auto result = folder.filePath("result");
     writeSafetensors(toPath(weights), changed);
-    run({"update", "--weights=" + weights}, result);
+    QStringList request{"update", "--weights=" + weights};
+    if (!labels.empty()) {
+        const auto names = folder.filePath("labels.json");
+        writeFile(toPath(names), labelsAsJson(labels));
+        request << "--labels=" + names;
+    }
+    run(request, result);
     onnx::Source(toPath(result)).view([&](std::string_view bytes) { writeFile(toPath(target), bytes); });
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/session/pytorch/Helper.h"
 #include "core/formats/FileKind.h"
+#include "core/formats/Labels.h"
 #include "core/formats/Npz.h"
 #include "core/formats/onnx/Source.h"
 
@@ -39,8 +40,8 @@ public:
     /// Every tensor, as safetensors.
     std::shared_ptr<const onnx::Source> asSafetensors() const;
 
-    /// Writes a copy that has other values in some parameters and buffers.
-    void writeWith(std::span<const NamedArray> changed, const QString& target) const;
+    /// Writes a copy that has other values in some parameters and buffers, and any class names as an extra file.
+    void writeWith(std::span<const NamedArray> changed, const Labels& labels, const QString& target) const;
     void writeCandle(const QString& folder, int chunkSize) const;
 
 private:

@@ -2,6 +2,7 @@
 
 #include "core/formats/Files.h"
 #include "core/formats/Text.h"
+#include "core/formats/tfjs/ClassFile.h"
 #include "core/formats/tfjs/GraphModel.h"
 #include "core/formats/tfjs/KerasLayers.h"
 #include "core/formats/tfjs/Manifest.h"
@@ -73,25 +74,6 @@ Model modelOf(std::span<const std::byte> bytes, const std::string& source, const
         fail("{}: a part of its JSON is not of the kind that a model has there; export it again", source);
     }
     return model;
-}
-
-/// Teachable Machine and the speech commands have their class names in metadata.json, and AutoML in dict.txt.
-std::string classNamesBeside(const fs::path& file)
-{
-    try {
-        std::error_code problem;
-        if (const auto list = file.parent_path() / "dict.txt"; fs::is_regular_file(list, problem))
-            return decodeText(readFile(list));
-        const auto metadata = parseDocument(documentText(readFile(file.parent_path() / "metadata.json")));
-        for (const auto* key : {"labels", "wordLabels", "words"}) {
-            if (member(metadata, key).is_array())
-                return member(metadata, key).dump();
-        }
-    } catch (const Error&) {
-        // The model does not need them.
-        return {};
-    }
-    return {};
 }
 
 std::vector<fs::path> modelFilesIn(const fs::path& folder)
@@ -174,8 +156,8 @@ Model readTfjs(const onnx::Source& json)
     const auto file = json.path().lexically_normal();
     model.name =
         (file.filename() == "model.json" ? file.parent_path().filename() / file.filename() : file.filename()).string();
-    if (auto names = tfjs::classNamesBeside(file); !names.empty())
-        model.metadata.try_emplace("labels", std::move(names));
+    if (const auto classes = tfjs::ClassFile::beside(file))
+        model.metadata.try_emplace("labels", classes->names());
     return model;
 }
 

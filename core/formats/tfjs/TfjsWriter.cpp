@@ -1,11 +1,13 @@
 #include "core/formats/tfjs/TfjsWriter.h"
 
 #include "core/formats/Files.h"
+#include "core/formats/tfjs/ClassFile.h"
 #include "core/formats/tfjs/Manifest.h"
 #include "core/formats/tfjs/TfjsReader.h"
 #include "core/tensor/Error.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tensorscope {
 namespace tfjs {
@@ -49,6 +51,17 @@ public:
             }
             return attempt > 1 ? name.string() : path;
         }
+    }
+
+    /// Unless something has that name already.
+    void addIfAbsent(const fs::path& name, std::string_view contents)
+    {
+        const auto file = m_json.parent_path() / name;
+        if (std::error_code problem; fs::exists(fs::symlink_status(file, problem)) || file == m_json)
+            return;
+        makeFolder(file.parent_path());
+        writeFile(file, contents);
+        m_made.push_back(file);
     }
 
     void complete(std::string_view json)
@@ -119,6 +132,64 @@ void writeGroup(
     }
 }
 
+/// The files in its folder that a manifest lists.
+std::set<fs::path> shardsListedIn(const Json& document, const fs::path& json)
+{
+    std::set<fs::path> files;
+    std::error_code problem;
+    const auto folder = fs::canonical(fs::absolute(json).parent_path(), problem);
+    for (const auto& group : listAt(document, "weightsManifest")) {
+        for (const auto& path : listAt(group, "paths")) {
+            const auto file = fs::canonical(folder / (path.is_string() ? path.get<std::string>() : ""), problem);
+            if (!folder.empty() && std::ranges::mismatch(folder, file).in1 == folder.end()
+                && fs::is_regular_file(file, problem) && extensionOf(file) != ".json")
+                files.insert(file);
+        }
+    }
+    return files;
+}
+
+/// By file, the shards of the models in a folder. One that cannot be read has none.
+std::map<fs::path, std::set<fs::path>> modelsIn(const fs::path& folder)
+{
+    std::map<fs::path, std::set<fs::path>> models;
+    std::error_code problem;
+    for (fs::directory_iterator entry(folder, problem), end; !problem && entry != end; entry.increment(problem)) {
+        if (extensionOf(entry->path()) != ".json" || !holdsTfjsModel(entry->path()))
+            continue;
+        try {
+            models[entry->path()] = shardsListedIn(parseDocument(documentText(readFile(entry->path()))), entry->path());
+        } catch (const Error&) {
+            models[entry->path()];
+        }
+    }
+    return models;
+}
+
+/// Removes those of some shards that no model in the folder lists, and that are not among the kept.
+void removeUnlisted(std::set<fs::path> shards, const fs::path& folder, const std::set<fs::path>& kept)
+{
+    for (const auto& [model, listed] : shards.empty() ? decltype(modelsIn(folder))() : modelsIn(folder))
+        std::erase_if(
+            shards, [&, &listed = listed](const fs::path& shard) { return listed.contains(shard) || listed.empty(); });
+    std::error_code ignored;
+    for (const auto& shard : shards) {
+        if (!kept.contains(shard))
+            fs::remove(shard, ignored);
+    }
+}
+
+/// Those that reading a model gives.
+Labels labelsIn(const Json& document, const std::optional<ClassFile>& beside)
+{
+    Model model;
+    for (const auto& [key, value] : member(document, "userDefinedMetadata").items())
+        model.metadata[key] = value.is_string() ? value.get<std::string>() : value.dump();
+    if (beside)
+        model.metadata.try_emplace("labels", beside->names());
+    return labelsOf(model);
+}
+
 } // namespace
 } // namespace tfjs
 
@@ -128,21 +199,23 @@ std::filesystem::path tfjsTargetOf(const std::filesystem::path& target)
 }
 
 std::filesystem::path writeTfjs(const std::filesystem::path& original, const std::map<std::string, Data>& weights,
-    const std::filesystem::path& target)
+    const std::filesystem::path& target, const TfjsSaveOptions& options)
 {
-    return writeTfjs(onnx::Source(tfjsFileOf(original)), weights, target);
+    return writeTfjs(onnx::Source(tfjsFileOf(original)), weights, target, options);
 }
 
-std::filesystem::path writeTfjs(
-    const onnx::Source& original, const std::map<std::string, Data>& weights, const std::filesystem::path& target)
+std::filesystem::path writeTfjs(const onnx::Source& original, const std::map<std::string, Data>& weights,
+    const std::filesystem::path& target, const TfjsSaveOptions& options)
 {
     using namespace tfjs;
     const std::filesystem::path file = original.name();
     std::string text;
+    Json parsed;
     Manifest manifest;
     try {
         original.view([&](std::string_view bytes) { text = documentText(std::as_bytes(std::span(bytes))); });
-        manifest = readManifest(parseDocument(text), shardsBeside(file.string(), original.path()));
+        parsed = parseDocument(text);
+        manifest = readManifest(parsed, shardsBeside(file.string(), original.path()));
     } catch (const Error& error) {
         fail("{}: {}", file.string(), error.what());
     }
@@ -151,7 +224,10 @@ std::filesystem::path writeTfjs(
     // TensorFlow.js takes the order of a signature's members as that of the outputs.
     auto document = nlohmann::ordered_json::parse(text);
     auto json = tfjsTargetOf(target);
-    Draft draft(std::filesystem::absolute(json).lexically_normal());
+    const auto place = std::filesystem::absolute(json).lexically_normal();
+    auto neighbours = modelsIn(place.parent_path());
+    const auto replaced = neighbours.extract(place);
+    Draft draft(place);
     bool isChanged = false;
     for (std::size_t index = 0; index < manifest.size(); ++index) {
         auto& listed = document["weightsManifest"][index];
@@ -159,7 +235,27 @@ std::filesystem::path writeTfjs(
         writeGroup(*manifest[index], weights, listed, draft);
         isChanged = isChanged || listed != before;
     }
+
+    const auto classes = original.path().empty() ? std::nullopt : ClassFile::beside(original.path());
+    const auto labels = options.labels.value_or(labelsIn(parsed, classes));
+    // The file names the classes of every model in its folder.
+    if (classes && neighbours.empty())
+        draft.addIfAbsent(classes->path().filename(), classes->contentsWith(labels));
+    const auto found = ClassFile::beside(place);
+    if (labelsIn(parsed, found) != labels) {
+        if (!document["userDefinedMetadata"].is_object())
+            document["userDefinedMetadata"] = nlohmann::ordered_json::object();
+        document["userDefinedMetadata"]["labels"] = nlohmann::ordered_json::parse(labelsAsJson(labels));
+        isChanged = true;
+    }
     draft.complete(isChanged ? document.dump() : text);
+    if (!replaced)
+        return json;
+    if (found && neighbours.empty() && !labels.empty() && found->labels() != labels)
+        writeFile(found->path(), found->contentsWith(labels));
+    removeUnlisted(replaced.mapped(), place.parent_path(),
+        options.closesOriginal || original.path().empty() ? std::set<std::filesystem::path>()
+                                                          : shardsListedIn(parsed, original.path()));
     return json;
 }
 
