@@ -33,7 +33,7 @@ void writeInOneFile(const Options& options)
         openFor(options, extensionOf(options.out) == ".onnx" ? Wanted::Model : Wanted::ModelOrWeights);
     const auto model = withChosenWeights(original.model, options);
     Interruption interruption;
-    saveModel(original, *model, fromPath(options.out), {options.overwrite, interruption.watch()});
+    saveModel(original, *model, fromPath(options.out), {options.overwrite, interruption.watch(), true});
 }
 
 } // namespace

@@ -87,12 +87,13 @@ void checkTfjsTarget(const ModelFile& original, const QString& target, const Sav
             folder.isDir() ? "read-only" : "not a folder");
 }
 
-void saveAsTfjs(const ModelFile& original, const Model& edited, const std::filesystem::path& target)
+void saveAsTfjs(
+    const ModelFile& original, const Model& edited, const std::filesystem::path& target, bool closesOriginal)
 {
     std::map<std::string, Data> weights;
     for (const auto& [name, data] : changedWeights(*original.model, edited))
         weights[name] = data;
-    writeTfjs(*original.source, weights, target);
+    writeTfjs(*original.source, weights, target, {labelsOf(edited), closesOriginal});
 }
 
 } // namespace
@@ -139,9 +140,9 @@ void saveModel(const ModelFile& original, const Model& edited, const QString& ta
         return saveAsOnnx(original, edited, toPath(target));
     case SaveFormat::PyTorch:
         return TorchFile(original.source, original.kind, options.watch)
-            .writeWith(changedWeights(*original.model, edited), target);
+            .writeWith(changedWeights(*original.model, edited), labelsOf(edited), target);
     case SaveFormat::Tfjs:
-        return saveAsTfjs(original, edited, toPath(target));
+        return saveAsTfjs(original, edited, toPath(target), options.closesOriginal);
     case SaveFormat::Safetensors:
         return writeSafetensors(toPath(target), weightsOf(edited));
     case SaveFormat::Npz:

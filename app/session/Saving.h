@@ -8,6 +8,8 @@ struct SaveOptions {
     /// Allows the target to be the file that the model came from.
     bool overwrite = false;
     Watch watch;
+    /// Whether the original is not used after this, so that its shards can go if it is replaced.
+    bool closesOriginal = false;
 };
 
 /// The extension, with its dot, under which a model is saved in the format that it came in.
