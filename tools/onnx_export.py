@@ -20,10 +20,11 @@ def export(
     exporter: str = "torchscript",
     dynamic: Sequence[str] | Mapping[str, Mapping[int, str]] = ("batch",),
     fold: bool = True,
+    opset: int = 17,
 ) -> onnx.ModelProto:
     """`dynamic` names the leading axes of every input, or any axes by input.
 
-    TorchScript writes opset 17, dynamo its lowest, 18. Without `fold`, TorchScript keeps every parameter as it is
+    TorchScript writes `opset`, dynamo its lowest, 18. Without `fold`, TorchScript keeps every parameter as it is
     and under its own name.
     """
     names = {"input_names": list(inputs), "output_names": list(outputs)}
@@ -47,7 +48,7 @@ def export(
             examples,
             stream,
             dynamo=False,
-            opset_version=17,
+            opset_version=opset,
             dynamic_axes=axes,
             do_constant_folding=fold,
             **names,

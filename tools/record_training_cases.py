@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -70,6 +71,13 @@ class Twice(nn.Module):
         return self.head(self.norm(self.fc(self.norm(self.fc(x)).tanh())))
 
 
+class OldSoftmax(nn.Module):
+    """Over all the axes after the batch, as ONNX's is by default before opset 13. Its export needs its axis removed."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x.softmax(3) if torch.onnx.is_in_onnx_export() else x.flatten(1).softmax(1).view_as(x)
+
+
 class Normalising(nn.Sequential):
     def __init__(self) -> None:
         super().__init__(nn.Linear(5, 5), nn.Tanh(), nn.BatchNorm1d(5), nn.Tanh(), nn.BatchNorm1d(5), nn.Linear(5, 3))
@@ -83,6 +91,29 @@ def classes(*shape: int, count: int = 3) -> Tensor:
     return torch.randint(count, (EXAMPLES, *shape))
 
 
+def some_ignored(target: Tensor) -> Tensor:
+    return target.masked_fill(torch.rand(target.shape) < 0.3, -100)
+
+
+def without_softmax_axis(model: onnx.ModelProto) -> None:
+    model.graph.node[-1].ClearField("attribute")
+
+
+def into_branches(model: onnx.ModelProto) -> None:
+    """Makes the whole network, with its weights, each branch of an If."""
+    graph = model.graph
+    graph.node[-1].output[0] = "inner"
+    result = onnx.helper.make_tensor_value_info("inner", onnx.TensorProto.FLOAT, None)
+    branch = onnx.helper.make_graph(graph.node, "branch", [], [result], graph.initializer)
+    choice = onnx.helper.make_node("If", ["yes"], ["y"], "choice", then_branch=branch, else_branch=branch)
+    yes = onnx.numpy_helper.from_array(np.array(True), "yes")
+    graph.CopyFrom(onnx.helper.make_graph([choice], graph.name, graph.input, graph.output, [yes]))
+
+
+def log_likelihood(probabilities: Tensor, target: Tensor) -> Tensor:
+    return functional.nll_loss(probabilities.log(), target)
+
+
 @dataclass(frozen=True)
 class Case:
     network: Callable[[], nn.Module]
@@ -93,6 +124,8 @@ class Case:
     mode: str = "train"
     freeze: list[str] = field(default_factory=list)
     exporter: str = "torchscript"
+    opset: int = 17
+    rewrite: Callable[[onnx.ModelProto], None] = lambda _: None
 
 
 CASES = {
@@ -106,7 +139,7 @@ CASES = {
     "attention": Case(lambda: Attending(False), (4, 6), exporter="dynamo"),
     "class-token": Case(lambda: Attending(True), (4, 6)),
     "regression": Case(lambda: perceptron(2), (5,), lambda: torch.randn(EXAMPLES, 2), functional.mse_loss, adam=True),
-    "softmax": Case(lambda: perceptron(3, nn.Softmax(1)), (5,), criterion=lambda p, y: functional.nll_loss(p.log(), y)),
+    "softmax": Case(lambda: perceptron(3, nn.Softmax(1)), (5,), criterion=log_likelihood),
     "soft-targets": Case(lambda: perceptron(3), (5,), lambda: torch.rand(EXAMPLES, 3).softmax(1)),
     "yes-or-no": Case(
         lambda: perceptron(1, nn.Sigmoid()),
@@ -115,6 +148,46 @@ CASES = {
         lambda p, y: functional.binary_cross_entropy(p[:, 0], y.float()),
     ),
     "segments": Case(lambda: nn.Sequential(nn.Conv2d(2, 3, 3, padding=1)), (2, 4, 5), lambda: classes(4, 5)),
+    "multi-label": Case(
+        lambda: perceptron(3, nn.Sigmoid()), (5,), lambda: classes(3, count=2).float(), functional.binary_cross_entropy
+    ),
+    "multi-label-logits": Case(
+        lambda: perceptron(3), (5,), lambda: classes(3, count=2).float(), functional.binary_cross_entropy_with_logits
+    ),
+    "sigmoid-classes": Case(
+        lambda: perceptron(3, nn.Sigmoid()),
+        (5,),
+        criterion=lambda p, y: functional.binary_cross_entropy(p, functional.one_hot(y, 3).float()),
+    ),
+    "ignored": Case(
+        lambda: nn.Sequential(nn.Conv2d(2, 3, 3, padding=1)), (2, 4, 5), lambda: some_ignored(classes(4, 5))
+    ),
+    "class-token-ignored": Case(lambda: Attending(True), (4, 6), lambda: some_ignored(classes())),
+    "old-softmax": Case(
+        lambda: nn.Sequential(nn.Conv2d(2, 3, 3), nn.AdaptiveAvgPool2d(1), OldSoftmax()),
+        (2, 4, 5),
+        criterion=lambda p, y: log_likelihood(p.flatten(1), y),
+        opset=11,
+        rewrite=without_softmax_axis,
+    ),
+    "old-softmax-wide": Case(
+        lambda: nn.Sequential(nn.Conv2d(2, 3, 3), OldSoftmax()),
+        (2, 4, 5),
+        lambda: classes(count=18),
+        lambda p, y: log_likelihood(p.flatten(1), y),
+        opset=11,
+        rewrite=without_softmax_axis,
+    ),
+    "transposed-softmax": Case(
+        lambda: nn.Sequential(nn.Conv2d(2, 3, 3, padding=1), nn.Softmax(1)),
+        (2, 4, 5),
+        lambda: classes(4, 5),
+        log_likelihood,
+        opset=11,
+    ),
+    "branches": Case(
+        lambda: nn.Sequential(Normalising(), nn.Softmax(1)), (5,), criterion=log_likelihood, rewrite=into_branches
+    ),
 }
 
 
@@ -139,7 +212,10 @@ def main() -> None:
     for name, case in CASES.items():
         torch.manual_seed(0)
         network, x, target = case.network(), torch.randn(EXAMPLES, *case.shape), case.target()
-        model = onnx_export.export(copy.deepcopy(network), {"x": x[:1]}, ["y"], case.exporter, dynamic={}, fold=False)
+        model = onnx_export.export(
+            copy.deepcopy(network), {"x": x[:1]}, ["y"], case.exporter, dynamic={}, fold=False, opset=case.opset
+        )
+        case.rewrite(model)
         onnx_export.save(model, FOLDER / f"{name}.onnx", {})
         losses = train(case, network, x, target)
         with torch.no_grad():

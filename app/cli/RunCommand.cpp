@@ -124,7 +124,7 @@ void runModel(const Options& options)
         if (!options.labels.empty())
             checkLabels(options.labels, report.labels, scores);
         if (scores)
-            report.prediction = topClasses(scores.toData(), 5);
+            report.prediction = topClasses(scores.toData(), 5, finalActivationOf(job.graph(), output).kind);
     }
     // What ran before a failure is what helps to explain it.
     if (!options.out.empty() && (complete || keepAll))

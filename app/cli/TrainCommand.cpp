@@ -55,8 +55,8 @@ std::string percentOf(const std::optional<double>& share)
 Json trainingJson(const Trainer& trainer, const TrainingRecord& record)
 {
     auto json = backendJson(trainer.backend());
-    json.update({{"steps", record.scores.size()}, {"steps_per_epoch", trainer.stepsPerEpoch()},
-        {"step_ms", record.medianMilliseconds()},
+    json.update({{"loss", trainer.lossName()}, {"steps", record.scores.size()},
+        {"steps_per_epoch", trainer.stepsPerEpoch()}, {"step_ms", record.medianMilliseconds()},
         {"fixed_batch", trainer.fixedBatch() ? Json(*trainer.fixedBatch()) : Json()}, {"losses", Json::array()},
         {"accuracies", Json::array()}, {"parameters", Json::array()}});
     for (const auto& score : record.scores) {
@@ -71,6 +71,17 @@ Json trainingJson(const Trainer& trainer, const TrainingRecord& record)
     if (record.test)
         json.update({{"test_loss", record.test->loss}, {"test_accuracy", optionalJson(record.test->accuracy)}});
     return json;
+}
+
+/// The classes' names by number, with a subfolder's own for a class that has none.
+Labels namesOfFolders(const Classes& classes)
+{
+    auto names = classes.names;
+    for (const auto& [folder, number] : classes.numbers) {
+        names.resize(std::max(names.size(), static_cast<std::size_t>(number) + 1));
+        names[number] = names[number].empty() ? folder : names[number];
+    }
+    return names;
 }
 
 void printParameters(const Trainer& trainer)
@@ -154,11 +165,13 @@ void trainModel(const Options& options)
     checkTrainingTarget(original, options);
 
     const auto classes = examples.classes(options.labels.empty() ? labelsOf(*model) : readLabels(options.labels));
+    if (classes.areNew && !options.labels.empty())
+        fail("{}: it does not name all the subfolders of {}; without --labels, they are numbered by themselves",
+            options.labels, given.data);
     const auto shapes = parseInputArguments(model->graph, {}, options.shapes);
     const auto datasetIn = [&](const Examples& source) {
-        const auto numbered = classes.empty() ? source.classes(labelsOf(*model)) : classes;
         return source.datasetFor(
-            model, numbered, options.picture, shapes.empty() ? std::nullopt : shapes.begin()->second.shape);
+            model, classes, options.picture, shapes.empty() ? std::nullopt : shapes.begin()->second.shape);
     };
     const auto dataset = datasetIn(examples);
     const auto test = given.test.empty() ? std::nullopt : std::optional(datasetIn(Examples(fromPath(given.test))));
@@ -170,20 +183,25 @@ void trainModel(const Options& options)
         trainAndTest(trainer, given.steps >= 0 ? given.steps : given.epochs * trainer.stepsPerEpoch(), test);
     if (!options.out.empty()) {
         Interruption interruption;
-        saveModel(original, trainer.model(), fromPath(options.out), {options.overwrite, interruption.watch()});
+        saveModel(original, trainer.model(), fromPath(options.out), {options.overwrite, interruption.watch(), true});
     }
 
     if (options.json) {
         auto json = trainingJson(trainer, record);
-        json.update({{"classes", classes}, {"out", options.out.empty() ? Json() : Json(options.out)}});
+        json.update({{"classes", classes.numbers.empty() ? Labels() : namesOfFolders(classes)},
+            {"class_numbers", classes.numbers}, {"out", options.out.empty() ? Json() : Json(options.out)}});
         printJson(json);
         return;
     }
-    printTable("ll",
-        {{"Model", model->name}, deviceRow(trainer.backend()),
-            {"Data",
-                fmt::format("{}: {}, {} an epoch", dataset.name, plural(dataset.size, "example"),
-                    plural(trainer.stepsPerEpoch(), "step"))}});
+    std::vector<Row> rows{{"Model", model->name}, deviceRow(trainer.backend()),
+        {"Data",
+            fmt::format("{}: {}, {} an epoch", dataset.name, plural(dataset.size, "example"),
+                plural(trainer.stepsPerEpoch(), "step"))}};
+    if (!classes.numbers.empty())
+        rows.push_back({"Classes", classes.mapping()});
+    if (!record.scores.empty() || record.test)
+        rows.push_back({"Loss", std::string(trainer.lossName())});
+    printTable("ll", rows);
     if (const auto fixed = trainer.fixedBatch(); fixed && *fixed != given.batch)
         printLine(noteOnFixedBatch(*fixed));
     printLine();

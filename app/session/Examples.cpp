@@ -3,15 +3,59 @@
 #include "app/session/Figures.h"
 #include "app/session/Strings.h"
 #include "core/debug/Inputs.h"
+#include "core/formats/LabelLines.h"
 
 #include <QDir>
 
 #include <algorithm>
+#include <set>
 
 namespace tensorscope {
 namespace {
 
 constexpr std::size_t mostKeptPictureBytes = std::size_t{1} << 30U;
+
+std::optional<std::int64_t> classNumberIn(const std::string& name)
+{
+    const auto index = classIndexIn(name);
+    return index ? std::optional(static_cast<std::int64_t>(*index)) : std::nullopt;
+}
+
+/// Finds the one class that a subfolder is named after, as nearly as a folder's name can be.
+class ClassFinder {
+public:
+    explicit ClassFinder(const Labels& names)
+    {
+        for (std::int64_t number = 0; const auto& name : names) {
+            m_exact.emplace(name, number);
+            // ImageNet's names go on with synonyms.
+            m_loose.emplace(lettersOf(name), number);
+            if (const auto comma = name.find(','); comma != std::string::npos)
+                m_loose.emplace(lettersOf(name.substr(0, comma)), number);
+            ++number;
+        }
+    }
+
+    std::optional<std::int64_t> operator()(const std::string& folder) const
+    {
+        if (m_exact.count(folder) == 1)
+            return m_exact.find(folder)->second;
+        const auto letters = lettersOf(folder);
+        return !letters.isEmpty() && m_loose.count(letters) == 1 ? std::optional(m_loose.find(letters)->second)
+                                                                 : std::nullopt;
+    }
+
+private:
+    static QString lettersOf(const std::string& name)
+    {
+        return toQt(name).normalized(QString::NormalizationForm_C).toCaseFolded().removeIf([](QChar each) {
+            return each.isSpace() || each.isPunct();
+        });
+    }
+
+    std::multimap<std::string, std::int64_t> m_exact;
+    std::multimap<QString, std::int64_t> m_loose;
+};
 
 /// Turns files into examples for a model's one input.
 class PictureExamples {
@@ -106,26 +150,55 @@ std::vector<InputHint> Examples::hints() const
     return hints;
 }
 
-Labels Examples::classes(const Labels& known) const
+std::string Classes::mapping(std::size_t most) const
 {
-    Labels names;
-    Labels numbers;
-    for (const auto& entry : m_pictures) {
-        numbers.push_back(std::to_string(names.size()));
-        names.push_back(entry.first);
+    std::map<std::int64_t, std::string> entries;
+    for (const auto& [folder, number] : numbers) {
+        const auto name = number < std::ssize(names) ? names[number] : "";
+        entries[number] =
+            fmt::format("{} → {}{}", folder, number, name.empty() || name == folder ? "" : " (" + name + ")");
     }
-    const auto cover = [&](const Labels& list) {
-        return std::ranges::all_of(names, [&](const auto& name) { return std::ranges::count(list, name) == 1; });
-    };
-    return names.empty() ? names : cover(known) ? known : cover(numbers) ? numbers : names;
+    std::string text;
+    for (std::size_t count = 0; const auto& entry : entries) {
+        if (count++ == most)
+            return fmt::format("{} and {} more", text, entries.size() - most);
+        text += (text.empty() ? "" : ", ") + entry.second;
+    }
+    return text;
 }
 
-Dataset Examples::datasetFor(const std::shared_ptr<const Model>& model, const Labels& classes,
+Classes Examples::classes(const Labels& known) const
+{
+    Labels folders;
+    for (const auto& entry : m_pictures)
+        folders.push_back(entry.first);
+    const auto numberedBy = [&](const auto& numberOf) {
+        std::map<std::string, std::int64_t> numbers;
+        std::set<std::int64_t> taken;
+        for (const auto& folder : folders) {
+            if (const auto number = numberOf(folder); number && taken.insert(*number).second)
+                numbers[folder] = *number;
+        }
+        return numbers;
+    };
+    const ClassFinder finder(known);
+    for (const auto& numbers : {numberedBy(finder), numberedBy(classNumberIn)}) {
+        if (numbers.size() == folders.size())
+            return {known, numbers};
+    }
+    std::int64_t next = 0;
+    return {folders, numberedBy([&](const std::string&) { return std::optional(next++); }), true};
+}
+
+Dataset Examples::datasetFor(const std::shared_ptr<const Model>& model, const Classes& classes,
     const PictureSettings& settings, const std::optional<Shape>& pictureShape) const
 {
     const auto& graph = model->graph;
-    if (m_pictures.empty())
-        return datasetOf(graph, m_arrays, m_name);
+    if (m_pictures.empty()) {
+        auto dataset = datasetOf(graph, m_arrays, m_name);
+        dataset.classNames = classes.names;
+        return dataset;
+    }
     if (graph.inputs.size() != 1)
         fail("{}: pictures are for a model with one input, and this has {}; give an .npz", m_name, graph.inputs.size());
     const auto input = graph.inputs.front();
@@ -138,21 +211,27 @@ Dataset Examples::datasetFor(const std::shared_ptr<const Model>& model, const La
             graph.value(input).name, declaredShapeText(graph.value(input)));
     }
     const auto pictures = std::make_shared<PictureExamples>(model, settings, shape);
+    // After training on an archive, nothing says what the classes are but the subfolders themselves.
+    const auto own = this->classes(classes.names);
+    const ClassFinder finder(classes.names);
+    std::vector<std::int64_t> targets;
     for (const auto& [name, files] : m_pictures) {
-        const auto label = std::ranges::find(classes, name);
-        if (label == classes.end())
+        const auto number = classes.numbers.contains(name) ? classes.numbers.at(name)
+            : classes.numbers.empty() || !own.areNew       ? own.numbers.at(name)
+                                                           : finder(name);
+        if (!number)
             fail("{}: its subfolder {} is none of the classes that the model is trained on", m_name, name);
         for (const auto& file : files)
-            pictures->add(file, label - classes.begin());
+            pictures->add(file, targets.emplace_back(*number));
     }
-    return {m_name, pictures->size(), [pictures](auto positions) { return pictures->take(positions); }};
+    return {m_name, pictures->size(), [pictures](auto positions) { return pictures->take(positions); },
+        Data::of(targets), classes.names};
 }
 
 std::string noteOnFixedBatch(std::int64_t size)
 {
-    return fmt::format("The model takes {} at a time, so the gradients of a batch's parts are added, and any BatchNorm "
-                       "sees one part.",
-        plural(size, "example"));
+    return fmt::format(
+        "The model takes {} at a time, so the gradients of a batch's parts are added.", plural(size, "example"));
 }
 
 } // namespace tensorscope

@@ -7,6 +7,16 @@
 
 namespace tensorscope {
 
+/// What the classes of a training are.
+struct Classes {
+    Labels names; ///< by number
+    std::map<std::string, std::int64_t> numbers; ///< by subfolder; empty for an archive
+    bool areNew = false; ///< whether the names are the subfolders' and not the known ones
+
+    /// "sneaker → 7 (Sneaker), …", with at most so many; empty for an archive.
+    std::string mapping(std::size_t most = SIZE_MAX) const;
+};
+
 /// Examples on disk: an .npz, or a folder with a subfolder of pictures for each class.
 class Examples {
 public:
@@ -16,11 +26,13 @@ public:
     std::int64_t size() const;
     /// What they say about a model's inputs.
     std::vector<InputHint> hints() const;
-    /// A folder's classes by number; empty for an archive. Subfolders that are all among the known names take those
-    /// numbers, and ones called 0, 1, 2 … their own. Any others are numbered in the order of their names.
-    Labels classes(const Labels& known) const;
-    /// Pictures are decoded as they are needed, and kept while they take less than 1 GiB.
-    Dataset datasetFor(const std::shared_ptr<const Model>& model, const Labels& classes,
+    /// The subfolders take the numbers of the known names if they are all among them, whatever their case and
+    /// punctuation, and their own if they are all numbers. Any others are numbered in the order of their names, which
+    /// then replace the known ones.
+    Classes classes(const Labels& known) const;
+    /// Pictures are decoded as they are needed, and kept while they take less than 1 GiB. The classes are those of the
+    /// training examples; a subfolder that is none of them is refused.
+    Dataset datasetFor(const std::shared_ptr<const Model>& model, const Classes& classes,
         const PictureSettings& settings = {}, const std::optional<Shape>& pictureShape = {}) const;
 
 private:

@@ -150,16 +150,31 @@ Objective classScore(Run& run, ValueId scores, std::int64_t index)
     return objective;
 }
 
+Tensor binaryCrossEntropy(const Tensor& scores, const Tensor& targets, bool areProbabilities)
+{
+    if (!areProbabilities)
+        return unary(UnaryOp::Softplus, scores) - scores * targets;
+    return -(
+        targets * log(maximum(scores, leastProbability)) + (1 - targets) * log(maximum(1 - scores, leastProbability)));
+}
+
 Objective crossEntropy(const Graph& graph, ValueId scores, std::int64_t label)
 {
-    const auto producer = makerOf(graph, scores);
-    const bool areProbabilities = producer != noLayer && finalSquashOf(graph.layer(producer)) == "softmax";
-    const auto score = [=](const Tensor& x) {
+    using enum FinalActivation::Kind;
+    const auto score = [label, madeBy = finalActivationOf(graph, scores).kind](const Tensor& x) {
         const auto rows = reshape(x, {x.rank() > 1 ? x.size(0) : 1, -1});
-        if (label < 0 || label >= rows.size(1))
-            fail("there is no class {} among its {}", label, rows.size(1));
-        const auto chosen = narrow(areProbabilities ? rows : logSoftmax(rows, 1), 1, label, 1);
-        return -mean(areProbabilities ? log(chosen) : chosen, {0, 1});
+        // One score alone is a yes or no.
+        const auto classes = std::max<std::int64_t>(rows.size(1), 2);
+        if (label < 0 || label >= classes)
+            fail("there is no class {} among its {}", label, classes);
+        if (madeBy == Sigmoid || rows.size(1) == 1) {
+            const auto named =
+                arange(rows.size(1), DType::Int32, x.backend()) + static_cast<double>(classes - rows.size(1));
+            const auto isWanted = cast(equal(named, static_cast<double>(label)), x.dtype());
+            return mean(binaryCrossEntropy(rows, isWanted, madeBy == Sigmoid), {0, 1});
+        }
+        const auto chosen = narrow(madeBy == Softmax ? rows : logSoftmax(rows, 1), 1, label, 1);
+        return -mean(madeBy == Softmax ? log(chosen) : chosen, {0, 1});
     };
     return {{{scores, score}}, fmt::format("cross-entropy of {} for class {}", graph.value(scores).name, label), label};
 }

@@ -32,7 +32,12 @@ Objective sumOf(const Graph& graph, ValueId value, bool isScalar);
 
 /// A class's score for the first item of the batch.
 Objective classScore(Run& run, ValueId scores, std::int64_t index);
-/// The mean over the batch of -log(probability of the class). A Softmax's output counts as probabilities already.
+/// Keras's bound, which keeps the logarithm of a probability finite.
+constexpr double leastProbability = 1e-7;
+/// Of each cell, from logits or from a sigmoid's results.
+Tensor binaryCrossEntropy(const Tensor& scores, const Tensor& targets, bool areProbabilities);
+/// The mean over the batch of -log(probability of the class). A Softmax's output counts as probabilities already. A
+/// sigmoid's outputs, and one score alone, get binary cross-entropy.
 Objective crossEntropy(const Graph& graph, ValueId scores, std::int64_t label);
 Objective meanSquaredError(const Graph& graph, ValueId value, const Data& target);
 /// The L whose gradients for these tensors are the seeds.

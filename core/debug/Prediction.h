@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/debug/Run.h"
+#include "core/graph/Meanings.h"
 
 namespace tensorscope {
 
@@ -14,7 +15,7 @@ struct ClassScore {
 ValueId classifierOutput(const Graph& graph, const RunRecord& record, std::size_t namedClasses);
 
 /// The likeliest classes of the batch's first item, best first. Scores that are not yet probabilities go through a
-/// softmax. Empty if a score is NaN or infinitely large.
-std::vector<ClassScore> topClasses(const Data& scores, std::size_t count);
+/// softmax, and a sigmoid's each stand alone. Empty if a score is NaN or infinitely large.
+std::vector<ClassScore> topClasses(const Data& scores, std::size_t count, FinalActivation::Kind madeBy = {});
 
 } // namespace tensorscope

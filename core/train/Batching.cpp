@@ -190,7 +190,7 @@ std::optional<std::int64_t> loosenBatch(Model& model, ValueId output, const Data
         {examples.take(all.first(batch)), examples.take(all.last(batch)), examples.take(all)}};
 
     // Random numbers differ with the batch, so then only the shapes can be compared.
-    const bool isRepeatable = std::ranges::none_of(model.graph.layers, drawsInEitherMode);
+    const bool isRepeatable = !anyLayerIn(model.graph, drawsInEitherMode);
     if (!trial.keepsExamplesApart(model, declared && isRepeatable)) {
         auto loose = trial.withLooseReshapes(model);
         if (!trial.keepsExamplesApart(loose, isRepeatable))

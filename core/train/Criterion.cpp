@@ -1,79 +1,13 @@
 #include "core/train/Criterion.h"
 
 #include "core/debug/AxisOrder.h"
-#include "core/graph/Meanings.h"
 #include "core/tensor/Operations.h"
+#include "core/train/Targets.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace tensorscope {
 namespace {
-
-/// Keras's bound, which keeps the logarithm of a probability finite.
-constexpr double leastProbability = 1e-7;
-
-/// Scores and targets with one row for each thing that is classified.
-struct Rows {
-    Tensor scores;
-    Data target; ///< a class number for each row, or probabilities in the shape of the scores
-    bool isSoft = false;
-};
-
-Data classNumbers(const Data& target, std::int64_t classes)
-{
-    for (const auto label : target.toDoubles()) {
-        if (!(label >= 0 && label < static_cast<double>(classes)) || label != std::floor(label))
-            fail("a target is {}, but the model's {} classes are numbered from 0 to {}", label, classes, classes - 1);
-    }
-    return target.converted(DType::Int64).reshaped({target.size(), 1});
-}
-
-Rows rowsToClassify(Tensor scores, const Data& target, std::optional<std::int64_t> statedAxis, bool areProbabilities)
-{
-    const auto wanted = withoutOnes(target.shape());
-    const auto items = scores.size(0);
-    const bool isSameShape = withoutOnes(scores.shape()) == wanted;
-    const bool hasOneScore = scores.size() == items || (scores.rank() > 2 && scores.size(statedAxis.value_or(1)) == 1);
-    if (isSameShape && hasOneScore) {
-        const auto yes = reshape(scores, {-1, 1});
-        scores = concat({areProbabilities ? 1 - yes : fullLike(yes, 0), yes}, 1);
-        return {scores, classNumbers(target, 2)};
-    }
-    if (isSameShape) {
-        const auto axis = statedAxis.value_or(scores.size(1) > 1 ? 1 : -1);
-        const auto soft =
-            Tensor::from(target.converted(scores.dtype()).reshaped(scores.shape()), scores.backend().host());
-        const Shape shape{-1, scores.size(axis)};
-        return {reshape(moveAxis(scores, axis, -1), shape), reshape(moveAxis(soft, axis, -1), shape).toData(), true};
-    }
-    for (const auto axis : {statedAxis.value_or(1), std::int64_t{-1}}) {
-        if (scores.rank() < 2)
-            break;
-        auto rest = scores.shape();
-        rest.erase(rest.begin() + static_cast<std::int64_t>(resolveAxis(axis, scores.rank())));
-        if (withoutOnes(rest) == wanted) {
-            return {
-                reshape(moveAxis(scores, axis, -1), {-1, scores.size(axis)}), classNumbers(target, scores.size(axis))};
-        }
-    }
-    fail("the scores are {} and the targets {}; cross-entropy needs a class number for each example, or a probability "
-         "for each score",
-        shapeText(scores.shape()), shapeText(target.shape()));
-}
-
-/// The scores of the examples that have targets, in a type that is wide enough for a sum.
-Tensor scoresFor(const Tensor& scores, const Data& target)
-{
-    const auto items = target.shape().front();
-    const auto wide = cast(scores, promote(scores.dtype(), DType::Float32));
-    // A model for one example may leave out its axis.
-    if (items == 1 && (wide.rank() == 0 || (wide.rank() == 1 && wide.size() > 1)))
-        return unsqueeze(wide, {0});
-    if (wide.rank() == 0 || wide.size(0) < items)
-        fail("it is {}, which is no answer to each of {} examples", shapeText(scores.shape()), items);
-    return wide.size(0) == items ? wide : narrow(wide, 0, 0, items);
-}
 
 Tensor squaredError(const Tensor& x, const Data& target)
 {
@@ -85,14 +19,22 @@ Tensor squaredError(const Tensor& x, const Data& target)
     return mean(error * error, allAxes(x));
 }
 
-Tensor negativeLogLikelihood(const Rows& rows, bool areProbabilities)
+/// The mean of the values that count; 0 if none does.
+Tensor meanWhere(const Tensor& counts, const Tensor& values)
 {
-    const auto logs = areProbabilities ? log(maximum(rows.scores, leastProbability)) : logSoftmax(rows.scores, 1);
-    const auto target = Tensor::from(rows.target, logs.backend());
-    return -mean(rows.isSoft ? sum(logs * target, {1}, true) : gather(logs, target, 1), {0, 1});
+    const auto weights = broadcastTo(cast(counts, values.dtype()), values.shape());
+    return sum(where(counts, values, 0), {0, 1}) / maximum(sum(weights, {0, 1}), 1);
 }
 
 } // namespace
+
+/// Scores and targets with one row for each thing that is classified.
+struct Criterion::Rows {
+    Tensor scores;
+    Tensor target; ///< a class number for each row, or a probability for each score; 0 where it does not count
+    Tensor counts; ///< whether each target does
+    bool isDense = false;
+};
 
 Criterion::Criterion(const Graph& graph, Loss loss, const std::string& output) : m_loss(loss)
 {
@@ -102,51 +44,131 @@ Criterion::Criterion(const Graph& graph, Loss loss, const std::string& output) :
     m_name = graph.value(m_scores).name;
     if (loss != Loss::CrossEntropy)
         return;
-    constexpr std::string_view handingOn[]{
-        "Identity", "Reshape", "Flatten", "Squeeze", "Cast", "Sequential", "Functional", "Model"};
-    auto last = graph.value(m_scores).producer;
-    bool isDirect = true;
-    while (last != noLayer && std::ranges::count(handingOn, graph.layer(last).op) > 0
-        && !graph.layer(last).reads().empty()) {
-        isDirect = isDirect && graph.layer(last).op == "Identity";
-        last = graph.value(graph.layer(last).reads().front()).producer;
-    }
-    if (last == noLayer)
+    m_activation = finalActivationOf(graph, m_scores);
+    m_isBinary = m_activation.kind == FinalActivation::Kind::Sigmoid;
+    if (!m_activation.axis && axisOrderOf(graph, m_scores) == AxisOrder::ChannelsLast)
+        m_activation.axis = -1;
+    // The logits give the same loss, and a gradient even where a probability is rounded to 0.
+    if (m_activation.logits != noValue)
+        m_scores = m_activation.logits;
+    else
+        m_areProbabilities = m_activation.givesProbabilities();
+}
+
+std::pair<Tensor, std::optional<std::int64_t>> Criterion::scoresFor(const Tensor& scores, std::int64_t examples) const
+{
+    auto x = cast(scores, promote(scores.dtype(), DType::Float32));
+    // A model for one example may leave out its axis.
+    if (examples == 1 && (x.rank() == 0 || (x.rank() == 1 && x.size() > 1)))
+        return {unsqueeze(x, {0}), -1};
+    if (x.rank() == 0 || x.size(0) < examples)
+        fail("it is {}, which is no answer to each of {} examples", shapeText(scores.shape()), examples);
+    x = x.size(0) == examples ? x : narrow(x, 0, 0, examples);
+    if (!m_activation.coversLaterAxes || x.rank() == 1)
+        return {x, m_activation.axis};
+    auto shape = x.shape();
+    shape.resize(resolveAxis(m_activation.axis.value_or(1), x.rank()));
+    shape.push_back(-1);
+    return {reshape(x, shape), -1};
+}
+
+void Criterion::fit(const Tensor& scores, const Data& targets)
+{
+    if (m_loss != Loss::CrossEntropy)
         return;
-    const auto& layer = graph.layer(last);
-    m_areProbabilities = !finalSquashOf(layer).empty();
-    if (isDirect && (finalSquashOf(layer) == "softmax" || layer.op == "LogSoftmax"))
-        m_classAxis = attributeIn<std::int64_t>(layer.attributes, "axis").value_or(-1);
-    else if (axisOrderOf(graph, m_scores) == AxisOrder::ChannelsLast)
-        m_classAxis = -1;
-    // The softmax's own input gives the same loss, and a gradient even where a probability is rounded to 0.
-    if (isDirect && layer.op == "Softmax" && !layer.reads().empty()) {
-        m_scores = layer.reads().front();
-        m_areProbabilities = false;
+    const auto [first, axis] = scoresFor(scores, 1);
+    auto shape = first.shape();
+    shape[0] = targets.shape().front();
+    const auto layout = layoutOf(shape, targets.shape(), axis);
+    checkTargets(targets, layout);
+    if (countIn(targets) == 0)
+        fail("every target is {}, which does not count", ignoredTarget);
+    m_classCount = std::max<std::int64_t>(layout.classes, 2);
+    if (!layout.isDense || m_isBinary)
+        return;
+    const bool hasSoftmax = m_activation.kind != FinalActivation::Kind::None;
+    for (const auto candidate : {axis.value_or(1), axis.value_or(-1)}) {
+        if (const auto along = shape.size() > 1 ? resolveAxis(candidate, shape.size()) : 0; shape[along] > 1
+            && along > 0 && addUpToOne(targets.reshaped(shape), along, hasSoftmax || shape.size() > 2)) {
+            m_activation.axis = m_activation.coversLaterAxes ? m_activation.axis : candidate;
+            m_classCount = shape[along];
+            return;
+        }
     }
+    if (hasSoftmax)
+        fail("it comes from a softmax, so each example's targets must add up to 1; for several labels at once, train "
+             "the logits before it");
+    m_isBinary = true;
+}
+
+std::string_view Criterion::name() const
+{
+    return m_loss == Loss::MeanSquaredError ? "mean squared error"
+        : m_isBinary                        ? "binary cross-entropy"
+                                            : "cross-entropy";
+}
+
+double Criterion::countIn(const Data& target) const
+{
+    auto count = target.size();
+    for (std::int64_t cell = 0; m_loss == Loss::CrossEntropy && cell < target.size(); ++cell)
+        count -= target.at(cell) == ignoredTarget ? 1 : 0;
+    return static_cast<double>(count);
+}
+
+Criterion::Rows Criterion::rowsOf(const Tensor& scores, const Data& target) const
+{
+    const auto [x, axis] = scoresFor(scores, target.shape().front());
+    const auto layout = layoutOf(x.shape(), target.shape(), axis);
+    checkTargets(target, layout);
+    const auto asRows = [&](const Tensor& each) {
+        return reshape(moveAxis(each, static_cast<std::int64_t>(layout.classAxis), -1), {-1, layout.classes});
+    };
+    const auto given = Tensor::from(target.converted(x.dtype()), x.backend());
+    const auto wanted = layout.isDense ? asRows(reshape(given, x.shape())) : reshape(given, {-1, 1});
+    const auto counts = greater(wanted, ignoredTarget);
+    return {
+        asRows(x), cast(where(counts, wanted, 0), layout.isDense ? x.dtype() : DType::Int32), counts, layout.isDense};
+}
+
+Tensor Criterion::crossEntropyOf(const Rows& rows) const
+{
+    const auto& x = rows.scores;
+    if (m_isBinary || x.size(1) == 1) {
+        const auto wanted = rows.isDense
+            ? rows.target
+            : cast(equal(rows.target, arange(x.size(1), DType::Int32, x.backend())), x.dtype());
+        return meanWhere(rows.counts, binaryCrossEntropy(x, wanted, m_areProbabilities));
+    }
+    const auto logs = m_areProbabilities ? log(maximum(x, leastProbability)) : logSoftmax(x, 1);
+    return rows.isDense ? -mean(sum(logs * rows.target, {1}), {0})
+                        : meanWhere(rows.counts, -gather(logs, rows.target, 1));
 }
 
 Objective Criterion::objective(const Data& target, double share) const
 {
     const auto score = [*this, target, share](const Tensor& all) {
-        const auto x = scoresFor(all, target);
         const auto loss = m_loss == Loss::MeanSquaredError
-            ? squaredError(x, target)
-            : negativeLogLikelihood(rowsToClassify(x, target, m_classAxis, m_areProbabilities), m_areProbabilities);
+            ? squaredError(scoresFor(all, target.shape().front()).first, target)
+            : crossEntropyOf(rowsOf(all, target));
         return share == 1 ? loss : loss * share;
     };
-    return {
-        {{m_scores, score}}, (m_loss == Loss::CrossEntropy ? "cross-entropy of " : "mean squared error of ") + m_name};
+    return {{{m_scores, score}}, fmt::format("{} of {}", name(), m_name)};
 }
 
 std::optional<double> Criterion::accuracy(const Tensor& scores, const Data& target) const
 {
     if (m_loss != Loss::CrossEntropy)
         return {};
-    const auto rows = rowsToClassify(scoresFor(scores, target), target, m_classAxis, m_areProbabilities);
-    const auto given = Tensor::from(rows.target, scores.backend());
-    const auto right = equal(argMaximum(rows.scores, 1, true), rows.isSoft ? argMaximum(given, 1, true) : given);
-    return mean(cast(right, DType::Float32), {0, 1}).toData().at(0);
+    const auto [x, wanted, counts, isDense] = rowsOf(scores, target);
+    const auto shareOf = [](const Tensor& counted, const Tensor& isRight) {
+        return meanWhere(counted, cast(isRight, DType::Float32)).toData().at(0);
+    };
+    if (!isDense)
+        return shareOf(counts, equal(argMaximum(x, 1, true), wanted));
+    if (m_isBinary || x.size(1) == 1)
+        return shareOf(counts, equal(greater(x, m_areProbabilities ? 0.5 : 0), greater(wanted, 0.5)));
+    return shareOf(greater(sum(wanted, {1}, true), 0), equal(argMaximum(x, 1, true), argMaximum(wanted, 1, true)));
 }
 
 } // namespace tensorscope

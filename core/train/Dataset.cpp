@@ -120,7 +120,7 @@ Dataset datasetOf(const Graph& graph, std::span<const NamedArray> arrays, const 
         }
         return batch;
     };
-    return {name, all.size(), take};
+    return {name, all.size(), take, all.target};
 }
 
 Sampler::Sampler(std::int64_t examples, std::int64_t batch, std::optional<std::uint64_t> seed)

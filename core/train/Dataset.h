@@ -21,6 +21,9 @@ struct Dataset {
     std::int64_t size = 0;
     /// The examples at these positions, in the types that the model wants. Safe on any one thread at a time.
     std::function<Batch(std::span<const std::int64_t>)> take;
+    Data targets; ///< of all the examples
+    /// What the classes are called from now on, by number; empty if the model's own names stay.
+    std::vector<std::string> classNames;
 };
 
 /// The array of an archive that holds the answers: "target", or failing that one such as "y" or "labels". Null if none.

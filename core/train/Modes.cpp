@@ -1,8 +1,8 @@
 #include "core/train/Modes.h"
 
 #include "core/graph/Edits.h"
+#include "core/graph/Meanings.h"
 #include "core/tensor/Operations.h"
-#include "core/tensor/Random.h"
 
 #include <algorithm>
 
@@ -55,14 +55,14 @@ bool isOff(const Layer& layer, std::string_view attribute)
 }
 
 /// For a layer that gives its next statistics as its second and third outputs.
-std::vector<StatisticUpdate> followedStatistics(Graph& graph, Layer& layer)
+std::vector<StatisticUpdate> followedStatistics(Graph& graph, Layer& layer, double momentum)
 {
     layer.outputs.resize(std::max<std::size_t>(layer.outputs.size(), 3), noValue);
     std::vector<StatisticUpdate> updates;
     for (const auto& [output, name] : {std::pair(1, "/next_mean"), std::pair(2, "/next_variance")}) {
         auto& next = layer.outputs[output];
         next = next != noValue ? next : addValue(graph, layer.name + name);
-        updates.push_back({layer.inputs[2 + output], [next](Run& run) { return run.tensor(next); }});
+        updates.push_back({layer.inputs[2 + output], [next](Run& run) { return run.tensor(next); }, momentum});
     }
     return updates;
 }
@@ -76,7 +76,17 @@ std::vector<StatisticUpdate> enterKerasLayer(Graph& graph, Layer& layer, Mode mo
     layer.attributes["training"] = std::int64_t{trains};
     if (normalises)
         layer.outputs.resize(1);
-    return normalises && trains ? followedStatistics(graph, layer) : std::vector<StatisticUpdate>();
+    return normalises && trains ? followedStatistics(graph, layer, numberIn(layer, "momentum", 0.99))
+                                : std::vector<StatisticUpdate>();
+}
+
+std::vector<StatisticUpdate> enterKerasAugmentation(Graph& /*graph*/, Layer& layer, Mode mode)
+{
+    if (mode == Mode::Train && !isOff(layer, "called_with_training")) {
+        fail("{} ({}): augmenting pictures is not supported; train in eval mode, which leaves them as they are",
+            layer.name, layer.op);
+    }
+    return {};
 }
 
 std::vector<StatisticUpdate> enterFusedBatchNorm(Graph& graph, Layer& layer, Mode mode)
@@ -84,13 +94,15 @@ std::vector<StatisticUpdate> enterFusedBatchNorm(Graph& graph, Layer& layer, Mod
     // One that has no stored statistics takes the batch's in either mode.
     if (layer.inputs.size() < 5 || layer.inputs[3] == noValue)
         return {};
-    if (const auto& stored = graph.value(layer.inputs[3]).constant; !stored || elementCount(stored->shape) == 0)
+    if (const auto& stored = graph.value(layer.inputs[3]).constant;
+        stored ? elementCount(stored->shape) == 0 : graph.value(layer.inputs[3]).producer != noLayer)
         return {};
     layer.attributes["is_training"] = std::int64_t{mode == Mode::Train};
     // A frozen graph has lost its momentum, so Keras's usual one serves.
     if (numberIn(layer, "exponential_avg_factor", 1) == 1)
         layer.attributes["exponential_avg_factor"] = 0.01;
-    return mode == Mode::Train ? followedStatistics(graph, layer) : std::vector<StatisticUpdate>();
+    return mode == Mode::Train ? followedStatistics(graph, layer, 1 - numberIn(layer, "exponential_avg_factor", 1))
+                               : std::vector<StatisticUpdate>();
 }
 
 std::vector<std::size_t> secondAndThird(const Layer& /*layer*/)
@@ -119,6 +131,20 @@ constexpr ModeRule modeRules[]{
     {"keras", "Dropout", nullptr, enterKerasLayer, true},
     {"keras", "GaussianDropout", nullptr, enterKerasLayer, true},
     {"keras", "GaussianNoise", nullptr, enterKerasLayer, true},
+    {"keras", "ConvLSTM2D", nullptr, enterKerasLayer, true},
+    {"keras", "GRU", nullptr, enterKerasLayer, true},
+    {"keras", "LSTM", nullptr, enterKerasLayer, true},
+    {"keras", "MultiHeadAttention", nullptr, enterKerasLayer, true},
+    {"keras", "RNN", nullptr, enterKerasLayer, true},
+    {"keras", "SimpleRNN", nullptr, enterKerasLayer, true},
+    {"keras", "RandomBrightness", nullptr, enterKerasAugmentation},
+    {"keras", "RandomContrast", nullptr, enterKerasAugmentation},
+    {"keras", "RandomFlip", nullptr, enterKerasAugmentation},
+    {"keras", "RandomHeight", nullptr, enterKerasAugmentation},
+    {"keras", "RandomRotation", nullptr, enterKerasAugmentation},
+    {"keras", "RandomTranslation", nullptr, enterKerasAugmentation},
+    {"keras", "RandomWidth", nullptr, enterKerasAugmentation},
+    {"keras", "RandomZoom", nullptr, enterKerasAugmentation},
     {"keras", "SpatialDropout1D", nullptr, enterKerasLayer, true},
     {"keras", "SpatialDropout2D", nullptr, enterKerasLayer, true},
     {"keras", "SpatialDropout3D", nullptr, enterKerasLayer, true},
@@ -128,6 +154,50 @@ constexpr ModeRule modeRules[]{
     {.vocabulary = "tensorflow", .op = "RandomStandardNormal", .draws = true},
     {.vocabulary = "tensorflow", .op = "RandomUniform", .draws = true},
 };
+
+/// By name, the constants of the outermost graph that a subgraph can capture.
+using StoredValues = std::map<std::string, ValueId>;
+
+std::vector<StatisticUpdate> enterModeWithin(Graph& graph, Mode mode, const StoredValues* around)
+{
+    const auto storedAs = [&](ValueId id) {
+        if (id == noValue || around == nullptr)
+            return id != noValue && graph.value(id).constant ? id : noValue;
+        const auto found = around->find(graph.value(id).name);
+        return found != around->end() && graph.value(id).producer == noLayer ? found->second : noValue;
+    };
+    std::vector<StatisticUpdate> updates;
+    for (auto& layer : graph.layers) {
+        for (const auto& name : layer.bodyNames()) {
+            if (!anyLayerIn(*layer.body(name), modeRuleOf))
+                continue;
+            StoredValues captured;
+            for (const auto id : layer.captures) {
+                if (storedAs(id) != noValue)
+                    captured[graph.value(id).name] = storedAs(id);
+            }
+            const auto body = std::make_shared<Graph>(*layer.body(name));
+            std::ranges::move(
+                enterModeWithin(*body, isOff(layer, "called_with_training") ? Mode::Eval : mode, &captured),
+                std::back_inserter(updates));
+            layer.attributes[name] = std::shared_ptr<const Graph>(body);
+        }
+        const auto* rule = modeRuleOf(layer);
+        if (rule == nullptr || rule->enter == nullptr)
+            continue;
+        const auto isStored = [&](std::size_t slot) {
+            return slot < layer.inputs.size() && storedAs(layer.inputs[slot]) != noValue;
+        };
+        const bool canUpdate = rule->statistics == nullptr || std::ranges::all_of(rule->statistics(layer), isStored);
+        for (auto& update : rule->enter(graph, layer, canUpdate ? mode : Mode::Eval)) {
+            update.body = around == nullptr ? nullptr : &graph;
+            update.captured = std::exchange(update.statistic, storedAs(update.statistic));
+            updates.push_back(std::move(update));
+        }
+    }
+    relink(graph);
+    return updates;
+}
 
 } // namespace
 
@@ -140,29 +210,7 @@ const ModeRule* modeRuleOf(const Layer& layer)
 
 std::vector<StatisticUpdate> enterMode(Graph& graph, Mode mode)
 {
-    std::vector<StatisticUpdate> updates;
-    for (auto& layer : graph.layers) {
-        const auto* rule = modeRuleOf(layer);
-        if (rule == nullptr || rule->enter == nullptr)
-            continue;
-        const auto isStored = [&](std::size_t slot) {
-            return slot < layer.inputs.size() && layer.inputs[slot] != noValue
-                && graph.value(layer.inputs[slot]).constant;
-        };
-        const bool canUpdate = rule->statistics == nullptr || std::ranges::all_of(rule->statistics(layer), isStored);
-        std::ranges::move(rule->enter(graph, layer, canUpdate ? mode : Mode::Eval), std::back_inserter(updates));
-    }
-    relink(graph);
-    return updates;
-}
-
-void reseed(Graph& graph, std::uint64_t seed)
-{
-    Random random(seed);
-    for (auto& layer : graph.layers) {
-        if (const auto* rule = modeRuleOf(layer); rule != nullptr && rule->draws)
-            layer.attributes["seed"] = random.uniform();
-    }
+    return enterModeWithin(graph, mode, nullptr);
 }
 
 } // namespace tensorscope

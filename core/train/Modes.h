@@ -14,6 +14,9 @@ struct StatisticUpdate {
     std::function<Tensor(Run&)> next;
     /// The share of the old values in them, which matters where several layers update one statistic.
     double momentum = 0;
+    /// The subgraph that has the layer, if any. `next` then takes a run of that, in which the statistic is `captured`.
+    const Graph* body = nullptr;
+    ValueId captured = noValue;
 };
 
 /// What one kind of layer does differently while it is trained.
@@ -24,17 +27,15 @@ struct ModeRule {
     std::vector<std::size_t> (*statistics)(const Layer&) = nullptr;
     /// Changes the layer to work in a mode. It may add values to the graph, but no layers.
     std::vector<StatisticUpdate> (*enter)(Graph&, Layer&, Mode) = nullptr;
-    /// Whether it draws random numbers by its attribute "seed", which is then set anew for each step.
+    /// Whether it draws random numbers, at least in Mode::Train.
     bool draws = false;
 };
 
 /// Null for a layer that is the same in both modes.
 const ModeRule* modeRuleOf(const Layer& layer);
 
-/// Puts every layer in a mode. A layer whose statistics are not constants stays in Mode::Eval.
+/// Puts every layer in a mode, those of subgraphs too. A layer whose statistics are not constants of the graph itself
+/// stays in Mode::Eval. Fails for a layer that cannot be trained as its authors meant.
 std::vector<StatisticUpdate> enterMode(Graph& graph, Mode mode);
-
-/// Makes the layers that draw random numbers draw others.
-void reseed(Graph& graph, std::uint64_t seed);
 
 } // namespace tensorscope

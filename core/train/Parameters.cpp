@@ -2,6 +2,7 @@
 
 #include "core/backward/Plan.h"
 #include "core/graph/Edits.h"
+#include "core/graph/Hoisting.h"
 #include "core/train/Modes.h"
 
 #include <fmt/format.h>
@@ -20,7 +21,8 @@ bool isStatistic(const Layer& layer, std::size_t slot)
 }
 
 /// Whether an operand, or its use in a subgraph if the layer captures it, passes a test.
-bool anyUse(const Graph& graph, const Layer& layer, std::size_t slot, bool (*test)(const Layer&, std::size_t))
+bool anyUse(const Graph& graph, const Layer& layer, std::size_t slot,
+    const std::function<bool(const Layer&, std::size_t)>& test)
 {
     if (test(layer, slot))
         return true;
@@ -59,12 +61,6 @@ bool isSetting(const Layer& layer, std::size_t slot, const Registry& registry)
     const auto* entry = registry.find(layer);
     return (entry != nullptr && std::ranges::count(entry->hostInputs, slot) > 0)
         || (slot > 0 && std::ranges::count(steered, layer.op) > 0);
-}
-
-bool isFloatingArray(const Value& value)
-{
-    return value.constant && isFloating(value.constant->dtype) && !value.constant->shape.empty()
-        && elementCount(value.constant->shape) > 0;
 }
 
 /// Whether it looks like a bias or a scale that has never been trained.
@@ -118,11 +114,30 @@ std::map<std::string, std::string> exportedKinds(const Model& model)
     return kinds;
 }
 
-bool takesWeights(const Layer& layer)
+bool takesWeights(const Layer& layer, std::size_t /*slot*/)
 {
     constexpr std::string_view products[]{
         "Conv", "ConvTranspose", "Gemm", "MatMul", "Einsum", "LSTM", "GRU", "RNN", "PRelu"};
     return std::ranges::count(products, layer.op) > 0 || layer.op.ends_with("Normalization");
+}
+
+/// Whether an operand is a buffer that an exporter stores like a weight: the mean or the deviation that the model's
+/// input is normalised by, or an attention mask.
+bool looksLikeBuffer(const Graph& graph, const Layer& layer, std::size_t slot)
+{
+    constexpr double greatestMaskingValue = -1e4;
+    if (layer.vocabulary != "onnx" || layer.inputs.size() != 2 || slot > 1 || layer.inputs[0] == noValue)
+        return false;
+    if (const auto& stored = *graph.value(layer.inputs[slot]).constant; layer.op == "Add" && stored.shape.size() > 1)
+        return std::ranges::any_of(
+            stored.load().toDoubles(), [](double value) { return value <= greatestMaskingValue; });
+    const auto normalises = [](const Layer& each) { return each.op == "Sub" || each.op == "Div"; };
+    auto data = layer.inputs[0];
+    while (data != noValue && graph.value(data).producer != noLayer
+        && normalises(graph.layer(graph.value(data).producer))
+        && !graph.layer(graph.value(data).producer).inputs.empty())
+        data = graph.layer(graph.value(data).producer).inputs[0];
+    return slot == 1 && normalises(layer) && std::ranges::count(graph.inputs, data) > 0;
 }
 
 } // namespace
@@ -130,6 +145,7 @@ bool takesWeights(const Layer& layer)
 void untangleWeights(Model& model)
 {
     auto& graph = model.graph;
+    hoistWeights(graph);
     separateAliases(graph);
     std::map<ValueId, std::pair<const Layer*, std::size_t>> firstUses;
     for (auto& layer : graph.layers) {
@@ -158,7 +174,7 @@ std::vector<Parameter> parametersOf(const Model& model, const Registry& registry
     const bool storesWeightsApart = std::ranges::any_of(
         graph.values, [](const Value& value) { return isFloatingArray(value) && value.producer == noLayer; });
     const auto kinds = exportedKinds(model);
-    const auto isLearnt = [&](const Value& value, const Layer& layer) {
+    const auto isLearnt = [&](const Value& value, const Layer& layer, std::size_t slot) {
         if (stated)
             return stated->contains(value.name);
         if (isTensorFlowLiteral(value, layer) || belongsToEdit(value))
@@ -166,10 +182,12 @@ std::vector<Parameter> parametersOf(const Model& model, const Registry& registry
         if (const auto kind = kinds.find(value.name); kind != kinds.end())
             return kind->second == "PARAMETER";
         // That exporter stores all that it could work out beforehand: transposed weights, but masks and scales too.
-        if (!kinds.empty() && !takesWeights(layer) && !value.name.starts_with(layer.name + "/input_"))
+        if (!kinds.empty() && !anyUse(graph, layer, slot, takesWeights)
+            && !value.name.starts_with(layer.name + "/input_"))
             return false;
         return isFloatingArray(value) && (value.producer == noLayer || !storesWeightsApart);
     };
+    const auto steers = [&](const Layer& layer, std::size_t slot) { return isSetting(layer, slot, registry); };
     std::vector<Parameter> parameters;
     std::vector<bool> listed(graph.values.size());
     for (const auto& layer : graph.layers) {
@@ -181,13 +199,14 @@ std::vector<Parameter> parametersOf(const Model& model, const Registry& registry
             const auto& value = graph.value(id);
             const bool runs = value.constant && anyUse(graph, layer, slot, isStatistic);
             if (!value.constant || !isFloating(value.constant->dtype)
-                || (!runs && (!isLearnt(value, layer) || (!stated && isSetting(layer, slot, registry)))))
+                || (!runs && (!isLearnt(value, layer, slot) || (!stated && anyUse(graph, layer, slot, steers)))))
                 continue;
             listed[id] = true;
             parameters.push_back({id, value.name, fmt::format("{}", fmt::join(layer.scope, ".")), value.constant->shape,
                 runs ? Parameter::Role::Statistic : Parameter::Role::Weight});
-            parameters.back().frozen = parameters.back().frozenByModel =
-                !runs && anyUse(graph, layer, slot, isMarkedFrozen);
+            const bool isGuessed = !stated && !kinds.contains(value.name);
+            parameters.back().frozen = parameters.back().frozenByModel = !runs
+                && (anyUse(graph, layer, slot, isMarkedFrozen) || (isGuessed && looksLikeBuffer(graph, layer, slot)));
         }
     }
     return parameters;

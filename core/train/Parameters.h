@@ -21,12 +21,13 @@ struct Parameter {
     bool frozenByModel = false; ///< as a Keras layer that is not trainable is
 };
 
-/// Makes each use of a weight read it directly, and parts weights that an exporter merged for having equal values:
-/// aliases, a statistic that is also something else, and a vector of zeros or ones that several modules read.
+/// Hoists the weights of subgraphs, makes each use of a weight read it directly, and parts weights that an exporter
+/// merged for having equal values: aliases, a statistic that is also something else, and a vector of zeros or ones that
+/// several modules read.
 void untangleWeights(Model& model);
 
-/// The weights and running statistics of an untangled model, in the order of their layers. Scalars, settings such as a
-/// Resize's scales, and the constants inside subgraphs are none.
+/// The weights and running statistics of an untangled model, in the order of their layers. Scalars, and settings such
+/// as a Resize's scales, are none.
 std::vector<Parameter> parametersOf(const Model& model, const Registry& registry);
 
 /// Whether a shell pattern such as "features.*" fits the parameter's name, its module, or a module around either.

@@ -1,6 +1,7 @@
 #include "core/train/Trainer.h"
 
 #include "core/backward/BackwardRun.h"
+#include "core/formats/Labels.h"
 #include "core/graph/Edits.h"
 #include "core/tensor/Operations.h"
 #include "core/train/Batching.h"
@@ -12,6 +13,9 @@
 
 namespace tensorscope {
 namespace {
+
+/// The key in a model's metadata whose value names the dropout that its conversion could not keep.
+constexpr auto lostDropoutKey = "tensorscope.lost_dropout";
 
 Model untangled(Model model)
 {
@@ -35,25 +39,42 @@ Tensor atLeastSingle(const Tensor& x, Backend& backend)
     return cast(x.to(backend), promote(x.dtype(), DType::Float32));
 }
 
-void followStatistics(Run& run, std::span<const StatisticUpdate> updates, std::map<ValueId, Tensor>& values,
-    std::map<ValueId, ParameterChange>& changes)
-{
-    auto& backend = run.program().backend();
-    const auto hasRun = [&](LayerId layer) { return run.recordSoFar().layers[layer].state == LayerState::Done; };
-    std::set<ValueId> updated;
-    for (const auto& [id, next, momentum] : updates) {
-        if (!std::ranges::all_of(run.program().graph().value(id).consumers, hasRun))
-            continue;
-        const auto old = atLeastSingle(run.tensor(id), backend);
-        auto now = atLeastSingle(next(run), backend);
-        // A module that is called twice should have started from what its first call left.
-        if (!updated.insert(id).second)
-            now = multiplyAdd(values[id] - old, momentum, now);
-        auto& change = changes[id];
-        change.before = change.before ? change.before : old;
-        values[id] = change.after = now;
+/// Moves the running statistics as the layers of one forward pass say.
+class StatisticsFollower {
+public:
+    StatisticsFollower(std::span<const StatisticUpdate> updates, std::map<ValueId, Tensor>& values,
+        std::map<ValueId, ParameterChange>& changes)
+        : m_updates(updates), m_values(values), m_changes(changes)
+    {
     }
-}
+
+    bool followsBodies() const { return std::ranges::any_of(m_updates, &StatisticUpdate::body); }
+
+    /// `body` is the run's graph, or null for the model's own.
+    void follow(Run& run, const Graph* body)
+    {
+        auto& backend = run.program().backend();
+        const auto hasRun = [&](LayerId layer) { return run.recordSoFar().layers[layer].state == LayerState::Done; };
+        for (const auto& [id, next, momentum, place, captured] : m_updates) {
+            if (place != body || !std::ranges::all_of(run.program().graph().value(captured).consumers, hasRun))
+                continue;
+            const auto old = atLeastSingle(run.tensor(captured).detached(), backend);
+            auto now = atLeastSingle(next(run).detached(), backend);
+            // A module that is called twice should have started from what its first call left.
+            if (!m_updated.insert(id).second)
+                now = multiplyAdd(m_values[id] - old, momentum, now);
+            auto& change = m_changes[id];
+            change.before = change.before ? change.before : old;
+            m_values[id] = change.after = now;
+        }
+    }
+
+private:
+    std::span<const StatisticUpdate> m_updates;
+    std::map<ValueId, Tensor>& m_values;
+    std::map<ValueId, ParameterChange>& m_changes;
+    std::set<ValueId> m_updated;
+};
 
 std::vector<std::int64_t> positionsBetween(std::int64_t first, std::int64_t end)
 {
@@ -68,8 +89,8 @@ Trainer::Trainer(const Model& model, std::shared_ptr<const Registry> registry, s
     Dataset examples, TrainingOptions options)
     : m_registry(std::move(registry)), m_backend(std::move(backend)), m_examples(std::move(examples)),
       m_given(untangled(model)), m_batched(m_given), m_parameters(parametersOf(m_given, *m_registry)),
-      m_criterion(m_given.graph, options.loss, options.output), m_optimiser(options.optimiser),
-      m_sampler(samplerFor(m_examples, options))
+      m_restraints(m_given.graph), m_criterion(m_given.graph, options.loss, options.output),
+      m_optimiser(options.optimiser), m_sampler(samplerFor(m_examples, options))
 {
     setOptions(std::move(options));
     m_fixedBatch = loosenBatch(m_batched, m_criterion.scores(), m_examples, m_registry, m_backend);
@@ -83,7 +104,10 @@ void Trainer::setOptions(TrainingOptions options)
     auto sampler = samplerFor(m_examples, options);
     m_optimiser.setOptions(options.optimiser);
     m_parameters = std::move(parameters);
-    m_criterion = std::move(criterion);
+    if (options.loss != m_options.loss || options.output != m_options.output) {
+        m_criterion = std::move(criterion);
+        m_isFitted = false;
+    }
     m_sampler = std::move(sampler);
     m_options = std::move(options);
 }
@@ -92,6 +116,11 @@ Trainer::Stage& Trainer::stage(Mode mode)
 {
     auto& stage = m_stages[mode];
     if (!stage.program) {
+        if (const auto lost = m_given.metadata.find(lostDropoutKey);
+            lost != m_given.metadata.end() && mode == Mode::Train) {
+            fail("{}: its conversion could not keep {}; trace or export it in train mode, or train it in eval mode",
+                m_given.name, lost->second);
+        }
         stage.model = std::make_shared<Model>(m_batched);
         stage.updates = enterMode(stage.model->graph, mode);
         // A model that was exported for training also gives statistics, which it now no longer computes.
@@ -112,18 +141,19 @@ std::vector<Batch> Trainer::partsOf(const Batch& batch) const
         auto positions = positionsBetween(first, std::min(first + *m_fixedBatch, batch.size()));
         const auto target = batch.take(positions).target;
         // The rest of a short part is filled with examples that have no target, and so do not count.
-        positions.resize(*m_fixedBatch, first);
+        for (std::size_t again = 0; std::ssize(positions) < *m_fixedBatch; ++again)
+            positions.push_back(positions[again]);
         parts.push_back({batch.take(positions).inputs, target});
     }
     return parts;
 }
 
-std::uint64_t Trainer::seedOfPart(std::size_t part) const
+std::uint64_t Trainer::streamOfPart(std::size_t part) const
 {
     return (m_options.seed * 1'000'003 + m_steps) * 1'000'003 + part;
 }
 
-Run Trainer::forward(Stage& stage, const Batch& part, const Tensors& values, bool learns) const
+Run Trainer::start(Stage& stage, const Batch& part, const Tensors& values, bool learns) const
 {
     Feeds feeds;
     for (const auto& [id, tensor] : values)
@@ -131,22 +161,19 @@ Run Trainer::forward(Stage& stage, const Batch& part, const Tensors& values, boo
     for (const auto& [id, data] : part.inputs)
         feeds[id] = Tensor::from(data, *m_backend);
     const bool isOutput = std::ranges::count(stage.model->graph.outputs, m_criterion.scores()) > 0;
-    Run run(stage.program, feeds, {.keepAll = learns || !isOutput, .traces = learns});
-    run.advance();
-    return run;
+    return {stage.program, feeds, {.keepAll = learns || !isOutput, .traces = learns}};
 }
 
-void Trainer::addScore(Score& score, Run& run, const Batch& part, double share) const
+void Trainer::withScores(Run& run, const std::function<void(const Tensor&)>& use) const
 {
+    run.advance();
     const auto scores = run.tensor(m_criterion.scores());
     if (!scores) {
         const auto& failures = run.record().failures;
         fail("{}", failures.empty() ? "nothing gives the model's output" : failures.front().message);
     }
     try {
-        score.loss += m_criterion.objective(part.target, share).terms[0].score(scores).toData().at(0);
-        if (const auto accuracy = m_criterion.accuracy(scores, part.target))
-            score.accuracy = score.accuracy.value_or(0) + *accuracy * share;
+        use(scores);
     } catch (const DeferredError&) {
         throw;
     } catch (const Error& error) {
@@ -154,9 +181,44 @@ void Trainer::addScore(Score& score, Run& run, const Batch& part, double share) 
     }
 }
 
+void Trainer::fitCriterion()
+{
+    if (m_isFitted)
+        return;
+    auto run = start(stage(Mode::Eval), partsOf(m_examples.take(positionsBetween(0, 1))).front(), m_values, false);
+    withScores(run, [&](const Tensor& scores) { m_criterion.fit(scores, m_examples.targets); });
+    m_isFitted = true;
+}
+
+Objective Trainer::objectiveOf(const Batch& part, double share) const
+{
+    auto objective = m_criterion.objective(part.target, share);
+    for (const auto& [weight, penalty] : m_restraints.penalties())
+        objective.terms.push_back({weight, [penalty = penalty, share](const Tensor& x) { return penalty(x) * share; }});
+    objective.text += m_restraints.penalties().empty() ? "" : " + regularisers";
+    return objective;
+}
+
+void Trainer::addScore(Score& score, Run& run, const Batch& part, double share) const
+{
+    withScores(run, [&](const Tensor& scores) {
+        for (const auto& term : objectiveOf(part, share).terms)
+            score.loss += term.score(run.tensor(term.value)).toData().at(0);
+        if (const auto accuracy = m_criterion.accuracy(scores, part.target); accuracy && share > 0)
+            score.accuracy = score.accuracy.value_or(0) + *accuracy * share;
+    });
+}
+
 Score Trainer::step()
 {
+    m_restraints.expectKnown();
     auto& now = stage(m_options.mode);
+    if (m_fixedBatch && *m_fixedBatch != m_options.batch && !now.updates.empty()) {
+        fail(
+            "{}: it takes batches of {} only, so its BatchNorm cannot see one of {}; choose that size or eval mode, or "
+            "export it with a dynamic batch",
+            m_given.name, *m_fixedBatch, m_options.batch);
+    }
     std::vector<ValueId> weights;
     for (const auto& parameter : m_parameters) {
         if (!learns(parameter))
@@ -171,18 +233,23 @@ Score Trainer::step()
         fail("{}: {}, so there is nothing to train", m_given.name,
             m_parameters.empty() ? "it has no floating weights" : "every weight is frozen");
 
+    fitCriterion();
     const auto batch = m_examples.take(m_sampler.positions(m_steps));
     const auto parts = partsOf(batch);
+    const auto counted = std::max(m_criterion.countIn(batch.target), 1.0);
     Score score;
     auto values = m_values;
     std::map<ValueId, ParameterChange> changes;
     for (std::size_t index = 0; index < parts.size(); ++index) {
         const auto& part = parts[index];
-        const auto share = static_cast<double>(part.size()) / static_cast<double>(batch.size());
-        reseed(now.model->graph, seedOfPart(index));
-        auto run = forward(now, part, values, true);
+        const auto share = m_criterion.countIn(part.target) / counted;
+        setRandomStream(*now.model, streamOfPart(index));
+        auto run = start(now, part, values, true);
+        StatisticsFollower statistics(now.updates, values, changes);
+        if (statistics.followsBodies())
+            run.whenBodyEnds([&](Run& body) { statistics.follow(body, &body.program().graph()); });
         addScore(score, run, part, share);
-        BackwardRun pass(run, m_criterion.objective(part.target, share), {.sources = weights});
+        BackwardRun pass(run, objectiveOf(part, share), {.sources = weights});
         pass.finish();
         for (const auto id : weights) {
             if (!pass.sumSoFar(id))
@@ -191,7 +258,7 @@ Score Trainer::step()
             auto& sum = changes[id].gradient;
             sum = sum ? sum + gradient : gradient;
         }
-        followStatistics(run, now.updates, values, changes);
+        statistics.follow(run, nullptr);
     }
     if (!std::isfinite(score.loss)) {
         fail("the loss of step {} is {}; {}", m_steps + 1, std::isnan(score.loss) ? "NaN" : "infinite",
@@ -203,7 +270,8 @@ Score Trainer::step()
     for (auto& [id, change] : changes) {
         if (change.gradient) {
             change.before = values[id];
-            values[id] = change.after = m_optimiser.step(id, change.before, change.gradient);
+            values[id] = change.after =
+                m_restraints.constrained(id, m_optimiser.step(id, change.before, change.gradient));
         }
     }
     m_values = std::move(values);
@@ -215,27 +283,31 @@ Score Trainer::step()
 Rehearsal Trainer::rehearsal()
 {
     auto model = std::make_shared<Model>(*stage(m_options.mode).model);
-    reseed(model->graph, seedOfPart(0));
+    fitCriterion();
+    setRandomStream(*model, streamOfPart(0));
     storeValuesIn(*model);
     auto part = partsOf(m_examples.take(m_sampler.positions(m_steps))).front();
-    auto objective = m_criterion.objective(part.target);
+    auto objective = objectiveOf(part, 1);
     return {std::move(model), std::move(part), std::move(objective)};
 }
 
 Score Trainer::evaluate(const Dataset& examples, const std::function<bool(std::int64_t)>& goesOn)
 {
+    fitCriterion();
     Score sums;
+    double counted = 0;
     std::int64_t done = 0;
     while (done < examples.size && (done == 0 || !goesOn || goesOn(done))) {
         const auto end = std::min(done + m_options.batch, examples.size);
         for (const auto& part : partsOf(examples.take(positionsBetween(done, end)))) {
-            auto run = forward(stage(Mode::Eval), part, m_values, false);
-            addScore(sums, run, part, static_cast<double>(part.size()));
+            auto run = start(stage(Mode::Eval), part, m_values, false);
+            const auto count = m_criterion.countIn(part.target);
+            addScore(sums, run, part, count);
+            counted += count;
         }
         done = end;
     }
-    const auto count = static_cast<double>(done);
-    return {sums.loss / count, sums.accuracy ? std::optional(*sums.accuracy / count) : std::nullopt};
+    return {sums.loss / counted, sums.accuracy ? std::optional(*sums.accuracy / counted) : std::nullopt};
 }
 
 void Trainer::storeValuesIn(Model& model) const
@@ -248,6 +320,10 @@ void Trainer::storeValuesIn(Model& model) const
     for (auto array = arrays.begin(); const auto& entry : m_values)
         constants[entry.first] = constantOf(*array++);
     replaceConstants(model.graph, constants);
+    if (auto names = m_examples.classNames; !names.empty() && m_steps > 0) {
+        names.resize(std::max(names.size(), static_cast<std::size_t>(m_criterion.classCount())));
+        setLabels(model, names);
+    }
 }
 
 Model Trainer::model() const

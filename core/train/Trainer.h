@@ -5,6 +5,7 @@
 #include "core/train/Modes.h"
 #include "core/train/Optimiser.h"
 #include "core/train/Parameters.h"
+#include "core/train/Restraints.h"
 
 namespace tensorscope {
 
@@ -54,6 +55,9 @@ public:
     /// The size of batch that the model insists on, if it does. A batch is then run in parts whose gradients are added.
     std::optional<std::int64_t> fixedBatch() const { return m_fixedBatch; }
 
+    /// Which loss the model and the targets call for, once a step has been taken or examples were scored.
+    std::string_view lossName() const { return m_criterion.name(); }
+
     std::int64_t stepsTaken() const { return m_steps; }
     std::int64_t stepsPerEpoch() const { return m_sampler.stepsPerEpoch(); }
     /// Learns from the next batch, and gives its score before that. A failure, which a loss that is not finite is too,
@@ -66,7 +70,8 @@ public:
 
     /// Scores examples in Mode::Eval. `goesOn` is told how many are done; if it says no, only those count.
     Score evaluate(const Dataset& examples, const std::function<bool(std::int64_t)>& goesOn = {});
-    /// The model as it was given, but with the weights and statistics as they are now.
+    /// The model as it was given, but with the weights and statistics as they are now, and the names of the classes
+    /// that it has learnt.
     Model model() const;
 
 private:
@@ -80,9 +85,14 @@ private:
 
     Stage& stage(Mode mode);
     std::vector<Batch> partsOf(const Batch& batch) const;
-    Run forward(Stage& stage, const Batch& part, const Tensors& values, bool learns) const;
+    Run start(Stage& stage, const Batch& part, const Tensors& values, bool learns) const;
+    /// Finishes the run, and hands its scores on. Errors then name them.
+    void withScores(Run& run, const std::function<void(const Tensor&)>& use) const;
+    void fitCriterion();
+    /// A part's share of the loss, with the regularisers'.
+    Objective objectiveOf(const Batch& part, double share) const;
     void addScore(Score& score, Run& run, const Batch& part, double share) const;
-    std::uint64_t seedOfPart(std::size_t part) const;
+    std::uint64_t streamOfPart(std::size_t part) const;
     void storeValuesIn(Model& model) const;
 
     std::shared_ptr<const Registry> m_registry;
@@ -93,7 +103,9 @@ private:
     Model m_batched;
     std::optional<std::int64_t> m_fixedBatch;
     std::vector<Parameter> m_parameters;
+    Restraints m_restraints;
     Criterion m_criterion;
+    bool m_isFitted = false; ///< the criterion
     Optimiser m_optimiser;
     Sampler m_sampler;
     std::map<Mode, Stage> m_stages;

@@ -39,6 +39,7 @@ Item {
         }
         Hint {
             Layout.fillWidth: true
+            objectName: "trainingNote"
             text: panel.training.note
             visible: text !== ""
         }

@@ -4,6 +4,7 @@
 #include "tests/support/OnnxBytes.h"
 
 #include <QJsonArray>
+#include <QJsonObject>
 
 #include <sys/resource.h>
 
@@ -174,6 +175,48 @@ private Q_SLOTS:
             "--optimizer", "adam", "--mode", "eval", "--out", out(), "--backend", "cpu", "--threads", "1", "--json"});
         QCOMPARE(trained["accuracies"][0], 0);
         QCOMPARE(trained["test_accuracy"], 1);
+    }
+
+    void aTunedModelNamesTheClassesThatItLearnt()
+    {
+        const auto boot = sourceFile("resources/samples/pictures/boot.png").string();
+        const auto tuned = call({"train", m_sample, "--data", pictureFolder("renamed", "shoes", "luggage"), "--steps",
+            "30", "--optimizer", "adam", "--backend", "cpu", "--out", out()});
+        QVERIFY2(tuned.out.contains("luggage → 0, shoes → 1"), tuned.out + tuned.errors);
+        const auto top = call({"run", out(), "--input", boot, "--backend", "cpu", "--json"})["top"].toArray();
+        QCOMPARE(top[0].toObject()["label"], "shoes");
+        QVERIFY(asText(readFile(out())).find("Trouser") == std::string_view::npos);
+    }
+
+    void subfoldersKeepTheNumbersThatTheyHave()
+    {
+        const auto scoring = [&](const std::string& boots, const std::string& bags, const Words& more = {}) {
+            const auto folder = pictureFolder(boots + bags, boots, bags);
+            Words words{
+                "train", m_sample, "--data", folder, "--test", folder, "--steps", "0", "--backend", "cpu", "--json"};
+            words.insert(words.end(), more.begin(), more.end());
+            return call(words);
+        };
+        QCOMPARE(scoring("9", "08")["test_accuracy"], 1);
+        QCOMPARE(scoring("ankle_boot", "BAG")["class_numbers"], QJsonObject({{"ankle_boot", 9}, {"BAG", 8}}));
+        VERIFY_NO(scoring("9", "10").unlessRefusal({"a target is 10", "from 0 to 9"}));
+        VERIFY_NO(scoring("a", "b", {"--labels", m_folder.write("names.txt", "a\nc\n")})
+                .unlessRefusal({"names.txt", "subfolders"}));
+    }
+
+    void aMisspeltArrayIsNoRandomInput()
+    {
+        using namespace proto;
+        const std::string file = m_folder.write("two.onnx",
+            model(input("ids", {integer(1, 1)}) + input("mask", {integer(1, 1)}) + node("Mul", {"ids", "mask"}, "y")
+                + output("y")));
+        const std::string typo = m_folder / "typo.npz";
+        const std::string mask = m_folder / "mask.npz";
+        writeNpz(typo, std::array{NamedArray{"ids", floats({1}, {1})}, NamedArray{"maks", floats({1}, {1})}});
+        writeNpz(mask, std::array{NamedArray{"mask", floats({1}, {1})}});
+        VERIFY_NO(
+            call({"run", file, "--input", typo, "--backend", "cpu"}).unlessRefusal({"typo.npz", "maks", "input mask"}));
+        QCOMPARE(call({"run", file, "--input", typo, "--input", mask, "--backend", "cpu"}).status, 0);
     }
 };
 

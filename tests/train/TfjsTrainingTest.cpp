@@ -3,6 +3,7 @@
 #include "core/tensor/Operations.h"
 #include "core/train/Trainer.h"
 #include "tests/support/Backends.h"
+#include "tests/support/KerasJson.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/TfjsAnswers.h"
 
@@ -22,6 +23,14 @@ class TfjsTrainingTest : public OnEveryBackend {
         options.optimiser.rate = 0.1;
         options.shuffle = false;
         return {model, m_registry, m_backend, datasetOf(model.graph, arrays, name), options};
+    }
+
+    Trainer regressionOf(
+        const Model& model, const Data& x, const Data& target, double rate, Mode mode = Mode::Train) const
+    {
+        const std::vector<NamedArray> arrays{{"x", x}, {"target", target}};
+        return {model, m_registry, m_backend, datasetOf(model.graph, arrays, "data"),
+            {.loss = Loss::MeanSquaredError, .optimiser = {.rate = rate}, .batch = 4000, .mode = mode}};
     }
 
     static Data valuesOf(const Model& model, const std::string& name)
@@ -116,6 +125,87 @@ private Q_SLOTS:
         for (const auto& [name, gradient] : answersOf(tfjsCase("keras2-video"), "gradient"))
             learntByKeras.push_back(name);
         QCOMPARE(changed, learntByKeras);
+    }
+
+    void dropoutActsInsideLayers_data()
+    {
+        QTest::addColumn<QString>("layer");
+        QTest::addColumn<double>("atRest");
+        QTest::addColumn<double>("dropping");
+        const auto row = [](const char* name, const std::string& layer) -> QTestData& {
+            return QTest::newRow(name) << QString::fromStdString(layer);
+        };
+        // The mean squares, where each factor is 0 or 2 and two steps of 1 come in.
+        const std::string summing = "'activation': 'linear', 'use_bias': false, ";
+        row("inputs", kerasLayer("SimpleRNN", "y", summing + "'dropout': 0.5")) << 4.0 << 8.0;
+        row("state", kerasLayer("SimpleRNN", "y", summing + "'recurrent_dropout': 0.5")) << 4.0 << 5.0;
+        row("wrapped",
+            kerasLayer("TimeDistributed", "t", "'layer': " + kerasLayer("Dropout", "drop", "'rate': 0.5")) + ", "
+                + kerasLayer("SimpleRNN", "y", summing + "'dropout': 0"))
+            << 4.0 << 6.0;
+    }
+
+    void dropoutActsInsideLayers()
+    {
+        QFETCH(QString, layer);
+        QFETCH(double, atRest);
+        QFETCH(double, dropping);
+        const auto model = layersModel(byKeras,
+            {kerasLayer("InputLayer", "x", "'batch_input_shape': [null, 2, 1]"), layer.toStdString()},
+            {{"y/kernel", floats({1}, {1, 1})}, {"y/recurrent_kernel", floats({1}, {1, 1})}});
+        const auto x = Data::of(std::vector(8000, 1.0F), {4000, 2, 1});
+        const Data zeros = Data::of(std::vector(4000, 0.0F), {4000, 1});
+        QCOMPARE(regressionOf(model, x, zeros, 0, Mode::Eval).step().loss, atRest);
+        // No square's deviation is above 8, so this is four standard errors.
+        QVERIFY(std::abs(regressionOf(model, x, zeros, 0).step().loss - dropping) < 0.51);
+    }
+
+    void attentionDropsItsWeights()
+    {
+        std::map<std::string, Data> weights;
+        for (const std::string part : {"query", "key", "value", "attention_output"})
+            weights["y/" + part + "/kernel"] = floats({1}, {1, 1, 1});
+        const auto model = layersModel(byKeras,
+            {kerasLayer("InputLayer", "x", "'batch_input_shape': [null, 1, 1]"),
+                kerasLayer("MultiHeadAttention", "y", "'use_bias': false, 'dropout': 0.5", {"x", "x"})},
+            weights, "'input_layers': [['x', 0, 0]], 'output_layers': [['y', 0, 0]]");
+        // The one weight of 1 becomes 0 or 2.
+        const auto ones = Data::of(std::vector(8, 1.0F), {8, 1, 1});
+        QCOMPARE(regressionOf(model, ones, ones, 0).step().loss, 1.0);
+        QCOMPARE(regressionOf(model, ones, ones, 0, Mode::Eval).step().loss, 0.0);
+    }
+
+    void regularisersAndConstraintsApply()
+    {
+        const auto trainerWith = [&](const std::string& config) {
+            const auto layer = kerasLayer("Dense", "y", "'use_bias': false, 'batch_input_shape': [null, 2], " + config);
+            return regressionOf(layersModel(byKeras, {layer}, {{"y/kernel", floats({3, -4}, {2, 1})}}),
+                floats({0, 0}, {1, 2}), floats({0}, {1, 1}), 0.1);
+        };
+        const auto kernelWith = [&](const std::string& config) {
+            auto trainer = trainerWith(config);
+            trainer.step();
+            return valuesOf(trainer.model(), "y/kernel").reshaped({2});
+        };
+        const std::string penalty = "'kernel_regularizer': {'class_name': 'L1L2', 'config': {'l1': 2, 'l2': 0.5}}";
+        QCOMPARE(trainerWith(penalty).step().loss, 2 * 7 + 0.5 * 25);
+        VERIFY_NO(difference(kernelWith(penalty), floats({2.5, -3.4F}, {2}), 1e-6));
+        VERIFY_NO(difference(kernelWith("'kernel_constraint': {'class_name': 'NonNeg'}"), floats({3, 0}, {2})));
+        VERIFY_NO(difference(kernelWith("'kernel_constraint': {'class_name': 'MaxNorm', 'config': {'max_value': 2.5}}"),
+            floats({1.5, -2}, {2}), 1e-6));
+        VERIFY_REFUSED(
+            kernelWith("'activity_regularizer': {'class_name': 'L1'}"), "y (Dense)", "activity_regularizer L1");
+    }
+
+    void augmentationIsRefusedInTrainMode()
+    {
+        const auto model = layersModel(byKeras,
+            {kerasLayer("RandomFlip", "flip", "'batch_input_shape': [null, 1]"),
+                kerasLayer("Dense", "y", "'use_bias': false")},
+            {{"y/kernel", floats({3}, {1, 1})}});
+        const auto one = floats({1}, {1, 1});
+        VERIFY_REFUSED(regressionOf(model, one, one, 0).step(), "flip (RandomFlip)", "eval mode");
+        QCOMPARE(regressionOf(model, one, one, 0, Mode::Eval).step().loss, 4.0);
     }
 };
 

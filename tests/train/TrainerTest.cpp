@@ -2,6 +2,7 @@
 #include "core/backward/BackwardRun.h"
 #include "core/backward/LayerFormulas.h"
 #include "core/formats/Files.h"
+#include "core/formats/Weights.h"
 #include "core/formats/onnx/OnnxPatch.h"
 #include "core/formats/onnx/OnnxReader.h"
 #include "tests/support/Backends.h"
@@ -94,7 +95,7 @@ private Q_SLOTS:
         for (const auto pattern : settings["freeze"].toArray())
             options.freeze.push_back(pattern.toString().toStdString());
         auto trainer = trainerOf(model, arrays, options);
-        QCOMPARE(trainer.fixedBatch().has_value(), name == "class-token");
+        QCOMPARE(trainer.fixedBatch().has_value(), name.starts_with("class-token"));
 
         std::vector<double> losses(20);
         std::ranges::generate(losses, [&] { return trainer.step().loss; });
@@ -220,6 +221,8 @@ private Q_SLOTS:
         VERIFY_REFUSED(step({{"x", x}, {"target", labels(22, 3)}}), "a target is 3", "from 0 to 2");
         VERIFY_REFUSED(step({{"x", x}, {"target", labels(22, 0.5)}}), "a target is 0.5");
         VERIFY_REFUSED(step({{"x", x}, {"target", labels(22, 0)}}, Loss::MeanSquaredError), "22×3", "the same shape");
+        VERIFY_REFUSED(step({{"x", x}, {"target", labels(22, -100)}}), "every target is -100");
+        VERIFY_REFUSED(step({{"x", x}, {"target", labels(66, 7).reshaped({22, 3})}}), "no probability", "mean squared");
         VERIFY_REFUSED(trainerOf(m_cnn, m_data, {.optimiser = {.rate = -1}}), "learning rate");
     }
 
@@ -234,6 +237,97 @@ private Q_SLOTS:
         for (const auto& epoch : epochs)
             QVERIFY(std::ranges::is_permutation(epoch, Integers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}));
         QCOMPARE(Sampler(10, 4, {}).positions(5), (Integers{8, 9}));
+    }
+
+    void aSoftmaxCannotGiveSeveralLabels()
+    {
+        auto trainer = trainerOf(readOnnx(recorded("softmax.onnx")), readNpz(recorded("multi-label.npz")));
+        VERIFY_REFUSED(trainer.step(), "softmax", "add up to 1");
+    }
+
+    void weightsInBranchesAreSavedApartAndLoadedAgain()
+    {
+        const auto source = std::make_shared<const onnx::Source>(recorded("branches.onnx"));
+        const auto model = readOnnx(source);
+        auto trainer = trainerOf(model, readNpz(recorded("branches.npz")), {.batch = 8});
+        trainer.step();
+        const auto changed = changedWeights(model, trainer.model());
+        QCOMPARE(changed.size(), 12U);
+        QVERIFY(std::ranges::all_of(
+            changed, [](const auto& each) { return each.name.starts_with("choice/then_branch/"); }));
+        const auto loaded = loadWeights(model, modelOfWeights(asValues(weightsOf(trainer.model())), "set", "npz"));
+        std::istringstream saved(patchOnnx(source, loaded.model, true));
+        const auto reopened = readOnnx(saved, "saved");
+        QVERIFY(changedWeights(trainer.model(), reopened).empty());
+        QVERIFY(reopened.graph.layer(0).captures.size() == 1);
+    }
+
+    void dropoutInASubgraphDropsAnewInEachStep()
+    {
+        auto model = *Sketch()
+                          .input("x", {{-1}, {1000}})
+                          .weight("yes", Data::scalar(1, DType::Bool))
+                          .layer("chosen", "If", {"yes"})
+                          .model({"chosen"});
+        auto body = dropping()->graph;
+        body.inputs.clear();
+        auto& choice = model.graph.layers[0];
+        choice.attributes["then_branch"] = std::make_shared<const Graph>(body);
+        choice.captures = model.graph.inputs;
+        auto trainer = trainerOf(model, onesAndZeros, {.loss = Loss::MeanSquaredError, .optimiser = {.rate = 0}});
+        const auto first = trainer.step().loss;
+        QVERIFY(std::abs(first - 2) < 0.25);
+        QVERIFY(trainer.step().loss != first);
+        QCOMPARE(trainer.evaluate(datasetOf(model.graph, onesAndZeros, "")).loss, 1.0);
+    }
+
+    void oneClassOfSigmoidsHasBinaryCrossEntropy()
+    {
+        const auto model = Sketch().weight("z", floats({0, 1, -2}, {1, 3})).layer("y", "Sigmoid", {"z"}).model({"y"});
+        Run run(std::make_shared<Program>(model, m_registry, m_backend), {}, RunOptions::inspect());
+        run.advance();
+        const auto wanted = (std::log(2) + std::log1p(std::exp(-1)) + std::log1p(std::exp(-2))) / 3;
+        QVERIFY(std::abs(crossEntropy(model->graph, model->graph.outputs[0], 1).valueIn(run) - wanted) < 1e-6);
+    }
+
+    void aStoredMeanAndAMaskAreFrozen()
+    {
+        const auto pair = floats({1, 2}, {1, 2});
+        const auto model = Sketch()
+                               .input("x", {{-1}, {2}})
+                               .weight("mean", pair)
+                               .weight("deviation", pair)
+                               .weight("bias", pair)
+                               .weight("mask", floats({0, -1e9}, {1, 2}))
+                               .layer("centred", "Sub", {"x", "mean"})
+                               .layer("scaled", "Div", {"centred", "deviation"})
+                               .layer("shifted", "Add", {"scaled", "bias"})
+                               .layer("y", "Add", {"shifted", "mask"})
+                               .model({"y"});
+        const auto parameters = parametersOf(*model, *m_registry);
+        QCOMPARE(parameters.size(), 4U);
+        for (const auto& each : parameters)
+            QCOMPARE(each.frozen, each.name != "bias");
+    }
+
+    void aBatchNormThatCannotSeeTheBatchIsRefused()
+    {
+        const auto one = floats({1}, {1});
+        const auto model = Sketch()
+                               .input("x", {{1}, {1}, {2}})
+                               .weight("scale", floats({2}, {1}))
+                               .weight("bias", floats({3}, {1}))
+                               .weight("mean", one)
+                               .weight("variance", one)
+                               .weight("total", Data::of(Integers{0}))
+                               .layer("norm", "BatchNormalization", {"x", "scale", "bias", "mean", "variance"})
+                               .layer("y", "ReduceSum", {"norm", "total"})
+                               .model({"y"});
+        const auto x = floats({1, 2, 3, 4}, {2, 1, 2});
+        auto trainer = trainerOf(*model, {{"x", x}, {"target", x}}, {.loss = Loss::MeanSquaredError, .batch = 2});
+        VERIFY_REFUSED(trainer.step(), "batches of 1", "BatchNorm");
+        trainer.setOptions({.loss = Loss::MeanSquaredError, .batch = 1});
+        QVERIFY(trainer.step().loss > 0);
     }
 };
 

@@ -213,6 +213,27 @@ private Q_SLOTS:
         driver.press(Qt::Key_Escape);
         QCOMPARE(driver.text("startProblem"), "Opening slow.pt was cancelled.");
     }
+
+    void aFolderOfNewClassesRenamesThem()
+    {
+        for (const auto& [folder, picture] : {std::pair("shoes", "boot.png"), std::pair("luggage", "bag.png")})
+            m_folder.write(fmt::format("new/{}/a.png", folder),
+                asText(readFile(sourceFile("resources/samples/pictures") / picture)));
+        const Driver driver(withBoot("fashion-cnn") << "--run");
+        auto& training = *driver.workbench().training();
+        driver.click("tab Train");
+        training.settings()->chooseData(pathText(m_folder / "new"));
+        training.settings()->setProperty("length", 40);
+        training.settings()->setProperty("rate", 0.01);
+        driver.settle();
+        QCOMPARE(driver.text("trainingNote"), "Classes: luggage → 0, shoes → 1.");
+        driver.press(Qt::Key_F6);
+        QCOMPARE(driver.workbench().classes()->top().at(0).toMap()["name"], "shoes");
+        QCOMPARE(driver.text("trainingNote"), "Classes: luggage → 0, shoes → 1.");
+        driver.workbench().revisions()->save(pathText(m_folder / "tuned.onnx"));
+        driver.settle();
+        QCOMPARE(labelsOf(readOnnx(m_folder / "tuned.onnx")).at(1), "shoes");
+    }
 };
 
 QTEST_MAIN(TrainingWindowTest)

@@ -119,8 +119,9 @@ void ChangeEffect::refresh()
                           numberText(gap.maxAbsolute), shareText(gap.maxRelative()), numberText(gap.cosine, 5))
                     : name + (isFinite(now[i]) ? " is finite now." : " has NaNs or infinities in other cells."));
             if (graph.outputs[i] == scores) {
-                finding.before = topClasses(before, SIZE_MAX);
-                finding.after = topClasses(after, SIZE_MAX);
+                const auto madeBy = finalActivationOf(graph, scores).kind;
+                finding.before = topClasses(before, SIZE_MAX, madeBy);
+                finding.after = topClasses(after, SIZE_MAX, madeBy);
             } else if (gap.maxRelative() > most) {
                 most = gap.maxRelative();
                 finding.plots = plotsOf(old, now[i], axisOrderOf(graph, graph.outputs[i]));

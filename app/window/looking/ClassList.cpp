@@ -15,13 +15,16 @@ ClassList::ClassList(Jobs& jobs, Document& document, Debugger& debugger)
     : m_jobs(jobs), m_document(document), m_debugger(debugger)
 {
     connect(&document, &Document::replaced, this, [this] {
-        if (m_document.opening().source && m_document.opening().source == m_source.lock()
-            && m_document.opening().revises)
+        const auto own = m_document.isOpen() ? labelsOf(*m_document.study()->model) : Labels();
+        // A revision keeps the names from a file, unless training has given it others.
+        if (std::exchange(m_own, own) == own && m_document.opening().source
+            && m_document.opening().source == m_source.lock() && m_document.opening().revises)
             return;
         m_source = m_document.opening().source;
         m_jobs.drop(&m_reading);
         m_file.clear();
-        m_labels = m_document.isOpen() ? labelsOf(*m_document.study()->model) : Labels();
+        m_labels = own;
+        Q_EMIT renamed();
     });
     connect(&debugger, &Debugger::changed, this, &ClassList::refresh);
 }
@@ -33,6 +36,7 @@ void ClassList::loadNames(const QString& file)
         [this, file](const Labels& labels) {
             m_file = file;
             m_labels = labels;
+            Q_EMIT renamed();
             refresh();
         });
 }
@@ -53,7 +57,8 @@ void ClassList::refresh()
         m_jobs.post(
             {Jobs::Lane::Views, this, "Reading the prediction"},
             [scores = snapshot->tensors[m_output]](Ticket&) { return scores.toData(); },
-            [this](const Data& scores) { show(scores); });
+            [this, madeBy = finalActivationOf(study->graph(), m_output).kind](
+                const Data& scores) { show(scores, madeBy); });
         return;
     }
     m_output = study ? classifierOutput(study->graph(), study->survey.record, m_labels.size()) : noValue;
@@ -62,10 +67,10 @@ void ClassList::refresh()
     Q_EMIT changed();
 }
 
-void ClassList::show(const Data& scores)
+void ClassList::show(const Data& scores, FinalActivation::Kind madeBy)
 {
     m_top.clear();
-    for (const auto& [index, probability] : topClasses(scores, shownClasses)) {
+    for (const auto& [index, probability] : topClasses(scores, shownClasses, madeBy)) {
         m_top.push_back(QVariantMap{{"index", static_cast<int>(index)}, {"name", nameOf(index)},
             {"probability", probability}, {"share", QString::number(100 * probability, 'f', 1) + '%'}});
     }

@@ -2,6 +2,7 @@
 
 #include "app/window/state/Debugger.h"
 #include "core/formats/Labels.h"
+#include "core/graph/Meanings.h"
 
 namespace tensorscope {
 
@@ -34,16 +35,18 @@ public:
 
 Q_SIGNALS:
     void changed();
+    void renamed();
 
 private:
     void refresh();
-    void show(const Data& scores);
+    void show(const Data& scores, FinalActivation::Kind madeBy);
 
     Jobs& m_jobs;
     Document& m_document;
     Debugger& m_debugger;
     QObject m_reading; ///< owns the job that reads names
     Labels m_labels;
+    Labels m_own; ///< the model's
     QString m_file;
     std::weak_ptr<const ModelFile> m_source; ///< whose revisions keep the names
     ValueId m_output = noValue;

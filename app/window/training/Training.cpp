@@ -14,7 +14,8 @@ Training::Training(Jobs& jobs, Revisions& revisions, DeviceList& devices, ClassL
         m_left = m_revisions.isAvailable() ? m_left : 0;
         Q_EMIT changed();
     });
-    connect(&m_settings, &TrainingSettings::changed, this, &Training::changed);
+    connect(&m_settings, &TrainingSettings::changed, this, &Training::mapClasses);
+    connect(&classes, &ClassList::renamed, this, &Training::mapClasses);
     connect(&jobs, &Jobs::cancelled, this, &Training::pause);
 }
 
@@ -34,6 +35,14 @@ void Training::restart(bool isOtherModel)
     m_loss = {.title = "Loss"};
     m_accuracy = {.title = "Accuracy, %"};
     publish();
+}
+
+void Training::mapClasses()
+{
+    constexpr std::size_t mostShown = 12;
+    const auto& examples = m_settings.examples();
+    m_mapping = examples ? toQt(examples->classes(m_classes.labels()).mapping(mostShown)) : QString();
+    Q_EMIT changed();
 }
 
 TrainingSession::Request Training::request() const
@@ -100,6 +109,7 @@ void Training::record(const TrainingSession::Progress& progress)
     m_fixedBatch = progress.fixedBatch;
     if (progress.scores.empty())
         return;
+    m_loss.title = "Loss, " + progress.loss;
     for (const auto& score : progress.scores) {
         ++m_steps;
         plot("batch", score);
@@ -179,8 +189,12 @@ QString Training::status() const
 
 QString Training::note() const
 {
-    return m_fixedBatch && *m_fixedBatch != m_settings.options().batch ? toQt(noteOnFixedBatch(*m_fixedBatch))
-                                                                       : QString();
+    QStringList notes;
+    if (!m_mapping.isEmpty())
+        notes << "Classes: " + m_mapping + '.';
+    if (m_fixedBatch && *m_fixedBatch != m_settings.options().batch)
+        notes << toQt(noteOnFixedBatch(*m_fixedBatch));
+    return notes.join(' ');
 }
 
 } // namespace tensorscope

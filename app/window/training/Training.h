@@ -48,7 +48,7 @@ public:
     int steps() const { return static_cast<int>(m_steps); }
     /// "Step 120 · epoch 0.5".
     QString status() const;
-    /// What is unusual about this model's training; may be empty.
+    /// Which class each subfolder is, and what is unusual about this model's training; may be empty.
     QString note() const;
     QVariantList plots() const { return m_plots; }
 
@@ -57,6 +57,7 @@ Q_SIGNALS:
 
 private:
     void restart(bool isOtherModel);
+    void mapClasses();
     TrainingSession::Request request() const;
     Jobs::Job job(const QString& title);
     void begin(std::int64_t steps, bool isLong);
@@ -81,6 +82,7 @@ private:
     std::int64_t m_stepsShown = 0; ///< that the window's model has
     double m_epochs = 0;
     std::optional<std::int64_t> m_fixedBatch;
+    QString m_mapping;
     Plot m_loss;
     Plot m_accuracy;
     QVariantList m_plots;

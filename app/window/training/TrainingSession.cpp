@@ -35,29 +35,30 @@ TrainingSession::TrainingSession(std::shared_ptr<const Registry> registry, std::
 
 Dataset TrainingSession::datasetIn(const Examples& examples) const
 {
-    const auto classes = m_request.examples->classes(m_request.labels);
-    return examples.datasetFor(m_request.model, classes.empty() ? examples.classes(m_request.labels) : classes,
-        m_request.firstInput.picture, m_request.firstInput.shape);
+    return examples.datasetFor(m_request.model, m_classes, m_request.firstInput.picture, m_request.firstInput.shape);
 }
 
 void TrainingSession::prepare(const Request& request)
 {
     const auto madeFrom = [](const Request& each) {
         const auto& [resize, layout, channels, normalise] = each.firstInput.picture;
-        return std::tie(
-            each.examples, each.backend, each.labels, each.firstInput.shape, resize, layout, channels, normalise);
+        return std::tie(each.examples, each.backend, each.firstInput.shape, resize, layout, channels, normalise);
     };
-    if (m_trainer && madeFrom(request) == madeFrom(m_request)) {
+    // Training gives the model the names of its classes, which is no reason to start afresh.
+    const bool hasSameClasses = request.labels == m_request.labels || request.labels == m_learntLabels;
+    if (m_trainer && hasSameClasses && madeFrom(request) == madeFrom(m_request)) {
         m_trainer->setOptions(request.options);
         m_request.tests = request.tests;
         return;
     }
     const auto before = std::exchange(m_request, request);
+    const auto classesBefore = std::exchange(m_classes, request.examples->classes(request.labels));
     try {
         m_trainer = std::make_unique<Trainer>(m_trainer ? m_trainer->model() : *request.model, m_registry,
             request.backend, datasetIn(*request.examples), request.options);
     } catch (const Error&) {
         m_request = before;
+        m_classes = classesBefore;
         throw;
     }
 }
@@ -73,6 +74,7 @@ TrainingSession::Progress TrainingSession::advance(const Request& request, std::
     } catch (const Error& error) {
         progress.failure = toQt(error.what());
     }
+    progress.loss = m_trainer->lossName();
     progress.changes = summariesOf(*m_trainer);
     return progress;
 }
@@ -80,6 +82,7 @@ TrainingSession::Progress TrainingSession::advance(const Request& request, std::
 TrainingSession::Result TrainingSession::result(bool tests, Ticket& ticket)
 {
     const auto model = std::make_shared<const Model>(m_trainer->model());
+    m_learntLabels = labelsOf(*model);
     Result result{std::make_shared<const Study>(studyOf(model, m_registry, m_host, completeShapes(model->graph, {})))};
     if (!tests || !m_request.tests)
         return result;

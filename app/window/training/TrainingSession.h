@@ -37,6 +37,7 @@ public:
         std::int64_t stepsPerEpoch = 0;
         std::optional<std::int64_t> fixedBatch;
         std::map<ValueId, ChangeSummary> changes; ///< of the last step
+        std::string loss; ///< its name
         QString failure; ///< of the step after those
     };
 
@@ -68,6 +69,8 @@ private:
     std::shared_ptr<const Registry> m_registry;
     std::shared_ptr<Backend> m_host;
     Request m_request;
+    Classes m_classes;
+    std::optional<Labels> m_learntLabels; ///< of the last result
     std::unique_ptr<Trainer> m_trainer;
 };
 
