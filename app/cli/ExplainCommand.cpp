@@ -23,7 +23,7 @@ void saveAttribution(const std::string& file, const Attribution& attribution, co
     if (extensionOf(file) == ".npy")
         writeNpy(file, attribution.values);
     else
-        writePng(file, drawAttribution(attribution.map, attribution.tokens == noValue ? pictureOf(inputs) : QImage()));
+        writePng(file, drawAttribution(attribution.map, attribution.liesOverPicture ? pictureOf(inputs) : QImage()));
 }
 
 } // namespace
@@ -39,7 +39,8 @@ void explainModel(const Options& options)
         .value = options.layer.empty() ? noValue : tensorNamed(job.graph(), options.layer),
         .samples = options.samples,
         .noise = options.noise,
-        .seed = options.randomSeed};
+        .seed = options.randomSeed,
+        .hasPicture = !pictureOf(job.inputs).isNull()};
     {
         Run run(job.program, feeds, {.keepAll = true});
         run.advance();

@@ -7,18 +7,6 @@
 #include <cmath>
 
 namespace tensorscope {
-namespace {
-
-Data asPatches(const Data& map)
-{
-    const auto side = static_cast<std::int64_t>(std::sqrt(static_cast<double>(map.size())));
-    const auto extra = map.size() - side * side;
-    if (map.shape().size() != 1 || extra > 2)
-        return map;
-    return Data::fromBytes(DType::Float32, {side, side}, map.bytes().subspan(extra * sizeof(float)));
-}
-
-} // namespace
 
 ColourScale attributionScale(const Data& map)
 {
@@ -40,8 +28,7 @@ ColourScale attributionScale(const Data& map)
 QImage drawAttribution(const Data& map, const QImage& picture)
 {
     constexpr int leastSide = 448;
-    const auto values = picture.isNull() ? map : asPatches(map);
-    const Planes planes(values, guessAxes(values.shape()));
+    const Planes planes(map, guessAxes(map.shape()));
     const auto cells = cellsOf(planes);
     const auto heat = drawPlane(planes, 0, cells, attributionScale(map), cells.size());
     auto size = picture.isNull() ? heat.size() : picture.size();

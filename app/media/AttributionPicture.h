@@ -11,8 +11,7 @@ namespace tensorscope {
 /// would otherwise leave all the rest black.
 ColourScale attributionScale(const Data& map);
 
-/// The map over a grey copy of the picture, which may be null. A vector with one value for each square patch, and
-/// perhaps a class token before them, is laid out as the patches are.
+/// The map over a grey copy of the picture, which may be null.
 QImage drawAttribution(const Data& map, const QImage& picture);
 
 } // namespace tensorscope

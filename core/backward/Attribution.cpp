@@ -1,7 +1,10 @@
 #include "core/backward/Attribution.h"
 
 #include "core/backward/BackwardRun.h"
+#include "core/debug/AttentionMaps.h"
 #include "core/debug/AxisOrder.h"
+#include "core/debug/Patches.h"
+#include "core/debug/PictureAxes.h"
 #include "core/graph/Meanings.h"
 #include "core/tensor/Operations.h"
 #include "core/tensor/Random.h"
@@ -76,7 +79,7 @@ ValueId usualSubject(Run& run, const BackwardPlan& plan)
     return subject;
 }
 
-/// The output of the last convolution that has an extent, or of the activation or the sum that follows it.
+/// The output of the last convolution that has an extent, or of the activation or the sum that follows it; or noValue.
 ValueId lastFeatureMap(Run& run, const BackwardPlan& plan)
 {
     const auto& graph = run.program().graph();
@@ -92,9 +95,46 @@ ValueId lastFeatureMap(Run& run, const BackwardPlan& plan)
                 && output.shape() == run.tensor(found).shape()))
             found = layer.outputs.front();
     }
-    if (found == noValue)
-        fail("Grad-CAM needs a feature map, and the objective depends on no convolution; choose a layer");
     return found;
+}
+
+/// The last tensor with places in the picture that still all reach the objective. After a vision transformer's last
+/// attention, only its class token may do so.
+ValueId usualGradCamSubject(Run& run, const BackwardPlan& plan)
+{
+    const auto& graph = run.program().graph();
+    const auto& record = run.recordSoFar();
+    const auto features = lastFeatureMap(run, plan);
+    auto later = plan.layers;
+    std::erase_if(later, [&](LayerId id) { return features != noValue && id <= graph.value(features).producer; });
+    const auto attention = std::ranges::find_if(later, [&](LayerId id) { return attends(graph, id); });
+    if (attention != later.end()) {
+        if (const auto tokens = tokensAttendedBy(graph, record, *attention); tokens != noValue)
+            return tokens;
+    }
+    // Without attention over all patches, their last features are pooled, as in a Swin transformer or an MLP-Mixer.
+    const auto mixes = [&](LayerId id) {
+        return isMatrixProduct(graph.layer(id)) && run.tensor(graph.layer(id).outputs.front()).rank() > 2;
+    };
+    const auto lastProduct = std::ranges::find_if(later, mixes);
+    for (const auto id :
+        lastProduct == later.end() ? std::span<LayerId>() : std::span(later.begin(), lastProduct + 1)) {
+        const auto output = graph.layer(id).outputs.front();
+        const auto grid = output == noValue ? std::nullopt : patchGridOf(graph, record, output);
+        if (grid ? grid->tokens == grid->rows * grid->columns
+                 : output != noValue && run.tensor(output).rank() == 4 && pictureAxesOf(graph, record, output))
+            return output;
+    }
+    // A transformer's only convolution embeds its patches, and has seen nothing of the picture as a whole.
+    const auto convolves = [&](LayerId id) { return graph.layer(id).op.find("Conv") != std::string::npos; };
+    if (attention != later.end() && features != noValue && run.tensor(features).rank() == 4
+        && std::ranges::count_if(plan.layers, convolves) == 1) {
+        fail("Grad-CAM cannot tell which tokens of {} are the picture's patches; choose a layer",
+            graph.layer(*attention).name);
+    }
+    if (features == noValue)
+        fail("Grad-CAM needs a feature map, and the objective depends on no convolution; choose a layer");
+    return features;
 }
 
 /// The axis of channels: as the model says, or else the last for a sequence, and by the guess for a picture.
@@ -176,14 +216,24 @@ Tensor integratedGradients(const Probe& probe, const Tensor& x, const Attributio
     }
 }
 
-Tensor gradCam(const Probe& probe, const Tensor& x, AxisOrder order)
+Tensor gradCam(const Probe& probe, const Tensor& x, const Axes& channels, const std::optional<PatchGrid>& grid)
 {
-    if (x.rank() < 3)
+    if (x.rank() < 3 || channels.size() != 1)
         fail("Grad-CAM needs a batch, channels and positions, but the tensor is {}", shapeText(x.shape()));
-    const auto channels = channelAxis(x, order);
-    auto positions = allAxes(x);
-    std::erase_if(positions, [&](auto axis) { return axis == 0 || axis == channels; });
-    return relu(sum(mean(probe.gradientAt(x, 0), positions, true) * x, {channels}, true));
+    const auto gradient = probe.gradientAt(x, 0);
+    if (!grid) {
+        auto positions = allAxes(x);
+        std::erase_if(positions, [&](auto axis) { return axis == 0 || axis == channels[0]; });
+        return relu(sum(mean(gradient, positions, true) * x, channels, true));
+    }
+    const auto count = grid->rows * grid->columns;
+    const auto patchesOf = [&](const Tensor& all) { return narrow(all, grid->tokenAxis, grid->first, count); };
+    Shape before(x.rank());
+    Shape after(x.rank());
+    before[grid->tokenAxis] = grid->first;
+    after[grid->tokenAxis] = grid->tokens - grid->first - count;
+    return pad(
+        relu(sum(mean(patchesOf(gradient), {grid->tokenAxis}, true) * patchesOf(x), channels, true)), before, after);
 }
 
 } // namespace
@@ -196,7 +246,7 @@ Attribution attribute(const std::shared_ptr<Program>& program, const Feeds& feed
     const auto plan = BackwardRun(run, request.objective).plan();
     Attribution result{request.value};
     if (result.value == noValue)
-        result.value = request.method == GradCam ? lastFeatureMap(run, plan) : usualSubject(run, plan);
+        result.value = request.method == GradCam ? usualGradCamSubject(run, plan) : usualSubject(run, plan);
     const auto x = run.tensor(result.value);
     const auto& name = program->graph().value(result.value).name;
     if (x && !isFloating(x.dtype()))
@@ -205,22 +255,38 @@ Attribution attribute(const std::shared_ptr<Program>& program, const Feeds& feed
         fail("{} does not depend on {}", request.objective.text, name);
     result.tokens = tokensBehind(run, result.value);
 
-    const auto order = axisOrderOf(program->graph(), result.value);
+    const auto& graph = program->graph();
+    const auto grid = patchGridOf(graph, run.recordSoFar(), result.value);
+    const auto places = !grid && (x.rank() == 4 || request.hasPicture)
+        ? pictureAxesOf(graph, run.recordSoFar(), result.value)
+        : std::nullopt;
+    result.liesOverPicture = grid || places;
+    auto channels =
+        x.rank() < 3 ? Axes() : Axes{grid ? grid->channelAxis : channelAxis(x, axisOrderOf(graph, result.value))};
+    if (places) {
+        channels = allAxes(x);
+        std::erase_if(channels,
+            [&](auto axis) { return axis == places->rows || axis == places->columns || (axis == 0 && x.rank() > 3); });
+    }
     const Probe probe(program, feeds, request, result.value);
     const auto values = request.method == Saliency ? abs(probe.gradientAt(x, 0))
         : request.method == SmoothGrad             ? smoothGrad(probe, x, request, result)
         : request.method == Integrated             ? integratedGradients(probe, x, request, result)
-                                                   : gradCam(probe, x, order);
+                                                   : gradCam(probe, x, channels, grid);
 
     // Shares add up. Magnitudes are taken together by their greatest in a pixel, and by their length in a token.
     const bool ofTokens = result.tokens != noValue;
-    const Axes channels = x.rank() > 2 ? Axes{channelAxis(x, order)} : Axes();
     const auto merged = request.method == Integrated ? sum(values, channels)
         : ofTokens                                   ? sqrt(sum(values * values, channels))
                                                      : reduce(ReduceOp::Maximum, values, channels);
     result.values = (ofTokens ? merged : values).toData();
-    const auto first = merged.rank() > 1 ? squeeze(narrow(merged, 0, 0, 1), {0}) : reshape(merged, {-1});
+    const auto batchAxis = grid && grid->tokenAxis == 0 ? 1 : 0;
+    const auto first = places && merged.rank() == 2 ? merged
+        : merged.rank() > 1                         ? squeeze(narrow(merged, batchAxis, 0, 1), {batchAxis})
+                                                    : reshape(merged, {-1});
     result.map = cast(first, DType::Float32).toData();
+    if (grid)
+        result.map = grid->laidOut(result.map);
     return result;
 }
 

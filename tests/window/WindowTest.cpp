@@ -1,6 +1,7 @@
 #include "core/formats/Npy.h"
 #include "core/formats/Npz.h"
 #include "tests/support/Checks.h"
+#include "tests/support/DrawingLoop.h"
 #include "tests/support/OnnxBytes.h"
 #include "tests/support/Scratch.h"
 #include "tests/window/Driver.h"
@@ -314,6 +315,33 @@ private Q_SLOTS:
         QVERIFY(!driver.find("trail"));
         QCOMPARE(driver.selected(), "recur");
         QVERIFY(std::abs(driver.probe().sight()->exact.at(1) - all.at(10)) < 1e-5);
+    }
+
+    void anIterationShowsTheNumbersThatItDrew()
+    {
+        const Scratch scratch;
+        const Driver driver(
+            {toQt(scratch.write("drawing.onnx", drawingLoop()).string()), "--run", "--select", "turns"});
+        const auto all = driver.probe().sight()->exact;
+        driver.press(Qt::Key_Return);
+        driver.select("noise");
+        for (std::int64_t iteration = 0; iteration < 3; ++iteration) {
+            driver.workbench().trail()->setIteration(static_cast<int>(iteration));
+            driver.settle();
+            QCOMPARE(driver.probe().sight()->exact.at(1), all.at(4 * iteration + 1));
+        }
+    }
+
+    void onlyPlacesAreLaidOverTheInput()
+    {
+        const Driver driver({toQt(sourceFile("tests/data/transformers/class-token.onnx").string()), "--input",
+            toQt(sourceFile("resources/samples/pictures/boot.png").string()), "--run", "--select", "/embed/Conv"});
+        driver.click("overlay");
+        QVERIFY(!driver.probe().underlay().isNull());
+        for (const auto* layer : {"/blocks.1/self_attn/Softmax", "/blocks.1/norm1/LayerNormalization"}) {
+            driver.select(layer);
+            QVERIFY(driver.probe().isReady() && driver.probe().underlay().isNull() && !driver.find("overlay"));
+        }
     }
 
     void theBranchThatRanIsEnteredFirst()

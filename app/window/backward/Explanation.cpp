@@ -60,6 +60,8 @@ void Explanation::refresh()
         [passes = m_debugger.passes(), setup = m_setup, asked = AttributionRequest{m_method, *m_objective, m_value}](
             Ticket& ticket) {
             auto request = asked;
+            const auto picture = pictureOf(*setup.inputs);
+            request.hasPicture = !picture.isNull();
             request.proceeds = [&](double share) {
                 ticket.report(share);
                 return !ticket.cancelled();
@@ -67,8 +69,9 @@ void Explanation::refresh()
             if (passes->forward.setup() != setup)
                 fail("the run has changed");
             const auto result = attribute(passes->forward.program(), upload(*setup.inputs, *setup.backend), request);
-            return std::pair(
-                result, result.tokens == noValue ? drawAttribution(result.map, pictureOf(*setup.inputs)) : QImage());
+            return std::pair(result,
+                result.tokens == noValue ? drawAttribution(result.map, result.liesOverPicture ? picture : QImage())
+                                         : QImage());
         },
         [this](const auto& found) { show(found.first, found.second); });
 }

@@ -7,6 +7,7 @@
 #include "app/window/state/QmlPicture.h"
 #include "core/backward/ReceptiveField.h"
 #include "core/debug/AxisOrder.h"
+#include "core/debug/Patches.h"
 
 #include <algorithm>
 
@@ -104,7 +105,7 @@ CellOrigin::Sight CellOrigin::fieldOf(const Snapshot& snapshot, ValueId value, s
     return sight;
 }
 
-CellOrigin::Sight CellOrigin::gazeOf(const Data& maps, std::int64_t cell, const QImage& picture)
+CellOrigin::Sight CellOrigin::gazeOf(const Snapshot& snapshot, ValueId value, const Data& maps, std::int64_t cell)
 {
     const auto index = indexOf(cell, maps.shape());
     const auto keys = maps.shape().back();
@@ -113,12 +114,14 @@ CellOrigin::Sight CellOrigin::gazeOf(const Data& maps, std::int64_t cell, const 
                          .converted(DType::Float32);
     const auto weights = row.values<float>();
     const auto most = std::ranges::max_element(weights);
-    // Patches, and perhaps a class token and a distillation token before them.
-    const auto side = static_cast<std::int64_t>(std::sqrt(static_cast<double>(keys)));
-    const bool arePatches = !picture.isNull() && side > 1 && keys - side * side <= 2;
+    const auto& graph = snapshot.setup.study->graph();
+    const auto picture = pictureOf(*snapshot.setup.inputs);
+    const auto tokens =
+        picture.isNull() ? noValue : tokensAttendedBy(graph, snapshot.record, graph.value(value).producer);
+    const auto grid = tokens == noValue ? std::nullopt : patchGridOf(graph, snapshot.record, tokens);
     return {toQt(fmt::format("Head {}, query {}", index[1], index[2])),
         toQt(fmt::format("{} on key {}", shareText(*most), most - weights.begin())),
-        arePatches ? drawAttribution(row, picture) : QImage()};
+        grid && grid->tokens == keys ? drawAttribution(grid->laidOut(row), picture) : QImage()};
 }
 
 void CellOrigin::refresh()
@@ -143,8 +146,7 @@ void CellOrigin::refresh()
         [snapshot, value, cell = probe->cell(), attends, sight = probe->sight()](Ticket& ticket) {
             if (ticket.cancelled())
                 return Sight();
-            return attends ? gazeOf(sight->exact, cell, pictureOf(*snapshot->setup.inputs))
-                           : fieldOf(*snapshot, value, cell);
+            return attends ? gazeOf(*snapshot, value, sight->exact, cell) : fieldOf(*snapshot, value, cell);
         },
         [this](const Sight& sight) { show(sight); });
 }

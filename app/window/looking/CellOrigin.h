@@ -39,7 +39,7 @@ private:
     };
 
     static Sight fieldOf(const Snapshot& snapshot, ValueId value, std::int64_t cell);
-    static Sight gazeOf(const Data& maps, std::int64_t cell, const QImage& picture);
+    static Sight gazeOf(const Snapshot& snapshot, ValueId value, const Data& maps, std::int64_t cell);
     void refresh();
     void show(Sight sight);
 

@@ -140,13 +140,18 @@ void Inspector::aim()
     const auto id = value();
     const auto* wave = m_debugger.wave();
     const auto order = id == noValue ? AxisOrder::Unknown : axisOrderOf(m_document.study()->graph(), id);
+    TensorProbe::Underlay underlay;
+    if (id != noValue && !m_inputs.picture().isNull()) {
+        const auto& run = m_debugger.snapshot() ? m_debugger.snapshot()->record : m_document.study()->survey.record;
+        if (const auto axes = pictureAxesOf(m_document.study()->graph(), run, id))
+            underlay = {m_inputs.picture(), *axes};
+    }
     if (wave != nullptr && id != noValue && m_tab < Details && (wave->sums[id] || wave->record.gradients[id])) {
         const bool isWeight = m_document.study()->graph().value(id).constant.has_value();
         const auto read = [sum = wave->sums[id], passes = m_debugger.passes(), id] {
             return sum ? sum.toData() : passes->backward.gradient(id);
         };
-        m_gradient.look({read, isWeight, isWeight ? QImage() : m_inputs.picture(), {}, order,
-            wave->sums[id] ? Jobs::Lane::Views : Jobs::Lane::Engine});
+        m_gradient.look({read, isWeight, underlay, {}, order, wave->sums[id] ? Jobs::Lane::Views : Jobs::Lane::Engine});
     } else {
         m_gradient.clear();
     }
@@ -161,16 +166,15 @@ void Inspector::aim()
     const auto& prepared = m_inputs.prepared();
     const auto reader = quantisedReader(study, snapshot, id);
     if (snapshot && snapshot->tensors[id]) {
-        m_probe.look(
-            {[tensor = snapshot->tensors[id]] { return tensor.toData(); }, false, m_inputs.picture(), reader, order});
+        m_probe.look({[tensor = snapshot->tensors[id]] { return tensor.toData(); }, false, underlay, reader, order});
     } else if (snapshot && snapshot->record.values[id].type) {
-        m_probe.look({[snapshot, id] { return snapshot->fetch(id).toData(); }, false, m_inputs.picture(), reader, order,
+        m_probe.look({[snapshot, id] { return snapshot->fetch(id).toData(); }, false, underlay, reader, order,
             Jobs::Lane::Engine});
     } else if (study.graph().value(id).constant) {
         m_probe.look(
             {[model = study.model, id] { return model->graph.value(id).constant->load(); }, true, {}, reader, order});
     } else if (prepared && prepared->contains(id)) {
-        m_probe.look({[data = prepared->at(id).data] { return data; }, false, m_inputs.picture(), reader, order});
+        m_probe.look({[data = prepared->at(id).data] { return data; }, false, underlay, reader, order});
     } else {
         m_probe.clear(whyMissing(study, snapshot.get(), id));
     }

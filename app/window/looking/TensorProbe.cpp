@@ -240,8 +240,8 @@ QString TensorProbe::cellText() const
 
 bool TensorProbe::canOverlay() const
 {
-    return m_sight && !m_source.picture.isNull() && m_shape.size() >= 3 && m_axes.rows != PlaneAxes::none
-        && m_axes.columns != PlaneAxes::none;
+    return m_sight && !m_source.underlay.picture.isNull()
+        && m_source.underlay.axes == PictureAxes{m_axes.rows, m_axes.columns};
 }
 
 void TensorProbe::saveValues(const QString& file)

@@ -2,6 +2,7 @@
 
 #include "app/media/TensorSight.h"
 #include "app/window/work/Jobs.h"
+#include "core/debug/PictureAxes.h"
 
 namespace tensorscope {
 
@@ -35,10 +36,16 @@ public:
     enum Role : std::uint8_t { Tiles, Rows, Columns, Fixed };
     Q_ENUM(Role)
 
+    /// The input that a tensor can be laid over, if it has one, and the tensor's axes that run along it.
+    struct Underlay {
+        QImage picture;
+        PictureAxes axes;
+    };
+
     struct Source {
         std::function<Data()> read; ///< called off the UI thread
         bool isWeight = false;
-        QImage picture; ///< the input that it can be laid over
+        Underlay underlay;
         /// What the values stand for, if they are quantised; called off the UI thread, with them on the host.
         std::function<std::optional<QuantisedValues>(const Tensor&)> readQuantised;
         AxisOrder order = AxisOrder::Unknown;
@@ -90,7 +97,7 @@ public:
     void showRealValues(bool real);
     bool canOverlay() const;
     /// Null unless the planes are to be drawn over it.
-    QImage underlay() const { return m_overlay && canOverlay() ? m_source.picture : QImage(); }
+    QImage underlay() const { return m_overlay && canOverlay() ? m_source.underlay.picture : QImage(); }
 
     /// {axis, size, role, position}.
     QVariantList axes() const;
