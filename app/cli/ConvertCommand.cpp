@@ -35,7 +35,7 @@ void writeInOneFile(const Options& options)
         openFor(options, extensionOf(options.out) == ".onnx" ? Wanted::Model : Wanted::ModelOrWeights);
     const auto model = withChosenWeights(original.model, options);
     Interruption interruption;
-    saveModel(original, *model, outputAt(options.out, options, earlierSavesOf(original)), interruption.watch());
+    saveModel(original, *model, outputAt(options.out, options, earlierSavesOf(original)), {interruption.watch(), true});
 }
 
 } // namespace

@@ -80,12 +80,12 @@ void checkTfjsTarget(const Destination& target)
             folder.isDir() ? "read-only" : "not a folder");
 }
 
-void saveAsTfjs(const ModelFile& original, const Model& edited, const Destination& target)
+void saveAsTfjs(const ModelFile& original, const Model& edited, const Destination& target, bool closesOriginal)
 {
     std::map<std::string, Data> weights;
     for (const auto& [name, data] : changedWeights(*original.model, edited))
         weights[name] = data;
-    writeTfjs(*original.source, weights, target);
+    writeTfjs(*original.source, weights, target, {labelsOf(edited), closesOriginal});
 }
 
 } // namespace
@@ -107,7 +107,7 @@ void checkSaveTarget(const ModelFile& original, const Destination& target)
         target.expectWritable();
 }
 
-void saveModel(const ModelFile& original, const Model& edited, const Destination& target, const Watch& watch)
+void saveModel(const ModelFile& original, const Model& edited, const Destination& target, const SaveOptions& options)
 {
     checkSaveTarget(original, target);
     const auto format = saveFormatOf(original, target.path());
@@ -119,10 +119,10 @@ void saveModel(const ModelFile& original, const Model& edited, const Destination
     case SaveFormat::Onnx:
         return saveAsOnnx(original, edited, target);
     case SaveFormat::PyTorch:
-        return TorchFile(original.source, original.kind, watch)
-            .writeWith(changedWeights(*original.model, edited), target);
+        return TorchFile(original.source, original.kind, options.watch)
+            .writeWith(changedWeights(*original.model, edited), labelsOf(edited), target);
     case SaveFormat::Tfjs:
-        return saveAsTfjs(original, edited, target);
+        return saveAsTfjs(original, edited, target, options.closesOriginal);
     case SaveFormat::Safetensors:
         return writeSafetensors(target, weightsOf(edited));
     case SaveFormat::Npz:

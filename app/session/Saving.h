@@ -5,6 +5,12 @@
 
 namespace tensorscope {
 
+struct SaveOptions {
+    Watch watch;
+    /// Whether the original is not used after this, so that its shards can go if it is replaced.
+    bool closesOriginal = false;
+};
+
 /// The extension, with its dot, under which a model is saved in the format that it came in.
 QString ownExtension(const ModelFile& original);
 
@@ -15,6 +21,7 @@ void checkSaveTarget(const ModelFile& original, const Destination& target);
 ///
 /// A target that ends in .safetensors or .npz gets the weights alone, and one that ends in .onnx gets a PyTorch model's
 /// conversion. Any other gets the original's format, with all that was not changed as it was.
-void saveModel(const ModelFile& original, const Model& edited, const Destination& target, const Watch& watch = {});
+void saveModel(
+    const ModelFile& original, const Model& edited, const Destination& target, const SaveOptions& options = {});
 
 } // namespace tensorscope

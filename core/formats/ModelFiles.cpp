@@ -3,6 +3,7 @@
 #include "core/formats/Files.h"
 #include "core/formats/onnx/ExternalFiles.h"
 #include "core/formats/onnx/OnnxReader.h"
+#include "core/formats/tfjs/ClassFile.h"
 #include "core/formats/tfjs/Document.h"
 #include "core/formats/tfjs/TfjsReader.h"
 #include "core/tensor/Error.h"
@@ -18,7 +19,7 @@ std::set<std::string> locationsInManifest(const fs::path& file)
     const auto document = tfjs::parseDocument(tfjs::documentText(readFile(file)));
     std::set<std::string> locations;
     if (document.contains("modelTopology"))
-        locations = {tfjsNameFiles.begin(), tfjsNameFiles.end()};
+        locations = {tfjs::ClassFile::listName, tfjs::ClassFile::metadataName};
     for (const auto& group : tfjs::listAt(document, "weightsManifest")) {
         for (const auto& path : tfjs::listAt(group, "paths"))
             locations.insert(path.is_string() ? path.get<std::string>() : "");

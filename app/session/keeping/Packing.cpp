@@ -9,8 +9,6 @@
 #include "core/formats/onnx/OnnxReader.h"
 
 #include <QBuffer>
-#include <QJsonArray>
-#include <QJsonDocument>
 
 #include <algorithm>
 
@@ -72,11 +70,8 @@ QString packModel(const ModelFile& file, const Model& model, Subfolders& places)
 
 QString packLabels(const QString& file, Subfolders& places)
 {
-    QJsonArray names;
-    for (const auto& name : readLabels(toPath(file)))
-        names.push_back(toQt(name));
     auto copy = places.placeFor(file, ".json");
-    writeFile(toPath(copy), QJsonDocument(names).toJson().toStdString());
+    writeFile(toPath(copy), labelsAsJson(readLabels(toPath(file))));
     return copy;
 }
 

@@ -7,6 +7,8 @@
 #include "core/graph/Meanings.h"
 #include "core/tensor/Operations.h"
 
+#include <fmt/ranges.h>
+
 namespace tensorscope {
 
 namespace {
