@@ -7,6 +7,7 @@
 #include "core/formats/ModelFiles.h"
 #include "core/formats/Weights.h"
 #include "core/formats/tfjs/TfjsReader.h"
+#include "core/graph/Hoisting.h"
 
 #include <QDir>
 
@@ -86,10 +87,8 @@ bool hasWeightsOf(const Graph& graph, const Graph& other)
             shapes[value.name] = value.constant->shape;
     }
     return std::ranges::all_of(other.values, [&](const Value& value) {
-        if (!value.constant || !isFloating(value.constant->dtype) || value.constant->shape.empty())
-            return true;
         const auto found = shapes.find(value.name);
-        return found != shapes.end() && found->second == value.constant->shape;
+        return !isFloatingArray(value) || (found != shapes.end() && found->second == value.constant->shape);
     });
 }
 
@@ -105,10 +104,10 @@ IsEarlierSave earlierSavesOf(const ModelFile& original)
     return [original](const ModelFile& existing) {
         if (!existing.model)
             return existing.kind == original.kind && tensorSizesOf(existing) == tensorSizesOf(original);
-        const auto& [own, other] = std::tie(original.model->graph, existing.model->graph);
-        const bool hasWeights =
-            std::ranges::any_of(other.values, [](const Value& value) { return value.constant.has_value(); });
-        return hasWeights ? hasWeightsOf(own, other) : haveSameLayers(own, other);
+        const auto own = withHoistedWeights(*original.model).graph;
+        const auto other = withHoistedWeights(*existing.model).graph;
+        return std::ranges::any_of(other.values, isFloatingArray) ? hasWeightsOf(own, other)
+                                                                  : haveSameLayers(own, other);
     };
 }
 
