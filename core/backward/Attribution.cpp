@@ -105,6 +105,9 @@ ValueId usualGradCamSubject(Run& run, const BackwardPlan& plan)
     const auto& graph = run.program().graph();
     const auto& record = run.recordSoFar();
     const auto features = lastFeatureMap(run, plan);
+    const auto rankOf = [&](ValueId id) {
+        return id != noValue && record.values[id].type ? record.values[id].type->shape.size() : 0;
+    };
     auto later = plan.layers;
     std::erase_if(later, [&](LayerId id) { return features != noValue && id <= graph.value(features).producer; });
     const auto attention = std::ranges::find_if(later, [&](LayerId id) { return attends(graph, id); });
@@ -114,7 +117,7 @@ ValueId usualGradCamSubject(Run& run, const BackwardPlan& plan)
     }
     // Without attention over all patches, their last features are pooled, as in a Swin transformer or an MLP-Mixer.
     const auto mixes = [&](LayerId id) {
-        return isMatrixProduct(graph.layer(id)) && run.tensor(graph.layer(id).outputs.front()).rank() > 2;
+        return isMatrixProduct(graph.layer(id)) && rankOf(graph.layer(id).outputs.front()) > 2;
     };
     const auto lastProduct = std::ranges::find_if(later, mixes);
     for (const auto id :
@@ -122,13 +125,12 @@ ValueId usualGradCamSubject(Run& run, const BackwardPlan& plan)
         const auto output = graph.layer(id).outputs.front();
         const auto grid = output == noValue ? std::nullopt : patchGridOf(graph, record, output);
         if (grid ? grid->tokens == grid->rows * grid->columns
-                 : output != noValue && run.tensor(output).rank() == 4 && pictureAxesOf(graph, record, output))
+                 : rankOf(output) == 4 && pictureAxesOf(graph, record, output))
             return output;
     }
     // A transformer's only convolution embeds its patches, and has seen nothing of the picture as a whole.
     const auto convolves = [&](LayerId id) { return graph.layer(id).op.find("Conv") != std::string::npos; };
-    if (attention != later.end() && features != noValue && run.tensor(features).rank() == 4
-        && std::ranges::count_if(plan.layers, convolves) == 1) {
+    if (attention != later.end() && rankOf(features) == 4 && std::ranges::count_if(plan.layers, convolves) == 1) {
         fail("Grad-CAM cannot tell which tokens of {} are the picture's patches; choose a layer",
             graph.layer(*attention).name);
     }

@@ -173,7 +173,8 @@ ValueId tokensAttendedBy(const Graph& graph, const RunRecord& record, LayerId la
         }
         // The query of a pooling head is one token, so another projection may still read the patches. But attention
         // within windows is not that of the last block which had none.
-        if (found != noValue || record.values[*data].type->shape.size() != 3 || record.values[*data].type->shape[1] > 1)
+        const auto& type = record.values[*data].type;
+        if (found != noValue || !type || type->shape.size() != 3 || type->shape[1] > 1)
             return found;
     }
     return noValue;

@@ -20,8 +20,13 @@ Axes orderOf(const Graph& graph, const Layer& layer, std::size_t rank)
         dims->insert(dims->begin(), 0);
         return *dims;
     }
-    if (const auto reads = layer.reads(); reads.size() > 1)
-        return graph.value(reads[1]).constant ? graph.value(reads[1]).constant->load().toIntegers() : Axes();
+    try {
+        if (const auto reads = layer.reads(); reads.size() > 1)
+            return graph.value(reads[1]).constant ? graph.value(reads[1]).constant->load().toIntegers() : Axes();
+    } catch (const Error&) {
+        // A run says which file of weights is missing.
+        return {};
+    }
     Axes reversed;
     for (auto axis = static_cast<std::int64_t>(rank); axis-- > 0;)
         reversed.push_back(axis);
@@ -47,7 +52,8 @@ std::optional<PictureAxes> axesBefore(
 {
     if (onlyTransposes(layer)) {
         const auto order = orderOf(graph, layer, to.size());
-        if (order.size() != to.size())
+        const auto isAxis = [&](std::int64_t axis) { return axis >= -std::ssize(from) && axis < std::ssize(from); };
+        if (order.size() != to.size() || from.size() != to.size() || !std::ranges::all_of(order, isAxis))
             return {};
         return PictureAxes{static_cast<int>(resolveAxis(order[axes.rows], to.size())),
             static_cast<int>(resolveAxis(order[axes.columns], to.size()))};

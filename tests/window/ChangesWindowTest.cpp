@@ -1,4 +1,5 @@
 #include "app/window/items/CommandSearch.h"
+#include "app/window/state/QmlPicture.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npy.h"
 #include "core/formats/Npz.h"
@@ -353,6 +354,7 @@ private Q_SLOTS:
         driver.settle();
         QCOMPARE(driver.text("originTitle"),
             toQt(fmt::format("Head {}, query {}", maps.shape()[1] - 1, maps.shape()[2] - 1)));
+        QVERIFY(!driver.workbench().origin()->picture().value<QmlPicture>().image.isNull());
     }
 
     static void aFolderShowsWhatExcitesAChannel()
