@@ -51,7 +51,7 @@ endfunction()
 
 # A folder uses only those before it.
 foreach(folder core/system core/tensor core/cpu gpu core/autodiff core/graph core/operators core/formats core/layout
-        core/debug core/backward core/trace core/train core/edit core/diagnose)
+        core/debug core/inspect core/backward core/trace core/train core/edit core/diagnose)
     add_subdirectory(${folder})
     cmake_path(GET folder FILENAME name)
     list(APPEND library_targets tensorscope_${name})

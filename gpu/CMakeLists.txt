@@ -1,6 +1,6 @@
-tensorscope_library(gpu PUBLIC Tensorscope::tensor)
+tensorscope_library(gpu PUBLIC Tensorscope::cpu)
 if(NOT TENSORSCOPE_VULKAN)
-    set_target_properties(tensorscope_gpu PROPERTIES SOURCES absent/NoVulkan.cpp)
+    set_target_properties(tensorscope_gpu PROPERTIES SOURCES "Devices.cpp;absent/NoVulkan.cpp")
     return()
 endif()
 set_source_files_properties(absent/NoVulkan.cpp PROPERTIES HEADER_FILE_ONLY ON)

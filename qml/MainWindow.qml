@@ -9,7 +9,7 @@ T.ApplicationWindow {
 
     // Whether the picture is still changing by itself.
     readonly property bool moving: graphPane.canvas.moving
-    readonly property Sheet sheet: Workbench.playground.sheet
+    readonly property ScriptDocument sheet: Workbench.playground.sheet
     readonly property bool inPlayground: sheet.active
     readonly property bool working: Workbench.document.isOpen || sheet.active
     // One plot fits under the graph, and leaves the inspector its height.
@@ -109,7 +109,7 @@ T.ApplicationWindow {
             id: codePane
 
             T.SplitView.minimumWidth: 300
-            T.SplitView.preferredWidth: Workbench.preferences.recall("code", Math.round(Math.min(root.width * (Workbench.preferences.presenting && !root.sheet.isScript ? 0.32 : 0.37), (root.sheet.mode === Sheet.Lessons ? 460 : root.sheet.isScript ? 520 : 380) * Theme.scale)))
+            T.SplitView.preferredWidth: Workbench.preferences.recall("code", Math.round(Math.min(root.width * (Workbench.preferences.presenting && !root.sheet.isScript ? 0.32 : 0.37), (root.sheet.mode === ScriptDocument.Lessons ? 460 : root.sheet.isScript ? 520 : 380) * Theme.scale)))
             actions: windowActions
             visible: root.sheet.active && windowActions.showsSide
         }

@@ -1,10 +1,10 @@
 #include "app/cli/Job.h"
 #include "app/cli/Target.h"
-#include "app/session/Figures.h"
 #include "core/backward/BackwardRun.h"
 #include "core/debug/IntervalScope.h"
 #include "core/debug/Stopwatch.h"
 #include "core/debug/Timing.h"
+#include "core/inspect/Figures.h"
 
 #include <nlohmann/json.hpp>
 

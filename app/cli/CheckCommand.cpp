@@ -1,8 +1,8 @@
 #include "app/cli/Job.h"
 #include "app/cli/Options.h"
 #include "app/cli/Output.h"
-#include "app/session/Devices.h"
-#include "app/session/RecordedCase.h"
+#include "core/diagnose/RecordedCase.h"
+#include "gpu/Devices.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,8 +1,8 @@
 #include "app/cli/Interruption.h"
 #include "app/cli/Job.h"
 #include "app/cli/Outputs.h"
+#include "app/desktop/Strings.h"
 #include "app/session/Saving.h"
-#include "app/session/Strings.h"
 #include "core/formats/Files.h"
 
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 #include "app/cli/Options.h"
 #include "app/cli/Output.h"
-#include "app/session/Devices.h"
+#include "gpu/Devices.h"
 
 #include <nlohmann/json.hpp>
 

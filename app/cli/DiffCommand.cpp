@@ -1,9 +1,9 @@
 #include "app/cli/Job.h"
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
-#include "app/session/Verdict.h"
+#include "app/desktop/Strings.h"
 #include "core/debug/Inputs.h"
+#include "core/diagnose/Verdict.h"
 #include "core/formats/Files.h"
+#include "core/inspect/Figures.h"
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>

@@ -3,10 +3,10 @@
 #include "app/cli/Target.h"
 #include "app/media/AttributionPicture.h"
 #include "app/media/Export.h"
-#include "app/session/Figures.h"
 #include "core/backward/Attribution.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npy.h"
+#include "core/inspect/Figures.h"
 
 namespace tensorscope::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "app/cli/Flags.h"
 
-#include "app/session/Figures.h"
+#include "core/inspect/Figures.h"
 
 #include <CLI/CLI.hpp>
 

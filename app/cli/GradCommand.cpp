@@ -2,15 +2,15 @@
 #include "app/cli/Outputs.h"
 #include "app/cli/RunReport.h"
 #include "app/cli/Target.h"
-#include "app/session/Devices.h"
-#include "app/session/Figures.h"
 #include "core/backward/BackwardRun.h"
+#include "core/backward/GradientCheck.h"
 #include "core/backward/LayerFormulas.h"
-#include "core/backward/SlopeCheck.h"
 #include "core/diagnose/GradientProblems.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npz.h"
+#include "core/inspect/Figures.h"
 #include "core/tensor/Random.h"
+#include "gpu/Devices.h"
 
 #include <fmt/ranges.h>
 
@@ -47,7 +47,7 @@ std::vector<CheckedCell> checkSlopes(const Job& job, const Options& options, con
     BackwardRun& pass, const std::vector<ValueId>& ids)
 {
     const auto cpu = Devices(options.threads).cpu();
-    SlopeCheck check(*job.model, standardOperators(), cpu, upload(job.inputs, *cpu), objective);
+    GradientCheck check(*job.model, standardOperators(), cpu, upload(job.inputs, *cpu), objective);
     Random random(options.randomSeed);
     const auto overall = pass.record().largest();
     std::vector<CheckedCell> cells;

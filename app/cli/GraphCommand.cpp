@@ -1,8 +1,8 @@
 #include "app/cli/Job.h"
 #include "app/cli/Outputs.h"
 #include "app/media/Export.h"
-#include "app/session/Figures.h"
 #include "core/debug/Stopwatch.h"
+#include "core/inspect/Figures.h"
 
 #include <QGuiApplication>
 #include <QTemporaryDir>
@@ -11,18 +11,18 @@
 namespace tensorscope::cli {
 namespace {
 
-Json boxesJson(const Study& study, const std::vector<Box>& boxes, bool terminals)
+Json boxesJson(const Analysis& analysis, const std::vector<Box>& boxes, bool terminals)
 {
     auto list = Json::array();
     for (const auto& [id, rect] : boxes) {
-        const auto& entry = (*study.outline)[id];
+        const auto& entry = (*analysis.outline)[id];
         if ((entry.layerCount == 0) != terminals)
             continue;
-        list.push_back(
-            {{"name",
-                 entry.kind == Outline::Kind::Layer ? study.graph().layer(entry.layer).name : study.outline->path(id)},
-                {"x", rect.x}, {"y", rect.y}, {"width", rect.width}, {"height", rect.height},
-                {"layers", entry.layerCount}});
+        list.push_back({{"name",
+                            entry.kind == Outline::Kind::Layer ? analysis.graph().layer(entry.layer).name
+                                                               : analysis.outline->path(id)},
+            {"x", rect.x}, {"y", rect.y}, {"width", rect.width}, {"height", rect.height},
+            {"layers", entry.layerCount}});
     }
     return list;
 }
@@ -39,7 +39,7 @@ void draw(GraphScene scene, const Options& options)
     auto* argument = name.data();
     int count = 1;
     const QGuiApplication application(count, &argument);
-    scene.facts = std::make_shared<std::vector<Facts>>(gatherFacts(*scene.study, nullptr));
+    scene.facts = std::make_shared<std::vector<Facts>>(gatherFacts(*scene.analysis, nullptr));
     scene.colourBy(Metric::Flops);
     writeGraphPicture(outputAt(options.out, options), scene, Palette::of(options.theme == "dark"));
 }
@@ -50,25 +50,26 @@ void drawGraph(const Options& options)
 {
     checkOutputs(options);
     const Stopwatch stopwatch;
-    const auto study = std::make_shared<const Study>(studyModel(options));
+    const auto analysis = std::make_shared<const Analysis>(analyseModel(options));
     const auto loadTime = stopwatch.milliseconds();
-    const auto& outline = *study->outline;
-    const auto indexed = std::make_shared<IndexedLayout>(*study,
+    const auto& outline = *analysis->outline;
+    const auto indexed = std::make_shared<IndexedLayout>(*analysis,
         options.expand == "auto" ? expandUpTo(outline, comfortableBoxCount)
                                  : Expansion(outline.entries().size(), options.expand == "all"));
     const auto layoutTime = stopwatch.milliseconds() - loadTime;
     if (!options.out.empty())
-        draw({.study = study, .layout = indexed}, options);
+        draw({.analysis = analysis, .layout = indexed}, options);
 
     const auto& layout = indexed->layout;
     if (options.json) {
         printJson({{"load_ms", loadTime}, {"layout_ms", layoutTime}, {"width", layout.width}, {"height", layout.height},
-            {"boxes", boxesJson(*study, layout.boxes, false)}, {"frames", boxesJson(*study, layout.frames, false)},
-            {"terminals", boxesJson(*study, layout.boxes, true)}});
+            {"boxes", boxesJson(*analysis, layout.boxes, false)},
+            {"frames", boxesJson(*analysis, layout.frames, false)},
+            {"terminals", boxesJson(*analysis, layout.boxes, true)}});
         return;
     }
     printTable("ll",
-        {{"Model", study->model->name}, {"Boxes", std::to_string(layout.boxes.size())},
+        {{"Model", analysis->model->name}, {"Boxes", std::to_string(layout.boxes.size())},
             {"Open groups", std::to_string(layout.frames.size())},
             {"Size", fmt::format("{:.0f}×{:.0f}", layout.width, layout.height)}, {"Loading", timeText(loadTime)},
             {"Layout", timeText(layoutTime)}});

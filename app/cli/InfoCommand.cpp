@@ -1,7 +1,7 @@
 #include "app/cli/Job.h"
-#include "app/session/Facts.h"
-#include "app/session/Figures.h"
 #include "core/formats/Weights.h"
+#include "core/inspect/Figures.h"
+#include "core/session/Facts.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -11,40 +11,40 @@
 namespace tensorscope::cli {
 namespace {
 
-std::string dtypeText(const Study& study, ValueId id)
+std::string dtypeText(const Analysis& analysis, ValueId id)
 {
-    const auto& value = study.graph().value(id);
-    const auto* type = typeOf(study, nullptr, id);
+    const auto& value = analysis.graph().value(id);
+    const auto* type = typeOf(analysis, nullptr, id);
     return value.dtype || type != nullptr ? std::string(nameOf(value.dtype ? *value.dtype : type->dtype))
                                           : value.foreignType;
 }
 
 /// `shape` is as declared, with dynamic axes by name, unless shapes were given; `inferred_shape` is always numbers.
-Json tensorsJson(const Study& study, const std::vector<ValueId>& ids, bool shapesGiven)
+Json tensorsJson(const Analysis& analysis, const std::vector<ValueId>& ids, bool shapesGiven)
 {
     auto list = Json::array();
     for (const auto id : ids) {
-        const auto& value = study.graph().value(id);
-        const auto* type = typeOf(study, nullptr, id);
+        const auto& value = analysis.graph().value(id);
+        const auto* type = typeOf(analysis, nullptr, id);
         const auto inferred = type != nullptr ? Json(type->shape) : Json();
         auto shape = inferred;
-        const bool isNamed = !study.symbols.empty() && !study.symbols[id].empty();
-        const bool isTerminal = value.producer == noLayer || std::ranges::count(study.graph().outputs, id) > 0;
+        const bool isNamed = !analysis.symbols.empty() && !analysis.symbols[id].empty();
+        const bool isTerminal = value.producer == noLayer || std::ranges::count(analysis.graph().outputs, id) > 0;
         const bool isDeclared = value.shape && (type == nullptr || (!shapesGiven && isTerminal));
         if (isDeclared || isNamed) {
             shape = Json::array();
-            for (const auto& [size, name] : isDeclared ? *value.shape : study.symbols[id])
+            for (const auto& [size, name] : isDeclared ? *value.shape : analysis.symbols[id])
                 shape.push_back(size >= 0 ? Json(size) : name.empty() ? Json() : Json(name));
         }
         list.push_back(
-            {{"name", value.name}, {"dtype", dtypeText(study, id)}, {"shape", shape}, {"inferred_shape", inferred}});
+            {{"name", value.name}, {"dtype", dtypeText(analysis, id)}, {"shape", shape}, {"inferred_shape", inferred}});
     }
     return list;
 }
 
-void printAsJson(const Study& study, bool shapesGiven)
+void printAsJson(const Analysis& analysis, bool shapesGiven)
 {
-    const auto& graph = study.graph();
+    const auto& graph = analysis.graph();
     std::map<std::string, int> operators;
     for (const auto& layer : graph.layers)
         ++operators[operatorName(layer)];
@@ -54,31 +54,32 @@ void printAsJson(const Study& study, bool shapesGiven)
             inner.push_back(id);
     }
     auto problems = Json::array();
-    for (const auto& failure : study.survey.record.failures)
+    for (const auto& failure : analysis.inferred.record.failures)
         problems.push_back(failure.message);
-    printJson({{"format", study.model->format}, {"producer", study.model->producer},
-        {"opsets", study.model->vocabularies}, {"nodes", graph.layers.size()}, {"parameters", study.survey.parameters},
-        {"flops", static_cast<std::int64_t>(std::min(study.survey.flops, 9e18))},
-        {"inputs", tensorsJson(study, graph.inputs, shapesGiven)},
-        {"outputs", tensorsJson(study, graph.outputs, shapesGiven)},
-        {"tensors", tensorsJson(study, inner, shapesGiven)}, {"operators", operators},
-        {"unsupported", study.survey.unsupported}, {"problems", problems}});
+    printJson({{"format", analysis.model->format}, {"producer", analysis.model->producer},
+        {"opsets", analysis.model->vocabularies}, {"nodes", graph.layers.size()},
+        {"parameters", analysis.inferred.parameters},
+        {"flops", static_cast<std::int64_t>(std::min(analysis.inferred.flops, 9e18))},
+        {"inputs", tensorsJson(analysis, graph.inputs, shapesGiven)},
+        {"outputs", tensorsJson(analysis, graph.outputs, shapesGiven)},
+        {"tensors", tensorsJson(analysis, inner, shapesGiven)}, {"operators", operators},
+        {"unsupported", analysis.inferred.unsupported}, {"problems", problems}});
 }
 
-void printTerminals(const Study& study)
+void printTerminals(const Analysis& analysis)
 {
-    const auto& graph = study.graph();
+    const auto& graph = analysis.graph();
     std::vector<Row> rows{{"", "name", "type", "declared", "shape"}};
     for (const auto* ids : {&graph.inputs, &graph.outputs}) {
         for (const auto id : *ids) {
-            rows.push_back({ids == &graph.inputs ? "Input" : "Output", graph.value(id).name, dtypeText(study, id),
-                declaredShapeText(graph.value(id)), shapeTextOf(study, nullptr, id)});
+            rows.push_back({ids == &graph.inputs ? "Input" : "Output", graph.value(id).name, dtypeText(analysis, id),
+                declaredShapeText(graph.value(id)), shapeTextOf(analysis, nullptr, id)});
         }
     }
     printTable("lllll", rows);
 }
 
-void printOperators(const Study& study)
+void printOperators(const Analysis& analysis)
 {
     struct Total {
         int count = 0;
@@ -87,12 +88,12 @@ void printOperators(const Study& study)
         bool lacking = false;
     };
     std::map<std::string, Total> totals;
-    for (LayerId id = 0; id < std::ssize(study.graph().layers); ++id) {
-        auto& total = totals[operatorName(study.graph().layer(id))];
+    for (LayerId id = 0; id < std::ssize(analysis.graph().layers); ++id) {
+        auto& total = totals[operatorName(analysis.graph().layer(id))];
         ++total.count;
-        total.parameters += static_cast<double>(study.survey.layerParameters[id]);
-        total.flops += study.survey.record.layers[id].flops;
-        total.lacking = total.lacking || study.survey.lacksOperator[id];
+        total.parameters += static_cast<double>(analysis.inferred.layerParameters[id]);
+        total.flops += analysis.inferred.record.layers[id].flops;
+        total.lacking = total.lacking || analysis.inferred.lacksOperator[id];
     }
     std::vector<std::pair<std::string, Total>> sorted(totals.begin(), totals.end());
     std::ranges::stable_sort(sorted, std::greater(), [](const auto& entry) { return entry.second.flops; });
@@ -104,26 +105,26 @@ void printOperators(const Study& study)
     printTable("lrrrl", rows);
 }
 
-void describeWeights(const Study& study, const Options& options)
+void describeWeights(const Analysis& analysis, const Options& options)
 {
-    const auto& model = *study.model;
+    const auto& model = *analysis.model;
     std::vector<ValueId> ids;
     std::vector<Row> rows{{"name", "type", "shape"}};
     for (const auto& layer : model.graph.layers) {
         const auto id = ids.emplace_back(layer.inputs.front());
-        rows.push_back({model.graph.value(id).name, dtypeText(study, id), declaredShapeText(model.graph.value(id))});
+        rows.push_back({model.graph.value(id).name, dtypeText(analysis, id), declaredShapeText(model.graph.value(id))});
     }
     const auto note = "It " + whyItCannotRun(model) + " with --weights.";
     if (options.json) {
         const auto none = Json::array();
-        printJson({{"format", model.format}, {"nodes", 0}, {"parameters", study.survey.parameters}, {"flops", 0},
-            {"inputs", none}, {"outputs", none}, {"unsupported", none}, {"weights", tensorsJson(study, ids, false)},
+        printJson({{"format", model.format}, {"nodes", 0}, {"parameters", analysis.inferred.parameters}, {"flops", 0},
+            {"inputs", none}, {"outputs", none}, {"unsupported", none}, {"weights", tensorsJson(analysis, ids, false)},
             {"note", note}});
         return;
     }
     printTable("ll",
         {{"Weights", model.name}, {"Format", model.format},
-            {"Parameters", countText(static_cast<double>(study.survey.parameters))}});
+            {"Parameters", countText(static_cast<double>(analysis.inferred.parameters))}});
     printLine();
     printTable("lll", rows);
     printLine();
@@ -134,28 +135,28 @@ void describeWeights(const Study& study, const Options& options)
 
 void describeModel(const Options& options)
 {
-    const auto study = studyModel(options);
-    if (holdsOnlyWeights(*study.model)) {
-        describeWeights(study, options);
+    const auto analysis = analyseModel(options);
+    if (holdsOnlyWeights(*analysis.model)) {
+        describeWeights(analysis, options);
         return;
     }
     if (options.json) {
-        printAsJson(study, !options.shapes.empty());
+        printAsJson(analysis, !options.shapes.empty());
         return;
     }
-    auto format = study.model->format;
-    for (const auto& [vocabulary, version] : study.model->vocabularies)
+    auto format = analysis.model->format;
+    for (const auto& [vocabulary, version] : analysis.model->vocabularies)
         format += fmt::format(", {} {}", vocabulary == "onnx" ? "opset" : vocabulary, version);
     printTable("ll",
-        {{"Model", study.model->name}, {"Format", format}, {"Producer", study.model->producer},
-            {"Nodes", std::to_string(study.graph().layers.size())},
-            {"Parameters", countText(static_cast<double>(study.survey.parameters))},
-            {"Work", flopsText(study.survey.flops)}});
+        {{"Model", analysis.model->name}, {"Format", format}, {"Producer", analysis.model->producer},
+            {"Nodes", std::to_string(analysis.graph().layers.size())},
+            {"Parameters", countText(static_cast<double>(analysis.inferred.parameters))},
+            {"Work", flopsText(analysis.inferred.flops)}});
     printLine();
-    printTerminals(study);
+    printTerminals(analysis);
     printLine();
-    printOperators(study);
-    for (const auto& failure : study.survey.record.failures) {
+    printOperators(analysis);
+    for (const auto& failure : analysis.inferred.record.failures) {
         printLine();
         printLine("Would stop at " + failure.message);
     }

@@ -1,9 +1,9 @@
 #include "app/cli/Job.h"
 
 #include "app/cli/Interruption.h"
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 #include "core/formats/Weights.h"
+#include "core/inspect/Figures.h"
 
 #include <nlohmann/json.hpp>
 
@@ -103,14 +103,14 @@ void Job::print() const
     printTable("ll", rows);
 }
 
-Study studyModel(const Options& options)
+Analysis analyseModel(const Options& options)
 {
     const auto model = withChosenWeights(openFor(options, Wanted::ModelOrWeights).model, options);
     const auto shapes = chosenShapes(model->graph, parseInputArguments(model->graph, {}, options.shapes));
-    auto study = studyOf(model, standardOperators(), Devices(1).cpu(), shapes);
+    auto analysis = analyse(model, standardOperators(), Devices(1).cpu(), shapes);
     if (!options.shapes.empty())
-        study.symbols.clear();
-    return study;
+        analysis.symbols.clear();
+    return analysis;
 }
 
 } // namespace tensorscope::cli

@@ -2,10 +2,10 @@
 
 #include "app/cli/Options.h"
 #include "app/cli/Output.h"
-#include "app/session/Devices.h"
-#include "app/session/InputChoices.h"
 #include "app/session/ModelFile.h"
-#include "app/session/Study.h"
+#include "core/inputs/InputChoices.h"
+#include "core/session/Analysis.h"
+#include "gpu/Devices.h"
 
 namespace tensorscope::cli {
 
@@ -40,7 +40,7 @@ ModelFile openFor(const Options& options, Wanted wanted, const std::optional<std
 /// The model with the weights of --weights, if that is given. Says on standard error which names did not match.
 std::shared_ptr<const Model> withChosenWeights(const std::shared_ptr<const Model>& model, const Options& options);
 
-/// The model that the options name, surveyed for their shapes.
-Study studyModel(const Options& options);
+/// The model that the options name, analysed for their shapes.
+Analysis analyseModel(const Options& options);
 
 } // namespace tensorscope::cli

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/session/Picture.h"
-#include "app/session/Tolerance.h"
+#include "core/diagnose/Tolerance.h"
+#include "core/inputs/Picture.h"
 #include "core/tensor/Error.h"
 
 namespace tensorscope::cli {

@@ -1,12 +1,12 @@
 #include "app/cli/Outputs.h"
 #include "app/cli/RunReport.h"
-#include "app/session/Strings.h"
-#include "app/session/keeping/Recording.h"
-#include "app/session/keeping/Reports.h"
-#include "core/debug/Quantisation.h"
+#include "app/desktop/Strings.h"
 #include "core/debug/Stopwatch.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npz.h"
+#include "core/inspect/Quantisation.h"
+#include "core/report/Exports.h"
+#include "core/session/Recording.h"
 #include "core/tensor/Sequences.h"
 
 #include <nlohmann/json.hpp>
@@ -57,8 +57,8 @@ void saveReports(const Options& options, const Job& job, Run& run, const RunReco
     if (!options.trace.empty())
         writeFile(outputAt(options.trace, options), chromeTrace(job.graph(), record, nullptr, job.backend().info()));
     if (!options.table.empty()) {
-        const auto study = studyOf(job.model, standardOperators(), Devices(1).cpu(), shapesOf(job.inputs));
-        writeFile(outputAt(options.table, options), layerCsv(study, &record, nullptr));
+        const auto analysis = analyse(job.model, standardOperators(), Devices(1).cpu(), shapesOf(job.inputs));
+        writeFile(outputAt(options.table, options), layerCsv(analysis, &record, nullptr));
     }
     if (!options.record.empty()) {
         const RunOrigin origin{job.file, job.choices, job.inputs, fromPath(options.labels)};
@@ -106,7 +106,7 @@ void runModel(const Options& options)
         report.timing =
             timeLayers(job.program, upload(job.inputs, job.backend()), options.repeats, [] { return true; });
         report.timing->applyTo(report.record);
-        report.roof = measureRoof(job.backend());
+        report.roof = measureRoofline(job.backend());
     }
     report.saturated = saturation.counts();
     report.problems = problemsOf(*job.model, report.record, [&](ValueId id) { return run.tensor(id); });

@@ -1,6 +1,6 @@
 #include "app/cli/RunReport.h"
 
-#include "app/session/Figures.h"
+#include "core/inspect/Figures.h"
 
 #include <nlohmann/json.hpp>
 

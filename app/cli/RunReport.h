@@ -1,10 +1,10 @@
 #pragma once
 
 #include "app/cli/Job.h"
-#include "core/debug/Prediction.h"
 #include "core/debug/Timing.h"
 #include "core/diagnose/Problems.h"
 #include "core/formats/Labels.h"
+#include "core/inspect/Prediction.h"
 
 namespace tensorscope::cli {
 
@@ -22,7 +22,7 @@ struct RunReport {
     std::map<ValueId, std::int64_t> saturated; ///< of each quantised result
     std::vector<Problem> problems;
     std::optional<Timing> timing; ///< whose medians the record has
-    std::optional<Roof> roof;
+    std::optional<Roofline> roof;
 
     Json toJson() const;
     void print() const;

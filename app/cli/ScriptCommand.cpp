@@ -1,8 +1,8 @@
 #include "app/cli/Options.h"
 #include "app/cli/Output.h"
+#include "app/desktop/Strings.h"
 #include "app/script/Formulas.h"
 #include "app/script/Lesson.h"
-#include "app/session/Strings.h"
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
@@ -21,9 +21,9 @@ namespace {
     fail("{}{}: {}", file, line > 0 ? fmt::format(":{}", line) : "", message.toStdString());
 }
 
-Lesson programOf(const std::string& file)
+Lesson scriptOf(const std::string& file)
 {
-    const auto text = readProgramText(fromPath(file));
+    const auto text = readScriptText(fromPath(file));
     const auto suffix = QFileInfo(fromPath(file)).suffix().toLower();
     try {
         return suffix == "md"
@@ -83,7 +83,7 @@ void runScript(const Options& options)
     const QCoreApplication application(count, &argument);
     std::setlocale(LC_NUMERIC, "C"); // NOLINT(concurrency-mt-unsafe): no other thread has started
 
-    const auto program = programOf(options.model);
+    const auto program = scriptOf(options.model);
     auto request = requestOf(options, program);
     auto console = Json::array();
     request.print = [&](const ConsoleLine& line) {

@@ -1,9 +1,9 @@
 #include "app/cli/Target.h"
 
-#include "app/session/InputChoices.h"
-#include "app/session/Strings.h"
-#include "core/debug/Prediction.h"
+#include "app/desktop/Strings.h"
 #include "core/formats/Labels.h"
+#include "core/inputs/InputChoices.h"
+#include "core/inspect/Prediction.h"
 
 namespace tensorscope::cli {
 namespace {

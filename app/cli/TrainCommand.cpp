@@ -1,12 +1,12 @@
 #include "app/cli/Interruption.h"
 #include "app/cli/Job.h"
 #include "app/cli/Outputs.h"
-#include "app/session/Examples.h"
-#include "app/session/Figures.h"
+#include "app/desktop/Strings.h"
 #include "app/session/Saving.h"
-#include "app/session/Strings.h"
 #include "core/debug/Stopwatch.h"
 #include "core/debug/Timing.h"
+#include "core/inputs/Examples.h"
+#include "core/inspect/Figures.h"
 #include "core/train/Trainer.h"
 
 #include <QFileInfo>

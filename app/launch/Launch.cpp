@@ -1,10 +1,10 @@
 #include "app/launch/Launch.h"
 
+#include "app/desktop/Strings.h"
 #include "app/launch/Renderer.h"
 #include "app/media/Export.h"
-#include "app/session/Figures.h"
 #include "app/session/Overwriting.h"
-#include "app/session/Strings.h"
+#include "core/inspect/Figures.h"
 
 #include <QGuiApplication>
 #include <QIcon>
@@ -35,7 +35,7 @@ Launch::Launch(LaunchOptions options) : m_options(std::move(options))
     m_window->installEventFilter(this);
     m_window->show();
 
-    if (Sheet::opens(m_options.opening.file))
+    if (ScriptDocument::opens(m_options.opening.file))
         m_workbench->open(m_options.opening.file);
     else if (!m_options.opening.file.isEmpty())
         m_workbench->document()->open(m_options.opening);
@@ -44,9 +44,9 @@ Launch::Launch(LaunchOptions options) : m_options(std::move(options))
         m_workbench->devices()->choose(device);
     if (!m_options.precision.isEmpty())
         m_workbench->devices()->choosePrecision(m_options.precision);
-    if (Sheet::opens(m_options.opening.file) && m_options.opening.run)
+    if (ScriptDocument::opens(m_options.opening.file) && m_options.opening.run)
         m_steps.push_back([this] { m_workbench->playground()->script()->run(); });
-    if (Sheet::opens(m_options.opening.file) && m_options.opening.backward)
+    if (ScriptDocument::opens(m_options.opening.file) && m_options.opening.backward)
         m_steps.push_back([this] { m_workbench->debugger()->backward(); });
     if (!m_options.labels.isEmpty())
         m_steps.push_back([this] { m_workbench->classes()->loadNames(m_options.labels); });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/debug/Planes.h"
+#include "core/inspect/Planes.h"
 
 #include <QImage>
 

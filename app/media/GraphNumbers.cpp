@@ -1,7 +1,7 @@
 // The part of GraphPainter that writes a program's small tensors on its boxes and edges.
 #include "app/media/GraphPainter.h"
 
-#include "app/session/Figures.h"
+#include "core/inspect/Figures.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,16 +10,16 @@ namespace tensorscope {
 
 bool GraphPainter::isWritten(ValueId value, std::size_t highestRank) const
 {
-    if (value == noValue || !m_scene.study->isOfProgram())
+    if (value == noValue || !m_scene.analysis->isOfProgram())
         return false;
-    const auto* type = typeOf(*m_scene.study, m_scene.run.get(), value);
+    const auto* type = typeOf(*m_scene.analysis, m_scene.run.get(), value);
     return type != nullptr && type->shape.size() <= highestRank && elementCount(type->shape) <= mostWrittenCells;
 }
 
 void GraphPainter::paintNumbers(const Box& box, const QRectF& rect)
 {
     const auto& entry = m_outline[box.entry];
-    const auto* wave = m_scene.wave.get();
+    const auto* backprop = m_scene.backprop.get();
     const QRectF upper(rect.topLeft(), QSizeF(rect.width(), 18));
     const auto lower = upper.translated(0, 18);
     const auto written =
@@ -40,35 +40,35 @@ void GraphPainter::paintNumbers(const Box& box, const QRectF& rect)
     const auto nameWidth = QFontMetricsF(m_titleFont).horizontalAdvance(QString::fromStdString(entry.label));
     const auto valueWidth =
         write(upper.adjusted(std::min(nameWidth + 9, 0.4 * rect.width()), 0, 0, 0), "", written.values, m_palette.blue);
-    const bool hasGradient = wave != nullptr && wave->plan.uses[entry.value] > 0;
+    const bool hasGradient = backprop != nullptr && backprop->plan.uses[entry.value] > 0;
     const auto gradientWidth = hasGradient ? write(lower, "∇ ", written.gradient, m_palette.orange) : 0;
-    const bool waits = hasGradient && wave->record.arrived[entry.value] > 0 && !wave->isComplete(entry.value);
+    const bool waits = hasGradient && backprop->record.arrived[entry.value] > 0 && !backprop->isComplete(entry.value);
     text(upper.adjusted(0, 0, -valueWidth - 8, 0), entry.label, m_titleFont, m_palette.text);
     if (gradientWidth > 0.68 * rect.width())
         return;
     text(lower.adjusted(0, 0, -gradientWidth - 8, 0),
-        waits ? fmt::format("{} of {}", wave->record.arrived[entry.value], wave->plan.uses[entry.value])
-              : describe(*m_scene.study, box.entry),
+        waits ? fmt::format("{} of {}", backprop->record.arrived[entry.value], backprop->plan.uses[entry.value])
+              : describe(*m_scene.analysis, box.entry),
         m_detailFont, waits ? m_palette.orange : m_palette.muted);
 }
 
 void GraphPainter::paintSlope(const Link& link)
 {
-    const auto& graph = m_scene.study->graph();
-    const auto* step = m_scene.wave && link.lastConsumer < std::ssize(graph.layers)
-        ? m_scene.wave->stepAt(link.lastConsumer)
+    const auto& graph = m_scene.analysis->graph();
+    const auto* step = m_scene.backprop && link.lastConsumer < std::ssize(graph.layers)
+        ? m_scene.backprop->stepAt(link.lastConsumer)
         : nullptr;
     if (step == nullptr)
         return;
     const auto& consumer = m_outline[m_outline.entryOf(link.lastConsumer)];
     const auto place = m_scene.layout->layout.places[m_outline.entryOf(link.lastConsumer)];
     if (std::abs(link.to.y - place.y) > 1 || !isWritten(consumer.value, 0)
-        || !m_scene.wave->record.gradients[consumer.value])
+        || !m_scene.backprop->record.gradients[consumer.value])
         return;
     double given = 0;
     for (const auto& each : step->contributions)
         given += each.value == link.value && each.ofGradient ? each.ofGradient->mean : 0;
-    const auto slope = given / m_scene.wave->record.gradients[consumer.value]->mean + 0.0;
+    const auto slope = given / m_scene.backprop->record.gradients[consumer.value]->mean + 0.0;
     if (!std::isfinite(slope))
         return;
     // On the edge itself, as edges that meet at a box leave no room beside them.

@@ -1,8 +1,8 @@
 // The part of GraphPainter that draws a graph from afar: first as names on plain boxes, and then as specks.
 #include "app/media/GraphPainter.h"
 
+#include "app/desktop/Strings.h"
 #include "app/media/ColourScale.h"
-#include "app/session/Strings.h"
 
 #include <algorithm>
 #include <cmath>

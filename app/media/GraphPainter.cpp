@@ -1,9 +1,9 @@
 #include "app/media/GraphPainter.h"
 
+#include "app/desktop/Strings.h"
 #include "app/media/ColourScale.h"
 #include "app/media/SvgCanvas.h"
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "core/inspect/Figures.h"
 
 #include <QPainterPath>
 
@@ -23,13 +23,13 @@ constexpr std::size_t mostLeavingCurves = 200;
 
 EntryId shownAs(const GraphScene& scene, EntryId entry)
 {
-    return entry == noEntry ? noEntry : visibleEntry(*scene.study->outline, scene.layout->expansion, entry);
+    return entry == noEntry ? noEntry : visibleEntry(*scene.analysis->outline, scene.layout->expansion, entry);
 }
 
 } // namespace
 
 GraphPainter::GraphPainter(QPainter& painter, const GraphScene& scene, const Palette& palette, double zoom)
-    : m_painter(painter), m_scene(scene), m_outline(*scene.study->outline), m_palette(palette), m_zoom(zoom),
+    : m_painter(painter), m_scene(scene), m_outline(*scene.analysis->outline), m_palette(palette), m_zoom(zoom),
       m_readable(zoom >= smallestReadableZoom), m_selected(shownAs(scene, scene.selected)),
       m_next(shownAs(scene, scene.next))
 {
@@ -130,13 +130,13 @@ void GraphPainter::paintTitle(const Box& frame)
 
 QPen GraphPainter::penOf(const Link& link) const
 {
-    const bool reached = !m_scene.wave && (!m_scene.run || m_scene.run->values[link.value].type.has_value());
+    const bool reached = !m_scene.backprop && (!m_scene.run || m_scene.run->values[link.value].type.has_value());
     auto colour = reached ? m_palette.edge : mix(m_palette.background, m_palette.edge, 0.6);
     auto width = 1.5;
-    if (const auto flow = m_scene.wave ? m_scene.wave->flowTo(link.value, link.lastConsumer) : std::nullopt) {
+    if (const auto flow = m_scene.backprop ? m_scene.backprop->flowTo(link.value, link.lastConsumer) : std::nullopt) {
         colour = std::isfinite(*flow) ? m_palette.orange : m_palette.red;
-        width = 1 + 4 * m_scene.wave->shareOf(*flow);
-    } else if (isHighlighted(link) && !m_scene.wave) {
+        width = 1 + 4 * m_scene.backprop->shareOf(*flow);
+    } else if (isHighlighted(link) && !m_scene.backprop) {
         colour = m_palette.blue;
     }
     return {colour, std::max(width, 1 / m_zoom), link.broken ? Qt::DotLine : Qt::SolidLine, Qt::FlatCap};
@@ -159,7 +159,7 @@ void GraphPainter::paintLink(const Link& link)
 
 void GraphPainter::paintLabel(const Link& link)
 {
-    const auto shape = shapeTextOf(*m_scene.study, m_scene.run.get(), link.value);
+    const auto shape = shapeTextOf(*m_scene.analysis, m_scene.run.get(), link.value);
     // Close under the box, on the side that the curve turns away from.
     const QRectF place(link.from.x + 10, link.from.y + 3, overhang - 50, 16);
     const bool turnsRight = link.to.x > link.from.x + 8;
@@ -192,7 +192,7 @@ void GraphPainter::paintBox(const Box& box)
     }
 
     if (m_outline[box.entry].kind != Outline::Kind::Group && isWritten(m_outline[box.entry].value, 2)
-        && !hasBody(*m_scene.study, box.entry)) {
+        && !hasBody(*m_scene.analysis, box.entry)) {
         paintNumbers(box, rect.adjusted(12, 7, -12, -8));
         return;
     }
@@ -230,7 +230,7 @@ void GraphPainter::paintThumbnail(const Box& box, const QRectF& rect)
     if (image == nullptr || image->isNull()) {
         const auto initials = entry.kind == Outline::Kind::Group
             ? std::to_string(entry.layerCount)
-            : toQt(describe(*m_scene.study, box.entry)).left(2).toStdString();
+            : toQt(describe(*m_scene.analysis, box.entry)).left(2).toStdString();
         text(rect, initials, m_frameFont, m_palette.muted, Qt::AlignHCenter);
         return;
     }
@@ -261,16 +261,16 @@ void GraphPainter::paintTexts(const Box& box, const QRectF& rect)
     const auto warningWidth = text(upper, std::string(warning), m_figureFont, m_palette.red, Qt::AlignRight);
     text(upper.adjusted(0, 0, -warningWidth - (warning.empty() ? 0 : 8), 0), entry.label, m_titleFont, m_palette.text);
 
-    const auto* wave = m_scene.wave.get();
-    const bool waits = wave != nullptr && facts.gradientNorm && !wave->isComplete(entry.value);
-    const auto note = box.entry == m_next && wave == nullptr ? "next"
-        : waits ? fmt::format("{} of {}", wave->record.arrived[entry.value], wave->plan.uses[entry.value])
+    const auto* backprop = m_scene.backprop.get();
+    const bool waits = backprop != nullptr && facts.gradientNorm && !backprop->isComplete(entry.value);
+    const auto note = box.entry == m_next && backprop == nullptr ? "next"
+        : waits ? fmt::format("{} of {}", backprop->record.arrived[entry.value], backprop->plan.uses[entry.value])
                 : "";
     const auto figureWidth = text(lower, note.empty() ? figureOf(box.entry) : note, m_figureFont,
         note.empty() ? m_palette.muted : accent(), Qt::AlignRight);
-    const auto used = text(
-        lower.adjusted(0, 0, -figureWidth - 8, 0), describe(*m_scene.study, box.entry), m_detailFont, m_palette.muted);
-    if (entry.kind == Outline::Kind::Group || hasBody(*m_scene.study, box.entry))
+    const auto used = text(lower.adjusted(0, 0, -figureWidth - 8, 0), describe(*m_scene.analysis, box.entry),
+        m_detailFont, m_palette.muted);
+    if (entry.kind == Outline::Kind::Group || hasBody(*m_scene.analysis, box.entry))
         paintChevron({lower.x() + used + 9, lower.center().y()}, false,
             box.entry == m_hovered ? m_palette.text : m_palette.muted);
 }
@@ -340,8 +340,8 @@ bool GraphPainter::isFaded(EntryId entry) const
     const auto& facts = (*m_scene.facts)[entry];
     if (!m_scene.run || entry == m_next || entry == m_selected || facts.fails)
         return false;
-    if (m_scene.wave)
-        return !m_scene.study->isOfProgram() && facts.stepsTaken == 0 && !facts.gradientNorm;
+    if (m_scene.backprop)
+        return !m_scene.analysis->isOfProgram() && facts.stepsTaken == 0 && !facts.gradientNorm;
     const auto& shown = m_outline[entry];
     return shown.layerCount > 0 ? facts.layersDone == 0 : !m_scene.run->values[shown.value].type;
 }

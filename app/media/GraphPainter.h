@@ -50,7 +50,7 @@ private:
         Qt::Alignment side = Qt::AlignLeft);
 
     /// Blue going forward, and orange going backward.
-    const QColor& accent() const { return m_scene.wave ? m_palette.orange : m_palette.blue; }
+    const QColor& accent() const { return m_scene.backprop ? m_palette.orange : m_palette.blue; }
     QPen penOf(const Link& link) const;
     bool isWritten(ValueId value, std::size_t highestRank) const;
     double prominenceOf(EntryId entry) const;

@@ -17,9 +17,9 @@ SpatialIndex indexOf(const std::vector<Item>& items, Bounds bounds)
 
 } // namespace
 
-IndexedLayout::IndexedLayout(const Study& study, Expansion shown)
-    : outline(study.outline), expansion(std::move(shown)),
-      layout(layOut(study.graph(), *outline, expansion, study.isOfProgram() ? 208 : usualBoxWidth)),
+IndexedLayout::IndexedLayout(const Analysis& analysis, Expansion shown)
+    : outline(analysis.outline), expansion(std::move(shown)),
+      layout(layOut(analysis.graph(), *outline, expansion, analysis.isOfProgram() ? 208 : usualBoxWidth)),
       boxes(indexOf(layout.boxes, &Box::rect)), frames(indexOf(layout.frames, &Box::rect)),
       links(indexOf(layout.links, &Link::bounds))
 {
@@ -52,14 +52,14 @@ double GraphScene::costShare(EntryId entry) const
         return error > 0 ? std::clamp(1 + std::log10(error) / 6, 0.01, 1.0) : 0;
     const auto figure = (*facts)[entry].of(metric);
     if (metric == Metric::Gradient)
-        return wave ? wave->shareOf(figure) : 0;
+        return backprop ? backprop->shareOf(figure) : 0;
     return greatestCost > 0 ? figure / greatestCost : 0;
 }
 
 bool GraphScene::anyWithin(const std::set<EntryId>& entries, EntryId entry) const
 {
     const auto first = entries.lower_bound(entry);
-    return first != entries.end() && study->outline->contains(entry, *first);
+    return first != entries.end() && analysis->outline->contains(entry, *first);
 }
 
 } // namespace tensorscope

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/session/Facts.h"
 #include "core/layout/Layout.h"
 #include "core/layout/SpatialIndex.h"
+#include "core/session/Facts.h"
 
 #include <QImage>
 
@@ -17,7 +17,7 @@ inline QRectF toQt(const Rect& rect)
 
 /// A layout that can be searched by area.
 struct IndexedLayout {
-    IndexedLayout(const Study& study, Expansion shown);
+    IndexedLayout(const Analysis& analysis, Expansion shown);
 
     /// The box at a point, or else the frame whose title bar is there; noEntry if neither.
     EntryId entryAt(QPointF point) const;
@@ -45,13 +45,13 @@ struct EntryError {
     bool differs = false; ///< whether it, or a layer in it, differs by its own error
 };
 
-/// Everything that a picture of the graph shows. Only the study, the layout and the facts are needed.
+/// Everything that a picture of the graph shows. Only the analysis, the layout and the facts are needed.
 struct GraphScene {
-    std::shared_ptr<const Study> study;
+    std::shared_ptr<const Analysis> analysis;
     std::shared_ptr<const IndexedLayout> layout;
     std::shared_ptr<const std::vector<Facts>> facts;
     std::shared_ptr<const RunRecord> run;
-    std::shared_ptr<const Wave> wave; ///< null unless a backward pass is under way
+    std::shared_ptr<const BackwardSnapshot> backprop; ///< null unless a backward pass is under way
     std::shared_ptr<const std::vector<QImage>> thumbnails; ///< by value
 
     std::shared_ptr<const std::map<ValueId, Written>> written;

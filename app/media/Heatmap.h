@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/media/ColourScale.h"
-#include "core/debug/Planes.h"
+#include "core/inspect/Planes.h"
 
 #include <QImage>
 

@@ -1,8 +1,8 @@
 #include "app/media/PlotPainter.h"
 
+#include "app/desktop/Strings.h"
 #include "app/media/Heatmap.h"
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "core/inspect/Figures.h"
 
 #include <QPainter>
 #include <fmt/ranges.h>

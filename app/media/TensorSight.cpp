@@ -1,6 +1,6 @@
 #include "app/media/TensorSight.h"
 
-#include "app/session/Figures.h"
+#include "core/inspect/Figures.h"
 
 #include <QPainter>
 #include <fmt/ranges.h>

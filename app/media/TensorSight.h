@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/media/Heatmap.h"
-#include "core/debug/Quantisation.h"
+#include "core/inspect/Quantisation.h"
 
 namespace tensorscope {
 

@@ -1,7 +1,7 @@
 #include "app/script/Attributes.h"
 
+#include "app/desktop/Strings.h"
 #include "app/script/Context.h"
-#include "app/session/Strings.h"
 #include "core/graph/Edits.h"
 
 #include <QFile>

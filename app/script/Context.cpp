@@ -1,6 +1,6 @@
 #include "app/script/Context.h"
 
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include "app/script/ControlText.h"
 
+#include "app/desktop/Strings.h"
 #include "app/script/Formulas.h"
-#include "app/session/Strings.h"
 
 #include <fmt/format.h>
 

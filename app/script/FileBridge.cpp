@@ -1,7 +1,6 @@
 #include "app/script/FileBridge.h"
 
-#include "app/session/Picture.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 #include "core/debug/Inputs.h"
 #include "core/formats/Candle.h"
 #include "core/formats/Files.h"
@@ -10,6 +9,7 @@
 #include "core/formats/Text.h"
 #include "core/formats/onnx/OnnxWriter.h"
 #include "core/graph/Outline.h"
+#include "core/inputs/Picture.h"
 
 #include <QFileInfo>
 

@@ -1,7 +1,7 @@
 #include "app/script/Lesson.h"
 
+#include "app/desktop/Strings.h"
 #include "app/script/Formulas.h"
-#include "app/session/Strings.h"
 #include "core/formats/Text.h"
 
 #include <QDir>
@@ -92,7 +92,7 @@ QStringList builtInLessons()
     return files;
 }
 
-QString readProgramText(const QString& file)
+QString readScriptText(const QString& file)
 {
     constexpr qint64 largestFile = 16 << 20;
     QFile source(file);

@@ -31,7 +31,7 @@ Lesson parseLesson(const QString& markdown);
 QStringList builtInLessons();
 
 /// A program or a lesson in any usual encoding, with plain line ends. Fails with the file named.
-QString readProgramText(const QString& file);
+QString readScriptText(const QString& file);
 
 /// A question with the values that a run gives it.
 struct PosedQuestion {

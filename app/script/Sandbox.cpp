@@ -1,6 +1,6 @@
 #include "app/script/Sandbox.h"
 
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 #include "core/formats/ModelFiles.h"
 #include "core/tensor/Error.h"
 

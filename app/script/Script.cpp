@@ -1,5 +1,6 @@
 #include "app/script/Script.h"
 
+#include "app/desktop/Strings.h"
 #include "app/script/DisplayBridge.h"
 #include "app/script/FileBridge.h"
 #include "app/script/Formulas.h"
@@ -8,8 +9,7 @@
 #include "app/script/TensorBridge.h"
 #include "app/script/Vocabulary.h"
 #include "app/script/Watchdog.h"
-#include "app/session/Strings.h"
-#include "core/debug/Survey.h"
+#include "core/debug/ShapeInference.h"
 #include "core/formats/onnx/OnnxWriter.h"
 #include "core/tensor/Moves.h"
 
@@ -24,7 +24,7 @@ namespace tensorscope {
 
 namespace {
 
-constexpr qsizetype longestProgram = 4'000'000;
+constexpr qsizetype longestScript = 4'000'000;
 
 QString messageOf(const QJSValue& error)
 {
@@ -122,8 +122,8 @@ struct Script::Parts {
 
     QJSValue compile(const Request& request)
     {
-        if (request.text.size() > longestProgram)
-            throw LineError(0, QString("A program can have at most %1 characters.").arg(longestProgram));
+        if (request.text.size() > longestScript)
+            throw LineError(0, QString("A program can have at most %1 characters.").arg(longestScript));
         const auto body = request.language == Language::Formula ? scriptOfFormulas(request.text) + '\n'
                                                                 : rewritten(request.text, context.assignments);
         // The hook for the console makes every variable slower to reach, so only those who can ask get it.
@@ -192,16 +192,16 @@ void Script::saveTrace(const std::filesystem::path& file) const
                                                                      : results.back();
     if (!result.origin)
         fail("The program has made no tensor, so there is no trace to save.");
-    // Only its type is wanted, which a survey gives.
+    // Only its type is wanted, which shape inference gives.
     auto trace = graphOfTrace({&result, 1});
     InputShapes shapes;
     for (const auto& [id, data] : trace.inputs)
         shapes[id] = data.shape();
     auto& cpu = context.host.backend("cpu");
-    const auto type =
-        survey(std::make_shared<Model>(std::move(trace.model)), context.host.registry(), cpu.shared_from_this(), shapes)
-            .record.values[trace.results.front()]
-            .type;
+    const auto type = inferShapes(
+        std::make_shared<Model>(std::move(trace.model)), context.host.registry(), cpu.shared_from_this(), shapes)
+                          .record.values[trace.results.front()]
+                          .type;
     if (!type)
         fail("The result's shape depends on its values; save it from the script, with save().");
     writeOnnx(file, onnxOfTrace({{"output", {full(type->shape, 0, type->dtype, cpu), result}}}, std::nullopt));

@@ -1,9 +1,9 @@
 #include "app/script/ScriptHost.h"
 
+#include "app/desktop/Strings.h"
 #include "app/script/Watchdog.h"
-#include "app/session/Strings.h"
-#include "app/session/Study.h"
 #include "core/formats/ModelFiles.h"
+#include "core/session/Analysis.h"
 #include "core/trace/TraceOperators.h"
 
 #include <QFileInfo>

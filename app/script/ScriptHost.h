@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/session/Devices.h"
 #include "core/debug/Program.h"
+#include "gpu/Devices.h"
 
 #include <QDateTime>
 

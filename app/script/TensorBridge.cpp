@@ -1,7 +1,7 @@
 #include "app/script/TensorBridge.h"
 
+#include "app/desktop/Strings.h"
 #include "app/script/Attributes.h"
-#include "app/session/Strings.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>

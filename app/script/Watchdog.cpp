@@ -1,7 +1,7 @@
 #include "app/script/Watchdog.h"
 
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
+#include "core/inspect/Figures.h"
 #include "core/system/System.h"
 
 #include <QJSEngine>

@@ -1,6 +1,9 @@
 tensorscope_library(session
-    PUBLIC Tensorscope::diagnose Tensorscope::edit Tensorscope::train Qt6::Gui
-    PRIVATE Tensorscope::cpu Tensorscope::gpu)
+    PUBLIC Tensorscope::diagnose Tensorscope::edit Tensorscope::train Tensorscope::gpu Qt6::Gui)
 
+foreach(folder core/inputs core/session core/report app/desktop app/python)
+    file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+    target_sources(tensorscope_session PRIVATE ${sources})
+endforeach()
 file(GLOB helper CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/pytorch/*.py)
 qt_add_resources(tensorscope_session pytorch PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${helper})

@@ -1,7 +1,6 @@
 #include "app/session/ModelFile.h"
 
-#include "app/session/InputChoices.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 #include "app/session/WorkFolder.h"
 #include "core/formats/Candle.h"
 #include "core/formats/Files.h"
@@ -9,6 +8,7 @@
 #include "core/formats/Weights.h"
 #include "core/formats/onnx/OnnxReader.h"
 #include "core/formats/tfjs/TfjsReader.h"
+#include "core/inputs/InputChoices.h"
 
 #include <QFileInfo>
 
@@ -17,7 +17,7 @@
 namespace tensorscope {
 namespace {
 
-std::vector<NamedArray> arraysIn(const onnx::Source& archive)
+std::vector<NamedArray> arraysIn(const Source& archive)
 {
     if (!archive.path().empty())
         return readNpz(archive.name());
@@ -56,11 +56,11 @@ std::pair<std::string, std::string> splitHint(const std::string& argument)
 
 } // namespace
 
-std::shared_ptr<const onnx::Source> sourceOfModel(const QString& file)
+std::shared_ptr<const Source> sourceOfModel(const QString& file)
 {
     const bool piped = file == "-";
     if (!piped && !file.startsWith(":/"))
-        return std::make_shared<const onnx::Source>(tfjsFileOf(toPath(file)));
+        return std::make_shared<const Source>(tfjsFileOf(toPath(file)));
 
     QFile source(file);
     const auto name = piped ? "standard input" : QFileInfo(file).fileName().toStdString();
@@ -68,17 +68,17 @@ std::shared_ptr<const onnx::Source> sourceOfModel(const QString& file)
         fail("{}: cannot read it: {}", name, source.errorString().toStdString());
     const auto contents = source.readAll();
     const auto bytes = std::as_bytes(std::span(contents));
-    return std::make_shared<const onnx::Source>(std::vector(bytes.begin(), bytes.end()), name);
+    return std::make_shared<const Source>(std::vector(bytes.begin(), bytes.end()), name);
 }
 
-FileKind kindOfSource(const onnx::Source& source)
+FileKind kindOfSource(const Source& source)
 {
     auto kind = FileKind::Other;
     source.view([&](std::string_view bytes) { kind = kindOfFile(bytes); });
     return kind;
 }
 
-ModelFile openModelFile(const std::shared_ptr<const onnx::Source>& source, const OpenOptions& options)
+ModelFile openModelFile(const std::shared_ptr<const Source>& source, const OpenOptions& options)
 {
     ModelFile opened{.kind = kindOfSource(*source), .source = source};
     const auto name = std::filesystem::path(source->name()).filename().string();
@@ -157,7 +157,7 @@ std::vector<InputHint> hintsIn(const std::vector<std::string>& shapes, const std
 bool isSetOfWeights(const QString& file)
 {
     try {
-        const auto kind = QFileInfo(file).isFile() ? kindOfSource(onnx::Source(toPath(file))) : FileKind::Other;
+        const auto kind = QFileInfo(file).isFile() ? kindOfSource(Source(toPath(file))) : FileKind::Other;
         return kind == FileKind::Checkpoint || kind == FileKind::Safetensors || isCandle(toPath(file));
     } catch (const Error&) {
         return false;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/session/pytorch/TorchFile.h"
+#include "app/python/TorchFile.h"
 #include "core/graph/Graph.h"
 
 namespace tensorscope {
@@ -24,19 +24,19 @@ struct ModelFile {
     std::shared_ptr<const Model> model;
     FileKind kind = FileKind::Other;
     /// The file's bytes, if it is one file.
-    std::shared_ptr<const onnx::Source> source;
+    std::shared_ptr<const Source> source;
     /// The ONNX that the model was read from: the source, or what a PyTorch file was converted to.
-    std::shared_ptr<const onnx::Source> onnx;
+    std::shared_ptr<const Source> onnx;
 };
 
 /// The bytes of a file, an embedded sample or standard input.
-std::shared_ptr<const onnx::Source> sourceOfModel(const QString& file);
-FileKind kindOfSource(const onnx::Source& source);
+std::shared_ptr<const Source> sourceOfModel(const QString& file);
+FileKind kindOfSource(const Source& source);
 
 /// Opens a model or a set of weights, in any format, from a path, an embedded sample (":/…") or standard input ("-").
 ModelFile openModelFile(const QString& file, const OpenOptions& options = {});
 /// The same from memory or a stream, for the formats that are one file.
-ModelFile openModelFile(const std::shared_ptr<const onnx::Source>& source, const OpenOptions& options = {});
+ModelFile openModelFile(const std::shared_ptr<const Source>& source, const OpenOptions& options = {});
 
 /// The hints in `--shape [NAME=]SHAPE`, and in the arrays of `--input [NAME=]FILE`.
 std::vector<InputHint> hintsIn(const std::vector<std::string>& shapes, const std::vector<std::string>& inputs);

@@ -1,13 +1,13 @@
 #include "app/session/Overwriting.h"
 
-#include "app/session/Picture.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 #include "core/formats/Candle.h"
 #include "core/formats/Files.h"
 #include "core/formats/ModelFiles.h"
 #include "core/formats/Weights.h"
 #include "core/formats/tfjs/TfjsReader.h"
 #include "core/graph/Hoisting.h"
+#include "core/inputs/Picture.h"
 
 #include <QDir>
 
@@ -52,7 +52,7 @@ fs::path ownerOf(const fs::path& file)
 /// The model that a file is, if it is one. An .npz is taken for results.
 std::optional<ModelFile> modelIn(const fs::path& file)
 try {
-    const auto source = std::make_shared<const onnx::Source>(file);
+    const auto source = std::make_shared<const Source>(file);
     const auto kind = kindOfSource(*source);
     if (kind == FileKind::Npz)
         return {};

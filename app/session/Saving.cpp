@@ -1,6 +1,6 @@
 #include "app/session/Saving.h"
 
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 #include "core/formats/Files.h"
 #include "core/formats/Safetensors.h"
 #include "core/formats/Weights.h"

@@ -1,6 +1,6 @@
 #include "app/window/Workbench.h"
 
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 #include "core/formats/tfjs/TfjsReader.h"
 
 #include <QClipboard>
@@ -17,9 +17,9 @@ Workbench::Workbench()
             m_preferences.remember(file);
     });
     connect(&m_document, &Document::requested, this, [this] { setProblem({}); });
-    connect(m_playground.sheet(), &Sheet::replaced, this, [this] { setProblem({}); });
-    connect(m_playground.sheet(), &Sheet::visited, &m_preferences, &Preferences::remember);
-    connect(&m_workspace, &WorkspaceKeeper::saved, &m_preferences, &Preferences::remember);
+    connect(m_playground.sheet(), &ScriptDocument::replaced, this, [this] { setProblem({}); });
+    connect(m_playground.sheet(), &ScriptDocument::visited, &m_preferences, &Preferences::remember);
+    connect(&m_workspace, &WorkspaceState::saved, &m_preferences, &Preferences::remember);
     connect(&m_exports, &Exports::saved, &m_revisions, &Revisions::announce);
     connect(&m_revisions, &Revisions::editing, this, [this] {
         constexpr int longestWait = 400;
@@ -43,7 +43,7 @@ void Workbench::setProblem(const QString& message)
 
 void Workbench::open(const QString& file)
 {
-    if (Sheet::opens(file))
+    if (ScriptDocument::opens(file))
         m_playground.sheet()->open(file);
     else
         m_document.openFile(file);
@@ -55,7 +55,7 @@ void Workbench::take(const QString& file)
     const bool isInput = QStringList{"npy", "npz", "pb"}.contains(extension) || isPictureFile(file);
     if (file.isEmpty())
         setProblem("Only files on this computer can be dropped here.");
-    else if (Sheet::opens(file) || m_playground.sheet()->isActive())
+    else if (ScriptDocument::opens(file) || m_playground.sheet()->isActive())
         open(file);
     else if (m_revisions.hasGraph() && !isInput && isSetOfWeights(file))
         m_revisions.loadWeights(file);

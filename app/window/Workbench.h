@@ -4,22 +4,22 @@
 #include "app/window/backward/CellCheck.h"
 #include "app/window/backward/Explanation.h"
 #include "app/window/backward/TargetChoice.h"
-#include "app/window/changing/ChangeEffect.h"
-#include "app/window/changing/ChangeList.h"
-#include "app/window/diagnosing/ComparisonState.h"
-#include "app/window/diagnosing/LayerTable.h"
-#include "app/window/diagnosing/ProblemList.h"
-#include "app/window/diagnosing/Profiler.h"
-#include "app/window/diagnosing/RunSummary.h"
+#include "app/window/diagnostics/ComparisonState.h"
+#include "app/window/diagnostics/LayerTable.h"
+#include "app/window/diagnostics/ProblemList.h"
+#include "app/window/diagnostics/Profiler.h"
+#include "app/window/diagnostics/RunSummary.h"
+#include "app/window/editing/ChangeEffect.h"
+#include "app/window/editing/ChangeList.h"
 #include "app/window/graph/BodyTrail.h"
 #include "app/window/graph/GraphState.h"
-#include "app/window/keeping/Exports.h"
-#include "app/window/keeping/Preferences.h"
-#include "app/window/keeping/WorkspaceKeeper.h"
-#include "app/window/looking/CellOrigin.h"
-#include "app/window/looking/Overlay.h"
-#include "app/window/looking/PictureSearch.h"
+#include "app/window/inspector/CellOrigin.h"
+#include "app/window/inspector/Overlay.h"
+#include "app/window/inspector/PictureSearch.h"
 #include "app/window/playground/Playground.h"
+#include "app/window/saving/Exports.h"
+#include "app/window/saving/Preferences.h"
+#include "app/window/saving/WorkspaceState.h"
 #include "app/window/state/FileWatch.h"
 #include "app/window/training/Training.h"
 
@@ -61,7 +61,7 @@ class Workbench : public QObject {
     Q_PROPERTY(tensorscope::CellOrigin* origin READ origin CONSTANT)
     Q_PROPERTY(tensorscope::PictureSearch* pictures READ pictures CONSTANT)
     Q_PROPERTY(tensorscope::Exports* exports READ exports CONSTANT)
-    Q_PROPERTY(tensorscope::WorkspaceKeeper* workspace READ workspace CONSTANT)
+    Q_PROPERTY(tensorscope::WorkspaceState* workspace READ workspace CONSTANT)
     Q_PROPERTY(tensorscope::Profiler* profiler READ profiler CONSTANT)
     Q_PROPERTY(tensorscope::FileWatch* fileWatch READ fileWatch CONSTANT)
     Q_PROPERTY(QString problem MEMBER m_problem NOTIFY problemChanged)
@@ -102,7 +102,7 @@ public:
     Profiler* profiler() { return &m_profiler; }
     FileWatch* fileWatch() { return &m_fileWatch; }
     Exports* exports() { return &m_exports; }
-    WorkspaceKeeper* workspace() { return &m_workspace; }
+    WorkspaceState* workspace() { return &m_workspace; }
     /// The latest failure that no pane shows; it stays until it is dismissed or a model opens.
     const QString& problem() const { return m_problem; }
 
@@ -155,7 +155,7 @@ private:
     CellOrigin m_origin{m_jobs, m_debugger, m_inspector};
     PictureSearch m_pictures{m_jobs, m_document, m_inputs, m_devices, m_inspector};
     Exports m_exports{m_jobs, m_document, m_selection, m_debugger, m_graph};
-    WorkspaceKeeper m_workspace{m_jobs, {m_views, m_revisions, m_graph, m_inspector, m_classes, m_watches, m_devices}};
+    WorkspaceState m_workspace{m_jobs, {m_views, m_revisions, m_graph, m_inspector, m_classes, m_watches, m_devices}};
     Profiler m_profiler{m_jobs, m_debugger};
     FileWatch m_fileWatch{m_document};
     QString m_problem;

@@ -1,11 +1,11 @@
 #include "core/backward/Attribution.h"
 
 #include "core/backward/BackwardRun.h"
-#include "core/debug/AttentionMaps.h"
-#include "core/debug/AxisOrder.h"
-#include "core/debug/Patches.h"
-#include "core/debug/PictureAxes.h"
 #include "core/graph/Meanings.h"
+#include "core/inspect/AttentionMaps.h"
+#include "core/inspect/AxisOrder.h"
+#include "core/inspect/Patches.h"
+#include "core/inspect/PictureAxes.h"
 #include "core/tensor/Operations.h"
 #include "core/tensor/Random.h"
 

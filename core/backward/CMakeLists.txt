@@ -1,1 +1,1 @@
-tensorscope_library(backward PUBLIC Tensorscope::debug Tensorscope::autodiff)
+tensorscope_library(backward PUBLIC Tensorscope::inspect Tensorscope::autodiff)

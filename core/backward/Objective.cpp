@@ -1,8 +1,8 @@
 #include "core/backward/Objective.h"
 
 #include "core/autodiff/Walker.h"
-#include "core/debug/Prediction.h"
 #include "core/graph/Meanings.h"
+#include "core/inspect/Prediction.h"
 #include "core/tensor/Operations.h"
 
 #include <fmt/ranges.h>

@@ -9,7 +9,7 @@ namespace tensorscope {
 namespace {
 
 /// Shapes are worked out as a model opens, which must not take long.
-constexpr std::int64_t mostSurveyedBodyRuns = 2000;
+constexpr std::int64_t mostInferredBodyRuns = 2000;
 
 Feeds capturedFor(const Program& body, const Graph& outer, const Layer& layer, std::span<const Tensor> captures)
 {
@@ -29,8 +29,8 @@ std::vector<Tensor> Run::runBody(const Layer& layer, std::string_view name, std:
     std::span<const Tensor> captures, std::int64_t turn)
 {
     auto& top = m_outer != nullptr ? *m_outer : *this;
-    const bool isSurvey = m_program->backend().info().kind == DeviceKind::Meta;
-    if (++top.m_bodyRuns > mostSurveyedBodyRuns && isSurvey)
+    const bool infersShapes = m_program->backend().info().kind == DeviceKind::Meta;
+    if (++top.m_bodyRuns > mostInferredBodyRuns && infersShapes)
         throw ValuesUnknown();
     if (top.m_bodyRuns > mostBodyRuns)
         fail("it has not ended after {} iterations, which is the limit", mostBodyRuns);
@@ -66,7 +66,7 @@ std::vector<Tensor> Run::runBody(const Layer& layer, std::string_view name, std:
     std::vector<Tensor> outputs;
     for (const auto id : graph.outputs) {
         outputs.push_back(inner.tensor(id));
-        if (!outputs.back() && isSurvey)
+        if (!outputs.back() && infersShapes)
             throw ValuesUnknown();
         if (!outputs.back())
             fail("nothing gives the output {} of its {}", graph.value(id).name, name);

@@ -8,7 +8,7 @@ namespace tensorscope {
 
 namespace {
 
-constexpr std::size_t mostOutbreaks = 16;
+constexpr std::size_t mostTrails = 16;
 
 /// Operators that are given infinities on purpose, and give none back.
 constexpr std::string_view absorbers[]{"Attention", "Clip", "Equal", "Exp", "Greater", "GreaterOrEqual", "IsInf",
@@ -26,10 +26,10 @@ public:
     {
     }
 
-    std::vector<Outbreak> outbreaks()
+    std::vector<NonFiniteTrail> trails()
     {
-        std::vector<Outbreak> found;
-        for (LayerId id = 0; id < std::ssize(m_graph.layers) && found.size() < mostOutbreaks; ++id) {
+        std::vector<NonFiniteTrail> found;
+        for (LayerId id = 0; id < std::ssize(m_graph.layers) && found.size() < mostTrails; ++id) {
             const auto& layer = m_graph.layer(id);
             const auto spoilt = std::ranges::find_if(layer.outputs, [&](ValueId output) { return isSpoilt(output); });
             if (m_record.layers[id].state != LayerState::Done || spoilt == layer.outputs.end())
@@ -43,8 +43,8 @@ public:
             const auto isMask = [&](ValueId input) { return m_isMask[input] || isStoredMask(input); };
             if (!hasNan(*spoilt) && (std::ranges::count(placers, layer.op) > 0 || std::ranges::any_of(reads, isMask)))
                 m_isMask[*spoilt] = true;
-            else if (auto outbreak = follow(id, *spoilt))
-                found.push_back(std::move(*outbreak));
+            else if (auto trail = follow(id, *spoilt))
+                found.push_back(std::move(*trail));
         }
         return found;
     }
@@ -76,15 +76,15 @@ private:
             && std::ranges::all_of(numbers, [](double number) { return number < HUGE_VAL; });
     }
 
-    std::optional<Outbreak> follow(LayerId origin, ValueId first) const
+    std::optional<NonFiniteTrail> follow(LayerId origin, ValueId first) const
     {
-        Outbreak outbreak{origin, first};
+        NonFiniteTrail trail{origin, first};
         bool harms = false;
         std::set<LayerId> reached;
         for (std::vector<ValueId> left{first}; !left.empty();) {
             const auto value = left.back();
             left.pop_back();
-            outbreak.reachesOutput = outbreak.reachesOutput || std::ranges::count(m_graph.outputs, value) > 0;
+            trail.reachesOutput = trail.reachesOutput || std::ranges::count(m_graph.outputs, value) > 0;
             harms = harms || m_graph.value(value).consumers.empty();
             for (const auto consumer : m_graph.value(value).consumers) {
                 const auto& layer = m_graph.layer(consumer);
@@ -98,8 +98,8 @@ private:
                     harms = harms || std::ranges::count(absorbers, layer.op) == 0;
             }
         }
-        outbreak.path.assign(reached.begin(), reached.end());
-        return harms || outbreak.reachesOutput ? std::optional(outbreak) : std::nullopt;
+        trail.path.assign(reached.begin(), reached.end());
+        return harms || trail.reachesOutput ? std::optional(trail) : std::nullopt;
     }
 
     const Graph& m_graph;
@@ -109,12 +109,12 @@ private:
 
 } // namespace
 
-std::vector<Outbreak> outbreaksIn(const Graph& graph, const RunRecord& record)
+std::vector<NonFiniteTrail> nonFiniteTrailsIn(const Graph& graph, const RunRecord& record)
 {
-    return Epidemic(graph, record).outbreaks();
+    return Epidemic(graph, record).trails();
 }
 
-std::vector<bool> valuesInOutbreaks(const Graph& graph, const RunRecord& record)
+std::vector<bool> valuesOnNonFiniteTrails(const Graph& graph, const RunRecord& record)
 {
     std::vector<bool> isIn(graph.values.size());
     const auto addOutputsOf = [&](LayerId layer) {
@@ -123,16 +123,16 @@ std::vector<bool> valuesInOutbreaks(const Graph& graph, const RunRecord& record)
                 isIn[output] = true;
         }
     };
-    const auto outbreaks = outbreaksIn(graph, record);
-    for (const auto& outbreak : outbreaks) {
-        for (const auto input : graph.layer(outbreak.origin).reads())
+    const auto trails = nonFiniteTrailsIn(graph, record);
+    for (const auto& trail : trails) {
+        for (const auto input : graph.layer(trail.origin).reads())
             isIn[input] = isIn[input] || graph.value(input).producer == noLayer;
-        addOutputsOf(outbreak.origin);
-        std::ranges::for_each(outbreak.path, addOutputsOf);
+        addOutputsOf(trail.origin);
+        std::ranges::for_each(trail.path, addOutputsOf);
     }
     // Past the last that was looked for, nothing is known to be meant.
-    if (outbreaks.size() == mostOutbreaks) {
-        for (auto layer = outbreaks.back().origin; layer < std::ssize(graph.layers); ++layer)
+    if (trails.size() == mostTrails) {
+        for (auto layer = trails.back().origin; layer < std::ssize(graph.layers); ++layer)
             addOutputsOf(layer);
     }
     return isIn;

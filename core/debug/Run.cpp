@@ -57,8 +57,8 @@ double RunRecord::milliseconds() const
 
 LayerId RunRecord::firstNonFinite(const Graph& graph) const
 {
-    const auto outbreaks = outbreaksIn(graph, *this);
-    return outbreaks.empty() ? noLayer : outbreaks.front().origin;
+    const auto trails = nonFiniteTrailsIn(graph, *this);
+    return trails.empty() ? noLayer : trails.front().origin;
 }
 
 Run::Run(std::shared_ptr<Program> program, const Feeds& feeds, RunOptions options, Run* outer)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/debug/Keeper.h"
 #include "core/debug/Program.h"
+#include "core/debug/TensorCache.h"
 
 namespace tensorscope {
 
@@ -82,7 +82,7 @@ struct BodyVisit {
 };
 
 /// What a layer came to in another run.
-struct Precedent {
+struct CachedLayer {
     LayerRecord record;
     std::vector<ValueRecord> values; ///< by output
     std::vector<Tensor> tensors; ///< likewise; one that is missing counts as dropped
@@ -139,7 +139,7 @@ public:
     void whenBodyEnds(std::function<void(Run&)> observer) { m_whenBodyEnds = std::move(observer); }
 
     /// Counts a layer that has not run as done, or as failed. Needs RunOptions::keepAll.
-    void takeOver(LayerId id, const Precedent& precedent);
+    void takeOver(LayerId id, const CachedLayer& cached);
     void takeOver(const Failure& failure);
     /// Asks there for a dropped tensor before it computes it again; an empty answer means that it is not there.
     void lookUpIn(std::function<Tensor(ValueId)> archive) { m_archive = std::move(archive); }
@@ -186,7 +186,7 @@ private:
     /// Lets go of what a layer was the last to need.
     void release(LayerId id);
     void offer(ValueId id);
-    void startKeeper();
+    void startCache();
     void shed();
     void passOnWork(ValueId dropped);
     bool isDropped(ValueId value) const;
@@ -198,7 +198,7 @@ private:
     RunOptions m_options;
     RunRecord m_record;
     std::vector<Tensor> m_tensors;
-    std::optional<Keeper> m_keeper; ///< once memory has been short
+    std::optional<TensorCache> m_cache; ///< once memory has been short
     std::size_t m_reserved = 0;
     std::size_t m_ceiling = Program::unlimited; ///< what has turned out to fit
     std::set<ValueId> m_replaced; ///< which could not be computed again

@@ -31,8 +31,8 @@ try {
 
 void Run::hold(ValueId id, Tensor tensor)
 {
-    if (m_keeper)
-        m_keeper->hold(id, tensor);
+    if (m_cache)
+        m_cache->hold(id, tensor);
     if (tensor)
         m_isContainer[id] = tensor.container() != nullptr;
     m_tensors[id] = std::move(tensor);
@@ -40,7 +40,7 @@ void Run::hold(ValueId id, Tensor tensor)
 
 void Run::release(LayerId id)
 {
-    if (m_options.keepAll && !m_keeper)
+    if (m_options.keepAll && !m_cache)
         return shed();
     const auto& layer = m_graph.layer(id);
     for (const auto* list : {&layer.inputs, &layer.captures, &layer.outputs}) {
@@ -49,7 +49,7 @@ void Run::release(LayerId id)
                 continue;
             if (const auto& consumers = m_graph.value(value).consumers; !consumers.empty() && consumers.back() != id)
                 continue;
-            if (m_keeper)
+            if (m_cache)
                 offer(value);
             else if (!m_isOutput[value] && !m_fed[value])
                 m_tensors[value] = {};
@@ -61,18 +61,18 @@ void Run::release(LayerId id)
 void Run::offer(ValueId id)
 {
     const auto producer = m_graph.value(id).producer;
-    if (m_keeper && producer != noLayer && !m_isOutput[id] && !m_fed[id] && !m_replaced.contains(id))
-        m_keeper->offer(id, effortOf(m_record.layers[producer]));
+    if (m_cache && producer != noLayer && !m_isOutput[id] && !m_fed[id] && !m_replaced.contains(id))
+        m_cache->offer(id, effortOf(m_record.layers[producer]));
 }
 
 /// A run that fits is spared the bookkeeping.
-void Run::startKeeper()
+void Run::startCache()
 {
-    m_keeper.emplace(m_tensors.size());
+    m_cache.emplace(m_tensors.size());
     m_options.traces = false;
     std::ranges::fill(m_traces, LayerTrace());
     for (ValueId id = 0; id < std::ssize(m_tensors); ++id)
-        m_keeper->hold(id, m_tensors[id]);
+        m_cache->hold(id, m_tensors[id]);
     const auto isPending = [&](LayerId id) { return m_record.layers[id].state == LayerState::Pending; };
     for (const auto& layer : m_graph.layers) {
         for (const auto id : layer.outputs) {
@@ -86,14 +86,14 @@ bool Run::makeRoom()
 {
     if (!mayDrop())
         return false;
-    if (!m_keeper)
-        startKeeper();
-    const auto before = m_keeper->bytes();
+    if (!m_cache)
+        startCache();
+    const auto before = m_cache->bytes();
     m_ceiling = before / 2 + m_reserved;
     shed();
-    if (m_keeper->bytes() == before)
+    if (m_cache->bytes() == before)
         m_ceiling = Program::unlimited;
-    return m_keeper->bytes() < before;
+    return m_cache->bytes() < before;
 }
 
 void Run::shed()
@@ -101,10 +101,10 @@ void Run::shed()
     // The rest is for the layer that comes next, whose size is not known yet.
     const auto room = std::min(m_program->memoryBudget() / 4 * 3, m_ceiling);
     if (auto& backend = m_program->backend();
-        !m_keeper && mayDrop() && backend.liveBytes() + backend.host().liveBytes() + m_reserved > room)
-        startKeeper();
-    while (m_keeper && m_keeper->bytes() + m_reserved > room) {
-        const auto id = m_keeper->victim();
+        !m_cache && mayDrop() && backend.liveBytes() + backend.host().liveBytes() + m_reserved > room)
+        startCache();
+    while (m_cache && m_cache->bytes() + m_reserved > room) {
+        const auto id = m_cache->victim();
         if (id == noValue)
             return;
         if (!m_unsummarised.empty())
@@ -132,7 +132,7 @@ void Run::passOnWork(ValueId dropped)
         }
     }
     for (const auto heir : heirs)
-        m_keeper->burden(heir, m_keeper->workOf(dropped) / static_cast<double>(heirs.size()));
+        m_cache->burden(heir, m_cache->workOf(dropped) / static_cast<double>(heirs.size()));
 }
 
 void Run::leaveRoomFor(std::size_t bytes)
@@ -228,19 +228,19 @@ Results Run::computeAgain(LayerId id, const std::map<ValueId, Tensor>& given)
     return results;
 }
 
-void Run::takeOver(LayerId id, const Precedent& precedent)
+void Run::takeOver(LayerId id, const CachedLayer& cached)
 {
     if (!m_options.keepAll)
         fail("only a run that keeps its tensors can take over another's");
     if (m_record.layers[id].state != LayerState::Pending)
         return;
-    m_record.layers[id] = precedent.record;
+    m_record.layers[id] = cached.record;
     const auto& outputs = m_graph.layer(id).outputs;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
         if (outputs[i] == noValue || m_fed[outputs[i]])
             continue;
-        m_record.values[outputs[i]] = precedent.values.at(i);
-        hold(outputs[i], i < precedent.tensors.size() ? precedent.tensors[i] : Tensor());
+        m_record.values[outputs[i]] = cached.values.at(i);
+        hold(outputs[i], i < cached.tensors.size() ? cached.tensors[i] : Tensor());
         offer(outputs[i]);
     }
     if (m_next == id)

@@ -9,7 +9,7 @@ namespace {
 /// A multiple of any usual stride, so that rounding does not show.
 constexpr std::int64_t enlargement = 64;
 constexpr std::size_t mostSymbols = 12;
-constexpr std::size_t mostSurveyedLayers = 200'000;
+constexpr std::size_t mostInferredLayers = 200'000;
 
 struct Symbol {
     std::string name;
@@ -35,7 +35,7 @@ std::vector<Symbol> symbolsOf(const Graph& graph, const InputShapes& shapes)
     return symbols;
 }
 
-/// How much the last survey enlarges a symbol: each by another amount, so that they cannot stand in for each other.
+/// How much the last inference enlarges a symbol: each by another amount, so that they cannot stand in for each other.
 std::int64_t trialGrowth(std::size_t symbol)
 {
     return enlargement * static_cast<std::int64_t>(2 + symbol % 3);
@@ -84,14 +84,14 @@ std::string formulaFor(
 
 SymbolicShapes symbolicShapes(const std::shared_ptr<const Model>& model,
     const std::shared_ptr<const Registry>& registry, const std::shared_ptr<Backend>& host, const InputShapes& shapes,
-    const Survey& base)
+    const ShapeInference& base)
 {
     const auto& graph = model->graph;
     const auto symbols = symbolsOf(graph, shapes);
     SymbolicShapes result(graph.values.size());
     const bool gaveUp = std::ranges::count(base.record.layers, LayerState::Pending, &LayerRecord::state) > 0;
     if (gaveUp || symbols.empty() || symbols.size() > mostSymbols
-        || (symbols.size() + 1) * graph.layers.size() > mostSurveyedLayers)
+        || (symbols.size() + 1) * graph.layers.size() > mostInferredLayers)
         return result;
 
     std::vector<std::vector<ValueRecord>> probes;
@@ -102,7 +102,7 @@ SymbolicShapes symbolicShapes(const std::shared_ptr<const Model>& model,
                 enlarged[id][axis] += probe == symbols.size() ? trialGrowth(i) : probe == i ? enlargement : 0;
         }
         try {
-            probes.push_back(survey(model, registry, host, enlarged).record.values);
+            probes.push_back(inferShapes(model, registry, host, enlarged).record.values);
         } catch (const Error&) {
             return result; // The enlarged inputs are beyond the limits of a tensor.
         }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/debug/Survey.h"
+#include "core/debug/ShapeInference.h"
 
 namespace tensorscope {
 
@@ -9,11 +9,11 @@ namespace tensorscope {
 /// static or unknown.
 using SymbolicShapes = std::vector<std::vector<Dimension>>;
 
-/// Surveys the model again with each dynamic axis of its inputs enlarged in turn, fits a formula to every size that
-/// moves, and tests it on one more survey. `base` is the survey for `shapes`. It gives up, naming nothing, beyond 12
-/// such axes or 200,000 layers' worth of surveys.
+/// Infers shapes again with each dynamic axis of its inputs enlarged in turn, fits a formula to every size that
+/// moves, and tests it once more. `base` is the inference for `shapes`. It gives up, naming nothing, beyond 12
+/// such axes or 200,000 layers' worth of inference.
 SymbolicShapes symbolicShapes(const std::shared_ptr<const Model>& model,
     const std::shared_ptr<const Registry>& registry, const std::shared_ptr<Backend>& host, const InputShapes& shapes,
-    const Survey& base);
+    const ShapeInference& base);
 
 } // namespace tensorscope

@@ -33,7 +33,7 @@ Timing timeLayers(
     const std::shared_ptr<Program>& program, const Feeds& feeds, int mostRuns, const std::function<bool()>& goesOn);
 
 /// The most that a backend was seen to do in a second: FLOPs in a large matrix product, and bytes in a long sum.
-struct Roof {
+struct Roofline {
     double flops = 0;
     double bytes = 0;
 
@@ -42,7 +42,7 @@ struct Roof {
 };
 
 /// Takes a few tenths of a second.
-Roof measureRoof(Backend& backend);
+Roofline measureRoofline(Backend& backend);
 
 /// Which limit a layer is nearer to, and the share of it that the layer reaches.
 struct Limit {
@@ -51,6 +51,6 @@ struct Limit {
 };
 
 /// Of a layer that took some time.
-Limit limitOf(const Roof& roof, double flops, double bytes, double milliseconds);
+Limit limitOf(const Roofline& roof, double flops, double bytes, double milliseconds);
 
 } // namespace tensorscope

@@ -71,19 +71,19 @@ Cause causeOfGradient(
             given.empty() ? "" : ", where ", fmt::join(given, " and "))};
 }
 
-Cause causeOf(const Graph& graph, const Outbreak& outbreak, const TensorSource& tensorOf)
+Cause causeOf(const Graph& graph, const NonFiniteTrail& trail, const TensorSource& tensorOf)
 {
-    const auto tensor = tensorOf(outbreak.value);
+    const auto tensor = tensorOf(trail.value);
     if (!tensor)
         return {};
     const auto result = tensor.toData();
     const auto cell = wildestCell(result);
-    const auto& layer = graph.layer(outbreak.origin);
+    const auto& layer = graph.layer(trail.origin);
     const bool isElementwise = std::ranges::count(cellByCell, layer.op) > 0;
     const auto given =
         cellsRead(graph, layer, isElementwise ? std::optional(indexOf(cell, result.shape())) : std::nullopt, tensorOf);
     if (given.empty())
-        return {cell, cellText(graph.value(outbreak.value).name, result, cell) + ". "};
+        return {cell, cellText(graph.value(trail.value).name, result, cell) + ". "};
     return {cell,
         fmt::format("{} {} {} {}. ", cellText("The cell ", result, cell), isElementwise ? "is the" : "comes from a",
             layer.op,

@@ -5,13 +5,13 @@
 
 namespace tensorscope {
 
-/// The first cell of an outbreak, and what its layer was given there.
+/// The first cell of a trail of NaNs or infinities, and what its layer was given there.
 struct Cause {
     std::int64_t cell = -1; ///< -1 if the tensor was not kept
     std::string text; ///< sentences that end in a space; may be empty
 };
 
-Cause causeOf(const Graph& graph, const Outbreak& outbreak, const TensorSource& tensorOf);
+Cause causeOf(const Graph& graph, const NonFiniteTrail& trail, const TensorSource& tensorOf);
 
 /// The same for the gradient that a layer's backward step gave to one of its inputs.
 Cause causeOfGradient(

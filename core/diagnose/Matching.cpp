@@ -1,7 +1,7 @@
 #include "core/diagnose/Matching.h"
 
-#include "core/debug/Quantisation.h"
 #include "core/diagnose/Discrepancy.h"
+#include "core/inspect/Quantisation.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>

@@ -29,16 +29,15 @@ public:
 
     std::vector<Problem> problems()
     {
-        for (auto& outbreak : outbreaksIn(m_graph, m_record)) {
-            const auto cause = causeOf(m_graph, outbreak, m_tensorOf);
-            const auto later = std::ssize(outbreak.path);
-            add({Problem::Kind::NonFinite,
-                outbreak.reachesOutput ? Problem::Severity::Error : Problem::Severity::Warning, outbreak.value,
-                cause.cell,
-                m_record.values[outbreak.value].statistics->nans > 0 ? "NaN begins here" : "Infinity begins here",
+        for (auto& trail : nonFiniteTrailsIn(m_graph, m_record)) {
+            const auto cause = causeOf(m_graph, trail, m_tensorOf);
+            const auto later = std::ssize(trail.path);
+            add({Problem::Kind::NonFinite, trail.reachesOutput ? Problem::Severity::Error : Problem::Severity::Warning,
+                trail.value, cause.cell,
+                m_record.values[trail.value].statistics->nans > 0 ? "NaN begins here" : "Infinity begins here",
                 fmt::format("{}It spreads through {} more layer{}, and reaches {} output.", cause.text, later,
-                    later == 1 ? "" : "s", outbreak.reachesOutput ? "an" : "no"),
-                std::move(outbreak.path)});
+                    later == 1 ? "" : "s", trail.reachesOutput ? "an" : "no"),
+                std::move(trail.path)});
         }
         for (const auto input : m_graph.inputs)
             checkRange(input);

@@ -55,15 +55,15 @@ std::vector<ValueId> takeOverUnchanged(
         if (!std::ranges::equal(layer.operands(), old.operands(), areTwins)
             || !agreeAt(edits.settings, earlierEdits.settings, layer.name))
             continue;
-        Precedent precedent{record.layers[found->second]};
+        CachedLayer cached{record.layers[found->second]};
         for (std::size_t i = 0; i < old.outputs.size(); ++i) {
             const auto output = old.outputs[i];
-            precedent.values.push_back(output == noValue ? ValueRecord() : record.values[output]);
-            precedent.tensors.push_back(output == noValue ? Tensor() : earlier.keptTensor(output));
+            cached.values.push_back(output == noValue ? ValueRecord() : record.values[output]);
+            cached.tensors.push_back(output == noValue ? Tensor() : earlier.keptTensor(output));
             if (output != noValue)
                 twins[layer.outputs[i]] = output;
         }
-        run.takeOver(id, precedent);
+        run.takeOver(id, cached);
     }
     return twins;
 }

@@ -51,7 +51,7 @@ std::vector<fs::path> filesOfModel(const fs::path& model)
         files = {tfjsFileOf(model)};
         if (std::error_code problem; !fs::is_regular_file(files.front(), problem))
             return files;
-        const auto source = std::make_shared<const onnx::Source>(files.front());
+        const auto source = std::make_shared<const Source>(files.front());
         const onnx::ExternalFiles beside(source);
         for (const auto& location : isTfjs(*source) ? locationsInManifest(files.front()) : externalLocationsOf(source))
             addIfPresent(files, beside, location);

@@ -37,7 +37,7 @@ std::string_view safetensorsHeader(std::string_view bytes)
 
 /// A tensor, after where it lies in the file.
 std::pair<std::uint64_t, Value> safetensorsEntry(const std::string& name, const nlohmann::json& entry,
-    const std::shared_ptr<const onnx::Source>& source, std::uint64_t valuesStart)
+    const std::shared_ptr<const Source>& source, std::uint64_t valuesStart)
 {
     const auto isCounts = [&](const char* key) {
         return entry.contains(key) && entry[key].is_array()
@@ -80,10 +80,10 @@ bool beginsAsSafetensors(std::string_view bytes)
 
 std::vector<Value> openSafetensors(const std::filesystem::path& path)
 {
-    return openSafetensors(std::make_shared<const onnx::Source>(path));
+    return openSafetensors(std::make_shared<const Source>(path));
 }
 
-std::vector<Value> openSafetensors(const std::shared_ptr<const onnx::Source>& source)
+std::vector<Value> openSafetensors(const std::shared_ptr<const Source>& source)
 {
     std::vector<std::pair<std::uint64_t, Value>> entries;
     source->view([&](std::string_view bytes) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/Npz.h"
-#include "core/formats/onnx/Source.h"
+#include "core/formats/Source.h"
 #include "core/graph/Graph.h"
 
 namespace tensorscope {
@@ -12,7 +12,7 @@ bool beginsAsSafetensors(std::string_view bytes);
 /// The tensors of a file in the order in which they are stored, each read when it is loaded. One of a type that cannot
 /// be computed with has no constant.
 std::vector<Value> openSafetensors(const std::filesystem::path& path);
-std::vector<Value> openSafetensors(const std::shared_ptr<const onnx::Source>& source);
+std::vector<Value> openSafetensors(const std::shared_ptr<const Source>& source);
 
 /// The same, all read. Fails for a tensor of a type that cannot be computed with.
 std::vector<NamedArray> readSafetensors(const std::filesystem::path& path);

@@ -116,6 +116,16 @@ std::size_t residentBytes()
     return reportedBytes("/proc/self/status", "VmRSS:");
 }
 
+std::filesystem::path cacheFolder()
+{
+    // NOLINTBEGIN(concurrency-mt-unsafe): nothing sets these
+    if (const char* named = std::getenv("XDG_CACHE_HOME"); named != nullptr && *named == '/')
+        return named;
+    const char* home = std::getenv("HOME");
+    // NOLINTEND(concurrency-mt-unsafe)
+    return home != nullptr && *home == '/' ? std::filesystem::path(home) / ".cache" : std::filesystem::path();
+}
+
 void endWithParent()
 {
 #ifdef __linux__

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <memory>
 #include <string>
 
@@ -23,6 +24,9 @@ std::size_t residentBytes();
 
 /// The cores that no other thread wants at this moment; more than there are, if that is not known.
 long freeCores();
+
+/// Where this user's programs keep what they can make again; empty if there is no such place.
+std::filesystem::path cacheFolder();
 
 /// For a child between fork and exec: it is ended if its parent dies.
 void endWithParent();

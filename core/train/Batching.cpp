@@ -1,6 +1,6 @@
 #include "core/train/Batching.h"
 
-#include "core/debug/Survey.h"
+#include "core/debug/ShapeInference.h"
 #include "core/graph/Edits.h"
 #include "core/graph/Meanings.h"
 #include "core/tensor/Operations.h"

@@ -1,6 +1,6 @@
 #include "core/train/Criterion.h"
 
-#include "core/debug/AxisOrder.h"
+#include "core/inspect/AxisOrder.h"
 #include "core/tensor/Operations.h"
 #include "core/train/Targets.h"
 

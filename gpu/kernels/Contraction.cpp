@@ -147,7 +147,7 @@ Plan planTiled(Launcher& gpu, const Contraction& c, const Extent& extent, DType 
     const auto arithmetic = arithmeticOf(c, dtype, gpu.capabilities());
     const auto tiling = gpu.tiler().choose(extent, arithmetic);
     const auto orders = fetchOrdersOf(c, extent);
-    const auto programOf = [&](const TileFamily& family) {
+    const auto scriptOf = [&](const TileFamily& family) {
         auto program = contractingProgram(gpu,
             arithmetic == TileArithmetic::Cooperative ? "contract_cooperative" : "contract_tiled", c, extent,
             tiling.chunks > 1 ? computeType(dtype) : dtype,
@@ -156,11 +156,11 @@ Plan planTiled(Launcher& gpu, const Contraction& c, const Extent& extent, DType 
         program.constants[0] = family.threads;
         return program.withSubgroups(arithmetic == TileArithmetic::Cooperative ? gpu.capabilities().subgroupSize : 0);
     };
-    const auto program = programOf(tiling.family);
+    const auto program = scriptOf(tiling.family);
     // These are the slowest to compile, and a model's later layers of this kind will want the other families.
     if (!gpu.knows(program)) {
         for (const auto& family : familiesOf(arithmetic))
-            gpu.foresee(programOf(family));
+            gpu.foresee(scriptOf(family));
     }
     // Most devices multiply doubles at a 32nd of the rate of floats, and integers at a quarter.
     const double cost = arithmetic == TileArithmetic::Wide ? 32 : isFloating(dtype) ? 1 : 4;

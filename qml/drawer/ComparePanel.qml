@@ -59,7 +59,7 @@ Flickable {
                 id: curing
 
                 Layout.maximumWidth: content.width / 2.5
-                action: panel.changing.cure
+                action: panel.changing.fix
                 highlighted: true
                 objectName: "cure"
                 visible: enabled

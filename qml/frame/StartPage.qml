@@ -13,7 +13,7 @@ Flickable {
 
     function invite(card: int): void {
         if (card === 2)
-            Workbench.playground.sheet.mode = Sheet.Lessons;
+            Workbench.playground.sheet.mode = ScriptDocument.Lessons;
         else
             Workbench.playground.sheet.isScript = card === 1;
     }

@@ -6,7 +6,7 @@ import Tensorscope.Views
 Rectangle {
     id: bar
 
-    readonly property Sheet sheet: Workbench.playground.sheet
+    readonly property ScriptDocument sheet: Workbench.playground.sheet
 
     component Status: Label {
         color: Theme.muted
@@ -36,7 +36,7 @@ Rectangle {
         }
         Status {
             Layout.fillWidth: true
-            text: bar.sheet.mode === Sheet.Lessons ? " " : Workbench.document.summary
+            text: bar.sheet.mode === ScriptDocument.Lessons ? " " : Workbench.document.summary
         }
         Status {
             Layout.maximumWidth: bar.width / 4

@@ -10,8 +10,8 @@ Rectangle {
     id: pane
 
     required property Actions actions
-    readonly property Sheet sheet: Workbench.playground.sheet
-    readonly property bool inLesson: sheet.mode === Sheet.Lessons
+    readonly property ScriptDocument sheet: Workbench.playground.sheet
+    readonly property bool inLesson: sheet.mode === ScriptDocument.Lessons
     readonly property bool isLong: sheet.isScript && !inLesson
     property bool unfolded: false
     readonly property int asked: Workbench.playground.quiz.questions.length
@@ -57,7 +57,7 @@ Rectangle {
             pane.unfolded = false;
             if (pane.inLesson)
                 pane.forceActiveFocus();
-            if (pane.sheet.mode === Sheet.Playground)
+            if (pane.sheet.mode === ScriptDocument.Playground)
                 beginning.restart();
         }
 

@@ -8,7 +8,7 @@ import Tensorscope.Views
 Rectangle {
     id: editor
 
-    readonly property Sheet sheet: Workbench.playground.sheet
+    readonly property ScriptDocument sheet: Workbench.playground.sheet
     readonly property int cursorLine: code.lineAt(edit.cursorPosition)
     readonly property int gutter: Math.round(Theme.codeSize * (0.62 * String(code.lines.length).length + 1.5))
     readonly property int inset: 8
@@ -33,7 +33,7 @@ Rectangle {
         else
             edit.text = sheet.text;
         key = sheet.active ? sheet.key : "";
-        edit.cursorPosition = sheet.isScript || sheet.mode === Sheet.Lessons ? 0 : edit.length;
+        edit.cursorPosition = sheet.isScript || sheet.mode === ScriptDocument.Lessons ? 0 : edit.length;
         loading = false;
     }
 

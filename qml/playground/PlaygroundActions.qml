@@ -7,23 +7,23 @@ QtObject {
     id: actions
 
     required property FilePrompt files
-    readonly property Sheet sheet: Workbench.playground.sheet
+    readonly property ScriptDocument sheet: Workbench.playground.sheet
     // Of gradient descent on the variables.
     property real rate: 0.1
     readonly property T.Action showModel: T.Action {
         shortcut: "Ctrl+1"
         text: "Model"
-        onTriggered: actions.sheet.mode = Sheet.Model
+        onTriggered: actions.sheet.mode = ScriptDocument.Model
     }
     readonly property T.Action showPlayground: T.Action {
         shortcut: "Ctrl+2"
         text: "Playground"
-        onTriggered: actions.sheet.mode = Sheet.Playground
+        onTriggered: actions.sheet.mode = ScriptDocument.Playground
     }
     readonly property T.Action showLessons: T.Action {
         shortcut: "Ctrl+3"
         text: "Lessons"
-        onTriggered: actions.sheet.mode = Sheet.Lessons
+        onTriggered: actions.sheet.mode = ScriptDocument.Lessons
     }
     readonly property T.Action open: T.Action {
         shortcut: "Ctrl+Shift+O"
@@ -83,19 +83,19 @@ QtObject {
         onTriggered: Workbench.playground.script.descend(actions.rate)
     }
     readonly property T.Action previousLesson: T.Action {
-        enabled: actions.sheet.mode === Sheet.Lessons && actions.sheet.lessonIndex > 0
+        enabled: actions.sheet.mode === ScriptDocument.Lessons && actions.sheet.lessonIndex > 0
         shortcut: "Ctrl+PgUp"
         text: "Previous lesson"
         onTriggered: actions.sheet.openLesson(actions.sheet.lessonIndex - 1)
     }
     readonly property T.Action nextLesson: T.Action {
-        enabled: actions.sheet.mode === Sheet.Lessons && actions.sheet.lessonIndex >= 0 && actions.sheet.lessonIndex + 1 < actions.sheet.lessons.length
+        enabled: actions.sheet.mode === ScriptDocument.Lessons && actions.sheet.lessonIndex >= 0 && actions.sheet.lessonIndex + 1 < actions.sheet.lessons.length
         shortcut: "Ctrl+PgDown"
         text: "Next lesson"
         onTriggered: actions.sheet.openLesson(actions.sheet.lessonIndex + 1)
     }
     readonly property T.Action answer: T.Action {
-        enabled: actions.sheet.mode === Sheet.Lessons && Workbench.playground.quiz.questions.length > 0
+        enabled: actions.sheet.mode === ScriptDocument.Lessons && Workbench.playground.quiz.questions.length > 0
         shortcut: "F4"
         text: "Go to the question"
         onTriggered: actions.questionWanted()

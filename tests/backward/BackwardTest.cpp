@@ -1,6 +1,6 @@
 #include "core/backward/Attribution.h"
 #include "core/backward/BackwardRun.h"
-#include "core/backward/SlopeCheck.h"
+#include "core/backward/GradientCheck.h"
 #include "core/formats/Npy.h"
 #include "core/formats/Npz.h"
 #include "core/formats/onnx/OnnxReader.h"
@@ -177,7 +177,7 @@ private Q_SLOTS:
         VERIFY_NO(difference(gradientOf(pass, "w"), floats({12}, {1})));
         VERIFY_NO(difference(gradientOf(pass, "alias"), floats({6}, {1})));
         QCOMPARE(
-            SlopeCheck(m_program->model(), standardOperators(), m_cpu, m_feeds, objective).at(w, 0, 12, 12).verdict,
+            GradientCheck(m_program->model(), standardOperators(), m_cpu, m_feeds, objective).at(w, 0, 12, 12).verdict,
             Slope::Verdict::Agrees);
     }
 
@@ -185,7 +185,7 @@ private Q_SLOTS:
     {
         load(Sketch().input("x", {{2}}).layer("gate", "Relu", {"x"}).layer("y", "Exp", {"gate"}).model({"y"}),
             floats({0, 1}, {2}));
-        SlopeCheck check(m_program->model(), standardOperators(), m_cpu, m_feeds, objectiveOfCells(graph(), "y"));
+        GradientCheck check(m_program->model(), standardOperators(), m_cpu, m_feeds, objectiveOfCells(graph(), "y"));
         const auto x = graph().findValue("x");
         QCOMPARE(check.at(x, 1, std::exp(1) / 2, 2).verdict, Slope::Verdict::Agrees);
         QCOMPARE(check.at(x, 1, 1.01 * std::exp(1) / 2, 2).verdict, Slope::Verdict::Differs);
@@ -197,7 +197,7 @@ private Q_SLOTS:
     void theCheckTakesSmallerStepsForTinyValues()
     {
         load(Sketch().input("x", {{1}}).layer("y", "Log", {"x"}).model({"y"}), floats({1e-10F}, {1}));
-        SlopeCheck check(m_program->model(), standardOperators(), m_cpu, m_feeds, objectiveOfCells(graph(), "y"));
+        GradientCheck check(m_program->model(), standardOperators(), m_cpu, m_feeds, objectiveOfCells(graph(), "y"));
         QCOMPARE(check.at(graph().findValue("x"), 0, 1e10, 1e10).verdict, Slope::Verdict::Agrees);
     }
 

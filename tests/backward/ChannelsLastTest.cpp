@@ -1,8 +1,8 @@
 #include "core/backward/Attribution.h"
 #include "core/backward/LayerFormulas.h"
 #include "core/cpu/CpuBackend.h"
-#include "core/debug/AxisOrder.h"
-#include "core/debug/Thumbnail.h"
+#include "core/inspect/AxisOrder.h"
+#include "core/inspect/Thumbnail.h"
 #include "core/tensor/Operations.h"
 #include "tests/support/TfjsAnswers.h"
 

@@ -1,7 +1,7 @@
 #include "core/backward/Attribution.h"
-#include "core/debug/PictureAxes.h"
 #include "core/formats/Npz.h"
 #include "core/formats/onnx/OnnxReader.h"
+#include "core/inspect/PictureAxes.h"
 #include "tests/support/Backends.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Sketch.h"

@@ -1,8 +1,8 @@
-#include "app/session/Strings.h"
-#include "app/session/keeping/Recording.h"
+#include "app/desktop/Strings.h"
 #include "core/formats/Files.h"
 #include "core/formats/Labels.h"
 #include "core/formats/Npy.h"
+#include "core/session/Recording.h"
 #include "tests/cli/CommandLine.h"
 #include "tests/support/OnnxBytes.h"
 

@@ -1,5 +1,5 @@
 tensorscope_test(run SOURCES RunTest.cpp LIBRARIES Tensorscope::debug Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
 tensorscope_test(values SOURCES ValuesTest.cpp LIBRARIES Tensorscope::debug)
-tensorscope_test(quantisation SOURCES QuantisationTest.cpp LIBRARIES Tensorscope::debug Tensorscope::cpu)
+tensorscope_test(quantisation SOURCES QuantisationTest.cpp LIBRARIES Tensorscope::inspect Tensorscope::cpu)
 tensorscope_test(budget SOURCES BudgetTest.cpp LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
-tensorscope_test(looking SOURCES LookingTest.cpp LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
+tensorscope_test(inspect SOURCES InspectTest.cpp LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)

@@ -1,4 +1,4 @@
-#include "core/debug/Quantisation.h"
+#include "core/inspect/Quantisation.h"
 #include "core/cpu/CpuBackend.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Sketch.h"

@@ -1,7 +1,7 @@
-#include "core/debug/Survey.h"
-#include "core/debug/Thumbnail.h"
+#include "core/debug/ShapeInference.h"
 #include "core/formats/Npy.h"
 #include "core/formats/onnx/OnnxReader.h"
+#include "core/inspect/Thumbnail.h"
 #include "core/tensor/Operations.h"
 #include "tests/support/Backends.h"
 #include "tests/support/Checks.h"
@@ -146,7 +146,7 @@ private Q_SLOTS:
     {
         using enum LayerState;
         const auto model = withUnknownOperator();
-        const auto surveyed = survey(model, m_registry, m_cpu, completeShapes(model->graph, {}));
+        const auto surveyed = inferShapes(model, m_registry, m_cpu, completeShapes(model->graph, {}));
         QCOMPARE(surveyed.unsupported, std::vector<std::string>{"FancyNorm"});
         QCOMPARE(surveyed.lacksOperator, (std::vector{false, true, false, false}));
 
@@ -202,13 +202,13 @@ private Q_SLOTS:
         QVERIFY(m_backend->liveBytes() - before < 1000);
     }
 
-    void aSurveyForetellsTheRun_data() { addSampleRows(); }
-    void aSurveyForetellsTheRun()
+    void shapeInferenceForetellsTheRun_data() { addSampleRows(); }
+    void shapeInferenceForetellsTheRun()
     {
         QFETCH(QString, name);
         const auto model = sample(name.toStdString());
         const Shape batch{3, 1, 28, 28};
-        const auto surveyed = survey(model, m_registry, m_cpu, {{model->graph.inputs[0], batch}});
+        const auto surveyed = inferShapes(model, m_registry, m_cpu, {{model->graph.inputs[0], batch}});
         auto run = start(model, randomInput(model->graph, model->graph.inputs[0], batch, 0));
         run.advance();
         const auto& record = run.record();
@@ -221,7 +221,7 @@ private Q_SLOTS:
         }
     }
 
-    void aSurveyGivesTheShapeOfAHugeRangeWithoutMakingIt()
+    void shapeInferenceGivesTheShapeOfAHugeRangeWithoutMakingIt()
     {
         constexpr std::int64_t length = 3'000'000'000;
         const auto model = test::Sketch()
@@ -231,7 +231,7 @@ private Q_SLOTS:
                                .layer("counts", "Range", {"start", "limit", "step"})
                                .model({"counts"});
         const auto host = makeCpuBackend(1);
-        const auto record = survey(model, m_registry, host, {}).record;
+        const auto record = inferShapes(model, m_registry, host, {}).record;
         QCOMPARE(record.values[model->graph.outputs[0]].type.value().shape, Shape{length});
         QVERIFY(record.failures.empty());
         QVERIFY(host->peakBytes() < 1000);

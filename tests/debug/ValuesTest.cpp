@@ -1,6 +1,6 @@
 #include "core/debug/Inputs.h"
-#include "core/debug/Planes.h"
-#include "core/debug/Prediction.h"
+#include "core/inspect/Planes.h"
+#include "core/inspect/Prediction.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Sketch.h"
 

@@ -116,7 +116,7 @@ private Q_SLOTS:
                                .model({"y"});
         auto run = runOf(model, {100, 1});
         run.outputs();
-        const auto isIn = valuesInOutbreaks(model->graph, run.record());
+        const auto isIn = valuesOnNonFiniteTrails(model->graph, run.record());
         QCOMPARE(run.record().values[model->graph.findValue("masked")].statistics.value_or(Statistics()).infinities, 1);
         QVERIFY(!isIn[model->graph.findValue("masked")]);
         QVERIFY(isIn[model->graph.findValue("huge")] && isIn[model->graph.findValue("y")]);

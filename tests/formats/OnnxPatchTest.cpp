@@ -41,7 +41,7 @@ class OnnxPatchTest : public QObject {
 
     std::string patched(const std::string& bytes, const std::vector<NamedArray>& changes, bool isBeside = true) const
     {
-        const auto source = std::make_shared<const onnx::Source>(m_folder.write("model.onnx", bytes));
+        const auto source = std::make_shared<const Source>(m_folder.write("model.onnx", bytes));
         return patchOnnx(source, loadWeights(readOnnx(source), setOf(changes)).model, isBeside);
     }
 
@@ -88,7 +88,7 @@ private Q_SLOTS:
     void refusesAnOriginalThatHasChanged()
     {
         const auto bytes = model(m_sum + stored("a", {1}) + stored("b", {2}));
-        const auto source = std::make_shared<const onnx::Source>(m_folder.write("model.onnx", bytes));
+        const auto source = std::make_shared<const Source>(m_folder.write("model.onnx", bytes));
         const auto opened = readOnnx(source);
         m_folder.write("model.onnx", "shorter");
         VERIFY_REFUSED(patchOnnx(source, opened, true), "model.onnx", "changed since it was opened");

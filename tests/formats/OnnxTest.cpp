@@ -236,7 +236,7 @@ private Q_SLOTS:
         const auto path = folder.write("m.onnx", file);
 
         std::ptrdiff_t seen = 0;
-        onnx::skimModel(onnx::Source(path),
+        onnx::skimModel(Source(path),
             [&](std::string_view bytes) { seen = std::ranges::count_if(bytes, [](char byte) { return byte != 0; }); });
         QVERIFY(seen > 0 && seen < std::ssize(file) / 20);
 

@@ -1,5 +1,5 @@
 #include "core/cpu/CpuBackend.h"
-#include "core/debug/Survey.h"
+#include "core/debug/ShapeInference.h"
 #include "core/formats/Files.h"
 #include "core/formats/tfjs/TfjsWriter.h"
 #include "tests/support/Scratch.h"
@@ -169,7 +169,7 @@ private Q_SLOTS:
         for (const auto& saved :
             {"\xEF\xBB\xBF" + text.toStdString(), std::string(asText(std::as_bytes(std::span(wide))))}) {
             writeFile(folder / "model.json", saved);
-            QVERIFY(holdsTfjsModel(folder / "model.json") && isTfjs(onnx::Source(bytesOf(saved), "piped")));
+            QVERIFY(holdsTfjsModel(folder / "model.json") && isTfjs(Source(bytesOf(saved), "piped")));
             VERIFY_NO(differenceFromAnswers(readTfjs(folder), folder, m_cpu));
         }
     }
@@ -336,7 +336,7 @@ private Q_SLOTS:
                 try {
                     const auto model =
                         std::make_shared<Model>(readTfjs(std::as_bytes(std::span(json)), "spoilt", tfjsCase(name)));
-                    survey(model, m_registry, m_cpu, completeShapes(model->graph, {}));
+                    inferShapes(model, m_registry, m_cpu, completeShapes(model->graph, {}));
                 } catch (const Error& error) {
                     QVERIFY(*error.what() != '\0');
                     ++refused;

@@ -1,12 +1,9 @@
 #include "tests/fuzz/Targets.h"
 
+#include "app/desktop/Strings.h"
 #include "app/script/Formulas.h"
 #include "app/script/Lesson.h"
 #include "app/script/Rewriting.h"
-#include "app/session/Details.h"
-#include "app/session/Query.h"
-#include "app/session/Strings.h"
-#include "app/session/keeping/Workspace.h"
 #include "core/cpu/CpuBackend.h"
 #include "core/debug/Stopwatch.h"
 #include "core/diagnose/Problems.h"
@@ -17,6 +14,9 @@
 #include "core/formats/onnx/OnnxReader.h"
 #include "core/formats/tfjs/TfjsReader.h"
 #include "core/layout/Layout.h"
+#include "core/report/Details.h"
+#include "core/session/Query.h"
+#include "core/session/Workspace.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Scratch.h"
 
@@ -37,8 +37,8 @@ struct Bench {
     std::shared_ptr<const Registry> registry = standardOperators();
     std::shared_ptr<Backend> cpu = makeCpuBackend(1);
     test::Scratch folder;
-    Study sample =
-        studyOf(std::make_shared<const Model>(readOnnx(test::sourceFile("resources/samples/fashion-cnn.onnx"))),
+    Analysis sample =
+        analyse(std::make_shared<const Model>(readOnnx(test::sourceFile("resources/samples/fashion-cnn.onnx"))),
             registry, cpu, {});
 };
 
@@ -72,16 +72,16 @@ void exercise(const std::shared_ptr<const Model>& model)
     const auto& [registry, cpu, folder, sample] = bench();
     const auto& graph = model->graph;
     const auto shapes = completeShapes(graph, {});
-    const auto study = studyOf(model, registry, cpu, shapes);
-    layOut(graph, *study.outline, expandUpTo(*study.outline, SIZE_MAX));
-    const auto facts = gatherFacts(study, nullptr);
-    for (EntryId entry = 1; entry < std::min(study.outline->size(), 16); ++entry)
-        detailsOf(study, nullptr, facts[entry], entry);
+    const auto analysis = analyse(model, registry, cpu, shapes);
+    layOut(graph, *analysis.outline, expandUpTo(*analysis.outline, SIZE_MAX));
+    const auto facts = gatherFacts(analysis, nullptr);
+    for (EntryId entry = 1; entry < std::min(analysis.outline->size(), 16); ++entry)
+        detailsOf(analysis, nullptr, facts[entry], entry);
 
     const auto isLarge = [](const Value& value) {
         return value.constant && elementCount(value.constant->shape) > mostCells;
     };
-    if (study.survey.flops > mostFlops || std::ranges::any_of(graph.values, isLarge))
+    if (analysis.inferred.flops > mostFlops || std::ranges::any_of(graph.values, isLarge))
         return;
     Feeds feeds;
     for (const auto& [id, shape] : shapes) {
@@ -115,7 +115,7 @@ void candle(std::string_view input)
 
 void safetensors(std::string_view input)
 {
-    for (const auto& value : openSafetensors(std::make_shared<const onnx::Source>(bytesOf(input), "weights"))) {
+    for (const auto& value : openSafetensors(std::make_shared<const Source>(bytesOf(input), "weights"))) {
         if (value.constant)
             value.constant->load();
     }
@@ -154,9 +154,9 @@ void formulas(std::string_view input)
 void search(std::string_view input)
 {
     const Query query(toQt(input));
-    const auto& study = bench().sample;
-    for (LayerId layer = 0; layer < std::ssize(study.graph().layers); ++layer)
-        query.stopsAt(study, layer, study.survey.record, nullptr);
+    const auto& analysis = bench().sample;
+    for (LayerId layer = 0; layer < std::ssize(analysis.graph().layers); ++layer)
+        query.stopsAt(analysis, layer, analysis.inferred.record, nullptr);
 }
 
 } // namespace

@@ -24,11 +24,11 @@ GraphScene sceneOf(Graph graph)
 {
     const auto registry = std::make_shared<Registry>();
     addOnnxOperators(*registry);
-    const auto study = std::make_shared<const Study>(
-        studyOf(std::make_shared<Model>(Model{.graph = std::move(graph)}), registry, makeCpuBackend(1), {}));
-    return {.study = study,
-        .layout = std::make_shared<IndexedLayout>(*study, Expansion(study->outline->entries().size(), true)),
-        .facts = std::make_shared<std::vector<Facts>>(study->outline->entries().size())};
+    const auto analysis = std::make_shared<const Analysis>(
+        analyse(std::make_shared<Model>(Model{.graph = std::move(graph)}), registry, makeCpuBackend(1), {}));
+    return {.analysis = analysis,
+        .layout = std::make_shared<IndexedLayout>(*analysis, Expansion(analysis->outline->entries().size(), true)),
+        .facts = std::make_shared<std::vector<Facts>>(analysis->outline->entries().size())};
 }
 
 /// Layers side by side, between one input and one sum.
@@ -103,7 +103,7 @@ private Q_SLOTS:
         auto scene = sceneOf(chain(20'000));
         QCOMPARE(pixelsOf(scene, palette.red), 0);
         for (const LayerId layer : {7, 10'001, 10'002, 19'999}) {
-            const auto entry = scene.study->outline->entryOf(layer);
+            const auto entry = scene.analysis->outline->entryOf(layer);
             auto troubled = scene;
             auto facts = *scene.facts;
             facts[entry].fails = true;
@@ -143,7 +143,7 @@ private Q_SLOTS:
         auto scene = sceneOf(fan(3));
         QImage thumbnail(4, 4, QImage::Format_RGB32);
         thumbnail.fill(Qt::green);
-        scene.thumbnails = std::make_shared<std::vector<QImage>>(scene.study->graph().values.size(), thumbnail);
+        scene.thumbnails = std::make_shared<std::vector<QImage>>(scene.analysis->graph().values.size(), thumbnail);
         const QImage wanted(write(scene, "graph.png"));
         QImage got(wanted.size(), QImage::Format_RGB32);
         QPainter painter(&got);

@@ -1,8 +1,8 @@
 #include "app/media/Heatmap.h"
 #include "app/media/Palette.h"
-#include "app/session/Figures.h"
-#include "app/session/Picture.h"
 #include "core/formats/Files.h"
+#include "core/inputs/Picture.h"
+#include "core/inspect/Figures.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Scratch.h"
 

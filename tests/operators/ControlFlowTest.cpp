@@ -1,5 +1,5 @@
 #include "core/backward/BackwardRun.h"
-#include "core/backward/SlopeCheck.h"
+#include "core/backward/GradientCheck.h"
 #include "core/debug/SymbolicShapes.h"
 #include "core/formats/Npz.h"
 #include "core/tensor/Random.h"
@@ -86,7 +86,7 @@ private Q_SLOTS:
             run.advance();
             BackwardRun pass(run, objective);
             pass.finish();
-            SlopeCheck check(*m_model, m_registry, m_cpu, m_feeds, objective);
+            GradientCheck check(*m_model, m_registry, m_cpu, m_feeds, objective);
             for (const auto id : graph().inputs) {
                 const auto gradient = pass.gradient(id).toData().toDoubles();
                 QVERIFY(std::ranges::count(gradient, 0.0) < std::ssize(gradient));
@@ -101,7 +101,7 @@ private Q_SLOTS:
     {
         for (const auto& file : modelCases()) {
             load(file);
-            const auto record = survey(m_model, m_registry, m_cpu, completeShapes(graph(), {})).record;
+            const auto record = inferShapes(m_model, m_registry, m_cpu, completeShapes(graph(), {})).record;
             for (const auto id : graph().outputs)
                 QVERIFY2(record.values[id].type && record.values[id].type->shape == m_recorded.at(id).shape(),
                     graph().value(id).name.c_str());
@@ -145,7 +145,7 @@ private Q_SLOTS:
         load(m_folder.write("beyond.onnx", loopOverRows("five", "")));
         VERIFY_REFUSED(Run(m_program, {}).outputs(), "rows (Loop): in iteration 3, pick (Gather)");
         load(m_folder.write("odd.onnx", loopOverRows("five", "", "Mystery")));
-        QCOMPARE(survey(m_model, m_registry, m_cpu, {}).unsupported, std::vector<std::string>{"Mystery"});
+        QCOMPARE(inferShapes(m_model, m_registry, m_cpu, {}).unsupported, std::vector<std::string>{"Mystery"});
     }
 
     void anEndlessLoopIsRefusedOrCancelled()
@@ -153,7 +153,7 @@ private Q_SLOTS:
         load(m_folder.write("endless.onnx", loopOverRows("", "", "CastLike")));
         VERIFY_REFUSED(Run(m_program, {}).outputs(), "rows", "never end");
         load(m_folder.write("hopeful.onnx", loopOverRows("", "yes", "CastLike")));
-        QVERIFY(survey(m_model, m_registry, m_cpu, {}).record.failures.empty());
+        QVERIFY(inferShapes(m_model, m_registry, m_cpu, {}).record.failures.empty());
         Run run(m_program, {});
         run.cancelWhen([left = 100]() mutable { return --left < 0; });
         VERIFY_REFUSED(run.outputs(), "rows", "cancelled after 100");
@@ -172,7 +172,8 @@ private Q_SLOTS:
                                .layer("smaller", "Conv", {"picture", "kernel"})
                                .model({"flat", "line", "smaller"});
         const auto shapes = completeShapes(model->graph, {});
-        const auto symbols = symbolicShapes(model, m_registry, m_cpu, shapes, survey(model, m_registry, m_cpu, shapes));
+        const auto symbols =
+            symbolicShapes(model, m_registry, m_cpu, shapes, inferShapes(model, m_registry, m_cpu, shapes));
         const auto textOf = [&](const char* name) {
             return declaredShapeText({.shape = symbols[model->graph.findValue(name)]});
         };

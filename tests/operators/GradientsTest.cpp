@@ -1,6 +1,6 @@
 #include "core/backward/BackwardRun.h"
+#include "core/backward/GradientCheck.h"
 #include "core/backward/LayerFormulas.h"
-#include "core/backward/SlopeCheck.h"
 #include "core/tensor/Operations.h"
 #include "core/tensor/Random.h"
 #include "tests/operators/RecordedCases.h"
@@ -59,7 +59,7 @@ class GradientsTest : public OnEveryBackend {
         // It has a slope, and its purpose is to hide that.
         if (layer.op == "StopGradient")
             return std::ranges::any_of(pass.gradient(sources[0]).toData().toDoubles(), std::identity());
-        SlopeCheck check(*model, m_registry, m_cpu, {}, objective);
+        GradientCheck check(*model, m_registry, m_cpu, {}, objective);
         bool confirmed = false;
         for (const auto id : sources) {
             const auto gradient = pass.gradient(id).toData().toDoubles();

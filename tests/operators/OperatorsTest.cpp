@@ -1,4 +1,4 @@
-#include "core/debug/Survey.h"
+#include "core/debug/ShapeInference.h"
 #include "core/formats/tfjs/TfjsReader.h"
 #include "core/tensor/Operations.h"
 #include "tests/operators/ModelCases.h"
@@ -194,7 +194,7 @@ private Q_SLOTS:
         VERIFY_REFUSED(run(caseOf("Range"), 2, floats({0.5}, {})), "(Range)", "step");
     }
 
-    void aSurveyGivesTheRecordedShapes()
+    void shapeInferenceGivesTheRecordedShapes()
     {
         for (const auto& each : m_cases) {
             const auto model = modelOf(each);
@@ -206,7 +206,7 @@ private Q_SLOTS:
                     && std::ranges::count(entry->hostInputs, i) == 0)
                     withoutValues[layer.inputs[i]] = each.inputs[i]->shape();
             }
-            const auto record = survey(model, m_registry, m_cpu, withoutValues).record;
+            const auto record = inferShapes(model, m_registry, m_cpu, withoutValues).record;
             for (std::size_t i = 0; i < layer.outputs.size(); ++i) {
                 const auto& type = record.values[layer.outputs[i]].type;
                 QVERIFY2(type && type->dtype == each.outputs[i].dtype() && type->shape == each.outputs[i].shape(),

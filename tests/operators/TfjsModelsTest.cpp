@@ -1,5 +1,5 @@
 #include "core/backward/BackwardRun.h"
-#include "core/debug/Survey.h"
+#include "core/debug/ShapeInference.h"
 #include "core/tensor/Operations.h"
 #include "tests/operators/ModelCases.h"
 #include "tests/support/Backends.h"
@@ -90,14 +90,14 @@ private Q_SLOTS:
         QVERIFY(compared > 100);
     }
 
-    void aSurveyFindsNoFaultAndTheRightShapes_data() { addModelRows(); }
-    void aSurveyFindsNoFaultAndTheRightShapes()
+    void shapeInferenceFindsNoFaultAndTheRightShapes_data() { addModelRows(); }
+    void shapeInferenceFindsNoFaultAndTheRightShapes()
     {
         const auto model = std::make_shared<Model>(readTfjs(folderOfRow()));
         InputShapes shapes;
         for (const auto& [name, data] : answersOf(folderOfRow(), "input"))
             shapes[valueCalled(model->graph, name)] = data.shape();
-        const auto found = survey(model, m_registry, m_cpu, shapes);
+        const auto found = inferShapes(model, m_registry, m_cpu, shapes);
         VERIFY_NO(found.record.failures.empty() ? "" : found.record.failures[0].message);
         QVERIFY(found.unsupported.empty());
         for (const auto& [name, data] : answersOf(folderOfRow(), "output")) {

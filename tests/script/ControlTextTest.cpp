@@ -67,7 +67,7 @@ private Q_SLOTS:
         std::vector<Lesson> programs{{.code = "h = tanh(b + W @ x)\nL = k * sum((V @ h - y)^2)"},
             {.code = "variable('a', randn([2])); variable('b', randn([2]))", .language = Language::JavaScript}};
         for (const auto index : {0, 2, 5, 7, 9})
-            programs.push_back(parseLesson(readProgramText(builtInLessons().at(index))));
+            programs.push_back(parseLesson(readScriptText(builtInLessons().at(index))));
         QRandomGenerator random(1);
         for (const auto& program : programs) {
             auto controls = run(program.code, program.language).report.controls;
@@ -92,7 +92,7 @@ private Q_SLOTS:
     {
         const auto tried = [&](int number, const QString& name, const std::vector<double>& values,
                                const QString& question) {
-            const auto lesson = parseLesson(readProgramText(builtInLessons().at(number - 1)));
+            const auto lesson = parseLesson(readScriptText(builtInLessons().at(number - 1)));
             Script script(m_host);
             script.run(requestFor(moved(lesson.code, lesson.language, name, values), lesson.language));
             return script.evaluate(question).text;

@@ -15,7 +15,7 @@ namespace {
 
 QString projectText(const std::string& path)
 {
-    return readProgramText(toQt(sourceFile(path).string()));
+    return readScriptText(toQt(sourceFile(path).string()));
 }
 
 QStringList stated(const QString& code)
@@ -77,7 +77,7 @@ private Q_SLOTS:
     {
         QCOMPARE(builtInLessons().size(), 12);
         for (const auto& file : builtInLessons()) {
-            const auto lesson = parseLesson(readProgramText(file));
+            const auto lesson = parseLesson(readScriptText(file));
             Script script(m_host);
             const auto outcome = script.run(requestFor(lesson.code, lesson.language));
             QVERIFY2(outcome.error.isEmpty() && outcome.graph && !lesson.questions.empty(),
@@ -123,7 +123,7 @@ private Q_SLOTS:
             const Scratch copy;
             std::filesystem::copy(folder, copy / "", std::filesystem::copy_options::recursive);
             const auto textOf = [&](const QString& name) {
-                return readProgramText(toQt((copy / name.toStdString()).string()));
+                return readScriptText(toQt((copy / name.toStdString()).string()));
             };
             const auto about = QJsonDocument::fromJson(textOf("case.json").toUtf8()).object();
             auto request = requestFor(textOf(about["script"].toString()));

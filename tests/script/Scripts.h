@@ -1,7 +1,7 @@
 #pragma once
 
+#include "app/desktop/Strings.h"
 #include "app/script/Script.h"
-#include "app/session/Strings.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Scratch.h"
 

@@ -291,7 +291,7 @@ private Q_SLOTS:
         QCOMPARE(completionAt("x.clip(f(1), ", 13, Language::JavaScript, false).call.value_or(Word()).signature,
             "clip(low, high)");
 
-        const auto manual = readProgramText(toQt(sourceFile("docs/scripting.md").string()));
+        const auto manual = readScriptText(toQt(sourceFile("docs/scripting.md").string()));
         QCOMPARE(std::ssize(vocabularyOf(Language::JavaScript)), preludeText().count(QRegularExpression("\n */// ")));
         for (const auto language : {Language::JavaScript, Language::Formula}) {
             for (const auto& word : vocabularyOf(language))

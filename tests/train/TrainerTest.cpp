@@ -84,7 +84,7 @@ private Q_SLOTS:
     {
         QFETCH(QJsonObject, settings);
         const std::string name = QTest::currentDataTag();
-        const auto source = std::make_shared<const onnx::Source>(recorded(name + ".onnx"));
+        const auto source = std::make_shared<const Source>(recorded(name + ".onnx"));
         const auto model = readOnnx(source);
         const auto arrays = readNpz(recorded(name + ".npz"));
         TrainingOptions options{.loss = settings["loss"] == "mse" ? Loss::MeanSquaredError : Loss::CrossEntropy,
@@ -247,7 +247,7 @@ private Q_SLOTS:
 
     void weightsInBranchesAreSavedApartAndLoadedAgain()
     {
-        const auto source = std::make_shared<const onnx::Source>(recorded("branches.onnx"));
+        const auto source = std::make_shared<const Source>(recorded("branches.onnx"));
         const auto model = readOnnx(source);
         auto trainer = trainerOf(model, readNpz(recorded("branches.npz")), {.batch = 8});
         trainer.step();

@@ -85,7 +85,7 @@ private Q_SLOTS:
         QCOMPARE(driver.text("verdict"), "");
     }
 
-    void breakpointsAndTheScrubberMoveTheWave()
+    void breakpointsAndTheScrubberMoveTheBackwardPass()
     {
         const Driver driver(withBoot("fashion-cnn") << "--run" << "--select" << "block/relu");
         driver.press(Qt::Key_F9);

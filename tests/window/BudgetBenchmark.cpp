@@ -19,10 +19,10 @@ int main(int argc, char** argv)
         fmt::print(stderr, "usage: bench_budget MODEL --memory-budget 1G [the window's options]\n");
         return 2;
     }
-    const auto& study = driver.study();
+    const auto& analysis = driver.analysis();
     std::vector<EntryId> entries;
-    for (LayerId layer = 0; layer < std::ssize(study.graph().layers); ++layer) {
-        if (const auto entry = study.outline->entryOf(layer); entry != noEntry)
+    for (LayerId layer = 0; layer < std::ssize(analysis.graph().layers); ++layer) {
+        if (const auto entry = analysis.outline->entryOf(layer); entry != noEntry)
             entries.push_back(entry);
     }
     const auto layers = entries.size();
@@ -49,8 +49,8 @@ int main(int argc, char** argv)
     }
 
     double weights = 0;
-    for (const auto& value : study.graph().values) {
-        if (value.constant && (value.producer == noLayer || study.graph().layer(value.producer).reads().empty()))
+    for (const auto& value : analysis.graph().values) {
+        if (value.constant && (value.producer == noLayer || analysis.graph().layer(value.producer).reads().empty()))
             weights += static_cast<double>(elementCount(value.constant->shape))
                 * static_cast<double>(sizeOf(value.constant->dtype));
     }

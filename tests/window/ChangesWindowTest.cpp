@@ -18,13 +18,13 @@ namespace {
 
 Data outputOf(const Driver& driver)
 {
-    return driver.workbench().debugger()->snapshot()->tensors[driver.study().graph().outputs[0]].toData();
+    return driver.workbench().debugger()->snapshot()->tensors[driver.analysis().graph().outputs[0]].toData();
 }
 
 /// The last convolution.
 const Layer& lateLayer(const Driver& driver)
 {
-    const auto& layers = driver.study().graph().layers;
+    const auto& layers = driver.analysis().graph().layers;
     return *std::ranges::find(layers.rbegin(), layers.rend(), "Conv", &Layer::op);
 }
 
@@ -291,7 +291,7 @@ private Q_SLOTS:
             const auto snapshot = driver.workbench().debugger()->snapshot();
             const bool isLean = !seen.empty();
             QCOMPARE(snapshot->keptBytes <= 60 * 1024, isLean);
-            for (const auto& layer : driver.study().graph().layers) {
+            for (const auto& layer : driver.analysis().graph().layers) {
                 if (layer.op != "Softmax" && layer.op != "LayerNormalization")
                     continue;
                 QVERIFY(!snapshot->thumbnails[layer.outputs[0]].isNull());
@@ -317,7 +317,7 @@ private Q_SLOTS:
         const auto watched = [&] { return driver.text("watch 0").section(": ", -1).toDouble(); };
         const auto first = watched();
         QVERIFY(std::abs(first - driver.probe().sight()->exact.at(cell)) < 1e-3);
-        driver.workbench().inputs()->chooseRandom(driver.study().graph().inputs[0]);
+        driver.workbench().inputs()->chooseRandom(driver.analysis().graph().inputs[0]);
         driver.settle();
         QVERIFY(watched() != first && std::abs(watched() - driver.probe().sight()->exact.at(cell)) < 1e-3);
         driver.select("logits");
@@ -340,9 +340,9 @@ private Q_SLOTS:
     {
         const Driver driver(withBoot("fashion-transformer") << "--run");
         QVERIFY(driver.find("tab Attention") == nullptr);
-        const auto& graph = driver.study().graph();
+        const auto& graph = driver.analysis().graph();
         const auto softmax = std::ranges::find(graph.layers, "Softmax", &Layer::op) - graph.layers.begin();
-        const auto& outline = *driver.study().outline;
+        const auto& outline = *driver.analysis().outline;
         driver.workbench().selection()->select(outline[outline.entryOf(static_cast<LayerId>(softmax))].parent);
         driver.settle();
         driver.click("tab Attention");
@@ -379,7 +379,7 @@ private Q_SLOTS:
     {
         const Scratch folder;
         const Driver driver(withBoot("fashion-cnn") << "--backward");
-        const auto first = driver.study().graph().layers.front().name;
+        const auto first = driver.analysis().graph().layers.front().name;
         driver.select(toQt(first));
         driver.press(Qt::Key_M);
         driver.select(toQt(lateLayer(driver).name));
@@ -393,7 +393,7 @@ private Q_SLOTS:
         QCOMPARE(part.layers.front().name, first);
         QCOMPARE(part.layers.back().name, lateLayer(driver).name);
         QCOMPARE(readNpz(folder / "part-inputs.npz").front().data.shape(), (Shape{1, 1, 28, 28}));
-        const auto layers = (*driver.study().outline)[Outline::root].layerCount;
+        const auto layers = (*driver.analysis().outline)[Outline::root].layerCount;
         QCOMPARE(std::ranges::count(asText(readFile(folder / "table.csv")), '\n'), layers + 1);
         const auto trace = QJsonDocument::fromJson(toQt(asText(readFile(folder / "trace.json"))).toUtf8());
         QCOMPARE(trace["traceEvents"].toArray().size(), 2 * layers);

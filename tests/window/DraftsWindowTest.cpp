@@ -12,7 +12,7 @@ namespace {
 
 QString textIn(const std::filesystem::path& file)
 {
-    return readProgramText(toQt(file.string()));
+    return readScriptText(toQt(file.string()));
 }
 
 void storeAsVersion1(int slot, const QJsonObject& texts, const QJsonObject& open = {})

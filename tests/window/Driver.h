@@ -1,7 +1,7 @@
 #pragma once
 
+#include "app/desktop/Strings.h"
 #include "app/launch/Launch.h"
-#include "app/session/Strings.h"
 #include "tests/support/Checks.h"
 
 #include <QApplication>
@@ -43,7 +43,7 @@ public:
 
     QQuickWindow& window() const { return *m_launch.window(); }
     Workbench& workbench() const { return m_launch.workbench(); }
-    const Study& study() const { return *workbench().document()->study(); }
+    const Analysis& analysis() const { return *workbench().document()->analysis(); }
     TensorProbe& probe() const { return *workbench().inspector()->probe(); }
 
     void settle() const

@@ -20,8 +20,10 @@ private Q_SLOTS:
         driver.click("tab Problems (1)");
         QVERIFY(driver.text("problem 0").contains("is the Div of"));
         driver.click("problem 0");
-        QCOMPARE(
-            driver.study().graph().layer((*driver.study().outline)[driver.workbench().selection()->entry()].layer).name,
+        QCOMPARE(driver.analysis()
+                     .graph()
+                     .layer((*driver.analysis().outline)[driver.workbench().selection()->entry()].layer)
+                     .name,
             "/features/norm/Div");
         QVERIFY(driver.probe().cellText().contains("NaN"));
         QVERIFY(!driver.workbench().graph()->scene().marked.empty());
@@ -59,7 +61,7 @@ private Q_SLOTS:
             + node("Add", {"x", "mask"}, "masked") + node("Softmax", {"masked"}, "y") + output("y");
         const Driver driver({toQt(folder.write("masked.onnx", model(graph)).string()), "--backend", "cpu", "--run"});
         const auto& snapshot = *driver.workbench().debugger()->snapshot();
-        const auto& masked = snapshot.record.values[driver.study().graph().findValue("masked")];
+        const auto& masked = snapshot.record.values[driver.analysis().graph().findValue("masked")];
         QCOMPARE(masked.statistics.value_or(Statistics()).infinities, 1);
         QVERIFY(std::ranges::none_of(snapshot.facts, &Facts::hasInfinity));
     }
@@ -114,7 +116,7 @@ private Q_SLOTS:
         comparison.withFile(toQt((folder / "other.onnx").string()));
         driver.settle();
         QVERIFY(driver.text("comparisonVerdict").contains("the attribute beta"));
-        QCOMPARE(driver.workbench().selection()->entry(), driver.study().outline->entryOf(layer));
+        QCOMPARE(driver.workbench().selection()->entry(), driver.analysis().outline->entryOf(layer));
         const auto pictures = comparison.property("pictures").toList();
         QCOMPARE(pictures.size(), 3);
         const auto here = pictures[0].value<std::shared_ptr<const Plot>>();

@@ -31,8 +31,8 @@ public:
     /// NaN while there is none.
     double gradient(const std::string& name) const
     {
-        const auto* wave = workbench().debugger()->wave();
-        const auto sum = wave != nullptr ? wave->sums.at(study().graph().findValue(name)) : Tensor();
+        const auto* backprop = workbench().debugger()->backprop();
+        const auto sum = backprop != nullptr ? backprop->sums.at(analysis().graph().findValue(name)) : Tensor();
         return sum ? sum.toData().at(0) : std::nan("");
     }
 

@@ -79,7 +79,7 @@ private Q_SLOTS:
             driver.item("graph").forceActiveFocus();
             driver.press(Qt::Key_F);
             QVERIFY2(!driver.find("minimap"), lesson);
-            for (EntryId id = 1; id < driver.study().outline->size(); ++id) {
+            for (EntryId id = 1; id < driver.analysis().outline->size(); ++id) {
                 const auto box = driver.item("graph").mapRectToScene(driver.boxOf(id));
                 QVERIFY2(
                     driver.workbench().folding()->expansion()[id] || !box.intersects(placeOf(driver.item("zoomBar"))),

@@ -36,7 +36,7 @@ private Q_SLOTS:
         for (const auto& path : {tfjsCase("keras2-classifier") / "model.json", tfjsCase("keras3-classifier")}) {
             driver.workbench().take(toQt(path.string()));
             driver.settle();
-            QVERIFY(path.string().find(driver.study().model->name.substr(0, 17)) != std::string::npos);
+            QVERIFY(path.string().find(driver.analysis().model->name.substr(0, 17)) != std::string::npos);
         }
         driver.workbench().take(toQt(m_scratch.write("names.json", R"(["ant", "bee", "cat"])").string()));
         driver.settle();

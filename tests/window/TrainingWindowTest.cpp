@@ -94,7 +94,7 @@ private Q_SLOTS:
         driver.settle();
         QVERIFY(driver.text("news").contains("trained.onnx"));
         QVERIFY(!driver.window().title().contains("•"));
-        const auto shown = weightIn(*driver.study().model, "fc.bias");
+        const auto shown = weightIn(*driver.analysis().model, "fc.bias");
         QVERIFY(weightIn(readOnnx(file), "fc.bias") == shown);
         QVERIFY(weightIn(readOnnx(toPath(m_model)), "fc.bias") != shown);
     }
@@ -108,9 +108,9 @@ private Q_SLOTS:
         driver.click("walk");
         const auto& debugger = *driver.workbench().debugger();
         QCOMPARE(debugger.stepsTaken(), 1);
-        QVERIFY(std::abs(debugger.wave()->objectiveValue - recorded("losses").at(0)) < 1e-5);
+        QVERIFY(std::abs(debugger.backprop()->objectiveValue - recorded("losses").at(0)) < 1e-5);
         driver.press(Qt::Key_F5, Qt::ShiftModifier);
-        auto wanted = debugger.wave()->sums[driver.study().graph().findValue("fc.weight")].toData().toDoubles();
+        auto wanted = debugger.backprop()->sums[driver.analysis().graph().findValue("fc.weight")].toData().toDoubles();
         for (auto& value : wanted)
             value *= -0.01;
 
@@ -156,7 +156,7 @@ private Q_SLOTS:
         driver.press(Qt::Key_R, Qt::ControlModifier);
         driver.click("yes");
         QCOMPARE(training.steps(), 0);
-        QVERIFY(weightIn(*driver.study().model, "fc.bias") == weightIn(readOnnx(toPath(m_model)), "fc.bias"));
+        QVERIFY(weightIn(*driver.analysis().model, "fc.bias") == weightIn(readOnnx(toPath(m_model)), "fc.bias"));
     }
 
     void browsesWeightsAndLoadsThemByName()
@@ -174,7 +174,7 @@ private Q_SLOTS:
         driver.settle();
         QVERIFY2(
             driver.text("news").startsWith("set.safetensors: 1 weight was loaded"), qPrintable(driver.text("news")));
-        VERIFY_NO(difference(weightIn(*driver.study().model, "fc.bias"), bias));
+        VERIFY_NO(difference(weightIn(*driver.analysis().model, "fc.bias"), bias));
     }
 
     void asksBeforeRunningAPyTorchFileAndForItsShape()
@@ -192,7 +192,7 @@ private Q_SLOTS:
         QCOMPARE(driver.text("answer x"), "1x2x6x6");
         driver.press(Qt::Key_Return);
         QVERIFY(driver.workbench().document()->isOpen());
-        QCOMPARE(driver.study().model->format, "torchscript");
+        QCOMPARE(driver.analysis().model->format, "torchscript");
 
         remove(m_folder / "calls");
         driver.press(Qt::Key_W, Qt::ControlModifier);

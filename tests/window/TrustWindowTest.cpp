@@ -120,7 +120,7 @@ private Q_SLOTS:
         std::vector<std::weak_ptr<const Model>> models;
         connect(bench.document(), &Document::replaced, bench.document(), [&] {
             if (bench.document()->isOpen())
-                models.emplace_back(driver.study().model);
+                models.emplace_back(driver.analysis().model);
         });
         std::mt19937 random(1);
         const auto open = [&] {

@@ -16,7 +16,7 @@ namespace {
 
 EntryId entryOf(const Driver& driver, std::string_view layer)
 {
-    return driver.study().outline->entryOf(driver.study().graph().findLayer(layer));
+    return driver.analysis().outline->entryOf(driver.analysis().graph().findLayer(layer));
 }
 
 QString likeliest(const Driver& driver)
@@ -275,8 +275,8 @@ private Q_SLOTS:
         const auto& facts = *driver.workbench().debugger()->facts();
         const auto chosen = facts[driver.workbench().selection()->entry()].milliseconds;
         QVERIFY(chosen > 0);
-        for (EntryId id = 0; id < driver.study().outline->size(); ++id)
-            QVERIFY((*driver.study().outline)[id].kind != Outline::Kind::Layer || facts[id].milliseconds <= chosen);
+        for (EntryId id = 0; id < driver.analysis().outline->size(); ++id)
+            QVERIFY((*driver.analysis().outline)[id].kind != Outline::Kind::Layer || facts[id].milliseconds <= chosen);
     }
 
     void aModelRunsUpToItsUnknownOperator()
@@ -351,9 +351,9 @@ private Q_SLOTS:
         QCOMPARE(driver.text("body"), "else_branch");
         driver.pick("body", 0);
         QVERIFY(driver.text("trailNote").contains("does not come here"));
-        QCOMPARE(driver.study().graph().layer(0).op, "Abs");
+        QCOMPARE(driver.analysis().graph().layer(0).op, "Abs");
         driver.press(Qt::Key_R, Qt::ControlModifier);
-        QVERIFY(!driver.find("trail") && driver.study().graph().findLayer("nested") != noLayer);
+        QVERIFY(!driver.find("trail") && driver.analysis().graph().findLayer("nested") != noLayer);
     }
 
     void aConflictOfShapesIsShownBeforeARun()

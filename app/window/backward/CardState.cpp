@@ -1,7 +1,7 @@
 #include "app/window/backward/CardState.h"
 
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
+#include "core/inspect/Figures.h"
 
 namespace tensorscope {
 
@@ -14,13 +14,14 @@ CardState::CardState(Jobs& jobs, Document& document, Selection& selection, Foldi
 
 LayerId CardState::layerToShow() const
 {
-    const auto* wave = m_debugger.wave();
-    if (wave == nullptr || m_selection.entry() == noEntry)
+    const auto* backprop = m_debugger.backprop();
+    if (backprop == nullptr || m_selection.entry() == noEntry)
         return noLayer;
-    const auto& outline = *m_document.study()->outline;
+    const auto& outline = *m_document.analysis()->outline;
     auto found = noLayer;
-    for (int step = 0; step < wave->length() && (found == noLayer || step < wave->position()); ++step) {
-        if (const auto layer = wave->plan.layers[step]; outline.contains(m_selection.entry(), outline.entryOf(layer)))
+    for (int step = 0; step < backprop->length() && (found == noLayer || step < backprop->position()); ++step) {
+        if (const auto layer = backprop->plan.layers[step];
+            outline.contains(m_selection.entry(), outline.entryOf(layer)))
             found = layer;
     }
     return found;
@@ -86,10 +87,10 @@ void CardState::stepBack()
 void CardState::stepInto()
 {
     const auto entry = m_selection.entry();
-    if (isTaken() && (*m_document.study()->outline)[entry].kind == Outline::Kind::Group) {
+    if (isTaken() && (*m_document.analysis()->outline)[entry].kind == Outline::Kind::Group) {
         // Back to the group's first step, which is its last layer's.
-        const auto& layers = m_debugger.wave()->plan.layers;
-        const auto& outline = *m_document.study()->outline;
+        const auto& layers = m_debugger.backprop()->plan.layers;
+        const auto& outline = *m_document.analysis()->outline;
         const auto first = std::ranges::find_if(
             layers, [&](LayerId layer) { return outline.contains(entry, outline.entryOf(layer)); });
         m_folding.setExpanded(entry, true);
@@ -112,11 +113,11 @@ const Tile* CardState::tile(int section, int index) const
 
 QString CardState::position() const
 {
-    const auto* wave = m_debugger.wave();
-    if (!m_card || wave == nullptr)
+    const auto* backprop = m_debugger.backprop();
+    if (!m_card || backprop == nullptr)
         return {};
-    return toQt(fmt::format("{}, step {} of {} · {}", m_document.study()->graph().layer(m_card->layer).op,
-        m_card->step + 1, wave->length(), m_card->taken ? timeText(m_card->milliseconds) : "not taken yet"));
+    return toQt(fmt::format("{}, step {} of {} · {}", m_document.analysis()->graph().layer(m_card->layer).op,
+        m_card->step + 1, backprop->length(), m_card->taken ? timeText(m_card->milliseconds) : "not taken yet"));
 }
 
 QVariantMap CardState::rule() const

@@ -1,7 +1,7 @@
 #include "app/window/backward/CellCheck.h"
 
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
+#include "core/inspect/Figures.h"
 
 namespace tensorscope {
 
@@ -22,9 +22,9 @@ CellCheck::CellCheck(Jobs& jobs, Document& document, Debugger& debugger, Inspect
 
 bool CellCheck::isPossible() const
 {
-    const auto* wave = m_debugger.wave();
+    const auto* backprop = m_debugger.backprop();
     const auto value = m_inspector.value();
-    return wave != nullptr && value != noValue && wave->sums[value] && wave->isComplete(value);
+    return backprop != nullptr && value != noValue && backprop->sums[value] && backprop->isComplete(value);
 }
 
 void CellCheck::run()

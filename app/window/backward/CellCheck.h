@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/looking/Inspector.h"
+#include "app/window/inspector/Inspector.h"
 
 namespace tensorscope {
 

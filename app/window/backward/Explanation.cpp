@@ -1,11 +1,11 @@
 #include "app/window/backward/Explanation.h"
 
+#include "app/desktop/Strings.h"
 #include "app/media/AttributionPicture.h"
 #include "app/media/Export.h"
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npy.h"
+#include "core/inspect/Figures.h"
 
 namespace tensorscope {
 
@@ -33,23 +33,23 @@ void Explanation::gradCamHere()
 
 void Explanation::refresh()
 {
-    const auto* wave = m_debugger.wave();
-    if (wave != nullptr && wave->objective == m_objective && m_inspector.tab() == Inspector::Explain)
+    const auto* backprop = m_debugger.backprop();
+    if (backprop != nullptr && backprop->objective == m_objective && m_inspector.tab() == Inspector::Explain)
         return;
     // A finished result stays while another tab is open, but work for it must not hold up the steps.
-    if (wave == nullptr || wave->objective != m_objective || !m_result) {
+    if (backprop == nullptr || backprop->objective != m_objective || !m_result) {
         m_jobs.drop(this);
         m_objective.reset();
         m_result.reset();
         m_picture = {};
         m_note.clear();
         m_setup = {};
-        m_value = wave == nullptr ? noValue : m_value;
+        m_value = backprop == nullptr ? noValue : m_value;
         Q_EMIT changed();
     }
-    if (wave == nullptr || m_inspector.tab() != Inspector::Explain)
+    if (backprop == nullptr || m_inspector.tab() != Inspector::Explain)
         return;
-    m_objective = wave->objective;
+    m_objective = backprop->objective;
     m_setup = m_debugger.snapshot()->setup;
     const auto failed = [this](const QString& message) {
         m_note = message.left(1).toUpper() + message.mid(1) + '.';
@@ -80,9 +80,9 @@ void Explanation::show(const Attribution& result, const QImage& picture)
 {
     m_result = result;
     m_picture = picture;
-    const auto& study = *m_setup.study;
-    const auto source = study.outline->sourceOf(result.value);
-    const auto name = source == noEntry ? study.graph().value(result.value).name : study.outline->path(source);
+    const auto& analysis = *m_setup.analysis;
+    const auto source = analysis.outline->sourceOf(result.value);
+    const auto name = source == noEntry ? analysis.graph().value(result.value).name : analysis.outline->path(source);
     const std::array notes{fmt::format("How steeply L changes with each part of {}: the size of its gradient.", name),
         fmt::format("The size of the gradient of {}, averaged over {} noisy copies.", name, result.samples),
         fmt::format("Each part's share of L, on the way from zeros to {}. Over {} points the shares add up to {}, and "

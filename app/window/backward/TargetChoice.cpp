@@ -1,8 +1,8 @@
 #include "app/window/backward/TargetChoice.h"
 
-#include "app/session/Figures.h"
-#include "app/session/NamedCard.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
+#include "core/inspect/Figures.h"
+#include "core/report/NamedCard.h"
 
 namespace tensorscope {
 
@@ -75,20 +75,20 @@ void TargetChoice::chooseSeedFile(const QString& file)
 
 QString TargetChoice::text() const
 {
-    const auto* wave = m_debugger.wave();
-    if (wave == nullptr)
+    const auto* backprop = m_debugger.backprop();
+    if (backprop == nullptr)
         return {};
     const auto name =
         chosenClass() >= 0 && m_classes.isNamed() ? " (" + m_classes.nameOf(chosenClass()) + ')' : QString();
-    const auto letter = letterOf(*wave->objective, *m_debugger.snapshot()->setup.study);
-    return toQt((wave->objective->text == letter ? "" : letter + " = ") + wave->objective->text) + name + " = "
-        + toQt(numberText(wave->objectiveValue));
+    const auto letter = letterOf(*backprop->objective, *m_debugger.snapshot()->setup.analysis);
+    return toQt((backprop->objective->text == letter ? "" : letter + " = ") + backprop->objective->text) + name + " = "
+        + toQt(numberText(backprop->objectiveValue));
 }
 
 int TargetChoice::chosenClass() const
 {
-    const auto* wave = m_debugger.wave();
-    return wave != nullptr ? static_cast<int>(wave->objective->ofClass.value_or(-1)) : -1;
+    const auto* backprop = m_debugger.backprop();
+    return backprop != nullptr ? static_cast<int>(backprop->objective->ofClass.value_or(-1)) : -1;
 }
 
 } // namespace tensorscope

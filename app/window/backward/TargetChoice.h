@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/window/looking/ClassList.h"
-#include "app/window/looking/Inspector.h"
+#include "app/window/inspector/ClassList.h"
+#include "app/window/inspector/Inspector.h"
 
 namespace tensorscope {
 

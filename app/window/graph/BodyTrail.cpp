@@ -1,7 +1,7 @@
 #include "app/window/graph/BodyTrail.h"
 
-#include "app/session/Strings.h"
-#include "app/window/keeping/ViewKeeping.h"
+#include "app/desktop/Strings.h"
+#include "app/window/saving/SavedView.h"
 #include "core/graph/Meanings.h"
 #include "core/train/Modes.h"
 
@@ -14,7 +14,7 @@ struct Entered {
     std::shared_ptr<Run> run;
     BodyVisit visit;
     InputChoices choices;
-    std::shared_ptr<const Study> study; ///< null if the body is open already
+    std::shared_ptr<const Analysis> analysis; ///< null if the body is open already
 };
 
 BodyVisit likeliestVisit(Run& run, LayerId layer)
@@ -29,7 +29,7 @@ BodyVisit likeliestVisit(Run& run, LayerId layer)
 }
 
 /// A body as a model: what it captures becomes its inputs, or its weights.
-std::shared_ptr<const Model> modelOfBody(const Study& outer, LayerId id, const BodyVisit& visit)
+std::shared_ptr<const Model> modelOfBody(const Analysis& outer, LayerId id, const BodyVisit& visit)
 {
     const auto& layer = outer.graph().layer(id);
     auto model = std::make_shared<Model>(Model{.name = outer.model->name,
@@ -82,11 +82,11 @@ void BodyTrail::enter(EntryId entry)
 {
     if (!m_inputs.prepared())
         return;
-    Level level{m_document.study(), m_document.opening(), (*m_document.study()->outline)[entry].layer};
+    Level level{m_document.analysis(), m_document.opening(), (*m_document.analysis()->outline)[entry].layer};
     level.opening.choices = m_inputs.choices();
     level.opening.run = m_debugger.isStarted();
     level.opening.backward = false;
-    open(level, {}, 0, true, {level.study, m_inputs.prepared(), m_devices.backend()});
+    open(level, {}, 0, true, {level.analysis, m_inputs.prepared(), m_devices.backend()});
 }
 
 void BodyTrail::open(
@@ -96,7 +96,7 @@ void BodyTrail::open(
                           budget = m_debugger.memoryBudget()](Ticket& ticket) {
         Entered entered{level.run};
         if (!entered.run) {
-            const auto program = std::make_shared<Program>(level.study->model, registry, setup.backend);
+            const auto program = std::make_shared<Program>(level.analysis->model, registry, setup.backend);
             program->setMemoryBudget(budget);
             entered.run =
                 std::make_shared<Run>(program, upload(*setup.inputs, *setup.backend), RunOptions{.keepAll = true});
@@ -110,9 +110,9 @@ void BodyTrail::open(
         if (run.next() == level.layer)
             entered.visit = name.empty() ? likeliestVisit(run, level.layer) : run.visit(level.layer, name, iteration);
         else
-            entered.visit = {name.empty() ? level.study->graph().layer(level.layer).bodyNames().front() : name};
+            entered.visit = {name.empty() ? level.analysis->graph().layer(level.layer).bodyNames().front() : name};
 
-        const auto model = modelOfBody(*level.study, level.layer, entered.visit);
+        const auto model = modelOfBody(*level.analysis, level.layer, entered.visit);
         InputShapes shapes;
         for (const auto& [value, tensor] : entered.visit.feeds) {
             if (!model->graph.value(value).constant) {
@@ -122,8 +122,8 @@ void BodyTrail::open(
         }
         // Each iteration draws random numbers of its own, which only its own model knows.
         if (entered.visit.name != level.visit.name || anyLayerIn(model->graph, mayDraw))
-            entered.study =
-                std::make_shared<Study>(studyOf(model, registry, host, completeShapes(model->graph, shapes)));
+            entered.analysis =
+                std::make_shared<Analysis>(analyse(model, registry, host, completeShapes(model->graph, shapes)));
         return entered;
     };
     m_jobs.replace(
@@ -132,13 +132,13 @@ void BodyTrail::open(
             const bool isSameBody = now.visit.name == entered.visit.name;
             now.run = entered.run;
             now.visit = entered.visit;
-            if (entered.study) {
+            if (entered.analysis) {
                 const auto view = captureView(m_document, m_folding, m_selection, m_debugger);
                 m_moving = true;
                 m_document.adopt({.choices = entered.choices,
                                      .run = !entered.choices.empty() || entered.visit.iterations > 0,
                                      .revises = isSameBody},
-                    entered.study);
+                    entered.analysis);
                 if (isSameBody)
                     restoreView(view, m_document, m_folding, m_selection, m_debugger);
                 m_moving = false;
@@ -157,9 +157,9 @@ void BodyTrail::leave()
     const auto level = m_levels.back();
     m_levels.pop_back();
     m_moving = true;
-    m_document.adopt(level.opening, level.study);
+    m_document.adopt(level.opening, level.analysis);
     m_moving = false;
-    m_selection.select(level.study->outline->entryOf(level.layer));
+    m_selection.select(level.analysis->outline->entryOf(level.layer));
     Q_EMIT changed();
 }
 
@@ -167,7 +167,7 @@ QString BodyTrail::path() const
 {
     QStringList parts;
     for (const auto& level : m_levels)
-        parts.push_back(toQt(level.study->outline->path(level.study->outline->entryOf(level.layer))));
+        parts.push_back(toQt(level.analysis->outline->path(level.analysis->outline->entryOf(level.layer))));
     return parts.join(" › ");
 }
 
@@ -175,7 +175,7 @@ QStringList BodyTrail::bodies() const
 {
     QStringList names;
     if (isInside()) {
-        for (const auto& name : m_levels.back().study->graph().layer(m_levels.back().layer).bodyNames())
+        for (const auto& name : m_levels.back().analysis->graph().layer(m_levels.back().layer).bodyNames())
             names.push_back(toQt(name));
     }
     return names;

@@ -43,7 +43,7 @@ Q_SIGNALS:
 private:
     /// A layer that has been entered, with what it takes to return to its graph.
     struct Level {
-        std::shared_ptr<const Study> study;
+        std::shared_ptr<const Analysis> analysis;
         Opening opening;
         LayerId layer = noLayer;
         std::shared_ptr<Run> run; ///< up to the layer; only for the engine's lane

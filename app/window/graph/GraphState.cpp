@@ -1,7 +1,7 @@
 #include "app/window/graph/GraphState.h"
 
+#include "app/desktop/Strings.h"
 #include "app/media/Export.h"
-#include "app/session/Strings.h"
 
 namespace tensorscope {
 
@@ -31,8 +31,8 @@ void GraphState::layOutAgain(EntryId anchor)
         return;
     m_jobs.replace(
         {Jobs::Lane::Views, this, "Laying out the graph"},
-        [study = m_document.study(), shown = m_folding.expansion()](
-            Ticket&) { return std::make_shared<const IndexedLayout>(*study, shown); },
+        [analysis = m_document.analysis(), shown = m_folding.expansion()](
+            Ticket&) { return std::make_shared<const IndexedLayout>(*analysis, shown); },
         [this, anchor](const auto& layout) {
             const auto old = std::exchange(m_scene.layout, layout);
             refresh();
@@ -45,17 +45,17 @@ void GraphState::layOutAgain(EntryId anchor)
 
 void GraphState::refresh()
 {
-    m_scene.study = m_document.study();
+    m_scene.analysis = m_document.analysis();
     m_scene.facts = m_debugger.facts();
     m_scene.run = partOf(m_debugger.snapshot(), &Snapshot::record);
     m_scene.thumbnails = partOf(m_debugger.snapshot(), &Snapshot::thumbnails);
     m_scene.written = partOf(m_debugger.snapshot(), &Snapshot::written);
-    const auto wave = m_debugger.snapshot() ? m_debugger.snapshot()->wave : nullptr;
-    if (wave && !m_scene.wave)
+    const auto backprop = m_debugger.snapshot() ? m_debugger.snapshot()->backprop : nullptr;
+    if (backprop && !m_scene.backprop)
         m_metric = Metric::Gradient;
-    else if (!wave && m_metric == Metric::Gradient)
+    else if (!backprop && m_metric == Metric::Gradient)
         m_metric = Metric::Time;
-    if (!std::exchange(m_scene.wave, wave) != !wave)
+    if (!std::exchange(m_scene.backprop, backprop) != !backprop)
         Q_EMIT metricsChanged();
     m_scene.selected = m_selection.entry();
     m_scene.next = m_debugger.nextEntry();
@@ -89,15 +89,15 @@ QVariantList GraphState::metrics() const
     QVariantList list;
     for (const auto* title : {"Time", "FLOPs", "Parameters", "Activation size"})
         list.push_back(QVariantMap{{"title", title}});
-    if (m_scene.wave)
+    if (m_scene.backprop)
         list.push_back(QVariantMap{{"title", "Gradient"}});
     return list;
 }
 
 std::vector<EntryId> GraphState::neighboursOf(EntryId entry, bool downstream) const
 {
-    const auto& graph = m_scene.study->graph();
-    const auto& outline = *m_scene.study->outline;
+    const auto& graph = m_scene.analysis->graph();
+    const auto& outline = *m_scene.analysis->outline;
     std::vector<EntryId> found;
     // Every edge that crosses the entry's border, from whichever side.
     for (EntryId reader = 1; reader < outline.size(); ++reader) {

@@ -1,7 +1,7 @@
 #include "app/window/graph/OutlineModel.h"
 
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
+#include "core/inspect/Figures.h"
 
 namespace tensorscope {
 OutlineModel::OutlineModel(Document& document, Selection& selection, Folding& folding, Debugger& debugger)
@@ -34,7 +34,7 @@ QVariant OutlineModel::data(const QModelIndex& index, int role) const
 {
     if (!index.isValid() || index.row() >= rowCount())
         return {};
-    const auto& outline = *m_document.study()->outline;
+    const auto& outline = *m_document.analysis()->outline;
     const auto id = m_rows[index.row()];
     const auto& entry = outline[id];
     const auto facts = m_debugger.facts() ? (*m_debugger.facts())[id] : Facts();
@@ -51,7 +51,7 @@ QVariant OutlineModel::data(const QModelIndex& index, int role) const
         return static_cast<bool>(m_folding.expansion()[id]);
     case Figure:
         if (entry.layerCount == 0)
-            return toQt(describe(*m_document.study(), id)).toLower();
+            return toQt(describe(*m_document.analysis(), id)).toLower();
         return facts.parameters > 0 ? toQt(countText(facts.parameters)) : QString("");
     case HasBreakpoint: {
         const auto first = m_debugger.breakpoints().lower_bound(id);
@@ -85,19 +85,19 @@ void OutlineModel::search()
     m_mistake.clear();
     m_hasFields = false;
     if (!m_query.trimmed().isEmpty() && m_document.isOpen()) {
-        const auto& study = *m_document.study();
-        for (auto id = static_cast<EntryId>(m_haystacks.size()); id < study.outline->size(); ++id)
-            m_haystacks.push_back(Query::haystackOf(study, id));
+        const auto& analysis = *m_document.analysis();
+        for (auto id = static_cast<EntryId>(m_haystacks.size()); id < analysis.outline->size(); ++id)
+            m_haystacks.push_back(Query::haystackOf(analysis, id));
         m_matches.emplace();
         try {
             const Query query(m_query);
-            const auto* wave = m_debugger.wave();
+            const auto* backprop = m_debugger.backprop();
             m_hasFields = query.hasFields();
             for (EntryId id = 1; id < m_haystacks.size(); ++id) {
                 if (std::ranges::all_of(
                         query.words(), [&](const QString& word) { return m_haystacks[id].contains(word); })
-                    && query.holdsFor({study, id, m_debugger.record(), wave != nullptr ? &wave->record : nullptr,
-                        (*m_debugger.facts())[id]}))
+                    && query.holdsFor({analysis, id, m_debugger.record(),
+                        backprop != nullptr ? &backprop->record : nullptr, (*m_debugger.facts())[id]}))
                     m_matches->insert(m_matches->end(), id);
             }
         } catch (const Error& error) {
@@ -115,7 +115,7 @@ std::vector<EntryId> OutlineModel::wantedRows() const
     std::vector<EntryId> rows;
     const auto& expansion = m_folding.expansion();
     for (EntryId id = 1; id < std::ssize(expansion);
-        id = expansion[id] ? id + 1 : (*m_document.study()->outline)[id].end)
+        id = expansion[id] ? id + 1 : (*m_document.analysis()->outline)[id].end)
         rows.push_back(id);
     return rows;
 }

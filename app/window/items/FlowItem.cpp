@@ -1,7 +1,7 @@
 #include "app/window/items/FlowItem.h"
 
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
+#include "core/inspect/Figures.h"
 
 #include <QPainter>
 
@@ -23,7 +23,7 @@ QRectF FlowItem::plot() const
 
 const Facts& FlowItem::factsOf(int step) const
 {
-    return (*workbench().debugger()->facts())[outline().entryOf(wave()->plan.layers[step])];
+    return (*workbench().debugger()->facts())[outline().entryOf(backprop()->plan.layers[step])];
 }
 
 int FlowItem::stepAt(QPointF place) const
@@ -31,24 +31,24 @@ int FlowItem::stepAt(QPointF place) const
     const auto share = std::clamp((plot().right() - place.x()) / std::max(plot().width(), 1.0), 0.0, 1.0);
     // Scrubbing must reach both ends.
     if (share == 0 || share == 1)
-        return share == 0 ? 0 : wave()->length() - 1;
+        return share == 0 ? 0 : backprop()->length() - 1;
     return shownStep(static_cast<int>(share * barCount()));
 }
 
 int FlowItem::barCount() const
 {
-    return std::min(wave()->length(), std::max(1, static_cast<int>(plot().width())));
+    return std::min(backprop()->length(), std::max(1, static_cast<int>(plot().width())));
 }
 
 void FlowItem::paintScale(QPainter& painter) const
 {
     const auto area = plot();
-    const auto decades = wave()->highestPower - wave()->lowestPower;
+    const auto decades = backprop()->highestPower - backprop()->lowestPower;
     painter.setFont(figureFont(10));
     painter.setPen(colours().muted);
     const auto stride = 1 + static_cast<int>(decades * 14 / std::max(area.height(), 1.0));
-    for (auto power = wave()->lowestPower; power <= wave()->highestPower; power += stride) {
-        const auto y = std::round(area.bottom() - area.height() * (power - wave()->lowestPower) / decades);
+    for (auto power = backprop()->lowestPower; power <= backprop()->highestPower; power += stride) {
+        const auto y = std::round(area.bottom() - area.height() * (power - backprop()->lowestPower) / decades);
         painter.fillRect(QRectF(area.left(), y, area.width(), 1), colours().line);
         const auto words = std::abs(power) < 3 ? QString::number(std::pow(10.0, power)) : QString("1e%1").arg(power);
         painter.drawText(QRectF(0, y - 7, area.left() - 6, 14), Qt::AlignRight | Qt::AlignVCenter, words);
@@ -58,12 +58,12 @@ void FlowItem::paintScale(QPainter& painter) const
 bool FlowItem::isSelected(int step) const
 {
     const auto selection = workbench().selection()->entry();
-    return selection != noEntry && outline().contains(selection, outline().entryOf(wave()->plan.layers[step]));
+    return selection != noEntry && outline().contains(selection, outline().entryOf(backprop()->plan.layers[step]));
 }
 
 FlowItem::Steps FlowItem::stepsOf(int bar) const
 {
-    const auto firstOf = [&](std::int64_t each) { return static_cast<int>(each * wave()->length() / barCount()); };
+    const auto firstOf = [&](std::int64_t each) { return static_cast<int>(each * backprop()->length() / barCount()); };
     return std::views::iota(firstOf(bar), firstOf(bar + 1));
 }
 
@@ -77,7 +77,7 @@ int FlowItem::shownStep(int bar) const
 
 void FlowItem::paint(QPainter* painter)
 {
-    if (wave() == nullptr || wave()->length() == 0 || plot().isEmpty())
+    if (backprop() == nullptr || backprop()->length() == 0 || plot().isEmpty())
         return;
     paintScale(*painter);
     const auto area = plot();
@@ -87,10 +87,10 @@ void FlowItem::paint(QPainter* painter)
     painter->setFont(textFont(11));
     for (int index = 0; index < barCount(); ++index) {
         const auto step = shownStep(index);
-        const auto entry = outline().entryOf(wave()->plan.layers[step]);
+        const auto entry = outline().entryOf(backprop()->plan.layers[step]);
         const auto norm = factsOf(step).gradientNorm;
         const bool selected = std::ranges::any_of(stepsOf(index), [&](int each) { return isSelected(each); });
-        const auto tall = std::max(2.0, norm ? area.height() * wave()->shareOf(*norm) : 0);
+        const auto tall = std::max(2.0, norm ? area.height() * backprop()->shareOf(*norm) : 0);
         const QRectF bar(
             area.right() - (index + 1) * pitch + gap / 2, area.bottom() - tall, std::max(pitch - gap, 0.6), tall);
         painter->setPen(Qt::NoPen);
@@ -116,23 +116,23 @@ void FlowItem::paint(QPainter* painter)
 
 QString FlowItem::hover(std::optional<QPointF> place)
 {
-    if (!place || wave() == nullptr || wave()->length() == 0 || place->x() < plot().left())
+    if (!place || backprop() == nullptr || backprop()->length() == 0 || place->x() < plot().left())
         return {};
     const auto step = stepAt(*place);
     const auto norm = factsOf(step).gradientNorm;
-    return toQt(outline().path(outline().entryOf(wave()->plan.layers[step]))
+    return toQt(outline().path(outline().entryOf(backprop()->plan.layers[step]))
         + (norm ? " · ‖∇‖ " + numberText(*norm) : " · not reached"));
 }
 
 void FlowItem::click(QPointF place, Qt::MouseButton /*button*/)
 {
-    if (wave() != nullptr && wave()->length() > 0)
-        workbench().selection()->select(outline().entryOf(wave()->plan.layers[stepAt(place)]));
+    if (backprop() != nullptr && backprop()->length() > 0)
+        workbench().selection()->select(outline().entryOf(backprop()->plan.layers[stepAt(place)]));
 }
 
 void FlowItem::drag(QPointF place, QPointF /*moved*/)
 {
-    if (wave() != nullptr && wave()->length() > 0)
+    if (backprop() != nullptr && backprop()->length() > 0)
         workbench().debugger()->seek(stepAt(place) + 1);
 }
 

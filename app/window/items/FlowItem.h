@@ -23,8 +23,8 @@ protected:
 private:
     using Steps = std::ranges::iota_view<int, int>;
 
-    const Wave* wave() const { return workbench().debugger()->wave(); }
-    const Outline& outline() const { return *workbench().document()->study()->outline; }
+    const BackwardSnapshot* backprop() const { return workbench().debugger()->backprop(); }
+    const Outline& outline() const { return *workbench().document()->analysis()->outline; }
     const Facts& factsOf(int step) const;
     QRectF plot() const;
     bool isSelected(int step) const;

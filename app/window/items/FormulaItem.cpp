@@ -1,7 +1,7 @@
 #include "app/window/items/FormulaItem.h"
 
+#include "app/desktop/Strings.h"
 #include "app/media/Typesetting.h"
-#include "app/session/Strings.h"
 
 #include <QPainter>
 

@@ -1,7 +1,7 @@
 #include "app/window/items/GraphItem.h"
 
+#include "app/desktop/Strings.h"
 #include "app/media/GraphPainter.h"
-#include "app/session/Strings.h"
 
 #include <QCursor>
 
@@ -166,7 +166,7 @@ void GraphItem::showFirst()
     m_glide.stop();
     m_untouched = true;
     const auto whole = fitting();
-    const bool fits = whole.zoom >= (graph().scene().study->isOfProgram() ? 0.55 * m_typeScale : comfortableZoom);
+    const bool fits = whole.zoom >= (graph().scene().analysis->isOfProgram() ? 0.55 * m_typeScale : comfortableZoom);
     const auto [corner, zoom] = fits ? whole : showingSelection(atTop());
     look(corner, zoom);
 }
@@ -227,7 +227,7 @@ void GraphItem::centreOn(QPointF place)
 
 QRectF GraphItem::rectOf(int entry) const
 {
-    if (!graph().isReady() || entry < 0 || entry >= graph().scene().study->outline->size())
+    if (!graph().isReady() || entry < 0 || entry >= graph().scene().analysis->outline->size())
         return {};
     const auto place = toQt(graph().scene().layout->layout.places[entry]);
     return place.isEmpty() ? QRectF() : QRectF((place.topLeft() - m_corner) * m_zoom, place.size() * m_zoom);
@@ -271,7 +271,7 @@ bool GraphItem::disclosesAt(QPointF spot, EntryId entry) const
 {
     const auto& indexed = *graph().scene().layout;
     return entry != noEntry
-        && ((*indexed.outline)[entry].kind == Outline::Kind::Group || hasBody(*graph().scene().study, entry))
+        && ((*indexed.outline)[entry].kind == Outline::Kind::Group || hasBody(*graph().scene().analysis, entry))
         && GraphPainter::disclosureArea(toQt(indexed.layout.places[entry]), indexed.expansion[entry]).contains(spot);
 }
 
@@ -290,7 +290,7 @@ QString GraphItem::hover(std::optional<QPointF> place)
         update();
     // Close up, a box speaks for itself.
     return entry == noEntry || m_zoom > comfortableZoom / 1.4 ? QString()
-                                                              : toQt(graph().scene().study->outline->path(entry));
+                                                              : toQt(graph().scene().analysis->outline->path(entry));
 }
 
 void GraphItem::click(QPointF place, Qt::MouseButton button)

@@ -28,7 +28,7 @@ void OverlayItem::paint(QPainter* painter)
     finished.setDevicePixelRatio(ratio);
     {
         QPainter inner(&finished);
-        paintFindings(inner, QRectF({}, fitted), *scene);
+        paintDetections(inner, QRectF({}, fitted), *scene);
     }
     painter->setRenderHint(QPainter::Antialiasing);
     painter->translate(std::floor((width() - fitted.width()) / 2), std::floor((height() - fitted.height()) / 2));

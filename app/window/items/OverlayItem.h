@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/looking/Overlay.h"
+#include "app/window/inspector/Overlay.h"
 
 #include <QQuickPaintedItem>
 

@@ -1,7 +1,7 @@
 #include "app/window/items/PlaneItem.h"
 
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
+#include "core/inspect/Figures.h"
 
 #include <QPainter>
 

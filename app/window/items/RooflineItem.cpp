@@ -1,7 +1,7 @@
 #include "app/window/items/RooflineItem.h"
 
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
+#include "core/inspect/Figures.h"
 
 #include <QPainter>
 
@@ -26,8 +26,8 @@ void RooflineItem::gather()
     m_dots.clear();
     for (EntryId id = 0; m_snapshot && id < std::ssize(m_snapshot->facts); ++id) {
         const auto& facts = m_snapshot->facts[id];
-        if ((*m_snapshot->setup.study->outline)[id].kind == Outline::Kind::Layer && facts.flops > 0 && facts.bytes > 0
-            && facts.milliseconds > 0)
+        if ((*m_snapshot->setup.analysis->outline)[id].kind == Outline::Kind::Layer && facts.flops > 0
+            && facts.bytes > 0 && facts.milliseconds > 0)
             m_dots.push_back(
                 {id, {std::log10(facts.flops / facts.bytes), std::log10(facts.flops / facts.milliseconds * 1000)},
                     facts.milliseconds});
@@ -111,7 +111,8 @@ void RooflineItem::paint(QPainter* painter)
         painter->setPen(selected ? QPen(colours().text, 1.5) : QPen(withAlpha(colours().blue, 0.8), 1));
         painter->setBrush(withAlpha(colours().blue, selected ? 1 : 0.3));
         for (const auto& dot : m_dots) {
-            if ((selection != noEntry && m_snapshot->setup.study->outline->contains(selection, dot.entry)) == selected)
+            if ((selection != noEntry && m_snapshot->setup.analysis->outline->contains(selection, dot.entry))
+                == selected)
                 painter->drawEllipse(placeOf(dot.powers), dot.radius, dot.radius);
         }
     }
@@ -136,7 +137,7 @@ QString RooflineItem::verdict() const
 {
     if (!m_snapshot)
         return {};
-    const auto& outline = *m_snapshot->setup.study->outline;
+    const auto& outline = *m_snapshot->setup.analysis->outline;
     const auto entry = workbench().selection()->entry();
     const bool isWork = entry != noEntry && entry < outline.size() && outline[entry].layerCount > 0;
     return (isWork ? toQt(outline[entry].label) : "The run") + ": " + limitText(isWork ? entry : Outline::root);
@@ -155,8 +156,8 @@ QString RooflineItem::hover(std::optional<QPointF> place)
     const auto entry = place ? entryAt(*place) : noEntry;
     if (entry == noEntry)
         return {};
-    return toQt(m_snapshot->setup.study->outline->path(entry) + " · " + timeText(m_snapshot->facts[entry].milliseconds)
-               + " · ")
+    return toQt(m_snapshot->setup.analysis->outline->path(entry) + " · "
+               + timeText(m_snapshot->facts[entry].milliseconds) + " · ")
         + limitText(entry);
 }
 

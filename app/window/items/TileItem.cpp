@@ -1,8 +1,8 @@
 #include "app/window/items/TileItem.h"
 
+#include "app/desktop/Strings.h"
 #include "app/media/Heatmap.h"
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "core/inspect/Figures.h"
 
 #include <fmt/ranges.h>
 

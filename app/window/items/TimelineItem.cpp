@@ -1,8 +1,8 @@
 #include "app/window/items/TimelineItem.h"
 
+#include "app/desktop/Strings.h"
 #include "app/media/ColourScale.h"
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "core/inspect/Figures.h"
 
 #include <QPainter>
 
@@ -37,10 +37,10 @@ void TimelineItem::attach()
 void TimelineItem::rebuild()
 {
     const auto& snapshot = workbench().debugger()->snapshot();
-    m_outline = snapshot ? snapshot->setup.study->outline : nullptr;
-    m_timeline = !snapshot ? Timeline()
-        : snapshot->wave   ? timelineOf(*snapshot->setup.study, snapshot->wave->record)
-                           : timelineOf(*snapshot->setup.study, snapshot->record);
+    m_outline = snapshot ? snapshot->setup.analysis->outline : nullptr;
+    m_timeline = !snapshot   ? Timeline()
+        : snapshot->backprop ? timelineOf(*snapshot->setup.analysis, snapshot->backprop->record)
+                             : timelineOf(*snapshot->setup.analysis, snapshot->record);
     m_longest = 0;
     for (const auto& span : m_timeline.layers)
         m_longest = std::max(m_longest, span.end - span.start);

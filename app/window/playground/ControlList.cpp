@@ -24,9 +24,9 @@ double steppedValue(double value, double step)
 
 } // namespace
 
-ControlList::ControlList(Sheet& sheet) : m_sheet(sheet)
+ControlList::ControlList(ScriptDocument& sheet) : m_sheet(sheet)
 {
-    connect(&sheet, &Sheet::edited, this, &ControlList::changed);
+    connect(&sheet, &ScriptDocument::edited, this, &ControlList::changed);
 }
 
 QHash<int, QByteArray> ControlList::roleNames() const

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/playground/Sheet.h"
+#include "app/window/playground/ScriptDocument.h"
 
 #include <QAbstractListModel>
 #include <QQmlEngine>
@@ -30,7 +30,7 @@ public:
         Learns
     };
 
-    explicit ControlList(Sheet& sheet);
+    explicit ControlList(ScriptDocument& sheet);
 
     int rowCount(const QModelIndex& parent = {}) const override
     {
@@ -70,7 +70,7 @@ private:
     bool set(int row, const std::vector<double>& values);
     void write(const QStringList& names);
 
-    Sheet& m_sheet;
+    ScriptDocument& m_sheet;
     std::vector<Control> m_shown;
     std::map<QString, Memory> m_memories; ///< by the sheet's key
 };

@@ -1,6 +1,6 @@
 #include "app/window/playground/Drafts.h"
 
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 #include "core/formats/Files.h"
 
 #include <QCryptographicHash>

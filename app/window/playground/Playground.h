@@ -10,7 +10,7 @@ namespace tensorscope {
 class Playground : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
-    Q_PROPERTY(tensorscope::Sheet* sheet READ sheet CONSTANT)
+    Q_PROPERTY(tensorscope::ScriptDocument* sheet READ sheet CONSTANT)
     Q_PROPERTY(tensorscope::ControlList* controls READ controls CONSTANT)
     Q_PROPERTY(tensorscope::ScriptRunner* script READ script CONSTANT)
     Q_PROPERTY(tensorscope::TraceView* trace READ trace CONSTANT)
@@ -25,7 +25,7 @@ public:
         connect(&m_trace, &TraceView::settlingChanged, &m_script, &ScriptRunner::startIfDue, Qt::QueuedConnection);
     }
 
-    Sheet* sheet() { return &m_sheet; }
+    ScriptDocument* sheet() { return &m_sheet; }
     ControlList* controls() { return &m_controls; }
     ScriptRunner* script() { return &m_script; }
     TraceView* trace() { return &m_trace; }
@@ -33,7 +33,7 @@ public:
     ScalarStep* scalars() { return &m_scalars; }
 
 private:
-    Sheet m_sheet;
+    ScriptDocument m_sheet;
     ControlList m_controls{m_sheet};
     ScriptRunner m_script;
     TraceView m_trace;

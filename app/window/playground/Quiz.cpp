@@ -1,8 +1,8 @@
 #include "app/window/playground/Quiz.h"
 
+#include "app/desktop/Strings.h"
 #include "app/media/Palette.h"
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "core/inspect/Figures.h"
 
 #include <QTextBlock>
 #include <QTextDocument>
@@ -52,9 +52,9 @@ QString htmlOf(const QString& markdown)
 
 } // namespace
 
-Quiz::Quiz(Sheet& sheet, ScriptRunner& runner) : m_sheet(sheet), m_runner(runner)
+Quiz::Quiz(ScriptDocument& sheet, ScriptRunner& runner) : m_sheet(sheet), m_runner(runner)
 {
-    connect(&sheet, &Sheet::replaced, this, &Quiz::lessonChanged);
+    connect(&sheet, &ScriptDocument::replaced, this, &Quiz::lessonChanged);
     connect(&runner, &ScriptRunner::performed, this, &Quiz::refresh);
 }
 

@@ -19,7 +19,7 @@ public:
     enum Verdict : std::uint8_t { Open, Unreadable, Wrong, Right, Shown };
     Q_ENUM(Verdict)
 
-    Quiz(Sheet& sheet, ScriptRunner& runner);
+    Quiz(ScriptDocument& sheet, ScriptRunner& runner);
 
     Q_INVOKABLE void answer(int question, const QString& text);
     Q_INVOKABLE void reveal(int question);
@@ -38,7 +38,7 @@ Q_SIGNALS:
 private:
     void refresh();
 
-    Sheet& m_sheet;
+    ScriptDocument& m_sheet;
     ScriptRunner& m_runner;
     std::vector<std::pair<PosedQuestion, Verdict>> m_questions;
     std::map<QString, Verdict> m_verdicts; ///< by question and right answer, for when they come back

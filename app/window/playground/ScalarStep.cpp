@@ -1,10 +1,10 @@
 #include "app/window/playground/ScalarStep.h"
 
+#include "app/desktop/Strings.h"
 #include "app/media/Plot.h"
-#include "app/session/Figures.h"
-#include "app/session/NamedCard.h"
-#include "app/session/Strings.h"
 #include "core/graph/Meanings.h"
+#include "core/inspect/Figures.h"
+#include "core/report/NamedCard.h"
 #include "core/tensor/Operations.h"
 
 #include <fmt/ranges.h>
@@ -89,7 +89,7 @@ private:
 /// Nothing unless the layer makes one number of single numbers, and hands on a gradient by its slope.
 std::vector<Tensor> scalarInputs(const Snapshot& snapshot, const Layer& layer, Backend& host)
 {
-    const auto& graph = snapshot.setup.study->graph();
+    const auto& graph = snapshot.setup.analysis->graph();
     if (stopsGradient(layer) || layer.outputs.size() != 1 || !layer.bodyNames().empty()
         || !snapshot.tensors[layer.outputs[0]] || snapshot.tensors[layer.outputs[0]].rank() > 0
         || !isFloating(snapshot.tensors[layer.outputs[0]].dtype()))
@@ -137,7 +137,7 @@ bool reachesDetach(const Graph& graph, ValueId value)
 }
 
 /// {check, verdict} of a term.
-QVariantMap checkOf(const Slope& slope, const Study& study, const Wave& wave, ValueId value)
+QVariantMap checkOf(const Slope& slope, const Analysis& analysis, const BackwardSnapshot& backprop, ValueId value)
 {
     if (slope.verdict == Slope::Verdict::Kink)
         return {{"verdict", "none"},
@@ -147,45 +147,45 @@ QVariantMap checkOf(const Slope& slope, const Study& study, const Wave& wave, Va
     // What rounding leaves of a difference of zero.
     constexpr double noise = 1e-8;
     const auto central = std::abs(slope.central()) < noise && slope.computed == 0 ? 0 : slope.central();
-    const auto* scope = reachesDetach(study.graph(), value) ? ", with what is detached fixed"
-        : wave.plan.uses[value] > 1                         ? ", over all its uses"
-                                                            : "";
+    const auto* scope = reachesDetach(analysis.graph(), value) ? ", with what is detached fixed"
+        : backprop.plan.uses[value] > 1                        ? ", over all its uses"
+                                                               : "";
     return {{"verdict",
                 slope.verdict == Slope::Verdict::Agrees      ? "agrees"
                     : slope.verdict == Slope::Verdict::Faint ? "none"
                                                              : "differs"},
         {"check",
-            toQt(fmt::format("({0}(+h) − {0}(−h)) / 2h = {1}{2}", letterOf(*wave.objective, study),
+            toQt(fmt::format("({0}(+h) − {0}(−h)) / 2h = {1}{2}", letterOf(*backprop.objective, analysis),
                 numberText(central, figureDigits), scope))}};
 }
 
 QVariantList termsOf(Passes& passes, const Snapshot& snapshot, LayerId id, const std::shared_ptr<Backend>& host)
 {
-    const auto& graph = snapshot.setup.study->graph();
+    const auto& graph = snapshot.setup.analysis->graph();
     const auto& layer = graph.layer(id);
-    const auto& wave = *snapshot.wave;
+    const auto& backprop = *snapshot.backprop;
     const auto inputs = scalarInputs(snapshot, layer, *host);
     const auto* entry = passes.forward.registry()->find(layer);
     QVariantList terms;
     for (std::size_t slot = 0; slot < inputs.size() && entry != nullptr; ++slot) {
         const auto value = layer.inputs[slot];
-        if (!wave.plan.varies[value] || std::ranges::count(std::span(layer.inputs).first(slot), value) > 0)
+        if (!backprop.plan.varies[value] || std::ranges::count(std::span(layer.inputs).first(slot), value) > 0)
             continue;
         const auto& name = graph.value(value).name;
-        const auto& upstream = wave.sums[layer.outputs[0]];
-        const bool isTaken = wave.stepAt(id) != nullptr && upstream;
+        const auto& upstream = backprop.sums[layer.outputs[0]];
+        const bool isTaken = backprop.stepAt(id) != nullptr && upstream;
         const Section section(layer, *entry, inputs, value);
         QVariantMap term{{"name", toQt(name)}, {"product", ""}, {"result", ""}, {"check", ""}, {"verdict", "none"},
-            {"plot", QVariant::fromValue(section.plot(sectionTitle(graph, layer, value, wave.plan), isTaken))}};
+            {"plot", QVariant::fromValue(section.plot(sectionTitle(graph, layer, value, backprop.plan), isTaken))}};
         if (isTaken) {
             const auto arriving = upstream.toData().at(0);
             term["product"] = toQt(numberText(arriving, figureDigits) + " × " + section.slopeText());
             term["result"] = toQt(numberText(arriving * section.slope() + 0.0, figureDigits));
         }
-        if (isTaken && wave.sums[value] && wave.isComplete(value)
-            && passes.backward.position() == wave.record.steps.size() && passes.forward.setup() == snapshot.setup
+        if (isTaken && backprop.sums[value] && backprop.isComplete(value)
+            && passes.backward.position() == backprop.record.steps.size() && passes.forward.setup() == snapshot.setup
             && snapshot.setup.backend->precision() == Precision::Full)
-            term.insert(checkOf(passes.backward.check(value, 0, host), *snapshot.setup.study, wave, value));
+            term.insert(checkOf(passes.backward.check(value, 0, host), *snapshot.setup.analysis, backprop, value));
         terms.push_back(term);
     }
     return terms;
@@ -206,7 +206,7 @@ void ScalarStep::refresh()
             Q_EMIT changed();
     };
     m_jobs.drop(this);
-    if (m_card.layer() == noLayer || !m_document.study()->isOfProgram()) {
+    if (m_card.layer() == noLayer || !m_document.analysis()->isOfProgram()) {
         show({});
         return;
     }

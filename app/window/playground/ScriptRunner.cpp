@@ -1,8 +1,8 @@
 #include "app/window/playground/ScriptRunner.h"
 
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 #include "core/debug/Inputs.h"
+#include "core/inspect/Figures.h"
 
 #include <algorithm>
 #include <cmath>
@@ -14,7 +14,7 @@ namespace {
 /// How long a wanted run lets the one before it finish.
 constexpr int runPatienceMilliseconds = 150;
 
-std::shared_ptr<const Study> studyOfRun(Outcome& outcome, const QString& name, ScriptHost& host)
+std::shared_ptr<const Analysis> analyseRun(Outcome& outcome, const QString& name, ScriptHost& host)
 {
     if (!outcome.graph || outcome.graph->model.graph.values.empty())
         return nullptr;
@@ -23,14 +23,14 @@ std::shared_ptr<const Study> studyOfRun(Outcome& outcome, const QString& name, S
     InputShapes shapes;
     for (const auto& [id, data] : trace.inputs)
         shapes[id] = data.shape();
-    auto study = studyOf(std::make_shared<Model>(std::move(trace.model)), host.registry(),
+    auto analysis = analyse(std::make_shared<Model>(std::move(trace.model)), host.registry(),
         host.backend("cpu").shared_from_this(), shapes);
-    study.loss = outcome.loss;
-    for (auto result = trace.results.rbegin(); result != trace.results.rend() && study.loss == noValue; ++result) {
-        const auto& type = study.survey.record.values[*result].type;
-        study.loss = type && isFloating(type->dtype) ? *result : noValue;
+    analysis.loss = outcome.loss;
+    for (auto result = trace.results.rbegin(); result != trace.results.rend() && analysis.loss == noValue; ++result) {
+        const auto& type = analysis.inferred.record.values[*result].type;
+        analysis.loss = type && isFloating(type->dtype) ? *result : noValue;
     }
-    return std::make_shared<const Study>(std::move(study));
+    return std::make_shared<const Analysis>(std::move(analysis));
 }
 
 } // namespace
@@ -57,18 +57,18 @@ struct ScriptRunner::Stage {
 };
 
 ScriptRunner::ScriptRunner(
-    Jobs& jobs, Sheet& sheet, ControlList& controls, DeviceList& devices, std::function<bool()> isViewBusy)
+    Jobs& jobs, ScriptDocument& sheet, ControlList& controls, DeviceList& devices, std::function<bool()> isViewBusy)
     : m_jobs(jobs), m_sheet(sheet), m_controls(controls), m_devices(devices), m_isViewBusy(std::move(isViewBusy)),
       m_stage(std::make_shared<Stage>())
 {
     m_patience.setSingleShot(true);
     connect(&m_patience, &QTimer::timeout, this, [this] { start(false); });
-    connect(&sheet, &Sheet::replaced, this, &ScriptRunner::restart, Qt::QueuedConnection);
-    connect(&sheet, &Sheet::replaced, this, [this] {
+    connect(&sheet, &ScriptDocument::replaced, this, &ScriptRunner::restart, Qt::QueuedConnection);
+    connect(&sheet, &ScriptDocument::replaced, this, [this] {
         m_jobs.drop(this);
         m_restarting = true;
     });
-    connect(&sheet, &Sheet::edited, this, &ScriptRunner::request);
+    connect(&sheet, &ScriptDocument::edited, this, &ScriptRunner::request);
     connect(&devices, &DeviceList::settled, this, [this] {
         if (!m_held)
             request();
@@ -168,7 +168,7 @@ void ScriptRunner::start(bool writes)
         auto script = stage->fresh();
         auto performance = std::make_shared<Performance>(Performance{script->run(request)});
         performance->text = request.text;
-        performance->study = studyOfRun(performance->outcome, name, *stage->host);
+        performance->analysis = analyseRun(performance->outcome, name, *stage->host);
         for (const auto& question :
             performance->outcome.error.isEmpty() ? std::span(questions) : std::span<const Question>())
             performance->questions.push_back(pose(question, *script, request.isCancelled));

@@ -1,16 +1,16 @@
 #pragma once
 
-#include "app/session/Study.h"
 #include "app/window/playground/ControlList.h"
-#include "app/window/playground/Sheet.h"
+#include "app/window/playground/ScriptDocument.h"
 #include "app/window/state/DeviceList.h"
+#include "core/session/Analysis.h"
 
 namespace tensorscope {
 
 /// A run, with what the window makes of it. Immutable.
 struct Performance {
     Outcome outcome;
-    std::shared_ptr<const Study> study; ///< null if it has no graph
+    std::shared_ptr<const Analysis> analysis; ///< null if it has no graph
     std::vector<PosedQuestion> questions;
     QString text; ///< that was run
 };
@@ -30,8 +30,8 @@ class ScriptRunner : public QObject {
 
 public:
     /// A run waits a moment while `isViewBusy`, so that a drag is drawn as it goes.
-    ScriptRunner(
-        Jobs& jobs, Sheet& sheet, ControlList& controls, DeviceList& devices, std::function<bool()> isViewBusy);
+    ScriptRunner(Jobs& jobs, ScriptDocument& sheet, ControlList& controls, DeviceList& devices,
+        std::function<bool()> isViewBusy);
     ~ScriptRunner() override;
 
     /// Runs at once, and lets the script write files.
@@ -80,7 +80,7 @@ private:
     void setRunning(bool running);
 
     Jobs& m_jobs;
-    Sheet& m_sheet;
+    ScriptDocument& m_sheet;
     ControlList& m_controls;
     DeviceList& m_devices;
     std::function<bool()> m_isViewBusy;

@@ -1,15 +1,15 @@
 #include "app/window/playground/TraceView.h"
 
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 
 #include <algorithm>
 
 namespace tensorscope {
 
-TraceView::TraceView(Jobs& jobs, Sheet& sheet, ScriptRunner& runner, Views views)
+TraceView::TraceView(Jobs& jobs, ScriptDocument& sheet, ScriptRunner& runner, Views views)
     : m_jobs(jobs), m_sheet(sheet), m_runner(runner), m_views(views)
 {
-    connect(&sheet, &Sheet::replaced, this, &TraceView::switchMode);
+    connect(&sheet, &ScriptDocument::replaced, this, &TraceView::switchMode);
     connect(&runner, &ScriptRunner::performed, this, &TraceView::show);
     connect(&m_deadline, &QTimer::timeout, this, [this] { setSettling(false); });
     const auto settle = [this] {
@@ -18,13 +18,13 @@ TraceView::TraceView(Jobs& jobs, Sheet& sheet, ScriptRunner& runner, Views views
             setSettling(false);
     };
     connect(&jobs, &Jobs::changed, this, settle, Qt::QueuedConnection);
-    connect(&views.document, &Document::requested, this, [this] { m_sheet.setMode(Sheet::Model); });
+    connect(&views.document, &Document::requested, this, [this] { m_sheet.setMode(ScriptDocument::Model); });
     connect(&views.selection, &Selection::changed, this, &TraceView::changed);
 }
 
 bool TraceView::isShown() const
 {
-    return m_shown && m_views.document.isOpen() && m_views.document.study()->outline == m_outline;
+    return m_shown && m_views.document.isOpen() && m_views.document.analysis()->outline == m_outline;
 }
 
 void TraceView::setSettling(bool settling, int longestWait)
@@ -51,7 +51,7 @@ void TraceView::switchMode()
             opening.run = m_views.debugger.isStarted();
             opening.backward = false;
         }
-        m_waiting.emplace(opening, document.study());
+        m_waiting.emplace(opening, document.analysis());
     }
     if (m_sheet.isActive())
         document.close();
@@ -62,14 +62,14 @@ void TraceView::switchMode()
 int TraceView::stepsToTake(const Performance& performance) const
 {
     const auto& debugger = m_views.debugger;
-    if (performance.study->loss == noValue)
+    if (performance.analysis->loss == noValue)
         return -1;
     if (m_shown && debugger.goesBackward() && debugger.isPaused())
         return debugger.stepsTaken();
     if (performance.outcome.loss == noValue)
         return -1;
     // A lesson asks for the gradients before it shows them.
-    return m_sheet.mode() == Sheet::Lessons && !(m_shown && debugger.goesBackward()) ? 0 : INT_MAX;
+    return m_sheet.mode() == ScriptDocument::Lessons && !(m_shown && debugger.goesBackward()) ? 0 : INT_MAX;
 }
 
 void TraceView::show()
@@ -78,9 +78,9 @@ void TraceView::show()
     auto& [document, inputs, selection, debugger, graph, trail] = m_views;
     if (!m_sheet.isActive() || !performance)
         return;
-    if (!performance->study && !performance->outcome.error.isEmpty())
+    if (!performance->analysis && !performance->outcome.error.isEmpty())
         return;
-    if (!performance->study) {
+    if (!performance->analysis) {
         m_shown.reset();
         document.close();
         return;
@@ -90,12 +90,13 @@ void TraceView::show()
     for (const auto& [id, data] : performance->outcome.graph->inputs)
         choices[id].given = {data};
 
-    if (isShown() && haveSameStructure(document.study()->graph(), performance->study->graph())
-        && document.study()->loss == performance->study->loss && m_shown->outcome.loss == performance->outcome.loss) {
-        auto study = *performance->study;
-        study.outline = m_outline;
+    if (isShown() && haveSameStructure(document.analysis()->graph(), performance->analysis->graph())
+        && document.analysis()->loss == performance->analysis->loss
+        && m_shown->outcome.loss == performance->outcome.loss) {
+        auto analysis = *performance->analysis;
+        analysis.outline = m_outline;
         m_shown = performance;
-        document.restudy(std::make_shared<const Study>(std::move(study)));
+        document.setAnalysis(std::make_shared<const Analysis>(std::move(analysis)));
         inputs.setChoices(choices);
     } else {
         const auto selected =
@@ -103,11 +104,11 @@ void TraceView::show()
         const auto steps = stepsToTake(*performance);
         const bool revises = m_shown != nullptr;
         m_shown = performance;
-        m_outline = performance->study->outline;
-        document.adopt({.choices = choices, .revises = revises}, performance->study);
+        m_outline = performance->analysis->outline;
+        document.adopt({.choices = choices, .revises = revises}, performance->analysis);
         debugger.replay(steps);
-        if ((selected.isEmpty() || !selection.selectNamed(selected)) && performance->study->loss != noValue)
-            selection.select(m_outline->sourceOf(performance->study->loss), !revises);
+        if ((selected.isEmpty() || !selection.selectNamed(selected)) && performance->analysis->loss != noValue)
+            selection.select(m_outline->sourceOf(performance->analysis->loss), !revises);
     }
     Q_EMIT changed();
 }

@@ -24,7 +24,7 @@ public:
         BodyTrail& trail;
     };
 
-    TraceView(Jobs& jobs, Sheet& sheet, ScriptRunner& runner, Views views);
+    TraceView(Jobs& jobs, ScriptDocument& sheet, ScriptRunner& runner, Views views);
 
     /// Marks the nodes that a line made, and selects the last.
     Q_INVOKABLE void selectLine(int line);
@@ -48,10 +48,10 @@ private:
     int stepsToTake(const Performance& performance) const;
 
     Jobs& m_jobs;
-    Sheet& m_sheet;
+    ScriptDocument& m_sheet;
     ScriptRunner& m_runner;
     Views m_views;
-    std::optional<std::pair<Opening, std::shared_ptr<const Study>>> m_waiting;
+    std::optional<std::pair<Opening, std::shared_ptr<const Analysis>>> m_waiting;
     std::shared_ptr<const Performance> m_shown;
     std::shared_ptr<const Outline> m_outline;
     QTimer m_deadline;

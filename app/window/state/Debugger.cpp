@@ -24,7 +24,7 @@ Debugger::Debugger(
         else if (m_document.opening().run)
             forward();
     });
-    connect(&document, &Document::studyChanged, this, [this] {
+    connect(&document, &Document::analysisChanged, this, [this] {
         if (!m_snapshot)
             publish(nullptr);
     });
@@ -39,7 +39,7 @@ Debugger::Debugger(
 
 Setup Debugger::setup() const
 {
-    return {m_document.study(), m_inputs.prepared(), m_devices.backend(), m_memoryBudget};
+    return {m_document.analysis(), m_inputs.prepared(), m_devices.backend(), m_memoryBudget};
 }
 
 void Debugger::send(Command command)
@@ -102,7 +102,7 @@ void Debugger::resume()
 {
     if (m_inputs.isPreparing() || m_devices.isStarting())
         return;
-    if (m_sent.study && m_sent != setup()) {
+    if (m_sent.analysis && m_sent != setup()) {
         m_jobs.drop(this);
         repeat(m_snapshot ? m_snapshot->next : noLayer,
             goesBackward()   ? (isPaused() ? stepsTaken() : INT_MAX)
@@ -118,14 +118,14 @@ void Debugger::publish(std::shared_ptr<const Snapshot> snapshot)
     m_snapshot = std::move(snapshot);
     m_facts = partOf(m_snapshot, &Snapshot::facts);
     if (!m_facts && m_document.isOpen())
-        m_facts = std::make_shared<std::vector<Facts>>(gatherFacts(*m_document.study(), nullptr));
+        m_facts = std::make_shared<std::vector<Facts>>(gatherFacts(*m_document.analysis(), nullptr));
     Q_EMIT changed();
 }
 
 void Debugger::follow(Follow what)
 {
-    const auto& outline = *m_document.study()->outline;
-    const auto latest = goesBackward() ? wave()->last() : m_snapshot->last;
+    const auto& outline = *m_document.analysis()->outline;
+    const auto latest = goesBackward() ? backprop()->last() : m_snapshot->last;
     const auto last = latest == noLayer ? noEntry : outline.entryOf(latest);
     if (what == Follow::Last) {
         m_selection.select(last != noEntry ? m_folding.visible(last) : m_folding.visible(nextEntry()));
@@ -133,7 +133,7 @@ void Debugger::follow(Follow what)
         m_selection.select(nextEntry());
     } else if (what == Follow::Outcome && m_selection.entry() == noEntry) {
         // A first run should show something: the work of the first layer with weights is the easiest to recognise.
-        const auto& parameters = m_document.study()->survey.layerParameters;
+        const auto& parameters = m_document.analysis()->inferred.layerParameters;
         const auto first = std::ranges::find_if(parameters, [](auto count) { return count > 0; });
         m_selection.select(
             m_folding.visible(
@@ -144,12 +144,12 @@ void Debugger::follow(Follow what)
 
 EntryId Debugger::nextEntry() const
 {
-    return isPaused() ? m_document.study()->outline->entryOf(nextLayer()) : noEntry;
+    return isPaused() ? m_document.analysis()->outline->entryOf(nextLayer()) : noEntry;
 }
 
 LayerId Debugger::nextLayer() const
 {
-    return goesBackward() ? wave()->next() : m_snapshot ? m_snapshot->next : noLayer;
+    return goesBackward() ? backprop()->next() : m_snapshot ? m_snapshot->next : noLayer;
 }
 
 void Debugger::forward()
@@ -211,7 +211,7 @@ void Debugger::stepBack()
         else
             passes.forward.stepBack(shown);
     };
-    if (m_sent.study)
+    if (m_sent.analysis)
         send({action, Follow::Last});
 }
 
@@ -220,10 +220,10 @@ void Debugger::stepInto()
     if (!m_document.isOpen())
         return;
     auto next = nextEntry();
-    const auto& study = *m_document.study();
-    for (LayerId id = 0; next == noEntry && !goesBackward() && id < std::ssize(study.graph().layers); ++id)
-        next = study.outline->entryOf(id);
-    if (next != noEntry && m_folding.visible(next) == next && hasBody(study, next) && !goesBackward()) {
+    const auto& analysis = *m_document.analysis();
+    for (LayerId id = 0; next == noEntry && !goesBackward() && id < std::ssize(analysis.graph().layers); ++id)
+        next = analysis.outline->entryOf(id);
+    if (next != noEntry && m_folding.visible(next) == next && hasBody(analysis, next) && !goesBackward()) {
         m_folding.toggle(next);
         return;
     }
@@ -250,7 +250,7 @@ void Debugger::toggleBreakpoint(int entry)
 {
     if (!m_document.isOpen())
         return;
-    const auto& outline = *m_document.study()->outline;
+    const auto& outline = *m_document.analysis()->outline;
     if (entry <= Outline::root || entry >= outline.size() || outline[entry].layerCount == 0)
         return;
     // A collapsed group shows the mark of any breakpoint inside it, so a click there clears them all.

@@ -59,14 +59,14 @@ public:
     /// Null if nothing has run.
     const std::shared_ptr<const Snapshot>& snapshot() const { return m_snapshot; }
     const RunRecord* record() const { return m_snapshot ? &m_snapshot->record : nullptr; }
-    /// Of the run, or else of the survey; null if no model is open.
+    /// Of the run, or else of shape inference; null if no model is open.
     const std::shared_ptr<const std::vector<Facts>>& facts() const { return m_facts; }
     const std::set<EntryId>& breakpoints() const { return m_breakpoints; }
     /// Null unless a backward pass has started.
-    const Wave* wave() const { return m_snapshot ? m_snapshot->wave.get() : nullptr; }
-    bool goesBackward() const { return wave() != nullptr; }
-    int stepsTaken() const { return goesBackward() ? wave()->position() : 0; }
-    int stepCount() const { return goesBackward() ? wave()->length() : 0; }
+    const BackwardSnapshot* backprop() const { return m_snapshot ? m_snapshot->backprop.get() : nullptr; }
+    bool goesBackward() const { return backprop() != nullptr; }
+    int stepsTaken() const { return goesBackward() ? backprop()->position() : 0; }
+    int stepCount() const { return goesBackward() ? backprop()->length() : 0; }
     /// Only for jobs on the engine's lane.
     const std::shared_ptr<Passes>& passes() const { return m_passes; }
     bool isStarted() const { return m_snapshot != nullptr; }

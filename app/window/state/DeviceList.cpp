@@ -1,6 +1,6 @@
 #include "app/window/state/DeviceList.h"
 
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 
 namespace tensorscope {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/session/Devices.h"
 #include "app/window/work/Jobs.h"
+#include "gpu/Devices.h"
 
 #include <map>
 

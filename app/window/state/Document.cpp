@@ -1,14 +1,14 @@
 #include "app/window/state/Document.h"
 
-#include "app/session/Devices.h"
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
-#include "app/session/keeping/Recording.h"
+#include "app/desktop/Strings.h"
 #include "app/window/state/QmlPicture.h"
 #include "app/window/state/TorchQuestions.h"
 #include "app/window/work/Watching.h"
 #include "core/formats/Weights.h"
+#include "core/inspect/Figures.h"
+#include "core/session/Recording.h"
 #include "core/trace/TraceOperators.h"
+#include "gpu/Devices.h"
 
 #include <QFileInfo>
 #include <QJsonArray>
@@ -31,7 +31,7 @@ QJsonArray sampleList()
 }
 
 /// Reads the file, and fills in the opening with what it holds.
-Study studyOfFile(Opening& opening, const std::shared_ptr<const Registry>& registry,
+Analysis analyseFile(Opening& opening, const std::shared_ptr<const Registry>& registry,
     const std::shared_ptr<Backend>& host, Ticket& ticket)
 {
     if (isRecordingFile(opening.file)) {
@@ -57,10 +57,10 @@ Study studyOfFile(Opening& opening, const std::shared_ptr<const Registry>& regis
         opening.choices = fitted.choices;
     opening.misfits = fitted.misfits;
     const auto model = fitted.edits.model;
-    auto study = studyOf(model, registry, host, completeShapes(model->graph, {}));
+    auto analysis = analyse(model, registry, host, completeShapes(model->graph, {}));
     if (!fitted.edits.changes.empty())
-        study.edits = std::make_shared<const EditedModel>(std::move(fitted.edits));
-    return study;
+        analysis.edits = std::make_shared<const EditedModel>(std::move(fitted.edits));
+    return analysis;
 }
 
 } // namespace
@@ -100,13 +100,13 @@ void Document::read(const Opening& opening)
 {
     struct Outcome {
         Opening opened;
-        std::shared_ptr<const Study> study;
+        std::shared_ptr<const Analysis> analysis;
         std::exception_ptr obstacle;
     };
     const auto work = [opening, registry = m_registry, host = m_scratch](Ticket& ticket) {
         try {
             Outcome outcome{opening};
-            outcome.study = std::make_shared<const Study>(studyOfFile(outcome.opened, registry, host, ticket));
+            outcome.analysis = std::make_shared<const Analysis>(analyseFile(outcome.opened, registry, host, ticket));
             return outcome;
         } catch (const ConsentNeeded&) {
             return Outcome{.obstacle = std::current_exception()};
@@ -122,7 +122,7 @@ void Document::read(const Opening& opening)
                 return askAbout(m_question, outcome.obstacle, opening, [this](const Opening& next) { read(next); });
             m_opened = opening;
             setUnsaved(false);
-            adopt(outcome.opened, outcome.study);
+            adopt(outcome.opened, outcome.analysis);
         });
 }
 
@@ -162,50 +162,52 @@ void Document::abandon(const QJSValue& then)
     });
 }
 
-void Document::adopt(const Opening& opening, std::shared_ptr<const Study> study)
+void Document::adopt(const Opening& opening, std::shared_ptr<const Analysis> analysis)
 {
     Q_EMIT leaving(opening);
     Q_EMIT closing();
     m_opening = opening;
-    m_study = std::move(study);
+    m_analysis = std::move(analysis);
     Q_EMIT replaced();
-    Q_EMIT studyChanged();
+    Q_EMIT analysisChanged();
     Q_EMIT adopted();
 }
 
-void Document::restudy(std::shared_ptr<const Study> study)
+void Document::setAnalysis(std::shared_ptr<const Analysis> analysis)
 {
-    if (std::exchange(m_study, std::move(study)) != m_study)
-        Q_EMIT studyChanged();
+    if (std::exchange(m_analysis, std::move(analysis)) != m_analysis)
+        Q_EMIT analysisChanged();
 }
 
 QString Document::name() const
 {
-    return m_study ? toQt(m_study->model->name) : QString();
+    return m_analysis ? toQt(m_analysis->model->name) : QString();
 }
 
 QString Document::summary() const
 {
-    if (!m_study)
+    if (!m_analysis)
         return {};
-    if (holdsOnlyWeights(*m_study->model)) {
-        return toQt(fmt::format("{} · {} parameters", plural(std::ssize(m_study->graph().layers), "tensor"),
-            countText(static_cast<double>(m_study->survey.parameters))));
+    if (holdsOnlyWeights(*m_analysis->model)) {
+        return toQt(fmt::format("{} · {} parameters", plural(std::ssize(m_analysis->graph().layers), "tensor"),
+            countText(static_cast<double>(m_analysis->inferred.parameters))));
     }
-    return toQt(fmt::format("{} · {} parameters · {}", plural((*m_study->outline)[Outline::root].layerCount, "layer"),
-        countText(static_cast<double>(m_study->survey.parameters)), flopsText(m_study->survey.flops)));
+    return toQt(
+        fmt::format("{} · {} parameters · {}", plural((*m_analysis->outline)[Outline::root].layerCount, "layer"),
+            countText(static_cast<double>(m_analysis->inferred.parameters)), flopsText(m_analysis->inferred.flops)));
 }
 
 QString Document::warning() const
 {
-    if (!m_study)
+    if (!m_analysis)
         return {};
-    if (holdsOnlyWeights(*m_study->model))
-        return toQt(fmt::format("{} {}.", m_study->model->name, whyItCannotRun(*m_study->model)));
-    if (const auto& failures = m_study->survey.record.failures; m_study->survey.unsupported.empty())
+    if (holdsOnlyWeights(*m_analysis->model))
+        return toQt(fmt::format("{} {}.", m_analysis->model->name, whyItCannotRun(*m_analysis->model)));
+    if (const auto& failures = m_analysis->inferred.record.failures; m_analysis->inferred.unsupported.empty())
         return failures.empty() ? QString() : toQt("A run would stop at " + failures.front().message);
     return toQt(fmt::format("Tensorscope cannot compute {}. Every layer that does not depend on {} still runs.",
-        fmt::join(m_study->survey.unsupported, ", "), m_study->survey.unsupported.size() == 1 ? "it" : "them"));
+        fmt::join(m_analysis->inferred.unsupported, ", "),
+        m_analysis->inferred.unsupported.size() == 1 ? "it" : "them"));
 }
 
 QVariantList Document::samples()

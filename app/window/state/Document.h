@@ -1,10 +1,10 @@
 #pragma once
 
-#include "app/session/InputChoices.h"
 #include "app/session/ModelFile.h"
-#include "app/session/Study.h"
 #include "app/window/state/Prompt.h"
 #include "app/window/work/Jobs.h"
+#include "core/inputs/InputChoices.h"
+#include "core/session/Analysis.h"
 
 #include <QJSValue>
 
@@ -38,8 +38,8 @@ class Document : public QObject {
     QML_ANONYMOUS
     Q_PROPERTY(bool isOpen READ isOpen NOTIFY replaced)
     Q_PROPERTY(QString name READ name NOTIFY replaced)
-    Q_PROPERTY(QString summary READ summary NOTIFY studyChanged)
-    Q_PROPERTY(QString warning READ warning NOTIFY studyChanged)
+    Q_PROPERTY(QString summary READ summary NOTIFY analysisChanged)
+    Q_PROPERTY(QString warning READ warning NOTIFY analysisChanged)
     Q_PROPERTY(QVariantList samples READ samples CONSTANT)
     Q_PROPERTY(bool unsaved READ isUnsaved NOTIFY unsavedChanged)
     Q_PROPERTY(tensorscope::Prompt* question READ question CONSTANT)
@@ -58,13 +58,13 @@ public:
     /// Closes the model for good, and then calls `then` if that is a function. It asks first, as open() does.
     Q_INVOKABLE void abandon(const QJSValue& then = {});
     /// Shows a model that is at hand, such as a part of the open one.
-    void adopt(const Opening& opening, std::shared_ptr<const Study> study);
+    void adopt(const Opening& opening, std::shared_ptr<const Analysis> analysis);
 
-    bool isOpen() const { return m_study != nullptr; }
+    bool isOpen() const { return m_analysis != nullptr; }
     const Opening& opening() const { return m_opening; }
-    const std::shared_ptr<const Study>& study() const { return m_study; }
-    /// Takes a study of the same model for other input shapes.
-    void restudy(std::shared_ptr<const Study> study);
+    const std::shared_ptr<const Analysis>& analysis() const { return m_analysis; }
+    /// Takes an analysis of the same model for other input shapes.
+    void setAnalysis(std::shared_ptr<const Analysis> analysis);
     const std::shared_ptr<const Registry>& registry() const { return m_registry; }
     /// A CPU backend for work beside the run, which so stays out of the run's figures.
     const std::shared_ptr<Backend>& scratch() const { return m_scratch; }
@@ -93,7 +93,7 @@ Q_SIGNALS:
     void replaced();
     /// Follows replaced() and studyChanged().
     void adopted();
-    void studyChanged();
+    void analysisChanged();
     void unsavedChanged();
     /// The model from a file is closed, and will not come back.
     void abandoned();
@@ -107,7 +107,7 @@ private:
     std::shared_ptr<Backend> m_scratch;
     Opening m_opened; ///< from a file
     Opening m_opening;
-    std::shared_ptr<const Study> m_study;
+    std::shared_ptr<const Analysis> m_analysis;
     QString m_reading; ///< the name of the file that was last asked for
     Prompt m_question;
     bool m_unsaved = false;

@@ -1,6 +1,6 @@
 #include "app/window/state/FileWatch.h"
 
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 
 #include <QFile>
 #include <QFileInfo>

@@ -1,8 +1,8 @@
 #include "app/window/state/InputList.h"
 
-#include "app/session/Facts.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 #include "app/window/state/QmlPicture.h"
+#include "core/session/Facts.h"
 
 #include <QFileInfo>
 
@@ -25,13 +25,13 @@ QString sourceOf(const InputChoice& choice, const Data& values)
 struct Preparation {
     InputChoices choices;
     std::shared_ptr<const PreparedInputs> inputs;
-    std::shared_ptr<const Study> study;
+    std::shared_ptr<const Analysis> analysis;
 };
 
-bool fitsShapes(const Study& study, const InputShapes& shapes)
+bool fitsShapes(const Analysis& analysis, const InputShapes& shapes)
 {
     return std::ranges::all_of(shapes, [&](const auto& entry) {
-        const auto* type = typeOf(study, nullptr, entry.first);
+        const auto* type = typeOf(analysis, nullptr, entry.first);
         return type != nullptr && type->shape == entry.second;
     });
 }
@@ -82,25 +82,25 @@ void InputList::apply(Edit edit)
     setError({});
     m_jobs.replace(
         {Jobs::Lane::Files, this, "Preparing the input", [this](const QString& message) { refuse(message); }},
-        [before = Preparation{m_choices, {}, m_document.study()}, edits = m_edits, registry = m_document.registry(),
+        [before = Preparation{m_choices, {}, m_document.analysis()}, edits = m_edits, registry = m_document.registry(),
             host = m_document.scratch()](Ticket&) {
             auto result = before;
-            const auto& model = before.study->model;
+            const auto& model = before.analysis->model;
             for (const auto& each : edits)
                 each(model->graph, result.choices);
             result.inputs = std::make_shared<PreparedInputs>(prepareInputs(*model, result.choices));
-            if (const auto shapes = shapesOf(*result.inputs); !fitsShapes(*before.study, shapes))
-                result.study = std::make_shared<Study>(Study{.model = model,
-                    .outline = before.study->outline,
-                    .survey = survey(model, registry, host, shapes),
-                    .edits = before.study->edits});
+            if (const auto shapes = shapesOf(*result.inputs); !fitsShapes(*before.analysis, shapes))
+                result.analysis = std::make_shared<Analysis>(Analysis{.model = model,
+                    .outline = before.analysis->outline,
+                    .inferred = inferShapes(model, registry, host, shapes),
+                    .edits = before.analysis->edits});
             return result;
         },
         [this](const Preparation& result) {
             m_edits.clear();
             m_choices = result.choices;
             m_prepared = result.inputs;
-            m_document.restudy(result.study);
+            m_document.setAnalysis(result.analysis);
             Q_EMIT changed();
             Q_EMIT settled();
         });
@@ -162,7 +162,7 @@ void InputList::setPictureOption(int value, const QString& step, const QString& 
 
 QVariantMap InputList::itemOf(ValueId id) const
 {
-    const auto& value = m_document.study()->graph().value(id);
+    const auto& value = m_document.analysis()->graph().value(id);
     const auto choice = m_choices.contains(id) ? m_choices.at(id) : InputChoice();
     const auto* input = m_prepared && m_prepared->contains(id) ? &m_prepared->at(id) : nullptr;
     const bool isPicture = input != nullptr && !input->picture.isNull();
@@ -182,7 +182,7 @@ QVariantList InputList::items() const
     QVariantList list;
     if (!m_document.isOpen())
         return list;
-    const auto& inputs = m_document.study()->graph().inputs;
+    const auto& inputs = m_document.analysis()->graph().inputs;
     for (const auto id : inputs)
         list.push_back(itemOf(id));
     for (const auto& [id, choice] : m_choices) {

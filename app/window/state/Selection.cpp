@@ -1,17 +1,17 @@
 #include "app/window/state/Selection.h"
 
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 
 namespace tensorscope {
 namespace {
 
-EntryId entryNamed(const Study& study, const QString& name)
+EntryId entryNamed(const Analysis& analysis, const QString& name)
 {
-    const auto& outline = *study.outline;
-    if (const auto layer = study.graph().findLayer(name.toStdString()); layer != noLayer)
+    const auto& outline = *analysis.outline;
+    if (const auto layer = analysis.graph().findLayer(name.toStdString()); layer != noLayer)
         return outline.entryOf(layer);
-    if (const auto value = study.graph().findValue(name.toStdString()); value != noValue) {
-        const auto& consumers = study.graph().value(value).consumers;
+    if (const auto value = analysis.graph().findValue(name.toStdString()); value != noValue) {
+        const auto& consumers = analysis.graph().value(value).consumers;
         const auto source = outline.sourceOf(value);
         return source != noEntry || consumers.empty() ? source : outline.entryOf(consumers.front());
     }
@@ -32,7 +32,7 @@ Selection::Selection(Document& document) : m_document(document)
 
 void Selection::select(int entry, bool bringsIntoSight)
 {
-    if (!m_document.isOpen() || entry <= Outline::root || entry >= m_document.study()->outline->size())
+    if (!m_document.isOpen() || entry <= Outline::root || entry >= m_document.analysis()->outline->size())
         entry = noEntry;
     if (std::exchange(m_entry, entry) != entry)
         Q_EMIT changed();
@@ -42,7 +42,7 @@ void Selection::select(int entry, bool bringsIntoSight)
 
 bool Selection::selectNamed(const QString& name)
 {
-    const auto entry = m_document.isOpen() ? entryNamed(*m_document.study(), name) : noEntry;
+    const auto entry = m_document.isOpen() ? entryNamed(*m_document.analysis(), name) : noEntry;
     if (entry != noEntry)
         select(entry);
     return entry != noEntry;

@@ -1,6 +1,6 @@
 #include "app/window/state/TorchQuestions.h"
 
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 
 #include <QDateTime>
 #include <QFileInfo>

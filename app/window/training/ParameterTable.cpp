@@ -1,7 +1,7 @@
 #include "app/window/training/ParameterTable.h"
 
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
+#include "core/inspect/Figures.h"
 #include "core/tensor/Operations.h"
 
 #include <fmt/ranges.h>
@@ -160,10 +160,10 @@ void ParameterTable::setCurrent(int row)
     refresh();
     if (!m_revisions.isAvailable())
         return;
-    const auto& study = *m_views.document.study();
-    if (const auto id = study.graph().findValue(m_parameters[row].name); id != noValue) {
-        for (const auto layer : study.graph().value(id).consumers) {
-            if (const auto entry = study.outline->entryOf(layer); entry != noEntry)
+    const auto& analysis = *m_views.document.analysis();
+    if (const auto id = analysis.graph().findValue(m_parameters[row].name); id != noValue) {
+        for (const auto layer : analysis.graph().value(id).consumers) {
+            if (const auto entry = analysis.outline->entryOf(layer); entry != noEntry)
                 return m_views.selection.select(entry);
         }
     }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/window/changing/Revisions.h"
-#include "app/window/looking/TensorProbe.h"
+#include "app/window/editing/Revisions.h"
+#include "app/window/inspector/TensorProbe.h"
 #include "app/window/training/TrainingSession.h"
 
 #include <QAbstractListModel>

@@ -1,7 +1,7 @@
 #include "app/window/training/Training.h"
 
-#include "app/session/Figures.h"
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
+#include "core/inspect/Figures.h"
 
 namespace tensorscope {
 
@@ -138,7 +138,7 @@ void Training::finish()
                 plot("test", *result.test);
             if (!result.failure.isEmpty())
                 Q_EMIT m_jobs.problem(result.failure);
-            m_revisions.revise(result.study);
+            m_revisions.revise(result.analysis);
             publish();
         });
 }
@@ -152,7 +152,7 @@ void Training::walk()
         std::move(next), [session = m_session, request = request()](Ticket&) { return session->walk(request); },
         [this](const TrainingSession::Walk& walk) {
             m_resting = true;
-            m_revisions.visit(walk.study, walk.inputs);
+            m_revisions.visit(walk.analysis, walk.inputs);
             if (m_revisions.isAvailable())
                 m_views.debugger.differentiate([objective = walk.objective](Run&) { return objective; });
             Q_EMIT changed();

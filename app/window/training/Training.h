@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/media/Plot.h"
-#include "app/window/looking/ClassList.h"
+#include "app/window/inspector/ClassList.h"
 #include "app/window/training/ParameterTable.h"
 #include "app/window/training/TrainingSettings.h"
 

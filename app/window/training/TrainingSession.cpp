@@ -1,6 +1,6 @@
 #include "app/window/training/TrainingSession.h"
 
-#include "app/session/Strings.h"
+#include "app/desktop/Strings.h"
 #include "app/window/work/Jobs.h"
 #include "core/debug/Stopwatch.h"
 #include "core/tensor/Operations.h"
@@ -83,7 +83,8 @@ TrainingSession::Result TrainingSession::result(bool tests, Ticket& ticket)
 {
     const auto model = std::make_shared<const Model>(m_trainer->model());
     m_learntLabels = labelsOf(*model);
-    Result result{std::make_shared<const Study>(studyOf(model, m_registry, m_host, completeShapes(model->graph, {})))};
+    Result result{
+        std::make_shared<const Analysis>(analyse(model, m_registry, m_host, completeShapes(model->graph, {})))};
     if (!tests || !m_request.tests)
         return result;
     try {
@@ -110,8 +111,8 @@ TrainingSession::Walk TrainingSession::walk(const Request& request)
         walk.inputs[id].given = {data};
         shapes[id] = data.shape();
     }
-    walk.study = std::make_shared<const Study>(
-        Study{model, std::make_shared<Outline>(model->graph), survey(model, m_registry, m_host, shapes)});
+    walk.analysis = std::make_shared<const Analysis>(
+        Analysis{model, std::make_shared<Outline>(model->graph), inferShapes(model, m_registry, m_host, shapes)});
     return walk;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/session/Examples.h"
-#include "app/session/InputChoices.h"
-#include "app/session/Study.h"
+#include "core/inputs/Examples.h"
+#include "core/inputs/InputChoices.h"
+#include "core/session/Analysis.h"
 #include "core/train/Trainer.h"
 
 namespace tensorscope {
@@ -42,13 +42,13 @@ public:
     };
 
     struct Result {
-        std::shared_ptr<const Study> study;
+        std::shared_ptr<const Analysis> analysis;
         std::optional<Score> test;
         QString failure; ///< of the test
     };
 
     struct Walk {
-        std::shared_ptr<const Study> study;
+        std::shared_ptr<const Analysis> analysis;
         InputChoices inputs;
         Objective objective;
     };

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/session/Examples.h"
 #include "app/window/work/Jobs.h"
+#include "core/inputs/Examples.h"
 #include "core/train/Trainer.h"
 
 namespace tensorscope {

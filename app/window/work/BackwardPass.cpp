@@ -20,11 +20,11 @@ void BackwardPass::stop()
 
 void BackwardPass::start(Target target, Ticket& ticket)
 {
-    const auto& study = *m_forward.setup().study;
-    if (!target && m_targetsOutline.lock() == study.outline)
+    const auto& analysis = *m_forward.setup().analysis;
+    if (!target && m_targetsOutline.lock() == analysis.outline)
         target = m_target;
-    else if (!target && study.loss != noValue)
-        target = [loss = study.loss](
+    else if (!target && analysis.loss != noValue)
+        target = [loss = analysis.loss](
                      Run& run) { return sumOf(run.program().graph(), loss, run.tensor(loss).rank() == 0); };
     else if (!target)
         target = usualObjective;
@@ -37,11 +37,11 @@ void BackwardPass::start(Target target, Ticket& ticket)
     m_objectiveValue = objective.valueIn(*run);
     stop();
     m_target = std::move(target);
-    m_targetsOutline = study.outline;
+    m_targetsOutline = analysis.outline;
     m_objective = std::make_shared<Objective>(std::move(objective));
     m_run = run;
     m_pass = std::move(pass);
-    m_thumbnails.resize(study.graph().values.size());
+    m_thumbnails.resize(analysis.graph().values.size());
     m_pass->beforeDropping([this](ValueId id, const Tensor& sum) {
         if (sum.size() > 0)
             m_thumbnails[id] = thumbnailOf(m_pass->graph(), id, sum);
@@ -69,7 +69,7 @@ void BackwardPass::run(const std::set<EntryId>& breakpoints, Ticket& ticket, boo
         return entersBreakpoint(outline(), breakpoints, from, to)
             || (condition != nullptr
                 && condition->stopsAt(
-                    *m_forward.setup().study, outline()[to].layer, m_run->recordSoFar(), &m_pass->record()));
+                    *m_forward.setup().analysis, outline()[to].layer, m_run->recordSoFar(), &m_pass->record()));
     };
     const Stopwatch stopwatch;
     if (isPaused() && !(isFresh && pauses(noEntry, outline().entryOf(m_pass->next()))))
@@ -84,7 +84,7 @@ void BackwardPass::run(const std::set<EntryId>& breakpoints, Ticket& ticket, boo
 void BackwardPass::step(const Expansion& expansion, const std::set<EntryId>& breakpoints, Ticket& ticket)
 {
     // A program's pass is run to its end unasked, so stepping begins it again.
-    if (isStarted() && !isPaused() && m_forward.setup().study->isOfProgram())
+    if (isStarted() && !isPaused() && m_forward.setup().analysis->isOfProgram())
         seek(0, ticket);
     if (!isPaused())
         return;
@@ -114,29 +114,29 @@ void BackwardPass::describeIn(Snapshot& snapshot)
 {
     if (!m_pass)
         return;
-    const auto wave = std::make_shared<const Wave>(*m_pass, m_objective, m_objectiveValue);
-    m_drawn.resize(wave->sums.size());
-    m_thumbnails.resize(wave->sums.size());
+    const auto backprop = std::make_shared<const BackwardSnapshot>(*m_pass, m_objective, m_objectiveValue);
+    m_drawn.resize(backprop->sums.size());
+    m_thumbnails.resize(backprop->sums.size());
     std::vector<ValueId> wanted;
     for (ValueId id = 0; id < std::ssize(m_drawn); ++id) {
-        const auto& sum = wave->sums[id];
+        const auto& sum = backprop->sums[id];
         const auto drawn = std::exchange(m_drawn[id], sum);
         const bool isUnchanged = sum && sum.buffer() == drawn.buffer();
         // A gradient that the memory budget has dropped was drawn as it went.
-        const bool isDropped = !sum && wave->record.gradients[id];
+        const bool isDropped = !sum && backprop->record.gradients[id];
         if (isUnchanged || isDropped)
             continue;
         m_thumbnails[id] = {};
         if (sum && sum.size() > 0 && !m_pass->graph().value(id).constant)
             wanted.push_back(id);
     }
-    redrawThumbnails(m_pass->graph(), m_thumbnails, wave->sums, wanted);
+    redrawThumbnails(m_pass->graph(), m_thumbnails, backprop->sums, wanted);
     for (std::size_t id = 0; id < m_thumbnails.size(); ++id) {
         if (!m_thumbnails[id].isNull())
             snapshot.thumbnails[id] = m_thumbnails[id];
     }
-    snapshot.wave = wave;
-    addBackwardFacts(snapshot.facts, *snapshot.setup.study, *wave);
+    snapshot.backprop = backprop;
+    addBackwardFacts(snapshot.facts, *snapshot.setup.analysis, *backprop);
 }
 
 std::optional<Card> BackwardPass::card(LayerId layer, int primitive, std::int64_t channel)
@@ -144,9 +144,9 @@ std::optional<Card> BackwardPass::card(LayerId layer, int primitive, std::int64_
     if (!m_pass || layer >= std::ssize(m_pass->plan().stepOf) || m_pass->plan().stepOf[layer] < 0)
         return std::nullopt;
     if (!m_pass->hasDropped(layer))
-        return cardOf(*m_forward.setup().study, *m_run, *m_pass, layer, primitive, channel);
+        return cardOf(*m_forward.setup().analysis, *m_run, *m_pass, layer, primitive, channel);
     auto again = m_pass->repeatedUpTo(layer);
-    return cardOf(*m_forward.setup().study, *m_run, again, layer, primitive, channel);
+    return cardOf(*m_forward.setup().analysis, *m_run, again, layer, primitive, channel);
 }
 
 Data BackwardPass::gradient(ValueId value) const
@@ -164,8 +164,8 @@ Slope BackwardPass::check(ValueId value, std::int64_t position, const std::share
     if (setup.backend->precision() != Precision::Full)
         fail("The check cannot tell float16's roundings from faults. Choose float32 beside the device.");
     if (!m_check)
-        m_check = std::make_unique<SlopeCheck>(
-            *setup.study->model, m_forward.registry(), cpu, upload(*setup.inputs, *cpu), *m_objective);
+        m_check = std::make_unique<GradientCheck>(
+            *setup.analysis->model, m_forward.registry(), cpu, upload(*setup.inputs, *cpu), *m_objective);
     const auto whole = m_pass->record().gradients[value].value_or(Statistics());
     return m_check->at(value, position, m_pass->gradient(value).toData().at(position),
         std::max(-whole.minimum, whole.maximum), m_pass->record().largest());
@@ -177,13 +177,13 @@ Snapshot Passes::snapshot()
     backward.describeIn(result);
     std::vector<Tensor> tensors;
     std::vector<std::optional<Data>*> places;
-    for (ValueId id = 0; result.setup.study->isOfProgram() && id < std::ssize(result.tensors); ++id) {
+    for (ValueId id = 0; result.setup.analysis->isOfProgram() && id < std::ssize(result.tensors); ++id) {
         if (!result.tensors[id] || result.tensors[id].size() > mostWrittenCells)
             continue;
         tensors.push_back(result.tensors[id]);
         places.push_back(&result.written[id].values);
-        if (result.wave && result.wave->sums[id]) {
-            tensors.push_back(result.wave->sums[id]);
+        if (result.backprop && result.backprop->sums[id]) {
+            tensors.push_back(result.backprop->sums[id]);
             places.push_back(&result.written[id].gradient);
         }
     }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/session/Card.h"
 #include "app/window/work/ForwardPass.h"
-#include "core/backward/SlopeCheck.h"
+#include "core/backward/GradientCheck.h"
+#include "core/report/Card.h"
 
 namespace tensorscope {
 
@@ -43,7 +43,7 @@ public:
     Slope check(ValueId value, std::int64_t position, const std::shared_ptr<Backend>& cpu);
 
 private:
-    const Outline& outline() const { return *m_forward.setup().study->outline; }
+    const Outline& outline() const { return *m_forward.setup().analysis->outline; }
     /// Takes at least one step. `pauses` is given the entries of the step taken and of the next.
     void advance(const std::function<bool(EntryId, EntryId)>& pauses, Ticket& ticket);
 
@@ -55,7 +55,7 @@ private:
     std::weak_ptr<Program> m_warmed;
     std::shared_ptr<Run> m_run;
     std::unique_ptr<BackwardRun> m_pass;
-    std::unique_ptr<SlopeCheck> m_check;
+    std::unique_ptr<GradientCheck> m_check;
     std::vector<Tensor> m_drawn; ///< the sums that the thumbnails show
     std::vector<QImage> m_thumbnails;
 };

@@ -1,10 +1,10 @@
 #include "app/window/work/ForwardPass.h"
 
-#include "app/session/keeping/Recording.h"
 #include "app/window/work/Jobs.h"
 #include "app/window/work/Thumbnails.h"
 #include "core/debug/Stopwatch.h"
 #include "core/edit/Rerun.h"
+#include "core/session/Recording.h"
 
 #include <QScopeGuard>
 
@@ -19,9 +19,10 @@ LayerId lastRun(const RunRecord& record)
     return id;
 }
 
-std::shared_ptr<const EditedModel> editsOf(const Study& study)
+std::shared_ptr<const EditedModel> editsOf(const Analysis& analysis)
 {
-    return study.edits ? study.edits : std::make_shared<const EditedModel>(EditedModel{study.model, {}, study.model});
+    return analysis.edits ? analysis.edits
+                          : std::make_shared<const EditedModel>(EditedModel{analysis.model, {}, analysis.model});
 }
 
 } // namespace
@@ -48,8 +49,8 @@ void ForwardPass::prepare(const Setup& setup)
     if (setup == m_setup)
         return;
     stop();
-    m_warm = m_warm && setup.study == m_setup.study && setup.backend == m_setup.backend;
-    if (!setup.study || !m_setup.study || setup.study->model != m_setup.study->model
+    m_warm = m_warm && setup.analysis == m_setup.analysis && setup.backend == m_setup.backend;
+    if (!setup.analysis || !m_setup.analysis || setup.analysis->model != m_setup.analysis->model
         || setup.backend != m_setup.backend)
         m_program.reset();
     if (setup.backend != m_setup.backend)
@@ -77,8 +78,8 @@ void ForwardPass::bequeath()
 
 void ForwardPass::inherit(const Legacy& legacy)
 {
-    const auto edits = editsOf(*m_setup.study);
-    const auto earlier = editsOf(*legacy.setup.study);
+    const auto edits = editsOf(*m_setup.analysis);
+    const auto earlier = editsOf(*legacy.setup.analysis);
     if (edits->base != earlier->base || m_setup.backend != legacy.setup.backend
         || !haveSameValues(*m_setup.inputs, *legacy.setup.inputs))
         return;
@@ -103,7 +104,7 @@ void ForwardPass::restart()
 {
     stop();
     if (!m_program)
-        m_program = std::make_shared<Program>(m_setup.study->model, m_registry, m_setup.backend);
+        m_program = std::make_shared<Program>(m_setup.analysis->model, m_registry, m_setup.backend);
     m_program->setMemoryBudget(m_setup.memoryBudget);
     m_run = std::make_shared<Run>(m_program, upload(*m_setup.inputs, *m_setup.backend), RunOptions::inspect());
     m_thumbnails.resize(m_program->graph().values.size());
@@ -132,7 +133,7 @@ void ForwardPass::run(const std::set<EntryId>& breakpoints, Ticket& ticket, cons
     const auto pauses = [&](EntryId from, EntryId to) {
         return entersBreakpoint(outline(), breakpoints, from, to)
             || (condition != nullptr && from != noEntry
-                && condition->stopsAt(*m_setup.study, outline()[from].layer, m_run->record(), nullptr));
+                && condition->stopsAt(*m_setup.analysis, outline()[from].layer, m_run->record(), nullptr));
     };
     if (isPaused()) {
         advance(pauses, ticket);
@@ -225,7 +226,7 @@ void ForwardPass::measure(double milliseconds, Ticket& ticket)
             return stopwatch.milliseconds() < milliseconds && !ticket.cancelled();
         }));
     if (!m_roof && !ticket.cancelled())
-        m_roof = measureRoof(*m_setup.backend);
+        m_roof = measureRoofline(*m_setup.backend);
 }
 
 Snapshot ForwardPass::snapshot()
@@ -258,7 +259,7 @@ Snapshot ForwardPass::snapshot()
     drawThumbnails(result.record);
     result.keptBytes = static_cast<double>(m_run->keptBytes());
     result.thumbnails = m_thumbnails;
-    result.facts = gatherFacts(*m_setup.study, &result.record);
+    result.facts = gatherFacts(*m_setup.analysis, &result.record);
     result.next = m_run->next();
     result.last = lastRun(result.record);
     return result;

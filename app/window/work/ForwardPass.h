@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/session/Query.h"
 #include "app/window/work/Snapshot.h"
 #include "core/debug/Stopwatch.h"
+#include "core/session/Query.h"
 
 #include <set>
 
@@ -67,7 +67,7 @@ private:
         std::vector<QImage> thumbnails;
     };
 
-    const Outline& outline() const { return *m_setup.study->outline; }
+    const Outline& outline() const { return *m_setup.analysis->outline; }
     bool isPaused() const { return m_run && !m_run->finished(); }
     void restart();
     void inherit(const Legacy& legacy);
@@ -83,7 +83,7 @@ private:
     Legacy m_legacy;
     std::shared_ptr<const Recording> m_recording;
     std::shared_ptr<const Timing> m_timing;
-    std::optional<Roof> m_roof;
+    std::optional<Roofline> m_roof;
     int m_takenOver = 0;
     bool m_warm = false;
 };

@@ -1,6 +1,6 @@
 #include "app/window/work/Snapshot.h"
 
-#include "app/session/keeping/Recording.h"
+#include "core/session/Recording.h"
 
 namespace tensorscope {
 
@@ -24,7 +24,7 @@ Tensor Snapshot::fetch(ValueId value) const
 {
     auto tensor = tensors[value] ? tensors[value] : liveRun()->tensor(value);
     if (!tensor)
-        fail("the run has not computed {}", setup.study->graph().value(value).name);
+        fail("the run has not computed {}", setup.analysis->graph().value(value).name);
     return tensor;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/media/GraphScene.h"
-#include "app/session/InputChoices.h"
 #include "core/debug/Timing.h"
+#include "core/inputs/InputChoices.h"
 
 namespace tensorscope {
 
@@ -10,7 +10,7 @@ class Recording;
 
 /// What a run is made from.
 struct Setup {
-    std::shared_ptr<const Study> study;
+    std::shared_ptr<const Analysis> analysis;
     std::shared_ptr<const PreparedInputs> inputs;
     std::shared_ptr<Backend> backend;
     std::size_t memoryBudget = Program::unlimited;
@@ -31,14 +31,14 @@ struct Snapshot {
     LayerId next = noLayer; ///< where it is paused; noLayer at the end
     LayerId last = noLayer; ///< the latest layer that ran or failed
     double keptBytes = 0;
-    std::shared_ptr<const Wave> wave; ///< the backward pass, if one has started
+    std::shared_ptr<const BackwardSnapshot> backprop; ///< the backward pass, if one has started
     double computedBytes = 0; ///< more than is kept, if the budget has bitten
     double budgetBytes = 0; ///< the setup's, or less on a small device
     int takenOver = 0; ///< layers, from the run before a change
     std::shared_ptr<const Recording> recording; ///< if it was run elsewhere
     std::weak_ptr<Run> run;
     std::shared_ptr<const Timing> timing; ///< whose medians the record has, if it was measured
-    std::optional<Roof> roof;
+    std::optional<Roofline> roof;
 
     /// Where it ran.
     DeviceInfo device() const;

@@ -1,8 +1,8 @@
 #include "app/window/work/Thumbnails.h"
 
 #include "app/media/Heatmap.h"
-#include "core/debug/AxisOrder.h"
-#include "core/debug/Thumbnail.h"
+#include "core/inspect/AxisOrder.h"
+#include "core/inspect/Thumbnail.h"
 
 namespace tensorscope {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/session/pytorch/Helper.h"
+#include "app/python/Helper.h"
 #include "app/window/work/Jobs.h"
 
 namespace tensorscope {

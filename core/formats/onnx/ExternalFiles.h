@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/onnx/Source.h"
+#include "core/formats/Source.h"
 
 #include <map>
 #include <mutex>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/onnx/Source.h"
+#include "core/formats/Source.h"
 #include "core/graph/Graph.h"
 
 namespace tensorscope {
@@ -10,6 +10,6 @@ namespace tensorscope {
 /// its own. Changed external weights move into the file, and so do the others unless it is to lie `besideOriginal`.
 /// Layers that the copy has gained, and attributes and metadata that it has set, are written too. If a change is inside
 /// a function, the whole model is written anew.
-std::string patchOnnx(const std::shared_ptr<const onnx::Source>& original, const Model& edited, bool besideOriginal);
+std::string patchOnnx(const std::shared_ptr<const Source>& original, const Model& edited, bool besideOriginal);
 
 } // namespace tensorscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/onnx/Source.h"
+#include "core/formats/Source.h"
 #include "core/formats/tfjs/Document.h"
 #include "core/graph/Graph.h"
 
@@ -9,7 +9,7 @@
 namespace tensorscope::tfjs {
 
 /// Opens a shard by its path in the manifest, on any thread. Fails with the shard named.
-using ShardOpener = std::function<std::shared_ptr<const onnx::Source>(const std::string&)>;
+using ShardOpener = std::function<std::shared_ptr<const Source>(const std::string&)>;
 
 /// For the shards beside a model's file or, if it has none, in the working folder. It refuses a path that leaves the
 /// model's folder.

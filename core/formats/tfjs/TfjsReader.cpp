@@ -93,7 +93,7 @@ std::vector<fs::path> modelFilesIn(const fs::path& folder)
 } // namespace
 } // namespace tfjs
 
-bool isTfjs(const onnx::Source& source)
+bool isTfjs(const Source& source)
 {
     std::string head;
     source.view([&](std::string_view bytes) { head = bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0, 256); });
@@ -109,7 +109,7 @@ bool holdsTfjsModel(const std::filesystem::path& file)
     if (std::error_code problem; !std::filesystem::is_regular_file(file, problem))
         return false;
     try {
-        onnx::Source(file).view([&](std::string_view bytes) {
+        Source(file).view([&](std::string_view bytes) {
             for (const auto part :
                 {bytes.substr(0, looked), bytes.substr(bytes.size() - std::min(bytes.size(), looked))}) {
                 const auto text = decodeText(std::as_bytes(std::span(part)));
@@ -140,10 +140,10 @@ std::filesystem::path tfjsFileOf(const std::filesystem::path& path)
 
 Model readTfjs(const std::filesystem::path& path)
 {
-    return readTfjs(onnx::Source(tfjsFileOf(path)));
+    return readTfjs(Source(tfjsFileOf(path)));
 }
 
-Model readTfjs(const onnx::Source& json)
+Model readTfjs(const Source& json)
 {
     Model model;
     json.view([&](std::string_view text) {
@@ -164,9 +164,9 @@ Model readTfjs(const onnx::Source& json)
 Model readTfjs(std::span<const std::byte> json, const std::string& name, TfjsShards shards)
 {
     const auto keyOf = [](const std::string& path) { return std::filesystem::path(path).lexically_normal().string(); };
-    std::map<std::string, std::shared_ptr<const onnx::Source>> sources;
+    std::map<std::string, std::shared_ptr<const Source>> sources;
     for (auto& [path, bytes] : shards)
-        sources[keyOf(path)] = std::make_shared<const onnx::Source>(std::move(bytes), path);
+        sources[keyOf(path)] = std::make_shared<const Source>(std::move(bytes), path);
     return tfjs::modelOf(json, name, [sources, name, keyOf](const std::string& path) {
         const auto found = sources.find(keyOf(path));
         if (found == sources.end())

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/onnx/Source.h"
+#include "core/formats/Source.h"
 #include "core/graph/Graph.h"
 
 #include <filesystem>
@@ -12,7 +12,7 @@ namespace tensorscope {
 using TfjsShards = std::map<std::string, std::vector<std::byte>>;
 
 /// Whether a file is called .json, or begins as a JSON object does.
-bool isTfjs(const onnx::Source& source);
+bool isTfjs(const Source& source);
 /// Whether a JSON file is a model rather than, say, a list of classes. It looks only at the first and last megabyte.
 bool holdsTfjsModel(const std::filesystem::path& file);
 /// The model.json of a folder, or its only JSON file that is a model; any other path as it is.
@@ -22,7 +22,7 @@ std::filesystem::path tfjsFileOf(const std::filesystem::path& path);
 /// loaded, so it opens even if they are missing. Fails with the file, the cause and the remedy named.
 Model readTfjs(const std::filesystem::path& path);
 /// The same for a file that is open. If it is a pipe or memory, the shards are those in the working folder.
-Model readTfjs(const onnx::Source& json);
+Model readTfjs(const Source& json);
 /// The same for a model.json in memory, with its shards in memory or in a folder. The name is for messages.
 Model readTfjs(std::span<const std::byte> json, const std::string& name, TfjsShards shards);
 Model readTfjs(std::span<const std::byte> json, const std::string& name, const std::filesystem::path& folder);

@@ -207,10 +207,10 @@ std::filesystem::path tfjsTargetOf(const std::filesystem::path& target)
 std::filesystem::path writeTfjs(const std::filesystem::path& original, const std::map<std::string, Data>& weights,
     const Destination& target, const TfjsSaveOptions& options)
 {
-    return writeTfjs(onnx::Source(tfjsFileOf(original)), weights, target, options);
+    return writeTfjs(Source(tfjsFileOf(original)), weights, target, options);
 }
 
-std::filesystem::path writeTfjs(const onnx::Source& original, const std::map<std::string, Data>& weights,
+std::filesystem::path writeTfjs(const Source& original, const std::map<std::string, Data>& weights,
     const Destination& target, const TfjsSaveOptions& options)
 {
     using namespace tfjs;

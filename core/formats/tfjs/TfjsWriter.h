@@ -2,7 +2,7 @@
 
 #include "core/formats/Destination.h"
 #include "core/formats/Labels.h"
-#include "core/formats/onnx/Source.h"
+#include "core/formats/Source.h"
 #include "core/tensor/Data.h"
 
 #include <filesystem>
@@ -31,7 +31,7 @@ struct TfjsSaveOptions {
 std::filesystem::path writeTfjs(const std::filesystem::path& original, const std::map<std::string, Data>& weights,
     const Destination& target, const TfjsSaveOptions& options = {});
 /// The same for the model.json that readTfjs() was given.
-std::filesystem::path writeTfjs(const onnx::Source& original, const std::map<std::string, Data>& weights,
+std::filesystem::path writeTfjs(const Source& original, const std::map<std::string, Data>& weights,
     const Destination& target, const TfjsSaveOptions& options = {});
 
 } // namespace tensorscope

@@ -29,7 +29,7 @@ void expectShape(const Call& call, std::size_t input, const Shape& shape);
 /// Whether the run only works out shapes, so that there are no values to read and none worth making.
 bool wantsOnlyShapes(const Call& call);
 /// For an operator that works through an axis or a window in turns. Fails past a million. Shapes come from a file, so
-/// a survey gives up far sooner.
+/// shape inference gives up far sooner.
 void expectFewTurns(Backend& backend, std::int64_t turns);
 /// The same for one that keeps a table of so many numbers on the host.
 void expectRoomForTable(Backend& backend, const Shape& shape);

@@ -1,0 +1,152 @@
+#include "app/python/Helper.h"
+
+#include "app/desktop/Strings.h"
+#include "app/session/WorkFolder.h"
+#include "core/formats/Files.h"
+#include "core/system/System.h"
+
+#include <QDir>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QProcess>
+#include <QStandardPaths>
+
+namespace tensorscope {
+namespace {
+
+constexpr int pollMilliseconds = 50;
+/// How long a cancelled helper has to remove its drafts.
+constexpr int graceMilliseconds = 1500;
+constexpr qsizetype longestComplaint = 4096;
+constexpr auto howToInstall = "`python3 -m pip install torch onnx onnxscript`";
+
+std::map<QString, QByteArray> helperFiles()
+{
+    std::map<QString, QByteArray> files;
+    for (const auto& entry : QDir(":/pytorch").entryInfoList(QDir::Files)) {
+        if (QFile file(entry.filePath()); file.open(QIODevice::ReadOnly))
+            files[entry.fileName()] = file.readAll();
+    }
+    return files;
+}
+
+QString findPython(const std::string& subject)
+{
+    const auto runnable = [](const QString& name) {
+        return QStandardPaths::findExecutable(name.contains('/') ? QFileInfo(name).absoluteFilePath() : name);
+    };
+    if (const auto named = qEnvironmentVariable("TENSORSCOPE_PYTHON"); !named.isEmpty()) {
+        if (const auto path = runnable(named); !path.isEmpty())
+            return path;
+        fail("{}: PyTorch files are read with Python, but TENSORSCOPE_PYTHON is {}, which is no program; set it to a "
+             "Python in which you have run {}",
+            subject, named.toStdString(), howToInstall);
+    }
+    for (const auto* name : {"python3", "python"}) {
+        if (const auto path = runnable(name); !path.isEmpty())
+            return path;
+    }
+    fail("{}: PyTorch files are read with Python, and there is none on the PATH; install Python 3.10 or later and run "
+         "{}, or set TENSORSCOPE_PYTHON to a Python that has those",
+        subject, howToInstall);
+}
+
+/// What a running helper has said.
+class Transcript {
+public:
+    void read(QProcess& process, const Watch& watch)
+    {
+        m_complaints = (m_complaints + process.readAllStandardError()).right(longestComplaint);
+        const QByteArray mark = "@tensorscope ";
+        while (process.canReadLine()) {
+            const auto line = process.readLine();
+            if (!line.startsWith(mark))
+                continue;
+            const auto said = QJsonDocument::fromJson(line.mid(mark.size())).object();
+            if (said.contains("error"))
+                m_refusal = said;
+            else if (watch.report)
+                watch.report(said["stage"].toString().toStdString(), said["share"].toDouble());
+        }
+    }
+
+    [[noreturn]] void throwFailure(const QProcess& process, const std::string& subject) const
+    {
+        if (!m_refusal.isEmpty()) {
+            const auto message = fmt::format("{}: {}", subject, m_refusal["error"].toString().toStdString());
+            std::vector<ShapesNeeded::Input> inputs;
+            for (const auto& input : m_refusal["inputs"].toArray()) {
+                const auto fields = input.toObject();
+                inputs.push_back({fields["name"].toString().toStdString(), fields["shape"].toString().toStdString()});
+            }
+            if (inputs.empty())
+                throw Error(message);
+            throw ShapesNeeded(message, inputs);
+        }
+        const auto last = m_complaints.trimmed().split('\n').last().trimmed().toStdString();
+        fail("{}: the PyTorch helper {} in {}{}{}", subject,
+            process.exitStatus() == QProcess::CrashExit ? "crashed or was killed"
+                                                        : fmt::format("ended with status {}", process.exitCode()),
+            process.program().toStdString(), last.empty() ? "" : ": ", last);
+    }
+
+private:
+    QJsonObject m_refusal;
+    QByteArray m_complaints;
+};
+
+} // namespace
+
+QByteArray helperVersion()
+{
+    QByteArray all;
+    for (const auto& [name, text] : helperFiles())
+        all += text;
+    return all;
+}
+
+void runHelper(const QStringList& arguments, const std::string& subject, const Watch& watch)
+{
+    const auto python = findPython(subject);
+    const WorkFolder folder(subject);
+    try {
+        for (const auto& [name, text] : helperFiles())
+            writeFile(toPath(folder.filePath(name)), std::as_bytes(std::span(text)));
+    } catch (const Error& error) {
+        fail("{}: cannot unpack the PyTorch helper: {}", subject, error.what());
+    }
+
+    QProcess process;
+    auto environment = QProcessEnvironment::systemEnvironment();
+    environment.insert("PYTHONPATH",
+        (QStringList{folder.path()} + environment.value("PYTHONPATH").split(':', Qt::SkipEmptyParts)).join(':'));
+    // PyTorch leaves folders of its own there.
+    environment.insert("TMPDIR", folder.path());
+    process.setProcessEnvironment(environment);
+    process.setStandardInputFile(QProcess::nullDevice());
+    process.setChildProcessModifier(host_system::endWithParent);
+    process.start(python, QStringList{folder.filePath("helper.py")} + arguments);
+    if (!process.waitForStarted())
+        fail("{}: cannot start {}: {}", subject, python.toStdString(), process.errorString().toStdString());
+
+    Transcript transcript;
+    const auto isCancelled = [&] { return watch.isCancelled && watch.isCancelled(); };
+    while (process.state() != QProcess::NotRunning && !isCancelled()) {
+        process.waitForFinished(pollMilliseconds);
+        transcript.read(process, watch);
+    }
+    if (process.state() == QProcess::NotRunning && process.exitStatus() == QProcess::NormalExit
+        && process.exitCode() == 0)
+        return;
+    if (!isCancelled())
+        transcript.throwFailure(process, subject);
+    process.terminate();
+    if (!process.waitForFinished(graceMilliseconds)) {
+        process.kill();
+        process.waitForFinished();
+    }
+    fail("{}: the conversion was cancelled, and nothing was written", subject);
+}
+
+} // namespace tensorscope

@@ -1,0 +1,122 @@
+#include "app/window/diagnostics/ProblemList.h"
+
+#include "app/desktop/Strings.h"
+#include "core/diagnose/GradientProblems.h"
+
+namespace tensorscope {
+
+namespace {
+
+TensorSource tensorSourceOf(const Snapshot& snapshot)
+{
+    // Getting every dropped tensor back takes as long as a run, which is too long for each step.
+    const bool recovers =
+        snapshot.next == noLayer || snapshot.record.firstNonFinite(snapshot.setup.analysis->graph()) != noLayer;
+    return [&snapshot, run = snapshot.run.lock(), recovers](ValueId id) {
+        if (!run || snapshot.tensors[id])
+            return snapshot.tensors[id];
+        return recovers && run->canGive(id) ? run->tensor(id) : run->keptTensor(id);
+    };
+}
+
+QString allClearOf(const Snapshot& snapshot)
+{
+    if (!snapshot.record.failures.empty())
+        return "A layer failed. Nothing else is amiss in those that ran.";
+    if (snapshot.next != noLayer || (snapshot.backprop && snapshot.backprop->next() != noLayer))
+        return "Nothing is amiss so far.";
+    return snapshot.backprop ? "Nothing is amiss in either pass."
+                             : "Nothing is amiss in the forward pass. Go backward (Shift+F5) to look at the gradients.";
+}
+
+} // namespace
+
+ProblemList::ProblemList(Jobs& jobs, Debugger& debugger, Selection& selection, Inspector& inspector, GraphState& graph)
+    : m_jobs(jobs), m_debugger(debugger), m_selection(selection), m_inspector(inspector), m_graph(graph)
+{
+    connect(&debugger, &Debugger::changed, this, &ProblemList::refresh);
+}
+
+void ProblemList::refresh()
+{
+    const auto snapshot = m_debugger.snapshot();
+    const auto setup = snapshot && !snapshot->setup.analysis->isOfProgram() ? snapshot->setup : Setup();
+    const auto last = snapshot ? snapshot->last : noLayer;
+    const auto backprop = snapshot ? snapshot->backprop : nullptr;
+    const auto backward = backprop ? std::pair(backprop->objective, backprop->position()) : decltype(m_backward)();
+    if (setup == m_setup && last == m_last && backward == m_backward)
+        return;
+    m_jobs.drop(this);
+    if (setup != m_setup || last != m_last)
+        m_ofForward.reset();
+    m_last = last;
+    m_backward = backward;
+    if (std::exchange(m_setup, setup) != setup) {
+        m_problems.clear();
+        m_allClear.clear();
+        Q_EMIT changed();
+    }
+    if (!setup.analysis)
+        return;
+    // On the engine's lane, as its kernels would otherwise count in a layer's time.
+    m_jobs.post(
+        {Jobs::Lane::Engine, this, "Looking for problems"},
+        [snapshot, backprop, known = m_ofForward](Ticket&) {
+            const auto& model = *snapshot->setup.analysis->model;
+            const auto tensorOf = tensorSourceOf(*snapshot);
+            const auto forward = known ? *known : problemsOf(model, snapshot->record, tensorOf);
+            auto all = forward;
+            if (backprop)
+                addGradientProblems(all, model.graph, snapshot->record, tensorOf,
+                    {backprop->plan, backprop->record, [&](ValueId id, LayerId) { return backprop->sums[id]; }});
+            return std::pair(forward, all);
+        },
+        [this, allClear = allClearOf(*snapshot)](const auto& found) {
+            std::tie(m_ofForward, m_problems) = found;
+            m_allClear = allClear;
+            Q_EMIT changed();
+        });
+}
+
+EntryId ProblemList::entryOf(const Problem& problem) const
+{
+    const auto& outline = *m_setup.analysis->outline;
+    return problem.step != noLayer ? outline.entryOf(problem.step) : outline.sourceOf(problem.value);
+}
+
+void ProblemList::show(int index)
+{
+    if (index < 0 || index >= std::ssize(m_problems))
+        return;
+    const auto problem = m_problems[index];
+    const auto outline = m_setup.analysis->outline;
+    m_selection.select(entryOf(problem));
+    if (problem.cell >= 0)
+        m_inspector.reveal(problem.value, problem.cell);
+    std::set<EntryId> path;
+    for (const auto layer : problem.path)
+        path.insert(outline->entryOf(layer));
+    m_graph.mark(std::move(path));
+}
+
+QVariantList ProblemList::items() const
+{
+    QVariantList list;
+    for (const auto& problem : m_problems) {
+        const auto& outline = *m_setup.analysis->outline;
+        const auto entry = entryOf(problem);
+        list.push_back(QVariantMap{{"severity", toQt(nameOf(problem.severity))},
+            {"place",
+                toQt(entry == noEntry ? m_setup.analysis->graph().value(problem.value).name : outline.path(entry))},
+            {"title", toQt(problem.title)}, {"detail", toQt(problem.detail)}});
+    }
+    return list;
+}
+
+int ProblemList::alarms() const
+{
+    return static_cast<int>(std::ranges::count_if(
+        m_problems, [](const Problem& each) { return each.severity != Problem::Severity::Note; }));
+}
+
+} // namespace tensorscope

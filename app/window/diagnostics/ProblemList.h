@@ -1,0 +1,49 @@
+#pragma once
+
+#include "app/window/graph/GraphState.h"
+#include "app/window/inspector/Inspector.h"
+#include "core/diagnose/Problems.h"
+
+namespace tensorscope {
+
+/// What deserves a look in the passes so far. It is found off the UI thread, after each move of either.
+class ProblemList : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(QVariantList items READ items NOTIFY changed)
+    Q_PROPERTY(int alarms READ alarms NOTIFY changed)
+    /// What stands in place of an empty list: how far the search has gone.
+    Q_PROPERTY(QString allClear MEMBER m_allClear NOTIFY changed)
+
+public:
+    ProblemList(Jobs& jobs, Debugger& debugger, Selection& selection, Inspector& inspector, GraphState& graph);
+
+    /// Goes to a problem's layer and cell, and marks the path along which it spreads.
+    Q_INVOKABLE void show(int index);
+
+    /// {severity, place, title, detail}.
+    QVariantList items() const;
+    /// How many are graver than a note.
+    int alarms() const;
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    void refresh();
+    EntryId entryOf(const Problem& problem) const;
+
+    Jobs& m_jobs;
+    Debugger& m_debugger;
+    Selection& m_selection;
+    Inspector& m_inspector;
+    GraphState& m_graph;
+    Setup m_setup; ///< with the next two, which moment the problems are of
+    LayerId m_last = noLayer;
+    std::pair<std::shared_ptr<const Objective>, int> m_backward;
+    std::optional<std::vector<Problem>> m_ofForward; ///< so that a backward step need not look for them again
+    QString m_allClear;
+    std::vector<Problem> m_problems;
+};
+
+} // namespace tensorscope

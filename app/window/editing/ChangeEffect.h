@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/window/inspector/ClassList.h"
+
+namespace tensorscope {
+
+/// What the changes do to the outputs, against the unchanged model on the same inputs and device.
+class ChangeEffect : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(QString summary MEMBER m_summary NOTIFY changed)
+    Q_PROPERTY(QVariantList classes MEMBER m_classRows NOTIFY changed)
+    Q_PROPERTY(QVariantList pictures MEMBER m_pictures NOTIFY changed)
+
+public:
+    ChangeEffect(Jobs& jobs, const Document& document, Debugger& debugger, const ClassList& classes);
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    struct Baseline;
+    struct Finding;
+
+    void refresh();
+    void show(const Snapshot& snapshot, const Finding& finding);
+
+    Jobs& m_jobs;
+    const Document& m_document;
+    Debugger& m_debugger;
+    const ClassList& m_classes;
+    std::shared_ptr<Baseline> m_baseline; ///< belongs to the engine's lane
+    Setup m_described;
+    QString m_summary;
+    QVariantList m_classRows; ///< {name, before, after, rises}
+    QVariantList m_pictures; ///< plots of the output that moves most: before, after and the difference
+};
+
+} // namespace tensorscope

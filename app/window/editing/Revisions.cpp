@@ -1,0 +1,175 @@
+#include "app/window/editing/Revisions.h"
+
+#include "app/desktop/Strings.h"
+#include "app/session/Saving.h"
+#include "app/window/saving/SavedView.h"
+#include "app/window/work/Watching.h"
+#include "core/formats/Weights.h"
+
+#include <QFileInfo>
+
+namespace tensorscope {
+
+Revisions::Revisions(Jobs& jobs, Views views) : m_jobs(jobs), m_views(views)
+{
+    connect(&views.document, &Document::replaced, this, &Revisions::follow);
+    connect(&views.document, &Document::abandoned, this, [this] {
+        m_jobs.drop(this);
+        m_source.reset();
+        m_analysis.reset();
+        m_home.reset();
+        Q_EMIT restarted(true);
+        Q_EMIT changed();
+    });
+}
+
+void Revisions::follow()
+{
+    const auto& source = m_views.document.opening().source;
+    if (source && source != m_source) {
+        m_jobs.drop(this);
+        m_source = source;
+        m_analysis = m_views.document.analysis();
+        m_home.reset();
+        m_isShown = true;
+        m_news.clear();
+        Q_EMIT restarted(true);
+    } else if (source && !m_isShown) {
+        // The revision came while a body or a script was in view. The document is in the midst of its signals now.
+        QTimer::singleShot(0, this, &Revisions::endVisit);
+    }
+    Q_EMIT changed();
+}
+
+bool Revisions::hasGraph() const
+{
+    return isAvailable() && !holdsOnlyWeights(*m_source->model);
+}
+
+QString Revisions::extension() const
+{
+    return m_source ? ownExtension(*m_source) : QString();
+}
+
+QString Revisions::stem() const
+{
+    return m_source ? QFileInfo(toQt(m_source->model->name)).completeBaseName() : QString();
+}
+
+Opening Revisions::currentOpening() const
+{
+    auto opening = m_home.value_or(m_views.document.opening());
+    if (!m_home && m_views.inputs.prepared()) {
+        opening.choices = m_views.inputs.choices();
+        opening.run = m_views.debugger.isStarted() || m_jobs.isBusyFor(&m_views.debugger);
+    }
+    opening.backward = false;
+    return opening;
+}
+
+InputChoices Revisions::choices() const
+{
+    return currentOpening().choices.value_or(InputChoices());
+}
+
+void Revisions::show(Opening opening, std::shared_ptr<const Analysis> analysis)
+{
+    auto& [document, inputs, selection, debugger, folding] = m_views;
+    const bool isAlike = analysis->edits || document.analysis()->outline->size() == analysis->outline->size();
+    const auto view = captureView(document, folding, selection, debugger);
+    opening.revises = isAlike;
+    document.adopt(opening, std::move(analysis));
+    if (isAlike)
+        restoreView(view, document, folding, selection, debugger);
+}
+
+void Revisions::edit(std::shared_ptr<const Analysis> analysis)
+{
+    Q_EMIT editing();
+    if (isAvailable() && currentOpening().run)
+        m_views.debugger.bequeath();
+    revise(std::move(analysis));
+    m_views.document.setUnsaved(model() != m_source->model);
+    Q_EMIT restarted(false);
+}
+
+void Revisions::announce(const QString& news)
+{
+    m_news = news;
+    Q_EMIT changed();
+}
+
+void Revisions::touch()
+{
+    ++m_touches;
+    m_views.document.setUnsaved(true);
+    if (!std::exchange(m_news, {}).isEmpty())
+        Q_EMIT changed();
+}
+
+void Revisions::revise(std::shared_ptr<const Analysis> analysis)
+{
+    touch();
+    m_analysis = std::move(analysis);
+    m_isShown = false;
+    endVisit();
+}
+
+void Revisions::visit(std::shared_ptr<const Analysis> analysis, const InputChoices& inputs)
+{
+    if (!isAvailable())
+        return;
+    m_home = currentOpening();
+    show({.choices = inputs, .source = m_source}, std::move(analysis));
+}
+
+void Revisions::endVisit()
+{
+    if (!isAvailable() || (m_isShown && !m_home))
+        return;
+    const auto opening = currentOpening();
+    m_home.reset();
+    m_isShown = true;
+    show(opening, m_analysis);
+}
+
+void Revisions::loadWeights(const QString& file)
+{
+    if (!hasGraph())
+        return;
+    m_jobs.replace(
+        {Jobs::Lane::Files, this, "Loading " + QFileInfo(file).fileName()},
+        [file, model = model(), registry = m_views.document.registry(), host = m_views.document.scratch()](
+            Ticket& ticket) {
+            const auto set = openModelFile(file, {.mayRunCode = false, .watch = watchOf(ticket)});
+            auto loaded = tensorscope::loadWeights(*model, *set.model);
+            const auto revised = std::make_shared<const Model>(std::move(loaded.model));
+            return std::pair(
+                std::make_shared<const Analysis>(analyse(revised, registry, host, completeShapes(revised->graph, {}))),
+                toQt(fmt::format("{}: {}.", set.model->name, loaded.summary())));
+        },
+        [this](const auto& result) {
+            revise(result.first);
+            Q_EMIT restarted(false);
+            announce(result.second);
+        });
+}
+
+void Revisions::save(const QString& file)
+{
+    if (!m_source)
+        return;
+    m_jobs.post(
+        Jobs::saving(&m_saving, QFileInfo(file).fileName()),
+        [file, source = m_source, model = model()](Ticket& ticket) {
+            saveModel(*source, *model, toPath(file), {watchOf(ticket)});
+            return model;
+        },
+        [this, file, touches = m_touches](const auto& saved) {
+            if (saved == model() && touches == m_touches)
+                m_views.document.setUnsaved(false);
+            announce("Saved as " + file + '.');
+        });
+}
+
+} // namespace tensorscope

@@ -1,0 +1,156 @@
+#include "app/window/inspector/CellOrigin.h"
+
+#include "app/desktop/Strings.h"
+#include "app/media/AttributionPicture.h"
+#include "app/media/FieldPicture.h"
+#include "app/window/state/QmlPicture.h"
+#include "core/backward/ReceptiveField.h"
+#include "core/inspect/AxisOrder.h"
+#include "core/inspect/Figures.h"
+#include "core/inspect/Patches.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace tensorscope {
+
+namespace {
+
+/// The first picture, or else the largest floating input; noValue if there is none.
+ValueId likeliestInput(const PreparedInputs& inputs)
+{
+    std::pair<std::int64_t, ValueId> best{1, noValue};
+    for (const auto& [id, input] : inputs) {
+        if (!input.picture.isNull())
+            return id;
+        if (isFloating(input.data.dtype()) && !input.container && input.data.size() > best.first)
+            best = {input.data.size(), id};
+    }
+    return best.second;
+}
+
+/// Empty if no gradient gets there.
+Data slopesOf(Run& run, ValueId value, const Shape& index, ValueId input)
+{
+    try {
+        const auto cell = objectiveOfCells(run.program().graph(), value, fmt::format("{}", fmt::join(index, ",")));
+        BackwardRun pass(run, cell, {.sources = std::vector{input}});
+        pass.finish();
+        return pass.gradient(input).toData().converted(DType::Float32);
+    } catch (const Error&) {
+        return {};
+    }
+}
+
+} // namespace
+
+CellOrigin::CellOrigin(Jobs& jobs, const Debugger& debugger, Inspector& inspector)
+    : m_jobs(jobs), m_debugger(debugger), m_inspector(inspector)
+{
+    connect(inspector.probe(), &TensorProbe::changed, this, &CellOrigin::refresh);
+}
+
+void CellOrigin::setEnabled(bool enabled)
+{
+    m_enabled = enabled;
+    refresh();
+    Q_EMIT changed();
+}
+
+void CellOrigin::dismiss()
+{
+    m_jobs.drop(this);
+    show({});
+}
+
+QVariant CellOrigin::picture() const
+{
+    return QmlPicture::of(m_sight.picture);
+}
+
+void CellOrigin::show(Sight sight)
+{
+    m_sight = std::move(sight);
+    Q_EMIT changed();
+}
+
+CellOrigin::Sight CellOrigin::fieldOf(const Snapshot& snapshot, ValueId value, std::int64_t cell)
+{
+    const auto& graph = snapshot.setup.analysis->graph();
+    const auto input = likeliestInput(*snapshot.setup.inputs);
+    if (input == noValue)
+        return {};
+    const auto run = snapshot.liveRun();
+    const auto field = receptiveField(*run, value, cell, input);
+    const auto index = indexOf(cell, snapshot.record.values[value].type->shape);
+    Sight sight{toQt(fmt::format("Field of [{}]", fmt::join(index, ", ")))};
+    if (field.from.empty()) {
+        sight.text = toQt(field.obstacle == noLayer
+                ? fmt::format("It does not depend on {}.", graph.value(input).name)
+                : fmt::format("It cannot be followed through the integers of {}.", graph.layer(field.obstacle).name));
+        return sight;
+    }
+    const auto axes = guessAxes(field.reach.shape(), axisOrderOf(graph, input));
+    std::vector<std::string> ranges;
+    std::vector<std::int64_t> sizes;
+    for (const auto axis : {axes.rows, axes.columns}) {
+        if (axis != PlaneAxes::none) {
+            ranges.push_back(fmt::format("{}:{}", field.from[axis], field.to[axis]));
+            sizes.push_back(field.to[axis] - field.from[axis]);
+        }
+    }
+    sight.text = toQt(fmt::format("{} at [{}]", shapeText(sizes), fmt::join(ranges, ", ")));
+    if (const auto& under = snapshot.setup.inputs->at(input).picture; sizes.size() == 2)
+        sight.picture = drawField(field.reach, slopesOf(*run, value, index, input), axes,
+            under.isNull() ? snapshot.thumbnails[input] : under);
+    return sight;
+}
+
+CellOrigin::Sight CellOrigin::gazeOf(const Snapshot& snapshot, ValueId value, const Data& maps, std::int64_t cell)
+{
+    const auto index = indexOf(cell, maps.shape());
+    const auto keys = maps.shape().back();
+    const auto row = Data::fromBytes(maps.dtype(), {keys},
+        maps.bytes().subspan((cell - index.back()) * sizeOf(maps.dtype()), keys * sizeOf(maps.dtype())))
+                         .converted(DType::Float32);
+    const auto weights = row.values<float>();
+    const auto most = std::ranges::max_element(weights);
+    const auto& graph = snapshot.setup.analysis->graph();
+    const auto picture = pictureOf(*snapshot.setup.inputs);
+    const auto tokens =
+        picture.isNull() ? noValue : tokensAttendedBy(graph, snapshot.record, graph.value(value).producer);
+    const auto grid = tokens == noValue ? std::nullopt : patchGridOf(graph, snapshot.record, tokens);
+    return {toQt(fmt::format("Head {}, query {}", index[1], index[2])),
+        toQt(fmt::format("{} on key {}", shareText(*most), most - weights.begin())),
+        grid && grid->tokens == keys ? drawAttribution(grid->laidOut(row), picture) : QImage()};
+}
+
+void CellOrigin::refresh()
+{
+    const auto* probe = m_inspector.probe();
+    if (probe->isReading())
+        return;
+    const auto snapshot = m_debugger.snapshot();
+    const auto value = m_inspector.value();
+    const bool attends = m_inspector.tab() == Inspector::Attention;
+    const bool isWanted = m_enabled && snapshot && !snapshot->setup.analysis->isOfProgram() && probe->isReady()
+        && probe->plane() >= 0 && probe->cell() >= 0 && value != noValue && snapshot->record.values[value].type
+        && !snapshot->setup.inputs->contains(value);
+    const auto subject = isWanted ? std::tuple(snapshot->setup, value, probe->cell(), attends) : decltype(m_subject)();
+    if (std::exchange(m_subject, subject) == subject)
+        return;
+    if (!isWanted)
+        return dismiss();
+    m_jobs.replace(
+        {attends ? Jobs::Lane::Views : Jobs::Lane::Engine, this, "Following the cell back",
+            [this](const QString& message) { show({"Receptive field", message}); }},
+        [snapshot, value, cell = probe->cell(), attends, sight = probe->sight()](Ticket& ticket) {
+            if (ticket.cancelled())
+                return Sight();
+            return attends ? gazeOf(*snapshot, value, sight->exact, cell) : fieldOf(*snapshot, value, cell);
+        },
+        [this](const Sight& sight) { show(sight); });
+}
+
+} // namespace tensorscope

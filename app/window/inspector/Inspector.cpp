@@ -1,0 +1,288 @@
+#include "app/window/inspector/Inspector.h"
+
+#include "app/desktop/Strings.h"
+#include "core/formats/Weights.h"
+#include "core/inspect/AttentionMaps.h"
+#include "core/inspect/AxisOrder.h"
+#include "core/inspect/Figures.h"
+#include "core/report/Details.h"
+
+namespace tensorscope {
+namespace {
+
+QString whyMissing(const Analysis& analysis, const Snapshot* snapshot, ValueId value)
+{
+    if (snapshot == nullptr)
+        return "Run the model (F5) to see this tensor.";
+    const auto producer = analysis.graph().value(value).producer;
+    if (producer == noLayer)
+        return "This input has no values. Give it a file or a shape.";
+    for (const auto& failure : snapshot->record.failures) {
+        if (failure.layer == producer)
+            return toQt(failure.message);
+    }
+    switch (snapshot->record.layers[producer].state) {
+    case LayerState::Blocked:
+        return "This layer cannot run, because one before it failed.";
+    case LayerState::Skipped:
+        return "This layer was not needed: a tensor after it was replaced.";
+    default:
+        return "This layer has not run yet. Step (F10) or go on (F5).";
+    }
+}
+
+/// Empty unless the value is quantised. The scale and the zero point are weights, or come from the run.
+auto quantisedReader(const Analysis& analysis, const std::shared_ptr<const Snapshot>& snapshot, ValueId value)
+{
+    decltype(TensorProbe::Source::readQuantised) reader;
+    if (const auto found = findQuantisation(analysis.graph(), value)) {
+        reader = [model = analysis.model, snapshot, quantisation = *found](const Tensor& integers) {
+            return readQuantised(integers, quantisation, [&](ValueId id) {
+                if (snapshot && snapshot->tensors[id])
+                    return snapshot->tensors[id];
+                const auto& constant = model->graph.value(id).constant;
+                return constant ? Tensor::from(constant->load(), integers.backend()) : Tensor();
+            });
+        };
+    }
+    return reader;
+}
+
+} // namespace
+
+Inspector::Inspector(Jobs& jobs, Document& document, InputList& inputs, Selection& selection, Debugger& debugger)
+    : m_document(document), m_inputs(inputs), m_selection(selection), m_debugger(debugger),
+      m_probe(jobs, document.scratch()), m_gradient(jobs, document.scratch())
+{
+    m_probe.lead(m_gradient);
+    connect(&debugger, &Debugger::changed, this, [this] {
+        const bool backward = m_debugger.goesBackward();
+        if (std::exchange(m_wentBackward, backward) != backward && (backward || m_tab == Step || m_tab == Explain))
+            m_tab = backward ? Step : Outputs;
+    });
+    connect(&document, &Document::replaced, this, [this] {
+        if (m_document.isOpen() && holdsOnlyWeights(*m_document.analysis()->model))
+            m_tab = Weights;
+    });
+    connect(&selection, &Selection::changed, this, [this] {
+        m_current = 0;
+        findAttention();
+        refresh();
+    });
+    connect(&debugger, &Debugger::changed, this, &Inspector::refresh);
+    connect(&inputs, &InputList::changed, this, [this] {
+        if (!m_debugger.isStarted())
+            refresh();
+    });
+}
+
+void Inspector::setTab(int tab)
+{
+    m_tab = tab == Attention && attends()
+        ? Attention
+        : static_cast<Tab>(std::clamp<int>(tab, Outputs, m_debugger.goesBackward() ? Explain : Details));
+    m_current = 0;
+    refresh();
+}
+
+void Inspector::setCurrent(int current)
+{
+    m_current = current >= 0 && current < std::ssize(m_values) ? current : 0;
+    refresh();
+}
+
+void Inspector::findAttention()
+{
+    m_attending.clear();
+    const auto entry = m_selection.entry();
+    if (entry == noEntry)
+        return;
+    const auto& analysis = *m_document.analysis();
+    for (auto id = entry; id < (*analysis.outline)[entry].end; ++id) {
+        const auto& inner = (*analysis.outline)[id];
+        if (inner.kind == Outline::Kind::Layer && inner.value != noValue
+            && tensorscope::attends(analysis.graph(), inner.layer))
+            m_attending.push_back(inner.value);
+    }
+    if (m_tab == Attention && !attends())
+        m_tab = Outputs;
+}
+
+void Inspector::aimAtAttention()
+{
+    const auto& snapshot = m_debugger.snapshot();
+    if (!snapshot || !snapshot->record.values[value()].type)
+        return m_probe.clear(whyMissing(*m_document.analysis(), snapshot.get(), value()));
+    m_probe.look({.read =
+                      [snapshot, layer = m_document.analysis()->graph().value(value()).producer] {
+                          return attentionMaps(*snapshot->liveRun(), layer).toData();
+                      },
+        .lane = Jobs::Lane::Engine,
+        .axes = PlaneAxes{1, 2, 3, Shape(4)}});
+}
+
+void Inspector::refresh()
+{
+    m_values.clear();
+    if (m_selection.entry() != noEntry) {
+        const auto border = borderOf(*m_document.analysis(), m_selection.entry());
+        m_values = m_tab == Attention ? m_attending
+            : m_tab == Inputs         ? border.inputs
+            : m_tab == Weights        ? border.weights
+                                      : border.outputs;
+    }
+    aim();
+    Q_EMIT changed();
+}
+
+void Inspector::aim()
+{
+    const auto id = value();
+    const auto* backprop = m_debugger.backprop();
+    const auto order = id == noValue ? AxisOrder::Unknown : axisOrderOf(m_document.analysis()->graph(), id);
+    TensorProbe::Underlay underlay;
+    if (id != noValue && !m_inputs.picture().isNull()) {
+        const auto& run =
+            m_debugger.snapshot() ? m_debugger.snapshot()->record : m_document.analysis()->inferred.record;
+        if (const auto axes = pictureAxesOf(m_document.analysis()->graph(), run, id))
+            underlay = {m_inputs.picture(), *axes};
+    }
+    if (backprop != nullptr && id != noValue && m_tab < Details
+        && (backprop->sums[id] || backprop->record.gradients[id])) {
+        const bool isWeight = m_document.analysis()->graph().value(id).constant.has_value();
+        const auto read = [sum = backprop->sums[id], passes = m_debugger.passes(), id] {
+            return sum ? sum.toData() : passes->backward.gradient(id);
+        };
+        m_gradient.look(
+            {read, isWeight, underlay, {}, order, backprop->sums[id] ? Jobs::Lane::Views : Jobs::Lane::Engine});
+    } else {
+        m_gradient.clear();
+    }
+    if (id != noValue && m_tab == Attention)
+        return aimAtAttention();
+    if (id == noValue || m_tab >= Details) {
+        m_probe.clear(m_tab == Weights ? "It has no weights." : m_tab == Inputs ? "It reads no other tensor." : "");
+        return;
+    }
+    const auto& analysis = *m_document.analysis();
+    const auto& snapshot = m_debugger.snapshot();
+    const auto& prepared = m_inputs.prepared();
+    const auto reader = quantisedReader(analysis, snapshot, id);
+    if (snapshot && snapshot->tensors[id]) {
+        m_probe.look({[tensor = snapshot->tensors[id]] { return tensor.toData(); }, false, underlay, reader, order});
+    } else if (snapshot && snapshot->record.values[id].type) {
+        m_probe.look({[snapshot, id] { return snapshot->fetch(id).toData(); }, false, underlay, reader, order,
+            Jobs::Lane::Engine});
+    } else if (analysis.graph().value(id).constant) {
+        m_probe.look({[model = analysis.model, id] { return model->graph.value(id).constant->load(); }, true, {},
+            reader, order});
+    } else if (prepared && prepared->contains(id)) {
+        m_probe.look({[data = prepared->at(id).data] { return data; }, false, underlay, reader, order});
+    } else {
+        m_probe.clear(whyMissing(analysis, snapshot.get(), id));
+    }
+}
+
+QString Inspector::gradientNote() const
+{
+    const auto* backprop = m_debugger.backprop();
+    const auto id = value();
+    if (backprop == nullptr || id == noValue || m_tab == Attention)
+        return {};
+    if (const auto* type = typeOf(*m_document.analysis(), m_debugger.record(), id);
+        type != nullptr && !isFloating(type->dtype))
+        return toQt(fmt::format("No gradient: it is {}", nameOf(type->dtype)));
+    if (!backprop->sums[id] && !backprop->record.gradients[id])
+        return backprop->isComplete(id) ? "No gradient reaches it" : "No gradient yet";
+    return toQt(backprop->isComplete(id)
+            ? "Gradient"
+            : fmt::format("Gradient, {} of {} so far", backprop->record.arrived[id], backprop->plan.uses[id]));
+}
+
+void Inspector::reveal(ValueId value, std::int64_t cell)
+{
+    if (m_selection.entry() == noEntry)
+        return;
+    const auto border = borderOf(*m_document.analysis(), m_selection.entry());
+    for (const auto& [tab, values] :
+        {std::pair(Outputs, border.outputs), std::pair(Inputs, border.inputs), std::pair(Weights, border.weights)}) {
+        if (const auto found = std::ranges::find(values, value); found != values.end()) {
+            m_tab = tab;
+            m_current = static_cast<int>(found - values.begin());
+            refresh();
+            if (cell >= 0)
+                m_probe.reveal(cell);
+            return;
+        }
+    }
+}
+
+void Inspector::goTo(ValueId value, std::int64_t cell, bool bringsIntoSight)
+{
+    const auto& analysis = *m_document.analysis();
+    auto entry = analysis.outline->sourceOf(value);
+    const auto& readers = analysis.graph().value(value).consumers;
+    if (entry == noEntry && !readers.empty()) {
+        const auto current = m_selection.entry();
+        const bool staysHere = current != noEntry && std::ranges::count(borderOf(analysis, current).weights, value) > 0;
+        entry = staysHere ? current : analysis.outline->entryOf(readers.front());
+    }
+    m_selection.select(entry, bringsIntoSight);
+    reveal(value, cell);
+}
+
+QString Inspector::title() const
+{
+    const auto entry = m_selection.entry();
+    return entry == noEntry ? m_document.name() : toQt(m_document.analysis()->outline->path(entry));
+}
+
+QString Inspector::subtitle() const
+{
+    if (m_selection.entry() == noEntry)
+        return "Select a layer to see its tensors.";
+    const auto& analysis = *m_document.analysis();
+    auto text = describe(analysis, m_selection.entry());
+    if (m_tab == Attention)
+        return "Attention by head: a row for each query";
+    if (const auto* type = value() == noValue ? nullptr : typeOf(analysis, m_debugger.record(), value())) {
+        text += fmt::format(" · {} · {}", typeText(*type), bytesText(static_cast<double>(type->byteCount())));
+    }
+    return toQt(text);
+}
+
+QVariantList Inspector::tensors() const
+{
+    QVariantList list;
+    for (const auto id : m_values) {
+        const auto& analysis = *m_document.analysis();
+        list.push_back(QVariantMap{{"title", toQt(analysis.graph().value(id).name)},
+            {"note", toQt(shapeTextOf(analysis, m_debugger.record(), id))}});
+    }
+    return list;
+}
+
+QString Inspector::tensorName() const
+{
+    return value() == noValue ? QString() : toQt(m_document.analysis()->graph().value(value()).name);
+}
+
+QVariantList Inspector::details() const
+{
+    QVariantList list;
+    const auto entry = m_selection.entry();
+    if (!m_document.isOpen() || !m_debugger.facts() || (entry != noEntry && m_tab != Details))
+        return list;
+    const auto& analysis = *m_document.analysis();
+    for (const auto& section : entry == noEntry
+            ? detailsOf(analysis)
+            : detailsOf(analysis, m_debugger.record(), (*m_debugger.facts())[entry], entry)) {
+        QVariantList rows;
+        for (const auto& [name, text] : section.rows)
+            rows.push_back(QVariantMap{{"name", toQt(name)}, {"value", toQt(text)}});
+        list.push_back(QVariantMap{{"title", toQt(section.title)}, {"rows", rows}});
+    }
+    return list;
+}
+
+} // namespace tensorscope

@@ -1,0 +1,152 @@
+#include "app/window/inspector/PictureSearch.h"
+
+#include "app/desktop/Strings.h"
+#include "app/window/state/QmlPicture.h"
+#include "core/inspect/Figures.h"
+
+#include <QDir>
+
+namespace tensorscope {
+
+struct PictureSearch::Album {
+    QString folder;
+    ValueId input = noValue;
+    ChannelPeaks peaks;
+    std::vector<std::pair<QString, QImage>> pictures;
+    int listed = 0;
+    int unreadable = 0;
+};
+
+PictureSearch::PictureSearch(
+    Jobs& jobs, const Document& document, InputList& inputs, const DeviceList& devices, Inspector& inspector)
+    : m_jobs(jobs), m_document(document), m_inputs(inputs), m_devices(devices), m_inspector(inspector)
+{
+    connect(&document, &Document::closing, this, &PictureSearch::end);
+    connect(&inputs, &InputList::changed, this, &PictureSearch::changed);
+    connect(&inspector, &Inspector::changed, this, &PictureSearch::rank);
+    connect(inspector.probe(), &TensorProbe::changed, this, &PictureSearch::rank);
+}
+
+ValueId PictureSearch::pictureInput() const
+{
+    if (!m_inputs.prepared() || m_document.analysis()->isOfProgram())
+        return noValue;
+    auto found = noValue;
+    for (const auto& [id, input] : *m_inputs.prepared()) {
+        if (!input.picture.isNull())
+            return id;
+        if (found == noValue && input.data.shape().size() > 2 && canBePicture(input.data.shape()))
+            found = id;
+    }
+    return found;
+}
+
+void PictureSearch::search(const QString& folder)
+{
+    if (!isPossible())
+        return;
+    const auto work = [folder, input = pictureInput(), model = m_document.analysis()->model, given = m_inputs.choices(),
+                          prepared = m_inputs.prepared(), registry = m_document.registry(),
+                          backend = m_devices.backend()](Ticket& ticket) {
+        constexpr int thumbnailSide = 96;
+        auto album = std::make_shared<Album>(Album{folder, input});
+        auto files = picturesBelow(folder, [&ticket] { return ticket.cancelled(); });
+        if (files.isEmpty())
+            fail("{}: it holds no pictures", folder.toStdString());
+        album->listed = static_cast<int>(files.size());
+        files = files.mid(0, mostPictures);
+        const auto program = std::make_shared<Program>(model, registry, backend);
+        InputChoices choices;
+        for (const auto& [id, each] : *prepared)
+            choices[id].given = {each.data, each.container};
+        choices[input] = {.shape = prepared->at(input).data.shape(),
+            .picture = given.contains(input) ? given.at(input).picture : PictureSettings()};
+        std::string refusal = "it was cancelled";
+        for (qsizetype i = 0; i < files.size() && !ticket.cancelled(); ++i) {
+            ticket.report(static_cast<double>(i) / static_cast<double>(files.size()));
+            choices[input].file = files[i];
+            PreparedInputs inputs;
+            try {
+                inputs = prepareInputs(*model, choices);
+            } catch (const Error& error) {
+                refusal = error.what();
+                ++album->unreadable;
+                continue;
+            }
+            album->peaks.add(program, upload(inputs, *backend), static_cast<int>(album->pictures.size()));
+            const auto& seen = inputs.at(input).picture;
+            album->pictures.emplace_back(files[i],
+                seen.width() <= thumbnailSide
+                    ? seen
+                    : seen.scaled(thumbnailSide, thumbnailSide, Qt::IgnoreAspectRatio, Qt::SmoothTransformation));
+        }
+        if (album->pictures.empty())
+            fail("{}: no picture could be run: {}", folder.toStdString(), refusal);
+        return album;
+    };
+    m_jobs.replace({Jobs::Lane::Engine, this, "Running the pictures"}, work, [this](const auto& album) {
+        m_album = album;
+        rank();
+        Q_EMIT changed();
+        Q_EMIT found();
+    });
+}
+
+void PictureSearch::end()
+{
+    m_jobs.drop(this);
+    m_album.reset();
+    m_items.clear();
+    Q_EMIT ranked();
+    Q_EMIT changed();
+}
+
+void PictureSearch::use(int index)
+{
+    if (index >= 0 && index < m_items.size())
+        m_inputs.chooseFile(m_album->input, m_items[index].toMap()["file"].toString());
+}
+
+QString PictureSearch::source() const
+{
+    if (!m_album)
+        return {};
+    const auto count = std::ssize(m_album->pictures);
+    return toQt(fmt::format("{}{} in {}{}", count < m_album->listed ? fmt::format("{} of ", count) : "",
+        plural(m_album->listed, "picture"), QDir(m_album->folder).dirName().toStdString(),
+        m_album->unreadable > 0 ? fmt::format("; {} unreadable", m_album->unreadable) : ""));
+}
+
+void PictureSearch::rank()
+{
+    const auto* probe = m_inspector.probe();
+    if (!m_album || probe->isReading())
+        return;
+    const auto value = m_inspector.value();
+    const bool isShown = probe->isReady() && m_inspector.tab() != Inspector::Attention;
+    const auto axis = isShown ? m_album->peaks.axisOf(value) : PlaneAxes::none;
+    std::int64_t channel = -1;
+    if (axis == PlaneAxes::none) {
+        m_subject = "Run the model, and select a layer's output.";
+    } else if (const auto& planes = probe->sight()->planes; axis == planes.axes().series) {
+        channel = probe->plane();
+        m_subject = "Click a channel in the inspector.";
+    } else {
+        channel =
+            probe->cell() < 0 || axis >= std::ssize(planes.data().shape()) ? -1 : planes.indexOf(probe->cell())[axis];
+        m_subject = "Click a cell in the inspector.";
+    }
+    if (channel >= 0)
+        m_subject = QString("Channel %1 of %2").arg(QString::number(channel), m_inspector.title());
+    QVariantList items;
+    for (const auto& peak : m_album->peaks.of(value, channel)) {
+        const auto& [file, picture] = m_album->pictures[peak.input];
+        items.push_back(
+            QVariantMap{{"file", file}, {"name", QFileInfo(file).fileName()}, {"picture", QmlPicture::of(picture)},
+                {"value", toQt(numberText(peak.value))}, {"x", peak.x}, {"y", peak.y}});
+    }
+    m_items = items;
+    Q_EMIT ranked();
+}
+
+} // namespace tensorscope

@@ -1,0 +1,143 @@
+#pragma once
+
+#include "app/media/TensorSight.h"
+#include "app/window/work/Jobs.h"
+#include "core/inspect/PictureAxes.h"
+
+namespace tensorscope {
+
+/// {low, high, ramp}, for Legend.qml.
+QVariantMap legendOf(const ColourScale& scale);
+
+/// One tensor as a person is looking at it: its axes, its order, the plane and the cell picked.
+/// Those stay as they are for the next tensor of the same shape.
+class TensorProbe : public QObject {
+    Q_OBJECT
+    QML_ELEMENT
+    QML_UNCREATABLE("The inspector makes probes")
+    Q_PROPERTY(bool ready READ isReady NOTIFY changed)
+    Q_PROPERTY(QString note READ note NOTIFY changed)
+    Q_PROPERTY(int planeCount READ planeCount NOTIFY changed)
+    Q_PROPERTY(int plane READ plane WRITE setPlane NOTIFY changed)
+    Q_PROPERTY(QString planeText READ planeText NOTIFY changed)
+    Q_PROPERTY(int order READ order WRITE setOrder NOTIFY changed)
+    Q_PROPERTY(bool sharedScale MEMBER m_sharedScale NOTIFY changed)
+    Q_PROPERTY(bool overlay MEMBER m_overlay NOTIFY changed)
+    Q_PROPERTY(bool canOverlay READ canOverlay NOTIFY changed)
+    Q_PROPERTY(QString cellText READ cellText NOTIFY changed)
+    Q_PROPERTY(QVariantList axes READ axes NOTIFY changed)
+    Q_PROPERTY(QVariantMap legend READ legend NOTIFY changed)
+    Q_PROPERTY(QVariantList statistics READ statistics NOTIFY loaded)
+    Q_PROPERTY(QVariantList quantisation READ quantisation NOTIFY loaded)
+    Q_PROPERTY(bool realValues READ showsRealValues WRITE showRealValues NOTIFY changed)
+    Q_PROPERTY(QVariantList histogram READ histogram NOTIFY loaded)
+
+public:
+    enum Role : std::uint8_t { Tiles, Rows, Columns, Fixed };
+    Q_ENUM(Role)
+
+    /// The input that a tensor can be laid over, if it has one, and the tensor's axes that run along it.
+    struct Underlay {
+        QImage picture;
+        PictureAxes axes;
+    };
+
+    struct Source {
+        std::function<Data()> read; ///< called off the UI thread
+        bool isWeight = false;
+        Underlay underlay;
+        /// What the values stand for, if they are quantised; called off the UI thread, with them on the host.
+        std::function<std::optional<QuantisedValues>(const Tensor&)> readQuantised;
+        AxisOrder order = AxisOrder::Unknown;
+        Jobs::Lane lane = Jobs::Lane::Views; ///< on which it is read
+        std::optional<PlaneAxes> axes; ///< in place of a guess
+    };
+
+    TensorProbe(Jobs& jobs, std::shared_ptr<Backend> host);
+
+    /// Keeps the axes, the order, the plane and the cell of a probe of the same shape in step with this one's.
+    void lead(TensorProbe& follower);
+    void look(Source source);
+    /// Shows a note in place of a tensor.
+    void clear(const QString& note = {});
+
+    /// Gives an axis a Role; the axis that had the role takes this one's.
+    Q_INVOKABLE void setRole(int axis, int role);
+    Q_INVOKABLE void setPosition(int axis, int position);
+    /// Goes that many planes further in the order, wrapping round.
+    Q_INVOKABLE void turn(int planes);
+    /// Saves the values as .npy, or what is shown as PNG.
+    Q_INVOKABLE void saveValues(const QString& file);
+    Q_INVOKABLE void savePicture(const QString& file);
+
+    bool isReady() const { return m_sight != nullptr; }
+    /// Whether another tensor is on its way, to take the place of the one that is shown.
+    bool isReading() const { return m_reading; }
+    const QString& note() const { return m_note; }
+    const std::shared_ptr<const TensorSight>& sight() const { return m_sight; }
+    int planeCount() const { return static_cast<int>(m_sequence.size()); }
+    /// The planes in the chosen order.
+    const std::vector<std::int64_t>& sequence() const { return m_sequence; }
+    /// The plane that is shown alone; -1 for the grid of all.
+    int plane() const { return planeCount() == 1 ? 0 : m_plane; }
+    void setPlane(int plane);
+    QString planeText() const;
+    /// A position in PlaneOrder.
+    int order() const { return static_cast<int>(m_order); }
+    void setOrder(int order);
+    /// The row-major position of the cell that was picked, or -1.
+    std::int64_t cell() const { return m_cell; }
+    void pick(std::int64_t cell);
+    /// Picks a cell and shows its plane, once the tensor that is being read has come.
+    void reveal(std::int64_t cell);
+    QString cellText() const;
+    ColourScale scaleOf(std::int64_t plane) const { return m_sharedScale ? m_sight->scale() : m_sight->scale(plane); }
+    /// Whether a quantised tensor is shown as its real values, or as its integers.
+    bool showsRealValues() const { return m_realValues; }
+    void showRealValues(bool real);
+    bool canOverlay() const;
+    /// Null unless the planes are to be drawn over it.
+    QImage underlay() const { return m_overlay && canOverlay() ? m_source.underlay.picture : QImage(); }
+
+    /// {axis, size, role, position}.
+    QVariantList axes() const;
+    /// {low, high, ramp, nan, infinity}; the last two are colours, if there are such values.
+    QVariantMap legend() const;
+    /// {name, value, alarming}.
+    QVariantList statistics() const;
+    /// The same of its scale, zero point and saturation; empty unless it is quantised.
+    QVariantList quantisation() const;
+    /// {height, text}.
+    QVariantList histogram() const;
+
+Q_SIGNALS:
+    void changed();
+    void loaded();
+    /// A plane or a cell has been chosen.
+    void handled();
+
+private:
+    void rearrange(const PlaneAxes& axes);
+    void imitate(const TensorProbe& leader);
+    void adopt(std::shared_ptr<const TensorSight> sight);
+
+    Jobs& m_jobs;
+    std::shared_ptr<Backend> m_host;
+    std::shared_ptr<const TensorSight> m_sight;
+    Shape m_shape; ///< of the last tensor, which the choices below are for
+    PlaneAxes m_axes;
+    std::vector<std::int64_t> m_sequence;
+    Source m_source;
+    AxisOrder m_axisOrder = AxisOrder::Unknown; ///< of the tensor that m_axes were chosen for
+    QString m_note;
+    PlaneOrder m_order = PlaneOrder::Index;
+    int m_plane = -1;
+    std::int64_t m_cell = -1;
+    std::int64_t m_cellToReveal = -1;
+    bool m_sharedScale = true;
+    bool m_overlay = false;
+    bool m_realValues = false;
+    bool m_reading = false;
+};
+
+} // namespace tensorscope

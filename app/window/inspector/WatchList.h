@@ -1,0 +1,57 @@
+#pragma once
+
+#include "app/window/inspector/Inspector.h"
+#include "core/session/Workspace.h"
+
+namespace tensorscope {
+
+/// Tensors and cells that stay in view as the run, the input and the model change.
+class WatchList : public QObject {
+    Q_OBJECT
+    QML_ANONYMOUS
+    Q_PROPERTY(QVariantList items MEMBER m_items NOTIFY changed)
+    Q_PROPERTY(bool possible READ isPossible NOTIFY aimed)
+    Q_PROPERTY(bool pinned READ isPinned NOTIFY aimed)
+
+public:
+    WatchList(Jobs& jobs, const Document& document, Debugger& debugger, Inspector& inspector);
+
+    /// Pins the inspector's picked cell or else its tensor, or takes that pin away.
+    Q_INVOKABLE void toggle();
+    Q_INVOKABLE void remove(int index);
+    Q_INVOKABLE void show(int index);
+
+    bool isPossible() const;
+    bool isPinned() const;
+    const std::vector<WatchedTensor>& pins() const { return m_pins; }
+    void setPins(std::vector<WatchedTensor> pins);
+
+Q_SIGNALS:
+    void changed();
+    void aimed();
+    void added();
+
+private:
+    struct Reading {
+        std::string headline; ///< the cell's value, or the mean; empty if the tensor is not there
+        std::string range;
+        std::string gradient;
+        bool alarming = false;
+    };
+
+    static Reading read(const Snapshot& snapshot, const WatchedTensor& pin);
+    WatchedTensor inspected() const;
+    void refresh();
+    void publish(const std::vector<Reading>& readings);
+
+    Jobs& m_jobs;
+    const Document& m_document;
+    Debugger& m_debugger;
+    Inspector& m_inspector;
+    std::weak_ptr<const ModelFile> m_source;
+    std::vector<WatchedTensor> m_pins;
+    std::vector<std::pair<std::string, std::string>> m_headlines; ///< each pin's latest, and the one before that
+    QVariantList m_items; ///< {name, picture, headline, was, range, gradient, alarming}
+};
+
+} // namespace tensorscope

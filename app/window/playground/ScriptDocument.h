@@ -1,0 +1,120 @@
+#pragma once
+
+#include "app/script/Lesson.h"
+#include "app/window/playground/Drafts.h"
+
+#include <QFileSystemWatcher>
+
+namespace tensorscope {
+
+/// What the window is for at the moment, and the text in the editor: the formulas, the script or a lesson's code.
+/// Nothing typed is lost, so nothing is asked: a text comes back with its unsaved changes whenever it is opened again.
+/// If its file has changed meanwhile, the file is shown, and the changes are set aside.
+class ScriptDocument : public QObject {
+    Q_OBJECT
+    QML_ELEMENT
+    QML_UNCREATABLE("The playground has the sheet")
+    Q_PROPERTY(Mode mode READ mode WRITE setMode NOTIFY replaced)
+    Q_PROPERTY(bool active READ isActive NOTIFY replaced)
+    Q_PROPERTY(bool isScript READ isScript WRITE showScript NOTIFY replaced)
+    Q_PROPERTY(QString text READ text NOTIFY replaced)
+    Q_PROPERTY(QString key READ draftKey NOTIFY changed)
+    Q_PROPERTY(QString name READ name NOTIFY changed)
+    Q_PROPERTY(bool hasFile READ hasFile NOTIFY changed)
+    Q_PROPERTY(bool modified READ isModified NOTIFY changed)
+    /// Why another version of this text has been set aside; empty if none has.
+    Q_PROPERTY(QString asideNotice READ asideNotice NOTIFY changed)
+    Q_PROPERTY(QVariantList lessons READ lessons CONSTANT)
+    Q_PROPERTY(int lessonIndex READ lessonIndex NOTIFY replaced)
+
+public:
+    enum Mode : std::uint8_t { Model, Playground, Lessons };
+    Q_ENUM(Mode)
+
+    explicit ScriptDocument(Jobs& jobs);
+
+    /// Whether a file is a script, formulas or a lesson, by its extension.
+    static bool opens(const QString& file);
+    Q_INVOKABLE void open(const QString& file);
+    Q_INVOKABLE void openLesson(int index);
+    /// Goes back to the text that has no file.
+    Q_INVOKABLE void close();
+    Q_INVOKABLE void edit(const QString& text);
+    /// Drops the changes, and reads the file again.
+    Q_INVOKABLE void revert();
+    /// With no name, to its own file. That is never replaced if it has changed since it was read.
+    Q_INVOKABLE void save(const QString& file = {});
+    /// Shows the version that was set aside, and sets aside in turn any unsaved changes.
+    Q_INVOKABLE void restoreAside();
+    Q_INVOKABLE void discardAside();
+    /// An edit that the editor did not make. If it `continues` the last, the two are undone together.
+    void rewrite(const QString& text, bool continues);
+
+    Mode mode() const { return m_mode; }
+    void setMode(Mode mode);
+    bool isActive() const { return m_mode != Model; }
+    bool isScript() const { return page().original.language == Language::JavaScript; }
+    /// Goes to the playground's script, or to its formulas.
+    void showScript(bool script);
+    const QString& text() const { return page().text; }
+    QString name() const;
+    /// Tells this text from every other.
+    QString draftKey() const { return keyOf(slot()); }
+    QString asideNotice() const;
+    bool hasFile() const { return !page().file.isEmpty() && m_mode != Lessons; }
+    /// Empty unless it is a file on disk.
+    QString folder() const;
+    bool isModified() const { return page().text != page().original.code; }
+    /// Whether this is a script that was open when a window died, and so may have been the cause.
+    bool isSuspect() const { return page().isSuspect; }
+    /// Outside the lessons, it has only code.
+    const Lesson& lesson() const { return page().original; }
+    /// {title}.
+    static QVariantList lessons();
+    /// -1 for a lesson that is not built in.
+    int lessonIndex() const;
+
+Q_SIGNALS:
+    /// Another text is shown, or none.
+    void replaced();
+    void edited();
+    void rewritten(bool continues);
+    void changed();
+    /// A file has been read or written.
+    void visited(const QString& file);
+
+private:
+    enum Slot : std::uint8_t { OfFormulas, OfScript, OfLesson };
+
+    struct Page {
+        QString file;
+        Lesson original;
+        QString text;
+        bool isLoaded = false;
+        bool isSuspect = false;
+        QStringList beingSaved;
+    };
+
+    Slot slot() const { return m_mode == Lessons ? OfLesson : m_playgroundSlot; }
+    const Page& page() const { return m_pages[slot()]; }
+    /// Reads a file, or for none takes the slot's example. Fails with the file named.
+    static Lesson read(Slot slot, const QString& file);
+    QString keyOf(Slot slot) const;
+    void show(Slot slot);
+    /// Gives a page a file's text, with its draft if that still belongs to it.
+    void fill(Slot slot, const QString& file, const Lesson& original);
+    /// Takes over what another program has written to a page's file.
+    void follow(Slot slot);
+    void watchFiles();
+    void noteSaved(Slot slot, const QString& from, const QString& target, const QString& text);
+    void load(Slot slot, const QString& file, bool isResumed = false);
+
+    Jobs& m_jobs;
+    Drafts m_drafts;
+    QFileSystemWatcher m_watcher; ///< also owns the jobs that follow a file
+    Mode m_mode = Model;
+    Slot m_playgroundSlot = OfFormulas;
+    std::array<Page, 3> m_pages;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,119 @@
+#include "app/window/saving/Exports.h"
+
+#include "app/desktop/Strings.h"
+#include "core/edit/Cut.h"
+#include "core/formats/Files.h"
+#include "core/inspect/Figures.h"
+#include "core/report/Exports.h"
+#include "core/session/Recording.h"
+
+namespace tensorscope {
+
+Exports::Exports(
+    Jobs& jobs, const Document& document, const Selection& selection, const Debugger& debugger, GraphState& graph)
+    : m_jobs(jobs), m_document(document), m_selection(selection), m_debugger(debugger), m_graph(graph)
+{
+    connect(&document, &Document::closing, this, [this] { m_marks.clear(); });
+    connect(&selection, &Selection::changed, this, &Exports::showMarks);
+    connect(&debugger, &Debugger::changed, this, &Exports::changed);
+}
+
+void Exports::saveTable(const QString& file)
+{
+    if (!m_document.isOpen())
+        return;
+    m_jobs.post(Jobs::saving(this, "the table"),
+        [file, analysis = m_document.analysis(), snapshot = m_debugger.snapshot()](Ticket&) {
+            writeFile(toPath(file),
+                layerCsv(
+                    *analysis, snapshot ? &snapshot->record : nullptr, snapshot ? snapshot->backprop.get() : nullptr));
+        });
+}
+
+void Exports::saveTimeline(const QString& file)
+{
+    if (!m_debugger.isStarted())
+        return;
+    m_jobs.post(Jobs::saving(this, "the timeline"), [file, snapshot = m_debugger.snapshot()](Ticket&) {
+        writeFile(toPath(file),
+            chromeTrace(
+                snapshot->setup.analysis->graph(), snapshot->record, snapshot->backprop.get(), snapshot->device()));
+    });
+}
+
+std::vector<LayerId> Exports::layersToCut() const
+{
+    if (!m_document.isOpen())
+        return {};
+    const auto& outline = *m_document.analysis()->outline;
+    auto entries = m_marks;
+    if (m_selection.entry() != noEntry)
+        entries.insert(m_selection.entry());
+    std::vector<LayerId> layers;
+    for (const auto entry : entries) {
+        for (auto id = entry; id < outline[entry].end; ++id) {
+            if (outline[id].kind == Outline::Kind::Layer)
+                layers.push_back(outline[id].layer);
+        }
+    }
+    return withLayersBetween(m_document.analysis()->graph(), layers);
+}
+
+bool Exports::canCut() const
+{
+    const auto entry = m_selection.entry();
+    return m_debugger.isStarted() && m_document.isOpen() && !m_document.analysis()->isOfProgram()
+        && (!m_marks.empty() || (entry != noEntry && (*m_document.analysis()->outline)[entry].layerCount > 0));
+}
+
+QString Exports::cutNote() const
+{
+    return m_marks.empty() ? QString()
+                           : toQt(fmt::format("The part has {}: those marked, the selection, and all in between.",
+                                 plural(std::ssize(layersToCut()), "layer")));
+}
+
+void Exports::toggleMark()
+{
+    if (const auto entry = m_selection.entry(); entry != noEntry && m_marks.erase(entry) == 0)
+        m_marks.insert(entry);
+    m_graph.mark({});
+    showMarks();
+}
+
+void Exports::clearMarks()
+{
+    m_marks.clear();
+    m_graph.mark({});
+    Q_EMIT changed();
+}
+
+void Exports::showMarks()
+{
+    if (!m_marks.empty()) {
+        std::set<EntryId> entries;
+        for (const auto layer : layersToCut())
+            entries.insert(m_document.analysis()->outline->entryOf(layer));
+        m_graph.mark(std::move(entries));
+    }
+    Q_EMIT changed();
+}
+
+void Exports::saveCut(const QString& file)
+{
+    if (!canCut())
+        return;
+    m_jobs.post(
+        {Jobs::Lane::Engine, this, "Cutting out the part", {}, true},
+        [file, layers = layersToCut(), snapshot = m_debugger.snapshot()](Ticket&) {
+            writeCut(toPath(file), cutOut(*snapshot->liveRun(), layers));
+            return std::ssize(layers);
+        },
+        [this, file](std::int64_t count) {
+            clearMarks();
+            Q_EMIT saved(QString("Saved %1 as %2, with the inputs and outputs beside it as .npz.")
+                    .arg(toQt(plural(count, "layer")), file));
+        });
+}
+
+} // namespace tensorscope

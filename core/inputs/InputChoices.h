@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/debug/Inputs.h"
+#include "core/inputs/Picture.h"
+
+namespace tensorscope {
+
+/// Values that come from a run, such as those of a loop's iteration.
+struct GivenInput {
+    Data data;
+    std::shared_ptr<const Container> container;
+};
+
+/// What a person asked for as one input.
+struct InputChoice {
+    QString file; ///< empty for random values
+    std::string member; ///< the array, if the file is an .npz
+    std::optional<Shape> shape;
+    std::uint64_t seed = 0;
+    PictureSettings picture;
+    std::optional<GivenInput> given; ///< in place of random values
+};
+
+/// An input that has no entry gets random values.
+using InputChoices = std::map<ValueId, InputChoice>;
+
+struct PreparedInput {
+    Data data;
+    QImage picture; ///< as the model sees it; null unless the file is a picture
+    PictureSettings settings;
+    std::shared_ptr<const Container> container;
+};
+
+using PreparedInputs = std::map<ValueId, PreparedInput>;
+
+/// Splits "NAME=REST" at the first "=" that ends a tensor's name; either side may hold others. Without a name it gives
+/// noValue, and for an unknown one it fails with the advice.
+std::pair<ValueId, std::string> splitName(const Graph& graph, const std::string& argument, std::string_view advice);
+
+/// Understands `--input [NAME=]FILE` and `--shape [NAME=]1x3x224x224`.
+InputChoices parseInputArguments(
+    const Graph& graph, const std::vector<std::string>& inputs, const std::vector<std::string>& shapes);
+
+/// Chooses a file for a value or, with noValue, for the inputs that it suits. Fails for an archive that leaves an
+/// input without a file while it has an array that is named after no tensor.
+void chooseFile(InputChoices& choices, const Graph& graph, ValueId value, const QString& file);
+
+/// The shapes that prepareInputs() would give, without making any random values.
+InputShapes chosenShapes(const Graph& graph, const InputChoices& choices);
+
+/// Reads, converts and checks the files, and makes random values for the other inputs, wherever their shapes are
+/// known. Errors name the file.
+PreparedInputs prepareInputs(const Model& model, const InputChoices& choices);
+
+/// The first input that is a picture, as the model sees it; may be null.
+QImage pictureOf(const PreparedInputs& inputs);
+/// Reads a .npy or an ONNX .pb.
+Data readArray(const QString& file);
+bool haveSameValues(const PreparedInputs& a, const PreparedInputs& b);
+InputShapes shapesOf(const PreparedInputs& inputs);
+/// Puts the inputs on a backend.
+Feeds upload(const PreparedInputs& inputs, Backend& backend);
+
+} // namespace tensorscope

@@ -1,0 +1,59 @@
+#include "core/inspect/AxisOrder.h"
+
+#include <algorithm>
+
+namespace tensorscope {
+namespace {
+
+constexpr std::size_t furthestValues = 64;
+
+bool opMentions(const Layer& layer, std::initializer_list<std::string_view> words)
+{
+    return std::ranges::any_of(words, [&](std::string_view word) { return layer.op.find(word) != std::string::npos; });
+}
+
+AxisOrder orderStatedBy(const Layer& layer)
+{
+    if (!opMentions(layer, {"Conv", "Pool", "Resiz", "Sampling", "Padding", "Crop", "LRN", "FusedBatchNorm", "Space"}))
+        return AxisOrder::Unknown;
+    const auto format = attributeIn<std::string>(layer.attributes, "data_format").value_or("");
+    const bool isFirst = format.starts_with("NC") || format == "channels_first";
+    return isFirst ? AxisOrder::ChannelsFirst : AxisOrder::ChannelsLast;
+}
+
+bool movesAxes(const Layer& layer)
+{
+    return opMentions(layer, {"Transpose", "Permute", "Reshape", "Shape", "Flatten", "MatMul", "Einsum", "Dot"});
+}
+
+} // namespace
+
+AxisOrder axisOrderOf(const Graph& graph, ValueId value)
+{
+    std::vector reached{value};
+    for (std::size_t next = 0; next < std::min(reached.size(), furthestValues); ++next) {
+        const auto& each = graph.value(reached[next]);
+        std::vector<LayerId> neighbours(each.producer == noLayer ? 0 : 1, each.producer);
+        std::copy_n(
+            each.consumers.begin(), std::min(each.consumers.size(), furthestValues), std::back_inserter(neighbours));
+        for (const auto id : neighbours) {
+            const auto& layer = graph.layer(id);
+            if (layer.vocabulary != "tensorflow" && layer.vocabulary != "keras")
+                return AxisOrder::Unknown;
+            if (const auto order = orderStatedBy(layer); order != AxisOrder::Unknown)
+                return graph.value(value).constant ? AxisOrder::ChannelsLast : order;
+            if (movesAxes(layer) || (graph.value(value).constant && !layer.isConstant))
+                continue;
+            for (const auto* list : {&layer.inputs, &layer.outputs}) {
+                std::ranges::copy_if(*list, std::back_inserter(reached), [&](ValueId other) {
+                    return other != noValue && reached.size() < furthestValues
+                        && std::ranges::count(reached, other) == 0
+                        && (layer.isConstant || !graph.value(other).constant);
+                });
+            }
+        }
+    }
+    return AxisOrder::Unknown;
+}
+
+} // namespace tensorscope

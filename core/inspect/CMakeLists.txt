@@ -1,0 +1,1 @@
+tensorscope_library(inspect PUBLIC Tensorscope::debug Tensorscope::formats)

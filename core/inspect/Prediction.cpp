@@ -1,0 +1,57 @@
+#include "core/inspect/Prediction.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace tensorscope {
+namespace {
+
+/// 0 unless the shape is [classes] or [batch, classes], perhaps with further axes of size 1.
+std::int64_t classCount(const Shape& shape)
+{
+    const auto item = std::span(shape).subspan(shape.size() > 1 ? 1 : 0);
+    const auto count = elementCount(item);
+    return elementCount(shape) > 0 && count > 1 && std::ranges::count(item, count) == 1 ? count : 0;
+}
+
+} // namespace
+
+ValueId classifierOutput(const Graph& graph, const RunRecord& record, std::size_t namedClasses)
+{
+    const auto classesOf = [&](ValueId id) {
+        const auto& type = record.values[id].type;
+        return type && isFloating(type->dtype) ? static_cast<std::size_t>(classCount(type->shape)) : 0;
+    };
+    for (const auto id : graph.outputs) {
+        if (namedClasses > 0 && classesOf(id) == namedClasses)
+            return id;
+    }
+    return graph.outputs.size() == 1 && classesOf(graph.outputs[0]) > 0 ? graph.outputs[0] : noValue;
+}
+
+std::vector<ClassScore> topClasses(const Data& scores, std::size_t count, FinalActivation::Kind madeBy)
+{
+    auto values = scores.toDoubles();
+    values.resize(static_cast<std::size_t>(classCount(scores.shape())));
+    if (values.empty() || std::ranges::any_of(values, [](double v) { return std::isnan(v); }))
+        return {};
+    const auto [least, most] = std::ranges::minmax(values);
+    if (!std::isfinite(most))
+        return {};
+    auto total = madeBy == FinalActivation::Kind::Sigmoid ? 1 : std::accumulate(values.begin(), values.end(), 0.0);
+    if (least < 0 || std::abs(total - 1) > 0.01) {
+        for (auto& value : values)
+            value = std::exp(value - most);
+        total = std::accumulate(values.begin(), values.end(), 0.0);
+    }
+    std::vector<ClassScore> classes;
+    classes.reserve(values.size());
+    for (const auto value : values)
+        classes.push_back({std::ssize(classes), value / total});
+    std::ranges::stable_sort(classes, std::greater(), &ClassScore::probability);
+    classes.resize(std::min(count, classes.size()));
+    return classes;
+}
+
+} // namespace tensorscope

@@ -1,0 +1,45 @@
+#include "core/inspect/Thumbnail.h"
+
+#include "core/tensor/Operations.h"
+
+namespace tensorscope {
+namespace {
+
+constexpr std::int64_t longestSide = 64;
+
+std::int64_t shrinkFactor(std::int64_t size, std::int64_t limit)
+{
+    return (size + limit - 1) / limit;
+}
+
+} // namespace
+
+Tensor thumbnail(const Tensor& tensor, AxisOrder axisOrder)
+{
+    const auto axes = guessAxes(tensor.shape(), axisOrder);
+    auto view = tensor;
+    Axes order;
+    Shape shape;
+    for (int axis = 0; axis < std::ssize(tensor.shape()); ++axis) {
+        if (!axes.shows(axis)) {
+            view = narrow(view, axis, 0, 1);
+            order.push_back(axis);
+        }
+    }
+    for (const auto axis : {axes.series, axes.rows, axes.columns}) {
+        shape.push_back(axis == PlaneAxes::none ? 1 : tensor.size(axis));
+        if (axis != PlaneAxes::none)
+            order.push_back(axis);
+    }
+    auto plane = mean(cast(reshape(permute(view, order), shape), DType::Float32), {0});
+
+    const bool isLine = axes.rows == PlaneAxes::none;
+    const Shape factors{
+        shrinkFactor(shape[1], longestSide), shrinkFactor(shape[2], isLine ? longestSide * longestSide : longestSide)};
+    if (const auto area = static_cast<double>(elementCount(factors)); area > 1)
+        plane =
+            squeeze(pool(PoolOp::Sum, unsqueeze(plane, {0, 1}), {.size = factors, .strides = factors}) / area, {0, 1});
+    return isLine ? reshape(plane, {-1}) : plane;
+}
+
+} // namespace tensorscope

@@ -1,0 +1,205 @@
+#include "core/session/Facts.h"
+
+#include "core/debug/NonFinite.h"
+#include "core/inspect/Figures.h"
+#include "core/tensor/Overloaded.h"
+
+#include <fmt/ranges.h>
+
+namespace tensorscope {
+namespace {
+
+void addValue(
+    Facts& facts, const Analysis& analysis, const RunRecord* run, ValueId value, const std::vector<bool>& onTrail)
+{
+    if (const auto* type = typeOf(analysis, run, value))
+        facts.activationBytes += static_cast<double>(type->byteCount());
+    if (run != nullptr && run->values[value].statistics) {
+        facts.hasNan = facts.hasNan || run->values[value].statistics->nans > 0;
+        facts.hasInfinity = facts.hasInfinity || (onTrail[value] && run->values[value].statistics->infinities > 0);
+    }
+}
+
+Facts layerFacts(const Analysis& analysis, const RunRecord* run, LayerId layer, const std::vector<bool>& onTrail)
+{
+    const bool done = run != nullptr && run->layers[layer].state == LayerState::Done;
+    const auto& record = (done ? *run : analysis.inferred.record).layers[layer];
+    Facts facts{.milliseconds = record.milliseconds,
+        .flops = record.flops,
+        .bytes = record.bytes,
+        .parameters = static_cast<double>(analysis.inferred.layerParameters[layer]),
+        .layersDone = done ? 1 : 0};
+    for (const auto output : analysis.graph().layer(layer).outputs) {
+        if (output != noValue)
+            addValue(facts, analysis, run, output, onTrail);
+    }
+    return facts;
+}
+
+void accumulate(Facts& total, const Facts& part)
+{
+    total.milliseconds += part.milliseconds;
+    total.flops += part.flops;
+    total.bytes += part.bytes;
+    total.parameters += part.parameters;
+    total.activationBytes += part.activationBytes;
+    total.layersDone += part.layersDone;
+    total.fails = total.fails || part.fails;
+    total.unsupported = total.unsupported || part.unsupported;
+    total.hasNan = total.hasNan || part.hasNan;
+    total.hasInfinity = total.hasInfinity || part.hasInfinity;
+    total.startsNonFinite = total.startsNonFinite || part.startsNonFinite;
+}
+
+/// "× 0.1", for arithmetic with a number; else empty.
+std::string literalText(const Graph& graph, const Layer& layer)
+{
+    const std::map<std::string_view, std::string> signs{
+        {"Add", "+"}, {"Sub", "−"}, {"Mul", "×"}, {"Div", "÷"}, {"Pow", "^"}};
+    if (layer.vocabulary != "onnx" || !signs.contains(layer.op) || layer.reads().size() != 2)
+        return {};
+    const auto& second = graph.value(layer.reads()[1]);
+    const bool isLiteral = second.constant && second.constant->shape.empty() && second.dtype;
+    return isLiteral ? signs.at(layer.op) + ' ' + numberText(second.constant->load().at(0), 4) : "";
+}
+
+} // namespace
+
+double Facts::of(Metric metric) const
+{
+    return std::array{
+        milliseconds, flops, parameters, activationBytes, gradientNorm.value_or(0)}[static_cast<std::size_t>(metric)];
+}
+
+std::vector<Facts> gatherFacts(const Analysis& analysis, const RunRecord* run)
+{
+    const auto& outline = *analysis.outline;
+    std::vector<Facts> facts(outline.entries().size());
+    const auto onTrail = run != nullptr ? valuesOnNonFiniteTrails(analysis.graph(), *run) : std::vector<bool>();
+    for (EntryId id = 0; id < outline.size(); ++id) {
+        if (outline[id].kind == Outline::Kind::Layer) {
+            facts[id] = layerFacts(analysis, run, outline[id].layer, onTrail);
+            facts[id].fails = facts[id].unsupported = analysis.inferred.lacksOperator[outline[id].layer];
+        } else if (outline[id].kind != Outline::Kind::Group) {
+            addValue(facts[id], analysis, run, outline[id].value, onTrail);
+        }
+    }
+    for (const auto* record : {&analysis.inferred.record, run}) {
+        for (const auto& failure : record != nullptr ? std::span(record->failures) : std::span<const Failure>()) {
+            if (auto* failed = failure.layer == noLayer ? nullptr : &facts[outline.entryOf(failure.layer)];
+                failed != nullptr && failed->layersDone == 0) {
+                failed->fails = true;
+                failed->unsupported = failure.kind == Failure::Kind::Unsupported;
+            }
+        }
+    }
+    if (const auto first = run != nullptr ? run->firstNonFinite(analysis.graph()) : noLayer; first != noLayer)
+        facts[outline.entryOf(first)].startsNonFinite = true;
+    for (auto id = outline.size() - 1; id > Outline::root; --id) {
+        if (outline[id].kind != Outline::Kind::Output)
+            accumulate(facts[outline[id].parent], facts[id]);
+    }
+    return facts;
+}
+
+void addBackwardFacts(std::vector<Facts>& facts, const Analysis& analysis, const BackwardSnapshot& backprop)
+{
+    const auto& outline = *analysis.outline;
+    for (EntryId id = 1; id < outline.size(); ++id) {
+        if (const auto value = outline[id].value; value != noValue && backprop.record.gradients[value])
+            facts[id].gradientNorm = backprop.record.gradients[value]->norm();
+    }
+    const auto* spoilt = backprop.record.firstNonFinite();
+    for (const auto& step : backprop.record.steps) {
+        for (auto id = outline.entryOf(step.layer); id != noEntry; id = outline[id].parent) {
+            facts[id].backwardMilliseconds += step.milliseconds;
+            facts[id].startsNonFiniteGradient |= &step == spoilt;
+            ++facts[id].stepsTaken;
+        }
+    }
+}
+
+const TensorType* typeOf(const Analysis& analysis, const RunRecord* run, ValueId value)
+{
+    const auto& type = (run != nullptr && run->values[value].type ? *run : analysis.inferred.record).values[value].type;
+    return type ? &*type : nullptr;
+}
+
+std::string shapeTextOf(const Analysis& analysis, const RunRecord* run, ValueId value)
+{
+    if ((run == nullptr || !run->values[value].type) && !analysis.symbols.empty() && !analysis.symbols[value].empty())
+        return declaredShapeText({.shape = analysis.symbols[value]});
+    if (const auto* type = typeOf(analysis, run, value))
+        return shapeText(type->shape);
+    return analysis.graph().value(value).shape ? declaredShapeText(analysis.graph().value(value)) : "";
+}
+
+bool hasBody(const Analysis& analysis, EntryId entry)
+{
+    const auto& shown = (*analysis.outline)[entry];
+    return shown.kind == Outline::Kind::Layer && !analysis.graph().layer(shown.layer).bodyNames().empty();
+}
+
+std::string describe(const Analysis& analysis, EntryId entry)
+{
+    const auto& described = (*analysis.outline)[entry];
+    if (described.kind == Outline::Kind::Group)
+        return plural(described.layerCount, "layer");
+    if (described.kind != Outline::Kind::Layer)
+        return described.kind == Outline::Kind::Output ? "Output" : analysis.isOfProgram() ? "Variable" : "Input";
+    const auto& layer = analysis.graph().layer(described.layer);
+    if (const auto withLiteral = analysis.isOfProgram() ? literalText(analysis.graph(), layer) : "";
+        !withLiteral.empty())
+        return withLiteral;
+    if (const auto name = layer.attributes.find("name"); layer.body("rule") && name != layer.attributes.end())
+        return attributeText(name->second);
+    if (const auto bodies = layer.bodyNames(); !bodies.empty()) {
+        std::int64_t layers = 0;
+        for (const auto& name : bodies)
+            layers += std::ranges::count(layer.body(name)->layers, false, &Layer::isConstant);
+        return fmt::format("{} of {}", layer.op, layers);
+    }
+    const auto kernel = layer.attributes.find("kernel_shape");
+    const auto* sizes = kernel == layer.attributes.end() ? nullptr : std::get_if<Shape>(&kernel->second);
+    return sizes != nullptr && !sizes->empty() ? layer.op + " " + shapeText(*sizes) : layer.op;
+}
+
+std::string shortPath(const Outline& outline, EntryId entry)
+{
+    constexpr std::size_t longest = 24;
+    auto path = outline.path(entry);
+    const auto digit = path.find_first_of("0123456789");
+    if (path.size() <= longest || digit == std::string::npos || digit > path.rfind(" / "))
+        return path;
+    const auto word = path.find_last_not_of("0123456789./ ", digit);
+    const auto gap = word == std::string::npos ? word : path.find_last_of(". ", word);
+    return gap == std::string::npos ? path : "…" + path.substr(gap + 1);
+}
+
+std::string metricText(Metric metric, double value)
+{
+    if (metric == Metric::Gradient)
+        return "‖∇‖ " + numberText(value);
+    return std::array{timeText, flopsText, countText, bytesText}[static_cast<std::size_t>(metric)](value);
+}
+
+std::string attributeText(const Attribute& attribute)
+{
+    constexpr std::size_t longestList = 64;
+    return std::visit(
+        Overloaded{[](std::int64_t value) { return std::to_string(value); },
+            [](double value) { return numberText(value, 6); }, [](const std::string& text) { return text; },
+            [](const Constant& constant) { return typeText({constant.dtype, constant.shape}); },
+            [](const std::shared_ptr<const Graph>& graph) {
+                return "graph of " + plural(std::ssize(graph->layers), "layer");
+            },
+            [&]<typename T>(const std::vector<T>& list) {
+                std::vector<std::string> items;
+                for (const auto& item : std::span(list).first(std::min(list.size(), longestList)))
+                    items.push_back(attributeText(item));
+                return fmt::format("[{}{}]", fmt::join(items, ", "), list.size() > longestList ? ", …" : "");
+            }},
+        attribute);
+}
+
+} // namespace tensorscope
