@@ -9,7 +9,7 @@
 using namespace tensorscope;
 using namespace tensorscope::test;
 
-/// The models and the answers are from tools/record_transformer_cases.py.
+/// The models and the answers are from tests/makers/record_transformer_cases.py.
 class TransformersTest : public OnEveryBackend {
     Q_OBJECT
 

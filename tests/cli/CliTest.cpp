@@ -110,8 +110,8 @@ private Q_SLOTS:
     {
         const auto tables = call({"operators", "--markdown"}).out;
         QVERIFY(tables.contains("| LSTM | all | CPU, Vulkan | yes |") && tables.contains("### com.microsoft"));
-        QVERIFY2(
-            contentsOf(sourceFile("docs/operators.md")).endsWith("-->\n" + tables), "Run tools/update_operator_page.");
+        QVERIFY2(contentsOf(sourceFile("docs/operators.md")).endsWith("-->\n" + tables),
+            "Run tools/generators/update_operator_page.");
         const auto suppression = named(call({"operators", "--json"})["operators"], "NonMaxSuppression");
         QCOMPARE(suppression["on_host"], true);
         QCOMPARE(suppression["gradient"], false);

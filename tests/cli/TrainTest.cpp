@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 class TrainTest : public WithCommandLine {
     Q_OBJECT
 
-    /// With the settings that tools/record_training_cases.py has.
+    /// With the settings that tests/makers/record_training_cases.py has.
     Words training(const Words& more) const
     {
         Words words{"train", m_model, "--data", m_data, "--loss", "cross-entropy", "--optimizer", "sgd", "--lr", "0.01",

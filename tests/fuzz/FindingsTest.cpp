@@ -13,7 +13,7 @@ class FuzzFindingsTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
-    /// With TENSORSCOPE_SEEDS, it also writes them to that folder, for tools/fuzz.
+    /// With TENSORSCOPE_SEEDS, it also writes them to that folder, for tools/checks/fuzz.
     static void everySeedIsAccepted()
     {
         const std::filesystem::path folder = qgetenv("TENSORSCOPE_SEEDS").toStdString();

@@ -1,4 +1,4 @@
-// libFuzzer's entries. tools/fuzz runs it, with the target's name in TENSORSCOPE_FUZZ.
+// libFuzzer's entries. tools/checks/fuzz runs it, with the target's name in TENSORSCOPE_FUZZ.
 
 #include "core/tensor/Error.h"
 #include "tests/fuzz/Mutator.h"

@@ -65,7 +65,7 @@ private Q_SLOTS:
         use(Precision::Half);
     }
 
-    /// tools/record_half_cases.py has the same functions.
+    /// tests/makers/record_half_cases.py has the same functions.
     void productsAndTheirGradientsArePyTorchs()
     {
         std::map<std::string, Data> recorded;

@@ -10,7 +10,7 @@
 
 namespace tensorscope::test {
 
-/// A line of a .jsonl file in tests/data, which tools/record_operator_cases.py or record_tfjs_cases.py writes.
+/// A line of a .jsonl file in tests/data, which tests/makers/record_operator_cases.py or record_tfjs_cases.py writes.
 struct Case {
     Layer layer;
     std::vector<std::optional<Data>> inputs;

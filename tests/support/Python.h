@@ -32,9 +32,12 @@ inline bool pythonHas(const std::vector<std::string>& modules)
 
 } // namespace tensorscope::test
 
-/// Skips the test, saying why, unless the interpreter has these modules.
+/// Skips the test, saying why, unless the interpreter has these modules. With TENSORSCOPE_REQUIRE_PYTHON, fails it.
 #define NEEDS_PYTHON(...)                                                                                              \
     do {                                                                                                               \
-        if (!tensorscope::test::pythonHas({__VA_ARGS__}))                                                              \
-            QSKIP("TENSORSCOPE_PYTHON (or python3) lacks one of " #__VA_ARGS__);                                       \
+        if (!tensorscope::test::pythonHas({__VA_ARGS__})) {                                                            \
+            const char* const lack = "TENSORSCOPE_PYTHON (or python3) lacks one of " #__VA_ARGS__;                     \
+            QVERIFY2(qEnvironmentVariableIsEmpty("TENSORSCOPE_REQUIRE_PYTHON"), lack);                                 \
+            QSKIP(lack);                                                                                               \
+        }                                                                                                              \
     } while (false)

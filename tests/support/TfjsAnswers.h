@@ -12,7 +12,7 @@ inline std::filesystem::path tfjsCase(const std::string& name)
     return sourceFile("tests/data/tfjs/" + name);
 }
 
-/// The arrays of one kind that tools/record_tfjs_cases.py recorded for a model, by name.
+/// The arrays of one kind that tests/makers/record_tfjs_cases.py recorded for a model, by name.
 inline std::map<std::string, Data> answersOf(const std::filesystem::path& folder, const std::string& kind)
 {
     std::map<std::string, Data> answers;

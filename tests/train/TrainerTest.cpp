@@ -79,7 +79,7 @@ private Q_SLOTS:
             QTest::newRow(qPrintable(name)) << cases[name].toObject();
     }
 
-    /// The answers are from tools/record_training_cases.py.
+    /// The answers are from tests/makers/record_training_cases.py.
     void followsPyTorch()
     {
         QFETCH(QJsonObject, settings);

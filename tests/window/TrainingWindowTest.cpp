@@ -34,7 +34,7 @@ std::vector<double> curveOf(Training& training)
 class TrainingWindowTest : public WithWindow {
     Q_OBJECT
 
-    /// Enters the settings of tools/record_training_cases.py.
+    /// Enters the settings of tests/makers/record_training_cases.py.
     void prepare(const Driver& driver, const char* steps) const
     {
         driver.click("tab Train");

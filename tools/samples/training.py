@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from samples import networks
-from samples.fashion_mnist import Split
+from tools.samples import networks
+from tools.samples.fashion_mnist import Split
 
 BATCH = 100
 

@@ -1,5 +1,5 @@
 // Checks the script API against PyTorch. `const cases = …;` with the text of cases.json goes before this line.
-// tools/record_script_cases.py records that file, and describes its fields.
+// tests/makers/record_script_cases.py records that file, and describes its fields.
 
 const absoluteTolerance = 1e-5;
 const relativeTolerance = 1e-4;

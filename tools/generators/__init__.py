@@ -1,0 +1,1 @@
+"""Writers of the generated files in docs and resources."""
