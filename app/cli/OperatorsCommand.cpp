@@ -18,7 +18,7 @@ std::string servedVersions(const Operator& entry, const Operator* next)
 std::string gradientText(const Operator& entry)
 {
     if (!entry.withoutGradient.empty())
-        return "no: " + entry.withoutGradient;
+        return fmt::format("no: {}", entry.withoutGradient);
     return entry.mapsFloats ? "yes" : "–";
 }
 

@@ -8,8 +8,8 @@
 #include "core/formats/Safetensors.h"
 #include "core/formats/Text.h"
 #include "core/formats/onnx/OnnxWriter.h"
-#include "core/graph/Outline.h"
 #include "core/inputs/Picture.h"
+#include "core/layout/Outline.h"
 
 #include <QFileInfo>
 

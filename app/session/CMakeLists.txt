@@ -1,5 +1,5 @@
 tensorscope_library(session
-    PUBLIC Tensorscope::diagnose Tensorscope::edit Tensorscope::train Tensorscope::gpu Qt6::Gui)
+    PUBLIC Tensorscope::diagnose Tensorscope::edit Tensorscope::train Tensorscope::layout Tensorscope::gpu Qt6::Gui)
 
 foreach(folder core/inputs core/session core/report app/desktop app/python)
     file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)

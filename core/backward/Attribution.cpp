@@ -1,11 +1,11 @@
 #include "core/backward/Attribution.h"
 
 #include "core/backward/BackwardRun.h"
-#include "core/graph/Meanings.h"
 #include "core/inspect/AttentionMaps.h"
 #include "core/inspect/AxisOrder.h"
 #include "core/inspect/Patches.h"
 #include "core/inspect/PictureAxes.h"
+#include "core/operators/Meanings.h"
 #include "core/tensor/Operations.h"
 #include "core/tensor/Random.h"
 
@@ -52,7 +52,8 @@ ValueId tokensBehind(const Run& run, ValueId value)
     auto indices = lookup->indices;
     while (!run.isFed(indices)) {
         const auto maker = graph.value(indices).producer;
-        if (maker == noLayer || (graph.layer(maker).op != "Reshape" && graph.layer(maker).op != "Cast"))
+        if (maker == noLayer || !traitsOf(graph.layer(maker)).passesValues()
+            || graph.layer(maker).outputs[0] != indices)
             return noValue;
         indices = graph.layer(maker).inputs[0];
     }
@@ -87,7 +88,7 @@ ValueId lastFeatureMap(Run& run, const BackwardPlan& plan)
     for (auto id = plan.layers.rbegin(); id != plan.layers.rend(); ++id) {
         const auto& layer = graph.layer(*id);
         const auto output = layer.outputs.front() == noValue ? Tensor() : run.tensor(layer.outputs.front());
-        const bool convolves = layer.op.find("Conv") != std::string::npos && output.rank() > 2
+        const bool convolves = traitsOf(layer).kind == OpKind::Convolution && output.rank() > 2
             && output.size() > output.size(0)
                     * output.size(axisOrderOf(graph, layer.outputs.front()) == AxisOrder::ChannelsLast ? -1 : 1);
         if (convolves
@@ -117,7 +118,7 @@ ValueId usualGradCamSubject(Run& run, const BackwardPlan& plan)
     }
     // Without attention over all patches, their last features are pooled, as in a Swin transformer or an MLP-Mixer.
     const auto mixes = [&](LayerId id) {
-        return isMatrixProduct(graph.layer(id)) && rankOf(graph.layer(id).outputs.front()) > 2;
+        return traitsOf(graph.layer(id)).kind == OpKind::MatrixProduct && rankOf(graph.layer(id).outputs.front()) > 2;
     };
     const auto lastProduct = std::ranges::find_if(later, mixes);
     for (const auto id :
@@ -129,7 +130,7 @@ ValueId usualGradCamSubject(Run& run, const BackwardPlan& plan)
             return output;
     }
     // A transformer's only convolution embeds its patches, and has seen nothing of the picture as a whole.
-    const auto convolves = [&](LayerId id) { return graph.layer(id).op.find("Conv") != std::string::npos; };
+    const auto convolves = [&](LayerId id) { return traitsOf(graph.layer(id)).kind == OpKind::Convolution; };
     if (attention != later.end() && rankOf(features) == 4 && std::ranges::count_if(plan.layers, convolves) == 1) {
         fail("Grad-CAM cannot tell which tokens of {} are the picture's patches; choose a layer",
             graph.layer(*attention).name);

@@ -1,7 +1,7 @@
 #include "core/backward/GradientCheck.h"
 
 #include "core/backward/Plan.h"
-#include "core/graph/Meanings.h"
+#include "core/operators/Traits.h"
 
 #include <algorithm>
 #include <array>
@@ -30,7 +30,7 @@ void widen(Graph& graph)
             widen(*value.constant);
     }
     for (auto& layer : graph.layers) {
-        if (layer.op == "LayerNormalization")
+        if (traitsOf(layer).kind == OpKind::Normalisation)
             layer.attributes["stash_type"] = onnxDouble;
         for (auto& [name, attribute] : layer.attributes) {
             auto* type = name == "to" ? std::get_if<std::int64_t>(&attribute) : nullptr;
@@ -100,8 +100,8 @@ double GradientCheck::objectiveWith(ValueId value, Data values, std::int64_t pos
     auto feeds = m_feeds;
     feeds[value] = Tensor::from(values, m_program->backend()).holding(m_unmoved->tensor(value).container());
     for (const auto& layer : graph.layers) {
-        const bool follows =
-            !stopsGradient(layer) && std::ranges::any_of(layer.reads(), [&](ValueId input) { return moves[input]; });
+        const bool follows = traitsOf(layer).kind != OpKind::Detach
+            && std::ranges::any_of(layer.reads(), [&](ValueId input) { return moves[input]; });
         for (const auto output : layer.outputs) {
             if (output == noValue || feeds.contains(output))
                 continue;

@@ -1,8 +1,8 @@
 #include "core/backward/Objective.h"
 
 #include "core/autodiff/Walker.h"
-#include "core/graph/Meanings.h"
 #include "core/inspect/Prediction.h"
+#include "core/operators/Meanings.h"
 #include "core/tensor/Operations.h"
 
 #include <fmt/ranges.h>
@@ -160,7 +160,7 @@ Tensor binaryCrossEntropy(const Tensor& scores, const Tensor& targets, bool areP
 
 Objective crossEntropy(const Graph& graph, ValueId scores, std::int64_t label)
 {
-    using enum FinalActivation::Kind;
+    using enum Activation;
     const auto score = [label, madeBy = finalActivationOf(graph, scores).kind](const Tensor& x) {
         const auto rows = reshape(x, {x.rank() > 1 ? x.size(0) : 1, -1});
         // One score alone is a yes or no.

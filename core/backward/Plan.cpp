@@ -1,6 +1,6 @@
 #include "core/backward/Plan.h"
 
-#include "core/graph/Meanings.h"
+#include "core/operators/Traits.h"
 
 #include <algorithm>
 
@@ -20,7 +20,7 @@ BackwardPlan::BackwardPlan(const Run& run, const std::vector<ValueId>& sources, 
         varies[id] = true;
     for (LayerId id = 0; id < std::ssize(graph.layers); ++id) {
         const auto& layer = graph.layer(id);
-        if (record.layers[id].state != LayerState::Done || readsOnlyShapes(layer))
+        if (record.layers[id].state != LayerState::Done || traitsOf(layer).kind == OpKind::ShapeQuery)
             continue;
         auto cut = noLayer;
         bool moved = false;

@@ -2,7 +2,7 @@
 
 #include "core/autodiff/Rules.h"
 #include "core/autodiff/Tape.h"
-#include "core/graph/Meanings.h"
+#include "core/operators/Meanings.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>
@@ -78,13 +78,6 @@ std::vector<Tensor> marksThrough(const LayerTrace& trace, std::span<const Tensor
     return found;
 }
 
-bool worksCellByCell(const Layer& layer)
-{
-    constexpr std::array names{"QuantizeLinear", "DequantizeLinear", "DynamicQuantizeLinear", "Cast", "CastLike",
-        "Round", "Floor", "Ceil", "Sign", "Greater", "Less", "Equal", "Not", "And", "Or", "Where", "Identity", "Mul"};
-    return std::ranges::count(names, layer.op) > 0;
-}
-
 void findBox(ReceptiveField& field)
 {
     const auto cells = field.reach.values<float>();
@@ -112,10 +105,10 @@ ReceptiveField receptiveField(Run& run, ValueId value, std::int64_t cell, ValueI
     std::vector<bool> follows(graph.values.size());
     follows[input] = true;
     for (const auto& layer : graph.layers) {
-        const bool reads = std::ranges::any_of(layer.reads(), [&](ValueId id) { return follows[id]; });
+        const bool reads = std::ranges::any_of(valuesReadBy(layer), [&](ValueId id) { return follows[id]; });
         for (const auto id : layer.outputs) {
             if (id != noValue && !run.isFed(id))
-                follows[id] = reads && !readsOnlyShapes(layer);
+                follows[id] = reads;
         }
     }
 
@@ -145,7 +138,7 @@ ReceptiveField receptiveField(Run& run, ValueId value, std::int64_t cell, ValueI
         for (std::size_t i = 0; i < ids.size(); ++i) {
             if (found[i])
                 mark(marks[ids[i]], cast(found[i], DType::Float32));
-            else if (worksCellByCell(layer) && given[0] && given[0].shape() == wanted[i].shape())
+            else if (traitsOf(layer).worksCellByCell() && given[0] && given[0].shape() == wanted[i].shape())
                 mark(marks[ids[i]], given[0]);
             else if (!isFloating(wanted[i].dtype()) && field.obstacle == noLayer)
                 field.obstacle = id;

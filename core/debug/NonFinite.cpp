@@ -10,18 +10,9 @@ namespace {
 
 constexpr std::size_t mostTrails = 16;
 
-/// Operators that are given infinities on purpose, and give none back.
-constexpr std::string_view absorbers[]{"Attention", "Clip", "Equal", "Exp", "Greater", "GreaterOrEqual", "IsInf",
-    "IsNaN", "Less", "LessOrEqual", "Max", "MaxPool", "Maximum", "MultiHeadAttention", "ReduceMax", "Select",
-    "SelectV2", "Shape", "Softmax", "Where"};
-
-/// Operators that compute nothing, so that an infinity that begins at one was written into the model.
-constexpr std::string_view placers[]{
-    "ConstantOfShape", "Expand", "Fill", "Pad", "PadV2", "ScatterND", "Select", "SelectV2", "Slice", "Trilu", "Where"};
-
-class Epidemic {
+class TrailFinder {
 public:
-    Epidemic(const Graph& graph, const RunRecord& record)
+    TrailFinder(const Graph& graph, const RunRecord& record)
         : m_graph(graph), m_record(record), m_isMask(graph.values.size())
     {
     }
@@ -41,7 +32,7 @@ public:
             if (std::ranges::any_of(reads, isContagious))
                 continue;
             const auto isMask = [&](ValueId input) { return m_isMask[input] || isStoredMask(input); };
-            if (!hasNan(*spoilt) && (std::ranges::count(placers, layer.op) > 0 || std::ranges::any_of(reads, isMask)))
+            if (!hasNan(*spoilt) && (traitsOf(layer).placesValues || std::ranges::any_of(reads, isMask)))
                 m_isMask[*spoilt] = true;
             else if (auto trail = follow(id, *spoilt))
                 found.push_back(std::move(*trail));
@@ -95,7 +86,7 @@ private:
                 if (left.size() > before)
                     reached.insert(consumer);
                 else if (!reached.contains(consumer))
-                    harms = harms || std::ranges::count(absorbers, layer.op) == 0;
+                    harms = harms || !traitsOf(layer).absorbsInfinity;
             }
         }
         trail.path.assign(reached.begin(), reached.end());
@@ -111,7 +102,7 @@ private:
 
 std::vector<NonFiniteTrail> nonFiniteTrailsIn(const Graph& graph, const RunRecord& record)
 {
-    return Epidemic(graph, record).trails();
+    return TrailFinder(graph, record).trails();
 }
 
 std::vector<bool> valuesOnNonFiniteTrails(const Graph& graph, const RunRecord& record)

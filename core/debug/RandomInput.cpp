@@ -1,6 +1,6 @@
 #include "core/debug/Inputs.h"
-#include "core/graph/Meanings.h"
 #include "core/graph/Spelling.h"
+#include "core/operators/Meanings.h"
 #include "core/tensor/Random.h"
 
 #include <algorithm>
@@ -23,8 +23,7 @@ std::int64_t tableRows(const Graph& graph, ValueId input)
                 const auto& table = graph.value(lookup->table).constant;
                 if (table && !table->shape.empty())
                     return table->shape[0];
-            } else if (mentions(layer.op, {"reshape", "cast", "squeeze", "identity"}) && !layer.outputs.empty()
-                && layer.outputs[0] != noValue) {
+            } else if (traitsOf(layer).passesValues() && !layer.outputs.empty() && layer.outputs[0] != noValue) {
                 reached.push_back(layer.outputs[0]);
             }
         }

@@ -9,8 +9,10 @@ namespace tensorscope {
 
 namespace {
 
-constexpr std::string_view cellByCell[]{"Acos", "Acosh", "Add", "AddV2", "Asin", "Atanh", "Cast", "Cosh", "Div", "Exp",
-    "Log", "Mod", "Mul", "Pow", "RealDiv", "Reciprocal", "Rsqrt", "Sinh", "Sqrt", "Square", "Sub", "Sum", "Tan"};
+bool broadcastsOperands(const Layer& layer)
+{
+    return traitsOf(layer).isAnyOf({OpKind::Elementwise, OpKind::Cast});
+}
 
 std::string cellText(const std::string& name, const Data& data, std::int64_t position)
 {
@@ -63,7 +65,7 @@ Cause causeOfGradient(
     const auto data = gradient.toData();
     const auto cell = wildestCell(data);
     const auto result = layer.outputs.front() == noValue ? Tensor() : tensorOf(layer.outputs.front());
-    const bool isElementwise = std::ranges::count(cellByCell, layer.op) > 0 && result && result.shape() == data.shape();
+    const bool isElementwise = broadcastsOperands(layer) && result && result.shape() == data.shape();
     const auto given =
         isElementwise ? cellsRead(graph, layer, indexOf(cell, data.shape()), tensorOf) : std::vector<std::string>();
     return {cell,
@@ -79,7 +81,7 @@ Cause causeOf(const Graph& graph, const NonFiniteTrail& trail, const TensorSourc
     const auto result = tensor.toData();
     const auto cell = wildestCell(result);
     const auto& layer = graph.layer(trail.origin);
-    const bool isElementwise = std::ranges::count(cellByCell, layer.op) > 0;
+    const bool isElementwise = broadcastsOperands(layer);
     const auto given =
         cellsRead(graph, layer, isElementwise ? std::optional(indexOf(cell, result.shape())) : std::nullopt, tensorOf);
     if (given.empty())

@@ -22,11 +22,7 @@ Grain grainOf(const Reference& side)
         return std::ranges::any_of(side.tensors,
             [&](const Tensor& tensor) { return tensor && std::ranges::count(types, tensor.dtype()) > 0; });
     };
-    const auto quantises = [](const Layer& layer) {
-        return layer.op == "QuantizeLinear" || layer.op == "DequantizeLinear" || layer.op.starts_with("DynamicQuantize")
-            || layer.op == "MatMulNBits";
-    };
-    if (std::ranges::any_of(side.graph().layers, quantises))
+    if (std::ranges::any_of(side.graph().layers, [](const Layer& layer) { return traitsOf(layer).quantises; }))
         return Grain::Integers;
     return has({DType::Float16, DType::BFloat16}) ? Grain::Half : Grain::Full;
 }

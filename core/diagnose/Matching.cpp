@@ -16,16 +16,17 @@ namespace {
 
 bool isQuantised(const Graph& graph)
 {
-    return std::ranges::count(graph.layers, "QuantizeLinear", &Layer::op) > 0;
+    return std::ranges::any_of(
+        graph.layers, [](const Layer& layer) { return traitsOf(layer).kind == OpKind::Quantisation; });
 }
 
 /// A quantiser folds a ReLU into the rounding that follows, so the tensor that keeps the ReLU's name is not its result.
 ValueId pastRounding(const Graph& graph, ValueId value)
 {
     auto later = value;
-    for (const auto* op : {"QuantizeLinear", "DequantizeLinear"}) {
+    for (const auto kind : {OpKind::Quantisation, OpKind::Dequantisation}) {
         const auto& consumers = graph.value(later).consumers;
-        if (consumers.size() != 1 || graph.layer(consumers.front()).op != op)
+        if (consumers.size() != 1 || traitsOf(graph.layer(consumers.front())).kind != kind)
             return value;
         const auto& outputs = graph.layer(consumers.front()).outputs;
         if (outputs.empty() || outputs.front() == noValue)
@@ -301,7 +302,7 @@ private:
         // One side may have folded what follows into this layer, and its result is then another thing.
         const auto followers = [](const Graph& graph, const Layer& each) {
             return std::ranges::any_of(graph.value(each.outputs.front()).consumers,
-                [&](LayerId id) { return graph.layer(id).op == "BatchNormalization"; });
+                [&](LayerId id) { return traitsOf(graph.layer(id)).isBatchNormalisation(); });
         };
         std::vector<ValueId> candidates;
         std::ranges::sort(reads);

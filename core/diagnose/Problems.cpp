@@ -46,8 +46,10 @@ public:
         for (const auto& layer : m_graph.layers) {
             if (layer.outputs.empty() || healthy(layer.outputs[0]) == nullptr)
                 continue;
-            checkChannels(layer);
-            checkSaturation(layer);
+            const auto traits = traitsOf(layer);
+            if (traits.activation == Activation::Rectifier)
+                checkChannels(layer.outputs[0], traits);
+            checkSaturation(layer.outputs[0], traits.activation);
             checkHalfRange(layer);
         }
         std::ranges::stable_sort(m_problems, {}, &Problem::severity);
@@ -85,10 +87,10 @@ private:
         const Layer* weighted = nullptr;
         for (auto value = input; m_graph.value(value).consumers.size() == 1;) {
             const auto& layer = m_graph.layer(m_graph.value(value).consumers.front());
-            if (layer.op == "BatchNormalization" && layer.vocabulary == "onnx" && layer.inputs.size() == 5
-                && std::ranges::count(layer.inputs, noValue) == 0 && healthy(value) != nullptr)
+            const auto traits = traitsOf(layer);
+            if (traits.isBatchNormalisation() && healthy(value) != nullptr)
                 return checkAgainstTraining(input, range, layer, *healthy(value));
-            const bool hasWeights = layer.op.find("Conv") != std::string::npos || layer.op == "Gemm";
+            const bool hasWeights = traits.isAnyOf({OpKind::Convolution, OpKind::MatrixProduct});
             if (layer.outputs.empty() || healthy(layer.outputs[0]) == nullptr || (weighted != nullptr && hasWeights))
                 break;
             weighted = hasWeights ? &layer : weighted;
@@ -106,8 +108,13 @@ private:
     void checkAgainstTraining(ValueId input, const std::string& range, const Layer& norm, const Statistics& seen)
     {
         constexpr double farthest = 20;
-        const auto& mean = m_graph.value(norm.inputs[3]).constant;
-        const auto& variance = m_graph.value(norm.inputs[4]).constant;
+        const auto stored = [&](std::size_t statistic) {
+            const auto slot = traitsOf(norm).statistics[statistic];
+            return slot < norm.inputs.size() && norm.inputs[slot] != noValue ? m_graph.value(norm.inputs[slot]).constant
+                                                                             : std::nullopt;
+        };
+        const auto mean = stored(0);
+        const auto variance = stored(1);
         if (!mean || !variance || mean->shape != variance->shape)
             return;
         const auto means = mean->load().toDoubles();
@@ -149,17 +156,14 @@ private:
                 m_graph.value(output).name, statistics->maximum)});
     }
 
-    void checkChannels(const Layer& layer)
+    void checkChannels(ValueId value, const Traits& traits)
     {
-        const auto value = layer.outputs[0];
         const auto& statistics = *healthy(value);
-        if (statistics.minimum != 0 || 2 * statistics.zeros < statistics.count || shapeOf(value).size() < 4
-            || (layer.op != "Relu" && layer.op != "Relu6" && layer.op != "Clip" && !layer.op.ends_with("Conv2D")
-                && layer.op != "ReLU"))
+        if (statistics.minimum != 0 || 2 * statistics.zeros < statistics.count || shapeOf(value).size() < 4)
             return;
         const bool isAllDead = statistics.zeros == statistics.count;
         const auto tensor = isAllDead || !isFull(Problem::Kind::DeadChannels) ? m_tensorOf(value) : Tensor();
-        const auto axis = layer.vocabulary == "onnx" ? 1 : std::ssize(shapeOf(value)) - 1;
+        const auto axis = traits.channelsLast ? std::ssize(shapeOf(value)) - 1 : 1;
         // A channel of a few cells is often all zeros by chance.
         if (!tensor || tensor.size() < 16 * tensor.size(axis))
             return;
@@ -178,12 +182,12 @@ private:
         }
     }
 
-    void checkSaturation(const Layer& layer)
+    void checkSaturation(ValueId value, Activation activation)
     {
+        using enum Activation;
         constexpr double margin = 1e-3;
-        const auto value = layer.outputs[0];
-        const auto low = layer.op == "Tanh" ? -1.0 : 0.0;
-        if ((layer.op != "Tanh" && layer.op != "Sigmoid" && layer.op != "HardSigmoid") || healthy(value)->count < 8
+        const auto low = activation == Tanh ? -1.0 : 0.0;
+        if ((activation != Tanh && activation != Sigmoid && activation != HardSigmoid) || healthy(value)->count < 8
             || isFull(Problem::Kind::Saturation))
             return;
         const auto tensor = m_tensorOf(value);

@@ -3,6 +3,7 @@
 #include "app/desktop/Orientation.h"
 #include "app/desktop/Strings.h"
 #include "app/desktop/TiffTags.h"
+#include "core/operators/Traits.h"
 #include "core/tensor/Error.h"
 
 #include <QBuffer>
@@ -84,15 +85,11 @@ Normalisation normalisationFor(std::string_view id, const Model& model)
     return {{0}, {id == "bytes" ? 1.0 / 255 : 1}};
 }
 
-/// Whether the input goes straight to a Keras layer that scales pixels down.
+/// Whether the input goes straight to a layer that scales pixels down.
 bool rescalesItself(const Graph& graph, const Value& input)
 {
-    return std::ranges::any_of(input.consumers, [&](LayerId id) {
-        const auto& layer = graph.layer(id);
-        const auto scale = layer.attributes.find("scale");
-        const auto* factor = scale == layer.attributes.end() ? nullptr : std::get_if<double>(&scale->second);
-        return layer.op == "Rescaling" && factor != nullptr && *factor < 0.02;
-    });
+    return std::ranges::any_of(
+        input.consumers, [&](LayerId id) { return traitsOf(graph.layer(id)).factor.value_or(1) < 0.02; });
 }
 
 /// Qt's reader multiplies colours by an alpha that they are stored apart from, which loses those of clear pixels, and

@@ -15,8 +15,8 @@ constexpr int mostLayersBetween = 6;
 
 bool multipliesActivations(const Graph& graph, const Layer& layer)
 {
-    const bool isProduct = layer.op.find("MatMul") != std::string::npos || layer.op == "Einsum" || layer.op == "Dot";
-    return isProduct && std::ranges::count_if(layer.reads(), [&](ValueId id) { return !graph.value(id).constant; }) > 1;
+    return traitsOf(layer).kind == OpKind::MatrixProduct
+        && std::ranges::count_if(layer.reads(), [&](ValueId id) { return !graph.value(id).constant; }) > 1;
 }
 
 bool isNearProduct(const Graph& graph, LayerId start, bool downstream)
@@ -58,15 +58,17 @@ Tensor softmaxWithin(const LayerTrace& trace)
 
 bool attends(const Graph& graph, LayerId layer)
 {
-    const auto& op = graph.layer(layer).op;
-    return op.ends_with("Attention")
-        || (op == "Softmax" && isNearProduct(graph, layer, true) && isNearProduct(graph, layer, false));
+    const auto traits = traitsOf(graph.layer(layer));
+    return traits.kind == OpKind::Attention
+        || (traits.kind == OpKind::Softmax && traits.activation == Activation::Softmax
+            && isNearProduct(graph, layer, true) && isNearProduct(graph, layer, false));
 }
 
 Tensor attentionMaps(Run& run, LayerId layer)
 {
     const auto& found = run.program().graph().layer(layer);
-    const auto maps = found.op == "Softmax" ? run.tensor(found.outputs.at(0)) : softmaxWithin(run.trace(layer));
+    const auto maps =
+        traitsOf(found).kind == OpKind::Softmax ? run.tensor(found.outputs.at(0)) : softmaxWithin(run.trace(layer));
     if (!maps || maps.rank() < 2 || maps.size() == 0)
         fail("{} ({}) has no attention weights to show", found.name, found.op);
     // Exporters often fold the batch into the heads, and grouped heads have two axes.

@@ -1,4 +1,5 @@
 #include "core/inspect/AxisOrder.h"
+#include "core/operators/Traits.h"
 
 #include <algorithm>
 
@@ -7,23 +8,17 @@ namespace {
 
 constexpr std::size_t furthestValues = 64;
 
-bool opMentions(const Layer& layer, std::initializer_list<std::string_view> words)
-{
-    return std::ranges::any_of(words, [&](std::string_view word) { return layer.op.find(word) != std::string::npos; });
-}
-
 AxisOrder orderStatedBy(const Layer& layer)
 {
-    if (!opMentions(layer, {"Conv", "Pool", "Resiz", "Sampling", "Padding", "Crop", "LRN", "FusedBatchNorm", "Space"}))
-        return AxisOrder::Unknown;
-    const auto format = attributeIn<std::string>(layer.attributes, "data_format").value_or("");
-    const bool isFirst = format.starts_with("NC") || format == "channels_first";
-    return isFirst ? AxisOrder::ChannelsFirst : AxisOrder::ChannelsLast;
+    const auto traits = traitsOf(layer);
+    return !traits.isSpatial() ? AxisOrder::Unknown
+        : traits.channelsLast  ? AxisOrder::ChannelsLast
+                               : AxisOrder::ChannelsFirst;
 }
 
 bool movesAxes(const Layer& layer)
 {
-    return opMentions(layer, {"Transpose", "Permute", "Reshape", "Shape", "Flatten", "MatMul", "Einsum", "Dot"});
+    return traitsOf(layer).isAnyOf({OpKind::Transposition, OpKind::Reshape, OpKind::ShapeQuery, OpKind::MatrixProduct});
 }
 
 } // namespace

@@ -1,9 +1,9 @@
 #include "core/inspect/Patches.h"
 
-#include "core/graph/Meanings.h"
 #include "core/graph/Spelling.h"
 #include "core/inspect/AxisOrder.h"
 #include "core/inspect/PictureAxes.h"
+#include "core/operators/Meanings.h"
 
 #include <algorithm>
 #include <cmath>
@@ -28,8 +28,9 @@ public:
         for (const auto& layer : graph.layers) {
             // These take only a type or a shape from their later inputs.
             const auto reads = layer.reads();
-            const bool passes = !readsOnlyShapes(layer)
-                && std::ranges::any_of(layer.op == "CastLike" ? std::span(reads).first(reads.empty() ? 0 : 1) : reads,
+            const bool passes = traitsOf(layer).kind != OpKind::ShapeQuery
+                && std::ranges::any_of(
+                    traitsOf(layer).kind == OpKind::Cast ? std::span(reads).first(reads.empty() ? 0 : 1) : reads,
                     [&](ValueId id) { return isOfPicture(id); });
             for (const auto output : layer.outputs) {
                 if (output != noValue)
@@ -75,7 +76,7 @@ private:
     {
         for (LayerId id = 0; id < end; ++id) {
             const auto& layer = m_graph.layer(id);
-            if (!layer.op.starts_with("Concat") || layer.outputs.empty() || layer.outputs[0] == noValue)
+            if (traitsOf(layer).kind != OpKind::Concatenation || layer.outputs.empty() || layer.outputs[0] == noValue)
                 continue;
             const auto& whole = shapeOf(layer.outputs[0]);
             std::int64_t start = 0;
@@ -103,7 +104,7 @@ private:
             const auto& layer = m_graph.layer(id);
             const auto output = layer.outputs.empty() ? noValue : layer.outputs[0];
             if (output == noValue || !isOfPicture(output) || shapeOf(output).size() != 4
-                || !mentions(layer.op, {"conv", "pool"}))
+                || !traitsOf(layer).isSpatial())
                 continue;
             const auto rows = axisOrderOf(m_graph, output) == AxisOrder::ChannelsLast ? 1 : 2;
             if (const auto& shape = shapeOf(output); shape[rows] * shape[rows + 1] == patches)
@@ -149,14 +150,15 @@ ValueId tokensAttendedBy(const Graph& graph, const RunRecord& record, LayerId la
     leadsThere[layer] = true;
     for (auto id = layer; id >= 0; --id) {
         const auto& each = graph.layer(id);
-        const auto reads = leadsThere[id] && !readsOnlyShapes(each) ? each.reads() : std::vector<ValueId>();
+        const auto reads =
+            leadsThere[id] && traitsOf(each).kind != OpKind::ShapeQuery ? each.reads() : std::vector<ValueId>();
         for (const auto read : reads) {
             if (const auto producer = graph.value(read).producer; producer != noLayer && isOfPicture(read))
                 leadsThere[producer] = true;
         }
-        const bool hasWeights = isMatrixProduct(each)
+        const bool hasWeights = traitsOf(each).kind == OpKind::MatrixProduct
             ? std::ranges::count_if(reads, isOfPicture) == 1
-            : each.op.ends_with("Attention") && !reads.empty() && std::ranges::any_of(reads, [&](ValueId read) {
+            : traitsOf(each).kind == OpKind::Attention && std::ranges::any_of(reads, [&](ValueId read) {
                   return graph.value(read).constant && graph.value(read).constant->shape.size() > 1
                       && graph.value(read).producer == noLayer;
               });
@@ -167,8 +169,7 @@ ValueId tokensAttendedBy(const Graph& graph, const RunRecord& record, LayerId la
         for (auto value = *data; value != noValue;) {
             found = finder.gridOf(value) ? value : found;
             const auto maker = graph.value(value).producer;
-            const bool isMoved =
-                maker != noLayer && (onlyReshapes(graph.layer(maker)) || onlyTransposes(graph.layer(maker)));
+            const bool isMoved = maker != noLayer && (traitsOf(graph.layer(maker)).movesAxes());
             value = isMoved && !graph.layer(maker).inputs.empty() ? graph.layer(maker).inputs.front() : noValue;
         }
         // The query of a pooling head is one token, so another projection may still read the patches. But attention

@@ -1,8 +1,8 @@
 #include "core/inspect/PictureAxes.h"
 
-#include "core/graph/Meanings.h"
 #include "core/graph/Spelling.h"
 #include "core/inspect/AxisOrder.h"
+#include "core/operators/Meanings.h"
 
 #include <algorithm>
 #include <set>
@@ -50,7 +50,7 @@ PictureAxes beforeReshape(const Shape& from, const Shape& to, PictureAxes axes)
 std::optional<PictureAxes> axesBefore(
     const Graph& graph, const Layer& layer, const Shape& from, const Shape& to, PictureAxes axes)
 {
-    if (onlyTransposes(layer)) {
+    if (traitsOf(layer).kind == OpKind::Transposition) {
         const auto order = orderOf(graph, layer, to.size());
         const auto isAxis = [&](std::int64_t axis) { return axis >= -std::ssize(from) && axis < std::ssize(from); };
         if (order.size() != to.size() || from.size() != to.size() || !std::ranges::all_of(order, isAxis))
@@ -58,10 +58,10 @@ std::optional<PictureAxes> axesBefore(
         return PictureAxes{static_cast<int>(resolveAxis(order[axes.rows], to.size())),
             static_cast<int>(resolveAxis(order[axes.columns], to.size()))};
     }
-    if (onlyReshapes(layer))
+    if (traitsOf(layer).kind == OpKind::Reshape)
         return beforeReshape(from, to, axes);
     // A product makes its last axis anew.
-    const bool multiplies = isMatrixProduct(layer) || layer.op.ends_with("Attention");
+    const bool multiplies = traitsOf(layer).kind == OpKind::MatrixProduct || traitsOf(layer).kind == OpKind::Attention;
     if (multiplies && std::max(axes.rows, axes.columns) + 1 == std::ssize(to))
         return {};
     if (from.size() == to.size())
@@ -80,7 +80,7 @@ std::optional<PictureAxes> statedAxesOf(const Graph& graph, ValueId value, const
 {
     const auto order = axisOrderOf(graph, value);
     if (const auto producer = graph.value(value).producer; producer != noLayer) {
-        if (shape.size() != 4 || !mentions(graph.layer(producer).op, {"conv", "pool"}))
+        if (shape.size() != 4 || !traitsOf(graph.layer(producer)).isSpatial())
             return {};
         return order == AxisOrder::ChannelsLast ? PictureAxes{1, 2} : PictureAxes{2, 3};
     }
@@ -104,9 +104,10 @@ bool comeFromPicture(const Graph& graph, const RunRecord& record, ValueId value,
         }
         const auto& layer = graph.layer(graph.value(id).producer);
         auto reads = layer.reads();
-        if (onlyReshapes(layer) || onlyTransposes(layer) || isMatrixProduct(layer))
+        if (traitsOf(layer).kind == OpKind::Reshape || traitsOf(layer).kind == OpKind::Transposition
+            || traitsOf(layer).kind == OpKind::MatrixProduct)
             reads.resize(std::min<std::size_t>(reads.size(), 1));
-        for (const auto read : readsOnlyShapes(layer) ? std::vector<ValueId>() : reads) {
+        for (const auto read : traitsOf(layer).kind == OpKind::ShapeQuery ? std::vector<ValueId>() : reads) {
             const auto& type = record.values[read].type;
             if (!type || type->shape.empty() || graph.value(read).constant)
                 continue;

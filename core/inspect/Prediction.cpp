@@ -30,7 +30,7 @@ ValueId classifierOutput(const Graph& graph, const RunRecord& record, std::size_
     return graph.outputs.size() == 1 && classesOf(graph.outputs[0]) > 0 ? graph.outputs[0] : noValue;
 }
 
-std::vector<ClassScore> topClasses(const Data& scores, std::size_t count, FinalActivation::Kind madeBy)
+std::vector<ClassScore> topClasses(const Data& scores, std::size_t count, Activation madeBy)
 {
     auto values = scores.toDoubles();
     values.resize(static_cast<std::size_t>(classCount(scores.shape())));
@@ -39,7 +39,7 @@ std::vector<ClassScore> topClasses(const Data& scores, std::size_t count, FinalA
     const auto [least, most] = std::ranges::minmax(values);
     if (!std::isfinite(most))
         return {};
-    auto total = madeBy == FinalActivation::Kind::Sigmoid ? 1 : std::accumulate(values.begin(), values.end(), 0.0);
+    auto total = madeBy == Activation::Sigmoid ? 1 : std::accumulate(values.begin(), values.end(), 0.0);
     if (least < 0 || std::abs(total - 1) > 0.01) {
         for (auto& value : values)
             value = std::exp(value - most);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/debug/Run.h"
-#include "core/graph/Meanings.h"
+#include "core/operators/Meanings.h"
 
 namespace tensorscope {
 
@@ -16,6 +16,6 @@ ValueId classifierOutput(const Graph& graph, const RunRecord& record, std::size_
 
 /// The likeliest classes of the batch's first item, best first. Scores that are not yet probabilities go through a
 /// softmax, and a sigmoid's each stand alone. Empty if a score is NaN or infinitely large.
-std::vector<ClassScore> topClasses(const Data& scores, std::size_t count, FinalActivation::Kind madeBy = {});
+std::vector<ClassScore> topClasses(const Data& scores, std::size_t count, Activation madeBy = {});
 
 } // namespace tensorscope

@@ -1,1 +1,1 @@
-tensorscope_library(layout PUBLIC Tensorscope::graph)
+tensorscope_library(layout PUBLIC Tensorscope::operators)

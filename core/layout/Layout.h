@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/graph/Outline.h"
 #include "core/layout/Geometry.h"
+#include "core/layout/Outline.h"
 
 namespace tensorscope {
 

@@ -1,1 +1,1 @@
-tensorscope_library(operators PUBLIC Tensorscope::graph)
+tensorscope_library(operators PUBLIC Tensorscope::graph Tensorscope::autodiff)

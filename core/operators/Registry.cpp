@@ -1,9 +1,8 @@
 #include "core/operators/Registry.h"
 
-#include "core/operators/keras/KerasOperators.h"
-#include "core/operators/microsoft/MicrosoftOperators.h"
-#include "core/operators/onnx/OnnxOperators.h"
-#include "core/operators/tensorflow/TensorFlowOperators.h"
+#include "core/operators/Table.h"
+
+#include <algorithm>
 
 namespace tensorscope {
 
@@ -34,12 +33,49 @@ std::vector<const Operator*> Registry::all() const
 
 std::shared_ptr<const Registry> standardOperators()
 {
-    auto registry = std::make_shared<Registry>();
-    addOnnxOperators(*registry);
-    addMicrosoftOperators(*registry);
-    addTensorFlowOperators(*registry);
-    addKerasOperators(*registry);
-    return registry;
+    static const auto standard = [] {
+        auto registry = std::make_shared<Registry>();
+        for (const auto add : {addOnnxOperators, addMicrosoftOperators, addTensorFlowOperators, addKerasOperators})
+            add(*registry);
+        return registry;
+    }();
+    return standard;
+}
+
+void addDetach(Registry& registry)
+{
+    OperatorTable(registry, "tensorscope")
+        .add("Detach", [](const Call& call) { return call.input(0).detached(); },
+            {.kind = OpKind::Detach, .withoutGradient = "it is detached"});
+}
+
+Traits traitsOf(const Layer& layer)
+{
+    static const auto operators = [] {
+        auto registry = *standardOperators();
+        addDetach(registry);
+        return registry;
+    }();
+    const auto* entry = operators.find(layer);
+    if (entry == nullptr)
+        return {};
+    Traits traits = *entry;
+    for (const auto refine : {entry->refineByVocabulary, entry->refine}) {
+        if (refine != nullptr)
+            refine(layer, traits);
+    }
+    return traits;
+}
+
+bool Traits::isAnyOf(std::initializer_list<OpKind> kinds) const
+{
+    return std::ranges::count(kinds, kind) > 0;
+}
+
+bool Traits::worksCellByCell() const
+{
+    using enum OpKind;
+    return isAnyOf({Identity, Detach, Cast, Elementwise, Quantisation, Dequantisation});
 }
 
 } // namespace tensorscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/operators/Call.h"
+#include "core/operators/Traits.h"
 
 namespace tensorscope {
 
@@ -12,22 +13,17 @@ public:
     Results(std::vector<Tensor> all) : std::vector<Tensor>(std::move(all)) {}
 };
 
-/// How to compute one kind of layer.
-struct Operator {
+/// May return a Tensor or a vector of them.
+using Compute = std::function<Results(const Call&)>;
+
+/// How to compute one kind of layer, with the traits that it has before a layer's attributes refine them.
+struct Operator : Traits {
     std::string vocabulary;
     std::string name;
     /// It serves this version of the vocabulary and later ones, until another entry takes over.
     int sinceVersion = 1;
-    /// May return a Tensor or a vector of them.
-    std::function<Results(const Call&)> compute;
-    /// The inputs whose values it reads, such as Reshape's shape. A run brings them to the host.
-    std::vector<std::size_t> hostInputs;
-    /// Why no gradient passes through it although it maps floats to floats, in words that follow "because".
-    std::string withoutGradient;
-    /// Whether it has floating data both in and out. If not, no gradient is to be expected.
-    bool mapsFloats = true;
-    /// Whether the host does its work on every backend, as it has no sensible shader.
-    bool onHost = false;
+    Compute compute;
+    Refinement refineByVocabulary = nullptr;
 };
 
 /// The operators that a run can use.
@@ -45,5 +41,17 @@ private:
 
 /// A registry of every operator that Tensorscope has.
 std::shared_ptr<const Registry> standardOperators();
+/// Adds "tensorscope.Detach", which only traces have: x, through which no gradient passes.
+void addDetach(Registry& registry);
+
+/// Each adds one vocabulary. The others are written over ONNX's, which comes first.
+void addOnnxOperators(Registry& registry);
+/// What ONNX Runtime's optimisers and quantisers write, under "com.microsoft".
+void addMicrosoftOperators(Registry& registry);
+/// The operators of TensorFlow.js's graph models.
+void addTensorFlowOperators(Registry& registry);
+/// The layers of its layers models. A layer's attributes are its configuration, and its version is Keras's: 2 or 3. Its
+/// inputs are its data and then its weights.
+void addKerasOperators(Registry& registry);
 
 } // namespace tensorscope

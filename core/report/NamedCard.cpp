@@ -80,9 +80,8 @@ void completeRules(
     const auto& graph = analysis.graph();
     const auto& layer = graph.layer(id);
     const auto operands = layer.operands();
-    const bool broadcasts =
-        QStringList{"Add", "Sub", "Mul", "Div", "Pow", "Max", "Min", "Where", "AddV2", "RealDiv", "BiasAdd"}.contains(
-            toQt(layer.op));
+    const bool broadcasts = (traitsOf(layer).kind == OpKind::Elementwise || traitsOf(layer).arithmetic)
+        && !formula.forward.starts_with("f(");
     const auto typeIn = [&](ValueId value) -> std::optional<TensorType> {
         if (value == noValue)
             return {};
@@ -163,7 +162,7 @@ void useScriptsNames(Card& card, const Analysis& analysis, const Objective& obje
             rename(notation, symbols);
     }
     if (const auto& exponent = graph.value(values[values.size() - 2]).constant;
-        layer.op == "Pow" && exponent && exponent->shape.empty()) {
+        traitsOf(layer).arithmetic == BinaryOp::Power && exponent && exponent->shape.empty()) {
         const auto lower = exponent->load().at(0) - 1;
         auto& rule = formula.backward.front();
         rule = rule.substr(0, rule.rfind("^{")) + (lower == 1 ? "" : "^{" + numberText(lower) + '}');

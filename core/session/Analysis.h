@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/debug/SymbolicShapes.h"
-#include "core/graph/Outline.h"
+#include "core/layout/Outline.h"
 
 #include <QString>
 

@@ -54,13 +54,14 @@ void accumulate(Facts& total, const Facts& part)
 /// "× 0.1", for arithmetic with a number; else empty.
 std::string literalText(const Graph& graph, const Layer& layer)
 {
-    const std::map<std::string_view, std::string> signs{
-        {"Add", "+"}, {"Sub", "−"}, {"Mul", "×"}, {"Div", "÷"}, {"Pow", "^"}};
-    if (layer.vocabulary != "onnx" || !signs.contains(layer.op) || layer.reads().size() != 2)
+    const std::map<std::optional<BinaryOp>, std::string> signs{{BinaryOp::Add, "+"}, {BinaryOp::Subtract, "−"},
+        {BinaryOp::Multiply, "×"}, {BinaryOp::Divide, "÷"}, {BinaryOp::Power, "^"}};
+    const auto sign = signs.find(traitsOf(layer).arithmetic);
+    if (sign == signs.end() || layer.reads().size() != 2)
         return {};
     const auto& second = graph.value(layer.reads()[1]);
     const bool isLiteral = second.constant && second.constant->shape.empty() && second.dtype;
-    return isLiteral ? signs.at(layer.op) + ' ' + numberText(second.constant->load().at(0), 4) : "";
+    return isLiteral ? sign->second + ' ' + numberText(second.constant->load().at(0), 4) : "";
 }
 
 } // namespace

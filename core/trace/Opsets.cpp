@@ -33,7 +33,7 @@ void moveToInput(Graph& graph, Layer& layer, const std::string& attribute)
 
 void upgrade(Graph& graph, Layer& layer, int version)
 {
-    if (layer.op.starts_with("Reduce") || layer.op.ends_with("queeze")) {
+    if (layer.op.starts_with("Reduce") || layer.op == "Squeeze" || layer.op == "Unsqueeze") {
         moveToInput(graph, layer, "axes");
     } else if (layer.op == "Split") {
         moveToInput(graph, layer, "split");

@@ -2,6 +2,7 @@
 
 #include "core/autodiff/Walker.h"
 #include "core/debug/Run.h"
+#include "core/operators/Table.h"
 
 #include <algorithm>
 
@@ -63,14 +64,11 @@ Tensor withOwnHistory(const Tensor& x)
 std::shared_ptr<const Registry> operatorsForTraces()
 {
     auto registry = std::make_shared<Registry>(*standardOperators());
-    const std::string vocabulary(traceVocabulary);
-    registry->add({.vocabulary = vocabulary,
-        .name = "Detach",
-        .compute = [](const Call& call) { return call.input(0).detached(); },
-        .withoutGradient = "it is detached"});
-    registry->add({vocabulary, "Gradient", 1, gradientOfBody});
-    registry->add({vocabulary, "Function", 1,
-        [weak = std::weak_ptr<const Registry>(registry)](const Call& call) { return functionWithRule(call, weak); }});
+    addDetach(*registry);
+    OperatorTable table(*registry, std::string(traceVocabulary));
+    table.add("Gradient", gradientOfBody);
+    table.add("Function",
+        [weak = std::weak_ptr<const Registry>(registry)](const Call& call) { return functionWithRule(call, weak); });
     return registry;
 }
 

@@ -2,7 +2,7 @@
 
 #include "core/debug/ShapeInference.h"
 #include "core/graph/Edits.h"
-#include "core/graph/Meanings.h"
+#include "core/operators/Meanings.h"
 #include "core/tensor/Operations.h"
 #include "core/train/Modes.h"
 
@@ -72,11 +72,8 @@ bool isMadeOfLiterals(const Run& run, ValueId value)
         if (run.isFed(left.back()) || (each.producer == noLayer && isParameter(graph, left.back())))
             return false;
         left.pop_back();
-        if (!isNew || each.producer == noLayer || readsOnlyShapes(graph.layer(each.producer)))
-            continue;
-        const auto reads = graph.layer(each.producer).reads();
-        left.insert(
-            left.end(), reads.begin(), graph.layer(each.producer).op == "CastLike" ? reads.begin() + 1 : reads.end());
+        if (isNew && each.producer != noLayer)
+            std::ranges::copy(valuesReadBy(graph.layer(each.producer)), std::back_inserter(left));
     }
     return true;
 }
@@ -84,10 +81,9 @@ bool isMadeOfLiterals(const Run& run, ValueId value)
 /// A recurrent layer's first states have the batch's size, and are zeros if they are left out.
 void dropStatesOfZeros(Layer& layer, Run& run)
 {
-    constexpr std::size_t firstState = 5;
-    const bool recurs = layer.vocabulary == "onnx" && (layer.op == "LSTM" || layer.op == "GRU" || layer.op == "RNN");
-    for (auto slot = firstState; recurs && slot < std::min(layer.inputs.size(), firstState + 2); ++slot) {
-        const auto state = layer.inputs[slot] == noValue ? Tensor() : run.tensor(layer.inputs[slot]);
+    for (const auto slot : traitsOf(layer).states) {
+        const auto state =
+            slot >= layer.inputs.size() || layer.inputs[slot] == noValue ? Tensor() : run.tensor(layer.inputs[slot]);
         if (state && isMadeOfLiterals(run, layer.inputs[slot])
             && std::ranges::all_of(state.toData().toDoubles(), [](double value) { return value == 0; }))
             layer.inputs[slot] = noValue;
@@ -145,7 +141,7 @@ struct BatchTrial {
         auto& graph = model->graph;
         std::map<LayerId, ValueId> spareShapes;
         for (LayerId id = 0; id < std::ssize(graph.layers); ++id) {
-            if (const auto& layer = graph.layer(id); layer.op == "Reshape" && layer.reads().size() == 2
+            if (const auto& layer = graph.layer(id); traitsOf(layer).takesShape && layer.reads().size() == 2
                 && layer.inputs.size() == 2 && layer.outputs.size() == 1 && layer.outputs[0] != noValue)
                 spareShapes[id] = addValue(graph, layer.name + "/shape");
         }
@@ -166,12 +162,6 @@ struct BatchTrial {
     }
 };
 
-bool drawsInEitherMode(const Layer& layer)
-{
-    const auto* rule = modeRuleOf(layer);
-    return rule != nullptr && rule->draws && rule->enter == nullptr;
-}
-
 } // namespace
 
 std::optional<std::int64_t> loosenBatch(Model& model, ValueId output, const Dataset& examples,
@@ -190,7 +180,7 @@ std::optional<std::int64_t> loosenBatch(Model& model, ValueId output, const Data
         {examples.take(all.first(batch)), examples.take(all.last(batch)), examples.take(all)}};
 
     // Random numbers differ with the batch, so then only the shapes can be compared.
-    const bool isRepeatable = !anyLayerIn(model.graph, drawsInEitherMode);
+    const bool isRepeatable = !anyLayerIn(model.graph, &Traits::alwaysDraws);
     if (!trial.keepsExamplesApart(model, declared && isRepeatable)) {
         auto loose = trial.withLooseReshapes(model);
         if (!trial.keepsExamplesApart(loose, isRepeatable))

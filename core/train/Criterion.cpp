@@ -45,7 +45,7 @@ Criterion::Criterion(const Graph& graph, Loss loss, const std::string& output) :
     if (loss != Loss::CrossEntropy)
         return;
     m_activation = finalActivationOf(graph, m_scores);
-    m_isBinary = m_activation.kind == FinalActivation::Kind::Sigmoid;
+    m_isBinary = m_activation.kind == Activation::Sigmoid;
     if (!m_activation.axis && axisOrderOf(graph, m_scores) == AxisOrder::ChannelsLast)
         m_activation.axis = -1;
     // The logits give the same loss, and a gradient even where a probability is rounded to 0.
@@ -86,7 +86,7 @@ void Criterion::fit(const Tensor& scores, const Data& targets)
     m_classCount = std::max<std::int64_t>(layout.classes, 2);
     if (!layout.isDense || m_isBinary)
         return;
-    const bool hasSoftmax = m_activation.kind != FinalActivation::Kind::None;
+    const bool hasSoftmax = m_activation.kind != Activation::None;
     for (const auto candidate : {axis.value_or(1), axis.value_or(-1)}) {
         if (const auto along = shape.size() > 1 ? resolveAxis(candidate, shape.size()) : 0; shape[along] > 1
             && along > 0 && addUpToOne(targets.reshaped(shape), along, hasSoftmax || shape.size() > 2)) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/backward/Objective.h"
-#include "core/graph/Meanings.h"
+#include "core/operators/Meanings.h"
 
 namespace tensorscope {
 

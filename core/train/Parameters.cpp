@@ -3,7 +3,6 @@
 #include "core/backward/Plan.h"
 #include "core/graph/Edits.h"
 #include "core/graph/Hoisting.h"
-#include "core/train/Modes.h"
 
 #include <fmt/ranges.h>
 
@@ -16,8 +15,7 @@ namespace {
 
 bool isStatistic(const Layer& layer, std::size_t slot)
 {
-    const auto* rule = modeRuleOf(layer);
-    return rule != nullptr && rule->statistics != nullptr && std::ranges::count(rule->statistics(layer), slot) > 0;
+    return std::ranges::count(traitsOf(layer).statistics, slot) > 0;
 }
 
 /// Whether an operand, or its use in a subgraph if the layer captures it, passes a test.
@@ -40,27 +38,23 @@ bool anyUse(const Graph& graph, const Layer& layer, std::size_t slot,
 
 bool isMarkedFrozen(const Layer& layer, std::size_t /*slot*/)
 {
-    return layer.vocabulary == "keras" && attributeIn<std::int64_t>(layer.attributes, "trainable") == 0;
+    return attributeIn<std::int64_t>(layer.attributes, "trainable") == 0;
 }
 
 /// A frozen graph has its anchors and grids beside its weights, with nothing but their use to tell them apart.
 bool isTensorFlowLiteral(const Value& value, const Layer& layer)
 {
-    const auto is = [&](std::string_view word) { return layer.op.find(word) != std::string::npos; };
-    const bool isScaleOrShift = (is("Add") || is("Mul")) && value.constant->shape.size() == 1;
-    return layer.vocabulary == "tensorflow" && !isScaleOrShift && layer.bodyNames().empty()
-        && std::ranges::none_of(
-            std::array{"Conv", "MatMul", "Einsum", "BatchNorm", "Prelu", "Gather", "SparseSegment", "Const"}, is);
+    const auto traits = traitsOf(layer);
+    const bool isScaleOrShift = (traits.arithmetic == BinaryOp::Add || traits.arithmetic == BinaryOp::Multiply)
+        && value.constant->shape.size() == 1;
+    return layer.vocabulary == "tensorflow" && !isScaleOrShift && layer.bodyNames().empty() && !traits.takesWeights;
 }
 
 /// Whether an operand says how the layer works, as a bound or an exponent does.
-bool isSetting(const Layer& layer, std::size_t slot, const Registry& registry)
+bool isSetting(const Layer& layer, std::size_t slot)
 {
-    constexpr std::string_view steered[]{"Clip", "ClipByValue", "Pow", "Pad", "PadV2", "Resize", "Upsample",
-        "QuantizeLinear", "DequantizeLinear", "CastLike"};
-    const auto* entry = registry.find(layer);
-    return (entry != nullptr && std::ranges::count(entry->hostInputs, slot) > 0)
-        || (slot > 0 && std::ranges::count(steered, layer.op) > 0);
+    const auto traits = traitsOf(layer);
+    return std::ranges::count(traits.hostInputs, slot) > 0 || (slot > 0 && traits.takesSettings);
 }
 
 /// Whether it looks like a bias or a scale that has never been trained.
@@ -116,9 +110,7 @@ std::map<std::string, std::string> exportedKinds(const Model& model)
 
 bool takesWeights(const Layer& layer, std::size_t /*slot*/)
 {
-    constexpr std::string_view products[]{
-        "Conv", "ConvTranspose", "Gemm", "MatMul", "Einsum", "LSTM", "GRU", "RNN", "PRelu"};
-    return std::ranges::count(products, layer.op) > 0 || layer.op.ends_with("Normalization");
+    return traitsOf(layer).takesWeights;
 }
 
 /// Whether an operand is a buffer that an exporter stores like a weight: the mean or the deviation that the model's
@@ -128,10 +120,14 @@ bool looksLikeBuffer(const Graph& graph, const Layer& layer, std::size_t slot)
     constexpr double greatestMaskingValue = -1e4;
     if (layer.vocabulary != "onnx" || layer.inputs.size() != 2 || slot > 1 || layer.inputs[0] == noValue)
         return false;
-    if (const auto& stored = *graph.value(layer.inputs[slot]).constant; layer.op == "Add" && stored.shape.size() > 1)
+    if (const auto& stored = *graph.value(layer.inputs[slot]).constant;
+        traitsOf(layer).arithmetic == BinaryOp::Add && stored.shape.size() > 1)
         return std::ranges::any_of(
             stored.load().toDoubles(), [](double value) { return value <= greatestMaskingValue; });
-    const auto normalises = [](const Layer& each) { return each.op == "Sub" || each.op == "Div"; };
+    const auto normalises = [](const Layer& each) {
+        const auto op = traitsOf(each).arithmetic;
+        return op == BinaryOp::Subtract || op == BinaryOp::Divide;
+    };
     auto data = layer.inputs[0];
     while (data != noValue && graph.value(data).producer != noLayer
         && normalises(graph.layer(graph.value(data).producer))
@@ -166,7 +162,7 @@ void untangleWeights(Model& model)
     relink(graph);
 }
 
-std::vector<Parameter> parametersOf(const Model& model, const Registry& registry)
+std::vector<Parameter> parametersOf(const Model& model)
 {
     const auto& graph = model.graph;
     const auto stated = statedParameters(model);
@@ -187,7 +183,6 @@ std::vector<Parameter> parametersOf(const Model& model, const Registry& registry
             return false;
         return isFloatingArray(value) && (value.producer == noLayer || !storesWeightsApart);
     };
-    const auto steers = [&](const Layer& layer, std::size_t slot) { return isSetting(layer, slot, registry); };
     std::vector<Parameter> parameters;
     std::vector<bool> listed(graph.values.size());
     for (const auto& layer : graph.layers) {
@@ -199,7 +194,7 @@ std::vector<Parameter> parametersOf(const Model& model, const Registry& registry
             const auto& value = graph.value(id);
             const bool runs = value.constant && anyUse(graph, layer, slot, isStatistic);
             if (!value.constant || !isFloating(value.constant->dtype)
-                || (!runs && (!isLearnt(value, layer, slot) || (!stated && anyUse(graph, layer, slot, steers)))))
+                || (!runs && (!isLearnt(value, layer, slot) || (!stated && anyUse(graph, layer, slot, isSetting)))))
                 continue;
             listed[id] = true;
             parameters.push_back({id, value.name, fmt::format("{}", fmt::join(layer.scope, ".")), value.constant->shape,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/operators/Registry.h"
+#include "core/operators/Traits.h"
 
 namespace tensorscope {
 
@@ -28,7 +28,7 @@ void untangleWeights(Model& model);
 
 /// The weights and running statistics of an untangled model, in the order of their layers. Scalars, and settings such
 /// as a Resize's scales, are none.
-std::vector<Parameter> parametersOf(const Model& model, const Registry& registry);
+std::vector<Parameter> parametersOf(const Model& model);
 
 /// Whether a shell pattern such as "features.*" fits the parameter's name, its module, or a module around either.
 bool matches(const Parameter& parameter, const std::string& pattern);

@@ -9,8 +9,6 @@ namespace tensorscope {
 void Restraints::addFrom(const Graph& graph, const Graph& outermost)
 {
     for (const auto& layer : graph.layers) {
-        if (layer.vocabulary != "keras")
-            continue;
         for (const auto& name : layer.bodyNames())
             addFrom(*layer.body(name), outermost);
         if (const auto unknown = attributeIn<std::string>(layer.attributes, "unknown_restraint"))

@@ -59,7 +59,7 @@ public:
             if (place != body || !std::ranges::all_of(run.program().graph().value(captured).consumers, hasRun))
                 continue;
             const auto old = atLeastSingle(run.tensor(captured).detached(), backend);
-            auto now = atLeastSingle(next(run).detached(), backend);
+            auto now = atLeastSingle(next([&](ValueId value) { return run.tensor(value); }).detached(), backend);
             // A module that is called twice should have started from what its first call left.
             if (!m_updated.insert(id).second)
                 now = multiplyAdd(m_values[id] - old, momentum, now);
@@ -88,9 +88,9 @@ std::vector<std::int64_t> positionsBetween(std::int64_t first, std::int64_t end)
 Trainer::Trainer(const Model& model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> backend,
     Dataset examples, TrainingOptions options)
     : m_registry(std::move(registry)), m_backend(std::move(backend)), m_examples(std::move(examples)),
-      m_given(untangled(model)), m_batched(m_given), m_parameters(parametersOf(m_given, *m_registry)),
-      m_restraints(m_given.graph), m_criterion(m_given.graph, options.loss, options.output),
-      m_optimiser(options.optimiser), m_sampler(samplerFor(m_examples, options))
+      m_given(untangled(model)), m_batched(m_given), m_parameters(parametersOf(m_given)), m_restraints(m_given.graph),
+      m_criterion(m_given.graph, options.loss, options.output), m_optimiser(options.optimiser),
+      m_sampler(samplerFor(m_examples, options))
 {
     setOptions(std::move(options));
     m_fixedBatch = loosenBatch(m_batched, m_criterion.scores(), m_examples, m_registry, m_backend);

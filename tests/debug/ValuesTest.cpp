@@ -94,7 +94,7 @@ private Q_SLOTS:
         QCOMPARE(fromLogits[0].index, 1);
         QVERIFY(std::abs(fromLogits[0].probability - 0.75) < 1e-6);
         QCOMPARE(topClasses(floats({0.125, 0.875}, {2}), 5)[0].probability, 0.875);
-        QCOMPARE(topClasses(floats({0.75, 0.875}, {2}), 5, FinalActivation::Kind::Sigmoid)[1].probability, 0.75);
+        QCOMPARE(topClasses(floats({0.75, 0.875}, {2}), 5, Activation::Sigmoid)[1].probability, 0.75);
         QVERIFY(topClasses(floats({1, NAN}, {1, 2}), 5).empty());
     }
 };

@@ -6,6 +6,7 @@
 #include "core/tensor/Operations.h"
 #include "tests/support/Backends.h"
 #include "tests/support/Checks.h"
+#include "tests/support/KerasJson.h"
 #include "tests/support/Sketch.h"
 
 #include <fmt/ranges.h>
@@ -250,6 +251,27 @@ private Q_SLOTS:
         QCOMPARE(report(attention({0, -1e9}), x, Problem::Severity::Note), "");
         QCOMPARE(report(attention({-infinity, -infinity}), x), "non_finite at shares");
         QCOMPARE(report(attention({0, 3e38}), floats({1, 3e38}, {2})), "non_finite at masked");
+    }
+
+    void findsTheActivationsBuiltIntoKerasLayers()
+    {
+        // Of the two channels, the first gets −50 everywhere and the second 50.
+        const auto findings = [&](const std::string& kind, const std::string& config, const Shape& kernel) {
+            const auto model = layersModel(byKeras,
+                {kerasLayer(kind, "y", "'batch_input_shape': [null, 4, 4, 1], 'use_bias': false, " + config)},
+                {{"y/kernel", floats({-50, 50}, kernel)}});
+            std::vector<std::string> lines;
+            for (const auto& problem : problemsIn(model, floats(std::vector(16, 1.0F), {1, 4, 4, 1})))
+                lines.push_back(problem.title);
+            return fmt::format("{}", fmt::join(lines, ", "));
+        };
+        QCOMPARE(findings("Dense", "'units': 2, 'activation': 'tanh'", {1, 2}), "100% of it is saturated");
+        QCOMPARE(findings("Dense", "'units': 2, 'activation': 'relu'", {1, 2}), "1 of 2 channels are dead");
+        QCOMPARE(findings("Dense", "'units': 2, 'activation': 'linear'", {1, 2}), "");
+        QCOMPARE(findings("Conv2D", "'filters': 2, 'kernel_size': [1, 1], 'activation': 'tanh'", {1, 1, 1, 2}),
+            "100% of it is saturated");
+        QCOMPARE(findings("Conv2DTranspose", "'filters': 2, 'kernel_size': [1, 1], 'activation': 'relu'", {1, 1, 2, 1}),
+            "1 of 2 channels are dead");
     }
 
     void findsDeadFlatSaturatedAndLargeTensors()

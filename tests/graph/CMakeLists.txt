@@ -1,1 +1,1 @@
-tensorscope_test(graph SOURCES GraphTest.cpp LIBRARIES Tensorscope::graph)
+tensorscope_test(graph SOURCES GraphTest.cpp LIBRARIES Tensorscope::layout)

@@ -1,4 +1,4 @@
-#include "core/graph/Outline.h"
+#include "core/layout/Outline.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Sketch.h"
 

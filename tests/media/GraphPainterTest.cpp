@@ -3,7 +3,6 @@
 
 #include "app/media/PlotPainter.h"
 #include "core/cpu/CpuBackend.h"
-#include "core/operators/onnx/OnnxOperators.h"
 #include "tests/support/Sketch.h"
 #include "tests/support/Tally.h"
 

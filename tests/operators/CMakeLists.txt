@@ -10,3 +10,4 @@ tensorscope_test(precision SOURCES PrecisionTest.cpp
     LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
 tensorscope_test(tfjs_writers SOURCES TfjsWritersTest.cpp
     LIBRARIES Tensorscope::debug Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
+tensorscope_test(traits SOURCES TraitsTest.cpp LIBRARIES Tensorscope::operators)

@@ -304,7 +304,7 @@ private Q_SLOTS:
                                .layer("shifted", "Add", {"scaled", "bias"})
                                .layer("y", "Add", {"shifted", "mask"})
                                .model({"y"});
-        const auto parameters = parametersOf(*model, *m_registry);
+        const auto parameters = parametersOf(*model);
         QCOMPARE(parameters.size(), 4U);
         for (const auto& each : parameters)
             QCOMPARE(each.frozen, each.name != "bias");

@@ -2,8 +2,7 @@
 
 #include "app/desktop/Strings.h"
 #include "app/window/saving/SavedView.h"
-#include "core/graph/Meanings.h"
-#include "core/train/Modes.h"
+#include "core/operators/Meanings.h"
 
 #include <QScopeGuard>
 
@@ -53,12 +52,6 @@ std::shared_ptr<const Model> modelOfBody(const Analysis& outer, LayerId id, cons
         graph.values[value].foreignType.clear();
     }
     return model;
-}
-
-bool mayDraw(const Layer& layer)
-{
-    const auto* rule = modeRuleOf(layer);
-    return rule != nullptr && rule->draws;
 }
 
 } // namespace
@@ -121,7 +114,7 @@ void BodyTrail::open(
             }
         }
         // Each iteration draws random numbers of its own, which only its own model knows.
-        if (entered.visit.name != level.visit.name || anyLayerIn(model->graph, mayDraw))
+        if (entered.visit.name != level.visit.name || anyLayerIn(model->graph, &Traits::draws))
             entered.analysis =
                 std::make_shared<Analysis>(analyse(model, registry, host, completeShapes(model->graph, shapes)));
         return entered;

@@ -67,7 +67,7 @@ void ClassList::refresh()
     Q_EMIT changed();
 }
 
-void ClassList::show(const Data& scores, FinalActivation::Kind madeBy)
+void ClassList::show(const Data& scores, Activation madeBy)
 {
     m_top.clear();
     for (const auto& [index, probability] : topClasses(scores, shownClasses, madeBy)) {

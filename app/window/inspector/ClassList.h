@@ -2,7 +2,7 @@
 
 #include "app/window/state/Debugger.h"
 #include "core/formats/Labels.h"
-#include "core/graph/Meanings.h"
+#include "core/operators/Meanings.h"
 
 namespace tensorscope {
 
@@ -39,7 +39,7 @@ Q_SIGNALS:
 
 private:
     void refresh();
-    void show(const Data& scores, FinalActivation::Kind madeBy);
+    void show(const Data& scores, Activation madeBy);
 
     Jobs& m_jobs;
     Document& m_document;

@@ -2,8 +2,8 @@
 
 #include "app/desktop/Strings.h"
 #include "app/media/Plot.h"
-#include "core/graph/Meanings.h"
 #include "core/inspect/Figures.h"
+#include "core/operators/Traits.h"
 #include "core/report/NamedCard.h"
 #include "core/tensor/Operations.h"
 
@@ -90,7 +90,7 @@ private:
 std::vector<Tensor> scalarInputs(const Snapshot& snapshot, const Layer& layer, Backend& host)
 {
     const auto& graph = snapshot.setup.analysis->graph();
-    if (stopsGradient(layer) || layer.outputs.size() != 1 || !layer.bodyNames().empty()
+    if (traitsOf(layer).kind == OpKind::Detach || layer.outputs.size() != 1 || !layer.bodyNames().empty()
         || !snapshot.tensors[layer.outputs[0]] || snapshot.tensors[layer.outputs[0]].rank() > 0
         || !isFloating(snapshot.tensors[layer.outputs[0]].dtype()))
         return {};
@@ -126,7 +126,7 @@ bool reachesDetach(const Graph& graph, ValueId value)
     for (const auto& layer : graph.layers) {
         if (std::ranges::none_of(layer.reads(), [&](ValueId input) { return isReached[input]; }))
             continue;
-        if (stopsGradient(layer))
+        if (traitsOf(layer).kind == OpKind::Detach)
             return true;
         for (const auto output : layer.outputs) {
             if (output != noValue)

@@ -49,10 +49,10 @@ void ParameterTable::list()
         return;
     m_jobs.replace(
         {Jobs::Lane::Views, this, "Listing the parameters"},
-        [model = m_revisions.model(), registry = m_views.document.registry()](Ticket&) {
+        [model = m_revisions.model()](Ticket&) {
             auto copy = *model;
             untangleWeights(copy);
-            return parametersOf(copy, *registry);
+            return parametersOf(copy);
         },
         [this](const std::vector<Parameter>& parameters) {
             beginResetModel();

@@ -29,21 +29,50 @@ Tensor softmaxOverAxes(const Call& call)
     return powers / sum(powers, axes, true);
 }
 
+void chooseRectifierFormula(const Layer& layer, Traits& traits)
+{
+    if (numberIn(layer, "negative_slope") != 0 || numberIn(layer, "threshold") != 0)
+        return;
+    if (!layer.attributes.contains("max_value"))
+        traits.formula = "Relu";
+    else if (numberIn(layer, "max_value") == 6)
+        traits.formula = &formulas::relu6;
+}
+
+void findSoftmaxAxis(const Layer& layer, Traits& traits)
+{
+    traits.softmaxAxis = attributeIn<std::int64_t>(layer.attributes, "axis").value_or(-1);
+}
+
 } // namespace
 
 void addActivations(Table& table)
 {
-    table.add("Activation", [](const Call& call) { return withActivation(call, floatingInput(call)); });
-    table.add("ELU",
-        [](const Call& call) { return tensorflow::exponentialLinear(call.input(0), call.attribute("alpha", 1.0)); });
-    table.add("LeakyReLU", [](const Call& call) {
-        return tensorflow::leaky(call.input(0), call.attribute("negative_slope", call.attribute("alpha", 0.3)));
-    });
-    table.add("PReLU", [](const Call& call) { return tensorflow::leaky(call.input(0), call.input(1)); });
-    table.add("ReLU", rectified);
-    table.add("Softmax", softmaxOverAxes);
-    table.add("ThresholdedReLU",
-        [](const Call& call) { return where(greater(call.input(0), call.attribute("theta", 1.0)), call.input(0), 0); });
+    table.add("Activation", [](const Call& call) { return withActivation(call, floatingInput(call)); },
+        {.kind = OpKind::Identity});
+    table.add(
+        "ELU",
+        [](const Call& call) { return tensorflow::exponentialLinear(call.input(0), call.attribute("alpha", 1.0)); },
+        elementwise(formulas::elu));
+    table.add(
+        "LeakyReLU",
+        [](const Call& call) {
+            return tensorflow::leaky(call.input(0), call.attribute("negative_slope", call.attribute("alpha", 0.3)));
+        },
+        elementwise(formulas::leakyRelu));
+    table.add("PReLU", [](const Call& call) { return tensorflow::leaky(call.input(0), call.input(1)); },
+        {.kind = OpKind::Elementwise, .formula = &formulas::parametricRelu, .takesWeights = true});
+    table.add("ReLU", rectified,
+        {.kind = OpKind::Elementwise, .activation = Activation::Rectifier, .refine = chooseRectifierFormula});
+    table.add("Softmax", softmaxOverAxes,
+        {.kind = OpKind::Softmax,
+            .activation = Activation::Softmax,
+            .absorbsInfinity = true,
+            .refine = findSoftmaxAxis});
+    table.add(
+        "ThresholdedReLU",
+        [](const Call& call) { return where(greater(call.input(0), call.attribute("theta", 1.0)), call.input(0), 0); },
+        elementwise());
 }
 
 } // namespace tensorscope::keras

@@ -77,7 +77,7 @@ Results multiHead(const Call& call)
 
 void addAttention(Table& table)
 {
-    table.add("MultiHeadAttention", multiHead);
+    table.add("MultiHeadAttention", multiHead, {.kind = OpKind::Attention, .draws = true, .enterMode = setTraining});
 }
 
 } // namespace tensorscope::keras

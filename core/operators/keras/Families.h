@@ -17,18 +17,14 @@ using onnx::sizesBetween;
 using tensorflow::allInputs;
 
 /// Enters operators under the vocabulary "keras".
-class Table {
+class Table : public OperatorTable {
 public:
-    explicit Table(Registry& registry) : m_registry(registry) {}
+    explicit Table(Registry& registry);
 
-    void add(const std::string& name, tensorflow::Compute compute);
     /// For NAME1D, NAME2D and so on. The function is told the number of spatial axes, which its input has.
     void addSpatial(const std::string& name, std::size_t mostAxes, Tensor (*compute)(const Call&, std::size_t),
-        std::string_view suffix = {});
-    tensorflow::OnnxRule borrow(const std::string& op) const { return {m_registry, op}; }
-
-private:
-    Registry& m_registry;
+        const Traits& traits, std::string_view suffix = {});
+    tensorflow::OnnxRule borrow(const std::string& op) const { return {registry(), op}; }
 };
 
 /// An attribute that is one integer or a list of them.
@@ -45,6 +41,8 @@ Tensor withActivation(
 /// The first input, which a layer that computes takes as floating.
 Tensor floatingInput(const Call& call);
 
+/// Sets the attribute `training`. As in Keras, a layer that its model calls with training=False stays at rest.
+std::vector<StatisticUpdate> setTraining(Graph& graph, Layer& layer, Mode mode);
 /// In training, the factors by which dropout at the rate in an attribute multiplies a tensor like x; else empty.
 Tensor dropoutFactors(const Call& call, std::string_view rate, const Tensor& x);
 

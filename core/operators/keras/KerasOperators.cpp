@@ -1,26 +1,32 @@
-#include "core/operators/keras/KerasOperators.h"
-
 #include "core/operators/keras/Families.h"
 #include "core/operators/tensorflow/Activations.h"
 
 namespace tensorscope {
 namespace keras {
+namespace {
 
-void Table::add(const std::string& name, tensorflow::Compute compute)
+void applyConfiguration(const Layer& layer, Traits& traits)
 {
-    const bool mapsFloats = name != "Any" && name != "CategoryEncoding" && name != "NotEqual" && name != "LogicalAnd"
-        && name != "LogicalOr";
-    m_registry.add({.vocabulary = "keras", .name = name, .compute = std::move(compute), .mapsFloats = mapsFloats});
+    traits.channelsLast = attributeIn<std::string>(layer.attributes, "data_format") != "channels_first";
+    // A recurrence's activation is not the last thing that it does.
+    if (const auto name = attributeIn<std::string>(layer.attributes, "activation");
+        name && traits.kind != OpKind::Recurrence)
+        tensorflow::endWithActivation(*name, traits);
 }
 
-void Table::addSpatial(
-    const std::string& name, std::size_t mostAxes, Tensor (*compute)(const Call&, std::size_t), std::string_view suffix)
+} // namespace
+
+Table::Table(Registry& registry) : OperatorTable(registry, "keras", applyConfiguration) {}
+
+void Table::addSpatial(const std::string& name, std::size_t mostAxes, Tensor (*compute)(const Call&, std::size_t),
+    const Traits& traits, std::string_view suffix)
 {
     for (std::size_t axes = 1; axes <= mostAxes; ++axes) {
-        add(fmt::format("{}{}D{}", name, axes, suffix), [=](const Call& call) {
+        const auto checked = [=](const Call& call) {
             expectRank(call, 0, axes + 2);
             return compute(call, axes);
-        });
+        };
+        add(fmt::format("{}{}D{}", name, axes, suffix), checked, traits);
     }
 }
 

@@ -68,20 +68,37 @@ Tensor wrappedFunction(const Call& call)
     throw Unsupported(fmt::format("the function {} is not supported", function));
 }
 
+/// The primitives' rules for a sum and a product are for two inputs.
+void chooseMergeFormula(const Layer& layer, Traits& traits)
+{
+    if (layer.inputs.size() != 2 && (traits.arithmetic == BinaryOp::Add || traits.arithmetic == BinaryOp::Multiply))
+        traits.formula = traits.arithmetic == BinaryOp::Add ? &formulas::sum : &formulas::chainRule;
+}
+
 } // namespace
 
 void addMerges(Table& table)
 {
-    for (const auto& [name, op] : merges)
-        table.add(name, [op = op](const Call& call) { return combined(op, call); });
-    table.add("Any", anyAlongAxes);
-    table.add("Average",
-        [](const Call& call) { return combined(BinaryOp::Add, call) / static_cast<double>(call.inputs().size()); });
-    table.add("Concatenate", [](const Call& call) { return concat(allInputs(call), call.attribute("axis", -1)); });
-    table.add("Dot", dotProduct);
-    table.add("NotEqual", [](const Call& call) { return unary(UnaryOp::Not, equal(call.input(0), call.input(1))); });
+    for (const auto& [name, op] : merges) {
+        auto traits = elementwise(op);
+        traits.refine = chooseMergeFormula;
+        table.add(name, [op = op](const Call& call) { return combined(op, call); }, traits);
+    }
+    table.add("Any", anyAlongAxes, {.mapsFloats = false});
+    table.add(
+        "Average",
+        [](const Call& call) { return combined(BinaryOp::Add, call) / static_cast<double>(call.inputs().size()); },
+        elementwise(formulas::mean));
+    table.add("Concatenate", [](const Call& call) { return concat(allInputs(call), call.attribute("axis", -1)); },
+        {.kind = OpKind::Concatenation});
+    table.add("Dot", dotProduct, {.kind = OpKind::MatrixProduct});
+    table.add(
+        "NotEqual", [](const Call& call) { return unary(UnaryOp::Not, equal(call.input(0), call.input(1))); },
+        elementwise(BinaryOp::Equal));
     table.add("TFOpLambda", wrappedFunction);
-    table.add("TrueDivide", [](const Call& call) { return floatingInput(call) / call.input(1); });
+    table.add(
+        "TrueDivide", [](const Call& call) { return floatingInput(call) / call.input(1); },
+        elementwise(BinaryOp::Divide));
 }
 
 } // namespace tensorscope::keras

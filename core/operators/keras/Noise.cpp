@@ -63,7 +63,22 @@ Tensor blurred(const Call& call, const tensorflow::OnnxRule& normal)
     return x * multiplyAdd(noise, std::sqrt(rateOf(call) / (1 - rateOf(call))), 1);
 }
 
+std::vector<StatisticUpdate> refuseAugmentation(Graph& /*graph*/, Layer& layer, Mode mode)
+{
+    if (mode == Mode::Train && numberIn(layer, "called_with_training", 1) != 0) {
+        fail("{} ({}): augmenting pictures is not supported; train in eval mode, which leaves them as they are",
+            layer.name, layer.op);
+    }
+    return {};
+}
+
 } // namespace
+
+std::vector<StatisticUpdate> setTraining(Graph& /*graph*/, Layer& layer, Mode mode)
+{
+    layer.attributes["training"] = std::int64_t{mode == Mode::Train && numberIn(layer, "called_with_training", 1) != 0};
+    return {};
+}
 
 Tensor dropoutFactors(const Call& call, std::string_view rate, const Tensor& x)
 {
@@ -76,20 +91,27 @@ Tensor dropoutFactors(const Call& call, std::string_view rate, const Tensor& x)
 
 void addNoise(Table& table)
 {
-    for (const auto* name : {"AlphaDropout", "Dropout", "SpatialDropout1D", "SpatialDropout2D", "SpatialDropout3D"}) {
-        table.add(name, [uniform = table.borrow("RandomUniform")](const Call& call) {
-            return call.attribute("training", false) ? dropped(call, uniform) : call.input(0);
-        });
-    }
-    for (const auto* name : {"GaussianDropout", "GaussianNoise"}) {
-        table.add(name, [normal = table.borrow("RandomNormal")](const Call& call) {
-            return call.attribute("training", false) ? blurred(call, normal) : call.input(0);
-        });
-    }
+    const auto drop = [uniform = table.borrow("RandomUniform")](const Call& call) {
+        return call.attribute("training", false) ? dropped(call, uniform) : call.input(0);
+    };
+    const auto blur = [normal = table.borrow("RandomNormal")](const Call& call) {
+        return call.attribute("training", false) ? blurred(call, normal) : call.input(0);
+    };
+    const auto handOn = [](const Call& call) { return call.input(0); };
+    Traits noise{.kind = OpKind::Elementwise, .draws = true, .enterMode = setTraining};
+    table.add("AlphaDropout", drop, noise);
+    table.add("GaussianDropout", blur, noise);
+    table.add("GaussianNoise", blur, noise);
+    noise.formula = &formulas::dropout;
+    noise.refine = whileTraining<formulas::dropoutTraining>;
+    for (const auto* name : {"Dropout", "SpatialDropout1D", "SpatialDropout2D", "SpatialDropout3D"})
+        table.add(name, drop, noise);
+    for (const auto* name : {"ActivityRegularization", "Identity"})
+        table.add(name, handOn, {.kind = OpKind::Identity});
     // These leave pictures as they are outside training, and a trainer refuses them.
-    for (const auto* name : {"ActivityRegularization", "Identity", "RandomBrightness", "RandomContrast", "RandomFlip",
-             "RandomHeight", "RandomRotation", "RandomTranslation", "RandomWidth", "RandomZoom"})
-        table.add(name, [](const Call& call) { return call.input(0); });
+    for (const auto* name : {"RandomBrightness", "RandomContrast", "RandomFlip", "RandomHeight", "RandomRotation",
+             "RandomTranslation", "RandomWidth", "RandomZoom"})
+        table.add(name, handOn, {.kind = OpKind::Identity, .enterMode = refuseAugmentation});
 }
 
 } // namespace tensorscope::keras

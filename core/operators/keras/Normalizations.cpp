@@ -104,15 +104,34 @@ Tensor byStoredStatistics(const Call& call)
     return call.attribute("invert", false) ? multiplyAdd(x, deviation, centre) : (x - centre) / deviation;
 }
 
+/// As in Keras, a frozen layer's statistics stay as they are.
+std::vector<StatisticUpdate> setBatchMode(Graph& graph, Layer& layer, Mode mode)
+{
+    setTraining(graph, layer, numberIn(layer, "trainable", 1) != 0 ? mode : Mode::Eval);
+    layer.outputs.resize(1);
+    return numberIn(layer, "training") != 0 ? followedStatistics(graph, layer, numberIn(layer, "momentum", 0.99))
+                                            : std::vector<StatisticUpdate>();
+}
+
+void chooseLayerFormula(const Layer& layer, Traits& traits)
+{
+    traits.formula = numberIn(layer, "rms_scaling") == 0 ? &formulas::layerNormalization : &formulas::chainRule;
+}
+
 } // namespace
 
 void addNormalizations(Table& table)
 {
-    table.add("BatchNormalization", byBatch);
-    table.add("GroupNormalization", byGroup);
-    table.add("LayerNormalization", byLayer);
-    table.add("Normalization", byStoredStatistics);
-    table.add("UnitNormalization", toUnitLength);
+    table.add("BatchNormalization", byBatch,
+        {.kind = OpKind::Normalisation,
+            .formula = &formulas::batchNormalization,
+            .statistics = {3, 4},
+            .enterMode = setBatchMode,
+            .refine = whileTraining<formulas::batchNormalizationTraining>});
+    table.add("GroupNormalization", byGroup, {.kind = OpKind::Normalisation, .formula = &formulas::layerNormalization});
+    table.add("LayerNormalization", byLayer, {.kind = OpKind::Normalisation, .refine = chooseLayerFormula});
+    table.add("Normalization", byStoredStatistics, {.kind = OpKind::Normalisation, .statistics = {1, 2}});
+    table.add("UnitNormalization", toUnitLength, {.kind = OpKind::Normalisation});
 }
 
 } // namespace tensorscope::keras

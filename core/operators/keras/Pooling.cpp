@@ -25,14 +25,25 @@ Tensor overAllPositions(const Call& call, std::size_t /*axes*/)
     return sum(x * mask, positions, keepsAxes) / sum(mask, positions, keepsAxes);
 }
 
+/// A mean under a mask has no row.
+void chooseMeanFormula(const Layer& layer, Traits& traits)
+{
+    if (layer.inputs.size() == 1)
+        traits.formula = "ReduceMean";
+}
+
 } // namespace
 
 void addPooling(Table& table)
 {
-    table.addSpatial("AveragePooling", 3, windowed<tensorflow::averagePooled>);
-    table.addSpatial("GlobalAveragePooling", 3, overAllPositions<ReduceOp::Mean>);
-    table.addSpatial("GlobalMaxPooling", 3, overAllPositions<ReduceOp::Maximum>);
-    table.addSpatial("MaxPooling", 3, windowed<tensorflow::maxPooled>);
+    table.addSpatial("AveragePooling", 3, windowed<tensorflow::averagePooled>,
+        {.kind = OpKind::Pooling, .formula = &formulas::averagePool});
+    table.addSpatial("GlobalAveragePooling", 3, overAllPositions<ReduceOp::Mean>,
+        {.kind = OpKind::Pooling, .refine = chooseMeanFormula});
+    table.addSpatial(
+        "GlobalMaxPooling", 3, overAllPositions<ReduceOp::Maximum>, {.kind = OpKind::Pooling, .formula = "ReduceMax"});
+    table.addSpatial("MaxPooling", 3, windowed<tensorflow::maxPooled>,
+        {.kind = OpKind::Pooling, .formula = "MaxPool", .absorbsInfinity = true});
 }
 
 } // namespace tensorscope::keras

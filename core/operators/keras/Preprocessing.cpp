@@ -104,15 +104,21 @@ Results masked(const Call& call)
     return {where(unsqueeze(isKept, {-1}), x, 0), isKept};
 }
 
+void findFactor(const Layer& layer, Traits& traits)
+{
+    traits.factor = attributeIn<double>(layer.attributes, "scale");
+}
+
 } // namespace
 
 void addPreprocessing(Table& table)
 {
-    table.add("CategoryEncoding", categories);
-    table.add("CenterCrop", centreCrop);
+    table.add("CategoryEncoding", categories, {.mapsFloats = false});
+    table.add("CenterCrop", centreCrop, {.kind = OpKind::Resampling});
     table.add("Masking", masked);
-    table.add("Rescaling", rescaled);
-    table.add("Resizing", resizing);
+    table.add(
+        "Rescaling", rescaled, {.kind = OpKind::Elementwise, .formula = &formulas::rescaling, .refine = findFactor});
+    table.add("Resizing", resizing, {.kind = OpKind::Resampling, .formula = &formulas::resize});
 }
 
 } // namespace tensorscope::keras

@@ -74,17 +74,19 @@ Results embedding(const Call& call)
 
 void addProducts(Table& table)
 {
-    table.add("Dense", dense);
-    table.add("EinsumDense", [rule = table.borrow("Einsum")](const Call& call) {
-        const auto equation = call.required<std::string>("equation");
-        const auto product = rule(call, {floatingInput(call), call.input(1)}, {{"equation", equation}})[0];
-        return withActivation(call, call.hasInput(2) ? product + call.input(2) : product);
-    });
-    table.add("Embedding", embedding);
-    table.addSpatial("Conv", 3, plainConvolution);
-    table.addSpatial("Conv", 3, transposed, "Transpose");
-    table.addSpatial("DepthwiseConv", 2, depthwise);
-    table.addSpatial("SeparableConv", 2, separable);
+    table.add("Dense", dense, {.kind = OpKind::MatrixProduct, .formula = &formulas::gemm});
+    table.add("EinsumDense",
+        [rule = table.borrow("Einsum")](const Call& call) {
+            const auto equation = call.required<std::string>("equation");
+            const auto product = rule(call, {floatingInput(call), call.input(1)}, {{"equation", equation}})[0];
+            return withActivation(call, call.hasInput(2) ? product + call.input(2) : product);
+        },
+        {.kind = OpKind::MatrixProduct});
+    table.add("Embedding", embedding, {.kind = OpKind::Lookup, .formula = &formulas::embedding, .table = 1});
+    table.addSpatial("Conv", 3, plainConvolution, {.kind = OpKind::Convolution, .formula = "Conv"});
+    table.addSpatial("Conv", 3, transposed, {.kind = OpKind::Convolution, .formula = "ConvTranspose"}, "Transpose");
+    table.addSpatial("DepthwiseConv", 2, depthwise, {.kind = OpKind::Convolution, .formula = "Conv"});
+    table.addSpatial("SeparableConv", 2, separable, {.kind = OpKind::Convolution});
 }
 
 } // namespace tensorscope::keras

@@ -165,11 +165,12 @@ Results ofStatedCell(const Call& call)
 
 void addRecurrences(Table& table)
 {
-    table.add("ConvLSTM2D", convolutionalMemory);
-    table.add("GRU", gatedRecurrence);
-    table.add("LSTM", longShortTermMemory);
-    table.add("RNN", ofStatedCell);
-    table.add("SimpleRNN", simpleRecurrence);
+    const Traits recurs{.kind = OpKind::Recurrence, .draws = true, .enterMode = setTraining};
+    table.add("ConvLSTM2D", convolutionalMemory, recurs);
+    table.add("GRU", gatedRecurrence, recurs);
+    table.add("LSTM", longShortTermMemory, recurs);
+    table.add("RNN", ofStatedCell, recurs);
+    table.add("SimpleRNN", simpleRecurrence, recurs);
 }
 
 } // namespace tensorscope::keras

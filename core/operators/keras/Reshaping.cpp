@@ -62,21 +62,38 @@ Shape afterBatch(const Call& call, std::string_view attribute, std::int64_t firs
     return list;
 }
 
+/// It puts channels that come first last, as Keras does.
+void findFlatOrder(const Layer& /*layer*/, Traits& traits)
+{
+    traits.kind = traits.channelsLast ? OpKind::Reshape : OpKind::Transposition;
+}
+
+void findOrderAfterBatch(const Layer& layer, Traits& traits)
+{
+    traits.permutation = attributeIn<Axes>(layer.attributes, "dims").value_or(Axes());
+    traits.permutation.insert(traits.permutation.begin(), 0);
+}
+
 } // namespace
 
 void addReshaping(Table& table)
 {
-    table.add("Flatten", flat);
-    table.add("Permute", [](const Call& call) { return permute(call.input(0), afterBatch(call, "dims", 0)); });
-    table.add("RepeatVector", repeatedVector);
-    table.add("Reshape", [](const Call& call) {
-        return reshape(call.input(0), afterBatch(call, "target_shape", call.input(0).size(0)));
-    });
-    table.addSpatial(
-        "Cropping", 3, [](const Call& call, std::size_t axes) { return withEnds(call, "cropping", axes, -1); });
-    table.addSpatial("UpSampling", 3, upsampled);
-    table.addSpatial(
-        "ZeroPadding", 3, [](const Call& call, std::size_t axes) { return withEnds(call, "padding", axes, 1); });
+    table.add("Flatten", flat, {.kind = OpKind::Reshape, .refine = findFlatOrder});
+    table.add("Permute", [](const Call& call) { return permute(call.input(0), afterBatch(call, "dims", 0)); },
+        {.kind = OpKind::Transposition, .refine = findOrderAfterBatch});
+    table.add("RepeatVector", repeatedVector, {.formula = "Expand"});
+    table.add("Reshape",
+        [](const Call& call) {
+            return reshape(call.input(0), afterBatch(call, "target_shape", call.input(0).size(0)));
+        },
+        {.kind = OpKind::Reshape});
+    table.addSpatial("Cropping", 3,
+        [](const Call& call, std::size_t axes) { return withEnds(call, "cropping", axes, -1); },
+        {.kind = OpKind::Resampling, .formula = "Slice"});
+    table.addSpatial("UpSampling", 3, upsampled, {.kind = OpKind::Resampling, .formula = &formulas::resize});
+    table.addSpatial("ZeroPadding", 3,
+        [](const Call& call, std::size_t axes) { return withEnds(call, "padding", axes, 1); },
+        {.kind = OpKind::Resampling, .formula = &formulas::pad});
 }
 
 } // namespace tensorscope::keras

@@ -53,11 +53,11 @@ Results bidirectional(const Call& call)
 
 void addWrappers(Table& table)
 {
-    table.add("Bidirectional", bidirectional);
-    table.add("TimeDistributed", timeDistributed);
+    table.add("Bidirectional", bidirectional, {.kind = OpKind::Recurrence});
+    table.add("TimeDistributed", timeDistributed, {.kind = OpKind::Map});
     // A nested model's layers lie in the graph itself. This one hands on their results under the model's name.
     for (const auto* name : {"Functional", "Model", "Sequential"})
-        table.add(name, allInputs);
+        table.add(name, allInputs, {.kind = OpKind::Identity});
 }
 
 } // namespace tensorscope::keras

@@ -145,11 +145,11 @@ Results multiHeadAttention(const Call& call)
 
 } // namespace
 
-void addAttention(Registry& registry)
+void addAttention(Table& table)
 {
-    registry.add({vocabulary, "Attention", 1, packedAttention});
-    registry.add({vocabulary, "MultiHeadAttention", 1, multiHeadAttention});
-    registry.add({vocabulary, "QAttention", 1, quantisedAttention});
+    table.add("Attention", packedAttention, {.kind = OpKind::Attention});
+    table.add("MultiHeadAttention", multiHeadAttention, {.kind = OpKind::Attention});
+    table.add("QAttention", quantisedAttention, {.kind = OpKind::Attention, .quantised = {{0, 3, 6}, {1, 4, 7}}});
 }
 
 } // namespace tensorscope::microsoft

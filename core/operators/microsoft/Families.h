@@ -1,14 +1,13 @@
 #pragma once
 
-#include "core/operators/Registry.h"
+#include "core/operators/Table.h"
 #include "core/operators/onnx/Arguments.h"
 #include "core/tensor/Operations.h"
 
 namespace tensorscope::microsoft {
 
 using tensorscope::Attributes;
-
-constexpr auto vocabulary = "com.microsoft";
+using Table = OperatorTable;
 
 /// What an operator of ONNX's standard domain gives, in version 21 unless another is named.
 Results standard(
@@ -20,11 +19,11 @@ void refuseInput(const Call& call, std::size_t input, std::string_view name);
 /// Refuses an integer attribute that is other than 0.
 void refuseAttribute(const Call& call, std::string_view name);
 
-void addAttention(Registry& registry);
-void addFused(Registry& registry);
-void addGroupedAttention(Registry& registry);
-void addQLinear(Registry& registry);
-void addQuantisedProducts(Registry& registry);
-void addSkipNormalizations(Registry& registry);
+void addAttention(Table& table);
+void addFused(Table& table);
+void addGroupedAttention(Table& table);
+void addQLinear(Table& table);
+void addQuantisedProducts(Table& table);
+void addSkipNormalizations(Table& table);
 
 } // namespace tensorscope::microsoft

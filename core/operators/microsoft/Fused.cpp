@@ -63,17 +63,23 @@ Tensor quickGelu(const Call& call)
     return standard(call, "Swish", {call.input(0)}, {{"alpha", call.attribute("alpha", 1.702)}}, 24)[0];
 }
 
+void findActivation(const Layer& layer, Traits& traits)
+{
+    const auto name = attributeIn<std::string>(layer.attributes, "activation").value_or("");
+    traits.activation = traitsOf({.vocabulary = "onnx", .op = name, .version = 1}).activation;
+}
+
 } // namespace
 
-void addFused(Registry& registry)
+void addFused(Table& table)
 {
-    registry.add({vocabulary, "BiasGelu", 1, [](const Call& call) { return biasedGelu(call, "none"); }});
-    registry.add({vocabulary, "FastGelu", 1, [](const Call& call) { return biasedGelu(call, "tanh"); }});
-    registry.add({vocabulary, "FusedConv", 1, fusedConv});
-    registry.add({vocabulary, "FusedGemm", 1, fusedGemm});
-    registry.add({vocabulary, "FusedMatMul", 1, fusedMatMul});
-    registry.add({vocabulary, "Gelu", 1, [](const Call& call) { return unary(UnaryOp::Gelu, call.input(0)); }});
-    registry.add({vocabulary, "QuickGelu", 1, quickGelu});
+    table.add("BiasGelu", [](const Call& call) { return biasedGelu(call, "none"); }, elementwise());
+    table.add("FastGelu", [](const Call& call) { return biasedGelu(call, "tanh"); }, elementwise());
+    table.add("FusedConv", fusedConv, {.kind = OpKind::Convolution, .refine = findActivation});
+    table.add("FusedGemm", fusedGemm, {.kind = OpKind::MatrixProduct, .refine = findActivation});
+    table.add("FusedMatMul", fusedMatMul, {.kind = OpKind::MatrixProduct});
+    table.add("Gelu", [](const Call& call) { return unary(UnaryOp::Gelu, call.input(0)); }, elementwise(UnaryOp::Gelu));
+    table.add("QuickGelu", quickGelu, elementwise());
 }
 
 } // namespace tensorscope::microsoft

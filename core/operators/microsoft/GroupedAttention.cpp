@@ -133,10 +133,10 @@ Results groupQueryAttention(const Call& call)
 
 } // namespace
 
-void addGroupedAttention(Registry& registry)
+void addGroupedAttention(Table& table)
 {
-    registry.add({vocabulary, "GroupQueryAttention", 1, groupQueryAttention, {6}});
-    registry.add({vocabulary, "RotaryEmbedding", 1, rotaryByPositions});
+    table.add("GroupQueryAttention", groupQueryAttention, {.kind = OpKind::Attention, .hostInputs = {6}});
+    table.add("RotaryEmbedding", rotaryByPositions);
 }
 
 } // namespace tensorscope::microsoft

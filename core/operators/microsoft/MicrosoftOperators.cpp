@@ -1,21 +1,13 @@
-#include "core/operators/microsoft/MicrosoftOperators.h"
-
 #include "core/operators/microsoft/Families.h"
-#include "core/operators/onnx/OnnxOperators.h"
 
 namespace tensorscope {
 
 Results microsoft::standard(
     const Call& call, std::string op, const std::vector<Tensor>& inputs, Attributes attributes, int version)
 {
-    static const auto operators = [] {
-        Registry registry;
-        addOnnxOperators(registry);
-        return registry;
-    }();
     const Layer layer{
         .vocabulary = "onnx", .op = std::move(op), .version = version, .attributes = std::move(attributes)};
-    const auto* entry = operators.find(layer);
+    const auto* entry = standardOperators()->find(layer);
     if (entry == nullptr)
         throw Unsupported(fmt::format("{} of version {} is not supported", layer.op, version));
     return entry->compute(Call(layer, inputs, call.backend()));
@@ -41,9 +33,10 @@ void microsoft::refuseAttribute(const Call& call, std::string_view name)
 void addMicrosoftOperators(Registry& registry)
 {
     using namespace microsoft;
+    Table table(registry, "com.microsoft");
     for (const auto add :
         {addAttention, addFused, addGroupedAttention, addQLinear, addQuantisedProducts, addSkipNormalizations})
-        add(registry);
+        add(table);
 }
 
 } // namespace tensorscope

@@ -79,28 +79,48 @@ Tensor qLinearWhere(const Call& call)
     return quantisedOutput(call, where(call.input(0), realInput(call, 1), realInput(call, 4)), 7, 1);
 }
 
+void findChannels(const Layer& layer, Traits& traits)
+{
+    traits.channelsLast = numberIn(layer, "channels_last") != 0;
+}
+
+void findQuantisedParts(const Layer& layer, Traits& traits)
+{
+    for (int slot = 2; slot < std::ssize(layer.inputs); slot += 3)
+        traits.quantised.push_back({slot, slot + 1, slot + 2});
+}
+
 } // namespace
 
-void addQLinear(Registry& registry)
+void addQLinear(Table& table)
 {
-    const auto add = [&](std::string name, std::function<Results(const Call&)> compute) {
-        registry.add({vocabulary, std::move(name), 1, std::move(compute), {}, std::string(onnx::roundedToIntegers)});
+    using enum OpKind;
+    constexpr auto y = QuantisedSlot::output(0);
+    const auto add = [&](const std::string& op, Compute compute, Traits traits) {
+        traits.withoutGradient = onnx::roundedToIntegers;
+        table.add("QLinear" + op, std::move(compute), std::move(traits));
     };
-    for (const std::string op : {"GlobalAveragePool", "LeakyRelu", "Sigmoid"})
-        add("QLinear" + op,
-            [op](const Call& call) { return quantisedOutput(call, realResult(call, op, call.layer().attributes), 3); });
-    add("QLinearAdd", qLinearAdd);
-    add("QLinearAveragePool", qLinearAveragePool);
-    add("QLinearMul", qLinearMul);
-    add("QLinearConcat", qLinearConcat);
-    add("QLinearSoftmax", qLinearSoftmax);
-    add("QLinearWhere", qLinearWhere);
-
-    const auto asStandard = [](const Call& call) {
-        return standard(call, call.layer().op, {call.inputs().begin(), call.inputs().end()}, call.layer().attributes);
-    };
-    add("QuantizeLinear", asStandard);
-    registry.add({vocabulary, "DequantizeLinear", 1, asStandard});
+    const std::vector<QuantisedSlot> ofOne{{0, 1, 2}, {y, 3, 4}};
+    const std::vector<QuantisedSlot> ofTwo{{0, 1, 2}, {3, 4, 5}, {y, 6, 7}};
+    for (const auto& [op, kind] :
+        {std::pair("GlobalAveragePool", Pooling), {"LeakyRelu", Elementwise}, {"Sigmoid", Elementwise}}) {
+        add(op,
+            [op = op](
+                const Call& call) { return quantisedOutput(call, realResult(call, op, call.layer().attributes), 3); },
+            {.kind = kind, .quantised = ofOne, .refine = findChannels});
+    }
+    add("Add", qLinearAdd, {.kind = Elementwise, .quantised = ofTwo});
+    add("AveragePool", qLinearAveragePool, {.kind = Pooling, .quantised = ofOne, .refine = findChannels});
+    add("Mul", qLinearMul, {.kind = Elementwise, .quantised = ofTwo});
+    add("Concat", qLinearConcat, {.quantised = {{y, 0, 1}}, .refine = findQuantisedParts});
+    add("Softmax", qLinearSoftmax, {.quantised = ofOne});
+    add("Where", qLinearWhere, {.kind = Elementwise, .quantised = {{1, 2, 3}, {4, 5, 6}, {y, 7, 8}}});
+    for (const auto* op : {"QuantizeLinear", "DequantizeLinear"}) {
+        const auto asStandard = [op](const Call& call) {
+            return standard(call, op, {call.inputs().begin(), call.inputs().end()}, call.layer().attributes);
+        };
+        table.add(op, asStandard, *table.registry().find({.vocabulary = "onnx", .op = op, .version = 1}));
+    }
 }
 
 } // namespace tensorscope::microsoft

@@ -77,14 +77,24 @@ Tensor matMulNBits(const Call& call)
     return cast(plusInput(matmul(call.input(0), transpose(weight)), call, 5), call.input(0).dtype());
 }
 
+void findAxisOfWeightScales(const Layer& layer, Traits& traits)
+{
+    traits.quantised[1].axis = numberIn(layer, "transB") == 0 ? -1 : 0;
+}
+
 } // namespace
 
-void addQuantisedProducts(Registry& registry)
+void addQuantisedProducts(Table& table)
 {
-    registry.add({vocabulary, "DynamicQuantizeMatMul", 1, dynamicQuantizeMatMul});
-    registry.add({vocabulary, "MatMulIntegerToFloat", 1, matMulIntegerToFloat});
-    registry.add({vocabulary, "MatMulNBits", 1, matMulNBits});
-    registry.add({vocabulary, "QGemm", 1, qGemm});
+    table.add("DynamicQuantizeMatMul", dynamicQuantizeMatMul,
+        {.kind = OpKind::MatrixProduct, .quantised = {{1, 2, 3}}, .quantises = true});
+    table.add("MatMulIntegerToFloat", matMulIntegerToFloat,
+        {.kind = OpKind::MatrixProduct, .quantised = {{0, 2, 4}, {1, 3, 5}}});
+    table.add("MatMulNBits", matMulNBits, {.kind = OpKind::MatrixProduct, .quantises = true});
+    table.add("QGemm", qGemm,
+        {.kind = OpKind::MatrixProduct,
+            .quantised = {{0, 1, 2}, {3, 4, 5}, {6, 4, QuantisedSlot::absent, -1, 1}, {QuantisedSlot::output(0), 7, 8}},
+            .refine = findAxisOfWeightScales});
 }
 
 } // namespace tensorscope::microsoft

@@ -74,18 +74,19 @@ Results embedNormalization(const Call& call, bool isQuantised)
 
 } // namespace
 
-void addSkipNormalizations(Registry& registry)
+void addSkipNormalizations(Table& table)
 {
-    registry.add(
-        {vocabulary, "EmbedLayerNormalization", 1, [](const Call& call) { return embedNormalization(call, false); }});
-    registry.add(
-        {vocabulary, "QEmbedLayerNormalization", 1, [](const Call& call) { return embedNormalization(call, true); }});
-    registry.add(
-        {vocabulary, "SkipLayerNormalization", 1, [](const Call& call) { return skipNormalization(call, true); }});
-    registry.add({vocabulary, "SkipSimplifiedLayerNormalization", 1,
-        [](const Call& call) { return skipNormalization(call, false); }});
+    table.add("EmbedLayerNormalization", [](const Call& call) { return embedNormalization(call, false); },
+        {.kind = OpKind::Normalisation});
+    table.add("QEmbedLayerNormalization", [](const Call& call) { return embedNormalization(call, true); },
+        {.kind = OpKind::Normalisation, .quantised = {{2, 8, 13}, {3, 9, 14}, {4, 10, 15}, {5, 11, 16}, {6, 12, 17}}});
+    table.add("SkipLayerNormalization", [](const Call& call) { return skipNormalization(call, true); },
+        {.kind = OpKind::Normalisation});
+    table.add("SkipSimplifiedLayerNormalization", [](const Call& call) { return skipNormalization(call, false); },
+        {.kind = OpKind::Normalisation});
     // ONNX Runtime puts this one in the standard domain.
-    registry.add({"onnx", "SimplifiedLayerNormalization", 1, simplifiedLayerNormalization});
+    Table(table.registry(), "onnx")
+        .add("SimplifiedLayerNormalization", simplifiedLayerNormalization, {.kind = OpKind::Normalisation});
 }
 
 } // namespace tensorscope::microsoft

@@ -118,25 +118,45 @@ Tensor expMinusOne(const Call& /*call*/, const Tensor& x)
     return where(isSmall, t * 2 / (1 - t), exp(x) - 1);
 }
 
-constexpr std::pair<const char*, Tensor (*)(const Call&, const Tensor&)> activations[]{{"Celu", celu}, {"Elu", elu},
-    {"Expm1", expMinusOne}, {"Log1p", logOfOnePlus}, {"Gelu", gelu}, {"HardSigmoid", hardSigmoid},
-    {"HardSwish", hardSwish}, {"LeakyRelu", leakyRelu}, {"Mish", mish}, {"Selu", selu}, {"Shrink", shrink},
-    {"Softsign", softsign}, {"Swish", swish}, {"ThresholdedRelu", thresholdedRelu}};
+void findSoftmaxAxes(const Layer& layer, Traits& traits)
+{
+    traits.coversLaterAxes = layer.version < 13;
+    traits.softmaxAxis = attributeIn<std::int64_t>(layer.attributes, "axis").value_or(traits.coversLaterAxes ? 1 : -1);
+}
 
 } // namespace
 
 void addActivations(Table& table)
 {
-    for (const auto& [name, function] : activations) {
-        table.add(name, [function = function](const Call& call) {
+    const auto add = [&](const char* name, Tensor (*function)(const Call&, const Tensor&),
+                         Traits traits = elementwise()) {
+        const auto inFullPrecision = [function](const Call& call) {
             return cast(function(call, widened(call.input(0))), call.input(0).dtype());
-        });
-    }
+        };
+        table.add(name, inFullPrecision, std::move(traits));
+    };
+    for (const auto& [name, function] :
+        {std::pair("Celu", &celu), {"Expm1", expMinusOne}, {"Log1p", logOfOnePlus}, {"Mish", mish}, {"Selu", selu},
+            {"Shrink", shrink}, {"Softsign", softsign}, {"ThresholdedRelu", thresholdedRelu}})
+        add(name, function);
+    add("Elu", elu, elementwise(formulas::elu));
+    add("Gelu", gelu, elementwise(UnaryOp::Gelu));
+    add("HardSigmoid", hardSigmoid, elementwise(formulas::hardSigmoid, Activation::HardSigmoid));
+    add("HardSwish", hardSwish, elementwise(formulas::hardSwish));
+    add("LeakyRelu", leakyRelu, elementwise(formulas::leakyRelu));
+    add("Swish", swish, elementwise(formulas::swish));
     table.add("GeGLU", [](const Call& call) { return gatedUnit(call, gelu); });
-    table.add("Hardmax", [](const Call& call) { return alongAxis(call, hardmax); });
-    table.add("LogSoftmax", [](const Call& call) { return alongAxis(call, logSoftmax); });
-    table.add("PRelu", parametricRelu);
-    table.add("Softmax", [](const Call& call) { return alongAxis(call, softmax); });
+    table.add("Hardmax", [](const Call& call) { return alongAxis(call, hardmax); },
+        {.withoutGradient = "only the position of the greatest value counts, and a small change leaves that as it is"});
+    table.add("LogSoftmax", [](const Call& call) { return alongAxis(call, logSoftmax); },
+        {.kind = OpKind::Softmax, .activation = Activation::LogSoftmax, .refine = findSoftmaxAxes});
+    table.add("PRelu", parametricRelu,
+        {.kind = OpKind::Elementwise, .formula = &formulas::parametricRelu, .takesWeights = true});
+    table.add("Softmax", [](const Call& call) { return alongAxis(call, softmax); },
+        {.kind = OpKind::Softmax,
+            .activation = Activation::Softmax,
+            .absorbsInfinity = true,
+            .refine = findSoftmaxAxes});
     table.add("SwiGLU", [](const Call& call) { return gatedUnit(call, swish); });
 }
 

@@ -105,24 +105,39 @@ constexpr std::pair<const char*, BinaryOp> binaries[]{{"Add", BinaryOp::Add}, {"
 void addArithmetic(Table& table)
 {
     for (const auto& [name, op] : unaries)
-        table.add(name, [op = op](const Call& call) { return unary(op, call.input(0)); });
+        table.add(name, [op = op](const Call& call) { return unary(op, call.input(0)); }, elementwise(op));
     for (const auto& [name, op] : binaries)
-        table.add(name, [op = op](const Call& call) { return binary(op, call.input(0), secondOperand(call)); });
-    table.add("BitCast", bitCast);
-    table.add("BitShift", bitShift);
-    table.add("Cast", [](const Call& call) { return cast(call.input(0), typeAttribute(call, "to")); });
-    table.add("CastLike", [](const Call& call) { return cast(call.input(0), call.input(1).dtype()); });
-    table.add("Clip", clipped);
-    table.add("Greater", [](const Call& call) { return greater(call.input(0), secondOperand(call)); });
-    table.add("GreaterOrEqual", [](const Call& call) { return greaterEqual(call.input(0), call.input(1)); });
-    table.add("IsInf", isInfinite);
-    table.add("Max", [](const Call& call) { return combineAll(BinaryOp::Maximum, call); });
-    table.add("Mean", meanOfAll);
-    table.add("Min", [](const Call& call) { return combineAll(BinaryOp::Minimum, call); });
-    table.add("Mod", modulo);
-    table.add("Pow", power);
-    table.add("Sum", [](const Call& call) { return combineAll(BinaryOp::Add, call); });
-    table.add("Where", [](const Call& call) { return where(call.input(0), call.input(1), call.input(2)); });
+        table.add(
+            name, [op = op](const Call& call) { return binary(op, call.input(0), secondOperand(call)); },
+            elementwise(op));
+    table.add("BitCast", bitCast, {.withoutGradient = "it reads bits, not numbers"});
+    table.add("BitShift", bitShift, {.kind = OpKind::Elementwise, .mapsFloats = false});
+    table.add("Cast", [](const Call& call) { return cast(call.input(0), typeAttribute(call, "to")); },
+        {.kind = OpKind::Cast});
+    table.add("CastLike", [](const Call& call) { return cast(call.input(0), call.input(1).dtype()); },
+        {.kind = OpKind::Cast});
+    table.add("Clip", clipped,
+        {.kind = OpKind::Elementwise,
+            .activation = Activation::Rectifier,
+            .takesSettings = true,
+            .absorbsInfinity = true});
+    table.add(
+        "Greater", [](const Call& call) { return greater(call.input(0), secondOperand(call)); },
+        elementwise(BinaryOp::Less));
+    table.add(
+        "GreaterOrEqual", [](const Call& call) { return greaterEqual(call.input(0), call.input(1)); },
+        elementwise(BinaryOp::LessEqual));
+    table.add("IsInf", isInfinite, elementwise(UnaryOp::IsInf));
+    table.add(
+        "Max", [](const Call& call) { return combineAll(BinaryOp::Maximum, call); }, elementwise(BinaryOp::Maximum));
+    table.add("Mean", meanOfAll, elementwise(formulas::mean));
+    table.add(
+        "Min", [](const Call& call) { return combineAll(BinaryOp::Minimum, call); }, elementwise(BinaryOp::Minimum));
+    table.add("Mod", modulo, elementwise(BinaryOp::Modulo));
+    table.add("Pow", power, elementwise(BinaryOp::Power));
+    table.add("Sum", [](const Call& call) { return combineAll(BinaryOp::Add, call); }, elementwise(formulas::sum));
+    table.add("Where", [](const Call& call) { return where(call.input(0), call.input(1), call.input(2)); },
+        {.kind = OpKind::Elementwise, .absorbsInfinity = true, .placesValues = true});
 }
 
 } // namespace tensorscope::onnx

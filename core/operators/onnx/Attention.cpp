@@ -183,8 +183,8 @@ Results linearAttention(const Call& call)
 
 void addAttention(Table& table)
 {
-    table.add("Attention", scaledDotProductAttention);
-    table.add("LinearAttention", linearAttention);
+    table.add("Attention", scaledDotProductAttention, {.kind = OpKind::Attention});
+    table.add("LinearAttention", linearAttention, {.kind = OpKind::Attention});
     table.add("RotaryEmbedding", rotateByPosition);
 }
 

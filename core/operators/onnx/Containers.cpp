@@ -71,19 +71,24 @@ void addContainers(Table& table)
     table.add(
         "Optional", [](const Call& call) { return call.hasInput(0) ? call.input(0) : emptyOptional(call.backend()); });
     table.add("OptionalGetElement", optionalGetElement);
-    table.add("OptionalHasElement", [](const Call& call) {
-        return full(
-            {}, call.hasInput(0) && !isEmptyOptional(call.input(0)) ? 1 : 0, DType::Bool, call.backend().host());
-    });
-    table.add("SequenceAt", [](const Call& call) { return itemAt(call.input(0), integerInput(call, 1)); }, {1});
+    table.add("OptionalHasElement",
+        [](const Call& call) {
+            return full(
+                {}, call.hasInput(0) && !isEmptyOptional(call.input(0)) ? 1 : 0, DType::Bool, call.backend().host());
+        },
+        {.mapsFloats = false});
+    table.add("SequenceAt", [](const Call& call) { return itemAt(call.input(0), integerInput(call, 1)); },
+        {.hostInputs = {1}});
     table.add("SequenceConstruct", sequenceConstruct);
-    table.add("SequenceEmpty", sequenceEmpty);
-    table.add("SequenceErase", sequenceErase, {1});
-    table.add("SequenceInsert", sequenceInsert, {2});
-    table.add("SequenceLength", [](const Call& call) {
-        return full({}, static_cast<double>(lengthOf(call.input(0))), DType::Int64, call.backend().host());
-    });
-    table.add("SplitToSequence", splitToSequence, {1});
+    table.add("SequenceEmpty", sequenceEmpty, {.mapsFloats = false});
+    table.add("SequenceErase", sequenceErase, {.hostInputs = {1}});
+    table.add("SequenceInsert", sequenceInsert, {.hostInputs = {2}});
+    table.add("SequenceLength",
+        [](const Call& call) {
+            return full({}, static_cast<double>(lengthOf(call.input(0))), DType::Int64, call.backend().host());
+        },
+        {.mapsFloats = false});
+    table.add("SplitToSequence", splitToSequence, {.hostInputs = {1}});
 }
 
 } // namespace tensorscope::onnx

@@ -199,8 +199,8 @@ Results sequenceMap(const Call& call)
 
 void addControlFlow(Table& table)
 {
-    table.add("If", conditional);
-    table.add("Loop", loop, {0, 1});
+    table.add("If", conditional, {.kind = OpKind::Branch});
+    table.add("Loop", loop, {.hostInputs = {0, 1}});
     table.add("Scan",
         [](const Call& call) { return call.version() < 9 ? batchedScan(call) : scanOnce(call, allInputs(call)); });
     table.add("SequenceMap", sequenceMap);

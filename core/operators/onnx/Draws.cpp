@@ -1,5 +1,6 @@
 #include "core/operators/onnx/Draws.h"
 
+#include "core/graph/Edits.h"
 #include "core/operators/onnx/Arguments.h"
 #include "core/operators/onnx/Families.h"
 #include "core/tensor/Random.h"
@@ -89,6 +90,20 @@ Results dropout(const Call& call)
     return {x, full(x.shape(), 1, call.version() < 10 ? x.dtype() : DType::Bool, call.backend())};
 }
 
+std::vector<StatisticUpdate> setDropoutMode(Graph& graph, Layer& layer, Mode mode)
+{
+    // The operator goes by its third input. This says the same to those who see only the layer, as its formula does.
+    layer.attributes["training_mode"] = std::int64_t{mode == Mode::Train};
+    layer.inputs.resize(3, noValue);
+    if (layer.inputs[1] == noValue) {
+        const auto ratio = Data::scalar(numberIn(layer, "ratio", 0.5), DType::Float32);
+        layer.inputs[1] = addValue(graph, layer.name + "/ratio", constantOf(ratio));
+    }
+    const auto trains = Data::scalar(mode == Mode::Train ? 1 : 0, DType::Bool);
+    layer.inputs[2] = addValue(graph, layer.name + "/training", constantOf(trains));
+    return {};
+}
+
 } // namespace
 
 Tensor drawnFractions(const Call& call, const Shape& shape)
@@ -99,13 +114,20 @@ Tensor drawnFractions(const Call& call, const Shape& shape)
 
 void addDraws(Table& table)
 {
-    table.add("Bernoulli", bernoulli);
-    table.add("Dropout", dropout, {1, 2});
-    table.add("Multinomial", multinomial);
-    table.add("RandomNormal", randomNormal);
-    table.add("RandomNormalLike", randomNormal);
-    table.add("RandomUniform", randomUniform);
-    table.add("RandomUniformLike", randomUniform);
+    table.add("Bernoulli", bernoulli,
+        {.withoutGradient = "a draw is 0 or 1, and a small change of its chance leaves that as it is", .draws = true});
+    table.add("Dropout", dropout,
+        {.kind = OpKind::Elementwise,
+            .formula = &formulas::dropout,
+            .hostInputs = {1, 2},
+            .draws = true,
+            .enterMode = setDropoutMode,
+            .refine = whileTraining<formulas::dropoutTraining>});
+    table.add("Multinomial", multinomial, {.mapsFloats = false, .draws = true});
+    table.add("RandomNormal", randomNormal, {.mapsFloats = false, .onHost = true, .draws = true});
+    table.add("RandomNormalLike", randomNormal, {.withoutGradient = onlyShapeCounts, .onHost = true, .draws = true});
+    table.add("RandomUniform", randomUniform, {.mapsFloats = false, .onHost = true, .draws = true});
+    table.add("RandomUniformLike", randomUniform, {.withoutGradient = onlyShapeCounts, .onHost = true, .draws = true});
 }
 
 } // namespace tensorscope::onnx

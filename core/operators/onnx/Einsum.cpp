@@ -161,7 +161,7 @@ Tensor einsum(const Call& call)
 
 void addEinsum(Table& table)
 {
-    table.add("Einsum", einsum);
+    table.add("Einsum", einsum, {.kind = OpKind::MatrixProduct});
 }
 
 } // namespace tensorscope::onnx

@@ -1,22 +1,11 @@
 #pragma once
 
-#include "core/operators/Registry.h"
+#include "core/operators/Table.h"
 #include "core/tensor/Operations.h"
 
 namespace tensorscope::onnx {
 
-/// Enters operators under ONNX's standard vocabulary.
-class Table {
-public:
-    explicit Table(Registry& registry) : m_registry(registry) {}
-
-    /// For every version. The host inputs are those whose values the operator reads.
-    void add(
-        const std::string& name, std::function<Results(const Call&)> compute, std::vector<std::size_t> hostInputs = {});
-
-private:
-    Registry& m_registry;
-};
+using Table = OperatorTable;
 
 void addActivations(Table& table);
 void addArithmetic(Table& table);

@@ -76,11 +76,11 @@ Tensor oneHot(const Call& call)
 
 void addGenerators(Table& table)
 {
-    table.add("Constant", constant);
-    table.add("ConstantOfShape", constantOfShape, {0});
-    table.add("EyeLike", eyeLike);
-    table.add("OneHot", oneHot, {1});
-    table.add("Range", range, {0, 1, 2});
+    table.add("Constant", constant, {.mapsFloats = false});
+    table.add("ConstantOfShape", constantOfShape, {.hostInputs = {0}, .mapsFloats = false, .placesValues = true});
+    table.add("EyeLike", eyeLike, {.withoutGradient = onlyShapeCounts});
+    table.add("OneHot", oneHot, {.hostInputs = {1}});
+    table.add("Range", range, {.hostInputs = {0, 1, 2}, .mapsFloats = false});
 }
 
 } // namespace tensorscope::onnx

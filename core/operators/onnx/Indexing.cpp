@@ -120,20 +120,28 @@ Tensor compress(const Call& call)
     return take(call.hasAttribute("axis") ? x : reshape(x, {x.size()}), kept, call.attribute("axis", 0));
 }
 
+void chooseScatterFormula(const Layer& layer, Traits& traits)
+{
+    if (attributeIn<std::string>(layer.attributes, "reduction").value_or("none") != "none")
+        traits.formula = &formulas::chainRule;
+}
+
 } // namespace
 
 void addIndexing(Table& table)
 {
-    table.add("Compress", compress, {1});
-    table.add("Gather", [](const Call& call) { return take(call.input(0), call.input(1), call.attribute("axis", 0)); });
+    table.add("Compress", compress, {.hostInputs = {1}});
+    table.add("Gather", [](const Call& call) { return take(call.input(0), call.input(1), call.attribute("axis", 0)); },
+        {.kind = OpKind::Lookup});
     table.add("GatherElements",
-        [](const Call& call) { return gather(call.input(0), call.input(1), call.attribute("axis", 0)); });
-    table.add("GatherND", gatherByCoordinates);
-    table.add("NonZero", nonZero, {0});
+        [](const Call& call) { return gather(call.input(0), call.input(1), call.attribute("axis", 0)); },
+        {.formula = "Gather", .keepsScale = true});
+    table.add("GatherND", gatherByCoordinates, {.formula = "Gather", .keepsScale = true});
+    table.add("NonZero", nonZero, {.hostInputs = {0}, .mapsFloats = false, .onHost = true});
     table.add("Scatter", scatterElements);
-    table.add("ScatterElements", scatterElements);
-    table.add("ScatterND", scatterByCoordinates);
-    table.add("Trilu", triangle, {1});
+    table.add("ScatterElements", scatterElements, {.refine = chooseScatterFormula});
+    table.add("ScatterND", scatterByCoordinates, {.placesValues = true});
+    table.add("Trilu", triangle, {.hostInputs = {1}, .placesValues = true});
 }
 
 } // namespace tensorscope::onnx

@@ -35,13 +35,20 @@ Results crossEntropyLoss(const Call& call)
     return {likelihoodLoss(call, logChances), cast(logChances, call.input(0).dtype())};
 }
 
+void chooseLossFormula(const Layer& layer, Traits& traits)
+{
+    if (attributeIn<std::string>(layer.attributes, "reduction").value_or("mean") == "mean" && layer.inputs.size() <= 2
+        && !layer.attributes.contains("ignore_index"))
+        traits.formula = &formulas::softmaxCrossEntropyLoss;
+}
+
 } // namespace
 
 void addLosses(Table& table)
 {
     table.add(
         "NegativeLogLikelihoodLoss", [](const Call& call) { return likelihoodLoss(call, widened(call.input(0))); });
-    table.add("SoftmaxCrossEntropyLoss", crossEntropyLoss);
+    table.add("SoftmaxCrossEntropyLoss", crossEntropyLoss, {.refine = chooseLossFormula});
 }
 
 } // namespace tensorscope::onnx

@@ -131,18 +131,45 @@ Tensor localResponseNormalization(const Call& call)
     return cast(x * pow(base, -call.attribute("beta", 0.75)), call.input(0).dtype());
 }
 
+std::vector<StatisticUpdate> setNormalizationMode(Graph& graph, Layer& layer, Mode mode)
+{
+    layer.attributes["training_mode"] = std::int64_t{mode == Mode::Train};
+    layer.outputs.resize(1, noValue);
+    if (mode == Mode::Eval)
+        return {};
+    const auto momentum = numberIn(layer, "momentum", 0.9);
+    auto updates = followedStatistics(graph, layer, momentum);
+    // ONNX averages the batch's own variance. PyTorch takes the unbiased one, which is what inference should use.
+    updates[1].next = [momentum, variance = layer.outputs[2], x = layer.inputs[0], running = layer.inputs[4]](
+                          const StatisticUpdate::Tensors& tensorOf) {
+        const auto before = tensorOf(running);
+        const auto count = static_cast<double>(tensorOf(x).size()) / static_cast<double>(before.size());
+        const auto kept = before * momentum;
+        return count > 1 ? multiplyAdd(tensorOf(variance) - kept, count / (count - 1), kept) : before;
+    };
+    return updates;
+}
+
 } // namespace
 
 void addNormalizations(Table& table)
 {
-    table.add("BatchNormalization", batchNormalization);
-    table.add("GroupNormalization", groupNormalization);
-    table.add("InstanceNormalization", instanceNormalization);
-    table.add("LRN", localResponseNormalization);
-    table.add("LayerNormalization", layerNormalization);
-    table.add("LpNormalization", lpNormalization);
-    table.add("MeanVarianceNormalization", meanVarianceNormalization);
-    table.add("RMSNormalization", rmsNormalization);
+    table.add("BatchNormalization", batchNormalization,
+        {.kind = OpKind::Normalisation,
+            .formula = &formulas::batchNormalization,
+            .statistics = {3, 4},
+            .enterMode = setNormalizationMode,
+            .refine = whileTraining<formulas::batchNormalizationTraining>});
+    table.add("GroupNormalization", groupNormalization,
+        {.kind = OpKind::Normalisation, .formula = &formulas::layerNormalization});
+    table.add("InstanceNormalization", instanceNormalization,
+        {.kind = OpKind::Normalisation, .formula = &formulas::layerNormalization});
+    table.add("LRN", localResponseNormalization, {.formula = &formulas::localResponse});
+    table.add("LayerNormalization", layerNormalization,
+        {.kind = OpKind::Normalisation, .formula = &formulas::layerNormalization});
+    table.add("LpNormalization", lpNormalization, {.kind = OpKind::Normalisation});
+    table.add("MeanVarianceNormalization", meanVarianceNormalization, {.kind = OpKind::Normalisation});
+    table.add("RMSNormalization", rmsNormalization, {.kind = OpKind::Normalisation});
 }
 
 } // namespace tensorscope::onnx

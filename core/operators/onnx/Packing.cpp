@@ -107,8 +107,8 @@ Tensor unpackCodes(const Call& call)
 
 void addPacking(Table& table)
 {
-    table.add("Pack", packCodes);
-    table.add("Unpack", unpackCodes, {1});
+    table.add("Pack", packCodes, {.mapsFloats = false, .onHost = true});
+    table.add("Unpack", unpackCodes, {.hostInputs = {1}, .mapsFloats = false, .onHost = true});
 }
 
 } // namespace tensorscope::onnx

@@ -99,8 +99,8 @@ Tensor scatterIntoCache(const Call& call)
 
 void addPlacements(Table& table)
 {
-    table.add("Col2Im", columnsToImage, {1, 2});
-    table.add("MaxUnpool", maxUnpool, {2});
+    table.add("Col2Im", columnsToImage, {.hostInputs = {1, 2}});
+    table.add("MaxUnpool", maxUnpool, {.kind = OpKind::Pooling, .hostInputs = {2}});
     table.add("ReverseSequence", reverseSequence);
     table.add("TensorScatter", scatterIntoCache);
 }

@@ -106,12 +106,14 @@ Tensor globalPool(ReduceOp op, const Call& call)
 
 void addPooling(Table& table)
 {
-    table.add("AveragePool", averagePool);
-    table.add("GlobalAveragePool", [](const Call& call) { return globalPool(ReduceOp::Mean, call); });
-    table.add("GlobalLpPool", globalLpPool);
-    table.add("GlobalMaxPool", [](const Call& call) { return globalPool(ReduceOp::Maximum, call); });
-    table.add("LpPool", lpPool);
-    table.add("MaxPool", maxPool);
+    table.add("AveragePool", averagePool, {.kind = OpKind::Pooling, .formula = &formulas::averagePool});
+    table.add("GlobalAveragePool", [](const Call& call) { return globalPool(ReduceOp::Mean, call); },
+        {.kind = OpKind::Pooling, .formula = "ReduceMean"});
+    table.add("GlobalLpPool", globalLpPool, {.kind = OpKind::Pooling});
+    table.add("GlobalMaxPool", [](const Call& call) { return globalPool(ReduceOp::Maximum, call); },
+        {.kind = OpKind::Pooling, .formula = "ReduceMax", .keepsScale = true});
+    table.add("LpPool", lpPool, {.kind = OpKind::Pooling});
+    table.add("MaxPool", maxPool, {.kind = OpKind::Pooling, .keepsScale = true, .absorbsInfinity = true});
 }
 
 } // namespace tensorscope::onnx

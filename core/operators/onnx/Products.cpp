@@ -117,16 +117,23 @@ Tensor groupedMatMul(const Call& call)
     return take(concat(parts, 0), Tensor::from(Data::of(places, {rows, picks}), call.backend()), 0);
 }
 
+void chooseGemmFormula(const Layer& layer, Traits& traits)
+{
+    if (numberIn(layer, "alpha", 1) == 1 && numberIn(layer, "beta", 1) == 1 && numberIn(layer, "transA") == 0)
+        traits.formula = numberIn(layer, "transB") == 0 ? &formulas::gemm : &formulas::gemmTransposed;
+}
+
 } // namespace
 
 void addProducts(Table& table)
 {
-    table.add("CausalConvWithState", causalConvolution);
-    table.add("Conv", convolution);
-    table.add("ConvTranspose", transposedConvolution);
-    table.add("Gemm", gemm);
-    table.add("GroupedMatMul", groupedMatMul);
-    table.add("MatMul", [](const Call& call) { return matmul(call.input(0), call.input(1)); });
+    table.add("CausalConvWithState", causalConvolution, {.kind = OpKind::Convolution});
+    table.add("Conv", convolution, {.kind = OpKind::Convolution});
+    table.add("ConvTranspose", transposedConvolution, {.kind = OpKind::Convolution});
+    table.add("Gemm", gemm, {.kind = OpKind::MatrixProduct, .refine = chooseGemmFormula});
+    table.add("GroupedMatMul", groupedMatMul, {.kind = OpKind::MatrixProduct});
+    table.add("MatMul", [](const Call& call) { return matmul(call.input(0), call.input(1)); },
+        {.kind = OpKind::MatrixProduct});
 }
 
 } // namespace tensorscope::onnx

@@ -68,17 +68,41 @@ Tensor qLinearConv(const Call& call)
     return roundedTo(call.input(7).dtype(), sums * factor, scalarInput(call, 7));
 }
 
+void findAxisOfScales(const Layer& layer, Traits& traits)
+{
+    traits.quantised[0].axis = attributeIn<std::int64_t>(layer.attributes, "axis").value_or(1);
+    traits.quantised[0].blockSize = attributeIn<std::int64_t>(layer.attributes, "block_size").value_or(0);
+}
+
 } // namespace
 
 void addQuantisers(Table& table)
 {
-    table.add("ConvInteger", convInteger);
-    table.add("DequantizeLinear", dequantizeLinear);
-    table.add("DynamicQuantizeLinear", [](const Call& call) { return dynamicallyQuantised(call.input(0)); });
-    table.add("MatMulInteger", matMulInteger);
-    table.add("QLinearConv", qLinearConv);
-    table.add("QLinearMatMul", qLinearMatMul);
-    table.add("QuantizeLinear", quantizeLinear);
+    constexpr auto y = QuantisedSlot::output(0);
+    constexpr auto absent = QuantisedSlot::absent;
+    table.add("ConvInteger", convInteger,
+        {.kind = OpKind::Convolution, .quantised = {{1, absent, 3, 0}, {y, absent, absent, 1}}, .mapsFloats = false});
+    table.add("DequantizeLinear", dequantizeLinear,
+        {.kind = OpKind::Dequantisation, .quantised = {{0, 1, 2}}, .refine = findAxisOfScales});
+    table.add("DynamicQuantizeLinear", [](const Call& call) { return dynamicallyQuantised(call.input(0)); },
+        {.kind = OpKind::Elementwise,
+            .quantised = {{y, QuantisedSlot::output(1), QuantisedSlot::output(2)}},
+            .quantises = true});
+    table.add("MatMulInteger", matMulInteger,
+        {.kind = OpKind::MatrixProduct, .quantised = {{1, absent, 3}, {y}}, .mapsFloats = false});
+    table.add("QLinearConv", qLinearConv,
+        {.kind = OpKind::Convolution,
+            .quantised = {{0, 1, 2}, {3, 4, 5, 0}, {8, 4, absent, 0, 1}, {y, 6, 7}},
+            .withoutGradient = roundedToIntegers});
+    table.add("QLinearMatMul", qLinearMatMul,
+        {.kind = OpKind::MatrixProduct,
+            .quantised = {{0, 1, 2, -2}, {3, 4, 5}, {y, 6, 7}},
+            .withoutGradient = roundedToIntegers});
+    table.add("QuantizeLinear", quantizeLinear,
+        {.kind = OpKind::Quantisation,
+            .quantised = {{y, 1, 2}},
+            .withoutGradient = roundedToIntegers,
+            .refine = findAxisOfScales});
 }
 
 } // namespace tensorscope::onnx

@@ -181,7 +181,8 @@ private:
 void addRecurrences(Table& table)
 {
     const auto add = [&](const char* name, const CellKind& kind) {
-        table.add(name, [kind](const Call& call) { return Recurrence(call, kind).results(); });
+        table.add(name, [kind](const Call& call) { return Recurrence(call, kind).results(); },
+            {.kind = OpKind::Recurrence, .states = {5, 6}});
     };
     add("GRU", {3, 1, {"Sigmoid", "Tanh"}, gruStep});
     add("LSTM", {4, 2, {"Sigmoid", "Tanh", "Tanh"}, lstmStep});

@@ -96,23 +96,27 @@ Results topK(const Call& call)
     return {gather(x, positions, axis), positions};
 }
 
-constexpr std::pair<const char*, Reduction> reductions[]{{"ReduceL1", sumOfSizes}, {"ReduceL2", length},
-    {"ReduceLogSum", logOfSum}, {"ReduceLogSumExp", logSumExp}, {"ReduceMax", plain<ReduceOp::Maximum>},
-    {"ReduceMean", plain<ReduceOp::Mean>}, {"ReduceMin", plain<ReduceOp::Minimum>},
-    {"ReduceProd", plain<ReduceOp::Product>}, {"ReduceSum", plain<ReduceOp::Sum>}, {"ReduceSumSquare", sumOfSquares}};
-
 } // namespace
 
 void addReductions(Table& table)
 {
-    for (const auto& [name, reduction] : reductions)
-        table.add(name, [reduction = reduction](const Call& call) { return reduceWith(reduction, call); }, {1});
-    table.add("ArgMax", [](const Call& call) { return argExtreme(argMaximum, call); });
-    table.add("ArgMin", [](const Call& call) { return argExtreme(argMinimum, call); });
-    table.add("CumProd", [](const Call& call) { return accumulate(ReduceOp::Product, call); }, {1});
-    table.add("CumSum", [](const Call& call) { return accumulate(ReduceOp::Sum, call); }, {1});
+    const auto add = [&](const char* name, Reduction reduction, Traits traits = {}) {
+        traits.hostInputs = {1};
+        table.add(name, [reduction](const Call& call) { return reduceWith(reduction, call); }, std::move(traits));
+    };
+    for (const auto& [name, reduction] : {std::pair<const char*, Reduction>("ReduceL1", sumOfSizes),
+             {"ReduceL2", length}, {"ReduceLogSum", logOfSum}, {"ReduceLogSumExp", logSumExp},
+             {"ReduceMean", plain<ReduceOp::Mean>}, {"ReduceProd", plain<ReduceOp::Product>},
+             {"ReduceSum", plain<ReduceOp::Sum>}, {"ReduceSumSquare", sumOfSquares}})
+        add(name, reduction);
+    add("ReduceMax", plain<ReduceOp::Maximum>, {.keepsScale = true, .absorbsInfinity = true});
+    add("ReduceMin", plain<ReduceOp::Minimum>, {.keepsScale = true});
+    table.add("ArgMax", [](const Call& call) { return argExtreme(argMaximum, call); }, {.mapsFloats = false});
+    table.add("ArgMin", [](const Call& call) { return argExtreme(argMinimum, call); }, {.mapsFloats = false});
+    table.add("CumProd", [](const Call& call) { return accumulate(ReduceOp::Product, call); }, {.hostInputs = {1}});
+    table.add("CumSum", [](const Call& call) { return accumulate(ReduceOp::Sum, call); }, {.hostInputs = {1}});
     table.add("LogCumSumExp", logCumSumExp);
-    table.add("TopK", topK, {1});
+    table.add("TopK", topK, {.hostInputs = {1}});
 }
 
 } // namespace tensorscope::onnx

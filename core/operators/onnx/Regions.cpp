@@ -163,7 +163,7 @@ Tensor maxRoiPool(const Call& call)
 
 void addRegions(Table& table)
 {
-    table.add("MaxRoiPool", maxRoiPool);
+    table.add("MaxRoiPool", maxRoiPool, {.kind = OpKind::Pooling});
     table.add("RoiAlign", roiAlign);
 }
 

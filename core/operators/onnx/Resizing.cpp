@@ -133,8 +133,10 @@ Tensor resize(const Call& call)
 
 void addResizing(Table& table)
 {
-    table.add("Resize", resize, {1, 2, 3});
-    table.add("Upsample", upsample, {1});
+    table.add("Resize", resize,
+        {.formula = &formulas::resize, .hostInputs = {1, 2, 3}, .takesSettings = true, .keepsScale = true});
+    table.add("Upsample", upsample,
+        {.formula = &formulas::resize, .hostInputs = {1}, .takesSettings = true, .keepsScale = true});
 }
 
 } // namespace tensorscope::onnx

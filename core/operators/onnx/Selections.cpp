@@ -107,8 +107,9 @@ Results uniqueSlices(const Call& call)
 
 void addSelections(Table& table)
 {
-    table.add("NonMaxSuppression", nonMaxSuppression, {0, 1, 2, 3, 4});
-    table.add("Unique", uniqueSlices, {0});
+    table.add(
+        "NonMaxSuppression", nonMaxSuppression, {.hostInputs = {0, 1, 2, 3, 4}, .mapsFloats = false, .onHost = true});
+    table.add("Unique", uniqueSlices, {.hostInputs = {0}, .onHost = true});
 }
 
 } // namespace tensorscope::onnx

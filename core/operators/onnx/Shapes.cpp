@@ -111,23 +111,28 @@ Tensor spaceToDepth(const Call& call)
     return reshape(permute(reshape(x, {n, c, h, b, w, b}), order), {n, c * b * b, h, w});
 }
 
+void findPermutation(const Layer& layer, Traits& traits)
+{
+    traits.permutation = attributeIn<Axes>(layer.attributes, "perm").value_or(Axes());
+}
+
 } // namespace
 
 void addShapes(Table& table)
 {
-    table.add("DepthToSpace", depthToSpace);
-    table.add("Expand", expand, {1});
-    table.add("Flatten", flatten);
-    table.add("Identity", [](const Call& call) { return call.input(0); });
-    table.add("Reshape", reshaped, {1});
-    table.add("Shape", shapeOf);
-    table.add("Size", countOf);
-    table.add("SpaceToDepth", spaceToDepth);
-    table.add("Squeeze", squeezed, {1});
-    table.add("Tile", tile, {1});
-    table.add("Transpose", transposed);
-    table.add(
-        "Unsqueeze", [](const Call& call) { return unsqueeze(call.input(0), listArgument(call, "axes", 1)); }, {1});
+    table.add("DepthToSpace", depthToSpace, {.keepsScale = true});
+    table.add("Expand", expand, {.hostInputs = {1}, .keepsScale = true, .placesValues = true});
+    table.add("Flatten", flatten, {.kind = OpKind::Reshape});
+    table.add("Identity", [](const Call& call) { return call.input(0); }, {.kind = OpKind::Identity});
+    table.add("Reshape", reshaped, {.kind = OpKind::Reshape, .hostInputs = {1}, .takesShape = true});
+    table.add("Shape", shapeOf, {.kind = OpKind::ShapeQuery, .mapsFloats = false, .onHost = true});
+    table.add("Size", countOf, {.kind = OpKind::ShapeQuery, .mapsFloats = false, .onHost = true});
+    table.add("SpaceToDepth", spaceToDepth, {.keepsScale = true});
+    table.add("Squeeze", squeezed, {.kind = OpKind::Reshape, .hostInputs = {1}});
+    table.add("Tile", tile, {.formula = "Expand", .hostInputs = {1}, .keepsScale = true});
+    table.add("Transpose", transposed, {.kind = OpKind::Transposition, .refine = findPermutation});
+    table.add("Unsqueeze", [](const Call& call) { return unsqueeze(call.input(0), listArgument(call, "axes", 1)); },
+        {.kind = OpKind::Reshape, .hostInputs = {1}});
 }
 
 } // namespace tensorscope::onnx

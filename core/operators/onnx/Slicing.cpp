@@ -145,11 +145,16 @@ Tensor centerCropPad(const Call& call)
 
 void addSlicing(Table& table)
 {
-    table.add("CenterCropPad", centerCropPad, {1});
-    table.add("Concat", concatenate);
-    table.add("Pad", padded, {1, 3});
-    table.add("Slice", sliced, {1, 2, 3, 4});
-    table.add("Split", split, {1});
+    table.add("CenterCropPad", centerCropPad, {.hostInputs = {1}});
+    table.add("Concat", concatenate, {.kind = OpKind::Concatenation});
+    table.add("Pad", padded,
+        {.formula = &formulas::pad,
+            .hostInputs = {1, 3},
+            .takesSettings = true,
+            .keepsScale = true,
+            .placesValues = true});
+    table.add("Slice", sliced, {.hostInputs = {1, 2, 3, 4}, .keepsScale = true, .placesValues = true});
+    table.add("Split", split, {.formula = &formulas::split, .hostInputs = {1}, .keepsScale = true});
 }
 
 } // namespace tensorscope::onnx

@@ -158,12 +158,14 @@ Tensor melWeightMatrix(const Call& call)
 
 void addSpectra(Table& table)
 {
-    table.add("BlackmanWindow", [](const Call& call) { return cosineWindow(call, 0.42, 0.5, 0.08); }, {0});
-    table.add("DFT", discreteFourier, {1, 2});
-    table.add("HammingWindow", hammingWindow, {0});
-    table.add("HannWindow", [](const Call& call) { return cosineWindow(call, 0.5, 0.5); }, {0});
-    table.add("MelWeightMatrix", melWeightMatrix, {0, 1, 2, 3, 4});
-    table.add("STFT", shortTimeFourier, {1, 3});
+    table.add("BlackmanWindow", [](const Call& call) { return cosineWindow(call, 0.42, 0.5, 0.08); },
+        {.hostInputs = {0}, .mapsFloats = false, .onHost = true});
+    table.add("DFT", discreteFourier, {.hostInputs = {1, 2}});
+    table.add("HammingWindow", hammingWindow, {.hostInputs = {0}, .mapsFloats = false, .onHost = true});
+    table.add("HannWindow", [](const Call& call) { return cosineWindow(call, 0.5, 0.5); },
+        {.hostInputs = {0}, .mapsFloats = false, .onHost = true});
+    table.add("MelWeightMatrix", melWeightMatrix, {.hostInputs = {0, 1, 2, 3, 4}, .mapsFloats = false, .onHost = true});
+    table.add("STFT", shortTimeFourier, {.hostInputs = {1, 3}});
 }
 
 } // namespace tensorscope::onnx

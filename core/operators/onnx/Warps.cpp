@@ -126,8 +126,8 @@ Tensor deformableConvolution(const Call& call)
 
 void addWarps(Table& table)
 {
-    table.add("AffineGrid", affineGrid, {1});
-    table.add("DeformConv", deformableConvolution);
+    table.add("AffineGrid", affineGrid, {.hostInputs = {1}});
+    table.add("DeformConv", deformableConvolution, {.kind = OpKind::Convolution});
     table.add("GridSample", gridSample);
 }
 

@@ -38,13 +38,17 @@ Tensor scaledBothWays(const Call& call, UnaryOp op)
 
 void addWithdrawn(Table& table)
 {
-    table.add("Affine", [](const Call& call) {
-        return multiplyAdd(call.input(0), call.attribute("alpha", 1.0), call.attribute("beta", 0.0));
-    });
+    table.add(
+        "Affine",
+        [](const Call& call) {
+            return multiplyAdd(call.input(0), call.attribute("alpha", 1.0), call.attribute("beta", 0.0));
+        },
+        elementwise());
     table.add("Crop", croppedPicture);
-    table.add("ImageScaler", imageScaler);
-    table.add("ParametricSoftplus", [](const Call& call) { return scaledBothWays(call, UnaryOp::Softplus); });
-    table.add("ScaledTanh", [](const Call& call) { return scaledBothWays(call, UnaryOp::Tanh); });
+    table.add("ImageScaler", imageScaler, elementwise());
+    table.add(
+        "ParametricSoftplus", [](const Call& call) { return scaledBothWays(call, UnaryOp::Softplus); }, elementwise());
+    table.add("ScaledTanh", [](const Call& call) { return scaledBothWays(call, UnaryOp::Tanh); }, elementwise());
 }
 
 } // namespace tensorscope::onnx

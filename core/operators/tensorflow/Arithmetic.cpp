@@ -76,34 +76,48 @@ constexpr std::pair<const char*, BinaryOp> plainBinaries[]{{"Add", BinaryOp::Add
     {"Maximum", BinaryOp::Maximum}, {"Minimum", BinaryOp::Minimum}, {"Mod", BinaryOp::Remainder},
     {"Mul", BinaryOp::Multiply}, {"Pow", BinaryOp::Power}, {"RealDiv", BinaryOp::Divide}, {"Sub", BinaryOp::Subtract}};
 
-constexpr std::pair<const char*, Tensor (*)(const Tensor&, const Tensor&)> composedBinaries[]{{"Atan2", angleOf},
-    {"DivNoNan", quotientOrZero}, {"FloorDiv", flooredQuotient},
-    {"Greater", [](const Tensor& a, const Tensor& b) { return greater(a, b); }},
-    {"GreaterEqual", [](const Tensor& a, const Tensor& b) { return greaterEqual(a, b); }}, {"MulNoNan", productOrZero},
-    {"NotEqual", [](const Tensor& a, const Tensor& b) { return unary(UnaryOp::Not, equal(a, b)); }},
-    {"SquaredDifference", squaredDifference}};
-
 } // namespace
 
 void addArithmetic(Table& table)
 {
     for (const auto& [name, op] : plainUnaries)
-        table.add(name, [op = op](const Call& call) { return unary(op, call.input(0)); });
+        table.add(name, [op = op](const Call& call) { return unary(op, call.input(0)); }, elementwise(op));
     for (const auto& [name, op] : plainBinaries)
-        table.add(name, [op = op](const Call& call) { return binary(op, call.input(0), call.input(1)); });
-    for (const auto& [name, function] : composedBinaries)
-        table.add(name, [function = function](const Call& call) { return function(call.input(0), call.input(1)); });
+        table.add(
+            name, [op = op](const Call& call) { return binary(op, call.input(0), call.input(1)); }, elementwise(op));
+    const auto add = [&](const char* name, Tensor (*function)(const Tensor&, const Tensor&), Traits traits) {
+        table.add(
+            name, [function](const Call& call) { return function(call.input(0), call.input(1)); }, std::move(traits));
+    };
+    const auto comparison = elementwise(BinaryOp::Less);
+    add("Atan2", angleOf, elementwise());
+    add("DivNoNan", quotientOrZero, elementwise());
+    add("FloorDiv", flooredQuotient, {.kind = OpKind::Elementwise, .withoutGradient = isRounded});
+    add("Greater", [](const Tensor& a, const Tensor& b) { return greater(a, b); }, comparison);
+    add("GreaterEqual", [](const Tensor& a, const Tensor& b) { return greaterEqual(a, b); }, comparison);
+    add("MulNoNan", productOrZero, elementwise(BinaryOp::Multiply));
+    add("NotEqual", [](const Tensor& a, const Tensor& b) { return unary(UnaryOp::Not, equal(a, b)); }, comparison);
+    add("SquaredDifference", squaredDifference, elementwise(formulas::squaredDifference));
     for (const auto* name : {"Expm1", "Log1p"})
-        table.add(name, [rule = table.borrow(name)](const Call& call) { return rule(call, {call.input(0)}); });
-    table.add("AddN", sumOfAll);
-    table.add("Cast", [](const Call& call) { return cast(call.input(0), namedType(call, "DstT", DType::Float32)); });
-    table.add("ClipByValue", [](const Call& call) { return clip(call.input(0), call.input(1), call.input(2)); });
-    table.add("Erfc", [](const Call& call) { return 1 - erf(call.input(0)); });
-    table.add("IsFinite", isFinite);
-    table.add("Rsqrt", [](const Call& call) { return reciprocal(sqrt(call.input(0))); });
-    table.add("Select", selectRows);
-    table.add("SelectV2", [](const Call& call) { return where(call.input(0), call.input(1), call.input(2)); });
-    table.add("Square", [](const Call& call) { return call.input(0) * call.input(0); });
+        table.add(
+            name, [rule = table.borrow(name)](const Call& call) { return rule(call, {call.input(0)}); }, elementwise());
+    table.add("AddN", sumOfAll, {.kind = OpKind::Elementwise, .formula = &formulas::sum, .arithmetic = BinaryOp::Add});
+    table.add("Cast", [](const Call& call) { return cast(call.input(0), namedType(call, "DstT", DType::Float32)); },
+        {.kind = OpKind::Cast});
+    table.add("ClipByValue", [](const Call& call) { return clip(call.input(0), call.input(1), call.input(2)); },
+        {.kind = OpKind::Elementwise,
+            .formula = "Clip",
+            .activation = Activation::Rectifier,
+            .takesSettings = true,
+            .absorbsInfinity = true});
+    table.add("Erfc", [](const Call& call) { return 1 - erf(call.input(0)); }, elementwise());
+    table.add("IsFinite", isFinite, elementwise(UnaryOp::IsInf));
+    table.add("Rsqrt", [](const Call& call) { return reciprocal(sqrt(call.input(0))); }, elementwise(formulas::rsqrt));
+    table.add("Select", selectRows,
+        {.kind = OpKind::Elementwise, .formula = "Where", .absorbsInfinity = true, .placesValues = true});
+    table.add("SelectV2", [](const Call& call) { return where(call.input(0), call.input(1), call.input(2)); },
+        {.kind = OpKind::Elementwise, .formula = "Where", .absorbsInfinity = true, .placesValues = true});
+    table.add("Square", [](const Call& call) { return call.input(0) * call.input(0); }, elementwise(formulas::square));
 }
 
 } // namespace tensorscope::tensorflow

@@ -68,16 +68,16 @@ void addControlFlow(Table& table)
         return call.runBody(isTrue(call.input(0)) ? "then_branch" : "else_branch", afterFirst(call));
     };
     for (const std::string prefix : {"", "Stateless"}) {
-        table.add(prefix + "Case", chosenCase);
-        table.add(prefix + "If", branch);
+        table.add(prefix + "Case", chosenCase, {.kind = OpKind::Branch});
+        table.add(prefix + "If", branch, {.kind = OpKind::Branch});
         table.add(prefix + "While", repeated);
     }
     for (const auto* name : {"PartitionedCall", "StatefulPartitionedCall"})
-        table.add(name, [](const Call& call) { return call.runBody("f", allInputs(call)); });
-    table.add("Assert", asserted, {0});
+        table.add(name, [](const Call& call) { return call.runBody("f", allInputs(call)); }, {.kind = OpKind::Branch});
+    table.add("Assert", asserted, {.hostInputs = {0}, .mapsFloats = false});
     table.add("Merge", merged);
-    table.add("NoOp", [](const Call& call) { return onHost(call, {1}, {}, DType::Bool); });
-    table.add("Switch", switched, {1});
+    table.add("NoOp", [](const Call& call) { return onHost(call, {1}, {}, DType::Bool); }, {.mapsFloats = false});
+    table.add("Switch", switched, {.hostInputs = {1}});
 }
 
 } // namespace tensorscope::tensorflow

@@ -91,7 +91,8 @@ Results suppressed(const Call& call)
 void addDetection(Table& table)
 {
     for (const auto version : {2, 3, 4, 5})
-        table.add(fmt::format("NonMaxSuppressionV{}", version), suppressed, {0, 1, 2, 3, 4, 5});
+        table.add(fmt::format("NonMaxSuppressionV{}", version), suppressed,
+            {.hostInputs = {0, 1, 2, 3, 4, 5}, .mapsFloats = false, .onHost = true});
 }
 
 } // namespace tensorscope::tensorflow

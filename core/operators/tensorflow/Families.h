@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/operators/Registry.h"
+#include "core/operators/Table.h"
 #include "core/operators/onnx/Arguments.h"
 #include "core/tensor/Operations.h"
 
@@ -21,7 +21,6 @@ using onnx::numberInput;
 using onnx::sizesBetween;
 using onnx::widened;
 
-using Compute = std::function<Results(const Call&)>;
 using tensorscope::Attributes;
 
 /// An ONNX operator, for one of another vocabulary that does the same under other names.
@@ -41,16 +40,12 @@ private:
 ///
 /// A Switch gives an empty optional on the side that it does not take. Every operator but Merge hands that on without
 /// computing. A layer's attribute `control_inputs` counts its last inputs that it has for that purpose alone.
-class Table {
+class Table : OperatorTable {
 public:
-    explicit Table(Registry& registry) : m_registry(registry) {}
+    explicit Table(Registry& registry);
 
-    /// The host inputs are those whose values the operator reads.
-    void add(const std::string& name, const Compute& compute, std::vector<std::size_t> hostInputs = {});
-    OnnxRule borrow(const std::string& op) const { return {m_registry, op}; }
-
-private:
-    Registry& m_registry;
+    void add(const std::string& name, const Compute& compute, Traits traits = {});
+    OnnxRule borrow(const std::string& op) const { return {registry(), op}; }
 };
 
 /// An attribute that holds a type by NumPy's name.

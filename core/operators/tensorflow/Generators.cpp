@@ -25,16 +25,20 @@ void addGenerators(Table& table)
                 attributes["seed"] = seed;
             return cast(rule(call, {}, attributes)[0], namedType(call, "dtype", DType::Float32));
         };
-        table.add(name, drawn, {0});
+        table.add(name, drawn, {.hostInputs = {0}, .mapsFloats = false, .onHost = true, .draws = true});
     }
     // A reader makes a weight of every constant but those in a branch, which must pass on that it is not taken.
-    table.add("Const", [](const Call& call) { return call.input(0); });
-    table.add("Fill", [](const Call& call) { return broadcastTo(reshape(call.input(1), {}), call.integers(0)); }, {0});
-    table.add("LinSpace", evenlySpaced, {2});
-    table.add("OnesLike", [](const Call& call) { return fullLike(call.input(0), 1); });
     table.add(
-        "Range", [rule = table.borrow("Range")](const Call& call) { return rule(call, allInputs(call)); }, {0, 1, 2});
-    table.add("ZerosLike", [](const Call& call) { return fullLike(call.input(0), 0); });
+        "Const", [](const Call& call) { return call.input(0); }, {.kind = OpKind::Identity, .takesWeights = true});
+    table.add("Fill", [](const Call& call) { return broadcastTo(reshape(call.input(1), {}), call.integers(0)); },
+        {.hostInputs = {0}, .placesValues = true});
+    table.add("LinSpace", evenlySpaced, {.hostInputs = {2}});
+    table.add(
+        "OnesLike", [](const Call& call) { return fullLike(call.input(0), 1); }, {.withoutGradient = onlyShapeCounts});
+    table.add("Range", [rule = table.borrow("Range")](const Call& call) { return rule(call, allInputs(call)); },
+        {.hostInputs = {0, 1, 2}, .mapsFloats = false});
+    table.add(
+        "ZerosLike", [](const Call& call) { return fullLike(call.input(0), 0); }, {.withoutGradient = onlyShapeCounts});
 }
 
 } // namespace tensorscope::tensorflow

@@ -47,9 +47,11 @@ Tensor cropAndResize(const Call& call)
 
 void addImages(Table& table)
 {
-    table.add("CropAndResize", cropAndResize, {3});
-    table.add("ResizeBilinear", [](const Call& call) { return resizedPictures(call, true); }, {1});
-    table.add("ResizeNearestNeighbor", [](const Call& call) { return resizedPictures(call, false); }, {1});
+    table.add("CropAndResize", cropAndResize, {.kind = OpKind::Resampling, .hostInputs = {3}});
+    table.add("ResizeBilinear", [](const Call& call) { return resizedPictures(call, true); },
+        {.kind = OpKind::Resampling, .formula = &formulas::resize, .hostInputs = {1}});
+    table.add("ResizeNearestNeighbor", [](const Call& call) { return resizedPictures(call, false); },
+        {.kind = OpKind::Resampling, .formula = &formulas::resize, .hostInputs = {1}});
 }
 
 } // namespace tensorscope::tensorflow

@@ -115,18 +115,22 @@ void addIndexing(Table& table)
     };
     const auto coordinates = [rule = table.borrow("NonZero")](
                                  const Call& call) { return transpose(rule(call, {call.input(0)})[0]); };
-    table.add("Gather", gathered);
-    table.add("GatherNd", [rule = table.borrow("GatherND")](const Call& call) { return rule(call, allInputs(call)); });
-    table.add("GatherV2", gathered, {2});
-    table.add("ListDiff", listDifference, {0, 1});
-    table.add("LowerBound", [](const Call& call) { return placesInRows(call, BinaryOp::Less); });
-    table.add("OneHot", oneHotOf, {1});
-    table.add("ScatterNd", scatterOnZeros, {2});
-    table.add("SparseReshape", sparseReshape, {0, 1, 2});
-    table.add("SparseToDense", [scatterAt](const Call& call) { return sparseToDense(call, scatterAt); }, {1});
-    table.add("Unique", distinct, {0});
-    table.add("UpperBound", [](const Call& call) { return placesInRows(call, BinaryOp::LessEqual); });
-    table.add("Where", coordinates, {0});
+    table.add("Gather", gathered, {.kind = OpKind::Lookup, .takesWeights = true});
+    table.add("GatherNd", [rule = table.borrow("GatherND")](const Call& call) { return rule(call, allInputs(call)); },
+        {.formula = "Gather", .takesWeights = true});
+    table.add("GatherV2", gathered, {.kind = OpKind::Lookup, .hostInputs = {2}, .takesWeights = true});
+    table.add("ListDiff", listDifference, {.hostInputs = {0, 1}, .mapsFloats = false, .onHost = true});
+    table.add("LowerBound", [](const Call& call) { return placesInRows(call, BinaryOp::Less); }, {.mapsFloats = false});
+    table.add("OneHot", oneHotOf, {.hostInputs = {1}});
+    table.add("ScatterNd", scatterOnZeros, {.hostInputs = {2}});
+    table.add("SparseReshape", sparseReshape, {.hostInputs = {0, 1, 2}, .mapsFloats = false, .onHost = true});
+    table.add(
+        "SparseToDense", [scatterAt](const Call& call) { return sparseToDense(call, scatterAt); }, {.hostInputs = {1}});
+    table.add("Unique", distinct, {.hostInputs = {0}, .onHost = true});
+    table.add(
+        "UpperBound", [](const Call& call) { return placesInRows(call, BinaryOp::LessEqual); }, {.mapsFloats = false});
+    table.add("Where", coordinates,
+        {.formula = &formulas::chainRule, .hostInputs = {0}, .mapsFloats = false, .onHost = true});
 }
 
 } // namespace tensorscope::tensorflow

@@ -120,10 +120,12 @@ Tensor cutIntoItems(const Tensor& x, const Integers& lengths)
 
 void addTensorArrays(Table& table)
 {
-    table.add("TensorArrayV3", [](const Call& call) {
-        return Results{onHost(call, {0}, {}),
-            blankList(integerInput(call, 0), namedType(call, "dtype", DType::Float32), call.backend())};
-    });
+    table.add("TensorArrayV3",
+        [](const Call& call) {
+            return Results{onHost(call, {0}, {}),
+                blankList(integerInput(call, 0), namedType(call, "dtype", DType::Float32), call.backend())};
+        },
+        {.mapsFloats = false});
     table.add("TensorArrayConcatV3", [](const Call& call) { return joinedItems(call, call.input(1)); });
     table.add(
         "TensorArrayGatherV3", [](const Call& call) { return stackedItems(call, call.input(2), call.integers(1)); });
@@ -131,7 +133,8 @@ void addTensorArrays(Table& table)
         "TensorArrayReadV3", [](const Call& call) { return readItem(call, call.input(2), integerInput(call, 1)); });
     table.add("TensorArrayScatterV3",
         [](const Call& call) { return withRows(call.input(3), call.integers(1), call.input(2)); });
-    table.add("TensorArraySizeV3", [](const Call& call) { return onHost(call, {lengthOf(call.input(1))}, {}); });
+    table.add("TensorArraySizeV3", [](const Call& call) { return onHost(call, {lengthOf(call.input(1))}, {}); },
+        {.mapsFloats = false});
     table.add("TensorArraySplitV3", [](const Call& call) { return cutIntoItems(call.input(1), call.integers(2)); });
     table.add("TensorArrayWriteV3",
         [](const Call& call) { return withItem(call.input(3), integerInput(call, 1), call.input(2)); });
@@ -153,7 +156,7 @@ Tensor scatteredList(const Call& call)
 void addLists(Table& table)
 {
     addTensorArrays(table);
-    table.add("EmptyTensorList", [](const Call& call) { return reservedList(call, 0); });
+    table.add("EmptyTensorList", [](const Call& call) { return reservedList(call, 0); }, {.mapsFloats = false});
     for (const auto* name : {"TensorListConcat", "TensorListConcatV2"})
         table.add(name, [](const Call& call) { return joinedItems(call, call.input(0)); });
     table.add("TensorListFromTensor", [](const Call& call) {
@@ -163,14 +166,16 @@ void addLists(Table& table)
         [](const Call& call) { return stackedItems(call, call.input(0), call.integers(1), call.input(2)); });
     table.add("TensorListGetItem",
         [](const Call& call) { return readItem(call, call.input(0), integerInput(call, 1), call.input(2)); });
-    table.add("TensorListLength", [](const Call& call) { return onHost(call, {lengthOf(call.input(0))}, {}); });
+    table.add("TensorListLength", [](const Call& call) { return onHost(call, {lengthOf(call.input(0))}, {}); },
+        {.mapsFloats = false});
     table.add("TensorListPopBack", [](const Call& call) {
         const auto& list = call.input(0);
         return Results{withItemErased(list, -1), readItem(call, list, lengthOf(list) - 1, call.input(1))};
     });
     table.add("TensorListPushBack",
         [](const Call& call) { return withItem(call.input(0), lengthOf(call.input(0)), call.input(1)); });
-    table.add("TensorListReserve", [](const Call& call) { return reservedList(call, integerInput(call, 1)); });
+    table.add("TensorListReserve", [](const Call& call) { return reservedList(call, integerInput(call, 1)); },
+        {.mapsFloats = false});
     table.add("TensorListResize", [](const Call& call) { return resizedList(call.input(0), integerInput(call, 1)); });
     table.add("TensorListScatter", scatteredList);
     table.add("TensorListScatterV2", scatteredList);

@@ -50,13 +50,34 @@ Tensor localResponse(const Call& call)
     return x * pow(base, -call.attribute("beta", 0.5));
 }
 
+std::vector<StatisticUpdate> setFusedBatchNormMode(Graph& graph, Layer& layer, Mode mode)
+{
+    // One that has no stored statistics takes the batch's in either mode.
+    if (layer.inputs.size() < 5 || layer.inputs[3] == noValue)
+        return {};
+    if (const auto& stored = graph.value(layer.inputs[3]).constant;
+        stored ? elementCount(stored->shape) == 0 : graph.value(layer.inputs[3]).producer != noLayer)
+        return {};
+    layer.attributes["is_training"] = std::int64_t{mode == Mode::Train};
+    // A frozen graph has lost its momentum, so Keras's usual one serves.
+    if (numberIn(layer, "exponential_avg_factor", 1) == 1)
+        layer.attributes["exponential_avg_factor"] = 0.01;
+    return mode == Mode::Train ? followedStatistics(graph, layer, 1 - numberIn(layer, "exponential_avg_factor", 1))
+                               : std::vector<StatisticUpdate>();
+}
+
 } // namespace
 
 void addNormalizations(Table& table)
 {
     for (const auto* name : {"FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"})
-        table.add(name, fusedBatchNorm);
-    table.add("LRN", localResponse);
+        table.add(name, fusedBatchNorm,
+            {.kind = OpKind::Normalisation,
+                .formula = &formulas::batchNormalization,
+                .statistics = {3, 4},
+                .enterMode = setFusedBatchNormMode,
+                .refine = whileTraining<formulas::batchNormalizationTraining>});
+    table.add("LRN", localResponse, {.formula = &formulas::localResponseOfSum});
 }
 
 } // namespace tensorscope::tensorflow

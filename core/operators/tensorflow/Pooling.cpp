@@ -35,11 +35,13 @@ Tensor dilation(const Call& call)
 void addPooling(Table& table)
 {
     for (const auto* name : {"AvgPool", "AvgPool3D"})
-        table.add(name, [](const Call& call) { return pooledBy(averagePooled, call); });
+        table.add(name, [](const Call& call) { return pooledBy(averagePooled, call); },
+            {.kind = OpKind::Pooling, .formula = &formulas::averagePool});
     for (const auto* name : {"MaxPool", "MaxPool3D"})
-        table.add(name, [](const Call& call) { return pooledBy(maxPooled, call); });
-    table.add("Dilation2D", dilation);
-    table.add("MaxPoolWithArgmax", maximaWithPositions);
+        table.add(name, [](const Call& call) { return pooledBy(maxPooled, call); },
+            {.kind = OpKind::Pooling, .formula = "MaxPool", .absorbsInfinity = true});
+    table.add("Dilation2D", dilation, {.kind = OpKind::Pooling});
+    table.add("MaxPoolWithArgmax", maximaWithPositions, {.kind = OpKind::Pooling, .formula = "MaxPool"});
 }
 
 } // namespace tensorscope::tensorflow

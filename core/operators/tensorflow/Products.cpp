@@ -77,24 +77,51 @@ Tensor biasAdd(const Call& call)
     return call.input(0) + alongChannels(call.input(1), call.input(0), hasChannelsLast(call));
 }
 
-constexpr std::pair<const char*, Product> productOperators[]{{"BatchMatMul", matrixProduct},
-    {"BatchMatMulV2", matrixProduct}, {"BatchMatMulV3", matrixProduct}, {"Conv2D", convolution},
-    {"Conv3D", convolution}, {"DepthwiseConv2dNative", depthwiseConvolution},
-    {"FusedDepthwiseConv2dNative", depthwiseConvolution}, {"MatMul", matrixProduct}, {"_FusedConv2D", convolution},
-    {"_FusedDepthwiseConv2dNative", depthwiseConvolution}, {"_FusedMatMul", matrixProduct}};
+void applyFusedSteps(const Layer& layer, Traits& traits)
+{
+    const auto steps =
+        attributeIn<std::vector<std::string>>(layer.attributes, "fused_ops").value_or(std::vector<std::string>());
+    const auto isOn = [&](const char* attribute) { return numberIn(layer, attribute) != 0; };
+    if (std::ranges::any_of(std::array{"transpose_a", "transpose_b", "adj_x", "adj_y"}, isOn) || steps.size() > 2
+        || (!steps.empty() && (steps.front() != "BiasAdd" || steps.back() == "Add")))
+        traits.formula = &formulas::chainRule;
+    if (steps.empty() || steps.back() == "BiasAdd")
+        return;
+    const auto* plain = std::ranges::find(fusedActivations, steps.back(), [](const auto& pair) { return pair.first; });
+    endWithActivation(plain != std::end(fusedActivations) ? plain->second : "", traits);
+}
+
+/// A bias that does not run along the last axis is not broadcast as an operand is.
+void alignBias(const Layer& /*layer*/, Traits& traits)
+{
+    traits.kind = traits.channelsLast ? OpKind::Elementwise : OpKind::Other;
+}
 
 } // namespace
 
 void addProducts(Table& table)
 {
-    for (const auto& [name, product] : productOperators)
-        table.add(name, [product = product](const Call& call) { return fused(call, product); });
-    table.add("BiasAdd", biasAdd);
-    table.add("Conv2DBackpropInput", transposedConvolution, {0});
-    table.add("Conv3DBackpropInputV2", transposedConvolution, {0});
-    table.add("Einsum", [rule = table.borrow("Einsum")](const Call& call) {
-        return rule(call, allInputs(call), {{"equation", call.required<std::string>("equation")}});
-    });
+    const auto add = [&](std::initializer_list<const char*> names, Product product, Traits traits) {
+        traits.refine = applyFusedSteps;
+        for (const auto* name : names)
+            table.add(name, [product](const Call& call) { return fused(call, product); }, traits);
+    };
+    const Traits convolves{.kind = OpKind::Convolution, .formula = "Conv"};
+    add({"Conv2D", "Conv3D", "_FusedConv2D"}, convolution, convolves);
+    add({"DepthwiseConv2dNative", "FusedDepthwiseConv2dNative", "_FusedDepthwiseConv2dNative"}, depthwiseConvolution,
+        convolves);
+    add({"BatchMatMul", "BatchMatMulV2", "BatchMatMulV3", "MatMul"}, matrixProduct,
+        {.kind = OpKind::MatrixProduct, .formula = "MatMul"});
+    add({"_FusedMatMul"}, matrixProduct, {.kind = OpKind::MatrixProduct, .formula = &formulas::gemm});
+    table.add("BiasAdd", biasAdd, {.formula = "Add", .arithmetic = BinaryOp::Add, .refine = alignBias});
+    table.add("Conv2DBackpropInput", transposedConvolution,
+        {.kind = OpKind::Convolution, .formula = &formulas::convTransposeAfterShape, .hostInputs = {0}});
+    table.add("Conv3DBackpropInputV2", transposedConvolution, {.kind = OpKind::Convolution, .hostInputs = {0}});
+    table.add("Einsum",
+        [rule = table.borrow("Einsum")](const Call& call) {
+            return rule(call, allInputs(call), {{"equation", call.required<std::string>("equation")}});
+        },
+        {.kind = OpKind::MatrixProduct});
 }
 
 } // namespace tensorscope::tensorflow

@@ -128,22 +128,23 @@ void addSegments(Table& table)
     for (const auto& [name, exponent] : {std::pair("SegmentMean", 1.0), std::pair("SegmentSum", 0.0)}) {
         table.add(name,
             [exponent = exponent](const Call& call) { return segmentSums(call.input(0), call.input(1), exponent); },
-            {1});
+            {.hostInputs = {1}});
     }
     for (const auto& [name, exponent] : {std::pair("SparseSegmentMean", 1.0), std::pair("SparseSegmentSqrtN", 0.5),
              std::pair("SparseSegmentSum", 0.0)}) {
         const auto ofPickedRows = [exponent = exponent](const Call& call) {
             return segmentSums(take(call.input(0), call.input(1), 0), call.input(2), exponent);
         };
-        table.add(name, ofPickedRows, {2});
+        table.add(name, ofPickedRows, {.hostInputs = {2}, .takesWeights = true});
     }
-    table.add("Bincount", binCounts, {1, 2});
-    table.add("DynamicPartition", partitioned, {1});
+    table.add("Bincount", binCounts, {.hostInputs = {1, 2}, .mapsFloats = false});
+    table.add("DynamicPartition", partitioned, {.hostInputs = {1}});
     table.add("DynamicStitch", stitched);
     table.add("ParallelDynamicStitch", stitched);
-    table.add("SparseFillEmptyRows", filledRows, {0, 2});
+    table.add("SparseFillEmptyRows", filledRows, {.hostInputs = {0, 2}});
     table.add("UnsortedSegmentSum",
-        [](const Call& call) { return combinedRows(call.input(0), call.input(1), integerInput(call, 2)); }, {2});
+        [](const Call& call) { return combinedRows(call.input(0), call.input(1), integerInput(call, 2)); },
+        {.hostInputs = {2}});
 }
 
 } // namespace tensorscope::tensorflow

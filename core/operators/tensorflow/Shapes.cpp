@@ -104,28 +104,39 @@ Tensor commonShape(const Call& call)
 void addShapes(Table& table)
 {
     for (const auto* name : {"CheckNumerics", "EnsureShape", "Identity", "PlaceholderWithDefault", "Print", "Snapshot"})
-        table.add(name, [](const Call& call) { return call.input(0); });
+        table.add(name, [](const Call& call) { return call.input(0); }, {.kind = OpKind::Identity});
     // TensorFlow.js does not round here, and a model for it is meant to give what it gives.
-    table.add("FakeQuantWithMinMaxVars", [](const Call& call) { return call.input(0); }, {1, 2});
+    table.add("FakeQuantWithMinMaxVars", [](const Call& call) { return call.input(0); },
+        {.kind = OpKind::Identity, .hostInputs = {1, 2}});
     for (const auto* name : {"DepthToSpace", "SpaceToDepth"})
-        table.add(name, [rule = table.borrow(name)](const Call& call) { return moveBlocks(call, rule); });
-    table.add("BatchToSpaceND", batchToSpace, {1, 2});
-    table.add("BroadcastArgs", commonShape, {0, 1});
-    table.add("BroadcastTo", [](const Call& call) { return broadcastTo(call.input(0), call.integers(1)); }, {1});
-    table.add("ExpandDims", [](const Call& call) { return unsqueeze(call.input(0), {integerInput(call, 1)}); }, {1});
-    table.add("IdentityN", allInputs);
-    table.add("Rank", [](const Call& call) { return onHost(call, {std::ssize(call.input(0).shape())}, {}); });
-    table.add("Reshape", [](const Call& call) { return reshape(call.input(0), call.integers(1)); }, {1});
-    table.add("Shape", shapesOfAll);
-    table.add("ShapeN", shapesOfAll);
-    table.add("Size", [](const Call& call) {
-        return onHost(call, {call.input(0).size()}, {}, namedType(call, "out_type", DType::Int32));
-    });
-    table.add("SpaceToBatchND", spaceToBatch, {1, 2});
-    table.add("Squeeze", squeezed);
-    table.add("StopGradient", [](const Call& call) { return call.input(0).detached(); });
-    table.add("Tile", [rule = table.borrow("Tile")](const Call& call) { return rule(call, allInputs(call)); }, {1});
-    table.add("Transpose", [](const Call& call) { return permute(call.input(0), call.integers(1)); }, {1});
+        table.add(name, [rule = table.borrow(name)](const Call& call) { return moveBlocks(call, rule); },
+            {.kind = OpKind::Resampling});
+    table.add("BatchToSpaceND", batchToSpace, {.hostInputs = {1, 2}});
+    table.add("BroadcastArgs", commonShape, {.hostInputs = {0, 1}, .mapsFloats = false, .onHost = true});
+    table.add("BroadcastTo", [](const Call& call) { return broadcastTo(call.input(0), call.integers(1)); },
+        {.formula = "Expand", .hostInputs = {1}, .placesValues = true});
+    table.add("ExpandDims", [](const Call& call) { return unsqueeze(call.input(0), {integerInput(call, 1)}); },
+        {.kind = OpKind::Reshape, .hostInputs = {1}});
+    table.add("IdentityN", allInputs, {.kind = OpKind::Identity});
+    table.add("Rank", [](const Call& call) { return onHost(call, {std::ssize(call.input(0).shape())}, {}); },
+        {.kind = OpKind::ShapeQuery, .mapsFloats = false, .onHost = true});
+    table.add("Reshape", [](const Call& call) { return reshape(call.input(0), call.integers(1)); },
+        {.kind = OpKind::Reshape, .hostInputs = {1}, .takesShape = true});
+    table.add("Shape", shapesOfAll, {.kind = OpKind::ShapeQuery, .mapsFloats = false, .onHost = true});
+    table.add("ShapeN", shapesOfAll, {.kind = OpKind::ShapeQuery, .mapsFloats = false, .onHost = true});
+    table.add("Size",
+        [](const Call& call) {
+            return onHost(call, {call.input(0).size()}, {}, namedType(call, "out_type", DType::Int32));
+        },
+        {.kind = OpKind::ShapeQuery, .mapsFloats = false, .onHost = true});
+    table.add("SpaceToBatchND", spaceToBatch, {.hostInputs = {1, 2}});
+    table.add("Squeeze", squeezed, {.kind = OpKind::Reshape});
+    table.add("StopGradient", [](const Call& call) { return call.input(0).detached(); },
+        {.kind = OpKind::Detach, .withoutGradient = "stopping it is its purpose"});
+    table.add("Tile", [rule = table.borrow("Tile")](const Call& call) { return rule(call, allInputs(call)); },
+        {.formula = "Expand", .hostInputs = {1}});
+    table.add("Transpose", [](const Call& call) { return permute(call.input(0), call.integers(1)); },
+        {.kind = OpKind::Transposition, .hostInputs = {1}});
 }
 
 } // namespace tensorscope::tensorflow

@@ -181,20 +181,24 @@ void addSlicing(Table& table)
     const auto joinedAfterAxis = [](const Call& call) {
         return concat(inputsBetween(call, 1, call.inputs().size()), integerInput(call, 0));
     };
-    table.add("Concat", joinedAfterAxis, {0});
-    table.add("ConcatV2", joinedBeforeAxis);
-    table.add("MatrixBandPart", band, {1, 2});
-    table.add("MirrorPad", mirrored, {1});
-    table.add("Pack", packed);
-    table.add("Pad", padded, {1});
-    table.add("PadV2", padded, {1});
-    table.add("ReverseV2", reversed, {1});
-    table.add("Slice", block, {1, 2});
-    table.add("Split", splitEvenly, {0});
+    table.add(
+        "Concat", joinedAfterAxis, {.kind = OpKind::Concatenation, .formula = &formulas::chainRule, .hostInputs = {0}});
+    table.add("ConcatV2", joinedBeforeAxis, {.kind = OpKind::Concatenation});
+    table.add("MatrixBandPart", band, {.hostInputs = {1, 2}});
+    table.add("MirrorPad", mirrored, {.formula = &formulas::pad, .hostInputs = {1}});
+    table.add("Pack", packed, {.formula = "Concat"});
+    table.add(
+        "Pad", padded, {.formula = &formulas::pad, .hostInputs = {1}, .takesSettings = true, .placesValues = true});
+    table.add(
+        "PadV2", padded, {.formula = &formulas::pad, .hostInputs = {1}, .takesSettings = true, .placesValues = true});
+    table.add("ReverseV2", reversed, {.hostInputs = {1}});
+    table.add("Slice", block, {.hostInputs = {1, 2}, .placesValues = true});
+    table.add("Split", splitEvenly, {.formula = &formulas::splitAfterAxis, .hostInputs = {0}});
     table.add("SplitV",
-        [](const Call& call) { return partsOf(call.input(0), integerInput(call, 2), call.integers(1)); }, {1, 2});
-    table.add("StridedSlice", stridedSlice, {1, 2, 3});
-    table.add("Unpack", unpacked);
+        [](const Call& call) { return partsOf(call.input(0), integerInput(call, 2), call.integers(1)); },
+        {.formula = &formulas::split, .hostInputs = {1, 2}});
+    table.add("StridedSlice", stridedSlice, {.formula = "Slice", .hostInputs = {1, 2, 3}, .placesValues = true});
+    table.add("Unpack", unpacked, {.formula = &formulas::split});
 }
 
 } // namespace tensorscope::tensorflow

@@ -1,5 +1,3 @@
-#include "core/operators/tensorflow/TensorFlowOperators.h"
-
 #include "core/operators/tensorflow/Families.h"
 #include "core/tensor/Sequences.h"
 
@@ -11,24 +9,9 @@ namespace {
 
 constexpr int borrowedOpset = 21;
 
-constexpr std::string_view floatless[]{"All", "Any", "ArgMax", "ArgMin", "Assert", "Bincount", "BitwiseAnd",
-    "BitwiseOr", "BitwiseXor", "BroadcastArgs", "Equal", "Greater", "GreaterEqual", "IsFinite", "IsInf", "IsNan",
-    "Less", "LessEqual", "ListDiff", "LogicalAnd", "LogicalNot", "LogicalOr", "NoOp", "NonMaxSuppressionV2",
-    "NonMaxSuppressionV3", "NonMaxSuppressionV4", "NonMaxSuppressionV5", "NotEqual", "RandomStandardNormal",
-    "RandomUniform", "Range", "Rank", "Shape", "ShapeN", "Size", "SparseReshape", "TensorArraySizeV3", "TensorArrayV3",
-    "TensorListLength", "TensorListReserve", "EmptyTensorList", "LowerBound", "UpperBound", "Where"};
-
-constexpr std::string_view hostWork[]{"BroadcastArgs", "ListDiff", "NonMaxSuppressionV2", "NonMaxSuppressionV3",
-    "NonMaxSuppressionV4", "NonMaxSuppressionV5", "RandomStandardNormal", "RandomUniform", "Rank", "Shape", "ShapeN",
-    "Size", "SparseReshape", "Unique", "Where"};
-
-std::string reasonWithoutGradient(std::string_view name)
+void applyDataFormat(const Layer& layer, Traits& traits)
 {
-    if (name == "Ceil" || name == "Floor" || name == "FloorDiv" || name == "Rint" || name == "Round" || name == "Sign")
-        return "it is rounded, and a staircase is flat wherever it has a slope";
-    if (name == "OnesLike" || name == "ZerosLike")
-        return "only its shape counts";
-    return name == "StopGradient" ? "stopping it is its purpose" : "";
+    traits.channelsLast = !attributeIn<std::string>(layer.attributes, "data_format").value_or("").starts_with("NC");
 }
 
 Results unlessUntaken(const Call& call, const Compute& compute)
@@ -66,11 +49,11 @@ Results OnnxRule::operator()(const Call& call, const std::vector<Tensor>& inputs
     return m_compute(Call(layer, inputs, call.backend(), {}, call.stream()));
 }
 
-void Table::add(const std::string& name, const Compute& compute, std::vector<std::size_t> hostInputs)
+Table::Table(Registry& registry) : OperatorTable(registry, "tensorflow", applyDataFormat) {}
+
+void Table::add(const std::string& name, const Compute& compute, Traits traits)
 {
-    m_registry.add({"tensorflow", name, 1, [compute](const Call& call) { return unlessUntaken(call, compute); },
-        std::move(hostInputs), reasonWithoutGradient(name), std::ranges::count(floatless, name) == 0,
-        std::ranges::count(hostWork, name) > 0});
+    OperatorTable::add(name, [compute](const Call& call) { return unlessUntaken(call, compute); }, std::move(traits));
 }
 
 DType namedType(const Call& call, std::string_view attribute, DType usual)

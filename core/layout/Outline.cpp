@@ -1,6 +1,6 @@
-#include "core/graph/Outline.h"
+#include "core/layout/Outline.h"
 
-#include "core/graph/Meanings.h"
+#include "core/operators/Traits.h"
 
 #include <algorithm>
 #include <ranges>
@@ -42,8 +42,9 @@ std::vector<bool> findPlumbing(const Graph& graph)
     };
     for (LayerId id = 0; id < std::ssize(graph.layers); ++id) {
         const auto& layer = graph.layer(id);
-        plumbing[id] = readsOnlyShapes(layer)
-            || (layer.op != "DequantizeLinear" && !layer.op.starts_with("Random")
+        const auto traits = traitsOf(layer);
+        plumbing[id] = traits.kind == OpKind::ShapeQuery
+            || (traits.kind != OpKind::Dequantisation && !traits.alwaysDraws()
                 && std::ranges::none_of(layer.reads(), carriesSignal));
     }
     for (auto wanted = graph.outputs; !wanted.empty();) {
