@@ -54,9 +54,9 @@ public:
     Tracer tracer;
     Report report;
     std::vector<Assignment> assignments;
-    std::map<int, std::pair<Source, TensorType>> latestOnLine;
-    std::vector<Source> shown;
-    Source loss;
+    std::map<int, std::pair<TraceSource, TensorType>> latestOnLine;
+    std::vector<TraceSource> shown;
+    TraceSource loss;
 
 private:
     void collect();

@@ -70,7 +70,7 @@ void noteFailure(Outcome& outcome, const QJSValue& error, const QString& text)
 }
 
 /// What is made of gradients is left out unless it is asked for: the graph shows every gradient anyway.
-std::vector<Source> resultsToShow(const script::Context& context)
+std::vector<TraceSource> resultsToShow(const script::Context& context)
 {
     auto results = context.shown;
     if (!results.empty())
@@ -188,7 +188,7 @@ void Script::saveTrace(const std::filesystem::path& file) const
     const auto& context = m_parts->context;
     const auto results = resultsToShow(context);
     const auto result = context.loss.origin && context.shown.empty() ? context.loss
-        : results.empty()                                            ? Source()
+        : results.empty()                                            ? TraceSource()
                                                                      : results.back();
     if (!result.origin)
         fail("The program has made no tensor, so there is no trace to save.");

@@ -10,7 +10,7 @@ Origin::~Origin()
 {
     std::vector<std::shared_ptr<Origin>> held;
     const auto takeFrom = [&](Origin& origin) {
-        const auto take = [&](std::vector<Source>& list) {
+        const auto take = [&](std::vector<TraceSource>& list) {
             for (auto& source : list)
                 held.push_back(std::move(source.origin));
         };
@@ -28,25 +28,26 @@ Origin::~Origin()
     }
 }
 
-std::vector<Source> Origin::sources(bool throughPassages) const
+std::vector<TraceSource> Origin::sources(bool throughPassages) const
 {
     auto all = inputs;
     for (const auto& passage : throughPassages ? std::span(passages) : std::span<const Passage>())
         all.insert(all.end(), passage.to.begin(), passage.to.end());
-    std::erase_if(all, [](const Source& source) { return !source.origin; });
+    std::erase_if(all, [](const TraceSource& source) { return !source.origin; });
     return all;
 }
 
-std::vector<Origin*> ancestryOf(std::span<const Source> results, std::span<const Source> stops, bool throughPassages)
+std::vector<Origin*> ancestryOf(
+    std::span<const TraceSource> results, std::span<const TraceSource> stops, bool throughPassages)
 {
     struct Visit {
         Origin* origin;
-        std::vector<Source> left;
+        std::vector<TraceSource> left;
     };
     std::vector<Origin*> order;
     std::unordered_set<const Origin*> seen;
     std::vector<Visit> path;
-    const auto visit = [&](const Source& source) {
+    const auto visit = [&](const TraceSource& source) {
         if (std::ranges::count(stops, source) > 0 || !seen.insert(source.origin.get()).second)
             return;
         path.push_back({source.origin.get(), source.origin->sources(throughPassages)});

@@ -8,17 +8,17 @@ namespace tensorscope {
 struct Origin;
 
 /// One result of an origin: a position among its outputs or, for a model, a ValueId.
-struct Source {
+struct TraceSource {
     std::shared_ptr<Origin> origin; ///< null for an input that is left out
     int output = 0;
 
-    auto operator<=>(const Source&) const = default;
+    auto operator<=>(const TraceSource&) const = default;
 };
 
 /// A tensor that knows how it was made.
 struct Traced {
     Tensor tensor;
-    Source source;
+    TraceSource source;
 };
 
 /// One call of a module, which makes a group of the layers inside it.
@@ -30,8 +30,8 @@ struct Scope {
 /// The way from some tensors to others, which becomes a subgraph.
 struct Passage {
     std::string attribute;
-    std::vector<Source> from;
-    std::vector<Source> to;
+    std::vector<TraceSource> from;
+    std::vector<TraceSource> to;
 };
 
 /// A step of a program that was run eagerly. Only leaves hold values, so a trace is light.
@@ -51,7 +51,7 @@ struct Origin {
 
     bool isLeaf() const { return kind < Kind::Operation; }
     /// The inputs that are not left out, and with `throughPassages` the ends of the passages too.
-    std::vector<Source> sources(bool throughPassages) const;
+    std::vector<TraceSource> sources(bool throughPassages) const;
 
     Kind kind;
     Tensor value; ///< a leaf's
@@ -59,7 +59,7 @@ struct Origin {
     std::vector<Passage> passages;
     std::shared_ptr<const Model> model;
     std::vector<ValueId> fed; ///< the model's value that each input stands for
-    std::vector<Source> inputs;
+    std::vector<TraceSource> inputs;
 
     std::map<int, std::string> names; ///< by output
     std::string label; ///< what to call it if no variable does
@@ -74,6 +74,7 @@ struct Origin {
 };
 
 /// The origins of some results, each after those that it reads. The walk does not go past `stops`.
-std::vector<Origin*> ancestryOf(std::span<const Source> results, std::span<const Source> stops, bool throughPassages);
+std::vector<Origin*> ancestryOf(
+    std::span<const TraceSource> results, std::span<const TraceSource> stops, bool throughPassages);
 
 } // namespace tensorscope

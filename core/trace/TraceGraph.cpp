@@ -12,9 +12,9 @@ namespace tensorscope {
 namespace {
 
 /// A result whose trace was dropped would be stored as a weight, though it may be made of an input.
-void expectWholeTrace(std::span<const Source> results, const std::map<std::string, Traced>& inputs)
+void expectWholeTrace(std::span<const TraceSource> results, const std::map<std::string, Traced>& inputs)
 {
-    std::vector<Source> stops;
+    std::vector<TraceSource> stops;
     auto earliest = INT64_MAX;
     for (const auto& [name, input] : inputs) {
         stops.push_back(input.source);
@@ -29,7 +29,7 @@ void expectWholeTrace(std::span<const Source> results, const std::map<std::strin
 
 } // namespace
 
-TraceGraph graphOfTrace(std::span<const Source> results)
+TraceGraph graphOfTrace(std::span<const TraceSource> results)
 {
     TraceWriter writer(TraceWriter::Purpose::Show);
     writer.write(results);
@@ -50,7 +50,7 @@ Model onnxOfTrace(
     TraceWriter writer(inputs ? TraceWriter::Purpose::Store : TraceWriter::Purpose::Export);
     for (const auto& [name, input] : inputs.value_or(std::map<std::string, Traced>()))
         writer.addInput(input.source, name, input.tensor.type());
-    std::vector<Source> results;
+    std::vector<TraceSource> results;
     for (const auto& [name, output] : outputs) {
         if (inputs && inputs->contains(name))
             fail("{} names both an input and an output", name);

@@ -14,7 +14,7 @@ struct TraceGraph {
 
 /// The graph that leads to some results, with every variable as an input and no outputs. Layers and values carry the
 /// program's names, and the layers of a model that it called are among them.
-TraceGraph graphOfTrace(std::span<const Source> results);
+TraceGraph graphOfTrace(std::span<const TraceSource> results);
 
 /// The same in plain ONNX, with outputs. If `inputs` are given, other variables are stored as weights. Fails for what
 /// ONNX cannot say, and for an input that no output depends on.

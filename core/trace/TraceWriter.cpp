@@ -63,7 +63,7 @@ ValueId TraceWriter::addValue(const std::string& wanted, const std::vector<int>&
     return id;
 }
 
-void TraceWriter::addInput(const Source& source, const std::string& name, const std::optional<TensorType>& type)
+void TraceWriter::addInput(const TraceSource& source, const std::string& name, const std::optional<TensorType>& type)
 {
     const auto id = addValue(name, {});
     declare(m_builder.value(id), type);
@@ -72,7 +72,7 @@ void TraceWriter::addInput(const Source& source, const std::string& name, const 
     m_stops.push_back(source);
 }
 
-void TraceWriter::addOutput(const Source& source, const std::string& name, const std::optional<TensorType>& type)
+void TraceWriter::addOutput(const TraceSource& source, const std::string& name, const std::optional<TensorType>& type)
 {
     auto id = valueOf(source);
     if (isPlain()) {
@@ -83,12 +83,12 @@ void TraceWriter::addOutput(const Source& source, const std::string& name, const
     m_builder.addOutput(id);
 }
 
-void TraceWriter::write(std::span<const Source> results)
+void TraceWriter::write(std::span<const TraceSource> results)
 {
     const auto order = ancestryOf(results, m_stops, true);
     // What is read, and by which pointer. A passage's inside is left to its subgraph, unless it is to be inlined.
     std::map<const Origin*, std::pair<std::shared_ptr<Origin>, std::set<int>>> needed;
-    const auto need = [&](const Source& source) {
+    const auto need = [&](const TraceSource& source) {
         if (!m_values.contains(source)) {
             needed[source.origin.get()].first = source.origin;
             needed[source.origin.get()].second.insert(source.output);
@@ -178,7 +178,7 @@ void TraceWriter::writeOperation(const std::shared_ptr<Origin>& origin)
 /// moved, and get their gradients.
 void TraceWriter::writePassages(const Origin& origin, Layer& layer)
 {
-    std::vector<Source> others;
+    std::vector<TraceSource> others;
     for (const auto& passage : origin.passages) {
         auto reads = passage.to;
         for (const auto* inner : ancestryOf(passage.to, passage.from, true))

@@ -22,12 +22,12 @@ public:
     /// Keeps a name for addOutput().
     void reserve(const std::string& name) { m_reserved.insert(name); }
     /// Makes a tensor an input, however it was made. Comes before write().
-    void addInput(const Source& source, const std::string& name, const std::optional<TensorType>& type);
-    void write(std::span<const Source> results);
+    void addInput(const TraceSource& source, const std::string& name, const std::optional<TensorType>& type);
+    void write(std::span<const TraceSource> results);
     /// Comes after write().
-    void addOutput(const Source& source, const std::string& name, const std::optional<TensorType>& type);
+    void addOutput(const TraceSource& source, const std::string& name, const std::optional<TensorType>& type);
 
-    ValueId valueOf(const Source& source) const { return source.origin ? m_values.at(source) : noValue; }
+    ValueId valueOf(const TraceSource& source) const { return source.origin ? m_values.at(source) : noValue; }
     const std::map<ValueId, Data>& variables() const { return m_variables; }
     const std::vector<std::vector<int>>& lines() const { return m_lines; }
     Graph finish() &&;
@@ -44,8 +44,8 @@ private:
 
     Purpose m_purpose;
     GraphBuilder m_builder;
-    std::map<Source, ValueId> m_values;
-    std::vector<Source> m_stops;
+    std::map<TraceSource, ValueId> m_values;
+    std::vector<TraceSource> m_stops;
     std::map<std::string, int> m_uses; ///< of each name
     std::set<std::string> m_reserved;
     std::map<const Scope*, std::string> m_scopeNames;
