@@ -102,6 +102,7 @@ std::vector<Data> DeviceLauncher::fetch(std::span<const Tensor> tensors)
     std::vector<Queue::Download> downloads;
     for (const auto& tensor : tensors) {
         arrays.emplace_back(tensor.dtype(), tensor.shape());
+        m_fetchedBytes += tensor.byteCount();
         downloads.push_back(
             {&memoryOf(tensor), tensor.offset() * sizeOf(tensor.dtype()), arrays.back().writableBytes()});
     }

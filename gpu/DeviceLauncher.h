@@ -26,6 +26,7 @@ public:
     void foresee(const Program& program) override;
     Tiler& tiler() override { return m_tiler; }
 
+    std::size_t fetchedBytes() const { return m_fetchedBytes; }
     Queue& queue() { return m_queue; }
     const Queue& queue() const { return m_queue; }
     /// In a rehearsal, launch() only starts compiling its program, and results are undefined.
@@ -42,6 +43,7 @@ private:
     Tiler m_tiler;
     std::unordered_map<std::uint64_t, std::shared_ptr<const Allocation>> m_scalars; ///< by their bits
     std::vector<Range> m_reads; ///< kept for its capacity
+    std::atomic<std::size_t> m_fetchedBytes = 0;
     bool m_isRehearsing = false;
 };
 

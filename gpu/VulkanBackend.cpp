@@ -73,6 +73,8 @@ public:
         m_launcher.queue().synchronize();
     }
 
+    std::size_t downloadedBytes() const { return m_launcher.fetchedBytes(); }
+
     bool isLost() const override { return m_launcher.queue().hasFailed(); }
 
     void beginInterval(std::int64_t tag, bool timed) override
@@ -149,6 +151,11 @@ std::vector<DeviceInfo> vulkanDevices()
     } catch (const Error&) {
         return {};
     }
+}
+
+std::size_t bytesDownloadedFrom(const Backend& vulkan)
+{
+    return dynamic_cast<const VulkanBackend&>(vulkan).downloadedBytes();
 }
 
 std::shared_ptr<Backend> makeVulkanBackend(const VulkanOptions& options, std::shared_ptr<Backend> host)

@@ -28,4 +28,7 @@ struct VulkanOptions {
 /// device gives a wrong answer in its self-test.
 std::shared_ptr<Backend> makeVulkanBackend(const VulkanOptions& options, std::shared_ptr<Backend> host);
 
+/// All that such a backend has sent to the host, the parts of statistics included.
+std::size_t bytesDownloadedFrom(const Backend& vulkan);
+
 } // namespace tensorscope

@@ -58,8 +58,11 @@ Launch::Launch(LaunchOptions options) : m_options(std::move(options))
                 Q_EMIT m_workbench->jobs()->problem("The model has no layer called " + m_options.select + '.');
         });
     }
-    if (!m_options.screenshot.isEmpty())
+    if (!m_options.screenshot.isEmpty()) {
+        m_steps.push_back(
+            [this] { m_window->grabWindow(); }); // A large tensor's tiles are fetched once they are missed.
         m_steps.push_back([this] { takeScreenshot(); });
+    }
     connect(&m_poll, &QTimer::timeout, this, &Launch::proceed);
     m_poll.start(30);
 }

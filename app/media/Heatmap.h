@@ -1,25 +1,28 @@
 #pragma once
 
 #include "app/media/ColourScale.h"
-#include "core/inspect/Planes.h"
+#include "core/inspect/TensorView.h"
 
 #include <QImage>
 
 namespace tensorscope {
 
 /// Some cells of one plane of a float32 array, a pixel each. Where that would exceed `largest`, a pixel stands for
-/// several cells, and shows one that is not finite or else the one furthest from zero. If all are known to be
-/// finite, it samples at most 4×4 of them.
-QImage drawPlane(const Planes& planes, std::int64_t plane, const QRect& cells, const ColourScale& scale, QSize largest,
-    bool areFinite = false);
+/// several cells, and shows one that is not finite or else the one furthest from zero.
+QImage drawPlane(const Planes& planes, std::int64_t plane, const QRect& cells, const ColourScale& scale, QSize largest);
 
 /// All of a plane's cells.
-QRect cellsOf(const Planes& planes);
+QRect cellsOf(const PlaneLayout& planes);
+/// Some cells of a plane, in blocks that are no larger than a pixel.
+TileRange rangeOf(std::int64_t plane, const QRect& cells, QSize pixels);
 
-/// The scale that spans one plane's finite values.
-ColourScale scaleOfPlane(const Planes& planes, std::int64_t plane);
+/// The scale that spans the finite values.
+ColourScale scaleOf(const Statistics& values);
+ColourScale scaleOf(const Data& floats);
 
 /// The result of thumbnail(), on its own scale.
 QImage drawThumbnail(const Data& small);
+/// Planes side by side in one picture, each cell a square of whole pixels. It uses the view's backend.
+QImage drawSheet(const TensorView& view, std::span<const std::int64_t> planes, bool sharedScale);
 
 } // namespace tensorscope

@@ -249,7 +249,7 @@ void PlotPainter::paintCells(QPainter& painter, const Data& matrix, const QRectF
     if (matrix.size() == 0)
         return;
     const Planes planes(matrix, {.rows = 0, .columns = 1, .fixed = {0, 0}});
-    const auto scale = m_plot.scale ? *m_plot.scale : scaleOfPlane(planes, 0);
+    const auto scale = m_plot.scale ? *m_plot.scale : scaleOf(matrix);
     auto image = drawPlane(planes, 0, cellsOf(planes), scale, gridOf(matrix).toSize());
     for (int cell = 0; m_plot.grey && cell < matrix.size(); ++cell) {
         const auto share = (matrix.at(cell) - scale.low()) / (scale.high() - scale.low());

@@ -1,8 +1,9 @@
 #include "core/inspect/Planes.h"
 
+#include "core/tensor/Views.h"
+
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 namespace tensorscope {
@@ -49,15 +50,14 @@ PlaneAxes guessWeightAxes(const Shape& shape, AxisOrder order)
     return shape[0] > 1 && shape[2] > 1 && shape[3] > 1 ? PlaneAxes{0, 2, 3, axes.fixed} : axes;
 }
 
-Planes::Planes(Data data, PlaneAxes axes) : m_data(std::move(data)), m_axes(std::move(axes))
+PlaneLayout::PlaneLayout(Shape shape, PlaneAxes axes) : m_shape(std::move(shape)), m_axes(std::move(axes))
 {
-    if (m_data.size() == 0)
+    if (elementCount(m_shape) == 0)
         return;
-    const auto& shape = m_data.shape();
-    const auto strides = contiguousStrides(shape);
+    const auto strides = contiguousStrides(m_shape);
     const auto along = [&](int axis) {
         return axis == PlaneAxes::none ? std::pair<std::int64_t, std::int64_t>(1, 0)
-                                       : std::pair(shape[axis], strides[axis]);
+                                       : std::pair(m_shape[axis], strides[axis]);
     };
     std::tie(m_count, m_planeStride) = along(m_axes.series);
     std::tie(m_rows, m_rowStride) = along(m_axes.rows);
@@ -71,46 +71,27 @@ Planes::Planes(Data data, PlaneAxes axes) : m_data(std::move(data)), m_axes(std:
         m_rows = (m_lineLength + m_columns - 1) / m_columns;
         m_rowStride = m_columns * m_columnStride;
     }
-    for (int axis = 0; axis < std::ssize(shape); ++axis)
+    for (int axis = 0; axis < std::ssize(m_shape); ++axis)
         m_start += m_axes.shows(axis) ? 0 : m_axes.fixed[axis] * strides[axis];
 }
 
-std::int64_t Planes::position(std::int64_t plane, std::int64_t row, std::int64_t column) const
+Tensor stackOfPlanes(const Tensor& tensor, const PlaneAxes& axes)
 {
-    if (row * m_columns + column >= m_lineLength)
-        return -1;
-    return m_start + plane * m_planeStride + row * m_rowStride + column * m_columnStride;
-}
-
-Planes::Summary Planes::summarise(std::int64_t plane) const
-{
-    const auto values = m_data.values<float>();
-    auto least = std::numeric_limits<float>::infinity();
-    auto most = -least;
-    double total = 0;
-    double count = 0;
-    double squares = 0;
-    double nonZeros = 0;
-    for (std::int64_t row = 0; row < m_rows; ++row) {
-        for (std::int64_t column = 0; column < m_columns; ++column) {
-            if (const auto at = position(plane, row, column); at >= 0 && std::isfinite(values[at])) {
-                least = std::min(least, values[at]);
-                most = std::max(most, values[at]);
-                total += std::abs(values[at]);
-                ++count;
-                squares += double{values[at]} * values[at];
-                nonZeros += values[at] != 0 ? 1 : 0;
-            }
+    auto view = tensor;
+    Axes order;
+    Shape shape;
+    for (int axis = 0; axis < std::ssize(tensor.shape()); ++axis) {
+        if (!axes.shows(axis)) {
+            view = narrow(view, axis, axes.fixed[axis], 1);
+            order.push_back(axis);
         }
     }
-    constexpr auto none = std::numeric_limits<double>::quiet_NaN();
-    return count > 0 ? Summary{least, most, total / count, std::sqrt(squares / nonZeros)}
-                     : Summary{none, none, none, none};
-}
-
-Shape Planes::indexOf(std::int64_t position) const
-{
-    return tensorscope::indexOf(position, m_data.shape());
+    for (const auto axis : {axes.series, axes.rows, axes.columns}) {
+        shape.push_back(axis == PlaneAxes::none ? 1 : tensor.size(axis));
+        if (axis != PlaneAxes::none)
+            order.push_back(axis);
+    }
+    return reshape(permute(view, order), shape);
 }
 
 } // namespace tensorscope

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/tensor/Data.h"
-
+#include "core/tensor/Tensor.h"
+#include <algorithm>
 #include <optional>
 
 namespace tensorscope {
@@ -28,36 +28,32 @@ PlaneAxes guessAxes(const Shape& shape, AxisOrder order = AxisOrder::Unknown);
 /// The same for a weight. A convolution's is best seen filter by filter.
 PlaneAxes guessWeightAxes(const Shape& shape, AxisOrder order);
 
-/// An array seen through a choice of axes.
-class Planes {
+/// Where the cells of a shape lie, seen through a choice of axes.
+class PlaneLayout {
 public:
-    Planes() = default;
-    /// The axes must be distinct axes of the array, and the fixed positions within it.
-    Planes(Data data, PlaneAxes axes);
+    PlaneLayout() = default;
+    /// The axes must be distinct axes of the shape, and the fixed positions within it.
+    PlaneLayout(Shape shape, PlaneAxes axes);
 
-    const Data& data() const { return m_data; }
     const PlaneAxes& axes() const { return m_axes; }
     std::int64_t count() const { return m_count; }
     std::int64_t rows() const { return m_rows; }
     std::int64_t columns() const { return m_columns; }
 
-    /// A cell's row-major position in the array; -1 past the end of a wrapped line.
-    std::int64_t position(std::int64_t plane, std::int64_t row, std::int64_t column) const;
+    /// A cell's row-major position in the shape; -1 past the end of a wrapped line.
+    std::int64_t position(std::int64_t plane, std::int64_t row, std::int64_t column) const
+    {
+        if (row * m_columns + column >= m_lineLength)
+            return -1;
+        return m_start + plane * m_planeStride + row * m_rowStride + column * m_columnStride;
+    }
     /// A row-major position as an index along each axis.
-    Shape indexOf(std::int64_t position) const;
-
-    /// Of one plane's finite values; NaN if it has none.
-    struct Summary {
-        double minimum;
-        double maximum;
-        double meanMagnitude;
-        double typical; ///< the root mean square of those that are not zero
-    };
-    /// The array must be float32.
-    Summary summarise(std::int64_t plane) const;
+    Shape indexOf(std::int64_t position) const { return tensorscope::indexOf(position, m_shape); }
+    /// Ends each plane's last row after so many cells, as a wrapped line's does.
+    void cutLastRow(std::int64_t cells) { m_lineLength = (m_rows - 1) * m_columns + std::min(cells, m_columns); }
 
 private:
-    Data m_data;
+    Shape m_shape;
     PlaneAxes m_axes;
     std::int64_t m_count = 0;
     std::int64_t m_rows = 0;
@@ -68,5 +64,20 @@ private:
     std::int64_t m_rowStride = 0;
     std::int64_t m_columnStride = 0;
 };
+
+/// An array on the host, seen through a choice of axes.
+class Planes : public PlaneLayout {
+public:
+    Planes() = default;
+    Planes(Data data, PlaneAxes axes) : PlaneLayout(data.shape(), std::move(axes)), m_data(std::move(data)) {}
+
+    const Data& data() const { return m_data; }
+
+private:
+    Data m_data;
+};
+
+/// A view of a tensor as planes × rows × columns, in which a line is one row.
+Tensor stackOfPlanes(const Tensor& tensor, const PlaneAxes& axes);
 
 } // namespace tensorscope

@@ -83,11 +83,10 @@ Tensor spreadAlong(const Quantisation& quantisation, const Tensor& integers, con
     return onnx::spreadOver(integers, parameter, quantisation.axis.value_or(0), quantisation.blockSize);
 }
 
-Tensor saturatedCount(const Tensor& integers, const Tensor& zeroPoint)
+Tensor saturatedCells(const Tensor& integers, const Tensor& zeroPoint)
 {
     constexpr auto end = std::numeric_limits<double>::infinity();
-    const auto atAnEnd = binary(BinaryOp::Or, equal(integers, -end), equal(integers, end));
-    return sum(cast(where(equal(integers, zeroPoint), 0, atAnEnd), DType::Int64), allAxes(integers));
+    return where(equal(integers, zeroPoint), 0, binary(BinaryOp::Or, equal(integers, -end), equal(integers, end)));
 }
 
 } // namespace
@@ -122,29 +121,34 @@ std::optional<Quantisation> findQuantisation(const Graph& graph, ValueId value)
     return std::nullopt;
 }
 
-std::optional<QuantisedValues> readQuantised(
+Tensor QuantisedTensor::real() const
+{
+    return onnx::dequantised(integers, scale, zeroPoint);
+}
+
+std::optional<QuantisedTensor> readQuantised(
     const Tensor& integers, const Quantisation& quantisation, const std::function<Tensor(ValueId)>& tensorOf)
 {
     if (!canBeQuantised(integers))
         return std::nullopt;
+    const auto parameter = [&](ValueId id, double usual, DType dtype) {
+        const auto tensor = id == noValue ? full({}, usual, dtype, integers.backend()) : tensorOf(id);
+        if (!tensor)
+            fail("a parameter has no values");
+        return tensor.detached().to(integers.backend());
+    };
+    Tensor scale;
+    Tensor zeroPoint;
     try {
-        const auto parameter = [&](ValueId id, double usual, DType dtype) {
-            const auto tensor = id == noValue ? full({}, usual, dtype, integers.backend()) : tensorOf(id);
-            if (!tensor)
-                fail("a parameter has no values");
-            return Tensor::from(tensor.toData(), integers.backend());
-        };
-        const auto scale =
-            parameter(quantisation.scale, 1, DType::Float32) * parameter(quantisation.secondScale, 1, DType::Float32);
-        const auto zeroPoint = parameter(quantisation.zeroPoint, 0, integers.dtype());
-        const auto zeros = spreadAlong(quantisation, integers, zeroPoint);
-        const auto real = onnx::dequantised(integers, spreadAlong(quantisation, integers, scale), zeros);
-        return QuantisedValues{integers.toData(), real.toData(), scale.toData(), zeroPoint.toData(),
-            saturatedCount(integers, zeros).toData().toIntegers()[0]};
+        scale = spreadAlong(quantisation, integers,
+            parameter(quantisation.scale, 1, DType::Float32) * parameter(quantisation.secondScale, 1, DType::Float32));
+        zeroPoint = spreadAlong(quantisation, integers, parameter(quantisation.zeroPoint, 0, integers.dtype()));
     } catch (const Error&) {
         // The layer that uses them reports what is wrong with them.
         return std::nullopt;
     }
+    const auto found = integers.backend().statistics(std::array{scale, zeroPoint, saturatedCells(integers, zeroPoint)});
+    return QuantisedTensor{integers, scale, zeroPoint, found[0], found[1], found[2].count - found[2].zeros};
 }
 
 void SaturationCounter::count(LayerId layer)
@@ -164,7 +168,8 @@ void SaturationCounter::count(LayerId layer)
                                                         : m_run.tensor(found->zeroPoint);
             }
             if (zeroPoint)
-                m_counts[id] = saturatedCount(integers, spreadAlong(*found, integers, zeroPoint));
+                m_counts[id] =
+                    sum(saturatedCells(integers, spreadAlong(*found, integers, zeroPoint)), allAxes(integers));
         } catch (const Error&) {
             // The layer that uses the zero point reports what is wrong with it.
             continue;

@@ -16,18 +16,22 @@ struct Quantisation {
 /// From the layer that makes or reads a value, through layers that only move or select, such as Reshape and MaxPool.
 std::optional<Quantisation> findQuantisation(const Graph& graph, ValueId value);
 
-/// A quantised tensor, read both ways.
-struct QuantisedValues {
-    Data integers;
-    Data real;
-    Data scale; ///< as the model has it: one value, or one for each channel or block
-    Data zeroPoint; ///< likewise
+/// A quantised tensor, with what its integers stand for.
+struct QuantisedTensor {
+    Tensor integers;
+    Tensor scale; ///< broadcasts to the integers
+    Tensor zeroPoint; ///< likewise
+    Statistics scales;
+    Statistics zeroPoints;
     /// How many are their type's least or greatest, other than the zero point: that stands for a ReLU's zeros.
     std::int64_t saturated = 0;
+
+    /// Computes the real values.
+    Tensor real() const;
 };
 
 /// Nothing if `tensorOf` gives an empty tensor for a parameter, or the parameters do not fit the integers.
-std::optional<QuantisedValues> readQuantised(
+std::optional<QuantisedTensor> readQuantised(
     const Tensor& integers, const Quantisation& quantisation, const std::function<Tensor(ValueId)>& tensorOf);
 
 /// Counts the saturated values of a run's quantised results, before the run lets go of them.

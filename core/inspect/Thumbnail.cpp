@@ -17,21 +17,9 @@ std::int64_t shrinkFactor(std::int64_t size, std::int64_t limit)
 Tensor thumbnail(const Tensor& tensor, AxisOrder axisOrder)
 {
     const auto axes = guessAxes(tensor.shape(), axisOrder);
-    auto view = tensor;
-    Axes order;
-    Shape shape;
-    for (int axis = 0; axis < std::ssize(tensor.shape()); ++axis) {
-        if (!axes.shows(axis)) {
-            view = narrow(view, axis, 0, 1);
-            order.push_back(axis);
-        }
-    }
-    for (const auto axis : {axes.series, axes.rows, axes.columns}) {
-        shape.push_back(axis == PlaneAxes::none ? 1 : tensor.size(axis));
-        if (axis != PlaneAxes::none)
-            order.push_back(axis);
-    }
-    auto plane = mean(cast(reshape(permute(view, order), shape), DType::Float32), {0});
+    const auto stack = stackOfPlanes(tensor, axes);
+    const auto& shape = stack.shape();
+    auto plane = mean(cast(stack, DType::Float32), {0});
 
     const bool isLine = axes.rows == PlaneAxes::none;
     const Shape factors{

@@ -73,7 +73,7 @@ private Q_SLOTS:
         const auto tensorOf = [&](ValueId id) { return Tensor::from(parameters[id], *m_cpu); };
         const auto values = readQuantised(integers, {.scale = 0, .zeroPoint = 1, .axis = 0}, tensorOf);
         QVERIFY(values);
-        VERIFY_NO(difference(values->real, floats({0, 0, 127.5, -10, 4, 500}, {2, 3})));
+        VERIFY_NO(difference(values->real().toData(), floats({0, 0, 127.5, -10, 4, 500}, {2, 3})));
         QCOMPARE(values->saturated, 3);
         QVERIFY(!readQuantised(integers, {.scale = 0, .zeroPoint = 1, .axis = 1}, tensorOf));
         QVERIFY(!readQuantised(integers, {.scale = 0, .zeroPoint = 1}, tensorOf));

@@ -76,12 +76,10 @@ private Q_SLOTS:
     {
         std::vector<float> values(24);
         std::iota(values.begin(), values.end(), 0);
-        values[23] = NAN;
+
         const Planes planes(
             floats(values, {2, 2, 3, 2}), {.series = 3, .rows = 1, .columns = 2, .fixed = {1, 0, 0, 0}});
         QCOMPARE(planes.indexOf(planes.position(1, 0, 2)), (Shape{1, 0, 2, 1}));
-        QCOMPARE(planes.summarise(1).minimum, 13);
-        QCOMPARE(planes.summarise(1).maximum, 21);
 
         const Planes line(floats(values, {24}), guessAxes({24}));
         QCOMPARE((Shape{line.rows(), line.columns(), line.position(0, 2, 1)}), (Shape{3, 8, 17}));

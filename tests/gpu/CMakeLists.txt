@@ -9,3 +9,6 @@ add_subdirectory(standin)
 
 add_executable(bench_kernels KernelBenchmark.cpp)
 target_link_libraries(bench_kernels PRIVATE ${backends})
+
+add_executable(bench_look LookBenchmark.cpp)
+target_link_libraries(bench_look PRIVATE ${backends} Tensorscope::media)

@@ -75,7 +75,7 @@ private Q_SLOTS:
         driver.click("tile @W");
         QVERIFY(driver.find("plane") && driver.find("gradient plane"));
         const auto& gradient = *driver.workbench().inspector()->gradient();
-        VERIFY_NO(difference(gradient.sight()->exact, recorded("gradients", "stem.conv.weight"), 1e-3, 1e-4));
+        VERIFY_NO(difference(valuesOf(gradient), recorded("gradients", "stem.conv.weight"), 1e-3, 1e-4));
         QVERIFY(driver.text("gradientCell").contains(", 0, 1, 1] = "));
         driver.click("check");
         QCOMPARE(driver.text("verdict"), "The finite difference agrees.");

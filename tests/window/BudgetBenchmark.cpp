@@ -40,10 +40,10 @@ int main(int argc, char** argv)
             QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
         times.push_back(stopwatch.milliseconds());
         const auto first = *bench.debugger()->record()->values[bench.inspector()->value()].statistics;
-        const auto& sight = driver.probe().sight();
-        const bool agrees = sight && sight->statistics.zeros == first.zeros
+        const auto& view = driver.probe().view();
+        const bool agrees = view && view->statistics().zeros == first.zeros
             && (first.finiteCount() == 0
-                || std::pair(sight->statistics.minimum, sight->statistics.maximum)
+                || std::pair(view->statistics().minimum, view->statistics().maximum)
                     == std::pair(first.minimum, first.maximum));
         wrong += agrees || first.count == 0 ? 0 : 1;
     }

@@ -60,8 +60,8 @@ private Q_SLOTS:
         QVERIFY(after != before);
         QVERIFY(driver.selected().contains("edit 1"));
         QCOMPARE(driver.probe().plane(), 3);
-        QCOMPARE(driver.probe().sight()->planes.summarise(3).maximum, 0.0);
-        QVERIFY(driver.probe().sight()->planes.summarise(4).meanMagnitude > 0);
+        QCOMPARE(driver.probe().view()->statisticsOf(3).maximum, 0.0);
+        QVERIFY(driver.probe().view()->statisticsOf(4).norm() > 0);
         QVERIFY(driver.workbench().debugger()->snapshot()->takenOver >= 5);
         QVERIFY2(driver.text("effect").contains("logits moves by up to"), qPrintable(driver.text("effect")));
         QCOMPARE(driver.workbench().debugger()->breakpoints().size(), 1U);
@@ -135,7 +135,8 @@ private Q_SLOTS:
         QTest::mouseRelease(&driver.window(), Qt::LeftButton, {}, middle - reach);
         driver.settle();
         // From just past the middle of 14 columns to the left edge.
-        const auto cells = driver.probe().sight()->exact.values<float>();
+        const auto painted = valuesOf(driver.probe());
+        const auto cells = painted.values<float>();
         QCOMPARE(std::ranges::count(cells.subspan(std::size_t{7} * 14, 8), 77), 8);
         QCOMPARE(std::ranges::count(cells, 77), 8);
     }
@@ -148,11 +149,11 @@ private Q_SLOTS:
         driver.select(toQt(name));
         driver.click("tab Weights");
         const auto weight = driver.workbench().inspector()->tensorName().toStdString();
-        const auto first = driver.probe().sight()->exact.at(0);
+        const auto first = valuesOf(driver.probe()).at(0);
         driver.press(Qt::Key_F2);
         driver.type("-2");
         driver.press(Qt::Key_Return);
-        QCOMPARE(driver.probe().sight()->exact.at(0), -2 * first);
+        QCOMPARE(valuesOf(driver.probe()).at(0), -2 * first);
 
         const auto setPads = [&](std::string_view text) {
             driver.press(Qt::Key_F2);
@@ -187,7 +188,7 @@ private Q_SLOTS:
             showChannel(driver, 2);
             driver.workbench().changes()->replace(pathIn(folder, "here/ones.npy"));
             driver.settle();
-            QCOMPARE(driver.probe().sight()->statistics.mean, 1.0);
+            QCOMPARE(driver.probe().view()->statistics().mean, 1.0);
             driver.press(Qt::Key_Delete);
             driver.press(Qt::Key_W);
             driver.press(Qt::Key_F9);
@@ -207,7 +208,7 @@ private Q_SLOTS:
             QCOMPARE(driver.workbench().watches()->pins().size(), 1U);
             QCOMPARE(driver.item("graph").property("view").toRectF().topLeft(), QPointF(5, 60));
             driver.press(Qt::Key_Z, Qt::ControlModifier);
-            QCOMPARE(driver.probe().sight()->statistics.mean, 1.0);
+            QCOMPARE(driver.probe().view()->statistics().mean, 1.0);
         }
         std::filesystem::remove(folder / "there/ones.npy");
         const Driver driver({pathIn(folder, "there/deep/w.tensorscope"), "--backend", "cpu"});
@@ -278,7 +279,7 @@ private Q_SLOTS:
         QVERIFY(!driver.workbench().inputs()->picture().isNull());
         const auto layer = report["layers"][report["layers"].toArray().size() - 5];
         driver.select(layer["name"].toString());
-        QCOMPARE(driver.probe().sight()->statistics.maximum, layer["outputs"][0]["max"].toDouble());
+        QCOMPARE(driver.probe().view()->statistics().maximum, layer["outputs"][0]["max"].toDouble());
         driver.press(Qt::Key_F5);
         QVERIFY(!driver.text("position").contains("recorded"));
     }
@@ -299,8 +300,7 @@ private Q_SLOTS:
                 driver.click("tab Step");
                 QVERIFY(driver.workbench().card()->property("ready").toBool());
                 driver.click("tab Output");
-                const std::pair now(
-                    driver.probe().sight()->exact, driver.workbench().inspector()->gradient()->sight()->exact);
+                const std::pair now(valuesOf(driver.probe()), valuesOf(*driver.workbench().inspector()->gradient()));
                 QVERIFY(seen.try_emplace(toQt(layer.name), now).first->second == now);
             }
         }
@@ -316,10 +316,10 @@ private Q_SLOTS:
         const auto cell = driver.probe().cell();
         const auto watched = [&] { return driver.text("watch 0").section(": ", -1).toDouble(); };
         const auto first = watched();
-        QVERIFY(std::abs(first - driver.probe().sight()->exact.at(cell)) < 1e-3);
+        QVERIFY(std::abs(first - valuesOf(driver.probe()).at(cell)) < 1e-3);
         driver.workbench().inputs()->chooseRandom(driver.analysis().graph().inputs[0]);
         driver.settle();
-        QVERIFY(watched() != first && std::abs(watched() - driver.probe().sight()->exact.at(cell)) < 1e-3);
+        QVERIFY(watched() != first && std::abs(watched() - valuesOf(driver.probe()).at(cell)) < 1e-3);
         driver.select("logits");
         driver.click("watch 0");
         QCOMPARE(driver.probe().cell(), cell);
@@ -346,10 +346,10 @@ private Q_SLOTS:
         driver.workbench().selection()->select(outline[outline.entryOf(static_cast<LayerId>(softmax))].parent);
         driver.settle();
         driver.click("tab Attention");
-        const auto& maps = driver.probe().sight()->exact;
+        const auto& maps = valuesOf(driver.probe());
         QCOMPARE(driver.probe().planeCount(), maps.shape()[1]);
         QVERIFY(driver.probe().planeCount() > 1);
-        QVERIFY(std::abs(driver.probe().sight()->statistics.mean * static_cast<double>(maps.shape()[3]) - 1) < 1e-5);
+        QVERIFY(std::abs(driver.probe().view()->statistics().mean * static_cast<double>(maps.shape()[3]) - 1) < 1e-5);
         driver.probe().reveal(maps.size() - 1);
         driver.settle();
         QCOMPARE(driver.text("originTitle"),

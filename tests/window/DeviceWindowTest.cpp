@@ -14,8 +14,7 @@ class DeviceWindowTest : public WithWindow {
     {
         driver.click("tab Output");
         const auto expected = readNpy(sourceFile("tests/data/samples/fashion-cnn.logits.npy"));
-        return driver.probe().sight() ? difference(driver.probe().sight()->exact, expected, 1e-4, 1e-4)
-                                      : "none is shown";
+        return driver.probe().view() ? difference(valuesOf(driver.probe()), expected, 1e-4, 1e-4) : "none is shown";
     }
 
 private Q_SLOTS:

@@ -22,6 +22,12 @@ inline QStringList withBoot(const std::string& sample)
         toQt(sourceFile("resources/samples/pictures/boot.png").string()), "--backend", "cpu"};
 }
 
+/// All the values of the tensor that a probe shows.
+inline Data valuesOf(const TensorProbe& probe)
+{
+    return probe.view()->tensor().toData();
+}
+
 /// The real window, used with the mouse and the keys. Each action waits until its work is drawn.
 class Driver {
 public:

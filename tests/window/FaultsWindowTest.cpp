@@ -158,8 +158,8 @@ private Q_SLOTS:
         const auto logitsFault = [](const Driver& driver) {
             driver.select("logits");
             driver.click("tab Output");
-            return difference(driver.probe().sight()->exact,
-                readNpy(sourceFile("tests/data/samples/fashion-cnn.logits.npy")), 1e-4, 1e-4);
+            return difference(
+                valuesOf(driver.probe()), readNpy(sourceFile("tests/data/samples/fashion-cnn.logits.npy")), 1e-4, 1e-4);
         };
         {
             auto arguments = withBoot("fashion-cnn") << "--run";

@@ -33,7 +33,7 @@ private Q_SLOTS:
 
         driver.pick("realValues", 1);
         QCOMPARE(driver.text("statistic max").toDouble(), 62);
-        VERIFY_NO(difference(driver.probe().sight()->exact, floats({-65.5, 1.5, -1, 62, 0, 62}, {3, 2})));
+        VERIFY_NO(difference(valuesOf(driver.probe()), floats({-65.5, 1.5, -1, 62, 0, 62}, {3, 2})));
         QCOMPARE(driver.text("planeText"), "[0, 1] = 6 → 1.5");
 
         driver.select("weigh");
@@ -48,7 +48,7 @@ private Q_SLOTS:
         QCOMPARE(driver.text("statistic saturated"), "1 (25.0%)");
         QVERIFY(driver.text("statistic scale").contains(" to "));
         driver.pick("realValues", 1);
-        VERIFY_NO(difference(driver.probe().sight()->exact, floats({1, 63.5, 8, -12}, {2, 2})));
+        VERIFY_NO(difference(valuesOf(driver.probe()), floats({1, 63.5, 8, -12}, {2, 2})));
     }
 };
 

@@ -47,7 +47,7 @@ private Q_SLOTS:
     {
         const Driver driver(
             {toQt(tfjsCase("keras3-classifier").string()), "--backend", "cpu", "--run", "--select", "features"});
-        const auto& planes = driver.probe().sight()->planes;
+        const auto& planes = driver.probe().view()->planes();
         QCOMPARE((Shape{planes.count(), planes.rows(), planes.columns()}), (Shape{6, 4, 6}));
     }
 

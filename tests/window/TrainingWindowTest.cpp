@@ -123,7 +123,7 @@ private Q_SLOTS:
         table.setCurrent(table.rowCount() - 2);
         driver.settle();
         QCOMPARE(driver.text("changeTitle"), "Δ fc.weight");
-        VERIFY_NO(difference(Data::of(table.change()->sight()->exact.toDoubles()), Data::of(wanted), 0, 1e-7));
+        VERIFY_NO(difference(Data::of(valuesOf(*table.change()).toDoubles()), Data::of(wanted), 0, 1e-7));
 
         fill(driver, "freeze", "features, !*.bias");
         QCOMPARE(driver.text("learning"), "Parameters: 119 of 343 learn");
@@ -166,7 +166,7 @@ private Q_SLOTS:
         writeSafetensors(file, std::vector<NamedArray>{{"module.fc.bias", bias}});
         const Driver driver({pathText(file), "--select", "module.fc.bias"});
         QVERIFY(driver.text("warning").contains("no graph"));
-        VERIFY_NO(difference(driver.probe().sight()->exact, bias));
+        VERIFY_NO(difference(valuesOf(driver.probe()), bias));
 
         driver.workbench().take(m_model);
         driver.settle();

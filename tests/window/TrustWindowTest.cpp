@@ -74,7 +74,7 @@ private Q_SLOTS:
         driver.click("Go on with the CPU");
         QCOMPARE(driver.text("failure"), "");
         QCOMPARE(driver.workbench().devices()->current(), "cpu");
-        QVERIFY(driver.probe().sight()->statistics.maximum > 6);
+        QVERIFY(driver.probe().view()->statistics().maximum > 6);
     }
 
     static void namesStayText()

@@ -71,7 +71,7 @@ private Q_SLOTS:
         driver.press(Qt::Key_F5);
         driver.select("logits");
         const auto wanted = readNpy(sourceFile("tests/data/samples/fashion-cnn.logits.npy"));
-        VERIFY_NO(difference(driver.probe().sight()->exact, wanted, 1e-4, 1e-4));
+        VERIFY_NO(difference(valuesOf(driver.probe()), wanted, 1e-4, 1e-4));
         QVERIFY(std::abs(driver.text("statistic max").toDouble() / std::ranges::max(wanted.toDoubles()) - 1) < 0.01);
 
         const Scratch scratch;
@@ -93,13 +93,13 @@ private Q_SLOTS:
 
         driver.press(Qt::Key_F10);
         QCOMPARE(driver.text("position"), "Paused before block / conv1");
-        const auto first = driver.probe().sight()->exact;
+        const auto first = valuesOf(driver.probe());
         driver.press(Qt::Key_F10, Qt::ShiftModifier);
         QCOMPARE(driver.text("position"), "Paused before stem / lrn");
         driver.press(Qt::Key_F5);
         QVERIFY(driver.text("position").startsWith("Forward "));
         driver.select("stem/lrn");
-        QVERIFY(driver.probe().sight()->exact == first);
+        QVERIFY(valuesOf(driver.probe()) == first);
     }
 
     void aStepRunsACollapsedGroupAndStepIntoOpensIt()
@@ -148,13 +148,13 @@ private Q_SLOTS:
         driver.click("plane");
         const auto parts = driver.text("planeText").split(" = ");
         QVERIFY2(parts.value(0).startsWith("[0, 1, "), qPrintable(parts.value(0)));
-        QCOMPARE(parts.value(1).toFloat(), driver.probe().sight()->exact.values<float>()[driver.probe().cell()]);
+        QCOMPARE(parts.value(1).toFloat(), valuesOf(driver.probe()).values<float>()[driver.probe().cell()]);
 
         const auto channels = driver.probe().planeCount();
         driver.click("axes");
         driver.pick("role 2", TensorProbe::Tiles);
-        QCOMPARE(driver.probe().planeCount(), driver.probe().sight()->exact.shape()[2]);
-        QCOMPARE(driver.probe().sight()->planes.rows(), channels);
+        QCOMPARE(driver.probe().planeCount(), valuesOf(driver.probe()).shape()[2]);
+        QCOMPARE(driver.probe().view()->planes().rows(), channels);
     }
 
     void theFirstNanIsOneClickAway()
@@ -175,7 +175,7 @@ private Q_SLOTS:
         driver.press(Qt::Key_A, Qt::ControlModifier);
         driver.type("3x1x28x28");
         driver.press(Qt::Key_Return);
-        QCOMPARE(driver.probe().sight()->exact.shape(), (Shape{3, 10}));
+        QCOMPARE(valuesOf(driver.probe()).shape(), (Shape{3, 10}));
     }
 
     void badFilesAreNamedAndLoseNothing()
@@ -289,7 +289,7 @@ private Q_SLOTS:
         const Driver driver({toQt(file.string()), "--run", "--select", "a"});
         QCOMPARE(driver.selected(), "<b>first");
         QCOMPARE(driver.item("inspectorTitle").property("textFormat").toInt(), Qt::PlainText);
-        QVERIFY(driver.probe().sight()->statistics.minimum >= 0);
+        QVERIFY(driver.probe().view()->statistics().minimum >= 0);
         QVERIFY(driver.text("failure").startsWith("second (Mystery)"));
     }
 
@@ -306,7 +306,7 @@ private Q_SLOTS:
         for (int iteration = 0; iteration < 4; ++iteration) {
             driver.workbench().trail()->setIteration(iteration);
             driver.settle();
-            QVERIFY(std::abs(driver.probe().sight()->exact.at(1) - all.at(3 * iteration + 1)) < 1e-5);
+            QVERIFY(std::abs(valuesOf(driver.probe()).at(1) - all.at(3 * iteration + 1)) < 1e-5);
         }
         driver.press(Qt::Key_F10);
         QCOMPARE(driver.text("position"), "Paused before mix");
@@ -314,7 +314,7 @@ private Q_SLOTS:
         driver.press(Qt::Key_F11, Qt::ShiftModifier);
         QVERIFY(!driver.find("trail"));
         QCOMPARE(driver.selected(), "recur");
-        QVERIFY(std::abs(driver.probe().sight()->exact.at(1) - all.at(10)) < 1e-5);
+        QVERIFY(std::abs(valuesOf(driver.probe()).at(1) - all.at(10)) < 1e-5);
     }
 
     void anIterationShowsTheNumbersThatItDrew()
@@ -322,13 +322,13 @@ private Q_SLOTS:
         const Scratch scratch;
         const Driver driver(
             {toQt(scratch.write("drawing.onnx", drawingLoop()).string()), "--run", "--select", "turns"});
-        const auto all = driver.probe().sight()->exact;
+        const auto all = valuesOf(driver.probe());
         driver.press(Qt::Key_Return);
         driver.select("noise");
         for (std::int64_t iteration = 0; iteration < 3; ++iteration) {
             driver.workbench().trail()->setIteration(static_cast<int>(iteration));
             driver.settle();
-            QCOMPARE(driver.probe().sight()->exact.at(1), all.at(4 * iteration + 1));
+            QCOMPARE(valuesOf(driver.probe()).at(1), all.at(4 * iteration + 1));
         }
     }
 

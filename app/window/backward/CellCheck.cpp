@@ -11,7 +11,7 @@ CellCheck::CellCheck(Jobs& jobs, Document& document, Debugger& debugger, Inspect
     connect(&inspector, &Inspector::changed, this, &CellCheck::changed);
     connect(inspector.gradient(), &TensorProbe::changed, this, [this] {
         const auto& probe = *m_inspector.gradient();
-        if (!probe.isReady() || m_checked != std::pair(probe.sight()->exact.bytes().data(), probe.cell())) {
+        if (!probe.isReady() || m_checked != decltype(m_checked)(probe.view()->tensor().buffer().get(), probe.cell())) {
             m_jobs.drop(this);
             m_checked = {};
             m_verdict = m_figures = QString();
@@ -44,11 +44,18 @@ void CellCheck::run()
         return;
     auto& probe = *m_inspector.gradient();
     if (probe.cell() < 0) {
-        const auto values = probe.sight()->floats.values<float>();
-        probe.reveal(
-            std::ranges::max_element(values, {}, [](float value) { return std::abs(value); }) - values.begin());
+        const auto largest = [](const Data& gradient) {
+            const auto floats = gradient.converted(DType::Float32);
+            const auto values = floats.values<float>();
+            return std::ranges::max_element(values, {}, [](float value) { return std::abs(value); }) - values.begin();
+        };
+        return probe.search(largest, [this, &probe](std::int64_t cell) {
+            probe.reveal(cell);
+            if (probe.cell() >= 0)
+                run();
+        });
     }
-    m_checked = {probe.sight()->exact.bytes().data(), probe.cell()};
+    m_checked = {probe.view()->tensor().buffer().get(), probe.cell()};
     m_jobs.replace(
         {Jobs::Lane::Engine, this, "Checking the gradient"},
         [passes = m_debugger.passes(), value = m_inspector.value(), cell = probe.cell(), cpu = m_document.scratch()](

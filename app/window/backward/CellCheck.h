@@ -31,7 +31,7 @@ private:
     Document& m_document;
     Debugger& m_debugger;
     Inspector& m_inspector;
-    std::pair<const std::byte*, std::int64_t> m_checked; ///< the gradient and the cell that the verdict is for
+    std::pair<const Buffer*, std::int64_t> m_checked; ///< the gradient and the cell that the verdict is for
     QString m_verdict;
     QString m_figures;
     bool m_agrees = false;

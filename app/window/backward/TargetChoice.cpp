@@ -40,7 +40,7 @@ void TargetChoice::chooseInspected()
     const auto& probe = *m_inspector.probe();
     if (!probe.isReady())
         return;
-    const auto index = probe.cell() >= 0 ? toQt(probe.sight()->indexText(probe.cell())) : probe.planeText();
+    const auto index = probe.cell() >= 0 ? toQt(probe.view()->indexText(probe.cell())) : probe.planeText();
     m_debugger.differentiate([value = m_inspector.value(), cells = index.mid(1, index.size() - 2).toStdString()](
                                  Run& run) { return objectiveOfCells(run.program().graph(), value, cells); });
 }

@@ -43,7 +43,7 @@ ColourScale scaleOfBoth(const Data& first, const Data& second)
     Data both(DType::Float32, {2, first.size()});
     const auto rest = std::ranges::copy(first.values<float>(), both.writableValues<float>().begin()).out;
     std::ranges::copy(second.values<float>(), rest);
-    return scaleOfPlane(Planes(both, {.rows = 0, .columns = 1, .fixed = {0, 0}}), 0);
+    return scaleOf(both);
 }
 
 QVariantList picturesOf(const Finding& finding)
@@ -59,7 +59,7 @@ QVariantList picturesOf(const Finding& finding)
     };
     const auto shared = scaleOfBoth(ours, theirs);
     // Centred on zero even if it has one sign, so that agreement is always dark.
-    const auto spread = scaleOfPlane(Planes(difference, {.rows = 0, .columns = 1, .fixed = {0, 0}}), 0);
+    const auto spread = scaleOf(difference);
     const auto reach = std::max(-spread.low(), spread.high());
     return {picture("Here", ours, shared), picture("Reference", theirs, shared),
         picture("Difference", difference, {-reach, reach})};

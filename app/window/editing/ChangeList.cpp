@@ -70,11 +70,11 @@ void ChangeList::setPainting(bool painting)
 Change ChangeList::changeOfTensor(Change::Kind kind) const
 {
     const auto* probe = m_inspector.probe();
-    const auto& sight = *probe->sight();
-    const auto& values = sight.quantised ? sight.quantised->integers : sight.exact;
+    const auto& view = *probe->view();
+    const auto& values = view.quantised() ? view.quantised()->integers : view.tensor();
     Change change{kind, m_inspector.tensorName().toStdString(), values.dtype(), values.shape(),
         Shape(values.shape().size(), Change::all)};
-    const auto& axes = sight.planes.axes();
+    const auto& axes = view.planes().axes();
     for (int axis = 0; probe->planeCount() > 1 && probe->plane() >= 0 && axis < std::ssize(change.region); ++axis) {
         if (axis != axes.rows && axis != axes.columns)
             change.region[axis] = axis == axes.series ? probe->plane() : axes.fixed[axis];
@@ -114,15 +114,16 @@ void ChangeList::paintPicked()
 
 void ChangeList::paintNonFinite()
 {
-    if (!hasNonFinite())
-        return;
-    const auto& values = m_inspector.probe()->sight()->exact;
-    std::vector<std::int64_t> cells;
-    for (std::int64_t cell = 0; cell < values.size(); ++cell) {
-        if (!std::isfinite(values.at(cell)))
-            cells.push_back(cell);
-    }
-    paint(std::move(cells));
+    const auto find = [](const Data& values) {
+        std::vector<std::int64_t> cells;
+        for (std::int64_t cell = 0; cell < values.size(); ++cell) {
+            if (!std::isfinite(values.at(cell)))
+                cells.push_back(cell);
+        }
+        return cells;
+    };
+    if (hasNonFinite())
+        m_inspector.probe()->search(find, [this](const auto& cells) { paint(cells); });
 }
 
 void ChangeList::paint(std::vector<std::int64_t> cells)

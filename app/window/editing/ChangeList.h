@@ -53,7 +53,7 @@ public:
     bool canRedo() const { return isAvailable() && m_done < m_changes.size(); }
     bool canChangeTensor() const;
     bool canChangeLayer() const;
-    bool hasNonFinite() const { return canChangeTensor() && !m_inspector.probe()->sight()->statistics.allFinite(); }
+    bool hasNonFinite() const { return canChangeTensor() && !m_inspector.probe()->view()->statistics().allFinite(); }
     /// "channel [0, 5, :, :]" or "the whole tensor".
     QString part() const;
     /// Those that can be typed: {name, text}.

@@ -8,6 +8,7 @@
 #include "core/inspect/AxisOrder.h"
 #include "core/inspect/Figures.h"
 #include "core/inspect/Patches.h"
+#include "core/tensor/Views.h"
 
 #include <fmt/ranges.h>
 
@@ -66,16 +67,16 @@ void CellOrigin::dismiss()
 
 QVariant CellOrigin::picture() const
 {
-    return QmlPicture::of(m_sight.picture);
+    return QmlPicture::of(m_origin.picture);
 }
 
-void CellOrigin::show(Sight sight)
+void CellOrigin::show(Origin origin)
 {
-    m_sight = std::move(sight);
+    m_origin = std::move(origin);
     Q_EMIT changed();
 }
 
-CellOrigin::Sight CellOrigin::fieldOf(const Snapshot& snapshot, ValueId value, std::int64_t cell)
+CellOrigin::Origin CellOrigin::fieldOf(const Snapshot& snapshot, ValueId value, std::int64_t cell)
 {
     const auto& graph = snapshot.setup.analysis->graph();
     const auto input = likeliestInput(*snapshot.setup.inputs);
@@ -84,12 +85,12 @@ CellOrigin::Sight CellOrigin::fieldOf(const Snapshot& snapshot, ValueId value, s
     const auto run = snapshot.liveRun();
     const auto field = receptiveField(*run, value, cell, input);
     const auto index = indexOf(cell, snapshot.record.values[value].type->shape);
-    Sight sight{toQt(fmt::format("Field of [{}]", fmt::join(index, ", ")))};
+    Origin origin{toQt(fmt::format("Field of [{}]", fmt::join(index, ", ")))};
     if (field.from.empty()) {
-        sight.text = toQt(field.obstacle == noLayer
+        origin.text = toQt(field.obstacle == noLayer
                 ? fmt::format("It does not depend on {}.", graph.value(input).name)
                 : fmt::format("It cannot be followed through the integers of {}.", graph.layer(field.obstacle).name));
-        return sight;
+        return origin;
     }
     const auto axes = guessAxes(field.reach.shape(), axisOrderOf(graph, input));
     std::vector<std::string> ranges;
@@ -100,20 +101,22 @@ CellOrigin::Sight CellOrigin::fieldOf(const Snapshot& snapshot, ValueId value, s
             sizes.push_back(field.to[axis] - field.from[axis]);
         }
     }
-    sight.text = toQt(fmt::format("{} at [{}]", shapeText(sizes), fmt::join(ranges, ", ")));
+    origin.text = toQt(fmt::format("{} at [{}]", shapeText(sizes), fmt::join(ranges, ", ")));
     if (const auto& under = snapshot.setup.inputs->at(input).picture; sizes.size() == 2)
-        sight.picture = drawField(field.reach, slopesOf(*run, value, index, input), axes,
+        origin.picture = drawField(field.reach, slopesOf(*run, value, index, input), axes,
             under.isNull() ? snapshot.thumbnails[input] : under);
-    return sight;
+    return origin;
 }
 
-CellOrigin::Sight CellOrigin::gazeOf(const Snapshot& snapshot, ValueId value, const Data& maps, std::int64_t cell)
+CellOrigin::Origin CellOrigin::attentionOf(
+    const Snapshot& snapshot, ValueId value, const Tensor& maps, std::int64_t cell)
 {
     const auto index = indexOf(cell, maps.shape());
-    const auto keys = maps.shape().back();
-    const auto row = Data::fromBytes(maps.dtype(), {keys},
-        maps.bytes().subspan((cell - index.back()) * sizeOf(maps.dtype()), keys * sizeOf(maps.dtype())))
-                         .converted(DType::Float32);
+    const auto keys = maps.size(-1);
+    const auto row = slice(maps, {index[0], index[1], index[2], 0}, {1, 1, 1, keys}, {1, 1, 1, 1})
+                         .toData()
+                         .converted(DType::Float32)
+                         .reshaped({keys});
     const auto weights = row.values<float>();
     const auto most = std::ranges::max_element(weights);
     const auto& graph = snapshot.setup.analysis->graph();
@@ -143,14 +146,14 @@ void CellOrigin::refresh()
     if (!isWanted)
         return dismiss();
     m_jobs.replace(
-        {attends ? Jobs::Lane::Views : Jobs::Lane::Engine, this, "Following the cell back",
+        {attends ? probe->lane() : Jobs::Lane::Engine, this, "Following the cell back",
             [this](const QString& message) { show({"Receptive field", message}); }},
-        [snapshot, value, cell = probe->cell(), attends, sight = probe->sight()](Ticket& ticket) {
+        [snapshot, value, cell = probe->cell(), attends, view = probe->view()](Ticket& ticket) {
             if (ticket.cancelled())
-                return Sight();
-            return attends ? gazeOf(*snapshot, value, sight->exact, cell) : fieldOf(*snapshot, value, cell);
+                return Origin();
+            return attends ? attentionOf(*snapshot, value, view->tensor(), cell) : fieldOf(*snapshot, value, cell);
         },
-        [this](const Sight& sight) { show(sight); });
+        [this](const Origin& origin) { show(origin); });
 }
 
 } // namespace tensorscope

@@ -23,31 +23,31 @@ public:
     bool isEnabled() const { return m_enabled; }
     void setEnabled(bool enabled);
     /// Empty if there is nothing to show.
-    QString title() const { return m_sight.title; }
-    QString text() const { return m_sight.text; }
+    QString title() const { return m_origin.title; }
+    QString text() const { return m_origin.text; }
     QVariant picture() const;
-    bool hasPicture() const { return !m_sight.picture.isNull(); }
+    bool hasPicture() const { return !m_origin.picture.isNull(); }
 
 Q_SIGNALS:
     void changed();
 
 private:
-    struct Sight {
+    struct Origin {
         QString title;
         QString text;
         QImage picture;
     };
 
-    static Sight fieldOf(const Snapshot& snapshot, ValueId value, std::int64_t cell);
-    static Sight gazeOf(const Snapshot& snapshot, ValueId value, const Data& maps, std::int64_t cell);
+    static Origin fieldOf(const Snapshot& snapshot, ValueId value, std::int64_t cell);
+    static Origin attentionOf(const Snapshot& snapshot, ValueId value, const Tensor& maps, std::int64_t cell);
     void refresh();
-    void show(Sight sight);
+    void show(Origin origin);
 
     Jobs& m_jobs;
     const Debugger& m_debugger;
     Inspector& m_inspector;
     std::tuple<Setup, ValueId, std::int64_t, bool> m_subject;
-    Sight m_sight;
+    Origin m_origin;
     bool m_enabled = true;
 };
 

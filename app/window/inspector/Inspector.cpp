@@ -31,6 +31,12 @@ QString whyMissing(const Analysis& analysis, const Snapshot* snapshot, ValueId v
     }
 }
 
+/// For the engine's lane.
+Tensor weightOf(const Model& model, ValueId value, Backend& backend)
+{
+    return Tensor::constant(model.graph.value(value).constant->load(), backend);
+}
+
 /// Empty unless the value is quantised. The scale and the zero point are weights, or come from the run.
 auto quantisedReader(const Analysis& analysis, const std::shared_ptr<const Snapshot>& snapshot, ValueId value)
 {
@@ -40,8 +46,7 @@ auto quantisedReader(const Analysis& analysis, const std::shared_ptr<const Snaps
             return readQuantised(integers, quantisation, [&](ValueId id) {
                 if (snapshot && snapshot->tensors[id])
                     return snapshot->tensors[id];
-                const auto& constant = model->graph.value(id).constant;
-                return constant ? Tensor::from(constant->load(), integers.backend()) : Tensor();
+                return model->graph.value(id).constant ? weightOf(*model, id, integers.backend()) : Tensor();
             });
         };
     }
@@ -115,9 +120,8 @@ void Inspector::aimAtAttention()
         return m_probe.clear(whyMissing(*m_document.analysis(), snapshot.get(), value()));
     m_probe.look({.read =
                       [snapshot, layer = m_document.analysis()->graph().value(value()).producer] {
-                          return attentionMaps(*snapshot->liveRun(), layer).toData();
+                          return attentionMaps(*snapshot->liveRun(), layer);
                       },
-        .lane = Jobs::Lane::Engine,
         .axes = PlaneAxes{1, 2, 3, Shape(4)}});
 }
 
@@ -149,12 +153,11 @@ void Inspector::aim()
     }
     if (backprop != nullptr && id != noValue && m_tab < Details
         && (backprop->sums[id] || backprop->record.gradients[id])) {
-        const bool isWeight = m_document.analysis()->graph().value(id).constant.has_value();
-        const auto read = [sum = backprop->sums[id], passes = m_debugger.passes(), id] {
-            return sum ? sum.toData() : passes->backward.gradient(id);
-        };
-        m_gradient.look(
-            {read, isWeight, underlay, {}, order, backprop->sums[id] ? Jobs::Lane::Views : Jobs::Lane::Engine});
+        TensorProbe::Source source{
+            backprop->sums[id], {}, m_document.analysis()->graph().value(id).constant.has_value(), underlay, {}, order};
+        if (!source.tensor)
+            source.read = [passes = m_debugger.passes(), id] { return passes->backward.gradient(id); };
+        m_gradient.look(source);
     } else {
         m_gradient.clear();
     }
@@ -167,20 +170,23 @@ void Inspector::aim()
     const auto& analysis = *m_document.analysis();
     const auto& snapshot = m_debugger.snapshot();
     const auto& prepared = m_inputs.prepared();
-    const auto reader = quantisedReader(analysis, snapshot, id);
+    TensorProbe::Source source{
+        .underlay = underlay, .readQuantised = quantisedReader(analysis, snapshot, id), .order = order};
     if (snapshot && snapshot->tensors[id]) {
-        m_probe.look({[tensor = snapshot->tensors[id]] { return tensor.toData(); }, false, underlay, reader, order});
+        source.tensor = snapshot->tensors[id];
     } else if (snapshot && snapshot->record.values[id].type) {
-        m_probe.look({[snapshot, id] { return snapshot->fetch(id).toData(); }, false, underlay, reader, order,
-            Jobs::Lane::Engine});
+        source.read = [snapshot, id] { return snapshot->fetch(id); };
     } else if (analysis.graph().value(id).constant) {
-        m_probe.look({[model = analysis.model, id] { return model->graph.value(id).constant->load(); }, true, {},
-            reader, order});
+        const auto backend = snapshot ? snapshot->setup.backend : m_document.scratch();
+        source.read = [model = analysis.model, id, backend] { return weightOf(*model, id, *backend); };
+        source.isWeight = true;
+        source.underlay = {};
     } else if (prepared && prepared->contains(id)) {
-        m_probe.look({[data = prepared->at(id).data] { return data; }, false, underlay, reader, order});
+        source.tensor = Tensor::from(prepared->at(id).data, *m_document.scratch());
     } else {
-        m_probe.clear(whyMissing(analysis, snapshot.get(), id));
+        return m_probe.clear(whyMissing(analysis, snapshot.get(), id));
     }
+    m_probe.look(source);
 }
 
 QString Inspector::gradientNote() const

@@ -128,12 +128,13 @@ void PictureSearch::rank()
     std::int64_t channel = -1;
     if (axis == PlaneAxes::none) {
         m_subject = "Run the model, and select a layer's output.";
-    } else if (const auto& planes = probe->sight()->planes; axis == planes.axes().series) {
+    } else if (const auto& planes = probe->view()->planes(); axis == planes.axes().series) {
         channel = probe->plane();
         m_subject = "Click a channel in the inspector.";
     } else {
-        channel =
-            probe->cell() < 0 || axis >= std::ssize(planes.data().shape()) ? -1 : planes.indexOf(probe->cell())[axis];
+        channel = probe->cell() < 0 || axis >= std::ssize(probe->view()->tensor().shape())
+            ? -1
+            : planes.indexOf(probe->cell())[axis];
         m_subject = "Click a cell in the inspector.";
     }
     if (channel >= 0)

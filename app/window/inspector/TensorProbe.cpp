@@ -17,13 +17,10 @@ QVariantMap statistic(const char* name, const std::string& value, bool alarming 
 }
 
 /// One number if all are the same.
-std::string rangeText(const Data& data)
+std::string rangeText(const Statistics& values, DType dtype)
 {
-    const auto text = [&](double value) {
-        return isFloating(data.dtype()) ? numberText(value) : fmt::format("{}", value);
-    };
-    const auto [least, greatest] = std::ranges::minmax(data.toDoubles());
-    return least == greatest ? text(least) : fmt::format("{} to {}", text(least), text(greatest));
+    const auto text = [&](double value) { return isFloating(dtype) ? numberText(value) : fmt::format("{}", value); };
+    return text(values.minimum) + (values.maximum > values.minimum ? " to " + text(values.maximum) : "");
 }
 
 } // namespace
@@ -41,7 +38,11 @@ QVariantMap legendOf(const ColourScale& scale)
         {"high", end(scale.high(), scale.high() > 0 ? "≥" : "")}, {"ramp", QmlPicture::of(ramp)}};
 }
 
-TensorProbe::TensorProbe(Jobs& jobs, std::shared_ptr<Backend> host) : m_jobs(jobs), m_host(std::move(host)) {}
+TensorProbe::TensorProbe(Jobs& jobs, std::shared_ptr<Backend> host)
+    : m_jobs(jobs), m_host(std::move(host)), m_tiles(jobs)
+{
+    connect(&m_tiles, &TileCache::fetched, this, &TensorProbe::changed);
+}
 
 void TensorProbe::lead(TensorProbe& follower)
 {
@@ -57,7 +58,7 @@ void TensorProbe::lead(TensorProbe& follower)
 
 void TensorProbe::imitate(const TensorProbe& leader)
 {
-    if (!m_sight || !leader.m_sight || m_shape != leader.m_shape)
+    if (!m_view || !leader.m_view || m_shape != leader.m_shape)
         return;
     if (m_axes != leader.m_axes) {
         rearrange(leader.m_axes);
@@ -71,9 +72,9 @@ void TensorProbe::imitate(const TensorProbe& leader)
 void TensorProbe::reveal(std::int64_t cell)
 {
     m_cellToReveal = m_reading ? cell : -1;
-    if (m_reading || !m_sight || cell >= m_sight->exact.size())
+    if (m_reading || !m_view || cell >= m_view->tensor().size())
         return;
-    const auto index = m_sight->planes.indexOf(cell);
+    const auto index = m_view->planes().indexOf(cell);
     auto axes = m_axes;
     for (int axis = 0; axis < std::ssize(index); ++axis)
         axes.fixed[axis] = axes.shows(axis) ? axes.fixed[axis] : index[axis];
@@ -85,32 +86,27 @@ void TensorProbe::reveal(std::int64_t cell)
 
 void TensorProbe::look(Source source)
 {
-    const auto order = m_axisOrder;
+    const bool needsEngine = source.read || source.readQuantised || !isCheapToMove(source.tensor);
     m_source = source;
     m_reading = true;
     m_jobs.replace(
-        {m_source.lane, this, "Reading the tensor", [this](const QString& message) { clear(message); }},
-        [source = std::move(source), host = m_host, shape = m_shape, axes = m_axes, order, real = m_realValues](
-            Ticket& ticket) {
+        {needsEngine ? Jobs::Lane::Engine : Jobs::Lane::Views, this, "Reading the tensor",
+            [this](const QString& message) { clear(message); }},
+        [source = std::move(source), host = m_host, shape = m_shape, axes = m_axes, order = m_axisOrder,
+            real = m_realValues](Ticket& ticket) {
             if (ticket.cancelled())
                 fail("Reading this tensor was cancelled.");
-            const auto values = source.read();
-            const auto quantised =
-                source.readQuantised ? source.readQuantised(Tensor::from(values, *host)) : std::nullopt;
-            auto sight = quantised ? std::make_shared<TensorSight>(*quantised, real, *host)
-                                   : std::make_shared<TensorSight>(values, *host);
-            const auto& found = sight->exact.shape();
+            const auto tensor = movedIfCheap(source.read ? source.read() : source.tensor, *host);
+            const auto quantised = source.readQuantised ? source.readQuantised(tensor) : std::nullopt;
+            const auto& found = tensor.shape();
             const auto first = source.isWeight ? guessWeightAxes(found, source.order) : guessAxes(found, source.order);
-            sight->arrange(found == shape && source.order == order ? axes : source.axes.value_or(first));
-            return sight;
+            return std::make_shared<const TensorView>(quantised && real ? quantised->real() : tensor,
+                found == shape && source.order == order ? axes : source.axes.value_or(first), quantised);
         },
-        [this](const auto& sight) {
+        [this](const auto& view) {
             m_reading = false;
             m_axisOrder = m_source.order;
-            if (sight->exact.size() == 0)
-                clear("This tensor has no elements.");
-            else
-                adopt(sight);
+            adopt(view);
         });
 }
 
@@ -120,24 +116,26 @@ void TensorProbe::clear(const QString& note)
     m_reading = false;
     m_cellToReveal = -1;
     m_source = {};
-    m_sight.reset();
+    m_view.reset();
+    m_tiles.reset({}, lane());
     m_sequence.clear();
     m_note = note;
     Q_EMIT changed();
     Q_EMIT loaded();
 }
 
-void TensorProbe::adopt(std::shared_ptr<const TensorSight> sight)
+void TensorProbe::adopt(std::shared_ptr<const TensorView> view)
 {
-    m_sight = std::move(sight);
-    const auto& axes = m_sight->planes.axes();
-    const bool reshaped = std::exchange(m_shape, m_sight->exact.shape()) != m_shape;
+    m_view = std::move(view);
+    m_tiles.reset(m_view, lane());
+    const auto& axes = m_view->planes().axes();
+    const bool reshaped = std::exchange(m_shape, m_view->tensor().shape()) != m_shape;
     if (reshaped || axes.series != m_axes.series)
         m_plane = -1;
     if (reshaped)
         m_cell = -1;
     m_axes = axes;
-    m_sequence = m_sight->ordered(m_order);
+    m_sequence = m_view->ordered(m_order);
     m_note.clear();
     Q_EMIT changed();
     Q_EMIT loaded();
@@ -150,18 +148,14 @@ void TensorProbe::rearrange(const PlaneAxes& axes)
     if (m_reading)
         return;
     m_jobs.replace(
-        {Jobs::Lane::Views, this, "Slicing the tensor"},
-        [before = m_sight, axes](Ticket&) {
-            auto sight = std::make_shared<TensorSight>(*before);
-            sight->arrange(axes);
-            return sight;
-        },
-        [this](const auto& sight) { adopt(sight); });
+        {lane(), this, "Slicing the tensor"},
+        [before = m_view, axes](Ticket&) { return std::make_shared<const TensorView>(before->arranged(axes)); },
+        [this](const auto& view) { adopt(view); });
 }
 
 void TensorProbe::setRole(int axis, int role)
 {
-    if (!m_sight || axis < 0 || axis >= std::ssize(m_shape) || role < Tiles || role > Fixed)
+    if (!m_view || axis < 0 || axis >= std::ssize(m_shape) || role < Tiles || role > Fixed)
         return;
     auto axes = m_axes;
     int unshown = PlaneAxes::none;
@@ -177,7 +171,7 @@ void TensorProbe::setRole(int axis, int role)
 
 void TensorProbe::setPosition(int axis, int position)
 {
-    if (!m_sight || axis < 0 || axis >= std::ssize(m_shape))
+    if (!m_view || axis < 0 || axis >= std::ssize(m_shape))
         return;
     auto axes = m_axes;
     axes.fixed[axis] = std::clamp<std::int64_t>(position, 0, m_shape[axis] - 1);
@@ -201,7 +195,7 @@ void TensorProbe::turn(int planes)
 
 QString TensorProbe::planeText() const
 {
-    if (!m_sight || plane() < 0)
+    if (!m_view || plane() < 0)
         return {};
     QStringList index;
     for (int axis = 0; axis < std::ssize(m_shape); ++axis) {
@@ -214,8 +208,8 @@ QString TensorProbe::planeText() const
 void TensorProbe::setOrder(int order)
 {
     m_order = static_cast<PlaneOrder>(std::clamp(order, 0, static_cast<int>(PlaneOrder::Peak)));
-    if (m_sight)
-        m_sequence = m_sight->ordered(m_order);
+    if (m_view)
+        m_sequence = m_view->ordered(m_order);
     Q_EMIT changed();
 }
 
@@ -228,44 +222,42 @@ void TensorProbe::showRealValues(bool real)
 
 void TensorProbe::pick(std::int64_t cell)
 {
-    m_cell = m_sight && cell < m_sight->exact.size() ? cell : -1;
+    m_cell = m_view && cell < m_view->tensor().size() ? cell : -1;
     Q_EMIT handled();
     Q_EMIT changed();
 }
 
-QString TensorProbe::cellText() const
-{
-    return m_sight && m_cell >= 0 ? toQt(m_sight->cellText(m_cell)) : QString();
-}
-
 bool TensorProbe::canOverlay() const
 {
-    return m_sight && !m_source.underlay.picture.isNull()
+    return m_view && !m_source.underlay.picture.isNull()
         && m_source.underlay.axes == PictureAxes{m_axes.rows, m_axes.columns};
+}
+
+void TensorProbe::save(const QString& what, std::function<void(Ticket&)> work)
+{
+    auto job = Jobs::saving(&m_jobs, what);
+    job.lane = lane() == Jobs::Lane::Engine ? lane() : job.lane;
+    if (m_view)
+        m_jobs.post(job, std::move(work));
 }
 
 void TensorProbe::saveValues(const QString& file)
 {
-    if (!m_sight)
-        return;
-    m_jobs.post(Jobs::saving(&m_jobs, "the values"),
-        [file, sight = m_sight](Ticket&) { writeNpy(toPath(file), sight->exact); });
+    save("the values", [file, view = m_view](Ticket&) { writeNpy(toPath(file), view->tensor().toData()); });
 }
 
 void TensorProbe::savePicture(const QString& file)
 {
-    if (!m_sight)
-        return;
-    m_jobs.post(Jobs::saving(&m_jobs, "the picture"),
-        [file, sight = m_sight, shared = m_sharedScale,
+    save("the picture",
+        [file, view = m_view, shared = m_sharedScale,
             planes = plane() < 0 ? m_sequence : std::vector<std::int64_t>{plane()}](
-            Ticket&) { writePng(toPath(file), drawSheet(*sight, planes, shared)); });
+            Ticket&) { writePng(toPath(file), drawSheet(*view, planes, shared)); });
 }
 
 QVariantList TensorProbe::axes() const
 {
     QVariantList list;
-    for (int axis = 0; m_sight && axis < std::ssize(m_shape); ++axis) {
+    for (int axis = 0; m_view && axis < std::ssize(m_shape); ++axis) {
         const std::array holders{m_axes.series, m_axes.rows, m_axes.columns};
         list.push_back(QVariantMap{{"axis", axis}, {"size", static_cast<double>(m_shape[axis])},
             {"role", static_cast<int>(std::ranges::find(holders, axis) - holders.begin())},
@@ -276,22 +268,22 @@ QVariantList TensorProbe::axes() const
 
 QVariantMap TensorProbe::legend() const
 {
-    const bool oneScale = m_sight && (m_sharedScale || plane() >= 0);
-    auto legend = legendOf(oneScale ? scaleOf(plane()) : m_sight ? m_sight->scale() : ColourScale());
+    const bool oneScale = m_view && (m_sharedScale || plane() >= 0);
+    auto legend = legendOf(m_view ? scaleOfPlane(plane()) : ColourScale());
     if (!oneScale)
         legend.insert({{"low", "own low"}, {"high", "own high"}});
-    if (m_sight && m_sight->statistics.nans > 0)
+    if (m_view && m_view->statistics().nans > 0)
         legend["nan"] = QColor(ColourScale::nanColour);
-    if (m_sight && m_sight->statistics.infinities > 0)
+    if (m_view && m_view->statistics().infinities > 0)
         legend["infinity"] = QColor(ColourScale::infinityColour);
     return legend;
 }
 
 QVariantList TensorProbe::statistics() const
 {
-    if (!m_sight)
+    if (!m_view)
         return {};
-    const auto& s = m_sight->statistics;
+    const auto& s = m_view->statistics();
     const auto figure = [&](double value) { return s.finiteCount() > 0 ? numberText(value) : "–"; };
     QVariantList list{statistic("min", figure(s.minimum)), statistic("max", figure(s.maximum)),
         statistic("mean", figure(s.mean)), statistic("std", figure(s.deviation)),
@@ -305,26 +297,27 @@ QVariantList TensorProbe::statistics() const
 
 QVariantList TensorProbe::quantisation() const
 {
-    if (!m_sight || !m_sight->quantised)
+    if (!m_view || !m_view->quantised())
         return {};
-    const auto& values = *m_sight->quantised;
+    const auto& values = *m_view->quantised();
     const auto share = static_cast<double>(values.saturated) / static_cast<double>(values.integers.size());
-    return {statistic("scale", rangeText(values.scale)), statistic("zero point", rangeText(values.zeroPoint)),
+    return {statistic("scale", rangeText(values.scales, values.scale.dtype())),
+        statistic("zero point", rangeText(values.zeroPoints, values.zeroPoint.dtype())),
         statistic("saturated", fmt::format("{} ({})", values.saturated, shareText(share)))};
 }
 
 QVariantList TensorProbe::histogram() const
 {
     QVariantList list;
-    if (!m_sight || m_sight->histogram.empty())
+    if (!m_view || m_view->histogram().empty())
         return list;
-    const auto& s = m_sight->statistics;
-    const auto tallest = std::log1p(static_cast<double>(std::ranges::max(m_sight->histogram)));
+    const auto& s = m_view->statistics();
+    const auto tallest = std::log1p(static_cast<double>(std::ranges::max(m_view->histogram())));
     const auto edge = [&](qsizetype bin) {
-        return numberText(std::lerp(s.minimum, s.maximum, static_cast<double>(bin) / TensorSight::bins));
+        return numberText(std::lerp(s.minimum, s.maximum, static_cast<double>(bin) / TensorView::bins));
     };
     // Logarithmic, as one bin often holds nearly everything and the outliers are what matters.
-    for (const auto count : m_sight->histogram) {
+    for (const auto count : m_view->histogram()) {
         list.push_back(QVariantMap{{"height", std::log1p(static_cast<double>(count)) / tallest},
             {"text", toQt(fmt::format("{} to {}: {}", edge(list.size()), edge(list.size() + 1), count))}});
     }

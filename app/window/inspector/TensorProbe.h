@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/media/TensorSight.h"
-#include "app/window/work/Jobs.h"
+#include "app/media/Heatmap.h"
+#include "app/window/inspector/TileCache.h"
 #include "core/inspect/PictureAxes.h"
 
 namespace tensorscope {
@@ -43,13 +43,13 @@ public:
     };
 
     struct Source {
-        std::function<Data()> read; ///< called off the UI thread
+        Tensor tensor;
+        std::function<Tensor()> read; ///< in its place; called on the engine's lane
         bool isWeight = false;
         Underlay underlay;
-        /// What the values stand for, if they are quantised; called off the UI thread, with them on the host.
-        std::function<std::optional<QuantisedValues>(const Tensor&)> readQuantised;
+        /// What the values stand for, if they are quantised; called on the engine's lane.
+        std::function<std::optional<QuantisedTensor>(const Tensor&)> readQuantised;
         AxisOrder order = AxisOrder::Unknown;
-        Jobs::Lane lane = Jobs::Lane::Views; ///< on which it is read
         std::optional<PlaneAxes> axes; ///< in place of a guess
     };
 
@@ -70,11 +70,26 @@ public:
     Q_INVOKABLE void saveValues(const QString& file);
     Q_INVOKABLE void savePicture(const QString& file);
 
-    bool isReady() const { return m_sight != nullptr; }
+    bool isReady() const { return m_view != nullptr; }
     /// Whether another tensor is on its way, to take the place of the one that is shown.
     bool isReading() const { return m_reading; }
     const QString& note() const { return m_note; }
-    const std::shared_ptr<const TensorSight>& sight() const { return m_sight; }
+    const std::shared_ptr<const TensorView>& view() const { return m_view; }
+    TileCache& tiles() { return m_tiles; }
+    /// Where the view's backend may be used. A kernel on a run's from another lane would count in a layer's time.
+    Jobs::Lane lane() const
+    {
+        return m_view && &m_view->tensor().backend() != m_host.get() ? Jobs::Lane::Engine : Jobs::Lane::Views;
+    }
+    /// Calls work() with all the values off the UI thread, then done() with its result, unless the tensor changes
+    /// first.
+    template <typename Work, typename Done>
+    void search(Work work, Done done)
+    {
+        m_jobs.post(
+            {lane(), this, "Searching the tensor"},
+            [view = m_view, work](Ticket&) { return work(view->tensor().toData()); }, done);
+    }
     int planeCount() const { return static_cast<int>(m_sequence.size()); }
     /// The planes in the chosen order.
     const std::vector<std::int64_t>& sequence() const { return m_sequence; }
@@ -90,8 +105,12 @@ public:
     void pick(std::int64_t cell);
     /// Picks a cell and shows its plane, once the tensor that is being read has come.
     void reveal(std::int64_t cell);
-    QString cellText() const;
-    ColourScale scaleOf(std::int64_t plane) const { return m_sharedScale ? m_sight->scale() : m_sight->scale(plane); }
+    QString cellText() { return m_view && m_cell >= 0 ? m_tiles.cellText(m_cell) : QString(); }
+    /// The shared one, unless each plane has its own and one is named.
+    ColourScale scaleOfPlane(std::int64_t plane) const
+    {
+        return scaleOf(m_sharedScale || plane < 0 ? m_view->statistics() : m_view->statisticsOf(plane));
+    }
     /// Whether a quantised tensor is shown as its real values, or as its integers.
     bool showsRealValues() const { return m_realValues; }
     void showRealValues(bool real);
@@ -119,11 +138,13 @@ Q_SIGNALS:
 private:
     void rearrange(const PlaneAxes& axes);
     void imitate(const TensorProbe& leader);
-    void adopt(std::shared_ptr<const TensorSight> sight);
+    void adopt(std::shared_ptr<const TensorView> view);
+    void save(const QString& what, std::function<void(Ticket&)> work);
 
     Jobs& m_jobs;
     std::shared_ptr<Backend> m_host;
-    std::shared_ptr<const TensorSight> m_sight;
+    std::shared_ptr<const TensorView> m_view;
+    TileCache m_tiles;
     Shape m_shape; ///< of the last tensor, which the choices below are for
     PlaneAxes m_axes;
     std::vector<std::int64_t> m_sequence;

@@ -4,7 +4,6 @@
 #include "app/window/state/QmlPicture.h"
 #include "core/debug/NonFinite.h"
 #include "core/inspect/Figures.h"
-#include "core/tensor/Operations.h"
 
 #include <fmt/ranges.h>
 
@@ -26,12 +25,6 @@ std::int64_t positionOfPin(const WatchedTensor& pin, const Shape& shape)
         position = position * shape[axis] + (*pin.index)[axis];
     }
     return position;
-}
-
-double cellAt(const Tensor& tensor, const Shape& index)
-{
-    const Shape ones(index.size(), 1);
-    return slice(tensor, index, ones, ones).toData().at(0);
 }
 
 } // namespace
@@ -61,7 +54,7 @@ WatchedTensor WatchList::inspected() const
     const auto* probe = m_inspector.probe();
     const bool hasCell = probe->isReady() && probe->cell() >= 0 && probe->plane() >= 0;
     return {m_inspector.tensorName().toStdString(),
-        hasCell ? std::optional(probe->sight()->planes.indexOf(probe->cell())) : std::nullopt};
+        hasCell ? std::optional(probe->view()->planes().indexOf(probe->cell())) : std::nullopt};
 }
 
 bool WatchList::isPinned() const
@@ -125,9 +118,9 @@ WatchList::Reading WatchList::read(const Snapshot& snapshot, const WatchedTensor
         reading.range = fmt::format("{} NaN, {} ∞", statistics->nans, statistics->infinities);
     const bool hasCell = pin.index && positionOfPin(pin, tensor.shape()) >= 0;
     if (pin.index)
-        reading.headline = hasCell ? numberText(cellAt(tensor, *pin.index), 5) : "no such cell";
+        reading.headline = hasCell ? numberText(cellOf(tensor, *pin.index).toData().at(0), 5) : "no such cell";
     if (const auto& backprop = snapshot.backprop; backprop && hasCell && backprop->sums[id])
-        reading.gradient = "∇ " + numberText(cellAt(backprop->sums[id], *pin.index));
+        reading.gradient = "∇ " + numberText(cellOf(backprop->sums[id], *pin.index).toData().at(0));
     else if (backprop && backprop->record.gradients[id])
         reading.gradient = "‖∇‖ " + numberText(backprop->record.gradients[id]->norm());
     return reading;

@@ -57,10 +57,16 @@ void HeatmapItem::paintPlane(QPainter& painter, std::int64_t plane, const QRectF
     const auto cells = cellsIn(place, clip);
     if (cells.isEmpty())
         return;
-    const auto target = rectOfCells(place, cells);
-    const auto pixels = (target.size() * window()->effectiveDevicePixelRatio()).toSize();
-    const auto image =
-        drawPlane(planes(), plane, cells, m_probe->scaleOf(plane), pixels, m_probe->sight()->statistics.allFinite());
+    const auto pixelsOf = [&](const QRectF& rect) {
+        return (rect.size() * window()->effectiveDevicePixelRatio()).toSize();
+    };
+    const auto& tile = m_probe->tiles().tileFor(rangeOf(plane, cells, pixelsOf(rectOfCells(place, cells))));
+    const auto& [first, size, block] = tile.range;
+    const auto toCells =
+        QTransform::fromTranslate(qreal(first[2]), qreal(first[1])).scale(qreal(block[2]), qreal(block[1]));
+    const auto blocks = toCells.inverted().mapRect(QRectF(cells)).toAlignedRect() & cellsOf(tile.planes);
+    const auto target = rectOfCells(place, toCells.mapRect(blocks) & cellsOf(planes()));
+    const auto image = drawPlane(tile.planes, plane - first[0], blocks, m_probe->scaleOfPlane(plane), pixelsOf(target));
     if (const auto underlay = m_probe->underlay(); !underlay.isNull()) {
         painter.setRenderHint(QPainter::SmoothPixmapTransform);
         painter.drawImage(place, underlay);

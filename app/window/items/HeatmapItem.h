@@ -30,7 +30,7 @@ protected:
         return qobject_cast<Item*>(m_twin);
     }
     bool isReady() const { return m_probe && m_probe->isReady(); }
-    const Planes& planes() const { return m_probe->sight()->planes; }
+    const PlaneLayout& planes() const { return m_probe->view()->planes(); }
     /// A plane's width over its height: as its cells make it, unless that would leave a sliver.
     double aspect() const;
     /// Draws the part of a plane, placed at `place`, that lies in `clip`.

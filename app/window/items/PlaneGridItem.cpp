@@ -106,7 +106,7 @@ QString PlaneGridItem::hover(std::optional<QPointF> place)
     if (!place || tile < 0)
         return {};
     const auto position = positionAt(probe()->sequence()[tile], rectOfTile(grid(), tile), *place);
-    return position < 0 ? QString() : toQt(probe()->sight()->cellText(position));
+    return position < 0 ? QString() : probe()->tiles().cellText(position);
 }
 
 void PlaneGridItem::click(QPointF place, Qt::MouseButton /*button*/)

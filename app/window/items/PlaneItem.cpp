@@ -108,12 +108,14 @@ void PlaneItem::paintNumbers(QPainter& painter) const
         return;
     painter.setFont(figureFont(size.width() < 40 ? 9 : size.width() < 80 ? 11 : 12));
     const auto characters = static_cast<int>((size.width() - 2) / QFontMetricsF(painter.font()).horizontalAdvance('0'));
-    const auto& exact = probe()->sight()->exact;
-    const auto scale = probe()->scaleOf(plane());
+    const auto scale = probe()->scaleOfPlane(plane());
     const auto cells = cellsIn(whole, boundingRect());
-    for (int row = cells.top(); row <= cells.bottom(); ++row) {
+    const auto& [range, exact, tile] = probe()->tiles().tileFor(rangeOf(plane(), cells, cells.size()));
+    for (int row = cells.top(); range.isExact() && row <= cells.bottom(); ++row) {
         for (int column = cells.left(); column <= cells.right(); ++column) {
-            if (const auto position = planes().position(plane(), row, column); position >= 0) {
+            const auto position =
+                tile.position(plane() - range.first[0], row - range.first[1], column - range.first[2]);
+            if (position >= 0) {
                 painter.setPen(inkOn(scale.colourOf(exact.at(position))));
                 painter.drawText(rectOfCells(whole, {column, row, 1, 1}), Qt::AlignCenter,
                     fittingNumber(exact, position, characters));
@@ -145,7 +147,7 @@ void PlaneItem::paint(QPainter* painter)
 QString PlaneItem::hover(std::optional<QPointF> place)
 {
     const auto position = place && isReady() ? positionAt(plane(), this->place(), *place) : -1;
-    return position < 0 ? QString() : toQt(probe()->sight()->cellText(position));
+    return position < 0 ? QString() : probe()->tiles().cellText(position);
 }
 
 void PlaneItem::click(QPointF place, Qt::MouseButton /*button*/)

@@ -37,8 +37,7 @@ void TileItem::load()
         auto values = m_shown.plane.toDoubles();
         values.resize(static_cast<std::size_t>(m_cells.width()) * m_cells.height());
         m_floats = Data::of(values, {m_cells.height(), m_cells.width()}).converted(DType::Float32);
-        m_scale = scaleOfPlane(
-            Planes(m_shown.plane.converted(DType::Float32), {.rows = 0, .columns = 1, .fixed = {0, 0}}), 0);
+        m_scale = scaleOf(m_shown.plane.converted(DType::Float32));
     }
     Q_EMIT loaded();
     refresh();

@@ -149,11 +149,11 @@ std::optional<Card> BackwardPass::card(LayerId layer, int primitive, std::int64_
     return cardOf(*m_forward.setup().analysis, *m_run, again, layer, primitive, channel);
 }
 
-Data BackwardPass::gradient(ValueId value) const
+Tensor BackwardPass::gradient(ValueId value) const
 {
     if (!m_pass)
         fail("the backward pass has ended");
-    return m_pass->gradient(value).toData();
+    return m_pass->gradient(value);
 }
 
 Slope BackwardPass::check(ValueId value, std::int64_t position, const std::shared_ptr<Backend>& cpu)

@@ -38,7 +38,7 @@ public:
     /// Nothing for a layer that the pass does not visit.
     std::optional<Card> card(LayerId layer, int primitive, std::int64_t channel);
     /// So far; it is computed again if it was dropped.
-    Data gradient(ValueId value) const;
+    Tensor gradient(ValueId value) const;
     /// Checks a cell of a complete gradient.
     Slope check(ValueId value, std::int64_t position, const std::shared_ptr<Backend>& cpu);
 
