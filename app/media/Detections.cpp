@@ -1,7 +1,6 @@
 #include "app/media/Detections.h"
 
 #include "app/media/DetectedBoxes.h"
-#include "core/inspect/AxisOrder.h"
 #include "core/inspect/Figures.h"
 #include "core/inspect/Prediction.h"
 
@@ -63,11 +62,11 @@ Shape essentialShape(Shape shape)
 }
 
 /// The axes of an output that is a map of the picture: its classes are the series.
-std::optional<PlaneAxes> mapAxesOf(const Graph& graph, ValueId value, const Shape& shape, QSize picture)
+std::optional<PlaneAxes> mapAxesOf(const AxisList& known, const Shape& shape, QSize picture)
 {
     if ((shape.size() != 3 && shape.size() != 4) || shape[0] != 1)
         return std::nullopt;
-    const auto axes = guessAxes(shape, axisOrderOf(graph, value));
+    const auto axes = guessAxes(shape, known);
     if (axes.rows == PlaneAxes::none || (axes.series != PlaneAxes::none && shape[axes.series] > mostMaskClasses))
         return std::nullopt;
     const auto [rows, columns] = std::pair(shape[axes.rows], shape[axes.columns]);
@@ -77,9 +76,9 @@ std::optional<PlaneAxes> mapAxesOf(const Graph& graph, ValueId value, const Shap
     return fits ? std::optional(axes) : std::nullopt;
 }
 
-std::optional<Kind> kindOfOutput(const Graph& graph, ValueId value, const Shape& whole, QSize picture)
+std::optional<Kind> kindOfOutput(const AxisList& known, const Shape& whole, QSize picture)
 {
-    if (const auto axes = mapAxesOf(graph, value, whole, picture)) {
+    if (const auto axes = mapAxesOf(known, whole, picture)) {
         const auto channels = axes->series == PlaneAxes::none ? 1 : whole[axes->series];
         // Beside PoseNet's heat maps lie its offsets and its displacements along 16 bones.
         if (channels == 2 * bodyPoints || channels == 2 * (bodyPoints - 1))
@@ -202,16 +201,16 @@ std::string Detections::summary() const
     return fmt::format("{:.0f}% of the picture", std::max(100 * covered / static_cast<double>(cells.size()), 1.0));
 }
 
-std::vector<Reading> readingsOf(const Graph& graph, const RunRecord& record, QSize picture)
+std::vector<Reading> readingsOf(const Graph& graph, const GraphAxes& axes, const RunRecord& record, QSize picture)
 {
     std::vector<Reading> readings;
     const auto classifier = classifierOutput(graph, record, 0);
     for (const auto id : graph.outputs) {
         const auto& type = record.values[id].type;
-        const auto kind = type && id != classifier ? kindOfOutput(graph, id, type->shape, picture) : std::nullopt;
+        const auto kind = type && id != classifier ? kindOfOutput(axes.of(id), type->shape, picture) : std::nullopt;
         if (!kind)
             continue;
-        auto& reading = readings.emplace_back(Reading{*kind, id});
+        auto& reading = readings.emplace_back(Reading{*kind, id, {}, axes.of(id)});
         for (const auto other : graph.outputs) {
             const auto& shape = record.values[other].type ? record.values[other].type->shape : Shape{0};
             const auto rows = essentialShape(type->shape)[0];
@@ -241,7 +240,7 @@ Detections detectionsOf(const Model& model, const Reading& reading, const std::m
         return anchoredBoxes(data, companions, picture, options.threshold);
     if (reading.kind == Kind::KeyPoints)
         return keyPointsIn(data, picture, options.threshold, isYFirst, options.swapsAxes);
-    const auto axes = *mapAxesOf(model.graph, reading.value, data.shape(), picture);
+    const auto axes = *mapAxesOf(reading.axes, data.shape(), picture);
     if (reading.kind == Kind::Mask)
         return maskOf({data, axes}, options.threshold);
     const auto offsets = std::ranges::find_if(companions, [&](const Data& each) {

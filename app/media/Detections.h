@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/debug/Run.h"
+#include "core/inspect/GraphAxes.h"
+#include "core/inspect/Planes.h"
 
 #include <QRectF>
 
@@ -22,6 +23,7 @@ struct Reading {
     ValueId value = noValue;
     /// The other outputs whose shapes would suit its scores, classes or offsets.
     std::vector<ValueId> companions;
+    AxisList axes; ///< as far as they are known
 };
 
 struct DetectionOptions {
@@ -52,7 +54,7 @@ struct Detections {
 };
 
 /// The readings that the outputs' shapes allow, for a picture of this size in pixels.
-std::vector<Reading> readingsOf(const Graph& graph, const RunRecord& record, QSize picture);
+std::vector<Reading> readingsOf(const Graph& graph, const GraphAxes& axes, const RunRecord& record, QSize picture);
 /// `arrays` has the values of the reading's output and companions.
 Detections detectionsOf(const Model& model, const Reading& reading, const std::map<ValueId, Data>& arrays,
     QSize picture, const DetectionOptions& options = {});

@@ -2,9 +2,7 @@
 
 #include "core/backward/BackwardRun.h"
 #include "core/inspect/AttentionMaps.h"
-#include "core/inspect/AxisOrder.h"
 #include "core/inspect/Patches.h"
-#include "core/inspect/PictureAxes.h"
 #include "core/operators/Meanings.h"
 #include "core/tensor/Operations.h"
 #include "core/tensor/Random.h"
@@ -81,7 +79,7 @@ ValueId usualSubject(Run& run, const BackwardPlan& plan)
 }
 
 /// The output of the last convolution that has an extent, or of the activation or the sum that follows it; or noValue.
-ValueId lastFeatureMap(Run& run, const BackwardPlan& plan)
+ValueId lastFeatureMap(Run& run, const BackwardPlan& plan, const GraphAxes& axes)
 {
     const auto& graph = run.program().graph();
     auto found = noValue;
@@ -89,8 +87,7 @@ ValueId lastFeatureMap(Run& run, const BackwardPlan& plan)
         const auto& layer = graph.layer(*id);
         const auto output = layer.outputs.front() == noValue ? Tensor() : run.tensor(layer.outputs.front());
         const bool convolves = traitsOf(layer).kind == OpKind::Convolution && output.rank() > 2
-            && output.size() > output.size(0)
-                    * output.size(axisOrderOf(graph, layer.outputs.front()) == AxisOrder::ChannelsLast ? -1 : 1);
+            && output.size() > output.size(0) * output.size(channelAxisOf(axes.of(layer.outputs.front())));
         if (convolves
             || (found != noValue && std::ranges::count(layer.inputs, found) > 0
                 && output.shape() == run.tensor(found).shape()))
@@ -101,19 +98,16 @@ ValueId lastFeatureMap(Run& run, const BackwardPlan& plan)
 
 /// The last tensor with places in the picture that still all reach the objective. After a vision transformer's last
 /// attention, only its class token may do so.
-ValueId usualGradCamSubject(Run& run, const BackwardPlan& plan)
+ValueId usualGradCamSubject(Run& run, const BackwardPlan& plan, const GraphAxes& axes)
 {
     const auto& graph = run.program().graph();
-    const auto& record = run.recordSoFar();
-    const auto features = lastFeatureMap(run, plan);
-    const auto rankOf = [&](ValueId id) {
-        return id != noValue && record.values[id].type ? record.values[id].type->shape.size() : 0;
-    };
+    const auto features = lastFeatureMap(run, plan, axes);
+    const auto rankOf = [&](ValueId id) { return axes.of(id).size(); };
     auto later = plan.layers;
     std::erase_if(later, [&](LayerId id) { return features != noValue && id <= graph.value(features).producer; });
     const auto attention = std::ranges::find_if(later, [&](LayerId id) { return attends(graph, id); });
     if (attention != later.end()) {
-        if (const auto tokens = tokensAttendedBy(graph, record, *attention); tokens != noValue)
+        if (const auto tokens = tokensAttendedBy(graph, axes, *attention); tokens != noValue)
             return tokens;
     }
     // Without attention over all patches, their last features are pooled, as in a Swin transformer or an MLP-Mixer.
@@ -124,9 +118,9 @@ ValueId usualGradCamSubject(Run& run, const BackwardPlan& plan)
     for (const auto id :
         lastProduct == later.end() ? std::span<LayerId>() : std::span(later.begin(), lastProduct + 1)) {
         const auto output = graph.layer(id).outputs.front();
-        const auto grid = output == noValue ? std::nullopt : patchGridOf(graph, record, output);
+        const auto grid = patchGridOf(axes.of(output));
         if (grid ? grid->tokens == grid->rows * grid->columns
-                 : rankOf(output) == 4 && pictureAxesOf(graph, record, output))
+                 : rankOf(output) == 4 && pictureRowsOf(axes.of(output)) >= 0)
             return output;
     }
     // A transformer's only convolution embeds its patches, and has seen nothing of the picture as a whole.
@@ -138,15 +132,6 @@ ValueId usualGradCamSubject(Run& run, const BackwardPlan& plan)
     if (features == noValue)
         fail("Grad-CAM needs a feature map, and the objective depends on no convolution; choose a layer");
     return features;
-}
-
-/// The axis of channels: as the model says, or else the last for a sequence, and by the guess for a picture.
-std::int64_t channelAxis(const Tensor& x, AxisOrder order)
-{
-    if (order != AxisOrder::Unknown)
-        return order == AxisOrder::ChannelsLast ? std::ssize(x.shape()) - 1 : 1;
-    const bool isLast = x.rank() < 4 || (x.rank() == 4 && guessAxes(x.shape()).series == 3);
-    return isLast ? std::ssize(x.shape()) - 1 : 1;
 }
 
 /// The gradient and the value of the objective when one tensor is replaced.
@@ -247,9 +232,10 @@ Attribution attribute(const std::shared_ptr<Program>& program, const Feeds& feed
     Run run(program, feeds, {.keepAll = true});
     run.advance();
     const auto plan = BackwardRun(run, request.objective).plan();
+    const GraphAxes known(program->graph(), run.recordSoFar());
     Attribution result{request.value};
     if (result.value == noValue)
-        result.value = request.method == GradCam ? usualGradCamSubject(run, plan) : usualSubject(run, plan);
+        result.value = request.method == GradCam ? usualGradCamSubject(run, plan, known) : usualSubject(run, plan);
     const auto x = run.tensor(result.value);
     const auto& name = program->graph().value(result.value).name;
     if (x && !isFloating(x.dtype()))
@@ -258,18 +244,15 @@ Attribution attribute(const std::shared_ptr<Program>& program, const Feeds& feed
         fail("{} does not depend on {}", request.objective.text, name);
     result.tokens = tokensBehind(run, result.value);
 
-    const auto& graph = program->graph();
-    const auto grid = patchGridOf(graph, run.recordSoFar(), result.value);
-    const auto places = !grid && (x.rank() == 4 || request.hasPicture)
-        ? pictureAxesOf(graph, run.recordSoFar(), result.value)
-        : std::nullopt;
-    result.liesOverPicture = grid || places;
-    auto channels =
-        x.rank() < 3 ? Axes() : Axes{grid ? grid->channelAxis : channelAxis(x, axisOrderOf(graph, result.value))};
-    if (places) {
+    const auto axes = fitted(known.of(result.value), x.shape());
+    const auto grid = patchGridOf(axes);
+    const auto rows = x.rank() == 4 || request.hasPicture ? pictureRowsOf(axes) : -1;
+    result.liesOverPicture = grid || rows >= 0;
+    auto channels = x.rank() < 3 ? Axes() : Axes{grid ? grid->channelAxis : channelAxisOf(axes)};
+    if (rows >= 0) {
         channels = allAxes(x);
-        std::erase_if(channels,
-            [&](auto axis) { return axis == places->rows || axis == places->columns || (axis == 0 && x.rank() > 3); });
+        std::erase_if(
+            channels, [&](auto axis) { return axis == rows || axis == rows + 1 || (axis == 0 && x.rank() > 3); });
     }
     const Probe probe(program, feeds, request, result.value);
     const auto values = request.method == Saliency ? abs(probe.gradientAt(x, 0))
@@ -284,9 +267,9 @@ Attribution attribute(const std::shared_ptr<Program>& program, const Feeds& feed
                                                      : reduce(ReduceOp::Maximum, values, channels);
     result.values = (ofTokens ? merged : values).toData();
     const auto batchAxis = grid && grid->tokenAxis == 0 ? 1 : 0;
-    const auto first = places && merged.rank() == 2 ? merged
-        : merged.rank() > 1                         ? squeeze(narrow(merged, batchAxis, 0, 1), {batchAxis})
-                                                    : reshape(merged, {-1});
+    const auto first = rows >= 0 && merged.rank() == 2 ? merged
+        : merged.rank() > 1                            ? squeeze(narrow(merged, batchAxis, 0, 1), {batchAxis})
+                                                       : reshape(merged, {-1});
     result.map = cast(first, DType::Float32).toData();
     if (grid)
         result.map = grid->laidOut(result.map);

@@ -3,6 +3,7 @@
 #include "core/debug/NonFinite.h"
 #include "core/diagnose/Causes.h"
 #include "core/diagnose/Discrepancy.h"
+#include "core/inspect/GraphAxes.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>
@@ -46,10 +47,10 @@ public:
         for (const auto& layer : m_graph.layers) {
             if (layer.outputs.empty() || healthy(layer.outputs[0]) == nullptr)
                 continue;
-            const auto traits = traitsOf(layer);
-            if (traits.activation == Activation::Rectifier)
-                checkChannels(layer.outputs[0], traits);
-            checkSaturation(layer.outputs[0], traits.activation);
+            const auto activation = traitsOf(layer).activation;
+            if (activation == Activation::Rectifier)
+                checkChannels(layer.outputs[0]);
+            checkSaturation(layer.outputs[0], activation);
             checkHalfRange(layer);
         }
         std::ranges::stable_sort(m_problems, {}, &Problem::severity);
@@ -156,14 +157,16 @@ private:
                 m_graph.value(output).name, statistics->maximum)});
     }
 
-    void checkChannels(ValueId value, const Traits& traits)
+    void checkChannels(ValueId value)
     {
         const auto& statistics = *healthy(value);
         if (statistics.minimum != 0 || 2 * statistics.zeros < statistics.count || shapeOf(value).size() < 4)
             return;
         const bool isAllDead = statistics.zeros == statistics.count;
         const auto tensor = isAllDead || !isFull(Problem::Kind::DeadChannels) ? m_tensorOf(value) : Tensor();
-        const auto axis = traits.channelsLast ? std::ssize(shapeOf(value)) - 1 : 1;
+        if (!m_axes)
+            m_axes.emplace(m_graph, m_record);
+        const auto axis = channelAxisOf(fitted(m_axes->of(value), shapeOf(value)));
         // A channel of a few cells is often all zeros by chance.
         if (!tensor || tensor.size() < 16 * tensor.size(axis))
             return;
@@ -226,6 +229,7 @@ private:
     const Graph& m_graph;
     const RunRecord& m_record;
     const TensorSource& m_tensorOf;
+    std::optional<GraphAxes> m_axes; ///< once they are needed
     std::vector<Problem> m_problems;
 };
 

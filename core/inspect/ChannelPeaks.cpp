@@ -1,6 +1,5 @@
 #include "core/inspect/ChannelPeaks.h"
 
-#include "core/inspect/AxisOrder.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>
@@ -43,16 +42,15 @@ void rank(std::vector<ChannelPeaks::Peak>& peaks, const ChannelPeaks::Peak& peak
 
 } // namespace
 
-void ChannelPeaks::add(const std::shared_ptr<Program>& program, const Feeds& feeds, int input)
+void ChannelPeaks::add(const std::shared_ptr<Program>& program, const GraphAxes& known, const Feeds& feeds, int input)
 {
-    const auto& graph = program->graph();
     std::vector<Measured> measured;
     std::vector<Tensor> results;
     Run run(program, feeds);
     run.whenMade([&](ValueId id, const Tensor& tensor) {
         if (tensor.size() == 0 || tensor.container() || tensor.dtype() == DType::Bool)
             return;
-        const auto axes = guessAxes(tensor.shape(), axisOrderOf(graph, id));
+        const auto axes = guessAxes(tensor.shape(), known.of(id));
         const auto axis = axes.series != PlaneAxes::none ? axes.series : axes.columns;
         if (axis == PlaneAxes::none)
             return;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/debug/Run.h"
+#include "core/inspect/GraphAxes.h"
 #include "core/inspect/Planes.h"
 
 namespace tensorscope {
@@ -22,7 +22,7 @@ public:
     };
 
     /// Runs the model on one input. Throws its first failure.
-    void add(const std::shared_ptr<Program>& program, const Feeds& feeds, int input);
+    void add(const std::shared_ptr<Program>& program, const GraphAxes& known, const Feeds& feeds, int input);
 
     /// The axis of a value's channels; PlaneAxes::none if it was left out.
     int axisOf(ValueId value) const;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/debug/Run.h"
+#include "core/inspect/GraphAxes.h"
 
 /// The tokens of a vision transformer.
 namespace tensorscope {
@@ -19,11 +19,11 @@ struct PatchGrid {
     Data laidOut(const Data& byToken) const;
 };
 
-/// Nothing unless the model's largest input is a batch of pictures, and the tensor has a token for each patch of one.
-std::optional<PatchGrid> patchGridOf(const Graph& graph, const RunRecord& record, ValueId value);
+/// Nothing unless the tensor has a token for each patch of a picture.
+std::optional<PatchGrid> patchGridOf(const AxisList& axes);
 
 /// The tokens that a layer's queries, keys and values are projected from, or the last before it that any weights are
 /// applied to; noValue if they are no patches.
-ValueId tokensAttendedBy(const Graph& graph, const RunRecord& record, LayerId layer);
+ValueId tokensAttendedBy(const Graph& graph, const GraphAxes& axes, LayerId layer);
 
 } // namespace tensorscope

@@ -11,24 +11,22 @@ namespace {
 
 constexpr std::int64_t longestUnwrappedLine = 16;
 
-bool looksChannelsLast(const Shape& shape)
-{
-    if (shape.size() != 4 || shape[1] == 1 || shape[2] == shape[3])
-        return false;
-    return shape[1] == shape[2] || (shape[3] <= 4 && shape[1] > 4 && shape[2] > 4);
-}
-
 } // namespace
 
-PlaneAxes guessAxes(const Shape& shape, AxisOrder order)
+PlaneAxes guessAxes(const Shape& shape, const AxisList& known)
 {
+    const auto all = withGuessedPlaces(fitted(known, shape));
     PlaneAxes axes{.fixed = Shape(shape.size(), 0)};
     std::vector<int> candidates(shape.size());
     std::iota(candidates.begin(), candidates.end(), 0);
-    // Three axes are a batch of sequences, unless they look like one picture.
-    const bool hasPlanes = shape.size() > 3 || (shape.size() == 3 && shape[0] > 4 && shape[1] > 4 && shape[2] <= 4);
-    if (order == AxisOrder::Unknown ? looksChannelsLast(shape) : order == AxisOrder::ChannelsLast && hasPlanes)
-        std::rotate(candidates.end() - 3, candidates.end() - 1, candidates.end());
+    const auto rows = findAxis(all, AxisRole::Height);
+    const auto columns = findAxis(all, AxisRole::Width);
+    const auto channels = findAxis(all, AxisRole::Channel);
+    // A volume with its channels first is seen slice by slice.
+    if (rows >= 0 && columns == rows + 1 && channels >= 0 && (channels > rows || all.size() == 4)) {
+        std::erase_if(candidates, [&](int axis) { return axis == channels || axis == rows || axis == columns; });
+        candidates.insert(candidates.end(), {channels, rows, columns});
+    }
     std::erase_if(candidates, [&](int axis) { return shape[axis] == 1; });
     for (auto* role : {&axes.columns, &axes.rows, &axes.series}) {
         if (!candidates.empty()) {
@@ -37,17 +35,6 @@ PlaneAxes guessAxes(const Shape& shape, AxisOrder order)
         }
     }
     return axes;
-}
-
-PlaneAxes guessWeightAxes(const Shape& shape, AxisOrder order)
-{
-    auto axes = guessAxes(shape);
-    if (shape.size() != 4)
-        return axes;
-    if (order == AxisOrder::ChannelsLast)
-        return shape[0] > 1 && shape[1] > 1 ? PlaneAxes{shape[3] > 1 ? 3 : 2, 0, 1, axes.fixed}
-                                            : guessAxes(shape, AxisOrder::ChannelsFirst);
-    return shape[0] > 1 && shape[2] > 1 && shape[3] > 1 ? PlaneAxes{0, 2, 3, axes.fixed} : axes;
 }
 
 PlaneLayout::PlaneLayout(Shape shape, PlaneAxes axes) : m_shape(std::move(shape)), m_axes(std::move(axes))

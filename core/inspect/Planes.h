@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/inspect/AxisInfo.h"
 #include "core/tensor/Tensor.h"
+
 #include <algorithm>
 #include <optional>
 
@@ -19,14 +21,9 @@ struct PlaneAxes {
     bool operator==(const PlaneAxes&) const = default;
 };
 
-/// Where the channels of a picture or a volume are, if a model says.
-enum class AxisOrder : std::uint8_t { Unknown, ChannelsFirst, ChannelsLast };
-
-/// The axes that a person most likely wants. It passes over axes of size 1, and tells NCHW from NHWC by the sizes
-/// unless it is given the order.
-PlaneAxes guessAxes(const Shape& shape, AxisOrder order = AxisOrder::Unknown);
-/// The same for a weight. A convolution's is best seen filter by filter.
-PlaneAxes guessWeightAxes(const Shape& shape, AxisOrder order);
+/// The axes that a person most likely wants: a picture's channels, or a weight's filters, one by one. It passes over
+/// axes of size 1.
+PlaneAxes guessAxes(const Shape& shape, const AxisList& known = {});
 
 /// Where the cells of a shape lie, seen through a choice of axes.
 class PlaneLayout {

@@ -14,9 +14,9 @@ std::int64_t shrinkFactor(std::int64_t size, std::int64_t limit)
 
 } // namespace
 
-Tensor thumbnail(const Tensor& tensor, AxisOrder axisOrder)
+Tensor thumbnail(const Tensor& tensor, const AxisList& known)
 {
-    const auto axes = guessAxes(tensor.shape(), axisOrder);
+    const auto axes = guessAxes(tensor.shape(), known);
     const auto stack = stackOfPlanes(tensor, axes);
     const auto& shape = stack.shape();
     auto plane = mean(cast(stack, DType::Float32), {0});

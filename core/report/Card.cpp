@@ -2,7 +2,6 @@
 
 #include "core/autodiff/Rules.h"
 #include "core/backward/LayerFormulas.h"
-#include "core/inspect/AxisOrder.h"
 #include "core/inspect/Figures.h"
 #include "core/inspect/Planes.h"
 #include "core/report/NamedCard.h"
@@ -22,18 +21,14 @@ constexpr FormulaRow ownRule{"Own rule", "x_#", "f(x_1, …)", R"(\rule(@y, y, x
     "The script gave this function a gradient rule of its own."};
 
 /// The plane of a tensor that goes with a channel. A larger one is cut to its corner.
-Tile tileOf(const Tensor& tensor, std::int64_t channel, bool isFilterBank, AxisOrder order)
+Tile tileOf(const Tensor& tensor, std::int64_t channel, const AxisList& known)
 {
     Tile tile{.plane = Data(DType::Float64, {0, 0}), .shape = tensor.shape()};
     if (tensor.size() == 0)
         return tile;
     // One number that is repeated is shown as that number.
     const bool isUniform = std::ranges::all_of(tensor.strides(), [](auto stride) { return stride == 0; });
-    auto axes = isUniform ? PlaneAxes() : guessAxes(tensor.shape(), order);
-    if (isFilterBank && order == AxisOrder::ChannelsLast)
-        axes = guessWeightAxes(tensor.shape(), order);
-    else if (isFilterBank && tensor.rank() == 4 && tensor.size(2) > 1 && tensor.size(3) > 1)
-        axes = {0, 2, 3};
+    const auto axes = isUniform ? PlaneAxes() : guessAxes(tensor.shape(), known);
     const auto strides = contiguousStrides(tensor.shape());
     auto part = tensor.detached();
     Shape sides{1, 1};
@@ -182,15 +177,15 @@ private:
     }
 
     /// A tile of no value is like the layer's result. A primitive may see that in another order.
-    AxisOrder orderOf(ValueId value) const
+    const AxisList& axesOfTile(ValueId value) const
     {
         const auto like = value != noValue || m_layer.outputs.empty() ? value : m_layer.outputs.front();
-        return like == noValue || m_card.primitive >= 0 ? AxisOrder::Unknown : axisOrderOf(m_analysis.graph(), like);
+        return m_analysis.axes.of(m_card.primitive >= 0 ? noValue : like);
     }
 
     void chooseChannel(const Tensor& upstream)
     {
-        const auto series = guessAxes(upstream.shape(), orderOf(noValue)).series;
+        const auto series = guessAxes(upstream.shape(), axesOfTile(noValue)).series;
         m_card.channels = series == PlaneAxes::none || upstream.size() == 0 ? 1 : upstream.size(series);
         if (m_card.channel < 0 && m_card.channels > 1) {
             auto others = allAxes(upstream);
@@ -205,9 +200,8 @@ private:
     {
         if (section.tiles.size() == mostTilesInSection)
             return;
-        const bool isWeight = value != noValue && m_analysis.graph().value(value).constant;
-        auto& tile = section.tiles.emplace_back(
-            tileOf(tensor, std::max<std::int64_t>(m_card.channel, 0), isWeight, orderOf(value)));
+        auto& tile =
+            section.tiles.emplace_back(tileOf(tensor, std::max<std::int64_t>(m_card.channel, 0), axesOfTile(value)));
         tile.symbol = std::move(symbol);
         tile.caption = std::move(caption);
         tile.value = value;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/debug/SymbolicShapes.h"
+#include "core/inspect/GraphAxes.h"
 #include "core/layout/Outline.h"
 
 #include <QString>
@@ -21,6 +22,7 @@ struct Analysis {
     SymbolicShapes symbols; ///< may be empty
     ValueId loss = noValue; ///< whose sum a backward pass differentiates by default, if the model says
     std::shared_ptr<const EditedModel> edits; ///< how the model came about, if a person has changed it
+    GraphAxes axes = model ? GraphAxes(model->graph, inferred.record) : GraphAxes();
 
     const Graph& graph() const { return model->graph; }
     /// Whether it is the trace of a script or of formulas.

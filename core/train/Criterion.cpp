@@ -1,6 +1,6 @@
 #include "core/train/Criterion.h"
 
-#include "core/inspect/AxisOrder.h"
+#include "core/inspect/GraphAxes.h"
 #include "core/tensor/Operations.h"
 #include "core/train/Targets.h"
 
@@ -46,7 +46,9 @@ Criterion::Criterion(const Graph& graph, Loss loss, const std::string& output) :
         return;
     m_activation = finalActivationOf(graph, m_scores);
     m_isBinary = m_activation.kind == Activation::Sigmoid;
-    if (!m_activation.axis && axisOrderOf(graph, m_scores) == AxisOrder::ChannelsLast)
+    const auto axes = GraphAxes(graph, {}).of(m_scores);
+    const auto places = std::max(findAxis(axes, AxisRole::Width), findAxis(axes, AxisRole::Time));
+    if (!m_activation.axis && places >= 0 && findAxis(axes, AxisRole::Channel) > places)
         m_activation.axis = -1;
     // The logits give the same loss, and a gradient even where a probability is rounded to 0.
     if (m_activation.logits != noValue)

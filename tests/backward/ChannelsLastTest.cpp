@@ -1,7 +1,7 @@
 #include "core/backward/Attribution.h"
 #include "core/backward/LayerFormulas.h"
 #include "core/cpu/CpuBackend.h"
-#include "core/inspect/AxisOrder.h"
+#include "core/inspect/GraphAxes.h"
 #include "core/inspect/Thumbnail.h"
 #include "core/tensor/Operations.h"
 #include "tests/support/TfjsAnswers.h"
@@ -24,16 +24,15 @@ class ChannelsLastTest : public QObject {
 private Q_SLOTS:
     void planesAreChannelsAndFilters()
     {
-        const auto order = axisOrderOf(m_model->graph, value("features"));
-        QCOMPARE(guessAxes({4, 4, 6, 6}, order), (PlaneAxes{3, 1, 2, Shape(4)}));
-        QCOMPARE(guessAxes({4, 4, 6, 6}).series, 1);
-        QCOMPARE(guessAxes({8, 6, 3}, order), (PlaneAxes{2, 0, 1, Shape(3)}));
-        const auto filters =
-            guessWeightAxes({3, 3, 3, 6}, axisOrderOf(m_model->graph, value("sequential/conv/kernel")));
-        QCOMPARE(filters, (PlaneAxes{3, 0, 1, Shape(4)}));
-
         Run run(m_program, m_feeds, {.keepAll = true});
         run.advance();
+        const GraphAxes axes(m_model->graph, run.record());
+        const auto& order = axes.of(value("features"));
+        QCOMPARE(guessAxes({4, 4, 6, 6}, order), (PlaneAxes{3, 1, 2, Shape(4)}));
+        QCOMPARE(guessAxes({4, 4, 6, 6}).series, 1);
+        QCOMPARE(guessAxes({8, 6, 3}, guessedAxesOf({8, 6, 3})), (PlaneAxes{2, 0, 1, Shape(3)}));
+        QCOMPARE(guessAxes({3, 3, 3, 6}, axes.of(value("sequential/conv/kernel"))), (PlaneAxes{3, 0, 1, Shape(4)}));
+
         const auto features = run.tensor(value("features"));
         VERIFY_NO(
             difference(thumbnail(features, order).toData(), mean(narrow(features, 0, 0, 1), {0, 3}).toData(), 1e-6));

@@ -2,6 +2,7 @@
 #include "core/cpu/CpuBackend.h"
 #include "core/diagnose/Comparison.h"
 #include "core/graph/Edits.h"
+#include "core/inspect/GraphAxes.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Sketch.h"
 
@@ -109,7 +110,18 @@ private Q_SLOTS:
             QCOMPARE_LT(growthOf([&](int count) { differentiate(sines(count, "s", join)); }), 12);
     }
 
-    void soDoesThatOfManyParts()
+    void theWorkOfCarryingAxesGrowsWithTheGraph()
+    {
+        for (const bool isChain : {false, true}) {
+            const auto carrying = [&](int count) {
+                const auto model = sines(count, "s", "Concat", isChain);
+                QCOMPARE(GraphAxes(model->graph, {}).of(model->graph.outputs[0]).at(0).role, AxisRole::Batch);
+            };
+            QCOMPARE_LT(growthOf(carrying), 12);
+        }
+    }
+
+    void theGradientOfManyPartsGrowsWithTheirNumber()
     {
         const auto splitting = [&](int count) {
             Model model = *sines(count, "s", "Sum");

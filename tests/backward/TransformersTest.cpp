@@ -1,7 +1,7 @@
 #include "core/backward/Attribution.h"
 #include "core/formats/Npz.h"
 #include "core/formats/onnx/OnnxReader.h"
-#include "core/inspect/PictureAxes.h"
+#include "core/inspect/GraphAxes.h"
 #include "tests/support/Backends.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Sketch.h"
@@ -49,11 +49,9 @@ private Q_SLOTS:
         load("class-token");
         Run run(m_program, m_feeds, {.keepAll = true});
         run.advance();
-        for (const auto& layer : graph().layers) {
-            const auto axes = pictureAxesOf(graph(), run.record(), layer.outputs[0]);
-            QVERIFY2(
-                (axes == (layer.op == "Conv" ? std::optional(PictureAxes{2, 3}) : std::nullopt)), layer.name.c_str());
-        }
+        const GraphAxes axes(graph(), run.record());
+        for (const auto& layer : graph().layers)
+            QVERIFY2(pictureRowsOf(axes.of(layer.outputs[0])) == (layer.op == "Conv" ? 2 : -1), layer.name.c_str());
         const auto shares = std::ranges::find(graph().layers, "Softmax", &Layer::op)->outputs[0];
         QVERIFY(!attribute(m_program, m_feeds, {.objective = objectiveOfCells(graph(), "y"), .value = shares})
                 .liesOverPicture);
@@ -78,9 +76,10 @@ private Q_SLOTS:
         Run run(std::make_shared<Program>(model, m_registry, m_backend),
             {{made.inputs[0], Tensor::from(Data::of(std::vector(48, 1.0F), {1, 3, 4, 4}), *m_backend)}});
         run.advance();
-        QVERIFY((pictureAxesOf(made, run.record(), made.findValue("places")) == PictureAxes{1, 2}));
-        QVERIFY(!pictureAxesOf(made, run.record(), made.findValue("heads")));
-        QVERIFY(!pictureAxesOf(made, run.record(), made.findValue("mixed")));
+        const GraphAxes axes(made, run.record());
+        QCOMPARE(pictureRowsOf(axes.of(made.findValue("places"))), 1);
+        QCOMPARE(pictureRowsOf(axes.of(made.findValue("heads"))), -1);
+        QCOMPARE(pictureRowsOf(axes.of(made.findValue("mixed"))), -1);
     }
 };
 

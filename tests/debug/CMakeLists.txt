@@ -1,6 +1,7 @@
 tensorscope_test(run SOURCES RunTest.cpp LIBRARIES Tensorscope::debug Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
-tensorscope_test(values SOURCES ValuesTest.cpp LIBRARIES Tensorscope::debug)
+tensorscope_test(values SOURCES ValuesTest.cpp LIBRARIES Tensorscope::inspect)
 tensorscope_test(quantisation SOURCES QuantisationTest.cpp LIBRARIES Tensorscope::inspect Tensorscope::cpu)
 tensorscope_test(budget SOURCES BudgetTest.cpp LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
 tensorscope_test(inspect SOURCES InspectTest.cpp LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
 tensorscope_test(tensor_view SOURCES TensorViewTest.cpp LIBRARIES Tensorscope::inspect Tensorscope::cpu Tensorscope::gpu)
+tensorscope_test(axes SOURCES AxesTest.cpp LIBRARIES Tensorscope::inspect Tensorscope::cpu)

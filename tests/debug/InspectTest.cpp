@@ -116,7 +116,7 @@ private Q_SLOTS:
             std::vector<float> cells(2 * 8 * 8);
             cells[2 * 8 + 5] = static_cast<float>(-input);
             cells[8 * 8] = static_cast<float>(input - 20);
-            peaks.add(program, {{graph.inputs[0], Tensor::from(floats(cells, {1, 2, 8, 8}), *m_backend)}}, input);
+            peaks.add(program, {}, {{graph.inputs[0], Tensor::from(floats(cells, {1, 2, 8, 8}), *m_backend)}}, input);
         }
         QCOMPARE(peaks.axisOf(graph.outputs[0]), 1);
         const auto first = peaks.of(graph.outputs[0], 0);

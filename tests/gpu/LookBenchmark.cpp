@@ -38,7 +38,7 @@ try {
     };
     for (const auto* what : {"the first look", "the same, with shaders compiled"}) {
         measure(what, [&] {
-            view.emplace(movedIfCheap(weight, *devices.cpu()), guessWeightAxes(weight.shape(), AxisOrder::Unknown));
+            view.emplace(movedIfCheap(weight, *devices.cpu()), guessAxes(weight.shape()));
             draw(cellsOf(view->planes()));
         });
     }

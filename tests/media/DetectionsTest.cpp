@@ -33,7 +33,7 @@ std::optional<Detections> found(const std::string& format, const std::vector<Dat
         arrays[id] = data;
     }
     const Model model{.format = format, .graph = std::move(builder).finish()};
-    const auto readings = readingsOf(model.graph, record, size);
+    const auto readings = readingsOf(model.graph, {}, record, size);
     if (readings.empty() || readings[0].value != 0)
         return std::nullopt;
     return detectionsOf(model, readings[0], arrays, size, options);

@@ -4,7 +4,6 @@
 #include "app/media/Plot.h"
 #include "core/diagnose/Discrepancy.h"
 #include "core/edit/Change.h"
-#include "core/inspect/AxisOrder.h"
 #include "core/inspect/Figures.h"
 #include "core/inspect/Prediction.h"
 #include "core/inspect/Thumbnail.h"
@@ -43,12 +42,12 @@ std::vector<Tensor> outputsIn(const Graph& graph, const std::function<Tensor(Val
     return outputs;
 }
 
-std::vector<Plot> plotsOf(const Tensor& before, const Tensor& after, AxisOrder order)
+std::vector<Plot> plotsOf(const Tensor& before, const Tensor& after, const AxisList& axes)
 {
     std::vector<Plot> plots;
     const auto moved = cast(after, DType::Float32).to(before.backend()) - cast(before, DType::Float32);
     for (const auto& [title, tensor] : {std::pair("Before", before), {"After", after}, {"Difference", abs(moved)}}) {
-        const auto small = thumbnail(tensor, order);
+        const auto small = thumbnail(tensor, axes);
         const auto field = reshape(small, {small.rank() == 1 ? 1 : small.size(0), -1}).toData();
         plots.push_back({.title = title, .kind = Plot::Kind::Picture, .field = field});
     }
@@ -127,7 +126,7 @@ void ChangeEffect::refresh()
                 finding.after = topClasses(after, SIZE_MAX, madeBy);
             } else if (gap.maxRelative() > most) {
                 most = gap.maxRelative();
-                finding.plots = plotsOf(old, now[i], axisOrderOf(graph, graph.outputs[i]));
+                finding.plots = plotsOf(old, now[i], setup.analysis->axes.of(setup.analysis->graph().outputs[i]));
             }
         }
         return finding;

@@ -5,7 +5,6 @@
 #include "app/media/FieldPicture.h"
 #include "app/window/state/QmlPicture.h"
 #include "core/backward/ReceptiveField.h"
-#include "core/inspect/AxisOrder.h"
 #include "core/inspect/Figures.h"
 #include "core/inspect/Patches.h"
 #include "core/tensor/Views.h"
@@ -92,7 +91,7 @@ CellOrigin::Origin CellOrigin::fieldOf(const Snapshot& snapshot, ValueId value, 
                 : fmt::format("It cannot be followed through the integers of {}.", graph.layer(field.obstacle).name));
         return origin;
     }
-    const auto axes = guessAxes(field.reach.shape(), axisOrderOf(graph, input));
+    const auto axes = guessAxes(field.reach.shape(), snapshot.setup.analysis->axes.of(input));
     std::vector<std::string> ranges;
     std::vector<std::int64_t> sizes;
     for (const auto axis : {axes.rows, axes.columns}) {
@@ -121,9 +120,9 @@ CellOrigin::Origin CellOrigin::attentionOf(
     const auto most = std::ranges::max_element(weights);
     const auto& graph = snapshot.setup.analysis->graph();
     const auto picture = pictureOf(*snapshot.setup.inputs);
-    const auto tokens =
-        picture.isNull() ? noValue : tokensAttendedBy(graph, snapshot.record, graph.value(value).producer);
-    const auto grid = tokens == noValue ? std::nullopt : patchGridOf(graph, snapshot.record, tokens);
+    const auto& axes = snapshot.setup.analysis->axes;
+    const auto grid =
+        patchGridOf(axes.of(picture.isNull() ? noValue : tokensAttendedBy(graph, axes, graph.value(value).producer)));
     return {toQt(fmt::format("Head {}, query {}", index[1], index[2])),
         toQt(fmt::format("{} on key {}", shareText(*most), most - weights.begin())),
         grid && grid->tokens == keys ? drawAttribution(grid->laidOut(row), picture) : QImage()};

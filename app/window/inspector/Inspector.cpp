@@ -3,7 +3,6 @@
 #include "app/desktop/Strings.h"
 #include "core/formats/Weights.h"
 #include "core/inspect/AttentionMaps.h"
-#include "core/inspect/AxisOrder.h"
 #include "core/inspect/Figures.h"
 #include "core/report/Details.h"
 
@@ -143,18 +142,12 @@ void Inspector::aim()
 {
     const auto id = value();
     const auto* backprop = m_debugger.backprop();
-    const auto order = id == noValue ? AxisOrder::Unknown : axisOrderOf(m_document.analysis()->graph(), id);
-    TensorProbe::Underlay underlay;
-    if (id != noValue && !m_inputs.picture().isNull()) {
-        const auto& run =
-            m_debugger.snapshot() ? m_debugger.snapshot()->record : m_document.analysis()->inferred.record;
-        if (const auto axes = pictureAxesOf(m_document.analysis()->graph(), run, id))
-            underlay = {m_inputs.picture(), *axes};
-    }
+    const auto axes = id == noValue ? AxisList() : m_document.analysis()->axes.of(id);
+    const auto underlay =
+        id != noValue && !m_document.analysis()->graph().value(id).constant ? m_inputs.picture() : QImage();
     if (backprop != nullptr && id != noValue && m_tab < Details
         && (backprop->sums[id] || backprop->record.gradients[id])) {
-        TensorProbe::Source source{
-            backprop->sums[id], {}, m_document.analysis()->graph().value(id).constant.has_value(), underlay, {}, order};
+        TensorProbe::Source source{backprop->sums[id], {}, axes, underlay};
         if (!source.tensor)
             source.read = [passes = m_debugger.passes(), id] { return passes->backward.gradient(id); };
         m_gradient.look(source);
@@ -171,7 +164,7 @@ void Inspector::aim()
     const auto& snapshot = m_debugger.snapshot();
     const auto& prepared = m_inputs.prepared();
     TensorProbe::Source source{
-        .underlay = underlay, .readQuantised = quantisedReader(analysis, snapshot, id), .order = order};
+        .known = axes, .underlay = underlay, .readQuantised = quantisedReader(analysis, snapshot, id)};
     if (snapshot && snapshot->tensors[id]) {
         source.tensor = snapshot->tensors[id];
     } else if (snapshot && snapshot->record.values[id].type) {
@@ -179,8 +172,6 @@ void Inspector::aim()
     } else if (analysis.graph().value(id).constant) {
         const auto backend = snapshot ? snapshot->setup.backend : m_document.scratch();
         source.read = [model = analysis.model, id, backend] { return weightOf(*model, id, *backend); };
-        source.isWeight = true;
-        source.underlay = {};
     } else if (prepared && prepared->contains(id)) {
         source.tensor = Tensor::from(prepared->at(id).data, *m_document.scratch());
     } else {

@@ -48,7 +48,8 @@ void Overlay::refresh()
     const auto snapshot = m_debugger.snapshot();
     const auto picture = snapshot && snapshot->setup.inputs ? pictureOf(*snapshot->setup.inputs) : QImage();
     auto readings = picture.isNull() ? std::vector<Reading>()
-                                     : readingsOf(snapshot->setup.analysis->graph(), snapshot->record, picture.size());
+                                     : readingsOf(snapshot->setup.analysis->graph(), snapshot->setup.analysis->axes,
+                                           snapshot->record, picture.size());
     const auto isMissing = [&](ValueId id) { return !snapshot->tensors[id]; };
     std::erase_if(readings, [&](const Reading& reading) { return isMissing(reading.value); });
     for (auto& reading : readings)

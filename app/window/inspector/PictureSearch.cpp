@@ -45,7 +45,7 @@ void PictureSearch::search(const QString& folder)
 {
     if (!isPossible())
         return;
-    const auto work = [folder, input = pictureInput(), model = m_document.analysis()->model, given = m_inputs.choices(),
+    const auto work = [folder, input = pictureInput(), analysis = m_document.analysis(), given = m_inputs.choices(),
                           prepared = m_inputs.prepared(), registry = m_document.registry(),
                           backend = m_devices.backend()](Ticket& ticket) {
         constexpr int thumbnailSide = 96;
@@ -55,7 +55,7 @@ void PictureSearch::search(const QString& folder)
             fail("{}: it holds no pictures", folder.toStdString());
         album->listed = static_cast<int>(files.size());
         files = files.mid(0, mostPictures);
-        const auto program = std::make_shared<Program>(model, registry, backend);
+        const auto program = std::make_shared<Program>(analysis->model, registry, backend);
         InputChoices choices;
         for (const auto& [id, each] : *prepared)
             choices[id].given = {each.data, each.container};
@@ -67,13 +67,14 @@ void PictureSearch::search(const QString& folder)
             choices[input].file = files[i];
             PreparedInputs inputs;
             try {
-                inputs = prepareInputs(*model, choices);
+                inputs = prepareInputs(*analysis->model, choices);
             } catch (const Error& error) {
                 refusal = error.what();
                 ++album->unreadable;
                 continue;
             }
-            album->peaks.add(program, upload(inputs, *backend), static_cast<int>(album->pictures.size()));
+            album->peaks.add(
+                program, analysis->axes, upload(inputs, *backend), static_cast<int>(album->pictures.size()));
             const auto& seen = inputs.at(input).picture;
             album->pictures.emplace_back(files[i],
                 seen.width() <= thumbnailSide

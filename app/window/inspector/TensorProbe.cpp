@@ -92,20 +92,20 @@ void TensorProbe::look(Source source)
     m_jobs.replace(
         {needsEngine ? Jobs::Lane::Engine : Jobs::Lane::Views, this, "Reading the tensor",
             [this](const QString& message) { clear(message); }},
-        [source = std::move(source), host = m_host, shape = m_shape, axes = m_axes, order = m_axisOrder,
+        [source = std::move(source), host = m_host, shape = m_shape, axes = m_axes, before = m_known,
             real = m_realValues](Ticket& ticket) {
             if (ticket.cancelled())
                 fail("Reading this tensor was cancelled.");
             const auto tensor = movedIfCheap(source.read ? source.read() : source.tensor, *host);
             const auto quantised = source.readQuantised ? source.readQuantised(tensor) : std::nullopt;
             const auto& found = tensor.shape();
-            const auto first = source.isWeight ? guessWeightAxes(found, source.order) : guessAxes(found, source.order);
+            const auto first = guessAxes(found, source.known);
             return std::make_shared<const TensorView>(quantised && real ? quantised->real() : tensor,
-                found == shape && source.order == order ? axes : source.axes.value_or(first), quantised);
+                found == shape && first == guessAxes(found, before) ? axes : source.axes.value_or(first), quantised);
         },
         [this](const auto& view) {
             m_reading = false;
-            m_axisOrder = m_source.order;
+            m_known = m_source.known;
             adopt(view);
         });
 }
@@ -229,8 +229,8 @@ void TensorProbe::pick(std::int64_t cell)
 
 bool TensorProbe::canOverlay() const
 {
-    return m_view && !m_source.underlay.picture.isNull()
-        && m_source.underlay.axes == PictureAxes{m_axes.rows, m_axes.columns};
+    const auto rows = pictureRowsOf(fitted(m_source.known, m_shape));
+    return m_view && !m_source.underlay.isNull() && rows >= 0 && m_axes.rows == rows && m_axes.columns == rows + 1;
 }
 
 void TensorProbe::save(const QString& what, std::function<void(Ticket&)> work)

@@ -2,7 +2,6 @@
 
 #include "app/media/Heatmap.h"
 #include "app/window/inspector/TileCache.h"
-#include "core/inspect/PictureAxes.h"
 
 namespace tensorscope {
 
@@ -36,20 +35,13 @@ public:
     enum Role : std::uint8_t { Tiles, Rows, Columns, Fixed };
     Q_ENUM(Role)
 
-    /// The input that a tensor can be laid over, if it has one, and the tensor's axes that run along it.
-    struct Underlay {
-        QImage picture;
-        PictureAxes axes;
-    };
-
     struct Source {
         Tensor tensor;
         std::function<Tensor()> read; ///< in its place; called on the engine's lane
-        bool isWeight = false;
-        Underlay underlay;
+        AxisList known;
+        QImage underlay; ///< the input picture, which it can be laid over if it has rows and columns
         /// What the values stand for, if they are quantised; called on the engine's lane.
         std::function<std::optional<QuantisedTensor>(const Tensor&)> readQuantised;
-        AxisOrder order = AxisOrder::Unknown;
         std::optional<PlaneAxes> axes; ///< in place of a guess
     };
 
@@ -116,7 +108,7 @@ public:
     void showRealValues(bool real);
     bool canOverlay() const;
     /// Null unless the planes are to be drawn over it.
-    QImage underlay() const { return m_overlay && canOverlay() ? m_source.underlay.picture : QImage(); }
+    QImage underlay() const { return m_overlay && canOverlay() ? m_source.underlay : QImage(); }
 
     /// {axis, size, role, position}.
     QVariantList axes() const;
@@ -149,7 +141,7 @@ private:
     PlaneAxes m_axes;
     std::vector<std::int64_t> m_sequence;
     Source m_source;
-    AxisOrder m_axisOrder = AxisOrder::Unknown; ///< of the tensor that m_axes were chosen for
+    AxisList m_known; ///< of the tensor that m_axes were chosen for
     QString m_note;
     PlaneOrder m_order = PlaneOrder::Index;
     int m_plane = -1;

@@ -191,8 +191,8 @@ void ParameterTable::refresh()
     else if (found == m_changes.end())
         m_probe.clear("The last step left it as it was.");
     else
-        m_probe.look(
-            {.read = [change = found->second.tensors] { return change.after - change.before; }, .isWeight = true});
+        m_probe.look({.read = [change = found->second.tensors] { return change.after - change.before; },
+            .known = m_views.document.analysis()->axes.of(found->first)});
     if (rowCount() > 0)
         Q_EMIT dataChanged(index(0), index(rowCount() - 1));
     Q_EMIT changed();

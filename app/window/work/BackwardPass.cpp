@@ -44,7 +44,7 @@ void BackwardPass::start(Target target, Ticket& ticket)
     m_thumbnails.resize(analysis.graph().values.size());
     m_pass->beforeDropping([this](ValueId id, const Tensor& sum) {
         if (sum.size() > 0)
-            m_thumbnails[id] = thumbnailOf(m_pass->graph(), id, sum);
+            m_thumbnails[id] = thumbnailOf(m_forward.setup().analysis->axes, id, sum);
     });
 }
 
@@ -130,7 +130,7 @@ void BackwardPass::describeIn(Snapshot& snapshot)
         if (sum && sum.size() > 0 && !m_pass->graph().value(id).constant)
             wanted.push_back(id);
     }
-    redrawThumbnails(m_pass->graph(), m_thumbnails, backprop->sums, wanted);
+    redrawThumbnails(m_forward.setup().analysis->axes, m_thumbnails, backprop->sums, wanted);
     for (std::size_t id = 0; id < m_thumbnails.size(); ++id) {
         if (!m_thumbnails[id].isNull())
             snapshot.thumbnails[id] = m_thumbnails[id];

@@ -110,7 +110,7 @@ void ForwardPass::restart()
     m_thumbnails.resize(m_program->graph().values.size());
     m_run->beforeDropping([this, run = m_run.get()](ValueId id, const Tensor& tensor) {
         if (run == m_run.get() && m_thumbnails[id].isNull() && tensor.size() > 0)
-            m_thumbnails[id] = thumbnailOf(m_program->graph(), id, tensor);
+            m_thumbnails[id] = thumbnailOf(m_setup.analysis->axes, id, tensor);
     });
     if (const auto legacy = std::exchange(m_legacy, {}); legacy.run)
         inherit(legacy);
@@ -200,10 +200,10 @@ void ForwardPass::drawThumbnails(const RunRecord& record)
             (tensors[id] ? kept : absent).push_back(id);
         }
     }
-    redrawThumbnails(graph, m_thumbnails, tensors, kept);
+    redrawThumbnails(m_setup.analysis->axes, m_thumbnails, tensors, kept);
     tensors.clear();
     for (const auto id : absent)
-        m_thumbnails[id] = thumbnailOf(graph, id, m_run->tensor(id));
+        m_thumbnails[id] = thumbnailOf(m_setup.analysis->axes, id, m_run->tensor(id));
 }
 
 std::shared_ptr<Run> ForwardPass::finish(Ticket& ticket)

@@ -154,19 +154,17 @@ std::vector<StatisticUpdate> setNormalizationMode(Graph& graph, Layer& layer, Mo
 
 void addNormalizations(Table& table)
 {
+    const Traits byGroups{.kind = OpKind::Normalisation, .formula = &formulas::layerNormalization};
     table.add("BatchNormalization", batchNormalization,
         {.kind = OpKind::Normalisation,
             .formula = &formulas::batchNormalization,
             .statistics = {3, 4},
             .enterMode = setNormalizationMode,
             .refine = whileTraining<formulas::batchNormalizationTraining>});
-    table.add("GroupNormalization", groupNormalization,
-        {.kind = OpKind::Normalisation, .formula = &formulas::layerNormalization});
-    table.add("InstanceNormalization", instanceNormalization,
-        {.kind = OpKind::Normalisation, .formula = &formulas::layerNormalization});
+    table.add("GroupNormalization", groupNormalization, byGroups);
+    table.add("InstanceNormalization", instanceNormalization, byGroups);
     table.add("LRN", localResponseNormalization, {.formula = &formulas::localResponse});
-    table.add("LayerNormalization", layerNormalization,
-        {.kind = OpKind::Normalisation, .formula = &formulas::layerNormalization});
+    table.add("LayerNormalization", layerNormalization, byGroups);
     table.add("LpNormalization", lpNormalization, {.kind = OpKind::Normalisation});
     table.add("MeanVarianceNormalization", meanVarianceNormalization, {.kind = OpKind::Normalisation});
     table.add("RMSNormalization", rmsNormalization, {.kind = OpKind::Normalisation});
