@@ -185,6 +185,8 @@ private:
     ValueId sourceOf(const Layer& layer, const Traits& traits) const
     {
         using enum OpKind;
+        if (traits.kind == Elementwise && layer.inputs.size() == 1)
+            return layer.inputs.front();
         auto reads = valuesReadBy(layer);
         std::erase_if(reads, [&](ValueId id) { return !m_axes[id]; });
         if (reads.size() < 2 || !traits.isAnyOf({Other, Elementwise, Concatenation, Branch}))
@@ -206,8 +208,14 @@ private:
                 traits.kind == OpKind::Identity && slot < layer.inputs.size() ? layer.inputs[slot] : usual;
             if (id == noValue || source == noValue || !m_axes[source])
                 continue;
-            // Without shapes, a layer is taken to keep the number of axes.
             const auto& from = *m_axes[source];
+            // Most layers end here, with nothing to allocate.
+            if (traits.worksCellByCell() && m_channelsLast[id] == m_channelsLast[source] && shapeOf(id) != nullptr
+                && std::ranges::equal(from, *shapeOf(id), {}, &AxisInfo::size)) {
+                m_axes[id] = m_axes[source];
+                continue;
+            }
+            // Without shapes, a layer is taken to keep the number of axes.
             const auto rank = traits.kind == OpKind::Reshape ? 0 : from.empty() && traits.isSpatial() ? 4 : from.size();
             const auto shape = shapeOf(id) != nullptr ? *shapeOf(id) : Shape(rank, -1);
             auto axes = after(layer, traits, source, shape);
