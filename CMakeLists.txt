@@ -30,6 +30,7 @@ if(HAVE_MOLD)
 endif()
 
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 include(GNUInstallDirs)
 set(include_folder ${CMAKE_INSTALL_INCLUDEDIR}/tensorscope)
 
@@ -51,7 +52,7 @@ endfunction()
 
 # A folder uses only those before it.
 foreach(folder core/system core/tensor core/cpu gpu core/autodiff core/graph core/operators core/formats core/layout
-        core/debug core/inspect core/backward core/trace core/train core/edit core/diagnose)
+        core/debug core/inspect core/backward core/trace core/train core/edit core/diagnose core/inputs core/session)
     add_subdirectory(${folder})
     cmake_path(GET folder FILENAME name)
     list(APPEND library_targets tensorscope_${name})

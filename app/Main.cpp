@@ -7,11 +7,7 @@ int main(int argc, char** argv)
     QCoreApplication::setApplicationName("tensorscope");
     QCoreApplication::setApplicationVersion(TENSORSCOPE_VERSION);
     // Before the application exists, so that --help and a usage error need no display.
-    auto options = [&] {
-        const QCoreApplication withoutDisplay(argc, argv);
-        return tensorscope::parseLaunchOptions(QCoreApplication::arguments());
-    }();
-
+    auto options = tensorscope::parseLaunchOptions(QStringList(argv, argv + argc));
     const QApplication application(argc, argv);
     const tensorscope::Launch launch(std::move(options));
     return launch.window() != nullptr ? QApplication::exec() : 1;

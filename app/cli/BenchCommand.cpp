@@ -1,5 +1,4 @@
 #include "app/cli/Job.h"
-#include "app/cli/Target.h"
 #include "core/backward/BackwardRun.h"
 #include "core/debug/IntervalScope.h"
 #include "core/debug/Stopwatch.h"
@@ -14,10 +13,10 @@ namespace tensorscope::cli {
 namespace {
 
 /// Every weight's gradient is computed, and stays on the device as it would for training; the inputs' are read back.
-void forwardAndBackward(const Job& job, const Objective& objective)
+void forwardAndBackward(Job& job, const Objective& objective)
 {
     // Traces hold the layers' inputs and outputs anyway, so keeping all costs nothing more.
-    Run run(job.program, upload(job.inputs, job.backend()), {.keepAll = true, .traces = true});
+    Run run(job.program(), job.setup().feeds(), {.keepAll = true, .traces = true});
     run.advance();
     BackwardRun pass(run, objective, {.sources = inputsAndWeights(run, false)});
     pass.finish();
@@ -28,18 +27,17 @@ void forwardAndBackward(const Job& job, const Objective& objective)
     run.outputs();
 }
 
-std::function<void()> workOf(const Job& job, const Options& options)
+std::function<void()> workOf(Job& job, const Options& options)
 {
     if (options.mode != "backward") {
         return [&job, kept = options.mode == "inspect" ? RunOptions::inspect() : RunOptions()] {
-            Run(job.program, upload(job.inputs, job.backend()), kept).outputs();
+            Run(job.program(), job.setup().feeds(), kept).outputs();
         };
     }
     return [&job, &options, objective = std::optional<Objective>()]() mutable {
         if (!objective) {
-            Run run(job.program, upload(job.inputs, job.backend()), {.keepAll = true});
-            run.advance();
-            objective = objectiveOf(options, run);
+            objective = job.objectiveOf(targetOf(options));
+            job.stop();
         }
         forwardAndBackward(job, *objective);
     };
@@ -58,20 +56,20 @@ struct DeviceTimes {
     double layers = 0; ///< timed one by one, and added up
 };
 
-DeviceTimes deviceTimesOf(const Job& job, int runs)
+DeviceTimes deviceTimesOf(Job& job, int runs)
 {
     auto& backend = job.backend();
-    const auto feeds = upload(job.inputs, backend);
+    const auto feeds = job.setup().feeds();
     std::vector<double> wholes;
     std::vector<double> sums;
     for (int turn = 0; turn < runs; ++turn) {
         {
             // A run that keeps histories opens no intervals of its own.
             const IntervalScope interval(backend, noLayer, true);
-            Run(job.program, feeds, {.histories = true}).advance();
+            Run(job.program(), feeds, {.histories = true}).advance();
         }
         wholes.push_back(backend.takeIntervals().back().milliseconds);
-        Run run(job.program, feeds, {.timings = true});
+        Run run(job.program(), feeds, {.timings = true});
         run.advance();
         sums.push_back(0);
         for (const auto& layer : run.record().layers)
@@ -84,11 +82,12 @@ DeviceTimes deviceTimesOf(const Job& job, int runs)
 
 void benchmarkModel(const Options& options)
 {
-    const Job job(options);
+    Job job(options);
+    job.passOptions().forward = {.keepAll = true};
     const auto work = workOf(job, options);
     const auto first = timeOf(work);
     std::vector<double> times;
-    for (Progress progress("Run", options.runs); std::ssize(times) < options.runs; progress.show(times.size()))
+    for (ProgressLine progress("Run", options.runs); std::ssize(times) < options.runs; progress.show(times.size()))
         times.push_back(timeOf(work));
     const auto spread = spreadOf(times);
     const auto peak = job.backend().peakBytes();

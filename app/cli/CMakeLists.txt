@@ -1,6 +1,3 @@
-find_package(CLI11 QUIET)
-find_package(nlohmann_json REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
 add_executable(tensorscope-cli ${sources})
 target_link_libraries(tensorscope-cli PRIVATE Tensorscope::script nlohmann_json::nlohmann_json $<TARGET_NAME_IF_EXISTS:CLI11::CLI11>)

@@ -21,7 +21,7 @@ void checkCases(const Options& options)
     auto cases = Json::array();
     std::vector<Row> rows;
     {
-        Progress progress("Checking", folders.size());
+        ProgressLine progress("Checking", folders.size());
         for (const auto& folder : folders) {
             progress.show(cases.size());
             const auto [result, cause] = checkRecordedCase(folder, registry, backend, options.tolerance);

@@ -1,9 +1,10 @@
 #include "app/cli/Interruption.h"
 #include "app/cli/Job.h"
 #include "app/cli/Outputs.h"
-#include "app/desktop/Strings.h"
-#include "app/session/Saving.h"
+#include "app/python/TorchFile.h"
 #include "core/formats/Files.h"
+#include "core/formats/Opening.h"
+#include "core/formats/Saving.h"
 
 #include <nlohmann/json.hpp>
 
@@ -17,25 +18,24 @@ bool isForCandle(const Options& options)
 
 void writeCandleFolder(const Options& options)
 {
-    const auto source = sourceOfModel(fromPath(options.model));
-    const auto kind = kindOfSource(*source);
-    if (kind != FileKind::Checkpoint && kind != FileKind::TorchScript && kind != FileKind::ExportedProgram)
-        fail(
-            "{}: a model-candle folder is made from a PyTorch file, and this is none, or is cut short", source->name());
+    const auto source = sourceOfModel(options.model);
+    const auto& format = formatOf(*source);
+    if (format.fingerprint == nullptr)
+        fail("{}: a model-candle folder is made from a PyTorch file, and this is none", source->name());
     if (!options.weights.empty())
         fail("--weights cannot go into a model-candle folder; convert that file itself");
     outputAt(options.out + "/model.json", options).expectReplaceable();
     Interruption interruption;
-    TorchFile(source, kind, interruption.watch()).writeCandle(fromPath(options.out), options.chunkSize);
+    writeCandle({.format = &format, .source = source}, options.out, options.chunkSize, interruption.progress());
 }
 
 void writeInOneFile(const Options& options)
 {
-    const auto original =
-        openFor(options, extensionOf(options.out) == ".onnx" ? Wanted::Model : Wanted::ModelOrWeights);
-    const auto model = withChosenWeights(original.model, options);
+    Job job(options,
+        extensionOf(options.out) == onnxFormat().extensions.front() ? Job::Wanted::Model : Job::Wanted::ModelOrWeights);
     Interruption interruption;
-    saveModel(original, *model, outputAt(options.out, options, earlierSavesOf(original)), {interruption.watch(), true});
+    job.saveModel(outputAt(options.out, options, earlierSavesOf(job.file())),
+        {.progress = interruption.progress(), .closesOriginal = true});
 }
 
 } // namespace

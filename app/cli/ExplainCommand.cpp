@@ -1,6 +1,6 @@
 #include "app/cli/Job.h"
 #include "app/cli/Outputs.h"
-#include "app/cli/Target.h"
+#include "app/desktop/PictureFile.h"
 #include "app/media/AttributionPicture.h"
 #include "app/media/Export.h"
 #include "core/backward/Attribution.h"
@@ -24,7 +24,8 @@ void saveAttribution(const Destination& file, const Attribution& attribution, co
     if (extensionOf(file.path()) == ".npy")
         writeNpy(file, attribution.values);
     else
-        writePng(file, drawAttribution(attribution.map, attribution.liesOverPicture ? pictureOf(inputs) : QImage()));
+        writePng(
+            file, drawAttribution(attribution.map, attribution.liesOverPicture ? toQt(pictureOf(inputs)) : QImage()));
 }
 
 } // namespace
@@ -35,29 +36,26 @@ void explainModel(const Options& options)
         !options.out.empty() && extension != ".npy" && extension != ".png")
         fail("{}: an attribution is saved as .png or .npy", options.out);
     checkOutputs(options);
-    const Job job(options);
-    const auto feeds = upload(job.inputs, job.backend());
+    Job job(options);
+    job.passOptions().forward = {.keepAll = true};
+    const auto& inputs = *job.setup().inputs;
     AttributionRequest request{.method = methodNamed(options.method),
         .value = options.layer.empty() ? noValue : tensorNamed(job.graph(), options.layer),
         .samples = options.samples,
         .noise = options.noise,
-        .seed = options.randomSeed,
-        .hasPicture = !pictureOf(job.inputs).isNull()};
-    {
-        Run run(job.program, feeds, {.keepAll = true});
-        run.advance();
-        request.objective = objectiveOf(options, run);
-    }
+        .seed = options.randomSeed};
+    request.objective = job.objectiveOf(targetOf(options));
+    job.stop();
     const auto attribution = [&] {
-        Progress progress("Per cent", 100);
+        ProgressLine progress("Per cent", 100);
         request.proceeds = [&](double share) {
             progress.show(static_cast<std::size_t>(100 * share));
             return true;
         };
-        return attribute(job.program, feeds, request);
+        return job.attribute(request);
     }();
     if (!options.out.empty())
-        saveAttribution(outputAt(options.out, options), attribution, job.inputs);
+        saveAttribution(outputAt(options.out, options), attribution, inputs);
 
     const auto& name = job.graph().value(attribution.value).name;
     const bool integrated = request.method == AttributionMethod::Integrated;
@@ -68,7 +66,7 @@ void explainModel(const Options& options)
         json.update({{"change", attribution.change}, {"sum", attribution.total}});
     std::vector<Row> tokens{{"position", "token", "attribution"}};
     for (std::int64_t i = 0; attribution.tokens != noValue && i < attribution.map.size(); ++i) {
-        const auto token = static_cast<std::int64_t>(job.inputs.at(attribution.tokens).data.at(i));
+        const auto token = static_cast<std::int64_t>(inputs.at(attribution.tokens).data.at(i));
         json["tokens"].push_back({{"id", token}, {"attribution", attribution.map.at(i)}});
         tokens.push_back({std::to_string(i), std::to_string(token), numberText(attribution.map.at(i))});
     }

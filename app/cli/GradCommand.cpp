@@ -1,16 +1,13 @@
 #include "app/cli/Job.h"
 #include "app/cli/Outputs.h"
 #include "app/cli/RunReport.h"
-#include "app/cli/Target.h"
 #include "core/backward/BackwardRun.h"
 #include "core/backward/GradientCheck.h"
 #include "core/backward/LayerFormulas.h"
-#include "core/diagnose/GradientProblems.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npz.h"
 #include "core/inspect/Figures.h"
 #include "core/tensor/Random.h"
-#include "gpu/Devices.h"
 
 #include <fmt/ranges.h>
 
@@ -43,15 +40,12 @@ std::vector<ValueId> reported(const Graph& graph, const BackwardRun& pass, const
 }
 
 /// Each tensor's steepest cell, and one at random.
-std::vector<CheckedCell> checkSlopes(const Job& job, const Options& options, const Objective& objective,
-    BackwardRun& pass, const std::vector<ValueId>& ids)
+std::vector<CheckedCell> checkSlopes(Job& job, const Options& options, const std::vector<ValueId>& ids)
 {
-    const auto cpu = Devices(options.threads).cpu();
-    GradientCheck check(*job.model, standardOperators(), cpu, upload(job.inputs, *cpu), objective);
+    const auto& pass = job.backward();
     Random random(options.randomSeed);
-    const auto overall = pass.record().largest();
     std::vector<CheckedCell> cells;
-    Progress progress("Checking tensor", ids.size());
+    ProgressLine progress("Checking tensor", ids.size());
     for (std::size_t i = 0; i < ids.size(); progress.show(++i)) {
         const auto gradient = pass.gradient(ids[i]).toData();
         if (gradient.size() == 0 || pass.plan().uses[ids[i]] == 0)
@@ -62,22 +56,10 @@ std::vector<CheckedCell> checkSlopes(const Job& job, const Options& options, con
                  static_cast<std::ptrdiff_t>(random.uniform() * static_cast<double>(values.size()))}) {
             cells.push_back({fmt::format("{}[{}]", job.graph().value(ids[i]).name,
                                  fmt::join(indexOf(position, gradient.shape()), ", ")),
-                check.at(ids[i], position, values[position], std::abs(*steepest), overall)});
+                job.checkGradient(ids[i], position)});
         }
     }
     return cells;
-}
-
-std::vector<Problem> problemsOfPasses(const Model& model, Run& run, BackwardRun& pass)
-{
-    const auto tensorOf = [&](ValueId id) { return run.tensor(id); };
-    const auto gradientAfter = [&](ValueId id, LayerId layer) {
-        return pass.sumSoFar(id) ? pass.sumSoFar(id) : pass.repeatedUpTo(layer).sumSoFar(id);
-    };
-    const auto forward = run.record();
-    auto problems = problemsOf(model, forward, tensorOf);
-    addGradientProblems(problems, model.graph, forward, tensorOf, {pass.plan(), pass.record(), gradientAfter});
-    return problems;
 }
 
 Json gradientJson(const std::string& name, const std::optional<Statistics>& statistics)
@@ -163,17 +145,17 @@ void differentiateModel(const Options& options)
     if (options.check && precisionNamed(options.precision) != Precision::Full)
         fail("--check cannot tell float16's roundings from faults; check with --precision f32");
     checkOutputs(options);
-    const Job job(options);
+    Job job(options);
     const auto& graph = job.graph();
     const bool all = options.keep == "all";
-    Run run(job.program, upload(job.inputs, job.backend()), RunOptions::inspect());
-    run.advance();
-    run.record();
-    const auto objective = objectiveOf(options, run);
-    BackwardRun pass(run, objective, {.keepAll = all, .statistics = true, .timings = true});
-    for (Progress progress("Step", pass.plan().layers.size()); !pass.finished(); progress.show(pass.position()))
-        pass.step();
-    const auto& record = pass.record();
+    job.passOptions().keepsGradients = all;
+    job.passOptions().differentiatesScalars = true;
+    job.startBackward(targetOf(options));
+    auto& run = job.forward();
+    auto& pass = job.backward();
+    const auto& objective = pass.objective();
+    job.seek(SIZE_MAX, ProgressLine("Step", pass.plan().layers.size()).follower());
+    const auto record = pass.record();
     const auto ids = reported(graph, pass, run.record(), all);
 
     if (!options.out.empty()) {
@@ -182,9 +164,9 @@ void differentiateModel(const Options& options)
             arrays.push_back({graph.value(id).name, pass.gradient(id).toData()});
         writeNpz(outputAt(options.out, options), arrays);
     }
-    const auto checks = options.check ? checkSlopes(job, options, objective, pass, ids) : std::vector<CheckedCell>();
+    const auto checks = options.check ? checkSlopes(job, options, ids) : std::vector<CheckedCell>();
     const auto* spoilt = record.firstNonFinite();
-    const auto problems = problemsOfPasses(*job.model, run, pass);
+    const auto problems = job.problems();
     if (options.json) {
         auto json = job.toJson();
         json.update({{"of", objective.text}, {"value", objective.valueIn(run)},

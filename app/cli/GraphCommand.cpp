@@ -39,7 +39,7 @@ void draw(GraphScene scene, const Options& options)
     auto* argument = name.data();
     int count = 1;
     const QGuiApplication application(count, &argument);
-    scene.facts = std::make_shared<std::vector<Facts>>(gatherFacts(*scene.analysis, nullptr));
+    scene.facts = std::make_shared<FactList>(gatherFacts(*scene.analysis, nullptr));
     scene.colourBy(Metric::Flops);
     writeGraphPicture(outputAt(options.out, options), scene, Palette::of(options.theme == "dark"));
 }

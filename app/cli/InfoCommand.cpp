@@ -56,7 +56,7 @@ void printAsJson(const Analysis& analysis, bool shapesGiven)
     auto problems = Json::array();
     for (const auto& failure : analysis.inferred.record.failures)
         problems.push_back(failure.message);
-    printJson({{"format", analysis.model->format}, {"producer", analysis.model->producer},
+    printJson({{"format", analysis.model->format->name}, {"producer", analysis.model->producer},
         {"opsets", analysis.model->vocabularies}, {"nodes", graph.layers.size()},
         {"parameters", analysis.inferred.parameters},
         {"flops", static_cast<std::int64_t>(std::min(analysis.inferred.flops, 9e18))},
@@ -114,16 +114,16 @@ void describeWeights(const Analysis& analysis, const Options& options)
         const auto id = ids.emplace_back(layer.inputs.front());
         rows.push_back({model.graph.value(id).name, dtypeText(analysis, id), declaredShapeText(model.graph.value(id))});
     }
-    const auto note = "It " + whyItCannotRun(model) + " with --weights.";
+    const auto note = fmt::format("It {} with --weights.", model.format->whyItCannotRun);
     if (options.json) {
         const auto none = Json::array();
-        printJson({{"format", model.format}, {"nodes", 0}, {"parameters", analysis.inferred.parameters}, {"flops", 0},
-            {"inputs", none}, {"outputs", none}, {"unsupported", none}, {"weights", tensorsJson(analysis, ids, false)},
-            {"note", note}});
+        printJson({{"format", model.format->name}, {"nodes", 0}, {"parameters", analysis.inferred.parameters},
+            {"flops", 0}, {"inputs", none}, {"outputs", none}, {"unsupported", none},
+            {"weights", tensorsJson(analysis, ids, false)}, {"note", note}});
         return;
     }
     printTable("ll",
-        {{"Weights", model.name}, {"Format", model.format},
+        {{"Weights", model.name}, {"Format", std::string(model.format->name)},
             {"Parameters", countText(static_cast<double>(analysis.inferred.parameters))}});
     printLine();
     printTable("lll", rows);
@@ -144,7 +144,7 @@ void describeModel(const Options& options)
         printAsJson(analysis, !options.shapes.empty());
         return;
     }
-    auto format = analysis.model->format;
+    std::string format(analysis.model->format->name);
     for (const auto& [vocabulary, version] : analysis.model->vocabularies)
         format += fmt::format(", {} {}", vocabulary == "onnx" ? "opset" : vocabulary, version);
     printTable("ll",

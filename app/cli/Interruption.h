@@ -1,8 +1,9 @@
 #pragma once
 
-#include "app/python/Helper.h"
+#include "core/system/Progress.h"
+#include "core/system/Signals.h"
 
-#include <csignal>
+#include <optional>
 
 namespace tensorscope::cli {
 
@@ -17,11 +18,10 @@ public:
 
     bool isAsked();
     /// Follows the signals, and shows the stages on a terminal's standard error.
-    Watch watch();
+    Progress progress();
 
 private:
-    std::array<struct sigaction, 2> m_before{};
-    bool m_listens = false;
+    std::optional<host_system::StopSignals> m_signals;
     bool m_shown = false;
 };
 

@@ -1,21 +1,28 @@
 #include "app/cli/Job.h"
 
 #include "app/cli/Interruption.h"
-#include "app/desktop/Strings.h"
-#include "core/formats/Weights.h"
+#include "app/desktop/Desktop.h"
 #include "core/inspect/Figures.h"
-
-#include <nlohmann/json.hpp>
+#include "gpu/Devices.h"
 
 namespace tensorscope::cli {
+namespace {
+
+auto deviceOpener(const Options& options)
+{
+    return [devices = std::make_shared<Devices>(options.threads)](std::string_view id, Precision precision) {
+        auto backend = devices->open(id, precision);
+        if (!devices->whyNoGpu().empty())
+            printError(devices->whyNoGpu());
+        return backend;
+    };
+}
+
+} // namespace
 
 std::shared_ptr<Backend> backendFor(const Options& options)
 {
-    Devices devices(options.threads, precisionNamed(options.precision));
-    auto backend = devices.open(options.backend);
-    if (!devices.whyNoGpu().empty())
-        printError(devices.whyNoGpu());
-    return backend;
+    return deviceOpener(options)(options.backend, precisionNamed(options.precision));
 }
 
 Json backendJson(const Backend& backend)
@@ -29,55 +36,48 @@ Row deviceRow(const Backend& backend)
     return {"Device", fmt::format("{} ({})", backend.info().name, idAndPrecisionOf(backend))};
 }
 
-ModelFile openFor(const Options& options, Wanted wanted, const std::optional<std::vector<InputHint>>& examples)
+Job::Job(const Options& options, Wanted wanted, const std::optional<std::vector<InputHint>>& examples)
+    : Session({.platform = &desktop(),
+          .openDevice = deviceOpener(options),
+          .analyser = {.host = Devices(options.threads).cpu()}})
 {
-    const auto hints = [&] {
-        auto all = examples.value_or(std::vector<InputHint>());
-        std::ranges::move(hintsIn(options.shapes, options.inputs), std::back_inserter(all));
-        return all;
-    };
-    Interruption interruption;
-    return openModelFile(fromPath(options.model),
-        {.hints = hints,
+    {
+        Interruption interruption;
+        const OpenOptions opening{.hints = [&] { return examples.value_or(std::vector<InputHint>()); },
             .anyBatch = examples.has_value(),
-            .refusesWeights = wanted == Wanted::Model ? std::optional(" with --weights") : std::nullopt,
-            .watch = interruption.watch()});
-}
-
-std::shared_ptr<const Model> withChosenWeights(const std::shared_ptr<const Model>& model, const Options& options)
-{
-    if (options.weights.empty())
-        return model;
-    auto loaded = loadWeights(*model, *openFor({.model = options.weights}, Wanted::ModelOrWeights).model);
-    if (!loaded.missing.empty() || !loaded.unused.empty())
-        printError(fmt::format("{}: {}", options.weights, loaded.summary()));
-    return std::make_shared<Model>(std::move(loaded.model));
-}
-
-Job::Job(const Options& options)
-    : file(openFor(options, Wanted::Model)), model(withChosenWeights(file.model, options)),
-      choices(parseInputArguments(graph(), options.inputs, options.shapes))
-{
+            .mayRunCode = true,
+            .refusesWeights = wanted == Wanted::ModelOrWeights ? std::nullopt : std::optional(" with --weights"),
+            .progress = interruption.progress()};
+        open({options.model, options.inputs, options.shapes, opening, false});
+        if (!options.weights.empty()) {
+            const auto loaded = loadWeights(options.weights, {.mayRunCode = true, .progress = opening.progress});
+            if (!loaded.missing.empty() || !loaded.unused.empty())
+                printError(fmt::format("{}: {}", options.weights, loaded.summary()));
+        }
+    }
+    if (wanted != Wanted::Run)
+        return;
+    auto chosen = choices();
     for (const auto id : graph().inputs)
-        choices[id].seed = options.randomSeed;
-    for (auto& [id, choice] : choices)
+        chosen[id].seed = options.randomSeed;
+    for (auto& [id, choice] : chosen)
         choice.picture = options.picture;
-    inputs = prepareInputs(*model, choices);
-    program = std::make_shared<Program>(model, standardOperators(), backendFor(options));
-    program->setMemoryBudget(parseBytes(options.memoryBudget));
+    setInputs(chosen);
+    setDevice(options.backend, precisionNamed(options.precision));
+    setMemoryBudget(parseBytes(options.memoryBudget));
 }
 
-Json Job::toJson() const
+Json Job::toJson()
 {
     auto list = Json::array();
-    for (const auto& [id, input] : inputs) {
-        const auto& choice = choices.at(id);
+    for (const auto& [id, input] : *setup().inputs) {
+        const auto& choice = input.choice;
         Json entry{{"name", graph().value(id).name}, {"dtype", nameOf(input.data.dtype())},
-            {"shape", input.data.shape()}, {"random", choice.file.isEmpty()}};
-        if (choice.file.isEmpty())
+            {"shape", input.data.shape()}, {"random", choice.file.empty()}};
+        if (choice.file.empty())
             entry["seed"] = choice.seed;
         else
-            entry["file"] = choice.file.toStdString();
+            entry["file"] = choice.file.string();
         for (const auto& step : input.picture.isNull() ? std::span<const PictureStep>() : pictureSteps())
             entry[step.name] = input.settings.*step.member;
         list.push_back(entry);
@@ -87,13 +87,12 @@ Json Job::toJson() const
     return json;
 }
 
-void Job::print() const
+void Job::print()
 {
-    std::vector<Row> rows{{"Model", model->name}, deviceRow(backend())};
-    for (const auto& [id, input] : inputs) {
-        const auto& choice = choices.at(id);
-        auto source =
-            choice.file.isEmpty() ? fmt::format("random values, seed {}", choice.seed) : choice.file.toStdString();
+    std::vector<Row> rows{{"Model", model().name}, deviceRow(backend())};
+    for (const auto& [id, input] : *setup().inputs) {
+        const auto& choice = input.choice;
+        auto source = choice.file.empty() ? fmt::format("random values, seed {}", choice.seed) : choice.file.string();
         for (const auto& step : input.picture.isNull() ? std::span<const PictureStep>() : pictureSteps())
             source += fmt::format(", {} {}", step.name, input.settings.*step.member);
         rows.push_back({"Input",
@@ -105,12 +104,22 @@ void Job::print() const
 
 Analysis analyseModel(const Options& options)
 {
-    const auto model = withChosenWeights(openFor(options, Wanted::ModelOrWeights).model, options);
-    const auto shapes = chosenShapes(model->graph, parseInputArguments(model->graph, {}, options.shapes));
-    auto analysis = analyse(model, standardOperators(), Devices(1).cpu(), shapes);
-    if (!options.shapes.empty())
-        analysis.symbols.clear();
+    Job job(options, Job::Wanted::ModelOrWeights);
+    auto analysis = job.analysis();
+    if (options.shapes.empty())
+        analysis.symbols = symbolicShapes(
+            analysis.model, standardOperators(), Devices(1).cpu(), completeShapes(job.graph(), {}), analysis.inferred);
     return analysis;
+}
+
+Target targetOf(const Options& options)
+{
+    const bool namesClasses = !options.labels.empty() && !options.label.empty();
+    return {.seeds = options.seeds,
+        .expected = options.target,
+        .label = options.label,
+        .cells = options.of,
+        .labels = namesClasses ? std::optional(readLabels(options.labels)) : std::nullopt};
 }
 
 } // namespace tensorscope::cli

@@ -1,9 +1,8 @@
 #include "app/cli/Flags.h"
 #include "app/cli/Output.h"
+#include "core/system/Signals.h"
 
 #include <CLI/CLI.hpp>
-
-#include <csignal>
 
 namespace tensorscope::cli {
 namespace {
@@ -13,8 +12,7 @@ constexpr int badInput = 2;
 
 int runCommandLine(int argc, char** argv)
 {
-    // A limit on the size of files must be an error like a full disk, which leaves no draft behind.
-    std::signal(SIGXFSZ, SIG_IGN);
+    host_system::surviveFileSizeLimit();
     Options options;
     CLI::App app("Tensorscope looks inside neural networks.", "tensorscope-cli");
     app.set_version_flag("--version", "tensorscope-cli " TENSORSCOPE_VERSION);

@@ -1,11 +1,10 @@
 #include "app/cli/Output.h"
 
+#include "core/system/System.h"
 #include "core/tensor/Error.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -76,20 +75,20 @@ void printTable(std::string_view alignment, const std::vector<Row>& rows)
     }
 }
 
-Progress::Progress(std::string what, std::size_t total)
+ProgressLine::ProgressLine(std::string what, std::size_t total)
     : m_what(std::move(what)), m_total(total),
-      m_due(isatty(STDERR_FILENO) != 0 ? std::chrono::steady_clock::now() + 200ms
+      m_due(host_system::hasTerminal() ? std::chrono::steady_clock::now() + 200ms
                                        : std::chrono::steady_clock::time_point::max())
 {
 }
 
-Progress::~Progress()
+ProgressLine::~ProgressLine()
 {
     if (m_shown)
         std::fputs("\r\033[K", stderr);
 }
 
-void Progress::show(std::size_t done, std::string_view detail)
+void ProgressLine::show(std::size_t done, std::string_view detail)
 {
     if (const auto now = std::chrono::steady_clock::now(); now >= m_due) {
         fmt::print(stderr, "\r{} {} of {}{}\033[K", m_what, done, m_total, detail);

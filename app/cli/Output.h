@@ -1,8 +1,11 @@
 #pragma once
 
+#include "core/system/Progress.h"
+
 #include <nlohmann/json_fwd.hpp>
 
 #include <chrono>
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -22,14 +25,20 @@ void printError(std::string_view text);
 void printTable(std::string_view alignment, const std::vector<Row>& rows);
 
 /// A line on a terminal's standard error that appears when work takes long, and goes when it is done.
-class Progress {
+class ProgressLine {
 public:
-    Progress(std::string what, std::size_t total);
-    ~Progress();
-    Progress(const Progress&) = delete;
-    Progress& operator=(const Progress&) = delete;
+    ProgressLine(std::string what, std::size_t total);
+    ~ProgressLine();
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
 
     void show(std::size_t done, std::string_view detail = {});
+    /// Shows the shares that work reports.
+    Progress follower()
+    {
+        return {
+            {}, [this](double share, const std::string&) { show(std::lround(share * static_cast<double>(m_total))); }};
+    }
 
 private:
     std::string m_what;

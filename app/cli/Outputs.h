@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/Options.h"
-#include "app/session/Overwriting.h"
+#include "core/formats/Overwriting.h"
 
 namespace tensorscope::cli {
 

@@ -1,11 +1,10 @@
 #include "app/cli/Outputs.h"
 #include "app/cli/RunReport.h"
-#include "app/desktop/Strings.h"
+#include "app/report/Exports.h"
 #include "core/debug/Stopwatch.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npz.h"
 #include "core/inspect/Quantisation.h"
-#include "core/report/Exports.h"
 #include "core/session/Recording.h"
 #include "core/tensor/Sequences.h"
 
@@ -28,7 +27,7 @@ void summariseConstants(Run& run, RunRecord& record)
     }
     const auto summaries = run.program().backend().statistics(tensors);
     for (std::size_t i = 0; i < ids.size(); ++i)
-        record.values[ids[i]] = {tensors[i].type(), summaries[i]};
+        record.values.edit(ids[i]) = {tensors[i].type(), summaries[i]};
 }
 
 void save(const Destination& file, Run& run, const RunRecord& record, bool all)
@@ -52,18 +51,14 @@ void save(const Destination& file, Run& run, const RunRecord& record, bool all)
     streamNpz(file, arrays);
 }
 
-void saveReports(const Options& options, const Job& job, Run& run, const RunRecord& record)
+void saveReports(const Options& options, Job& job, const RunRecord& record)
 {
     if (!options.trace.empty())
         writeFile(outputAt(options.trace, options), chromeTrace(job.graph(), record, nullptr, job.backend().info()));
-    if (!options.table.empty()) {
-        const auto analysis = analyse(job.model, standardOperators(), Devices(1).cpu(), shapesOf(job.inputs));
-        writeFile(outputAt(options.table, options), layerCsv(analysis, &record, nullptr));
-    }
-    if (!options.record.empty()) {
-        const RunOrigin origin{job.file, job.choices, job.inputs, fromPath(options.labels)};
-        writeRecording(outputAt(options.record, options), origin, run, record);
-    }
+    if (!options.table.empty())
+        writeFile(outputAt(options.table, options), layerCsv(job.analysis(), &record, nullptr));
+    if (!options.record.empty())
+        job.saveRecording(outputAt(options.record, options), record, options.labels);
 }
 
 /// A list with a heading, or a background class, too many or too few would put every name on the wrong class.
@@ -82,34 +77,28 @@ void runModel(const Options& options)
 {
     if (!options.out.empty() && extensionOf(options.out) != ".npz")
         fail("{}: tensors are saved as a NumPy archive, so the name must end in .npz", options.out);
-    if (!options.record.empty() && !isRecordingFile(fromPath(options.record)))
+    if (!options.record.empty() && !isRecordingFile(options.record))
         fail("{}: a recorded run's name must end in .tsrun", options.record);
     checkOutputs(options);
-    const Job job(options);
-    RunReport report{.job = job, .labels = options.labels.empty() ? labelsOf(*job.model) : readLabels(options.labels)};
+    Job job(options);
+    RunReport report{.job = job, .labels = options.labels.empty() ? labelsOf(job.model()) : readLabels(options.labels)};
     const bool keepAll = options.keep == "all";
+    SaturationCounter saturation;
+    job.passOptions().forward.keepAll = keepAll || (!options.record.empty() && options.recordKeep == "all");
+    job.passOptions().hooks.push_back({.afterLayer = std::bind_front(&SaturationCounter::count, &saturation)});
+    job.program();
     const Stopwatch stopwatch;
-    Run run(job.program, upload(job.inputs, job.backend()),
-        {.keepAll = keepAll || (!options.record.empty() && options.recordKeep == "all"),
-            .statistics = true,
-            .timings = true});
-    SaturationCounter saturation(run);
-    for (Progress progress("Layer", job.graph().layers.size()); !run.finished();) {
-        const auto layer = run.next();
-        progress.show(layer);
-        run.step();
-        saturation.count(layer);
-    }
+    job.runForward(ProgressLine("Layer", job.graph().layers.size()).follower());
+    auto& run = job.forward();
     report.record = run.record();
     report.wallMilliseconds = stopwatch.milliseconds();
     if (options.repeats > 0) {
-        report.timing =
-            timeLayers(job.program, upload(job.inputs, job.backend()), options.repeats, [] { return true; });
+        report.timing = timeLayers(job.program(), job.setup().feeds(), options.repeats, [] { return true; });
         report.timing->applyTo(report.record);
         report.roof = measureRoofline(job.backend());
     }
     report.saturated = saturation.counts();
-    report.problems = problemsOf(*job.model, report.record, [&](ValueId id) { return run.tensor(id); });
+    report.problems = job.problems();
 
     const bool complete = report.record.failures.empty();
     if (complete) {
@@ -125,7 +114,7 @@ void runModel(const Options& options)
     // What ran before a failure is what helps to explain it.
     if (!options.out.empty() && (complete || keepAll))
         save(outputAt(options.out, options), run, report.record, keepAll);
-    saveReports(options, job, run, report.record);
+    saveReports(options, job, report.record);
     if (options.json)
         printJson(report.toJson());
     else

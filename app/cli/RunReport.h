@@ -14,7 +14,7 @@ std::vector<Row> problemRows(const Graph& graph, const std::vector<Problem>& pro
 
 /// What `run` found, in each of the forms that it prints and saves.
 struct RunReport {
-    const Job& job;
+    Job& job;
     RunRecord record;
     double wallMilliseconds = 0;
     Labels labels;

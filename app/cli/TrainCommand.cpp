@@ -1,10 +1,10 @@
 #include "app/cli/Interruption.h"
 #include "app/cli/Job.h"
 #include "app/cli/Outputs.h"
-#include "app/desktop/Strings.h"
-#include "app/session/Saving.h"
+#include "app/desktop/Desktop.h"
 #include "core/debug/Stopwatch.h"
 #include "core/debug/Timing.h"
+#include "core/formats/Saving.h"
 #include "core/inputs/Examples.h"
 #include "core/inspect/Figures.h"
 #include "core/train/Trainer.h"
@@ -121,14 +121,14 @@ TrainingRecord trainAndTest(Trainer& trainer, std::int64_t steps, const std::opt
 {
     Interruption interruption;
     TrainingRecord record;
-    for (Progress progress("Step", steps); trainer.stepsTaken() < steps && !interruption.isAsked();) {
+    for (ProgressLine progress("Step", steps); trainer.stepsTaken() < steps && !interruption.isAsked();) {
         const Stopwatch stopwatch;
         record.scores.push_back(trainer.step());
         record.milliseconds.push_back(stopwatch.milliseconds());
         progress.show(record.scores.size(), fmt::format(", loss {:.4g}", record.scores.back().loss));
     }
     if (test) {
-        Progress progress("Test example", test->size);
+        ProgressLine progress("Test example", test->size);
         record.test = trainer.evaluate(*test, [&](std::int64_t done) {
             progress.show(done);
             return !interruption.isAsked();
@@ -155,22 +155,23 @@ void trainModel(const Options& options)
     if (given.steps < 0 && given.epochs == 0)
         fail("say how long to train, with --steps or --epochs");
     const auto trainingOptions = trainingOptionsOf(options);
-    const Examples examples(fromPath(given.data));
-    const auto original = openFor(options, Wanted::Model, examples.hints());
-    const auto model = withChosenWeights(original.model, options);
+    const Examples examples(given.data, desktop());
+    const Job job(options, Job::Wanted::Model, examples.hints());
+    const auto& original = job.file();
+    const auto model = std::make_shared<const Model>(job.model());
     checkTrainingTarget(original, options);
 
     const auto classes = examples.classes(options.labels.empty() ? labelsOf(*model) : readLabels(options.labels));
     if (classes.areNew && !options.labels.empty())
         fail("{}: it does not name all the subfolders of {}; without --labels, they are numbered by themselves",
             options.labels, given.data);
-    const auto shapes = parseInputArguments(model->graph, {}, options.shapes);
+    const auto& shapes = job.choices();
     const auto datasetIn = [&](const Examples& source) {
         return source.datasetFor(
             model, classes, options.picture, shapes.empty() ? std::nullopt : shapes.begin()->second.shape);
     };
     const auto dataset = datasetIn(examples);
-    const auto test = given.test.empty() ? std::nullopt : std::optional(datasetIn(Examples(fromPath(given.test))));
+    const auto test = given.test.empty() ? std::nullopt : std::optional(datasetIn(Examples(given.test, desktop())));
     Trainer trainer(*model, standardOperators(), backendFor(options), dataset, trainingOptions);
     // A test set that does not fit should not be found out only after the training.
     if (test)
@@ -180,7 +181,7 @@ void trainModel(const Options& options)
     if (!options.out.empty()) {
         Interruption interruption;
         saveModel(original, trainer.model(), outputAt(options.out, options, earlierSavesOf(original)),
-            {interruption.watch(), true});
+            {&desktop(), interruption.progress(), true});
     }
 
     if (options.json) {

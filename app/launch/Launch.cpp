@@ -3,7 +3,7 @@
 #include "app/desktop/Strings.h"
 #include "app/launch/Renderer.h"
 #include "app/media/Export.h"
-#include "app/session/Overwriting.h"
+#include "core/formats/Overwriting.h"
 #include "core/inspect/Figures.h"
 
 #include <QGuiApplication>
@@ -96,7 +96,7 @@ void Launch::takeScreenshot()
     try {
         FilesRead read{.models = {toPath(m_options.opening.file)}, .files = {toPath(m_options.labels)}};
         for (const auto& [id, choice] : m_workbench->inputs()->choices())
-            read.files.push_back(toPath(choice.file));
+            read.files.push_back(choice.file);
         writePng({toPath(m_options.screenshot), m_options.overwrite ? nullptr : guardOf(read, "with --overwrite")},
             m_window->grabWindow());
     } catch (const Error& error) {

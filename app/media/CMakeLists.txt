@@ -1,1 +1,1 @@
-tensorscope_library(media PUBLIC Tensorscope::session Tensorscope::layout)
+tensorscope_library(media PUBLIC Tensorscope::report Tensorscope::layout)

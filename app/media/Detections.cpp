@@ -1,6 +1,7 @@
 #include "app/media/Detections.h"
 
 #include "app/media/DetectedBoxes.h"
+#include "core/formats/Format.h"
 #include "core/inspect/Figures.h"
 #include "core/inspect/Prediction.h"
 
@@ -233,7 +234,7 @@ Detections detectionsOf(const Model& model, const Reading& reading, const std::m
     std::vector<Data> companions;
     for (const auto id : reading.companions)
         companions.push_back(arrays.at(id));
-    const bool isYFirst = model.format == "tfjs";
+    const bool isYFirst = model.format != nullptr && model.format->givesRowsFirst;
     if (reading.kind == Kind::Boxes)
         return cornerBoxes(data, companions, picture, options.threshold, isYFirst != options.swapsAxes);
     if (reading.kind == Kind::AnchoredBoxes)

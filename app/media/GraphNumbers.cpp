@@ -10,7 +10,7 @@ namespace tensorscope {
 
 bool GraphPainter::isWritten(ValueId value, std::size_t highestRank) const
 {
-    if (value == noValue || !m_scene.analysis->isOfProgram())
+    if (value == noValue || !m_scene.analysis->presentation.showsValues)
         return false;
     const auto* type = typeOf(*m_scene.analysis, m_scene.run.get(), value);
     return type != nullptr && type->shape.size() <= highestRank && elementCount(type->shape) <= mostWrittenCells;

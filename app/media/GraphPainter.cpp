@@ -1,5 +1,6 @@
 #include "app/media/GraphPainter.h"
 
+#include "app/desktop/PictureFile.h"
 #include "app/desktop/Strings.h"
 #include "app/media/ColourScale.h"
 #include "app/media/SvgCanvas.h"
@@ -223,11 +224,13 @@ void GraphPainter::paintOutput(const Box& box)
 void GraphPainter::paintThumbnail(const Box& box, const QRectF& rect)
 {
     const auto& entry = m_outline[box.entry];
-    const auto* image = m_scene.thumbnails && entry.value != noValue ? &(*m_scene.thumbnails)[entry.value] : nullptr;
+    const auto image = m_scene.thumbnails && entry.value != noValue
+        ? toQt(thumbnailIn(*m_scene.thumbnails, m_scene.backprop.get(), entry.value))
+        : QImage();
     m_painter.setPen(Qt::NoPen);
     m_painter.setBrush(mix(m_palette.raised, m_palette.background, 0.7));
     m_painter.drawRoundedRect(rect, 5, 5);
-    if (image == nullptr || image->isNull()) {
+    if (image.isNull()) {
         const auto initials = entry.kind == Outline::Kind::Group
             ? std::to_string(entry.layerCount)
             : toQt(describe(*m_scene.analysis, box.entry)).left(2).toStdString();
@@ -235,10 +238,10 @@ void GraphPainter::paintThumbnail(const Box& box, const QRectF& rect)
         return;
     }
     // A brush, unlike a clip, gives smooth corners. Cells stay sharp; only what must shrink is filtered.
-    QBrush brush(*image);
+    QBrush brush(image);
     brush.setTransform(QTransform::fromTranslate(rect.x(), rect.y())
-            .scale(rect.width() / image->width(), rect.height() / image->height()));
-    m_painter.setRenderHint(QPainter::SmoothPixmapTransform, image->width() > rect.width() * m_zoom);
+            .scale(rect.width() / image.width(), rect.height() / image.height()));
+    m_painter.setRenderHint(QPainter::SmoothPixmapTransform, image.width() > rect.width() * m_zoom);
     m_painter.setBrush(brush);
     m_painter.drawRoundedRect(rect, 5, 5);
 }
@@ -341,7 +344,7 @@ bool GraphPainter::isFaded(EntryId entry) const
     if (!m_scene.run || entry == m_next || entry == m_selected || facts.fails)
         return false;
     if (m_scene.backprop)
-        return !m_scene.analysis->isOfProgram() && facts.stepsTaken == 0 && !facts.gradientNorm;
+        return !m_scene.analysis->presentation.showsValues && facts.stepsTaken == 0 && !facts.gradientNorm;
     const auto& shown = m_outline[entry];
     return shown.layerCount > 0 ? facts.layersDone == 0 : !m_scene.run->values[shown.value].type;
 }

@@ -19,7 +19,7 @@ SpatialIndex indexOf(const std::vector<Item>& items, Bounds bounds)
 
 IndexedLayout::IndexedLayout(const Analysis& analysis, Expansion shown)
     : outline(analysis.outline), expansion(std::move(shown)),
-      layout(layOut(analysis.graph(), *outline, expansion, analysis.isOfProgram() ? 208 : usualBoxWidth)),
+      layout(layOut(analysis.graph(), *outline, expansion, analysis.presentation.showsValues ? 208 : usualBoxWidth)),
       boxes(indexOf(layout.boxes, &Box::rect)), frames(indexOf(layout.frames, &Box::rect)),
       links(indexOf(layout.links, &Link::bounds))
 {

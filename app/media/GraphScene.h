@@ -3,6 +3,7 @@
 #include "core/layout/Layout.h"
 #include "core/layout/SpatialIndex.h"
 #include "core/session/Facts.h"
+#include "core/session/Snapshot.h"
 
 #include <QImage>
 
@@ -30,15 +31,6 @@ struct IndexedLayout {
     SpatialIndex links;
 };
 
-/// A tensor of a program that is small enough to be written on its box.
-constexpr std::int64_t mostWrittenCells = 4;
-
-/// Such a tensor's values and its gradient so far.
-struct Written {
-    std::optional<Data> values;
-    std::optional<Data> gradient;
-};
-
 /// How far a layer's result, or a group's last, lies from a reference's.
 struct EntryError {
     std::optional<double> relative;
@@ -49,10 +41,10 @@ struct EntryError {
 struct GraphScene {
     std::shared_ptr<const Analysis> analysis;
     std::shared_ptr<const IndexedLayout> layout;
-    std::shared_ptr<const std::vector<Facts>> facts;
+    std::shared_ptr<const FactList> facts;
     std::shared_ptr<const RunRecord> run;
     std::shared_ptr<const BackwardSnapshot> backprop; ///< null unless a backward pass is under way
-    std::shared_ptr<const std::vector<QImage>> thumbnails; ///< by value
+    std::shared_ptr<const SharedVector<Image>> thumbnails; ///< by value
 
     std::shared_ptr<const std::map<ValueId, Written>> written;
     std::shared_ptr<const std::vector<EntryError>> errors; ///< by entry; they stand in for the metric

@@ -1,16 +1,13 @@
 #include "app/python/Helper.h"
 
 #include "app/desktop/Strings.h"
-#include "app/session/WorkFolder.h"
 #include "core/formats/Files.h"
 #include "core/system/System.h"
 
 #include <QDir>
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
 #include <QProcess>
 #include <QStandardPaths>
+#include <nlohmann/json.hpp>
 
 namespace tensorscope {
 namespace {
@@ -55,7 +52,7 @@ QString findPython(const std::string& subject)
 /// What a running helper has said.
 class Transcript {
 public:
-    void read(QProcess& process, const Watch& watch)
+    void read(QProcess& process, const Progress& progress)
     {
         m_complaints = (m_complaints + process.readAllStandardError()).right(longestComplaint);
         const QByteArray mark = "@tensorscope ";
@@ -63,23 +60,21 @@ public:
             const auto line = process.readLine();
             if (!line.startsWith(mark))
                 continue;
-            const auto said = QJsonDocument::fromJson(line.mid(mark.size())).object();
+            auto said = nlohmann::json::parse(line.mid(mark.size()).toStdString(), nullptr, false);
             if (said.contains("error"))
-                m_refusal = said;
-            else if (watch.report)
-                watch.report(said["stage"].toString().toStdString(), said["share"].toDouble());
+                m_refusal = std::move(said);
+            else if (said.is_object())
+                progress.report(said.value("share", 0.0), said.value("stage", ""));
         }
     }
 
     [[noreturn]] void throwFailure(const QProcess& process, const std::string& subject) const
     {
-        if (!m_refusal.isEmpty()) {
-            const auto message = fmt::format("{}: {}", subject, m_refusal["error"].toString().toStdString());
+        if (!m_refusal.is_null()) {
+            const auto message = fmt::format("{}: {}", subject, m_refusal.value("error", ""));
             std::vector<ShapesNeeded::Input> inputs;
-            for (const auto& input : m_refusal["inputs"].toArray()) {
-                const auto fields = input.toObject();
-                inputs.push_back({fields["name"].toString().toStdString(), fields["shape"].toString().toStdString()});
-            }
+            for (const auto& input : m_refusal.value("inputs", nlohmann::json()))
+                inputs.push_back({input.value("name", ""), input.value("shape", "")});
             if (inputs.empty())
                 throw Error(message);
             throw ShapesNeeded(message, inputs);
@@ -92,7 +87,7 @@ public:
     }
 
 private:
-    QJsonObject m_refusal;
+    nlohmann::json m_refusal;
     QByteArray m_complaints;
 };
 
@@ -106,13 +101,13 @@ QByteArray helperVersion()
     return all;
 }
 
-void runHelper(const QStringList& arguments, const std::string& subject, const Watch& watch)
+void runHelper(const QStringList& arguments, const std::string& subject, const Progress& progress)
 {
     const auto python = findPython(subject);
     const WorkFolder folder(subject);
     try {
         for (const auto& [name, text] : helperFiles())
-            writeFile(toPath(folder.filePath(name)), std::as_bytes(std::span(text)));
+            writeFile(folder / toPath(name), std::as_bytes(std::span(text)));
     } catch (const Error& error) {
         fail("{}: cannot unpack the PyTorch helper: {}", subject, error.what());
     }
@@ -120,26 +115,27 @@ void runHelper(const QStringList& arguments, const std::string& subject, const W
     QProcess process;
     auto environment = QProcessEnvironment::systemEnvironment();
     environment.insert("PYTHONPATH",
-        (QStringList{folder.path()} + environment.value("PYTHONPATH").split(':', Qt::SkipEmptyParts)).join(':'));
+        (QStringList{fromPath(folder.path())} + environment.value("PYTHONPATH").split(':', Qt::SkipEmptyParts))
+            .join(':'));
     // PyTorch leaves folders of its own there.
-    environment.insert("TMPDIR", folder.path());
+    environment.insert("TMPDIR", fromPath(folder.path()));
     process.setProcessEnvironment(environment);
     process.setStandardInputFile(QProcess::nullDevice());
     process.setChildProcessModifier(host_system::endWithParent);
-    process.start(python, QStringList{folder.filePath("helper.py")} + arguments);
+    process.start(python, QStringList{fromPath(folder / "helper.py")} + arguments);
     if (!process.waitForStarted())
         fail("{}: cannot start {}: {}", subject, python.toStdString(), process.errorString().toStdString());
 
     Transcript transcript;
-    const auto isCancelled = [&] { return watch.isCancelled && watch.isCancelled(); };
-    while (process.state() != QProcess::NotRunning && !isCancelled()) {
+
+    while (process.state() != QProcess::NotRunning && !progress.cancelled()) {
         process.waitForFinished(pollMilliseconds);
-        transcript.read(process, watch);
+        transcript.read(process, progress);
     }
     if (process.state() == QProcess::NotRunning && process.exitStatus() == QProcess::NormalExit
         && process.exitCode() == 0)
         return;
-    if (!isCancelled())
+    if (!progress.cancelled())
         transcript.throwFailure(process, subject);
     process.terminate();
     if (!process.waitForFinished(graceMilliseconds)) {

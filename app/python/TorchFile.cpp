@@ -1,18 +1,18 @@
 #include "app/python/TorchFile.h"
 
 #include "app/desktop/Strings.h"
-#include "app/session/WorkFolder.h"
+#include "app/python/Helper.h"
 #include "core/formats/Files.h"
+#include "core/formats/Labels.h"
 #include "core/formats/Safetensors.h"
+#include "core/formats/Weights.h"
 #include "core/formats/onnx/OnnxReader.h"
+#include "core/system/System.h"
 
 #include <QCryptographicHash>
 #include <QDateTime>
 #include <QDir>
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
-#include <QStandardPaths>
+#include <nlohmann/json.hpp>
 
 namespace tensorscope {
 namespace {
@@ -21,7 +21,7 @@ constexpr qint64 largestCacheBytes = qint64{4} << 30;
 
 QString cacheFolder()
 {
-    return QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation) + "/tensorscope/pytorch";
+    return fromPath(host_system::cacheFolder() / "tensorscope/pytorch");
 }
 
 /// Removes the entries that were made longest ago, but never the latest.
@@ -36,6 +36,8 @@ void trimCache()
 
 void addToCache(const Source& source, const QString& file)
 {
+    if (host_system::cacheFolder().empty())
+        return;
     try {
         QDir().mkpath(cacheFolder());
         source.view([&](std::string_view bytes) { writeFile(toPath(file), bytes); });
@@ -64,104 +66,86 @@ std::shared_ptr<const Source> openConverted(const QString& file, bool isOnnx)
 QString hintsAsJson(std::span<const InputHint> hints)
 {
     constexpr std::array origins{"shape", "array", "examples"};
-    QJsonArray list;
-    for (const auto& [name, shape, dtype, origin] : hints) {
-        QJsonArray sizes;
+    auto list = nlohmann::json::array();
+    for (auto [name, shape, dtype, origin] : hints) {
         // How many examples there are must not make another entry in the cache.
-        for (const auto size : shape)
-            sizes.append(origin == InputHint::Origin::Examples && sizes.empty() ? 1 : static_cast<qint64>(size));
-        list.append(QJsonObject{{"name", toQt(name)}, {"shape", sizes}, {"dtype", toQt(dtype ? nameOf(*dtype) : "")},
+        if (origin == InputHint::Origin::Examples && !shape.empty())
+            shape.front() = 1;
+        list.push_back({{"name", name}, {"shape", shape}, {"dtype", dtype ? nameOf(*dtype) : ""},
             {"origin", origins[static_cast<std::size_t>(origin)]}});
     }
-    return QJsonDocument(list).toJson(QJsonDocument::Compact);
+    return toQt(list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+void runOn(
+    const ModelFile& file, const QStringList& request, const std::filesystem::path& result, const Progress& progress)
+{
+    // Asked before the helper starts, as the first question may begin to listen for Ctrl-C.
+    if (progress.cancelled())
+        fail("{}: the conversion was cancelled, and nothing was written", file.source->name());
+    // The helper gets a copy, as the file may be a pipe's contents, or have been replaced since it was opened.
+    const auto& source = *file.source;
+    const WorkFolder folder(source.name());
+    source.expectUnchanged();
+    naming(source.name() + ": cannot hand it to PyTorch",
+        [&] { source.view([&](std::string_view bytes) { writeFile(folder / "model.pt", bytes); }); });
+    const bool isCheckpoint = file.format->holds == Format::Holds::Weights;
+    runHelper(request
+            + QStringList{fromPath(folder / "model.pt"), "--kind", toQt(file.format->name), "--outpath",
+                fromPath(absolute(result))},
+        source.name() + (isCheckpoint ? " (a state_dict or another checkpoint)" : ""), progress);
+    if (!isPresent(result))
+        fail("{}: the PyTorch helper wrote nothing; check that TENSORSCOPE_PYTHON names a Python", source.name());
 }
 
 } // namespace
 
-TorchFile::TorchFile(std::shared_ptr<const Source> source, FileKind kind, Watch watch)
-    : m_source(std::move(source)), m_kind(kind), m_watch(std::move(watch))
+std::shared_ptr<const Source> convertPyTorch(const ModelFile& file, const OpenOptions& options)
 {
-}
-
-void TorchFile::run(const QStringList& request, const QString& result) const
-{
-    // The helper gets a copy, as the file may be a pipe's contents, or have been replaced since it was opened.
-    const WorkFolder folder(m_source->name());
-    const auto copy = folder.filePath("model.pt");
-    m_source->expectUnchanged();
-    m_source->view([&](std::string_view bytes) {
-        try {
-            writeFile(toPath(copy), bytes);
-        } catch (const Error& error) {
-            fail("{}: cannot hand it to PyTorch: {}", m_source->name(), error.what());
-        }
-    });
-    const auto* kind = m_kind == FileKind::TorchScript ? "torchscript"
-        : m_kind == FileKind::ExportedProgram          ? "exported"
-                                                       : "checkpoint";
-    runHelper(request + QStringList{copy, "--kind", kind, "--outpath", QFileInfo(result).absoluteFilePath()},
-        m_source->name() + (m_kind == FileKind::Checkpoint ? " (a state_dict or another checkpoint)" : ""), m_watch);
-    if (!QFileInfo::exists(result))
-        fail("{}: the PyTorch helper wrote nothing; check that TENSORSCOPE_PYTHON names a Python", m_source->name());
-}
-
-std::shared_ptr<const Source> TorchFile::converted(const QStringList& request, bool mayRunCode) const
-{
+    const bool isOnnx = file.format->holds != Format::Holds::Weights;
+    QStringList request{isOnnx ? "onnx" : "weights"};
+    if (!file.format->statesInputs) {
+        request += QStringList{"--inputs=" + hintsAsJson(options.hints ? options.hints() : std::vector<InputHint>())}
+            + QStringList(options.anyBatch ? 1 : 0, "--any-batch");
+    }
     QCryptographicHash hash(QCryptographicHash::Blake2b_256);
     hash.addData(helperVersion());
     hash.addData(request.join('\n').toUtf8());
-    m_source->view([&](std::string_view bytes) { hash.addData(QByteArrayView(bytes)); });
-    const bool isOnnx = request.front() == "onnx";
+    file.source->view([&](std::string_view bytes) { hash.addData(QByteArrayView(bytes)); });
     const QString name = hash.result().toHex() + (isOnnx ? ".onnx" : ".safetensors");
     const auto cached = cacheFolder() + '/' + name;
-    if (auto source = openConverted(cached, isOnnx))
+    if (auto source = host_system::cacheFolder().empty() ? nullptr : openConverted(cached, isOnnx))
         return source;
-    if (!mayRunCode && m_kind != FileKind::Checkpoint)
+    if (isOnnx && !options.mayRunCode)
         throw ConsentNeeded(
-            m_source->name() + ": loading a PyTorch model can run any code that is in it; open it by itself first");
+            file.source->name() + ": loading a PyTorch model can run any code that is in it; open it by itself first");
 
     // The result lives on as a file that is open but has no name.
-    const WorkFolder folder(m_source->name());
-    run(request, folder.filePath(name));
-    auto source = openConverted(folder.filePath(name), isOnnx);
+    const WorkFolder folder(file.source->name());
+    runOn(file, request, folder / toPath(name), options.progress);
+    auto source = openConverted(fromPath(folder / toPath(name)), isOnnx);
     if (!source)
-        fail("{}: the PyTorch helper wrote a file that cannot be read", m_source->name());
+        fail("{}: the PyTorch helper wrote a file that cannot be read", file.source->name());
     addToCache(*source, cached);
     return source;
 }
 
-std::shared_ptr<const Source> TorchFile::asOnnx(std::span<const InputHint> hints, bool anyBatch, bool mayRunCode) const
-{
-    QStringList request{"onnx"};
-    if (m_kind == FileKind::TorchScript)
-        request += QStringList{"--inputs=" + hintsAsJson(hints)} + QStringList(anyBatch ? 1 : 0, "--any-batch");
-    return converted(request, mayRunCode);
-}
-
-std::shared_ptr<const Source> TorchFile::asSafetensors() const
-{
-    return converted({"weights"}, false);
-}
-
-void TorchFile::writeWith(std::span<const NamedArray> changed, const Labels& labels, const Destination& target) const
+void writePyTorch(const ModelFile& original, const Model& edited, const Destination& target, const Progress& progress)
 {
     const WorkFolder folder(target.path().string());
-    const auto weights = folder.filePath("changed.safetensors");
-    const auto result = folder.filePath("result");
-    writeSafetensors(toPath(weights), changed);
-    QStringList request{"update", "--weights=" + weights};
-    if (!labels.empty()) {
-        const auto names = folder.filePath("labels.json");
-        writeFile(toPath(names), labelsAsJson(labels));
-        request << "--labels=" + names;
+    writeSafetensors(folder / "changed.safetensors", changedWeights(*original.model, edited));
+    QStringList request{"update", "--weights=" + fromPath(folder / "changed.safetensors")};
+    if (const auto labels = labelsOf(edited); !labels.empty()) {
+        writeFile(folder / "labels.json", labelsAsJson(labels));
+        request << "--labels=" + fromPath(folder / "labels.json");
     }
-    run(request, result);
-    Source(toPath(result)).view([&](std::string_view bytes) { writeFile(target, bytes); });
+    runOn(original, request, folder / "result", progress);
+    Source(folder / "result").view([&](std::string_view bytes) { writeFile(target, bytes); });
 }
 
-void TorchFile::writeCandle(const QString& folder, int chunkSize) const
+void writeCandle(const ModelFile& file, const std::filesystem::path& folder, int chunkSize, const Progress& progress)
 {
-    run({"candle", "--chunksize=" + QString::number(chunkSize)}, folder);
+    runOn(file, {"candle", "--chunksize=" + QString::number(chunkSize)}, folder, progress);
 }
 
 } // namespace tensorscope

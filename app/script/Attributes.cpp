@@ -6,12 +6,10 @@
 
 #include <QFile>
 #include <QJSValueIterator>
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 namespace tensorscope::script {
 
@@ -62,13 +60,13 @@ Attribute attributeOf(const std::string& name, const QJSValue& value)
 }
 
 /// By name, an operator's forms from the oldest on: [since, most inputs or -1, [attributes]].
-const QJsonObject& specifiedForms()
+const nlohmann::json& specifiedForms()
 {
     static const auto forms = [] {
         QFile file(":/script/operator-forms.json");
         if (!file.open(QIODevice::ReadOnly))
             fail("the prelude lacks operator-forms.json");
-        return QJsonDocument::fromJson(file.readAll()).object();
+        return nlohmann::json::parse(file.readAll().toStdString());
     }();
     return forms;
 }
@@ -77,21 +75,21 @@ const QJsonObject& specifiedForms()
 
 void expectAsSpecified(const Layer& layer, int inputs)
 {
-    QJsonArray form;
+    nlohmann::json form;
     const auto name = layer.vocabulary == "onnx" ? layer.op : layer.vocabulary + '.' + layer.op;
-    for (const auto each : specifiedForms()[toQt(name)].toArray()) {
-        if (each[0].toInt() <= layer.version)
-            form = each.toArray();
+    for (const auto& each : specifiedForms().value(name, nlohmann::json())) {
+        if (each[0] <= layer.version)
+            form = each;
     }
-    if (form.isEmpty())
+    if (form.is_null())
         return;
-    if (const auto most = form.at(1).toInt(); most >= 0 && inputs > most)
+    if (const int most = form[1]; most >= 0 && inputs > most)
         fail("{} takes at most {} input{}, not {}", name, most, most == 1 ? "" : "s", inputs);
-    const auto known = form.at(2).toArray();
+    const std::vector<std::string> known = form[2];
     for (const auto& [attribute, value] : layer.attributes) {
-        if (!known.contains(toQt(attribute)))
+        if (std::ranges::count(known, attribute) == 0)
             fail("{} has no attribute {} in opset {}; it has {}", name, attribute, layer.version,
-                known.isEmpty() ? "none" : QVariant(known.toVariantList()).toStringList().join(", ").toStdString());
+                known.empty() ? "none" : fmt::to_string(fmt::join(known, ", ")));
     }
 }
 

@@ -1,5 +1,6 @@
 #include "app/script/FileBridge.h"
 
+#include "app/desktop/PictureFile.h"
 #include "app/desktop/Strings.h"
 #include "core/debug/Inputs.h"
 #include "core/formats/Candle.h"
@@ -7,11 +8,13 @@
 #include "core/formats/Npy.h"
 #include "core/formats/Safetensors.h"
 #include "core/formats/Text.h"
+#include "core/formats/Weights.h"
 #include "core/formats/onnx/OnnxWriter.h"
 #include "core/inputs/Picture.h"
-#include "core/layout/Outline.h"
+#include "core/session/Analysis.h"
 
 #include <QFileInfo>
+#include <ranges>
 
 namespace tensorscope::script {
 
@@ -42,7 +45,8 @@ Data pictureData(const QString& file, const QJSValue& wanted)
     if (!canBePicture(shape) || elementCount(shape) > (1 << 28))
         fail("{}: a picture cannot become a tensor of {}", file.toStdString(), shapeText(shape));
     const Model plain;
-    return convertPicture(picture, completeSettings({.normalise = "unit"}, plain, {}, shape), plain, shape).data;
+    const auto settings = completeSettings({.normalise = "unit"}, plain, {}, shape);
+    return convertPicture(fittedPixels(picture, fitOf(settings, shape)), settings, plain, shape).data;
 }
 
 /// A tensor's name, a layer's, or a group's path with dots or slashes.
@@ -52,18 +56,14 @@ ValueId valueCalled(const Model& model, const QString& name)
     if (const auto value = graph.findValue(name.toStdString()); value != noValue)
         return value;
     const Outline outline(graph);
-    const auto plain = [](QString path) { return path.remove(' ').replace('/', '.'); };
-    const auto layer = graph.findLayer(name.toStdString());
-    QStringList alike;
-    for (EntryId id = 1; id < outline.size(); ++id) {
-        const auto path = plain(toQt(outline.path(id)));
-        if (outline[id].value != noValue && (path == plain(name) || (layer != noLayer && id == outline.entryOf(layer))))
-            return outline[id].value;
-        if (outline[id].depth == 1 && alike.size() < 12)
-            alike.push_back(path);
-    }
+    if (const auto entry = entryNamed(graph, outline, name.toStdString());
+        entry != noEntry && outline[entry].value != noValue)
+        return outline[entry].value;
+    std::vector<std::string> alike;
+    for (const auto id : outline[Outline::root].children | std::views::take(12))
+        alike.push_back(outline[id].label);
     fail("{} has no tensor, layer or group called {}; it begins with {}", model.name, name.toStdString(),
-        alike.join(", ").toStdString());
+        fmt::join(alike, ", "));
 }
 
 } // namespace
@@ -115,7 +115,7 @@ std::optional<Destination> FileBridge::target(const QString& file, bool overwrit
     const bool isFree = overwrite || m_context.request.overwrites || m_written.contains(path);
     // What a script saves may change with each edit, so its earlier saves are told by who wrote them.
     const auto isOurs = [](const ModelFile& existing) {
-        return existing.kind == FileKind::Safetensors || (existing.model && existing.model->producer == "Tensorscope");
+        return existing.model && (holdsOnlyWeights(*existing.model) || existing.model->producer == "Tensorscope");
     };
     Destination destination(
         path, isFree ? nullptr : guardOf({.models = {m_read.begin(), m_read.end()}}, "with {overwrite: true}", isOurs));

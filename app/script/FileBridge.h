@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/script/Context.h"
-#include "app/session/Overwriting.h"
 #include "core/formats/Npz.h"
+#include "core/formats/Overwriting.h"
 
 #include <set>
 

@@ -1,7 +1,7 @@
 #include "app/script/Sandbox.h"
 
 #include "app/desktop/Strings.h"
-#include "core/formats/ModelFiles.h"
+#include "core/formats/Opening.h"
 #include "core/tensor/Error.h"
 
 #include <QDir>

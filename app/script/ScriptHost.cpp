@@ -2,8 +2,7 @@
 
 #include "app/desktop/Strings.h"
 #include "app/script/Watchdog.h"
-#include "core/formats/ModelFiles.h"
-#include "core/session/Analysis.h"
+#include "core/formats/Opening.h"
 #include "core/trace/TraceOperators.h"
 
 #include <QFileInfo>
@@ -24,7 +23,7 @@ Backend& ScriptHost::backend(const std::string& id)
     const auto opened = m_devices.open(id);
     std::erase_if(m_opened, [](const auto& each) { return each->isLost(); });
     opened->limitMemory(m_limit);
-    opened->setPrecision(m_devices.cpu()->precision());
+    opened->setPrecision(m_cpu->precision());
     if (std::ranges::count(m_opened, opened) == 0)
         m_opened.push_back(opened);
     return *(m_named[id] = opened);
@@ -33,9 +32,9 @@ Backend& ScriptHost::backend(const std::string& id)
 std::shared_ptr<Program> ScriptHost::program(const QString& file, Backend& backend)
 {
     constexpr std::size_t mostKept = 4;
-    const QFileInfo info(file);
-    if (!info.isDir() && !QStringList{"onnx", "json"}.contains(info.suffix().toLower()))
-        fail("{}: a script loads ONNX and TensorFlow.js models; convert this one first", info.fileName().toStdString());
+    if (const auto* format = formatAt(toPath(file)); format != nullptr && format->fingerprint != nullptr)
+        fail("{}: a script starts no Python, which this file needs; convert it first",
+            QFileInfo(file).fileName().toStdString());
     const auto isUnchanged = [](const auto& part) { return QFileInfo(part.first).lastModified() == part.second; };
     for (const auto& loaded : m_loaded) {
         if (loaded.file == file && std::ranges::all_of(loaded.modified, isUnchanged)
@@ -45,7 +44,8 @@ std::shared_ptr<Program> ScriptHost::program(const QString& file, Backend& backe
     std::vector<std::pair<QString, QDateTime>> modified;
     for (const auto& part : filesOfModel(toPath(file)))
         modified.emplace_back(fromPath(part), QFileInfo(fromPath(part)).lastModified());
-    auto program = std::make_shared<Program>(openModel(file), m_registry, backend.shared_from_this());
+    auto program = std::make_shared<Program>(
+        openModelFile(toPath(file), {.refusesWeights = ""}).model, m_registry, backend.shared_from_this());
     std::erase_if(m_loaded, [&](const Loaded& loaded) { return loaded.file == file; });
     if (m_loaded.size() == mostKept)
         m_loaded.erase(m_loaded.begin());

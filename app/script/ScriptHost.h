@@ -25,7 +25,7 @@ public:
     /// For all its backends, between two runs of a script.
     void setPrecision(Precision precision);
     /// What the tensors on the CPU hold, which any thread may ask; and those on all devices.
-    std::size_t hostBytes() const { return m_devices.cpu()->liveBytes(); }
+    std::size_t hostBytes() const { return m_cpu->liveBytes(); }
     std::size_t liveBytes() const;
 
 private:
@@ -37,6 +37,7 @@ private:
 
     std::shared_ptr<const Registry> m_registry;
     Devices m_devices;
+    std::shared_ptr<Backend> m_cpu = m_devices.cpu();
     std::map<std::string, std::shared_ptr<Backend>> m_named;
     std::vector<std::shared_ptr<Backend>> m_opened;
     std::vector<Loaded> m_loaded;

@@ -1,6 +1,8 @@
 #include "app/window/Workbench.h"
 
+#include "app/desktop/PictureFile.h"
 #include "app/desktop/Strings.h"
+#include "core/formats/Opening.h"
 #include "core/formats/tfjs/TfjsReader.h"
 
 #include <QClipboard>
@@ -27,10 +29,7 @@ Workbench::Workbench()
         m_comparison.repeatAfterEdit();
         m_playground.trace()->setSettling(true, longestWait);
     });
-    const auto followBudget = [this] {
-        m_debugger.setMemoryBudget(m_preferences.memoryBudgetBytes());
-        m_comparison.setMemoryBudget(m_preferences.memoryBudgetBytes());
-    };
+    const auto followBudget = [this] { m_debugger.setMemoryBudget(m_preferences.memoryBudgetBytes()); };
     connect(&m_preferences, &Preferences::budgetChanged, this, followBudget);
     followBudget();
 }
@@ -53,11 +52,15 @@ void Workbench::take(const QString& file)
 {
     const auto extension = QFileInfo(file).suffix().toLower();
     const bool isInput = QStringList{"npy", "npz", "pb"}.contains(extension) || isPictureFile(file);
+    const auto holdsWeights = [&] {
+        const auto* format = formatAt(toPath(file));
+        return format != nullptr && format->holds == Format::Holds::Weights;
+    };
     if (file.isEmpty())
         setProblem("Only files on this computer can be dropped here.");
     else if (ScriptDocument::opens(file) || m_playground.sheet()->isActive())
         open(file);
-    else if (m_revisions.hasGraph() && !isInput && isSetOfWeights(file))
+    else if (m_revisions.hasGraph() && !isInput && holdsWeights())
         m_revisions.loadWeights(file);
     else if (m_document.isOpen() && isInput)
         m_inputs.chooseFile(noValue, file);
@@ -72,6 +75,17 @@ void Workbench::chooseDevice(const QString& id)
 {
     m_preferences.keepDevice(id);
     m_devices.choose(id);
+}
+
+QString Workbench::modelPatterns()
+{
+    QStringList patterns;
+    for (const auto* format : formats()) {
+        for (const auto extension : format->extensions)
+            patterns << '*' + toQt(extension) << '*' + toQt(extension).toUpper();
+    }
+    patterns.removeDuplicates();
+    return patterns.join(' ');
 }
 
 void Workbench::copy(const QString& text)

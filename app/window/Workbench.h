@@ -114,6 +114,8 @@ public:
     Q_INVOKABLE void chooseDevice(const QString& id);
     /// A local file's path; empty for any other URL.
     Q_INVOKABLE static QString pathOf(const QUrl& url) { return url.toLocalFile(); }
+    /// "*.onnx *.json …", for a file dialog.
+    Q_INVOKABLE static QString modelPatterns();
     Q_INVOKABLE static void copy(const QString& text);
 
 Q_SIGNALS:
@@ -139,21 +141,21 @@ private:
     Inspector m_inspector{m_jobs, m_document, m_inputs, m_selection, m_debugger};
     TargetChoice m_target{m_debugger, m_classes, m_inspector};
     CardState m_card{m_jobs, m_document, m_selection, m_folding, m_debugger};
-    CellCheck m_check{m_jobs, m_document, m_debugger, m_inspector};
+    CellCheck m_check{m_jobs, m_debugger, m_inspector};
     Explanation m_explanation{m_jobs, m_debugger, m_inspector};
-    BodyTrail m_trail{m_jobs, m_document, m_inputs, m_devices, m_selection, m_folding, m_debugger};
+    BodyTrail m_trail{m_jobs, m_document, m_inputs, m_selection, m_folding, m_debugger};
     Playground m_playground{
         m_jobs, m_devices, m_card, {m_document, m_inputs, m_selection, m_debugger, m_graph, m_trail}};
     Revisions::Views m_views{m_document, m_inputs, m_selection, m_debugger, m_folding};
     Revisions m_revisions{m_jobs, m_views};
     Training m_training{m_jobs, m_revisions, m_devices, m_classes, m_views};
     ProblemList m_problems{m_jobs, m_debugger, m_selection, m_inspector, m_graph};
-    ComparisonState m_comparison{m_jobs, m_document, m_inputs, m_devices, m_selection, m_graph};
+    ComparisonState m_comparison{m_jobs, m_document, m_inputs, m_devices, m_debugger, m_selection, m_graph};
     ChangeList m_changes{m_jobs, m_revisions, m_training, m_inspector, m_views};
-    ChangeEffect m_effect{m_jobs, m_document, m_debugger, m_classes};
+    ChangeEffect m_effect{m_jobs, m_debugger, m_classes};
     WatchList m_watches{m_jobs, m_document, m_debugger, m_inspector};
     CellOrigin m_origin{m_jobs, m_debugger, m_inspector};
-    PictureSearch m_pictures{m_jobs, m_document, m_inputs, m_devices, m_inspector};
+    PictureSearch m_pictures{m_jobs, m_document, m_inputs, m_debugger, m_inspector};
     Exports m_exports{m_jobs, m_document, m_selection, m_debugger, m_graph};
     WorkspaceState m_workspace{m_jobs, {m_views, m_revisions, m_graph, m_inspector, m_classes, m_watches, m_devices}};
     Profiler m_profiler{m_jobs, m_debugger};

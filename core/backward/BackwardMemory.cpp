@@ -32,15 +32,15 @@ void BackwardRun::dropPast(std::size_t room)
     for (; bytes - m_bytesUpTo[m_dropped] > room && m_dropped + 1 < position(); ++m_dropped) {
         if (m_summarised < position())
             summarise();
-        auto& step = m_record.steps[m_dropped];
+        auto& step = m_record.steps.edit(m_dropped);
         m_history[m_dropped].clear();
         for (auto& each : step.contributions)
             each.gradient = each.sum = {};
         for (const auto output : m_graph.layer(step.layer).outputs) {
             if (output == noValue || m_isSource[output] || !m_sums[output])
                 continue;
-            showBeforeDropping(m_beforeDropping, output, m_sums[output]);
-            m_sums[output] = {};
+            m_hook.showDropped(output, m_sums[output]);
+            m_sums.edit(output) = {};
         }
     }
     m_run.leaveRoomFor(std::min(bytes - m_bytesUpTo[m_dropped], room));

@@ -54,7 +54,7 @@ const LayerStep* BackwardRecord::firstNonFinite() const
 
 BackwardRun::BackwardRun(Run& run, const Objective& objective, BackwardOptions options)
     : m_run(run), m_graph(run.program().graph()), m_objective(objective), m_options(completed(std::move(options), run)),
-      m_plan(run, sources(), endsOf(objective)), m_isSource(m_graph.values.size()), m_sums(m_graph.values.size())
+      m_plan(run, sources(), endsOf(objective)), m_isSource(m_graph.values.size())
 {
     // The forward pass's intervals must not be taken for ours.
     if (m_options.timings)
@@ -66,18 +66,17 @@ BackwardRun::BackwardRun(Run& run, const Objective& objective, BackwardOptions o
 
 void BackwardRun::seed()
 {
-    m_record = {};
-    m_record.gradients.resize(m_graph.values.size());
-    m_record.arrived.resize(m_graph.values.size());
-    m_sums.assign(m_graph.values.size(), {});
+    const auto values = m_graph.values.size();
+    m_record = {{}, SharedVector<std::optional<Statistics>>(values), SharedVector<int>(values)};
+    m_sums = SharedVector<Tensor>(values);
     m_history.clear();
     m_bytesUpTo = {0};
     m_summarised = m_dropped = 0;
     for (const auto& [id, start] : m_objective.seedsIn(m_run)) {
-        m_sums[id] = start.to(m_run.program().backend());
-        m_record.arrived[id] = 1;
+        m_sums.edit(id) = start.to(m_run.program().backend());
+        m_record.arrived.edit(id) = 1;
         if (m_options.statistics)
-            m_record.gradients[id] = m_run.program().backend().statistics({&m_sums[id], 1}).front();
+            m_record.gradients.edit(id) = m_run.program().backend().statistics({&m_sums[id], 1}).front();
     }
 }
 
@@ -163,8 +162,8 @@ void BackwardRun::accumulate(LayerContribution& contribution, std::vector<Before
     const auto id = contribution.value;
     if (!m_plan.varies[id])
         return;
-    undo.push_back({id, std::exchange(m_sums[id], contribution.sum)});
-    contribution.remaining = m_plan.uses[id] - ++m_record.arrived[id];
+    undo.push_back({id, std::exchange(m_sums.edit(id), contribution.sum)});
+    contribution.remaining = m_plan.uses[id] - ++m_record.arrived.edit(id);
 }
 
 void BackwardRun::step()
@@ -178,7 +177,7 @@ void BackwardRun::step()
         fail("{} ({}), going backward: {}", layer.name, layer.op, error.what());
     }
     std::vector<Before> undo;
-    for (auto& contribution : m_record.steps.back().contributions)
+    for (auto& contribution : m_record.steps.edit(position() - 1).contributions)
         accumulate(contribution, undo);
     if (m_options.keepAll) {
         m_history.push_back(std::move(undo));
@@ -186,11 +185,11 @@ void BackwardRun::step()
         return;
     }
     summarise();
-    for (auto& contribution : m_record.steps.back().contributions)
+    for (auto& contribution : m_record.steps.edit(position() - 1).contributions)
         contribution.gradient = contribution.sum = {};
     for (const auto output : layer.outputs) {
         if (output != noValue && !m_isSource[output])
-            m_sums[output] = {};
+            m_sums.edit(output) = {};
     }
 }
 
@@ -205,11 +204,11 @@ void BackwardRun::summarise()
     const auto first = std::exchange(m_summarised, position());
     if (!m_options.statistics)
         return;
-    const auto fresh = std::span(m_record.steps).subspan(first);
+
     const auto isAlone = [](const Contribution& each) { return each.sum.buffer() == each.gradient.buffer(); };
     std::vector<Tensor> tensors;
-    for (const auto& step : fresh) {
-        for (const auto& each : step.contributions) {
+    for (auto index = first; index < position(); ++index) {
+        for (const auto& each : m_record.steps[index].contributions) {
             if (each.gradient)
                 tensors.push_back(each.gradient);
             if (each.gradient && !isAlone(each))
@@ -221,11 +220,11 @@ void BackwardRun::summarise()
     for (auto index = first; index < position(); ++index) {
         for (auto& before : m_options.keepAll ? std::span(m_history[index]) : std::span<Before>())
             before.statistics = m_record.gradients[before.value];
-        for (auto& each : m_record.steps[index].contributions) {
+        for (auto& each : m_record.steps.edit(index).contributions) {
             if (!each.gradient)
                 continue;
             each.ofGradient = *summary++;
-            m_record.gradients[each.value] = each.ofSum = isAlone(each) ? each.ofGradient : *summary++;
+            m_record.gradients.edit(each.value) = each.ofSum = isAlone(each) ? each.ofGradient : *summary++;
         }
     }
 }
@@ -246,9 +245,9 @@ void BackwardRun::stepBack()
     m_bytesUpTo.pop_back();
     for (auto& undo = m_history.back(); !undo.empty(); undo.pop_back()) {
         const auto& [id, sum, statistics] = undo.back();
-        m_sums[id] = sum;
-        m_record.gradients[id] = statistics;
-        --m_record.arrived[id];
+        m_sums.edit(id) = sum;
+        m_record.gradients.edit(id) = statistics;
+        --m_record.arrived.edit(id);
     }
     m_history.pop_back();
     m_record.steps.pop_back();
@@ -261,7 +260,7 @@ const BackwardRecord& BackwardRun::record()
     for (const auto& [tag, milliseconds] : m_run.program().backend().takeIntervals()) {
         const auto step = tag >= 0 && tag < std::ssize(m_plan.stepOf) ? m_plan.stepOf[tag] : -1;
         if (step >= 0 && step < std::ssize(m_record.steps))
-            m_record.steps[step].milliseconds = milliseconds;
+            m_record.steps.edit(step).milliseconds = milliseconds;
     }
     return m_record;
 }

@@ -31,12 +31,12 @@ struct LayerStep {
     double milliseconds = 0;
 };
 
-/// What a backward pass has found so far.
+/// What a backward pass has found so far. It is cheap to copy.
 struct BackwardRecord {
-    std::vector<LayerStep> steps;
+    SharedVector<LayerStep> steps;
     /// By value: the statistics of its gradient so far, and how many contributions have come.
-    std::vector<std::optional<Statistics>> gradients;
-    std::vector<int> arrived;
+    SharedVector<std::optional<Statistics>> gradients;
+    SharedVector<int> arrived;
 
     double milliseconds() const;
     /// The greatest finite magnitude in any gradient. Needs statistics.
@@ -72,14 +72,15 @@ public:
     const BackwardRecord& record();
     /// The sum of the contributions so far; empty if there is none, or if it was not kept.
     const Tensor& sumSoFar(ValueId value) const { return m_sums[value]; }
+    const SharedVector<Tensor>& sums() const { return m_sums; }
     /// The same, but zeros where nothing has come. Fails, naming the type, for a tensor that is not floating.
     Tensor gradient(ValueId value) const;
     /// Whether a step that has been taken has lost its tensors to the budget, and with them its outputs' gradients.
     bool hasDropped(LayerId layer) const;
     /// A new pass like this one, that has just taken a layer's step.
     BackwardRun repeatedUpTo(LayerId layer) const;
-    /// Shows each gradient before it is dropped.
-    void beforeDropping(Run::Observer observer) { m_beforeDropping = std::move(observer); }
+    /// Its `beforeDropping` is shown each gradient that is dropped.
+    void setHook(Hook hook) { m_hook = std::move(hook); }
 
     /// The primitives of a step that has been taken, walked again. Needs BackwardOptions::keepAll.
     struct Inside {
@@ -113,13 +114,13 @@ private:
     BackwardPlan m_plan;
     BackwardRecord m_record;
     std::vector<bool> m_isSource;
-    std::vector<Tensor> m_sums;
+    SharedVector<Tensor> m_sums;
     std::vector<std::vector<Before>> m_history;
     std::pair<LayerId, Inside> m_latest{noLayer, {}}; ///< as it is the likeliest to be asked for
     std::size_t m_summarised = 0; ///< steps
     std::size_t m_dropped = 0; ///< the first so many steps
     std::vector<std::size_t> m_bytesUpTo{0}; ///< what the first so many steps made
-    Run::Observer m_beforeDropping;
+    Hook m_hook;
 };
 
 } // namespace tensorscope

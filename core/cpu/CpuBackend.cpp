@@ -6,6 +6,7 @@
 #include "core/cpu/Processor.h"
 #include "core/cpu/Summaries.h"
 #include "core/cpu/onednn/OneDnn.h"
+#include "core/system/System.h"
 #include "core/tensor/Cost.h"
 
 #include <algorithm>
@@ -94,12 +95,12 @@ protected:
         // time is that of its share of the work.
         const bool byOwnTime = m_crowding.check() && isTimed();
         const auto start = Clock::now();
-        const auto busyBefore = byOwnTime ? cpu::busyTime() : Clock::duration();
+        const auto busyBefore = byOwnTime ? host_system::threadTime() : Clock::duration();
         const cpu::ThreadLimit limit(isWorthSharing(kernel, inputs, type) ? m_threads : 1);
         cpu::Workspace work{*this, *m_memory, m_oneDnn, m_packing};
         auto result = std::visit([&](const auto& which) { return cpu::compute(which, inputs, type, work); }, kernel);
         const std::chrono::duration<double, std::milli> whole = Clock::now() - start;
-        const auto busyShare = byOwnTime ? std::min(1.0, (cpu::busyTime() - busyBefore) / whole) : 1;
+        const auto busyShare = byOwnTime ? std::min(1.0, (host_system::threadTime() - busyBefore) / whole) : 1;
         const std::chrono::duration<double, std::milli> elapsed = (whole - work.preparation) * busyShare;
         const std::scoped_lock lock(m_mutex);
         if (m_timedThread == std::this_thread::get_id())

@@ -3,10 +3,8 @@
 #include "core/system/System.h"
 
 #include <omp.h>
-#include <sys/resource.h>
 
 #include <condition_variable>
-#include <ctime>
 #include <utility>
 
 namespace tensorscope::cpu {
@@ -45,9 +43,7 @@ bool Crowding::check()
         if (now - m_checked > calmPeriod && host_system::freeCores() < m_threads)
             m_crowdedUntil = now + 2 * crowdedPeriod;
     }
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    return check(now, usage.ru_nivcsw);
+    return check(now, host_system::preemptions());
 }
 
 bool Crowding::check(Clock::time_point now, std::int64_t preemptions)
@@ -60,13 +56,6 @@ bool Crowding::check(Clock::time_point now, std::int64_t preemptions)
     if (m_threads > 1 && m_isCrowded != m_ballast.joinable())
         m_ballast = m_isCrowded ? std::jthread(holdIdleTeam) : std::jthread();
     return m_isCrowded;
-}
-
-std::chrono::nanoseconds busyTime()
-{
-    timespec time{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
 } // namespace tensorscope::cpu

@@ -31,7 +31,4 @@ private:
     std::jthread m_ballast;
 };
 
-/// For how long the calling thread has had a core.
-std::chrono::nanoseconds busyTime();
-
 } // namespace tensorscope::cpu

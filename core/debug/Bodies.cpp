@@ -1,6 +1,7 @@
 // The part of Run that runs the subgraphs of If, Loop and their like.
 #include "core/debug/Run.h"
 
+#include "core/debug/Placement.h"
 #include "core/tensor/MetaBackend.h"
 
 #include <algorithm>
@@ -50,7 +51,8 @@ std::vector<Tensor> Run::runBody(const Layer& layer, std::string_view name, std:
         m_visit->stream = stream;
     }
 
-    Run inner(program, feeds, {.keepAll = bool(top.m_whenBodyEnds)}, &top);
+    const auto watches = [](const Hook& hook) { return bool(hook.afterBody); };
+    Run inner(program, feeds, {.keepAll = std::ranges::any_of(top.m_hooks, watches)}, &top);
     inner.m_stream = stream;
     inner.advance();
     for (const auto& failure : inner.m_record.failures) {
@@ -61,8 +63,10 @@ std::vector<Tensor> Run::runBody(const Layer& layer, std::string_view name, std:
         if (failure.kind == Failure::Kind::Invalid)
             throw Error(message);
     }
-    if (top.m_whenBodyEnds)
-        top.m_whenBodyEnds(inner);
+    for (const auto& hook : top.m_hooks) {
+        if (hook.afterBody)
+            hook.afterBody(inner);
+    }
     std::vector<Tensor> outputs;
     for (const auto id : graph.outputs) {
         outputs.push_back(inner.tensor(id));
@@ -81,7 +85,7 @@ BodyVisit Run::visit(LayerId id, std::string_view name, std::int64_t iteration)
     const auto inputs = inputsOf(layer);
     BodyVisit visit{std::string(name), iteration, 0,
         capturedFor(*program, m_graph, layer, std::span(inputs).subspan(layer.inputs.size()))};
-    const auto record = m_record.layers[id];
+
     m_visit = &visit;
     try {
         if (m_program->operatorOf(id) != nullptr)
@@ -91,7 +95,7 @@ BodyVisit Run::visit(LayerId id, std::string_view name, std::int64_t iteration)
         visit.failure = error.what();
     }
     m_visit = nullptr;
-    m_record.layers[id] = record;
+
     visit.iteration = std::clamp<std::int64_t>(visit.iterations - 1, 0, iteration);
     return visit;
 }

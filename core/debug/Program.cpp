@@ -1,23 +1,8 @@
 #include "core/debug/Program.h"
-
-#include "core/tensor/MetaBackend.h"
+#include "core/debug/WeightStore.h"
 
 namespace tensorscope {
 namespace {
-
-constexpr std::int64_t largestShapeConstant = 64;
-
-Tensor withoutWeights(const Constant& constant, Backend& meta)
-{
-    try {
-        if (elementCount(constant.shape) <= largestShapeConstant)
-            return Tensor::constant(constant.load(), meta);
-    } catch (const Error&) {
-        // Most shapes are known without the values, and a real run reports the cause.
-        return placeholder({constant.dtype, constant.shape}, meta);
-    }
-    return placeholder({constant.dtype, constant.shape}, meta);
-}
 
 /// A quarter of the heap is left to the display and other programs. Even huge weights leave a little, as drivers can
 /// page them out.
@@ -35,31 +20,35 @@ std::size_t roomBesideWeights(const Graph& graph, std::size_t heap)
 
 } // namespace
 
-Program::Program(
-    std::shared_ptr<const Model> model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> backend)
+Program::Program(std::shared_ptr<const Model> model, std::shared_ptr<const Registry> registry,
+    std::shared_ptr<Backend> backend, std::shared_ptr<WeightStore> weights)
     : m_model(std::move(model)), m_graph(&m_model->graph), m_registry(std::move(registry)),
-      m_backend(std::move(backend)), m_deviceRoom(roomBesideWeights(*m_graph, m_backend->info().memoryBytes))
+      m_backend(std::move(backend)), m_weights(weights ? std::move(weights) : std::make_shared<WeightStore>()),
+      m_deviceRoom(roomBesideWeights(*m_graph, m_backend->info().memoryBytes))
 {
-    findOperators();
+    m_weights->prune();
+    prepare();
 }
 
 Program::Program(const Program& outer, const Graph& body)
     : m_model(outer.m_model), m_graph(&body), m_registry(outer.m_registry), m_backend(outer.m_backend),
-      m_captures(body.capturedValues())
+      m_weights(outer.m_weights), m_captures(body.capturedValues())
 {
-    findOperators();
+    prepare();
 }
 
 std::shared_ptr<Program> Program::like(std::shared_ptr<const Model> model, std::shared_ptr<Backend> backend) const
 {
-    auto program = std::make_shared<Program>(std::move(model), m_registry, std::move(backend));
+    auto program = std::make_shared<Program>(std::move(model), m_registry, std::move(backend), m_weights);
     program->setMemoryBudget(m_memoryBudget);
     return program;
 }
 
-void Program::findOperators()
+void Program::prepare()
 {
-    m_constants.resize(graph().values.size());
+    // From now on they stay, even if the programs that loaded them go.
+    for (const auto& value : graph().values)
+        m_constants.push_back(value.constant ? m_weights->find(*value.constant, *m_backend) : nullptr);
     for (const auto& layer : graph().layers)
         m_operators.push_back(m_registry->find(layer));
 }
@@ -78,12 +67,9 @@ const std::shared_ptr<Program>& Program::body(const Layer& layer, std::string_vi
 const Tensor& Program::constant(ValueId value)
 {
     auto& tensor = m_constants[value];
-    if (!tensor) {
-        const auto& constant = *graph().value(value).constant;
-        tensor = m_backend->info().kind == DeviceKind::Meta ? withoutWeights(constant, *m_backend)
-                                                            : Tensor::constant(constant.load(), *m_backend);
-    }
-    return tensor;
+    if (!tensor)
+        tensor = m_weights->load(*graph().value(value).constant, *m_backend);
+    return *tensor;
 }
 
 std::string operatorName(const Layer& layer)

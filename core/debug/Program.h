@@ -6,14 +6,17 @@
 
 namespace tensorscope {
 
+class WeightStore;
+
 /// A model made ready for one backend: its operators looked up, and its weights loaded as they are first needed.
 /// Runs share it, one thread at a time.
 class Program {
 public:
-    Program(
-        std::shared_ptr<const Model> model, std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> backend);
+    /// Programs that are given one store share the weights that their models have in common.
+    Program(std::shared_ptr<const Model> model, std::shared_ptr<const Registry> registry,
+        std::shared_ptr<Backend> backend, std::shared_ptr<WeightStore> weights = {});
 
-    /// Another model or backend, with this one's operators and budget.
+    /// Another model or backend, with this one's operators, weights and budget.
     std::shared_ptr<Program> like(std::shared_ptr<const Model> model, std::shared_ptr<Backend> backend) const;
 
     const Model& model() const { return *m_model; }
@@ -23,11 +26,8 @@ public:
 
     /// Null for a layer that Tensorscope cannot compute.
     const Operator* operatorOf(LayerId layer) const { return m_operators[static_cast<std::size_t>(layer)]; }
-    /// A value that has a constant, on the backend. The meta backend reads only those small enough to be shapes.
+    /// A value that has a constant, on the backend.
     const Tensor& constant(ValueId value);
-
-    /// Takes a constant as another program on the same backend has it, loaded or not.
-    void shareConstant(ValueId value, const Program& other) { m_constants[value] = other.m_constants[value]; }
 
     static constexpr std::size_t unlimited = SIZE_MAX;
     /// The bytes that a run's kept tensors may take on the backend and its host, weights apart. The inputs, the
@@ -43,14 +43,15 @@ public:
 
 private:
     Program(const Program& outer, const Graph& body);
-    void findOperators();
+    void prepare();
 
     std::shared_ptr<const Model> m_model;
     const Graph* m_graph;
     std::shared_ptr<const Registry> m_registry;
     std::shared_ptr<Backend> m_backend;
+    std::shared_ptr<WeightStore> m_weights;
     std::vector<const Operator*> m_operators;
-    std::vector<Tensor> m_constants;
+    std::vector<std::shared_ptr<const Tensor>> m_constants;
     std::vector<ValueId> m_captures;
     std::size_t m_memoryBudget = unlimited;
     std::size_t m_deviceRoom = unlimited;
@@ -59,5 +60,16 @@ private:
 
 /// "Conv", or "com.microsoft.Attention" outside the standard vocabulary.
 std::string operatorName(const Layer& layer);
+
+/// "cpu" or "vulkan".
+inline std::string familyOf(const DeviceInfo& device)
+{
+    return device.id.substr(0, device.id.find(':'));
+}
+/// Its id, such as "vulkan:0", followed by ", f16" if it computes in that precision.
+inline std::string idAndPrecisionOf(const Backend& backend)
+{
+    return backend.info().id + (backend.precision() == Precision::Half ? ", f16" : "");
+}
 
 } // namespace tensorscope

@@ -60,7 +60,7 @@ ShapeInference inferShapes(const std::shared_ptr<const Model>& model, const std:
     for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
         const auto& value = graph.value(id);
         if (value.constant && !result.record.values[id].type)
-            result.record.values[id].type = {value.constant->dtype, value.constant->shape};
+            result.record.values.edit(id).type = {value.constant->dtype, value.constant->shape};
         const bool isAlias = value.producer != noLayer && !graph.layer(value.producer).reads().empty();
         if (isParameter(graph, id) && !isAlias)
             result.parameters += elementCount(value.constant->shape);

@@ -94,7 +94,7 @@ SymbolicShapes symbolicShapes(const std::shared_ptr<const Model>& model,
         || (symbols.size() + 1) * graph.layers.size() > mostInferredLayers)
         return result;
 
-    std::vector<std::vector<ValueRecord>> probes;
+    std::vector<SharedVector<ValueRecord>> probes;
     for (std::size_t probe = 0; probe <= symbols.size(); ++probe) {
         auto enlarged = shapes;
         for (std::size_t i = 0; i < symbols.size(); ++i) {

@@ -1,50 +1,63 @@
 #pragma once
 
-#include "core/graph/Graph.h"
-#include "core/tensor/Tensor.h"
-
-#include <set>
-#include <unordered_map>
+#include "core/debug/EvictionOrder.h"
+#include "core/debug/Program.h"
+#include "core/debug/RunRecord.h"
 
 namespace tensorscope {
 
-/// Counts the memory that a run's tensors hold, and chooses which to drop. The latest half of it stays, as people and
-/// backward passes go from a layer to its neighbour. Of the rest goes what frees the most for the least work.
+/// A run's feeds and results. One that no layer needs any more goes at once or, if all are to be kept, when memory is
+/// short.
 class TensorCache {
 public:
-    explicit TensorCache(std::size_t valueCount) : m_entries(valueCount) {}
+    /// Unless it `mayDrop` them, kept tensors stay whatever the budget.
+    TensorCache(const Program& program, bool keepsAll, bool mayDrop);
 
-    /// Each buffer counts once, however many values view it, and a weight's not at all.
-    std::size_t bytes() const { return m_bytes; }
+    /// Empty if it is not in memory.
+    const Tensor& operator[](ValueId value) const { return m_tensors[value]; }
+    bool isContainer(ValueId value) const { return m_isContainer[value]; }
+    /// Whether a value was computed, and has gone for lack of room.
+    bool isDropped(ValueId value, const RunRecord& record) const
+    {
+        return m_keepsAll && !m_tensors[value] && record.values[value].type;
+    }
+    /// Whether memory has been short.
+    bool isTight() const { return m_isTight; }
+    /// Each buffer counts once, and a weight's not at all.
+    std::size_t bytes();
 
-    /// Counts a value's tensor in place of its last one. It stays until it is offered.
-    void hold(ValueId value, const Tensor& tensor);
-    /// Lets a held value be dropped, or notes that it was used again.
-    void offer(ValueId value, double work);
-    /// Notes that a value would now take more work, as one that it was made of is gone.
-    void burden(ValueId value, double work);
-    double workOf(ValueId value) const { return m_entries[value].work; }
-    /// The value to drop next, which the caller then holds as empty; noValue if none was offered.
-    ValueId victim();
+    /// Puts a tensor, or none, in a value's place.
+    void hold(ValueId value, Tensor tensor);
+    /// For a value that could not be computed again.
+    void pin(ValueId value) { m_isPinned[value] = true; }
+    /// Lets a value be dropped, or notes that it was used again.
+    void offer(ValueId value, const RunRecord& record);
+    /// Lets go of what a layer was the last to need.
+    void release(LayerId id, const RunRecord& record);
+
+    /// Keeps so many bytes of the budget free.
+    void reserve(std::size_t bytes) { m_reserved = bytes; }
+    using DropHandler = std::function<void(ValueId)>;
+    /// Drops tensors until the rest fit the budget, each after a call.
+    void shed(const RunRecord& record, const DropHandler& beforeDropping);
+    /// The same for up to half of them, and it keeps no more than that from now on. False if nothing could go.
+    bool halve(const RunRecord& record, const DropHandler& beforeDropping);
 
 private:
-    struct Entry {
-        const Buffer* buffer = nullptr;
-        double work = 0;
-        double rank = 0; ///< in the set that has it
-    };
-    using Ranking = std::set<std::pair<double, ValueId>>;
+    void startCounting();
+    void tighten(const RunRecord& record);
+    void passOnWork(ValueId dropped, const RunRecord& record);
 
-    void withdraw(ValueId value);
-    void settle(ValueId value);
-
-    std::vector<Entry> m_entries;
-    std::unordered_map<const Buffer*, int> m_views;
-    Ranking m_recent; ///< by age
-    Ranking m_settled; ///< by work for each byte
-    std::size_t m_recentBytes = 0;
-    std::size_t m_bytes = 0;
-    double m_clock = 0;
+    const Program& m_program;
+    bool m_keepsAll;
+    bool m_mayDrop;
+    std::vector<Tensor> m_tensors;
+    std::vector<bool> m_isPinned;
+    std::vector<bool> m_isContainer;
+    std::optional<EvictionOrder> m_order; ///< a run that fits, and whose size nobody asks, is spared the bookkeeping
+    bool m_isTight = false;
+    std::size_t m_reserved = 0;
+    std::size_t m_ceiling = Program::unlimited; ///< what has turned out to fit
 };
 
 } // namespace tensorscope

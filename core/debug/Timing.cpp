@@ -20,7 +20,7 @@ void Timing::applyTo(RunRecord& record) const
 {
     for (std::size_t id = 0; id < layers.size(); ++id) {
         if (record.layers[id].state == LayerState::Done)
-            record.layers[id].milliseconds = layers[id].median;
+            record.layers.edit(id).milliseconds = layers[id].median;
     }
 }
 

@@ -37,18 +37,15 @@ void measureOwnErrors(const std::shared_ptr<Program>& program, Feeds feeds, cons
         tensor = matches.contains(id) ? matches.at(id).expected.to(program->backend()) : tensor;
     Run run(program, feeds);
     run.cancelWhen(isCancelled);
-    while (!run.finished() && !(isCancelled && isCancelled())) {
-        const auto& layer = program->graph().layer(run.next());
-        run.step();
-        for (const auto output : layer.outputs) {
-            const auto tensor = byValue.contains(output) ? run.tensor(output) : Tensor();
-            if (!tensor || tensor.shape() != byValue[output]->match.expected.shape())
-                continue;
-            const auto& match = byValue[output]->match;
-            byValue[output]->own = discrepancyOf(match.real(tensor), match.real(match.expected));
-            run.replace(output, match.expected.to(tensor.backend()));
-        }
-    }
+    run.addHook({[&](ValueId id, Tensor& tensor) {
+        const auto found = byValue.find(id);
+        if (found == byValue.end() || tensor.shape() != found->second->match.expected.shape())
+            return;
+        const auto& match = found->second->match;
+        found->second->own = discrepancyOf(match.real(tensor), match.real(match.expected));
+        tensor = match.expected.to(tensor.backend());
+    }});
+    run.advance([&](LayerId) { return isCancelled && isCancelled(); });
 }
 
 void judge(std::vector<Finding>& findings, const Reference& subject, const Reference& reference,

@@ -40,11 +40,11 @@ Reference Reference::ofRun(
     Spill spill;
     Run run(program, feeds);
     // A comparison has two sides, and a run under way.
-    run.whenMade([&, room = program->memoryBudget() / 3](ValueId id, const Tensor& tensor) mutable {
+    run.addHook({[&, room = program->memoryBudget() / 3](ValueId id, const Tensor& tensor) mutable {
         const bool fits = tensor.byteCount() <= room || tensor.container();
         room -= std::min(room, fits ? tensor.byteCount() : 0);
         tensors[id] = fits ? tensor : Tensor::from(spill.keep(tensor.toData()), tensor.backend().host());
-    });
+    }});
     run.cancelWhen(isCancelled);
     run.advance([&](LayerId) { return isCancelled && isCancelled(); });
     const auto& record = run.record();
@@ -74,6 +74,17 @@ std::vector<Tensor> viewsInShape(const Tensor& tensor, const Shape& shape)
     return views;
 }
 
+Data inLayoutOf(const Value& input, const Tensor& tensor)
+{
+    auto given = tensor;
+    for (const auto& [from, to] : {std::pair(1, -1), std::pair(-1, 1)}) {
+        if (tensor.rank() >= 3 && !fitsDeclaration(input, given.shape())
+            && fitsDeclaration(input, moveAxis(tensor, from, to).shape()))
+            given = moveAxis(tensor, from, to);
+    }
+    return conform(given.toData(), input);
+}
+
 Feeds feedsForOther(const Graph& graph, const Feeds& feeds, const Graph& other, Backend& backend)
 {
     std::unordered_map<std::string_view, ValueId> named;
@@ -91,14 +102,7 @@ Feeds feedsForOther(const Graph& graph, const Feeds& feeds, const Graph& other, 
             target = inSamePlace[id];
         if (target == noValue)
             continue;
-        const auto& value = other.value(target);
-        auto given = tensor;
-        for (const auto& [from, to] : {std::pair(1, -1), std::pair(-1, 1)}) {
-            if (tensor.rank() >= 3 && !fitsDeclaration(value, given.shape())
-                && fitsDeclaration(value, moveAxis(tensor, from, to).shape()))
-                given = moveAxis(tensor, from, to);
-        }
-        result[target] = Tensor::from(conform(given.toData(), value), backend);
+        result[target] = Tensor::from(inLayoutOf(other.value(target), tensor), backend);
     }
     return result;
 }

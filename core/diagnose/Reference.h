@@ -22,6 +22,9 @@ struct Reference {
     Precision precision = Precision::Full; ///< its backend's
 };
 
+/// As conform(), with the channels moved between first and last if it fits only so.
+Data inLayoutOf(const Value& input, const Tensor& tensor);
+
 /// A model's inputs for another model: by name, else by position, and in the other's type and layout.
 Feeds feedsForOther(const Graph& graph, const Feeds& feeds, const Graph& other, Backend& backend);
 

@@ -1,6 +1,7 @@
 #include "core/edit/Cut.h"
 
 #include "core/formats/Files.h"
+#include "core/formats/Format.h"
 #include "core/formats/onnx/OnnxWriter.h"
 #include "core/graph/Edits.h"
 
@@ -112,8 +113,8 @@ Cut cutOut(Run& run, std::span<const LayerId> layers)
     const auto chosen = withLayersBetween(graph, layers);
     if (chosen.empty())
         fail("there is no layer to cut out");
-    if (model.format == "tfjs")
-        fail("{}: its layers are TensorFlow's, which an ONNX file cannot hold", model.name);
+    if (model.format != nullptr && !model.format->hasOnnxLayers)
+        fail("{}: its layers are of the kinds of {}, which an ONNX file cannot hold", model.name, model.format->name);
     Cutter cutter(run);
     for (const auto id : chosen)
         cutter.add(graph.layer(id));

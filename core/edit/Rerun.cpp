@@ -19,9 +19,9 @@ bool agreeAt(const Map& a, const Map& b, const typename Map::key_type& key)
 } // namespace
 
 std::vector<ValueId> takeOverUnchanged(
-    Run& run, Program& program, const EditedModel& edits, const Run& earlier, const EditedModel& earlierEdits)
+    Run& run, const EditedModel& edits, const Run& earlier, const EditedModel& earlierEdits)
 {
-    const auto& graph = program.graph();
+    const auto& graph = run.program().graph();
     const auto& before = earlier.program().graph();
     std::vector<ValueId> twins(graph.values.size(), noValue);
     for (ValueId id = 0; id < std::min(std::ssize(graph.values), std::ssize(before.values)); ++id) {
@@ -32,10 +32,8 @@ std::vector<ValueId> takeOverUnchanged(
             const auto producer = graph.value(id).producer;
             const auto reads = producer == noLayer ? std::vector<ValueId>() : graph.layer(producer).reads();
             const auto isSame = [&](ValueId each) { return agreeAt(edits.arrays, earlierEdits.arrays, each); };
-            if (isSame(id) && (reads.empty() || edits.arrays == earlierEdits.arrays)) {
+            if (isSame(id) && (reads.empty() || edits.arrays == earlierEdits.arrays))
                 twins[id] = id;
-                program.shareConstant(id, earlier.program());
-            }
         }
     }
 

@@ -1,38 +1,15 @@
 #include "core/formats/AtomicFile.h"
 
+#include "core/system/File.h"
 #include "core/tensor/Error.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <fstream>
 #include <random>
 
 namespace tensorscope {
-namespace {
 
 namespace fs = std::filesystem;
-
-std::error_code lastSystemError()
-{
-    return {errno, std::generic_category()};
-}
-
-/// So that a power cut after the renaming cannot leave an empty file. A network's disk may only now say that it is
-/// full.
-std::error_code flushToDisk(const fs::path& path)
-{
-    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return lastSystemError();
-    // Not every file system can.
-    const auto cause = fsync(file) == 0 || errno == EINVAL || errno == ENOTSUP ? std::error_code() : lastSystemError();
-    close(file);
-    return cause;
-}
-
-} // namespace
 
 AtomicFile::AtomicFile(Destination destination) : m_destination(std::move(destination)), m_draft(m_destination.path())
 {
@@ -47,10 +24,11 @@ AtomicFile::AtomicFile(Destination destination) : m_destination(std::move(destin
         failWith(problem);
     m_draft = m_replaced.parent_path() / fmt::format(".tensorscope-{:08x}.part", std::random_device()());
     // What replaces a private file is private from its first byte.
-    const int file = open(m_draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, fs::exists(status) ? 0600 : 0666);
-    if (file < 0)
-        failWith(lastSystemError());
-    close(file);
+    try {
+        host_system::File::created(m_draft, fs::exists(status));
+    } catch (const std::system_error& error) {
+        failWith(error.code());
+    }
 }
 
 AtomicFile::~AtomicFile()
@@ -70,7 +48,7 @@ void AtomicFile::write(std::string_view contents) const
     if (file)
         file.close();
     if (!file)
-        failWith(lastSystemError());
+        failWith({errno, std::generic_category()});
 }
 
 void AtomicFile::expectUninterrupted() const
@@ -83,8 +61,13 @@ void AtomicFile::commit()
 {
     if (m_replaced.empty())
         return;
-    if (const auto cause = flushToDisk(m_draft))
-        failWith(cause);
+    // So that a power cut after the renaming cannot leave an empty file. A network's disk may only now say that it is
+    // full.
+    try {
+        host_system::File::toRead(m_draft).flush();
+    } catch (const std::system_error& error) {
+        failWith(error.code());
+    }
     expectUninterrupted();
     std::error_code problem;
     if (const auto status = fs::status(m_replaced, problem); fs::exists(status))

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/Destination.h"
-#include "core/system/DeferredSignals.h"
+#include "core/system/Signals.h"
 
 #include <optional>
 #include <string_view>

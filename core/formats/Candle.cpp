@@ -1,7 +1,9 @@
 #include "core/formats/Candle.h"
 
 #include "core/formats/Files.h"
+#include "core/formats/Format.h"
 #include "core/formats/Text.h"
+#include "core/formats/Weights.h"
 #include "core/formats/onnx/ExternalFiles.h"
 #include "core/formats/onnx/Foreign.h"
 #include "core/tensor/Error.h"
@@ -154,6 +156,30 @@ std::vector<NamedArray> readCandle(const fs::path& folderOrModelJson)
         arrays.push_back(
             {entry.name, Data(DType::Float32, entry.shape, {bytes, bytes->data() + entry.start * sizeof(float)})});
     return arrays;
+}
+
+const Format& candleFormat()
+{
+    constexpr auto read = [](ModelFile& file, const OpenOptions&) {
+        const auto folder = canonical(file.source->path()).parent_path();
+        return modelOfWeights(asValues(readCandle(file.source->name())), folder.filename(), *file.format);
+    };
+    constexpr auto chunks = [](const std::shared_ptr<const Source>& manifest) {
+        std::set<std::string> names;
+        const auto count = candleCount(parseCandleManifest(manifest->path())["chunks"], "“chunks”");
+        while (std::ssize(names) < count
+            && isPresent(manifest->path().parent_path() / fmt::format("{}.bin", names.size())))
+            names.insert(fmt::format("{}.bin", names.size()));
+        return names;
+    };
+    static const Format format{.name = "candle",
+        .extensions = {".json"},
+        .holds = Format::Holds::Weights,
+        .probe = [](const Source& source) { return isCandle(source.path()); },
+        .read = read,
+        .companions = chunks,
+        .fileIn = [](const fs::path& folder) { return isCandle(folder) ? candleManifestOf(folder) : fs::path(); }};
+    return format;
 }
 
 } // namespace tensorscope

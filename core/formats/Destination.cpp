@@ -1,8 +1,7 @@
 #include "core/formats/Destination.h"
 
+#include "core/system/File.h"
 #include "core/tensor/Error.h"
-
-#include <unistd.h>
 
 namespace tensorscope {
 namespace {
@@ -13,7 +12,7 @@ namespace fs = std::filesystem;
 bool isReadOnly(const fs::path& path, fs::file_status status)
 {
     constexpr auto writing = fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
-    return (status.permissions() & writing) == fs::perms::none || access(path.c_str(), W_OK) != 0;
+    return (status.permissions() & writing) == fs::perms::none || !host_system::mayWriteTo(path);
 }
 
 } // namespace
@@ -41,7 +40,7 @@ void Destination::expectWritable() const
     const auto folder = fs::absolute(m_path, problem).parent_path();
     if (!fs::is_directory(folder, problem))
         fail("{}: cannot write it: its folder does not exist", m_path.string());
-    if (access(folder.c_str(), W_OK) != 0)
+    if (!host_system::mayWriteTo(folder))
         fail("{}: cannot write it: its folder is read-only", m_path.string());
 }
 

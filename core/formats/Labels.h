@@ -13,7 +13,7 @@ using Labels = std::vector<std::string>;
 /// a JSON list; a JSON or Python dictionary between indices and names; a Hugging Face config.json. Fails, naming the
 /// line, where it would have to guess.
 Labels parseLabels(std::string_view text);
-/// The same from a UTF-8, UTF-16 or Latin-1 file. Fails if it holds no names.
+/// The same from a UTF-8, UTF-16 or Windows-1252 file. Fails if it holds no names.
 Labels readLabels(const std::filesystem::path& path);
 /// The class with this number or name. Fails unless there is exactly one.
 std::int64_t classNamed(const Labels& labels, std::string_view name);

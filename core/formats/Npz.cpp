@@ -1,8 +1,11 @@
 #include "core/formats/Npz.h"
 
+#include "core/formats/Archive.h"
 #include "core/formats/AtomicFile.h"
 #include "core/formats/Files.h"
+#include "core/formats/Format.h"
 #include "core/formats/Npy.h"
+#include "core/formats/Weights.h"
 #include "core/tensor/Error.h"
 
 #include <zip.h>
@@ -196,6 +199,27 @@ void writeNpz(const Destination& destination, std::span<const NamedArray> arrays
     for (const auto& array : arrays)
         pending.push_back({array.name, [&array] { return array.data; }});
     streamNpz(destination, pending);
+}
+
+const Format& npzFormat()
+{
+    constexpr auto probe = [](const Source& source) {
+        const ArchiveListing archive(source);
+        return archive.has(".npy") || archive.isCutShortWith(".npy");
+    };
+    constexpr auto read = [](ModelFile& file, const OpenOptions&) {
+        const auto& source = *file.source;
+        std::optional<WorkFolder> folder;
+        if (source.path().empty())
+            source.view([&](std::string_view bytes) { writeFile(folder.emplace(source.name()) / "piped.npz", bytes); });
+        const auto arrays = readNpz(folder ? *folder / "piped.npz" : std::filesystem::path(source.name()));
+        return modelOfWeights(asValues(arrays), source.fileName(), *file.format);
+    };
+    constexpr auto write = [](const ModelFile&, const Model& edited, const Destination& target, const SaveOptions&) {
+        writeNpz(target, weightsOf(edited));
+    };
+    static const Format format{"npz", {".npz"}, Format::Holds::Weights, probe, read, write};
+    return format;
 }
 
 } // namespace tensorscope

@@ -1,6 +1,8 @@
 #include "core/formats/Safetensors.h"
 
 #include "core/formats/Files.h"
+#include "core/formats/Format.h"
+#include "core/formats/Weights.h"
 #include "core/formats/onnx/Foreign.h"
 #include "core/formats/onnx/TensorReader.h"
 #include "core/tensor/Error.h"
@@ -144,6 +146,19 @@ void writeSafetensors(const Destination& destination, std::span<const NamedArray
     for (const auto& array : sorted)
         bytes += asText(array.data.bytes());
     writeFile(destination, bytes);
+}
+
+const Format& safetensorsFormat()
+{
+    constexpr auto read = [](ModelFile& file, const OpenOptions&) {
+        return modelOfWeights(openSafetensors(file.source), file.source->fileName(), *file.format);
+    };
+    constexpr auto write = [](const ModelFile&, const Model& edited, const Destination& target, const SaveOptions&) {
+        writeSafetensors(target, weightsOf(edited));
+    };
+    static const Format format{"safetensors", {".safetensors"}, Format::Holds::Weights,
+        [](const Source& source) { return beginsAsSafetensors(source.start(16)); }, read, write};
+    return format;
 }
 
 } // namespace tensorscope

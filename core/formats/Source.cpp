@@ -3,13 +3,7 @@
 #include "core/formats/Files.h"
 #include "core/tensor/Error.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <istream>
 
 namespace tensorscope {
@@ -19,9 +13,11 @@ namespace {
 constexpr std::size_t largestMessage = std::size_t{1} << 31;
 constexpr std::size_t readingStep = 65536;
 
-[[noreturn]] void failToRead(const std::string& name)
+[[noreturn]] void failToRead(const std::string& name, const std::system_error& error)
 {
-    fail("{}: cannot read it: {}", name, std::generic_category().message(errno));
+    if (error.code() == std::errc::no_such_file_or_directory)
+        fail("{}: there is no such file; check the path", name);
+    fail("{}: cannot read it: {}", name, error.code().message());
 }
 
 [[noreturn]] void failAsChanged(const std::string& name)
@@ -29,37 +25,27 @@ constexpr std::size_t readingStep = 65536;
     fail("{}: it has changed since it was opened; open it again", name);
 }
 
-std::int64_t modificationTime(const struct stat& status)
-{
-    return static_cast<std::int64_t>(
-        static_cast<std::uint64_t>(status.st_mtim.tv_sec) * 1'000'000'000 + status.st_mtim.tv_nsec);
-}
-
 } // namespace
 
-Source::Descriptor::~Descriptor()
+Source::Source(const std::filesystem::path& path) : m_name(path.string())
 {
-    if (m_number >= 0)
-        close(m_number);
-}
-
-Source::Source(const std::filesystem::path& path)
-    : m_name(path.string()), m_file(open(path.c_str(), O_RDONLY | O_CLOEXEC))
-{
-    struct stat status{};
-    if (m_file.number() < 0 && errno == ENOENT)
-        fail("{}: there is no such file; check the path", m_name);
-    if (m_file.number() < 0 || fstat(m_file.number(), &status) != 0)
-        failToRead(m_name);
-    if (S_ISDIR(status.st_mode))
-        fail("{}: this is a folder; choose the file in it", m_name);
-    if (!S_ISREG(status.st_mode)) {
-        readPipe();
-        return;
+    try {
+        const auto file = host_system::File::toRead(path);
+        m_status = file.status();
+        if (m_status.isFolder)
+            fail("{}: this is a folder; choose the file in it", m_name);
+        if (m_status.isRegular) {
+            m_file = file;
+            m_path = std::filesystem::absolute(path);
+            m_size = m_status.size;
+            return;
+        }
+        while (const auto count = file.readNext({roomForMore(), readingStep}))
+            m_size += count;
+        m_memory.resize(m_size);
+    } catch (const std::system_error& error) {
+        failToRead(m_name, error);
     }
-    m_path = std::filesystem::absolute(path);
-    m_size = status.st_size;
-    m_modified = modificationTime(status);
 }
 
 Source::Source(std::vector<std::byte> bytes, std::string name)
@@ -86,28 +72,26 @@ std::byte* Source::roomForMore()
     return m_memory.data() + m_size;
 }
 
-void Source::readPipe()
-{
-    for (ssize_t count = 1; count != 0;) {
-        count = ::read(m_file.number(), roomForMore(), readingStep);
-        if (count < 0 && errno != EINTR)
-            failToRead(m_name);
-        m_size += std::max<ssize_t>(count, 0);
-    }
-    m_memory.resize(m_size);
-}
-
 void Source::view(const std::function<void(std::string_view)>& look) const
 {
     if (m_path.empty() || m_size == 0) {
         look(asText(m_memory));
         return;
     }
-    void* start = mmap(nullptr, m_size, PROT_READ, MAP_PRIVATE, m_file.number(), 0);
-    if (start == MAP_FAILED)
-        failToRead(m_name);
-    const std::shared_ptr<void> mapping(start, [this](void* pages) { munmap(pages, m_size); });
-    look({static_cast<const char*>(start), m_size});
+    std::shared_ptr<std::byte> pages;
+    try {
+        pages = m_file->map(0, m_size);
+    } catch (const std::system_error& error) {
+        failToRead(m_name, error);
+    }
+    look(asText({pages.get(), m_size}));
+}
+
+std::string Source::start(std::size_t count) const
+{
+    std::string bytes(std::min<std::uint64_t>(count, m_size), '\0');
+    read(0, std::as_writable_bytes(std::span(bytes)));
+    return bytes;
 }
 
 void Source::read(std::uint64_t offset, std::span<std::byte> target) const
@@ -118,27 +102,24 @@ void Source::read(std::uint64_t offset, std::span<std::byte> target) const
         std::copy_n(m_memory.data() + offset, target.size(), target.data());
         return;
     }
-    while (!target.empty()) {
-        const auto count = pread(m_file.number(), target.data(), target.size(), static_cast<off_t>(offset));
-        if (count == 0)
-            break;
-        if (count < 0 && errno != EINTR)
-            failToRead(m_name);
-        target = target.subspan(std::max<ssize_t>(count, 0));
-        offset += std::max<ssize_t>(count, 0);
+    try {
+        for (std::size_t done = 0, count = 0; done < target.size(); done += count) {
+            count = m_file->readAt(offset + done, target.subspan(done));
+            if (count == 0)
+                failAsChanged(m_name);
+        }
+    } catch (const std::system_error& error) {
+        failToRead(m_name, error);
     }
-    if (!target.empty())
-        failAsChanged(m_name);
     expectUnchanged();
 }
 
 void Source::expectUnchanged() const
-{
-    struct stat status{};
-    if (!m_path.empty()
-        && (fstat(m_file.number(), &status) != 0 || std::cmp_not_equal(status.st_size, m_size)
-            || modificationTime(status) != m_modified))
+try {
+    if (m_file && m_file->status() != m_status)
         failAsChanged(m_name);
+} catch (const std::system_error& error) {
+    failToRead(m_name, error);
 }
 
 } // namespace tensorscope

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/system/File.h"
 #include "core/tensor/Data.h"
-
-#include <cstdio>
+#include <optional>
 
 namespace tensorscope {
 
@@ -14,7 +14,7 @@ public:
     Data keep(const Data& data);
 
 private:
-    std::shared_ptr<std::FILE> m_file;
+    std::optional<host_system::File> m_file;
     std::size_t m_size = 0;
 };
 

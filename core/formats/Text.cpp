@@ -1,48 +1,28 @@
 #include "core/formats/Text.h"
 
 #include "core/formats/Files.h"
+#include "core/graph/Spelling.h"
 #include "core/tensor/Error.h"
 
-#include <iconv.h>
+#include <unicase.h>
+#include <uniconv.h>
+#include <unictype.h>
+#include <unistr.h>
 
 #include <algorithm>
-#include <bit>
+#include <cstdlib>
+#include <memory>
 
 namespace tensorscope {
 namespace {
 
-bool isUtf8(std::string_view text)
+/// Takes over what libunistring has allocated.
+std::string ownedText(std::uint8_t* start, const std::size_t& size)
 {
-    int expected = 0;
-    for (const char c : text) {
-        const int ones = std::countl_one(static_cast<unsigned char>(c));
-        if ((ones == 1) != (expected > 0) || ones > 4)
-            return false;
-        expected = ones == 1 ? expected - 1 : std::max(ones - 1, 0);
-    }
-    return expected == 0;
-}
-
-/// What the encoding lacks becomes U+FFFD. `unit` is the size of its smallest letter.
-std::string toUtf8(std::string_view bytes, const char* encoding, std::size_t unit)
-{
-    auto* converter = iconv_open("UTF-8", encoding);
-    if (reinterpret_cast<std::intptr_t>(converter) == -1)
-        fail("this system cannot read {}; save the file as UTF-8", encoding);
-    constexpr std::string_view replacement = "\xEF\xBF\xBD";
-    std::string text(bytes.size() * replacement.size(), '\0');
-    auto* from = const_cast<char*>(bytes.data());
-    auto* to = text.data();
-    auto left = bytes.size();
-    for (auto room = text.size(); iconv(converter, &from, &left, &to, &room) == SIZE_MAX && left >= unit;) {
-        to = std::ranges::copy(replacement, to).out;
-        room -= replacement.size();
-        from += unit;
-        left -= unit;
-    }
-    iconv_close(converter);
-    text.resize(to - text.data());
-    return text;
+    const std::unique_ptr<std::uint8_t, decltype(&std::free)> owner(start, std::free);
+    if (start == nullptr && size > 0)
+        throw std::bad_alloc();
+    return {start, start + size};
 }
 
 } // namespace
@@ -50,11 +30,44 @@ std::string toUtf8(std::string_view bytes, const char* encoding, std::size_t uni
 std::string decodeText(std::span<const std::byte> bytes)
 {
     auto raw = asText(bytes);
-    if (raw.starts_with("\xFF\xFE") || raw.starts_with("\xFE\xFF"))
-        return toUtf8(raw, "UTF-16", 2);
-    if (raw.starts_with("\xEF\xBB\xBF"))
-        raw.remove_prefix(3);
-    return isUtf8(raw) ? std::string(raw) : toUtf8(raw, "WINDOWS-1252", 1);
+    raw.remove_prefix(raw.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+    // Libraries that guess from the letters' frequencies take short UTF-8, such as a list with one "naïve", for others.
+    const auto* encoding = raw.starts_with("\xFF\xFE") || raw.starts_with("\xFE\xFF")        ? "UTF-16"
+        : u8_check(reinterpret_cast<const std::uint8_t*>(raw.data()), raw.size()) == nullptr ? "UTF-8"
+                                                                                             : "WINDOWS-1252";
+    auto size = raw.size();
+    return ownedText(
+        u8_conv_from_encoding(encoding, iconveh_question_mark, raw.data(), size, nullptr, nullptr, &size), size);
+}
+
+std::string caseFolded(std::string_view text)
+{
+    if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; }))
+        return lowerCased(std::string(text));
+    auto size = text.size();
+    return ownedText(
+        u8_casefold(reinterpret_cast<const std::uint8_t*>(text.data()), size, nullptr, UNINORM_NFC, nullptr, &size),
+        size);
+}
+
+std::string lettersIn(std::string_view text)
+{
+    const auto folded = caseFolded(text);
+    std::string letters;
+    for (std::size_t at = 0, length = 0; at < folded.size(); at += length) {
+        ucs4_t letter = 0;
+        length = u8_mbtouc(&letter, reinterpret_cast<const std::uint8_t*>(&folded[at]), folded.size() - at);
+        if (!uc_is_general_category_withtable(letter, UC_CATEGORY_MASK_P | UC_CATEGORY_MASK_Z | UC_CATEGORY_MASK_Cc))
+            letters.append(folded, at, length);
+    }
+    return letters;
+}
+
+std::string replaced(std::string text, std::string_view from, std::string_view to)
+{
+    for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+        text.replace(at, from.size(), to);
+    return text;
 }
 
 std::string_view trimmed(std::string_view text)

@@ -9,8 +9,14 @@
 
 namespace tensorscope {
 
-/// UTF-8 without a byte order mark, from UTF-8, from UTF-16 with a mark, or failing those from Latin-1.
+/// UTF-8 without a byte order mark, from UTF-8, from UTF-16 with a mark, or else from Windows-1252.
 std::string decodeText(std::span<const std::byte> bytes);
+
+/// UTF-8 in a form in which texts that differ only in case are equal. Bytes that are no UTF-8 become U+FFFD.
+std::string caseFolded(std::string_view text);
+/// The same without spaces and punctuation.
+std::string lettersIn(std::string_view text);
+std::string replaced(std::string text, std::string_view from, std::string_view to);
 
 /// Without white space at either end.
 std::string_view trimmed(std::string_view text);

@@ -1,5 +1,6 @@
 #include "core/formats/Weights.h"
 
+#include "core/formats/Format.h"
 #include "core/formats/onnx/TensorReader.h"
 #include "core/graph/Edits.h"
 #include "core/graph/GraphBuilder.h"
@@ -15,8 +16,6 @@
 
 namespace tensorscope {
 namespace {
-
-constexpr auto onlyWeightsKey = "tensorscope.only_weights";
 
 using ValuesByName = std::unordered_map<std::string_view, ValueId>;
 
@@ -134,7 +133,7 @@ std::vector<Value> asValues(std::span<const NamedArray> arrays)
     return values;
 }
 
-Model modelOfWeights(std::vector<Value> weights, std::string name, std::string format)
+Model modelOfWeights(std::vector<Value> weights, std::string name, const Format& format)
 {
     if (weights.empty())
         fail("{}: it holds no tensors", name);
@@ -154,15 +153,12 @@ Model modelOfWeights(std::vector<Value> weights, std::string name, std::string f
         builder.value(layer.inputs[0]) = std::move(weight);
         builder.addLayer(std::move(layer));
     }
-    return {.name = std::move(name),
-        .format = std::move(format),
-        .metadata = {{onlyWeightsKey, "1"}},
-        .graph = std::move(builder).finish()};
+    return {.name = std::move(name), .format = &format, .graph = std::move(builder).finish()};
 }
 
 bool holdsOnlyWeights(const Model& model)
 {
-    return model.metadata.contains(onlyWeightsKey);
+    return model.format != nullptr && model.format->holds == Format::Holds::Weights;
 }
 
 std::vector<NamedArray> weightsOf(const Model& model)

@@ -9,7 +9,7 @@ namespace tensorscope {
 std::vector<Value> asValues(std::span<const NamedArray> arrays);
 
 /// A model that only shows a set of weights: each is a layer that hands it on, in groups made of its dotted name.
-Model modelOfWeights(std::vector<Value> weights, std::string name, std::string format);
+Model modelOfWeights(std::vector<Value> weights, std::string name, const Format& format);
 /// Whether it is such a model.
 bool holdsOnlyWeights(const Model& model);
 

@@ -16,14 +16,31 @@ using ValueId = std::int32_t;
 constexpr LayerId noLayer = -1;
 constexpr ValueId noValue = -1;
 
+struct Format;
 struct Graph;
 
 /// A stored array whose bytes are read only when they are needed.
 struct Constant {
+    /// Reads the array; safe on any thread. Fails with the file named if it is missing, short or changed.
+    class Loader {
+    public:
+        Loader() = default;
+        template <std::invocable Read>
+        Loader(Read read) : m_read(std::make_shared<const std::function<Data()>>(std::move(read)))
+        {
+        }
+
+        Data operator()() const { return (*m_read)(); }
+        /// The same for all copies, which so are known to give the same array.
+        const void* identity() const { return m_read.get(); }
+
+    private:
+        std::shared_ptr<const std::function<Data()>> m_read;
+    };
+
     DType dtype = DType::Float32;
     Shape shape;
-    /// Reads the array; safe on any thread. Fails with the file named if it is missing, short or changed.
-    std::function<Data()> load;
+    Loader load;
 };
 
 /// One axis as a model declares it.
@@ -101,7 +118,7 @@ struct Graph {
 /// A graph with what its file says about it.
 struct Model {
     std::string name; ///< the file's name, for messages
-    std::string format; ///< onnx, tfjs, torchscript, pt2 or trace; state_dict, safetensors, npz or candle
+    const Format* format = nullptr; ///< null for one that was made in memory
     std::string producer;
     std::string description;
     std::map<std::string, int> vocabularies; ///< with their versions

@@ -1,11 +1,10 @@
 #include "core/inputs/Examples.h"
 
-#include "app/desktop/Strings.h"
 #include "core/debug/Inputs.h"
+#include "core/formats/Files.h"
 #include "core/formats/LabelLines.h"
+#include "core/formats/Text.h"
 #include "core/inspect/Figures.h"
-
-#include <QDir>
 
 #include <algorithm>
 #include <set>
@@ -29,9 +28,9 @@ public:
         for (std::int64_t number = 0; const auto& name : names) {
             m_exact.emplace(name, number);
             // ImageNet's names go on with synonyms.
-            m_loose.emplace(lettersOf(name), number);
+            m_loose.emplace(lettersIn(name), number);
             if (const auto comma = name.find(','); comma != std::string::npos)
-                m_loose.emplace(lettersOf(name.substr(0, comma)), number);
+                m_loose.emplace(lettersIn(name.substr(0, comma)), number);
             ++number;
         }
     }
@@ -40,33 +39,28 @@ public:
     {
         if (m_exact.count(folder) == 1)
             return m_exact.find(folder)->second;
-        const auto letters = lettersOf(folder);
-        return !letters.isEmpty() && m_loose.count(letters) == 1 ? std::optional(m_loose.find(letters)->second)
-                                                                 : std::nullopt;
+        const auto letters = lettersIn(folder);
+        return !letters.empty() && m_loose.count(letters) == 1 ? std::optional(m_loose.find(letters)->second)
+                                                               : std::nullopt;
     }
 
 private:
-    static QString lettersOf(const std::string& name)
-    {
-        return toQt(name).normalized(QString::NormalizationForm_C).toCaseFolded().removeIf([](QChar each) {
-            return each.isSpace() || each.isPunct();
-        });
-    }
-
     std::multimap<std::string, std::int64_t> m_exact;
-    std::multimap<QString, std::int64_t> m_loose;
+    std::multimap<std::string, std::int64_t> m_loose;
 };
 
 /// Turns files into examples for a model's one input.
 class PictureExamples {
 public:
-    PictureExamples(std::shared_ptr<const Model> model, const PictureSettings& settings, Shape shape)
-        : m_model(std::move(model)), m_input(m_model->graph.inputs.front()), m_shape(std::move(shape)),
+    PictureExamples(
+        std::shared_ptr<const Model> model, const PictureSettings& settings, Shape shape, const Platform& platform)
+        : m_platform(platform), m_model(std::move(model)), m_input(m_model->graph.inputs.front()),
+          m_shape(std::move(shape)),
           m_settings(completeSettings(settings, *m_model, m_model->graph.value(m_input), m_shape))
     {
     }
 
-    void add(const QString& file, std::int64_t label) { m_items.push_back({file, label}); }
+    void add(const std::filesystem::path& file, std::int64_t label) { m_items.push_back({file, label}); }
     std::int64_t size() const { return std::ssize(m_items); }
 
     Batch take(std::span<const std::int64_t> positions)
@@ -85,7 +79,7 @@ public:
 
 private:
     struct Item {
-        QString file;
+        std::filesystem::path file;
         std::int64_t label = 0;
         std::optional<Data> values;
     };
@@ -94,7 +88,9 @@ private:
     {
         if (item.values)
             return *item.values;
-        auto values = convertPicture(readPicture(item.file), m_settings, *m_model, m_shape).data;
+        auto values =
+            convertPicture(m_platform.readPicture(item.file, fitOf(m_settings, m_shape)), m_settings, *m_model, m_shape)
+                .data;
         if (m_keptBytes < mostKeptPictureBytes) {
             m_keptBytes += values.byteCount();
             item.values = values;
@@ -102,6 +98,7 @@ private:
         return values;
     }
 
+    const Platform& m_platform;
     std::shared_ptr<const Model> m_model;
     ValueId m_input;
     Shape m_shape; ///< of a batch of one
@@ -112,21 +109,24 @@ private:
 
 } // namespace
 
-Examples::Examples(const QString& path) : m_name(path.toStdString())
+Examples::Examples(const std::filesystem::path& path, const Platform& platform)
+    : m_name(path.string()), m_platform(&platform)
 {
-    if (!QFileInfo::exists(path))
+    if (!isPresent(path))
         fail("{}: there is no such file or folder; check the path", m_name);
-    if (!QFileInfo(path).isDir()) {
-        m_arrays = readNpz(toPath(path));
+    if (!isFolder(path)) {
+        m_arrays = readNpz(path);
         if (targetAmong(m_arrays) == nullptr)
             fail("{}: it has no array called target, which should hold the answers", m_name);
         return;
     }
-    for (const auto& folder : QDir(path).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot)) {
-        if (folder.fileName() != "__MACOSX")
-            m_pictures[folder.fileName().toStdString()] = picturesBelow(folder.filePath());
+    std::error_code problem;
+    for (const auto& folder : std::filesystem::directory_iterator(path, problem)) {
+        if (const auto name = folder.path().filename().string();
+            isFolder(folder) && !name.starts_with('.') && name != "__MACOSX")
+            m_pictures[name] = picturesBelow(folder, platform);
     }
-    if (std::ranges::all_of(m_pictures, [](const auto& entry) { return entry.second.isEmpty(); }))
+    if (std::ranges::all_of(m_pictures, [](const auto& entry) { return entry.second.empty(); }))
         fail("{}: it has no subfolders with pictures; make one for each class", m_name);
 }
 
@@ -135,7 +135,7 @@ std::int64_t Examples::size() const
     const auto* target = targetAmong(m_arrays);
     std::int64_t count = target == nullptr || target->data.shape().empty() ? 0 : target->data.shape().front();
     for (const auto& entry : m_pictures)
-        count += entry.second.size();
+        count += std::ssize(entry.second);
     return count;
 }
 
@@ -210,7 +210,7 @@ Dataset Examples::datasetFor(const std::shared_ptr<const Model>& model, const Cl
         fail("{}: the input {} is {}, which is no batch of pictures; give its shape, or an .npz", m_name,
             graph.value(input).name, declaredShapeText(graph.value(input)));
     }
-    const auto pictures = std::make_shared<PictureExamples>(model, settings, shape);
+    const auto pictures = std::make_shared<PictureExamples>(model, settings, shape, *m_platform);
     // After training on an archive, nothing says what the classes are but the subfolders themselves.
     const auto own = this->classes(classes.names);
     const ClassFinder finder(classes.names);

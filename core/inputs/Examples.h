@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/session/ModelFile.h"
+#include "core/formats/Format.h"
 #include "core/formats/Labels.h"
 #include "core/inputs/Picture.h"
 #include "core/train/Dataset.h"
@@ -21,7 +21,7 @@ struct Classes {
 class Examples {
 public:
     /// Reads the archive, or lists the pictures. Fails with the file or folder named.
-    explicit Examples(const QString& path);
+    Examples(const std::filesystem::path& path, const Platform& platform);
 
     std::int64_t size() const;
     /// What they say about a model's inputs.
@@ -37,8 +37,9 @@ public:
 
 private:
     std::string m_name;
+    const Platform* m_platform;
     std::vector<NamedArray> m_arrays;
-    std::map<std::string, QStringList> m_pictures; ///< by subfolder
+    std::map<std::string, std::vector<std::filesystem::path>> m_pictures; ///< by subfolder
 };
 
 /// What it means that Trainer::fixedBatch() is not the size that was asked for.

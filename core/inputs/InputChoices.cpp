@@ -1,7 +1,7 @@
 #include "core/inputs/InputChoices.h"
 
-#include "app/desktop/Strings.h"
-#include "app/session/Naming.h"
+#include "core/cpu/CpuBackend.h"
+#include "core/diagnose/Reference.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npy.h"
 #include "core/formats/Npz.h"
@@ -29,18 +29,18 @@ ValueId onlyInput(const Graph& graph, std::string_view argument)
     return graph.inputs.front();
 }
 
-bool isArrayFile(const QString& file)
+bool isArrayFile(const std::filesystem::path& file)
 {
-    const auto extension = extensionOf(toPath(file));
+    const auto extension = extensionOf(file);
     return extension == ".npy" || extension == ".npz" || extension == ".pb";
 }
 
 /// The archives that have been read, each of which may give many inputs.
-using Archives = std::map<QString, std::vector<NamedArray>>;
+using Archives = std::map<std::filesystem::path, std::vector<NamedArray>>;
 
 Data arrayOf(const InputChoice& choice, Archives& archives)
 {
-    const auto path = toPath(choice.file);
+    const auto path = choice.file;
     if (extensionOf(path) != ".npz")
         return readArray(choice.file);
     auto& arrays = archives[choice.file];
@@ -59,14 +59,18 @@ PreparedInputs readArrays(const Graph& graph, const InputChoices& choices)
     Archives archives;
     for (const auto& entry : choices) {
         const auto& choice = entry.second;
-        if (choice.given && choice.file.isEmpty())
+        if (choice.given && choice.file.empty())
             inputs[entry.first] = {.data = choice.given->data, .container = choice.given->container};
         if (!isArrayFile(choice.file))
             continue;
         const auto stored = arrayOf(choice, archives);
-        const auto data = naming(choice.file, [&] { return conform(stored, graph.value(entry.first)); });
+        const auto data = naming(choice.file, [&] {
+            const auto& value = graph.value(entry.first);
+            return choice.mayMoveChannels ? inLayoutOf(value, Tensor::from(stored, *makeCpuBackend(1)))
+                                          : conform(stored, value);
+        });
         if (choice.shape && *choice.shape != data.shape())
-            fail("{}: it holds {}, but the shape was set to {}", choice.file.toStdString(), shapeText(data.shape()),
+            fail("{}: it holds {}, but the shape was set to {}", choice.file.string(), shapeText(data.shape()),
                 shapeText(*choice.shape));
         inputs[entry.first].data = data;
     }
@@ -83,36 +87,52 @@ InputShapes shapesGiven(const Graph& graph, const InputChoices& choices, const P
     return completeShapes(graph, shapes);
 }
 
-PreparedInput preparePicture(
-    const Model& model, const Value& value, const InputChoice& choice, const InputShapes::value_type* shape)
+PreparedInput preparePicture(const Model& model, const Value& value, const InputChoice& choice,
+    const InputShapes::value_type* shape, const Platform& platform)
 {
-    const auto picture = readPicture(choice.file);
-    return naming(choice.file, [&] {
+    // What is no picture at all is told first.
+    if (shape == nullptr || !canBePicture(shape->second))
+        platform.readPicture(choice.file, {1, 1});
+    const auto [settings, fit] = naming(choice.file, [&] {
         if (shape == nullptr)
             fail("the model does not say what shape {} has; set its shape", value.name);
         if (!canBePicture(shape->second))
             fail("a picture cannot be the input {}, which is {}", value.name, shapeText(shape->second));
-        const auto settings = completeSettings(choice.picture, model, value, shape->second);
-        const auto [data, seen] = convertPicture(picture, settings, model, shape->second);
-        return PreparedInput{asInputType(data, value), seen, settings};
+        const auto complete = completeSettings(choice.picture, model, value, shape->second);
+        return std::pair(complete, fitOf(complete, shape->second));
     });
+    const auto [data, seen] = naming(choice.file,
+        std::bind_front(
+            convertPicture, platform.readPicture(choice.file, fit), settings, std::cref(model), shape->second));
+    return {asInputType(data, value), seen, settings};
+}
+
+/// "NAME=REST", where the name may be left out.
+std::pair<std::string, std::string> splitHint(const std::string& argument)
+{
+    const auto cut = argument.find('=');
+    if (cut == std::string::npos || isPresent(argument))
+        return {"", argument};
+    return {argument.substr(0, cut), argument.substr(cut + 1)};
 }
 
 /// Chooses as chooseFile() does. Gives the arrays of an archive that are named after no tensor, and so go unused.
-std::vector<std::string> assignFile(InputChoices& choices, const Graph& graph, ValueId value, const QString& file)
+std::vector<std::string> assignFile(
+    InputChoices& choices, const Graph& graph, ValueId value, const std::filesystem::path& file)
 {
     const auto choose = [&](ValueId id, const std::string& member) {
         auto& choice = choices[id];
         choice.file = file;
         choice.member = member;
+        choice.mayMoveChannels = false;
         if (isArrayFile(file))
             choice.shape.reset();
     };
-    if (extensionOf(toPath(file)) != ".npz") {
-        choose(value == noValue ? onlyInput(graph, file.toStdString()) : value, {});
+    if (extensionOf(file) != ".npz") {
+        choose(value == noValue ? onlyInput(graph, file.string()) : value, {});
         return {};
     }
-    const auto arrays = readNpz(toPath(file));
+    const auto arrays = readNpz(file);
     if (value != noValue) {
         choose(value, arrays.size() == 1 ? arrays[0].name : graph.value(value).name);
         return {};
@@ -130,21 +150,21 @@ std::vector<std::string> assignFile(InputChoices& choices, const Graph& graph, V
         if (hasInputs && !isInput(array))
             continue;
         if (id == noValue && (arrays.size() > 1 || graph.inputs.size() != 1))
-            fail("{}: the model has no tensor called {}; {}", file.toStdString(), array.name, inputNames(graph));
+            fail("{}: the model has no tensor called {}; {}", file.string(), array.name, inputNames(graph));
         choose(id == noValue ? graph.inputs.front() : id, array.name);
     }
     return unused;
 }
 
 /// Such an array is most likely the input under a wrong name, which would then get random values.
-void expectNoneMisnamed(
-    const InputChoices& choices, const Graph& graph, const QString& file, const std::vector<std::string>& unused)
+void expectNoneMisnamed(const InputChoices& choices, const Graph& graph, const std::filesystem::path& file,
+    const std::vector<std::string>& unused)
 {
     for (const auto id : unused.empty() ? std::vector<ValueId>() : graph.inputs) {
-        if (const auto found = choices.find(id); found == choices.end() || found->second.file.isEmpty()) {
+        if (const auto found = choices.find(id); found == choices.end() || found->second.file.empty()) {
             fail("{}: it has no array for the input {}, and the model has no tensor called {}; rename that array, or "
                  "leave it out",
-                file.toStdString(), graph.value(id).name, fmt::join(unused, " or "));
+                file.string(), graph.value(id).name, fmt::join(unused, " or "));
         }
     }
 }
@@ -157,7 +177,7 @@ std::pair<ValueId, std::string> splitName(const Graph& graph, const std::string&
         if (const auto id = graph.findValue(std::string_view(argument).substr(0, cut)); id != noValue)
             return {id, argument.substr(cut + 1)};
     }
-    if (const auto cut = argument.find('='); cut != std::string::npos && !QFile::exists(toQt(argument)))
+    if (const auto cut = argument.find('='); cut != std::string::npos && !isPresent(argument))
         fail("there is no tensor called {}; {}", argument.substr(0, cut), advice);
     return {noValue, argument};
 }
@@ -166,12 +186,12 @@ InputChoices parseInputArguments(
     const Graph& graph, const std::vector<std::string>& inputs, const std::vector<std::string>& shapes)
 {
     InputChoices choices;
-    std::map<QString, std::vector<std::string>> unused;
+    std::map<std::filesystem::path, std::vector<std::string>> unused;
     for (const auto& argument : inputs) {
         const auto [id, file] = splitName(graph, argument, inputNames(graph));
         if (file.empty())
             fail("“{}” names no file", argument);
-        unused[fromPath(file)] = assignFile(choices, graph, id, fromPath(file));
+        unused[file] = assignFile(choices, graph, id, file);
     }
     for (const auto& [file, arrays] : unused)
         expectNoneMisnamed(choices, graph, file, arrays);
@@ -182,7 +202,7 @@ InputChoices parseInputArguments(
     return choices;
 }
 
-void chooseFile(InputChoices& choices, const Graph& graph, ValueId value, const QString& file)
+void chooseFile(InputChoices& choices, const Graph& graph, ValueId value, const std::filesystem::path& file)
 {
     auto chosen = choices;
     expectNoneMisnamed(chosen, graph, file, assignFile(chosen, graph, value, file));
@@ -194,33 +214,69 @@ InputShapes chosenShapes(const Graph& graph, const InputChoices& choices)
     return shapesGiven(graph, choices, readArrays(graph, choices));
 }
 
-PreparedInputs prepareInputs(const Model& model, const InputChoices& choices)
+PreparedInputs prepareInputs(const Model& model, const InputChoices& choices, const Platform& platform)
 {
     const auto& graph = model.graph;
     auto inputs = readArrays(graph, choices);
     const auto shapes = shapesGiven(graph, choices, inputs);
     for (const auto& [id, choice] : choices) {
         const auto shape = shapes.find(id);
-        if (!choice.file.isEmpty() && !inputs.contains(id))
-            inputs[id] = preparePicture(model, graph.value(id), choice, shape == shapes.end() ? nullptr : &*shape);
+        if (!choice.file.empty() && !inputs.contains(id))
+            inputs[id] =
+                preparePicture(model, graph.value(id), choice, shape == shapes.end() ? nullptr : &*shape, platform);
     }
     for (const auto& [id, shape] : shapes) {
         const auto choice = choices.find(id);
         if (!inputs.contains(id))
             inputs[id].data = randomInput(graph, id, shape, choice == choices.end() ? 0 : choice->second.seed);
     }
+    for (const auto& [id, choice] : choices) {
+        if (inputs.contains(id))
+            inputs[id].choice = choice;
+    }
     return inputs;
 }
 
-Data readArray(const QString& file)
+InputChoices choicesOf(const PreparedInputs& inputs)
 {
-    return extensionOf(toPath(file)) == ".pb" ? readOnnxTensor(toPath(file)) : readNpy(toPath(file));
+    InputChoices choices;
+    for (const auto& [id, input] : inputs)
+        choices[id] = input.choice;
+    return choices;
 }
 
-QImage pictureOf(const PreparedInputs& inputs)
+std::vector<InputHint> hintsIn(const std::vector<std::string>& shapes, const std::vector<std::string>& inputs)
+{
+    std::vector<InputHint> hints;
+    for (const auto& argument : shapes) {
+        const auto [name, shape] = splitHint(argument);
+        hints.push_back({name, parseShape(shape)});
+    }
+    const auto add = [&](const std::string& name, const Data& data) {
+        hints.push_back({name, data.shape(), data.dtype(), InputHint::Origin::Array});
+    };
+    for (const auto& argument : inputs) {
+        const auto [name, file] = splitHint(argument);
+        if (extensionOf(file) == ".npz") {
+            const auto arrays = readNpz(file);
+            for (const auto& array : arrays)
+                add(arrays.size() == 1 ? name : array.name, array.data);
+        } else if (isArrayFile(file)) {
+            add(name, readArray(file));
+        }
+    }
+    return hints;
+}
+
+Data readArray(const std::filesystem::path& file)
+{
+    return extensionOf(file) == ".pb" ? readOnnxTensor(file) : readNpy(file);
+}
+
+Image pictureOf(const PreparedInputs& inputs)
 {
     const auto found = std::ranges::find_if(inputs, [](const auto& entry) { return !entry.second.picture.isNull(); });
-    return found == inputs.end() ? QImage() : found->second.picture;
+    return found == inputs.end() ? Image() : found->second.picture;
 }
 
 bool haveSameValues(const PreparedInputs& a, const PreparedInputs& b)

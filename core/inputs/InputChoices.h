@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/debug/Inputs.h"
+#include "core/debug/Run.h"
+#include "core/formats/Format.h"
 #include "core/inputs/Picture.h"
 
 namespace tensorscope {
@@ -13,12 +15,13 @@ struct GivenInput {
 
 /// What a person asked for as one input.
 struct InputChoice {
-    QString file; ///< empty for random values
+    std::filesystem::path file; ///< empty for random values
     std::string member; ///< the array, if the file is an .npz
     std::optional<Shape> shape;
     std::uint64_t seed = 0;
     PictureSettings picture;
     std::optional<GivenInput> given; ///< in place of random values
+    bool mayMoveChannels = false; ///< between first and last, if the array fits only so
 };
 
 /// An input that has no entry gets random values.
@@ -26,11 +29,11 @@ using InputChoices = std::map<ValueId, InputChoice>;
 
 struct PreparedInput {
     Data data;
-    QImage picture; ///< as the model sees it; null unless the file is a picture
+    Image picture; ///< as the model sees it; null unless the file is a picture
     PictureSettings settings;
     std::shared_ptr<const Container> container;
+    InputChoice choice; ///< that it was made of
 };
-
 using PreparedInputs = std::map<ValueId, PreparedInput>;
 
 /// Splits "NAME=REST" at the first "=" that ends a tensor's name; either side may hold others. Without a name it gives
@@ -43,19 +46,23 @@ InputChoices parseInputArguments(
 
 /// Chooses a file for a value or, with noValue, for the inputs that it suits. Fails for an archive that leaves an
 /// input without a file while it has an array that is named after no tensor.
-void chooseFile(InputChoices& choices, const Graph& graph, ValueId value, const QString& file);
+void chooseFile(InputChoices& choices, const Graph& graph, ValueId value, const std::filesystem::path& file);
 
 /// The shapes that prepareInputs() would give, without making any random values.
 InputShapes chosenShapes(const Graph& graph, const InputChoices& choices);
 
 /// Reads, converts and checks the files, and makes random values for the other inputs, wherever their shapes are
 /// known. Errors name the file.
-PreparedInputs prepareInputs(const Model& model, const InputChoices& choices);
+PreparedInputs prepareInputs(const Model& model, const InputChoices& choices, const Platform& platform);
+InputChoices choicesOf(const PreparedInputs& inputs);
+
+/// The hints in `--shape [NAME=]SHAPE`, and in the arrays of `--input [NAME=]FILE`.
+std::vector<InputHint> hintsIn(const std::vector<std::string>& shapes, const std::vector<std::string>& inputs);
 
 /// The first input that is a picture, as the model sees it; may be null.
-QImage pictureOf(const PreparedInputs& inputs);
+Image pictureOf(const PreparedInputs& inputs);
 /// Reads a .npy or an ONNX .pb.
-Data readArray(const QString& file);
+Data readArray(const std::filesystem::path& file);
 bool haveSameValues(const PreparedInputs& a, const PreparedInputs& b);
 InputShapes shapesOf(const PreparedInputs& inputs);
 /// Puts the inputs on a backend.

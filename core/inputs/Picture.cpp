@@ -1,16 +1,9 @@
 #include "core/inputs/Picture.h"
 
-#include "app/desktop/Orientation.h"
-#include "app/desktop/Strings.h"
-#include "app/desktop/TiffTags.h"
+#include "core/formats/Files.h"
 #include "core/operators/Traits.h"
-#include "core/tensor/Error.h"
 
-#include <QBuffer>
-#include <QDirIterator>
-#include <QImageReader>
-#include <QJsonArray>
-#include <QJsonDocument>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -18,7 +11,6 @@ namespace tensorscope {
 namespace {
 
 constexpr std::int64_t longestSide = 16384;
-constexpr int largestPictureMegabytes = 2048;
 
 /// value = (pixel - mean) / deviation, for pixels from 0 to 1. The lists repeat over the channels.
 struct Normalisation {
@@ -53,8 +45,10 @@ std::optional<Normalisation> statedBy(const Model& model)
     const auto numbers = [&](const char* key) {
         std::vector<double> values;
         if (const auto found = model.metadata.find(key); found != model.metadata.end()) {
-            for (const auto& value : QJsonDocument::fromJson(QByteArray::fromStdString(found->second)).array())
-                values.push_back(value.toDouble());
+            for (const auto list = nlohmann::json::parse(found->second, nullptr, false); const auto& value : list) {
+                if (list.is_array())
+                    values.push_back(value.is_number() ? value.get<double>() : 0);
+            }
         }
         return values;
     };
@@ -92,55 +86,6 @@ bool rescalesItself(const Graph& graph, const Value& input)
         input.consumers, [&](LayerId id) { return traitsOf(graph.layer(id)).factor.value_or(1) < 0.02; });
 }
 
-/// Qt's reader multiplies colours by an alpha that they are stored apart from, which loses those of clear pixels, and
-/// overlooks the alpha of a grey picture. Null if it cannot be read.
-QImage readTiff(QByteArray contents, const QString& file)
-{
-    enum Tag : std::uint16_t { BitsPerSample = 258, SamplesPerPixel = 277, ExtraSamples = 338 };
-    enum Alpha : std::uint8_t { Unspecified, Premultiplied, Straight };
-    const auto tag = [&](Tag wanted) { return tiffTagIn(contents, wanted).value_or(TiffTag()); };
-    const auto alpha = tag(ExtraSamples);
-    const bool isGreyWithAlpha = tag(SamplesPerPixel).value == 2 && alpha.value != Unspecified;
-    if (isGreyWithAlpha && tag(BitsPerSample).value != 8)
-        fail("{}: a grey TIFF with alpha is read only at 8 bits; save it as PNG", file.toStdString());
-    if (alpha.value == Straight && !isGreyWithAlpha)
-        contents.replace(alpha.position, 2, QByteArray(2, Unspecified));
-    QBuffer buffer(&contents);
-    QImageReader reader(&buffer, "tiff");
-    reader.setAutoTransform(true);
-    auto image = reader.read();
-    if (isGreyWithAlpha)
-        image.reinterpretAsFormat(
-            alpha.value == Straight ? QImage::Format_ARGB32 : QImage::Format_ARGB32_Premultiplied);
-    if (image.format() == QImage::Format_RGBA32FPx4 || image.format() == QImage::Format_RGBA16FPx4)
-        fail("{}: a TIFF of floats is read only without alpha; save it as .npy", file.toStdString());
-    return image;
-}
-
-QImage fitted(const QImage& picture, QSize size, std::string_view resize, bool keepAlpha)
-{
-    auto image = picture.convertToFormat(QImage::Format_RGBA64);
-    if (!keepAlpha) {
-        // As PIL and OpenCV do, and so as models were trained: the colours stay and the alpha goes.
-        for (int y = 0; y < image.height(); ++y) {
-            for (auto& pixel : std::span(reinterpret_cast<QRgba64*>(image.scanLine(y)), image.width()))
-                pixel.setAlpha(65535);
-        }
-    }
-    if (resize == "crop") {
-        QRect kept({}, size.scaled(image.size(), Qt::KeepAspectRatio).expandedTo({1, 1}));
-        kept.moveTo((image.width() - kept.width()) / 2, (image.height() - kept.height()) / 2);
-        image = image.copy(kept);
-    }
-    const auto inner = resize == "pad" ? image.size().scaled(size, Qt::KeepAspectRatio).expandedTo({1, 1}) : size;
-    image = image.scaled(inner, Qt::IgnoreAspectRatio, Qt::SmoothTransformation).convertToFormat(QImage::Format_RGBA64);
-    image = image.copy(
-        (inner.width() - size.width()) / 2, (inner.height() - size.height()) / 2, size.width(), size.height());
-    if (image.isNull())
-        fail("there is not enough memory to resize the picture");
-    return image;
-}
-
 } // namespace
 
 const PictureOption& PictureStep::option(std::string_view id) const
@@ -164,45 +109,12 @@ const std::vector<PictureStep>& pictureSteps()
     return steps;
 }
 
-bool isPictureFile(const QString& file)
+std::vector<std::filesystem::path> picturesBelow(
+    const std::filesystem::path& folder, const Platform& platform, const Progress& progress)
 {
-    const auto extension = QFileInfo(file).suffix().toLower().toUtf8();
-    return extension == "jfif" || QImageReader::supportedImageFormats().contains(extension);
-}
-
-QStringList picturesBelow(const QString& folder, const std::function<bool()>& isCancelled)
-{
-    QStringList files;
-    QDirIterator each(folder, QDir::Files, QDirIterator::Subdirectories);
-    while (each.hasNext() && !(isCancelled && isCancelled())) {
-        if (const auto file = each.next(); isPictureFile(file))
-            files << file;
-    }
-    files.sort();
+    auto files = filesBelow(folder, progress.isCancelled);
+    std::erase_if(files, [&](const auto& file) { return !platform.isPicture(file); });
     return files;
-}
-
-QImage readPicture(const QString& file)
-{
-    QImageReader::setAllocationLimit(largestPictureMegabytes);
-    QImageReader reader(file);
-    reader.setDecideFormatFromContent(true);
-    reader.setAutoTransform(true);
-    if (const auto size = reader.size(); (qint64{size.width()} * size.height() >> 18) > largestPictureMegabytes) {
-        fail("{}: at {}×{} it is too large; the limit is {} MiB once decoded", file.toStdString(), size.width(),
-            size.height(), largestPictureMegabytes);
-    }
-    const auto format = reader.format();
-    QFile stored(file);
-    const auto image =
-        format.startsWith("tif") && stored.open(QIODevice::ReadOnly) ? readTiff(stored.readAll(), file) : reader.read();
-    if (image.isNull()) {
-        fail("{}: cannot read it as a picture or an array ({}); give a PNG, a JPEG, a .npy, a .npz or an ONNX .pb",
-            file.toStdString(),
-            stored.isOpen() ? "a damaged or unusual TIFF" : reader.errorString().toLower().toStdString());
-    }
-    const bool mayBeTurned = (format == "png" || format == "webp") && stored.open(QIODevice::ReadOnly);
-    return mayBeTurned ? upright(image, stored.readAll()) : image;
 }
 
 bool canBePicture(const Shape& shape)
@@ -250,48 +162,44 @@ PictureSettings completeSettings(PictureSettings settings, const Model& model, c
     return settings;
 }
 
-QImage fittedPicture(const QImage& picture, const PictureSettings& settings, const Shape& shape)
+PictureFit fitOf(const PictureSettings& settings, const Shape& shape)
 {
     const bool channelsLast = settings.layout == "nhwc";
     const auto geometry = geometryOf(shape, channelsLast);
     if (!geometry.isPossible() || elementCount(shape) == 0)
         fail("a picture cannot fill a tensor of {} as {}", shapeText(shape), channelsLast ? "NHWC" : "NCHW");
-    const QSize size(static_cast<int>(geometry.width), static_cast<int>(geometry.height));
-    const auto image = fitted(picture, size, settings.resize, geometry.channels == 4);
-    // Qt's copies carry a picture's comments and colour profile along.
-    return QImage(image.constBits(), image.width(), image.height(), image.bytesPerLine(), image.format()).copy();
+    return {
+        static_cast<int>(geometry.width), static_cast<int>(geometry.height), settings.resize, geometry.channels == 4};
 }
 
 ConvertedPicture convertPicture(
-    const QImage& picture, const PictureSettings& settings, const Model& model, const Shape& shape)
+    const Data& pixels, const PictureSettings& settings, const Model& model, const Shape& shape)
 {
     const bool channelsLast = settings.layout == "nhwc";
-    const auto image = fittedPicture(picture, settings, shape);
     const auto [channels, height, width] = geometryOf(shape, channelsLast);
     const auto [mean, deviation] = normalisationFor(settings.normalise, model);
+    const auto area = height * width;
 
     Data data(DType::Float32, shape);
     const auto values = data.writableValues<float>();
-    for (std::int64_t channel = 0; channel < channels; ++channel) {
-        const auto source = settings.channels == "bgr" && channels > 1 && channel < 3 ? 2 - channel : channel;
-        for (int y = 0; y < height; ++y) {
-            const auto* line = reinterpret_cast<const QRgba64*>(image.constScanLine(y));
-            for (int x = 0; x < width; ++x) {
-                const std::array<int, 4> rgba{line[x].red(), line[x].green(), line[x].blue(), line[x].alpha()};
-                const auto level =
-                    channels == 1 ? (299 * rgba[0] + 587 * rgba[1] + 114 * rgba[2]) / 1000.0 : rgba[source];
-                values[channelsLast ? (y * width + x) * channels + channel : (channel * height + y) * width + x] =
-                    static_cast<float>(
-                        (level / 65535 - mean[source % mean.size()]) / deviation[source % deviation.size()]);
-            }
+    const auto seen = std::make_shared<std::vector<std::uint32_t>>(area, 0xFF000000);
+    const auto all = pixels.values<std::uint16_t>();
+    for (std::int64_t cell = 0; cell < area; ++cell) {
+        const auto rgba = all.subspan(4 * cell, 4);
+        const auto levelOf = [&, isGrey = channels == 1](std::int64_t source) {
+            return isGrey ? (299 * rgba[0] + 587 * rgba[1] + 114 * rgba[2]) / 1000.0 : rgba[source];
+        };
+        for (std::int64_t channel = 0; channel < channels; ++channel) {
+            const auto source = settings.channels == "bgr" && channels > 1 && channel < 3 ? 2 - channel : channel;
+            values[channelsLast ? cell * channels + channel : channel * area + cell] = static_cast<float>(
+                (levelOf(source) / 65535 - mean[source % mean.size()]) / deviation[source % deviation.size()]);
         }
+        for (int source = 0; source < 3; ++source)
+            (*seen)[cell] |= static_cast<std::uint32_t>((levelOf(source) + 128) / 257) << (16 - 8 * source);
     }
-    const auto itemSize = channels * height * width;
-    for (auto start = itemSize; start < data.size(); start += itemSize)
-        std::copy_n(values.begin(), itemSize, values.begin() + start);
-    auto seen = image;
-    seen.reinterpretAsFormat(QImage::Format_RGBX64);
-    return {data, seen.convertToFormat(channels == 1 ? QImage::Format_Grayscale8 : QImage::Format_RGB888)};
+    for (auto start = channels * area; start < data.size(); start += channels * area)
+        std::copy_n(values.begin(), channels * area, values.begin() + start);
+    return {data, {static_cast<int>(width), static_cast<int>(height), {seen, seen->data()}}};
 }
 
 Data asInputType(const Data& pictures, const Value& input)

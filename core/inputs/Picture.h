@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/formats/Platform.h"
 #include "core/graph/Graph.h"
-
-#include <QImage>
+#include "core/inspect/Image.h"
 
 namespace tensorscope {
 
@@ -33,13 +33,9 @@ struct PictureStep {
 
 const std::vector<PictureStep>& pictureSteps();
 
-/// Whether its name is that of a picture that can be decoded.
-bool isPictureFile(const QString& file);
 /// The pictures in and below a folder, sorted, without hidden files.
-QStringList picturesBelow(const QString& folder, const std::function<bool()>& isCancelled = {});
-
-/// Decodes a picture, upright by its EXIF orientation. Fails with the file named.
-QImage readPicture(const QString& file);
+std::vector<std::filesystem::path> picturesBelow(
+    const std::filesystem::path& folder, const Platform& platform, const Progress& progress = {});
 
 /// Whether a tensor of this shape can be a picture, or a batch of them.
 bool canBePicture(const Shape& shape);
@@ -47,18 +43,17 @@ bool canBePicture(const Shape& shape);
 /// Fills in the settings that are empty, from the model's metadata ("mean" and "std") and its input's type and shape.
 PictureSettings completeSettings(PictureSettings settings, const Model& model, const Value& input, const Shape& shape);
 
-/// The pixels that convertPicture() makes a tensor of, in 16 bits and without any of the file's notes. Converting them
-/// gives the same tensor.
-QImage fittedPicture(const QImage& picture, const PictureSettings& settings, const Shape& shape);
+/// How a picture's pixels are brought to a tensor's size, with complete settings.
+PictureFit fitOf(const PictureSettings& settings, const Shape& shape);
 
 struct ConvertedPicture {
     Data data; ///< float32; every item of a batch is the same
-    QImage seen; ///< the pixels that the model gets
+    Image seen; ///< the pixels that the model gets
 };
 
-/// Resizes and normalises a picture to a shape, with complete settings.
+/// Orders and normalises pixels that were read with that fit.
 ConvertedPicture convertPicture(
-    const QImage& picture, const PictureSettings& settings, const Model& model, const Shape& shape);
+    const Data& pixels, const PictureSettings& settings, const Model& model, const Shape& shape);
 
 /// Converted pictures in the type of an input, and rounded if that is an integer one.
 Data asInputType(const Data& pictures, const Value& input);

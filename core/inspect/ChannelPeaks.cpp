@@ -47,7 +47,7 @@ void ChannelPeaks::add(const std::shared_ptr<Program>& program, const GraphAxes&
     std::vector<Measured> measured;
     std::vector<Tensor> results;
     Run run(program, feeds);
-    run.whenMade([&](ValueId id, const Tensor& tensor) {
+    run.addHook({[&](ValueId id, const Tensor& tensor) {
         if (tensor.size() == 0 || tensor.container() || tensor.dtype() == DType::Bool)
             return;
         const auto axes = guessAxes(tensor.shape(), known.of(id));
@@ -66,7 +66,7 @@ void ChannelPeaks::add(const std::shared_ptr<Program>& program, const GraphAxes&
         const auto lines = byChannel(tensor, axis, axes);
         results.push_back(argMaximum(lines, 1, true));
         results.push_back(gather(lines, results.back(), 1));
-    });
+    }});
     run.outputs();
 
     const auto arrays = toData(results);

@@ -151,13 +151,13 @@ std::optional<QuantisedTensor> readQuantised(
     return QuantisedTensor{integers, scale, zeroPoint, found[0], found[1], found[2].count - found[2].zeros};
 }
 
-void SaturationCounter::count(LayerId layer)
+void SaturationCounter::count(Run& run, LayerId layer)
 {
-    const auto& graph = m_run.program().graph();
-    if (m_run.recordSoFar().layers[layer].state != LayerState::Done)
+    const auto& graph = run.program().graph();
+    if (run.recordSoFar().layers[layer].state != LayerState::Done)
         return;
     for (const auto id : graph.layer(layer).outputs) {
-        const auto integers = id == noValue ? Tensor() : m_run.tensor(id);
+        const auto integers = id == noValue ? Tensor() : run.tensor(id);
         const auto found = canBeQuantised(integers) ? findQuantisation(graph, id) : std::nullopt;
         if (!found)
             continue;
@@ -165,7 +165,7 @@ void SaturationCounter::count(LayerId layer)
             auto& zeroPoint = m_zeroPoints[found->zeroPoint];
             if (!zeroPoint) {
                 zeroPoint = found->zeroPoint == noValue ? full({}, 0, DType::UInt8, integers.backend())
-                                                        : m_run.tensor(found->zeroPoint);
+                                                        : run.tensor(found->zeroPoint);
             }
             if (zeroPoint)
                 m_counts[id] =

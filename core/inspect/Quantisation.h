@@ -37,15 +37,12 @@ std::optional<QuantisedTensor> readQuantised(
 /// Counts the saturated values of a run's quantised results, before the run lets go of them.
 class SaturationCounter {
 public:
-    explicit SaturationCounter(Run& run) : m_run(run) {}
-
-    /// To be called after each step, with the layer that it ran.
-    void count(LayerId layer);
+    /// For Hook::afterLayer.
+    void count(Run& run, LayerId layer);
     /// Waits for the device.
     std::map<ValueId, std::int64_t> counts() const;
 
 private:
-    Run& m_run;
     std::map<ValueId, Tensor> m_zeroPoints; ///< those that were computed, which a run may release early
     std::map<ValueId, Tensor> m_counts;
 };

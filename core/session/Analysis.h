@@ -1,18 +1,24 @@
 #pragma once
 
 #include "core/debug/SymbolicShapes.h"
+#include "core/edit/Change.h"
 #include "core/inspect/GraphAxes.h"
 #include "core/layout/Outline.h"
 
-#include <QString>
-
 namespace tensorscope {
 
-struct EditedModel;
+/// How a model is best shown, as whoever made it knows.
+struct Presentation {
+    /// Small tensors stand on their boxes, which are fewer and larger.
+    bool showsValues = false;
+    /// A person chose its names and wrote its literals, so cards and boxes use them.
+    bool usesOwnNames = false;
+    /// It is a network, with problems, a profile, receptive fields and parts to cut out.
+    bool isNetwork = true;
 
-/// Reads a model from a file, an embedded sample (":/…") or standard input ("-"). It runs no code of the file's own,
-/// so a PyTorch model that has not been converted before throws ConsentNeeded.
-std::shared_ptr<const Model> openModel(const QString& file);
+    /// For a script's trace.
+    static constexpr Presentation forTeaching() { return {true, true, false}; }
+};
 
 /// A model with all that is known of it, for some input shapes, before it runs. Immutable, so threads share it.
 struct Analysis {
@@ -23,14 +29,27 @@ struct Analysis {
     ValueId loss = noValue; ///< whose sum a backward pass differentiates by default, if the model says
     std::shared_ptr<const EditedModel> edits; ///< how the model came about, if a person has changed it
     GraphAxes axes = model ? GraphAxes(model->graph, inferred.record) : GraphAxes();
+    Presentation presentation;
 
     const Graph& graph() const { return model->graph; }
-    /// Whether it is the trace of a script or of formulas.
-    bool isOfProgram() const { return model->format == "trace"; }
+    /// The model before those changes.
+    const std::shared_ptr<const Model>& unchanged() const { return edits ? edits->base : model; }
+    std::vector<Change> changes() const { return edits ? edits->changes : std::vector<Change>(); }
 };
 
-/// `host` is a CPU backend, for the shape arithmetic.
-Analysis analyse(const std::shared_ptr<const Model>& model, const std::shared_ptr<const Registry>& registry,
-    const std::shared_ptr<Backend>& host, const InputShapes& shapes);
+/// What analysing takes. Any thread may use it.
+struct Analyser {
+    std::shared_ptr<const Registry> registry;
+    std::shared_ptr<Backend> host; ///< a CPU backend, for the shape arithmetic
+
+    /// Inputs that are given no shape take their usual ones.
+    Analysis operator()(const std::shared_ptr<const Model>& model, const InputShapes& shapes = {}) const;
+    std::shared_ptr<const Analysis> operator()(EditedModel edits, const InputShapes& shapes = {}) const;
+    /// The same analysis if it is for these shapes, or else one that is, with the same outline.
+    std::shared_ptr<const Analysis> refit(std::shared_ptr<const Analysis> analysis, const InputShapes& shapes) const;
+};
+
+/// The entry for a layer's or a tensor's name, or for a group's path with dots or slashes; noEntry if there is none.
+EntryId entryNamed(const Graph& graph, const Outline& outline, const std::string& name);
 
 } // namespace tensorscope

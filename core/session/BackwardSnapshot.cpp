@@ -5,21 +5,22 @@
 
 namespace tensorscope {
 
-BackwardSnapshot::BackwardSnapshot(BackwardRun& pass, std::shared_ptr<const Objective> target, double targetValue)
-    : objective(std::move(target)), objectiveValue(targetValue), plan(pass.plan()), record(pass.record())
+BackwardSnapshot::BackwardSnapshot(BackwardRun& pass, std::shared_ptr<const BackwardPlan> shared,
+    std::shared_ptr<const Objective> target, double targetValue)
+    : objective(std::move(target)), objectiveValue(targetValue), sharedPlan(std::move(shared)), record(pass.record()),
+      sums(pass.sums())
 {
-    std::vector<double> powers;
+    double least = HUGE_VAL;
+    double most = 0;
     for (ValueId id = 0; id < std::ssize(record.gradients); ++id) {
-        sums.push_back(pass.sumSoFar(id));
         const auto norm = record.gradients[id] && !pass.graph().value(id).constant ? record.gradients[id]->norm() : 0;
-        if (std::isnormal(norm))
-            powers.push_back(std::log10(norm));
+        least = std::isnormal(norm) ? std::min(least, norm) : least;
+        most = std::isnormal(norm) ? std::max(most, norm) : most;
     }
-    if (powers.empty())
+    if (most == 0)
         return;
-    const auto [least, most] = std::ranges::minmax(powers);
-    lowestPower = static_cast<int>(std::floor(least - 0.3));
-    highestPower = static_cast<int>(std::ceil(most));
+    lowestPower = static_cast<int>(std::floor(std::log10(least) - 0.3));
+    highestPower = static_cast<int>(std::ceil(std::log10(most)));
 }
 
 const LayerStep* BackwardSnapshot::stepAt(LayerId layer) const

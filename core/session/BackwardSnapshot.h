@@ -1,12 +1,14 @@
 #pragma once
 
 #include "core/backward/BackwardRun.h"
+#include "core/inspect/Image.h"
 
 namespace tensorscope {
 
 /// A backward pass at one moment. Immutable, so any thread may read it while the pass goes on.
 struct BackwardSnapshot {
-    BackwardSnapshot(BackwardRun& pass, std::shared_ptr<const Objective> target, double targetValue);
+    BackwardSnapshot(BackwardRun& pass, std::shared_ptr<const BackwardPlan> shared,
+        std::shared_ptr<const Objective> target, double targetValue);
 
     int position() const { return static_cast<int>(record.steps.size()); }
     int length() const { return static_cast<int>(plan.layers.size()); }
@@ -23,9 +25,11 @@ struct BackwardSnapshot {
 
     std::shared_ptr<const Objective> objective; ///< the same one throughout a pass
     double objectiveValue;
-    BackwardPlan plan;
+    std::shared_ptr<const BackwardPlan> sharedPlan; ///< likewise
+    const BackwardPlan& plan = *sharedPlan;
     BackwardRecord record;
-    std::vector<Tensor> sums; ///< by value
+    SharedVector<Tensor> sums; ///< by value
+    SharedVector<Image> thumbnails; ///< likewise
     /// Powers of ten below and above the norms of the activations' gradients.
     int lowestPower = 0;
     int highestPower = 1;

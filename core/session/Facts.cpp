@@ -1,6 +1,5 @@
 #include "core/session/Facts.h"
 
-#include "core/debug/NonFinite.h"
 #include "core/inspect/Figures.h"
 #include "core/tensor/Overloaded.h"
 
@@ -8,48 +7,6 @@
 
 namespace tensorscope {
 namespace {
-
-void addValue(
-    Facts& facts, const Analysis& analysis, const RunRecord* run, ValueId value, const std::vector<bool>& onTrail)
-{
-    if (const auto* type = typeOf(analysis, run, value))
-        facts.activationBytes += static_cast<double>(type->byteCount());
-    if (run != nullptr && run->values[value].statistics) {
-        facts.hasNan = facts.hasNan || run->values[value].statistics->nans > 0;
-        facts.hasInfinity = facts.hasInfinity || (onTrail[value] && run->values[value].statistics->infinities > 0);
-    }
-}
-
-Facts layerFacts(const Analysis& analysis, const RunRecord* run, LayerId layer, const std::vector<bool>& onTrail)
-{
-    const bool done = run != nullptr && run->layers[layer].state == LayerState::Done;
-    const auto& record = (done ? *run : analysis.inferred.record).layers[layer];
-    Facts facts{.milliseconds = record.milliseconds,
-        .flops = record.flops,
-        .bytes = record.bytes,
-        .parameters = static_cast<double>(analysis.inferred.layerParameters[layer]),
-        .layersDone = done ? 1 : 0};
-    for (const auto output : analysis.graph().layer(layer).outputs) {
-        if (output != noValue)
-            addValue(facts, analysis, run, output, onTrail);
-    }
-    return facts;
-}
-
-void accumulate(Facts& total, const Facts& part)
-{
-    total.milliseconds += part.milliseconds;
-    total.flops += part.flops;
-    total.bytes += part.bytes;
-    total.parameters += part.parameters;
-    total.activationBytes += part.activationBytes;
-    total.layersDone += part.layersDone;
-    total.fails = total.fails || part.fails;
-    total.unsupported = total.unsupported || part.unsupported;
-    total.hasNan = total.hasNan || part.hasNan;
-    total.hasInfinity = total.hasInfinity || part.hasInfinity;
-    total.startsNonFinite = total.startsNonFinite || part.startsNonFinite;
-}
 
 /// "× 0.1", for arithmetic with a number; else empty.
 std::string literalText(const Graph& graph, const Layer& layer)
@@ -70,54 +27,6 @@ double Facts::of(Metric metric) const
 {
     return std::array{
         milliseconds, flops, parameters, activationBytes, gradientNorm.value_or(0)}[static_cast<std::size_t>(metric)];
-}
-
-std::vector<Facts> gatherFacts(const Analysis& analysis, const RunRecord* run)
-{
-    const auto& outline = *analysis.outline;
-    std::vector<Facts> facts(outline.entries().size());
-    const auto onTrail = run != nullptr ? valuesOnNonFiniteTrails(analysis.graph(), *run) : std::vector<bool>();
-    for (EntryId id = 0; id < outline.size(); ++id) {
-        if (outline[id].kind == Outline::Kind::Layer) {
-            facts[id] = layerFacts(analysis, run, outline[id].layer, onTrail);
-            facts[id].fails = facts[id].unsupported = analysis.inferred.lacksOperator[outline[id].layer];
-        } else if (outline[id].kind != Outline::Kind::Group) {
-            addValue(facts[id], analysis, run, outline[id].value, onTrail);
-        }
-    }
-    for (const auto* record : {&analysis.inferred.record, run}) {
-        for (const auto& failure : record != nullptr ? std::span(record->failures) : std::span<const Failure>()) {
-            if (auto* failed = failure.layer == noLayer ? nullptr : &facts[outline.entryOf(failure.layer)];
-                failed != nullptr && failed->layersDone == 0) {
-                failed->fails = true;
-                failed->unsupported = failure.kind == Failure::Kind::Unsupported;
-            }
-        }
-    }
-    if (const auto first = run != nullptr ? run->firstNonFinite(analysis.graph()) : noLayer; first != noLayer)
-        facts[outline.entryOf(first)].startsNonFinite = true;
-    for (auto id = outline.size() - 1; id > Outline::root; --id) {
-        if (outline[id].kind != Outline::Kind::Output)
-            accumulate(facts[outline[id].parent], facts[id]);
-    }
-    return facts;
-}
-
-void addBackwardFacts(std::vector<Facts>& facts, const Analysis& analysis, const BackwardSnapshot& backprop)
-{
-    const auto& outline = *analysis.outline;
-    for (EntryId id = 1; id < outline.size(); ++id) {
-        if (const auto value = outline[id].value; value != noValue && backprop.record.gradients[value])
-            facts[id].gradientNorm = backprop.record.gradients[value]->norm();
-    }
-    const auto* spoilt = backprop.record.firstNonFinite();
-    for (const auto& step : backprop.record.steps) {
-        for (auto id = outline.entryOf(step.layer); id != noEntry; id = outline[id].parent) {
-            facts[id].backwardMilliseconds += step.milliseconds;
-            facts[id].startsNonFiniteGradient |= &step == spoilt;
-            ++facts[id].stepsTaken;
-        }
-    }
 }
 
 const TensorType* typeOf(const Analysis& analysis, const RunRecord* run, ValueId value)
@@ -147,9 +56,11 @@ std::string describe(const Analysis& analysis, EntryId entry)
     if (described.kind == Outline::Kind::Group)
         return plural(described.layerCount, "layer");
     if (described.kind != Outline::Kind::Layer)
-        return described.kind == Outline::Kind::Output ? "Output" : analysis.isOfProgram() ? "Variable" : "Input";
+        return described.kind == Outline::Kind::Output ? "Output"
+            : analysis.presentation.usesOwnNames       ? "Variable"
+                                                       : "Input";
     const auto& layer = analysis.graph().layer(described.layer);
-    if (const auto withLiteral = analysis.isOfProgram() ? literalText(analysis.graph(), layer) : "";
+    if (const auto withLiteral = analysis.presentation.usesOwnNames ? literalText(analysis.graph(), layer) : "";
         !withLiteral.empty())
         return withLiteral;
     if (const auto name = layer.attributes.find("name"); layer.body("rule") && name != layer.attributes.end())

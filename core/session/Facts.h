@@ -2,6 +2,7 @@
 
 #include "core/session/Analysis.h"
 #include "core/session/BackwardSnapshot.h"
+#include <set>
 
 namespace tensorscope {
 
@@ -30,11 +31,45 @@ struct Facts {
     double of(Metric metric) const;
 };
 
-/// Each entry's facts: from the run where there is one and it has got that far, else as inferred.
-std::vector<Facts> gatherFacts(const Analysis& analysis, const RunRecord* run);
+/// By entry.
+using FactList = SharedVector<Facts>;
 
-/// Adds what a backward pass has found to them.
-void addBackwardFacts(std::vector<Facts>& facts, const Analysis& analysis, const BackwardSnapshot& backprop);
+/// Keeps each entry's facts: from the passes where they have got that far, else as inferred. An update works out only
+/// the entries that have changed since the last, and the groups around them.
+class FactTracker {
+public:
+    /// The analysis must outlive it.
+    explicit FactTracker(const Analysis& analysis) : m_analysis(analysis) {}
+
+    /// Either pass may be null.
+    const FactList& update(const RunRecord* run, const BackwardSnapshot* backprop = nullptr);
+    /// As RunRecord::firstNonFinite(), at the last update.
+    LayerId firstNonFinite() const { return m_firstNonFinite; }
+
+private:
+    void noteForward(const RunRecord& run);
+    void noteBackward(const BackwardSnapshot* backprop);
+    void touch(EntryId entry);
+    void touchLayer(LayerId layer);
+    Facts factsOf(EntryId id, const BackwardSnapshot* backprop) const;
+
+    const Analysis& m_analysis;
+    FactList m_facts;
+    RunRecord m_run;
+    BackwardRecord m_backward;
+    std::set<ValueId> m_nonFinite;
+    std::vector<bool> m_onTrail; ///< by value; empty while all are finite
+    LayerId m_firstNonFinite = noLayer;
+    LayerId m_firstNonFiniteStep = noLayer;
+    std::vector<EntryId> m_outputs;
+    std::vector<EntryId> m_stale;
+    std::vector<bool> m_isStale;
+};
+
+inline FactList gatherFacts(const Analysis& analysis, const RunRecord* run, const BackwardSnapshot* backprop = nullptr)
+{
+    return FactTracker(analysis).update(run, backprop);
+}
 
 /// A value's type, from the run or else as inferred; null if neither knows.
 const TensorType* typeOf(const Analysis& analysis, const RunRecord* run, ValueId value);

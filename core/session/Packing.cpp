@@ -1,14 +1,11 @@
 #include "core/session/Packing.h"
 
-#include "app/desktop/Strings.h"
-#include "app/session/Saving.h"
 #include "core/formats/Files.h"
 #include "core/formats/Labels.h"
 #include "core/formats/Npy.h"
+#include "core/formats/Saving.h"
 #include "core/formats/onnx/ExternalFiles.h"
 #include "core/formats/onnx/OnnxReader.h"
-
-#include <QBuffer>
 
 #include <algorithm>
 
@@ -18,21 +15,22 @@ namespace {
 /// Gives each file a subfolder of its own, so that it keeps its name.
 class Subfolders {
 public:
-    explicit Subfolders(const QDir& folder) : m_folder(folder) {}
+    explicit Subfolders(std::filesystem::path folder) : m_folder(std::move(folder)) {}
 
-    QString placeFor(const QString& name)
+    std::filesystem::path next()
     {
-        const auto subfolder = QString::number(m_count++);
-        m_folder.mkdir(subfolder);
-        return m_folder.filePath(subfolder + '/' + name);
+        // Writing says what is wrong, if it cannot be made.
+        std::error_code ignored;
+        create_directory(m_folder / std::to_string(m_count), ignored);
+        return m_folder / std::to_string(m_count++);
     }
-    QString placeFor(const QString& original, const char* extension)
+    std::filesystem::path placeFor(const std::filesystem::path& original, const char* extension)
     {
-        return placeFor(QFileInfo(original).completeBaseName() + extension);
+        return next() / original.filename().replace_extension(extension);
     }
 
 private:
-    QDir m_folder;
+    std::filesystem::path m_folder;
     int m_count = 0;
 };
 
@@ -53,57 +51,58 @@ void linkExternalWeights(const std::shared_ptr<const Source>& source, const std:
     }
 }
 
-QString packModel(const ModelFile& file, const Model& model, Subfolders& places)
+std::filesystem::path packModel(const ModelFile& file, const Model& model, Subfolders& places)
 {
-    const auto name = toQt(model.name);
-    auto copy = model.format == "tfjs" ? places.placeFor(QFileInfo(name).dir().dirName() + "/model.json")
-                                       : places.placeFor(name, ".onnx");
+    // A model that is a folder is named after it.
+    const auto fileToWrite = file.format != nullptr ? file.format->fileToWrite : nullptr;
+    auto copy = fileToWrite != nullptr
+        ? fileToWrite(places.next() / std::filesystem::path(model.name).parent_path().filename())
+        : places.placeFor(model.name, ".onnx");
     if (&model != file.model.get() || !file.onnx) {
-        saveModel(file, model, toPath(copy));
+        saveModel(file, model, copy);
         return copy;
     }
     file.onnx->expectUnchanged();
-    file.onnx->view([&](std::string_view bytes) { writeFile(toPath(copy), bytes); });
-    linkExternalWeights(file.onnx, toPath(copy));
+    file.onnx->view([&](std::string_view bytes) { writeFile(copy, bytes); });
+    linkExternalWeights(file.onnx, copy);
     return copy;
 }
 
-QString packLabels(const QString& file, Subfolders& places)
+std::filesystem::path packLabels(const std::filesystem::path& file, Subfolders& places)
 {
     auto copy = places.placeFor(file, ".json");
-    writeFile(toPath(copy), labelsAsJson(readLabels(toPath(file))));
+    writeFile(copy, labelsAsJson(readLabels(file)));
     return copy;
 }
 
-InputChoice packInput(InputChoice choice, const PreparedInput& input, Subfolders& places)
+InputChoice packInput(const PreparedInput& input, const Platform& platform, Subfolders& places)
 {
+    auto choice = input.choice;
+    if (choice.file.empty())
+        return choice;
     if (input.picture.isNull()) {
         choice.file = places.placeFor(choice.file, ".npy");
         choice.member.clear();
-        writeNpy(toPath(choice.file), input.data);
+        writeNpy(choice.file, input.data);
         return choice;
     }
-    QBuffer png;
-    if (!fittedPicture(readPicture(choice.file), input.settings, input.data.shape()).save(&png, "PNG"))
-        fail("{}: there is not enough memory for its pixels", choice.file.toStdString());
+    const auto png = platform.toPng(platform.readPicture(choice.file, fitOf(input.settings, input.data.shape())));
     choice.file = places.placeFor(choice.file, ".png");
     choice.picture = input.settings;
-    writeFile(toPath(choice.file), std::as_bytes(std::span(png.data())));
+    writeFile(choice.file, png);
     return choice;
 }
 
 } // namespace
 
-Workspace packRun(const RunOrigin& origin, const Program& program, const QDir& folder)
+Workspace packRun(const RunOrigin& origin, const Program& program, const std::filesystem::path& folder)
 {
     Subfolders places(folder);
     Workspace workspace{.model = packModel(origin.file, program.model(), places),
-        .labels = origin.labels.isEmpty() ? QString() : packLabels(origin.labels, places),
+        .labels = origin.labels.empty() ? "" : packLabels(origin.labels, places),
         .precision = program.backend().precision()};
-    for (const auto& [id, choice] : origin.choices) {
-        workspace.inputs[program.graph().value(id).name] =
-            choice.file.isEmpty() ? choice : packInput(choice, origin.inputs.at(id), places);
-    }
+    for (const auto& [id, input] : origin.inputs)
+        workspace.inputs[program.graph().value(id).name] = packInput(input, origin.platform, places);
     return workspace;
 }
 

@@ -2,8 +2,6 @@
 
 #include "core/session/Facts.h"
 
-#include <QRegularExpression>
-
 namespace tensorscope {
 
 /// A search or a breakpoint's condition, such as `op:Conv time>1ms shape:*x64x*` or `grad.norm < 1e-8`. An entry
@@ -20,11 +18,11 @@ public:
     };
 
     /// Fails, naming the term, for a field or a unit that there is not.
-    explicit Query(const QString& text);
+    explicit Query(const std::string& text);
 
-    const QString& text() const { return m_text; }
-    /// The words that are no field's, with their case folded.
-    const QStringList& words() const { return m_words; }
+    const std::string& text() const { return m_text; }
+    /// Whether each word that is no field's is in a haystackOf().
+    bool findsWordsIn(std::string_view haystack) const;
     bool hasFields() const { return !m_terms.empty(); }
     bool isOfGradients() const { return m_isOfGradients; }
     /// Whether every term with a field holds.
@@ -33,14 +31,14 @@ public:
     bool stopsAt(const Analysis& analysis, LayerId layer, const RunRecord& run, const BackwardRecord* backward) const;
 
     /// What words are looked for in: an entry's path, name and operator.
-    static QString haystackOf(const Analysis& analysis, EntryId entry);
+    static std::string haystackOf(const Analysis& analysis, EntryId entry);
 
 private:
-    void addPattern(const QString& field, const QString& pattern);
-    void addComparison(const QString& field, const QString& sign, const QString& figure);
+    void addPattern(const std::string& field, const std::string& pattern);
+    void addComparison(const std::string& field, const std::string& sign, const std::string& figure);
 
-    QString m_text;
-    QStringList m_words;
+    std::string m_text;
+    std::vector<std::string> m_words;
     std::vector<std::function<bool(const Subject&)>> m_terms;
     bool m_isOfGradients = false;
 };

@@ -1,14 +1,8 @@
 #include "core/session/Recording.h"
 
-#include "app/desktop/Strings.h"
-#include "app/session/Naming.h"
 #include "core/formats/Files.h"
 #include "core/session/JsonFields.h"
-#include "core/system/DeferredSignals.h"
-#include "gpu/Devices.h"
-
-#include <QDirIterator>
-#include <QJsonDocument>
+#include "core/system/Signals.h"
 
 #include <algorithm>
 #include <cmath>
@@ -23,12 +17,12 @@ constexpr std::string_view filePrefix = ".tensorscope/";
 constexpr auto workspaceMember = "workspace.tensorscope";
 constexpr auto runMember = "run.json";
 
-QJsonObject valueJson(const std::string& name, const ValueRecord& value)
+nlohmann::json valueJson(const std::string& name, const ValueRecord& value)
 {
     const auto s = value.statistics.value_or(Statistics());
-    return {{"name", toQt(name)}, {"dtype", toQt(nameOf(value.type->dtype))}, {"shape", jsonOf(value.type->shape)},
-        {"zeros", qint64{s.zeros}}, {"nan", qint64{s.nans}}, {"inf", qint64{s.infinities}}, {"min", jsonOf(s.minimum)},
-        {"max", jsonOf(s.maximum)}, {"mean", jsonOf(s.mean)}, {"std", jsonOf(s.deviation)}};
+    return {{"name", name}, {"dtype", nameOf(value.type->dtype)}, {"shape", value.type->shape}, {"zeros", s.zeros},
+        {"nan", s.nans}, {"inf", s.infinities}, {"min", jsonOf(s.minimum)}, {"max", jsonOf(s.maximum)},
+        {"mean", jsonOf(s.mean)}, {"std", jsonOf(s.deviation)}};
 }
 
 ValueRecord valueIn(const JsonFields& json)
@@ -41,38 +35,36 @@ ValueRecord valueIn(const JsonFields& json)
             json.number("mean"), json.number("std")}};
 }
 
-QByteArray runText(const Program& program, const RunRecord& record)
+std::string runText(const Program& program, const RunRecord& record)
 {
     const auto& graph = program.graph();
-    QJsonArray layers;
+    auto layers = nlohmann::json::array();
     for (LayerId id = 0; id < std::ssize(graph.layers); ++id) {
         const auto& layer = record.layers[id];
         if (layer.state != LayerState::Done)
             continue;
-        QJsonArray outputs;
+        auto outputs = nlohmann::json::array();
         for (const auto output : graph.layer(id).outputs) {
             if (output != noValue && record.values[output].type)
                 outputs.push_back(valueJson(graph.value(output).name, record.values[output]));
         }
-        layers.push_back(QJsonObject{{"name", toQt(graph.layer(id).name)}, {"ms", layer.milliseconds},
-            {"on_host", layer.onHost}, {"flops", layer.flops}, {"bytes", layer.bytes}, {"outputs", outputs}});
+        layers.push_back({{"name", graph.layer(id).name}, {"ms", layer.milliseconds}, {"on_host", layer.onHost},
+            {"flops", layer.flops}, {"bytes", layer.bytes}, {"outputs", outputs}});
     }
-    QJsonArray failures;
+    auto failures = nlohmann::json::array();
     for (const auto& failure : record.failures) {
-        failures.push_back(QJsonObject{{"layer", failure.layer == noLayer ? "" : toQt(graph.layer(failure.layer).name)},
-            {"message", toQt(failure.message)}});
+        failures.push_back(
+            {{"layer", failure.layer == noLayer ? "" : graph.layer(failure.layer).name}, {"message", failure.message}});
     }
     const auto& device = program.backend().info();
-    return QJsonDocument(
-        {{"format", recordingFormat}, {"version", Recording::version},
-            {"device", toQt(device.name + (program.backend().precision() == Precision::Half ? " in f16" : ""))},
-            {"backend", toQt(familyOf(device))}, {"layers", layers}, {"failures", failures}})
-        .toJson(QJsonDocument::Compact);
+    return jsonText({{"format", recordingFormat}, {"version", Recording::version},
+        {"device", device.name + (program.backend().precision() == Precision::Half ? " in f16" : "")},
+        {"backend", familyOf(device)}, {"layers", layers}, {"failures", failures}});
 }
 
-Data bytesInFile(const QString& file)
+Data bytesInFile(const std::filesystem::path& file)
 {
-    const Source source(toPath(file));
+    const Source source(file);
     Data bytes(DType::UInt8, {static_cast<std::int64_t>(source.size())});
     source.read(0, bytes.writableBytes());
     return bytes;
@@ -80,9 +72,9 @@ Data bytesInFile(const QString& file)
 
 } // namespace
 
-bool isRecordingFile(const QString& file)
+bool isRecordingFile(const std::filesystem::path& file)
 {
-    return extensionOf(toPath(file)) == ".tsrun";
+    return extensionOf(file) == ".tsrun";
 }
 
 void writeRecording(const Destination& destination, const RunOrigin& origin, Run& run, const RunRecord& record)
@@ -91,19 +83,18 @@ void writeRecording(const Destination& destination, const RunOrigin& origin, Run
     const host_system::DeferredSignals untilFolderIsGone;
     const WorkFolder folder(destination.path().string());
     try {
-        writeWorkspace(folder.filePath(workspaceMember), packRun(origin, run.program(), folder.path()));
-        writeFile(toPath(folder.filePath(runMember)), runText(run.program(), record).toStdString());
+        writeWorkspace(folder / workspaceMember, packRun(origin, run.program(), folder.path()));
+        writeFile(folder / runMember, runText(run.program(), record));
     } catch (const Error& error) {
         fail("{}: nothing was recorded, as the model and its inputs cannot be packed: {}", destination.path().string(),
             error.what());
     }
 
     std::vector<PendingArray> arrays;
-    for (QDirIterator files(folder.path(), QDir::Files | QDir::Hidden, QDirIterator::Subdirectories);
-        files.hasNext();) {
-        const auto path = files.next();
-        arrays.push_back({std::string(filePrefix) + QDir(folder.path()).relativeFilePath(path).toStdString(),
-            [path] { return bytesInFile(path); }});
+    for (const auto& each : std::filesystem::recursive_directory_iterator(folder.path())) {
+        if (each.is_regular_file())
+            arrays.push_back({std::string(filePrefix) + each.path().lexically_relative(folder.path()).string(),
+                [each] { return bytesInFile(each); }});
     }
     for (const auto& layer : model.graph.layers) {
         for (const auto id : layer.outputs) {
@@ -114,32 +105,34 @@ void writeRecording(const Destination& destination, const RunOrigin& origin, Run
     streamNpz(destination, arrays);
 }
 
-Recording::Recording(const QString& file) : m_archive(toPath(file)), m_folder(file.toStdString())
+Recording::Recording(const std::filesystem::path& file) : m_archive(file), m_folder(file.string())
 {
     naming(file, [&] { unpack(file); });
 }
 
-void Recording::unpack(const QString& file)
+void Recording::unpack(const std::filesystem::path& file)
 {
     for (std::size_t position = 0; const auto& name : m_archive.names()) {
         m_positions[name] = position++;
         if (!name.starts_with(filePrefix))
             continue;
-        const auto path = QDir::cleanPath(m_folder.path() + '/' + toQt(name.substr(filePrefix.size())));
-        if (!path.startsWith(m_folder.path() + '/') || path.contains(QChar(0)))
+        const auto path = (m_folder / name.substr(filePrefix.size())).lexically_normal();
+        if (!path.native().starts_with((m_folder / "").lexically_normal().native())
+            || name.find('\0') != std::string::npos)
             fail("its member {} would lie outside it", name);
-        QDir().mkpath(QFileInfo(path).path());
-        writeFile(toPath(path), m_archive.read(position - 1).bytes());
+        std::error_code ignored;
+        create_directories(path.parent_path(), ignored);
+        writeFile(path, m_archive.read(position - 1).bytes());
     }
-    if (!QFile::exists(m_folder.filePath(runMember)) || !QFile::exists(m_folder.filePath(workspaceMember)))
+    if (!isPresent(m_folder / runMember) || !isPresent(m_folder / workspaceMember))
         fail("it is not a recorded run; make one with tensorscope-cli run --record");
-    readLayers(JsonFields::parse(readFile(toPath(m_folder.filePath(runMember))), recordingFormat, version));
-    m_workspace = parseWorkspace(readFile(toPath(m_folder.filePath(workspaceMember))), m_folder.path());
+    readLayers(JsonFields::parse(readFile(m_folder / runMember), recordingFormat, version));
+    m_workspace = parseWorkspace(readFile(m_folder / workspaceMember), m_folder.path());
     // The first release noted the precision only beside the device, and left a model of over 2 GiB beside the file.
     if (!m_workspace.precision)
-        m_workspace.precision = m_device.endsWith(" in f16") ? Precision::Half : Precision::Full;
-    if (!QFile::exists(m_workspace.model))
-        m_workspace.model = QFileInfo(file).dir().filePath(QFileInfo(m_workspace.model).fileName());
+        m_workspace.precision = m_device.ends_with(" in f16") ? Precision::Half : Precision::Full;
+    if (!isPresent(m_workspace.model))
+        m_workspace.model = file.parent_path() / m_workspace.model.filename();
 }
 
 void Recording::readLayers(const JsonFields& json)
@@ -148,13 +141,13 @@ void Recording::readLayers(const JsonFields& json)
     m_backend = json.text("backend");
     for (const auto& layer : json.objects("layers")) {
         const auto figure = [&](const char* key) { return std::fmin(std::fmax(layer.number(key), 0), 1e30); };
-        m_layers[layer.text("name").toStdString()] = {
+        m_layers[layer.text("name")] = {
             LayerState::Done, layer.flag("on_host"), figure("ms"), figure("flops"), figure("bytes")};
         for (const auto& output : layer.objects("outputs"))
-            m_values[output.text("name").toStdString()] = valueIn(output);
+            m_values[output.text("name")] = valueIn(output);
     }
     for (const auto& failure : json.objects("failures"))
-        m_failures.emplace_back(failure.text("layer").toStdString(), failure.text("message").toStdString());
+        m_failures.emplace_back(failure.text("layer"), failure.text("message"));
 }
 
 void Recording::replayIn(Run& run) const
@@ -174,7 +167,7 @@ void Recording::replayIn(Run& run) const
         }
         run.takeOver(id, cached);
     }
-    run.lookUpIn([self = shared_from_this(), &graph, &backend = run.program().backend()](ValueId id) {
+    run.addHook({.lookUp = [self = shared_from_this(), &graph, &backend = run.program().backend()](ValueId id) {
         const auto& name = graph.value(id).name;
         const auto found = self->m_positions.find(name);
         if (found == self->m_positions.end() || !self->m_values.contains(name))
@@ -184,7 +177,7 @@ void Recording::replayIn(Run& run) const
         if (data.shape() != type.shape)
             fail("the recording is damaged: {} is {}, not {}", name, shapeText(data.shape()), shapeText(type.shape));
         return Tensor::from(data.converted(type.dtype), backend);
-    });
+    }});
 }
 
 } // namespace tensorscope

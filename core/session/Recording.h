@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/session/WorkFolder.h"
+#include "core/formats/Files.h"
 #include "core/formats/Npz.h"
 #include "core/session/Packing.h"
 
@@ -9,7 +9,7 @@ namespace tensorscope {
 class JsonFields;
 
 /// By its extension, .tsrun.
-bool isRecordingFile(const QString& file);
+bool isRecordingFile(const std::filesystem::path& file);
 
 /// Saves a run with its model and inputs, every layer's time and statistics, and the tensors that it keeps. Replaces
 /// the file in one step, and not at all if something cannot go into it.
@@ -21,26 +21,26 @@ public:
     static constexpr int version = 1;
 
     /// Errors name the file.
-    explicit Recording(const QString& file);
+    explicit Recording(const std::filesystem::path& file);
 
     const Workspace& workspace() const { return m_workspace; }
-    const QString& device() const { return m_device; }
+    const std::string& device() const { return m_device; }
     /// "cpu" or "vulkan".
-    const QString& backend() const { return m_backend; }
+    const std::string& backend() const { return m_backend; }
 
     /// Makes a fresh run of the model stand for the recorded one. It reads tensors as they are asked for, and computes
     /// those that the file lacks.
     void replayIn(Run& run) const;
 
 private:
-    void unpack(const QString& file);
+    void unpack(const std::filesystem::path& file);
     void readLayers(const JsonFields& json);
 
     NpzReader m_archive;
     WorkFolder m_folder;
     Workspace m_workspace;
-    QString m_device;
-    QString m_backend;
+    std::string m_device;
+    std::string m_backend;
     std::map<std::string, std::size_t> m_positions; ///< in the archive
     std::map<std::string, LayerRecord> m_layers;
     std::map<std::string, ValueRecord> m_values;

@@ -1,13 +1,9 @@
 #include "core/session/Workspace.h"
 
-#include "app/desktop/Strings.h"
-#include "app/session/Naming.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npz.h"
-#include "core/session/Analysis.h"
+#include "core/formats/Opening.h"
 #include "core/session/JsonFields.h"
-
-#include <QJsonDocument>
 
 #include <algorithm>
 #include <cmath>
@@ -18,100 +14,103 @@ namespace {
 
 constexpr auto workspaceFormat = "tensorscope-workspace";
 
-bool isEmbedded(const QString& path)
+std::string storedPath(const std::filesystem::path& path, const std::filesystem::path& folder)
 {
-    return path.isEmpty() || path.startsWith(":/");
+    return path.empty() || isBuiltIn(path) ? path : absolute(path).lexically_normal().lexically_relative(folder);
 }
 
-QString storedPath(const QString& path, const QDir& folder)
+std::filesystem::path foundPath(const std::filesystem::path& path, const std::filesystem::path& folder)
 {
-    return isEmbedded(path) ? path : folder.relativeFilePath(QFileInfo(path).absoluteFilePath());
+    return path.empty() || isBuiltIn(path) ? path : (folder / path).lexically_normal();
 }
 
-QString foundPath(const QString& path, const QDir& folder)
+std::filesystem::path folderOf(const std::filesystem::path& file)
 {
-    return isEmbedded(path) ? path : QDir::cleanPath(folder.absoluteFilePath(path));
+    return absolute(file).lexically_normal().parent_path();
 }
 
-QJsonObject inputJson(const std::string& name, const InputChoice& choice, const QDir& folder)
+nlohmann::json inputJson(const std::string& name, const InputChoice& choice, const std::filesystem::path& folder)
 {
-    QJsonObject json{{"name", toQt(name)}, {"seed", QString::number(choice.seed)}};
-    if (!choice.file.isEmpty())
+    nlohmann::json json{{"name", name}, {"seed", std::to_string(choice.seed)}};
+    if (!choice.file.empty())
         json["file"] = storedPath(choice.file, folder);
     if (!choice.member.empty())
-        json["array"] = toQt(choice.member);
+        json["array"] = choice.member;
     if (choice.shape)
-        json["shape"] = jsonOf(*choice.shape);
+        json["shape"] = *choice.shape;
+    if (choice.mayMoveChannels)
+        json["move_channels"] = true;
     for (const auto& step : pictureSteps()) {
         if (const auto& option = choice.picture.*step.member; !option.empty())
-            json[toQt(step.name)] = toQt(option);
+            json[step.name] = option;
     }
     return json;
 }
 
-InputChoice inputIn(const JsonFields& json, const QDir& folder)
+InputChoice inputIn(const JsonFields& json, const std::filesystem::path& folder)
 {
     InputChoice choice{.file = foundPath(json.text("file"), folder),
-        .member = json.text("array").toStdString(),
-        .seed = json.text("seed").toULongLong()};
+        .member = json.text("array"),
+        .seed = std::strtoull(json.text("seed").c_str(), nullptr, 10),
+        .mayMoveChannels = json.flag("move_channels")};
     if (json.has("shape"))
         choice.shape = json.shape("shape");
     for (const auto& step : pictureSteps())
-        choice.picture.*step.member = json.text(step.name.c_str()).toStdString();
+        choice.picture.*step.member = json.text(step.name.c_str());
     return choice;
 }
 
-QJsonObject changeJson(const Change& change, const QDir& folder)
+nlohmann::json changeJson(const Change& change, const std::filesystem::path& folder)
 {
     using enum Change::Kind;
-    QJsonObject json{{"kind", toQt(nameOf(change.kind))}, {"target", toQt(change.target)}};
+    nlohmann::json json{{"kind", nameOf(change.kind)}, {"target", change.target}};
     if (change.kind == Attribute) {
-        json["attribute"] = toQt(change.attribute);
-        json["value"] = toQt(change.text);
+        json["attribute"] = change.attribute;
+        json["value"] = change.text;
         return json;
     }
-    json["dtype"] = toQt(nameOf(change.dtype));
-    json["shape"] = jsonOf(change.shape);
+    json["dtype"] = nameOf(change.dtype);
+    json["shape"] = change.shape;
     if (change.kind == Zero || change.kind == Scale)
-        json["region"] = jsonOf(change.region);
+        json["region"] = change.region;
     if (change.kind == Scale || change.kind == Paint)
         json["number"] = jsonOf(change.number);
     if (change.kind == Paint)
-        json["cells"] = jsonOf(change.cells);
+        json["cells"] = change.cells;
     if (change.kind == Replace)
-        json["file"] = storedPath(toQt(change.file), folder);
+        json["file"] = storedPath(change.file, folder);
     return json;
 }
 
-Change changeIn(const JsonFields& json, const QDir& folder)
+Change changeIn(const JsonFields& json, const std::filesystem::path& folder)
 {
     using enum Change::Kind;
-    const auto name = json.text("kind").toStdString();
+    const auto name = json.text("kind");
     for (const auto kind : {Zero, Scale, Paint, Replace, Attribute}) {
         if (nameOf(kind) != name)
             continue;
         return {.kind = kind,
-            .target = json.text("target").toStdString(),
+            .target = json.text("target"),
             .dtype = kind == Attribute ? DType::Float32 : json.dtype("dtype"),
             .shape = json.shape("shape"),
             .region = json.integers("region"),
             .number = json.number("number"),
             .cells = json.integers("cells"),
-            .file = foundPath(json.text("file"), folder).toStdString(),
-            .attribute = json.text("attribute").toStdString(),
-            .text = json.text("value").toStdString()};
+            .file = foundPath(json.text("file"), folder),
+            .attribute = json.text("attribute"),
+            .text = json.text("value")};
     }
     fail("there is no change of the kind \"{}\"", name);
 }
 
 } // namespace
 
-bool isWorkspaceFile(const QString& file)
+bool isWorkspaceFile(const std::filesystem::path& file)
 {
-    return extensionOf(toPath(file)) == ".tensorscope";
+    return extensionOf(file) == ".tensorscope";
 }
 
-Workspace parseWorkspace(std::span<const std::byte> bytes, const QDir& folder)
+Workspace parseWorkspace(std::span<const std::byte> bytes, const std::filesystem::path& folder)
 {
     const auto json = JsonFields::parse(bytes, workspaceFormat, Workspace::version);
     const auto view = json.object("view");
@@ -122,72 +121,69 @@ Workspace parseWorkspace(std::span<const std::byte> bytes, const QDir& folder)
             json.texts("breakpoints"), json.text("condition")},
         .tab = view.text("tab"),
         .metric = view.text("colour"),
-        .corner = {view.number("x"), view.number("y")},
+        .x = view.number("x"),
+        .y = view.number("y"),
         .zoom = view.number("zoom"),
         .run = json.flag("run")};
-    if (const auto name = json.text("precision"); !name.isEmpty())
-        workspace.precision = precisionNamed(name.toStdString());
-    if (workspace.model.isEmpty())
+    if (const auto name = json.text("precision"); !name.empty())
+        workspace.precision = precisionNamed(name);
+    if (workspace.model.empty())
         fail("it names no model");
-    if (!std::isfinite(workspace.corner.x() + workspace.corner.y() + workspace.zoom))
+    if (!std::isfinite(workspace.x + workspace.y + workspace.zoom))
         workspace.zoom = 0;
     for (const auto& input : json.objects("inputs"))
-        workspace.inputs[input.text("name").toStdString()] = inputIn(input, folder);
+        workspace.inputs[input.text("name")] = inputIn(input, folder);
     for (const auto& change : json.objects("changes"))
         workspace.changes.push_back(changeIn(change, folder));
     for (const auto& pin : json.objects("watches"))
         workspace.pins.push_back(
-            {pin.text("tensor").toStdString(), pin.has("cell") ? std::optional(pin.integers("cell")) : std::nullopt});
+            {pin.text("tensor"), pin.has("cell") ? std::optional(pin.integers("cell")) : std::nullopt});
     return workspace;
 }
 
-Workspace readWorkspace(const QString& file)
+Workspace readWorkspace(const std::filesystem::path& file)
 {
-    const auto bytes = readFile(toPath(file));
-    return naming(file, [&] { return parseWorkspace(bytes, QFileInfo(file).absoluteDir()); });
+    const auto bytes = readFile(file);
+    return naming(file, [&] { return parseWorkspace(bytes, folderOf(file)); });
 }
 
-QByteArray workspaceText(const Workspace& workspace, const QDir& folder)
+std::string workspaceText(const Workspace& workspace, const std::filesystem::path& folder)
 {
-    QJsonArray inputs;
-    for (const auto& [name, choice] : workspace.inputs)
-        inputs.push_back(inputJson(name, choice, folder));
-    QJsonArray changes;
-    for (const auto& change : workspace.changes)
-        changes.push_back(changeJson(change, folder));
-    QJsonArray pins;
-    for (const auto& [tensor, index] : workspace.pins)
-        pins.push_back(QJsonObject{{"tensor", toQt(tensor)}, {"cell", index ? jsonOf(*index) : QJsonValue()}});
-    QJsonObject view{{"selection", workspace.view.selection}, {"tab", workspace.tab}, {"colour", workspace.metric},
-        {"x", workspace.corner.x()}, {"y", workspace.corner.y()}, {"zoom", workspace.zoom}};
+    const auto none = nlohmann::json::array();
+    nlohmann::json json{{"format", workspaceFormat}, {"version", Workspace::version},
+        {"model", storedPath(workspace.model, folder)}, {"shapes", workspace.shapes},
+        {"labels", storedPath(workspace.labels, folder)}, {"inputs", none}, {"changes", none},
+        {"breakpoints", workspace.view.breakpoints}, {"condition", workspace.view.condition}, {"watches", none},
+        {"run", workspace.run}, {"precision", workspace.precision ? nameOf(*workspace.precision) : ""}};
+    json["view"] = {{"selection", workspace.view.selection}, {"tab", workspace.tab}, {"colour", workspace.metric},
+        {"x", workspace.x}, {"y", workspace.y}, {"zoom", workspace.zoom}};
     if (workspace.view.expanded)
-        view["expanded"] = QJsonArray::fromStringList(*workspace.view.expanded);
-    return QJsonDocument(
-        {{"format", workspaceFormat}, {"version", Workspace::version}, {"model", storedPath(workspace.model, folder)},
-            {"shapes", QJsonArray::fromStringList(workspace.shapes)}, {"labels", storedPath(workspace.labels, folder)},
-            {"inputs", inputs}, {"changes", changes},
-            {"breakpoints", QJsonArray::fromStringList(workspace.view.breakpoints)},
-            {"condition", workspace.view.condition}, {"watches", pins}, {"view", view}, {"run", workspace.run},
-            {"precision", workspace.precision ? toQt(nameOf(*workspace.precision)) : QString()}})
-        .toJson();
+        json["view"]["expanded"] = *workspace.view.expanded;
+    for (const auto& [name, choice] : workspace.inputs)
+        json["inputs"].push_back(inputJson(name, choice, folder));
+    for (const auto& change : workspace.changes)
+        json["changes"].push_back(changeJson(change, folder));
+    for (const auto& [tensor, index] : workspace.pins)
+        json["watches"].push_back({{"tensor", tensor}, {"cell", index ? nlohmann::json(*index) : nullptr}});
+    return jsonText(json, 4);
 }
 
-void writeWorkspace(const QString& file, const Workspace& workspace)
+void writeWorkspace(const std::filesystem::path& file, const Workspace& workspace)
 {
     if (!isWorkspaceFile(file))
-        fail("{}: a workspace's name must end in .tensorscope", file.toStdString());
+        fail("{}: a workspace's name must end in .tensorscope", file.string());
     if (workspace.model == "-")
-        fail("{}: the model came from standard input, so there is no file to refer to", file.toStdString());
-    writeFile(toPath(file), workspaceText(workspace, QFileInfo(file).absoluteDir()).toStdString());
+        fail("{}: the model came from standard input, so there is no file to refer to", file.string());
+    writeFile(file, workspaceText(workspace, folderOf(file)));
 }
 
 void readReplacement(Change& change)
 {
     if (change.kind != Change::Kind::Replace)
         return;
-    const auto file = toQt(change.file);
-    if (extensionOf(toPath(file)) == ".onnx") {
-        const auto model = openModel(file);
+    const std::filesystem::path file = change.file;
+    if (const auto extension = extensionOf(file); extension != ".npz" && extension != ".npy" && extension != ".pb") {
+        const auto model = openModelFile(file).model;
         const auto id = model->graph.findValue(change.target);
         const auto weight = id == noValue ? std::nullopt : model->graph.value(id).constant;
         if (!weight)
@@ -195,11 +191,11 @@ void readReplacement(Change& change)
         change.data = weight->load();
         return;
     }
-    if (extensionOf(toPath(file)) != ".npz") {
+    if (extensionOf(file) != ".npz") {
         change.data = readArray(file);
         return;
     }
-    const NpzReader archive(toPath(file));
+    const NpzReader archive(file);
     const auto& names = archive.names();
     const auto found = names.size() == 1 ? names.begin() : std::ranges::find(names, change.target);
     if (found == names.end())
@@ -213,9 +209,9 @@ FittedWorkspace fitWorkspace(const Workspace& workspace, const std::shared_ptr<c
     for (const auto& [name, choice] : workspace.inputs) {
         const auto id = model->graph.findValue(name);
         if (id == noValue)
-            fitted.misfits.push_back("the model has no input called " + toQt(name));
-        else if (!choice.file.isEmpty() && !QFile::exists(choice.file))
-            fitted.misfits.push_back(choice.file + " is missing");
+            fitted.misfits.push_back("the model has no input called " + name);
+        else if (!choice.file.empty() && !isPresent(choice.file))
+            fitted.misfits.push_back(choice.file.string() + " is missing");
         else
             fitted.choices[id] = choice;
     }
@@ -227,26 +223,28 @@ FittedWorkspace fitWorkspace(const Workspace& workspace, const std::shared_ptr<c
             changes.push_back(std::move(change));
         }
     } catch (const Error& error) {
-        fitted.misfits.push_back(toQt(error.what()));
+        fitted.misfits.emplace_back(error.what());
     }
     try {
         fitted.edits = applyChanges(model, changes);
     } catch (const UnfitChange& unfit) {
-        fitted.misfits.push_back(toQt(unfit.what()));
+        fitted.misfits.emplace_back(unfit.what());
         changes.resize(unfit.position());
         fitted.edits = applyChanges(model, changes);
     }
     if (const auto lost = workspace.changes.size() - changes.size(); lost > 0)
-        fitted.misfits.back() += QString(" (%1 of its changes left out)").arg(lost);
+        fitted.misfits.back() += fmt::format(" ({} of its changes left out)", lost);
     return fitted;
 }
 
-std::map<std::string, InputChoice> choicesByName(const Graph& graph, const InputChoices& choices)
+Workspace workspaceOf(const ModelFile& file, const Analysis& analysis, const InputChoices& choices,
+    const ResolvedView& view, Precision precision)
 {
-    std::map<std::string, InputChoice> named;
+    Workspace workspace{
+        .model = file.file, .changes = analysis.changes(), .view = nameView(analysis, view), .precision = precision};
     for (const auto& [id, choice] : choices)
-        named[graph.value(id).name] = choice;
-    return named;
+        workspace.inputs[analysis.graph().value(id).name] = choice;
+    return workspace;
 }
 
 } // namespace tensorscope

@@ -1,1 +1,1 @@
-tensorscope_library(system)
+tensorscope_library(system PRIVATE ${CMAKE_DL_LIBS})

@@ -1,10 +1,13 @@
 #include "core/system/System.h"
 
+#include <dlfcn.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 #include <limits>
 #include <set>
@@ -114,6 +117,34 @@ std::size_t installedBytes()
 std::size_t residentBytes()
 {
     return reportedBytes("/proc/self/status", "VmRSS:");
+}
+
+std::int64_t preemptions()
+{
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nivcsw;
+}
+
+std::chrono::nanoseconds threadTime()
+{
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+void* libraryFunction(std::initializer_list<const char*> libraries, const char* name)
+{
+    for (const char* library : libraries) {
+        if (void* loaded = dlopen(library, RTLD_NOW | RTLD_LOCAL))
+            return dlsym(loaded, name);
+    }
+    return nullptr;
+}
+
+bool hasTerminal()
+{
+    return isatty(STDERR_FILENO) != 0;
 }
 
 std::filesystem::path cacheFolder()

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <filesystem>
 #include <memory>
 #include <string>
 
-/// All that the project asks of Linux alone. Elsewhere each of these does nothing, or says that it does not know.
+/// Memory, processors and the process. Where a system lacks one of these, it does nothing or says that it does not
+/// know.
 namespace tensorscope::host_system {
 
 /// Uninitialised memory for std::free, aligned for vectors, and in huge pages if it is large. Null if the system has
@@ -24,6 +26,15 @@ std::size_t residentBytes();
 
 /// The cores that no other thread wants at this moment; more than there are, if that is not known.
 long freeCores();
+
+/// How often the process's threads have been made to give way, and how long this one has computed.
+std::int64_t preemptions();
+std::chrono::nanoseconds threadTime();
+
+/// A function of the first of these libraries that loads, which is never unloaded; null if there is none.
+void* libraryFunction(std::initializer_list<const char*> libraries, const char* name);
+/// Whether standard error is a terminal.
+bool hasTerminal();
 
 /// Where this user's programs keep what they can make again; empty if there is no such place.
 std::filesystem::path cacheFolder();

@@ -1,5 +1,6 @@
 #include "core/trace/TraceGraph.h"
 
+#include "core/formats/Format.h"
 #include "core/tensor/Error.h"
 #include "core/trace/Opsets.h"
 #include "core/trace/TraceWriter.h"
@@ -33,7 +34,7 @@ TraceGraph graphOfTrace(std::span<const TraceSource> results)
 {
     TraceWriter writer(TraceWriter::Purpose::Show);
     writer.write(results);
-    TraceGraph graph{.model = {.name = "trace", .format = "trace"}, .inputs = writer.variables()};
+    TraceGraph graph{.model = {.name = "trace"}, .inputs = writer.variables()};
     for (const auto& result : results)
         graph.results.push_back(writer.valueOf(result));
     graph.lines = writer.lines();
@@ -63,7 +64,8 @@ Model onnxOfTrace(
     for (const auto& [name, output] : outputs)
         writer.addOutput(output.source, name, output.tensor.type());
 
-    Model model{.name = "trace", .format = "onnx", .producer = "Tensorscope", .graph = std::move(writer).finish()};
+    Model model{
+        .name = "trace", .format = &onnxFormat(), .producer = "Tensorscope", .graph = std::move(writer).finish()};
     for (const auto id : model.graph.inputs) {
         if (const auto& input = model.graph.value(id); input.consumers.empty())
             fail("no output depends on the input {}", input.name);

@@ -247,7 +247,7 @@ Score Trainer::step()
         auto run = start(now, part, values, true);
         StatisticsFollower statistics(now.updates, values, changes);
         if (statistics.followsBodies())
-            run.whenBodyEnds([&](Run& body) { statistics.follow(body, &body.program().graph()); });
+            run.addHook({.afterBody = [&](Run& body) { statistics.follow(body, &body.program().graph()); }});
         addScore(score, run, part, share);
         BackwardRun pass(run, objectiveOf(part, share), {.sources = weights});
         pass.finish();

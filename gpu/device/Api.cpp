@@ -1,8 +1,7 @@
 #include "gpu/device/Api.h"
 
+#include "core/system/System.h"
 #include "core/tensor/Error.h"
-
-#include <dlfcn.h>
 
 #include <algorithm>
 
@@ -10,15 +9,10 @@ namespace tensorscope::gpu {
 
 Api Api::fromLoader()
 {
-    // Never closed: drivers leave threads and exit handlers behind that need their code.
-    void* loader = nullptr;
-    for (const char* name : {"libvulkan.so.1", "libvulkan.1.dylib"}) {
-        if (!loader)
-            loader = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-    }
+    // Never unloaded: drivers leave threads and exit handlers behind that need their code.
     Api api;
-    if (loader)
-        api.vkGetInstanceProcAddr = reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(loader, "vkGetInstanceProcAddr"));
+    api.vkGetInstanceProcAddr = reinterpret_cast<PFN_vkGetInstanceProcAddr>(
+        host_system::libraryFunction({"libvulkan.so.1", "libvulkan.1.dylib"}, "vkGetInstanceProcAddr"));
     if (!api.vkGetInstanceProcAddr)
         fail("Vulkan is not installed (libvulkan.so.1 cannot be loaded); install it, or use the CPU");
 #define TENSORSCOPE_LOAD(name) api.name = reinterpret_cast<PFN_##name>(api.vkGetInstanceProcAddr(nullptr, #name));

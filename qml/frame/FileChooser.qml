@@ -4,7 +4,7 @@ import Tensorscope.App
 // Asks for each kind of file, and hands it on.
 FilePrompt {
     function model(): void {
-        ask("Open a model, a workspace or a recorded run", ["Models, weights and workspaces (*.tensorscope *.tsrun *.onnx *.ONNX *.json *.pt *.pth *.pt2 *.ckpt *.safetensors *.npz)", "All files (*)"], "", file => Workbench.open(file));
+        ask("Open a model, a workspace or a recorded run", [`Models, weights and workspaces (*.tensorscope *.tsrun ${Workbench.modelPatterns()})`, "All files (*)"], "", file => Workbench.open(file));
     }
     function modelFolder(): void {
         askFolder("Open a model's folder", folder => Workbench.open(folder));
@@ -16,7 +16,7 @@ FilePrompt {
         ask("Choose class names", ["Class names (*.txt *.csv *.json)", "All files (*)"], "", file => Workbench.classes.loadNames(file));
     }
     function reference(): void {
-        ask("Compare with", ["Models, tensors and inputs (*.onnx *.json *.npz *.npy *.png *.jpg *.jpeg)", "All files (*)"], "", file => Workbench.comparison.withFile(file));
+        ask("Compare with", [`Models, tensors and inputs (${Workbench.modelPatterns()} *.npy *.png *.jpg *.jpeg)`, "All files (*)"], "", file => Workbench.comparison.withFile(file));
     }
     function target(): void {
         ask("Choose the target", ["Arrays (*.npy *.pb)"], "", file => Workbench.target.chooseTargetFile(file));

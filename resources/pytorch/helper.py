@@ -20,8 +20,8 @@ from reports import RefusalError, cause_of, report, report_stage
 
 PACKAGES = {
     "torchscript": ["torch", "onnx"],
-    "exported": ["torch", "onnx", "onnxscript"],
-    "checkpoint": ["torch"],
+    "pt2": ["torch", "onnx", "onnxscript"],
+    "state_dict": ["torch"],
 }
 LABELS_FILE = "labels.json"
 
@@ -34,7 +34,7 @@ def parse_arguments() -> argparse.Namespace:
         help="convert a model; write its tensors as safetensors, or as a model-candle folder; copy it with new weights",
     )
     parser.add_argument("file", type=Path)
-    parser.add_argument("--kind", choices=PACKAGES, default="checkpoint", help="what the file is")
+    parser.add_argument("--kind", choices=PACKAGES, default="state_dict", help="what the file is")
     parser.add_argument("--outpath", type=Path, help="by default NAME-candle beside the file, for candle")
     parser.add_argument("--chunksize", type=int, default=20480, help="the bytes in each of candle's chunks")
     parser.add_argument("--inputs", type=json.loads, default=[], help="what is known of the inputs, as JSON")
@@ -69,7 +69,7 @@ def perform(arguments: argparse.Namespace) -> None:
     import tensor_files
     from inputs import Hint
 
-    reader = importlib.import_module("checkpoints" if arguments.kind == "checkpoint" else arguments.kind)
+    reader = importlib.import_module({"state_dict": "checkpoints", "pt2": "exported"}.get(arguments.kind, "torchscript"))
     file, out = arguments.file, arguments.outpath
     report_stage("Reading", 0.35)
     loaded = reader.load(file)

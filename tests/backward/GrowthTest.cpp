@@ -82,7 +82,7 @@ class GrowthTest : public QObject {
         return workOf(2000) / small;
     }
 
-    std::shared_ptr<Program> scriptOf(const std::shared_ptr<const Model>& model) const
+    std::shared_ptr<Program> programOf(const std::shared_ptr<const Model>& model) const
     {
         return std::make_shared<Program>(model, m_registry, m_cpu);
     }
@@ -95,7 +95,7 @@ class GrowthTest : public QObject {
 
     void differentiate(const std::shared_ptr<const Model>& model, int rows = 1) const
     {
-        Run run(scriptOf(model), feedsOf(*model, rows), {.keepAll = true});
+        Run run(programOf(model), feedsOf(*model, rows), {.keepAll = true});
         run.advance();
         BackwardRun(run, objectiveOfCells(model->graph, "y")).finish();
     }
@@ -141,7 +141,7 @@ private Q_SLOTS:
             const auto comparing = [&](int count) {
                 const auto [ours, theirs] = std::pair(sines(count, "a", {}, isChain), sines(count, "b", {}, isChain));
                 const auto found =
-                    compare(scriptOf(ours), feedsOf(*ours), Reference::ofRun(scriptOf(theirs), feedsOf(*theirs)), {});
+                    compare(programOf(ours), feedsOf(*ours), Reference::ofRun(programOf(theirs), feedsOf(*theirs)), {});
                 QVERIFY(std::ssize(found.findings) == count && found.culprit() == nullptr);
             };
             QCOMPARE_LT(growthOf(comparing), 12);

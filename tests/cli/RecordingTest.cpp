@@ -24,9 +24,9 @@ class RecordingTest : public WithCommandLine {
         return call(words);
     }
 
-    QString written(const std::string& name, std::string_view text) const
+    std::filesystem::path written(const std::string& name, std::string_view text) const
     {
-        return toQt(m_folder.write(name, text).string());
+        return m_folder.write(name, text);
     }
 
 private Q_SLOTS:
@@ -118,10 +118,10 @@ private Q_SLOTS:
 
         std::vector<NamedArray> arrays{{"x", floats({1}, {1})}};
         writeNpz(m_folder / "plain.tsrun", arrays);
-        VERIFY_REFUSED(Recording(toQt((m_folder / "plain.tsrun").string())), "plain.tsrun", "not a recorded run");
+        VERIFY_REFUSED(Recording(m_folder / "plain.tsrun"), "plain.tsrun", "not a recorded run");
         arrays[0].name = ".tensorscope/../escaped";
         writeNpz(m_folder / "climbing.tsrun", arrays);
-        VERIFY_REFUSED(Recording(toQt((m_folder / "climbing.tsrun").string())), "climbing.tsrun", "outside");
+        VERIFY_REFUSED(Recording(m_folder / "climbing.tsrun"), "climbing.tsrun", "outside");
     }
 
     void aWorkspaceIsReadAsPeopleSaveIt()
@@ -129,7 +129,7 @@ private Q_SLOTS:
         const auto workspace = readWorkspace(written("é dir/A.TENSORSCOPE",
             "\xEF\xBB\xBF{\r\n\"format\": \"tensorscope-workspace\", \"version\": 1,\r\n\"model\": \"../m.onnx\", "
             "\"later\": 1}"));
-        QCOMPARE(workspace.model, toQt((m_folder / "m.onnx").string()));
+        QCOMPARE(workspace.model, m_folder / "m.onnx");
         const std::string head = R"({"format": "tensorscope-workspace", "model": "m.onnx", )";
         VERIFY_REFUSED(
             readWorkspace(written("a.tensorscope", head + R"("version": 2})")), "a.tensorscope", "version 2");

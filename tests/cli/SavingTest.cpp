@@ -44,9 +44,9 @@ class SavingTest : public WithCommandLine {
     /// All of a recording's bytes, and the input that its workspace gives.
     std::pair<std::string, Data> unpacked(const std::string& name) const
     {
-        const Recording recording(toQt(at(name)));
+        const Recording recording(at(name));
         const auto model = openModelFile(recording.workspace().model).model;
-        const auto inputs = prepareInputs(*model, fitWorkspace(recording.workspace(), model).choices);
+        const auto inputs = prepareInputs(*model, fitWorkspace(recording.workspace(), model).choices, desktop());
         return {std::string(asText(readFile(at(name)))), inputs.begin()->second.data};
     }
 
@@ -172,7 +172,7 @@ private Q_SLOTS:
     {
         QCOMPARE(type("run ext/m.onnx --record r.tsrun --precision f16").status, 0);
         fs::remove_all(at("ext"));
-        const Recording recording(toQt(at("r.tsrun")));
+        const Recording recording(at("r.tsrun"));
         QCOMPARE(recording.workspace().precision, Precision::Half);
         const auto model = openModelFile(recording.workspace().model).model;
         VERIFY_NO(difference(model->graph.value(model->graph.findValue("w")).constant->load(), floats({1, 2}, {2})));
@@ -186,7 +186,7 @@ private Q_SLOTS:
         const auto [bytes, input] = unpacked("a.tsrun");
         QVERIFY(bytes.find("patient_ids") == std::string::npos && bytes.find("Ward 7") == std::string::npos);
         VERIFY_NO(difference(input, boot));
-        QCOMPARE(readLabels(toPath(Recording(toQt(at("a.tsrun"))).workspace().labels)), readLabels(at("ten.csv")));
+        QCOMPARE(readLabels(Recording(at("a.tsrun")).workspace().labels), readLabels(at("ten.csv")));
 
         auto photograph = QImage(toQt(at("boot.png"))).scaled(301, 200).convertToFormat(QImage::Format_RGB32);
         photograph.setText("Camera", "SECRETCAM");
@@ -248,3 +248,4 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(SavingTest)
 #include "SavingTest.moc"
+#include "app/desktop/Desktop.h"

@@ -37,7 +37,7 @@ private Q_SLOTS:
         const auto budget = whole.keptBytes() / 4;
         auto lean = runOf(m_transformer, m_boot, budget);
         std::set<ValueId> dropped;
-        lean.beforeDropping([&](ValueId id, const Tensor&) { dropped.insert(id); });
+        lean.addHook({.beforeDropping = [&](ValueId id, const Tensor&) { dropped.insert(id); }});
         while (!lean.finished()) {
             lean.step();
             QVERIFY(lean.keptBytes() <= budget);

@@ -18,7 +18,7 @@ class InspectTest : public OnEveryBackend {
     std::shared_ptr<const Registry> m_registry = standardOperators();
     Data m_boot = readNpy(sourceFile("tests/data/samples/boot.npy"));
 
-    std::shared_ptr<Program> scriptOf(Model model) const
+    std::shared_ptr<Program> programOf(Model model) const
     {
         return std::make_shared<Program>(std::make_shared<Model>(std::move(model)), m_registry, m_backend);
     }
@@ -28,7 +28,7 @@ class InspectTest : public OnEveryBackend {
         Feeds feeds;
         for (const auto id : model.graph.inputs)
             feeds[id] = Tensor::from(input, *m_backend);
-        Run run(scriptOf(std::move(model)), feeds, {.keepAll = true});
+        Run run(programOf(std::move(model)), feeds, {.keepAll = true});
         run.outputs();
         return run;
     }
@@ -110,7 +110,7 @@ private Q_SLOTS:
     void eachChannelRanksItsInputs()
     {
         const auto graph = Sketch().input("x").layer("y", "Neg", {"x"}).graph({"y"});
-        const auto program = scriptOf({.graph = graph});
+        const auto program = programOf({.graph = graph});
         ChannelPeaks peaks;
         for (int input = 0; input < 20; ++input) {
             std::vector<float> cells(2 * 8 * 8);

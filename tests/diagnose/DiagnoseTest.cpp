@@ -58,7 +58,7 @@ class DiagnoseTest : public OnEveryBackend {
     std::shared_ptr<const Registry> m_registry = standardOperators();
     Data m_boot = readNpy(sourceFile("tests/data/samples/boot.npy"));
 
-    std::shared_ptr<Program> scriptOf(const Model& model, const std::shared_ptr<Backend>& backend) const
+    std::shared_ptr<Program> programOf(const Model& model, const std::shared_ptr<Backend>& backend) const
     {
         return std::make_shared<Program>(std::make_shared<Model>(model), m_registry, backend);
     }
@@ -71,12 +71,12 @@ class DiagnoseTest : public OnEveryBackend {
     /// References are always from the CPU.
     Reference referenceOf(const Model& model) const
     {
-        return Reference::ofRun(scriptOf(model, m_cpu), feedsOf(model, m_boot, *m_cpu));
+        return Reference::ofRun(programOf(model, m_cpu), feedsOf(model, m_boot, *m_cpu));
     }
 
     Comparison comparison(const Model& model, const Reference& reference) const
     {
-        return compare(scriptOf(model, m_backend), feedsOf(model, m_boot, *m_backend), reference);
+        return compare(programOf(model, m_backend), feedsOf(model, m_boot, *m_backend), reference);
     }
 
     /// Every layer that differs by itself.
@@ -92,7 +92,7 @@ class DiagnoseTest : public OnEveryBackend {
 
     std::vector<Problem> problemsIn(const Model& model, const Data& input) const
     {
-        Run run(scriptOf(model, m_backend), feedsOf(model, input, *m_backend), RunOptions::inspect());
+        Run run(programOf(model, m_backend), feedsOf(model, input, *m_backend), RunOptions::inspect());
         run.outputs();
         return problemsOf(model, run.record(), [&](ValueId id) { return run.tensor(id); });
     }

@@ -50,7 +50,7 @@ class EditTest : public OnEveryBackend {
     Data m_boot = readNpy(sourceFile("tests/data/samples/boot.npy"));
     Scratch m_folder;
 
-    std::shared_ptr<Program> scriptOf(const std::shared_ptr<const Model>& model) const
+    std::shared_ptr<Program> programOf(const std::shared_ptr<const Model>& model) const
     {
         return std::make_shared<Program>(model, m_registry, m_backend);
     }
@@ -62,7 +62,7 @@ class EditTest : public OnEveryBackend {
 
     Data outputOf(const std::shared_ptr<const Model>& model, const Data& input) const
     {
-        return runOf(scriptOf(model), input).outputs().front();
+        return runOf(programOf(model), input).outputs().front();
     }
 
     /// Zeroes, scales or paints some floating tensor of a run: a weight, the input or a result.
@@ -109,7 +109,7 @@ private Q_SLOTS:
         VERIFY_NO(difference(outputOf(poisoned.model, floats({1, 1, 1, 1}, {2, 2})), floats({2, 3, 1, 1}, {2, 2})));
 
         const auto model = applyChanges(smallModel(), {changeOf(Zero, "product")}).model;
-        auto run = runOf(scriptOf(model), floats({1, 1, 1, 1}, {2, 2}));
+        auto run = runOf(programOf(model), floats({1, 1, 1, 1}, {2, 2}));
         run.advance();
         BackwardRun pass(run, sumOf(model->graph, model->graph.outputs[0], false));
         pass.finish();
@@ -158,7 +158,7 @@ private Q_SLOTS:
         std::mt19937 random(1);
         const auto base = std::make_shared<const Model>(readOnnx(sourceFile(transformer)));
         auto edits = applyChanges(base, {});
-        auto earlier = std::make_unique<Run>(runOf(scriptOf(base), m_boot));
+        auto earlier = std::make_unique<Run>(runOf(programOf(base), m_boot));
         for (int round = 0; round < 12; ++round) {
             earlier->advance();
             earlier->record();
@@ -166,9 +166,9 @@ private Q_SLOTS:
             const bool undoes = round % 3 == 2;
             undoes ? changes.pop_back() : changes.push_back(randomChange(*earlier, random));
             const auto next = applyChanges(base, changes);
-            const auto program = scriptOf(next.model);
+            const auto program = earlier->program().like(next.model, m_backend);
             auto run = std::make_unique<Run>(runOf(program, m_boot));
-            takeOverUnchanged(*run, *program, next, *earlier, edits);
+            takeOverUnchanged(*run, next, *earlier, edits);
 
             if (const auto& graph = next.model->graph; !undoes) {
                 const auto& changed = graph.value(next.results.back());
@@ -195,7 +195,7 @@ private Q_SLOTS:
         std::mt19937 random(2);
         const auto source = std::make_shared<const Source>(sourceFile(transformer));
         const auto base = std::make_shared<const Model>(readOnnx(source));
-        auto run = runOf(scriptOf(base), m_boot);
+        auto run = runOf(programOf(base), m_boot);
         run.advance();
         const auto norm = std::ranges::find(base->graph.layers, "LayerNormalization", &Layer::op);
         const auto& input = base->graph.value(base->graph.inputs[0]);
@@ -232,7 +232,7 @@ numpy.testing.assert_allclose(result, numpy.load(sys.argv[3]), atol=1e-4))",
     {
         QFETCH(const QString, file);
         const auto model = std::make_shared<const Model>(readOnnx(sourceFile(file.toStdString())));
-        auto run = runOf(scriptOf(model), m_boot);
+        auto run = runOf(programOf(model), m_boot);
         run.advance();
         std::vector<LayerId> working;
         for (LayerId id = 0; id < std::ssize(model->graph.layers); ++id) {
@@ -252,7 +252,7 @@ numpy.testing.assert_allclose(result, numpy.load(sys.argv[3]), atol=1e-4))",
         Feeds feeds;
         for (const auto& [name, data] : readNpz(m_folder / "part-inputs.npz"))
             feeds[part->graph.findValue(name)] = Tensor::from(data, *m_backend);
-        const auto outputs = Run(scriptOf(part), feeds).outputs();
+        const auto outputs = Run(programOf(part), feeds).outputs();
         const auto recorded = readNpz(m_folder / "part-outputs.npz");
         QCOMPARE(recorded.size(), outputs.size());
         for (std::size_t i = 0; i < outputs.size(); ++i) {

@@ -26,7 +26,7 @@ std::string external(const std::string& name, int offset)
 
 Model setOf(const std::vector<NamedArray>& arrays)
 {
-    return modelOfWeights(asValues(arrays), "set.npz", "npz");
+    return modelOfWeights(asValues(arrays), "set.npz", npzFormat());
 }
 
 Data one(float value)
@@ -120,3 +120,4 @@ private Q_SLOTS:
 
 QTEST_APPLESS_MAIN(OnnxPatchTest)
 #include "OnnxPatchTest.moc"
+#include "core/formats/Format.h"

@@ -1,6 +1,7 @@
 #include "tests/fuzz/Targets.h"
 
 #include "app/desktop/Strings.h"
+#include "app/report/Details.h"
 #include "app/script/Formulas.h"
 #include "app/script/Lesson.h"
 #include "app/script/Rewriting.h"
@@ -14,7 +15,6 @@
 #include "core/formats/onnx/OnnxReader.h"
 #include "core/formats/tfjs/TfjsReader.h"
 #include "core/layout/Layout.h"
-#include "core/report/Details.h"
 #include "core/session/Query.h"
 #include "core/session/Workspace.h"
 #include "tests/support/Checks.h"
@@ -37,9 +37,8 @@ struct Bench {
     std::shared_ptr<const Registry> registry = standardOperators();
     std::shared_ptr<Backend> cpu = makeCpuBackend(1);
     test::Scratch folder;
-    Analysis sample =
-        analyse(std::make_shared<const Model>(readOnnx(test::sourceFile("resources/samples/fashion-cnn.onnx"))),
-            registry, cpu, {});
+    Analysis sample = Analyser{registry, cpu}(
+        std::make_shared<const Model>(readOnnx(test::sourceFile("resources/samples/fashion-cnn.onnx"))));
 };
 
 Bench& bench()
@@ -72,7 +71,7 @@ void exercise(const std::shared_ptr<const Model>& model)
     const auto& [registry, cpu, folder, sample] = bench();
     const auto& graph = model->graph;
     const auto shapes = completeShapes(graph, {});
-    const auto analysis = analyse(model, registry, cpu, shapes);
+    const auto analysis = Analyser{registry, cpu}(model, shapes);
     layOut(graph, *analysis.outline, expandUpTo(*analysis.outline, SIZE_MAX));
     const auto facts = gatherFacts(analysis, nullptr);
     for (EntryId entry = 1; entry < std::min(analysis.outline->size(), 16); ++entry)
@@ -131,9 +130,9 @@ void arrays(std::string_view input)
 
 void workspace(std::string_view input)
 {
-    const QDir folder(toQt((bench().folder / "").string()));
+    const auto folder = bench().folder / "";
     auto parsed = parseWorkspace(bytesOf(input), folder);
-    parseWorkspace(bytesOf(workspaceText(parsed, folder).toStdString()), folder);
+    parseWorkspace(bytesOf(workspaceText(parsed, folder)), folder);
     // No file that an input names is read.
     parsed.inputs.clear();
     std::erase_if(parsed.changes, [](const Change& change) { return change.kind == Change::Kind::Replace; });
@@ -153,7 +152,7 @@ void formulas(std::string_view input)
 
 void search(std::string_view input)
 {
-    const Query query(toQt(input));
+    const Query query{std::string(input)};
     const auto& analysis = bench().sample;
     for (LayerId layer = 0; layer < std::ssize(analysis.graph().layers); ++layer)
         query.stopsAt(analysis, layer, analysis.inferred.record, nullptr);

@@ -24,10 +24,10 @@ GraphScene sceneOf(Graph graph)
     const auto registry = std::make_shared<Registry>();
     addOnnxOperators(*registry);
     const auto analysis = std::make_shared<const Analysis>(
-        analyse(std::make_shared<Model>(Model{.graph = std::move(graph)}), registry, makeCpuBackend(1), {}));
+        Analyser{registry, makeCpuBackend(1)}(std::make_shared<const Model>(Model{.graph = std::move(graph)})));
     return {.analysis = analysis,
         .layout = std::make_shared<IndexedLayout>(*analysis, Expansion(analysis->outline->entries().size(), true)),
-        .facts = std::make_shared<std::vector<Facts>>(analysis->outline->entries().size())};
+        .facts = std::make_shared<FactList>(analysis->outline->entries().size())};
 }
 
 /// Layers side by side, between one input and one sum.
@@ -106,7 +106,7 @@ private Q_SLOTS:
             auto troubled = scene;
             auto facts = *scene.facts;
             facts[entry].fails = true;
-            troubled.facts = std::make_shared<std::vector<Facts>>(facts);
+            troubled.facts = std::make_shared<FactList>(facts);
             QVERIFY(pixelsOf(troubled, palette.red) > 0);
 
             auto searched = scene;
@@ -142,7 +142,8 @@ private Q_SLOTS:
         auto scene = sceneOf(fan(3));
         QImage thumbnail(4, 4, QImage::Format_RGB32);
         thumbnail.fill(Qt::green);
-        scene.thumbnails = std::make_shared<std::vector<QImage>>(scene.analysis->graph().values.size(), thumbnail);
+        scene.thumbnails =
+            std::make_shared<SharedVector<Image>>(scene.analysis->graph().values.size(), imageOf(thumbnail));
         const QImage wanted(write(scene, "graph.png"));
         QImage got(wanted.size(), QImage::Format_RGB32);
         QPainter painter(&got);
@@ -160,3 +161,4 @@ private Q_SLOTS:
 
 QTEST_MAIN(GraphPainterTest)
 #include "GraphPainterTest.moc"
+#include "app/desktop/PictureFile.h"

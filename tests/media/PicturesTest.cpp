@@ -24,6 +24,11 @@ QImage flag(int width, int height)
     return image;
 }
 
+ConvertedPicture converted(const QImage& picture, const PictureSettings& settings, const Shape& shape)
+{
+    return convertPicture(fittedPixels(picture, fitOf(settings, shape)), settings, {}, shape);
+}
+
 } // namespace
 
 class PicturesTest : public QObject {
@@ -47,22 +52,22 @@ private Q_SLOTS:
 
     void layoutAndChannelOrderPlaceEachValue()
     {
-        VERIFY_NO(difference(convertPicture(flag(2, 2), {"stretch", "nchw", "rgb", "unit"}, {}, {1, 3, 2, 2}).data,
+        VERIFY_NO(difference(converted(flag(2, 2), {"stretch", "nchw", "rgb", "unit"}, {1, 3, 2, 2}).data,
             floats({1, 0, 1, 0, 0, 0, 0, 0, 0, 1, 0, 1}, {1, 3, 2, 2})));
-        VERIFY_NO(difference(convertPicture(flag(2, 2), {"stretch", "nhwc", "bgr", "bytes"}, {}, {1, 2, 2, 3}).data,
+        VERIFY_NO(difference(converted(flag(2, 2), {"stretch", "nhwc", "bgr", "bytes"}, {1, 2, 2, 3}).data,
             floats({0, 0, 255, 255, 0, 0, 0, 0, 255, 255, 0, 0}, {1, 2, 2, 3}), 1e-6));
     }
 
     void imageNetNormalisationIsTorchvisions()
     {
-        const auto data = convertPicture(flag(2, 2), {"crop", "nchw", "rgb", "imagenet"}, {}, {3, 2, 2}).data;
+        const auto data = converted(flag(2, 2), {"crop", "nchw", "rgb", "imagenet"}, {3, 2, 2}).data;
         VERIFY_NO(difference(floats({data.values<float>()[0], data.values<float>()[4], data.values<float>()[9]}, {3}),
             floats({2.2489F, -2.0357F, 2.6400F}, {3}), 0, 1e-4));
     }
 
     void paddingKeepsTheWholePicture()
     {
-        const auto seen = convertPicture(flag(4, 2), {"pad", "nchw", "rgb", "unit"}, {}, {1, 3, 4, 4}).seen;
+        const auto seen = toQt(converted(flag(4, 2), {"pad", "nchw", "rgb", "unit"}, {1, 3, 4, 4}).seen);
         QCOMPARE(seen.pixel(0, 0), 0xFF000000);
         QCOMPARE(seen.pixel(0, 1), 0xFFFF0000);
         QCOMPARE(seen.pixel(3, 2), 0xFF0000FF);
@@ -95,7 +100,7 @@ private Q_SLOTS:
                         .toStdString());
                 writeFile(folder / name, bytes);
             }
-            return convertPicture(readPicture(file), {"stretch", "nchw", "rgb", "unit"}, {}, {1, 3, 2, 2}).data;
+            return converted(readPicture(file), {"stretch", "nchw", "rgb", "unit"}, {1, 3, 2, 2}).data;
         };
         QImage grey(2, 2, QImage::Format_Grayscale8);
         grey.fill(QColor(51, 51, 51));
@@ -185,8 +190,8 @@ private Q_SLOTS:
     {
         const auto pixelsOf = [](const std::string& name) {
             const auto file = QString::fromStdString(sourceFile("tests/data/alpha/" + name).string());
-            return convertPicture(readPicture(file),
-                {.resize = "stretch", .layout = "nhwc", .channels = "rgb", .normalise = "bytes"}, {}, {1, 2, 2, 4})
+            return converted(readPicture(file),
+                {.resize = "stretch", .layout = "nhwc", .channels = "rgb", .normalise = "bytes"}, {1, 2, 2, 4})
                 .data.reshaped({4, 4});
         };
         const auto colours = floats({200, 100, 50, 0, 10, 20, 30, 3, 40, 150, 250, 128, 1, 2, 3, 255}, {4, 4});
@@ -199,3 +204,4 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(PicturesTest)
 #include "PicturesTest.moc"
+#include "app/desktop/PictureFile.h"

@@ -255,7 +255,8 @@ private Q_SLOTS:
         QCOMPARE(changed.size(), 12U);
         QVERIFY(std::ranges::all_of(
             changed, [](const auto& each) { return each.name.starts_with("choice/then_branch/"); }));
-        const auto loaded = loadWeights(model, modelOfWeights(asValues(weightsOf(trainer.model())), "set", "npz"));
+        const auto loaded =
+            loadWeights(model, modelOfWeights(asValues(weightsOf(trainer.model())), "set", npzFormat()));
         std::istringstream saved(patchOnnx(source, loaded.model, true));
         const auto reopened = readOnnx(saved, "saved");
         QVERIFY(changedWeights(trainer.model(), reopened).empty());
@@ -333,3 +334,4 @@ private Q_SLOTS:
 
 QTEST_APPLESS_MAIN(TrainerTest)
 #include "TrainerTest.moc"
+#include "core/formats/Format.h"

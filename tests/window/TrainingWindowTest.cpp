@@ -192,7 +192,7 @@ private Q_SLOTS:
         QCOMPARE(driver.text("answer x"), "1x2x6x6");
         driver.press(Qt::Key_Return);
         QVERIFY(driver.workbench().document()->isOpen());
-        QCOMPARE(driver.analysis().model->format, "torchscript");
+        QCOMPARE(driver.analysis().model->format->name, "torchscript");
 
         remove(m_folder / "calls");
         driver.press(Qt::Key_W, Qt::ControlModifier);

@@ -233,7 +233,7 @@ private Q_SLOTS:
         driver.chooseFile(scratch / "kept.onnx");
         QTRY_VERIFY(!driver.workbench().document()->isOpen());
         QVERIFY(!driver.find("question"));
-        const auto graph = openModel(toQt((scratch / "kept.onnx").string()))->graph;
+        const auto graph = openModelFile(scratch / "kept.onnx").model->graph;
         const auto weights = graph.value(graph.layer(graph.findLayer("/block/conv1/Conv")).inputs[1]).constant->load();
         QCOMPARE(std::ranges::count(weights.toDoubles(), 0.0), weights.size());
     }
@@ -393,3 +393,4 @@ private Q_SLOTS:
 
 QTEST_MAIN(WindowTest)
 #include "WindowTest.moc"
+#include "core/formats/Opening.h"

@@ -41,8 +41,8 @@ void CardState::refresh()
     }
     m_jobs.replace(
         {Jobs::Lane::Engine, this, "Reading the step"},
-        [passes = m_debugger.passes(), layer = m_layer, primitive = m_primitive, channel = m_channel](
-            Ticket&) { return passes->backward.card(layer, primitive, channel); },
+        [session = m_debugger.session(), layer = m_layer, primitive = m_primitive, channel = m_channel](
+            Ticket&) { return cardOf(*session, layer, primitive, channel); },
         [this](const std::optional<Card>& card) {
             m_card = card;
             m_primitiveNames.clear();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/report/Card.h"
 #include "app/window/inspector/Inspector.h"
 
 namespace tensorscope {

@@ -5,8 +5,8 @@
 
 namespace tensorscope {
 
-CellCheck::CellCheck(Jobs& jobs, Document& document, Debugger& debugger, Inspector& inspector)
-    : m_jobs(jobs), m_document(document), m_debugger(debugger), m_inspector(inspector)
+CellCheck::CellCheck(Jobs& jobs, Debugger& debugger, Inspector& inspector)
+    : m_jobs(jobs), m_debugger(debugger), m_inspector(inspector)
 {
     connect(&inspector, &Inspector::changed, this, &CellCheck::changed);
     connect(inspector.gradient(), &TensorProbe::changed, this, [this] {
@@ -58,8 +58,8 @@ void CellCheck::run()
     m_checked = {probe.view()->tensor().buffer().get(), probe.cell()};
     m_jobs.replace(
         {Jobs::Lane::Engine, this, "Checking the gradient"},
-        [passes = m_debugger.passes(), value = m_inspector.value(), cell = probe.cell(), cpu = m_document.scratch()](
-            Ticket&) { return passes->backward.check(value, cell, cpu); },
+        [session = m_debugger.session(), value = m_inspector.value(), cell = probe.cell()](
+            Ticket&) { return session->checkGradient(value, cell); },
         [this](const Slope& slope) { show(slope); });
 }
 

@@ -14,7 +14,7 @@ class CellCheck : public QObject {
     Q_PROPERTY(bool agrees MEMBER m_agrees NOTIFY changed)
 
 public:
-    CellCheck(Jobs& jobs, Document& document, Debugger& debugger, Inspector& inspector);
+    CellCheck(Jobs& jobs, Debugger& debugger, Inspector& inspector);
 
     /// Whether the inspected tensor's gradient has had all its contributions.
     bool isPossible() const;
@@ -28,7 +28,7 @@ private:
     void show(const Slope& slope);
 
     Jobs& m_jobs;
-    Document& m_document;
+
     Debugger& m_debugger;
     Inspector& m_inspector;
     std::pair<const Buffer*, std::int64_t> m_checked; ///< the gradient and the cell that the verdict is for

@@ -1,5 +1,6 @@
 #include "app/window/backward/Explanation.h"
 
+#include "app/desktop/PictureFile.h"
 #include "app/desktop/Strings.h"
 #include "app/media/AttributionPicture.h"
 #include "app/media/Export.h"
@@ -57,18 +58,17 @@ void Explanation::refresh()
     };
     m_jobs.replace(
         {Jobs::Lane::Engine, this, "Attributing", failed},
-        [passes = m_debugger.passes(), setup = m_setup, asked = AttributionRequest{m_method, *m_objective, m_value}](
+        [session = m_debugger.session(), setup = m_setup, asked = AttributionRequest{m_method, *m_objective, m_value}](
             Ticket& ticket) {
             auto request = asked;
-            const auto picture = pictureOf(*setup.inputs);
-            request.hasPicture = !picture.isNull();
+            const auto picture = toQt(pictureOf(*setup.inputs));
             request.proceeds = [&](double share) {
                 ticket.report(share);
                 return !ticket.cancelled();
             };
-            if (passes->forward.setup() != setup)
+            if (!session->isStarted() || session->setup() != setup)
                 fail("the run has changed");
-            const auto result = attribute(passes->forward.program(), upload(*setup.inputs, *setup.backend), request);
+            const auto result = session->attribute(request);
             return std::pair(result,
                 result.tokens == noValue ? drawAttribution(result.map, result.liesOverPicture ? picture : QImage())
                                          : QImage());

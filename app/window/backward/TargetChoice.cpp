@@ -1,8 +1,8 @@
 #include "app/window/backward/TargetChoice.h"
 
 #include "app/desktop/Strings.h"
+#include "app/report/NamedCard.h"
 #include "core/inspect/Figures.h"
-#include "core/report/NamedCard.h"
 
 namespace tensorscope {
 
@@ -16,23 +16,18 @@ TargetChoice::TargetChoice(Debugger& debugger, ClassList& classes, Inspector& in
 void TargetChoice::chooseClass(int index)
 {
     if (m_classes.isClassifier())
-        m_debugger.differentiate(
-            [index, scores = m_classes.output()](Run& run) { return classScore(run, scores, index); });
+        m_debugger.differentiate({.ofClass = index, .labels = m_classes.labels()});
 }
 
 void TargetChoice::chooseLabel(const QString& label)
 {
-    if (!m_classes.isClassifier())
-        return;
-    m_debugger.differentiate(
-        [name = label.trimmed().toStdString(), labels = m_classes.labels(), scores = m_classes.output()](
-            Run& run) { return crossEntropy(run.program().graph(), scores, classNamed(labels, name)); });
+    if (m_classes.isClassifier())
+        m_debugger.differentiate({.label = label.trimmed().toStdString(), .labels = m_classes.labels()});
 }
 
 void TargetChoice::chooseCells(const QString& text)
 {
-    m_debugger.differentiate(
-        [cells = text.trimmed().toStdString()](Run& run) { return objectiveOfCells(run.program().graph(), cells); });
+    m_debugger.differentiate({.cells = text.trimmed().toStdString()});
 }
 
 void TargetChoice::chooseInspected()
@@ -41,36 +36,17 @@ void TargetChoice::chooseInspected()
     if (!probe.isReady())
         return;
     const auto index = probe.cell() >= 0 ? toQt(probe.view()->indexText(probe.cell())) : probe.planeText();
-    m_debugger.differentiate([value = m_inspector.value(), cells = index.mid(1, index.size() - 2).toStdString()](
-                                 Run& run) { return objectiveOfCells(run.program().graph(), value, cells); });
-}
-
-void TargetChoice::chooseFile(const QString& file, FromFile make)
-{
-    m_debugger.differentiate([file, make = std::move(make), inspected = m_inspector.value()](Run& run) {
-        const auto data = readArray(file);
-        const auto& graph = run.program().graph();
-        auto candidates = graph.outputs;
-        if (inspected != noValue && !graph.value(inspected).constant)
-            candidates.insert(candidates.begin(), inspected);
-        for (const auto value : candidates) {
-            if (const auto tensor = run.tensor(value); tensor && tensor.size() == data.size())
-                return make(graph, value, data);
-        }
-        fail("{}: it holds {}, which fits neither the selected tensor nor an output", file.toStdString(),
-            shapeText(data.shape()));
-    });
+    m_debugger.differentiate({.cells = index.mid(1, index.size() - 2).toStdString(), .tensor = m_inspector.value()});
 }
 
 void TargetChoice::chooseTargetFile(const QString& file)
 {
-    chooseFile(file, meanSquaredError);
+    m_debugger.differentiate({.expected = toPath(file), .tensor = m_inspector.value()});
 }
 
 void TargetChoice::chooseSeedFile(const QString& file)
 {
-    chooseFile(
-        file, [](const Graph& graph, ValueId value, const Data& seed) { return seeded(graph, {{value, seed}}); });
+    m_debugger.differentiate({.seeds = {toPath(file)}, .tensor = m_inspector.value()});
 }
 
 QString TargetChoice::text() const

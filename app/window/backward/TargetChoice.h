@@ -23,7 +23,7 @@ public:
     Q_INVOKABLE void chooseCells(const QString& text);
     /// The inspector's picked cell or, without one, the mean of its plane or of its tensor.
     Q_INVOKABLE void chooseInspected();
-    /// For the inspector's tensor if the file fits it, else for the first output that it fits.
+    /// For the inspector's tensor if the file fits it, else for the output that it fits.
     Q_INVOKABLE void chooseTargetFile(const QString& file);
     Q_INVOKABLE void chooseSeedFile(const QString& file);
 
@@ -36,9 +36,6 @@ Q_SIGNALS:
     void changed();
 
 private:
-    using FromFile = std::function<Objective(const Graph&, ValueId, const Data&)>;
-    void chooseFile(const QString& file, FromFile make);
-
     Debugger& m_debugger;
     ClassList& m_classes;
     Inspector& m_inspector;

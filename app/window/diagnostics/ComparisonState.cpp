@@ -2,8 +2,6 @@
 
 #include "app/desktop/Strings.h"
 #include "app/media/Heatmap.h"
-#include "app/session/ModelFile.h"
-#include "app/window/diagnostics/Fixes.h"
 #include "core/diagnose/Verdict.h"
 #include "core/formats/Files.h"
 #include "core/inspect/Figures.h"
@@ -65,24 +63,16 @@ QVariantList picturesOf(const Finding& finding)
         picture("Difference", difference, {-reach, reach})};
 }
 
-Reference runElsewhere(const QString& device, const QString& precision, const std::shared_ptr<Program>& program,
-    const Feeds& feeds, const std::function<bool()>& isCancelled)
-{
-    const auto backend = Devices(0, precisionNamed(precision.toStdString())).open(device.toStdString());
-    return Reference::ofRun(program->like(program->sharedModel(), backend),
-        feedsForOther(program->graph(), feeds, program->graph(), *backend), isCancelled);
-}
-
 } // namespace
 
-ComparisonState::ComparisonState(
-    Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection, GraphState& graph)
-    : m_jobs(jobs), m_document(document), m_inputs(inputs), m_devices(devices), m_selection(selection), m_graph(graph)
+ComparisonState::ComparisonState(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices,
+    const Debugger& debugger, Selection& selection, GraphState& graph)
+    : m_jobs(jobs), m_document(document), m_inputs(inputs), m_debugger(debugger), m_selection(selection), m_graph(graph)
 {
     connect(&document, &Document::leaving, this, [this](const Opening& next) {
         if (!m_against.isEmpty() && m_document.opening().source && !next.source) {
             m_left = m_document.opening().source;
-            m_resumed = {m_against, m_make};
+            m_resumed = m_against;
         }
     });
     connect(&document, &Document::closing, this, &ComparisonState::end);
@@ -90,12 +80,13 @@ ComparisonState::ComparisonState(
     connect(&inputs, &InputList::settled, this, [this] {
         const auto source = m_document.isOpen() ? m_document.opening().source : nullptr;
         const bool isBack = source && std::exchange(m_left, {}).lock() == source;
-        const auto against = isBack ? m_resumed.first : std::exchange(m_toRepeat, {});
-        if (!against.isEmpty() && m_document.isOpen() && (isBack || m_document.analysis()->edits)) {
-            start(against, isBack ? m_resumed.second : m_make);
-            m_isRepeat = true;
-        }
+        const auto against = isBack ? m_resumed : std::exchange(m_toRepeat, {});
+        if (const auto dump = std::exchange(m_awaitsInputs, {}); !dump.isEmpty())
+            start(dump);
+        else if (!against.isEmpty() && m_document.isOpen() && (isBack || m_document.analysis()->edits))
+            start(against, true);
     });
+    connect(&document, &Document::closing, this, [this] { m_awaitsInputs.clear(); });
     connect(&devices, &DeviceList::settled, this, &ComparisonState::end);
     connect(&selection, &Selection::changed, this, &ComparisonState::drawSelection);
 }
@@ -106,64 +97,37 @@ void ComparisonState::repeatAfterEdit()
         m_toRepeat = m_against;
 }
 
-void ComparisonState::withDevice(const QString& id)
-{
-    start(id, std::bind_front(runElsewhere, id, m_devices.precision()));
-}
-
-void ComparisonState::withPrecision(const QString& name)
-{
-    start(name, std::bind_front(runElsewhere, m_devices.current(), name));
-}
-
 void ComparisonState::withFile(const QString& file)
 {
-    m_askedFile = file;
-    start(QFileInfo(file).fileName(),
-        [file, choices = m_inputs.choices()](
-            const std::shared_ptr<Program>& program, const Feeds& feeds, const auto& isCancelled) {
-            const auto extension = QFileInfo(file).suffix().toLower();
-            auto& backend = program->backend();
-            if (extension == "npz")
-                return Reference::ofArrays(file.toStdString(), readNpz(toPath(file)), backend.host());
-            if (extension == "npy" || isPictureFile(file)) {
-                auto other = choices;
-                chooseFile(other, program->graph(), noValue, file);
-                return Reference::ofRun(program, upload(prepareInputs(program->model(), other), backend), isCancelled);
-            }
-            const auto other = openModelFile(file, {.mayRunCode = false, .refusesWeights = ""}).model;
-            return Reference::ofRun(program->like(other, backend.shared_from_this()),
-                feedsForOther(program->graph(), feeds, other->graph, backend), isCancelled);
-        });
+    if (!m_inputs.prepared() || !needsInputsOf(toPath(file), m_inputs.choices(), m_document.analysis()->graph()))
+        return start(file);
+    m_awaitsInputs = file;
+    m_inputs.apply([dump = toPath(file)](const Graph& graph, InputChoices& choices) {
+        choices = withInputsOfDump(choices, graph, dump);
+    });
 }
 
-void ComparisonState::start(const QString& against, Maker make)
+void ComparisonState::start(const QString& against, bool isRepeat)
 {
     if (!m_inputs.prepared())
         return;
-    m_make = make;
-    m_isRepeat = false;
     m_jobs.replace(
-        {Jobs::Lane::Engine, this, "Comparing with " + against},
-        [make = std::move(make), model = m_document.analysis()->model, registry = m_document.registry(),
-            inputs = m_inputs.prepared(), backend = m_devices.backend(), budget = m_memoryBudget](Ticket& ticket) {
-            const auto program = std::make_shared<Program>(model, registry, backend);
-            program->setMemoryBudget(budget);
-            const auto feeds = upload(*inputs, *backend);
-            const std::function isCancelled = [&ticket] { return ticket.cancelled(); };
-            const auto reference = make(program, feeds, isCancelled);
-            const auto comparison =
-                std::make_shared<const Comparison>(compare(program, feeds, reference, {.isCancelled = isCancelled}));
+        {Jobs::Lane::Engine, this, "Comparing with " + QFileInfo(against).fileName()},
+        [against, session = m_debugger.session(), setup = m_debugger.setup()](Ticket& ticket) {
+            session->setUp(setup);
+            auto [comparison, reference] =
+                session->compare(toPath(against), {.isCancelled = ticket.progress().isCancelled});
+            const auto fixes = fixesOf(comparison, setup.graph(), reference->graph);
             return std::pair(
-                ticket.cancelled() ? nullptr : comparison, fixesOf(*comparison, model->graph, reference.graph()));
+                ticket.cancelled() ? nullptr : std::make_shared<const Comparison>(std::move(comparison)), fixes);
         },
-        [this, against](const auto& outcome) {
+        [this, against, isRepeat](const auto& outcome) {
             const std::shared_ptr<const Comparison>& comparison = outcome.first;
             if (!comparison)
                 return;
             m_comparison = comparison;
             m_fixes = outcome.second;
-            m_file = m_askedFile;
+
             m_against = against;
             const auto& outline = *m_document.analysis()->outline;
             auto errors = std::make_shared<std::vector<EntryError>>(outline.entries().size());
@@ -173,7 +137,7 @@ void ComparisonState::start(const QString& against, Maker make)
             }
             m_graph.showErrors(errors);
             Q_EMIT changed();
-            if (!m_isRepeat)
+            if (!isRepeat)
                 showCulprit();
             drawSelection();
         });
@@ -232,12 +196,10 @@ QVariantMap ComparisonState::fix() const
     const auto& entry = (*m_document.analysis()->outline)[m_selection.entry()];
     if (entry.kind != Outline::Kind::Layer || !m_fixes.contains(entry.layer))
         return {};
-    auto found = m_fixes.at(entry.layer);
-    if (found.contains("weight") && !m_file.endsWith(".onnx", Qt::CaseInsensitive))
-        return {};
-    if (found.contains("weight"))
-        found["file"] = m_file;
-    return found;
+    const auto& [attribute, text, weight] = m_fixes.at(entry.layer);
+    if (!attribute.empty())
+        return {{"attribute", toQt(attribute)}, {"text", toQt(text)}};
+    return weight.empty() ? QVariantMap() : QVariantMap{{"weight", toQt(weight)}, {"file", m_against}};
 }
 
 QString ComparisonState::verdict() const

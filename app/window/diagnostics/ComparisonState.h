@@ -3,7 +3,9 @@
 #include "app/media/Plot.h"
 #include "app/window/graph/GraphState.h"
 #include "core/diagnose/Comparison.h"
+#include "core/diagnose/Fixes.h"
 #include "gpu/Devices.h"
+#include <QFileInfo>
 
 namespace tensorscope {
 
@@ -12,7 +14,7 @@ namespace tensorscope {
 class ComparisonState : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
-    Q_PROPERTY(QString against MEMBER m_against NOTIFY changed)
+    Q_PROPERTY(QString against READ against NOTIFY changed)
     Q_PROPERTY(QString verdict READ verdict NOTIFY changed)
     Q_PROPERTY(bool hasCulprit READ hasCulprit NOTIFY changed)
     Q_PROPERTY(QVariant errorByDepth READ errorByDepth NOTIFY changed)
@@ -21,17 +23,18 @@ class ComparisonState : public QObject {
     Q_PROPERTY(QVariantMap fix READ fix NOTIFY picturesChanged)
 
 public:
-    ComparisonState(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection,
-        GraphState& graph);
+    ComparisonState(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, const Debugger& debugger,
+        Selection& selection, GraphState& graph);
 
-    Q_INVOKABLE void withDevice(const QString& id);
+    Q_INVOKABLE void withDevice(const QString& id) { start(id); }
     /// "f32" or "f16", on the same device.
-    Q_INVOKABLE void withPrecision(const QString& name);
+    Q_INVOKABLE void withPrecision(const QString& name) { start(name); }
     /// A model, a .npz of tensors, or a picture or an array as another input.
     Q_INVOKABLE void withFile(const QString& file);
     Q_INVOKABLE void showCulprit();
     Q_INVOKABLE void end();
 
+    QString against() const { return QFileInfo(m_against).fileName(); }
     QString verdict() const;
     bool hasCulprit() const { return m_comparison && m_comparison->culprit() != nullptr; }
     /// For PlotItem.
@@ -40,39 +43,32 @@ public:
     QVariantMap fix() const;
     /// Compares again once the edited model has its inputs.
     void repeatAfterEdit();
-    /// For the next comparison, as Program::setMemoryBudget().
-    void setMemoryBudget(std::size_t bytes) { m_memoryBudget = bytes; }
 
 Q_SIGNALS:
     void changed();
     void picturesChanged();
 
 private:
-    using Maker = std::function<Reference(const std::shared_ptr<Program>&, const Feeds&, const std::function<bool()>&)>;
-
-    void start(const QString& against, Maker make);
+    void start(const QString& against, bool isRepeat = false);
     /// Of the selection's worst channel: its values, the reference's, and the difference.
     void drawSelection();
 
     Jobs& m_jobs;
-    std::size_t m_memoryBudget = Program::unlimited;
+
     Document& m_document;
     InputList& m_inputs;
-    DeviceList& m_devices;
+    const Debugger& m_debugger;
     Selection& m_selection;
     GraphState& m_graph;
     QObject m_drawer; ///< owns the pictures' jobs
     std::shared_ptr<const Comparison> m_comparison;
-    std::map<LayerId, QVariantMap> m_fixes;
-    QString m_file; ///< where their weights are
-    QString m_askedFile; ///< which becomes that if its comparison succeeds
-    QString m_against;
-    Maker m_make;
-    QString m_toRepeat; ///< what m_make compares with
-    bool m_isRepeat = false;
+    std::map<LayerId, Fix> m_fixes;
+    QString m_against; ///< as for Session::compare()
+    QString m_toRepeat;
+    QString m_awaitsInputs; ///< a dump that is giving them
     /// The model that was left for the playground or a body, and the comparison that goes on when it is back.
     std::weak_ptr<const ModelFile> m_left;
-    std::pair<QString, Maker> m_resumed;
+    QString m_resumed;
     QVariantList m_pictures;
     QString m_figures;
 };

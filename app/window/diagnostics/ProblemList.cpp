@@ -1,23 +1,10 @@
 #include "app/window/diagnostics/ProblemList.h"
 
 #include "app/desktop/Strings.h"
-#include "core/diagnose/GradientProblems.h"
 
 namespace tensorscope {
 
 namespace {
-
-TensorSource tensorSourceOf(const Snapshot& snapshot)
-{
-    // Getting every dropped tensor back takes as long as a run, which is too long for each step.
-    const bool recovers =
-        snapshot.next == noLayer || snapshot.record.firstNonFinite(snapshot.setup.analysis->graph()) != noLayer;
-    return [&snapshot, run = snapshot.run.lock(), recovers](ValueId id) {
-        if (!run || snapshot.tensors[id])
-            return snapshot.tensors[id];
-        return recovers && run->canGive(id) ? run->tensor(id) : run->keptTensor(id);
-    };
-}
 
 QString allClearOf(const Snapshot& snapshot)
 {
@@ -40,15 +27,14 @@ ProblemList::ProblemList(Jobs& jobs, Debugger& debugger, Selection& selection, I
 void ProblemList::refresh()
 {
     const auto snapshot = m_debugger.snapshot();
-    const auto setup = snapshot && !snapshot->setup.analysis->isOfProgram() ? snapshot->setup : Setup();
+    const auto setup = snapshot && snapshot->setup.analysis->presentation.isNetwork ? snapshot->setup : Setup();
     const auto last = snapshot ? snapshot->last : noLayer;
     const auto backprop = snapshot ? snapshot->backprop : nullptr;
     const auto backward = backprop ? std::pair(backprop->objective, backprop->position()) : decltype(m_backward)();
     if (setup == m_setup && last == m_last && backward == m_backward)
         return;
     m_jobs.drop(this);
-    if (setup != m_setup || last != m_last)
-        m_ofForward.reset();
+
     m_last = last;
     m_backward = backward;
     if (std::exchange(m_setup, setup) != setup) {
@@ -61,18 +47,10 @@ void ProblemList::refresh()
     // On the engine's lane, as its kernels would otherwise count in a layer's time.
     m_jobs.post(
         {Jobs::Lane::Engine, this, "Looking for problems"},
-        [snapshot, backprop, known = m_ofForward](Ticket&) {
-            const auto& model = *snapshot->setup.analysis->model;
-            const auto tensorOf = tensorSourceOf(*snapshot);
-            const auto forward = known ? *known : problemsOf(model, snapshot->record, tensorOf);
-            auto all = forward;
-            if (backprop)
-                addGradientProblems(all, model.graph, snapshot->record, tensorOf,
-                    {backprop->plan, backprop->record, [&](ValueId id, LayerId) { return backprop->sums[id]; }});
-            return std::pair(forward, all);
-        },
+        [session = m_debugger.session(), run = snapshot->run](
+            Ticket&) { return run.expired() ? std::vector<Problem>() : session->problems(); },
         [this, allClear = allClearOf(*snapshot)](const auto& found) {
-            std::tie(m_ofForward, m_problems) = found;
+            m_problems = found;
             m_allClear = allClear;
             Q_EMIT changed();
         });

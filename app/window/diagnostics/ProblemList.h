@@ -41,7 +41,6 @@ private:
     Setup m_setup; ///< with the next two, which moment the problems are of
     LayerId m_last = noLayer;
     std::pair<std::shared_ptr<const Objective>, int> m_backward;
-    std::optional<std::vector<Problem>> m_ofForward; ///< so that a backward step need not look for them again
     QString m_allClear;
     std::vector<Problem> m_problems;
 };

@@ -31,7 +31,7 @@ void Profiler::measureIfQuick()
     const auto snapshot = m_debugger.snapshot();
     const bool isNew = m_tried.owner_before(snapshot->run) || snapshot->run.owner_before(m_tried);
     m_tried = snapshot->run;
-    if (isNew && !snapshot->timing && !snapshot->setup.analysis->isOfProgram()
+    if (isNew && !snapshot->timing && snapshot->setup.analysis->presentation.isNetwork
         && snapshot->record.milliseconds() < slowestRun)
         m_debugger.measure(500);
 }

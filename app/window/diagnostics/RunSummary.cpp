@@ -22,7 +22,7 @@ void RunSummary::describe(const Snapshot& snapshot)
     const auto& outline = *analysis.outline;
     const auto& record = snapshot.record;
     m_position = toQt(snapshot.next != noLayer ? "Paused before " + outline.path(outline.entryOf(snapshot.next))
-                                               : "Forward " + timeText(record.milliseconds()));
+                                               : "Forward " + timeText(snapshot.facts[Outline::root].milliseconds));
     if (snapshot.recording)
         m_position += toQt(", recorded on " + snapshot.device().name);
     m_kept = toQt("Kept " + bytesText(snapshot.keptBytes));
@@ -30,7 +30,7 @@ void RunSummary::describe(const Snapshot& snapshot)
         m_kept += toQt(" of a budget of " + bytesText(snapshot.budgetBytes));
 
     m_health = "No NaN";
-    if (const auto layer = record.firstNonFinite(analysis.graph()); layer != noLayer) {
+    if (const auto layer = snapshot.firstNonFinite; layer != noLayer) {
         m_nonFiniteEntry = outline.entryOf(layer);
         m_health = toQt(fmt::format(
             "First {} at {}", snapshot.facts[m_nonFiniteEntry].hasNan ? "NaN" : "∞", outline.path(m_nonFiniteEntry)));

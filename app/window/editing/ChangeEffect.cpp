@@ -15,13 +15,6 @@
 
 namespace tensorscope {
 
-struct ChangeEffect::Baseline {
-    std::weak_ptr<const Model> model;
-    std::shared_ptr<Backend> backend;
-    std::shared_ptr<const PreparedInputs> inputs;
-    std::vector<Tensor> outputs;
-};
-
 struct ChangeEffect::Finding {
     std::vector<std::string> sentences;
     std::vector<ClassScore> before;
@@ -33,14 +26,6 @@ namespace {
 
 constexpr std::size_t mostOutputsDescribed = 4;
 constexpr std::size_t classesOfEachSide = 3;
-
-std::vector<Tensor> outputsIn(const Graph& graph, const std::function<Tensor(ValueId)>& tensorOf)
-{
-    std::vector<Tensor> outputs;
-    for (const auto id : graph.outputs)
-        outputs.push_back(tensorOf(id));
-    return outputs;
-}
 
 std::vector<Plot> plotsOf(const Tensor& before, const Tensor& after, const AxisList& axes)
 {
@@ -56,13 +41,10 @@ std::vector<Plot> plotsOf(const Tensor& before, const Tensor& after, const AxisL
 
 } // namespace
 
-ChangeEffect::ChangeEffect(Jobs& jobs, const Document& document, Debugger& debugger, const ClassList& classes)
-    : m_jobs(jobs), m_document(document), m_debugger(debugger), m_classes(classes),
-      m_baseline(std::make_shared<Baseline>())
+ChangeEffect::ChangeEffect(Jobs& jobs, Debugger& debugger, const ClassList& classes)
+    : m_jobs(jobs), m_debugger(debugger), m_classes(classes)
 {
     connect(&debugger, &Debugger::changed, this, &ChangeEffect::refresh);
-    for (const auto ending : {&Document::requested, &Document::abandoned})
-        connect(&document, ending, this, [this] { m_baseline = std::make_shared<Baseline>(); });
 }
 
 void ChangeEffect::refresh()
@@ -72,37 +54,27 @@ void ChangeEffect::refresh()
     if (std::exchange(m_described, setup) == setup)
         return;
     m_jobs.drop(this);
-    const auto edits = setup.analysis ? setup.analysis->edits : nullptr;
-    const auto now = setup.analysis
-        ? outputsIn(setup.analysis->graph(), [&](ValueId id) { return snapshot->tensors[id]; })
-        : std::vector<Tensor>();
-    if (!edits || edits->changes.empty()) {
-        if (setup.analysis)
-            m_baseline = std::make_shared<Baseline>(Baseline{setup.analysis->model, setup.backend, setup.inputs, now});
+    if (!setup.analysis || setup.analysis->changes().empty()) {
         m_summary.clear();
         m_classRows.clear();
         m_pictures.clear();
         Q_EMIT changed();
         return;
     }
-    const auto work = [setup, edits, now, baseline = m_baseline, registry = m_document.registry(),
-                          scores = m_classes.output()](Ticket& ticket) {
-        const auto& graph = edits->base->graph;
-        if (baseline->model.lock() != edits->base || baseline->backend != setup.backend
-            || !haveSameValues(*baseline->inputs, *setup.inputs)) {
-            Run run(
-                std::make_shared<Program>(edits->base, registry, setup.backend), upload(*setup.inputs, *setup.backend));
-            run.advance([&](LayerId) { return ticket.cancelled(); });
-            if (!run.finished())
-                return Finding{{"The comparison was cancelled."}};
-            *baseline = {
-                edits->base, setup.backend, setup.inputs, outputsIn(graph, [&](ValueId id) { return run.tensor(id); })};
-        }
+    std::vector<Tensor> now;
+    for (const auto id : setup.graph().outputs)
+        now.push_back(snapshot->tensors[id]);
+    const auto work = [setup, now, session = m_debugger.session(), scores = m_classes.output()](Ticket& ticket) {
+        const auto& graph = setup.analysis->unchanged()->graph;
+        session->setUp(setup);
+        const auto unchanged = session->unchangedOutputs(ticket.progress());
+        if (!unchanged)
+            return Finding{{"The comparison was cancelled."}};
         Finding finding;
         double most = 0;
         for (std::size_t i = 0; i < std::min(now.size(), mostOutputsDescribed); ++i) {
             const auto& name = graph.value(graph.outputs[i]).name;
-            const auto& old = baseline->outputs[i];
+            const auto& old = (*unchanged)[i];
             if (!old || !now[i] || old.shape() != now[i].shape()) {
                 const auto shape = [](const Tensor& each) { return each ? shapeText(each.shape()) : "missing"; };
                 finding.sentences.push_back(fmt::format("{} was {}, and is {}.", name, shape(old), shape(now[i])));

@@ -13,23 +13,21 @@ class ChangeEffect : public QObject {
     Q_PROPERTY(QVariantList pictures MEMBER m_pictures NOTIFY changed)
 
 public:
-    ChangeEffect(Jobs& jobs, const Document& document, Debugger& debugger, const ClassList& classes);
+    ChangeEffect(Jobs& jobs, Debugger& debugger, const ClassList& classes);
 
 Q_SIGNALS:
     void changed();
 
 private:
-    struct Baseline;
     struct Finding;
 
     void refresh();
     void show(const Snapshot& snapshot, const Finding& finding);
 
     Jobs& m_jobs;
-    const Document& m_document;
+
     Debugger& m_debugger;
     const ClassList& m_classes;
-    std::shared_ptr<Baseline> m_baseline; ///< belongs to the engine's lane
     Setup m_described;
     QString m_summary;
     QVariantList m_classRows; ///< {name, before, after, rises}

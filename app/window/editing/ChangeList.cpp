@@ -240,13 +240,8 @@ void ChangeList::moveTo(std::vector<Change> changes, std::size_t done)
     m_jobs.replace(
         {Jobs::Lane::Files, this, "Changing the model", refuse},
         [base = m_base, applied = std::vector(m_changes.begin(), m_changes.begin() + static_cast<std::ptrdiff_t>(done)),
-            shapes = prepared ? shapesOf(*prepared) : InputShapes(), registry = m_views.document.registry(),
-            host = m_views.document.scratch()](Ticket&) {
-            const auto edits = std::make_shared<const EditedModel>(applyChanges(base, applied));
-            auto analysis = analyse(edits->model, registry, host, completeShapes(edits->model->graph, shapes));
-            analysis.edits = edits;
-            return std::make_shared<const Analysis>(std::move(analysis));
-        },
+            shapes = prepared ? shapesOf(*prepared) : InputShapes(),
+            analyser = m_views.document.analyser()](Ticket&) { return analyser(applyChanges(base, applied), shapes); },
         [this](const std::shared_ptr<const Analysis>& analysis) {
             const bool wentBack = m_done < m_shown.second;
             const auto looked = m_inspector.tensorName().toStdString();

@@ -1,9 +1,9 @@
 #include "app/window/editing/Revisions.h"
 
+#include "app/desktop/Desktop.h"
 #include "app/desktop/Strings.h"
-#include "app/session/Saving.h"
 #include "app/window/saving/SavedView.h"
-#include "app/window/work/Watching.h"
+#include "core/formats/Saving.h"
 #include "core/formats/Weights.h"
 
 #include <QFileInfo>
@@ -48,7 +48,7 @@ bool Revisions::hasGraph() const
 
 QString Revisions::extension() const
 {
-    return m_source ? ownExtension(*m_source) : QString();
+    return m_source ? toQt(ownExtension(*m_source)) : QString();
 }
 
 QString Revisions::stem() const
@@ -87,7 +87,7 @@ void Revisions::edit(std::shared_ptr<const Analysis> analysis)
 {
     Q_EMIT editing();
     if (isAvailable() && currentOpening().run)
-        m_views.debugger.bequeath();
+        m_views.debugger.keepRunForReuse();
     revise(std::move(analysis));
     m_views.document.setUnsaved(model() != m_source->model);
     Q_EMIT restarted(false);
@@ -139,14 +139,12 @@ void Revisions::loadWeights(const QString& file)
         return;
     m_jobs.replace(
         {Jobs::Lane::Files, this, "Loading " + QFileInfo(file).fileName()},
-        [file, model = model(), registry = m_views.document.registry(), host = m_views.document.scratch()](
-            Ticket& ticket) {
-            const auto set = openModelFile(file, {.mayRunCode = false, .watch = watchOf(ticket)});
-            auto loaded = tensorscope::loadWeights(*model, *set.model);
-            const auto revised = std::make_shared<const Model>(std::move(loaded.model));
+        [file, model = model(), analyser = m_views.document.analyser()](Ticket& ticket) {
+            auto loaded =
+                tensorscope::loadWeights(*model, toPath(file), {.platform = &desktop(), .progress = ticket.progress()});
             return std::pair(
-                std::make_shared<const Analysis>(analyse(revised, registry, host, completeShapes(revised->graph, {}))),
-                toQt(fmt::format("{}: {}.", set.model->name, loaded.summary())));
+                std::make_shared<const Analysis>(analyser(std::make_shared<const Model>(std::move(loaded.model)))),
+                QFileInfo(file).fileName() + toQt(": " + loaded.summary() + '.'));
         },
         [this](const auto& result) {
             revise(result.first);
@@ -162,7 +160,7 @@ void Revisions::save(const QString& file)
     m_jobs.post(
         Jobs::saving(&m_saving, QFileInfo(file).fileName()),
         [file, source = m_source, model = model()](Ticket& ticket) {
-            saveModel(*source, *model, toPath(file), {watchOf(ticket)});
+            saveModel(*source, *model, toPath(file), {&desktop(), ticket.progress()});
             return model;
         },
         [this, file, touches = m_touches](const auto& saved) {

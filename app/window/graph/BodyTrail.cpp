@@ -4,8 +4,6 @@
 #include "app/window/saving/SavedView.h"
 #include "core/operators/Meanings.h"
 
-#include <QScopeGuard>
-
 namespace tensorscope {
 namespace {
 
@@ -56,10 +54,10 @@ std::shared_ptr<const Model> modelOfBody(const Analysis& outer, LayerId id, cons
 
 } // namespace
 
-BodyTrail::BodyTrail(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection,
-    Folding& folding, Debugger& debugger)
-    : m_jobs(jobs), m_document(document), m_inputs(inputs), m_devices(devices), m_selection(selection),
-      m_folding(folding), m_debugger(debugger)
+BodyTrail::BodyTrail(
+    Jobs& jobs, Document& document, InputList& inputs, Selection& selection, Folding& folding, Debugger& debugger)
+    : m_jobs(jobs), m_document(document), m_inputs(inputs), m_selection(selection), m_folding(folding),
+      m_debugger(debugger)
 {
     connect(&folding, &Folding::entered, this, &BodyTrail::enter);
     connect(&document, &Document::closing, this, [this] {
@@ -79,24 +77,20 @@ void BodyTrail::enter(EntryId entry)
     level.opening.choices = m_inputs.choices();
     level.opening.run = m_debugger.isStarted();
     level.opening.backward = false;
-    open(level, {}, 0, true, {level.analysis, m_inputs.prepared(), m_devices.backend()});
+    open(level, {}, 0, true, m_debugger.setup());
 }
 
 void BodyTrail::open(
     const Level& level, const std::string& name, std::int64_t iteration, bool isDeeper, const Setup& setup)
 {
-    const auto work = [=, registry = m_document.registry(), host = m_document.scratch(),
-                          budget = m_debugger.memoryBudget()](Ticket& ticket) {
+    const auto work = [=, analyser = m_document.analyser(), session = m_debugger.session()](Ticket& ticket) {
         Entered entered{level.run};
         if (!entered.run) {
-            const auto program = std::make_shared<Program>(level.analysis->model, registry, setup.backend);
-            program->setMemoryBudget(budget);
-            entered.run =
-                std::make_shared<Run>(program, upload(*setup.inputs, *setup.backend), RunOptions{.keepAll = true});
+            session->setUp(setup);
+            entered.run = std::make_shared<Run>(session->program(), setup.feeds(), RunOptions{.keepAll = true});
         }
         auto& run = *entered.run;
-        run.cancelWhen([&ticket] { return ticket.cancelled(); });
-        const auto forgetTicket = qScopeGuard([kept = entered.run] { kept->cancelWhen({}); });
+        const CancellationScope scope(run, ticket.progress());
         while (!run.finished() && run.next() < level.layer)
             run.step();
         // A body whose inputs cannot be computed is still drawn.
@@ -114,9 +108,11 @@ void BodyTrail::open(
             }
         }
         // Each iteration draws random numbers of its own, which only its own model knows.
-        if (entered.visit.name != level.visit.name || anyLayerIn(model->graph, &Traits::draws))
-            entered.analysis =
-                std::make_shared<Analysis>(analyse(model, registry, host, completeShapes(model->graph, shapes)));
+        if (entered.visit.name != level.visit.name || anyLayerIn(model->graph, &Traits::draws)) {
+            auto analysis = analyser(model, shapes);
+            analysis.presentation = level.analysis->presentation;
+            entered.analysis = std::make_shared<Analysis>(std::move(analysis));
+        }
         return entered;
     };
     m_jobs.replace(

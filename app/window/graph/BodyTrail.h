@@ -18,8 +18,8 @@ class BodyTrail : public QObject {
     Q_PROPERTY(QString note READ note NOTIFY changed)
 
 public:
-    BodyTrail(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection,
-        Folding& folding, Debugger& debugger);
+    BodyTrail(
+        Jobs& jobs, Document& document, InputList& inputs, Selection& selection, Folding& folding, Debugger& debugger);
 
     /// Returns to the graph around the body.
     Q_INVOKABLE void leave();
@@ -58,7 +58,7 @@ private:
     Jobs& m_jobs;
     Document& m_document;
     InputList& m_inputs;
-    DeviceList& m_devices;
+
     Selection& m_selection;
     Folding& m_folding;
     Debugger& m_debugger;

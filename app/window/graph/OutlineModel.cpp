@@ -90,12 +90,11 @@ void OutlineModel::search()
             m_haystacks.push_back(Query::haystackOf(analysis, id));
         m_matches.emplace();
         try {
-            const Query query(m_query);
+            const Query query(m_query.toStdString());
             const auto* backprop = m_debugger.backprop();
             m_hasFields = query.hasFields();
-            for (EntryId id = 1; id < m_haystacks.size(); ++id) {
-                if (std::ranges::all_of(
-                        query.words(), [&](const QString& word) { return m_haystacks[id].contains(word); })
+            for (EntryId id = 1; id < std::ssize(m_haystacks); ++id) {
+                if (query.findsWordsIn(m_haystacks[id])
                     && query.holdsFor({analysis, id, m_debugger.record(),
                         backprop != nullptr ? &backprop->record : nullptr, (*m_debugger.facts())[id]}))
                     m_matches->insert(m_matches->end(), id);

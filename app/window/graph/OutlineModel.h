@@ -63,7 +63,7 @@ private:
     QString m_query;
     QString m_mistake; ///< why the query cannot be read
     bool m_hasFields = false;
-    QStringList m_haystacks; ///< by entry, made for the first search
+    std::vector<std::string> m_haystacks; ///< by entry, made for the first search
     std::optional<std::set<EntryId>> m_matches;
 };
 

@@ -1,5 +1,6 @@
 #include "app/window/inspector/CellOrigin.h"
 
+#include "app/desktop/PictureFile.h"
 #include "app/desktop/Strings.h"
 #include "app/media/AttributionPicture.h"
 #include "app/media/FieldPicture.h"
@@ -103,7 +104,7 @@ CellOrigin::Origin CellOrigin::fieldOf(const Snapshot& snapshot, ValueId value, 
     origin.text = toQt(fmt::format("{} at [{}]", shapeText(sizes), fmt::join(ranges, ", ")));
     if (const auto& under = snapshot.setup.inputs->at(input).picture; sizes.size() == 2)
         origin.picture = drawField(field.reach, slopesOf(*run, value, index, input), axes,
-            under.isNull() ? snapshot.thumbnails[input] : under);
+            toQt(under.isNull() ? snapshot.thumbnailOf(input) : under));
     return origin;
 }
 
@@ -119,7 +120,7 @@ CellOrigin::Origin CellOrigin::attentionOf(
     const auto weights = row.values<float>();
     const auto most = std::ranges::max_element(weights);
     const auto& graph = snapshot.setup.analysis->graph();
-    const auto picture = pictureOf(*snapshot.setup.inputs);
+    const auto picture = toQt(pictureOf(*snapshot.setup.inputs));
     const auto& axes = snapshot.setup.analysis->axes;
     const auto grid =
         patchGridOf(axes.of(picture.isNull() ? noValue : tokensAttendedBy(graph, axes, graph.value(value).producer)));
@@ -136,7 +137,7 @@ void CellOrigin::refresh()
     const auto snapshot = m_debugger.snapshot();
     const auto value = m_inspector.value();
     const bool attends = m_inspector.tab() == Inspector::Attention;
-    const bool isWanted = m_enabled && snapshot && !snapshot->setup.analysis->isOfProgram() && probe->isReady()
+    const bool isWanted = m_enabled && snapshot && snapshot->setup.analysis->presentation.isNetwork && probe->isReady()
         && probe->plane() >= 0 && probe->cell() >= 0 && value != noValue && snapshot->record.values[value].type
         && !snapshot->setup.inputs->contains(value);
     const auto subject = isWanted ? std::tuple(snapshot->setup, value, probe->cell(), attends) : decltype(m_subject)();

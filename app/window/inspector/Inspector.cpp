@@ -1,10 +1,10 @@
 #include "app/window/inspector/Inspector.h"
 
 #include "app/desktop/Strings.h"
+#include "app/report/Details.h"
 #include "core/formats/Weights.h"
 #include "core/inspect/AttentionMaps.h"
 #include "core/inspect/Figures.h"
-#include "core/report/Details.h"
 
 namespace tensorscope {
 namespace {
@@ -30,22 +30,18 @@ QString whyMissing(const Analysis& analysis, const Snapshot* snapshot, ValueId v
     }
 }
 
-/// For the engine's lane.
-Tensor weightOf(const Model& model, ValueId value, Backend& backend)
-{
-    return Tensor::constant(model.graph.value(value).constant->load(), backend);
-}
-
 /// Empty unless the value is quantised. The scale and the zero point are weights, or come from the run.
-auto quantisedReader(const Analysis& analysis, const std::shared_ptr<const Snapshot>& snapshot, ValueId value)
+auto quantisedReader(const Analysis& analysis, const Debugger& debugger, ValueId value)
 {
     decltype(TensorProbe::Source::readQuantised) reader;
     if (const auto found = findQuantisation(analysis.graph(), value)) {
-        reader = [model = analysis.model, snapshot, quantisation = *found](const Tensor& integers) {
+        reader = [model = analysis.model, snapshot = debugger.snapshot(), session = debugger.session(),
+                     quantisation = *found](const Tensor& integers) {
             return readQuantised(integers, quantisation, [&](ValueId id) {
                 if (snapshot && snapshot->tensors[id])
                     return snapshot->tensors[id];
-                return model->graph.value(id).constant ? weightOf(*model, id, integers.backend()) : Tensor();
+                const auto& constant = model->graph.value(id).constant;
+                return constant ? session->weight(*constant, integers.backend()) : Tensor();
             });
         };
     }
@@ -149,7 +145,7 @@ void Inspector::aim()
         && (backprop->sums[id] || backprop->record.gradients[id])) {
         TensorProbe::Source source{backprop->sums[id], {}, axes, underlay};
         if (!source.tensor)
-            source.read = [passes = m_debugger.passes(), id] { return passes->backward.gradient(id); };
+            source.read = [session = m_debugger.session(), id] { return session->backward().gradient(id); };
         m_gradient.look(source);
     } else {
         m_gradient.clear();
@@ -164,14 +160,16 @@ void Inspector::aim()
     const auto& snapshot = m_debugger.snapshot();
     const auto& prepared = m_inputs.prepared();
     TensorProbe::Source source{
-        .known = axes, .underlay = underlay, .readQuantised = quantisedReader(analysis, snapshot, id)};
+        .known = axes, .underlay = underlay, .readQuantised = quantisedReader(analysis, m_debugger, id)};
     if (snapshot && snapshot->tensors[id]) {
         source.tensor = snapshot->tensors[id];
     } else if (snapshot && snapshot->record.values[id].type) {
         source.read = [snapshot, id] { return snapshot->fetch(id); };
-    } else if (analysis.graph().value(id).constant) {
+    } else if (const auto& constant = analysis.graph().value(id).constant) {
         const auto backend = snapshot ? snapshot->setup.backend : m_document.scratch();
-        source.read = [model = analysis.model, id, backend] { return weightOf(*model, id, *backend); };
+        source.read = [constant, backend, session = m_debugger.session()] {
+            return session->weight(*constant, *backend);
+        };
     } else if (prepared && prepared->contains(id)) {
         source.tensor = Tensor::from(prepared->at(id).data, *m_document.scratch());
     } else {

@@ -1,5 +1,7 @@
 #include "app/window/inspector/PictureSearch.h"
 
+#include "app/desktop/Desktop.h"
+#include "app/desktop/PictureFile.h"
 #include "app/desktop/Strings.h"
 #include "app/window/state/QmlPicture.h"
 #include "core/inspect/Figures.h"
@@ -18,8 +20,8 @@ struct PictureSearch::Album {
 };
 
 PictureSearch::PictureSearch(
-    Jobs& jobs, const Document& document, InputList& inputs, const DeviceList& devices, Inspector& inspector)
-    : m_jobs(jobs), m_document(document), m_inputs(inputs), m_devices(devices), m_inspector(inspector)
+    Jobs& jobs, const Document& document, InputList& inputs, const Debugger& debugger, Inspector& inspector)
+    : m_jobs(jobs), m_document(document), m_inputs(inputs), m_debugger(debugger), m_inspector(inspector)
 {
     connect(&document, &Document::closing, this, &PictureSearch::end);
     connect(&inputs, &InputList::changed, this, &PictureSearch::changed);
@@ -29,7 +31,7 @@ PictureSearch::PictureSearch(
 
 ValueId PictureSearch::pictureInput() const
 {
-    if (!m_inputs.prepared() || m_document.analysis()->isOfProgram())
+    if (!m_inputs.prepared() || !m_document.analysis()->presentation.isNetwork)
         return noValue;
     auto found = noValue;
     for (const auto& [id, input] : *m_inputs.prepared()) {
@@ -45,38 +47,37 @@ void PictureSearch::search(const QString& folder)
 {
     if (!isPossible())
         return;
-    const auto work = [folder, input = pictureInput(), analysis = m_document.analysis(), given = m_inputs.choices(),
-                          prepared = m_inputs.prepared(), registry = m_document.registry(),
-                          backend = m_devices.backend()](Ticket& ticket) {
+    const auto work = [folder, input = pictureInput(), session = m_debugger.session(), setup = m_debugger.setup()](
+                          Ticket& ticket) {
         constexpr int thumbnailSide = 96;
         auto album = std::make_shared<Album>(Album{folder, input});
-        auto files = picturesBelow(folder, [&ticket] { return ticket.cancelled(); });
-        if (files.isEmpty())
+        auto files = picturesBelow(toPath(folder), desktop(), ticket.progress());
+        if (files.empty())
             fail("{}: it holds no pictures", folder.toStdString());
         album->listed = static_cast<int>(files.size());
-        files = files.mid(0, mostPictures);
-        const auto program = std::make_shared<Program>(analysis->model, registry, backend);
+        files.resize(std::min<std::size_t>(files.size(), mostPictures));
+        session->setUp(setup);
+        const auto& prepared = setup.inputs;
         InputChoices choices;
         for (const auto& [id, each] : *prepared)
             choices[id].given = {each.data, each.container};
-        choices[input] = {.shape = prepared->at(input).data.shape(),
-            .picture = given.contains(input) ? given.at(input).picture : PictureSettings()};
+        choices[input] = {.shape = prepared->at(input).data.shape(), .picture = prepared->at(input).choice.picture};
         std::string refusal = "it was cancelled";
-        for (qsizetype i = 0; i < files.size() && !ticket.cancelled(); ++i) {
+        for (std::size_t i = 0; i < files.size() && !ticket.cancelled(); ++i) {
             ticket.report(static_cast<double>(i) / static_cast<double>(files.size()));
             choices[input].file = files[i];
             PreparedInputs inputs;
             try {
-                inputs = prepareInputs(*analysis->model, choices);
+                inputs = prepareInputs(session->model(), choices, desktop());
             } catch (const Error& error) {
                 refusal = error.what();
                 ++album->unreadable;
                 continue;
             }
-            album->peaks.add(
-                program, analysis->axes, upload(inputs, *backend), static_cast<int>(album->pictures.size()));
-            const auto& seen = inputs.at(input).picture;
-            album->pictures.emplace_back(files[i],
+            album->peaks.add(session->program(), setup.analysis->axes, upload(inputs, *setup.backend),
+                static_cast<int>(album->pictures.size()));
+            const auto seen = toQt(inputs.at(input).picture);
+            album->pictures.emplace_back(fromPath(files[i]),
                 seen.width() <= thumbnailSide
                     ? seen
                     : seen.scaled(thumbnailSide, thumbnailSide, Qt::IgnoreAspectRatio, Qt::SmoothTransformation));

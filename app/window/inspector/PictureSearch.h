@@ -19,7 +19,7 @@ public:
     static constexpr int mostPictures = 5000;
 
     PictureSearch(
-        Jobs& jobs, const Document& document, InputList& inputs, const DeviceList& devices, Inspector& inspector);
+        Jobs& jobs, const Document& document, InputList& inputs, const Debugger& debugger, Inspector& inspector);
 
     /// Runs every picture in it and below it. If it is cancelled, those so far count.
     Q_INVOKABLE void search(const QString& folder);
@@ -46,7 +46,7 @@ private:
     Jobs& m_jobs;
     const Document& m_document;
     InputList& m_inputs;
-    const DeviceList& m_devices;
+    const Debugger& m_debugger;
     Inspector& m_inspector;
     std::shared_ptr<const Album> m_album;
     QString m_subject;

@@ -1,5 +1,6 @@
 #include "app/window/inspector/WatchList.h"
 
+#include "app/desktop/PictureFile.h"
 #include "app/desktop/Strings.h"
 #include "app/window/state/QmlPicture.h"
 #include "core/debug/NonFinite.h"
@@ -161,7 +162,7 @@ void WatchList::publish(const std::vector<Reading>& readings)
         const bool hasPast = !earlier.empty() && !reading.headline.empty();
         m_items.push_back(QVariantMap{
             {"name", toQt(index ? fmt::format("{}[{}]", tensor, fmt::join(*index, ", ")) : tensor)},
-            {"picture", QmlPicture::of(id == noValue ? QImage() : snapshot->thumbnails[id])},
+            {"picture", QmlPicture::of(id == noValue ? QImage() : toQt(snapshot->thumbnailOf(id)))},
             {"headline", toQt(reading.headline)}, {"was", hasPast ? "was " + toQt(earlier).remove("mean ") : QString()},
             {"range", toQt(reading.range)}, {"gradient", toQt(reading.gradient)}, {"alarming", reading.alarming}});
     }

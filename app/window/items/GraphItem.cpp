@@ -166,7 +166,8 @@ void GraphItem::showFirst()
     m_glide.stop();
     m_untouched = true;
     const auto whole = fitting();
-    const bool fits = whole.zoom >= (graph().scene().analysis->isOfProgram() ? 0.55 * m_typeScale : comfortableZoom);
+    const bool fits =
+        whole.zoom >= (graph().scene().analysis->presentation.showsValues ? 0.55 * m_typeScale : comfortableZoom);
     const auto [corner, zoom] = fits ? whole : showingSelection(atTop());
     look(corner, zoom);
 }

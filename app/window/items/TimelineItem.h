@@ -1,7 +1,7 @@
 #pragma once
 
+#include "app/report/Timeline.h"
 #include "app/window/items/Drawing.h"
-#include "core/report/Timeline.h"
 
 namespace tensorscope {
 

@@ -2,11 +2,10 @@
 
 #include "app/desktop/Strings.h"
 #include "core/formats/Files.h"
+#include "core/session/JsonFields.h"
 
 #include <QCryptographicHash>
 #include <QDir>
-#include <QJsonArray>
-#include <QJsonDocument>
 #include <QStandardPaths>
 
 #include <algorithm>
@@ -22,28 +21,30 @@ QString digestOf(const QString& text)
     return QString::fromLatin1(QCryptographicHash::hash(text.toUtf8(), QCryptographicHash::Sha256).toHex());
 }
 
-std::vector<Draft> draftsIn(const QJsonObject& stored, const QDateTime& written)
+/// Empty unless the object has a text there.
+QString textAt(const nlohmann::json& object, const std::string& key)
+{
+    return object.contains(key) && object[key].is_string() ? toQt(object[key].get<std::string>()) : QString();
+}
+
+std::vector<Draft> draftsIn(nlohmann::json& stored, const QDateTime& written)
 {
     std::vector<Draft> drafts;
     // Version 1 has texts by key, and neither their bases nor their times.
-    const auto texts = stored["texts"].toObject();
-    for (auto text = texts.begin(); text != texts.end(); ++text)
-        drafts.push_back({.key = text.key(), .text = text->toString(), .time = written});
-    for (const auto each : stored["drafts"].toArray()) {
-        drafts.push_back({each[u"key"].toString(), each[u"text"].toString(), each[u"base"].toString(),
-            QDateTime::fromString(each[u"time"].toString(), Qt::ISODateWithMs), each[u"aside"].toString()});
+    for (const auto& each : stored["texts"].items())
+        drafts.push_back({.key = toQt(each.key()), .text = textAt(stored["texts"], each.key()), .time = written});
+    for (const auto& each : stored["drafts"]) {
+        drafts.push_back({textAt(each, "key"), textAt(each, "text"), textAt(each, "base"),
+            QDateTime::fromString(textAt(each, "time"), Qt::ISODateWithMs), textAt(each, "aside")});
     }
     return drafts;
 }
 
-QJsonArray jsonOfDrafts(const std::vector<Draft>& drafts)
+nlohmann::json jsonOfDraft(const Draft& draft)
 {
-    QJsonArray list;
-    for (const auto& draft : drafts) {
-        list.push_back(QJsonObject{{"key", draft.key}, {"text", draft.text}, {"base", draft.base},
-            {"time", draft.time.toUTC().toString(Qt::ISODateWithMs)}, {"aside", draft.asideBecause}});
-    }
-    return list;
+    return {{"key", draft.key.toStdString()}, {"text", draft.text.toStdString()}, {"base", draft.base.toStdString()},
+        {"time", draft.time.toUTC().toString(Qt::ISODateWithMs).toStdString()},
+        {"aside", draft.asideBecause.toStdString()}};
 }
 
 } // namespace
@@ -90,9 +91,10 @@ void Drafts::gather()
 bool Drafts::adopt(const QString& file)
 {
     QFile source(file);
-    const auto stored =
-        source.open(QIODevice::ReadOnly) ? QJsonDocument::fromJson(source.readAll()).object() : QJsonObject();
-    if (const auto version = stored["version"].toInt(); version < 1 || version > draftsVersion)
+    auto stored =
+        nlohmann::json::parse(source.open(QIODevice::ReadOnly) ? source.readAll().toStdString() : "", nullptr, false);
+    if (!stored.contains("version") || !stored["version"].is_number() || stored["version"] < 1
+        || stored["version"] > draftsVersion)
         return false;
     for (auto& draft : draftsIn(stored, QFileInfo(file).lastModified())) {
         if (std::ranges::any_of(
@@ -107,21 +109,23 @@ bool Drafts::adopt(const QString& file)
         }
         m_drafts.push_back(std::move(draft));
     }
-    const auto open = stored["open"].toObject();
-    for (auto slot = open.begin(); slot != open.end(); ++slot) {
-        if (m_open.value(slot.key()).toString().isEmpty())
-            m_open[slot.key()] = slot.value();
+    for (const auto& slot : stored["open"].items()) {
+        if (auto& open = m_open[toQt(slot.key())]; open.isEmpty())
+            open = textAt(stored["open"], slot.key());
     }
-    m_abandoned = m_abandoned || !stored["closed"].toBool(true);
+    m_abandoned = m_abandoned || stored["closed"] == false;
     return true;
 }
 
 void Drafts::store(bool isClosing)
 {
-    const QJsonObject stored{
-        {"version", draftsVersion}, {"closed", isClosing}, {"drafts", jsonOfDrafts(m_drafts)}, {"open", m_open}};
+    nlohmann::json stored{{"version", draftsVersion}, {"closed", isClosing}, {"drafts", nlohmann::json::array()},
+        {"open", nlohmann::json::object()}};
+    std::ranges::transform(m_drafts, std::back_inserter(stored["drafts"]), jsonOfDraft);
+    for (const auto& [slot, file] : m_open)
+        stored["open"][slot.toStdString()] = file.toStdString();
     const auto write = [file = toPath(m_file), stored, adopted = m_adopted](Ticket&) {
-        writeFile(file, QJsonDocument(stored).toJson().toStdString());
+        writeFile(file, jsonText(stored, 4));
         for (const auto& each : adopted)
             QFile::remove(each.first);
     };
@@ -218,7 +222,7 @@ void Drafts::move(const QString& from, const QString& to, const QString& because
 QString Drafts::lastOpen(const QString& slot)
 {
     gather();
-    return m_open.value(slot).toString();
+    return m_open[slot];
 }
 
 void Drafts::setLastOpen(const QString& slot, const QString& file)

@@ -3,9 +3,9 @@
 #include "app/window/work/Jobs.h"
 
 #include <QDateTime>
-#include <QJsonObject>
 #include <QLockFile>
 #include <QSet>
+#include <map>
 
 namespace tensorscope {
 
@@ -64,7 +64,7 @@ private:
     std::vector<std::pair<QString, std::shared_ptr<QLockFile>>> m_adopted;
     std::vector<Draft> m_drafts;
     QSet<QString> m_shown; ///< the keys that this window has opened
-    QJsonObject m_open;
+    std::map<QString, QString> m_open;
     bool m_abandoned = false;
     bool m_complained = false;
 };

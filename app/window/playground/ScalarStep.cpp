@@ -2,9 +2,9 @@
 
 #include "app/desktop/Strings.h"
 #include "app/media/Plot.h"
+#include "app/report/NamedCard.h"
 #include "core/inspect/Figures.h"
 #include "core/operators/Traits.h"
-#include "core/report/NamedCard.h"
 #include "core/tensor/Operations.h"
 
 #include <fmt/ranges.h>
@@ -159,13 +159,14 @@ QVariantMap checkOf(const Slope& slope, const Analysis& analysis, const Backward
                 numberText(central, figureDigits), scope))}};
 }
 
-QVariantList termsOf(Passes& passes, const Snapshot& snapshot, LayerId id, const std::shared_ptr<Backend>& host)
+QVariantList termsOf(Session& session, const Snapshot& snapshot, LayerId id, const Analyser& analyser)
 {
+    const auto& host = analyser.host;
     const auto& graph = snapshot.setup.analysis->graph();
     const auto& layer = graph.layer(id);
     const auto& backprop = *snapshot.backprop;
     const auto inputs = scalarInputs(snapshot, layer, *host);
-    const auto* entry = passes.forward.registry()->find(layer);
+    const auto* entry = analyser.registry->find(layer);
     QVariantList terms;
     for (std::size_t slot = 0; slot < inputs.size() && entry != nullptr; ++slot) {
         const auto value = layer.inputs[slot];
@@ -182,10 +183,10 @@ QVariantList termsOf(Passes& passes, const Snapshot& snapshot, LayerId id, const
             term["product"] = toQt(numberText(arriving, figureDigits) + " × " + section.slopeText());
             term["result"] = toQt(numberText(arriving * section.slope() + 0.0, figureDigits));
         }
-        if (isTaken && backprop.sums[value] && backprop.isComplete(value)
-            && passes.backward.position() == backprop.record.steps.size() && passes.forward.setup() == snapshot.setup
+        if (isTaken && backprop.sums[value] && backprop.isComplete(value) && session.goesBackward()
+            && session.backward().position() == backprop.record.steps.size() && session.setup() == snapshot.setup
             && snapshot.setup.backend->precision() == Precision::Full)
-            term.insert(checkOf(passes.backward.check(value, 0, host), *snapshot.setup.analysis, backprop, value));
+            term.insert(checkOf(session.checkGradient(value, 0), *snapshot.setup.analysis, backprop, value));
         terms.push_back(term);
     }
     return terms;
@@ -206,14 +207,14 @@ void ScalarStep::refresh()
             Q_EMIT changed();
     };
     m_jobs.drop(this);
-    if (m_card.layer() == noLayer || !m_document.analysis()->isOfProgram()) {
+    if (m_card.layer() == noLayer || !m_document.analysis()->presentation.showsValues) {
         show({});
         return;
     }
     m_jobs.post(
         {Jobs::Lane::Engine, this, "Reading the step", [show](const QString&) { show({}); }},
-        [passes = m_debugger.passes(), snapshot = m_debugger.snapshot(), layer = m_card.layer(),
-            host = m_document.scratch()](Ticket&) { return termsOf(*passes, *snapshot, layer, host); },
+        [session = m_debugger.session(), snapshot = m_debugger.snapshot(), layer = m_card.layer(),
+            analyser = m_document.analyser()](Ticket&) { return termsOf(*session, *snapshot, layer, analyser); },
         show);
 }
 

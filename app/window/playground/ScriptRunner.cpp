@@ -23,8 +23,9 @@ std::shared_ptr<const Analysis> analyseRun(Outcome& outcome, const QString& name
     InputShapes shapes;
     for (const auto& [id, data] : trace.inputs)
         shapes[id] = data.shape();
-    auto analysis = analyse(std::make_shared<Model>(std::move(trace.model)), host.registry(),
-        host.backend("cpu").shared_from_this(), shapes);
+    auto analysis = Analyser{host.registry(), host.backend("cpu").shared_from_this()}(
+        std::make_shared<const Model>(std::move(trace.model)), shapes);
+    analysis.presentation = Presentation::forTeaching();
     analysis.loss = outcome.loss;
     for (auto result = trace.results.rbegin(); result != trace.results.rend() && analysis.loss == noValue; ++result) {
         const auto& type = analysis.inferred.record.values[*result].type;

@@ -1,10 +1,10 @@
 #include "app/window/saving/Exports.h"
 
 #include "app/desktop/Strings.h"
+#include "app/report/Exports.h"
 #include "core/edit/Cut.h"
 #include "core/formats/Files.h"
 #include "core/inspect/Figures.h"
-#include "core/report/Exports.h"
 #include "core/session/Recording.h"
 
 namespace tensorscope {
@@ -62,7 +62,7 @@ std::vector<LayerId> Exports::layersToCut() const
 bool Exports::canCut() const
 {
     const auto entry = m_selection.entry();
-    return m_debugger.isStarted() && m_document.isOpen() && !m_document.analysis()->isOfProgram()
+    return m_debugger.isStarted() && m_document.isOpen() && m_document.analysis()->presentation.isNetwork
         && (!m_marks.empty() || (entry != noEntry && (*m_document.analysis()->outline)[entry].layerCount > 0));
 }
 

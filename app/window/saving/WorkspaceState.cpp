@@ -45,7 +45,7 @@ bool WorkspaceState::isPossible() const
 QString WorkspaceState::suggestion() const
 {
     const auto& file = m_parts.views.document.opening().file;
-    return isWorkspaceFile(file) ? file : m_parts.revisions.stem() + ".tensorscope";
+    return isWorkspaceFile(toPath(file)) ? file : m_parts.revisions.stem() + ".tensorscope";
 }
 
 void WorkspaceState::leave(const Opening& next)
@@ -76,25 +76,26 @@ void WorkspaceState::restore()
     if (!workspace || std::exchange(m_restored, workspace).lock() == workspace)
         return;
     auto misfits = opening.misfits;
-    for (const auto& name : restoreView(workspace->view, document, folding, selection, debugger))
-        misfits.push_back("the model has no " + name + " for a breakpoint");
+    std::ranges::move(
+        restoreView(workspace->view, document, folding, selection, debugger), std::back_inserter(misfits));
     if (workspace->precision && !opening.keepsPrecision)
         m_parts.devices.choosePrecision(toQt(nameOf(*workspace->precision)));
     m_parts.watches.setPins(workspace->pins);
-    if (!workspace->labels.isEmpty())
-        m_parts.classes.loadNames(workspace->labels);
-    if (const auto tab = tabNames().indexOf(workspace->tab);
+    if (!workspace->labels.empty())
+        m_parts.classes.loadNames(fromPath(workspace->labels));
+    if (const auto tab = tabNames().indexOf(toQt(workspace->tab));
         tab >= 0 && tab != Inspector::Step && tab != Inspector::Explain)
         m_parts.inspector.setTab(static_cast<int>(tab));
-    if (const auto metric = metricNames().indexOf(workspace->metric);
+    if (const auto metric = metricNames().indexOf(toQt(workspace->metric));
         metric >= 0 && metric < m_parts.graph.metrics().size())
         m_parts.graph.setMetric(static_cast<int>(metric));
     if (workspace->zoom > 0)
-        m_camera = {workspace->corner, workspace->zoom};
+        m_camera = {QPointF(workspace->x, workspace->y), workspace->zoom};
     if (opening.recording)
         debugger.showRecording(opening.recording);
-    if (!misfits.isEmpty())
-        Q_EMIT m_jobs.problem(QFileInfo(opening.file).fileName() + " opened in part: " + misfits.join("; ") + '.');
+    if (!misfits.empty())
+        Q_EMIT m_jobs.problem(QFileInfo(opening.file).fileName()
+            + " opened in part: " + toQt(fmt::to_string(fmt::join(misfits, "; "))) + '.');
 }
 
 void WorkspaceState::save(const QString& file, QPointF corner, double zoom)
@@ -104,25 +105,20 @@ void WorkspaceState::save(const QString& file, QPointF corner, double zoom)
     auto& [document, inputs, selection, debugger, folding] = m_parts.views;
     const auto analysis = document.analysis();
     const auto& source = *document.opening().source;
-    Workspace workspace{.model = source.file,
-        .labels = m_parts.classes.file(),
-        .inputs = choicesByName(analysis->graph(), inputs.choices()),
-        .changes = analysis->edits ? analysis->edits->changes : std::vector<Change>(),
-        .pins = m_parts.watches.pins(),
-        .view = captureView(document, folding, selection, debugger),
-        .tab = tabNames().value(m_parts.inspector.tab()),
-        .metric = metricNames().value(m_parts.graph.metric()),
-        .corner = corner,
-        .zoom = zoom,
-        .run = debugger.isStarted(),
-        .precision = m_parts.devices.backend()->precision()};
-    for (const auto& shape : document.opening().shapes)
-        workspace.shapes.push_back(toQt(shape));
-    const bool isWhole = (analysis->edits ? analysis->edits->base : analysis->model) == source.model;
+    auto workspace = workspaceOf(source, *analysis, inputs.choices(), currentView(folding, selection, debugger),
+        m_parts.devices.backend()->precision());
+    workspace.shapes = document.opening().shapes;
+    workspace.labels = toPath(m_parts.classes.file());
+    workspace.pins = m_parts.watches.pins();
+    workspace.tab = tabNames().value(m_parts.inspector.tab()).toStdString();
+    workspace.metric = metricNames().value(m_parts.graph.metric()).toStdString();
+    std::tie(workspace.x, workspace.y, workspace.zoom) = std::tuple(corner.x(), corner.y(), zoom);
+    workspace.run = debugger.isStarted();
+    const bool isWhole = analysis->unchanged() == source.model;
     m_jobs.post(
         Jobs::saving(this, "the workspace"),
         [file, workspace](Ticket&) {
-            writeWorkspace(file, workspace);
+            writeWorkspace(toPath(file), workspace);
             return file;
         },
         [this, isWhole, model = analysis->model](const QString& written) {

@@ -1,23 +1,27 @@
 #include "app/window/state/Debugger.h"
+#include "app/desktop/Desktop.h"
+#include "app/desktop/PictureFile.h"
+#include "app/media/Heatmap.h"
 
 namespace tensorscope {
 
 Debugger::Debugger(
     Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, Selection& selection, Folding& folding)
     : m_jobs(jobs), m_document(document), m_inputs(inputs), m_devices(devices), m_selection(selection),
-      m_folding(folding), m_passes(std::make_shared<Passes>(document.registry()))
+      m_folding(folding),
+      m_session(std::make_shared<Session>(SessionOptions{&desktop(),
+          [all = devices.all()](std::string_view id, Precision precision) { return all->open(id, precision); },
+          document.analyser(), {.repeatsBelowMilliseconds = 700, .paintThumbnail = [](const Data& small) {
+                                    return imageOf(drawThumbnail(small));
+                                }}}))
 {
     connect(&document, &Document::closing, this, [this] {
         clearBreakpoints();
         stop();
         m_facts.reset();
-        m_jobs.post(
-            {Jobs::Lane::Engine, &m_jobs, "Closing"}, [passes = m_passes](Ticket&) { passes->forward.prepare({}); });
+        tell("Closing", [](Session& session) { session.setUp({}); });
     });
-    connect(&document, &Document::abandoned, this, [this] {
-        m_jobs.post(
-            {Jobs::Lane::Engine, &m_jobs, "Closing"}, [passes = m_passes](Ticket&) { passes->forward.disinherit(); });
-    });
+    connect(&document, &Document::abandoned, this, [this] { tell("Closing", &Session::forgetKeptRun); });
     connect(&document, &Document::replaced, this, [this] {
         if (m_document.opening().backward)
             backward();
@@ -39,7 +43,13 @@ Debugger::Debugger(
 
 Setup Debugger::setup() const
 {
-    return {m_document.analysis(), m_inputs.prepared(), m_devices.backend(), m_memoryBudget};
+    return {
+        m_document.analysis(), m_inputs.prepared(), m_devices.backend(), m_memoryBudget, m_document.opening().source};
+}
+
+void Debugger::tell(const QString& title, const std::function<void(Session&)>& action)
+{
+    m_jobs.post({Jobs::Lane::Engine, &m_jobs, title}, [session = m_session, action](Ticket&) { action(*session); });
 }
 
 void Debugger::send(Command command)
@@ -53,20 +63,19 @@ void Debugger::send(Command command)
     m_sent = setup();
     m_jobs.post(
         {Jobs::Lane::Engine, this, "Running"},
-        [passes = m_passes, setup = m_sent, action = command.action](Ticket& ticket) {
-            if (passes->forward.setup() != setup)
-                passes->backward.stop();
-            passes->forward.prepare(setup);
+        [session = m_session, setup = m_sent, breakpoints = m_breakpoints, action = command.action](Ticket& ticket) {
+            session->setUp(setup);
+            session->breakpoints() = breakpoints;
             // The passes may have moved before a failure, and the window must show where they are.
             QString failure;
             try {
-                action(*passes, ticket);
+                action(*session, ticket.progress());
             } catch (const Error& error) {
                 failure = QString::fromUtf8(error.what());
             }
-            if (!passes->forward.isStarted())
+            if (!session->isStarted())
                 fail("{}", failure.toStdString());
-            return std::pair(std::make_shared<Snapshot>(passes->snapshot()), failure);
+            return std::pair(std::make_shared<Snapshot>(session->snapshot()), failure);
         },
         [this, what = command.follow](const auto& outcome) {
             publish(outcome.first);
@@ -82,12 +91,11 @@ void Debugger::send(Command command)
 
 void Debugger::repeat(LayerId place, int steps)
 {
-    send({[place, steps](Passes& passes, Ticket& ticket) {
-        passes.backward.stop();
-        passes.forward.runAgainUpTo(place, ticket);
+    send({[place, steps](Session& session, const Progress& progress) {
+        session.runAgainUpTo(place, progress);
         if (steps >= 0) {
-            passes.backward.start({}, ticket);
-            passes.backward.seek(steps, ticket);
+            session.startBackward({}, progress);
+            session.seek(steps, progress);
         }
     }});
 }
@@ -118,7 +126,7 @@ void Debugger::publish(std::shared_ptr<const Snapshot> snapshot)
     m_snapshot = std::move(snapshot);
     m_facts = partOf(m_snapshot, &Snapshot::facts);
     if (!m_facts && m_document.isOpen())
-        m_facts = std::make_shared<std::vector<Facts>>(gatherFacts(*m_document.analysis(), nullptr));
+        m_facts = std::make_shared<FactList>(gatherFacts(*m_document.analysis(), nullptr));
     Q_EMIT changed();
 }
 
@@ -154,33 +162,18 @@ LayerId Debugger::nextLayer() const
 
 void Debugger::forward()
 {
-    const auto action = [stops = m_breakpoints, condition = conditionOf(false)](Passes& passes, Ticket& ticket) {
-        passes.backward.stop();
-        passes.forward.run(stops, ticket, condition.get());
-    };
-    send({action, conditionOf(false) ? Follow::Last : Follow::Outcome});
+    send({&Session::runForward, m_breakpoints.conditionOf(false) != nullptr ? Follow::Last : Follow::Outcome});
 }
 
 void Debugger::backward()
 {
-    const auto action = [stops = m_breakpoints, condition = conditionOf(true)](Passes& passes, Ticket& ticket) {
-        const bool starts = !passes.backward.isPaused();
-        if (starts)
-            passes.backward.start({}, ticket);
-        passes.backward.run(stops, ticket, starts, condition.get());
-    };
-    send({action, Follow::Outcome});
+    send({&Session::runBackward, Follow::Outcome});
 }
 
-void Debugger::differentiate(Target target)
+void Debugger::differentiate(const Target& target)
 {
-    const auto action = [target = std::move(target)](Passes& passes, Ticket& ticket) {
-        auto& pass = passes.backward;
-        const auto steps = pass.isStarted() && !pass.isPaused() ? SIZE_MAX : std::max<std::size_t>(pass.position(), 1);
-        pass.start(target, ticket);
-        pass.seek(steps, ticket);
-    };
-    send({action, goesBackward() && !isPaused() ? Follow::Nothing : Follow::Last});
+    send({[target](Session& session, const Progress& progress) { session.differentiate(target, progress); },
+        goesBackward() && !isPaused() ? Follow::Nothing : Follow::Last});
 }
 
 void Debugger::seek(int position)
@@ -188,31 +181,22 @@ void Debugger::seek(int position)
     if (m_jobs.isBusyFor(this))
         m_nextSeek = position;
     else if (goesBackward() && position != stepsTaken())
-        send({[position](Passes& passes, Ticket& ticket) { passes.backward.seek(std::max(position, 0), ticket); },
+        send({[position](Session& session, const Progress& progress) { session.seek(std::max(position, 0), progress); },
             Follow::Last});
 }
 
 void Debugger::step()
 {
-    const auto action = [shown = m_folding.expansion(), stops = m_breakpoints](Passes& passes, Ticket& ticket) {
-        if (passes.backward.isStarted())
-            passes.backward.step(shown, stops, ticket);
-        else
-            passes.forward.step(shown, stops, ticket);
-    };
-    send({action, Follow::Last});
+    send(
+        {[shown = m_folding.expansion()](Session& session, const Progress& progress) { session.step(shown, progress); },
+            Follow::Last});
 }
 
 void Debugger::stepBack()
 {
-    const auto action = [shown = m_folding.expansion()](Passes& passes, Ticket&) {
-        if (passes.backward.isStarted())
-            passes.backward.stepBack(shown);
-        else
-            passes.forward.stepBack(shown);
-    };
     if (m_sent.analysis)
-        send({action, Follow::Last});
+        send({[shown = m_folding.expansion()](Session& session, const Progress&) { session.stepBack(shown); },
+            Follow::Last});
 }
 
 void Debugger::stepInto()
@@ -238,79 +222,57 @@ void Debugger::stop()
     m_nextSeek.reset();
     m_sent = {};
     m_replayed = -1;
-    // The lane owns this job, so that dropping the debugger's next ones leaves it be.
-    m_jobs.post({Jobs::Lane::Engine, &m_jobs, "Stopping"}, [passes = m_passes](Ticket&) {
-        passes->backward.stop();
-        passes->forward.stop();
-    });
+    tell("Stopping", &Session::stop);
     publish(nullptr);
 }
 
 void Debugger::toggleBreakpoint(int entry)
 {
-    if (!m_document.isOpen())
-        return;
-    const auto& outline = *m_document.analysis()->outline;
-    if (entry <= Outline::root || entry >= outline.size() || outline[entry].layerCount == 0)
+    if (!m_document.isOpen() || entry < 0 || entry >= m_document.analysis()->outline->size())
         return;
     // A collapsed group shows the mark of any breakpoint inside it, so a click there clears them all.
-    const auto end = m_folding.expansion()[entry] ? entry + 1 : outline[entry].end;
-    if (std::erase_if(m_breakpoints, [&](EntryId each) { return each >= entry && each < end; }) == 0)
-        m_breakpoints.insert(entry);
+    m_breakpoints.toggle(*m_document.analysis()->outline, entry, !m_folding.expansion()[entry]);
     Q_EMIT breakpointsChanged();
-}
-
-std::shared_ptr<const Query> Debugger::conditionOf(bool backward) const
-{
-    return m_condition && m_condition->isOfGradients() == backward ? m_condition : nullptr;
 }
 
 void Debugger::setCondition(const QString& text)
 {
     try {
-        m_condition = text.trimmed().isEmpty() ? nullptr : std::make_shared<const Query>(text);
+        m_breakpoints.setCondition(text.toStdString());
     } catch (const Error& error) {
-        Q_EMIT m_jobs.problem(QString::fromUtf8(error.what()));
+        Q_EMIT m_jobs.problem(toQt(error.what()));
     }
     Q_EMIT breakpointsChanged();
 }
 
-void Debugger::setBreakpoints(std::set<EntryId> entries)
+void Debugger::setBreakpoints(Breakpoints breakpoints)
 {
-    m_breakpoints = std::move(entries);
+    m_breakpoints = std::move(breakpoints);
     Q_EMIT breakpointsChanged();
 }
 
 void Debugger::showRecording(std::shared_ptr<const Recording> recording)
 {
-    send({[recording = std::move(recording)](Passes& passes, Ticket&) {
-              passes.backward.stop();
-              passes.forward.replay(recording);
-          },
+    send({[recording = std::move(recording)](Session& session, const Progress&) { session.replay(recording); },
         Follow::Outcome});
 }
 
 void Debugger::measure(double milliseconds)
 {
-    send({[milliseconds](Passes& passes, Ticket& ticket) { passes.forward.measure(milliseconds, ticket); }});
+    constexpr int mostRuns = 100;
+    send({[milliseconds](
+              Session& session, const Progress& progress) { session.measure(mostRuns, milliseconds, progress); }});
 }
 
-void Debugger::bequeath()
+void Debugger::keepRunForReuse()
 {
-    m_jobs.post({Jobs::Lane::Engine, &m_jobs, "Running"}, [passes = m_passes](Ticket&) { passes->forward.bequeath(); });
+    tell("Running", &Session::keepRunForReuse);
 }
 
 void Debugger::setMemoryBudget(std::size_t bytes)
 {
     m_memoryBudget = bytes;
     resume();
-}
-
-void Debugger::clearBreakpoints()
-{
-    m_condition.reset();
-    m_breakpoints.clear();
-    Q_EMIT breakpointsChanged();
 }
 
 } // namespace tensorscope

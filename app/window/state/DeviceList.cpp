@@ -18,9 +18,7 @@ QString titleOf(const DeviceInfo& device)
 
 } // namespace
 
-DeviceList::DeviceList(Jobs& jobs)
-    : m_jobs(jobs), m_devices(std::make_shared<std::map<Precision, Devices>>()),
-      m_backend(m_devices->try_emplace(Precision::Full).first->second.cpu())
+DeviceList::DeviceList(Jobs& jobs) : m_jobs(jobs), m_devices(std::make_shared<Devices>()), m_backend(m_devices->cpu())
 {
     connect(&jobs, &Jobs::changed, this, &DeviceList::reopenIfLost, Qt::QueuedConnection);
     choose("auto");
@@ -38,13 +36,13 @@ void DeviceList::choose(const QString& id)
     m_jobs.replace(
         {Jobs::Lane::Engine, this, "Starting the device"},
         [all = m_devices, id, precision = m_wantedPrecision, before = m_backend](Ticket&) {
-            auto& devices = all->try_emplace(precision, 0, precision).first->second;
+            auto& devices = *all;
             Choice choice{devices.list()};
             try {
-                choice.backend = devices.open(id.toStdString());
+                choice.backend = devices.open(id.toStdString(), precision);
                 choice.failure = toQt(devices.whyNoGpu());
             } catch (const Error& error) {
-                choice.backend = before->info().id == "cpu" || before->isLost() ? devices.cpu() : nullptr;
+                choice.backend = before->info().id == "cpu" || before->isLost() ? devices.cpu(precision) : nullptr;
                 choice.failure = toQt(error.what());
             }
             return choice;

@@ -38,6 +38,8 @@ public:
     static QVariantList precisions();
     QString precision() const;
     const std::shared_ptr<Backend>& backend() const { return m_backend; }
+    /// Only for jobs on the engine's lane.
+    const std::shared_ptr<Devices>& all() const { return m_devices; }
     bool isStarting() const { return m_jobs.isBusyFor(this); }
 
 Q_SIGNALS:
@@ -51,7 +53,7 @@ private:
     void reopenIfLost();
 
     Jobs& m_jobs;
-    std::shared_ptr<std::map<Precision, Devices>> m_devices; ///< belongs to the engine's lane
+    std::shared_ptr<Devices> m_devices; ///< belongs to the engine's lane
     QString m_wantedId;
     Precision m_wantedPrecision = Precision::Full;
     std::vector<DeviceInfo> m_list;

@@ -1,71 +1,52 @@
 #include "app/window/state/Document.h"
 
+#include "app/desktop/Desktop.h"
 #include "app/desktop/Strings.h"
 #include "app/window/state/QmlPicture.h"
 #include "app/window/state/TorchQuestions.h"
-#include "app/window/work/Watching.h"
 #include "core/formats/Weights.h"
 #include "core/inspect/Figures.h"
-#include "core/session/Recording.h"
 #include "core/trace/TraceOperators.h"
 #include "gpu/Devices.h"
 
 #include <QFileInfo>
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
 #include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 namespace tensorscope {
 namespace {
 
-QString inSamples(const QJsonValue& name)
+QString inSamples(const nlohmann::json& name)
 {
-    return ":/samples/" + name.toString();
+    return ":/samples/" + toQt(name.get<std::string>());
 }
 
-QJsonArray sampleList()
+nlohmann::json sampleList()
 {
-    QFile file(":/samples/samples.json");
-    return file.open(QIODevice::ReadOnly) ? QJsonDocument::fromJson(file.readAll()).array() : QJsonArray();
+    const auto list = desktop().builtIn(":/samples/samples.json");
+    return nlohmann::json::parse(list->start(list->size()));
 }
 
 /// Reads the file, and fills in the opening with what it holds.
-Analysis analyseFile(Opening& opening, const std::shared_ptr<const Registry>& registry,
-    const std::shared_ptr<Backend>& host, Ticket& ticket)
+std::shared_ptr<const Analysis> analyseFile(Opening& opening, const Analyser& analyser, Ticket& ticket)
 {
-    if (isRecordingFile(opening.file)) {
-        opening.recording = std::make_shared<const Recording>(opening.file);
-        opening.workspace = {opening.recording, &opening.recording->workspace()};
-        opening.run = false;
-    } else if (isWorkspaceFile(opening.file)) {
-        opening.workspace = std::make_shared<const Workspace>(readWorkspace(opening.file));
-        opening.run = opening.run || opening.workspace->run;
-    }
-    const auto& workspace = opening.workspace;
-    const bool namesInputs = !opening.recording && (!opening.inputs.empty() || opening.choices);
-    if (workspace && !QFile::exists(workspace->model))
-        fail("{}: its model {} is missing", opening.file.toStdString(), workspace->model.toStdString());
-    for (const auto& shape : workspace&& opening.shapes.empty() ? workspace->shapes : QStringList())
-        opening.shapes.push_back(shape.toStdString());
-    opening.source = std::make_shared<const ModelFile>(openModelFile(workspace ? workspace->model : opening.file,
-        {.hints = [&] { return hintsIn(opening.shapes, opening.inputs); },
-            .mayRunCode = opening.trusted,
-            .watch = watchOf(ticket)}));
-    auto fitted = fitWorkspace(workspace ? *workspace : Workspace(), opening.source->model);
-    if (workspace && !namesInputs)
-        opening.choices = fitted.choices;
-    opening.misfits = fitted.misfits;
-    const auto model = fitted.edits.model;
-    auto analysis = analyse(model, registry, host, completeShapes(model->graph, {}));
-    if (!fitted.edits.changes.empty())
-        analysis.edits = std::make_shared<const EditedModel>(std::move(fitted.edits));
-    return analysis;
+    auto opened = openWithWorkspace({toPath(opening.file), opening.inputs, opening.shapes,
+        {.platform = &desktop(), .mayRunCode = opening.trusted, .progress = ticket.progress()}});
+    opening.source = opened.file;
+    opening.workspace = opened.workspace;
+    opening.recording = opened.recording;
+    opening.shapes = opened.shapes;
+    opening.misfits = opened.misfits;
+    opening.run = !opened.recording && (opening.run || (opened.workspace && opened.workspace->run));
+    if (opened.recording || !opening.choices)
+        opening.choices = opened.choices;
+    return opened.edits.changes.empty() ? std::make_shared<const Analysis>(analyser(opened.edits.model))
+                                        : analyser(std::move(opened.edits));
 }
 
 } // namespace
 
-Document::Document(Jobs& jobs) : m_jobs(jobs), m_registry(operatorsForTraces()), m_scratch(Devices(1).cpu())
+Document::Document(Jobs& jobs) : m_jobs(jobs), m_analyser{operatorsForTraces(), Devices(1).cpu()}
 {
     connect(&jobs, &Jobs::cancelled, this, [this] {
         if (m_jobs.isBusyFor(this))
@@ -103,10 +84,10 @@ void Document::read(const Opening& opening)
         std::shared_ptr<const Analysis> analysis;
         std::exception_ptr obstacle;
     };
-    const auto work = [opening, registry = m_registry, host = m_scratch](Ticket& ticket) {
+    const auto work = [opening, analyser = m_analyser](Ticket& ticket) {
         try {
             Outcome outcome{opening};
-            outcome.analysis = std::make_shared<const Analysis>(analyseFile(outcome.opened, registry, host, ticket));
+            outcome.analysis = analyseFile(outcome.opened, analyser, ticket);
             return outcome;
         } catch (const ConsentNeeded&) {
             return Outcome{.obstacle = std::current_exception()};
@@ -128,9 +109,9 @@ void Document::read(const Opening& opening)
 
 void Document::openSample(int index)
 {
-    const auto sample = sampleList().at(index).toObject();
+    const auto sample = sampleList().at(index);
     Opening opening{.file = inSamples(sample["file"]), .run = true};
-    for (const auto picture : sample["pictures"].toArray())
+    for (const auto& picture : sample["pictures"])
         opening.examples.push_back(inSamples(picture));
     if (!opening.examples.isEmpty())
         opening.inputs.push_back(opening.examples.front().toStdString());
@@ -202,7 +183,7 @@ QString Document::warning() const
     if (!m_analysis)
         return {};
     if (holdsOnlyWeights(*m_analysis->model))
-        return toQt(fmt::format("{} {}.", m_analysis->model->name, whyItCannotRun(*m_analysis->model)));
+        return toQt(fmt::format("{} {}.", m_analysis->model->name, m_analysis->model->format->whyItCannotRun));
     if (const auto& failures = m_analysis->inferred.record.failures; m_analysis->inferred.unsupported.empty())
         return failures.empty() ? QString() : toQt("A run would stop at " + failures.front().message);
     return toQt(fmt::format("Tensorscope cannot compute {}. Every layer that does not depend on {} still runs.",
@@ -213,11 +194,10 @@ QString Document::warning() const
 QVariantList Document::samples()
 {
     QVariantList list;
-    for (const auto entry : sampleList()) {
-        const auto sample = entry.toObject();
-        list.push_back(
-            QVariantMap{{"title", sample["title"].toString()}, {"description", sample["description"].toString()},
-                {"picture", QmlPicture::of(QImage(inSamples(sample["pictures"][0])))}});
+    for (const auto& sample : sampleList()) {
+        list.push_back(QVariantMap{{"title", toQt(sample.value("title", ""))},
+            {"description", toQt(sample.value("description", ""))},
+            {"picture", QmlPicture::of(QImage(inSamples(sample["pictures"][0])))}});
     }
     return list;
 }

@@ -1,17 +1,15 @@
 #pragma once
 
-#include "app/session/ModelFile.h"
 #include "app/window/state/Prompt.h"
 #include "app/window/work/Jobs.h"
+#include "core/formats/Opening.h"
 #include "core/inputs/InputChoices.h"
 #include "core/session/Analysis.h"
+#include "core/session/Loading.h"
 
 #include <QJSValue>
 
 namespace tensorscope {
-
-class Recording;
-struct Workspace;
 
 /// A model to open, and what to do with it at once.
 struct Opening {
@@ -29,7 +27,7 @@ struct Opening {
     // These are set too, if it is a workspace or a recorded run.
     std::shared_ptr<const Workspace> workspace;
     std::shared_ptr<const Recording> recording;
-    QStringList misfits;
+    std::vector<std::string> misfits;
 };
 
 /// The open model. One that fails to open leaves the one before it in place.
@@ -65,9 +63,9 @@ public:
     const std::shared_ptr<const Analysis>& analysis() const { return m_analysis; }
     /// Takes an analysis of the same model for other input shapes.
     void setAnalysis(std::shared_ptr<const Analysis> analysis);
-    const std::shared_ptr<const Registry>& registry() const { return m_registry; }
-    /// A CPU backend for work beside the run, which so stays out of the run's figures.
-    const std::shared_ptr<Backend>& scratch() const { return m_scratch; }
+    /// Its host is for any work beside the run, which so stays out of the run's figures.
+    const Analyser& analyser() const { return m_analyser; }
+    const std::shared_ptr<Backend>& scratch() const { return m_analyser.host; }
 
     /// Whether the model from a file has weights or changes that no file has.
     bool isUnsaved() const { return m_unsaved; }
@@ -103,8 +101,7 @@ private:
     void read(const Opening& opening);
 
     Jobs& m_jobs;
-    std::shared_ptr<const Registry> m_registry;
-    std::shared_ptr<Backend> m_scratch;
+    Analyser m_analyser;
     Opening m_opened; ///< from a file
     Opening m_opening;
     std::shared_ptr<const Analysis> m_analysis;

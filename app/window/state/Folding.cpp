@@ -15,7 +15,7 @@ Folding::Folding(Document& document, Selection& selection) : m_document(document
         }
         m_expansion = m_document.isOpen()
             ? expandUpTo(*m_document.analysis()->outline,
-                  m_document.analysis()->isOfProgram() ? comfortableBoxCount / 4 : comfortableBoxCount)
+                  m_document.analysis()->presentation.showsValues ? comfortableBoxCount / 4 : comfortableBoxCount)
             : Expansion();
         Q_EMIT changed(noEntry);
     });

@@ -1,5 +1,7 @@
 #include "app/window/state/InputList.h"
 
+#include "app/desktop/Desktop.h"
+#include "app/desktop/PictureFile.h"
 #include "app/desktop/Strings.h"
 #include "app/window/state/QmlPicture.h"
 #include "core/session/Facts.h"
@@ -11,8 +13,8 @@ namespace {
 
 QString sourceOf(const InputChoice& choice, const Data& values)
 {
-    if (!choice.file.isEmpty())
-        return QFileInfo(choice.file).fileName();
+    if (!choice.file.empty())
+        return fromPath(choice.file.filename());
     if (choice.given)
         return "As in the run";
     // What stands in for a mask.
@@ -27,14 +29,6 @@ struct Preparation {
     std::shared_ptr<const PreparedInputs> inputs;
     std::shared_ptr<const Analysis> analysis;
 };
-
-bool fitsShapes(const Analysis& analysis, const InputShapes& shapes)
-{
-    return std::ranges::all_of(shapes, [&](const auto& entry) {
-        const auto* type = typeOf(analysis, nullptr, entry.first);
-        return type != nullptr && type->shape == entry.second;
-    });
-}
 
 QVariantList stepsOf(const PictureSettings& asked, const PictureSettings& used)
 {
@@ -82,18 +76,14 @@ void InputList::apply(Edit edit)
     setError({});
     m_jobs.replace(
         {Jobs::Lane::Files, this, "Preparing the input", [this](const QString& message) { refuse(message); }},
-        [before = Preparation{m_choices, {}, m_document.analysis()}, edits = m_edits, registry = m_document.registry(),
-            host = m_document.scratch()](Ticket&) {
+        [before = Preparation{m_choices, {}, m_document.analysis()}, edits = m_edits, analyser = m_document.analyser()](
+            Ticket&) {
             auto result = before;
             const auto& model = before.analysis->model;
             for (const auto& each : edits)
                 each(model->graph, result.choices);
-            result.inputs = std::make_shared<PreparedInputs>(prepareInputs(*model, result.choices));
-            if (const auto shapes = shapesOf(*result.inputs); !fitsShapes(*before.analysis, shapes))
-                result.analysis = std::make_shared<Analysis>(Analysis{.model = model,
-                    .outline = before.analysis->outline,
-                    .inferred = inferShapes(model, registry, host, shapes),
-                    .edits = before.analysis->edits});
+            result.inputs = std::make_shared<PreparedInputs>(prepareInputs(*model, result.choices, desktop()));
+            result.analysis = analyser.refit(before.analysis, shapesOf(*result.inputs));
             return result;
         },
         [this](const Preparation& result) {
@@ -122,7 +112,9 @@ void InputList::setError(const QString& message)
 
 void InputList::chooseFile(int value, const QString& file)
 {
-    apply([=](const Graph& graph, InputChoices& choices) { tensorscope::chooseFile(choices, graph, value, file); });
+    apply([=](const Graph& graph, InputChoices& choices) {
+        tensorscope::chooseFile(choices, graph, value, toPath(file));
+    });
 }
 
 void InputList::setChoices(const InputChoices& given)
@@ -134,7 +126,7 @@ void InputList::chooseRandom(int value)
 {
     apply([=](const Graph&, InputChoices& choices) {
         auto& choice = choices[value];
-        choice.seed += choice.file.isEmpty() ? 1 : 0;
+        choice.seed += choice.file.empty() ? 1 : 0;
         choice.file.clear();
         if (const auto given = std::exchange(choice.given, {}))
             choice.shape = given->data.shape();
@@ -168,12 +160,12 @@ QVariantMap InputList::itemOf(ValueId id) const
     const bool isPicture = input != nullptr && !input->picture.isNull();
     const bool dynamic = !value.shape || std::ranges::any_of(*value.shape, [](auto& axis) { return axis.size < 0; });
     const auto source = input == nullptr ? "No values yet" : sourceOf(choice, input->data);
-    return {{"value", id}, {"name", toQt(value.name)}, {"source", source}, {"file", choice.file},
-        {"random", choice.file.isEmpty() && !choice.given}, {"seed", static_cast<int>(choice.seed)},
+    return {{"value", id}, {"name", toQt(value.name)}, {"source", source}, {"file", fromPath(choice.file)},
+        {"random", choice.file.empty() && !choice.given}, {"seed", static_cast<int>(choice.seed)},
         {"shape", input != nullptr ? toQt(shapeText(input->data.shape())) : QString()},
         {"dtype", value.dtype ? toQt(nameOf(*value.dtype)) : toQt(value.foreignType)},
         {"declared", toQt(declaredShapeText(value))}, {"dynamic", dynamic},
-        {"picture", QmlPicture::of(isPicture ? input->picture : QImage())}, {"isPicture", isPicture},
+        {"picture", QmlPicture::of(isPicture ? toQt(input->picture) : QImage())}, {"isPicture", isPicture},
         {"steps", isPicture ? stepsOf(choice.picture, input->settings) : QVariantList()}};
 }
 
@@ -203,7 +195,7 @@ QVariantList InputList::examples() const
 
 QImage InputList::picture() const
 {
-    return m_prepared ? pictureOf(*m_prepared) : QImage();
+    return m_prepared ? toQt(pictureOf(*m_prepared)) : QImage();
 }
 
 } // namespace tensorscope

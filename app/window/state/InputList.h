@@ -2,6 +2,7 @@
 
 #include "app/window/state/Document.h"
 
+#include <QImage>
 #include <QUrl>
 
 namespace tensorscope {
@@ -27,6 +28,9 @@ public:
     Q_INVOKABLE void setPictureOption(int value, const QString& step, const QString& option);
     const InputChoices& choices() const { return m_choices; }
     void setChoices(const InputChoices& given);
+    using Edit = std::function<void(const Graph&, InputChoices&)>;
+    /// Changes them off the UI thread.
+    void apply(Edit edit);
     Q_INVOKABLE void dismissError() { setError({}); }
 
     /// {value, name, source, file, random, seed, shape, dtype, declared, dynamic, picture, isPicture, steps}, where a
@@ -49,10 +53,7 @@ Q_SIGNALS:
     void settled();
 
 private:
-    using Edit = std::function<void(const Graph&, InputChoices&)>;
-
     void begin();
-    void apply(Edit edit);
     void refuse(const QString& message);
     void setError(const QString& message);
     QVariantMap itemOf(ValueId id) const;

@@ -3,27 +3,6 @@
 #include "app/desktop/Strings.h"
 
 namespace tensorscope {
-namespace {
-
-EntryId entryNamed(const Analysis& analysis, const QString& name)
-{
-    const auto& outline = *analysis.outline;
-    if (const auto layer = analysis.graph().findLayer(name.toStdString()); layer != noLayer)
-        return outline.entryOf(layer);
-    if (const auto value = analysis.graph().findValue(name.toStdString()); value != noValue) {
-        const auto& consumers = analysis.graph().value(value).consumers;
-        const auto source = outline.sourceOf(value);
-        return source != noEntry || consumers.empty() ? source : outline.entryOf(consumers.front());
-    }
-    const auto plain = [](QString path) { return path.remove(' ').replace('.', '/'); };
-    for (EntryId id = 1; id < outline.size(); ++id) {
-        if (plain(toQt(outline.path(id))) == plain(name))
-            return id;
-    }
-    return noEntry;
-}
-
-} // namespace
 
 Selection::Selection(Document& document) : m_document(document)
 {
@@ -42,7 +21,9 @@ void Selection::select(int entry, bool bringsIntoSight)
 
 bool Selection::selectNamed(const QString& name)
 {
-    const auto entry = m_document.isOpen() ? entryNamed(*m_document.analysis(), name) : noEntry;
+    const auto entry = m_document.isOpen()
+        ? entryNamed(m_document.analysis()->graph(), *m_document.analysis()->outline, name.toStdString())
+        : noEntry;
     if (entry != noEntry)
         select(entry);
     return entry != noEntry;

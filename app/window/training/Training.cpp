@@ -59,7 +59,7 @@ TrainingSession::Request Training::request() const
 Jobs::Job Training::job(const QString& title)
 {
     if (!m_session)
-        m_session = std::make_shared<TrainingSession>(m_views.document.registry(), m_views.document.scratch());
+        m_session = std::make_shared<TrainingSession>(m_views.document.analyser());
     m_resting = false;
     return {Jobs::Lane::Engine, this, title, [this](const QString& message) {
                 Q_EMIT m_jobs.problem(message);
@@ -154,7 +154,7 @@ void Training::walk()
             m_resting = true;
             m_revisions.visit(walk.analysis, walk.inputs);
             if (m_revisions.isAvailable())
-                m_views.debugger.differentiate([objective = walk.objective](Run&) { return objective; });
+                m_views.debugger.differentiate({walk.objective});
             Q_EMIT changed();
         });
     Q_EMIT changed();

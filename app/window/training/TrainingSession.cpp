@@ -28,11 +28,6 @@ std::map<ValueId, ChangeSummary> summariesOf(const Trainer& trainer)
 
 } // namespace
 
-TrainingSession::TrainingSession(std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> host)
-    : m_registry(std::move(registry)), m_host(std::move(host))
-{
-}
-
 Dataset TrainingSession::datasetIn(const Examples& examples) const
 {
     return examples.datasetFor(m_request.model, m_classes, m_request.firstInput.picture, m_request.firstInput.shape);
@@ -54,7 +49,7 @@ void TrainingSession::prepare(const Request& request)
     const auto before = std::exchange(m_request, request);
     const auto classesBefore = std::exchange(m_classes, request.examples->classes(request.labels));
     try {
-        m_trainer = std::make_unique<Trainer>(m_trainer ? m_trainer->model() : *request.model, m_registry,
+        m_trainer = std::make_unique<Trainer>(m_trainer ? m_trainer->model() : *request.model, m_analyser.registry,
             request.backend, datasetIn(*request.examples), request.options);
     } catch (const Error&) {
         m_request = before;
@@ -83,8 +78,7 @@ TrainingSession::Result TrainingSession::result(bool tests, Ticket& ticket)
 {
     const auto model = std::make_shared<const Model>(m_trainer->model());
     m_learntLabels = labelsOf(*model);
-    Result result{
-        std::make_shared<const Analysis>(analyse(model, m_registry, m_host, completeShapes(model->graph, {})))};
+    Result result{std::make_shared<const Analysis>(m_analyser(model))};
     if (!tests || !m_request.tests)
         return result;
     try {
@@ -111,8 +105,8 @@ TrainingSession::Walk TrainingSession::walk(const Request& request)
         walk.inputs[id].given = {data};
         shapes[id] = data.shape();
     }
-    walk.analysis = std::make_shared<const Analysis>(
-        Analysis{model, std::make_shared<Outline>(model->graph), inferShapes(model, m_registry, m_host, shapes)});
+    walk.analysis = std::make_shared<const Analysis>(Analysis{model, std::make_shared<Outline>(model->graph),
+        inferShapes(model, m_analyser.registry, m_analyser.host, shapes)});
     return walk;
 }
 

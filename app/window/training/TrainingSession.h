@@ -53,7 +53,7 @@ public:
         Objective objective;
     };
 
-    TrainingSession(std::shared_ptr<const Registry> registry, std::shared_ptr<Backend> host);
+    explicit TrainingSession(Analyser analyser) : m_analyser(std::move(analyser)) {}
 
     /// Takes at most so many steps, and only as many as make a moment.
     Progress advance(const Request& request, std::int64_t steps, Ticket& ticket);
@@ -66,8 +66,7 @@ private:
     void prepare(const Request& request);
     Dataset datasetIn(const Examples& examples) const;
 
-    std::shared_ptr<const Registry> m_registry;
-    std::shared_ptr<Backend> m_host;
+    Analyser m_analyser;
     Request m_request;
     Classes m_classes;
     std::optional<Labels> m_learntLabels; ///< of the last result

@@ -1,4 +1,6 @@
 #include "app/window/training/TrainingSettings.h"
+#include "app/desktop/Desktop.h"
+#include "app/desktop/Strings.h"
 
 #include <QDir>
 
@@ -9,7 +11,7 @@ void TrainingSettings::read(const QString& path, std::shared_ptr<const Examples>
     const auto title = QFileInfo(QDir::cleanPath(path)).fileName();
     m_jobs.post(
         {Jobs::Lane::Files, this, "Reading " + title},
-        [path](Ticket&) { return std::make_shared<const Examples>(path); },
+        [path](Ticket&) { return std::make_shared<const Examples>(toPath(path), desktop()); },
         [this, &examples, &name, title](const auto& result) {
             examples = result;
             name = title;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/system/Progress.h"
+
 #include <QObject>
 #include <QPointer>
 #include <QThreadPool>
@@ -22,6 +24,11 @@ public:
     bool cancelled() const { return m_cancelled; }
     /// Says how much is done, from 0 to 1.
     void report(double share) { m_share = share; }
+    /// Both, for the library.
+    Progress progress()
+    {
+        return {[this] { return cancelled(); }, [this](double share, const std::string&) { report(share); }};
+    }
 
 private:
     friend class Jobs;

@@ -1,6 +1,7 @@
 #include "core/formats/onnx/OnnxReader.h"
 
 #include "core/formats/Files.h"
+#include "core/formats/Format.h"
 #include "core/formats/Text.h"
 #include "core/formats/onnx/Foreign.h"
 #include "core/formats/onnx/GraphReader.h"
@@ -62,7 +63,7 @@ void readModel(std::string_view bytes, const TensorReader& tensors, Model& model
 Model readModel(
     const std::shared_ptr<const Source>& source, std::string name, std::set<std::string>* locations = nullptr)
 {
-    Model model{.name = std::move(name), .format = "onnx"};
+    Model model{.name = std::move(name), .format = &onnxFormat()};
     const auto read = [&](std::string_view bytes) {
         try {
             try {
@@ -78,9 +79,7 @@ Model readModel(
         }
     };
     // Another kind of file would be copied for nothing.
-    std::array<std::byte, 1> first{};
-    source->read(0, std::span(first).first(std::min<std::uint64_t>(source->size(), 1)));
-    if (beginsAsModel(asText(first)))
+    if (beginsAsModel(source->start(1)))
         skimModel(*source, read);
     else
         source->view(read);
@@ -107,7 +106,7 @@ Model readOnnx(std::istream& stream, std::string name)
 
 Model readOnnx(const std::shared_ptr<const Source>& source)
 {
-    return readModel(source, std::filesystem::path(source->name()).filename().string());
+    return readModel(source, source->fileName());
 }
 
 std::set<std::string> externalLocationsOf(const std::shared_ptr<const Source>& source)

@@ -1,6 +1,7 @@
 #include "core/formats/tfjs/TfjsReader.h"
 
 #include "core/formats/Files.h"
+#include "core/formats/Format.h"
 #include "core/formats/Text.h"
 #include "core/formats/tfjs/ClassFile.h"
 #include "core/formats/tfjs/GraphModel.h"
@@ -58,7 +59,7 @@ void readTopology(const Json& document, const std::vector<Value>& weights, Model
 /// `source` is the name that messages give.
 Model modelOf(std::span<const std::byte> bytes, const std::string& source, const ShardOpener& opener)
 {
-    Model model{.name = source, .format = "tfjs"};
+    Model model{.name = source, .format = &tfjsFormat()};
     try {
         const auto document = parseDocument(documentText(bytes));
         readTopology(document, weightValues(readManifest(document, opener)), model);

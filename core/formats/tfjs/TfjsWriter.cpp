@@ -4,7 +4,7 @@
 #include "core/formats/tfjs/ClassFile.h"
 #include "core/formats/tfjs/Manifest.h"
 #include "core/formats/tfjs/TfjsReader.h"
-#include "core/system/DeferredSignals.h"
+#include "core/system/Signals.h"
 #include "core/tensor/Error.h"
 
 #include <algorithm>

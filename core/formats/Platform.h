@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/system/Progress.h"
+#include "core/tensor/Data.h"
+#include "core/tensor/Error.h"
+
+#include <filesystem>
+
+namespace tensorscope {
+
+class Destination;
+class Source;
+struct Model;
+struct ModelFile;
+struct OpenOptions;
+
+/// Reading a file would run its code, and that was not allowed.
+class ConsentNeeded : public Error {
+public:
+    using Error::Error;
+};
+
+/// A file does not say what shapes its inputs have, or does not run on the ones that were given.
+class ShapesNeeded : public Error {
+public:
+    struct Input {
+        std::string name;
+        std::string shape; ///< as it was given, or a guess
+    };
+
+    ShapesNeeded(const std::string& message, std::vector<Input> inputs) : Error(message), m_inputs(std::move(inputs)) {}
+    const std::vector<Input>& inputs() const { return m_inputs; }
+
+private:
+    std::vector<Input> m_inputs;
+};
+
+/// The size to which a picture is brought, and how: "crop", "stretch" or "pad".
+struct PictureFit {
+    int width = 0;
+    int height = 0;
+    std::string resize;
+    bool keepsAlpha = false;
+};
+
+/// What the library leaves to the program around it: decoding pictures, starting Python, and its own samples. Whatever
+/// is not overridden is refused by name. Any thread may use it.
+class Platform {
+public:
+    /// One that offers nothing.
+    static const Platform& bare();
+    virtual ~Platform() = default;
+
+    virtual std::shared_ptr<const Source> builtIn(const std::filesystem::path& name) const;
+
+    /// Whether the name is that of a picture that can be decoded.
+    virtual bool isPicture(const std::filesystem::path& /*file*/) const { return false; }
+    /// Upright, as uint16 height×width×RGBA. Fails with the file named.
+    virtual Data readPicture(const std::filesystem::path& file, const PictureFit& fit) const;
+    /// Such pixels as a PNG file with nothing else in it.
+    virtual std::string toPng(const Data& pixels) const;
+
+    /// A PyTorch model as ONNX, in eval mode, or a checkpoint as safetensors. Throws ShapesNeeded or ConsentNeeded.
+    virtual std::shared_ptr<const Source> convertPyTorch(const ModelFile& file, const OpenOptions& options) const;
+    /// Writes a copy of a PyTorch model with the weights and the class names of an edited one.
+    virtual void writePyTorch(
+        const ModelFile& original, const Model& edited, const Destination& target, const Progress& progress) const;
+};
+
+} // namespace tensorscope

@@ -1,0 +1,100 @@
+// The part of Session that looks at the passes, and moves neither.
+
+#include "core/diagnose/GradientProblems.h"
+#include "core/session/Session.h"
+
+namespace tensorscope {
+namespace {
+
+std::map<ValueId, Written> writtenIn(const Snapshot& snapshot)
+{
+    std::map<ValueId, Written> written;
+    std::vector<Tensor> tensors;
+    std::vector<std::optional<Data>*> places;
+    for (ValueId id = 0; id < std::ssize(snapshot.tensors); ++id) {
+        if (!snapshot.tensors[id] || snapshot.tensors[id].size() > mostWrittenCells)
+            continue;
+        tensors.push_back(snapshot.tensors[id]);
+        places.push_back(&written[id].values);
+        if (snapshot.backprop && snapshot.backprop->sums[id]) {
+            tensors.push_back(snapshot.backprop->sums[id]);
+            places.push_back(&written[id].gradient);
+        }
+    }
+    for (std::size_t i = 0; const auto& array : toData(tensors))
+        *places[i++] = array;
+    return written;
+}
+
+} // namespace
+
+Run& Session::forward()
+{
+    if (!isStarted())
+        fail("the run has ended");
+    return *m_forward.run();
+}
+
+BackwardRun& Session::backward()
+{
+    if (!m_backward)
+        fail("the backward pass has ended");
+    return m_backward->run();
+}
+
+Tensor Session::tensor(ValueId value)
+{
+    const auto& known = model().graph.value(value);
+    auto found = isStarted() ? forward().tensor(value) : known.constant ? program()->constant(value) : Tensor();
+    if (!found)
+        fail("the run has not computed {}", known.name);
+    return found;
+}
+
+Snapshot Session::snapshot()
+{
+    forward();
+    if (!m_facts)
+        m_facts.emplace(analysis());
+    auto now = m_forward.snapshot();
+    now.backprop = m_backward ? m_backward->snapshot() : nullptr;
+    now.roof = now.recording ? std::nullopt : m_roof;
+    now.facts = m_facts->update(&now.record, now.backprop.get());
+    now.firstNonFinite = m_facts->firstNonFinite();
+    if (m_setup.analysis->presentation.showsValues)
+        now.written = writtenIn(now);
+    return now;
+}
+
+std::vector<Problem> Session::problems()
+{
+    auto& run = forward();
+    const auto record = run.record();
+    // Getting every dropped tensor back takes as long as a run, which is too long for each step.
+    const bool recovers = run.finished() || record.firstNonFinite(m_setup.graph()) != noLayer;
+    const auto tensorOf = [&](ValueId id) { return recovers ? run.tensor(id) : run.keptTensor(id); };
+    auto problems = m_forward.problems(record, tensorOf);
+    if (!m_backward)
+        return problems;
+    auto& pass = backward();
+    const auto gradientAfter = [&](ValueId id, LayerId layer) {
+        return pass.sumSoFar(id) || !pass.finished() ? pass.sumSoFar(id) : pass.repeatedUpTo(layer).sumSoFar(id);
+    };
+    addGradientProblems(problems, m_setup.graph(), record, tensorOf, {pass.plan(), pass.record(), gradientAfter});
+    return problems;
+}
+
+Slope Session::checkGradient(ValueId value, std::int64_t position)
+{
+    backward();
+    return m_backward->check(value, position, m_setup, m_options.analyser);
+}
+
+Attribution Session::attribute(AttributionRequest request)
+{
+    const auto feeds = setup().feeds();
+    request.hasPicture = !pictureOf(*m_setup.inputs).isNull();
+    return tensorscope::attribute(program(), feeds, request);
+}
+
+} // namespace tensorscope
