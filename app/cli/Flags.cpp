@@ -202,7 +202,7 @@ void addConvertOptions(CLI::App& command, Options& options)
 void addDiffOptions(CLI::App& command, Options& options)
 {
     addInputOptions(command, options);
-    command.add_option("--against", options.against, "Another backend, precision or model, or tensors from elsewhere")
+    command.add_option("--against", options.against, "Another backend, precision, model or input, or a dump")
         ->type_name("cpu|vulkan|f16|f32|MODEL|DUMP.npz")
         ->required();
     command.add_option("--rtol", options.relative, "The tolerance, as a share of a tensor's largest value")

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace tensorscope {
@@ -72,9 +73,10 @@ public:
                 outputs, [&](ValueId output) { return output != noValue && hasNonZero(m_gradients[output]); });
             return found == outputs.end() ? noValue : *found;
         };
-        const auto last = std::find_if(
-            m_steps.rbegin(), m_steps.rend(), [&](const LayerStep& step) { return gradedOutput(step) != noValue; });
-        if (last == m_steps.rend())
+        const LayerStep* last = nullptr;
+        for (const auto& step : m_steps)
+            last = gradedOutput(step) != noValue ? &step : last;
+        if (last == nullptr)
             return std::nullopt;
         const auto& layer = m_graph.layer(last->layer);
         return Problem{.kind = Problem::Kind::ZeroGradient,
@@ -124,7 +126,7 @@ private:
             .step = m_steps[position].layer};
         std::vector<bool> isReached(m_graph.values.size());
         std::int64_t sources = 0;
-        for (const auto& step : std::span(m_steps).subspan(position)) {
+        for (const auto& step : m_steps | std::views::drop(position)) {
             const bool isGiven = std::ranges::any_of(m_graph.layer(step.layer).outputs,
                 [&](ValueId output) { return output != noValue && isReached[output]; });
             const bool inherits = step.layer != problem.step && readsNan(step) && readsNan(m_steps[position])
@@ -154,8 +156,8 @@ private:
     const RunRecord& m_run;
     const TensorSource& m_tensorOf;
     const BackwardEvidence& m_pass;
-    const std::vector<LayerStep>& m_steps;
-    const std::vector<std::optional<Statistics>>& m_gradients;
+    const SharedVector<LayerStep>& m_steps;
+    const SharedVector<std::optional<Statistics>>& m_gradients;
 };
 
 } // namespace

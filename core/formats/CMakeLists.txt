@@ -5,5 +5,5 @@ find_library(UNISTRING_LIBRARY unistring REQUIRED)
 
 tensorscope_library(formats
     PUBLIC Tensorscope::graph
-    PRIVATE PkgConfig::libzip ${UNISTRING_LIBRARY} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+    PRIVATE PkgConfig::libzip $<BUILD_INTERFACE:${UNISTRING_LIBRARY}> $<INSTALL_INTERFACE:unistring> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_include_directories(tensorscope_formats SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})

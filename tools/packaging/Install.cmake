@@ -9,10 +9,24 @@ configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/TensorscopeConfig.cmake.
 write_basic_package_version_file(TensorscopeConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/TensorscopeConfig.cmake ${PROJECT_BINARY_DIR}/TensorscopeConfigVersion.cmake
     DESTINATION ${package_folder} COMPONENT library)
-install(DIRECTORY core DESTINATION ${include_folder} COMPONENT library
-    FILES_MATCHING PATTERN *.h PATTERN cpu EXCLUDE)
-install(FILES core/cpu/CpuBackend.h DESTINATION ${include_folder}/core/cpu COMPONENT library)
-install(FILES gpu/VulkanBackend.h DESTINATION ${include_folder}/gpu COMPONENT library)
+
+# The library's interface, and then whatever that includes.
+set(headers
+    core/tensor/Operations.h core/autodiff/Walker.h core/cpu/CpuBackend.h gpu/VulkanBackend.h gpu/Devices.h
+    core/graph/GraphBuilder.h core/formats/Opening.h core/formats/Saving.h core/formats/Npy.h core/formats/Safetensors.h
+    core/formats/onnx/OnnxReader.h core/formats/onnx/OnnxWriter.h core/formats/tfjs/TfjsReader.h core/formats/tfjs/TfjsWriter.h
+    core/debug/Inputs.h core/inspect/TensorView.h core/train/Trainer.h core/session/Session.h)
+while(headers)
+    list(POP_FRONT headers header)
+    list(APPEND installed_headers ${header})
+    cmake_path(GET header PARENT_PATH folder)
+    install(FILES ${header} DESTINATION ${include_folder}/${folder} COMPONENT library)
+    file(STRINGS ${header} included REGEX "^#include \"")
+    list(TRANSFORM included REPLACE "#include \"(.*)\"" "\\1")
+    list(APPEND headers ${included})
+    list(REMOVE_ITEM headers ${installed_headers})
+endwhile()
+
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/libtensorscope-dev RENAME copyright COMPONENT library)
 
 if(TENSORSCOPE_APP)
@@ -47,7 +61,7 @@ set(CPACK_DEBIAN_PROGRAMS_PACKAGE_RECOMMENDS "libvulkan1, mesa-vulkan-drivers | 
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS python3)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libtensorscope-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
-set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "libfmt-dev, libzip-dev, pkgconf | pkg-config")
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "libfmt-dev, libzip-dev, libunistring-dev, pkgconf | pkg-config")
 if(TENSORSCOPE_ONEDNN)
     string(APPEND CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS ", libdnnl-dev")
 endif()
