@@ -28,7 +28,7 @@ public:
     {
     }
 
-    std::vector<Problem> problems()
+    std::vector<Problem> problems(const EarlierProblems& earlier)
     {
         for (auto& trail : nonFiniteTrailsIn(m_graph, m_record)) {
             const auto cause = causeOf(m_graph, trail, m_tensorOf);
@@ -44,7 +44,14 @@ public:
             checkRange(input);
         for (const auto output : m_graph.outputs)
             checkVariety(output);
-        for (const auto& layer : m_graph.layers) {
+        // These three depend on a layer and those before it alone.
+        for (const auto& known : earlier.problems) {
+            using enum Problem::Kind;
+            if ((known.kind == DeadChannels || known.kind == Saturation || known.kind == HalfOverflow)
+                && known.layerIn(m_graph) < earlier.changedFrom)
+                add(known);
+        }
+        for (const auto& layer : std::span(m_graph.layers).subspan(earlier.changedFrom)) {
             if (layer.outputs.empty() || healthy(layer.outputs[0]) == nullptr)
                 continue;
             const auto activation = traitsOf(layer).activation;
@@ -246,9 +253,10 @@ std::string_view nameOf(Problem::Severity severity)
     return std::array{"error", "warning", "note"}[static_cast<std::size_t>(severity)];
 }
 
-std::vector<Problem> problemsOf(const Model& model, const RunRecord& record, const TensorSource& tensorOf)
+std::vector<Problem> problemsOf(
+    const Model& model, const RunRecord& record, const TensorSource& tensorOf, const EarlierProblems& earlier)
 {
-    return Examiner(model, record, tensorOf).problems();
+    return Examiner(model, record, tensorOf).problems(earlier);
 }
 
 } // namespace tensorscope

@@ -41,8 +41,15 @@ std::string_view nameOf(Problem::Severity severity);
 /// A value's tensor; empty if it was not kept.
 using TensorSource = std::function<Tensor(ValueId)>;
 
+/// What an earlier search of the same run found, and the first layer that has changed since.
+struct EarlierProblems {
+    std::vector<Problem> problems;
+    LayerId changedFrom = 0;
+};
+
 /// The problems of a run that has statistics, gravest first. Without its tensors, it names no cells and finds no dead
 /// channels or saturation.
-std::vector<Problem> problemsOf(const Model& model, const RunRecord& record, const TensorSource& tensorOf);
+std::vector<Problem> problemsOf(
+    const Model& model, const RunRecord& record, const TensorSource& tensorOf, const EarlierProblems& earlier = {});
 
 } // namespace tensorscope

@@ -132,10 +132,22 @@ void ForwardPass::followValues(const RunRecord& record)
         m_thumbnails.draw({{id, m_run->tensor(id)}});
 }
 
-std::vector<Problem> ForwardPass::problems(const RunRecord& record, const TensorSource& tensorOf)
+std::vector<Problem> ForwardPass::problems()
 {
-    if (m_searched.empty() || !record.layers.changedSince(m_searched).empty())
-        m_problems = problemsOf(*m_setup.analysis->model, record, tensorOf);
+    const auto record = m_run->record();
+    const auto changed = record.layers.changedSince(m_searched);
+    if (changed.empty() && !m_searched.empty())
+        return m_problems;
+    // Getting every dropped tensor back takes as long as a run, which is too long for each step.
+    const bool recovers = m_run->finished() || record.firstNonFinite(m_setup.graph()) != noLayer;
+    const auto from = changed.empty() || (recovers && !m_searchedAll) ? 0 : changed.front();
+    m_searchedAll = m_searchedAll || from == 0;
+    const auto tensorOf = [&](ValueId id) {
+        const auto found = recovers ? m_run->tensor(id) : m_run->keptTensor(id);
+        m_searchedAll = m_searchedAll && (found || !m_run->canGive(id));
+        return found;
+    };
+    m_problems = problemsOf(*m_setup.analysis->model, record, tensorOf, {m_problems, from});
     m_searched = record.layers;
     return m_problems;
 }

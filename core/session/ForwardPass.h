@@ -47,8 +47,8 @@ public:
     bool tookOver() const { return m_takenOver > 0; }
     void setTiming(Timing timing) { m_timing = std::make_shared<const Timing>(std::move(timing)); }
 
-    /// As problemsOf(), which it does not ask again until the run has moved.
-    std::vector<Problem> problems(const RunRecord& record, const TensorSource& tensorOf);
+    /// As problemsOf(), which looks only at the layers that have changed since the last time.
+    std::vector<Problem> problems();
     /// Without the facts and the backward pass.
     Snapshot snapshot();
 
@@ -78,6 +78,7 @@ private:
 
     std::vector<Problem> m_problems;
     SharedVector<LayerRecord> m_searched; ///< as they were for those
+    bool m_searchedAll = false; ///< whether no tensor was passed over
 };
 
 /// While it lives, a run's long layers can be cancelled.

@@ -69,18 +69,15 @@ Snapshot Session::snapshot()
 std::vector<Problem> Session::problems()
 {
     auto& run = forward();
-    const auto record = run.record();
-    // Getting every dropped tensor back takes as long as a run, which is too long for each step.
-    const bool recovers = run.finished() || record.firstNonFinite(m_setup.graph()) != noLayer;
-    const auto tensorOf = [&](ValueId id) { return recovers ? run.tensor(id) : run.keptTensor(id); };
-    auto problems = m_forward.problems(record, tensorOf);
+    auto problems = m_forward.problems();
     if (!m_backward)
         return problems;
     auto& pass = backward();
     const auto gradientAfter = [&](ValueId id, LayerId layer) {
         return pass.sumSoFar(id) || !pass.finished() ? pass.sumSoFar(id) : pass.repeatedUpTo(layer).sumSoFar(id);
     };
-    addGradientProblems(problems, m_setup.graph(), record, tensorOf, {pass.plan(), pass.record(), gradientAfter});
+    addGradientProblems(problems, m_setup.graph(), RunRecord(run.recordSoFar()), std::bind_front(&Run::tensor, &run),
+        {pass.plan(), pass.record(), gradientAfter});
     return problems;
 }
 

@@ -136,6 +136,10 @@ private Q_SLOTS:
                 const auto fresh = gatherFacts(session.analysis(), &now.record, now.backprop.get());
                 QVERIFY2(
                     std::ranges::equal(now.facts, fresh, {}, figuresOf, figuresOf), qPrintable(QString::number(move)));
+                const auto tensorOf = [&](ValueId id) { return session.tensor(id); };
+                if (!now.backprop)
+                    QVERIFY(std::ranges::equal(session.problems(), problemsOf(session.model(), now.record, tensorOf),
+                        {}, &Problem::value, &Problem::value));
                 for (ValueId id = 0; id < std::ssize(now.tensors); ++id)
                     QVERIFY(now.tensors[id].buffer() == session.forward().keptTensor(id).buffer());
             }
@@ -155,6 +159,24 @@ private Q_SLOTS:
         QVERIFY(after.record.values.changedSince(before.record.values).size() < 200);
         QVERIFY(after.tensors.changedSince(before.tensors).size() < 200);
         QVERIFY(after.facts.changedSince(before.facts).size() < 400);
+    }
+
+    void problemsOfEarlierStepsStay()
+    {
+        Sketch sketch;
+        sketch.input("x", {{8}})
+            .weight("big", floats({1e9}, {1}))
+            .layer("wide", "Mul", {"x", "big"})
+            .layer("0", "Tanh", {"wide"});
+        for (int i = 1; i < 200; ++i)
+            sketch.layer(std::to_string(i), "Neg", {std::to_string(i - 1)});
+        Session session;
+        session.open({saved("flat.onnx", sketch.graph({"199"}))});
+        for (int step = 0; step < 201; ++step) {
+            session.step();
+            QCOMPARE(
+                std::ranges::count(session.problems(), Problem::Kind::Saturation, &Problem::kind), step > 0 ? 1 : 0);
+        }
     }
 
     static void textOpensInEachEncodingOfTheManual()
