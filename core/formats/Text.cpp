@@ -30,9 +30,13 @@ std::string ownedText(std::uint8_t* start, const std::size_t& size)
 std::string decodeText(std::span<const std::byte> bytes)
 {
     auto raw = asText(bytes);
-    raw.remove_prefix(raw.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+    const auto takes = [&](std::string_view mark) {
+        return raw.starts_with(mark) && (raw.remove_prefix(mark.size()), true);
+    };
+    takes("\xEF\xBB\xBF");
     // Libraries that guess from the letters' frequencies take short UTF-8, such as a list with one "naïve", for others.
-    const auto* encoding = raw.starts_with("\xFF\xFE") || raw.starts_with("\xFE\xFF")        ? "UTF-16"
+    const auto* encoding = takes("\xFF\xFE")                                                 ? "UTF-16LE"
+        : takes("\xFE\xFF")                                                                  ? "UTF-16BE"
         : u8_check(reinterpret_cast<const std::uint8_t*>(raw.data()), raw.size()) == nullptr ? "UTF-8"
                                                                                              : "WINDOWS-1252";
     auto size = raw.size();

@@ -4,6 +4,7 @@
 #include "core/edit/AttributeText.h"
 #include "core/session/Workspace.h"
 
+#include <QFileInfo>
 #include <cmath>
 
 namespace tensorscope {

@@ -1,5 +1,6 @@
 #include "app/window/inspector/Overlay.h"
 
+#include "app/desktop/PictureFile.h"
 #include "app/desktop/Strings.h"
 
 namespace tensorscope {
@@ -46,7 +47,7 @@ void Overlay::refresh()
 {
     m_jobs.drop(this);
     const auto snapshot = m_debugger.snapshot();
-    const auto picture = snapshot && snapshot->setup.inputs ? pictureOf(*snapshot->setup.inputs) : QImage();
+    const auto picture = snapshot && snapshot->setup.inputs ? toQt(pictureOf(*snapshot->setup.inputs)) : QImage();
     auto readings = picture.isNull() ? std::vector<Reading>()
                                      : readingsOf(snapshot->setup.analysis->graph(), snapshot->setup.analysis->axes,
                                            snapshot->record, picture.size());
