@@ -33,10 +33,12 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
         return app
             .add_option_function<std::string>(
                 name, [&text](const std::string& given) { text = toQt(given); }, help)
-            ->type_name(type);
+            ->type_name(type)
+            ->take_last();
     };
     app.set_version_flag("--version", "tensorscope " TENSORSCOPE_VERSION);
-    add("FILE", opening.file, "", "A model, a workspace, a recorded run, a script, formulas or a lesson");
+    add("FILE", opening.file, "", "A model, a workspace, a recorded run, a script, formulas or a lesson")
+        ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
     app.add_option("--input", opening.inputs, "A picture, .npy, .npz or .pb file for an input; repeatable")
         ->type_name("[NAME=]FILE")
         ->allow_extra_args(false);
@@ -56,7 +58,8 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
     add("--select", options.select, "LAYER", "Selects a layer or a group");
     app.add_option_function<std::string>(
            "--size", [&](const std::string& text) { options.size = parseSize(toQt(text)); }, "The window's size")
-        ->type_name("WxH");
+        ->type_name("WxH")
+        ->take_last();
     add("--theme", options.theme, "", "The colours")->check(CLI::IsMember({"light", "dark"}));
     add("--screenshot", options.screenshot, "FILE.png", "Saves the window once the work is drawn, and exits");
     app.add_flag("--overwrite", options.overwrite, "Lets the screenshot replace a file that is read");

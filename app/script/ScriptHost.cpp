@@ -1,5 +1,6 @@
 #include "app/script/ScriptHost.h"
 
+#include "app/desktop/Desktop.h"
 #include "app/desktop/Strings.h"
 #include "app/script/Watchdog.h"
 #include "core/formats/Opening.h"
@@ -32,9 +33,6 @@ Backend& ScriptHost::backend(const std::string& id)
 std::shared_ptr<Program> ScriptHost::program(const QString& file, Backend& backend)
 {
     constexpr std::size_t mostKept = 4;
-    if (const auto* format = formatAt(toPath(file)); format != nullptr && format->fingerprint != nullptr)
-        fail("{}: a script starts no Python, which this file needs; convert it first",
-            QFileInfo(file).fileName().toStdString());
     const auto isUnchanged = [](const auto& part) { return QFileInfo(part.first).lastModified() == part.second; };
     for (const auto& loaded : m_loaded) {
         if (loaded.file == file && std::ranges::all_of(loaded.modified, isUnchanged)
@@ -44,8 +42,9 @@ std::shared_ptr<Program> ScriptHost::program(const QString& file, Backend& backe
     std::vector<std::pair<QString, QDateTime>> modified;
     for (const auto& part : filesOfModel(toPath(file)))
         modified.emplace_back(fromPath(part), QFileInfo(fromPath(part)).lastModified());
-    auto program = std::make_shared<Program>(
-        openModelFile(toPath(file), {.refusesWeights = ""}).model, m_registry, backend.shared_from_this());
+    auto program =
+        std::make_shared<Program>(openModelFile(toPath(file), {.platform = &desktop(), .refusesWeights = ""}).model,
+            m_registry, backend.shared_from_this());
     std::erase_if(m_loaded, [&](const Loaded& loaded) { return loaded.file == file; });
     if (m_loaded.size() == mostKept)
         m_loaded.erase(m_loaded.begin());

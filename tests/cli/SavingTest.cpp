@@ -1,3 +1,4 @@
+#include "app/desktop/Desktop.h"
 #include "app/desktop/Strings.h"
 #include "core/formats/Files.h"
 #include "core/formats/Labels.h"
@@ -248,4 +249,3 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(SavingTest)
 #include "SavingTest.moc"
-#include "app/desktop/Desktop.h"

@@ -1,4 +1,5 @@
 #include "core/formats/onnx/OnnxPatch.h"
+#include "core/formats/Format.h"
 #include "core/formats/Weights.h"
 #include "core/formats/onnx/OnnxReader.h"
 #include "tests/support/Checks.h"
@@ -120,4 +121,3 @@ private Q_SLOTS:
 
 QTEST_APPLESS_MAIN(OnnxPatchTest)
 #include "OnnxPatchTest.moc"
-#include "core/formats/Format.h"

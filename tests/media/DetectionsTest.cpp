@@ -1,4 +1,5 @@
 #include "app/media/Detections.h"
+#include "core/formats/Format.h"
 
 #include "core/graph/GraphBuilder.h"
 #include "tests/support/Checks.h"
@@ -133,4 +134,3 @@ private Q_SLOTS:
 
 QTEST_APPLESS_MAIN(DetectionsTest)
 #include "DetectionsTest.moc"
-#include "core/formats/Format.h"

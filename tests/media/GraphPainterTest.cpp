@@ -1,4 +1,5 @@
 #include "app/media/GraphPainter.h"
+#include "app/desktop/PictureFile.h"
 #include "app/media/Export.h"
 
 #include "app/media/PlotPainter.h"
@@ -161,4 +162,3 @@ private Q_SLOTS:
 
 QTEST_MAIN(GraphPainterTest)
 #include "GraphPainterTest.moc"
-#include "app/desktop/PictureFile.h"

@@ -1,3 +1,4 @@
+#include "app/desktop/PictureFile.h"
 #include "app/media/Heatmap.h"
 #include "app/media/Palette.h"
 #include "core/formats/Files.h"
@@ -204,4 +205,3 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(PicturesTest)
 #include "PicturesTest.moc"
-#include "app/desktop/PictureFile.h"

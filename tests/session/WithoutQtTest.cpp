@@ -27,8 +27,8 @@ void writeModel(const std::filesystem::path& file)
 {
     test::Sketch sketch;
     sketch.input("x", {{2}}).weight("w", Data::of<float>({3, 4})).weight("v", Data::of<float>({2, 5}));
-    sketch.layer("/block/Mul", "Mul", {"x", "w"})
-        .layer("/block/Relu", "Relu", {"/block/Mul"})
+    sketch.layer("/block/Mul", "Mul", {"x", "w"}, {"block"})
+        .layer("/block/Relu", "Relu", {"/block/Mul"}, {"block"})
         .layer("y", "Mul", {"/block/Relu", "v"});
     writeOnnx(file, {.vocabularies = {{"onnx", 21}}, .graph = sketch.graph({"y"})});
 }

@@ -2,6 +2,7 @@
 #include "core/backward/BackwardRun.h"
 #include "core/backward/LayerFormulas.h"
 #include "core/formats/Files.h"
+#include "core/formats/Format.h"
 #include "core/formats/Weights.h"
 #include "core/formats/onnx/OnnxPatch.h"
 #include "core/formats/onnx/OnnxReader.h"
@@ -334,4 +335,3 @@ private Q_SLOTS:
 
 QTEST_APPLESS_MAIN(TrainerTest)
 #include "TrainerTest.moc"
-#include "core/formats/Format.h"

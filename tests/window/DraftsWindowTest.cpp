@@ -4,6 +4,7 @@
 #include "tests/window/Pupil.h"
 
 #include <QJsonDocument>
+#include <QJsonObject>
 
 using namespace tensorscope;
 using namespace tensorscope::test;

@@ -32,7 +32,7 @@ public:
     double gradient(const std::string& name) const
     {
         const auto* backprop = workbench().debugger()->backprop();
-        const auto sum = backprop != nullptr ? backprop->sums.at(analysis().graph().findValue(name)) : Tensor();
+        const auto sum = backprop != nullptr ? backprop->sums[analysis().graph().findValue(name)] : Tensor();
         return sum ? sum.toData().at(0) : std::nan("");
     }
 

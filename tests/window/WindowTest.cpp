@@ -1,5 +1,6 @@
 #include "core/formats/Npy.h"
 #include "core/formats/Npz.h"
+#include "core/formats/Opening.h"
 #include "tests/support/Checks.h"
 #include "tests/support/DrawingLoop.h"
 #include "tests/support/OnnxBytes.h"
@@ -393,4 +394,3 @@ private Q_SLOTS:
 
 QTEST_MAIN(WindowTest)
 #include "WindowTest.moc"
-#include "core/formats/Opening.h"

@@ -54,6 +54,7 @@ void Debugger::tell(const QString& title, const std::function<void(Session&)>& a
 
 void Debugger::send(Command command)
 {
+    command.breakpoints = command.breakpoints.value_or(m_breakpoints);
     if (m_inputs.isPreparing() || m_devices.isStarting()) {
         m_waiting.push_back(std::move(command));
         return;
@@ -63,13 +64,13 @@ void Debugger::send(Command command)
     m_sent = setup();
     m_jobs.post(
         {Jobs::Lane::Engine, this, "Running"},
-        [session = m_session, setup = m_sent, breakpoints = m_breakpoints, action = command.action](Ticket& ticket) {
+        [session = m_session, setup = m_sent, command](Ticket& ticket) {
             session->setUp(setup);
-            session->breakpoints() = breakpoints;
+            session->breakpoints() = *command.breakpoints;
             // The passes may have moved before a failure, and the window must show where they are.
             QString failure;
             try {
-                action(*session, ticket.progress());
+                command.action(*session, ticket.progress());
             } catch (const Error& error) {
                 failure = QString::fromUtf8(error.what());
             }

@@ -89,6 +89,7 @@ private:
     struct Command {
         std::function<void(Session&, const Progress&)> action;
         Follow follow = Follow::Nothing;
+        std::optional<Breakpoints> breakpoints; ///< as they were when it was given
     };
 
     LayerId nextLayer() const;
