@@ -142,7 +142,7 @@ private Q_SLOTS:
         BackwardRun pass(run, objectiveOfCells(graph(), "y[0]"), debugging());
         pass.finish();
         const auto stepAt = [&](const char* layer) {
-            return pass.record().steps.at(pass.plan().stepOf[graph().findLayer(layer)]);
+            return pass.record().steps[pass.plan().stepOf[graph().findLayer(layer)]];
         };
         QVERIFY(stepAt("rounded").contributions[0].stop.find("rounded") != std::string::npos);
         QVERIFY(!stepAt("minus").reached);

@@ -93,8 +93,8 @@ private Q_SLOTS:
     {
         const auto model = std::make_shared<const Model>(Model{.graph = chain(6)});
         auto run = runOf(model, Data::of(std::vector<float>(1000, 1)), 0);
-        run.step();
-        run.replace(1, Tensor::from(Data::of(std::vector<float>(1000, 5)), *m_backend));
+        const auto fives = Tensor::from(Data::of(std::vector<float>(1000, 5)), *m_backend);
+        run.addHook({[&](ValueId id, Tensor& result) { result = id == 1 ? fives : result; }});
         run.advance();
         QCOMPARE(run.tensor(2).toData().at(0), -5.0);
     }
@@ -121,7 +121,7 @@ private Q_SLOTS:
             pass.stepBack();
             expected.stepBack();
         }
-        QCOMPARE(pass.record().arrived, expected.record().arrived);
+        QVERIFY(std::ranges::equal(pass.record().arrived, expected.record().arrived));
         pass.finish();
         expected.finish();
         const auto input = m_transformer->graph.inputs.front();

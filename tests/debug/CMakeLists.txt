@@ -1,4 +1,4 @@
-tensorscope_test(run SOURCES RunTest.cpp LIBRARIES Tensorscope::debug Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
+tensorscope_test(run SOURCES RunTest.cpp LIBRARIES Tensorscope::inspect Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
 tensorscope_test(values SOURCES ValuesTest.cpp LIBRARIES Tensorscope::inspect)
 tensorscope_test(quantisation SOURCES QuantisationTest.cpp LIBRARIES Tensorscope::inspect Tensorscope::cpu)
 tensorscope_test(budget SOURCES BudgetTest.cpp LIBRARIES Tensorscope::backward Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)

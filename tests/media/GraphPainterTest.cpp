@@ -106,7 +106,7 @@ private Q_SLOTS:
             const auto entry = scene.analysis->outline->entryOf(layer);
             auto troubled = scene;
             auto facts = *scene.facts;
-            facts[entry].fails = true;
+            facts.edit(entry).fails = true;
             troubled.facts = std::make_shared<FactList>(facts);
             QVERIFY(pixelsOf(troubled, palette.red) > 0);
 

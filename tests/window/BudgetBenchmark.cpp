@@ -64,7 +64,7 @@ int main(int argc, char** argv)
                "and at most {:.0f} ms\n",
         layers, wrong, inOrder.median, atRandom.median, std::max(inOrder.slowest, atRandom.slowest));
     fmt::print("peak {} MiB; weights {:.0f} MiB, budget {:.0f} MiB, all results {:.0f} MiB\n", usage.ru_maxrss / 1024,
-        weights / mebibyte, static_cast<double>(bench.debugger()->memoryBudget()) / mebibyte,
+        weights / mebibyte, static_cast<double>(bench.debugger()->setup().memoryBudget) / mebibyte,
         bench.debugger()->snapshot()->computedBytes / mebibyte);
     return wrong > 0 ? 1 : 0;
 }

@@ -14,7 +14,7 @@ int main(int argc, char** argv)
     const test::Driver driver(QApplication::arguments().mid(1) << "--run");
     const auto& debugger = *driver.workbench().debugger();
     driver.press(Qt::Key_BracketRight, Qt::ControlModifier);
-    driver.workbench().debugger()->differentiate(usualObjective);
+    driver.workbench().debugger()->differentiate({});
     driver.settle();
 
     std::vector<double> delays;
