@@ -36,8 +36,8 @@ void BackwardRun::dropPast(std::size_t room)
         m_history[m_dropped].clear();
         for (auto& each : step.contributions)
             each.gradient = each.sum = {};
-        for (const auto output : m_graph.layer(step.layer).outputs) {
-            if (output == noValue || m_isSource[output] || !m_sums[output])
+        for (const auto output : m_graph.layer(step.layer).writes()) {
+            if (m_isSource[output] || !m_sums[output])
                 continue;
             m_hook.showDropped(output, m_sums[output]);
             m_sums.edit(output) = {};

@@ -112,8 +112,7 @@ std::string BackwardRun::whyFixed(ValueId value, const Tensor& tensor) const
 LayerStep BackwardRun::walk(LayerId id)
 {
     const auto& layer = m_graph.layer(id);
-    LayerStep step{
-        id, std::ranges::any_of(layer.outputs, [&](ValueId output) { return output != noValue && m_sums[output]; })};
+    LayerStep step{id, std::ranges::any_of(layer.writes(), [&](ValueId output) { return bool(m_sums[output]); })};
     const auto trace = m_run.trace(id);
     auto& backend = m_run.program().backend();
     const IntervalScope interval(backend, id, m_options.timings, m_run.cancellation());
@@ -187,8 +186,8 @@ void BackwardRun::step()
     summarise();
     for (auto& contribution : m_record.steps.edit(position() - 1).contributions)
         contribution.gradient = contribution.sum = {};
-    for (const auto output : layer.outputs) {
-        if (output != noValue && !m_isSource[output])
+    for (const auto output : layer.writes()) {
+        if (!m_isSource[output])
             m_sums.edit(output) = {};
     }
 }

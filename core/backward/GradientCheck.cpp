@@ -102,8 +102,8 @@ double GradientCheck::objectiveWith(ValueId value, Data values, std::int64_t pos
     for (const auto& layer : graph.layers) {
         const bool follows = traitsOf(layer).kind != OpKind::Detach
             && std::ranges::any_of(layer.reads(), [&](ValueId input) { return moves[input]; });
-        for (const auto output : layer.outputs) {
-            if (output == noValue || feeds.contains(output))
+        for (const auto output : layer.writes()) {
+            if (feeds.contains(output))
                 continue;
             moves[output] = follows;
             if (follows && layer.isConstant)

@@ -70,8 +70,8 @@ std::vector<ValueId> inputsAndWeights(const Run& run, bool withScalars)
     for (ValueId id = 0; id < std::ssize(graph.values); ++id)
         isStored[id] = graph.value(id).producer == noLayer;
     for (const auto& layer : graph.layers) {
-        for (const auto id : layer.outputs) {
-            if (const auto original = id == noValue ? noValue : aliasedConstant(graph, id); original != noValue)
+        for (const auto id : layer.writes()) {
+            if (const auto original = aliasedConstant(graph, id); original != noValue)
                 isStored[id] = isStored[original];
         }
     }

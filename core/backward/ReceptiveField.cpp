@@ -106,8 +106,8 @@ ReceptiveField receptiveField(Run& run, ValueId value, std::int64_t cell, ValueI
     follows[input] = true;
     for (const auto& layer : graph.layers) {
         const bool reads = std::ranges::any_of(valuesReadBy(layer), [&](ValueId id) { return follows[id]; });
-        for (const auto id : layer.outputs) {
-            if (id != noValue && !run.isFed(id))
+        for (const auto id : layer.writes()) {
+            if (!run.isFed(id))
                 follows[id] = reads;
         }
     }

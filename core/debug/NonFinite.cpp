@@ -109,10 +109,8 @@ std::vector<bool> valuesOnNonFiniteTrails(const Graph& graph, const RunRecord& r
 {
     std::vector<bool> isIn(graph.values.size());
     const auto addOutputsOf = [&](LayerId layer) {
-        for (const auto output : graph.layer(layer).outputs) {
-            if (output != noValue)
-                isIn[output] = true;
-        }
+        for (const auto output : graph.layer(layer).writes())
+            isIn[output] = true;
     };
     const auto trails = nonFiniteTrailsIn(graph, record);
     for (const auto& trail : trails) {

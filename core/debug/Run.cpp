@@ -47,9 +47,7 @@ void Run::skipUnneeded()
         const auto& layer = m_graph.layer(id);
         bool superseded = false;
         bool needed = false;
-        for (const auto output : layer.outputs) {
-            if (output == noValue)
-                continue;
+        for (const auto output : layer.writes()) {
             const auto& consumers = m_graph.value(output).consumers;
             const auto runs = [&](LayerId consumer) { return m_record.layers[consumer].state != LayerState::Skipped; };
             superseded = superseded || m_fed[output] || !consumers.empty();
@@ -224,8 +222,8 @@ void Run::forget(LayerId id)
         return;
     m_record.layers.edit(id) = {};
     std::erase_if(m_record.failures, [&](const Failure& failure) { return failure.layer == id; });
-    for (const auto output : m_graph.layer(id).outputs) {
-        if (output != noValue && !m_fed[output]) {
+    for (const auto output : m_graph.layer(id).writes()) {
+        if (!m_fed[output]) {
             m_cache.hold(output, {});
             m_record.values.edit(output) = {};
         }
@@ -260,8 +258,8 @@ void Run::blame(const DeferredError& error)
 
 void Run::standIn(const Layer& layer)
 {
-    for (const auto id : layer.outputs) {
-        if (auto declared = id == noValue ? Tensor() : standInFor(m_graph.value(id), m_program->backend()))
+    for (const auto id : layer.writes()) {
+        if (auto declared = standInFor(m_graph.value(id), m_program->backend()))
             store(id, std::move(declared));
     }
 }

@@ -79,8 +79,8 @@ void TensorCache::tighten(const RunRecord& record)
     startCounting();
     const auto isPending = [&](LayerId id) { return record.layers[id].state == LayerState::Pending; };
     for (const auto& layer : m_program.graph().layers) {
-        for (const auto id : layer.outputs) {
-            if (id != noValue && std::ranges::none_of(m_program.graph().value(id).consumers, isPending))
+        for (const auto id : layer.writes()) {
+            if (std::ranges::none_of(m_program.graph().value(id).consumers, isPending))
                 offer(id, record);
         }
     }
@@ -126,8 +126,8 @@ void TensorCache::passOnWork(ValueId dropped, const RunRecord& record)
         const auto& consumers = m_program.graph().value(gone.back()).consumers;
         gone.pop_back();
         for (const auto consumer : consumers) {
-            for (const auto output : m_program.graph().layer(consumer).outputs) {
-                if (output != noValue && seen.insert(output).second)
+            for (const auto output : m_program.graph().layer(consumer).writes()) {
+                if (seen.insert(output).second)
                     (isDropped(output, record) ? gone : heirs).push_back(output);
             }
         }

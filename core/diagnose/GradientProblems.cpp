@@ -41,15 +41,13 @@ public:
         bool hasInherited = false;
         for (std::size_t i = 0; i < m_steps.size() && found.size() < mostOrigins; ++i) {
             const auto& step = m_steps[i];
-            const auto& outputs = m_graph.layer(step.layer).outputs;
-            const auto given = std::ranges::find_if(
-                outputs, [&](ValueId output) { return output != noValue && isNonFinite(m_gradients[output]); });
+            const auto given = outputWhere(step, isNonFinite);
             const auto made = std::ranges::find_if(step.contributions, [&](const LayerContribution& each) {
                 return isNonFinite(each.ofGradient) || (isNonFinite(each.ofSum) && !isSpoilt[each.value]);
             });
-            if (given != outputs.end() && !isSpoilt[*given])
-                found.push_back(fromObjective(i, *given));
-            else if (given == outputs.end() && made != step.contributions.end()
+            if (given != noValue && !isSpoilt[given])
+                found.push_back(fromObjective(i, given));
+            else if (given == noValue && made != step.contributions.end()
                 && (!readsNan(step) || !std::exchange(hasInherited, true)))
                 found.push_back(fromStep(i, *made));
             for (const auto& each : step.contributions)
@@ -67,21 +65,15 @@ public:
             if (isSource(id) && hasNonZero(m_gradients[id]))
                 return std::nullopt;
         }
-        const auto gradedOutput = [&](const LayerStep& step) {
-            const auto& outputs = m_graph.layer(step.layer).outputs;
-            const auto found = std::ranges::find_if(
-                outputs, [&](ValueId output) { return output != noValue && hasNonZero(m_gradients[output]); });
-            return found == outputs.end() ? noValue : *found;
-        };
         const LayerStep* last = nullptr;
         for (const auto& step : m_steps)
-            last = gradedOutput(step) != noValue ? &step : last;
+            last = outputWhere(step, hasNonZero) != noValue ? &step : last;
         if (last == nullptr)
             return std::nullopt;
         const auto& layer = m_graph.layer(last->layer);
         return Problem{.kind = Problem::Kind::ZeroGradient,
             .severity = Problem::Severity::Warning,
-            .value = gradedOutput(*last),
+            .value = outputWhere(*last, hasNonZero),
             .title = "The gradient ends here",
             .detail = fmt::format(
                 "{} ({}) is the last layer that a gradient reaches. That of every input and weight is zero.",
@@ -91,6 +83,14 @@ public:
 
 private:
     bool isSource(ValueId id) const { return m_graph.value(id).constant || m_graph.value(id).producer == noLayer; }
+
+    /// The first whose gradient passes a test, or noValue.
+    ValueId outputWhere(const LayerStep& step, bool (*test)(const std::optional<Statistics>&)) const
+    {
+        auto outputs = m_graph.layer(step.layer).writes();
+        const auto found = std::ranges::find_if(outputs, [&](ValueId id) { return test(m_gradients[id]); });
+        return found == outputs.end() ? noValue : *found;
+    }
 
     bool readsNan(const LayerStep& step) const
     {
@@ -127,8 +127,8 @@ private:
         std::vector<bool> isReached(m_graph.values.size());
         std::int64_t sources = 0;
         for (const auto& step : m_steps | std::views::drop(position)) {
-            const bool isGiven = std::ranges::any_of(m_graph.layer(step.layer).outputs,
-                [&](ValueId output) { return output != noValue && isReached[output]; });
+            const bool isGiven = std::ranges::any_of(
+                m_graph.layer(step.layer).writes(), [&](ValueId output) { return isReached[output]; });
             const bool inherits = step.layer != problem.step && readsNan(step) && readsNan(m_steps[position])
                 && std::ranges::any_of(step.contributions, isNonFinite, &LayerContribution::ofGradient);
             const bool follows = isGiven || inherits;

@@ -243,7 +243,7 @@ private:
     {
         auto values = m_graph.inputs;
         for (const auto& layer : m_graph.layers)
-            std::ranges::copy_if(layer.outputs, std::back_inserter(values), [](ValueId id) { return id != noValue; });
+            std::ranges::copy(layer.writes(), std::back_inserter(values));
         return values;
     }
 

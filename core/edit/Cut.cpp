@@ -120,9 +120,7 @@ Cut cutOut(Run& run, std::span<const LayerId> layers)
         cutter.add(graph.layer(id));
     const auto isInside = [&](LayerId id) { return std::ranges::binary_search(chosen, id); };
     for (const auto id : chosen) {
-        for (const auto output : graph.layer(id).outputs) {
-            if (output == noValue)
-                continue;
+        for (const auto output : graph.layer(id).writes()) {
             const auto& consumers = graph.value(output).consumers;
             if (consumers.empty() || !std::ranges::all_of(consumers, isInside)
                 || std::ranges::count(graph.outputs, output) > 0)

@@ -34,10 +34,8 @@ void relink(Graph& graph)
         value.consumers.clear();
     }
     for (LayerId id = 0; id < std::ssize(graph.layers); ++id) {
-        for (const auto output : graph.layer(id).outputs) {
-            if (output != noValue)
-                graph.values[output].producer = id;
-        }
+        for (const auto output : graph.layer(id).writes())
+            graph.values[output].producer = id;
         for (const auto input : graph.layer(id).reads()) {
             if (auto& consumers = graph.values[input].consumers; consumers.empty() || consumers.back() != id)
                 consumers.push_back(id);

@@ -55,10 +55,9 @@ ValueId Graph::findValue(std::string_view wanted) const
 
 std::vector<ValueId> Layer::reads() const
 {
-    std::vector<ValueId> result;
-    for (const auto* list : {&inputs, &captures})
-        std::ranges::copy_if(*list, std::back_inserter(result), [](ValueId id) { return id != noValue; });
-    return result;
+    auto all = operands();
+    std::erase(all, noValue);
+    return all;
 }
 
 } // namespace tensorscope

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <variant>
 
@@ -93,6 +94,11 @@ struct Layer {
     std::vector<ValueId> reads() const;
     /// The same with noValue for each that is left out.
     std::vector<ValueId> operands() const;
+    /// A view of the outputs that are not left out.
+    auto writes() const
+    {
+        return std::views::filter(outputs, [](ValueId id) { return id != noValue; });
+    }
     /// The attributes that are subgraphs, and one of them by name; null if there is none.
     std::vector<std::string> bodyNames() const;
     std::shared_ptr<const Graph> body(std::string_view attribute) const;

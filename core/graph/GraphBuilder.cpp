@@ -69,10 +69,8 @@ std::vector<ValueId> GraphBuilder::undefinedValues() const
         settled[id] = true;
     auto read = m_graph.outputs;
     for (const auto& layer : m_graph.layers) {
-        for (const auto id : layer.outputs) {
-            if (id != noValue)
-                settled[id] = true;
-        }
+        for (const auto id : layer.writes())
+            settled[id] = true;
         std::ranges::copy(layer.reads(), std::back_inserter(read));
     }
     std::vector<ValueId> undefined;
@@ -116,8 +114,8 @@ void GraphBuilder::link()
 {
     std::vector<const Layer*> makers(m_graph.values.size());
     for (const auto& layer : m_graph.layers) {
-        for (const auto output : layer.outputs) {
-            if (const auto* other = output == noValue ? nullptr : std::exchange(makers[output], &layer))
+        for (const auto output : layer.writes()) {
+            if (const auto* other = std::exchange(makers[output], &layer))
                 fail("both {} and {} make the tensor {}", other->name, layer.name, value(output).name);
         }
     }
@@ -141,9 +139,7 @@ void GraphBuilder::sortLayers()
     while (!ready.empty()) {
         order.push_back(ready.top());
         ready.pop();
-        for (const auto output : m_graph.layer(order.back()).outputs) {
-            if (output == noValue)
-                continue;
+        for (const auto output : m_graph.layer(order.back()).writes()) {
             for (const auto consumer : value(output).consumers) {
                 if (--waiting[consumer] == 0)
                     ready.push(consumer);

@@ -15,10 +15,8 @@ std::vector<bool> valuesOfPictures(const Graph& graph, const GraphAxes& axes)
         isOfPicture[id] = axes.of(id).size() == 4 && pictureRowsOf(axes.of(id)) >= 0;
     for (const auto& layer : graph.layers) {
         const bool passes = std::ranges::any_of(valuesReadBy(layer), [&](ValueId id) { return isOfPicture[id]; });
-        for (const auto output : layer.outputs) {
-            if (output != noValue)
-                isOfPicture[output] = passes;
-        }
+        for (const auto output : layer.writes())
+            isOfPicture[output] = passes;
     }
     return isOfPicture;
 }

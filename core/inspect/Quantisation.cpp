@@ -156,8 +156,8 @@ void SaturationCounter::count(Run& run, LayerId layer)
     const auto& graph = run.program().graph();
     if (run.recordSoFar().layers[layer].state != LayerState::Done)
         return;
-    for (const auto id : graph.layer(layer).outputs) {
-        const auto integers = id == noValue ? Tensor() : run.tensor(id);
+    for (const auto id : graph.layer(layer).writes()) {
+        const auto integers = run.tensor(id);
         const auto found = canBeQuantised(integers) ? findQuantisation(graph, id) : std::nullopt;
         if (!found)
             continue;

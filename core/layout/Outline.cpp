@@ -200,10 +200,8 @@ Outline::Outline(const Graph& graph) : m_ofLayer(graph.layers.size(), noEntry), 
             m_ofValue[entry.value] = id;
         if (entry.kind == Kind::Layer) {
             m_ofLayer[entry.layer] = id;
-            for (const auto output : graph.layer(entry.layer).outputs) {
-                if (output != noValue)
-                    m_ofValue[output] = id;
-            }
+            for (const auto output : graph.layer(entry.layer).writes())
+                m_ofValue[output] = id;
         }
         m_entries.push_back(std::move(entry));
     }
