@@ -1,6 +1,7 @@
 #include "core/backward/Objective.h"
 
 #include "core/autodiff/Walker.h"
+#include "core/formats/Text.h"
 #include "core/inspect/Prediction.h"
 #include "core/operators/Meanings.h"
 #include "core/tensor/Operations.h"
@@ -8,7 +9,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 
 namespace tensorscope {
 namespace {
@@ -22,13 +22,9 @@ struct AxisChoice {
 
 std::optional<std::int64_t> parsePosition(std::string_view text)
 {
-    const auto first = text.find_first_not_of(' ');
-    if (first == std::string_view::npos)
-        return std::nullopt;
-    const auto digits = text.substr(first, text.find_last_not_of(' ') + 1 - first);
-    std::int64_t position = 0;
-    if (const auto [end, error] = std::from_chars(digits.begin(), digits.end(), position);
-        error != std::errc() || end != digits.end())
+    const auto digits = trimmed(text, " ");
+    const auto position = spelledNumber<std::int64_t>(digits);
+    if (!position && !digits.empty())
         fail("“{}” is no position; write cells as in logits[0, 3] or features[0, 5, :, :]", digits);
     return position;
 }

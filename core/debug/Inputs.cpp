@@ -5,7 +5,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 
 namespace tensorscope {
 namespace {
@@ -55,8 +54,8 @@ Shape parseShape(std::string_view text)
     Shape shape;
     for (auto start = text.find_first_not_of(separators); start != std::string_view::npos && text != "scalar";) {
         const auto end = std::min(text.find_first_of(separators, start), text.size());
-        const auto [stop, problem] = std::from_chars(text.data() + start, text.data() + end, shape.emplace_back());
-        if (problem != std::errc() || stop != text.data() + end || shape.back() < 0)
+        shape.push_back(spelledNumber<std::int64_t>(text.substr(start, end - start)).value_or(-1));
+        if (shape.back() < 0)
             fail("“{}” is not a shape; write one as 1x3x224x224", text);
         start = text.find_first_not_of(separators, end);
     }

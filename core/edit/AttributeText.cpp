@@ -1,26 +1,19 @@
 #include "core/edit/AttributeText.h"
 
+#include "core/formats/Text.h"
 #include "core/tensor/Error.h"
 #include "core/tensor/Overloaded.h"
 
 #include <fmt/ranges.h>
 
-#include <charconv>
-
 namespace tensorscope {
 
 namespace {
 
-std::string_view without(std::string_view text, std::string_view margin)
-{
-    text.remove_prefix(std::min(text.find_first_not_of(margin), text.size()));
-    return text.substr(0, text.find_last_not_of(margin) + 1);
-}
-
 /// In one real number a comma is a decimal one, unless it could part thousands.
 std::string withDecimalPoint(std::string_view text)
 {
-    std::string number(without(text, " "));
+    std::string number(trimmed(text, " "));
     const auto comma = number.find(',');
     const bool hasUnits = comma != std::string::npos && number.find_first_of("123456789") < comma;
     if (comma != std::string::npos && !(hasUnits && number.size() == comma + 4))
@@ -31,16 +24,14 @@ std::string withDecimalPoint(std::string_view text)
 template <typename T>
 std::optional<T> parsed(std::string_view text)
 {
-    text = without(text, " ");
+    text = trimmed(text, " ");
     if constexpr (std::is_same_v<T, std::string>) {
         return std::string(text);
     } else if constexpr (std::is_arithmetic_v<T>) {
-        T value{};
-        const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
-        return problem == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+        return spelledNumber<T>(text);
     } else {
         T list;
-        for (text = without(text, "[] "); !text.empty();) {
+        for (text = trimmed(text, "[] "); !text.empty();) {
             const auto comma = std::min(text.find(','), text.size());
             const auto item = parsed<typename T::value_type>(text.substr(0, comma));
             if (!item)

@@ -4,7 +4,6 @@
 #include "core/tensor/Error.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace tensorscope {
 namespace {
@@ -137,10 +136,8 @@ std::optional<std::size_t> classIndexIn(std::string_view text)
 {
     if (text.ends_with(".0") || text.ends_with(".00"))
         text = text.substr(0, text.rfind('.'));
-    std::size_t index = 0;
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), index);
-    const bool isIndex = problem == std::errc() && end == text.data() + text.size() && index < mostClasses;
-    return isIndex ? std::optional(index) : std::nullopt;
+    const auto index = spelledNumber<std::size_t>(text);
+    return index && *index < mostClasses ? index : std::nullopt;
 }
 
 Labels labelsInLines(std::string_view text)

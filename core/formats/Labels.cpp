@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 namespace tensorscope {
 namespace {
@@ -144,10 +143,8 @@ Labels readLabels(const std::filesystem::path& path)
 
 std::int64_t classNamed(const Labels& labels, std::string_view name)
 {
-    std::int64_t index = 0;
-    if (const auto [end, error] = std::from_chars(name.begin(), name.end(), index);
-        error == std::errc() && end == name.end())
-        return index;
+    if (const auto index = spelledNumber<std::int64_t>(name))
+        return *index;
     if (const auto count = std::ranges::count(labels, name); count != 1)
         fail("{} classes are called “{}”; give the class's number", count, name);
     return std::ranges::find(labels, name) - labels.begin();

@@ -74,11 +74,10 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
     return text;
 }
 
-std::string_view trimmed(std::string_view text)
+std::string_view trimmed(std::string_view text, std::string_view margin)
 {
-    constexpr std::string_view space = " \t\r\n";
-    const auto first = text.find_first_not_of(space);
-    return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(space) - first + 1);
+    text.remove_prefix(std::min(text.find_first_not_of(margin), text.size()));
+    return text.substr(0, text.find_last_not_of(margin) + 1);
 }
 
 std::vector<std::string> fieldsOf(std::string_view line, std::string_view separators)

@@ -18,8 +18,8 @@ std::string caseFolded(std::string_view text);
 std::string lettersIn(std::string_view text);
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 
-/// Without white space at either end.
-std::string_view trimmed(std::string_view text);
+/// Without white space, or other characters, at either end.
+std::string_view trimmed(std::string_view text, std::string_view margin = " \t\r\n");
 
 /// Splits at separators that are outside quotes, unquotes and trims the fields, and drops empty ones at the end.
 std::vector<std::string> fieldsOf(std::string_view line, std::string_view separators);

@@ -4,10 +4,10 @@
 #include "core/formats/onnx/Wire.h"
 #include "core/graph/Edits.h"
 #include "core/graph/OnnxTypes.h"
+#include "core/graph/Spelling.h"
 #include "core/tensor/Error.h"
 
 #include <bit>
-#include <charconv>
 
 namespace tensorscope::onnx {
 namespace {
@@ -72,11 +72,10 @@ Data loadListed(const Source& source, const Stored& stored)
 
 std::uint64_t parseCount(std::string_view text, const std::string& tensor)
 {
-    std::uint64_t count = 0;
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), count);
-    if (problem != std::errc() || end != text.data() + text.size())
+    const auto count = spelledNumber<std::uint64_t>(text);
+    if (!count)
         fail("the tensor {} has '{}' as its offset or length", tensor, text);
-    return count;
+    return *count;
 }
 
 Shape readShape(std::string_view message, std::uint32_t field, const std::string& tensor)

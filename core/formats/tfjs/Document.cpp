@@ -5,7 +5,6 @@
 #include "core/formats/onnx/Foreign.h"
 #include "core/tensor/Error.h"
 
-#include <charconv>
 #include <cmath>
 
 namespace tensorscope::tfjs {
@@ -33,13 +32,9 @@ void checkDepth(std::string_view text)
 template <typename Number>
 Number spelt(const Json& value)
 {
-    if (const auto* text = value.get_ptr<const std::string*>()) {
-        Number number{};
-        const auto* end = text->data() + text->size();
-        if (const auto [stop, problem] = std::from_chars(text->data(), end, number);
-            problem == std::errc() && stop == end)
-            return number;
-    }
+    const auto* text = value.get_ptr<const std::string*>();
+    if (const auto number = text != nullptr ? spelledNumber<Number>(*text) : std::nullopt)
+        return *number;
     fail("{:.40} is not {}", value.dump(), std::is_integral_v<Number> ? "an integer" : "a number");
 }
 

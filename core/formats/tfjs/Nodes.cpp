@@ -5,7 +5,6 @@
 #include "core/tensor/Error.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace tensorscope::tfjs {
 namespace {
@@ -189,17 +188,14 @@ std::string Port::name() const
 
 Port portOf(std::string_view text, const std::unordered_map<std::string, std::string>& opsByName)
 {
-    Port port{std::string(text)};
     const auto colon = text.rfind(':');
-    if (colon == std::string_view::npos)
-        return port;
-    const auto* end = text.data() + text.size();
-    if (const auto [stop, problem] = std::from_chars(text.data() + colon + 1, end, port.index);
-        problem != std::errc() || stop != end)
+    const auto number =
+        colon == std::string_view::npos ? std::nullopt : spelledNumber<std::int64_t>(text.substr(colon + 1));
+    if (!number)
         return {std::string(text)};
-    if (port.index < 0 || port.index >= mostPorts)
+    if (*number < 0 || *number >= mostPorts)
         fail("{} is no output; a node has at most {}", text, mostPorts);
-    port.node.resize(colon);
+    Port port{std::string(text.substr(0, colon)), *number};
     const auto inner = port.node.rfind(':');
     const auto maker = inner == std::string::npos ? opsByName.end() : opsByName.find(port.node.substr(0, inner));
     if (maker == opsByName.end())
