@@ -30,8 +30,7 @@ struct CandleEntry {
 
 fs::path candleManifestOf(const fs::path& path)
 {
-    std::error_code problem;
-    return fs::is_directory(path, problem) ? path / "model.json" : path;
+    return isFolder(path) ? path / "model.json" : path;
 }
 
 nlohmann::json parseCandleManifest(const fs::path& path)
@@ -126,7 +125,7 @@ std::vector<NamedArray> readCandle(const fs::path& folderOrModelJson)
     std::int64_t chunks = 0;
     std::optional<std::int64_t> chunkSize;
     std::int64_t floats = 0;
-    try {
+    naming(path, [&] {
         if (json.is_discarded())
             fail("it is not valid JSON, so it may be cut short; copy or convert it again");
         if (!json.contains("chunks") || !json.contains("layers") || !json["layers"].is_object())
@@ -143,9 +142,7 @@ std::vector<NamedArray> readCandle(const fs::path& folderOrModelJson)
         }
         if (floats > 0 && chunks == 0)
             fail("it lists weights but no chunks");
-    } catch (const Error& error) {
-        fail("{}: {}", path.string(), error.what());
-    }
+    });
 
     // The arrays share these, as any number of entries may name the same stretch.
     const auto bytes =

@@ -125,7 +125,7 @@ Labels parseLabels(std::string_view text)
 Labels readLabels(const std::filesystem::path& path)
 {
     const auto text = decodeText(readFile(path));
-    try {
+    return naming(path, [&] {
         if (text.find('\0') != std::string::npos)
             fail("it is not text, as it has zero bytes; save it as UTF-8, with one name a line");
         auto labels = parseLabels(text);
@@ -136,9 +136,7 @@ Labels readLabels(const std::filesystem::path& path)
         if (std::ranges::all_of(labels, &std::string::empty))
             fail("it holds no class names; give a text file with one name a line");
         return labels;
-    } catch (const Error& error) {
-        fail("{}: {}", path.string(), error.what());
-    }
+    });
 }
 
 std::int64_t classNamed(const Labels& labels, std::string_view name)

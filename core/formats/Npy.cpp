@@ -137,21 +137,15 @@ Data parse(std::span<const std::byte> bytes)
 
 Data parseNpy(std::span<const std::byte> bytes, std::string_view name)
 {
-    try {
-        return parse(bytes);
-    } catch (const Error& error) {
-        fail("{}: {}", name, error.what());
-    }
+    return naming(name, [&] { return parse(bytes); });
 }
 
 std::size_t statedNpySize(std::span<const std::byte> start, std::string_view name)
 {
-    try {
+    return naming(name, [&] {
         const auto header = headerOf(asText(start));
         return header.end + header.valueBytes();
-    } catch (const Error& error) {
-        fail("{}: {}", name, error.what());
-    }
+    });
 }
 
 Data readNpy(const std::filesystem::path& path)

@@ -23,7 +23,7 @@ using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 Archive openArchive(const std::filesystem::path& file, int flags, const std::filesystem::path& path)
 {
     const auto* action = flags == ZIP_RDONLY ? "read" : "write";
-    if (std::error_code problem; std::filesystem::is_directory(file, problem))
+    if (isFolder(file))
         fail("{}: cannot {} it: it is a directory", path.string(), action);
     int code = 0;
     Archive archive(zip_open(file.c_str(), flags, &code), zip_discard);

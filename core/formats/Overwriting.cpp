@@ -20,11 +20,6 @@ bool isAmong(const fs::path& file, const std::vector<fs::path>& files)
     return std::ranges::any_of(files, [&](const auto& each) { return isSameFile(file, each); });
 }
 
-bool isReadAs(const fs::path& file, const fs::path& read)
-{
-    return isFolder(read) ? isAmong(file, filesBelow(read)) : isSameFile(file, read);
-}
-
 /// The model in the same folder that has this file among its weights or class names; empty if there is none.
 fs::path ownerOf(const fs::path& file)
 {
@@ -116,7 +111,7 @@ Destination::Guard guardOf(FilesRead read, std::string remedy, IsEarlierSave isE
         }
         // A model that was saved among the examples is not one of them.
         const auto isRead = [&](const auto& each) {
-            return isReadAs(file, each) && !(isFolder(each) && modelIn(file));
+            return isFolder(each) ? isAmong(file, filesBelow(each)) && !modelIn(file) : isSameFile(file, each);
         };
         if (std::ranges::any_of(read.files, isRead))
             refuse("this is one of the files that are read");

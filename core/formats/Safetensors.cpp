@@ -89,7 +89,7 @@ std::vector<Value> openSafetensors(const std::shared_ptr<const Source>& source)
 {
     std::vector<std::pair<std::uint64_t, Value>> entries;
     source->view([&](std::string_view bytes) {
-        try {
+        naming(source->name(), [&] {
             const auto header = safetensorsHeader(bytes);
             const auto json = nlohmann::json::parse(header, nullptr, false);
             if (!json.is_object())
@@ -98,9 +98,7 @@ std::vector<Value> openSafetensors(const std::shared_ptr<const Source>& source)
                 if (name != safetensorsMetadata)
                     entries.push_back(safetensorsEntry(name, entry, source, headerStart + header.size()));
             }
-        } catch (const Error& error) {
-            fail("{}: {}", source->name(), error.what());
-        }
+        });
     });
     std::ranges::stable_sort(entries, {}, [](const auto& entry) { return entry.first; });
     std::vector<Value> values;

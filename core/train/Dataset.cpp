@@ -1,6 +1,7 @@
 #include "core/train/Dataset.h"
 
 #include "core/debug/Inputs.h"
+#include "core/formats/Files.h"
 #include "core/tensor/Random.h"
 
 #include <fmt/ranges.h>
@@ -100,24 +101,17 @@ const NamedArray* targetAmong(std::span<const NamedArray> arrays)
 
 Dataset datasetOf(const Graph& graph, std::span<const NamedArray> arrays, const std::string& name)
 {
-    Batch all;
-    try {
-        all = allExamples(graph, arrays);
-    } catch (const Error& error) {
-        fail("{}: {}", name, error.what());
-    }
+    const auto all = naming(name, [&] { return allExamples(graph, arrays); });
     std::map<ValueId, Value> inputs;
     for (const auto id : graph.inputs)
         inputs[id] = withAnyBatch(graph.value(id));
     // Each batch is converted as it is needed, as pictures stored in bytes would take four times the memory.
     const auto take = [all, inputs, name](std::span<const std::int64_t> positions) {
         auto batch = all.take(positions);
-        try {
+        naming(name, [&] {
             for (auto& [id, array] : batch.inputs)
                 array = conform(array, inputs.at(id));
-        } catch (const Error& error) {
-            fail("{}: {}", name, error.what());
-        }
+        });
         return batch;
     };
     return {name, all.size(), take, all.target};

@@ -65,7 +65,7 @@ Model readModel(
 {
     Model model{.name = std::move(name), .format = &onnxFormat()};
     const auto read = [&](std::string_view bytes) {
-        try {
+        naming(source->name(), [&] {
             try {
                 const TensorReader tensors(source, bytes);
                 readModel(bytes, tensors, model);
@@ -74,9 +74,7 @@ Model readModel(
             } catch (const protozero::exception&) {
                 refuse(bytes, "the file is truncated or damaged; download or export it again");
             }
-        } catch (const Error& error) {
-            fail("{}: {}", source->name(), error.what());
-        }
+        });
     };
     // Another kind of file would be copied for nothing.
     if (beginsAsModel(source->start(1)))

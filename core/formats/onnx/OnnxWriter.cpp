@@ -174,12 +174,7 @@ std::string toOnnx(const Model& model)
 
 void writeOnnx(const Destination& destination, const Model& model)
 {
-    std::string bytes;
-    try {
-        bytes = toOnnx(model);
-    } catch (const Error& error) {
-        fail("{}: cannot write it: {}", destination.path().string(), error.what());
-    }
+    const auto bytes = naming(destination.path().string() + ": cannot write it", [&] { return toOnnx(model); });
     writeFile(destination, bytes);
 }
 

@@ -127,7 +127,7 @@ bool holdsTfjsModel(const std::filesystem::path& file)
 
 std::filesystem::path tfjsFileOf(const std::filesystem::path& path)
 {
-    if (std::error_code problem; !std::filesystem::is_directory(path, problem))
+    if (!isFolder(path))
         return path;
     const auto files = tfjs::modelFilesIn(path);
     if (files.empty())

@@ -218,13 +218,11 @@ std::filesystem::path writeTfjs(const Source& original, const std::map<std::stri
     std::string text;
     Json parsed;
     Manifest manifest;
-    try {
+    naming(file, [&] {
         original.view([&](std::string_view bytes) { text = documentText(std::as_bytes(std::span(bytes))); });
         parsed = parseDocument(text);
         manifest = readManifest(parsed, shardsBeside(file.string(), original.path()));
-    } catch (const Error& error) {
-        fail("{}: {}", file.string(), error.what());
-    }
+    });
     checkReplacements(file, manifest, weights);
 
     // TensorFlow.js takes the order of a signature's members as that of the outputs.
