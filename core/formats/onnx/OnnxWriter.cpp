@@ -8,6 +8,7 @@
 #include "core/tensor/Overloaded.h"
 
 #include <algorithm>
+#include <array>
 
 namespace tensorscope {
 namespace {
@@ -83,46 +84,20 @@ public:
     Fields write(std::string_view name, const Attribute& attribute)
     {
         using Field = AttributeField;
+        // In the order of Attribute's alternatives.
+        constexpr std::array places{Field::Int, Field::Float, Field::String, Field::Ints, Field::Floats, Field::Strings,
+            Field::Tensor, Field::Graph};
+        static_assert(places.size() == std::variant_size_v<Attribute>);
+        const auto field = places[attribute.index()];
         Fields fields;
         fields.text(Field::Name, name);
-        const auto field = std::visit(Overloaded{
-                                          [&](std::int64_t value) {
-                                              fields.integer(Field::Int, value);
-                                              return Field::Int;
-                                          },
-                                          [&](double value) {
-                                              fields.real(Field::Float, value);
-                                              return Field::Float;
-                                          },
-                                          [&](const std::string& value) {
-                                              fields.text(Field::String, value);
-                                              return Field::String;
-                                          },
-                                          [&](const std::vector<std::int64_t>& values) {
-                                              for (const auto value : values)
-                                                  fields.integer(Field::Ints, value);
-                                              return Field::Ints;
-                                          },
-                                          [&](const std::vector<double>& values) {
-                                              for (const auto value : values)
-                                                  fields.real(Field::Floats, value);
-                                              return Field::Floats;
-                                          },
-                                          [&](const std::vector<std::string>& values) {
-                                              for (const auto& value : values)
-                                                  fields.text(Field::Strings, value);
-                                              return Field::Strings;
-                                          },
-                                          [&](const Constant& value) {
-                                              fields.message(Field::Tensor, tensorFields({}, value.load()));
-                                              return Field::Tensor;
-                                          },
-                                          [&](const std::shared_ptr<const Graph>& body) {
-                                              fields.message(Field::Graph, write(*body));
-                                              return Field::Graph;
-                                          },
-                                      },
-            attribute);
+        const Overloaded add{[&](std::int64_t value) { fields.integer(field, value); },
+            [&](double value) { fields.real(field, value); },
+            [&](const std::string& value) { fields.text(field, value); },
+            [&](const Constant& value) { fields.message(field, tensorFields({}, value.load())); },
+            [&](const std::shared_ptr<const Graph>& body) { fields.message(field, write(*body)); }};
+        const auto addEach = [&]<typename T>(const std::vector<T>& values) { std::ranges::for_each(values, add); };
+        std::visit(Overloaded{add, addEach}, attribute);
         // The kinds are numbered in the order of their fields.
         return fields.integer(Field::Type, field - 1);
     }

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 /// Fields are matched by number and wire type together, so one of an unexpected type is skipped like an unknown one.
@@ -20,32 +19,6 @@ public:
         const auto view = get_view();
         return {view.data(), view.size()};
     }
-
-    /// Adds to a repeated field, whether it is packed or not.
-    void appendTo(std::vector<std::int64_t>& values)
-    {
-        if (!isPacked())
-            return values.push_back(get_int64());
-        for (const auto value : get_packed_int64())
-            values.push_back(value);
-    }
-    void appendTo(std::vector<float>& values)
-    {
-        if (!isPacked())
-            return values.push_back(get_float());
-        for (const auto value : get_packed_float())
-            values.push_back(value);
-    }
-    void appendTo(std::vector<double>& values)
-    {
-        if (!isPacked())
-            return values.push_back(get_double());
-        for (const auto value : get_packed_double())
-            values.push_back(value);
-    }
-
-private:
-    bool isPacked() const { return wire_type() == protozero::pbf_wire_type::length_delimited; }
 };
 
 constexpr std::uint32_t integerField(std::uint32_t number)
@@ -53,23 +26,7 @@ constexpr std::uint32_t integerField(std::uint32_t number)
     return protozero::tag_and_type(number, protozero::pbf_wire_type::varint);
 }
 
-constexpr std::uint32_t floatField(std::uint32_t number)
-{
-    return protozero::tag_and_type(number, protozero::pbf_wire_type::fixed32);
-}
-
-constexpr std::uint32_t doubleField(std::uint32_t number)
-{
-    return protozero::tag_and_type(number, protozero::pbf_wire_type::fixed64);
-}
-
-/// A string, a nested message or a packed list.
-constexpr std::uint32_t bytesField(std::uint32_t number)
-{
-    return protozero::tag_and_type(number, protozero::pbf_wire_type::length_delimited);
-}
-
-/// Every occurrence of such a field.
+/// Every occurrence of a string or a nested message.
 inline std::vector<std::string_view> textsOf(std::string_view bytes, std::uint32_t number)
 {
     std::vector<std::string_view> texts;
@@ -94,18 +51,29 @@ inline std::int64_t integerOf(std::string_view bytes, std::uint32_t number, std:
     return value;
 }
 
-/// A repeated number.
+/// A repeated number, whether it is packed or not.
 template <typename T>
 std::vector<T> listOf(std::string_view bytes, std::uint32_t number)
 {
-    const auto single =
-        std::is_integral_v<T> ? integerField(number) : (sizeof(T) == 4 ? floatField(number) : doubleField(number));
+    using Wire = protozero::pbf_wire_type;
     std::vector<T> values;
     for (Message message(bytes); message.next(number);) {
-        if (message.tag_and_type() == single || message.tag_and_type() == bytesField(number))
-            message.appendTo(values);
+        const auto append = [&](Wire single, auto one, auto packed) {
+            if (message.wire_type() == single) {
+                values.push_back((message.*one)());
+            } else if (message.wire_type() == Wire::length_delimited) {
+                for (const auto value : (message.*packed)())
+                    values.push_back(value);
+            } else {
+                message.skip();
+            }
+        };
+        if constexpr (std::is_integral_v<T>)
+            append(Wire::varint, &Message::get_int64, &Message::get_packed_int64);
+        else if constexpr (std::is_same_v<T, float>)
+            append(Wire::fixed32, &Message::get_float, &Message::get_packed_float);
         else
-            message.skip();
+            append(Wire::fixed64, &Message::get_double, &Message::get_packed_double);
     }
     return values;
 }
