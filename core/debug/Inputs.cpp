@@ -9,12 +9,6 @@
 namespace tensorscope {
 namespace {
 
-bool fits(const std::vector<Dimension>& declared, const Shape& shape)
-{
-    return std::ranges::equal(
-        declared, shape, [](const Dimension& d, std::int64_t size) { return d.size < 0 || d.size == size; });
-}
-
 std::int64_t usualSize(const std::vector<Dimension>& shape, std::size_t axis)
 {
     const auto& name = shape[axis].name;
@@ -63,14 +57,20 @@ Shape parseShape(std::string_view text)
     return shape;
 }
 
+bool allowsShape(const Value& value, const Shape& shape)
+{
+    const auto fits = [](const Dimension& axis, std::int64_t size) { return axis.size < 0 || axis.size == size; };
+    return !value.shape || std::ranges::equal(*value.shape, shape, fits);
+}
+
 void checkShape(const Value& value, const Shape& shape)
 {
-    if (!value.shape || fits(*value.shape, shape))
+    if (allowsShape(value, shape))
         return;
     std::string_view hint;
-    if (shape.size() == 4 && fits(*value.shape, {shape[0], shape[3], shape[1], shape[2]}))
+    if (shape.size() == 4 && allowsShape(value, {shape[0], shape[3], shape[1], shape[2]}))
         hint = "; put its channels first";
-    else if (shape.size() == 4 && fits(*value.shape, {shape[0], shape[2], shape[3], shape[1]}))
+    else if (shape.size() == 4 && allowsShape(value, {shape[0], shape[2], shape[3], shape[1]}))
         hint = "; put its channels last";
     fail("the model expects {} to be {} and got {}{}", value.name, declaredShapeText(value), shapeText(shape), hint);
 }
@@ -82,7 +82,7 @@ Data conform(const Data& data, const Value& value)
             fmt::format("the input {} is of type {}, which cannot be computed with", value.name, value.foreignType));
     auto shape = data.shape();
     shape.insert(shape.begin(), 1);
-    if (!value.shape || !fits(*value.shape, shape))
+    if (!value.shape || !allowsShape(value, shape))
         shape = data.shape();
     checkShape(value, shape);
 

@@ -12,7 +12,9 @@ std::string declaredShapeText(const Value& value);
 /// Reads "1x3x224x224"; "×", commas and spaces also separate.
 Shape parseShape(std::string_view text);
 
-/// Fails, with both shapes named, unless the model allows this shape for the value.
+/// Whether the model allows this shape for the value.
+bool allowsShape(const Value& value, const Shape& shape);
+/// Fails, with both shapes named, unless it does.
 void checkShape(const Value& value, const Shape& shape);
 /// An array as the model wants it: in the declared type, and with a batch axis of 1 if it lacks that. Fails if the
 /// shape does not fit, or if the values would not survive as integers.

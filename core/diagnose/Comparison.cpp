@@ -1,6 +1,7 @@
 #include "core/diagnose/Comparison.h"
 
 #include "core/edit/AttributeText.h"
+#include "core/graph/Edits.h"
 
 #include <fmt/ranges.h>
 
@@ -18,13 +19,12 @@ enum class Grain : std::uint8_t { Full, Half, Integers };
 
 Grain grainOf(const Reference& side)
 {
-    const auto has = [&](std::initializer_list<DType> types) {
-        return std::ranges::any_of(side.tensors,
-            [&](const Tensor& tensor) { return tensor && std::ranges::count(types, tensor.dtype()) > 0; });
+    const auto isHalf = [](const Tensor& x) {
+        return x && (x.dtype() == DType::Float16 || x.dtype() == DType::BFloat16);
     };
     if (std::ranges::any_of(side.graph().layers, [](const Layer& layer) { return traitsOf(layer).quantises; }))
         return Grain::Integers;
-    return has({DType::Float16, DType::BFloat16}) ? Grain::Half : Grain::Full;
+    return std::ranges::any_of(side.tensors, isHalf) ? Grain::Half : Grain::Full;
 }
 
 void measureOwnErrors(const std::shared_ptr<Program>& program, Feeds feeds, const std::map<ValueId, Match>& matches,
@@ -84,21 +84,12 @@ void judge(std::vector<Finding>& findings, const Reference& subject, const Refer
     }
 }
 
-bool areAlike(const Attribute& a, const Attribute& b)
+/// As hasAttribute(), with tensors compared too.
+bool hasAlike(const Layer& layer, const std::string& name, const Attribute& value)
 {
-    return a.index() == b.index()
-        && std::visit(
-            [&]<typename T>(const T& value) {
-                if constexpr (std::is_same_v<T, Constant>)
-                    return value.load() == std::get<T>(b).load();
-                else if constexpr (std::is_same_v<T, std::shared_ptr<const Graph>>)
-                    return true;
-                else if constexpr (std::is_same_v<T, double>)
-                    return value == std::get<T>(b) || (std::isnan(value) && std::isnan(std::get<T>(b)));
-                else
-                    return value == std::get<T>(b);
-            },
-            a);
+    const auto* tensor = std::get_if<Constant>(&value);
+    return hasAttribute(layer, name, value)
+        && (tensor == nullptr || tensor->load() == std::get<Constant>(layer.attributes.at(name)).load());
 }
 
 bool areEqualWithAxesSwapped(const Data& ours, const Data& theirs, std::size_t first, std::size_t second)
@@ -154,7 +145,7 @@ std::string changesBetween(const Graph& graph, const Layer& layer, const Graph& 
     std::set<std::string> attributes;
     for (const auto& [one, another] : {std::pair(&layer, &twin), std::pair(&twin, &layer)}) {
         for (const auto& [name, attribute] : one->attributes) {
-            if (!another->attributes.contains(name) || !areAlike(attribute, another->attributes.at(name)))
+            if (!hasAlike(*another, name, attribute))
                 attributes.insert("the attribute " + name + bothValuesOf(name, layer, twin));
         }
     }
@@ -164,7 +155,7 @@ std::string changesBetween(const Graph& graph, const Layer& layer, const Graph& 
             continue;
         const auto& ours = graph.value(layer.inputs[i]);
         const auto& theirs = other.value(twin.inputs[i]).constant;
-        if (ours.constant && theirs && !areAlike(*ours.constant, *theirs))
+        if (ours.constant && theirs && ours.constant->load() != theirs->load())
             changes.push_back("the weight " + ours.name + relationOf(ours.constant->load(), theirs->load()));
     }
     return fmt::format("{}", fmt::join(changes, " and "));

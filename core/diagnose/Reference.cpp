@@ -12,13 +12,6 @@ namespace tensorscope {
 
 namespace {
 
-bool fitsDeclaration(const Value& value, const Shape& shape)
-{
-    return !value.shape || std::ranges::equal(*value.shape, shape, [](const Dimension& axis, auto size) {
-        return axis.size < 0 || axis.size == size;
-    });
-}
-
 } // namespace
 
 Reference Reference::ofArrays(std::string name, std::span<const NamedArray> arrays, Backend& host)
@@ -78,8 +71,8 @@ Data inLayoutOf(const Value& input, const Tensor& tensor)
 {
     auto given = tensor;
     for (const auto& [from, to] : {std::pair(1, -1), std::pair(-1, 1)}) {
-        if (tensor.rank() >= 3 && !fitsDeclaration(input, given.shape())
-            && fitsDeclaration(input, moveAxis(tensor, from, to).shape()))
+        if (tensor.rank() >= 3 && !allowsShape(input, given.shape())
+            && allowsShape(input, moveAxis(tensor, from, to).shape()))
             given = moveAxis(tensor, from, to);
     }
     return conform(given.toData(), input);

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstring>
 
 namespace tensorscope {
@@ -18,11 +17,6 @@ namespace {
 constexpr int leastEditVersion = 9;
 /// A mask has a cell for each of the tensor's.
 constexpr std::int64_t mostPaintedCells = std::int64_t{1} << 28;
-
-Data copyOf(const Data& data)
-{
-    return Data::fromBytes(data.dtype(), data.shape(), data.bytes());
-}
 
 void setCell(Data& data, std::int64_t position, const Data& value)
 {
@@ -81,7 +75,7 @@ Data changedArray(const Data& before, const Change& change)
         fail("it is {}, but was {} when it was changed", shapeText(before.shape()), shapeText(change.shape));
     if (change.kind == Change::Kind::Replace)
         return change.data.converted(before.dtype());
-    auto data = copyOf(before);
+    auto data = Data::fromBytes(before.dtype(), before.shape(), before.bytes());
     const bool scales = change.kind == Change::Kind::Scale;
     const auto value = Data::scalar(change.kind == Change::Kind::Paint ? change.number : 0, data.dtype());
     for (const auto cell : change.kind == Change::Kind::Paint ? change.cells : positionsIn(change.region, change.shape))

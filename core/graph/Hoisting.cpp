@@ -11,7 +11,7 @@ namespace {
 
 class Hoister {
 public:
-    explicit Hoister(const Graph& graph) { inferShapes(graph); }
+    explicit Hoister(const Graph& graph) { survey(graph); }
 
     std::map<NestedName, std::string> hoistInto(Graph& graph) &&
     {
@@ -56,7 +56,7 @@ private:
         return producer == noLayer;
     }
 
-    void inferShapes(const Graph& graph)
+    void survey(const Graph& graph)
     {
         for (const auto& value : graph.values) {
             m_definitions[value.name] += value.constant || value.producer != noLayer ? 1 : 0;
@@ -67,7 +67,7 @@ private:
         for (const auto& layer : graph.layers) {
             for (const auto& name : layer.bodyNames()) {
                 if (m_surveyed.insert(layer.body(name).get()).second)
-                    inferShapes(*layer.body(name));
+                    survey(*layer.body(name));
             }
         }
     }

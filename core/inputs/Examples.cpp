@@ -14,12 +14,6 @@ namespace {
 
 constexpr std::size_t mostKeptPictureBytes = std::size_t{1} << 30U;
 
-std::optional<std::int64_t> classNumberIn(const std::string& name)
-{
-    const auto index = classIndexIn(name);
-    return index ? std::optional(static_cast<std::int64_t>(*index)) : std::nullopt;
-}
-
 /// Finds the one class that a subfolder is named after, as nearly as a folder's name can be.
 class ClassFinder {
 public:
@@ -182,7 +176,7 @@ Classes Examples::classes(const Labels& known) const
         return numbers;
     };
     const ClassFinder finder(known);
-    for (const auto& numbers : {numberedBy(finder), numberedBy(classNumberIn)}) {
+    for (const auto& numbers : {numberedBy(finder), numberedBy(classIndexIn)}) {
         if (numbers.size() == folders.size())
             return {known, numbers};
     }

@@ -40,17 +40,16 @@ using Archives = std::map<std::filesystem::path, std::vector<NamedArray>>;
 
 Data arrayOf(const InputChoice& choice, Archives& archives)
 {
-    const auto path = choice.file;
-    if (extensionOf(path) != ".npz")
+    if (extensionOf(choice.file) != ".npz")
         return readArray(choice.file);
     auto& arrays = archives[choice.file];
     if (arrays.empty())
-        arrays = readNpz(path);
+        arrays = readNpz(choice.file);
     for (const auto& [name, data] : arrays) {
         if (name == choice.member)
             return data;
     }
-    fail("{}: it has no array called {}", path.string(), choice.member);
+    fail("{}: it has no array called {}", choice.file.string(), choice.member);
 }
 
 PreparedInputs readArrays(const Graph& graph, const InputChoices& choices)

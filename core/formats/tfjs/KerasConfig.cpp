@@ -130,9 +130,9 @@ std::span<const Json> layersOf(const Json& model)
     return configOf(model).is_array() ? listAt(model, "config") : listAt(configOf(model), "layers");
 }
 
-KerasAttributes settingsOf(const Json& config)
+Attributes settingsOf(const Json& config)
 {
-    KerasAttributes settings;
+    Attributes settings;
     for (const auto& [key, value] : config.items()) {
         if (!config.is_object() || key == "name" || key == "dtype" || key.ends_with("_initializer")
             || key.ends_with("_regularizer") || key.ends_with("_constraint") || key.starts_with("batch_"))

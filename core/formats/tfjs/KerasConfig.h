@@ -6,8 +6,6 @@
 /// A layer's configuration and calls, as Keras 2, Keras 3 and TensorFlow.js each write them.
 namespace tensorscope::tfjs {
 
-using KerasAttributes = decltype(Layer::attributes);
-
 /// One result of one call of a layer or, without a layer, a number.
 struct KerasTensor {
     std::string layer;
@@ -19,7 +17,7 @@ struct KerasTensor {
 struct KerasCall {
     std::vector<KerasTensor> arguments;
     std::map<std::string, std::vector<KerasTensor>> named; ///< empty for one that is given as null
-    KerasAttributes options; ///< the named arguments that are no tensors
+    Attributes options; ///< the named arguments that are no tensors
 };
 
 const Json& configOf(const Json& layer);
@@ -28,7 +26,7 @@ std::string layerNameOf(const Json& layer);
 bool isModel(const Json& layer);
 std::span<const Json> layersOf(const Json& model);
 /// The numbers, flags, texts and lists of numbers, but for those that only say how weights were begun and constrained.
-KerasAttributes settingsOf(const Json& config);
+Attributes settingsOf(const Json& config);
 std::vector<KerasCall> callsOf(const Json& layer);
 /// Those in any nesting of lists and dictionaries, such as `input_layers`.
 std::vector<KerasTensor> tensorsIn(const Json& structure);

@@ -1,6 +1,7 @@
 #include "core/formats/tfjs/KerasLayers.h"
 
 #include "core/formats/tfjs/KerasRestraints.h"
+#include "core/graph/Edits.h"
 #include "core/tensor/Error.h"
 
 #include <fmt/ranges.h>
@@ -19,7 +20,7 @@ constexpr std::string_view maskKeepers[]{"Activation", "ActivityRegularization",
 constexpr std::string_view maskDroppers[]{"ELU", "LeakyReLU", "Softmax", "ThresholdedReLU"};
 constexpr std::string_view maskMergers[]{"Add", "Average", "Concatenate", "Maximum", "Minimum", "Multiply", "Subtract"};
 
-bool isOn(const KerasAttributes& settings, std::string_view name)
+bool isOn(const Attributes& settings, std::string_view name)
 {
     return attributeIn<std::int64_t>(settings, name).value_or(0) != 0;
 }
@@ -108,12 +109,11 @@ std::string KerasReader::nameForUse(const KerasSite& site, const Json& layer)
 Signal KerasReader::literal(const KerasSite& site, const std::string& owner, double number)
 {
     const auto name = unusedName(owner + "/constant");
-    site.builder->value(site.builder->valueNamed(name)).constant = {
-        DType::Float32, {}, [number] { return Data::scalar(number, DType::Float32); }};
+    site.builder->value(site.builder->valueNamed(name)).constant = constantOf(Data::scalar(number, DType::Float32));
     return {name};
 }
 
-Layer KerasReader::begun(const Json& layer, const std::string& name, const KerasAttributes& options) const
+Layer KerasReader::begun(const Json& layer, const std::string& name, const Attributes& options) const
 {
     Layer result{name, "keras", classOf(layer), m_dialect.version};
     result.attributes = settingsOf(configOf(layer));
@@ -207,7 +207,7 @@ Signals KerasReader::applyPlain(const KerasSite& site, const Json& owner, Layer 
 }
 
 std::shared_ptr<const Graph> KerasReader::wrapped(
-    KerasSite site, const Json& layer, const KerasAttributes& options, bool hasMask, std::size_t states)
+    KerasSite site, const Json& layer, const Attributes& options, bool hasMask, std::size_t states)
 {
     GraphBuilder builder(layerNameOf(layer));
     site.builder = &builder;
@@ -253,7 +253,7 @@ Signals KerasReader::applyBidirectional(
         auto inner = site;
         inner.place.wrapper = layerNameOf(layer);
         inner.place.direction = isBackward ? "backward" : "forward";
-        KerasAttributes options{{"zero_output_for_mask", std::int64_t{givesSteps && !m_dialect.isTensorFlowJs}}};
+        Attributes options{{"zero_output_for_mask", std::int64_t{givesSteps && !m_dialect.isTensorFlowJs}}};
         if (isBackward && stated.is_null())
             options["go_backwards"] = std::int64_t{!flagAt(configOf(forward), "go_backwards")};
         auto body = wrapped(

@@ -24,7 +24,7 @@ using Signals = std::vector<Signal>;
 struct LayerUse {
     Signals arguments;
     std::map<std::string, Signals> named;
-    KerasAttributes options; ///< they overrule its configuration
+    Attributes options; ///< they overrule its configuration
     std::int64_t outputsRead = 1;
     /// Keras 3 hands the mask of its input on, but does not give it to a recurrence that has initial states.
     bool heedsMask = true;
@@ -36,7 +36,7 @@ struct KerasSite {
     KerasPlace place;
     std::vector<std::string> scope;
     std::size_t depth = 0;
-    KerasAttributes inherited; ///< what the models around it set for all their layers
+    Attributes inherited; ///< what the models around it set for all their layers
 };
 
 /// Turns Keras's layers into a graph's: KerasLayers.cpp does single ones, and LayersModel.cpp whole models.
@@ -56,12 +56,12 @@ private:
     Signals applyCells(const KerasSite& site, const Json& layer, const std::string& name, LayerUse use);
     Signals applyPlain(const KerasSite& site, const Json& owner, Layer layer, const LayerUse& use);
 
-    Layer begun(const Json& layer, const std::string& name, const KerasAttributes& options) const;
+    Layer begun(const Json& layer, const std::string& name, const Attributes& options) const;
     /// Adds a layer, with so many outputs named after it. The first has the mask.
     Signals finished(const KerasSite& site, Layer layer, std::int64_t outputs, const std::string& mask = {});
     /// A wrapped layer as a subgraph that takes x, then perhaps a mask, then so many states.
     std::shared_ptr<const Graph> wrapped(
-        KerasSite site, const Json& layer, const KerasAttributes& options, bool hasMask, std::size_t states);
+        KerasSite site, const Json& layer, const Attributes& options, bool hasMask, std::size_t states);
     std::string mergedMask(const KerasSite& site, const Layer& merger, const Signals& inputs);
     Signal literal(const KerasSite& site, const std::string& owner, double number);
     Signal declareInput(GraphBuilder& builder, const std::string& name, const Json& layer);

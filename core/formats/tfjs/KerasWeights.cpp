@@ -8,7 +8,7 @@
 
 namespace tensorscope::tfjs {
 
-std::vector<std::string> weightRolesOf(const std::string& op, const KerasAttributes& settings)
+std::vector<std::string> weightRolesOf(const std::string& op, const Attributes& settings)
 {
     const auto unlessOff = [&](std::string_view setting, const std::string& role) {
         return attributeIn<std::int64_t>(settings, setting) == 0 ? std::string() : role;

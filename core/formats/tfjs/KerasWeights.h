@@ -15,7 +15,7 @@ struct KerasPlace {
 
 /// What a layer's weights are called after its own name, in the order of its operator's inputs. An empty one is left
 /// out, and "a|b" goes by either name.
-std::vector<std::string> weightRolesOf(const std::string& op, const KerasAttributes& settings);
+std::vector<std::string> weightRolesOf(const std::string& op, const Attributes& settings);
 
 /// Finds each layer's weights in the manifest, where writers put the names of models before a layer's, those of cells
 /// after it, and sometimes a number on it.

@@ -23,7 +23,7 @@ struct GraphNode {
     std::string op;
     std::vector<Port> inputs;
     std::vector<std::string> controls; ///< the nodes that must run before it
-    decltype(Layer::attributes) attributes; ///< types by NumPy's names, and shapes as lists
+    Attributes attributes; ///< types by NumPy's names, and shapes as lists
     std::map<std::string, std::string> functions; ///< the names of those that it calls, by attribute
     Value declared; ///< a Placeholder's type and shape, or the values that a Const holds itself
 };
