@@ -1,6 +1,6 @@
 #include "app/cli/Job.h"
 #include "core/debug/Inputs.h"
-#include "core/diagnose/Verdict.h"
+#include "core/diagnose/Comparison.h"
 #include "core/inspect/Figures.h"
 
 #include <fmt/ranges.h>

@@ -2,6 +2,7 @@
 
 #include "core/edit/AttributeText.h"
 #include "core/graph/Edits.h"
+#include "core/inspect/Figures.h"
 
 #include <fmt/ranges.h>
 
@@ -174,6 +175,26 @@ int unmatchedLayersBefore(const Graph& graph, LayerId last, const std::map<Value
     return static_cast<int>(seen.size());
 }
 
+Fix fixOf(const Graph& graph, const Layer& layer, const Graph& other, const Layer& twin)
+{
+    for (const auto& [name, theirs] : twin.attributes) {
+        const auto text = editableText(theirs);
+        if (text && (!layer.attributes.contains(name) || editableText(layer.attributes.at(name)) != text))
+            return {name, *text};
+    }
+    for (std::size_t i = 0; i < std::min(layer.inputs.size(), twin.inputs.size()); ++i) {
+        if (layer.inputs[i] == noValue || twin.inputs[i] == noValue)
+            continue;
+        const auto& ours = graph.value(layer.inputs[i]);
+        const auto& theirs = other.value(twin.inputs[i]);
+        if (ours.name == theirs.name && ours.constant && theirs.constant
+            && ours.constant->shape == theirs.constant->shape && ours.constant->dtype == theirs.constant->dtype
+            && ours.constant->load() != theirs.constant->load())
+            return {.weight = ours.name};
+    }
+    return {};
+}
+
 } // namespace
 
 const Finding* Comparison::culprit() const
@@ -221,6 +242,46 @@ Comparison compare(const std::shared_ptr<Program>& program, const Feeds& feeds, 
                 graph, graph.layer(finding.match.layer), reference.graph(), reference.graph().layer(twin));
     }
     return result;
+}
+
+std::string verdictOf(const Comparison& comparison, const Graph& graph)
+{
+    const auto* culprit = comparison.culprit();
+    if (culprit == nullptr) {
+        const auto error = comparison.findings.back().total.maxRelative();
+        return fmt::format("No layer differs by itself. The last of {} is {}.",
+            plural(std::ssize(comparison.findings), "matched tensor"),
+            error == 0 ? "identical" : fmt::format("off by {} of its largest value", numberText(error, 2)));
+    }
+    const auto& layer = graph.layer(culprit->match.layer);
+    const auto error = culprit->own.value_or(Discrepancy());
+    auto text = fmt::format("{} ({}) is the first to differ by itself: ", layer.name, layer.op);
+    text += std::isinf(error.maxAbsolute)
+        ? "on the same inputs, only one side is finite."
+        : fmt::format("on the same inputs, it is off by up to {}, where values reach {}.",
+              numberText(error.maxAbsolute), numberText(error.largest));
+    if (std::isinf(error.maxAbsolute) && comparison.acrossPrecisions)
+        text += " float16 overflows past 65,504.";
+    if (!culprit->cause.empty())
+        text += fmt::format(" The models differ there in {}.", culprit->cause);
+    else if (culprit->unmatchedBefore > 0)
+        text += fmt::format(
+            " The fault may also lie in {} before it.", plural(culprit->unmatchedBefore, "unmatched layer"));
+    if (const auto others = std::ranges::count(comparison.findings, true, &Finding::differs) - 1; others > 0)
+        text += fmt::format(" Later, {} more {} too.", others, others == 1 ? "does" : "do");
+    return text;
+}
+
+std::map<LayerId, Fix> fixesOf(const Comparison& comparison, const Graph& graph, const Graph& other)
+{
+    std::map<LayerId, Fix> fixes;
+    for (const auto& finding : comparison.findings) {
+        // Only a layer with a twin of the same operator has a cause.
+        if (const auto& match = finding.match; !finding.cause.empty())
+            fixes[match.layer] =
+                fixOf(graph, graph.layer(match.layer), other, other.layer(other.value(match.reference).producer));
+    }
+    return fixes;
 }
 
 } // namespace tensorscope

@@ -43,4 +43,17 @@ struct Comparison {
 Comparison compare(const std::shared_ptr<Program>& program, const Feeds& feeds, const Reference& reference,
     const ComparisonOptions& options = {});
 
+/// A comparison's outcome in a sentence or two.
+std::string verdictOf(const Comparison& comparison, const Graph& graph);
+
+/// What would make a layer as its twin in the reference is: an attribute's value, or else a weight of that model.
+struct Fix {
+    std::string attribute;
+    std::string text;
+    std::string weight;
+};
+
+/// For the layers that differ with a known cause. `other` is the reference's graph.
+std::map<LayerId, Fix> fixesOf(const Comparison& comparison, const Graph& graph, const Graph& other);
+
 } // namespace tensorscope

@@ -1,16 +1,50 @@
 #include "core/diagnose/Reference.h"
 
 #include "core/debug/Inputs.h"
-#include "core/formats/Spill.h"
+#include "core/system/File.h"
+#include "core/tensor/Data.h"
+#include "core/tensor/Error.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
+#include <system_error>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 namespace tensorscope {
 
 namespace {
+
+/// Moves arrays into a temporary file that has no name. The system brings their pages in as they are read, and takes
+/// them away again when memory is short.
+class Spill {
+public:
+    /// The result outlives this. Fails if the disk is full.
+    Data keep(const Data& data);
+
+private:
+    std::optional<host_system::File> m_file;
+    std::size_t m_size = 0;
+};
+
+Data Spill::keep(const Data& data)
+try {
+    // A multiple of every system's page.
+    constexpr std::size_t alignment = 1 << 16;
+    const auto size = data.byteCount();
+    if (size < alignment)
+        return data;
+    if (!m_file)
+        m_file = host_system::File::temporary();
+    m_file->writeAt(m_size, data.bytes());
+    const auto start = std::exchange(m_size, m_size + (size + alignment - 1) / alignment * alignment);
+    return {data.dtype(), data.shape(), m_file->map(start, size)};
+} catch (const std::system_error& error) {
+    fail("the tensors past the memory budget cannot go to a temporary file: {}", error.code().message());
+}
 
 } // namespace
 

@@ -2,7 +2,7 @@
 
 #include "app/desktop/Strings.h"
 #include "app/media/Heatmap.h"
-#include "core/diagnose/Verdict.h"
+#include "core/diagnose/Comparison.h"
 #include "core/formats/Files.h"
 #include "core/inspect/Figures.h"
 #include "core/inspect/Planes.h"

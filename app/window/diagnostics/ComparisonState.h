@@ -3,7 +3,6 @@
 #include "app/media/Plot.h"
 #include "app/window/graph/GraphState.h"
 #include "core/diagnose/Comparison.h"
-#include "core/diagnose/Fixes.h"
 #include "gpu/Devices.h"
 #include <QFileInfo>
 
