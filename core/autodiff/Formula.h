@@ -2,7 +2,6 @@
 
 #include "core/tensor/Primitive.h"
 
-#include <optional>
 #include <string>
 
 namespace tensorscope {

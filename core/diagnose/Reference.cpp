@@ -12,7 +12,6 @@
 #include <system_error>
 #include <unordered_map>
 #include <utility>
-#include <vector>
 
 namespace tensorscope {
 

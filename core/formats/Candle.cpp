@@ -5,7 +5,6 @@
 #include "core/formats/Text.h"
 #include "core/formats/Weights.h"
 #include "core/formats/onnx/ExternalFiles.h"
-#include "core/formats/onnx/Foreign.h"
 #include "core/tensor/Error.h"
 
 #include <nlohmann/json.hpp>

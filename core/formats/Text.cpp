@@ -2,7 +2,6 @@
 
 #include "core/formats/Files.h"
 #include "core/graph/Spelling.h"
-#include "core/tensor/Error.h"
 
 #include <unicase.h>
 #include <uniconv.h>

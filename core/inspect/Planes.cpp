@@ -2,7 +2,6 @@
 
 #include "core/tensor/Views.h"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 

@@ -4,7 +4,6 @@
 #include "core/tensor/Tensor.h"
 
 #include <algorithm>
-#include <optional>
 
 namespace tensorscope {
 

@@ -10,9 +10,6 @@
 #include "core/formats/onnx/Wire.h"
 #include "core/tensor/Error.h"
 
-#include <algorithm>
-#include <array>
-
 namespace tensorscope {
 namespace {
 

@@ -3,8 +3,6 @@
 #include "core/formats/Destination.h"
 #include "core/formats/onnx/Fields.h"
 
-#include <filesystem>
-
 namespace tensorscope {
 
 /// The bytes of an ONNX file for a model whose layers are in ONNX's vocabularies. Constants that no layer makes become

@@ -9,8 +9,6 @@
 #include "core/formats/tfjs/Manifest.h"
 #include "core/tensor/Error.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <istream>
 
