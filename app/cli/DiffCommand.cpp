@@ -1,9 +1,9 @@
 #include "app/cli/Job.h"
 #include "core/debug/Inputs.h"
 #include "core/diagnose/Comparison.h"
+#include "core/formats/Text.h"
 #include "core/inspect/Figures.h"
 
-#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -51,9 +51,7 @@ void printComparison(const Comparison& comparison, Job& job)
     for (const auto& [side, names] :
         {std::pair("model", &comparison.unmatched), std::pair("reference", &comparison.unmatchedInReference)}) {
         if (!names->empty())
-            printLine(fmt::format("Only in the {}: {}{}", side,
-                fmt::join(std::span(*names).first(std::min(names->size(), mostNames)), ", "),
-                names->size() > mostNames ? fmt::format(" and {} more", names->size() - mostNames) : ""));
+            printLine(fmt::format("Only in the {}: {}", side, firstFew(*names, mostNames)));
     }
 }
 

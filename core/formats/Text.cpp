@@ -3,6 +3,7 @@
 #include "core/formats/Files.h"
 #include "core/graph/Spelling.h"
 
+#include <fmt/ranges.h>
 #include <unicase.h>
 #include <uniconv.h>
 #include <unictype.h>
@@ -64,6 +65,12 @@ std::string lettersIn(std::string_view text)
             letters.append(folded, at, length);
     }
     return letters;
+}
+
+std::string firstFew(std::span<const std::string> names, std::size_t most)
+{
+    auto first = fmt::format("{}", fmt::join(names.first(std::min(names.size(), most)), ", "));
+    return names.size() > most ? fmt::format("{} and {} more", first, names.size() - most) : first;
 }
 
 std::string replaced(std::string text, std::string_view from, std::string_view to)

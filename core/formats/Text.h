@@ -16,6 +16,9 @@ std::string decodeText(std::span<const std::byte> bytes);
 std::string caseFolded(std::string_view text);
 /// The same without spaces and punctuation.
 std::string lettersIn(std::string_view text);
+/// "a, b and 3 more".
+std::string firstFew(std::span<const std::string> names, std::size_t most = 3);
+
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 
 /// Without white space, or other characters, at either end.

@@ -1,14 +1,12 @@
 #include "core/formats/Weights.h"
 
 #include "core/formats/Format.h"
+#include "core/formats/Text.h"
 #include "core/formats/onnx/TensorReader.h"
 #include "core/graph/Edits.h"
 #include "core/graph/GraphBuilder.h"
 #include "core/graph/Hoisting.h"
-#include "core/graph/Spelling.h"
 #include "core/tensor/Error.h"
-
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -189,15 +187,9 @@ std::vector<NamedArray> changedWeights(const Model& originalModel, const Model& 
 
 std::string LoadedWeights::summary() const
 {
-    const auto some = [](const std::vector<std::string>& names) {
-        constexpr std::size_t mostNamed = 3;
-        const auto first = std::span(names).first(std::min(names.size(), mostNamed));
-        return fmt::format("{}{}", fmt::join(first, ", "),
-            first.size() < names.size() ? fmt::format(" and {} more", names.size() - first.size()) : "");
-    };
     return fmt::format("{} {} loaded{}{}", loaded.size(), loaded.size() == 1 ? "weight was" : "weights were",
-        missing.empty() ? "" : "; the file lacks " + some(missing),
-        unused.empty() ? "" : "; the model has no " + some(unused));
+        missing.empty() ? "" : "; the file lacks " + firstFew(missing),
+        unused.empty() ? "" : "; the model has no " + firstFew(unused));
 }
 
 LoadedWeights loadWeights(const Model& givenModel, const Model& givenSet)

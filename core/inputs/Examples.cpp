@@ -152,13 +152,10 @@ std::string Classes::mapping(std::size_t most) const
         entries[number] =
             fmt::format("{} → {}{}", folder, number, name.empty() || name == folder ? "" : " (" + name + ")");
     }
-    std::string text;
-    for (std::size_t count = 0; const auto& entry : entries) {
-        if (count++ == most)
-            return fmt::format("{} and {} more", text, entries.size() - most);
-        text += (text.empty() ? "" : ", ") + entry.second;
-    }
-    return text;
+    std::vector<std::string> texts;
+    for (const auto& entry : entries)
+        texts.push_back(entry.second);
+    return firstFew(texts, most);
 }
 
 Classes Examples::classes(const Labels& known) const

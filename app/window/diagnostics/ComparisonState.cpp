@@ -4,6 +4,7 @@
 #include "app/media/Heatmap.h"
 #include "core/diagnose/Comparison.h"
 #include "core/formats/Files.h"
+#include "core/formats/Text.h"
 #include "core/inspect/Figures.h"
 #include "core/inspect/Planes.h"
 #include "core/tensor/Operations.h"
@@ -208,9 +209,7 @@ QString ComparisonState::verdict() const
         return {};
     auto text = verdictOf(*m_comparison, m_document.analysis()->graph());
     if (const auto& names = m_comparison->unmatched; !names.empty())
-        text += fmt::format(" Unmatched: {}{}.",
-            fmt::join(std::span(names).first(std::min<std::size_t>(names.size(), 3)), ", "),
-            names.size() > 3 ? fmt::format(" and {} more", names.size() - 3) : "");
+        text += fmt::format(" Unmatched: {}.", firstFew(names));
     return toQt(m_comparison->failure.empty() ? text : text + " A run stopped at " + m_comparison->failure);
 }
 
