@@ -23,6 +23,12 @@ constexpr std::pair<std::string_view, DType> safetensorsTypes[]{{"BOOL", DType::
 constexpr std::size_t headerStart = sizeof(std::uint64_t);
 constexpr std::string_view safetensorsMetadata = "__metadata__";
 
+bool beginsAsSafetensors(std::string_view bytes)
+{
+    using namespace std::string_view_literals;
+    return bytes.size() > headerStart && bytes.substr(4).starts_with("\0\0\0\0{"sv);
+}
+
 std::string_view safetensorsHeader(std::string_view bytes)
 {
     if (!beginsAsSafetensors(bytes)) {
@@ -73,12 +79,6 @@ std::pair<std::uint64_t, Value> safetensorsEntry(const std::string& name, const 
 }
 
 } // namespace
-
-bool beginsAsSafetensors(std::string_view bytes)
-{
-    using namespace std::string_view_literals;
-    return bytes.size() > headerStart && bytes.substr(4).starts_with("\0\0\0\0{"sv);
-}
 
 std::vector<Value> openSafetensors(const std::filesystem::path& path)
 {

@@ -6,9 +6,6 @@
 
 namespace tensorscope {
 
-/// Whether a file's first bytes are those of safetensors.
-bool beginsAsSafetensors(std::string_view bytes);
-
 /// The tensors of a file in the order in which they are stored, each read when it is loaded. One of a type that cannot
 /// be computed with has no constant.
 std::vector<Value> openSafetensors(const std::filesystem::path& path);

@@ -54,16 +54,11 @@ std::byte* allocate(std::size_t size)
     void* start = nullptr;
     if (posix_memalign(&start, size >= hugePage ? hugePage : cacheLine, std::max<std::size_t>(size, 1)) != 0)
         return nullptr;
-    preferHugePages(start, size);
-    return static_cast<std::byte*>(start);
-}
-
-void preferHugePages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t size)
-{
 #ifdef __linux__
     if (size >= hugePage)
         madvise(start, size / hugePage * hugePage, MADV_HUGEPAGE);
 #endif
+    return static_cast<std::byte*>(start);
 }
 
 std::shared_ptr<char> sparseMemory([[maybe_unused]] std::size_t size)

@@ -13,8 +13,6 @@ namespace tensorscope::host_system {
 /// Uninitialised memory for std::free, aligned for vectors, and in huge pages if it is large. Null if the system has
 /// not so much to spare, where it would otherwise promise it and then end the process.
 std::byte* allocate(std::size_t size);
-/// Asks for huge pages behind memory that begins on one's edge.
-void preferHugePages(void* start, std::size_t size);
 /// Zeroed memory that costs nothing but the small pages that are touched; null if there is none.
 std::shared_ptr<char> sparseMemory(std::size_t size);
 
