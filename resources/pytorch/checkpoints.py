@@ -1,7 +1,5 @@
 """What torch.save writes. It is read with weights_only, so none of its code runs."""
 
-from __future__ import annotations
-
 import argparse
 import pickle
 import re

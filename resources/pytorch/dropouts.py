@@ -1,7 +1,5 @@
 """Puts back the dropout that exporters leave out of attention and recurrent layers in eval mode."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Any

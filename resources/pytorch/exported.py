@@ -1,7 +1,5 @@
 """The .pt2 files of torch.export."""
 
-from __future__ import annotations
-
 import ast
 import io
 from collections.abc import Callable, Sequence

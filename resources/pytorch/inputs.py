@@ -1,7 +1,5 @@
 """Chooses the example inputs with which a TorchScript model is converted."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

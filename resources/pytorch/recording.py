@@ -3,8 +3,6 @@
 Attention layers need this. The result holds for the example's shapes only.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Files of named tensors, written with nothing but PyTorch."""
 
-from __future__ import annotations
-
 import ctypes
 import json
 import os

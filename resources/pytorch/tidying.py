@@ -1,7 +1,5 @@
 """Makes an exporter's unoptimised graph fit to look at, without touching a weight or a layer that reads one."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence

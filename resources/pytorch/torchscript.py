@@ -1,7 +1,5 @@
 """TorchScript files, traced or scripted."""
 
-from __future__ import annotations
-
 import contextlib
 import importlib.util
 import inspect
