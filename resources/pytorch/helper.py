@@ -23,6 +23,7 @@ PACKAGES = {
     "pt2": ["torch", "onnx", "onnxscript"],
     "state_dict": ["torch"],
 }
+READERS = {"torchscript": "torchscript", "pt2": "exported", "state_dict": "checkpoints"}
 LABELS_FILE = "labels.json"
 
 
@@ -69,7 +70,7 @@ def perform(arguments: argparse.Namespace) -> None:
     import tensor_files
     from inputs import Hint
 
-    reader = importlib.import_module({"state_dict": "checkpoints", "pt2": "exported"}.get(arguments.kind, "torchscript"))
+    reader = importlib.import_module(READERS[arguments.kind])
     file, out = arguments.file, arguments.outpath
     report_stage("Reading", 0.35)
     loaded = reader.load(file)
