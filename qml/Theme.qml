@@ -5,7 +5,7 @@ import Tensorscope.App
 
 // Colours, spacing and type. The colours are app/media/Palette's, which C++ draws with too.
 QtObject {
-    readonly property var colours: Workbench.preferences.colours
+    readonly property themeColours colours: Workbench.preferences.colours
 
     readonly property color background: colours.background
     readonly property color panel: colours.panel

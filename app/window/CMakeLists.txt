@@ -1,4 +1,5 @@
 set(CMAKE_AUTOMOC ON)
+list(APPEND CMAKE_AUTOMOC_MACRO_NAMES VALUE_TYPE)
 tensorscope_library(window PUBLIC Tensorscope::script Qt6::Quick Qt6::Widgets PRIVATE Qt6::Svg)
 target_precompile_headers(tensorscope_window PRIVATE ${qt_headers})
 # The generated registrations include each header by its bare name.

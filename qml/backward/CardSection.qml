@@ -2,16 +2,17 @@ pragma ComponentBehavior: Bound
 
 import QtQuick
 import QtQuick.Layouts
+import Tensorscope.App
 import Tensorscope.Views
 
 // A part of a card: tiles, the terms of a sum, or both side by side.
 Column {
     id: part
 
-    // One of CardState.sections.
-    required property var about
+    required property cardPart about
     required property int index
     required property real room
+    property tileLabel blank
     readonly property real side: Math.min(170, Math.floor((room - 2 * Theme.gap) / 3))
     readonly property bool isSum: about.shares.length > 0
 
@@ -37,7 +38,7 @@ Column {
             model: part.about.tiles.length
 
             delegate: CardTile {
-                about: part.about.tiles[index] ?? ({symbol: "", caption: "", joint: ""})
+                about: part.about.tiles[index] ?? part.blank
                 section: part.index
                 side: part.side
             }
@@ -54,7 +55,7 @@ Column {
                 delegate: RowLayout {
                     id: share
 
-                    required property var modelData
+                    required property gradientShare modelData
 
                     width: shares.width
                     height: 24

@@ -7,8 +7,7 @@ import Tensorscope.Views
 Row {
     id: frame
 
-    // {symbol, caption, joint}
-    required property var about
+    required property tileLabel about
     required property int section
     required property int index
     required property real side
@@ -34,7 +33,7 @@ Row {
             section: frame.section
             tile: frame.index
             Accessible.role: Accessible.Chart
-            Accessible.name: `${symbol.text}: ${frame.about.caption} ${numbers.join(", ")}`
+            Accessible.name: `${symbol.text}: ${frame.about.caption} ${Array.from(numbers).join(", ")}`
 
             Tip {
                 delay: 0

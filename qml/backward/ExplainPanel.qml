@@ -11,14 +11,14 @@ ColumnLayout {
     id: panel
 
     required property FileChooser files
-    readonly property var tokens: Workbench.explanation.tokens
+    readonly property list<tokenScore> tokens: Workbench.explanation.tokens
 
     spacing: Theme.gap
 
     RowLayout {
         Picker {
             Layout.fillWidth: true
-            choices: [{title: "Saliency"}, {title: "SmoothGrad"}, {title: "Integrated gradients"}, {title: "Grad-CAM"}]
+            titles: ["Saliency", "SmoothGrad", "Integrated gradients", "Grad-CAM"]
             current: Workbench.explanation.method
             objectName: "method"
             onPicked: index => Workbench.explanation.method = index
@@ -62,7 +62,7 @@ ColumnLayout {
                 delegate: Rectangle {
                     id: chip
 
-                    required property var modelData
+                    required property tokenScore modelData
 
                     width: Math.floor((chips.width - 15) / 6)
                     height: 38

@@ -8,16 +8,14 @@ import Tensorscope.Views
 Rectangle {
     id: box
 
-    readonly property var rule: steady.value
+    property cardRule rule
 
     implicitHeight: lines.implicitHeight + 20
     color: Theme.raised
     radius: Theme.panelRadius
 
-    Latch {
-        id: steady
-
-        source: Workbench.card.rule
+    Latch on rule {
+        value: Workbench.card.rule
     }
     Column {
         id: lines
@@ -49,12 +47,11 @@ Rectangle {
 
                 delegate: FormulaItem {
                     required property int index
-                    readonly property var line: box.rule.backward[index] ?? ({gradient: "", equals: ""})
 
                     width: Math.min(implicitWidth + 20, lines.width)
-                    notation: line.equals
+                    notation: box.rule.backward[index]?.value ?? ""
                     pixelSize: Math.round(17 * Theme.scale)
-                    subject: line.gradient
+                    subject: box.rule.backward[index]?.name ?? ""
                     subjectColour: Theme.orange
                     Accessible.role: Accessible.StaticText
                     Accessible.name: text

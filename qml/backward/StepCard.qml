@@ -13,15 +13,14 @@ ColumnLayout {
     required property Actions actions
     // Whether it does without its buttons, which the menus and the keys also have.
     property bool compact: false
-    readonly property var sections: steady.value
+    property list<cardPart> sections
+    property cardPart blank
     readonly property bool inside: Workbench.card.primitive >= 0
 
     spacing: Theme.gap
 
-    Latch {
-        id: steady
-
-        source: Workbench.card.sections
+    Latch on sections {
+        value: Workbench.card.sections
     }
     RowLayout {
         spacing: 2
@@ -34,10 +33,10 @@ ColumnLayout {
         }
         Picker {
             Layout.fillWidth: true
-            choices: Array.from(Workbench.card.primitives, name => ({title: name}))
+            titles: Array.from(Workbench.card.primitives)
             current: Workbench.card.primitive
             objectName: "primitive"
-            prefix: `Primitive ${current + 1} of ${choices.length}`
+            prefix: `Primitive ${current + 1} of ${titles.length}`
             onPicked: index => Workbench.card.primitive = index
         }
     }
@@ -80,7 +79,7 @@ ColumnLayout {
                 model: card.sections.length
 
                 delegate: CardSection {
-                    about: card.sections[index] ?? ({title: "", text: "", tiles: [], shares: []})
+                    about: card.sections[index] ?? card.blank
                     room: content.width
                     visible: !scalars.visible || isSum
                 }

@@ -5,11 +5,13 @@ import QtQuick.Layouts
 import Tensorscope.App
 import Tensorscope.Views
 
-// A button that drops a list of choices, each {title, note}. Whoever uses it sets `current` on `picked`.
+// A button that drops a list of choices, or of plain titles. Whoever uses it sets `current` on `picked`.
 Button {
     id: picker
 
-    property var choices: []
+    property list<choice> choices
+    property list<string> titles: Array.from(choices, each => each.title)
+    property list<string> notes: Array.from(choices, each => each.note)
     property int current: 0
 
     signal picked(int index)
@@ -20,7 +22,7 @@ Button {
     }
 
     showsTip: !popover.visible
-    text: choices[current] ? choices[current].title : ""
+    text: titles[current] ?? ""
     trailingGlyph: "chevron-down"
     Accessible.role: Accessible.ComboBox
     onClicked: popover.toggle()
@@ -34,10 +36,10 @@ Button {
     Popover {
         id: popover
 
-        contentHeight: Math.min(picker.choices.length, 14) * Theme.controlHeight
+        contentHeight: Math.min(picker.titles.length, 14) * Theme.controlHeight
         padding: 4
         onAboutToShow: {
-            const widths = picker.choices.map(each => metrics.advanceWidth(`${each.title}    ${each.note ?? ""}`));
+            const widths = Array.from(picker.titles, (title, index) => metrics.advanceWidth(`${title}    ${picker.notes[index] ?? ""}`));
             contentWidth = Math.max(picker.width - 8, Math.min(560, Math.max(...widths) + 52));
             list.currentIndex = picker.current;
         }
@@ -46,7 +48,7 @@ Button {
             id: list
 
             focus: true
-            model: popover.visible ? picker.choices : []
+            model: popover.visible ? picker.titles : []
             Keys.onReturnPressed: picker.pick(currentIndex)
             Keys.onSpacePressed: picker.pick(currentIndex)
 
@@ -54,13 +56,13 @@ Button {
                 id: row
 
                 required property int index
-                required property var modelData
+                required property string modelData
 
                 width: list.width
                 height: Theme.controlHeight
                 highlighted: list.currentIndex === index
                 objectName: `choice ${index}`
-                Accessible.name: modelData.title
+                Accessible.name: modelData
                 onClicked: picker.pick(index)
                 onHoveredChanged: list.currentIndex = hovered ? index : list.currentIndex
 
@@ -74,12 +76,12 @@ Button {
                     Label {
                         Layout.fillWidth: true
                         elide: Text.ElideMiddle
-                        text: row.modelData.title
+                        text: row.modelData
                     }
                     Label {
                         color: Theme.muted
                         font.pixelSize: Theme.figureSize
-                        text: row.modelData.note ?? ""
+                        text: picker.notes[row.index] ?? ""
                     }
                 }
             }

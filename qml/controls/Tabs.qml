@@ -90,14 +90,14 @@ Item {
 
         x: row.width
         y: 2
-        choices: tabs.overflow.map(index => ({title: tabs.titles[index]}))
+        titles: tabs.overflow.map(index => tabs.titles[index])
         current: -1
         flat: true
         glyph: "chevron-down"
         label: ""
         text: "More tabs"
         trailingGlyph: ""
-        visible: choices.length > 0
+        visible: titles.length > 0
         onPicked: index => tabs.picked(tabs.overflow[index])
     }
 }

@@ -12,15 +12,15 @@ Flickable {
 
     required property FileChooser files
     required property ChangeActions changing
-    readonly property var others: Array.from(Workbench.devices.items).filter(device => device.id !== Workbench.devices.current)
-    readonly property var otherPrecision: Array.from(Workbench.devices.precisions).find(each => each.id !== Workbench.devices.precision)
+    // The other devices, then the other precision.
+    readonly property list<choice> others: Array.from(Workbench.devices.items).filter(device => device.id !== Workbench.devices.current).concat(Array.from(Workbench.devices.precisions).filter(each => each.id !== Workbench.devices.precision))
     readonly property bool active: Workbench.comparison.against !== ""
 
     function choose(index: int): void {
-        if (index < others.length)
+        if (index < others.length - 1)
             Workbench.comparison.withDevice(others[index].id);
-        else if (index === others.length)
-            Workbench.comparison.withPrecision(otherPrecision.id);
+        else if (index < others.length)
+            Workbench.comparison.withPrecision(others[index].id);
         else
             files.reference();
     }
@@ -43,7 +43,8 @@ Flickable {
 
             Picker {
                 Layout.maximumWidth: content.width / 2
-                choices: panel.others.concat(panel.otherPrecision, {title: "A file…", note: "a model, a .npz of tensors, or another input"})
+                titles: Array.from(panel.others, each => each.title).concat("A file…")
+                notes: Array.from(panel.others, each => each.note).concat("a model, a .npz of tensors, or another input")
                 current: -1
                 objectName: "compare"
                 prefix: panel.active ? "Against" : ""

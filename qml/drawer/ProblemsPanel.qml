@@ -18,7 +18,7 @@ ScrollList {
         id: row
 
         required property int index
-        required property var modelData
+        required property problemRow modelData
         readonly property color accent: modelData.severity === "error" ? Theme.red : modelData.severity === "warning" ? Theme.orange : Theme.muted
 
         width: list.width - 8

@@ -28,7 +28,7 @@ RowLayout {
     Picker {
         readonly property var sizes: [1, 3, 7, 15, 31]
 
-        choices: sizes.map(size => ({title: `${size}×${size}`}))
+        titles: sizes.map(size => `${size}×${size}`)
         current: sizes.indexOf(Workbench.changes.brush)
         prefix: "Brush"
 

@@ -9,7 +9,7 @@ QtObject {
     required property FilePrompt files
     required property GraphItem canvas
     readonly property ChangeList changes: Workbench.changes
-    readonly property var remedy: Workbench.comparison.fix
+    readonly property layerFix suggestion: Workbench.comparison.fix
     readonly property bool inModel: !Workbench.playground.sheet.active
 
     // The editor should open.
@@ -56,10 +56,10 @@ QtObject {
         onTriggered: actions.files.ask("Replace the tensor", ["Arrays and models (*.npy *.npz *.pb *.onnx)"], "", file => actions.changes.replace(file))
     }
     readonly property T.Action fix: T.Action {
-        enabled: actions.changes.canChangeLayer && Object.keys(actions.remedy).length > 0
+        enabled: actions.changes.canChangeLayer && (actions.suggestion.attribute !== "" || actions.suggestion.weight !== "")
         shortcut: "Shift+F2"
-        text: actions.remedy.attribute ? `Set ${actions.remedy.attribute} to ${actions.remedy.text}` : "Take the reference's weight"
-        onTriggered: actions.remedy.attribute ? actions.changes.setAttribute(actions.remedy.attribute, actions.remedy.text) : actions.changes.replaceWeight(actions.remedy.weight, actions.remedy.file)
+        text: actions.suggestion.attribute ? `Set ${actions.suggestion.attribute} to ${actions.suggestion.text}` : "Take the reference's weight"
+        onTriggered: actions.suggestion.attribute ? actions.changes.setAttribute(actions.suggestion.attribute, actions.suggestion.text) : actions.changes.replaceWeight(actions.suggestion.weight, actions.suggestion.file)
     }
     readonly property T.Action mark: T.Action {
         enabled: Workbench.selection.entry >= 0 && actions.inModel

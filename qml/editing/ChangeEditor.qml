@@ -11,7 +11,7 @@ Popover {
 
     required property ChangeActions actions
     readonly property ChangeList changes: Workbench.changes
-    readonly property var attributes: visible ? changes.attributes : []
+    readonly property list<namedValue> attributes: visible ? changes.attributes : []
 
     component Entry: Field {
         Layout.fillWidth: true
@@ -163,7 +163,7 @@ Popover {
                         }
                         Entry {
                             objectName: `attribute ${row.title}`
-                            text: editor.attributes[row.index]?.text ?? ""
+                            text: editor.attributes[row.index]?.value ?? ""
 
                             Accessible.name: row.title
                             onAccepted: {

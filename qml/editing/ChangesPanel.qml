@@ -34,7 +34,7 @@ Item {
                 id: row
 
                 required property int index
-                required property var modelData
+                required property changeRow modelData
 
                 width: list.width - 8
                 height: implicitContentHeight + 6
@@ -104,7 +104,7 @@ Item {
                 delegate: RowLayout {
                     id: score
 
-                    required property var modelData
+                    required property classChange modelData
 
                     width: effect.width
 

@@ -30,7 +30,7 @@ Popover {
         const all = [];
         for (let i = 0; i < menus.count; ++i)
             gather(menus.menuAt(i), menus.menuAt(i).title.replace("&", ""), all);
-        Workbench.playground.sheet.lessons.forEach((lesson, index) => all.push({lesson: index, title: lesson.title, place: "Lesson", key: ""}));
+        Array.from(Workbench.playground.sheet.lessons).forEach((title, index) => all.push({lesson: index, title: title, place: "Lesson", key: ""}));
         commands = all;
         query.clear();
         open();

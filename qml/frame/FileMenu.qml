@@ -23,10 +23,10 @@ Menu {
             model: Workbench.preferences.recent
 
             delegate: MenuItem {
-                required property var modelData
+                required property choice modelData
 
-                label: modelData.name
-                onTriggered: Workbench.open(modelData.file)
+                label: modelData.title
+                onTriggered: Workbench.open(modelData.id)
             }
         }
         MenuSeparator {}
@@ -43,9 +43,9 @@ Menu {
 
             delegate: MenuItem {
                 required property int index
-                required property var modelData
+                required property namedPicture modelData
 
-                label: modelData.title
+                label: modelData.name
                 onTriggered: Workbench.document.openSample(index)
             }
         }

@@ -113,7 +113,7 @@ Popover {
                     id: entry
 
                     required property int index
-                    required property var modelData
+                    required property namedValue modelData
 
                     width: fieldRows.width
                     spacing: Theme.margin

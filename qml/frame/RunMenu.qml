@@ -88,7 +88,7 @@ Menu {
             model: Workbench.devices.items
 
             delegate: MenuItem {
-                required property var modelData
+                required property choice modelData
 
                 label: modelData.title
                 ticked: modelData.id === Workbench.devices.current
@@ -104,7 +104,7 @@ Menu {
             model: Workbench.devices.precisions
 
             delegate: MenuItem {
-                required property var modelData
+                required property choice modelData
 
                 label: `${modelData.title}: ${modelData.note}`
                 ticked: modelData.id === Workbench.devices.precision

@@ -7,16 +7,15 @@ import Tensorscope.Views
 T.AbstractButton {
     id: card
 
-    // {title, description, picture}
-    required property var sample
+    required property namedPicture sample
 
     implicitHeight: Math.round(96 * Theme.scale)
     focusPolicy: Qt.TabFocus
     hoverEnabled: true
     padding: Theme.margin
-    text: sample.title
+    text: sample.name
     Accessible.role: Accessible.Button
-    Accessible.description: sample.description
+    Accessible.description: sample.note
     Keys.onReturnPressed: clicked()
 
     background: Rectangle {
@@ -43,7 +42,7 @@ T.AbstractButton {
             }
             Hint {
                 Layout.fillWidth: true
-                text: card.sample.description
+                text: card.sample.note
             }
         }
     }

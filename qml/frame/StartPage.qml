@@ -109,7 +109,7 @@ Flickable {
 
                 delegate: SampleCard {
                     required property int index
-                    required property var modelData
+                    required property namedPicture modelData
 
                     Layout.fillWidth: true
                     Layout.preferredWidth: 1
@@ -137,13 +137,13 @@ Flickable {
                 delegate: ListRow {
                     id: row
 
-                    required property var modelData
+                    required property choice modelData
 
                     width: (column.width - 12) / 2
                     focusPolicy: Qt.TabFocus
-                    objectName: `recent ${modelData.name}`
-                    Accessible.name: modelData.name
-                    onClicked: Workbench.open(modelData.file)
+                    objectName: `recent ${modelData.title}`
+                    Accessible.name: modelData.title
+                    onClicked: Workbench.open(modelData.id)
 
                     contentItem: RowLayout {
                         spacing: Theme.gap
@@ -155,14 +155,14 @@ Flickable {
                         Label {
                             Layout.maximumWidth: row.width * 0.6
                             elide: Text.ElideMiddle
-                            text: row.modelData.name
+                            text: row.modelData.title
                         }
                         Label {
                             Layout.fillWidth: true
                             color: Theme.muted
                             elide: Text.ElideLeft
                             font.pixelSize: Theme.figureSize
-                            text: row.modelData.folder
+                            text: row.modelData.note
                         }
                     }
                 }

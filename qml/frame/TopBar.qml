@@ -98,7 +98,7 @@ Rectangle {
         spacing: 6
 
         Picker {
-            choices: Workbench.graph.metrics
+            titles: Array.from(Workbench.graph.metrics)
             current: Workbench.graph.metric
             enabled: Workbench.comparison.against === ""
             label: enabled ? text : "Error"
@@ -111,7 +111,7 @@ Rectangle {
         Picker {
             Layout.maximumWidth: Math.max(150, Math.min(340, bar.width - start.width - (transport.visible ? transport.width : 0) - (bar.tight ? 70 : (bar.roomy ? 240 : 170) * Theme.scale) - (precision.visible ? precision.width + end.spacing : 0)))
             choices: Workbench.devices.items
-            current: choices.findIndex(device => device.id === Workbench.devices.current)
+            current: Array.from(choices).findIndex(device => device.id === Workbench.devices.current)
             glyph: "breakpoint"
             glyphColour: Theme.green
             label: Layout.maximumWidth < 190 * Theme.scale ? text.split(" · ")[0] : text
@@ -124,7 +124,7 @@ Rectangle {
             id: precision
 
             choices: Workbench.devices.precisions
-            current: choices.findIndex(each => each.id === Workbench.devices.precision)
+            current: Array.from(choices).findIndex(each => each.id === Workbench.devices.precision)
             objectName: "precision"
             tip: "The precision of products and convolutions"
             visible: !bar.tight || current > 0

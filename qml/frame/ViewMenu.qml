@@ -8,13 +8,14 @@ Menu {
     id: viewMenu
 
     required property Actions actions
-    readonly property var metrics: steady.value
-    readonly property Latch steady: Latch {
-        source: Workbench.graph.metrics
-    }
+    property list<string> metrics
 
     implicitWidth: 300
     title: "&View"
+
+    Latch on metrics {
+        value: Workbench.graph.metrics
+    }
 
     MenuItem {
         action: viewMenu.actions.playground.showModel
@@ -93,7 +94,7 @@ Menu {
             delegate: MenuItem {
                 required property int index
 
-                label: viewMenu.metrics[index]?.title ?? ""
+                label: viewMenu.metrics[index] ?? ""
                 ticked: index === Workbench.graph.metric
                 onTriggered: Workbench.graph.metric = index
             }

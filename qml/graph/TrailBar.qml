@@ -39,10 +39,10 @@ Rectangle {
             text: Workbench.trail.note
         }
         Picker {
-            choices: Array.from(Workbench.trail.bodies, name => ({title: name}))
+            titles: Array.from(Workbench.trail.bodies)
             current: Workbench.trail.body
             objectName: "body"
-            visible: choices.length > 1
+            visible: titles.length > 1
             onPicked: index => Workbench.trail.body = index
         }
         RowLayout {

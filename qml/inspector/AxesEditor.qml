@@ -10,6 +10,7 @@ Popover {
     id: editor
 
     required property TensorProbe probe
+    property tensorAxis blank
 
     contentItem: Column {
         spacing: 6
@@ -30,7 +31,7 @@ Popover {
                 id: row
 
                 required property int index
-                readonly property var axis: editor.probe.axes[index] ?? ({size: 1, role: 0, position: 0})
+                readonly property tensorAxis axis: editor.probe.axes[index] ?? editor.blank
 
                 spacing: Theme.gap
 
@@ -45,7 +46,7 @@ Popover {
                 }
                 Picker {
                     Layout.preferredWidth: 100
-                    choices: [{title: "Tiles"}, {title: "Rows"}, {title: "Columns"}, {title: "Slice at"}]
+                    titles: ["Tiles", "Rows", "Columns", "Slice at"]
                     current: row.axis.role
                     objectName: `role ${row.index}`
                     Accessible.name: `Axis ${row.index}: ${text}`

@@ -2,18 +2,26 @@ pragma ComponentBehavior: Bound
 
 import QtQuick
 import QtQuick.Layouts
+import Tensorscope.App
 import Tensorscope.Views
 
-// Sections of {title, rows: [{name, value}]}.
+// What is known of the selection, or else of the model.
 ScrollList {
     id: list
 
+    property list<detailGroup> groups
+
+    model: groups
     objectName: "details"
+
+    Latch on groups {
+        value: Workbench.inspector.details
+    }
 
     delegate: ColumnLayout {
         id: section
 
-        required property var modelData
+        required property detailGroup modelData
 
         width: list.width - 10
         spacing: 5
@@ -28,7 +36,7 @@ ScrollList {
             delegate: RowLayout {
                 id: row
 
-                required property var modelData
+                required property namedValue modelData
 
                 spacing: 10
 

@@ -2,13 +2,14 @@ pragma ComponentBehavior: Bound
 
 import QtQuick
 import QtQuick.Layouts
+import Tensorscope.App
 import Tensorscope.Views
 
 ColumnLayout {
     id: histogram
 
-    // {height, text}, from the least value to the greatest.
-    property var bins: []
+    // From the least value to the greatest.
+    property list<histogramBin> bins
     property color accent: Theme.blue
     readonly property int pointed: area.containsMouse ? Math.min(bins.length - 1, Math.floor(area.mouseX / area.width * bins.length)) : -1
 
@@ -40,7 +41,7 @@ ColumnLayout {
 
             delegate: Rectangle {
                 required property int index
-                required property var modelData
+                required property histogramBin modelData
 
                 x: Math.round(index * area.width / histogram.bins.length)
                 y: area.height - height

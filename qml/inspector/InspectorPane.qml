@@ -10,7 +10,7 @@ Rectangle {
     readonly property Inspector inspector: Workbench.inspector
     readonly property bool hasSelection: Workbench.selection.entry >= 0
     readonly property bool showsTensor: hasSelection && (inspector.tab < Inspector.Details || inspector.tab === Inspector.Attention)
-    readonly property bool backward: direction.value
+    property bool backward
     readonly property bool explains: backward && !Workbench.playground.sheet.active
     // In large type, the step needs the room that choosing another target would take.
     readonly property bool lectures: Workbench.preferences.presenting && Workbench.playground.sheet.active
@@ -28,15 +28,8 @@ Rectangle {
 
         target: pane.actions.changing
     }
-    Latch {
-        id: direction
-
-        source: Workbench.runner.goesBackward
-    }
-    Latch {
-        id: details
-
-        source: pane.inspector.details
+    Latch on backward {
+        value: Workbench.runner.goesBackward
     }
     ColumnLayout {
         anchors.fill: parent
@@ -152,7 +145,6 @@ Rectangle {
         DetailList {
             Layout.fillHeight: true
             Layout.fillWidth: true
-            model: details.value
             visible: !pane.showsTensor && pane.inspector.tab !== Inspector.Step && pane.inspector.tab !== Inspector.Explain
         }
     }

@@ -7,22 +7,21 @@ import Tensorscope.Views
 RowLayout {
     id: legend
 
-    // {low, high, ramp, nan, infinity}
-    required property var colourScale
+    required property colourLegend colourScale
 
     component Swatch: RowLayout {
         id: swatch
 
-        property var colour
+        property color colour
         property string name
 
         spacing: 4
-        visible: colour !== undefined
+        visible: colour.valid
 
         Rectangle {
             implicitWidth: 9
             implicitHeight: 9
-            color: swatch.colour ?? "transparent"
+            color: swatch.colour
             radius: 2
         }
         Figure {

@@ -55,7 +55,7 @@ ColumnLayout {
             id: tile
 
             required property int index
-            required property var modelData
+            required property namedPicture modelData
             readonly property real side: Math.max(40, Math.min(128, list.height - 36))
 
             width: side + 8
@@ -75,22 +75,22 @@ ColumnLayout {
                 stretched: true
 
                 Rectangle {
-                    x: Math.max(0, Math.min(tile.side - width, tile.modelData.x * tile.side - width / 2))
-                    y: Math.max(0, Math.min(tile.side - width, tile.modelData.y * tile.side - width / 2))
+                    x: Math.max(0, Math.min(tile.side - width, tile.modelData.spot.x * tile.side - width / 2))
+                    y: Math.max(0, Math.min(tile.side - width, tile.modelData.spot.y * tile.side - width / 2))
                     width: 18
                     height: 18
                     border.color: Theme.orange
                     border.width: 2
                     color: "transparent"
                     radius: 9
-                    visible: tile.modelData.x >= 0
+                    visible: tile.modelData.spot.x >= 0
                 }
             }
             Figure {
                 anchors.horizontalCenter: tile.horizontalCenter
                 y: tile.side + 7
                 font.pixelSize: Theme.smallSize
-                text: tile.modelData.value
+                text: tile.modelData.note
             }
             Tip {
                 text: `${tile.modelData.name}: click to make it the input`

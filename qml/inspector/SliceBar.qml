@@ -10,7 +10,8 @@ Flow {
     id: bar
 
     required property TensorProbe probe
-    readonly property var cut: Array.from(probe.axes).filter(axis => axis.role === TensorProbe.Fixed && axis.size > 1)
+    property tensorAxis blank
+    readonly property list<tensorAxis> cut: Array.from(probe.axes).filter(axis => axis.role === TensorProbe.Fixed && axis.size > 1)
 
     spacing: Theme.gap
     visible: cut.length > 0
@@ -22,7 +23,7 @@ Flow {
             id: row
 
             required property int index
-            readonly property var about: bar.cut[index] ?? ({axis: 0, size: 1, position: 0})
+            readonly property tensorAxis about: bar.cut[index] ?? bar.blank
 
             spacing: 2
 

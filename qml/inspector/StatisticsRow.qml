@@ -2,17 +2,17 @@ pragma ComponentBehavior: Bound
 
 import QtQuick
 import QtQuick.Layouts
+import Tensorscope.App
 import Tensorscope.Views
 
 Item {
     id: statistics
 
-    // {name, value, alarming}
-    property var figures: []
+    property list<namedValue> figures
     // The same for the gradient, if there is one.
-    property var gradients: []
+    property list<namedValue> gradients
     // The room that each column needs, in letters.
-    readonly property var lengths: figures.map((each, index) => 2 + Math.max(each.name.length, each.value.length, gradients[index]?.value.length ?? 0))
+    readonly property var lengths: Array.from(figures, (each, index) => 2 + Math.max(each.name.length, each.value.length, gradients[index]?.value.length ?? 0))
     readonly property real length: lengths.reduce((sum, each) => sum + each, 0)
 
     Layout.fillWidth: true
@@ -29,7 +29,7 @@ Item {
                 id: figure
 
                 required property int index
-                required property var modelData
+                required property namedValue modelData
 
                 width: statistics.width * (statistics.lengths[index] ?? 0) / statistics.length
 

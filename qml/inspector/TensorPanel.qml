@@ -127,7 +127,7 @@ ColumnLayout {
         spacing: 4
 
         Picker {
-            choices: [{title: "Shared scale"}, {title: "Own scales"}]
+            titles: ["Shared scale", "Own scales"]
             current: panel.probe.sharedScale ? 0 : 1
             label: !panel.probe.canOverlay || panel.width >= 440 ? text : current === 0 ? "Shared" : "Own"
             tip: "Whether all channels share one colour scale"
@@ -135,7 +135,8 @@ ColumnLayout {
             onPicked: index => panel.probe.sharedScale = index === 0
         }
         Picker {
-            choices: [{title: "Index"}, {title: "Strongest", note: "mean magnitude"}, {title: "Weakest", note: "mean magnitude"}, {title: "Peak", note: "greatest value"}]
+            titles: ["Index", "Strongest", "Weakest", "Peak"]
+            notes: ["", "mean magnitude", "mean magnitude", "greatest value"]
             current: panel.probe.order
             objectName: "order"
             prefix: panel.probe.canOverlay && panel.width < 400 ? "" : "Sort"
@@ -212,7 +213,8 @@ ColumnLayout {
             text: "Statistics"
         }
         Picker {
-            choices: [{title: "Integers"}, {title: "Real values", note: "(integer − zero point) × scale"}]
+            titles: ["Integers", "Real values"]
+            notes: ["", "(integer − zero point) × scale"]
             current: panel.probe.realValues ? 1 : 0
             objectName: "realValues"
             tip: "How a quantised tensor is drawn, summarised and exported"

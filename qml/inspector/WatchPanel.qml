@@ -9,7 +9,8 @@ import Tensorscope.Views
 ScrollList {
     id: list
 
-    readonly property var items: Workbench.watches.items
+    property watchRow blank
+    readonly property list<watchRow> items: Workbench.watches.items
 
     activeFocusOnTab: true
     model: items.length
@@ -21,7 +22,7 @@ ScrollList {
         id: row
 
         required property int index
-        readonly property var watch: list.items[index] ?? ({})
+        readonly property watchRow watch: list.items[index] ?? list.blank
 
         width: list.width - 8
         height: Theme.rowHeight + 14
@@ -49,7 +50,7 @@ ScrollList {
                 Label {
                     width: words.width
                     elide: Text.ElideLeft
-                    text: row.watch.name ?? ""
+                    text: row.watch.name
                 }
                 Figure {
                     color: row.watch.alarming ? Theme.red : Theme.muted
@@ -59,14 +60,14 @@ ScrollList {
             }
             Figure {
                 color: Theme.orange
-                text: row.watch.gradient ?? ""
+                text: row.watch.gradient
             }
             Figure {
-                text: row.watch.was ?? ""
+                text: row.watch.was
             }
             Figure {
                 color: Theme.text
-                text: row.watch.headline ?? ""
+                text: row.watch.headline
             }
             IconButton {
                 glyph: "close"

@@ -88,10 +88,10 @@ Rectangle {
             }
             Picker {
                 Layout.fillWidth: true
-                choices: pane.inLesson ? pane.sheet.lessons : []
+                titles: pane.inLesson ? pane.sheet.lessons : []
                 current: pane.sheet.lessonIndex
                 objectName: "lesson"
-                text: current >= 0 && choices[current] ? choices[current].title : pane.sheet.name
+                text: titles[current] ?? pane.sheet.name
                 visible: pane.inLesson
                 onPicked: index => pane.sheet.openLesson(index)
             }

@@ -12,11 +12,10 @@ T.Popup {
 
     required property Highlighter highlighter
     required property TextEdit target
-    property var words: []
+    property list<choice> words
     property int start: 0
     property bool chosen: false
-    // As Highlighter.complete() gives it.
-    property var found: ({start: 0, words: [], call: ""})
+    property suggestions found
     readonly property string call: found.call
 
     function suggest(eager: bool): void {
@@ -28,7 +27,7 @@ T.Popup {
         const typed = target.getText(start, target.cursorPosition);
         // One letter is a variable's name as often as the start of a word.
         const isEarly = !eager && typed.length === 1 && target.getText(Math.max(0, start - 1), start) !== ".";
-        visible = words.length > 0 && !isEarly && !(words.length === 1 && words[0].name === typed);
+        visible = words.length > 0 && !isEarly && !(words.length === 1 && words[0].id === typed);
     }
 
     function follow(): void {
@@ -38,7 +37,7 @@ T.Popup {
     }
 
     function accept(index: int): void {
-        const name = words[index].name;
+        const name = words[index].id;
         target.remove(start, target.cursorPosition);
         target.insert(start, name);
         words = [];
@@ -91,16 +90,16 @@ T.Popup {
                 id: row
 
                 required property int index
-                required property var modelData
+                required property choice modelData
 
                 width: list.width
                 highlighted: list.currentIndex === index
-                Accessible.name: modelData.signature
+                Accessible.name: modelData.title
                 onClicked: completer.accept(index)
 
                 contentItem: Figure {
                     color: Theme.text
-                    text: row.modelData.signature
+                    text: row.modelData.title
                 }
             }
         }
@@ -108,7 +107,7 @@ T.Popup {
             Layout.fillWidth: true
             Layout.margins: 6
             objectName: "completionHelp"
-            text: completer.words[list.currentIndex]?.help ?? ""
+            text: completer.words[list.currentIndex]?.note ?? ""
         }
     }
 }

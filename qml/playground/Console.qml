@@ -34,7 +34,7 @@ ColumnLayout {
         onModelChanged: scrolling.restart()
 
         delegate: CopyableText {
-            required property var modelData
+            required property consoleRow modelData
 
             width: list.width - 8
             color: [Theme.text, Theme.orange, Theme.muted, Theme.blue, Theme.red][modelData.kind]

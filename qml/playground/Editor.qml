@@ -12,7 +12,7 @@ Rectangle {
     readonly property int cursorLine: code.lineAt(edit.cursorPosition)
     readonly property int gutter: Math.round(Theme.codeSize * (0.62 * String(code.lines.length).length + 1.5))
     readonly property int inset: 8
-    readonly property var shapes: Workbench.playground.script.shapes
+    readonly property list<string> shapes: Array.from(Workbench.playground.script.shapes)
     readonly property var selectedLines: Workbench.playground.trace.selectedLines
     readonly property real lineHeight: Math.ceil(metrics.height)
     property bool loading: false
@@ -126,7 +126,7 @@ Rectangle {
     Item {
         id: rows
 
-        readonly property var rects: code.lines
+        readonly property list<rect> rects: code.lines
 
         y: editor.inset
         width: editor.width

@@ -7,7 +7,8 @@ Rectangle {
     id: card
 
     required property int index
-    readonly property var question: Workbench.playground.quiz.questions[index] ?? ({ask: "", verdict: Quiz.Open, note: ""})
+    property quizQuestion blank
+    readonly property quizQuestion question: Workbench.playground.quiz.questions[index] ?? blank
     readonly property bool isRight: question.verdict === Quiz.Right
 
     function takeFocus(): void {

@@ -8,14 +8,13 @@ import Tensorscope.Views
 Column {
     id: terms
 
-    readonly property var all: steady.value
+    property list<chainRuleTerm> all
+    property chainRuleTerm blank
 
     spacing: Theme.gap
 
-    Latch {
-        id: steady
-
-        source: Workbench.playground.scalars.terms
+    Latch on all {
+        value: Workbench.playground.scalars.terms
     }
     Repeater {
         model: terms.all.length
@@ -24,7 +23,7 @@ Column {
             id: term
 
             required property int index
-            readonly property var about: terms.all[index] ?? ({name: "", product: "", result: "", check: "", verdict: "none"})
+            readonly property chainRuleTerm about: terms.all[index] ?? terms.blank
 
             width: terms.width
             spacing: 4
@@ -52,10 +51,10 @@ Column {
             }
             Figure {
                 width: term.width
-                color: term.about.verdict === "agrees" ? Theme.green : term.about.verdict === "differs" ? Theme.red : Theme.muted
+                color: term.about.agrees ? Theme.green : term.about.differs ? Theme.red : Theme.muted
                 font.pixelSize: Theme.smallSize
                 objectName: `termCheck ${term.index}`
-                text: (term.about.verdict === "agrees" ? "✓ " : term.about.verdict === "differs" ? "✕ " : "") + term.about.check
+                text: (term.about.agrees ? "✓ " : term.about.differs ? "✕ " : "") + term.about.check
                 visible: term.about.check !== ""
                 wrapMode: Text.Wrap
             }

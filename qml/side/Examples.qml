@@ -9,7 +9,7 @@ import Tensorscope.Views
 Flow {
     id: examples
 
-    readonly property var input: Workbench.inputs.items[0] ?? ({})
+    readonly property string chosenFile: Workbench.inputs.items[0]?.file ?? ""
 
     leftPadding: 2
     spacing: 2
@@ -20,7 +20,7 @@ Flow {
         delegate: T.AbstractButton {
             id: example
 
-            required property var modelData
+            required property namedPicture modelData
 
             width: 36
             height: 36
@@ -33,7 +33,7 @@ Flow {
             onClicked: Workbench.inputs.chooseFile(-1, modelData.file)
 
             background: Rectangle {
-                border.color: examples.input.file === example.modelData.file ? Theme.blue : example.hovered || example.visualFocus ? Theme.muted : "transparent"
+                border.color: examples.chosenFile === example.modelData.file ? Theme.blue : example.hovered || example.visualFocus ? Theme.muted : "transparent"
                 color: "transparent"
                 radius: Theme.radius + 1
             }

@@ -86,7 +86,7 @@ ColumnLayout {
             onPicked: index => findings.overlay.current = index
         }
         Picker {
-            choices: findings.thresholds.map(each => ({title: `≥ ${Math.round(100 * each)}%`}))
+            titles: findings.thresholds.map(each => `≥ ${Math.round(100 * each)}%`)
             current: findings.thresholds.indexOf(findings.overlay.threshold)
             objectName: "threshold"
             tip: "The least score that is shown"

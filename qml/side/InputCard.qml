@@ -7,12 +7,10 @@ import Tensorscope.Views
 ListRow {
     id: card
 
-    // One of InputList.items.
-    required property var input
+    required property inputRow input
     required property FileChooser files
     property bool oneOfMany: false
-    readonly property bool isPicture: input.isPicture ?? false
-    readonly property int side: isPicture ? 64 : 36
+    readonly property int side: input.isPicture ? 64 : 36
 
     implicitHeight: side + 8
     focusPolicy: Qt.TabFocus
@@ -26,17 +24,17 @@ ListRow {
         Rectangle {
             Layout.preferredHeight: card.side
             Layout.preferredWidth: card.side
-            color: card.isPicture ? "transparent" : Theme.raised
+            color: card.input.isPicture ? "transparent" : Theme.raised
             radius: Theme.radius
 
             PictureItem {
                 anchors.fill: parent
-                picture: card.input.picture ?? null
+                picture: card.input.picture
             }
             IconItem {
                 anchors.centerIn: parent
                 colour: Theme.muted
-                name: card.isPicture ? "" : card.input.random ? "dice" : "grid"
+                name: card.input.isPicture ? "" : card.input.random ? "dice" : "grid"
             }
         }
         ColumnLayout {
@@ -45,19 +43,19 @@ ListRow {
             Label {
                 Layout.fillWidth: true
                 elide: Text.ElideMiddle
-                text: (card.oneOfMany ? card.input.name : card.input.source) ?? ""
+                text: card.oneOfMany ? card.input.name : card.input.source
             }
             Figure {
                 Layout.fillWidth: true
                 font.pixelSize: Theme.smallSize
-                text: (card.input.shape || card.input.declared || "") + (card.oneOfMany ? ` · ${card.input.random ? card.input.source.toLowerCase().replace("random values", "random") : card.input.source}` : "")
+                text: (card.input.shape || card.input.declared) + (card.oneOfMany ? ` · ${card.input.random ? card.input.source.toLowerCase().replace("random values", "random") : card.input.source}` : "")
             }
             Label {
                 Layout.fillWidth: true
                 color: Theme.muted
                 font.pixelSize: Theme.figureSize
-                text: card.isPicture ? card.input.steps[card.input.steps.length - 1].currentTitle : ""
-                visible: card.isPicture
+                text: Array.from(card.input.steps, step => step.options[step.current].title).pop() ?? ""
+                visible: card.input.isPicture
             }
         }
         IconItem {

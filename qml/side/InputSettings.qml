@@ -8,9 +8,9 @@ import Tensorscope.Views
 Popover {
     id: settings
 
-    required property var input
+    required property inputRow input
     required property FileChooser files
-    readonly property var steps: input.steps ?? []
+    property pictureStepRow blank
 
     component Caption: Label {
         Layout.preferredWidth: 76
@@ -25,7 +25,7 @@ Popover {
         Label {
             Layout.fillWidth: true
             font.weight: Font.DemiBold
-            text: settings.input.name ?? ""
+            text: settings.input.name
         }
         Figure {
             Layout.fillWidth: true
@@ -51,19 +51,19 @@ Popover {
             }
         }
         RowLayout {
-            visible: settings.input.random ?? false
+            visible: settings.input.random
 
             Caption {
                 text: "Seed"
             }
             Stepper {
                 name: "Seed"
-                value: settings.input.seed ?? 0
+                value: settings.input.seed
                 onPicked: seed => Workbench.inputs.setSeed(settings.input.value, seed)
             }
         }
         RowLayout {
-            visible: (settings.input.dynamic && (settings.input.random || settings.input.isPicture)) ?? false
+            visible: settings.input.dynamic && (settings.input.random || settings.input.isPicture)
 
             Caption {
                 text: "Shape"
@@ -74,7 +74,7 @@ Popover {
                 font.pixelSize: Theme.figureSize
                 objectName: "shape"
                 placeholderText: "1x3x224x224"
-                text: settings.input.shape ?? ""
+                text: settings.input.shape
                 Accessible.name: "Shape"
                 onEditingFinished: {
                     if (text !== settings.input.shape && text !== "")
@@ -87,16 +87,16 @@ Popover {
 
             Layout.fillWidth: true
             spacing: 6
-            visible: settings.steps.length > 0
+            visible: settings.input.steps.length > 0
 
             Repeater {
-                model: settings.steps.length
+                model: settings.input.steps.length
 
                 delegate: RowLayout {
                     id: row
 
                     required property int index
-                    readonly property var step: settings.steps[index] ?? ({title: "", name: "", options: []})
+                    readonly property pictureStepRow step: settings.input.steps[index] ?? settings.blank
 
                     width: stepRows.width
 
@@ -106,7 +106,7 @@ Popover {
                     Picker {
                         Layout.fillWidth: true
                         choices: row.step.options
-                        current: choices.findIndex(option => option.id === row.step.current)
+                        current: row.step.current
                         objectName: `step ${row.step.name}`
                         Accessible.name: `${row.step.title}: ${text}`
                         onPicked: index => Workbench.inputs.setPictureOption(settings.input.value, row.step.name, choices[index].id)

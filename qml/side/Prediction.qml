@@ -38,14 +38,14 @@ ColumnLayout {
                 id: row
 
                 required property int index
-                required property var modelData
+                required property likelyClass modelData
 
                 width: classes.width
                 implicitHeight: 24
                 focusPolicy: Qt.TabFocus
                 objectName: `class ${index}`
                 Accessible.name: `${modelData.name}, ${modelData.share}`
-                onClicked: Workbench.target.chooseClass(modelData.index)
+                onClicked: Workbench.target.chooseClass(modelData.number)
 
                 Tip {
                     text: "Go backward from this class"
@@ -56,7 +56,7 @@ ColumnLayout {
                     border.color: Theme.orange
                     color: "transparent"
                     radius: Theme.radius - 1
-                    visible: row.modelData.index === Workbench.target.chosenClass
+                    visible: row.modelData.number === Workbench.target.chosenClass
                 }
                 Rectangle {
                     width: Math.max(2, row.width * row.modelData.probability)

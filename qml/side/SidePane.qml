@@ -8,6 +8,7 @@ import Tensorscope.Views
 Rectangle {
     id: pane
 
+    property inputRow blank
     required property FileChooser files
     readonly property bool searching: Workbench.outline.matchCount >= 0
 
@@ -90,7 +91,7 @@ Rectangle {
 
                 width: inputs.width
                 files: pane.files
-                input: Workbench.inputs.items[index] ?? ({})
+                input: Workbench.inputs.items[index] ?? pane.blank
                 objectName: `input ${index}`
                 oneOfMany: inputs.count > 1
             }

@@ -47,7 +47,7 @@ Popover {
         }
         Picker {
             Layout.fillWidth: true
-            choices: [{title: "Cross-entropy"}, {title: "Mean squared error"}]
+            titles: ["Cross-entropy", "Mean squared error"]
             current: form.settings.loss
             objectName: "loss"
             onPicked: index => form.settings.loss = index
@@ -57,7 +57,7 @@ Popover {
         }
         Picker {
             Layout.fillWidth: true
-            choices: [{title: "SGD"}, {title: "Adam"}]
+            titles: ["SGD", "Adam"]
             current: form.settings.method
             objectName: "optimiser"
             onPicked: index => form.settings.method = index
@@ -99,7 +99,7 @@ Popover {
             }
             Picker {
                 Layout.preferredWidth: 110 * Theme.scale
-                choices: [{title: "Shuffled"}, {title: "In order"}]
+                titles: ["Shuffled", "In order"]
                 current: form.settings.shuffle ? 0 : 1
                 objectName: "order of examples"
                 onPicked: index => form.settings.shuffle = index === 0
@@ -117,7 +117,7 @@ Popover {
             }
             Picker {
                 Layout.preferredWidth: 110 * Theme.scale
-                choices: [{title: "Steps"}, {title: "Epochs"}]
+                titles: ["Steps", "Epochs"]
                 current: form.settings.inEpochs ? 1 : 0
                 onPicked: index => form.settings.inEpochs = index === 1
             }
@@ -127,7 +127,8 @@ Popover {
         }
         Picker {
             Layout.fillWidth: true
-            choices: [{title: "Train", note: "batch statistics, Dropout on"}, {title: "Eval", note: "stored statistics, Dropout off"}]
+            titles: ["Train", "Eval"]
+            notes: ["batch statistics, Dropout on", "stored statistics, Dropout off"]
             current: form.settings.mode
             onPicked: index => form.settings.mode = index
         }

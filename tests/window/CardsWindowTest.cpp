@@ -18,10 +18,8 @@ void begin(const Pupil& pupil, std::string_view formulas, int steps)
 QStringList rulesOf(const Pupil& pupil)
 {
     QStringList rules;
-    for (const auto& line : pupil.workbench().card()->rule()["backward"].toList()) {
-        const auto rule = line.toMap();
-        rules.push_back(
-            toQt(plainText((rule["gradient"].toString() + " = " + rule["equals"].toString()).toStdString())));
+    for (const auto& line : pupil.workbench().card()->rule().backward) {
+        rules.push_back(toQt(plainText((line.name + " = " + line.value).toStdString())));
     }
     return rules;
 }
@@ -30,8 +28,8 @@ QStringList termsOfSums(const Pupil& pupil)
 {
     QStringList figures;
     for (const auto& section : pupil.workbench().card()->sections()) {
-        for (const auto& share : section.toMap()["shares"].toList())
-            figures.push_back(share.toMap()["figure"].toString());
+        for (const auto& share : section.shares)
+            figures.push_back(share.figure);
     }
     return figures;
 }
@@ -100,7 +98,7 @@ private Q_SLOTS:
         begin(pupil, "x = 3\nd = detach(x)\nh = 2x\nL = h * d", 3);
         pupil.select("d");
         QVERIFY(pupil.find("termCheck 0") == nullptr);
-        QVERIFY(pupil.workbench().card()->rule()["words"].toString().contains("counts as a constant"));
+        QVERIFY(pupil.workbench().card()->rule().words.contains("counts as a constant"));
         QCOMPARE(pupil.text("Goes out"), "x gets no gradient along this path, because it is detached.");
         pupil.select("h");
         QCOMPARE(pupil.text("termCheck 0"), "✓ (L(+h) − L(−h)) / 2h = 6, with what is detached fixed");

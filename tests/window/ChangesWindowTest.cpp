@@ -1,5 +1,4 @@
 #include "app/window/items/CommandSearch.h"
-#include "app/window/state/QmlPicture.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npy.h"
 #include "core/formats/Npz.h"
@@ -275,7 +274,7 @@ private Q_SLOTS:
         const Driver driver({pathIn(folder, "a.tsrun"), "--backend", "cpu"});
         QCOMPARE(driver.workbench().debugger()->record()->milliseconds(), report["total_ms"].toDouble());
         QVERIFY(driver.text("position").contains("recorded on " + report["device"].toString()));
-        QCOMPARE(driver.workbench().classes()->top()[0].toMap()["name"], report["top"][0]["label"].toString());
+        QCOMPARE(driver.workbench().classes()->top()[0].name, report["top"][0]["label"].toString());
         QVERIFY(!driver.workbench().inputs()->picture().isNull());
         const auto layer = report["layers"][report["layers"].toArray().size() - 5];
         driver.select(layer["name"].toString());
@@ -372,7 +371,7 @@ private Q_SLOTS:
         QCOMPARE(driver.text("picture 0"), "boot.png");
         const auto second = driver.text("picture 1");
         driver.click("picture 1");
-        QCOMPARE(driver.workbench().inputs()->items()[0].toMap()["source"], second);
+        QCOMPARE(driver.workbench().inputs()->items()[0].source, second);
     }
 
     static void partsTablesAndTimelinesAreSaved()
@@ -419,10 +418,10 @@ private Q_SLOTS:
         driver.press(Qt::Key_F10);
         driver.press(Qt::Key_F10);
         // Y = H · s, where s is a column that is repeated across H.
-        const auto rules = driver.workbench().card()->property("rule").toMap()["backward"].toList();
+        const auto rules = driver.workbench().card()->rule().backward;
         QCOMPARE(rules.size(), 2);
-        QVERIFY(!rules[0].toMap()["equals"].toString().contains("∑"));
-        QVERIFY(rules[1].toMap()["equals"].toString().startsWith("∑"));
+        QVERIFY(!rules[0].value.contains("∑"));
+        QVERIFY(rules[1].value.startsWith("∑"));
         driver.press(Qt::Key_F8);
         driver.press(Qt::Key_F4);
         QVERIFY(driver.item("answer 0").hasActiveFocus());

@@ -40,7 +40,7 @@ public:
     {
         QStringList lines;
         for (const auto& line : playground().script()->output())
-            lines.push_back(line.toMap()["text"].toString());
+            lines.push_back(line.text);
         return lines.join('\n');
     }
 };

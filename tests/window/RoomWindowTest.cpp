@@ -94,7 +94,8 @@ private Q_SLOTS:
         driver.press(Qt::Key_W);
         QVERIFY(isWhole(driver.item("tab Watch")) && isWhole(driver.item("More tabs")));
         QVERIFY(!driver.find("tab Parameters"));
-        driver.pick("More tabs", static_cast<int>(driver.item("More tabs").property("choices").toList().size()) - 1);
+        driver.pick(
+            "More tabs", static_cast<int>(driver.item("More tabs").property("titles").toStringList().size()) - 1);
         QVERIFY(isWhole(driver.item("tab Parameters")));
     }
 

@@ -228,7 +228,7 @@ private Q_SLOTS:
         driver.settle();
         QCOMPARE(driver.text("trainingNote"), "Classes: luggage → 0, shoes → 1.");
         driver.press(Qt::Key_F6);
-        QCOMPARE(driver.workbench().classes()->top().at(0).toMap()["name"], "shoes");
+        QCOMPARE(driver.workbench().classes()->top().at(0).name, "shoes");
         QCOMPARE(driver.text("trainingNote"), "Classes: luggage → 0, shoes → 1.");
         driver.workbench().revisions()->save(pathText(m_folder / "tuned.onnx"));
         driver.settle();

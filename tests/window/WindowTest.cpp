@@ -22,7 +22,7 @@ EntryId entryOf(const Driver& driver, std::string_view layer)
 
 QString likeliest(const Driver& driver)
 {
-    return driver.workbench().classes()->top().value(0).toMap()["name"].toString();
+    return driver.workbench().classes()->top().value(0).name;
 }
 
 void drop(const Driver& driver, const std::filesystem::path& file)

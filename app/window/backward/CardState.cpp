@@ -120,33 +120,27 @@ QString CardState::position() const
         m_card->step + 1, backprop->length(), m_card->taken ? timeText(m_card->milliseconds) : "not taken yet"));
 }
 
-QVariantMap CardState::rule() const
+CardRule CardState::rule() const
 {
     constexpr qsizetype mostLines = 5;
     const auto formula = m_card ? m_card->formula : Formula();
-    QVariantList lines;
+    QList<NamedValue> lines;
     for (std::size_t slot = 0; m_card && slot < formula.backward.size() && lines.size() < mostLines; ++slot) {
         if (!formula.backward[slot].empty())
-            lines.push_back(QVariantMap{{"gradient", toQt(m_card->gradientSign + formula.symbols[slot])},
-                {"equals", toQt(formula.backward[slot])}});
+            lines.push_back({toQt(m_card->gradientSign + formula.symbols[slot]), toQt(formula.backward[slot])});
     }
-    return {{"result", toQt(m_card ? m_card->result : "y")}, {"forward", toQt(formula.forward)}, {"backward", lines},
-        {"words", toQt(formula.words)}};
+    return {toQt(m_card ? m_card->result : "y"), toQt(formula.forward), lines, toQt(formula.words)};
 }
 
-QVariantList CardState::sections() const
+QList<CardPart> CardState::sections() const
 {
-    QVariantList list;
+    QList<CardPart> list;
     for (const auto& section : m_card ? std::span(m_card->sections) : std::span<const CardSection>()) {
-        QVariantList tiles;
+        auto& part = list.emplace_back(CardPart{toQt(section.title), toQt(section.text)});
         for (const auto& tile : section.tiles)
-            tiles.push_back(QVariantMap{
-                {"symbol", toQt(tile.symbol)}, {"caption", toQt(tile.caption)}, {"joint", toQt(tile.joint)}});
-        QVariantList shares;
+            part.tiles.push_back({toQt(tile.symbol), toQt(tile.caption), toQt(tile.joint)});
         for (const auto& [from, figure, arrived] : section.shares)
-            shares.push_back(QVariantMap{{"from", toQt(from)}, {"figure", toQt(figure)}, {"arrived", arrived}});
-        list.push_back(QVariantMap{
-            {"title", toQt(section.title)}, {"text", toQt(section.text)}, {"tiles", tiles}, {"shares", shares}});
+            part.shares.push_back({toQt(from), toQt(figure), arrived});
     }
     return list;
 }

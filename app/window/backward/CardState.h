@@ -5,6 +5,37 @@
 
 namespace tensorscope {
 
+/// In a formula's notation.
+struct CardRule {
+    VALUE_TYPE(CardRule, cardRule);
+    VALUE_FIELD(QString, result);
+    VALUE_FIELD(QString, forward);
+    VALUE_FIELD(QList<tensorscope::NamedValue>, backward); ///< each gradient, and what it equals
+    VALUE_FIELD(QString, words);
+};
+
+struct TileLabel {
+    VALUE_TYPE(TileLabel, tileLabel);
+    VALUE_FIELD(QString, symbol);
+    VALUE_FIELD(QString, caption);
+    VALUE_FIELD(QString, joint);
+};
+
+struct GradientShare {
+    VALUE_TYPE(GradientShare, gradientShare);
+    VALUE_FIELD(QString, from);
+    VALUE_FIELD(QString, figure);
+    VALUE_FIELD(bool, arrived);
+};
+
+struct CardPart {
+    VALUE_TYPE(CardPart, cardPart);
+    VALUE_FIELD(QString, title);
+    VALUE_FIELD(QString, text);
+    VALUE_FIELD(QList<tensorscope::TileLabel>, tiles);
+    VALUE_FIELD(QList<tensorscope::GradientShare>, shares);
+};
+
 /// The card of the selected layer's backward step, and the walk through its primitives. The keys for stepping come
 /// here, as inside a layer they move the card and not the pass.
 class CardState : public QObject {
@@ -13,8 +44,8 @@ class CardState : public QObject {
     Q_PROPERTY(bool ready READ isReady NOTIFY changed)
     Q_PROPERTY(bool taken READ isTaken NOTIFY changed)
     Q_PROPERTY(QString position READ position NOTIFY changed)
-    Q_PROPERTY(QVariantMap rule READ rule NOTIFY changed)
-    Q_PROPERTY(QVariantList sections READ sections NOTIFY changed)
+    Q_PROPERTY(tensorscope::CardRule rule READ rule NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::CardPart> sections READ sections NOTIFY changed)
     Q_PROPERTY(QStringList primitives READ primitives NOTIFY changed)
     Q_PROPERTY(int primitive READ primitive WRITE setPrimitive NOTIFY changed)
     Q_PROPERTY(int channel READ channel WRITE setChannel NOTIFY changed)
@@ -36,10 +67,8 @@ public:
     const Tile* tile(int section, int index) const;
     /// "backward step 5 of 10 · 0.06 ms".
     QString position() const;
-    /// {result, forward, backward: [{gradient, equals}], words}, in a formula's notation.
-    QVariantMap rule() const;
-    /// {title, text, tiles: [{symbol, caption, joint}], shares: [{from, figure, arrived}]}.
-    QVariantList sections() const;
+    CardRule rule() const;
+    QList<CardPart> sections() const;
     QStringList primitives() const { return m_primitiveNames; }
     /// -1 for the whole layer.
     int primitive() const { return m_card ? m_card->primitive : -1; }

@@ -93,23 +93,22 @@ void Explanation::show(const Attribution& result, const QImage& picture)
     Q_EMIT changed();
 }
 
-QVariantList Explanation::tokens() const
+QList<TokenScore> Explanation::tokens() const
 {
     constexpr std::int64_t mostTokens = 1024;
-    QVariantList list;
+    QList<TokenScore> list;
     if (!m_result || !m_setup.inputs->contains(m_result->tokens))
         return list;
     const auto& ids = m_setup.inputs->at(m_result->tokens).data;
     const auto scale = attributionScale(m_result->map);
     for (std::int64_t i = 0; i < std::min({m_result->map.size(), ids.size(), mostTokens}); ++i) {
         const QColor colour(scale.colourOf(m_result->map.at(i)));
-        list.push_back(QVariantMap{{"token", toQt(exactText(ids, i))},
-            {"figure", toQt(numberText(m_result->map.at(i), 2))}, {"colour", colour}, {"ink", inkOn(colour)}});
+        list.push_back({toQt(exactText(ids, i)), toQt(numberText(m_result->map.at(i), 2)), colour, inkOn(colour)});
     }
     return list;
 }
 
-QVariantMap Explanation::legend() const
+ColourLegend Explanation::legend() const
 {
     return legendOf(m_result ? attributionScale(m_result->map) : ColourScale());
 }

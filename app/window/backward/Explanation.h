@@ -1,10 +1,17 @@
 #pragma once
 
 #include "app/window/inspector/Inspector.h"
-#include "app/window/state/QmlPicture.h"
 #include "core/backward/Attribution.h"
 
 namespace tensorscope {
+
+struct TokenScore {
+    VALUE_TYPE(TokenScore, tokenScore);
+    VALUE_FIELD(QString, token);
+    VALUE_FIELD(QString, figure);
+    VALUE_FIELD(QColor, colour);
+    VALUE_FIELD(QColor, ink);
+};
 
 /// The attribution of the backward pass's objective. It is computed while the inspector's Explain tab is open.
 class Explanation : public QObject {
@@ -13,8 +20,8 @@ class Explanation : public QObject {
     Q_PROPERTY(int method READ method WRITE setMethod NOTIFY changed)
     Q_PROPERTY(bool ready READ isReady NOTIFY changed)
     Q_PROPERTY(QVariant picture READ picture NOTIFY changed)
-    Q_PROPERTY(QVariantList tokens READ tokens NOTIFY changed)
-    Q_PROPERTY(QVariantMap legend READ legend NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::TokenScore> tokens READ tokens NOTIFY changed)
+    Q_PROPERTY(tensorscope::ColourLegend legend READ legend NOTIFY changed)
     Q_PROPERTY(QString note MEMBER m_note NOTIFY changed)
 
 public:
@@ -31,10 +38,9 @@ public:
     bool isReady() const { return m_result.has_value(); }
     const std::optional<Attribution>& result() const { return m_result; }
     QVariant picture() const { return QmlPicture::of(m_picture); }
-    /// {token, figure, colour, ink}; empty unless the input is tokens.
-    QVariantList tokens() const;
-    /// As TensorProbe's.
-    QVariantMap legend() const;
+    /// Empty unless the input is tokens.
+    QList<TokenScore> tokens() const;
+    ColourLegend legend() const;
 
 Q_SIGNALS:
     void changed();

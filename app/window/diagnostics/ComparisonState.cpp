@@ -190,7 +190,7 @@ void ComparisonState::drawSelection()
         });
 }
 
-QVariantMap ComparisonState::fix() const
+LayerFix ComparisonState::fix() const
 {
     if (!m_comparison || m_selection.entry() == noEntry)
         return {};
@@ -198,9 +198,7 @@ QVariantMap ComparisonState::fix() const
     if (entry.kind != Outline::Kind::Layer || !m_fixes.contains(entry.layer))
         return {};
     const auto& [attribute, text, weight] = m_fixes.at(entry.layer);
-    if (!attribute.empty())
-        return {{"attribute", toQt(attribute)}, {"text", toQt(text)}};
-    return weight.empty() ? QVariantMap() : QVariantMap{{"weight", toQt(weight)}, {"file", m_against}};
+    return {toQt(attribute), toQt(text), toQt(weight), m_against};
 }
 
 QString ComparisonState::verdict() const

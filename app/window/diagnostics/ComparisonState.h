@@ -8,6 +8,15 @@
 
 namespace tensorscope {
 
+/// An attribute to set to a text, or else a weight to take from a file; or neither.
+struct LayerFix {
+    VALUE_TYPE(LayerFix, layerFix);
+    VALUE_FIELD(QString, attribute);
+    VALUE_FIELD(QString, text);
+    VALUE_FIELD(QString, weight);
+    VALUE_FIELD(QString, file);
+};
+
 /// The open model on its inputs, beside another backend, precision, model or input, or arrays from elsewhere. A change
 /// of input or device ends it, and one to the model repeats it.
 class ComparisonState : public QObject {
@@ -19,7 +28,7 @@ class ComparisonState : public QObject {
     Q_PROPERTY(QVariant errorByDepth READ errorByDepth NOTIFY changed)
     Q_PROPERTY(QVariantList pictures MEMBER m_pictures NOTIFY picturesChanged)
     Q_PROPERTY(QString figures MEMBER m_figures NOTIFY picturesChanged)
-    Q_PROPERTY(QVariantMap fix READ fix NOTIFY picturesChanged)
+    Q_PROPERTY(tensorscope::LayerFix fix READ fix NOTIFY picturesChanged)
 
 public:
     ComparisonState(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, const Debugger& debugger,
@@ -38,8 +47,8 @@ public:
     bool hasCulprit() const { return m_comparison && m_comparison->culprit() != nullptr; }
     /// For PlotItem.
     QVariant errorByDepth() const;
-    /// The selected layer's, as curesOf() gives it and with the `file` of a weight; empty if it has none.
-    QVariantMap fix() const;
+    /// The selected layer's.
+    LayerFix fix() const;
     /// Compares again once the edited model has its inputs.
     void repeatAfterEdit();
 

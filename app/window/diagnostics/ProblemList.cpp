@@ -77,16 +77,15 @@ void ProblemList::show(int index)
     m_graph.mark(std::move(path));
 }
 
-QVariantList ProblemList::items() const
+QList<ProblemRow> ProblemList::items() const
 {
-    QVariantList list;
+    QList<ProblemRow> list;
     for (const auto& problem : m_problems) {
         const auto& outline = *m_setup.analysis->outline;
         const auto entry = entryOf(problem);
-        list.push_back(QVariantMap{{"severity", toQt(nameOf(problem.severity))},
-            {"place",
-                toQt(entry == noEntry ? m_setup.analysis->graph().value(problem.value).name : outline.path(entry))},
-            {"title", toQt(problem.title)}, {"detail", toQt(problem.detail)}});
+        list.push_back({toQt(nameOf(problem.severity)),
+            toQt(entry == noEntry ? m_setup.analysis->graph().value(problem.value).name : outline.path(entry)),
+            toQt(problem.title), toQt(problem.detail)});
     }
     return list;
 }

@@ -6,11 +6,19 @@
 
 namespace tensorscope {
 
+struct ProblemRow {
+    VALUE_TYPE(ProblemRow, problemRow);
+    VALUE_FIELD(QString, severity);
+    VALUE_FIELD(QString, place);
+    VALUE_FIELD(QString, title);
+    VALUE_FIELD(QString, detail);
+};
+
 /// What deserves a look in the passes so far. It is found off the UI thread, after each move of either.
 class ProblemList : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
-    Q_PROPERTY(QVariantList items READ items NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::ProblemRow> items READ items NOTIFY changed)
     Q_PROPERTY(int alarms READ alarms NOTIFY changed)
     /// What stands in place of an empty list: how far the search has gone.
     Q_PROPERTY(QString allClear MEMBER m_allClear NOTIFY changed)
@@ -21,8 +29,7 @@ public:
     /// Goes to a problem's layer and cell, and marks the path along which it spreads.
     Q_INVOKABLE void show(int index);
 
-    /// {severity, place, title, detail}.
-    QVariantList items() const;
+    QList<ProblemRow> items() const;
     /// How many are graver than a note.
     int alarms() const;
 

@@ -134,8 +134,8 @@ void ChangeEffect::show(const Snapshot& snapshot, const Finding& finding)
             return found == side.end() ? -1 : found->probability;
         };
         const auto text = [](double share) { return share < 0 ? "NaN" : QString::number(100 * share, 'f', 1) + '%'; };
-        m_classRows.push_back(QVariantMap{{"name", m_classes.nameOf(index)}, {"before", text(chance(finding.before))},
-            {"after", text(chance(finding.after))}, {"rises", chance(finding.after) >= chance(finding.before)}});
+        m_classRows.push_back({m_classes.nameOf(index), text(chance(finding.before)), text(chance(finding.after)),
+            chance(finding.after) >= chance(finding.before)});
     }
     Q_EMIT changed();
 }

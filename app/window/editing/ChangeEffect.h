@@ -4,12 +4,20 @@
 
 namespace tensorscope {
 
+struct ClassChange {
+    VALUE_TYPE(ClassChange, classChange);
+    VALUE_FIELD(QString, name);
+    VALUE_FIELD(QString, before);
+    VALUE_FIELD(QString, after);
+    VALUE_FIELD(bool, rises);
+};
+
 /// What the changes do to the outputs, against the unchanged model on the same inputs and device.
 class ChangeEffect : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(QString summary MEMBER m_summary NOTIFY changed)
-    Q_PROPERTY(QVariantList classes MEMBER m_classRows NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::ClassChange> classes MEMBER m_classRows NOTIFY changed)
     Q_PROPERTY(QVariantList pictures MEMBER m_pictures NOTIFY changed)
 
 public:
@@ -30,7 +38,7 @@ private:
     const ClassList& m_classes;
     Setup m_described;
     QString m_summary;
-    QVariantList m_classRows; ///< {name, before, after, rises}
+    QList<ClassChange> m_classRows;
     QVariantList m_pictures; ///< plots of the output that moves most: before, after and the difference
 };
 

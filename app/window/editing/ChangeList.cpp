@@ -182,16 +182,16 @@ void ChangeList::setAttribute(const QString& name, const QString& text)
         .text = text.trimmed().toStdString()});
 }
 
-QVariantList ChangeList::attributes() const
+QList<NamedValue> ChangeList::attributes() const
 {
-    QVariantList list;
+    QList<NamedValue> list;
     if (!canChangeLayer())
         return list;
     const auto& analysis = *m_views.document.analysis();
     for (const auto& [name, value] :
         analysis.graph().layer((*analysis.outline)[m_views.selection.entry()].layer).attributes) {
         if (const auto text = editableText(value))
-            list.push_back(QVariantMap{{"name", toQt(name)}, {"text", toQt(*text)}});
+            list.push_back({toQt(name), toQt(*text)});
     }
     return list;
 }
@@ -280,12 +280,12 @@ void ChangeList::show(int index)
         select(*edits, static_cast<std::size_t>(index), true);
 }
 
-QVariantList ChangeList::items() const
+QList<ChangeRow> ChangeList::items() const
 {
-    QVariantList list;
+    QList<ChangeRow> list;
     for (const auto& change : m_revisions.isAvailable() ? std::span(m_shown.first) : std::span<const Change>()) {
-        list.push_back(QVariantMap{{"place", toQt(change.target)}, {"text", toQt(describe(change))},
-            {"undone", static_cast<std::size_t>(list.size()) >= m_shown.second}});
+        list.push_back(
+            {toQt(change.target), toQt(describe(change)), static_cast<std::size_t>(list.size()) >= m_shown.second});
     }
     return list;
 }

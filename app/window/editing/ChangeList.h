@@ -6,19 +6,26 @@
 
 namespace tensorscope {
 
+struct ChangeRow {
+    VALUE_TYPE(ChangeRow, changeRow);
+    VALUE_FIELD(QString, place);
+    VALUE_FIELD(QString, text);
+    VALUE_FIELD(bool, undone);
+};
+
 /// What a person has changed in the model, with undo and redo. Training and loaded weights make the changes permanent.
 class ChangeList : public QObject {
     Q_OBJECT
     QML_ELEMENT
     QML_UNCREATABLE("The workbench has the changes")
-    Q_PROPERTY(QVariantList items READ items NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::ChangeRow> items READ items NOTIFY changed)
     Q_PROPERTY(bool canUndo READ canUndo NOTIFY changed)
     Q_PROPERTY(bool canRedo READ canRedo NOTIFY changed)
     Q_PROPERTY(bool canChangeTensor READ canChangeTensor NOTIFY aimed)
     Q_PROPERTY(bool canChangeLayer READ canChangeLayer NOTIFY aimed)
     Q_PROPERTY(bool hasNonFinite READ hasNonFinite NOTIFY aimed)
     Q_PROPERTY(QString part READ part NOTIFY aimed)
-    Q_PROPERTY(QVariantList attributes READ attributes NOTIFY aimed)
+    Q_PROPERTY(QList<tensorscope::NamedValue> attributes READ attributes NOTIFY aimed)
     Q_PROPERTY(bool painting READ isPainting WRITE setPainting NOTIFY aimed)
     Q_PROPERTY(QString paintValue MEMBER m_paintValue NOTIFY aimed)
     Q_PROPERTY(int brush MEMBER m_brush NOTIFY aimed)
@@ -47,8 +54,8 @@ public:
     /// Selects what an item changed.
     Q_INVOKABLE void show(int index);
 
-    /// {place, text, undone}, oldest first.
-    QVariantList items() const;
+    /// Oldest first.
+    QList<ChangeRow> items() const;
     bool canUndo() const { return isAvailable() && m_done > 0; }
     bool canRedo() const { return isAvailable() && m_done < m_changes.size(); }
     bool canChangeTensor() const;
@@ -56,8 +63,8 @@ public:
     bool hasNonFinite() const { return canChangeTensor() && !m_inspector.probe()->view()->statistics().allFinite(); }
     /// "channel [0, 5, :, :]" or "the whole tensor".
     QString part() const;
-    /// Those that can be typed: {name, text}.
-    QVariantList attributes() const;
+    /// Those that can be typed.
+    QList<NamedValue> attributes() const;
     /// Whether a drag on the plane paints it, with a brush so many cells across.
     bool isPainting() const { return m_painting && canChangeTensor() && m_inspector.probe()->plane() >= 0; }
     void setPainting(bool painting);

@@ -84,14 +84,10 @@ void GraphState::setMetric(int metric)
     refresh();
 }
 
-QVariantList GraphState::metrics() const
+QStringList GraphState::metrics() const
 {
-    QVariantList list;
-    for (const auto* title : {"Time", "FLOPs", "Parameters", "Activation size"})
-        list.push_back(QVariantMap{{"title", title}});
-    if (m_scene.backprop)
-        list.push_back(QVariantMap{{"title", "Gradient"}});
-    return list;
+    const QStringList all{"Time", "FLOPs", "Parameters", "Activation size", "Gradient"};
+    return m_scene.backprop ? all : all.first(all.size() - 1);
 }
 
 std::vector<EntryId> GraphState::neighboursOf(EntryId entry, bool downstream) const

@@ -10,7 +10,7 @@ class GraphState : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(int metric READ metric WRITE setMetric NOTIFY changed)
-    Q_PROPERTY(QVariantList metrics READ metrics NOTIFY metricsChanged)
+    Q_PROPERTY(QStringList metrics READ metrics NOTIFY metricsChanged)
 
 public:
     GraphState(Jobs& jobs, Document& document, Selection& selection, Folding& folding, Debugger& debugger,
@@ -28,8 +28,7 @@ public:
     /// A position in Metric.
     int metric() const { return static_cast<int>(m_metric); }
     void setMetric(int metric);
-    /// {title}.
-    QVariantList metrics() const;
+    QStringList metrics() const;
 
     /// Moves the selection along an edge, up (-1) or down (1), or to the nearest box to the left or right.
     Q_INVOKABLE void followEdge(int direction);

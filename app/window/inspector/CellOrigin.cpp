@@ -4,7 +4,6 @@
 #include "app/desktop/Strings.h"
 #include "app/media/AttributionPicture.h"
 #include "app/media/FieldPicture.h"
-#include "app/window/state/QmlPicture.h"
 #include "core/backward/ReceptiveField.h"
 #include "core/inspect/Figures.h"
 #include "core/inspect/Patches.h"

@@ -71,8 +71,8 @@ void ClassList::show(const Data& scores, Activation madeBy)
 {
     m_top.clear();
     for (const auto& [index, probability] : topClasses(scores, shownClasses, madeBy)) {
-        m_top.push_back(QVariantMap{{"index", static_cast<int>(index)}, {"name", nameOf(index)},
-            {"probability", probability}, {"share", QString::number(100 * probability, 'f', 1) + '%'}});
+        m_top.push_back(
+            {static_cast<int>(index), nameOf(index), probability, QString::number(100 * probability, 'f', 1) + '%'});
     }
     const auto classes = scores.size() / (scores.shape().size() > 1 ? scores.shape()[0] : 1);
     m_note.clear();

@@ -6,12 +6,20 @@
 
 namespace tensorscope {
 
+struct LikelyClass {
+    VALUE_TYPE(LikelyClass, likelyClass);
+    VALUE_FIELD(int, number);
+    VALUE_FIELD(QString, name);
+    VALUE_FIELD(double, probability);
+    VALUE_FIELD(QString, share); ///< "12.5%"
+};
+
 /// A classifier's likeliest classes, with their names.
 class ClassList : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool isClassifier READ isClassifier NOTIFY changed)
-    Q_PROPERTY(QVariantList top READ top NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::LikelyClass> top READ top NOTIFY changed)
     Q_PROPERTY(QString note READ note NOTIFY changed)
 
 public:
@@ -28,8 +36,8 @@ public:
     bool isNamed() const { return !m_labels.empty(); }
     /// Its name, or "Class 7".
     QString nameOf(std::int64_t index) const;
-    /// {index, name, probability, share}, best first.
-    const QVariantList& top() const { return m_top; }
+    /// Best first.
+    const QList<LikelyClass>& top() const { return m_top; }
     /// Why there are no classes to show, or why their names are in doubt.
     const QString& note() const { return m_note; }
 
@@ -50,7 +58,7 @@ private:
     QString m_file;
     std::weak_ptr<const ModelFile> m_source; ///< whose revisions keep the names
     ValueId m_output = noValue;
-    QVariantList m_top;
+    QList<LikelyClass> m_top;
     QString m_note;
 };
 

@@ -246,13 +246,12 @@ QString Inspector::subtitle() const
     return toQt(text);
 }
 
-QVariantList Inspector::tensors() const
+QList<Choice> Inspector::tensors() const
 {
-    QVariantList list;
+    QList<Choice> list;
     for (const auto id : m_values) {
         const auto& analysis = *m_document.analysis();
-        list.push_back(QVariantMap{{"title", toQt(analysis.graph().value(id).name)},
-            {"note", toQt(shapeTextOf(analysis, m_debugger.record(), id))}});
+        list.push_back({toQt(analysis.graph().value(id).name), toQt(shapeTextOf(analysis, m_debugger.record(), id))});
     }
     return list;
 }
@@ -262,9 +261,9 @@ QString Inspector::tensorName() const
     return value() == noValue ? QString() : toQt(m_document.analysis()->graph().value(value()).name);
 }
 
-QVariantList Inspector::details() const
+QList<DetailGroup> Inspector::details() const
 {
-    QVariantList list;
+    QList<DetailGroup> list;
     const auto entry = m_selection.entry();
     if (!m_document.isOpen() || !m_debugger.facts() || (entry != noEntry && m_tab != Details))
         return list;
@@ -272,10 +271,9 @@ QVariantList Inspector::details() const
     for (const auto& section : entry == noEntry
             ? detailsOf(analysis)
             : detailsOf(analysis, m_debugger.record(), (*m_debugger.facts())[entry], entry)) {
-        QVariantList rows;
+        list.push_back({toQt(section.title)});
         for (const auto& [name, text] : section.rows)
-            rows.push_back(QVariantMap{{"name", toQt(name)}, {"value", toQt(text)}});
-        list.push_back(QVariantMap{{"title", toQt(section.title)}, {"rows", rows}});
+            list.back().rows.push_back({toQt(name), toQt(text)});
     }
     return list;
 }

@@ -5,6 +5,12 @@
 
 namespace tensorscope {
 
+struct DetailGroup {
+    VALUE_TYPE(DetailGroup, detailGroup);
+    VALUE_FIELD(QString, title);
+    VALUE_FIELD(QList<tensorscope::NamedValue>, rows);
+};
+
 /// What is known of the selection: its tensors, of which one is probed, and its details.
 class Inspector : public QObject {
     Q_OBJECT
@@ -13,11 +19,11 @@ class Inspector : public QObject {
     Q_PROPERTY(QString title READ title NOTIFY changed)
     Q_PROPERTY(QString subtitle READ subtitle NOTIFY changed)
     Q_PROPERTY(int tab READ tab WRITE setTab NOTIFY changed)
-    Q_PROPERTY(QVariantList tensors READ tensors NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::Choice> tensors READ tensors NOTIFY changed)
     Q_PROPERTY(bool attends READ attends NOTIFY changed)
     Q_PROPERTY(int current READ current WRITE setCurrent NOTIFY changed)
     Q_PROPERTY(QString tensorName READ tensorName NOTIFY changed)
-    Q_PROPERTY(QVariantList details READ details NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::DetailGroup> details READ details NOTIFY changed)
     Q_PROPERTY(tensorscope::TensorProbe* probe READ probe CONSTANT)
     Q_PROPERTY(tensorscope::TensorProbe* gradient READ gradient CONSTANT)
     Q_PROPERTY(QString gradientNote READ gradientNote NOTIFY changed)
@@ -32,15 +38,15 @@ public:
     QString subtitle() const;
     int tab() const { return m_tab; }
     void setTab(int tab);
-    /// The tab's tensors: {title, note}.
-    QVariantList tensors() const;
+    /// The tab's tensors.
+    QList<Choice> tensors() const;
     int current() const { return m_current; }
     void setCurrent(int current);
     /// The probed tensor, or noValue.
     ValueId value() const { return m_current < std::ssize(m_values) ? m_values[m_current] : noValue; }
     QString tensorName() const;
-    /// Of the selection, or else of the model: {title, rows: [{name, value}]}.
-    QVariantList details() const;
+    /// Of the selection, or else of the model.
+    QList<DetailGroup> details() const;
     TensorProbe* probe() { return &m_probe; }
     /// Of the probed tensor's gradient so far.
     TensorProbe* gradient() { return &m_gradient; }

@@ -76,13 +76,12 @@ void Overlay::refresh()
         });
 }
 
-QVariantList Overlay::readings() const
+QList<Choice> Overlay::readings() const
 {
     constexpr std::array titles{"Boxes", "Boxes", "Key points", "Peaks", "Mask"};
-    QVariantList list;
+    QList<Choice> list;
     for (const auto& reading : m_readings)
-        list.push_back(
-            QVariantMap{{"title", titles[static_cast<std::size_t>(reading.kind)]}, {"note", m_names[list.size()]}});
+        list.push_back({titles[static_cast<std::size_t>(reading.kind)], m_names[list.size()]});
     return list;
 }
 

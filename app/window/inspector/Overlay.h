@@ -11,7 +11,7 @@ class Overlay : public QObject {
     QML_ELEMENT
     QML_UNCREATABLE("The workbench has it.")
     Q_PROPERTY(bool available READ isAvailable NOTIFY changed)
-    Q_PROPERTY(QVariantList readings READ readings NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::Choice> readings READ readings NOTIFY changed)
     Q_PROPERTY(int current READ current WRITE setCurrent NOTIFY changed)
     Q_PROPERTY(double threshold READ threshold WRITE setThreshold NOTIFY changed)
     Q_PROPERTY(bool swapped READ isSwapped WRITE setSwapped NOTIFY changed)
@@ -25,8 +25,8 @@ public:
 
     /// Whether a run on a picture has given an output that can be laid over it.
     bool isAvailable() const { return !m_readings.empty(); }
-    /// {title, note}: what each would show, and its output's name.
-    QVariantList readings() const;
+    /// What each would show, and its output's name.
+    QList<Choice> readings() const;
     /// Until one is chosen, it is the reading that makes most sense of its values.
     int current() const { return m_current; }
     void setCurrent(int index);

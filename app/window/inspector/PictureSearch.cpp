@@ -3,14 +3,13 @@
 #include "app/desktop/Desktop.h"
 #include "app/desktop/PictureFile.h"
 #include "app/desktop/Strings.h"
-#include "app/window/state/QmlPicture.h"
 #include "core/inspect/Figures.h"
 
 #include <QDir>
 
 namespace tensorscope {
 
-struct PictureSearch::Album {
+struct PictureSearch::Results {
     QString folder;
     ValueId input = noValue;
     ChannelPeaks peaks;
@@ -50,11 +49,11 @@ void PictureSearch::search(const QString& folder)
     const auto work = [folder, input = pictureInput(), session = m_debugger.session(), setup = m_debugger.setup()](
                           Ticket& ticket) {
         constexpr int thumbnailSide = 96;
-        auto album = std::make_shared<Album>(Album{folder, input});
+        auto results = std::make_shared<Results>(Results{folder, input});
         auto files = picturesBelow(toPath(folder), desktop(), ticket.progress());
         if (files.empty())
             fail("{}: it holds no pictures", folder.toStdString());
-        album->listed = static_cast<int>(files.size());
+        results->listed = static_cast<int>(files.size());
         files.resize(std::min<std::size_t>(files.size(), mostPictures));
         session->setUp(setup);
         const auto& prepared = setup.inputs;
@@ -71,23 +70,23 @@ void PictureSearch::search(const QString& folder)
                 inputs = prepareInputs(session->model(), choices, desktop());
             } catch (const Error& error) {
                 refusal = error.what();
-                ++album->unreadable;
+                ++results->unreadable;
                 continue;
             }
-            album->peaks.add(session->program(), setup.analysis->axes, upload(inputs, *setup.backend),
-                static_cast<int>(album->pictures.size()));
+            results->peaks.add(session->program(), setup.analysis->axes, upload(inputs, *setup.backend),
+                static_cast<int>(results->pictures.size()));
             const auto seen = toQt(inputs.at(input).picture);
-            album->pictures.emplace_back(fromPath(files[i]),
+            results->pictures.emplace_back(fromPath(files[i]),
                 seen.width() <= thumbnailSide
                     ? seen
                     : seen.scaled(thumbnailSide, thumbnailSide, Qt::IgnoreAspectRatio, Qt::SmoothTransformation));
         }
-        if (album->pictures.empty())
+        if (results->pictures.empty())
             fail("{}: no picture could be run: {}", folder.toStdString(), refusal);
-        return album;
+        return results;
     };
-    m_jobs.replace({Jobs::Lane::Engine, this, "Running the pictures"}, work, [this](const auto& album) {
-        m_album = album;
+    m_jobs.replace({Jobs::Lane::Engine, this, "Running the pictures"}, work, [this](const auto& results) {
+        m_results = results;
         rank();
         Q_EMIT changed();
         Q_EMIT found();
@@ -97,7 +96,7 @@ void PictureSearch::search(const QString& folder)
 void PictureSearch::end()
 {
     m_jobs.drop(this);
-    m_album.reset();
+    m_results.reset();
     m_items.clear();
     Q_EMIT ranked();
     Q_EMIT changed();
@@ -106,27 +105,27 @@ void PictureSearch::end()
 void PictureSearch::use(int index)
 {
     if (index >= 0 && index < m_items.size())
-        m_inputs.chooseFile(m_album->input, m_items[index].toMap()["file"].toString());
+        m_inputs.chooseFile(m_results->input, m_items[index].file);
 }
 
 QString PictureSearch::source() const
 {
-    if (!m_album)
+    if (!m_results)
         return {};
-    const auto count = std::ssize(m_album->pictures);
-    return toQt(fmt::format("{}{} in {}{}", count < m_album->listed ? fmt::format("{} of ", count) : "",
-        plural(m_album->listed, "picture"), QDir(m_album->folder).dirName().toStdString(),
-        m_album->unreadable > 0 ? fmt::format("; {} unreadable", m_album->unreadable) : ""));
+    const auto count = std::ssize(m_results->pictures);
+    return toQt(fmt::format("{}{} in {}{}", count < m_results->listed ? fmt::format("{} of ", count) : "",
+        plural(m_results->listed, "picture"), QDir(m_results->folder).dirName().toStdString(),
+        m_results->unreadable > 0 ? fmt::format("; {} unreadable", m_results->unreadable) : ""));
 }
 
 void PictureSearch::rank()
 {
     const auto* probe = m_inspector.probe();
-    if (!m_album || probe->isReading())
+    if (!m_results || probe->isReading())
         return;
     const auto value = m_inspector.value();
     const bool isShown = probe->isReady() && m_inspector.tab() != Inspector::Attention;
-    const auto axis = isShown ? m_album->peaks.axisOf(value) : PlaneAxes::none;
+    const auto axis = isShown ? m_results->peaks.axisOf(value) : PlaneAxes::none;
     std::int64_t channel = -1;
     if (axis == PlaneAxes::none) {
         m_subject = "Run the model, and select a layer's output.";
@@ -141,14 +140,12 @@ void PictureSearch::rank()
     }
     if (channel >= 0)
         m_subject = QString("Channel %1 of %2").arg(QString::number(channel), m_inspector.title());
-    QVariantList items;
-    for (const auto& peak : m_album->peaks.of(value, channel)) {
-        const auto& [file, picture] = m_album->pictures[peak.input];
-        items.push_back(
-            QVariantMap{{"file", file}, {"name", QFileInfo(file).fileName()}, {"picture", QmlPicture::of(picture)},
-                {"value", toQt(numberText(peak.value))}, {"x", peak.x}, {"y", peak.y}});
+    m_items.clear();
+    for (const auto& peak : m_results->peaks.of(value, channel)) {
+        const auto& [file, picture] = m_results->pictures[peak.input];
+        m_items.push_back({QFileInfo(file).fileName(), QmlPicture::of(picture), file, toQt(numberText(peak.value)),
+            {peak.x, peak.y}});
     }
-    m_items = items;
     Q_EMIT ranked();
 }
 

@@ -13,7 +13,7 @@ class PictureSearch : public QObject {
     Q_PROPERTY(bool active READ isActive NOTIFY changed)
     Q_PROPERTY(QString source READ source NOTIFY changed)
     Q_PROPERTY(QString subject MEMBER m_subject NOTIFY ranked)
-    Q_PROPERTY(QVariantList items MEMBER m_items NOTIFY ranked)
+    Q_PROPERTY(QList<tensorscope::NamedPicture> items MEMBER m_items NOTIFY ranked)
 
 public:
     static constexpr int mostPictures = 5000;
@@ -28,7 +28,7 @@ public:
     Q_INVOKABLE void use(int index);
 
     bool isPossible() const { return pictureInput() != noValue; }
-    bool isActive() const { return m_album != nullptr; }
+    bool isActive() const { return m_results != nullptr; }
     /// "212 pictures in birds; 1 could not be read".
     QString source() const;
 
@@ -38,7 +38,7 @@ Q_SIGNALS:
     void found();
 
 private:
-    struct Album;
+    struct Results;
 
     ValueId pictureInput() const;
     void rank();
@@ -48,9 +48,9 @@ private:
     InputList& m_inputs;
     const Debugger& m_debugger;
     Inspector& m_inspector;
-    std::shared_ptr<const Album> m_album;
+    std::shared_ptr<const Results> m_results;
     QString m_subject;
-    QVariantList m_items; ///< {file, name, picture, value, x, y}
+    QList<NamedPicture> m_items;
 };
 
 } // namespace tensorscope

@@ -2,7 +2,6 @@
 
 #include "app/desktop/Strings.h"
 #include "app/media/Export.h"
-#include "app/window/state/QmlPicture.h"
 #include "core/formats/Npy.h"
 #include "core/inspect/Figures.h"
 
@@ -11,9 +10,9 @@
 namespace tensorscope {
 namespace {
 
-QVariantMap statistic(const char* name, const std::string& value, bool alarming = false)
+NamedValue statistic(const char* name, const std::string& value, bool alarming = false)
 {
-    return {{"name", QString::fromUtf8(name)}, {"value", toQt(value)}, {"alarming", alarming}};
+    return {QString::fromUtf8(name), toQt(value), alarming};
 }
 
 /// One number if all are the same.
@@ -25,7 +24,7 @@ std::string rangeText(const Statistics& values, DType dtype)
 
 } // namespace
 
-QVariantMap legendOf(const ColourScale& scale)
+ColourLegend legendOf(const ColourScale& scale)
 {
     constexpr int stops = 257;
     QImage ramp(stops, 1, QImage::Format_RGB32);
@@ -34,8 +33,8 @@ QVariantMap legendOf(const ColourScale& scale)
     const auto end = [&](double value, const char* beyond) {
         return toQt((scale.saturates() && value != 0 ? beyond : "") + numberText(value, scale.saturates() ? 2 : 3));
     };
-    return {{"low", end(scale.low(), scale.low() < 0 ? "≤" : "")},
-        {"high", end(scale.high(), scale.high() > 0 ? "≥" : "")}, {"ramp", QmlPicture::of(ramp)}};
+    return {end(scale.low(), scale.low() < 0 ? "≤" : ""), end(scale.high(), scale.high() > 0 ? "≥" : ""),
+        QmlPicture::of(ramp)};
 }
 
 TensorProbe::TensorProbe(Jobs& jobs, std::shared_ptr<Backend> host)
@@ -254,38 +253,38 @@ void TensorProbe::savePicture(const QString& file)
             Ticket&) { writePng(toPath(file), drawSheet(*view, planes, shared)); });
 }
 
-QVariantList TensorProbe::axes() const
+QList<TensorAxis> TensorProbe::axes() const
 {
-    QVariantList list;
+    QList<TensorAxis> list;
     for (int axis = 0; m_view && axis < std::ssize(m_shape); ++axis) {
         const std::array holders{m_axes.series, m_axes.rows, m_axes.columns};
-        list.push_back(QVariantMap{{"axis", axis}, {"size", static_cast<double>(m_shape[axis])},
-            {"role", static_cast<int>(std::ranges::find(holders, axis) - holders.begin())},
-            {"position", static_cast<double>(m_axes.fixed[axis])}});
+        list.push_back({axis, static_cast<double>(m_shape[axis]),
+            static_cast<int>(std::ranges::find(holders, axis) - holders.begin()),
+            static_cast<double>(m_axes.fixed[axis])});
     }
     return list;
 }
 
-QVariantMap TensorProbe::legend() const
+ColourLegend TensorProbe::legend() const
 {
     const bool oneScale = m_view && (m_sharedScale || plane() >= 0);
     auto legend = legendOf(m_view ? scaleOfPlane(plane()) : ColourScale());
     if (!oneScale)
-        legend.insert({{"low", "own low"}, {"high", "own high"}});
+        legend = {"own low", "own high", legend.ramp};
     if (m_view && m_view->statistics().nans > 0)
-        legend["nan"] = QColor(ColourScale::nanColour);
+        legend.nan = ColourScale::nanColour;
     if (m_view && m_view->statistics().infinities > 0)
-        legend["infinity"] = QColor(ColourScale::infinityColour);
+        legend.infinity = ColourScale::infinityColour;
     return legend;
 }
 
-QVariantList TensorProbe::statistics() const
+QList<NamedValue> TensorProbe::statistics() const
 {
     if (!m_view)
         return {};
     const auto& s = m_view->statistics();
     const auto figure = [&](double value) { return s.finiteCount() > 0 ? numberText(value) : "–"; };
-    QVariantList list{statistic("min", figure(s.minimum)), statistic("max", figure(s.maximum)),
+    QList<NamedValue> list{statistic("min", figure(s.minimum)), statistic("max", figure(s.maximum)),
         statistic("mean", figure(s.mean)), statistic("std", figure(s.deviation)),
         statistic("zeros", shareText(static_cast<double>(s.zeros) / static_cast<double>(s.count))),
         statistic("NaN", std::to_string(s.nans), s.nans > 0)};
@@ -295,7 +294,7 @@ QVariantList TensorProbe::statistics() const
     return list;
 }
 
-QVariantList TensorProbe::quantisation() const
+QList<NamedValue> TensorProbe::quantisation() const
 {
     if (!m_view || !m_view->quantised())
         return {};
@@ -306,9 +305,9 @@ QVariantList TensorProbe::quantisation() const
         statistic("saturated", fmt::format("{} ({})", values.saturated, shareText(share)))};
 }
 
-QVariantList TensorProbe::histogram() const
+QList<HistogramBin> TensorProbe::histogram() const
 {
-    QVariantList list;
+    QList<HistogramBin> list;
     if (!m_view || m_view->histogram().empty())
         return list;
     const auto& s = m_view->statistics();
@@ -318,8 +317,8 @@ QVariantList TensorProbe::histogram() const
     };
     // Logarithmic, as one bin often holds nearly everything and the outliers are what matters.
     for (const auto count : m_view->histogram()) {
-        list.push_back(QVariantMap{{"height", std::log1p(static_cast<double>(count)) / tallest},
-            {"text", toQt(fmt::format("{} to {}: {}", edge(list.size()), edge(list.size() + 1), count))}});
+        list.push_back({std::log1p(static_cast<double>(count)) / tallest,
+            toQt(fmt::format("{} to {}: {}", edge(list.size()), edge(list.size() + 1), count))});
     }
     return list;
 }

@@ -5,8 +5,31 @@
 
 namespace tensorscope {
 
-/// {low, high, ramp}, for Legend.qml.
-QVariantMap legendOf(const ColourScale& scale);
+/// The ends of a colour scale, and the colours between.
+struct ColourLegend {
+    VALUE_TYPE(ColourLegend, colourLegend);
+    VALUE_FIELD(QString, low);
+    VALUE_FIELD(QString, high);
+    VALUE_FIELD(QVariant, ramp);
+    VALUE_FIELD(QColor, nan); ///< invalid unless there are such values
+    VALUE_FIELD(QColor, infinity); ///< likewise
+};
+
+struct TensorAxis {
+    VALUE_TYPE(TensorAxis, tensorAxis);
+    VALUE_FIELD(int, axis);
+    VALUE_FIELD(double, size);
+    VALUE_FIELD(int, role); ///< a TensorProbe::Role
+    VALUE_FIELD(double, position);
+};
+
+struct HistogramBin {
+    VALUE_TYPE(HistogramBin, histogramBin);
+    VALUE_FIELD(double, height); ///< from 0 to 1
+    VALUE_FIELD(QString, text);
+};
+
+ColourLegend legendOf(const ColourScale& scale);
 
 /// One tensor as a person is looking at it: its axes, its order, the plane and the cell picked.
 /// Those stay as they are for the next tensor of the same shape.
@@ -24,12 +47,12 @@ class TensorProbe : public QObject {
     Q_PROPERTY(bool overlay MEMBER m_overlay NOTIFY changed)
     Q_PROPERTY(bool canOverlay READ canOverlay NOTIFY changed)
     Q_PROPERTY(QString cellText READ cellText NOTIFY changed)
-    Q_PROPERTY(QVariantList axes READ axes NOTIFY changed)
-    Q_PROPERTY(QVariantMap legend READ legend NOTIFY changed)
-    Q_PROPERTY(QVariantList statistics READ statistics NOTIFY loaded)
-    Q_PROPERTY(QVariantList quantisation READ quantisation NOTIFY loaded)
+    Q_PROPERTY(QList<tensorscope::TensorAxis> axes READ axes NOTIFY changed)
+    Q_PROPERTY(tensorscope::ColourLegend legend READ legend NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::NamedValue> statistics READ statistics NOTIFY loaded)
+    Q_PROPERTY(QList<tensorscope::NamedValue> quantisation READ quantisation NOTIFY loaded)
     Q_PROPERTY(bool realValues READ showsRealValues WRITE showRealValues NOTIFY changed)
-    Q_PROPERTY(QVariantList histogram READ histogram NOTIFY loaded)
+    Q_PROPERTY(QList<tensorscope::HistogramBin> histogram READ histogram NOTIFY loaded)
 
 public:
     enum Role : std::uint8_t { Tiles, Rows, Columns, Fixed };
@@ -110,16 +133,12 @@ public:
     /// Null unless the planes are to be drawn over it.
     QImage underlay() const { return m_overlay && canOverlay() ? m_source.underlay : QImage(); }
 
-    /// {axis, size, role, position}.
-    QVariantList axes() const;
-    /// {low, high, ramp, nan, infinity}; the last two are colours, if there are such values.
-    QVariantMap legend() const;
-    /// {name, value, alarming}.
-    QVariantList statistics() const;
-    /// The same of its scale, zero point and saturation; empty unless it is quantised.
-    QVariantList quantisation() const;
-    /// {height, text}.
-    QVariantList histogram() const;
+    QList<TensorAxis> axes() const;
+    ColourLegend legend() const;
+    QList<NamedValue> statistics() const;
+    /// Its scale, zero point and saturation; empty unless it is quantised.
+    QList<NamedValue> quantisation() const;
+    QList<HistogramBin> histogram() const;
 
 Q_SIGNALS:
     void changed();

@@ -2,7 +2,6 @@
 
 #include "app/desktop/PictureFile.h"
 #include "app/desktop/Strings.h"
-#include "app/window/state/QmlPicture.h"
 #include "core/debug/NonFinite.h"
 #include "core/inspect/Figures.h"
 
@@ -102,7 +101,7 @@ void WatchList::show(int index)
     }
 }
 
-WatchList::Reading WatchList::read(const Snapshot& snapshot, const WatchedTensor& pin)
+WatchRow WatchList::read(const Snapshot& snapshot, const WatchedTensor& pin)
 {
     const auto& graph = snapshot.setup.analysis->graph();
     const auto id = graph.findValue(pin.tensor);
@@ -112,19 +111,19 @@ WatchList::Reading WatchList::read(const Snapshot& snapshot, const WatchedTensor
     const auto tensor = pin.index || !statistics ? snapshot.fetch(id) : Tensor();
     if (!statistics)
         statistics = tensor.backend().statistics({&tensor, 1}).front();
-    Reading reading{"mean " + numberText(statistics->mean),
-        numberText(statistics->minimum) + " to " + numberText(statistics->maximum), {},
+    WatchRow row{toQt("mean " + numberText(statistics->mean)),
+        toQt(numberText(statistics->minimum) + " to " + numberText(statistics->maximum)), {},
         statistics->nans > 0 || (statistics->infinities > 0 && valuesOnNonFiniteTrails(graph, snapshot.record)[id])};
     if (!statistics->allFinite())
-        reading.range = fmt::format("{} NaN, {} ∞", statistics->nans, statistics->infinities);
+        row.range = toQt(fmt::format("{} NaN, {} ∞", statistics->nans, statistics->infinities));
     const bool hasCell = pin.index && positionOfPin(pin, tensor.shape()) >= 0;
     if (pin.index)
-        reading.headline = hasCell ? numberText(cellOf(tensor, *pin.index).toData().at(0), 5) : "no such cell";
+        row.headline = toQt(hasCell ? numberText(cellOf(tensor, *pin.index).toData().at(0), 5) : "no such cell");
     if (const auto& backprop = snapshot.backprop; backprop && hasCell && backprop->sums[id])
-        reading.gradient = "∇ " + numberText(cellOf(backprop->sums[id], *pin.index).toData().at(0));
+        row.gradient = toQt("∇ " + numberText(cellOf(backprop->sums[id], *pin.index).toData().at(0)));
     else if (backprop && backprop->record.gradients[id])
-        reading.gradient = "‖∇‖ " + numberText(backprop->record.gradients[id]->norm());
-    return reading;
+        row.gradient = toQt("‖∇‖ " + numberText(backprop->record.gradients[id]->norm()));
+    return row;
 }
 
 void WatchList::refresh()
@@ -132,39 +131,37 @@ void WatchList::refresh()
     m_jobs.drop(this);
     const auto snapshot = m_debugger.snapshot();
     if (!snapshot || !m_document.opening().source || m_items.size() != std::ssize(m_pins))
-        publish(std::vector<Reading>(m_document.opening().source ? m_pins.size() : 0));
+        publish(QList<WatchRow>(m_document.opening().source ? std::ssize(m_pins) : 0));
     if (!snapshot || m_items.isEmpty())
         return;
     m_jobs.post(
         {Jobs::Lane::Engine, this, "Reading the watches"},
         [snapshot, pins = m_pins](Ticket&) {
-            std::vector<Reading> readings;
+            QList<WatchRow> rows;
             for (const auto& pin : pins)
-                readings.push_back(read(*snapshot, pin));
-            return readings;
+                rows.push_back(read(*snapshot, pin));
+            return rows;
         },
-        [this](const std::vector<Reading>& readings) { publish(readings); });
+        [this](const QList<WatchRow>& rows) { publish(rows); });
 }
 
-void WatchList::publish(const std::vector<Reading>& readings)
+void WatchList::publish(const QList<WatchRow>& rows)
 {
-    if (m_items.isEmpty() && readings.empty())
+    if (m_items.isEmpty() && rows.empty())
         return;
-    m_items.clear();
+    m_items = rows;
     const auto& snapshot = m_debugger.snapshot();
-    for (std::size_t i = 0; i < readings.size(); ++i) {
+    for (qsizetype i = 0; i < m_items.size(); ++i) {
         const auto& [tensor, index] = m_pins[i];
-        const auto& reading = readings[i];
+        auto& row = m_items[i];
         auto& [latest, earlier] = m_headlines[i];
-        if (!reading.headline.empty() && reading.headline != latest)
-            earlier = std::exchange(latest, reading.headline);
+        if (!row.headline.isEmpty() && row.headline != latest)
+            earlier = std::exchange(latest, row.headline);
         const auto id = snapshot ? snapshot->setup.analysis->graph().findValue(tensor) : noValue;
-        const bool hasPast = !earlier.empty() && !reading.headline.empty();
-        m_items.push_back(QVariantMap{
-            {"name", toQt(index ? fmt::format("{}[{}]", tensor, fmt::join(*index, ", ")) : tensor)},
-            {"picture", QmlPicture::of(id == noValue ? QImage() : toQt(snapshot->thumbnailOf(id)))},
-            {"headline", toQt(reading.headline)}, {"was", hasPast ? "was " + toQt(earlier).remove("mean ") : QString()},
-            {"range", toQt(reading.range)}, {"gradient", toQt(reading.gradient)}, {"alarming", reading.alarming}});
+        row.name = toQt(index ? fmt::format("{}[{}]", tensor, fmt::join(*index, ", ")) : tensor);
+        row.picture = QmlPicture::of(id == noValue ? QImage() : toQt(snapshot->thumbnailOf(id)));
+        if (!earlier.isEmpty() && !row.headline.isEmpty())
+            row.was = "was " + QString(earlier).remove("mean ");
     }
     Q_EMIT changed();
 }

@@ -5,11 +5,22 @@
 
 namespace tensorscope {
 
+struct WatchRow {
+    VALUE_TYPE(WatchRow, watchRow);
+    VALUE_FIELD(QString, headline); ///< the cell's value, or the mean; empty if the tensor is not there
+    VALUE_FIELD(QString, range);
+    VALUE_FIELD(QString, gradient);
+    VALUE_FIELD(bool, alarming);
+    VALUE_FIELD(QString, name);
+    VALUE_FIELD(QVariant, picture);
+    VALUE_FIELD(QString, was);
+};
+
 /// Tensors and cells that stay in view as the run, the input and the model change.
 class WatchList : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
-    Q_PROPERTY(QVariantList items MEMBER m_items NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::WatchRow> items MEMBER m_items NOTIFY changed)
     Q_PROPERTY(bool possible READ isPossible NOTIFY aimed)
     Q_PROPERTY(bool pinned READ isPinned NOTIFY aimed)
 
@@ -32,17 +43,10 @@ Q_SIGNALS:
     void added();
 
 private:
-    struct Reading {
-        std::string headline; ///< the cell's value, or the mean; empty if the tensor is not there
-        std::string range;
-        std::string gradient;
-        bool alarming = false;
-    };
-
-    static Reading read(const Snapshot& snapshot, const WatchedTensor& pin);
+    static WatchRow read(const Snapshot& snapshot, const WatchedTensor& pin);
     WatchedTensor inspected() const;
     void refresh();
-    void publish(const std::vector<Reading>& readings);
+    void publish(const QList<WatchRow>& rows);
 
     Jobs& m_jobs;
     const Document& m_document;
@@ -50,8 +54,8 @@ private:
     Inspector& m_inspector;
     std::weak_ptr<const ModelFile> m_source;
     std::vector<WatchedTensor> m_pins;
-    std::vector<std::pair<std::string, std::string>> m_headlines; ///< each pin's latest, and the one before that
-    QVariantList m_items; ///< {name, picture, headline, was, range, gradient, alarming}
+    std::vector<std::pair<QString, QString>> m_headlines; ///< each pin's latest, and the one before that
+    QList<WatchRow> m_items;
 };
 
 } // namespace tensorscope

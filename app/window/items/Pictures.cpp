@@ -1,7 +1,5 @@
 #include "app/window/items/Pictures.h"
 
-#include "app/window/state/QmlPicture.h"
-
 #include <QPainter>
 #include <QQuickWindow>
 #include <QSvgRenderer>

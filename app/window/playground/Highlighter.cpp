@@ -83,9 +83,9 @@ void Highlighter::setDocument(QObject* document)
     Q_EMIT changed();
 }
 
-QVariantList Highlighter::lines() const
+QList<QRectF> Highlighter::lines() const
 {
-    QVariantList rects;
+    QList<QRectF> rects;
     for (auto block = text() != nullptr ? text()->begin() : QTextBlock(); block.isValid(); block = block.next())
         rects.push_back(text()->documentLayout()->blockBoundingRect(block));
     return rects;
@@ -126,15 +126,15 @@ void Highlighter::rewrite(const QString& wanted, bool joins) const
     cursor.endEditBlock();
 }
 
-QVariantMap Highlighter::complete(int cursor, bool eager) const
+Suggestions Highlighter::complete(int cursor, bool eager) const
 {
     const auto completion =
         completionAt(text() != nullptr ? text()->toPlainText() : QString(), cursor, language(), eager);
-    QVariantList words;
+    QList<Choice> words;
     for (const auto& word : completion.words)
-        words.push_back(QVariantMap{{"name", word.name}, {"signature", word.signature}, {"help", word.help}});
-    return {{"start", static_cast<int>(completion.start)}, {"words", words},
-        {"call", completion.call ? completion.call->signature + " — " + completion.call->help : QString()}};
+        words.push_back({word.signature, word.help, word.name});
+    return {static_cast<int>(completion.start), words,
+        completion.call ? completion.call->signature + " — " + completion.call->help : QString()};
 }
 
 } // namespace tensorscope

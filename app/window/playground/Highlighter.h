@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/script/Tokens.h"
+#include "app/window/ValueTypes.h"
 
 #include <QColor>
 #include <QQmlEngine>
@@ -8,6 +9,14 @@
 #include <QSyntaxHighlighter>
 
 namespace tensorscope {
+
+/// As completionAt() gives them.
+struct Suggestions {
+    VALUE_TYPE(Suggestions, suggestions);
+    VALUE_FIELD(int, start);
+    VALUE_FIELD(QList<tensorscope::Choice>, words); ///< each with its signature, its help and its name
+    VALUE_FIELD(QString, call); ///< a line of help, or empty
+};
 
 /// What an editor needs beyond plain text: colours, the places of its lines, and completion.
 class Highlighter : public QObject {
@@ -17,7 +26,7 @@ class Highlighter : public QObject {
     Q_PROPERTY(bool isScript MEMBER m_isScript NOTIFY changed)
     Q_PROPERTY(bool dark MEMBER m_dark NOTIFY changed)
     /// Where each line lies, however it wraps.
-    Q_PROPERTY(QVariantList lines READ lines NOTIFY laidOut)
+    Q_PROPERTY(QList<QRectF> lines READ lines NOTIFY laidOut)
 
 public:
     Highlighter();
@@ -25,7 +34,7 @@ public:
     QObject* document() const { return m_document; }
     /// A TextEdit's textDocument.
     void setDocument(QObject* document);
-    QVariantList lines() const;
+    QList<QRectF> lines() const;
     /// Counted from 1.
     Q_INVOKABLE int lineAt(int position) const;
     /// Of its first row of text.
@@ -34,8 +43,7 @@ public:
     /// Changes only what differs, so that the cursor stays, in one step that can be undone. With `joins`, that step is
     /// part of the last.
     Q_INVOKABLE void rewrite(const QString& wanted, bool joins) const;
-    /// {start, words: [{name, signature, help}], call}, as completionAt(); `call` is a line of help, or empty.
-    Q_INVOKABLE QVariantMap complete(int cursor, bool eager) const;
+    Q_INVOKABLE tensorscope::Suggestions complete(int cursor, bool eager) const;
 
 Q_SIGNALS:
     void changed();

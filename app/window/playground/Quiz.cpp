@@ -108,9 +108,9 @@ QString Quiz::after() const
     return htmlOf(m_sheet.lesson().after);
 }
 
-QVariantList Quiz::questions() const
+QList<QuizQuestion> Quiz::questions() const
 {
-    QVariantList list;
+    QList<QuizQuestion> list;
     for (const auto& [posed, verdict] : m_questions) {
         const auto count = std::ssize(posed.right.numbers);
         const auto note = posed.right.failed ? "It cannot be checked against this code: `" + posed.right.text + '`'
@@ -120,8 +120,7 @@ QVariantList Quiz::questions() const
             : verdict == Shown ? "It is **" + posed.right.text.simplified() + "**. " + posed.why
             : verdict == Right ? posed.why
                                : QString();
-        list.push_back(
-            QVariantMap{{"ask", htmlOf(posed.ask)}, {"verdict", static_cast<int>(verdict)}, {"note", htmlOf(note)}});
+        list.push_back({htmlOf(posed.ask), static_cast<int>(verdict), htmlOf(note)});
         if (verdict != Right && verdict != Shown && !posed.right.failed)
             break;
     }

@@ -4,6 +4,13 @@
 
 namespace tensorscope {
 
+struct QuizQuestion {
+    VALUE_TYPE(QuizQuestion, quizQuestion);
+    VALUE_FIELD(QString, ask);
+    VALUE_FIELD(int, verdict); ///< a Quiz::Verdict
+    VALUE_FIELD(QString, note); ///< says why, or what is amiss
+};
+
 /// A lesson's text and questions, and how they have been answered. A verdict lapses when the right answer changes.
 /// Texts are HTML that has only paragraphs, lists, emphasis and code: a lesson cannot load anything.
 class Quiz : public QObject {
@@ -13,7 +20,7 @@ class Quiz : public QObject {
     Q_PROPERTY(QString before READ before NOTIFY lessonChanged)
     Q_PROPERTY(QString after READ after NOTIFY lessonChanged)
     Q_PROPERTY(int count READ count NOTIFY changed)
-    Q_PROPERTY(QVariantList questions READ questions NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::QuizQuestion> questions READ questions NOTIFY changed)
 
 public:
     enum Verdict : std::uint8_t { Open, Unreadable, Wrong, Right, Shown };
@@ -27,9 +34,8 @@ public:
     int count() const { return static_cast<int>(m_questions.size()); }
     QString before() const;
     QString after() const;
-    /// {ask, verdict, note}, where the note says why, or what is amiss. It ends at the first that is not
-    /// settled, as a later one may give that answer away.
-    QVariantList questions() const;
+    /// They end at the first that is not settled, as a later one may give that answer away.
+    QList<QuizQuestion> questions() const;
 
 Q_SIGNALS:
     void lessonChanged();

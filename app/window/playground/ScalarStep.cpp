@@ -136,30 +136,21 @@ bool reachesDetach(const Graph& graph, ValueId value)
     return false;
 }
 
-/// {check, verdict} of a term.
-QVariantMap checkOf(const Slope& slope, const Analysis& analysis, const BackwardSnapshot& backprop, ValueId value)
+std::string checkText(const Slope& slope, const Analysis& analysis, const BackwardSnapshot& backprop, ValueId value)
 {
     if (slope.verdict == Slope::Verdict::Kink)
-        return {{"verdict", "none"},
-            {"check",
-                toQt(fmt::format(
-                    "A kink: {} on the left, {} on the right", numberText(slope.left), numberText(slope.right)))}};
+        return fmt::format("A kink: {} on the left, {} on the right", numberText(slope.left), numberText(slope.right));
     // What rounding leaves of a difference of zero.
     constexpr double noise = 1e-8;
     const auto central = std::abs(slope.central()) < noise && slope.computed == 0 ? 0 : slope.central();
     const auto* scope = reachesDetach(analysis.graph(), value) ? ", with what is detached fixed"
         : backprop.plan.uses[value] > 1                        ? ", over all its uses"
                                                                : "";
-    return {{"verdict",
-                slope.verdict == Slope::Verdict::Agrees      ? "agrees"
-                    : slope.verdict == Slope::Verdict::Faint ? "none"
-                                                             : "differs"},
-        {"check",
-            toQt(fmt::format("({0}(+h) − {0}(−h)) / 2h = {1}{2}", letterOf(*backprop.objective, analysis),
-                numberText(central, figureDigits), scope))}};
+    return fmt::format("({0}(+h) − {0}(−h)) / 2h = {1}{2}", letterOf(*backprop.objective, analysis),
+        numberText(central, figureDigits), scope);
 }
 
-QVariantList termsOf(Session& session, const Snapshot& snapshot, LayerId id, const Analyser& analyser)
+QList<ChainRuleTerm> termsOf(Session& session, const Snapshot& snapshot, LayerId id, const Analyser& analyser)
 {
     const auto& host = analyser.host;
     const auto& graph = snapshot.setup.analysis->graph();
@@ -167,7 +158,7 @@ QVariantList termsOf(Session& session, const Snapshot& snapshot, LayerId id, con
     const auto& backprop = *snapshot.backprop;
     const auto inputs = scalarInputs(snapshot, layer, *host);
     const auto* entry = analyser.registry->find(layer);
-    QVariantList terms;
+    QList<ChainRuleTerm> terms;
     for (std::size_t slot = 0; slot < inputs.size() && entry != nullptr; ++slot) {
         const auto value = layer.inputs[slot];
         if (!backprop.plan.varies[value] || std::ranges::count(std::span(layer.inputs).first(slot), value) > 0)
@@ -176,17 +167,22 @@ QVariantList termsOf(Session& session, const Snapshot& snapshot, LayerId id, con
         const auto& upstream = backprop.sums[layer.outputs[0]];
         const bool isTaken = backprop.stepAt(id) != nullptr && upstream;
         const Section section(layer, *entry, inputs, value);
-        QVariantMap term{{"name", toQt(name)}, {"product", ""}, {"result", ""}, {"check", ""}, {"verdict", "none"},
-            {"plot", QVariant::fromValue(section.plot(sectionTitle(graph, layer, value, backprop.plan), isTaken))}};
+        ChainRuleTerm term{
+            toQt(name), QVariant::fromValue(section.plot(sectionTitle(graph, layer, value, backprop.plan), isTaken))};
         if (isTaken) {
             const auto arriving = upstream.toData().at(0);
-            term["product"] = toQt(numberText(arriving, figureDigits) + " × " + section.slopeText());
-            term["result"] = toQt(numberText(arriving * section.slope() + 0.0, figureDigits));
+            term.product = toQt(numberText(arriving, figureDigits) + " × " + section.slopeText());
+            term.result = toQt(numberText(arriving * section.slope() + 0.0, figureDigits));
         }
         if (isTaken && backprop.sums[value] && backprop.isComplete(value) && session.goesBackward()
             && session.backward().position() == backprop.record.steps.size() && session.setup() == snapshot.setup
-            && snapshot.setup.backend->precision() == Precision::Full)
-            term.insert(checkOf(session.checkGradient(value, 0), *snapshot.setup.analysis, backprop, value));
+            && snapshot.setup.backend->precision() == Precision::Full) {
+            using enum Slope::Verdict;
+            const auto slope = session.checkGradient(value, 0);
+            term.check = toQt(checkText(slope, *snapshot.setup.analysis, backprop, value));
+            term.agrees = slope.verdict == Agrees;
+            term.differs = !term.agrees && slope.verdict != Kink && slope.verdict != Faint;
+        }
         terms.push_back(term);
     }
     return terms;
@@ -202,7 +198,7 @@ ScalarStep::ScalarStep(Jobs& jobs, Document& document, Debugger& debugger, CardS
 
 void ScalarStep::refresh()
 {
-    const auto show = [this](const QVariantList& terms) {
+    const auto show = [this](const QList<ChainRuleTerm>& terms) {
         if (!std::exchange(m_terms, terms).isEmpty() || !terms.isEmpty())
             Q_EMIT changed();
     };

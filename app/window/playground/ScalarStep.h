@@ -4,11 +4,23 @@
 
 namespace tensorscope {
 
+/// For one input. Figures are empty until the step is taken, and the check until the input's gradient is complete.
+struct ChainRuleTerm {
+    VALUE_TYPE(ChainRuleTerm, chainRuleTerm);
+    VALUE_FIELD(QString, name);
+    VALUE_FIELD(QVariant, plot);
+    VALUE_FIELD(QString, product);
+    VALUE_FIELD(QString, result);
+    VALUE_FIELD(QString, check);
+    VALUE_FIELD(bool, agrees);
+    VALUE_FIELD(bool, differs);
+};
+
 /// The chain rule in figures, for a step of a program whose operands are all single numbers.
 class ScalarStep : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
-    Q_PROPERTY(QVariantList terms MEMBER m_terms NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::ChainRuleTerm> terms MEMBER m_terms NOTIFY changed)
 
 public:
     ScalarStep(Jobs& jobs, Document& document, Debugger& debugger, CardState& card);
@@ -23,9 +35,7 @@ private:
     Document& m_document;
     Debugger& m_debugger;
     CardState& m_card;
-    /// For each input that varies: {name, product, result, plot, check, verdict}. Figures are empty until the step is
-    /// taken, and the check until the input's gradient is complete. The verdict is "agrees", "differs" or "none".
-    QVariantList m_terms;
+    QList<ChainRuleTerm> m_terms;
 };
 
 } // namespace tensorscope

@@ -299,11 +299,11 @@ QString ScriptDocument::folder() const
     return page().file.isEmpty() || page().file.startsWith(':') ? QString() : QFileInfo(page().file).absolutePath();
 }
 
-QVariantList ScriptDocument::lessons()
+QStringList ScriptDocument::lessons()
 {
-    QVariantList list;
+    QStringList list;
     for (const auto& file : builtInLessons())
-        list.push_back(QVariantMap{{"title", QString("%1. %2").arg(list.size() + 1).arg(read(OfLesson, file).title)}});
+        list.push_back(QString("%1. %2").arg(list.size() + 1).arg(read(OfLesson, file).title));
     return list;
 }
 

@@ -24,7 +24,7 @@ class ScriptDocument : public QObject {
     Q_PROPERTY(bool modified READ isModified NOTIFY changed)
     /// Why another version of this text has been set aside; empty if none has.
     Q_PROPERTY(QString asideNotice READ asideNotice NOTIFY changed)
-    Q_PROPERTY(QVariantList lessons READ lessons CONSTANT)
+    Q_PROPERTY(QStringList lessons READ lessons CONSTANT)
     Q_PROPERTY(int lessonIndex READ lessonIndex NOTIFY replaced)
 
 public:
@@ -69,8 +69,8 @@ public:
     bool isSuspect() const { return page().isSuspect; }
     /// Outside the lessons, it has only code.
     const Lesson& lesson() const { return page().original; }
-    /// {title}.
-    static QVariantList lessons();
+    /// The titles of those that are built in.
+    static QStringList lessons();
     /// -1 for a lesson that is not built in.
     int lessonIndex() const;
 

@@ -298,22 +298,22 @@ void ScriptRunner::saveTrace(const QString& file)
         [stage = m_stage, file](Ticket&) { stage->latest().saveTrace(toPath(file)); });
 }
 
-QVariantMap ScriptRunner::shapes() const
+QStringList ScriptRunner::shapes() const
 {
-    QVariantMap shapes;
+    QStringList shapes;
     if (m_performance && !m_isStale) {
-        for (const auto& [line, type] : m_performance->outcome.lineTypes)
-            shapes[QString::number(line)] = toQt(type.dtype == DType::Float32 ? shapeText(type.shape) : typeText(type));
+        for (const auto& [line, type] : m_performance->outcome.lineTypes) {
+            shapes.resize(line);
+            shapes.push_back(toQt(type.dtype == DType::Float32 ? shapeText(type.shape) : typeText(type)));
+        }
     }
     return shapes;
 }
 
-QVariantList ScriptRunner::output() const
+QList<ConsoleRow> ScriptRunner::output() const
 {
-    QVariantList list;
-    const auto add = [&](const ConsoleLine& line) {
-        list.push_back(QVariantMap{{"text", line.text}, {"kind", static_cast<int>(line.kind)}});
-    };
+    QList<ConsoleRow> list;
+    const auto add = [&](const ConsoleLine& line) { list.push_back({line.text, static_cast<int>(line.kind)}); };
     if (m_report)
         std::ranges::for_each(m_report->console, add);
     std::ranges::for_each(m_dialogue, add);

@@ -15,6 +15,12 @@ struct Performance {
     QString text; ///< that was run
 };
 
+struct ConsoleRow {
+    VALUE_TYPE(ConsoleRow, consoleRow);
+    VALUE_FIELD(QString, text);
+    VALUE_FIELD(int, kind); ///< a ConsoleLine::Kind
+};
+
 /// Runs the sheet's text on the scripts' lane whenever it or the device changes, and holds what it said
 /// and drew.
 class ScriptRunner : public QObject {
@@ -24,8 +30,8 @@ class ScriptRunner : public QObject {
     Q_PROPERTY(bool held MEMBER m_held NOTIFY ran)
     Q_PROPERTY(QString error READ error NOTIFY ran)
     Q_PROPERTY(int errorLine READ errorLine NOTIFY ran)
-    Q_PROPERTY(QVariantMap shapes READ shapes NOTIFY ran)
-    Q_PROPERTY(QVariantList output READ output NOTIFY reported)
+    Q_PROPERTY(QStringList shapes READ shapes NOTIFY ran)
+    Q_PROPERTY(QList<tensorscope::ConsoleRow> output READ output NOTIFY reported)
     Q_PROPERTY(QVariantList plots READ plots NOTIFY reported)
 
 public:
@@ -56,9 +62,8 @@ public:
     const QString& error() const { return m_error; }
     int errorLine() const { return m_errorLine; }
     /// By line number.
-    QVariantMap shapes() const;
-    /// {text, kind}, where kind is a ConsoleLine::Kind.
-    QVariantList output() const;
+    QStringList shapes() const;
+    QList<ConsoleRow> output() const;
     /// For PlotItem.
     QVariantList plots() const;
 

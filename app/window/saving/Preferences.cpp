@@ -72,23 +72,21 @@ void Preferences::keep(const QString& name, double size)
     m_settings.setValue("layout/" + name, qRound(size));
 }
 
-QVariantMap Preferences::colours() const
+ThemeColours Preferences::colours() const
 {
     const auto& p = palette();
-    return {{"background", p.background}, {"panel", p.panel}, {"raised", p.raised}, {"line", p.line}, {"edge", p.edge},
-        {"text", p.text}, {"muted", p.muted}, {"blue", p.blue}, {"orange", p.orange}, {"green", p.green},
-        {"red", p.red}};
+    return {p.background, p.panel, p.raised, p.line, p.edge, p.text, p.muted, p.blue, p.orange, p.green, p.red};
 }
 
-QVariantList Preferences::recent() const
+QList<Choice> Preferences::recent() const
 {
-    QVariantList list;
+    QList<Choice> list;
     for (const auto& file : m_settings.value("recent").toStringList()) {
         const QFileInfo info(file);
         auto folder = info.path();
         if ((folder + '/').startsWith(QDir::homePath() + '/'))
             folder.replace(0, QDir::homePath().size(), "~");
-        list.push_back(QVariantMap{{"file", file}, {"name", info.fileName()}, {"folder", folder}});
+        list.push_back({info.fileName(), folder, file});
     }
     return list;
 }

@@ -1,12 +1,28 @@
 #pragma once
 
 #include "app/media/Palette.h"
+#include "app/window/ValueTypes.h"
 
 #include <QObject>
 #include <QSettings>
-#include <QtQml/qqmlregistration.h>
 
 namespace tensorscope {
+
+/// A Palette, for Theme.qml.
+struct ThemeColours {
+    VALUE_TYPE(ThemeColours, themeColours);
+    VALUE_FIELD(QColor, background);
+    VALUE_FIELD(QColor, panel);
+    VALUE_FIELD(QColor, raised);
+    VALUE_FIELD(QColor, line);
+    VALUE_FIELD(QColor, edge);
+    VALUE_FIELD(QColor, text);
+    VALUE_FIELD(QColor, muted);
+    VALUE_FIELD(QColor, blue);
+    VALUE_FIELD(QColor, orange);
+    VALUE_FIELD(QColor, green);
+    VALUE_FIELD(QColor, red);
+};
 
 /// What is remembered from one start to the next: the theme, the layout, the device, the memory budget and the recent
 /// files.
@@ -16,9 +32,9 @@ class Preferences : public QObject {
     Q_PROPERTY(bool dark READ isDark WRITE setDark NOTIFY themeChanged)
     Q_PROPERTY(bool presenting READ isPresenting WRITE setPresenting NOTIFY themeChanged)
     Q_PROPERTY(double typeScale READ typeScale NOTIFY themeChanged)
-    Q_PROPERTY(QVariantMap colours READ colours NOTIFY themeChanged)
+    Q_PROPERTY(tensorscope::ThemeColours colours READ colours NOTIFY themeChanged)
     Q_PROPERTY(QString memoryBudget READ memoryBudget WRITE setMemoryBudget NOTIFY budgetChanged)
-    Q_PROPERTY(QVariantList recent READ recent NOTIFY recentChanged)
+    Q_PROPERTY(QList<tensorscope::Choice> recent READ recent NOTIFY recentChanged)
 
 public:
     Preferences();
@@ -32,7 +48,7 @@ public:
     void setPresenting(bool presenting);
     double typeScale() const { return m_presenting ? 1.35 : 1; }
     const Palette& palette() const { return Palette::of(m_dark); }
-    QVariantMap colours() const;
+    ThemeColours colours() const;
 
     /// As for --memory-budget.
     const QString& memoryBudget() const { return m_memoryBudget; }
@@ -48,8 +64,8 @@ public:
     QString device() const { return m_settings.value("device").toString(); }
     void keepDevice(const QString& id) { m_settings.setValue("device", id); }
 
-    /// {file, name, folder}, latest first.
-    QVariantList recent() const;
+    /// Each with its name, its folder and its path; latest first.
+    QList<Choice> recent() const;
     void remember(const QString& file);
     Q_INVOKABLE void forgetRecent();
 

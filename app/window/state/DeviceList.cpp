@@ -5,7 +5,7 @@
 namespace tensorscope {
 namespace {
 
-struct Choice {
+struct OpenedDevice {
     std::vector<DeviceInfo> list;
     std::shared_ptr<Backend> backend;
     QString failure;
@@ -37,7 +37,7 @@ void DeviceList::choose(const QString& id)
         {Jobs::Lane::Engine, this, "Starting the device"},
         [all = m_devices, id, precision = m_wantedPrecision, before = m_backend](Ticket&) {
             auto& devices = *all;
-            Choice choice{devices.list()};
+            OpenedDevice choice{devices.list()};
             try {
                 choice.backend = devices.open(id.toStdString(), precision);
                 choice.failure = toQt(devices.whyNoGpu());
@@ -47,7 +47,7 @@ void DeviceList::choose(const QString& id)
             }
             return choice;
         },
-        [this](const Choice& choice) {
+        [this](const OpenedDevice& choice) {
             m_list = choice.list;
             const bool isReopened = m_backend->isLost() && choice.backend
                 && choice.backend->info().id == m_backend->info().id
@@ -74,10 +74,9 @@ void DeviceList::choosePrecision(const QString& name)
         choose(m_wantedId);
 }
 
-QVariantList DeviceList::precisions()
+QList<Choice> DeviceList::precisions()
 {
-    return {QVariantMap{{"id", "f32"}, {"title", "f32"}, {"note", "the types that the model states"}},
-        QVariantMap{{"id", "f16"}, {"title", "f16"}, {"note", "products and convolutions in float16"}}};
+    return {{"f32", "the types that the model states", "f32"}, {"f16", "products and convolutions in float16", "f16"}};
 }
 
 QString DeviceList::precision() const
@@ -85,14 +84,14 @@ QString DeviceList::precision() const
     return toQt(nameOf(m_backend->precision()));
 }
 
-QVariantList DeviceList::items() const
+QList<Choice> DeviceList::items() const
 {
-    QVariantList list;
+    QList<Choice> list;
     for (const auto& device : m_list) {
         const auto note = device.kind == DeviceKind::Software ? "software, slow"
             : device.kind == DeviceKind::Cpu                  ? ""
                                                               : nameOf(device.kind);
-        list.push_back(QVariantMap{{"id", toQt(device.id)}, {"title", titleOf(device)}, {"note", toQt(note)}});
+        list.push_back({titleOf(device), toQt(note), toQt(device.id)});
     }
     return list;
 }

@@ -11,10 +11,10 @@ namespace tensorscope {
 class DeviceList : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
-    Q_PROPERTY(QVariantList items READ items NOTIFY settled)
+    Q_PROPERTY(QList<tensorscope::Choice> items READ items NOTIFY settled)
     Q_PROPERTY(QString current READ current NOTIFY settled)
     Q_PROPERTY(QString title READ title NOTIFY settled)
-    Q_PROPERTY(QVariantList precisions READ precisions CONSTANT)
+    Q_PROPERTY(QList<tensorscope::Choice> precisions READ precisions CONSTANT)
     Q_PROPERTY(QString precision READ precision NOTIFY settled)
 
 public:
@@ -29,13 +29,11 @@ public:
     /// Whether a message says that a device is full or lost, or cannot do a layer.
     Q_INVOKABLE static bool suggestsCpu(const QString& message) { return message.contains("use the CPU"); }
 
-    /// {id, title, note}.
-    QVariantList items() const;
+    QList<Choice> items() const;
     QString current() const;
     /// "Vulkan · NVIDIA H100".
     QString title() const;
-    /// {id, title, note}.
-    static QVariantList precisions();
+    static QList<Choice> precisions();
     QString precision() const;
     const std::shared_ptr<Backend>& backend() const { return m_backend; }
     /// Only for jobs on the engine's lane.

@@ -2,7 +2,6 @@
 
 #include "app/desktop/Desktop.h"
 #include "app/desktop/Strings.h"
-#include "app/window/state/QmlPicture.h"
 #include "app/window/state/TorchQuestions.h"
 #include "core/formats/Weights.h"
 #include "core/inspect/Figures.h"
@@ -191,13 +190,12 @@ QString Document::warning() const
         m_analysis->inferred.unsupported.size() == 1 ? "it" : "them"));
 }
 
-QVariantList Document::samples()
+QList<NamedPicture> Document::samples()
 {
-    QVariantList list;
+    QList<NamedPicture> list;
     for (const auto& sample : sampleList()) {
-        list.push_back(QVariantMap{{"title", toQt(sample.value("title", ""))},
-            {"description", toQt(sample.value("description", ""))},
-            {"picture", QmlPicture::of(QImage(inSamples(sample["pictures"][0])))}});
+        list.push_back({toQt(sample.value("title", "")), QmlPicture::of(QImage(inSamples(sample["pictures"][0]))), {},
+            toQt(sample.value("description", ""))});
     }
     return list;
 }

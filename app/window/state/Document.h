@@ -38,7 +38,7 @@ class Document : public QObject {
     Q_PROPERTY(QString name READ name NOTIFY replaced)
     Q_PROPERTY(QString summary READ summary NOTIFY analysisChanged)
     Q_PROPERTY(QString warning READ warning NOTIFY analysisChanged)
-    Q_PROPERTY(QVariantList samples READ samples CONSTANT)
+    Q_PROPERTY(QList<tensorscope::NamedPicture> samples READ samples CONSTANT)
     Q_PROPERTY(bool unsaved READ isUnsaved NOTIFY unsavedChanged)
     Q_PROPERTY(tensorscope::Prompt* question READ question CONSTANT)
 
@@ -77,8 +77,7 @@ public:
     QString summary() const;
     /// Says which operators cannot run, or where shapes conflict; empty if all is well.
     QString warning() const;
-    /// {title, description, picture}.
-    static QVariantList samples();
+    static QList<NamedPicture> samples();
 
 Q_SIGNALS:
     /// A model has been asked for.

@@ -3,7 +3,6 @@
 #include "app/desktop/Desktop.h"
 #include "app/desktop/PictureFile.h"
 #include "app/desktop/Strings.h"
-#include "app/window/state/QmlPicture.h"
 #include "core/session/Facts.h"
 
 #include <QFileInfo>
@@ -30,16 +29,17 @@ struct Preparation {
     std::shared_ptr<const Analysis> analysis;
 };
 
-QVariantList stepsOf(const PictureSettings& asked, const PictureSettings& used)
+QList<PictureStepRow> stepsOf(const PictureSettings& asked, const PictureSettings& used)
 {
-    QVariantList steps;
+    QList<PictureStepRow> steps;
     for (const auto& step : pictureSteps()) {
-        QVariantList options;
-        for (const auto& option : step.options)
-            options.push_back(QVariantMap{{"id", toQt(option.id)}, {"title", toQt(option.title)}});
-        steps.push_back(QVariantMap{{"name", toQt(step.name)}, {"title", toQt(step.title)},
-            {"current", toQt(used.*step.member)}, {"currentTitle", toQt(step.option(used.*step.member).title)},
-            {"guessed", (asked.*step.member).empty()}, {"options", options}});
+        auto& row =
+            steps.emplace_back(PictureStepRow{toQt(step.name), toQt(step.title), 0, (asked.*step.member).empty()});
+        for (const auto& option : step.options) {
+            if (option.id == used.*step.member)
+                row.current = static_cast<int>(row.options.size());
+            row.options.push_back({toQt(option.title), {}, toQt(option.id)});
+        }
     }
     return steps;
 }
@@ -152,7 +152,7 @@ void InputList::setPictureOption(int value, const QString& step, const QString& 
     }
 }
 
-QVariantMap InputList::itemOf(ValueId id) const
+InputRow InputList::itemOf(ValueId id) const
 {
     const auto& value = m_document.analysis()->graph().value(id);
     const auto choice = m_choices.contains(id) ? m_choices.at(id) : InputChoice();
@@ -160,18 +160,16 @@ QVariantMap InputList::itemOf(ValueId id) const
     const bool isPicture = input != nullptr && !input->picture.isNull();
     const bool dynamic = !value.shape || std::ranges::any_of(*value.shape, [](auto& axis) { return axis.size < 0; });
     const auto source = input == nullptr ? "No values yet" : sourceOf(choice, input->data);
-    return {{"value", id}, {"name", toQt(value.name)}, {"source", source}, {"file", fromPath(choice.file)},
-        {"random", choice.file.empty() && !choice.given}, {"seed", static_cast<int>(choice.seed)},
-        {"shape", input != nullptr ? toQt(shapeText(input->data.shape())) : QString()},
-        {"dtype", value.dtype ? toQt(nameOf(*value.dtype)) : toQt(value.foreignType)},
-        {"declared", toQt(declaredShapeText(value))}, {"dynamic", dynamic},
-        {"picture", QmlPicture::of(isPicture ? toQt(input->picture) : QImage())}, {"isPicture", isPicture},
-        {"steps", isPicture ? stepsOf(choice.picture, input->settings) : QVariantList()}};
+    return {id, toQt(value.name), source, fromPath(choice.file), choice.file.empty() && !choice.given,
+        static_cast<int>(choice.seed), input != nullptr ? toQt(shapeText(input->data.shape())) : QString(),
+        value.dtype ? toQt(nameOf(*value.dtype)) : toQt(value.foreignType), toQt(declaredShapeText(value)), dynamic,
+        QmlPicture::of(isPicture ? toQt(input->picture) : QImage()), isPicture,
+        isPicture ? stepsOf(choice.picture, input->settings) : QList<PictureStepRow>()};
 }
 
-QVariantList InputList::items() const
+QList<InputRow> InputList::items() const
 {
-    QVariantList list;
+    QList<InputRow> list;
     if (!m_document.isOpen())
         return list;
     const auto& inputs = m_document.analysis()->graph().inputs;
@@ -184,12 +182,11 @@ QVariantList InputList::items() const
     return list;
 }
 
-QVariantList InputList::examples() const
+QList<NamedPicture> InputList::examples() const
 {
-    QVariantList list;
+    QList<NamedPicture> list;
     for (const auto& file : m_document.opening().examples)
-        list.push_back(QVariantMap{
-            {"file", file}, {"name", QFileInfo(file).baseName()}, {"picture", QmlPicture::of(QImage(file))}});
+        list.push_back({QFileInfo(file).baseName(), QmlPicture::of(QImage(file)), file});
     return list;
 }
 

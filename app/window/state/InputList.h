@@ -7,12 +7,39 @@
 
 namespace tensorscope {
 
+/// One step of a picture's preprocessing.
+struct PictureStepRow {
+    VALUE_TYPE(PictureStepRow, pictureStepRow);
+    VALUE_FIELD(QString, name);
+    VALUE_FIELD(QString, title);
+    VALUE_FIELD(int, current); ///< among the options
+    VALUE_FIELD(bool, guessed);
+    VALUE_FIELD(QList<tensorscope::Choice>, options);
+};
+
+struct InputRow {
+    VALUE_TYPE(InputRow, inputRow);
+    VALUE_FIELD(int, value);
+    VALUE_FIELD(QString, name);
+    VALUE_FIELD(QString, source);
+    VALUE_FIELD(QString, file);
+    VALUE_FIELD(bool, random);
+    VALUE_FIELD(int, seed);
+    VALUE_FIELD(QString, shape);
+    VALUE_FIELD(QString, dtype);
+    VALUE_FIELD(QString, declared);
+    VALUE_FIELD(bool, dynamic);
+    VALUE_FIELD(QVariant, picture);
+    VALUE_FIELD(bool, isPicture);
+    VALUE_FIELD(QList<tensorscope::PictureStepRow>, steps);
+};
+
 /// What the open model is given. A choice that does not work is refused with a reason, and the one before it stays.
 class InputList : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
-    Q_PROPERTY(QVariantList items READ items NOTIFY changed)
-    Q_PROPERTY(QVariantList examples READ examples NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::InputRow> items READ items NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::NamedPicture> examples READ examples NOTIFY changed)
     Q_PROPERTY(QString error READ error NOTIFY errorChanged)
 
 public:
@@ -33,11 +60,8 @@ public:
     void apply(Edit edit);
     Q_INVOKABLE void dismissError() { setError({}); }
 
-    /// {value, name, source, file, random, seed, shape, dtype, declared, dynamic, picture, isPicture, steps}, where a
-    /// step is {name, title, current, currentTitle, guessed, options: [{id, title}]}.
-    QVariantList items() const;
-    /// {file, name, picture}.
-    QVariantList examples() const;
+    QList<InputRow> items() const;
+    QList<NamedPicture> examples() const;
     const QString& error() const { return m_error; }
 
     /// Null until the first inputs are ready.
@@ -56,7 +80,7 @@ private:
     void begin();
     void refuse(const QString& message);
     void setError(const QString& message);
-    QVariantMap itemOf(ValueId id) const;
+    InputRow itemOf(ValueId id) const;
 
     Jobs& m_jobs;
     Document& m_document;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "app/window/ValueTypes.h"
+
 #include <QObject>
-#include <QVariant>
-#include <QtQml/qqmlregistration.h>
 
 #include <functional>
 
@@ -18,14 +18,14 @@ class Prompt : public QObject {
     Q_PROPERTY(QString text READ text NOTIFY changed)
     Q_PROPERTY(QString yes READ yes NOTIFY changed)
     Q_PROPERTY(bool offersSaving READ offersSaving NOTIFY changed)
-    Q_PROPERTY(QVariantList fields READ fields NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::NamedValue> fields READ fields NOTIFY changed)
 
 public:
     struct Wording {
         QString title;
         QString text;
         QString yes; ///< the button that goes on
-        QVariantList fields; ///< {name, value}, to be filled in
+        QList<NamedValue> fields; ///< to be filled in
         bool offersSaving = false; ///< whether saving the model is another way to say yes
     };
 
@@ -39,7 +39,7 @@ public:
     const QString& text() const { return m_wording.text; }
     const QString& yes() const { return m_wording.yes; }
     bool offersSaving() const { return m_wording.offersSaving; }
-    const QVariantList& fields() const { return m_wording.fields; }
+    const QList<NamedValue>& fields() const { return m_wording.fields; }
 
 Q_SIGNALS:
     void changed();

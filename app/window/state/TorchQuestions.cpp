@@ -20,13 +20,13 @@ public:
     }
 
     /// As Prompt's fields; empty if there are none.
-    QVariantList fields() const
+    QList<NamedValue> fields() const
     {
-        QVariantList fields;
+        QList<NamedValue> fields;
         const auto shapes = m_settings.value("shapes").toStringList();
         for (const auto& name : m_settings.value("names").toStringList())
-            fields.push_back(QVariantMap{{"name", name}, {"value", shapes.value(fields.size())}});
-        return m_settings.value("modified").toLongLong() == m_stamp ? fields : QVariantList();
+            fields.push_back({name, shapes.value(fields.size())});
+        return m_settings.value("modified").toLongLong() == m_stamp ? fields : QList<NamedValue>();
     }
 
     void remember(const QStringList& names, const QStringList& shapes)
@@ -41,14 +41,15 @@ private:
     qint64 m_stamp;
 };
 
-void askForShapes(Prompt& question, const QString& why, const QVariantList& fields, Opening opening, const Retry& retry)
+void askForShapes(
+    Prompt& question, const QString& why, const QList<NamedValue>& fields, Opening opening, const Retry& retry)
 {
     question.ask({fields.size() == 1 ? "What shape is the input?" : "What shapes are the inputs?", why, "Open", fields},
         [=](const QStringList& shapes) mutable {
             QStringList names;
             opening.shapes.clear();
             for (const auto& field : fields) {
-                names << field.toMap()["name"].toString();
+                names << field.name;
                 opening.shapes.push_back((names.back() + '=' + shapes.value(names.size() - 1)).toStdString());
             }
             RememberedShapes(opening.file).remember(names, shapes);
@@ -65,9 +66,9 @@ void askAbout(Prompt& question, const std::exception_ptr& obstacle, const Openin
     try {
         std::rethrow_exception(obstacle);
     } catch (const ShapesNeeded& needed) {
-        QVariantList fields;
+        QList<NamedValue> fields;
         for (const auto& input : needed.inputs())
-            fields.push_back(QVariantMap{{"name", toQt(input.name)}, {"value", toQt(input.shape)}});
+            fields.push_back({toQt(input.name), toQt(input.shape)});
         const auto cause = QString::fromUtf8(needed.what()).replace(opening.file, name);
         askForShapes(question,
             cause.contains("--shape") ? name + " does not say. This is a guess from its weights." : cause, fields,

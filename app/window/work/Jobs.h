@@ -1,13 +1,12 @@
 #pragma once
 
+#include "app/window/ValueTypes.h"
 #include "core/system/Progress.h"
 
 #include <QObject>
 #include <QPointer>
 #include <QThreadPool>
 #include <QTimer>
-#include <QVariant>
-#include <QtQml/qqmlregistration.h>
 
 #include <array>
 #include <atomic>
