@@ -1,44 +1,13 @@
-import QtQuick
 import Tensorscope.Views
 
 Menu {
-    id: menu
-
     required property ChangeActions actions
 
+    groups: [
+        [actions.undo, actions.redo, actions.undoAll],
+        [actions.edit, actions.zero, actions.paint, actions.replace, actions.fix],
+        [actions.mark, actions.cut]
+    ]
     implicitWidth: 360
     title: "&Edit"
-
-    MenuItem {
-        action: menu.actions.undo
-    }
-    MenuItem {
-        action: menu.actions.redo
-    }
-    MenuItem {
-        action: menu.actions.undoAll
-    }
-    MenuSeparator {}
-    MenuItem {
-        action: menu.actions.edit
-    }
-    MenuItem {
-        action: menu.actions.zero
-    }
-    MenuItem {
-        action: menu.actions.paint
-    }
-    MenuItem {
-        action: menu.actions.replace
-    }
-    MenuItem {
-        action: menu.actions.fix
-    }
-    MenuSeparator {}
-    MenuItem {
-        action: menu.actions.mark
-    }
-    MenuItem {
-        action: menu.actions.cut
-    }
 }

@@ -5,17 +5,8 @@ import Tensorscope.App
 import Tensorscope.Views
 
 Menu {
-    id: fileMenu
-
     required property Actions actions
-
-    implicitWidth: 330
-    title: "&File"
-
-    MenuItem {
-        action: fileMenu.actions.open
-    }
-    Menu {
+    readonly property Menu recent: Menu {
         enabled: Workbench.preferences.recent.length > 0
         title: "Open recent"
 
@@ -35,7 +26,7 @@ Menu {
             onTriggered: Workbench.preferences.forgetRecent()
         }
     }
-    Menu {
+    readonly property Menu samples: Menu {
         title: "Open sample"
 
         Repeater {
@@ -50,44 +41,14 @@ Menu {
             }
         }
     }
-    MenuItem {
-        action: fileMenu.actions.reload
-    }
-    MenuSeparator {}
-    MenuItem {
-        action: fileMenu.actions.training.save
-    }
-    MenuItem {
-        action: fileMenu.actions.changing.saveWorkspace
-    }
-    MenuSeparator {}
-    MenuItem {
-        action: fileMenu.actions.chooseInput
-    }
-    MenuItem {
-        action: fileMenu.actions.chooseClassNames
-    }
-    MenuSeparator {}
-    MenuItem {
-        action: fileMenu.actions.exportValues
-    }
-    MenuItem {
-        action: fileMenu.actions.exportPicture
-    }
-    MenuItem {
-        action: fileMenu.actions.exportGraph
-    }
-    MenuItem {
-        action: fileMenu.actions.changing.exportTable
-    }
-    MenuItem {
-        action: fileMenu.actions.changing.exportTimeline
-    }
-    MenuSeparator {}
-    MenuItem {
-        action: fileMenu.actions.close
-    }
-    MenuItem {
-        action: fileMenu.actions.quit
-    }
+
+    groups: [
+        [actions.open, recent, samples, actions.reload],
+        [actions.training.save, actions.changing.saveWorkspace],
+        [actions.chooseInput, actions.chooseClassNames],
+        [actions.exportValues, actions.exportPicture, actions.exportGraph, actions.changing.exportTable, actions.changing.exportTimeline],
+        [actions.close, actions.quit]
+    ]
+    implicitWidth: 330
+    title: "&File"
 }

@@ -5,65 +5,8 @@ import Tensorscope.App
 import Tensorscope.Views
 
 Menu {
-    id: runMenu
-
     required property Actions actions
-
-    implicitWidth: 420
-    title: "&Run"
-
-    MenuItem {
-        action: runMenu.actions.forward
-    }
-    MenuItem {
-        action: runMenu.actions.backward
-    }
-    MenuItem {
-        action: runMenu.actions.step
-    }
-    MenuItem {
-        action: runMenu.actions.stepBack
-    }
-    MenuItem {
-        action: runMenu.actions.stepInto
-    }
-    MenuItem {
-        action: runMenu.actions.leave
-    }
-    MenuItem {
-        action: runMenu.actions.stop
-    }
-    MenuItem {
-        action: runMenu.actions.cancel
-    }
-    MenuSeparator {}
-    MenuItem {
-        action: runMenu.actions.breakpoint
-    }
-    MenuItem {
-        action: runMenu.actions.clearBreakpoints
-    }
-    MenuItem {
-        action: runMenu.actions.compare
-    }
-    MenuItem {
-        action: runMenu.actions.changing.watch
-    }
-    MenuItem {
-        action: runMenu.actions.changing.searchPictures
-    }
-    MenuSeparator {}
-    MenuItem {
-        action: runMenu.actions.differentiate
-    }
-    MenuItem {
-        action: runMenu.actions.check
-    }
-    MenuItem {
-        action: runMenu.actions.gradCam
-    }
-    MenuSeparator {}
-    Menu {
+    readonly property Menu budgets: Menu {
         implicitWidth: 180
         title: "Memory for kept tensors"
 
@@ -80,7 +23,7 @@ Menu {
             }
         }
     }
-    Menu {
+    readonly property Menu devices: Menu {
         implicitWidth: 420
         title: "Device"
 
@@ -96,7 +39,7 @@ Menu {
             }
         }
     }
-    Menu {
+    readonly property Menu precisions: Menu {
         implicitWidth: 420
         title: "Precision"
 
@@ -112,4 +55,13 @@ Menu {
             }
         }
     }
+
+    groups: [
+        [actions.forward, actions.backward, actions.step, actions.stepBack, actions.stepInto, actions.leave, actions.stop, actions.cancel],
+        [actions.breakpoint, actions.clearBreakpoints, actions.compare, actions.changing.watch, actions.changing.searchPictures],
+        [actions.differentiate, actions.check, actions.gradCam],
+        [budgets, devices, precisions]
+    ]
+    implicitWidth: 420
+    title: "&Run"
 }

@@ -9,51 +9,7 @@ Menu {
 
     required property Actions actions
     property list<string> metrics
-
-    implicitWidth: 300
-    title: "&View"
-
-    Latch on metrics {
-        value: Workbench.graph.metrics
-    }
-
-    MenuItem {
-        action: viewMenu.actions.playground.showModel
-    }
-    MenuItem {
-        action: viewMenu.actions.playground.showPlayground
-    }
-    MenuItem {
-        action: viewMenu.actions.playground.showLessons
-    }
-    MenuSeparator {}
-    MenuItem {
-        action: viewMenu.actions.search
-    }
-    MenuSeparator {}
-    MenuItem {
-        action: viewMenu.actions.fit
-    }
-    MenuItem {
-        action: viewMenu.actions.zoomIn
-    }
-    MenuItem {
-        action: viewMenu.actions.zoomOut
-    }
-    MenuItem {
-        action: viewMenu.actions.actualSize
-    }
-    MenuSeparator {}
-    MenuItem {
-        action: viewMenu.actions.toggleGroup
-    }
-    MenuItem {
-        action: viewMenu.actions.expandAll
-    }
-    MenuItem {
-        action: viewMenu.actions.collapseAll
-    }
-    Menu {
+    readonly property Menu panels: Menu {
         title: "Panel"
 
         Repeater {
@@ -69,7 +25,7 @@ Menu {
             }
         }
     }
-    Menu {
+    readonly property Menu tabs: Menu {
         title: "Inspector"
 
         Repeater {
@@ -85,7 +41,7 @@ Menu {
             }
         }
     }
-    Menu {
+    readonly property Menu colourings: Menu {
         title: "Colour by"
 
         Repeater {
@@ -100,30 +56,19 @@ Menu {
             }
         }
     }
-    MenuSeparator {}
-    MenuItem {
-        action: viewMenu.actions.previousChannel
-    }
-    MenuItem {
-        action: viewMenu.actions.nextChannel
-    }
-    MenuItem {
-        action: viewMenu.actions.allChannels
-    }
-    MenuItem {
-        action: viewMenu.actions.changing.field
-    }
-    MenuSeparator {}
-    MenuItem {
-        action: viewMenu.actions.toggleSide
-    }
-    MenuItem {
-        action: viewMenu.actions.toggleDrawer
-    }
-    MenuItem {
-        action: viewMenu.actions.theme
-    }
-    MenuItem {
-        action: viewMenu.actions.playground.present
+
+    groups: [
+        [actions.playground.showModel, actions.playground.showPlayground, actions.playground.showLessons],
+        [actions.search],
+        [actions.fit, actions.zoomIn, actions.zoomOut, actions.actualSize],
+        [actions.toggleGroup, actions.expandAll, actions.collapseAll, panels, tabs, colourings],
+        [actions.previousChannel, actions.nextChannel, actions.allChannels, actions.changing.field],
+        [actions.toggleSide, actions.toggleDrawer, actions.theme, actions.playground.present]
+    ]
+    implicitWidth: 300
+    title: "&View"
+
+    Latch on metrics {
+        value: Workbench.graph.metrics
     }
 }
