@@ -9,9 +9,9 @@ T.ApplicationWindow {
 
     // Whether the picture is still changing by itself.
     readonly property bool moving: graphPane.canvas.moving
-    readonly property ScriptDocument sheet: Workbench.playground.sheet
-    readonly property bool inPlayground: sheet.active
-    readonly property bool working: Workbench.document.isOpen || sheet.active
+    readonly property ScriptDocument scriptDocument: Workbench.playground.document
+    readonly property bool inPlayground: scriptDocument.active
+    readonly property bool working: Workbench.document.isOpen || scriptDocument.active
     // One plot fits under the graph, and leaves the inspector its height.
     readonly property bool hasWidePlots: Workbench.playground.script.plots.length > 1
 
@@ -20,7 +20,7 @@ T.ApplicationWindow {
     minimumWidth: 1000
     minimumHeight: 600
     color: Theme.background
-    title: sheet.active ? `${sheet.name}${sheet.modified ? " •" : ""} — Tensorscope` : Workbench.document.isOpen ? `${Workbench.document.name}${Workbench.document.unsaved ? " •" : ""} — Tensorscope` : "Tensorscope"
+    title: scriptDocument.active ? `${scriptDocument.name}${scriptDocument.modified ? " •" : ""} — Tensorscope` : Workbench.document.isOpen ? `${Workbench.document.name}${Workbench.document.unsaved ? " •" : ""} — Tensorscope` : "Tensorscope"
     // A hidden editor would keep the keys.
     onInPlaygroundChanged: {
         if (!inPlayground)
@@ -64,7 +64,7 @@ T.ApplicationWindow {
     }
     Connections {
         function onReplaced(): void {
-            if (!root.sheet.active && !Workbench.document.unsaved && !Workbench.training.walking)
+            if (!root.scriptDocument.active && !Workbench.document.unsaved && !Workbench.training.walking)
                 graphPane.canvas.forceActiveFocus();
         }
 
@@ -93,7 +93,7 @@ T.ApplicationWindow {
         anchors.fill: parent
         visible: root.working
 
-        onDragged: root.sheet.active ? Workbench.preferences.keep("code", codePane.width) : Workbench.preferences.keep("side", sidePane.width)
+        onDragged: root.scriptDocument.active ? Workbench.preferences.keep("code", codePane.width) : Workbench.preferences.keep("side", sidePane.width)
 
         SidePane {
             id: sidePane
@@ -102,16 +102,16 @@ T.ApplicationWindow {
             T.SplitView.minimumWidth: 200
             T.SplitView.preferredWidth: Workbench.preferences.recall("side", 250)
             files: fileChooser
-            visible: !root.sheet.active && windowActions.showsSide
+            visible: !root.scriptDocument.active && windowActions.showsSide
             onSearchLeft: graphPane.canvas.forceActiveFocus()
         }
         CodePane {
             id: codePane
 
             T.SplitView.minimumWidth: 300
-            T.SplitView.preferredWidth: Workbench.preferences.recall("code", Math.round(Math.min(root.width * (Workbench.preferences.presenting && !root.sheet.isScript ? 0.32 : 0.37), (root.sheet.mode === ScriptDocument.Lessons ? 460 : root.sheet.isScript ? 520 : 380) * Theme.scale)))
+            T.SplitView.preferredWidth: Workbench.preferences.recall("code", Math.round(Math.min(root.width * (Workbench.preferences.presenting && !root.scriptDocument.isScript ? 0.32 : 0.37), (root.scriptDocument.mode === ScriptDocument.Lessons ? 460 : root.scriptDocument.isScript ? 520 : 380) * Theme.scale)))
             actions: windowActions
-            visible: root.sheet.active && windowActions.showsSide
+            visible: root.scriptDocument.active && windowActions.showsSide
         }
         Splitter {
             T.SplitView.fillWidth: true
@@ -212,7 +212,7 @@ T.ApplicationWindow {
             Label {
                 anchors.centerIn: parent
                 font.pixelSize: Theme.titleSize
-                text: Workbench.document.isOpen && !root.sheet.active ? "Drop a model, weights, an input or class names" : "Drop a model, a script or a lesson"
+                text: Workbench.document.isOpen && !root.scriptDocument.active ? "Drop a model, weights, an input or class names" : "Drop a model, a script or a lesson"
             }
         }
     }

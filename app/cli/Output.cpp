@@ -58,7 +58,7 @@ void printError(std::string_view text)
 
 void printTable(std::string_view alignment, const std::vector<Row>& rows)
 {
-    // One very long name should not push every other row's figures out of sight.
+    // One very long name should not push every other row's figures out of view.
     constexpr std::size_t widest = 72;
     std::vector<std::size_t> widths(alignment.size());
     for (const auto& row : rows) {

@@ -11,7 +11,7 @@
 namespace tensorscope {
 namespace {
 
-using Kind = Reading::Kind;
+using Kind = OutputDecoding::Kind;
 
 constexpr std::int64_t shortestMapSide = 8;
 constexpr std::int64_t mostMaskClasses = 256;
@@ -202,16 +202,17 @@ std::string Detections::summary() const
     return fmt::format("{:.0f}% of the picture", std::max(100 * covered / static_cast<double>(cells.size()), 1.0));
 }
 
-std::vector<Reading> readingsOf(const Graph& graph, const GraphAxes& axes, const RunRecord& record, QSize picture)
+std::vector<OutputDecoding> decodingsOf(
+    const Graph& graph, const GraphAxes& axes, const RunRecord& record, QSize picture)
 {
-    std::vector<Reading> readings;
+    std::vector<OutputDecoding> decodings;
     const auto classifier = classifierOutput(graph, record, 0);
     for (const auto id : graph.outputs) {
         const auto& type = record.values[id].type;
         const auto kind = type && id != classifier ? kindOfOutput(axes.of(id), type->shape, picture) : std::nullopt;
         if (!kind)
             continue;
-        auto& reading = readings.emplace_back(Reading{*kind, id, {}, axes.of(id)});
+        auto& decoding = decodings.emplace_back(OutputDecoding{*kind, id, {}, axes.of(id)});
         for (const auto other : graph.outputs) {
             const auto& shape = record.values[other].type ? record.values[other].type->shape : Shape{0};
             const auto rows = essentialShape(type->shape)[0];
@@ -221,28 +222,28 @@ std::vector<Reading> readingsOf(const Graph& graph, const GraphAxes& axes, const
             const bool offsets = *kind == Kind::HeatMaps && elementCount(shape) == 2 * elementCount(type->shape)
                 && shape.size() == type->shape.size() && graph.value(other).name.find("long") == std::string::npos;
             if (other != id && (scores || offsets))
-                reading.companions.push_back(other);
+                decoding.companions.push_back(other);
         }
     }
-    return readings;
+    return decodings;
 }
 
-Detections detectionsOf(const Model& model, const Reading& reading, const std::map<ValueId, Data>& arrays,
+Detections detectionsOf(const Model& model, const OutputDecoding& decoding, const std::map<ValueId, Data>& arrays,
     QSize picture, const DetectionOptions& options)
 {
-    const auto& data = arrays.at(reading.value);
+    const auto& data = arrays.at(decoding.value);
     std::vector<Data> companions;
-    for (const auto id : reading.companions)
+    for (const auto id : decoding.companions)
         companions.push_back(arrays.at(id));
     const bool isYFirst = model.format != nullptr && model.format->givesRowsFirst;
-    if (reading.kind == Kind::Boxes)
+    if (decoding.kind == Kind::Boxes)
         return cornerBoxes(data, companions, picture, options.threshold, isYFirst != options.swapsAxes);
-    if (reading.kind == Kind::AnchoredBoxes)
+    if (decoding.kind == Kind::AnchoredBoxes)
         return anchoredBoxes(data, companions, picture, options.threshold);
-    if (reading.kind == Kind::KeyPoints)
+    if (decoding.kind == Kind::KeyPoints)
         return keyPointsIn(data, picture, options.threshold, isYFirst, options.swapsAxes);
-    const auto axes = *mapAxesOf(reading.axes, data.shape(), picture);
-    if (reading.kind == Kind::Mask)
+    const auto axes = *mapAxesOf(decoding.axes, data.shape(), picture);
+    if (decoding.kind == Kind::Mask)
         return maskOf({data, axes}, options.threshold);
     const auto offsets = std::ranges::find_if(companions, [&](const Data& each) {
         return each.shape()[axes.rows] == data.shape()[axes.rows]

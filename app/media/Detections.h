@@ -10,7 +10,7 @@
 namespace tensorscope {
 
 /// One way to read an output.
-struct Reading {
+struct OutputDecoding {
     enum class Kind : std::uint8_t {
         Boxes, ///< rows of corners, perhaps with a score and a class
         AnchoredBoxes, ///< MediaPipe's: a centre, a size and key points, each from an anchor on a grid
@@ -53,10 +53,11 @@ struct Detections {
     std::string summary() const;
 };
 
-/// The readings that the outputs' shapes allow, for a picture of this size in pixels.
-std::vector<Reading> readingsOf(const Graph& graph, const GraphAxes& axes, const RunRecord& record, QSize picture);
-/// `arrays` has the values of the reading's output and companions.
-Detections detectionsOf(const Model& model, const Reading& reading, const std::map<ValueId, Data>& arrays,
+/// The decodings that the outputs' shapes allow, for a picture of this size in pixels.
+std::vector<OutputDecoding> decodingsOf(
+    const Graph& graph, const GraphAxes& axes, const RunRecord& record, QSize picture);
+/// `arrays` has the values of the decoding's output and companions.
+Detections detectionsOf(const Model& model, const OutputDecoding& decoding, const std::map<ValueId, Data>& arrays,
     QSize picture, const DetectionOptions& options = {});
 
 } // namespace tensorscope

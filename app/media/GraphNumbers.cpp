@@ -1,4 +1,4 @@
-// The part of GraphPainter that writes a program's small tensors on its boxes and edges.
+// The part of GraphPainter that writes a script's small tensors on its boxes and edges.
 #include "app/media/GraphPainter.h"
 
 #include "core/inspect/Figures.h"

@@ -41,12 +41,12 @@ void GraphPainter::paintStrokes(const std::vector<int>& links, const Rect& area)
     std::uint64_t previous = 0;
     for (const auto index : links) {
         const auto& link = m_scene.layout->layout.links[index];
-        const auto inSight = [&](Point end) {
+        const auto inView = [&](Point end) {
             const auto x = std::clamp(end.x, area.x, area.right());
             const auto slope = x == end.x ? 0 : (link.to.y - link.from.y) / (link.to.x - link.from.x);
             return QPointF(x, std::clamp(end.y + slope * (x - end.x), area.y, area.bottom()));
         };
-        const QLineF line(inSight(link.from), inSight(link.to));
+        const QLineF line(inView(link.from), inView(link.to));
         std::uint64_t pixels = 1;
         for (const auto place : {line.x1() - area.x, line.y1() - area.y, line.x2() - area.x, line.y2() - area.y})
             pixels = pixels * 65521 + static_cast<std::uint64_t>(place * m_zoom);

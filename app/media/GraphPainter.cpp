@@ -19,7 +19,7 @@ constexpr double smallestDetailedZoom = 0.1;
 constexpr double radius = 8;
 /// How far labels, marks and glows reach beyond what they belong to.
 constexpr double overhang = 200;
-/// More edges than this that run out of sight at the sides are a band of colour, in which no curve can be followed.
+/// More edges than this that run out of view at the sides are a band of colour, in which no curve can be followed.
 constexpr std::size_t mostLeavingCurves = 200;
 
 EntryId shownAs(const GraphScene& scene, EntryId entry)

@@ -40,7 +40,7 @@ private:
     void paintOutput(const Box& box);
     void paintThumbnail(const Box& box, const QRectF& rect);
     void paintTexts(const Box& box, const QRectF& rect);
-    /// A program's small tensors stand on their boxes, and the slopes between single numbers on the edges.
+    /// A script's small tensors stand on their boxes, and the slopes between single numbers on the edges.
     void paintNumbers(const Box& box, const QRectF& rect);
     void paintSlope(const Link& link);
     void paintMarks(const Box& box);

@@ -23,7 +23,7 @@ struct Curve {
     std::int64_t stride = 1;
 };
 
-/// Something that a program has drawn, as plain data.
+/// Something that a script has drawn, as plain data.
 struct Plot {
     enum class Kind : std::uint8_t {
         Lines,

@@ -11,10 +11,10 @@
 
 namespace tensorscope::script {
 
-/// The name under which the engine knows the user's program.
+/// The name under which the engine knows the user's script.
 constexpr QStringView mainFile = u"tensorscope-main";
 
-/// The lines of that program in one of the engine's stack traces, innermost first.
+/// The lines of that script in one of the engine's stack traces, innermost first.
 std::vector<int> linesIn(const QString& stack);
 
 /// What the bridges between JavaScript and the engine share during one run.
@@ -40,7 +40,7 @@ public:
     }
     static std::vector<Traced> unwrapAll(const QJSValue& handles);
 
-    /// Says where the program is, from a stack trace; with none, what is made next is on no line.
+    /// Says where the script is, from a stack trace; with none, what is made next is on no line.
     void locate(const QString& stack);
     /// A leaf on the script's backend.
     Traced leafOf(const Data& data, Origin::Kind kind);

@@ -4,7 +4,7 @@
 
 namespace tensorscope {
 
-/// A program's text in which the named ones of its controls have the values that `controls` gives them.
+/// A script's text in which the named ones of its controls have the values that `controls` gives them.
 ///
 /// A literal is changed number by number, so its layout and its comments stay. In formulas, the variables that no line
 /// defines get a line each. In a script, a control whose name or value is computed gets a call of `overrideValue`.

@@ -129,7 +129,7 @@ void DisplayBridge::control(
         else if (controls.size() < mostControls)
             controls.push_back(control);
         else
-            fail("a program has at most {} sliders and grids", mostControls);
+            fail("a script has at most {} sliders and grids", mostControls);
         return QJSValue();
     });
 }

@@ -18,7 +18,7 @@ public:
     /// Replaces a plot. `about` may have `logarithmic`, `grey`, `curves: [[name, pairs]]`, `field` and `result` as
     /// handles to matrices, `extent: [left, right, bottom, top]`, and `reach: [[[cell, slope]]]`.
     Q_INVOKABLE void draw(const QString& title, int kind, const QJSValue& about);
-    /// Declares a control. `range` is [min, max, step, whether the program gave both ends].
+    /// Declares a control. `range` is [min, max, step, whether the script gave both ends].
     Q_INVOKABLE void control(
         const QString& name, const QByteArray& values, const QJSValue& shape, const QJSValue& range, bool isTensor);
 

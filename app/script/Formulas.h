@@ -9,7 +9,7 @@
 
 namespace tensorscope {
 
-/// A fault on a line of a program.
+/// A fault on a line of a script.
 class LineError : public Error {
 public:
     LineError(int line, const QString& message) : Error(message.toStdString()), m_line(line) {}

@@ -101,7 +101,7 @@ QString readScriptText(const QString& file)
             QFileInfo(file).isDir() ? "it is a folder" : source.errorString().toStdString());
     const auto bytes = source.read(largestFile + 1);
     if (bytes.size() > largestFile)
-        fail("{}: a program or a lesson has at most 16 MiB", file.toStdString());
+        fail("{}: a script or a lesson has at most 16 MiB", file.toStdString());
     return toQt(decodeText(std::as_bytes(std::span(bytes)))).replace("\r\n", "\n").replace('\r', '\n');
 }
 

@@ -30,7 +30,7 @@ Lesson parseLesson(const QString& markdown);
 /// The files of the built-in lessons, in order.
 QStringList builtInLessons();
 
-/// A program or a lesson in any usual encoding, with plain line ends. Fails with the file named.
+/// A script or a lesson in any usual encoding, with plain line ends. Fails with the file named.
 QString readScriptText(const QString& file);
 
 /// A question with the values that a run gives it.

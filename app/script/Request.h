@@ -29,7 +29,7 @@ struct ConsoleLine {
     QString text;
 };
 
-/// What a program has said and drawn so far.
+/// What a script has said and drawn so far.
 struct Report {
     static constexpr std::size_t mostLines = 1000;
 
@@ -38,22 +38,22 @@ struct Report {
     std::vector<Control> controls;
 };
 
-/// A program to run, and its surroundings. The functions may be left out.
+/// A script to run, and its surroundings. The functions may be left out.
 struct Request {
     QString text;
     Language language = Language::JavaScript;
-    QString folder; ///< that the program lies in; empty if it has not been saved
+    QString folder; ///< that the script lies in; empty if it has not been saved
     QStringList allowed; ///< further files and folders that it may use
     QStringList arguments;
     std::string backend = "cpu";
     bool wantsGraph = false;
-    /// If not, save() only says what it would write, as suits a program that runs while it is being typed.
+    /// If not, save() only says what it would write, as suits a script that runs while it is being typed.
     bool writes = true;
     std::function<void(const ConsoleLine&)> print;
     std::function<void(const Report&)> progress; ///< some ten times a second
     std::function<bool()> isCancelled; ///< called from another thread
     Precision precision = Precision::Full;
-    /// Whether save() may replace a file that the program has read, or another model's, without being told to.
+    /// Whether save() may replace a file that the script has read, or another model's, without being told to.
     bool overwrites = false;
 };
 

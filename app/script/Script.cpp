@@ -123,7 +123,7 @@ struct Script::Parts {
     QJSValue compile(const Request& request)
     {
         if (request.text.size() > longestScript)
-            throw LineError(0, QString("A program can have at most %1 characters.").arg(longestScript));
+            throw LineError(0, QString("A script can have at most %1 characters.").arg(longestScript));
         const auto body = request.language == Language::Formula ? scriptOfFormulas(request.text) + '\n'
                                                                 : rewritten(request.text, context.assignments);
         // The hook for the console makes every variable slower to reach, so only those who can ask get it.
@@ -191,7 +191,7 @@ void Script::saveTrace(const std::filesystem::path& file) const
         : results.empty()                                            ? TraceSource()
                                                                      : results.back();
     if (!result.origin)
-        fail("The program has made no tensor, so there is no trace to save.");
+        fail("The script has made no tensor, so there is no trace to save.");
     // Only its type is wanted, which shape inference gives.
     auto trace = graphOfTrace({&result, 1});
     InputShapes shapes;

@@ -15,7 +15,7 @@ struct Answer {
 };
 
 /// One run of a script or of formulas, whose variables can be asked about afterwards. Making one takes about as long
-/// as running a short program, so it can be made ahead. It belongs to one thread, and needs a QCoreApplication.
+/// as running a short script, so it can be made ahead. It belongs to one thread, and needs a QCoreApplication.
 class Script {
 public:
     explicit Script(ScriptHost& host);
@@ -25,7 +25,7 @@ public:
 
     /// Called once. Whatever goes wrong is in the outcome.
     Outcome run(const Request& request);
-    /// Evaluates JavaScript among the program's variables. What that prints is added to report().
+    /// Evaluates JavaScript among the script's variables. What that prints is added to report().
     Answer evaluate(const QString& expression, const std::function<bool()>& isCancelled = {});
     /// Lets what is evaluated from now on save files, even if the run could not.
     void allowWrites();

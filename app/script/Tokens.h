@@ -8,7 +8,7 @@ namespace tensorscope {
 
 enum class Language : std::uint8_t { Formula, JavaScript };
 
-/// A piece of a program's text.
+/// A piece of a script's text.
 struct Token {
     /// Text is a string, a regular expression, or the literal part of a template.
     enum class Kind : std::uint8_t { Word, Keyword, Number, Text, Comment, Sign };

@@ -6,7 +6,7 @@
 
 namespace tensorscope {
 
-/// Something that a program can call, for completion and help.
+/// Something that a script can call, for completion and help.
 struct Word {
     QString name;
     QString signature; ///< "matmul(other)"
@@ -26,7 +26,7 @@ struct Completion {
     std::optional<Word> call; ///< the function whose brackets the cursor is in
 };
 
-/// The words that could stand at the cursor, the program's own names among them. With no letter typed there are none,
+/// The words that could stand at the cursor, the script's own names among them. With no letter typed there are none,
 /// unless it is after a dot or `eager` is set.
 Completion completionAt(const QString& text, qsizetype cursor, Language language, bool eager);
 

@@ -19,8 +19,8 @@ Workbench::Workbench()
             m_preferences.remember(file);
     });
     connect(&m_document, &Document::requested, this, [this] { setProblem({}); });
-    connect(m_playground.sheet(), &ScriptDocument::replaced, this, [this] { setProblem({}); });
-    connect(m_playground.sheet(), &ScriptDocument::visited, &m_preferences, &Preferences::remember);
+    connect(m_playground.document(), &ScriptDocument::replaced, this, [this] { setProblem({}); });
+    connect(m_playground.document(), &ScriptDocument::visited, &m_preferences, &Preferences::remember);
     connect(&m_workspace, &WorkspaceState::saved, &m_preferences, &Preferences::remember);
     connect(&m_exports, &Exports::saved, &m_revisions, &Revisions::announce);
     connect(&m_revisions, &Revisions::editing, this, [this] {
@@ -43,7 +43,7 @@ void Workbench::setProblem(const QString& message)
 void Workbench::open(const QString& file)
 {
     if (ScriptDocument::opens(file))
-        m_playground.sheet()->open(file);
+        m_playground.document()->open(file);
     else
         m_document.openFile(file);
 }
@@ -58,7 +58,7 @@ void Workbench::take(const QString& file)
     };
     if (file.isEmpty())
         setProblem("Only files on this computer can be dropped here.");
-    else if (ScriptDocument::opens(file) || m_playground.sheet()->isActive())
+    else if (ScriptDocument::opens(file) || m_playground.document()->isActive())
         open(file);
     else if (m_revisions.hasGraph() && !isInput && holdsWeights())
         m_revisions.loadWeights(file);

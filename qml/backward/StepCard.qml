@@ -111,7 +111,7 @@ ColumnLayout {
         Button {
             action: card.actions.gradCam
             label: "Grad-CAM"
-            visible: !Workbench.playground.sheet.active
+            visible: !Workbench.playground.document.active
         }
     }
 }

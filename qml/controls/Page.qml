@@ -2,7 +2,7 @@ import QtQuick
 import QtQuick.Templates as T
 import Tensorscope.Views
 
-// A column that scrolls, and keeps whatever has the focus in sight.
+// A column that scrolls, and keeps whatever has the focus in view.
 Flickable {
     id: page
 

@@ -94,7 +94,7 @@ ColumnLayout {
         }
         Keys.onUpPressed: Workbench.table.move(-1)
 
-        // Only a choice scrolls. New times may move the selection's row, and the slowest should stay in sight.
+        // Only a choice scrolls. New times may move the selection's row, and the slowest should stay in view.
         Connections {
             function onChosen(): void {
                 list.positionViewAtIndex(Workbench.table.currentRow, ListView.Contain);

@@ -10,7 +10,7 @@ QtObject {
     required property GraphItem canvas
     readonly property ChangeList changes: Workbench.changes
     readonly property layerFix suggestion: Workbench.comparison.fix
-    readonly property bool inModel: !Workbench.playground.sheet.active
+    readonly property bool inModel: !Workbench.playground.document.active
 
     // The editor should open.
     signal editingWanted

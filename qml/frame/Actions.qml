@@ -9,7 +9,7 @@ QtObject {
 
     required property FileChooser files
     required property GraphItem canvas
-    readonly property bool hasModel: Workbench.document.isOpen && !Workbench.playground.sheet.active
+    readonly property bool hasModel: Workbench.document.isOpen && !Workbench.playground.document.active
     property bool showsSide: true
     property bool showsDrawer: true
     readonly property PlaygroundActions playground: PlaygroundActions {

@@ -56,10 +56,10 @@ ColumnLayout {
         declineText: "Discard"
         dismissable: false
         objectName: "aside"
-        text: Workbench.playground.sheet.active ? Workbench.playground.sheet.asideNotice : ""
+        text: Workbench.playground.document.active ? Workbench.playground.document.asideNotice : ""
 
-        onActed: Workbench.playground.sheet.restoreAside()
-        onDeclined: Workbench.playground.sheet.discardAside()
+        onActed: Workbench.playground.document.restoreAside()
+        onDeclined: Workbench.playground.document.discardAside()
     }
     Notice {
         Layout.fillWidth: true

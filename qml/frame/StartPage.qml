@@ -13,9 +13,9 @@ Flickable {
 
     function invite(card: int): void {
         if (card === 2)
-            Workbench.playground.sheet.mode = ScriptDocument.Lessons;
+            Workbench.playground.document.mode = ScriptDocument.Lessons;
         else
-            Workbench.playground.sheet.isScript = card === 1;
+            Workbench.playground.document.isScript = card === 1;
     }
 
     boundsBehavior: Flickable.StopAtBounds

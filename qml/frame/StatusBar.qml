@@ -6,7 +6,7 @@ import Tensorscope.Views
 Rectangle {
     id: bar
 
-    readonly property ScriptDocument sheet: Workbench.playground.sheet
+    readonly property ScriptDocument scriptDocument: Workbench.playground.document
 
     component Status: Label {
         color: Theme.muted
@@ -32,11 +32,11 @@ Rectangle {
             Layout.maximumWidth: bar.width / 5
             elide: Text.ElideMiddle
             objectName: "documentName"
-            text: bar.sheet.active ? bar.sheet.name + (bar.sheet.modified ? " · unsaved" : "") : Workbench.document.name + (Workbench.document.unsaved ? " · unsaved" : "")
+            text: bar.scriptDocument.active ? bar.scriptDocument.name + (bar.scriptDocument.modified ? " · unsaved" : "") : Workbench.document.name + (Workbench.document.unsaved ? " · unsaved" : "")
         }
         Status {
             Layout.fillWidth: true
-            text: bar.sheet.mode === ScriptDocument.Lessons ? " " : Workbench.document.summary
+            text: bar.scriptDocument.mode === ScriptDocument.Lessons ? " " : Workbench.document.summary
         }
         Status {
             Layout.maximumWidth: bar.width / 4

@@ -44,9 +44,9 @@ Rectangle {
         }
         Tabs {
             Layout.preferredHeight: bar.height - 2
-            current: Workbench.playground.sheet.mode
+            current: Workbench.playground.document.mode
             titles: ["Model", "Playground", "Lessons"]
-            onPicked: index => Workbench.playground.sheet.mode = index
+            onPicked: index => Workbench.playground.document.mode = index
         }
     }
     RowLayout {
@@ -55,7 +55,7 @@ Rectangle {
         anchors.verticalCenter: parent.verticalCenter
         x: Math.round(Math.max(start.x + start.width + Theme.gap, Math.min((bar.width - width) / 2, end.x - width - Theme.margin)))
         spacing: 6
-        visible: Workbench.document.isOpen || Workbench.playground.sheet.active
+        visible: Workbench.document.isOpen || Workbench.playground.document.active
 
         Button {
             action: bar.actions.forward

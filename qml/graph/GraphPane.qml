@@ -38,7 +38,7 @@ Item {
     Hint {
         anchors.centerIn: parent
         text: "The graph of what you type appears here."
-        visible: Workbench.playground.sheet.active && !Workbench.document.isOpen && !Workbench.playground.script.running
+        visible: Workbench.playground.document.active && !Workbench.document.isOpen && !Workbench.playground.script.running
     }
     TrailBar {
         id: trail

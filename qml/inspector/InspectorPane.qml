@@ -11,11 +11,11 @@ Rectangle {
     readonly property bool hasSelection: Workbench.selection.entry >= 0
     readonly property bool showsTensor: hasSelection && (inspector.tab < Inspector.Details || inspector.tab === Inspector.Attention)
     property bool backward
-    readonly property bool explains: backward && !Workbench.playground.sheet.active
+    readonly property bool explains: backward && !Workbench.playground.document.active
     // In large type, the step needs the room that choosing another target would take.
-    readonly property bool lectures: Workbench.preferences.presenting && Workbench.playground.sheet.active
-    // A model's rows of buttons are longer than a program's, and grow with the type.
-    readonly property int leastWidth: Math.round(360 * (Workbench.playground.sheet.active ? 1 : Theme.scale))
+    readonly property bool lectures: Workbench.preferences.presenting && Workbench.playground.document.active
+    // A model's rows of buttons are longer than a script's, and grow with the type.
+    readonly property int leastWidth: Math.round(360 * (Workbench.playground.document.active ? 1 : Theme.scale))
     readonly property bool attends: inspector.attends && !backward
     readonly property var tabs: (explains ? [Inspector.Step, Inspector.Explain] : backward ? [Inspector.Step] : []).concat([Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details], attends ? [Inspector.Attention] : [])
 
@@ -59,13 +59,13 @@ Rectangle {
                 glyph: "pin"
                 glyphColour: Workbench.watches.pinned ? Theme.blue : ink
                 objectName: "pin"
-                visible: pane.hasSelection && !Workbench.playground.sheet.active
+                visible: pane.hasSelection && !Workbench.playground.document.active
             }
             IconButton {
                 action: pane.actions.changing.edit
                 glyph: "pencil"
                 objectName: "edit"
-                visible: pane.hasSelection && !Workbench.playground.sheet.active
+                visible: pane.hasSelection && !Workbench.playground.document.active
 
                 ChangeEditor {
                     id: editor

@@ -10,18 +10,18 @@ Rectangle {
     id: pane
 
     required property Actions actions
-    readonly property ScriptDocument sheet: Workbench.playground.sheet
-    readonly property bool inLesson: sheet.mode === ScriptDocument.Lessons
-    readonly property bool isLong: sheet.isScript && !inLesson
+    readonly property ScriptDocument scriptDocument: Workbench.playground.document
+    readonly property bool inLesson: scriptDocument.mode === ScriptDocument.Lessons
+    readonly property bool isLong: scriptDocument.isScript && !inLesson
     property bool unfolded: false
     readonly property int asked: Workbench.playground.quiz.questions.length
     readonly property QuestionCard question: asked > 0 && asked <= questions.count ? questions.itemAt(asked - 1) as QuestionCard : null
 
     function showQuestion(): void {
         question?.takeFocus();
-        keepQuestionInSight();
+        keepQuestionInView();
     }
-    function keepQuestionInSight(): void {
+    function keepQuestionInView(): void {
         if (question)
             quiz.reveal(question, 0, question.height);
     }
@@ -57,11 +57,11 @@ Rectangle {
             pane.unfolded = false;
             if (pane.inLesson)
                 pane.forceActiveFocus();
-            if (pane.sheet.mode === ScriptDocument.Playground)
+            if (pane.scriptDocument.mode === ScriptDocument.Playground)
                 beginning.restart();
         }
 
-        target: pane.sheet
+        target: pane.scriptDocument
     }
     ColumnLayout {
         anchors.fill: parent
@@ -77,10 +77,10 @@ Rectangle {
             spacing: 2
 
             Tabs {
-                current: pane.sheet.isScript ? 1 : 0
+                current: pane.scriptDocument.isScript ? 1 : 0
                 titles: ["Formula", "Script"]
                 visible: !pane.inLesson
-                onPicked: index => pane.sheet.isScript = index === 1
+                onPicked: index => pane.scriptDocument.isScript = index === 1
             }
             Item {
                 Layout.fillWidth: true
@@ -88,12 +88,12 @@ Rectangle {
             }
             Picker {
                 Layout.fillWidth: true
-                titles: pane.inLesson ? pane.sheet.lessons : []
-                current: pane.sheet.lessonIndex
+                titles: pane.inLesson ? pane.scriptDocument.lessons : []
+                current: pane.scriptDocument.lessonIndex
                 objectName: "lesson"
-                text: titles[current] ?? pane.sheet.name
+                text: titles[current] ?? pane.scriptDocument.name
                 visible: pane.inLesson
-                onPicked: index => pane.sheet.openLesson(index)
+                onPicked: index => pane.scriptDocument.openLesson(index)
             }
             IconButton {
                 action: pane.actions.playground.previousLesson
@@ -108,7 +108,7 @@ Rectangle {
             IconButton {
                 action: pane.actions.playground.revert
                 glyph: "restart"
-                visible: pane.inLesson && pane.sheet.modified
+                visible: pane.inLesson && pane.scriptDocument.modified
             }
             IconButton {
                 action: pane.actions.playground.open
@@ -157,7 +157,7 @@ Rectangle {
             Editor {
                 id: editor
 
-                // Long code would push a lesson's sliders and questions out of sight.
+                // Long code would push a lesson's sliders and questions out of view.
                 readonly property bool foldable: pane.inLesson && implicitHeight > 12 * lineHeight
                 readonly property bool folded: foldable && !pane.unfolded
 
@@ -215,7 +215,7 @@ Rectangle {
             Later {
                 id: revealing
 
-                onTriggered: pane.keepQuestionInSight()
+                onTriggered: pane.keepQuestionInView()
             }
             Heading {
                 id: heading
@@ -246,7 +246,7 @@ Rectangle {
             }
         }
 
-        // A script may be long, so these stay in sight below it.
+        // A script may be long, so these stay in view below it.
         Page {
             Layout.fillWidth: true
             Layout.preferredHeight: Math.min(contentHeight, pane.height * 0.45)

@@ -4,11 +4,11 @@ import QtQuick
 import Tensorscope.App
 import Tensorscope.Views
 
-// The sheet's text, with line numbers, the shape that each line made, and the line of an error.
+// The scriptDocument's text, with line numbers, the shape that each line made, and the line of an error.
 Rectangle {
     id: editor
 
-    readonly property ScriptDocument sheet: Workbench.playground.sheet
+    readonly property ScriptDocument scriptDocument: Workbench.playground.document
     readonly property int cursorLine: code.lineAt(edit.cursorPosition)
     readonly property int gutter: Math.round(Theme.codeSize * (0.62 * String(code.lines.length).length + 1.5))
     readonly property int inset: 8
@@ -28,12 +28,12 @@ Rectangle {
     function load(): void {
         loading = true;
         // Dropping one's changes can be undone.
-        if (key === sheet.key && edit.text !== sheet.text)
-            code.rewrite(sheet.text, false);
+        if (key === scriptDocument.key && edit.text !== scriptDocument.text)
+            code.rewrite(scriptDocument.text, false);
         else
-            edit.text = sheet.text;
-        key = sheet.active ? sheet.key : "";
-        edit.cursorPosition = sheet.isScript || sheet.mode === ScriptDocument.Lessons ? 0 : edit.length;
+            edit.text = scriptDocument.text;
+        key = scriptDocument.active ? scriptDocument.key : "";
+        edit.cursorPosition = scriptDocument.isScript || scriptDocument.mode === ScriptDocument.Lessons ? 0 : edit.length;
         loading = false;
     }
 
@@ -61,7 +61,7 @@ Rectangle {
             completer.suggest(true);
         else if (plain && (event.key === Qt.Key_Return || event.key === Qt.Key_Enter))
             breakLine();
-        else if (plain && event.key === Qt.Key_Tab && sheet.isScript && /^\s*$/.test(edit.getText(code.startOf(cursorLine), edit.cursorPosition)))
+        else if (plain && event.key === Qt.Key_Tab && scriptDocument.isScript && /^\s*$/.test(edit.getText(code.startOf(cursorLine), edit.cursorPosition)))
             type("  ");
         else if (event.key === Qt.Key_Tab || event.key === Qt.Key_Backtab)
             edit.nextItemInFocusChain(event.key === Qt.Key_Tab).forceActiveFocus(Qt.TabFocusReason);
@@ -84,17 +84,17 @@ Rectangle {
         }
         function onRewritten(continues: bool): void {
             editor.loading = true;
-            code.rewrite(editor.sheet.text, continues);
+            code.rewrite(editor.scriptDocument.text, continues);
             editor.loading = false;
         }
         function onEdited(): void {
-            editor.key = editor.sheet.key;
+            editor.key = editor.scriptDocument.key;
         }
 
-        target: editor.sheet
+        target: editor.scriptDocument
     }
     Connections {
-        function onPerformed(): void {
+        function onLastRunChanged(): void {
             if (edit.activeFocus && !Workbench.runner.paused)
                 selecting.restart();
         }
@@ -121,7 +121,7 @@ Rectangle {
 
         dark: Workbench.preferences.dark
         document: edit.textDocument
-        isScript: editor.sheet.isScript
+        isScript: editor.scriptDocument.isScript
     }
     Item {
         id: rows
@@ -204,7 +204,7 @@ Rectangle {
         textFormat: TextEdit.PlainText
         wrapMode: TextEdit.Wrap
         Accessible.role: Accessible.EditableText
-        Accessible.name: editor.sheet.isScript ? "Script" : "Formulas"
+        Accessible.name: editor.scriptDocument.isScript ? "Script" : "Formulas"
         Keys.onPressed: event => editor.press(event)
         Keys.onShortcutOverride: event => event.accepted = event.key === Qt.Key_Escape && completer.visible
         onActiveFocusChanged: {
@@ -224,7 +224,7 @@ Rectangle {
             if (editor.loading || text === before)
                 return;
             const grew = length > before.length;
-            editor.sheet.edit(text);
+            editor.scriptDocument.edit(text);
             if (activeFocus && (grew || completer.visible))
                 suggesting.restart();
         }

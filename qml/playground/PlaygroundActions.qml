@@ -7,66 +7,66 @@ QtObject {
     id: actions
 
     required property FilePrompt files
-    readonly property ScriptDocument sheet: Workbench.playground.sheet
+    readonly property ScriptDocument scriptDocument: Workbench.playground.document
     // Of gradient descent on the variables.
     property real rate: 0.1
     readonly property T.Action showModel: T.Action {
         shortcut: "Ctrl+1"
         text: "Model"
-        onTriggered: actions.sheet.mode = ScriptDocument.Model
+        onTriggered: actions.scriptDocument.mode = ScriptDocument.Model
     }
     readonly property T.Action showPlayground: T.Action {
         shortcut: "Ctrl+2"
         text: "Playground"
-        onTriggered: actions.sheet.mode = ScriptDocument.Playground
+        onTriggered: actions.scriptDocument.mode = ScriptDocument.Playground
     }
     readonly property T.Action showLessons: T.Action {
         shortcut: "Ctrl+3"
         text: "Lessons"
-        onTriggered: actions.sheet.mode = ScriptDocument.Lessons
+        onTriggered: actions.scriptDocument.mode = ScriptDocument.Lessons
     }
     readonly property T.Action open: T.Action {
         shortcut: "Ctrl+Shift+O"
         text: "Open script, formulas or lesson…"
-        onTriggered: actions.files.ask("Open a script, formulas or a lesson", ["Scripts, formulas and lessons (*.js *.mjs *.formula *.md)"], "", file => actions.sheet.open(file))
+        onTriggered: actions.files.ask("Open a script, formulas or a lesson", ["Scripts, formulas and lessons (*.js *.mjs *.formula *.md)"], "", file => actions.scriptDocument.open(file))
     }
     readonly property T.Action save: T.Action {
-        enabled: actions.sheet.active
-        shortcut: actions.sheet.active ? "Ctrl+S" : ""
+        enabled: actions.scriptDocument.active
+        shortcut: actions.scriptDocument.active ? "Ctrl+S" : ""
         text: "Save"
-        onTriggered: actions.sheet.hasFile ? actions.sheet.save() : actions.saveAs.trigger()
+        onTriggered: actions.scriptDocument.hasFile ? actions.scriptDocument.save() : actions.saveAs.trigger()
     }
     readonly property T.Action saveAs: T.Action {
-        enabled: actions.sheet.active
-        shortcut: actions.sheet.active ? "Ctrl+Shift+S" : ""
+        enabled: actions.scriptDocument.active
+        shortcut: actions.scriptDocument.active ? "Ctrl+Shift+S" : ""
         text: "Save as…"
         onTriggered: {
-            const extension = actions.sheet.isScript ? "js" : "formula";
-            actions.files.ask("Save the text", [`${actions.sheet.isScript ? "Scripts" : "Formulas"} (*.${extension})`], `untitled.${extension}`, file => actions.sheet.save(file));
+            const extension = actions.scriptDocument.isScript ? "js" : "formula";
+            actions.files.ask("Save the text", [`${actions.scriptDocument.isScript ? "Scripts" : "Formulas"} (*.${extension})`], `untitled.${extension}`, file => actions.scriptDocument.save(file));
         }
     }
     readonly property T.Action saveTrace: T.Action {
-        enabled: actions.sheet.active && Workbench.document.isOpen
+        enabled: actions.scriptDocument.active && Workbench.document.isOpen
         text: "Export trace as ONNX…"
         onTriggered: actions.files.ask("Export the trace", ["ONNX models (*.onnx)"], "trace.onnx", file => Workbench.playground.script.saveTrace(file))
     }
     readonly property T.Action revert: T.Action {
-        enabled: actions.sheet.active
+        enabled: actions.scriptDocument.active
         text: "Drop my changes"
-        onTriggered: actions.sheet.revert()
+        onTriggered: actions.scriptDocument.revert()
     }
     readonly property T.Action close: T.Action {
-        enabled: actions.sheet.active && actions.sheet.hasFile
+        enabled: actions.scriptDocument.active && actions.scriptDocument.hasFile
         text: "Close the file"
-        onTriggered: actions.sheet.close()
+        onTriggered: actions.scriptDocument.close()
     }
     readonly property T.Action allow: T.Action {
-        enabled: actions.sheet.active
+        enabled: actions.scriptDocument.active
         text: "Allow scripts a folder…"
         onTriggered: actions.files.askFolder("Let scripts read and write in a folder", folder => Workbench.playground.script.allow(folder))
     }
     readonly property T.Action run: T.Action {
-        enabled: actions.sheet.active
+        enabled: actions.scriptDocument.active
         shortcut: "Ctrl+Return"
         text: "Run, and let it write files"
         onTriggered: Workbench.playground.script.run()
@@ -77,25 +77,25 @@ QtObject {
         onTriggered: Workbench.playground.script.stop()
     }
     readonly property T.Action descend: T.Action {
-        enabled: actions.sheet.active && Workbench.playground.controls.canLearn
+        enabled: actions.scriptDocument.active && Workbench.playground.controls.canLearn
         shortcut: "Ctrl+Shift+G"
         text: "Take a gradient step"
         onTriggered: Workbench.playground.script.descend(actions.rate)
     }
     readonly property T.Action previousLesson: T.Action {
-        enabled: actions.sheet.mode === ScriptDocument.Lessons && actions.sheet.lessonIndex > 0
+        enabled: actions.scriptDocument.mode === ScriptDocument.Lessons && actions.scriptDocument.lessonIndex > 0
         shortcut: "Ctrl+PgUp"
         text: "Previous lesson"
-        onTriggered: actions.sheet.openLesson(actions.sheet.lessonIndex - 1)
+        onTriggered: actions.scriptDocument.openLesson(actions.scriptDocument.lessonIndex - 1)
     }
     readonly property T.Action nextLesson: T.Action {
-        enabled: actions.sheet.mode === ScriptDocument.Lessons && actions.sheet.lessonIndex >= 0 && actions.sheet.lessonIndex + 1 < actions.sheet.lessons.length
+        enabled: actions.scriptDocument.mode === ScriptDocument.Lessons && actions.scriptDocument.lessonIndex >= 0 && actions.scriptDocument.lessonIndex + 1 < actions.scriptDocument.lessons.length
         shortcut: "Ctrl+PgDown"
         text: "Next lesson"
-        onTriggered: actions.sheet.openLesson(actions.sheet.lessonIndex + 1)
+        onTriggered: actions.scriptDocument.openLesson(actions.scriptDocument.lessonIndex + 1)
     }
     readonly property T.Action answer: T.Action {
-        enabled: actions.sheet.mode === ScriptDocument.Lessons && Workbench.playground.quiz.questions.length > 0
+        enabled: actions.scriptDocument.mode === ScriptDocument.Lessons && Workbench.playground.quiz.questions.length > 0
         shortcut: "F4"
         text: "Go to the question"
         onTriggered: actions.questionWanted()

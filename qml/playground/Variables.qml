@@ -5,7 +5,7 @@ import QtQuick.Layouts
 import Tensorscope.App
 import Tensorscope.Views
 
-// A slider or a grid for each of the program's variables, and gradient descent on them.
+// A slider or a grid for each of the script's variables, and gradient descent on them.
 Column {
     id: variables
 

@@ -79,7 +79,7 @@ ColumnLayout {
 
         Picker {
             Layout.fillWidth: true
-            choices: findings.overlay.readings
+            choices: findings.overlay.decodings
             current: findings.overlay.current
             objectName: "reading"
             tip: "The output that is shown"

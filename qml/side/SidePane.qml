@@ -82,7 +82,7 @@ Rectangle {
             Layout.preferredHeight: Math.min(contentHeight, pane.height * 0.3)
             interactive: contentHeight > height
             // A count, so that a card and its open settings outlive a change to the input.
-            model: Workbench.playground.sheet.active ? [] : Workbench.inputs.items.length
+            model: Workbench.playground.document.active ? [] : Workbench.inputs.items.length
             spacing: 2
             visible: !pane.searching && count > 0
 

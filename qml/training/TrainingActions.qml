@@ -81,7 +81,7 @@ QtObject {
     }
     readonly property T.Action save: T.Action {
         enabled: actions.canSave && Workbench.revisions.hasGraph
-        shortcut: Workbench.playground.sheet.active ? "" : "Ctrl+S"
+        shortcut: Workbench.playground.document.active ? "" : "Ctrl+S"
         text: "Save model as…"
         onTriggered: actions.askWhereToSave()
     }

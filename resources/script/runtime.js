@@ -1,4 +1,4 @@
-// How a program is started.
+// How a script is started.
 //
 // The files of this folder are joined into one function, which is given the bridges to the engine: `tensors`,
 // `autodiff`, `files` and `display`. A line that begins with three slashes is the help for what follows it, and makes
@@ -86,7 +86,7 @@ function start(library) {
             return asError(thrown);
         }
     };
-    state.evaluate = () => expect(false, "The program has not run.");
+    state.evaluate = () => expect(false, "The script has not run.");
     return {
         turn: caught(turn),
         evaluate: caught(evaluate),

@@ -34,10 +34,10 @@ std::optional<Detections> found(
         arrays[id] = data;
     }
     const Model model{.format = &format, .graph = std::move(builder).finish()};
-    const auto readings = readingsOf(model.graph, {}, record, size);
-    if (readings.empty() || readings[0].value != 0)
+    const auto decodings = decodingsOf(model.graph, {}, record, size);
+    if (decodings.empty() || decodings[0].value != 0)
         return std::nullopt;
-    return detectionsOf(model, readings[0], arrays, size, options);
+    return detectionsOf(model, decodings[0], arrays, size, options);
 }
 
 } // namespace

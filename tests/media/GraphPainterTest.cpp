@@ -18,7 +18,7 @@ using namespace tensorscope::test;
 
 namespace {
 
-constexpr QSize sight(600, 400);
+constexpr QSize viewport(600, 400);
 
 GraphScene sceneOf(Graph graph)
 {
@@ -46,7 +46,7 @@ Graph fan(int width)
 void paintOn(QPaintDevice& device, const GraphScene& scene, double zoom)
 {
     const auto& layout = scene.layout->layout;
-    QRectF area({}, QSizeF(sight) / zoom);
+    QRectF area({}, QSizeF(viewport) / zoom);
     area.moveCenter({layout.width / 2, layout.height / 2});
     QPainter painter(&device);
     painter.scale(zoom, zoom);
@@ -56,9 +56,9 @@ void paintOn(QPaintDevice& device, const GraphScene& scene, double zoom)
 
 int pixelsOf(const GraphScene& scene, const QColor& colour)
 {
-    QImage image(sight, QImage::Format_RGB32);
+    QImage image(viewport, QImage::Format_RGB32);
     image.fill(Qt::black);
-    paintOn(image, scene, 0.9 * sight.height() / scene.layout->layout.height);
+    paintOn(image, scene, 0.9 * viewport.height() / scene.layout->layout.height);
     const auto* pixels = reinterpret_cast<const QRgb*>(image.constBits());
     return static_cast<int>(std::count(pixels, pixels + image.sizeInBytes() / sizeof(QRgb), colour.rgb()));
 }
@@ -74,7 +74,7 @@ private Q_SLOTS:
         constexpr int layers = 20'000;
         for (const auto& scene : {sceneOf(chain(layers)), sceneOf(fan(layers))}) {
             for (int halvings = 0; halvings < 15; ++halvings) {
-                Tally tally(sight);
+                Tally tally(viewport);
                 paintOn(tally, scene, std::exp2(1 - halvings));
                 QVERIFY2(tally.shapes() > 0 && tally.shapes() < layers / 5,
                     qPrintable(QString("%1 shapes after %2 halvings").arg(tally.shapes()).arg(halvings)));

@@ -64,19 +64,19 @@ private Q_SLOTS:
 
     void aTextGivesWhatWasWrittenAndChangesNothingElse()
     {
-        std::vector<Lesson> programs{{.code = "h = tanh(b + W @ x)\nL = k * sum((V @ h - y)^2)"},
+        std::vector<Lesson> scripts{{.code = "h = tanh(b + W @ x)\nL = k * sum((V @ h - y)^2)"},
             {.code = "variable('a', randn([2])); variable('b', randn([2]))", .language = Language::JavaScript}};
         for (const auto index : {0, 2, 5, 7, 9})
-            programs.push_back(parseLesson(readScriptText(builtInLessons().at(index))));
+            scripts.push_back(parseLesson(readScriptText(builtInLessons().at(index))));
         QRandomGenerator random(1);
-        for (const auto& program : programs) {
-            auto controls = run(program.code, program.language).report.controls;
+        for (const auto& script : scripts) {
+            auto controls = run(script.code, script.language).report.controls;
             auto& control = controls.at(random.bounded(static_cast<int>(controls.size())));
             auto values = control.value.toDoubles();
             values[random.bounded(static_cast<int>(values.size()))] = random.bounded(2, 4);
             control.value = Data::of(values, control.value.shape());
             const auto after =
-                run(withControlValues(program.code, program.language, controls, {control.name}), program.language);
+                run(withControlValues(script.code, script.language, controls, {control.name}), script.language);
             QCOMPARE(after.error, "");
             QCOMPARE(after.report.controls.size(), controls.size());
             for (std::size_t i = 0; i < controls.size(); ++i) {

@@ -84,7 +84,7 @@ private Q_SLOTS:
         const QStringList variadic{
             "einsum", "show", "Sequential", "Tensor", "Model", "get", "set", "reshape", "permute", "expand"};
         const QString many = "(...Array(8).fill(1))";
-        QString program =
+        QString script =
             "const owners = [v, Tensor, x.backward(), new Adam([x]), new Linear(1, 1), new Loader('m'), "
             "loadModel('sample:fashion-cnn.onnx')];\n"
             "const attempt = (name, f) => { try { f(); console.log(name); } catch (error) {\n"
@@ -96,11 +96,11 @@ private Q_SLOTS:
             const auto callee = word.isMember ? "owners.find(each => typeof each.%1 === 'function').%1"
                 : word.name[0].isUpper()      ? "new %1"
                                               : "%1";
-            program += QString("attempt('%1', () => %2%3);\n").arg(word.name, QString(callee).arg(word.name), many);
+            script += QString("attempt('%1', () => %2%3);\n").arg(word.name, QString(callee).arg(word.name), many);
             ++count;
         }
         QVERIFY(count > 120);
-        QCOMPARE(sayAfterStart(program), "");
+        QCOMPARE(sayAfterStart(script), "");
     }
 
     void soundCallsKeepWorking()

@@ -112,7 +112,7 @@ private Q_SLOTS:
         QVERIFY(examples >= 10);
     }
 
-    void runsTheCorpusOfCandlePrograms()
+    void runsTheCorpusOfCandleScripts()
     {
         const auto corpus = sourceFile("../shared/corpus/candle");
         if (!std::filesystem::exists(corpus))
@@ -141,15 +141,15 @@ private Q_SLOTS:
         m_folder.write("m/0.bin", {reinterpret_cast<const char*>(weights.data()), 24});
         m_folder.write("m/model.json", R"({"chunksize": 20480, "chunks": 1, "layers": {"fc": {
             "weight": {"size": [2, 2], "start": 0, "end": 4}, "bias": {"size": [2], "start": 4, "end": 6}}}})");
-        const QString program = R"(import {Model, Linear as Dense, Loader, Tensor} from "./candle.js";
+        const QString script = R"(import {Model, Linear as Dense, Loader, Tensor} from "./candle.js";
             class Net extends Model { constructor() { super(); ["%1"].forEach(name => { this[name] = new Dense(%2, 2); }); } }
             const net = new Net(), loader = new Loader("m");
             loader.load(net, () => console.log(net.fc.forward(x).T, loader.percent, loader.finished));
             const x = Tensor.fromArray([[1, 1]]);)";
-        QCOMPARE(say(program.arg("fc", "2")), "[13, 27] 1 true");
-        VERIFY_HAS(say(program.arg("dense", "2")),
-            "file: fc.weight (2×2), fc.bias (2). Only in the model: dense.weight (2×2)");
-        QCOMPARE(say(program.arg("fc", "3")), "4: fc.weight is 2×2 in m, but 2×3 in the model");
+        QCOMPARE(say(script.arg("fc", "2")), "[13, 27] 1 true");
+        VERIFY_HAS(
+            say(script.arg("dense", "2")), "file: fc.weight (2×2), fc.bias (2). Only in the model: dense.weight (2×2)");
+        QCOMPARE(say(script.arg("fc", "3")), "4: fc.weight is 2×2 in m, but 2×3 in the model");
     }
 
     void graphsGoBackwardWithoutTheScript()
@@ -170,23 +170,23 @@ private Q_SLOTS:
 
     void aRuleThatReadsItsGradientIsNotFrozenIntoTheGraph()
     {
-        const QString program = "const x = tensor([1, 2]).requiresGrad();\n"
-                                "const clipped = withGradient('clipped', a => a, dy => dy.div(%1));\n"
-                                "console.log(clipped(x).mul([3, 4]).backward().wrt(x))";
-        QCOMPARE(say(program.arg("dy.norm().item()")), "float32 2 [0.6, 0.8]");
-        VERIFY_REFUSED(gradientInGraph(run(program.arg("dy.norm().item()")), "x"), "takes numbers out of dy");
-        QVERIFY(std::abs(gradientInGraph(run(program.arg("dy.norm()")), "x").at(0) - 0.6) < 1e-6);
+        const QString script = "const x = tensor([1, 2]).requiresGrad();\n"
+                               "const clipped = withGradient('clipped', a => a, dy => dy.div(%1));\n"
+                               "console.log(clipped(x).mul([3, 4]).backward().wrt(x))";
+        QCOMPARE(say(script.arg("dy.norm().item()")), "float32 2 [0.6, 0.8]");
+        VERIFY_REFUSED(gradientInGraph(run(script.arg("dy.norm().item()")), "x"), "takes numbers out of dy");
+        QVERIFY(std::abs(gradientInGraph(run(script.arg("dy.norm()")), "x").at(0) - 0.6) < 1e-6);
     }
 
     void penalisesAGradientThroughALayersWeights()
     {
         // ∂y/∂x is w, so the penalty is Σ w², whose gradient is 2w.
-        const QString program =
+        const QString script =
             "const fc = new Linear(2, 1); fc.weight.assign([[3, 4]]);\n"
             "const x = ones([1, 2]).requiresGrad();\n"
             "console.log(fc.forward(x).backward().wrt(x).square().sum().backward().wrt(fc.weight).T)";
-        QCOMPARE(say(program), "[6, 8]");
-        QCOMPARE(gradientInGraph(run(program), "fc.weight"), std::vector<double>({6, 8}));
+        QCOMPARE(say(script), "[6, 8]");
+        QCOMPARE(gradientInGraph(run(script), "fc.weight"), std::vector<double>({6, 8}));
     }
 
     void gradientsCrossBackends()

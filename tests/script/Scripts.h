@@ -7,7 +7,7 @@
 
 namespace tensorscope::test {
 
-/// Runs programs in a folder of their own.
+/// Runs scripts in a folder of their own.
 class WithScripts : public QObject {
 protected:
     Request requestFor(const QString& text, Language language = Language::JavaScript) const

@@ -1,4 +1,4 @@
-// How programs and lessons are read, and what keeps a bad one harmless.
+// How scripts and lessons are read, and what keeps a bad one harmless.
 #include "app/script/Formulas.h"
 #include "app/script/Lesson.h"
 #include "app/script/Vocabulary.h"
@@ -112,7 +112,7 @@ private Q_SLOTS:
             "2: f: the rule gave a gradient of scalar");
     }
 
-    void rewritingLeavesAProgramsMeaning()
+    void rewritingLeavesAScriptsMeaning()
     {
         QCOMPARE(say("#!/usr/bin/env node\nlet a = 8, b = a / 2 / 2 // c = 1\n"
                      "const r = /x = [/'] y/, s = `t = ${a = a + 1} ${`u = ${b}`} v = 1`, f = (p = 3) => p;\n"

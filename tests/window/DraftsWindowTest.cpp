@@ -1,7 +1,7 @@
 // No version of a text is lost, or hidden by another.
 #include "core/formats/Files.h"
 #include "tests/support/Scratch.h"
-#include "tests/window/Pupil.h"
+#include "tests/window/PlaygroundDriver.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -41,49 +41,49 @@ private Q_SLOTS:
         const Scratch folder;
         const auto file = folder.write("work.js", "let first;");
         const QStringList arguments{toQt(file.string())};
-        Pupil(arguments).write("let draft;");
-        QCOMPARE(Pupil(arguments).text("editor"), "let draft;");
+        PlaygroundDriver(arguments).write("let draft;");
+        QCOMPARE(PlaygroundDriver(arguments).text("editor"), "let draft;");
         folder.write("work.js", "let newer;");
         {
-            const Pupil pupil(arguments);
-            QCOMPARE(pupil.text("editor"), "let newer;");
-            QVERIFY(pupil.text("aside").startsWith("work.js has changed since you edited it"));
-            pupil.press(Qt::Key_S, Qt::ControlModifier);
+            const PlaygroundDriver driver(arguments);
+            QCOMPARE(driver.text("editor"), "let newer;");
+            QVERIFY(driver.text("aside").startsWith("work.js has changed since you edited it"));
+            driver.press(Qt::Key_S, Qt::ControlModifier);
             QCOMPARE(textIn(file), "let newer;");
-            pupil.write("let third;");
+            driver.write("let third;");
         }
-        const Pupil pupil(arguments);
-        QCOMPARE(pupil.text("editor"), "let third;");
-        pupil.click("Restore");
-        QCOMPARE(pupil.text("editor"), "let draft;");
-        pupil.click("Restore");
-        QCOMPARE(pupil.text("editor"), "let third;");
-        pupil.click("Discard");
-        QCOMPARE(pupil.text("aside"), "");
+        const PlaygroundDriver driver(arguments);
+        QCOMPARE(driver.text("editor"), "let third;");
+        driver.click("Restore");
+        QCOMPARE(driver.text("editor"), "let draft;");
+        driver.click("Restore");
+        QCOMPARE(driver.text("editor"), "let third;");
+        driver.click("Discard");
+        QCOMPARE(driver.text("aside"), "");
     }
 
     static void savingNeverDestroysANewerFile()
     {
         const Scratch folder;
         const auto file = folder.write("work.js", "let first;");
-        const Pupil pupil({toQt(file.string())});
-        pupil.write("let mine;");
+        const PlaygroundDriver driver({toQt(file.string())});
+        driver.write("let mine;");
         // Before the window can have heard of it.
         folder.write("work.js", "let theirs;");
-        pupil.playground().sheet()->save();
-        pupil.settle();
+        driver.playground().document()->save();
+        driver.settle();
         QCOMPARE(textIn(file), "let theirs;");
-        QCOMPARE(pupil.text("editor"), "let theirs;");
-        pupil.click("Restore");
-        pupil.playground().sheet()->save();
-        pupil.playground().sheet()->edit("let quick;");
-        pupil.playground().sheet()->save();
-        pupil.settle();
+        QCOMPARE(driver.text("editor"), "let theirs;");
+        driver.click("Restore");
+        driver.playground().document()->save();
+        driver.playground().document()->edit("let quick;");
+        driver.playground().document()->save();
+        driver.settle();
         QCOMPARE(textIn(file), "let quick;");
 
         writeFile(file, "let followed;");
-        QTRY_COMPARE(pupil.text("editor"), "let followed;");
-        QCOMPARE(pupil.text("aside"), "");
+        QTRY_COMPARE(driver.text("editor"), "let followed;");
+        QCOMPARE(driver.text("aside"), "");
     }
 
     static void aSecondWindowsDraftsAreRestored()
@@ -100,12 +100,12 @@ private Q_SLOTS:
             second.keep("formulas", "L = b", {});
             second.keep(file, "let second;", {});
         }
-        const Pupil pupil({file});
-        QCOMPARE(pupil.text("editor"), "let second;");
-        pupil.click("tab Formula");
-        QCOMPARE(pupil.text("editor"), "L = b");
-        pupil.click("Restore");
-        QCOMPARE(pupil.text("editor"), "L = a");
+        const PlaygroundDriver driver({file});
+        QCOMPARE(driver.text("editor"), "let second;");
+        driver.click("tab Formula");
+        QCOMPARE(driver.text("editor"), "L = b");
+        driver.click("Restore");
+        QCOMPARE(driver.text("editor"), "L = a");
         QTRY_COMPARE(QDir(draftsFolder()).entryList({"*.json"}), QStringList{"drafts-1.json"});
     }
 
@@ -113,12 +113,12 @@ private Q_SLOTS:
     {
         const Scratch folder;
         const QStringList arguments{toQt(folder.write("own.md", "# Mine\n```formula\nL = x^2\n```\n").string())};
-        Pupil(arguments).click("slider x", QPointF(0, 14));
+        PlaygroundDriver(arguments).click("slider x", QPointF(0, 14));
         folder.write("own.md", "# Mine\n```formula\nL = x^3\n```\n");
-        const Pupil pupil(arguments);
-        QCOMPARE(pupil.text("editor").trimmed(), "L = x^3");
-        pupil.click("Restore");
-        QCOMPARE(pupil.text("editor").trimmed(), "x = -3\nL = x^2");
+        const PlaygroundDriver driver(arguments);
+        QCOMPARE(driver.text("editor").trimmed(), "L = x^3");
+        driver.click("Restore");
+        QCOMPARE(driver.text("editor").trimmed(), "x = -3\nL = x^2");
     }
 
     static void theDraftsOfVersion1OpenWhole()
@@ -131,29 +131,29 @@ private Q_SLOTS:
         storeAsVersion1(2, {{toQt(newer.string()), "let b;"}, {toQt((folder / "gone.js").string()), "let c;"}});
         last_write_time(newer, last_write_time(newer) + std::chrono::minutes(1));
 
-        const Pupil pupil;
+        const PlaygroundDriver driver;
         const auto restored = [&] {
-            pupil.click("Restore");
-            return pupil.text("editor");
+            driver.click("Restore");
+            return driver.text("editor");
         };
         const auto opened = [&](const std::filesystem::path& file) {
-            pupil.playground().sheet()->open(toQt(file.string()));
-            pupil.settle();
-            return pupil.text("editor");
+            driver.playground().document()->open(toQt(file.string()));
+            driver.settle();
+            return driver.text("editor");
         };
-        pupil.click("Type a formula");
-        QCOMPARE(pupil.text("editor"), "L = q");
-        pupil.click("tab Script");
-        QCOMPARE(pupil.text("editor"), "let a;");
+        driver.click("Type a formula");
+        QCOMPARE(driver.text("editor"), "L = q");
+        driver.click("tab Script");
+        QCOMPARE(driver.text("editor"), "let a;");
         QCOMPARE(restored(), "let stored;");
         QCOMPARE(opened(newer), "let rewritten;");
         QCOMPARE(restored(), "let b;");
         opened(folder / "gone.js");
-        pupil.playground().sheet()->close();
-        pupil.settle();
+        driver.playground().document()->close();
+        driver.settle();
         QCOMPARE(restored(), "let c;");
-        pupil.click("tab Lessons");
-        QVERIFY(pupil.text("editor").contains("tanh"));
+        driver.click("tab Lessons");
+        QVERIFY(driver.text("editor").contains("tanh"));
         QCOMPARE(restored(), "L = old");
     }
 
@@ -163,14 +163,14 @@ private Q_SLOTS:
         const auto file = toPath(draftsFolder() + "/drafts-1.json");
         writeFile(file, "a file that was cut sho");
         {
-            const Pupil pupil;
-            pupil.click("Type a formula");
-            pupil.write("L = a");
+            const PlaygroundDriver driver;
+            driver.click("Type a formula");
+            driver.write("L = a");
         }
         QVERIFY(textIn(file).endsWith("cut sho"));
-        const Pupil pupil;
-        pupil.click("Type a formula");
-        QCOMPARE(pupil.text("editor"), "L = a");
+        const PlaygroundDriver driver;
+        driver.click("Type a formula");
+        QCOMPARE(driver.text("editor"), "L = a");
     }
 };
 

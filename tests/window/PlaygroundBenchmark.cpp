@@ -59,7 +59,7 @@ void time(const test::Driver& driver, const char* what, const std::function<void
 void timeSheet(const test::Driver& driver, const std::string& name, const QString& addition)
 {
     auto& playground = *driver.workbench().playground();
-    const auto text = playground.sheet()->text();
+    const auto text = playground.document()->text();
     time(driver, (name + ", a drag").c_str(),
         [&](int round) { playground.controls()->setValue(0, 0, 0.013 * round - 0.4); });
     time(driver, (name + ", an edit that changes the graph").c_str(),

@@ -1,7 +1,7 @@
 #include "core/formats/Files.h"
 #include "core/formats/onnx/OnnxReader.h"
 #include "tests/support/Scratch.h"
-#include "tests/window/Pupil.h"
+#include "tests/window/PlaygroundDriver.h"
 
 #include <QAbstractItemModelTester>
 #include <QProcess>
@@ -21,169 +21,169 @@ private Q_SLOTS:
 
     static void stepsThroughATypedFormula()
     {
-        const Pupil pupil;
-        const QAbstractItemModelTester tester(pupil.playground().controls());
-        pupil.click("Type a formula");
-        pupil.write("w = 2; x = 3\nz = w*x - y\nL = z^2");
-        pupil.click("cell y 0");
-        pupil.type("1");
-        pupil.press(Qt::Key_Return);
-        QCOMPARE(pupil.text("editor"), "w = 2; x = 3\ny = 1\nz = w*x - y\nL = z^2");
-        QCOMPARE(pupil.gradient("w"), 30);
+        const PlaygroundDriver driver;
+        const QAbstractItemModelTester tester(driver.playground().controls());
+        driver.click("Type a formula");
+        driver.write("w = 2; x = 3\nz = w*x - y\nL = z^2");
+        driver.click("cell y 0");
+        driver.type("1");
+        driver.press(Qt::Key_Return);
+        QCOMPARE(driver.text("editor"), "w = 2; x = 3\ny = 1\nz = w*x - y\nL = z^2");
+        QCOMPARE(driver.gradient("w"), 30);
 
-        pupil.press(Qt::Key_F10);
-        QCOMPARE(pupil.selected(), "L");
-        QCOMPARE(pupil.text("term 0"), "10");
-        QVERIFY(pupil.text("termCheck 0").startsWith("✓"));
-        QVERIFY(std::isnan(pupil.gradient("w")));
-        pupil.press(Qt::Key_F10);
-        QCOMPARE(pupil.text("term 1"), "-10");
-        QCOMPARE(pupil.playground().trace()->selectedLines(), QList{3});
+        driver.press(Qt::Key_F10);
+        QCOMPARE(driver.selected(), "L");
+        QCOMPARE(driver.text("term 0"), "10");
+        QVERIFY(driver.text("termCheck 0").startsWith("✓"));
+        QVERIFY(std::isnan(driver.gradient("w")));
+        driver.press(Qt::Key_F10);
+        QCOMPARE(driver.text("term 1"), "-10");
+        QCOMPARE(driver.playground().trace()->selectedLines(), QList{3});
 
         // A drag to the slider's end leaves the pass where it is.
-        pupil.click("slider w", QPointF(0, 14));
-        QCOMPARE(pupil.workbench().debugger()->stepsTaken(), 2);
-        QCOMPARE(pupil.gradient("z"), -20);
-        pupil.click("Take a gradient step");
-        QCOMPARE(pupil.text("cell w 0"), "3.00");
-        QCOMPARE(pupil.text("cell x 0"), "3.00");
+        driver.click("slider w", QPointF(0, 14));
+        QCOMPARE(driver.workbench().debugger()->stepsTaken(), 2);
+        QCOMPARE(driver.gradient("z"), -20);
+        driver.click("Take a gradient step");
+        QCOMPARE(driver.text("cell w 0"), "3.00");
+        QCOMPARE(driver.text("cell x 0"), "3.00");
 
-        pupil.click("prompt");
-        pupil.type("z.value");
-        pupil.press(Qt::Key_Return);
-        QCOMPARE(pupil.said(), "z.value\n8");
+        driver.click("prompt");
+        driver.type("z.value");
+        driver.press(Qt::Key_Return);
+        QCOMPARE(driver.said(), "z.value\n8");
     }
 
     static void followsSlowTypingAndKeepsValues()
     {
-        const Pupil pupil;
-        pupil.click("Type a formula");
+        const PlaygroundDriver driver;
+        driver.click("Type a formula");
         // Variables come and go with each key.
         for (const std::string_view text : {"M = L", "L = (W @ v + b - y)^2", "L = a*b"}) {
-            pupil.write(text.substr(0, 1));
+            driver.write(text.substr(0, 1));
             for (const auto& letter : text.substr(1))
-                pupil.type({&letter, 1});
+                driver.type({&letter, 1});
         }
-        pupil.click("slider a", QPointF(0, 14));
-        const auto dragged = pupil.text("editor");
+        driver.click("slider a", QPointF(0, 14));
+        const auto dragged = driver.text("editor");
         QVERIFY(dragged.startsWith("a = -3\nb = "));
-        pupil.click("tab Script");
-        pupil.click("tab Formula");
-        QCOMPARE(pupil.gradient("b"), -3);
-        QVERIFY(pupil.text("documentName").endsWith("unsaved"));
+        driver.click("tab Script");
+        driver.click("tab Formula");
+        QCOMPARE(driver.gradient("b"), -3);
+        QVERIFY(driver.text("documentName").endsWith("unsaved"));
 
-        pupil.playground().sheet()->revert();
-        pupil.settle();
-        QVERIFY(pupil.text("editor").contains("tanh"));
-        pupil.press(Qt::Key_Z, Qt::ControlModifier);
-        QCOMPARE(pupil.playground().sheet()->text(), dragged);
+        driver.playground().document()->revert();
+        driver.settle();
+        QVERIFY(driver.text("editor").contains("tanh"));
+        driver.press(Qt::Key_Z, Qt::ControlModifier);
+        QCOMPARE(driver.playground().document()->text(), dragged);
     }
 
     static void theTextIsTheTruth()
     {
-        const Pupil pupil;
-        pupil.click("Type a formula");
-        pupil.write("w = 2\nL = w^2");
-        pupil.click("Take a gradient step");
-        pupil.click("Take a gradient step");
-        QCOMPARE(pupil.text("editor"), "w = 1.28\nL = w^2");
-        pupil.click("Put the values back");
-        QCOMPARE(pupil.text("editor"), "w = 2\nL = w^2");
+        const PlaygroundDriver driver;
+        driver.click("Type a formula");
+        driver.write("w = 2\nL = w^2");
+        driver.click("Take a gradient step");
+        driver.click("Take a gradient step");
+        QCOMPARE(driver.text("editor"), "w = 1.28\nL = w^2");
+        driver.click("Put the values back");
+        QCOMPARE(driver.text("editor"), "w = 2\nL = w^2");
 
         // The second step waits for the first one's gradient.
-        pupil.playground().script()->descend(0.25);
-        pupil.playground().script()->descend(0.25);
-        pupil.settle();
-        QCOMPARE(pupil.text("editor"), "w = 0.5\nL = w^2");
-        pupil.write("w = 2\nL = w^3");
-        QCOMPARE(pupil.gradient("w"), 12);
+        driver.playground().script()->descend(0.25);
+        driver.playground().script()->descend(0.25);
+        driver.settle();
+        QCOMPARE(driver.text("editor"), "w = 0.5\nL = w^2");
+        driver.write("w = 2\nL = w^3");
+        QCOMPARE(driver.gradient("w"), 12);
 
         // A slider's end stays where it is, and one Ctrl+Z undoes all of a drag.
-        const auto end = QPointF(pupil.item("slider w").width() - 1, 14);
-        pupil.click("slider w", QPointF(0, 14));
-        pupil.click("slider w", end);
-        pupil.click("slider w", end);
-        QCOMPARE(pupil.text("editor"), "w = 3\nL = w^3");
-        pupil.click("line 2");
-        pupil.press(Qt::Key_Z, Qt::ControlModifier);
-        QCOMPARE(pupil.gradient("w"), 12);
+        const auto end = QPointF(driver.item("slider w").width() - 1, 14);
+        driver.click("slider w", QPointF(0, 14));
+        driver.click("slider w", end);
+        driver.click("slider w", end);
+        QCOMPARE(driver.text("editor"), "w = 3\nL = w^3");
+        driver.click("line 2");
+        driver.press(Qt::Key_Z, Qt::ControlModifier);
+        QCOMPARE(driver.gradient("w"), 12);
 
-        pupil.write("w = 0\nL = sqrt(w)");
-        pupil.click("Take a gradient step");
-        QVERIFY(pupil.text("problem").contains("gradient of w is not finite"));
+        driver.write("w = 0\nL = sqrt(w)");
+        driver.click("Take a gradient step");
+        QVERIFY(driver.text("problem").contains("gradient of w is not finite"));
     }
 
     static void tiesLinesToNodesAndCompletes()
     {
-        const Pupil pupil;
-        pupil.click("Write a script");
-        pupil.write("const x = ones([2, 3]);\nconst h = x.exp().sum(0);\nconst y = h.softp");
-        QVERIFY(pupil.text("completionHelp").contains("log(1 + exp(x))"));
-        pupil.press(Qt::Key_Tab);
-        pupil.type("()");
-        QVERIFY(pupil.text("editor").endsWith("h.softplus()"));
-        QCOMPARE(pupil.text("shape 1") + ' ' + pupil.text("shape 3"), "2×3 3");
-        pupil.click("line 2");
-        QCOMPARE(pupil.selected(), "h");
-        QCOMPARE(pupil.workbench().graph()->scene().marked.size(), 2);
-        pupil.select("x");
-        QCOMPARE(pupil.playground().trace()->selectedLines(), QList{1});
+        const PlaygroundDriver driver;
+        driver.click("Write a script");
+        driver.write("const x = ones([2, 3]);\nconst h = x.exp().sum(0);\nconst y = h.softp");
+        QVERIFY(driver.text("completionHelp").contains("log(1 + exp(x))"));
+        driver.press(Qt::Key_Tab);
+        driver.type("()");
+        QVERIFY(driver.text("editor").endsWith("h.softplus()"));
+        QCOMPARE(driver.text("shape 1") + ' ' + driver.text("shape 3"), "2×3 3");
+        driver.click("line 2");
+        QCOMPARE(driver.selected(), "h");
+        QCOMPARE(driver.workbench().graph()->scene().marked.size(), 2);
+        driver.select("x");
+        QCOMPARE(driver.playground().trace()->selectedLines(), QList{1});
     }
 
     static void survivesBadScripts()
     {
-        const Pupil pupil;
-        pupil.click("Write a script");
+        const PlaygroundDriver driver;
+        driver.click("Write a script");
         const std::pair<const char*, const char*> faults[]{{"const = 1", "SyntaxError"},
             {"ones([2, 3]).matmul(ones([2, 3]))", "2×3"}, {"zeros([1e6, 25e4])", "not enough memory"},
             {"for (;;);", "Stopped"}};
         for (const auto& [fault, words] : faults) {
             const auto text = QString("let a = 1;\n") + fault;
-            pupil.begin(text.toStdString());
+            driver.begin(text.toStdString());
             if (text.contains("for")) {
-                QTRY_VERIFY(pupil.text("runScript") == "Stop the script" && !pupil.playground().script()->isDue());
-                QTest::keyClick(&pupil.window(), Qt::Key_Escape);
+                QTRY_VERIFY(driver.text("runScript") == "Stop the script" && !driver.playground().script()->isDue());
+                QTest::keyClick(&driver.window(), Qt::Key_Escape);
             }
-            pupil.settle();
-            QVERIFY2(pupil.text("scriptError").contains(words), qPrintable(pupil.text("scriptError")));
-            QVERIFY(text.contains("for") || pupil.text("scriptError").startsWith("Line 2"));
-            QCOMPARE(pupil.text("editor"), text);
+            driver.settle();
+            QVERIFY2(driver.text("scriptError").contains(words), qPrintable(driver.text("scriptError")));
+            QVERIFY(text.contains("for") || driver.text("scriptError").startsWith("Line 2"));
+            QCOMPARE(driver.text("editor"), text);
         }
-        pupil.write("console.log(tensor(2).mul(3))");
-        QCOMPARE(pupil.said() + pupil.text("scriptError"), "6");
+        driver.write("console.log(tensor(2).mul(3))");
+        QCOMPARE(driver.said() + driver.text("scriptError"), "6");
     }
 
     static void keepsEachTextAndTheModel()
     {
-        const Pupil pupil(withBoot("fashion-cnn").mid(0, 3) << "--run");
-        pupil.click("tab Playground");
-        pupil.write("L = a * b");
-        pupil.click("tab Script");
-        QVERIFY(pupil.text("editor").contains("matmul"));
-        pupil.click("tab Lessons");
-        pupil.click("tab Model");
-        QCOMPARE(pupil.workbench().document()->name(), "fashion-cnn.onnx");
-        QVERIFY(pupil.workbench().debugger()->isStarted() && !pupil.workbench().inputs()->picture().isNull());
-        pupil.press(Qt::Key_2, Qt::ControlModifier);
-        pupil.click("tab Formula");
-        QCOMPARE(pupil.text("editor"), "L = a * b");
+        const PlaygroundDriver driver(withBoot("fashion-cnn").mid(0, 3) << "--run");
+        driver.click("tab Playground");
+        driver.write("L = a * b");
+        driver.click("tab Script");
+        QVERIFY(driver.text("editor").contains("matmul"));
+        driver.click("tab Lessons");
+        driver.click("tab Model");
+        QCOMPARE(driver.workbench().document()->name(), "fashion-cnn.onnx");
+        QVERIFY(driver.workbench().debugger()->isStarted() && !driver.workbench().inputs()->picture().isNull());
+        driver.press(Qt::Key_2, Qt::ControlModifier);
+        driver.click("tab Formula");
+        QCOMPARE(driver.text("editor"), "L = a * b");
     }
 
     static void savesAndWritesOnlyWhenAsked()
     {
         const Scratch folder;
         const auto file = folder.write("a script.js", "\xEF\xBB\xBFlet n = 1;\r\n");
-        const Pupil pupil({toQt(file.string())});
-        QCOMPARE(pupil.text("editor"), "let n = 1;\n");
-        pupil.write("save('x.npy', ones([2]).exp())");
-        QVERIFY(pupil.window().title().contains("•") && !std::filesystem::exists(folder / "x.npy"));
-        pupil.press(Qt::Key_Return, Qt::ControlModifier);
+        const PlaygroundDriver driver({toQt(file.string())});
+        QCOMPARE(driver.text("editor"), "let n = 1;\n");
+        driver.write("save('x.npy', ones([2]).exp())");
+        QVERIFY(driver.window().title().contains("•") && !std::filesystem::exists(folder / "x.npy"));
+        driver.press(Qt::Key_Return, Qt::ControlModifier);
         QVERIFY(std::filesystem::exists(folder / "x.npy"));
-        pupil.press(Qt::Key_S, Qt::ControlModifier);
+        driver.press(Qt::Key_S, Qt::ControlModifier);
         QCOMPARE(asText(readFile(file)), "save('x.npy', ones([2]).exp())");
-        QVERIFY(!pupil.window().title().contains("•"));
-        pupil.playground().script()->saveTrace(toQt((folder / "t.onnx").string()));
-        pupil.settle();
+        QVERIFY(!driver.window().title().contains("•"));
+        driver.playground().script()->saveTrace(toQt((folder / "t.onnx").string()));
+        driver.settle();
         QCOMPARE(readOnnx(folder / "t.onnx").graph.layers.front().op, "Exp");
     }
 
@@ -209,10 +209,10 @@ private Q_SLOTS:
         window.kill();
         QVERIFY(window.waitForFinished());
 
-        const Pupil pupil;
-        pupil.click("Write a script");
-        QCOMPARE(pupil.text("editor"), "for (;;);");
-        QVERIFY(pupil.text("held").contains("has not been run"));
+        const PlaygroundDriver driver;
+        driver.click("Write a script");
+        QCOMPARE(driver.text("editor"), "for (;;);");
+        QVERIFY(driver.text("held").contains("has not been run"));
     }
 
     static void checksAnswersAgainstTheLiveValues()
@@ -221,39 +221,39 @@ private Q_SLOTS:
         const auto file = folder.write("own.md",
             "# Mine\nSome *text* <img src=\"x.png\"> ![y](y.png)\n```formula\nx = 3\nL = x^2\n```\n"
             "```question\nask: The slope at {x}?\ncheck: grad(x)\nwhy: Twice x.\n```\n");
-        const Pupil pupil({toQt(file.string())});
-        QVERIFY(pupil.text("lessonText").contains("<i>text</i>") && !pupil.text("lessonText").contains("<img"));
-        QVERIFY(std::isnan(pupil.gradient("x")));
-        pupil.click("answer 0");
-        pupil.type("6,5");
-        pupil.press(Qt::Key_Return);
-        QVERIFY(pupil.text("note 0").contains("Not yet"));
-        pupil.press(Qt::Key_Backspace);
-        pupil.type("0");
-        pupil.click("check 0");
-        QCOMPARE(pupil.text("check 0"), "Right");
-        pupil.press(Qt::Key_F10);
-        QCOMPARE(pupil.gradient("x"), 6);
-        pupil.click("slider x", QPointF(0, 14));
-        QCOMPARE(pupil.text("check 0"), "Check");
+        const PlaygroundDriver driver({toQt(file.string())});
+        QVERIFY(driver.text("lessonText").contains("<i>text</i>") && !driver.text("lessonText").contains("<img"));
+        QVERIFY(std::isnan(driver.gradient("x")));
+        driver.click("answer 0");
+        driver.type("6,5");
+        driver.press(Qt::Key_Return);
+        QVERIFY(driver.text("note 0").contains("Not yet"));
+        driver.press(Qt::Key_Backspace);
+        driver.type("0");
+        driver.click("check 0");
+        QCOMPARE(driver.text("check 0"), "Right");
+        driver.press(Qt::Key_F10);
+        QCOMPARE(driver.gradient("x"), 6);
+        driver.click("slider x", QPointF(0, 14));
+        QCOMPARE(driver.text("check 0"), "Check");
 
-        const auto size = pupil.item("editor").property("font").value<QFont>().pixelSize();
-        pupil.press(Qt::Key_F8);
-        QVERIFY(pupil.item("editor").property("font").value<QFont>().pixelSize() > size);
+        const auto size = driver.item("editor").property("font").value<QFont>().pixelSize();
+        driver.press(Qt::Key_F8);
+        QVERIFY(driver.item("editor").property("font").value<QFont>().pixelSize() > size);
     }
 
     static void showsEveryLesson()
     {
-        const Pupil pupil;
-        pupil.click("Take a lesson");
+        const PlaygroundDriver driver;
+        driver.click("Take a lesson");
         for (int lesson = 0; lesson < 12; ++lesson) {
-            QCOMPARE(pupil.playground().sheet()->lessonIndex(), lesson);
-            pupil.press(Qt::Key_F5, Qt::ShiftModifier);
-            QCOMPARE(
-                pupil.text("scriptError") + pupil.text("problem") + pupil.text("failure") + pupil.text("inputError"),
+            QCOMPARE(driver.playground().document()->lessonIndex(), lesson);
+            driver.press(Qt::Key_F5, Qt::ShiftModifier);
+            QCOMPARE(driver.text("scriptError") + driver.text("problem") + driver.text("failure")
+                    + driver.text("inputError"),
                 "");
-            QVERIFY(pupil.workbench().debugger()->stepsTaken() > 0 && pupil.find("answer 0") != nullptr);
-            pupil.press(Qt::Key_PageDown, Qt::ControlModifier);
+            QVERIFY(driver.workbench().debugger()->stepsTaken() > 0 && driver.find("answer 0") != nullptr);
+            driver.press(Qt::Key_PageDown, Qt::ControlModifier);
         }
     }
 };

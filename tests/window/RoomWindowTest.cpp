@@ -22,7 +22,7 @@ bool isWhole(const QQuickItem& item)
 
 } // namespace
 
-/// What matters is in sight, and uncovered, in a small window.
+/// What matters is in view, and uncovered, in a small window.
 class RoomWindowTest : public WithWindow {
     Q_OBJECT
 

@@ -261,16 +261,16 @@ void ChangeList::moveTo(std::vector<Change> changes, std::size_t done)
         });
 }
 
-void ChangeList::select(const EditedModel& edits, std::size_t index, bool bringsIntoSight)
+void ChangeList::select(const EditedModel& edits, std::size_t index, bool bringsIntoView)
 {
     const auto& analysis = *m_views.document.analysis();
     const auto value = edits.results[index];
     if (value == noValue) {
         m_views.selection.select(
-            analysis.outline->entryOf(analysis.graph().findLayer(edits.changes[index].target)), bringsIntoSight);
+            analysis.outline->entryOf(analysis.graph().findLayer(edits.changes[index].target)), bringsIntoView);
         return;
     }
-    m_inspector.goTo(value, -1, bringsIntoSight);
+    m_inspector.goTo(value, -1, bringsIntoView);
 }
 
 void ChangeList::show(int index)

@@ -84,7 +84,7 @@ private:
     void addReplacement(Change change, const QString& file);
     /// Shows the model after the first `done` of these changes; if that fails, all stays as it was.
     void moveTo(std::vector<Change> changes, std::size_t done);
-    void select(const EditedModel& edits, std::size_t index, bool bringsIntoSight);
+    void select(const EditedModel& edits, std::size_t index, bool bringsIntoView);
 
     Jobs& m_jobs;
     Revisions& m_revisions;

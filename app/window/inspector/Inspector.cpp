@@ -212,7 +212,7 @@ void Inspector::reveal(ValueId value, std::int64_t cell)
     }
 }
 
-void Inspector::goTo(ValueId value, std::int64_t cell, bool bringsIntoSight)
+void Inspector::goTo(ValueId value, std::int64_t cell, bool bringsIntoView)
 {
     const auto& analysis = *m_document.analysis();
     auto entry = analysis.outline->sourceOf(value);
@@ -222,7 +222,7 @@ void Inspector::goTo(ValueId value, std::int64_t cell, bool bringsIntoSight)
         const bool staysHere = current != noEntry && std::ranges::count(borderOf(analysis, current).weights, value) > 0;
         entry = staysHere ? current : analysis.outline->entryOf(readers.front());
     }
-    m_selection.select(entry, bringsIntoSight);
+    m_selection.select(entry, bringsIntoView);
     reveal(value, cell);
 }
 

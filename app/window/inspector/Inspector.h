@@ -55,7 +55,7 @@ public:
     /// Opens the tab that has one of the selection's tensors, at a cell.
     void reveal(ValueId value, std::int64_t cell);
     /// The same for any tensor, after selecting a layer that has it. With a cell of -1, it picks none.
-    void goTo(ValueId value, std::int64_t cell, bool bringsIntoSight);
+    void goTo(ValueId value, std::int64_t cell, bool bringsIntoView);
     /// Whether the selection has attention maps, which then have a tab.
     bool attends() const { return !m_attending.empty(); }
 

@@ -6,24 +6,24 @@
 namespace tensorscope {
 namespace {
 
-/// The findings of the chosen reading, or of the most credible. Of equals, the first wins.
-std::pair<int, Detections> bestDetections(const Snapshot& snapshot, const std::vector<Reading>& readings, QSize picture,
-    const DetectionOptions& options, std::optional<ValueId> chosen)
+/// The findings of the chosen decoding, or of the most credible. Of equals, the first wins.
+std::pair<int, Detections> bestDetections(const Snapshot& snapshot, const std::vector<OutputDecoding>& decodings,
+    QSize picture, const DetectionOptions& options, std::optional<ValueId> chosen)
 {
-    const bool isChosen = chosen && std::ranges::count(readings, *chosen, &Reading::value) > 0;
+    const bool isChosen = chosen && std::ranges::count(decodings, *chosen, &OutputDecoding::value) > 0;
     std::map<ValueId, Data> arrays;
     std::pair<int, Detections> best{-1, {}};
-    for (int index = 0; index < std::ssize(readings); ++index) {
-        const auto& reading = readings[index];
-        if (isChosen && reading.value != *chosen)
+    for (int index = 0; index < std::ssize(decodings); ++index) {
+        const auto& decoding = decodings[index];
+        if (isChosen && decoding.value != *chosen)
             continue;
-        auto needed = reading.companions;
-        needed.push_back(reading.value);
+        auto needed = decoding.companions;
+        needed.push_back(decoding.value);
         for (const auto id : needed) {
             if (!arrays.contains(id))
                 arrays[id] = snapshot.tensors[id].toData();
         }
-        auto found = detectionsOf(*snapshot.setup.analysis->model, reading, arrays, picture, options);
+        auto found = detectionsOf(*snapshot.setup.analysis->model, decoding, arrays, picture, options);
         if (best.first < 0 || found.credibility > best.second.credibility)
             best = {index, std::move(found)};
     }
@@ -48,48 +48,48 @@ void Overlay::refresh()
     m_jobs.drop(this);
     const auto snapshot = m_debugger.snapshot();
     const auto picture = snapshot && snapshot->setup.inputs ? toQt(pictureOf(*snapshot->setup.inputs)) : QImage();
-    auto readings = picture.isNull() ? std::vector<Reading>()
-                                     : readingsOf(snapshot->setup.analysis->graph(), snapshot->setup.analysis->axes,
-                                           snapshot->record, picture.size());
+    auto decodings = picture.isNull() ? std::vector<OutputDecoding>()
+                                      : decodingsOf(snapshot->setup.analysis->graph(), snapshot->setup.analysis->axes,
+                                            snapshot->record, picture.size());
     const auto isMissing = [&](ValueId id) { return !snapshot->tensors[id]; };
-    std::erase_if(readings, [&](const Reading& reading) { return isMissing(reading.value); });
-    for (auto& reading : readings)
-        std::erase_if(reading.companions, isMissing);
-    if (readings.empty()) {
-        m_readings.clear();
+    std::erase_if(decodings, [&](const OutputDecoding& decoding) { return isMissing(decoding.value); });
+    for (auto& decoding : decodings)
+        std::erase_if(decoding.companions, isMissing);
+    if (decodings.empty()) {
+        m_decodings.clear();
         m_scene.reset();
         Q_EMIT changed();
         return;
     }
     m_jobs.post(
         {Jobs::Lane::Views, this, "Reading the outputs"},
-        [snapshot, readings, size = picture.size(), options = m_options, chosen = m_chosen](
-            Ticket&) { return bestDetections(*snapshot, readings, size, options, chosen); },
-        [this, snapshot, readings, picture](const std::pair<int, Detections>& best) {
-            m_readings = readings;
+        [snapshot, decodings, size = picture.size(), options = m_options, chosen = m_chosen](
+            Ticket&) { return bestDetections(*snapshot, decodings, size, options, chosen); },
+        [this, snapshot, decodings, picture](const std::pair<int, Detections>& best) {
+            m_decodings = decodings;
             m_names.clear();
-            for (const auto& reading : readings)
-                m_names.push_back(toQt(snapshot->setup.analysis->graph().value(reading.value).name));
+            for (const auto& decoding : decodings)
+                m_names.push_back(toQt(snapshot->setup.analysis->graph().value(decoding.value).name));
             m_current = best.first;
             m_scene = std::make_shared<DetectionScene>(DetectionScene{picture, best.second, m_classes.labels()});
             Q_EMIT changed();
         });
 }
 
-QList<Choice> Overlay::readings() const
+QList<Choice> Overlay::decodings() const
 {
     constexpr std::array titles{"Boxes", "Boxes", "Key points", "Peaks", "Mask"};
     QList<Choice> list;
-    for (const auto& reading : m_readings)
-        list.push_back({titles[static_cast<std::size_t>(reading.kind)], m_names[list.size()]});
+    for (const auto& decoding : m_decodings)
+        list.push_back({titles[static_cast<std::size_t>(decoding.kind)], m_names[list.size()]});
     return list;
 }
 
 void Overlay::setCurrent(int index)
 {
-    if (index < 0 || index >= std::ssize(m_readings))
+    if (index < 0 || index >= std::ssize(m_decodings))
         return;
-    m_chosen = m_readings[index].value;
+    m_chosen = m_decodings[index].value;
     refresh();
 }
 
@@ -108,8 +108,8 @@ void Overlay::setSwapped(bool swapped)
 bool Overlay::canSwap() const
 {
     return isAvailable()
-        && (m_readings[m_current].kind == Reading::Kind::Boxes
-            || m_readings[m_current].kind == Reading::Kind::KeyPoints);
+        && (m_decodings[m_current].kind == OutputDecoding::Kind::Boxes
+            || m_decodings[m_current].kind == OutputDecoding::Kind::KeyPoints);
 }
 
 bool Overlay::hasClasses() const

@@ -11,7 +11,7 @@ class Overlay : public QObject {
     QML_ELEMENT
     QML_UNCREATABLE("The workbench has it.")
     Q_PROPERTY(bool available READ isAvailable NOTIFY changed)
-    Q_PROPERTY(QList<tensorscope::Choice> readings READ readings NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::Choice> decodings READ decodings NOTIFY changed)
     Q_PROPERTY(int current READ current WRITE setCurrent NOTIFY changed)
     Q_PROPERTY(double threshold READ threshold WRITE setThreshold NOTIFY changed)
     Q_PROPERTY(bool swapped READ isSwapped WRITE setSwapped NOTIFY changed)
@@ -24,10 +24,10 @@ public:
     Overlay(Jobs& jobs, Document& document, Debugger& debugger, ClassList& classes);
 
     /// Whether a run on a picture has given an output that can be laid over it.
-    bool isAvailable() const { return !m_readings.empty(); }
+    bool isAvailable() const { return !m_decodings.empty(); }
     /// What each would show, and its output's name.
-    QList<Choice> readings() const;
-    /// Until one is chosen, it is the reading that makes most sense of its values.
+    QList<Choice> decodings() const;
+    /// Until one is chosen, it is the decoding that makes most sense of its values.
     int current() const { return m_current; }
     void setCurrent(int index);
     double threshold() const { return m_options.threshold; }
@@ -53,7 +53,7 @@ private:
     ClassList& m_classes;
     DetectionOptions m_options;
     std::optional<ValueId> m_chosen;
-    std::vector<Reading> m_readings;
+    std::vector<OutputDecoding> m_decodings;
     QStringList m_names;
     int m_current = 0;
     std::shared_ptr<const DetectionScene> m_scene;

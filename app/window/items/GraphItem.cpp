@@ -31,8 +31,8 @@ GraphItem::GraphItem()
     m_glide.setDuration(glideMilliseconds);
     m_glide.setEasingCurve(QEasingCurve::OutCubic);
     connect(&m_glide, &QVariantAnimation::valueChanged, this, [this](const QVariant& value) {
-        if (const auto sight = value.toRectF(); isMoving() && !sight.isEmpty())
-            look(sight.topLeft(), width() / sight.width());
+        if (const auto viewport = value.toRectF(); isMoving() && !viewport.isEmpty())
+            look(viewport.topLeft(), width() / viewport.width());
     });
     connect(&m_glide, &QVariantAnimation::stateChanged, this, &GraphItem::moved);
 }
@@ -113,19 +113,20 @@ GraphItem::Camera GraphItem::showingSelection(Camera camera) const
         return camera;
     const auto place = toQt(indexed.layout.places[entry]);
     const auto zoom = camera.zoom;
-    const QRectF sight(camera.corner, size() / zoom);
-    if (indexed.expansion[entry] ? sight.contains(place.topLeft()) : isInTheClear(place, camera))
+    const QRectF viewport(camera.corner, size() / zoom);
+    if (indexed.expansion[entry] ? viewport.contains(place.topLeft()) : isInTheClear(place, camera))
         return camera;
-    const auto room = std::min(170 / zoom, sight.height() / 3);
+    const auto room = std::min(170 / zoom, viewport.height() / 3);
     const auto wanted = place.adjusted(-2 * margin / zoom, -room, 2 * margin / zoom, room);
-    const bool far = !sight.adjusted(0, -sight.height() / 2, 0, sight.height() / 2).intersects(place);
-    const auto across = m_minimap.isEmpty() ? sight.width() : (m_minimap.left() + margin) / zoom;
-    const auto top = far ? std::min(place.center().y() - sight.height() / 2, wanted.top())
-                         : startThatShows(sight.y(), sight.height(), wanted.top(), wanted.bottom());
+    const bool far = !viewport.adjusted(0, -viewport.height() / 2, 0, viewport.height() / 2).intersects(place);
+    const auto across = m_minimap.isEmpty() ? viewport.width() : (m_minimap.left() + margin) / zoom;
+    const auto top = far ? std::min(place.center().y() - viewport.height() / 2, wanted.top())
+                         : startThatShows(viewport.y(), viewport.height(), wanted.top(), wanted.bottom());
     // It stops where the graph's end is just above the buttons.
     const auto lowest = indexed.layout.height - (height() - m_buttons.height() - margin / 2) / zoom;
-    const bool isHiddenAcross = place.left() < sight.left() || place.right() > sight.left() + across - margin / zoom;
-    return {{isHiddenAcross ? startThatShows(sight.x(), across, wanted.left(), wanted.right()) : sight.x(),
+    const bool isHiddenAcross =
+        place.left() < viewport.left() || place.right() > viewport.left() + across - margin / zoom;
+    return {{isHiddenAcross ? startThatShows(viewport.x(), across, wanted.left(), wanted.right()) : viewport.x(),
                 std::min(top, std::max(lowest, -margin / zoom))},
         zoom};
 }
@@ -134,12 +135,12 @@ void GraphItem::look(QPointF corner, double zoom)
 {
     if (!graph().isReady())
         return;
-    // Some of the graph always stays in sight.
+    // Some of the graph always stays in view.
     const auto& layout = graph().scene().layout->layout;
-    const auto sight = size() / zoom;
+    const auto viewport = size() / zoom;
     m_zoom = zoom;
-    m_corner = {std::clamp(corner.x(), -0.85 * sight.width(), layout.width),
-        std::clamp(corner.y(), -0.85 * sight.height(), std::max(0.0, layout.height - 0.15 * sight.height()))};
+    m_corner = {std::clamp(corner.x(), -0.85 * viewport.width(), layout.width),
+        std::clamp(corner.y(), -0.85 * viewport.height(), std::max(0.0, layout.height - 0.15 * viewport.height()))};
     Q_EMIT moved();
     refresh();
 }
@@ -191,9 +192,9 @@ void GraphItem::showSelection()
         !graph().isReady() || graph().scene().layout->expansion != workbench().folding()->expansion();
     if (m_selectionAwaitsLayout)
         return;
-    const auto sight = isMoving() ? m_glide.endValue().toRectF() : view();
-    if (const auto [corner, zoom] = showingSelection({sight.topLeft(), width() / sight.width()});
-        corner != sight.topLeft())
+    const auto viewport = isMoving() ? m_glide.endValue().toRectF() : view();
+    if (const auto [corner, zoom] = showingSelection({viewport.topLeft(), width() / viewport.width()});
+        corner != viewport.topLeft())
         glide(corner, zoom);
 }
 
@@ -351,7 +352,7 @@ void GraphItem::geometryChange(const QRectF& now, const QRectF& before)
         showFirst();
         return;
     }
-    // A drawer that grows does not take the selection out of sight.
+    // A drawer that grows does not take the selection out of view.
     const bool showedSelection = QRectF({}, before.size()).contains(rectOf(workbench().selection()->entry()));
     const Camera centred{m_corner + QPointF(before.width() - now.width(), 0) / 2 / m_zoom, m_zoom};
     look(showedSelection && now.height() < before.height() ? showingSelection(centred).corner : centred.corner, m_zoom);

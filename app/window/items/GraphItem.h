@@ -21,7 +21,7 @@ public:
     GraphItem();
 
     double zoom() const { return m_zoom; }
-    /// What is in sight, in the layout's units.
+    /// What is in view, in the layout's units.
     QRectF view() const { return {m_corner, size() / m_zoom}; }
     bool isMoving() const { return m_glide.state() == QAbstractAnimation::Running; }
 
@@ -65,9 +65,9 @@ private:
     Camera fitting() const;
     /// Shows the graph's top, large enough to read.
     Camera atTop() const;
-    /// The camera after the least move that brings the selection into sight.
+    /// The camera after the least move that brings the selection into view.
     Camera showingSelection(Camera camera) const;
-    /// Whether a place of the layout is wholly in sight, and under neither the buttons nor the minimap.
+    /// Whether a place of the layout is wholly in view, and under neither the buttons nor the minimap.
     bool isInTheClear(const QRectF& place, Camera camera) const;
     void look(QPointF corner, double zoom);
     void glide(QPointF corner, double zoom);

@@ -4,7 +4,7 @@
 
 namespace tensorscope {
 
-/// The whole graph in small, with the part that is in sight framed. Across and down have scales of their own.
+/// The whole graph in small, with the part that is in view framed. Across and down have scales of their own.
 class MinimapItem : public tensorscope::Drawing {
     Q_OBJECT
     QML_ELEMENT
@@ -12,7 +12,7 @@ class MinimapItem : public tensorscope::Drawing {
     Q_PROPERTY(bool needed READ isNeeded NOTIFY viewChanged)
 
 public:
-    /// Whether some of the graph is out of sight.
+    /// Whether some of the graph is out of view.
     bool isNeeded() const;
 
     void paint(QPainter* painter) override;

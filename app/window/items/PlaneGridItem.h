@@ -4,7 +4,7 @@
 
 namespace tensorscope {
 
-/// All of a probe's planes as tiles. Only those in sight are drawn; a click shows one alone.
+/// All of a probe's planes as tiles. Only those in view are drawn; a click shows one alone.
 class PlaneGridItem : public tensorscope::HeatmapItem {
     Q_OBJECT
     QML_ELEMENT

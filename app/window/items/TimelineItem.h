@@ -42,7 +42,7 @@ private:
     std::shared_ptr<const Outline> m_outline;
     Timeline m_timeline;
     double m_longest = 0;
-    double m_from = 0; ///< what is in sight, as shares of the whole
+    double m_from = 0; ///< what is in view, as shares of the whole
     double m_share = 1;
 };
 

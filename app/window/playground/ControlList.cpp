@@ -24,9 +24,9 @@ double steppedValue(double value, double step)
 
 } // namespace
 
-ControlList::ControlList(ScriptDocument& sheet) : m_sheet(sheet)
+ControlList::ControlList(ScriptDocument& scriptDocument) : m_scriptDocument(scriptDocument)
 {
-    connect(&sheet, &ScriptDocument::edited, this, &ControlList::changed);
+    connect(&scriptDocument, &ScriptDocument::edited, this, &ControlList::changed);
 }
 
 QHash<int, QByteArray> ControlList::roleNames() const
@@ -72,7 +72,7 @@ void ControlList::show(std::vector<Control> controls, const QString& text)
         if (known == m_shown.end() || known->value.shape() != control.value.shape())
             continue;
         // The run may have begun before the latest move.
-        if (text != m_sheet.text())
+        if (text != m_scriptDocument.text())
             control.value = known->value;
         // A range that follows the value in the text would run away from a slider that is dragged to its end.
         if (control.hasOwnRange || !std::ranges::all_of(control.value.toDoubles(), [&](double value) {
@@ -116,7 +116,7 @@ bool ControlList::learns(const Control& control) const
 const ControlList::Memory& ControlList::memory() const
 {
     static const Memory none;
-    const auto found = m_memories.find(m_sheet.draftKey());
+    const auto found = m_memories.find(m_scriptDocument.draftKey());
     return found != m_memories.end() ? found->second : none;
 }
 
@@ -131,13 +131,13 @@ bool ControlList::set(int row, const std::vector<double>& values)
 
 void ControlList::write(const QStringList& names)
 {
-    const auto text = withControlValues(m_sheet.text(), m_sheet.lesson().language, m_shown, names);
+    const auto text = withControlValues(m_scriptDocument.text(), m_scriptDocument.lesson().language, m_shown, names);
     const bool continues = isMoved();
-    auto& remembered = m_memories[m_sheet.draftKey()];
+    auto& remembered = m_memories[m_scriptDocument.draftKey()];
     if (!continues)
-        remembered.typed = m_sheet.text();
+        remembered.typed = m_scriptDocument.text();
     remembered.written = text;
-    m_sheet.rewrite(text, continues);
+    m_scriptDocument.rewrite(text, continues);
 }
 
 void ControlList::setValue(int row, int cell, double value)
@@ -155,7 +155,7 @@ void ControlList::setLearns(int row, bool learns)
 {
     if (row < 0 || row >= rowCount())
         return;
-    m_memories[m_sheet.draftKey()].learning[m_shown[row].name] = learns;
+    m_memories[m_scriptDocument.draftKey()].learning[m_shown[row].name] = learns;
     Q_EMIT dataChanged(index(row), index(row), {Learns});
     Q_EMIT changed();
 }
@@ -163,7 +163,7 @@ void ControlList::setLearns(int row, bool learns)
 void ControlList::reset()
 {
     if (isMoved())
-        m_sheet.rewrite(memory().typed, false);
+        m_scriptDocument.rewrite(memory().typed, false);
 }
 
 QStringList ControlList::learners() const
@@ -178,7 +178,7 @@ QStringList ControlList::learners() const
 
 bool ControlList::isMoved() const
 {
-    return memory().written == m_sheet.text() && memory().typed != m_sheet.text();
+    return memory().written == m_scriptDocument.text() && memory().typed != m_scriptDocument.text();
 }
 
 void ControlList::descend(const std::map<QString, std::vector<double>>& gradients, double rate)

@@ -9,7 +9,7 @@
 
 namespace tensorscope {
 
-/// The sliders and grids of the latest run. Their values are the text's: moving one writes into the sheet.
+/// The sliders and grids of the latest run. Their values are the text's: moving one writes into the scriptDocument.
 class ControlList : public QAbstractListModel {
     Q_OBJECT
     QML_ANONYMOUS
@@ -30,7 +30,7 @@ public:
         Learns
     };
 
-    explicit ControlList(ScriptDocument& sheet);
+    explicit ControlList(ScriptDocument& scriptDocument);
 
     int rowCount(const QModelIndex& parent = {}) const override
     {
@@ -70,9 +70,9 @@ private:
     bool set(int row, const std::vector<double>& values);
     void write(const QStringList& names);
 
-    ScriptDocument& m_sheet;
+    ScriptDocument& m_scriptDocument;
     std::vector<Control> m_shown;
-    std::map<QString, Memory> m_memories; ///< by the sheet's key
+    std::map<QString, Memory> m_memories; ///< by the document's key
 };
 
 } // namespace tensorscope

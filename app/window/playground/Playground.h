@@ -10,7 +10,7 @@ namespace tensorscope {
 class Playground : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
-    Q_PROPERTY(tensorscope::ScriptDocument* sheet READ sheet CONSTANT)
+    Q_PROPERTY(tensorscope::ScriptDocument* document READ document CONSTANT)
     Q_PROPERTY(tensorscope::ControlList* controls READ controls CONSTANT)
     Q_PROPERTY(tensorscope::ScriptRunner* script READ script CONSTANT)
     Q_PROPERTY(tensorscope::TraceView* trace READ trace CONSTANT)
@@ -19,13 +19,14 @@ class Playground : public QObject {
 
 public:
     Playground(Jobs& jobs, DeviceList& devices, CardState& card, TraceView::Views views)
-        : m_sheet(jobs), m_script(jobs, m_sheet, m_controls, devices, [this] { return m_trace.isSettling(); }),
-          m_trace(jobs, m_sheet, m_script, views), m_scalars(jobs, views.document, views.debugger, card)
+        : m_scriptDocument(jobs),
+          m_script(jobs, m_scriptDocument, m_controls, devices, [this] { return m_trace.isSettling(); }),
+          m_trace(jobs, m_scriptDocument, m_script, views), m_scalars(jobs, views.document, views.debugger, card)
     {
         connect(&m_trace, &TraceView::settlingChanged, &m_script, &ScriptRunner::startIfDue, Qt::QueuedConnection);
     }
 
-    ScriptDocument* sheet() { return &m_sheet; }
+    ScriptDocument* document() { return &m_scriptDocument; }
     ControlList* controls() { return &m_controls; }
     ScriptRunner* script() { return &m_script; }
     TraceView* trace() { return &m_trace; }
@@ -33,11 +34,11 @@ public:
     ScalarStep* scalars() { return &m_scalars; }
 
 private:
-    ScriptDocument m_sheet;
-    ControlList m_controls{m_sheet};
+    ScriptDocument m_scriptDocument;
+    ControlList m_controls{m_scriptDocument};
     ScriptRunner m_script;
     TraceView m_trace;
-    Quiz m_quiz{m_sheet, m_script};
+    Quiz m_quiz{m_scriptDocument, m_script};
     ScalarStep m_scalars;
 };
 

@@ -52,23 +52,23 @@ QString htmlOf(const QString& markdown)
 
 } // namespace
 
-Quiz::Quiz(ScriptDocument& sheet, ScriptRunner& runner) : m_sheet(sheet), m_runner(runner)
+Quiz::Quiz(ScriptDocument& scriptDocument, ScriptRunner& runner) : m_scriptDocument(scriptDocument), m_runner(runner)
 {
-    connect(&sheet, &ScriptDocument::replaced, this, &Quiz::lessonChanged);
-    connect(&runner, &ScriptRunner::performed, this, &Quiz::refresh);
+    connect(&scriptDocument, &ScriptDocument::replaced, this, &Quiz::lessonChanged);
+    connect(&runner, &ScriptRunner::lastRunChanged, this, &Quiz::refresh);
 }
 
 void Quiz::refresh()
 {
-    const auto& performance = m_runner.performance();
+    const auto& scriptRun = m_runner.lastRun();
     // While the code is broken, the questions stay as they were.
-    if (performance && !performance->outcome.error.isEmpty())
+    if (scriptRun && !scriptRun->outcome.error.isEmpty())
         return;
     for (const auto& [posed, verdict] : std::exchange(m_questions, {})) {
         if (verdict == Right || verdict == Shown)
             m_verdicts[posed.ask + posed.right.text] = verdict;
     }
-    for (const auto& posed : performance ? std::span(performance->questions) : std::span<const PosedQuestion>()) {
+    for (const auto& posed : scriptRun ? std::span(scriptRun->questions) : std::span<const PosedQuestion>()) {
         const auto known = m_verdicts.find(posed.ask + posed.right.text);
         m_questions.emplace_back(posed, known != m_verdicts.end() ? known->second : Open);
     }
@@ -100,12 +100,12 @@ void Quiz::reveal(int question)
 
 QString Quiz::before() const
 {
-    return htmlOf(m_sheet.lesson().before);
+    return htmlOf(m_scriptDocument.lesson().before);
 }
 
 QString Quiz::after() const
 {
-    return htmlOf(m_sheet.lesson().after);
+    return htmlOf(m_scriptDocument.lesson().after);
 }
 
 QList<QuizQuestion> Quiz::questions() const

@@ -26,7 +26,7 @@ public:
     enum Verdict : std::uint8_t { Open, Unreadable, Wrong, Right, Shown };
     Q_ENUM(Verdict)
 
-    Quiz(ScriptDocument& sheet, ScriptRunner& runner);
+    Quiz(ScriptDocument& scriptDocument, ScriptRunner& runner);
 
     Q_INVOKABLE void answer(int question, const QString& text);
     Q_INVOKABLE void reveal(int question);
@@ -44,7 +44,7 @@ Q_SIGNALS:
 private:
     void refresh();
 
-    ScriptDocument& m_sheet;
+    ScriptDocument& m_scriptDocument;
     ScriptRunner& m_runner;
     std::vector<std::pair<PosedQuestion, Verdict>> m_questions;
     std::map<QString, Verdict> m_verdicts; ///< by question and right answer, for when they come back

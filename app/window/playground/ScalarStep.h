@@ -16,7 +16,7 @@ struct ChainRuleTerm {
     VALUE_FIELD(bool, differs);
 };
 
-/// The chain rule in figures, for a step of a program whose operands are all single numbers.
+/// The chain rule in figures, for a step of a script whose operands are all single numbers.
 class ScalarStep : public QObject {
     Q_OBJECT
     QML_ANONYMOUS

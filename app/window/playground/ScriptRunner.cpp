@@ -36,7 +36,7 @@ std::shared_ptr<const Analysis> analyseRun(Outcome& outcome, const QString& name
 
 } // namespace
 
-struct ScriptRunner::Stage {
+struct ScriptRunner::Interpreter {
     std::unique_ptr<Script> fresh()
     {
         if (!host)
@@ -57,19 +57,19 @@ struct ScriptRunner::Stage {
     std::unique_ptr<Script> retired;
 };
 
-ScriptRunner::ScriptRunner(
-    Jobs& jobs, ScriptDocument& sheet, ControlList& controls, DeviceList& devices, std::function<bool()> isViewBusy)
-    : m_jobs(jobs), m_sheet(sheet), m_controls(controls), m_devices(devices), m_isViewBusy(std::move(isViewBusy)),
-      m_stage(std::make_shared<Stage>())
+ScriptRunner::ScriptRunner(Jobs& jobs, ScriptDocument& scriptDocument, ControlList& controls, DeviceList& devices,
+    std::function<bool()> isViewBusy)
+    : m_jobs(jobs), m_scriptDocument(scriptDocument), m_controls(controls), m_devices(devices),
+      m_isViewBusy(std::move(isViewBusy)), m_interpreter(std::make_shared<Interpreter>())
 {
     m_patience.setSingleShot(true);
     connect(&m_patience, &QTimer::timeout, this, [this] { start(false); });
-    connect(&sheet, &ScriptDocument::replaced, this, &ScriptRunner::restart, Qt::QueuedConnection);
-    connect(&sheet, &ScriptDocument::replaced, this, [this] {
+    connect(&scriptDocument, &ScriptDocument::replaced, this, &ScriptRunner::restart, Qt::QueuedConnection);
+    connect(&scriptDocument, &ScriptDocument::replaced, this, [this] {
         m_jobs.drop(this);
         m_restarting = true;
     });
-    connect(&sheet, &ScriptDocument::edited, this, &ScriptRunner::request);
+    connect(&scriptDocument, &ScriptDocument::edited, this, &ScriptRunner::request);
     connect(&devices, &DeviceList::settled, this, [this] {
         if (!m_held)
             request();
@@ -84,8 +84,8 @@ ScriptRunner::~ScriptRunner()
     m_jobs.drop(this);
     m_jobs.drop(&m_asker);
     m_jobs.drop(&m_stepper);
-    m_jobs.post({Jobs::Lane::Scripts, &m_jobs, "Closing"}, [stage = m_stage](Ticket&) {
-        for (auto* script : {&stage->current, &stage->spare, &stage->retired})
+    m_jobs.post({Jobs::Lane::Scripts, &m_jobs, "Closing"}, [interpreter = m_interpreter](Ticket&) {
+        for (auto* script : {&interpreter->current, &interpreter->spare, &interpreter->retired})
             script->reset();
     });
     m_jobs.await(Jobs::Lane::Scripts);
@@ -99,24 +99,24 @@ void ScriptRunner::restart()
     m_patience.stop();
     ++m_serial;
     m_restarting = false;
-    m_performance.reset();
+    m_lastRun.reset();
     m_dialogue.clear();
     m_error.clear();
     m_errorLine = 0;
-    m_held = m_sheet.isActive() && m_sheet.isSuspect();
+    m_held = m_scriptDocument.isActive() && m_scriptDocument.isSuspect();
     m_wantedRate.reset();
     m_controls.show({}, {});
     setRunning(false);
     report(nullptr);
     Q_EMIT ran();
-    Q_EMIT performed();
+    Q_EMIT lastRunChanged();
     if (!m_held)
         request();
 }
 
 void ScriptRunner::request()
 {
-    if (!m_sheet.isActive())
+    if (!m_scriptDocument.isActive())
         return;
     if (!m_patience.isActive())
         m_patience.start(runPatienceMilliseconds);
@@ -131,7 +131,7 @@ void ScriptRunner::startIfDue()
 
 void ScriptRunner::run()
 {
-    if (m_sheet.isActive())
+    if (m_scriptDocument.isActive())
         start(true);
 }
 
@@ -144,9 +144,9 @@ void ScriptRunner::start(bool writes)
 {
     m_patience.stop();
     const auto serial = ++m_serial;
-    const Request asked{.text = m_sheet.text(),
-        .language = m_sheet.lesson().language,
-        .folder = m_sheet.folder(),
+    const Request asked{.text = m_scriptDocument.text(),
+        .language = m_scriptDocument.lesson().language,
+        .folder = m_scriptDocument.folder(),
         .allowed = m_allowed,
         .backend = m_devices.backend()->info().id,
         .wantsGraph = true,
@@ -157,54 +157,55 @@ void ScriptRunner::start(bool writes)
                     if (serial != m_serial || !m_running)
                         return;
                     if (m_controls.rowCount() == 0)
-                        m_controls.show(copy->controls, m_sheet.text());
+                        m_controls.show(copy->controls, m_scriptDocument.text());
                     report(copy);
                 });
             },
         .precision = m_devices.backend()->precision()};
-    const auto work = [stage = m_stage, asked, name = m_sheet.name(), questions = m_sheet.lesson().questions](
-                          Ticket& ticket) {
+    const auto work = [interpreter = m_interpreter, asked, name = m_scriptDocument.name(),
+                          questions = m_scriptDocument.lesson().questions](Ticket& ticket) {
         auto request = asked;
         request.isCancelled = [&ticket] { return ticket.cancelled(); };
-        auto script = stage->fresh();
-        auto performance = std::make_shared<Performance>(Performance{script->run(request)});
-        performance->text = request.text;
-        performance->analysis = analyseRun(performance->outcome, name, *stage->host);
+        auto script = interpreter->fresh();
+        auto scriptRun = std::make_shared<ScriptRun>(ScriptRun{script->run(request)});
+        scriptRun->text = request.text;
+        scriptRun->analysis = analyseRun(scriptRun->outcome, name, *interpreter->host);
         for (const auto& question :
-            performance->outcome.error.isEmpty() ? std::span(questions) : std::span<const Question>())
-            performance->questions.push_back(pose(question, *script, request.isCancelled));
-        stage->retired =
-            performance->outcome.isSyntaxError ? std::move(script) : std::exchange(stage->current, std::move(script));
-        return std::shared_ptr<const Performance>(performance);
+            scriptRun->outcome.error.isEmpty() ? std::span(questions) : std::span<const Question>())
+            scriptRun->questions.push_back(pose(question, *script, request.isCancelled));
+        interpreter->retired = scriptRun->outcome.isSyntaxError
+            ? std::move(script)
+            : std::exchange(interpreter->current, std::move(script));
+        return std::shared_ptr<const ScriptRun>(scriptRun);
     };
     const auto failed = [this](const QString& message) {
-        finish(std::make_shared<Performance>(Performance{{.error = message, .isSyntaxError = true}}));
+        finish(std::make_shared<ScriptRun>(ScriptRun{{.error = message, .isSyntaxError = true}}));
     };
     m_held = false;
     setRunning(true);
     m_jobs.drop(&m_asker);
     m_jobs.replace({Jobs::Lane::Scripts, this, "Running the script", failed}, work,
-        [this](const auto& performance) { finish(performance); });
-    m_jobs.post({Jobs::Lane::Scripts, &m_jobs, "Preparing the next run"}, [stage = m_stage](Ticket&) {
-        stage->retired.reset();
-        stage->spare = stage->fresh();
+        [this](const auto& scriptRun) { finish(scriptRun); });
+    m_jobs.post({Jobs::Lane::Scripts, &m_jobs, "Preparing the next run"}, [interpreter = m_interpreter](Ticket&) {
+        interpreter->retired.reset();
+        interpreter->spare = interpreter->fresh();
     });
 }
 
-void ScriptRunner::finish(const std::shared_ptr<const Performance>& performance)
+void ScriptRunner::finish(const std::shared_ptr<const ScriptRun>& scriptRun)
 {
-    const auto& outcome = performance->outcome;
+    const auto& outcome = scriptRun->outcome;
     m_error = outcome.error;
     m_errorLine = outcome.errorLine;
     m_isStale = outcome.isSyntaxError;
     if (!outcome.isSyntaxError) {
-        m_performance = performance;
+        m_lastRun = scriptRun;
         m_dialogue.clear();
         // A run that failed early has not come to all its controls, and one of them may be the cure.
         if (outcome.error.isEmpty() || std::ssize(outcome.report.controls) >= m_controls.rowCount())
-            m_controls.show(outcome.report.controls, performance->text);
-        report({performance, &outcome.report});
-        Q_EMIT performed();
+            m_controls.show(outcome.report.controls, scriptRun->text);
+        report({scriptRun, &outcome.report});
+        Q_EMIT lastRunChanged();
     }
     setRunning(false);
     Q_EMIT ran();
@@ -235,8 +236,8 @@ void ScriptRunner::ask(const QString& expression)
     m_jobs.post(
         {Jobs::Lane::Scripts, &m_asker, "Evaluating",
             [note](const QString& message) { note(ConsoleLine::Kind::Failure, message); }},
-        [stage = m_stage, expression](Ticket& ticket) {
-            auto& script = stage->latest();
+        [interpreter = m_interpreter, expression](Ticket& ticket) {
+            auto& script = interpreter->latest();
             script.clearConsole();
             script.allowWrites();
             auto answer = script.evaluate(expression, [&ticket] { return ticket.cancelled(); });
@@ -258,16 +259,16 @@ void ScriptRunner::descend(double rate)
         m_wantedRate = rate;
         return;
     }
-    if (!m_performance || m_performance->text != m_sheet.text() || !m_error.isEmpty()) {
+    if (!m_lastRun || m_lastRun->text != m_scriptDocument.text() || !m_error.isEmpty()) {
         Q_EMIT m_jobs.problem("No step can be taken until the text has run without an error.");
         return;
     }
     m_jobs.post(
         {Jobs::Lane::Scripts, &m_stepper, "Taking a gradient step"},
-        [stage = m_stage, names = m_controls.learners()](Ticket& ticket) {
+        [interpreter = m_interpreter, names = m_controls.learners()](Ticket& ticket) {
             std::map<QString, std::vector<double>> gradients;
             for (const auto& name : names) {
-                const auto answer = stage->latest().evaluate(
+                const auto answer = interpreter->latest().evaluate(
                     "__formula.gradientOf(" + quoted(name) + ')', [&ticket] { return ticket.cancelled(); });
                 if (answer.failed)
                     fail("No step can be taken: {}.", answer.text.toStdString());
@@ -277,8 +278,8 @@ void ScriptRunner::descend(double rate)
             }
             return gradients;
         },
-        [this, rate, text = m_sheet.text()](const auto& gradients) {
-            if (text == m_sheet.text())
+        [this, rate, text = m_scriptDocument.text()](const auto& gradients) {
+            if (text == m_scriptDocument.text())
                 m_controls.descend(gradients, rate);
             // If nothing moved, no run follows for a further step to wait for.
             if (!isDue() && !m_running)
@@ -295,14 +296,14 @@ void ScriptRunner::allow(const QString& folder)
 void ScriptRunner::saveTrace(const QString& file)
 {
     m_jobs.post({Jobs::Lane::Scripts, &m_jobs, "Saving the trace", {}, true},
-        [stage = m_stage, file](Ticket&) { stage->latest().saveTrace(toPath(file)); });
+        [interpreter = m_interpreter, file](Ticket&) { interpreter->latest().saveTrace(toPath(file)); });
 }
 
 QStringList ScriptRunner::shapes() const
 {
     QStringList shapes;
-    if (m_performance && !m_isStale) {
-        for (const auto& [line, type] : m_performance->outcome.lineTypes) {
+    if (m_lastRun && !m_isStale) {
+        for (const auto& [line, type] : m_lastRun->outcome.lineTypes) {
             shapes.resize(line);
             shapes.push_back(toQt(type.dtype == DType::Float32 ? shapeText(type.shape) : typeText(type)));
         }

@@ -8,7 +8,7 @@
 namespace tensorscope {
 
 /// A run, with what the window makes of it. Immutable.
-struct Performance {
+struct ScriptRun {
     Outcome outcome;
     std::shared_ptr<const Analysis> analysis; ///< null if it has no graph
     std::vector<PosedQuestion> questions;
@@ -21,7 +21,7 @@ struct ConsoleRow {
     VALUE_FIELD(int, kind); ///< a ConsoleLine::Kind
 };
 
-/// Runs the sheet's text on the scripts' lane whenever it or the device changes, and holds what it said
+/// Runs the document's text on the scripts' lane whenever it or the device changes, and holds what it said
 /// and drew.
 class ScriptRunner : public QObject {
     Q_OBJECT
@@ -36,7 +36,7 @@ class ScriptRunner : public QObject {
 
 public:
     /// A run waits a moment while `isViewBusy`, so that a drag is drawn as it goes.
-    ScriptRunner(Jobs& jobs, ScriptDocument& sheet, ControlList& controls, DeviceList& devices,
+    ScriptRunner(Jobs& jobs, ScriptDocument& scriptDocument, ControlList& controls, DeviceList& devices,
         std::function<bool()> isViewBusy);
     ~ScriptRunner() override;
 
@@ -58,7 +58,7 @@ public:
     /// Whether a run is about to start.
     bool isDue() const { return m_patience.isActive() || m_restarting; }
     /// The latest that got past its syntax; may be null.
-    const std::shared_ptr<const Performance>& performance() const { return m_performance; }
+    const std::shared_ptr<const ScriptRun>& lastRun() const { return m_lastRun; }
     const QString& error() const { return m_error; }
     int errorLine() const { return m_errorLine; }
     /// By line number.
@@ -70,31 +70,31 @@ public:
 Q_SIGNALS:
     void runningChanged();
     void ran();
-    /// performance() is another.
-    void performed();
+    /// lastRun() is another.
+    void lastRunChanged();
     void reported();
 
 private:
-    struct Stage;
+    struct Interpreter;
 
     void restart();
     void request();
     void start(bool writes);
-    void finish(const std::shared_ptr<const Performance>& performance);
+    void finish(const std::shared_ptr<const ScriptRun>& scriptRun);
     void report(std::shared_ptr<const Report> report);
     void setRunning(bool running);
 
     Jobs& m_jobs;
-    ScriptDocument& m_sheet;
+    ScriptDocument& m_scriptDocument;
     ControlList& m_controls;
     DeviceList& m_devices;
     std::function<bool()> m_isViewBusy;
-    std::shared_ptr<Stage> m_stage; ///< belongs to the scripts' lane
+    std::shared_ptr<Interpreter> m_interpreter; ///< belongs to the scripts' lane
     QObject m_asker; ///< owns the console's jobs
     QObject m_stepper; ///< and the gradient steps'
     QTimer m_patience; ///< active while a run is wanted
     QStringList m_allowed;
-    std::shared_ptr<const Performance> m_performance;
+    std::shared_ptr<const ScriptRun> m_lastRun;
     std::shared_ptr<const Report> m_report;
     std::vector<ConsoleLine> m_dialogue;
     QString m_error;
@@ -104,7 +104,7 @@ private:
     bool m_running = false;
     bool m_restarting = false;
     bool m_held = false;
-    bool m_isStale = false; ///< whether the performance is of another text
+    bool m_isStale = false; ///< whether the last run is of another text
 };
 
 } // namespace tensorscope

@@ -6,11 +6,11 @@
 
 namespace tensorscope {
 
-TraceView::TraceView(Jobs& jobs, ScriptDocument& sheet, ScriptRunner& runner, Views views)
-    : m_jobs(jobs), m_sheet(sheet), m_runner(runner), m_views(views)
+TraceView::TraceView(Jobs& jobs, ScriptDocument& scriptDocument, ScriptRunner& runner, Views views)
+    : m_jobs(jobs), m_scriptDocument(scriptDocument), m_runner(runner), m_views(views)
 {
-    connect(&sheet, &ScriptDocument::replaced, this, &TraceView::switchMode);
-    connect(&runner, &ScriptRunner::performed, this, &TraceView::show);
+    connect(&scriptDocument, &ScriptDocument::replaced, this, &TraceView::switchMode);
+    connect(&runner, &ScriptRunner::lastRunChanged, this, &TraceView::show);
     connect(&m_deadline, &QTimer::timeout, this, [this] { setSettling(false); });
     const auto settle = [this] {
         if (!m_jobs.isBusyOn(Jobs::Lane::Files) && !m_jobs.isBusyOn(Jobs::Lane::Engine)
@@ -18,7 +18,7 @@ TraceView::TraceView(Jobs& jobs, ScriptDocument& sheet, ScriptRunner& runner, Vi
             setSettling(false);
     };
     connect(&jobs, &Jobs::changed, this, settle, Qt::QueuedConnection);
-    connect(&views.document, &Document::requested, this, [this] { m_sheet.setMode(ScriptDocument::Model); });
+    connect(&views.document, &Document::requested, this, [this] { m_scriptDocument.setMode(ScriptDocument::Model); });
     connect(&views.selection, &Selection::changed, this, &TraceView::changed);
 }
 
@@ -42,7 +42,7 @@ void TraceView::switchMode()
 {
     auto& document = m_views.document;
     m_shown.reset();
-    if (m_sheet.isActive() && !m_waiting) {
+    if (m_scriptDocument.isActive() && !m_waiting) {
         while (m_views.trail.isInside())
             m_views.trail.leave();
         auto opening = document.opening();
@@ -53,62 +53,61 @@ void TraceView::switchMode()
         }
         m_waiting.emplace(opening, document.analysis());
     }
-    if (m_sheet.isActive())
+    if (m_scriptDocument.isActive())
         document.close();
     else if (const auto waiting = std::exchange(m_waiting, {}))
         document.adopt(waiting->first, waiting->second);
 }
 
-int TraceView::stepsToTake(const Performance& performance) const
+int TraceView::stepsToTake(const ScriptRun& scriptRun) const
 {
     const auto& debugger = m_views.debugger;
-    if (performance.analysis->loss == noValue)
+    if (scriptRun.analysis->loss == noValue)
         return -1;
     if (m_shown && debugger.goesBackward() && debugger.isPaused())
         return debugger.stepsTaken();
-    if (performance.outcome.loss == noValue)
+    if (scriptRun.outcome.loss == noValue)
         return -1;
     // A lesson asks for the gradients before it shows them.
-    return m_sheet.mode() == ScriptDocument::Lessons && !(m_shown && debugger.goesBackward()) ? 0 : INT_MAX;
+    return m_scriptDocument.mode() == ScriptDocument::Lessons && !(m_shown && debugger.goesBackward()) ? 0 : INT_MAX;
 }
 
 void TraceView::show()
 {
-    const auto performance = m_runner.performance();
+    const auto scriptRun = m_runner.lastRun();
     auto& [document, inputs, selection, debugger, graph, trail] = m_views;
-    if (!m_sheet.isActive() || !performance)
+    if (!m_scriptDocument.isActive() || !scriptRun)
         return;
-    if (!performance->analysis && !performance->outcome.error.isEmpty())
+    if (!scriptRun->analysis && !scriptRun->outcome.error.isEmpty())
         return;
-    if (!performance->analysis) {
+    if (!scriptRun->analysis) {
         m_shown.reset();
         document.close();
         return;
     }
     setSettling(true);
     InputChoices choices;
-    for (const auto& [id, data] : performance->outcome.graph->inputs)
+    for (const auto& [id, data] : scriptRun->outcome.graph->inputs)
         choices[id].given = {data};
 
-    if (isShown() && haveSameStructure(document.analysis()->graph(), performance->analysis->graph())
-        && document.analysis()->loss == performance->analysis->loss
-        && m_shown->outcome.loss == performance->outcome.loss) {
-        auto analysis = *performance->analysis;
+    if (isShown() && haveSameStructure(document.analysis()->graph(), scriptRun->analysis->graph())
+        && document.analysis()->loss == scriptRun->analysis->loss && m_shown->outcome.loss == scriptRun->outcome.loss) {
+        auto analysis = *scriptRun->analysis;
         analysis.outline = m_outline;
-        m_shown = performance;
+        m_shown = scriptRun;
         document.setAnalysis(std::make_shared<const Analysis>(std::move(analysis)));
         inputs.setChoices(choices);
     } else {
         const auto selected =
             isShown() && selection.entry() != noEntry ? toQt(m_outline->path(selection.entry())) : QString();
-        const auto steps = stepsToTake(*performance);
+        const auto steps = stepsToTake(*scriptRun);
         const bool revises = m_shown != nullptr;
-        m_shown = performance;
-        m_outline = performance->analysis->outline;
-        document.adopt({.choices = choices, .revises = revises}, performance->analysis);
+        m_shown = scriptRun;
+        m_outline = scriptRun->analysis->outline;
+        document.adopt({.choices = choices, .revises = revises}, scriptRun->analysis);
         debugger.replay(steps);
-        if ((selected.isEmpty() || !selection.selectNamed(selected)) && performance->analysis->loss != noValue)
-            selection.select(m_outline->sourceOf(performance->analysis->loss), !revises);
+        if ((selected.isEmpty() || !selection.selectNamed(selected)) && scriptRun->analysis->loss != noValue)
+            selection.select(m_outline->sourceOf(scriptRun->analysis->loss), !revises);
     }
     Q_EMIT changed();
 }

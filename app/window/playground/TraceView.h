@@ -6,7 +6,7 @@
 
 namespace tensorscope {
 
-/// Shows a program's trace as the window's model, and ties its nodes to its lines. The model from a file waits
+/// Shows a script's trace as the window's model, and ties its nodes to its lines. The model from a file waits
 /// meanwhile. A trace of the same structure as the last only changes the numbers, so the passes stay where they are.
 class TraceView : public QObject {
     Q_OBJECT
@@ -24,7 +24,7 @@ public:
         BodyTrail& trail;
     };
 
-    TraceView(Jobs& jobs, ScriptDocument& sheet, ScriptRunner& runner, Views views);
+    TraceView(Jobs& jobs, ScriptDocument& scriptDocument, ScriptRunner& runner, Views views);
 
     /// Marks the nodes that a line made, and selects the last.
     Q_INVOKABLE void selectLine(int line);
@@ -45,14 +45,14 @@ private:
     void switchMode();
     void show();
     /// How many backward steps a new graph starts with; negative for none.
-    int stepsToTake(const Performance& performance) const;
+    int stepsToTake(const ScriptRun& scriptRun) const;
 
     Jobs& m_jobs;
-    ScriptDocument& m_sheet;
+    ScriptDocument& m_scriptDocument;
     ScriptRunner& m_runner;
     Views m_views;
     std::optional<std::pair<Opening, std::shared_ptr<const Analysis>>> m_waiting;
-    std::shared_ptr<const Performance> m_shown;
+    std::shared_ptr<const ScriptRun> m_shown;
     std::shared_ptr<const Outline> m_outline;
     QTimer m_deadline;
     bool m_settling = false;

@@ -4,7 +4,7 @@
 
 namespace tensorscope {
 
-/// Which groups are open, in the graph and the outline alike. It keeps the selection in sight.
+/// Which groups are open, in the graph and the outline alike. It keeps the selection in view.
 class Folding : public QObject {
     Q_OBJECT
     QML_ANONYMOUS

@@ -9,13 +9,13 @@ Selection::Selection(Document& document) : m_document(document)
     connect(&document, &Document::closing, this, [this] { select(noEntry); });
 }
 
-void Selection::select(int entry, bool bringsIntoSight)
+void Selection::select(int entry, bool bringsIntoView)
 {
     if (!m_document.isOpen() || entry <= Outline::root || entry >= m_document.analysis()->outline->size())
         entry = noEntry;
     if (std::exchange(m_entry, entry) != entry)
         Q_EMIT changed();
-    if (entry != noEntry && bringsIntoSight)
+    if (entry != noEntry && bringsIntoView)
         Q_EMIT chosen();
 }
 

@@ -15,13 +15,13 @@ public:
 
     EntryId entry() const { return m_entry; }
     /// Anything that is no entry selects nothing.
-    Q_INVOKABLE void select(int entry, bool bringsIntoSight = true);
+    Q_INVOKABLE void select(int entry, bool bringsIntoView = true);
     /// By a layer's or a tensor's name, or a path such as "block/relu". False if nothing has that name.
     bool selectNamed(const QString& name);
 
 Q_SIGNALS:
     void changed();
-    /// Also when it was selected already: views bring it into sight.
+    /// Also when it was selected already: views bring it into view.
     void chosen();
 
 private:

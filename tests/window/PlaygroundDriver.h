@@ -7,9 +7,11 @@
 namespace tensorscope::test {
 
 /// A driver for the playground.
-class Pupil : public Driver {
+class PlaygroundDriver : public Driver {
 public:
-    explicit Pupil(const QStringList& arguments = {}) : Driver(arguments + QStringList{"--backend", "cpu"}) {}
+    explicit PlaygroundDriver(const QStringList& arguments = {}) : Driver(arguments + QStringList{"--backend", "cpu"})
+    {
+    }
 
     Playground& playground() const { return *workbench().playground(); }
 
