@@ -7,31 +7,54 @@
 #include <cmath>
 
 namespace tensorscope {
+namespace {
 
-QImage drawPlane(const Planes& planes, std::int64_t plane, const QRect& cells, const ColourScale& scale, QSize largest)
+/// Among so many samples along each side of some cells: a NaN, or else the furthest from zero.
+std::optional<float> furthestIn(const Planes& planes, std::int64_t plane, const QRect& cells, QSize samples)
+{
+    const auto values = planes.data().values<float>();
+    const QSize step((cells.width() - 1) / samples.width() + 1, (cells.height() - 1) / samples.height() + 1);
+    std::optional<float> found;
+    for (auto row = cells.top(); row <= cells.bottom(); row += step.height()) {
+        for (auto column = cells.left(); column <= cells.right(); column += step.width()) {
+            const auto at = planes.position(plane, row, column);
+            if (at >= 0 && (!found || std::isnan(values[at]) || std::abs(values[at]) > std::abs(*found)))
+                found = values[at];
+        }
+    }
+    return found;
+}
+
+} // namespace
+
+QImage drawPlane(const Planes& planes, std::int64_t plane, const QRect& cells, const ColourScale& scale, QSize largest,
+    QSize samples)
 {
     QImage image(cells.size().boundedTo(largest.expandedTo({1, 1})), QImage::Format_ARGB32_Premultiplied);
-    const auto values = planes.data().values<float>();
-    const auto rowAt = [&](std::int64_t y) { return cells.y() + y * cells.height() / image.height(); };
-    const auto columnAt = [&](std::int64_t x) { return cells.x() + x * cells.width() / image.width(); };
+    const auto outlying = 1.5 * std::max(-scale.low(), scale.high());
+    const auto cornerOf = [&](std::int64_t x, std::int64_t y) {
+        return cells.topLeft()
+            + QPoint(static_cast<int>(x * cells.width() / image.width()),
+                static_cast<int>(y * cells.height() / image.height()));
+    };
     for (int y = 0; y < image.height(); ++y) {
         auto* line = reinterpret_cast<QRgb*>(image.scanLine(y));
-        const auto [top, bottom] = std::pair(rowAt(y), rowAt(y + 1));
         for (int x = 0; x < image.width(); ++x) {
-            const auto [left, right] = std::pair(columnAt(x), columnAt(x + 1));
-            std::optional<float> shown;
-            for (auto row = top; row < bottom; ++row) {
-                for (auto column = left; column < right; ++column) {
-                    const auto position = planes.position(plane, row, column);
-                    if (position >= 0
-                        && (!shown || std::isnan(values[position]) || std::abs(values[position]) > std::abs(*shown)))
-                        shown = values[position];
-                }
-            }
+            const QRect under(cornerOf(x, y), cornerOf(x + 1, y + 1) - QPoint(1, 1));
+            auto shown = furthestIn(planes, plane, under, under.size());
+            if (shown && std::abs(*shown) < outlying && under.size().boundedTo(samples) != under.size())
+                shown = furthestIn(planes, plane, under, samples);
             line[x] = shown ? scale.colourOf(*shown) : 0;
         }
     }
     return image;
+}
+
+QImage drawTile(
+    const TensorTile& tile, std::int64_t plane, const QRect& blocks, const ColourScale& scale, QSize largest)
+{
+    const QSize samples(tile.range.block[2] > 1 ? 2 : 4, tile.range.block[1] > 1 ? 2 : 4);
+    return drawPlane(tile.planes, plane - tile.range.first[0], blocks, scale, largest, samples);
 }
 
 QRect cellsOf(const PlaneLayout& planes)
@@ -50,10 +73,7 @@ TileRange rangeOf(std::int64_t plane, const QRect& cells, QSize pixels)
 
 ColourScale scaleOf(const Statistics& values)
 {
-    const auto count = static_cast<double>(values.finiteCount());
-    const auto typical =
-        std::hypot(values.mean, values.deviation) * std::sqrt(count / (count - static_cast<double>(values.zeros)));
-    return ColourScale::forMany(values.minimum, values.maximum, typical, values.count);
+    return ColourScale::forMany(values.minimum, values.maximum, typicalOf(values), values.count);
 }
 
 ColourScale scaleOf(const Data& floats)
@@ -99,7 +119,7 @@ QImage drawSheet(const TensorView& view, std::span<const std::int64_t> planes, b
         const auto scale = scaleOf(sharedScale ? view.statistics() : view.statisticsOf(planes[i]));
         const auto tile = view.tile(rangeOf(planes[i], cells, size));
         painter.drawImage(QRect({i % across * (size.width() + gap), i / across * (size.height() + gap)}, size),
-            drawPlane(tile.planes, 0, cellsOf(tile.planes), scale, size));
+            drawTile(tile, planes[i], cellsOf(tile.planes), scale, size));
     }
     return sheet;
 }

@@ -8,8 +8,13 @@
 namespace tensorscope {
 
 /// Some cells of one plane of a float32 array, a pixel each. Where that would exceed `largest`, a pixel stands for
-/// several cells, and shows one that is not finite or else the one furthest from zero.
-QImage drawPlane(const Planes& planes, std::int64_t plane, const QRect& cells, const ColourScale& scale, QSize largest);
+/// several cells. It shows one that is not finite or far beyond the scale, or else the furthest from zero among so many
+/// samples along each side.
+QImage drawPlane(const Planes& planes, std::int64_t plane, const QRect& cells, const ColourScale& scale, QSize largest,
+    QSize samples = {INT_MAX, INT_MAX});
+/// The same for some blocks of a tile, with up to 4×4 of the tensor's cells as samples.
+QImage drawTile(
+    const TensorTile& tile, std::int64_t plane, const QRect& blocks, const ColourScale& scale, QSize largest);
 
 /// All of a plane's cells.
 QRect cellsOf(const PlaneLayout& planes);

@@ -99,7 +99,7 @@ Tensor TensorView::cellsIn(const TileRange& range) const
     return narrow(reshape(line, {range.size[0], range.size[1], -1}), 2, range.first[2], range.size[2]);
 }
 
-Tensor TensorView::reduceBlocks(const TileRange& range, Tensor (*reduction)(const Tensor&)) const
+Tensor TensorView::reduceBlocks(const TileRange& range, const std::function<Tensor(const Tensor&)>& reduction) const
 {
     const auto shape = range.shape();
     if (elementCount(range.size) > mostCellsAtOnce && elementCount(shape) > 1) {
@@ -118,7 +118,12 @@ Tensor TensorView::reduceBlocks(const TileRange& range, Tensor (*reduction)(cons
 
 TensorTile TensorView::tile(const TileRange& range) const
 {
-    const auto values = (range.isExact() ? cellsIn(range) : reduceBlocks(range, furthestFromZero)).toData();
+    const auto shown = [&](const Tensor& blocks) {
+        const auto extreme = furthestFromZero(blocks);
+        const auto corner = narrow(narrow(blocks, 2, 0, range.block[1] > 1 ? 2 : 1), 4, 0, range.block[2] > 1 ? 2 : 1);
+        return where(less(abs(extreme), 6 * typicalOf(m_statistics)), furthestFromZero(corner), extreme);
+    };
+    const auto values = (range.isExact() ? cellsIn(range) : reduceBlocks(range, shown)).toData();
     Planes planes(values.converted(DType::Float32), {0, 1, 2, {0, 0, 0}});
     const auto lastRow = range.first[1] + (planes.rows() - 1) * range.block[1];
     const auto left = m_stack.size(1) * m_stack.size(2) - lastRow * m_planes.columns() - range.first[2];
@@ -158,6 +163,12 @@ std::string TensorView::cellText(std::int64_t position) const
         return indexText(position) + " = " + text(cell(m_tensor));
     const QuantisedTensor one{cell(m_quantised->integers), cell(m_quantised->scale), cell(m_quantised->zeroPoint)};
     return fmt::format("{} = {} → {}", indexText(position), text(one.integers), text(one.real()));
+}
+
+double typicalOf(const Statistics& values)
+{
+    const auto count = static_cast<double>(values.finiteCount());
+    return std::hypot(values.mean, values.deviation) * std::sqrt(count / (count - static_cast<double>(values.zeros)));
 }
 
 Tensor cellOf(const Tensor& tensor, const Shape& index)

@@ -23,7 +23,9 @@ struct TileRange {
     bool operator==(const TileRange&) const = default;
 };
 
-/// A range on the host, with one value for each block: a NaN if it has one, or else the one furthest from zero.
+/// A range on the host, with one value for each block: a NaN or an outlier if it has one, or else the furthest from
+/// zero of its first 2×2. The furthest of thousands would be near the end of the scale everywhere, and hide the
+/// outliers.
 struct TensorTile {
     TileRange range;
     Data values; ///< in the tensor's own type if the range is exact
@@ -65,7 +67,7 @@ public:
 private:
     void arrange(const PlaneAxes& axes);
     Tensor cellsIn(const TileRange& range) const;
-    Tensor reduceBlocks(const TileRange& range, Tensor (*reduction)(const Tensor&)) const;
+    Tensor reduceBlocks(const TileRange& range, const std::function<Tensor(const Tensor&)>& reduction) const;
 
     Tensor m_tensor;
     std::optional<QuantisedTensor> m_quantised;
@@ -77,6 +79,9 @@ private:
     std::vector<double> m_magnitudes; ///< the sum of each plane's finite ones, in any unit; empty for a single plane
     TensorTile m_overview;
 };
+
+/// The root mean square of the finite values that are not zero. An outlier is more than six times that.
+double typicalOf(const Statistics& values);
 
 /// A view of one cell.
 Tensor cellOf(const Tensor& tensor, const Shape& index);

@@ -178,6 +178,19 @@ private Q_SLOTS:
         QCOMPARE(drawPlane(planes, 0, cellsOf(planes), ColourScale(), {1, 1}).pixel(0, 0), ColourScale::nanColour);
     }
 
+    void aSampledHeatmapStillShowsItsOutlier()
+    {
+        std::vector<float> values(64, 0.25);
+        const auto pixelWith = [&](float unsampled) {
+            values[27] = unsampled;
+            const Planes planes(floats(values, {8, 8}), {.rows = 0, .columns = 1, .fixed = {0, 0}});
+            return drawPlane(planes, 0, cellsOf(planes), ColourScale(), {1, 1}, {4, 4}).pixel(0, 0);
+        };
+        QCOMPARE(pixelWith(0.9F), ColourScale().colourAt(0.25));
+        QCOMPARE(pixelWith(9), ColourScale().colourAt(1));
+        QCOMPARE(pixelWith(NAN), ColourScale::nanColour);
+    }
+
     void figuresNeverRoundAwayWhatMatters()
     {
         QVERIFY(shareText(1e-9) != shareText(0));

@@ -66,7 +66,7 @@ void HeatmapItem::paintPlane(QPainter& painter, std::int64_t plane, const QRectF
         QTransform::fromTranslate(qreal(first[2]), qreal(first[1])).scale(qreal(block[2]), qreal(block[1]));
     const auto blocks = toCells.inverted().mapRect(QRectF(cells)).toAlignedRect() & cellsOf(tile.planes);
     const auto target = rectOfCells(place, toCells.mapRect(blocks) & cellsOf(planes()));
-    const auto image = drawPlane(tile.planes, plane - first[0], blocks, m_probe->scaleOfPlane(plane), pixelsOf(target));
+    const auto image = drawTile(tile, plane, blocks, m_probe->scaleOfPlane(plane), pixelsOf(target));
     if (const auto underlay = m_probe->underlay(); !underlay.isNull()) {
         painter.setRenderHint(QPainter::SmoothPixmapTransform);
         painter.drawImage(place, underlay);
