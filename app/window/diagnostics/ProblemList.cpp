@@ -47,8 +47,10 @@ void ProblemList::refresh()
     // On the engine's lane, as its kernels would otherwise count in a layer's time.
     m_jobs.post(
         {Jobs::Lane::Engine, this, "Looking for problems"},
-        [session = m_debugger.session(), run = snapshot->run](
-            Ticket&) { return run.expired() ? std::vector<Problem>() : session->problems(); },
+        [session = m_debugger.session(), run = snapshot->run, setup](Ticket&) {
+            // After a change, the earlier run lives on while the session has another model.
+            return run.expired() || session->setup() != setup ? std::vector<Problem>() : session->problems();
+        },
         [this, allClear = allClearOf(*snapshot)](const auto& found) {
             m_problems = found;
             m_allClear = allClear;
