@@ -41,7 +41,7 @@ std::string decodeText(std::span<const std::byte> bytes)
                                                                                              : "WINDOWS-1252";
     auto size = raw.size();
     return ownedText(
-        u8_conv_from_encoding(encoding, iconveh_question_mark, raw.data(), size, nullptr, nullptr, &size), size);
+        u8_conv_from_encoding(encoding, iconveh_question_mark, raw.data(), raw.size(), nullptr, nullptr, &size), size);
 }
 
 std::string caseFolded(std::string_view text)
