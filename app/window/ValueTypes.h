@@ -17,6 +17,18 @@ public:                                                                         
     Q_PROPERTY(Type name MEMBER name CONSTANT)                                                                         \
     Type name = {}
 
+/// A member that is an object, with what it is made from. C++ and QML both reach it by its name.
+#define OWNED_OBJECT(Type, name, ...)                                                                                  \
+    Q_PROPERTY(tensorscope::Type* name READ name CONSTANT)                                                             \
+public:                                                                                                                \
+    Type* name()                                                                                                       \
+    {                                                                                                                  \
+        return &m_##name;                                                                                              \
+    }                                                                                                                  \
+                                                                                                                       \
+private:                                                                                                               \
+    Type m_##name = Type(__VA_ARGS__)
+
 namespace tensorscope {
 
 /// A picture on its way to a PictureItem. QML frees a bare QImage as soon as the binding that read it has ended.

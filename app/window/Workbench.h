@@ -30,79 +30,13 @@ class Workbench : public QObject {
     Q_OBJECT
     QML_ELEMENT
     QML_SINGLETON
-    Q_PROPERTY(tensorscope::Jobs* jobs READ jobs CONSTANT)
-    Q_PROPERTY(tensorscope::Preferences* preferences READ preferences CONSTANT)
-    Q_PROPERTY(tensorscope::Document* document READ document CONSTANT)
-    Q_PROPERTY(tensorscope::InputList* inputs READ inputs CONSTANT)
-    Q_PROPERTY(tensorscope::DeviceList* devices READ devices CONSTANT)
-    Q_PROPERTY(tensorscope::Selection* selection READ selection CONSTANT)
-    Q_PROPERTY(tensorscope::Folding* folding READ folding CONSTANT)
     Q_PROPERTY(tensorscope::Debugger* runner READ debugger CONSTANT)
-    Q_PROPERTY(tensorscope::RunSummary* summary READ summary CONSTANT)
-    Q_PROPERTY(tensorscope::ClassList* classes READ classes CONSTANT)
-    Q_PROPERTY(tensorscope::Overlay* overlay READ overlay CONSTANT)
-    Q_PROPERTY(tensorscope::OutlineModel* outline READ outline CONSTANT)
-    Q_PROPERTY(tensorscope::LayerTable* table READ table CONSTANT)
-    Q_PROPERTY(tensorscope::GraphState* graph READ graph CONSTANT)
-    Q_PROPERTY(tensorscope::Inspector* inspector READ inspector CONSTANT)
-    Q_PROPERTY(tensorscope::TargetChoice* target READ target CONSTANT)
-    Q_PROPERTY(tensorscope::CardState* card READ card CONSTANT)
-    Q_PROPERTY(tensorscope::CellCheck* check READ check CONSTANT)
-    Q_PROPERTY(tensorscope::Explanation* explanation READ explanation CONSTANT)
-    Q_PROPERTY(tensorscope::BodyTrail* trail READ trail CONSTANT)
-    Q_PROPERTY(tensorscope::Playground* playground READ playground CONSTANT)
-    Q_PROPERTY(tensorscope::Revisions* revisions READ revisions CONSTANT)
-    Q_PROPERTY(tensorscope::Training* training READ training CONSTANT)
-    Q_PROPERTY(tensorscope::ProblemList* problems READ problems CONSTANT)
-    Q_PROPERTY(tensorscope::ComparisonState* comparison READ comparison CONSTANT)
-    Q_PROPERTY(tensorscope::ChangeList* changes READ changes CONSTANT)
-    Q_PROPERTY(tensorscope::ChangeEffect* effect READ effect CONSTANT)
-    Q_PROPERTY(tensorscope::WatchList* watches READ watches CONSTANT)
-    Q_PROPERTY(tensorscope::CellOrigin* origin READ origin CONSTANT)
-    Q_PROPERTY(tensorscope::PictureSearch* pictures READ pictures CONSTANT)
-    Q_PROPERTY(tensorscope::Exports* exports READ exports CONSTANT)
-    Q_PROPERTY(tensorscope::WorkspaceState* workspace READ workspace CONSTANT)
-    Q_PROPERTY(tensorscope::Profiler* profiler READ profiler CONSTANT)
-    Q_PROPERTY(tensorscope::FileWatch* fileWatch READ fileWatch CONSTANT)
     Q_PROPERTY(QString problem MEMBER m_problem NOTIFY problemChanged)
 
 public:
     Workbench();
 
-    Jobs* jobs() { return &m_jobs; }
-    Preferences* preferences() { return &m_preferences; }
-    Document* document() { return &m_document; }
-    InputList* inputs() { return &m_inputs; }
-    DeviceList* devices() { return &m_devices; }
-    Selection* selection() { return &m_selection; }
-    Folding* folding() { return &m_folding; }
     Debugger* debugger() { return &m_debugger; }
-    RunSummary* summary() { return &m_summary; }
-    ClassList* classes() { return &m_classes; }
-    Overlay* overlay() { return &m_overlay; }
-    OutlineModel* outline() { return &m_outline; }
-    LayerTable* table() { return &m_table; }
-    GraphState* graph() { return &m_graph; }
-    Inspector* inspector() { return &m_inspector; }
-    TargetChoice* target() { return &m_target; }
-    CardState* card() { return &m_card; }
-    CellCheck* check() { return &m_check; }
-    Explanation* explanation() { return &m_explanation; }
-    BodyTrail* trail() { return &m_trail; }
-    Playground* playground() { return &m_playground; }
-    ProblemList* problems() { return &m_problems; }
-    ComparisonState* comparison() { return &m_comparison; }
-    Revisions* revisions() { return &m_revisions; }
-    Training* training() { return &m_training; }
-    ChangeList* changes() { return &m_changes; }
-    ChangeEffect* effect() { return &m_effect; }
-    WatchList* watches() { return &m_watches; }
-    CellOrigin* origin() { return &m_origin; }
-    PictureSearch* pictures() { return &m_pictures; }
-    Profiler* profiler() { return &m_profiler; }
-    FileWatch* fileWatch() { return &m_fileWatch; }
-    Exports* exports() { return &m_exports; }
-    WorkspaceState* workspace() { return &m_workspace; }
     /// The latest failure that no pane shows; it stays until it is dismissed or a model opens.
     const QString& problem() const { return m_problem; }
 
@@ -124,42 +58,42 @@ Q_SIGNALS:
 private:
     void setProblem(const QString& message);
 
-    Jobs m_jobs;
-    Preferences m_preferences;
-    Document m_document{m_jobs};
-    InputList m_inputs{m_jobs, m_document};
-    DeviceList m_devices{m_jobs};
-    Selection m_selection{m_document};
-    Folding m_folding{m_document, m_selection};
+    // An object hears a signal after those that are made before it.
+    OWNED_OBJECT(Jobs, jobs);
+    OWNED_OBJECT(Preferences, preferences);
+    OWNED_OBJECT(Document, document, m_jobs);
+    OWNED_OBJECT(InputList, inputs, m_jobs, m_document);
+    OWNED_OBJECT(DeviceList, devices, m_jobs);
+    OWNED_OBJECT(Selection, selection, m_document);
+    OWNED_OBJECT(Folding, folding, m_document, m_selection);
     Debugger m_debugger{m_jobs, m_document, m_inputs, m_devices, m_selection, m_folding};
-    RunSummary m_summary{m_debugger};
-    ClassList m_classes{m_jobs, m_document, m_debugger};
-    Overlay m_overlay{m_jobs, m_document, m_debugger, m_classes};
-    OutlineModel m_outline{m_document, m_selection, m_folding, m_debugger};
-    LayerTable m_table{m_document, m_selection, m_debugger};
-    GraphState m_graph{m_jobs, m_document, m_selection, m_folding, m_debugger, m_outline};
-    Inspector m_inspector{m_jobs, m_document, m_inputs, m_selection, m_debugger};
-    TargetChoice m_target{m_debugger, m_classes, m_inspector};
-    CardState m_card{m_jobs, m_document, m_selection, m_folding, m_debugger};
-    CellCheck m_check{m_jobs, m_debugger, m_inspector};
-    Explanation m_explanation{m_jobs, m_debugger, m_inspector};
-    BodyTrail m_trail{m_jobs, m_document, m_inputs, m_selection, m_folding, m_debugger};
-    Playground m_playground{
-        m_jobs, m_devices, m_card, {m_document, m_inputs, m_selection, m_debugger, m_graph, m_trail}};
-    Revisions::Views m_views{m_document, m_inputs, m_selection, m_debugger, m_folding};
-    Revisions m_revisions{m_jobs, m_views};
-    Training m_training{m_jobs, m_revisions, m_devices, m_classes, m_views};
-    ProblemList m_problems{m_jobs, m_debugger, m_selection, m_inspector, m_graph};
-    ComparisonState m_comparison{m_jobs, m_document, m_inputs, m_devices, m_debugger, m_selection, m_graph};
-    ChangeList m_changes{m_jobs, m_revisions, m_training, m_inspector, m_views};
-    ChangeEffect m_effect{m_jobs, m_debugger, m_classes};
-    WatchList m_watches{m_jobs, m_document, m_debugger, m_inspector};
-    CellOrigin m_origin{m_jobs, m_debugger, m_inspector};
-    PictureSearch m_pictures{m_jobs, m_document, m_inputs, m_debugger, m_inspector};
-    Exports m_exports{m_jobs, m_document, m_selection, m_debugger, m_graph};
-    WorkspaceState m_workspace{m_jobs, {m_views, m_revisions, m_graph, m_inspector, m_classes, m_watches, m_devices}};
-    Profiler m_profiler{m_jobs, m_debugger};
-    FileWatch m_fileWatch{m_document};
+    Collaborators m_collaborators{m_jobs, m_document, m_inputs, m_devices, m_selection, m_folding, m_debugger};
+    OWNED_OBJECT(RunSummary, summary, m_debugger);
+    OWNED_OBJECT(ClassList, classes, m_collaborators);
+    OWNED_OBJECT(Overlay, overlay, m_collaborators, m_classes);
+    OWNED_OBJECT(OutlineModel, outline, m_collaborators);
+    OWNED_OBJECT(LayerTable, table, m_document, m_selection, m_debugger);
+    OWNED_OBJECT(GraphState, graph, m_collaborators, m_outline);
+    OWNED_OBJECT(Inspector, inspector, m_collaborators);
+    OWNED_OBJECT(TargetChoice, target, m_collaborators, m_classes, m_inspector);
+    OWNED_OBJECT(CardState, card, m_collaborators);
+    OWNED_OBJECT(CellCheck, check, m_collaborators, m_inspector);
+    OWNED_OBJECT(Explanation, explanation, m_collaborators, m_inspector);
+    OWNED_OBJECT(BodyTrail, trail, m_collaborators);
+    OWNED_OBJECT(Playground, playground, m_collaborators, m_jobs, m_devices, m_card, m_graph, m_trail);
+    OWNED_OBJECT(Revisions, revisions, m_collaborators);
+    OWNED_OBJECT(Training, training, m_collaborators, m_revisions, m_classes);
+    OWNED_OBJECT(ProblemList, problems, m_collaborators, m_inspector, m_graph);
+    OWNED_OBJECT(ComparisonState, comparison, m_collaborators, m_graph);
+    OWNED_OBJECT(ChangeList, changes, m_collaborators, m_revisions, m_training, m_inspector);
+    OWNED_OBJECT(ChangeEffect, effect, m_collaborators, m_classes);
+    OWNED_OBJECT(WatchList, watches, m_collaborators, m_inspector);
+    OWNED_OBJECT(CellOrigin, origin, m_collaborators, m_inspector);
+    OWNED_OBJECT(PictureSearch, pictures, m_collaborators, m_inspector);
+    OWNED_OBJECT(Exports, exports, m_collaborators, m_graph);
+    OWNED_OBJECT(WorkspaceState, workspace, m_collaborators, m_revisions, m_graph, m_inspector, m_classes, m_watches);
+    OWNED_OBJECT(Profiler, profiler, m_collaborators);
+    OWNED_OBJECT(FileWatch, fileWatch, m_document);
     QString m_problem;
 };
 

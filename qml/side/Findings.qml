@@ -50,7 +50,6 @@ ColumnLayout {
 
         contentItem: OverlayItem {
             opacity: picture.hovered || picture.visualFocus ? 0.88 : 1
-            overlay: findings.overlay
         }
 
         Tip {
@@ -70,7 +69,6 @@ ColumnLayout {
 
             contentItem: OverlayItem {
                 objectName: "foundLarge"
-                overlay: findings.overlay
             }
         }
     }

@@ -5,11 +5,10 @@
 
 namespace tensorscope {
 
-CardState::CardState(Jobs& jobs, Document& document, Selection& selection, Folding& folding, Debugger& debugger)
-    : m_jobs(jobs), m_document(document), m_selection(selection), m_folding(folding), m_debugger(debugger)
+CardState::CardState(const Collaborators& collaborators) : Collaborators(collaborators)
 {
-    connect(&selection, &Selection::changed, this, &CardState::refresh);
-    connect(&debugger, &Debugger::changed, this, &CardState::refresh);
+    connect(&m_selection, &Selection::changed, this, &CardState::refresh);
+    connect(&m_debugger, &Debugger::changed, this, &CardState::refresh);
 }
 
 LayerId CardState::layerToShow() const
@@ -17,7 +16,7 @@ LayerId CardState::layerToShow() const
     const auto* backprop = m_debugger.backprop();
     if (backprop == nullptr || m_selection.entry() == noEntry)
         return noLayer;
-    const auto& outline = *m_document.analysis()->outline;
+    const auto& outline = m_document.outline();
     auto found = noLayer;
     for (int step = 0; step < backprop->length() && (found == noLayer || step < backprop->position()); ++step) {
         if (const auto layer = backprop->plan.layers[step];
@@ -87,10 +86,10 @@ void CardState::stepBack()
 void CardState::stepInto()
 {
     const auto entry = m_selection.entry();
-    if (isTaken() && (*m_document.analysis()->outline)[entry].kind == Outline::Kind::Group) {
+    if (isTaken() && m_document.outline()[entry].kind == Outline::Kind::Group) {
         // Back to the group's first step, which is its last layer's.
         const auto& layers = m_debugger.backprop()->plan.layers;
-        const auto& outline = *m_document.analysis()->outline;
+        const auto& outline = m_document.outline();
         const auto first = std::ranges::find_if(
             layers, [&](LayerId layer) { return outline.contains(entry, outline.entryOf(layer)); });
         m_folding.setExpanded(entry, true);
@@ -116,8 +115,8 @@ QString CardState::position() const
     const auto* backprop = m_debugger.backprop();
     if (!m_card || backprop == nullptr)
         return {};
-    return toQt(fmt::format("{}, step {} of {} · {}", m_document.analysis()->graph().layer(m_card->layer).op,
-        m_card->step + 1, backprop->length(), m_card->taken ? timeText(m_card->milliseconds) : "not taken yet"));
+    return toQt(fmt::format("{}, step {} of {} · {}", m_document.graph().layer(m_card->layer).op, m_card->step + 1,
+        backprop->length(), m_card->taken ? timeText(m_card->milliseconds) : "not taken yet"));
 }
 
 CardRule CardState::rule() const

@@ -38,7 +38,7 @@ struct CardPart {
 
 /// The card of the selected layer's backward step, and the walk through its primitives. The keys for stepping come
 /// here, as inside a layer they move the card and not the pass.
-class CardState : public QObject {
+class CardState : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool ready READ isReady NOTIFY changed)
@@ -52,7 +52,7 @@ class CardState : public QObject {
     Q_PROPERTY(int channels READ channels NOTIFY changed)
 
 public:
-    CardState(Jobs& jobs, Document& document, Selection& selection, Folding& folding, Debugger& debugger);
+    explicit CardState(const Collaborators& collaborators);
 
     Q_INVOKABLE void step();
     Q_INVOKABLE void stepBack();
@@ -87,11 +87,6 @@ private:
     bool hasNextPrimitive() const { return m_card && m_primitive + 1 < std::ssize(m_card->primitives); }
     void refresh();
 
-    Jobs& m_jobs;
-    Document& m_document;
-    Selection& m_selection;
-    Folding& m_folding;
-    Debugger& m_debugger;
     std::optional<Card> m_card;
     QStringList m_primitiveNames; ///< kept, because QML reads the property again for each element
     // What has been asked for.

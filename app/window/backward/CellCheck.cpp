@@ -5,8 +5,8 @@
 
 namespace tensorscope {
 
-CellCheck::CellCheck(Jobs& jobs, Debugger& debugger, Inspector& inspector)
-    : m_jobs(jobs), m_debugger(debugger), m_inspector(inspector)
+CellCheck::CellCheck(const Collaborators& collaborators, Inspector& inspector)
+    : Collaborators(collaborators), m_inspector(inspector)
 {
     connect(&inspector, &Inspector::changed, this, &CellCheck::changed);
     connect(inspector.gradient(), &TensorProbe::changed, this, [this] {

@@ -5,7 +5,7 @@
 namespace tensorscope {
 
 /// Checks the inspector's picked cell of a gradient against finite differences.
-class CellCheck : public QObject {
+class CellCheck : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool possible READ isPossible NOTIFY changed)
@@ -14,7 +14,7 @@ class CellCheck : public QObject {
     Q_PROPERTY(bool agrees MEMBER m_agrees NOTIFY changed)
 
 public:
-    CellCheck(Jobs& jobs, Debugger& debugger, Inspector& inspector);
+    CellCheck(const Collaborators& collaborators, Inspector& inspector);
 
     /// Whether the inspected tensor's gradient has had all its contributions.
     bool isPossible() const;
@@ -27,9 +27,6 @@ Q_SIGNALS:
 private:
     void show(const Slope& slope);
 
-    Jobs& m_jobs;
-
-    Debugger& m_debugger;
     Inspector& m_inspector;
     std::pair<const Buffer*, std::int64_t> m_checked; ///< the gradient and the cell that the verdict is for
     QString m_verdict;

@@ -10,8 +10,8 @@
 
 namespace tensorscope {
 
-Explanation::Explanation(Jobs& jobs, Debugger& debugger, Inspector& inspector)
-    : m_jobs(jobs), m_debugger(debugger), m_inspector(inspector)
+Explanation::Explanation(const Collaborators& collaborators, Inspector& inspector)
+    : Collaborators(collaborators), m_inspector(inspector)
 {
     connect(&inspector, &Inspector::changed, this, &Explanation::refresh);
 }

@@ -14,7 +14,7 @@ struct TokenScore {
 };
 
 /// The attribution of the backward pass's objective. It is computed while the inspector's Explain tab is open.
-class Explanation : public QObject {
+class Explanation : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(int method READ method WRITE setMethod NOTIFY changed)
@@ -25,7 +25,7 @@ class Explanation : public QObject {
     Q_PROPERTY(QString note MEMBER m_note NOTIFY changed)
 
 public:
-    Explanation(Jobs& jobs, Debugger& debugger, Inspector& inspector);
+    Explanation(const Collaborators& collaborators, Inspector& inspector);
 
     /// A position in AttributionMethod.
     int method() const { return static_cast<int>(m_method); }
@@ -49,8 +49,6 @@ private:
     void refresh();
     void show(const Attribution& result, const QImage& picture);
 
-    Jobs& m_jobs;
-    Debugger& m_debugger;
     Inspector& m_inspector;
     AttributionMethod m_method = AttributionMethod::Saliency;
     ValueId m_value = noValue;

@@ -6,10 +6,10 @@
 
 namespace tensorscope {
 
-TargetChoice::TargetChoice(Debugger& debugger, ClassList& classes, Inspector& inspector)
-    : m_debugger(debugger), m_classes(classes), m_inspector(inspector)
+TargetChoice::TargetChoice(const Collaborators& collaborators, ClassList& classes, Inspector& inspector)
+    : Collaborators(collaborators), m_classes(classes), m_inspector(inspector)
 {
-    connect(&debugger, &Debugger::changed, this, &TargetChoice::changed);
+    connect(&m_debugger, &Debugger::changed, this, &TargetChoice::changed);
     connect(&classes, &ClassList::changed, this, &TargetChoice::changed);
 }
 

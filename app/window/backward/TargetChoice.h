@@ -6,14 +6,14 @@
 namespace tensorscope {
 
 /// What the backward pass differentiates. Each choice starts the pass, or repeats it up to where it was.
-class TargetChoice : public QObject {
+class TargetChoice : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(QString text READ text NOTIFY changed)
     Q_PROPERTY(int chosenClass READ chosenClass NOTIFY changed)
 
 public:
-    TargetChoice(Debugger& debugger, ClassList& classes, Inspector& inspector);
+    TargetChoice(const Collaborators& collaborators, ClassList& classes, Inspector& inspector);
 
     /// A class's score.
     Q_INVOKABLE void chooseClass(int index);
@@ -36,7 +36,6 @@ Q_SIGNALS:
     void changed();
 
 private:
-    Debugger& m_debugger;
     ClassList& m_classes;
     Inspector& m_inspector;
 };

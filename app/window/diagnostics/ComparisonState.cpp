@@ -66,19 +66,18 @@ QVariantList picturesOf(const Finding& finding)
 
 } // namespace
 
-ComparisonState::ComparisonState(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices,
-    const Debugger& debugger, Selection& selection, GraphState& graph)
-    : m_jobs(jobs), m_document(document), m_inputs(inputs), m_debugger(debugger), m_selection(selection), m_graph(graph)
+ComparisonState::ComparisonState(const Collaborators& collaborators, GraphState& graph)
+    : Collaborators(collaborators), m_graph(graph)
 {
-    connect(&document, &Document::leaving, this, [this](const Opening& next) {
+    connect(&m_document, &Document::leaving, this, [this](const Opening& next) {
         if (!m_against.isEmpty() && m_document.opening().source && !next.source) {
             m_left = m_document.opening().source;
             m_resumed = m_against;
         }
     });
-    connect(&document, &Document::closing, this, &ComparisonState::end);
-    connect(&inputs, &InputList::settled, this, &ComparisonState::end);
-    connect(&inputs, &InputList::settled, this, [this] {
+    connect(&m_document, &Document::closing, this, &ComparisonState::end);
+    connect(&m_inputs, &InputList::settled, this, &ComparisonState::end);
+    connect(&m_inputs, &InputList::settled, this, [this] {
         const auto source = m_document.isOpen() ? m_document.opening().source : nullptr;
         const bool isBack = source && std::exchange(m_left, {}).lock() == source;
         const auto against = isBack ? m_resumed : std::exchange(m_toRepeat, {});
@@ -87,9 +86,9 @@ ComparisonState::ComparisonState(Jobs& jobs, Document& document, InputList& inpu
         else if (!against.isEmpty() && m_document.isOpen() && (isBack || m_document.analysis()->edits))
             start(against, true);
     });
-    connect(&document, &Document::closing, this, [this] { m_awaitsInputs.clear(); });
-    connect(&devices, &DeviceList::settled, this, &ComparisonState::end);
-    connect(&selection, &Selection::changed, this, &ComparisonState::drawSelection);
+    connect(&m_document, &Document::closing, this, [this] { m_awaitsInputs.clear(); });
+    connect(&m_devices, &DeviceList::settled, this, &ComparisonState::end);
+    connect(&m_selection, &Selection::changed, this, &ComparisonState::drawSelection);
 }
 
 void ComparisonState::repeatAfterEdit()
@@ -100,7 +99,7 @@ void ComparisonState::repeatAfterEdit()
 
 void ComparisonState::withFile(const QString& file)
 {
-    if (!m_inputs.prepared() || !needsInputsOf(toPath(file), m_inputs.choices(), m_document.analysis()->graph()))
+    if (!m_inputs.prepared() || !needsInputsOf(toPath(file), m_inputs.choices(), m_document.graph()))
         return start(file);
     m_awaitsInputs = file;
     m_inputs.apply([dump = toPath(file)](const Graph& graph, InputChoices& choices) {
@@ -130,7 +129,7 @@ void ComparisonState::start(const QString& against, bool isRepeat)
             m_fixes = outcome.second;
 
             m_against = against;
-            const auto& outline = *m_document.analysis()->outline;
+            const auto& outline = m_document.outline();
             auto errors = std::make_shared<std::vector<EntryError>>(outline.entries().size());
             for (const auto& finding : comparison->findings) {
                 for (auto entry = outline.entryOf(finding.match.layer); entry != noEntry; entry = outline[entry].parent)
@@ -147,7 +146,7 @@ void ComparisonState::start(const QString& against, bool isRepeat)
 void ComparisonState::showCulprit()
 {
     if (hasCulprit())
-        m_selection.select(m_document.analysis()->outline->entryOf(m_comparison->culprit()->match.layer));
+        m_selection.select(m_document.outline().entryOf(m_comparison->culprit()->match.layer));
 }
 
 void ComparisonState::end()
@@ -166,7 +165,7 @@ void ComparisonState::drawSelection()
     const Finding* shown = nullptr;
     const bool canShow = m_comparison && m_selection.entry() != noEntry;
     for (const auto& finding : canShow ? std::span(m_comparison->findings) : std::span<const Finding>()) {
-        const auto& outline = *m_document.analysis()->outline;
+        const auto& outline = m_document.outline();
         if (outline.contains(m_selection.entry(), outline.entryOf(finding.match.layer)) && finding.actual.size() > 0)
             shown = &finding;
     }
@@ -192,12 +191,9 @@ void ComparisonState::drawSelection()
 
 LayerFix ComparisonState::fix() const
 {
-    if (!m_comparison || m_selection.entry() == noEntry)
+    if (!m_comparison || !m_fixes.contains(m_selection.layer()))
         return {};
-    const auto& entry = (*m_document.analysis()->outline)[m_selection.entry()];
-    if (entry.kind != Outline::Kind::Layer || !m_fixes.contains(entry.layer))
-        return {};
-    const auto& [attribute, text, weight] = m_fixes.at(entry.layer);
+    const auto& [attribute, text, weight] = m_fixes.at(m_selection.layer());
     return {toQt(attribute), toQt(text), toQt(weight), m_against};
 }
 
@@ -205,7 +201,7 @@ QString ComparisonState::verdict() const
 {
     if (!m_comparison)
         return {};
-    auto text = verdictOf(*m_comparison, m_document.analysis()->graph());
+    auto text = verdictOf(*m_comparison, m_document.graph());
     if (const auto& names = m_comparison->unmatched; !names.empty())
         text += fmt::format(" Unmatched: {}.", firstFew(names));
     return toQt(m_comparison->failure.empty() ? text : text + " A run stopped at " + m_comparison->failure);

@@ -19,7 +19,7 @@ struct LayerFix {
 
 /// The open model on its inputs, beside another backend, precision, model or input, or arrays from elsewhere. A change
 /// of input or device ends it, and one to the model repeats it.
-class ComparisonState : public QObject {
+class ComparisonState : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(QString against READ against NOTIFY changed)
@@ -31,8 +31,7 @@ class ComparisonState : public QObject {
     Q_PROPERTY(tensorscope::LayerFix fix READ fix NOTIFY picturesChanged)
 
 public:
-    ComparisonState(Jobs& jobs, Document& document, InputList& inputs, DeviceList& devices, const Debugger& debugger,
-        Selection& selection, GraphState& graph);
+    ComparisonState(const Collaborators& collaborators, GraphState& graph);
 
     Q_INVOKABLE void withDevice(const QString& id) { start(id); }
     /// "f32" or "f16", on the same device.
@@ -61,12 +60,6 @@ private:
     /// Of the selection's worst channel: its values, the reference's, and the difference.
     void drawSelection();
 
-    Jobs& m_jobs;
-
-    Document& m_document;
-    InputList& m_inputs;
-    const Debugger& m_debugger;
-    Selection& m_selection;
     GraphState& m_graph;
     QObject m_drawer; ///< owns the pictures' jobs
     std::shared_ptr<const Comparison> m_comparison;

@@ -18,10 +18,10 @@ QString allClearOf(const Snapshot& snapshot)
 
 } // namespace
 
-ProblemList::ProblemList(Jobs& jobs, Debugger& debugger, Selection& selection, Inspector& inspector, GraphState& graph)
-    : m_jobs(jobs), m_debugger(debugger), m_selection(selection), m_inspector(inspector), m_graph(graph)
+ProblemList::ProblemList(const Collaborators& collaborators, Inspector& inspector, GraphState& graph)
+    : Collaborators(collaborators), m_inspector(inspector), m_graph(graph)
 {
-    connect(&debugger, &Debugger::changed, this, &ProblemList::refresh);
+    connect(&m_debugger, &Debugger::changed, this, &ProblemList::refresh);
 }
 
 void ProblemList::refresh()

@@ -15,7 +15,7 @@ struct ProblemRow {
 };
 
 /// What deserves a look in the passes so far. It is found off the UI thread, after each move of either.
-class ProblemList : public QObject {
+class ProblemList : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(QList<tensorscope::ProblemRow> items READ items NOTIFY changed)
@@ -24,7 +24,7 @@ class ProblemList : public QObject {
     Q_PROPERTY(QString allClear MEMBER m_allClear NOTIFY changed)
 
 public:
-    ProblemList(Jobs& jobs, Debugger& debugger, Selection& selection, Inspector& inspector, GraphState& graph);
+    ProblemList(const Collaborators& collaborators, Inspector& inspector, GraphState& graph);
 
     /// Goes to a problem's layer and cell, and marks the path along which it spreads.
     Q_INVOKABLE void show(int index);
@@ -40,9 +40,6 @@ private:
     void refresh();
     EntryId entryOf(const Problem& problem) const;
 
-    Jobs& m_jobs;
-    Debugger& m_debugger;
-    Selection& m_selection;
     Inspector& m_inspector;
     GraphState& m_graph;
     Setup m_setup; ///< with the next two, which moment the problems are of

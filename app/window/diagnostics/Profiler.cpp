@@ -5,9 +5,9 @@
 
 namespace tensorscope {
 
-Profiler::Profiler(const Jobs& jobs, Debugger& debugger) : m_jobs(jobs), m_debugger(debugger)
+Profiler::Profiler(const Collaborators& collaborators) : Collaborators(collaborators)
 {
-    connect(&debugger, &Debugger::changed, this, &Profiler::changed);
+    connect(&m_debugger, &Debugger::changed, this, &Profiler::changed);
     connect(this, &Profiler::changed, this, &Profiler::measureIfQuick);
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "app/window/state/Debugger.h"
+#include "app/window/state/Collaborators.h"
 
 namespace tensorscope {
 
 /// Times the layers over repeated runs, and measures the device's limits, while the profile is in view.
-class Profiler : public QObject {
+class Profiler : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool watched MEMBER m_watched NOTIFY changed)
@@ -13,7 +13,7 @@ class Profiler : public QObject {
     Q_PROPERTY(QString note READ note NOTIFY changed)
 
 public:
-    Profiler(const Jobs& jobs, Debugger& debugger);
+    explicit Profiler(const Collaborators& collaborators);
 
     /// Takes up to three seconds, or two runs.
     Q_INVOKABLE void measure();
@@ -28,8 +28,6 @@ Q_SIGNALS:
 private:
     void measureIfQuick();
 
-    const Jobs& m_jobs;
-    Debugger& m_debugger;
     std::weak_ptr<Run> m_tried;
     bool m_watched = false;
 };

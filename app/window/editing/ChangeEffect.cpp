@@ -41,10 +41,10 @@ std::vector<Plot> plotsOf(const Tensor& before, const Tensor& after, const AxisL
 
 } // namespace
 
-ChangeEffect::ChangeEffect(Jobs& jobs, Debugger& debugger, const ClassList& classes)
-    : m_jobs(jobs), m_debugger(debugger), m_classes(classes)
+ChangeEffect::ChangeEffect(const Collaborators& collaborators, const ClassList& classes)
+    : Collaborators(collaborators), m_classes(classes)
 {
-    connect(&debugger, &Debugger::changed, this, &ChangeEffect::refresh);
+    connect(&m_debugger, &Debugger::changed, this, &ChangeEffect::refresh);
 }
 
 void ChangeEffect::refresh()

@@ -13,7 +13,7 @@ struct ClassChange {
 };
 
 /// What the changes do to the outputs, against the unchanged model on the same inputs and device.
-class ChangeEffect : public QObject {
+class ChangeEffect : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(QString summary MEMBER m_summary NOTIFY changed)
@@ -21,7 +21,7 @@ class ChangeEffect : public QObject {
     Q_PROPERTY(QVariantList pictures MEMBER m_pictures NOTIFY changed)
 
 public:
-    ChangeEffect(Jobs& jobs, Debugger& debugger, const ClassList& classes);
+    ChangeEffect(const Collaborators& collaborators, const ClassList& classes);
 
 Q_SIGNALS:
     void changed();
@@ -32,9 +32,6 @@ private:
     void refresh();
     void show(const Snapshot& snapshot, const Finding& finding);
 
-    Jobs& m_jobs;
-
-    Debugger& m_debugger;
     const ClassList& m_classes;
     Setup m_described;
     QString m_summary;

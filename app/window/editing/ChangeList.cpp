@@ -10,12 +10,12 @@
 namespace tensorscope {
 
 ChangeList::ChangeList(
-    Jobs& jobs, Revisions& revisions, const Training& training, Inspector& inspector, Revisions::Views views)
-    : m_jobs(jobs), m_revisions(revisions), m_training(training), m_inspector(inspector), m_views(views)
+    const Collaborators& collaborators, Revisions& revisions, const Training& training, Inspector& inspector)
+    : Collaborators(collaborators), m_revisions(revisions), m_training(training), m_inspector(inspector)
 {
     connect(&revisions, &Revisions::changed, this, &ChangeList::follow);
-    connect(&views.selection, &Selection::chosen, this, [this] { setPainting(false); });
-    connect(&jobs, &Jobs::cancelled, this, [this] { setPainting(false); });
+    connect(&m_selection, &Selection::chosen, this, [this] { setPainting(false); });
+    connect(&m_jobs, &Jobs::cancelled, this, [this] { setPainting(false); });
     connect(&training, &Training::changed, this, &ChangeList::changed);
     connect(this, &ChangeList::changed, this, &ChangeList::aimed);
     connect(&inspector, &Inspector::changed, this, &ChangeList::aimed);
@@ -45,13 +45,6 @@ bool ChangeList::canChangeTensor() const
 {
     return isAvailable() && m_inspector.probe()->isReady() && m_inspector.value() != noValue
         && m_inspector.tab() < Inspector::Details;
-}
-
-bool ChangeList::canChangeLayer() const
-{
-    const auto entry = m_views.selection.entry();
-    return isAvailable() && entry != noEntry
-        && (*m_views.document.analysis()->outline)[entry].kind == Outline::Kind::Layer;
 }
 
 QString ChangeList::part() const
@@ -147,7 +140,7 @@ void ChangeList::replaceWeight(const QString& name, const QString& file)
 {
     if (!isAvailable())
         return;
-    const auto& graph = m_views.document.analysis()->graph();
+    const auto& graph = m_document.graph();
     const auto id = graph.findValue(name.toStdString());
     if (const auto weight = id == noValue ? std::nullopt : graph.value(id).constant)
         addReplacement({Change::Kind::Replace, name.toStdString(), weight->dtype, weight->shape,
@@ -175,9 +168,8 @@ void ChangeList::setAttribute(const QString& name, const QString& text)
 {
     if (!canChangeLayer())
         return;
-    const auto& analysis = *m_views.document.analysis();
     add({.kind = Change::Kind::Attribute,
-        .target = analysis.graph().layer((*analysis.outline)[m_views.selection.entry()].layer).name,
+        .target = m_document.graph().layer(m_selection.layer()).name,
         .attribute = name.trimmed().toStdString(),
         .text = text.trimmed().toStdString()});
 }
@@ -187,9 +179,7 @@ QList<NamedValue> ChangeList::attributes() const
     QList<NamedValue> list;
     if (!canChangeLayer())
         return list;
-    const auto& analysis = *m_views.document.analysis();
-    for (const auto& [name, value] :
-        analysis.graph().layer((*analysis.outline)[m_views.selection.entry()].layer).attributes) {
+    for (const auto& [name, value] : m_document.graph().layer(m_selection.layer()).attributes) {
         if (const auto text = editableText(value))
             list.push_back({toQt(name), toQt(*text)});
     }
@@ -198,9 +188,9 @@ QList<NamedValue> ChangeList::attributes() const
 
 void ChangeList::add(Change change)
 {
-    const auto& graph = m_views.document.analysis()->graph();
+    const auto& graph = m_document.graph();
     const auto id = change.kind == Change::Kind::Attribute ? noValue : graph.findValue(change.target);
-    if (id != noValue && graph.value(id).producer != noLayer && m_views.inputs.choices().contains(id)) {
+    if (id != noValue && graph.value(id).producer != noLayer && m_inputs.choices().contains(id)) {
         Q_EMIT m_jobs.problem(toQt(change.target) + " comes from a file, as an input does; change a later tensor.");
         return;
     }
@@ -237,25 +227,25 @@ void ChangeList::moveTo(std::vector<Change> changes, std::size_t done)
         Q_EMIT m_jobs.problem(message);
         Q_EMIT changed();
     };
-    const auto& prepared = m_views.inputs.prepared();
+    const auto& prepared = m_inputs.prepared();
     m_jobs.replace(
         {Jobs::Lane::Files, this, "Changing the model", refuse},
         [base = m_base, applied = std::vector(m_changes.begin(), m_changes.begin() + static_cast<std::ptrdiff_t>(done)),
             shapes = prepared ? shapesOf(*prepared) : InputShapes(),
-            analyser = m_views.document.analyser()](Ticket&) { return analyser(applyChanges(base, applied), shapes); },
+            analyser = m_document.analyser()](Ticket&) { return analyser(applyChanges(base, applied), shapes); },
         [this](const std::shared_ptr<const Analysis>& analysis) {
             const bool wentBack = m_done < m_shown.second;
             const auto looked = m_inspector.tensorName().toStdString();
             m_shown = {m_changes, m_done};
             m_revisions.edit(analysis);
-            if (m_views.document.analysis() != analysis)
+            if (m_document.analysis() != analysis)
                 return;
             // An undone layer was the selection, and its tensor is the last one's again.
             const auto value = analysis->graph().findValue(looked);
             if (!wentBack && m_done > 0)
                 select(*analysis->edits, m_done - 1, false);
-            else if (value != noValue && m_views.selection.entry() == noEntry)
-                m_views.selection.select(analysis->outline->sourceOf(value), false);
+            else if (value != noValue && m_selection.entry() == noEntry)
+                m_selection.select(analysis->outline->sourceOf(value), false);
             if (wentBack && value != noValue && m_inspector.tab() < Inspector::Details)
                 m_inspector.reveal(value, -1);
         });
@@ -263,10 +253,10 @@ void ChangeList::moveTo(std::vector<Change> changes, std::size_t done)
 
 void ChangeList::select(const EditedModel& edits, std::size_t index, bool bringsIntoView)
 {
-    const auto& analysis = *m_views.document.analysis();
+    const auto& analysis = *m_document.analysis();
     const auto value = edits.results[index];
     if (value == noValue) {
-        m_views.selection.select(
+        m_selection.select(
             analysis.outline->entryOf(analysis.graph().findLayer(edits.changes[index].target)), bringsIntoView);
         return;
     }
@@ -275,7 +265,7 @@ void ChangeList::select(const EditedModel& edits, std::size_t index, bool brings
 
 void ChangeList::show(int index)
 {
-    const auto edits = isAvailable() ? m_views.document.analysis()->edits : nullptr;
+    const auto edits = isAvailable() ? m_document.analysis()->edits : nullptr;
     if (edits && index >= 0 && index < std::ssize(edits->changes))
         select(*edits, static_cast<std::size_t>(index), true);
 }

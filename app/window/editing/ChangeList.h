@@ -14,7 +14,7 @@ struct ChangeRow {
 };
 
 /// What a person has changed in the model, with undo and redo. Training and loaded weights make the changes permanent.
-class ChangeList : public QObject {
+class ChangeList : public QObject, private Collaborators {
     Q_OBJECT
     QML_ELEMENT
     QML_UNCREATABLE("The workbench has the changes")
@@ -32,7 +32,7 @@ class ChangeList : public QObject {
 
 public:
     ChangeList(
-        Jobs& jobs, Revisions& revisions, const Training& training, Inspector& inspector, Revisions::Views views);
+        const Collaborators& collaborators, Revisions& revisions, const Training& training, Inspector& inspector);
 
     // These change the inspector's tensor: the plane that is shown alone, or else all of it.
     Q_INVOKABLE void zero();
@@ -59,7 +59,7 @@ public:
     bool canUndo() const { return isAvailable() && m_done > 0; }
     bool canRedo() const { return isAvailable() && m_done < m_changes.size(); }
     bool canChangeTensor() const;
-    bool canChangeLayer() const;
+    bool canChangeLayer() const { return isAvailable() && m_selection.layer() != noLayer; }
     bool hasNonFinite() const { return canChangeTensor() && !m_inspector.probe()->view()->statistics().allFinite(); }
     /// "channel [0, 5, :, :]" or "the whole tensor".
     QString part() const;
@@ -86,11 +86,9 @@ private:
     void moveTo(std::vector<Change> changes, std::size_t done);
     void select(const EditedModel& edits, std::size_t index, bool bringsIntoView);
 
-    Jobs& m_jobs;
     Revisions& m_revisions;
     const Training& m_training;
     Inspector& m_inspector;
-    Revisions::Views m_views;
     std::shared_ptr<const Model> m_base;
     std::vector<Change> m_changes;
     std::size_t m_done = 0; ///< the rest are undone

@@ -2,7 +2,6 @@
 
 #include "app/desktop/Desktop.h"
 #include "app/desktop/Strings.h"
-#include "app/window/saving/SavedView.h"
 #include "core/formats/Saving.h"
 #include "core/formats/Weights.h"
 
@@ -10,10 +9,10 @@
 
 namespace tensorscope {
 
-Revisions::Revisions(Jobs& jobs, Views views) : m_jobs(jobs), m_views(views)
+Revisions::Revisions(const Collaborators& collaborators) : Collaborators(collaborators)
 {
-    connect(&views.document, &Document::replaced, this, &Revisions::follow);
-    connect(&views.document, &Document::abandoned, this, [this] {
+    connect(&m_document, &Document::replaced, this, &Revisions::follow);
+    connect(&m_document, &Document::abandoned, this, [this] {
         m_jobs.drop(this);
         m_source.reset();
         m_analysis.reset();
@@ -25,11 +24,11 @@ Revisions::Revisions(Jobs& jobs, Views views) : m_jobs(jobs), m_views(views)
 
 void Revisions::follow()
 {
-    const auto& source = m_views.document.opening().source;
+    const auto& source = m_document.opening().source;
     if (source && source != m_source) {
         m_jobs.drop(this);
         m_source = source;
-        m_analysis = m_views.document.analysis();
+        m_analysis = m_document.analysis();
         m_home.reset();
         m_isShown = true;
         m_news.clear();
@@ -58,10 +57,10 @@ QString Revisions::stem() const
 
 Opening Revisions::currentOpening() const
 {
-    auto opening = m_home.value_or(m_views.document.opening());
-    if (!m_home && m_views.inputs.prepared()) {
-        opening.choices = m_views.inputs.choices();
-        opening.run = m_views.debugger.isStarted() || m_jobs.isBusyFor(&m_views.debugger);
+    auto opening = m_home.value_or(m_document.opening());
+    if (!m_home && m_inputs.prepared()) {
+        opening.choices = m_inputs.choices();
+        opening.run = m_debugger.isStarted() || m_jobs.isBusyFor(&m_debugger);
     }
     opening.backward = false;
     return opening;
@@ -74,22 +73,21 @@ InputChoices Revisions::choices() const
 
 void Revisions::show(Opening opening, std::shared_ptr<const Analysis> analysis)
 {
-    auto& [document, inputs, selection, debugger, folding] = m_views;
-    const bool isAlike = analysis->edits || document.analysis()->outline->size() == analysis->outline->size();
-    const auto view = captureView(document, folding, selection, debugger);
+    const bool isAlike = analysis->edits || m_document.outline().size() == analysis->outline->size();
+    const auto view = captureView();
     opening.revises = isAlike;
-    document.adopt(opening, std::move(analysis));
+    m_document.adopt(opening, std::move(analysis));
     if (isAlike)
-        restoreView(view, document, folding, selection, debugger);
+        restoreView(view);
 }
 
 void Revisions::edit(std::shared_ptr<const Analysis> analysis)
 {
     Q_EMIT editing();
     if (isAvailable() && currentOpening().run)
-        m_views.debugger.keepRunForReuse();
+        m_debugger.keepRunForReuse();
     revise(std::move(analysis));
-    m_views.document.setUnsaved(model() != m_source->model);
+    m_document.setUnsaved(model() != m_source->model);
     Q_EMIT restarted(false);
 }
 
@@ -102,7 +100,7 @@ void Revisions::announce(const QString& news)
 void Revisions::touch()
 {
     ++m_touches;
-    m_views.document.setUnsaved(true);
+    m_document.setUnsaved(true);
     if (!std::exchange(m_news, {}).isEmpty())
         Q_EMIT changed();
 }
@@ -139,7 +137,7 @@ void Revisions::loadWeights(const QString& file)
         return;
     m_jobs.replace(
         {Jobs::Lane::Files, this, "Loading " + QFileInfo(file).fileName()},
-        [file, model = model(), analyser = m_views.document.analyser()](Ticket& ticket) {
+        [file, model = model(), analyser = m_document.analyser()](Ticket& ticket) {
             auto loaded =
                 tensorscope::loadWeights(*model, toPath(file), {.platform = &desktop(), .progress = ticket.progress()});
             return std::pair(
@@ -165,7 +163,7 @@ void Revisions::save(const QString& file)
         },
         [this, file, touches = m_touches](const auto& saved) {
             if (saved == model() && touches == m_touches)
-                m_views.document.setUnsaved(false);
+                m_document.setUnsaved(false);
             announce("Saved as " + file + '.');
         });
 }

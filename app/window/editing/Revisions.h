@@ -1,12 +1,12 @@
 #pragma once
 
-#include "app/window/state/Debugger.h"
+#include "app/window/state/Collaborators.h"
 
 namespace tensorscope {
 
 /// The model from a file, as edits, loaded weights and training change it. It shows each revision in place of the last,
 /// keeping the inputs, the selection and the breakpoints, and saves it.
-class Revisions : public QObject {
+class Revisions : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool available READ isAvailable NOTIFY changed)
@@ -16,16 +16,7 @@ class Revisions : public QObject {
     Q_PROPERTY(QString news MEMBER m_news NOTIFY changed)
 
 public:
-    /// What shows the open model.
-    struct Views {
-        Document& document;
-        InputList& inputs;
-        Selection& selection;
-        Debugger& debugger;
-        Folding& folding;
-    };
-
-    Revisions(Jobs& jobs, Views views);
+    explicit Revisions(const Collaborators& collaborators);
 
     /// From a checkpoint, safetensors, an .npz, a model-candle folder or another model, by name.
     Q_INVOKABLE void loadWeights(const QString& file);
@@ -33,7 +24,7 @@ public:
     Q_INVOKABLE void save(const QString& file);
 
     /// Whether the window shows that model, and not a body, a trace or nothing.
-    bool isAvailable() const { return m_source && m_views.document.opening().source == m_source; }
+    bool isAvailable() const { return m_source && m_document.opening().source == m_source; }
     /// Whether it is also more than a set of weights.
     bool hasGraph() const;
     /// For a name to suggest: ".onnx", and the file's name without that.
@@ -69,8 +60,6 @@ private:
     Opening currentOpening() const;
     void show(Opening opening, std::shared_ptr<const Analysis> analysis);
 
-    Jobs& m_jobs;
-    Views m_views;
     std::shared_ptr<const ModelFile> m_source;
     std::shared_ptr<const Analysis> m_analysis;
     std::optional<Opening> m_home; ///< what a visit returns to

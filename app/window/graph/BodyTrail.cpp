@@ -1,7 +1,6 @@
 #include "app/window/graph/BodyTrail.h"
 
 #include "app/desktop/Strings.h"
-#include "app/window/saving/SavedView.h"
 #include "core/operators/Meanings.h"
 
 namespace tensorscope {
@@ -54,13 +53,10 @@ std::shared_ptr<const Model> modelOfBody(const Analysis& outer, LayerId id, cons
 
 } // namespace
 
-BodyTrail::BodyTrail(
-    Jobs& jobs, Document& document, InputList& inputs, Selection& selection, Folding& folding, Debugger& debugger)
-    : m_jobs(jobs), m_document(document), m_inputs(inputs), m_selection(selection), m_folding(folding),
-      m_debugger(debugger)
+BodyTrail::BodyTrail(const Collaborators& collaborators) : Collaborators(collaborators)
 {
-    connect(&folding, &Folding::entered, this, &BodyTrail::enter);
-    connect(&document, &Document::closing, this, [this] {
+    connect(&m_folding, &Folding::entered, this, &BodyTrail::enter);
+    connect(&m_document, &Document::closing, this, [this] {
         if (m_moving)
             return;
         m_jobs.drop(this);
@@ -73,7 +69,7 @@ void BodyTrail::enter(EntryId entry)
 {
     if (!m_inputs.prepared())
         return;
-    Level level{m_document.analysis(), m_document.opening(), (*m_document.analysis()->outline)[entry].layer};
+    Level level{m_document.analysis(), m_document.opening(), m_document.outline()[entry].layer};
     level.opening.choices = m_inputs.choices();
     level.opening.run = m_debugger.isStarted();
     level.opening.backward = false;
@@ -122,14 +118,14 @@ void BodyTrail::open(
             now.run = entered.run;
             now.visit = entered.visit;
             if (entered.analysis) {
-                const auto view = captureView(m_document, m_folding, m_selection, m_debugger);
+                const auto view = captureView();
                 m_moving = true;
                 m_document.adopt({.choices = entered.choices,
                                      .run = !entered.choices.empty() || entered.visit.iterations > 0,
                                      .revises = isSameBody},
                     entered.analysis);
                 if (isSameBody)
-                    restoreView(view, m_document, m_folding, m_selection, m_debugger);
+                    restoreView(view);
                 m_moving = false;
             } else {
                 m_inputs.setChoices(entered.choices);

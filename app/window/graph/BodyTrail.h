@@ -1,12 +1,12 @@
 #pragma once
 
-#include "app/window/state/Debugger.h"
+#include "app/window/state/Collaborators.h"
 
 namespace tensorscope {
 
 /// The way into the bodies of If, Loop and their like. A body is opened as a model of its own, whose inputs are the
 /// tensors of one iteration, so that everything that works on a model works on it.
-class BodyTrail : public QObject {
+class BodyTrail : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool inside READ isInside NOTIFY changed)
@@ -18,8 +18,7 @@ class BodyTrail : public QObject {
     Q_PROPERTY(QString note READ note NOTIFY changed)
 
 public:
-    BodyTrail(
-        Jobs& jobs, Document& document, InputList& inputs, Selection& selection, Folding& folding, Debugger& debugger);
+    explicit BodyTrail(const Collaborators& collaborators);
 
     /// Returns to the graph around the body.
     Q_INVOKABLE void leave();
@@ -55,13 +54,6 @@ private:
     void open(
         const Level& level, const std::string& name, std::int64_t iteration, bool isDeeper, const Setup& setup = {});
 
-    Jobs& m_jobs;
-    Document& m_document;
-    InputList& m_inputs;
-
-    Selection& m_selection;
-    Folding& m_folding;
-    Debugger& m_debugger;
     std::vector<Level> m_levels;
     bool m_moving = false;
 };

@@ -5,23 +5,21 @@
 
 namespace tensorscope {
 
-GraphState::GraphState(
-    Jobs& jobs, Document& document, Selection& selection, Folding& folding, Debugger& debugger, OutlineModel& outline)
-    : m_jobs(jobs), m_document(document), m_selection(selection), m_folding(folding), m_debugger(debugger),
-      m_outline(outline)
+GraphState::GraphState(const Collaborators& collaborators, OutlineModel& outline)
+    : Collaborators(collaborators), m_outline(outline)
 {
-    connect(&document, &Document::closing, this, [this] {
+    connect(&m_document, &Document::closing, this, [this] {
         m_jobs.drop(this);
         m_scene = {};
         Q_EMIT changed();
     });
-    connect(&folding, &Folding::changed, this, &GraphState::layOutAgain);
-    connect(&selection, &Selection::changed, this, [this] {
+    connect(&m_folding, &Folding::changed, this, &GraphState::layOutAgain);
+    connect(&m_selection, &Selection::changed, this, [this] {
         m_scene.marked.clear();
         refresh();
     });
-    connect(&debugger, &Debugger::changed, this, &GraphState::refresh);
-    connect(&debugger, &Debugger::breakpointsChanged, this, &GraphState::refresh);
+    connect(&m_debugger, &Debugger::changed, this, &GraphState::refresh);
+    connect(&m_debugger, &Debugger::breakpointsChanged, this, &GraphState::refresh);
     connect(&outline, &OutlineModel::matchesChanged, this, &GraphState::refresh);
 }
 

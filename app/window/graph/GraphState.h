@@ -6,15 +6,14 @@
 namespace tensorscope {
 
 /// The scene that the graph, its minimap and its export draw, kept up to date. Layouts are made off the UI thread.
-class GraphState : public QObject {
+class GraphState : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(int metric READ metric WRITE setMetric NOTIFY changed)
     Q_PROPERTY(QStringList metrics READ metrics NOTIFY metricsChanged)
 
 public:
-    GraphState(Jobs& jobs, Document& document, Selection& selection, Folding& folding, Debugger& debugger,
-        OutlineModel& outline);
+    GraphState(const Collaborators& collaborators, OutlineModel& outline);
 
     /// Whether there is a scene to draw.
     bool isReady() const { return m_scene.layout && m_scene.facts; }
@@ -48,11 +47,6 @@ private:
     std::vector<EntryId> neighboursOf(EntryId entry, bool downstream) const;
     void selectNearest(const std::vector<EntryId>& entries);
 
-    Jobs& m_jobs;
-    Document& m_document;
-    Selection& m_selection;
-    Folding& m_folding;
-    Debugger& m_debugger;
     OutlineModel& m_outline;
     Metric m_metric = Metric::Time;
     GraphScene m_scene;

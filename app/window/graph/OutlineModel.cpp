@@ -4,10 +4,9 @@
 #include "core/inspect/Figures.h"
 
 namespace tensorscope {
-OutlineModel::OutlineModel(Document& document, Selection& selection, Folding& folding, Debugger& debugger)
-    : m_document(document), m_selection(selection), m_folding(folding), m_debugger(debugger)
+OutlineModel::OutlineModel(const Collaborators& collaborators) : Collaborators(collaborators)
 {
-    connect(&document, &Document::closing, this, [this] {
+    connect(&m_document, &Document::closing, this, [this] {
         setQuery({});
         beginResetModel();
         m_rows.clear();
@@ -18,11 +17,11 @@ OutlineModel::OutlineModel(Document& document, Selection& selection, Folding& fo
         if (m_hasFields)
             search();
     };
-    connect(&debugger, &Debugger::changed, this, searchAgain, Qt::QueuedConnection);
-    connect(&folding, &Folding::changed, this, &OutlineModel::updateRows);
-    connect(&selection, &Selection::changed, this, &OutlineModel::currentRowChanged);
-    connect(&debugger, &Debugger::changed, this, &OutlineModel::repaint);
-    connect(&debugger, &Debugger::breakpointsChanged, this, &OutlineModel::repaint);
+    connect(&m_debugger, &Debugger::changed, this, searchAgain, Qt::QueuedConnection);
+    connect(&m_folding, &Folding::changed, this, &OutlineModel::updateRows);
+    connect(&m_selection, &Selection::changed, this, &OutlineModel::currentRowChanged);
+    connect(&m_debugger, &Debugger::changed, this, &OutlineModel::repaint);
+    connect(&m_debugger, &Debugger::breakpointsChanged, this, &OutlineModel::repaint);
 }
 
 int OutlineModel::rowCount(const QModelIndex& parent) const
@@ -34,7 +33,7 @@ QVariant OutlineModel::data(const QModelIndex& index, int role) const
 {
     if (!index.isValid() || index.row() >= rowCount())
         return {};
-    const auto& outline = *m_document.analysis()->outline;
+    const auto& outline = m_document.outline();
     const auto id = m_rows[index.row()];
     const auto& entry = outline[id];
     const auto facts = m_debugger.facts() ? (*m_debugger.facts())[id] : Facts();
@@ -113,8 +112,7 @@ std::vector<EntryId> OutlineModel::wantedRows() const
         return {m_matches->begin(), m_matches->end()};
     std::vector<EntryId> rows;
     const auto& expansion = m_folding.expansion();
-    for (EntryId id = 1; id < std::ssize(expansion);
-        id = expansion[id] ? id + 1 : (*m_document.analysis()->outline)[id].end)
+    for (EntryId id = 1; id < std::ssize(expansion); id = expansion[id] ? id + 1 : m_document.outline()[id].end)
         rows.push_back(id);
     return rows;
 }

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "app/window/state/Debugger.h"
+#include "app/window/state/Collaborators.h"
 
 #include <QAbstractListModel>
 
 namespace tensorscope {
 
 /// The outline as rows: its open groups as a tree or, during a search, the matches.
-class OutlineModel : public QAbstractListModel {
+class OutlineModel : public QAbstractListModel, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(QString query READ query WRITE setQuery NOTIFY matchesChanged)
@@ -28,7 +28,7 @@ public:
         Troubled
     };
 
-    OutlineModel(Document& document, Selection& selection, Folding& folding, Debugger& debugger);
+    explicit OutlineModel(const Collaborators& collaborators);
 
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
@@ -55,10 +55,6 @@ private:
     void updateRows();
     void repaint();
 
-    Document& m_document;
-    Selection& m_selection;
-    Folding& m_folding;
-    Debugger& m_debugger;
     std::vector<EntryId> m_rows; ///< ascending
     QString m_query;
     QString m_mistake; ///< why the query cannot be read

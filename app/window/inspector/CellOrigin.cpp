@@ -45,8 +45,8 @@ Data slopesOf(Run& run, ValueId value, const Shape& index, ValueId input)
 
 } // namespace
 
-CellOrigin::CellOrigin(Jobs& jobs, const Debugger& debugger, Inspector& inspector)
-    : m_jobs(jobs), m_debugger(debugger), m_inspector(inspector)
+CellOrigin::CellOrigin(const Collaborators& collaborators, Inspector& inspector)
+    : Collaborators(collaborators), m_inspector(inspector)
 {
     connect(inspector.probe(), &TensorProbe::changed, this, &CellOrigin::refresh);
 }

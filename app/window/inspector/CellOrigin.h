@@ -5,7 +5,7 @@
 namespace tensorscope {
 
 /// Where on the input the picked cell looks: its receptive field or, in an attention map, its query's weights.
-class CellOrigin : public QObject {
+class CellOrigin : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool enabled READ isEnabled WRITE setEnabled NOTIFY changed)
@@ -15,7 +15,7 @@ class CellOrigin : public QObject {
     Q_PROPERTY(bool hasPicture READ hasPicture NOTIFY changed)
 
 public:
-    CellOrigin(Jobs& jobs, const Debugger& debugger, Inspector& inspector);
+    CellOrigin(const Collaborators& collaborators, Inspector& inspector);
 
     /// Hides it until another cell is picked.
     Q_INVOKABLE void dismiss();
@@ -43,8 +43,6 @@ private:
     void refresh();
     void show(Origin origin);
 
-    Jobs& m_jobs;
-    const Debugger& m_debugger;
     Inspector& m_inspector;
     std::tuple<Setup, ValueId, std::int64_t, bool> m_subject;
     Origin m_origin;

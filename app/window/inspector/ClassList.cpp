@@ -11,10 +11,9 @@ constexpr std::size_t shownClasses = 5;
 
 } // namespace
 
-ClassList::ClassList(Jobs& jobs, Document& document, Debugger& debugger)
-    : m_jobs(jobs), m_document(document), m_debugger(debugger)
+ClassList::ClassList(const Collaborators& collaborators) : Collaborators(collaborators)
 {
-    connect(&document, &Document::replaced, this, [this] {
+    connect(&m_document, &Document::replaced, this, [this] {
         const auto own = m_document.isOpen() ? labelsOf(*m_document.analysis()->model) : Labels();
         // A revision keeps the names from a file, unless training has given it others.
         if (std::exchange(m_own, own) == own && m_document.opening().source
@@ -26,7 +25,7 @@ ClassList::ClassList(Jobs& jobs, Document& document, Debugger& debugger)
         m_labels = own;
         Q_EMIT renamed();
     });
-    connect(&debugger, &Debugger::changed, this, &ClassList::refresh);
+    connect(&m_debugger, &Debugger::changed, this, &ClassList::refresh);
 }
 
 void ClassList::loadNames(const QString& file)

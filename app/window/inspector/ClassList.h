@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/state/Debugger.h"
+#include "app/window/state/Collaborators.h"
 #include "core/formats/Labels.h"
 #include "core/operators/Meanings.h"
 
@@ -15,7 +15,7 @@ struct LikelyClass {
 };
 
 /// A classifier's likeliest classes, with their names.
-class ClassList : public QObject {
+class ClassList : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool isClassifier READ isClassifier NOTIFY changed)
@@ -23,7 +23,7 @@ class ClassList : public QObject {
     Q_PROPERTY(QString note READ note NOTIFY changed)
 
 public:
-    ClassList(Jobs& jobs, Document& document, Debugger& debugger);
+    explicit ClassList(const Collaborators& collaborators);
 
     /// Takes names from a file, in place of the model's own.
     Q_INVOKABLE void loadNames(const QString& file);
@@ -49,9 +49,6 @@ private:
     void refresh();
     void show(const Data& scores, Activation madeBy);
 
-    Jobs& m_jobs;
-    Document& m_document;
-    Debugger& m_debugger;
     QObject m_reading; ///< owns the job that reads names
     Labels m_labels;
     Labels m_own; ///< the model's

@@ -50,27 +50,26 @@ auto quantisedReader(const Analysis& analysis, const Debugger& debugger, ValueId
 
 } // namespace
 
-Inspector::Inspector(Jobs& jobs, Document& document, InputList& inputs, Selection& selection, Debugger& debugger)
-    : m_document(document), m_inputs(inputs), m_selection(selection), m_debugger(debugger),
-      m_probe(jobs, document.scratch()), m_gradient(jobs, document.scratch())
+Inspector::Inspector(const Collaborators& collaborators)
+    : Collaborators(collaborators), m_probe(m_jobs, m_document.scratch()), m_gradient(m_jobs, m_document.scratch())
 {
     m_probe.lead(m_gradient);
-    connect(&debugger, &Debugger::changed, this, [this] {
+    connect(&m_debugger, &Debugger::changed, this, [this] {
         const bool backward = m_debugger.goesBackward();
         if (std::exchange(m_wentBackward, backward) != backward && (backward || m_tab == Step || m_tab == Explain))
             m_tab = backward ? Step : Outputs;
     });
-    connect(&document, &Document::replaced, this, [this] {
+    connect(&m_document, &Document::replaced, this, [this] {
         if (m_document.isOpen() && holdsOnlyWeights(*m_document.analysis()->model))
             m_tab = Weights;
     });
-    connect(&selection, &Selection::changed, this, [this] {
+    connect(&m_selection, &Selection::changed, this, [this] {
         m_current = 0;
         findAttention();
         refresh();
     });
-    connect(&debugger, &Debugger::changed, this, &Inspector::refresh);
-    connect(&inputs, &InputList::changed, this, [this] {
+    connect(&m_debugger, &Debugger::changed, this, &Inspector::refresh);
+    connect(&m_inputs, &InputList::changed, this, [this] {
         if (!m_debugger.isStarted())
             refresh();
     });
@@ -114,7 +113,7 @@ void Inspector::aimAtAttention()
     if (!snapshot || !snapshot->record.values[value()].type)
         return m_probe.clear(whyMissing(*m_document.analysis(), snapshot.get(), value()));
     m_probe.look({.read =
-                      [snapshot, layer = m_document.analysis()->graph().value(value()).producer] {
+                      [snapshot, layer = m_document.graph().value(value()).producer] {
                           return attentionMaps(*snapshot->liveRun(), layer);
                       },
         .axes = PlaneAxes{1, 2, 3, Shape(4)}});
@@ -139,8 +138,7 @@ void Inspector::aim()
     const auto id = value();
     const auto* backprop = m_debugger.backprop();
     const auto axes = id == noValue ? AxisList() : m_document.analysis()->axes.of(id);
-    const auto underlay =
-        id != noValue && !m_document.analysis()->graph().value(id).constant ? m_inputs.picture() : QImage();
+    const auto underlay = id != noValue && !m_document.graph().value(id).constant ? m_inputs.picture() : QImage();
     if (backprop != nullptr && id != noValue && m_tab < Details
         && (backprop->sums[id] || backprop->record.gradients[id])) {
         TensorProbe::Source source{backprop->sums[id], {}, axes, underlay};
@@ -229,7 +227,7 @@ void Inspector::goTo(ValueId value, std::int64_t cell, bool bringsIntoView)
 QString Inspector::title() const
 {
     const auto entry = m_selection.entry();
-    return entry == noEntry ? m_document.name() : toQt(m_document.analysis()->outline->path(entry));
+    return entry == noEntry ? m_document.name() : toQt(m_document.outline().path(entry));
 }
 
 QString Inspector::subtitle() const
@@ -258,7 +256,7 @@ QList<Choice> Inspector::tensors() const
 
 QString Inspector::tensorName() const
 {
-    return value() == noValue ? QString() : toQt(m_document.analysis()->graph().value(value()).name);
+    return value() == noValue ? QString() : toQt(m_document.graph().value(value()).name);
 }
 
 QList<DetailGroup> Inspector::details() const

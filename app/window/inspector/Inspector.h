@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/window/inspector/TensorProbe.h"
-#include "app/window/state/Debugger.h"
+#include "app/window/state/Collaborators.h"
 
 namespace tensorscope {
 
@@ -12,7 +12,7 @@ struct DetailGroup {
 };
 
 /// What is known of the selection: its tensors, of which one is probed, and its details.
-class Inspector : public QObject {
+class Inspector : public QObject, private Collaborators {
     Q_OBJECT
     QML_ELEMENT
     QML_UNCREATABLE("The workbench has the inspector")
@@ -32,7 +32,7 @@ public:
     enum Tab : std::uint8_t { Outputs, Inputs, Weights, Details, Step, Explain, Attention };
     Q_ENUM(Tab)
 
-    Inspector(Jobs& jobs, Document& document, InputList& inputs, Selection& selection, Debugger& debugger);
+    explicit Inspector(const Collaborators& collaborators);
 
     QString title() const;
     QString subtitle() const;
@@ -68,10 +68,6 @@ private:
     void aimAtAttention();
     void findAttention();
 
-    Document& m_document;
-    InputList& m_inputs;
-    Selection& m_selection;
-    Debugger& m_debugger;
     TensorProbe m_probe;
     TensorProbe m_gradient;
     Tab m_tab = Outputs;

@@ -32,10 +32,10 @@ std::pair<int, Detections> bestDetections(const Snapshot& snapshot, const std::v
 
 } // namespace
 
-Overlay::Overlay(Jobs& jobs, Document& document, Debugger& debugger, ClassList& classes)
-    : m_jobs(jobs), m_debugger(debugger), m_classes(classes)
+Overlay::Overlay(const Collaborators& collaborators, ClassList& classes)
+    : Collaborators(collaborators), m_classes(classes)
 {
-    connect(&document, &Document::replaced, this, [this] {
+    connect(&m_document, &Document::replaced, this, [this] {
         m_chosen.reset();
         m_options.swapsAxes = false;
     });

@@ -6,7 +6,7 @@
 namespace tensorscope {
 
 /// The outputs that are boxes, key points or a mask, laid over the input picture.
-class Overlay : public QObject {
+class Overlay : public QObject, private Collaborators {
     Q_OBJECT
     QML_ELEMENT
     QML_UNCREATABLE("The workbench has it.")
@@ -21,7 +21,7 @@ class Overlay : public QObject {
     Q_PROPERTY(double aspect READ aspect NOTIFY changed)
 
 public:
-    Overlay(Jobs& jobs, Document& document, Debugger& debugger, ClassList& classes);
+    Overlay(const Collaborators& collaborators, ClassList& classes);
 
     /// Whether a run on a picture has given an output that can be laid over it.
     bool isAvailable() const { return !m_decodings.empty(); }
@@ -48,8 +48,6 @@ Q_SIGNALS:
 private:
     void refresh();
 
-    Jobs& m_jobs;
-    Debugger& m_debugger;
     ClassList& m_classes;
     DetectionOptions m_options;
     std::optional<ValueId> m_chosen;

@@ -18,12 +18,11 @@ struct PictureSearch::Results {
     int unreadable = 0;
 };
 
-PictureSearch::PictureSearch(
-    Jobs& jobs, const Document& document, InputList& inputs, const Debugger& debugger, Inspector& inspector)
-    : m_jobs(jobs), m_document(document), m_inputs(inputs), m_debugger(debugger), m_inspector(inspector)
+PictureSearch::PictureSearch(const Collaborators& collaborators, Inspector& inspector)
+    : Collaborators(collaborators), m_inspector(inspector)
 {
-    connect(&document, &Document::closing, this, &PictureSearch::end);
-    connect(&inputs, &InputList::changed, this, &PictureSearch::changed);
+    connect(&m_document, &Document::closing, this, &PictureSearch::end);
+    connect(&m_inputs, &InputList::changed, this, &PictureSearch::changed);
     connect(&inspector, &Inspector::changed, this, &PictureSearch::rank);
     connect(inspector.probe(), &TensorProbe::changed, this, &PictureSearch::rank);
 }

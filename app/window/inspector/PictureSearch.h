@@ -6,7 +6,7 @@
 namespace tensorscope {
 
 /// The pictures of a folder that excite the inspector's channel most. One pass over the folder serves every layer.
-class PictureSearch : public QObject {
+class PictureSearch : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool possible READ isPossible NOTIFY changed)
@@ -18,8 +18,7 @@ class PictureSearch : public QObject {
 public:
     static constexpr int mostPictures = 5000;
 
-    PictureSearch(
-        Jobs& jobs, const Document& document, InputList& inputs, const Debugger& debugger, Inspector& inspector);
+    PictureSearch(const Collaborators& collaborators, Inspector& inspector);
 
     /// Runs every picture in it and below it. If it is cancelled, those so far count.
     Q_INVOKABLE void search(const QString& folder);
@@ -43,10 +42,6 @@ private:
     ValueId pictureInput() const;
     void rank();
 
-    Jobs& m_jobs;
-    const Document& m_document;
-    InputList& m_inputs;
-    const Debugger& m_debugger;
     Inspector& m_inspector;
     std::shared_ptr<const Results> m_results;
     QString m_subject;

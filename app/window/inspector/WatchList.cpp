@@ -29,16 +29,16 @@ std::int64_t positionOfPin(const WatchedTensor& pin, const Shape& shape)
 
 } // namespace
 
-WatchList::WatchList(Jobs& jobs, const Document& document, Debugger& debugger, Inspector& inspector)
-    : m_jobs(jobs), m_document(document), m_debugger(debugger), m_inspector(inspector)
+WatchList::WatchList(const Collaborators& collaborators, Inspector& inspector)
+    : Collaborators(collaborators), m_inspector(inspector)
 {
-    connect(&document, &Document::replaced, this, [this] {
+    connect(&m_document, &Document::replaced, this, [this] {
         if (const auto& source = m_document.opening().source; source && source != m_source.lock()) {
             m_source = source;
             setPins({});
         }
     });
-    connect(&debugger, &Debugger::changed, this, &WatchList::refresh);
+    connect(&m_debugger, &Debugger::changed, this, &WatchList::refresh);
     connect(&inspector, &Inspector::changed, this, &WatchList::aimed);
     connect(inspector.probe(), &TensorProbe::changed, this, &WatchList::aimed);
     connect(this, &WatchList::changed, this, &WatchList::aimed);

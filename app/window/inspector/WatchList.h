@@ -17,7 +17,7 @@ struct WatchRow {
 };
 
 /// Tensors and cells that stay in view as the run, the input and the model change.
-class WatchList : public QObject {
+class WatchList : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(QList<tensorscope::WatchRow> items MEMBER m_items NOTIFY changed)
@@ -25,7 +25,7 @@ class WatchList : public QObject {
     Q_PROPERTY(bool pinned READ isPinned NOTIFY aimed)
 
 public:
-    WatchList(Jobs& jobs, const Document& document, Debugger& debugger, Inspector& inspector);
+    WatchList(const Collaborators& collaborators, Inspector& inspector);
 
     /// Pins the inspector's picked cell or else its tensor, or takes that pin away.
     Q_INVOKABLE void toggle();
@@ -48,9 +48,6 @@ private:
     void refresh();
     void publish(const QList<WatchRow>& rows);
 
-    Jobs& m_jobs;
-    const Document& m_document;
-    Debugger& m_debugger;
     Inspector& m_inspector;
     std::weak_ptr<const ModelFile> m_source;
     std::vector<WatchedTensor> m_pins;

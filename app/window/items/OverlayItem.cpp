@@ -5,20 +5,16 @@
 
 namespace tensorscope {
 
-void OverlayItem::setOverlay(Overlay* overlay)
+OverlayItem::OverlayItem()
 {
-    if (m_overlay)
-        m_overlay->disconnect(this);
-    m_overlay = overlay;
-    if (m_overlay)
-        connect(m_overlay, &Overlay::changed, this, [this] { update(); });
-    update();
-    Q_EMIT overlayChanged();
+    // The button that it lies in takes the pointer.
+    setAcceptHoverEvents(false);
+    setAcceptedMouseButtons(Qt::NoButton);
 }
 
 void OverlayItem::paint(QPainter* painter)
 {
-    const auto scene = m_overlay ? m_overlay->scene() : nullptr;
+    const auto scene = workbench().overlay()->scene();
     const auto fitted = scene ? QSizeF(scene->picture.size()).scaled(size(), Qt::KeepAspectRatio).toSize() : QSize();
     if (fitted.isEmpty())
         return;

@@ -1,28 +1,20 @@
 #pragma once
 
-#include "app/window/inspector/Overlay.h"
-
-#include <QQuickPaintedItem>
+#include "app/window/items/Drawing.h"
 
 namespace tensorscope {
 
-/// Draws an Overlay, as large as fits, with round corners.
-class OverlayItem : public QQuickPaintedItem {
+/// Draws the Overlay, as large as fits, with round corners.
+class OverlayItem : public tensorscope::Drawing {
     Q_OBJECT
     QML_ELEMENT
-    Q_PROPERTY(tensorscope::Overlay* overlay READ overlay WRITE setOverlay NOTIFY overlayChanged)
 
 public:
-    Overlay* overlay() const { return m_overlay; }
-    void setOverlay(Overlay* overlay);
-
+    OverlayItem();
     void paint(QPainter* painter) override;
 
-Q_SIGNALS:
-    void overlayChanged();
-
-private:
-    QPointer<Overlay> m_overlay;
+protected:
+    void attach() override { connect(workbench().overlay(), &Overlay::changed, this, &OverlayItem::refresh); }
 };
 
 } // namespace tensorscope

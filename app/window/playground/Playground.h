@@ -18,10 +18,11 @@ class Playground : public QObject {
     Q_PROPERTY(tensorscope::ScalarStep* scalars READ scalars CONSTANT)
 
 public:
-    Playground(Jobs& jobs, DeviceList& devices, CardState& card, TraceView::Views views)
+    Playground(const Collaborators& collaborators, Jobs& jobs, DeviceList& devices, CardState& card, GraphState& graph,
+        BodyTrail& trail)
         : m_scriptDocument(jobs),
           m_script(jobs, m_scriptDocument, m_controls, devices, [this] { return m_trace.isSettling(); }),
-          m_trace(jobs, m_scriptDocument, m_script, views), m_scalars(jobs, views.document, views.debugger, card)
+          m_trace(collaborators, m_scriptDocument, m_script, graph, trail), m_scalars(collaborators, card)
     {
         connect(&m_trace, &TraceView::settlingChanged, &m_script, &ScriptRunner::startIfDue, Qt::QueuedConnection);
     }

@@ -190,8 +190,7 @@ QList<ChainRuleTerm> termsOf(Session& session, const Snapshot& snapshot, LayerId
 
 } // namespace
 
-ScalarStep::ScalarStep(Jobs& jobs, Document& document, Debugger& debugger, CardState& card)
-    : m_jobs(jobs), m_document(document), m_debugger(debugger), m_card(card)
+ScalarStep::ScalarStep(const Collaborators& collaborators, CardState& card) : Collaborators(collaborators), m_card(card)
 {
     connect(&card, &CardState::asked, this, &ScalarStep::refresh);
 }

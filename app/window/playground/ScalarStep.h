@@ -17,13 +17,13 @@ struct ChainRuleTerm {
 };
 
 /// The chain rule in figures, for a step of a script whose operands are all single numbers.
-class ScalarStep : public QObject {
+class ScalarStep : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(QList<tensorscope::ChainRuleTerm> terms MEMBER m_terms NOTIFY changed)
 
 public:
-    ScalarStep(Jobs& jobs, Document& document, Debugger& debugger, CardState& card);
+    ScalarStep(const Collaborators& collaborators, CardState& card);
 
 Q_SIGNALS:
     void changed();
@@ -31,9 +31,6 @@ Q_SIGNALS:
 private:
     void refresh();
 
-    Jobs& m_jobs;
-    Document& m_document;
-    Debugger& m_debugger;
     CardState& m_card;
     QList<ChainRuleTerm> m_terms;
 };

@@ -6,8 +6,9 @@
 
 namespace tensorscope {
 
-TraceView::TraceView(Jobs& jobs, ScriptDocument& scriptDocument, ScriptRunner& runner, Views views)
-    : m_jobs(jobs), m_scriptDocument(scriptDocument), m_runner(runner), m_views(views)
+TraceView::TraceView(const Collaborators& collaborators, ScriptDocument& scriptDocument, ScriptRunner& runner,
+    GraphState& graph, BodyTrail& trail)
+    : Collaborators(collaborators), m_scriptDocument(scriptDocument), m_runner(runner), m_graph(graph), m_trail(trail)
 {
     connect(&scriptDocument, &ScriptDocument::replaced, this, &TraceView::switchMode);
     connect(&runner, &ScriptRunner::lastRunChanged, this, &TraceView::show);
@@ -17,14 +18,14 @@ TraceView::TraceView(Jobs& jobs, ScriptDocument& scriptDocument, ScriptRunner& r
             && !m_jobs.isBusyOn(Jobs::Lane::Views))
             setSettling(false);
     };
-    connect(&jobs, &Jobs::changed, this, settle, Qt::QueuedConnection);
-    connect(&views.document, &Document::requested, this, [this] { m_scriptDocument.setMode(ScriptDocument::Model); });
-    connect(&views.selection, &Selection::changed, this, &TraceView::changed);
+    connect(&m_jobs, &Jobs::changed, this, settle, Qt::QueuedConnection);
+    connect(&m_document, &Document::requested, this, [this] { m_scriptDocument.setMode(ScriptDocument::Model); });
+    connect(&m_selection, &Selection::changed, this, &TraceView::changed);
 }
 
 bool TraceView::isShown() const
 {
-    return m_shown && m_views.document.isOpen() && m_views.document.analysis()->outline == m_outline;
+    return m_shown && m_document.isOpen() && m_document.analysis()->outline == m_outline;
 }
 
 void TraceView::setSettling(bool settling, int longestWait)
@@ -40,49 +41,46 @@ void TraceView::setSettling(bool settling, int longestWait)
 
 void TraceView::switchMode()
 {
-    auto& document = m_views.document;
     m_shown.reset();
     if (m_scriptDocument.isActive() && !m_waiting) {
-        while (m_views.trail.isInside())
-            m_views.trail.leave();
-        auto opening = document.opening();
-        if (m_views.inputs.prepared()) {
-            opening.choices = m_views.inputs.choices();
-            opening.run = m_views.debugger.isStarted();
+        while (m_trail.isInside())
+            m_trail.leave();
+        auto opening = m_document.opening();
+        if (m_inputs.prepared()) {
+            opening.choices = m_inputs.choices();
+            opening.run = m_debugger.isStarted();
             opening.backward = false;
         }
-        m_waiting.emplace(opening, document.analysis());
+        m_waiting.emplace(opening, m_document.analysis());
     }
     if (m_scriptDocument.isActive())
-        document.close();
+        m_document.close();
     else if (const auto waiting = std::exchange(m_waiting, {}))
-        document.adopt(waiting->first, waiting->second);
+        m_document.adopt(waiting->first, waiting->second);
 }
 
 int TraceView::stepsToTake(const ScriptRun& scriptRun) const
 {
-    const auto& debugger = m_views.debugger;
     if (scriptRun.analysis->loss == noValue)
         return -1;
-    if (m_shown && debugger.goesBackward() && debugger.isPaused())
-        return debugger.stepsTaken();
+    if (m_shown && m_debugger.goesBackward() && m_debugger.isPaused())
+        return m_debugger.stepsTaken();
     if (scriptRun.outcome.loss == noValue)
         return -1;
     // A lesson asks for the gradients before it shows them.
-    return m_scriptDocument.mode() == ScriptDocument::Lessons && !(m_shown && debugger.goesBackward()) ? 0 : INT_MAX;
+    return m_scriptDocument.mode() == ScriptDocument::Lessons && !(m_shown && m_debugger.goesBackward()) ? 0 : INT_MAX;
 }
 
 void TraceView::show()
 {
     const auto scriptRun = m_runner.lastRun();
-    auto& [document, inputs, selection, debugger, graph, trail] = m_views;
     if (!m_scriptDocument.isActive() || !scriptRun)
         return;
     if (!scriptRun->analysis && !scriptRun->outcome.error.isEmpty())
         return;
     if (!scriptRun->analysis) {
         m_shown.reset();
-        document.close();
+        m_document.close();
         return;
     }
     setSettling(true);
@@ -90,24 +88,25 @@ void TraceView::show()
     for (const auto& [id, data] : scriptRun->outcome.graph->inputs)
         choices[id].given = {data};
 
-    if (isShown() && haveSameStructure(document.analysis()->graph(), scriptRun->analysis->graph())
-        && document.analysis()->loss == scriptRun->analysis->loss && m_shown->outcome.loss == scriptRun->outcome.loss) {
+    if (isShown() && haveSameStructure(m_document.graph(), scriptRun->analysis->graph())
+        && m_document.analysis()->loss == scriptRun->analysis->loss
+        && m_shown->outcome.loss == scriptRun->outcome.loss) {
         auto analysis = *scriptRun->analysis;
         analysis.outline = m_outline;
         m_shown = scriptRun;
-        document.setAnalysis(std::make_shared<const Analysis>(std::move(analysis)));
-        inputs.setChoices(choices);
+        m_document.setAnalysis(std::make_shared<const Analysis>(std::move(analysis)));
+        m_inputs.setChoices(choices);
     } else {
         const auto selected =
-            isShown() && selection.entry() != noEntry ? toQt(m_outline->path(selection.entry())) : QString();
+            isShown() && m_selection.entry() != noEntry ? toQt(m_outline->path(m_selection.entry())) : QString();
         const auto steps = stepsToTake(*scriptRun);
         const bool revises = m_shown != nullptr;
         m_shown = scriptRun;
         m_outline = scriptRun->analysis->outline;
-        document.adopt({.choices = choices, .revises = revises}, scriptRun->analysis);
-        debugger.replay(steps);
-        if ((selected.isEmpty() || !selection.selectNamed(selected)) && scriptRun->analysis->loss != noValue)
-            selection.select(m_outline->sourceOf(scriptRun->analysis->loss), !revises);
+        m_document.adopt({.choices = choices, .revises = revises}, scriptRun->analysis);
+        m_debugger.replay(steps);
+        if ((selected.isEmpty() || !m_selection.selectNamed(selected)) && scriptRun->analysis->loss != noValue)
+            m_selection.select(m_outline->sourceOf(scriptRun->analysis->loss), !revises);
     }
     Q_EMIT changed();
 }
@@ -124,13 +123,13 @@ void TraceView::selectLine(int line)
     }
     if (made.empty())
         return;
-    m_views.selection.select(visibleEntry(*m_outline, m_views.graph.expansion(), *made.rbegin()));
-    m_views.graph.mark(std::move(made));
+    m_selection.select(visibleEntry(*m_outline, m_graph.expansion(), *made.rbegin()));
+    m_graph.mark(std::move(made));
 }
 
 QList<int> TraceView::selectedLines() const
 {
-    const auto entry = m_views.selection.entry();
+    const auto entry = m_selection.entry();
     if (!isShown() || entry == noEntry || (*m_outline)[entry].value == noValue)
         return {};
     const auto& lines = m_shown->outcome.graph->lines[(*m_outline)[entry].value];

@@ -8,23 +8,15 @@ namespace tensorscope {
 
 /// Shows a script's trace as the window's model, and ties its nodes to its lines. The model from a file waits
 /// meanwhile. A trace of the same structure as the last only changes the numbers, so the passes stay where they are.
-class TraceView : public QObject {
+class TraceView : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(QList<int> selectedLines READ selectedLines NOTIFY changed)
     Q_PROPERTY(bool settling READ isSettling NOTIFY settlingChanged)
 
 public:
-    struct Views {
-        Document& document;
-        InputList& inputs;
-        Selection& selection;
-        Debugger& debugger;
-        GraphState& graph;
-        BodyTrail& trail;
-    };
-
-    TraceView(Jobs& jobs, ScriptDocument& scriptDocument, ScriptRunner& runner, Views views);
+    TraceView(const Collaborators& collaborators, ScriptDocument& scriptDocument, ScriptRunner& runner,
+        GraphState& graph, BodyTrail& trail);
 
     /// Marks the nodes that a line made, and selects the last.
     Q_INVOKABLE void selectLine(int line);
@@ -47,10 +39,10 @@ private:
     /// How many backward steps a new graph starts with; negative for none.
     int stepsToTake(const ScriptRun& scriptRun) const;
 
-    Jobs& m_jobs;
     ScriptDocument& m_scriptDocument;
     ScriptRunner& m_runner;
-    Views m_views;
+    GraphState& m_graph;
+    BodyTrail& m_trail;
     std::optional<std::pair<Opening, std::shared_ptr<const Analysis>>> m_waiting;
     std::shared_ptr<const ScriptRun> m_shown;
     std::shared_ptr<const Outline> m_outline;

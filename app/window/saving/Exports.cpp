@@ -9,13 +9,11 @@
 
 namespace tensorscope {
 
-Exports::Exports(
-    Jobs& jobs, const Document& document, const Selection& selection, const Debugger& debugger, GraphState& graph)
-    : m_jobs(jobs), m_document(document), m_selection(selection), m_debugger(debugger), m_graph(graph)
+Exports::Exports(const Collaborators& collaborators, GraphState& graph) : Collaborators(collaborators), m_graph(graph)
 {
-    connect(&document, &Document::closing, this, [this] { m_marks.clear(); });
-    connect(&selection, &Selection::changed, this, &Exports::showMarks);
-    connect(&debugger, &Debugger::changed, this, &Exports::changed);
+    connect(&m_document, &Document::closing, this, [this] { m_marks.clear(); });
+    connect(&m_selection, &Selection::changed, this, &Exports::showMarks);
+    connect(&m_debugger, &Debugger::changed, this, &Exports::changed);
 }
 
 void Exports::saveTable(const QString& file)
@@ -45,7 +43,7 @@ std::vector<LayerId> Exports::layersToCut() const
 {
     if (!m_document.isOpen())
         return {};
-    const auto& outline = *m_document.analysis()->outline;
+    const auto& outline = m_document.outline();
     auto entries = m_marks;
     if (m_selection.entry() != noEntry)
         entries.insert(m_selection.entry());
@@ -56,14 +54,14 @@ std::vector<LayerId> Exports::layersToCut() const
                 layers.push_back(outline[id].layer);
         }
     }
-    return withLayersBetween(m_document.analysis()->graph(), layers);
+    return withLayersBetween(m_document.graph(), layers);
 }
 
 bool Exports::canCut() const
 {
     const auto entry = m_selection.entry();
     return m_debugger.isStarted() && m_document.isOpen() && m_document.analysis()->presentation.isNetwork
-        && (!m_marks.empty() || (entry != noEntry && (*m_document.analysis()->outline)[entry].layerCount > 0));
+        && (!m_marks.empty() || (entry != noEntry && m_document.outline()[entry].layerCount > 0));
 }
 
 QString Exports::cutNote() const
@@ -93,7 +91,7 @@ void Exports::showMarks()
     if (!m_marks.empty()) {
         std::set<EntryId> entries;
         for (const auto layer : layersToCut())
-            entries.insert(m_document.analysis()->outline->entryOf(layer));
+            entries.insert(m_document.outline().entryOf(layer));
         m_graph.mark(std::move(entries));
     }
     Q_EMIT changed();

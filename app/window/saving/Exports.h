@@ -5,15 +5,14 @@
 namespace tensorscope {
 
 /// Saves the table, the timeline, and a part of the model.
-class Exports : public QObject {
+class Exports : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool canCut READ canCut NOTIFY changed)
     Q_PROPERTY(QString cutNote READ cutNote NOTIFY changed)
 
 public:
-    Exports(
-        Jobs& jobs, const Document& document, const Selection& selection, const Debugger& debugger, GraphState& graph);
+    Exports(const Collaborators& collaborators, GraphState& graph);
 
     Q_INVOKABLE void saveTable(const QString& file);
     Q_INVOKABLE void saveTimeline(const QString& file);
@@ -36,10 +35,6 @@ private:
     std::vector<LayerId> layersToCut() const;
     void showMarks();
 
-    Jobs& m_jobs;
-    const Document& m_document;
-    const Selection& m_selection;
-    const Debugger& m_debugger;
     GraphState& m_graph;
     std::set<EntryId> m_marks;
 };

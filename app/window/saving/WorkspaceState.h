@@ -9,7 +9,7 @@ namespace tensorscope {
 
 /// Saves the window's state as a workspace, and restores that of a workspace or a recorded run that has opened.
 /// It also keeps the model's view while a body or the playground is shown.
-class WorkspaceState : public QObject {
+class WorkspaceState : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool possible READ isPossible NOTIFY changed)
@@ -19,17 +19,8 @@ class WorkspaceState : public QObject {
     Q_PROPERTY(QString suggestion READ suggestion NOTIFY changed)
 
 public:
-    struct Parts {
-        Revisions::Views views;
-        Revisions& revisions;
-        GraphState& graph;
-        Inspector& inspector;
-        ClassList& classes;
-        WatchList& watches;
-        DeviceList& devices;
-    };
-
-    WorkspaceState(Jobs& jobs, Parts parts);
+    WorkspaceState(const Collaborators& collaborators, Revisions& revisions, GraphState& graph, Inspector& inspector,
+        ClassList& classes, WatchList& watches);
 
     /// `corner` and `zoom` are the graph's camera.
     Q_INVOKABLE void save(const QString& file, QPointF corner, double zoom);
@@ -57,8 +48,11 @@ private:
     void leave(const Opening& next);
     void comeBack();
 
-    Jobs& m_jobs;
-    Parts m_parts;
+    Revisions& m_revisions;
+    GraphState& m_graph;
+    Inspector& m_inspector;
+    ClassList& m_classes;
+    WatchList& m_watches;
     std::weak_ptr<const Workspace> m_restored;
     Left m_left;
     bool m_isAway = false;

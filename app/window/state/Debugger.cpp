@@ -133,7 +133,7 @@ void Debugger::publish(std::shared_ptr<const Snapshot> snapshot)
 
 void Debugger::follow(Follow what)
 {
-    const auto& outline = *m_document.analysis()->outline;
+    const auto& outline = m_document.outline();
     const auto latest = goesBackward() ? backprop()->last() : m_snapshot->last;
     const auto last = latest == noLayer ? noEntry : outline.entryOf(latest);
     if (what == Follow::Last) {
@@ -153,7 +153,7 @@ void Debugger::follow(Follow what)
 
 EntryId Debugger::nextEntry() const
 {
-    return isPaused() ? m_document.analysis()->outline->entryOf(nextLayer()) : noEntry;
+    return isPaused() ? m_document.outline().entryOf(nextLayer()) : noEntry;
 }
 
 LayerId Debugger::nextLayer() const
@@ -229,10 +229,10 @@ void Debugger::stop()
 
 void Debugger::toggleBreakpoint(int entry)
 {
-    if (!m_document.isOpen() || entry < 0 || entry >= m_document.analysis()->outline->size())
+    if (!m_document.isOpen() || entry < 0 || entry >= m_document.outline().size())
         return;
     // A collapsed group shows the mark of any breakpoint inside it, so a click there clears them all.
-    m_breakpoints.toggle(*m_document.analysis()->outline, entry, !m_folding.expansion()[entry]);
+    m_breakpoints.toggle(m_document.outline(), entry, !m_folding.expansion()[entry]);
     Q_EMIT breakpointsChanged();
 }
 

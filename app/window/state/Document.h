@@ -61,6 +61,9 @@ public:
     bool isOpen() const { return m_analysis != nullptr; }
     const Opening& opening() const { return m_opening; }
     const std::shared_ptr<const Analysis>& analysis() const { return m_analysis; }
+    /// These two need an open model.
+    const Graph& graph() const { return m_analysis->graph(); }
+    const Outline& outline() const { return *m_analysis->outline; }
     /// Takes an analysis of the same model for other input shapes.
     void setAnalysis(std::shared_ptr<const Analysis> analysis);
     /// Its host is for any work beside the run, which so stays out of the run's figures.

@@ -9,12 +9,12 @@ Folding::Folding(Document& document, Selection& selection) : m_document(document
     connect(&document, &Document::replaced, this, [this] {
         const auto& opening = m_document.opening();
         // New weights leave the outline as it was.
-        if (opening.revises && opening.source && std::ssize(m_expansion) == m_document.analysis()->outline->size()) {
+        if (opening.revises && opening.source && std::ssize(m_expansion) == m_document.outline().size()) {
             Q_EMIT changed(noEntry);
             return;
         }
         m_expansion = m_document.isOpen()
-            ? expandUpTo(*m_document.analysis()->outline,
+            ? expandUpTo(m_document.outline(),
                   m_document.analysis()->presentation.showsValues ? comfortableBoxCount / 4 : comfortableBoxCount)
             : Expansion();
         Q_EMIT changed(noEntry);
@@ -24,7 +24,7 @@ Folding::Folding(Document& document, Selection& selection) : m_document(document
 
 EntryId Folding::visible(EntryId entry) const
 {
-    return entry == noEntry ? noEntry : visibleEntry(*m_document.analysis()->outline, m_expansion, entry);
+    return entry == noEntry ? noEntry : visibleEntry(m_document.outline(), m_expansion, entry);
 }
 
 void Folding::reveal()
@@ -33,7 +33,7 @@ void Folding::reveal()
     const auto hider = visible(entry);
     if (hider == entry)
         return;
-    const auto& outline = *m_document.analysis()->outline;
+    const auto& outline = m_document.outline();
     for (auto group = outline[entry].parent; group != noEntry; group = outline[group].parent)
         m_expansion[group] = true;
     Q_EMIT changed(hider);
@@ -52,7 +52,7 @@ void Folding::toggle(int entry)
 void Folding::setExpanded(int entry, bool expanded)
 {
     if (entry <= Outline::root || entry >= std::ssize(m_expansion) || m_expansion[entry] == expanded
-        || (*m_document.analysis()->outline)[entry].kind != Outline::Kind::Group)
+        || m_document.outline()[entry].kind != Outline::Kind::Group)
         return;
     m_expansion[entry] = expanded;
     announce(entry);
@@ -61,7 +61,7 @@ void Folding::setExpanded(int entry, bool expanded)
 void Folding::setAllExpanded(bool expanded)
 {
     for (EntryId id = 1; id < std::ssize(m_expansion); ++id)
-        m_expansion[id] = expanded && (*m_document.analysis()->outline)[id].kind == Outline::Kind::Group;
+        m_expansion[id] = expanded && m_document.outline()[id].kind == Outline::Kind::Group;
     announce(visible(m_selection.entry()));
 }
 

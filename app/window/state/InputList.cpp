@@ -154,7 +154,7 @@ void InputList::setPictureOption(int value, const QString& step, const QString& 
 
 InputRow InputList::itemOf(ValueId id) const
 {
-    const auto& value = m_document.analysis()->graph().value(id);
+    const auto& value = m_document.graph().value(id);
     const auto choice = m_choices.contains(id) ? m_choices.at(id) : InputChoice();
     const auto* input = m_prepared && m_prepared->contains(id) ? &m_prepared->at(id) : nullptr;
     const bool isPicture = input != nullptr && !input->picture.isNull();
@@ -172,7 +172,7 @@ QList<InputRow> InputList::items() const
     QList<InputRow> list;
     if (!m_document.isOpen())
         return list;
-    const auto& inputs = m_document.analysis()->graph().inputs;
+    const auto& inputs = m_document.graph().inputs;
     for (const auto id : inputs)
         list.push_back(itemOf(id));
     for (const auto& [id, choice] : m_choices) {

@@ -9,9 +9,15 @@ Selection::Selection(Document& document) : m_document(document)
     connect(&document, &Document::closing, this, [this] { select(noEntry); });
 }
 
+LayerId Selection::layer() const
+{
+    const bool isLayer = m_entry != noEntry && m_document.outline()[m_entry].kind == Outline::Kind::Layer;
+    return isLayer ? m_document.outline()[m_entry].layer : noLayer;
+}
+
 void Selection::select(int entry, bool bringsIntoView)
 {
-    if (!m_document.isOpen() || entry <= Outline::root || entry >= m_document.analysis()->outline->size())
+    if (!m_document.isOpen() || entry <= Outline::root || entry >= m_document.outline().size())
         entry = noEntry;
     if (std::exchange(m_entry, entry) != entry)
         Q_EMIT changed();
@@ -21,9 +27,8 @@ void Selection::select(int entry, bool bringsIntoView)
 
 bool Selection::selectNamed(const QString& name)
 {
-    const auto entry = m_document.isOpen()
-        ? entryNamed(m_document.analysis()->graph(), *m_document.analysis()->outline, name.toStdString())
-        : noEntry;
+    const auto entry =
+        m_document.isOpen() ? entryNamed(m_document.graph(), m_document.outline(), name.toStdString()) : noEntry;
     if (entry != noEntry)
         select(entry);
     return entry != noEntry;

@@ -14,6 +14,8 @@ public:
     explicit Selection(Document& document);
 
     EntryId entry() const { return m_entry; }
+    /// noLayer unless the entry is a single layer.
+    LayerId layer() const;
     /// Anything that is no entry selects nothing.
     Q_INVOKABLE void select(int entry, bool bringsIntoView = true);
     /// By a layer's or a tensor's name, or a path such as "block/relu". False if nothing has that name.

@@ -19,8 +19,8 @@ double relativeChange(const ChangeSummary& change)
 
 } // namespace
 
-ParameterTable::ParameterTable(Jobs& jobs, Revisions& revisions, Revisions::Views views)
-    : m_jobs(jobs), m_revisions(revisions), m_views(views), m_probe(jobs, views.document.scratch())
+ParameterTable::ParameterTable(const Collaborators& collaborators, Revisions& revisions)
+    : Collaborators(collaborators), m_revisions(revisions), m_probe(m_jobs, m_document.scratch())
 {
     connect(&revisions, &Revisions::restarted, this, [this](bool isOtherModel) {
         if (isOtherModel) {
@@ -160,11 +160,11 @@ void ParameterTable::setCurrent(int row)
     refresh();
     if (!m_revisions.isAvailable())
         return;
-    const auto& analysis = *m_views.document.analysis();
+    const auto& analysis = *m_document.analysis();
     if (const auto id = analysis.graph().findValue(m_parameters[row].name); id != noValue) {
         for (const auto layer : analysis.graph().value(id).consumers) {
             if (const auto entry = analysis.outline->entryOf(layer); entry != noEntry)
-                return m_views.selection.select(entry);
+                return m_selection.select(entry);
         }
     }
 }
@@ -192,7 +192,7 @@ void ParameterTable::refresh()
         m_probe.clear("The last step left it as it was.");
     else
         m_probe.look({.read = [change = found->second.tensors] { return change.after - change.before; },
-            .known = m_views.document.analysis()->axes.of(found->first)});
+            .known = m_document.analysis()->axes.of(found->first)});
     if (rowCount() > 0)
         Q_EMIT dataChanged(index(0), index(rowCount() - 1));
     Q_EMIT changed();

@@ -9,7 +9,7 @@
 namespace tensorscope {
 
 /// The model's parameters: which are frozen, and what the last step did to each.
-class ParameterTable : public QAbstractListModel {
+class ParameterTable : public QAbstractListModel, private Collaborators {
     Q_OBJECT
     QML_ELEMENT
     QML_UNCREATABLE("The training has the table")
@@ -22,7 +22,7 @@ class ParameterTable : public QAbstractListModel {
     Q_PROPERTY(tensorscope::TensorProbe* change READ change CONSTANT)
 
 public:
-    ParameterTable(Jobs& jobs, Revisions& revisions, Revisions::Views views);
+    ParameterTable(const Collaborators& collaborators, Revisions& revisions);
 
     int rowCount(const QModelIndex& parent = {}) const override;
     /// name, learnt (false for a statistic), frozen, cells (its shape and three norms), and portion, a bar's length.
@@ -54,9 +54,7 @@ private:
     void refreeze(const std::vector<std::string>& patterns);
     void refresh();
 
-    Jobs& m_jobs;
     Revisions& m_revisions;
-    Revisions::Views m_views;
     bool m_wanted = false;
     std::vector<Parameter> m_parameters;
     std::vector<std::string> m_patterns;

@@ -5,9 +5,9 @@
 
 namespace tensorscope {
 
-Training::Training(Jobs& jobs, Revisions& revisions, DeviceList& devices, ClassList& classes, Revisions::Views views)
-    : m_jobs(jobs), m_revisions(revisions), m_devices(devices), m_classes(classes), m_views(views), m_settings(jobs),
-      m_parameters(jobs, revisions, views)
+Training::Training(const Collaborators& collaborators, Revisions& revisions, ClassList& classes)
+    : Collaborators(collaborators), m_revisions(revisions), m_classes(classes), m_settings(m_jobs),
+      m_parameters(collaborators, revisions)
 {
     connect(&revisions, &Revisions::restarted, this, &Training::restart);
     connect(&revisions, &Revisions::changed, this, [this] {
@@ -16,7 +16,7 @@ Training::Training(Jobs& jobs, Revisions& revisions, DeviceList& devices, ClassL
     });
     connect(&m_settings, &TrainingSettings::changed, this, &Training::mapClasses);
     connect(&classes, &ClassList::renamed, this, &Training::mapClasses);
-    connect(&jobs, &Jobs::cancelled, this, &Training::pause);
+    connect(&m_jobs, &Jobs::cancelled, this, &Training::pause);
 }
 
 void Training::restart(bool isOtherModel)
@@ -59,7 +59,7 @@ TrainingSession::Request Training::request() const
 Jobs::Job Training::job(const QString& title)
 {
     if (!m_session)
-        m_session = std::make_shared<TrainingSession>(m_views.document.analyser());
+        m_session = std::make_shared<TrainingSession>(m_document.analyser());
     m_resting = false;
     return {Jobs::Lane::Engine, this, title, [this](const QString& message) {
                 Q_EMIT m_jobs.problem(message);
@@ -154,7 +154,7 @@ void Training::walk()
             m_resting = true;
             m_revisions.visit(walk.analysis, walk.inputs);
             if (m_revisions.isAvailable())
-                m_views.debugger.differentiate({walk.objective});
+                m_debugger.differentiate({walk.objective});
             Q_EMIT changed();
         });
     Q_EMIT changed();

@@ -8,7 +8,7 @@
 namespace tensorscope {
 
 /// Starts, pauses and steps the training of the open model. Whenever it rests, the window shows the trained weights.
-class Training : public QObject {
+class Training : public QObject, private Collaborators {
     Q_OBJECT
     QML_ELEMENT
     QML_UNCREATABLE("The workbench has the training")
@@ -25,7 +25,7 @@ class Training : public QObject {
     Q_PROPERTY(QVariantList plots READ plots NOTIFY changed)
 
 public:
-    Training(Jobs& jobs, Revisions& revisions, DeviceList& devices, ClassList& classes, Revisions::Views views);
+    Training(const Collaborators& collaborators, Revisions& revisions, ClassList& classes);
 
     /// Trains for as long as the settings say.
     Q_INVOKABLE void start() { begin(m_settings.stepsToTake(), true); }
@@ -67,11 +67,8 @@ private:
     void plot(const char* curve, const Score& score);
     void publish();
 
-    Jobs& m_jobs;
     Revisions& m_revisions;
-    DeviceList& m_devices;
     ClassList& m_classes;
-    Revisions::Views m_views;
     TrainingSettings m_settings;
     ParameterTable m_parameters;
     std::shared_ptr<TrainingSession> m_session; ///< belongs to the engine's lane
