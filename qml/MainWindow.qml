@@ -77,6 +77,7 @@ T.ApplicationWindow {
 
         Notice {
             Layout.alignment: Qt.AlignHCenter
+            Layout.fillWidth: false
             Layout.preferredWidth: 760
             Layout.topMargin: Theme.margin
             objectName: "startProblem"

@@ -75,9 +75,8 @@ Column {
                         font.pixelSize: Theme.figureSize
                         text: share.modelData.from
                     }
-                    Figure {
+                    SmallFigure {
                         color: share.modelData.arrived ? Theme.text : Theme.muted
-                        font.pixelSize: Theme.smallSize
                         text: share.modelData.figure
                     }
                 }

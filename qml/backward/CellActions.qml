@@ -36,9 +36,8 @@ ColumnLayout {
         text: Workbench.check.verdict
         visible: text !== ""
     }
-    Figure {
+    SmallFigure {
         Layout.fillWidth: true
-        font.pixelSize: Theme.smallSize
         text: Workbench.check.figures
         visible: text !== ""
     }

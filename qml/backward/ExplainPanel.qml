@@ -2,7 +2,6 @@ pragma ComponentBehavior: Bound
 
 import QtQuick
 import QtQuick.Layouts
-import QtQuick.Templates as T
 import Tensorscope.App
 import Tensorscope.Views
 
@@ -39,16 +38,13 @@ ColumnLayout {
         picture: Workbench.explanation.picture
         visible: panel.tokens.length === 0
     }
-    Flickable {
+    ScrollArea {
         Layout.fillHeight: true
         Layout.fillWidth: true
         Layout.maximumHeight: contentHeight
         Layout.preferredHeight: 1000
-        boundsBehavior: Flickable.StopAtBounds
-        clip: true
         contentHeight: chips.height
         visible: panel.tokens.length > 0
-        T.ScrollBar.vertical: ScrollBar {}
 
         Flow {
             id: chips
@@ -70,10 +66,9 @@ ColumnLayout {
                     color: modelData.colour
                     radius: 4
 
-                    Figure {
+                    SmallFigure {
                         anchors.fill: parent
                         color: chip.modelData.ink
-                        font.pixelSize: Theme.smallSize
                         horizontalAlignment: Text.AlignHCenter
                         text: `${chip.modelData.token}\n${chip.modelData.figure}`
                     }

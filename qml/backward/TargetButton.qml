@@ -30,10 +30,8 @@ Button {
                 Layout.fillWidth: true
                 text: "Click a class on the left, or pick a cell or a channel of any tensor. Or name one:"
             }
-            Field {
+            FigureField {
                 Layout.fillWidth: true
-                font.family: Theme.figureFamily
-                font.pixelSize: Theme.figureSize
                 objectName: "cells"
                 placeholderText: "logits[0, 3] or features[0, 5, :, :]"
                 onAccepted: {

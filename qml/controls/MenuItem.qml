@@ -33,9 +33,7 @@ T.MenuItem {
             elide: Text.ElideMiddle
             text: item.label
         }
-        Label {
-            color: Theme.muted
-            font.pixelSize: Theme.figureSize
+        Aside {
             text: item.action && item.action.shortcut ? item.action.shortcut : ""
         }
         IconItem {

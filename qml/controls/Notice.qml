@@ -19,6 +19,7 @@ Rectangle {
     signal declined
     signal dismissed
 
+    Layout.fillWidth: true
     implicitHeight: content.implicitHeight + 12
     border.color: Theme.tinted(accent, 0.55)
     color: Qt.tint(Theme.panel, Theme.tinted(accent, 0.1))

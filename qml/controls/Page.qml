@@ -1,9 +1,8 @@
 import QtQuick
-import QtQuick.Templates as T
 import Tensorscope.Views
 
 // A column that scrolls, and keeps whatever has the focus in view.
-Flickable {
+ScrollArea {
     id: page
 
     default property alias parts: column.data
@@ -16,8 +15,6 @@ Flickable {
         contentY = Math.max(0, Math.min(Math.max(contentY, y + extent + Theme.gap - height), y - Theme.gap, contentHeight - height));
     }
 
-    boundsBehavior: Flickable.StopAtBounds
-    clip: true
     contentHeight: column.implicitHeight + Theme.margin
     onFocusedChanged: {
         let owner = focused;
@@ -26,8 +23,6 @@ Flickable {
         if (owner && focused.height < height / 2)
             reveal(focused, 0, focused.height);
     }
-
-    T.ScrollBar.vertical: ScrollBar {}
 
     Column {
         id: column

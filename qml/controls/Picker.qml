@@ -78,9 +78,7 @@ Button {
                         elide: Text.ElideMiddle
                         text: row.modelData
                     }
-                    Label {
-                        color: Theme.muted
-                        font.pixelSize: Theme.figureSize
+                    Aside {
                         text: picker.notes[row.index] ?? ""
                     }
                 }

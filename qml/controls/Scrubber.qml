@@ -1,52 +1,24 @@
-import QtQml
 import QtQuick
-import QtQuick.Templates as T
 import Tensorscope.Views
 
-// A place among `to` steps, which run from right to left as a backward pass does. Whoever uses it sets `place`.
-T.Slider {
+// A place among `to` steps, which run from right to left as a backward pass does.
+Slider {
     id: scrubber
 
-    property int place: 0
-
-    signal picked(int place)
-
     implicitWidth: 200
-    implicitHeight: Theme.controlHeight
     LayoutMirroring.enabled: true
+    accent: Theme.orange
     focusPolicy: Qt.TabFocus
-    snapMode: T.Slider.SnapAlways
+    handleSize: 14
     stepSize: 1
-    onMoved: picked(value)
 
-    Binding on value {
-        restoreMode: Binding.RestoreNone
-        value: Math.min(scrubber.place, scrubber.to)
-        when: !scrubber.pressed
-    }
-    background: Rectangle {
+    Rectangle {
+        x: scrubber.visualPosition * scrubber.width
         y: (scrubber.height - height) / 2
-        width: scrubber.width
+        z: -0.5 // Between the track and the handle.
+        width: scrubber.width - x
         height: 4
-        color: Theme.line
+        color: scrubber.accent
         radius: 2
-
-        Rectangle {
-            x: scrubber.visualPosition * scrubber.width
-            width: scrubber.width - x
-            height: 4
-            color: Theme.orange
-            radius: 2
-        }
-    }
-    handle: Rectangle {
-        x: scrubber.visualPosition * (scrubber.width - width)
-        y: (scrubber.height - height) / 2
-        implicitWidth: 14
-        implicitHeight: 14
-        border.color: scrubber.visualFocus ? Theme.text : Theme.panel
-        border.width: 2
-        color: Theme.orange
-        radius: 7
     }
 }

@@ -7,6 +7,8 @@ T.Slider {
     id: slider
 
     property real shown: 0
+    property color accent: Theme.blue
+    property int handleSize: Math.round(16 * Theme.scale)
 
     signal picked(real number)
 
@@ -33,11 +35,11 @@ T.Slider {
     handle: Rectangle {
         x: slider.visualPosition * (slider.width - width)
         y: (slider.height - height) / 2
-        implicitWidth: Math.round(16 * Theme.scale)
+        implicitWidth: slider.handleSize
         implicitHeight: implicitWidth
         border.color: slider.visualFocus ? Theme.text : Theme.panel
         border.width: 2
-        color: Theme.blue
+        color: slider.accent
         radius: width / 2
     }
 }

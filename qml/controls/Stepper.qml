@@ -26,10 +26,8 @@ RowLayout {
         text: "Previous"
         onClicked: stepper.offer(stepper.value - 1)
     }
-    Field {
+    FigureField {
         implicitWidth: 56
-        font.family: Theme.figureFamily
-        font.pixelSize: Theme.figureSize
         horizontalAlignment: TextInput.AlignHCenter
         text: stepper.value
         Accessible.name: stepper.name

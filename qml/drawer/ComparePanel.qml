@@ -2,12 +2,11 @@ pragma ComponentBehavior: Bound
 
 import QtQuick
 import QtQuick.Layouts
-import QtQuick.Templates as T
 import Tensorscope.App
 import Tensorscope.Views
 
 // The choice of what to compare the model with, the verdict, the error by depth, and the selection beside its reference.
-Flickable {
+ScrollArea {
     id: panel
 
     required property FileChooser files
@@ -25,11 +24,7 @@ Flickable {
             files.reference();
     }
 
-    boundsBehavior: Flickable.StopAtBounds
-    clip: true
     contentHeight: content.height + Theme.gap
-
-    T.ScrollBar.vertical: ScrollBar {}
 
     Column {
         id: content
@@ -65,9 +60,8 @@ Flickable {
                 objectName: "cure"
                 visible: enabled
             }
-            Figure {
+            SmallFigure {
                 Layout.fillWidth: true
-                font.pixelSize: Theme.smallSize
                 horizontalAlignment: Text.AlignRight
                 objectName: "comparedFigures"
                 text: Workbench.comparison.figures
@@ -93,36 +87,22 @@ Flickable {
             spacing: 4
             visible: panel.active
 
-            PlotItem {
+            Chart {
                 id: depths
 
                 width: content.width - Workbench.comparison.pictures.length * (charts.side + 4)
                 height: charts.side + 42
                 plot: Workbench.comparison.errorByDepth
-                Accessible.role: Accessible.Chart
-                Accessible.name: title
-
-                PointerTip {
-                    drawing: depths
-                }
             }
             Repeater {
                 model: Workbench.comparison.pictures
 
-                delegate: PlotItem {
-                    id: picture
-
+                delegate: Chart {
                     required property int index
 
                     width: charts.side
                     height: depths.height
                     plot: Workbench.comparison.pictures[index]
-                    Accessible.role: Accessible.Chart
-                    Accessible.name: title
-
-                    PointerTip {
-                        drawing: picture
-                    }
                 }
             }
         }

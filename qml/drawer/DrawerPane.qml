@@ -101,7 +101,7 @@ Rectangle {
         y: 4
         width: pane.width - x - Theme.margin
         objectName: "scrubber"
-        place: Workbench.runner.stepsTaken
+        shown: Workbench.runner.stepsTaken
         to: Workbench.runner.stepCount
         visible: Workbench.runner.goesBackward && width > 60
         Accessible.name: "Backward steps"

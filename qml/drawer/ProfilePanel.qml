@@ -35,11 +35,9 @@ Item {
 
             onClicked: panel.showsRoofline = true
         }
-        Label {
+        Aside {
             Layout.fillWidth: true
             Layout.leftMargin: Theme.gap
-            color: Theme.muted
-            font.pixelSize: Theme.figureSize
             objectName: "profileNote"
             text: panel.showsRoofline ? roofline.verdict : Workbench.profiler.note
         }

@@ -13,10 +13,8 @@ Popover {
     readonly property ChangeList changes: Workbench.changes
     readonly property list<namedValue> attributes: visible ? changes.attributes : []
 
-    component Entry: Field {
+    component Entry: FigureField {
         Layout.fillWidth: true
-        font.family: Theme.figureFamily
-        font.pixelSize: Theme.figureSize
     }
     component Caption: Label {
         Layout.preferredWidth: 104 * Theme.scale

@@ -52,10 +52,9 @@ Item {
                         font.strikeout: row.modelData.undone
                         text: row.modelData.text
                     }
-                    Figure {
+                    SmallFigure {
                         width: row.availableWidth
                         elide: Text.ElideLeft
-                        font.pixelSize: Theme.smallSize
                         text: row.modelData.place
                     }
                 }
@@ -131,21 +130,12 @@ Item {
                 Repeater {
                     model: Workbench.effect.pictures.length
 
-                    delegate: PlotItem {
-                        id: picture
-
+                    delegate: Chart {
                         required property int index
 
                         width: effect.width / 3 - 3
                         height: Math.max(60, panel.height - pictures.y - 4)
                         plot: Workbench.effect.pictures[index]
-
-                        Accessible.role: Accessible.Chart
-                        Accessible.name: title
-
-                        PointerTip {
-                            drawing: picture
-                        }
                     }
                 }
             }

@@ -112,9 +112,7 @@ Popover {
                         font.pixelSize: Theme.smallSize
                         text: row.command.place
                     }
-                    Label {
-                        color: Theme.muted
-                        font.pixelSize: Theme.figureSize
+                    Aside {
                         text: row.command.key
                     }
                 }

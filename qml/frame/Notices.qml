@@ -28,7 +28,6 @@ ColumnLayout {
         target: Workbench.document
     }
     Notice {
-        Layout.fillWidth: true
         actionText: Workbench.devices.suggestsCpu(text) ? "Go on with the CPU" : ""
         objectName: "problem"
         text: Workbench.problem
@@ -40,7 +39,6 @@ ColumnLayout {
         onDismissed: Workbench.problem = ""
     }
     Notice {
-        Layout.fillWidth: true
         accent: Theme.orange
         actionText: "Reload"
         objectName: "changedFile"
@@ -50,7 +48,6 @@ ColumnLayout {
         onDismissed: Workbench.fileWatch.notice = ""
     }
     Notice {
-        Layout.fillWidth: true
         accent: Theme.orange
         actionText: "Restore"
         declineText: "Discard"
@@ -62,7 +59,6 @@ ColumnLayout {
         onDeclined: Workbench.playground.document.discardAside()
     }
     Notice {
-        Layout.fillWidth: true
         accent: Theme.green
         glyph: "check"
         objectName: "news"
@@ -70,7 +66,6 @@ ColumnLayout {
         onDismissed: Workbench.revisions.news = ""
     }
     Notice {
-        Layout.fillWidth: true
         accent: Theme.blue
         actionText: "Cut out…"
         glyph: "export"
@@ -81,13 +76,11 @@ ColumnLayout {
         onDismissed: Workbench.exports.clearMarks()
     }
     Notice {
-        Layout.fillWidth: true
         objectName: "inputError"
         text: Workbench.inputs.error
         onDismissed: Workbench.inputs.dismissError()
     }
     Notice {
-        Layout.fillWidth: true
         actionText: Workbench.devices.suggestsCpu(text) ? "Go on with the CPU" : Workbench.summary.failedEntry < 0 ? "" : "Show"
         dismissable: false
         objectName: "failure"
@@ -95,14 +88,12 @@ ColumnLayout {
         onActed: Workbench.devices.suggestsCpu(text) ? Workbench.devices.choose("cpu") : Workbench.selection.select(Workbench.summary.failedEntry)
     }
     Notice {
-        Layout.fillWidth: true
         accent: Theme.orange
         objectName: "warning"
         text: Workbench.summary.failure !== "" || notices.seenWarning === Workbench.document.warning ? "" : Workbench.document.warning
         onDismissed: notices.seenWarning = text
     }
     Notice {
-        Layout.fillWidth: true
         actionText: "Show"
         objectName: "nonFinite"
         text: Workbench.summary.nonFiniteEntry < 0 || notices.seenHealth === Workbench.summary.health ? "" : Workbench.summary.health

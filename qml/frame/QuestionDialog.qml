@@ -59,10 +59,9 @@ Popover {
     }
 
     // The fields are made after the signal.
-    Timer {
+    Later {
         id: settled
 
-        interval: 0
         onTriggered: dialog.takeFocus()
     }
 

@@ -2,11 +2,10 @@ pragma ComponentBehavior: Bound
 
 import QtQuick
 import QtQuick.Layouts
-import QtQuick.Templates as T
 import Tensorscope.App
 import Tensorscope.Views
 
-Flickable {
+ScrollArea {
     id: page
 
     required property Actions actions
@@ -18,10 +17,7 @@ Flickable {
             Workbench.playground.document.isScript = card === 1;
     }
 
-    boundsBehavior: Flickable.StopAtBounds
-    clip: true
     contentHeight: column.y + column.height + 24
-    T.ScrollBar.vertical: ScrollBar {}
 
     ColumnLayout {
         id: column
@@ -157,11 +153,9 @@ Flickable {
                             elide: Text.ElideMiddle
                             text: row.modelData.title
                         }
-                        Label {
+                        Aside {
                             Layout.fillWidth: true
-                            color: Theme.muted
                             elide: Text.ElideLeft
-                            font.pixelSize: Theme.figureSize
                             text: row.modelData.note
                         }
                     }

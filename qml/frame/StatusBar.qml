@@ -8,9 +8,7 @@ Rectangle {
 
     readonly property ScriptDocument scriptDocument: Workbench.playground.document
 
-    component Status: Label {
-        color: Theme.muted
-        font.pixelSize: Theme.figureSize
+    component Status: Aside {
         visible: text !== ""
     }
 

@@ -1,5 +1,6 @@
 import QtQuick
 import QtQuick.Layouts
+import QtQuick.Templates as T
 import Tensorscope.App
 import Tensorscope.Views
 
@@ -91,9 +92,8 @@ Item {
                 action: pane.actions.zoomOut
                 glyph: "zoom-out"
             }
-            Figure {
+            SmallFigure {
                 Layout.preferredWidth: 38
-                font.pixelSize: Theme.smallSize
                 horizontalAlignment: Text.AlignHCenter
                 text: graph.zoom < 0.01 ? "<1%" : `${Math.round(graph.zoom * 100)}%`
             }
@@ -136,41 +136,17 @@ Item {
     Menu {
         id: menu
 
-        implicitWidth: 330
-
-        MenuItem {
-            action: pane.actions.breakpoint
-        }
-        MenuItem {
-            action: pane.actions.toggleGroup
-        }
-        MenuItem {
+        readonly property T.Action copyName: T.Action {
             enabled: Workbench.selection.entry >= 0
             text: "Copy the tensor's name"
             onTriggered: Workbench.copy(Workbench.inspector.tensorName)
         }
-        MenuSeparator {}
-        MenuItem {
-            action: pane.actions.changing.watch
-        }
-        MenuItem {
-            action: pane.actions.changing.edit
-        }
-        MenuItem {
-            action: pane.actions.changing.mark
-        }
-        MenuItem {
-            action: pane.actions.changing.cut
-        }
-        MenuSeparator {}
-        MenuItem {
-            action: pane.actions.expandAll
-        }
-        MenuItem {
-            action: pane.actions.collapseAll
-        }
-        MenuItem {
-            action: pane.actions.fit
-        }
+
+        groups: [
+            [pane.actions.breakpoint, pane.actions.toggleGroup, copyName],
+            [pane.actions.changing.watch, pane.actions.changing.edit, pane.actions.changing.mark, pane.actions.changing.cut],
+            [pane.actions.expandAll, pane.actions.collapseAll, pane.actions.fit]
+        ]
+        implicitWidth: 330
     }
 }

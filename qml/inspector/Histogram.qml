@@ -21,9 +21,8 @@ ColumnLayout {
             Layout.fillWidth: true
             text: "Distribution"
         }
-        Figure {
+        SmallFigure {
             color: histogram.pointed < 0 ? Theme.muted : Theme.text
-            font.pixelSize: Theme.smallSize
             text: histogram.bins.length === 0 ? "no finite values" : histogram.pointed < 0 ? "log counts" : histogram.bins[histogram.pointed].text
         }
     }

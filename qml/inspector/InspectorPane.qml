@@ -74,12 +74,11 @@ Rectangle {
                 }
             }
         }
-        Figure {
+        SmallFigure {
             readonly property bool showsStep: card.visible
 
             Layout.fillWidth: true
             Layout.topMargin: -6
-            font.pixelSize: Theme.smallSize
             color: showsStep ? Theme.orange : Theme.muted
             objectName: "subtitle"
             text: showsStep ? Workbench.card.position : pane.inspector.subtitle

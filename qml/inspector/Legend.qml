@@ -24,16 +24,14 @@ RowLayout {
             color: swatch.colour
             radius: 2
         }
-        Figure {
-            font.pixelSize: Theme.smallSize
+        SmallFigure {
             text: swatch.name
         }
     }
 
     spacing: Theme.gap
 
-    Figure {
-        font.pixelSize: Theme.smallSize
+    SmallFigure {
         text: legend.colourScale.low
     }
     PictureItem {
@@ -43,8 +41,7 @@ RowLayout {
         radius: 4
         stretched: true
     }
-    Figure {
-        font.pixelSize: Theme.smallSize
+    SmallFigure {
         text: legend.colourScale.high
     }
     Swatch {

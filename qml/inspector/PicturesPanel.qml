@@ -22,9 +22,8 @@ ColumnLayout {
             objectName: "picturesSubject"
             text: Workbench.pictures.subject
         }
-        Figure {
+        SmallFigure {
             Layout.maximumWidth: panel.width * 0.45
-            font.pixelSize: Theme.smallSize
             objectName: "picturesSource"
             text: Workbench.pictures.source
         }
@@ -86,10 +85,9 @@ ColumnLayout {
                     visible: tile.modelData.spot.x >= 0
                 }
             }
-            Figure {
+            SmallFigure {
                 anchors.horizontalCenter: tile.horizontalCenter
                 y: tile.side + 7
-                font.pixelSize: Theme.smallSize
                 text: tile.modelData.note
             }
             Tip {

@@ -52,9 +52,8 @@ ScrollList {
                     elide: Text.ElideLeft
                     text: row.watch.name
                 }
-                Figure {
+                SmallFigure {
                     color: row.watch.alarming ? Theme.red : Theme.muted
-                    font.pixelSize: Theme.smallSize
                     text: row.watch.range || "Not computed"
                 }
             }

@@ -43,13 +43,11 @@ ColumnLayout {
             text: (modelData.kind === 2 ? "› " : "") + modelData.text
         }
     }
-    Field {
+    FigureField {
         id: prompt
 
         Layout.bottomMargin: Theme.gap
         Layout.fillWidth: true
-        font.family: Theme.figureFamily
-        font.pixelSize: Theme.figureSize
         glyph: "chevron-right"
         objectName: "prompt"
         placeholderText: "Ask, as in x.value or grad(x)"

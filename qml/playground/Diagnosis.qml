@@ -13,13 +13,11 @@ ColumnLayout {
     spacing: 4
 
     Notice {
-        Layout.fillWidth: true
         dismissable: false
         objectName: "scriptError"
         text: Workbench.playground.script.error === "" ? "" : (diagnosis.line > 0 ? `Line ${diagnosis.line}: ` : "") + Workbench.playground.script.error
     }
     Notice {
-        Layout.fillWidth: true
         accent: Theme.orange
         actionText: "Run"
         dismissable: false

@@ -43,22 +43,14 @@ Flickable {
             model: plots.all.length
             onCountChanged: fitting.restart()
 
-            delegate: PlotItem {
-                id: item
-
+            delegate: Chart {
                 required property int index
 
                 width: Math.floor(implicitWidth * plots.squeeze)
                 height: plots.height - 6
                 objectName: `plot ${index}`
                 plot: plots.all[index]
-                Accessible.role: Accessible.Chart
-                Accessible.name: title
                 onImplicitWidthChanged: fitting.restart()
-
-                PointerTip {
-                    drawing: item
-                }
             }
         }
     }

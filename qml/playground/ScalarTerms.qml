@@ -29,10 +29,8 @@ Column {
             spacing: 4
             topPadding: 4
 
-            Label {
+            Aside {
                 width: term.width
-                color: Theme.muted
-                font.pixelSize: Theme.figureSize
                 font.weight: Font.DemiBold
                 text: `To ${term.about.name}: what arrived × the slope`
             }
@@ -49,10 +47,9 @@ Column {
                     text: term.about.result
                 }
             }
-            Figure {
+            SmallFigure {
                 width: term.width
                 color: term.about.agrees ? Theme.green : term.about.differs ? Theme.red : Theme.muted
-                font.pixelSize: Theme.smallSize
                 objectName: `termCheck ${term.index}`
                 text: (term.about.agrees ? "✓ " : term.about.differs ? "✕ " : "") + term.about.check
                 visible: term.about.check !== ""

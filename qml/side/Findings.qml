@@ -21,10 +21,8 @@ ColumnLayout {
         Heading {
             text: "Found"
         }
-        Label {
+        Aside {
             Layout.fillWidth: true
-            color: Theme.muted
-            font.pixelSize: Theme.figureSize
             horizontalAlignment: Text.AlignRight
             objectName: "foundSummary"
             text: findings.overlay.summary

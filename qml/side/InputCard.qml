@@ -45,15 +45,12 @@ ListRow {
                 elide: Text.ElideMiddle
                 text: card.oneOfMany ? card.input.name : card.input.source
             }
-            Figure {
+            SmallFigure {
                 Layout.fillWidth: true
-                font.pixelSize: Theme.smallSize
                 text: (card.input.shape || card.input.declared) + (card.oneOfMany ? ` · ${card.input.random ? card.input.source.toLowerCase().replace("random values", "random") : card.input.source}` : "")
             }
-            Label {
+            Aside {
                 Layout.fillWidth: true
-                color: Theme.muted
-                font.pixelSize: Theme.figureSize
                 text: Array.from(card.input.steps, step => step.options[step.current].title).pop() ?? ""
                 visible: card.input.isPicture
             }

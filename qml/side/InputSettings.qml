@@ -68,10 +68,8 @@ Popover {
             Caption {
                 text: "Shape"
             }
-            Field {
+            FigureField {
                 Layout.fillWidth: true
-                font.family: Theme.figureFamily
-                font.pixelSize: Theme.figureSize
                 objectName: "shape"
                 placeholderText: "1x3x224x224"
                 text: settings.input.shape

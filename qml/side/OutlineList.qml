@@ -84,8 +84,7 @@ ScrollList {
                 name: "breakpoint"
                 visible: row.hasBreakpoint
             }
-            Figure {
-                font.pixelSize: Theme.smallSize
+            SmallFigure {
                 text: row.figure
             }
         }

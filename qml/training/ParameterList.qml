@@ -109,7 +109,7 @@ ColumnLayout {
                 Repeater {
                     model: table.titles.length
 
-                    delegate: Figure {
+                    delegate: SmallFigure {
                         id: cell
 
                         required property int index
@@ -117,7 +117,6 @@ ColumnLayout {
                         width: table.widths[index]
                         height: row.height
                         color: index >= 2 ? Theme.text : Theme.muted
-                        font.pixelSize: Theme.smallSize
                         horizontalAlignment: Text.AlignRight
                         rightPadding: Theme.gap
                         text: row.cells[index]

@@ -26,21 +26,11 @@ RowLayout {
         Menu {
             id: sources
 
+            groups: [
+                [bar.actions.chooseArchive, bar.actions.chooseFolder],
+                [bar.actions.testArchive, bar.actions.testFolder]
+            ]
             implicitWidth: 300
-
-            MenuItem {
-                action: bar.actions.chooseArchive
-            }
-            MenuItem {
-                action: bar.actions.chooseFolder
-            }
-            MenuSeparator {}
-            MenuItem {
-                action: bar.actions.testArchive
-            }
-            MenuItem {
-                action: bar.actions.testFolder
-            }
         }
     }
     IconButton {
@@ -77,11 +67,10 @@ RowLayout {
         label: bar.roomy ? "Walk" : ""
         objectName: "walk"
     }
-    Figure {
+    SmallFigure {
         Layout.fillWidth: true
         Layout.preferredWidth: 0
         color: bar.training.walking ? Theme.orange : Theme.muted
-        font.pixelSize: Theme.smallSize
         horizontalAlignment: Text.AlignRight
         objectName: "trainingStatus"
         text: bar.training.status
@@ -98,14 +87,8 @@ RowLayout {
         Menu {
             id: targets
 
+            groups: [[bar.actions.save, bar.actions.saveWeights]]
             implicitWidth: 300
-
-            MenuItem {
-                action: bar.actions.save
-            }
-            MenuItem {
-                action: bar.actions.saveWeights
-            }
         }
     }
 }

@@ -13,7 +13,7 @@ Popover {
         color: Theme.muted
     }
     // Whoever uses it sets `value` on `picked`. Text that is out of range gives way to the last value.
-    component Amount: Field {
+    component Amount: FigureField {
         id: amount
 
         property real value
@@ -24,8 +24,6 @@ Popover {
 
         Layout.fillWidth: true
         implicitWidth: 70
-        font.family: Theme.figureFamily
-        font.pixelSize: Theme.figureSize
         text: value
         onEditingFinished: {
             const wanted = text.trim() === "" ? NaN : Number(text.replace(",", "."));

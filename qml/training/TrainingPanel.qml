@@ -65,21 +65,13 @@ Item {
 
                 model: panel.training.plots.length
 
-                delegate: PlotItem {
-                    id: curve
-
+                delegate: Chart {
                     required property int index
 
                     width: (plots.width + plots.spacing) / curves.count - plots.spacing
                     height: plots.height
                     objectName: `curve ${index}`
                     plot: panel.training.plots[index]
-                    Accessible.role: Accessible.Chart
-                    Accessible.name: title
-
-                    PointerTip {
-                        drawing: curve
-                    }
                 }
             }
         }

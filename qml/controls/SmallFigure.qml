@@ -1,0 +1,6 @@
+import QtQuick
+import Tensorscope.Views
+
+Figure {
+    font.pixelSize: Theme.smallSize
+}
