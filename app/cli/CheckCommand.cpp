@@ -2,7 +2,6 @@
 #include "app/cli/Options.h"
 #include "app/cli/Output.h"
 #include "core/diagnose/RecordedCase.h"
-#include "gpu/Devices.h"
 
 #include <nlohmann/json.hpp>
 

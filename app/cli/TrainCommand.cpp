@@ -9,7 +9,6 @@
 #include "core/inspect/Figures.h"
 #include "core/train/Trainer.h"
 
-#include <QFileInfo>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

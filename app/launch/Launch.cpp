@@ -4,7 +4,6 @@
 #include "app/launch/Renderer.h"
 #include "app/media/Export.h"
 #include "core/formats/Overwriting.h"
-#include "core/inspect/Figures.h"
 
 #include <QGuiApplication>
 #include <QIcon>

@@ -4,8 +4,6 @@
 #include "app/media/Palette.h"
 #include "core/formats/Destination.h"
 
-#include <filesystem>
-
 namespace tensorscope {
 
 /// Saves a picture as PNG, in one step.

@@ -3,8 +3,6 @@
 #include "app/media/Palette.h"
 #include "app/media/Plot.h"
 
-#include <optional>
-
 class QPainter;
 
 namespace tensorscope {

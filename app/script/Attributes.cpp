@@ -1,6 +1,5 @@
 #include "app/script/Attributes.h"
 
-#include "app/desktop/Strings.h"
 #include "app/script/Context.h"
 #include "core/graph/Edits.h"
 

@@ -74,7 +74,7 @@ QtObject {
     readonly property T.Action stop: T.Action {
         enabled: Workbench.playground.script.running
         text: "Stop the script"
-        onTriggered: Workbench.playground.script.stop()
+        onTriggered: Workbench.jobs.cancel()
     }
     readonly property T.Action descend: T.Action {
         enabled: actions.scriptDocument.active && Workbench.playground.controls.canLearn

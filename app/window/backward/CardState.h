@@ -42,7 +42,6 @@ class CardState : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool ready READ isReady NOTIFY changed)
-    Q_PROPERTY(bool taken READ isTaken NOTIFY changed)
     Q_PROPERTY(QString position READ position NOTIFY changed)
     Q_PROPERTY(tensorscope::CardRule rule READ rule NOTIFY changed)
     Q_PROPERTY(QList<tensorscope::CardPart> sections READ sections NOTIFY changed)

@@ -1,7 +1,5 @@
 #include "app/window/items/PlaneGridItem.h"
 
-#include "app/desktop/Strings.h"
-
 #include <QPainter>
 
 #include <cmath>

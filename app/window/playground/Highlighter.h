@@ -3,7 +3,6 @@
 #include "app/script/Tokens.h"
 #include "app/window/ValueTypes.h"
 
-#include <QColor>
 #include <QQmlEngine>
 #include <QQuickTextDocument>
 #include <QSyntaxHighlighter>

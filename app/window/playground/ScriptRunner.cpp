@@ -135,11 +135,6 @@ void ScriptRunner::run()
         start(true);
 }
 
-void ScriptRunner::stop()
-{
-    m_jobs.cancel();
-}
-
 void ScriptRunner::start(bool writes)
 {
     m_patience.stop();

@@ -42,7 +42,6 @@ public:
 
     /// Runs at once, and lets the script write files.
     Q_INVOKABLE void run();
-    Q_INVOKABLE void stop();
     /// Evaluates a line of the console.
     Q_INVOKABLE void ask(const QString& expression);
     /// Moves the controls that learn against their gradients, once the text as it stands has run.

@@ -5,7 +5,6 @@
 #include "core/edit/Cut.h"
 #include "core/formats/Files.h"
 #include "core/inspect/Figures.h"
-#include "core/session/Recording.h"
 
 namespace tensorscope {
 

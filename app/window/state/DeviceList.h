@@ -3,8 +3,6 @@
 #include "app/window/work/Jobs.h"
 #include "gpu/Devices.h"
 
-#include <map>
-
 namespace tensorscope {
 
 /// The devices of this machine, and the one that runs go to, with its precision. One that is lost is opened again.

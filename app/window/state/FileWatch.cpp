@@ -2,7 +2,6 @@
 
 #include "app/desktop/Strings.h"
 
-#include <QFile>
 #include <QFileInfo>
 
 namespace tensorscope {

@@ -1,7 +1,5 @@
 #include "app/window/state/Selection.h"
 
-#include "app/desktop/Strings.h"
-
 namespace tensorscope {
 
 Selection::Selection(Document& document) : m_document(document)
