@@ -36,11 +36,6 @@ void ChangeList::follow()
     Q_EMIT changed();
 }
 
-bool ChangeList::isAvailable() const
-{
-    return m_revisions.hasGraph() && !m_revisions.isVisiting() && m_training.isResting();
-}
-
 bool ChangeList::canChangeTensor() const
 {
     return isAvailable() && m_inspector.probe()->isReady() && m_inspector.value() != noValue

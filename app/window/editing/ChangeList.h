@@ -76,7 +76,7 @@ Q_SIGNALS:
     void aimed();
 
 private:
-    bool isAvailable() const;
+    bool isAvailable() const { return m_revisions.hasGraph() && !m_revisions.isVisiting() && m_training.isResting(); }
     void follow();
     Change changeOfTensor(Change::Kind kind) const;
     std::optional<double> numberIn(const QString& text);

@@ -66,11 +66,6 @@ Opening Revisions::currentOpening() const
     return opening;
 }
 
-InputChoices Revisions::choices() const
-{
-    return currentOpening().choices.value_or(InputChoices());
-}
-
 void Revisions::show(Opening opening, std::shared_ptr<const Analysis> analysis)
 {
     const bool isAlike = analysis->edits || m_document.outline().size() == analysis->outline->size();

@@ -35,7 +35,7 @@ public:
     std::shared_ptr<const Model> model() const { return m_analysis ? m_analysis->model : nullptr; }
     const std::shared_ptr<const Analysis>& analysis() const { return m_analysis; }
     /// The inputs that the person chose, even during a visit.
-    InputChoices choices() const;
+    InputChoices choices() const { return currentOpening().choices.value_or(InputChoices()); }
     /// Notes that there are new weights, which revise() will bring.
     void touch();
     void revise(std::shared_ptr<const Analysis> analysis);

@@ -183,9 +183,4 @@ void BodyTrail::setIteration(int iteration)
         open(m_levels.back(), m_levels.back().visit.name, std::max(iteration, 0), false);
 }
 
-QString BodyTrail::note() const
-{
-    return isInside() && iterations() == 0 ? "The model's run does not come here." : "";
-}
-
 } // namespace tensorscope

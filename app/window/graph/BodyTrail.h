@@ -34,7 +34,7 @@ public:
     void setIteration(int iteration);
     int iterations() const { return isInside() ? static_cast<int>(m_levels.back().visit.iterations) : 0; }
     /// Says if the model's run does not come here.
-    QString note() const;
+    QString note() const { return isInside() && iterations() == 0 ? "The model's run does not come here." : ""; }
 
 Q_SIGNALS:
     void changed();

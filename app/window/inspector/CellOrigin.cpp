@@ -64,11 +64,6 @@ void CellOrigin::dismiss()
     show({});
 }
 
-QVariant CellOrigin::picture() const
-{
-    return QmlPicture::of(m_origin.picture);
-}
-
 void CellOrigin::show(Origin origin)
 {
     m_origin = std::move(origin);

@@ -25,7 +25,7 @@ public:
     /// Empty if there is nothing to show.
     QString title() const { return m_origin.title; }
     QString text() const { return m_origin.text; }
-    QVariant picture() const;
+    QVariant picture() const { return QmlPicture::of(m_origin.picture); }
     bool hasPicture() const { return !m_origin.picture.isNull(); }
 
 Q_SIGNALS:

@@ -1,6 +1,5 @@
 #include "app/window/inspector/Inspector.h"
 
-#include "app/desktop/Strings.h"
 #include "app/report/Details.h"
 #include "core/formats/Weights.h"
 #include "core/inspect/AttentionMaps.h"
@@ -252,11 +251,6 @@ QList<Choice> Inspector::tensors() const
         list.push_back({toQt(analysis.graph().value(id).name), toQt(shapeTextOf(analysis, m_debugger.record(), id))});
     }
     return list;
-}
-
-QString Inspector::tensorName() const
-{
-    return value() == noValue ? QString() : toQt(m_document.graph().value(value()).name);
 }
 
 QList<DetailGroup> Inspector::details() const

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/desktop/Strings.h"
 #include "app/window/inspector/TensorProbe.h"
 #include "app/window/state/Collaborators.h"
 
@@ -44,7 +45,7 @@ public:
     void setCurrent(int current);
     /// The probed tensor, or noValue.
     ValueId value() const { return m_current < std::ssize(m_values) ? m_values[m_current] : noValue; }
-    QString tensorName() const;
+    QString tensorName() const { return value() == noValue ? QString() : toQt(m_document.graph().value(value()).name); }
     /// Of the selection, or else of the model.
     QList<DetailGroup> details() const;
     TensorProbe* probe() { return &m_probe; }

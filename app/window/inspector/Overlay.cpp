@@ -1,7 +1,6 @@
 #include "app/window/inspector/Overlay.h"
 
 #include "app/desktop/PictureFile.h"
-#include "app/desktop/Strings.h"
 
 namespace tensorscope {
 namespace {
@@ -115,11 +114,6 @@ bool Overlay::canSwap() const
 bool Overlay::hasClasses() const
 {
     return m_scene && !m_scene->findings.boxes.empty() && m_scene->findings.boxes.front().classIndex >= 0;
-}
-
-QString Overlay::summary() const
-{
-    return m_scene ? toQt(m_scene->findings.summary()) : QString();
 }
 
 double Overlay::aspect() const

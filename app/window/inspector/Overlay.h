@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/desktop/Strings.h"
 #include "app/media/DetectionPainter.h"
 #include "app/window/inspector/ClassList.h"
 
@@ -36,7 +37,7 @@ public:
     void setSwapped(bool swapped);
     bool canSwap() const;
     bool hasClasses() const;
-    QString summary() const;
+    QString summary() const { return m_scene ? toQt(m_scene->findings.summary()) : QString(); }
     /// The picture's width over its height.
     double aspect() const;
     /// Null unless it is available.

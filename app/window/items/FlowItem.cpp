@@ -16,11 +16,6 @@ void FlowItem::attach()
     connect(workbench().selection(), &Selection::changed, this, &FlowItem::refresh);
 }
 
-QRectF FlowItem::plot() const
-{
-    return boundingRect().adjusted(42, 7, 0, -24);
-}
-
 const Facts& FlowItem::factsOf(int step) const
 {
     return (*workbench().debugger()->facts())[outline().entryOf(backprop()->plan.layers[step])];
@@ -33,11 +28,6 @@ int FlowItem::stepAt(QPointF place) const
     if (share == 0 || share == 1)
         return share == 0 ? 0 : backprop()->length() - 1;
     return shownStep(static_cast<int>(share * barCount()));
-}
-
-int FlowItem::barCount() const
-{
-    return std::min(backprop()->length(), std::max(1, static_cast<int>(plot().width())));
 }
 
 void FlowItem::paintScale(QPainter& painter) const

@@ -26,10 +26,10 @@ private:
     const BackwardSnapshot* backprop() const { return workbench().debugger()->backprop(); }
     const Outline& outline() const { return *workbench().document()->analysis()->outline; }
     const Facts& factsOf(int step) const;
-    QRectF plot() const;
+    QRectF plot() const { return boundingRect().adjusted(42, 7, 0, -24); }
     bool isSelected(int step) const;
     /// A bar is at least a pixel wide, so in a long pass it stands for several steps.
-    int barCount() const;
+    int barCount() const { return std::min(backprop()->length(), std::max(1, static_cast<int>(plot().width()))); }
     Steps stepsOf(int bar) const;
     /// Of those, the one whose gradient is not finite, or else the greatest.
     int shownStep(int bar) const;

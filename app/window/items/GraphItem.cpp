@@ -222,11 +222,6 @@ void GraphItem::zoomBy(double factor)
     zoomAbout(!selected.isNull() && boundingRect().contains(selected) ? selected : boundingRect().center(), factor);
 }
 
-void GraphItem::centreOn(QPointF place)
-{
-    drag({}, (view().center() - place) * m_zoom);
-}
-
 QRectF GraphItem::rectOf(int entry) const
 {
     if (!graph().isReady() || entry < 0 || entry >= graph().scene().analysis->outline->size())

@@ -27,7 +27,7 @@ public:
 
     Q_INVOKABLE void fit();
     Q_INVOKABLE void zoomBy(double factor);
-    Q_INVOKABLE void centreOn(QPointF place);
+    Q_INVOKABLE void centreOn(QPointF place) { drag({}, (view().center() - place) * m_zoom); }
     /// Puts a place of the layout at the top left.
     Q_INVOKABLE void lookFrom(QPointF corner, double zoom);
     /// Where an entry is in this item; empty if it is hidden.

@@ -81,11 +81,6 @@ void PlaneItem::look(QPointF centre, double zoom)
     }
 }
 
-void PlaneItem::fit()
-{
-    look({0.5, 0.5}, 1);
-}
-
 void PlaneItem::showNumbers()
 {
     if (!isReady())

@@ -17,7 +17,7 @@ public:
     bool isZoomed() const { return m_zoom > 1; }
     /// Zooms in on the picked cell, or the middle, until the numbers can be read.
     Q_INVOKABLE void showNumbers();
-    Q_INVOKABLE void fit();
+    Q_INVOKABLE void fit() { look({0.5, 0.5}, 1); }
 
     void paint(QPainter* painter) override;
 

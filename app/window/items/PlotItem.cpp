@@ -1,7 +1,5 @@
 #include "app/window/items/PlotItem.h"
 
-#include "app/desktop/Strings.h"
-
 namespace tensorscope {
 
 void PlotItem::setPlot(const QVariant& plot)
@@ -12,11 +10,6 @@ void PlotItem::setPlot(const QVariant& plot)
     setImplicitWidth(m_plot ? PlotPainter::widthFor(*m_plot, height()) : 0);
     Q_EMIT changed();
     refresh();
-}
-
-QString PlotItem::title() const
-{
-    return m_plot ? toQt(m_plot->title) : QString();
 }
 
 PlotPainter PlotItem::plotPainter() const

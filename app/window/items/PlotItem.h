@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/desktop/Strings.h"
 #include "app/media/PlotPainter.h"
 #include "app/window/items/Drawing.h"
 
@@ -17,7 +18,7 @@ class PlotItem : public tensorscope::Drawing {
 public:
     QVariant plot() const { return QVariant::fromValue(m_plot); }
     void setPlot(const QVariant& plot);
-    QString title() const;
+    QString title() const { return m_plot ? toQt(m_plot->title) : QString(); }
     void paint(QPainter* painter) override;
 
 Q_SIGNALS:

@@ -49,11 +49,6 @@ void RooflineItem::gather()
     Q_EMIT changed();
 }
 
-QRectF RooflineItem::plot() const
-{
-    return boundingRect().adjusted(48, 4, -8, -22);
-}
-
 QPointF RooflineItem::placeOf(QPointF powers) const
 {
     const auto area = plot();

@@ -31,7 +31,7 @@ private:
     };
 
     void gather();
-    QRectF plot() const;
+    QRectF plot() const { return boundingRect().adjusted(48, 4, -8, -22); }
     QPointF placeOf(QPointF powers) const;
     EntryId entryAt(QPointF place) const;
     QString limitText(EntryId entry) const;

@@ -147,11 +147,6 @@ void ScriptDocument::setMode(Mode mode)
     }
 }
 
-void ScriptDocument::showScript(bool script)
-{
-    show(script ? OfScript : OfFormulas);
-}
-
 void ScriptDocument::open(const QString& file)
 {
     const auto suffix = QFileInfo(file).suffix().toLower();
@@ -162,11 +157,6 @@ void ScriptDocument::openLesson(int index)
 {
     if (const auto file = builtInLessons().value(index); !file.isEmpty())
         load(OfLesson, file);
-}
-
-void ScriptDocument::close()
-{
-    load(slot(), {});
 }
 
 QString ScriptDocument::keyOf(Slot slot) const

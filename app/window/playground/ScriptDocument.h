@@ -38,7 +38,7 @@ public:
     Q_INVOKABLE void open(const QString& file);
     Q_INVOKABLE void openLesson(int index);
     /// Goes back to the text that has no file.
-    Q_INVOKABLE void close();
+    Q_INVOKABLE void close() { load(slot(), {}); }
     Q_INVOKABLE void edit(const QString& text);
     /// Drops the changes, and reads the file again.
     Q_INVOKABLE void revert();
@@ -55,7 +55,7 @@ public:
     bool isActive() const { return m_mode != Model; }
     bool isScript() const { return page().original.language == Language::JavaScript; }
     /// Goes to the playground's script, or to its formulas.
-    void showScript(bool script);
+    void showScript(bool script) { show(script ? OfScript : OfFormulas); }
     const QString& text() const { return page().text; }
     QString name() const;
     /// Tells this text from every other.

@@ -23,11 +23,6 @@ TraceView::TraceView(const Collaborators& collaborators, ScriptDocument& scriptD
     connect(&m_selection, &Selection::changed, this, &TraceView::changed);
 }
 
-bool TraceView::isShown() const
-{
-    return m_shown && m_document.isOpen() && m_document.analysis()->outline == m_outline;
-}
-
 void TraceView::setSettling(bool settling, int longestWait)
 {
     if (std::exchange(m_settling, settling) == settling)

@@ -33,7 +33,7 @@ Q_SIGNALS:
     void settlingChanged();
 
 private:
-    bool isShown() const;
+    bool isShown() const { return m_shown && m_document.isOpen() && m_document.analysis()->outline == m_outline; }
     void switchMode();
     void show();
     /// How many backward steps a new graph starts with; negative for none.

@@ -67,11 +67,6 @@ double Preferences::recall(const QString& name, double usual) const
     return size > 0 && size <= longestSide ? size : usual;
 }
 
-void Preferences::keep(const QString& name, double size)
-{
-    m_settings.setValue("layout/" + name, qRound(size));
-}
-
 ThemeColours Preferences::colours() const
 {
     const auto& p = palette();

@@ -59,7 +59,7 @@ public:
 
     /// A size of the window or of a pane, in pixels.
     Q_INVOKABLE double recall(const QString& name, double usual) const;
-    Q_INVOKABLE void keep(const QString& name, double size);
+    Q_INVOKABLE void keep(const QString& name, double size) { m_settings.setValue("layout/" + name, qRound(size)); }
     /// The one that was last chosen by hand; may be empty.
     QString device() const { return m_settings.value("device").toString(); }
     void keepDevice(const QString& id) { m_settings.setValue("device", id); }

@@ -151,11 +151,6 @@ void Debugger::follow(Follow what)
     }
 }
 
-EntryId Debugger::nextEntry() const
-{
-    return isPaused() ? m_document.outline().entryOf(nextLayer()) : noEntry;
-}
-
 LayerId Debugger::nextLayer() const
 {
     return goesBackward() ? backprop()->next() : m_snapshot ? m_snapshot->next : noLayer;
@@ -164,11 +159,6 @@ LayerId Debugger::nextLayer() const
 void Debugger::forward()
 {
     send({&Session::runForward, m_breakpoints.conditionOf(false) != nullptr ? Follow::Last : Follow::Outcome});
-}
-
-void Debugger::backward()
-{
-    send({&Session::runBackward, Follow::Outcome});
 }
 
 void Debugger::differentiate(const Target& target)
@@ -263,11 +253,6 @@ void Debugger::measure(double milliseconds)
     constexpr int mostRuns = 100;
     send({[milliseconds](
               Session& session, const Progress& progress) { session.measure(mostRuns, milliseconds, progress); }});
-}
-
-void Debugger::keepRunForReuse()
-{
-    tell("Running", &Session::keepRunForReuse);
 }
 
 void Debugger::setMemoryBudget(std::size_t bytes)

@@ -27,7 +27,7 @@ public:
     /// Runs to the next breakpoint or the end.
     Q_INVOKABLE void forward();
     /// The same for the backward pass, which it starts if need be.
-    Q_INVOKABLE void backward();
+    Q_INVOKABLE void backward() { send({&Session::runBackward, Follow::Outcome}); }
     /// Starts a backward pass and takes its first step, or as many as the last one had taken.
     void differentiate(const Target& target);
     /// Runs forward, and then so many steps backward unless that is negative. It leaves the selection alone.
@@ -49,7 +49,7 @@ public:
     /// As Session::measure(), for about so long.
     void measure(double milliseconds);
     /// Keeps this run for the next to build on, which is of a changed model.
-    void keepRunForReuse();
+    void keepRunForReuse() { tell("Running", &Session::keepRunForReuse); }
     /// As Program::setMemoryBudget(). A run is repeated under the new one.
     void setMemoryBudget(std::size_t bytes);
 
@@ -76,7 +76,7 @@ public:
     bool isStarted() const { return m_snapshot != nullptr; }
     bool isPaused() const { return nextLayer() != noLayer; }
     /// The entry before which the run is paused, or noEntry.
-    EntryId nextEntry() const;
+    EntryId nextEntry() const { return isPaused() ? m_document.outline().entryOf(nextLayer()) : noEntry; }
 
 Q_SIGNALS:
     void changed();

@@ -1,6 +1,5 @@
 #include "app/window/training/ParameterTable.h"
 
-#include "app/desktop/Strings.h"
 #include "core/inspect/Figures.h"
 #include "core/tensor/Operations.h"
 
@@ -167,11 +166,6 @@ void ParameterTable::setCurrent(int row)
                 return m_selection.select(entry);
         }
     }
-}
-
-QString ParameterTable::currentName() const
-{
-    return m_current < rowCount() ? toQt(m_parameters[m_current].name) : QString();
 }
 
 void ParameterTable::showChanges(std::map<ValueId, ChangeSummary> changes)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/desktop/Strings.h"
 #include "app/window/editing/Revisions.h"
 #include "app/window/inspector/TensorProbe.h"
 #include "app/window/training/TrainingSession.h"
@@ -42,7 +43,7 @@ public:
     /// The row whose change is probed; choosing one selects its layer.
     int current() const { return m_current; }
     void setCurrent(int row);
-    QString currentName() const;
+    QString currentName() const { return m_current < rowCount() ? toQt(m_parameters[m_current].name) : QString(); }
     TensorProbe* change() { return &m_probe; }
     void showChanges(std::map<ValueId, ChangeSummary> changes);
 

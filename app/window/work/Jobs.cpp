@@ -101,11 +101,6 @@ void Jobs::cancel()
     Q_EMIT cancelled();
 }
 
-bool Jobs::isBusy() const
-{
-    return !m_pending.empty();
-}
-
 bool Jobs::isBusyFor(const QObject* owner) const
 {
     return std::ranges::any_of(m_pending, [&](const auto& pending) { return pending->owner == owner; });
@@ -114,16 +109,6 @@ bool Jobs::isBusyFor(const QObject* owner) const
 bool Jobs::isBusyOn(Lane lane) const
 {
     return std::ranges::any_of(m_pending, [&](const auto& pending) { return pending->job.lane == lane; });
-}
-
-QString Jobs::title() const
-{
-    return m_pending.empty() ? QString() : m_pending.front()->job.title;
-}
-
-double Jobs::progress() const
-{
-    return m_pending.empty() ? -1 : m_pending.front()->ticket.m_share.load();
 }
 
 } // namespace tensorscope

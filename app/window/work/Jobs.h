@@ -87,14 +87,14 @@ public:
     Q_INVOKABLE void cancel();
 
     /// Whether any result is awaited, or one of this owner's.
-    bool isBusy() const;
+    bool isBusy() const { return !m_pending.empty(); }
     bool isBusyFor(const QObject* owner) const;
     bool isBusyOn(Lane lane) const;
     /// Whether work has gone on for long enough that a person should be told.
     bool isSlow() const { return m_slow && isBusy(); }
-    QString title() const;
+    QString title() const { return m_pending.empty() ? QString() : m_pending.front()->job.title; }
     /// From 0 to 1; negative if it is not known.
-    double progress() const;
+    double progress() const { return m_pending.empty() ? -1 : m_pending.front()->ticket.m_share.load(); }
 
 Q_SIGNALS:
     void changed();
