@@ -4,67 +4,66 @@
 #include "core/graph/Spelling.h"
 
 #include <fmt/ranges.h>
-#include <unicase.h>
-#include <uniconv.h>
-#include <unictype.h>
-#include <unistr.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/ucnv.h>
+#include <unicode/ustring.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 
 namespace tensorscope {
 namespace {
 
-/// Takes over what libunistring has allocated.
-std::string ownedText(std::uint8_t* start, const std::size_t& size)
+std::int32_t lengthOfText(std::string_view text)
 {
-    const std::unique_ptr<std::uint8_t, decltype(&std::free)> owner(start, std::free);
-    if (start == nullptr && size > 0)
-        throw std::bad_alloc();
-    return {start, start + size};
+    if (text.size() > INT32_MAX / 3)
+        fail("a text can have at most {} MiB", INT32_MAX / 3 >> 20);
+    return static_cast<std::int32_t>(text.size());
+}
+
+std::string utf8Of(const icu::UnicodeString& text)
+{
+    std::string bytes;
+    return text.toUTF8String(bytes);
+}
+
+icu::UnicodeString folded(std::string_view text)
+{
+    auto status = U_ZERO_ERROR;
+    const auto* composer = icu::Normalizer2::getNFCInstance(status);
+    return composer->normalize(icu::UnicodeString::fromUTF8({text.data(), lengthOfText(text)}).foldCase(), status);
 }
 
 } // namespace
 
 std::string decodeText(std::span<const std::byte> bytes)
 {
-    auto raw = asText(bytes);
-    const auto takes = [&](std::string_view mark) {
-        return raw.starts_with(mark) && (raw.remove_prefix(mark.size()), true);
-    };
-    takes("\xEF\xBB\xBF");
-    // Libraries that guess from the letters' frequencies take short UTF-8, such as a list with one "naïve", for others.
-    const auto* encoding = takes("\xFF\xFE")                                                 ? "UTF-16LE"
-        : takes("\xFE\xFF")                                                                  ? "UTF-16BE"
-        : u8_check(reinterpret_cast<const std::uint8_t*>(raw.data()), raw.size()) == nullptr ? "UTF-8"
-                                                                                             : "WINDOWS-1252";
-    auto size = raw.size();
-    return ownedText(
-        u8_conv_from_encoding(encoding, iconveh_question_mark, raw.data(), raw.size(), nullptr, nullptr, &size), size);
+    const auto raw = asText(bytes);
+    const auto length = lengthOfText(raw);
+    auto status = U_ZERO_ERROR;
+    std::int32_t mark = 0;
+    const auto* marked = ucnv_detectUnicodeSignature(raw.data(), length, &mark, &status);
+    // Detectors that go by frequencies misread short UTF-8, such as a list with one "naïve".
+    u_strFromUTF8(nullptr, 0, nullptr, raw.data(), length, &status);
+    const auto* unmarked = status == U_INVALID_CHAR_FOUND ? "windows-1252" : "UTF-8";
+    return utf8Of({raw.data() + mark, length - mark, marked != nullptr ? marked : unmarked});
 }
 
 std::string caseFolded(std::string_view text)
 {
-    if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; }))
-        return lowerCased(std::string(text));
-    auto size = text.size();
-    return ownedText(
-        u8_casefold(reinterpret_cast<const std::uint8_t*>(text.data()), size, nullptr, UNINORM_NFC, nullptr, &size),
-        size);
+    const bool isAscii = std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+    return isAscii ? lowerCased(std::string(text)) : utf8Of(folded(text));
 }
 
 std::string lettersIn(std::string_view text)
 {
-    const auto folded = caseFolded(text);
-    std::string letters;
-    for (std::size_t at = 0, length = 0; at < folded.size(); at += length) {
-        ucs4_t letter = 0;
-        length = u8_mbtouc(&letter, reinterpret_cast<const std::uint8_t*>(&folded[at]), folded.size() - at);
-        if (!uc_is_general_category_withtable(letter, UC_CATEGORY_MASK_P | UC_CATEGORY_MASK_Z | UC_CATEGORY_MASK_Cc))
-            letters.append(folded, at, length);
+    const auto all = folded(text);
+    icu::UnicodeString letters;
+    for (std::int32_t at = 0; at < all.length(); at = all.moveIndex32(at, 1)) {
+        if (const auto letter = all.char32At(at); u_ispunct(letter) == 0 && u_isUWhiteSpace(letter) == 0)
+            letters.append(letter);
     }
-    return letters;
+    return utf8Of(letters);
 }
 
 std::string firstFew(std::span<const std::string> names, std::size_t most)

@@ -65,7 +65,10 @@ private Q_SLOTS:
         QCOMPARE(namesIn("label\ndog\n"), "label|dog");
     }
 
-    static void readsWhatExcelSavesOnWindows() { QCOMPARE(namesIn("Men\x92s\r\n5 \x80\r\n\x81"), "Men’s|5 €|\uFFFD"); }
+    static void readsWhatExcelSavesOnWindows()
+    { // The Encoding Standard reads the five bytes that Windows-1252 leaves out as the controls of those numbers.
+        QCOMPARE(namesIn("Men\x92s\r\n5 \x80\r\n\x81"), "Men’s|5 €|\u0081");
+    }
 
     void keepsNamesThatOnlyLookLikeSomethingElse()
     {

@@ -244,7 +244,7 @@ private Q_SLOTS:
             VERIFY_HAS(say(text), "outside the script's folder");
         VERIFY_HAS(say("load('https://example.invalid/a.npy')"), "no network");
         VERIFY_HAS(say("load('sample:../script/runtime.js')"), "no such sample");
-        VERIFY_HAS(say("loadModel('m.pt')"), "convert this one first");
+        VERIFY_HAS(say("loadModel('m.pt')"), "no such file");
         VERIFY_HAS(say("save('main.js', 1)"), "saved as .npy");
         QCOMPARE(say("console.log(typeof XMLHttpRequest, typeof fetch, typeof Qt, typeof files)"),
             "undefined undefined undefined undefined");

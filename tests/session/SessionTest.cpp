@@ -183,14 +183,12 @@ private Q_SLOTS:
     {
         using namespace std::string_view_literals;
         const auto decoded = [](std::string_view bytes) { return decodeText(std::as_bytes(std::span(bytes))); };
-        for (const auto bytes : {"é’€"sv, "\xEF\xBB\xBFé’€"sv, "\xE9\x92\x80"sv, "\xFF\xFE\xE9\0\x19\x20\xAC\x20"sv,
-                 "\xFE\xFF\0\xE9\x20\x19\x20\xAC"sv})
-            QCOMPARE(decoded(bytes), "é’€");
+        for (const auto bytes : {"’é€"sv, "\xEF\xBB\xBF’é€"sv, "\x92\xE9\x80"sv, "\xFF\xFE\x19\x20\xE9\0\xAC\x20"sv,
+                 "\xFE\xFF\x20\x19\0\xE9\x20\xAC"sv})
+            QCOMPARE(decoded(bytes), "’é€");
         QCOMPARE(decoded(""), "");
-        QCOMPARE(decoded("a\x81z"), "a?z");
-        QCOMPARE(decoded("\xFF\xFE"
-                         "a\0b"sv),
-            "a");
+        QCOMPARE(decoded("naïve\ntench"), "naïve\ntench");
+        QCOMPARE(decoded("\xFF\xFEz\0y"sv), "z\uFFFD");
     }
 };
 
