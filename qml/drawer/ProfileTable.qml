@@ -97,7 +97,8 @@ ColumnLayout {
         // Only a choice scrolls. New times may move the selection's row, and the slowest should stay in view.
         Connections {
             function onChosen(): void {
-                list.positionViewAtIndex(Workbench.table.currentRow, ListView.Contain);
+                if (list.visible)
+                    list.positionViewAtIndex(Workbench.table.currentRow, ListView.Contain);
             }
 
             target: Workbench.selection

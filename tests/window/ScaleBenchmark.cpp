@@ -39,6 +39,7 @@ double busyMilliseconds()
 void timeAction(const Launch& launch, std::string_view title, const std::function<void()>& action)
 {
     const Stopwatch stopwatch;
+    const auto clockBefore = std::clock();
     double stall = 0;
     double previous = busyMilliseconds();
     QTimer pulse;
@@ -54,7 +55,8 @@ void timeAction(const Launch& launch, std::string_view title, const std::functio
         test::awaitFrame(*launch.window());
     } while (!launch.isDone());
     stall = std::max(stall, busyMilliseconds() - previous);
-    fmt::print("{:<24} {:6.0f} ms, longest stall {:4.0f} ms, peak {:4.0f} MB\n", title, stopwatch.milliseconds(), stall,
+    fmt::print("{:<24} {:6.0f} ms, busy {:5.0f} ms, longest stall {:4.0f} ms, peak {:4.0f} MB\n", title,
+        stopwatch.milliseconds(), 1e3 * static_cast<double>(std::clock() - clockBefore) / CLOCKS_PER_SEC, stall,
         peakMegabytes());
 }
 
@@ -136,6 +138,19 @@ int main(int argc, char** argv)
         timeAction(launch, "the backward pass", [&] { workbench.debugger()->backward(); });
     timeAction(launch, "a step back", [&] { workbench.debugger()->stepBack(); });
     timeAction(launch, "a step", [&] { workbench.debugger()->step(); });
+    // Without the frames in which the camera then glides to it.
+    std::vector<double> waits;
+    for (int turn = 0; turn < 20; ++turn) {
+        const Stopwatch sinceKey;
+        turn < 10 ? workbench.debugger()->stepBack() : workbench.debugger()->step();
+        while (workbench.jobs()->isBusy())
+            QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+        waits.push_back(sinceKey.milliseconds());
+        while (!launch.isDone())
+            QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    }
+    std::ranges::sort(waits);
+    fmt::print("{:<24} {:6.0f} ms\n", "a step's work, median", waits[waits.size() / 2]);
     timeAction(launch, "following an edge", [&] { workbench.graph()->followEdge(1); });
     timePanning(*launch.window());
     timeAction(launch, "a search", [&] { workbench.outline()->setQuery("MatMul"); });

@@ -29,6 +29,7 @@ LayerTable::LayerTable(Document& document, Selection& selection, Debugger& debug
     connect(&document, &Document::closing, this, [this] {
         beginResetModel();
         m_rows.clear();
+        m_rowCount = 0;
         endResetModel();
     });
     connect(&debugger, &Debugger::changed, this, &LayerTable::refresh);
@@ -37,7 +38,7 @@ LayerTable::LayerTable(Document& document, Selection& selection, Debugger& debug
 
 int LayerTable::rowCount(const QModelIndex& parent) const
 {
-    return parent.isValid() ? 0 : static_cast<int>(m_rows.size());
+    return parent.isValid() ? 0 : m_rowCount;
 }
 
 double LayerTable::figureOf(EntryId entry, Column column) const
@@ -114,7 +115,7 @@ QVariant LayerTable::data(const QModelIndex& index, int role) const
 {
     if (!index.isValid() || index.row() >= rowCount() || !m_debugger.facts())
         return {};
-    const auto entry = m_rows[index.row()];
+    const auto entry = rows()[index.row()];
     if (role == Entry)
         return entry;
     if (role == Portion)
@@ -143,16 +144,17 @@ void LayerTable::sortBy(int column)
     Q_EMIT sorted();
 }
 
-void LayerTable::refresh()
+const std::vector<EntryId>& LayerTable::rows() const
 {
+    if (std::ssize(m_rows) == m_rowCount)
+        return m_rows;
     struct Keyed {
         EntryId entry;
         std::pair<std::string, double> key;
     };
     std::vector<Keyed> keyed;
     m_longest = 0;
-    const auto layers = m_debugger.facts() ? std::ssize(m_document.analysis()->graph().layers) : 0;
-    for (LayerId layer = 0; layer < layers; ++layer) {
+    for (LayerId layer = 0; layer < std::ssize(m_document.analysis()->graph().layers); ++layer) {
         if (const auto entry = m_document.analysis()->outline->entryOf(layer); entry != noEntry) {
             keyed.push_back({entry, {holdsWords(m_column) ? textOf(entry, m_column) : "", figureOf(entry, m_column)}});
             m_longest = std::max(m_longest, figureOf(entry, Time));
@@ -161,28 +163,35 @@ void LayerTable::refresh()
     std::ranges::stable_sort(
         keyed, [&](const Keyed& a, const Keyed& b) { return m_descending ? b.key < a.key : a.key < b.key; });
 
-    const bool resized = keyed.size() != m_rows.size();
+    std::ranges::transform(keyed, std::back_inserter(m_rows), &Keyed::entry);
+    return m_rows;
+}
+
+void LayerTable::refresh()
+{
+    const auto count = m_debugger.facts() ? (*m_document.analysis()->outline)[Outline::root].layerCount : 0;
+    const bool resized = count != m_rowCount;
     if (resized)
         beginResetModel();
-    m_rows.resize(keyed.size());
-    std::ranges::transform(keyed, m_rows.begin(), &Keyed::entry);
+    m_rows.clear();
+    m_rowCount = count;
     if (resized)
         endResetModel();
-    else if (!m_rows.empty())
-        Q_EMIT dataChanged(index(0), index(rowCount() - 1));
+    else if (count > 0)
+        Q_EMIT dataChanged(index(0), index(count - 1));
     Q_EMIT currentRowChanged();
 }
 
 int LayerTable::currentRow() const
 {
-    const auto found = std::ranges::find(m_rows, m_selection.entry());
+    const auto found = std::ranges::find(rows(), m_selection.entry());
     return found == m_rows.end() ? -1 : static_cast<int>(found - m_rows.begin());
 }
 
-void LayerTable::move(int rows)
+void LayerTable::move(int by)
 {
-    if (!m_rows.empty())
-        m_selection.select(m_rows[std::clamp(currentRow() + rows, 0, rowCount() - 1)]);
+    if (m_rowCount > 0)
+        m_selection.select(rows()[std::clamp(currentRow() + by, 0, rowCount() - 1)]);
 }
 
 } // namespace tensorscope

@@ -48,7 +48,7 @@ public:
     bool isDescending() const { return m_descending; }
     int currentRow() const;
     /// Selects the row that many further on.
-    Q_INVOKABLE void move(int rows);
+    Q_INVOKABLE void move(int by);
 
 Q_SIGNALS:
     void sorted();
@@ -56,16 +56,19 @@ Q_SIGNALS:
 
 private:
     void refresh();
+    /// Sorts them if they are out of date, so a table that nobody reads costs a step nothing.
+    const std::vector<EntryId>& rows() const;
     std::string textOf(EntryId entry, Column column) const;
     double figureOf(EntryId entry, Column column) const;
 
     Document& m_document;
     Selection& m_selection;
     Debugger& m_debugger;
-    std::vector<EntryId> m_rows;
+    int m_rowCount = 0;
+    mutable std::vector<EntryId> m_rows; ///< empty until they are needed
     Column m_column = Time;
     bool m_descending = true;
-    double m_longest = 0;
+    mutable double m_longest = 0;
 };
 
 } // namespace tensorscope
