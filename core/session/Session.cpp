@@ -26,18 +26,13 @@ void Session::setUp(const Setup& setup)
 {
     if (setup == m_setup)
         return;
-    if (isStarted() && forward().finished() && m_setup.analysis->changes().empty()) {
-        m_unchanged = {m_setup};
-        for (const auto id : m_setup.graph().outputs)
-            m_unchanged.tensors.push_back(forward().tensor(id));
-    }
     stop();
     if (setup.analysis != m_setup.analysis || setup.backend != m_setup.backend)
         m_isForwardWarm = false;
     if (setup.backend != m_setup.backend)
         m_roof.reset();
-    if (m_unchanged.setup.analysis
-        && (!setup.analysis || setup.analysis->unchanged() != m_unchanged.setup.analysis->unchanged()))
+    if (m_unchanged.setup.analysis && setup.analysis
+        && setup.analysis->unchanged() != m_unchanged.setup.analysis->unchanged())
         m_unchanged = {};
     const auto before = std::exchange(m_setup, setup);
     if (!setup.analysis || setup.backend != before.backend) {
@@ -47,6 +42,22 @@ void Session::setUp(const Setup& setup)
         m_program = programFor(setup.analysis->model, setup.backend);
         m_isBackwardWarm = false;
     }
+}
+
+void Session::keepRunForReuse()
+{
+    m_forward.keepForReuse();
+    if (!isStarted() || !forward().finished() || !m_setup.analysis->changes().empty())
+        return;
+    m_unchanged = {m_setup};
+    for (const auto id : m_setup.graph().outputs)
+        m_unchanged.tensors.push_back(forward().tensor(id));
+}
+
+void Session::forgetKeptRun()
+{
+    m_forward.forgetKept();
+    m_unchanged = {};
 }
 
 void Session::setModel(EditedModel edits, std::shared_ptr<const ModelFile> file)

@@ -41,8 +41,8 @@ public:
     /// Takes all of those at once, as they were made elsewhere. It does nothing if they are the same.
     void setUp(const Setup& setup);
     /// For a caller of setUp() that is about to bring a changed model, or has thought better of it.
-    void keepRunForReuse() { m_forward.keepForReuse(); }
-    void forgetKeptRun() { m_forward.forgetKept(); }
+    void keepRunForReuse();
+    void forgetKeptRun();
 
     /// With its inputs and its backend, but perhaps without inferred shapes.
     const Setup& setup();

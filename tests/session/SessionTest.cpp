@@ -83,6 +83,7 @@ private Q_SLOTS:
         QCOMPARE(loads, 1);
 
         session.setUp({});
+        session.forgetKeptRun();
         QCOMPARE(cpu->liveBytes(), 0U);
     }
 
