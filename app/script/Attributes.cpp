@@ -5,10 +5,11 @@
 
 #include <QFile>
 #include <QJSValueIterator>
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 namespace tensorscope::script {
 

@@ -14,6 +14,8 @@
 #include "core/session/Analysis.h"
 
 #include <QFileInfo>
+#include <fmt/ranges.h>
+
 #include <ranges>
 
 namespace tensorscope::script {

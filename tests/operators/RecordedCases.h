@@ -64,7 +64,9 @@ inline std::vector<Case> readCases(const std::string& fileName)
 {
     std::vector<Case> cases;
     QFile file(sourceFile("tests/data/" + fileName));
-    for (file.open(QIODevice::ReadOnly); !file.atEnd();) {
+    if (!file.open(QIODevice::ReadOnly))
+        fail("{} could not be opened", fileName);
+    while (!file.atEnd()) {
         const auto json = QJsonDocument::fromJson(file.readLine());
         auto& [layer, inputs, outputs] = cases.emplace_back();
         const auto op = json["op"].toString();

@@ -2,6 +2,8 @@
 
 #include "app/desktop/Strings.h"
 
+#include <fmt/ranges.h>
+
 namespace tensorscope {
 
 namespace {
