@@ -43,6 +43,10 @@ add_executable(bench_budget BudgetBenchmark.cpp)
 target_link_libraries(bench_budget PRIVATE Tensorscope::launch Qt6::Test)
 target_compile_definitions(bench_budget PRIVATE TENSORSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+add_executable(bench_sharing SharingBenchmark.cpp)
+target_link_libraries(bench_sharing PRIVATE Tensorscope::launch Qt6::Test)
+target_compile_definitions(bench_sharing PRIVATE TENSORSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
 tensorscope_test(window_room SOURCES RoomWindowTest.cpp LIBRARIES Tensorscope::launch)
 set_tests_properties(window_room PROPERTIES RESOURCE_LOCK display)
 

@@ -1,4 +1,5 @@
 #include "core/formats/Npy.h"
+#include "core/formats/Npz.h"
 #include "core/formats/onnx/OnnxReader.h"
 #include "core/formats/onnx/OnnxWriter.h"
 #include "tests/support/OnnxBytes.h"
@@ -142,6 +143,27 @@ private Q_SLOTS:
             && !driver.text("comparedFigures").startsWith("error 0 "));
         driver.click("End the comparison");
         QVERIFY(!driver.workbench().graph()->scene().errors);
+    }
+
+    static void aDumpBringsItsInputs()
+    {
+        const Scratch folder;
+        {
+            const Driver driver(withBoot("fashion-cnn") << "--run");
+            const auto& graph = driver.analysis().graph();
+            const auto image = graph.inputs.front();
+            writeNpz(folder / "dump.npz",
+                std::vector<NamedArray>{
+                    {graph.value(image).name, driver.workbench().debugger()->snapshot()->tensors[image].toData()},
+                    {"logits", readNpy(sourceFile("tests/data/samples/fashion-cnn.logits.npy"))}});
+        }
+        const Driver driver({withBoot("fashion-cnn").front(), "--backend", "cpu"});
+        driver.click("tab Compare");
+        driver.workbench().comparison()->withFile(toQt((folder / "dump.npz").string()));
+        driver.settle();
+        QVERIFY(driver.workbench().inputs()->items()[0].source.contains("dump.npz"));
+        QVERIFY2(driver.text("comparisonVerdict").startsWith("No layer differs"),
+            qPrintable(driver.text("comparisonVerdict")));
     }
 
     static void aWrongWeightIsTakenFromTheReference()

@@ -1,10 +1,9 @@
 #include "core/debug/Stopwatch.h"
+#include "core/system/System.h"
 #include "tests/window/Driver.h"
 #include "tests/window/Frames.h"
 
 #include <QApplication>
-
-#include <fstream>
 
 using namespace tensorscope;
 
@@ -18,15 +17,6 @@ for (let step = 1; step <= 10000; step++) {
   adam.step(loss.backward());
   plot("loss", loss);
 })";
-
-double residentMebibytes()
-{
-    std::ifstream pages("/proc/self/statm");
-    double size = 0;
-    double resident = 0;
-    pages >> size >> resident;
-    return resident * 4096 / (1 << 20);
-}
 
 /// From an action until the script has run, both passes have followed, and the graph and the card are on the screen.
 void time(const test::Driver& driver, const char* what, const std::function<void(int)>& act)
@@ -84,7 +74,8 @@ int main(int argc, char** argv)
     std::map<std::int64_t, double> memory;
     QObject::connect(&script, &ScriptRunner::reported, [&] {
         if (const auto plot = script.plots().value(0).value<std::shared_ptr<const Plot>>())
-            memory[(plot->curves.front().appended + 1999) / 2000 * 2000] = residentMebibytes();
+            memory[(plot->curves.front().appended + 1999) / 2000 * 2000] =
+                static_cast<double>(residentBytes()) / (1 << 20);
     });
     driver.item("editor").setProperty("text", trainingLoop);
     driver.settle();
