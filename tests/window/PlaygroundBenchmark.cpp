@@ -75,7 +75,7 @@ int main(int argc, char** argv)
     QObject::connect(&script, &ScriptRunner::reported, [&] {
         if (const auto plot = script.plots().value(0).value<std::shared_ptr<const Plot>>())
             memory[(plot->curves.front().appended + 1999) / 2000 * 2000] =
-                static_cast<double>(residentBytes()) / (1 << 20);
+                static_cast<double>(host_system::residentBytes()) / (1 << 20);
     });
     driver.item("editor").setProperty("text", trainingLoop);
     driver.settle();

@@ -19,9 +19,9 @@ int main(int argc, char** argv)
     const auto measure = [&](const char* what, const auto& start, const auto& hasWorked) {
         std::size_t most = 0;
         for (start(); bench.jobs()->isBusy(); QTest::qWait(2))
-            most = std::max(most, residentBytes());
+            most = std::max(most, host_system::residentBytes());
         driver.settle();
-        fmt::print("{:<26}{:>6} MiB\n", what, std::max(most, residentBytes()) >> 20U);
+        fmt::print("{:<26}{:>6} MiB\n", what, std::max(most, host_system::residentBytes()) >> 20U);
         if (!hasWorked())
             qFatal("That had no result. %s", qPrintable(bench.problem()));
     };
