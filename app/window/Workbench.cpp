@@ -29,6 +29,13 @@ Workbench::Workbench()
         m_comparison.repeatAfterEdit();
         m_playground.trace()->setSettling(true, longestWait);
     });
+    connect(&m_debugger, &Debugger::changed, this, [this] {
+        const auto& now = m_debugger.snapshot();
+        const bool gpuWorks = now && now->record.failures.empty() && now->setup.backend->info().kind != DeviceKind::Cpu
+            && !now->setup.backend->isLost();
+        if (gpuWorks && DeviceList::suggestsCpu(m_problem))
+            setProblem({});
+    });
     const auto followBudget = [this] { m_debugger.setMemoryBudget(m_preferences.memoryBudgetBytes()); };
     connect(&m_preferences, &Preferences::budgetChanged, this, followBudget);
     followBudget();
