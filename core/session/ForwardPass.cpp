@@ -36,6 +36,7 @@ void ForwardPass::stop()
     m_tensors = {};
     m_thumbnails = {};
     m_computedBytes = 0;
+    m_problems.clear();
     m_searched = {};
 }
 

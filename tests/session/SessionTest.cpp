@@ -87,6 +87,29 @@ private Q_SLOTS:
         QCOMPARE(cpu->liveBytes(), 0U);
     }
 
+    void problemsDoNotOutliveTheirModel()
+    {
+        const auto saturated = Sketch()
+                                   .input("x", {{8}})
+                                   .weight("gain", floats({1e6}, {1}))
+                                   .layer("large", "Mul", {"x", "gain"})
+                                   .layer("y", "Tanh", {"large"})
+                                   .graph({"y"});
+        // Each value of that model has an id that is an input's here.
+        Sketch healthy;
+        for (const auto* name : {"a", "b", "c", "d"})
+            healthy.input(name, {{8}});
+        healthy.layer("y", "Sum", {"a", "b", "c", "d"});
+
+        Session session;
+        session.open({saved("saturated.onnx", saturated)});
+        session.runForward();
+        QCOMPARE(std::ranges::count(session.problems(), Problem::Kind::Saturation, &Problem::kind), 1);
+        session.open({saved("healthy.onnx", healthy.graph({"y"}))});
+        session.runForward();
+        QCOMPARE(session.problems().size(), 0U);
+    }
+
     void aDumpGivesTheInputsThatHaveNoValues()
     {
         const auto model =
