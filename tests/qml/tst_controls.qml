@@ -12,7 +12,7 @@ Item {
         Picker {
             id: picker
 
-            choices: [{title: "One"}, {title: "Two"}, {title: "Three"}]
+            titles: ["One", "Two", "Three"]
 
             onPicked: index => current = index
         }
