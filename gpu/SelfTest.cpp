@@ -1,5 +1,6 @@
 #include "gpu/SelfTest.h"
 
+#include "core/cpu/CpuBackend.h"
 #include "core/tensor/Operations.h"
 #include "gpu/device/CacheFile.h"
 #include "gpu/device/Shaders.h"
@@ -126,9 +127,11 @@ bool isAsExpected(double got, double expected)
 
 std::string_view firstWrongAnswerOf(Backend& device)
 {
+    // The device's own host may compute in float16.
+    const auto reference = makeCpuBackend(1);
     for (const auto& [name, compute] : knownAnswers) {
         try {
-            if (!std::ranges::equal(compute(device), compute(device.host()), isAsExpected))
+            if (!std::ranges::equal(compute(device), compute(*reference), isAsExpected))
                 return name;
         } catch (const DeferredError&) {
             return name;

@@ -7,7 +7,7 @@
 
 namespace tensorscope::gpu {
 
-/// Runs a small case of each shader until a result differs from the host's, and names that case; empty if none does.
+/// Runs a small case of each shader until a result differs from the CPU's, and names that case; empty if none does.
 std::string_view firstWrongAnswerOf(Backend& device);
 /// Runs them all, and looks at no result.
 void rehearseSelfTest(Backend& device);

@@ -65,6 +65,14 @@ private Q_SLOTS:
         use(Precision::Half);
     }
 
+    void aGpuThatIsFirstOpenedForFloat16PassesItsSelfTest()
+    {
+        if (m_backend == m_cpu)
+            QSKIP("The CPU has no self-test.");
+        const auto gpu = makeVulkanBackend({}, m_cpu);
+        QCOMPARE(sum(arange(5, DType::Float32, *gpu), {0}).toData().at(0), 10.0);
+    }
+
     /// tests/makers/record_half_cases.py has the same functions.
     void productsAndTheirGradientsArePyTorchs()
     {
