@@ -86,9 +86,9 @@ Json stepsJson(const Graph& graph, const BackwardRecord& record)
             auto json = gradientJson(name, each.ofGradient);
             json.update({{"sum_norm", each.ofSum->norm()}, {"remaining", each.remaining},
                 {"rule", plainText('@' + formula.symbols[each.slot] + " = " + formula.backward[each.slot])}});
-            entry["gradients"].push_back(json);
+            entry["gradients"].push_back(std::move(json));
         }
-        steps.push_back(entry);
+        steps.push_back(std::move(entry));
     }
     return steps;
 }

@@ -132,7 +132,8 @@ Json RunReport::toJson() const
         }
         const auto& layer = record.layers[id];
         layers.push_back({{"name", graph.layer(id).name}, {"op", graph.layer(id).op}, {"ms", layer.milliseconds},
-            {"ran_on", placeOf(*this, id)}, {"flops", layer.flops}, {"bytes", layer.bytes}, {"outputs", outputs}});
+            {"ran_on", placeOf(*this, id)}, {"flops", layer.flops}, {"bytes", layer.bytes},
+            {"outputs", std::move(outputs)}});
         if (timing)
             addTiming(layers.back(), *this, id);
     }
