@@ -14,11 +14,11 @@
 namespace tensorscope {
 namespace {
 
-std::int32_t lengthOfText(std::string_view text)
+icu::StringPiece pieceOf(std::string_view text)
 {
     if (text.size() > INT32_MAX / 3)
         fail("a text can have at most {} MiB", INT32_MAX / 3 >> 20);
-    return static_cast<std::int32_t>(text.size());
+    return text;
 }
 
 std::string utf8Of(const icu::UnicodeString& text)
@@ -31,15 +31,15 @@ icu::UnicodeString folded(std::string_view text)
 {
     auto status = U_ZERO_ERROR;
     const auto* composer = icu::Normalizer2::getNFCInstance(status);
-    return composer->normalize(icu::UnicodeString::fromUTF8({text.data(), lengthOfText(text)}).foldCase(), status);
+    return composer->normalize(icu::UnicodeString::fromUTF8(pieceOf(text)).foldCase(), status);
 }
 
 } // namespace
 
 std::string decodeText(std::span<const std::byte> bytes)
 {
-    const auto raw = asText(bytes);
-    const auto length = lengthOfText(raw);
+    const auto raw = pieceOf(asText(bytes));
+    const auto length = raw.length();
     auto status = U_ZERO_ERROR;
     std::int32_t mark = 0;
     const auto* marked = ucnv_detectUnicodeSignature(raw.data(), length, &mark, &status);

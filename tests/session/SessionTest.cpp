@@ -69,7 +69,7 @@ private Q_SLOTS:
                          .graph({"y"});
         graph.values[graph.findValue("w")].constant->load = [&] { return ++loads, floats({3, 4}, {2}); };
         const auto model = std::make_shared<const Model>(Model{.graph = graph});
-        const auto cpu = makeCpuBackend(1);
+        auto cpu = makeCpuBackend(1);
         Session session({.openDevice = [&](std::string_view, Precision) { return cpu; }});
         session.setUp({std::make_shared<const Analysis>(Analyser{standardOperators(), cpu}(model))});
         loads = 0;
