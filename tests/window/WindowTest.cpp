@@ -29,7 +29,7 @@ void drop(const Driver& driver, const std::filesystem::path& file)
 {
     QMimeData data;
     data.setUrls({QUrl::fromLocalFile(toQt(file.string()))});
-    QDragEnterEvent enter({600, 400}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QDragEnterEvent enter(QPoint(600, 400), Qt::CopyAction, &data, Qt::LeftButton, {});
     QCoreApplication::sendEvent(&driver.window(), &enter);
     QDropEvent release({600, 400}, Qt::CopyAction, &data, Qt::LeftButton, {});
     QCoreApplication::sendEvent(&driver.window(), &release);
