@@ -1,7 +1,7 @@
 #include "app/cli/Interruption.h"
 #include "app/cli/Job.h"
 #include "app/cli/Outputs.h"
-#include "app/python/TorchFile.h"
+#include "core/formats/Candle.h"
 #include "core/formats/Files.h"
 #include "core/formats/Opening.h"
 #include "core/formats/Saving.h"
@@ -20,13 +20,12 @@ void writeCandleFolder(const Options& options)
 {
     const auto source = sourceOfModel(options.model);
     const auto& format = formatOf(*source);
-    if (format.fingerprint == nullptr)
+    if (format.stateDict == nullptr)
         fail("{}: a model-candle folder is made from a PyTorch file, and this is none", source->name());
     if (!options.weights.empty())
         fail("--weights cannot go into a model-candle folder; convert that file itself");
     outputAt(options.out + "/model.json", options).expectReplaceable();
-    Interruption interruption;
-    writeCandle({.format = &format, .source = source}, options.out, options.chunkSize, interruption.progress());
+    writeCandle(options.out, format.stateDict(source), options.chunkSize);
 }
 
 void writeInOneFile(const Options& options)

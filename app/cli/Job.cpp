@@ -49,6 +49,8 @@ Job::Job(const Options& options, Wanted wanted, const std::optional<std::vector<
             .refusesWeights = wanted == Wanted::ModelOrWeights ? std::nullopt : std::optional(" with --weights"),
             .progress = interruption.progress()};
         open({options.model, options.inputs, options.shapes, opening, false});
+        if (const auto caveat = model().metadata.find(caveatKey); caveat != model().metadata.end())
+            printError(fmt::format("{}: {}", options.model, caveat->second));
         if (!options.weights.empty()) {
             const auto loaded = loadWeights(options.weights, {.mayRunCode = true, .progress = opening.progress});
             if (!loaded.missing.empty() || !loaded.unused.empty())

@@ -85,6 +85,7 @@ Json problemsJson(const Graph& graph, const std::vector<Problem>& problems)
         const auto layer = problem.layerIn(graph);
         list.push_back({{"kind", nameOf(problem.kind)}, {"severity", nameOf(problem.severity)},
             {"layer", layer == noLayer ? Json() : Json(graph.layer(layer).name)},
+            {"source", layer == noLayer || !graph.layer(layer).source.file ? Json() : Json{{"file", graph.layer(layer).source.file->path}, {"line", graph.layer(layer).source.number}}},
             {"tensor", graph.value(problem.value).name}, {"title", problem.title}, {"detail", problem.detail}});
     }
     return list;
@@ -94,7 +95,9 @@ std::vector<Row> problemRows(const Graph& graph, const std::vector<Problem>& pro
 {
     std::vector<Row> rows;
     for (const auto& problem : problems) {
-        const auto& place = problem.step != noLayer ? graph.layer(problem.step).name : graph.value(problem.value).name;
+        auto place = problem.step != noLayer ? graph.layer(problem.step).name : graph.value(problem.value).name;
+        if (const auto layer = problem.layerIn(graph); layer != noLayer && graph.layer(layer).source.file)
+            place += ", " + graph.layer(layer).source.text();
         rows.push_back({rows.empty() ? "Problems" : "",
             fmt::format("{}: {}: {}. {}", nameOf(problem.severity), place, problem.title, problem.detail)});
     }

@@ -38,15 +38,15 @@ class Desktop : public Platform {
         return png.data().toStdString();
     }
 
-    std::shared_ptr<const Source> convertPyTorch(const ModelFile& file, const OpenOptions& options) const override
+    std::shared_ptr<const Source> captureTorchScript(const Source& source, const OpenOptions& options) const override
     {
-        return tensorscope::convertPyTorch(file, options);
+        return tensorscope::captureTorchScript(source, options);
     }
 
-    void writePyTorch(const ModelFile& original, const Model& edited, const Destination& target,
-        const Progress& progress) const override
+    void recordPython(const std::filesystem::path& script, const std::filesystem::path& recording,
+        const OpenOptions& options) const override
     {
-        tensorscope::writePyTorch(original, edited, target, progress);
+        tensorscope::recordPython(script, recording, options);
     }
 };
 

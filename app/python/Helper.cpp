@@ -16,12 +16,12 @@ constexpr int pollMilliseconds = 50;
 /// How long a cancelled helper has to remove its drafts.
 constexpr int graceMilliseconds = 1500;
 constexpr qsizetype longestComplaint = 4096;
-constexpr auto howToInstall = "`python3 -m pip install torch onnx onnxscript`";
+constexpr auto howToInstall = "`python3 -m pip install torch`";
 
 std::map<QString, QByteArray> helperFiles()
 {
     std::map<QString, QByteArray> files;
-    for (const auto& entry : QDir(":/pytorch").entryInfoList(QDir::Files)) {
+    for (const auto& entry : QDir(":/python/tensorscope").entryInfoList(QDir::Files)) {
         if (QFile file(entry.filePath()); file.open(QIODevice::ReadOnly))
             files[entry.fileName()] = file.readAll();
     }
@@ -36,7 +36,7 @@ QString findPython(const std::string& subject)
     if (const auto named = qEnvironmentVariable("TENSORSCOPE_PYTHON"); !named.isEmpty()) {
         if (const auto path = runnable(named); !path.isEmpty())
             return path;
-        fail("{}: PyTorch files are read with Python, but TENSORSCOPE_PYTHON is {}, which is no program; set it to a "
+        fail("{}: this file is read with Python, but TENSORSCOPE_PYTHON is {}, which is no program; set it to a "
              "Python in which you have run {}",
             subject, named.toStdString(), howToInstall);
     }
@@ -44,7 +44,7 @@ QString findPython(const std::string& subject)
         if (const auto path = runnable(name); !path.isEmpty())
             return path;
     }
-    fail("{}: PyTorch files are read with Python, and there is none on the PATH; install Python 3.10 or later and run "
+    fail("{}: this file is read with Python, and there is none on the PATH; install Python 3.10 or later and run "
          "{}, or set TENSORSCOPE_PYTHON to a Python that has those",
         subject, howToInstall);
 }
@@ -106,17 +106,17 @@ void runHelper(const QStringList& arguments, const std::string& subject, const P
     const auto python = findPython(subject);
     const WorkFolder folder(subject);
     try {
+        QDir(fromPath(folder.path())).mkdir("tensorscope");
         for (const auto& [name, text] : helperFiles())
-            writeFile(folder / toPath(name), std::as_bytes(std::span(text)));
+            writeFile(folder / "tensorscope" / toPath(name), std::as_bytes(std::span(text)));
+        // As a script, it puts this folder first on Python's path, where a module would put the current one.
+        writeFile(folder / "helper.py", "from tensorscope.helper import main\nraise SystemExit(main())\n");
     } catch (const Error& error) {
         fail("{}: cannot unpack the PyTorch helper: {}", subject, error.what());
     }
 
     QProcess process;
     auto environment = QProcessEnvironment::systemEnvironment();
-    environment.insert("PYTHONPATH",
-        (QStringList{fromPath(folder.path())} + environment.value("PYTHONPATH").split(':', Qt::SkipEmptyParts))
-            .join(':'));
     // PyTorch leaves folders of its own there.
     environment.insert("TMPDIR", fromPath(folder.path()));
     process.setProcessEnvironment(environment);
@@ -142,7 +142,7 @@ void runHelper(const QStringList& arguments, const std::string& subject, const P
         process.kill();
         process.waitForFinished();
     }
-    fail("{}: the conversion was cancelled, and nothing was written", subject);
+    fail("{}: the capture was cancelled, and nothing was written", subject);
 }
 
 } // namespace tensorscope

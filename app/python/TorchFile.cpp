@@ -2,11 +2,9 @@
 
 #include "app/desktop/Strings.h"
 #include "app/python/Helper.h"
+#include "core/formats/Archive.h"
 #include "core/formats/Files.h"
-#include "core/formats/Labels.h"
-#include "core/formats/Safetensors.h"
-#include "core/formats/Weights.h"
-#include "core/formats/onnx/OnnxReader.h"
+#include "core/operators/Registry.h"
 #include "core/system/System.h"
 
 #include <QCryptographicHash>
@@ -49,18 +47,25 @@ void addToCache(const Source& source, const QString& file)
 }
 
 /// Null unless the file is there and whole.
-std::shared_ptr<const Source> openConverted(const QString& file, bool isOnnx)
+std::shared_ptr<const Source> openCaptured(const QString& file)
 {
     try {
         auto source = std::make_shared<const Source>(toPath(file));
-        if (isOnnx)
-            readOnnx(source);
-        else
-            openSafetensors(source);
-        return source;
+        return ArchiveListing(*source).has("/archive_format") ? source : nullptr;
     } catch (const Error&) {
         return nullptr;
     }
+}
+
+/// The helper takes apart what is not among these.
+QString operatorsFlag()
+{
+    QStringList names;
+    for (const auto* entry : standardOperators()->all()) {
+        if (entry->vocabulary == "aten")
+            names << toQt(entry->name);
+    }
+    return "--operators=" + names.join(',');
 }
 
 QString hintsAsJson(std::span<const InputHint> hints)
@@ -77,75 +82,56 @@ QString hintsAsJson(std::span<const InputHint> hints)
     return toQt(list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
-void runOn(
-    const ModelFile& file, const QStringList& request, const std::filesystem::path& result, const Progress& progress)
+void expectGoingOn(const std::string& subject, const Progress& progress)
 {
     // Asked before the helper starts, as the first question may begin to listen for Ctrl-C.
     if (progress.cancelled())
-        fail("{}: the conversion was cancelled, and nothing was written", file.source->name());
-    // The helper gets a copy, as the file may be a pipe's contents, or have been replaced since it was opened.
-    const auto& source = *file.source;
-    const WorkFolder folder(source.name());
-    source.expectUnchanged();
-    naming(source.name() + ": cannot hand it to PyTorch",
-        [&] { source.view([&](std::string_view bytes) { writeFile(folder / "model.pt", bytes); }); });
-    const bool isCheckpoint = file.format->holds == Format::Holds::Weights;
-    runHelper(request
-            + QStringList{fromPath(folder / "model.pt"), "--kind", toQt(file.format->name), "--outpath",
-                fromPath(absolute(result))},
-        source.name() + (isCheckpoint ? " (a state_dict or another checkpoint)" : ""), progress);
-    if (!isPresent(result))
-        fail("{}: the PyTorch helper wrote nothing; check that TENSORSCOPE_PYTHON names a Python", source.name());
+        fail("{}: the capture was cancelled, and nothing was written", subject);
 }
 
 } // namespace
 
-std::shared_ptr<const Source> convertPyTorch(const ModelFile& file, const OpenOptions& options)
+std::shared_ptr<const Source> captureTorchScript(const Source& source, const OpenOptions& options)
 {
-    const bool isOnnx = file.format->holds != Format::Holds::Weights;
-    QStringList request{isOnnx ? "onnx" : "weights"};
-    if (!file.format->statesInputs) {
-        request += QStringList{"--inputs=" + hintsAsJson(options.hints ? options.hints() : std::vector<InputHint>())}
-            + QStringList(options.anyBatch ? 1 : 0, "--any-batch");
-    }
+    const auto request = QStringList{"torchscript", operatorsFlag(), "--inputs=" + hintsAsJson(options.hints ? options.hints() : std::vector<InputHint>())}
+        + QStringList(options.anyBatch ? 1 : 0, "--any-batch");
     QCryptographicHash hash(QCryptographicHash::Blake2b_256);
     hash.addData(helperVersion());
     hash.addData(request.join('\n').toUtf8());
-    file.source->view([&](std::string_view bytes) { hash.addData(QByteArrayView(bytes)); });
-    const QString name = hash.result().toHex() + (isOnnx ? ".onnx" : ".safetensors");
-    const auto cached = cacheFolder() + '/' + name;
-    if (auto source = host_system::cacheFolder().empty() ? nullptr : openConverted(cached, isOnnx))
-        return source;
-    if (isOnnx && !options.mayRunCode)
-        throw ConsentNeeded(
-            file.source->name() + ": loading a PyTorch model can run any code that is in it; open it by itself first");
+    source.view([&](std::string_view bytes) { hash.addData(QByteArrayView(bytes)); });
+    const QString cached = cacheFolder() + '/' + hash.result().toHex() + ".pt2";
+    if (auto captured = host_system::cacheFolder().empty() ? nullptr : openCaptured(cached))
+        return captured;
+    if (!options.mayRunCode)
+        throw ConsentNeeded(source.name() + ": loading a TorchScript model can run any code that is in it; open it by itself first");
 
-    // The result lives on as a file that is open but has no name.
-    const WorkFolder folder(file.source->name());
-    runOn(file, request, folder / toPath(name), options.progress);
-    auto source = openConverted(fromPath(folder / toPath(name)), isOnnx);
-    if (!source)
-        fail("{}: the PyTorch helper wrote a file that cannot be read", file.source->name());
-    addToCache(*source, cached);
-    return source;
+    expectGoingOn(source.name(), options.progress);
+    // The helper gets a copy, as the file may be a pipe's contents, or have been replaced since it was opened.
+    const WorkFolder folder(source.name());
+    source.expectUnchanged();
+    naming(source.name() + ": cannot hand it to PyTorch",
+        [&] { source.view([&](std::string_view bytes) { writeFile(folder / "model.pt", bytes); }); });
+    const auto result = folder / "captured.pt2";
+    runHelper(request + QStringList{fromPath(folder / "model.pt"), fromPath(result)}, source.name(), options.progress);
+    if (!isPresent(result))
+        fail("{}: the PyTorch helper wrote nothing; check that TENSORSCOPE_PYTHON names a Python", source.name());
+    // It lives on as a file that is open but has no name.
+    auto captured = openCaptured(fromPath(result));
+    if (!captured)
+        fail("{}: the PyTorch helper wrote a file that cannot be read", source.name());
+    addToCache(*captured, cached);
+    return captured;
 }
 
-void writePyTorch(const ModelFile& original, const Model& edited, const Destination& target, const Progress& progress)
+void recordPython(const std::filesystem::path& script, const std::filesystem::path& recording, const OpenOptions& options)
 {
-    const WorkFolder folder(target.path().string());
-    writeSafetensors(folder / "changed.safetensors", changedWeights(*original.model, edited));
-    QStringList request{"update", "--weights=" + fromPath(folder / "changed.safetensors")};
-    if (const auto labels = labelsOf(edited); !labels.empty()) {
-        writeFile(folder / "labels.json", labelsAsJson(labels));
-        request << "--labels=" + fromPath(folder / "labels.json");
-    }
-    runOn(original, request, folder / "result", progress);
-    Source(folder / "result").view([&](std::string_view bytes) { writeFile(target, bytes); });
-}
-
-void writeCandle(const ModelFile& file, const std::filesystem::path& folder, int chunkSize, const Progress& progress)
-{
-    runOn(file, {"candle", "--chunksize=" + QString::number(chunkSize)}, folder, progress);
+    const auto name = Source(script).name();
+    if (!options.mayRunCode)
+        throw ConsentNeeded(name + ": opening it runs it in your Python; open it by itself first");
+    expectGoingOn(name, options.progress);
+    runHelper({"run", operatorsFlag(), fromPath(absolute(script)), fromPath(recording)}, name, options.progress);
+    if (!isPresent(recording))
+        fail("{}: it ended without calling tensorscope.show()", name);
 }
 
 } // namespace tensorscope

@@ -4,10 +4,8 @@
 
 namespace tensorscope {
 
-/// What the helper can make of a file that PyTorch saved. Conversions are cached by the file's contents, so only the
-/// first needs Python. The first two are as Platform's functions of these names.
-std::shared_ptr<const Source> convertPyTorch(const ModelFile& file, const OpenOptions& options);
-void writePyTorch(const ModelFile& original, const Model& edited, const Destination& target, const Progress& progress);
-void writeCandle(const ModelFile& file, const std::filesystem::path& folder, int chunkSize, const Progress& progress);
+/// As Platform's functions of these names. A capture is cached by the file's contents, so only the first needs Python.
+std::shared_ptr<const Source> captureTorchScript(const Source& source, const OpenOptions& options);
+void recordPython(const std::filesystem::path& script, const std::filesystem::path& recording, const OpenOptions& options);
 
 } // namespace tensorscope

@@ -18,7 +18,7 @@ constexpr std::int64_t mostCellsInTerm = 4;
 /// A card has no room for more of a layer's inputs, of which there may be thousands.
 constexpr std::size_t mostInputsOnCard = 64;
 constexpr FormulaRow ownRule{"Own rule", "x_#", "f(x_1, …)", R"(\rule(@y, y, x_#))",
-    "The script gave this function a gradient rule of its own."};
+    "This function has a gradient rule of its own, in place of its primitives'."};
 
 /// The plane of a tensor that goes with a channel. A larger one is cut to its corner.
 Tile tileOf(const Tensor& tensor, std::int64_t channel, const AxisList& known)

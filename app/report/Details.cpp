@@ -85,6 +85,8 @@ std::vector<DetailSection> detailsOf(const Analysis& analysis, const RunRecord* 
         const auto& layer = analysis.graph().layer(shown.layer);
         add(identity, "Name", layer.name);
         add(identity, "Operator", fmt::format("{} ({} {})", layer.op, layer.vocabulary, layer.version));
+        if (layer.source.file)
+            add(identity, "Source", fmt::format("{}:{}", layer.source.file->path, layer.source.number));
         for (const auto& failure : (run != nullptr ? *run : analysis.inferred.record).failures)
             add(identity, "Problem", failure.layer == shown.layer ? failure.message : "");
         for (const auto& [name, attribute] : layer.attributes)

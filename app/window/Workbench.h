@@ -16,6 +16,7 @@
 #include "app/window/inspector/CellOrigin.h"
 #include "app/window/inspector/Overlay.h"
 #include "app/window/inspector/PictureSearch.h"
+#include "app/window/inspector/SourceView.h"
 #include "app/window/playground/Playground.h"
 #include "app/window/saving/Exports.h"
 #include "app/window/saving/Preferences.h"
@@ -89,6 +90,7 @@ private:
     OWNED_OBJECT(ChangeEffect, effect, m_collaborators, m_classes);
     OWNED_OBJECT(WatchList, watches, m_collaborators, m_inspector);
     OWNED_OBJECT(CellOrigin, origin, m_collaborators, m_inspector);
+    OWNED_OBJECT(SourceView, source, m_collaborators, m_graph);
     OWNED_OBJECT(PictureSearch, pictures, m_collaborators, m_inspector);
     OWNED_OBJECT(Exports, exports, m_collaborators, m_graph);
     OWNED_OBJECT(WorkspaceState, workspace, m_collaborators, m_revisions, m_graph, m_inspector, m_classes, m_watches);

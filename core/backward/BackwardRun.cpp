@@ -136,7 +136,7 @@ LayerStep BackwardRun::walk(LayerId id)
             contribution.gradient = gradients.wrt(input).to(backend);
         else if (!step.reached)
             contribution.stop = "none reached this layer";
-        else if (const auto& stated = m_run.program().operatorOf(id)->withoutGradient; !stated.empty())
+        else if (const auto stated = traitsOf(layer).withoutGradient; !stated.empty())
             contribution.stop = stated;
         else
             contribution.stop = whyNoGradient(trace.outputs, input);

@@ -30,13 +30,13 @@ void widen(Graph& graph)
             widen(*value.constant);
     }
     for (auto& layer : graph.layers) {
-        if (traitsOf(layer).kind == OpKind::Normalisation)
+        if (traitsOf(layer).kind == OpKind::Normalisation && layer.parameters.empty())
             layer.attributes["stash_type"] = onnxDouble;
         for (auto& [name, attribute] : layer.attributes) {
             auto* type = name == "to" ? std::get_if<std::int64_t>(&attribute) : nullptr;
             if (type != nullptr && std::ranges::count(onnxNarrower, *type) > 0) {
                 *type = onnxDouble;
-            } else if (auto* named = name == "DstT" ? std::get_if<std::string>(&attribute) : nullptr) {
+            } else if (auto* named = name == "DstT" || name == "dtype" || name == "autocast" ? std::get_if<std::string>(&attribute) : nullptr) {
                 *named = named->find("float") != std::string::npos ? "float64" : *named;
             } else if (auto* constant = std::get_if<Constant>(&attribute)) {
                 widen(*constant);
@@ -100,7 +100,7 @@ double GradientCheck::objectiveWith(ValueId value, Data values, std::int64_t pos
     auto feeds = m_feeds;
     feeds[value] = Tensor::from(values, m_program->backend()).holding(m_unmoved->tensor(value).container());
     for (const auto& layer : graph.layers) {
-        const bool follows = traitsOf(layer).kind != OpKind::Detach
+        const bool follows = !traitsOf(layer).detaches
             && std::ranges::any_of(layer.reads(), [&](ValueId input) { return moves[input]; });
         for (const auto output : layer.writes()) {
             if (feeds.contains(output))

@@ -32,11 +32,11 @@ std::optional<Axes> mixedAxes(const Node& node)
 }
 
 /// Positive in the cells of one input that the marked cells of a primitive's result are made of.
-Tensor marksOn(const Node& node, std::size_t slot, const Tensor& marks)
+Tensor marksOn(const Node& node, std::size_t slot, const Tensor& marks, bool rulesAreLocal)
 {
     const auto& x = node.inputs[slot];
     if (node.rule)
-        return fullLike(x, 1);
+        return rulesAreLocal && x.shape() == marks.shape() ? marks : fullLike(x, 1);
     if (const auto axes = mixedAxes(node))
         return broadcastTo(sum(marks, *axes, true), x.shape());
     // What is left moves or adds cells, so its gradient says which, once the values are all one.
@@ -56,7 +56,8 @@ void mark(Tensor& marks, const Tensor& more)
 }
 
 /// The marks on each operand of a layer, from those on its results.
-std::vector<Tensor> marksThrough(const LayerTrace& trace, std::span<const Tensor> given, std::span<const Tensor> wanted)
+std::vector<Tensor> marksThrough(const LayerTrace& trace, std::span<const Tensor> given, std::span<const Tensor> wanted,
+    bool rulesAreLocal)
 {
     const Tape tape(trace.outputs, wanted);
     std::vector<Tensor> marks(tape.size());
@@ -69,7 +70,7 @@ std::vector<Tensor> marksThrough(const LayerTrace& trace, std::span<const Tensor
         const auto& node = *tape[position];
         for (std::size_t slot = 0; marks[position] && slot < node.inputs.size(); ++slot) {
             if (const auto parent = tape.positionOf(node.inputs[slot]); parent != Tape::absent)
-                mark(marks[parent], marksOn(node, slot, marks[position]));
+                mark(marks[parent], marksOn(node, slot, marks[position], rulesAreLocal));
         }
     }
     std::vector<Tensor> found;
@@ -134,7 +135,7 @@ ReceptiveField receptiveField(Run& run, ValueId value, std::int64_t cell, ValueI
             }
             ++slot;
         }
-        const auto found = marksThrough(trace, given, wanted);
+        const auto found = marksThrough(trace, given, wanted, traitsOf(layer).worksCellByCell());
         for (std::size_t i = 0; i < ids.size(); ++i) {
             if (found[i])
                 mark(marks[ids[i]], cast(found[i], DType::Float32));

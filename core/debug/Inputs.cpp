@@ -65,8 +65,14 @@ bool allowsShape(const Value& value, const Shape& shape)
 
 void checkShape(const Value& value, const Shape& shape)
 {
-    if (allowsShape(value, shape))
+    if (allowsShape(value, shape)) {
+        for (std::size_t axis = 0; axis < std::min(shape.size(), value.ranges.size()); ++axis) {
+            if (const auto& range = value.ranges[axis]; shape[axis] < range.least || shape[axis] > range.most)
+                fail("the model was exported for {} {} along axis {} of {}, and got {}",
+                    shape[axis] < range.least ? "at least" : "at most", std::clamp(shape[axis], range.least, std::max(range.least, range.most)), axis, value.name, shapeText(shape));
+        }
         return;
+    }
     std::string_view hint;
     if (shape.size() == 4 && allowsShape(value, {shape[0], shape[3], shape[1], shape[2]}))
         hint = "; put its channels first";
@@ -113,7 +119,8 @@ InputShapes completeShapes(const Graph& graph, const InputShapes& given)
             continue;
         auto& shape = shapes[id];
         for (const auto& [size, name] : *value.shape) {
-            const auto usual = usualSize(*value.shape, shape.size());
+            const auto example = shape.size() < value.ranges.size() ? value.ranges[shape.size()].example : -1;
+            const auto usual = example >= 0 ? example : usualSize(*value.shape, shape.size());
             shape.push_back(size >= 0 ? size : name.empty() ? usual : named.emplace(name, usual).first->second);
         }
     }

@@ -1,1 +1,1 @@
-tensorscope_library(diagnose PUBLIC Tensorscope::backward Tensorscope::edit)
+tensorscope_library(diagnose PUBLIC Tensorscope::backward Tensorscope::edit Tensorscope::inspect)

@@ -245,7 +245,7 @@ private:
 std::string_view nameOf(Problem::Kind kind)
 {
     return std::array{"non_finite", "input_range", "constant_output", "dead_channels", "saturation", "float16_overflow",
-        "non_finite_gradient", "zero_gradient"}[static_cast<std::size_t>(kind)];
+        "non_finite_gradient", "zero_gradient", "agreement", "disagreement"}[static_cast<std::size_t>(kind)];
 }
 
 std::string_view nameOf(Problem::Severity severity)

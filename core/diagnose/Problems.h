@@ -14,7 +14,9 @@ struct Problem {
         Saturation,
         HalfOverflow,
         NonFiniteGradient,
-        ZeroGradient
+        ZeroGradient,
+        Agreement,
+        Disagreement
     };
     /// Healthy models have notes; anything graver should mean a fault.
     enum class Severity : std::uint8_t { Error, Warning, Note };
@@ -33,7 +35,7 @@ struct Problem {
 };
 
 /// "non_finite", "input_range", "constant_output", "dead_channels", "saturation", "float16_overflow",
-/// "non_finite_gradient" or "zero_gradient".
+/// "non_finite_gradient", "zero_gradient", "agreement" or "disagreement".
 std::string_view nameOf(Problem::Kind kind);
 /// "error", "warning" or "note".
 std::string_view nameOf(Problem::Severity severity);

@@ -1,11 +1,13 @@
 #include "core/edit/Cut.h"
 
 #include "core/formats/Files.h"
-#include "core/formats/Format.h"
+#include "core/formats/onnx/Lowering.h"
 #include "core/formats/onnx/OnnxWriter.h"
 #include "core/graph/Edits.h"
+#include "core/operators/Meanings.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tensorscope {
 
@@ -56,6 +58,21 @@ private:
         return m_ids[id] = static_cast<ValueId>(part().values.size() - 1);
     }
 
+    /// Whether an input's values go into a tensor, and not only its shape.
+    bool followsValues(ValueId value) const
+    {
+        std::set<ValueId> seen;
+        for (std::vector left{value}; !left.empty();) {
+            const auto id = left.back();
+            left.pop_back();
+            if (m_run.isFed(id))
+                return true;
+            if (const auto producer = m_graph.value(id).producer; producer != noLayer && seen.insert(id).second)
+                std::ranges::copy(valuesReadBy(m_graph.layer(producer)), std::back_inserter(left));
+        }
+        return false;
+    }
+
     ValueId bringIn(ValueId id)
     {
         const auto& value = m_graph.value(id);
@@ -67,6 +84,11 @@ private:
             fail("the run has not computed {}, which the part reads", value.name);
         if (tensor.container())
             fail("the part reads the sequence {}; begin it at an earlier layer", value.name);
+        // Sizes that were worked out before the part are no data of it.
+        if (!m_isOnnx && !isFloating(tensor.dtype()) && tensor.rank() < 2 && !followsValues(id)) {
+            part().values[copy].constant = constantOf(tensor.toData());
+            return copy;
+        }
         part().values[copy].constant.reset();
         declareType(part().values[copy], tensor.dtype(), tensor.shape());
         part().inputs.push_back(copy);
@@ -76,6 +98,7 @@ private:
 
     Run& m_run;
     const Graph& m_graph;
+    bool m_isOnnx = hasOnlyOnnxLayers(m_graph);
     Cut m_cut;
     std::map<ValueId, ValueId> m_ids;
 };
@@ -108,13 +131,10 @@ std::vector<LayerId> withLayersBetween(const Graph& graph, std::span<const Layer
 
 Cut cutOut(Run& run, std::span<const LayerId> layers)
 {
-    const auto& model = run.program().model();
-    const auto& graph = model.graph;
+    const auto& graph = run.program().graph();
     const auto chosen = withLayersBetween(graph, layers);
     if (chosen.empty())
         fail("there is no layer to cut out");
-    if (model.format != nullptr && !model.format->hasOnnxLayers)
-        fail("{}: its layers are of the kinds of {}, which an ONNX file cannot hold", model.name, model.format->name);
     Cutter cutter(run);
     for (const auto id : chosen)
         cutter.add(graph.layer(id));
@@ -127,7 +147,9 @@ Cut cutOut(Run& run, std::span<const LayerId> layers)
                 cutter.addOutput(output);
         }
     }
-    return cutter.take();
+    auto cut = cutter.take();
+    cut.model = inOnnxLayers(std::move(cut.model));
+    return cut;
 }
 
 void writeCut(const std::filesystem::path& path, const Cut& cut)

@@ -16,7 +16,7 @@ struct Cut {
 std::vector<LayerId> withLayersBetween(const Graph& graph, std::span<const LayerId> layers);
 
 /// Takes those layers out of a run that keeps its tensors. Its outputs are what the rest of the model reads, and what
-/// nothing does. Fails for a layer that ONNX does not have, and for an input that the run has not computed.
+/// nothing does. Fails for a layer that ONNX cannot express, and for an input that the run has not computed.
 Cut cutOut(Run& run, std::span<const LayerId> layers);
 
 /// Writes NAME.onnx, and beside it NAME-inputs.npz and NAME-outputs.npz.

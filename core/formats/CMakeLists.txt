@@ -5,5 +5,5 @@ find_package(ICU REQUIRED COMPONENTS uc)
 
 tensorscope_library(formats
     PUBLIC Tensorscope::graph
-    PRIVATE PkgConfig::libzip ICU::uc $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+    PRIVATE Tensorscope::operators Tensorscope::cpu PkgConfig::libzip ICU::uc $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_include_directories(tensorscope_formats SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})

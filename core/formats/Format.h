@@ -41,6 +41,17 @@ struct SaveOptions {
     Progress progress;
     /// Whether the original is not used after this, so that its shards can go if it is replaced.
     bool closesOriginal = false;
+    /// By input, for the axes that cannot stay dynamic in another format.
+    std::map<ValueId, Shape> shapes;
+};
+
+/// What a model's own framework computed when the model was captured, by the names of the tensors.
+struct Answers {
+    std::string framework; ///< "PyTorch 2.13.0"
+    std::map<std::string, Constant> inputs;
+    std::map<std::string, Constant> values;
+    std::map<std::string, Constant> gradients; ///< of the model's loss
+    bool roundsProducts = false; ///< whether it multiplied float32 with ten bits, as TensorFloat-32 does
 };
 
 /// A model as it was opened, with what it takes to save it in the same format.
@@ -51,8 +62,11 @@ struct ModelFile {
     const Format* format = nullptr;
     /// The bytes of the file that it begins with.
     std::shared_ptr<const Source> source;
-    /// The ONNX that the model was read from, if it was: the source, or what that was converted to.
+    /// The same, if the model was read from ONNX.
     std::shared_ptr<const Source> onnx;
+    /// The .pt2 that the model was read from, if it was: the source, or what that was captured as.
+    std::shared_ptr<const Source> program;
+    std::shared_ptr<const Answers> answers;
 };
 
 /// All that is known of a kind of file. Only the name, `probe` and `read` are needed.
@@ -80,14 +94,14 @@ struct Format {
     std::filesystem::path (*fileToWrite)(const std::filesystem::path& target) = nullptr;
     /// For a format that only Python reads: something that tells two networks apart without it.
     std::vector<std::uint64_t> (*fingerprint)(const Source&) = nullptr;
+    /// For PyTorch's formats: the model's state_dict, which takes neither Python nor shapes to read.
+    std::vector<Value> (*stateDict)(const std::shared_ptr<const Source>&) = nullptr;
 
     /// For a set of weights: what it is and what can be done with it, as words that follow "it".
     std::string_view whyItCannotRun =
         "holds weights but no graph, so it cannot run; open the model and load these weights into it";
     /// If not, reading it takes OpenOptions::hints.
     bool statesInputs = true;
-    /// Whether its layers are ONNX's once it is open.
-    bool hasOnnxLayers = true;
     /// Whether its detectors give a point's row before its column.
     bool givesRowsFirst = false;
 };

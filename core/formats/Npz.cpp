@@ -17,16 +17,16 @@
 namespace tensorscope {
 namespace {
 
-using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
+using NpzZip = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
 /// `path` is the name that messages give the file.
-Archive openArchive(const std::filesystem::path& file, int flags, const std::filesystem::path& path)
+NpzZip openArchive(const std::filesystem::path& file, int flags, const std::filesystem::path& path)
 {
     const auto* action = flags == ZIP_RDONLY ? "read" : "write";
     if (isFolder(file))
         fail("{}: cannot {} it: it is a directory", path.string(), action);
     int code = 0;
-    Archive archive(zip_open(file.c_str(), flags, &code), zip_discard);
+    NpzZip archive(zip_open(file.c_str(), flags, &code), zip_discard);
     if (archive)
         return archive;
     if (code == ZIP_ER_NOZIP || code == ZIP_ER_INCONS)
@@ -121,7 +121,7 @@ struct ArraySource {
 } // namespace
 
 struct NpzReader::Members {
-    Archive archive;
+    NpzZip archive;
     std::vector<zip_uint64_t> indices;
 };
 

@@ -23,16 +23,15 @@ std::string Platform::toPng(const Data& /*pixels*/) const
     throw Unsupported("this program cannot encode pictures");
 }
 
-std::shared_ptr<const Source> Platform::convertPyTorch(const ModelFile& file, const OpenOptions& /*options*/) const
+std::shared_ptr<const Source> Platform::captureTorchScript(const Source& source, const OpenOptions& /*options*/) const
 {
-    throw Unsupported(
-        file.source->name() + ": this program cannot start Python; convert it with tensorscope-cli convert");
+    throw Unsupported(source.name() + ": this program cannot start Python; convert it with tensorscope-cli convert");
 }
 
-void Platform::writePyTorch(const ModelFile& /*original*/, const Model& /*edited*/, const Destination& target,
-    const Progress& /*progress*/) const
+void Platform::recordPython(const std::filesystem::path& script, const std::filesystem::path& /*recording*/,
+    const OpenOptions& /*options*/) const
 {
-    throw Unsupported(target.path().string() + ": this program cannot start Python; save it as .onnx");
+    throw Unsupported(script.string() + ": this program cannot start Python; call tensorscope.record() in it");
 }
 
 } // namespace tensorscope

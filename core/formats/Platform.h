@@ -8,10 +8,7 @@
 
 namespace tensorscope {
 
-class Destination;
 class Source;
-struct Model;
-struct ModelFile;
 struct OpenOptions;
 
 /// Reading a file would run its code, and that was not allowed.
@@ -60,11 +57,11 @@ public:
     /// Such pixels as a PNG file with nothing else in it.
     virtual std::string toPng(const Data& pixels) const;
 
-    /// A PyTorch model as ONNX, in eval mode, or a checkpoint as safetensors. Throws ShapesNeeded or ConsentNeeded.
-    virtual std::shared_ptr<const Source> convertPyTorch(const ModelFile& file, const OpenOptions& options) const;
-    /// Writes a copy of a PyTorch model with the weights and the class names of an edited one.
-    virtual void writePyTorch(
-        const ModelFile& original, const Model& edited, const Destination& target, const Progress& progress) const;
+    /// A TorchScript model as a .pt2. Throws ShapesNeeded or ConsentNeeded.
+    virtual std::shared_ptr<const Source> captureTorchScript(const Source& source, const OpenOptions& options) const;
+    /// Runs a Python file, and writes what it passes to tensorscope.show() as a recording. Throws ConsentNeeded.
+    virtual void recordPython(
+        const std::filesystem::path& script, const std::filesystem::path& recording, const OpenOptions& options) const;
 };
 
 } // namespace tensorscope

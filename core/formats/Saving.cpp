@@ -25,7 +25,7 @@ const Format& formatToSave(const ModelFile& original, const std::filesystem::pat
     const bool hasGraph = own.holds != Format::Holds::Weights;
     if (isNamed(&own) || (!isKnown && hasGraph))
         return own;
-    if (isKnown && ((*named)->holds == Format::Holds::Weights || (*named == &onnxFormat() && original.onnx)))
+    if (isKnown && ((*named)->holds == Format::Holds::Weights || (*named == &onnxFormat() && hasGraph)))
         return **named;
     fail("{}: {} cannot be saved as {}; end the name in {}", target.string(), original.model->name,
         hasGraph ? extension : "a model, as it has only weights", ownExtension(original));
@@ -60,8 +60,9 @@ void saveModel(const ModelFile& original, const Model& edited, const Destination
     const auto& format = formatToSave(original, target.path());
     if (const auto changed = changedLayers(original.model->graph, edited.graph);
         !changed.empty() && format.holds == Format::Holds::FixedGraph)
-        fail("{}: this format can take changed weights, but not the changed layer {}; save {}", target.path().string(),
-            edited.graph.layer(changed.front()).name, original.onnx ? "as .onnx" : "a workspace");
+        fail("{}: this format can take changed weights, but not the changed layer {}; save as .onnx, or save a "
+             "workspace",
+            target.path().string(), edited.graph.layer(changed.front()).name);
     format.write(original, edited, target, options);
 }
 

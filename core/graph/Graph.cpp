@@ -4,6 +4,11 @@
 
 namespace tensorscope {
 
+std::string SourceLine::text() const
+{
+    return file ? file->path.substr(file->path.find_last_of("/\\") + 1) + ':' + std::to_string(number) : "";
+}
+
 std::vector<ValueId> Layer::operands() const
 {
     auto all = inputs;

@@ -50,6 +50,13 @@ struct Dimension {
     std::string name; ///< a dynamic axis's name, if it has one
 };
 
+/// The sizes that a dynamic axis was made for.
+struct SizeRange {
+    std::int64_t least = 0;
+    std::int64_t most = INT64_MAX;
+    std::int64_t example = -1; ///< -1 if there is none
+};
+
 /// A named tensor: an input, a constant, or a layer's output.
 struct Value {
     std::string name;
@@ -59,6 +66,7 @@ struct Value {
     std::optional<Constant> constant;
     LayerId producer = noLayer;
     std::vector<LayerId> consumers; ///< ascending and distinct
+    std::vector<SizeRange> ranges; ///< by axis, for an input whose file states them
 };
 
 using Attribute = std::variant<std::int64_t, double, std::string, std::vector<std::int64_t>, std::vector<double>,
@@ -75,10 +83,25 @@ std::optional<T> attributeIn(const Attributes& attributes, std::string_view name
     return value != nullptr ? std::optional(*value) : std::nullopt;
 }
 
+/// What is known of a file of the program that made a model.
+struct SourceFile {
+    std::string path; ///< as it was there
+    std::map<int, std::string> lines; ///< by number, from 1
+};
+
+struct SourceLine {
+    std::shared_ptr<const SourceFile> file; ///< null if it is not known
+    int number = 0;
+
+    /// "model.py:12", or nothing.
+    std::string text() const;
+    bool operator==(const SourceLine&) const = default;
+};
+
 /// A node as the model's author knows it.
 struct Layer {
     std::string name; ///< unique in its graph, and never empty
-    std::string vocabulary; ///< "onnx", another ONNX domain, "tensorflow", "keras" or "tensorscope"
+    std::string vocabulary; ///< "onnx", another ONNX domain, "aten", "tensorflow", "keras" or "tensorscope"
     std::string op;
     int version = 0; ///< of the vocabulary
     std::vector<ValueId> inputs; ///< noValue for one that is left out
@@ -89,6 +112,9 @@ struct Layer {
     std::vector<std::string> scope;
     /// Whether it only hands on a stored array, which its output's `constant` then is. Views fold such layers away.
     bool isConstant = false;
+    /// In a vocabulary whose arguments go by name, the one that each input is for. A list's inputs share theirs.
+    std::vector<std::string> parameters;
+    SourceLine source; ///< the line that made it
 
     /// The inputs that are not left out, then the captures.
     std::vector<ValueId> reads() const;
@@ -111,6 +137,7 @@ struct Graph {
     std::vector<Value> values;
     std::vector<ValueId> inputs; ///< the ones that a run must be given
     std::vector<ValueId> outputs;
+    ValueId loss = noValue; ///< what a backward pass starts from by default, if the model says
 
     const Layer& layer(LayerId id) const { return layers[static_cast<std::size_t>(id)]; }
     const Value& value(ValueId id) const { return values[static_cast<std::size_t>(id)]; }
@@ -120,6 +147,14 @@ struct Graph {
     /// What a subgraph reads from the graph around it.
     std::vector<ValueId> capturedValues() const;
 };
+
+/// The keys in a model's metadata that name its learnt weights, and those of them that are frozen, one a line.
+constexpr auto parametersKey = "tensorscope.parameters";
+constexpr auto frozenKey = "tensorscope.frozen";
+/// The key of a sentence that whoever opens the model should read.
+constexpr auto caveatKey = "tensorscope.caveat";
+/// The key that names what the model does in PyTorch's train mode, and the graph lacks.
+constexpr auto lostInTrainingKey = "tensorscope.lost_dropout";
 
 /// A graph with what its file says about it.
 struct Model {

@@ -93,6 +93,15 @@ AxisList kept(const AxisList& from, const Shape& shape)
     return from.size() == shape.size() ? fitted(from, shape) : matched(from, shape);
 }
 
+AxisList withSwapped(AxisList axes, std::pair<std::int64_t, std::int64_t> swapped)
+{
+    const auto rank = std::ssize(axes);
+    const auto [first, second] = swapped;
+    if (std::min(first, second) >= -rank && std::max(first, second) < rank)
+        std::swap(axes[(first + rank) % rank], axes[(second + rank) % rank]);
+    return axes;
+}
+
 /// For a layer that makes its last axis anew. `other` is its second operand, if that is no weight.
 AxisList multiplied(const AxisList& from, const AxisList& other, const Shape& shape, bool recurs)
 {
@@ -234,6 +243,8 @@ private:
             return spatialAxesOf(shape, traits.channelsLast);
         if (traits.kind == Reshape)
             return reshaped(from, shape);
+        if (traits.kind == Transposition && traits.swapped)
+            return kept(withSwapped(from, *traits.swapped), shape);
         if (traits.kind == Transposition)
             return kept(permuted(from, traits.permutation, second), shape);
         if (traits.kind == Concatenation)

@@ -47,6 +47,18 @@ inline constexpr FormulaRow squaredDifference{"", "a b", "(a − b)^2", "2 (a �
 inline constexpr FormulaRow rescaling{"", "x", "s x + o", "s @y", "The gradient is scaled as the values were."};
 inline constexpr FormulaRow localResponseOfSum{"", "x", R"(x s^{−β},  s = k + α ∑_{\near} x^2)", R"(@y s^{−β} − 2 α β x ∑_{\near} @y \frac{y}{s})", "A value acts on its own output, and also damps those of the channels beside it."};
 inline constexpr FormulaRow splitAfterAxis{"", "a x", R"(\parts  \of  x)", "; [@y_1, @y_2, …]", "The parts' gradients are joined again."};
+inline constexpr FormulaRow addedProduct{"", "c A B", "β c + α A B", "β ∑ @y; α @y B^T; α A^T @y", "Each factor's gradient is the upstream gradient times the other factor."};
+inline constexpr FormulaRow attention{"", "Q K V m", R"(P V,  P = \softmax(s Q K^T + m))", R"(s G K,  G = P · (@y V^T − ∑ P · @y V^T); s G^T Q; P^T @y; ∑ G)", "The values get the gradient by their weights P. The queries and the keys get it through the softmax, as G."};
+inline constexpr FormulaRow rootMeanSquare{"", "x γ", R"(γ z,  z = \frac{x}{r})", R"(\frac{1}{r} (g − z ⟨g z⟩),  g = γ @y; ∑ @y · z)", "r is the root mean square. Scaling a whole group changes nothing, so that part of the gradient is taken out."};
+inline constexpr FormulaRow silu{"", "x", "x σ(x)", "@y · (y + σ(x) (1 − y))", "A soft gate; σ is the sigmoid."};
+inline constexpr FormulaRow clamp{"", "x a b", R"(\min(\max(x, a), b))", "@y · [a ≤ x ≤ b]; @y · [x < a]; @y · [x > b]", "The gradient passes between the bounds, and on them."};
+inline constexpr FormulaRow firstExtreme{"", "x", "x[i]", R"(@y  \at  i)", "The whole gradient goes to the element at the position i that is given with it, even where others tie."};
+inline constexpr FormulaRow variance{"", "x", R"(\frac{1}{n − c} ∑ (x − μ)^2)", R"(@y · \frac{2 (x − μ)}{n − c})", "Each value is pushed by its distance from the mean."};
+inline constexpr FormulaRow deviation{"", "x", R"(\sqrt{\frac{1}{n − c} ∑ (x − μ)^2})", R"(@y · \frac{x − μ}{(n − c) y})", "Where all values are equal, PyTorch takes the gradient for zero."};
+inline constexpr FormulaRow tableFirst{"", "E i", "E[i]", R"(∑_{\uses} @y)", "Each row of the table gets the gradient of every place that looked it up. A padding row gets none."};
+inline constexpr FormulaRow maskedFill{"", "x m c", R"(c  \if  m,  \else  x)", R"(@y · [\not m];; ∑ @y · [m])", "What was filled in gets no gradient."};
+inline constexpr FormulaRow meanSquare{"", "x t", R"(\frac{1}{n} ∑ (x − t)^2)", R"(@y · \frac{2}{n} (x − t); @y · \frac{2}{n} (t − x))", "Both are pushed along their difference."};
+inline constexpr FormulaRow overwritten{"", "x v", "v", "@y; 0", "The values were changed in place where autograd did not see it, so the gradient passes as if they were still x."};
 // clang-format on
 
 } // namespace tensorscope::formulas

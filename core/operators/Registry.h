@@ -48,6 +48,8 @@ void addDetach(Registry& registry);
 void addOnnxOperators(Registry& registry);
 /// What ONNX Runtime's optimisers and quantisers write, under "com.microsoft".
 void addMicrosoftOperators(Registry& registry);
+/// PyTorch's, under "aten", with its own gradients. One operator serves all the overloads of a name.
+void addAtenOperators(Registry& registry);
 /// The operators of TensorFlow.js's graph models.
 void addTensorFlowOperators(Registry& registry);
 /// The layers of its layers models. A layer's attributes are its configuration, and its version is Keras's: 2 or 3. Its

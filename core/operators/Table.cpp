@@ -23,6 +23,7 @@ void OperatorTable::add(const std::string& name, Compute compute, Traits traits)
     traits.takesWeights |= traits.isAnyOf({MatrixProduct, Convolution, Normalisation, Recurrence});
     traits.keepsScale |= traits.isAnyOf({Identity, Reshape, Transposition, Lookup});
     traits.absorbsInfinity |= traits.isAnyOf({ShapeQuery, Attention});
+    traits.detaches |= traits.kind == Detach;
     traits.quantises |= traits.isAnyOf({Quantisation, Dequantisation});
     traits.takesSettings |= traits.isAnyOf({Cast, Quantisation, Dequantisation});
     m_registry.add({std::move(traits), m_vocabulary, name, 1, std::move(compute), m_refine});

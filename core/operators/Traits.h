@@ -110,6 +110,9 @@ struct Traits {
     std::int64_t softmaxAxis = -1;
     bool coversLaterAxes = false; ///< whether the softmax covers all the axes from that one on
     std::optional<double> factor; ///< the fixed number that it scales its input by
+    std::optional<std::pair<std::int64_t, std::int64_t>> swapped; ///< the axes, if a transposition swaps two
+    std::string_view shapeAttribute; ///< the list that is its result's shape, if it has one
+    bool detaches = false; ///< whether its results count as constants in a backward pass
 
     bool isAnyOf(std::initializer_list<OpKind> kinds) const;
     /// Whether its result is its first input's values, perhaps in another shape or type.

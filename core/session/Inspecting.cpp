@@ -1,5 +1,6 @@
 // The part of Session that looks at the passes, and moves neither.
 
+#include "core/diagnose/Agreement.h"
 #include "core/diagnose/GradientProblems.h"
 #include "core/session/Session.h"
 
@@ -70,6 +71,9 @@ std::vector<Problem> Session::problems()
 {
     auto& run = forward();
     auto problems = m_forward.problems();
+    const auto* answers = m_setup.file && m_setup.file->model == m_setup.analysis->model ? m_setup.file->answers.get() : nullptr;
+    if (answers != nullptr)
+        addAgreement(problems, *answers, run, m_backward && m_target.isDefault() ? &backward() : nullptr);
     if (!m_backward)
         return problems;
     auto& pass = backward();

@@ -3,14 +3,34 @@
 #include "core/formats/Opening.h"
 
 namespace tensorscope {
+namespace {
+
+/// Null for any other kind of file.
+std::shared_ptr<const Recording> recordingOf(const OpenRequest& request)
+{
+    if (!isPythonFile(request.file))
+        return isRecordingFile(request.file) ? std::make_shared<const Recording>(request.file) : nullptr;
+    const WorkFolder folder(request.file.string());
+    const auto recording = folder / request.file.filename().replace_extension(".tsrun");
+    request.options.platform->recordPython(request.file, recording, request.options);
+    return std::make_shared<const Recording>(recording);
+}
+
+} // namespace
+
+bool isPythonFile(const std::filesystem::path& file)
+{
+    return extensionOf(file) == ".py";
+}
 
 Opened openWithWorkspace(const OpenRequest& request)
 {
     Opened opened{.shapes = request.shapes};
     auto& workspace = opened.workspace;
-    if (request.followsWorkspace && isRecordingFile(request.file)) {
-        opened.recording = std::make_shared<const Recording>(request.file);
-        workspace = {opened.recording, &opened.recording->workspace()};
+    if (const auto recording = recordingOf(request)) {
+        workspace = {recording, &recording->workspace()};
+        opened.recording = recording->hasResults() && request.followsWorkspace ? recording : nullptr;
+        opened.unpacked = recording;
     } else if (request.followsWorkspace && isWorkspaceFile(request.file)) {
         workspace = std::make_shared<const Workspace>(readWorkspace(request.file));
     }
@@ -27,9 +47,13 @@ Opened openWithWorkspace(const OpenRequest& request)
     };
     opened.file =
         std::make_shared<const ModelFile>(openModelFile(workspace ? workspace->model : request.file, options));
+    if (workspace && workspace->version < Workspace::latestVersion && !opened.unpacked)
+        workspace = std::make_shared<const Workspace>(migrated(*workspace, *opened.file));
     auto fitted = fitWorkspace(workspace ? *workspace : Workspace(), opened.file->model);
-    if (workspace && (opened.recording || request.inputs.empty()))
+    if (opened.unpacked || (workspace && request.inputs.empty()))
         opened.choices = std::move(fitted.choices);
+    for (const auto& [id, choice] : opened.unpacked && !opened.recording ? parseInputArguments(fitted.edits.model->graph, request.inputs, opened.shapes) : InputChoices())
+        (*opened.choices)[id] = choice;
     opened.edits = std::move(fitted.edits);
     opened.misfits = std::move(fitted.misfits);
     return opened;

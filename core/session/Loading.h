@@ -5,13 +5,16 @@
 
 namespace tensorscope {
 
-/// A model, a set of weights, a workspace or a recorded run to open.
+/// By its extension, .py. Opening one runs it, and opens what it passes to tensorscope.show().
+bool isPythonFile(const std::filesystem::path& file);
+
+/// A model, a set of weights, a workspace, a recorded run or a Python file to open.
 struct OpenRequest {
     std::filesystem::path file;
     std::vector<std::string> inputs; ///< as for --input; they take the place of a workspace's
     std::vector<std::string> shapes; ///< as for --shape
     OpenOptions options; ///< whose hints those two add to
-    /// If not, a workspace or a recorded run is taken for a model.
+    /// If not, a workspace is taken for a model, and a recorded run gives its model and inputs but not its results.
     bool followsWorkspace = true;
 };
 
@@ -22,7 +25,8 @@ struct Opened {
 
     // These are set if it is a workspace or a recorded run.
     std::shared_ptr<const Workspace> workspace;
-    std::shared_ptr<const Recording> recording;
+    std::shared_ptr<const Recording> recording; ///< if its results are to be shown
+    std::shared_ptr<const Recording> unpacked; ///< whose files last as long as this does
     std::optional<InputChoices> choices;
     /// What no longer fits the model, and was left out.
     std::vector<std::string> misfits;

@@ -6,6 +6,8 @@
 #include "core/formats/Saving.h"
 #include "core/formats/onnx/ExternalFiles.h"
 #include "core/formats/onnx/OnnxReader.h"
+#include "core/formats/pytorch/ExportedProgram.h"
+#include "core/graph/Edits.h"
 
 #include <algorithm>
 
@@ -53,6 +55,13 @@ void linkExternalWeights(const std::shared_ptr<const Source>& source, const std:
 
 std::filesystem::path packModel(const ModelFile& file, const Model& model, Subfolders& places)
 {
+    if (file.program) {
+        auto copy = places.placeFor(model.name, ".pt2");
+        if (!changedLayers(file.model->graph, model.graph).empty())
+            fail("its layers are no longer those of {}", model.name);
+        pytorch::packProgram(file, model, copy);
+        return copy;
+    }
     // A model that is a folder is named after it.
     const auto fileToWrite = file.format != nullptr ? file.format->fileToWrite : nullptr;
     auto copy = fileToWrite != nullptr
@@ -98,11 +107,20 @@ InputChoice packInput(const PreparedInput& input, const Platform& platform, Subf
 Workspace packRun(const RunOrigin& origin, const Program& program, const std::filesystem::path& folder)
 {
     Subfolders places(folder);
-    Workspace workspace{.model = packModel(origin.file, program.model(), places),
+    // A format that cannot hold a change leaves that to the workspace.
+    const bool listsChanges = origin.edits != nullptr && origin.file.format != nullptr && origin.file.format->holds == Format::Holds::FixedGraph;
+    Workspace workspace{.model = packModel(origin.file, listsChanges ? *origin.edits->base : program.model(), places),
         .labels = origin.labels.empty() ? "" : packLabels(origin.labels, places),
         .precision = program.backend().precision()};
     for (const auto& [id, input] : origin.inputs)
         workspace.inputs[program.graph().value(id).name] = packInput(input, origin.platform, places);
+    for (auto change : listsChanges ? origin.edits->changes : std::vector<Change>()) {
+        if (change.kind == Change::Kind::Replace) {
+            change.file = places.placeFor(change.file, ".npy");
+            writeNpy(change.file, change.data);
+        }
+        workspace.changes.push_back(std::move(change));
+    }
     return workspace;
 }
 

@@ -12,6 +12,7 @@ struct RunOrigin {
     const PreparedInputs& inputs;
     std::filesystem::path labels;
     const Platform& platform;
+    const EditedModel* edits = nullptr;
 };
 
 /// Puts into a folder what it takes to repeat a run, and gives the workspace of that. Of an input's file it takes only

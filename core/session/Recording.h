@@ -18,12 +18,15 @@ void writeRecording(const Destination& destination, const RunOrigin& origin, Run
 /// A run that was made elsewhere. Its model and inputs are unpacked for as long as this lives.
 class Recording : public std::enable_shared_from_this<Recording> {
 public:
-    static constexpr int version = 1;
+    /// Since version 2, the model may be a .pt2.
+    static constexpr int version = 2;
 
     /// Errors name the file.
     explicit Recording(const std::filesystem::path& file);
 
     const Workspace& workspace() const { return m_workspace; }
+    /// One that Python made has none but PyTorch's, which are part of its model.
+    bool hasResults() const { return !m_backend.empty(); }
     const std::string& device() const { return m_device; }
     /// "cpu" or "vulkan".
     const std::string& backend() const { return m_backend; }

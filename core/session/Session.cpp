@@ -77,6 +77,7 @@ Opened Session::open(OpenRequest request)
     m_choices = opened.choices ? *opened.choices
                                : parseInputArguments(opened.edits.model->graph, request.inputs, opened.shapes);
     m_shapes = opened.shapes;
+    m_unpacked = opened.unpacked;
     m_breakpoints = {};
     setModel(opened.edits, opened.file);
     if (!opened.workspace)
@@ -198,6 +199,7 @@ void Session::setBreakpoint(const std::string& name)
 void Session::saveModel(const Destination& target, SaveOptions options)
 {
     options.platform = m_options.platform;
+    options.shapes = m_setup.inputs ? shapesOf(*m_setup.inputs) : chosenShapes(model().graph, m_choices);
     tensorscope::saveModel(file(), model(), target, options);
 }
 
@@ -214,7 +216,7 @@ void Session::saveWorkspace(const std::filesystem::path& file)
 void Session::saveRecording(const Destination& target, const RunRecord& record, const std::filesystem::path& labels)
 {
     auto& run = forward();
-    writeRecording(target, {file(), *m_setup.inputs, labels, *m_options.platform}, run, record);
+    writeRecording(target, {file(), *m_setup.inputs, labels, *m_options.platform, m_setup.analysis->edits.get()}, run, record);
 }
 
 } // namespace tensorscope

@@ -135,6 +135,7 @@ private:
     Setup m_setup;
     InputChoices m_choices; ///< from which the inputs are made, if the setup has none
     std::vector<std::string> m_shapes; ///< that the file was opened with
+    std::shared_ptr<const Recording> m_unpacked; ///< that has the inputs' files
     std::shared_ptr<Program> m_program;
     Breakpoints m_breakpoints;
     Target m_target;

@@ -25,6 +25,12 @@ struct Target {
     ValueId tensor = noValue;
     /// In place of the model's own class names.
     std::optional<Labels> labels;
+
+    /// Whether none of them is set.
+    bool isDefault() const
+    {
+        return !objective && seeds.empty() && expected.empty() && label.empty() && !ofClass && cells.empty() && tensor == noValue;
+    }
 };
 
 /// The run must have finished. `loss` is the model's own, or noValue.

@@ -112,7 +112,7 @@ bool isWorkspaceFile(const std::filesystem::path& file)
 
 Workspace parseWorkspace(std::span<const std::byte> bytes, const std::filesystem::path& folder)
 {
-    const auto json = JsonFields::parse(bytes, workspaceFormat, Workspace::version);
+    const auto json = JsonFields::parse(bytes, workspaceFormat, Workspace::latestVersion);
     const auto view = json.object("view");
     Workspace workspace{.model = foundPath(json.text("model"), folder),
         .shapes = json.texts("shapes"),
@@ -124,7 +124,9 @@ Workspace parseWorkspace(std::span<const std::byte> bytes, const std::filesystem
         .x = view.number("x"),
         .y = view.number("y"),
         .zoom = view.number("zoom"),
-        .run = json.flag("run")};
+        .run = json.flag("run"),
+        .backward = json.flag("backward"),
+        .version = static_cast<int>(json.integer("version"))};
     if (const auto name = json.text("precision"); !name.empty())
         workspace.precision = precisionNamed(name);
     if (workspace.model.empty())
@@ -150,11 +152,11 @@ Workspace readWorkspace(const std::filesystem::path& file)
 std::string workspaceText(const Workspace& workspace, const std::filesystem::path& folder)
 {
     const auto none = nlohmann::json::array();
-    nlohmann::json json{{"format", workspaceFormat}, {"version", Workspace::version},
+    nlohmann::json json{{"format", workspaceFormat}, {"version", Workspace::latestVersion},
         {"model", storedPath(workspace.model, folder)}, {"shapes", workspace.shapes},
         {"labels", storedPath(workspace.labels, folder)}, {"inputs", none}, {"changes", none},
         {"breakpoints", workspace.view.breakpoints}, {"condition", workspace.view.condition}, {"watches", none},
-        {"run", workspace.run}, {"precision", workspace.precision ? nameOf(*workspace.precision) : ""}};
+        {"run", workspace.run}, {"backward", workspace.backward}, {"precision", workspace.precision ? nameOf(*workspace.precision) : ""}};
     json["view"] = {{"selection", workspace.view.selection}, {"tab", workspace.tab}, {"colour", workspace.metric},
         {"x", workspace.x}, {"y", workspace.y}, {"zoom", workspace.zoom}};
     if (workspace.view.expanded)

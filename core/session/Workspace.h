@@ -17,7 +17,8 @@ struct WatchedTensor {
 
 /// A model with all that a person has set up around it. Paths are absolute here, and relative in the file.
 struct Workspace {
-    static constexpr int version = 1;
+    /// In version 1, a PyTorch model's layers and tensors have the names of its conversion to ONNX.
+    static constexpr int latestVersion = 2;
 
     std::filesystem::path model;
     std::vector<std::string> shapes; ///< as for --shape, which a TorchScript file needs to be converted
@@ -33,6 +34,8 @@ struct Workspace {
     double zoom = 0; ///< 0 leaves the camera alone
     bool run = false;
     std::optional<Precision> precision;
+    bool backward = false; ///< whether the backward pass is to run too
+    int version = latestVersion;
 };
 
 /// By its extension, .tensorscope.
@@ -43,6 +46,9 @@ Workspace parseWorkspace(std::span<const std::byte> bytes, const std::filesystem
 /// Replaces the file in one step.
 void writeWorkspace(const std::filesystem::path& file, const Workspace& workspace);
 std::string workspaceText(const Workspace& workspace, const std::filesystem::path& folder);
+
+/// A workspace of an earlier version with the names that its model has today.
+Workspace migrated(Workspace workspace, const ModelFile& file);
 
 /// A workspace's inputs and changes, fitted to its model.
 struct FittedWorkspace {

@@ -48,10 +48,14 @@ std::optional<Shape> looseShape(const Layer& layer, Run& single, Run& both, std:
     const auto from = single.tensor(layer.inputs[0]);
     const auto to = single.tensor(layer.outputs[0]);
     const auto doubled = both.tensor(layer.inputs[0]);
-    if (!from || !to || !doubled || !both.tensor(layer.inputs[1]))
+    const auto statedIn = [&](Run& run) {
+        const auto given = layer.inputs.size() > 1 ? run.tensor(layer.inputs[1]) : Tensor();
+        return given ? given.toData().toIntegers()
+                     : attributeIn<Shape>(layer.attributes, traitsOf(layer).shapeAttribute).value_or(Shape());
+    };
+    if (!from || !to || !doubled)
         return {};
-    const auto stated = single.tensor(layer.inputs[1]).toData().toIntegers();
-    if (stated != both.tensor(layer.inputs[1]).toData().toIntegers() || stated.empty() || stated[0] <= 0)
+    if (const auto stated = statedIn(single); stated != statedIn(both) || stated.empty() || stated[0] <= 0)
         return {};
     const auto axis = batchAxisAfter(from.shape(), doubled.shape(), to.shape(), batch);
     if (!axis)
@@ -144,6 +148,8 @@ struct BatchTrial {
             if (const auto& layer = graph.layer(id); traitsOf(layer).takesShape && layer.reads().size() == 2
                 && layer.inputs.size() == 2 && layer.outputs.size() == 1 && layer.outputs[0] != noValue)
                 spareShapes[id] = addValue(graph, layer.name + "/shape");
+            else if (!traitsOf(layer).shapeAttribute.empty() && layer.reads().size() == 1 && layer.inputs.size() == 1)
+                spareShapes[id] = noValue;
         }
         auto single = start(model, examples[0], true);
         single.advance();
@@ -152,7 +158,10 @@ struct BatchTrial {
             const auto spare = spareShapes.find(both.next());
             auto& layer = graph.layers[both.next()];
             dropStatesOfZeros(layer, both);
-            if (const auto shape = spare == spareShapes.end() ? std::nullopt : looseShape(layer, single, both, batch)) {
+            const auto shape = spare == spareShapes.end() ? std::nullopt : looseShape(layer, single, both, batch);
+            if (shape && spare->second == noValue) {
+                layer.attributes[std::string(traitsOf(layer).shapeAttribute)] = *shape;
+            } else if (shape) {
                 graph.values[spare->second].constant = constantOf(Data::of(*shape));
                 layer.inputs[1] = spare->second;
             }

@@ -78,9 +78,9 @@ std::vector<std::string> moduleOf(const Layer& layer)
     return scope;
 }
 
-std::optional<std::set<std::string>> statedParameters(const Model& model)
+std::optional<std::set<std::string>> namesUnder(const Model& model, const char* key)
 {
-    const auto found = model.metadata.find(parametersKey);
+    const auto found = model.metadata.find(key);
     if (found == model.metadata.end())
         return {};
     std::set<std::string> names;
@@ -165,7 +165,8 @@ void untangleWeights(Model& model)
 std::vector<Parameter> parametersOf(const Model& model)
 {
     const auto& graph = model.graph;
-    const auto stated = statedParameters(model);
+    const auto stated = namesUnder(model, parametersKey);
+    const auto frozen = namesUnder(model, frozenKey).value_or(std::set<std::string>());
     // Most exporters store weights apart and literals in Constant layers, but some have only the latter.
     const bool storesWeightsApart = std::ranges::any_of(
         graph.values, [](const Value& value) { return isFloatingArray(value) && value.producer == noLayer; });
@@ -201,7 +202,7 @@ std::vector<Parameter> parametersOf(const Model& model)
                 runs ? Parameter::Role::Statistic : Parameter::Role::Weight});
             const bool isGuessed = !stated && !kinds.contains(value.name);
             parameters.back().frozen = parameters.back().frozenByModel = !runs
-                && (anyUse(graph, layer, slot, isMarkedFrozen) || (isGuessed && looksLikeBuffer(graph, layer, slot)));
+                && (frozen.contains(value.name) || anyUse(graph, layer, slot, isMarkedFrozen) || (isGuessed && looksLikeBuffer(graph, layer, slot)));
         }
     }
     return parameters;

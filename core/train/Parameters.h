@@ -4,9 +4,6 @@
 
 namespace tensorscope {
 
-/// The key in a model's metadata whose value, if it is there, names the learnt weights, one a line.
-constexpr auto parametersKey = "tensorscope.parameters";
-
 /// A stored array that training changes.
 struct Parameter {
     enum class Role : std::uint8_t { Weight, Statistic };

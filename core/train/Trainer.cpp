@@ -14,9 +14,6 @@
 namespace tensorscope {
 namespace {
 
-/// The key in a model's metadata whose value names the dropout that its conversion could not keep.
-constexpr auto lostDropoutKey = "tensorscope.lost_dropout";
-
 Model untangled(Model model)
 {
     untangleWeights(model);
@@ -116,9 +113,9 @@ Trainer::Stage& Trainer::stage(Mode mode)
 {
     auto& stage = m_stages[mode];
     if (!stage.program) {
-        if (const auto lost = m_given.metadata.find(lostDropoutKey);
+        if (const auto lost = m_given.metadata.find(lostInTrainingKey);
             lost != m_given.metadata.end() && mode == Mode::Train) {
-            fail("{}: its conversion could not keep {}; trace or export it in train mode, or train it in eval mode",
+            fail("{}: its graph lacks {}; train it in eval mode",
                 m_given.name, lost->second);
         }
         stage.model = std::make_shared<Model>(m_batched);

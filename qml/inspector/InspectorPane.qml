@@ -83,6 +83,11 @@ Rectangle {
             objectName: "subtitle"
             text: showsStep ? Workbench.card.position : pane.inspector.subtitle
         }
+        SourceLines {
+            Layout.fillWidth: true
+            rows: pane.height > 760 * Theme.scale ? 5 : 3
+            visible: Workbench.source.place !== ""
+        }
         TargetButton {
             Layout.fillWidth: true
             files: pane.actions.files

@@ -85,9 +85,11 @@ QList<ProblemRow> ProblemList::items() const
     for (const auto& problem : m_problems) {
         const auto& outline = *m_setup.analysis->outline;
         const auto entry = entryOf(problem);
-        list.push_back({toQt(nameOf(problem.severity)),
-            toQt(entry == noEntry ? m_setup.analysis->graph().value(problem.value).name : outline.path(entry)),
-            toQt(problem.title), toQt(problem.detail)});
+        const auto& graph = m_setup.analysis->graph();
+        auto place = entry == noEntry ? graph.value(problem.value).name : outline.path(entry);
+        if (const auto layer = problem.layerIn(graph); layer != noLayer && graph.layer(layer).source.file)
+            place += " · " + graph.layer(layer).source.text();
+        list.push_back({toQt(nameOf(problem.severity)), toQt(place), toQt(problem.title), toQt(problem.detail)});
     }
     return list;
 }

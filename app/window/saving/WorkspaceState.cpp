@@ -42,7 +42,7 @@ WorkspaceState::WorkspaceState(const Collaborators& collaborators, Revisions& re
 
 bool WorkspaceState::isPossible() const
 {
-    return m_revisions.isAvailable() && !m_revisions.isVisiting() && !m_document.opening().recording;
+    return m_revisions.isAvailable() && !m_revisions.isVisiting() && !m_document.opening().isUnpacked;
 }
 
 QString WorkspaceState::suggestion() const
@@ -55,13 +55,14 @@ void WorkspaceState::leave(const Opening& next)
 {
     m_isAway = !m_document.opening().source;
     // Revisions carries the view from one state of the model to the next.
-    if (!m_isAway && !next.source)
+    m_isRerun = next.revises && next.source != m_document.opening().source;
+    if (!m_isAway && (!next.source || m_isRerun))
         m_left = {m_document.opening().source, captureView(), m_view.topLeft(), m_zoom};
 }
 
 void WorkspaceState::comeBack()
 {
-    if (!m_isAway || !m_document.opening().source || m_document.opening().source != m_left.source.lock())
+    if (!m_isRerun && (!m_isAway || !m_document.opening().source || m_document.opening().source != m_left.source.lock()))
         return;
     restoreView(m_left.view);
     m_camera = {m_left.corner, m_left.zoom};

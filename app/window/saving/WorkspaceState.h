@@ -55,6 +55,7 @@ private:
     WatchList& m_watches;
     std::weak_ptr<const Workspace> m_restored;
     Left m_left;
+    bool m_isRerun = false; ///< whether the model is what a Python file gave after it was saved again
     bool m_isAway = false;
     QRectF m_view;
     double m_zoom = 1;

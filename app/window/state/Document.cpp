@@ -37,7 +37,9 @@ std::shared_ptr<const Analysis> analyseFile(Opening& opening, const Analyser& an
     opening.shapes = opened.shapes;
     opening.misfits = opened.misfits;
     opening.run = !opened.recording && (opening.run || (opened.workspace && opened.workspace->run));
-    if (opened.recording || !opening.choices)
+    opening.backward = opening.backward || (opened.workspace && opened.workspace->backward);
+    opening.isUnpacked = opened.unpacked != nullptr;
+    if (opened.unpacked || !opening.choices)
         opening.choices = opened.choices;
     return opened.edits.changes.empty() ? std::make_shared<const Analysis>(analyser(opened.edits.model))
                                         : analyser(std::move(opened.edits));
@@ -96,7 +98,7 @@ void Document::read(const Opening& opening)
     };
     Q_EMIT requested();
     m_reading = QFileInfo(opening.file).fileName();
-    m_jobs.replace({Jobs::Lane::Files, this, (opening.trusted ? "Converting " : "Opening ") + m_reading}, work,
+    m_jobs.replace({Jobs::Lane::Files, this, (isPythonFile(toPath(opening.file)) ? "Running " : opening.trusted ? "Capturing " : "Opening ") + m_reading}, work,
         [this, opening](const Outcome& outcome) {
             if (outcome.obstacle)
                 return askAbout(m_question, outcome.obstacle, opening, [this](const Opening& next) { read(next); });
@@ -119,9 +121,9 @@ void Document::openSample(int index)
 
 void Document::reload()
 {
-    // The trust was in other bytes.
+    // The trust was in other bytes, unless they are a program that its author is working on.
     auto opening = m_opened;
-    opening.trusted = false;
+    opening.trusted = opening.revises = opening.trusted && isPythonFile(toPath(opening.file));
     open(opening);
 }
 
@@ -183,8 +185,10 @@ QString Document::warning() const
         return {};
     if (holdsOnlyWeights(*m_analysis->model))
         return toQt(fmt::format("{} {}.", m_analysis->model->name, m_analysis->model->format->whyItCannotRun));
+    const auto& metadata = m_analysis->model->metadata;
+    const auto caveat = metadata.contains(caveatKey) ? metadata.at(caveatKey) : "";
     if (const auto& failures = m_analysis->inferred.record.failures; m_analysis->inferred.unsupported.empty())
-        return failures.empty() ? QString() : toQt("A run would stop at " + failures.front().message);
+        return toQt(failures.empty() ? caveat : "A run would stop at " + failures.front().message);
     return toQt(fmt::format("Tensorscope cannot compute {}. Every layer that does not depend on {} still runs.",
         fmt::join(m_analysis->inferred.unsupported, ", "),
         m_analysis->inferred.unsupported.size() == 1 ? "it" : "them"));

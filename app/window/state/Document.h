@@ -28,6 +28,7 @@ struct Opening {
     std::shared_ptr<const Workspace> workspace;
     std::shared_ptr<const Recording> recording;
     std::vector<std::string> misfits;
+    bool isUnpacked = false; ///< whether its files are temporary, and last as long as `workspace` does
 };
 
 /// The open model. One that fails to open leaves the one before it in place.

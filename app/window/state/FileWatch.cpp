@@ -6,7 +6,7 @@
 
 namespace tensorscope {
 
-FileWatch::FileWatch(const Document& document)
+FileWatch::FileWatch(Document& document)
 {
     const auto forget = [this] {
         if (!m_watcher.files().isEmpty())
@@ -20,10 +20,23 @@ FileWatch::FileWatch(const Document& document)
         if (!source || std::exchange(m_source, source).lock() == source)
             return;
         forget();
-        if (source->source && !source->source->path().empty())
+        if (const auto& file = document.opening().file; document.opening().isUnpacked)
+            m_watcher.addPath(file);
+        else if (source->source && !source->source->path().empty())
             m_watcher.addPath(fromPath(source->source->path()));
     });
+    constexpr int settlingMilliseconds = 100;
+    m_settling.setSingleShot(true);
+    connect(&m_settling, &QTimer::timeout, this, [this, &document] {
+        if (const auto& file = document.opening().file; isPythonFile(toPath(file))) {
+            // An editor that renames a new file over the old one has ended the watch.
+            m_watcher.addPath(file);
+            document.reload();
+        }
+    });
     connect(&m_watcher, &QFileSystemWatcher::fileChanged, this, [this](const QString& file) {
+        if (isPythonFile(toPath(file)))
+            return m_settling.start(settlingMilliseconds);
         m_notice = QFileInfo(file).fileName() + " has changed on the disk since it was opened.";
         Q_EMIT changed();
     });

@@ -1,5 +1,6 @@
 #include "core/formats/Files.h"
 #include "core/formats/Format.h"
+#include "core/formats/onnx/Lowering.h"
 #include "core/formats/onnx/OnnxPatch.h"
 #include "core/formats/onnx/OnnxReader.h"
 #include "core/formats/onnx/OnnxWriter.h"
@@ -8,10 +9,11 @@ namespace tensorscope {
 namespace {
 
 void saveAsOnnx(
-    const ModelFile& original, const Model& edited, const Destination& target, const SaveOptions& /*options*/)
+    const ModelFile& original, const Model& edited, const Destination& target, const SaveOptions& options)
 {
     if (!original.onnx)
-        return writeOnnx(target, edited);
+        return writeOnnx(
+            target, naming(target.path().string() + ": cannot write it", [&] { return inOnnxLayers(edited, options.shapes); }));
     const bool isBeside = isSameFile(original.onnx->path().parent_path(), absolute(target.path()).parent_path());
     writeFile(target, naming(target.path().string() + ": cannot write it", [&] {
         return patchOnnx(original.onnx, edited, isBeside);

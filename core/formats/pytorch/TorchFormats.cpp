@@ -1,8 +1,8 @@
-#include "core/formats/Archive.h"
-#include "core/formats/Format.h"
-#include "core/formats/Safetensors.h"
+#include "core/formats/Files.h"
 #include "core/formats/Weights.h"
-#include "core/formats/onnx/OnnxReader.h"
+#include "core/formats/pytorch/Checkpoint.h"
+#include "core/formats/pytorch/ExportedProgram.h"
+#include "core/formats/pytorch/ProgramFiles.h"
 
 namespace tensorscope {
 namespace {
@@ -24,18 +24,41 @@ bool isCheckpoint(const Source& source)
         || (start.starts_with('\x80') && start.find("\x8A\x0A\x6C\xFC\x9C\x46") != std::string::npos);
 }
 
-Model readThroughOnnx(ModelFile& file, const OpenOptions& options)
+void writeWithWeights(
+    const ModelFile& original, const Model& edited, const Destination& target, const SaveOptions& /*options*/)
 {
-    file.onnx = options.platform->convertPyTorch(file, options);
-    auto model = readOnnx(file.onnx);
-    model.name = file.source->fileName();
-    return model;
+    pytorch::saveWithWeights(original, edited, target);
 }
 
-void writeThroughPython(
-    const ModelFile& original, const Model& edited, const Destination& target, const SaveOptions& options)
+std::vector<Value> valuesOfStored(const std::vector<pytorch::StoredTensor>& tensors)
 {
-    options.platform->writePyTorch(original, edited, target, options.progress);
+    std::vector<Value> values;
+    for (const auto& tensor : tensors)
+        values.push_back(tensor.asValue());
+    return values;
+}
+
+std::vector<Value> pickledState(const std::shared_ptr<const Source>& source)
+{
+    return naming(source->name(), [&] { return valuesOfStored(pytorch::readCheckpoint(source).state); });
+}
+
+std::vector<Value> exportedState(const std::shared_ptr<const Source>& source)
+{
+    ModelFile file{.source = source, .program = source};
+    // This says what is wrong with a damaged file.
+    pytorch::readProgram(file);
+    return naming(source->name(), [&] { return valuesOfStored(pytorch::ProgramFiles(source).weights()); });
+}
+
+Model readAsWeights(ModelFile& file, const OpenOptions& /*options*/)
+{
+    auto weights = naming(file.source->name(), [&] {
+        auto checkpoint = pytorch::readCheckpoint(file.source);
+        std::ranges::move(checkpoint.others, std::back_inserter(checkpoint.state));
+        return valuesOfStored(checkpoint.state);
+    });
+    return modelOfWeights(std::move(weights), file.source->fileName(), *file.format);
 }
 
 std::vector<std::uint64_t> tensorSizesIn(const Source& source)
@@ -58,9 +81,13 @@ const Format& exportedProgramFormat()
         .extensions = {".pt2", ".pth"},
         .holds = Format::Holds::FixedGraph,
         .probe = isExportedProgram,
-        .read = readThroughOnnx,
-        .write = writeThroughPython,
-        .fingerprint = tensorSizesIn};
+        .read =
+            [](ModelFile& file, const OpenOptions&) {
+                file.program = file.source;
+                return pytorch::readProgram(file);
+            },
+        .write = writeWithWeights,
+        .stateDict = exportedState};
     return format;
 }
 
@@ -70,25 +97,26 @@ const Format& torchScriptFormat()
         .extensions = {".pt", ".pth"},
         .holds = Format::Holds::FixedGraph,
         .probe = [](const Source& source) { return ArchiveListing(source).has("/constants.pkl"); },
-        .read = readThroughOnnx,
-        .write = writeThroughPython,
+        .read =
+            [](ModelFile& file, const OpenOptions& options) {
+                file.program = options.platform->captureTorchScript(*file.source, options);
+                return pytorch::readProgram(file);
+            },
+        .write = writeWithWeights,
         .fingerprint = tensorSizesIn,
+        .stateDict = pickledState,
         .statesInputs = false};
     return format;
 }
 
 const Format& checkpointFormat()
 {
-    constexpr auto read = [](ModelFile& file, const OpenOptions& options) {
-        return modelOfWeights(
-            openSafetensors(options.platform->convertPyTorch(file, options)), file.source->fileName(), *file.format);
-    };
     static const Format format{.name = "state_dict",
         .extensions = {".pt", ".pth", ".ckpt"},
         .holds = Format::Holds::Weights,
         .probe = isCheckpoint,
-        .read = read,
-        .fingerprint = tensorSizesIn,
+        .read = readAsWeights,
+        .stateDict = pickledState,
         .whyItCannotRun =
             "is a state_dict or another checkpoint: weights without the code that uses them, so it cannot run; "
             "save the model with torch.export.save or as TorchScript, or open one and load these weights into it"};

@@ -43,7 +43,6 @@ const Format& tfjsFormat()
         .companions = shardsAndClassFiles,
         .fileIn = tfjsFileOf,
         .fileToWrite = tfjsTargetOf,
-        .hasOnnxLayers = false,
         .givesRowsFirst = true};
     return format;
 }

@@ -12,19 +12,10 @@ Window statedPoolWindow(const Call& call)
     return paddedWindow(call, call.required<Integers>("kernel_shape"));
 }
 
-/// With ceil_mode, padded so that a last window that only partly fits counts, if it starts in the input.
 Window poolWindow(const Call& call)
 {
-    auto window = statedPoolWindow(call);
-    for (std::size_t axis = 0; axis < window.size.size() && call.attribute("ceil_mode", false); ++axis) {
-        const auto end = window.padBefore[axis] + call.input(0).shape()[axis + 2];
-        const auto stride = window.strides[axis];
-        const auto room = end + window.padAfter[axis] - extent(window, axis);
-        auto lastStart = (room + stride - 1) / stride * stride;
-        lastStart -= lastStart >= end ? stride : 0;
-        window.padAfter[axis] = std::max<std::int64_t>(lastStart + extent(window, axis) - end, 0);
-    }
-    return window;
+    const auto window = statedPoolWindow(call);
+    return call.attribute("ceil_mode", false) ? withCeiling(window, call.input(0).shape()) : window;
 }
 
 Axes spatialAxes(const Tensor& x)
@@ -61,23 +52,8 @@ Results maxPool(const Call& call)
 Tensor averagePool(const Call& call)
 {
     const auto x = widened(call.input(0));
-    auto window = poolWindow(call);
-    const auto sums = pool(PoolOp::Sum, x, window);
-
-    // The divisor is the same pool over ones, which cover the stated padding if that counts.
-    const auto stated = statedPoolWindow(call);
-    auto counted = x.shape();
-    counted[0] = counted[1] = 1;
-    for (std::size_t axis = 0; axis < window.size.size() && call.attribute("count_include_pad", false); ++axis) {
-        const auto after = std::min(stated.padAfter[axis], window.padAfter[axis]);
-        counted[axis + 2] += std::exchange(window.padBefore[axis], 0) + after;
-        window.padAfter[axis] -= after;
-    }
-    const Shape none(window.size.size());
-    if (window.padBefore == none && window.padAfter == none)
-        return cast(sums / static_cast<double>(elementCount(window.size)), call.input(0).dtype());
-    const auto counts = pool(PoolOp::Sum, full(counted, 1, sums.dtype(), call.backend()), window);
-    return cast(sums / maximum(counts, 1), call.input(0).dtype());
+    return cast(meanOverWindows(x, statedPoolWindow(call), poolWindow(call), call.attribute("count_include_pad", false)),
+        call.input(0).dtype());
 }
 
 template <typename Sum>

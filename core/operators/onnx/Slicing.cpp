@@ -1,3 +1,5 @@
+#include "core/operators/onnx/Slicing.h"
+
 #include "core/operators/onnx/Arguments.h"
 #include "core/operators/onnx/Families.h"
 #include "core/tensor/Splitting.h"
@@ -35,20 +37,6 @@ Results split(const Call& call)
     return splitInto(x, axis, sizes);
 }
 
-Tensor sliceAxis(const Tensor& x, std::int64_t axis, std::int64_t start, std::int64_t end, std::int64_t step)
-{
-    const auto size = x.size(axis);
-    if (step == 0)
-        fail("a step cannot be 0");
-    if (size == 0)
-        return x;
-    step = std::clamp(step, -size, size);
-    const auto last = step > 0 ? size : size - 1;
-    start = std::clamp<std::int64_t>(start < 0 ? start + size : start, 0, last);
-    end = std::clamp<std::int64_t>(end < 0 ? end + size : end, step > 0 ? 0 : -1, last);
-    return narrow(x, axis, start, std::max<std::int64_t>((end - start + step + (step > 0 ? -1 : 1)) / step, 0), step);
-}
-
 /// The axes that are given, or else the first so many.
 Axes axesOrFirst(Axes axes, std::size_t count, std::size_t rank)
 {
@@ -71,26 +59,6 @@ Tensor sliced(const Call& call)
     for (std::size_t i = 0; i < axes.size(); ++i)
         x = sliceAxis(x, axes[i], starts[i], ends[i], steps[i]);
     return x;
-}
-
-/// Pads one axis with its own elements.
-Tensor extend(const Tensor& x, std::int64_t axis, std::int64_t before, std::int64_t after, std::string_view mode)
-{
-    const auto size = x.size(axis);
-    if (size == 0 || before > maximumElements || after > maximumElements)
-        fail("cannot pad axis {} of {} by {} and {} of its own elements", axis, shapeText(x.shape()), before, after);
-    const auto exactly = [](std::int64_t number) { return static_cast<double>(number); };
-    auto places = arange(before + size + after, DType::Int64, x.backend()) - exactly(before);
-    if (mode == "edge" || size == 1) {
-        places = clip(places, 0, exactly(size - 1));
-    } else if (mode == "wrap") {
-        places = binary(BinaryOp::Modulo, places, exactly(size));
-    } else {
-        const auto period = exactly(2 * size - 2);
-        places = binary(BinaryOp::Modulo, places, period);
-        places = minimum(places, period - places);
-    }
-    return take(x, places, axis);
 }
 
 Tensor padded(const Call& call)
@@ -142,6 +110,39 @@ Tensor centerCropPad(const Call& call)
 }
 
 } // namespace
+
+Tensor sliceAxis(const Tensor& x, std::int64_t axis, std::int64_t start, std::int64_t end, std::int64_t step)
+{
+    const auto size = x.size(axis);
+    if (step == 0)
+        fail("a step cannot be 0");
+    if (size == 0)
+        return x;
+    step = std::clamp(step, -size, size);
+    const auto last = step > 0 ? size : size - 1;
+    start = std::clamp<std::int64_t>(start < 0 ? start + size : start, 0, last);
+    end = std::clamp<std::int64_t>(end < 0 ? end + size : end, step > 0 ? 0 : -1, last);
+    return narrow(x, axis, start, std::max<std::int64_t>((end - start + step + (step > 0 ? -1 : 1)) / step, 0), step);
+}
+
+Tensor extend(const Tensor& x, std::int64_t axis, std::int64_t before, std::int64_t after, std::string_view mode)
+{
+    const auto size = x.size(axis);
+    if (size == 0 || before > maximumElements || after > maximumElements)
+        fail("cannot pad axis {} of {} by {} and {} of its own elements", axis, shapeText(x.shape()), before, after);
+    const auto exactly = [](std::int64_t number) { return static_cast<double>(number); };
+    auto places = arange(before + size + after, DType::Int64, x.backend()) - exactly(before);
+    if (mode == "edge" || size == 1) {
+        places = clip(places, 0, exactly(size - 1));
+    } else if (mode == "wrap") {
+        places = binary(BinaryOp::Modulo, places, exactly(size));
+    } else {
+        const auto period = exactly(2 * size - 2);
+        places = binary(BinaryOp::Modulo, places, period);
+        places = minimum(places, period - places);
+    }
+    return take(x, places, axis);
+}
 
 void addSlicing(Table& table)
 {

@@ -83,6 +83,36 @@ Shape windowCounts(const Window& window, const Shape& sizes)
     return counts;
 }
 
+Window withCeiling(Window window, const Shape& input)
+{
+    for (std::size_t axis = 0; axis < window.size.size(); ++axis) {
+        const auto end = window.padBefore[axis] + input[axis + 2];
+        const auto stride = window.strides[axis];
+        const auto room = end + window.padAfter[axis] - extent(window, axis);
+        auto lastStart = (room + stride - 1) / stride * stride;
+        lastStart -= lastStart >= end ? stride : 0;
+        window.padAfter[axis] = std::max<std::int64_t>(lastStart + extent(window, axis) - end, 0);
+    }
+    return window;
+}
+
+Tensor meanOverWindows(const Tensor& x, const Window& stated, Window window, bool countsPadding)
+{
+    const auto sums = pool(PoolOp::Sum, x, window);
+    // The divisor is the same pool over ones, which cover the stated padding if that counts.
+    auto counted = x.shape();
+    counted[0] = counted[1] = 1;
+    for (std::size_t axis = 0; axis < window.size.size() && countsPadding; ++axis) {
+        const auto after = std::min(stated.padAfter[axis], window.padAfter[axis]);
+        counted[axis + 2] += std::exchange(window.padBefore[axis], 0) + after;
+        window.padAfter[axis] -= after;
+    }
+    const Shape none(window.size.size());
+    if (window.padBefore == none && window.padAfter == none)
+        return sums / static_cast<double>(elementCount(window.size));
+    return sums / maximum(pool(PoolOp::Sum, full(counted, 1, sums.dtype(), x.backend()), window), 1);
+}
+
 Tensor tapPositions(const Window& window, const Shape& counts, std::size_t axis, Backend& backend)
 {
     const auto along = [&](const Shape& sizes, std::int64_t step) {

@@ -19,6 +19,10 @@ std::string autoPad(const Call& call);
 std::int64_t extent(const Window& window, std::size_t axis);
 /// How many times it fits along each of these spatial sizes. Fails if that is not even once.
 Shape windowCounts(const Window& window, const Shape& sizes);
+/// Padded so that a last window that only partly fits an input counts, if it starts in the input.
+Window withCeiling(Window window, const Shape& input);
+/// An average pool. `window` is the `stated` one, or that with its ceiling, whose further padding never counts.
+Tensor meanOverWindows(const Tensor& x, const Window& stated, Window window, bool countsPadding);
 /// The int64 position along one axis of every tap of every window, as [taps, windows].
 Tensor tapPositions(const Window& window, const Shape& counts, std::size_t axis, Backend& backend);
 

@@ -2,6 +2,7 @@
 
 #include "core/operators/Table.h"
 #include "core/operators/onnx/Arguments.h"
+#include "core/operators/onnx/OnnxRule.h"
 #include "core/tensor/Operations.h"
 
 namespace tensorscope::tensorflow {
@@ -18,23 +19,11 @@ using onnx::inputsBetween;
 using onnx::integerInput;
 using onnx::Integers;
 using onnx::numberInput;
+using onnx::OnnxRule;
 using onnx::sizesBetween;
 using onnx::widened;
 
 using tensorscope::Attributes;
-
-/// An ONNX operator, for one of another vocabulary that does the same under other names.
-class OnnxRule {
-public:
-    OnnxRule(const Registry& registry, const std::string& op);
-
-    /// Computes on the backend of `call`.
-    Results operator()(const Call& call, const std::vector<Tensor>& inputs, Attributes attributes = {}) const;
-
-private:
-    Layer m_layer;
-    Compute m_compute;
-};
 
 /// Enters operators under the vocabulary "tensorflow".
 ///

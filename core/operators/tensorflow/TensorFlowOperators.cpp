@@ -7,8 +7,6 @@ namespace tensorscope {
 namespace tensorflow {
 namespace {
 
-constexpr int borrowedOpset = 21;
-
 void applyDataFormat(const Layer& layer, Traits& traits)
 {
     traits.channelsLast = !attributeIn<std::string>(layer.attributes, "data_format").value_or("").starts_with("NC");
@@ -31,23 +29,6 @@ Results unlessUntaken(const Call& call, const Compute& compute)
 }
 
 } // namespace
-
-OnnxRule::OnnxRule(const Registry& registry, const std::string& op)
-    : m_layer{.vocabulary = "onnx", .op = op, .version = borrowedOpset, .outputs = {0}}
-{
-    const auto* entry = registry.find(m_layer);
-    if (entry == nullptr)
-        fail("the registry lacks ONNX's {}", op);
-    m_compute = entry->compute;
-}
-
-Results OnnxRule::operator()(const Call& call, const std::vector<Tensor>& inputs, Attributes attributes) const
-{
-    auto layer = m_layer;
-    layer.name = call.layer().name;
-    layer.attributes = std::move(attributes);
-    return m_compute(Call(layer, inputs, call.backend(), {}, call.stream()));
-}
 
 Table::Table(Registry& registry) : OperatorTable(registry, "tensorflow", applyDataFormat) {}
 

@@ -1,11 +1,12 @@
-"""Chooses the example inputs with which a TorchScript model is converted."""
+"""Chooses the example inputs with which a TorchScript model is captured."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
-from reports import RefusalError
+
+from tensorscope.reports import RefusalError
 
 
 @dataclass(frozen=True)

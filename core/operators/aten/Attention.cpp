@@ -1,0 +1,74 @@
+#include "core/operators/aten/Conventions.h"
+#include "core/operators/aten/Families.h"
+
+#include <cmath>
+
+namespace tensorscope::aten {
+namespace {
+
+/// Keys or values with each head repeated for the queries that share it.
+Tensor forEveryHead(const Tensor& x, std::int64_t heads)
+{
+    if (x.size(-3) == heads)
+        return x;
+    if (x.size(-3) == 0 || heads % x.size(-3) != 0)
+        fail("{} heads of queries cannot share those of {}", heads, shapeText(x.shape()));
+    const auto apart = unsqueeze(x, {-3});
+    auto repeated = apart.shape();
+    repeated.end()[-3] = heads / x.size(-3);
+    auto shape = x.shape();
+    shape.end()[-3] = heads;
+    return reshape(broadcastTo(apart, repeated), shape);
+}
+
+/// What is added to the scores; empty for nothing.
+Tensor biasOf(const Arguments& a, const Tensor& scores)
+{
+    const auto hiding = [&](const Tensor& isSeen) { return where(isSeen, full({}, 0, scores.dtype(), a.backend()), -HUGE_VAL); };
+    auto bias = a.optionalTensor("attn_mask");
+    if (bias && bias.dtype() == DType::Bool)
+        bias = hiding(bias);
+    if (!a.flag("is_causal"))
+        return bias;
+    const auto future = hiding(lessEqual(positionsAlong(scores, -1), positionsAlong(scores, -2)));
+    return bias ? bias + future : future;
+}
+
+Tensor attended(const Arguments& a)
+{
+    const auto queries = a.tensor("query");
+    auto keys = a.tensor("key");
+    auto values = a.tensor("value");
+    if (a.flag("enable_gqa")) {
+        keys = forEveryHead(keys, queries.size(-3));
+        values = forEveryHead(values, queries.size(-3));
+    }
+    const auto scale = a.number("scale", 1 / std::sqrt(static_cast<double>(queries.size(-1))));
+    const auto scores = matmul(queries * scale, transpose(keys));
+    const auto bias = biasOf(a, scores);
+    Tensor weights;
+    if (a.has("attn_mask")) {
+        // A query that may see no key gives zeros, where a softmax would give NaN.
+        const auto isBlind = equal(reduce(ReduceOp::Maximum, withAnAxis(bias).detached(), {-1}, true), -HUGE_VAL);
+        weights = softmax(scores + where(isBlind, 0, bias), -1) * cast(negated(isBlind), scores.dtype());
+    } else {
+        weights = softmax(bias ? scores + bias : scores, -1);
+    }
+    if (const auto p = a.number("dropout_p", 0); p != 0 && a.flag("train", true))
+        weights = weights * dropoutFactors(a, weights.shape(), p, weights.dtype());
+    return matmul(weights, values);
+}
+
+} // namespace
+
+void addAttention(Table& table)
+{
+    table.add("scaled_dot_product_attention(query key value attn_mask dropout_p is_causal scale enable_gqa train kept)",
+        roundedOnce(attended),
+        {.kind = OpKind::Attention, .formula = &formulas::attention, .refine = [](const Layer& layer, Traits& traits) {
+             traits.draws = numberIn(layer, "dropout_p") != 0;
+             traits.enterMode = traits.draws ? setTrainFlag : nullptr;
+         }});
+}
+
+} // namespace tensorscope::aten
