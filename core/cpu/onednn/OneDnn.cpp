@@ -85,12 +85,21 @@ dnnl::primitive_desc describe(const Convolution& convolution, Role role, const S
         engine, attributes, forward, direct, x, weight, y, window.strides, gaps, window.padBefore, padAfter);
 }
 
+/// For the weight's gradient of a strided 1×1 convolution, oneDNN 2.6 gathers x into a scratchpad. It steps through that
+/// by whole vectors of channels, and so past its end where x has fewer.
+bool overrunsScratchpad(const Convolution& convolution, Role role)
+{
+    constexpr std::int64_t widestVector = 16;
+    return role == Role::Weight && elementCount(convolution.window.size) == 1
+        && elementCount(convolution.window.strides) > 1 && convolution.weight.size(1) < widestVector;
+}
+
 std::optional<Plan> planFor(const Convolution& convolution, Role role, Plans& plans, Workspace& work)
 {
     if (convolution.x.dtype() != DType::Float32 || convolution.x.size() == 0 || convolution.y.size() == 0)
         return {};
     const auto padAfter = ordinaryPadAfter(convolution);
-    if (!padAfter)
+    if (!padAfter || overrunsScratchpad(convolution, role))
         return {};
     const auto& window = convolution.window;
     Plans::Key key{static_cast<std::int64_t>(role), convolution.groups};

@@ -55,7 +55,7 @@ void applyAutocast(Layer& layer, GraphBuilder& builder)
         return value.dtype && isFloating(*value.dtype) && value.dtype != wanted && value.shape && !value.shape->empty();
     };
     // A normalisation takes weights in float32 beside an input that is not.
-    if (wanted && isFloating(*wanted) && std::ranges::any_of(layer.reads(), differs) && layer.bodyNames().empty()
+    if (layer.op != "broadcast_tensors" && wanted && isFloating(*wanted) && std::ranges::any_of(layer.reads(), differs) && layer.bodyNames().empty()
         && (wanted == DType::Float32 || !layer.op.ends_with("_norm")))
         layer.attributes["autocast"] = std::string(nameOf(*wanted));
 }
@@ -66,6 +66,19 @@ bool isBookkeeping(const Layer& layer, GraphBuilder& builder)
     return !layer.op.starts_with("_assert") && std::ranges::all_of(layer.writes(), [&](ValueId id) {
         const auto& value = builder.value(id);
         return layer.op == "overwrite" || (value.dtype && !isFloating(*value.dtype) && value.shape && value.shape->empty());
+    });
+}
+
+/// PyTorch asserts things of where a tensor lies in its memory, which say nothing of ours.
+void dropAssertionsOnMemory(std::vector<Layer>& layers)
+{
+    std::set<ValueId> ofMemory;
+    std::erase_if(layers, [&](const Layer& layer) {
+        const bool follows = layer.op == "sym_storage_offset" || layer.op == "sym_stride"
+            || std::ranges::any_of(layer.reads(), [&](ValueId id) { return ofMemory.contains(id); });
+        if (follows)
+            std::ranges::copy(layer.writes(), std::inserter(ofMemory, ofMemory.end()));
+        return follows && layer.op.starts_with("_assert");
     });
 }
 
@@ -256,7 +269,7 @@ void NodeReader::bindResults(Frame& frame, const Json& node, const Target& targe
         noteMemoryOrder(layer, metaOf(frame, *self));
     if (layer.op == "batch_norm")
         layer.attributes.try_emplace("training", "False");
-    if (frame.autocasts && layer.outputs.front() != noValue)
+    if (frame.autocasts && !target.isInPlace && layer.outputs.front() != noValue)
         applyAutocast(layer, m_builder);
     const bool writes = target.isInPlace && self != nullptr && !alwaysViews(layer.op) && layer.outputs.front() != noValue;
     if (writes)
@@ -306,6 +319,7 @@ ValueId NodeReader::addOutput(Frame& frame, const Json& argument)
 
 Graph NodeReader::finish()
 {
+    dropAssertionsOnMemory(m_layers);
     std::set<ValueId> read(m_outputs.begin(), m_outputs.end());
     std::vector<Layer*> kept;
     for (auto& layer : m_layers | std::views::reverse) {

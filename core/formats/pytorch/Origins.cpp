@@ -61,9 +61,10 @@ std::vector<Frame> framesIn(std::string_view trace)
     return frames;
 }
 
-bool isPyTorchsOwn(const Frame& frame)
+/// PyTorch's own code, or a decorator that hands its arguments on.
+bool isMachinery(const Frame& frame)
 {
-    return frame.path.starts_with("<eval_with_key")
+    return frame.path.starts_with("<eval_with_key") || frame.code.ends_with("(*args, **kwargs)")
         || mentions(replaced(frame.path, "\\", "/"),
             {"/torch/nn/", "/torch/_", "/torch/autograd/", "/torch/export/", "/torch/fx/", "/torch/utils/", "/torch/functional.py"});
 }
@@ -77,7 +78,7 @@ bool passesCustomFunction(const std::vector<Frame>& frames, std::size_t modules)
         const auto caller = i > 0 ? frames[i - 1].code : std::string_view();
         if (frames[i].function != "forward" || caller.find("forward") != std::string_view::npos)
             continue;
-        if (++entered > modules && i > 0 && !isPyTorchsOwn(frames[i]))
+        if (++entered > modules && i > 0 && !isMachinery(frames[i]))
             return true;
     }
     return false;
@@ -109,7 +110,7 @@ bool Origins::describe(Layer& layer, const Json& metadata)
     const auto frames = framesIn(trace);
     if (frames.empty())
         return false;
-    const auto own = std::find_if_not(frames.rbegin(), frames.rend(), isPyTorchsOwn);
+    const auto own = std::find_if_not(frames.rbegin(), frames.rend(), isMachinery);
     const auto& frame = own != frames.rend() ? *own : frames.back();
     if (frame.line > 0 && !frame.path.starts_with("<eval_with_key")) {
         fileAt(frame.path).lines.try_emplace(frame.line, frame.code);

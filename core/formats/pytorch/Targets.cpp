@@ -26,7 +26,7 @@ std::string usualOperator(std::string_view name)
         {"mH", "mT"}, {"ravel", "flatten"}, {"positive", "alias"}, {"resolve_conj", "alias"}, {"resolve_neg", "alias"},
         {"requires_grad", "alias"}, {"ger", "outer"}, {"linalg_matmul", "matmul"}, {"special_expit", "sigmoid"},
         {"special_erf", "erf"}, {"special_erfc", "erfc"}, {"special_expm1", "expm1"}, {"special_log1p", "log1p"},
-        {"special_logit", "logit"}, {"special_logsumexp", "logsumexp"}, {"special_softmax", "softmax"},
+        {"special_logit", "logit"}, {"special_sinc", "sinc"}, {"special_logsumexp", "logsumexp"}, {"special_softmax", "softmax"},
         {"special_log_softmax", "log_softmax"}, {"special_xlogy", "xlogy"}, {"unsafe_chunk", "chunk"},
         {"unsafe_split", "split"}, {"unsafe_split_with_sizes", "split_with_sizes"}, {"_convolution", "convolution"},
         {"_adaptive_avg_pool2d", "adaptive_avg_pool2d"}, {"_adaptive_avg_pool3d", "adaptive_avg_pool3d"},

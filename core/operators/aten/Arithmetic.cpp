@@ -94,6 +94,12 @@ Tensor hypotenuse(const Tensor& a, const Tensor& b)
         [](auto in, auto slot, const Tensor& length, const Tensor& g) { return g * (in[slot] / length); });
 }
 
+Tensor timesLogOfOnePlus(const Tensor& x, const Tensor& y)
+{
+    const auto plain = timesLog(x, y + 1);
+    return withGradientOf(where(equal(x, 0), plain, x * logOfOnePlus(y)).detached(), plain);
+}
+
 Tensor clampOf(const Arguments& a)
 {
     if (!a.has("min") && !a.has("max"))
@@ -167,6 +173,7 @@ void addArithmetic(Table& table)
     table.add("hypot(self other)", ofPair(hypotenuse, true), elementwise());
     table.add("logaddexp(self other)", ofPair(logOfSum, true), {.kind = OpKind::Elementwise, .absorbsInfinity = true});
     table.add("xlogy(self other)", ofPair(timesLog, true), elementwise());
+    table.add("special_xlog1py(self other)", ofPair(timesLogOfOnePlus, true), elementwise());
     table.add("addcmul(self tensor1 tensor2 value)", addingCombination(Multiply), elementwise());
     table.add("addcdiv(self tensor1 tensor2 value)", addingCombination(Divide), elementwise());
     table.add("lerp(self end weight)", roundedOnce(interpolated), elementwise());

@@ -11,6 +11,9 @@ DType workingType(DType dtype);
 /// The type of a function's result that is real: float32 for integers.
 DType realType(DType dtype);
 
+/// Refuses integers, for an operator that rounds them in a way of its own in PyTorch.
+const Tensor& expectFloating(const Tensor& x);
+
 Tensor isNan(const Tensor& x);
 Tensor isFinite(const Tensor& x);
 /// Of truth values.

@@ -26,7 +26,7 @@ Tensor convolved(const Arguments& a, bool isTransposed)
 {
     const auto weight = a.tensor("weight");
     auto window = windowOfSize(a, sizesBetween(weight.shape(), 2, weight.rank()));
-    const auto x = batched(a.self(), weight.rank());
+    const auto x = batched(expectFloating(a.self()), weight.rank());
     const auto bias = a.optionalTensor("bias");
     const auto groups = a.integer("groups", 1);
     if (!isTransposed)

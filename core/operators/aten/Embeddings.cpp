@@ -33,6 +33,19 @@ Tensor embedded(const Arguments& a)
     return where(alignedAt(equal(indices, static_cast<double>(padding)), 0, rows.rank()), rows.detached(), rows);
 }
 
+/// Of rows that tie, the first takes the gradient.
+Tensor greatestInBags(const Tensor& rows, const Tensor& bags, const Shape& shape)
+{
+    const auto count = static_cast<double>(rows.size(0));
+    const auto greatest =
+        scatter(full(shape, -HUGE_VAL, rows.dtype(), rows.backend()), bags, rows.detached(), 0, ScatterOp::Maximum);
+    const auto positions = positionsAlong(rows, 0);
+    const auto firsts = scatter(full(shape, count, DType::Int64, rows.backend()), bags,
+        where(equal(rows, gather(greatest, bags, 0)), positions, count), 0, ScatterOp::Minimum);
+    const auto winners = where(equal(positions, gather(firsts, bags, 0)), rows, 0);
+    return withGradientOf(greatest, scatter(fullLike(greatest, 0), bags, winners, 0, ScatterOp::Add));
+}
+
 Tensor bagged(const Arguments& a)
 {
     const auto indices = a.tensor("indices");
@@ -44,13 +57,17 @@ Tensor bagged(const Arguments& a)
     const auto spare = offsets.size();
     const auto starts = mentionsOf(offsets, full({}, 1, DType::Int64, a.backend()), indices.size() + 1);
     auto bags = narrow(scan(ReduceOp::Sum, starts, 0), 0, 0, indices.size()) - 1;
-    if (const auto padding = a.integer("padding_idx", -1); padding >= 0)
+    // The inner operator says −1 for none, and the outer one counts from the end.
+    const auto given = a.integer("padding_idx", -1);
+    const bool isFromEnd = given < 0 && a.has("padding_idx") && a.call().layer().op == "embedding_bag";
+    if (const auto padding = given + (isFromEnd ? a.tensor("weight").size(0) : 0); padding >= 0)
         bags = where(equal(indices, static_cast<double>(padding)), static_cast<double>(spare), bags);
     const auto sizes = unsqueeze(mentionsOf(bags, full({}, 1, rows.dtype(), a.backend()), spare + 1), {1});
     const auto mode = a.integer("mode", 0);
-    const auto empty = full({spare + 1, rows.size(1)}, mode == 2 ? -HUGE_VAL : 0, rows.dtype(), a.backend());
-    const auto totals = scatter(empty, broadcastTo(unsqueeze(bags, {1}), rows.shape()), rows, 0,
-        mode == 2 ? ScatterOp::Maximum : ScatterOp::Add);
+    const Shape shape{spare + 1, rows.size(1)};
+    const auto places = broadcastTo(unsqueeze(bags, {1}), rows.shape());
+    const auto totals = mode == 2 ? greatestInBags(rows, places, shape)
+                                  : scatter(full(shape, 0, rows.dtype(), a.backend()), places, rows, 0, ScatterOp::Add);
     const auto result = mode == 1 ? totals / maximum(sizes, 1) : where(equal(sizes, 0), 0, totals);
     return narrow(result, 0, 0, spare - (a.flag("include_last_offset") ? 1 : 0));
 }

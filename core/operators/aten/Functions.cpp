@@ -85,6 +85,18 @@ Tensor withoutNonFinite(const Arguments& a)
     return where(isNan(x), a.number("nan", 0), bounded);
 }
 
+Tensor cardinalSine(const Tensor& x)
+{
+    const auto angle = where(equal(x, 0), 1, x) * std::numbers::pi;
+    return where(equal(x, 0), 1, unary(UnaryOp::Sin, angle) / angle);
+}
+
+Tensor entropyTerm(const Tensor& x)
+{
+    return withRule(where(less(x, 0), -HUGE_VAL, -timesLog(x.detached(), x.detached())), {x},
+        [](auto in, auto, const Tensor&, const Tensor& g) { return g * -(1 + log(in[0])); });
+}
+
 Tensor signOf(const Arguments& a)
 {
     const auto x = a.self();
@@ -123,6 +135,8 @@ void addFunctions(Table& table)
     table.add("round(self decimals)", roundedOnce(roundedToDecimals), elementwise(Round));
     table.add("rsqrt(self)", ofReal([](const Tensor& x) { return reciprocal(sqrt(x)); }), elementwise(formulas::rsqrt));
     table.add("sign(self)", signOf, elementwise(Sign));
+    table.add("sinc(self)", ofReal(cardinalSine), elementwise());
+    table.add("special_entr(self)", ofReal(entropyTerm), elementwise());
     table.add("square(self)", [](const Arguments& a) { return a.self() * a.self(); }, elementwise(formulas::square));
     table.add("trunc(self)", [](const Arguments& a) { return truncated(a.self()); },
         {.kind = OpKind::Elementwise, .withoutGradient = isRounded});

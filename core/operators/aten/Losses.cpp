@@ -194,7 +194,10 @@ void addLosses(Table& table)
     using A = const Arguments&;
     const auto add = [&](std::string_view signature, Tensor (*losses)(A), const Traits& traits = {}) {
         table.add(fmt::format("{} reduction)", signature.substr(0, signature.size() - 1)),
-            roundedOnce([losses](A a) { return reducedLoss(a, losses(a)); }), traits);
+            roundedOnce([losses](A a) {
+ expectFloating(a.call().input(0));
+                return reducedLoss(a, losses(a));
+ }), traits);
     };
     add("mse_loss(self target)", [](A a) { return pow(errorOf(a), 2); },
         {.refine = [](const Layer& layer, Traits& traits) {

@@ -31,6 +31,7 @@ Results greatestInWindows(const Arguments& a, const Tensor& x)
 
 Results meanInWindows(const Arguments& a, const Tensor& x)
 {
+    expectFloating(x);
     if (a.has("divisor_override"))
         return pool(PoolOp::Sum, x, usedWindowOf(a, x)) / a.number("divisor_override");
     return onnx::meanOverWindows(

@@ -22,7 +22,9 @@ Tensor secondFactor(const Arguments& a)
 /// With a β of zero, not even a NaN in `self` counts.
 Tensor addedTo(const Arguments& a, const Tensor& product)
 {
-    const auto scaled = [](const Tensor& x, double factor) { return factor == 1 ? x : x * factor; };
+    const auto scaled = [](const Tensor& x, double factor) {
+        return factor == 1 ? x : x * (isFloating(x.dtype()) ? factor : std::trunc(factor));
+    };
     const auto result = scaled(product, a.number("alpha", 1));
     const auto beta = a.number("beta", 1);
     return beta == 0 ? result : result + broadcastTo(scaled(a.self(), beta), result.shape());
@@ -95,7 +97,8 @@ void addProducts(Table& table)
     table.add("addmm baddbmm addmv(self mat1 mat2 batch1 batch2 mat vec beta alpha)",
         [](A a) { return addedTo(a, laterProduct(a)); }, {.kind = product, .formula = &formulas::addedProduct});
     table.add("addbmm(self batch1 batch2 beta alpha)", [](A a) { return addedTo(a, sum(laterProduct(a), {0})); });
-    table.add("outer(self vec2)", [](A a) { return unsqueeze(a.self(), {1}) * secondFactor(a); });
+    table.add("outer(self vec2)", 
+        [](A a) { return cast(unsqueeze(a.self(), {1}) * secondFactor(a), a.resultType({"self", "vec2"})); });
     table.add("inner(self other)", innerProduct, {.kind = product});
     table.add("tensordot(self other dims_self dims_other)",
         [](A a) { return contracted(a.self(), a.tensor("other"), a.integers("dims_self"), a.integers("dims_other")); },

@@ -72,7 +72,7 @@ Tensor tiled(const Arguments& a)
 
 Tensor interleaved(const Arguments& a)
 {
-    const auto counts = a.optionalTensor("repeats");
+    const auto counts = a.isTensor("repeats") ? a.tensor("repeats") : Tensor();
     auto x = a.has("self") ? a.self() : arange(a.tensor("repeats").size(), counts.dtype(), a.backend());
     x = a.has("dim") ? x : reshape(x, {x.size()});
     const auto axis = a.integer("dim", 0);

@@ -50,7 +50,8 @@ Writing sliceBySlice(const Arguments& a)
 /// The elements that tie share the gradient. One that was left out still takes its share with it, as in PyTorch.
 Tensor extremeWithout(const Writing& w, ScatterOp op)
 {
-    const auto neutral = fullLike(w.updates, op == ScatterOp::Maximum ? -HUGE_VAL : HUGE_VAL);
+    const auto least = w.updates.dtype() == DType::Bool ? 0 : -HUGE_VAL;
+    const auto neutral = fullLike(w.updates, op == ScatterOp::Maximum ? least : HUGE_VAL);
     const auto value = w.onto(w.onto(w.into.detached(), neutral), w.updates.detached(), op);
     const auto stays = cast(equal(w.into, value), value.dtype());
     const auto wins = cast(equal(w.updates, gather(value, w.indices, w.axis)), value.dtype());

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import operator
 import random
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import torch
@@ -171,15 +172,12 @@ def total_of(loss: Any) -> Any:
 
 
 def gradients_of(model: Any, inputs: Inputs, loss: Any, variables: dict[str, Any], names: dict[int, str]) -> Any:
-    """Empty where autograd cannot give them without touching .grad, as through reentrant checkpoints."""
-    leaves = {index: x.requires_grad_(x.is_floating_point()) for index, x in inputs.copies().items()}
-    variables = variables | {names[index]: x for index, x in leaves.items() if x.requires_grad}
+    """Of the variables, and of the inputs that have `names`."""
+    leaves = {index: x.requires_grad_(index in names) for index, x in inputs.copies().items()}
+    variables = variables | {name: leaves[index] for index, name in names.items()}
     with Onlooker(None):
         total = total_of(loss(inputs.call(model, {index: x.clone() for index, x in leaves.items()})))
-    try:
-        found = torch.autograd.grad(total, list(variables.values()), materialize_grads=True)
-    except (RuntimeError, ValueError):
-        return {}
+    found = torch.autograd.grad(total, list(variables.values()), materialize_grads=True)
     return {name: gradient.to_dense().cpu() for name, gradient in zip(variables, found, strict=True)}
 
 
@@ -218,8 +216,13 @@ def capture(model: Any, args: Any, kwargs: Mapping[str, Any], loss: Callable[[An
 
         if loss is not None:
             learnt = {x.name: x.tensor for x in recorder.used.values() if x.kind == "parameter" and x.tensor.requires_grad}
-            with leaving_no_trace(list(paths), devices, recorder):
-                result.gradients = gradients_of(model, inputs, loss, learnt, names)
+            # Some operators refuse to differentiate by an argument, such as class weights. Through a reentrant
+            # checkpoint, autograd gives nothing without touching .grad.
+            for is_variable in (torch.is_floating_point, operator.attrgetter("requires_grad")):
+                wanted = {index: name for index, name in names.items() if is_variable(inputs.leaves[index])}
+                with suppress(RuntimeError, ValueError), leaving_no_trace(list(paths), devices, recorder):
+                    result.gradients = gradients_of(model, inputs, loss, learnt, wanted)
+                    break
     if recorder.decision is not None:
         result.notes["caveat"] = (
             f"The code takes a value out of a tensor at {recorder.decision}, so this is the path that it took for the "

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
+import warnings
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -46,7 +47,10 @@ def record(path: FileName, model: Model, args: Any = (), kwargs: Keywords = None
 
     if Path(path).suffix != ".tsrun":
         raise ValueError(f"{path}: a recording's name must end in .tsrun")
-    recording.write(Path(path), capture.capture(model, args, kwargs or {}, loss))
+    captured = capture.capture(model, args, kwargs or {}, loss)
+    recording.write(Path(path), captured)
+    if caveat := captured.notes.get("caveat"):
+        warnings.warn(caveat, stacklevel=2)
 
 
 def show(model: Model, args: Any = (), kwargs: Keywords = None, loss: Loss | None = None) -> None:

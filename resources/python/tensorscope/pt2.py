@@ -29,7 +29,8 @@ class Capture:
 
 
 def dense(tensor: Any) -> Any:
-    return tensor.detach().cpu().resolve_conj().resolve_neg().contiguous()
+    """A copy with memory of its own, which a gradient of zeros or a negated view may lack."""
+    return torch.empty(tensor.shape, dtype=tensor.dtype, device="cpu").copy_(tensor.detach())
 
 
 def bytes_of(tensor: Any) -> bytes:
@@ -43,8 +44,7 @@ def add_tensors(archive: zipfile.ZipFile, folder: str, stem: str, tensors: Mappi
     for index, (name, tensor) in enumerate(tensors.items()):
         values = dense(tensor)
         archive.writestr(f"model/data/{folder}/{stem}_{index}", bytes_of(values))
-        meta = meta_of(values) | {"storage_offset": {"as_int": 0}}
-        table[name] = {"path_name": f"{stem}_{index}", "use_pickle": False, "tensor_meta": meta}
+        table[name] = {"path_name": f"{stem}_{index}", "use_pickle": False, "tensor_meta": meta_of(values)}
     return table
 
 
