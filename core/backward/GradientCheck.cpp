@@ -56,6 +56,15 @@ std::shared_ptr<const Model> widenedCopy(const Model& model)
     return copy;
 }
 
+/// Whether a layer takes a cell of one of its inputs for a constant, by its own definition.
+bool holdsStill(const Layer& layer, ValueId value, std::int64_t row)
+{
+    const auto traits = traitsOf(layer);
+    const auto isIt = [&](std::size_t slot) { return slot < layer.inputs.size() && layer.inputs[slot] == value; };
+    return (traits.holdsStatistics && std::ranges::any_of(traits.statistics, isIt))
+        || (traits.paddingRow == row && isIt(traits.table));
+}
+
 Slope::Verdict judge(const Slope& slope, double largest)
 {
     if (!std::isfinite(slope.computed) || !std::isfinite(slope.central()))
@@ -99,9 +108,11 @@ double GradientCheck::objectiveWith(ValueId value, Data values, std::int64_t pos
     moves[value] = true;
     auto feeds = m_feeds;
     feeds[value] = Tensor::from(values, m_program->backend()).holding(m_unmoved->tensor(value).container());
+    const auto row = values.shape().empty() ? 0 : indexOf(position, values.shape()).front();
     for (const auto& layer : graph.layers) {
-        const bool follows = !traitsOf(layer).detaches
-            && std::ranges::any_of(layer.reads(), [&](ValueId input) { return moves[input]; });
+        const bool follows = !traitsOf(layer).detaches && std::ranges::any_of(layer.reads(), [&](ValueId input) {
+            return moves[input] && !(input == value && holdsStill(layer, value, row));
+        });
         for (const auto output : layer.writes()) {
             if (feeds.contains(output))
                 continue;

@@ -113,6 +113,8 @@ struct Traits {
     std::optional<std::pair<std::int64_t, std::int64_t>> swapped; ///< the axes, if a transposition swaps two
     std::string_view shapeAttribute; ///< the list that is its result's shape, if it has one
     bool detaches = false; ///< whether its results count as constants in a backward pass
+    bool holdsStatistics = false; ///< whether those do
+    std::int64_t paddingRow = -1; ///< the row of a lookup's table that does
 
     bool isAnyOf(std::initializer_list<OpKind> kinds) const;
     /// Whether its result is its first input's values, perhaps in another shape or type.

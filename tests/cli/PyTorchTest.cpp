@@ -37,7 +37,7 @@ private Q_SLOTS:
         m_environment.insert("TMPDIR", QString::fromStdString(m_folder / "tmp"));
     }
 
-    void convertsOnceAndThenNeedsNoPython()
+    void capturesOnceAndThenNeedsNoPython()
     {
         usePython("echo 'what a model prints'; cp \"$cnn\" \"$out\"");
         const auto first = call({"info", m_model, "--json"});
@@ -47,14 +47,14 @@ private Q_SLOTS:
 
         m_environment.insert("TENSORSCOPE_PYTHON", "/no/python");
         QCOMPARE(call(conversion()).status, 0);
-        QVERIFY(readFile(m_folder / "out/model.onnx") == readFile(sourceFile("tests/data/training/cnn.onnx")));
+        QCOMPARE(call({"diff", m_folder / "out/model.onnx", "--against", m_model}).status, 0);
         const auto bytes = readFile(m_model);
         QCOMPARE(call({"info", "-", "--json"}, QByteArrayView(asText(bytes)).toByteArray()).out, first.out);
         VERIFY_NO(call({"info", mockTorchScript(m_folder, "other")}).unlessRefusal({"other.pt", "/no/python"}));
         VERIFY_NO(call({"info", m_model, "--shape", "2x2x6x6"}).unlessRefusal({"/no/python"}));
     }
 
-    void convertsAgainIfTheCacheIsDamagedOrUnusable()
+    void capturesAgainIfTheCacheIsDamagedOrUnusable()
     {
         usePython("cp \"$cnn\" \"$out\"");
         QCOMPARE(call({"info", m_model}).status, 0);
@@ -79,13 +79,13 @@ private Q_SLOTS:
         m_environment.remove("TENSORSCOPE_PYTHON");
         const auto path = m_environment.value("PATH");
         m_environment.insert("PATH", QString::fromStdString(m_folder / "out"));
-        VERIFY_NO(call(conversion()).unlessRefusal({"net.pt", "install Python", "pip install torch onnx onnxscript"}));
+        VERIFY_NO(call(conversion()).unlessRefusal({"net.pt", "install Python", "pip install torch"}));
 
         NEEDS_PYTHON("json");
         m_environment.insert("PATH", path);
         // Without its site packages, any Python lacks them.
         usePython(fmt::format("exec '{}' -S \"$@\"", python().toStdString()));
-        VERIFY_NO(call(conversion()).unlessRefusal({"net.pt", "lacks torch and onnx", "-m pip install torch onnx`"}));
+        VERIFY_NO(call(conversion()).unlessRefusal({"net.pt", "lacks torch", "-m pip install torch`"}));
         QVERIFY(nothingIsLeft());
     }
 
@@ -112,7 +112,7 @@ private Q_SLOTS:
         QVERIFY(nothingIsLeft());
     }
 
-    void aCancelledConversionLeavesNothing()
+    void aCancelledCaptureLeavesNothing()
     {
         const auto started = m_folder / "started";
         usePython(fmt::format(
@@ -136,38 +136,28 @@ private Q_SLOTS:
         VERIFY_NO(call({"info", cut}).unlessRefusal({"cut.pt", "cut short"}));
     }
 
-    void explainsAStateDictWithoutPython()
+    void readsAnExportedProgramAndACheckpointWithoutPython()
     {
         m_environment.insert("TENSORSCOPE_PYTHON", "/no/python");
-        const auto weights = m_folder.write("weights.pth", zipOf({"weights/data.pkl", "weights/data/0"}));
-        VERIFY_NO(call({"run", weights}).unlessRefusal({"weights.pth", "is a state_dict", "--weights"}));
-        VERIFY_NO(call({"info", weights}).unlessRefusal({"weights.pth", "state_dict", "pip install torch"}));
+        const std::string weights = sourceFile("tests/data/pytorch/checkpoint.pth");
+        VERIFY_NO(call({"run", weights}).unlessRefusal({"checkpoint.pth", "is a state_dict", "--weights"}));
+        QCOMPARE(call({"info", weights, "--json"})["weights"][0]["name"], "conv.weight");
+        const auto run = call({"run", sourceFile("tests/data/pytorch/exported.pt2"), "--weights", weights, "--json"});
+        QCOMPARE(run["layers"][0]["name"], "/conv/conv2d");
+        QCOMPARE(run.status, 0);
     }
 
-    void agreesWithPyTorch_data()
+    void aCapturedStepSaysWhetherItAgreesAndWhereItsNanBegins()
     {
-        QTest::addColumn<QString>("check");
-        for (const auto* check : {"round_trip traced", "round_trip scripted", "round_trip exported", "structure traced",
-                 "structure scripted", "structure exported", "onnx_round_trip", "several_inputs", "attention traced",
-                 "attention scripted", "inner_dropout scripted attention", "inner_dropout traced lstm",
-                 "inner_dropout exported lstm", "lost_dropout", "class_names traced", "class_names exported",
-                 "checkpoints"})
-            QTest::newRow(check) << check;
-    }
-
-    void agreesWithPyTorch()
-    {
-        NEEDS_PYTHON("torch", "onnx", "onnxscript", "onnxruntime");
-        QFETCH(QString, check);
-        const Scratch folder;
-        QProcess process;
-        process.setProcessEnvironment(m_environment);
-        process.start(python(),
-            QStringList{QString::fromStdString(sourceFile("tests/cli/torch_round_trips.py")), TENSORSCOPE_CLI,
-                QString::fromStdString(folder / "")}
-                + check.split(' '));
-        const auto outcome = outcomeOf(process);
-        QVERIFY2(outcome.status == 0, outcome.errors.right(900));
+        m_environment.insert("TENSORSCOPE_PYTHON", "/no/python");
+        const std::string healthy = sourceFile("tests/data/pytorch/healthy.tsrun");
+        const auto agreement = call({"grad", healthy, "--json"})["problems"][0];
+        QCOMPARE(agreement["kind"], "agreement");
+        QVERIFY(agreement["detail"].toString().contains("7 gradients"));
+        const auto problem = call({"run", sourceFile("tests/data/pytorch/nan.tsrun"), "--json"})["problems"][0];
+        QCOMPARE(problem["layer"], "/spread/sqrt_1");
+        QCOMPARE(problem["source"]["file"], "model.py");
+        QCOMPARE(problem["source"]["line"], 8);
     }
 };
 

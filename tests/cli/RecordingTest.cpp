@@ -132,7 +132,7 @@ private Q_SLOTS:
         QCOMPARE(workspace.model, m_folder / "m.onnx");
         const std::string head = R"({"format": "tensorscope-workspace", "model": "m.onnx", )";
         VERIFY_REFUSED(
-            readWorkspace(written("a.tensorscope", head + R"("version": 2})")), "a.tensorscope", "version 2");
+            readWorkspace(written("a.tensorscope", head + R"("version": 3})")), "a.tensorscope", "version 3");
         VERIFY_REFUSED(readWorkspace(written("b.tensorscope", head)), "b.tensorscope", "not whole JSON");
         VERIFY_REFUSED(readWorkspace(written("c.tensorscope", head + R"("version": 1, "breakpoints": 3})")),
             "breakpoints", "a list");

@@ -52,7 +52,9 @@ private Q_SLOTS:
         QVERIFY(std::abs(resumed - answersOf(m_model, "training").at("losses").at(3)) < 1e-4);
         VERIFY_NO(
             train(m_folder / "tuned/model.json", "1", m_folder / "tuned").unlessRefusal({"original", "--overwrite"}));
-        VERIFY_NO(train(m_model, "1", m_folder / "tuned.onnx").unlessRefusal({"cannot be saved as .onnx", ".json"}));
+        QCOMPARE(train(m_model, "3", m_folder / "tuned.onnx").status, 0);
+        QCOMPARE(call({"diff", m_folder / "tuned.onnx", "--against", m_folder / "tuned"}).status, 0);
+        VERIFY_NO(train(m_model, "1", m_folder / "tuned.pt").unlessRefusal({"cannot be saved as .pt", ".json"}));
     }
 
     void thePublishedModelsLackNoOperator()

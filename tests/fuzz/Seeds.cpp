@@ -1,5 +1,6 @@
 #include "tests/fuzz/Seeds.h"
 
+#include "core/formats/Archive.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npy.h"
 #include "core/formats/Safetensors.h"
@@ -13,6 +14,8 @@
 namespace tensorscope::fuzz {
 
 namespace {
+
+constexpr auto weightsOfProgram = "data/weights/model_weights_config.json";
 
 std::string contentsOf(const std::filesystem::path& file)
 {
@@ -53,8 +56,15 @@ std::string modelOfCase(const test::Case& recorded)
 std::map<std::string, std::vector<std::string>> seeds()
 {
     std::map<std::string, std::vector<std::string>> all;
-    for (const auto& recorded : test::readCases())
-        all["onnx"].push_back(modelOfCase(recorded));
+    for (const auto& recorded : test::readCases()) {
+        if (recorded.layer.vocabulary != "aten")
+            all["onnx"].push_back(modelOfCase(recorded));
+    }
+    const Archive exported(std::make_shared<const Source>(test::sourceFile("tests/data/pytorch/exported.pt2")), "archive_format");
+    all["pt2"] = {fileSection("models/model.json", asText(exported.whole("models/model.json")))};
+    all["pt2"][0] += fileSection(weightsOfProgram, asText(exported.whole(weightsOfProgram)));
+    const Archive checkpoint(std::make_shared<const Source>(test::sourceFile("tests/data/pytorch/checkpoint.pth")), "data.pkl");
+    all["checkpoint"] = {fileSection("data.pkl", asText(checkpoint.whole("data.pkl")))};
     for (const auto* folder : {"resources/samples", "tests/data/models", "tests/data/training"}) {
         for (const auto& file : entriesOf(test::sourceFile(folder))) {
             if (file.extension() == ".onnx")

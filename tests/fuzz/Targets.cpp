@@ -8,9 +8,11 @@
 #include "core/cpu/CpuBackend.h"
 #include "core/debug/Stopwatch.h"
 #include "core/diagnose/Problems.h"
+#include "core/formats/Archive.h"
 #include "core/formats/Candle.h"
 #include "core/formats/Labels.h"
 #include "core/formats/Npy.h"
+#include "core/formats/Opening.h"
 #include "core/formats/Safetensors.h"
 #include "core/formats/onnx/OnnxReader.h"
 #include "core/formats/tfjs/TfjsReader.h"
@@ -120,6 +122,26 @@ void safetensors(std::string_view input)
     }
 }
 
+/// Opens a copy of one of the tests' archives, with the input's files in place of its own.
+ModelFile openChanged(const std::string& sample, std::string_view mark, std::string_view input)
+{
+    Archive::Changes changes;
+    for (const auto& [name, bytes] : filesIn(input))
+        changes[name] = bytesOf(bytes);
+    const Archive archive(std::make_shared<const Source>(test::sourceFile("tests/data/pytorch/" + sample)), mark);
+    archive.writeCopy(bench().folder / sample, changes);
+    return openModelFile(bench().folder / sample);
+}
+
+void checkpoint(std::string_view input)
+{
+    const auto file = openChanged("checkpoint.pth", "data.pkl", input);
+    for (const auto& value : file.model->graph.values) {
+        if (value.constant && elementCount(value.constant->shape) <= mostCells)
+            value.constant->load();
+    }
+}
+
 void arrays(std::string_view input)
 {
     if (input.starts_with("PK"))
@@ -165,7 +187,8 @@ const std::map<std::string, Target>& targets()
     static const std::map<std::string, Target> all{
         {"onnx",
             [](std::string_view input) { exercise(std::make_shared<const Model>(readOnnx(bytesOf(input), "model"))); }},
-        {"tfjs", tfjs}, {"candle", candle}, {"safetensors", safetensors}, {"arrays", arrays}, {"workspace", workspace},
+        {"pt2", [](std::string_view input) { exercise(openChanged("exported.pt2", "archive_format", input).model); }},
+        {"checkpoint", checkpoint}, {"tfjs", tfjs}, {"candle", candle}, {"safetensors", safetensors}, {"arrays", arrays}, {"workspace", workspace},
         {"formulas", formulas}, {"search", search}, {"labels", [](std::string_view input) { parseLabels(input); }}};
     return all;
 }

@@ -57,7 +57,7 @@ class GradientsTest : public OnEveryBackend {
         BackwardRun pass(run, objective, {.sources = sources});
         pass.finish();
         // It has a slope, and its purpose is to hide that.
-        if (layer.op == "StopGradient")
+        if (traitsOf(layer).detaches)
             return std::ranges::any_of(pass.gradient(sources[0]).toData().toDoubles(), std::identity());
         GradientCheck check(*model, m_registry, m_cpu, {}, objective);
         bool confirmed = false;

@@ -10,7 +10,7 @@
 
 namespace tensorscope::test {
 
-/// A line of a .jsonl file in tests/data, which tests/makers/record_operator_cases.py or record_tfjs_cases.py writes.
+/// A line of a .jsonl file in tests/data, which a maker in tests/makers writes.
 struct Case {
     Layer layer;
     std::vector<std::optional<Data>> inputs;
@@ -44,7 +44,7 @@ inline Attribute attributeOf(const QJsonObject& json)
     if (json.contains("int"))
         return std::int64_t{json["int"].toInteger()};
     if (json.contains("float"))
-        return json["float"].toDouble();
+        return json["float"].toVariant().toDouble();
     if (json.contains("strs")) {
         std::vector<std::string> texts;
         for (const auto& text : listOf<QString>(json["strs"]))
@@ -77,6 +77,8 @@ inline std::vector<Case> readCases(const std::string& fileName)
         const auto attributes = json["attributes"].toObject();
         for (const auto& name : attributes.keys())
             layer.attributes[name.toStdString()] = attributeOf(attributes[name].toObject());
+        for (const auto& parameter : listOf<QString>(json["parameters"]))
+            layer.parameters.push_back(parameter.toStdString());
         for (const auto& input : json["inputs"].toArray())
             inputs.push_back(input.isNull() ? std::nullopt : std::optional(arrayOf(input)));
         for (const auto& output : json["outputs"].toArray())
@@ -89,7 +91,7 @@ inline std::vector<Case> readCases()
 {
     std::vector<Case> cases;
     for (const auto* fileName :
-        {"operators.jsonl", "quantised.jsonl", "microsoft.jsonl", "tensorflow.jsonl", "keras.jsonl"})
+        {"operators.jsonl", "quantised.jsonl", "microsoft.jsonl", "tensorflow.jsonl", "keras.jsonl", "aten.jsonl"})
         std::ranges::move(readCases(fileName), std::back_inserter(cases));
     return cases;
 }

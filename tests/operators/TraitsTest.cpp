@@ -87,8 +87,11 @@ class TraitsTest : public QObject {
     static QSet<QString> operatorNames()
     {
         QSet<QString> names;
-        for (const auto* entry : standardOperators()->all())
-            names.insert(QString::fromStdString(entry->name));
+        for (const auto* entry : standardOperators()->all()) {
+            // Many of PyTorch's are everyday words, such as "min" and "mean".
+            if (entry->vocabulary != "aten" || entry->name.find_first_of("_123") != std::string::npos)
+                names.insert(QString::fromStdString(entry->name));
+        }
         return names;
     }
 

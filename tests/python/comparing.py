@@ -40,10 +40,11 @@ def record(samples):
     tensorscope.record("samples.tsrun", model, (inputs,), loss=loss if any(each.seeds for each in samples) else None)
 
 
-def faults_in_batch(samples, backends, tolerance):
+def faults_in_batch(samples, backends, tolerance, ran):
     record(samples)
     for backend in backends:
-        outputs = saved_by("run", "samples.tsrun", "--backend", backend)[0]
+        outputs, report = saved_by("run", "samples.tsrun", "--backend", backend)
+        ran.update(layer["op"] for layer in report["layers"])
         gradients = saved_by("grad", "samples.tsrun", "--backend", backend)[0] if any(x.seeds for x in samples) else {}
         for i, sample in enumerate(samples):
             for (kind, j), wanted in sample.answers.items():
@@ -53,13 +54,13 @@ def faults_in_batch(samples, backends, tolerance):
                     break
 
 
-def faults_in(samples, backends, tolerance=2e-4):
-    """A refusal is a fault that begins with "refused"."""
+def faults_in(samples, backends, ran, tolerance=2e-4):
+    """A refusal is a fault that begins with "refused". It adds the operators that ran to that set."""
     if len(samples) <= BATCH:
         try:
-            return list(faults_in_batch(samples, backends, tolerance))
+            return list(faults_in_batch(samples, backends, tolerance, ran))
         except RefusedError as error:
             if len(samples) == 1:
                 return [f"refused {samples[0].name}: {str(error).strip()}"]
     half = len(samples) // 2
-    return faults_in(samples[:half], backends, tolerance) + faults_in(samples[half:], backends, tolerance)
+    return faults_in(samples[:half], backends, ran, tolerance) + faults_in(samples[half:], backends, ran, tolerance)

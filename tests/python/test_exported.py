@@ -9,6 +9,7 @@ import onnxruntime
 import torch
 from torch import nn
 from torch.export import Dim
+from torch.nn import functional
 from torch.utils import _pytree as pytree
 
 from tests.python import programs, samples
@@ -117,6 +118,11 @@ class Exported(InScratchFolder):
         gradients, report = saved_by("grad", file, "--steps")
         close(gradients["x"], torch.tensor([2.0]))
         self.assertIn("custom autograd.Function", str(report["steps"]))
+
+    def test_the_check_holds_still_what_pytorch_takes_for_constants(self):
+        call("grad", save(Cnn(), "exported", torch.rand(1, 1, 12, 12)), "--check")
+        file = save(Function(lambda x: functional.embedding(torch.zeros(2).long(), x, 0) + x * x.detach()), "exported", torch.rand(1, 3))
+        self.assertEqual({each["verdict"] for each in call("grad", file, "--check")["checks"]}, {"agrees"})
 
     def test_a_missing_operator_is_refused_by_name(self):
         self.assertIn("lgamma", refusal("run", save(Function(torch.lgamma), "exported", torch.rand(3))))

@@ -6,7 +6,7 @@
 #include "core/formats/Text.h"
 #include "core/formats/onnx/OnnxWriter.h"
 #include "tests/support/Checks.h"
-#include "tests/support/Scratch.h"
+#include "tests/support/MockHelper.h"
 #include "tests/support/Sketch.h"
 
 using namespace tensorscope;
@@ -55,7 +55,7 @@ private Q_SLOTS:
         VERIFY_REFUSED(session.runForward(), "boot.png", "cannot decode pictures");
         VERIFY_REFUSED(session.setDevice("vulkan"), "vulkan", "only the CPU");
         VERIFY_REFUSED(session.setBreakpoint("nowhere"), "fashion-cnn.onnx", "nowhere");
-        VERIFY_REFUSED(session.open({m_folder.write("old.pt", "\x80\2\x8A\x0A\x6C\xFC\x9C\x46")}), "old.pt", "Python");
+        VERIFY_REFUSED(session.open({mockTorchScript(m_folder, "net")}), "net.pt", "Python");
     }
 
     void changesAndComparisonsLoadNoWeightAgain()

@@ -38,12 +38,12 @@ inline QString mockPython(const Scratch& folder, const std::string& body)
     const auto path = folder.write("python",
         fmt::format("#!/bin/sh\nfor out; do :; done\ncnn='{}'\necho \"$*\" >>'{}'\n"
                     "say() {{ printf '@tensorscope %s\\n' \"$1\"; }}\n{}\n",
-            sourceFile("tests/data/training/cnn.onnx").string(), (folder / "calls").string(), body));
+            sourceFile("tests/data/pytorch/exported.pt2").string(), (folder / "calls").string(), body));
     std::filesystem::permissions(path, std::filesystem::perms::owner_all);
     return QString::fromStdString(path);
 }
 
-/// The body of a helper that converts only once it has been given a shape.
+/// The body of a helper that captures only once it has been given a shape.
 constexpr auto helperThatNeedsAShape = "case \"$*\" in *'\"origin\":\"shape\"'*) cp \"$cnn\" \"$out\" ;; *) say "
                                        "'{\"error\": \"it does not hold the shape of its input\", \"inputs\": "
                                        "[{\"name\": \"x\", \"shape\": \"1x2x6x6\"}]}'; exit 2 ;; esac";

@@ -39,6 +39,8 @@ Tensor randomLeak(const Arguments& a)
     const auto [lower, upper] = std::pair(a.number("lower", 1.0 / 8), a.number("upper", 1.0 / 3));
     if (!a.flag("training", a.flag("train")))
         return onnx::leakyUnit(x, (lower + upper) / 2);
+    if (a.has("kept") && a.call().stream() == 0)
+        return onnx::leakyUnit(x, a.tensor("kept"));
     return onnx::leakyUnit(x, cast(onnx::drawnFractions(a.call(), x.shape()), x.dtype()) * (upper - lower) + lower);
 }
 
@@ -120,7 +122,7 @@ void addDraws(Table& table)
     table.add("feature_dropout(self p train kept)", dropping(true, false), drops);
     table.add("alpha_dropout(self p train kept)", dropping(false, true), noise);
     table.add("feature_alpha_dropout(self p train kept)", dropping(true, true), noise);
-    table.add("rrelu(self lower upper training train)", roundedOnce(randomLeak), noise);
+    table.add("rrelu(self lower upper training train kept)", roundedOnce(randomLeak), noise);
     table.add("rand rand_like uniform(self size dtype from to)", uniformly, drawn);
     table.add("randn randn_like normal(self size dtype mean std)", normally, drawn);
     table.add("bernoulli(self p)", tossed, drawn);

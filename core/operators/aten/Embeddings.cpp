@@ -77,7 +77,9 @@ Tensor bagged(const Arguments& a)
 void addEmbeddings(Table& table)
 {
     table.add("embedding(weight indices padding_idx scale_grad_by_freq sparse)", embedded,
-        {.kind = OpKind::Lookup, .formula = &formulas::tableFirst});
+        {.kind = OpKind::Lookup, .formula = &formulas::tableFirst, .refine = [](const Layer& layer, Traits& traits) {
+             traits.paddingRow = static_cast<std::int64_t>(numberIn(layer, "padding_idx", -1));
+         }});
     table.add("embedding_bag _embedding_bag(weight indices offsets scale_grad_by_freq mode sparse per_sample_weights "
               "include_last_offset padding_idx)",
         roundedOnce(bagged), {.takesWeights = true});

@@ -222,7 +222,7 @@ void addIndexing(Table& table)
 {
     using A = const Arguments&;
     const Traits reads{.formula = "Gather", .keepsScale = true, .placesValues = true};
-    const Traits counts{.mapsFloats = false, .onHost = true};
+    const Traits counts{.hostInputs = {0}, .mapsFloats = false, .onHost = true};
     table.add("index _unsafe_index(self indices)",
         [](A a) { return AdvancedIndex(a.self(), a.tensors("indices"), a.backend()).read(); }, reads);
     table.add("index_put _index_put_impl _unsafe_index_put(self indices values accumulate unsafe)", putAtIndices,
@@ -232,7 +232,8 @@ void addIndexing(Table& table)
     table.add(
         "take(self index)", [](A a) { return take(reshape(a.self(), {a.self().size()}), a.tensor("index"), 0); }, reads);
     table.add("take_along_dim(self indices dim)", takenAlong, reads);
-    table.add("masked_select(self mask)", selectedByMask, reads);
+    table.add("masked_select(self mask)", selectedByMask,
+ {.formula = "Gather", .hostInputs = {1}, .keepsScale = true, .placesValues = true});
     table.add("masked_scatter(self mask source)", scatteredByMask);
     table.add("nonzero(self)", rowsOfNonZero, counts);
     table.add("nonzero_numpy(self)", [](A a) { return indicesOfNonZero(withAnAxis(a.self()), a.backend()); }, counts);

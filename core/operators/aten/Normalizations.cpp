@@ -107,6 +107,7 @@ template <bool isByExample>
 void refineStatistics(const Layer& layer, Traits& traits)
 {
     traits.statistics = slotsOf(layer, {"running_mean", "running_var"});
+    traits.holdsStatistics = true;
     if (traits.statistics.size() == 2)
         traits.enterMode = setStatisticsMode<isByExample>;
     if (flagIn(layer, isByExample ? "use_input_stats" : "training"))

@@ -58,6 +58,13 @@ def between_layers(given: dict[str, Any]) -> Any:
         return torch.stack([torch.dropout(ones, given["dropout"], True) != 0 for _ in range(given["num_layers"] - 1)])
 
 
+def slopes_of(given: dict[str, Any]) -> Any:
+    """On the CPU, only the cells that are not positive draw one."""
+    signs = torch.where(given["self"] > 0, 1, -1).to(given["self"].dtype)
+    with same_numbers([signs.device]):
+        return torch.ops.aten.rrelu(**given | {"self": signs}) * signs
+
+
 def kept_by(name: str, given: dict[str, Any]) -> Any:
     """None if it drops nothing."""
     if name in DROPOUTS and given["train"] is not False and given["p"] > 0:
@@ -66,4 +73,4 @@ def kept_by(name: str, given: dict[str, Any]) -> Any:
         return of_attention(given)
     if name in RECURRENT and given["train"] and given["dropout"] > 0 and given["num_layers"] > 1:
         return between_layers(given)
-    return None
+    return slopes_of(given) if name == "rrelu" and given.get("training") else None
