@@ -1,5 +1,6 @@
 #include "core/session/Facts.h"
 
+#include "core/operators/Traits.h"
 #include "core/inspect/Figures.h"
 #include "core/tensor/Overloaded.h"
 
@@ -71,9 +72,14 @@ std::string describe(const Analysis& analysis, EntryId entry)
             layers += std::ranges::count(layer.body(name)->layers, false, &Layer::isConstant);
         return fmt::format("{} of {}", layer.op, layers);
     }
-    const auto kernel = layer.attributes.find("kernel_shape");
-    const auto* sizes = kernel == layer.attributes.end() ? nullptr : std::get_if<Shape>(&kernel->second);
-    return sizes != nullptr && !sizes->empty() ? layer.op + " " + shapeText(*sizes) : layer.op;
+    auto kernel = attributeIn<Shape>(layer.attributes, "kernel_shape");
+    kernel = kernel ? kernel : attributeIn<Shape>(layer.attributes, "kernel_size");
+    // Where arguments have names, a convolution's size is its weight's.
+    if (!layer.parameters.empty() && traitsOf(layer).kind == OpKind::Convolution && layer.reads().size() > 1) {
+        if (const auto& weight = analysis.graph().value(layer.reads()[1]).constant; weight && weight->shape.size() > 2)
+            kernel.emplace(weight->shape.begin() + 2, weight->shape.end());
+    }
+    return kernel && !kernel->empty() ? layer.op + " " + shapeText(*kernel) : layer.op;
 }
 
 std::string shortPath(const Outline& outline, EntryId entry)

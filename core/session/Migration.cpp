@@ -33,12 +33,12 @@ bool becameA(const Layer& layer, const std::string& old)
         {"instancenormalization", {"instance_norm"}}, {"layernormalization", {"layer_norm"}},
         {"leakyrelu", {"leaky_relu"}}, {"logsoftmax", {"log_softmax"}}, {"matmul", {"matmul", "bmm", "mm"}},
         {"maxpool", {"max_pool"}}, {"mean", {"mean", "adaptive_avg_pool"}}, {"reducemax", {"max", "amax"}},
-        {"reducemean", {"mean", "adaptive_avg_pool"}}, {"reducesum", {"sum"}}, {"reshape", {"view", "reshape", "flatten"}},
-        {"resize", {"upsample_"}}, {"transpose", {"transpose", "permute"}}, {"view", {"view", "reshape", "flatten"}},
+        {"reducemean", {"mean", "adaptive_avg_pool"}}, {"reducesum", {"sum"}}, {"reshape", {"view", "reshape", "flatten", "unflatten"}},
+        {"resize", {"upsample_"}}, {"transpose", {"transpose", "permute"}}, {"view", {"view", "reshape", "flatten", "unflatten"}}, {"clone", {"clone", "contiguous"}},
         {"where", {"where", "masked_fill"}}};
     const auto name = lowerCased(old);
     const auto found = beginnings.find(name);
-    return found == beginnings.end() ? layer.op == name
+    return found == beginnings.end() || old == "transpose" ? layer.op == name
                                      : std::ranges::any_of(found->second, [&](auto start) { return layer.op.starts_with(start); });
 }
 
@@ -46,6 +46,11 @@ bool becameA(const Layer& layer, const std::string& old)
 bool becameArithmetic(const Layer& layer)
 {
     return mentions(layer.op, {"gelu", "silu", "mish", "linear", "attention", "group_norm", "rms_norm", "hardswish"});
+}
+
+bool isArithmetic(const std::string& old)
+{
+    return old == "Add" || old == "Mul" || old == "Div" || old == "MatMul";
 }
 
 class Renamer {
@@ -60,6 +65,20 @@ public:
     std::string layer(const std::string& old) const
     {
         const auto* found = layerCalled(old, false);
+        return found != nullptr ? found->name : old;
+    }
+
+    /// A node that is now a part of a layer, such as the Softmax of an attention, stands for the nearest whole one.
+    std::string place(const std::string& old) const
+    {
+        const auto scope = onnx::scopeFromName(old);
+        const auto* found = layerCalled(old, false);
+        for (const bool mustBeComposite : {true, false}) {
+            for (const auto& each : m_graph.layers) {
+                const bool fits = !each.isConstant && each.scope == scope && (becameArithmetic(each) || !mustBeComposite);
+                found = found == nullptr && fits && old.starts_with('/') && old.find(" edit ") == std::string::npos ? &each : found;
+            }
+        }
         return found != nullptr ? found->name : old;
     }
 
@@ -83,7 +102,7 @@ private:
     const Layer* among(const std::string& op, std::size_t count, const std::function<bool(const Layer&)>& isThere) const
     {
         for (const auto& each : m_graph.layers) {
-            if (isThere(each) && m_isTorchScript && becameArithmetic(each) && (op == "Add" || op == "Mul" || op == "Div" || op == "MatMul"))
+            if (isThere(each) && m_isTorchScript && becameArithmetic(each) && isArithmetic(op))
                 return nullptr;
             if (isThere(each) && becameA(each, op) && count-- == 0)
                 return &each;
@@ -115,7 +134,8 @@ private:
         if (const auto* found = among(op, count, isHere))
             return found;
         // The exporter lost the innermost module: of a traced one's later calls, or of a scripted one that is like another.
-        return !m_isTorchScript ? nullptr : among(op, count, [&](const Layer& each) {
+        const bool mayBeAPart = isArithmetic(op) && std::ranges::any_of(m_graph.layers, [&](const Layer& each) { return isHere(each) && becameArithmetic(each); });
+        return !m_isTorchScript || mayBeAPart ? nullptr : among(op, count, [&](const Layer& each) {
             return std::ranges::mismatch(scope, each.scope).in1 == scope.end()
                 && (each.scope == scope || !m_isTraced || withoutCounter(each.name).second > 0);
         });
@@ -161,8 +181,8 @@ Workspace migrated(Workspace workspace, const ModelFile& file)
     for (auto& pin : workspace.pins)
         pin.tensor = renamer.tensor(pin.tensor);
     for (auto& name : workspace.view.breakpoints)
-        name = renamer.layer(name);
-    workspace.view.selection = renamer.layer(workspace.view.selection);
+        name = renamer.place(name);
+    workspace.view.selection = renamer.place(workspace.view.selection);
     return workspace;
 }
 

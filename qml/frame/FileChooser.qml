@@ -4,7 +4,7 @@ import Tensorscope.App
 // Asks for each kind of file, and hands it on.
 FilePrompt {
     function model(): void {
-        ask("Open a model, a workspace or a recorded run", [`Models, weights and workspaces (*.tensorscope *.tsrun ${Workbench.modelPatterns()})`, "All files (*)"], "", file => Workbench.open(file));
+        ask("Open a model, a workspace or a recorded run", [`Models, weights and workspaces (*.tensorscope *.tsrun *.py ${Workbench.modelPatterns()})`, "All files (*)"], "", file => Workbench.open(file));
     }
     function modelFolder(): void {
         askFolder("Open a model's folder", folder => Workbench.open(folder));

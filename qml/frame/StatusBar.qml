@@ -47,6 +47,25 @@ Rectangle {
             text: Workbench.summary.kept
         }
         Status {
+            id: agreement
+
+            readonly property int index: Workbench.problems.agreement
+            readonly property bool parts: index >= 0 && Workbench.problems.items[index].severity !== "note"
+
+            Layout.maximumWidth: bar.width / 4
+            color: parts ? Theme.orange : Theme.green
+            elide: Text.ElideMiddle
+            objectName: "agreement"
+            text: index < 0 ? "" : Workbench.problems.items[index].title.replace(/ here$/, ` at ${Workbench.problems.items[index].place}`)
+
+            MouseArea {
+                anchors.fill: parent
+                cursorShape: Qt.PointingHandCursor
+                visible: agreement.parts
+                onClicked: Workbench.problems.show(Workbench.problems.agreement)
+            }
+        }
+        Status {
             Layout.maximumWidth: bar.width / 4
             color: Workbench.summary.nonFiniteEntry < 0 ? Theme.green : Theme.red
             elide: Text.ElideMiddle

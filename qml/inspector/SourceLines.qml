@@ -41,6 +41,11 @@ Rectangle {
 
         target: Workbench.source
     }
+    FontMetrics {
+        id: metrics
+
+        font: place.font
+    }
     SmallFigure {
         id: place
 
@@ -70,7 +75,7 @@ Rectangle {
             required property sourceRow modelData
 
             width: list.width
-            height: box.lineHeight
+            height: box.lineHeight + (code.lineCount - 1) * metrics.lineSpacing
             enabled: modelData.layers > 0
             focusRing: list.activeFocus && list.currentIndex === index
             highlighted: index === Workbench.source.current
@@ -92,13 +97,24 @@ Rectangle {
                     verticalAlignment: Text.AlignVCenter
                 }
                 SmallFigure {
+                    id: code
+
                     width: row.availableWidth - number.width - Theme.gap
-                    height: box.lineHeight
+                    topPadding: (box.lineHeight - metrics.height) / 2
                     color: row.enabled ? Theme.text : Theme.muted
                     elide: Text.ElideRight
+                    maximumLineCount: row.highlighted ? 3 : 1
                     text: row.text.slice(Math.min(box.indentation, Math.max(row.text.search(/\S/), 0)))
-                    verticalAlignment: Text.AlignVCenter
+                    wrapMode: row.highlighted ? Text.Wrap : Text.NoWrap
                 }
+            }
+
+            // Lines are left out here.
+            Rectangle {
+                width: row.width
+                height: 1
+                color: Theme.line
+                visible: row.modelData.followsGap
             }
         }
     }

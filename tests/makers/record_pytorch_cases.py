@@ -85,8 +85,10 @@ def line_of(name: str, given: dict[str, Any], outputs: list[Any]) -> dict[str, A
 def is_usual(name: str, tensors: list[Any]) -> bool:
     """Floats where it can take them, with several values, and pictures in batches."""
     first, last = tensors[0], tensors[-1]
-    if name in ("sum", "to", "type_as", "hardtanh", "softmax", "amax", "logsumexp", "diagonal"):
+    if name in ("sum", "to", "type_as", "hardtanh", "softmax", "amax", "logsumexp"):
         return bool(first.is_floating_point() and last.is_floating_point() and len(last.unique()) > 2)
+    if name in ("diagonal", "max_pool3d_with_indices", "masked_select") and max(x.numel() for x in tensors) > 24:
+        return False  # A check of some cells would miss the few with a gradient, and only a small mask has a shape.
     axes = re.search(r"pool(\d)d", name)
     return axes is None or (first.dim() == int(axes[1]) + 2 and first.is_floating_point())
 

@@ -104,6 +104,8 @@ classes = torch.tensor([0, 5, 2, 2])
 INNER = {
     "packed": packed,
     "unpooled": lambda x: (unpooled(x, 2), unpooled(x, 3)),
+    "diagonal": lambda x: x.diagonal(),
+    "masked": lambda x: x.masked_select(x > 0),
     "pooled": lambda x: functional.max_pool3d(volume(x), 2, return_indices=True),
     "distances": lambda x: (aten._cdist_forward(x, x[:2] * 2, 3.0, None), aten.frobenius_norm(x, [1]), aten.norm(x, 3)),
     "bags": lambda x: aten._embedding_bag(x, torch.tensor([0, 3, 3]), torch.tensor([0, 1]))[0],

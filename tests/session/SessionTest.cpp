@@ -58,6 +58,23 @@ private Q_SLOTS:
         VERIFY_REFUSED(session.open({mockTorchScript(m_folder, "net")}), "net.pt", "Python");
     }
 
+    void aWorkspaceOfVersionOneFindsItsPlacesInAPyTorchFile()
+    {
+        std::filesystem::copy(sourceFile("tests/data/pytorch/exported.pt2"), m_folder / "net.pt2");
+        // As the conversion to ONNX had them.
+        const auto opened = openWithWorkspace({m_folder.write("old.tensorscope", R"({
+            "format": "tensorscope-workspace", "version": 1, "model": "net.pt2",
+            "breakpoints": ["/norm/LayerNormalization", "/Softmax"], "view": {"selection": "/spread/Sqrt_1"},
+            "watches": [{"tensor": "view", "cell": null}],
+            "changes": [{"kind": "attribute", "target": "/norm/LayerNormalization", "attribute": "epsilon", "value": "0.5"}]})")});
+        QVERIFY(opened.misfits.empty());
+        const auto& workspace = *opened.workspace;
+        QCOMPARE(workspace.view.breakpoints, (decltype(workspace.view.breakpoints){"/norm/layer_norm", "/scaled_dot_product_attention"}));
+        QCOMPARE(workspace.view.selection, "/spread/sqrt_1");
+        QCOMPARE(workspace.pins.at(0).tensor, "flatten");
+        QCOMPARE(workspace.changes.at(0).attribute, "eps");
+    }
+
     void changesAndComparisonsLoadNoWeightAgain()
     {
         int loads = 0;

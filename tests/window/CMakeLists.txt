@@ -21,6 +21,11 @@ set_tests_properties(window_cards window_drafts PROPERTIES RESOURCE_LOCK display
 tensorscope_test(window_faults SOURCES FaultsWindowTest.cpp LIBRARIES Tensorscope::launch)
 set_tests_properties(window_faults PROPERTIES RESOURCE_LOCK display)
 
+tensorscope_test(window_pytorch SOURCES PyTorchWindowTest.cpp LIBRARIES Tensorscope::launch)
+target_compile_definitions(test_window_pytorch PRIVATE TENSORSCOPE_PROGRAMS="$<TARGET_FILE_DIR:tensorscope>")
+add_dependencies(test_window_pytorch tensorscope tensorscope-cli)
+set_tests_properties(window_pytorch PROPERTIES RESOURCE_LOCK display)
+
 add_executable(bench_playground PlaygroundBenchmark.cpp)
 target_link_libraries(bench_playground PRIVATE Tensorscope::launch Qt6::Test)
 target_compile_definitions(bench_playground PRIVATE TENSORSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

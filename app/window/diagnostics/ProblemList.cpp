@@ -94,6 +94,14 @@ QList<ProblemRow> ProblemList::items() const
     return list;
 }
 
+int ProblemList::agreement() const
+{
+    const auto found = std::ranges::find_if(m_problems, [](const Problem& each) {
+        return each.kind == Problem::Kind::Agreement || each.kind == Problem::Kind::Disagreement;
+    });
+    return found == m_problems.end() ? -1 : static_cast<int>(found - m_problems.begin());
+}
+
 int ProblemList::alarms() const
 {
     return static_cast<int>(std::ranges::count_if(

@@ -20,6 +20,8 @@ class ProblemList : public QObject, private Collaborators {
     QML_ANONYMOUS
     Q_PROPERTY(QList<tensorscope::ProblemRow> items READ items NOTIFY changed)
     Q_PROPERTY(int alarms READ alarms NOTIFY changed)
+    /// The item that compares the run with what the model's own framework recorded, or −1.
+    Q_PROPERTY(int agreement READ agreement NOTIFY changed)
     /// What stands in place of an empty list: how far the search has gone.
     Q_PROPERTY(QString allClear MEMBER m_allClear NOTIFY changed)
 
@@ -32,6 +34,7 @@ public:
     QList<ProblemRow> items() const;
     /// How many are graver than a note.
     int alarms() const;
+    int agreement() const;
 
 Q_SIGNALS:
     void changed();

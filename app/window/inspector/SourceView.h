@@ -9,6 +9,7 @@ struct SourceRow {
     VALUE_FIELD(int, number);
     VALUE_FIELD(QString, text);
     VALUE_FIELD(int, layers);
+    VALUE_FIELD(bool, followsGap);
 };
 
 /// The line of Python that made the selected layer, among its neighbours.

@@ -34,7 +34,7 @@ std::vector<Tensor> indicesOfNonZero(const Tensor& x, Backend& backend)
 
 Tensor rowsOfNonZero(const Arguments& a)
 {
-    auto columns = indicesOfNonZero(withAnAxis(a.self()), a.backend());
+    auto columns = indicesOfNonZero(withAnAxis(a.self()), a.backend().host());
     for (auto& column : columns)
         column = unsqueeze(column, {1});
     return narrow(concat(columns, 1), 1, 0, static_cast<std::int64_t>(a.self().rank()));
@@ -236,7 +236,7 @@ void addIndexing(Table& table)
  {.formula = "Gather", .hostInputs = {1}, .keepsScale = true, .placesValues = true});
     table.add("masked_scatter(self mask source)", scatteredByMask);
     table.add("nonzero(self)", rowsOfNonZero, counts);
-    table.add("nonzero_numpy(self)", [](A a) { return indicesOfNonZero(withAnAxis(a.self()), a.backend()); }, counts);
+    table.add("nonzero_numpy(self)", [](A a) { return indicesOfNonZero(withAnAxis(a.self()), a.backend().host()); }, counts);
     table.add("one_hot(self num_classes)", oneHot, {.mapsFloats = false});
 }
 

@@ -42,7 +42,8 @@ def write(path: Path, capture: pt2.Capture) -> None:
     model = re.sub(r"\W", "_", capture.name) + ".pt2"
     inputs = {name: f"{index}/{re.sub(r'[^A-Za-z0-9_]', '_', name)}.npy" for index, name in enumerate(capture.inputs)}
     workspace = {"format": "tensorscope-workspace", "version": 2, "model": model, "precision": "f32", "run": True}
-    workspace["backward"] = capture.loss is not None
+    # Behind a loss that is not finite, the gradients would only draw the eye away from where it began.
+    workspace["backward"] = capture.loss is not None and bool(capture.recorder.values[capture.loss].isfinite())
     workspace["inputs"] = [{"name": name, "file": file} for name, file in inputs.items()]
     files = {file: as_npy(capture.inputs[name]) for name, file in inputs.items()}
     files["workspace.tensorscope"] = json.dumps(workspace).encode()
