@@ -85,7 +85,10 @@ Json problemsJson(const Graph& graph, const std::vector<Problem>& problems)
         const auto layer = problem.layerIn(graph);
         list.push_back({{"kind", nameOf(problem.kind)}, {"severity", nameOf(problem.severity)},
             {"layer", layer == noLayer ? Json() : Json(graph.layer(layer).name)},
-            {"source", layer == noLayer || !graph.layer(layer).source.file ? Json() : Json{{"file", graph.layer(layer).source.file->path}, {"line", graph.layer(layer).source.number}}},
+            {"source",
+                layer == noLayer || !graph.layer(layer).source.file
+                    ? Json()
+                    : Json{{"file", graph.layer(layer).source.file->path}, {"line", graph.layer(layer).source.number}}},
             {"tensor", graph.value(problem.value).name}, {"title", problem.title}, {"detail", problem.detail}});
     }
     return list;

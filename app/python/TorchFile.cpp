@@ -93,7 +93,8 @@ void expectGoingOn(const std::string& subject, const Progress& progress)
 
 std::shared_ptr<const Source> captureTorchScript(const Source& source, const OpenOptions& options)
 {
-    const auto request = QStringList{"torchscript", operatorsFlag(), "--inputs=" + hintsAsJson(options.hints ? options.hints() : std::vector<InputHint>())}
+    const auto request = QStringList{"torchscript", operatorsFlag(),
+                             "--inputs=" + hintsAsJson(options.hints ? options.hints() : std::vector<InputHint>())}
         + QStringList(options.anyBatch ? 1 : 0, "--any-batch");
     QCryptographicHash hash(QCryptographicHash::Blake2b_256);
     hash.addData(helperVersion());
@@ -103,7 +104,8 @@ std::shared_ptr<const Source> captureTorchScript(const Source& source, const Ope
     if (auto captured = host_system::cacheFolder().empty() ? nullptr : openCaptured(cached))
         return captured;
     if (!options.mayRunCode)
-        throw ConsentNeeded(source.name() + ": loading a TorchScript model can run any code that is in it; open it by itself first");
+        throw ConsentNeeded(
+            source.name() + ": loading a TorchScript model can run any code that is in it; open it by itself first");
 
     expectGoingOn(source.name(), options.progress);
     // The helper gets a copy, as the file may be a pipe's contents, or have been replaced since it was opened.
@@ -123,7 +125,8 @@ std::shared_ptr<const Source> captureTorchScript(const Source& source, const Ope
     return captured;
 }
 
-void recordPython(const std::filesystem::path& script, const std::filesystem::path& recording, const OpenOptions& options)
+void recordPython(
+    const std::filesystem::path& script, const std::filesystem::path& recording, const OpenOptions& options)
 {
     const auto name = Source(script).name();
     if (!options.mayRunCode)

@@ -6,6 +6,7 @@ namespace tensorscope {
 
 /// As Platform's functions of these names. A capture is cached by the file's contents, so only the first needs Python.
 std::shared_ptr<const Source> captureTorchScript(const Source& source, const OpenOptions& options);
-void recordPython(const std::filesystem::path& script, const std::filesystem::path& recording, const OpenOptions& options);
+void recordPython(
+    const std::filesystem::path& script, const std::filesystem::path& recording, const OpenOptions& options);
 
 } // namespace tensorscope

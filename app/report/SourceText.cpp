@@ -12,7 +12,8 @@ try {
     constexpr std::uintmax_t largestSource = 4 << 20;
     const std::filesystem::path path = file.path;
     const auto isWhole = [](const auto& line) { return line.second != trimmed(line.second); };
-    if (std::ranges::any_of(file.lines, isWhole) || path.extension() != ".py" || !is_regular_file(path) || file_size(path) > largestSource)
+    if (std::ranges::any_of(file.lines, isWhole) || path.extension() != ".py" || !is_regular_file(path)
+        || file_size(path) > largestSource)
         return file.lines;
     std::map<int, std::string> lines;
     const auto text = decodeText(readFile(path));

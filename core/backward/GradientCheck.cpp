@@ -36,7 +36,9 @@ void widen(Graph& graph)
             auto* type = name == "to" ? std::get_if<std::int64_t>(&attribute) : nullptr;
             if (type != nullptr && std::ranges::count(onnxNarrower, *type) > 0) {
                 *type = onnxDouble;
-            } else if (auto* named = name == "DstT" || name == "dtype" || name == "autocast" ? std::get_if<std::string>(&attribute) : nullptr) {
+            } else if (auto* named = name == "DstT" || name == "dtype" || name == "autocast"
+                    ? std::get_if<std::string>(&attribute)
+                    : nullptr) {
                 *named = named->find("float") != std::string::npos ? "float64" : *named;
             } else if (auto* constant = std::get_if<Constant>(&attribute)) {
                 widen(*constant);

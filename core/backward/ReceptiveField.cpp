@@ -56,8 +56,8 @@ void mark(Tensor& marks, const Tensor& more)
 }
 
 /// The marks on each operand of a layer, from those on its results.
-std::vector<Tensor> marksThrough(const LayerTrace& trace, std::span<const Tensor> given, std::span<const Tensor> wanted,
-    bool rulesAreLocal)
+std::vector<Tensor> marksThrough(
+    const LayerTrace& trace, std::span<const Tensor> given, std::span<const Tensor> wanted, bool rulesAreLocal)
 {
     const Tape tape(trace.outputs, wanted);
     std::vector<Tensor> marks(tape.size());

@@ -69,7 +69,9 @@ void checkShape(const Value& value, const Shape& shape)
         for (std::size_t axis = 0; axis < std::min(shape.size(), value.ranges.size()); ++axis) {
             if (const auto& range = value.ranges[axis]; shape[axis] < range.least || shape[axis] > range.most)
                 fail("the model was exported for {} {} along axis {} of {}, and got {}",
-                    shape[axis] < range.least ? "at least" : "at most", std::clamp(shape[axis], range.least, std::max(range.least, range.most)), axis, value.name, shapeText(shape));
+                    shape[axis] < range.least ? "at least" : "at most",
+                    std::clamp(shape[axis], range.least, std::max(range.least, range.most)), axis, value.name,
+                    shapeText(shape));
         }
         return;
     }

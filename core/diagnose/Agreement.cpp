@@ -12,8 +12,11 @@ class Witness {
 public:
     Witness(const Answers& answers, Run& run) : m_answers(answers), m_run(run), m_graph(run.program().graph())
     {
-        const auto isCoarse = [](const auto& entry) { return isFloating(entry.second.dtype) && sizeOf(entry.second.dtype) < sizeof(float); };
-        const bool hasHalves = std::ranges::any_of(answers.values, isCoarse) || run.program().backend().precision() == Precision::Half;
+        const auto isCoarse = [](const auto& entry) {
+            return isFloating(entry.second.dtype) && sizeOf(entry.second.dtype) < sizeof(float);
+        };
+        const bool hasHalves =
+            std::ranges::any_of(answers.values, isCoarse) || run.program().backend().precision() == Precision::Half;
         m_allowed = hasHalves ? 5e-2 : answers.roundsProducts ? 1e-2 : 1e-3;
     }
 
@@ -21,7 +24,8 @@ public:
     {
         return std::ranges::all_of(m_graph.inputs, [&](ValueId id) {
             const auto recorded = m_answers.inputs.find(m_graph.value(id).name);
-            return recorded != m_answers.inputs.end() && m_run.isFed(id) && m_run.tensor(id).toData() == recorded->second.load();
+            return recorded != m_answers.inputs.end() && m_run.isFed(id)
+                && m_run.tensor(id).toData() == recorded->second.load();
         });
     }
 
@@ -30,8 +34,10 @@ public:
         for (const auto& layer : m_graph.layers) {
             for (const auto id : layer.writes()) {
                 const auto recorded = m_answers.values.find(m_graph.value(id).name);
-                const auto tensor = recorded != m_answers.values.end() && m_run.canGive(id) ? m_run.tensor(id) : Tensor();
-                if (auto problem = tensor ? parting(id, tensor.toData(), recorded->second.load(), 0, "The values") : std::nullopt)
+                const auto tensor =
+                    recorded != m_answers.values.end() && m_run.canGive(id) ? m_run.tensor(id) : Tensor();
+                if (auto problem =
+                        tensor ? parting(id, tensor.toData(), recorded->second.load(), 0, "The values") : std::nullopt)
                     return problem;
             }
         }
@@ -47,7 +53,8 @@ public:
                 const auto recorded = m_answers.gradients.find(m_graph.value(input).name);
                 if (recorded == m_answers.gradients.end() || m_graph.value(input).consumers.front() != id)
                     continue;
-                if (auto problem = parting(input, pass.gradient(input).toData(), recorded->second.load(), faint, "The gradients")) {
+                if (auto problem = parting(
+                        input, pass.gradient(input).toData(), recorded->second.load(), faint, "The gradients")) {
                     problem->step = id;
                     return problem;
                 }
@@ -66,7 +73,8 @@ private:
         Problem problem{Problem::Kind::Disagreement, Problem::Severity::Warning, id, -1,
             fmt::format("{} part from {}'s here", subject, m_answers.framework)};
         if (own.shape() != recorded.shape()) {
-            problem.detail = fmt::format("{} is {} here, and was {} there.", m_graph.value(id).name, shapeText(own.shape()), shapeText(recorded.shape()));
+            problem.detail = fmt::format("{} is {} here, and was {} there.", m_graph.value(id).name,
+                shapeText(own.shape()), shapeText(recorded.shape()));
             return problem;
         }
         const auto found = discrepancyOf(own, recorded);
@@ -77,8 +85,9 @@ private:
             return {};
         }
         problem.cell = found.worstCell;
-        problem.detail = fmt::format("A cell of {} is {} here, and was {} there. The {} before it agree.", m_graph.value(id).name,
-            numberText(own.at(found.worstCell), 6), numberText(recorded.at(found.worstCell), 6), plural(m_count, "tensor"));
+        problem.detail = fmt::format("A cell of {} is {} here, and was {} there. The {} before it agree.",
+            m_graph.value(id).name, numberText(own.at(found.worstCell), 6), numberText(recorded.at(found.worstCell), 6),
+            plural(m_count, "tensor"));
         return problem;
     }
 
@@ -106,9 +115,10 @@ void addAgreement(std::vector<Problem>& problems, const Answers& answers, Run& r
         problem = witness.partingBackward(*pass);
         compared += " and " + plural(witness.takeCount(), "gradient");
     }
-    problems.push_back(problem.value_or(Problem{Problem::Kind::Agreement, Problem::Severity::Note, graph.outputs.back(), -1,
-        "It agrees with " + answers.framework,
-        fmt::format("{} were compared. None is further off than {} of its largest value.", compared, numberText(witness.worst(), 2))}));
+    problems.push_back(problem.value_or(Problem{Problem::Kind::Agreement, Problem::Severity::Note, graph.outputs.back(),
+        -1, "It agrees with " + answers.framework,
+        fmt::format("{} were compared. None is further off than {} of its largest value.", compared,
+            numberText(witness.worst(), 2))}));
     std::ranges::stable_sort(problems, {}, &Problem::severity);
 }
 

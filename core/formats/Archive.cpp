@@ -53,10 +53,12 @@ struct Archive::Reader {
         }
         case ZIP_SOURCE_READ:
             length = std::min(length, reader.source.size() - reader.position);
-            reader.source.read(std::exchange(reader.position, reader.position + length), {static_cast<std::byte*>(data), length});
+            reader.source.read(
+                std::exchange(reader.position, reader.position + length), {static_cast<std::byte*>(data), length});
             return static_cast<zip_int64_t>(length);
         case ZIP_SOURCE_SEEK: {
-            const auto wanted = zip_source_seek_compute_offset(reader.position, reader.source.size(), data, length, nullptr);
+            const auto wanted =
+                zip_source_seek_compute_offset(reader.position, reader.source.size(), data, length, nullptr);
             reader.position = wanted < 0 ? reader.position : wanted;
             return wanted < 0 ? -1 : 0;
         }
@@ -92,7 +94,8 @@ Archive::Archive(std::shared_ptr<const Source> source, std::string_view mark)
     const ArchiveListing listing(*m_source);
     std::optional<std::string> root;
     for (const auto& [name, size] : listing.members) {
-        if (!mark.empty() && ('/' + name).ends_with('/' + std::string(mark)) && (!root || name.size() - mark.size() < root->size()))
+        if (!mark.empty() && ('/' + name).ends_with('/' + std::string(mark))
+            && (!root || name.size() - mark.size() < root->size()))
             root = name.substr(0, name.size() - mark.size());
     }
     m_root = root.value_or("");
@@ -155,10 +158,12 @@ void Archive::writeCopy(const Destination& target, const Changes& changes) const
     const auto check = [&](bool succeeded) {
         file.expectUninterrupted();
         if (!succeeded)
-            fail("{}: cannot write it: {}", target.path().string(), copy ? zip_strerror(copy.get()) : "it cannot be opened");
+            fail("{}: cannot write it: {}", target.path().string(),
+                copy ? zip_strerror(copy.get()) : "it cannot be opened");
     };
     const auto add = [&](const std::string& name, zip_source_t* bytes) {
-        const auto index = bytes != nullptr ? zip_file_add(copy.get(), (m_root + name).c_str(), bytes, ZIP_FL_ENC_GUESS) : -1;
+        const auto index =
+            bytes != nullptr ? zip_file_add(copy.get(), (m_root + name).c_str(), bytes, ZIP_FL_ENC_GUESS) : -1;
         if (index < 0)
             zip_source_free(bytes);
         check(index >= 0 && zip_set_file_compression(copy.get(), index, ZIP_CM_STORE, 0) == 0);

@@ -17,7 +17,8 @@ bool isOnlyCandle(const std::filesystem::path& folder)
     std::error_code problem;
     for (const auto& entry : std::filesystem::directory_iterator(folder, problem)) {
         const auto& path = entry.path();
-        if (path.filename() != "model.json" && !(path.extension() == ".bin" && spelledNumber<int>(path.stem().string())))
+        if (path.filename() != "model.json"
+            && !(path.extension() == ".bin" && spelledNumber<int>(path.stem().string())))
             return false;
     }
     return !problem && (is_empty(folder, problem) || isCandle(folder));

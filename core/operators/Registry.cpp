@@ -35,7 +35,8 @@ std::shared_ptr<const Registry> standardOperators()
 {
     static const auto standard = [] {
         auto registry = std::make_shared<Registry>();
-        for (const auto add : {addOnnxOperators, addMicrosoftOperators, addAtenOperators, addTensorFlowOperators, addKerasOperators})
+        for (const auto add :
+            {addOnnxOperators, addMicrosoftOperators, addAtenOperators, addTensorFlowOperators, addKerasOperators})
             add(*registry);
         return registry;
     }();

@@ -26,7 +26,8 @@ struct Analysis {
     std::shared_ptr<const Outline> outline;
     ShapeInference inferred;
     SymbolicShapes symbols; ///< may be empty
-    ValueId loss = model ? model->graph.loss : noValue; ///< whose sum a backward pass differentiates by default, if the model says
+    ValueId loss =
+        model ? model->graph.loss : noValue; ///< whose sum a backward pass differentiates by default, if the model says
     std::shared_ptr<const EditedModel> edits; ///< how the model came about, if a person has changed it
     GraphAxes axes = model ? GraphAxes(model->graph, inferred.record) : GraphAxes();
     Presentation presentation;

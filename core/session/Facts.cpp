@@ -1,7 +1,7 @@
 #include "core/session/Facts.h"
 
-#include "core/operators/Traits.h"
 #include "core/inspect/Figures.h"
+#include "core/operators/Traits.h"
 #include "core/tensor/Overloaded.h"
 
 #include <fmt/ranges.h>

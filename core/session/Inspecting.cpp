@@ -71,7 +71,8 @@ std::vector<Problem> Session::problems()
 {
     auto& run = forward();
     auto problems = m_forward.problems();
-    const auto* answers = m_setup.file && m_setup.file->model == m_setup.analysis->model ? m_setup.file->answers.get() : nullptr;
+    const auto* answers =
+        m_setup.file && m_setup.file->model == m_setup.analysis->model ? m_setup.file->answers.get() : nullptr;
     if (answers != nullptr)
         addAgreement(problems, *answers, run, m_backward && m_target.isDefault() ? &backward() : nullptr);
     if (!m_backward)

@@ -52,7 +52,9 @@ Opened openWithWorkspace(const OpenRequest& request)
     auto fitted = fitWorkspace(workspace ? *workspace : Workspace(), opened.file->model);
     if (opened.unpacked || (workspace && request.inputs.empty()))
         opened.choices = std::move(fitted.choices);
-    for (const auto& [id, choice] : opened.unpacked && !opened.recording ? parseInputArguments(fitted.edits.model->graph, request.inputs, opened.shapes) : InputChoices())
+    for (const auto& [id, choice] : opened.unpacked && !opened.recording
+            ? parseInputArguments(fitted.edits.model->graph, request.inputs, opened.shapes)
+            : InputChoices())
         (*opened.choices)[id] = choice;
     opened.edits = std::move(fitted.edits);
     opened.misfits = std::move(fitted.misfits);

@@ -25,21 +25,24 @@ std::pair<std::string, std::size_t> withoutCounter(const std::string& name)
 /// Whether an operator's result came out of a node of ONNX, or of torch.export's decomposition, that was called so.
 bool becameA(const Layer& layer, const std::string& old)
 {
-    static const std::map<std::string_view, OperatorNames> beginnings{{"averagepool", {"avg_pool", "adaptive_avg_pool"}},
-        {"batchnormalization", {"batch_norm"}}, {"clip", {"clamp", "hardtanh", "relu6"}}, {"concat", {"cat", "stack"}},
+    static const std::map<std::string_view, OperatorNames> beginnings{
+        {"averagepool", {"avg_pool", "adaptive_avg_pool"}}, {"batchnormalization", {"batch_norm"}},
+        {"clip", {"clamp", "hardtanh", "relu6"}}, {"concat", {"cat", "stack"}},
         {"conv", {"conv1d", "conv2d", "conv3d", "convolution"}}, {"convtranspose", {"conv_transpose"}},
         {"dropout", {"dropout", "feature_dropout"}}, {"gather", {"embedding", "select", "index_select"}},
         {"gemm", {"linear", "addmm"}}, {"globalaveragepool", {"adaptive_avg_pool"}},
         {"instancenormalization", {"instance_norm"}}, {"layernormalization", {"layer_norm"}},
         {"leakyrelu", {"leaky_relu"}}, {"logsoftmax", {"log_softmax"}}, {"matmul", {"matmul", "bmm", "mm"}},
         {"maxpool", {"max_pool"}}, {"mean", {"mean", "adaptive_avg_pool"}}, {"reducemax", {"max", "amax"}},
-        {"reducemean", {"mean", "adaptive_avg_pool"}}, {"reducesum", {"sum"}}, {"reshape", {"view", "reshape", "flatten", "unflatten"}},
-        {"resize", {"upsample_"}}, {"transpose", {"transpose", "permute"}}, {"view", {"view", "reshape", "flatten", "unflatten"}}, {"clone", {"clone", "contiguous"}},
-        {"where", {"where", "masked_fill"}}};
+        {"reducemean", {"mean", "adaptive_avg_pool"}}, {"reducesum", {"sum"}},
+        {"reshape", {"view", "reshape", "flatten", "unflatten"}}, {"resize", {"upsample_"}},
+        {"transpose", {"transpose", "permute"}}, {"view", {"view", "reshape", "flatten", "unflatten"}},
+        {"clone", {"clone", "contiguous"}}, {"where", {"where", "masked_fill"}}};
     const auto name = lowerCased(old);
     const auto found = beginnings.find(name);
-    return found == beginnings.end() || old == "transpose" ? layer.op == name
-                                     : std::ranges::any_of(found->second, [&](auto start) { return layer.op.starts_with(start); });
+    return found == beginnings.end() || old == "transpose"
+        ? layer.op == name
+        : std::ranges::any_of(found->second, [&](auto start) { return layer.op.starts_with(start); });
 }
 
 /// Whether it became several nodes, among them arithmetic that was counted with the model's own.
@@ -75,8 +78,11 @@ public:
         const auto* found = layerCalled(old, false);
         for (const bool mustBeComposite : {true, false}) {
             for (const auto& each : m_graph.layers) {
-                const bool fits = !each.isConstant && each.scope == scope && (becameArithmetic(each) || !mustBeComposite);
-                found = found == nullptr && fits && old.starts_with('/') && old.find(" edit ") == std::string::npos ? &each : found;
+                const bool fits =
+                    !each.isConstant && each.scope == scope && (becameArithmetic(each) || !mustBeComposite);
+                found = found == nullptr && fits && old.starts_with('/') && old.find(" edit ") == std::string::npos
+                    ? &each
+                    : found;
             }
         }
         return found != nullptr ? found->name : old;
@@ -87,12 +93,14 @@ public:
     {
         const auto id = m_graph.findValue(old);
         const bool isSource = id != noValue && (m_graph.value(id).constant || m_graph.value(id).producer == noLayer);
-        if (isSource || old.find(" edit ") != std::string::npos || (m_isTorchScript && std::ranges::count(m_graph.outputs, id) > 0))
+        if (isSource || old.find(" edit ") != std::string::npos
+            || (m_isTorchScript && std::ranges::count(m_graph.outputs, id) > 0))
             return old;
         const auto mark = old.rfind("_output_");
         const auto slot = mark == std::string::npos ? 0 : spelledNumber<std::size_t>(old.substr(mark + 8)).value_or(0);
         const auto [op, count] = withoutCounter(old);
-        const auto* found = mark != std::string::npos ? layerCalled(old.substr(0, mark), true) : among(op, count, [](const Layer&) { return true; });
+        const auto* found = mark != std::string::npos ? layerCalled(old.substr(0, mark), true)
+                                                      : among(op, count, [](const Layer&) { return true; });
         return found != nullptr && slot < found->outputs.size() && found->outputs[slot] != noValue
             ? m_graph.value(found->outputs[slot]).name
             : old + " (of the conversion to ONNX)";
@@ -127,14 +135,18 @@ private:
         }
         if (std::ranges::count_if(m_graph.layers, isHere) == 1) {
             const auto& only = *std::ranges::find_if(m_graph.layers, isHere);
-            const bool isLast = only.op == "linear" ? node == (only.reads().size() > 2 ? "Add" : "MatMul") : node == (only.op == "gelu" ? "Mul_1" : "Mul");
+            const bool isLast = only.op == "linear" ? node == (only.reads().size() > 2 ? "Add" : "MatMul")
+                                                    : node == (only.op == "gelu" ? "Mul_1" : "Mul");
             if (!needsItsResult || (becameArithmetic(only) && isLast))
                 return &only;
         }
         if (const auto* found = among(op, count, isHere))
             return found;
-        // The exporter lost the innermost module: of a traced one's later calls, or of a scripted one that is like another.
-        const bool mayBeAPart = isArithmetic(op) && std::ranges::any_of(m_graph.layers, [&](const Layer& each) { return isHere(each) && becameArithmetic(each); });
+        // The exporter lost the innermost module: of a traced one's later calls, or of a scripted one that is like
+        // another.
+        const bool mayBeAPart = isArithmetic(op) && std::ranges::any_of(m_graph.layers, [&](const Layer& each) {
+            return isHere(each) && becameArithmetic(each);
+        });
         return !m_isTorchScript || mayBeAPart ? nullptr : among(op, count, [&](const Layer& each) {
             return std::ranges::mismatch(scope, each.scope).in1 == scope.end()
                 && (each.scope == scope || !m_isTraced || withoutCounter(each.name).second > 0);
@@ -152,7 +164,8 @@ void renameAttribute(Change& change)
         {"group", "groups"}, {"kernel_shape", "kernel_size"}, {"axis", "dim"}, {"training_mode", "training"}};
     const auto numbers = fieldsOf(trimmed(change.text, "[] "), ",");
     const auto half = std::span(numbers).first(numbers.size() / 2);
-    const bool isFlag = change.attribute == "ceil_mode" || change.attribute == "training_mode" || change.attribute == "count_include_pad";
+    const bool isFlag = change.attribute == "ceil_mode" || change.attribute == "training_mode"
+        || change.attribute == "count_include_pad";
     if (isFlag) {
         change.text = trimmed(change.text) == "0" ? "False" : "True";
     } else if (change.attribute == "pads" && std::ranges::equal(half, std::span(numbers).subspan(half.size()))) {

@@ -108,7 +108,8 @@ Workspace packRun(const RunOrigin& origin, const Program& program, const std::fi
 {
     Subfolders places(folder);
     // A format that cannot hold a change leaves that to the workspace.
-    const bool listsChanges = origin.edits != nullptr && origin.file.format != nullptr && origin.file.format->holds == Format::Holds::FixedGraph;
+    const bool listsChanges = origin.edits != nullptr && origin.file.format != nullptr
+        && origin.file.format->holds == Format::Holds::FixedGraph;
     Workspace workspace{.model = packModel(origin.file, listsChanges ? *origin.edits->base : program.model(), places),
         .labels = origin.labels.empty() ? "" : packLabels(origin.labels, places),
         .precision = program.backend().precision()};

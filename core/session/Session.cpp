@@ -216,7 +216,8 @@ void Session::saveWorkspace(const std::filesystem::path& file)
 void Session::saveRecording(const Destination& target, const RunRecord& record, const std::filesystem::path& labels)
 {
     auto& run = forward();
-    writeRecording(target, {file(), *m_setup.inputs, labels, *m_options.platform, m_setup.analysis->edits.get()}, run, record);
+    writeRecording(
+        target, {file(), *m_setup.inputs, labels, *m_options.platform, m_setup.analysis->edits.get()}, run, record);
 }
 
 } // namespace tensorscope

@@ -29,7 +29,8 @@ struct Target {
     /// Whether none of them is set.
     bool isDefault() const
     {
-        return !objective && seeds.empty() && expected.empty() && label.empty() && !ofClass && cells.empty() && tensor == noValue;
+        return !objective && seeds.empty() && expected.empty() && label.empty() && !ofClass && cells.empty()
+            && tensor == noValue;
     }
 };
 

@@ -156,7 +156,8 @@ std::string workspaceText(const Workspace& workspace, const std::filesystem::pat
         {"model", storedPath(workspace.model, folder)}, {"shapes", workspace.shapes},
         {"labels", storedPath(workspace.labels, folder)}, {"inputs", none}, {"changes", none},
         {"breakpoints", workspace.view.breakpoints}, {"condition", workspace.view.condition}, {"watches", none},
-        {"run", workspace.run}, {"backward", workspace.backward}, {"precision", workspace.precision ? nameOf(*workspace.precision) : ""}};
+        {"run", workspace.run}, {"backward", workspace.backward},
+        {"precision", workspace.precision ? nameOf(*workspace.precision) : ""}};
     json["view"] = {{"selection", workspace.view.selection}, {"tab", workspace.tab}, {"colour", workspace.metric},
         {"x", workspace.x}, {"y", workspace.y}, {"zoom", workspace.zoom}};
     if (workspace.view.expanded)

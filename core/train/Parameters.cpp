@@ -202,7 +202,8 @@ std::vector<Parameter> parametersOf(const Model& model)
                 runs ? Parameter::Role::Statistic : Parameter::Role::Weight});
             const bool isGuessed = !stated && !kinds.contains(value.name);
             parameters.back().frozen = parameters.back().frozenByModel = !runs
-                && (frozen.contains(value.name) || anyUse(graph, layer, slot, isMarkedFrozen) || (isGuessed && looksLikeBuffer(graph, layer, slot)));
+                && (frozen.contains(value.name) || anyUse(graph, layer, slot, isMarkedFrozen)
+                    || (isGuessed && looksLikeBuffer(graph, layer, slot)));
         }
     }
     return parameters;

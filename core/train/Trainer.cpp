@@ -115,8 +115,7 @@ Trainer::Stage& Trainer::stage(Mode mode)
     if (!stage.program) {
         if (const auto lost = m_given.metadata.find(lostInTrainingKey);
             lost != m_given.metadata.end() && mode == Mode::Train) {
-            fail("{}: its graph lacks {}; train it in eval mode",
-                m_given.name, lost->second);
+            fail("{}: its graph lacks {}; train it in eval mode", m_given.name, lost->second);
         }
         stage.model = std::make_shared<Model>(m_batched);
         stage.updates = enterMode(stage.model->graph, mode);

@@ -1,8 +1,9 @@
 """A training loop that reaches NaN, for the manual's walkthrough."""
 
-import tensorscope
 import torch
 from torch import Tensor, nn
+
+import tensorscope
 
 
 class Spread(nn.Module):

@@ -36,10 +36,16 @@ Rectangle {
     }
     Connections {
         function onChanged(): void {
-            Qt.callLater(box.showCurrent);
+            settling.restart();
         }
 
         target: Workbench.source
+    }
+    Timer {
+        id: settling
+
+        interval: 0
+        onTriggered: box.showCurrent()
     }
     FontMetrics {
         id: metrics
@@ -66,7 +72,7 @@ Rectangle {
         objectName: "source"
         Accessible.name: `Source, ${Workbench.source.path}`
         Keys.onReturnPressed: Workbench.source.choose(box.lines[currentIndex].number)
-        onHeightChanged: Qt.callLater(box.showCurrent)
+        onHeightChanged: settling.restart()
 
         delegate: ListRow {
             id: row

@@ -60,10 +60,12 @@ std::map<std::string, std::vector<std::string>> seeds()
         if (recorded.layer.vocabulary != "aten")
             all["onnx"].push_back(modelOfCase(recorded));
     }
-    const Archive exported(std::make_shared<const Source>(test::sourceFile("tests/data/pytorch/exported.pt2")), "archive_format");
+    const Archive exported(
+        std::make_shared<const Source>(test::sourceFile("tests/data/pytorch/exported.pt2")), "archive_format");
     all["pt2"] = {fileSection("models/model.json", asText(exported.whole("models/model.json")))};
     all["pt2"][0] += fileSection(weightsOfProgram, asText(exported.whole(weightsOfProgram)));
-    const Archive checkpoint(std::make_shared<const Source>(test::sourceFile("tests/data/pytorch/checkpoint.pth")), "data.pkl");
+    const Archive checkpoint(
+        std::make_shared<const Source>(test::sourceFile("tests/data/pytorch/checkpoint.pth")), "data.pkl");
     all["checkpoint"] = {fileSection("data.pkl", asText(checkpoint.whole("data.pkl")))};
     for (const auto* folder : {"resources/samples", "tests/data/models", "tests/data/training"}) {
         for (const auto& file : entriesOf(test::sourceFile(folder))) {

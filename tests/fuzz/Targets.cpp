@@ -188,8 +188,9 @@ const std::map<std::string, Target>& targets()
         {"onnx",
             [](std::string_view input) { exercise(std::make_shared<const Model>(readOnnx(bytesOf(input), "model"))); }},
         {"pt2", [](std::string_view input) { exercise(openChanged("exported.pt2", "archive_format", input).model); }},
-        {"checkpoint", checkpoint}, {"tfjs", tfjs}, {"candle", candle}, {"safetensors", safetensors}, {"arrays", arrays}, {"workspace", workspace},
-        {"formulas", formulas}, {"search", search}, {"labels", [](std::string_view input) { parseLabels(input); }}};
+        {"checkpoint", checkpoint}, {"tfjs", tfjs}, {"candle", candle}, {"safetensors", safetensors},
+        {"arrays", arrays}, {"workspace", workspace}, {"formulas", formulas}, {"search", search},
+        {"labels", [](std::string_view input) { parseLabels(input); }}};
     return all;
 }
 

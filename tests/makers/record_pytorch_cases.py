@@ -13,19 +13,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import tensorscope
 import torch
-from tensorscope import programs
 from torch.utils import _pytree as pytree
 from torch.utils._python_dispatch import TorchDispatchMode
 
+import tensorscope
+from tensorscope import programs
 from tests.makers.case_encoding import encoded, encoded_attribute
 from tests.python import samples, test_operators
 
 FOLDER = Path(__file__).resolve().parents[2] / "tests/data"
 MOST_ELEMENTS = 200
 LEFT_OUT = ("device", "layout", "memory_format", "pin_memory", "cudnn_enable", "cudnn_enabled", "non_blocking")
-MODEL = '''import torch
+MODEL = """import torch
 from torch import nn
 
 
@@ -48,7 +48,7 @@ class Net(nn.Module):
         y[:, 0] *= 2
         y = nn.functional.scaled_dot_product_attention(y, y, y)
         return self.fc(self.spread(y.mean(1)))
-'''
+"""
 
 
 def attribute_of(value: Any) -> Any:
@@ -104,7 +104,9 @@ class Calls(TorchDispatchMode):
         result = function(*args, **(kwargs or {}))
         name = function._schema.name.partition("::")[2]
         given = dict(zip((each.name for each in function._schema.arguments), args, strict=False)) | (kwargs or {})
-        outputs = [y for y in pytree.tree_leaves(result) if torch.is_tensor(y)][: 1 if "embedding_bag" in name else None]
+        outputs = [y for y in pytree.tree_leaves(result) if torch.is_tensor(y)][
+            : 1 if "embedding_bag" in name else None
+        ]
         tensors = [x for x in pytree.tree_leaves(given) if torch.is_tensor(x)] + outputs
         size = sum(x.numel() for x in tensors)
         is_fit = name in programs.operators() and outputs and self.best.get(name, (0,))[0] < size <= MOST_ELEMENTS
@@ -118,7 +120,10 @@ def record_operators() -> None:
     calls = Calls()
     for sample in [*samples.drawn(torch.float32, 8), *test_operators.own_samples()]:
         if not test_operators.matches(sample.name, [*test_operators.MAY_BE_REFUSED, "as_strided*", "autocast"]):
-            inputs = [x.detach() / 4 if x.is_floating_point() and x.abs().sum() > 2 * x.numel() else x.detach() for x in sample.tensors()]
+            inputs = [
+                x.detach() / 4 if x.is_floating_point() and x.abs().sum() > 2 * x.numel() else x.detach()
+                for x in sample.tensors()
+            ]
             with suppress(RuntimeError, ValueError), torch._C._AutoDispatchBelowAutograd(), calls:
                 sample(inputs)
     lines = [json.dumps(line, separators=(",", ":"), allow_nan=False) for _, (_, line) in sorted(calls.best.items())]

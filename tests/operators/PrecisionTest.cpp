@@ -150,8 +150,8 @@ private Q_SLOTS:
     void onlyOperatorsMadeOfProductsChange()
     {
         const std::array products{"MatMul", "Gemm", "Conv", "Einsum", "Attention", "RNN", "GRU", "LSTM", "Dense", "Dot",
-            "Bidirectional", "TimeDistributed", "mm", "mv", "matmul", "conv", "dot", "inner", "linear", "einsum", "attention",
- "rnn", "gru", "lstm"};
+            "Bidirectional", "TimeDistributed", "mm", "mv", "matmul", "conv", "dot", "inner", "linear", "einsum",
+            "attention", "rnn", "gru", "lstm"};
         const auto registry = standardOperators();
         std::set<std::string> changed;
         for (auto& given : readCases()) {

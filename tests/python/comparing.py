@@ -1,9 +1,9 @@
 """Runs many samples as one model, and says where the engine's results and gradients part from PyTorch's."""
 
-import tensorscope
 import torch
-from tensorscope import capture, programs
 
+import tensorscope
+from tensorscope import capture, programs
 from tests.python.support import RefusedError, saved_by
 
 BATCH = 100
@@ -17,14 +17,20 @@ def operators_of(sample):
 
 def is_in_vocabulary(target):
     space, name = target.split(".")[2:4]
-    return space in ("aten", "tensorscope") and (name if name.endswith("__") else name.rstrip("_")) in programs.operators()
+    return (
+        space in ("aten", "tensorscope") and (name if name.endswith("__") else name.rstrip("_")) in programs.operators()
+    )
 
 
 def difference(got, wanted, tolerance, rounding):
     if got.dtype != wanted.dtype or got.shape != wanted.shape:
         return f"is {got.dtype} {tuple(got.shape)}, not {wanted.dtype} {tuple(wanted.shape)}"
     finite = wanted[wanted.isfinite()].double().abs()
-    margin = tolerance * (float(finite.max()) if finite.numel() else 0) + 4 * rounding + 1e-6 if wanted.is_floating_point() else 0
+    margin = (
+        tolerance * (float(finite.max()) if finite.numel() else 0) + 4 * rounding + 1e-6
+        if wanted.is_floating_point()
+        else 0
+    )
     wrong = ~torch.isclose(got.double(), wanted.double(), 0, margin, equal_nan=True)
     return f"has {got[wrong][0].item()} for {wanted[wrong][0].item()}" if wrong.any() else None
 
@@ -34,7 +40,9 @@ def record(samples):
         return {f"y_{i}_{j}": y for i, sample in enumerate(samples) for j, y in enumerate(sample(x[i]))}
 
     def loss(outputs):
-        return sum((outputs[f"y_{i}_{j}"] * seed).sum() for i, each in enumerate(samples) for j, seed in each.seeds.items())
+        return sum(
+            (outputs[f"y_{i}_{j}"] * seed).sum() for i, each in enumerate(samples) for j, seed in each.seeds.items()
+        )
 
     inputs = [[x.contiguous() for x in sample.tensors()] for sample in samples]
     tensorscope.record("samples.tsrun", model, (inputs,), loss=loss if any(each.seeds for each in samples) else None)

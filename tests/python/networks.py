@@ -78,7 +78,9 @@ def save(network, form, *example, **options):
     if form == "exported":
         torch.export.save(torch.export.export(network.eval(), example, **options), file, extra_files={"note": "kept"})
     else:
-        module = _script.script(network) if form == "scripted" else _trace.trace(network.eval(), example, check_trace=False)
+        module = (
+            _script.script(network) if form == "scripted" else _trace.trace(network.eval(), example, check_trace=False)
+        )
         _serialization.save(module, str(file), {"note": "kept"})
     return file
 

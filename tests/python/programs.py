@@ -113,19 +113,40 @@ INNER = {
     "softmax": lambda x: (aten._softmax(x, 1, False), aten._log_softmax(x, 0, False)),
     "copies": lambda x: (aten._to_copy(x, dtype=torch.float64), aten._unsafe_view(x * 1, [24]), x.t().contiguous()),
     "types": lambda x: (classes.type_as(x), x.double().type_as(x)),
-    "antialiased": lambda x: [functional.interpolate(picture(x), (3, 2), mode=m, antialias=True) for m in ("bilinear", "bicubic")],
-    "antialiased inside": lambda x: [f(picture(x), [3, 2], False) for f in (aten._upsample_bilinear2d_aa, aten._upsample_bicubic2d_aa)],
-    "nearest": lambda x: (aten._upsample_nearest_exact1d(x[None], [4]), aten._upsample_nearest_exact2d(picture(x), [3, 9])),
+    "antialiased": lambda x: [
+        functional.interpolate(picture(x), (3, 2), mode=m, antialias=True) for m in ("bilinear", "bicubic")
+    ],
+    "antialiased inside": lambda x: [
+        f(picture(x), [3, 2], False) for f in (aten._upsample_bilinear2d_aa, aten._upsample_bicubic2d_aa)
+    ],
+    "nearest": lambda x: (
+        aten._upsample_nearest_exact1d(x[None], [4]),
+        aten._upsample_nearest_exact2d(picture(x), [3, 9]),
+    ),
     "grid": lambda x: aten.affine_grid_generator(x.view(4, 2, 3), [4, 1, 2, 3], False),
     "sampled": lambda x: aten.grid_sampler_3d(volume(x), x.view(1, 2, 2, 2, 3) / 2, 0, 0, False),
     "fold": lambda x: functional.fold(x[None], (3, 4), 2),
-    "convolution": lambda x: aten.convolution(picture(x), x[0].view(1, 1, 2, 3), None, [2, 1], [1, 0], [1, 1], True, [1, 0], 1),
+    "convolution": lambda x: aten.convolution(
+        picture(x), x[0].view(1, 1, 2, 3), None, [2, 1], [1, 0], [1, 1], True, [1, 0], 1
+    ),
     "renormed": lambda x: aten.embedding_renorm_(x.detach() * 1, torch.tensor([0, 2]), 1.0, 2.0),
     "likelihood": lambda x: (aten.nll_loss(x, classes), aten.nll_loss2d(x.view(4, 6, 1, 1), classes.view(4, 1, 1))),
-    "reflected": lambda x: (aten.reflection_pad1d(x, [2, 1]), aten.reflection_pad2d(picture(x), [1, 2, 3, 0]), aten.reflection_pad3d(volume(x), [1] * 6)),
-    "replicated": lambda x: (aten.replication_pad1d(x, [2, 1]), aten.replication_pad2d(picture(x), [1, 2, 3, 0]), aten.replication_pad3d(volume(x), [2] * 6)),
-    "empty": lambda x: [y.copy_(x) for y in (torch.empty_like(x), x.new_empty(4, 6), torch.empty_strided((4, 6), (1, 4)))],
-    "resting": lambda x: [f(x[None], 0.5, False) for f in (aten.alpha_dropout, aten.feature_dropout, aten.feature_alpha_dropout)],
+    "reflected": lambda x: (
+        aten.reflection_pad1d(x, [2, 1]),
+        aten.reflection_pad2d(picture(x), [1, 2, 3, 0]),
+        aten.reflection_pad3d(volume(x), [1] * 6),
+    ),
+    "replicated": lambda x: (
+        aten.replication_pad1d(x, [2, 1]),
+        aten.replication_pad2d(picture(x), [1, 2, 3, 0]),
+        aten.replication_pad3d(volume(x), [2] * 6),
+    ),
+    "empty": lambda x: [
+        y.copy_(x) for y in (torch.empty_like(x), x.new_empty(4, 6), torch.empty_strided((4, 6), (1, 4)))
+    ],
+    "resting": lambda x: [
+        f(x[None], 0.5, False) for f in (aten.alpha_dropout, aten.feature_dropout, aten.feature_alpha_dropout)
+    ],
     "leaking": lambda x: (functional.rrelu(x), aten.native_dropout(x, 0.5, False)[0]),
 }
 

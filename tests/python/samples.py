@@ -11,10 +11,27 @@ from torch.utils import _pytree as pytree
 
 MOST_ELEMENTS = 3000
 # PyTorch itself has no one answer for these: they draw numbers, leave memory as it is, or depend on where it lies.
-WITHOUT_ONE_ANSWER = (
-    "*empty* resize_* bernoulli cauchy exponential geometric log_normal multinomial normal* rand* uniform *dropout* "
-    "*rrelu *fractional_max_pool* *_lowrank as_strided*partial_views jiterator* *max_unpool?d put"
-).split()
+WITHOUT_ONE_ANSWER = [
+    "*empty*",
+    "resize_*",
+    "bernoulli",
+    "cauchy",
+    "exponential",
+    "geometric",
+    "log_normal",
+    "multinomial",
+    "normal*",
+    "rand*",
+    "uniform",
+    "*dropout*",
+    "*rrelu",
+    "*fractional_max_pool*",
+    "*_lowrank",
+    "as_strided*partial_views",
+    "jiterator*",
+    "*max_unpool?d",
+    "put",
+]
 
 
 @dataclass

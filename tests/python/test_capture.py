@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import tensorscope
 import torch
 from torch import nn
 from torch.nn import functional
 from torch.utils.checkpoint import checkpoint
 
+import tensorscope
 from tests.python.networks import Attending, Cnn, Dropping, Function
 from tests.python.support import InScratchFolder, backends, call, close, given, output_of, refusal, saved_by
 
@@ -112,7 +112,9 @@ class Capture(InScratchFolder):
         self.expect_as_in_pytorch(Dropping(attends=True), torch.rand(2, 5, 4))
         self.expect_as_in_pytorch(Dropping(attends=False), torch.rand(2, 5, 4))
         self.expect_as_in_pytorch(nn.Sequential(nn.AlphaDropout(), nn.RReLU()), torch.randn(4, 5))
-        self.expect_as_in_pytorch(Function(lambda x: x + torch.randn_like(x) * x.new_empty(5).bernoulli_()), torch.rand(5))
+        self.expect_as_in_pytorch(
+            Function(lambda x: x + torch.randn_like(x) * x.new_empty(5).bernoulli_()), torch.rand(5)
+        )
 
     def test_textbook_layers_stay_whole(self):
         steps = self.expect_as_in_pytorch(Attending().eval(), torch.rand(2, 5, 4))["steps"]
@@ -191,7 +193,9 @@ class Capture(InScratchFolder):
     def test_show_returns_while_the_window_is_open(self):
         window = Path("bin/tensorscope").absolute()
         window.parent.mkdir()
-        window.write_text('#!/bin/sh\ncp "$1" part.tsrun; echo "$1" >path; mv part.tsrun shown.tsrun; read -r _ <closing\n')
+        window.write_text(
+            '#!/bin/sh\ncp "$1" part.tsrun; echo "$1" >path; mv part.tsrun shown.tsrun; read -r _ <closing\n'
+        )
         window.chmod(0o700)
         os.mkfifo("closing")
         os.environ |= {"PATH": f"{window.parent}:{os.environ['PATH']}", "DISPLAY": ":0"}

@@ -50,7 +50,9 @@ class Checkpoints(InScratchFolder):
 
     def test_a_whole_pickled_module_gives_its_tensors(self):
         torch.save(self.network, "module.pt")
-        self.assertEqual({each["name"] for each in call("info", "module.pt")["weights"]}, set(self.network.state_dict()))
+        self.assertEqual(
+            {each["name"] for each in call("info", "module.pt")["weights"]}, set(self.network.state_dict())
+        )
         other = save(Cnn(), "exported", self.x)
         close(output_of(other, *given(picture=self.x), "--weights", "module.pt"), self.network(self.x))
         self.assertIn("cannot run", refusal("run", "module.pt"))

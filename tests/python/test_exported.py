@@ -73,7 +73,11 @@ class Exported(InScratchFolder):
             outputs = saved_by("run", file, *given(x=x), "--backend", backend)[0]
             gradients = saved_by("grad", file, *given(x=x), *seeds, "--backend", backend)[0]
             for (kind, index), wanted in sample.answers.items():
-                close(outputs[names[index]] if kind == "output" else gradients["x"], wanted, 2e-3 * wanted.abs().max() + 1e-5)
+                close(
+                    outputs[names[index]] if kind == "output" else gradients["x"],
+                    wanted,
+                    2e-3 * wanted.abs().max() + 1e-5,
+                )
 
     def test_values_and_gradients_are_pytorchs(self):
         for name, function in programs.SEMANTICS.items():
@@ -93,7 +97,9 @@ class Exported(InScratchFolder):
         def function(x):
             rows = x.shape[0]
             kept = x[x > 0]
-            return x.reshape(rows * 2, -1)[: rows + 1] / rows**0.5 + torch.arange(rows + 1)[:, None], kept * kept.shape[0]
+            return x.reshape(rows * 2, -1)[: rows + 1] / rows**0.5 + torch.arange(rows + 1)[:, None], kept * kept.shape[
+                0
+            ]
 
         file = save(Function(function), "exported", torch.randn(4, 6), dynamic_shapes=({0: Dim("rows", min=3, max=9)},))
         for rows in (3, 7):
@@ -121,7 +127,11 @@ class Exported(InScratchFolder):
 
     def test_the_check_holds_still_what_pytorch_takes_for_constants(self):
         call("grad", save(Cnn(), "exported", torch.rand(1, 1, 12, 12)), "--check")
-        file = save(Function(lambda x: functional.embedding(torch.zeros(2).long(), x, 0) + x * x.detach()), "exported", torch.rand(1, 3))
+        file = save(
+            Function(lambda x: functional.embedding(torch.zeros(2).long(), x, 0) + x * x.detach()),
+            "exported",
+            torch.rand(1, 3),
+        )
         self.assertEqual({each["verdict"] for each in call("grad", file, "--check")["checks"]}, {"agrees"})
 
     def test_a_missing_operator_is_refused_by_name(self):
@@ -134,7 +144,11 @@ class Exported(InScratchFolder):
 
     def test_saves_as_onnx_that_onnx_runtime_runs(self):
         tagged = {"tokens": torch.randint(9, (2, 6)), "gain": torch.rand(2, 1)}
-        networks = {Cnn(0.5): {"picture": torch.rand(2, 1, 12, 12)}, Attending(): {"x": torch.rand(2, 5, 4)}, Tagger(): tagged}
+        networks = {
+            Cnn(0.5): {"picture": torch.rand(2, 1, 12, 12)},
+            Attending(): {"x": torch.rand(2, 5, 4)},
+            Tagger(): tagged,
+        }
         networks |= {Function(each): {"x": torch.randn(4, 6)} for each in programs.SEMANTICS.values()}
         for index, (network, inputs) in enumerate(networks.items()):
             with self.subTest(index):

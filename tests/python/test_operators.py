@@ -13,7 +13,10 @@ MAY_BE_REFUSED = ("norm.nuc *", "linalg.*norm*", "native_group_norm *", "nn.func
 # PyTorch leaves the order of equal elements open.
 WITH_OPEN_TIES = ("topk *", "kthvalue *")
 # A capture has none of these for a plain call; the tests of files and of captures have them.
-OF_CONTROL = "_assert_async _assert_scalar _local_scalar_dense autograd_function cond item lift_fresh lift_fresh_copy recorded_draw sym_numel sym_size while_loop"
+OF_CONTROL = (
+    "_assert_async _assert_scalar _local_scalar_dense autograd_function cond item lift_fresh lift_fresh_copy "
+    "recorded_draw sym_numel sym_size while_loop"
+)
 
 
 def own_samples():
@@ -30,7 +33,10 @@ def matches(name, globs):
 class Operators(InScratchFolder):
     def check(self, drawn, least, may_be_refused=MAY_BE_REFUSED):
         """Gives the operators that ran."""
-        known, ran = [each for each in drawn if all(map(comparing.is_in_vocabulary, comparing.operators_of(each)))], set()
+        known, ran = (
+            [each for each in drawn if all(map(comparing.is_in_vocabulary, comparing.operators_of(each)))],
+            set(),
+        )
         self.assertGreaterEqual(len(known), least)
         excused = [f"refused {name}" for name in may_be_refused]
         faults = comparing.faults_in(known, backends(), ran)
@@ -45,7 +51,9 @@ class Operators(InScratchFolder):
         self.assertEqual(listed - ran - {*programs.DRAWS, *OF_CONTROL.split()}, set())
 
     def test_kinks_and_ties_have_pytorchs_gradients(self):
-        drawn = [each for each in samples.drawn(torch.float32, 2, rounds=True) if not matches(each.name, WITH_OPEN_TIES)]
+        drawn = [
+            each for each in samples.drawn(torch.float32, 2, rounds=True) if not matches(each.name, WITH_OPEN_TIES)
+        ]
         self.check([each for each in drawn if all(x.isfinite().all() for x in each.answers.values())], 700)
 
     def test_draws_have_pytorchs_distributions(self):

@@ -3,11 +3,11 @@
 import copy
 from pathlib import Path
 
-import tensorscope
 import torch
 from torch import nn
 from torch.nn import functional
 
+import tensorscope
 from tests.python.support import InScratchFolder, call, close, saved_by
 
 

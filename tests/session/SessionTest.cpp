@@ -69,7 +69,8 @@ private Q_SLOTS:
             "changes": [{"kind": "attribute", "target": "/norm/LayerNormalization", "attribute": "epsilon", "value": "0.5"}]})")});
         QVERIFY(opened.misfits.empty());
         const auto& workspace = *opened.workspace;
-        QCOMPARE(workspace.view.breakpoints, (decltype(workspace.view.breakpoints){"/norm/layer_norm", "/scaled_dot_product_attention"}));
+        QCOMPARE(workspace.view.breakpoints,
+            (decltype(workspace.view.breakpoints){"/norm/layer_norm", "/scaled_dot_product_attention"}));
         QCOMPARE(workspace.view.selection, "/spread/sqrt_1");
         QCOMPARE(workspace.pins.at(0).tensor, "flatten");
         QCOMPARE(workspace.changes.at(0).attribute, "eps");

@@ -1,5 +1,5 @@
-#include "core/formats/Files.h"
 #include "core/backward/LayerFormulas.h"
+#include "core/formats/Files.h"
 #include "tests/support/Python.h"
 #include "tests/support/Scratch.h"
 #include "tests/window/Driver.h"
@@ -36,7 +36,8 @@ private Q_SLOTS:
     {
         const Driver driver(opening("nan.tsrun"));
         driver.click("tab Problems (1)");
-        QVERIFY2(driver.text("problem 0").startsWith("spread / sqrt_1 · model.py:8"), qPrintable(driver.text("problem 0")));
+        QVERIFY2(
+            driver.text("problem 0").startsWith("spread / sqrt_1 · model.py:8"), qPrintable(driver.text("problem 0")));
         driver.click("problem 0");
         QCOMPARE(driver.text("sourcePlace"), "model.py:8");
         QCOMPARE(driver.text("line 8").trimmed(), "excess = (x - self.floor).sqrt()");
@@ -81,7 +82,8 @@ private Q_SLOTS:
         const Scratch folder;
         const auto showing = [&](const char* function) {
             const auto text = fmt::format("import tensorscope, torch\nopen('ran', 'w')\n"
-                                          "tensorscope.show(lambda x: x.{}().neg(), torch.ones(2))\n", function);
+                                          "tensorscope.show(lambda x: x.{}().neg(), torch.ones(2))\n",
+                function);
             writeFile(folder / "model.py", text);
         };
         showing("exp");
@@ -92,7 +94,9 @@ private Q_SLOTS:
         QCOMPARE(driver.analysis().graph().layer(0).op, "exp");
         driver.select("neg");
         showing("sin");
-        QVERIFY(QTest::qWaitFor([&] { return driver.workbench().document()->isOpen() && driver.analysis().graph().layer(0).op == "sin"; }, 120'000));
+        QVERIFY(QTest::qWaitFor(
+            [&] { return driver.workbench().document()->isOpen() && driver.analysis().graph().layer(0).op == "sin"; },
+            120'000));
         driver.settle();
         QVERIFY(driver.find("question") == nullptr);
         QCOMPARE(driver.selected(), "neg");

@@ -11,10 +11,10 @@ import time
 from contextlib import nullcontext
 from pathlib import Path
 
-import tensorscope
 import torch
 import torchvision
 
+import tensorscope
 from tools.command_line import Engine
 from tools.models import onnx_export
 

@@ -15,7 +15,9 @@ def built_programs(root: Path) -> Path:
     build = root / "build/wheel"
     subprocess.run(["cmake", "--preset", "release", "-B", build, "-DTENSORSCOPE_TESTS=OFF"], cwd=root, check=True)
     subprocess.run(["cmake", "--build", build, "--target", *PROGRAMS], check=True)
-    subprocess.run(["cmake", "--install", build, "--component=programs", "--strip", "--prefix", build / "prefix"], check=True)
+    subprocess.run(
+        ["cmake", "--install", build, "--component=programs", "--strip", "--prefix", build / "prefix"], check=True
+    )
     return build / "prefix/bin"
 
 

@@ -153,7 +153,8 @@ void Revisions::save(const QString& file)
     m_jobs.post(
         Jobs::saving(&m_saving, QFileInfo(file).fileName()),
         [file, source = m_source, model = model(), inputs = m_inputs.prepared()](Ticket& ticket) {
-            saveModel(*source, *model, toPath(file), {&desktop(), ticket.progress(), false, inputs ? shapesOf(*inputs) : InputShapes()});
+            saveModel(*source, *model, toPath(file),
+                {&desktop(), ticket.progress(), false, inputs ? shapesOf(*inputs) : InputShapes()});
             return model;
         },
         [this, file, touches = m_touches](const auto& saved) {

@@ -31,7 +31,7 @@ void SourceView::showFile(std::shared_ptr<const SourceFile> file)
         layersByLine[layer.source.number] += layer.source.file == m_file ? 1 : 0;
     for (const auto& [number, text] : m_file ? linesOf(*m_file) : std::map<int, std::string>())
         m_rows.push_back({number, toQt(text).left(longestLine).replace('\t', "    "), layersByLine[number],
- !m_rows.isEmpty() && m_rows.back().number != number - 1});
+            !m_rows.isEmpty() && m_rows.back().number != number - 1});
     Q_EMIT fileChanged();
 }
 

@@ -62,7 +62,8 @@ void WorkspaceState::leave(const Opening& next)
 
 void WorkspaceState::comeBack()
 {
-    if (!m_isRerun && (!m_isAway || !m_document.opening().source || m_document.opening().source != m_left.source.lock()))
+    if (!m_isRerun
+        && (!m_isAway || !m_document.opening().source || m_document.opening().source != m_left.source.lock()))
         return;
     restoreView(m_left.view);
     m_camera = {m_left.corner, m_left.zoom};

@@ -98,8 +98,12 @@ void Document::read(const Opening& opening)
     };
     Q_EMIT requested();
     m_reading = QFileInfo(opening.file).fileName();
-    m_jobs.replace({Jobs::Lane::Files, this, (isPythonFile(toPath(opening.file)) ? "Running " : opening.trusted ? "Capturing " : "Opening ") + m_reading}, work,
-        [this, opening](const Outcome& outcome) {
+    m_jobs.replace({Jobs::Lane::Files, this,
+                       (isPythonFile(toPath(opening.file)) ? "Running "
+                               : opening.trusted           ? "Capturing "
+                                                           : "Opening ")
+                           + m_reading},
+        work, [this, opening](const Outcome& outcome) {
             if (outcome.obstacle)
                 return askAbout(m_question, outcome.obstacle, opening, [this](const Opening& next) { read(next); });
             m_opened = opening;

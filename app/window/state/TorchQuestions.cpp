@@ -82,11 +82,11 @@ void askAbout(Prompt& question, const std::exception_ptr& obstacle, const Openin
         auto trusted = opening;
         trusted.trusted = true;
         const bool isScript = isPythonFile(toPath(opening.file));
-        question.ask(
-            {isScript ? "Run " + name + " in your Python?" : "Load " + name + " with PyTorch?",
-                QString(isScript ? "It runs now, and again whenever it is saved" : "A TorchScript model is a program. It runs in your Python")
-                    + ", with your rights, so go on only if you trust where it came from.",
-                isScript ? "Trust and run" : "Trust and open"},
+        question.ask({isScript ? "Run " + name + " in your Python?" : "Load " + name + " with PyTorch?",
+                         QString(isScript ? "It runs now, and again whenever it is saved"
+                                          : "A TorchScript model is a program. It runs in your Python")
+                             + ", with your rights, so go on only if you trust where it came from.",
+                         isScript ? "Trust and run" : "Trust and open"},
             [=](const QStringList&) { retry(trusted); });
     }
 }

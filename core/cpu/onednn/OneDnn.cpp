@@ -85,8 +85,8 @@ dnnl::primitive_desc describe(const Convolution& convolution, Role role, const S
         engine, attributes, forward, direct, x, weight, y, window.strides, gaps, window.padBefore, padAfter);
 }
 
-/// For the weight's gradient of a strided 1×1 convolution, oneDNN 2.6 gathers x into a scratchpad. It steps through that
-/// by whole vectors of channels, and so past its end where x has fewer.
+/// For the weight's gradient of a strided 1×1 convolution, oneDNN 2.6 gathers x into a scratchpad. It steps through
+/// that by whole vectors of channels, and so past its end where x has fewer.
 bool overrunsScratchpad(const Convolution& convolution, Role role)
 {
     constexpr std::int64_t widestVector = 16;

@@ -141,7 +141,8 @@ std::optional<Multiples> multiplesIn(const Graph& base, const Graph& other, std:
     Multiples multiples;
     const auto note = [&](ValueId id, const Shape& numbers, const Shape& others) {
         for (std::size_t i = 0; i < numbers.size() && numbers.size() == others.size(); ++i) {
-            if (numbers[i] != others[i] && (numbers[i] % size != 0 || others[i] % otherSize != 0 || numbers[i] / size != others[i] / otherSize))
+            if (numbers[i] != others[i]
+                && (numbers[i] % size != 0 || others[i] % otherSize != 0 || numbers[i] / size != others[i] / otherSize))
                 return false;
             multiples[id].push_back(numbers[i] != others[i] ? 1 : 0);
         }
@@ -152,7 +153,9 @@ std::optional<Multiples> multiplesIn(const Graph& base, const Graph& other, std:
             continue;
         const auto id = layer.outputs.front();
         const auto [own, others] = std::pair(base.value(id).constant->load(), other.value(id).constant->load());
-        if (own != others && (own.dtype() != DType::Int64 || own.shape().size() != 1 || !note(id, own.toIntegers(), others.toIntegers())))
+        if (own != others
+            && (own.dtype() != DType::Int64 || own.shape().size() != 1
+                || !note(id, own.toIntegers(), others.toIntegers())))
             return {};
     }
     for (const auto id : base.outputs) {
@@ -163,10 +166,13 @@ std::optional<Multiples> multiplesIn(const Graph& base, const Graph& other, std:
 }
 
 /// Tried at two other sizes, as rounding could hide at one.
-std::optional<Multiples> multiplesOf(const FreeSize& free, const Graph& graph, const Graph& base, const InputSizes& sizes)
+std::optional<Multiples> multiplesOf(
+    const FreeSize& free, const Graph& graph, const Graph& base, const InputSizes& sizes)
 try {
     const auto size = free.in(sizes);
-    const auto at = [&](std::int64_t other) { return multiplesIn(base, loweredFor(graph, free.setIn(sizes, other)), size, other); };
+    const auto at = [&](std::int64_t other) {
+        return multiplesIn(base, loweredFor(graph, free.setIn(sizes, other)), size, other);
+    };
     auto found = at(size + 6);
     return found == at(2 * size + 9) ? found : std::nullopt;
 } catch (const Error&) {
@@ -177,11 +183,14 @@ try {
 void makeFree(Graph& lowered, const Graph& graph, const FreeSize& free, const Multiples& multiples, std::int64_t size)
 {
     std::vector<Layer> layers;
-    const auto add = [&](const std::string& op, std::vector<ValueId> inputs, Attributes attributes = {}, std::optional<Data> values = {}) {
+    const auto add = [&](const std::string& op, std::vector<ValueId> inputs, Attributes attributes = {},
+                         std::optional<Data> values = {}) {
         const auto id = static_cast<ValueId>(lowered.values.size());
         const auto name = fmt::format("/sizes/{}_{}", op, id);
-        lowered.values.push_back({.name = name + "_output_0", .constant = values ? std::optional(constantOf(*values)) : std::nullopt});
-        layers.push_back({name, "onnx", op, NodeWriter::opset, std::move(inputs), {id}, {}, std::move(attributes), {"sizes"}, values.has_value()});
+        lowered.values.push_back(
+            {.name = name + "_output_0", .constant = values ? std::optional(constantOf(*values)) : std::nullopt});
+        layers.push_back({name, "onnx", op, NodeWriter::opset, std::move(inputs), {id}, {}, std::move(attributes),
+            {"sizes"}, values.has_value()});
         return id;
     };
     ValueId measured = noValue;

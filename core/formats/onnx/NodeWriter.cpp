@@ -50,7 +50,8 @@ std::optional<Box> boxOf(const Tensor& x, const Shape& shape, std::int64_t cells
 
 class NodeWriter::Symbol final : public Buffer {
 public:
-    Symbol(std::shared_ptr<Backend> backend, TensorType whole, ValueId value, std::optional<Constant> known, bool literal)
+    Symbol(
+        std::shared_ptr<Backend> backend, TensorType whole, ValueId value, std::optional<Constant> known, bool literal)
         : Buffer(std::move(backend), whole.byteCount()), type(std::move(whole)), id(value), values(std::move(known)),
           isLiteral(literal)
     {
@@ -113,7 +114,8 @@ void NodeWriter::addOutput(const Tensor& result, const std::string& name)
 
 std::shared_ptr<Buffer> NodeWriter::upload(const Data& data)
 {
-    return std::make_shared<Symbol>(shared_from_this(), TensorType{data.dtype(), data.shape()}, noValue, constantOf(data), true);
+    return std::make_shared<Symbol>(
+        shared_from_this(), TensorType{data.dtype(), data.shape()}, noValue, constantOf(data), true);
 }
 
 Tensor NodeWriter::onHost(const Tensor& x)
@@ -144,7 +146,8 @@ std::vector<std::int64_t> NodeWriter::histogram(const Tensor& /*tensor*/, double
 
 Tensor NodeWriter::compute(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result)
 {
-    if (elementCount(result.shape) > largestFolded || !std::ranges::all_of(inputs, [](const Tensor& x) { return Symbol::of(x).isLiteral; }))
+    if (elementCount(result.shape) > largestFolded
+        || !std::ranges::all_of(inputs, [](const Tensor& x) { return Symbol::of(x).isLiteral; }))
         return translated(*this, kernel, inputs, result);
     std::vector<Tensor> known;
     for (const auto& x : inputs)
@@ -207,11 +210,13 @@ ValueId NodeWriter::withoutRepeats(const Tensor& x, const Shape& shape)
         }
         value = node("Slice", {value, list(box->starts), list(ends), list(order), list(box->steps)});
     }
-    std::ranges::sort(order.begin(), order.begin() + std::ssize(box->axes), {}, [&](auto place) { return box->axes[place]; });
+    std::ranges::sort(
+        order.begin(), order.begin() + std::ssize(box->axes), {}, [&](auto place) { return box->axes[place]; });
     Shape arranged;
     for (const auto place : order)
         arranged.push_back(box->sizes[place]);
-    return reshaped(std::ranges::is_sorted(order) ? value : node("Transpose", {value}, {{"perm", order}}), arranged, shape);
+    return reshaped(
+        std::ranges::is_sorted(order) ? value : node("Transpose", {value}, {{"perm", order}}), arranged, shape);
 }
 
 ValueId NodeWriter::valueOf(const Tensor& x, bool compact)

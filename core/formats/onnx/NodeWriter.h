@@ -36,7 +36,8 @@ public:
     // What the translations of the kernels are made of.
 
     /// A layer, and one of its outputs.
-    ValueId node(const std::string& op, std::vector<ValueId> inputs, Attributes attributes = {}, std::size_t output = 0);
+    ValueId node(
+        const std::string& op, std::vector<ValueId> inputs, Attributes attributes = {}, std::size_t output = 0);
     ValueId literal(const Data& data);
     ValueId list(const std::vector<std::int64_t>& integers) { return literal(Data::of(integers)); }
     /// A view, as reshapes, slices and transpositions of its buffer. If it is `compact`, the axes along which it only

@@ -8,12 +8,11 @@
 namespace tensorscope {
 namespace {
 
-void saveAsOnnx(
-    const ModelFile& original, const Model& edited, const Destination& target, const SaveOptions& options)
+void saveAsOnnx(const ModelFile& original, const Model& edited, const Destination& target, const SaveOptions& options)
 {
     if (!original.onnx)
-        return writeOnnx(
-            target, naming(target.path().string() + ": cannot write it", [&] { return inOnnxLayers(edited, options.shapes); }));
+        return writeOnnx(target,
+            naming(target.path().string() + ": cannot write it", [&] { return inOnnxLayers(edited, options.shapes); }));
     const bool isBeside = isSameFile(original.onnx->path().parent_path(), absolute(target.path()).parent_path());
     writeFile(target, naming(target.path().string() + ": cannot write it", [&] {
         return patchOnnx(original.onnx, edited, isBeside);

@@ -21,10 +21,15 @@ public:
     Tensor operator()(const Copy& /*copy*/)
     {
         const auto x = m_writer.valueOf(m_x);
-        return made(m_x.dtype() == m_result.dtype ? x : m_writer.node("Cast", {x}, {{"to", elementTypeNumber(nameOf(m_result.dtype))}}));
+        return made(m_x.dtype() == m_result.dtype
+                ? x
+                : m_writer.node("Cast", {x}, {{"to", elementTypeNumber(nameOf(m_result.dtype))}}));
     }
 
-    Tensor operator()(const Concat& joined) { return layer("Concat", {{"axis", static_cast<std::int64_t>(joined.axis)}}); }
+    Tensor operator()(const Concat& joined)
+    {
+        return layer("Concat", {{"axis", static_cast<std::int64_t>(joined.axis)}});
+    }
 
     Tensor operator()(const Pad& padded)
     {
@@ -42,7 +47,8 @@ public:
             if (other != axis && indices.size(other) > 1 && indices.strides()[other] != 0)
                 return layer("GatherElements", {{"axis", axis}});
         }
-        const Tensor line(indices.buffer(), {indices.dtype(), {indices.size(axis)}}, {indices.strides()[axis]}, indices.offset());
+        const Tensor line(
+            indices.buffer(), {indices.dtype(), {indices.size(axis)}}, {indices.strides()[axis]}, indices.offset());
         return made(m_writer.node("Gather", {m_writer.valueOf(m_x), m_writer.valueOf(line)}, {{"axis", axis}}));
     }
 
@@ -50,7 +56,8 @@ public:
     {
         constexpr std::array reductions{"none", "add", "mul", "max", "min"};
         return layer("ScatterElements",
-            {{"axis", static_cast<std::int64_t>(scattered.axis)}, {"reduction", reductions[static_cast<std::size_t>(scattered.op)]}});
+            {{"axis", static_cast<std::int64_t>(scattered.axis)},
+                {"reduction", reductions[static_cast<std::size_t>(scattered.op)]}});
     }
 
     Tensor operator()(const Unary& function)
@@ -89,8 +96,9 @@ public:
         if (function.op == TernaryOp::Gate)
             return where(lessEqual(b, c), 0, m_x);
         // ONNX Runtime chooses between numbers only.
-        return m_result.dtype == DType::Bool ? cast(where(m_x, cast(b, DType::Int32), cast(c, DType::Int32)), DType::Bool)
-                                             : broadcasting("Where");
+        return m_result.dtype == DType::Bool
+            ? cast(where(m_x, cast(b, DType::Int32), cast(c, DType::Int32)), DType::Bool)
+            : broadcasting("Where");
     }
 
     Tensor operator()(const Reduce& reduced)
@@ -175,7 +183,8 @@ public:
         }
         // ONNX counts positions through the whole tensor.
         const auto positions = made(m_writer.node("MaxPool", {m_writer.valueOf(m_x)}, attributes, 1));
-        return binary(BinaryOp::Modulo, positions, static_cast<double>(elementCount(std::span(m_x.shape()).subspan(2))));
+        return binary(
+            BinaryOp::Modulo, positions, static_cast<double>(elementCount(std::span(m_x.shape()).subspan(2))));
     }
 
     Tensor operator()(const auto& kernel) { throw Unsupported("ONNX has no " + nameOf(Kernel(kernel))); }
@@ -185,7 +194,8 @@ private:
     {
         auto pads = window.padBefore;
         pads.insert(pads.end(), window.padAfter.begin(), window.padAfter.end());
-        return {{"kernel_shape", window.size}, {"strides", window.strides}, {"dilations", window.dilations}, {"pads", pads}};
+        return {{"kernel_shape", window.size}, {"strides", window.strides}, {"dilations", window.dilations},
+            {"pads", pads}};
     }
 
     Tensor made(ValueId value) { return m_writer.tensorOf(value, m_result); }
@@ -208,7 +218,8 @@ private:
             for (std::size_t axis = 0; axis < shape.size(); ++axis)
                 shape[axis] = input.strides()[axis] != 0 ? input.shape()[axis] : shape[axis];
         }
-        return broadcastTo(m_writer.tensorOf(m_writer.node(op, inputs, std::move(attributes)), {m_result.dtype, shape}), m_result.shape);
+        return broadcastTo(m_writer.tensorOf(m_writer.node(op, inputs, std::move(attributes)), {m_result.dtype, shape}),
+            m_result.shape);
     }
 
     NodeWriter& m_writer;

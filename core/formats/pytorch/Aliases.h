@@ -46,7 +46,8 @@ private:
 
     void bringUp(Id owner);
     ValueId scattered(const Entry& view, const Layer& writer);
-    ValueId addPair(std::string op, ValueId self, const char* parameter, ValueId other, const Layer& place, ValueId like);
+    ValueId addPair(
+        std::string op, ValueId self, const char* parameter, ValueId other, const Layer& place, ValueId like);
 
     AddLayer m_add;
     std::vector<Entry> m_tensors;

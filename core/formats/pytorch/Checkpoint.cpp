@@ -95,18 +95,21 @@ private:
     std::function<Data(const Data&)> dequantiserOf(const Object& scheme, int depth) const
     {
         const auto numbersOf = [&](const Object& object) -> std::function<std::vector<double>()> {
-            const auto tensor = object.arguments != nullptr ? tensorOf(object.called(), *object.arguments, depth + 1) : std::nullopt;
+            const auto tensor =
+                object.arguments != nullptr ? tensorOf(object.called(), *object.arguments, depth + 1) : std::nullopt;
             return [tensor, number = object.real + static_cast<double>(object.integer)] {
                 const auto constant = tensor ? tensor->asValue().constant : std::nullopt;
                 return constant ? constant->load().toDoubles() : std::vector{number};
             };
         };
-        return [scalesOf = numbersOf(scheme[1]), zerosOf = numbersOf(scheme[2]), axis = scheme[3].integer](const Data& stored) {
+        return [scalesOf = numbersOf(scheme[1]), zerosOf = numbersOf(scheme[2]), axis = scheme[3].integer](
+                   const Data& stored) {
             const auto [scales, zeros] = std::pair(scalesOf(), zerosOf());
             auto values = stored.toDoubles();
             if (scales.empty() || zeros.empty())
                 fail("a quantised tensor has no scale");
-            const auto run = scales.size() > 1 ? contiguousStrides(stored.shape())[resolveAxis(axis, stored.shape().size())] : 1;
+            const auto run =
+                scales.size() > 1 ? contiguousStrides(stored.shape())[resolveAxis(axis, stored.shape().size())] : 1;
             for (std::size_t i = 0; i < values.size(); ++i)
                 values[i] = (values[i] - zeros[i / run % zeros.size()]) * scales[i / run % scales.size()];
             return Data::of(values, stored.shape()).converted(DType::Float32);
@@ -118,7 +121,8 @@ private:
         if (++m_visits > mostVisits || m_found.size() > mostTensors)
             fail("it holds more than {} objects or {} tensors, which are the limits", mostVisits, mostTensors);
         // The old format saves a module's class with its source text, as a persistent id.
-        if (object.kind < Object::Kind::Sequence || object.kind == Object::Kind::Persistent || std::ranges::count(m_path, &object) > 0)
+        if (object.kind < Object::Kind::Sequence || object.kind == Object::Kind::Persistent
+            || std::ranges::count(m_path, &object) > 0)
             return;
         if (auto tensor = object.arguments != nullptr ? tensorOf(object.called(), *object.arguments) : std::nullopt) {
             tensor->name = name.empty() ? "tensor" : name;
@@ -175,7 +179,8 @@ private:
 Checkpoint sortedOut(const Object& root, TensorFinder finder)
 {
     // Where training scripts put the model, among the optimiser's state and their own.
-    for (const auto* key : {"state_dict", "model_state_dict", "model_state", "model", "net", "module", "params", "ema"}) {
+    for (const auto* key :
+        {"state_dict", "model_state_dict", "model_state", "model", "net", "module", "params", "ema"}) {
         auto state = finder.tensorsIn(root.at(key));
         if (state.empty() || state.front().name == "tensor")
             continue;

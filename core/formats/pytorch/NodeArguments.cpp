@@ -56,7 +56,9 @@ std::vector<T> eachOf(const Json& list, Read read)
 std::string symbolIn(const std::string& expression)
 {
     constexpr std::string_view start = "Symbol('";
-    return expression.starts_with(start) ? expression.substr(start.size(), expression.find('\'', start.size()) - start.size()) : "";
+    return expression.starts_with(start)
+        ? expression.substr(start.size(), expression.find('\'', start.size()) - start.size())
+        : "";
 }
 
 /// The sizes and strides of the axes that are longer than 1, with neighbours merged that lie evenly in memory.
@@ -97,7 +99,8 @@ std::vector<Json> elementsOf(const Json& argument)
     if (kind == "as_optional_tensors")
         return eachOf<Json>(value, [](const Json& item) { return referenceTo("as_tensor", field(item, "as_tensor")); });
     if (kind == "as_tensors" || (kind.starts_with("as_sym_") && kind.ends_with('s')))
-        return eachOf<Json>(value, [&](const Json& item) { return referenceTo(kind.substr(0, kind.size() - 1), item); });
+        return eachOf<Json>(
+            value, [&](const Json& item) { return referenceTo(kind.substr(0, kind.size() - 1), item); });
     return std::vector<Json>(1, referenceTo(kind, value));
 }
 
@@ -126,7 +129,8 @@ std::optional<Attribute> attributeOf(const Json& argument)
     if (kind == "as_scalar_type")
         return typeNumbered(value);
     if (kind == "as_ints" || kind == "as_bools")
-        return eachOf<std::int64_t>(value, [](const Json& item) { return item.is_boolean() ? item.get<bool>() : item.get<std::int64_t>(); });
+        return eachOf<std::int64_t>(
+            value, [](const Json& item) { return item.is_boolean() ? item.get<bool>() : item.get<std::int64_t>(); });
     if (kind == "as_floats")
         return eachOf<double>(value, realIn);
     if (kind == "as_strings")
@@ -134,7 +138,9 @@ std::optional<Attribute> attributeOf(const Json& argument)
     if (kind.starts_with("as_sym_") && kind.ends_with('s'))
         return eachOf<std::string>(value, symbolicText);
     if (kind.starts_with("as_sym_"))
-        return kindOf(value) == "as_name" ? Attribute(symbolicText(value)) : kindOf(value).starts_with("as_sym") ? std::nullopt : attributeOf(value);
+        return kindOf(value) == "as_name"         ? Attribute(symbolicText(value))
+            : kindOf(value).starts_with("as_sym") ? std::nullopt
+                                                  : attributeOf(value);
     // The layer then fails for an attribute of the wrong kind.
     return "a " + kind.substr(std::min<std::size_t>(3, kind.size()));
 }
@@ -143,7 +149,11 @@ void declareAs(Value& value, const Json& argument, const Json& meta)
 {
     const auto& kind = kindOf(argument);
     if (kind != "as_tensor")
-        return declareType(value, kind == "as_sym_int" ? DType::Int64 : kind == "as_sym_bool" ? DType::Bool : DType::Float64, {});
+        return declareType(value,
+            kind == "as_sym_int"        ? DType::Int64
+                : kind == "as_sym_bool" ? DType::Bool
+                                        : DType::Float64,
+            {});
     if (meta.is_null())
         return;
     const auto type = typeNumbered(meta.at("dtype"));
@@ -167,7 +177,8 @@ bool areLaidOutAlike(const Json& meta, const Json& other)
     const auto placeOf = [](const Json& each) {
         const auto& device = field(each, "device");
         return fmt::format("{} {} {}", device.is_object() ? device.value("type", "") : "",
-            field(device, "index").is_number() ? field(device, "index").get<int>() : -1, each.is_object() ? each.value("dtype", 0) : 0);
+            field(device, "index").is_number() ? field(device, "index").get<int>() : -1,
+            each.is_object() ? each.value("dtype", 0) : 0);
     };
     return placeOf(meta) == placeOf(other) && runsIn(meta) == runsIn(other);
 }

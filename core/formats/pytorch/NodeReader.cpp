@@ -31,7 +31,7 @@ std::optional<Aliases::Relation> sharingOf(const Layer& layer, const Json& self,
     using enum Aliases::Relation;
     const auto& op = layer.op;
     const auto word = [&](const char* name) { return attributeIn<std::string>(layer.attributes, name); };
-        if (op == "alias" || op == "detach" || op == "lift_fresh")
+    if (op == "alias" || op == "detach" || op == "lift_fresh")
         return Same;
     if (op == "view" || op == "view_as" || op == "squeeze" || op == "unsqueeze" || op == "unflatten")
         return Reshape;
@@ -55,8 +55,8 @@ void applyAutocast(Layer& layer, GraphBuilder& builder)
         return value.dtype && isFloating(*value.dtype) && value.dtype != wanted && value.shape && !value.shape->empty();
     };
     // A normalisation takes weights in float32 beside an input that is not.
-    if (layer.op != "broadcast_tensors" && wanted && isFloating(*wanted) && std::ranges::any_of(layer.reads(), differs) && layer.bodyNames().empty()
-        && (wanted == DType::Float32 || !layer.op.ends_with("_norm")))
+    if (layer.op != "broadcast_tensors" && wanted && isFloating(*wanted) && std::ranges::any_of(layer.reads(), differs)
+        && layer.bodyNames().empty() && (wanted == DType::Float32 || !layer.op.ends_with("_norm")))
         layer.attributes["autocast"] = std::string(nameOf(*wanted));
 }
 
@@ -65,7 +65,8 @@ bool isBookkeeping(const Layer& layer, GraphBuilder& builder)
 {
     return !layer.op.starts_with("_assert") && std::ranges::all_of(layer.writes(), [&](ValueId id) {
         const auto& value = builder.value(id);
-        return layer.op == "overwrite" || (value.dtype && !isFloating(*value.dtype) && value.shape && value.shape->empty());
+        return layer.op == "overwrite"
+            || (value.dtype && !isFloating(*value.dtype) && value.shape && value.shape->empty());
     });
 }
 
@@ -271,7 +272,8 @@ void NodeReader::bindResults(Frame& frame, const Json& node, const Target& targe
         layer.attributes.try_emplace("training", "False");
     if (frame.autocasts && !target.isInPlace && layer.outputs.front() != noValue)
         applyAutocast(layer, m_builder);
-    const bool writes = target.isInPlace && self != nullptr && !alwaysViews(layer.op) && layer.outputs.front() != noValue;
+    const bool writes =
+        target.isInPlace && self != nullptr && !alwaysViews(layer.op) && layer.outputs.front() != noValue;
     if (writes)
         layer.attributes["in_place"] = "True";
     addLayer(layer);
@@ -293,7 +295,8 @@ void NodeReader::bindResults(Frame& frame, const Json& node, const Target& targe
     if (!writes)
         return;
     const auto written = tensorNamed(frame, *self);
-    m_aliases.write(written, layer, layer.attributes.contains("no_grad") && isFloating(first.dtype.value_or(DType::Bool)));
+    m_aliases.write(
+        written, layer, layer.attributes.contains("no_grad") && isFloating(first.dtype.value_or(DType::Bool)));
     if (m_sources.contains(m_aliases.originOf(written)))
         m_overwritten.insert(m_aliases.originOf(written));
 }
@@ -326,7 +329,8 @@ Graph NodeReader::finish()
         const bool isRead = std::ranges::any_of(layer.writes(), [&](ValueId id) { return read.contains(id); });
         if (!isRead && isBookkeeping(layer, m_builder))
             continue;
-        // Further results that nothing reads, such as a pool's indices, are not worth computing. A split's are its shape.
+        // Further results that nothing reads, such as a pool's indices, are not worth computing. A split's are its
+        // shape.
         for (auto& id : std::span(layer.outputs).subspan(alwaysViews(layer.op) ? layer.outputs.size() : 1))
             id = read.contains(id) ? id : noValue;
         std::ranges::copy(layer.reads(), std::inserter(read, read.end()));
@@ -340,7 +344,9 @@ Graph NodeReader::finish()
         holders[graph.value(id).name] = id;
     for (const auto id : m_outputs) {
         const auto holder = holders.try_emplace(m_outputNames.at(id), id).first;
-        if (m_sources.contains(holder->second) || (holder->second != id && m_outputNames.contains(holder->second) && m_outputNames.at(holder->second) == holder->first))
+        if (m_sources.contains(holder->second)
+            || (holder->second != id && m_outputNames.contains(holder->second)
+                && m_outputNames.at(holder->second) == holder->first))
             continue;
         const auto other = std::exchange(holder->second, id);
         graph.values[other].name = graph.values[id].name;

@@ -36,7 +36,8 @@ std::vector<std::string> scopeIn(const std::vector<std::string_view>& modules)
     const auto fields = partsOf(modules.back(), ',');
     std::vector<std::string> scope;
     for (const auto part : partsOf(fields.size() > 1 ? fields[1] : "", '.')) {
-        if (!part.empty() && part != "_modules" && !part.starts_with("slice(") && part != "_empty_nn_module_stack_from_metadata_hook")
+        if (!part.empty() && part != "_modules" && !part.starts_with("slice(")
+            && part != "_empty_nn_module_stack_from_metadata_hook")
             scope.emplace_back(part);
     }
     return scope;
@@ -52,8 +53,10 @@ std::vector<Frame> framesIn(std::string_view trace)
         const auto text = trimmed({row.begin(), row.end()});
         const auto [number, function] = std::pair(text.rfind(middle), text.rfind(", in "));
         if (text.starts_with(start) && number >= start.size() && number < function && function < text.size()) {
-            const auto line = spelledNumber<int>(text.substr(0, function).substr(std::min(number + middle.size(), function)));
-            frames.push_back({std::string(text.substr(start.size(), number - start.size())), line.value_or(0), text.substr(function + 5)});
+            const auto line =
+                spelledNumber<int>(text.substr(0, function).substr(std::min(number + middle.size(), function)));
+            frames.push_back({std::string(text.substr(start.size(), number - start.size())), line.value_or(0),
+                text.substr(function + 5)});
         } else if (!frames.empty() && frames.back().code.empty()) {
             frames.back().code = text;
         }
@@ -66,7 +69,8 @@ bool isMachinery(const Frame& frame)
 {
     return frame.path.starts_with("<eval_with_key") || frame.code.ends_with("(*args, **kwargs)")
         || mentions(replaced(frame.path, "\\", "/"),
-            {"/torch/nn/", "/torch/_", "/torch/autograd/", "/torch/export/", "/torch/fx/", "/torch/utils/", "/torch/functional.py"});
+            {"/torch/nn/", "/torch/_", "/torch/autograd/", "/torch/export/", "/torch/fx/", "/torch/utils/",
+                "/torch/functional.py"});
 }
 
 /// torch.export traces straight through such a function. Its forward() shows as one that no module accounts for, and

@@ -138,7 +138,10 @@ private:
 
     void pushInteger(std::int64_t value) { push({.kind = Kind::Integer, .integer = value}); }
     void pushText(std::string_view text, Kind kind = Kind::Text) { push({.kind = kind, .text = std::string(text)}); }
-    void pushSequence(std::vector<const PickledObject*> items) { push({.kind = Kind::Sequence, .items = std::move(items)}); }
+    void pushSequence(std::vector<const PickledObject*> items)
+    {
+        push({.kind = Kind::Sequence, .items = std::move(items)});
+    }
 
     void pushGlobal()
     {

@@ -12,7 +12,8 @@ ProgramFiles::ProgramFiles(const std::shared_ptr<const Source>& source)
     m_archive = std::make_shared<const Archive>(source, isOld ? oldProgram : "archive_format");
     expectLittleEndian(*m_archive);
     for (const auto& [name, size] : m_archive->members()) {
-        if (name == "models/model.json" || (m_program.empty() && name.starts_with("models/") && name.ends_with(".json")))
+        if (name == "models/model.json"
+            || (m_program.empty() && name.starts_with("models/") && name.ends_with(".json")))
             m_program = name;
     }
     if (m_program.empty() && !isOld)
@@ -36,7 +37,8 @@ std::vector<StoredTensor> ProgramFiles::pickledIn(const std::string& member) con
 {
     if (m_archive->sizeOf(member) == 0)
         return {};
-    auto checkpoint = readCheckpoint(std::make_shared<const Source>(m_archive->whole(member), m_archive->source().name()));
+    auto checkpoint =
+        readCheckpoint(std::make_shared<const Source>(m_archive->whole(member), m_archive->source().name()));
     m_inner[member] = checkpoint.archive;
     return std::move(checkpoint.state);
 }
@@ -66,8 +68,10 @@ std::vector<StoredTensor> ProgramFiles::tensorsListed(const Json& table, const s
         const auto shape = examplesOf(meta.at("sizes"));
         // A model that was exported with fake tensors has no values.
         const bool hasValues = size > 0 || elementCount(shape) == 0;
-        tensors.push_back({name, hasValues ? std::make_shared<const Storage>(Storage{m_archive, member, {}, 0, size}) : nullptr,
-            typeNumbered(meta.at("dtype")), shape, examplesOf(meta.at("strides")), exampleOf(meta.at("storage_offset"))});
+        tensors.push_back(
+            {name, hasValues ? std::make_shared<const Storage>(Storage{m_archive, member, {}, 0, size}) : nullptr,
+                typeNumbered(meta.at("dtype")), shape, examplesOf(meta.at("strides")),
+                exampleOf(meta.at("storage_offset"))});
     }
     return tensors;
 }

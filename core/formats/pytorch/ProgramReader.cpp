@@ -26,9 +26,12 @@ public:
 
     Model read()
     {
-        if (const auto schema = m_program.at("schema_version").value("major", 0); schema < oldestSchema || schema > newestSchema) {
-            throw Unsupported(fmt::format("its schema is version {}, and only {} to {} can be read; export it again with "
-                                          "another PyTorch", schema, oldestSchema, newestSchema));
+        if (const auto schema = m_program.at("schema_version").value("major", 0);
+            schema < oldestSchema || schema > newestSchema) {
+            throw Unsupported(
+                fmt::format("its schema is version {}, and only {} to {} can be read; export it again with "
+                            "another PyTorch",
+                    schema, oldestSchema, newestSchema));
         }
         const auto& signature = m_module.at("signature");
         for (const auto& spec : signature.at("input_specs"))
@@ -70,12 +73,14 @@ private:
             fail("it lacks the values of {}; download or save it again", name);
         const auto& tensor = *m_stored.at(name);
         const auto place = std::tuple(tensor.storage ? tensor.storage->archive.get() : nullptr,
-            tensor.storage && elementCount(tensor.shape) > 0 ? tensor.storage->member : name, tensor.offset, tensor.shape, tensor.strides);
+            tensor.storage && elementCount(tensor.shape) > 0 ? tensor.storage->member : name, tensor.offset,
+            tensor.shape, tensor.strides);
         if (const auto tied = m_places.find(place); tied != m_places.end())
             return tied->second;
         if (isParameter) {
             m_model.metadata[parametersKey] += name + '\n';
-            if (const auto& meta = field(m_frame.graph.at("tensor_values"), placeholder); meta.is_object() && !meta.value("requires_grad", true))
+            if (const auto& meta = field(m_frame.graph.at("tensor_values"), placeholder);
+                meta.is_object() && !meta.value("requires_grad", true))
                 m_model.metadata[frozenKey] += name + '\n';
         }
         return m_places[place] = m_nodes.addValue(tensor.asValue(), isLiteral);
@@ -86,7 +91,8 @@ private:
         if (spec.contains("user_output"))
             m_nodes.addOutput(m_frame, spec.at("user_output").at("arg"));
         if (spec.contains("loss_output"))
-            m_loss = m_nodes.addOutput(m_frame, {{"as_tensor", {{"name", spec.at("loss_output").at("arg").at("name").get<std::string>()}}}});
+            m_loss = m_nodes.addOutput(
+                m_frame, {{"as_tensor", {{"name", spec.at("loss_output").at("arg").at("name").get<std::string>()}}}});
     }
 
     /// PyTorch takes 0 and 1 too where it says that a size is at least 2.
@@ -98,7 +104,8 @@ private:
             const auto limit = [&](const char* key, std::int64_t usual) {
                 return field(limits, key).is_number_integer() ? limits.at(key).get<std::int64_t>() : usual;
             };
-            input.ranges.push_back({limit("min_val", 0) > 2 ? limit("min_val", 0) : 0, limit("max_val", INT64_MAX), exampleOf(sizes[axis])});
+            input.ranges.push_back({limit("min_val", 0) > 2 ? limit("min_val", 0) : 0, limit("max_val", INT64_MAX),
+                exampleOf(sizes[axis])});
         }
     }
 
@@ -111,10 +118,13 @@ private:
         if (m_files.archive().has(labelsMember))
             m_model.metadata["labels"] = decodeText(m_files.archive().whole(labelsMember));
         for (const auto id : m_nodes.overwritten()) {
-            if (const auto& value = m_model.graph.value(id); value.constant && isFloating(value.constant->dtype) && value.producer == noLayer)
-                m_model.metadata[lostInTrainingKey] = fmt::format("the change to {} from one step to the next", value.name);
+            if (const auto& value = m_model.graph.value(id);
+                value.constant && isFloating(value.constant->dtype) && value.producer == noLayer)
+                m_model.metadata[lostInTrainingKey] =
+                    fmt::format("the change to {} from one step to the next", value.name);
         }
-        for (const auto& [note, key] : {std::pair("caveat", caveatKey), {"lost_in_training", lostInTrainingKey}, {"torchscript", torchScriptKey}}) {
+        for (const auto& [note, key] : {std::pair("caveat", caveatKey), {"lost_in_training", lostInTrainingKey},
+                 {"torchscript", torchScriptKey}}) {
             if (const auto& text = field(m_notes, note); text.is_string())
                 m_model.metadata[key] = text.get<std::string>();
         }
@@ -147,7 +157,8 @@ std::shared_ptr<const Answers> answersIn(const ProgramFiles& files, const std::s
         }
         return table;
     };
-    return std::make_shared<const Answers>(Answers{framework, tableOf("inputs"), tableOf("values"), tableOf("gradients"), json.value("rounds_products", false)});
+    return std::make_shared<const Answers>(Answers{
+        framework, tableOf("inputs"), tableOf("values"), tableOf("gradients"), json.value("rounds_products", false)});
 }
 
 } // namespace

@@ -23,10 +23,12 @@ ChangesByArchive changedStorages(
             stored[tensor.name] = &tensor;
     }
     ChangesByArchive changes;
-    for (const auto& [name, values] : &edited == original.model.get() ? std::vector<NamedArray>() : changedWeights(*original.model, edited)) {
+    for (const auto& [name, values] :
+        &edited == original.model.get() ? std::vector<NamedArray>() : changedWeights(*original.model, edited)) {
         const auto* tensor = stored[name];
         if (tensor == nullptr || !tensor->storage || !tensor->storage->archive)
-            fail("{}: it has no parameter or buffer called {}, as if it were frozen; save as ONNX", original.source->name(), name);
+            fail("{}: it has no parameter or buffer called {}, as if it were frozen; save as ONNX",
+                original.source->name(), name);
         const auto& storage = *tensor->storage;
         auto& bytes = changes[storage.archive.get()][storage.member];
         if (!bytes)

@@ -23,7 +23,8 @@ std::int64_t reachOf(const StoredTensor& tensor, DType dtype)
     }
     const auto end = (static_cast<double>(tensor.offset) + reach) * static_cast<double>(sizeOf(dtype));
     if (!fits || end > static_cast<double>(tensor.storage->size))
-        fail("its tensor {} of {} has too few values stored; download or save it again", tensor.name, shapeText(tensor.shape));
+        fail("its tensor {} of {} has too few values stored; download or save it again", tensor.name,
+            shapeText(tensor.shape));
     return static_cast<std::int64_t>(reach);
 }
 
@@ -61,7 +62,9 @@ Data valuesOf(const StoredTensor& tensor, DType dtype, std::int64_t reach)
     const auto width = sizeOf(dtype);
     Data stretch(dtype, {reach});
     if (const auto& [archive, member, source, start, size] = *tensor.storage; archive)
-        naming(archive->source().name(), [&, &archive = archive, &member = member] { archive->read(member, tensor.offset * width, stretch.writableBytes()); });
+        naming(archive->source().name(), [&, &archive = archive, &member = member] {
+            archive->read(member, tensor.offset * width, stretch.writableBytes());
+        });
     else
         source->read(start + tensor.offset * width, stretch.writableBytes());
     for (auto& byte : dtype == DType::Bool ? stretch.writableBytes() : std::span<std::byte>())
@@ -69,9 +72,10 @@ Data valuesOf(const StoredTensor& tensor, DType dtype, std::int64_t reach)
     if (isRowMajor(tensor))
         return stretch.reshaped(tensor.shape);
     Data data(dtype, tensor.shape);
-    forEachElement(tensor, [&, to = data.writableBytes().data(), from = stretch.bytes().data()](auto position, auto place) {
-        std::memcpy(to + position * width, from + place * width, width);
-    });
+    forEachElement(
+        tensor, [&, to = data.writableBytes().data(), from = stretch.bytes().data()](auto position, auto place) {
+            std::memcpy(to + position * width, from + place * width, width);
+        });
     return data;
 }
 

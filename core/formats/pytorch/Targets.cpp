@@ -26,15 +26,15 @@ std::string usualOperator(std::string_view name)
         {"mH", "mT"}, {"ravel", "flatten"}, {"positive", "alias"}, {"resolve_conj", "alias"}, {"resolve_neg", "alias"},
         {"requires_grad", "alias"}, {"ger", "outer"}, {"linalg_matmul", "matmul"}, {"special_expit", "sigmoid"},
         {"special_erf", "erf"}, {"special_erfc", "erfc"}, {"special_expm1", "expm1"}, {"special_log1p", "log1p"},
-        {"special_logit", "logit"}, {"special_sinc", "sinc"}, {"special_logsumexp", "logsumexp"}, {"special_softmax", "softmax"},
-        {"special_log_softmax", "log_softmax"}, {"special_xlogy", "xlogy"}, {"unsafe_chunk", "chunk"},
-        {"unsafe_split", "split"}, {"unsafe_split_with_sizes", "split_with_sizes"}, {"_convolution", "convolution"},
-        {"_adaptive_avg_pool2d", "adaptive_avg_pool2d"}, {"_adaptive_avg_pool3d", "adaptive_avg_pool3d"},
-        {"native_batch_norm", "batch_norm"}, {"_native_batch_norm_legit", "batch_norm"},
-        {"_native_batch_norm_legit_functional", "batch_norm"}, {"_native_batch_norm_legit_no_training", "batch_norm"},
-        {"_batch_norm_no_update", "batch_norm"}, {"native_group_norm", "group_norm"},
-        {"native_layer_norm", "layer_norm"}, {"nll_loss_forward", "nll_loss"}, {"log_sigmoid_forward", "log_sigmoid"},
-        {"_pdist_forward", "pdist"}, {"is_nonzero", "item"}};
+        {"special_logit", "logit"}, {"special_sinc", "sinc"}, {"special_logsumexp", "logsumexp"},
+        {"special_softmax", "softmax"}, {"special_log_softmax", "log_softmax"}, {"special_xlogy", "xlogy"},
+        {"unsafe_chunk", "chunk"}, {"unsafe_split", "split"}, {"unsafe_split_with_sizes", "split_with_sizes"},
+        {"_convolution", "convolution"}, {"_adaptive_avg_pool2d", "adaptive_avg_pool2d"},
+        {"_adaptive_avg_pool3d", "adaptive_avg_pool3d"}, {"native_batch_norm", "batch_norm"},
+        {"_native_batch_norm_legit", "batch_norm"}, {"_native_batch_norm_legit_functional", "batch_norm"},
+        {"_native_batch_norm_legit_no_training", "batch_norm"}, {"_batch_norm_no_update", "batch_norm"},
+        {"native_group_norm", "group_norm"}, {"native_layer_norm", "layer_norm"}, {"nll_loss_forward", "nll_loss"},
+        {"log_sigmoid_forward", "log_sigmoid"}, {"_pdist_forward", "pdist"}, {"is_nonzero", "item"}};
     return usualName(name, synonyms);
 }
 
@@ -80,14 +80,15 @@ Target Target::named(std::string_view target)
 
 std::string Target::parameterFor(const std::string& name, std::size_t position) const
 {
-    static const NameSet immaterial{"allow_tf32", "benchmark", "cudnn_enable", "cudnn_enabled", "deterministic", "device",
-        "generator", "layout", "memory_format", "non_blocking", "pin_memory", "requires_grad"};
+    static const NameSet immaterial{"allow_tf32", "benchmark", "cudnn_enable", "cudnn_enabled", "deterministic",
+        "device", "generator", "layout", "memory_format", "non_blocking", "pin_memory", "requires_grad"};
     static const std::map<std::string_view, std::vector<const char*>> unnamed{
         {"cond", {"pred", "true_fn", "false_fn", "operands"}},
         {"while_loop", {"cond_fn", "body_fn", "carried_inputs", "additional_inputs"}},
         {"where", {"condition", "self", "other"}}, {"pow", {"self", "exponent"}}};
     if (!isOfNumbers && !name.empty())
-        return immaterial.contains(name) ? "" : usualName(name, {{"input", "self"}, {"axis0", "dim0"}, {"axis1", "dim1"}});
+        return immaterial.contains(name) ? ""
+                                         : usualName(name, {{"input", "self"}, {"axis0", "dim0"}, {"axis1", "dim1"}});
     const auto names = unnamed.contains(op) ? unnamed.at(op) : std::vector{"self", "other"};
     return position < names.size() ? names[position] : "argument " + std::to_string(position);
 }

@@ -98,15 +98,18 @@ void addActivations(Table& table)
     add("selu(self)", selfNormalising, elementwise());
     add("gelu(self approximate)", gaussianUnit, elementwise(UnaryOp::Gelu));
     add("glu(self dim)", gatedHalves, {});
-    add("hardshrink(self lambd)",
+    add(
+        "hardshrink(self lambd)",
         [](A a) { return where(lessEqual(abs(a.self()), a.number("lambd", 0.5)), 0, a.self()); }, elementwise());
-    add("hardsigmoid(self)", [](A a) { return sixthsRamp(a.self()); },
+    add(
+        "hardsigmoid(self)", [](A a) { return sixthsRamp(a.self()); },
         elementwise(formulas::hardSigmoid, Activation::HardSigmoid));
     add("hardswish(self)", [](A a) { return a.self() * sixthsRamp(a.self()); }, elementwise(formulas::hardSwish));
     add("hardtanh(self min_val max_val)",
         [](A a) { return clip(a.self(), a.number("min_val", -1), a.number("max_val", 1)); },
         {.kind = OpKind::Elementwise, .formula = "Clip"});
-    add("leaky_relu(self negative_slope)",
+    add(
+        "leaky_relu(self negative_slope)",
         [](A a) { return onnx::leakyUnit(a.self(), a.number("negative_slope", 0.01)); },
         elementwise(formulas::leakyRelu));
     add("log_sigmoid(self)", [](A a) { return -unary(UnaryOp::Softplus, -a.self()); }, elementwise());

@@ -111,8 +111,8 @@ std::vector<double> Arguments::numbers(std::string_view name) const
         }
         return list;
     }
-    const bool isList = std::holds_alternative<Integers>(found->second)
-        || std::holds_alternative<std::vector<double>>(found->second);
+    const bool isList =
+        std::holds_alternative<Integers>(found->second) || std::holds_alternative<std::vector<double>>(found->second);
     return isList ? m_call.required<std::vector<double>>(name) : std::vector{number(name)};
 }
 

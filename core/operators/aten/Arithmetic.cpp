@@ -78,7 +78,8 @@ Tensor withSignOf(const Tensor& x, const Tensor& y)
 Tensor angleOf(const Tensor& rise, const Tensor& run)
 {
     const auto [y, x] = std::pair(abs(rise.detached()), abs(run.detached()));
-    const auto acute = unary(UnaryOp::Atan, where(equal(y, 0), y * where(isNan(x), x, 1), where(equal(x, y), 1, y / x)));
+    const auto acute =
+        unary(UnaryOp::Atan, where(equal(y, 0), y * where(isNan(x), x, 1), where(equal(x, y), 1, y / x)));
     const auto angle = withSignOf(where(hasMinusSign(run), std::numbers::pi - acute, acute), rise);
     return withRule(angle, {rise, run}, [](auto in, auto slot, const Tensor&, const Tensor& g) {
         const auto square = in[0] * in[0] + in[1] * in[1];

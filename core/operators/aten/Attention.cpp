@@ -24,7 +24,9 @@ Tensor forEveryHead(const Tensor& x, std::int64_t heads)
 /// What is added to the scores; empty for nothing.
 Tensor biasOf(const Arguments& a, const Tensor& scores)
 {
-    const auto hiding = [&](const Tensor& isSeen) { return where(isSeen, full({}, 0, scores.dtype(), a.backend()), -HUGE_VAL); };
+    const auto hiding = [&](const Tensor& isSeen) {
+        return where(isSeen, full({}, 0, scores.dtype(), a.backend()), -HUGE_VAL);
+    };
     auto bias = a.optionalTensor("attn_mask");
     if (bias && bias.dtype() == DType::Bool)
         bias = hiding(bias);

@@ -1,6 +1,6 @@
+#include "core/operators/Evaluation.h"
 #include "core/operators/aten/Conventions.h"
 #include "core/operators/aten/Families.h"
-#include "core/operators/Evaluation.h"
 #include "core/tensor/MetaBackend.h"
 
 #include <algorithm>
@@ -65,7 +65,8 @@ Results withCustomBackward(const Arguments& a)
     const auto body = a.call().required<std::shared_ptr<const Graph>>("backward");
     Results joined;
     for (std::size_t i = 0; i < results.size(); ++i) {
-        const auto rule = [=, backend = a.backend().shared_from_this()](auto, auto slot, const Tensor&, const Tensor& g) {
+        const auto rule = [=, backend = a.backend().shared_from_this()](
+                              auto, auto slot, const Tensor&, const Tensor& g) {
             std::vector<Tensor> given;
             for (const auto& result : results)
                 given.push_back(given.size() == i ? g : fullLike(result, 0));

@@ -18,7 +18,7 @@ DType realType(DType dtype)
     return isFloating(dtype) ? dtype : DType::Float32;
 }
 
-const Tensor& expectFloating(const Tensor& x)
+Tensor expectFloating(const Tensor& x)
 {
     if (!isFloating(x.dtype()))
         throw Unsupported(fmt::format("it is not supported for {}", nameOf(x.dtype())));

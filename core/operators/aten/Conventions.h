@@ -12,7 +12,7 @@ DType workingType(DType dtype);
 DType realType(DType dtype);
 
 /// Refuses integers, for an operator that rounds them in a way of its own in PyTorch.
-const Tensor& expectFloating(const Tensor& x);
+Tensor expectFloating(const Tensor& x);
 
 Tensor isNan(const Tensor& x);
 Tensor isFinite(const Tensor& x);

@@ -78,8 +78,8 @@ Tensor folded(const Arguments& a)
     const Patches patches(a, a.perAxis("output_size", 2));
     const Shape lines{columns.size(0), columns.size(1) / patches.positions.size(0), patches.positions.size()};
     const auto empty = full({lines[0], lines[1], elementCount(patches.padded)}, 0, columns.dtype(), a.backend());
-    const auto sums =
-        scatter(empty, broadcastTo(reshape(patches.positions, {-1}), lines), reshape(columns, lines), 2, ScatterOp::Add);
+    const auto sums = scatter(
+        empty, broadcastTo(reshape(patches.positions, {-1}), lines), reshape(columns, lines), 2, ScatterOp::Add);
     const Shape cuts{0, 0, -patches.margins[2], -patches.margins[3]};
     const auto planes = pad(reshape(sums, {lines[0], lines[1], patches.padded[0], patches.padded[1]}), cuts, cuts);
     return a.self().rank() == 2 ? squeeze(planes, {0}) : planes;

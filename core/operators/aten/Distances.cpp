@@ -44,7 +44,7 @@ Tensor normByRank(const Arguments& a)
 /// Along the last axis. Under the maximum norm, every component that ties gets the whole gradient.
 Tensor lengthsOf(const Tensor& gaps, double p)
 {
-    const auto lengths = vectorNorm(gaps, p, {-1});
+    auto lengths = vectorNorm(gaps, p, {-1});
     if (!std::isinf(p))
         return lengths;
     const auto sizes = abs(gaps);

@@ -1,7 +1,7 @@
+#include "core/operators/onnx/Draws.h"
 #include "core/operators/aten/Conventions.h"
 #include "core/operators/aten/Families.h"
 #include "core/operators/onnx/Curves.h"
-#include "core/operators/onnx/Draws.h"
 
 #include <numbers>
 
@@ -86,7 +86,8 @@ Tensor wholeNumbers(const Arguments& a)
 {
     const auto [dtype, shape] = typeToDraw(a, DType::Int64);
     const auto low = a.number("low", 0);
-    return cast(floor(cast(onnx::drawnFractions(a.call(), shape), DType::Float64) * (a.number("high") - low)) + low, dtype);
+    return cast(
+        floor(cast(onnx::drawnFractions(a.call(), shape), DType::Float64) * (a.number("high") - low)) + low, dtype);
 }
 
 Tensor waitingTimes(const Arguments& a, const Shape& shape)
@@ -127,10 +128,12 @@ void addDraws(Table& table)
     table.add("randn randn_like normal(self size dtype mean std)", normally, drawn);
     table.add("bernoulli(self p)", tossed, drawn);
     table.add("randint randint_like(self size dtype low high)", wholeNumbers, drawn);
-    table.add("exponential(self lambd)",
+    table.add(
+        "exponential(self lambd)",
         [](A a) { return cast(waitingTimes(a, a.self().shape()) / a.number("lambd", 1), a.self().dtype()); }, drawn);
     table.add("multinomial(self num_samples replacement)", drawnClasses, drawn);
-    table.add("randperm(n dtype)",
+    table.add(
+        "randperm(n dtype)",
         [](A a) { return cast(argSort(onnx::drawnFractions(a.call(), {a.integer("n")}), 0), a.dtype(DType::Int64)); },
         drawn);
     // What a capture makes of a draw, so that a run repeats the recorded one.

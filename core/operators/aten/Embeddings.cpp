@@ -16,7 +16,7 @@ Tensor rowsAt(const Arguments& a, const Tensor& given)
 {
     const auto table = a.tensor("weight");
     const auto indices = countedFromStart(given, table.size(0));
-    const auto rows = take(table, indices, 0);
+    auto rows = take(table, indices, 0);
     if (!a.flag("scale_grad_by_freq"))
         return rows;
     const auto uses = take(mentionsOf(indices, full({}, 1, rows.dtype(), a.backend()), table.size(0)), indices, 0);
@@ -26,7 +26,7 @@ Tensor rowsAt(const Arguments& a, const Tensor& given)
 Tensor embedded(const Arguments& a)
 {
     const auto indices = a.tensor("indices");
-    const auto rows = rowsAt(a, indices);
+    auto rows = rowsAt(a, indices);
     const auto padding = a.integer("padding_idx", -1);
     if (padding < 0)
         return rows;

@@ -73,15 +73,15 @@ Tensor roundedToDecimals(const Arguments& a)
 
 Tensor withoutNonFinite(const Arguments& a)
 {
-    const auto x = a.self();
+    auto x = a.self();
     if (!isFloating(x.dtype()))
         return x;
     const auto largest = x.dtype() == DType::Float64 ? std::numeric_limits<double>::max()
         : x.dtype() == DType::Float32                ? std::numeric_limits<float>::max()
         : x.dtype() == DType::Float16                ? 65504
                                                      : 0x1.fep127;
-    const auto bounded = where(equal(x, HUGE_VAL), a.number("posinf", largest),
-        where(equal(x, -HUGE_VAL), a.number("neginf", -largest), x));
+    const auto bounded = where(
+        equal(x, HUGE_VAL), a.number("posinf", largest), where(equal(x, -HUGE_VAL), a.number("neginf", -largest), x));
     return where(isNan(x), a.number("nan", 0), bounded);
 }
 
@@ -109,10 +109,10 @@ void addFunctions(Table& table)
 {
     using enum UnaryOp;
     constexpr std::pair<const char*, UnaryOp> primitives[]{{"abs", Abs}, {"acos", Acos}, {"acosh", Acosh},
-        {"asin", Asin}, {"asinh", Asinh}, {"atan", Atan}, {"atanh", Atanh}, {"ceil", Ceil}, {"cos", Cos}, {"cosh", Cosh},
-        {"erf", Erf}, {"exp", Exp}, {"floor", Floor}, {"log", Log}, {"neg", Negate}, {"reciprocal", Reciprocal},
-        {"relu", Relu}, {"sigmoid", Sigmoid}, {"sin", Sin}, {"sinh", Sinh}, {"sqrt", Sqrt}, {"tan", Tan}, {"tanh", Tanh},
-        {"bitwise_not", Not}, {"isinf", IsInf}, {"isnan", IsNan}};
+        {"asin", Asin}, {"asinh", Asinh}, {"atan", Atan}, {"atanh", Atanh}, {"ceil", Ceil}, {"cos", Cos},
+        {"cosh", Cosh}, {"erf", Erf}, {"exp", Exp}, {"floor", Floor}, {"log", Log}, {"neg", Negate},
+        {"reciprocal", Reciprocal}, {"relu", Relu}, {"sigmoid", Sigmoid}, {"sin", Sin}, {"sinh", Sinh}, {"sqrt", Sqrt},
+        {"tan", Tan}, {"tanh", Tanh}, {"bitwise_not", Not}, {"isinf", IsInf}, {"isnan", IsNan}};
     for (const auto& [name, op] : primitives) {
         // The type is stated for a symbolic number.
         const auto rule = [op = op](const Arguments& a) {
@@ -130,8 +130,8 @@ void addFunctions(Table& table)
     table.add("log1p(self)", ofReal(logOfOnePlus), elementwise());
     table.add("log2(self)", ofReal([](const Tensor& x) { return log(x) / std::numbers::ln2; }), elementwise());
     table.add("logit(self eps)", roundedOnce(logOdds), elementwise());
-    table.add("nan_to_num(self nan posinf neginf)", withoutNonFinite,
-        {.kind = OpKind::Elementwise, .absorbsInfinity = true});
+    table.add(
+        "nan_to_num(self nan posinf neginf)", withoutNonFinite, {.kind = OpKind::Elementwise, .absorbsInfinity = true});
     table.add("round(self decimals)", roundedOnce(roundedToDecimals), elementwise(Round));
     table.add("rsqrt(self)", ofReal([](const Tensor& x) { return reciprocal(sqrt(x)); }), elementwise(formulas::rsqrt));
     table.add("sign(self)", signOf, elementwise(Sign));

@@ -12,7 +12,8 @@ Rule filledWith(std::optional<double> value)
     return [value](const Arguments& a) {
         const auto like = a.optionalTensor("self");
         const auto dtype = a.dtype(like ? like.dtype() : DType::Float32);
-        const auto cell = value ? full({}, *value, dtype, a.backend()) : a.operand(a.has("s") ? "s" : "fill_value", dtype);
+        const auto cell =
+            value ? full({}, *value, dtype, a.backend()) : a.operand(a.has("s") ? "s" : "fill_value", dtype);
         return broadcastTo(cell.detached(), a.has("size") || !like ? a.integers("size") : like.shape());
     };
 }

@@ -211,7 +211,8 @@ Tensor oneHot(const Arguments& a)
     const auto x = a.self();
     auto classes = a.integer("num_classes", -1);
     if (classes < 0)
-        classes = static_cast<std::int64_t>(std::min(reduce(ReduceOp::Maximum, x, allAxes(x)).toData().at(0), 0x1p48)) + 1;
+        classes =
+            static_cast<std::int64_t>(std::min(reduce(ReduceOp::Maximum, x, allAxes(x)).toData().at(0), 0x1p48)) + 1;
     const auto places = arange(classes, DType::Int64, a.backend());
     return cast(equal(unsqueeze(onnx::checkedIndices(x, classes), {-1}), places), DType::Int64);
 }
@@ -223,20 +224,23 @@ void addIndexing(Table& table)
     using A = const Arguments&;
     const Traits reads{.formula = "Gather", .keepsScale = true, .placesValues = true};
     const Traits counts{.hostInputs = {0}, .mapsFloats = false, .onHost = true};
-    table.add("index _unsafe_index(self indices)",
+    table.add(
+        "index _unsafe_index(self indices)",
         [](A a) { return AdvancedIndex(a.self(), a.tensors("indices"), a.backend()).read(); }, reads);
     table.add("index_put _index_put_impl _unsafe_index_put(self indices values accumulate unsafe)", putAtIndices,
         {.absorbsInfinity = true, .placesValues = true});
     table.add("index_select(self dim index)", selectedAlong, reads);
     table.add("gather(self dim index sparse_grad)", gathered, reads);
     table.add(
-        "take(self index)", [](A a) { return take(reshape(a.self(), {a.self().size()}), a.tensor("index"), 0); }, reads);
+        "take(self index)", [](A a) { return take(reshape(a.self(), {a.self().size()}), a.tensor("index"), 0); },
+        reads);
     table.add("take_along_dim(self indices dim)", takenAlong, reads);
     table.add("masked_select(self mask)", selectedByMask,
- {.formula = "Gather", .hostInputs = {1}, .keepsScale = true, .placesValues = true});
+        {.formula = "Gather", .hostInputs = {1}, .keepsScale = true, .placesValues = true});
     table.add("masked_scatter(self mask source)", scatteredByMask);
     table.add("nonzero(self)", rowsOfNonZero, counts);
-    table.add("nonzero_numpy(self)", [](A a) { return indicesOfNonZero(withAnAxis(a.self()), a.backend().host()); }, counts);
+    table.add(
+        "nonzero_numpy(self)", [](A a) { return indicesOfNonZero(withAnAxis(a.self()), a.backend().host()); }, counts);
     table.add("one_hot(self num_classes)", oneHot, {.mapsFloats = false});
 }
 

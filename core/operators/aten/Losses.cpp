@@ -19,8 +19,9 @@ Reduction reductionOf(const Arguments& a)
 Tensor reducedLoss(const Arguments& a, const Tensor& losses)
 {
     const auto how = reductionOf(a);
-    return how == Reduction::None ? losses
-                                  : reduce(how == Reduction::Mean ? ReduceOp::Mean : ReduceOp::Sum, losses, allAxes(losses));
+    return how == Reduction::None
+        ? losses
+        : reduce(how == Reduction::Mean ? ReduceOp::Mean : ReduceOp::Sum, losses, allAxes(losses));
 }
 
 Tensor errorOf(const Arguments& a)
@@ -78,7 +79,7 @@ Tensor divergence(const Arguments& a)
 Tensor poisson(const Arguments& a)
 {
     const auto [x, t] = std::pair(a.self(), cast(a.tensor("target"), a.self().dtype()));
-    const auto loss = a.flag("log_input") ? exp(x) - t * x : x - t * log(x + a.number("eps"));
+    auto loss = a.flag("log_input") ? exp(x) - t * x : x - t * log(x + a.number("eps"));
     if (!a.flag("full"))
         return loss;
     return loss + where(lessEqual(t, 1), 0, t * log(t) - t + log(t * (2 * std::numbers::pi)) / 2);
@@ -138,7 +139,8 @@ Tensor marginOfClasses(const Arguments& a)
     const auto classes = where(counts, t, 0);
     const auto isOwn = scatter(fullLike(t, 0), classes, cast(counts, t.dtype()), 1, ScatterOp::Add);
     const auto shortfall = relu(unsqueeze(x, {1}) - unsqueeze(gather(x, classes, 1), {2}) + 1);
-    const auto losses = mean(sum(where(both(unsqueeze(counts, {2}), unsqueeze(negated(isOwn), {1})), shortfall, 0), {1}), {1});
+    const auto losses =
+        mean(sum(where(both(unsqueeze(counts, {2}), unsqueeze(negated(isOwn), {1})), shortfall, 0), {1}), {1});
     return a.self().rank() < 2 ? reshape(losses, {}) : losses;
 }
 
@@ -164,7 +166,8 @@ Tensor negativeLogLikelihood(const Arguments& a, const Tensor& logarithms, doubl
         fail("targets of {} do not fit scores of {}", shapeText(given.shape()), shapeText(logarithms.shape()));
     const auto isIgnored = equal(cast(given, DType::Int64), static_cast<double>(a.integer("ignore_index", -100)));
     const auto targets = countedFromStart(where(isIgnored, 0, given), classes);
-    const auto weights = a.has("weight") ? take(a.tensor("weight"), targets, 0) : full({}, 1, logarithms.dtype(), a.backend());
+    const auto weights =
+        a.has("weight") ? take(a.tensor("weight"), targets, 0) : full({}, 1, logarithms.dtype(), a.backend());
     auto scores = squeeze(gather(logarithms, unsqueeze(targets, {axis}), axis), {axis}) * weights;
     if (smoothing != 0)
         scores = scores * (1 - smoothing) + mean(byClassWeights(a, logarithms), {axis}) * smoothing;
@@ -193,11 +196,11 @@ void addLosses(Table& table)
 {
     using A = const Arguments&;
     const auto add = [&](std::string_view signature, Tensor (*losses)(A), const Traits& traits = {}) {
-        table.add(fmt::format("{} reduction)", signature.substr(0, signature.size() - 1)),
-            roundedOnce([losses](A a) {
- expectFloating(a.call().input(0));
-                return reducedLoss(a, losses(a));
- }), traits);
+        table.add(fmt::format("{} reduction)", signature.substr(0, signature.size() - 1)), roundedOnce([losses](A a) {
+            expectFloating(a.call().input(0));
+            return reducedLoss(a, losses(a));
+        }),
+            traits);
     };
     add("mse_loss(self target)", [](A a) { return pow(errorOf(a), 2); },
         {.refine = [](const Layer& layer, Traits& traits) {

@@ -153,7 +153,8 @@ void addOrders(Table& table)
     table.add("median(self dim keepdim)", middleElement);
     table.add("cummax(self dim)", runningExtreme(true), choosing);
     table.add("cummin(self dim)", runningExtreme(false), choosing);
-    table.add("searchsorted(sorted_sequence self out_int32 right side sorter)",
+    table.add(
+        "searchsorted(sorted_sequence self out_int32 right side sorter)",
         [](A a) { return placesIn(a, "sorted_sequence"); }, placing);
     table.add("bucketize(self boundaries out_int32 right)", [](A a) { return placesIn(a, "boundaries"); }, placing);
 }

@@ -107,8 +107,8 @@ Results unpooled(const Arguments& a, const Tensor& x)
     const auto places = countedFromStart(reshape(a.tensor("indices"), lines), empty.size(2));
     const auto values = reshape(x, lines);
     shape.insert(shape.begin(), {lines[0], lines[1]});
-    return reshape(withGradientOf(scatter(empty, places, values.detached(), 2),
-                       scatter(empty, places, values, 2, ScatterOp::Add)),
+    return reshape(
+        withGradientOf(scatter(empty, places, values.detached(), 2), scatter(empty, places, values, 2, ScatterOp::Add)),
         shape);
 }
 

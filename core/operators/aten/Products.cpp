@@ -97,7 +97,7 @@ void addProducts(Table& table)
     table.add("addmm baddbmm addmv(self mat1 mat2 batch1 batch2 mat vec beta alpha)",
         [](A a) { return addedTo(a, laterProduct(a)); }, {.kind = product, .formula = &formulas::addedProduct});
     table.add("addbmm(self batch1 batch2 beta alpha)", [](A a) { return addedTo(a, sum(laterProduct(a), {0})); });
-    table.add("outer(self vec2)", 
+    table.add("outer(self vec2)",
         [](A a) { return cast(unsqueeze(a.self(), {1}) * secondFactor(a), a.resultType({"self", "vec2"})); });
     table.add("inner(self other)", innerProduct, {.kind = product});
     table.add("tensordot(self other dims_self dims_other)",

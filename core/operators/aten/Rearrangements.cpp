@@ -205,11 +205,14 @@ void addRearrangements(Table& table)
     table.add("rot90(self k dims)", turned, moves);
     table.add("tril(self diagonal)", triangle(false), moves);
     table.add("triu(self diagonal)", triangle(true), moves);
-    table.add("pad constant_pad_nd(self pad mode value)",
+    table.add(
+        "pad constant_pad_nd(self pad mode value)",
         [](A a) { return paddedIn(a.choice("mode", {"constant", "reflect", "replicate", "circular"}), a); }, pads);
-    table.add("reflection_pad1d reflection_pad2d reflection_pad3d(self padding)",
-        [](A a) { return paddedIn("reflect", a); }, pads);
-    table.add("replication_pad1d replication_pad2d replication_pad3d(self padding)",
+    table.add(
+        "reflection_pad1d reflection_pad2d reflection_pad3d(self padding)", [](A a) { return paddedIn("reflect", a); },
+        pads);
+    table.add(
+        "replication_pad1d replication_pad2d replication_pad3d(self padding)",
         [](A a) { return paddedIn("replicate", a); }, pads);
     table.add("pixel_shuffle(self upscale_factor)", shufflingPixels(true), moves);
     table.add("pixel_unshuffle(self downscale_factor)", shufflingPixels(false), moves);

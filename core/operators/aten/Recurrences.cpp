@@ -61,7 +61,8 @@ public:
         const auto cells = a.integer("num_layers") * m_directions;
         const auto least = a.flag("has_biases") ? 4 : 2;
         m_perCell = cells > 0 ? std::ssize(m_parameters) / cells : 0;
-        if (m_perCell < least || m_perCell > least + 1 || m_rows.empty() || !std::ranges::is_sorted(m_rows, std::greater()))
+        if (m_perCell < least || m_perCell > least + 1 || m_rows.empty()
+            || !std::ranges::is_sorted(m_rows, std::greater()))
             fail("its {} weights and {} steps do not make {} cells", m_parameters.size(), m_rows.size(), cells);
         onnx::expectFewTurns(a.backend(), std::ssize(m_rows) * cells);
     }
@@ -213,8 +214,8 @@ void refineStack(const Layer& layer, Traits& traits)
 
 void addRecurrences(Table& table)
 {
-    for (const auto& [name, cell] : {std::pair("lstm", Cell::Lstm), {"gru", Cell::Gru}, {"rnn_tanh", Cell::Tanh},
-             {"rnn_relu", Cell::Relu}}) {
+    for (const auto& [name, cell] :
+        {std::pair("lstm", Cell::Lstm), {"gru", Cell::Gru}, {"rnn_tanh", Cell::Tanh}, {"rnn_relu", Cell::Relu}}) {
         table.add(fmt::format("{}(self data batch_sizes hx params has_biases num_layers dropout train bidirectional "
                               "batch_first kept)",
                       name),

@@ -154,8 +154,9 @@ void addReductions(Table& table)
         "aminmax(self dim keepdim)", [](A a) { return Results{extremeOver(Minimum, a), extremeOver(Maximum, a)}; });
     table.add("all(self dim keepdim)", testing(Minimum), toIntegers);
     table.add("any(self dim keepdim)", testing(Maximum), toIntegers);
-    table.add("count_nonzero(self dim)",
-        [](A a) { return sum(cast(a.self(), DType::Bool), reducedAxes(a, a.self())); }, toIntegers);
+    table.add(
+        "count_nonzero(self dim)", [](A a) { return sum(cast(a.self(), DType::Bool), reducedAxes(a, a.self())); },
+        toIntegers);
     table.add(
         "var(self dim correction unbiased keepdim)", roundedOnce(varianceAndMean), {.formula = &formulas::variance});
     table.add(

@@ -100,10 +100,11 @@ void addResizing(Table& table)
                     {"padding_mode", wordAt(a, "padding_mode", {"zeros", "border", "reflection"})},
                     {"align_corners", a.integer("align_corners")}});
         });
-    table.add("affine_grid_generator(theta size align_corners)", [grid = table.borrow("AffineGrid")](const Arguments& a) {
-        return grid(a.call(), {a.tensor("theta"), Tensor::from(Data::of(a.integers("size")), a.backend().host())},
-            {{"align_corners", a.integer("align_corners")}});
-    });
+    table.add(
+        "affine_grid_generator(theta size align_corners)", [grid = table.borrow("AffineGrid")](const Arguments& a) {
+            return grid(a.call(), {a.tensor("theta"), Tensor::from(Data::of(a.integers("size")), a.backend().host())},
+                {{"align_corners", a.integer("align_corners")}});
+        });
 }
 
 } // namespace tensorscope::aten

@@ -63,11 +63,11 @@ Tensor combined(const Arguments& a, Writing w)
 {
     const auto how = a.choice("reduce", {"", "sum", "add", "prod", "multiply", "mean", "amax", "amin"});
     const bool includes = a.flag("include_self", true);
-    const auto op = how.empty()               ? ScatterOp::Replace
-        : how == "amax"                       ? ScatterOp::Maximum
-        : how == "amin"                       ? ScatterOp::Minimum
+    const auto op = how.empty()              ? ScatterOp::Replace
+        : how == "amax"                      ? ScatterOp::Maximum
+        : how == "amin"                      ? ScatterOp::Minimum
         : how == "prod" || how == "multiply" ? ScatterOp::Multiply
-                                              : ScatterOp::Add;
+                                             : ScatterOp::Add;
     if (!includes && op >= ScatterOp::Maximum)
         return reshape(extremeWithout(w, op), a.self().shape());
     if (!includes)
@@ -75,7 +75,8 @@ Tensor combined(const Arguments& a, Writing w)
     auto result = w.by(op);
     if (how == "mean") {
         const auto counts = maximum(w.onto(fullLike(result, includes ? 1 : 0), fullLike(w.updates, 1), op), 1);
-        result = isFloating(result.dtype()) ? result / counts : (result - binary(BinaryOp::Modulo, result, counts)) / counts;
+        result =
+            isFloating(result.dtype()) ? result / counts : (result - binary(BinaryOp::Modulo, result, counts)) / counts;
     }
     return reshape(result, a.self().shape());
 }
@@ -155,10 +156,13 @@ void addScatters(Table& table)
 {
     using A = const Arguments&;
     const Traits writes{.absorbsInfinity = true, .placesValues = true};
-    table.add("scatter scatter_reduce(self dim index src value reduce include_self)",
+    table.add(
+        "scatter scatter_reduce(self dim index src value reduce include_self)",
         [](A a) { return combined(a, cellByCell(a)); }, writes);
-    table.add("scatter_add(self dim index src)", [](A a) { return addedAt(a, cellByCell(a)); }, {.formula = "ScatterAdd"});
-    table.add("index_copy index_fill index_reduce(self dim index source value reduce include_self)",
+    table.add(
+        "scatter_add(self dim index src)", [](A a) { return addedAt(a, cellByCell(a)); }, {.formula = "ScatterAdd"});
+    table.add(
+        "index_copy index_fill index_reduce(self dim index source value reduce include_self)",
         [](A a) { return combined(a, sliceBySlice(a)); }, writes);
     table.add("index_add(self dim index source alpha)", [](A a) { return addedAt(a, sliceBySlice(a)); },
         {.formula = "ScatterAdd"});

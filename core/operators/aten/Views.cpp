@@ -63,7 +63,7 @@ Tensor withSwapped(const Tensor& x, std::int64_t first, std::int64_t second)
 
 Tensor withMovedAxes(const Arguments& a)
 {
-    const auto x = a.self();
+    auto x = a.self();
     if (x.rank() == 0)
         return x;
     const auto from = onnx::resolveAxes(a.integers("source"), x.rank());
@@ -228,8 +228,8 @@ Tensor withStrides(const Arguments& a)
     if (!a.has("memory_order"))
         throw Unsupported("it reads the memory round a view, which is not supported");
     const auto memory = reshape(permute(a.self(), a.integers("memory_order")), {a.self().size()});
-    return take(
-        memory, stridedPositions(a.integers("size"), a.integers("stride"), a.integer("storage_offset", 0), a.backend()), 0);
+    return take(memory,
+        stridedPositions(a.integers("size"), a.integers("stride"), a.integer("storage_offset", 0), a.backend()), 0);
 }
 
 Tensor diagonalOrMatrix(const Arguments& a)
@@ -294,8 +294,9 @@ void addViews(Table& table)
     table.add("unsqueeze(self dim)", [](A a) { return unsqueeze(a.self(), {a.integer("dim")}); }, {.kind = Reshape});
     table.add("permute(self dims)", [](A a) { return permute(a.self(), a.integers("dims")); },
         {.kind = Transposition, .refine = refineOrder});
-    table.add("transpose(self dim0 dim1)",
-        [](A a) { return withSwapped(a.self(), a.integer("dim0"), a.integer("dim1")); }, swapping(0, 0));
+    table.add(
+        "transpose(self dim0 dim1)", [](A a) { return withSwapped(a.self(), a.integer("dim0"), a.integer("dim1")); },
+        swapping(0, 0));
     table.add("t(self)", [](A a) { return withSwapped(a.self(), 0, -1); }, swapping(0, -1));
     table.add("mT(self)", [](A a) { return withSwapped(a.self(), -2, -1); }, swapping(-2, -1));
     table.add("numpy_T(self)", withAxesReversed, {.kind = Transposition});
@@ -309,7 +310,8 @@ void addViews(Table& table)
     table.add("chunk(self chunks dim)", chunks, parts);
     table.add("tensor_split(self sections indices tensor_indices_or_sections dim)", sections, parts);
     table.add("unbind(self dim)", unbound, parts);
-    table.add("diagonal(self offset dim1 dim2)",
+    table.add(
+        "diagonal(self offset dim1 dim2)",
         [](A a) { return diagonalOf(a.self(), a.integer("offset", 0), a.integer("dim1", 0), a.integer("dim2", 1)); },
         part);
     table.add("diag diag_embed(self diagonal offset dim1 dim2)", diagonalOrMatrix);

@@ -52,7 +52,8 @@ Results maxPool(const Call& call)
 Tensor averagePool(const Call& call)
 {
     const auto x = widened(call.input(0));
-    return cast(meanOverWindows(x, statedPoolWindow(call), poolWindow(call), call.attribute("count_include_pad", false)),
+    return cast(
+        meanOverWindows(x, statedPoolWindow(call), poolWindow(call), call.attribute("count_include_pad", false)),
         call.input(0).dtype());
 }
 

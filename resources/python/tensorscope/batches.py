@@ -39,7 +39,9 @@ class Merger:
         if all("as_int" in each for each in alike):
             return argument_of(self.integer([each["as_int"] for each in alike], metadata))
         if all("as_ints" in each and len(each["as_ints"]) == len(alike[0]["as_ints"]) for each in alike):
-            return argument_of([self.integer(x, metadata) for x in zip(*(each["as_ints"] for each in alike), strict=True)])
+            return argument_of(
+                [self.integer(x, metadata) for x in zip(*(each["as_ints"] for each in alike), strict=True)]
+            )
         texts = [[name.text for name in names_in(each)] or each for each in alike]
         if texts.count(texts[0]) != len(texts):
             raise UnlikeError
@@ -51,7 +53,10 @@ def open_sizes(names: Sequence[Name], example: int) -> None:
     for axis, sizes in enumerate(zip(*(meta["sizes"] for meta in metas), strict=False)):
         if sizes.count(sizes[0]) != len(sizes):
             is_batch = [size.get("as_int") for size in sizes] == list(SIZES)
-            symbol = {"expr_str": "Symbol('batch')" if is_batch else "", "hint": {"as_int": example} if is_batch else sizes[0]}
+            symbol = {
+                "expr_str": "Symbol('batch')" if is_batch else "",
+                "hint": {"as_int": example} if is_batch else sizes[0],
+            }
             metas[0]["sizes"][axis] = {"as_expr": symbol}
 
 
@@ -59,7 +64,9 @@ def merge_into_first(graphs: Sequence[Graph], example: int) -> None:
     """The graphs were recorded for batches of the SIZES. Raises UnlikeError, after which none can be used."""
     for graph in graphs:
         graph.prune()
-    if any([node["target"] for node in graph.nodes] != [node["target"] for node in graphs[0].nodes] for graph in graphs):
+    if any(
+        [node["target"] for node in graph.nodes] != [node["target"] for node in graphs[0].nodes] for graph in graphs
+    ):
         raise UnlikeError
     merger = Merger(graphs[0].inputs[0])
     for nodes in zip(*(graph.nodes for graph in graphs), strict=True):

@@ -215,7 +215,9 @@ def capture(model: Any, args: Any, kwargs: Mapping[str, Any], loss: Callable[[An
         recorder.origins.outermost = None
 
         if loss is not None:
-            learnt = {x.name: x.tensor for x in recorder.used.values() if x.kind == "parameter" and x.tensor.requires_grad}
+            learnt = {
+                x.name: x.tensor for x in recorder.used.values() if x.kind == "parameter" and x.tensor.requires_grad
+            }
             # Some operators refuse to differentiate by an argument, such as class weights. Through a reentrant
             # checkpoint, autograd gives nothing without touching .grad.
             for is_variable in (torch.is_floating_point, operator.attrgetter("requires_grad")):

@@ -72,7 +72,9 @@ def applied(recorder: Recorder, function: Any, args: Any, kwargs: Any) -> Any:
     backward = backward_of(recorder, function, context, args, results)
     made = recorder.with_names(results)
     with recorder.paused():
-        joined = {id(x): x if any(x is each for each in context.constants) else torch.ops.aten.alias(x) for x in results}
+        joined = {
+            id(x): x if any(x is each for each in context.constants) else torch.ops.aten.alias(x) for x in results
+        }
     if backward is None:
         for node in recorder.graph.nodes[start:]:
             node["metadata"]["custom_function"] = "1"

@@ -17,7 +17,9 @@ WITH_MODES = (*DROPOUTS, *RECURRENT, ATTENTION, "rrelu")
 def same_numbers(devices: list[Any]) -> AbstractContextManager[None]:
     """What is drawn inside is drawn again afterwards."""
     others = [device for device in dict.fromkeys(devices) if device.type not in ("cpu", "meta")]
-    forked: AbstractContextManager[None] = torch.random.fork_rng(others, device_type=(others or devices)[0].type if others else "cuda")
+    forked: AbstractContextManager[None] = torch.random.fork_rng(
+        others, device_type=(others or devices)[0].type if others else "cuda"
+    )
     return forked
 
 
@@ -32,7 +34,7 @@ def of_dropout(name: str, x: Any, p: float) -> Any:
 
 
 def of_attention(given: dict[str, Any]) -> Any:
-    """Fused kernels never show their mask. With equal scores and values that are rows of an identity, it is the result."""
+    """Fused kernels hide their mask. With equal scores, and values that are rows of an identity, it is the result."""
     value, mask = given["value"], given.get("attn_mask")
     plain = given | {"query": torch.zeros_like(given["query"]), "key": torch.zeros_like(given["key"])}
     if mask is not None:
@@ -49,7 +51,7 @@ def of_attention(given: dict[str, Any]) -> Any:
 
 def between_layers(given: dict[str, Any]) -> Any:
     """cuDNN has random numbers of its own, so this holds on the CPU alone."""
-    x, state = given.get("input", given.get("data")), given["hx"]
+    x, state = given["input" if "input" in given else "data"], given["hx"]
     if x.device.type != "cpu":
         return None
     width = (state[0] if isinstance(state, list | tuple) else state).shape[-1] * (2 if given["bidirectional"] else 1)

@@ -31,7 +31,12 @@ TAKING_ITEMS = (*TAKING_NUMBERS, "item", "ScalarImplicit", "is_nonzero")
 ON_NUMBERS = {
     **{name: f"_operator.{name}" for name in ("add", "sub", "mul", "neg", "pow", "abs", "floordiv", "floor", "ceil")},
     **{name: f"_operator.{name}" for name in ("eq", "ne", "lt", "le", "gt", "ge")},
-    **{"div": "_operator.truediv", "remainder": "_operator.mod", "__and__": "_operator.and_", "__or__": "_operator.or_"},
+    **{
+        "div": "_operator.truediv",
+        "remainder": "_operator.mod",
+        "__and__": "_operator.and_",
+        "__or__": "_operator.or_",
+    },
     **{"__not__": "torch.sym_not", "max": "torch.sym_max", "min": "torch.sym_min", "sqrt": "torch._sym_sqrt"},
     **{"Int": "torch.sym_int", "Float": "torch.sym_float"},
 }
@@ -108,7 +113,9 @@ class Interpreter:
         with self.recorder.paused():
             graph = graph_of(module.compiled._get_method(method))
         rested = self.recorder.rests
-        self.recorder.rests = module.kind() == "MultiheadAttention" and not self.is_training and module.compiled.hasattr("dropout")
+        self.recorder.rests = (
+            module.kind() == "MultiheadAttention" and not self.is_training and module.compiled.hasattr("dropout")
+        )
         self.recorder.origins.modules.append(module.path)
         try:
             return self.run(graph, {}, [module, *args])[0]
@@ -137,7 +144,13 @@ class Interpreter:
             return PLAIN[kind](*args)
         if kind == "prim::Constant":
             type_kind = node.output().type().kind()
-            return None if type_kind == "FunctionType" else CPU if type_kind == "DeviceObjType" else node.output().toIValue()
+            return (
+                None
+                if type_kind == "FunctionType"
+                else CPU
+                if type_kind == "DeviceObjType"
+                else node.output().toIValue()
+            )
         if kind in ("prim::GetAttr", "prim::SetAttr", "prim::CreateObject", "prim::Enter", "prim::Exit"):
             return self.on_object(node, *args)
         if kind == "prim::TupleConstruct":
@@ -206,7 +219,9 @@ class Interpreter:
         function = getattr(packet, schema.overload_name or "default")
         named = list(zip(schema.arguments, args, strict=False))
         first = self.recorder.name_of(args[0]) if args and isinstance(args[0], torch.Tensor) else None
-        symbolic = {x.name: value for x, value in named if any(isinstance(y, Computed) for y in pytree.tree_leaves(value))}
+        symbolic = {
+            x.name: value for x, value in named if any(isinstance(y, Computed) for y in pytree.tree_leaves(value))
+        }
         if first is not None and first.varies and name in TAKING_ITEMS:
             with self.recorder.paused():
                 item = args[0].item()
@@ -252,7 +267,9 @@ class Interpreter:
     def in_graph(self, value: Any) -> Name:
         """Of a value that a subgraph takes or gives."""
         if isinstance(value, bool | int | float):
-            value = self.computed("torch.ops.aten.scalar_tensor", {"s": value, "dtype": NUMBER_TYPES[type(value)]}, value)
+            value = self.computed(
+                "torch.ops.aten.scalar_tensor", {"s": value, "dtype": NUMBER_TYPES[type(value)]}, value
+            )
         if not isinstance(value, torch.Tensor | Computed):
             raise RefusalError(f"a branch or a loop that depends on values changes a {type(value).__name__}")
         name: Name = self.recorder.with_names(value)
@@ -275,7 +292,9 @@ class Interpreter:
             if any(each.kind() == "prim::RaiseException" for each in block.nodes()):
                 holds = condition if side else self.computed("torch.sym_not", {"a": condition}, not condition.value)
                 message = argument_of("the model raises an exception for these inputs")
-                self.recorder.add_node("torch.ops.aten._assert_scalar", {"self": holds.name.argument(), "assert_msg": message}, [])
+                self.recorder.add_node(
+                    "torch.ops.aten._assert_scalar", {"self": holds.name.argument(), "assert_msg": message}, []
+                )
                 return self.run(blocks[1 - side], values, [])
         graphs, sides = [], []
         for block in blocks:
@@ -313,7 +332,9 @@ class Interpreter:
             given = [self.like(each, "carried", None, True) for each in state]
             body.inputs = list(map(self.in_graph, given))
             nexts = self.run(block, dict(values), [given[0], *given[2:]])
-            body.outputs = list(map(self.in_graph, [self.computed("_operator.add", {"a": given[0], "b": 1}, turn + 1), *nexts]))
+            body.outputs = list(
+                map(self.in_graph, [self.computed("_operator.add", {"a": given[0], "b": 1}, turn + 1), *nexts])
+            )
         with self.recorder.subgraph() as test:
             is_within = self.computed("_operator.lt", {"a": given[0], "b": most}, True)
             test.outputs = [self.computed("_operator.and_", {"a": is_within, "b": given[1]}, True).name]

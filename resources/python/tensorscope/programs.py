@@ -60,14 +60,14 @@ def open_window(recording: Path) -> None:
     """The window may outlive this Python. The recording's folder goes when it closes."""
     if not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise RuntimeError("there is no display here; save the run with tensorscope.record(), and open it elsewhere")
-    command = ["sh", "-c", '("$0" "$1"; rm -r "$2") &', path_of("tensorscope"), recording, recording.parent]
+    command = ["sh", "-c", '("$0" "$1"; rm -r "$2") &', path_of("tensorscope"), str(recording), str(recording.parent)]
     quiet = subprocess.DEVNULL
     subprocess.run(command, env=environment(), stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
 
 
 def become(name: str) -> NoReturn:
     program = Path(__file__).with_name("bin") / name
-    os.execve(program, [program, *sys.argv[1:]], environment())
+    os.execve(program, [str(program), *sys.argv[1:]], environment())
 
 
 def window() -> NoReturn:

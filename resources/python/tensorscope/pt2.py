@@ -53,7 +53,15 @@ def program_of(capture: Capture) -> Json:
     graph.prune()
     specs: list[Json] = [{"user_input": {"arg": name.argument()}} for name in graph.inputs]
     for name, stored in used.items():
-        specs.append({stored.kind: {"arg": {"name": name}, f"{stored.kind}_name": stored.name, "persistent": stored.kind == "buffer"}})
+        specs.append(
+            {
+                stored.kind: {
+                    "arg": {"name": name},
+                    f"{stored.kind}_name": stored.name,
+                    "persistent": stored.kind == "buffer",
+                }
+            }
+        )
     outputs = [
         {"loss_output": {"arg": {"name": name}}} if name is capture.loss else {"user_output": {"arg": name.argument()}}
         for name in graph.outputs
@@ -80,7 +88,9 @@ def write(path: Path, capture: Capture) -> None:
         for folder, is_constant in (("weights", False), ("constants", True)):
             held = [x for x in recorder.used.values() if (x.kind == "tensor_constant") == is_constant]
             tensors = {x.name: x.tensor if x.before is None else x.before for x in held}
-            add(f"data/{folder}/model_{folder}_config.json", {"config": add_tensors(archive, folder, "tensor", tensors)})
+            add(
+                f"data/{folder}/model_{folder}_config.json", {"config": add_tensors(archive, folder, "tensor", tensors)}
+            )
         add("extra/tensorscope/notes.json", capture.notes | {"sources": recorder.origins.sources})
         if capture.labels is not None:
             archive.writestr("model/extra/labels.json", capture.labels)

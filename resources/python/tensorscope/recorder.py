@@ -193,7 +193,9 @@ class Recorder(TorchDispatchMode):
         schema = function._schema
         called = schema.name.partition("::")[2]
         name = called if called.endswith("__") else called.removesuffix("_")
-        is_known = function.namespace == "aten" and name in self.operators and not any(x.is_out for x in schema.arguments)
+        is_known = (
+            function.namespace == "aten" and name in self.operators and not any(x.is_out for x in schema.arguments)
+        )
         if not is_known and (result := self._decomposed(function, args, kwargs)) is not NotImplemented:
             return result
 
@@ -232,7 +234,12 @@ class Recorder(TorchDispatchMode):
         for each, tensor in zip(names, results, strict=True):
             if by_mask or (name != "index" and torch.Tag.dynamic_output_shape in function.tags):
                 each.is_unsized, each.meta = True, meta_of(tensor, True)
-            if self.keeps_values and self._kept_bytes < MOST_KEPT_BYTES and not function.is_view and "empty" not in name:
+            if (
+                self.keeps_values
+                and self._kept_bytes < MOST_KEPT_BYTES
+                and not function.is_view
+                and "empty" not in name
+            ):
                 self.keep(each, tensor)
         return result
 

@@ -76,7 +76,9 @@ def arguments_of(module: Any, traced: Sequence[Any]) -> list[Any]:
         raise RefusalError("it has no forward method; script or trace a module that has one")
     arguments = []
     parameters = zip(module.forward.schema.arguments, module.forward.inlined_graph.inputs(), strict=True)
-    for (argument, value), stored in zip(list(parameters)[1:], itertools.chain(traced, itertools.repeat(None)), strict=False):
+    for (argument, value), stored in zip(
+        list(parameters)[1:], itertools.chain(traced, itertools.repeat(None)), strict=False
+    ):
         read = [use.user.inputsAt(1).toIValue() for use in value.uses() if use.user.kind() == "aten::__getitem__"]
         is_given = argument.has_default_value()
         keys = [key for key in read if key is not None]
@@ -94,7 +96,9 @@ def recorded(module: Any, arguments: list[Any], examples: Mapping[str, Any], is_
     try:
         with torch.enable_grad(), recorder.recording():
             given = pytree.tree_map_only(Slot, lambda slot: copies[slot.name], arguments)
-            if not add_outputs(recorder, Interpreter(recorder, is_training).call(Module(module._c, ""), "forward", given)):
+            if not add_outputs(
+                recorder, Interpreter(recorder, is_training).call(Module(module._c, ""), "forward", given)
+            ):
                 raise RefusalError("it gives no tensor")
     finally:
         recorder.restore()
@@ -151,5 +155,7 @@ def capture(path: Path, hints: Sequence[inputs.Hint], any_batch: bool) -> Captur
     result.notes["torchscript"] = "traced" if traced else "scripted"
     with suppress(Exception):
         if not traced and recorded(module, arguments, with_batch(examples, 2), True).draws > recorder.draws:
-            result.notes["lost_in_training"] = "the random numbers that it draws only in train mode, as for stochastic depth"
+            result.notes["lost_in_training"] = (
+                "the random numbers that it draws only in train mode, as for stochastic depth"
+            )
     return result

@@ -25,7 +25,7 @@ def outputs_in(result: Any) -> list[Any]:
 
 
 def are_finite(tensors: list[Any]) -> bool:
-    """With one wait for each device. Only a total that is not finite, which large values explain too, is looked into."""
+    """With one wait for each device. Only a total that is not finite, as large values make it too, is looked into."""
     by_device: dict[Any, list[Any]] = {}
     for tensor in tensors:
         by_device.setdefault(tensor.device, []).append(tensor._values() if tensor.is_sparse else tensor.detach())
@@ -59,7 +59,9 @@ class Watcher:
         self.modules, self.parameters = list(self.model.modules()), list(self.model.parameters())
         self.devices = list(dict.fromkeys([torch.device("cpu"), *(each.device for each in self.parameters)]))
         # A normalisation in training reads no statistics, and in eval mode changes none.
-        self.stateful = [x for x in self.modules if x._buffers and not isinstance(x, torch.nn.modules.batchnorm._NormBase)]
+        self.stateful = [
+            x for x in self.modules if x._buffers and not isinstance(x, torch.nn.modules.batchnorm._NormBase)
+        ]
         self.calls: list[Call] = []
         self.count = 0
         self.scaled: tuple[Any, Any] | None = None
@@ -79,7 +81,10 @@ class Watcher:
         numbers[None] = torch.get_rng_state()
         modes, buffers = [x.training for x in self.modules], [x.detach().clone() for x in self.buffers()]
         # A step may call the model a few times before its backward pass.
-        self.calls = [*self.calls[-7:], Call(self.count, args, kwargs, numbers, random.getstate(), autocast, modes, buffers)]
+        self.calls = [
+            *self.calls[-7:],
+            Call(self.count, args, kwargs, numbers, random.getstate(), autocast, modes, buffers),
+        ]
 
     def after(self, _module: Any, _args: Any, result: Any) -> None:
         if self.is_repeating:
@@ -117,7 +122,7 @@ class Watcher:
             seeds = {position: seed.float() / scale for position, seed in call.seeds.items() if seed is not None}
             if is_excused and not are_finite(list(seeds.values())):
                 continue
-            if call is reached[-1] and not is_excused or not self.gives_finite_gradients(call, seeds):
+            if (call is reached[-1] and not is_excused) or not self.gives_finite_gradients(call, seeds):
                 self.save(call, "a gradient", seeds)
 
     @contextmanager
@@ -129,7 +134,9 @@ class Watcher:
             for kind, dtype in call.autocast.items():
                 context.enter_context(torch.autocast(kind, dtype, cache_enabled=False))
             for device, state in call.numbers.items():
-                torch.set_rng_state(state) if device is None else torch.get_device_module(device).set_rng_state(state, device)
+                torch.set_rng_state(state) if device is None else torch.get_device_module(device).set_rng_state(
+                    state, device
+                )
             random.setstate(call.python_numbers)
             for module, mode in zip(self.modules, call.modes, strict=True):
                 module.training = mode
@@ -147,8 +154,12 @@ class Watcher:
     def save(self, call: Call, subject: str, seeds: dict[int, Any] | None) -> None:
         self.calls = []
         with self.as_it_was(call):
-            recording.write(self.path, capture.capture(self.model, call.args, call.kwargs, Seeded(seeds) if seeds else None))
-        message = f"{subject} of call {call.number} of the model is not finite; open that step with `tensorscope {self.path}`"
+            recording.write(
+                self.path, capture.capture(self.model, call.args, call.kwargs, Seeded(seeds) if seeds else None)
+            )
+        message = (
+            f"{subject} of call {call.number} of the model is not finite; open that step with `tensorscope {self.path}`"
+        )
         raise NonFinite(message, self.path)
 
 
