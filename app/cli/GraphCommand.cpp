@@ -11,18 +11,22 @@
 namespace tensorscope::cli {
 namespace {
 
-Json boxesJson(const Analysis& analysis, const std::vector<Box>& boxes, bool terminals)
+Json boxesJson(const Analysis& analysis, const Layout& layout, const std::vector<Box>& boxes, bool terminals)
 {
     auto list = Json::array();
     for (const auto& [id, rect] : boxes) {
         const auto& entry = (*analysis.outline)[id];
         if ((entry.layerCount == 0) != terminals)
             continue;
+        int layers = 0;
+        int blocks = 0;
+        for (auto each = id; each <= layout.lastInBox[id]; each = (*analysis.outline)[each].end, ++blocks)
+            layers += (*analysis.outline)[each].layerCount;
         list.push_back({{"name",
                             entry.kind == Outline::Kind::Layer ? analysis.graph().layer(entry.layer).name
                                                                : analysis.outline->path(id)},
             {"x", rect.x}, {"y", rect.y}, {"width", rect.width}, {"height", rect.height},
-            {"layers", entry.layerCount}});
+            {"layers", layers}, {"blocks", blocks}});
     }
     return list;
 }
@@ -55,7 +59,8 @@ void drawGraph(const Options& options)
     const auto& outline = *analysis->outline;
     const auto indexed = std::make_shared<IndexedLayout>(*analysis,
         options.expand == "auto" ? expandUpTo(outline, comfortableBoxCount)
-                                 : Expansion(outline.entries().size(), options.expand == "all"));
+                                 : Expansion(outline.entries().size(), options.expand == "all"),
+        !options.showsAll && options.expand != "all", !options.showsAll && options.expand != "all");
     const auto layoutTime = stopwatch.milliseconds() - loadTime;
     if (!options.out.empty())
         draw({.analysis = analysis, .layout = indexed}, options);
@@ -63,9 +68,9 @@ void drawGraph(const Options& options)
     const auto& layout = indexed->layout;
     if (options.json) {
         printJson({{"load_ms", loadTime}, {"layout_ms", layoutTime}, {"width", layout.width}, {"height", layout.height},
-            {"boxes", boxesJson(*analysis, layout.boxes, false)},
-            {"frames", boxesJson(*analysis, layout.frames, false)},
-            {"terminals", boxesJson(*analysis, layout.boxes, true)}});
+            {"boxes", boxesJson(*analysis, layout, layout.boxes, false)},
+            {"frames", boxesJson(*analysis, layout, layout.frames, false)},
+            {"terminals", boxesJson(*analysis, layout, layout.boxes, true)}});
         return;
     }
     printTable("ll",

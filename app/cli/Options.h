@@ -68,6 +68,10 @@ struct Options {
     bool markdown = false;
     std::vector<std::string> arguments;
     std::string against;
+    bool gradients = false;
+    std::string profile;
+    std::string sums;
+    bool showsAll = false;
     std::optional<double> relative;
     std::optional<double> absolute;
 };

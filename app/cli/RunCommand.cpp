@@ -82,6 +82,8 @@ void runModel(const Options& options)
     checkOutputs(options);
     Job job(options);
     RunReport report{.job = job, .labels = options.labels.empty() ? labelsOf(job.model()) : readLabels(options.labels)};
+    if (!options.profile.empty())
+        report.profile = readProfile(options.profile, job.graph());
     const bool keepAll = options.keep == "all";
     SaturationCounter saturation;
     job.passOptions().forward.keepAll = keepAll || (!options.record.empty() && options.recordKeep == "all");
@@ -118,7 +120,7 @@ void runModel(const Options& options)
     if (options.json)
         printJson(report.toJson());
     else
-        report.print();
+        report.print(options.sums);
     if (!complete)
         throw Error(report.record.failures.front().message);
 }

@@ -70,6 +70,48 @@ void printRates(const RunReport& report)
     printLine();
 }
 
+/// Each with its time here and in the other runtime, the slowest first.
+std::vector<std::tuple<ProfileSum, double, double>> timed(const RunReport& report, std::vector<ProfileSum> sums)
+{
+    std::vector<std::tuple<ProfileSum, double, double>> rows;
+    for (auto& sum : sums) {
+        auto& [own, ours, theirs] = rows.emplace_back(std::move(sum), 0, 0);
+        for (const auto id : own.layers) {
+            ours += report.record.layers[id].milliseconds;
+            theirs += report.profile ? report.profile->milliseconds[id] : 0;
+        }
+    }
+    std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return std::get<1>(row); });
+    return rows;
+}
+
+Json sumsJson(const RunReport& report, std::vector<ProfileSum> sums)
+{
+    auto list = Json::array();
+    for (const auto& [sum, ours, theirs] : timed(report, std::move(sums))) {
+        list.push_back({{"name", sum.name}, {"layers", sum.layers.size()}, {"ms", ours}});
+        if (report.profile)
+            list.back()["their_ms"] = theirs;
+    }
+    return list;
+}
+
+void printSums(const RunReport& report, std::string_view kind)
+{
+    const auto& graph = report.job.graph();
+    std::vector<ProfileSum> sums = kind == "module" ? sumsByModule(graph) : kind == "operator" ? sumsByOperator(graph) : std::vector<ProfileSum>();
+    for (const auto id : kind.empty() ? layersOf(report, false) : std::vector<LayerId>())
+        sums.push_back({graph.layer(id).name, {id}});
+    const auto total = report.record.milliseconds();
+    std::vector<Row> rows{{kind.empty() ? "layer" : std::string(kind), "layers", "ms", "share", report.profile ? report.profile->runtime : ""}};
+    for (const auto& [sum, ours, theirs] : timed(report, sums)) {
+        rows.push_back({sum.name, std::to_string(sum.layers.size()), fmt::format("{:.3f}", ours),
+            shareText(total > 0 ? ours / total : 0), theirs > 0 ? fmt::format("{:.3f}", theirs) : ""});
+    }
+    printTable("lrrrr", rows);
+    printLine();
+}
+
 std::string labelOf(const RunReport& report, std::int64_t index)
 {
     return index < std::ssize(report.labels) && !report.labels[index].empty() ? report.labels[index]
@@ -121,6 +163,10 @@ Json RunReport::toJson() const
         json["runs"] = timing->runs;
         json["roof"] = {{"flops_per_s", roof->flops}, {"bytes_per_s", roof->bytes}};
     }
+    json["modules"] = sumsJson(*this, sumsByModule(graph));
+    json["operators"] = sumsJson(*this, sumsByOperator(graph));
+    if (profile)
+        json["profile"] = {{"runtime", profile->runtime}, {"unplaced_share", profile->unplaced}};
     json["top"] = Json::array();
     for (const auto& [index, probability] : prediction)
         json["top"].push_back({{"index", index}, {"label", labelOf(*this, index)}, {"probability", probability}});
@@ -142,11 +188,13 @@ Json RunReport::toJson() const
             {"outputs", std::move(outputs)}});
         if (timing)
             addTiming(layers.back(), *this, id);
+        if (profile)
+            layers.back()["their_ms"] = profile->milliseconds[id];
     }
     return json;
 }
 
-void RunReport::print() const
+void RunReport::print(std::string_view sums) const
 {
     const auto& graph = job.graph();
     const auto total = record.milliseconds();
@@ -169,9 +217,15 @@ void RunReport::print() const
             rows.push_back(std::exchange(row, Row(start.size())));
         }
     }
-    printTable("llrrllrrrrrl", rows);
-    printLine();
+    if (sums.empty()) {
+        printTable("llrrllrrrrrl", rows);
+        printLine();
+    }
+    if (!sums.empty() || profile)
+        printSums(*this, sums);
     rows = {{"Layers' time", timeText(total)}};
+    if (profile)
+        rows.push_back({profile->runtime, profile->summary()});
     if (timing) {
         printRates(*this);
         rows.push_back({"Device's limits", rateText(roof->flops, "FLOP") + ", " + rateText(roof->bytes, "B")});

@@ -4,6 +4,7 @@
 #include "core/debug/Timing.h"
 #include "core/diagnose/Problems.h"
 #include "core/formats/Labels.h"
+#include "core/formats/Profile.h"
 #include "core/inspect/Prediction.h"
 
 namespace tensorscope::cli {
@@ -23,9 +24,11 @@ struct RunReport {
     std::vector<Problem> problems;
     std::optional<Timing> timing; ///< whose medians the record has
     std::optional<Roofline> roof;
+    std::optional<ForeignProfile> profile;
 
     Json toJson() const;
-    void print() const;
+    /// `sums` is "module" or "operator" for those in place of the layers.
+    void print(std::string_view sums) const;
 };
 
 } // namespace tensorscope::cli

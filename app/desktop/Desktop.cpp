@@ -2,6 +2,7 @@
 
 #include "app/desktop/PictureFile.h"
 #include "app/desktop/Strings.h"
+#include "app/python/Runtimes.h"
 #include "app/python/TorchFile.h"
 
 #include <QBuffer>
@@ -47,6 +48,12 @@ class Desktop : public Platform {
         const OpenOptions& options) const override
     {
         tensorscope::recordPython(script, recording, options);
+    }
+
+    std::vector<NamedArray> runOnnxRuntime(const std::filesystem::path& file, const std::vector<NamedArray>& inputs,
+        const std::vector<std::string>& inner, const Progress& progress) const override
+    {
+        return tensorscope::runOnnxRuntime(file, inputs, inner, progress);
     }
 };
 

@@ -21,7 +21,7 @@ constexpr double greatestNameSize = 12;
 
 void GraphPainter::paintName(const QRectF& rect, EntryId entry, const QColor& colour, Qt::Alignment side)
 {
-    const auto& label = m_outline[entry].label;
+    const auto label = m_scene.labelAt(entry);
     const auto room = rect.adjusted(2 / m_zoom, 0, -2 / m_zoom, 0);
     const auto tallest = std::min(0.85 * rect.height() * m_zoom, greatestNameSize);
     if (tallest < smallestNameSize)
@@ -59,12 +59,12 @@ void GraphPainter::paintStrokes(const std::vector<int>& links, const Rect& area)
 
 double GraphPainter::prominenceOf(EntryId entry) const
 {
-    const auto& facts = (*m_scene.facts)[entry];
-    if (facts.isTroubled() || (m_scene.errors && (*m_scene.errors)[entry].differs))
+    const auto facts = m_scene.factsAt(entry);
+    if (facts.isTroubled() || m_scene.errorAt(entry).differs)
         return HUGE_VAL;
     if (m_scene.matches)
         return m_matched[entry] ? 1 : 0;
-    return m_scene.errors ? (*m_scene.errors)[entry].relative.value_or(0) : facts.of(m_scene.metric);
+    return m_scene.errors ? m_scene.errorAt(entry).relative.value_or(0) : facts.of(m_scene.metric);
 }
 
 void GraphPainter::paintSpecks(const std::vector<int>& boxes, QSizeF pixel)
@@ -119,8 +119,8 @@ void GraphPainter::paintOverview(const Rect& area)
 
 QColor GraphPainter::overviewColour(EntryId entry) const
 {
-    const auto& facts = (*m_scene.facts)[entry];
-    if (facts.isTroubled() || (m_scene.errors && (*m_scene.errors)[entry].differs))
+    const auto facts = m_scene.factsAt(entry);
+    if (facts.isTroubled() || m_scene.errorAt(entry).differs)
         return m_palette.red;
     if (m_scene.matches)
         return m_scene.anyWithin(*m_scene.matches, entry) ? m_palette.blue : m_palette.line;

@@ -24,7 +24,7 @@ constexpr std::size_t mostLeavingCurves = 200;
 
 EntryId shownAs(const GraphScene& scene, EntryId entry)
 {
-    return entry == noEntry ? noEntry : visibleEntry(*scene.analysis->outline, scene.layout->expansion, entry);
+    return entry == noEntry ? noEntry : scene.layout->layout.firstInBox[visibleEntry(*scene.analysis->outline, scene.layout->expansion, entry)];
 }
 
 } // namespace
@@ -171,9 +171,9 @@ void GraphPainter::paintLabel(const Link& link)
 void GraphPainter::paintBox(const Box& box)
 {
     const auto rect = toQt(box.rect).adjusted(0.5, 0.5, -0.5, -0.5);
-    const auto& facts = (*m_scene.facts)[box.entry];
+    const auto facts = m_scene.factsAt(box.entry);
     const bool selected = box.entry == m_selected;
-    const bool troubled = facts.isTroubled() || (m_scene.errors && (*m_scene.errors)[box.entry].differs);
+    const bool troubled = facts.isTroubled() || m_scene.errorAt(box.entry).differs;
     const auto border = selected ? accent()
         : troubled               ? m_palette.red
         : m_scene.anyWithin(m_scene.marked, box.entry)
@@ -183,6 +183,13 @@ void GraphPainter::paintBox(const Box& box)
         m_painter.setPen(Qt::NoPen);
         m_painter.setBrush(withAlpha(accent(), 0.16));
         m_painter.drawRoundedRect(rect.adjusted(-5, -5, 5, 5), radius + 4, radius + 4);
+    }
+    if (m_scene.layout->layout.lastInBox[box.entry] != box.entry) {
+        // The edges of the blocks behind it.
+        m_painter.setPen(mix(m_palette.line, m_palette.edge, 0.3));
+        m_painter.setBrush(m_palette.panel);
+        for (const auto depth : {2, 1})
+            m_painter.drawRoundedRect(rect.translated(4 * depth, -4 * depth), radius, radius);
     }
     m_painter.setPen(QPen(border, selected ? 2 : 1, facts.unsupported ? Qt::DashLine : Qt::SolidLine));
     m_painter.setBrush(m_readable ? m_palette.raised : overviewColour(box.entry));
@@ -223,7 +230,8 @@ void GraphPainter::paintOutput(const Box& box)
 
 void GraphPainter::paintThumbnail(const Box& box, const QRectF& rect)
 {
-    const auto& entry = m_outline[box.entry];
+    const auto& entry = m_outline[m_scene.layout->layout.lastInBox[box.entry]];
+    const auto blocks = m_scene.entriesAt(box.entry).size();
     const auto image = m_scene.thumbnails && entry.value != noValue
         ? toQt(thumbnailIn(*m_scene.thumbnails, m_scene.backprop.get(), entry.value))
         : QImage();
@@ -231,7 +239,7 @@ void GraphPainter::paintThumbnail(const Box& box, const QRectF& rect)
     m_painter.setBrush(mix(m_palette.raised, m_palette.background, 0.7));
     m_painter.drawRoundedRect(rect, 5, 5);
     if (image.isNull()) {
-        const auto initials = entry.kind == Outline::Kind::Group
+        const auto initials = blocks > 1 ? fmt::format("×{}", blocks) : entry.kind == Outline::Kind::Group
             ? std::to_string(entry.layerCount)
             : toQt(describe(*m_scene.analysis, box.entry)).left(2).toStdString();
         text(rect, initials, m_frameFont, m_palette.muted, Qt::AlignHCenter);
@@ -249,20 +257,20 @@ void GraphPainter::paintThumbnail(const Box& box, const QRectF& rect)
 void GraphPainter::paintTexts(const Box& box, const QRectF& rect)
 {
     const auto& entry = m_outline[box.entry];
-    const auto& facts = (*m_scene.facts)[box.entry];
+    const auto facts = m_scene.factsAt(box.entry);
     const QRectF upper(rect.x(), rect.y(), rect.width(), 18);
     const auto lower = upper.translated(0, 17);
 
     const std::string_view warning = facts.unsupported           ? "unsupported"
         : facts.fails                                            ? "fails"
-        : m_scene.errors && (*m_scene.errors)[box.entry].differs ? "differs"
+        : m_scene.errorAt(box.entry).differs ? "differs"
         : facts.startsNonFiniteGradient                          ? "first bad ∇"
         : facts.startsNonFinite                                  ? (facts.hasNan ? "first NaN" : "first ∞")
         : facts.hasNan                                           ? "NaN"
         : facts.hasInfinity                                      ? "∞"
                                                                  : "";
     const auto warningWidth = text(upper, std::string(warning), m_figureFont, m_palette.red, Qt::AlignRight);
-    text(upper.adjusted(0, 0, -warningWidth - (warning.empty() ? 0 : 8), 0), entry.label, m_titleFont, m_palette.text);
+    text(upper.adjusted(0, 0, -warningWidth - (warning.empty() ? 0 : 8), 0), m_scene.labelAt(box.entry), m_titleFont, m_palette.text);
 
     const auto* backprop = m_scene.backprop.get();
     const bool waits = backprop != nullptr && facts.gradientNorm && !backprop->isComplete(entry.value);
@@ -271,7 +279,7 @@ void GraphPainter::paintTexts(const Box& box, const QRectF& rect)
                 : "";
     const auto figureWidth = text(lower, note.empty() ? figureOf(box.entry) : note, m_figureFont,
         note.empty() ? m_palette.muted : accent(), Qt::AlignRight);
-    const auto used = text(lower.adjusted(0, 0, -figureWidth - 8, 0), describe(*m_scene.analysis, box.entry),
+    const auto used = text(lower.adjusted(0, 0, -figureWidth - 8, 0), descriptionOf(box.entry),
         m_detailFont, m_palette.muted);
     if (entry.kind == Outline::Kind::Group || hasBody(*m_scene.analysis, box.entry))
         paintChevron({lower.x() + used + 9, lower.center().y()}, false,
@@ -340,7 +348,7 @@ bool GraphPainter::isFaded(EntryId entry) const
 {
     if (m_scene.matches)
         return !m_scene.anyWithin(*m_scene.matches, entry);
-    const auto& facts = (*m_scene.facts)[entry];
+    const auto facts = m_scene.factsAt(entry);
     if (!m_scene.run || entry == m_next || entry == m_selected || facts.fails)
         return false;
     if (m_scene.backprop)
@@ -355,15 +363,27 @@ bool GraphPainter::isHighlighted(const Link& link) const
         && m_outline.sourceOf(link.value) == m_selected;
 }
 
+std::string GraphPainter::descriptionOf(EntryId entry) const
+{
+    const auto blocks = m_scene.entriesAt(entry);
+    if (blocks.size() == 1)
+        return describe(*m_scene.analysis, entry);
+    // The box alone would not say in which of them a run has paused.
+    const auto holder = std::ranges::find_if(blocks, [&](EntryId block) { return m_outline.contains(block, m_scene.next); });
+    return holder != blocks.end() ? "at " + m_outline[*holder].label : fmt::format("{} blocks alike", blocks.size());
+}
+
 std::string GraphPainter::figureOf(EntryId entry) const
 {
-    const auto& facts = (*m_scene.facts)[entry];
+    const auto facts = m_scene.factsAt(entry);
     if (m_scene.errors) {
-        const auto& error = (*m_scene.errors)[entry].relative;
+        const auto error = m_scene.errorAt(entry).relative;
         return error ? "Δ " + numberText(*error, 2) : "";
     }
     if (m_scene.metric == Metric::Gradient && m_scene.layout->expansion[entry])
         return facts.stepsTaken > 0 ? timeText(facts.backwardMilliseconds) : "";
+    if (const auto theirs = m_scene.metric == Metric::Time ? m_scene.theirMillisecondsAt(entry) : 0; theirs > 0)
+        return (facts.layersDone > 0 ? numberText(facts.milliseconds, 2) : "–") + " | " + numberText(theirs, 2) + " ms";
     const bool known = m_scene.metric == Metric::Time ? facts.layersDone > 0
         : m_scene.metric == Metric::Gradient          ? facts.gradientNorm.has_value()
                                                       : facts.of(m_scene.metric) > 0;

@@ -56,6 +56,7 @@ private:
     double prominenceOf(EntryId entry) const;
     bool isFaded(EntryId entry) const;
     bool isHighlighted(const Link& link) const;
+    std::string descriptionOf(EntryId entry) const;
     std::string figureOf(EntryId entry) const;
 
     QPainter& m_painter;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/Profile.h"
 #include "core/layout/Layout.h"
 #include "core/layout/SpatialIndex.h"
 #include "core/session/Facts.h"
@@ -18,7 +19,7 @@ inline QRectF toQt(const Rect& rect)
 
 /// A layout that can be searched by area.
 struct IndexedLayout {
-    IndexedLayout(const Analysis& analysis, Expansion shown);
+    IndexedLayout(const Analysis& analysis, Expansion shown, bool foldsAlike = false, bool hidesAuxiliary = false);
 
     /// The box at a point, or else the frame whose title bar is there; noEntry if neither.
     EntryId entryAt(QPointF point) const;
@@ -48,6 +49,7 @@ struct GraphScene {
 
     std::shared_ptr<const std::map<ValueId, Written>> written;
     std::shared_ptr<const std::vector<EntryError>> errors; ///< by entry; they stand in for the metric
+    std::shared_ptr<const ForeignProfile> profile; ///< whose times stand beside these
     Metric metric = Metric::Time;
     double greatestCost = 0; ///< among the boxes
     EntryId selected = noEntry;
@@ -60,6 +62,15 @@ struct GraphScene {
     void colourBy(Metric chosen);
     /// An entry's metric as a share of the greatest.
     double costShare(EntryId entry) const;
+    // What follows is of an entry's box, which may stand for several blocks alike.
+    /// The entry, and the blocks after it that are folded into its box.
+    std::vector<EntryId> entriesAt(EntryId entry) const;
+    Facts factsAt(EntryId entry) const;
+    EntryError errorAt(EntryId entry) const;
+    /// "layers 0 … 22".
+    std::string labelAt(EntryId entry) const;
+    /// The other runtime's.
+    double theirMillisecondsAt(EntryId entry) const;
     /// Whether a set has the entry or anything inside it.
     bool anyWithin(const std::set<EntryId>& entries, EntryId entry) const;
 };

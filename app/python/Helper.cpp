@@ -36,7 +36,7 @@ QString findPython(const std::string& subject)
     if (const auto named = qEnvironmentVariable("TENSORSCOPE_PYTHON"); !named.isEmpty()) {
         if (const auto path = runnable(named); !path.isEmpty())
             return path;
-        fail("{}: this file is read with Python, but TENSORSCOPE_PYTHON is {}, which is no program; set it to a "
+        fail("{}: this needs Python, but TENSORSCOPE_PYTHON is {}, which is no program; set it to a "
              "Python in which you have run {}",
             subject, named.toStdString(), howToInstall);
     }
@@ -44,7 +44,7 @@ QString findPython(const std::string& subject)
         if (const auto path = runnable(name); !path.isEmpty())
             return path;
     }
-    fail("{}: this file is read with Python, and there is none on the PATH; install Python 3.10 or later and run "
+    fail("{}: this needs Python, and there is none on the PATH; install Python 3.10 or later and run "
          "{}, or set TENSORSCOPE_PYTHON to a Python that has those",
         subject, howToInstall);
 }
@@ -80,7 +80,7 @@ public:
             throw ShapesNeeded(message, inputs);
         }
         const auto last = m_complaints.trimmed().split('\n').last().trimmed().toStdString();
-        fail("{}: the PyTorch helper {} in {}{}{}", subject,
+        fail("{}: the Python helper {} in {}{}{}", subject,
             process.exitStatus() == QProcess::CrashExit ? "crashed or was killed"
                                                         : fmt::format("ended with status {}", process.exitCode()),
             process.program().toStdString(), last.empty() ? "" : ": ", last);
@@ -112,7 +112,7 @@ void runHelper(const QStringList& arguments, const std::string& subject, const P
         // As a script, it puts this folder first on Python's path, where a module would put the current one.
         writeFile(folder / "helper.py", "from tensorscope.helper import main\nraise SystemExit(main())\n");
     } catch (const Error& error) {
-        fail("{}: cannot unpack the PyTorch helper: {}", subject, error.what());
+        fail("{}: cannot unpack the Python helper: {}", subject, error.what());
     }
 
     QProcess process;
@@ -142,7 +142,7 @@ void runHelper(const QStringList& arguments, const std::string& subject, const P
         process.kill();
         process.waitForFinished();
     }
-    fail("{}: the capture was cancelled, and nothing was written", subject);
+    fail("{}: it was cancelled, and nothing was written", subject);
 }
 
 } // namespace tensorscope

@@ -94,7 +94,7 @@ private:
     OWNED_OBJECT(PictureSearch, pictures, m_collaborators, m_inspector);
     OWNED_OBJECT(Exports, exports, m_collaborators, m_graph);
     OWNED_OBJECT(WorkspaceState, workspace, m_collaborators, m_revisions, m_graph, m_inspector, m_classes, m_watches);
-    OWNED_OBJECT(Profiler, profiler, m_collaborators);
+    OWNED_OBJECT(Profiler, profiler, m_collaborators, m_table, m_graph);
     OWNED_OBJECT(FileWatch, fileWatch, m_document);
     QString m_problem;
 };

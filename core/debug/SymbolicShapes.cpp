@@ -1,5 +1,7 @@
 #include "core/debug/SymbolicShapes.h"
 
+#include "core/graph/Spelling.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -31,6 +33,17 @@ std::vector<Symbol> symbolsOf(const Graph& graph, const InputShapes& shapes)
                 found = symbols.insert(found, {name, shape[axis]});
             found->axes.emplace_back(id, axis);
         }
+    }
+    // torch.export numbers its symbols, as "s72".
+    for (auto& [name, size, axes] : symbols) {
+        if (name.size() < 2 || name[0] != 's' || !spelledNumber<int>(name.substr(1)))
+            continue;
+        const auto [id, axis] = axes.front();
+        const auto* usual = axis == 0 ? "batch" : shapes.at(id).size() == 4 && axis > 1 ? (axis == 2 ? "height" : "width") : "length";
+        auto readable = std::string(usual);
+        while (std::ranges::count(symbols, readable, &Symbol::name) > 0)
+            readable += "′";
+        name = readable;
     }
     return symbols;
 }

@@ -1,1 +1,1 @@
-tensorscope_library(diagnose PUBLIC Tensorscope::backward Tensorscope::edit Tensorscope::inspect)
+tensorscope_library(diagnose PUBLIC Tensorscope::backward Tensorscope::edit Tensorscope::inspect Tensorscope::layout)

@@ -1,201 +1,222 @@
 #include "core/diagnose/Comparison.h"
 
-#include "core/edit/AttributeText.h"
-#include "core/graph/Edits.h"
+#include "core/diagnose/comparing/Costs.h"
+#include "core/diagnose/comparing/Faults.h"
+#include "core/diagnose/comparing/Gradients.h"
+#include "core/formats/Text.h"
 #include "core/inspect/Figures.h"
-
-#include <fmt/ranges.h>
+#include "core/tensor/Operations.h"
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
-#include <set>
+#include <unordered_map>
 
 namespace tensorscope {
-
 namespace {
 
-/// The coarsest numbers that a side computes with.
-enum class Grain : std::uint8_t { Full, Half, Integers };
+using namespace comparing;
 
-Grain grainOf(const Reference& side)
+/// However well rounding explains each layer, outputs that are further apart than this do not agree.
+constexpr double widestAgreement = 0.25;
+
+using Names = std::unordered_map<std::string_view, ValueId>;
+
+Names tensorsByName(const Counterparts& theirs)
 {
-    const auto isHalf = [](const Tensor& x) {
-        return x && (x.dtype() == DType::Float16 || x.dtype() == DType::BFloat16);
+    Names names;
+    const auto& graph = theirs.reference().graph();
+    for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
+        if (theirs.has(id))
+            names.emplace(graph.value(id).name, id);
+    }
+    return names;
+}
+
+std::map<ValueId, ValueId> pairInputs(const Graph& graph, const Feeds& feeds, const Counterparts& theirs)
+{
+    const auto& other = theirs.reference().graph();
+    auto pairs = other.layers.empty() ? std::map<ValueId, ValueId>() : inputsInOther(graph, feeds, other);
+    const auto names = other.layers.empty() ? tensorsByName(theirs) : Names();
+    for (const auto id : other.layers.empty() ? graph.inputs : std::vector<ValueId>()) {
+        const auto found = names.find(names.contains(graph.value(id).name) || graph.inputs.size() > 1 ? graph.value(id).name : "input");
+        if (found != names.end() && feeds.contains(id))
+            pairs[id] = found->second;
+    }
+    std::erase_if(pairs, [&](const auto& pair) { return !theirs.has(pair.second); });
+    return pairs;
+}
+
+std::vector<ValueId> outputsOf(const Graph& graph, const Graph& other)
+{
+    auto outputs = graph.outputs;
+    if (other.loss == noValue)
+        std::erase(outputs, graph.loss);
+    return outputs;
+}
+
+/// By values, by name, and at last by position. A dump does not say which of its arrays are outputs.
+std::map<ValueId, ValueId> pairOutputs(const Sweep& sweep)
+{
+    const auto& [graph, theirs] = std::tie(sweep.graph(), sweep.theirs());
+    const auto& other = theirs.reference().graph();
+    const auto names = tensorsByName(theirs);
+    auto ours = outputsOf(graph, other);
+    std::erase_if(ours, [&](ValueId id) { return !sweep[id].exists; });
+    std::set<ValueId> offered;
+    std::multimap<ValueId, ValueId> byOriginal;
+    auto rest = outputsOf(other, graph);
+    std::erase_if(rest, [&](ValueId id) { return !theirs.has(id); });
+    for (const auto id : rest) {
+        offered.insert(id);
+        byOriginal.emplace(theirs[id].original, id);
+    }
+    std::map<ValueId, ValueId> pairs;
+    const auto take = [&](ValueId id, ValueId their) {
+        if (!pairs.contains(id) && (other.layers.empty() || offered.erase(their) > 0))
+            pairs[id] = their;
     };
-    if (std::ranges::any_of(side.graph().layers, [](const Layer& layer) { return traitsOf(layer).quantises; }))
-        return Grain::Integers;
-    return std::ranges::any_of(side.tensors, isHalf) ? Grain::Half : Grain::Full;
-}
-
-void measureOwnErrors(const std::shared_ptr<Program>& program, Feeds feeds, const std::map<ValueId, Match>& matches,
-    std::vector<Finding>& findings, const std::function<bool()>& isCancelled)
-{
-    std::map<ValueId, Finding*> byValue;
-    for (auto& finding : findings)
-        byValue[finding.match.value] = &finding;
-    for (auto& [id, tensor] : feeds)
-        tensor = matches.contains(id) ? matches.at(id).expected.to(program->backend()) : tensor;
-    Run run(program, feeds);
-    run.cancelWhen(isCancelled);
-    run.addHook({[&](ValueId id, Tensor& tensor) {
-        const auto found = byValue.find(id);
-        if (found == byValue.end() || tensor.shape() != found->second->match.expected.shape())
-            return;
-        const auto& match = found->second->match;
-        found->second->own = discrepancyOf(match.real(tensor), match.real(match.expected));
-        tensor = match.expected.to(tensor.backend());
-    }});
-    run.advance([&](LayerId) { return isCancelled && isCancelled(); });
-}
-
-void judge(std::vector<Finding>& findings, const Reference& subject, const Reference& reference,
-    const ComparisonOptions& options)
-{
-    const auto ours = grainOf(subject);
-    const auto theirs = grainOf(reference);
-    const bool isOneDevice = subject.device == reference.device;
-    auto coarsest = ours != theirs || (ours == Grain::Half && !isOneDevice) ? std::max(ours, theirs) : Grain::Full;
-    // Even in one precision, two devices sum in different orders, and some of their roundings to float16 differ.
-    if (subject.precision != reference.precision || (subject.precision == Precision::Half && !isOneDevice))
-        coarsest = std::max(coarsest, Grain::Half);
-    std::vector<double> errors;
-    for (const auto& finding : findings) {
-        if (finding.own && finding.own->ofNorm > 0)
-            errors.push_back(finding.own->ofNorm);
+    for (const auto id : ours) {
+        if (const auto found = names.find(graph.value(id).name); found != names.end())
+            take(id, found->second);
+        else if (const auto whole = names.find("output"); other.layers.empty() && ours.size() == 1 && whole != names.end())
+            take(id, whole->second);
     }
-    std::ranges::sort(errors);
-    // Between precisions every layer errs, and the one to blame stands out from the rest.
-    const auto outlier =
-        std::max(coarsest == Grain::Half ? 0.02 : 0.25, errors.size() < 5 ? 0 : 6 * errors[errors.size() / 2]);
-
-    for (auto& finding : findings) {
-        const auto error = finding.own.value_or(Discrepancy());
-        const auto dtype = finding.actual.dtype();
-        const bool isGiven = options.relative || options.absolute;
-        if (!isGiven && coarsest != Grain::Full)
-            finding.differs = error.ofNorm > outlier;
-        else if (!isGiven && !isOneDevice && isInteger(dtype) && sizeOf(dtype) == 1)
-            finding.differs = error.maxAbsolute > 1 || error.share > 0.01; // a few roundings fall the other way
-        else if (!isGiven && !isFloating(dtype))
-            finding.differs = error.maxAbsolute > 0;
-        else
-            finding.differs = error.maxAbsolute > options.absolute.value_or(isOneDevice ? 1e-9 : 1e-6)
-                    + options.relative.value_or(1e-4) * error.largest;
+    for (const auto id : ours) {
+        const auto& pairing = sweep[id].pairing;
+        if (pairing && other.layers.empty())
+            take(id, pairing->match.reference);
+        for (auto each = pairing ? byOriginal.find(theirs[pairing->match.reference].original) : byOriginal.end();
+            each != byOriginal.end() && each->first == theirs[pairing->match.reference].original && !pairs.contains(id); each = byOriginal.erase(each))
+            take(id, each->second);
     }
+    std::erase_if(rest, [&](ValueId id) { return !offered.contains(id); });
+    std::erase_if(ours, [&](ValueId id) { return pairs.contains(id); });
+    for (std::size_t i = 0; i < ours.size() && rest.size() == ours.size(); ++i)
+        take(ours[i], rest[i]);
+    return pairs;
 }
 
-/// As hasAttribute(), with tensors compared too.
-bool hasAlike(const Layer& layer, const std::string& name, const Attribute& value)
+std::vector<std::string> differencesOfInputs(const Sweep& sweep, const Feeds& feeds)
 {
-    const auto* tensor = std::get_if<Constant>(&value);
-    return hasAttribute(layer, name, value)
-        && (tensor == nullptr || tensor->load() == std::get<Constant>(layer.attributes.at(name)).load());
-}
-
-bool areEqualWithAxesSwapped(const Data& ours, const Data& theirs, std::size_t first, std::size_t second)
-{
-    auto shape = theirs.shape();
-    auto strides = contiguousStrides(shape);
-    std::swap(shape[first], shape[second]);
-    std::swap(strides[first], strides[second]);
-    for (std::int64_t cell = 0; shape == ours.shape() && cell < ours.size(); ++cell) {
-        const auto index = indexOf(cell, shape);
-        if (ours.at(cell)
-            != theirs.at(std::inner_product(index.begin(), index.end(), strides.begin(), std::int64_t{0})))
-            return false;
+    std::vector<std::string> sentences;
+    for (const auto& [id, tensor] : feeds) {
+        const auto& pairing = sweep[id].pairing;
+        // Another model was given these very values, in its own type.
+        if (!pairing || pairing->agrees || (sweep.theirs().reference().program && !sweep.isSameModel()))
+            continue;
+        const auto& name = sweep.graph().value(id).name;
+        const auto& expected = pairing->match.expected;
+        const auto relation = relationBetween(realValuesOf(tensor, pairing->match.encoding), expected);
+        sentences.push_back(expected.shape() != tensor.shape()
+                ? fmt::format("The input {} is {}, and the reference's is {}.", name, shapeText(tensor.shape()), shapeText(expected.shape()))
+                : !relation.empty() ? fmt::format("The input {} is the reference's {}.", name, relation)
+                                    : fmt::format("The input {} is not the reference's: {} of its cells differ, by up to {}.", name,
+                                          shareText(pairing->own.share), numberText(pairing->own.maxAbsolute)));
     }
-    return shape == ours.shape();
+    return sentences;
 }
 
-/// " (4 times the reference's)" if one array is a multiple of the other, and likewise for a transpose; else empty.
-std::string relationOf(const Data& ours, const Data& theirs)
+std::string doubtAbout(const Sweep& sweep, const Reference& subject, const std::map<ValueId, ValueId>& outputs)
 {
-    for (std::size_t second = 1; second < theirs.shape().size(); ++second) {
-        for (std::size_t first = 0; first < second; ++first) {
-            if (areEqualWithAxesSwapped(ours, theirs, first, second))
-                return fmt::format(" (the reference's, with axes {} and {} swapped)", first, second);
+    const auto& [graph, other] = std::tie(sweep.graph(), sweep.theirs().reference().graph());
+    std::vector<std::string> ours;
+    std::set<ValueId> taken;
+    for (const auto id : outputsOf(graph, other)) {
+        const auto& tensor = subject.tensors[id];
+        if (tensor && !tensor.container() && isFloating(tensor.dtype())) {
+            const auto found = tensor.backend().statistics({&tensor, 1}).front();
+            if (found.nans > 0 || (found.infinities > 0 && found.infinities == found.count))
+                return fmt::format("The output {} is not finite on either side, so their agreement proves nothing.", graph.value(id).name);
+        }
+        if (outputs.contains(id))
+            taken.insert(outputs.at(id));
+        else if (!graph.value(id).constant)
+            ours.push_back(graph.value(id).name);
+    }
+    if (!ours.empty())
+        return fmt::format("The reference has nothing that matches the output {}.", firstFew(ours));
+    std::vector<std::string> theirs;
+    for (const auto id : outputsOf(other, graph)) {
+        if (!taken.contains(id) && !other.value(id).constant && !(sweep.theirs().has(id) && sweep.isUsed(id)))
+            theirs.push_back(other.value(id).name);
+    }
+    return theirs.empty() ? "" : fmt::format("The model has nothing that matches the reference's output {}.", firstFew(theirs));
+}
+
+Finding findingOf(const Pairing& pairing, const Reference& subject)
+{
+    const auto& match = pairing.match;
+    Finding finding{match, subject.tensors[match.value], pairing.own, pairing.own, pairing.own.length > 0 ? pairing.allowed / pairing.own.length : 0};
+    if (finding.actual && finding.actual.shape() == match.expected.shape()) {
+        const auto expected = match.expected.toData();
+        finding.total = discrepancyOf(realValuesOf(finding.actual, match.encoding).toData(), expected, maskFloorOf(expected));
+    }
+    return finding;
+}
+
+void addFindings(Comparison& result, const Sweep& sweep, const Reference& subject, std::vector<Fault> faults)
+{
+    const auto& [graph, other] = std::tie(sweep.graph(), sweep.theirs().reference().graph());
+    std::map<ValueId, Fault*> byValue;
+    for (auto& fault : faults)
+        byValue[fault.pairing.match.value] = &fault;
+    for (const auto& layer : graph.layers) {
+        for (const auto id : layer.writes()) {
+            if (const auto fault = byValue.find(id); fault != byValue.end()) {
+                auto& finding = result.findings.emplace_back(findingOf(fault->second->pairing, subject));
+                finding.differs = true;
+                finding.match.layer = fault->second->layer;
+                std::tie(finding.suspects, finding.cause, finding.fix) = std::tie(fault->second->suspects, fault->second->cause, fault->second->fix);
+            } else if (sweep[id].pairing && !sweep.isFed(id)) {
+                result.findings.push_back(findingOf(*sweep[id].pairing, subject));
+            } else if (subject.tensors[id] && !sweep.isFed(id)) {
+                result.unmatched.push_back(graph.value(id).name);
+            }
         }
     }
-    if (ours.shape() != theirs.shape() || ours.size() == 0)
-        return {};
-    const auto gap = discrepancyOf(ours, theirs);
-    const auto factor = ours.at(gap.worstCell) / theirs.at(gap.worstCell);
-    const bool isMultiple = std::abs(gap.cosine) > 1 - 1e-9 && std::isnormal(factor) && std::abs(factor - 1) > 1e-3;
-    return isMultiple ? fmt::format(" ({:.4g} times the reference's)", factor) : "";
+    for (ValueId id = 0; id < std::ssize(other.values); ++id) {
+        if (sweep.theirs().has(id) && !sweep.isUsed(id) && !other.value(id).name.ends_with(gradientEnding))
+            result.unmatchedInReference.push_back(other.value(id).name);
+    }
 }
 
-/// " (0.1 against the reference's 0.75)", unless they are long or no text.
-std::string bothValuesOf(const std::string& attribute, const Layer& layer, const Layer& twin)
+/// Roundings that each pass can still add up to another answer.
+void judgeOutputs(Comparison& result, const std::map<ValueId, ValueId>& outputs, const ComparisonOptions& options)
 {
-    constexpr std::size_t longest = 40;
-    const auto textIn = [&](const Layer& each) -> std::optional<std::string> {
-        const auto found = each.attributes.find(attribute);
-        return found == each.attributes.end() ? "default" : editableText(found->second);
-    };
-    const auto ours = textIn(layer);
-    const auto theirs = textIn(twin);
-    const bool fit = ours && theirs && std::max(ours->size(), theirs->size()) <= longest;
-    return fit ? fmt::format(" ({} against the reference's {})", *ours, *theirs) : "";
-}
-
-std::string changesBetween(const Graph& graph, const Layer& layer, const Graph& other, const Layer& twin)
-{
-    if (layer.op != twin.op)
-        return {};
-    std::set<std::string> attributes;
-    for (const auto& [one, another] : {std::pair(&layer, &twin), std::pair(&twin, &layer)}) {
-        for (const auto& [name, attribute] : one->attributes) {
-            if (!hasAlike(*another, name, attribute))
-                attributes.insert("the attribute " + name + bothValuesOf(name, layer, twin));
+    double apart = 0;
+    for (const auto& finding : result.findings) {
+        if (outputs.contains(finding.match.value)) {
+            result.outputError = std::max(result.outputError, finding.total.maxRelative());
+            apart = std::max(apart, finding.total.ofNorm);
         }
     }
-    std::vector changes(attributes.begin(), attributes.end());
-    for (std::size_t i = 0; i < std::min(layer.inputs.size(), twin.inputs.size()); ++i) {
-        if (layer.inputs[i] == noValue || twin.inputs[i] == noValue)
-            continue;
-        const auto& ours = graph.value(layer.inputs[i]);
-        const auto& theirs = other.value(twin.inputs[i]).constant;
-        if (ours.constant && theirs && ours.constant->load() != theirs->load())
-            changes.push_back("the weight " + ours.name + relationOf(ours.constant->load(), theirs->load()));
-    }
-    return fmt::format("{}", fmt::join(changes, " and "));
-}
-
-int unmatchedLayersBefore(const Graph& graph, LayerId last, const std::map<ValueId, Match>& matches)
-{
-    std::set<LayerId> seen;
-    for (auto left = graph.layer(last).reads(); !left.empty();) {
-        const auto& value = graph.value(left.back());
-        const bool isMatched = matches.contains(left.back());
-        left.pop_back();
-        if (!isMatched && !value.constant && value.producer != noLayer && seen.insert(value.producer).second)
-            std::ranges::copy(graph.layer(value.producer).reads(), std::back_inserter(left));
-    }
-    return static_cast<int>(seen.size());
-}
-
-Fix fixOf(const Graph& graph, const Layer& layer, const Graph& other, const Layer& twin)
-{
-    for (const auto& [name, theirs] : twin.attributes) {
-        const auto text = editableText(theirs);
-        if (text && (!layer.attributes.contains(name) || editableText(layer.attributes.at(name)) != text))
-            return {name, *text};
-    }
-    for (std::size_t i = 0; i < std::min(layer.inputs.size(), twin.inputs.size()); ++i) {
-        if (layer.inputs[i] == noValue || twin.inputs[i] == noValue)
-            continue;
-        const auto& ours = graph.value(layer.inputs[i]);
-        const auto& theirs = other.value(twin.inputs[i]);
-        if (ours.name == theirs.name && ours.constant && theirs.constant
-            && ours.constant->shape == theirs.constant->shape && ours.constant->dtype == theirs.constant->dtype
-            && ours.constant->load() != theirs.constant->load())
-            return {.weight = ours.name};
-    }
-    return {};
+    if (apart <= widestAgreement || result.outcome() != Comparison::Outcome::Same || options.relative || options.absolute)
+        return;
+    const auto dearest = result.costs.empty() ? noLayer : result.costs.front().layer;
+    auto& finding = *std::ranges::max_element(result.findings, {}, [&](const Finding& each) { return std::pair(each.match.layer == dearest, each.own.ofNorm); });
+    finding.differs = true;
+    finding.suspects = {finding.match.layer};
+    finding.cause = fmt::format("Rounding explains each layer's error, but together they move an output by {} of its length, and this one's counts most.", shareText(apart));
 }
 
 } // namespace
+
+Tensor realValuesOf(const Tensor& tensor, const std::optional<Encoding>& encoding)
+{
+    if (encoding)
+        return (cast(tensor, DType::Float32) - encoding->zeroPoint) * encoding->scale;
+    return tensor.dtype() == DType::Float16 || tensor.dtype() == DType::BFloat16 ? cast(tensor, DType::Float32) : tensor;
+}
+
+std::string_view nameOf(Match::Basis basis)
+{
+    return std::array{"name", "structure", "values"}[static_cast<std::size_t>(basis)];
+}
+
+std::string_view nameOf(Comparison::Outcome outcome)
+{
+    return std::array{"same", "differs", "undecided"}[static_cast<std::size_t>(outcome)];
+}
 
 const Finding* Comparison::culprit() const
 {
@@ -203,85 +224,59 @@ const Finding* Comparison::culprit() const
     return found == findings.end() ? nullptr : &*found;
 }
 
+LayerId Comparison::firstDifference() const
+{
+    const auto gradient = std::ranges::find(gradients, true, &GradientFinding::differs);
+    return !inputDifferences.empty() ? noLayer
+        : culprit() != nullptr       ? culprit()->match.layer
+        : gradient != gradients.end() ? gradient->step
+                                      : noLayer;
+}
+
+std::vector<LayerId> Comparison::suspects() const
+{
+    if (firstDifference() == noLayer)
+        return {};
+    return culprit() != nullptr ? culprit()->suspects : std::vector{firstDifference()};
+}
+
+Comparison::Outcome Comparison::outcome() const
+{
+    if (!inputDifferences.empty() || firstDifference() != noLayer)
+        return Outcome::Differs;
+    return doubt.empty() && failure.empty() ? Outcome::Same : Outcome::Undecided;
+}
+
 Comparison compare(const std::shared_ptr<Program>& program, const Feeds& feeds, const Reference& reference,
     const ComparisonOptions& options)
 {
     const auto subject = Reference::ofRun(program, feeds, options.isCancelled);
     const auto& graph = program->graph();
-    const auto matches = matchTensors(subject, reference);
     Comparison result{.failure = subject.failure.empty() ? reference.failure : subject.failure};
     result.acrossPrecisions = subject.precision != reference.precision;
-    std::set<ValueId> taken;
-    for (const auto& [value, match] : matches) {
-        taken.insert(match.reference);
-        if (match.layer != noLayer && !feeds.contains(value))
-            result.findings.push_back({match, subject.tensors[value],
-                discrepancyOf(match.real(subject.tensors[value]), match.real(match.expected))});
-    }
-    if (result.findings.empty())
-        fail("{}: none of its tensors matches one of {} in name and shape, in its place, or in its values",
-            reference.model->name, subject.model->name);
-    std::ranges::stable_sort(result.findings, {}, [](const Finding& finding) { return finding.match.layer; });
-    for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
-        if (subject.tensors[id] && !matches.contains(id) && !feeds.contains(id))
-            result.unmatched.push_back(graph.value(id).name);
-    }
-    for (ValueId id = 0; id < std::ssize(reference.tensors); ++id) {
-        if (reference.tensors[id] && !taken.contains(id))
-            result.unmatchedInReference.push_back(reference.graph().value(id).name);
-    }
 
-    measureOwnErrors(program, feeds, matches, result.findings, options.isCancelled);
-    judge(result.findings, subject, reference, options);
-    for (auto& finding : result.findings) {
-        if (!finding.differs)
-            continue;
-        finding.unmatchedBefore = unmatchedLayersBefore(graph, finding.match.layer, matches);
-        if (const auto twin = reference.graph().value(finding.match.reference).producer; twin != noLayer)
-            finding.cause = changesBetween(
-                graph, graph.layer(finding.match.layer), reference.graph(), reference.graph().layer(twin));
+    const Counterparts theirs(graph, reference, options.isCancelled);
+    Sweep sweep(*program, feeds, pairInputs(graph, feeds, theirs), theirs, options);
+    result.inputDifferences = differencesOfInputs(sweep, feeds);
+    const auto outputs = pairOutputs(sweep);
+    addFindings(result, sweep, subject, findFaults(sweep, outputs));
+    result.doubt = sweep.isCancelled() ? "It was cancelled." : doubtAbout(sweep, subject, outputs);
+    if (isQuantised(graph) && !sweep.isSameModel()) {
+        result.costs = costsOf(sweep, result.findings);
+        result.clippings = clippingsOf(sweep);
+    }
+    judgeOutputs(result, outputs, options);
+
+    const bool haveLosses = graph.loss != noValue && reference.graph().loss != noValue;
+    if (result.outcome() == Comparison::Outcome::Same && (options.gradients || haveLosses || reference.graph().layers.empty())) {
+        std::vector<Match> pairs;
+        for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
+            if (sweep[id].pairing && sweep.varies(id) && (sweep[id].isTelling || sweep.isFed(id) || outputs.contains(id)) && (isFloating(sweep[id].type.dtype)))
+                pairs.push_back(sweep[id].pairing->match);
+        }
+        result.gradients = compareGradients(program, feeds, reference, pairs, outputs, result.outputError);
     }
     return result;
-}
-
-std::string verdictOf(const Comparison& comparison, const Graph& graph)
-{
-    const auto* culprit = comparison.culprit();
-    if (culprit == nullptr) {
-        const auto error = comparison.findings.back().total.maxRelative();
-        return fmt::format("No layer differs by itself. The last of {} is {}.",
-            plural(std::ssize(comparison.findings), "matched tensor"),
-            error == 0 ? "identical" : fmt::format("off by {} of its largest value", numberText(error, 2)));
-    }
-    const auto& layer = graph.layer(culprit->match.layer);
-    const auto error = culprit->own.value_or(Discrepancy());
-    auto text = fmt::format("{} ({}) is the first to differ by itself: ", layer.name, layer.op);
-    text += std::isinf(error.maxAbsolute)
-        ? "on the same inputs, only one side is finite."
-        : fmt::format("on the same inputs, it is off by up to {}, where values reach {}.",
-              numberText(error.maxAbsolute), numberText(error.largest));
-    if (std::isinf(error.maxAbsolute) && comparison.acrossPrecisions)
-        text += " float16 overflows past 65,504.";
-    if (!culprit->cause.empty())
-        text += fmt::format(" The models differ there in {}.", culprit->cause);
-    else if (culprit->unmatchedBefore > 0)
-        text += fmt::format(
-            " The fault may also lie in {} before it.", plural(culprit->unmatchedBefore, "unmatched layer"));
-    if (const auto others = std::ranges::count(comparison.findings, true, &Finding::differs) - 1; others > 0)
-        text += fmt::format(" Later, {} more {} too.", others, others == 1 ? "does" : "do");
-    return text;
-}
-
-std::map<LayerId, Fix> fixesOf(const Comparison& comparison, const Graph& graph, const Graph& other)
-{
-    std::map<LayerId, Fix> fixes;
-    for (const auto& finding : comparison.findings) {
-        // Only a layer with a twin of the same operator has a cause.
-        if (const auto& match = finding.match; !finding.cause.empty())
-            fixes[match.layer] =
-                fixOf(graph, graph.layer(match.layer), other, other.layer(other.value(match.reference).producer));
-    }
-    return fixes;
 }
 
 } // namespace tensorscope

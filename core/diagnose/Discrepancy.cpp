@@ -1,5 +1,6 @@
 #include "core/diagnose/Discrepancy.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace tensorscope {
@@ -7,7 +8,7 @@ namespace tensorscope {
 namespace {
 
 template <typename T>
-Discrepancy measure(std::span<const T> values, std::span<const T> reference)
+Discrepancy measure(std::span<const T> values, std::span<const T> reference, double floor)
 {
     Discrepancy result;
     double dot = 0;
@@ -19,7 +20,7 @@ Discrepancy measure(std::span<const T> values, std::span<const T> reference)
         const double a = values[i];
         const double b = reference[i];
         const bool areFinite = std::isfinite(a) && std::isfinite(b);
-        if ((a < maskedBelow && b < maskedBelow) || (!areFinite && (a == b || (std::isnan(a) && std::isnan(b)))))
+        if ((a < floor && b < floor) || (!areFinite && (a == b || (std::isnan(a) && std::isnan(b)))))
             continue;
         const auto distance = areFinite ? std::abs(a - b) : HUGE_VAL;
         differing += distance > 0 ? 1 : 0;
@@ -35,6 +36,8 @@ Discrepancy measure(std::span<const T> values, std::span<const T> reference)
             theirs += b * b;
         }
     }
+    result.distance = std::sqrt(apart);
+    result.length = std::sqrt(theirs);
     result.ofNorm = apart == 0 ? 0 : std::sqrt(apart / theirs);
     result.cosine = apart == 0 ? 1 : ours == 0 || theirs == 0 ? 0 : dot / std::sqrt(ours) / std::sqrt(theirs);
     result.share = static_cast<double>(differing) / static_cast<double>(std::max<std::size_t>(values.size(), 1));
@@ -48,12 +51,22 @@ double Discrepancy::maxRelative() const
     return maxAbsolute == 0 ? 0 : maxAbsolute / largest;
 }
 
-Discrepancy discrepancyOf(const Data& data, const Data& reference)
+Discrepancy discrepancyOf(const Data& data, const Data& reference, double floor)
 {
     if (data.dtype() == DType::Float32 && reference.dtype() == DType::Float32)
-        return measure(data.values<float>(), reference.values<float>());
+        return measure(data.values<float>(), reference.values<float>(), floor);
     return measure(
-        data.converted(DType::Float64).values<double>(), reference.converted(DType::Float64).values<double>());
+        data.converted(DType::Float64).values<double>(), reference.converted(DType::Float64).values<double>(), floor);
+}
+
+double maskFloorOf(const Data& data)
+{
+    constexpr float mildMask = -9000;
+    constexpr std::int64_t rarest = 200;
+    if (data.dtype() != DType::Float32)
+        return maskedBelow;
+    const auto low = std::ranges::count_if(data.values<float>(), [](float value) { return value < mildMask; });
+    return low > 0 && low < data.size() && low * rarest > data.size() ? mildMask : maskedBelow;
 }
 
 } // namespace tensorscope

@@ -12,7 +12,9 @@ constexpr double maskedBelow = -9e8;
 struct Discrepancy {
     double maxAbsolute = 0;
     double largest = 0; ///< the reference's greatest finite magnitude
-    double ofNorm = 0; ///< the difference's length as a share of the reference's
+    double distance = 0; ///< the difference's length
+    double length = 0; ///< the reference's
+    double ofNorm = 0; ///< the one as a share of the other
     double cosine = 1;
     double share = 0; ///< of the cells that differ at all
     std::int64_t worstCell = 0;
@@ -21,7 +23,10 @@ struct Discrepancy {
     double maxRelative() const;
 };
 
-/// The arrays must be equally large.
-Discrepancy discrepancyOf(const Data& data, const Data& reference);
+/// The arrays must be equally large. Cells that are below the floor in both are masked, and so agree.
+Discrepancy discrepancyOf(const Data& data, const Data& reference, double floor = maskedBelow);
+
+/// The floor for an array. Masks in float16 are as little as −10,000, which counts if many cells are that low.
+double maskFloorOf(const Data& data);
 
 } // namespace tensorscope

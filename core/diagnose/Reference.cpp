@@ -76,6 +76,8 @@ Reference Reference::ofRun(
     const auto& record = run.record();
     Reference reference{program->sharedModel(), {}, program->backend().info().id};
     reference.precision = program->backend().precision();
+    reference.program = program;
+    reference.feeds = feeds;
     if (!record.failures.empty())
         reference.failure = program->model().name + ": " + record.failures.front().message;
     if (!record.failures.empty() && std::ranges::count(record.layers, LayerState::Done, &LayerRecord::state) == 0)
@@ -90,10 +92,10 @@ std::vector<Tensor> viewsInShape(const Tensor& tensor, const Shape& shape)
     std::vector<Tensor> views;
     if (tensor.size() != elementCount(shape) || tensor.container())
         return views;
-    std::vector layouts{tensor};
-    if (tensor.rank() >= 3)
-        layouts.insert(layouts.end(), {moveAxis(tensor, 1, -1), moveAxis(tensor, -1, 1)});
-    for (const auto& layout : layouts) {
+    views.push_back(tensor.shape() == shape ? tensor : reshape(tensor, shape));
+    if (withoutOnes(shape).size() < 2 || tensor.rank() < 3)
+        return views;
+    for (const auto& layout : {moveAxis(tensor, 1, -1), moveAxis(tensor, -1, 1)}) {
         if (withoutOnes(layout.shape()) == withoutOnes(shape))
             views.push_back(layout.shape() == shape ? layout : reshape(layout, shape));
     }
@@ -111,7 +113,7 @@ Data inLayoutOf(const Value& input, const Tensor& tensor)
     return conform(given.toData(), input);
 }
 
-Feeds feedsForOther(const Graph& graph, const Feeds& feeds, const Graph& other, Backend& backend)
+std::map<ValueId, ValueId> inputsInOther(const Graph& graph, const Feeds& feeds, const Graph& other)
 {
     std::unordered_map<std::string_view, ValueId> named;
     for (ValueId id = 0; id < std::ssize(other.values); ++id)
@@ -120,16 +122,23 @@ Feeds feedsForOther(const Graph& graph, const Feeds& feeds, const Graph& other, 
     std::map<ValueId, ValueId> inSamePlace;
     for (std::size_t i = 0; i < std::min(graph.inputs.size(), other.inputs.size()); ++i)
         inSamePlace[graph.inputs[i]] = other.inputs[i];
-    Feeds result;
-    for (const auto& [id, tensor] : feeds) {
+    std::map<ValueId, ValueId> pairs;
+    for (const auto id : feeds | std::views::keys) {
         const auto namesake = named.find(graph.value(id).name);
         auto target = namesake == named.end() ? noValue : namesake->second;
         if (inSamePlace.contains(id) && !otherInputs.contains(target))
             target = inSamePlace[id];
-        if (target == noValue)
-            continue;
-        result[target] = Tensor::from(inLayoutOf(other.value(target), tensor), backend);
+        if (target != noValue)
+            pairs[id] = target;
     }
+    return pairs;
+}
+
+Feeds feedsForOther(const Graph& graph, const Feeds& feeds, const Graph& other, Backend& backend)
+{
+    Feeds result;
+    for (const auto& [id, target] : inputsInOther(graph, feeds, other))
+        result[target] = Tensor::from(inLayoutOf(other.value(target), feeds.at(id)), backend);
     return result;
 }
 

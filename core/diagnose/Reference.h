@@ -20,16 +20,21 @@ struct Reference {
     std::string device; ///< the backend's id; empty for arrays
     std::string failure; ///< why its run did not finish, if it did not
     Precision precision = Precision::Full; ///< its backend's
+    /// With which it can be run again; null for arrays from elsewhere.
+    std::shared_ptr<Program> program;
+    Feeds feeds;
 };
 
 /// As conform(), with the channels moved between first and last if it fits only so.
 Data inLayoutOf(const Value& input, const Tensor& tensor);
 
-/// A model's inputs for another model: by name, else by position, and in the other's type and layout.
+/// Where another model takes what this one is fed: by name, else by position.
+std::map<ValueId, ValueId> inputsInOther(const Graph& graph, const Feeds& feeds, const Graph& other);
+/// The feeds for those, in the other's type and layout.
 Feeds feedsForOther(const Graph& graph, const Feeds& feeds, const Graph& other, Backend& backend);
 
-/// The ways to see a tensor in a shape: as it is, with its channels moved between first and last, or with axes of size
-/// 1 added or dropped. None if there is no way.
+/// The ways to see a tensor in a shape of its size: with its cells in their order, and then with its channels moved
+/// between first and last.
 std::vector<Tensor> viewsInShape(const Tensor& tensor, const Shape& shape);
 
 } // namespace tensorscope

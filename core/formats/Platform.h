@@ -9,6 +9,7 @@
 namespace tensorscope {
 
 class Source;
+struct NamedArray;
 struct OpenOptions;
 
 /// Reading a file would run its code, and that was not allowed.
@@ -62,6 +63,9 @@ public:
     /// Runs a Python file, and writes what it passes to tensorscope.show() as a recording. Throws ConsentNeeded.
     virtual void recordPython(
         const std::filesystem::path& script, const std::filesystem::path& recording, const OpenOptions& options) const;
+    /// Runs an ONNX file in ONNX Runtime, and gives its outputs and these inner tensors.
+    virtual std::vector<NamedArray> runOnnxRuntime(const std::filesystem::path& file, const std::vector<NamedArray>& inputs,
+        const std::vector<std::string>& inner, const Progress& progress) const;
 };
 
 } // namespace tensorscope

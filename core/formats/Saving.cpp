@@ -4,6 +4,8 @@
 #include "core/graph/Edits.h"
 #include "core/system/File.h"
 
+#include <algorithm>
+
 namespace tensorscope {
 namespace {
 

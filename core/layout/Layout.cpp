@@ -1,9 +1,11 @@
 #include "core/layout/Layout.h"
 
 #include "core/layout/Level.h"
+#include "core/operators/Traits.h"
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace tensorscope {
 namespace {
@@ -16,14 +18,15 @@ constexpr Rect outputSize{0, 0, 168, 30};
 /// The levels of the expanded groups, with their members and nets. Nets are in the order of their values.
 class Levels {
 public:
-    Levels(const Graph& graph, const Outline& outline, const Expansion& expansion, const Rect& layerSize)
-        : m_outline(outline), m_expansion(expansion), m_position(outline.entries().size()),
+    Levels(const Graph& graph, const Outline& outline, const Expansion& expansion, const std::vector<EntryId>& firsts, const LayoutOptions& options)
+        : m_outline(outline), m_expansion(expansion), m_firsts(firsts), m_position(outline.entries().size()),
           m_latestIn(m_position.size()), m_latestOut(m_position.size())
     {
+        const Rect layerSize{0, 0, options.boxWidth, layerHeight};
         for (EntryId id = 0; id < outline.size(); id = isOpen(id) ? id + 1 : outline[id].end) {
             if (isOpen(id))
                 m_levels[id].framed = id != Outline::root;
-            if (id == Outline::root)
+            if (id == Outline::root || firsts[id] != id)
                 continue;
             auto& members = m_levels[outline[id].parent].members;
             m_position[id] = static_cast<int>(members.size());
@@ -39,8 +42,10 @@ public:
             const auto source = outline.sourceOf(value);
             if (source == noEntry)
                 continue;
-            for (const auto consumer : graph.value(value).consumers)
-                connect(value, source, outline.entryOf(consumer), consumer);
+            for (const auto consumer : graph.value(value).consumers) {
+                if (!options.hidesAuxiliary || !isAuxiliary(graph, value, consumer))
+                    connect(value, source, outline.entryOf(consumer), consumer);
+            }
             for (auto [output, end] = outputs.equal_range(value); output != end; ++output)
                 connect(value, source, output->second, static_cast<LayerId>(graph.layers.size()));
         }
@@ -61,13 +66,25 @@ private:
         return id == Outline::root || (m_expansion[id] && m_outline[id].kind == Outline::Kind::Group);
     }
 
+    /// Inside what prepares such things, their edges are all that there is to see. An input keeps its way to them too.
+    bool isAuxiliary(const Graph& graph, ValueId value, LayerId consumer) const
+    {
+        const auto [source, target] = std::pair(m_outline.sourceOf(value), m_outline.entryOf(consumer));
+        if (target == noEntry || m_outline[source].kind == Outline::Kind::Input)
+            return target != noEntry && traitsOf(graph.layer(consumer)).kind == OpKind::ShapeQuery;
+        if (m_outline.roleOf(value) != EdgeRole::Auxiliary)
+            return m_outline.isPlumbing(consumer);
+        const auto prepares = [&](ValueId id) { return m_outline.roleOf(id) == EdgeRole::Auxiliary; };
+        return m_outline[source].parent != m_outline[target].parent || !std::ranges::all_of(graph.layer(consumer).writes(), prepares);
+    }
+
     /// Joins two members of a group, either of which may be noEntry for the outside.
     void addTarget(EntryId group, ValueId value, EntryId source, EntryId target, LayerId consumer)
     {
         const auto memberOf = [&](EntryId entry) { return entry == noEntry ? Level::outside : m_position[entry]; };
         auto& nets = m_levels[group].nets;
         if (nets.empty() || nets.back().value != value)
-            nets.push_back({value, memberOf(source)});
+            nets.push_back({value, memberOf(source), {}, m_outline.roleOf(value) == EdgeRole::Residual});
         auto& targets = nets.back().targets;
         auto& latest = target == noEntry ? m_latestOut[group] : m_latestIn[target];
         if (latest.value != value) {
@@ -82,8 +99,8 @@ private:
     {
         if (target == noEntry)
             return;
-        source = visibleEntry(m_outline, m_expansion, source);
-        target = visibleEntry(m_outline, m_expansion, target);
+        source = m_firsts[visibleEntry(m_outline, m_expansion, source)];
+        target = m_firsts[visibleEntry(m_outline, m_expansion, target)];
         if (source == target)
             return;
         for (; !m_outline.contains(m_outline[source].parent, target); source = m_outline[source].parent)
@@ -95,6 +112,7 @@ private:
 
     const Outline& m_outline;
     const Expansion& m_expansion;
+    const std::vector<EntryId>& m_firsts;
     std::vector<int> m_position;
     std::vector<Latest> m_latestIn; ///< by entry
     std::vector<Latest> m_latestOut;
@@ -108,9 +126,12 @@ Rect Link::bounds() const
     return {std::min(from.x, to.x), from.y, std::abs(to.x - from.x), to.y - from.y};
 }
 
-Layout layOut(const Graph& graph, const Outline& outline, const Expansion& expansion, double boxWidth)
+Layout layOut(const Graph& graph, const Outline& outline, const Expansion& expansion, const LayoutOptions& options)
 {
-    Levels levels(graph, outline, expansion, {0, 0, boxWidth, layerHeight});
+    std::vector<EntryId> own(outline.entries().size());
+    std::iota(own.begin(), own.end(), 0);
+    const auto firsts = options.foldsAlike ? firstsOfFolds(outline, expansion) : own;
+    Levels levels(graph, outline, expansion, firsts, options);
     for (auto inner = levels.all().rbegin(); inner != levels.all().rend(); ++inner) {
         for (auto& member : inner->second.members) {
             if (member.inner != nullptr)
@@ -132,6 +153,12 @@ Layout layOut(const Graph& graph, const Outline& outline, const Expansion& expan
             link.to = {origin.x + link.to.x, origin.y + link.to.y};
             result.links.push_back(link);
         }
+    }
+    result.firstInBox = firsts;
+    result.lastInBox = own;
+    for (const auto id : own) {
+        result.places[id] = result.places[firsts[id]];
+        result.lastInBox[firsts[id]] = id;
     }
     return result;
 }

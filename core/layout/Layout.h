@@ -35,11 +35,20 @@ struct Layout {
     std::vector<Box> frames; ///< outer ones first
     std::vector<Link> links;
     std::vector<Rect> places; ///< of each entry; empty if it is hidden
+    /// By entry: the one whose box shows it, if blocks alike are folded into one, and for that one the last of them.
+    std::vector<EntryId> firstInBox;
+    std::vector<EntryId> lastInBox;
 };
 
 constexpr double usualBoxWidth = 248;
 
+struct LayoutOptions {
+    double boxWidth = usualBoxWidth;
+    bool foldsAlike = false;
+    bool hidesAuxiliary = false;
+};
+
 /// Lays out the visible part of an outline, in time about linear in its size.
-Layout layOut(const Graph& graph, const Outline& outline, const Expansion& expansion, double boxWidth = usualBoxWidth);
+Layout layOut(const Graph& graph, const Outline& outline, const Expansion& expansion, const LayoutOptions& options = {});
 
 } // namespace tensorscope

@@ -87,6 +87,7 @@ private:
         End upper;
         End lower;
         LayerId lastConsumer;
+        bool isSpine = false;
     };
 
     bool isMember(int node) const { return node >= 0 && node < std::ssize(m_level.members); }
@@ -140,7 +141,7 @@ private:
     {
         m_hops.push_back(hop);
         if (hop.upper.node >= 0 && hop.lower.node >= 0)
-            m_ranks.connect(hop.upper.node, hop.upper.offset, hop.lower.node, hop.lower.offset);
+            m_ranks.connect(hop.upper.node, hop.upper.offset, hop.lower.node, hop.lower.offset, hop.isSpine);
     }
 
     /// Runs one trunk down from the source, from which each target branches off just above its row.
@@ -163,11 +164,11 @@ private:
             }
             while (trunk.node >= 0 && reached + 1 < rankOf(target)) {
                 const End point{m_ranks.add(++reached, 0), 0};
-                addHop({net.value, std::exchange(trunk, point), point, lastBeyond[i]});
+                addHop({net.value, std::exchange(trunk, point), point, lastBeyond[i], net.isResidual});
             }
             const auto end = target.member == Level::outside ? addPort(m_level.exits, net.value, m_exitRank)
                                                              : endAt(target.member, net.value, false);
-            addHop({net.value, trunk, end, target.lastConsumer});
+            addHop({net.value, trunk, end, target.lastConsumer, net.isResidual && i + 1 == targets.size()});
         }
     }
 
@@ -204,8 +205,10 @@ private:
                 hops, {}, [&](const Hop* hop) { return hop->upper.node < 0 ? -1 : xOf(hop->upper); });
             const auto count = static_cast<double>(hops.size());
             const auto spacing = std::min(anchorSpacing, 0.8 * node.width / std::max(count, 1.0));
+            const auto spine = std::ranges::find(hops, true, &Hop::isSpine);
+            const auto middle = spine != hops.end() && count <= 3 ? static_cast<double>(spine - hops.begin()) : (count - 1) / 2;
             for (std::size_t i = 0; i < hops.size(); ++i)
-                hops[i]->lower.offset = std::round((static_cast<double>(i) - (count - 1) / 2) * spacing);
+                hops[i]->lower.offset = std::round((static_cast<double>(i) - middle) * spacing);
         }
     }
 

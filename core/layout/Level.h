@@ -26,6 +26,7 @@ struct Level {
         ValueId value = noValue;
         int source = outside;
         std::vector<Target> targets;
+        bool isResidual = false; ///< if so, its way to its last target is kept straight
     };
     static constexpr int outside = -1;
 

@@ -3,6 +3,7 @@
 #include "core/operators/Traits.h"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <utility>
 
@@ -12,65 +13,27 @@ namespace {
 /// The group that the outline makes of a scope's plumbing. It is no part of its members' paths.
 constexpr std::string_view plumbingLabel = "shapes and masks";
 
+/// Fewer blocks than this are not worth folding.
+constexpr std::size_t fewestAlike = 3;
+
 bool holdsPlumbing(const Outline::Entry& entry)
 {
     return entry.kind == Outline::Kind::Group && entry.label == plumbingLabel;
-}
-
-/// Whether an input or a constant is data or weights, and not sizes, indices, truth values or a lone factor.
-bool isSignalSource(const Value& value)
-{
-    constexpr std::int64_t longestShape = 8;
-    const auto dtype = value.constant ? value.constant->dtype : value.dtype.value_or(DType::Float32);
-    if (dtype == DType::Int64 || dtype == DType::Bool)
-        return false;
-    if (!value.constant)
-        return dtype != DType::Int32;
-    return elementCount(value.constant->shape) > (dtype == DType::Int32 ? longestShape : 1);
-}
-
-/// For each layer, whether it only prepares shapes, indices or masks for others: neither data nor a weight reaches it,
-/// and it is no step towards an output of that kind. A small graph has room for everything, and so has no plumbing.
-std::vector<bool> findPlumbing(const Graph& graph)
-{
-    std::vector<bool> plumbing(graph.layers.size());
-    if (graph.layers.size() <= comfortableBoxCount)
-        return plumbing;
-    const auto carriesSignal = [&](ValueId id) {
-        const auto& value = graph.value(id);
-        return value.constant || value.producer == noLayer ? isSignalSource(value) : !plumbing[value.producer];
-    };
-    for (LayerId id = 0; id < std::ssize(graph.layers); ++id) {
-        const auto& layer = graph.layer(id);
-        const auto traits = traitsOf(layer);
-        plumbing[id] = traits.kind == OpKind::ShapeQuery
-            || (traits.kind != OpKind::Dequantisation && !traits.alwaysDraws()
-                && std::ranges::none_of(layer.reads(), carriesSignal));
-    }
-    for (auto wanted = graph.outputs; !wanted.empty();) {
-        const auto producer = graph.value(wanted.back()).producer;
-        wanted.pop_back();
-        if (producer != noLayer && plumbing[producer]) {
-            plumbing[producer] = false;
-            std::ranges::copy(graph.layer(producer).reads(), std::back_inserter(wanted));
-        }
-    }
-    return plumbing;
 }
 
 /// The tree before it is tidied and numbered. Siblings are made in order, so their indices give their order.
 struct Draft {
     Outline::Entry entry;
     std::map<std::string, EntryId, std::less<>> latestGroups;
+    std::map<std::string, int> operators; ///< how many of its layers are called by each
 };
 
 class DraftTree {
 public:
-    explicit DraftTree(const Graph& graph) : m_graph(graph), m_drafts(1), m_ofLayer(graph.layers.size(), noEntry)
+    DraftTree(const Graph& graph, const std::vector<bool>& plumbing) : m_graph(graph), m_drafts(1), m_ofLayer(graph.layers.size(), noEntry)
     {
         for (const auto id : graph.inputs)
             add(Outline::root, {.kind = Outline::Kind::Input, .label = graph.value(id).name, .value = id});
-        const auto plumbing = findPlumbing(graph);
         for (LayerId id = 0; id < std::ssize(graph.layers); ++id) {
             if (!graph.layer(id).isConstant)
                 addLayer(id, plumbing[id]);
@@ -115,6 +78,18 @@ private:
         return group;
     }
 
+    /// An exporter's counter, as in "node_Split_730", says nothing. Such a layer is called by its operator.
+    std::string labelOf(const Layer& layer, EntryId group)
+    {
+        const auto slash = layer.name.find_last_of('/');
+        if (slash < layer.name.size() - 1)
+            return layer.name.substr(slash + 1);
+        if (!layer.name.starts_with("node_") && !layer.name.ends_with('/'))
+            return layer.name;
+        const auto earlier = m_drafts[group].operators[layer.op]++;
+        return earlier == 0 ? layer.op : layer.op + '_' + std::to_string(earlier);
+    }
+
     void addLayer(LayerId id, bool isPlumbing)
     {
         const auto& layer = m_graph.layer(id);
@@ -123,11 +98,10 @@ private:
             group = groupFor(layer, group, name);
         if (isPlumbing)
             group = groupFor(layer, group, std::string(plumbingLabel));
-        const auto slash = layer.name.find_last_of('/');
         const auto output = std::ranges::find_if(layer.outputs, [](ValueId value) { return value != noValue; });
         m_ofLayer[id] = add(group,
             {.kind = Outline::Kind::Layer,
-                .label = slash < layer.name.size() - 1 ? layer.name.substr(slash + 1) : layer.name,
+                .label = labelOf(layer, group),
                 .layer = id,
                 .value = output == layer.outputs.end() ? noValue : *output});
     }
@@ -176,7 +150,12 @@ EntryId scopeAround(const Outline& outline, const Outline::Entry& entry)
 
 Outline::Outline(const Graph& graph) : m_ofLayer(graph.layers.size(), noEntry), m_ofValue(graph.values.size(), noEntry)
 {
-    const DraftTree tree(graph);
+    // A small graph has room for everything.
+    const bool isLarge = graph.layers.size() > comfortableBoxCount;
+    m_plumbing = isLarge ? findPlumbing(graph) : std::vector<bool>(graph.layers.size());
+    m_roles = findEdgeRoles(graph, m_plumbing);
+    std::ranges::replace(m_roles, EdgeRole::Auxiliary, isLarge ? EdgeRole::Auxiliary : EdgeRole::Plain);
+    const DraftTree tree(graph, m_plumbing);
     std::vector<std::pair<EntryId, EntryId>> pending{{root, noEntry}};
     while (!pending.empty()) {
         const auto [draft, parent] = pending.back();
@@ -215,6 +194,60 @@ Outline::Outline(const Graph& graph) : m_ofLayer(graph.layers.size(), noEntry), 
             parent.value = entry.value;
         }
     }
+    if (isLarge)
+        findBlocksAlike(graph);
+}
+
+void Outline::findBlocksAlike(const Graph& graph)
+{
+    // The first of a stack often prepares things for all, so it is the weights that tell.
+    const auto buildOf = [&](EntryId block) {
+        std::vector<std::string> weights;
+        std::vector<std::string> operators;
+        for (auto id = block; id < (*this)[block].end; ++id) {
+            if ((*this)[id].kind != Kind::Layer || m_plumbing[(*this)[id].layer])
+                continue;
+            const auto& layer = graph.layer((*this)[id].layer);
+            operators.push_back(layer.op);
+            for (const auto value : layer.reads()) {
+                if (const auto& constant = graph.value(value).constant; constant && constant->shape.size() > 1 && constant->dtype != DType::Int64 && withoutOnes(constant->shape).size() > 1 && graph.value(value).consumers.size() == 1)
+                    weights.push_back(shapeText(constant->shape));
+            }
+        }
+        return weights.empty() ? operators : weights;
+    };
+    const auto isBlock = [&](const Entry& entry) {
+        const auto number = entry.label.substr(entry.label.rfind('.') + 1);
+        return entry.kind == Kind::Group && !number.empty() && isNumber(number);
+    };
+    const auto stemOf = [](const Entry& entry) { return entry.label.substr(0, entry.label.rfind('.') + 1); };
+    for (auto& parent : m_entries) {
+        std::vector<std::string> before;
+        for (auto previous = noEntry; const auto id : parent.children) {
+            auto& entry = m_entries[id];
+            auto build = isBlock(entry) ? buildOf(id) : std::vector<std::string>();
+            entry.repeats = !build.empty() && build == before && stemOf(entry) == stemOf((*this)[previous]);
+            before = std::move(build);
+            previous = id;
+        }
+    }
+}
+
+std::vector<EntryId> firstsOfFolds(const Outline& outline, const Expansion& expansion)
+{
+    std::vector<EntryId> firsts(outline.entries().size());
+    std::iota(firsts.begin(), firsts.end(), 0);
+    for (const auto& parent : outline.entries()) {
+        const auto& blocks = parent.children;
+        for (std::size_t start = 0, end = 0; start < blocks.size(); start = end) {
+            // The stack that these lie in counts, as one of it that is open leaves the rest folded.
+            for (end = start + 1; end < blocks.size() && outline[blocks[end]].repeats;)
+                ++end;
+            for (auto i = start + 1; i < end && end - start >= fewestAlike; ++i)
+                firsts[blocks[i]] = expansion[blocks[i]] || expansion[blocks[i - 1]] ? blocks[i] : firsts[blocks[i - 1]];
+        }
+    }
+    return firsts;
 }
 
 std::string Outline::path(EntryId id) const
@@ -235,9 +268,14 @@ Expansion expandUpTo(const Outline& outline, std::size_t boxes)
     constexpr std::size_t tooFew = 6;
     Expansion expansion(outline.entries().size());
     const bool fitsWhole = outline.entries().size() <= boxes;
+    const auto firsts = firstsOfFolds(outline, expansion);
+    const auto isFolded = [&](EntryId id) {
+        const auto next = outline[id].end;
+        return firsts[id] != id || (next < outline.size() && firsts[next] == id);
+    };
     const auto mayOpen = [&](EntryId id) {
         const auto& entry = outline[id];
-        const bool isLargeBlock = std::cmp_greater(entry.layerCount, boxes / 2) && isOneOfASeries(outline, entry);
+        const bool isLargeBlock = (std::cmp_greater(entry.layerCount, boxes / 2) && isOneOfASeries(outline, entry)) || (isFolded(id) && boxes <= comfortableBoxCount);
         return entry.kind == Outline::Kind::Group && (fitsWhole || !(holdsPlumbing(entry) || isLargeBlock));
     };
     std::size_t shown = 1;
@@ -246,7 +284,7 @@ Expansion expandUpTo(const Outline& outline, std::size_t boxes)
         std::vector<EntryId> next;
         auto after = shown;
         for (const auto group : level) {
-            after += std::max<std::size_t>(outline[group].children.size(), 1) - 1;
+            after += std::max<std::size_t>(std::ranges::count_if(outline[group].children, [&](EntryId id) { return firsts[id] == id || boxes > comfortableBoxCount; }), 1) - 1;
             std::ranges::copy_if(outline[group].children, std::back_inserter(next), mayOpen);
         }
         if (after > boxes && shown >= std::min(tooFew, boxes) && level.front() != Outline::root)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/graph/Graph.h"
+#include "core/layout/Edges.h"
 
 namespace tensorscope {
 
@@ -26,6 +26,7 @@ public:
         LayerId layer = noLayer; ///< a group's is its last
         ValueId value = noValue; ///< what it gives: a group's is that of its last layer
         int layerCount = 0;
+        bool repeats = false; ///< whether it is a numbered block that is built as the one before it
     };
 
     /// The group that holds everything.
@@ -44,7 +45,15 @@ public:
     /// "layer1 / 0 / conv1".
     std::string path(EntryId id) const;
 
+    /// Only a large graph has plumbing, auxiliary edges and blocks that repeat.
+    bool isPlumbing(LayerId layer) const { return m_plumbing[static_cast<std::size_t>(layer)]; }
+    EdgeRole roleOf(ValueId value) const { return m_roles[static_cast<std::size_t>(value)]; }
+
 private:
+    void findBlocksAlike(const Graph& graph);
+
+    std::vector<bool> m_plumbing;
+    std::vector<EdgeRole> m_roles;
     std::vector<Entry> m_entries;
     std::vector<EntryId> m_ofLayer;
     std::vector<EntryId> m_ofValue;
@@ -58,6 +67,8 @@ constexpr std::size_t comfortableBoxCount = 64;
 
 /// Opens groups, level by level, while about this many boxes or fewer are shown.
 Expansion expandUpTo(const Outline& outline, std::size_t boxes);
+/// For each entry, the first of the collapsed blocks alike that it can share a box with, or else itself.
+std::vector<EntryId> firstsOfFolds(const Outline& outline, const Expansion& expansion);
 /// The entry itself, or the outermost collapsed group around it.
 EntryId visibleEntry(const Outline& outline, const Expansion& expansion, EntryId id);
 

@@ -41,10 +41,10 @@ int Ranks::add(int rank, double width)
     return id;
 }
 
-void Ranks::connect(int upper, double upperOffset, int lower, double lowerOffset)
+void Ranks::connect(int upper, double upperOffset, int lower, double lowerOffset, bool isSpine)
 {
-    nodes[upper].below.push_back({lower, upperOffset, lowerOffset});
-    nodes[lower].above.push_back({upper, lowerOffset, upperOffset});
+    nodes[upper].below.push_back({lower, upperOffset, lowerOffset, isSpine});
+    nodes[lower].above.push_back({upper, lowerOffset, upperOffset, isSpine});
 }
 
 void untangle(Ranks& ranks)

@@ -10,6 +10,7 @@ struct Ranks {
         int node = 0; ///< at the other end
         double here = 0; ///< where it meets this node, from its centre
         double there = 0; ///< where it meets the other
+        bool isSpine = false; ///< whether it is upright at the cost of the others that meet its nodes
     };
     struct Node {
         int rank = 0;
@@ -25,7 +26,7 @@ struct Ranks {
 
     /// Appends a node to a row.
     int add(int rank, double width);
-    void connect(int upper, double upperOffset, int lower, double lowerOffset);
+    void connect(int upper, double upperOffset, int lower, double lowerOffset, bool isSpine = false);
 };
 
 /// Reorders the rows so that few arcs cross, in a fixed number of sweeps.

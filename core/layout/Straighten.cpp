@@ -12,6 +12,8 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
+constexpr std::size_t fewArcs = 8;
+
 double separation(const Ranks::Node& a, const Ranks::Node& b)
 {
     const bool bothPoints = a.width == 0 && b.width == 0;
@@ -72,6 +74,12 @@ private:
         for (std::size_t i = 0; i < row.size(); ++i) {
             const auto id = inRow(row, i);
             auto arcs = arcsOf(id);
+            const bool isOnSpine = std::ranges::any_of(arcs, &Ranks::Arc::isSpine);
+            std::erase_if(arcs, [&](const Ranks::Arc& arc) {
+                const auto& other = m_ranks.nodes[arc.node];
+                const auto& onward = m_fromAbove ? other.below : other.above;
+                return !arc.isSpine && (isOnSpine || (onward.size() <= fewArcs && std::ranges::any_of(onward, &Ranks::Arc::isSpine)));
+            });
             if (arcs.empty())
                 continue;
             std::ranges::sort(

@@ -1,9 +1,26 @@
 // The part of Session that holds its model against something else.
 
-#include "core/formats/Opening.h"
+#include "core/formats/Files.h"
 #include "core/session/Session.h"
+#include "core/tensor/Operations.h"
+
+#include <unordered_map>
 
 namespace tensorscope {
+namespace {
+
+bool hasFiniteOutputs(const std::shared_ptr<Program>& program, const Feeds& feeds, const Progress& progress)
+{
+    Run run(program, feeds);
+    run.cancelWhen(progress.isCancelled);
+    run.advance([&](LayerId) { return progress.cancelled(); });
+    return std::ranges::all_of(program->graph().outputs, [&](ValueId id) {
+        const auto output = run.tensor(id);
+        return !output || output.container() || program->backend().statistics(std::array{output.to(program->backend())}).front().allFinite();
+    });
+}
+
+} // namespace
 
 bool needsInputsOf(const std::filesystem::path& file, const InputChoices& choices, const Graph& graph)
 {
@@ -30,12 +47,77 @@ InputChoices withInputsOfDump(InputChoices choices, const Graph& graph, const st
     return choices;
 }
 
+std::string Session::chooseFiniteInputs(const Progress& progress)
+{
+    using Change = Tensor (*)(const Tensor&);
+    const std::array<std::pair<const char*, Change>, 3> changes{{
+        {"between 0 and 1", [](const Tensor& x) { return sigmoid(x); }},
+        {"above 1", [](const Tensor& x) { return abs(x) + 1; }},
+        {"near 0", [](const Tensor& x) { return x / 100; }}}};
+    const auto inputs = setup().inputs;
+    const auto isRandom = [](const auto& entry) { return entry.second.choice.file.empty() && !entry.second.choice.given && isFloating(entry.second.data.dtype()); };
+    if (std::ranges::none_of(*inputs, isRandom) || hasFiniteOutputs(program(), m_setup.feeds(), progress))
+        return {};
+    for (const auto& [words, change] : changes) {
+        auto choices = choicesOf(*inputs);
+        auto feeds = m_setup.feeds();
+        for (const auto& entry : *inputs) {
+            if (isRandom(entry)) {
+                feeds[entry.first] = change(feeds.at(entry.first));
+                choices[entry.first].given = GivenInput{feeds.at(entry.first).toData()};
+            }
+        }
+        if (hasFiniteOutputs(program(), feeds, progress)) {
+            setInputs(choices);
+            return fmt::format("The random inputs were moved {}, where the model is finite.", words);
+        }
+    }
+    return {};
+}
+
+Reference Session::inOnnxRuntime(const Progress& progress)
+{
+    const auto& graph = model().graph;
+    if (!file().onnx || file().onnx != file().source)
+        fail("{}: ONNX Runtime runs only ONNX files; convert it, and compare that", model().name);
+    // It gets the file itself, unless that is not what is being debugged.
+    const WorkFolder folder(model().name);
+    auto path = file().source->path();
+    if (path.empty() || file().model != m_setup.analysis->model)
+        saveModel(path = folder / "model.onnx");
+    const auto feeds = m_setup.feeds();
+    std::vector<NamedArray> inputs;
+    for (const auto& [id, tensor] : feeds) {
+        if (std::ranges::count(graph.inputs, id) == 0 || tensor.container())
+            fail("{}: ONNX Runtime cannot be given {}", model().name, graph.value(id).name);
+        inputs.push_back({graph.value(id).name, tensor.toData()});
+    }
+    const std::set outputs(graph.outputs.begin(), graph.outputs.end());
+    std::vector<std::string> inner;
+    std::unordered_map<std::string_view, ValueId> named;
+    for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
+        named[graph.value(id).name] = id;
+        if (const auto& value = graph.value(id); value.producer != noLayer && !value.constant && !outputs.contains(id))
+            inner.push_back(value.name);
+    }
+    Reference reference{m_setup.analysis->model, std::vector<Tensor>(graph.values.size())};
+    for (const auto& [name, data] : m_options.platform->runOnnxRuntime(path, inputs, inner, progress)) {
+        if (named.contains(name))
+            reference.tensors[named.at(name)] = Tensor::from(data, m_setup.backend->host());
+    }
+    for (const auto& [id, tensor] : feeds)
+        reference.tensors[id] = tensor;
+    return reference;
+}
+
 Reference Session::referenceFor(const std::string& against, const OpenOptions& opening, const Progress& progress)
 {
     const auto& graph = m_setup.graph();
     const auto backend = m_setup.backend;
     if (extensionOf(against) == ".npz")
         return Reference::ofArrays(against, readNpz(against), backend->host());
+    if (against == "onnxruntime")
+        return inOnnxRuntime(progress);
     if (against == nameOf(backend->precision()))
         fail("the model already runs in {0}, so a comparison with {0} would be with itself", against);
     if (const bool isPrecision = against == "f16" || against == "f32"; isPrecision || isDeviceId(against)) {
@@ -50,7 +132,8 @@ Reference Session::referenceFor(const std::string& against, const OpenOptions& o
         return Reference::ofRun(
             program(), upload(prepareInputs(model(), choices, *m_options.platform), *backend), progress.isCancelled);
     }
-    const auto other = openModelFile(against, opening).model;
+    const auto opened = openWithWorkspace({.file = against, .options = opening, .followsWorkspace = false});
+    const auto other = opened.edits.model;
     return naming(other->name + " cannot take the same inputs", [&] {
         return Reference::ofRun(programFor(other, backend),
             feedsForOther(graph, m_setup.feeds(), other->graph, *backend), progress.isCancelled);
@@ -62,11 +145,14 @@ Session::Compared Session::compare(const std::string& against, const ComparisonO
     if (const auto own = m_setup.inputs ? choicesOf(*m_setup.inputs) : m_choices;
         needsInputsOf(against, own, model().graph))
         setInputs(withInputsOfDump(own, model().graph, against));
+    const auto remark = extensionOf(against) == ".npz" ? "" : chooseFiniteInputs({options.isCancelled});
     const auto feeds = setup().feeds();
     opening.platform = m_options.platform;
     opening.refusesWeights = opening.refusesWeights.value_or("");
     const auto reference = referenceFor(against, opening, {options.isCancelled});
-    return {tensorscope::compare(program(), feeds, reference, options), reference.model};
+    auto comparison = tensorscope::compare(program(), feeds, reference, options);
+    comparison.inputRemark = remark;
+    return {std::move(comparison), reference.model};
 }
 
 std::optional<std::vector<Tensor>> Session::unchangedOutputs(const Progress& progress)

@@ -3,27 +3,6 @@
 #include <utility>
 
 namespace tensorscope {
-namespace {
-
-void accumulate(Facts& total, const Facts& part)
-{
-    total.milliseconds += part.milliseconds;
-    total.flops += part.flops;
-    total.bytes += part.bytes;
-    total.parameters += part.parameters;
-    total.activationBytes += part.activationBytes;
-    total.layersDone += part.layersDone;
-    total.fails = total.fails || part.fails;
-    total.unsupported = total.unsupported || part.unsupported;
-    total.hasNan = total.hasNan || part.hasNan;
-    total.hasInfinity = total.hasInfinity || part.hasInfinity;
-    total.startsNonFinite = total.startsNonFinite || part.startsNonFinite;
-    total.backwardMilliseconds += part.backwardMilliseconds;
-    total.stepsTaken += part.stepsTaken;
-    total.startsNonFiniteGradient = total.startsNonFiniteGradient || part.startsNonFiniteGradient;
-}
-
-} // namespace
 
 void FactTracker::touch(EntryId entry)
 {
@@ -95,7 +74,7 @@ Facts FactTracker::factsOf(EntryId id, const BackwardSnapshot* backprop) const
     if (entry.kind == Outline::Kind::Group) {
         for (const auto child : entry.children) {
             if (outline[child].kind != Outline::Kind::Output)
-                accumulate(facts, m_facts[child]);
+                facts.add(m_facts[child]);
         }
     } else if (entry.kind != Outline::Kind::Layer) {
         addValue(entry.value);

@@ -24,6 +24,24 @@ std::string literalText(const Graph& graph, const Layer& layer)
 
 } // namespace
 
+void Facts::add(const Facts& part)
+{
+    milliseconds += part.milliseconds;
+    flops += part.flops;
+    bytes += part.bytes;
+    parameters += part.parameters;
+    activationBytes += part.activationBytes;
+    layersDone += part.layersDone;
+    fails = fails || part.fails;
+    unsupported = unsupported || part.unsupported;
+    hasNan = hasNan || part.hasNan;
+    hasInfinity = hasInfinity || part.hasInfinity;
+    startsNonFinite = startsNonFinite || part.startsNonFinite;
+    backwardMilliseconds += part.backwardMilliseconds;
+    stepsTaken += part.stepsTaken;
+    startsNonFiniteGradient = startsNonFiniteGradient || part.startsNonFiniteGradient;
+}
+
 double Facts::of(Metric metric) const
 {
     return std::array{

@@ -29,6 +29,8 @@ struct Facts {
 
     bool isTroubled() const { return fails || startsNonFinite || startsNonFiniteGradient; }
     double of(Metric metric) const;
+    /// All but the gradient's norm, which is no sum.
+    void add(const Facts& part);
 };
 
 /// By entry.

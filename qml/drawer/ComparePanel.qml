@@ -20,6 +20,8 @@ ScrollArea {
             Workbench.comparison.withDevice(others[index].id);
         else if (index < others.length)
             Workbench.comparison.withPrecision(others[index].id);
+        else if (index === others.length && Workbench.comparison.hasRuntime)
+            Workbench.comparison.withRuntime();
         else
             files.reference();
     }
@@ -38,13 +40,27 @@ ScrollArea {
 
             Picker {
                 Layout.maximumWidth: content.width / 2
-                titles: Array.from(panel.others, each => each.title).concat("A file…")
-                notes: Array.from(panel.others, each => each.note).concat("a model, a .npz of tensors, or another input")
+                titles: Array.from(panel.others, each => each.title).concat(Workbench.comparison.hasRuntime ? ["ONNX Runtime"] : [], "A file…")
+                notes: Array.from(panel.others, each => each.note).concat(Workbench.comparison.hasRuntime ? ["the same file, in your Python"] : [], "a model, a recording, a .npz of tensors, or another input")
                 current: -1
                 objectName: "compare"
                 prefix: panel.active ? "Against" : ""
                 text: panel.active ? Workbench.comparison.against : "Compare with"
                 onPicked: index => panel.choose(index)
+            }
+            Label {
+                color: Workbench.comparison.outcome === "same" ? Theme.green : Workbench.comparison.outcome === "differs" ? Theme.red : Theme.orange
+                font.capitalization: Font.Capitalize
+                font.weight: Font.DemiBold
+                objectName: "outcome"
+                text: Workbench.comparison.outcome
+            }
+            Button {
+                checked: Workbench.comparison.comparesGradients
+                flat: true
+                text: "Gradients too"
+                visible: Workbench.comparison.outcome === "same" || (panel.active && checked)
+                onClicked: Workbench.comparison.setComparesGradients(!checked)
             }
             Button {
                 text: "Show the culprit"
@@ -90,12 +106,19 @@ ScrollArea {
             Chart {
                 id: depths
 
-                width: content.width - Workbench.comparison.pictures.length * (charts.side + 4)
+                width: content.width - (costs.visible ? costs.width + 4 : Workbench.comparison.pictures.length * (charts.side + 4))
                 height: charts.side + 42
                 plot: Workbench.comparison.errorByDepth
             }
+            CostList {
+                id: costs
+
+                width: Math.round(content.width * 0.42)
+                height: depths.height
+                visible: count > 0 && !Workbench.comparison.hasCulprit
+            }
             Repeater {
-                model: Workbench.comparison.pictures
+                model: costs.visible ? [] : Workbench.comparison.pictures
 
                 delegate: Chart {
                     required property int index

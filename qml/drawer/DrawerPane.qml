@@ -135,6 +135,8 @@ Rectangle {
         }
         ProfilePanel {
             id: profile
+
+            files: pane.actions.files
         }
         Item {
             FlowItem {

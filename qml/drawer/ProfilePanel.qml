@@ -7,6 +7,7 @@ import Tensorscope.Views
 Item {
     id: panel
 
+    required property FileChooser files
     property bool showsRoofline: false
 
     function takeFocus(): void {
@@ -35,6 +36,14 @@ Item {
 
             onClicked: panel.showsRoofline = true
         }
+        Picker {
+            current: Workbench.table.grouping
+            objectName: "grouping"
+            prefix: "By"
+            titles: ["layer", "module", "operator"]
+            visible: !panel.showsRoofline
+            onPicked: index => Workbench.table.grouping = index
+        }
         Aside {
             Layout.fillWidth: true
             Layout.leftMargin: Theme.gap
@@ -49,6 +58,14 @@ Item {
             tip: "Runs the model for up to three seconds, for each layer's median and spread"
 
             onClicked: Workbench.profiler.measure()
+        }
+        Button {
+            flat: true
+            objectName: "foreignProfile"
+            text: Workbench.profiler.runtime === "" ? "Beside…" : "Close theirs"
+            tip: "Puts the times of ONNX Runtime's or PyTorch's profiler beside these"
+
+            onClicked: Workbench.profiler.runtime === "" ? panel.files.profile() : Workbench.profiler.closeProfile()
         }
     }
     ProfileTable {

@@ -12,12 +12,13 @@ ColumnLayout {
     // `cell` is the column of LayerTable. A column shows if the table is at least `needs` wide.
     readonly property var columns: [
         {title: "#", cell: 0, width: 40, needs: 0, figure: true},
-        {title: "Layer", cell: 1, width: 0, needs: 0},
-        {title: "Operator", cell: 2, width: 116, needs: 920},
+        {title: ["Layer", "Module", "Operator"][Workbench.table.grouping], cell: 1, width: 0, needs: 0},
+        {title: Workbench.table.grouping === 0 ? "Operator" : "Count", cell: 2, width: 116, needs: 920},
         {title: "Output", cell: 3, width: 124, needs: 1240, figure: true},
         {title: "Time", cell: 4, width: 80, needs: 0, figure: true},
         {title: "±", cell: 12, width: 46, needs: 470, figure: true},
         {title: "Share", cell: 5, width: 70, needs: 0, figure: true},
+        {title: Workbench.profiler.runtime, cell: 15, width: 110, needs: Workbench.profiler.runtime === "" ? Infinity : 0, figure: true},
         {title: "FLOPs", cell: 6, width: 68, needs: 560, figure: true},
         {title: "FLOP/s", cell: 13, width: 70, needs: 620, figure: true},
         {title: "Bytes", cell: 7, width: 80, needs: 800, figure: true},
@@ -29,7 +30,7 @@ ColumnLayout {
     ]
     readonly property int shareColumn: 6
     readonly property var widths: {
-        const room = Math.max(0, width - (Workbench.runner.goesBackward ? 160 : 0));
+        const room = Math.max(0, width - (Workbench.runner.goesBackward ? 160 : 0) - (Workbench.profiler.runtime === "" ? 0 : 110));
         const fixed = columns.map(column => room >= column.needs ? column.width : 0);
         fixed[1] = Math.max(60, width - 8 - fixed.reduce((a, b) => a + b));
         return fixed;

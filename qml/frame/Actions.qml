@@ -205,6 +205,16 @@ QtObject {
         text: "Expand all groups"
         onTriggered: Workbench.folding.setAllExpanded(true)
     }
+    readonly property T.Action foldAlike: T.Action {
+        enabled: Workbench.document.isOpen
+        text: Workbench.graph.foldsAlike ? "Show each of the blocks alike" : "Fold blocks alike"
+        onTriggered: Workbench.graph.foldsAlike = !Workbench.graph.foldsAlike
+    }
+    readonly property T.Action auxiliaryEdges: T.Action {
+        enabled: Workbench.document.isOpen
+        text: `${Workbench.graph.hidesAuxiliary ? "Show" : "Hide"} the edges of shapes and masks`
+        onTriggered: Workbench.graph.hidesAuxiliary = !Workbench.graph.hidesAuxiliary
+    }
     readonly property T.Action collapseAll: T.Action {
         enabled: Workbench.document.isOpen
         shortcut: "Ctrl+["

@@ -16,7 +16,10 @@ FilePrompt {
         ask("Choose class names", ["Class names (*.txt *.csv *.json)", "All files (*)"], "", file => Workbench.classes.loadNames(file));
     }
     function reference(): void {
-        ask("Compare with", [`Models, tensors and inputs (${Workbench.modelPatterns()} *.npy *.png *.jpg *.jpeg)`, "All files (*)"], "", file => Workbench.comparison.withFile(file));
+        ask("Compare with", [`Models, tensors and inputs (${Workbench.modelPatterns()} *.tsrun *.npy *.png *.jpg *.jpeg *.JPG *.bmp *.webp *.tif *.tiff)`, `Models (${Workbench.modelPatterns()} *.tsrun)`, "Dumps of tensors (*.npz)", "All files (*)"], "", file => Workbench.comparison.withFile(file));
+    }
+    function profile(): void {
+        ask("Open a profile of ONNX Runtime or PyTorch", ["Traces (*.json)", "All files (*)"], "", file => Workbench.profiler.openProfile(file));
     }
     function target(): void {
         ask("Choose the target", ["Arrays (*.npy *.pb)"], "", file => Workbench.target.chooseTargetFile(file));

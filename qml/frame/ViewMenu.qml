@@ -61,7 +61,7 @@ Menu {
         [actions.playground.showModel, actions.playground.showPlayground, actions.playground.showLessons],
         [actions.search],
         [actions.fit, actions.zoomIn, actions.zoomOut, actions.actualSize],
-        [actions.toggleGroup, actions.expandAll, actions.collapseAll, panels, tabs, colourings],
+        [actions.toggleGroup, actions.expandAll, actions.collapseAll, actions.foldAlike, actions.auxiliaryEdges, panels, tabs, colourings],
         [actions.previousChannel, actions.nextChannel, actions.allChannels, actions.changing.field],
         [actions.toggleSide, actions.toggleDrawer, actions.theme, actions.playground.present]
     ]

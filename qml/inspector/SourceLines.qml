@@ -41,10 +41,9 @@ Rectangle {
 
         target: Workbench.source
     }
-    Timer {
+    Later {
         id: settling
 
-        interval: 0
         onTriggered: box.showCurrent()
     }
     FontMetrics {

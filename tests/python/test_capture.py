@@ -188,7 +188,8 @@ class Capture(InScratchFolder):
         self.assertEqual(tensorscope.diff(model, "good.onnx", (x,)).outcome, "same")
         torch.onnx.export(nn.Sequential(model[0], nn.LeakyReLU(), model[2]), (x,), "bad.onnx", dynamo=False)
         verdict = tensorscope.diff(model, "bad.onnx", (x,))
-        self.assertEqual(verdict.outcome, "differs")
+        self.assertEqual((verdict.outcome, verdict.suspects), ("differs", ["/1/LeakyRelu"]))
+        self.assertIn("alpha", verdict.explanation)
 
     def test_show_returns_while_the_window_is_open(self):
         window = Path("bin/tensorscope").absolute()

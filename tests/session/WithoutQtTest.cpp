@@ -76,7 +76,7 @@ void debug(const std::filesystem::path& folder)
     const auto comparison = session.compare(folder / "model.onnx").comparison;
     expect(
         comparison.culprit() != nullptr && session.model().graph.layer(comparison.culprit()->match.layer).name == "y");
-    expect(comparison.culprit()->own->maxAbsolute == 54);
+    expect(comparison.culprit()->own.maxAbsolute == 54);
 
     session.saveWorkspace(folder / "work.tensorscope");
     Session later;

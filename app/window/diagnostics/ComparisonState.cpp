@@ -47,8 +47,8 @@ ColourScale scaleOfBoth(const Data& first, const Data& second)
 
 QVariantList picturesOf(const Finding& finding)
 {
-    const auto ours = planeThrough(finding.match.real(finding.actual), finding.total.worstCell);
-    const auto theirs = planeThrough(finding.match.real(finding.match.expected), finding.total.worstCell);
+    const auto ours = planeThrough(realValuesOf(finding.actual, finding.match.encoding).toData(), finding.total.worstCell);
+    const auto theirs = planeThrough(finding.match.expected.toData(), finding.total.worstCell);
     Data difference(DType::Float32, ours.shape());
     std::ranges::transform(
         ours.values<float>(), theirs.values<float>(), difference.writableValues<float>().begin(), std::minus());
@@ -87,6 +87,7 @@ ComparisonState::ComparisonState(const Collaborators& collaborators, GraphState&
             start(against, true);
     });
     connect(&m_document, &Document::closing, this, [this] { m_awaitsInputs.clear(); });
+    connect(&m_document, &Document::replaced, this, &ComparisonState::modelChanged);
     connect(&m_devices, &DeviceList::settled, this, &ComparisonState::end);
     connect(&m_selection, &Selection::changed, this, &ComparisonState::drawSelection);
 }
@@ -113,21 +114,15 @@ void ComparisonState::start(const QString& against, bool isRepeat)
         return;
     m_jobs.replace(
         {Jobs::Lane::Engine, this, "Comparing with " + QFileInfo(against).fileName()},
-        [against, session = m_debugger.session(), setup = m_debugger.setup()](Ticket& ticket) {
+        [against, session = m_debugger.session(), setup = m_debugger.setup(), gradients = m_comparesGradients](Ticket& ticket) {
             session->setUp(setup);
-            auto [comparison, reference] =
-                session->compare(toPath(against), {.isCancelled = ticket.progress().isCancelled});
-            const auto fixes = fixesOf(comparison, setup.graph(), reference->graph);
-            return std::pair(
-                ticket.cancelled() ? nullptr : std::make_shared<const Comparison>(std::move(comparison)), fixes);
+            auto comparison = session->compare(toPath(against), {.isCancelled = ticket.progress().isCancelled, .gradients = gradients}).comparison;
+            return ticket.cancelled() ? nullptr : std::make_shared<const Comparison>(std::move(comparison));
         },
-        [this, against, isRepeat](const auto& outcome) {
-            const std::shared_ptr<const Comparison>& comparison = outcome.first;
+        [this, against, isRepeat](const std::shared_ptr<const Comparison>& comparison) {
             if (!comparison)
                 return;
             m_comparison = comparison;
-            m_fixes = outcome.second;
-
             m_against = against;
             const auto& outline = m_document.outline();
             auto errors = std::make_shared<std::vector<EntryError>>(outline.entries().size());
@@ -145,8 +140,22 @@ void ComparisonState::start(const QString& against, bool isRepeat)
 
 void ComparisonState::showCulprit()
 {
-    if (hasCulprit())
-        m_selection.select(m_document.outline().entryOf(m_comparison->culprit()->match.layer));
+    if (!hasCulprit())
+        return;
+    const auto& outline = m_document.outline();
+    m_selection.select(outline.entryOf(m_comparison->firstDifference()));
+    std::set<EntryId> region;
+    for (const auto layer : m_comparison->suspects())
+        region.insert(outline.entryOf(layer));
+    m_graph.mark(std::move(region));
+}
+
+void ComparisonState::setComparesGradients(bool compares)
+{
+    m_comparesGradients = compares;
+    Q_EMIT changed();
+    if (!m_against.isEmpty())
+        start(m_against);
 }
 
 void ComparisonState::end()
@@ -166,7 +175,8 @@ void ComparisonState::drawSelection()
     const bool canShow = m_comparison && m_selection.entry() != noEntry;
     for (const auto& finding : canShow ? std::span(m_comparison->findings) : std::span<const Finding>()) {
         const auto& outline = m_document.outline();
-        if (outline.contains(m_selection.entry(), outline.entryOf(finding.match.layer)) && finding.actual.size() > 0)
+        if (outline.contains(m_selection.entry(), outline.entryOf(finding.match.layer)) && finding.actual
+ && finding.actual.size() > 0 && finding.actual.shape() == finding.match.expected.shape() && (shown == nullptr || !shown->differs))
             shown = &finding;
     }
     m_jobs.drop(&m_drawer);
@@ -183,7 +193,7 @@ void ComparisonState::drawSelection()
             m_pictures = pictures;
             m_figures =
                 toQt(fmt::format("error {} · its own {} · worst at [{}]", numberText(finding.total.maxRelative(), 2),
-                    finding.own ? numberText(finding.own->maxRelative(), 2) : "unknown",
+                    numberText(finding.own.maxRelative(), 2),
                     fmt::join(indexOf(finding.total.worstCell, finding.actual.shape()), ", ")));
             Q_EMIT picturesChanged();
         });
@@ -191,32 +201,61 @@ void ComparisonState::drawSelection()
 
 LayerFix ComparisonState::fix() const
 {
-    if (!m_comparison || !m_fixes.contains(m_selection.layer()))
-        return {};
-    const auto& [attribute, text, weight] = m_fixes.at(m_selection.layer());
-    return {toQt(attribute), toQt(text), toQt(weight), m_against};
+    for (const auto& finding : m_comparison ? std::span(m_comparison->findings) : std::span<const Finding>()) {
+        if (const auto& [attribute, text, weight] = finding.fix; finding.differs && finding.match.layer == m_selection.layer())
+            return {toQt(attribute), toQt(text), toQt(weight), m_against};
+    }
+    return {};
 }
 
 QString ComparisonState::verdict() const
 {
+    return m_comparison ? toQt(verdictOf(*m_comparison, m_document.graph(), m_document.outline())) : QString();
+}
+
+QString ComparisonState::outcome() const
+{
+    return m_comparison ? toQt(nameOf(m_comparison->outcome())) : QString();
+}
+
+bool ComparisonState::hasRuntime() const
+{
+    const auto file = m_document.isOpen() ? m_document.opening().source : nullptr;
+    return file && file->onnx && file->onnx == file->source;
+}
+
+QList<CostRow> ComparisonState::costs() const
+{
+    QList<CostRow> rows;
     if (!m_comparison)
-        return {};
-    auto text = verdictOf(*m_comparison, m_document.graph());
-    if (const auto& names = m_comparison->unmatched; !names.empty())
-        text += fmt::format(" Unmatched: {}.", firstFew(names));
-    return toQt(m_comparison->failure.empty() ? text : text + " A run stopped at " + m_comparison->failure);
+        return rows;
+    const auto& outline = m_document.outline();
+    const auto costOf = [](const QuantisationCost& cost) { return cost.atOutput.value_or(cost.ownError); };
+    const auto add = [&](LayerId layer, const std::string& figure, double portion) {
+        rows.push_back({outline.entryOf(layer), toQt(shortPath(outline, outline.entryOf(layer))), toQt(figure), std::min(portion, 1.0)});
+    };
+    for (const auto& clipping : m_comparison->clippings) {
+        if (clipping.share >= 1e-3)
+            add(clipping.layer, shareText(clipping.share) + " cut off", clipping.share);
+    }
+    for (const auto& cost : m_comparison->costs)
+        add(cost.layer, shareText(costOf(cost)), costOf(cost) / std::max(costOf(m_comparison->costs.front()), 1e-30));
+    return rows;
 }
 
 QVariant ComparisonState::errorByDepth() const
 {
     // A logarithmic scale has no place for none and for infinitely much.
     const auto shown = [](double error) { return std::clamp(error, 1e-9, 1e3); };
-    auto plot =
-        std::make_shared<Plot>(Plot{.title = "Error by depth", .curves = {{"in all"}, {"own"}}, .logarithmic = true});
+    auto plot = std::make_shared<Plot>(Plot{.title = "Error by depth", .curves = {{"in all"}, {"own"}, {"rounding"}}, .logarithmic = true});
+    // By layer, so that a stretch with nothing to compare keeps its width.
     for (const auto& finding : m_comparison ? std::span(m_comparison->findings) : std::span<const Finding>()) {
-        const auto depth = static_cast<double>(plot->curves[0].points.size());
-        plot->curves[0].points.emplace_back(depth, shown(finding.total.maxRelative()));
-        plot->curves[1].points.emplace_back(depth, shown(finding.own.value_or(Discrepancy()).maxRelative()));
+        if (!finding.differs && finding.allowed == 0)
+            continue;
+        const auto depth = static_cast<double>(m_document.graph().value(finding.match.value).producer + 1);
+        plot->curves[0].points.emplace_back(depth, shown(finding.total.ofNorm));
+        plot->curves[1].points.emplace_back(depth, shown(finding.own.ofNorm));
+        plot->curves[2].points.emplace_back(depth, shown(finding.allowed));
     }
     return QVariant::fromValue(std::shared_ptr<const Plot>(plot));
 }

@@ -17,6 +17,14 @@ struct LayerFix {
     VALUE_FIELD(QString, file);
 };
 
+struct CostRow {
+    VALUE_TYPE(CostRow, costRow);
+    VALUE_FIELD(int, entry);
+    VALUE_FIELD(QString, name);
+    VALUE_FIELD(QString, figure);
+    VALUE_FIELD(double, portion);
+};
+
 /// The open model on its inputs, beside another backend, precision, model or input, or arrays from elsewhere. A change
 /// of input or device ends it, and one to the model repeats it.
 class ComparisonState : public QObject, private Collaborators {
@@ -24,6 +32,11 @@ class ComparisonState : public QObject, private Collaborators {
     QML_ANONYMOUS
     Q_PROPERTY(QString against READ against NOTIFY changed)
     Q_PROPERTY(QString verdict READ verdict NOTIFY changed)
+    /// "same", "differs" or "undecided".
+    Q_PROPERTY(QString outcome READ outcome NOTIFY changed)
+    Q_PROPERTY(bool hasRuntime READ hasRuntime NOTIFY modelChanged)
+    Q_PROPERTY(bool comparesGradients MEMBER m_comparesGradients NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::CostRow> costs READ costs NOTIFY changed)
     Q_PROPERTY(bool hasCulprit READ hasCulprit NOTIFY changed)
     Q_PROPERTY(QVariant errorByDepth READ errorByDepth NOTIFY changed)
     Q_PROPERTY(QVariantList pictures MEMBER m_pictures NOTIFY picturesChanged)
@@ -38,12 +51,19 @@ public:
     Q_INVOKABLE void withPrecision(const QString& name) { start(name); }
     /// A model, a .npz of tensors, or a picture or an array as another input.
     Q_INVOKABLE void withFile(const QString& file);
+    Q_INVOKABLE void withRuntime() { start("onnxruntime"); }
+    Q_INVOKABLE void setComparesGradients(bool compares);
     Q_INVOKABLE void showCulprit();
     Q_INVOKABLE void end();
 
     QString against() const { return QFileInfo(m_against).fileName(); }
     QString verdict() const;
-    bool hasCulprit() const { return m_comparison && m_comparison->culprit() != nullptr; }
+    bool hasCulprit() const { return m_comparison && m_comparison->firstDifference() != noLayer; }
+    QString outcome() const;
+    /// Whether the model is one that ONNX Runtime could run.
+    bool hasRuntime() const;
+    /// What quantising each layer costs, and the tensors that saturate.
+    QList<CostRow> costs() const;
     /// For PlotItem.
     QVariant errorByDepth() const;
     /// The selected layer's.
@@ -54,6 +74,7 @@ public:
 Q_SIGNALS:
     void changed();
     void picturesChanged();
+    void modelChanged();
 
 private:
     void start(const QString& against, bool isRepeat = false);
@@ -63,8 +84,8 @@ private:
     GraphState& m_graph;
     QObject m_drawer; ///< owns the pictures' jobs
     std::shared_ptr<const Comparison> m_comparison;
-    std::map<LayerId, Fix> m_fixes;
     QString m_against; ///< as for Session::compare()
+    bool m_comparesGradients = false;
     QString m_toRepeat;
     QString m_awaitsInputs; ///< a dump that is giving them
     /// The model that was left for the playground or a body, and the comparison that goes on when it is back.

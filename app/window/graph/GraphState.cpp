@@ -14,6 +14,7 @@ GraphState::GraphState(const Collaborators& collaborators, OutlineModel& outline
         Q_EMIT changed();
     });
     connect(&m_folding, &Folding::changed, this, &GraphState::layOutAgain);
+    connect(this, &GraphState::simplificationChanged, this, [this] { layOutAgain(m_selection.entry()); });
     connect(&m_selection, &Selection::changed, this, [this] {
         m_scene.marked.clear();
         refresh();
@@ -29,8 +30,8 @@ void GraphState::layOutAgain(EntryId anchor)
         return;
     m_jobs.replace(
         {Jobs::Lane::Views, this, "Laying out the graph"},
-        [analysis = m_document.analysis(), shown = m_folding.expansion()](
-            Ticket&) { return std::make_shared<const IndexedLayout>(*analysis, shown); },
+        [analysis = m_document.analysis(), shown = m_folding.expansion(), folds = m_foldsAlike, hides = m_hidesAuxiliary](
+            Ticket&) { return std::make_shared<const IndexedLayout>(*analysis, shown, folds, hides); },
         [this, anchor](const auto& layout) {
             const auto old = std::exchange(m_scene.layout, layout);
             refresh();
@@ -67,6 +68,12 @@ void GraphState::refresh()
 void GraphState::showErrors(std::shared_ptr<const std::vector<EntryError>> errors)
 {
     m_scene.errors = std::move(errors);
+    Q_EMIT changed();
+}
+
+void GraphState::showProfile(std::shared_ptr<const ForeignProfile> profile)
+{
+    m_scene.profile = std::move(profile);
     Q_EMIT changed();
 }
 

@@ -11,6 +11,8 @@ class GraphState : public QObject, private Collaborators {
     QML_ANONYMOUS
     Q_PROPERTY(int metric READ metric WRITE setMetric NOTIFY changed)
     Q_PROPERTY(QStringList metrics READ metrics NOTIFY metricsChanged)
+    Q_PROPERTY(bool foldsAlike MEMBER m_foldsAlike NOTIFY simplificationChanged)
+    Q_PROPERTY(bool hidesAuxiliary MEMBER m_hidesAuxiliary NOTIFY simplificationChanged)
 
 public:
     GraphState(const Collaborators& collaborators, OutlineModel& outline);
@@ -22,6 +24,8 @@ public:
     const Expansion& expansion() const { return m_folding.expansion(); }
     /// Colours the boxes by these, until it is given null.
     void showErrors(std::shared_ptr<const std::vector<EntryError>> errors);
+    /// Puts its times beside these, likewise.
+    void showProfile(std::shared_ptr<const ForeignProfile> profile);
     /// Sets some entries off beside the selection, until that changes.
     void mark(std::set<EntryId> entries);
     /// A position in Metric.
@@ -38,6 +42,7 @@ public:
 Q_SIGNALS:
     void changed();
     void metricsChanged();
+    void simplificationChanged();
     /// `before` is where the anchor was in the last layout. A new model's first layout has `first` set.
     void laidOut(int anchor, QRectF before, bool first);
 
@@ -49,6 +54,8 @@ private:
 
     OutlineModel& m_outline;
     Metric m_metric = Metric::Time;
+    bool m_foldsAlike = true;
+    bool m_hidesAuxiliary = true;
     GraphScene m_scene;
 };
 

@@ -300,7 +300,7 @@ void GraphItem::click(QPointF place, Qt::MouseButton button)
     if (const auto gutter = gutterAt(spot); gutter != noEntry && button == Qt::LeftButton)
         workbench().debugger()->toggleBreakpoint(gutter);
     else if (m_toggledByClick)
-        workbench().folding()->toggle(entry);
+        toggleAt(entry);
     else if (entry != noEntry || button == Qt::LeftButton)
         workbench().selection()->select(entry);
     if (button == Qt::RightButton)
@@ -310,8 +310,19 @@ void GraphItem::click(QPointF place, Qt::MouseButton button)
 void GraphItem::mouseDoubleClickEvent(QMouseEvent* event)
 {
     if (graph().isReady() && event->button() == Qt::LeftButton && !m_toggledByClick)
-        workbench().folding()->toggle(graph().scene().layout->entryAt(toLayout(event->position())));
+        toggleAt(graph().scene().layout->entryAt(toLayout(event->position())));
     skipClick();
+}
+
+void GraphItem::toggleAt(EntryId entry)
+{
+    // Of blocks alike in one box, it opens the one that has something to show.
+    const auto& scene = graph().scene();
+    const auto blocks = entry == noEntry ? std::vector<EntryId>() : scene.entriesAt(entry);
+    const auto telling = std::ranges::find_if(blocks, [&](EntryId block) {
+        return (*scene.facts)[block].isTroubled() || (scene.errors && (*scene.errors)[block].differs) || scene.analysis->outline->contains(block, scene.next);
+    });
+    workbench().folding()->toggle(telling != blocks.end() ? *telling : entry);
 }
 
 void GraphItem::drag(QPointF /*place*/, QPointF moved)

@@ -61,6 +61,7 @@ private:
     /// The box whose breakpoint's place is at a point of the layout, or noEntry.
     EntryId gutterAt(QPointF spot) const;
     bool disclosesAt(QPointF spot, EntryId entry) const;
+    void toggleAt(EntryId entry);
     /// Shows the whole graph, with no box under the buttons.
     Camera fitting() const;
     /// Shows the graph's top, large enough to read.

@@ -61,7 +61,7 @@ void MinimapItem::drawBoxes(double pixelRatio)
         painter.fillRect(QRectF(rect.topLeft(), rect.size().expandedTo({2, 2})), colour);
     };
     for (const auto& [entry, rect] : layout.boxes) {
-        if ((*scene.facts)[entry].isTroubled())
+        if (scene.factsAt(entry).isTroubled())
             mark(rect, colours().red);
     }
     if (const auto box = std::ranges::find(layout.boxes, scene.selected, &Box::entry); box != layout.boxes.end())

@@ -35,17 +35,20 @@ void readType(std::string_view type, Value& value)
     }
 }
 
-std::vector<std::string> scopeOf(std::string_view node, std::string_view name)
+/// Nothing for a node that does not say.
+std::optional<std::vector<std::string>> scopeOf(std::string_view node, std::string_view name)
 {
     std::optional<std::vector<std::string>> scope;
     for (const auto entry : textsOf(node, NodeField::Metadata)) {
         const auto key = textOf(entry, EntryField::Key);
+        if (textOf(entry, EntryField::Value).find("_empty_nn_module_stack") != std::string_view::npos)
+            return {};
         if (key == "pkg.torch.onnx.name_scopes")
             return scopeFromList(textOf(entry, EntryField::Value));
         if (key == "namespace")
             scope = scopeFromNamespace(textOf(entry, EntryField::Value));
     }
-    return scope ? *scope : scopeFromName(name);
+    return scope || name.find('/') == std::string_view::npos ? scope : scopeFromName(name);
 }
 
 /// The field that holds an attribute's value; 0 for a kind that no layer here can use.
@@ -156,7 +159,7 @@ private:
     std::vector<std::string> scopeAround(std::string_view node) const
     {
         auto scope = m_scope;
-        std::ranges::move(scopeOf(node, textOf(node, NodeField::Name)), std::back_inserter(scope));
+        std::ranges::copy(scopeOf(node, textOf(node, NodeField::Name)).value_or(std::vector<std::string>()), std::back_inserter(scope));
         return scope;
     }
 
@@ -215,7 +218,7 @@ private:
         countCopy(layer.name.size() + layer.vocabulary.size() + layer.op.size());
         const auto version = m_frame->versions.find(layer.vocabulary);
         layer.version = version == m_frame->versions.end() ? 1 : version->second;
-        layer.scope = scopeAround(node);
+        layer.scope = m_scope.empty() && !scopeOf(node, name) ? unknownScope() : scopeAround(node);
         for (const auto input : textsOf(node, NodeField::Input))
             layer.inputs.push_back(valueNamed(input));
         for (const auto output : textsOf(node, NodeField::Output))
@@ -289,7 +292,7 @@ private:
             if (const auto id = m_builder.valueNamed(body.value(inner).name); captured.insert(id).second)
                 layer.captures.push_back(id);
         }
-        return std::make_shared<const Graph>(std::move(body).finish());
+        return std::make_shared<const Graph>(withStraysAdopted(std::move(body).finish()));
     }
 
     Reading& m_reading;
@@ -307,7 +310,7 @@ Graph readGraph(
 {
     Reading reading{tensors, functions};
     const Frame frame(versions);
-    return GraphReader(reading, frame, 0).read(message).finish();
+    return withStraysAdopted(GraphReader(reading, frame, 0).read(message).finish());
 }
 
 } // namespace tensorscope::onnx

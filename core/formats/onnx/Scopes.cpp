@@ -1,5 +1,9 @@
 #include "core/formats/onnx/Scopes.h"
 
+#include "core/graph/GraphBuilder.h"
+
+#include <algorithm>
+
 namespace tensorscope::onnx {
 namespace {
 
@@ -25,14 +29,62 @@ std::vector<std::string> scopeFromModules(const Parts& modules)
         if (i > 0 && path.starts_with(modules[i - 1]) && path.substr(modules[i - 1].size()).starts_with('.'))
             path.remove_prefix(modules[i - 1].size());
         for (const auto part : split(path, '.')) {
-            if (!part.empty())
+            if (!part.empty() && part != "_modules" && !part.starts_with("slice(") && !part.starts_with("_empty_nn_module_stack"))
                 scope.emplace_back(part);
         }
     }
     return scope;
 }
 
+using Scope = std::optional<std::vector<std::string>>;
+
+void narrowTo(Scope& scope, const Scope& other)
+{
+    if (scope && other)
+        scope->erase(std::ranges::mismatch(*scope, *other).in1, scope->end());
+    else if (other)
+        scope = other;
+}
+
 } // namespace
+
+Graph withStraysAdopted(Graph graph)
+{
+    const auto count = graph.layers.size();
+    std::vector<Scope> before(count);
+    std::vector<Scope> after(count);
+    std::vector<bool> isStray(count);
+    for (std::size_t id = 0; id < count; ++id) {
+        auto& layer = graph.layers[id];
+        // A fused layer often keeps the result's name.
+        const auto result = layer.outputs.empty() || layer.outputs[0] == noValue ? "" : graph.value(layer.outputs[0]).name;
+        if (layer.scope == unknownScope() && result.starts_with('/') && !layer.isConstant) {
+            layer.scope = scopeFromName(result);
+            layer.scope.resize(std::min(layer.scope.size(), maximumScopeDepth));
+        }
+        isStray[id] = layer.scope == unknownScope();
+        // Of what it reads, the latest is what it goes on from. The others are often sizes from far above.
+        const auto reads = layer.reads();
+        auto latest = noLayer;
+        for (const auto value : reads)
+            latest = graph.value(value).constant ? latest : std::max(latest, graph.value(value).producer);
+        before[id] = !isStray[id] ? layer.scope : latest != noLayer ? before[latest] : Scope();
+    }
+    for (auto id = count; id-- > 0;) {
+        auto& layer = graph.layers[id];
+        after[id] = isStray[id] ? Scope() : layer.scope;
+        for (const auto value : layer.writes()) {
+            for (const auto reader : isStray[id] ? std::span(graph.value(value).consumers) : std::span<const LayerId>())
+                narrowTo(after[id], after[reader]);
+        }
+        if (!isStray[id])
+            continue;
+        auto scope = after[id];
+        narrowTo(scope, before[id]);
+        layer.scope = scope.value_or(std::vector<std::string>());
+    }
+    return graph;
+}
 
 std::vector<std::string> scopeFromName(std::string_view name)
 {

@@ -86,12 +86,7 @@ def diff(model: Model, converted: FileName, args: Any = (), kwargs: Keywords = N
             (file := Path(folder) / f"{index}.npy").write_bytes(recording.as_npy(values))
             flags += ["--input", f"{name}={file}"]
         report = programs.call("diff", other, "--against", str(original), *flags)
-    if (first := report["first_difference"]) is not None:
-        return Verdict("differs", first, [first], report["verdict"])
-    unmatched = {each["name"] for each in info["outputs"]} - {each["tensor"] for each in report["layers"]}
-    if unmatched:
-        return Verdict("undecided", None, [], f"The model has nothing to match {', '.join(sorted(unmatched))}.")
-    return Verdict("same", None, [], report["verdict"])
+    return Verdict(report["outcome"], report["first_difference"], report["suspects"], report["verdict"])
 
 
 def watch(model: Any, path: FileName) -> AbstractContextManager[None]:

@@ -22,10 +22,10 @@ from tensorscope.reports import RefusalError, cause_of, report, report_stage
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("command", choices=["torchscript", "run"], help="capture a model, or run a Python file")
+    parser.add_argument("command", choices=["torchscript", "run", "onnxruntime"], help="capture, or run, the file")
     parser.add_argument("file", type=Path)
-    parser.add_argument("out", type=Path, help="the .pt2 or the .tsrun to write")
-    parser.add_argument("--operators", required=True, help="the aten vocabulary, with commas")
+    parser.add_argument("out", type=Path, help="the .pt2, the .tsrun or the folder to write")
+    parser.add_argument("--operators", default="", help="the aten vocabulary, with commas")
     parser.add_argument("--inputs", type=json.loads, default=[], help="what is known of the inputs, as JSON")
     parser.add_argument("--any-batch", action="store_true", help="leave the first axis open if the model allows it")
     return parser.parse_args()
@@ -54,11 +54,17 @@ def run_file(file: Path, recording: Path) -> None:
 
 
 def perform(arguments: argparse.Namespace) -> None:
-    if importlib.util.find_spec("torch") is None:
+    needed = "onnxruntime" if arguments.command == "onnxruntime" else "torch"
+    if importlib.util.find_spec(needed) is None:
         raise RefusalError(
-            f"this file is read with Python, and {sys.executable} lacks torch; run "
-            f"`{shlex.quote(sys.executable)} -m pip install torch`, or set TENSORSCOPE_PYTHON to a Python that has it"
+            f"this needs Python, and {sys.executable} lacks {needed}; run "
+            f"`{shlex.quote(sys.executable)} -m pip install {needed}`, or set TENSORSCOPE_PYTHON to a Python that has it"
         )
+    if arguments.command == "onnxruntime":
+        from tensorscope import runtimes
+
+        runtimes.run_onnxruntime(arguments.file, arguments.out)
+        return
     programs.opener = programs.Opener(arguments.out, frozenset(arguments.operators.split(",")))
     if arguments.command == "run":
         run_file(arguments.file, arguments.out)
