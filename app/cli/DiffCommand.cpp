@@ -50,11 +50,14 @@ Json jsonOf(const Comparison& comparison, Job& job, const Model& reference, cons
     for (const auto id : comparison.suspects())
         json["suspects"].push_back(graph.layer(id).name);
     for (const auto& [layer, own, atOutput] : comparison.costs)
-        json["costs"].push_back({{"name", graph.layer(layer).name}, {"own_share", own}, {"at_output", atOutput ? Json(*atOutput) : Json()}});
+        json["costs"].push_back({{"name", graph.layer(layer).name}, {"own_share", own},
+            {"at_output", atOutput ? Json(*atOutput) : Json()}});
     for (const auto& [layer, value, share] : comparison.clippings)
-        json["saturation"].push_back({{"name", graph.layer(layer).name}, {"tensor", graph.value(value).name}, {"share", share}});
+        json["saturation"].push_back(
+            {{"name", graph.layer(layer).name}, {"tensor", graph.value(value).name}, {"share", share}});
     for (const auto& each : comparison.gradients)
-        json["gradients"].push_back({{"tensor", graph.value(each.value).name}, {"share", each.error.ofNorm}, {"cosine", each.error.cosine}, {"differs", each.differs}});
+        json["gradients"].push_back({{"tensor", graph.value(each.value).name}, {"share", each.error.ofNorm},
+            {"cosine", each.error.cosine}, {"differs", each.differs}});
     return json;
 }
 
@@ -83,8 +86,8 @@ void printComparison(const Comparison& comparison, Job& job)
     for (const auto& finding : comparison.findings) {
         rows.push_back({pathOf(job.analysis(), finding.match.layer), job.graph().layer(finding.match.layer).op,
             numberText(finding.total.maxAbsolute, 2), numberText(finding.total.maxRelative(), 2),
-            fmt::format("{:.6f}", finding.total.cosine), numberText(finding.own.ofNorm, 2), numberText(finding.allowed, 2),
-            finding.differs ? "differs" : ""});
+            fmt::format("{:.6f}", finding.total.cosine), numberText(finding.own.ofNorm, 2),
+            numberText(finding.allowed, 2), finding.differs ? "differs" : ""});
     }
     printTable("llrrrrrl", rows);
     printLine();
@@ -105,10 +108,11 @@ void compareRuns(const Options& options)
     if (own.backend == "auto" && isDeviceId(own.against) && own.against != "cpu")
         own.backend = "cpu";
     Job job(own);
-    const auto [comparison, reference] = job.compare(options.against, {options.relative, options.absolute, {}, options.gradients},
-        {.hints = [&] { return hintsIn(options.shapes, options.inputs); },
-            .mayRunCode = true,
-            .refusesWeights = " with --weights"});
+    const auto [comparison, reference] =
+        job.compare(options.against, {options.relative, options.absolute, {}, options.gradients},
+            {.hints = [&] { return hintsIn(options.shapes, options.inputs); },
+                .mayRunCode = true,
+                .refusesWeights = " with --weights"});
     const auto verdict = verdictOf(comparison, job.graph(), *job.analysis().outline);
     if (options.json)
         printJson(jsonOf(comparison, job, *reference, verdict));

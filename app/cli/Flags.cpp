@@ -148,8 +148,11 @@ void addRunOptions(CLI::App& command, Options& options)
     command.add_option("--trace", options.trace, "Saves the timeline in Chrome's trace format")->type_name("FILE.json");
     command.add_option("--runs", options.repeats, "Gives each layer's median and spread over so many more runs")
         ->check(CLI::Range(1, 10'000));
-    command.add_option("--by", options.sums, "Prints the times summed so")->check(CLI::IsMember({"module", "operator"}));
-    command.add_option("--profile", options.profile, "Puts the times of ONNX Runtime's or PyTorch's profiler beside these")->type_name("FILE.json");
+    command.add_option("--by", options.sums, "Prints the times summed so")
+        ->check(CLI::IsMember({"module", "operator"}));
+    command
+        .add_option("--profile", options.profile, "Puts the times of ONNX Runtime's or PyTorch's profiler beside these")
+        ->type_name("FILE.json");
     command.add_option("--table", options.table, "Saves each layer's figures")->type_name("FILE.csv");
     auto* record =
         command.add_option("--record", options.record, "Saves the whole command, for the window to open anywhere")
@@ -228,7 +231,8 @@ void addGraphOptions(CLI::App& command, Options& options)
 {
     addModelOptions(command, options);
     command.add_option("--expand", options.expand, "The groups to open")->check(CLI::IsMember({"auto", "all", "none"}));
-    command.add_flag("--everything", options.showsAll, "Draws each of the blocks alike, and the edges of shapes and masks");
+    command.add_flag(
+        "--everything", options.showsAll, "Draws each of the blocks alike, and the edges of shapes and masks");
     command.add_option("--out", options.out, "Saves the drawing")->type_name("FILE.svg|FILE.png");
     addOverwriteFlag(command, options);
     command.add_option("--theme", options.theme, "The drawing's colours")->check(CLI::IsMember({"light", "dark"}));

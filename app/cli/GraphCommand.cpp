@@ -25,8 +25,8 @@ Json boxesJson(const Analysis& analysis, const Layout& layout, const std::vector
         list.push_back({{"name",
                             entry.kind == Outline::Kind::Layer ? analysis.graph().layer(entry.layer).name
                                                                : analysis.outline->path(id)},
-            {"x", rect.x}, {"y", rect.y}, {"width", rect.width}, {"height", rect.height},
-            {"layers", layers}, {"blocks", blocks}});
+            {"x", rect.x}, {"y", rect.y}, {"width", rect.width}, {"height", rect.height}, {"layers", layers},
+            {"blocks", blocks}});
     }
     return list;
 }

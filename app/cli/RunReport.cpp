@@ -99,11 +99,14 @@ Json sumsJson(const RunReport& report, std::vector<ProfileSum> sums)
 void printSums(const RunReport& report, std::string_view kind)
 {
     const auto& graph = report.job.graph();
-    std::vector<ProfileSum> sums = kind == "module" ? sumsByModule(graph) : kind == "operator" ? sumsByOperator(graph) : std::vector<ProfileSum>();
+    std::vector<ProfileSum> sums = kind == "module" ? sumsByModule(graph)
+        : kind == "operator"                        ? sumsByOperator(graph)
+                                                    : std::vector<ProfileSum>();
     for (const auto id : kind.empty() ? layersOf(report, false) : std::vector<LayerId>())
         sums.push_back({graph.layer(id).name, {id}});
     const auto total = report.record.milliseconds();
-    std::vector<Row> rows{{kind.empty() ? "layer" : std::string(kind), "layers", "ms", "share", report.profile ? report.profile->runtime : ""}};
+    std::vector<Row> rows{{kind.empty() ? "layer" : std::string(kind), "layers", "ms", "share",
+        report.profile ? report.profile->runtime : ""}};
     for (const auto& [sum, ours, theirs] : timed(report, sums)) {
         rows.push_back({sum.name, std::to_string(sum.layers.size()), fmt::format("{:.3f}", ours),
             shareText(total > 0 ? ours / total : 0), theirs > 0 ? fmt::format("{:.3f}", theirs) : ""});

@@ -24,7 +24,9 @@ constexpr std::size_t mostLeavingCurves = 200;
 
 EntryId shownAs(const GraphScene& scene, EntryId entry)
 {
-    return entry == noEntry ? noEntry : scene.layout->layout.firstInBox[visibleEntry(*scene.analysis->outline, scene.layout->expansion, entry)];
+    return entry == noEntry
+        ? noEntry
+        : scene.layout->layout.firstInBox[visibleEntry(*scene.analysis->outline, scene.layout->expansion, entry)];
 }
 
 } // namespace
@@ -239,9 +241,9 @@ void GraphPainter::paintThumbnail(const Box& box, const QRectF& rect)
     m_painter.setBrush(mix(m_palette.raised, m_palette.background, 0.7));
     m_painter.drawRoundedRect(rect, 5, 5);
     if (image.isNull()) {
-        const auto initials = blocks > 1 ? fmt::format("×{}", blocks) : entry.kind == Outline::Kind::Group
-            ? std::to_string(entry.layerCount)
-            : toQt(describe(*m_scene.analysis, box.entry)).left(2).toStdString();
+        const auto initials = blocks > 1         ? fmt::format("×{}", blocks)
+            : entry.kind == Outline::Kind::Group ? std::to_string(entry.layerCount)
+                                                 : toQt(describe(*m_scene.analysis, box.entry)).left(2).toStdString();
         text(rect, initials, m_frameFont, m_palette.muted, Qt::AlignHCenter);
         return;
     }
@@ -261,16 +263,17 @@ void GraphPainter::paintTexts(const Box& box, const QRectF& rect)
     const QRectF upper(rect.x(), rect.y(), rect.width(), 18);
     const auto lower = upper.translated(0, 17);
 
-    const std::string_view warning = facts.unsupported           ? "unsupported"
-        : facts.fails                                            ? "fails"
-        : m_scene.errorAt(box.entry).differs ? "differs"
-        : facts.startsNonFiniteGradient                          ? "first bad ∇"
-        : facts.startsNonFinite                                  ? (facts.hasNan ? "first NaN" : "first ∞")
-        : facts.hasNan                                           ? "NaN"
-        : facts.hasInfinity                                      ? "∞"
-                                                                 : "";
+    const std::string_view warning = facts.unsupported ? "unsupported"
+        : facts.fails                                  ? "fails"
+        : m_scene.errorAt(box.entry).differs           ? "differs"
+        : facts.startsNonFiniteGradient                ? "first bad ∇"
+        : facts.startsNonFinite                        ? (facts.hasNan ? "first NaN" : "first ∞")
+        : facts.hasNan                                 ? "NaN"
+        : facts.hasInfinity                            ? "∞"
+                                                       : "";
     const auto warningWidth = text(upper, std::string(warning), m_figureFont, m_palette.red, Qt::AlignRight);
-    text(upper.adjusted(0, 0, -warningWidth - (warning.empty() ? 0 : 8), 0), m_scene.labelAt(box.entry), m_titleFont, m_palette.text);
+    text(upper.adjusted(0, 0, -warningWidth - (warning.empty() ? 0 : 8), 0), m_scene.labelAt(box.entry), m_titleFont,
+        m_palette.text);
 
     const auto* backprop = m_scene.backprop.get();
     const bool waits = backprop != nullptr && facts.gradientNorm && !backprop->isComplete(entry.value);
@@ -279,8 +282,8 @@ void GraphPainter::paintTexts(const Box& box, const QRectF& rect)
                 : "";
     const auto figureWidth = text(lower, note.empty() ? figureOf(box.entry) : note, m_figureFont,
         note.empty() ? m_palette.muted : accent(), Qt::AlignRight);
-    const auto used = text(lower.adjusted(0, 0, -figureWidth - 8, 0), descriptionOf(box.entry),
-        m_detailFont, m_palette.muted);
+    const auto used =
+        text(lower.adjusted(0, 0, -figureWidth - 8, 0), descriptionOf(box.entry), m_detailFont, m_palette.muted);
     if (entry.kind == Outline::Kind::Group || hasBody(*m_scene.analysis, box.entry))
         paintChevron({lower.x() + used + 9, lower.center().y()}, false,
             box.entry == m_hovered ? m_palette.text : m_palette.muted);
@@ -369,7 +372,8 @@ std::string GraphPainter::descriptionOf(EntryId entry) const
     if (blocks.size() == 1)
         return describe(*m_scene.analysis, entry);
     // The box alone would not say in which of them a run has paused.
-    const auto holder = std::ranges::find_if(blocks, [&](EntryId block) { return m_outline.contains(block, m_scene.next); });
+    const auto holder =
+        std::ranges::find_if(blocks, [&](EntryId block) { return m_outline.contains(block, m_scene.next); });
     return holder != blocks.end() ? "at " + m_outline[*holder].label : fmt::format("{} blocks alike", blocks.size());
 }
 

@@ -19,7 +19,9 @@ SpatialIndex indexOf(const std::vector<Item>& items, Bounds bounds)
 
 IndexedLayout::IndexedLayout(const Analysis& analysis, Expansion shown, bool foldsAlike, bool hidesAuxiliary)
     : outline(analysis.outline), expansion(std::move(shown)),
-      layout(layOut(analysis.graph(), *outline, expansion, {analysis.presentation.showsValues ? 208 : usualBoxWidth, foldsAlike && analysis.presentation.isNetwork, hidesAuxiliary && analysis.presentation.isNetwork})),
+      layout(layOut(analysis.graph(), *outline, expansion,
+          {analysis.presentation.showsValues ? 208 : usualBoxWidth, foldsAlike && analysis.presentation.isNetwork,
+              hidesAuxiliary && analysis.presentation.isNetwork})),
       boxes(indexOf(layout.boxes, &Box::rect)), frames(indexOf(layout.frames, &Box::rect)),
       links(indexOf(layout.links, &Link::bounds))
 {
@@ -59,7 +61,8 @@ double GraphScene::costShare(EntryId entry) const
 bool GraphScene::anyWithin(const std::set<EntryId>& entries, EntryId entry) const
 {
     const auto first = entries.lower_bound(entry);
-    return first != entries.end() && *first < (*analysis->outline)[layout ? layout->layout.lastInBox[entry] : entry].end;
+    return first != entries.end()
+        && *first < (*analysis->outline)[layout ? layout->layout.lastInBox[entry] : entry].end;
 }
 
 std::vector<EntryId> GraphScene::entriesAt(EntryId entry) const
@@ -85,7 +88,8 @@ EntryError GraphScene::errorAt(EntryId entry) const
 {
     EntryError error;
     for (const auto each : errors ? entriesAt(entry) : std::vector<EntryId>())
-        error = {(*errors)[each].relative ? (*errors)[each].relative : error.relative, error.differs || (*errors)[each].differs};
+        error = {(*errors)[each].relative ? (*errors)[each].relative : error.relative,
+            error.differs || (*errors)[each].differs};
     return error;
 }
 
@@ -96,8 +100,8 @@ std::string GraphScene::labelAt(EntryId entry) const
     if (last == entry)
         return label;
     const auto start = label.rfind('.') + 1;
-    return fmt::format("{}{}{} … {}", label.substr(0, std::max<std::size_t>(start, 1) - 1), start > 0 ? " " : "", label.substr(start),
-        (*analysis->outline)[last].label.substr(start));
+    return fmt::format("{}{}{} … {}", label.substr(0, std::max<std::size_t>(start, 1) - 1), start > 0 ? " " : "",
+        label.substr(start), (*analysis->outline)[last].label.substr(start));
 }
 
 double GraphScene::theirMillisecondsAt(EntryId entry) const

@@ -14,7 +14,8 @@ std::vector<NamedArray> runOnnxRuntime(const std::filesystem::path& file, const 
     const auto name = file.filename().string();
     const WorkFolder folder(name);
     writeNpz(folder / "inputs.npz", inputs);
-    writeFile(folder / "names.json", nlohmann::json(inner).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    writeFile(
+        folder / "names.json", nlohmann::json(inner).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
     runHelper({"onnxruntime", fromPath(absolute(file)), fromPath(folder.path())}, name, progress);
     auto arrays = readNpz(folder / "tensors.npz");
     const auto names = nlohmann::json::parse(asText(readFile(folder / "names.json")), nullptr, false);

@@ -39,7 +39,9 @@ std::vector<Symbol> symbolsOf(const Graph& graph, const InputShapes& shapes)
         if (name.size() < 2 || name[0] != 's' || !spelledNumber<int>(name.substr(1)))
             continue;
         const auto [id, axis] = axes.front();
-        const auto* usual = axis == 0 ? "batch" : shapes.at(id).size() == 4 && axis > 1 ? (axis == 2 ? "height" : "width") : "length";
+        const auto* usual = axis == 0               ? "batch"
+            : shapes.at(id).size() == 4 && axis > 1 ? (axis == 2 ? "height" : "width")
+                                                    : "length";
         auto readable = std::string(usual);
         while (std::ranges::count(symbols, readable, &Symbol::name) > 0)
             readable += "′";

@@ -38,7 +38,8 @@ std::map<ValueId, ValueId> pairInputs(const Graph& graph, const Feeds& feeds, co
     auto pairs = other.layers.empty() ? std::map<ValueId, ValueId>() : inputsInOther(graph, feeds, other);
     const auto names = other.layers.empty() ? tensorsByName(theirs) : Names();
     for (const auto id : other.layers.empty() ? graph.inputs : std::vector<ValueId>()) {
-        const auto found = names.find(names.contains(graph.value(id).name) || graph.inputs.size() > 1 ? graph.value(id).name : "input");
+        const auto found = names.find(
+            names.contains(graph.value(id).name) || graph.inputs.size() > 1 ? graph.value(id).name : "input");
         if (found != names.end() && feeds.contains(id))
             pairs[id] = found->second;
     }
@@ -78,7 +79,8 @@ std::map<ValueId, ValueId> pairOutputs(const Sweep& sweep)
     for (const auto id : ours) {
         if (const auto found = names.find(graph.value(id).name); found != names.end())
             take(id, found->second);
-        else if (const auto whole = names.find("output"); other.layers.empty() && ours.size() == 1 && whole != names.end())
+        else if (const auto whole = names.find("output");
+            other.layers.empty() && ours.size() == 1 && whole != names.end())
             take(id, whole->second);
     }
     for (const auto id : ours) {
@@ -86,7 +88,8 @@ std::map<ValueId, ValueId> pairOutputs(const Sweep& sweep)
         if (pairing && other.layers.empty())
             take(id, pairing->match.reference);
         for (auto each = pairing ? byOriginal.find(theirs[pairing->match.reference].original) : byOriginal.end();
-            each != byOriginal.end() && each->first == theirs[pairing->match.reference].original && !pairs.contains(id); each = byOriginal.erase(each))
+            each != byOriginal.end() && each->first == theirs[pairing->match.reference].original && !pairs.contains(id);
+            each = byOriginal.erase(each))
             take(id, each->second);
     }
     std::erase_if(rest, [&](ValueId id) { return !offered.contains(id); });
@@ -108,10 +111,12 @@ std::vector<std::string> differencesOfInputs(const Sweep& sweep, const Feeds& fe
         const auto& expected = pairing->match.expected;
         const auto relation = relationBetween(realValuesOf(tensor, pairing->match.encoding), expected);
         sentences.push_back(expected.shape() != tensor.shape()
-                ? fmt::format("The input {} is {}, and the reference's is {}.", name, shapeText(tensor.shape()), shapeText(expected.shape()))
-                : !relation.empty() ? fmt::format("The input {} is the reference's {}.", name, relation)
-                                    : fmt::format("The input {} is not the reference's: {} of its cells differ, by up to {}.", name,
-                                          shareText(pairing->own.share), numberText(pairing->own.maxAbsolute)));
+                ? fmt::format("The input {} is {}, and the reference's is {}.", name, shapeText(tensor.shape()),
+                      shapeText(expected.shape()))
+                : !relation.empty()
+                ? fmt::format("The input {} is the reference's {}.", name, relation)
+                : fmt::format("The input {} is not the reference's: {} of its cells differ, by up to {}.", name,
+                      shareText(pairing->own.share), numberText(pairing->own.maxAbsolute)));
     }
     return sentences;
 }
@@ -126,7 +131,8 @@ std::string doubtAbout(const Sweep& sweep, const Reference& subject, const std::
         if (tensor && !tensor.container() && isFloating(tensor.dtype())) {
             const auto found = tensor.backend().statistics({&tensor, 1}).front();
             if (found.nans > 0 || (found.infinities > 0 && found.infinities == found.count))
-                return fmt::format("The output {} is not finite on either side, so their agreement proves nothing.", graph.value(id).name);
+                return fmt::format("{} is not finite on either side, so their agreement proves nothing.",
+                    graph.outputs.size() == 1 ? "The output" : "The output " + graph.value(id).name);
         }
         if (outputs.contains(id))
             taken.insert(outputs.at(id));
@@ -140,16 +146,20 @@ std::string doubtAbout(const Sweep& sweep, const Reference& subject, const std::
         if (!taken.contains(id) && !other.value(id).constant && !(sweep.theirs().has(id) && sweep.isUsed(id)))
             theirs.push_back(other.value(id).name);
     }
-    return theirs.empty() ? "" : fmt::format("The model has nothing that matches the reference's output {}.", firstFew(theirs));
+    return theirs.empty()
+        ? ""
+        : fmt::format("The model has nothing that matches the reference's output {}.", firstFew(theirs));
 }
 
 Finding findingOf(const Pairing& pairing, const Reference& subject)
 {
     const auto& match = pairing.match;
-    Finding finding{match, subject.tensors[match.value], pairing.own, pairing.own, pairing.own.length > 0 ? pairing.allowed / pairing.own.length : 0};
+    Finding finding{match, subject.tensors[match.value], pairing.own, pairing.own,
+        pairing.own.length > 0 ? pairing.allowed / pairing.own.length : 0};
     if (finding.actual && finding.actual.shape() == match.expected.shape()) {
         const auto expected = match.expected.toData();
-        finding.total = discrepancyOf(realValuesOf(finding.actual, match.encoding).toData(), expected, maskFloorOf(expected));
+        finding.total =
+            discrepancyOf(realValuesOf(finding.actual, match.encoding).toData(), expected, maskFloorOf(expected));
     }
     return finding;
 }
@@ -166,7 +176,8 @@ void addFindings(Comparison& result, const Sweep& sweep, const Reference& subjec
                 auto& finding = result.findings.emplace_back(findingOf(fault->second->pairing, subject));
                 finding.differs = true;
                 finding.match.layer = fault->second->layer;
-                std::tie(finding.suspects, finding.cause, finding.fix) = std::tie(fault->second->suspects, fault->second->cause, fault->second->fix);
+                std::tie(finding.suspects, finding.cause, finding.fix) =
+                    std::tie(fault->second->suspects, fault->second->cause, fault->second->fix);
             } else if (sweep[id].pairing && !sweep.isFed(id)) {
                 result.findings.push_back(findingOf(*sweep[id].pairing, subject));
             } else if (subject.tensors[id] && !sweep.isFed(id)) {
@@ -190,13 +201,17 @@ void judgeOutputs(Comparison& result, const std::map<ValueId, ValueId>& outputs,
             apart = std::max(apart, finding.total.ofNorm);
         }
     }
-    if (apart <= widestAgreement || result.outcome() != Comparison::Outcome::Same || options.relative || options.absolute)
+    if (apart <= widestAgreement || result.outcome() != Comparison::Outcome::Same || options.relative
+        || options.absolute)
         return;
     const auto dearest = result.costs.empty() ? noLayer : result.costs.front().layer;
-    auto& finding = *std::ranges::max_element(result.findings, {}, [&](const Finding& each) { return std::pair(each.match.layer == dearest, each.own.ofNorm); });
+    auto& finding = *std::ranges::max_element(result.findings, {},
+        [&](const Finding& each) { return std::pair(each.match.layer == dearest, each.own.ofNorm); });
     finding.differs = true;
     finding.suspects = {finding.match.layer};
-    finding.cause = fmt::format("Rounding explains each layer's error, but together they move an output by {} of its length, and this one's counts most.", shareText(apart));
+    finding.cause = fmt::format("Rounding explains each layer's error, but together they move an output by {} of its "
+                                "length, and this one's counts most.",
+        shareText(apart));
 }
 
 } // namespace
@@ -205,7 +220,8 @@ Tensor realValuesOf(const Tensor& tensor, const std::optional<Encoding>& encodin
 {
     if (encoding)
         return (cast(tensor, DType::Float32) - encoding->zeroPoint) * encoding->scale;
-    return tensor.dtype() == DType::Float16 || tensor.dtype() == DType::BFloat16 ? cast(tensor, DType::Float32) : tensor;
+    return tensor.dtype() == DType::Float16 || tensor.dtype() == DType::BFloat16 ? cast(tensor, DType::Float32)
+                                                                                 : tensor;
 }
 
 std::string_view nameOf(Match::Basis basis)
@@ -227,8 +243,8 @@ const Finding* Comparison::culprit() const
 LayerId Comparison::firstDifference() const
 {
     const auto gradient = std::ranges::find(gradients, true, &GradientFinding::differs);
-    return !inputDifferences.empty() ? noLayer
-        : culprit() != nullptr       ? culprit()->match.layer
+    return !inputDifferences.empty()  ? noLayer
+        : culprit() != nullptr        ? culprit()->match.layer
         : gradient != gradients.end() ? gradient->step
                                       : noLayer;
 }
@@ -268,10 +284,13 @@ Comparison compare(const std::shared_ptr<Program>& program, const Feeds& feeds, 
     judgeOutputs(result, outputs, options);
 
     const bool haveLosses = graph.loss != noValue && reference.graph().loss != noValue;
-    if (result.outcome() == Comparison::Outcome::Same && (options.gradients || haveLosses || reference.graph().layers.empty())) {
+    if (result.outcome() == Comparison::Outcome::Same
+        && (options.gradients || haveLosses || reference.graph().layers.empty())) {
         std::vector<Match> pairs;
         for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
-            if (sweep[id].pairing && sweep.varies(id) && (sweep[id].isTelling || sweep.isFed(id) || outputs.contains(id)) && (isFloating(sweep[id].type.dtype)))
+            if (sweep[id].pairing && sweep.varies(id)
+                && (sweep[id].isTelling || sweep.isFed(id) || outputs.contains(id))
+                && (isFloating(sweep[id].type.dtype)))
                 pairs.push_back(sweep[id].pairing->match);
         }
         result.gradients = compareGradients(program, feeds, reference, pairs, outputs, result.outputError);

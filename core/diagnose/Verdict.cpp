@@ -24,9 +24,12 @@ public:
         std::vector<std::string> sentences = m_comparison.inputDifferences;
         const auto* culprit = m_comparison.culprit();
         if (!sentences.empty())
-            sentences.push_back(culprit != nullptr ? "Even with the reference's input, " + nameOf(culprit->match.layer) + " differs." : "With the reference's input, no layer differs.");
+            sentences.push_back(culprit != nullptr
+                    ? "Even with the reference's input, " + nameOf(culprit->match.layer) + " differs."
+                    : "With the reference's input, no layer differs.");
         else if (culprit != nullptr)
-            sentences = {differenceOf(*culprit), culprit->cause.empty() ? regionOf(*culprit) : culprit->cause, laterOnes()};
+            sentences = {
+                differenceOf(*culprit), culprit->cause.empty() ? regionOf(*culprit) : culprit->cause, laterOnes()};
         else if (!m_comparison.failure.empty())
             sentences = {"It is undecided, as a run stopped at " + m_comparison.failure};
         else if (!m_comparison.doubt.empty())
@@ -47,26 +50,34 @@ private:
 
     std::string differenceOf(const Finding& finding) const
     {
-        const auto start = fmt::format("{} ({}) is the first to differ by itself: ", nameOf(finding.match.layer), m_graph.layer(finding.match.layer).op);
+        const auto start = fmt::format("{} ({}) is the first to differ by itself: ", nameOf(finding.match.layer),
+            m_graph.layer(finding.match.layer).op);
         const auto& own = finding.own;
         if (finding.actual && finding.actual.shape() != finding.match.expected.shape())
-            return start + fmt::format("it gives {}, and the reference {}.", shapeText(finding.actual.shape()), shapeText(finding.match.expected.shape()));
+            return start
+                + fmt::format("it gives {}, and the reference {}.", shapeText(finding.actual.shape()),
+                    shapeText(finding.match.expected.shape()));
         if (std::isinf(own.maxAbsolute))
-            return start + "on the same inputs, only one side is finite." + (m_comparison.acrossPrecisions ? " float16 overflows past 65,504." : "");
+            return start + "on the same inputs, only one side is finite."
+                + (m_comparison.acrossPrecisions ? " float16 overflows past 65,504." : "");
         if (own.distance == 0)
             return start + "it gives the reference's values in another shape.";
         const auto times = own.ofNorm / finding.allowed;
         return start
-            + fmt::format("on the same inputs, it is off by up to {}, where values reach {}{}.", numberText(own.maxAbsolute), numberText(own.largest),
-                std::isfinite(times) && times >= 1.5 ? fmt::format(", which is {} times what rounding explains", countText(std::round(times))) : "");
+            + fmt::format("on the same inputs, it is off by up to {}, where values reach {}{}.",
+                numberText(own.maxAbsolute), numberText(own.largest),
+                std::isfinite(times) && times >= 1.5 ? fmt::format(", which is {} times what rounding explains",
+                                                           times < 1000 ? numberText(std::round(times)) : "over 1,000")
+                                                     : "");
     }
 
     std::string regionOf(const Finding& finding) const
     {
         const auto& suspects = finding.suspects;
         return suspects.size() < 2 ? ""
-                                   : fmt::format("The reference has nothing to compare between {} and {}, so the fault lies in one of those {}.",
-                                         nameOf(suspects.front()), nameOf(suspects.back()), plural(std::ssize(suspects), "layer"));
+                                   : fmt::format("The fault may lie in any of {} there, as the reference has nothing "
+                                                 "to match what passes between them.",
+                                         plural(std::ssize(suspects), "layer"));
     }
 
     std::string laterOnes() const
@@ -89,8 +100,9 @@ private:
         const auto first = std::ranges::find(all, true, &GradientFinding::differs);
         if (first == all.end())
             return all.empty() ? "" : fmt::format("The gradients agree too, in {}.", plural(std::ssize(all), "tensor"));
-        return fmt::format("But the gradients part at the step of {}: that of {} is off by {} of its length.", nameOf(first->step),
-            m_graph.value(first->value).name, std::isfinite(first->error.ofNorm) ? shareText(first->error.ofNorm) : "all");
+        return fmt::format("But the gradients part at the step of {}: that of {} is off by {} of its length.",
+            nameOf(first->step), m_graph.value(first->value).name,
+            std::isfinite(first->error.ofNorm) ? shareText(first->error.ofNorm) : "all");
     }
 
     std::string quantisation() const
@@ -98,12 +110,16 @@ private:
         constexpr std::size_t mostNamed = 3;
         std::vector<std::string> dearest;
         for (const auto& cost : m_comparison.costs | std::views::take(mostNamed))
-            dearest.push_back(fmt::format("{} ({})", nameOf(cost.layer), shareText(cost.atOutput.value_or(cost.ownError))));
+            dearest.push_back(
+                fmt::format("{} ({})", nameOf(cost.layer), shareText(cost.atOutput.value_or(cost.ownError))));
         if (dearest.empty() || m_comparison.outcome() != Comparison::Outcome::Same)
             return {};
-        auto text = fmt::format("{} {}.", m_comparison.costs.front().atOutput ? "Quantising costs most at the output in" : "Quantising errs most in", fmt::join(dearest, ", "));
+        auto text = fmt::format("{} {}.",
+            m_comparison.costs.front().atOutput ? "Quantising costs most at the output in" : "Quantising errs most in",
+            fmt::join(dearest, ", "));
         if (const auto& clippings = m_comparison.clippings; !clippings.empty() && clippings.front().share >= 1e-3)
-            text += fmt::format(" {} cuts off {} of its values.", nameOf(clippings.front().layer), shareText(clippings.front().share));
+            text += fmt::format(
+                " {} cuts off {} of its values.", nameOf(clippings.front().layer), shareText(clippings.front().share));
         return text;
     }
 

@@ -34,8 +34,9 @@ void Platform::recordPython(const std::filesystem::path& script, const std::file
     throw Unsupported(script.string() + ": this program cannot start Python; call tensorscope.record() in it");
 }
 
-std::vector<NamedArray> Platform::runOnnxRuntime(const std::filesystem::path& file, const std::vector<NamedArray>& /*inputs*/,
-    const std::vector<std::string>& /*inner*/, const Progress& /*progress*/) const
+std::vector<NamedArray> Platform::runOnnxRuntime(const std::filesystem::path& file,
+    const std::vector<NamedArray>& /*inputs*/, const std::vector<std::string>& /*inner*/,
+    const Progress& /*progress*/) const
 {
     fail("{}: ONNX Runtime runs in Python, which this program does not start", file.string());
 }

@@ -64,8 +64,8 @@ public:
     virtual void recordPython(
         const std::filesystem::path& script, const std::filesystem::path& recording, const OpenOptions& options) const;
     /// Runs an ONNX file in ONNX Runtime, and gives its outputs and these inner tensors.
-    virtual std::vector<NamedArray> runOnnxRuntime(const std::filesystem::path& file, const std::vector<NamedArray>& inputs,
-        const std::vector<std::string>& inner, const Progress& progress) const;
+    virtual std::vector<NamedArray> runOnnxRuntime(const std::filesystem::path& file,
+        const std::vector<NamedArray>& inputs, const std::vector<std::string>& inner, const Progress& progress) const;
 };
 
 } // namespace tensorscope

@@ -29,14 +29,21 @@ std::vector<Event> eventsIn(const std::filesystem::path& file)
     const auto json = nlohmann::json::parse(decodeText(readFile(file)), nullptr, false);
     const auto& list = json.is_object() && json.contains("traceEvents") ? json.at("traceEvents") : json;
     if (!list.is_array())
-        fail("{}: it is no trace in JSON; save one with ONNX Runtime's enable_profiling or PyTorch's export_chrome_trace, and unpack it if it is compressed", file.string());
+        fail("{}: it is no trace in JSON; save one with ONNX Runtime's enable_profiling or PyTorch's "
+             "export_chrome_trace, and unpack it if it is compressed",
+            file.string());
     std::vector<Event> events;
     for (const auto& each : list) {
-        const auto has = [&](const char* key, auto test) { return each.is_object() && each.contains(key) && (each.at(key).*test)(); };
-        if (!has("name", &nlohmann::json::is_string) || !has("cat", &nlohmann::json::is_string) || !has("dur", &nlohmann::json::is_number) || !has("ts", &nlohmann::json::is_number))
+        const auto has = [&](const char* key, auto test) {
+            return each.is_object() && each.contains(key) && (each.at(key).*test)();
+        };
+        if (!has("name", &nlohmann::json::is_string) || !has("cat", &nlohmann::json::is_string)
+            || !has("dur", &nlohmann::json::is_number) || !has("ts", &nlohmann::json::is_number))
             continue;
-        auto& event = events.emplace_back(Event{each.at("name"), each.at("cat"), each.at("ts"), each.at("dur"), has("tid", &nlohmann::json::is_number) ? each.at("tid").dump() : ""});
-        if (has("args", &nlohmann::json::is_object) && each.at("args").contains("External id") && each.at("args").at("External id").is_number_integer())
+        auto& event = events.emplace_back(Event{each.at("name"), each.at("cat"), each.at("ts"), each.at("dur"),
+            has("tid", &nlohmann::json::is_number) ? each.at("tid").dump() : ""});
+        if (has("args", &nlohmann::json::is_object) && each.at("args").contains("External id")
+            && each.at("args").at("External id").is_number_integer())
             event.link = each.at("args").at("External id");
     }
     return events;
@@ -73,7 +80,8 @@ void placeOnnxRuntimes(const std::vector<Event>& events, const Graph& graph, For
             continue;
         // A convolution that has taken in its activation is called after that one's result.
         auto id = layers.at(stem);
-        if (const auto reads = graph.layer(id).reads(); name.ends_with("_nchwc") && traitsOf(graph.layer(id)).activation != Activation::None && !reads.empty()) {
+        if (const auto reads = graph.layer(id).reads();
+            name.ends_with("_nchwc") && traitsOf(graph.layer(id)).activation != Activation::None && !reads.empty()) {
             const auto earlier = graph.value(reads.front()).producer;
             id = earlier != noLayer && traitsOf(graph.layer(earlier)).kind == OpKind::Convolution ? earlier : id;
         }
@@ -89,8 +97,10 @@ std::vector<Event> outermostOperators(std::vector<Event> events)
         if (event.category == "kernel")
             kernels[event.link] += event.duration;
     }
-    std::erase_if(events, [](const Event& event) { return event.category != "cpu_op" || event.name.starts_with("Torch-Compiled"); });
-    std::ranges::stable_sort(events, {}, [](const Event& event) { return std::tuple(std::string_view(event.thread), event.start, -event.duration); });
+    std::erase_if(events,
+        [](const Event& event) { return event.category != "cpu_op" || event.name.starts_with("Torch-Compiled"); });
+    std::ranges::stable_sort(events, {},
+        [](const Event& event) { return std::tuple(std::string_view(event.thread), event.start, -event.duration); });
     std::vector<Event> outermost;
     double end = 0;
     for (const auto& event : events) {
@@ -110,7 +120,8 @@ std::string workOf(const Layer& layer, bool isOfPyTorch)
     const auto traits = traitsOf(layer);
     if (isOfPyTorch && traits.kind != OpKind::Convolution)
         return layer.op;
-    const bool isLandmark = traits.isAnyOf({OpKind::Convolution, OpKind::MatrixProduct, OpKind::Normalisation, OpKind::Pooling, OpKind::Softmax, OpKind::Attention, OpKind::Recurrence});
+    const bool isLandmark = traits.isAnyOf({OpKind::Convolution, OpKind::MatrixProduct, OpKind::Normalisation,
+        OpKind::Pooling, OpKind::Softmax, OpKind::Attention, OpKind::Recurrence});
     return isLandmark ? std::to_string(static_cast<int>(traits.kind)) : lowerCased(layer.op);
 }
 
@@ -126,7 +137,8 @@ void placePyTorchs(const std::vector<Event>& events, const Graph& graph, Foreign
     std::map<std::string, std::vector<double>> calls;
     for (const auto& event : outermostOperators(events)) {
         const auto target = pytorch::Target::named("torch.ops." + replaced(event.name, "::", "."));
-        calls[workOf({.vocabulary = target.vocabulary, .op = target.op, .version = 10}, isOfPyTorch)].push_back(event.duration / 1000);
+        calls[workOf({.vocabulary = target.vocabulary, .op = target.op, .version = 10}, isOfPyTorch)].push_back(
+            event.duration / 1000);
     }
     // The number of runs is the one that explains the most time.
     std::map<std::size_t, double> explained;
@@ -134,7 +146,9 @@ void placePyTorchs(const std::vector<Event>& events, const Graph& graph, Foreign
         if (layers.contains(work) && times.size() % layers.at(work).size() == 0)
             explained[times.size() / layers.at(work).size()] += std::reduce(times.begin(), times.end());
     }
-    const auto runs = explained.empty() ? 1 : std::ranges::max_element(explained, {}, [](const auto& entry) { return entry.second; })->first;
+    const auto runs = explained.empty()
+        ? 1
+        : std::ranges::max_element(explained, {}, [](const auto& entry) { return entry.second; })->first;
     for (const auto& [work, times] : calls) {
         const auto& own = layers[work];
         if (times.size() != runs * own.size()) {
@@ -170,7 +184,8 @@ std::vector<ProfileSum> sumsBy(const Graph& graph, const std::function<std::vect
 std::string ForeignProfile::summary() const
 {
     const auto placed = std::reduce(milliseconds.begin(), milliseconds.end());
-    return fmt::format("{:.3g} ms", placed) + (unplaced < 0.005 ? "" : fmt::format(", and {:.3g} ms in no layer here", placed * unplaced / (1 - unplaced)));
+    return fmt::format("{:.3g} ms", placed)
+        + (unplaced < 0.005 ? "" : fmt::format(", and {:.3g} ms in no layer here", placed * unplaced / (1 - unplaced)));
 }
 
 ForeignProfile readProfile(const std::filesystem::path& file, const Graph& graph)
@@ -182,7 +197,9 @@ ForeignProfile readProfile(const std::filesystem::path& file, const Graph& graph
     (isPyTorchs ? placePyTorchs : placeOnnxRuntimes)(events, graph, profile, total);
     const auto placed = std::reduce(profile.milliseconds.begin(), profile.milliseconds.end());
     if (!(placed > 0))
-        fail("{}: it has no times for this model's layers; it must be a profile of the same model, from ONNX Runtime or PyTorch", file.string());
+        fail("{}: it has no times for this model's layers; it must be a profile of the same model, from ONNX Runtime "
+             "or PyTorch",
+            file.string());
     profile.unplaced = std::max(1 - placed / total, 0.0);
     return profile;
 }

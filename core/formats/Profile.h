@@ -16,8 +16,8 @@ struct ForeignProfile {
     std::string summary() const;
 };
 
-/// Reads the Chrome trace of ONNX Runtime's profiler, or of PyTorch's. Fails, with the file named, for any other, and if
-/// no time in it is for one of the graph's layers.
+/// Reads the Chrome trace of ONNX Runtime's profiler, or of PyTorch's. Fails, with the file named, for any other, and
+/// if no time in it is for one of the graph's layers.
 ForeignProfile readProfile(const std::filesystem::path& file, const Graph& graph);
 
 /// What the layers of one module, or of one operator, have together.

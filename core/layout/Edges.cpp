@@ -31,7 +31,9 @@ std::vector<bool> findData(const Graph& graph, const std::vector<bool>& plumbing
     for (LayerId id = 0; id < std::ssize(graph.layers); ++id) {
         const auto& layer = graph.layer(id);
         const auto traits = traitsOf(layer);
-        const auto any = [&](const std::vector<bool>& flags) { return std::ranges::any_of(layer.reads(), [&](ValueId value) { return bool(flags[value]); }); };
+        const auto any = [&](const std::vector<bool>& flags) {
+            return std::ranges::any_of(layer.reads(), [&](ValueId value) { return bool(flags[value]); });
+        };
         const bool looksUp = traits.isAnyOf({OpKind::Lookup, OpKind::Normalisation}) || traits.takesWeights;
         for (const auto value : layer.writes()) {
             isGiven[value] = any(isGiven) && traits.kind != OpKind::ShapeQuery;
@@ -57,6 +59,21 @@ std::vector<bool> findPlumbing(const Graph& graph)
             || (traits.kind != OpKind::Dequantisation && !traits.alwaysDraws()
                 && std::ranges::none_of(layer.reads(), carriesSignal));
     }
+    // Tokens are data, however they are reshaped on their way to their table.
+    for (LayerId id = 0; id < std::ssize(graph.layers); ++id) {
+        const auto& layer = graph.layer(id);
+        const auto traits = traitsOf(layer);
+        auto indices = traits.kind == OpKind::Lookup && !plumbing[id] && layer.inputs.size() > 1
+            ? layer.inputs[1 - traits.table]
+            : noValue;
+        std::vector<LayerId> way;
+        while (indices != noValue && !graph.value(indices).constant && graph.value(indices).producer != noLayer) {
+            const auto& earlier = graph.layer(way.emplace_back(graph.value(indices).producer));
+            indices = traitsOf(earlier).passesValues() && !earlier.inputs.empty() ? earlier.inputs.front() : noValue;
+        }
+        for (const auto each : indices != noValue && !graph.value(indices).constant ? way : std::vector<LayerId>())
+            plumbing[each] = false;
+    }
     for (auto wanted = graph.outputs; !wanted.empty();) {
         const auto producer = graph.value(wanted.back()).producer;
         wanted.pop_back();
@@ -80,7 +97,9 @@ std::vector<EdgeRole> findEdgeRoles(const Graph& graph, const std::vector<bool>&
         const auto& layer = graph.layer(id);
         for (const auto value : layer.writes()) {
             const auto& readers = graph.value(value).consumers;
-            const bool onlyPrepares = !readers.empty() && std::ranges::all_of(readers, [&](LayerId reader) { return std::ranges::all_of(graph.layer(reader).writes(), isAuxiliary); });
+            const bool onlyPrepares = !readers.empty() && std::ranges::all_of(readers, [&](LayerId reader) {
+                return std::ranges::all_of(graph.layer(reader).writes(), isAuxiliary);
+            });
             if (!isData[value] && (plumbing[id] || readers.size() >= fan || onlyPrepares))
                 roles[value] = EdgeRole::Auxiliary;
         }
@@ -88,7 +107,8 @@ std::vector<EdgeRole> findEdgeRoles(const Graph& graph, const std::vector<bool>&
         if (terms.size() != 2 || !isData[terms[0]] || !isData[terms[1]] || traitsOf(layer).arithmetic != BinaryOp::Add)
             continue;
         const auto earlier = std::ranges::min(terms, {}, [&](ValueId term) { return graph.value(term).producer; });
-        if (std::ranges::count_if(graph.value(earlier).consumers, [&](LayerId reader) { return !plumbing[reader]; }) > 1)
+        if (std::ranges::count_if(graph.value(earlier).consumers, [&](LayerId reader) { return !plumbing[reader]; })
+            > 1)
             roles[earlier] = EdgeRole::Residual;
     }
     for (const auto id : graph.outputs)

@@ -18,7 +18,8 @@ constexpr Rect outputSize{0, 0, 168, 30};
 /// The levels of the expanded groups, with their members and nets. Nets are in the order of their values.
 class Levels {
 public:
-    Levels(const Graph& graph, const Outline& outline, const Expansion& expansion, const std::vector<EntryId>& firsts, const LayoutOptions& options)
+    Levels(const Graph& graph, const Outline& outline, const Expansion& expansion, const std::vector<EntryId>& firsts,
+        const LayoutOptions& options)
         : m_outline(outline), m_expansion(expansion), m_firsts(firsts), m_position(outline.entries().size()),
           m_latestIn(m_position.size()), m_latestOut(m_position.size())
     {
@@ -75,7 +76,8 @@ private:
         if (m_outline.roleOf(value) != EdgeRole::Auxiliary)
             return m_outline.isPlumbing(consumer);
         const auto prepares = [&](ValueId id) { return m_outline.roleOf(id) == EdgeRole::Auxiliary; };
-        return m_outline[source].parent != m_outline[target].parent || !std::ranges::all_of(graph.layer(consumer).writes(), prepares);
+        return m_outline[source].parent != m_outline[target].parent
+            || !std::ranges::all_of(graph.layer(consumer).writes(), prepares);
     }
 
     /// Joins two members of a group, either of which may be noEntry for the outside.

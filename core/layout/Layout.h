@@ -49,6 +49,7 @@ struct LayoutOptions {
 };
 
 /// Lays out the visible part of an outline, in time about linear in its size.
-Layout layOut(const Graph& graph, const Outline& outline, const Expansion& expansion, const LayoutOptions& options = {});
+Layout layOut(
+    const Graph& graph, const Outline& outline, const Expansion& expansion, const LayoutOptions& options = {});
 
 } // namespace tensorscope

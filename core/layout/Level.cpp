@@ -206,7 +206,8 @@ private:
             const auto count = static_cast<double>(hops.size());
             const auto spacing = std::min(anchorSpacing, 0.8 * node.width / std::max(count, 1.0));
             const auto spine = std::ranges::find(hops, true, &Hop::isSpine);
-            const auto middle = spine != hops.end() && count <= 3 ? static_cast<double>(spine - hops.begin()) : (count - 1) / 2;
+            const auto middle =
+                spine != hops.end() && count <= 3 ? static_cast<double>(spine - hops.begin()) : (count - 1) / 2;
             for (std::size_t i = 0; i < hops.size(); ++i)
                 hops[i]->lower.offset = std::round((static_cast<double>(i) - middle) * spacing);
         }

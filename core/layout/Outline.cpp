@@ -1,6 +1,7 @@
 #include "core/layout/Outline.h"
 
-#include "core/operators/Traits.h"
+#include "core/graph/Spelling.h"
+#include "core/layout/Nesting.h"
 
 #include <algorithm>
 #include <numeric>
@@ -30,14 +31,14 @@ struct Draft {
 
 class DraftTree {
 public:
-    DraftTree(const Graph& graph, const std::vector<bool>& plumbing) : m_graph(graph), m_drafts(1), m_ofLayer(graph.layers.size(), noEntry)
+    DraftTree(const Graph& graph, const std::vector<bool>& plumbing)
+        : m_graph(graph), m_drafts(1), m_ofLayer(graph.layers.size(), noEntry)
     {
         for (const auto id : graph.inputs)
             add(Outline::root, {.kind = Outline::Kind::Input, .label = graph.value(id).name, .value = id});
-        for (LayerId id = 0; id < std::ssize(graph.layers); ++id) {
-            if (!graph.layer(id).isConstant)
-                addLayer(id, plumbing[id]);
-        }
+        const auto [depths, order] = nestingOf(graph, plumbing);
+        for (const auto id : order)
+            addLayer(id, depths[id], plumbing[id]);
         for (const auto id : graph.outputs)
             add(Outline::root, {.kind = Outline::Kind::Output, .label = graph.value(id).name, .value = id});
     }
@@ -82,19 +83,19 @@ private:
     std::string labelOf(const Layer& layer, EntryId group)
     {
         const auto slash = layer.name.find_last_of('/');
-        if (slash < layer.name.size() - 1)
-            return layer.name.substr(slash + 1);
-        if (!layer.name.starts_with("node_") && !layer.name.ends_with('/'))
-            return layer.name;
+        auto own = layer.name.substr(slash + 1);
+        if (!own.empty() && !own.starts_with("node_") && !mentions(own, {"_token_", "gemm_input_", "gemm_output_"})
+            && !own.ends_with('_' + layer.op))
+            return own;
         const auto earlier = m_drafts[group].operators[layer.op]++;
         return earlier == 0 ? layer.op : layer.op + '_' + std::to_string(earlier);
     }
 
-    void addLayer(LayerId id, bool isPlumbing)
+    void addLayer(LayerId id, std::size_t depth, bool isPlumbing)
     {
         const auto& layer = m_graph.layer(id);
         auto group = Outline::root;
-        for (const auto& name : layer.scope)
+        for (const auto& name : std::span(layer.scope).first(depth))
             group = groupFor(layer, group, name);
         if (isPlumbing)
             group = groupFor(layer, group, std::string(plumbingLabel));
@@ -210,7 +211,9 @@ void Outline::findBlocksAlike(const Graph& graph)
             const auto& layer = graph.layer((*this)[id].layer);
             operators.push_back(layer.op);
             for (const auto value : layer.reads()) {
-                if (const auto& constant = graph.value(value).constant; constant && constant->shape.size() > 1 && constant->dtype != DType::Int64 && withoutOnes(constant->shape).size() > 1 && graph.value(value).consumers.size() == 1)
+                if (const auto& constant = graph.value(value).constant; constant && constant->shape.size() > 1
+                    && constant->dtype != DType::Int64 && withoutOnes(constant->shape).size() > 1
+                    && graph.value(value).consumers.size() == 1)
                     weights.push_back(shapeText(constant->shape));
             }
         }
@@ -244,7 +247,8 @@ std::vector<EntryId> firstsOfFolds(const Outline& outline, const Expansion& expa
             for (end = start + 1; end < blocks.size() && outline[blocks[end]].repeats;)
                 ++end;
             for (auto i = start + 1; i < end && end - start >= fewestAlike; ++i)
-                firsts[blocks[i]] = expansion[blocks[i]] || expansion[blocks[i - 1]] ? blocks[i] : firsts[blocks[i - 1]];
+                firsts[blocks[i]] =
+                    expansion[blocks[i]] || expansion[blocks[i - 1]] ? blocks[i] : firsts[blocks[i - 1]];
         }
     }
     return firsts;
@@ -275,7 +279,8 @@ Expansion expandUpTo(const Outline& outline, std::size_t boxes)
     };
     const auto mayOpen = [&](EntryId id) {
         const auto& entry = outline[id];
-        const bool isLargeBlock = (std::cmp_greater(entry.layerCount, boxes / 2) && isOneOfASeries(outline, entry)) || (isFolded(id) && boxes <= comfortableBoxCount);
+        const bool isLargeBlock = (std::cmp_greater(entry.layerCount, boxes / 2) && isOneOfASeries(outline, entry))
+            || (isFolded(id) && boxes <= comfortableBoxCount);
         return entry.kind == Outline::Kind::Group && (fitsWhole || !(holdsPlumbing(entry) || isLargeBlock));
     };
     std::size_t shown = 1;
@@ -284,7 +289,11 @@ Expansion expandUpTo(const Outline& outline, std::size_t boxes)
         std::vector<EntryId> next;
         auto after = shown;
         for (const auto group : level) {
-            after += std::max<std::size_t>(std::ranges::count_if(outline[group].children, [&](EntryId id) { return firsts[id] == id || boxes > comfortableBoxCount; }), 1) - 1;
+            after +=
+                std::max<std::size_t>(std::ranges::count_if(outline[group].children,
+                                          [&](EntryId id) { return firsts[id] == id || boxes > comfortableBoxCount; }),
+                    1)
+                - 1;
             std::ranges::copy_if(outline[group].children, std::back_inserter(next), mayOpen);
         }
         if (after > boxes && shown >= std::min(tooFew, boxes) && level.front() != Outline::root)

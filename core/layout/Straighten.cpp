@@ -78,7 +78,8 @@ private:
             std::erase_if(arcs, [&](const Ranks::Arc& arc) {
                 const auto& other = m_ranks.nodes[arc.node];
                 const auto& onward = m_fromAbove ? other.below : other.above;
-                return !arc.isSpine && (isOnSpine || (onward.size() <= fewArcs && std::ranges::any_of(onward, &Ranks::Arc::isSpine)));
+                return !arc.isSpine
+                    && (isOnSpine || (onward.size() <= fewArcs && std::ranges::any_of(onward, &Ranks::Arc::isSpine)));
             });
             if (arcs.empty())
                 continue;

@@ -16,7 +16,8 @@ bool hasFiniteOutputs(const std::shared_ptr<Program>& program, const Feeds& feed
     run.advance([&](LayerId) { return progress.cancelled(); });
     return std::ranges::all_of(program->graph().outputs, [&](ValueId id) {
         const auto output = run.tensor(id);
-        return !output || output.container() || program->backend().statistics(std::array{output.to(program->backend())}).front().allFinite();
+        return !output || output.container()
+            || program->backend().statistics(std::array{output.to(program->backend())}).front().allFinite();
     });
 }
 
@@ -50,12 +51,13 @@ InputChoices withInputsOfDump(InputChoices choices, const Graph& graph, const st
 std::string Session::chooseFiniteInputs(const Progress& progress)
 {
     using Change = Tensor (*)(const Tensor&);
-    const std::array<std::pair<const char*, Change>, 3> changes{{
-        {"between 0 and 1", [](const Tensor& x) { return sigmoid(x); }},
-        {"above 1", [](const Tensor& x) { return abs(x) + 1; }},
-        {"near 0", [](const Tensor& x) { return x / 100; }}}};
+    const std::array<std::pair<const char*, Change>, 3> changes{{{"between 0 and 1",
+                                                                     [](const Tensor& x) { return sigmoid(x); }},
+        {"above 1", [](const Tensor& x) { return abs(x) + 1; }}, {"near 0", [](const Tensor& x) { return x / 100; }}}};
     const auto inputs = setup().inputs;
-    const auto isRandom = [](const auto& entry) { return entry.second.choice.file.empty() && !entry.second.choice.given && isFloating(entry.second.data.dtype()); };
+    const auto isRandom = [](const auto& entry) {
+        return entry.second.choice.file.empty() && !entry.second.choice.given && isFloating(entry.second.data.dtype());
+    };
     if (std::ranges::none_of(*inputs, isRandom) || hasFiniteOutputs(program(), m_setup.feeds(), progress))
         return {};
     for (const auto& [words, change] : changes) {

@@ -107,8 +107,9 @@ public:
         std::shared_ptr<const Model> reference;
     };
     /// Compares the model, layer by layer, with itself on another device ("cpu", "vulkan:0") or in another precision
-    /// ("f16") or in "onnxruntime", or with a file: a model, a recording, an .npz of tensors, or a picture or an array as
-    /// another input. See withInputsOfDump(). Random inputs on which the model is not finite are changed to such as it is.
+    /// ("f16") or in "onnxruntime", or with a file: a model, a recording, an .npz of tensors, or a picture or an array
+    /// as another input. See withInputsOfDump(). Random inputs on which the model is not finite are changed to such as
+    /// it is.
     Compared compare(const std::string& against, const ComparisonOptions& options = {}, OpenOptions opening = {});
     /// The outputs of the model without its changes; nothing if that is cancelled.
     std::optional<std::vector<Tensor>> unchangedOutputs(const Progress& progress = {});

@@ -68,7 +68,9 @@ def pretrained(kind: Any, name: str, **settings: Any) -> Callable[[], Any]:
 
 
 SUBJECTS = {
-    "resnet18": Subject(lambda: timm.create_model("resnet18.a1_in1k", pretrained=True), picture, "layer3.0.conv2", swap_axes),
+    "resnet18": Subject(
+        lambda: timm.create_model("resnet18.a1_in1k", pretrained=True), picture, "layer3.0.conv2", swap_axes
+    ),
     "vit": Subject(
         pretrained(transformers.AutoModelForImageClassification, "google/vit-base-patch16-224"),
         picture,
@@ -76,7 +78,10 @@ SUBJECTS = {
         use_tanh,
     ),
     "distilbert": Subject(
-        pretrained(transformers.AutoModelForSequenceClassification, "distilbert/distilbert-base-uncased-finetuned-sst-2-english"),
+        pretrained(
+            transformers.AutoModelForSequenceClassification,
+            "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+        ),
         tokens,
         "distilbert.transformer.layer.3.attention.v_lin",
         swap_axes,
@@ -93,7 +98,11 @@ SUBJECTS = {
 def path_of(network: Any, module: str) -> str:
     """A module's path, or its class and which of that class it is."""
     kind, _, position = module.partition(" ")
-    return str([name for name, each in network.named_modules() if type(each).__name__ == kind][int(position)]) if position else module
+    return (
+        str([name for name, each in network.named_modules() if type(each).__name__ == kind][int(position)])
+        if position
+        else module
+    )
 
 
 def write_dump(network: Any, inputs: Inputs, file: Path) -> None:
@@ -138,7 +147,17 @@ def make_files(subject: Subject, folder: Path) -> None:
 
 def is_right(cli: str, backend: str, model: Path, reference: Path) -> bool:
     start = time.perf_counter()
-    command = [cli, "diff", model, "--against", reference, "--input", model.with_name("inputs.npz"), "--backend", backend]
+    command = [
+        cli,
+        "diff",
+        model,
+        "--against",
+        reference,
+        "--input",
+        model.with_name("inputs.npz"),
+        "--backend",
+        backend,
+    ]
     report = json.loads(subprocess.run([*map(str, command), "--json"], capture_output=True, check=False).stdout)
     right = bool(report["outcome"] == "same")
     if model.stem == "faulty":

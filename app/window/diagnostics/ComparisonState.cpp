@@ -47,7 +47,8 @@ ColourScale scaleOfBoth(const Data& first, const Data& second)
 
 QVariantList picturesOf(const Finding& finding)
 {
-    const auto ours = planeThrough(realValuesOf(finding.actual, finding.match.encoding).toData(), finding.total.worstCell);
+    const auto ours =
+        planeThrough(realValuesOf(finding.actual, finding.match.encoding).toData(), finding.total.worstCell);
     const auto theirs = planeThrough(finding.match.expected.toData(), finding.total.worstCell);
     Data difference(DType::Float32, ours.shape());
     std::ranges::transform(
@@ -114,9 +115,13 @@ void ComparisonState::start(const QString& against, bool isRepeat)
         return;
     m_jobs.replace(
         {Jobs::Lane::Engine, this, "Comparing with " + QFileInfo(against).fileName()},
-        [against, session = m_debugger.session(), setup = m_debugger.setup(), gradients = m_comparesGradients](Ticket& ticket) {
+        [against, session = m_debugger.session(), setup = m_debugger.setup(), gradients = m_comparesGradients](
+            Ticket& ticket) {
             session->setUp(setup);
-            auto comparison = session->compare(toPath(against), {.isCancelled = ticket.progress().isCancelled, .gradients = gradients}).comparison;
+            auto comparison =
+                session->compare(
+                           toPath(against), {.isCancelled = ticket.progress().isCancelled, .gradients = gradients})
+                    .comparison;
             return ticket.cancelled() ? nullptr : std::make_shared<const Comparison>(std::move(comparison));
         },
         [this, against, isRepeat](const std::shared_ptr<const Comparison>& comparison) {
@@ -176,7 +181,8 @@ void ComparisonState::drawSelection()
     for (const auto& finding : canShow ? std::span(m_comparison->findings) : std::span<const Finding>()) {
         const auto& outline = m_document.outline();
         if (outline.contains(m_selection.entry(), outline.entryOf(finding.match.layer)) && finding.actual
- && finding.actual.size() > 0 && finding.actual.shape() == finding.match.expected.shape() && (shown == nullptr || !shown->differs))
+            && finding.actual.size() > 0 && finding.actual.shape() == finding.match.expected.shape()
+            && (shown == nullptr || !shown->differs))
             shown = &finding;
     }
     m_jobs.drop(&m_drawer);
@@ -191,10 +197,9 @@ void ComparisonState::drawSelection()
         [finding = *shown](Ticket&) { return picturesOf(finding); },
         [this, finding = *shown](const QVariantList& pictures) {
             m_pictures = pictures;
-            m_figures =
-                toQt(fmt::format("error {} · its own {} · worst at [{}]", numberText(finding.total.maxRelative(), 2),
-                    numberText(finding.own.maxRelative(), 2),
-                    fmt::join(indexOf(finding.total.worstCell, finding.actual.shape()), ", ")));
+            m_figures = toQt(fmt::format("error {} · its own {} · worst at [{}]",
+                numberText(finding.total.maxRelative(), 2), numberText(finding.own.maxRelative(), 2),
+                fmt::join(indexOf(finding.total.worstCell, finding.actual.shape()), ", ")));
             Q_EMIT picturesChanged();
         });
 }
@@ -202,7 +207,8 @@ void ComparisonState::drawSelection()
 LayerFix ComparisonState::fix() const
 {
     for (const auto& finding : m_comparison ? std::span(m_comparison->findings) : std::span<const Finding>()) {
-        if (const auto& [attribute, text, weight] = finding.fix; finding.differs && finding.match.layer == m_selection.layer())
+        if (const auto& [attribute, text, weight] = finding.fix;
+            finding.differs && finding.match.layer == m_selection.layer())
             return {toQt(attribute), toQt(text), toQt(weight), m_against};
     }
     return {};
@@ -232,7 +238,8 @@ QList<CostRow> ComparisonState::costs() const
     const auto& outline = m_document.outline();
     const auto costOf = [](const QuantisationCost& cost) { return cost.atOutput.value_or(cost.ownError); };
     const auto add = [&](LayerId layer, const std::string& figure, double portion) {
-        rows.push_back({outline.entryOf(layer), toQt(shortPath(outline, outline.entryOf(layer))), toQt(figure), std::min(portion, 1.0)});
+        rows.push_back({outline.entryOf(layer), toQt(shortPath(outline, outline.entryOf(layer))), toQt(figure),
+            std::min(portion, 1.0)});
     };
     for (const auto& clipping : m_comparison->clippings) {
         if (clipping.share >= 1e-3)
@@ -247,7 +254,8 @@ QVariant ComparisonState::errorByDepth() const
 {
     // A logarithmic scale has no place for none and for infinitely much.
     const auto shown = [](double error) { return std::clamp(error, 1e-9, 1e3); };
-    auto plot = std::make_shared<Plot>(Plot{.title = "Error by depth", .curves = {{"in all"}, {"own"}, {"rounding"}}, .logarithmic = true});
+    auto plot = std::make_shared<Plot>(
+        Plot{.title = "Error by depth", .curves = {{"in all"}, {"own"}, {"rounding"}}, .logarithmic = true});
     // By layer, so that a stretch with nothing to compare keeps its width.
     for (const auto& finding : m_comparison ? std::span(m_comparison->findings) : std::span<const Finding>()) {
         if (!finding.differs && finding.allowed == 0)

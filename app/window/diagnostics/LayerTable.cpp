@@ -48,7 +48,8 @@ LayerTable::Row LayerTable::rowOf(std::span<const LayerId> layers) const
     Row row;
     for (const auto layer : layers) {
         const auto entry = m_document.analysis()->outline->entryOf(layer);
-        row.entry = row.entry == noEntry || facts[entry].milliseconds > facts[row.entry].milliseconds ? entry : row.entry;
+        row.entry =
+            row.entry == noEntry || facts[entry].milliseconds > facts[row.entry].milliseconds ? entry : row.entry;
         row.facts.add(facts[entry]);
         row.theirMilliseconds += m_profile ? m_profile->milliseconds[layer] : 0;
     }
@@ -75,7 +76,8 @@ double LayerTable::figureOf(const Row& row, Column column) const
     case Deviation: {
         const auto& snapshot = m_debugger.snapshot();
         const auto layer = (*m_document.analysis()->outline)[entry].layer;
-        const bool isKnown = sum == nullptr && snapshot && snapshot->timing && snapshot->timing->runs > 1 && facts.milliseconds > 0;
+        const bool isKnown =
+            sum == nullptr && snapshot && snapshot->timing && snapshot->timing->runs > 1 && facts.milliseconds > 0;
         return isKnown ? snapshot->timing->layers[layer].deviation / facts.milliseconds : -1;
     }
     case FlopRate:
@@ -215,7 +217,9 @@ void LayerTable::refresh()
 {
     if (m_debugger.facts() && m_grouping != 0 && m_sums.empty())
         m_sums = (m_grouping == 1 ? sumsByModule : sumsByOperator)(m_document.graph());
-    const auto count = !m_debugger.facts() ? 0 : m_grouping != 0 ? static_cast<int>(m_sums.size()) : m_document.outline()[Outline::root].layerCount;
+    const auto count = !m_debugger.facts() ? 0
+        : m_grouping != 0                  ? static_cast<int>(m_sums.size())
+                                           : m_document.outline()[Outline::root].layerCount;
     const bool resized = count != m_rowCount;
     if (resized)
         beginResetModel();

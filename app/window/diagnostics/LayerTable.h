@@ -7,7 +7,8 @@
 
 namespace tensorscope {
 
-/// Every layer with its figures, or their sums by module or by operator, sorted by any column: at first by time, the slowest on top.
+/// Every layer with its figures, or their sums by module or by operator, sorted by any column: at first by time, the
+/// slowest on top.
 class LayerTable : public QAbstractListModel {
     Q_OBJECT
     QML_ANONYMOUS

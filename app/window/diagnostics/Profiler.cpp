@@ -32,8 +32,10 @@ void Profiler::openProfile(const QString& file)
 {
     if (!m_document.isOpen())
         return;
-    m_jobs.replace({Jobs::Lane::Views, this, "Reading the profile"},
-        [path = toPath(file), analysis = m_document.analysis()](Ticket&) { return std::make_shared<const ForeignProfile>(readProfile(path, analysis->graph())); },
+    m_jobs.replace(
+        {Jobs::Lane::Views, this, "Reading the profile"},
+        [path = toPath(file), analysis = m_document.analysis()](
+            Ticket&) { return std::make_shared<const ForeignProfile>(readProfile(path, analysis->graph())); },
         [this](const auto& profile) { show(profile); });
 }
 
@@ -69,7 +71,8 @@ QString Profiler::note() const
     if (!snapshot)
         return "Run the model (F5) for its times.";
     if (m_profile)
-        return toQt(fmt::format("Here {}; {} {}", timeText(snapshot->record.milliseconds()), m_profile->runtime, m_profile->summary()));
+        return toQt(fmt::format(
+            "Here {}; {} {}", timeText(snapshot->record.milliseconds()), m_profile->runtime, m_profile->summary()));
     if (!snapshot->timing)
         return "Times of one run";
     const auto& timing = *snapshot->timing;

@@ -30,7 +30,8 @@ void GraphState::layOutAgain(EntryId anchor)
         return;
     m_jobs.replace(
         {Jobs::Lane::Views, this, "Laying out the graph"},
-        [analysis = m_document.analysis(), shown = m_folding.expansion(), folds = m_foldsAlike, hides = m_hidesAuxiliary](
+        [analysis = m_document.analysis(), shown = m_folding.expansion(), folds = m_foldsAlike,
+            hides = m_hidesAuxiliary](
             Ticket&) { return std::make_shared<const IndexedLayout>(*analysis, shown, folds, hides); },
         [this, anchor](const auto& layout) {
             const auto old = std::exchange(m_scene.layout, layout);

@@ -167,8 +167,14 @@ void GraphItem::showFirst()
     m_glide.stop();
     m_untouched = true;
     const auto whole = fitting();
-    const bool fits =
-        whole.zoom >= (graph().scene().analysis->presentation.showsValues ? 0.55 * m_typeScale : comfortableZoom);
+    // The few boxes that are left of many blocks are worth seeing at once.
+    const auto& layout = graph().scene().layout->layout;
+    const bool hasFolds =
+        std::ranges::any_of(layout.boxes, [&](const Box& box) { return layout.lastInBox[box.entry] != box.entry; });
+    const auto least = graph().scene().analysis->presentation.showsValues ? 0.55 * m_typeScale
+        : hasFolds                                                        ? 0.42
+                                                                          : comfortableZoom;
+    const bool fits = whole.zoom >= least;
     const auto [corner, zoom] = fits ? whole : showingSelection(atTop());
     look(corner, zoom);
 }
@@ -320,7 +326,8 @@ void GraphItem::toggleAt(EntryId entry)
     const auto& scene = graph().scene();
     const auto blocks = entry == noEntry ? std::vector<EntryId>() : scene.entriesAt(entry);
     const auto telling = std::ranges::find_if(blocks, [&](EntryId block) {
-        return (*scene.facts)[block].isTroubled() || (scene.errors && (*scene.errors)[block].differs) || scene.analysis->outline->contains(block, scene.next);
+        return (*scene.facts)[block].isTroubled() || (scene.errors && (*scene.errors)[block].differs)
+            || scene.analysis->outline->contains(block, scene.next);
     });
     workbench().folding()->toggle(telling != blocks.end() ? *telling : entry);
 }

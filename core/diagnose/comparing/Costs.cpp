@@ -36,12 +36,14 @@ std::optional<double> effectOf(Sweep& sweep, const Match& match)
         return {};
     const auto views = viewsInShape(own, theirs.shape());
     auto feeds = reference.feeds;
-    feeds[match.reference] = cast((match.isRearranged ? views.back() : views.front()).to(reference.program->backend()), theirs.dtype());
+    feeds[match.reference] =
+        cast((match.isRearranged ? views.back() : views.front()).to(reference.program->backend()), theirs.dtype());
     Run run(reference.program, feeds);
     run.advance([&](LayerId) { return sweep.isCancelled(); });
     double worst = 0;
     for (const auto id : reference.graph().outputs) {
-        if (const auto moved = run.tensor(id); moved && sweep.theirs().has(id) && isFloating(moved.dtype()) && moved.shape() == reference.tensors[id].shape())
+        if (const auto moved = run.tensor(id); moved && sweep.theirs().has(id) && isFloating(moved.dtype())
+            && moved.shape() == reference.tensors[id].shape())
             worst = std::max(worst, discrepancyOf(moved.toData(), reference.tensors[id].toData()).ofNorm);
     }
     return worst;
@@ -57,8 +59,9 @@ std::vector<QuantisationCost> costsOf(Sweep& sweep, const std::vector<Finding>& 
         const auto value = finding.match.value;
         const auto& layer = graph.layer(graph.value(value).producer);
         // Giving the same integers back as real numbers costs nothing more.
-        const bool repeats = !layer.inputs.empty() && layer.inputs.front() != noValue && sweep[layer.inputs.front()].pairing
-            && sweep[layer.inputs.front()].pairing->match.encoding && (traitsOf(layer).kind == OpKind::Dequantisation || traitsOf(layer).keepsScale);
+        const bool repeats = !layer.inputs.empty() && layer.inputs.front() != noValue
+            && sweep[layer.inputs.front()].pairing && sweep[layer.inputs.front()].pairing->match.encoding
+            && (traitsOf(layer).kind == OpKind::Dequantisation || traitsOf(layer).keepsScale);
         if (sweep.varies(value) && !repeats && finding.own.ofNorm > 1e-4 && std::isfinite(finding.own.ofNorm))
             rounding.push_back(&finding);
     }
@@ -75,7 +78,8 @@ std::vector<QuantisationCost> costsOf(Sweep& sweep, const std::vector<Finding>& 
     }
     const auto all = byLayer | std::views::values;
     std::vector costs(all.begin(), all.end());
-    std::ranges::stable_sort(costs, std::greater(), [](const QuantisationCost& each) { return std::pair(each.atOutput, each.ownError); });
+    std::ranges::stable_sort(
+        costs, std::greater(), [](const QuantisationCost& each) { return std::pair(each.atOutput, each.ownError); });
     return costs;
 }
 
@@ -98,7 +102,10 @@ std::vector<Clipping> clippingsOf(Sweep& sweep)
                                                  : Tensor();
         if (!encoding || !wanted)
             continue;
-        const auto end = [&](double side) { return (Data::scalar(side, integers.dtype()).at(0) + std::copysign(0.5, side) - encoding->zeroPoint) * encoding->scale; };
+        const auto end = [&](double side) {
+            return (Data::scalar(side, integers.dtype()).at(0) + std::copysign(0.5, side) - encoding->zeroPoint)
+                * encoding->scale;
+        };
         const auto share = discrepancyOf(clip(wanted, end(-HUGE_VAL), end(HUGE_VAL)).toData(), wanted.toData()).share;
         if (share > 0)
             clippings.push_back({id, isQuantiser ? layer.inputs.front() : value, share});

@@ -54,7 +54,9 @@ std::vector<std::int64_t> samplePositions(std::int64_t size)
     constexpr double golden = 0.6180339887498949;
     std::vector<std::int64_t> positions;
     for (std::int64_t i = 0; i < std::min(size, count); ++i)
-        positions.push_back(size <= count ? i : static_cast<std::int64_t>(std::fmod(static_cast<double>(i) * golden, 1) * static_cast<double>(size)));
+        positions.push_back(size <= count
+                ? i
+                : static_cast<std::int64_t>(std::fmod(static_cast<double>(i) * golden, 1) * static_cast<double>(size)));
     return positions;
 }
 
@@ -100,7 +102,8 @@ void Counterparts::describe(ValueId id, const Tensor& tensor)
     entry.isTelling = isTelling(data, entry.floor);
     for (const auto position : samplePositions(data.size()))
         entry.sample.push_back(data.at(position));
-    m_coarsestStep = std::max(m_coarsestStep, entry.isTelling && tensor.dtype() != DType::Float32 ? stepOf(tensor.dtype()) : 0);
+    m_coarsestStep =
+        std::max(m_coarsestStep, entry.isTelling && tensor.dtype() != DType::Float32 ? stepOf(tensor.dtype()) : 0);
     m_byName.emplace(stemOf(m_reference.graph().value(id).name), id);
 
     // A sum in another order differs by this much. Negating keeps the length too, but changes the greatest value.
@@ -108,11 +111,13 @@ void Counterparts::describe(ValueId id, const Tensor& tensor)
     const auto topOf = [](const Tensor& x) { return x.backend().statistics({&x, 1}).front().maximum; };
     const auto neighbours = nearInLength(data.size(), entry.length, entry.length * alike);
     const auto copied = std::ranges::find_if(neighbours, [&](ValueId other) {
-        return m_entries[other].sample == entry.sample || (entry.isTelling && topOf(m_entries[other].real) == topOf(entry.real));
+        return m_entries[other].sample == entry.sample
+            || (entry.isTelling && topOf(m_entries[other].real) == topOf(entry.real));
     });
     entry.original = copied != neighbours.end() ? m_entries[*copied].original : id;
     m_copies.emplace(entry.original, id);
-    if (copied == neighbours.end() || std::ranges::none_of(neighbours, [&](ValueId other) { return m_entries[other].sample == entry.sample; }))
+    if (copied == neighbours.end()
+        || std::ranges::none_of(neighbours, [&](ValueId other) { return m_entries[other].sample == entry.sample; }))
         m_byLength.emplace(std::pair(data.size(), entry.length), id);
     for (const auto size : {data.size(), anySize}) {
         if (entry.isTelling)
@@ -138,21 +143,25 @@ void Counterparts::measureNoise(const std::function<bool()>& isCancelled)
     std::map<ValueId, Rounded> live;
     for (LayerId id = 0; id < std::ssize(graph.layers) && !(isCancelled && isCancelled()); ++id) {
         const auto& layer = graph.layer(id);
-        if (layer.isConstant || std::ranges::none_of(layer.writes(), [&](ValueId value) { return bool(m_reference.tensors[value]); }))
+        if (layer.isConstant
+            || std::ranges::none_of(layer.writes(), [&](ValueId value) { return bool(m_reference.tensors[value]); }))
             continue;
         std::vector<Rounded> inputs;
         for (const auto value : layer.operands()) {
-            inputs.push_back(value == noValue  ? Rounded()
-                    : live.contains(value)     ? live.at(value)
-                    : m_reference.tensors[value] ? Rounded{m_reference.tensors[value].to(program.backend())}
-                    : graph.value(value).constant ? Rounded{program.constant(value)} : Rounded());
+            inputs.push_back(value == noValue     ? Rounded()
+                    : live.contains(value)        ? live.at(value)
+                    : m_reference.tensors[value]  ? Rounded{m_reference.tensors[value].to(program.backend())}
+                    : graph.value(value).constant ? Rounded{program.constant(value)}
+                                                  : Rounded());
         }
         const auto results = model.resultsOf(id, inputs);
         for (std::size_t i = 0; i < layer.outputs.size(); ++i) {
             if (const auto value = layer.outputs[i]; has(value)) {
                 auto& entry = m_entries[value];
                 live[value] = results[i];
-                entry.noise = noiseOf(results[i], encodingOf(graph, value, results[i].tensor), entry.real.toData(), entry.floor).length;
+                entry.noise =
+                    noiseOf(results[i], encodingOf(graph, value, results[i].tensor), entry.real.toData(), entry.floor)
+                        .length;
                 m_entries[entry.original].noise = std::max(m_entries[entry.original].noise, entry.noise);
                 m_noisiest = std::max(m_noisiest, entry.isTelling ? entry.noise / entry.length : 0);
             }
@@ -187,11 +196,13 @@ std::vector<ValueId> Counterparts::madeAlike(ValueId theirs, const Layer& layer,
     const auto& other = m_reference.graph();
     std::vector<ValueId> found;
     std::size_t tried = 0;
-    for (auto [copy, end] = m_copies.equal_range(m_entries[theirs].original); copy != end && ++tried < mostNeighbours; ++copy) {
+    for (auto [copy, end] = m_copies.equal_range(m_entries[theirs].original); copy != end && ++tried < mostNeighbours;
+        ++copy) {
         for (const auto id : other.value(copy->second).consumers) {
             if (++tried >= mostNeighbours || found.size() >= mostHints)
                 break;
-            if (const auto& twin = other.layer(id); output < twin.outputs.size() && has(twin.outputs[output]) && doAlike(layer, twin))
+            if (const auto& twin = other.layer(id);
+                output < twin.outputs.size() && has(twin.outputs[output]) && doAlike(layer, twin))
                 found.push_back(twin.outputs[output]);
         }
     }
@@ -205,9 +216,11 @@ std::vector<ValueId> Counterparts::nearInLength(std::int64_t size, double length
         return found;
     const auto isNear = [&](const auto& key) { return key.first == size && std::abs(key.second - length) <= within; };
     const auto middle = m_byLength.lower_bound({size, length});
-    for (auto above = middle; above != m_byLength.end() && found.size() < mostNeighbours && isNear(above->first); ++above)
+    for (auto above = middle; above != m_byLength.end() && found.size() < mostNeighbours && isNear(above->first);
+        ++above)
         found.push_back(above->second);
-    for (auto below = middle; below != m_byLength.begin() && found.size() < 2 * mostNeighbours && isNear((--below)->first);)
+    for (auto below = middle;
+        below != m_byLength.begin() && found.size() < 2 * mostNeighbours && isNear((--below)->first);)
         found.push_back(below->second);
     return found;
 }
@@ -220,13 +233,16 @@ std::vector<ValueId> Counterparts::around(
     std::vector<ValueId> found;
     const auto middle = m_byPosition.lower_bound({size, position});
     std::size_t tried = 0;
-    for (auto each = middle; each != m_byPosition.end() && each->first.first == size && found.size() < inAll - before && ++tried < 4 * mostNeighbours; ++each) {
+    for (auto each = middle; each != m_byPosition.end() && each->first.first == size && found.size() < inAll - before
+        && ++tried < 4 * mostNeighbours;
+        ++each) {
         if (test(each->second))
             found.push_back(each->second);
     }
     const auto most = found.size() + before;
     tried = 0;
-    for (auto each = middle; each != m_byPosition.begin() && (--each)->first.first == size && found.size() < most && ++tried < mostNeighbours;) {
+    for (auto each = middle; each != m_byPosition.begin() && (--each)->first.first == size && found.size() < most
+        && ++tried < mostNeighbours;) {
         if (test(each->second))
             found.push_back(each->second);
     }

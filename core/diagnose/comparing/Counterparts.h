@@ -40,7 +40,8 @@ public:
     /// Of this size, the nearest in length.
     std::vector<ValueId> nearInLength(std::int64_t size, double length, double within) const;
     /// A few that pass the test, from just before a position on: of this size or, with -1, of any.
-    std::vector<ValueId> around(std::int64_t position, std::int64_t size, const std::function<bool(ValueId)>& test) const;
+    std::vector<ValueId> around(
+        std::int64_t position, std::int64_t size, const std::function<bool(ValueId)>& test) const;
 
 private:
     void describe(ValueId id, const Tensor& tensor);

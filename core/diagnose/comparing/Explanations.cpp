@@ -35,7 +35,8 @@ std::string relationOfWeights(const Tensor& ours, const Tensor& theirs)
         for (std::int64_t first = 0; first < second; ++first) {
             auto order = allAxes(theirs);
             std::swap(order[first], order[second]);
-            if (const auto turned = permute(theirs, order).toData(); turned.shape() == own.shape() && discrepancyOf(own, turned).ofNorm < 1e-3)
+            if (const auto turned = permute(theirs, order).toData();
+                turned.shape() == own.shape() && discrepancyOf(own, turned).ofNorm < 1e-3)
                 return fmt::format(" (the reference's, with axes {} and {} swapped)", first, second);
         }
     }
@@ -69,7 +70,8 @@ public:
                 continue;
             m_twins.push_back(&m_other.layer(producer));
             std::ranges::copy_if(m_twins.back()->reads(), std::back_inserter(waiting), [&](ValueId id) {
-                return sweep.theirs().has(id) && (!sweep.isUsed(id) || traitsOf(*m_twins.back()).kind == OpKind::Dequantisation);
+                return sweep.theirs().has(id)
+                    && (!sweep.isUsed(id) || traitsOf(*m_twins.back()).kind == OpKind::Dequantisation);
             });
         }
     }
@@ -117,13 +119,17 @@ private:
             const auto encoding = encodingOf(m_graph, integers, own);
             if (!encoding || own.size() != expected.size())
                 continue;
-            const auto end = [&](double side) { return (Data::scalar(side, own.dtype()).at(0) - encoding->zeroPoint) * encoding->scale; };
+            const auto end = [&](double side) {
+                return (Data::scalar(side, own.dtype()).at(0) - encoding->zeroPoint) * encoding->scale;
+            };
             const auto clipped = clip(expected, end(-HUGE_VAL), end(HUGE_VAL)).toData();
             const auto result = realValuesOf(m_sweep.own(m_value).tensor, m_fault.pairing.match.encoding).toData();
             if (discrepancyOf(result, clipped).distance > m_fault.pairing.allowed)
                 return false;
-            conclude({id}, fmt::format("Its range of {} to {} cuts off {} of the values; calibrate it on inputs like these.",
-                numberText(end(-HUGE_VAL)), numberText(end(HUGE_VAL)), shareText(discrepancyOf(clipped, expected.toData()).share)));
+            conclude({id},
+                fmt::format("Its range of {} to {} cuts off {} of the values; calibrate it on inputs like these.",
+                    numberText(end(-HUGE_VAL)), numberText(end(HUGE_VAL)),
+                    shareText(discrepancyOf(clipped, expected.toData()).share)));
             return true;
         }
         return false;
@@ -139,16 +145,19 @@ private:
     {
         const auto& theirs = m_sweep.theirs();
         const auto last = m_graph.value(m_value).producer;
-        if (const auto& earlier = m_sweep[m_value].pairing; earlier && earlier->agrees && theirs[earlier->match.reference].original != theirs[m_theirs].original
+        if (const auto& earlier = m_sweep[m_value].pairing; earlier && earlier->agrees
+            && theirs[earlier->match.reference].original != theirs[m_theirs].original
             && theirs[earlier->match.reference].position < theirs[m_theirs].position) {
-            conclude({last}, fmt::format("It gives the reference's {}, which that goes on from to {}: the model ends too early.",
-                m_other.value(earlier->match.reference).name, wordsFor(m_theirs)));
+            conclude({last},
+                fmt::format(
+                    "The model ends too early: it gives what the reference has before its {}.", wordsFor(m_theirs)));
             return true;
         }
         for (const auto id : frontierOf(m_sweep, m_fault.region)) {
             const auto& cell = m_sweep[id];
             const auto isBetween = [&](ValueId each) {
-                return !m_sweep.isUsed(each) && theirs[each].position > cell.position && theirs[each].position < theirs[m_theirs].position
+                return !m_sweep.isUsed(each) && theirs[each].position > cell.position
+                    && theirs[each].position < theirs[m_theirs].position
                     && theirs[each].original != theirs[m_theirs].original;
             };
             auto candidates = theirs.around(cell.position, elementCount(cell.type.shape), isBetween);
@@ -162,7 +171,9 @@ private:
                 if (m_graph.value(id).producer != noLayer)
                     sides.push_back(m_graph.value(id).producer);
                 sides.push_back(*std::ranges::find_first_of(m_fault.region, m_graph.value(id).consumers));
-                conclude(sides, fmt::format("The reference has {} {} it, which the model lacks.", wordsFor(each), sides.size() > 1 ? "after" : "before"));
+                conclude(sides,
+                    fmt::format("The reference has {} {} it, which the model lacks.", wordsFor(each),
+                        sides.size() > 1 ? "after" : "before"));
                 return true;
             }
         }
@@ -202,7 +213,7 @@ private:
         const auto& own = m_sweep.program().constant(value);
         const auto& name = m_graph.value(value).name;
         return {{id, {}, {{value, cast(theirs.to(m_sweep.program().backend()), own.dtype())}}},
-            (own.size() == 1 ? "the number " : "the weight ") + name + relationOfWeights(own, theirs),
+            (own.size() == 1 ? "a number" : "the weight " + name) + relationOfWeights(own, theirs),
             {.weight = itsName == name && own.dtype() == theirs.dtype() ? name : ""}};
     }
 
@@ -219,16 +230,19 @@ private:
             }
         }
         for (const auto& name : names)
-            list.push_back(withAttribute(id, name, twin.attributes.contains(name) ? &twin.attributes.at(name) : nullptr));
+            list.push_back(
+                withAttribute(id, name, twin.attributes.contains(name) ? &twin.attributes.at(name) : nullptr));
         if (layer.vocabulary != twin.vocabulary)
             return;
         Suggestion all{{id, layer}};
         all.edit.layer->attributes = twin.attributes;
         for (std::size_t slot = 0; slot < std::min(layer.inputs.size(), twin.inputs.size()); ++slot) {
             const auto [ours, theirs] = std::pair(layer.inputs[slot], twin.inputs[slot]);
-            if (ours == noValue || theirs == noValue || !m_graph.value(ours).constant || !m_other.value(theirs).constant)
+            if (ours == noValue || theirs == noValue || !m_graph.value(ours).constant
+                || !m_other.value(theirs).constant)
                 continue;
-            const auto& [own, other] = std::tie(m_sweep.program().constant(ours), m_reference.program->constant(theirs));
+            const auto& [own, other] =
+                std::tie(m_sweep.program().constant(ours), m_reference.program->constant(theirs));
             if (own.shape() == other.shape() && discrepancyOf(own.toData(), other.toData()).maxAbsolute > 0) {
                 list.push_back(withWeight(id, ours, other, m_other.value(theirs).name));
                 all.edit.constants.insert(*list.back().edit.constants.begin());
@@ -252,7 +266,8 @@ private:
                     numbers.insert(*number);
             }
             for (const auto value : twin->reads()) {
-                if (const auto& constant = m_other.value(value).constant; constant && isFloating(constant->dtype) && elementCount(constant->shape) == 1)
+                if (const auto& constant = m_other.value(value).constant;
+                    constant && isFloating(constant->dtype) && elementCount(constant->shape) == 1)
                     numbers.insert(m_reference.program->constant(value).toData().at(0));
             }
         }
@@ -260,12 +275,16 @@ private:
         const auto& layer = m_graph.layer(id);
         for (const Attribute number : numbers) {
             for (const auto& [name, attribute] : layer.attributes) {
-                if (std::holds_alternative<double>(attribute) && attribute.index() == number.index() && std::get<double>(attribute) != std::get<double>(number))
+                if (std::holds_alternative<double>(attribute) && attribute.index() == number.index()
+                    && std::get<double>(attribute) != std::get<double>(number))
                     list.push_back(withAttribute(id, name, &number));
             }
             for (const auto value : layer.reads()) {
-                if (const auto& constant = m_graph.value(value).constant; constant && isFloating(constant->dtype) && elementCount(constant->shape) == 1)
-                    list.push_back(withWeight(id, value, full(constant->shape, std::get<double>(number), constant->dtype, m_sweep.program().backend()), ""));
+                if (const auto& constant = m_graph.value(value).constant;
+                    constant && isFloating(constant->dtype) && elementCount(constant->shape) == 1)
+                    list.push_back(withWeight(id, value,
+                        full(constant->shape, std::get<double>(number), constant->dtype, m_sweep.program().backend()),
+                        ""));
             }
         }
     }
@@ -273,7 +292,8 @@ private:
     void suggestWeights(LayerId id, ValueId value, std::vector<Suggestion>& list) const
     {
         const auto& own = m_sweep.program().constant(value);
-        for (const auto* twin : own.size() > 1 && isFloating(own.dtype()) ? std::span(m_twins) : std::span<const Layer* const>()) {
+        for (const auto* twin :
+            own.size() > 1 && isFloating(own.dtype()) ? std::span(m_twins) : std::span<const Layer* const>()) {
             for (const auto theirs : twin->reads()) {
                 const auto& constant = m_other.value(theirs).constant;
                 if (!constant || !isFloating(constant->dtype) || elementCount(constant->shape) != own.size())

@@ -41,12 +41,16 @@ public:
         }
         for (const auto& [value, theirs] : m_outputs)
             checkOutput(value, theirs);
-        std::ranges::stable_sort(m_faults, {}, [&](const Fault& each) { return m_graph.value(each.pairing.match.value).producer; });
+        std::ranges::stable_sort(
+            m_faults, {}, [&](const Fault& each) { return m_graph.value(each.pairing.match.value).producer; });
         return std::move(m_faults);
     }
 
 private:
-    bool hasTime() const { return !m_sweep.isCancelled() && (m_faults.empty() || m_sinceFirst.milliseconds() < patienceMilliseconds); }
+    bool hasTime() const
+    {
+        return !m_sweep.isCancelled() && (m_faults.empty() || m_sinceFirst.milliseconds() < patienceMilliseconds);
+    }
 
     std::vector<Fault> faultsOfKnownPairs()
     {
@@ -82,7 +86,8 @@ private:
         return cell.exists && !cell.pairing && cell.isTelling && !m_sweep.isFed(value);
     }
 
-    /// What an unpaired value might be meant to be, the likeliest first. The unlikely have nothing for them but their place.
+    /// What an unpaired value might be meant to be, the likeliest first. The unlikely have nothing for them but their
+    /// place.
     std::vector<Pairing> guessesFor(ValueId value, bool areLikely)
     {
         const auto& cell = m_sweep[value];
@@ -97,7 +102,9 @@ private:
         const auto hinted = candidates.size();
         const auto add = [&](const std::vector<ValueId>& ids) {
             for (const auto id : ids) {
-                const auto isIt = [&](const auto& each) { return m_theirs[each.first].original == m_theirs[id].original; };
+                const auto isIt = [&](const auto& each) {
+                    return m_theirs[each.first].original == m_theirs[id].original;
+                };
                 if (std::ranges::none_of(candidates, isIt))
                     candidates.emplace_back(id, Match::Basis::Values);
             }
@@ -110,7 +117,8 @@ private:
                     add({theirs});
             }
             if (!areLikely) {
-                auto others = m_theirs.around(cell.position, -1, [&](ValueId id) { return isFree(id) && hasItsRank(id) && m_theirs[id].position > cell.position; });
+                auto others = m_theirs.around(cell.position, -1,
+                    [&](ValueId id) { return isFree(id) && hasItsRank(id) && m_theirs[id].position > cell.position; });
                 others.resize(std::min<std::size_t>(others.size(), 3));
                 add(others);
             }
@@ -124,21 +132,26 @@ private:
                 guesses.push_back(std::move(pairing));
         }
         if (areLikely)
-            std::ranges::stable_sort(guesses, std::greater(), [](const Pairing& each) { return each.own.cosine + (each.match.basis == Match::Basis::Values ? 0 : 1); });
+            std::ranges::stable_sort(guesses, std::greater(), [](const Pairing& each) {
+                return each.own.cosine + (each.match.basis == Match::Basis::Values ? 0 : 1);
+            });
         guesses.resize(std::min<std::size_t>(guesses.size(), areLikely ? 3 : 6));
         return guesses;
     }
 
-    /// A guess is confirmed if, with the reference's tensor in the value's place, later layers give the reference's too.
+    /// A guess is confirmed if, with the reference's tensor in the value's place, later layers give the reference's
+    /// too.
     std::optional<Pairing> firstConfirmedAmong(const std::vector<LayerId>& layers, bool areLikely)
     {
         int trials = 0;
         for (const auto id : layers) {
             const auto& layer = m_graph.layer(id);
             const auto reads = layer.reads();
-            const bool repeats = traitsOf(layer).isAnyOf({OpKind::Identity, OpKind::Reshape}) && !reads.empty() && isOpen(reads.front());
+            const bool repeats =
+                traitsOf(layer).isAnyOf({OpKind::Identity, OpKind::Reshape}) && !reads.empty() && isOpen(reads.front());
             for (const auto value : layer.writes()) {
-                if (!isOpen(value) || (repeats && !m_isVouchedFor[value]) || (m_isVouchedFor[value] && !areLikely) || !hasTime() || trials >= mostTrials)
+                if (!isOpen(value) || (repeats && !m_isVouchedFor[value]) || (m_isVouchedFor[value] && !areLikely)
+                    || !hasTime() || trials >= mostTrials)
                     continue;
                 trials += m_isVouchedFor[value] ? 0 : 1;
                 for (auto& guess : guessesFor(value, areLikely)) {
@@ -165,12 +178,14 @@ private:
         return earlier ? earlier : likely;
     }
 
-    /// Where nothing later can confirm it, a name must do, unless a folded normalisation or activation would explain it.
+    /// Where nothing later can confirm it, a name must do, unless a folded normalisation or activation would explain
+    /// it.
     std::optional<Pairing> firstNamedApart()
     {
         for (const auto& layer : m_graph.layers) {
             for (const auto value : layer.writes()) {
-                if (!isOpen(value) || m_isVouchedFor[value] || m_outputs.contains(value) || !m_theirs.reference().graph().layers.empty())
+                if (!isOpen(value) || m_isVouchedFor[value] || m_outputs.contains(value)
+                    || !m_theirs.reference().graph().layers.empty())
                     continue;
                 for (const auto id : m_theirs.namedAs(value)) {
                     if (m_sweep.isUsed(id) || m_theirs[id].real.size() != elementCount(m_sweep[value].type.shape))
@@ -178,7 +193,10 @@ private:
                     const auto own = m_sweep.own(value);
                     auto pairing = m_sweep.pair(value, own, id, Match::Basis::Name);
                     const bool mayBeFolded = traitsOf(layer).activation != Activation::None
-                        || (traitsOf(layer).kind == OpKind::Convolution && !relationBetween(realValuesOf(own.tensor, pairing.match.encoding), pairing.match.expected).empty());
+                        || (traitsOf(layer).kind == OpKind::Convolution
+                            && !relationBetween(
+                                realValuesOf(own.tensor, pairing.match.encoding), pairing.match.expected)
+                                .empty());
                     if (!pairing.agrees && !mayBeFolded && !m_sweep.tryOut(pairing).loses)
                         return pairing;
                 }
@@ -194,13 +212,15 @@ private:
         auto doubtful = frontierOf(m_sweep, regionBefore(m_sweep, pairing.match.value));
         std::erase_if(doubtful, [&](ValueId id) {
             const auto& earlier = *m_sweep[id].pairing;
-            return m_sweep.isFed(id) || !earlier.agrees || earlier.own.distance * 4 < std::min(pairing.own.ofNorm, 1.0) * earlier.own.length;
+            return m_sweep.isFed(id) || !earlier.agrees
+                || earlier.own.distance * 4 < std::min(pairing.own.ofNorm, 1.0) * earlier.own.length;
         });
         if (doubtful.empty())
             return false;
         const auto trial = m_sweep.tryWithout(doubtful);
         const auto found = trial.cells.find(pairing.match.value);
-        if (found == trial.cells.end() || !found->second.exists || !m_sweep.pair(pairing.match.value, found->second.own, pairing.match.reference).agrees)
+        if (found == trial.cells.end() || !found->second.exists
+            || !m_sweep.pair(pairing.match.value, found->second.own, pairing.match.reference).agrees)
             return false;
         m_sweep.release(doubtful);
         return true;
@@ -214,7 +234,8 @@ private:
             return std::ranges::any_of(m_graph.layer(id).writes(), [&](ValueId value) {
                 const auto& type = m_sweep[value].type;
                 const bool isSizes = !m_sweep.varies(value) && elementCount(type.shape) <= 8;
-                return value == pairing.match.value || (!isSizes && (!m_isVouchedFor[value] || m_isVouchedFor[pairing.match.value]));
+                return value == pairing.match.value
+                    || (!isSizes && (!m_isVouchedFor[value] || m_isVouchedFor[pairing.match.value]));
             });
         });
         fault.layer = principalOf(m_graph, fault.suspects);
@@ -237,13 +258,15 @@ private:
         if (!cell.exists || m_sweep.isFed(value) || m_sweep.isCancelled() || std::ranges::any_of(m_faults, isKnown))
             return;
         const auto& shape = m_theirs[theirs].real.shape();
-        if (cell.pairing && cell.pairing->match.reference == theirs && shape == cell.type.shape && !cell.pairing->match.isRearranged)
+        if (cell.pairing && cell.pairing->match.reference == theirs && shape == cell.type.shape
+            && !cell.pairing->match.isRearranged)
             return;
         auto pairing = m_sweep.pair(value, m_sweep.own(value), theirs, Match::Basis::Structure);
         // Only between frameworks are channels expected elsewhere.
         const auto& other = *m_theirs.reference().model;
-        const bool fits = pairing.match.isRearranged ? other.format != m_sweep.program().model().format || other.graph.layers.empty()
-                                                     : withoutOnes(shape) == withoutOnes(cell.type.shape);
+        const bool fits = pairing.match.isRearranged
+            ? other.format != m_sweep.program().model().format || other.graph.layers.empty()
+            : withoutOnes(shape) == withoutOnes(cell.type.shape);
         if (pairing.agrees && fits)
             return m_sweep.force(pairing);
         if (fits && mends(pairing))
@@ -275,7 +298,8 @@ std::vector<LayerId> regionBefore(const Sweep& sweep, ValueId value)
     for (std::vector waiting{value}; !waiting.empty();) {
         const auto producer = graph.value(waiting.back()).producer;
         waiting.pop_back();
-        if (producer == noLayer || !layers.insert(producer).second || traitsOf(graph.layer(producer)).kind == OpKind::ShapeQuery)
+        if (producer == noLayer || !layers.insert(producer).second
+            || traitsOf(graph.layer(producer)).kind == OpKind::ShapeQuery)
             continue;
         std::ranges::copy_if(graph.layer(producer).reads(), std::back_inserter(waiting),
             [&](ValueId id) { return sweep[id].exists && !sweep[id].pairing && !sweep.isFed(id); });
@@ -301,10 +325,12 @@ LayerId principalOf(const Graph& graph, const std::vector<LayerId>& layers)
 {
     const auto rankOf = [&](LayerId id) {
         const auto traits = traitsOf(graph.layer(id));
-        return traits.isAnyOf({OpKind::MatrixProduct, OpKind::Convolution, OpKind::Attention, OpKind::Recurrence, OpKind::Normalisation}) ? 3
-            : onlyRecodes(graph.layer(id))                                                                                                ? 0
-            : traits.kind == OpKind::Quantisation                                                                                         ? 1
-                                                                                                                                          : 2;
+        return traits.isAnyOf({OpKind::MatrixProduct, OpKind::Convolution, OpKind::Attention, OpKind::Recurrence,
+                   OpKind::Normalisation})
+            ? 3
+            : onlyRecodes(graph.layer(id))        ? 0
+            : traits.kind == OpKind::Quantisation ? 1
+                                                  : 2;
     };
     return layers.empty() ? noLayer : std::ranges::max(layers | std::views::reverse, {}, rankOf);
 }

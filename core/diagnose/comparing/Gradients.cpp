@@ -30,7 +30,8 @@ std::map<ValueId, Tensor> gradientsOf(const std::shared_ptr<Program>& program, c
 } // namespace
 
 std::vector<GradientFinding> compareGradients(const std::shared_ptr<Program>& program, const Feeds& feeds,
-    const Reference& reference, const std::vector<Match>& pairs, const std::map<ValueId, ValueId>& outputs, double forwardError)
+    const Reference& reference, const std::vector<Match>& pairs, const std::map<ValueId, ValueId>& outputs,
+    double forwardError)
 {
     const auto& [graph, other] = std::tie(program->graph(), reference.graph());
     std::unordered_map<std::string, Tensor> dumped;
@@ -46,9 +47,11 @@ std::vector<GradientFinding> compareGradients(const std::shared_ptr<Program>& pr
         const auto& tensor = reference.tensors[theirs];
         const auto found = dumped.find(other.value(theirs).name);
         const auto match = std::ranges::find(pairs, ours, &Match::value);
-        if (!tensor || !isFloating(tensor.dtype()) || match == pairs.end() || match->isRearranged || (!reference.program && found == dumped.end()))
+        if (!tensor || !isFloating(tensor.dtype()) || match == pairs.end() || match->isRearranged
+            || (!reference.program && found == dumped.end()))
             continue;
-        theirSeeds[theirs] = !reference.program ? found->second.toData() : random.normals(tensor.shape(), tensor.dtype());
+        theirSeeds[theirs] =
+            !reference.program ? found->second.toData() : random.normals(tensor.shape(), tensor.dtype());
         ourSeeds[ours] = theirSeeds[theirs].reshaped(match->expected.shape());
     }
     if (ourSeeds.empty())
@@ -59,11 +62,14 @@ std::vector<GradientFinding> compareGradients(const std::shared_ptr<Program>& pr
     for (const auto& match : pairs) {
         const auto isFirst = [](const Graph& own, ValueId id) {
             const auto producer = own.value(id).producer;
-            return producer == noLayer || !(traitsOf(own.layer(producer)).passesValues() || traitsOf(own.layer(producer)).movesAxes()
-                || traitsOf(own.layer(producer)).placesValues || traitsOf(own.layer(producer)).kind == OpKind::Detach);
+            return producer == noLayer
+                || !(traitsOf(own.layer(producer)).passesValues() || traitsOf(own.layer(producer)).movesAxes()
+                    || traitsOf(own.layer(producer)).placesValues
+                    || traitsOf(own.layer(producer)).kind == OpKind::Detach);
         };
         const auto& tensor = reference.tensors[match.reference];
-        if (isFloating(tensor.dtype()) && !match.encoding && isFirst(graph, match.value) && isFirst(other, match.reference)
+        if (isFloating(tensor.dtype()) && !match.encoding && isFirst(graph, match.value)
+            && isFirst(other, match.reference)
             && (reference.program || dumped.contains(other.value(match.reference).name)))
             compared.emplace_back(match.value, match.reference);
     }
@@ -73,13 +79,15 @@ std::vector<GradientFinding> compareGradients(const std::shared_ptr<Program>& pr
         ours.push_back(pair.first);
         theirs.push_back(pair.second);
     }
-    auto expected = reference.program ? gradientsOf(reference.program, reference.feeds, theirSeeds, theirs) : std::map<ValueId, Tensor>();
+    auto expected = reference.program ? gradientsOf(reference.program, reference.feeds, theirSeeds, theirs)
+                                      : std::map<ValueId, Tensor>();
     std::map<ValueId, Tensor> wanted;
     for (const auto& [value, id] : compared)
         wanted[value] = reference.program ? expected[id] : dumped.at(other.value(id).name);
     for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
         const auto& value = graph.value(id);
-        if (const auto found = dumped.find(value.name); found != dumped.end() && value.constant && value.constant->shape == found->second.shape()) {
+        if (const auto found = dumped.find(value.name);
+            found != dumped.end() && value.constant && value.constant->shape == found->second.shape()) {
             wanted[id] = found->second;
             ours.push_back(id);
         }

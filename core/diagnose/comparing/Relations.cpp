@@ -32,7 +32,8 @@ std::optional<Lines> linesBetween(const Tensor& ours, const Tensor& theirs, std:
     const auto squares = [](const Tensor& z) { return sum(z * z, allAxes(z)).toData().at(0); };
     if (!(squares(rest) <= unexplained * unexplained * squares(y)) || squares(y) == 0)
         return {};
-    return Lines{scales.toData().toDoubles(), (mean(ours, axes, true) - scales * mean(theirs, axes, true)).toData().toDoubles()};
+    return Lines{
+        scales.toData().toDoubles(), (mean(ours, axes, true) - scales * mean(theirs, axes, true)).toData().toDoubles()};
 }
 
 std::string wordsFor(const Lines& lines, double size)
@@ -42,12 +43,15 @@ std::string wordsFor(const Lines& lines, double size)
         std::vector<std::string> texts;
         for (const auto number : numbers | std::views::take(mostListed))
             texts.push_back(numberText(number));
-        return numbers.size() == 1 ? texts[0] : fmt::format("({}{})", fmt::join(texts, ", "), numbers.size() > mostListed ? ", …" : "");
+        return numbers.size() == 1
+            ? texts[0]
+            : fmt::format("({}{})", fmt::join(texts, ", "), numbers.size() > mostListed ? ", …" : "");
     };
     const bool scales = std::ranges::any_of(lines.scales, [](double each) { return std::abs(each - 1) > 1e-4; });
     const bool shifts = std::ranges::any_of(lines.offsets, [&](double each) { return std::abs(each) > 1e-4 * size; });
     return fmt::format("{}{}{}{}", scales ? "times " + listed(lines.scales) : "", scales && shifts ? " " : "",
-        shifts ? "plus " + listed(lines.offsets) : "", (scales || shifts) && lines.scales.size() > 1 ? " by channel" : "");
+        shifts ? "plus " + listed(lines.offsets) : "",
+        (scales || shifts) && lines.scales.size() > 1 ? " by channel" : "");
 }
 
 Tensor reversedAlong(const Tensor& x, std::int64_t axis)
@@ -63,9 +67,13 @@ std::string relationBetween(const Tensor& given, const Tensor& reference)
     if (given.shape() != reference.shape() || given.size() < fewestCells)
         return {};
     auto& host = given.backend().host();
-    const auto [ours, theirs] = std::pair(cast(given.to(host), DType::Float64), cast(reference.to(host), DType::Float64));
+    const auto [ours, theirs] =
+        std::pair(cast(given.to(host), DType::Float64), cast(reference.to(host), DType::Float64));
     const auto rank = std::ssize(ours.shape());
-    const auto channels = rank < 3 ? -1 : ours.size(-1) <= 4 && ours.size(rank == 3 ? 0 : 1) > 4 ? rank - 1 : rank == 3 && ours.size(0) == 3 ? 0 : 1;
+    const auto channels = rank < 3                               ? -1
+        : ours.size(-1) <= 4 && ours.size(rank == 3 ? 0 : 1) > 4 ? rank - 1
+        : rank == 3 && ours.size(0) == 3                         ? 0
+                                                                 : 1;
     std::vector<std::pair<std::string, Tensor>> forms{{"", theirs}};
     if (channels >= 0 && ours.size(channels) == 3)
         forms.emplace_back("with its channels reversed, as BGR is to RGB", reversedAlong(theirs, channels));
@@ -78,13 +86,17 @@ std::string relationBetween(const Tensor& given, const Tensor& reference)
         forms.emplace_back("mirrored", reversedAlong(theirs, rows + 1));
     }
     if (rank >= 3 && channels >= 0) {
-        const auto other = channels == rank - 1 ? moveAxis(theirs, -1, rank == 3 ? 0 : 1) : moveAxis(theirs, channels, -1);
-        forms.emplace_back("with its channels moved, and then reshaped in place of being transposed", reshape(other, ours.shape()));
+        const auto other =
+            channels == rank - 1 ? moveAxis(theirs, -1, rank == 3 ? 0 : 1) : moveAxis(theirs, channels, -1);
+        forms.emplace_back(
+            "with its channels moved, and then reshaped in place of being transposed", reshape(other, ours.shape()));
     }
     const auto size = discrepancyOf(ours.toData(), ours.toData()).largest;
     for (const auto& [words, form] : forms) {
         for (const auto axis : {std::int64_t{-1}, std::int64_t{channels}}) {
-            if (const auto lines = axis < 0 || ours.size() >= fewestCells * ours.size(axis) ? linesBetween(ours, form, axis) : std::nullopt) {
+            if (const auto lines = axis < 0 || ours.size() >= fewestCells * ours.size(axis)
+                    ? linesBetween(ours, form, axis)
+                    : std::nullopt) {
                 const auto line = wordsFor(*lines, size);
                 if (!line.empty() || !words.empty())
                     return words + (line.empty() || words.empty() ? "" : ", ") + line;

@@ -37,7 +37,8 @@ bool doesArithmetic(const Traits& traits, const std::vector<Tensor>& results)
     const bool onlyMoves = traits.kind != OpKind::Cast
         && (traits.passesValues() || traits.movesAxes() || traits.placesValues
             || traits.isAnyOf({OpKind::Detach, OpKind::Concatenation, OpKind::Lookup, OpKind::ShapeQuery}));
-    return !onlyMoves && (traits.withoutGradient.empty() || traits.detaches) && std::ranges::any_of(results, isFloatData);
+    return !onlyMoves && (traits.withoutGradient.empty() || traits.detaches)
+        && std::ranges::any_of(results, isFloatData);
 }
 
 } // namespace
@@ -134,7 +135,8 @@ std::pair<std::vector<Tensor>, double> RoundingModel::computed(
     m_bodyLayers = 0;
     if (changed != nullptr || !layer.bodyNames().empty())
         return {compute(m_program.graph(), layer, inputs), 1};
-    auto [results, record] = computeLayer(m_program, id, inputs, {.opensInterval = false, .isCancelled = m_options.isCancelled});
+    auto [results, record] =
+        computeLayer(m_program, id, inputs, {.opensInterval = false, .isCancelled = m_options.isCancelled});
     const auto cells = results.empty() || !results[0] ? 1 : std::max<std::int64_t>(results[0].size(), 1);
     return {std::move(results), static_cast<double>(record.flops) / static_cast<double>(2 * cells)};
 }
@@ -160,7 +162,8 @@ Tensor RoundingModel::moved(const Layer& layer, const Traits& traits, std::size_
         if (m_options.isSameModel || !roundsToIntegers(traits))
             return x;
         // Several weights are packed in each of these bytes.
-        if (const auto bits = attributeIn<std::int64_t>(layer.attributes, "bits").value_or(4); traits.quantised.empty() && slot == 1)
+        if (const auto bits = attributeIn<std::int64_t>(layer.attributes, "bits").value_or(4);
+            traits.quantised.empty() && slot == 1)
             return binary(BinaryOp::Xor, x, full({}, bits == 2 ? 0x55 : bits == 4 ? 0x11 : 1, x.dtype(), x.backend()));
         if (slot > 0 && std::ranges::count(traits.quantised, static_cast<int>(slot), &QuantisedSlot::slot) == 0)
             return x;
@@ -173,7 +176,8 @@ Tensor RoundingModel::moved(const Layer& layer, const Traits& traits, std::size_
     if (slot == 0 && traits.quantises && !traits.quantised.empty() && !m_options.isSameModel) {
         // It rounds its input to 8 bits by itself.
         const auto found = x.backend().statistics({&x, 1}).front();
-        return cast(x + signsLike(x, 0, (std::max(found.maximum, 0.0) - std::min(found.minimum, 0.0)) / 255), x.dtype());
+        return cast(
+            x + signsLike(x, 0, (std::max(found.maximum, 0.0) - std::min(found.minimum, 0.0)) / 255), x.dtype());
     }
     const auto step = std::max(stepOf(x.dtype()), m_options.leastStep);
     const bool isFine = step <= stepOf(DType::Float32);

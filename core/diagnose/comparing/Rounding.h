@@ -57,7 +57,8 @@ private:
     std::vector<Tensor> compute(const Graph& graph, const Layer& layer, std::vector<Tensor> inputs) override;
 
     /// Also gives how many terms a cell of the result sums.
-    std::pair<std::vector<Tensor>, double> computed(LayerId id, const std::vector<Tensor>& inputs, const Layer* changed);
+    std::pair<std::vector<Tensor>, double> computed(
+        LayerId id, const std::vector<Tensor>& inputs, const Layer* changed);
     Tensor moved(const Layer& layer, const Traits& traits, std::size_t slot, const Tensor& x, double terms);
     /// Random, of ±amount around a centre.
     Tensor signsLike(const Tensor& x, double centre, double amount);

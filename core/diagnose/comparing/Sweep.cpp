@@ -42,8 +42,14 @@ struct Standard {
     bool isQuantised;
 
     /// A few cells scatter more than many.
-    static double marginFor(std::int64_t cells) { return margin * (1 + 2 / std::sqrt(std::max<std::int64_t>(cells, 1))); }
-    double stepFor(const Specimen& ours) const { return isFloating(ours.dtype) ? std::max(stepOf(ours.dtype), leastStep) : 0; }
+    static double marginFor(std::int64_t cells)
+    {
+        return margin * (1 + 2 / std::sqrt(std::max<std::int64_t>(cells, 1)));
+    }
+    double stepFor(const Specimen& ours) const
+    {
+        return isFloating(ours.dtype) ? std::max(stepOf(ours.dtype), leastStep) : 0;
+    }
 
     void judge(Pairing& pairing, const Specimen& ours, const Counterparts::Entry& theirs) const
     {
@@ -57,7 +63,8 @@ struct Standard {
         } else if (isSameModel && isInteger(ours.dtype) && sizeOf(ours.dtype) == 1 && isQuantised) {
             // A few roundings fall the other way.
             pairing.agrees = own.maxAbsolute <= 1.01 * ours.encoding.value_or(Encoding()).scale
-                && own.share * static_cast<double>(ours.real.size()) <= std::max(1.0, 0.01 * static_cast<double>(ours.real.size()));
+                && own.share * static_cast<double>(ours.real.size())
+                    <= std::max(1.0, 0.01 * static_cast<double>(ours.real.size()));
         } else {
             // Among floats one wrong cell counts, however many are right.
             pairing.agrees = own.distance <= pairing.allowed
@@ -66,10 +73,17 @@ struct Standard {
     }
 };
 
-Pairing pairOf(ValueId value, const Specimen& ours, ValueId id, const Counterparts::Entry& theirs, const Standard& standard, bool mayRearrange)
+Pairing pairOf(ValueId value, const Specimen& ours, ValueId id, const Counterparts::Entry& theirs,
+    const Standard& standard, bool mayRearrange)
 {
     Pairing best{{.value = value, .reference = id, .expected = theirs.real, .encoding = ours.encoding},
-        {.maxAbsolute = HUGE_VAL, .largest = 1, .distance = HUGE_VAL, .length = theirs.length, .ofNorm = HUGE_VAL, .cosine = 0, .share = 1}};
+        {.maxAbsolute = HUGE_VAL,
+            .largest = 1,
+            .distance = HUGE_VAL,
+            .length = theirs.length,
+            .ofNorm = HUGE_VAL,
+            .cosine = 0,
+            .share = 1}};
     const auto views = viewsInShape(theirs.real, ours.real.shape());
     for (std::size_t i = 0; i < views.size() && (i == 0 || mayRearrange) && !best.agrees; ++i) {
         const auto own = discrepancyOf(ours.real, views[i].toData(), std::max(ours.floor, theirs.floor));
@@ -188,7 +202,8 @@ Rounded Sweep::own(ValueId value)
     return rerun(droppedBefore(value), value, {});
 }
 
-Rounded Sweep::rerun(std::span<const LayerId> layers, ValueId wanted, const Edit& edit, std::map<ValueId, Rounded> given)
+Rounded Sweep::rerun(
+    std::span<const LayerId> layers, ValueId wanted, const Edit& edit, std::map<ValueId, Rounded> given)
 {
     for (const auto id : layers) {
         const auto& layer = m_graph.layer(id);
@@ -214,7 +229,8 @@ std::vector<std::pair<ValueId, Match::Basis>> Sweep::hintsFor(ValueId value, con
         hints.emplace_back(id, Match::Basis::Name);
     const auto& layer = m_graph.layer(m_graph.value(value).producer);
     const auto reads = layer.reads();
-    const auto paired = std::ranges::find_if(reads, [&](ValueId id) { return varies(id) && cellIn(trial, id).pairing; });
+    const auto paired =
+        std::ranges::find_if(reads, [&](ValueId id) { return varies(id) && cellIn(trial, id).pairing; });
     if (paired == reads.end())
         return hints;
     const auto output = static_cast<std::size_t>(std::ranges::find(layer.outputs, value) - layer.outputs.begin());
@@ -325,9 +341,11 @@ void Sweep::weigh(Trial& trial, ValueId value) const
     if (!now || !now->agrees || !m_theirs[now->match.reference].isTelling)
         return;
     // An error that rounding could explain, but hardly would, counts if it shrinks.
-    const bool improves = stays && before->own.distance > margin / 2 * before->noise && now->own.distance < before->own.distance / 2;
+    const bool improves =
+        stays && before->own.distance > margin / 2 * before->noise && now->own.distance < before->own.distance / 2;
     const bool isOnlyHandedOn = std::ranges::any_of(trial.cells, [&](const auto& entry) {
-        return entry.second.pairing && !entry.second.pairing->agrees && originalOf(*entry.second.pairing) == originalOf(*now);
+        return entry.second.pairing && !entry.second.pairing->agrees
+            && originalOf(*entry.second.pairing) == originalOf(*now);
     });
     trial.gains = trial.gains || improves || (!isUsed(now->match.reference) && !isOnlyHandedOn);
 }
@@ -342,7 +360,8 @@ void Sweep::follow(Trial& trial, bool toTheEnd)
     };
     for (const auto& entry : trial.cells)
         spread(entry.first, 0);
-    for (int count = 0; !waiting.empty() && !isCancelled() && (toTheEnd || (count < longestTrial && !trial.loses)); ++count) {
+    for (int count = 0; !waiting.empty() && !isCancelled() && (toTheEnd || (count < longestTrial && !trial.loses));
+        ++count) {
         const auto [id, before] = *waiting.begin();
         waiting.erase(waiting.begin());
         const auto& layer = m_graph.layer(id);
@@ -355,8 +374,10 @@ void Sweep::follow(Trial& trial, bool toTheEnd)
                 continue;
             const auto& [old, now] = std::tie(m_cells[value], trial.cells.at(value));
             const bool keepsItsSize = old.exists && now.exists && old.type.shape == now.type.shape;
-            const bool isUnchanged = keepsItsSize && old.pairing && now.pairing && old.pairing->match.reference == now.pairing->match.reference;
-            const bool isSameSizes = keepsItsSize && !varies(value) && old.own && old.own.tensor.size() < fewestDropped && old.own.tensor.toData() == now.own.tensor.toData();
+            const bool isUnchanged = keepsItsSize && old.pairing && now.pairing
+                && old.pairing->match.reference == now.pairing->match.reference;
+            const bool isSameSizes = keepsItsSize && !varies(value) && old.own && old.own.tensor.size() < fewestDropped
+                && old.own.tensor.toData() == now.own.tensor.toData();
             if (!toTheEnd)
                 weigh(trial, value);
             if (!isUnchanged && !isSameSizes)

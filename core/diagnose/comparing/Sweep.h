@@ -76,7 +76,8 @@ public:
     void force(const Pairing& pairing);
     void release(const std::vector<ValueId>& pairings);
     /// Computes some layers again, in order, and gives a result of theirs. `given` takes the place of what they read.
-    Rounded rerun(std::span<const LayerId> layers, ValueId wanted, const Edit& edit, std::map<ValueId, Rounded> given = {});
+    Rounded rerun(
+        std::span<const LayerId> layers, ValueId wanted, const Edit& edit, std::map<ValueId, Rounded> given = {});
 
 private:
     const Cell& cellIn(const Trial& trial, ValueId id) const;

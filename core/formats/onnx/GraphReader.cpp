@@ -159,7 +159,8 @@ private:
     std::vector<std::string> scopeAround(std::string_view node) const
     {
         auto scope = m_scope;
-        std::ranges::copy(scopeOf(node, textOf(node, NodeField::Name)).value_or(std::vector<std::string>()), std::back_inserter(scope));
+        std::ranges::copy(scopeOf(node, textOf(node, NodeField::Name)).value_or(std::vector<std::string>()),
+            std::back_inserter(scope));
         return scope;
     }
 

@@ -1,6 +1,7 @@
 #include "core/formats/onnx/Scopes.h"
 
 #include "core/graph/GraphBuilder.h"
+#include "core/operators/Traits.h"
 
 #include <algorithm>
 
@@ -29,7 +30,8 @@ std::vector<std::string> scopeFromModules(const Parts& modules)
         if (i > 0 && path.starts_with(modules[i - 1]) && path.substr(modules[i - 1].size()).starts_with('.'))
             path.remove_prefix(modules[i - 1].size());
         for (const auto part : split(path, '.')) {
-            if (!part.empty() && part != "_modules" && !part.starts_with("slice(") && !part.starts_with("_empty_nn_module_stack"))
+            if (!part.empty() && part != "_modules" && !part.starts_with("slice(")
+                && !part.starts_with("_empty_nn_module_stack"))
                 scope.emplace_back(part);
         }
     }
@@ -37,6 +39,17 @@ std::vector<std::string> scopeFromModules(const Parts& modules)
 }
 
 using Scope = std::optional<std::vector<std::string>>;
+
+/// The dynamo exporter puts a convolution into the module of the normalisation that it has folded into it.
+void renameAfterWeight(Layer& layer, const Graph& graph)
+{
+    if (layer.op != "Conv" || !layer.name.starts_with("node_") || layer.inputs.size() < 2 || layer.inputs[1] == noValue)
+        return;
+    auto path = split(graph.value(layer.inputs[1]).name, '.');
+    if (path.back() == "weight" && path.size() == layer.scope.size() + 1 && !layer.scope.empty()
+        && std::equal(layer.scope.begin(), layer.scope.end() - 1, path.begin()))
+        layer.scope.back() = path[path.size() - 2];
+}
 
 void narrowTo(Scope& scope, const Scope& other)
 {
@@ -57,12 +70,14 @@ Graph withStraysAdopted(Graph graph)
     for (std::size_t id = 0; id < count; ++id) {
         auto& layer = graph.layers[id];
         // A fused layer often keeps the result's name.
-        const auto result = layer.outputs.empty() || layer.outputs[0] == noValue ? "" : graph.value(layer.outputs[0]).name;
+        const auto result =
+            layer.outputs.empty() || layer.outputs[0] == noValue ? "" : graph.value(layer.outputs[0]).name;
         if (layer.scope == unknownScope() && result.starts_with('/') && !layer.isConstant) {
             layer.scope = scopeFromName(result);
             layer.scope.resize(std::min(layer.scope.size(), maximumScopeDepth));
         }
         isStray[id] = layer.scope == unknownScope();
+        renameAfterWeight(layer, graph);
         // Of what it reads, the latest is what it goes on from. The others are often sizes from far above.
         const auto reads = layer.reads();
         auto latest = noLayer;
@@ -79,8 +94,10 @@ Graph withStraysAdopted(Graph graph)
         }
         if (!isStray[id])
             continue;
+        // What only brings a tensor into the form that a module needs is a part of that.
         auto scope = after[id];
-        narrowTo(scope, before[id]);
+        if (const auto traits = traitsOf(layer); !scope || !(traits.passesValues() || traits.movesAxes()))
+            narrowTo(scope, before[id]);
         layer.scope = scope.value_or(std::vector<std::string>());
     }
     return graph;
@@ -88,6 +105,10 @@ Graph withStraysAdopted(Graph graph)
 
 std::vector<std::string> scopeFromName(std::string_view name)
 {
+    // ONNX Runtime's optimiser calls what it makes "fused /fc/Gemm" or "/attention/MatMul/MatMulScaleFusion/".
+    name.remove_prefix(name.starts_with("fused ") ? 6 : 0);
+    if (name.ends_with("Fusion/"))
+        name = name.substr(0, name.rfind('/', name.size() - 2));
     if (name.starts_with('/'))
         return scopeFromModules(split(name, '/'));
     // TensorFlow Lite joins the names of fused nodes with semicolons.

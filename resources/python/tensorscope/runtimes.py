@@ -66,7 +66,9 @@ def run_onnxruntime(file: Path, folder: Path) -> None:
     model = with_outputs(content, [name for name in inner if name.encode() in written])
     try:
         session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-        names = [each.name for each in session.get_outputs() if each.type.startswith("tensor") and "bfloat" not in each.type]
+        names = [
+            each.name for each in session.get_outputs() if each.type.startswith("tensor") and "bfloat" not in each.type
+        ]
         with np.load(folder / "inputs.npz") as inputs:
             results = session.run(names, dict(inputs))
     except Exception as error:  # ONNX Runtime's errors have no common base.
