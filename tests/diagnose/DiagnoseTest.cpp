@@ -140,7 +140,8 @@ private Q_SLOTS:
                         numbers[i] = -numbers[i];
                 });
                 QCOMPARE(blamed(model, reference), model.graph.layer(model.graph.value(weight).consumers[0]).name);
-                QCOMPARE(comparison(model, reference).culprit()->cause, "the weight " + model.graph.value(weight).name);
+                QCOMPARE(comparison(model, reference).culprit()->cause,
+                    "The models differ there in the weight " + model.graph.value(weight).name + '.');
             }
         }
     }
@@ -189,8 +190,8 @@ private Q_SLOTS:
         changeConstant(
             model, model.graph.findValue("block.conv1.weight"), [](auto& numbers) { std::ranges::reverse(numbers); });
         QCOMPARE(blamed(model, reference), "/block/conv1/Conv");
-        VERIFY_REFUSED(
-            comparison(model, Reference::ofArrays("dump", std::span(arrays).last(1), *m_cpu)), "dump", "matches");
+        QCOMPARE(comparison(model, Reference::ofArrays("dump", std::span(arrays).last(1), *m_cpu)).outcome(),
+            Comparison::Outcome::Undecided);
     }
 
     void measuresDiscrepancies()

@@ -98,6 +98,26 @@ struct Drawing {
     Layout layout;
 };
 
+/// Residual blocks that all read one mask, which the first has made. The odd one has another activation.
+Graph transformerOf(int blocks, int odd = -1)
+{
+    Sketch sketch;
+    std::string x = "x";
+    sketch.input(x).input("padding", {}, DType::Bool).layer("mask", "Not", {"padding"}, {"h", "0", "attention"});
+    for (int i = 0; i < blocks; ++i) {
+        const auto b = std::to_string(i);
+        sketch.layer(b + "scores", "MatMul", {x, x}, {"h", b, "attention"});
+        sketch.layer(b + "masked", "Where", {"mask", b + "scores", b + "scores"}, {"h", b, "attention"});
+        sketch.layer(b + "shares", "Softmax", {b + "masked"}, {"h", b, "attention"});
+        sketch.layer(b + "mixed", "Add", {x, b + "shares"}, {"h", b});
+        sketch.layer(b + "up", "Neg", {b + "mixed"}, {"h", b, "mlp"});
+        sketch.layer(b + "down", i == odd ? "Tanh" : "Relu", {b + "up"}, {"h", b, "mlp"});
+        sketch.layer(b, "Add", {b + "mixed", b + "down"}, {"h", b});
+        x = b;
+    }
+    return sketch.graph({x});
+}
+
 bool always()
 {
     return true;
@@ -147,6 +167,60 @@ private Q_SLOTS:
             return Drawing(sketch.graph({x}), always).layout.width;
         };
         QVERIFY(widthOf(50) < 1.2 * widthOf(1));
+    }
+
+    void blocksAlikeShareABox()
+    {
+        const auto graph = transformerOf(12, 7);
+        const Outline outline(graph);
+        const auto layout = layOut(graph, outline, expandUpTo(outline, comfortableBoxCount), {.foldsAlike = true});
+        std::vector<std::string> blocks;
+        for (const auto& box : layout.boxes) {
+            if (outline.path(box.entry).starts_with("h."))
+                blocks.push_back(outline[box.entry].label + " to " + outline[layout.lastInBox[box.entry]].label);
+        }
+        QCOMPARE(blocks, Sketch::Names({"h.0 to h.6", "h.7 to h.7", "h.8 to h.11"}));
+    }
+
+    void masksAreHiddenUntilAskedFor()
+    {
+        const auto graph = transformerOf(12);
+        const Outline outline(graph);
+        const auto drawsTheMask = [&](bool hides) {
+            const auto layout =
+                layOut(graph, outline, Expansion(outline.entries().size(), true), {.hidesAuxiliary = hides});
+            return std::ranges::count(layout.links, graph.findValue("mask"), &Link::value) > 0;
+        };
+        QVERIFY(drawsTheMask(false) && !drawsTheMask(true));
+    }
+
+    void theResidualStreamIsStraight()
+    {
+        const auto graph = transformerOf(12);
+        const Outline outline(graph);
+        const auto layout = layOut(graph, outline, Expansion(outline.entries().size(), true), {.hidesAuxiliary = true});
+        const auto centreOf = [&](const std::string& name) {
+            return layout.places[outline.entryOf(graph.findLayer(name))].centre().x;
+        };
+        for (int i = 0; i < 12; ++i) {
+            const auto block = std::to_string(i);
+            QCOMPARE(centreOf(block + "mixed"), centreOf("0"));
+            QCOMPARE(centreOf(block), centreOf("0"));
+            QVERIFY(centreOf(block + "shares") != centreOf("0"));
+        }
+    }
+
+    void aModuleIsOneGroupHoweverItsLayersAreInterleaved()
+    {
+        const auto graph = Sketch()
+                               .input("x")
+                               .layer("a1", "Neg", {"x"}, {"a"})
+                               .layer("b1", "Neg", {"x"}, {"b"})
+                               .layer("a2", "Neg", {"a1"}, {"a"})
+                               .layer("b2", "Add", {"b1", "a2"}, {"b"})
+                               .graph({"b2"});
+        const Outline outline(graph);
+        QCOMPARE(std::ranges::count(outline.entries(), Outline::Kind::Group, &Outline::Entry::kind), 3);
     }
 
     void manyLongEdgesBecomeStubs()

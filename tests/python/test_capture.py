@@ -106,6 +106,17 @@ class Capture(InScratchFolder):
             self.assertIn("agreement", kinds_of_problems(report), report["problems"])
         return report
 
+    def test_a_recording_inside_autocast_costs_no_gradient(self):
+        network, x = nn.Linear(3, 2), torch.randn(4, 3)
+        with torch.autocast("cpu"):
+            network(x)
+            tensorscope.record("cast.tsrun", network, (x,), loss=lambda y: y.float().sum())
+            after = network(x).float().sum()
+        after.backward()
+        close(network.weight.grad[0], x.sum(0), 0.05)
+        close(saved_by("grad", "cast.tsrun")[0]["weight"], network.weight.grad, 0.05)
+        self.assertEqual([each["severity"] for each in call("grad", "cast.tsrun")["problems"]], ["note"])
+
     def test_train_mode_has_the_masks_that_pytorch_drew(self):
         self.expect_as_in_pytorch(Cnn(0.5), torch.rand(4, 1, 12, 12))
         self.expect_as_in_pytorch(Attending(), torch.rand(2, 5, 4))

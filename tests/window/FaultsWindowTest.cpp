@@ -138,7 +138,7 @@ private Q_SLOTS:
 
         comparison.withFile(toQt(sourceFile("resources/samples/pictures/bag.png").string()));
         driver.settle();
-        QVERIFY(driver.text("comparisonVerdict").startsWith("No layer differs by itself"));
+        QVERIFY(driver.text("comparisonVerdict").endsWith("With the reference's input, no layer differs."));
         QVERIFY(driver.text("comparedFigures").contains("its own 0 ")
             && !driver.text("comparedFigures").startsWith("error 0 "));
         driver.click("End the comparison");
@@ -212,7 +212,7 @@ private Q_SLOTS:
         driver.click("tab Compare");
         driver.pick("compare", precisionRow);
         QCOMPARE(driver.text("compare"), "f32");
-        QVERIFY(driver.text("comparisonVerdict").startsWith("No layer differs by itself"));
+        QVERIFY(driver.text("comparisonVerdict").startsWith("No layer differs"));
         QVERIFY(!driver.text("comparisonVerdict").contains("off by 0 "));
 
         driver.pick("precision", 0);

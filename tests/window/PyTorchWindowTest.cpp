@@ -118,8 +118,8 @@ private Q_SLOTS:
 
         const Driver driver({fromPath(folder / "nan.tsrun"), "--backend", "cpu"});
         driver.click("health");
-        QCOMPARE(driver.text("sourcePlace"), "train.py:11");
-        QCOMPARE(driver.text("line 11").trimmed(), "headroom = (25 - x.square()).sqrt()");
+        QCOMPARE(driver.text("sourcePlace"), "train.py:12");
+        QCOMPARE(driver.text("line 12").trimmed(), "headroom = (25 - x.square()).sqrt()");
     }
 };
 

@@ -45,9 +45,10 @@ def time_watching(device: str, batch: int, folder: Path) -> None:
     network = torchvision.models.resnet18().to(device)
     optimiser = torch.optim.SGD(network.parameters(), 1e-3, 0.9)
     x, target = torch.randn(batch, 3, 224, 224, device=device), torch.randint(1000, (batch,), device=device)
-    steps = 3 if device == "cpu" else 50
+    # Short turns, as a shared processor's speed drifts.
+    steps, turns = (1, 6 * TURNS) if device == "cpu" else (50, TURNS)
     times: dict[bool, list[float]] = {False: [], True: []}
-    for watches in [False, True] * (TURNS + 1):
+    for watches in [False, True] * (turns + 1):
         with tensorscope.watch(network, folder / "nan.tsrun") if watches else nullcontext():
             start = time.perf_counter()
             for _ in range(steps):

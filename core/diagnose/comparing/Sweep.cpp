@@ -257,6 +257,9 @@ std::optional<Pairing> Sweep::search(ValueId value, const Rounded& result, const
     isTelling = comparing::isTelling(ours.real, ours.floor);
     if (m_released.contains(value))
         return {};
+    // An overflow leaves few different values, and is as much in need of a counterpart.
+    const bool hasOverflown = std::ranges::any_of(
+        samplePositions(ours.real.size()), [&](std::int64_t cell) { return !(ours.real.at(cell) < HUGE_VAL); });
     const auto length = discrepancyOf(ours.real, ours.real, ours.floor).length;
     // As far as any tensor of this length could be allowed to lie.
     Pairing widest{.own = {.largest = length, .length = length}};
@@ -285,6 +288,7 @@ std::optional<Pairing> Sweep::search(ValueId value, const Rounded& result, const
             best = std::move(pairing);
         }
     }
+    isTelling = isTelling || (hasOverflown && !best);
     return best;
 }
 

@@ -94,9 +94,14 @@ Graph withStraysAdopted(Graph graph)
         }
         if (!isStray[id])
             continue;
-        // What only brings a tensor into the form that a module needs is a part of that.
+        // What only brings a tensor into the form that a module needs is a part of that, and what is computed after
+        // the last module is not.
+        const auto traits = traitsOf(layer);
+        const bool onlyReforms = traits.passesValues() || traits.movesAxes();
+        if (!after[id] && !onlyReforms && !traits.isAnyOf({OpKind::Quantisation, OpKind::Dequantisation}))
+            after[id].emplace();
         auto scope = after[id];
-        if (const auto traits = traitsOf(layer); !scope || !(traits.passesValues() || traits.movesAxes()))
+        if (!scope || !onlyReforms)
             narrowTo(scope, before[id]);
         layer.scope = scope.value_or(std::vector<std::string>());
     }

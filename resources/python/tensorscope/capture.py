@@ -149,10 +149,13 @@ def leaving_no_trace(known: list[Any], devices: list[Any], recorder: Recorder | 
     numbers = random.getstate(), numpy.random.get_state() if numpy else None
     tables = [(table, dict(table)) for module in known for table in (vars(module), module._buffers)]
     buffers = [(buffer, buffer.detach().clone()) for module in known for buffer in module.buffers(recurse=False)]
+    # A weight's cast that autocast kept from a recording would have no gradient, and one from before no weight.
+    torch.clear_autocast_cache()
     try:
         with draws.same_numbers(devices):
             yield
     finally:
+        torch.clear_autocast_cache()
         random.setstate(numbers[0])
         if numpy:
             numpy.random.set_state(numbers[1])

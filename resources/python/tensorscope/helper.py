@@ -58,7 +58,8 @@ def perform(arguments: argparse.Namespace) -> None:
     if importlib.util.find_spec(needed) is None:
         raise RefusalError(
             f"this needs Python, and {sys.executable} lacks {needed}; run "
-            f"`{shlex.quote(sys.executable)} -m pip install {needed}`, or set TENSORSCOPE_PYTHON to a Python that has it"
+            f"`{shlex.quote(sys.executable)} -m pip install {needed}`, "
+            "or set TENSORSCOPE_PYTHON to a Python that has it"
         )
     if arguments.command == "onnxruntime":
         from tensorscope import runtimes
