@@ -19,14 +19,14 @@ Json boxesJson(const Analysis& analysis, const Layout& layout, const std::vector
         if ((entry.layerCount == 0) != terminals)
             continue;
         int layers = 0;
-        int blocks = 0;
-        for (auto each = id; each <= layout.lastInBox[id]; each = (*analysis.outline)[each].end, ++blocks)
+        const auto blocks = layout.entriesAt(*analysis.outline, id);
+        for (const auto each : blocks)
             layers += (*analysis.outline)[each].layerCount;
         list.push_back({{"name",
                             entry.kind == Outline::Kind::Layer ? analysis.graph().layer(entry.layer).name
                                                                : analysis.outline->path(id)},
             {"x", rect.x}, {"y", rect.y}, {"width", rect.width}, {"height", rect.height}, {"layers", layers},
-            {"blocks", blocks}});
+            {"blocks", blocks.size()}});
     }
     return list;
 }

@@ -374,7 +374,9 @@ std::string GraphPainter::descriptionOf(EntryId entry) const
     // The box alone would not say in which of them a run has paused.
     const auto holder =
         std::ranges::find_if(blocks, [&](EntryId block) { return m_outline.contains(block, m_scene.next); });
-    return holder != blocks.end() ? "at " + m_outline[*holder].label : fmt::format("{} blocks alike", blocks.size());
+    return holder != blocks.end()
+        ? "at " + m_outline[*holder].label
+        : fmt::format("{} {}", blocks.size(), m_outline[entry].holdsPlumbing ? "groups" : "blocks alike");
 }
 
 std::string GraphPainter::figureOf(EntryId entry) const

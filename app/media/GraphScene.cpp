@@ -60,17 +60,15 @@ double GraphScene::costShare(EntryId entry) const
 
 bool GraphScene::anyWithin(const std::set<EntryId>& entries, EntryId entry) const
 {
-    const auto first = entries.lower_bound(entry);
-    return first != entries.end()
-        && *first < (*analysis->outline)[layout ? layout->layout.lastInBox[entry] : entry].end;
+    return std::ranges::any_of(layout ? entriesAt(entry) : std::vector{entry}, [&](EntryId each) {
+        const auto first = entries.lower_bound(each);
+        return first != entries.end() && *first < (*analysis->outline)[each].end;
+    });
 }
 
 std::vector<EntryId> GraphScene::entriesAt(EntryId entry) const
 {
-    std::vector<EntryId> entries;
-    for (auto each = entry; each <= layout->layout.lastInBox[entry]; each = (*analysis->outline)[each].end)
-        entries.push_back(each);
-    return entries;
+    return layout->layout.entriesAt(*analysis->outline, entry);
 }
 
 Facts GraphScene::factsAt(EntryId entry) const
@@ -97,7 +95,7 @@ std::string GraphScene::labelAt(EntryId entry) const
 {
     const auto& label = (*analysis->outline)[entry].label;
     const auto last = layout->layout.lastInBox[entry];
-    if (last == entry)
+    if (last == entry || (*analysis->outline)[entry].holdsPlumbing)
         return label;
     const auto start = label.rfind('.') + 1;
     return fmt::format("{}{}{} … {}", label.substr(0, std::max<std::size_t>(start, 1) - 1), start > 0 ? " " : "",
@@ -108,8 +106,10 @@ double GraphScene::theirMillisecondsAt(EntryId entry) const
 {
     double sum = 0;
     const auto& outline = *analysis->outline;
-    for (auto each = entry; profile && each < outline[layout->layout.lastInBox[entry]].end; ++each)
-        sum += outline[each].kind == Outline::Kind::Layer ? profile->milliseconds[outline[each].layer] : 0;
+    for (const auto block : profile ? entriesAt(entry) : std::vector<EntryId>()) {
+        for (auto each = block; each < outline[block].end; ++each)
+            sum += outline[each].kind == Outline::Kind::Layer ? profile->milliseconds[outline[each].layer] : 0;
+    }
     return sum;
 }
 

@@ -130,8 +130,13 @@ std::pair<QRectF, QRectF> PlotPainter::grids() const
 {
     constexpr double gap = 36;
     const auto field = gridOf(m_plot.field);
-    if (m_plot.kind != Plot::Kind::Reach)
-        return {QRectF(m_body.topLeft(), field.scaled(m_body.size(), Qt::KeepAspectRatio)).toRect(), {}};
+    if (m_plot.kind != Plot::Kind::Reach) {
+        // A few tokens of many channels would be a hairline.
+        const auto least = QSizeF(std::min(4 * field.width(), 64.0), std::min(4 * field.height(), 64.0));
+        const auto size = field.scaled(m_body.size(), Qt::KeepAspectRatio);
+        const bool isThin = std::min(size.width(), size.height()) < 24;
+        return {QRectF(m_body.topLeft(), isThin ? size.expandedTo(least).boundedTo(m_body.size()) : size).toRect(), {}};
+    }
     const auto result = gridOf(m_plot.result);
     const auto side = std::max(1.0,
         std::floor(std::min((m_body.width() - gap) / (field.width() + result.width()),

@@ -50,8 +50,9 @@ private:
 
     std::string differenceOf(const Finding& finding) const
     {
-        const auto start = fmt::format("{} ({}) is the first to differ by itself: ", nameOf(finding.match.layer),
-            m_graph.layer(finding.match.layer).op);
+        const auto name = nameOf(finding.match.layer);
+        const auto& op = m_graph.layer(finding.match.layer).op;
+        const auto start = name + (name.ends_with(op) ? "" : " (" + op + ')') + " is the first to differ by itself: ";
         const auto& own = finding.own;
         if (finding.actual && finding.actual.shape() != finding.match.expected.shape())
             return start

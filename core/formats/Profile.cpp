@@ -5,10 +5,12 @@
 #include "core/formats/pytorch/Targets.h"
 #include "core/operators/Registry.h"
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <unordered_map>
 
 namespace tensorscope {
@@ -206,12 +208,20 @@ ForeignProfile readProfile(const std::filesystem::path& file, const Graph& graph
 
 std::vector<ProfileSum> sumsByModule(const Graph& graph)
 {
-    return sumsBy(graph, [](const Layer& layer) {
+    // A list of modules that hold others is a stack of blocks. In any other, the numbers tell one layer from another.
+    std::set<std::string> stacks;
+    for (const auto& layer : graph.layers) {
+        for (std::size_t depth = 0; depth + 1 < layer.scope.size(); ++depth) {
+            if (spelledNumber<int>(layer.scope[depth]))
+                stacks.insert(fmt::format("{}", fmt::join(std::span(layer.scope).first(depth), ".")));
+        }
+    }
+    return sumsBy(graph, [&](const Layer& layer) {
         std::vector<std::string> paths;
         std::string path;
-        for (const auto& part : layer.scope) {
-            // In a Sequential, the numbers are all that tells one layer from another.
-            const bool isBlock = spelledNumber<int>(part) && &part != &layer.scope.back();
+        for (std::size_t depth = 0; const auto& part : layer.scope) {
+            const auto outer = std::span(layer.scope).first(depth++);
+            const bool isBlock = spelledNumber<int>(part) && stacks.contains(fmt::format("{}", fmt::join(outer, ".")));
             path += (path.empty() ? "" : ".") + (isBlock ? "*" : part);
             if (!isBlock)
                 paths.push_back(path);

@@ -121,6 +121,18 @@ private:
     std::map<EntryId, Level> m_levels;
 };
 
+/// A module may need shapes at several stages. Without their edges, nothing keeps those groups apart.
+void gatherPlumbing(const Outline& outline, const Expansion& expansion, std::vector<EntryId>& firsts)
+{
+    for (const auto& parent : outline.entries()) {
+        auto first = noEntry;
+        for (const auto id : parent.children) {
+            if (outline[id].holdsPlumbing && !expansion[id])
+                firsts[id] = first = first == noEntry ? id : first;
+        }
+    }
+}
+
 } // namespace
 
 Rect Link::bounds() const
@@ -128,11 +140,23 @@ Rect Link::bounds() const
     return {std::min(from.x, to.x), from.y, std::abs(to.x - from.x), to.y - from.y};
 }
 
+std::vector<EntryId> Layout::entriesAt(const Outline& outline, EntryId entry) const
+{
+    std::vector entries{entry};
+    for (auto each = outline[entry].end; each <= lastInBox[entry]; each = outline[each].end) {
+        if (firstInBox[each] == entry)
+            entries.push_back(each);
+    }
+    return entries;
+}
+
 Layout layOut(const Graph& graph, const Outline& outline, const Expansion& expansion, const LayoutOptions& options)
 {
     std::vector<EntryId> own(outline.entries().size());
     std::iota(own.begin(), own.end(), 0);
-    const auto firsts = options.foldsAlike ? firstsOfFolds(outline, expansion) : own;
+    auto firsts = options.foldsAlike ? firstsOfFolds(outline, expansion) : own;
+    if (options.hidesAuxiliary)
+        gatherPlumbing(outline, expansion, firsts);
     Levels levels(graph, outline, expansion, firsts, options);
     for (auto inner = levels.all().rbegin(); inner != levels.all().rend(); ++inner) {
         for (auto& member : inner->second.members) {

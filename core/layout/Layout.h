@@ -35,9 +35,12 @@ struct Layout {
     std::vector<Box> frames; ///< outer ones first
     std::vector<Link> links;
     std::vector<Rect> places; ///< of each entry; empty if it is hidden
-    /// By entry: the one whose box shows it, if blocks alike are folded into one, and for that one the last of them.
+    /// By entry: the one whose box shows it, if it shares one with siblings, and for that one the last of them.
     std::vector<EntryId> firstInBox;
     std::vector<EntryId> lastInBox;
+
+    /// All that an entry's box stands for: blocks alike, or a module's groups of shapes and masks.
+    std::vector<EntryId> entriesAt(const Outline& outline, EntryId entry) const;
 };
 
 constexpr double usualBoxWidth = 248;

@@ -11,16 +11,10 @@
 namespace tensorscope {
 namespace {
 
-/// The group that the outline makes of a scope's plumbing. It is no part of its members' paths.
 constexpr std::string_view plumbingLabel = "shapes and masks";
 
 /// Fewer blocks than this are not worth folding.
 constexpr std::size_t fewestAlike = 3;
-
-bool holdsPlumbing(const Outline::Entry& entry)
-{
-    return entry.kind == Outline::Kind::Group && entry.label == plumbingLabel;
-}
 
 /// The tree before it is tidied and numbered. Siblings are made in order, so their indices give their order.
 struct Draft {
@@ -74,7 +68,7 @@ private:
         const auto known = m_drafts[outer].latestGroups.find(name);
         const auto group = known != m_drafts[outer].latestGroups.end() && mayJoin(layer, known->second)
             ? known->second
-            : add(outer, {.label = name});
+            : add(outer, {.label = name, .holdsPlumbing = name == plumbingLabel});
         m_drafts[outer].latestGroups[name] = group;
         return group;
     }
@@ -84,6 +78,10 @@ private:
     {
         const auto slash = layer.name.find_last_of('/');
         auto own = layer.name.substr(slash + 1);
+        // A quantiser calls what gives a weight back "conv1.weight_DequantizeLinear".
+        if (const auto role = own.substr(own.rfind('.') + 1);
+            role == "weight_" + layer.op || role == "bias_" + layer.op)
+            return role.substr(0, role.find('_'));
         if (!own.empty() && !own.starts_with("node_") && !mentions(own, {"_token_", "gemm_input_", "gemm_output_"})
             && !own.ends_with('_' + layer.op))
             return own;
@@ -118,10 +116,11 @@ Outline::Entry withoutWrappers(const DraftTree& tree, EntryId id)
     auto entry = tree[id];
     while (id != Outline::root && entry.children.size() == 1) {
         auto inner = tree[entry.children.front()];
-        if (inner.kind == Outline::Kind::Group && !holdsPlumbing(inner))
+        if (inner.kind == Outline::Kind::Group && !inner.holdsPlumbing)
             inner.label = entry.label + "." + inner.label;
-        else if (!holdsPlumbing(entry))
+        else if (!entry.holdsPlumbing)
             inner.label = entry.label;
+        inner.holdsPlumbing = inner.holdsPlumbing && inner.label == plumbingLabel;
         entry = std::move(inner);
     }
     return entry;
@@ -143,8 +142,7 @@ bool isOneOfASeries(const Outline& outline, const Outline::Entry& entry)
 /// The group that an entry's scope makes, or the root.
 EntryId scopeAround(const Outline& outline, const Outline::Entry& entry)
 {
-    return entry.parent != noEntry && holdsPlumbing(outline[entry.parent]) ? outline[entry.parent].parent
-                                                                           : entry.parent;
+    return entry.parent != noEntry && outline[entry.parent].holdsPlumbing ? outline[entry.parent].parent : entry.parent;
 }
 
 } // namespace
@@ -281,7 +279,7 @@ Expansion expandUpTo(const Outline& outline, std::size_t boxes)
         const auto& entry = outline[id];
         const bool isLargeBlock = (std::cmp_greater(entry.layerCount, boxes / 2) && isOneOfASeries(outline, entry))
             || (isFolded(id) && boxes <= comfortableBoxCount);
-        return entry.kind == Outline::Kind::Group && (fitsWhole || !(holdsPlumbing(entry) || isLargeBlock));
+        return entry.kind == Outline::Kind::Group && (fitsWhole || !(entry.holdsPlumbing || isLargeBlock));
     };
     std::size_t shown = 1;
     std::vector<EntryId> level{Outline::root};

@@ -26,6 +26,7 @@ public:
         LayerId layer = noLayer; ///< a group's is its last
         ValueId value = noValue; ///< what it gives: a group's is that of its last layer
         int layerCount = 0;
+        bool holdsPlumbing = false; ///< whether it is a group of shapes and masks, which is no part of their paths
         bool repeats = false; ///< whether it is a numbered block that is built as the one before it
     };
 

@@ -194,6 +194,27 @@ private Q_SLOTS:
         QVERIFY(drawsTheMask(false) && !drawsTheMask(true));
     }
 
+    void aModulesShapesAndMasksShareABox()
+    {
+        Sketch sketch;
+        sketch.input("0");
+        for (int i = 0; i < 24; ++i) {
+            const auto [x, next] = std::pair(std::to_string(i), std::to_string(i + 1));
+            sketch.layer(x + "shape", "Shape", {x})
+                .layer(x + "sizes", "Abs", {x + "shape"})
+                .layer(next, "Reshape", {x, x + "sizes"});
+        }
+        const auto graph = sketch.graph({"24"});
+        const Outline outline(graph);
+        const auto boxes = [&](bool hides) {
+            const auto layout = layOut(graph, outline, Expansion(outline.entries().size()), {.hidesAuxiliary = hides});
+            return std::ranges::count_if(
+                layout.boxes, [&](const Box& box) { return outline[box.entry].holdsPlumbing; });
+        };
+        QCOMPARE(boxes(false), 24);
+        QCOMPARE(boxes(true), 1);
+    }
+
     void theResidualStreamIsStraight()
     {
         const auto graph = transformerOf(12);

@@ -155,5 +155,6 @@ class Conversions(InScratchFolder):
         operators, modules = ({each["name"]: each for each in report[key]} for key in ("operators", "modules"))
         self.assertAlmostEqual(operators[product]["their_ms"], sum(products))
         self.assertEqual(modules["blocks.*.mlp.0"]["layers"] % 4, 0)
+        self.assertNotIn("blocks.1", modules)
         self.assertGreater(modules["blocks"]["their_ms"], modules["blocks.*.mlp"]["their_ms"])
         self.assertGreater(modules["blocks.*.mlp"]["their_ms"], 0)

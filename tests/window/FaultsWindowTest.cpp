@@ -103,6 +103,27 @@ private Q_SLOTS:
         QVERIFY(!broken.workbench().debugger()->isPaused());
     }
 
+    static void anotherRuntimesProfileIsSummedBesideOurs()
+    {
+        const Scratch folder;
+        const auto trace = folder.write("trace.json", R"([
+            {"cat": "Node", "name": "/block/conv1/Conv_kernel_time", "ts": 0, "dur": 3000},
+            {"cat": "Node", "name": "fused /block/conv2/Conv_kernel_time", "ts": 3000, "dur": 4000},
+            {"cat": "Node", "name": "ReorderOutput_kernel_time", "ts": 7000, "dur": 1000}])");
+        const Driver driver(withBoot("fashion-cnn"));
+        driver.click("tab Profile");
+        driver.press(Qt::Key_F5);
+        driver.workbench().profiler()->openProfile(toQt(trace.string()));
+        driver.settle();
+        QVERIFY2(driver.text("profileNote").contains("ONNX Runtime 7 ms, and 1 ms in no layer here"),
+            qPrintable(driver.text("profileNote")));
+        const auto layers = driver.workbench().table()->rowCount({});
+        driver.pick("grouping", 2);
+        QVERIFY(driver.workbench().table()->rowCount({}) < layers);
+        driver.click("foreignProfile");
+        QVERIFY(!driver.text("profileNote").contains("ONNX Runtime"));
+    }
+
     static void aComparisonSelectsTheCulprit()
     {
         const Scratch folder;

@@ -172,7 +172,7 @@ void GraphItem::showFirst()
     const bool hasFolds =
         std::ranges::any_of(layout.boxes, [&](const Box& box) { return layout.lastInBox[box.entry] != box.entry; });
     const auto least = graph().scene().analysis->presentation.showsValues ? 0.55 * m_typeScale
-        : hasFolds                                                        ? 0.42
+        : hasFolds                                                        ? 0.33
                                                                           : comfortableZoom;
     const bool fits = whole.zoom >= least;
     const auto [corner, zoom] = fits ? whole : showingSelection(atTop());

@@ -46,6 +46,12 @@ std::string relationOfWeights(const Tensor& ours, const Tensor& theirs)
     return isMultiple ? fmt::format(" ({:.4g} times the reference's)", factor) : "";
 }
 
+/// An exporter's counter says nothing.
+std::string wordsForWeight(const std::string& name)
+{
+    return name.starts_with("onnx::") || name.starts_with("val_") ? "its weight" : "the weight " + name;
+}
+
 std::string attributeWords(const Layer& layer, const std::string& name, const Attribute* theirs)
 {
     constexpr std::size_t longest = 40;
@@ -213,7 +219,7 @@ private:
         const auto& own = m_sweep.program().constant(value);
         const auto& name = m_graph.value(value).name;
         return {{id, {}, {{value, cast(theirs.to(m_sweep.program().backend()), own.dtype())}}},
-            (own.size() == 1 ? "a number" : "the weight " + name) + relationOfWeights(own, theirs),
+            (own.size() == 1 ? "a number" : wordsForWeight(name)) + relationOfWeights(own, theirs),
             {.weight = itsName == name && own.dtype() == theirs.dtype() ? name : ""}};
     }
 
@@ -307,7 +313,8 @@ private:
         }
         if (own.rank() >= 2 && own.size(-1) == own.size(-2) && own.size(-1) > 1) {
             list.push_back({{id, {}, {{value, contiguous(transpose(own))}}},
-                fmt::format("It agrees once the weight {} has its last two axes swapped.", m_graph.value(value).name)});
+                fmt::format(
+                    "It agrees once {} has its last two axes swapped.", wordsForWeight(m_graph.value(value).name))});
         }
     }
 
