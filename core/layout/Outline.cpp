@@ -304,7 +304,7 @@ Expansion expandUpTo(const Outline& outline, std::size_t boxes)
     // The view has one grain: a stem does not stand open above closed blocks that are larger than it.
     int largestClosed = 0;
     for (EntryId id = Outline::root + 1; id < outline.size(); ++id) {
-        if (outline[id].kind == Outline::Kind::Group && !expansion[id] && !holdsPlumbing(outline[id]))
+        if (outline[id].kind == Outline::Kind::Group && !expansion[id] && !outline[id].holdsPlumbing)
             largestClosed = std::max(largestClosed, outline[id].layerCount);
     }
     for (EntryId id = Outline::root + 1; id < outline.size(); ++id)
