@@ -125,8 +125,8 @@ def export(network: Any, inputs: Inputs, file: Path, dynamo: bool) -> None:
     torch.onnx.export(network, tuple(inputs.values()), file, dynamo=dynamo, verbose=False, external_data=False, **names)
 
 
-@torch.no_grad()
 def make_files(subject: Subject, folder: Path) -> None:
+    torch.set_grad_enabled(False)
     torch.manual_seed(0)
     network, inputs = subject.load().eval(), subject.inputs()
     folder.mkdir(parents=True, exist_ok=True)
