@@ -110,13 +110,22 @@ private:
     std::vector<EntryId> m_ofLayer;
 };
 
+bool isNumber(std::string_view text)
+{
+    return text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 /// A group of one is its member, under the scope's name: "conv1" rather than "conv1" around "Conv".
 Outline::Entry withoutWrappers(const DraftTree& tree, EntryId id)
 {
     auto entry = tree[id];
     while (id != Outline::root && entry.children.size() == 1) {
         auto inner = tree[entry.children.front()];
-        if (inner.kind == Outline::Kind::Group && !inner.holdsPlumbing)
+        const bool isModule = inner.kind == Outline::Kind::Group && !inner.holdsPlumbing;
+        // A block keeps its number at the end of its label, even if all that it holds is one list of modules.
+        if (isModule && isNumber(entry.label) && inner.children.size() > 1)
+            break;
+        if (isModule)
             inner.label = entry.label + "." + inner.label;
         else if (!entry.holdsPlumbing)
             inner.label = entry.label;
@@ -124,11 +133,6 @@ Outline::Entry withoutWrappers(const DraftTree& tree, EntryId id)
         entry = std::move(inner);
     }
     return entry;
-}
-
-bool isNumber(std::string_view text)
-{
-    return text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
 /// As "layers.3" is, among at least four.

@@ -66,18 +66,26 @@ ViewState nameView(const Analysis& analysis, const ResolvedView& view)
 ResolvedView resolveView(const Analysis& analysis, const ViewState& view)
 {
     const auto& outline = *analysis.outline;
-    // Any other name gives the root.
     std::unordered_map<std::string, EntryId> entries;
-    for (EntryId id = 0; const auto& name : entryNames(analysis))
+    std::unordered_map<std::string, EntryId> groups;
+    for (EntryId id = 0; const auto& name : entryNames(analysis)) {
+        if (outline[id].kind == Outline::Kind::Group)
+            groups.emplace(plainPath(name), id);
         entries[name] = id++;
-    ResolvedView resolved{.selection = entries[view.selection] == Outline::root ? noEntry : entries[view.selection]};
+    }
+    // A module is found however its path was divided into groups. Any other name gives the root.
+    const auto entryOf = [&](const std::string& name) {
+        return entries.contains(name) ? entries[name] : groups[plainPath(name.substr(0, name.rfind(" #")))];
+    };
+    const auto selection = entryOf(view.selection);
+    ResolvedView resolved{.selection = selection == Outline::root ? noEntry : selection};
     if (view.expanded) {
         resolved.expansion.emplace(outline.size())[Outline::root] = true;
         for (const auto& name : *view.expanded)
-            (*resolved.expansion)[entries[name]] = outline[entries[name]].kind == Outline::Kind::Group;
+            (*resolved.expansion)[entryOf(name)] = outline[entryOf(name)].kind == Outline::Kind::Group;
     }
     for (const auto& name : view.breakpoints) {
-        if (const auto id = entries[name]; id != Outline::root && outline[id].layerCount > 0)
+        if (const auto id = entryOf(name); id != Outline::root && outline[id].layerCount > 0)
             resolved.breakpoints.entries.insert(id);
         else
             resolved.misfits.push_back("the model has no " + name + " for a breakpoint");

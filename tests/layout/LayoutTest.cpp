@@ -182,6 +182,19 @@ private Q_SLOTS:
         QCOMPARE(blocks, Sketch::Names({"h.0 to h.6", "h.7 to h.7", "h.8 to h.11"}));
     }
 
+    void blocksThatHoldOneListOfModulesShareABoxToo()
+    {
+        auto graph = transformerOf(12);
+        for (auto& layer : graph.layers)
+            layer.scope.insert(layer.scope.begin() + 2, "layer");
+        const Outline outline(graph);
+        const auto layout = layOut(graph, outline, expandUpTo(outline, comfortableBoxCount), {.foldsAlike = true});
+        const auto first =
+            std::ranges::find(layout.boxes, "h.0", [&](const Box& box) { return outline[box.entry].label; });
+        QVERIFY(first != layout.boxes.end());
+        QCOMPARE(outline[layout.lastInBox[first->entry]].label, "h.11");
+    }
+
     void masksAreHiddenUntilAskedFor()
     {
         const auto graph = transformerOf(12);

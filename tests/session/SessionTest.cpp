@@ -76,6 +76,22 @@ private Q_SLOTS:
         QCOMPARE(workspace.changes.at(0).attribute, "eps");
     }
 
+    void aSavedViewFindsAModuleHoweverItsPathWasDivided()
+    {
+        const auto model = Sketch()
+                               .input("x")
+                               .layer("a", "Neg", {"x"}, {"net", "h", "0"})
+                               .layer("b", "Neg", {"a"}, {"net", "h", "0"})
+                               .layer("c", "Neg", {"b"}, {"net", "h", "1"})
+                               .model({"c"});
+        const Analysis analysis{model, std::make_shared<Outline>(model->graph)};
+        const auto block = (*analysis.outline)[analysis.outline->entryOf(0)].parent;
+        const auto view = resolveView(analysis, {.selection = "net / h.0", .breakpoints = {"net.h.0 #2", "net / h.7"}});
+        QCOMPARE(view.selection, block);
+        QCOMPARE(view.breakpoints.entries, std::set{block});
+        QCOMPARE(view.misfits.size(), 1U);
+    }
+
     void changesAndComparisonsLoadNoWeightAgain()
     {
         int loads = 0;
