@@ -51,8 +51,9 @@ function(tensorscope_library name)
 endfunction()
 
 # A folder uses only those before it.
-foreach(folder core/system core/tensor core/cpu gpu core/autodiff core/graph core/operators core/formats core/layout
-        core/debug core/inspect core/backward core/trace core/train core/edit core/diagnose core/inputs core/session)
+foreach(folder core/system core/tensor core/cpu gpu core/autodiff core/text core/graph core/operators core/formats core/layout
+        core/debug core/inspect core/backward core/trace core/train core/edit core/diagnose core/inputs core/language
+        core/session)
     add_subdirectory(${folder})
     cmake_path(GET folder FILENAME name)
     list(APPEND library_targets tensorscope_${name})

@@ -2,6 +2,7 @@
 
 #include "core/cpu/CpuBackend.h"
 #include "core/tensor/Operations.h"
+#include "core/tensor/Packed.h"
 #include "gpu/device/CacheFile.h"
 #include "gpu/device/Shaders.h"
 
@@ -52,6 +53,15 @@ Numbers productOfBytes(Backend& backend)
     const auto b = smallNumbers({52, 36}, backend, DType::Int8);
     const auto sums = byteMatmul(a, {}, b, {});
     return numbersOf(sums ? sums : matmul(cast(a, DType::Int32), cast(b, DType::Int32)));
+}
+
+/// Every byte is 0x3C or 0x40, so that the scales are numbers, and sums of few values are exact.
+Tensor blocksOf(BlockType type, std::int64_t rows, Backend& backend)
+{
+    const auto isHigh = greater(smallNumbers({rows, layoutOf(type).bytes}, backend.host()), 0);
+    return packedWeight(type,
+        Tensor::from(
+            cast(where(isHigh, 0x40, full({}, 0x3C, DType::Int32, backend.host())), DType::UInt8).toData(), backend));
 }
 
 Numbers summaryOf(Backend& backend)
@@ -106,6 +116,11 @@ constexpr KnownAnswer knownAnswers[]{
     {"products of halves", [](Backend& on) { return productOf({35, 48}, {48, 43}, on, DType::Float16); }},
     {"products of bytes", productOfBytes},
     {"products with vectors", [](Backend& on) { return productOf({2, 17'000}, {17'000, 1}, on); }},
+    {"unpacking", [](Backend& on) { return numbersOf(blocksOf(BlockType::Q4_K, 3, on)); }},
+    {"products with blocks",
+        [](Backend& on) {
+            return numbersOf(matmul(smallNumbers({2, 32}, on), transpose(blocksOf(BlockType::Q8_0, 70, on))));
+        }},
     {"depthwise convolutions",
         [](Backend& on) {
             return numbersOf(conv(smallNumbers({1, 3, 9, 11}, on), smallNumbers({3, 1, 3, 3}, on), {}, {}, 3));

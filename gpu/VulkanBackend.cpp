@@ -1,5 +1,6 @@
 #include "gpu/VulkanBackend.h"
 
+#include "core/tensor/Packed.h"
 #include "gpu/DeviceLauncher.h"
 #include "gpu/SelfTest.h"
 #include "gpu/kernels/Kernels.h"
@@ -55,16 +56,28 @@ public:
 
         std::vector<Statistics> all;
         for (auto next = computed.begin(); const auto& tensor : tensors)
-            all.push_back(canSummarise(tensor) ? *next++ : statisticsOnHost(tensor));
+            all.push_back(canSummarise(tensor) ? *next++
+                    : isPacked(tensor)         ? statisticsOfPacked(tensor)
+                                               : statisticsOnHost(tensor));
         return all;
     }
 
     std::vector<std::int64_t> histogram(const Tensor& tensor, double low, double high, int bins) override
     {
+        if (isPacked(tensor))
+            return histogramOfPacked(tensor, low, high, bins);
         if (!canSummarise(tensor))
             return host().histogram(tensor.to(host()), low, high, bins);
         const std::scoped_lock lock(m_mutex);
         return gpu::histogramOf(m_launcher, tensor, low, high, bins);
+    }
+
+    Tensor unpack(BlockType type, const Tensor& rows) override
+    {
+        if (!gpu::canRead(type, rows))
+            return Backend::unpack(type, rows);
+        const std::scoped_lock lock(m_mutex);
+        return gpu::unpack(m_launcher, type, rows);
     }
 
     void synchronize() override
@@ -126,8 +139,17 @@ protected:
         return gpu::computeOnBytes(m_launcher, kernel, inputs, result);
     }
 
+    Tensor computeOnBlocks(const Tensor& x, BlockType type, const Tensor& rows) override
+    {
+        const std::scoped_lock lock(m_mutex);
+        return gpu::canRead(type, rows) ? gpu::multiplyByBlocks(m_launcher, x, type, rows) : Tensor();
+    }
+
 private:
-    bool canSummarise(const Tensor& tensor) const { return gpu::canSummarise(m_launcher.capabilities(), tensor); }
+    bool canSummarise(const Tensor& tensor) const
+    {
+        return !isPacked(tensor) && gpu::canSummarise(m_launcher.capabilities(), tensor);
+    }
     Statistics statisticsOnHost(const Tensor& tensor)
     {
         return host().statistics(std::array{viewOnHost(tensor)}).front();

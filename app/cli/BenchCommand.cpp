@@ -4,6 +4,7 @@
 #include "core/debug/Stopwatch.h"
 #include "core/debug/Timing.h"
 #include "core/inspect/Figures.h"
+#include "core/language/Generation.h"
 
 #include <nlohmann/json.hpp>
 
@@ -27,8 +28,24 @@ void forwardAndBackward(Job& job, const Objective& objective)
     run.outputs();
 }
 
+/// 0 for the modes that do not count tokens.
+std::int64_t tokensToTime(const Options& options)
+{
+    const auto usual = options.mode == "generate" ? 64 : options.mode == "prompt" ? 512 : 0;
+    return usual > 0 && options.language.tokens > 0 ? options.language.tokens : usual;
+}
+
 std::function<void()> workOf(Job& job, const Options& options)
 {
+    if (const auto count = tokensToTime(options); count > 0) {
+        decoderOf(job.model(), "timing tokens");
+        const auto ids = randomInput(job.graph(), job.graph().inputs.front(), {count}, options.randomSeed).toIntegers();
+        return [&job, ids, first = options.mode == "prompt" ? count : 1] {
+            Continuer model(job.program());
+            for (auto length = first; length <= std::ssize(ids); ++length)
+                model.logitsAfter({ids.begin(), ids.begin() + length}).toData();
+        };
+    }
     if (options.mode != "backward") {
         return [&job, kept = options.mode == "inspect" ? RunOptions::inspect() : RunOptions()] {
             Run(job.program(), job.setup().feeds(), kept).outputs();
@@ -93,8 +110,11 @@ void benchmarkModel(const Options& options)
     const auto peak = job.backend().peakBytes();
     const auto device = deviceTimesOf(job, std::min(options.runs, 5));
 
+    const auto rate = 1000 * static_cast<double>(tokensToTime(options)) / spread.median;
     if (options.json) {
         auto json = job.toJson();
+        if (rate > 0)
+            json["tokens_per_s"] = rate;
         json.update({{"mode", options.mode}, {"runs", options.runs}, {"first_ms", first}, {"median_ms", spread.median},
             {"min_ms", spread.fastest}, {"max_ms", spread.slowest}, {"peak_bytes", peak}, {"device_ms", device.whole},
             {"layers_ms", device.layers}});
@@ -108,6 +128,8 @@ void benchmarkModel(const Options& options)
             {options.mode, std::to_string(options.runs), timeText(first), timeText(spread.median),
                 timeText(spread.fastest), timeText(spread.slowest), bytesText(static_cast<double>(peak))}});
     printLine();
+    if (rate > 0)
+        printLine(fmt::format("That is {} tokens a second.", numberText(rate, 4)));
     printLine(fmt::format("A forward run keeps the device busy for {}; its layers' own times add up to {}.",
         timeText(device.whole), timeText(device.layers)));
 }

@@ -43,6 +43,8 @@ Json jsonOf(const Comparison& comparison, Job& job, const Model& reference, cons
     json["cause"] = !comparison.inputDifferences.empty() ? Json("input") : first != noLayer ? Json("layer") : Json();
     json["first_difference"] = first != noLayer ? Json(graph.layer(first).name) : Json();
     json["verdict"] = verdict;
+    if (const auto& tokens = comparison.tokens)
+        json.update({{"kl", tokens->divergence}, {"top1_agreement", tokens->sameBest}});
     json["layers"] = findingsJson(comparison, job.analysis(), reference.graph);
     json["unmatched"] = {{"model", comparison.unmatched}, {"reference", comparison.unmatchedInReference}};
     for (const auto* list : {"suspects", "costs", "saturation", "gradients"})

@@ -67,8 +67,11 @@ void explainModel(const Options& options)
     std::vector<Row> tokens{{"position", "token", "attribution"}};
     for (std::int64_t i = 0; attribution.tokens != noValue && i < attribution.map.size(); ++i) {
         const auto token = static_cast<std::int64_t>(inputs.at(attribution.tokens).data.at(i));
-        json["tokens"].push_back({{"id", token}, {"attribution", attribution.map.at(i)}});
-        tokens.push_back({std::to_string(i), std::to_string(token), numberText(attribution.map.at(i))});
+        json["tokens"].push_back(
+            {{"id", token}, {"token", textOfToken(job.model(), token)}, {"attribution", attribution.map.at(i)}});
+        tokens.push_back({std::to_string(i),
+            job.model().tokenizer ? tokenLabel(textOfToken(job.model(), token)) : std::to_string(token),
+            numberText(attribution.map.at(i))});
     }
     if (options.json) {
         printJson(json);

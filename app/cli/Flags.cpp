@@ -56,9 +56,28 @@ void addPictureOptions(CLI::App& command, Options& options)
     }
 }
 
+void addTextOptions(CLI::App& command, Options& options)
+{
+    auto& flags = options.language;
+    auto* text = command.add_option_function<std::string>(
+        "--text", [&flags](const std::string& given) { flags.text = given; },
+        "Is tokenised; masks, positions and empty caches follow");
+    command.add_option("--text-file", flags.textFile, "The same for a whole file")->type_name("FILE")->excludes(text);
+    command.add_flag("--chat", flags.isChat, "Wraps the text as a user's turn, ready for the answer");
+    command.add_option("--tokenizer", options.tokenizer, "For a model that has none in it or beside it")
+        ->type_name("PATH");
+}
+
+void addTokenOptions(CLI::App& command, Options& options)
+{
+    command.add_option("--token", options.language.token, "L is this next token's logit; by default the best one's");
+    command.add_option("--minus", options.language.minus, "Less this one's");
+}
+
 void addInputOptions(CLI::App& command, Options& options)
 {
     addModelOptions(command, options);
+    addTextOptions(command, options);
     command
         .add_option("--input", options.inputs,
             "A .npy, .npz, ONNX .pb or picture, for an input or any inner tensor; repeatable")
@@ -71,7 +90,7 @@ void addInputOptions(CLI::App& command, Options& options)
 
 void addTargetOptions(CLI::App& command, Options& options)
 {
-    const std::string group = "What to differentiate (by default the best class, or the first output's mean)";
+    const std::string group = "What to differentiate (by default the best class or token, or the first output's mean)";
     auto* of = command.add_option("--of", options.of, "A cell of any tensor, or the mean of several")
                    ->type_name("NAME[0,3]")
                    ->group(group);
@@ -88,6 +107,9 @@ void addTargetOptions(CLI::App& command, Options& options)
         ->group(group)
         ->excludes(of, label, target);
     command.add_option("--labels", options.labels, "Class names, for --label")->type_name("FILE")->group(group);
+    addTokenOptions(command, options);
+    for (const auto* name : {"--token", "--minus"})
+        command.get_option(name)->group(group)->excludes(of, label, target)->excludes("--seed");
 }
 
 void addOverwriteFlag(CLI::App& command, Options& options)
@@ -195,6 +217,50 @@ void addExplainOptions(CLI::App& command, Options& options)
     addOverwriteFlag(command, options);
 }
 
+void addTokenizeOptions(CLI::App& command, Options& options)
+{
+    command.add_option("MODEL", options.model, "A model, or a tokenizer's file")->required();
+    addTextOptions(command, options);
+    command.add_flag("--no-special", options.language.addsNoSpecial, "Adds no tokens around the text");
+}
+
+void addGenerateOptions(CLI::App& command, Options& options)
+{
+    auto& flags = options.language;
+    addInputOptions(command, options);
+    command.add_option("--tokens", flags.tokens, "At most so many new ones; 32 by default")
+        ->check(CLI::Range(1, 1 << 24));
+    command.add_option("--temperature", flags.temperature, "Samples, by --random-seed; 0 takes the best token")
+        ->check(notNegative());
+    command.add_option("--top-k", flags.topK, "Samples among so many")->check(notNegative());
+    command.add_option("--top-p", flags.topP, "Samples among the likeliest that have this share")
+        ->check(CLI::Range(0.0, 1.0));
+    command.add_option("--silence", flags.silenced, "Zeroes a head; repeatable")
+        ->type_name("BLOCK.HEAD")
+        ->allow_extra_args(false);
+    command.add_option("--add", flags.added, "Adds a direction to a tensor at every position; repeatable")
+        ->type_name("NAME=FILE")
+        ->allow_extra_args(false);
+    command.add_option("--strength", flags.strength, "The factor of those directions");
+}
+
+void addLensOptions(CLI::App& command, Options& options)
+{
+    addInputOptions(command, options);
+    addTokenOptions(command, options);
+}
+
+void addPatchOptions(CLI::App& command, Options& options)
+{
+    addLensOptions(command, options);
+    command.add_option("--from", options.language.from, "The text to take activations from, of as many tokens")
+        ->required();
+    command.add_option("--by", options.language.by, "A block's result at each position, or each head's values")
+        ->check(CLI::IsMember({"block", "head"}));
+    command.add_option("--method", options.method, "A run for each, or one backward pass for all")
+        ->check(CLI::IsMember({"exact", "gradient"}));
+}
+
 void addConvertOptions(CLI::App& command, Options& options)
 {
     addModelOptions(command, options);
@@ -220,9 +286,11 @@ void addBenchOptions(CLI::App& command, Options& options)
 {
     addInputOptions(command, options);
     command
-        .add_option(
-            "--mode", options.mode, "Outputs only; every tensor kept, summarised and timed; or every gradient too")
-        ->check(CLI::IsMember({"forward", "inspect", "backward"}));
+        .add_option("--mode", options.mode,
+            "Outputs only; every tensor kept and timed; every gradient too; tokens one by one; or a prompt at once")
+        ->check(CLI::IsMember({"forward", "inspect", "backward", "generate", "prompt"}));
+    command.add_option("--tokens", options.language.tokens, "64 to generate, or a prompt of 512")
+        ->check(CLI::Range(1, 1 << 24));
     addTargetOptions(command, options);
     command.add_option("--runs", options.runs, "Timed runs after the first")->check(CLI::Range(1, 1'000'000));
 }
@@ -271,6 +339,11 @@ void addCommands(CLI::App& app, Options& options)
     addRunOptions(add("run", "Runs a model, with each layer's time and statistics", runModel), options);
     addGradOptions(add("grad", "Computes the gradient of every input and weight", differentiateModel), options);
     addExplainOptions(add("explain", "Says which parts of the input a result rests on", explainModel), options);
+    addTokenizeOptions(add("tokenize", "Cuts a text into a model's tokens", tokenizeText), options);
+    addGenerateOptions(add("generate", "Lets a language model go on, token by token", generateText), options);
+    addLensOptions(
+        add("lens", "Gives the next token after every block, and each part's share of it", showLens), options);
+    addPatchOptions(add("patch", "Runs a text with activations taken from another", patchActivations), options);
     addTrainingOptions(add("train", "Fine-tunes a model, and saves it", trainModel), options);
     addConvertOptions(
         add("convert", "Converts PyTorch to ONNX, or weights to safetensors or NAME-candle", convertModel), options);

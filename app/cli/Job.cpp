@@ -2,6 +2,7 @@
 
 #include "app/cli/Interruption.h"
 #include "app/desktop/Desktop.h"
+#include "core/formats/Text.h"
 #include "core/inspect/Figures.h"
 #include "gpu/Devices.h"
 
@@ -47,7 +48,8 @@ Job::Job(const Options& options, Wanted wanted, const std::optional<std::vector<
             .anyBatch = examples.has_value(),
             .mayRunCode = true,
             .refusesWeights = wanted == Wanted::ModelOrWeights ? std::nullopt : std::optional(" with --weights"),
-            .progress = interruption.progress()};
+            .progress = interruption.progress(),
+            .tokenizer = options.tokenizer};
         open({options.model, options.inputs, options.shapes, opening, false});
         if (const auto caveat = model().metadata.find(caveatKey); caveat != model().metadata.end())
             printError(fmt::format("{}: {}", options.model, caveat->second));
@@ -60,6 +62,12 @@ Job::Job(const Options& options, Wanted wanted, const std::optional<std::vector<
     if (wanted != Wanted::Run)
         return;
     auto chosen = choices();
+    if (const auto text = textOf(options)) {
+        if (!options.inputs.empty() && chosen.contains(tokenInputOf(graph()))
+            && !chosen[tokenInputOf(graph())].file.empty())
+            fail("the token ids come from --text or from --input, not from both");
+        naming(options.model, [&] { chooseText(chosen, graph(), *text); });
+    }
     for (const auto id : graph().inputs)
         chosen[id].seed = options.randomSeed;
     for (auto& [id, choice] : chosen)
@@ -75,10 +83,12 @@ Json Job::toJson()
     for (const auto& [id, input] : *setup().inputs) {
         const auto& choice = input.choice;
         Json entry{{"name", graph().value(id).name}, {"dtype", nameOf(input.data.dtype())},
-            {"shape", input.data.shape()}, {"random", choice.file.empty()}};
-        if (choice.file.empty())
+            {"shape", input.data.shape()}, {"random", choice.isRandom() && !input.isImplied}};
+        if (choice.text)
+            entry["text"] = choice.text->words;
+        else if (entry["random"] == true)
             entry["seed"] = choice.seed;
-        else
+        else if (!choice.file.empty())
             entry["file"] = choice.file.string();
         for (const auto& step : input.picture.isNull() ? std::span<const PictureStep>() : pictureSteps())
             entry[step.name] = input.settings.*step.member;
@@ -94,7 +104,11 @@ void Job::print()
     std::vector<Row> rows{{"Model", model().name}, deviceRow(backend())};
     for (const auto& [id, input] : *setup().inputs) {
         const auto& choice = input.choice;
-        auto source = choice.file.empty() ? fmt::format("random values, seed {}", choice.seed) : choice.file.string();
+        auto source = choice.text                             ? fmt::format("“{:.200}”", choice.text->words)
+            : !choice.file.empty()                            ? choice.file.string()
+            : input.isImplied                                 ? "fitted to the tokens"
+            : choice.given && !isFloating(input.data.dtype()) ? "a built-in text"
+                                                              : fmt::format("random values, seed {}", choice.seed);
         for (const auto& step : input.picture.isNull() ? std::span<const PictureStep>() : pictureSteps())
             source += fmt::format(", {} {}", step.name, input.settings.*step.member);
         rows.push_back({"Input",
@@ -114,6 +128,18 @@ Analysis analyseModel(const Options& options)
     return analysis;
 }
 
+std::optional<Text> textOf(const Options& options)
+{
+    const auto& flags = options.language;
+    if (flags.textFile.empty() && !flags.text && flags.isChat)
+        fail("--chat needs a text");
+    if (flags.textFile.empty())
+        return flags.text ? std::optional(Text{*flags.text, flags.isChat}) : std::nullopt;
+    // To a tokenizer, a byte order mark in UTF-8 is a character like any other.
+    const auto bytes = readFile(flags.textFile);
+    return Text{(asText(bytes).starts_with("\uFEFF") ? "\uFEFF" : "") + decodeText(bytes), flags.isChat};
+}
+
 Target targetOf(const Options& options)
 {
     const bool namesClasses = !options.labels.empty() && !options.label.empty();
@@ -121,7 +147,9 @@ Target targetOf(const Options& options)
         .expected = options.target,
         .label = options.label,
         .cells = options.of,
-        .labels = namesClasses ? std::optional(readLabels(options.labels)) : std::nullopt};
+        .labels = namesClasses ? std::optional(readLabels(options.labels)) : std::nullopt,
+        .token = options.language.token,
+        .minus = options.language.minus};
 }
 
 } // namespace tensorscope::cli

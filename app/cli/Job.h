@@ -33,7 +33,10 @@ Row deviceRow(const Backend& backend);
 /// The model that the options name, for their shapes, or else with its dynamic axes by name.
 Analysis analyseModel(const Options& options);
 
-/// What --of, --label, --target or --seed ask to differentiate.
+/// What --text or --text-file give, if either does.
+std::optional<Text> textOf(const Options& options);
+
+/// What --of, --label, --target, --seed or --token ask to differentiate.
 Target targetOf(const Options& options);
 
 } // namespace tensorscope::cli

@@ -22,6 +22,25 @@ struct TrainingFlags {
     std::vector<std::string> freeze;
 };
 
+/// The flags for text and language models.
+struct LanguageFlags {
+    std::optional<std::string> text;
+    std::string textFile;
+    bool isChat = false;
+    bool addsNoSpecial = false;
+    std::string token;
+    std::string minus;
+    std::int64_t tokens = 0;
+    double temperature = 0;
+    std::int64_t topK = 0;
+    double topP = 1;
+    std::vector<std::string> silenced;
+    std::vector<std::string> added;
+    double strength = 1;
+    std::string from;
+    std::string by = "block";
+};
+
 /// What the command line said. Each command reads the members that it has flags for.
 struct Options {
     bool json = false;
@@ -29,6 +48,8 @@ struct Options {
     std::vector<std::string> inputs;
     std::vector<std::string> shapes;
     PictureSettings picture;
+    std::string tokenizer;
+    LanguageFlags language;
     std::uint64_t randomSeed = 0;
     std::string backend = "auto";
     std::string precision = "f32";
@@ -88,6 +109,10 @@ void describeModel(const Options& options);
 void runModel(const Options& options);
 void differentiateModel(const Options& options);
 void explainModel(const Options& options);
+void tokenizeText(const Options& options);
+void generateText(const Options& options);
+void showLens(const Options& options);
+void patchActivations(const Options& options);
 void trainModel(const Options& options);
 void convertModel(const Options& options);
 void benchmarkModel(const Options& options);

@@ -8,7 +8,8 @@ namespace {
 FilesRead filesReadBy(const Options& options)
 {
     FilesRead read{.models = {options.model == "-" ? "/dev/stdin" : options.model, options.weights},
-        .files = {options.labels, options.training.data, options.training.test}};
+        .files = {options.labels, options.training.data, options.training.test, options.tokenizer,
+            options.language.textFile}};
     // Either side of NAME=FILE may hold an equals sign, and only the model can say which one parts them.
     for (const auto& arguments : {options.inputs, options.seeds, {options.target}}) {
         for (const auto& argument : arguments) {

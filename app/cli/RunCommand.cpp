@@ -110,6 +110,15 @@ void runModel(const Options& options)
         const auto scores = output == noValue ? Tensor() : run.tensor(output);
         if (!options.labels.empty())
             checkLabels(options.labels, report.labels, scores);
+        const auto logits =
+            scores || !(job.model().decoder || takesText(job.model())) ? noValue : logitsOf(job.graph(), report.record);
+        if (logits != noValue) {
+            report.prediction =
+                nextTokens(run.tensor(logits), lastPositionIn(job.graph(), *job.setup().inputs, run.tensor(logits)), 5);
+            report.labels.resize(run.tensor(logits).size(2));
+            for (const auto& each : report.prediction)
+                report.labels[each.index] = "“" + textOfToken(job.model(), each.index) + "”";
+        }
         if (scores)
             report.prediction = topClasses(scores.toData(), 5, finalActivationOf(job.graph(), output).kind);
     }

@@ -44,6 +44,12 @@ class Desktop : public Platform {
         return tensorscope::captureTorchScript(source, options);
     }
 
+    std::shared_ptr<const Source> captureFolder(const std::filesystem::path& folder,
+        const std::vector<std::filesystem::path>& files, const OpenOptions& options) const override
+    {
+        return tensorscope::captureFolder(folder, files, options);
+    }
+
     void recordPython(const std::filesystem::path& script, const std::filesystem::path& recording,
         const OpenOptions& options) const override
     {

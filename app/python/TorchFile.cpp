@@ -89,20 +89,36 @@ void expectGoingOn(const std::string& subject, const Progress& progress)
         fail("{}: the capture was cancelled, and nothing was written", subject);
 }
 
+/// Has the helper write a .pt2 in a folder, and keeps a copy in the cache.
+std::shared_ptr<const Source> captured(const QStringList& request, const WorkFolder& folder, const QString& cached,
+    const std::string& subject, const Progress& progress)
+{
+    const auto result = folder / "captured.pt2";
+    runHelper(request + QStringList{fromPath(result)}, subject, progress);
+    if (!isPresent(result))
+        fail("{}: the PyTorch helper wrote nothing; check that TENSORSCOPE_PYTHON names a Python", subject);
+    // It lives on as a file that is open but has no name.
+    auto source = openCaptured(fromPath(result));
+    if (!source)
+        fail("{}: the PyTorch helper wrote a file that cannot be read", subject);
+    addToCache(*source, cached);
+    return source;
+}
+
 } // namespace
 
 std::shared_ptr<const Source> captureTorchScript(const Source& source, const OpenOptions& options)
 {
-    const auto request = QStringList{"torchscript", operatorsFlag(),
-                             "--inputs=" + hintsAsJson(options.hints ? options.hints() : std::vector<InputHint>())}
+    auto request = QStringList{"torchscript", operatorsFlag(),
+                       "--inputs=" + hintsAsJson(options.hints ? options.hints() : std::vector<InputHint>())}
         + QStringList(options.anyBatch ? 1 : 0, "--any-batch");
     QCryptographicHash hash(QCryptographicHash::Blake2b_256);
     hash.addData(helperVersion());
     hash.addData(request.join('\n').toUtf8());
     source.view([&](std::string_view bytes) { hash.addData(QByteArrayView(bytes)); });
     const QString cached = cacheFolder() + '/' + hash.result().toHex() + ".pt2";
-    if (auto captured = host_system::cacheFolder().empty() ? nullptr : openCaptured(cached))
-        return captured;
+    if (auto known = host_system::cacheFolder().empty() ? nullptr : openCaptured(cached))
+        return known;
     if (!options.mayRunCode)
         throw ConsentNeeded(
             source.name() + ": loading a TorchScript model can run any code that is in it; open it by itself first");
@@ -113,16 +129,25 @@ std::shared_ptr<const Source> captureTorchScript(const Source& source, const Ope
     source.expectUnchanged();
     naming(source.name() + ": cannot hand it to PyTorch",
         [&] { source.view([&](std::string_view bytes) { writeFile(folder / "model.pt", bytes); }); });
-    const auto result = folder / "captured.pt2";
-    runHelper(request + QStringList{fromPath(folder / "model.pt"), fromPath(result)}, source.name(), options.progress);
-    if (!isPresent(result))
-        fail("{}: the PyTorch helper wrote nothing; check that TENSORSCOPE_PYTHON names a Python", source.name());
-    // It lives on as a file that is open but has no name.
-    auto captured = openCaptured(fromPath(result));
-    if (!captured)
-        fail("{}: the PyTorch helper wrote a file that cannot be read", source.name());
-    addToCache(*captured, cached);
-    return captured;
+    return captured(request << fromPath(folder / "model.pt"), folder, cached, source.name(), options.progress);
+}
+
+std::shared_ptr<const Source> captureFolder(
+    const std::filesystem::path& folder, const std::vector<std::filesystem::path>& files, const OpenOptions& options)
+{
+    QCryptographicHash hash(QCryptographicHash::Blake2b_256);
+    hash.addData(helperVersion());
+    for (const auto& file : files) {
+        const auto status = host_system::File::toRead(file).status();
+        hash.addData(
+            QByteArray::fromStdString(fmt::format("{}\n{} {}\n", file.string(), status.size, status.modified)));
+    }
+    const QString cached = cacheFolder() + '/' + hash.result().toHex() + ".pt2";
+    if (auto known = host_system::cacheFolder().empty() ? nullptr : openCaptured(cached))
+        return known;
+    expectGoingOn(folder.string(), options.progress);
+    return captured(
+        {"transformers", fromPath(folder)}, WorkFolder(folder.string()), cached, folder.string(), options.progress);
 }
 
 void recordPython(

@@ -1,6 +1,6 @@
 #include "core/backward/Plan.h"
 
-#include "core/operators/Traits.h"
+#include "core/operators/Meanings.h"
 
 #include <algorithm>
 
@@ -75,12 +75,21 @@ std::vector<ValueId> inputsAndWeights(const Run& run, bool withScalars)
                 isStored[id] = isStored[original];
         }
     }
+    // Quantised weights have no gradients, so the pass ends at the rows that are looked up in them.
+    std::vector<bool> isLookedUp(graph.values.size());
+    for (const auto& layer : graph.layers) {
+        const auto& table =
+            layer.inputs.empty() || layer.inputs[0] == noValue ? std::nullopt : graph.value(layer.inputs[0]).constant;
+        if (table && table->isQuantised() && lookupOf(layer) && run.recordSoFar().values[layer.outputs[0]].type)
+            isLookedUp[layer.outputs[0]] = true;
+    }
     std::vector<ValueId> sources;
     for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
         const auto& constant = graph.value(id).constant;
         const bool scalarCounts = withScalars && isStored[id];
-        if (run.isFed(id) ? isFloating(run.recordSoFar().values[id].type->dtype)
-                          : constant && isFloating(constant->dtype) && (!constant->shape.empty() || scalarCounts))
+        if (run.isFed(id) || isLookedUp[id] ? isFloating(run.recordSoFar().values[id].type->dtype)
+                                            : constant && isFloating(constant->dtype) && !constant->isQuantised()
+                    && (!constant->shape.empty() || scalarCounts))
             sources.push_back(id);
     }
     return sources;

@@ -23,6 +23,7 @@ struct BackwardPlan {
 
 /// The floating tensors that a run was given, and its floating constants. Scalars such as an exponent or a bound are
 /// left out unless they are stored as weights and `withScalars` is set, as each costs a pass over a whole activation.
+/// Weights in quantised blocks are left out too.
 std::vector<ValueId> inputsAndWeights(const Run& run, bool withScalars);
 
 /// The constant that a value is another name for; noValue if it is none.

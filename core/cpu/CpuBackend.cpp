@@ -8,6 +8,7 @@
 #include "core/cpu/onednn/OneDnn.h"
 #include "core/system/System.h"
 #include "core/tensor/Cost.h"
+#include "core/tensor/Packed.h"
 
 #include <algorithm>
 #include <mutex>
@@ -58,14 +59,20 @@ public:
         const cpu::ThreadLimit limit(m_threads);
         std::vector<Statistics> summaries;
         for (const auto& tensor : tensors)
-            summaries.push_back(cpu::statisticsOf(tensor));
+            summaries.push_back(isPacked(tensor) ? statisticsOfPacked(tensor) : cpu::statisticsOf(tensor));
         return summaries;
     }
 
     std::vector<std::int64_t> histogram(const Tensor& tensor, double low, double high, int bins) override
     {
         const cpu::ThreadLimit limit(m_threads);
-        return cpu::histogramOf(tensor, low, high, bins);
+        return isPacked(tensor) ? histogramOfPacked(tensor, low, high, bins)
+                                : cpu::histogramOf(tensor, low, high, bins);
+    }
+
+    Tensor unpack(BlockType type, const Tensor& rows) override
+    {
+        return timed(true, [&](cpu::Workspace& work) { return cpu::unpack(type, rows, work); });
     }
 
     void beginInterval(std::int64_t tag, bool timed) override
@@ -91,14 +98,28 @@ public:
 protected:
     Tensor compute(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& type) override
     {
+        return timed(isWorthSharing(kernel, inputs, type), [&](cpu::Workspace& work) {
+            return std::visit([&](const auto& which) { return cpu::compute(which, inputs, type, work); }, kernel);
+        });
+    }
+
+    Tensor computeOnBlocks(const Tensor& x, BlockType type, const Tensor& rows) override
+    {
+        return timed(true, [&](cpu::Workspace& work) { return cpu::multiplyByBlocks(x, type, rows, work); });
+    }
+
+private:
+    template <typename Job>
+    Tensor timed(bool isShared, const Job& job)
+    {
         // Among other programs, the wall's clock would count their turns. No thread spins then, so this one's own
         // time is that of its share of the work.
         const bool byOwnTime = m_crowding.check() && isTimed();
         const auto start = Clock::now();
         const auto busyBefore = byOwnTime ? host_system::threadTime() : Clock::duration();
-        const cpu::ThreadLimit limit(isWorthSharing(kernel, inputs, type) ? m_threads : 1);
+        const cpu::ThreadLimit limit(isShared ? m_threads : 1);
         cpu::Workspace work{*this, *m_memory, m_oneDnn, m_packing};
-        auto result = std::visit([&](const auto& which) { return cpu::compute(which, inputs, type, work); }, kernel);
+        auto result = job(work);
         const std::chrono::duration<double, std::milli> whole = Clock::now() - start;
         const auto busyShare = byOwnTime ? std::min(1.0, (host_system::threadTime() - busyBefore) / whole) : 1;
         const std::chrono::duration<double, std::milli> elapsed = (whole - work.preparation) * busyShare;
@@ -108,7 +129,6 @@ protected:
         return result;
     }
 
-private:
     bool isTimed()
     {
         const std::scoped_lock lock(m_mutex);

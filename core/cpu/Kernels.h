@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/cpu/Workspace.h"
+#include "core/tensor/Blocks.h"
 
 /// One function for each kernel of Primitive.h, under the contract of Backend::compute().
 namespace tensorscope::cpu {
@@ -27,5 +28,9 @@ Tensor compute(const primitive::ConvTranspose& kernel, Inputs inputs, const Tens
 Tensor compute(const primitive::ConvWeightGradient& kernel, Inputs inputs, const TensorType& type, Workspace& work);
 Tensor compute(const primitive::Pool& kernel, Inputs inputs, const TensorType& type, Workspace& work);
 Tensor compute(const primitive::PoolGradient& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+
+/// The same for Backend::unpack() and computeOnBlocks().
+Tensor unpack(BlockType type, const Tensor& rows, Workspace& work);
+Tensor multiplyByBlocks(const Tensor& x, BlockType type, const Tensor& rows, Workspace& work);
 
 } // namespace tensorscope::cpu

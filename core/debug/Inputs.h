@@ -24,6 +24,9 @@ Data conform(const Data& data, const Value& value);
 /// or a usual one: 1 for a batch, 3×224×224 for a picture, 16 for a sequence.
 InputShapes completeShapes(const Graph& graph, const InputShapes& given);
 
+/// The rows of the table that an input indexes, perhaps after a few reshapes or casts; 0 if it is no index.
+std::int64_t tableRows(const Graph& graph, ValueId input);
+
 /// The same values for the same seed and input on every machine: standard normal for floats, ones for a mask, and
 /// valid rows for indices into a table.
 Data randomInput(const Graph& graph, ValueId input, const Shape& shape, std::uint64_t seed);

@@ -13,7 +13,7 @@ std::size_t roomBesideWeights(const Graph& graph, std::size_t heap)
     auto room = heap / 4 * 3;
     for (const auto& value : graph.values) {
         if (value.constant)
-            room -= std::min(room, TensorType{value.constant->dtype, value.constant->shape}.byteCount());
+            room -= std::min(room, value.constant->storedBytes());
     }
     return std::max(room, heap / 16);
 }

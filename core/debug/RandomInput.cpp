@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::int64_t mostRandomValues = std::int64_t{1} << 31;
 
-/// The rows of the table that an input indexes, perhaps after a few reshapes or casts; 0 if it is no index.
+} // namespace
+
 std::int64_t tableRows(const Graph& graph, ValueId input)
 {
     constexpr std::size_t furthest = 32;
@@ -30,8 +31,6 @@ std::int64_t tableRows(const Graph& graph, ValueId input)
     }
     return 0;
 }
-
-} // namespace
 
 Data randomInput(const Graph& graph, ValueId input, const Shape& shape, std::uint64_t seed)
 {

@@ -1,6 +1,7 @@
 #include "core/debug/WeightStore.h"
 
 #include "core/tensor/MetaBackend.h"
+#include "core/tensor/Packed.h"
 
 namespace tensorscope {
 namespace {
@@ -19,6 +20,12 @@ Tensor withoutWeights(const Constant& constant, Backend& meta)
     return placeholder({constant.dtype, constant.shape}, meta);
 }
 
+Tensor asStored(const Constant& constant, Backend& backend)
+{
+    const auto tensor = Tensor::constant(constant.load.stored(), backend);
+    return constant.load.blockType() ? packedWeight(*constant.load.blockType(), tensor) : tensor;
+}
+
 } // namespace
 
 std::shared_ptr<const Tensor> WeightStore::find(const Constant& constant, const Backend& backend) const
@@ -33,8 +40,7 @@ std::shared_ptr<const Tensor> WeightStore::load(const Constant& constant, Backen
         return known;
     // The loader stays with its tensor, so that no other can take its identity.
     const auto both = std::make_shared<const std::pair<Tensor, Constant::Loader>>(
-        backend.info().kind == DeviceKind::Meta ? withoutWeights(constant, backend)
-                                                : Tensor::constant(constant.load(), backend),
+        backend.info().kind == DeviceKind::Meta ? withoutWeights(constant, backend) : asStored(constant, backend),
         constant.load);
     std::shared_ptr<const Tensor> tensor(both, &both->first);
     m_weights[{constant.load.identity(), &backend}] = tensor;

@@ -1,5 +1,6 @@
 #include "core/diagnose/Comparison.h"
 
+#include "core/debug/Inputs.h"
 #include "core/diagnose/comparing/Costs.h"
 #include "core/diagnose/comparing/Faults.h"
 #include "core/diagnose/comparing/Gradients.h"
@@ -18,6 +19,8 @@ using namespace comparing;
 
 /// However well rounding explains each layer, outputs that are further apart than this do not agree.
 constexpr double widestAgreement = 0.25;
+/// The same for a language model, in nats.
+constexpr double widestDivergence = 1;
 
 using Names = std::unordered_map<std::string_view, ValueId>;
 
@@ -191,6 +194,27 @@ void addFindings(Comparison& result, const Sweep& sweep, const Reference& subjec
     }
 }
 
+/// Of an output with a score for every row of the embedding at every position.
+std::optional<TokenAgreement> agreementOfTokens(const Graph& graph, const std::vector<Finding>& findings)
+{
+    for (const auto& finding : findings) {
+        const auto& ours = finding.actual;
+        const auto scoresRows = [&](ValueId input) { return tableRows(graph, input) == ours.size(2); };
+        if (std::ranges::count(graph.outputs, finding.match.value) == 0 || ours.rank() != 3 || ours.size() == 0
+            || !isFloating(ours.dtype()) || ours.shape() != finding.match.expected.shape()
+            || std::ranges::none_of(graph.inputs, scoresRows))
+            continue;
+        const auto logarithmsOf = [&](const Tensor& x) {
+            return logSoftmax(cast(x.to(ours.backend().host()), DType::Float64), 2);
+        };
+        const auto [own, theirs] = std::pair(logarithmsOf(ours), logarithmsOf(finding.match.expected));
+        const auto terms = where(equal(theirs, -HUGE_VAL), 0, exp(theirs) * (theirs - own));
+        const auto isSame = cast(equal(argMaximum(own, 2), argMaximum(theirs, 2)), DType::Float64);
+        return TokenAgreement{mean(sum(terms, {2}), {0, 1}).toData().at(0), mean(isSame, {0, 1}).toData().at(0)};
+    }
+    return {};
+}
+
 /// Roundings that each pass can still add up to another answer.
 void judgeOutputs(Comparison& result, const std::map<ValueId, ValueId>& outputs, const ComparisonOptions& options)
 {
@@ -201,17 +225,18 @@ void judgeOutputs(Comparison& result, const std::map<ValueId, ValueId>& outputs,
             apart = std::max(apart, finding.total.ofNorm);
         }
     }
-    if (apart <= widestAgreement || result.outcome() != Comparison::Outcome::Same || options.relative
-        || options.absolute)
+    // Logits may all move together, and it changes nothing.
+    const bool agree = result.tokens ? result.tokens->divergence <= widestDivergence : apart <= widestAgreement;
+    if (agree || result.outcome() != Comparison::Outcome::Same || options.relative || options.absolute)
         return;
     const auto dearest = result.costs.empty() ? noLayer : result.costs.front().layer;
     auto& finding = *std::ranges::max_element(result.findings, {},
         [&](const Finding& each) { return std::pair(each.match.layer == dearest, each.own.ofNorm); });
     finding.differs = true;
     finding.suspects = {finding.match.layer};
-    finding.cause = fmt::format("Rounding explains each layer's error, but together they move an output by {} of its "
-                                "length, and this one's counts most.",
-        shareText(apart));
+    finding.cause =
+        fmt::format("Rounding explains each layer's error, but together they move {}, and this one's counts most.",
+            result.tokens ? "the next tokens too far" : fmt::format("an output by {} of its length", shareText(apart)));
 }
 
 } // namespace
@@ -281,6 +306,7 @@ Comparison compare(const std::shared_ptr<Program>& program, const Feeds& feeds, 
         result.costs = costsOf(sweep, result.findings);
         result.clippings = clippingsOf(sweep);
     }
+    result.tokens = agreementOfTokens(graph, result.findings);
     judgeOutputs(result, outputs, options);
 
     const bool haveLosses = graph.loss != noValue && reference.graph().loss != noValue;

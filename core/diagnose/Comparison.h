@@ -89,6 +89,12 @@ struct GradientFinding {
     LayerId step = noLayer; ///< the layer whose backward step completes it
 };
 
+/// How two language models' next tokens agree, over all positions.
+struct TokenAgreement {
+    double divergence = 0; ///< the mean of KL(reference ‖ model), in nats
+    double sameBest = 0; ///< the share of positions with the same best token
+};
+
 struct Comparison {
     enum class Outcome : std::uint8_t { Same, Differs, Undecided };
 
@@ -106,6 +112,7 @@ struct Comparison {
     std::vector<GradientFinding> gradients; ///< in the order of the backward pass
     std::string failure; ///< why a run did not finish, if one did not
     bool acrossPrecisions = false; ///< whether just one side ran in Precision::Half
+    std::optional<TokenAgreement> tokens;
 
     Outcome outcome() const;
     /// The first that differs by its own error; null if none does.

@@ -36,7 +36,7 @@ public:
             sentences = {"It is undecided.", m_comparison.doubt};
         else
             sentences = {agreement(), gradients()};
-        sentences.insert(sentences.end(), {quantisation(), m_comparison.inputRemark});
+        sentences.insert(sentences.end(), {tokens(), quantisation(), m_comparison.inputRemark});
         std::erase(sentences, "");
         return fmt::format("{}", fmt::join(sentences, " "));
     }
@@ -93,6 +93,15 @@ private:
         return fmt::format("No layer differs by more than rounding explains, in {}. The outputs are {}.",
             plural(std::ssize(m_comparison.findings), "matched tensor"),
             error == 0 ? "identical" : fmt::format("off by {} of their largest value", numberText(error, 2)));
+    }
+
+    std::string tokens() const
+    {
+        const auto& found = m_comparison.tokens;
+        return !found || m_comparison.outputError == 0
+            ? ""
+            : fmt::format("The KL divergence is {} nats, and {} of the best tokens agree.",
+                  numberText(found->divergence, 2), shareText(found->sameBest));
     }
 
     std::string gradients() const

@@ -62,6 +62,10 @@ void expectSound(const Change& change)
         fail("a painted cell lies outside {}", shapeText(change.shape));
     if (change.kind == Change::Kind::Replace && change.data.shape() != change.shape)
         fail("it is {}, but {} is {}", shapeText(change.shape), change.file, shapeText(change.data.shape()));
+    if (change.kind == Change::Kind::Add
+        && (change.shape.empty() || !isFloating(change.dtype) || change.data.size() != change.shape.back()))
+        fail("a direction has a number for each position along the last axis of {} {}, but {} is {}",
+            nameOf(change.dtype), shapeText(change.shape), change.file, shapeText(change.data.shape()));
     if (change.kind == Change::Kind::Scale && !isFloating(change.dtype))
         fail("only floating values can be scaled, and these are {}", nameOf(change.dtype));
     if (change.kind == Change::Kind::Paint && !isFloating(change.dtype)
@@ -75,6 +79,12 @@ Data changedArray(const Data& before, const Change& change)
         fail("it is {}, but was {} when it was changed", shapeText(before.shape()), shapeText(change.shape));
     if (change.kind == Change::Kind::Replace)
         return change.data.converted(before.dtype());
+    if (change.kind == Change::Kind::Add) {
+        auto sums = before.toDoubles();
+        for (std::int64_t cell = 0; auto& sum : sums)
+            sum += change.number * change.data.at(cell++ % change.data.size());
+        return Data::of(sums, before.shape()).converted(before.dtype());
+    }
     auto data = Data::fromBytes(before.dtype(), before.shape(), before.bytes());
     const bool scales = change.kind == Change::Kind::Scale;
     const auto value = Data::scalar(change.kind == Change::Kind::Paint ? change.number : 0, data.dtype());
@@ -139,6 +149,11 @@ private:
     {
         if (change.kind == Change::Kind::Replace)
             return insert(id, {Data::scalar(1, DType::Bool), change.data.converted(change.dtype)});
+        if (change.kind == Change::Kind::Add) {
+            auto direction = change;
+            direction.shape = {change.shape.back()};
+            return insert(id, {changedArray(filledWith(0, change.dtype, direction.shape), direction)}, "Add");
+        }
         auto shape = change.shape;
         for (std::size_t axis = 0; axis < shape.size(); ++axis)
             shape[axis] = change.region[axis] == Change::all ? 1 : shape[axis];
@@ -147,7 +162,7 @@ private:
         setCell(
             mask, positionsIn(change.region, shape).front(), Data::scalar(scales ? change.number : 1, mask.dtype()));
         // A product with zero would leave a NaN as it is.
-        return scales ? insert(id, {mask}) : insert(id, {mask, Data::scalar(0, change.dtype)});
+        return scales ? insert(id, {mask}, "Mul") : insert(id, {mask, Data::scalar(0, change.dtype)});
     }
 
     /// Strokes on one tensor share a layer.
@@ -184,13 +199,14 @@ private:
         return scope;
     }
 
-    /// Adds Mul(array, x) or Where(mask, values, x) after x, and gives the tensor that stands for x from then on.
-    ValueId insert(ValueId x, const std::vector<Data>& arrays)
+    /// Adds Where(mask, values, x), or an operator of one array and x, after x, and gives the tensor that stands for x
+    /// from then on.
+    ValueId insert(ValueId x, const std::vector<Data>& arrays, const char* op = "Where")
     {
         const auto producer = m_graph.value(x).producer;
         const auto declared = m_model.vocabularies.find("onnx");
         Layer layer{.vocabulary = "onnx",
-            .op = arrays.size() == 1 ? "Mul" : "Where",
+            .op = op,
             .version = std::max(leastEditVersion, declared == m_model.vocabularies.end() ? 0 : declared->second),
             .scope = scopeAfter(x)};
         const auto stem = layer.scope.back().substr(0, layer.scope.back().rfind(" edit "));
@@ -240,7 +256,7 @@ std::string regionText(const Shape& region)
 
 std::string_view nameOf(Change::Kind kind)
 {
-    constexpr std::array names{"zero", "scale", "paint", "replace", "attribute"};
+    constexpr std::array names{"zero", "scale", "paint", "replace", "attribute", "add"};
     return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -257,6 +273,8 @@ std::string describe(const Change& change)
             : fmt::format("Painted {} cells with {}", change.cells.size(), change.number);
     case Change::Kind::Replace:
         return "Replaced by " + change.file.substr(change.file.rfind('/') + 1);
+    case Change::Kind::Add:
+        return fmt::format("Added {} times {}", change.number, change.file.substr(change.file.rfind('/') + 1));
     case Change::Kind::Attribute:
         break;
     }

@@ -7,7 +7,7 @@ namespace tensorscope {
 
 /// One thing that a person does to a model, to see what follows.
 struct Change {
-    enum class Kind : std::uint8_t { Zero, Scale, Paint, Replace, Attribute };
+    enum class Kind : std::uint8_t { Zero, Scale, Paint, Replace, Attribute, Add };
     /// In a region, every position along an axis.
     static constexpr std::int64_t all = -1;
 
@@ -23,20 +23,23 @@ struct Change {
     double number = 0;
     /// The row-major positions that are painted.
     std::vector<std::int64_t> cells;
-    /// The replacement, and where it came from.
+    /// The replacement, or the direction that is added along the last axis times the factor, and where it came from.
     Data data;
     std::string file;
     std::string attribute;
     std::string text; ///< its value: "1e-5", "2, 2" or "SAME_UPPER"
+
+    bool hasFile() const { return kind == Kind::Replace || kind == Kind::Add; }
 };
 
-/// "zero", "scale", "paint", "replace" or "attribute".
+/// "zero", "scale", "paint", "replace", "attribute" or "add".
 std::string_view nameOf(Change::Kind kind);
 /// "Zeroed [0, 5, :, :]", "Set epsilon to 1e-3".
 std::string describe(const Change& change);
 
 /// A model after some changes. A weight or an attribute is changed in place. Any other tensor gets a layer after it, a
-/// Where or a Mul, which takes over its name. So the result is an ordinary model, with gradients, that can be saved.
+/// Where, a Mul or an Add, which takes over its name. So the result is an ordinary model, with gradients, that can be
+/// saved.
 struct EditedModel {
     std::shared_ptr<const Model> base;
     std::vector<Change> changes;

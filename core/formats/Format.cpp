@@ -7,8 +7,8 @@ namespace tensorscope {
 std::span<const Format* const> formats()
 {
     // ONNX has no signature, so it takes whatever is left.
-    static const std::array all{&safetensorsFormat(), &exportedProgramFormat(), &torchScriptFormat(),
-        &checkpointFormat(), &npzFormat(), &candleFormat(), &tfjsFormat(), &onnxFormat()};
+    static const std::array all{&ggufFormat(), &safetensorsFormat(), &exportedProgramFormat(), &torchScriptFormat(),
+        &checkpointFormat(), &npzFormat(), &candleFormat(), &huggingFaceFormat(), &tfjsFormat(), &onnxFormat()};
     return all;
 }
 

@@ -34,6 +34,8 @@ struct OpenOptions {
     /// If set, a set of weights is refused unread, with Format::whyItCannotRun and then these words.
     std::optional<std::string> refusesWeights;
     Progress progress;
+    /// In place of the one in the model or beside it; see openTokenizer().
+    std::filesystem::path tokenizer;
 };
 
 struct SaveOptions {
@@ -67,6 +69,8 @@ struct ModelFile {
     /// The .pt2 that the model was read from, if it was: the source, or what that was captured as.
     std::shared_ptr<const Source> program;
     std::shared_ptr<const Answers> answers;
+    /// OpenOptions::tokenizer.
+    std::filesystem::path tokenizer;
 };
 
 /// All that is known of a kind of file. Only the name, `probe` and `read` are needed.
@@ -81,7 +85,8 @@ struct Format {
     /// Tells a file by its contents, whatever it is called, and runs nothing. It may fail for a damaged file of its
     /// own.
     bool (*probe)(const Source&) = nullptr;
-    /// Reads the file's `source`. Weights should wait until they are loaded.
+    /// Reads the file's `source`. Weights should wait until they are loaded. For a file of which only the weights can
+    /// be shown, it changes the `format`, and says why in the model's caveat.
     Model (*read)(ModelFile& file, const OpenOptions&) = nullptr;
     /// Saves an edited copy of a model, whole or not at all.
     void (*write)(const ModelFile& original, const Model& edited, const Destination&, const SaveOptions&) = nullptr;
@@ -114,6 +119,8 @@ const Format& formatOf(const Source& source);
 const Format& candleFormat();
 const Format& checkpointFormat();
 const Format& exportedProgramFormat();
+const Format& ggufFormat();
+const Format& huggingFaceFormat();
 const Format& npzFormat();
 const Format& onnxFormat();
 const Format& safetensorsFormat();

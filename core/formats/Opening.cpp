@@ -1,6 +1,7 @@
 #include "core/formats/Opening.h"
 
 #include "core/formats/Files.h"
+#include "core/formats/language/Tokenizers.h"
 #include "core/formats/onnx/ExternalFiles.h"
 
 #include <iostream>
@@ -48,7 +49,13 @@ ModelFile openModelFile(const std::shared_ptr<const Source>& source, const OpenO
     if (options.refusesWeights && file.format->holds == Format::Holds::Weights)
         fail("{}: it {}{}", source->name(), file.format->whyItCannotRun, *options.refusesWeights);
     auto model = file.format->read(file, options);
+    if (options.refusesWeights && file.format->holds == Format::Holds::Weights)
+        fail("{}: {}", source->name(), model.metadata[caveatKey]);
     model.format = file.format;
+    file.tokenizer = options.tokenizer;
+    if (!options.tokenizer.empty() || !model.tokenizer)
+        model.tokenizer =
+            options.tokenizer.empty() ? language::tokenizerBeside(source->path()) : openTokenizer(options.tokenizer);
     file.model = std::make_shared<const Model>(std::move(model));
     return file;
 }

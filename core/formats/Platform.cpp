@@ -28,6 +28,12 @@ std::shared_ptr<const Source> Platform::captureTorchScript(const Source& source,
     throw Unsupported(source.name() + ": this program cannot start Python; convert it with tensorscope-cli convert");
 }
 
+std::shared_ptr<const Source> Platform::captureFolder(const std::filesystem::path& folder,
+    const std::vector<std::filesystem::path>& /*files*/, const OpenOptions& /*options*/) const
+{
+    throw Unsupported(folder.string() + ": its family opens through Python, which this program cannot start");
+}
+
 void Platform::recordPython(const std::filesystem::path& script, const std::filesystem::path& /*recording*/,
     const OpenOptions& /*options*/) const
 {

@@ -60,6 +60,9 @@ public:
 
     /// A TorchScript model as a .pt2. Throws ShapesNeeded or ConsentNeeded.
     virtual std::shared_ptr<const Source> captureTorchScript(const Source& source, const OpenOptions& options) const;
+    /// A Hugging Face folder as a .pt2, which lasts while its settings and weights, the `files`, stay as they are.
+    virtual std::shared_ptr<const Source> captureFolder(const std::filesystem::path& folder,
+        const std::vector<std::filesystem::path>& files, const OpenOptions& options) const;
     /// Runs a Python file, and writes what it passes to tensorscope.show() as a recording. Throws ConsentNeeded.
     virtual void recordPython(
         const std::filesystem::path& script, const std::filesystem::path& recording, const OpenOptions& options) const;

@@ -12,14 +12,17 @@ namespace {
 const Format& ownFormat(const ModelFile& original)
 {
     const auto& format = original.format != nullptr ? *original.format : onnxFormat();
-    return format.holds == Format::Holds::Weights ? safetensorsFormat() : format;
+    return format.holds == Format::Holds::Weights ? safetensorsFormat()
+        : format.write != nullptr                 ? format
+                                                  : onnxFormat();
 }
 
 const Format& formatToSave(const ModelFile& original, const std::filesystem::path& target)
 {
     const auto extension = extensionOf(target);
     const auto isNamed = [&](const Format* format) {
-        return format->write != nullptr && std::ranges::count(format->extensions, extension) > 0;
+        return (format->write != nullptr || format == &ggufFormat())
+            && std::ranges::count(format->extensions, extension) > 0;
     };
     const auto& own = ownFormat(original);
     const auto named = std::ranges::find_if(formats(), isNamed);

@@ -4,6 +4,13 @@
 
 namespace tensorscope {
 
+std::size_t Constant::storedBytes() const
+{
+    const auto count = elementCount(shape);
+    return load.blockType() ? static_cast<std::size_t>(bytesFor(*load.blockType(), count))
+                            : static_cast<std::size_t>(count) * sizeOf(dtype);
+}
+
 std::string SourceLine::text() const
 {
     return file ? file->path.substr(file->path.find_last_of("/\\") + 1) + ':' + std::to_string(number) : "";

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tensor/Data.h"
+#include "core/tensor/Blocks.h"
 
 #include <functional>
 #include <map>
@@ -17,8 +17,10 @@ using ValueId = std::int32_t;
 constexpr LayerId noLayer = -1;
 constexpr ValueId noValue = -1;
 
+struct Decoder;
 struct Format;
 struct Graph;
+class TokenizerSource;
 
 /// A stored array whose bytes are read only when they are needed.
 struct Constant {
@@ -30,18 +32,32 @@ struct Constant {
         Loader(Read read) : m_read(std::make_shared<const std::function<Data()>>(std::move(read)))
         {
         }
+        /// For a float32 matrix that is stored in blocks, and stays so on a backend. `readRows` gives those, as uint8.
+        Loader(BlockType type, std::function<Data()> readRows)
+            : m_read(std::make_shared<const std::function<Data()>>(std::move(readRows))), m_blockType(type)
+        {
+        }
 
-        Data operator()() const { return (*m_read)(); }
+        Data operator()() const { return m_blockType ? unpackBlocks(*m_blockType, stored()) : stored(); }
+        std::optional<BlockType> blockType() const { return m_blockType; }
+        /// The array, or its rows of blocks.
+        Data stored() const { return (*m_read)(); }
         /// The same for all copies, which so are known to give the same array.
         const void* identity() const { return m_read.get(); }
 
     private:
         std::shared_ptr<const std::function<Data()>> m_read;
+        std::optional<BlockType> m_blockType;
     };
 
     DType dtype = DType::Float32;
     Shape shape;
     Loader load;
+
+    /// Whether it is stored as blocks of integers, which have no gradient.
+    bool isQuantised() const { return load.blockType() && tensorscope::isQuantised(*load.blockType()); }
+    /// What it takes in its file, and on a backend.
+    std::size_t storedBytes() const;
 };
 
 /// One axis as a model declares it.
@@ -165,6 +181,8 @@ struct Model {
     std::map<std::string, int> vocabularies; ///< with their versions
     std::map<std::string, std::string> metadata;
     Graph graph;
+    std::shared_ptr<const Decoder> decoder; ///< null unless the graph was built for a language model
+    std::shared_ptr<const TokenizerSource> tokenizer; ///< null if there is none in it or beside it
 };
 
 } // namespace tensorscope

@@ -6,6 +6,7 @@
 #include "core/formats/Npy.h"
 #include "core/formats/Npz.h"
 #include "core/formats/onnx/OnnxReader.h"
+#include "core/inputs/Tokens.h"
 
 #include <fmt/ranges.h>
 
@@ -52,14 +53,17 @@ Data arrayOf(const InputChoice& choice, Archives& archives)
     fail("{}: it has no array called {}", choice.file.string(), choice.member);
 }
 
-PreparedInputs readArrays(const Graph& graph, const InputChoices& choices)
+PreparedInputs readArrays(const Model& model, const InputChoices& choices)
 {
+    const auto& graph = model.graph;
     PreparedInputs inputs;
     Archives archives;
     for (const auto& entry : choices) {
         const auto& choice = entry.second;
         if (choice.given && choice.file.empty())
             inputs[entry.first] = {.data = choice.given->data, .container = choice.given->container};
+        if (choice.text && choice.file.empty())
+            inputs[entry.first] = prepareText(model, entry.first, *choice.text);
         if (!isArrayFile(choice.file))
             continue;
         const auto stored = arrayOf(choice, archives);
@@ -73,6 +77,7 @@ PreparedInputs readArrays(const Graph& graph, const InputChoices& choices)
                 shapeText(*choice.shape));
         inputs[entry.first].data = data;
     }
+    addImpliedInputs(model, choices, inputs);
     return inputs;
 }
 
@@ -124,6 +129,7 @@ std::vector<std::string> assignFile(
         choice.file = file;
         choice.member = member;
         choice.mayMoveChannels = false;
+        choice.text.reset();
         if (isArrayFile(file))
             choice.shape.reset();
     };
@@ -208,15 +214,15 @@ void chooseFile(InputChoices& choices, const Graph& graph, ValueId value, const 
     choices = std::move(chosen);
 }
 
-InputShapes chosenShapes(const Graph& graph, const InputChoices& choices)
+InputShapes chosenShapes(const Model& model, const InputChoices& choices)
 {
-    return shapesGiven(graph, choices, readArrays(graph, choices));
+    return shapesGiven(model.graph, choices, readArrays(model, choices));
 }
 
 PreparedInputs prepareInputs(const Model& model, const InputChoices& choices, const Platform& platform)
 {
     const auto& graph = model.graph;
-    auto inputs = readArrays(graph, choices);
+    auto inputs = readArrays(model, choices);
     const auto shapes = shapesGiven(graph, choices, inputs);
     for (const auto& [id, choice] : choices) {
         const auto shape = shapes.find(id);

@@ -4,6 +4,7 @@
 #include "core/debug/Run.h"
 #include "core/formats/Format.h"
 #include "core/inputs/Picture.h"
+#include "core/text/Tokenizer.h"
 
 namespace tensorscope {
 
@@ -11,6 +12,14 @@ namespace tensorscope {
 struct GivenInput {
     Data data;
     std::shared_ptr<const Container> container;
+};
+
+struct Text {
+    std::string words;
+    bool isChat = false; ///< whether they are a user's turn
+    TokenIds continuation; ///< the tokens that were generated after them
+
+    bool operator==(const Text&) const = default;
 };
 
 /// What a person asked for as one input.
@@ -22,6 +31,9 @@ struct InputChoice {
     PictureSettings picture;
     std::optional<GivenInput> given; ///< in place of random values
     bool mayMoveChannels = false; ///< between first and last, if the array fits only so
+    std::optional<Text> text; ///< for the input that takes token ids
+
+    bool isRandom() const { return file.empty() && !given && !text; }
 };
 
 /// An input that has no entry gets random values.
@@ -33,6 +45,8 @@ struct PreparedInput {
     PictureSettings settings;
     std::shared_ptr<const Container> container;
     InputChoice choice; ///< that it was made of
+    std::int64_t padding = 0; ///< the tokens after a text's own
+    bool isImplied = false; ///< whether it follows from the tokens, as their mask does
 };
 using PreparedInputs = std::map<ValueId, PreparedInput>;
 
@@ -49,7 +63,7 @@ InputChoices parseInputArguments(
 void chooseFile(InputChoices& choices, const Graph& graph, ValueId value, const std::filesystem::path& file);
 
 /// The shapes that prepareInputs() would give, without making any random values.
-InputShapes chosenShapes(const Graph& graph, const InputChoices& choices);
+InputShapes chosenShapes(const Model& model, const InputChoices& choices);
 
 /// Reads, converts and checks the files, and makes random values for the other inputs, wherever their shapes are
 /// known. Errors name the file.

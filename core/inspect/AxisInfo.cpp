@@ -78,6 +78,27 @@ AxisList withGuessedPlaces(const AxisList& axes)
     return guessedAxesOf({axes[0].size, axes[1].size, axes[2].size, axes[3].size});
 }
 
+AxisList withTokenLabels(AxisList axes, const std::shared_ptr<const std::vector<std::string>>& labels)
+{
+    for (auto& axis : axes) {
+        const bool hasTokens =
+            axis.role == AxisRole::Token || axis.role == AxisRole::Query || axis.role == AxisRole::Key;
+        if (labels && hasTokens && axis.size == std::ssize(*labels))
+            axis.labels = labels;
+    }
+    return axes;
+}
+
+std::string labelsAt(const AxisList& axes, const Shape& index)
+{
+    std::string text;
+    for (std::size_t axis = 0; axis < std::min(axes.size(), index.size()); ++axis) {
+        if (const auto& labels = axes[axis].labels; labels && index[axis] >= 0 && index[axis] < std::ssize(*labels))
+            text += (text.empty() ? " “" : " → “") + (*labels)[index[axis]] + "”";
+    }
+    return text;
+}
+
 int findAxis(const AxisList& axes, AxisRole role)
 {
     return static_cast<int>(axes.rend() - std::ranges::find(axes.rbegin(), axes.rend(), role, &AxisInfo::role)) - 1;

@@ -40,6 +40,11 @@ AxisList guessedAxesOf(const Shape& shape);
 /// The axes, or that guess if there are four and none is known to run over places or tokens.
 AxisList withGuessedPlaces(const AxisList& axes);
 
+/// The axes, with these labels on each that runs over as many tokens.
+AxisList withTokenLabels(AxisList axes, const std::shared_ptr<const std::vector<std::string>>& labels);
+/// The labels at an index, as “ “Tower” → “iffel””; empty if no axis has any.
+std::string labelsAt(const AxisList& axes, const Shape& index);
+
 /// The last axis that has a role; -1 if none has.
 int findAxis(const AxisList& axes, AxisRole role);
 /// The axis of channels; without a known one, the last of up to three and else the second.

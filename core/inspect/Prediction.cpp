@@ -49,8 +49,10 @@ std::vector<ClassScore> topClasses(const Data& scores, std::size_t count, Activa
     classes.reserve(values.size());
     for (const auto value : values)
         classes.push_back({std::ssize(classes), value / total});
-    std::ranges::stable_sort(classes, std::greater(), &ClassScore::probability);
-    classes.resize(std::min(count, classes.size()));
+    const auto end = classes.begin() + static_cast<std::ptrdiff_t>(std::min(count, classes.size()));
+    std::ranges::partial_sort(
+        classes, end, {}, [](const ClassScore& each) { return std::pair(-each.probability, each.index); });
+    classes.erase(end, classes.end());
     return classes;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/inspect/Figures.h"
 #include "core/tensor/Operations.h"
+#include "core/tensor/Packed.h"
 
 #include <fmt/ranges.h>
 
@@ -51,8 +52,9 @@ bool TileRange::serves(const TileRange& other) const
     return covers(other) && block[1] <= other.block[1] && block[2] <= other.block[2];
 }
 
-TensorView::TensorView(const Tensor& tensor, const PlaneAxes& axes, std::optional<QuantisedTensor> quantised)
-    : m_tensor(tensor.detached()), m_quantised(std::move(quantised))
+TensorView::TensorView(
+    const Tensor& tensor, const PlaneAxes& axes, std::optional<QuantisedTensor> quantised, const AxisList& known)
+    : m_tensor(tensor.detached()), m_quantised(std::move(quantised)), m_known(fitted(known, tensor.shape()))
 {
     if (tensor.size() == 0)
         fail("This tensor has no elements.");
@@ -148,6 +150,11 @@ std::vector<std::int64_t> TensorView::ordered(PlaneOrder order) const
     return positions;
 }
 
+const std::vector<std::string>* TensorView::labelsAlong(int axis) const
+{
+    return axis == PlaneAxes::none ? nullptr : m_known[axis].labels.get();
+}
+
 std::string TensorView::indexText(std::int64_t position) const
 {
     return fmt::format("[{}]", fmt::join(m_planes.indexOf(position), ", "));
@@ -159,10 +166,21 @@ std::string TensorView::cellText(std::int64_t position) const
         return cellOf(broadcastTo(x, m_tensor.shape()), m_planes.indexOf(position));
     };
     const auto text = [](const Tensor& x) { return exactText(x.toData(), 0); };
+    const auto place = indexText(position) + labelsAt(m_known, m_planes.indexOf(position));
+    if (const auto* packed = m_tensor.buffer()->packed(); packed != nullptr && isQuantised(packed->type)) {
+        const auto stored = cell(m_tensor).offset();
+        const auto column = stored % packed->columns();
+        const auto group = groupAt(
+            packed->type, narrow(packed->rows, 0, stored / packed->columns(), 1).toData(), column / groupValues);
+        return fmt::format("{} = {} × {}{} → {}", place, int{group.integers[column % groupValues]},
+            numberText(group.scale),
+            group.offset == 0 ? "" : (group.offset < 0 ? " − " : " + ") + numberText(std::abs(group.offset)),
+            text(cell(m_tensor)));
+    }
     if (!m_quantised)
-        return indexText(position) + " = " + text(cell(m_tensor));
+        return place + " = " + text(cell(m_tensor));
     const QuantisedTensor one{cell(m_quantised->integers), cell(m_quantised->scale), cell(m_quantised->zeroPoint)};
-    return fmt::format("{} = {} → {}", indexText(position), text(one.integers), text(one.real()));
+    return fmt::format("{} = {} → {}", place, text(one.integers), text(one.real()));
 }
 
 double typicalOf(const Statistics& values)

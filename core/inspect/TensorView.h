@@ -41,12 +41,15 @@ public:
     static constexpr std::int64_t largestOverview = 1 << 21;
 
     /// Fails if the tensor is empty. If it is quantised, it is either the integers or their real values.
-    TensorView(const Tensor& tensor, const PlaneAxes& axes, std::optional<QuantisedTensor> quantised = {});
+    TensorView(const Tensor& tensor, const PlaneAxes& axes, std::optional<QuantisedTensor> quantised = {},
+        const AxisList& known = {});
     /// The same tensor through other axes.
     TensorView arranged(const PlaneAxes& axes) const;
 
     const Tensor& tensor() const { return m_tensor; }
     const std::optional<QuantisedTensor>& quantised() const { return m_quantised; }
+    /// Null for an axis that has none, and for PlaneAxes::none.
+    const std::vector<std::string>* labelsAlong(int axis) const;
     const PlaneLayout& planes() const { return m_planes; }
     const Statistics& statistics() const { return m_statistics; }
     const Statistics& statisticsOf(std::int64_t plane) const { return m_planeStatistics[plane]; }
@@ -61,7 +64,7 @@ public:
 
     /// These two use the backend, and wait for it.
     TensorTile tile(const TileRange& range) const;
-    /// "[0, 5, 8, 6] = 0.537"; "… = 131 → 0.537" if it is quantised.
+    /// "[0, 5, 8, 6] = 0.537"; "… = 131 → 0.537" if it is quantised, and "… = 7 × 0.08 − 0.023 → 0.537" in a block.
     std::string cellText(std::int64_t position) const;
 
 private:
@@ -71,6 +74,7 @@ private:
 
     Tensor m_tensor;
     std::optional<QuantisedTensor> m_quantised;
+    AxisList m_known;
     Statistics m_statistics;
     std::vector<std::int64_t> m_histogram;
     PlaneLayout m_planes;

@@ -1,6 +1,8 @@
 #include "core/session/Analysis.h"
 
 #include "core/formats/Text.h"
+#include "core/graph/Decoder.h"
+#include "core/language/Logits.h"
 
 namespace tensorscope {
 
@@ -35,6 +37,23 @@ std::shared_ptr<const Analysis> Analyser::refit(
     return other;
 }
 
+Change silencingOf(const Analysis& analysis, std::int64_t block, std::int64_t head)
+{
+    const auto& blocks = decoderOf(*analysis.model, "silencing a head").blocks;
+    const auto id =
+        block >= 0 && block < std::ssize(blocks) ? analysis.graph().findValue(blocks[block].heads) : noValue;
+    const auto type = id == noValue ? std::nullopt : analysis.inferred.record.values[id].type;
+    if (!type || head < 0 || head >= type->shape[1])
+        fail("{} has no head {} in block {}; both count from 0", analysis.model->name, head, block);
+    return {Change::Kind::Zero, blocks[block].heads, type->dtype, type->shape,
+        {Change::all, head, Change::all, Change::all}};
+}
+
+std::string plainPath(const std::string& path)
+{
+    return replaced(replaced(path, " ", ""), ".", "/");
+}
+
 EntryId entryNamed(const Graph& graph, const Outline& outline, const std::string& name)
 {
     if (const auto layer = graph.findLayer(name); layer != noLayer)
@@ -44,9 +63,8 @@ EntryId entryNamed(const Graph& graph, const Outline& outline, const std::string
         const auto source = outline.sourceOf(value);
         return source != noEntry || consumers.empty() ? source : outline.entryOf(consumers.front());
     }
-    const auto plain = [](const std::string& path) { return replaced(replaced(path, " ", ""), ".", "/"); };
     for (EntryId id = 1; id < outline.size(); ++id) {
-        if (plain(outline.path(id)) == plain(name))
+        if (plainPath(outline.path(id)) == plainPath(name))
             return id;
     }
     return noEntry;

@@ -50,6 +50,12 @@ struct Analyser {
     std::shared_ptr<const Analysis> refit(std::shared_ptr<const Analysis> analysis, const InputShapes& shapes) const;
 };
 
+/// The change that zeroes a head's values at all positions. Fails unless the model was built with such a head.
+Change silencingOf(const Analysis& analysis, std::int64_t block, std::int64_t head);
+
+/// The same for all spellings of a group's path: "h.0 / attn", "h.0.attn" and "h/0/attn".
+std::string plainPath(const std::string& path);
+
 /// The entry for a layer's or a tensor's name, or for a group's path with dots or slashes; noEntry if there is none.
 EntryId entryNamed(const Graph& graph, const Outline& outline, const std::string& name);
 

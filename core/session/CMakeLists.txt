@@ -1,3 +1,3 @@
 tensorscope_library(session
-    PUBLIC Tensorscope::inputs Tensorscope::layout
+    PUBLIC Tensorscope::language Tensorscope::layout
     PRIVATE Tensorscope::cpu $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -1,6 +1,7 @@
 // The part of Session that holds its model against something else.
 
 #include "core/formats/Files.h"
+#include "core/graph/Decoder.h"
 #include "core/session/Session.h"
 #include "core/tensor/Operations.h"
 
@@ -21,13 +22,59 @@ bool hasFiniteOutputs(const std::shared_ptr<Program>& program, const Feeds& feed
     });
 }
 
+/// What language models are compared on if nobody gives them a text: prose, numbers, code and other scripts.
+constexpr auto comparedText =
+    "The lighthouse keeper climbed the 112 steps each evening, lit the lamp, and wrote the weather in his book. "
+    "In the winter of 1921 the supply boat did not come for three weeks, so he fished from the rocks.\n\n"
+    "def area(r):\n    return 3.14 * r ** 2\n\nC'est déjà l'été à São Paulo.";
+
+/// A sentence if the two would give a model other ids; empty if not, or if either has no tokenizer.
+std::string differenceOfTokenizers(const Model& model, const Model& other, const std::optional<Text>& text)
+{
+    const auto* ours = takesText(model) ? model.tokenizer->ifReadable() : nullptr;
+    const auto* theirs = takesText(other) ? other.tokenizer->ifReadable() : nullptr;
+    if (ours == nullptr || theirs == nullptr)
+        return {};
+    for (const auto& each : {text.value_or(Text()), Text{comparedText}}) {
+        const bool isChat = each.isChat && theirs->hasChatTemplate();
+        const auto own = isChat ? ours->encodeChat(each.words) : ours->encode(each.words);
+        const auto expected = isChat ? theirs->encodeChat(each.words) : theirs->encode(each.words);
+        const auto [a, b] = std::ranges::mismatch(own, expected);
+        const auto wordsFor = [](const Tokenizer& tokenizer, auto token, const TokenIds& all) {
+            return token == all.end() ? "nothing"
+                                      : fmt::format("{} (“{}”)", *token, tokenLabel(tokenizer.textOf(*token)));
+        };
+        if (own != expected)
+            return fmt::format(
+                "The model has another tokenizer: for token {} of a text it gives {}, and the reference's gives {}.",
+                a - own.begin(), wordsFor(*ours, a, own), wordsFor(*theirs, b, expected));
+    }
+    for (TokenId id = 0; id < std::min(ours->size(), theirs->size()); ++id) {
+        if (ours->textOf(id) != theirs->textOf(id))
+            return fmt::format("The model has another tokenizer: its token {} is “{}”, and the reference's is “{}”.",
+                id, ours->textOf(id), theirs->textOf(id));
+    }
+    return {};
+}
+
+/// An export of a language model takes masks and caches that the model itself may lack.
+Feeds withImpliedInputs(Feeds feeds, const Model& model, Backend& backend)
+{
+    if (const auto input = tokenInputOf(model.graph); feeds.contains(input)) {
+        PreparedInputs inputs;
+        for (const auto& [id, tensor] : feeds)
+            inputs[id].data = tensor.toData();
+        addImpliedInputs(model, {}, inputs);
+        feeds.merge(upload(inputs, backend));
+    }
+    return feeds;
+}
+
 } // namespace
 
 bool needsInputsOf(const std::filesystem::path& file, const InputChoices& choices, const Graph& graph)
 {
-    const auto lacksValues = [&](ValueId id) {
-        return !choices.contains(id) || (choices.at(id).file.empty() && !choices.at(id).given);
-    };
+    const auto lacksValues = [&](ValueId id) { return !choices.contains(id) || choices.at(id).isRandom(); };
     return extensionOf(file) == ".npz" && std::ranges::any_of(graph.inputs, lacksValues);
 }
 
@@ -36,7 +83,7 @@ InputChoices withInputsOfDump(InputChoices choices, const Graph& graph, const st
     const NpzReader archive(dump);
     const auto has = [&](const std::string& name) { return std::ranges::count(archive.names(), name) > 0; };
     for (const auto id : graph.inputs) {
-        if (!choices[id].file.empty() || choices[id].given)
+        if (!choices[id].isRandom())
             continue;
         const auto name = has(graph.value(id).name) || graph.inputs.size() > 1 ? graph.value(id).name : "input";
         if (!has(name))
@@ -56,7 +103,7 @@ std::string Session::chooseFiniteInputs(const Progress& progress)
         {"above 1", [](const Tensor& x) { return abs(x) + 1; }}, {"near 0", [](const Tensor& x) { return x / 100; }}}};
     const auto inputs = setup().inputs;
     const auto isRandom = [](const auto& entry) {
-        return entry.second.choice.file.empty() && !entry.second.choice.given && isFloating(entry.second.data.dtype());
+        return entry.second.choice.isRandom() && !entry.second.isImplied && isFloating(entry.second.data.dtype());
     };
     if (std::ranges::none_of(*inputs, isRandom) || hasFiniteOutputs(program(), m_setup.feeds(), progress))
         return {};
@@ -138,7 +185,8 @@ Reference Session::referenceFor(const std::string& against, const OpenOptions& o
     const auto other = opened.edits.model;
     return naming(other->name + " cannot take the same inputs", [&] {
         return Reference::ofRun(programFor(other, backend),
-            feedsForOther(graph, m_setup.feeds(), other->graph, *backend), progress.isCancelled);
+            withImpliedInputs(feedsForOther(graph, m_setup.feeds(), other->graph, *backend), *other, *backend),
+            progress.isCancelled);
     });
 }
 
@@ -147,6 +195,16 @@ Session::Compared Session::compare(const std::string& against, const ComparisonO
     if (const auto own = m_setup.inputs ? choicesOf(*m_setup.inputs) : m_choices;
         needsInputsOf(against, own, model().graph))
         setInputs(withInputsOfDump(own, model().graph, against));
+    const auto tokens = tokenInputOf(model().graph);
+    if (auto own = choicesOf(*setup().inputs); model().decoder && takesText(model()) && own[tokens].isRandom()
+        && !own[tokens].shape && model().tokenizer->ifReadable() != nullptr) {
+        auto ids = model().tokenizer->get().encode(comparedText);
+        ids.resize(std::min(std::ssize(ids), model().decoder->contextLength));
+        if (std::ranges::max(ids) < tableRows(model().graph, tokens)) {
+            chooseTokens(own, model().graph, ids);
+            setInputs(own);
+        }
+    }
     const auto remark = extensionOf(against) == ".npz" ? "" : chooseFiniteInputs({options.isCancelled});
     const auto feeds = setup().feeds();
     opening.platform = m_options.platform;
@@ -154,6 +212,11 @@ Session::Compared Session::compare(const std::string& against, const ComparisonO
     const auto reference = referenceFor(against, opening, {options.isCancelled});
     auto comparison = tensorscope::compare(program(), feeds, reference, options);
     comparison.inputRemark = remark;
+    if (const auto text = m_setup.inputs->contains(tokens) ? m_setup.inputs->at(tokens).choice.text : std::nullopt;
+        reference.model->tokenizer != model().tokenizer) {
+        if (const auto difference = differenceOfTokenizers(model(), *reference.model, text); !difference.empty())
+            comparison.inputDifferences.push_back(difference);
+    }
     return {std::move(comparison), reference.model};
 }
 

@@ -40,6 +40,8 @@ Opened openWithWorkspace(const OpenRequest& request)
         opened.shapes = workspace->shapes;
 
     auto options = request.options;
+    if (workspace && options.tokenizer.empty())
+        options.tokenizer = workspace->tokenizer;
     options.hints = [&] {
         auto hints = request.options.hints ? request.options.hints() : std::vector<InputHint>();
         std::ranges::move(hintsIn(opened.shapes, request.inputs), std::back_inserter(hints));

@@ -37,10 +37,11 @@ private:
 };
 
 /// One file cannot hold more than 2 GiB, so external weights stay in theirs.
-void linkExternalWeights(const std::shared_ptr<const Source>& source, const std::filesystem::path& copy)
+void linkCompanions(const std::shared_ptr<const Source>& source, const std::set<std::string>& locations,
+    const std::filesystem::path& copy)
 {
     const onnx::ExternalFiles files(source);
-    for (auto location : externalLocationsOf(source)) {
+    for (auto location : locations) {
         const auto weights = files.resolve(location);
         std::ranges::replace(location, '\\', '/');
         const auto link = (copy.parent_path() / location).lexically_normal();
@@ -53,6 +54,27 @@ void linkExternalWeights(const std::shared_ptr<const Source>& source, const std:
     }
 }
 
+/// A format that cannot be written goes in as it is.
+std::filesystem::path packAsItIs(const ModelFile& file, const Model& model, Subfolders& places)
+{
+    if (&model != file.model.get())
+        fail("its weights are no longer those of {}", model.name);
+    const auto& source = file.source;
+    source->expectUnchanged();
+    const auto folder = places.next() / (file.format->fileIn != nullptr ? model.name : "");
+    create_directories(folder);
+    auto copy = folder / source->fileName();
+    if (source->path().empty()) {
+        source->view([&](std::string_view bytes) { writeFile(copy, bytes); });
+        return copy;
+    }
+    auto names = file.format->companions(source);
+    std::erase_if(names, [&](const std::string& name) { return !isPresent(source->path().parent_path() / name); });
+    names.insert(source->fileName());
+    linkCompanions(source, names, copy);
+    return copy;
+}
+
 std::filesystem::path packModel(const ModelFile& file, const Model& model, Subfolders& places)
 {
     if (file.program) {
@@ -62,6 +84,8 @@ std::filesystem::path packModel(const ModelFile& file, const Model& model, Subfo
         pytorch::packProgram(file, model, copy);
         return copy;
     }
+    if (file.format != nullptr && file.format->write == nullptr)
+        return packAsItIs(file, model, places);
     // A model that is a folder is named after it.
     const auto fileToWrite = file.format != nullptr ? file.format->fileToWrite : nullptr;
     auto copy = fileToWrite != nullptr
@@ -73,7 +97,7 @@ std::filesystem::path packModel(const ModelFile& file, const Model& model, Subfo
     }
     file.onnx->expectUnchanged();
     file.onnx->view([&](std::string_view bytes) { writeFile(copy, bytes); });
-    linkExternalWeights(file.onnx, copy);
+    linkCompanions(file.onnx, externalLocationsOf(file.onnx), copy);
     return copy;
 }
 
@@ -87,6 +111,9 @@ std::filesystem::path packLabels(const std::filesystem::path& file, Subfolders& 
 InputChoice packInput(const PreparedInput& input, const Platform& platform, Subfolders& places)
 {
     auto choice = input.choice;
+    // The start of an answer is in a folder's settings, which a captured model leaves behind.
+    if (input.isImplied && input.data.size() == 1)
+        choice.file = "input";
     if (choice.file.empty())
         return choice;
     if (input.picture.isNull()) {
@@ -113,10 +140,15 @@ Workspace packRun(const RunOrigin& origin, const Program& program, const std::fi
     Workspace workspace{.model = packModel(origin.file, listsChanges ? *origin.edits->base : program.model(), places),
         .labels = origin.labels.empty() ? "" : packLabels(origin.labels, places),
         .precision = program.backend().precision()};
+    const auto hasText = [](const auto& entry) { return entry.second.choice.text.has_value(); };
+    if (std::ranges::any_of(origin.inputs, hasText)) {
+        workspace.tokenizer = places.next() / "tokenizer.json";
+        writeFile(workspace.tokenizer, program.model().tokenizer->json());
+    }
     for (const auto& [id, input] : origin.inputs)
         workspace.inputs[program.graph().value(id).name] = packInput(input, origin.platform, places);
     for (auto change : listsChanges ? origin.edits->changes : std::vector<Change>()) {
-        if (change.kind == Change::Kind::Replace) {
+        if (change.hasFile()) {
             change.file = places.placeFor(change.file, ".npy");
             writeNpy(change.file, change.data);
         }

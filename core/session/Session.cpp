@@ -154,7 +154,7 @@ const Setup& Session::setup()
 
 const Analysis& Session::analysis()
 {
-    const auto shapes = m_setup.inputs ? shapesOf(*m_setup.inputs) : chosenShapes(model().graph, m_choices);
+    const auto shapes = m_setup.inputs ? shapesOf(*m_setup.inputs) : chosenShapes(model(), m_choices);
     if (auto fitted = m_options.analyser.refit(m_setup.analysis, shapes); fitted != m_setup.analysis) {
         // The model and its outline are the same, so the passes go on.
         m_facts.reset();
@@ -199,7 +199,7 @@ void Session::setBreakpoint(const std::string& name)
 void Session::saveModel(const Destination& target, SaveOptions options)
 {
     options.platform = m_options.platform;
-    options.shapes = m_setup.inputs ? shapesOf(*m_setup.inputs) : chosenShapes(model().graph, m_choices);
+    options.shapes = m_setup.inputs ? shapesOf(*m_setup.inputs) : chosenShapes(model(), m_choices);
     tensorscope::saveModel(file(), model(), target, options);
 }
 

@@ -84,7 +84,7 @@ void Session::finishForward(const Progress& progress)
 Objective Session::objectiveOf(const Target& target, const Progress& progress)
 {
     finishForward(progress);
-    return tensorscope::objectiveOf(target, forward(), m_setup.analysis->loss);
+    return tensorscope::objectiveOf(target, forward(), m_setup.analysis->loss, *m_setup.inputs);
 }
 
 void Session::startBackward(const std::optional<Target>& target, const Progress& progress)

@@ -43,7 +43,15 @@ Objective objectiveOfClass(const Target& target, Run& run)
 
 } // namespace
 
-Objective objectiveOf(const Target& target, Run& run, ValueId loss)
+TokenTarget tokenTargetOf(const Target& target, const Model& model)
+{
+    const auto idOf = [&](const std::string& text, TokenId usual) {
+        return text.empty() ? usual : tokenizerOf(model).onlyTokenOf(text);
+    };
+    return {idOf(target.token, target.ids.token), idOf(target.minus, target.ids.minus)};
+}
+
+Objective objectiveOf(const Target& target, Run& run, ValueId loss, const PreparedInputs& inputs)
 {
     const auto& graph = run.program().graph();
     if (target.objective)
@@ -66,6 +74,16 @@ Objective objectiveOf(const Target& target, Run& run, ValueId loss)
         return objectiveOfCells(graph, target.tensor, target.cells);
     if (!target.cells.empty())
         return objectiveOfCells(graph, target.cells);
+    const auto& model = run.program().model();
+    const auto tokens = inputs.find(tokenInputOf(graph));
+    const bool speaks = loss == noValue && (model.decoder || (tokens != inputs.end() && tokens->second.choice.text));
+    if (const auto logits = logitsOf(graph, run.record()); logits != noValue && (speaks || target.namesToken())) {
+        auto ids = tokenTargetOf(target, model);
+        ids.position = lastPositionIn(graph, inputs, run.tensor(logits));
+        return objectiveOfToken(model, logits, settled(ids, run.tensor(logits)));
+    }
+    if (target.namesToken() && run.record().failures.empty())
+        fail("{}: none of its outputs has a score for every token; choose a class with --label", model.name);
     return loss != noValue ? sumOf(graph, loss, run.tensor(loss).rank() == 0) : usualObjective(run);
 }
 

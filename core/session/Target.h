@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/backward/Objective.h"
 #include "core/formats/Labels.h"
+#include "core/language/Logits.h"
 
 namespace tensorscope {
 
 /// What a person asks a backward pass to differentiate. The first of these that is set counts. With none it is the
-/// model's own loss, or else as usualObjective().
+/// model's own loss, the best next token's logit, or else as usualObjective().
 struct Target {
     std::optional<Objective> objective;
     /// Upstream gradients, each as [NAME=]FILE.
@@ -25,16 +25,24 @@ struct Target {
     ValueId tensor = noValue;
     /// In place of the model's own class names.
     std::optional<Labels> labels;
+    /// The logit of a next token, less another's: by their texts, or else their ids.
+    std::string token;
+    std::string minus;
+    TokenTarget ids;
 
+    bool namesToken() const { return !token.empty() || !minus.empty() || ids.token >= 0 || ids.minus >= 0; }
     /// Whether none of them is set.
     bool isDefault() const
     {
         return !objective && seeds.empty() && expected.empty() && label.empty() && !ofClass && cells.empty()
-            && tensor == noValue;
+            && tensor == noValue && !namesToken();
     }
 };
 
-/// The run must have finished. `loss` is the model's own, or noValue.
-Objective objectiveOf(const Target& target, Run& run, ValueId loss = noValue);
+/// With the ids of its texts. Fails for one that is not one token.
+TokenTarget tokenTargetOf(const Target& target, const Model& model);
+
+/// The run must have finished. `loss` is the model's own, or noValue, and `inputs` are the run's.
+Objective objectiveOf(const Target& target, Run& run, ValueId loss = noValue, const PreparedInputs& inputs = {});
 
 } // namespace tensorscope

@@ -40,6 +40,8 @@ nlohmann::json inputJson(const std::string& name, const InputChoice& choice, con
         json["shape"] = *choice.shape;
     if (choice.mayMoveChannels)
         json["move_channels"] = true;
+    if (const auto& text = choice.text)
+        json.update({{"text", text->words}, {"chat", text->isChat}, {"continuation", text->continuation}});
     for (const auto& step : pictureSteps()) {
         if (const auto& option = choice.picture.*step.member; !option.empty())
             json[step.name] = option;
@@ -53,6 +55,8 @@ InputChoice inputIn(const JsonFields& json, const std::filesystem::path& folder)
         .member = json.text("array"),
         .seed = std::strtoull(json.text("seed").c_str(), nullptr, 10),
         .mayMoveChannels = json.flag("move_channels")};
+    if (json.has("text"))
+        choice.text = {json.text("text"), json.flag("chat"), json.integers("continuation")};
     if (json.has("shape"))
         choice.shape = json.shape("shape");
     for (const auto& step : pictureSteps())
@@ -73,11 +77,11 @@ nlohmann::json changeJson(const Change& change, const std::filesystem::path& fol
     json["shape"] = change.shape;
     if (change.kind == Zero || change.kind == Scale)
         json["region"] = change.region;
-    if (change.kind == Scale || change.kind == Paint)
+    if (change.kind == Scale || change.kind == Paint || change.kind == Add)
         json["number"] = jsonOf(change.number);
     if (change.kind == Paint)
         json["cells"] = change.cells;
-    if (change.kind == Replace)
+    if (change.hasFile())
         json["file"] = storedPath(change.file, folder);
     return json;
 }
@@ -86,7 +90,7 @@ Change changeIn(const JsonFields& json, const std::filesystem::path& folder)
 {
     using enum Change::Kind;
     const auto name = json.text("kind");
-    for (const auto kind : {Zero, Scale, Paint, Replace, Attribute}) {
+    for (const auto kind : {Zero, Scale, Paint, Replace, Attribute, Add}) {
         if (nameOf(kind) != name)
             continue;
         return {.kind = kind,
@@ -126,7 +130,8 @@ Workspace parseWorkspace(std::span<const std::byte> bytes, const std::filesystem
         .zoom = view.number("zoom"),
         .run = json.flag("run"),
         .backward = json.flag("backward"),
-        .version = static_cast<int>(json.integer("version"))};
+        .version = static_cast<int>(json.integer("version")),
+        .tokenizer = foundPath(json.text("tokenizer"), folder)};
     if (const auto name = json.text("precision"); !name.empty())
         workspace.precision = precisionNamed(name);
     if (workspace.model.empty())
@@ -160,6 +165,8 @@ std::string workspaceText(const Workspace& workspace, const std::filesystem::pat
         {"precision", workspace.precision ? nameOf(*workspace.precision) : ""}};
     json["view"] = {{"selection", workspace.view.selection}, {"tab", workspace.tab}, {"colour", workspace.metric},
         {"x", workspace.x}, {"y", workspace.y}, {"zoom", workspace.zoom}};
+    if (!workspace.tokenizer.empty())
+        json["tokenizer"] = storedPath(workspace.tokenizer, folder);
     if (workspace.view.expanded)
         json["view"]["expanded"] = *workspace.view.expanded;
     for (const auto& [name, choice] : workspace.inputs)
@@ -182,7 +189,7 @@ void writeWorkspace(const std::filesystem::path& file, const Workspace& workspac
 
 void readReplacement(Change& change)
 {
-    if (change.kind != Change::Kind::Replace)
+    if (!change.hasFile())
         return;
     const std::filesystem::path file = change.file;
     if (const auto extension = extensionOf(file); extension != ".npz" && extension != ".npy" && extension != ".pb") {
@@ -243,8 +250,11 @@ FittedWorkspace fitWorkspace(const Workspace& workspace, const std::shared_ptr<c
 Workspace workspaceOf(const ModelFile& file, const Analysis& analysis, const InputChoices& choices,
     const ResolvedView& view, Precision precision)
 {
-    Workspace workspace{
-        .model = file.file, .changes = analysis.changes(), .view = nameView(analysis, view), .precision = precision};
+    Workspace workspace{.model = file.file,
+        .changes = analysis.changes(),
+        .view = nameView(analysis, view),
+        .precision = precision,
+        .tokenizer = file.tokenizer};
     for (const auto& [id, choice] : choices)
         workspace.inputs[analysis.graph().value(id).name] = choice;
     return workspace;

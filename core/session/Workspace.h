@@ -36,6 +36,7 @@ struct Workspace {
     std::optional<Precision> precision;
     bool backward = false; ///< whether the backward pass is to run too
     int version = latestVersion;
+    std::filesystem::path tokenizer; ///< in place of the model's own
 };
 
 /// By its extension, .tensorscope.
@@ -62,8 +63,8 @@ FittedWorkspace fitWorkspace(const Workspace& workspace, const std::shared_ptr<c
 Workspace workspaceOf(const ModelFile& file, const Analysis& analysis, const InputChoices& choices,
     const ResolvedView& view, Precision precision);
 
-/// Reads a change's replacement from its file: a .npy, a .pb, an .npz with one array or one of the target's name,
-/// or a model with a weight of that name.
+/// Reads a change's replacement or direction from its file: a .npy, a .pb, an .npz with one array or one of the
+/// target's name, or a model with a weight of that name.
 void readReplacement(Change& change);
 
 } // namespace tensorscope

@@ -1,8 +1,10 @@
 #include "core/tensor/Backend.h"
 
 #include "core/tensor/Cost.h"
+#include "core/tensor/Packed.h"
 #include "core/tensor/Views.h"
 
+#include <algorithm>
 #include <array>
 
 namespace tensorscope {
@@ -38,6 +40,8 @@ Tensor Backend::runIn(
         return Tensor::from(Data(result.dtype, result.shape), *this);
 
     expectRoomFor(result);
+    if (std::ranges::any_of(inputs, isPacked))
+        return runOnPacked(precision, kernel, inputs, result);
     count(kernel, inputs, result);
     const bool inHalf = precision == Precision::Half && result.dtype == DType::Float32 && isProduct(kernel);
     const auto computeOn = [&](Backend& backend, std::span<const Tensor> operands) {
@@ -105,6 +109,16 @@ Tensor Backend::computeOnBytes(
     const Kernel& /*kernel*/, std::span<const Tensor> /*inputs*/, const TensorType& /*result*/)
 {
     return {};
+}
+
+Tensor Backend::computeOnBlocks(const Tensor& /*x*/, BlockType /*type*/, const Tensor& /*rows*/)
+{
+    return {};
+}
+
+Tensor Backend::unpack(BlockType type, const Tensor& rows)
+{
+    return Tensor::from(unpackBlocks(type, rows.toData()), *this);
 }
 
 void Backend::expectRoomFor(const TensorType& type) const

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/tensor/Blocks.h"
 #include "core/tensor/Error.h"
 #include "core/tensor/Precision.h"
 #include "core/tensor/Statistics.h"
@@ -97,6 +98,8 @@ public:
     /// Counts of the finite values in equal bins from low to high. Values outside fall in the end bins, and all in
     /// the first if high is not above low.
     virtual std::vector<std::int64_t> histogram(const Tensor& tensor, double low, double high, int bins) = 0;
+    /// The float32 values of contiguous rows of blocks. By default the host works them out.
+    virtual Tensor unpack(BlockType type, const Tensor& rows);
     /// Waits for every kernel asked for so far.
     virtual void synchronize() {}
     /// Whether the device has failed for good, with all its tensors. A new backend on it may work.
@@ -121,6 +124,9 @@ protected:
     virtual Tensor computeInHalf(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
     /// The same for runOnBytes(). By default the result is empty.
     virtual Tensor computeOnBytes(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
+    /// Contiguous float32 x [M, K] times the transpose of N rows of blocks, which it reads in place. M is at most
+    /// mostRowsInPlace. By default the result is empty, and the rows are unpacked part by part.
+    virtual Tensor computeOnBlocks(const Tensor& x, BlockType type, const Tensor& rows);
 
     /// The same view of a copy of a tensor's whole buffer on the host. It takes neither a kernel nor memory here.
     Tensor viewOnHost(const Tensor& tensor);
@@ -130,6 +136,8 @@ protected:
 private:
     friend class Buffer;
 
+    Tensor runOnPacked(
+        Precision precision, const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
     void count(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
 
     DeviceInfo m_info;

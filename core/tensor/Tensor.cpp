@@ -3,6 +3,7 @@
 #include "core/tensor/Backend.h"
 #include "core/tensor/Moves.h"
 #include "core/tensor/Node.h"
+#include "core/tensor/Packed.h"
 
 #include <algorithm>
 
@@ -12,7 +13,8 @@ namespace {
 /// Large enough for any shape, list of pads or list of scales.
 constexpr std::int64_t largestHostCopy = 64;
 
-/// The stretch of its buffer that a non-empty view touches, as a vector.
+} // namespace
+
 Tensor footprint(const Tensor& x)
 {
     std::int64_t first = x.offset();
@@ -21,8 +23,6 @@ Tensor footprint(const Tensor& x)
         (x.strides()[axis] < 0 ? first : last) += (x.shape()[axis] - 1) * x.strides()[axis];
     return {x.buffer(), {x.dtype(), {last - first + 1}}, {1}, first};
 }
-
-} // namespace
 
 Buffer::Buffer(std::shared_ptr<Backend> backend, std::size_t byteCount)
     : m_backend(std::move(backend)), m_byteCount(byteCount)
@@ -33,9 +33,15 @@ Buffer::Buffer(std::shared_ptr<Backend> backend, std::size_t byteCount)
     }
 }
 
+Buffer::Buffer(std::shared_ptr<const Packed> packed, std::size_t byteCount)
+    : m_backend(packed->rows.backend().shared_from_this()), m_byteCount(byteCount), m_constant(true),
+      m_packed(std::move(packed))
+{
+}
+
 Buffer::~Buffer()
 {
-    m_backend->m_liveBytes -= m_byteCount;
+    m_backend->m_liveBytes -= m_packed ? 0 : m_byteCount;
 }
 
 const Tensor::View Tensor::noView;
@@ -93,6 +99,8 @@ Tensor Tensor::copiedTo(Backend& target) const
         moved.m_buffer = target.upload(*copy);
         return moved;
     }
+    if (const auto* packed = m_buffer->packed(); packed != nullptr && byteCount() == m_buffer->byteCount())
+        return {packedWeight(packed->type, packed->rows.to(target)).buffer(), type(), strides(), offset()};
     if (size() > 0) {
         // A broadcast travels as the few values that it repeats.
         if (const auto stretch = footprint(*this); stretch.size() < size())
@@ -105,7 +113,7 @@ Data Tensor::toData() const
 {
     if (m_buffer->hostCopy())
         return to(backend().host()).toData();
-    const Tensor dense = contiguous(detached());
+    const Tensor dense = contiguous(unpacked(detached()));
     return backend().download({&dense, 1}).front();
 }
 
@@ -151,7 +159,7 @@ std::vector<Data> toData(std::span<const Tensor> tensors)
         std::vector<std::size_t> places;
         for (std::size_t place = 0; place < tensors.size(); ++place) {
             if (&tensors[place].backend() == &backend) {
-                batch.push_back(contiguous(tensors[place].detached()));
+                batch.push_back(contiguous(unpacked(tensors[place].detached())));
                 places.push_back(place);
             }
         }

@@ -9,11 +9,14 @@ namespace tensorscope {
 
 class Backend;
 struct Node;
+struct Packed;
 
 /// Memory on a backend. It is written once, by the kernel or upload that made it, and keeps its backend alive.
 class Buffer {
 public:
     Buffer(std::shared_ptr<Backend> backend, std::size_t byteCount);
+    /// Stands for so many bytes of float32, which are stored otherwise; see Packed.h.
+    Buffer(std::shared_ptr<const Packed> packed, std::size_t byteCount);
     virtual ~Buffer();
     Buffer(const Buffer&) = delete;
     Buffer& operator=(const Buffer&) = delete;
@@ -23,6 +26,8 @@ public:
 
     /// Whether this is a model's constant, which is worth packing for a kernel once.
     bool isConstant() const { return m_constant; }
+    /// Null unless it is a packed weight's, which a backend's kernels never get.
+    const Packed* packed() const { return m_packed.get(); }
     /// A small constant's contents, which can so be read without waiting for a device.
     const std::optional<Data>& hostCopy() const { return m_hostCopy; }
 
@@ -33,6 +38,7 @@ private:
     std::size_t m_byteCount;
     bool m_constant = false;
     std::optional<Data> m_hostCopy;
+    std::shared_ptr<const Packed> m_packed;
 };
 
 /// Makes a vector stand for a sequence or an empty optional; see Sequences.h.
@@ -109,6 +115,9 @@ private:
     std::shared_ptr<const View> m_view; ///< shared, so that a copy allocates nothing
     std::shared_ptr<const Node> m_node;
 };
+
+/// The stretch of its buffer that a non-empty view touches, as a vector.
+Tensor footprint(const Tensor& x);
 
 /// Fails, naming the type, unless tensors of it can have gradients.
 void expectFloating(DType dtype);

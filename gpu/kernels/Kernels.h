@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/tensor/Blocks.h"
 #include "gpu/kernels/Launcher.h"
 
 namespace tensorscope::gpu {
@@ -34,6 +35,10 @@ Tensor compute(Launcher& gpu, const primitive::PoolGradient& kernel, Inputs inpu
 /// The same for Backend's functions of these names.
 Tensor computeInHalf(Launcher& gpu, const Kernel& kernel, Inputs inputs, const TensorType& type);
 Tensor computeOnBytes(Launcher& gpu, const Kernel& kernel, Inputs inputs, const TensorType& type);
+/// Whether a shader's indices reach all of these rows of blocks, as the next two need.
+bool canRead(BlockType type, const Tensor& rows);
+Tensor unpack(Launcher& gpu, BlockType type, const Tensor& rows);
+Tensor multiplyByBlocks(Launcher& gpu, const Tensor& x, BlockType type, const Tensor& rows);
 
 /// A row-major copy in any type.
 inline Tensor copyOf(Launcher& gpu, const Tensor& x, DType dtype)

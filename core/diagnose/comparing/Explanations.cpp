@@ -25,12 +25,48 @@ struct Suggestion {
     Fix fix;
 };
 
+/// The base of rotary frequencies, if they are 1, base^(−1/n), base^(−2/n) and so on.
+std::optional<double> ropeBaseOf(const Data& frequencies)
+{
+    if (frequencies.shape().size() != 1 || frequencies.size() < 3 || frequencies.at(0) != 1)
+        return {};
+    const auto last = static_cast<double>(frequencies.size() - 1);
+    const auto ratio = std::pow(frequencies.at(frequencies.size() - 1), 1 / last);
+    const bool fits = ratio < 1 && std::abs(frequencies.at(1) / ratio - 1) < 1e-5;
+    return fits ? std::optional(std::pow(ratio, -(last + 1))) : std::nullopt;
+}
+
+/// Whether rows lie side by side in one array that lie half a head apart in the other, for any size of head.
+bool areRotaryRowsReordered(const Tensor& ours, const Data& theirs)
+{
+    constexpr double withinQuantising = 0.5;
+    const auto rows = ours.rank() > 0 && ours.shape() == theirs.shape() ? ours.size(0) : 0;
+    for (std::int64_t half = 2; half <= std::min<std::int64_t>(rows / 2, 256); ++half) {
+        for (const auto& [outer, inner] : {std::pair<std::int64_t, std::int64_t>(half, 2), {2, half}}) {
+            if (rows % (2 * half) != 0)
+                continue;
+            const auto reordered = transpose(reshape(narrow(ours, 0, 0, 2 * half), {outer, inner, -1}), 0, 1).toData();
+            const Data firstHead(theirs.dtype(), reordered.shape(), theirs.storage());
+            if (discrepancyOf(reordered, firstHead).ofNorm < std::min(withinQuantising,
+                    discrepancyOf(narrow(ours, 0, 0, 2 * half).toData().reshaped(reordered.shape()), firstHead).ofNorm
+                        / 3))
+                return true;
+        }
+    }
+    return false;
+}
+
 /// " (4 times the reference's)" if one array is a multiple of the other, and likewise for a transpose; else empty.
 std::string relationOfWeights(const Tensor& ours, const Tensor& theirs)
 {
     const auto [own, other] = std::pair(ours.toData(), theirs.toData());
     if (own.size() == 1)
         return fmt::format(" ({} against the reference's {})", numberText(own.at(0), 6), numberText(other.at(0), 6));
+    if (const auto [base, theirBase] = std::pair(ropeBaseOf(own), ropeBaseOf(other)); base && theirBase)
+        return fmt::format(" (a rope base of {:.6g} against the reference's {:.6g})", *base, *theirBase);
+    if (areRotaryRowsReordered(ours, other))
+        return " (the reference's with each head's rows in another order: Q and K were not permuted as rope needs "
+               "them)";
     for (std::int64_t second = 1; second < std::ssize(other.shape()); ++second) {
         for (std::int64_t first = 0; first < second; ++first) {
             auto order = allAxes(theirs);

@@ -3,6 +3,7 @@
 #include "core/debug/Placement.h"
 #include "core/inspect/Quantisation.h"
 #include "core/tensor/Operations.h"
+#include "core/tensor/Packed.h"
 
 #include <algorithm>
 #include <cmath>
@@ -74,7 +75,9 @@ double stepOf(DType dtype)
 
 bool isQuantised(const Graph& graph)
 {
-    return std::ranges::any_of(graph.layers, [](const Layer& layer) { return roundsToIntegers(traitsOf(layer)); });
+    return std::ranges::any_of(graph.layers, [](const Layer& layer) { return roundsToIntegers(traitsOf(layer)); })
+        || std::ranges::any_of(
+            graph.values, [](const Value& value) { return value.constant && value.constant->isQuantised(); });
 }
 
 std::optional<Encoding> encodingOf(const Graph& graph, ValueId value, const Tensor& tensor)
@@ -171,6 +174,13 @@ Tensor RoundingModel::moved(const Layer& layer, const Traits& traits, std::size_
         const auto isAtEnd = binary(BinaryOp::Or, equal(x, -HUGE_VAL), equal(x, HUGE_VAL));
         return where(isAtEnd, x, cast(cast(x, DType::Float32) + signsLike(x, 0, 1), x.dtype()));
     }
+    if (const auto* packed = x.buffer()->packed(); packed != nullptr && isWeight && !m_options.isSameModel) {
+        if (!tensorscope::isQuantised(packed->type))
+            return x * signsLike(x, 1, stepOf(packed->type == BlockType::F16 ? DType::Float16 : DType::BFloat16));
+        const auto steps = Tensor::from(stepsOfGroups(packed->type, packed->rows.toData()), x.backend());
+        const auto groups = reshape(x, {x.size(0), -1, groupValues});
+        return reshape(multiplyAdd(signsLike(groups, 0, 1), unsqueeze(steps, {2}), groups), x.shape());
+    }
     if (!isFloatData(x) || (!m_varying[id] && x.size() <= longestSizes) || (slot > 0 && traits.takesSettings))
         return x;
     if (slot == 0 && traits.quantises && !traits.quantised.empty() && !m_options.isSameModel) {
@@ -209,7 +219,7 @@ std::vector<Rounded> RoundingModel::resultsOf(LayerId id, const std::vector<Roun
                 if (!tensor || std::ranges::count(traits.hostInputs, slot) > 0)
                     continue;
                 given[slot] = shadows[side] ? shadows[side] : tensor;
-                if (rounds || holdsSteps(tensor))
+                if (rounds || holdsSteps(tensor) || isPacked(tensor))
                     given[slot] = moved(layer, traits, slot, given[slot], terms);
                 hasMoved = hasMoved || given[slot].buffer() != tensor.buffer();
             }

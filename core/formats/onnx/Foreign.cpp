@@ -31,7 +31,6 @@ constexpr Signature signatures[]{
     {4, "TFL3", "a TensorFlow Lite model", fromTensorFlow},
     {0, "\x89HDF", "an HDF5 file, such as a Keras model", fromTensorFlow},
     {4, "ORTM", "a model in ONNX Runtime's own format", "open the .onnx file that it was made from"},
-    {0, "GGUF", "a GGUF model", "export the original model to ONNX"},
     {6, "\0\0{\""sv, "a safetensors file, which has weights but no graph", fromPyTorch},
     {0, "\x93NUMPY", "a NumPy array", asInput},
     {0, "\x89PNG", "a picture", asInput},

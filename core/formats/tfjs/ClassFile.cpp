@@ -21,11 +21,11 @@ std::optional<ClassFile> ClassFile::beside(const std::filesystem::path& model)
             file.m_names = decodeText(bytes);
             return file;
         }
-        const auto metadata = parseDocument(documentText(bytes));
+        const auto metadata = parseJson(documentText(bytes));
         for (const auto* key : {"labels", "wordLabels", "words"}) {
-            if (member(metadata, key).is_array()) {
+            if (memberOf(metadata, key).is_array()) {
                 file.m_key = key;
-                file.m_names = member(metadata, key).dump();
+                file.m_names = memberOf(metadata, key).dump();
                 return file;
             }
         }

@@ -10,25 +10,6 @@
 namespace tensorscope::tfjs {
 namespace {
 
-/// Enough for the deepest models within models. Copying and writing JSON recurse.
-constexpr int deepestJson = 512;
-
-void checkDepth(std::string_view text)
-{
-    int depth = 0;
-    bool isQuoted = false;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        if (text[at] == '"')
-            isQuoted = !isQuoted;
-        else if (isQuoted)
-            at += text[at] == '\\' ? 1 : 0;
-        else if (text[at] == '}' || text[at] == ']')
-            --depth;
-        else if ((text[at] == '{' || text[at] == '[') && ++depth > deepestJson)
-            fail("its JSON is nested more than {} deep, which is the limit", deepestJson);
-    }
-}
-
 template <typename Number>
 Number spelt(const Json& value)
 {
@@ -49,35 +30,12 @@ std::string documentText(std::span<const std::byte> bytes)
         fail("this is an HTML page or XML, not a model; download the file itself, not the page that shows it");
     if (!trimmed(text).starts_with('{'))
         fail("this is not a TensorFlow.js model, which is a JSON object with a modelTopology");
-    checkDepth(text);
     return text;
-}
-
-Json parseDocument(const std::string& text)
-{
-    try {
-        return Json::parse(text);
-    } catch (const Json::parse_error& error) {
-        if (error.byte > text.size())
-            fail("its JSON ends too early, so it was probably cut off; download or export it again");
-        const auto before = std::string_view(text).substr(0, error.byte);
-        fail("its JSON is damaged in line {}, at byte {}; download or export it again",
-            1 + std::ranges::count(before, '\n'), error.byte);
-    } catch (const Json::exception&) {
-        fail("its JSON has a number that is too large");
-    }
-}
-
-const Json& member(const Json& object, std::string_view key)
-{
-    static const Json nothing;
-    const auto found = object.find(key);
-    return found == object.end() ? nothing : *found;
 }
 
 std::span<const Json> listAt(const Json& object, std::string_view key)
 {
-    const auto& list = member(object, key);
+    const auto& list = memberOf(object, key);
     if (list.is_null())
         return {};
     if (!list.is_array())
@@ -87,13 +45,13 @@ std::span<const Json> listAt(const Json& object, std::string_view key)
 
 std::string textAt(const Json& object, std::string_view key)
 {
-    const auto* text = member(object, key).get_ptr<const std::string*>();
+    const auto* text = memberOf(object, key).get_ptr<const std::string*>();
     return text != nullptr ? *text : std::string();
 }
 
 bool flagAt(const Json& object, std::string_view key, bool usual)
 {
-    const auto* flag = member(object, key).get_ptr<const bool*>();
+    const auto* flag = memberOf(object, key).get_ptr<const bool*>();
     return flag != nullptr ? *flag : usual;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
+#include "core/text/Json.h"
 
 #include <span>
 #include <string>
@@ -14,13 +14,9 @@ using Json = nlohmann::json;
 constexpr int deepestNesting = 64;
 constexpr std::int64_t mostExpandedLayers = 1'000'000;
 
-/// The text as UTF-8 without a byte order mark. Fails if it is no JSON object, or is nested too deeply to handle.
+/// The text as UTF-8 without a byte order mark. Fails if it is no JSON object.
 std::string documentText(std::span<const std::byte> bytes);
-/// Fails with the place of the fault named.
-Json parseDocument(const std::string& text);
 
-/// Null if there is no such member.
-const Json& member(const Json& object, std::string_view key);
 /// The items of a member that is a list; none if it is missing.
 std::span<const Json> listAt(const Json& object, std::string_view key);
 /// Empty unless the member is text.

@@ -255,7 +255,7 @@ private:
 
 Graph readFunction(GraphLibrary& library, const Json& definition, std::size_t depth)
 {
-    const auto& signature = member(definition, "signature");
+    const auto& signature = memberOf(definition, "signature");
     const auto nodes = listAt(definition, "nodeDef");
     const Flow flow(readNodes(nodes));
     NodeGraph body(library, flow, textAt(signature, "name"), depth);
@@ -264,7 +264,7 @@ Graph readFunction(GraphLibrary& library, const Json& definition, std::size_t de
     const auto ops = opsOf(nodes);
     std::vector<Port> outputs;
     for (const auto& argument : listAt(signature, "outputArg"))
-        outputs.push_back(portOf(textAt(member(definition, "ret"), textAt(argument, "name")), ops));
+        outputs.push_back(portOf(textAt(memberOf(definition, "ret"), textAt(argument, "name")), ops));
     body.fill(0, outputs);
     return std::move(body.builder()).finish();
 }
@@ -309,7 +309,7 @@ std::vector<std::pair<Port, Value>> signatureEntries(const Json& entries)
     std::vector<std::pair<Port, Value>> found;
     for (const auto& [key, entry] : entries.items()) {
         found.emplace_back(portOf(entry.contains("name") ? textAt(entry, "name") : key),
-            declaredBy(member(entry, "dtype"), member(entry, "tensorShape")));
+            declaredBy(memberOf(entry, "dtype"), memberOf(entry, "tensorShape")));
     }
     return found;
 }
@@ -321,11 +321,11 @@ Graph readGraphModel(const Json& topology, const Json& signature, const std::vec
     GraphLibrary library;
     for (const auto& weight : weights)
         library.weights.emplace(weight.name, weight);
-    for (const auto& function : listAt(member(topology, "library"), "function"))
-        library.functions[textAt(member(function, "signature"), "name")].definition = &function;
+    for (const auto& function : listAt(memberOf(topology, "library"), "function"))
+        library.functions[textAt(memberOf(function, "signature"), "name")].definition = &function;
     const Flow flow(readNodes(listAt(topology, "node")));
 
-    auto stated = signatureEntries(member(signature, "outputs"));
+    auto stated = signatureEntries(memberOf(signature, "outputs"));
     std::vector<Port> outputs;
     for (const auto& [port, value] : stated) {
         if (std::ranges::count(outputs, port.name(), &Port::name) == 0)
@@ -334,7 +334,7 @@ Graph readGraphModel(const Json& topology, const Json& signature, const std::vec
     NodeGraph graph(library, flow, {}, 0);
     graph.fill(0, outputs.empty() ? unreadNodes(flow) : outputs);
 
-    std::ranges::copy(signatureEntries(member(signature, "inputs")), std::back_inserter(stated));
+    std::ranges::copy(signatureEntries(memberOf(signature, "inputs")), std::back_inserter(stated));
     for (const auto& [port, declared] : stated) {
         if (flow.find(port.node) < 0)
             continue;

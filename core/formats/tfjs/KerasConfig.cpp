@@ -11,8 +11,8 @@ namespace {
 /// Without the wrapping of a tuple, an array or a function.
 const Json& unwrapped(const Json& json)
 {
-    const auto& config = member(json, "config");
-    for (const auto* inside : {&member(config, "value"), &member(json, "items"), &member(json, "value")}) {
+    const auto& config = memberOf(json, "config");
+    for (const auto* inside : {&memberOf(config, "value"), &memberOf(json, "items"), &memberOf(json, "value")}) {
         if (!inside->is_null())
             return *inside;
     }
@@ -58,7 +58,7 @@ bool isReference(const Json& json)
 /// `named` gets the named arguments that follow a reference.
 void collectTensors(const Json& json, bool withNumbers, std::vector<KerasTensor>& tensors, const Json** named = nullptr)
 {
-    if (const auto& history = member(member(json, "config"), "keras_history"); isReference(history)) {
+    if (const auto& history = memberOf(memberOf(json, "config"), "keras_history"); isReference(history)) {
         collectTensors(history, withNumbers, tensors);
     } else if (isReference(json)) {
         if (json[0] == "_CONSTANT_VALUE")
@@ -78,7 +78,7 @@ void collectTensors(const Json& json, bool withNumbers, std::vector<KerasTensor>
 KerasCall kerasCallOf(const Json& node)
 {
     KerasCall call;
-    const auto* named = &member(node, "kwargs");
+    const auto* named = &memberOf(node, "kwargs");
     if (!node.contains("args"))
         collectTensors(node, false, call.arguments, &named);
     for (const auto& argument : listAt(node, "args"))
@@ -104,7 +104,7 @@ KerasCall kerasCallOf(const Json& node)
 
 const Json& configOf(const Json& layer)
 {
-    return member(layer, "config");
+    return memberOf(layer, "config");
 }
 
 std::string classOf(const Json& layer)
@@ -146,7 +146,7 @@ Attributes settingsOf(const Json& config)
 std::vector<KerasCall> callsOf(const Json& layer)
 {
     std::vector<KerasCall> calls;
-    const auto& nodes = member(layer, "inbound_nodes");
+    const auto& nodes = memberOf(layer, "inbound_nodes");
     if (isReference(nodes))
         return {kerasCallOf(nodes)};
     std::ranges::transform(listAt(layer, "inbound_nodes"), std::back_inserter(calls), kerasCallOf);
@@ -169,7 +169,7 @@ Value declaredInputOf(const Json& layer)
     if (isModel(layer) && !layersOf(layer).empty())
         value = declaredInputOf(layersOf(layer).front());
     for (const auto* key : {"batch_shape", "batch_input_shape", "build_input_shape"}) {
-        const auto sizes = settingOf(member(config, key));
+        const auto sizes = settingOf(memberOf(config, key));
         if (const auto* list = sizes ? std::get_if<Shape>(&*sizes) : nullptr; list != nullptr && !value.shape)
             value.shape = inputDimensions(*list);
     }

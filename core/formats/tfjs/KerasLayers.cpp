@@ -234,8 +234,8 @@ Signals KerasReader::applyBidirectional(
     const KerasSite& site, const Json& layer, const std::string& name, const LayerUse& use)
 {
     auto result = begun(layer, name, use.options);
-    const auto& forward = member(configOf(layer), "layer");
-    const auto& stated = member(configOf(layer), "backward_layer");
+    const auto& forward = memberOf(configOf(layer), "layer");
+    const auto& stated = memberOf(configOf(layer), "backward_layer");
     const auto x = argumentOf(use, "sequences", 0);
     const auto mask = maskFor(use, "mask", x);
     const auto states = initialStatesOf(use);
@@ -268,10 +268,10 @@ Signals KerasReader::applyBidirectional(
 Signals KerasReader::applyCells(const KerasSite& site, const Json& layer, const std::string& name, LayerUse use)
 {
     const auto& config = configOf(layer);
-    auto cells = listAt(configOf(member(config, "cell")), "cells");
+    auto cells = listAt(configOf(memberOf(config, "cell")), "cells");
     if (cells.empty() || flagAt(config, "return_state") || flagAt(config, "go_backwards")
         || !initialStatesOf(use).empty())
-        cells = {&member(config, "cell"), 1};
+        cells = {&memberOf(config, "cell"), 1};
     auto inner = site;
     inner.place.wrapper = site.place.wrapper.empty() ? layerNameOf(layer) : site.place.wrapper;
     for (const auto& cell : cells) {
@@ -324,7 +324,7 @@ Signals KerasReader::applyByKind(const KerasSite& site, const Json& layer, Layer
         auto inner = site;
         inner.place.wrapper = layerNameOf(layer);
         Assembly::attach(
-            *site.builder, result, "layer", wrapped(inner, member(configOf(layer), "layer"), {}, false, 0));
+            *site.builder, result, "layer", wrapped(inner, memberOf(configOf(layer), "layer"), {}, false, 0));
     }
     return applyPlain(site, layer, std::move(result), use);
 }

@@ -8,7 +8,7 @@ namespace {
 
 double numberAt(const Json& config, std::string_view key, double usual)
 {
-    return member(config, key).is_number() ? numberOf(member(config, key)) : usual;
+    return memberOf(config, key).is_number() ? numberOf(memberOf(config, key)) : usual;
 }
 
 std::optional<std::vector<double>> penaltyIn(const Json& regulariser)
@@ -46,7 +46,7 @@ void addRestraints(Layer& layer, const Json& config, std::string role, std::size
     role.resize(std::min(role.find("_kernel"), role.size()));
     for (const std::string kind : {"regularizer", "constraint"}) {
         const auto key = fmt::format("{}_{}", role, kind);
-        const auto& stated = member(config, key);
+        const auto& stated = memberOf(config, key);
         if (stated.is_null())
             continue;
         const auto numbers = role == "activity" ? std::nullopt

@@ -39,13 +39,13 @@ public:
         }
         for (const auto& step : m_steps)
             note(readsOf(step), layerNameOf(*step.layer));
-        m_outputs = tensorsIn(member(configOf(model), "output_layers"));
+        m_outputs = tensorsIn(memberOf(configOf(model), "output_layers"));
         note(m_outputs, "an output");
         // Keras 3 counts a nested Functional's own making as its first call here, and only here.
         for (auto& output : m_outputs)
             output.call -=
                 version >= 3 && output.call > 0 && classOf(*m_layers.at(output.layer).layer) == "Functional" ? 1 : 0;
-        note(tensorsIn(member(configOf(model), "input_layers")), "an input");
+        note(tensorsIn(memberOf(configOf(model), "input_layers")), "an input");
     }
 
     const std::vector<KerasTensor>& outputs() const { return m_outputs; }
@@ -202,7 +202,7 @@ Graph KerasReader::read()
     if (const auto& first = layersOf(m_model).front(); classOf(m_model) == "Sequential")
         inputs = {
             declareInput(builder, layerNameOf(first) + (classOf(first) == "InputLayer" ? "" : "_input"), m_model)};
-    for (const auto& tensor : tensorsIn(member(configOf(m_model), "input_layers"))) {
+    for (const auto& tensor : tensorsIn(memberOf(configOf(m_model), "input_layers"))) {
         if (const auto found = m_owners.find(tensor.layer); found != m_owners.end())
             inputs.push_back(declareInput(builder, tensor.layer, *found->second));
     }
@@ -234,7 +234,7 @@ Signals KerasReader::applyModel(const KerasSite& site, const Json& model, const 
 Signals KerasReader::applyFunctional(const KerasSite& site, const Json& model, const Signals& inputs)
 {
     Wiring wiring(model, m_dialect.version);
-    const auto declared = tensorsIn(member(configOf(model), "input_layers"));
+    const auto declared = tensorsIn(memberOf(configOf(model), "input_layers"));
     if (declared.size() != inputs.size())
         fail("the model {} has {} inputs, but is given {}", layerNameOf(model), declared.size(), inputs.size());
     for (std::size_t index = 0; index < inputs.size(); ++index)

@@ -26,14 +26,14 @@ WeightEntry weightEntryOf(const Json& json)
         if (!entry.dtype && entry.type != "string" && entry.type != "complex64")
             fail("its type “{}” is unknown", entry.type);
         entry.stored = entry.dtype.value_or(DType::Float64);
-        if (const auto& quantisation = member(json, "quantization"); !quantisation.is_null()) {
+        if (const auto& quantisation = memberOf(json, "quantization"); !quantisation.is_null()) {
             const auto stored = textAt(quantisation, "dtype");
             if (stored != "uint8" && stored != "uint16" && stored != "float16")
                 fail("it is quantised to “{}”, not to uint8, uint16 or float16", stored);
             entry.stored = *dtypeNamed(stored);
             if (stored != "float16")
                 entry.minimumAndScale = {
-                    numberOf(member(quantisation, "min")), numberOf(member(quantisation, "scale"))};
+                    numberOf(memberOf(quantisation, "min")), numberOf(memberOf(quantisation, "scale"))};
         }
     } catch (const Error& error) {
         fail("the weight “{}” in its manifest: {}", entry.name, error.what());

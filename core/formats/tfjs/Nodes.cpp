@@ -3,6 +3,7 @@
 #include "core/formats/Text.h"
 #include "core/formats/tfjs/Assembly.h"
 #include "core/tensor/Error.h"
+#include "core/text/Unicode.h"
 
 #include <algorithm>
 
@@ -48,25 +49,11 @@ std::string dataTypeName(const Json& type)
 /// Base64, or in old files a list of bytes.
 std::string bytesOf(const Json& json)
 {
+    if (!json.is_array())
+        return decodeBase64(json.get<std::string>());
     std::string bytes;
-    if (json.is_array()) {
-        for (const auto& byte : json)
-            bytes += static_cast<char>(integerOf(byte));
-        return bytes;
-    }
-    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    unsigned pending = 0;
-    int bits = 0;
-    for (const auto letter : json.get<std::string>()) {
-        const auto digit = digits.find(letter == '-' ? '+' : letter == '_' ? '/' : letter);
-        if (digit == std::string_view::npos)
-            continue;
-        pending = pending << 6U | static_cast<unsigned>(digit);
-        if (bits += 6; bits >= 8) {
-            bits -= 8;
-            bytes += static_cast<char>(pending >> bits);
-        }
-    }
+    for (const auto& byte : json)
+        bytes += static_cast<char>(integerOf(byte));
     return bytes;
 }
 
@@ -109,29 +96,29 @@ std::optional<Attribute> listAttribute(const Json& list)
 
 std::optional<Attribute> nodeAttribute(const Json& json)
 {
-    if (const auto& value = member(json, "i"); !value.is_null())
+    if (const auto& value = memberOf(json, "i"); !value.is_null())
         return integerOf(value);
-    if (const auto& value = member(json, "f"); !value.is_null())
+    if (const auto& value = memberOf(json, "f"); !value.is_null())
         return numberOf(value);
     if (json.contains("b"))
         return std::int64_t{flagAt(json, "b") ? 1 : 0};
-    if (const auto& value = member(json, "s"); !value.is_null())
+    if (const auto& value = memberOf(json, "s"); !value.is_null())
         return attributeText(value);
-    if (const auto& value = member(json, "type"); !value.is_null())
+    if (const auto& value = memberOf(json, "type"); !value.is_null())
         return dataTypeName(value);
-    if (auto sizes = sizesOf(member(json, "shape")))
+    if (auto sizes = sizesOf(memberOf(json, "shape")))
         return *std::move(sizes);
-    return listAttribute(member(json, "list"));
+    return listAttribute(memberOf(json, "list"));
 }
 
 /// A TensorProto. Converters move the values to the weights, but a graph that was made by other means may hold them.
 Value heldValue(const Json& tensor)
 {
-    auto value = declaredBy(member(tensor, "dtype"), {});
+    auto value = declaredBy(memberOf(tensor, "dtype"), {});
     if (!value.dtype)
         return value;
     const auto dtype = *value.dtype;
-    const auto shape = sizesOf(member(tensor, "tensorShape")).value_or(Shape());
+    const auto shape = sizesOf(memberOf(tensor, "tensorShape")).value_or(Shape());
     const auto count = elementCount(shape);
     Data listed(dtype, {0});
     for (const auto* key : {"floatVal", "doubleVal"})
@@ -139,7 +126,7 @@ Value heldValue(const Json& tensor)
     const auto whole = [](const Json& item) { return item.is_boolean() ? item.get<bool>() : integerOf(item); };
     for (const auto* key : {"intVal", "int64Val", "boolVal"})
         listed = listAt(tensor, key).empty() ? listed : Data::of(eachOf(listAt(tensor, key), whole));
-    if (const auto& content = member(tensor, "tensorContent"); !content.is_null() && !bytesOf(content).empty()) {
+    if (const auto& content = memberOf(tensor, "tensorContent"); !content.is_null() && !bytesOf(content).empty()) {
         const auto bytes = bytesOf(content);
         if (bytes.size() != count * sizeOf(dtype))
             fail("its {} bytes do not make {} of {}", bytes.size(), shapeText(shape), nameOf(dtype));
@@ -167,16 +154,16 @@ void readAttributes(const Json& attributes, GraphNode& node)
             continue;
         if (json.contains("func"))
             node.functions[key] = textAt(json["func"], "name");
-        for (int index = 0; const auto& function : listAt(member(json, "list"), "func"))
+        for (int index = 0; const auto& function : listAt(memberOf(json, "list"), "func"))
             node.functions[fmt::format("{}_{}", key, index++)] = textAt(function, "name");
         if (auto attribute = nodeAttribute(json))
             node.attributes[key] = *std::move(attribute);
     }
     if (node.op == "Const")
-        node.declared = heldValue(member(member(attributes, "value"), "tensor"));
+        node.declared = heldValue(memberOf(memberOf(attributes, "value"), "tensor"));
     else if (node.op.starts_with("Placeholder"))
-        node.declared =
-            declaredBy(member(member(attributes, "dtype"), "type"), member(member(attributes, "shape"), "shape"));
+        node.declared = declaredBy(
+            memberOf(memberOf(attributes, "dtype"), "type"), memberOf(memberOf(attributes, "shape"), "shape"));
 }
 
 } // namespace
@@ -233,7 +220,7 @@ std::vector<GraphNode> readNodes(std::span<const Json> nodes)
                 else
                     node.inputs.push_back(portOf(text, ops));
             }
-            readAttributes(member(json, "attr"), node);
+            readAttributes(memberOf(json, "attr"), node);
         } catch (const Error& error) {
             fail("{} ({}): {}", node.name, node.op, error.what());
         } catch (const Json::exception&) {

@@ -19,7 +19,7 @@ void saveAsTfjs(const ModelFile& original, const Model& edited, const Destinatio
 
 std::set<std::string> shardsAndClassFiles(const std::shared_ptr<const Source>& manifest)
 {
-    const auto document = tfjs::parseDocument(tfjs::documentText(readFile(manifest->path())));
+    const auto document = parseJson(tfjs::documentText(readFile(manifest->path())));
     std::set<std::string> locations;
     if (document.contains("modelTopology"))
         locations = {tfjs::ClassFile::listName, tfjs::ClassFile::metadataName};

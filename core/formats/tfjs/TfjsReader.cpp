@@ -34,17 +34,18 @@ KerasDialect dialectOf(const Json& topology, const Json& model)
 void readTopology(const Json& document, const std::vector<Value>& weights, Model& model)
 {
     // Keras's own to_json() gives a topology alone.
-    const auto& topology = document.contains("class_name") ? document : member(document, "modelTopology");
+    const auto& topology = document.contains("class_name") ? document : memberOf(document, "modelTopology");
     if (topology.contains("node")) {
-        const auto& signature = member(document, "signature");
+        const auto& signature = memberOf(document, "signature");
         model.vocabularies["tensorflow"] = 1;
         model.graph = readGraphModel(topology,
-            signature.is_null() ? member(member(document, "userDefinedMetadata"), "signature") : signature, weights);
+            signature.is_null() ? memberOf(memberOf(document, "userDefinedMetadata"), "signature") : signature,
+            weights);
         if (model.graph.layers.empty() && model.graph.outputs.empty())
             fail("its graph is empty; export the model again");
         return;
     }
-    const auto& keras = topology.contains("model_config") ? member(topology, "model_config") : topology;
+    const auto& keras = topology.contains("model_config") ? memberOf(topology, "model_config") : topology;
     if (!keras.contains("class_name")) {
         fail("this JSON is not a TensorFlow.js model, as it has no modelTopology with nodes or layers; choose the "
              "model.json");
@@ -59,11 +60,11 @@ Model modelOf(std::span<const std::byte> bytes, const std::string& source, const
 {
     Model model{.name = source, .format = &tfjsFormat()};
     try {
-        const auto document = parseDocument(documentText(bytes));
+        const auto document = parseJson(documentText(bytes));
         readTopology(document, weightValues(readManifest(document, opener)), model);
         const auto converter = textAt(document, "convertedBy");
         model.producer = converter.empty() ? textAt(document, "generatedBy") : converter;
-        for (const auto& [key, value] : member(document, "userDefinedMetadata").items()) {
+        for (const auto& [key, value] : memberOf(document, "userDefinedMetadata").items()) {
             if (key != "signature")
                 model.metadata[key] = value.is_string() ? value.get<std::string>() : value.dump();
         }

@@ -164,7 +164,7 @@ std::map<fs::path, std::set<fs::path>> modelsIn(const fs::path& folder)
         if (extensionOf(entry->path()) != ".json" || !holdsTfjsModel(entry->path()))
             continue;
         try {
-            models[entry->path()] = shardsListedIn(parseDocument(documentText(readFile(entry->path()))), entry->path());
+            models[entry->path()] = shardsListedIn(parseJson(documentText(readFile(entry->path()))), entry->path());
         } catch (const Error&) {
             models[entry->path()];
         }
@@ -189,7 +189,7 @@ void removeUnlisted(std::set<fs::path> shards, const fs::path& folder, const std
 Labels labelsIn(const Json& document, const std::optional<ClassFile>& beside)
 {
     Model model;
-    for (const auto& [key, value] : member(document, "userDefinedMetadata").items())
+    for (const auto& [key, value] : memberOf(document, "userDefinedMetadata").items())
         model.metadata[key] = value.is_string() ? value.get<std::string>() : value.dump();
     if (beside)
         model.metadata.try_emplace("labels", beside->names());
@@ -220,7 +220,7 @@ std::filesystem::path writeTfjs(const Source& original, const std::map<std::stri
     Manifest manifest;
     naming(file, [&] {
         original.view([&](std::string_view bytes) { text = documentText(std::as_bytes(std::span(bytes))); });
-        parsed = parseDocument(text);
+        parsed = parseJson(text);
         manifest = readManifest(parsed, shardsBeside(file.string(), original.path()));
     });
     checkReplacements(file, manifest, weights);

@@ -19,10 +19,12 @@ from pathlib import Path
 from tensorscope import NonFinite, programs
 from tensorscope.reports import RefusalError, cause_of, report, report_stage
 
+NEEDED_MODULES = {"torchscript": "torch", "run": "torch", "onnxruntime": "onnxruntime", "transformers": "transformers"}
+
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("command", choices=["torchscript", "run", "onnxruntime"], help="capture, or run, the file")
+    parser.add_argument("command", choices=list(NEEDED_MODULES), help="capture, or run, the file")
     parser.add_argument("file", type=Path)
     parser.add_argument("out", type=Path, help="the .pt2, the .tsrun or the folder to write")
     parser.add_argument("--operators", default="", help="the aten vocabulary, with commas")
@@ -54,7 +56,7 @@ def run_file(file: Path, recording: Path) -> None:
 
 
 def perform(arguments: argparse.Namespace) -> None:
-    needed = "onnxruntime" if arguments.command == "onnxruntime" else "torch"
+    needed = NEEDED_MODULES[arguments.command]
     if importlib.util.find_spec(needed) is None:
         raise RefusalError(
             f"this needs Python, and {sys.executable} lacks {needed}; run "
@@ -73,6 +75,13 @@ def perform(arguments: argparse.Namespace) -> None:
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     report_stage("Starting PyTorch", 0.05)
+    if arguments.command == "transformers":
+        os.environ["HF_HUB_OFFLINE"] = "1"
+        from tensorscope import folders
+
+        report_stage("Capturing", 0.4)
+        folders.export(arguments.file, arguments.out)
+        return
     from tensorscope import inputs, pt2, torchscript
 
     report_stage("Capturing", 0.5)

@@ -1,0 +1,1 @@
+tensorscope_library(language PUBLIC Tensorscope::inputs)
