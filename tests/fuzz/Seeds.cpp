@@ -9,6 +9,8 @@
 #include "tests/operators/RecordedCases.h"
 #include "tests/support/Scratch.h"
 
+#include <nlohmann/json.hpp>
+
 #include <set>
 
 namespace tensorscope::fuzz {
@@ -84,6 +86,14 @@ std::map<std::string, std::vector<std::string>> seeds()
         all["formulas"].push_back(contentsOf(file));
     all["formulas"].emplace_back("w = 2\nx = [1, 2]\nL = sum((w*x + 1e-3)^2) / -tanh(w) # a comment");
     std::erase_if(all["formulas"], [](const std::string& text) { return text.find("```js") != std::string::npos; });
+
+    for (const std::string name : {"healthy", "gemma2-caps", "gpt2-plain", "phi3-longrope"})
+        all["gguf"].push_back(contentsOf(test::sourceFile("tests/data/language/" + name + ".gguf")));
+    const auto texts = nlohmann::json::parse(contentsOf(test::sourceFile("tests/data/language/texts.json")));
+    for (const auto& each : texts.at("tokenizers"))
+        all["tokenizer"].push_back(each.at("description").dump());
+    all["template"] = {
+        "{% for m in messages if m.role == 'user' %}{{ m.content[1:] | trim ~ loop.index }}{% endfor %}"};
 
     const test::Scratch folder;
     const std::vector<NamedArray> arrays{{"a.weight", test::floats({1, 2, 3, 4, 5, 6}, {2, 3})},

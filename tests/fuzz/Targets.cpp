@@ -14,11 +14,13 @@
 #include "core/formats/Npy.h"
 #include "core/formats/Opening.h"
 #include "core/formats/Safetensors.h"
+#include "core/formats/language/Tokenizers.h"
 #include "core/formats/onnx/OnnxReader.h"
 #include "core/formats/tfjs/TfjsReader.h"
 #include "core/layout/Layout.h"
 #include "core/session/Query.h"
 #include "core/session/Workspace.h"
+#include "core/text/jinja/Template.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Scratch.h"
 
@@ -142,6 +144,25 @@ void checkpoint(std::string_view input)
     }
 }
 
+void gguf(std::string_view input)
+{
+    const auto model = openModelFile(std::make_shared<const Source>(bytesOf(input), "model.gguf")).model;
+    if (const auto* tokenizer = model->tokenizer ? model->tokenizer->ifReadable() : nullptr)
+        tokenizer->decode(tokenizer->encode("The lamp, été 12"));
+    exercise(model);
+}
+
+void tokenizer(std::string_view input)
+{
+    const auto source = openTokenizer(bench().folder.write("tokenizer.json", input));
+    source->get().decode(source->get().encode("The lamp, été 12"));
+}
+
+void chatTemplate(std::string_view input)
+{
+    jinja::render(input, jinja::Value::parse(R"({"messages": [{"role": "user", "content": "A lamp"}]})"));
+}
+
 void arrays(std::string_view input)
 {
     if (input.starts_with("PK"))
@@ -157,7 +178,7 @@ void workspace(std::string_view input)
     parseWorkspace(bytesOf(workspaceText(parsed, folder)), folder);
     // No file that an input names is read.
     parsed.inputs.clear();
-    std::erase_if(parsed.changes, [](const Change& change) { return change.kind == Change::Kind::Replace; });
+    std::erase_if(parsed.changes, [](const Change& change) { return change.hasFile(); });
     if (std::ranges::all_of(
             parsed.changes, [](const Change& change) { return elementCount(change.shape) <= mostCells; }))
         exercise(fitWorkspace(parsed, bench().sample.model).edits.model);
@@ -188,9 +209,9 @@ const std::map<std::string, Target>& targets()
         {"onnx",
             [](std::string_view input) { exercise(std::make_shared<const Model>(readOnnx(bytesOf(input), "model"))); }},
         {"pt2", [](std::string_view input) { exercise(openChanged("exported.pt2", "archive_format", input).model); }},
-        {"checkpoint", checkpoint}, {"tfjs", tfjs}, {"candle", candle}, {"safetensors", safetensors},
-        {"arrays", arrays}, {"workspace", workspace}, {"formulas", formulas}, {"search", search},
-        {"labels", [](std::string_view input) { parseLabels(input); }}};
+        {"checkpoint", checkpoint}, {"tfjs", tfjs}, {"candle", candle}, {"safetensors", safetensors}, {"gguf", gguf},
+        {"tokenizer", tokenizer}, {"template", chatTemplate}, {"arrays", arrays}, {"workspace", workspace},
+        {"formulas", formulas}, {"search", search}, {"labels", [](std::string_view input) { parseLabels(input); }}};
     return all;
 }
 

@@ -34,9 +34,11 @@ public:
             findVouchedFor();
             auto pairing = firstConfirmed();
             pairing = pairing ? pairing : firstNamedApart();
+            const bool isDoubtful = pairing.has_value();
+            pairing = pairing ? pairing : firstHiddenByNoise();
             if (!pairing)
                 break;
-            if (!mends(*pairing))
+            if (!isDoubtful || !mends(*pairing))
                 record(*pairing);
         }
         for (const auto& [value, theirs] : m_outputs)
@@ -203,6 +205,45 @@ private:
             }
         }
         return {};
+    }
+
+    /// The noise of a quantised layer can swallow a small fault just before it, which nothing then confirms. So a
+    /// normalisation must agree with its namesake on the same input, unless later layers make up for the difference.
+    std::optional<Pairing> firstHiddenByNoise()
+    {
+        for (const auto& layer : m_graph.layers) {
+            if (traitsOf(layer).kind != OpKind::Normalisation)
+                continue;
+            for (const auto value : layer.writes()) {
+                if (!isOpen(value) || !m_isVouchedFor[value])
+                    continue;
+                for (const auto id : m_theirs.namedAs(value)) {
+                    if (m_sweep.isUsed(id) || m_theirs[id].real.shape() != m_sweep[value].type.shape
+                        || !normalisesTheSame(layer, id))
+                        continue;
+                    auto pairing = m_sweep.pair(value, m_sweep.own(value), id, Match::Basis::Name);
+                    if (!pairing.agrees && !m_sweep.tryOut(pairing).loses)
+                        return pairing;
+                }
+            }
+        }
+        return {};
+    }
+
+    /// Whether a tensor of the reference is a normalisation of just what the layer is given.
+    bool normalisesTheSame(const Layer& layer, ValueId theirs) const
+    {
+        const auto& other = m_theirs.reference().graph();
+        const auto twin = other.value(theirs).producer;
+        if (twin == noLayer || traitsOf(other.layer(twin)).kind != OpKind::Normalisation)
+            return false;
+        return std::ranges::all_of(layer.reads(), [&](ValueId value) {
+            const auto& pairing = m_sweep[value].pairing;
+            if (!pairing)
+                return !m_sweep.varies(value);
+            return !m_sweep.varies(value)
+                || std::ranges::count(other.layer(twin).reads(), pairing->match.reference) > 0;
+        });
     }
 
     /// Within coarse rounding, a tensor can be taken for its neighbour, as a product for that with its bias. What then

@@ -1,0 +1,94 @@
+#include "core/formats/Files.h"
+#include "tests/cli/CommandLine.h"
+
+#include <QJsonArray>
+
+using namespace tensorscope;
+using namespace tensorscope::test;
+
+/// Language models on the command line; their files are from tests/makers/record_language_cases.py.
+class LanguageCliTest : public WithCommandLine {
+    Q_OBJECT
+
+    static constexpr auto gift = "When Anna and Ben went to the park, Ben gave the ball to";
+
+    static std::string data(const std::string& name) { return sourceFile("tests/data/language/" + name); }
+    static std::string sample() { return sourceFile("resources/samples/tiny-llama.gguf"); }
+
+    Outcome diffOf(const std::string& name) const
+    {
+        return call({"diff", data(name), "--against", data("llama-original"), "--text",
+            "the keeper and the lamp by the sea", "--backend", "cpu"});
+    }
+
+private Q_SLOTS:
+    void init() { resetEnvironment(); }
+
+    void aHealthyConversionIsTheSame()
+    {
+        const auto outcome = diffOf("healthy.gguf");
+        QCOMPARE(outcome.status, 0);
+        QVERIFY(outcome.out.contains("KL divergence"));
+    }
+
+    static void aConvertersFaultIsNamed_data()
+    {
+        QTest::addColumn<QByteArray>("place");
+        QTest::addColumn<QByteArray>("cause");
+        QTest::newRow("base") << QByteArray("rotary_emb") << QByteArray("rope base of 10000");
+        QTest::newRow("epsilon") << QByteArray("layers.0 / input_layernorm") << QByteArray("eps");
+        QTest::newRow("unpermuted") << QByteArray("layers.0 / self_attn / q_proj") << QByteArray("not permuted");
+        QTest::newRow("tokenizer") << QByteArray("token 1") << QByteArray("another tokenizer");
+    }
+
+    void aConvertersFaultIsNamed()
+    {
+        QFETCH(QByteArray, place);
+        QFETCH(QByteArray, cause);
+        const auto outcome = diffOf(std::string(QTest::currentDataTag()) + ".gguf");
+        QCOMPARE(outcome.status, 1);
+        QVERIFY2(outcome.errors.contains(place) && outcome.errors.contains(cause), outcome.errors);
+    }
+
+    void theSharesOfALogitAddUpToIt()
+    {
+        const auto lens = call({"lens", sample(), "--text", gift, "--backend", "cpu", "--json"});
+        const auto blocks = lens["layers"].toArray();
+        QCOMPARE(blocks.size(), 4);
+        auto sum = lens["embedding"].toDouble();
+        for (const QJsonValue block : blocks) {
+            sum += block["mlp"].toDouble();
+            for (const QJsonValue head : block["heads"].toArray())
+                sum += head.toDouble();
+        }
+        QVERIFY(sum > 1);
+        QVERIFY(std::abs(sum - lens["value"].toDouble()) < 1e-3);
+        QCOMPARE(blocks.last()["positions"][14]["token"].toString(), " Anna");
+    }
+
+    void generationGoesOnFromTheText()
+    {
+        const auto outcome =
+            call({"generate", sample(), "--text", gift, "--tokens", "2", "--backend", "cpu", "--json"});
+        QCOMPARE(outcome["text"].toString(), " Anna.");
+    }
+
+    void badFilesAndTextsAreRefusedByName()
+    {
+        const std::string whole(asText(readFile(data("healthy.gguf"))));
+        const auto info = [&](const std::string& name, const std::string& bytes) {
+            return call({"info", m_folder.write(name, bytes)});
+        };
+        VERIFY_NO(info("cut.gguf", whole.substr(0, whole.size() - 30)).unlessRefusal({"cut.gguf", "too short"}));
+        VERIFY_NO(info("head.gguf", whole.substr(0, 300)).unlessRefusal({"head.gguf"}));
+        VERIFY_NO(info("many.gguf", std::string(whole).replace(8, 8, 8, '\x7f')).unlessRefusal({"many.gguf"}));
+        const std::string first = "qwen3-yarn-00001-of-00003.gguf";
+        VERIFY_NO(info(first, std::string(asText(readFile(data(first))))).unlessRefusal({"00002-of-00003", "missing"}));
+        VERIFY_NO(call({"run", data("healthy.gguf"), "--text", std::string(90, '#')}).unlessRefusal({"90", "32"}));
+        VERIFY_NO(call({"run", data("gpt2-plain"), "--tokenizer", sample(), "--text", "Anna"})
+                .unlessRefusal({"688", "another model's"}));
+    }
+};
+
+QTEST_GUILESS_MAIN(LanguageCliTest)
+#include "LanguageCliTest.moc"
