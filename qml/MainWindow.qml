@@ -103,6 +103,7 @@ T.ApplicationWindow {
             T.SplitView.minimumWidth: 200
             T.SplitView.preferredWidth: Workbench.preferences.recall("side", 250)
             files: fileChooser
+            onHeadsWanted: windowActions.pageRequested("Heads")
             visible: !root.scriptDocument.active && windowActions.showsSide
             onSearchLeft: graphPane.canvas.forceActiveFocus()
         }

@@ -45,6 +45,10 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
     app.add_option("--shape", opening.shapes, "Fixes an input's dynamic dimensions; repeatable")
         ->type_name("[NAME=]1x3x224x224")
         ->allow_extra_args(false);
+    app.add_option_function<std::string>(
+           "--text", [&](const std::string& text) { opening.text = Text{text}; }, "A text for a language model")
+        ->take_last();
+    add("--tokenizer", opening.tokenizer, "PATH", "For a model that has none in it or beside it");
     add("--labels", options.labels, "FILE", "Class names");
     add("--backend", options.backend, "auto|cpu|vulkan[:N]", "Where to compute");
     add("--precision", options.precision, "", "f16 rounds products and convolutions to float16")

@@ -71,6 +71,9 @@ void Workbench::take(const QString& file)
         m_revisions.loadWeights(file);
     else if (m_document.isOpen() && isInput)
         m_inputs.chooseFile(noValue, file);
+    else if (m_document.isOpen() && tokenInputOf(m_document.graph()) != noValue
+        && QStringList{"tokenizer.json", "vocab.txt", "vocab.json"}.contains(QFileInfo(file).fileName()))
+        m_document.useTokenizer(file);
     else if (m_document.isOpen() && QStringList{"txt", "csv", "json"}.contains(extension)
         && !holdsTfjsModel(toPath(file)))
         m_classes.loadNames(file);

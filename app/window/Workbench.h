@@ -17,6 +17,8 @@
 #include "app/window/inspector/Overlay.h"
 #include "app/window/inspector/PictureSearch.h"
 #include "app/window/inspector/SourceView.h"
+#include "app/window/language/BlockMaps.h"
+#include "app/window/language/HeadFocus.h"
 #include "app/window/playground/Playground.h"
 #include "app/window/saving/Exports.h"
 #include "app/window/saving/Preferences.h"
@@ -43,7 +45,7 @@ public:
 
     /// Opens a model, a workspace, a recorded run, a script, formulas or a lesson.
     Q_INVOKABLE void open(const QString& file);
-    /// Takes a dropped file as an input, as class names, as weights or as a model, by its extension.
+    /// Takes a dropped file as an input, as class names, as a tokenizer, as weights or as a model, by its extension.
     Q_INVOKABLE void take(const QString& file);
     /// Also for the next start.
     Q_INVOKABLE void chooseDevice(const QString& id);
@@ -95,6 +97,10 @@ private:
     OWNED_OBJECT(Exports, exports, m_collaborators, m_graph);
     OWNED_OBJECT(WorkspaceState, workspace, m_collaborators, m_revisions, m_graph, m_inspector, m_classes, m_watches);
     OWNED_OBJECT(Profiler, profiler, m_collaborators, m_table, m_graph);
+    OWNED_OBJECT(TextInput, text, m_collaborators);
+    OWNED_OBJECT(NextTokens, next, m_collaborators, m_text);
+    OWNED_OBJECT(BlockMaps, maps, m_collaborators, m_next, m_inspector);
+    OWNED_OBJECT(HeadFocus, head, m_collaborators, m_inspector, m_changes);
     OWNED_OBJECT(FileWatch, fileWatch, m_document);
     QString m_problem;
 };

@@ -12,7 +12,7 @@ Rectangle {
     // Whether the person has picked a tab; in a presentation an empty console stays shut until then.
     property bool wanted: false
     readonly property bool trains: page === "Train" || page === "Parameters"
-    readonly property var tallPages: ["Profile", "Train", "Parameters", "Compare", "Changes", "Pictures"]
+    readonly property var tallPages: ["Lens", "Heads", "Patching", "Profile", "Train", "Parameters", "Compare", "Changes", "Pictures"]
     readonly property bool tall: tallPages.indexOf(page) >= 0
     readonly property bool isIdle: page === "Console" && Workbench.playground.script.output.length === 0
     readonly property real idleHeight: Workbench.preferences.presenting && !wanted ? tabs.height + 4 : 2 * Theme.controlHeight + 26
@@ -21,12 +21,14 @@ Rectangle {
     readonly property bool hasPlots: Workbench.playground.script.plots.length > 0
     readonly property bool hasChanges: Workbench.changes.items.length > 0
     readonly property bool hasWatches: Workbench.watches.items.length > 0
+    readonly property var mapPages: inPlayground ? [] : Array.from(Workbench.maps.pages)
+    readonly property bool showsMap: mapPages.indexOf(page) >= 0
     // The pages that have tabs, in their order. The passing ones have theirs only while they hold something.
-    readonly property var usualPages: inPlayground ? ["Console", "Gradient flow", "Timeline", "Profile"] : ["Timeline", "Profile", "Gradient flow", "Problems", "Compare", "Train", "Parameters"]
-    readonly property var passingPages: ["Changes", "Watch", "Pictures"]
+    readonly property var usualPages: inPlayground ? ["Console", "Gradient flow", "Timeline", "Profile"] : mapPages.concat(["Timeline", "Profile", "Gradient flow", "Problems", "Compare", "Train", "Parameters"])
+    readonly property var passingPages: ["Lens", "Heads", "Patching", "Changes", "Watch", "Pictures"]
     readonly property var pages: inPlayground ? (hasPlots ? ["Plots"] : []).concat(usualPages) : usualPages.concat(hasChanges ? ["Changes"] : [], hasWatches ? ["Watch"] : [], Workbench.pictures.active ? ["Pictures"] : [])
     // The order of the stack below.
-    readonly property var sheets: ["Timeline", "Profile", "Gradient flow", "Console", "Plots", "Train", "Problems", "Compare", "Changes", "Watch", "Pictures"]
+    readonly property var sheets: ["Timeline", "Profile", "Gradient flow", "Console", "Plots", "Train", "Problems", "Compare", "Changes", "Watch", "Pictures", "Lens"]
     readonly property bool crowded: width < (64 * pages.length + 70) * Theme.scale
 
     function show(name: string): void {
@@ -45,10 +47,24 @@ Rectangle {
             page = backward ? "Gradient flow" : "Timeline";
     }
     onHasPlotsChanged: page = hasPlots ? "Plots" : page !== "Plots" ? page : inPlayground ? "Console" : "Timeline"
-    onHasChangesChanged: page = hasChanges && page !== "Compare" ? "Changes" : page
+    onHasChangesChanged: page = hasChanges && page !== "Compare" && !showsMap ? "Changes" : page
     onPagesChanged: page = passingPages.indexOf(page) >= 0 && pages.indexOf(page) < 0 ? "Timeline" : page
     onInPlaygroundChanged: page = hasPlots ? "Plots" : inPlayground ? "Console" : "Timeline"
 
+    Binding {
+        property: "page"
+        restoreMode: Binding.RestoreNone
+        target: Workbench.maps
+        value: pane.visible && pane.showsMap ? pane.page : ""
+    }
+    Connections {
+        function onAdopted(): void {
+            if (!Workbench.document.revises && pane.mapPages[0] === "Lens")
+                pane.page = "Lens";
+        }
+
+        target: Workbench.document
+    }
     Connections {
         function onUsed(): void {
             pane.page = pane.trains ? pane.page : "Train";
@@ -112,7 +128,7 @@ Rectangle {
         anchors.leftMargin: Theme.margin
         anchors.rightMargin: Theme.margin
         anchors.topMargin: tabs.height + 6
-        currentIndex: pane.sheets.indexOf(pane.trains ? "Train" : pane.page)
+        currentIndex: pane.sheets.indexOf(pane.trains ? "Train" : pane.showsMap ? "Lens" : pane.page)
 
         Item {
             TimelineItem {
@@ -173,5 +189,6 @@ Rectangle {
         }
         WatchPanel {}
         PicturesPanel {}
+        BlockMapPanel {}
     }
 }

@@ -129,6 +129,18 @@ Popover {
 
                 onClicked: editor.close()
             }
+            Button {
+                Layout.fillWidth: true
+                glyph: "open"
+                text: `Add ${factor.text} times a direction from a file…`
+                tip: "A vector, added along the last axis at every position"
+                visible: Workbench.text.available
+
+                onClicked: {
+                    editor.actions.files.ask("Add a direction", ["Arrays (*.npy *.npz)"], "", file => editor.changes.addDirection(file, factor.text));
+                    editor.close();
+                }
+            }
         }
         ColumnLayout {
             Layout.topMargin: editor.changes.canChangeTensor ? 6 : 0

@@ -130,6 +130,12 @@ QtObject {
         text: "Reset"
         onTriggered: Workbench.runner.stop()
     }
+    readonly property T.Action nextToken: T.Action {
+        enabled: Workbench.next.available && Workbench.text.chosen
+        shortcut: "Ctrl+N"
+        text: "Generate tokens"
+        onTriggered: Workbench.next.generate(16)
+    }
     readonly property T.Action cancel: T.Action {
         enabled: Workbench.jobs.busy || Workbench.changes.painting
         shortcut: "Esc"

@@ -59,7 +59,7 @@ Menu {
     groups: [
         [actions.forward, actions.backward, actions.step, actions.stepBack, actions.stepInto, actions.leave, actions.stop, actions.cancel],
         [actions.breakpoint, actions.clearBreakpoints, actions.compare, actions.changing.watch, actions.changing.searchPictures],
-        [actions.differentiate, actions.check, actions.gradCam],
+        [actions.nextToken, actions.differentiate, actions.check, actions.gradCam],
         [budgets, devices, precisions]
     ]
     implicitWidth: 420

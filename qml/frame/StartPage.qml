@@ -65,7 +65,7 @@ ScrollArea {
                 }
                 Label {
                     color: Theme.muted
-                    text: "or drop an ONNX, PyTorch or TensorFlow.js model here"
+                    text: "or drop ONNX, PyTorch, GGUF, Hugging Face or TensorFlow.js here"
                 }
             }
         }
@@ -107,6 +107,7 @@ ScrollArea {
                     required property int index
                     required property namedPicture modelData
 
+                    Layout.columnSpan: index % 2 === 0 && index + 1 === Workbench.document.samples.length ? 2 : 1
                     Layout.fillWidth: true
                     Layout.preferredWidth: 1
                     objectName: `sample ${index}`

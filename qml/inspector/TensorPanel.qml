@@ -12,6 +12,7 @@ ColumnLayout {
     readonly property bool single: probe.plane >= 0
     readonly property TensorProbe gradient: Workbench.inspector.gradient
     readonly property bool paired: gradient.ready
+    readonly property bool showsHead: Workbench.head.title !== ""
     readonly property bool quantised: probe.quantisation.length > 0
 
     spacing: Theme.gap
@@ -198,15 +199,21 @@ ColumnLayout {
         actions: panel.actions
         visible: (panel.single || panel.paired) && !Workbench.changes.painting && Workbench.inspector.tab !== Inspector.Attention
     }
+    HeadPanel {
+        Layout.fillHeight: false
+        actions: panel.actions
+        visible: panel.showsHead
+    }
     Histogram {
         Layout.topMargin: 4
         accent: panel.paired ? Theme.orange : Theme.blue
         bins: (panel.paired ? panel.gradient : panel.probe).histogram
-        visible: !panel.paired || Window.height >= 860
+        visible: !panel.showsHead && (!panel.paired || Window.height >= 860)
     }
     RowLayout {
         Layout.fillHeight: false
         Layout.topMargin: 4
+        visible: !panel.showsHead
 
         Heading {
             Layout.fillWidth: true
@@ -225,6 +232,7 @@ ColumnLayout {
     StatisticsRow {
         figures: panel.probe.statistics
         gradients: panel.gradient.statistics
+        visible: !panel.showsHead
     }
     StatisticsRow {
         figures: panel.probe.quantisation

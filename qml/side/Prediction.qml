@@ -1,5 +1,3 @@
-pragma ComponentBehavior: Bound
-
 import QtQuick
 import QtQuick.Layouts
 import Tensorscope.App
@@ -24,62 +22,13 @@ ColumnLayout {
             onClicked: prediction.files.classNames()
         }
     }
-    Column {
-        id: classes
-
+    ShareList {
         Layout.fillWidth: true
-        spacing: 2
-        visible: Workbench.classes.top.length > 0
-
-        Repeater {
-            model: Workbench.classes.top
-
-            delegate: ListRow {
-                id: row
-
-                required property int index
-                required property likelyClass modelData
-
-                width: classes.width
-                implicitHeight: 24
-                focusPolicy: Qt.TabFocus
-                objectName: `class ${index}`
-                Accessible.name: `${modelData.name}, ${modelData.share}`
-                onClicked: Workbench.target.chooseClass(modelData.number)
-
-                Tip {
-                    text: "Go backward from this class"
-                    visible: row.hovered
-                }
-                Rectangle {
-                    anchors.fill: parent
-                    border.color: Theme.orange
-                    color: "transparent"
-                    radius: Theme.radius - 1
-                    visible: row.modelData.number === Workbench.target.chosenClass
-                }
-                Rectangle {
-                    width: Math.max(2, row.width * row.modelData.probability)
-                    height: row.height
-                    color: Theme.tinted(row.index === 0 ? Theme.green : Theme.muted, 0.22)
-                    radius: Theme.radius - 1
-                }
-                RowLayout {
-                    anchors.fill: parent
-                    anchors.leftMargin: Theme.gap
-                    anchors.rightMargin: Theme.gap
-
-                    Label {
-                        Layout.fillWidth: true
-                        text: row.modelData.name
-                    }
-                    Figure {
-                        color: Theme.text
-                        text: row.modelData.share
-                    }
-                }
-            }
-        }
+        chosen: Workbench.target.chosenClass
+        name: "class"
+        rows: Workbench.classes.top
+        tip: "Go backward from this class"
+        onPicked: number => Workbench.target.chooseClass(number)
     }
     Hint {
         Layout.fillWidth: true

@@ -13,6 +13,7 @@ Rectangle {
     readonly property bool searching: Workbench.outline.matchCount >= 0
 
     signal searchLeft
+    signal headsWanted
 
     function startSearch(): void {
         search.forceActiveFocus();
@@ -70,10 +71,16 @@ Rectangle {
             visible: text !== ""
             onClicked: Workbench.runner.condition = ""
         }
+        TextPanel {
+            Layout.fillHeight: false
+            Layout.topMargin: 2
+            visible: !pane.searching && Workbench.text.available
+            onHeadsWanted: pane.headsWanted()
+        }
         Heading {
             Layout.topMargin: 6
             text: inputs.count > 1 ? "Inputs" : "Input"
-            visible: inputs.visible
+            visible: inputs.visible && !Workbench.text.available
         }
         ScrollList {
             id: inputs
@@ -103,7 +110,12 @@ Rectangle {
         Prediction {
             Layout.topMargin: 4
             files: pane.files
-            visible: !pane.searching && Workbench.classes.isClassifier
+            visible: !pane.searching && Workbench.classes.isClassifier && !Workbench.next.available
+        }
+        NextTokenPanel {
+            Layout.fillHeight: false
+            Layout.topMargin: 4
+            visible: !pane.searching && Workbench.next.available
         }
         Findings {
             Layout.fillHeight: false

@@ -131,6 +131,15 @@ void ChangeList::replace(const QString& file)
         addReplacement(changeOfTensor(Change::Kind::Replace), file);
 }
 
+void ChangeList::addDirection(const QString& file, const QString& factor)
+{
+    if (const auto number = canChangeTensor() ? numberIn(factor) : std::nullopt) {
+        auto change = changeOfTensor(Change::Kind::Add);
+        change.number = *number;
+        addReplacement(std::move(change), file);
+    }
+}
+
 void ChangeList::replaceWeight(const QString& name, const QString& file)
 {
     if (!isAvailable())

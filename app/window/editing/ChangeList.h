@@ -43,10 +43,15 @@ public:
     Q_INVOKABLE void paintNonFinite();
     void paint(std::vector<std::int64_t> cells);
     Q_INVOKABLE void replace(const QString& file);
-    /// The same for a weight, whatever the inspector shows.
+    /// Adds a file's vector, times a factor, along the last axis.
+    Q_INVOKABLE void addDirection(const QString& file, const QString& factor);
+    /// The same as replace() for a weight, whatever the inspector shows.
     Q_INVOKABLE void replaceWeight(const QString& name, const QString& file);
     /// Of the selected layer.
     Q_INVOKABLE void setAttribute(const QString& name, const QString& text);
+
+    void add(Change change);
+    bool isAvailable() const { return m_revisions.hasGraph() && !m_revisions.isVisiting() && m_training.isResting(); }
 
     Q_INVOKABLE void undo();
     Q_INVOKABLE void redo();
@@ -76,11 +81,9 @@ Q_SIGNALS:
     void aimed();
 
 private:
-    bool isAvailable() const { return m_revisions.hasGraph() && !m_revisions.isVisiting() && m_training.isResting(); }
     void follow();
     Change changeOfTensor(Change::Kind kind) const;
     std::optional<double> numberIn(const QString& text);
-    void add(Change change);
     void addReplacement(Change change, const QString& file);
     /// Shows the model after the first `done` of these changes; if that fails, all stays as it was.
     void moveTo(std::vector<Change> changes, std::size_t done);

@@ -133,7 +133,7 @@ void CellOrigin::refresh()
     const bool attends = m_inspector.tab() == Inspector::Attention;
     const bool isWanted = m_enabled && snapshot && snapshot->setup.analysis->presentation.isNetwork && probe->isReady()
         && probe->plane() >= 0 && probe->cell() >= 0 && value != noValue && snapshot->record.values[value].type
-        && !snapshot->setup.inputs->contains(value);
+        && !snapshot->setup.inputs->contains(value) && !(attends && probe->view()->labelsAlong(3) != nullptr);
     const auto subject = isWanted ? std::tuple(snapshot->setup, value, probe->cell(), attends) : decltype(m_subject)();
     if (std::exchange(m_subject, subject) == subject)
         return;

@@ -111,10 +111,13 @@ void Inspector::aimAtAttention()
     const auto& snapshot = m_debugger.snapshot();
     if (!snapshot || !snapshot->record.values[value()].type)
         return m_probe.clear(whyMissing(*m_document.analysis(), snapshot.get(), value()));
+    using enum AxisRole;
+    const auto count = m_inputs.tokenLabels() ? std::ssize(*m_inputs.tokenLabels()) : -1;
     m_probe.look({.read =
                       [snapshot, layer = m_document.graph().value(value()).producer] {
                           return attentionMaps(*snapshot->liveRun(), layer);
                       },
+        .known = withTokenLabels(axesOf({1, -1, count, count}, {Batch, Head, Query, Key}), m_inputs.tokenLabels()),
         .axes = PlaneAxes{1, 2, 3, Shape(4)}});
 }
 
@@ -136,7 +139,8 @@ void Inspector::aim()
 {
     const auto id = value();
     const auto* backprop = m_debugger.backprop();
-    const auto axes = id == noValue ? AxisList() : m_document.analysis()->axes.of(id);
+    const auto axes =
+        id == noValue ? AxisList() : withTokenLabels(m_document.analysis()->axes.of(id), m_inputs.tokenLabels());
     const auto underlay = id != noValue && !m_document.graph().value(id).constant ? m_inputs.picture() : QImage();
     if (backprop != nullptr && id != noValue && m_tab < Details
         && (backprop->sums[id] || backprop->record.gradients[id])) {
@@ -238,7 +242,11 @@ QString Inspector::subtitle() const
     if (m_tab == Attention)
         return "Attention by head: a row for each query";
     if (const auto* type = value() == noValue ? nullptr : typeOf(analysis, m_debugger.record(), value())) {
-        text += fmt::format(" · {} · {}", typeText(*type), bytesText(static_cast<double>(type->byteCount())));
+        const auto& constant = analysis.graph().value(value()).constant;
+        const auto blocks = constant ? constant->load.blockType() : std::nullopt;
+        text += fmt::format(" · {} · {}",
+            blocks ? fmt::format("{} {}", layoutOf(*blocks).name, shapeText(type->shape)) : typeText(*type),
+            bytesText(static_cast<double>(blocks ? constant->storedBytes() : type->byteCount())));
     }
     return toQt(text);
 }

@@ -100,7 +100,8 @@ void TensorProbe::look(Source source)
             const auto& found = tensor.shape();
             const auto first = guessAxes(found, source.known);
             return std::make_shared<const TensorView>(quantised && real ? quantised->real() : tensor,
-                found == shape && first == guessAxes(found, before) ? axes : source.axes.value_or(first), quantised);
+                found == shape && first == guessAxes(found, before) ? axes : source.axes.value_or(first), quantised,
+                source.known);
         },
         [this](const auto& view) {
             m_reading = false;
@@ -129,7 +130,10 @@ void TensorProbe::adopt(std::shared_ptr<const TensorView> view)
     m_tiles.reset(m_view, lane());
     const auto& axes = m_view->planes().axes();
     const bool reshaped = std::exchange(m_shape, m_view->tensor().shape()) != m_shape;
-    if (reshaped || axes.series != m_axes.series)
+    // A head stays on show while its text grows.
+    const bool isSameHead =
+        m_source.axes && m_view->labelsAlong(axes.rows) != nullptr && m_plane < m_view->planes().count();
+    if ((reshaped && !isSameHead) || axes.series != m_axes.series)
         m_plane = -1;
     if (reshaped)
         m_cell = -1;

@@ -117,6 +117,13 @@ WatchRow WatchList::read(const Snapshot& snapshot, const WatchedTensor& pin)
     if (!statistics->allFinite())
         row.range = toQt(fmt::format("{} NaN, {} ∞", statistics->nans, statistics->infinities));
     const bool hasCell = pin.index && positionOfPin(pin, tensor.shape()) >= 0;
+    if (hasCell) {
+        const auto words = std::make_shared<const std::vector<std::string>>(
+            tokenLabelsIn(*snapshot.setup.analysis->model, *snapshot.setup.inputs));
+        if (const auto labels = labelsAt(withTokenLabels(snapshot.setup.analysis->axes.of(id), words), *pin.index);
+            !labels.empty())
+            row.range = toQt("at" + labels);
+    }
     if (pin.index)
         row.headline = toQt(hasCell ? numberText(cellOf(tensor, *pin.index).toData().at(0), 5) : "no such cell");
     if (const auto& backprop = snapshot.backprop; backprop && hasCell && backprop->sums[id])

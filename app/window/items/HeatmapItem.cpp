@@ -25,6 +25,10 @@ void HeatmapItem::setProbe(TensorProbe* probe)
 double HeatmapItem::aspect() const
 {
     const auto natural = static_cast<double>(planes().columns()) / static_cast<double>(planes().rows());
+    // A row that has a word needs the height for it.
+    constexpr double linesInASquare = 16;
+    if (m_probe->view()->labelsAlong(planes().axes().rows) != nullptr)
+        return std::clamp(natural, 0.25, std::clamp(linesInASquare / static_cast<double>(planes().rows()), 1.0, 4.0));
     return std::clamp(natural, 0.25, planes().rows() == 1 ? 6.0 : 4.0);
 }
 

@@ -30,7 +30,7 @@ QString fittingNumber(const Data& data, std::int64_t position, int characters)
 QSizeF PlaneItem::fittedSize() const
 {
     constexpr double largestFittedCell = 110;
-    const auto fitted = QSizeF(aspect(), 1).scaled(size(), Qt::KeepAspectRatio);
+    const auto fitted = QSizeF(aspect(), 1).scaled(area().size(), Qt::KeepAspectRatio);
     return fitted * std::min(1.0, largestFittedCell * static_cast<double>(planes().columns()) / fitted.width());
 }
 
@@ -41,7 +41,10 @@ QRectF PlaneItem::place() const
         return std::round(
             length <= room ? (room - length) / 2 : std::clamp(room / 2 - centre * length, room - length, 0.0));
     };
-    return {{start(width(), whole.width(), m_centre.x()), start(height(), whole.height(), m_centre.y())}, whole};
+    return {area().topLeft()
+            + QPointF(start(area().width(), whole.width(), m_centre.x()),
+                start(area().height(), whole.height(), m_centre.y())),
+        whole};
 }
 
 std::optional<QPoint> PlaneItem::pickedCell() const
@@ -69,7 +72,8 @@ void PlaneItem::look(QPointF centre, double zoom)
     m_zoom = isReady() ? std::clamp(zoom, 1.0, zoomForCells(largestCell)) : 1;
     if (isReady()) {
         const auto whole = place();
-        m_centre = {(width() / 2 - whole.x()) / whole.width(), (height() / 2 - whole.y()) / whole.height()};
+        m_centre = {
+            (area().center().x() - whole.x()) / whole.width(), (area().center().y() - whole.y()) / whole.height()};
     }
     for (auto* item : {this, twin<PlaneItem>()}) {
         if (item != nullptr) {
@@ -91,6 +95,18 @@ void PlaneItem::showNumbers()
 
 void PlaneItem::reconsider()
 {
+    const auto marginFor = [&](int axis, double slant) {
+        constexpr std::size_t longestWord = 9;
+        const auto* words = probe()->view()->labelsAlong(axis);
+        const auto longest =
+            words == nullptr ? 0 : std::min(std::ranges::max(*words, {}, &std::string::size).size(), longestWord);
+        return words == nullptr
+            ? 0
+            : std::ceil(slant * QFontMetricsF(figureFont(11)).horizontalAdvance('0') * static_cast<double>(longest))
+                + 10;
+    };
+    m_margins =
+        isReady() ? QSizeF(marginFor(planes().axes().rows, 1), marginFor(planes().axes().columns, 0.87)) : QSizeF(0, 0);
     if (isReady() && std::exchange(m_cells, cellsOf(planes()).size()) != m_cells)
         fit();
 }
@@ -104,7 +120,7 @@ void PlaneItem::paintNumbers(QPainter& painter) const
     painter.setFont(figureFont(size.width() < 40 ? 9 : size.width() < 80 ? 11 : 12));
     const auto characters = static_cast<int>((size.width() - 2) / QFontMetricsF(painter.font()).horizontalAdvance('0'));
     const auto scale = probe()->scaleOfPlane(plane());
-    const auto cells = cellsIn(whole, boundingRect());
+    const auto cells = cellsIn(whole, area());
     const auto& [range, exact, tile] = probe()->tiles().tileFor(rangeOf(plane(), cells, cells.size()));
     for (int row = cells.top(); range.isExact() && row <= cells.bottom(); ++row) {
         for (int column = cells.left(); column <= cells.right(); ++column) {
@@ -119,11 +135,49 @@ void PlaneItem::paintNumbers(QPainter& painter) const
     }
 }
 
+void PlaneItem::paintWords(QPainter& painter) const
+{
+    constexpr double line = 14;
+    const auto whole = place();
+    const auto seen = whole & area();
+    const auto cells = cellsIn(whole, area());
+    const auto size = rectOfCells(whole, {0, 0, 1, 1}).size();
+    const auto picked = pickedCell().value_or(QPoint(-1, -1));
+    painter.setFont(figureFont(11));
+    for (const bool isRow : {true, false}) {
+        const auto* words = probe()->view()->labelsAlong(isRow ? planes().axes().rows : planes().axes().columns);
+        const auto every = qCeil(line / (isRow ? size.height() : size.width()));
+        const auto chosen = isRow ? picked.y() : picked.x();
+        const auto end = words == nullptr
+            ? 0
+            : std::min<std::int64_t>((isRow ? cells.bottom() : cells.right()) + 1, std::ssize(*words));
+        for (auto i = isRow ? cells.top() : cells.left(); i < end; ++i) {
+            const auto middle = rectOfCells(whole, {i, i, 1, 1}).center();
+            const QPointF anchor = isRow ? QPointF(seen.left() - 6, middle.y()) : QPointF(middle.x(), seen.top() - 6);
+            const bool isInView = isRow ? anchor.y() > seen.top() && anchor.y() < seen.bottom()
+                                        : anchor.x() > seen.left() && anchor.x() < seen.right();
+            if (!isInView || (i != chosen && (i % every != 0 || (chosen >= 0 && std::abs(i - chosen) < every))))
+                continue;
+            const auto room = isRow ? m_margins.width() - 6 : (m_margins.height() - 8) / 0.87;
+            painter.save();
+            painter.translate(anchor);
+            painter.rotate(isRow ? 0 : -60);
+            painter.setPen(i == chosen ? colours().text : colours().muted);
+            painter.drawText(QRectF(isRow ? -room : 0, -line / 2, room, line),
+                Qt::AlignVCenter | Qt::TextDontClip | (isRow ? Qt::AlignRight : Qt::AlignLeft),
+                painter.fontMetrics().elidedText(toQt((*words)[i]), Qt::ElideRight, qCeil(room)));
+            painter.restore();
+        }
+    }
+}
+
 void PlaneItem::paint(QPainter* painter)
 {
-    if (!isReady() || size().isEmpty())
+    if (!isReady() || area().isEmpty())
         return;
-    paintPlane(*painter, plane(), place(), boundingRect());
+    paintWords(*painter);
+    painter->setClipRect(area());
+    paintPlane(*painter, plane(), place(), area());
     paintNumbers(*painter);
     for (const auto& cells : m_stroke)
         painter->fillRect(rectOfCells(place(), cells), colours().green);
@@ -141,13 +195,14 @@ void PlaneItem::paint(QPainter* painter)
 
 QString PlaneItem::hover(std::optional<QPointF> place)
 {
-    const auto position = place && isReady() ? positionAt(plane(), this->place(), *place) : -1;
+    const auto position =
+        place && isReady() && area().contains(*place) ? positionAt(plane(), this->place(), *place) : -1;
     return position < 0 ? QString() : probe()->tiles().cellText(position);
 }
 
 void PlaneItem::click(QPointF place, Qt::MouseButton /*button*/)
 {
-    if (isReady())
+    if (isReady() && area().contains(place))
         probe()->pick(positionAt(plane(), this->place(), place));
 }
 
@@ -209,7 +264,7 @@ void PlaneItem::wheelEvent(QWheelEvent* event)
     const auto whole = place();
     const auto zoom = std::clamp(m_zoom * zoomOf(*event), 1.0, zoomForCells(largestCell));
     const auto pinned = event->position() - whole.topLeft();
-    const auto centre = pinned + (boundingRect().center() - event->position()) * m_zoom / zoom;
+    const auto centre = pinned + (area().center() - event->position()) * m_zoom / zoom;
     look({centre.x() / whole.width(), centre.y() / whole.height()}, zoom);
 }
 
@@ -223,11 +278,11 @@ void PlaneItem::keyPressEvent(QKeyEvent* event)
         return;
     }
     const auto from = pickedCell();
-    const auto cell = from ? *from + move->second : cellsIn(place(), boundingRect()).center();
+    const auto cell = from ? *from + move->second : cellsIn(place(), area()).center();
     if (!cellsOf(planes()).contains(cell) || planes().position(plane(), cell.y(), cell.x()) < 0)
         return;
     probe()->pick(planes().position(plane(), cell.y(), cell.x()));
-    if (!boundingRect().contains(rectOfCells(place(), {cell, cell})))
+    if (!area().contains(rectOfCells(place(), {cell, cell})))
         look(rectOfCells({0, 0, 1, 1}, {cell, cell}).center(), m_zoom);
 }
 

@@ -36,6 +36,11 @@ protected:
 
 private:
     std::int64_t plane() const { return std::max(0, probe()->plane()); }
+    /// Where the cells are seen: all of the item but the margins for words.
+    QRectF area() const
+    {
+        return boundingRect().adjusted(m_margins.width(), m_margins.height(), m_margins.height() > 0 ? -14 : 0, 0);
+    }
     QSizeF fittedSize() const;
     /// Where the whole plane lies; it may reach far beyond the item.
     QRectF place() const;
@@ -44,12 +49,14 @@ private:
     double zoomForCells(QSizeF cell) const;
     void look(QPointF centre, double zoom);
     void paintNumbers(QPainter& painter) const;
+    void paintWords(QPainter& painter) const;
     bool isPainting() const;
     void extendStroke(QPointF from, QPointF to);
 
     double m_zoom = 1;
     QPointF m_centre{0.5, 0.5}; ///< as shares of the plane
     QSize m_cells;
+    QSizeF m_margins{0, 0};
     QRegion m_stroke; ///< in cells
 };
 

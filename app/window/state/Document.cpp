@@ -4,6 +4,7 @@
 #include "app/desktop/Strings.h"
 #include "app/window/state/TorchQuestions.h"
 #include "core/formats/Weights.h"
+#include "core/inputs/Tokens.h"
 #include "core/inspect/Figures.h"
 #include "core/trace/TraceOperators.h"
 #include "gpu/Devices.h"
@@ -26,11 +27,38 @@ nlohmann::json sampleList()
     return nlohmann::json::parse(list->start(list->size()));
 }
 
+/// A language model is best met with a sentence in it, and already run if that takes only moments.
+void offerText(Opening& opening, const Model& model)
+{
+    constexpr std::size_t largestToRunUnasked = std::size_t{2} << 30U;
+    if (!opening.text && (!takesText(model) || opening.choices || !opening.inputs.empty() || !opening.shapes.empty()))
+        return;
+    auto choices =
+        opening.choices ? *opening.choices : parseInputArguments(model.graph, opening.inputs, opening.shapes);
+    chooseText(choices, model.graph, opening.text.value_or(Text{"The Eiffel Tower is in the city of"}));
+    try {
+        chosenShapes(model, choices);
+    } catch (const Error&) {
+        // It says what is wrong once a person types.
+        if (!opening.text)
+            return;
+    }
+    opening.choices = choices;
+    opening.recording.reset();
+    std::size_t bytes = 0;
+    for (const auto& value : model.graph.values)
+        bytes += value.constant ? value.constant->storedBytes() : 0;
+    opening.run = opening.run || bytes <= largestToRunUnasked;
+}
+
 /// Reads the file, and fills in the opening with what it holds.
 std::shared_ptr<const Analysis> analyseFile(Opening& opening, const Analyser& analyser, Ticket& ticket)
 {
     auto opened = openWithWorkspace({toPath(opening.file), opening.inputs, opening.shapes,
-        {.platform = &desktop(), .mayRunCode = opening.trusted, .progress = ticket.progress()}});
+        {.platform = &desktop(),
+            .mayRunCode = opening.trusted,
+            .progress = ticket.progress(),
+            .tokenizer = toPath(opening.tokenizer)}});
     opening.source = opened.file;
     opening.workspace = opened.workspace;
     opening.recording = opened.recording;
@@ -41,6 +69,7 @@ std::shared_ptr<const Analysis> analyseFile(Opening& opening, const Analyser& an
     opening.isUnpacked = opened.unpacked != nullptr;
     if (opened.unpacked || !opening.choices)
         opening.choices = opened.choices;
+    offerText(opening, *opened.edits.model);
     return opened.edits.changes.empty() ? std::make_shared<const Analysis>(analyser(opened.edits.model))
                                         : analyser(std::move(opened.edits));
 }
@@ -116,7 +145,9 @@ void Document::openSample(int index)
 {
     const auto sample = sampleList().at(index);
     Opening opening{.file = inSamples(sample["file"]), .run = true};
-    for (const auto& picture : sample["pictures"])
+    if (sample.contains("text"))
+        opening.text = Text{sample["text"]};
+    for (const auto& picture : opening.text ? nlohmann::json() : sample["pictures"])
         opening.examples.push_back(inSamples(picture));
     if (!opening.examples.isEmpty())
         opening.inputs.push_back(opening.examples.front().toStdString());
@@ -128,6 +159,13 @@ void Document::reload()
     // The trust was in other bytes, unless they are a program that its author is working on.
     auto opening = m_opened;
     opening.trusted = opening.revises = opening.trusted && isPythonFile(toPath(opening.file));
+    open(opening);
+}
+
+void Document::useTokenizer(const QString& file)
+{
+    auto opening = m_opened;
+    opening.tokenizer = file;
     open(opening);
 }
 
@@ -187,10 +225,10 @@ QString Document::warning() const
 {
     if (!m_analysis)
         return {};
-    if (holdsOnlyWeights(*m_analysis->model))
-        return toQt(fmt::format("{} {}.", m_analysis->model->name, m_analysis->model->format->whyItCannotRun));
     const auto& metadata = m_analysis->model->metadata;
     const auto caveat = metadata.contains(caveatKey) ? metadata.at(caveatKey) : "";
+    if (holdsOnlyWeights(*m_analysis->model) && caveat.empty())
+        return toQt(fmt::format("{} {}.", m_analysis->model->name, m_analysis->model->format->whyItCannotRun));
     if (const auto& failures = m_analysis->inferred.record.failures; m_analysis->inferred.unsupported.empty())
         return toQt(failures.empty() ? caveat : "A run would stop at " + failures.front().message);
     return toQt(fmt::format("Tensorscope cannot compute {}. Every layer that does not depend on {} still runs.",

@@ -28,6 +28,8 @@ struct Opening {
     std::shared_ptr<const Workspace> workspace;
     std::shared_ptr<const Recording> recording;
     std::vector<std::string> misfits;
+    QString tokenizer; ///< in place of the model's own
+    std::optional<Text> text; ///< by default a sentence of ours, for a model that takes one and is given nothing
     bool isUnpacked = false; ///< whether its files are temporary, and last as long as `workspace` does
 };
 
@@ -40,6 +42,7 @@ class Document : public QObject {
     Q_PROPERTY(QString summary READ summary NOTIFY analysisChanged)
     Q_PROPERTY(QString warning READ warning NOTIFY analysisChanged)
     Q_PROPERTY(QList<tensorscope::NamedPicture> samples READ samples CONSTANT)
+    Q_PROPERTY(bool revises READ revises NOTIFY replaced)
     Q_PROPERTY(bool unsaved READ isUnsaved NOTIFY unsavedChanged)
     Q_PROPERTY(tensorscope::Prompt* question READ question CONSTANT)
 
@@ -53,6 +56,8 @@ public:
     Q_INVOKABLE void openSample(int index);
     /// Reads the file again.
     Q_INVOKABLE void reload();
+    /// The same, with another tokenizer.
+    void useTokenizer(const QString& file);
     Q_INVOKABLE void close();
     /// Closes the model for good, and then calls `then` if that is a function. It asks first, as open() does.
     Q_INVOKABLE void abandon(const QJSValue& then = {});
@@ -61,6 +66,7 @@ public:
 
     bool isOpen() const { return m_analysis != nullptr; }
     const Opening& opening() const { return m_opening; }
+    bool revises() const { return m_opening.revises; }
     const std::shared_ptr<const Analysis>& analysis() const { return m_analysis; }
     /// These two need an open model.
     const Graph& graph() const { return m_analysis->graph(); }

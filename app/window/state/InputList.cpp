@@ -3,6 +3,7 @@
 #include "app/desktop/Desktop.h"
 #include "app/desktop/PictureFile.h"
 #include "app/desktop/Strings.h"
+#include "core/inputs/Tokens.h"
 #include "core/session/Facts.h"
 
 #include <QFileInfo>
@@ -14,6 +15,8 @@ QString sourceOf(const InputChoice& choice, const Data& values)
 {
     if (!choice.file.empty())
         return fromPath(choice.file.filename());
+    if (choice.text)
+        return "Text";
     if (choice.given)
         return "As in the run";
     // What stands in for a mask.
@@ -27,6 +30,7 @@ struct Preparation {
     InputChoices choices;
     std::shared_ptr<const PreparedInputs> inputs;
     std::shared_ptr<const Analysis> analysis;
+    std::vector<std::string> labels;
 };
 
 QList<PictureStepRow> stepsOf(const PictureSettings& asked, const PictureSettings& used)
@@ -53,6 +57,7 @@ InputList::InputList(Jobs& jobs, Document& document) : m_jobs(jobs), m_document(
         m_choices.clear();
         m_edits.clear();
         m_prepared.reset();
+        m_labels.reset();
         setError({});
     });
     connect(&document, &Document::replaced, this, &InputList::begin);
@@ -84,12 +89,15 @@ void InputList::apply(Edit edit)
                 each(model->graph, result.choices);
             result.inputs = std::make_shared<PreparedInputs>(prepareInputs(*model, result.choices, desktop()));
             result.analysis = analyser.refit(before.analysis, shapesOf(*result.inputs));
+            result.labels = tokenLabelsIn(*model, *result.inputs);
             return result;
         },
         [this](const Preparation& result) {
             m_edits.clear();
             m_choices = result.choices;
             m_prepared = result.inputs;
+            m_labels =
+                result.labels.empty() ? nullptr : std::make_shared<const std::vector<std::string>>(result.labels);
             m_document.setAnalysis(result.analysis);
             Q_EMIT changed();
             Q_EMIT settled();
@@ -128,6 +136,7 @@ void InputList::chooseRandom(int value)
         auto& choice = choices[value];
         choice.seed += choice.file.empty() ? 1 : 0;
         choice.file.clear();
+        choice.text.reset();
         if (const auto given = std::exchange(choice.given, {}))
             choice.shape = given->data.shape();
     });
@@ -160,8 +169,8 @@ InputRow InputList::itemOf(ValueId id) const
     const bool isPicture = input != nullptr && !input->picture.isNull();
     const bool dynamic = !value.shape || std::ranges::any_of(*value.shape, [](auto& axis) { return axis.size < 0; });
     const auto source = input == nullptr ? "No values yet" : sourceOf(choice, input->data);
-    return {id, toQt(value.name), source, fromPath(choice.file), choice.file.empty() && !choice.given,
-        static_cast<int>(choice.seed), input != nullptr ? toQt(shapeText(input->data.shape())) : QString(),
+    return {id, toQt(value.name), source, fromPath(choice.file), choice.isRandom(), static_cast<int>(choice.seed),
+        input != nullptr ? toQt(shapeText(input->data.shape())) : QString(),
         value.dtype ? toQt(nameOf(*value.dtype)) : toQt(value.foreignType), toQt(declaredShapeText(value)), dynamic,
         QmlPicture::of(isPicture ? toQt(input->picture) : QImage()), isPicture,
         isPicture ? stepsOf(choice.picture, input->settings) : QList<PictureStepRow>()};
@@ -173,8 +182,12 @@ QList<InputRow> InputList::items() const
     if (!m_document.isOpen())
         return list;
     const auto& inputs = m_document.graph().inputs;
-    for (const auto id : inputs)
-        list.push_back(itemOf(id));
+    for (const auto id : inputs) {
+        // A text has a panel of its own, and stands for all that follows from it.
+        const auto* input = m_prepared && m_prepared->contains(id) ? &m_prepared->at(id) : nullptr;
+        if (input == nullptr || !(input->choice.text || (input->isImplied && m_labels)))
+            list.push_back(itemOf(id));
+    }
     for (const auto& [id, choice] : m_choices) {
         if (std::ranges::count(inputs, id) == 0)
             list.push_back(itemOf(id));

@@ -66,6 +66,8 @@ public:
 
     /// Null until the first inputs are ready.
     const std::shared_ptr<const PreparedInputs>& prepared() const { return m_prepared; }
+    /// Null unless they are a text's tokens, or ids that the model has words for.
+    const std::shared_ptr<const std::vector<std::string>>& tokenLabels() const { return m_labels; }
     bool isPreparing() const { return m_jobs.isBusyFor(this); }
     /// The first input that is a picture, as the model sees it; may be null.
     QImage picture() const;
@@ -87,6 +89,7 @@ private:
     InputChoices m_choices;
     std::vector<Edit> m_edits; ///< asked for, and not yet in m_choices
     std::shared_ptr<const PreparedInputs> m_prepared;
+    std::shared_ptr<const std::vector<std::string>> m_labels;
     QString m_error;
 };
 

@@ -1,0 +1,119 @@
+#include "app/window/language/BlockMaps.h"
+
+#include "app/window/language/BlockTables.h"
+#include "core/graph/Decoder.h"
+
+namespace tensorscope {
+
+BlockMaps::BlockMaps(const Collaborators& collaborators, NextTokens& next, Inspector& inspector)
+    : Collaborators(collaborators), m_next(next), m_inspector(inspector)
+{
+    connect(this, &BlockMaps::asked, this, &BlockMaps::refresh);
+    connect(&m_debugger, &Debugger::changed, this, &BlockMaps::refresh);
+    connect(&m_debugger, &Debugger::changed, this, &BlockMaps::showFirstHeads);
+    connect(&m_document, &Document::replaced, this, [this] {
+        m_isFresh = !m_document.opening().revises && !m_document.opening().workspace;
+        Q_EMIT pagesChanged();
+    });
+}
+
+QStringList BlockMaps::pages() const
+{
+    if (!m_document.isOpen())
+        return {};
+    const auto& model = *m_document.analysis()->model;
+    return !model.decoder ? QStringList(takesText(model) ? 1 : 0, "Heads")
+        : model.tokenizer ? QStringList{"Lens", "Heads", "Patching"}
+                          : QStringList{"Lens", "Heads"};
+}
+
+QStringList BlockMaps::questions() const
+{
+    // In the order of HeadQuery::Kind.
+    QStringList list{"Attends to the token before", "Attends to its own token", "Attends to the first token",
+        "Attends to an earlier copy", "Attends to what followed a copy", "Attends from the end to a token"};
+    if (m_document.isOpen() && m_document.analysis()->model->decoder)
+        list.prepend("Adds to the logit");
+    return list;
+}
+
+void BlockMaps::showFirstHeads()
+{
+    if (!m_debugger.isStarted() || !std::exchange(m_isFresh, false) || m_selection.entry() != noEntry
+        || m_debugger.isPaused())
+        return;
+    if (const auto& decoder = m_document.analysis()->model->decoder; decoder && !m_debugger.goesBackward()) {
+        const auto layer = m_document.graph().findLayer(decoder->blocks.front().attention);
+        m_selection.select(m_folding.visible(m_document.outline().entryOf(layer)), false);
+        m_inspector.setTab(Inspector::Attention);
+    }
+}
+
+void BlockMaps::publish(BlockTable table, const QString& note)
+{
+    m_table = std::move(table);
+    m_note = note;
+    Q_EMIT changed();
+}
+
+void BlockMaps::refresh()
+{
+    const auto snapshot = m_debugger.snapshot();
+    const bool isReady =
+        snapshot && snapshot->next == noLayer && snapshot->record.failures.empty() && pages().contains(m_page);
+    const auto token = TokenId{m_page == "Lens" ? -1 : m_next.chosen()};
+    const auto subject = isReady
+        ? std::tuple(snapshot->setup, token, m_page, m_question, m_key, m_source, m_byHead, m_exact)
+        : decltype(m_subject)();
+    const auto before = std::exchange(m_subject, subject);
+    if (before == subject && isReady)
+        return;
+    m_jobs.drop(this);
+    if (!isReady)
+        return publish({}, "Run the model to its end (F5) to see this.");
+    if (m_page == "Patching" && m_source.isEmpty())
+        return publish({},
+            "Type a second text of as many tokens. Each cell says how the logit changes when that one activation is "
+            "taken from it.");
+    // While a person types, the last table stays until the next is there.
+    if (std::get<2>(before) != m_page)
+        publish({});
+    const auto failed = [this](
+                            const QString& message) { publish({}, message.left(1).toUpper() + message.mid(1) + '.'); };
+    const auto kind = m_question - (m_document.analysis()->model->decoder ? 1 : 0);
+    m_jobs.post(
+        {Jobs::Lane::Engine, this,
+            m_page == "Lens"        ? "Looking through the lens"
+                : m_page == "Heads" ? "Going through the heads"
+                                    : "Patching",
+            failed},
+        [session = m_debugger.session(), snapshot, token, page = m_page, kind, key = m_key, source = m_source,
+            request = PatchRequest{.target = {token}, .isByHead = m_byHead, .isByGradient = !m_exact}](Ticket& ticket) {
+            if (ticket.cancelled())
+                fail("it was cancelled");
+            return page == "Lens"    ? lensTable(*session, *snapshot, ticket.progress())
+                : page == "Patching" ? patchTable(*session, *snapshot, request, source, ticket.progress())
+                : kind < 0           ? sharesTable(*snapshot, token)
+                           : headsTable(*snapshot, {static_cast<HeadQuery::Kind>(kind), key}, ticket.progress());
+        },
+        [this](const BlockTable& table) { publish(table); });
+}
+
+void BlockMaps::show(int row, int column)
+{
+    if (row < 0 || row >= std::ssize(m_table.rows) || column < 0
+        || std::get<Setup>(m_subject).analysis != m_document.analysis())
+        return;
+    if (column >= m_table.heads)
+        return m_inspector.goTo(m_table.results[row], -1, true);
+    const auto& outline = m_document.outline();
+    if (const auto layer = m_table.attention[row]; layer != noLayer) {
+        const auto parent = outline[outline.entryOf(layer)].parent;
+        m_selection.select(m_document.analysis()->model->decoder ? parent : outline.entryOf(layer));
+        m_inspector.setTab(Inspector::Attention);
+        const auto tokens = std::ssize(tokensIn(m_document.graph(), *m_inputs.prepared()));
+        m_inspector.probe()->reveal((column + 1) * tokens * tokens - 1);
+    }
+}
+
+} // namespace tensorscope

@@ -1,0 +1,81 @@
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+// The lens, the heads or patching: a table with a row for each block.
+ColumnLayout {
+    id: panel
+
+    readonly property BlockMaps maps: Workbench.maps
+    readonly property bool patches: maps.page === "Patching"
+
+    spacing: 4
+
+    RowLayout {
+        Layout.fillHeight: false
+        visible: panel.patches
+
+        Field {
+            Layout.fillWidth: true
+            objectName: "patchSource"
+            placeholderText: "The text to patch from"
+            onActiveFocusChanged: text = activeFocus && text === "" ? Workbench.text.words : text
+            onEditingFinished: panel.maps.source = text
+        }
+        Picker {
+            titles: ["By position", "By head"]
+            current: panel.maps.byHead ? 1 : 0
+            objectName: "patchBy"
+            onPicked: index => panel.maps.byHead = index === 1
+        }
+        Picker {
+            titles: ["By gradient", "Exact"]
+            notes: ["an estimate from one pass", "a run for each cell"]
+            current: panel.maps.exact ? 1 : 0
+            objectName: "patchMethod"
+            onPicked: index => panel.maps.exact = index === 1
+        }
+    }
+    RowLayout {
+        Layout.fillHeight: false
+
+        Picker {
+            titles: Array.from(panel.maps.questions)
+            current: panel.maps.question
+            objectName: "headQuestion"
+            tip: "For the last, click a token of the text"
+            visible: panel.maps.page === "Heads"
+            onPicked: index => panel.maps.question = index
+        }
+        Aside {
+            Layout.fillWidth: true
+            objectName: "mapCaption"
+            text: panel.maps.caption
+        }
+    }
+    Item {
+        Layout.bottomMargin: 6
+        Layout.fillHeight: true
+        Layout.fillWidth: true
+
+        BlockTableItem {
+            id: table
+
+            anchors.fill: parent
+            objectName: "blockTable"
+            Accessible.role: Accessible.Chart
+            Accessible.name: panel.maps.caption
+        }
+        PointerTip {
+            drawing: table
+        }
+        Hint {
+            anchors.centerIn: parent
+            width: Math.min(parent.width, 420)
+            horizontalAlignment: Text.AlignHCenter
+            objectName: "mapNote"
+            text: panel.maps.note
+        }
+    }
+}

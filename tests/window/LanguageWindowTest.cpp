@@ -1,0 +1,64 @@
+#include "tests/window/Driver.h"
+
+using namespace tensorscope;
+using namespace tensorscope::test;
+
+/// The sample language model, which was taught who gets a gift.
+class LanguageWindowTest : public WithWindow {
+    Q_OBJECT
+
+    static QStringList withGift()
+    {
+        return {toQt(sourceFile("resources/samples/tiny-llama.gguf").string()), "--text",
+            "When Anna and Ben went to the park, Ben gave the ball to", "--backend", "cpu", "--run"};
+    }
+
+    static QString bestToken(const Driver& app)
+    {
+        return app.item("next 0").property("about").value<LikelyClass>().name;
+    }
+
+private Q_SLOTS:
+    static void init() { startAfresh(); }
+
+    static void aTextIsCutIntoTokensAndGoesOn()
+    {
+        const Driver app(withGift());
+        QCOMPARE(app.text("tokenCount"), "15 tokens");
+        QCOMPARE(bestToken(app), "Anna");
+        app.click("generate");
+        QTRY_VERIFY(!app.workbench().next()->isGenerating());
+        app.settle();
+        const auto generated = app.workbench().next()->generated();
+        QVERIFY(generated.size() >= 2);
+        QCOMPARE(generated[0].text, "Anna");
+        QCOMPARE(generated[1].text, ".");
+        app.click(QString("generated %1").arg(generated.size() - 1));
+        QCOMPARE(app.workbench().next()->opened(), generated.size() - 1);
+        QCOMPARE(bestToken(app), generated.last().text);
+    }
+
+    static void typingRunsTheModelAgain()
+    {
+        const Driver app(withGift());
+        app.click("text");
+        app.press(Qt::Key_A, Qt::ControlModifier);
+        app.type("When Anna and Ben went to the park, Anna gave the ball to");
+        QTRY_COMPARE(bestToken(app), "Ben");
+    }
+
+    static void theLensAndTheHeadsHaveARowForEachBlock()
+    {
+        const Driver app(withGift());
+        const auto& table = app.workbench().maps()->table();
+        app.click("Lens");
+        QCOMPARE(table.rows.size(), 4U);
+        QCOMPARE(table.rows.back().back().text, "Anna");
+        app.click("Heads");
+        QCOMPARE(table.rows.size(), 4U);
+        QCOMPARE(table.heads, 4);
+    }
+};
+
+QTEST_MAIN(LanguageWindowTest)
+#include "LanguageWindowTest.moc"
