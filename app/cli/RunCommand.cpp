@@ -5,6 +5,7 @@
 #include "core/formats/Files.h"
 #include "core/formats/Npz.h"
 #include "core/inspect/Quantisation.h"
+#include "core/language/Blanks.h"
 #include "core/session/Recording.h"
 #include "core/tensor/Sequences.h"
 
@@ -113,8 +114,8 @@ void runModel(const Options& options)
         const auto logits =
             scores || !(job.model().decoder || takesText(job.model())) ? noValue : logitsOf(job.graph(), report.record);
         if (logits != noValue) {
-            report.prediction =
-                nextTokens(run.tensor(logits), lastPositionIn(job.graph(), *job.setup().inputs, run.tensor(logits)), 5);
+            report.prediction = nextTokens(
+                run.tensor(logits), answerPositionIn(job.model(), *job.setup().inputs, run.tensor(logits)), 5);
             report.labels.resize(run.tensor(logits).size(2));
             for (const auto& each : report.prediction)
                 report.labels[each.index] = "“" + textOfToken(job.model(), each.index) + "”";

@@ -8,11 +8,12 @@ T.AbstractButton {
     id: card
 
     required property namedPicture sample
+    property bool compact: false
 
-    implicitHeight: Math.round(96 * Theme.scale)
+    implicitHeight: Math.round((compact ? 74 : 96) * Theme.scale)
     focusPolicy: Qt.TabFocus
     hoverEnabled: true
-    padding: Theme.margin
+    padding: compact ? Theme.gap : Theme.margin
     text: sample.name
     Accessible.role: Accessible.Button
     Accessible.description: sample.note
@@ -27,8 +28,8 @@ T.AbstractButton {
         spacing: Theme.margin
 
         PictureItem {
-            Layout.preferredHeight: 68
-            Layout.preferredWidth: 68
+            Layout.preferredHeight: card.compact ? 56 : 68
+            Layout.preferredWidth: card.compact ? 56 : 68
             picture: card.sample.picture
         }
         ColumnLayout {

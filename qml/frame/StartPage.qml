@@ -98,7 +98,7 @@ ScrollArea {
         GridLayout {
             columnSpacing: 12
             columns: 2
-            rowSpacing: 12
+            rowSpacing: page.height < 760 ? 7 : 12
 
             Repeater {
                 model: Workbench.document.samples
@@ -110,6 +110,7 @@ ScrollArea {
                     Layout.columnSpan: index % 2 === 0 && index + 1 === Workbench.document.samples.length ? 2 : 1
                     Layout.fillWidth: true
                     Layout.preferredWidth: 1
+                    compact: page.height < 760
                     objectName: `sample ${index}`
                     sample: modelData
                     onClicked: Workbench.document.openSample(index)

@@ -3,12 +3,15 @@
 #include "core/formats/Opening.h"
 #include "core/formats/language/Gguf.h"
 #include "core/inputs/Tokens.h"
+#include "core/language/Blanks.h"
 #include "core/language/Generation.h"
 #include "core/language/Patching.h"
 #include "core/tensor/Operations.h"
 #include "core/tensor/Packed.h"
 #include "tests/support/Backends.h"
 #include "tests/support/Checks.h"
+
+#include <nlohmann/json.hpp>
 
 using namespace tensorscope;
 using namespace tensorscope::test;
@@ -127,6 +130,24 @@ private Q_SLOTS:
         const auto generated = generate(model, tokenizer.encode(gift), 2);
         QCOMPARE(generated.size(), 2U);
         QCOMPARE(tokenizer.decode(TokenIds{generated[0].id, generated[1].id}), std::string(" Anna."));
+    }
+
+    void aModelThatFillsInBlanksAnswersAtItsMask()
+    {
+        auto model = *openModelFile(sourceFile(sample)).model;
+        auto description = nlohmann::json::parse(model.tokenizer->json());
+        description["special_tokens"]["mask_token"] = "</s>";
+        model.tokenizer = std::make_shared<const TokenizerSource>("masked", [description] { return description; });
+        const auto positionFor = [&](const std::string& words) {
+            const auto input = tokenInputOf(model.graph);
+            const PreparedInputs inputs{{input, prepareText(model, input, {.words = words})}};
+            const Data logits(DType::Float32, {1, inputs.at(input).data.size(), 2});
+            return answerPositionIn(model, inputs, Tensor::from(logits, *m_backend));
+        };
+        QCOMPARE(positionFor("When</s> went to"), std::int64_t{-1});
+        model.decoder = nullptr;
+        QCOMPARE(positionFor("When</s> went to"), std::int64_t{-3});
+        QCOMPARE(positionFor("When Anna went to"), std::int64_t{-1});
     }
 
     static void samplingFollowsTemperatureAndLimits()

@@ -1,6 +1,7 @@
 #include "app/window/language/NextTokens.h"
 
 #include "core/inspect/Figures.h"
+#include "core/language/Blanks.h"
 
 namespace tensorscope {
 namespace {
@@ -37,7 +38,7 @@ void NextTokens::refresh()
         [scores = snapshot->tensors[logits], setup = snapshot->setup](Ticket&) {
             QList<LikelyClass> top;
             for (const auto& [id, probability] :
-                nextTokens(scores, lastPositionIn(setup.graph(), *setup.inputs, scores), shownTokens))
+                nextTokens(scores, answerPositionIn(*setup.analysis->model, *setup.inputs, scores), shownTokens))
                 top.push_back({static_cast<int>(id), toQt(tokenLabel(textOfToken(*setup.analysis->model, id))),
                     probability, toQt(shareText(probability))});
             return top;
