@@ -45,7 +45,8 @@ public:
     T next()
     {
         T number{};
-        std::memcpy(&number, take(sizeof number).data(), sizeof number);
+        const auto bytes = take(sizeof number);
+        std::memcpy(&number, bytes.data(), bytes.size());
         return number;
     }
 

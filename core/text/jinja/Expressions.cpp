@@ -45,7 +45,7 @@ Expression constant(const Value& value)
 template <typename Compute>
 Expression counted(Compute compute)
 {
-    return [compute](State& state) {
+    return [compute = std::move(compute)](State& state) {
         Value value = compute(state);
         state.spend(checkedSizeOf(value));
         return value;

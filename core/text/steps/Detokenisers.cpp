@@ -19,7 +19,7 @@ std::string substituted(std::string text, std::string_view from, std::string_vie
 template <typename Change>
 Detokeniser onEach(Change change)
 {
-    return [change](Tokens& tokens) {
+    return [change = std::move(change)](Tokens& tokens) {
         for (auto& token : tokens)
             token = change(token, &token == &tokens.front(), &token == &tokens.back());
     };
