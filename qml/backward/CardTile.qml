@@ -38,7 +38,8 @@ Row {
             Tip {
                 delay: 0
                 text: picture.pointed
-                visible: text !== ""
+                // A tile leaves its window before it is deleted.
+                visible: text !== "" && picture.Window.window !== null
             }
         }
         RowLayout {
