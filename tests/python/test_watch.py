@@ -1,7 +1,9 @@
 """watch() round real training loops."""
 
 import copy
+import re
 from pathlib import Path
+from unittest import mock
 
 import torch
 from torch import nn
@@ -27,7 +29,7 @@ def train(model, steps, spoil=lambda step, x: x, scaler=None, loss_of=functional
     for step in range(steps):
         x, target = spoil(step, torch.randn(6, 4)), torch.randint(3, (6,))
         if seen is not None:
-            seen[:] = copy.deepcopy(model.state_dict()), x, target, torch.get_rng_state()
+            seen.append((copy.deepcopy(model.state_dict()), x, torch.get_rng_state()))
         optimiser.zero_grad()
         with torch.autocast("cpu", torch.float16, enabled=scaler.is_enabled()):
             loss = loss_of(model(x), target)
@@ -56,8 +58,11 @@ class Watch(InScratchFolder):
 
     def test_saves_the_weights_batch_and_masks_of_the_first_bad_step(self):
         model, seen = Net(lambda y: (y + 1.5).log()), []
-        self.assertIn("an output", self.caught(model, 200, seen=seen))
-        state, x, _, numbers = seen
+        call_number = re.search(r"an output of call (\d+)", self.caught(model, 200, seen=seen))[1]
+        state, x, numbers = seen[int(call_number) - 1]
+        torch.testing.assert_close(
+            dict(model.named_parameters()), {name: state[name] for name, _ in model.named_parameters()}
+        )
         model.load_state_dict(state)
         torch.set_rng_state(numbers)
         outputs, report = saved_by("run", "nan.tsrun")
@@ -83,3 +88,22 @@ class Watch(InScratchFolder):
             train(model, 12, scaler=scaler)
         self.assertLess(scaler.get_scale(), 2.0**20)
         self.caught(Net(lambda y: (y * (y > 0)).sqrt()), 3, scaler=torch.amp.GradScaler("cpu", init_scale=16))
+
+
+class WatchOneStepLate(Watch):
+    """As on a GPU."""
+
+    def setUp(self):
+        super().setUp()
+        late = mock.patch("tensorscope.watching.is_checked_late", return_value=True)
+        late.start()
+        self.addCleanup(late.stop)
+
+    def test_a_loop_that_fails_on_the_weights_of_the_bad_step(self):
+        def picky(y, target):
+            if step_count.pop() == 0:
+                raise ValueError("the loss is NaN")
+            return functional.cross_entropy(y, target)
+
+        step_count = [0, 1, 2]
+        self.assertIn("call 2", self.caught(Net(), 3, lambda step, x: x / (step != 1), loss_of=picky))

@@ -6,7 +6,7 @@ import math
 import random
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,9 @@ from torch.utils import _pytree as pytree
 from tensorscope import capture, recording
 from tensorscope.custom_functions import is_floating
 from tensorscope.debugging import NonFinite
+
+# A larger model's step is long beside a wait for it, and a copy of its weights would cost too much memory.
+MOST_COPIED_BYTES = 1 << 30
 
 
 def outputs_in(result: Any) -> list[Any]:
@@ -34,6 +37,41 @@ def are_finite(tensors: list[Any]) -> bool:
         if not math.isfinite(torch.stack(totals).sum().item()) and not all(x.isfinite().all() for x in group):
             return False
     return True
+
+
+def copy_all(targets: list[Any], sources: list[Any]) -> None:
+    with torch.no_grad():
+        torch._foreach_copy_(targets, sources)
+
+
+def is_checked_late(parameters: list[Any]) -> bool:
+    """A GPU that is waited for in each step stands idle while the next is launched."""
+    on_one_gpu = len({x.device for x in parameters}) == 1 and parameters[0].is_cuda
+    is_plain = all(type(x) is torch.nn.Parameter for x in parameters)
+    return on_one_gpu and is_plain and sum(x.nbytes for x in parameters) <= MOST_COPIED_BYTES
+
+
+class Peak:
+    """The greatest magnitude in some tensors, which comes from their device without a wait."""
+
+    def __init__(self, tensors: list[Any]) -> None:
+        with torch.no_grad():
+            peak = torch.stack(torch._foreach_norm(tensors, math.inf)).max()
+        self.value = peak.to("cpu", non_blocking=True)
+        self.arrival = torch.cuda.current_stream(peak.device).record_event() if peak.is_cuda else None
+
+    def is_finite(self) -> bool:
+        if self.arrival is not None:
+            self.arrival.synchronize()
+        return math.isfinite(self.value.item())
+
+
+@dataclass
+class Scaled:
+    """What a GradScaler multiplied, and by how much."""
+
+    loss: Any
+    scale: Any
 
 
 @dataclass
@@ -53,6 +91,15 @@ class Call:
     seeds: dict[int, Any] = field(default_factory=dict)
 
 
+@dataclass
+class Step:
+    """The calls since the last backward pass, as one more has ended."""
+
+    calls: list[Call]
+    scaled: Scaled | None
+    peak: Peak | None = None
+
+
 class Watcher:
     def __init__(self, model: Any, path: Path) -> None:
         self.model, self.path = getattr(model, "_orig_mod", model), path
@@ -64,8 +111,11 @@ class Watcher:
         ]
         self.calls: list[Call] = []
         self.count = 0
-        self.scaled: tuple[Any, Any] | None = None
+        self.scaled: Scaled | None = None
         self.is_repeating = False
+        # The last step, until its check is in, and its weights, which an optimiser changes meanwhile.
+        self.unchecked: Step | None = None
+        self.weights = [torch.empty_like(x) for x in self.parameters] if is_checked_late(self.parameters) else []
 
     def buffers(self) -> list[Any]:
         return [x for module in self.stateful for x in module._buffers.values() if x is not None]
@@ -100,24 +150,42 @@ class Watcher:
 
     def check_outputs(self) -> None:
         """Those of a call that no backward pass has followed yet."""
+        if not all(are_finite(call.outputs) for call in self.calls):
+            self.settle()
+            self.blame(Step(self.calls, None))
         for call in self.calls:
-            if not are_finite(call.outputs):
-                self.save(call, "an output", None)
             call.outputs = []
 
     def check_step(self) -> None:
-        scaled, self.scaled = self.scaled, None
+        self.settle()
+        step, self.scaled = Step([replace(call) for call in self.calls], self.scaled), None
+        self.calls = [replace(call, outputs=[]) for call in self.calls if not call.seeds]
         gradients = [x.grad for x in self.parameters if x.grad is not None]
-        reached = [call for call in self.calls if call.seeds]
-        if not are_finite([*gradients, *(x for call in self.calls for x in call.outputs)]):
-            self.check_outputs()
-            self.blame(reached, scaled)
-        self.calls = [call for call in self.calls if not call.seeds]
+        tensors = [x for x in (*gradients, *(x for call in step.calls for x in call.outputs)) if x.numel()]
+        if self.weights and tensors and all(x.device == self.weights[0].device and not x.is_sparse for x in tensors):
+            step.peak, self.unchecked = Peak(tensors), step
+            copy_all(self.weights, self.parameters)
+        elif not are_finite(tensors):
+            self.blame(step)
 
-    def blame(self, reached: list[Call], scaled: tuple[Any, Any] | None) -> None:
+    def settle(self) -> None:
+        """If the last step was at fault, the model is left with the weights that it had then."""
+        step, self.unchecked = self.unchecked, None
+        if step is None or step.peak is None or step.peak.is_finite():
+            return
+        present = [x.detach().clone() for x in self.parameters]
+        copy_all([x.data for x in self.parameters], self.weights)
+        self.blame(step)
+        copy_all([x.data for x in self.parameters], present)
+
+    def blame(self, step: Step) -> None:
         """A GradScaler expects the overflows that its scale causes: those that are gone without it."""
-        scale = scaled[0].get_scale() if scaled else 1.0
-        is_excused = scaled is not None and scale > 1 and are_finite([scaled[1]])
+        for call in step.calls:
+            if not are_finite(call.outputs):
+                self.save(call, "an output", None)
+        reached = [call for call in step.calls if call.seeds]
+        scale = float(step.scaled.scale) if step.scaled else 1.0
+        is_excused = step.scaled is not None and scale > 1 and are_finite([step.scaled.loss])
         for call in reached:
             seeds = {position: seed.float() / scale for position, seed in call.seeds.items() if seed is not None}
             if is_excused and not are_finite(list(seeds.values())):
@@ -193,8 +261,10 @@ def watching(model: Any, path: Path) -> Iterator[None]:
             watcher.check_step()
 
     def scale(scaler: Any, loss: Any) -> Any:
-        watcher.scaled = (scaler, pytree.tree_leaves(loss)[0].detach()) if scaler.is_enabled() else None
-        return plain_scale(scaler, loss)
+        scaled = plain_scale(scaler, loss)
+        if scaler.is_enabled():
+            watcher.scaled = Scaled(pytree.tree_leaves(loss)[0].detach(), scaler._get_scale_async().clone())
+        return scaled
 
     with (
         model.register_forward_pre_hook(watcher.before, with_kwargs=True, prepend=True),
@@ -202,5 +272,11 @@ def watching(model: Any, path: Path) -> Iterator[None]:
         mock.patch.object(torch.autograd, "backward", backward),
         mock.patch.object(torch.amp.GradScaler, "scale", scale),
     ):
-        yield
+        try:
+            yield
+        except Exception:
+            # A NaN that has reached the weights often makes the loop itself fail.
+            watcher.settle()
+            raise
+        watcher.settle()
         watcher.check_outputs()
