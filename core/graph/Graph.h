@@ -169,6 +169,8 @@ constexpr auto parametersKey = "tensorscope.parameters";
 constexpr auto frozenKey = "tensorscope.frozen";
 /// The key of a sentence that whoever opens the model should read.
 constexpr auto caveatKey = "tensorscope.caveat";
+/// The key of the conditions on the inputs' sizes under which the graph is the model, in Python, one a line.
+constexpr auto guardsKey = "tensorscope.guards";
 /// The key that names what the model does in PyTorch's train mode, and the graph lacks.
 constexpr auto lostInTrainingKey = "tensorscope.lost_dropout";
 

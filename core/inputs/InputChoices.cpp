@@ -6,6 +6,7 @@
 #include "core/formats/Npy.h"
 #include "core/formats/Npz.h"
 #include "core/formats/onnx/OnnxReader.h"
+#include "core/inputs/Guards.h"
 #include "core/inputs/Tokens.h"
 
 #include <fmt/ranges.h>
@@ -239,6 +240,10 @@ PreparedInputs prepareInputs(const Model& model, const InputChoices& choices, co
         if (inputs.contains(id))
             inputs[id].choice = choice;
     }
+    InputShapes found;
+    for (const auto& [id, input] : inputs)
+        found[id] = input.data.shape();
+    checkGuards(model, found);
     return inputs;
 }
 

@@ -106,6 +106,20 @@ class Exported(InScratchFolder):
             self.expect_agreement(function, file, torch.randn(rows, 6))
         self.assertIn("9", refusal("run", file, *given(x=torch.randn(10, 6))))
 
+    def test_sizes_that_take_another_branch_are_refused(self):
+        class Branching(nn.Module):
+            def forward(self, x, more):
+                return x * 2 if x.size(0) % 2 == 0 and x.size(0) > max(2, more["Items"][0].size(0) // 2) else x + 1
+
+        open_sizes = ({0: Dim.AUTO}, {"Items": [{0: Dim.AUTO}]})
+        example = (torch.ones(6), {"Items": [torch.ones(7)]})
+        torch.export.save(torch.export.export(Branching(), example, dynamic_shapes=open_sizes), "m.pt2")
+        close(output_of("m.pt2", *given(x=torch.ones(8), more_items_0=torch.ones(15))), torch.full((8,), 2.0))
+        for size, other, cause in ((9, 7, "% 2"), (8, 16, "more_items_0")):
+            message = refusal("run", "m.pt2", *given(x=torch.ones(size), more_items_0=torch.ones(other)))
+            self.assertIn(cause, message)
+            self.assertIn("which these are not", message)
+
     def test_tied_strided_and_unsaved_tensors(self):
         network, tokens = Tied(), torch.tensor([1, 4, 1])
         file = save(network, "exported", tokens)

@@ -10,6 +10,19 @@ namespace {
 constexpr int oldestSchema = 7;
 constexpr int newestSchema = 8;
 
+/// "L['batch']['ids'][0].size()" as "batch_ids_0.size()".
+std::string withInputNames(std::string guard)
+{
+    for (auto start = guard.find("L["); start != std::string::npos; start = guard.find("L[", start)) {
+        const auto length = guard.find(".size()", start) - start;
+        auto name = lowerCased(guard.substr(start + 2, length - 2));
+        std::erase_if(name, [](char c) { return c == ']' || c == '\''; });
+        std::ranges::replace_if(name, [](char c) { return c == '[' || c == '.'; }, '_');
+        guard.replace(start, length, name);
+    }
+    return guard;
+}
+
 class ProgramReader {
 public:
     explicit ProgramReader(const ProgramFiles& files)
@@ -44,6 +57,11 @@ public:
         for (const auto id : m_model.graph.inputs)
             addRanges(m_model.graph.values[id]);
         describe();
+        for (const auto& guard : field(m_program, "guards_code")) {
+            // The others are about arguments that are part of the graph.
+            if (const auto text = guard.get<std::string>(); text.find(".size()") != std::string::npos)
+                m_model.metadata[guardsKey] += withInputNames(text) + '\n';
+        }
         return std::move(m_model);
     }
 
