@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-NEEDED = ["torch", "numpy", "onnx", "onnxruntime", "onnxscript", "expecttest"]
+NEEDED = ["torch", "numpy", "onnx", "onnxruntime", "onnxscript", "expecttest", "transformers"]
 SKIPPED = 77
 
 python = os.environ.get("TENSORSCOPE_PYTHON", "python3")

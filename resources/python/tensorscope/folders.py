@@ -9,7 +9,9 @@ from typing import Any
 
 import torch
 import transformers
+from torch.utils import _pytree as pytree
 
+from tensorscope.capture import leaves_of
 from tensorscope.reports import RefusalError
 
 EXAMPLE_TOKENS = 9
@@ -79,8 +81,22 @@ def examples_for(model: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     return given, {name: axes.get(name) for name in given}
 
 
+def name_outputs(program: Any) -> None:
+    """As the fields of the model's result, such as `logits`, where they would be named after their operators."""
+    nodes = {node.name: node for node in program.graph.nodes}
+    structure = program.call_spec.out_spec
+    result = pytree.tree_unflatten([torch.empty(0)] * structure.num_leaves, structure)
+    for (key, _), name in zip(leaves_of(result, "output"), program.graph_signature.user_outputs, strict=True):
+        if key not in nodes and name in nodes and nodes[name].op == "call_function":
+            nodes[key] = nodes.pop(name)
+            nodes[key].name = key
+            program.graph_signature.replace_all_uses(name, key)
+
+
 def export(folder: Path, out: Path) -> None:
     transformers.logging.disable_progress_bar()
     model = loaded(folder)
     given, axes = examples_for(model)
-    torch.export.save(torch.export.export(model, (), given, dynamic_shapes=axes), out)
+    program = torch.export.export(model, (), given, dynamic_shapes=axes)
+    name_outputs(program)
+    torch.export.save(program, out)
