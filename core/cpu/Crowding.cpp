@@ -4,6 +4,7 @@
 
 #include <omp.h>
 
+#include <algorithm>
 #include <condition_variable>
 #include <utility>
 
@@ -15,6 +16,8 @@ using namespace std::chrono_literals;
 constexpr auto checkingPeriod = 5ms;
 /// A thread that shares its core is preempted every few milliseconds, and one that has its own hardly ever.
 constexpr auto crowdedPeriod = 15ms;
+/// The system's own work comes in bursts of up to eight, which take no time to speak of.
+constexpr double tellingExcess = 9;
 constexpr auto calmPeriod = 500ms;
 
 /// GNU's runtime reads its policy only as it is loaded, but it all but stops spinning while it has more threads than
@@ -35,23 +38,28 @@ void holdIdleTeam(const std::stop_token& stop)
 bool Crowding::check()
 {
     const auto now = Clock::now();
+    bool hasNoPreemptions = false;
     {
         const std::scoped_lock lock(m_mutex);
         if (now - m_checked < checkingPeriod)
             return m_isCrowded;
-        // After a pause there are no preemptions to go by, and a short run would be over before there were.
-        if (now - m_checked > calmPeriod && host_system::freeCores() < m_threads)
-            m_crowdedUntil = now + 2 * crowdedPeriod;
+        // There are none to go by after a pause, or after sleeping.
+        hasNoPreemptions = now - m_checked > calmPeriod || (m_isCrowded && now >= m_crowdedUntil);
     }
-    return check(now, host_system::preemptions());
+    return check(now, host_system::preemptions(), hasNoPreemptions && host_system::freeCores() < m_threads);
 }
 
-bool Crowding::check(Clock::time_point now, std::int64_t preemptions)
+bool Crowding::check(Clock::time_point now, std::int64_t preemptions, bool othersRun)
 {
     const std::scoped_lock lock(m_mutex);
-    const auto fresh = preemptions - std::exchange(m_preemptions, preemptions);
-    if (const auto elapsed = now - std::exchange(m_checked, now); fresh > 1 && elapsed < fresh * crowdedPeriod)
+    const auto fresh = static_cast<double>(preemptions - std::exchange(m_preemptions, preemptions));
+    const std::chrono::duration<double> elapsed = now - std::exchange(m_checked, now);
+    // Threads that wake each other preempt each other too, and so would never spin again.
+    m_excess = m_isCrowded ? 0 : std::max(m_excess + fresh - elapsed / crowdedPeriod, 0.0);
+    if (m_excess > tellingExcess)
         m_crowdedUntil = now + calmPeriod;
+    else if (othersRun)
+        m_crowdedUntil = now + 2 * crowdedPeriod;
     m_isCrowded = now < m_crowdedUntil;
     if (m_threads > 1 && m_isCrowded != m_ballast.joinable())
         m_ballast = m_isCrowded ? std::jthread(holdIdleTeam) : std::jthread();

@@ -18,8 +18,9 @@ public:
 
     /// Whether the cores are in demand. For the start of each kernel.
     bool check();
-    /// The same, given the time and how often the program's threads have been made to give way so far.
-    bool check(Clock::time_point now, std::int64_t preemptions);
+    /// The same, given the time, how often the program's threads have been made to give way so far, and whether other
+    /// programs are seen to be running.
+    bool check(Clock::time_point now, std::int64_t preemptions, bool othersRun = false);
 
 private:
     int m_threads;
@@ -27,6 +28,7 @@ private:
     Clock::time_point m_checked;
     Clock::time_point m_crowdedUntil;
     std::int64_t m_preemptions = 0;
+    double m_excess = 0; ///< the recent preemptions past those that a thread on its own core may have
     bool m_isCrowded = false;
     std::jthread m_ballast;
 };

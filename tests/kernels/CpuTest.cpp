@@ -84,10 +84,14 @@ private Q_SLOTS:
         QVERIFY(!after(0ms, 0));
         QVERIFY(!after(5ms, 1));
         QVERIFY(!after(2000ms, 20));
-        QVERIFY(after(10ms, 3));
-        QVERIFY(after(100ms, 0));
-        QVERIFY(!after(1000ms, 0));
-        QVERIFY(after(10ms, 3));
+        QVERIFY(!after(10ms, 8));
+        QVERIFY(!after(100ms, 0));
+        QVERIFY(!after(10ms, 8));
+        QVERIFY(after(10ms, 8));
+        QVERIFY(after(400ms, 100));
+        QVERIFY(!after(200ms, 50));
+        QVERIFY(crowding.check(now, preemptions, true));
+        QVERIFY(!after(100ms, 0));
     }
 };
 
