@@ -51,7 +51,7 @@ function(tensorscope_library name)
 endfunction()
 
 # A folder uses only those before it.
-foreach(folder core/system core/tensor core/cpu gpu core/autodiff core/text core/graph core/operators core/formats core/layout
+foreach(folder core/system core/tensor core/cpu gpu core/plan core/autodiff core/text core/graph core/operators core/formats core/layout
         core/debug core/inspect core/backward core/trace core/train core/edit core/diagnose core/inputs core/language
         core/session)
     add_subdirectory(${folder})

@@ -13,7 +13,7 @@ public:
     {
     }
 
-    const Allocation& memory() const { return *m_memory; }
+    const std::shared_ptr<const Allocation>& memory() const { return m_memory; }
 
 private:
     std::shared_ptr<const Allocation> m_memory;
@@ -30,9 +30,22 @@ struct PushConstants {
 };
 static_assert(sizeof(PushConstants) == Pipelines::pushConstantBytes);
 
+const DeviceBuffer& bufferOf(const Tensor& tensor)
+{
+    return static_cast<const DeviceBuffer&>(*tensor.buffer());
+}
+
 const Allocation& memoryOf(const Tensor& tensor)
 {
-    return static_cast<const DeviceBuffer&>(*tensor.buffer()).memory();
+    return *bufferOf(tensor).memory();
+}
+
+/// Other memory that a device can write to is very slow to read.
+bool hasCachedStaging(const VkPhysicalDeviceMemoryProperties& memory)
+{
+    constexpr VkMemoryPropertyFlags wanted = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+    return std::ranges::any_of(std::span(memory.memoryTypes).first(memory.memoryTypeCount),
+        [](const VkMemoryType& type) { return (type.propertyFlags & wanted) == wanted; });
 }
 
 Range rangeOf(const Tensor& tensor)
@@ -62,7 +75,9 @@ Tensor DeviceLauncher::makeTensor(TensorType type, MemoryPool::Use use)
             shapeText(type.shape), mostElements));
     }
     const auto size = static_cast<std::size_t>(count) * sizeOf(type.dtype);
-    auto memory = std::make_shared<Allocation>(size > 0 ? m_queue.allocate(use, size) : Allocation());
+    auto memory = size > 0 && use == MemoryPool::Use::Results && kept() != nullptr
+        ? m_kept->allocate(size)
+        : std::make_shared<const Allocation>(size > 0 ? m_queue.allocate(use, size) : Allocation());
     return {std::make_shared<DeviceBuffer>(m_backend.shared_from_this(), size, std::move(memory)), std::move(type)};
 }
 
@@ -96,15 +111,36 @@ Tensor DeviceLauncher::send(const Data& data)
     return tensor;
 }
 
+/// Copying a large result on into fresh memory would take several times as long as its way from the device.
+std::shared_ptr<Allocation> DeviceLauncher::lend(std::size_t size)
+try {
+    constexpr std::size_t leastWorthLending = std::size_t{256} << 10U;
+    constexpr std::size_t mostLent = std::size_t{128} << 20U;
+    if (size < leastWorthLending || m_lentBytes + size > mostLent || !hasCachedStaging(m_device.adapter().memory))
+        return nullptr;
+    auto memory = std::make_unique<Allocation>(m_queue.allocate(MemoryPool::Use::Staging, size));
+    m_lentBytes += size;
+    return {memory.release(), [this, size, alive = m_backend.shared_from_this()](Allocation* lent) {
+                std::default_delete<Allocation>()(lent);
+                m_lentBytes -= size;
+            }};
+} catch (const OutOfMemory&) {
+    return nullptr;
+}
+
 std::vector<Data> DeviceLauncher::fetch(std::span<const Tensor> tensors)
 {
+    if (kept() != nullptr)
+        throw NotKeepable();
     std::vector<Data> arrays;
     std::vector<Queue::Download> downloads;
     for (const auto& tensor : tensors) {
-        arrays.emplace_back(tensor.dtype(), tensor.shape());
+        const auto lent = lend(tensor.byteCount());
+        arrays.push_back(
+            lent ? Data(tensor.dtype(), tensor.shape(), {lent, lent->bytes()}) : Data(tensor.dtype(), tensor.shape()));
         m_fetchedBytes += tensor.byteCount();
         downloads.push_back(
-            {&memoryOf(tensor), tensor.offset() * sizeOf(tensor.dtype()), arrays.back().writableBytes()});
+            {&memoryOf(tensor), tensor.offset() * sizeOf(tensor.dtype()), arrays.back().writableBytes(), lent.get()});
     }
     m_queue.download(downloads);
     return arrays;
@@ -113,6 +149,14 @@ std::vector<Data> DeviceLauncher::fetch(std::span<const Tensor> tensors)
 std::uint64_t DeviceLauncher::addressOf(const Tensor& tensor) const
 {
     return memoryOf(tensor).address() + tensor.offset() * sizeOf(tensor.dtype());
+}
+
+std::shared_ptr<KeptBatches> DeviceLauncher::startKeeping()
+{
+    if (m_kept)
+        return nullptr;
+    m_keeper = std::this_thread::get_id();
+    return m_kept = std::make_shared<KeptBatches>(m_device, m_queue, m_pipelines.setLayout());
 }
 
 void DeviceLauncher::foresee(const Program& program)
@@ -129,25 +173,35 @@ void DeviceLauncher::launch(const Dispatch& dispatch)
         .result = addressOf(*dispatch.result), .groupCount = static_cast<std::uint32_t>(dispatch.groups)};
     for (std::size_t i = 0; i < dispatch.parameters.size(); ++i)
         constants.parameters.at(i) = static_cast<std::uint32_t>(dispatch.parameters[i]);
+    auto* const keeper = kept();
+    const auto used = [&](const Tensor& tensor) {
+        if (keeper != nullptr)
+            keeper->hold(bufferOf(tensor).memory());
+        return rangeOf(tensor);
+    };
     m_reads.clear();
     for (std::size_t i = 0; i < dispatch.inputs.size(); ++i) {
         if (const auto* input = dispatch.inputs[i]) {
             constants.inputs[i] = addressOf(*input);
-            m_reads.push_back(rangeOf(*input));
+            m_reads.push_back(used(*input));
         }
     }
     for (const auto& input : dispatch.indirectInputs)
-        m_reads.push_back(rangeOf(input));
+        m_reads.push_back(used(input));
 
+    auto& geometry = keeper != nullptr ? keeper->geometry() : m_geometry;
+    const auto gridSize = groupsPerGrid(dispatch.effort, dispatch.groups, capabilities());
+    // Beside a kernel that has to be split, recording takes no time.
+    if (keeper != nullptr && (geometry.isFull() || gridSize < dispatch.groups))
+        throw NotKeepable();
     Command command{.pipeline = m_pipelines.get(dispatch.program),
         .layout = m_pipelines.layout(),
-        .geometry = m_geometry.descriptorSet(),
-        .geometryOffset = m_geometry.offsetOf(std::as_bytes(std::span(dispatch.geometry))),
+        .geometry = geometry.descriptorSet(),
+        .geometryOffset = geometry.offsetOf(std::as_bytes(std::span(dispatch.geometry))),
         .pushConstants = std::as_bytes(std::span(&constants, 1)),
         .reads = m_reads,
-        .write = rangeOf(*dispatch.result),
+        .write = used(*dispatch.result),
         .sharesResult = dispatch.sharesResult};
-    const auto gridSize = groupsPerGrid(dispatch.effort, dispatch.groups, capabilities());
     for (std::int64_t first = 0; first < dispatch.groups; first += gridSize) {
         if (first > 0) {
             m_queue.catchUp();
@@ -157,6 +211,13 @@ void DeviceLauncher::launch(const Dispatch& dispatch)
         constants.firstGroup = static_cast<std::uint32_t>(first);
         command.groups = static_cast<std::uint32_t>(std::min(gridSize, dispatch.groups - first));
         command.share = shareOfBatch(dispatch.effort, command.groups, capabilities());
+        if (keeper != nullptr) {
+            auto& batch = keeper->batchFor(command.share);
+            if (!dispatch.checkedOperation.empty())
+                constants.fault =
+                    batch.watch({dispatch.checkedOperation, dispatch.checkedSize, keeper->timeline().tag()});
+            return batch.dispatch(command, keeper->timeline().timedInterval());
+        }
         m_queue.makeRoomFor(command.share);
         // Last, because the steps above may submit the open batch, and the fault belongs to the dispatch's batch.
         if (!dispatch.checkedOperation.empty())

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/device/GeometryCache.h"
+#include "gpu/device/KeptBatches.h"
 #include "gpu/device/Pipelines.h"
 #include "gpu/kernels/Launcher.h"
 
@@ -29,11 +29,20 @@ public:
     std::size_t fetchedBytes() const { return m_fetchedBytes; }
     Queue& queue() { return m_queue; }
     const Queue& queue() const { return m_queue; }
+    /// That of the calling thread's dispatches.
+    Timeline& timeline() { return kept() != nullptr ? m_kept->timeline() : m_queue.timeline(); }
+    /// From now on the calling thread's dispatches do not run, but go into the result. Null if another thread is at
+    /// that.
+    std::shared_ptr<KeptBatches> startKeeping();
+    void stopKeeping() { m_kept.reset(); }
     /// In a rehearsal, launch() only starts compiling its program, and results are undefined.
     void setRehearsing(bool rehearsing) { m_isRehearsing = rehearsing; }
 
 private:
     Tensor makeTensor(TensorType type, MemoryPool::Use use);
+    /// Staging memory for an array to keep as its own; null if it had better have other memory.
+    std::shared_ptr<Allocation> lend(std::size_t size);
+    KeptBatches* kept() const { return m_keeper == std::this_thread::get_id() ? m_kept.get() : nullptr; }
 
     Backend& m_backend;
     const Device& m_device;
@@ -44,6 +53,9 @@ private:
     std::unordered_map<std::uint64_t, std::shared_ptr<const Allocation>> m_scalars; ///< by their bits
     std::vector<Range> m_reads; ///< kept for its capacity
     std::atomic<std::size_t> m_fetchedBytes = 0;
+    std::atomic<std::size_t> m_lentBytes = 0;
+    std::shared_ptr<KeptBatches> m_kept;
+    std::thread::id m_keeper;
     bool m_isRehearsing = false;
 };
 

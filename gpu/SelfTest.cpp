@@ -59,9 +59,15 @@ Numbers productOfBytes(Backend& backend)
 Tensor blocksOf(BlockType type, std::int64_t rows, Backend& backend)
 {
     const auto isHigh = greater(smallNumbers({rows, layoutOf(type).bytes}, backend.host()), 0);
-    return packedWeight(type,
-        Tensor::from(
-            cast(where(isHigh, 0x40, full({}, 0x3C, DType::Int32, backend.host())), DType::UInt8).toData(), backend));
+    const auto bytes = cast(where(isHigh, 0x40, full({}, 0x3C, DType::Int32, backend.host())), DType::UInt8);
+    return packedWeight({type, Tensor::from(bytes.toData(), backend)});
+}
+
+Numbers chainOf(Backend& backend)
+{
+    const auto x = smallNumbers({304}, backend);
+    const Chain chain{{{UnaryOp::Relu, {0}}, {BinaryOp::Multiply, {Chain::mostInputs, 1}}}, x.strides()};
+    return numbersOf(backend.runChain(chain, std::array{x, flip(x, 0)}, x.type()));
 }
 
 Numbers summaryOf(Backend& backend)
@@ -104,6 +110,12 @@ constexpr KnownAnswer knownAnswers[]{
     {"functions", [](Backend& on) { return numbersOf(exp(withNonFinite({302}, on))); }},
     {"arithmetic", [](Backend& on) { return numbersOf(withNonFinite({17, 18}, on) / smallNumbers({18}, on)); }},
     {"multiply-adds", [](Backend& on) { return numbersOf(multiplyAdd(smallNumbers({303}, on), 3, 2)); }},
+    {"chains", chainOf},
+    {"overwriting",
+        [](Backend& on) {
+            return numbersOf(
+                overwrite(smallNumbers({3, 9}, on), smallNumbers({3, 2}, on), 1, full({}, 4, DType::Int64, on)));
+        }},
     {"long sums", [](Backend& on) { return numbersOf(sum(smallNumbers({3, 1500}, on), {1})); }},
     {"short sums", [](Backend& on) { return numbersOf(sum(withNonFinite({70, 17}, on), {1})); }},
     {"sums of int64", [](Backend& on) { return numbersOf(sum(smallNumbers({3, 1501}, on, DType::Int64), {1})); }},

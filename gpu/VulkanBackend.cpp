@@ -72,12 +72,50 @@ public:
         return gpu::histogramOf(m_launcher, tensor, low, high, bins);
     }
 
-    Tensor unpack(BlockType type, const Tensor& rows) override
+    Tensor unpack(const Packed& weight) override
     {
-        if (!gpu::canRead(type, rows))
-            return Backend::unpack(type, rows);
+        if (!gpu::canRead(weight))
+            return Backend::unpack(weight);
         const std::scoped_lock lock(m_mutex);
-        return gpu::unpack(m_launcher, type, rows);
+        return gpu::unpack(m_launcher, weight);
+    }
+
+    bool takesPlans() const override { return true; }
+
+    Tensor runChain(const Chain& chain, std::span<const Tensor> inputs, const TensorType& result) override
+    {
+        expectRoomFor(result);
+        const std::scoped_lock lock(m_mutex);
+        return gpu::compute(m_launcher, chain, inputs, result);
+    }
+
+    std::unique_ptr<KeptCommands> keep(std::span<const Tensor> inputs, const KeptWork& work) override
+    {
+        std::unique_lock lock(m_mutex);
+        std::vector<Tensor> own;
+        for (const auto& input : inputs)
+            own.push_back(input.over(m_launcher.allocate(wholeBufferOf(input).type()).buffer()));
+        auto batches = m_launcher.startKeeping();
+        if (!batches)
+            return nullptr;
+        lock.unlock();
+        const auto stop = [&] {
+            lock.lock();
+            m_launcher.stopKeeping();
+        };
+        try {
+            work(own);
+        } catch (const gpu::NotKeepable&) {
+            stop();
+            return nullptr;
+        } catch (...) {
+            stop();
+            throw;
+        }
+        stop();
+        batches->close();
+        return std::make_unique<Kept>(
+            std::static_pointer_cast<VulkanBackend>(shared_from_this()), std::move(own), std::move(batches));
     }
 
     void synchronize() override
@@ -93,19 +131,19 @@ public:
     void beginInterval(std::int64_t tag, bool timed) override
     {
         const std::scoped_lock lock(m_mutex);
-        m_launcher.queue().timeline().begin(tag, timed);
+        m_launcher.timeline().begin(tag, timed);
     }
 
     void endInterval() override
     {
         const std::scoped_lock lock(m_mutex);
-        m_launcher.queue().timeline().end();
+        m_launcher.timeline().end();
     }
 
     void cancelWhen(const std::function<bool()>& isCancelled) override
     {
         const std::scoped_lock lock(m_mutex);
-        m_launcher.queue().timeline().cancelWhen(isCancelled);
+        m_launcher.timeline().cancelWhen(isCancelled);
     }
 
     std::vector<Interval> takeIntervals() override
@@ -139,13 +177,43 @@ protected:
         return gpu::computeOnBytes(m_launcher, kernel, inputs, result);
     }
 
-    Tensor computeOnBlocks(const Tensor& x, BlockType type, const Tensor& rows) override
+    Tensor computeOnBlocks(const Tensor& x, const Packed& weight) override
     {
         const std::scoped_lock lock(m_mutex);
-        return gpu::canRead(type, rows) ? gpu::multiplyByBlocks(m_launcher, x, type, rows) : Tensor();
+        return gpu::canRead(weight) ? gpu::multiplyByBlocks(m_launcher, x, weight) : Tensor();
+    }
+
+    Tensor computeInPlace(const Tensor& x, const Tensor& part, std::size_t axis, const Tensor& start) override
+    {
+        const std::scoped_lock lock(m_mutex);
+        gpu::overwrite(m_launcher, x, part, axis, start);
+        return x;
     }
 
 private:
+    /// The dispatches know their inputs by address, so each run's are copied there.
+    class Kept final : public KeptCommands {
+    public:
+        Kept(std::shared_ptr<VulkanBackend> backend, std::vector<Tensor> inputs,
+            std::shared_ptr<gpu::KeptBatches> batches)
+            : m_backend(std::move(backend)), m_inputs(std::move(inputs)), m_batches(std::move(batches))
+        {
+        }
+
+        bool run(std::span<const Tensor> inputs, const std::function<bool()>& isCancelled) override
+        {
+            const std::scoped_lock lock(m_backend->m_mutex);
+            for (std::size_t i = 0; i < inputs.size(); ++i)
+                gpu::place(m_backend->m_launcher, wholeBufferOf(inputs[i]), wholeBufferOf(m_inputs[i]));
+            return m_batches->submit(isCancelled);
+        }
+
+    private:
+        std::shared_ptr<VulkanBackend> m_backend;
+        std::vector<Tensor> m_inputs;
+        std::shared_ptr<gpu::KeptBatches> m_batches;
+    };
+
     bool canSummarise(const Tensor& tensor) const
     {
         return !isPacked(tensor) && gpu::canSummarise(m_launcher.capabilities(), tensor);

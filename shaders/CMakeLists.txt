@@ -21,9 +21,10 @@ macro(shaders)
     endforeach()
 endmacro()
 
-shaders(NAMES move gather scatter_places VARIANTS BITS)
+shaders(NAMES move overwrite gather scatter_places VARIANTS BITS)
 shaders(NAMES convert VARIANTS BITS INT64 FLOAT64 INT64_FLOAT64)
-shaders(NAMES softmax unpack contract_blocks VARIANTS FLOAT32)
+shaders(NAMES softmax chain unpack contract_blocks VARIANTS FLOAT32)
+shaders(NAMES contract_blocks VARIANTS FLOAT32_ADDRESS64)
 shaders(NAMES normalize contract_sliding pool_gradient statistics histogram VARIANTS FLOAT32 FLOAT64)
 shaders(NAMES unary binary ternary scatter reduce arg_reduce scan sort pool contract_tiled contract_direct
     contract_total VARIANTS FLOAT32 FLOAT64 INT32 UINT32 INT64 UINT64)

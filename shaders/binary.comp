@@ -6,6 +6,7 @@
 #ifdef FLOAT32
 #include "include/exponential.glsl"
 #endif
+#include "include/binary.glsl"
 
 layout(push_constant) uniform Parameters
 {
@@ -15,66 +16,13 @@ layout(push_constant) uniform Parameters
     uint op;
 };
 
-// BinaryOp, in its order.
-const uint Add = 0, Subtract = 1, Multiply = 2, Divide = 3, Modulo = 4, Remainder = 5, Power = 6, Maximum = 7,
-           Minimum = 8, And = 9, Or = 10, Xor = 11, ShiftLeft = 12, ShiftRight = 13, Equal = 14, Less = 15,
-           LessEqual = 16;
-
-#ifndef FLOATING
-Value power(Value base, Value exponent)
-{
-    if (exponent < zero && base != one && base != -one) return zero;
-    if (exponent < zero) exponent &= one;
-    Value product = one;
-    for (; exponent != zero; exponent >>= 1) {
-        if ((exponent & one) != zero) product *= base;
-        base *= base;
-    }
-    return product;
-}
-
-// Otherwise a shift moves every bit out.
-bool isWithinWidth(Value count)
-{
-    return count >= zero && count < Value(8 * sizeOf(inputType));
-}
-#endif
-
-Value apply(Value a, Value b)
-{
-    switch (op) {
-    case Add: return a + b;
-    case Subtract: return a - b;
-    case Multiply: return a * b;
-    case Divide: return divide(a, b);
-    case Modulo: return modulo(a, b);
-    case Remainder: return remainder(a, b);
-    case Maximum: return maximum(a, b);
-    case Minimum: return minimum(a, b);
-#ifndef FLOAT64
-    case Power: return power(a, b);
-#endif
-#ifndef FLOATING
-    case And: return a & b;
-    case Or: return a | b;
-    case Xor: return a ^ b;
-    case ShiftLeft: return isWithinWidth(b) ? a << uint(b) : zero;
-    case ShiftRight: return isWithinWidth(b) ? a >> uint(b) : a < zero ? ~zero : zero;
-#endif
-    }
-    return a;
-}
-
 void main()
 {
     if (threadIndex() >= count) return;
     const ivec3 offsets = locate(threadIndex(), 0, rank);
     const Value a = load(inputType, first, offsets.x);
     const Value b = load(inputType, second, offsets.y);
-    if (op < Equal) {
-        store(inputType, result, int(threadIndex()), apply(a, b));
-    } else {
-        const bool holds = op == Equal ? a == b : op == Less ? a < b : a <= b;
-        storeBits(Bool, result, int(threadIndex()), uvec2(holds, 0));
-    }
+    const Value value = apply(op, a, b);
+    if (op < Equal) store(inputType, result, int(threadIndex()), value);
+    else storeBits(Bool, result, int(threadIndex()), uvec2(value != zero, 0));
 }

@@ -1,47 +1,76 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// A few rows of float32 times a weight that is stored in blocks, with a team to each of the weight's rows.
+// A few rows of float32 times a weight that is stored in blocks. A team takes a few of the weight's lines, which so
+// share the loads of those rows.
 #include "include/value.glsl"
 #include "include/blocks.glsl"
 
 layout(constant_id = 4) const uint rows = 1;
+layout(constant_id = 5) const uint linesOfTeam = 1;
 
 layout(push_constant) uniform Parameters
 {
     OPERANDS;
     uint lines;
-    uint groups; // in a line
+    uint turns; // in a line
     uint lanes;
+    uint groupsOfPair;
 };
 
-#define Partial Value
+// A row's sums, by line.
+#define Partial vec4
 
 Partial combine(Partial a, Partial b)
 {
     return a + b;
 }
+
+Partial exchange(Partial partial, uint mask)
+{
+    [[unroll]] for (uint line = 0; line < linesOfTeam; ++line)
+        partial[line] = exchange(partial[line], mask);
+    return partial;
+}
 #include "include/team.glsl"
 
 void main()
 {
-    const uint line = teamIndex(lanes);
-    const uint end = line < lines ? groups : 0;
-    float sums[rows];
+    const uint firstLine = teamIndex(lanes) * linesOfTeam;
+    const uint end = firstLine < lines ? turns : 0;
+    vec4 sums[rows];
     [[unroll]] for (uint row = 0; row < rows; ++row)
-        sums[row] = 0;
+        sums[row] = vec4(0);
     for (uint position = laneIndex(lanes); position < end; position += lanes) {
-        const Group group = groupAt(second, line * groups + position);
-        [[unroll]] for (uint start = 0; start < 16; start += 4) {
-            const vec4 weights = valuesAt(group, start);
+        Turn read[linesOfTeam];
+        [[unroll]] for (uint line = 0; line < linesOfTeam; ++line)
+            read[line] = turnAt(second, min(firstLine + line, lines - 1) * turns + position, third, groupsOfPair);
+        [[unroll]] for (uint which = 0; which < groupsInTurn; ++which) {
             [[unroll]] for (uint row = 0; row < rows; ++row) {
-                const int at = int((row * groups + position) * 16 + start);
-                [[unroll]] for (int i = 0; i < 4; ++i)
-                    sums[row] += weights[i] * load(Float32, first, at + i);
+                const Address group = advance(first, int(row * turns * groupsInTurn + groupOf(position, which)), 64);
+                vec4 products = vec4(0);
+                vec4 total = vec4(0);
+                [[unroll]] for (uint quad = 0; quad < 4; ++quad) {
+                    const vec4 x = uintBitsToFloat(Bits128(advance(group, int(quad), 16)).bits);
+                    total += x;
+                    [[unroll]] for (uint line = 0; line < linesOfTeam; ++line) {
+                        const vec4 weights = unscaledAt(read[line], which, quad);
+                        [[unroll]] for (uint i = 0; i < 4; ++i)
+                            products[line] += weights[i] * x[i];
+                    }
+                }
+                [[unroll]] for (uint line = 0; line < linesOfTeam; ++line) {
+                    sums[row][line] += read[line].scales[which] * products[line];
+                    if (hasOffsets)
+                        sums[row][line] += read[line].offsets[which] * ((total.x + total.y) + (total.z + total.w));
+                }
             }
         }
     }
     [[unroll]] for (uint row = 0; row < rows; ++row) {
-        const float total = teamTotal(sums[row], lanes);
-        if (line < lines && laneIndex(lanes) == 0) store(Float32, result, int(row * lines + line), total);
+        const vec4 totals = teamTotal(sums[row], lanes);
+        [[unroll]] for (uint line = 0; line < linesOfTeam; ++line) {
+            if (firstLine + line < lines && laneIndex(lanes) == 0)
+                store(Float32, result, int(row * lines + firstLine + line), totals[line]);
+        }
     }
 }

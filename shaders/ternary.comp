@@ -2,6 +2,7 @@
 #extension GL_GOOGLE_include_directive : require
 // Ternary.
 #include "include/value.glsl"
+#include "include/ternary.glsl"
 
 layout(push_constant) uniform Parameters
 {
@@ -10,9 +11,6 @@ layout(push_constant) uniform Parameters
     uint rank;
     uint op;
 };
-
-// TernaryOp, in its order.
-const uint Select = 0, MultiplyAdd = 1, Clamp = 2, Gate = 3;
 
 void main()
 {
@@ -27,6 +25,5 @@ void main()
     const Value a = load(resultType, first, offsets.x);
     const Value b = load(resultType, second, offsets.y);
     const Value c = load(resultType, third, offsets.z);
-    const Value y = op == MultiplyAdd ? a * b + c : op == Clamp ? minimum(maximum(a, b), c) : b <= c ? Value(0) : a;
-    store(resultType, result, int(threadIndex()), y);
+    store(resultType, result, int(threadIndex()), apply(op, a, b, c));
 }

@@ -1,6 +1,6 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// The float32 values of blocks, four to a thread.
+// The float32 values of blocks, with a thread to each turn.
 #include "include/value.glsl"
 #include "include/blocks.glsl"
 
@@ -8,13 +8,18 @@ layout(push_constant) uniform Parameters
 {
     OPERANDS;
     uint count;
+    uint groupsOfPair;
 };
 
 void main()
 {
-    const uint quad = threadIndex();
-    if (quad >= count) return;
-    const vec4 values = valuesAt(groupAt(first, quad / 4), quad % 4 * 4);
-    [[unroll]] for (int i = 0; i < 4; ++i)
-        store(Float32, result, int(quad) * 4 + i, values[i]);
+    if (threadIndex() >= count) return;
+    const Turn turn = turnAt(first, threadIndex(), second, groupsOfPair);
+    [[unroll]] for (uint which = 0; which < groupsInTurn; ++which) {
+        [[unroll]] for (uint quad = 0; quad < 4; ++quad) {
+            vec4 values = unscaledAt(turn, which, quad);
+            if (blockType > BF16) values = turn.scales[which] * values + turn.offsets[which];
+            Bits128(advance(result, int(groupOf(threadIndex(), which) * 4 + quad), 16)).bits = floatBitsToUint(values);
+        }
+    }
 }

@@ -1,10 +1,11 @@
 #include "app/cli/Job.h"
 #include "core/backward/BackwardRun.h"
-#include "core/debug/IntervalScope.h"
+#include "core/backward/GradientPass.h"
 #include "core/debug/Stopwatch.h"
 #include "core/debug/Timing.h"
 #include "core/inspect/Figures.h"
 #include "core/language/Generation.h"
+#include "core/tensor/IntervalScope.h"
 
 #include <nlohmann/json.hpp>
 
@@ -13,19 +14,30 @@
 namespace tensorscope::cli {
 namespace {
 
-/// Every weight's gradient is computed, and stays on the device as it would for training; the inputs' are read back.
-void forwardAndBackward(Job& job, const Objective& objective)
+/// Every weight's gradient is computed, and stays on the device; the inputs' are read back, with the outputs.
+std::function<void()> bothPassesOf(Job& job, const Options& options)
 {
-    // Traces hold the layers' inputs and outputs anyway, so keeping all costs nothing more.
-    Run run(job.program(), job.setup().feeds(), {.keepAll = true, .traces = true});
-    run.advance();
-    BackwardRun pass(run, objective, {.sources = inputsAndWeights(run, false)});
-    pass.finish();
-    for (const auto id : pass.sources()) {
-        if (run.isFed(id))
-            pass.gradient(id).toData();
-    }
-    run.outputs();
+    struct Prepared {
+        std::vector<ValueId> sources;
+        std::optional<GradientPass> pass;
+    };
+    return [&job, &options, prepared = std::make_shared<Prepared>()] {
+        auto& [sources, pass] = *prepared;
+        if (!pass) {
+            const auto objective = job.objectiveOf(targetOf(options));
+            job.forward().outputs();
+            sources = inputsAndWeights(job.forward(), false);
+            pass.emplace(job.program(), objective, sources);
+            job.stop();
+        }
+        const auto feeds = job.setup().feeds();
+        auto [gradients, wanted] = pass->run(feeds);
+        for (std::size_t i = 0; i < sources.size(); ++i) {
+            if (feeds.contains(sources[i]))
+                wanted.push_back(gradients[i]);
+        }
+        toData(wanted);
+    };
 }
 
 /// 0 for the modes that do not count tokens.
@@ -40,10 +52,10 @@ std::function<void()> workOf(Job& job, const Options& options)
     if (const auto count = tokensToTime(options); count > 0) {
         decoderOf(job.model(), "timing tokens");
         const auto ids = randomInput(job.graph(), job.graph().inputs.front(), {count}, options.randomSeed).toIntegers();
-        return [&job, ids, first = options.mode == "prompt" ? count : 1] {
-            Continuer model(job.program());
+        return [ids, first = options.mode == "prompt" ? count : 1, model = std::make_shared<Continuer>(job.program())] {
+            model->forget();
             for (auto length = first; length <= std::ssize(ids); ++length)
-                model.logitsAfter({ids.begin(), ids.begin() + length}).toData();
+                model->logitsAfter({ids.begin(), ids.begin() + length}).toData();
         };
     }
     if (options.mode != "backward") {
@@ -51,13 +63,7 @@ std::function<void()> workOf(Job& job, const Options& options)
             Run(job.program(), job.setup().feeds(), kept).outputs();
         };
     }
-    return [&job, &options, objective = std::optional<Objective>()]() mutable {
-        if (!objective) {
-            objective = job.objectiveOf(targetOf(options));
-            job.stop();
-        }
-        forwardAndBackward(job, *objective);
-    };
+    return bothPassesOf(job, options);
 }
 
 double timeOf(const std::function<void()>& work)
@@ -103,6 +109,9 @@ void benchmarkModel(const Options& options)
     job.passOptions().forward = {.keepAll = true};
     const auto work = workOf(job, options);
     const auto first = timeOf(work);
+    // The second run is recorded, and the third makes a plan's commands.
+    for (int run = 0; run < 2; ++run)
+        work();
     std::vector<double> times;
     for (ProgressLine progress("Run", options.runs); std::ssize(times) < options.runs; progress.show(times.size()))
         times.push_back(timeOf(work));

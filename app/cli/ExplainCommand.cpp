@@ -69,9 +69,9 @@ void explainModel(const Options& options)
         const auto token = static_cast<std::int64_t>(inputs.at(attribution.tokens).data.at(i));
         json["tokens"].push_back(
             {{"id", token}, {"token", textOfToken(job.model(), token)}, {"attribution", attribution.map.at(i)}});
-        tokens.push_back({std::to_string(i),
-            job.model().tokenizer ? tokenLabel(textOfToken(job.model(), token)) : std::to_string(token),
-            numberText(attribution.map.at(i))});
+        tokens.push_back(
+            {std::to_string(i), job.model().tokenizer ? labelOfToken(job.model(), token) : std::to_string(token),
+                numberText(attribution.map.at(i))});
     }
     if (options.json) {
         printJson(json);

@@ -12,11 +12,6 @@
 namespace tensorscope::cli {
 namespace {
 
-std::string labelOfToken(const Model& model, TokenId id)
-{
-    return tokenLabel(textOfToken(model, id));
-}
-
 Json tokenJson(const Model& model, TokenId id, double probability)
 {
     return {{"id", id}, {"token", textOfToken(model, id)}, {"probability", probability}};

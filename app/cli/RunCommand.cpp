@@ -5,7 +5,7 @@
 #include "core/formats/Files.h"
 #include "core/formats/Npz.h"
 #include "core/inspect/Quantisation.h"
-#include "core/language/Blanks.h"
+#include "core/language/Logits.h"
 #include "core/session/Recording.h"
 #include "core/tensor/Sequences.h"
 

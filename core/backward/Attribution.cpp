@@ -1,6 +1,7 @@
 #include "core/backward/Attribution.h"
 
 #include "core/backward/BackwardRun.h"
+#include "core/backward/GradientPass.h"
 #include "core/inspect/AttentionMaps.h"
 #include "core/inspect/Patches.h"
 #include "core/operators/Meanings.h"
@@ -138,7 +139,8 @@ ValueId usualGradCamSubject(Run& run, const BackwardPlan& plan, const GraphAxes&
 class Probe {
 public:
     Probe(std::shared_ptr<Program> program, Feeds feeds, const AttributionRequest& request, ValueId subject)
-        : m_program(std::move(program)), m_feeds(std::move(feeds)), m_request(request), m_subject(subject)
+        : m_program(std::move(program)), m_feeds(std::move(feeds)), m_request(request), m_subject(subject),
+          m_pass(m_program, request.objective, {subject})
     {
     }
 
@@ -146,31 +148,28 @@ public:
     {
         if (m_request.proceeds && !m_request.proceeds(shareDone))
             fail("the attribution was cancelled");
-        auto run = runAt(x);
-        BackwardRun pass(run, m_request.objective, {.sources = std::vector{m_subject}});
-        pass.finish();
-        return cast(pass.gradient(m_subject), promote(x.dtype(), DType::Float32));
+        return cast(m_pass.run(feedsWith(x)).gradients.front(), promote(x.dtype(), DType::Float32));
     }
     double valueAt(const Tensor& x) const
     {
-        auto run = runAt(x);
+        Run run(m_program, feedsWith(x), {.keepAll = true});
+        run.advance();
         return m_request.objective.valueIn(run);
     }
 
 private:
-    Run runAt(const Tensor& x) const
+    Feeds feedsWith(const Tensor& x) const
     {
         auto feeds = m_feeds;
         feeds[m_subject] = x;
-        Run run(m_program, feeds, {.keepAll = true, .traces = true});
-        run.advance();
-        return run;
+        return feeds;
     }
 
     std::shared_ptr<Program> m_program;
     Feeds m_feeds;
     const AttributionRequest& m_request;
     ValueId m_subject;
+    mutable GradientPass m_pass;
 };
 
 Tensor smoothGrad(const Probe& probe, const Tensor& x, const AttributionRequest& request, Attribution& result)

@@ -1,7 +1,7 @@
 #include "core/backward/BackwardRun.h"
 
-#include "core/debug/IntervalScope.h"
 #include "core/debug/Retrying.h"
+#include "core/tensor/IntervalScope.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>

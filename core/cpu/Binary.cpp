@@ -149,29 +149,36 @@ Loop ternaryLoop(TernaryOp op)
 
 } // namespace
 
-Tensor compute(const primitive::Binary& kernel, Inputs inputs, const TensorType& type, Workspace& work)
+Loop loopFor(BinaryOp op, DType dtype, const Tensor& second)
 {
-    if (const auto loop = kernel.op == BinaryOp::Power ? smallPowerLoop(inputs[1]) : std::nullopt)
-        return applyLoop(*loop, inputs, type, work);
-    const auto loop = withComputeType(inputs[0].dtype(), [&]<typename T>(T) { return binaryLoop<T>(kernel.op); });
-    return applyLoop(loop, inputs, type, work);
+    if (const auto loop = op == BinaryOp::Power ? smallPowerLoop(second) : std::nullopt)
+        return *loop;
+    return withComputeType(dtype, [&]<typename T>(T) { return binaryLoop<T>(op); });
 }
 
-Tensor compute(const primitive::Ternary& kernel, Inputs inputs, const TensorType& type, Workspace& work)
+Loop loopFor(TernaryOp op, DType dtype, const Tensor& second, const Tensor& third)
 {
     const auto isNumber = [](const Tensor& bound) {
         return isUniform(bound) && !std::isnan(*elementsOf<float>(bound));
     };
     // Bounds that are not NaN take an instruction each.
-    if (kernel.op == TernaryOp::Clamp && type.dtype == DType::Float32 && isNumber(inputs[1]) && isNumber(inputs[2])) {
-        const auto clip = [](float x, float low, float high) {
+    if (op == TernaryOp::Clamp && dtype == DType::Float32 && isNumber(second) && isNumber(third)) {
+        return loopOf<float, float, float>([](float x, float low, float high) {
             const float raised = low > x ? low : x;
             return high < raised ? high : raised;
-        };
-        return applyLoop(loopOf<float, float, float>(clip), inputs, type, work);
+        });
     }
-    const auto loop = withComputeType(type.dtype, [&]<typename T>(T) { return ternaryLoop<T>(kernel.op); });
-    return applyLoop(loop, inputs, type, work);
+    return withComputeType(dtype, [&]<typename T>(T) { return ternaryLoop<T>(op); });
+}
+
+Tensor compute(const primitive::Binary& kernel, Inputs inputs, const TensorType& type, Workspace& work)
+{
+    return applyLoop(loopFor(kernel.op, inputs[0].dtype(), inputs[1]), inputs, type, work);
+}
+
+Tensor compute(const primitive::Ternary& kernel, Inputs inputs, const TensorType& type, Workspace& work)
+{
+    return applyLoop(loopFor(kernel.op, type.dtype, inputs[1], inputs[2]), inputs, type, work);
 }
 
 } // namespace tensorscope::cpu

@@ -70,9 +70,18 @@ public:
                                 : cpu::histogramOf(tensor, low, high, bins);
     }
 
-    Tensor unpack(BlockType type, const Tensor& rows) override
+    Tensor unpack(const Packed& weight) override
     {
-        return timed(true, [&](cpu::Workspace& work) { return cpu::unpack(type, rows, work); });
+        return timed(true, [&](cpu::Workspace& work) { return cpu::unpack(weight, work); });
+    }
+
+    bool takesPlans() const override { return true; }
+
+    Tensor runChain(const Chain& chain, std::span<const Tensor> inputs, const TensorType& type) override
+    {
+        expectRoomFor(type);
+        return timed(isWorthSharing(primitive::Ternary{TernaryOp::MultiplyAdd}, inputs, type),
+            [&](cpu::Workspace& work) { return cpu::compute(chain, inputs, type, work); });
     }
 
     void beginInterval(std::int64_t tag, bool timed) override
@@ -103,9 +112,17 @@ protected:
         });
     }
 
-    Tensor computeOnBlocks(const Tensor& x, BlockType type, const Tensor& rows) override
+    Tensor computeOnBlocks(const Tensor& x, const Packed& weight) override
     {
-        return timed(true, [&](cpu::Workspace& work) { return cpu::multiplyByBlocks(x, type, rows, work); });
+        return timed(true, [&](cpu::Workspace& work) { return cpu::multiplyByBlocks(x, weight, work); });
+    }
+
+    Tensor computeInPlace(const Tensor& x, const Tensor& part, std::size_t axis, const Tensor& start) override
+    {
+        return timed(isWorthSharing(primitive::Copy{}, {&part, 1}, part.type()), [&](cpu::Workspace&) {
+            cpu::overwrite(x, part, axis, start);
+            return x;
+        });
     }
 
 private:

@@ -16,6 +16,11 @@ struct Loop {
     DType targetType = DType::Float32;
 };
 
+/// The loops for inputs of a type. Only an exponent and bounds are looked at, and may make for a quicker one.
+Loop loopFor(UnaryOp op, DType dtype);
+Loop loopFor(BinaryOp op, DType dtype, const Tensor& second);
+Loop loopFor(TernaryOp op, DType dtype, const Tensor& second, const Tensor& third);
+
 /// Applies a loop to inputs of the result's shape, whatever their types and strides, and keeps their layout.
 /// Fails for a loop that has nothing to run.
 Tensor applyLoop(const Loop& loop, Inputs inputs, const TensorType& type, const Workspace& work);

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/cpu/Workspace.h"
-#include "core/tensor/Blocks.h"
+#include "core/tensor/KernelCall.h"
+#include "core/tensor/Packed.h"
 
 /// One function for each kernel of Primitive.h, under the contract of Backend::compute().
 namespace tensorscope::cpu {
@@ -29,8 +30,10 @@ Tensor compute(const primitive::ConvWeightGradient& kernel, Inputs inputs, const
 Tensor compute(const primitive::Pool& kernel, Inputs inputs, const TensorType& type, Workspace& work);
 Tensor compute(const primitive::PoolGradient& kernel, Inputs inputs, const TensorType& type, Workspace& work);
 
-/// The same for Backend::unpack() and computeOnBlocks().
-Tensor unpack(BlockType type, const Tensor& rows, Workspace& work);
-Tensor multiplyByBlocks(const Tensor& x, BlockType type, const Tensor& rows, Workspace& work);
+/// The same for Backend's runChain(), computeInPlace(), unpack() and computeOnBlocks().
+Tensor compute(const Chain& chain, Inputs inputs, const TensorType& type, Workspace& work);
+void overwrite(const Tensor& x, const Tensor& part, std::size_t axis, const Tensor& start);
+Tensor unpack(const Packed& weight, Workspace& work);
+Tensor multiplyByBlocks(const Tensor& x, const Packed& weight, Workspace& work);
 
 } // namespace tensorscope::cpu

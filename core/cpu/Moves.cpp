@@ -44,7 +44,9 @@ private:
 template <typename T>
 void gatherTile(const Picker& picker, const Tiling::Tile& tile)
 {
-    const auto [result, starts, indices, unused] = tile;
+    const Plane result = tile[0];
+    const Plane starts = tile[1];
+    const Plane indices = tile[2];
     for (std::int64_t row = 0; row < result.rows; ++row) {
         auto offset = picker.offset(indices, row, 0);
         if (indices.columnStride == 0 && starts.columnStride == 1 && result.columnStride == 1) {
@@ -80,7 +82,9 @@ T combine(ScatterOp op, T old, T update)
 template <typename T>
 void scatterTile(const Picker& picker, ScatterOp op, const Tiling::Tile& tile)
 {
-    const auto [updates, starts, indices, unused] = tile;
+    const Plane updates = tile[0];
+    const Plane starts = tile[1];
+    const Plane indices = tile[2];
     for (std::int64_t row = 0; row < updates.rows; ++row) {
         if (op == ScatterOp::Add && indices.columnStride == 0 && starts.columnStride == 1
             && updates.columnStride == 1) {
@@ -111,6 +115,16 @@ Tensor compute(const primitive::Concat& kernel, Inputs inputs, const TensorType&
         start[kernel.axis] += input.shape()[kernel.axis];
     }
     return result;
+}
+
+void overwrite(const Tensor& x, const Tensor& part, std::size_t axis, const Tensor& start)
+{
+    Shape position(x.rank());
+    const auto [index, places] = std::pair(*elementsOf<std::int64_t>(start), x.shape()[axis] - part.shape()[axis] + 1);
+    if (index < -places || index >= places)
+        fail("overwrite: index {} is out of range for an axis of size {}", index, places);
+    position[axis] = index < 0 ? index + places : index;
+    convert(part, region(x, position, part.shape()));
 }
 
 Tensor compute(const primitive::Pad& kernel, Inputs inputs, const TensorType& type, Workspace& work)

@@ -8,7 +8,7 @@
 
 namespace tensorscope::cpu {
 
-Tiling::Tiling(std::span<const Tensor> operands)
+Tiling::Tiling(std::span<const Tensor> operands) : m_operands(operands.size())
 {
     if (operands[0].size() == 0)
         return;
@@ -50,7 +50,7 @@ Tiling::Tiling(std::span<const Tensor> operands)
 bool Tiling::followTransposedOperand()
 {
     const auto columns = m_axes.end() - 1;
-    for (std::size_t i = 1; i < mostOperands; ++i) {
+    for (std::size_t i = 1; i < m_operands; ++i) {
         const auto along =
             std::find_if(m_axes.begin(), columns, [i](const Axis& axis) { return axis.strides[i] == 1; });
         if (std::abs(columns->strides[i]) > 1 && along != columns) {
@@ -69,7 +69,7 @@ Tiling::Tile Tiling::operator[](std::int64_t index) const
         const auto steps = divideUp(axis.size, extent);
         const auto start = index % steps * extent;
         index /= steps;
-        for (std::size_t i = 0; i < mostOperands; ++i)
+        for (std::size_t i = 0; i < m_operands; ++i)
             tile[i].bytes += start * axis.strides[i] * m_elementSizes[i];
         return std::min(extent, axis.size - start);
     };
@@ -78,7 +78,7 @@ Tiling::Tile Tiling::operator[](std::int64_t index) const
     const auto rows = advance(*axis++, m_first[0].rows);
     while (index != 0)
         advance(*axis++, 1);
-    for (auto& plane : tile) {
+    for (auto& plane : std::span(tile).first(m_operands)) {
         plane.rows = rows;
         plane.columns = columns;
     }

@@ -27,12 +27,12 @@ struct Plane {
     }
 };
 
-/// Cuts up to four tensors of one shape and any strides into matching planes that fit the first-level cache.
+/// Cuts a few tensors of one shape and any strides into matching planes that fit the first-level cache.
 /// Columns follow the first tensor's memory, and no axis is walked backwards.
 class Tiling {
 public:
     static constexpr std::int64_t tileSize = 1024;
-    static constexpr std::size_t mostOperands = 4;
+    static constexpr std::size_t mostOperands = 7;
     using Tile = std::array<Plane, mostOperands>;
 
     explicit Tiling(std::span<const Tensor> operands);
@@ -51,6 +51,7 @@ private:
     std::vector<Axis> m_axes; ///< outermost first; the last two are rows and columns
     Tile m_first; ///< a whole tile at the origin
     std::array<std::int64_t, mostOperands> m_elementSizes{};
+    std::size_t m_operands;
     std::int64_t m_count = 0;
 };
 

@@ -96,11 +96,14 @@ Loop unaryLoop(UnaryOp op, DType dtype)
 
 } // namespace
 
+Loop loopFor(UnaryOp op, DType dtype)
+{
+    return withComputeType(dtype, [&]<typename T>(T) { return unaryLoop<T>(op, dtype); });
+}
+
 Tensor compute(const primitive::Unary& kernel, Inputs inputs, const TensorType& type, Workspace& work)
 {
-    const auto dtype = inputs[0].dtype();
-    const auto loop = withComputeType(dtype, [&]<typename T>(T) { return unaryLoop<T>(kernel.op, dtype); });
-    return applyLoop(loop, inputs, type, work);
+    return applyLoop(loopFor(kernel.op, inputs[0].dtype()), inputs, type, work);
 }
 
 } // namespace tensorscope::cpu

@@ -1,1 +1,1 @@
-tensorscope_library(debug PUBLIC Tensorscope::operators)
+tensorscope_library(debug PUBLIC Tensorscope::operators Tensorscope::plan)

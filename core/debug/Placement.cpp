@@ -1,8 +1,8 @@
 #include "core/debug/Placement.h"
 
-#include "core/debug/IntervalScope.h"
 #include "core/debug/Stopwatch.h"
 #include "core/system/System.h"
+#include "core/tensor/IntervalScope.h"
 #include "core/tensor/MetaBackend.h"
 
 namespace tensorscope {

@@ -1,5 +1,6 @@
 #include "core/debug/Program.h"
 #include "core/debug/WeightStore.h"
+#include "core/plan/Replayer.h"
 
 namespace tensorscope {
 namespace {
@@ -46,6 +47,7 @@ std::shared_ptr<Program> Program::like(std::shared_ptr<const Model> model, std::
 
 void Program::prepare()
 {
+    m_replayer = std::make_shared<Replayer>();
     // From now on they stay, even if the programs that loaded them go.
     for (const auto& value : graph().values)
         m_constants.push_back(value.constant ? m_weights->find(*value.constant, *m_backend) : nullptr);

@@ -6,6 +6,7 @@
 
 namespace tensorscope {
 
+class Replayer;
 class WeightStore;
 
 /// A model made ready for one backend: its operators looked up, and its weights loaded as they are first needed.
@@ -36,6 +37,11 @@ public:
     std::size_t memoryBudget() const { return std::min(m_memoryBudget, m_deviceRoom); }
     void setMemoryBudget(std::size_t bytes) { m_memoryBudget = bytes; }
 
+    /// Has the plans of its runs.
+    Replayer& replayer() const { return *m_replayer; }
+    /// The bytes that plans may hold.
+    std::size_t roomForPlans() const { return std::min(memoryBudget() / 8, std::size_t{4} << 30U); }
+
     /// The program of a layer's subgraph, which is kept. Fails if there is no such subgraph.
     const std::shared_ptr<Program>& body(const Layer& layer, std::string_view attribute);
     /// A subgraph's Graph::capturedValues().
@@ -50,6 +56,7 @@ private:
     std::shared_ptr<const Registry> m_registry;
     std::shared_ptr<Backend> m_backend;
     std::shared_ptr<WeightStore> m_weights;
+    std::shared_ptr<Replayer> m_replayer;
     std::vector<const Operator*> m_operators;
     std::vector<std::shared_ptr<const Tensor>> m_constants;
     std::vector<ValueId> m_captures;

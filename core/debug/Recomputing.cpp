@@ -3,6 +3,7 @@
 #include "core/debug/Placement.h"
 #include "core/debug/Retrying.h"
 #include "core/debug/Run.h"
+#include "core/plan/Replayer.h"
 
 namespace tensorscope {
 
@@ -23,6 +24,8 @@ void Run::shed()
 
 bool Run::makeRoom()
 {
+    if (m_program->replayer().clear())
+        return true;
     const bool freed = m_cache.halve(m_record, [this](ValueId id) { beforeDropping(id); });
     shed();
     return freed;
@@ -117,6 +120,7 @@ void Run::takeOver(LayerId id, const CachedLayer& cached)
         fail("only a run that keeps its tensors can take over another's");
     if (m_record.layers[id].state != LayerState::Pending)
         return;
+    m_hasBegun = true;
     m_record.layers.edit(id) = cached.record;
     const auto& outputs = m_graph.layer(id).outputs;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -132,6 +136,7 @@ void Run::takeOver(LayerId id, const CachedLayer& cached)
 
 void Run::takeOver(const Failure& failure)
 {
+    m_hasBegun = true;
     m_record.failures.push_back(failure);
     if (failure.layer == noLayer)
         return;

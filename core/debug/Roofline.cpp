@@ -1,5 +1,5 @@
-#include "core/debug/IntervalScope.h"
 #include "core/debug/Timing.h"
+#include "core/tensor/IntervalScope.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>

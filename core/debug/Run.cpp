@@ -84,6 +84,7 @@ void Run::step()
     if (finished())
         return;
     const auto id = m_next;
+    m_hasBegun = true;
     try {
         computeNext();
     } catch (const DeferredError& error) {
@@ -281,6 +282,14 @@ void Run::stepBack()
 }
 
 void Run::advance(const std::function<bool(LayerId)>& pausesBefore)
+{
+    if (pausesBefore)
+        stepOn(pausesBefore);
+    else
+        finish();
+}
+
+void Run::stepOn(const std::function<bool(LayerId)>& pausesBefore)
 {
     do {
         step();

@@ -74,6 +74,9 @@ public:
     void stepBack();
     /// Takes at least one step, and goes on to the end or until `pausesBefore` says so.
     void advance(const std::function<bool(LayerId)>& pausesBefore = {});
+    /// The same where it does not matter at which layer it stops, as for a cancellation. A run that has not begun, and
+    /// whose hooks see no layer, is then a replay if the program has often had such feeds.
+    void finish(const std::function<bool(LayerId)>& stopsBefore = {});
 
     /// Waits for the device, and brings times and statistics up to date.
     const RunRecord& record();
@@ -85,6 +88,7 @@ public:
     bool isContainer(ValueId value) const { return m_cache.isContainer(value); }
     /// A feed or a result, if it is in memory.
     const Tensor& keptTensor(ValueId value) const { return m_cache[value]; }
+    bool hasBeenShortOfRoom() const { return m_cache.isTight(); }
     std::size_t keptBytes() { return m_cache.bytes(); }
     /// Keeps so many bytes of the budget free, for what is kept beside this run.
     void leaveRoomFor(std::size_t bytes);
@@ -118,6 +122,8 @@ private:
     std::vector<Tensor> runBody(const Layer& layer, std::string_view name, std::span<const Tensor> inputs,
         std::span<const Tensor> captures, std::int64_t turn);
     bool keepsHistories() const { return m_outer != nullptr || m_options.histories; }
+    bool canBeReplayed() const;
+    void stepOn(const std::function<bool(LayerId)>& pausesBefore);
     void skipUnneeded();
     void moveOn(LayerId from);
     bool isBlocked(const Layer& layer) const;
@@ -148,6 +154,7 @@ private:
     std::vector<Hook> m_hooks;
     std::vector<LayerTrace> m_traces; ///< by layer, while there is room for them
     std::vector<bool> m_fed;
+    bool m_hasBegun = false;
     bool m_awaitsTimes = false; ///< else the backend's intervals are someone else's
     Run* m_outer; ///< the outermost run, if this one is of a subgraph
     std::int64_t m_bodyRuns = 0; ///< in the current layer

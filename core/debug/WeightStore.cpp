@@ -23,7 +23,7 @@ Tensor withoutWeights(const Constant& constant, Backend& meta)
 Tensor asStored(const Constant& constant, Backend& backend)
 {
     const auto tensor = Tensor::constant(constant.load.stored(), backend);
-    return constant.load.blockType() ? packedWeight(*constant.load.blockType(), tensor) : tensor;
+    return constant.load.blockType() ? packedWeight({*constant.load.blockType(), tensor}) : tensor;
 }
 
 } // namespace

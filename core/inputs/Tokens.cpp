@@ -206,7 +206,7 @@ std::vector<std::string> tokenLabelsIn(const Model& model, const PreparedInputs&
 {
     std::vector<std::string> labels;
     for (const auto id : takesText(model) ? tokensIn(model.graph, inputs) : TokenIds())
-        labels.push_back(tokenLabel(textOfToken(model, id)));
+        labels.push_back(labelOfToken(model, id));
     if (!labels.empty())
         labels.resize(inputs.at(tokenInputOf(model.graph)).data.shape().back(), "·");
     return labels;
@@ -216,6 +216,11 @@ std::string textOfToken(const Model& model, TokenId id)
 {
     const auto* tokenizer = model.tokenizer ? model.tokenizer->ifReadable() : nullptr;
     return tokenizer != nullptr ? tokenizer->textOf(id) : fmt::format("<{}>", id);
+}
+
+std::string labelOfToken(const Model& model, TokenId id)
+{
+    return tokenLabel(textOfToken(model, id));
 }
 
 } // namespace tensorscope

@@ -29,5 +29,7 @@ TokenIds tokensIn(const Graph& graph, const PreparedInputs& inputs);
 std::vector<std::string> tokenLabelsIn(const Model& model, const PreparedInputs& inputs);
 /// By the tokenizer, or else "<1234>".
 std::string textOfToken(const Model& model, TokenId id);
+/// The same as tokenLabel() shows it.
+std::string labelOfToken(const Model& model, TokenId id);
 
 } // namespace tensorscope

@@ -10,6 +10,14 @@
 namespace tensorscope {
 namespace {
 
+constexpr std::int64_t tokenAxis = 2;
+
+/// A copy of keys or values, filled up with zeros.
+Tensor withPlaces(const Tensor& cached, std::int64_t count)
+{
+    return contiguous(pad(cached, {0, 0, 0, 0}, {0, 0, count - cached.size(tokenAxis), 0}));
+}
+
 Tensor positionsFrom(std::int64_t first, std::int64_t end, Backend& backend)
 {
     TokenIds numbers(end - first);
@@ -59,28 +67,75 @@ Tensor Continuer::withCache(const TokenIds& ids, const Progress& progress)
     const bool turnsOtherwise = (std::ssize(m_cached) > decoder.longestShortText) != (total > decoder.longestShortText);
     const auto kept = turnsOtherwise ? 0 : std::min(std::ranges::mismatch(ids, m_cached).in1 - ids.begin(), total - 1);
     const auto count = total - kept;
-    for (const auto& block : m_cache.empty() ? std::span(decoder.blocks) : std::span<const Decoder::Block>())
-        m_cache.insert({{graph.findValue(block.keys), {}}, {graph.findValue(block.values), {}}});
+    // A run that fails or is cancelled leaves only some blocks with the new tokens.
+    m_cached.clear();
+    makeRoom(kept, total);
+    const std::array inputs{Tensor::from(Data::of(TokenIds(ids.begin() + kept, ids.end()), {1, count}), backend),
+        positionsFrom(kept, total, backend)};
+    // One token attends to the whole cache, whose empty places are masked. So the shapes stay, and a plan holds.
+    const auto next = [&] { return Replayer::Outcome{{runOn(inputs[0], inputs[1], m_capacity, progress)}}; };
+    const auto outcome = count > 1 ? Replayer::Outcome{{runOn(inputs[0], inputs[1], total, progress)}}
+                                   : m_replayer.run({backend, {}, inputs, m_program->roomForPlans(), false,
+                                                        [&](auto) { return progress.cancelled(); }},
+                                         next);
+    if (!outcome)
+        fail("it was cancelled");
+    m_cached = ids;
+    return outcome->tensors.front();
+}
 
-    // The graph is that of a whole text. Its positions are replaced, and its keys and values are lengthened as they
-    // come.
+void Continuer::makeRoom(std::int64_t kept, std::int64_t total)
+{
+    constexpr std::int64_t leastGrowth = 128;
+    const bool grows = total > m_capacity;
+    if (grows) {
+        m_capacity = (total + total / 4) / leastGrowth * leastGrowth + leastGrowth;
+        m_replayer.clear();
+    }
+    // A mask does not hide a NaN that an earlier text has left.
+    const auto stale = std::exchange(m_filled, total) - total;
+    try {
+        for (auto& cached : m_cache | std::views::values) {
+            if (grows)
+                cached = withPlaces(narrow(cached, tokenAxis, 0, kept), m_capacity);
+            else if (stale > 0)
+                cached = overwrite(cached, fullLike(narrow(cached, tokenAxis, 0, stale), 0), tokenAxis,
+                    positionsFrom(total, total + 1, cached.backend()));
+        }
+    } catch (...) {
+        m_cache.clear();
+        m_replayer.clear();
+        throw;
+    }
+}
+
+Tensor Continuer::runOn(const Tensor& ids, const Tensor& positions, std::int64_t seen, const Progress& progress)
+{
+    const auto& [graph, decoder] = std::tie(m_program->graph(), *model().decoder);
+    auto& backend = m_program->backend();
+    const auto count = positions.size();
+    if (m_cachedValues.empty()) {
+        for (const auto& block : decoder.blocks)
+            m_cachedValues.insert({graph.findValue(block.keys), graph.findValue(block.values)});
+    }
+    // The graph is that of a whole text. Its positions are replaced, and its keys and values go through the cache.
     Run run(m_program,
-        {{graph.inputs.front(), Tensor::from(Data::of(TokenIds(ids.begin() + kept, ids.end()), {1, count}), backend)},
-            {graph.findValue(decoder.positions), positionsFrom(kept, total, backend)},
-            {graph.findValue(decoder.keyPositions), positionsFrom(0, total, backend)}});
+        {{graph.inputs.front(), ids}, {graph.findValue(decoder.positions), positions},
+            {graph.findValue(decoder.keyPositions), positionsFrom(0, seen, backend)}});
     run.addHook({.onResult = [&, normed = graph.findValue(decoder.normed)](ValueId id, Tensor& result) {
-        if (const auto cached = m_cache.find(id); cached != m_cache.end()) {
-            expectTokens(result, 2, count);
-            cached->second = result = kept == 0 ? result : concat({narrow(cached->second, 2, 0, kept), result}, 2);
+        if (m_cachedValues.contains(id)) {
+            expectTokens(result, tokenAxis, count);
+            if (!m_cache.contains(id))
+                m_cache.emplace(id, withPlaces(narrow(result.to(backend), tokenAxis, 0, 0), m_capacity));
+            auto& cached = m_cache.at(id);
+            cached = overwrite(cached, result, tokenAxis, narrow(positions, 0, 0, 1));
+            result = narrow(cached, tokenAxis, 0, seen);
         } else if (id == normed) {
             expectTokens(result, 1, count);
             result = narrow(result, 1, count - 1, 1);
         }
     }});
-    // A run that fails or is cancelled leaves only some blocks with the new tokens.
-    m_cached.clear();
     finish(run, progress);
-    m_cached = ids;
     auto logits = run.tensor(graph.outputs.front());
     expectTokens(logits, 1, 1);
     return logits;
@@ -92,8 +147,12 @@ TokenId sampled(std::span<const float> logits, const Sampling& sampling, double 
         return std::ranges::max_element(logits) - logits.begin();
     TokenIds order(logits.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), [&](TokenId id) { return logits[id]; });
-    order.resize(sampling.topK > 0 ? std::min(sampling.topK, std::ssize(order)) : std::ssize(order));
+    const auto isBetter = [&](TokenId a, TokenId b) { return std::pair(logits[b], a) < std::pair(logits[a], b); };
+    if (sampling.topK > 0 && sampling.topK < std::ssize(order)) {
+        std::ranges::nth_element(order, order.begin() + sampling.topK, isBetter);
+        order.resize(sampling.topK);
+    }
+    std::ranges::sort(order, isBetter);
     std::vector<double> totals;
     for (const auto id : order)
         totals.push_back((totals.empty() ? 0 : totals.back())
@@ -111,7 +170,8 @@ std::vector<GeneratedToken> generate(
     std::vector<GeneratedToken> tokens;
     while (std::ssize(tokens) < count && (tokens.empty() || !tokens.back().isLast)) {
         const Stopwatch stopwatch;
-        const auto logits = cast(model.logitsAfter(ids, progress), DType::Float32);
+        const auto computed = model.logitsAfter(ids, progress);
+        const auto logits = cast(computed.to(computed.backend().host()), DType::Float32);
         const auto both = toData(std::array{logits, softmax(logits, -1)});
         if (std::ranges::any_of(both[1].values<float>(), [](float share) { return std::isnan(share); }))
             fail("the logits after {} tokens are not finite; run the model on them to see where that begins",

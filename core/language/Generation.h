@@ -1,6 +1,9 @@
 #pragma once
 
 #include "core/language/Logits.h"
+#include "core/plan/Replayer.h"
+
+#include <set>
 
 namespace tensorscope {
 
@@ -13,13 +16,23 @@ public:
     const Model& model() const { return m_program->model(); }
     /// 1 × 1 × vocabulary.
     Tensor logitsAfter(const TokenIds& ids, const Progress& progress = {});
+    /// The next text is computed from its start.
+    void forget() { m_cached.clear(); }
 
 private:
     Tensor withCache(const TokenIds& ids, const Progress& progress);
+    void makeRoom(std::int64_t kept, std::int64_t total);
+    /// Of new tokens at their positions, which attend to so many places of the cache.
+    Tensor runOn(const Tensor& ids, const Tensor& positions, std::int64_t seen, const Progress& progress);
 
     std::shared_ptr<Program> m_program;
     TokenIds m_cached;
+    std::set<ValueId> m_cachedValues;
+    /// Keys and values with places for m_capacity tokens, which hold zeros from m_filled on.
     std::map<ValueId, Tensor> m_cache;
+    std::int64_t m_capacity = 0;
+    std::int64_t m_filled = 0;
+    Replayer m_replayer; ///< its plan writes into those
 };
 
 struct Sampling {

@@ -11,6 +11,15 @@ Tensor logitsAt(const Tensor& logits, std::int64_t position)
     return reshape(narrow(first, 1, position < 0 ? logits.size(1) + position : position, 1), {-1});
 }
 
+/// Null if the logits are for another text, as an encoder-decoder's are.
+const PreparedInput* tokensUnder(const Graph& graph, const PreparedInputs& inputs, const Tensor& logits)
+{
+    const auto tokens = inputs.find(tokenInputOf(graph));
+    const bool fits = tokens != inputs.end() && !tokens->second.data.shape().empty()
+        && tokens->second.data.shape().back() == logits.size(1);
+    return fits ? &tokens->second : nullptr;
+}
+
 } // namespace
 
 ValueId logitsOf(const Graph& graph, const RunRecord& record)
@@ -26,12 +35,22 @@ ValueId logitsOf(const Graph& graph, const RunRecord& record)
     return noValue;
 }
 
-std::int64_t lastPositionIn(const Graph& graph, const PreparedInputs& inputs, const Tensor& logits)
+std::optional<std::int64_t> blankIn(const Model& model, const PreparedInputs& inputs, const Tensor& logits)
 {
-    const auto tokens = inputs.find(tokenInputOf(graph));
-    const bool isPadded =
-        tokens != inputs.end() && tokens->second.padding > 0 && tokens->second.data.shape().back() == logits.size(1);
-    return -1 - (isPadded ? tokens->second.padding : 0);
+    const auto* tokenizer = model.tokenizer && !model.decoder ? model.tokenizer->ifReadable() : nullptr;
+    if (tokenizer == nullptr || tokensUnder(model.graph, inputs, logits) == nullptr)
+        return {};
+    const auto ids = tokensIn(model.graph, inputs);
+    const auto blank = std::ranges::find(ids, tokenizer->specialToken("mask_token"));
+    return blank == ids.end() ? std::nullopt : std::optional(blank - ids.begin());
+}
+
+std::int64_t answerPositionIn(const Model& model, const PreparedInputs& inputs, const Tensor& logits)
+{
+    if (const auto blank = blankIn(model, inputs, logits))
+        return *blank - logits.size(1);
+    const auto* tokens = tokensUnder(model.graph, inputs, logits);
+    return -1 - (tokens != nullptr ? tokens->padding : 0);
 }
 
 std::vector<ClassScore> nextTokens(const Tensor& logits, std::int64_t position, std::size_t count)
@@ -56,7 +75,7 @@ Objective objectiveOfToken(const Model& model, ValueId logits, const TokenTarget
         const auto own = narrow(row, 0, target.token, 1);
         return reshape(target.minus < 0 ? own : own - narrow(row, 0, target.minus, 1), {});
     };
-    const auto quoted = [&](TokenId id) { return "“" + tokenLabel(textOfToken(model, id)) + "”"; };
+    const auto quoted = [&](TokenId id) { return "“" + labelOfToken(model, id) + "”"; };
     return {{{logits, score}},
         "logit of " + quoted(target.token) + (target.minus < 0 ? "" : " − " + quoted(target.minus)), target.token};
 }
@@ -73,7 +92,7 @@ const Decoder& decoderOf(const Model& model, std::string_view what)
 void finish(Run& run, const Progress& progress)
 {
     run.cancelWhen(progress.isCancelled);
-    run.advance([&](LayerId) { return progress.cancelled(); });
+    run.finish([&](LayerId) { return progress.cancelled(); });
     if (progress.cancelled())
         fail("it was cancelled");
     if (const auto& failures = run.record().failures; !failures.empty())

@@ -88,11 +88,15 @@ void ForwardPass::advance(const PauseTest& pauses, const Progress& progress)
     const auto& outline = m_setup.outline();
     auto previous = m_run->next();
     const CancellationScope scope(*m_run, progress);
-    m_run->advance([&](LayerId next) {
+    const auto stops = [&](LayerId next) {
         progress.report(next / layers);
         return progress.cancelled()
             || (pauses && pauses(outline.entryOf(std::exchange(previous, next)), outline.entryOf(next)));
-    });
+    };
+    if (pauses)
+        m_run->advance(stops);
+    else
+        m_run->finish(stops);
 }
 
 void ForwardPass::followValues(const RunRecord& record)

@@ -40,10 +40,9 @@ void Session::runAgainUpTo(LayerId layer, const Progress& progress)
 {
     const auto once = [&] {
         restart();
+        const auto isThere = [&](EntryId, EntryId to) { return m_setup.outline()[to].layer >= layer; };
         if (forward().next() != layer)
-            m_forward.advance(
-                [&](EntryId, EntryId to) { return layer != noLayer && m_setup.outline()[to].layer >= layer; },
-                progress);
+            m_forward.advance(layer == noLayer ? PauseTest() : isThere, progress);
     };
     const Stopwatch stopwatch;
     once();

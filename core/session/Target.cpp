@@ -2,7 +2,7 @@
 
 #include "core/inputs/InputChoices.h"
 #include "core/inspect/Prediction.h"
-#include "core/language/Blanks.h"
+#include "core/language/Logits.h"
 
 namespace tensorscope {
 

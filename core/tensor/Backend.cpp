@@ -1,14 +1,18 @@
 #include "core/tensor/Backend.h"
 
 #include "core/tensor/Cost.h"
+#include "core/tensor/Moves.h"
 #include "core/tensor/Packed.h"
 #include "core/tensor/Views.h"
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace tensorscope {
 namespace {
+
+using Way = KernelCall::Way;
 
 bool isProduct(const Kernel& kernel)
 {
@@ -36,10 +40,44 @@ Tensor Backend::run(const Kernel& kernel, std::span<const Tensor> inputs, const 
 Tensor Backend::runIn(
     Precision precision, const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result)
 {
+    return run(KernelCall{kernel, precision == Precision::Half ? Way::Half : Way::Full}, inputs, result);
+}
+
+Tensor Backend::runOnBytes(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result)
+{
+    if (elementCount(result.shape) == 0 || !supports(kernel, inputs, result))
+        return {};
+    return run(KernelCall{kernel, Way::OnBytes}, inputs, result);
+}
+
+Tensor Backend::run(const KernelCall& call, std::span<const Tensor> inputs, const TensorType& result)
+{
     if (elementCount(result.shape) == 0)
         return Tensor::from(Data(result.dtype, result.shape), *this);
+    if (observer() == nullptr)
+        return runUnobserved(call, inputs, result);
+    // One kernel may be made of others, which a replay then makes again.
+    const auto resume = [this](KernelObserver* paused) { m_observer = paused; };
+    const std::unique_ptr<KernelObserver, decltype(resume)> paused(std::exchange(m_observer, nullptr), resume);
+    auto computed = runUnobserved(call, inputs, result);
+    if (computed)
+        paused->computed(call, inputs, computed);
+    return computed;
+}
 
+Tensor Backend::runUnobserved(const KernelCall& call, std::span<const Tensor> inputs, const TensorType& result)
+{
+    const auto& kernel = call.kernel;
+    if (call.way == Way::InPlace)
+        return computeInPlace(inputs[0], inputs[1], std::get<primitive::Concat>(kernel).axis, inputs[2]);
     expectRoomFor(result);
+    if (call.way == Way::OnBytes) {
+        auto sums = computeOnBytes(kernel, inputs, result);
+        if (sums)
+            count(kernel, inputs.first(2), result);
+        return sums;
+    }
+    const auto precision = call.way == Way::Half ? Precision::Half : Precision::Full;
     if (std::ranges::any_of(inputs, isPacked))
         return runOnPacked(precision, kernel, inputs, result);
     count(kernel, inputs, result);
@@ -59,9 +97,7 @@ Tensor Backend::runIn(
 
 Tensor Backend::viewOnHost(const Tensor& tensor)
 {
-    const auto count = static_cast<std::int64_t>(tensor.buffer()->byteCount() / sizeOf(tensor.dtype()));
-    const Tensor whole(tensor.buffer(), {tensor.dtype(), {count}});
-    return {whole.to(host()).buffer(), tensor.type(), tensor.strides(), tensor.offset()};
+    return tensor.over(wholeBufferOf(tensor).to(host()).buffer());
 }
 
 void Backend::forgetWork()
@@ -71,15 +107,29 @@ void Backend::forgetWork()
     m_peakBytes = m_liveBytes.load();
 }
 
-Tensor Backend::runOnBytes(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result)
+bool Backend::observe(KernelObserver& observer)
 {
-    if (elementCount(result.shape) == 0 || !supports(kernel, inputs, result))
-        return {};
-    expectRoomFor(result);
-    auto sums = computeOnBytes(kernel, inputs, result);
-    if (sums)
-        count(kernel, inputs.first(2), result);
-    return sums;
+    std::thread::id nobody;
+    if (!m_observedThread.compare_exchange_strong(nobody, std::this_thread::get_id()))
+        return false;
+    m_observer = &observer;
+    return true;
+}
+
+void Backend::stopObserving()
+{
+    m_observer = nullptr;
+    m_observedThread = std::thread::id();
+}
+
+Tensor Backend::runChain(const Chain& /*chain*/, std::span<const Tensor> /*inputs*/, const TensorType& /*result*/)
+{
+    throw Unsupported(info().name + " does not fuse kernels");
+}
+
+std::unique_ptr<KeptCommands> Backend::keep(std::span<const Tensor> /*inputs*/, const KeptWork& /*work*/)
+{
+    return nullptr;
 }
 
 void Backend::count(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result)
@@ -111,14 +161,25 @@ Tensor Backend::computeOnBytes(
     return {};
 }
 
-Tensor Backend::computeOnBlocks(const Tensor& /*x*/, BlockType /*type*/, const Tensor& /*rows*/)
+Tensor Backend::computeOnBlocks(const Tensor& /*x*/, const Packed& /*weight*/)
 {
     return {};
 }
 
-Tensor Backend::unpack(BlockType type, const Tensor& rows)
+Tensor Backend::computeInPlace(const Tensor& x, const Tensor& part, std::size_t axis, const Tensor& start)
 {
-    return Tensor::from(unpackBlocks(type, rows.toData()), *this);
+    const auto along = static_cast<std::int64_t>(axis);
+    const auto first = start.toData().toIntegers().front();
+    const auto end = first + part.size(along);
+    return concat({narrow(x, along, 0, first), part, narrow(x, along, end, x.size(along) - end)}, along);
+}
+
+Tensor Backend::unpack(const Packed& weight)
+{
+    auto values = unpackBlocks(weight.type, weight.rows.toData());
+    if (weight.scales)
+        applyScales(weight.scales.toData().values<float>(), values.writableValues<float>());
+    return Tensor::from(values, *this);
 }
 
 void Backend::expectRoomFor(const TensorType& type) const

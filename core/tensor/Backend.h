@@ -2,13 +2,14 @@
 
 #include "core/tensor/Blocks.h"
 #include "core/tensor/Error.h"
+#include "core/tensor/KernelCall.h"
 #include "core/tensor/Precision.h"
 #include "core/tensor/Statistics.h"
-#include "core/tensor/Tensor.h"
 
 #include <atomic>
 #include <functional>
 #include <string>
+#include <thread>
 
 namespace tensorscope {
 
@@ -80,6 +81,8 @@ public:
     /// Counts and computes a MatMul or a Conv of 8-bit integers, each less its zero point, as exact int32 sums. The
     /// inputs are the two factors, then their zero points; see Products.h. Empty if the backend has no such kernel.
     Tensor runOnBytes(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
+    /// Any of those.
+    Tensor run(const KernelCall& call, std::span<const Tensor> inputs, const TensorType& result);
     Work work() const;
     /// The bytes that live buffers hold, and the most that they have held.
     std::size_t liveBytes() const { return m_liveBytes; }
@@ -98,8 +101,8 @@ public:
     /// Counts of the finite values in equal bins from low to high. Values outside fall in the end bins, and all in
     /// the first if high is not above low.
     virtual std::vector<std::int64_t> histogram(const Tensor& tensor, double low, double high, int bins) = 0;
-    /// The float32 values of contiguous rows of blocks. By default the host works them out.
-    virtual Tensor unpack(BlockType type, const Tensor& rows);
+    /// The float32 values of rows of blocks. By default the host works them out.
+    virtual Tensor unpack(const Packed& weight);
     /// Waits for every kernel asked for so far.
     virtual void synchronize() {}
     /// Whether the device has failed for good, with all its tensors. A new backend on it may work.
@@ -114,6 +117,19 @@ public:
     /// Waits, and hands over the timed intervals that have ended since the last call, oldest first.
     virtual std::vector<Interval> takeIntervals() = 0;
 
+    /// Whether runs on it may be recorded and replayed, for which it needs runChain().
+    virtual bool takesPlans() const { return false; }
+    /// Shows it the calling thread's kernels until stopObserving(). False if there is an observer already.
+    bool observe(KernelObserver& observer);
+    void stopObserving();
+    /// The calling thread's; null if it has none.
+    KernelObserver* observer() const { return m_observedThread == std::this_thread::get_id() ? m_observer : nullptr; }
+    virtual Tensor runChain(const Chain& chain, std::span<const Tensor> inputs, const TensorType& result);
+    /// Calls `work` with stand-ins for the inputs, and keeps the kernels that it asks for without running them. Null if
+    /// the backend would gain nothing by that, or cannot keep one of them.
+    using KeptWork = std::function<void(std::span<const Tensor>)>;
+    virtual std::unique_ptr<KeptCommands> keep(std::span<const Tensor> inputs, const KeptWork& work);
+
 protected:
     /// Whether compute() can do this kernel for these types and sizes.
     virtual bool supports(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result) const;
@@ -126,7 +142,9 @@ protected:
     virtual Tensor computeOnBytes(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
     /// Contiguous float32 x [M, K] times the transpose of N rows of blocks, which it reads in place. M is at most
     /// mostRowsInPlace. By default the result is empty, and the rows are unpacked part by part.
-    virtual Tensor computeOnBlocks(const Tensor& x, BlockType type, const Tensor& rows);
+    virtual Tensor computeOnBlocks(const Tensor& x, const Packed& weight);
+    /// As overwrite(). By default it gives a changed copy.
+    virtual Tensor computeInPlace(const Tensor& x, const Tensor& part, std::size_t axis, const Tensor& start);
 
     /// The same view of a copy of a tensor's whole buffer on the host. It takes neither a kernel nor memory here.
     Tensor viewOnHost(const Tensor& tensor);
@@ -136,6 +154,7 @@ protected:
 private:
     friend class Buffer;
 
+    Tensor runUnobserved(const KernelCall& call, std::span<const Tensor> inputs, const TensorType& result);
     Tensor runOnPacked(
         Precision precision, const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
     void count(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
@@ -150,6 +169,8 @@ private:
     std::atomic<std::size_t> m_liveBytes = 0;
     std::atomic<std::size_t> m_peakBytes = 0;
     std::atomic<std::size_t> m_limit = SIZE_MAX;
+    std::atomic<std::thread::id> m_observedThread;
+    KernelObserver* m_observer = nullptr; ///< that thread alone uses it
 };
 
 } // namespace tensorscope

@@ -48,7 +48,9 @@ Place placeOf(const Byte* block, unsigned group)
     using enum BlockType;
     const auto [pair, half] = std::pair(group / 2, group % 2 * groupValues);
     const auto times = [&](unsigned at, int factor) { return halfAt(block + at) * static_cast<float>(factor); };
-    if constexpr (type == Q4_0 || type == IQ4_NL) {
+    if constexpr (type >= Bits2) {
+        return {};
+    } else if constexpr (type == Q4_0 || type == IQ4_NL) {
         return {halfAt(block), 0, 2, 4 * group};
     } else if constexpr (type == Q4_1) {
         return {halfAt(block), halfAt(block + 2), 4, 4 * group};
@@ -77,7 +79,8 @@ Place placeOf(const Byte* block, unsigned group)
 }
 
 /// What the four bits of IQ4_NL and IQ4_XS stand for.
-constexpr std::array<int, 16> unevenLevels{-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 89, 113};
+constexpr std::array<std::int8_t, 16> unevenLevels{
+    -127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 89, 113};
 
 template <BlockType type>
 int integerAt(const Byte* low, const Byte* high, const Place& place, int i)
@@ -85,7 +88,8 @@ int integerAt(const Byte* low, const Byte* high, const Place& place, int i)
     using enum BlockType;
     constexpr auto layout = layoutOf(type);
     constexpr auto lowBits = static_cast<unsigned>(layout.lowBits);
-    auto bits = unsigned{low[i]} >> place.lowShift & ((1U << lowBits) - 1);
+    constexpr int perByte = type >= Bits2 ? 8 / layout.lowBits : 1;
+    auto bits = unsigned{low[i / perByte]} >> (place.lowShift + i % perByte * lowBits) & ((1U << lowBits) - 1);
     if constexpr (type == Q5_0 || type == Q5_1)
         bits |= (wordAt(high) >> static_cast<unsigned>(i) & 1U) << lowBits;
     else if constexpr (layout.highBits > 0)
@@ -127,7 +131,7 @@ template <std::size_t candidate = 0, typename Function>
 auto withType(BlockType type, const Function& function)
 {
     constexpr auto known = static_cast<BlockType>(candidate);
-    if constexpr (known == BlockType::IQ4_XS)
+    if constexpr (known == BlockType::Bits8)
         return function.template operator()<known>();
     else
         return type == known ? function.template operator()<known>() : withType<candidate + 1>(type, function);

@@ -38,6 +38,15 @@ Data unpackBlocks(BlockType type, const Data& rows)
     return values;
 }
 
+void applyScales(std::span<const float> pairs, std::span<float> values)
+{
+    const auto length = 2 * values.size() / pairs.size();
+    for (std::size_t pair = 0; pair < pairs.size(); pair += 2) {
+        for (auto& value : values.subspan(pair / 2 * length, length))
+            value = pairs[pair] * value + pairs[pair + 1];
+    }
+}
+
 Data stepsOfGroups(BlockType type, const Data& rows)
 {
     const auto layout = layoutOf(type);

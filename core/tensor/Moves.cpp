@@ -3,6 +3,7 @@
 #include "core/tensor/Apply.h"
 #include "core/tensor/Backend.h"
 #include "core/tensor/MetaBackend.h"
+#include "core/tensor/Packed.h"
 #include "core/tensor/Views.h"
 
 #include <algorithm>
@@ -175,6 +176,21 @@ Tensor scatter(const Tensor& x, const Tensor& indices, const Tensor& updates, st
     }
     return applyKernel(primitive::Scatter{along, op},
         {x, asIndices(indices), broadcastTo(cast(updates, x.dtype()), indices.shape())}, x.type());
+}
+
+Tensor overwrite(const Tensor& x, const Tensor& part, std::int64_t axis, const Tensor& start)
+{
+    const auto along = resolveAxis(axis, x.rank());
+    auto fitting = x.shape();
+    fitting[along] = std::min(part.rank() == x.rank() ? part.size(axis) : 0, x.size(axis));
+    if (part.shape() != fitting || start.size() != 1)
+        fail("cannot write {} into {}", shapeText(part.shape()), shapeText(x.shape()));
+    auto& backend = x.backend();
+    const std::array inputs{x.detached(), unpacked(cast(part.detached(), x.dtype()).to(backend)),
+        cast(start.detached(), DType::Int64).to(backend)};
+    return part.size() == 0
+        ? inputs[0]
+        : backend.run(KernelCall{primitive::Concat{along}, KernelCall::Way::InPlace}, inputs, x.type());
 }
 
 } // namespace tensorscope

@@ -28,5 +28,9 @@ Tensor take(const Tensor& x, const Tensor& indices, std::int64_t axis);
 /// x with updates combined at the places that gather() would read.
 Tensor scatter(const Tensor& x, const Tensor& indices, const Tensor& updates, std::int64_t axis,
     ScatterOp op = ScatterOp::Replace);
+/// x with a part in the place of its elements from `start` on along an axis; `start` is one int64. It alone of all
+/// operations may write into x's own buffer, so nothing else may hold that, and x is not to be used afterwards. No
+/// gradient passes.
+Tensor overwrite(const Tensor& x, const Tensor& part, std::int64_t axis, const Tensor& start);
 
 } // namespace tensorscope

@@ -33,24 +33,23 @@ std::vector<Tensor> partsOf(const Tensor& x)
     return x.rank() == 0 || x.size() == 0 ? std::vector{x} : partsByRows(x.detached(), axisOfRows(x));
 }
 
-/// The blocks of a matrix that is whole rows of its weight, one after the other; empty for any other view.
-Tensor rowsUnder(const Tensor& x)
+/// The blocks of a matrix that is whole rows of its weight, one after the other; nothing for any other view.
+std::optional<Packed> rowsUnder(const Tensor& x)
 {
     const auto& packed = *x.buffer()->packed();
     const auto columns = packed.columns();
     if (x.rank() != 2 || x.size(1) != columns || !x.isContiguous() || x.offset() % columns != 0)
         return {};
-    return narrow(packed.rows, 0, x.offset() / columns, x.size(0));
+    return packed.part(x.offset() / columns, x.size(0));
 }
 
 /// Only the rows that are looked up are unpacked. Empty for any other Gather.
 Tensor lookedUp(const Tensor& table, const Tensor& indices)
 {
-    const auto rows = isPacked(table) ? rowsUnder(table) : Tensor();
-    if (!rows || indices.strides()[1] != 0)
+    const auto all = isPacked(table) ? rowsUnder(table) : std::nullopt;
+    if (!all || all->scales || indices.strides()[1] != 0)
         return {};
-    const auto chosen = take(rows, squeeze(narrow(indices, 1, 0, 1), {1}), 0);
-    return table.backend().unpack(table.buffer()->packed()->type, contiguous(chosen));
+    return table.backend().unpack({all->type, contiguous(take(all->rows, squeeze(narrow(indices, 1, 0, 1), {1}), 0))});
 }
 
 Tensor productInParts(Precision precision, const Kernel& kernel, const Tensor& x, const Tensor& weight)
@@ -75,10 +74,15 @@ Tensor productInParts(Precision precision, const Kernel& kernel, const Tensor& x
 
 } // namespace
 
-Tensor packedWeight(BlockType type, const Tensor& rows)
+Packed Packed::part(std::int64_t first, std::int64_t count) const
 {
-    const auto packed = std::make_shared<const Packed>(Packed{type, rows});
-    const TensorType matrix{DType::Float32, {rows.size(0), packed->columns()}};
+    return {type, narrow(rows, 0, first, count), scales ? narrow(scales, 0, first, count) : Tensor()};
+}
+
+Tensor packedWeight(Packed stored)
+{
+    const auto packed = std::make_shared<const Packed>(std::move(stored));
+    const TensorType matrix{DType::Float32, {packed->rows.size(0), packed->columns()}};
     return {std::make_shared<Buffer>(packed, matrix.byteCount()), matrix};
 }
 
@@ -94,7 +98,7 @@ Tensor unpacked(const Tensor& x)
     const auto first = stretch.offset() / columns;
     const auto count = (stretch.offset() + stretch.size() - 1) / columns + 1 - first;
     x.backend().expectRoomFor({DType::Float32, {count, columns}});
-    const auto values = x.backend().unpack(packed.type, narrow(packed.rows, 0, first, count));
+    const auto values = x.backend().unpack(packed.part(first, count));
     return {values.buffer(), x.type(), x.strides(), x.offset() - first * columns};
 }
 
@@ -128,10 +132,13 @@ Tensor Backend::runOnPacked(
     }
     const auto& [x, weight] = std::tie(inputs[0], inputs[1]);
     const auto rows = rowsUnder(transpose(weight));
-    if (rows && x.size(0) <= mostRowsInPlace && precision == Precision::Full) {
-        if (auto product = computeOnBlocks(contiguous(x), weight.buffer()->packed()->type, rows)) {
+    const auto rounded = [&](const Tensor& y) {
+        return precision == Precision::Half ? cast(cast(y, DType::Float16), DType::Float32) : y;
+    };
+    if (rows && x.size(0) <= mostRowsInPlace) {
+        if (const auto product = computeOnBlocks(contiguous(rounded(x)), *rows)) {
             count(kernel, inputs, result);
-            return product;
+            return rounded(product);
         }
     }
     return productInParts(precision, kernel, x, weight);

@@ -11,14 +11,18 @@ namespace tensorscope {
 struct Packed {
     BlockType type;
     Tensor rows; ///< contiguous uint8
+    /// For bare integers: contiguous float32 [rows, blocks, 2], with each block's scale and offset.
+    Tensor scales;
 
+    /// So many rows from one on.
+    Packed part(std::int64_t first, std::int64_t count) const;
     std::int64_t columns() const { return rows.size(1) / layoutOf(type).bytes * layoutOf(type).values; }
 };
 
 /// A product with more rows than this unpacks the weight part by part, for the usual kernels.
 constexpr std::int64_t mostRowsInPlace = 8;
 
-Tensor packedWeight(BlockType type, const Tensor& rows);
+Tensor packedWeight(Packed stored);
 
 /// Whether it is a view of one.
 inline bool isPacked(const Tensor& x)

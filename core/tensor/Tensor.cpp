@@ -13,6 +13,14 @@ namespace {
 /// Large enough for any shape, list of pads or list of scales.
 constexpr std::int64_t largestHostCopy = 64;
 
+/// As Backend::download() takes it.
+Tensor readied(const Tensor& x)
+{
+    if (auto* observer = x.backend().observer())
+        observer->read(x);
+    return contiguous(unpacked(x.detached()));
+}
+
 } // namespace
 
 Tensor footprint(const Tensor& x)
@@ -22,6 +30,11 @@ Tensor footprint(const Tensor& x)
     for (std::size_t axis = 0; axis < x.rank(); ++axis)
         (x.strides()[axis] < 0 ? first : last) += (x.shape()[axis] - 1) * x.strides()[axis];
     return {x.buffer(), {x.dtype(), {last - first + 1}}, {1}, first};
+}
+
+Tensor wholeBufferOf(const Tensor& x)
+{
+    return {x.buffer(), {x.dtype(), {static_cast<std::int64_t>(x.buffer()->byteCount() / sizeOf(x.dtype()))}}};
 }
 
 Buffer::Buffer(std::shared_ptr<Backend> backend, std::size_t byteCount)
@@ -100,7 +113,9 @@ Tensor Tensor::copiedTo(Backend& target) const
         return moved;
     }
     if (const auto* packed = m_buffer->packed(); packed != nullptr && byteCount() == m_buffer->byteCount())
-        return {packedWeight(packed->type, packed->rows.to(target)).buffer(), type(), strides(), offset()};
+        return over(
+            packedWeight({packed->type, packed->rows.to(target), packed->scales ? packed->scales.to(target) : Tensor()})
+                .buffer());
     if (size() > 0) {
         // A broadcast travels as the few values that it repeats.
         if (const auto stretch = footprint(*this); stretch.size() < size())
@@ -113,7 +128,7 @@ Data Tensor::toData() const
 {
     if (m_buffer->hostCopy())
         return to(backend().host()).toData();
-    const Tensor dense = contiguous(unpacked(detached()));
+    const Tensor dense = readied(*this);
     return backend().download({&dense, 1}).front();
 }
 
@@ -129,6 +144,14 @@ Tensor Tensor::withNode(std::shared_ptr<const Node> node) const
     result.m_buffer = m_buffer;
     result.m_view = m_view;
     result.m_node = std::move(node);
+    return result;
+}
+
+Tensor Tensor::over(std::shared_ptr<Buffer> buffer) const
+{
+    Tensor result;
+    result.m_buffer = std::move(buffer);
+    result.m_view = m_view;
     return result;
 }
 
@@ -159,7 +182,7 @@ std::vector<Data> toData(std::span<const Tensor> tensors)
         std::vector<std::size_t> places;
         for (std::size_t place = 0; place < tensors.size(); ++place) {
             if (&tensors[place].backend() == &backend) {
-                batch.push_back(contiguous(unpacked(tensors[place].detached())));
+                batch.push_back(readied(tensors[place]));
                 places.push_back(place);
             }
         }

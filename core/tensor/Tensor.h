@@ -79,6 +79,8 @@ public:
 
     const std::shared_ptr<Buffer>& buffer() const { return m_buffer; }
     Backend& backend() const { return m_buffer->backend(); }
+    /// The same view of another buffer, or of none, without a history.
+    Tensor over(std::shared_ptr<Buffer> buffer) const;
 
     /// The same values on another backend.
     Tensor to(Backend& backend) const;
@@ -118,6 +120,9 @@ private:
 
 /// The stretch of its buffer that a non-empty view touches, as a vector.
 Tensor footprint(const Tensor& x);
+
+/// All of its buffer, likewise.
+Tensor wholeBufferOf(const Tensor& x);
 
 /// Fails, naming the type, unless tensors of it can have gradients.
 void expectFloating(DType dtype);

@@ -47,8 +47,9 @@ Batch::Batch(const Device& device, Allocation faults)
         check(m_api.vkAllocateCommandBuffers(device.handle(), &info, commands), "record commands");
 }
 
-void Batch::begin()
+void Batch::begin(bool isKept)
 {
+    m_isKept = isKept;
     m_hazards.clear();
     m_bound = VK_NULL_HANDLE;
     m_dispatches = 0;
@@ -60,15 +61,14 @@ void Batch::begin()
     m_segments.clear();
     m_timestampCount = 0;
 
-    check(m_api.vkResetFences(m_device.handle(), 1, m_fence.address()), "record commands");
     check(m_api.vkResetCommandPool(m_device.handle(), m_pool, 0), "record commands");
     open(m_commands);
 }
 
 void Batch::open(VkCommandBuffer commands) const
 {
-    const VkCommandBufferBeginInfo info{
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+        .flags = m_isKept ? 0 : VkCommandBufferUsageFlags{VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT}};
     check(m_api.vkBeginCommandBuffer(commands, &info), "record commands");
     barrier(commands, computeStage | transferStage, computeStage | transferStage);
 }
@@ -103,7 +103,6 @@ void Batch::upload(Allocation staging, const Allocation& target, VkDeviceSize of
 VkDeviceAddress Batch::watch(const IndexCheck& indexCheck)
 {
     const auto offset = m_checks.size() * sizeof(Fault);
-    std::memset(m_faults.bytes() + offset, 0, sizeof(Fault));
     m_checks.push_back(indexCheck);
     return m_faults.address() + offset;
 }
@@ -157,16 +156,24 @@ void Batch::download(const Allocation& source, VkDeviceSize offset, const Alloca
     m_api.vkCmdCopyBuffer(m_commands, source.buffer(), staging.buffer(), 1, &region);
 }
 
-void Batch::submit()
+void Batch::close()
 {
     // An interval never spans two submissions, between which the device may be idle.
     enterInterval({});
     if (m_downloading || !m_checks.empty())
         barrier(m_commands, computeStage | transferStage, hostStage);
+    if (m_stagedBytes > 0)
+        check(m_api.vkEndCommandBuffer(m_uploads), "record commands");
+    check(m_api.vkEndCommandBuffer(m_commands), "record commands");
+}
+
+void Batch::submit(std::uint64_t firstInterval)
+{
+    m_firstInterval = firstInterval;
+    std::memset(m_faults.bytes(), 0, m_checks.size() * sizeof(Fault));
+    check(m_api.vkResetFences(m_device.handle(), 1, m_fence.address()), "start computing");
     const std::array both{m_uploads, m_commands};
     const auto buffers = std::span(both).last(m_stagedBytes > 0 ? 2 : 1);
-    for (auto* commands : buffers)
-        check(m_api.vkEndCommandBuffer(commands), "record commands");
     const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
         .commandBufferCount = static_cast<std::uint32_t>(buffers.size()),
         .pCommandBuffers = buffers.data()};
@@ -217,7 +224,7 @@ std::vector<Batch::Timing> Batch::readTimings() const
     std::vector<Timing> timings;
     for (const auto& [interval, first] : m_segments) {
         const auto elapsed = static_cast<double>(ticksAfter(first) - std::min(ownCost, ticksAfter(first) / 2));
-        timings.push_back({interval, elapsed * adapter.properties.limits.timestampPeriod / 1e6});
+        timings.push_back({m_firstInterval + interval, elapsed * adapter.properties.limits.timestampPeriod / 1e6});
     }
     return timings;
 }

@@ -46,7 +46,8 @@ public:
 
     Batch(const Device& device, Allocation faults);
 
-    void begin();
+    /// One that is kept can be submitted again and again; it has only dispatches.
+    void begin(bool isKept = false);
     /// Copies from staging memory, which is kept until the batch has finished, ahead of every dispatch.
     void upload(Allocation staging, const Allocation& target, VkDeviceSize offset, VkDeviceSize size);
     /// Where the next dispatch is to report an index out of range.
@@ -55,8 +56,12 @@ public:
     void dispatch(const Command& command, std::optional<std::uint64_t> interval);
     /// Copies into staging memory. Only more downloads may follow.
     void download(const Allocation& source, VkDeviceSize offset, const Allocation& staging, VkDeviceSize size);
-    void submit();
+    /// After that it takes no more.
+    void close();
+    /// It must be closed, and not be running. The numbers of its intervals count from the given one.
+    void submit(std::uint64_t firstInterval = 0);
 
+    bool isKept() const { return m_isKept; }
     std::uint32_t dispatchCount() const { return m_dispatches; }
     /// The share of it that its dispatches fill, by their estimated work.
     double load() const { return m_load; }
@@ -87,6 +92,8 @@ private:
     VkCommandBuffer m_uploads = VK_NULL_HANDLE;
     VkCommandBuffer m_commands = VK_NULL_HANDLE;
 
+    bool m_isKept = false;
+    std::uint64_t m_firstInterval = 0;
     Hazards m_hazards;
     VkPipeline m_bound = VK_NULL_HANDLE;
     std::uint32_t m_dispatches = 0;

@@ -28,7 +28,7 @@ std::uint32_t GeometryCache::offsetOf(std::span<const std::byte> geometry)
     const std::string_view key(reinterpret_cast<const char*>(geometry.data()), geometry.size());
     if (const auto found = m_offsets.find(key); found != m_offsets.end())
         return found->second;
-    if (m_offsets.size() == capacity) {
+    if (isFull()) {
         // The next batch's uploads wait for this one's dispatches, so every entry may then be overwritten.
         m_queue.submit();
         m_offsets.clear();

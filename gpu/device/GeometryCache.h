@@ -17,6 +17,8 @@ public:
     GeometryCache(const Device& device, Queue& queue, VkDescriptorSetLayout layout);
 
     VkDescriptorSet descriptorSet() const { return m_set; }
+    /// If so, the next new entry overwrites the others.
+    bool isFull() const { return m_offsets.size() == capacity; }
     /// The dynamic offset at which the next dispatch will find these bytes.
     std::uint32_t offsetOf(std::span<const std::byte> geometry);
 

@@ -104,8 +104,10 @@ void Queue::download(std::span<const Download> downloads)
         pieces.clear();
         staged = 0;
     };
-    for (const auto& [source, offset, target] : downloads) {
-        for (std::size_t done = 0; done < target.size(); done += largestPiece) {
+    for (const auto& [source, offset, target, direct] : downloads) {
+        if (direct != nullptr)
+            openBatch().download(*source, offset, *direct, target.size());
+        for (std::size_t done = 0; direct == nullptr && done < target.size(); done += largestPiece) {
             const auto size = std::min(largestPiece, target.size() - done);
             if (staged + size > 4 * largestPiece)
                 collect();
@@ -124,11 +126,10 @@ Batch& Queue::openBatch()
         throw Error(*m_failure);
     if (m_open)
         return *m_open;
-    while (!m_running.empty() && (m_running.size() >= mostRunningBatches || m_running.front()->isFinished()))
-        finishOldest();
+    makeRoomToRun();
     if (m_spare.empty()) {
         auto faults = allocate(MemoryPool::Use::Staging, Batch::faultBytes);
-        m_spare.push_back(std::make_unique<Batch>(m_device, std::move(faults)));
+        m_spare.push_back(std::make_shared<Batch>(m_device, std::move(faults)));
     }
     m_spare.back()->begin();
     m_open = std::move(m_spare.back());
@@ -142,6 +143,7 @@ void Queue::submit()
         throw Error(*m_failure);
     if (m_open) {
         try {
+            m_open->close();
             m_open->submit();
         } catch (const Error& error) {
             failForGood(error);
@@ -149,6 +151,33 @@ void Queue::submit()
         m_running.push_back(std::move(m_open));
     }
     m_uploads.recycle();
+}
+
+std::unique_ptr<Batch> Queue::batchToKeep()
+{
+    auto batch = std::make_unique<Batch>(m_device, allocate(MemoryPool::Use::Staging, Batch::faultBytes));
+    batch->begin(true);
+    return batch;
+}
+
+void Queue::submit(std::shared_ptr<Batch> kept, std::uint64_t firstInterval)
+{
+    submit();
+    makeRoomToRun();
+    while (std::ranges::count(m_running, kept) > 0)
+        finishOldest();
+    try {
+        kept->submit(firstInterval);
+    } catch (const Error& error) {
+        failForGood(error);
+    }
+    m_running.push_back(std::move(kept));
+}
+
+void Queue::makeRoomToRun()
+{
+    while (!m_running.empty() && (m_running.size() >= mostRunningBatches || m_running.front()->isFinished()))
+        finishOldest();
 }
 
 void Queue::finishOldest()
@@ -162,7 +191,8 @@ void Queue::finishOldest()
     } catch (const Error& error) {
         failForGood(error);
     }
-    m_spare.push_back(std::move(m_running.front()));
+    if (!m_running.front()->isKept())
+        m_spare.push_back(std::move(m_running.front()));
     m_running.pop_front();
 }
 

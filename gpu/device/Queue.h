@@ -17,6 +17,8 @@ public:
         const Allocation* source = nullptr;
         VkDeviceSize offset = 0;
         std::span<std::byte> target;
+        /// If it is set, the target is this staging memory, and so the device writes straight to it.
+        const Allocation* direct = nullptr;
     };
 
     explicit Queue(const Device& device);
@@ -37,6 +39,10 @@ public:
     void download(std::span<const Download> downloads);
     /// Sends the open batch to the device.
     void submit();
+    /// An empty batch that belongs to the caller, and can be submitted again and again.
+    std::unique_ptr<Batch> batchToKeep();
+    /// Sends such a one after the open batch. If it is still running, this waits for that.
+    void submit(std::shared_ptr<Batch> kept, std::uint64_t firstInterval);
     /// Waits for everything, and throws the first fault since the last call.
     void synchronize();
 
@@ -46,6 +52,7 @@ public:
 
 private:
     Batch& openBatch();
+    void makeRoomToRun();
     void finishOldest();
     void drain();
     [[noreturn]] void failForGood(const Error& error);
@@ -56,9 +63,9 @@ private:
     MemoryPool m_uploads;
     MemoryPool m_staging;
     Timeline m_timeline;
-    std::unique_ptr<Batch> m_open;
-    std::deque<std::unique_ptr<Batch>> m_running;
-    std::vector<std::unique_ptr<Batch>> m_spare;
+    std::shared_ptr<Batch> m_open;
+    std::deque<std::shared_ptr<Batch>> m_running;
+    std::vector<std::shared_ptr<Batch>> m_spare;
     std::uint32_t m_batchSize;
     std::optional<DeferredError> m_fault;
     std::optional<Error> m_failure;

@@ -40,6 +40,14 @@ public:
         return m_timed && isOwner() ? std::optional(m_taken + m_intervals.size() - 1) : std::nullopt;
     }
 
+    /// Adds another's intervals, and gives the number of the first. No timed one may be open here.
+    std::uint64_t append(const Timeline& other)
+    {
+        const auto first = m_taken + m_intervals.size();
+        m_intervals.insert(m_intervals.end(), other.m_intervals.begin(), other.m_intervals.end());
+        return first;
+    }
+
     void add(std::uint64_t interval, double milliseconds)
     {
         m_intervals[interval - m_taken].milliseconds += milliseconds;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/tensor/Blocks.h"
+#include "core/tensor/KernelCall.h"
+#include "core/tensor/Packed.h"
 #include "gpu/kernels/Launcher.h"
 
 namespace tensorscope::gpu {
@@ -35,10 +36,15 @@ Tensor compute(Launcher& gpu, const primitive::PoolGradient& kernel, Inputs inpu
 /// The same for Backend's functions of these names.
 Tensor computeInHalf(Launcher& gpu, const Kernel& kernel, Inputs inputs, const TensorType& type);
 Tensor computeOnBytes(Launcher& gpu, const Kernel& kernel, Inputs inputs, const TensorType& type);
+Tensor compute(Launcher& gpu, const Chain& chain, Inputs inputs, const TensorType& type);
+void overwrite(Launcher& gpu, const Tensor& x, const Tensor& part, std::size_t axis, const Tensor& start);
 /// Whether a shader's indices reach all of these rows of blocks, as the next two need.
-bool canRead(BlockType type, const Tensor& rows);
-Tensor unpack(Launcher& gpu, BlockType type, const Tensor& rows);
-Tensor multiplyByBlocks(Launcher& gpu, const Tensor& x, BlockType type, const Tensor& rows);
+bool canRead(const Packed& weight);
+Tensor unpack(Launcher& gpu, const Packed& weight);
+Tensor multiplyByBlocks(Launcher& gpu, const Tensor& x, const Packed& weight);
+
+/// Copies x into the result, with its first element at an offset there.
+void place(Launcher& gpu, const Tensor& x, const Tensor& result, std::int64_t offset = 0, bool sharesResult = false);
 
 /// A row-major copy in any type.
 inline Tensor copyOf(Launcher& gpu, const Tensor& x, DType dtype)

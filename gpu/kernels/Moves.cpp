@@ -17,20 +17,6 @@ Program movingProgram(std::string_view name, DType type, std::initializer_list<s
     return program;
 }
 
-/// Copies x into the result, with its first element at an offset there.
-void place(Launcher& gpu, const Tensor& x, const Tensor& result, std::int64_t offset = 0, bool sharesResult = false)
-{
-    const Tensor target(result.buffer(), x.type(), result.strides(), offset);
-    const auto axes = collapse(x.shape(), x.strides(), target.strides());
-    gpu.launch({.program = movingProgram("move", x.dtype()),
-        .groups = divideUp(x.size(), groupSize),
-        .result = &target,
-        .inputs = {&x},
-        .geometry = axes,
-        .parameters = {x.size(), std::ssize(axes)},
-        .sharesResult = sharesResult});
-}
-
 /// Between integers, and to bool, a conversion needs no 64-bit arithmetic.
 std::string_view conversionVariant(DType from, DType to)
 {
@@ -64,6 +50,33 @@ Tensor placesOf(Launcher& gpu, const Tensor& indices, std::size_t axis, std::int
 }
 
 } // namespace
+
+void place(Launcher& gpu, const Tensor& x, const Tensor& result, std::int64_t offset, bool sharesResult)
+{
+    const Tensor target(result.buffer(), x.type(), result.strides(), offset);
+    const auto axes = collapse(x.shape(), x.strides(), target.strides());
+    gpu.launch({.program = movingProgram("move", x.dtype()),
+        .groups = divideUp(x.size(), groupSize),
+        .result = &target,
+        .inputs = {&x},
+        .geometry = axes,
+        .parameters = {x.size(), std::ssize(axes)},
+        .sharesResult = sharesResult});
+}
+
+void overwrite(Launcher& gpu, const Tensor& x, const Tensor& part, std::size_t axis, const Tensor& start)
+{
+    const auto axes = collapse(part.shape(), part.strides(), x.strides());
+    const auto places = x.shape()[axis] - part.shape()[axis] + 1;
+    gpu.launch({.program = movingProgram("overwrite", x.dtype(), {static_cast<std::uint32_t>(start.dtype())}),
+        .groups = divideUp(part.size(), groupSize),
+        .result = &x,
+        .inputs = {&part, &start},
+        .geometry = axes,
+        .parameters = {part.size(), std::ssize(axes), places, x.strides()[axis]},
+        .checkedOperation = "overwrite",
+        .checkedSize = places});
+}
 
 Tensor compute(Launcher& gpu, const primitive::Copy& /*kernel*/, Inputs inputs, const TensorType& type)
 {

@@ -1,20 +1,43 @@
 // Reads weights that are stored in blocks, as core/tensor/BlockReading.h does. Every block begins at an even address.
+// In one turn a thread reads the groups of 16 values that share their bytes: two, or for the plainest types one.
 
 // BlockType, in its order.
 const uint F16 = 0, BF16 = 1, Q4_0 = 2, Q4_1 = 3, Q5_0 = 4, Q5_1 = 5, Q8_0 = 6, Q2_K = 7, Q3_K = 8, Q4_K = 9, Q5_K = 10,
-           Q6_K = 11, IQ4_NL = 12, IQ4_XS = 13;
+           Q6_K = 11, IQ4_NL = 12, IQ4_XS = 13, Bare2 = 14, Bare4 = 15, Bare8 = 16;
 layout(constant_id = 3) const uint blockType = 0;
 
-// A group of 16 values: its scale and offset, and where in its block a byte with each value's bits lies.
-struct Group {
-    Address block;
-    float scale;
-    float offset;
-    uint low;
-    uint lowShift;
-    uint high;
-    uint highShift;
+const uint groupsInTurn = blockType <= BF16 || blockType >= Bare2 ? 1 : 2;
+const bool isLarge = (blockType >= Q2_K && blockType <= Q6_K) || blockType == IQ4_XS;
+const bool hasOffsets = blockType == Q4_1 || blockType == Q5_1 || blockType == Q2_K || blockType == Q4_K
+    || blockType == Q5_K || blockType >= Bare2;
+const uint lowBits = 0x01010101;
+
+// Each value is scale × (byte - zero) + offset.
+struct Turn {
+    uvec4 bytes[2]; // by group; for floats of 16 bits, both are the one group's
+    vec2 scales;
+    vec2 offsets;
 };
+
+int blockBytes()
+{
+    const int sizes[] = {32, 32, 18, 20, 22, 24, 34, 84, 110, 144, 176, 210, 18, 136, 4, 8, 16};
+    return sizes[blockType];
+}
+
+float zeroOfBytes()
+{
+    const float zeros[] = {0, 0, 8, 0, 16, 0, 128, 0, 4, 0, 0, 32, 128, 128, 0, 0, 0};
+    return zeros[blockType];
+}
+
+// The position of one of a turn's groups among all the groups.
+uint groupOf(uint turn, uint which)
+{
+    if (blockType == Q6_K) return turn / 4 * 8 + turn % 4 + 4 * which;
+    if (blockType >= Q2_K && blockType <= Q5_K) return turn / 2 * 4 + turn % 2 + 2 * which;
+    return turn * groupsInTurn + which;
+}
 
 uint wordAt(Address block, uint at)
 {
@@ -23,91 +46,154 @@ uint wordAt(Address block, uint at)
 
 uint byteAt(Address block, uint at)
 {
-    return wordAt(block, at & ~1u) >> (at & 1) * 8 & 255;
+    return uint(Bits8(advance(block, int(at), 1)).bits);
 }
 
+float halfOf(uint bits)
+{
+    return decodeFloat(Float16, bits & 0xffff);
+}
+
+// Sixteen bytes, in the widest loads that their address allows. Those may reach two bytes further, but never past a
+// multiple of four, and so not out of a buffer.
 uvec4 bytesAt(Address block, uint at)
 {
-    return uvec2(wordAt(block, at), wordAt(block, at + 2)).xxyy >> uvec4(0, 8, 0, 8) & 255;
+    Address start = advance(block, int(at), 1);
+    if (blockBytes() % 16 == 0) return Bits128(start).bits;
+    const uint skew = blockBytes() % 4 == 0 ? 0 : start.x & 2;
+    start.x -= skew;
+    uvec4 words;
+    [[unroll]] for (int i = 0; i < 4; ++i)
+        words[i] = loadBits(UInt32, start, i).x;
+    if (blockBytes() % 4 == 0) return words;
+    const uint last = loadBits(UInt32, start, 3 + int(skew / 2)).x;
+    return skew == 0 ? words : words >> 16 | uvec4(words.yzw, last) << 16;
 }
 
-float halfAt(Address block, uint at)
+uvec4 bitsOf(uvec4 bytes, uint shift, uint count)
 {
-    return decodeFloat(Float16, wordAt(block, at));
+    return bytes >> shift & lowBits * ((1u << count) - 1);
 }
 
-uint sixBitsAt(Address block, uint pair, uint start, uint shift)
+// Sixteen bits, as the lowest of as many bytes.
+uvec4 spreadBits(uint bits)
 {
-    if (pair < 4) return byteAt(block, 4 + start + pair) & 63;
-    return (byteAt(block, 8 + pair) >> shift & 15) | byteAt(block, start + pair) >> 6 << 4;
+    return (uvec4(bits) >> uvec4(0, 4, 8, 12) & 15) * 0x204081 & lowBits;
 }
 
-// By its position among all the groups.
-Group groupAt(Address blocks, uint position)
+uint unevenLevelsOf(uint bytes)
 {
-    const int sizes[] = {32, 32, 18, 20, 22, 24, 34, 84, 110, 144, 176, 210, 18, 136};
-    const uint groups = blockType <= BF16 ? 1 : blockType <= Q8_0 || blockType == IQ4_NL ? 2 : 16;
-    const Address b = advance(blocks, int(position / groups), sizes[blockType]);
-    const uint group = position % groups;
-    const uint pair = group / 2;
-    const uint side = group % 2 * 16;
-    if (blockType == Q4_0 || blockType == IQ4_NL) return Group(b, halfAt(b, 0), 0, 2, 4 * group, 0, 0);
-    if (blockType == Q4_1) return Group(b, halfAt(b, 0), halfAt(b, 2), 4, 4 * group, 0, 0);
-    if (blockType == Q5_0) return Group(b, halfAt(b, 0), 0, 6, 4 * group, 2 + 2 * group, 0);
-    if (blockType == Q5_1) return Group(b, halfAt(b, 0), halfAt(b, 2), 8, 4 * group, 4 + 2 * group, 0);
-    if (blockType == Q8_0) return Group(b, halfAt(b, 0), 0, 2 + side, 0, 0, 0);
-    if (blockType == Q2_K) {
-        const uint both = byteAt(b, group);
-        return Group(b, halfAt(b, 80) * float(both & 15), -halfAt(b, 82) * float(both >> 4), 16 + pair / 4 * 32 + side,
-            pair % 4 * 2, 0, 0);
+    // Each with 128 added.
+    const uint levels[] = {1, 24, 45, 63, 79, 93, 106, 118, 129, 141, 153, 166, 181, 197, 217, 241};
+    return levels[bytes & 15] | levels[bytes >> 8 & 15] << 8 | levels[bytes >> 16 & 15] << 16
+        | levels[bytes >> 24] << 24;
+}
+
+Turn bareTurnAt(Address b, Address pairs, uint pair)
+{
+    uvec4 bytes;
+    if (blockType == Bare8) bytes = Bits128(b).bits;
+    if (blockType == Bare4) {
+        bytes = Bits64(b).bits.xxyy >> uvec4(0, 16, 0, 16) & 0xffff;
+        bytes = (bytes | bytes << 8) & 0x00ff00ff;
+        bytes = (bytes | bytes << 4) & lowBits * 15;
     }
-    if (blockType == Q3_K) {
-        const uint scale =
-            (byteAt(b, 96 + group % 8) >> group / 8 * 4 & 15) | (byteAt(b, 104 + group % 4) >> group / 4 * 2 & 3) << 4;
-        return Group(
-            b, halfAt(b, 108) * float(int(scale) - 32), 0, 32 + pair / 4 * 32 + side, pair % 4 * 2, side, pair);
+    if (blockType == Bare2) {
+        bytes = uvec4(Bits32(b).bits) >> uvec4(0, 8, 16, 24) & 0xff;
+        bytes = (bytes | bytes << 6 | bytes << 12 | bytes << 18) & lowBits * 3;
     }
+    const vec2 both = uintBitsToFloat(loadBits(UInt64, pairs, int(pair)));
+    return Turn(uvec4[](bytes, bytes), both.xx, both.yy);
+}
+
+Turn smallTurnAt(Address b)
+{
+    const uint high = hasOffsets ? 4 : 2;
+    const bool hasFifthBits = blockType == Q5_0 || blockType == Q5_1;
+    const uvec4 low = bytesAt(b, high + (hasFifthBits ? 4 : 0));
+    Turn turn = Turn(uvec4[](bitsOf(low, 0, 4), bitsOf(low, 4, 4)), vec2(halfOf(wordAt(b, 0))),
+        vec2(hasOffsets ? halfOf(wordAt(b, 2)) : 0));
+    if (blockType == Q8_0) turn.bytes = uvec4[](low ^ lowBits * 128, bytesAt(b, 18) ^ lowBits * 128);
+    [[unroll]] for (uint i = 0; i < (hasFifthBits ? 2 : 0); ++i)
+        turn.bytes[i] |= spreadBits(wordAt(b, high + 2 * i)) << 4;
+    return turn;
+}
+
+// `own` counts the turns in the block.
+Turn largeTurnAt(Address b, uint own)
+{
+    const uvec2 groups = uvec2(groupOf(own, 0), groupOf(own, 1));
+    const uvec2 pairs = groups / 2;
+    const uint side = own % 2 * 16;
+    Turn turn;
+    turn.offsets = vec2(0);
     if (blockType == Q4_K || blockType == Q5_K) {
-        return Group(b, halfAt(b, 0) * float(sixBitsAt(b, pair, 0, 0)), -halfAt(b, 2) * float(sixBitsAt(b, pair, 4, 4)),
-            (blockType == Q4_K ? 16 : 48) + pair / 2 * 32 + side, pair % 2 * 4, 16 + side, pair);
+        // Eight scales and eight minima of six bits lie in twelve bytes.
+        const uvec4 head = bytesAt(b, 0);
+        const uvec4 low = bytesAt(b, (blockType == Q4_K ? 16 : 48) + own * 16);
+        const uvec2 words = own < 4 ? head.yz & lowBits * 63
+                                    : (uvec2(head.w, head.w >> 4) & lowBits * 15) | (head.yz >> 2 & lowBits * 48);
+        turn.bytes = uvec4[](bitsOf(low, 0, 4), bitsOf(low, 4, 4));
+        turn.scales = halfOf(head.x) * vec2(words.xx >> pairs % 4 * 8 & 63);
+        turn.offsets = -halfOf(head.x >> 16) * vec2(words.yy >> pairs % 4 * 8 & 63);
+        [[unroll]] for (uint i = 0; i < (blockType == Q5_K ? 2 : 0); ++i)
+            turn.bytes[i] |= bitsOf(bytesAt(b, 16 + side), pairs[i], 1) << 4;
+    } else if (blockType == Q6_K) {
+        const uvec4 low = bytesAt(b, own * 16);
+        const uvec4 high = bytesAt(b, 128 + own / 4 * 32 + side) >> own % 4 / 2 * 2;
+        turn.bytes = uvec4[](bitsOf(low, 0, 4) | (high << 4 & lowBits * 48), bitsOf(low, 4, 4) | (high & lowBits * 48));
+        turn.scales =
+            halfOf(wordAt(b, 208)) * (vec2(uvec2(byteAt(b, 192 + groups.x), byteAt(b, 192 + groups.y)) ^ 128) - 128);
+    } else if (blockType == IQ4_XS) {
+        const uvec4 low = bytesAt(b, 8 + own * 16);
+        const uint scale = (byteAt(b, 4 + own / 2) >> own % 2 * 4 & 15) | (wordAt(b, 2) >> 2 * own & 3) << 4;
+        turn.bytes = uvec4[](bitsOf(low, 0, 4), bitsOf(low, 4, 4));
+        turn.scales = vec2(halfOf(wordAt(b, 0)) * (float(scale) - 32));
+    } else {
+        const uvec4 low = bytesAt(b, (blockType == Q2_K ? 16 : 32) + own / 4 * 32 + side);
+        [[unroll]] for (uint i = 0; i < 2; ++i) {
+            const uint group = groups[i];
+            turn.bytes[i] = bitsOf(low, pairs[i] % 4 * 2, 2);
+            if (blockType == Q2_K) {
+                turn.scales[i] = halfOf(wordAt(b, 80)) * float(byteAt(b, group) & 15);
+                turn.offsets[i] = -halfOf(wordAt(b, 82)) * float(byteAt(b, group) >> 4);
+            } else {
+                const uint scale = (byteAt(b, 96 + group % 8) >> group / 8 * 4 & 15)
+                    | (byteAt(b, 104 + group % 4) >> group / 4 * 2 & 3) << 4;
+                turn.bytes[i] |= bitsOf(bytesAt(b, side), pairs[i], 1) << 2;
+                turn.scales[i] = halfOf(wordAt(b, 108)) * (float(scale) - 32);
+            }
+        }
     }
-    if (blockType == Q6_K) {
-        return Group(b, halfAt(b, 208) * float(int(byteAt(b, 192 + group) ^ 128) - 128), 0,
-            pair / 4 * 64 + pair % 2 * 32 + side, pair % 4 / 2 * 4, 128 + pair / 4 * 32 + side, pair % 4 * 2);
-    }
-    if (blockType == IQ4_XS) {
-        const uint scale = (byteAt(b, 4 + pair / 2) >> pair % 2 * 4 & 15) | (wordAt(b, 2) >> 2 * pair & 3) << 4;
-        return Group(b, halfAt(b, 0) * float(int(scale) - 32), 0, 8 + pair * 16, group % 2 * 4, 0, 0);
-    }
-    return Group(b, 1, 0, 0, 0, 0, 0);
+    return turn;
 }
 
-ivec4 integersAt(Group group, uint start)
+// By its position among all the turns. Bare integers have a scale and an offset in `pairs` for every so many groups.
+Turn turnAt(Address blocks, uint position, Address pairs, uint groupsOfPair)
 {
-    const int levels[] = {-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 89, 113};
-    const uvec4 bytes = bytesAt(group.block, group.low + start);
-    if (blockType == Q8_0) return ivec4(bytes ^ 128) - 128;
-    const uint lowBits = blockType == Q2_K || blockType == Q3_K ? 2 : 4;
-    uvec4 bits = bytes >> group.lowShift & (1u << lowBits) - 1;
-    if (blockType >= IQ4_NL) return ivec4(levels[bits.x], levels[bits.y], levels[bits.z], levels[bits.w]);
-    if (blockType == Q5_0 || blockType == Q5_1)
-        bits |= (uvec4(wordAt(group.block, group.high)) >> start + uvec4(0, 1, 2, 3) & 1) << lowBits;
-    if (blockType == Q3_K || blockType == Q5_K || blockType == Q6_K)
-        bits |= (bytesAt(group.block, group.high + start) >> group.highShift & (blockType == Q6_K ? 3 : 1)) << lowBits;
-    return ivec4(bits)
-        - (blockType == Q4_0        ? 8
-                : blockType == Q5_0 ? 16
-                : blockType == Q3_K ? 4
-                : blockType == Q6_K ? 32
-                                    : 0);
+    const Address b = advance(blocks, int(isLarge ? position / 8 : position), blockBytes());
+    if (blockType <= BF16) return Turn(uvec4[](bytesAt(b, 0), bytesAt(b, 16)), vec2(1), vec2(0));
+    if (blockType >= Bare2) return bareTurnAt(b, pairs, position / groupsOfPair);
+    Turn turn = isLarge ? largeTurnAt(b, position % 8) : smallTurnAt(b);
+    [[unroll]] for (uint i = 0; i < (blockType >= IQ4_NL ? 8 : 0); ++i)
+        turn.bytes[i / 4][i % 4] = unevenLevelsOf(turn.bytes[i / 4][i % 4]);
+    return turn;
 }
 
-// Four of a group's values, from a multiple of four on.
-vec4 valuesAt(Group group, uint start)
+// Four of a group's values, before its scale and offset.
+vec4 unscaledAt(Turn turn, uint which, uint quad)
 {
-    if (blockType > BF16) return group.scale * vec4(integersAt(group, start)) + group.offset;
-    vec4 values;
-    [[unroll]] for (uint i = 0; i < 4; ++i)
-        values[i] = decodeFloat(blockType == F16 ? Float16 : BFloat16, wordAt(group.block, 2 * (start + i)));
-    return values;
+    if (blockType <= BF16) {
+        const uvec4 words = turn.bytes[quad / 2];
+        const uvec4 bits = (quad % 2 == 0 ? words.xxyy : words.zzww) >> uvec4(0, 16, 0, 16) & 0xffff;
+        if (blockType == BF16) return uintBitsToFloat(bits << 16);
+        return vec4(halfOf(bits.x), halfOf(bits.y), halfOf(bits.z), halfOf(bits.w));
+    }
+    // A conversion takes a GPU several times as long as this, which puts each byte into a float's significand.
+    const uint word = turn.bytes[which][quad];
+    const vec4 bases = vec2(1 << 23, 1 << 15).xyxy;
+    precise vec4 integers =
+        uintBitsToFloat(uvec2(word, word >> 16).xxyy & uvec2(0xff, 0xff00).xyxy | floatBitsToUint(bases))
+        - (bases + zeroOfBytes());
+    return integers;
 }

@@ -73,6 +73,16 @@ private Q_SLOTS:
         QCOMPARE(outcome["text"].toString(), " Anna.");
     }
 
+    void aRecordingHasItsTextAndTokenizer()
+    {
+        const auto copy = m_folder.write("copy.gguf", std::string(asText(readFile(sample()))));
+        const auto recording = (m_folder / "run.tsrun").string();
+        QCOMPARE(call({"run", copy, "--text", gift, "--backend", "cpu", "--record", recording}).status, 0);
+        std::filesystem::remove(copy);
+        QCOMPARE(
+            call({"generate", recording, "--tokens", "2", "--backend", "cpu", "--json"})["text"].toString(), " Anna.");
+    }
+
     void badFilesAndTextsAreRefusedByName()
     {
         const std::string whole(asText(readFile(data("healthy.gguf"))));

@@ -2,9 +2,10 @@
 #include "core/formats/Npz.h"
 #include "core/formats/Opening.h"
 #include "core/formats/language/Gguf.h"
+#include "core/graph/Edits.h"
 #include "core/inputs/Tokens.h"
-#include "core/language/Blanks.h"
 #include "core/language/Generation.h"
+#include "core/language/Logits.h"
 #include "core/language/Patching.h"
 #include "core/tensor/Operations.h"
 #include "core/tensor/Packed.h"
@@ -12,6 +13,8 @@
 #include "tests/support/Checks.h"
 
 #include <nlohmann/json.hpp>
+
+#include <numeric>
 
 using namespace tensorscope;
 using namespace tensorscope::test;
@@ -61,7 +64,7 @@ private Q_SLOTS:
             const auto type = load.blockType().value_or(value.name == "F16" ? BlockType::F16 : BlockType::BF16);
             const auto stored = load.stored();
             const auto blocks = Data::fromBytes(DType::UInt8, {3, std::ssize(stored.bytes()) / 3}, stored.bytes());
-            const auto weight = packedWeight(type, Tensor::from(blocks, *m_backend));
+            const auto weight = packedWeight({type, Tensor::from(blocks, *m_backend)});
             VERIFY_NO(difference(load().converted(DType::Float32), matrix, 1e-6, 1e-7));
             VERIFY_NO(difference(unpacked(weight).toData(), matrix, 1e-6, 1e-6));
             // In place, and part by part.
@@ -118,6 +121,38 @@ private Q_SLOTS:
             VERIFY_NO(difference(model.logitsAfter(text).toData(), row(std::ssize(text) - 1), 1e-4, 1e-4));
         }
         VERIFY_NO(difference(Continuer(program).logitsAfter(text).toData(), row(std::ssize(text) - 1), 1e-4, 1e-4));
+    }
+
+    /// Past the cache's first size, back to an earlier token, and after a text that has left NaN there.
+    void aCacheGivesWhatTheWholeTextDoes()
+    {
+        auto changed = *openModelFile(sourceFile(sample)).model;
+        changed.graph.values[changed.graph.inputs[0]].ranges.clear();
+        const auto table = changed.graph.findValue("model.embed_tokens.weight");
+        const auto rows = changed.graph.value(table).constant->load();
+        auto broken = Data::fromBytes(rows.dtype(), rows.shape(), rows.bytes());
+        broken.writableValues<float>()[0] = std::numeric_limits<float>::quiet_NaN();
+        changed.graph.values[table].constant = constantOf(broken);
+        const auto program =
+            std::make_shared<Program>(std::make_shared<const Model>(changed), standardOperators(), m_backend);
+        // The head is tied to that table, so its first logit is NaN too.
+        const auto logitsOf = [](Continuer& model, const TokenIds& ids) {
+            return narrow(model.logitsAfter(ids), 2, 1, 99).toData();
+        };
+        Continuer model(program);
+        TokenIds text(122);
+        std::iota(text.begin(), text.end(), 200);
+        for (const std::size_t length : {123, 124, 125, 126, 127, 128, 129, 130, 131, 132, 133, 7, 8, 9}) {
+            if (length == 7) {
+                text.resize(12);
+                text[10] = 0;
+                model.logitsAfter(text);
+            }
+            text.resize(length, 300 + std::ssize(text));
+            Continuer whole(program);
+            VERIFY_NO(difference(logitsOf(model, text), logitsOf(whole, text), 1e-3, 1e-3));
+            QVERIFY(!std::isnan(logitsOf(model, text).at(0)));
+        }
     }
 
     void theSampleGivesTheLogitsOfPyTorch()

@@ -104,7 +104,7 @@ QList<TokenScore> Explanation::tokens() const
     for (std::int64_t i = 0; i < std::min({m_result->map.size(), ids.size(), mostTokens}); ++i) {
         const QColor colour(scale.colourOf(m_result->map.at(i)));
         list.push_back({toQt(m_setup.analysis->model->tokenizer
-                                ? tokenLabel(textOfToken(*m_setup.analysis->model, static_cast<TokenId>(ids.at(i))))
+                                ? labelOfToken(*m_setup.analysis->model, static_cast<TokenId>(ids.at(i)))
                                 : exactText(ids, i)),
             toQt(numberText(m_result->map.at(i), 2)), colour, inkOn(colour)});
     }

@@ -1,7 +1,7 @@
 #include "app/window/language/NextTokens.h"
 
 #include "core/inspect/Figures.h"
-#include "core/language/Blanks.h"
+#include "core/language/Logits.h"
 
 namespace tensorscope {
 namespace {
@@ -39,13 +39,13 @@ void NextTokens::refresh()
             QList<LikelyClass> top;
             for (const auto& [id, probability] :
                 nextTokens(scores, answerPositionIn(*setup.analysis->model, *setup.inputs, scores), shownTokens))
-                top.push_back({static_cast<int>(id), toQt(tokenLabel(textOfToken(*setup.analysis->model, id))),
-                    probability, toQt(shareText(probability))});
-            return top;
+                top.push_back({static_cast<int>(id), toQt(labelOfToken(*setup.analysis->model, id)), probability,
+                    toQt(shareText(probability))});
+            return std::pair(top, blankIn(*setup.analysis->model, *setup.inputs, scores).has_value());
         },
-        [this](const QList<LikelyClass>& top) {
-            m_top = top;
-            m_note = top.isEmpty() ? "The logits are not finite, so no token is likeliest." : "";
+        [this](const std::pair<QList<LikelyClass>, bool>& found) {
+            std::tie(m_top, m_fillsBlank) = found;
+            m_note = m_top.isEmpty() ? "The logits are not finite, so no token is likeliest." : "";
             Q_EMIT changed();
         });
 }
@@ -63,7 +63,7 @@ void NextTokens::follow()
     stop();
     m_steps.clear();
     for (const auto id : continuation)
-        m_steps.push_back({id, toQt(tokenLabel(textOfToken(*model, id))), -1});
+        m_steps.push_back({id, toQt(labelOfToken(*model, id)), -1});
     generate(static_cast<int>(again));
 }
 
@@ -103,8 +103,7 @@ void NextTokens::goOn()
             if (!*continuer)
                 continuer->emplace(session->programFor(model, setup.backend));
             const auto token = tensorscope::generate(**continuer, ids, 1, {}, {ticket.progress().isCancelled}).front();
-            return std::pair(
-                Step{token.id, toQt(tokenLabel(textOfToken(*model, token.id))), token.probability}, token.isLast);
+            return std::pair(Step{token.id, toQt(labelOfToken(*model, token.id)), token.probability}, token.isLast);
         },
         [this](const std::pair<Step, bool>& made) {
             m_steps.push_back(made.first);

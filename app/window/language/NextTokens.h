@@ -12,6 +12,8 @@ class NextTokens : public QObject, private Collaborators {
     QML_ANONYMOUS
     Q_PROPERTY(bool available MEMBER m_available NOTIFY changed)
     Q_PROPERTY(QList<tensorscope::LikelyClass> top MEMBER m_top NOTIFY changed)
+    /// Whether those are for a mask token in the text.
+    Q_PROPERTY(bool fillsBlank MEMBER m_fillsBlank NOTIFY changed)
     Q_PROPERTY(QString note MEMBER m_note NOTIFY changed)
     Q_PROPERTY(QList<tensorscope::TokenChip> generated READ generated NOTIFY generatedChanged)
     Q_PROPERTY(int opened READ opened NOTIFY changed)
@@ -57,6 +59,7 @@ private:
     QObject m_generating; ///< owns those jobs
     bool m_available = false;
     QList<LikelyClass> m_top;
+    bool m_fillsBlank = false;
     QString m_note;
     std::vector<Step> m_steps;
     int m_wanted = 0;

@@ -239,10 +239,8 @@ private:
             return false;
         return std::ranges::all_of(layer.reads(), [&](ValueId value) {
             const auto& pairing = m_sweep[value].pairing;
-            if (!pairing)
-                return !m_sweep.varies(value);
             return !m_sweep.varies(value)
-                || std::ranges::count(other.layer(twin).reads(), pairing->match.reference) > 0;
+                || (pairing && std::ranges::count(other.layer(twin).reads(), pairing->match.reference) > 0);
         });
     }
 

@@ -233,13 +233,13 @@ private:
             }
             const bool isLocal = window > 0 && m_settings.ropeOfWindows != m_settings.rope;
             if (!m_modules.positions && m_angles[isLocal].cosines == noValue)
-                m_angles[isLocal] = isLocal ? anglesOf("rotary_emb_local", m_settings.ropeOfWindows, queries, keys)
-                                            : anglesOf("rotary_emb", m_settings.rope, queries, keys);
+                m_angles[isLocal] = isLocal ? anglesOf("rotary_emb_local", m_settings.ropeOfWindows, queries)
+                                            : anglesOf("rotary_emb", m_settings.rope, queries);
         }
         return positions;
     }
 
-    Angles anglesOf(const std::string& module, const Rope& rope, ValueId queries, ValueId keys)
+    Angles anglesOf(const std::string& module, const Rope& rope, ValueId queries)
     {
         const auto listed = [&](const char* name, const std::vector<double>& numbers) {
             const auto id = m_builder.valueNamed(pathOf(module) + name);
@@ -249,7 +249,7 @@ private:
         const std::pair<const std::string, Attribute> isFixed{"no_grad", "True"};
         auto frequencies = listed(".inv_freq", rope.frequencies);
         if (!rope.longFrequencies.empty()) {
-            const auto last = add(module, "last_position", "amax", {{"self", keys}});
+            const auto last = add(module, "last_position", "amax", {{"self", queries}});
             const auto isLong = add(module, "is_long", "ge", {{"self", last}}, {{"other", rope.longestShortText}});
             frequencies = add(module, "frequencies", "where",
                 {{"condition", isLong}, {"self", listed(".long_inv_freq", rope.longFrequencies)},

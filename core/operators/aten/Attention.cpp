@@ -6,19 +6,22 @@
 namespace tensorscope::aten {
 namespace {
 
-/// Keys or values with each head repeated for the queries that share it.
-Tensor forEveryHead(const Tensor& x, std::int64_t heads)
+/// A product in which neighbouring heads of x share one of keys or values. They count as more rows for it, so that
+/// nothing is repeated.
+Tensor timesSharedHeads(const Tensor& x, const Tensor& shared)
 {
-    if (x.size(-3) == heads)
-        return x;
-    if (x.size(-3) == 0 || heads % x.size(-3) != 0)
-        fail("{} heads of queries cannot share those of {}", heads, shapeText(x.shape()));
-    const auto apart = unsqueeze(x, {-3});
-    auto repeated = apart.shape();
-    repeated.end()[-3] = heads / x.size(-3);
-    auto shape = x.shape();
-    shape.end()[-3] = heads;
-    return reshape(broadcastTo(apart, repeated), shape);
+    const auto heads = x.size(-3);
+    if (shared.size(-3) == heads)
+        return matmul(x, shared);
+    if (shared.size(-3) == 0 || heads % shared.size(-3) != 0)
+        fail("{} heads of queries cannot share {} of keys and values", heads, shared.size(-3));
+    const auto regrouped = [](const Tensor& y, std::int64_t count, std::int64_t rows) {
+        auto shape = y.shape();
+        std::tie(shape.end()[-3], shape.end()[-2]) = std::pair(count, rows);
+        return reshape(y, shape);
+    };
+    const auto product = matmul(regrouped(x, shared.size(-3), heads / shared.size(-3) * x.size(-2)), shared);
+    return regrouped(product, heads, x.size(-2));
 }
 
 /// What is added to the scores; empty for nothing.
@@ -39,14 +42,9 @@ Tensor biasOf(const Arguments& a, const Tensor& scores)
 Tensor attended(const Arguments& a)
 {
     const auto queries = a.tensor("query");
-    auto keys = a.tensor("key");
-    auto values = a.tensor("value");
-    if (a.flag("enable_gqa")) {
-        keys = forEveryHead(keys, queries.size(-3));
-        values = forEveryHead(values, queries.size(-3));
-    }
+    const auto times = a.flag("enable_gqa") ? timesSharedHeads : matmul;
     const auto scale = a.number("scale", 1 / std::sqrt(static_cast<double>(queries.size(-1))));
-    const auto scores = matmul(queries * scale, transpose(keys));
+    const auto scores = times(queries * scale, transpose(a.tensor("key")));
     const auto bias = biasOf(a, scores);
     Tensor weights;
     if (a.has("attn_mask")) {
@@ -58,7 +56,7 @@ Tensor attended(const Arguments& a)
     }
     if (const auto p = a.number("dropout_p", 0); p != 0 && a.flag("train", true))
         weights = weights * dropoutFactors(a, weights.shape(), p, weights.dtype());
-    return matmul(weights, values);
+    return times(weights, a.tensor("value"));
 }
 
 } // namespace

@@ -1,6 +1,8 @@
 #include "core/operators/microsoft/Families.h"
 #include "core/operators/onnx/IntegerProducts.h"
 #include "core/operators/onnx/Quantised.h"
+#include "core/tensor/Backend.h"
+#include "core/tensor/Packed.h"
 
 namespace tensorscope::microsoft {
 namespace {
@@ -63,18 +65,42 @@ Tensor matMulNBits(const Call& call)
         fail("K, N and block_size must be at least 1, but are {}, {} and {}", depth, columns, blockSize);
     const auto blocks = (depth - 1) / blockSize + 1;
 
-    const auto steps = unpackedBits(call.input(1), columns, depth, bits);
-    const auto spread = [&](const Tensor& parameter) {
-        const auto table = onnx::widened(reshape(parameter, {columns, blocks}));
-        return call.hasInput(4) ? take(table, narrow(call.input(4), 0, 0, depth), 1)
-                                : onnx::spreadOver(steps, table, 1, blockSize);
+    const auto& bytes = call.input(1);
+    const auto byBlock = [&](const Tensor& x) { return onnx::widened(reshape(x, {columns, blocks})); };
+    const auto scales = byBlock(call.input(2));
+    const auto given = call.optionalInput(3);
+    const auto zeroPoints = !given  ? fullLike(scales, 1U << static_cast<unsigned>(bits - 1))
+        : isFloating(given.dtype()) ? byBlock(given)
+                                    : unpackedBits(given, columns, blocks, bits);
+    const auto spelledOut = [&] {
+        const auto steps = unpackedBits(bytes, columns, depth, bits);
+        const auto spread = [&](const Tensor& table) {
+            return call.hasInput(4) ? take(table, narrow(call.input(4), 0, 0, depth), 1)
+                                    : onnx::spreadOver(steps, table, 1, blockSize);
+        };
+        return (steps - spread(zeroPoints)) * spread(scales);
     };
-    auto zeroPoints = call.optionalInput(3);
-    if (zeroPoints && !isFloating(zeroPoints.dtype()))
-        zeroPoints = unpackedBits(zeroPoints, columns, blocks, bits);
-    const auto middle = static_cast<double>(1U << static_cast<unsigned>(bits - 1));
-    const auto weight = (zeroPoints ? steps - spread(zeroPoints) : steps - middle) * spread(call.input(2));
-    return cast(plusInput(matmul(call.input(0), transpose(weight)), call, 5), call.input(0).dtype());
+    const auto& x = call.input(0);
+    const bool isInBlocks = !call.hasInput(4) && promote(scales.dtype(), zeroPoints.dtype()) == DType::Float32
+        && blockSize % groupValues == 0 && bytes.dtype() == DType::UInt8
+        && bytes.size() / columns * 8 / bits == blocks * blockSize && bytes.size() % columns == 0 && bytes.offset() == 0
+        && x.rank() > 0 && x.size(-1) == depth && call.backend().info().kind != DeviceKind::Meta;
+    if (!isInBlocks)
+        return cast(plusInput(matmul(x, transpose(spelledOut())), call, 5), x.dtype());
+
+    const auto pairs = concat({unsqueeze(scales, {2}), unsqueeze(-zeroPoints * scales, {2})}, 2);
+    const auto type = bits == 2 ? BlockType::Bits2 : bits == 4 ? BlockType::Bits4 : BlockType::Bits8;
+    auto weight = packedWeight({type, contiguous(reshape(bytes, {columns, -1}).to(call.backend())),
+        contiguous(pairs.detached().to(call.backend()))});
+    // The last block is filled up.
+    const auto filled = [&](const Tensor& y) {
+        Shape after(y.rank());
+        after.back() = blocks * blockSize - depth;
+        return after.back() == 0 ? y : pad(y, Shape(y.rank()), after);
+    };
+    if (pairs.node())
+        weight = weight.withNode(filled(spelledOut()).node());
+    return cast(plusInput(matmul(filled(x), transpose(weight)), call, 5), x.dtype());
 }
 
 void findAxisOfWeightScales(const Layer& layer, Traits& traits)

@@ -1,0 +1,1 @@
+tensorscope_library(plan PUBLIC Tensorscope::tensor)

@@ -1,0 +1,102 @@
+#include "core/plan/KernelPlan.h"
+
+#include "core/plan/Fusion.h"
+#include "core/plan/Schedule.h"
+#include "core/tensor/IntervalScope.h"
+
+#include <algorithm>
+
+namespace tensorscope {
+namespace {
+
+/// Tensors never change, so commands cannot run again while anyone holds their results, as callers do the last run's.
+constexpr std::size_t mostKeptCommands = 2;
+
+Tensor tensorOf(const plan::Operand& operand, const std::vector<std::shared_ptr<Buffer>>& buffers)
+{
+    return operand.slot == plan::noSlot ? operand.view : operand.view.over(buffers[operand.slot]);
+}
+
+} // namespace
+
+KernelPlan::KernelPlan(Backend& backend, plan::Trace trace, std::size_t room)
+    : m_backend(backend), m_trace(std::move(trace))
+{
+    plan::prune(m_trace);
+    plan::fuse(m_trace);
+    const bool isDevice = &backend.host() != &backend;
+    const bool isTimed = std::ranges::any_of(m_trace.steps, &plan::Step::isTimed);
+    m_keptBytes = mostKeptCommands * (m_trace.inputBytes + plan::schedule(m_trace, isDevice && !isTimed));
+    m_keepsCommands = isDevice && m_trace.heldBytes + m_keptBytes <= room;
+}
+
+std::optional<std::vector<Tensor>> KernelPlan::replay(std::span<const Tensor> inputs, const StopTest& stopsBefore)
+{
+    std::optional<Buffers> buffers;
+    if (auto* kept = idleCommands(inputs); kept == nullptr)
+        buffers = runSteps(inputs, stopsBefore);
+    else if (kept->commands->run(inputs, [&] { return stopsBefore && stopsBefore(0); }))
+        buffers = kept->results;
+    if (!buffers)
+        return {};
+    std::ranges::transform(inputs, buffers->begin(), &Tensor::buffer);
+    std::vector<Tensor> outputs;
+    for (const auto& output : m_trace.outputs)
+        outputs.push_back(tensorOf(output, *buffers));
+    return outputs;
+}
+
+std::optional<KernelPlan::Buffers> KernelPlan::runSteps(
+    std::span<const Tensor> inputs, const StopTest& stopsBefore) const
+{
+    Buffers buffers(m_trace.slotCount);
+    std::ranges::transform(inputs, buffers.begin(), &Tensor::buffer);
+    std::int64_t tag = -1;
+    std::optional<IntervalScope> interval;
+    const std::function<bool()> isCancelled = [&] {
+        return stopsBefore && stopsBefore(std::max<std::int64_t>(tag, 0));
+    };
+    std::vector<Tensor> operands;
+    for (const auto& step : m_trace.steps) {
+        if (std::exchange(tag, step.tag) != tag || !interval) {
+            if (isCancelled())
+                return {};
+            interval.emplace(m_backend, tag, step.isTimed, isCancelled);
+        }
+        for (const auto& input : step.inputs)
+            operands.push_back(tensorOf(input, buffers));
+        const auto& expected = step.result.view;
+        const auto* chain = std::get_if<Chain>(&step.work);
+        const auto result = chain != nullptr
+            ? m_backend.runChain(*chain, operands, expected.type())
+            : m_backend.run(std::get<KernelCall>(step.work), operands, expected.type());
+        if (result.strides() != expected.strides() || result.offset() != expected.offset())
+            fail("a kernel has laid out its result otherwise than when it was recorded");
+        buffers[step.result.slot] = result.buffer();
+        operands.clear();
+        for (const auto slot : step.releases)
+            buffers[slot].reset();
+    }
+    return buffers;
+}
+
+KernelPlan::Kept* KernelPlan::idleCommands(std::span<const Tensor> inputs)
+{
+    const auto idle = std::ranges::find_if(m_kept, [](const Kept& kept) {
+        return std::ranges::all_of(kept.results, [](const auto& buffer) { return buffer.use_count() <= 1; });
+    });
+    if (idle != m_kept.end())
+        return &*idle;
+    if (!m_keepsCommands || m_kept.size() == mostKeptCommands)
+        return nullptr;
+    Kept kept;
+    kept.commands =
+        m_backend.keep(inputs, [&](std::span<const Tensor> own) { kept.results = runSteps(own, {}).value(); });
+    m_keepsCommands = kept.commands != nullptr;
+    if (!m_keepsCommands)
+        return nullptr;
+    std::fill_n(kept.results.begin(), inputs.size(), nullptr);
+    return &m_kept.emplace_back(std::move(kept));
+}
+
+} // namespace tensorscope
