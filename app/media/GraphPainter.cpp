@@ -92,7 +92,25 @@ void GraphPainter::paint(const QRectF& area, EntryId hovered)
             paintBox(box);
         m_painter.setOpacity(1);
         paintMarks(box);
+        paintPrediction(box);
     }
+    for (const auto frame : frames)
+        paintPrediction(layout.frames[frame]);
+}
+
+void GraphPainter::paintPrediction(const Box& box)
+{
+    const auto found = m_scene.predictions.find(m_scene.layout->layout.lastInBox[box.entry]);
+    if (!m_readable || found == m_scene.predictions.end())
+        return;
+    // Level with the lowest line of a box, and clear of the frames around it.
+    auto right = box.rect.right();
+    const Rect beside{right, box.rect.y + box.rect.height - 26, overhang / 4, 18};
+    for (const auto frame : m_scene.layout->frames.within(beside)) {
+        if (const auto edge = m_scene.layout->layout.frames[frame].rect.right(); edge < beside.right())
+            right = std::max(right, edge);
+    }
+    text({right + 12, beside.y, predictionWidth, beside.height}, found->second, m_figureFont, m_palette.blue);
 }
 
 void GraphPainter::paintFrame(const Box& frame)

@@ -12,6 +12,9 @@ namespace tensorscope {
 /// and detail that would be too small to read is left out, so a frame's cost does not grow with the graph.
 class GraphPainter {
 public:
+    /// What the lens's predictions take, to the right of the layout.
+    static constexpr double predictionWidth = 120;
+
     /// `zoom` is the pixels to a layout unit.
     GraphPainter(QPainter& painter, const GraphScene& scene, const Palette& palette, double zoom);
 
@@ -43,6 +46,7 @@ private:
     /// A script's small tensors stand on their boxes, and the slopes between single numbers on the edges.
     void paintNumbers(const Box& box, const QRectF& rect);
     void paintSlope(const Link& link);
+    void paintPrediction(const Box& box);
     void paintMarks(const Box& box);
     void paintChevron(QPointF centre, bool open, const QColor& colour);
     /// Elides to fit, and returns the width used.

@@ -50,6 +50,7 @@ struct GraphScene {
     std::shared_ptr<const std::map<ValueId, Written>> written;
     std::shared_ptr<const std::vector<EntryError>> errors; ///< by entry; they stand in for the metric
     std::shared_ptr<const ForeignProfile> profile; ///< whose times stand beside these
+    std::map<EntryId, std::string> predictions; ///< by the lens, after a language model's blocks
     Metric metric = Metric::Time;
     double greatestCost = 0; ///< among the boxes
     EntryId selected = noEntry;

@@ -99,7 +99,7 @@ private:
     OWNED_OBJECT(Profiler, profiler, m_collaborators, m_table, m_graph);
     OWNED_OBJECT(TextInput, text, m_collaborators);
     OWNED_OBJECT(NextTokens, next, m_collaborators, m_text);
-    OWNED_OBJECT(BlockMaps, maps, m_collaborators, m_next, m_inspector);
+    OWNED_OBJECT(BlockMaps, maps, m_collaborators, m_next, m_inspector, m_graph);
     OWNED_OBJECT(HeadFocus, head, m_collaborators, m_inspector, m_changes);
     OWNED_OBJECT(FileWatch, fileWatch, m_document);
     QString m_problem;

@@ -7,6 +7,10 @@ import Tensorscope.Views
 
 // The likeliest next tokens, and those that were generated.
 ColumnLayout {
+    id: panel
+
+    readonly property bool goesOn: Workbench.text.chosen && !Workbench.next.fillsBlank
+
     spacing: 2
 
     RowLayout {
@@ -14,7 +18,7 @@ ColumnLayout {
 
         Heading {
             Layout.fillWidth: true
-            text: "Next token"
+            text: Workbench.next.fillsBlank ? "Masked token" : "Next token"
         }
         Button {
             implicitHeight: 22
@@ -23,13 +27,13 @@ ColumnLayout {
             objectName: "generate"
             text: Workbench.next.generating ? "Stop" : "Generate"
             tip: "Let the model go on, by its best tokens (Ctrl+N)"
-            visible: Workbench.text.chosen
+            visible: panel.goesOn
             onClicked: Workbench.next.generating ? Workbench.next.stop() : Workbench.next.generate(16)
         }
     }
     ShareList {
         Layout.fillWidth: true
-        actionGlyph: Workbench.text.chosen ? "step" : ""
+        actionGlyph: panel.goesOn ? "step" : ""
         actionText: "Take this token, and go on"
         accent: Theme.green
         chosen: Workbench.next.chosen

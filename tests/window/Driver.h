@@ -7,6 +7,7 @@
 #include <QApplication>
 #include <QFileDialog>
 #include <QLineEdit>
+#include <QMimeData>
 #include <QQuickItem>
 #include <QQuickWindow>
 #include <QSettings>
@@ -126,6 +127,17 @@ public:
             qFatal("The model has no “%s”.", qPrintable(layer));
         settle();
     }
+    void drop(const std::filesystem::path& file) const
+    {
+        QMimeData data;
+        data.setUrls({QUrl::fromLocalFile(toQt(file.string()))});
+        QDragEnterEvent enter(QPoint(600, 400), Qt::CopyAction, &data, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(&window(), &enter);
+        QDropEvent release({600, 400}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(&window(), &release);
+        settle();
+    }
+
     /// Gives the open file dialog a file.
     void chooseFile(const std::filesystem::path& file) const
     {

@@ -1,3 +1,4 @@
+#include "tests/support/Scratch.h"
 #include "tests/window/Driver.h"
 
 using namespace tensorscope;
@@ -38,6 +39,27 @@ private Q_SLOTS:
         QCOMPARE(bestToken(app), generated.last().text);
     }
 
+    static void aDroppedFolderShowsALabelledHeadAndTheLens()
+    {
+        const Scratch scratch;
+        const auto workspace = toQt((scratch / "keeper.tensorscope").string());
+        {
+            const Driver app({"--backend", "cpu"});
+            app.drop(sourceFile("tests/data/language/llama-original"));
+            app.click("text");
+            app.press(Qt::Key_A, Qt::ControlModifier);
+            app.type("the keeper");
+            QTRY_COMPARE(app.workbench().text()->words(), "the keeper");
+            QTRY_VERIFY(!app.workbench().maps()->table().rows.empty());
+            app.settle();
+            QCOMPARE(app.probe().plane(), 0);
+            QVERIFY(app.probe().view()->labelsAlong(3) != nullptr);
+            app.workbench().workspace()->save(workspace, {}, 1);
+            app.settle();
+        }
+        QCOMPARE(Driver(QStringList{workspace}).workbench().text()->words(), "the keeper");
+    }
+
     static void typingRunsTheModelAgain()
     {
         const Driver app(withGift());
@@ -54,6 +76,8 @@ private Q_SLOTS:
         app.click("Lens");
         QCOMPARE(table.rows.size(), 4U);
         QCOMPARE(table.rows.back().back().text, "Anna");
+        QCOMPARE(app.workbench().graph()->scene().predictions.size(), 4U);
+        QVERIFY(app.workbench().graph()->scene().predictions.rbegin()->second.starts_with("→ Anna 96"));
         app.click("Heads");
         QCOMPARE(table.rows.size(), 4U);
         QCOMPARE(table.heads, 4);

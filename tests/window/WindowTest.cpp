@@ -8,7 +8,6 @@
 #include "tests/window/Driver.h"
 
 #include <QAbstractItemModelTester>
-#include <QMimeData>
 
 using namespace tensorscope;
 using namespace tensorscope::test;
@@ -23,17 +22,6 @@ EntryId entryOf(const Driver& driver, std::string_view layer)
 QString likeliest(const Driver& driver)
 {
     return driver.workbench().classes()->top().value(0).name;
-}
-
-void drop(const Driver& driver, const std::filesystem::path& file)
-{
-    QMimeData data;
-    data.setUrls({QUrl::fromLocalFile(toQt(file.string()))});
-    QDragEnterEvent enter(QPoint(600, 400), Qt::CopyAction, &data, Qt::LeftButton, {});
-    QCoreApplication::sendEvent(&driver.window(), &enter);
-    QDropEvent release({600, 400}, Qt::CopyAction, &data, Qt::LeftButton, {});
-    QCoreApplication::sendEvent(&driver.window(), &release);
-    driver.settle();
 }
 
 } // namespace
@@ -185,12 +173,12 @@ private Q_SLOTS:
         const Driver driver({"absent.onnx"});
         QVERIFY(driver.text("startProblem").contains("absent.onnx"));
 
-        drop(driver, sourceFile("resources/samples/fashion-cnn.onnx"));
+        driver.drop(sourceFile("resources/samples/fashion-cnn.onnx"));
         QCOMPARE(driver.workbench().document()->name(), "fashion-cnn.onnx");
-        drop(driver, scratch.write("page.onnx", "<!DOCTYPE html><html></html>"));
+        driver.drop(scratch.write("page.onnx", "<!DOCTYPE html><html></html>"));
         QVERIFY(driver.text("problem").contains("page.onnx"));
         writeNpy(scratch / "small.npy", floats({1, 2, 3}, {1, 3}));
-        drop(driver, scratch / "small.npy");
+        driver.drop(scratch / "small.npy");
         QVERIFY(driver.text("inputError").contains("small.npy"));
         QVERIFY(driver.text("inputError").contains("1×28×28"));
 

@@ -78,6 +78,12 @@ void GraphState::showProfile(std::shared_ptr<const ForeignProfile> profile)
     Q_EMIT changed();
 }
 
+void GraphState::showPredictions(std::map<EntryId, std::string> predictions)
+{
+    if (std::exchange(m_scene.predictions, std::move(predictions)) != m_scene.predictions)
+        Q_EMIT changed();
+}
+
 void GraphState::mark(std::set<EntryId> entries)
 {
     if (std::exchange(m_scene.marked, std::move(entries)) != m_scene.marked)

@@ -26,6 +26,7 @@ public:
     void showErrors(std::shared_ptr<const std::vector<EntryError>> errors);
     /// Puts its times beside these, likewise.
     void showProfile(std::shared_ptr<const ForeignProfile> profile);
+    void showPredictions(std::map<EntryId, std::string> predictions);
     /// Sets some entries off beside the selection, until that changes.
     void mark(std::set<EntryId> entries);
     /// A position in Metric.

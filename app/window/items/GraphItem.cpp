@@ -66,11 +66,12 @@ GraphItem::Camera GraphItem::fitting() const
 {
     const auto& indexed = *graph().scene().layout;
     const auto& layout = indexed.layout;
+    const auto wide = layout.width + (graph().scene().analysis->model->decoder ? GraphPainter::predictionWidth : 0);
     const auto above = [&](double bottom) {
-        const auto zoom = std::clamp(std::min((width() - 2 * margin) / std::max(layout.width, 1.0),
+        const auto zoom = std::clamp(std::min((width() - 2 * margin) / std::max(wide, 1.0),
                                          (bottom - 2 * margin) / std::max(layout.height, 1.0)),
             1e-6, m_typeScale);
-        return Camera{QPointF(layout.width - width() / zoom, layout.height - bottom / zoom) / 2, zoom};
+        return Camera{QPointF(wide - width() / zoom, layout.height - bottom / zoom) / 2, zoom};
     };
     const auto whole = above(height());
     const QRectF covered(whole.corner + m_buttons.topLeft() / whole.zoom, m_buttons.size() / whole.zoom);

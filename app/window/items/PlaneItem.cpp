@@ -118,7 +118,7 @@ void PlaneItem::paintNumbers(QPainter& painter) const
     if (size.width() < smallestNumberedCell.width() || size.height() < smallestNumberedCell.height())
         return;
     painter.setFont(figureFont(size.width() < 40 ? 9 : size.width() < 80 ? 11 : 12));
-    const auto characters = static_cast<int>((size.width() - 2) / QFontMetricsF(painter.font()).horizontalAdvance('0'));
+    const auto characters = static_cast<int>((size.width() - 6) / QFontMetricsF(painter.font()).horizontalAdvance('0'));
     const auto scale = probe()->scaleOfPlane(plane());
     const auto cells = cellsIn(whole, area());
     const auto& [range, exact, tile] = probe()->tiles().tileFor(rangeOf(plane(), cells, cells.size()));

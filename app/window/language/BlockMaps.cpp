@@ -5,8 +5,8 @@
 
 namespace tensorscope {
 
-BlockMaps::BlockMaps(const Collaborators& collaborators, NextTokens& next, Inspector& inspector)
-    : Collaborators(collaborators), m_next(next), m_inspector(inspector)
+BlockMaps::BlockMaps(const Collaborators& collaborators, NextTokens& next, Inspector& inspector, GraphState& graph)
+    : Collaborators(collaborators), m_next(next), m_inspector(inspector), m_graph(graph)
 {
     connect(this, &BlockMaps::asked, this, &BlockMaps::refresh);
     connect(&m_debugger, &Debugger::changed, this, &BlockMaps::refresh);
@@ -45,15 +45,38 @@ void BlockMaps::showFirstHeads()
     if (const auto& decoder = m_document.analysis()->model->decoder; decoder && !m_debugger.goesBackward()) {
         const auto layer = m_document.graph().findLayer(decoder->blocks.front().attention);
         m_selection.select(m_folding.visible(m_document.outline().entryOf(layer)), false);
-        m_inspector.setTab(Inspector::Attention);
+        showHead(0);
     }
+}
+
+void BlockMaps::showHead(int head)
+{
+    m_inspector.setTab(Inspector::Attention);
+    const auto tokens = std::ssize(tokensIn(m_document.graph(), *m_inputs.prepared()));
+    m_inspector.probe()->reveal((head + 1) * tokens * tokens - 1);
 }
 
 void BlockMaps::publish(BlockTable table, const QString& note)
 {
     m_table = std::move(table);
     m_note = note;
+    m_graph.showPredictions(m_table.predictions);
     Q_EMIT changed();
+}
+
+BlockTable BlockMaps::tableOf(
+    const Subject& subject, Session& session, const Snapshot& snapshot, const Progress& progress)
+{
+    if (subject.page == "Lens")
+        return lensTable(session, snapshot, progress);
+    if (subject.page == "Patching") {
+        return patchTable(session, snapshot,
+            {.target = {subject.token}, .isByHead = subject.isByHead, .isByGradient = !subject.isExact}, subject.source,
+            progress);
+    }
+    const auto kind = subject.question - (subject.setup.analysis->model->decoder ? 1 : 0);
+    return kind < 0 ? sharesTable(snapshot, subject.token)
+                    : headsTable(snapshot, {static_cast<HeadQuery::Kind>(kind), subject.key}, progress);
 }
 
 void BlockMaps::refresh()
@@ -62,9 +85,8 @@ void BlockMaps::refresh()
     const bool isReady =
         snapshot && snapshot->next == noLayer && snapshot->record.failures.empty() && pages().contains(m_page);
     const auto token = TokenId{m_page == "Lens" ? -1 : m_next.chosen()};
-    const auto subject = isReady
-        ? std::tuple(snapshot->setup, token, m_page, m_question, m_key, m_source, m_byHead, m_exact)
-        : decltype(m_subject)();
+    const auto subject =
+        isReady ? Subject{snapshot->setup, m_page, token, m_question, m_key, m_source, m_byHead, m_exact} : Subject();
     const auto before = std::exchange(m_subject, subject);
     if (before == subject && isReady)
         return;
@@ -76,33 +98,27 @@ void BlockMaps::refresh()
             "Type a second text of as many tokens. Each cell says how the logit changes when that one activation is "
             "taken from it.");
     // While a person types, the last table stays until the next is there.
-    if (std::get<2>(before) != m_page)
+    if (before.page != m_page || before.setup.analysis != subject.setup.analysis)
         publish({});
     const auto failed = [this](
                             const QString& message) { publish({}, message.left(1).toUpper() + message.mid(1) + '.'); };
-    const auto kind = m_question - (m_document.analysis()->model->decoder ? 1 : 0);
     m_jobs.post(
         {Jobs::Lane::Engine, this,
             m_page == "Lens"        ? "Looking through the lens"
                 : m_page == "Heads" ? "Going through the heads"
                                     : "Patching",
             failed},
-        [session = m_debugger.session(), snapshot, token, page = m_page, kind, key = m_key, source = m_source,
-            request = PatchRequest{.target = {token}, .isByHead = m_byHead, .isByGradient = !m_exact}](Ticket& ticket) {
+        [session = m_debugger.session(), snapshot, subject](Ticket& ticket) {
             if (ticket.cancelled())
                 fail("it was cancelled");
-            return page == "Lens"    ? lensTable(*session, *snapshot, ticket.progress())
-                : page == "Patching" ? patchTable(*session, *snapshot, request, source, ticket.progress())
-                : kind < 0           ? sharesTable(*snapshot, token)
-                           : headsTable(*snapshot, {static_cast<HeadQuery::Kind>(kind), key}, ticket.progress());
+            return tableOf(subject, *session, *snapshot, ticket.progress());
         },
         [this](const BlockTable& table) { publish(table); });
 }
 
 void BlockMaps::show(int row, int column)
 {
-    if (row < 0 || row >= std::ssize(m_table.rows) || column < 0
-        || std::get<Setup>(m_subject).analysis != m_document.analysis())
+    if (row < 0 || row >= std::ssize(m_table.rows) || column < 0 || m_subject.setup.analysis != m_document.analysis())
         return;
     if (column >= m_table.heads)
         return m_inspector.goTo(m_table.results[row], -1, true);
@@ -110,9 +126,7 @@ void BlockMaps::show(int row, int column)
     if (const auto layer = m_table.attention[row]; layer != noLayer) {
         const auto parent = outline[outline.entryOf(layer)].parent;
         m_selection.select(m_document.analysis()->model->decoder ? parent : outline.entryOf(layer));
-        m_inspector.setTab(Inspector::Attention);
-        const auto tokens = std::ssize(tokensIn(m_document.graph(), *m_inputs.prepared()));
-        m_inspector.probe()->reveal((column + 1) * tokens * tokens - 1);
+        showHead(column);
     }
 }
 

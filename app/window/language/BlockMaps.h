@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/window/graph/GraphState.h"
 #include "app/window/inspector/Inspector.h"
 #include "app/window/language/NextTokens.h"
 
@@ -20,6 +21,7 @@ struct BlockTable {
     std::vector<ValueId> results;
     int heads = 0; ///< the first so many columns
     QString caption;
+    std::map<EntryId, std::string> predictions; ///< as GraphScene has them
 };
 
 /// The lens, the heads and patching. Only the one that is on show is worked out.
@@ -41,7 +43,7 @@ class BlockMaps : public QObject, private Collaborators {
     Q_PROPERTY(QString note MEMBER m_note NOTIFY changed)
 
 public:
-    BlockMaps(const Collaborators& collaborators, NextTokens& next, Inspector& inspector);
+    BlockMaps(const Collaborators& collaborators, NextTokens& next, Inspector& inspector, GraphState& graph);
 
     /// Those of "Lens", "Heads" and "Patching" that the model has.
     QStringList pages() const;
@@ -57,12 +59,31 @@ Q_SIGNALS:
     void changed();
 
 private:
+    /// What a table is for.
+    struct Subject {
+        Setup setup;
+        QString page;
+        TokenId token = -1;
+        int question = 0;
+        int key = 0;
+        QString source;
+        bool isByHead = false;
+        bool isExact = false;
+
+        bool operator==(const Subject&) const = default;
+    };
+
+    static BlockTable tableOf(
+        const Subject& subject, Session& session, const Snapshot& snapshot, const Progress& progress);
     void refresh();
     void publish(BlockTable table, const QString& note = {});
     void showFirstHeads();
+    /// Of the selected layer, with its last token picked.
+    void showHead(int head);
 
     NextTokens& m_next;
     Inspector& m_inspector;
+    GraphState& m_graph;
     QString m_page;
     int m_question = 0;
     int m_key = 0;
@@ -70,8 +91,7 @@ private:
     bool m_byHead = false;
     bool m_exact = true; ///< as the estimate can have the wrong sign
     bool m_isFresh = false; ///< whether the model has not yet run
-    /// What the table, or the job under way, is for.
-    std::tuple<Setup, TokenId, QString, int, int, QString, bool, bool> m_subject;
+    Subject m_subject; ///< of the table, or of the job under way
     BlockTable m_table;
     QString m_note;
 };

@@ -27,7 +27,7 @@ QStringList labelsFrom(const Setup& setup, std::int64_t first)
 {
     QStringList labels;
     for (const auto ids = tokensIn(setup.graph(), *setup.inputs); const auto id : ids | std::views::drop(first))
-        labels.push_back(toQt(tokenLabel(textOfToken(*setup.analysis->model, id))));
+        labels.push_back(toQt(labelOfToken(*setup.analysis->model, id)));
     return labels;
 }
 
@@ -64,9 +64,16 @@ BlockTable lensTable(Session& session, const Snapshot& snapshot, const Progress&
     for (const auto& row : lensOf(session.program(), *run, first, progress)) {
         auto& cells = table.rows.emplace_back();
         for (const auto& [id, probability] : row.positions) {
-            const auto label = tokenLabel(textOfToken(model, id));
+            const auto label = labelOfToken(model, id);
             cells.push_back({toQt(label), std::isnan(probability) ? 0 : probability,
                 toQt(fmt::format("After block {}: “{}”, {}", table.rows.size() - 1, label, shareText(probability)))});
+        }
+        const auto& outline = snapshot.setup.outline();
+        const auto last = outline.sourceOf(table.results[table.rows.size() - 1]);
+        if (last != noEntry && !row.positions.empty()) {
+            const auto& [id, probability] = row.positions.back();
+            table.predictions[outline[last].parent] =
+                fmt::format("→ {} {}", labelOfToken(model, id), shareText(probability));
         }
     }
     return table;

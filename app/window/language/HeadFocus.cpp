@@ -39,7 +39,7 @@ void HeadFocus::refresh()
             for (const auto& [key, share] : topClasses(row.reshaped({count}), shownKeys, Activation::Sigmoid)) {
                 if (share > 0)
                     keys.push_back({static_cast<int>(key), toQt(view->labelsAlong(3)->at(key)), share,
-                        QString::number(share, 'f', 2)});
+                        QString::number(share, 'f', share < 0.095 ? 3 : 2)});
             }
             return keys;
         },
