@@ -1,18 +1,20 @@
-"""Times tensorscope-cli beside its peers, on torchvision's networks with seeded random weights.
+"""Times tensorscope-cli beside its peers, on networks with seeded random weights, from each kind of file.
 
 On the CPU the peers are ONNX Runtime, for a forward run's time and memory, and PyTorch. With `--backend vulkan` the
 peer is PyTorch on CUDA without TF32, and a large matrix product is timed against cuBLAS. The sides take turns, and a
 figure is the best of the turns' medians. Exits 1 if the sides' outputs differ, and 2 if something could not be run.
-Needs torch, torchvision and onnx, and for the CPU onnxruntime.
+Needs torch, torchvision, transformers, onnx and onnxscript, and for the CPU onnxruntime.
 """
 
 import argparse
+import multiprocessing
 import os
 import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
@@ -25,14 +27,12 @@ import torch
 import torchvision
 from torch import Tensor, nn
 
-from tools.benchmarks import peer_jobs
+from tools.benchmarks import networks, peer_jobs
 from tools.command_line import CannotRunError, Engine, peak_megabytes
 from tools.models import onnx_export
-from tools.models.random_weights import randomise
 
-NAMES = ("mobilenet_v2", "resnet18", "resnet50", "vit_b_16")
 MODES = ("forward", "inspect", "backward")
-EXTRAS = ("layers", "memory", "batch", "start", "matmul")
+EXTRAS = ("compiled", "layers", "memory", "batch", "start", "matmul")
 TOLERANCES = {"f32": 1e-3, "f16": 5e-2}
 LARGE_BATCH = 32
 MATRIX_SIDE = 4096
@@ -86,18 +86,22 @@ class Entrant:
     network: nn.Module
     file: Path
     image: Tensor
+    onnx: Path  # What ONNX Runtime gets.
 
 
-def entrant(name: str, folder: Path, device: str, fold: bool) -> Entrant:
-    torch.manual_seed(0)
-    network = torchvision.models.get_model(name)
-    randomise(network)
-    image = torch.randn(1, 3, 224, 224)
-    file = folder / f"{name}{'' if fold else '-unfolded'}.onnx"
-    if not file.exists():
-        # With gradients on, attention is traced as its operators and not as PyTorch's fused kernel.
-        onnx_export.save(onnx_export.export(network, {"image": image}, ["logits"], fold=fold), file, {})
-    return Entrant(network.to(device), file, image.to(device))
+def entrants(arguments: argparse.Namespace, folder: Path, device: str) -> Iterator[tuple[str, Entrant]]:
+    exports = dict.fromkeys([*arguments.export, *(["dynamo"] if device == "cpu" and "pt2" in arguments.export else [])])
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0)), multiprocessing.get_context("spawn")) as pool:
+        files = {(x, y): pool.submit(networks.file_of, x, y, folder) for x in arguments.names for y in exports}
+    for name in arguments.names:
+        network, x = networks.build(name)
+        for export in arguments.export:
+            if failure := files[name, export].exception():
+                print(f"{name}: PyTorch cannot write it by {export}: {str(failure)[:100]}")
+                continue
+            file = files[name, export].result()
+            twin = files[name, "dynamo"].result() if device == "cpu" and export == "pt2" else file
+            yield f"{name}, {export}", Entrant(network.to(device), file, x.to(device), twin)
 
 
 def error_of(contest: Contest, given: Entrant) -> float:
@@ -106,15 +110,17 @@ def error_of(contest: Contest, given: Entrant) -> float:
     contest.engine.call("run", *contest.arguments(given.file, given.image), "--out", results)
     with torch.no_grad(), np.load(results) as ours:
         expected = given.network(given.image).cpu().numpy()
-        return float(np.abs(ours["logits"] - expected).max() / np.abs(expected).max())
+        return float(np.abs(ours[ours.files[0]] - expected).max() / np.abs(expected).max())
 
 
 def times_of(contest: Contest, given: Entrant, mode: str) -> Figures:
     jobs = {"inspect": {"PyTorch's hooks": peer_jobs.hooked}, "backward": {"PyTorch": peer_jobs.with_gradients}}
     jobs["forward"] = {"PyTorch": peer_jobs.eager, "a CUDA graph": peer_jobs.cuda_graph}
+    jobs["compiled"] = {"torch.compile": peer_jobs.compiled}
     sides = {peer: partial(contest.theirs, job, given.network, given.image) for peer, job in jobs[mode].items()}
+    mode = "forward" if mode == "compiled" else mode
     if mode == "forward" and contest.device == "cpu":
-        runtime = (peer_jobs.optimised_runtime, given.file, given.image, contest.engine.threads)
+        runtime = (peer_jobs.optimised_runtime, given.onnx, given.image, contest.engine.threads)
         sides = {"ONNX Runtime": partial(contest.theirs, *runtime)}
     best = contest.best_of_turns({**sides, "ours": partial(contest.ours, given.file, given.image, mode)})
     return {f"{mode} against {peer}, ms": (best["ours"], best[peer]) for peer in sides}
@@ -136,12 +142,14 @@ def layer_times_of(contest: Contest, given: Entrant) -> Figures:
 def memory_of(contest: Contest, given: Entrant) -> Figures:
     arguments = contest.arguments(given.file, given.image)
     ours = peak_megabytes(contest.engine.command_line("bench", *arguments, "--mode", "forward", "--runs", "2"))
-    theirs = peer_jobs.runtime_megabytes(given.file, Path(arguments[2]), contest.engine.threads)
+    theirs = peer_jobs.runtime_megabytes(given.onnx, Path(arguments[2]), contest.engine.threads)
     return {"peak memory against ONNX Runtime, MB": (ours, theirs)}
 
 
 def batch_times_of(contest: Contest, given: Entrant) -> Figures:
-    batch = torch.randn(LARGE_BATCH, *given.image.shape[1:])
+    if not given.file.stem.endswith("torchscript"):
+        return {}
+    batch = given.image.repeat_interleave(LARGE_BATCH, 0)
     runs = max(contest.runs // 8, 1)
     best = contest.best_of_turns(
         {
@@ -149,7 +157,7 @@ def batch_times_of(contest: Contest, given: Entrant) -> Figures:
             "one": partial(contest.ours, given.file, given.image, "forward"),
         }
     )
-    return {f"a picture in a batch of {LARGE_BATCH} against one alone, ms": (best["many"] / LARGE_BATCH, best["one"])}
+    return {f"an item in a batch of {LARGE_BATCH} against one alone, ms": (best["many"] / LARGE_BATCH, best["one"])}
 
 
 def start_times_of(contest: Contest, given: Entrant) -> Figures:
@@ -202,20 +210,20 @@ def print_tables(results: Mapping[str, Figures]) -> None:
         rows = {name: figures[title] for name, figures in results.items() if title in figures}
         print(f"\n{title}")
         for name, (ours, theirs) in rows.items():
-            print(f"  {name:<16} {ours:9.2f} {theirs:9.2f} {ours / theirs:7.2f}×")
+            print(f"  {name:<32} {ours:9.2f} {theirs:9.2f} {ours / theirs:7.2f}×")
         if len(rows) > 1:
-            print(f"  {'geometric mean':<36} {statistics.geometric_mean(a / b for a, b in rows.values()):7.2f}×")
+            print(f"  {'geometric mean':<52} {statistics.geometric_mean(a / b for a, b in rows.values()):7.2f}×")
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cli", metavar="CLI", help="the tensorscope-cli program")
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"torchvision's names (default: {', '.join(NAMES)})")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(networks.NAMES)}, or torchvision's")
     parser.add_argument("--backend", default="cpu", help="cpu (default) or vulkan[:N]")
     parser.add_argument("--precision", choices=TOLERANCES, default="f32", help="Tensorscope's; the peers keep float32")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)), help="for both sides")
     parser.add_argument("--only", action="append", choices=MODES + EXTRAS, help="a comparison to make; repeatable")
-    parser.add_argument("--unfolded", action="store_true", help="export BatchNorm as layers, not folded into Conv")
+    parser.add_argument("--export", action="append", choices=networks.EXPORTS, help="a kind of file; repeatable")
     parser.add_argument("--rounds", type=int, default=3, help="turns for each side")
     parser.add_argument("--runs", type=int, help="timed runs in each turn (default: 9 on the CPU, else 40)")
     parser.add_argument("--keep", type=Path, help="a folder to leave the exported models in, and to take them from")
@@ -225,13 +233,14 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--backend must be cpu or vulkan[:N]")
     if not on_cpu and not torch.cuda.is_available():
         parser.error("the peer of Vulkan is PyTorch on CUDA, which is not available")
-    if unknown := set(arguments.names) - set(torchvision.models.list_models(torchvision.models)):
-        parser.error(f"torchvision has no classifier called {', '.join(sorted(unknown))}")
+    if unknown := set(arguments.names) - {*networks.NAMES, *torchvision.models.list_models(torchvision.models)}:
+        parser.error(f"there is no network called {', '.join(sorted(unknown))}")
+    arguments.names, arguments.export = arguments.names or networks.NAMES, arguments.export or networks.EXPORTS
     if arguments.runs is None:
         arguments.runs = 9 if on_cpu else 40
     if min(arguments.threads, arguments.rounds, arguments.runs) < 1:
         parser.error("--threads, --rounds and --runs must be at least 1")
-    absent = {"matmul", "start"} if on_cpu else {"memory"}
+    absent = {"compiled", "matmul", "start"} if on_cpu else {"memory"}
     if refused := absent.intersection(arguments.only or []):
         parser.error(f"{min(refused)} is not compared on {arguments.backend}")
     arguments.only = arguments.only or [each for each in MODES + EXTRAS if each not in absent]
@@ -242,7 +251,7 @@ def main() -> int:
     arguments = parse_arguments()
     peer_jobs.configure_pytorch(arguments.threads)
     comparisons: dict[str, Callable[[Contest, Entrant], Figures]] = {
-        **{mode: partial(times_of, mode=mode) for mode in MODES},
+        **{mode: partial(times_of, mode=mode) for mode in (*MODES, "compiled")},
         "layers": layer_times_of,
         "memory": memory_of,
         "batch": batch_times_of,
@@ -257,13 +266,13 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         contest = Contest(engine, arguments.precision, arguments.rounds, arguments.runs, Path(scratch))
         try:
-            for name in (arguments.names or NAMES) if chosen else ():
-                given = entrant(name, arguments.keep or contest.folder, contest.device, not arguments.unfolded)
+            for name, given in entrants(arguments, arguments.keep or contest.folder, contest.device) if chosen else ():
                 error = error_of(contest, given)
                 agrees = error <= TOLERANCES[arguments.precision]
-                print(f"{name}: error {error:.1e}{'' if agrees else ', DIFFERENT'}", flush=True)
                 status = status if agrees else 1
                 results[name] = {title: pair for each in chosen for title, pair in each(contest, given).items()}
+                so_far = "".join(f"; {ours:.2f} against {theirs:.2f}" for ours, theirs in results[name].values())
+                print(f"{name}: error {error:.1e}{'' if agrees else ', DIFFERENT'}{so_far}", flush=True)
             if "matmul" in arguments.only:
                 results[f"{MATRIX_SIDE}×{MATRIX_SIDE}"] = product_rates(contest)
         except CannotRunError as failure:

@@ -21,7 +21,7 @@ import sys, numpy
 from tools.accuracy import compare_onnxruntime
 session = compare_onnxruntime.open_reference(sys.argv[1], int(sys.argv[2]))
 for _ in range(3):
-    session.run(None, {"image": numpy.load(sys.argv[3])})
+    session.run(None, {"x": numpy.load(sys.argv[3])})
 """
 
 
@@ -50,11 +50,20 @@ def cuda_graph(network: nn.Module, image: Tensor) -> Iterator[Job]:
 
 
 @contextmanager
+def compiled(network: nn.Module, image: Tensor) -> Iterator[Job]:
+    quick = torch.compile(network, mode="reduce-overhead")
+    with torch.no_grad():
+        yield lambda: quick(image)
+
+
+@contextmanager
 def hooked(network: nn.Module, image: Tensor) -> Iterator[Job]:
     """Keeps each leaf module's output with its range, mean, deviation and count of NaNs, and reads those back once."""
     seen: list[tuple[Tensor, Tensor]] = []
 
-    def note(_module: nn.Module, _inputs: object, output: Tensor) -> None:
+    def note(_module: nn.Module, _inputs: object, output: object) -> None:
+        if not isinstance(output, Tensor):
+            return
         low, high = torch.aminmax(output)
         deviation, mean = torch.std_mean(output)
         # A later module may work in place, hence the copy.
@@ -78,7 +87,7 @@ def with_gradients(network: nn.Module, image: Tensor) -> Iterator[Job]:
 
     def job() -> None:
         network.zero_grad()
-        network(image)[0, 0].backward()
+        network(image).flatten()[0].backward()
 
     yield job
     network.zero_grad()
@@ -90,7 +99,7 @@ def optimised_runtime(model: Path, image: Tensor, threads: int) -> Iterator[Job]
     from tools.accuracy import compare_onnxruntime
 
     sessions = [compare_onnxruntime.open_reference(model, threads)]
-    feed = {"image": image.numpy()}
+    feed = {"x": image.numpy()}
     yield lambda: sessions[0].run(None, feed)
     sessions.clear()  # Its idle threads spin.
 
