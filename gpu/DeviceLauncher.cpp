@@ -161,13 +161,13 @@ std::shared_ptr<KeptBatches> DeviceLauncher::startKeeping()
 
 void DeviceLauncher::foresee(const Program& program)
 {
-    if (!m_isRehearsing)
+    if (m_rehearser != std::this_thread::get_id())
         m_pipelines.compileAhead(program);
 }
 
 void DeviceLauncher::launch(const Dispatch& dispatch)
 {
-    if (m_isRehearsing)
+    if (m_rehearser == std::this_thread::get_id())
         return m_pipelines.compileAhead(dispatch.program);
     PushConstants constants{
         .result = addressOf(*dispatch.result), .groupCount = static_cast<std::uint32_t>(dispatch.groups)};

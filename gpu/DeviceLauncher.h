@@ -35,8 +35,8 @@ public:
     /// that.
     std::shared_ptr<KeptBatches> startKeeping();
     void stopKeeping() { m_kept.reset(); }
-    /// In a rehearsal, launch() only starts compiling its program, and results are undefined.
-    void setRehearsing(bool rehearsing) { m_isRehearsing = rehearsing; }
+    /// In the calling thread's rehearsal, launch() only starts compiling its program, and results are undefined.
+    void setRehearsing(bool rehearsing) { m_rehearser = rehearsing ? std::this_thread::get_id() : std::thread::id(); }
 
 private:
     Tensor makeTensor(TensorType type, MemoryPool::Use use);
@@ -56,7 +56,7 @@ private:
     std::atomic<std::size_t> m_lentBytes = 0;
     std::shared_ptr<KeptBatches> m_kept;
     std::thread::id m_keeper;
-    bool m_isRehearsing = false;
+    std::thread::id m_rehearser;
 };
 
 } // namespace tensorscope::gpu

@@ -70,6 +70,16 @@ Numbers chainOf(Backend& backend)
     return numbersOf(backend.runChain(chain, std::array{x, flip(x, 0)}, x.type()));
 }
 
+Numbers epilogueOf(Backend& backend)
+{
+    const std::array factors{smallNumbers({21, 18}, backend), smallNumbers({18, 22}, backend)};
+    const auto addend = smallNumbers({21, 22}, backend);
+    const Chain chain{{{BinaryOp::Add, {0, 1}}}, addend.strides()};
+    const auto fused = backend.runWithEpilogue({primitive::MatMul{}}, factors, addend.type(),
+        {chain, std::array{addend.over(nullptr), addend}, addend.type()});
+    return numbersOf(fused ? fused : matmul(factors[0], factors[1]) + addend);
+}
+
 Numbers summaryOf(Backend& backend)
 {
     const auto found = backend.statistics(std::array{withNonFinite({9001}, backend)}).front();
@@ -124,7 +134,7 @@ constexpr KnownAnswer knownAnswers[]{
     {"running sums", [](Backend& on) { return numbersOf(scan(ReduceOp::Sum, smallNumbers({2, 300}, on), 1)); }},
     {"softmax", [](Backend& on) { return numbersOf(logSoftmax(smallNumbers({3, 1101}, on), 1)); }},
     {"normalisation", [](Backend& on) { return numbersOf(normalize(smallNumbers({3, 1102}, on), 1, 1e-5)); }},
-    {"matrix products", [](Backend& on) { return productOf({37, 50}, {50, 41}, on); }},
+    {"matrix products", [](Backend& on) { return productOf({37, 50}, {50, 41}, on); }}, {"epilogues", epilogueOf},
     {"products of halves", [](Backend& on) { return productOf({35, 48}, {48, 43}, on, DType::Float16); }},
     {"products of bytes", productOfBytes},
     {"products with vectors", [](Backend& on) { return productOf({2, 17'000}, {17'000, 1}, on); }},

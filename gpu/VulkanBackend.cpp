@@ -77,7 +77,7 @@ public:
         if (!gpu::canRead(weight))
             return Backend::unpack(weight);
         const std::scoped_lock lock(m_mutex);
-        return gpu::unpack(m_launcher, weight);
+        return gpu::unpack(m_launcher, weight, DType::Float32);
     }
 
     bool takesPlans() const override { return true; }
@@ -89,31 +89,23 @@ public:
         return gpu::compute(m_launcher, chain, inputs, result);
     }
 
+    Tensor runWithEpilogue(const KernelCall& call, std::span<const Tensor> inputs, const TensorType& result,
+        const Epilogue& epilogue) override
+    {
+        expectRoomFor(result);
+        const std::scoped_lock lock(m_mutex);
+        return gpu::runWithEpilogue(m_launcher, call, inputs, result, epilogue);
+    }
+
     std::unique_ptr<KeptCommands> keep(std::span<const Tensor> inputs, const KeptWork& work) override
     {
-        std::unique_lock lock(m_mutex);
         std::vector<Tensor> own;
-        for (const auto& input : inputs)
+        for (const std::scoped_lock lock(m_mutex); const auto& input : inputs)
             own.push_back(input.over(m_launcher.allocate(wholeBufferOf(input).type()).buffer()));
-        auto batches = m_launcher.startKeeping();
+        // A rehearsal has the chains' pipelines compiled side by side.
+        auto batches = batchesOf([&] { work(own); }, true) ? batchesOf([&] { work(own); }, false) : nullptr;
         if (!batches)
             return nullptr;
-        lock.unlock();
-        const auto stop = [&] {
-            lock.lock();
-            m_launcher.stopKeeping();
-        };
-        try {
-            work(own);
-        } catch (const gpu::NotKeepable&) {
-            stop();
-            return nullptr;
-        } catch (...) {
-            stop();
-            throw;
-        }
-        stop();
-        batches->close();
         return std::make_unique<Kept>(
             std::static_pointer_cast<VulkanBackend>(shared_from_this()), std::move(own), std::move(batches));
     }
@@ -168,7 +160,7 @@ protected:
     Tensor computeInHalf(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result) override
     {
         const std::scoped_lock lock(m_mutex);
-        return gpu::computeInHalf(m_launcher, kernel, inputs, result);
+        return gpu::multiply(m_launcher, {kernel, KernelCall::Way::Half}, inputs, result, nullptr);
     }
 
     Tensor computeOnBytes(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result) override
@@ -177,10 +169,10 @@ protected:
         return gpu::computeOnBytes(m_launcher, kernel, inputs, result);
     }
 
-    Tensor computeOnBlocks(const Tensor& x, const Packed& weight) override
+    Tensor computeOnBlocks(const Tensor& x, const Packed& weight, Precision precision) override
     {
         const std::scoped_lock lock(m_mutex);
-        return gpu::canRead(weight) ? gpu::multiplyByBlocks(m_launcher, x, weight) : Tensor();
+        return gpu::multiplyByBlocks(m_launcher, x, weight, precision, nullptr);
     }
 
     Tensor computeInPlace(const Tensor& x, const Tensor& part, std::size_t axis, const Tensor& start) override
@@ -213,6 +205,34 @@ private:
         std::vector<Tensor> m_inputs;
         std::shared_ptr<gpu::KeptBatches> m_batches;
     };
+
+    /// Null if the work cannot be kept.
+    std::shared_ptr<gpu::KeptBatches> batchesOf(const std::function<void()>& work, bool isRehearsal)
+    {
+        std::unique_lock lock(m_mutex);
+        auto batches = m_launcher.startKeeping();
+        if (!batches)
+            return nullptr;
+        m_launcher.setRehearsing(isRehearsal);
+        lock.unlock();
+        const auto stop = [&] {
+            lock.lock();
+            m_launcher.setRehearsing(false);
+            m_launcher.stopKeeping();
+        };
+        try {
+            work();
+        } catch (const gpu::NotKeepable&) {
+            stop();
+            return nullptr;
+        } catch (...) {
+            stop();
+            throw;
+        }
+        stop();
+        batches->close();
+        return batches;
+    }
 
     bool canSummarise(const Tensor& tensor) const
     {

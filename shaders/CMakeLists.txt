@@ -29,7 +29,17 @@ shaders(NAMES normalize contract_sliding pool_gradient statistics histogram VARI
 shaders(NAMES unary binary ternary scatter reduce arg_reduce scan sort pool contract_tiled contract_direct
     contract_total VARIANTS FLOAT32 FLOAT64 INT32 UINT32 INT64 UINT64)
 shaders(NAMES contract_tiled contract_direct VARIANTS INT32_BYTES_ADDRESS64)
-shaders(NAMES contract_tiled contract_direct contract_sliding contract_cooperative VARIANTS FLOAT32_ADDRESS64)
+shaders(NAMES contract_tiled contract_direct contract_sliding VARIANTS FLOAT32_ADDRESS64)
+shaders(NAMES contract_tiled contract_direct contract_sliding contract_total contract_blocks softmax normalize move
+    VARIANTS FLOAT32_ADDRESS64_EPILOGUE)
+shaders(NAMES contract_cooperative_nv VARIANTS FLOAT32_ADDRESS64 FLOAT32_ADDRESS64_EPILOGUE)
+# glslang knows GL_KHR_cooperative_matrix from version 13 on.
+execute_process(COMMAND ${GLSLANG} --quiet --target-env vulkan1.2 -DFLOAT32 -DADDRESS64 -o probe.spv
+        ${CMAKE_CURRENT_SOURCE_DIR}/contract_cooperative_khr.comp
+    WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} RESULT_VARIABLE lacks_khr_matrices OUTPUT_QUIET ERROR_QUIET)
+if(NOT lacks_khr_matrices)
+    shaders(NAMES contract_cooperative_khr VARIANTS FLOAT32_ADDRESS64 FLOAT32_ADDRESS64_EPILOGUE)
+endif()
 
 configure_file(Shaders.cpp.in Shaders.cpp @ONLY)
 add_library(tensorscope_shaders OBJECT ${CMAKE_CURRENT_BINARY_DIR}/Shaders.cpp ${headers})

@@ -5,8 +5,9 @@
 #include "include/value.glsl"
 #include "include/blocks.glsl"
 
-layout(constant_id = 4) const uint rows = 1;
-layout(constant_id = 5) const uint linesOfTeam = 1;
+layout(constant_id = 5) const uint rows = 1;
+layout(constant_id = 6) const uint linesOfTeam = 1;
+layout(constant_id = 7) const bool halved = false;
 
 layout(push_constant) uniform Parameters
 {
@@ -16,6 +17,7 @@ layout(push_constant) uniform Parameters
     uint lanes;
     uint groupsOfPair;
 };
+#include "include/epilogue.glsl"
 
 // A row's sums, by line.
 #define Partial vec4
@@ -50,7 +52,9 @@ void main()
                 vec4 products = vec4(0);
                 vec4 total = vec4(0);
                 [[unroll]] for (uint quad = 0; quad < 4; ++quad) {
-                    const vec4 x = uintBitsToFloat(Bits128(advance(group, int(quad), 16)).bits);
+                    vec4 x = uintBitsToFloat(Bits128(advance(group, int(quad), 16)).bits);
+                    [[unroll]] for (uint i = 0; i < (halved ? 4 : 0); ++i)
+                        x[i] = roundedToHalf(x[i]);
                     total += x;
                     [[unroll]] for (uint line = 0; line < linesOfTeam; ++line) {
                         const vec4 weights = unscaledAt(read[line], which, quad);
@@ -68,9 +72,10 @@ void main()
     }
     [[unroll]] for (uint row = 0; row < rows; ++row) {
         const vec4 totals = teamTotal(sums[row], lanes);
-        [[unroll]] for (uint line = 0; line < linesOfTeam; ++line) {
-            if (firstLine + line < lines && laneIndex(lanes) == 0)
-                store(Float32, result, int(row * lines + firstLine + line), totals[line]);
+        // Every lane has all the totals, and takes its own.
+        for (uint line = laneIndex(lanes); line < linesOfTeam && firstLine + line < lines; line += lanes) {
+            const float total = line == 0 ? totals.x : line == 1 ? totals.y : line == 2 ? totals.z : totals.w;
+            finish(elementAt(int(row * lines + firstLine + line)), halved ? roundedToHalf(total) : total);
         }
     }
 }

@@ -28,6 +28,7 @@ void main()
     const int rowOffset = firstOffset + int(row) * rowStride;
     const Value leftZero = wanted ? firstZeroPoint(row) : zero;
     const Value rightZero = secondZeroPoint(column);
+    const Element element = elementOfSum(row, wanted ? inResult : -1, chunk);
     Value sum = zero;
     // Four terms a turn, so that their loads overlap.
     for (uint from = chunk * chunkSize + laneIndex(lanes); from < end; from += 4 * lanes) {
@@ -45,5 +46,5 @@ void main()
             sum += inPrecision(left[j] - leftZero) * inPrecision(right[j] - rightZero);
     }
     sum = teamTotal(sum, lanes);
-    if (wanted && laneIndex(lanes) == 0) storeSum(row, inResult, chunk, sum + biasOf(row, chunk));
+    if (wanted && laneIndex(lanes) == 0) storeSum(element, sum + biasOf(row, chunk));
 }

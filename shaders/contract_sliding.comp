@@ -47,8 +47,11 @@ void main()
     columnPlace = placeOfColumn(threadIndex() % columns, inResult);
     if (inResult < 0) return;
 
-    [[unroll]] for (uint row = 0; row < rowCount; ++row)
+    Element elements[rowCount];
+    [[unroll]] for (uint row = 0; row < rowCount; ++row) {
         sums[row] = biasOf(row, 0);
+        elements[row] = elementOfSum(row, inResult, 0);
+    }
     for (int z = 0; z < tapCount.x; ++z) {
         for (int y = 0; y < tapCount.y; ++y) {
             for (int x = 0; x < tapCount.z; x += singleChannel ? 4 : 1) {
@@ -58,5 +61,5 @@ void main()
         }
     }
     [[unroll]] for (uint row = 0; row < rowCount; ++row)
-        storeSum(row, inResult, 0, sums[row]);
+        storeSum(elements[row], sums[row]);
 }

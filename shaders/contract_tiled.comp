@@ -106,6 +106,11 @@ void stashFirst(uint stage, uint fetch, uvec2 share, Value4 run)
 
 void stashSecond(uint stage, uint fetch, uvec2 share, Value4 run)
 {
+#ifdef FLOAT32
+    const uvec4 halves = floatBitsToUint(run.xxyy) >> uvec4(0, 16, 0, 16) & 0xffff;
+    [[unroll]] for (uint j = 0; j < (secondInHalves ? 4 : 0); ++j)
+        run[j] = decodeFloat(Float16, halves[j]);
+#endif
     stash(stage, tileRows + share.x, share.y, run);
 }
 
@@ -146,6 +151,11 @@ void storeSquares(uint r, uint c)
     const uint width = 4 * threadsAcross;
     const uint rowsAtOnce = threads / width;
     const uint turns = 16 / slices;
+#ifdef EPILOGUE
+    const uint atOnce = turns < 8 ? turns : 8; // so that the epilogue's loads overlap
+#else
+    const uint atOnce = 1;
+#endif
     const uint across = gl_LocalInvocationIndex % width;
     const uint down = gl_LocalInvocationIndex / width;
     [[unroll]] for (uint j = 0; j < 4; ++j)
@@ -153,14 +163,20 @@ void storeSquares(uint r, uint c)
     barrier();
 
     const int inResult = columnsInResult[c * width + across];
-    for (uint i = 0; i < turns; ++i) {
-        const uint quad = (down + i * rowsAtOnce) * threadsAcross + across / 4;
-        Value total = quads[quad][across % 4];
-        [[unroll]] for (uint other = 1; other < slices; ++other)
-            total += quads[4 * other * sliceSize + quad][across % 4];
-        const uint row = r * 4 * threadsDown + down + i * rowsAtOnce;
-        total += addendOf(row, c * width + across);
-        if (inResult >= 0 && firstRow + row < rows) storeSum(firstRow + row, inResult, chunk, total);
+    for (uint done = 0; done < turns; done += atOnce) {
+        Element elements[atOnce];
+        [[unroll]] for (uint i = 0; i < atOnce; ++i)
+            elements[i] =
+                elementOfSum(firstRow + r * 4 * threadsDown + down + (done + i) * rowsAtOnce, inResult, chunk);
+        [[unroll]] for (uint i = 0; i < atOnce; ++i) {
+            const uint quad = (down + (done + i) * rowsAtOnce) * threadsAcross + across / 4;
+            Value total = quads[quad][across % 4];
+            [[unroll]] for (uint other = 1; other < slices; ++other)
+                total += quads[4 * other * sliceSize + quad][across % 4];
+            const uint row = r * 4 * threadsDown + down + (done + i) * rowsAtOnce;
+            total += addendOf(row, c * width + across);
+            if (inResult >= 0 && firstRow + row < rows) storeSum(elements[i], total);
+        }
     }
     barrier();
 }

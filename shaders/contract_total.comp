@@ -11,10 +11,12 @@ layout(push_constant) uniform Parameters
     uint count;
     uint chunks;
 };
+#include "include/epilogue.glsl"
 
 void main()
 {
     if (threadIndex() >= count) return;
+    const Element element = elementAt(int(threadIndex()));
     Value total = zero;
     // Eight chunks a turn, so that their loads overlap.
     for (uint from = 0; from < chunks; from += 8) {
@@ -26,5 +28,5 @@ void main()
 #ifdef FLOAT32
     if (halved) total = roundedToHalf(total);
 #endif
-    store(resultType, result, int(threadIndex()), total);
+    finish(element, total);
 }

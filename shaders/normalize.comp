@@ -17,6 +17,7 @@ layout(push_constant) uniform Parameters
     uint epsilonLow; // the bits of a Value
     uint epsilonHigh;
 };
+#include "include/epilogue.glsl"
 
 struct Partial {
     Value sum;
@@ -34,16 +35,29 @@ Partial exchange(Partial partial, uint mask)
 }
 #include "include/team.glsl"
 
+// A lane loads so many elements before it waits for any.
+const uint atOnce = 8;
 int start;
 uint end;
+
+Value[atOnce] elementsFrom(uint i)
+{
+    Value x[atOnce];
+    [[unroll]] for (uint j = 0; j < atOnce; ++j)
+        x[j] = i + j * lanes < end ? load(inputType, first, start + int(i + j * lanes) * stride) : zero;
+    return x;
+}
 
 // The means of the elements' distances from a centre, and of their squares.
 Partial momentsAbout(Value centre)
 {
     Partial partial = Partial(zero, zero);
-    for (uint i = laneIndex(lanes); i < end; i += lanes) {
-        precise Value away = load(inputType, first, start + int(i) * stride) - centre;
-        partial = combine(partial, Partial(away, away * away));
+    for (uint i = laneIndex(lanes); i < end; i += atOnce * lanes) {
+        const Value x[atOnce] = elementsFrom(i);
+        [[unroll]] for (uint j = 0; j < atOnce; ++j) {
+            precise Value away = i + j * lanes < end ? x[j] - centre : zero;
+            partial = combine(partial, Partial(away, away * away));
+        }
     }
     partial = teamTotal(partial, lanes);
     return Partial(divide(partial.sum, Value(lineSize)), divide(partial.squares, Value(lineSize)));
@@ -63,8 +77,14 @@ void main()
     const uvec2 epsilon = uvec2(epsilonLow, epsilonHigh);
     const Value scale = divide(one, squareRoot(variance + DECODE(Float32, epsilon)));
 
-    for (uint i = laneIndex(lanes); i < end; i += lanes) {
-        precise Value away = load(inputType, first, start + int(i) * stride) - estimate - correction;
-        store(inputType, result, int(line * lineSize + i), away * scale);
+    for (uint i = laneIndex(lanes); i < end; i += atOnce * lanes) {
+        const Value x[atOnce] = elementsFrom(i);
+        Element elements[atOnce];
+        [[unroll]] for (uint j = 0; j < atOnce; ++j)
+            elements[j] = elementAt(int(line * lineSize + min(i + j * lanes, end - 1)));
+        [[unroll]] for (uint j = 0; j < atOnce; ++j) {
+            precise Value away = x[j] - estimate - correction;
+            if (i + j * lanes < end) finish(elements[j], away * scale);
+        }
     }
 }

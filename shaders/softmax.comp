@@ -16,6 +16,7 @@ layout(push_constant) uniform Parameters
     uint lanes;
     bool logarithmic;
 };
+#include "include/epilogue.glsl"
 
 bool summing;
 
@@ -26,32 +27,49 @@ Partial combine(Partial a, Partial b)
 }
 #include "include/team.glsl"
 
+// A lane loads four elements before it waits for any.
 ivec3 offsets;
+uint end;
 
-float element(uint i)
+vec4 elementsFrom(uint i)
 {
-    return load(inputType, first, offsets.x + int(i) * stride);
+    vec4 x;
+    [[unroll]] for (uint j = 0; j < 4; ++j)
+        x[j] = i + j * lanes < end ? load(inputType, first, offsets.x + int(i + j * lanes) * stride) : -infinity;
+    return x;
 }
 
 void main()
 {
     offsets = locate(teamIndex(lanes), 0, rank);
-    const uint end = teamIndex(lanes) < lines ? lineSize : 0;
+    end = teamIndex(lanes) < lines ? lineSize : 0;
 
     summing = false;
     float largest = -infinity;
-    for (uint i = laneIndex(lanes); i < end; i += lanes) largest = maximum(largest, element(i));
+    for (uint i = laneIndex(lanes); i < end; i += 4 * lanes) {
+        const vec4 x = elementsFrom(i);
+        largest = maximum(largest, maximum(maximum(x.x, x.y), maximum(x.z, x.w)));
+    }
     largest = teamTotal(largest, lanes);
 
     summing = true;
     float sum = 0;
-    for (uint i = laneIndex(lanes); i < end; i += lanes) sum += exponential(element(i) - largest);
+    for (uint i = laneIndex(lanes); i < end; i += 4 * lanes) {
+        const vec4 x = elementsFrom(i);
+        [[unroll]] for (uint j = 0; j < 4; ++j)
+            sum += i + j * lanes < end ? exponential(x[j] - largest) : 0;
+    }
     sum = teamTotal(sum, lanes);
 
     const float logarithmOfSum = logarithm(sum);
-    for (uint i = laneIndex(lanes); i < end; i += lanes) {
-        precise float shifted = element(i) - largest;
-        const float value = logarithmic ? shifted - logarithmOfSum : divide(exponential(shifted), sum);
-        store(inputType, result, offsets.y + int(i) * resultStride, value);
+    for (uint i = laneIndex(lanes); i < end; i += 4 * lanes) {
+        precise vec4 shifted = elementsFrom(i) - largest;
+        Element elements[4];
+        [[unroll]] for (uint j = 0; j < 4; ++j)
+            elements[j] = elementAt(offsets.y + int(min(i + j * lanes, end - 1)) * resultStride);
+        [[unroll]] for (uint j = 0; j < 4; ++j) {
+            if (i + j * lanes < end)
+                finish(elements[j], logarithmic ? shifted[j] - logarithmOfSum : divide(exponential(shifted[j]), sum));
+        }
     }
 }

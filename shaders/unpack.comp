@@ -1,6 +1,6 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// The float32 values of blocks, with a thread to each turn.
+// The values of blocks as float32 or float16, with a thread to each turn.
 #include "include/value.glsl"
 #include "include/blocks.glsl"
 
@@ -11,15 +11,27 @@ layout(push_constant) uniform Parameters
     uint groupsOfPair;
 };
 
+uint halvesOf(vec2 two)
+{
+    return exactHalves ? packHalf2x16(two) : encodeFloat(Float16, two.x) | encodeFloat(Float16, two.y) << 16;
+}
+
 void main()
 {
     if (threadIndex() >= count) return;
     const Turn turn = turnAt(first, threadIndex(), second, groupsOfPair);
     [[unroll]] for (uint which = 0; which < groupsInTurn; ++which) {
+        vec4 quads[4];
         [[unroll]] for (uint quad = 0; quad < 4; ++quad) {
-            vec4 values = unscaledAt(turn, which, quad);
-            if (blockType > BF16) values = turn.scales[which] * values + turn.offsets[which];
-            Bits128(advance(result, int(groupOf(threadIndex(), which) * 4 + quad), 16)).bits = floatBitsToUint(values);
+            quads[quad] = unscaledAt(turn, which, quad);
+            if (blockType > BF16) quads[quad] = turn.scales[which] * quads[quad] + turn.offsets[which];
+        }
+        const Address group = advance(result, int(groupOf(threadIndex(), which)), 16 * sizeOf(resultType));
+        [[unroll]] for (int i = 0; i < sizeOf(resultType); ++i) {
+            const vec4 a = quads[2 * i % 4], b = quads[2 * i % 4 + 1];
+            Bits128(advance(group, i, 16)).bits = resultType == Float32
+                ? floatBitsToUint(quads[i])
+                : uvec4(halvesOf(a.xy), halvesOf(a.zw), halvesOf(b.xy), halvesOf(b.zw));
         }
     }
 }

@@ -16,19 +16,26 @@ Loop loopOfLink(const Chain::Link& link, Inputs inputs)
     const auto input = [&](std::size_t position) {
         return link.operands[position] < inputs.size() ? inputs[link.operands[position]] : Tensor();
     };
-    return std::visit(Overloaded{[&](UnaryOp op) { return loopFor(op, dtype); },
-                          [&](BinaryOp op) { return loopFor(op, dtype, input(1)); },
-                          [&](TernaryOp op) { return loopFor(op, dtype, input(1), input(2)); }},
+    return std::visit(
+        Overloaded{[](std::monostate) { return loopOf<float>([](float x) { return x; }); },
+            [&](UnaryOp op) { return loopFor(op, dtype); }, [&](BinaryOp op) { return loopFor(op, dtype, input(1)); },
+            [&](TernaryOp op) { return loopFor(op, dtype, input(1), input(2)); }},
         link.op);
 }
 
 } // namespace
 
-Tensor compute(const Chain& chain, Inputs inputs, const TensorType& type, Workspace& work)
+std::vector<Loop> loopsOf(const Chain& chain, Inputs inputs)
 {
     std::vector<Loop> loops;
     for (const auto& link : chain.links)
         loops.push_back(loopOfLink(link, inputs));
+    return loops;
+}
+
+Tensor compute(const Chain& chain, Inputs inputs, const TensorType& type, Workspace& work)
+{
+    const auto loops = loopsOf(chain, inputs);
     std::vector operands{Tensor(work.allocate(type, rowMajor(type.shape.size())).buffer(), type, chain.strides, 0)};
     operands.insert(operands.end(), inputs.begin(), inputs.end());
     const Tiling tiling(operands);

@@ -1,9 +1,11 @@
 #include "core/cpu/Convolution.h"
 
 #include "core/cpu/Arithmetic.h"
+#include "core/cpu/InPlaceChain.h"
 #include "core/cpu/Kernels.h"
 #include "core/cpu/onednn/OneDnn.h"
 #include "core/cpu/panels/Blocks.h"
+#include "core/cpu/panels/Depthwise.h"
 #include "core/cpu/panels/Winograd.h"
 #include "core/tensor/Views.h"
 
@@ -43,7 +45,8 @@ bool isPointwise(const Window& window)
 }
 
 /// With a window of one position, y is x times the weight as a matrix.
-bool computesAsProduct(const Convolution& convolution, const Tensor& bias, const Workspace& work)
+bool computesAsProduct(
+    const Convolution& convolution, const Tensor& bias, const Workspace& work, const InPlaceChain* epilogue)
 {
     const auto& [window, groups, x, weight, y] = convolution;
     if (x.dtype() != DType::Float32 || groups != 1 || !isPointwise(window) || y.size() == 0)
@@ -56,15 +59,21 @@ bool computesAsProduct(const Convolution& convolution, const Tensor& bias, const
     panels::multiply(
         {y.size() / filters, filters, channels, {elementsOf<float>(x), channels},
             {elementsOf<float>(matrix), transposed ? channels : filters, transposed}, {elementsOf<float>(y), filters}},
-        bias ? elementsOf<float>(bias) : nullptr);
+        bias ? elementsOf<float>(bias) : nullptr, epilogue);
     return true;
 }
 
 /// False if there is no fast code for it.
-bool computesY(const Convolution& convolution, const Tensor& bias, Workspace& work)
+bool computesY(const Convolution& convolution, const Tensor& bias, Workspace& work, const InPlaceChain* epilogue)
 {
-    return computesAsProduct(convolution, bias, work) || panels::convolveInTiles(convolution, bias, work)
-        || work.oneDnn.computeY(convolution, bias, work);
+    if (computesAsProduct(convolution, bias, work, epilogue)
+        || panels::convolveDepthwise(convolution, bias, work, epilogue))
+        return true;
+    if (!panels::convolveInTiles(convolution, bias, work) && !work.oneDnn.computeY(convolution, bias, work))
+        return false;
+    if (epilogue != nullptr)
+        epilogue->applyToAll(convolution.y);
+    return true;
 }
 
 /// Without strides, x is an ordinary convolution of y with the weight turned round, which is quicker.
@@ -79,7 +88,7 @@ bool computesForward(const Convolution& convolution, Workspace& work)
         for (auto* padding : {&window.padBefore[axis], &window.padAfter[axis]})
             *padding = window.span(axis) - 1 - *padding;
     }
-    return computesY({window, 1, convolution.y, weight, convolution.x}, {}, work);
+    return computesY({window, 1, convolution.y, weight, convolution.x}, {}, work, nullptr);
 }
 
 Tensor biasOf(Inputs inputs, const Workspace& work)
@@ -99,16 +108,20 @@ Tensor withBias(const Tensor& result, const Tensor& bias, Workspace& work)
 
 } // namespace
 
-Tensor compute(const primitive::Conv& kernel, Inputs inputs, const TensorType& type, Workspace& work)
+Tensor compute(
+    const primitive::Conv& kernel, Inputs inputs, const TensorType& type, Workspace& work, const InPlaceChain* epilogue)
 {
     const auto bias = biasOf(inputs, work);
     const auto y = allocateResult(type, work);
     Convolution convolution{kernel.window, kernel.groups, arranged(inputs[0], work), inputs[1], y};
-    if (computesY(convolution, bias, work))
+    if (computesY(convolution, bias, work, epilogue))
         return work.narrowed(y, type.dtype);
     prepareUnfolding(convolution, y, work);
     unfolded::addToY(convolution);
-    return work.narrowed(withBias(y, bias, work), type.dtype);
+    auto result = work.narrowed(withBias(y, bias, work), type.dtype);
+    if (epilogue != nullptr)
+        epilogue->applyToAll(result);
+    return result;
 }
 
 Tensor compute(const primitive::ConvTranspose& kernel, Inputs inputs, const TensorType& type, Workspace& work)

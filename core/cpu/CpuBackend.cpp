@@ -1,6 +1,7 @@
 #include "core/cpu/CpuBackend.h"
 
 #include "core/cpu/Crowding.h"
+#include "core/cpu/InPlaceChain.h"
 #include "core/cpu/Kernels.h"
 #include "core/cpu/Parallel.h"
 #include "core/cpu/Processor.h"
@@ -8,6 +9,7 @@
 #include "core/cpu/onednn/OneDnn.h"
 #include "core/system/System.h"
 #include "core/tensor/Cost.h"
+#include "core/tensor/Operations.h"
 #include "core/tensor/Packed.h"
 
 #include <algorithm>
@@ -84,6 +86,28 @@ public:
             [&](cpu::Workspace& work) { return cpu::compute(chain, inputs, type, work); });
     }
 
+    Tensor runWithEpilogue(const KernelCall& call, std::span<const Tensor> inputs, const TensorType& type,
+        const Epilogue& epilogue) override
+    {
+        const bool isPlain = call.way == KernelCall::Way::Full && std::ranges::none_of(inputs, isPacked);
+        const auto chain = isPlain ? cpu::InPlaceChain::of(epilogue) : std::nullopt;
+        if (!chain)
+            return {};
+        expectRoomFor(type);
+        return timed(isWorthSharing(call.kernel, inputs, type), [&](cpu::Workspace& work) {
+            const auto compute = [&](const auto& kernel) {
+                if constexpr (requires { cpu::compute(kernel, inputs, type, work, &*chain); }) {
+                    return cpu::compute(kernel, inputs, type, work, &*chain);
+                } else {
+                    auto result = cpu::compute(kernel, inputs, type, work);
+                    chain->applyToAll(result);
+                    return result;
+                }
+            };
+            return std::visit(compute, call.kernel);
+        });
+    }
+
     void beginInterval(std::int64_t tag, bool timed) override
     {
         const std::scoped_lock lock(m_mutex);
@@ -112,9 +136,15 @@ protected:
         });
     }
 
-    Tensor computeOnBlocks(const Tensor& x, const Packed& weight) override
+    Tensor computeOnBlocks(const Tensor& x, const Packed& weight, Precision precision) override
     {
-        return timed(true, [&](cpu::Workspace& work) { return cpu::multiplyByBlocks(x, weight, work); });
+        if (x.size(0) > mostRowsInPlace)
+            return {};
+        const auto rounded = [&](const Tensor& y) {
+            return precision == Precision::Half ? cast(cast(y, DType::Float16), DType::Float32) : y;
+        };
+        const auto rows = contiguous(rounded(x));
+        return rounded(timed(true, [&](cpu::Workspace& work) { return cpu::multiplyByBlocks(rows, weight, work); }));
     }
 
     Tensor computeInPlace(const Tensor& x, const Tensor& part, std::size_t axis, const Tensor& start) override

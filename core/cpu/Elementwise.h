@@ -20,6 +20,8 @@ struct Loop {
 Loop loopFor(UnaryOp op, DType dtype);
 Loop loopFor(BinaryOp op, DType dtype, const Tensor& second);
 Loop loopFor(TernaryOp op, DType dtype, const Tensor& second, const Tensor& third);
+/// Those of a chain's links.
+std::vector<Loop> loopsOf(const Chain& chain, Inputs inputs);
 
 /// Applies a loop to inputs of the result's shape, whatever their types and strides, and keeps their layout.
 /// Fails for a loop that has nothing to run.

@@ -4,13 +4,17 @@
 #include "core/tensor/KernelCall.h"
 #include "core/tensor/Packed.h"
 
-/// One function for each kernel of Primitive.h, under the contract of Backend::compute().
+/// One function for each kernel of Primitive.h, under the contract of Backend::compute(). Some can also apply an
+/// epilogue to their float32 result.
 namespace tensorscope::cpu {
+
+class InPlaceChain;
 
 using Inputs = std::span<const Tensor>;
 
 Tensor compute(const primitive::Copy& kernel, Inputs inputs, const TensorType& type, Workspace& work);
-Tensor compute(const primitive::Concat& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::Concat& kernel, Inputs inputs, const TensorType& type, Workspace& work,
+    const InPlaceChain* epilogue = nullptr);
 Tensor compute(const primitive::Pad& kernel, Inputs inputs, const TensorType& type, Workspace& work);
 Tensor compute(const primitive::Gather& kernel, Inputs inputs, const TensorType& type, Workspace& work);
 Tensor compute(const primitive::Scatter& kernel, Inputs inputs, const TensorType& type, Workspace& work);
@@ -23,8 +27,10 @@ Tensor compute(const primitive::Scan& kernel, Inputs inputs, const TensorType& t
 Tensor compute(const primitive::Sort& kernel, Inputs inputs, const TensorType& type, Workspace& work);
 Tensor compute(const primitive::Softmax& kernel, Inputs inputs, const TensorType& type, Workspace& work);
 Tensor compute(const primitive::Normalize& kernel, Inputs inputs, const TensorType& type, Workspace& work);
-Tensor compute(const primitive::MatMul& kernel, Inputs inputs, const TensorType& type, Workspace& work);
-Tensor compute(const primitive::Conv& kernel, Inputs inputs, const TensorType& type, Workspace& work);
+Tensor compute(const primitive::MatMul& kernel, Inputs inputs, const TensorType& type, Workspace& work,
+    const InPlaceChain* epilogue = nullptr);
+Tensor compute(const primitive::Conv& kernel, Inputs inputs, const TensorType& type, Workspace& work,
+    const InPlaceChain* epilogue = nullptr);
 Tensor compute(const primitive::ConvTranspose& kernel, Inputs inputs, const TensorType& type, Workspace& work);
 Tensor compute(const primitive::ConvWeightGradient& kernel, Inputs inputs, const TensorType& type, Workspace& work);
 Tensor compute(const primitive::Pool& kernel, Inputs inputs, const TensorType& type, Workspace& work);

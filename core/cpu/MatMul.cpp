@@ -1,4 +1,5 @@
 #include "core/cpu/Arithmetic.h"
+#include "core/cpu/InPlaceChain.h"
 #include "core/cpu/Kernels.h"
 #include "core/cpu/Parallel.h"
 #include "core/cpu/Product.h"
@@ -95,7 +96,8 @@ Tensor firstMatrix(const Tensor& x)
 
 } // namespace
 
-Tensor compute(const primitive::MatMul& /*kernel*/, Inputs inputs, const TensorType& type, Workspace& work)
+Tensor compute(const primitive::MatMul& /*kernel*/, Inputs inputs, const TensorType& type, Workspace& work,
+    const InPlaceChain* epilogue)
 {
     const auto dtype = isFloating(type.dtype) ? computeType(type.dtype) : DType::UInt64;
     const auto order = rowMajor(type.shape.size());
@@ -107,6 +109,12 @@ Tensor compute(const primitive::MatMul& /*kernel*/, Inputs inputs, const TensorT
         a = stacked(work.dense(a, dtype, order));
         b = firstMatrix(b);
     }
+    if (epilogue != nullptr && a.rank() == 2 && panels::suits(a.size(0), b.size(1))) {
+        panels::multiply({a.size(0), b.size(1), a.size(1), matrixOf<float>(a, 0), matrixOf<float>(b, 0),
+                             {elementsOf<float>(result), b.size(1)}},
+            nullptr, epilogue);
+        return result;
+    }
     if (dtype == DType::UInt64)
         multiplyAll<std::uint64_t>(a, b, result, work);
     else if (dtype == DType::Float64)
@@ -114,6 +122,8 @@ Tensor compute(const primitive::MatMul& /*kernel*/, Inputs inputs, const TensorT
     else if (!isWeight || panels::suits(a.size(0), b.size(1))
         || !work.oneDnn.multiplyByWeight(a, b, stacked(result), work))
         multiplyAll<float>(a, b, result, work);
+    if (epilogue != nullptr)
+        epilogue->applyToAll(result);
     return work.narrowed(result, type.dtype);
 }
 

@@ -1,5 +1,6 @@
 #include "core/cpu/Arithmetic.h"
 #include "core/cpu/Convert.h"
+#include "core/cpu/InPlaceChain.h"
 #include "core/cpu/Kernels.h"
 #include "core/cpu/Parallel.h"
 #include "core/tensor/Error.h"
@@ -99,6 +100,31 @@ void scatterTile(const Picker& picker, ScatterOp op, const Tiling::Tile& tile)
     }
 }
 
+/// Concatenates parts that lie as the result does in one pass over that, a few of its rows at a time.
+void interleave(Inputs parts, std::size_t axis, const Tensor& result, const InPlaceChain* epilogue)
+{
+    const auto length = result.shape()[axis] * result.strides()[axis];
+    const auto rows = result.size() / length;
+    const auto band = divideUp(4 * Tiling::tileSize, length);
+    std::vector<std::pair<const std::byte*, std::size_t>> runs;
+    for (const auto& part : parts) {
+        if (part.size() > 0)
+            runs.emplace_back(bytesOf(part), part.byteCount() / rows);
+    }
+    parallelFor(rows, length, [&](std::int64_t begin, std::int64_t end) {
+        auto* target = bytesOf(result) + begin * length * sizeOf(result.dtype());
+        for (auto first = begin; first < end; first += band) {
+            const auto last = std::min(first + band, end);
+            for (auto row = first; row < last; ++row) {
+                for (const auto& [bytes, size] : runs)
+                    target = std::copy_n(bytes + row * size, size, target);
+            }
+            if (epilogue != nullptr)
+                epilogue->apply(elementsOf<float>(result), first * length, (last - first) * length);
+        }
+    });
+}
+
 } // namespace
 
 Tensor compute(const primitive::Copy& /*kernel*/, Inputs inputs, const TensorType& type, Workspace& work)
@@ -106,14 +132,24 @@ Tensor compute(const primitive::Copy& /*kernel*/, Inputs inputs, const TensorTyp
     return work.copy(inputs[0], type.dtype, rowMajor(type.shape.size()));
 }
 
-Tensor compute(const primitive::Concat& kernel, Inputs inputs, const TensorType& type, Workspace& work)
+Tensor compute(const primitive::Concat& kernel, Inputs inputs, const TensorType& type, Workspace& work,
+    const InPlaceChain* epilogue)
 {
-    auto result = work.allocate(type, preferredOrder(inputs));
+    const auto order = preferredOrder(inputs);
+    auto result = work.allocate(type, order);
+    const auto liesAlike = [&](const Tensor& part) { return isDense(part, order); };
+    if (const auto length = type.shape[kernel.axis] * result.strides()[kernel.axis];
+        length >= 16 && result.size() >= 8 * length && std::ranges::all_of(inputs, liesAlike)) {
+        interleave(inputs, kernel.axis, result, epilogue);
+        return result;
+    }
     Shape start(result.rank());
     for (const auto& input : inputs) {
         convert(input, region(result, start, input.shape()));
         start[kernel.axis] += input.shape()[kernel.axis];
     }
+    if (epilogue != nullptr)
+        epilogue->applyToAll(result);
     return result;
 }
 

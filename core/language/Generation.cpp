@@ -73,11 +73,10 @@ Tensor Continuer::withCache(const TokenIds& ids, const Progress& progress)
     const std::array inputs{Tensor::from(Data::of(TokenIds(ids.begin() + kept, ids.end()), {1, count}), backend),
         positionsFrom(kept, total, backend)};
     // One token attends to the whole cache, whose empty places are masked. So the shapes stay, and a plan holds.
-    const auto next = [&] { return Replayer::Outcome{{runOn(inputs[0], inputs[1], m_capacity, progress)}}; };
-    const auto outcome = count > 1 ? Replayer::Outcome{{runOn(inputs[0], inputs[1], total, progress)}}
-                                   : m_replayer.run({backend, {}, inputs, m_program->roomForPlans(), false,
-                                                        [&](auto) { return progress.cancelled(); }},
-                                         next);
+    const auto seen = count > 1 ? total : m_capacity;
+    const auto outcome = m_replayer.run(
+        {backend, {seen}, inputs, m_program->roomForPlans(), false, [&](auto) { return progress.cancelled(); }},
+        [&] { return Replayer::Outcome{{runOn(inputs[0], inputs[1], seen, progress)}}; });
     if (!outcome)
         fail("it was cancelled");
     m_cached = ids;

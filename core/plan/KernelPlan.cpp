@@ -17,6 +17,29 @@ Tensor tensorOf(const plan::Operand& operand, const std::vector<std::shared_ptr<
     return operand.slot == plan::noSlot ? operand.view : operand.view.over(buffers[operand.slot]);
 }
 
+Tensor resultOf(Backend& backend, const KernelCall& call, std::span<const Tensor> inputs, const Tensor& recorded)
+{
+    auto result = backend.run(call, inputs, recorded.type());
+    if (result.strides() != recorded.strides() || result.offset() != recorded.offset())
+        fail("a kernel has laid out its result otherwise than when it was recorded");
+    return result;
+}
+
+Tensor resultOf(Backend& backend, const Chain& chain, std::span<const Tensor> inputs, const Tensor& recorded)
+{
+    return backend.runChain(chain, inputs, {recorded.dtype(), inputs[0].shape()});
+}
+
+Tensor resultOf(Backend& backend, const plan::FusedKernel& fused, std::span<Tensor> inputs, const Tensor& recorded)
+{
+    const auto [own, later] = std::pair(inputs.first(fused.inputCount), inputs.subspan(fused.inputCount));
+    const Epilogue epilogue{fused.chain, later, {recorded.dtype(), later[0].shape()}};
+    if (auto result = backend.runWithEpilogue(fused.call, own, fused.made.type(), epilogue))
+        return result;
+    later[0] = later[0].over(resultOf(backend, fused.call, own, fused.made).buffer());
+    return resultOf(backend, fused.chain, later, recorded);
+}
+
 } // namespace
 
 KernelPlan::KernelPlan(Backend& backend, plan::Trace trace, std::size_t room)
@@ -65,14 +88,10 @@ std::optional<KernelPlan::Buffers> KernelPlan::runSteps(
         }
         for (const auto& input : step.inputs)
             operands.push_back(tensorOf(input, buffers));
-        const auto& expected = step.result.view;
-        const auto* chain = std::get_if<Chain>(&step.work);
-        const auto result = chain != nullptr
-            ? m_backend.runChain(*chain, operands, expected.type())
-            : m_backend.run(std::get<KernelCall>(step.work), operands, expected.type());
-        if (result.strides() != expected.strides() || result.offset() != expected.offset())
-            fail("a kernel has laid out its result otherwise than when it was recorded");
-        buffers[step.result.slot] = result.buffer();
+        const auto run = [&](const auto& work) {
+            return resultOf(m_backend, work, std::span(operands), step.result.view);
+        };
+        buffers[step.result.slot] = std::visit(run, step.work).buffer();
         operands.clear();
         for (const auto slot : step.releases)
             buffers[slot].reset();
@@ -90,8 +109,10 @@ KernelPlan::Kept* KernelPlan::idleCommands(std::span<const Tensor> inputs)
     if (!m_keepsCommands || m_kept.size() == mostKeptCommands)
         return nullptr;
     Kept kept;
-    kept.commands =
-        m_backend.keep(inputs, [&](std::span<const Tensor> own) { kept.results = runSteps(own, {}).value(); });
+    kept.commands = m_backend.keep(inputs, [&](std::span<const Tensor> own) {
+        kept.results.clear();
+        kept.results = runSteps(own, {}).value();
+    });
     m_keepsCommands = kept.commands != nullptr;
     if (!m_keepsCommands)
         return nullptr;

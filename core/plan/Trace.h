@@ -14,8 +14,16 @@ struct Operand {
     Tensor view; ///< without a buffer if it has a slot
 };
 
+/// A kernel with an epilogue. Its inputs come first, and then the chain's.
+struct FusedKernel {
+    KernelCall call;
+    std::size_t inputCount = 0;
+    Tensor made; ///< what the kernel gives alone, without a buffer
+    Chain chain;
+};
+
 struct Step {
-    std::variant<KernelCall, Chain> work;
+    std::variant<KernelCall, Chain, FusedKernel> work;
     std::vector<Operand> inputs;
     Operand result;
     std::int64_t tag = -1; ///< of its interval

@@ -127,6 +127,12 @@ Tensor Backend::runChain(const Chain& /*chain*/, std::span<const Tensor> /*input
     throw Unsupported(info().name + " does not fuse kernels");
 }
 
+Tensor Backend::runWithEpilogue(const KernelCall& /*call*/, std::span<const Tensor> /*inputs*/,
+    const TensorType& /*result*/, const Epilogue& /*epilogue*/)
+{
+    return {};
+}
+
 std::unique_ptr<KeptCommands> Backend::keep(std::span<const Tensor> /*inputs*/, const KeptWork& /*work*/)
 {
     return nullptr;
@@ -161,7 +167,7 @@ Tensor Backend::computeOnBytes(
     return {};
 }
 
-Tensor Backend::computeOnBlocks(const Tensor& /*x*/, const Packed& /*weight*/)
+Tensor Backend::computeOnBlocks(const Tensor& /*x*/, const Packed& /*weight*/, Precision /*precision*/)
 {
     return {};
 }

@@ -125,8 +125,12 @@ public:
     /// The calling thread's; null if it has none.
     KernelObserver* observer() const { return m_observedThread == std::this_thread::get_id() ? m_observer : nullptr; }
     virtual Tensor runChain(const Chain& chain, std::span<const Tensor> inputs, const TensorType& result);
-    /// Calls `work` with stand-ins for the inputs, and keeps the kernels that it asks for without running them. Null if
-    /// the backend would gain nothing by that, or cannot keep one of them.
+    /// A kernel and its epilogue at once, with the bits that they give in turn. Empty if the backend does not join
+    /// them.
+    virtual Tensor runWithEpilogue(
+        const KernelCall& call, std::span<const Tensor> inputs, const TensorType& result, const Epilogue& epilogue);
+    /// Calls `work` with stand-ins for the inputs, once or more, and keeps the kernels that it last asks for without
+    /// running them. Null if the backend would gain nothing by that, or cannot keep one of them.
     using KeptWork = std::function<void(std::span<const Tensor>)>;
     virtual std::unique_ptr<KeptCommands> keep(std::span<const Tensor> inputs, const KeptWork& work);
 
@@ -140,9 +144,9 @@ protected:
     virtual Tensor computeInHalf(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
     /// The same for runOnBytes(). By default the result is empty.
     virtual Tensor computeOnBytes(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& result);
-    /// Contiguous float32 x [M, K] times the transpose of N rows of blocks, which it reads in place. M is at most
-    /// mostRowsInPlace. By default the result is empty, and the rows are unpacked part by part.
-    virtual Tensor computeOnBlocks(const Tensor& x, const Packed& weight);
+    /// Float32 x [M, K] times the transpose of N rows of blocks. If the result is empty, as by default, the rows are
+    /// unpacked part by part.
+    virtual Tensor computeOnBlocks(const Tensor& x, const Packed& weight, Precision precision);
     /// As overwrite(). By default it gives a changed copy.
     virtual Tensor computeInPlace(const Tensor& x, const Tensor& part, std::size_t axis, const Tensor& start);
 

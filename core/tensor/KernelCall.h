@@ -13,15 +13,24 @@ namespace tensorscope {
 struct Chain {
     static constexpr std::size_t mostInputs = 6;
     static constexpr std::size_t mostLinks = 10;
+    static constexpr std::size_t mostAxes = 8;
 
     struct Link {
-        std::variant<UnaryOp, BinaryOp, TernaryOp> op;
+        std::variant<std::monostate, UnaryOp, BinaryOp, TernaryOp> op; ///< the first only copies
         /// An input's position, or mostInputs plus that of an earlier link. Exponents and bounds are always inputs.
         std::array<std::uint8_t, 3> operands{};
     };
 
     std::vector<Link> links;
-    Strides strides; ///< of the result, as the last kernel would have laid it out
+    Strides strides; ///< of the result, which leave no gaps
+};
+
+/// A chain that is all that reads a kernel's result, so that the kernel need not store that.
+struct Epilogue {
+    const Chain& chain;
+    /// The first has no buffer: it is all of the kernel's result, in the order in which that would lie in memory.
+    std::span<const Tensor> inputs;
+    TensorType result;
 };
 
 /// A kernel, with all that decides how it is computed.

@@ -86,6 +86,13 @@ Tensor packedWeight(Packed stored)
     return {std::make_shared<Buffer>(packed, matrix.byteCount()), matrix};
 }
 
+std::optional<Packed> blocksOfProduct(const Kernel& kernel, std::span<const Tensor> inputs)
+{
+    if (!std::holds_alternative<primitive::MatMul>(kernel) || isPacked(inputs[0]) || !isPacked(inputs[1]))
+        return {};
+    return rowsUnder(transpose(inputs[1].detached()));
+}
+
 Tensor unpacked(const Tensor& x)
 {
     if (!isPacked(x))
@@ -130,18 +137,12 @@ Tensor Backend::runOnPacked(
         std::ranges::transform(inputs, plain.begin(), unpacked);
         return runIn(precision, kernel, plain, result);
     }
-    const auto& [x, weight] = std::tie(inputs[0], inputs[1]);
-    const auto rows = rowsUnder(transpose(weight));
-    const auto rounded = [&](const Tensor& y) {
-        return precision == Precision::Half ? cast(cast(y, DType::Float16), DType::Float32) : y;
-    };
-    if (rows && x.size(0) <= mostRowsInPlace) {
-        if (const auto product = computeOnBlocks(contiguous(rounded(x)), *rows)) {
-            count(kernel, inputs, result);
-            return rounded(product);
-        }
+    const auto rows = blocksOfProduct(kernel, inputs);
+    if (auto product = rows ? computeOnBlocks(inputs[0], *rows, precision) : Tensor()) {
+        count(kernel, inputs, result);
+        return product;
     }
-    return productInParts(precision, kernel, x, weight);
+    return productInParts(precision, kernel, inputs[0], inputs[1]);
 }
 
 } // namespace tensorscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/tensor/Blocks.h"
+#include "core/tensor/Primitive.h"
 #include "core/tensor/Statistics.h"
 #include "core/tensor/Tensor.h"
 
@@ -19,7 +20,7 @@ struct Packed {
     std::int64_t columns() const { return rows.size(1) / layoutOf(type).bytes * layoutOf(type).values; }
 };
 
-/// A product with more rows than this unpacks the weight part by part, for the usual kernels.
+/// A product with more rows than this unpacks the weight, for the usual kernels.
 constexpr std::int64_t mostRowsInPlace = 8;
 
 Tensor packedWeight(Packed stored);
@@ -29,6 +30,9 @@ inline bool isPacked(const Tensor& x)
 {
     return x && x.buffer()->packed() != nullptr;
 }
+
+/// The blocks of a product's second factor, if that is the transpose of whole rows of them and the first is plain.
+std::optional<Packed> blocksOfProduct(const Kernel& kernel, std::span<const Tensor> inputs);
 
 /// The same values in float32 memory, without their history; x itself if it is not packed.
 Tensor unpacked(const Tensor& x);

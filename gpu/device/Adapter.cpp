@@ -1,5 +1,7 @@
 #include "gpu/device/Adapter.h"
 
+#include "gpu/device/Shaders.h"
+
 #include <algorithm>
 
 namespace tensorscope::gpu {
@@ -39,19 +41,63 @@ Properties propertiesOf(const Api& api, VkPhysicalDevice handle, VkStructureType
     return wanted;
 }
 
-bool multipliesHalfMatrices(const Api& api, VkPhysicalDevice handle)
+/// Notes the first sizes of matrices that suit the shader, if there are any.
+template <typename Kind>
+void chooseMatrices(const std::vector<Kind>& kinds, MatrixExtension extension, Capabilities& device)
+{
+    // Both extensions number the types and scopes alike.
+    const auto isHalf = [](auto type) { return int{type} == int{VK_COMPONENT_TYPE_FLOAT16_NV}; };
+    const auto isSingle = [](auto type) { return int{type} == int{VK_COMPONENT_TYPE_FLOAT32_NV}; };
+    const auto found = std::ranges::find_if(kinds, [&](const Kind& kind) {
+        bool suits = int{kind.scope} == int{VK_SCOPE_SUBGROUP_NV} && isHalf(kind.AType) && isHalf(kind.BType)
+            && isSingle(kind.CType) && kind.MSize * kind.NSize == 8 * device.subgroupSize;
+        for (const auto size : {kind.MSize, kind.NSize, kind.KSize})
+            suits = suits && (size == 16 || (size == 8 && extension == MatrixExtension::Khr));
+        if constexpr (requires { kind.DType; })
+            return suits && isSingle(kind.DType);
+        else
+            return suits && isSingle(kind.ResultType) && !kind.saturatingAccumulation;
+    });
+    if (found != kinds.end())
+        std::tie(device.matrices, device.matrixSizes) =
+            std::pair(extension, std::array{found->MSize, found->NSize, found->KSize});
+}
+
+template <typename Kind, typename Function>
+std::vector<Kind> matrixKindsOf(Function function, VkPhysicalDevice handle, VkStructureType type)
 {
     std::uint32_t count = 0;
-    api.vkGetPhysicalDeviceCooperativeMatrixPropertiesNV(handle, &count, nullptr);
-    std::vector<VkCooperativeMatrixPropertiesNV> kinds(count, {VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_NV});
-    api.vkGetPhysicalDeviceCooperativeMatrixPropertiesNV(handle, &count, kinds.data());
-    const auto features = featuresOf<VkPhysicalDeviceCooperativeMatrixFeaturesNV>(
-        api, handle, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_NV);
-    return features.cooperativeMatrix && std::ranges::any_of(kinds, [](const auto& kind) {
-        return kind.MSize == 16 && kind.NSize == 16 && kind.KSize == 16 && kind.scope == VK_SCOPE_SUBGROUP_NV
-            && kind.AType == VK_COMPONENT_TYPE_FLOAT16_NV && kind.BType == VK_COMPONENT_TYPE_FLOAT16_NV
-            && kind.CType == VK_COMPONENT_TYPE_FLOAT32_NV && kind.DType == VK_COMPONENT_TYPE_FLOAT32_NV;
-    });
+    function(handle, &count, nullptr);
+    std::vector<Kind> kinds(count, {type});
+    function(handle, &count, kinds.data());
+    return kinds;
+}
+
+/// NVIDIA's own extension wins, as its shader converts to float16 in one instruction.
+void examineMatrices(const Api& api, Adapter& adapter, const std::vector<VkExtensionProperties>& extensions)
+{
+    auto* handle = adapter.handle;
+#ifdef VK_KHR_cooperative_matrix
+    const bool isBuilt = std::ranges::count(embeddedShaders(), "contract_cooperative_khr", &Shader::name) > 0;
+    if (isBuilt && offers(extensions, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME)
+        && featuresOf<VkPhysicalDeviceCooperativeMatrixFeaturesKHR>(
+            api, handle, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR)
+            .cooperativeMatrix) {
+        chooseMatrices(
+            matrixKindsOf<VkCooperativeMatrixPropertiesKHR>(api.vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR,
+                handle, VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR),
+            MatrixExtension::Khr, adapter.capabilities);
+    }
+#endif
+    if (offers(extensions, VK_NV_COOPERATIVE_MATRIX_EXTENSION_NAME)
+        && featuresOf<VkPhysicalDeviceCooperativeMatrixFeaturesNV>(
+            api, handle, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_NV)
+            .cooperativeMatrix) {
+        chooseMatrices(
+            matrixKindsOf<VkCooperativeMatrixPropertiesNV>(api.vkGetPhysicalDeviceCooperativeMatrixPropertiesNV, handle,
+                VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_NV),
+            MatrixExtension::Nv, adapter.capabilities);
+    }
 }
 
 /// Asks for full subgroups of one size, if the device can promise them to groups of 256.
@@ -109,8 +155,9 @@ void examineExtensions(const Api& api, Adapter& adapter, bool suitsMatrices)
         && featuresOf<VkPhysicalDeviceShaderIntegerDotProductFeaturesKHR>(
             api, handle, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES_KHR)
                .shaderIntegerDotProduct;
-    capabilities.cooperativeMatrices = capabilities.int64 && suitsMatrices && capabilities.subgroupSize == 32
-        && has(VK_NV_COOPERATIVE_MATRIX_EXTENSION_NAME) && multipliesHalfMatrices(api, handle);
+    if (capabilities.int64 && suitsMatrices)
+        examineMatrices(api, adapter, extensions);
+    capabilities.exactHalves = capabilities.matrices == MatrixExtension::Nv;
     if (has(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) {
         const auto properties = propertiesOf<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV>(
             api, handle, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV);
@@ -160,7 +207,7 @@ std::optional<Adapter> examine(const Api& api, VkPhysicalDevice handle)
         .batchWork = batchWorkOf(kind)};
     examineExtensions(api, adapter,
         features12.shaderFloat16 && features12.vulkanMemoryModel && features12.vulkanMemoryModelDeviceScope
-            && limits.maxComputeSharedMemorySize >= 49152);
+            && limits.maxComputeSharedMemorySize >= 49152 && limits.maxComputeWorkGroupInvocations >= 512);
     adapter.queueFamily = static_cast<std::uint32_t>(family - families.begin());
     adapter.timestampBits = family->timestampValidBits;
     return adapter;

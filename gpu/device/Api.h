@@ -9,6 +9,11 @@
 #include <vector>
 
 // clang-format off
+#ifdef VK_KHR_cooperative_matrix
+#define TENSORSCOPE_NEWER_FUNCTIONS(F) F(vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR)
+#else
+#define TENSORSCOPE_NEWER_FUNCTIONS(F)
+#endif
 #define TENSORSCOPE_LOADER_FUNCTIONS(F) \
     F(vkCreateInstance) F(vkEnumerateInstanceExtensionProperties) F(vkEnumerateInstanceLayerProperties)
 #define TENSORSCOPE_INSTANCE_FUNCTIONS(F) \
@@ -16,7 +21,7 @@
     F(vkEnumerateDeviceExtensionProperties) F(vkEnumeratePhysicalDevices) F(vkGetDeviceProcAddr) \
     F(vkGetPhysicalDeviceCooperativeMatrixPropertiesNV) F(vkGetPhysicalDeviceFeatures2) \
     F(vkGetPhysicalDeviceMemoryProperties) F(vkGetPhysicalDeviceProperties) F(vkGetPhysicalDeviceProperties2) \
-    F(vkGetPhysicalDeviceQueueFamilyProperties)
+    F(vkGetPhysicalDeviceQueueFamilyProperties) TENSORSCOPE_NEWER_FUNCTIONS(F)
 #define TENSORSCOPE_DEVICE_FUNCTIONS(F) \
     F(vkAllocateCommandBuffers) F(vkAllocateDescriptorSets) F(vkAllocateMemory) F(vkBeginCommandBuffer) \
     F(vkBindBufferMemory) F(vkCmdBindDescriptorSets) F(vkCmdBindPipeline) F(vkCmdCopyBuffer) F(vkCmdDispatch) \

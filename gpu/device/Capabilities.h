@@ -1,8 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace tensorscope::gpu {
+
+enum class MatrixExtension : std::uint8_t { None, Nv, Khr };
 
 /// What differs between the devices that Tensorscope can use.
 struct Capabilities {
@@ -19,8 +22,12 @@ struct Capabilities {
     bool wideAddresses = false;
     /// Dot products of four packed bytes.
     bool byteDots = false;
-    /// Cooperative matrices of 16 × 16 float16, summed in float32 by subgroups of 32, and 48 KiB of shared memory.
-    bool cooperativeMatrices = false;
+    /// Cooperative matrices of float16 that are summed in float32, and 48 KiB of shared memory.
+    MatrixExtension matrices = MatrixExtension::None;
+    /// Their rows, columns and terms. A subgroup has a thread for every eight results.
+    std::array<std::uint32_t, 3> matrixSizes{};
+    /// Whether its own conversions of float16 round to even and keep subnormal numbers, as Vulkan does not promise.
+    bool exactHalves = false;
     /// The multiprocessors that groups are dealt out to, or a guess where the driver does not tell.
     std::int64_t processors = 64;
 };

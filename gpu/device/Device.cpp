@@ -13,16 +13,18 @@ Device::Device(Instance::MessageHandler onValidationMessage, std::size_t positio
     m_adapter = adapters[position];
     auto& capabilities = m_adapter.capabilities;
     if (plain) {
-        capabilities.wideAddresses = capabilities.byteDots = capabilities.cooperativeMatrices = false;
+        capabilities.wideAddresses = capabilities.byteDots = capabilities.exactHalves = false;
+        capabilities.matrices = MatrixExtension::None;
         capabilities.subgroupSize = 0;
     }
+    const bool hasMatrices = capabilities.matrices != MatrixExtension::None;
 
     VkPhysicalDeviceVulkan12Features features12{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
         .storageBuffer8BitAccess = VK_TRUE,
-        .shaderFloat16 = capabilities.cooperativeMatrices,
+        .shaderFloat16 = hasMatrices,
         .bufferDeviceAddress = VK_TRUE,
-        .vulkanMemoryModel = capabilities.cooperativeMatrices,
-        .vulkanMemoryModelDeviceScope = capabilities.cooperativeMatrices};
+        .vulkanMemoryModel = hasMatrices,
+        .vulkanMemoryModelDeviceScope = hasMatrices};
     VkPhysicalDeviceShaderIntegerDotProductFeaturesKHR dots{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES_KHR, nullptr, VK_TRUE};
     VkPhysicalDeviceCooperativeMatrixFeaturesNV matrices{
@@ -42,8 +44,14 @@ Device::Device(Instance::MessageHandler onValidationMessage, std::size_t positio
         enable(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, subgroups);
     if (capabilities.byteDots)
         enable(VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME, dots);
-    if (capabilities.cooperativeMatrices)
+    if (capabilities.matrices == MatrixExtension::Nv)
         enable(VK_NV_COOPERATIVE_MATRIX_EXTENSION_NAME, matrices);
+#ifdef VK_KHR_cooperative_matrix
+    VkPhysicalDeviceCooperativeMatrixFeaturesKHR khrMatrices{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR, nullptr, VK_TRUE};
+    if (capabilities.matrices == MatrixExtension::Khr)
+        enable(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME, khrMatrices);
+#endif
     const VkPhysicalDeviceVulkan11Features features11{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
         .pNext = &features12,
         .storageBuffer16BitAccess = VK_TRUE};

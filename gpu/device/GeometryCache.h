@@ -11,7 +11,7 @@ namespace tensorscope::gpu {
 class GeometryCache {
 public:
     /// The size of the shaders' Geometry block.
-    static constexpr std::uint32_t entryBytes = 512;
+    static constexpr std::uint32_t entryBytes = 1024;
     static constexpr std::uint32_t capacity = 4096;
 
     GeometryCache(const Device& device, Queue& queue, VkDescriptorSetLayout layout);

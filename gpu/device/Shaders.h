@@ -21,16 +21,17 @@ std::span<const Shader> embeddedShaders();
 struct Program {
     std::string_view name;
     std::string_view variant;
-    /// Specialisation constants by id: the group's size, the input's and the result's DType, the shader's own, and last
-    /// the size of the full subgroups that it relies on, or 0.
-    std::array<std::uint32_t, 15> constants{};
+    /// Specialisation constants by id: the group's size, the input's and the result's DType, the shader's own, the size
+    /// of the full subgroups that it relies on or 0, a chain's, and the sizes of cooperative matrices.
+    std::array<std::uint32_t, 31> constants{};
+    static constexpr std::size_t subgroupConstant = 14;
 
-    std::uint32_t subgroupSize() const { return constants.back(); }
+    std::uint32_t subgroupSize() const { return constants[subgroupConstant]; }
     /// Gives it full subgroups of Capabilities::subgroupSize.
     Program withSubgroups(std::uint32_t size) const
     {
         auto program = *this;
-        program.constants.back() = size;
+        program.constants[subgroupConstant] = size;
         return program;
     }
     bool operator==(const Program&) const = default;

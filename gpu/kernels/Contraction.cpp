@@ -1,5 +1,6 @@
 #include "gpu/kernels/Contraction.h"
 
+#include "gpu/kernels/Chains.h"
 #include "gpu/kernels/Teams.h"
 #include "gpu/kernels/Tiles.h"
 
@@ -137,7 +138,7 @@ TileArithmetic arithmeticOf(const Contraction& c, DType dtype, const Capabilitie
 {
     if (c.firstZeroPoints)
         return TileArithmetic::Bytes;
-    if (device.cooperativeMatrices && (c.precision == Precision::Half || dtype == DType::Float16))
+    if (device.matrices != MatrixExtension::None && (c.precision == Precision::Half || dtype == DType::Float16))
         return TileArithmetic::Cooperative;
     return sizeOf(dtype) == 8 ? TileArithmetic::Wide : TileArithmetic::Narrow;
 }
@@ -147,18 +148,23 @@ Plan planTiled(Launcher& gpu, const Contraction& c, const Extent& extent, DType 
     const auto arithmetic = arithmeticOf(c, dtype, gpu.capabilities());
     const auto tiling = gpu.tiler().choose(extent, arithmetic);
     const auto orders = fetchOrdersOf(c, extent);
+    const auto& device = gpu.capabilities();
+    const auto* name = arithmetic != TileArithmetic::Cooperative ? "contract_tiled"
+        : device.matrices == MatrixExtension::Nv                 ? "contract_cooperative_nv"
+                                                                 : "contract_cooperative_khr";
     const auto scriptOf = [&](const TileFamily& family) {
-        auto program = contractingProgram(gpu,
-            arithmetic == TileArithmetic::Cooperative ? "contract_cooperative" : "contract_tiled", c, extent,
-            tiling.chunks > 1 ? computeType(dtype) : dtype,
+        auto program = contractingProgram(gpu, name, c, extent, tiling.chunks > 1 ? computeType(dtype) : dtype,
             {family.rows, family.columns, family.depth, family.stages, static_cast<std::uint32_t>(orders[0]),
                 static_cast<std::uint32_t>(orders[1]), family.squaresDown, family.squaresAcross});
         program.constants[0] = family.threads;
-        return program.withSubgroups(arithmetic == TileArithmetic::Cooperative ? gpu.capabilities().subgroupSize : 0);
+        if (arithmetic != TileArithmetic::Cooperative)
+            return program;
+        std::ranges::copy(device.matrixSizes, program.constants.end() - std::ssize(device.matrixSizes));
+        return program.withSubgroups(device.subgroupSize);
     };
     const auto program = scriptOf(tiling.family);
     // These are the slowest to compile, and a model's later layers of this kind will want the other families.
-    if (!gpu.knows(program)) {
+    if (c.epilogue == nullptr && !gpu.knows(program)) {
         for (const auto& family : familiesOf(arithmetic))
             gpu.foresee(scriptOf(family));
     }
@@ -206,22 +212,23 @@ Tensor contract(Launcher& gpu, const Contraction& contraction, const TensorType&
 
     // Chunks of the terms are summed apart, and then added in a fixed order.
     const auto size = elementCount(type.shape);
-    auto sums = gpu.allocate(teams.chunks == 1 ? type : TensorType{computeType(type.dtype), {teams.chunks, size}});
+    const Destination result(gpu, type, contraction.epilogue);
     const auto* third = contraction.bias ? contraction.bias : contraction.firstZeroPoints;
     const auto* fourth = contraction.secondZeroPoints;
     const auto address = static_cast<std::int64_t>(fourth ? gpu.addressOf(*fourth) : 0);
-    gpu.launch({program, groups, &sums, {contraction.first, contraction.second, third}, geometryOf(contraction),
+    const Dispatch products{program, groups, nullptr, {contraction.first, contraction.second, third},
+        geometryOf(contraction),
         {address, address >> 32, extent.rows, extent.columns, extent.batches, extent.phases,
             std::ssize(contraction.batches), teams.chunkSize, teams.chunks, size, contraction.rowStride,
             contraction.resultRowStride, third ? third->strides()[0] : 0, teams.lanes,
             fourth ? fourth->strides()[0] : 0},
-        effort, {fourth, fourth ? 1U : 0U}});
+        effort, {fourth, fourth ? 1U : 0U}};
     if (teams.chunks == 1)
-        return sums;
-    auto result = gpu.allocate(type);
-    gpu.launch({programFor("contract_total", sums.dtype(), type.dtype, {contraction.precision == Precision::Half}),
-        divideUp(size, groupSize), &result, {&sums}, {}, {size, teams.chunks}, effortOf(teams.chunks)});
-    return result;
+        return result.launch(products);
+    const auto sums = Destination(gpu, {computeType(type.dtype), {teams.chunks, size}}, nullptr).launch(products);
+    return result.launch(
+        {programFor("contract_total", sums.dtype(), type.dtype, {contraction.precision == Precision::Half}),
+            divideUp(size, groupSize), nullptr, {&sums}, {}, {size, teams.chunks}, effortOf(teams.chunks)});
 }
 
 } // namespace tensorscope::gpu

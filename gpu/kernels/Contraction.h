@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/tensor/KernelCall.h"
 #include "core/tensor/Precision.h"
 #include "gpu/kernels/Launcher.h"
 
@@ -54,6 +55,7 @@ struct Contraction {
     /// For bytes, in place of a bias: vectors of what to take from each batch's rows, and from each column.
     const Tensor* firstZeroPoints = nullptr;
     const Tensor* secondZeroPoints = nullptr;
+    const Epilogue* epilogue = nullptr;
 };
 
 /// Picks a shader for the sizes and records it. The result is row-major.

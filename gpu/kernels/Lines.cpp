@@ -1,3 +1,4 @@
+#include "gpu/kernels/Chains.h"
 #include "gpu/kernels/Kernels.h"
 #include "gpu/kernels/Teams.h"
 
@@ -71,19 +72,20 @@ Tensor compute(Launcher& gpu, const primitive::Sort& kernel, Inputs inputs, cons
     return order;
 }
 
-Tensor compute(Launcher& gpu, const primitive::Softmax& kernel, Inputs inputs, const TensorType& type)
+Tensor compute(
+    Launcher& gpu, const primitive::Softmax& kernel, Inputs inputs, const TensorType& type, const Epilogue* epilogue)
 {
     const auto& x = inputs[0];
     const Lines lines(x, kernel.axis);
     const auto lanes = lanesFor(lines.count, lines.size, std::abs(lines.stride) == 1);
-    auto result = gpu.allocate(type);
-    gpu.launch(
-        {inTeams(gpu, programFor("softmax", x.dtype(), x.dtype())), divideUp(lines.count * lanes, groupSize), &result,
-            {&x}, lines.axes, lines.parameters({lanes, kernel.logarithm}), effortOf(3 * divideUp(lines.size, lanes))});
-    return result;
+    return Destination(gpu, type, epilogue)
+        .launch({inTeams(gpu, programFor("softmax", x.dtype(), x.dtype())), divideUp(lines.count * lanes, groupSize),
+            nullptr, {&x}, lines.axes, lines.parameters({lanes, kernel.logarithm}),
+            effortOf(3 * divideUp(lines.size, lanes))});
 }
 
-Tensor compute(Launcher& gpu, const primitive::Normalize& kernel, Inputs inputs, const TensorType& type)
+Tensor compute(
+    Launcher& gpu, const primitive::Normalize& kernel, Inputs inputs, const TensorType& type, const Epilogue* epilogue)
 {
     const auto& x = inputs[0];
     Shape outer = x.shape();
@@ -93,7 +95,7 @@ Tensor compute(Launcher& gpu, const primitive::Normalize& kernel, Inputs inputs,
     const auto line = collapse(inner, x.strides());
     if (line.size() > 1) {
         const auto dense = copyOf(gpu, x, x.dtype());
-        return compute(gpu, kernel, {&dense, 1}, type);
+        return compute(gpu, kernel, {&dense, 1}, type, epilogue);
     }
 
     const auto axes = collapse(outer, x.strides());
@@ -103,11 +105,11 @@ Tensor compute(Launcher& gpu, const primitive::Normalize& kernel, Inputs inputs,
     const auto lanes = lanesFor(lines, lineSize, std::abs(stride) == 1);
     const auto epsilon = x.dtype() == DType::Float64 ? std::bit_cast<std::int64_t>(kernel.epsilon)
                                                      : std::bit_cast<std::int32_t>(static_cast<float>(kernel.epsilon));
-    auto result = gpu.allocate(type);
-    gpu.launch({inTeams(gpu, programFor("normalize", x.dtype(), x.dtype())), divideUp(lines * lanes, groupSize),
-        &result, {&x}, axes, {lines, std::ssize(axes), lineSize, stride, lanes, kernel.centred, epsilon, epsilon >> 32},
-        effortOf(3 * divideUp(lineSize, lanes))});
-    return result;
+    return Destination(gpu, type, epilogue)
+        .launch(
+            {inTeams(gpu, programFor("normalize", x.dtype(), x.dtype())), divideUp(lines * lanes, groupSize), nullptr,
+                {&x}, axes, {lines, std::ssize(axes), lineSize, stride, lanes, kernel.centred, epsilon, epsilon >> 32},
+                effortOf(3 * divideUp(lineSize, lanes))});
 }
 
 } // namespace tensorscope::gpu

@@ -1,3 +1,4 @@
+#include "gpu/kernels/Chains.h"
 #include "gpu/kernels/Kernels.h"
 
 #include <algorithm>
@@ -51,17 +52,11 @@ Tensor placesOf(Launcher& gpu, const Tensor& indices, std::size_t axis, std::int
 
 } // namespace
 
-void place(Launcher& gpu, const Tensor& x, const Tensor& result, std::int64_t offset, bool sharesResult)
+void place(Launcher& gpu, const Tensor& x, const Tensor& result, std::int64_t offset)
 {
-    const Tensor target(result.buffer(), x.type(), result.strides(), offset);
-    const auto axes = collapse(x.shape(), x.strides(), target.strides());
-    gpu.launch({.program = movingProgram("move", x.dtype()),
-        .groups = divideUp(x.size(), groupSize),
-        .result = &target,
-        .inputs = {&x},
-        .geometry = axes,
-        .parameters = {x.size(), std::ssize(axes)},
-        .sharesResult = sharesResult});
+    const auto axes = collapse(x.shape(), x.strides(), result.strides());
+    gpu.launch({movingProgram("move", x.dtype()), divideUp(x.size(), groupSize), &result, {&x}, axes,
+        {x.size(), std::ssize(axes), offset}});
 }
 
 void overwrite(Launcher& gpu, const Tensor& x, const Tensor& part, std::size_t axis, const Tensor& start)
@@ -93,13 +88,22 @@ Tensor compute(Launcher& gpu, const primitive::Copy& /*kernel*/, Inputs inputs, 
     return result;
 }
 
-Tensor compute(Launcher& gpu, const primitive::Concat& kernel, Inputs inputs, const TensorType& type)
+Tensor compute(
+    Launcher& gpu, const primitive::Concat& kernel, Inputs inputs, const TensorType& type, const Epilogue* epilogue)
 {
-    auto result = gpu.allocate(type);
-    std::int64_t start = 0;
-    for (const auto& part : inputs) {
-        if (part.size() > 0)
-            place(gpu, part, result, start * result.strides()[kernel.axis], start > 0);
+    const Destination destination(gpu, type, epilogue);
+    const auto strides = contiguousStrides(type.shape);
+    Tensor result;
+    for (std::int64_t start = 0; const auto& part : inputs) {
+        if (part.size() > 0) {
+            const auto axes = collapse(part.shape(), part.strides(), strides);
+            result = destination.launch({.program = movingProgram("move", type.dtype),
+                .groups = divideUp(part.size(), groupSize),
+                .inputs = {&part},
+                .geometry = axes,
+                .parameters = {part.size(), std::ssize(axes), start * strides[kernel.axis]},
+                .sharesResult = start > 0});
+        }
         start += part.shape()[kernel.axis];
     }
     return result;

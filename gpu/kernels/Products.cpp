@@ -181,17 +181,18 @@ Tensor compute(Launcher& gpu, const primitive::ConvWeightGradient& kernel, Input
     return contract(gpu, contractionOf(kernel, inputs, type), type);
 }
 
-Tensor computeInHalf(Launcher& gpu, const Kernel& kernel, Inputs inputs, const TensorType& type)
+Tensor multiply(Launcher& gpu, const KernelCall& call, Inputs inputs, const TensorType& type, const Epilogue* epilogue)
 {
     auto contraction = std::visit(
         [&](const auto& which) -> Contraction {
             if constexpr (requires { contractionOf(which, inputs, type); })
                 return contractionOf(which, inputs, type);
             else
-                throw std::logic_error("only products have a half precision");
+                throw std::logic_error("the kernel is not a product");
         },
-        kernel);
-    contraction.precision = Precision::Half;
+        call.kernel);
+    contraction.precision = call.way == KernelCall::Way::Half ? Precision::Half : Precision::Full;
+    contraction.epilogue = epilogue;
     return contract(gpu, contraction, type);
 }
 

@@ -1,5 +1,7 @@
 // Division, roots and remainders. Vulkan lets a float32 quotient be off by 2.5 units in the last place, which is
 // enough to make floor(6 / 3) one.
+#ifndef ARITHMETIC
+#define ARITHMETIC
 
 #ifdef FLOAT32
 
@@ -102,3 +104,4 @@ Value modulo(Value a, Value b)
     const Value rest = remainder(a, b);
     return rest != zero && (rest < zero) != (b < zero) ? rest + b : rest;
 }
+#endif

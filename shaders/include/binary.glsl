@@ -1,4 +1,7 @@
 // The functions of Binary. Comparisons give 0 or 1.
+#ifndef hasBinary
+#define hasBinary(op) true
+#endif
 
 // BinaryOp, in its order.
 const uint Add = 0, Subtract = 1, Multiply = 2, Divide = 3, Modulo = 4, Remainder = 5, Power = 6, Maximum = 7,
@@ -32,15 +35,15 @@ Value apply(uint op, Value a, Value b)
     case Subtract: return a - b;
     case Multiply: return a * b;
     case Divide: return divide(a, b);
-    case Modulo: return modulo(a, b);
-    case Remainder: return remainder(a, b);
+    case Modulo: return hasBinary(Modulo) ? modulo(a, b) : a;
+    case Remainder: return hasBinary(Remainder) ? remainder(a, b) : a;
     case Maximum: return maximum(a, b);
     case Minimum: return minimum(a, b);
     case Equal: return Value(a == b);
     case Less: return Value(a < b);
     case LessEqual: return Value(a <= b);
 #ifndef FLOAT64
-    case Power: return power(a, b);
+    case Power: return hasBinary(Power) ? power(a, b) : a;
 #endif
 #ifndef FLOATING
     case And: return a & b;

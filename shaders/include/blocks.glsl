@@ -5,6 +5,8 @@
 const uint F16 = 0, BF16 = 1, Q4_0 = 2, Q4_1 = 3, Q5_0 = 4, Q5_1 = 5, Q8_0 = 6, Q2_K = 7, Q3_K = 8, Q4_K = 9, Q5_K = 10,
            Q6_K = 11, IQ4_NL = 12, IQ4_XS = 13, Bare2 = 14, Bare4 = 15, Bare8 = 16;
 layout(constant_id = 3) const uint blockType = 0;
+// Whether the device's own conversions of float16 round to even, and keep subnormal numbers.
+layout(constant_id = 4) const bool exactHalves = false;
 
 const uint groupsInTurn = blockType <= BF16 || blockType >= Bare2 ? 1 : 2;
 const bool isLarge = (blockType >= Q2_K && blockType <= Q6_K) || blockType == IQ4_XS;
@@ -51,7 +53,7 @@ uint byteAt(Address block, uint at)
 
 float halfOf(uint bits)
 {
-    return decodeFloat(Float16, bits & 0xffff);
+    return exactHalves ? unpackHalf2x16(bits).x : decodeFloat(Float16, bits & 0xffff);
 }
 
 // Sixteen bytes, in the widest loads that their address allows. Those may reach two bytes further, but never past a
@@ -187,6 +189,7 @@ vec4 unscaledAt(Turn turn, uint which, uint quad)
         const uvec4 words = turn.bytes[quad / 2];
         const uvec4 bits = (quad % 2 == 0 ? words.xxyy : words.zzww) >> uvec4(0, 16, 0, 16) & 0xffff;
         if (blockType == BF16) return uintBitsToFloat(bits << 16);
+        if (exactHalves) return vec4(unpackHalf2x16(words[quad % 2 * 2]), unpackHalf2x16(words[quad % 2 * 2 + 1]));
         return vec4(halfOf(bits.x), halfOf(bits.y), halfOf(bits.z), halfOf(bits.w));
     }
     // A conversion takes a GPU several times as long as this, which puts each byte into a float's significand.

@@ -8,7 +8,8 @@ layout(constant_id = 3) const uint windowAxes = 0;
 const bool windowed = windowAxes > 0;
 // Whether float32 operands and whole sums are rounded to float16.
 layout(constant_id = 4) const bool halved = false;
-// The first operand's is inputType. They differ only for BYTES, where each has zero points and there is no bias.
+// The first operand's is inputType. They differ for BYTES, where each has zero points and there is no bias, and for
+// float32 times a weight in float16.
 layout(constant_id = 5) const uint secondType = 0;
 
 layout(push_constant) uniform Parameters
@@ -29,6 +30,7 @@ layout(push_constant) uniform Parameters
     uint lanes;
     int secondZeroPointStride;
 };
+#include "epilogue.glsl"
 
 // Where each part of the geometry begins. Columns and terms have a plain digit and three spatial ones.
 const uint columnDigits = 0; // size, step in the second operand, stride of the result, size of the result
@@ -183,8 +185,14 @@ Value biasOf(uint row, uint chunk)
 }
 #endif
 
-void storeSum(uint row, int columnInResult, uint chunk, Value sum)
+// Where a sum belongs. One that is not wanted, as its column is -1 or its row past the last, has the first place.
+Element elementOfSum(uint row, int columnInResult, uint chunk)
 {
-    const int index = int(chunk * resultSize) + int(row) * resultRowStride + columnInResult;
-    store(resultType, result, index, chunks > 1 ? sum : inPrecision(sum));
+    const bool wanted = columnInResult >= 0 && row < rows;
+    return elementAt(wanted ? int(chunk * resultSize) + int(row) * resultRowStride + columnInResult : 0);
+}
+
+void storeSum(Element element, Value sum)
+{
+    finish(element, chunks > 1 ? sum : inPrecision(sum));
 }

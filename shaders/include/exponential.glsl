@@ -1,5 +1,7 @@
 // float32 exponentials, logarithms and what is made of them, to a few units in the last place over the whole range.
 // GLSL's own are allowed a large error for large arguments and near 1, and are undefined outside their domains.
+#ifndef EXPONENTIAL
+#define EXPONENTIAL
 
 // ln 2 in two parts; the first times any exponent is exact.
 const float ln2High = 0.693145751953125;
@@ -205,3 +207,4 @@ float gelu(float x)
     // As on the CPU, its tail ends before the subnormal numbers.
     return x * (x < -13.14625 ? 0 : x < 0 ? tail : 1 - tail);
 }
+#endif

@@ -36,7 +36,7 @@ layout(constant_id = 14) const uint fullSubgroupSize = 0;
 // Each axis is a size and the strides of up to three operands.
 layout(std140, binding = 0) uniform Geometry
 {
-    ivec4 axes[32];
+    ivec4 axes[64];
 };
 
 // A kernel's groups may be spread over several grids. Each is folded into two dimensions, so the last may reach past

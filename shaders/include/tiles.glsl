@@ -17,6 +17,7 @@ const uint threads = gl_WorkGroupSize.x;
 const uint runs = depth / 4;
 const uint firstFetches = (tileRows * runs + threads - 1) / threads;
 const uint secondFetches = (tileColumns * runs + threads - 1) / threads;
+const bool secondInHalves = secondOrder == Packed && secondType == Float16;
 const bool wholeRuns = firstOrder == Packed || secondOrder == Packed;
 
 // Places take divisions, so each is found by one thread.
@@ -65,15 +66,14 @@ Place lookUpTerm(uint run, uint j, out int inFirst)
     return termPlaces[(run - termsBegin) % threads + j];
 }
 
-// Bytes stay together, in the first component.
-Value4 loadPacked(Address address, int index)
+// Bytes stay together, in the first component, and halves in the first two.
+Value4 loadPacked(uint type, Address address, int index)
 {
 #ifdef BYTES
     return Value4(Bits32(advance(address, index, 1)).bits, 0, 0, 0);
-#elif defined(FLOAT32) || defined(INT32)
-    const uvec4 bits = Bits128(advance(address, index, 4)).bits;
-    return Value4(
-        DECODE(inputType, bits.xx), DECODE(inputType, bits.yy), DECODE(inputType, bits.zz), DECODE(inputType, bits.ww));
+#elif defined(FLOAT32)
+    if (type == Float16) return uintBitsToFloat(uvec4(Bits64(advance(address, index, 2)).bits, 0, 0));
+    return uintBitsToFloat(Bits128(advance(address, index, 4)).bits);
 #else
     return Value4(0);
 #endif
@@ -95,7 +95,7 @@ void fetchRuns(uint from)
         const uint run = from + 4 * shareOf(firstOrder, tileRows, i).y;
         firstFetched[i] = absentRun(inputType, firstOrder);
         if (run < termsEnd && hasShare(tileRows)) {
-            if (firstOrder == Packed) firstFetched[i] = loadPacked(first, rowOffsets[i] + int(run));
+            if (firstOrder == Packed) firstFetched[i] = loadPacked(inputType, first, rowOffsets[i] + int(run));
             [[unroll]] for (uint j = 0; j < (firstOrder == Packed ? 0 : 4); ++j) {
                 lookUpTerm(run, j, inFirst);
                 if (wholeRuns || run + j < termsEnd)
@@ -107,7 +107,7 @@ void fetchRuns(uint from)
         const uint run = from + 4 * shareOf(secondOrder, tileColumns, i).y;
         secondFetched[i] = absentRun(secondType, secondOrder);
         if (run < termsEnd && hasShare(tileColumns)) {
-            if (secondOrder == Packed) secondFetched[i] = loadPacked(second, places[i].w + int(run));
+            if (secondOrder == Packed) secondFetched[i] = loadPacked(secondType, second, places[i].w + int(run));
             [[unroll]] for (uint j = 0; j < (secondOrder == Packed ? 0 : 4); ++j) {
                 const Place place = places[i] + lookUpTerm(run, j, inFirst);
                 const bool exists = wholeRuns || run + j < termsEnd;

@@ -1,4 +1,7 @@
 // The functions of Unary. IsNan and IsInf give 0 or 1.
+#ifndef hasUnary
+#define hasUnary(op) true
+#endif
 
 // UnaryOp, in its order.
 const uint Negate = 0, Abs = 1, Sign = 2, Relu = 3, Not = 4, IsNan = 5, IsInf = 6, Floor = 7, Ceil = 8, Round = 9,
@@ -39,27 +42,28 @@ Value apply(uint op, Value x)
     case Not: return inputType == Bool ? one - x : ~x;
 #endif
 #ifdef FLOAT32
-    case Exp: return exponential(x);
-    case Log: return logarithm(x);
-    case Erf: return errorFunction(x);
-    case Sigmoid: return sigmoid(x);
-    case Softplus: return softplus(x);
-    case Gelu: return gelu(x);
+    case Exp: return hasUnary(Exp) ? exponential(x) : x;
+    case Log: return hasUnary(Log) ? logarithm(x) : x;
+    case Erf: return hasUnary(Erf) ? errorFunction(x) : x;
+    case Sigmoid: return hasUnary(Sigmoid) ? sigmoid(x) : x;
+    case Softplus: return hasUnary(Softplus) ? softplus(x) : x;
+    case Gelu: return hasUnary(Gelu) ? gelu(x) : x;
     case Sin:
     case Cos:
     case Tan: {
+        if (!hasUnary(Sin) && !hasUnary(Cos) && !hasUnary(Tan)) break;
         const vec2 point = pointOnCircle(x);
         return op == Sin ? point.x : op == Cos ? point.y : divide(point.x, point.y);
     }
-    case Asin: return arcSine(x);
-    case Acos: return arcCosine(x);
-    case Atan: return arcTangent(x);
-    case Sinh: return hyperbolicSine(x);
-    case Cosh: return hyperbolicCosine(x);
-    case Tanh: return hyperbolicTangent(x);
-    case Asinh: return inverseHyperbolicSine(x);
-    case Acosh: return inverseHyperbolicCosine(x);
-    case Atanh: return inverseHyperbolicTangent(x);
+    case Asin: return hasUnary(Asin) ? arcSine(x) : x;
+    case Acos: return hasUnary(Acos) ? arcCosine(x) : x;
+    case Atan: return hasUnary(Atan) ? arcTangent(x) : x;
+    case Sinh: return hasUnary(Sinh) ? hyperbolicSine(x) : x;
+    case Cosh: return hasUnary(Cosh) ? hyperbolicCosine(x) : x;
+    case Tanh: return hasUnary(Tanh) ? hyperbolicTangent(x) : x;
+    case Asinh: return hasUnary(Asinh) ? inverseHyperbolicSine(x) : x;
+    case Acosh: return hasUnary(Acosh) ? inverseHyperbolicCosine(x) : x;
+    case Atanh: return hasUnary(Atanh) ? inverseHyperbolicTangent(x) : x;
 #endif
     }
     return x;

@@ -102,7 +102,7 @@ private slots:
 
     void cooperativeMatricesRoundOnce()
     {
-        if (!m_device.cooperativeMatrices)
+        if (m_device.matrices == gpu::MatrixExtension::None)
             QSKIP("The device has no cooperative matrices.");
         const auto layers = layerForEachFamily(TileArithmetic::Cooperative, m_device);
         QCOMPARE(layers.size(), familiesOf(TileArithmetic::Cooperative).size());

@@ -5,6 +5,7 @@
 #include "core/plan/Fusion.h"
 #include "core/plan/Recorder.h"
 #include "core/tensor/Operations.h"
+#include "core/tensor/Packed.h"
 #include "core/tensor/Random.h"
 #include "tests/support/Backends.h"
 #include "tests/support/Checks.h"
@@ -78,7 +79,8 @@ private Q_SLOTS:
 
     void randomChainsKeepTheirBits()
     {
-        for (unsigned seed = 0; seed < 150; ++seed) {
+        // A device compiles each chain.
+        for (unsigned seed = 0; seed < (m_backend == m_cpu ? 400 : 40); ++seed) {
             Replayer replayer;
             const auto work = [&](const Tensors& inputs) { return randomWork(seed, inputs); };
             const std::int64_t side = seed % 5 == 0 ? 37 : 3;
@@ -101,6 +103,71 @@ private Q_SLOTS:
         QCOMPARE(trace.steps.size(), 3U);
         plan::fuse(trace);
         QCOMPARE(trace.steps.size(), 1U);
+    }
+
+    static void epiloguesKeepTheirBits_data()
+    {
+        QTest::addColumn<Shape>("shape");
+        QTest::addColumn<std::size_t>("kernel");
+        auto row = [kernel = std::size_t{0}](const char* name, const Shape& shape) mutable {
+            QTest::newRow(name) << shape << kernel++;
+        };
+        row("a tiled product", {3, 45, 70});
+        row("a product in chunks", {2, 3, 4100});
+        row("a vector's product", {1, 1, 300});
+        row("a pointwise convolution", {2, 24, 13, 13});
+        row("a convolution", {1, 32, 9, 10});
+        row("a depthwise convolution", {2, 20, 9, 17});
+        row("a softmax", {2, 5, 300});
+        row("a normalisation", {3, 2, 2500});
+        row("a concatenation", {9, 3, 20});
+        row("a few rows times blocks", {1, 2, 64});
+        row("many rows times blocks", {1, 19, 64});
+    }
+
+    void epiloguesKeepTheirBits()
+    {
+        QFETCH(const Shape, shape);
+        QFETCH(const std::size_t, kernel);
+        const auto matrix = normals({shape.back(), 38});
+        const auto filters = normals({kernel == 5 ? 20 : 40, kernel == 5 ? 1 : shape[1], 3, 3});
+        const auto halves = m_random.normals({38, 64}, DType::Float16);
+        const auto blocks =
+            packedWeight({BlockType::F16, Tensor::from(Data(DType::UInt8, {38, 128}, halves.storage()), *m_backend)});
+        const auto head = [&](const Tensor& x) {
+            if (kernel >= 9)
+                return matmul(x, transpose(blocks));
+            if (kernel >= 6)
+                return kernel == 6 ? softmax(x, 2)
+                    : kernel == 7  ? normalize(x, 2, 1e-5)
+                                   : concat({x, narrow(x, 1, 1, 2)}, 1);
+            if (kernel >= 4)
+                return conv(x, filters, {}, {.padBefore = {1, 1}, .padAfter = {1, 1}}, kernel == 5 ? 20 : 1);
+            return kernel == 3 ? conv(x, narrow(narrow(filters, 2, 0, 1), 3, 0, 1), {}, {}) : matmul(x, matrix);
+        };
+        // The residual lies as the kernel's result does.
+        const auto residual = head(normals(shape));
+        const auto byChannel = narrow(narrow(residual, 0, 0, 1), 2, 0, 1) * 1;
+        for (const bool transposes : {false, true}) {
+            const auto work = [&](const Tensors& x) {
+                const auto y = multiplyAdd(head(x[0]), 0.7, byChannel);
+                const auto z = y * sigmoid(y) + residual;
+                return Tensors{transposes ? contiguous(transpose(z, 1, -1)) : z};
+            };
+            const Tensors first{normals(shape)};
+            {
+                plan::Recorder recorder(*m_backend, first, room, true);
+                auto trace = recorder.finish(work(first)).value();
+                plan::fuse(trace);
+                QCOMPARE(trace.steps.size(), 1U);
+            }
+            Replayer replayer;
+            for (int turn = 0; turn < 3; ++turn) {
+                const Tensors inputs{normals(shape)};
+                QVERIFY(haveSameBits(through(replayer, work, inputs), work(inputs)));
+            }
+            QCOMPARE(replayer.replays(), 1);
+        }
     }
 
     void resultsThatAreStillHeldStayAsTheyWere()

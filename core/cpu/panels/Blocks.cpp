@@ -1,5 +1,6 @@
 #include "core/cpu/panels/Blocks.h"
 
+#include "core/cpu/InPlaceChain.h"
 #include "core/cpu/Parallel.h"
 #include "core/cpu/panels/Packing.h"
 #include "core/cpu/panels/Tile.h"
@@ -142,7 +143,7 @@ bool suits(std::int64_t m, std::int64_t n)
     return areAvailable() && m >= 4 && n >= 8;
 }
 
-void multiply(const Product<float>& product, const float* bias)
+void multiply(const Product<float>& product, const float* bias, const InPlaceChain* epilogue)
 {
     const auto strips = divideUp(product.m, tileRows);
     const auto panels = divideUp(product.n, panelWidth());
@@ -162,6 +163,9 @@ void multiply(const Product<float>& product, const float* bias)
             multiplyBand({rows, columns, product.k, cornerAt(product.a, row, 0), cornerAt(product.b, 0, column),
                              cornerAt(product.c, row, column), product.accumulate},
                 bias ? bias + column : nullptr);
+            const auto run = columns == product.n ? rows : 1;
+            for (auto done = row; epilogue != nullptr && done < row + rows; done += run)
+                epilogue->apply(product.c.elements, done * product.n + column, run * columns);
             row += rows;
         }
     };

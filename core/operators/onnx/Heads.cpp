@@ -19,11 +19,15 @@ Tensor mergeHeads(const Tensor& x)
 Tensor turnedPairs(const Tensor& x, const Tensor& cosine, const Tensor& sine, bool interleaved)
 {
     const auto pairs = cosine.size(-1);
-    const auto a = narrow(x, 3, 0, pairs, interleaved ? 2 : 1);
-    const auto b = interleaved ? narrow(x, 3, 1, pairs, 2) : narrow(x, 3, pairs, pairs);
-    const std::int64_t axis = interleaved ? 4 : 3;
-    const auto both =
-        concat({unsqueeze(a * cosine - b * sine, {axis}), unsqueeze(multiplyAdd(a, sine, b * cosine), {axis})}, axis);
+    // With the two of a pair along an axis of their own, all of it is one elementwise chain.
+    const std::int64_t axis = interleaved ? -1 : -2;
+    auto shape = x.shape();
+    shape.back() = pairs;
+    shape.insert(shape.end() + axis + 1, 2);
+    const auto paired = reshape(narrow(x, 3, 0, 2 * pairs), shape);
+    const auto signs = Data::of(std::vector<float>{-1, 1}, interleaved ? Shape{2} : Shape{2, 1}).converted(x.dtype());
+    const auto swapped = flip(paired, axis) * Tensor::from(signs, x.backend());
+    const auto both = multiplyAdd(swapped, unsqueeze(sine, {axis}), paired * unsqueeze(cosine, {axis}));
     const auto turned = cast(reshape(both, {x.size(0), x.size(1), x.size(2), 2 * pairs}), x.dtype());
     return 2 * pairs == x.size(3) ? turned : concat({turned, narrow(x, 3, 2 * pairs, x.size(3) - 2 * pairs)}, 3);
 }

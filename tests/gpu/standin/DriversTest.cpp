@@ -2,6 +2,7 @@
 #include "core/cpu/CpuBackend.h"
 #include "core/tensor/Operations.h"
 #include "gpu/VulkanBackend.h"
+#include "gpu/device/Instance.h"
 #include "gpu/device/Shaders.h"
 #include "tests/gpu/standin/StandInVulkan.h"
 #include "tests/support/Checks.h"
@@ -89,9 +90,11 @@ private Q_SLOTS:
         std::set<std::string> names;
         for (const auto& shader : gpu::embeddedShaders())
             names.emplace(shader.name);
-        // Only NVIDIA's devices use it.
-        if (!vulkanDevices()[0].name.starts_with("NVIDIA"))
-            names.erase("contract_cooperative");
+        const auto matrices = gpu::Instance().adapters().at(0).capabilities.matrices;
+        if (matrices != gpu::MatrixExtension::Nv)
+            names.erase("contract_cooperative_nv");
+        if (matrices != gpu::MatrixExtension::Khr)
+            names.erase("contract_cooperative_khr");
         for (const auto& name : names)
             QTest::newRow(name.c_str()) << name;
     }
