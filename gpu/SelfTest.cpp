@@ -75,8 +75,9 @@ Numbers epilogueOf(Backend& backend)
     const std::array factors{smallNumbers({21, 18}, backend), smallNumbers({18, 22}, backend)};
     const auto addend = smallNumbers({21, 22}, backend);
     const Chain chain{{{BinaryOp::Add, {0, 1}}}, addend.strides()};
-    const auto fused = backend.runWithEpilogue({primitive::MatMul{}}, factors, addend.type(),
-        {chain, std::array{addend.over(nullptr), addend}, addend.type()});
+    const auto fused = !backend.fuses() ? Tensor()
+                                        : backend.runWithEpilogue({primitive::MatMul{}}, factors, addend.type(),
+                                              {chain, std::array{addend.over(nullptr), addend}, addend.type()});
     return numbersOf(fused ? fused : matmul(factors[0], factors[1]) + addend);
 }
 

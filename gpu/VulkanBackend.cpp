@@ -13,7 +13,8 @@ class VulkanBackend final : public Backend {
 public:
     VulkanBackend(std::unique_ptr<gpu::Device> device, const VulkanOptions& options, std::shared_ptr<Backend> host)
         : Backend(device->adapter().info, std::move(host)), m_device(std::move(device)),
-          m_launcher(*this, *m_device, options.pipelineCacheFolder)
+          m_launcher(*this, *m_device, options.pipelineCacheFolder),
+          m_fuses(options.alwaysFuses || info().kind != DeviceKind::Software)
     {
     }
 
@@ -81,6 +82,7 @@ public:
     }
 
     bool takesPlans() const override { return true; }
+    bool fuses() const override { return m_fuses; }
 
     Tensor runChain(const Chain& chain, std::span<const Tensor> inputs, const TensorType& result) override
     {
@@ -246,6 +248,7 @@ private:
     std::unique_ptr<gpu::Device> m_device;
     std::mutex m_mutex;
     gpu::DeviceLauncher m_launcher;
+    bool m_fuses;
 };
 
 } // namespace

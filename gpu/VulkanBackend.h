@@ -21,6 +21,8 @@ struct VulkanOptions {
     /// Computes without subgroups, and products without cooperative matrices, dot products and int64, as a device that
     /// lacks them must.
     bool plainShaders = false;
+    /// Fuses kernels on a software device too, where compiling them takes longer than they save.
+    bool alwaysFuses = false;
 };
 
 /// A backend on a Vulkan device, which hands to the host what that device cannot do.

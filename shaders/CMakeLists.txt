@@ -30,7 +30,7 @@ shaders(NAMES unary binary ternary scatter reduce arg_reduce scan sort pool cont
     contract_total VARIANTS FLOAT32 FLOAT64 INT32 UINT32 INT64 UINT64)
 shaders(NAMES contract_tiled contract_direct VARIANTS INT32_BYTES_ADDRESS64)
 shaders(NAMES contract_tiled contract_direct contract_sliding VARIANTS FLOAT32_ADDRESS64)
-shaders(NAMES contract_tiled contract_direct contract_sliding contract_total contract_blocks softmax normalize move
+shaders(NAMES contract_tiled contract_direct contract_sliding contract_total contract_blocks softmax normalize reduce move
     VARIANTS FLOAT32_ADDRESS64_EPILOGUE)
 shaders(NAMES contract_cooperative_nv VARIANTS FLOAT32_ADDRESS64 FLOAT32_ADDRESS64_EPILOGUE)
 # glslang knows GL_KHR_cooperative_matrix from version 13 on.

@@ -63,7 +63,7 @@ void main()
                     }
                 }
                 [[unroll]] for (uint line = 0; line < linesOfTeam; ++line) {
-                    sums[row][line] += read[line].scales[which] * products[line];
+                    sums[row][line] += scaleOf(read[line], which) * products[line];
                     if (hasOffsets)
                         sums[row][line] += read[line].offsets[which] * ((total.x + total.y) + (total.z + total.w));
                 }

@@ -152,17 +152,24 @@ void storeSquares(uint r, uint c)
     const uint rowsAtOnce = threads / width;
     const uint turns = 16 / slices;
 #ifdef EPILOGUE
-    const uint atOnce = turns < 8 ? turns : 8; // so that the epilogue's loads overlap
+    const uint atOnce = turns < 4 ? turns : 4; // so that the epilogue's loads overlap
 #else
     const uint atOnce = 1;
 #endif
     const uint across = gl_LocalInvocationIndex % width;
     const uint down = gl_LocalInvocationIndex / width;
-    [[unroll]] for (uint j = 0; j < 4; ++j)
-        quads[4 * slice * sliceSize + (4 * rowQuad + j) * threadsAcross + columnQuad] = sums[r * 4 + j][c];
+    // Registers cannot be indexed, and around an epilogue the squares' loop is not unrolled.
+    [[unroll]] for (uint square = 0; square < squaresDown * squaresAcross; ++square) {
+        if (square != r * squaresAcross + c) continue;
+        [[unroll]] for (uint j = 0; j < 4; ++j) {
+            quads[4 * slice * sliceSize + (4 * rowQuad + j) * threadsAcross + columnQuad] =
+                sums[square / squaresAcross * 4 + j][square % squaresAcross];
+        }
+    }
     barrier();
 
     const int inResult = columnsInResult[c * width + across];
+    UNROLL_WITHOUT_EPILOGUE
     for (uint done = 0; done < turns; done += atOnce) {
         Element elements[atOnce];
         [[unroll]] for (uint i = 0; i < atOnce; ++i)
@@ -204,8 +211,7 @@ void main()
 #ifdef BYTES
     gatherLineTotals();
 #endif
-    [[unroll]] for (uint r = 0; r < squaresDown; ++r) {
-        [[unroll]] for (uint c = 0; c < squaresAcross; ++c)
-            storeSquares(r, c);
-    }
+    UNROLL_WITHOUT_EPILOGUE
+    for (uint square = 0; square < squaresDown * squaresAcross; ++square)
+        storeSquares(square / squaresAcross, square % squaresAcross);
 }

@@ -35,17 +35,16 @@ Partial exchange(Partial partial, uint mask)
 }
 #include "include/team.glsl"
 
-// A lane loads so many elements before it waits for any.
-const uint atOnce = 8;
+// A lane loads so many elements before it waits for any. If those are all its share, it loads them only once.
+layout(constant_id = 3) const uint atOnce = 4;
 int start;
 uint end;
+Value x[atOnce];
 
-Value[atOnce] elementsFrom(uint i)
+void loadFrom(uint i)
 {
-    Value x[atOnce];
     [[unroll]] for (uint j = 0; j < atOnce; ++j)
         x[j] = i + j * lanes < end ? load(inputType, first, start + int(i + j * lanes) * stride) : zero;
-    return x;
 }
 
 // The means of the elements' distances from a centre, and of their squares.
@@ -53,7 +52,7 @@ Partial momentsAbout(Value centre)
 {
     Partial partial = Partial(zero, zero);
     for (uint i = laneIndex(lanes); i < end; i += atOnce * lanes) {
-        const Value x[atOnce] = elementsFrom(i);
+        if (lineSize > atOnce * lanes) loadFrom(i);
         [[unroll]] for (uint j = 0; j < atOnce; ++j) {
             precise Value away = i + j * lanes < end ? x[j] - centre : zero;
             partial = combine(partial, Partial(away, away * away));
@@ -69,6 +68,11 @@ void main()
     start = locate(line, 0, rank).x;
     end = line < lines ? lineSize : 0;
 
+    Element elements[atOnce];
+    loadFrom(laneIndex(lanes));
+    [[unroll]] for (uint j = 0; j < atOnce; ++j)
+        elements[j] = elementAt(end > 0 ? int(line * lineSize + min(laneIndex(lanes) + j * lanes, end - 1)) : 0);
+
     Value estimate = zero;
     if (centred) estimate = momentsAbout(zero).sum;
     const Partial moments = momentsAbout(estimate);
@@ -78,10 +82,11 @@ void main()
     const Value scale = divide(one, squareRoot(variance + DECODE(Float32, epsilon)));
 
     for (uint i = laneIndex(lanes); i < end; i += atOnce * lanes) {
-        const Value x[atOnce] = elementsFrom(i);
-        Element elements[atOnce];
-        [[unroll]] for (uint j = 0; j < atOnce; ++j)
-            elements[j] = elementAt(int(line * lineSize + min(i + j * lanes, end - 1)));
+        if (lineSize > atOnce * lanes) {
+            loadFrom(i);
+            [[unroll]] for (uint j = 0; j < atOnce; ++j)
+                elements[j] = elementAt(int(line * lineSize + min(i + j * lanes, end - 1)));
+        }
         [[unroll]] for (uint j = 0; j < atOnce; ++j) {
             precise Value away = x[j] - estimate - correction;
             if (i + j * lanes < end) finish(elements[j], away * scale);

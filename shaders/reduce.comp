@@ -17,14 +17,15 @@ layout(push_constant) uniform Parameters
     uint op;
     uint divisor; // of a Mean
 };
+#include "include/epilogue.glsl"
 
 // ReduceOp, in its order.
-const uint Sum = 0, Mean = 1, Product = 2, Maximum = 3, Minimum = 4;
+const uint Sum = 0, Mean = 1, Product = 2, Largest = 3, Smallest = 4;
 
 #define Partial Value
 Partial combine(Partial a, Partial b)
 {
-    return op <= Mean ? a + b : op == Product ? a * b : op == Maximum ? maximum(a, b) : minimum(a, b);
+    return op <= Mean ? a + b : op == Product ? a * b : op == Largest ? maximum(a, b) : minimum(a, b);
 }
 #include "include/team.glsl"
 
@@ -34,7 +35,7 @@ void main()
     const uint chunk = team / lines;
     const int start = locate(team % lines, 0, rank).x;
     const uint end = chunk < chunks ? min((chunk + 1) * chunkSize, lineSize) : 0;
-    const Value neutral = op <= Mean ? zero : op == Product ? one : op == Maximum ? lowest(inputType) : highest();
+    const Value neutral = op <= Mean ? zero : op == Product ? one : op == Largest ? lowest(inputType) : highest();
     Value total = neutral;
     // Four elements a turn, so that their loads overlap.
     for (uint from = chunk * chunkSize + laneIndex(lanes); from < end; from += 4 * lanes) {
@@ -47,5 +48,5 @@ void main()
     }
     total = teamTotal(total, lanes);
     if (op == Mean) total = divide(total, Value(divisor));
-    if (chunk < chunks && laneIndex(lanes) == 0) store(resultType, result, int(team), total);
+    if (chunk < chunks && laneIndex(lanes) == 0) finish(elementAt(int(team)), total);
 }

@@ -27,49 +27,58 @@ Partial combine(Partial a, Partial b)
 }
 #include "include/team.glsl"
 
-// A lane loads four elements before it waits for any.
+// A lane loads so many elements before it waits for any. If those are all its share, it loads them only once.
+layout(constant_id = 3) const uint atOnce = 4;
 ivec3 offsets;
 uint end;
+float x[atOnce];
 
-vec4 elementsFrom(uint i)
+void loadFrom(uint i)
 {
-    vec4 x;
-    [[unroll]] for (uint j = 0; j < 4; ++j)
+    [[unroll]] for (uint j = 0; j < atOnce; ++j)
         x[j] = i + j * lanes < end ? load(inputType, first, offsets.x + int(i + j * lanes) * stride) : -infinity;
-    return x;
 }
 
 void main()
 {
     offsets = locate(teamIndex(lanes), 0, rank);
     end = teamIndex(lanes) < lines ? lineSize : 0;
+    const bool isLong = lineSize > atOnce * lanes;
 
     summing = false;
     float largest = -infinity;
-    for (uint i = laneIndex(lanes); i < end; i += 4 * lanes) {
-        const vec4 x = elementsFrom(i);
-        largest = maximum(largest, maximum(maximum(x.x, x.y), maximum(x.z, x.w)));
+    for (uint i = laneIndex(lanes); i < end; i += atOnce * lanes) {
+        loadFrom(i);
+        [[unroll]] for (uint j = 0; j < atOnce; ++j)
+            largest = maximum(largest, x[j]);
     }
     largest = teamTotal(largest, lanes);
 
     summing = true;
     float sum = 0;
-    for (uint i = laneIndex(lanes); i < end; i += 4 * lanes) {
-        const vec4 x = elementsFrom(i);
-        [[unroll]] for (uint j = 0; j < 4; ++j)
-            sum += i + j * lanes < end ? exponential(x[j] - largest) : 0;
+    float powers[atOnce];
+    for (uint i = laneIndex(lanes); i < end; i += atOnce * lanes) {
+        if (isLong) loadFrom(i);
+        [[unroll]] for (uint j = 0; j < atOnce; ++j) {
+            precise float total = sum + (powers[j] = exponential(x[j] - largest));
+            sum = total;
+        }
     }
     sum = teamTotal(sum, lanes);
 
-    const float logarithmOfSum = logarithm(sum);
-    for (uint i = laneIndex(lanes); i < end; i += 4 * lanes) {
-        precise vec4 shifted = elementsFrom(i) - largest;
-        Element elements[4];
-        [[unroll]] for (uint j = 0; j < 4; ++j)
+    const float factor = logarithmic ? logarithm(sum) : divide(1, sum);
+    for (uint i = laneIndex(lanes); i < end; i += atOnce * lanes) {
+        Element elements[atOnce];
+        [[unroll]] for (uint j = 0; j < atOnce; ++j)
             elements[j] = elementAt(offsets.y + int(min(i + j * lanes, end - 1)) * resultStride);
-        [[unroll]] for (uint j = 0; j < 4; ++j) {
-            if (i + j * lanes < end)
-                finish(elements[j], logarithmic ? shifted[j] - logarithmOfSum : divide(exponential(shifted[j]), sum));
+        if (isLong) {
+            loadFrom(i);
+            [[unroll]] for (uint j = 0; j < atOnce; ++j)
+                powers[j] = exponential(x[j] - largest);
+        }
+        [[unroll]] for (uint j = 0; j < atOnce; ++j) {
+            precise float value = logarithmic ? x[j] - largest - factor : powers[j] * factor;
+            if (i + j * lanes < end) finish(elements[j], value);
         }
     }
 }

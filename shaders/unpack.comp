@@ -24,7 +24,7 @@ void main()
         vec4 quads[4];
         [[unroll]] for (uint quad = 0; quad < 4; ++quad) {
             quads[quad] = unscaledAt(turn, which, quad);
-            if (blockType > BF16) quads[quad] = turn.scales[which] * quads[quad] + turn.offsets[which];
+            if (blockType > BF16) quads[quad] = scaleOf(turn, which) * quads[quad] + turn.offsets[which];
         }
         const Address group = advance(result, int(groupOf(threadIndex(), which)), 16 * sizeOf(resultType));
         [[unroll]] for (int i = 0; i < sizeOf(resultType); ++i) {

@@ -52,7 +52,10 @@ std::function<void()> workOf(Job& job, const Options& options)
     if (const auto count = tokensToTime(options); count > 0) {
         decoderOf(job.model(), "timing tokens");
         const auto ids = randomInput(job.graph(), job.graph().inputs.front(), {count}, options.randomSeed).toIntegers();
-        return [ids, first = options.mode == "prompt" ? count : 1, model = std::make_shared<Continuer>(job.program())] {
+        const auto model = std::make_shared<Continuer>(job.program());
+        if (options.language.summarises)
+            model->summariseLayers();
+        return [ids, first = options.mode == "prompt" ? count : 1, model] {
             model->forget();
             for (auto length = first; length <= std::ssize(ids); ++length)
                 model->logitsAfter({ids.begin(), ids.begin() + length}).toData();

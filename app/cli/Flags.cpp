@@ -228,6 +228,8 @@ void addGenerateOptions(CLI::App& command, Options& options)
 {
     auto& flags = options.language;
     addInputOptions(command, options);
+    command.add_flag(
+        "--summarise", flags.summarises, "Names each token's largest tensor, or its first that is not finite");
     command.add_option("--tokens", flags.tokens, "At most so many new ones; 32 by default")
         ->check(CLI::Range(1, 1 << 24));
     command.add_option("--temperature", flags.temperature, "Samples, by --random-seed; 0 takes the best token")
@@ -291,6 +293,7 @@ void addBenchOptions(CLI::App& command, Options& options)
         ->check(CLI::IsMember({"forward", "inspect", "backward", "generate", "prompt"}));
     command.add_option("--tokens", options.language.tokens, "64 to generate, or a prompt of 512")
         ->check(CLI::Range(1, 1 << 24));
+    command.add_flag("--summarise", options.language.summarises, "With generate, the statistics of every layer too");
     addTargetOptions(command, options);
     command.add_option("--runs", options.runs, "Timed runs after the first")->check(CLI::Range(1, 1'000'000));
 }

@@ -131,17 +131,32 @@ void generateText(const Options& options)
 
     const auto& model = job.model();
     Continuer continuer(job.program());
+    if (flags.summarises) {
+        decoderOf(model, "summarising every token's layers");
+        continuer.summariseLayers();
+    }
     const auto count = flags.tokens > 0 ? flags.tokens : 32;
     const auto steps = generate(continuer, prompt, count,
         {flags.temperature, flags.topK, flags.topP, options.randomSeed}, ProgressLine("Token", count).follower());
     auto json = job.toJson();
     TokenIds ids;
     std::vector<Row> rows{{"id", "token", "probability", "time"}};
+    if (flags.summarises)
+        rows[0].insert(rows[0].end(), {"largest", "in"});
     for (const auto& step : steps) {
         ids.push_back(step.id);
         json["steps"].emplace_back(tokenJson(model, step.id, step.probability))["ms"] = step.milliseconds;
         rows.push_back({std::to_string(step.id), labelOfToken(model, step.id), shareText(step.probability),
             timeText(step.milliseconds)});
+        if (step.extreme) {
+            const auto& [id, found] = *step.extreme;
+            const auto largest = std::max(-found.minimum, found.maximum);
+            const auto nonFinite = found.nans + found.infinities;
+            json["steps"].back()["extreme"] = {
+                {"name", job.graph().value(id).name}, {"magnitude", largest}, {"non_finite", nonFinite}};
+            rows.back().insert(
+                rows.back().end(), {nonFinite > 0 ? "not finite" : numberText(largest, 4), job.graph().value(id).name});
+        }
     }
     const auto* tokenizer = model.tokenizer ? model.tokenizer->ifReadable() : nullptr;
     const auto text = tokenizer != nullptr ? tokenizer->decode(ids) : "";
@@ -150,7 +165,7 @@ void generateText(const Options& options)
         return printJson(json);
     job.print();
     printLine();
-    printTable("rlrr", rows);
+    printTable(flags.summarises ? "rlrrrl" : "rlrr", rows);
     printLine();
     for (const auto line : std::views::split(text, '\n'))
         printLine({line.begin(), line.end()});
@@ -204,7 +219,8 @@ void patchActivations(const Options& options)
             options.method == "gradient"},
         ProgressLine("Per cent", 100).follower());
     auto json = job.toJson();
-    json.update({{"of", map.of}, {"value", map.unpatched}, {"source_value", map.ofSource}, {"effects", map.effects}});
+    json.update({{"of", map.of}, {"value", map.unpatched}, {"source_value", map.ofSource}, {"effects", map.effects},
+        {"ms", map.milliseconds}});
     if (options.json)
         return printJson(json);
     auto heading = headNumbers(map.effects.front().size());

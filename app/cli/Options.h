@@ -34,6 +34,7 @@ struct LanguageFlags {
     double temperature = 0;
     std::int64_t topK = 0;
     double topP = 1;
+    bool summarises = false;
     std::vector<std::string> silenced;
     std::vector<std::string> added;
     double strength = 1;

@@ -164,6 +164,10 @@ Json RunReport::toJson() const
     json["problems"] = problemsJson(graph, problems);
     if (timing) {
         json["runs"] = timing->runs;
+        if (const auto& fusion = timing->fusion) {
+            json["fused"] = {{"kernels", fusion->kernels}, {"unfused_kernels", fusion->unfusedKernels},
+                {"ms", fusion->milliseconds}};
+        }
         json["roof"] = {{"flops_per_s", roof->flops}, {"bytes_per_s", roof->bytes}};
     }
     json["modules"] = sumsJson(*this, sumsByModule(graph));
@@ -231,6 +235,8 @@ void RunReport::print(std::string_view sums) const
         rows.push_back({profile->runtime, profile->summary()});
     if (timing) {
         printRates(*this);
+        if (timing->fusion)
+            rows.push_back({"Unobserved", timing->fusion->text()});
         rows.push_back({"Device's limits", rateText(roof->flops, "FLOP") + ", " + rateText(roof->bytes, "B")});
     }
     if (const auto first = record.firstNonFinite(graph); first != noLayer)

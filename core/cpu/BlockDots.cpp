@@ -15,9 +15,6 @@ namespace {
 
 using blocks::Byte;
 
-/// Rows follow each other, and the processor's own prefetching stops at each page.
-constexpr std::size_t bytesAhead = 1024;
-
 WITH_AVX2 inline __m128i sixteenBytesAt(const Byte* bytes)
 {
     return _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes));
@@ -42,13 +39,6 @@ WITH_AVX2 inline float totalOfLanes(__m256 x)
 {
     const __m128 four = _mm256_castps256_ps128(x) + _mm256_extractf128_ps(x, 1);
     return (four[0] + four[2]) + (four[1] + four[3]);
-}
-
-template <int bytes>
-void fetchAhead(const Byte* block)
-{
-    for (int line = 0; line < bytes; line += 64)
-        __builtin_prefetch(block + bytesAhead + line);
 }
 
 /// Sixteen signed bytes times as many floats, in eight lanes.
@@ -186,6 +176,8 @@ BlockDot blockDotFor(BlockType type)
 {
     if (!hasAvx2())
         return nullptr;
+    if (const auto wide = wideBlockDotFor(type))
+        return wide;
     return blocks::withType(type, []<BlockType known>() -> BlockDot {
         if constexpr (known >= BlockType::Bits2)
             return nullptr;

@@ -1,5 +1,8 @@
 #include "core/debug/Timing.h"
 
+#include "core/debug/Stopwatch.h"
+#include "core/plan/Replayer.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -14,6 +17,37 @@ Spread spreadOf(std::vector<double> times)
             place - std::floor(place));
     };
     return {quantile(0.5), times.front(), times.back(), (quantile(0.75) - quantile(0.25)) / 2};
+}
+
+std::string Fusion::text() const
+{
+    return fmt::format("fused, {} kernels in place of {} take {:.3g} ms", kernels, unfusedKernels, milliseconds);
+}
+
+std::optional<Fusion> timeFused(const std::shared_ptr<Program>& program, const Feeds& feeds)
+{
+    constexpr int timedRuns = 3;
+    const auto once = [&] {
+        const Stopwatch stopwatch;
+        Run run(program, feeds);
+        run.advance();
+        run.record();
+        return stopwatch.milliseconds();
+    };
+    // The second run is recorded, and the third makes the plan's commands.
+    once();
+    once();
+    const auto* plan = program->replayer().latestPlan();
+    const auto replays = program->replayer().replays();
+    Fusion fusion{plan != nullptr ? plan->kernels() : 0, plan != nullptr ? plan->unfusedKernels() : 0};
+    std::vector<double> times;
+    while (
+        fusion.kernels > 0 && times.size() <= timedRuns && program->replayer().replays() == replays + std::ssize(times))
+        times.push_back(once());
+    if (times.size() <= timedRuns)
+        return {};
+    fusion.milliseconds = spreadOf({times.begin() + 1, times.end()}).median;
+    return fusion;
 }
 
 void Timing::applyTo(RunRecord& record) const
@@ -41,9 +75,13 @@ Timing timeLayers(
             times[id].push_back(record.layers[id].milliseconds);
         totals.push_back(record.milliseconds());
     } while (std::ssize(totals) < mostRuns && goesOn());
+    // A few more runs then add little to the wait.
+    const bool hasRoomForMore = totals.size() >= 8;
     Timing timing{static_cast<int>(totals.size()), {}, spreadOf(totals)};
     for (auto& layer : times)
         timing.layers.push_back(spreadOf(std::move(layer)));
+    if (hasRoomForMore)
+        timing.fusion = timeFused(program, feeds);
     return timing;
 }
 

@@ -18,10 +18,24 @@ struct Spread {
 /// Of at least one time.
 Spread spreadOf(std::vector<double> times);
 
+/// What a run comes to when nobody looks at its layers.
+struct Fusion {
+    std::size_t kernels = 0;
+    std::size_t unfusedKernels = 0;
+    double milliseconds = 0; ///< by the wall's clock, until the device has finished
+
+    /// "fused, 65 kernels in place of 152 take 0.5 ms"
+    std::string text() const;
+};
+
+/// Makes several runs, the last few of which are timed. Nothing for a program that cannot be replayed.
+std::optional<Fusion> timeFused(const std::shared_ptr<Program>& program, const Feeds& feeds);
+
 struct Timing {
     int runs = 0;
     std::vector<Spread> layers;
     Spread total; ///< of each run's sum
+    std::optional<Fusion> fusion; ///< nothing for a run that has no plan
 
     /// Puts each median in the place of a single run's time.
     void applyTo(RunRecord& record) const;

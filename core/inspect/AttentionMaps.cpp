@@ -39,8 +39,10 @@ bool isNearProduct(const Graph& graph, LayerId start, bool downstream)
     return false;
 }
 
+/// A long text has one for each band of its queries.
 Tensor softmaxWithin(const LayerTrace& trace)
 {
+    std::vector<Tensor> bands;
     std::set<const Node*> seen;
     for (auto pending = trace.outputs; !pending.empty();) {
         const auto node = pending.back().node();
@@ -48,10 +50,11 @@ Tensor softmaxWithin(const LayerTrace& trace)
         if (!node || !node->primitive || !seen.insert(node.get()).second)
             continue;
         if (std::get_if<primitive::Softmax>(std::get_if<Kernel>(&*node->primitive)) != nullptr)
-            return node->value;
-        pending.insert(pending.end(), node->inputs.begin(), node->inputs.end());
+            bands.insert(bands.begin(), node->value);
+        else
+            pending.insert(pending.end(), node->inputs.begin(), node->inputs.end());
     }
-    return {};
+    return bands.empty() ? Tensor() : bands.size() == 1 ? bands.front() : concat(bands, -2);
 }
 
 } // namespace

@@ -39,6 +39,15 @@ TokenIds endTokensOf(const Model& model)
     return ends;
 }
 
+std::optional<std::pair<ValueId, Statistics>> extremeOf(const std::vector<std::pair<ValueId, Statistics>>& summaries)
+{
+    const auto magnitude = [](const auto& entry) {
+        const auto& found = entry.second;
+        return found.nans + found.infinities > 0 ? HUGE_VAL : std::max(-found.minimum, found.maximum);
+    };
+    return summaries.empty() ? std::nullopt : std::optional(*std::ranges::max_element(summaries, {}, magnitude));
+}
+
 } // namespace
 
 Tensor Continuer::logitsAfter(const TokenIds& ids, const Progress& progress)
@@ -74,12 +83,18 @@ Tensor Continuer::withCache(const TokenIds& ids, const Progress& progress)
         positionsFrom(kept, total, backend)};
     // One token attends to the whole cache, whose empty places are masked. So the shapes stay, and a plan holds.
     const auto seen = count > 1 ? total : m_capacity;
-    const auto outcome = m_replayer.run(
-        {backend, {seen}, inputs, m_program->roomForPlans(), false, [&](auto) { return progress.cancelled(); }},
-        [&] { return Replayer::Outcome{{runOn(inputs[0], inputs[1], seen, progress)}}; });
+    const auto outcome = m_replayer.run({backend, {seen, m_summarises}, inputs, m_program->roomForPlans(), false,
+                                            [&](auto) { return progress.cancelled(); }},
+        [&] { return runOn(inputs[0], inputs[1], seen, progress); });
     if (!outcome)
         fail("it was cancelled");
     m_cached = ids;
+    m_summaries.clear();
+    if (m_summarises) {
+        const auto found = backend.statistics(std::span(outcome->tensors).subspan(1));
+        for (const auto id : std::any_cast<const std::vector<ValueId>&>(outcome->notes))
+            m_summaries.emplace_back(id, found[m_summaries.size()]);
+    }
     return outcome->tensors.front();
 }
 
@@ -108,7 +123,8 @@ void Continuer::makeRoom(std::int64_t kept, std::int64_t total)
     }
 }
 
-Tensor Continuer::runOn(const Tensor& ids, const Tensor& positions, std::int64_t seen, const Progress& progress)
+Replayer::Outcome Continuer::runOn(
+    const Tensor& ids, const Tensor& positions, std::int64_t seen, const Progress& progress)
 {
     const auto& [graph, decoder] = std::tie(m_program->graph(), *model().decoder);
     auto& backend = m_program->backend();
@@ -121,7 +137,13 @@ Tensor Continuer::runOn(const Tensor& ids, const Tensor& positions, std::int64_t
     Run run(m_program,
         {{graph.inputs.front(), ids}, {graph.findValue(decoder.positions), positions},
             {graph.findValue(decoder.keyPositions), positionsFrom(0, seen, backend)}});
+    std::vector<Tensor> tensors(1);
+    std::vector<ValueId> summarised;
     run.addHook({.onResult = [&, normed = graph.findValue(decoder.normed)](ValueId id, Tensor& result) {
+        if (m_summarises && isFloating(result.dtype())) {
+            tensors.push_back(result.to(backend));
+            summarised.push_back(id);
+        }
         if (m_cachedValues.contains(id)) {
             expectTokens(result, tokenAxis, count);
             if (!m_cache.contains(id))
@@ -135,9 +157,9 @@ Tensor Continuer::runOn(const Tensor& ids, const Tensor& positions, std::int64_t
         }
     }});
     finish(run, progress);
-    auto logits = run.tensor(graph.outputs.front());
-    expectTokens(logits, 1, 1);
-    return logits;
+    tensors.front() = run.tensor(graph.outputs.front());
+    expectTokens(tensors.front(), 1, 1);
+    return {std::move(tensors), std::move(summarised)};
 }
 
 TokenId sampled(std::span<const float> logits, const Sampling& sampling, double uniform)
@@ -172,11 +194,14 @@ std::vector<GeneratedToken> generate(
         const auto computed = model.logitsAfter(ids, progress);
         const auto logits = cast(computed.to(computed.backend().host()), DType::Float32);
         const auto both = toData(std::array{logits, softmax(logits, -1)});
-        if (std::ranges::any_of(both[1].values<float>(), [](float share) { return std::isnan(share); }))
-            fail("the logits after {} tokens are not finite; run the model on them to see where that begins",
-                ids.size());
+        const auto extreme = extremeOf(model.summaries());
+        if (std::ranges::any_of(both[1].values<float>(), [](float share) { return std::isnan(share); })) {
+            fail("the logits after {} tokens are not finite; {}", ids.size(),
+                extreme ? "that begins at " + model.model().graph.value(extreme->first).name
+                        : "run the model on them to see where that begins");
+        }
         ids.push_back(sampled(both[0].values<float>(), sampling, random.uniform()));
-        tokens.push_back({ids.back(), both[1].at(ids.back()), stopwatch.milliseconds(),
+        tokens.push_back({ids.back(), both[1].at(ids.back()), stopwatch.milliseconds(), extreme,
             std::ssize(ids) > context || std::ranges::count(ends, ids.back()) > 0});
         progress.report(static_cast<double>(tokens.size()) / static_cast<double>(count));
     }

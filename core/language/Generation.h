@@ -16,14 +16,19 @@ public:
     const Model& model() const { return m_program->model(); }
     /// 1 × 1 × vocabulary.
     Tensor logitsAfter(const TokenIds& ids, const Progress& progress = {});
+    /// From now on, a model that keeps its keys and values also summarises each layer's results for the new tokens.
+    void summariseLayers() { m_summarises = true; }
+    /// Those of the last text, for the floating tensors, in the order in which they were made.
+    const std::vector<std::pair<ValueId, Statistics>>& summaries() const { return m_summaries; }
     /// The next text is computed from its start.
     void forget() { m_cached.clear(); }
 
 private:
     Tensor withCache(const TokenIds& ids, const Progress& progress);
     void makeRoom(std::int64_t kept, std::int64_t total);
-    /// Of new tokens at their positions, which attend to so many places of the cache.
-    Tensor runOn(const Tensor& ids, const Tensor& positions, std::int64_t seen, const Progress& progress);
+    /// Of new tokens at their positions, which attend to so many places of the cache. The logits come first, and then
+    /// the tensors to summarise, whose ids are the notes.
+    Replayer::Outcome runOn(const Tensor& ids, const Tensor& positions, std::int64_t seen, const Progress& progress);
 
     std::shared_ptr<Program> m_program;
     TokenIds m_cached;
@@ -32,6 +37,8 @@ private:
     std::map<ValueId, Tensor> m_cache;
     std::int64_t m_capacity = 0;
     std::int64_t m_filled = 0;
+    bool m_summarises = false;
+    std::vector<std::pair<ValueId, Statistics>> m_summaries;
     Replayer m_replayer; ///< its plan writes into those
 };
 
@@ -46,6 +53,8 @@ struct GeneratedToken {
     TokenId id = 0;
     double probability = 0; ///< the model's own, whatever the sampling
     double milliseconds = 0;
+    /// Where layers are summarised: the first tensor with a value that is not finite, or else the one with the largest.
+    std::optional<std::pair<ValueId, Statistics>> extreme;
     bool isLast = false; ///< whether it is an end token, or fills the context
 };
 

@@ -1,6 +1,7 @@
 #include "core/language/Patching.h"
 
 #include "core/backward/BackwardRun.h"
+#include "core/debug/Stopwatch.h"
 #include "core/graph/Decoder.h"
 #include "core/graph/Edits.h"
 #include "core/tensor/Operations.h"
@@ -33,6 +34,7 @@ public:
         m_objective = objectiveOfToken(m_program->model(), m_logits, result.target);
         std::tie(result.of, result.unpatched, result.ofSource) =
             std::tuple(m_objective.text, m_objective.valueIn(run), m_objective.valueIn(other));
+        const Stopwatch stopwatch;
         std::optional<BackwardRun> pass;
         if (m_request.isByGradient)
             pass.emplace(run, m_objective, BackwardOptions{.sources = m_places}).finish();
@@ -44,6 +46,7 @@ public:
                     ? sum((theirs - own) * pass->gradient(m_places[block]), rest).toData().toDoubles()
                     : exactEffects(run, block, theirs, rest, result.unpatched));
         }
+        result.milliseconds = stopwatch.milliseconds();
         return result;
     }
 

@@ -21,6 +21,7 @@ struct PatchMap {
     std::string of; ///< what L is
     double unpatched = 0;
     double ofSource = 0; ///< L for the other text
+    double milliseconds = 0; ///< of the patches, without the runs of the two texts
 };
 
 /// Runs a text with one activation at a time taken from another.

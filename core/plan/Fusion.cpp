@@ -37,7 +37,7 @@ bool takesEpilogue(const Step& step)
 {
     using namespace primitive;
     const auto& [kernel, way] = std::get<KernelCall>(step.work);
-    return isOneOf<MatMul, Conv, ConvTranspose, ConvWeightGradient, Softmax, Normalize, Concat>(kernel)
+    return isOneOf<MatMul, Conv, ConvTranspose, ConvWeightGradient, Reduce, Softmax, Normalize, Concat>(kernel)
         && way != KernelCall::Way::InPlace && step.result.view.dtype() == DType::Float32;
 }
 

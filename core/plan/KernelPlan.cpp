@@ -46,7 +46,9 @@ KernelPlan::KernelPlan(Backend& backend, plan::Trace trace, std::size_t room)
     : m_backend(backend), m_trace(std::move(trace))
 {
     plan::prune(m_trace);
-    plan::fuse(m_trace);
+    m_recordedKernels = m_trace.steps.size();
+    if (backend.fuses())
+        plan::fuse(m_trace);
     const bool isDevice = &backend.host() != &backend;
     const bool isTimed = std::ranges::any_of(m_trace.steps, &plan::Step::isTimed);
     m_keptBytes = mostKeptCommands * (m_trace.inputBytes + plan::schedule(m_trace, isDevice && !isTimed));

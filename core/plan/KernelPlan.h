@@ -15,6 +15,9 @@ public:
 
     /// The most that it holds between replays, weights apart.
     std::size_t bytes() const { return m_trace.heldBytes + (m_keepsCommands ? m_keptBytes : 0); }
+    /// How many kernels a replay has, and would have without fusion.
+    std::size_t kernels() const { return m_trace.steps.size(); }
+    std::size_t unfusedKernels() const { return m_recordedKernels; }
     /// The outputs, with the bits that the recorded work would give; nothing if it was stopped. The inputs must lie in
     /// their buffers as the recorded ones did.
     std::optional<std::vector<Tensor>> replay(std::span<const Tensor> inputs, const StopTest& stopsBefore);
@@ -33,6 +36,7 @@ private:
 
     Backend& m_backend;
     plan::Trace m_trace;
+    std::size_t m_recordedKernels = 0;
     std::size_t m_keptBytes = 0;
     bool m_keepsCommands = false;
     std::vector<Kept> m_kept;

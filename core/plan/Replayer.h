@@ -32,6 +32,8 @@ public:
     std::optional<Outcome> run(const Request& request, const std::function<std::optional<Outcome>()>& work);
     /// Lets go of the plans' memory. False if there were none.
     bool clear();
+    /// That of the latest work; null if it has none.
+    const KernelPlan* latestPlan() const { return m_entries.empty() ? nullptr : m_entries.front().plan.get(); }
     /// How often work was replayed.
     std::int64_t replays() const { return m_replays; }
 

@@ -84,6 +84,8 @@ public:
     /// Any of those.
     Tensor run(const KernelCall& call, std::span<const Tensor> inputs, const TensorType& result);
     Work work() const;
+    /// Counts the tensors of random numbers that layers have drawn, here or on a device of which this is the host.
+    std::atomic<std::int64_t>& draws() { return host().m_draws; }
     /// The bytes that live buffers hold, and the most that they have held.
     std::size_t liveBytes() const { return m_liveBytes; }
     std::size_t peakBytes() const { return m_peakBytes; }
@@ -117,8 +119,10 @@ public:
     /// Waits, and hands over the timed intervals that have ended since the last call, oldest first.
     virtual std::vector<Interval> takeIntervals() = 0;
 
-    /// Whether runs on it may be recorded and replayed, for which it needs runChain().
+    /// Whether runs on it may be recorded and replayed.
     virtual bool takesPlans() const { return false; }
+    /// Whether their kernels are then fused, for which it needs runChain().
+    virtual bool fuses() const { return takesPlans(); }
     /// Shows it the calling thread's kernels until stopObserving(). False if there is an observer already.
     bool observe(KernelObserver& observer);
     void stopObserving();
@@ -168,6 +172,7 @@ private:
     std::atomic<Precision> m_precision = Precision::Full;
     std::atomic<std::int64_t> m_kernels = 0;
     std::atomic<std::int64_t> m_delegated = 0;
+    std::atomic<std::int64_t> m_draws = 0;
     std::atomic<double> m_flops = 0;
     std::atomic<double> m_bytes = 0;
     std::atomic<std::size_t> m_liveBytes = 0;

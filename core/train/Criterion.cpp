@@ -81,13 +81,18 @@ bool addUpToOne(const Data& targets, std::size_t axis, bool orZero)
     return true;
 }
 
-Tensor squaredError(const Tensor& x, const Data& target)
+Tensor targetsFor(const Tensor& x, const Data& target, const Tensor& placed)
+{
+    return placed ? cast(placed, x.dtype()) : Tensor::from(target.converted(x.dtype()), x.backend());
+}
+
+Tensor squaredError(const Tensor& x, const Data& target, const Tensor& placed)
 {
     if (withoutOnes(x.shape()) != withoutOnes(target.shape())) {
         fail("it is {} and the targets are {}; the mean squared error needs the same shape", shapeText(x.shape()),
             shapeText(target.shape()));
     }
-    const auto error = x - Tensor::from(target.converted(x.dtype()).reshaped(x.shape()), x.backend());
+    const auto error = x - reshape(targetsFor(x, target, placed), x.shape());
     return mean(error * error, allAxes(x));
 }
 
@@ -190,7 +195,7 @@ double Criterion::countIn(const Data& target) const
     return static_cast<double>(count);
 }
 
-Criterion::Rows Criterion::rowsOf(const Tensor& scores, const Data& target) const
+Criterion::Rows Criterion::rowsOf(const Tensor& scores, const Data& target, const Tensor& placed) const
 {
     const auto [x, axis] = scoresFor(scores, target.shape().front());
     const auto layout = layoutOf(x.shape(), target.shape(), axis);
@@ -198,7 +203,7 @@ Criterion::Rows Criterion::rowsOf(const Tensor& scores, const Data& target) cons
     const auto asRows = [&](const Tensor& each) {
         return reshape(moveAxis(each, static_cast<std::int64_t>(layout.classAxis), -1), {-1, layout.classes});
     };
-    const auto given = Tensor::from(target.converted(x.dtype()), x.backend());
+    const auto given = targetsFor(x, target, placed);
     const auto wanted = layout.isDense ? asRows(reshape(given, x.shape())) : reshape(given, {-1, 1});
     const auto counts = greater(wanted, ignoredTarget);
     return {
@@ -219,24 +224,24 @@ Tensor Criterion::crossEntropyOf(const Rows& rows) const
                         : meanWhere(rows.counts, -gather(logs, rows.target, 1));
 }
 
-Objective Criterion::objective(const Data& target, double share) const
+Objective Criterion::objective(const Data& target, double share, const Tensor& placed) const
 {
-    const auto score = [*this, target, share](const Tensor& all) {
+    const auto score = [*this, target, share, placed](const Tensor& all) {
         const auto loss = m_loss == Loss::MeanSquaredError
-            ? squaredError(scoresFor(all, target.shape().front()).first, target)
-            : crossEntropyOf(rowsOf(all, target));
+            ? squaredError(scoresFor(all, target.shape().front()).first, target, placed)
+            : crossEntropyOf(rowsOf(all, target, placed));
         return share == 1 ? loss : loss * share;
     };
     return {{{m_scores, score}}, fmt::format("{} of {}", name(), m_name)};
 }
 
-std::optional<double> Criterion::accuracy(const Tensor& scores, const Data& target) const
+Tensor Criterion::accuracy(const Tensor& scores, const Data& target, const Tensor& placed) const
 {
     if (m_loss != Loss::CrossEntropy)
         return {};
-    const auto [x, wanted, counts, isDense] = rowsOf(scores, target);
+    const auto [x, wanted, counts, isDense] = rowsOf(scores, target, placed);
     const auto shareOf = [](const Tensor& counted, const Tensor& isRight) {
-        return meanWhere(counted, cast(isRight, DType::Float32)).toData().at(0);
+        return meanWhere(counted, cast(isRight, DType::Float32));
     };
     if (!isDense)
         return shareOf(counts, equal(argMaximum(x, 1, true), wanted));

@@ -7,6 +7,7 @@
 #include "core/train/Batching.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <set>
@@ -36,42 +37,39 @@ Tensor atLeastSingle(const Tensor& x, Backend& backend)
     return cast(x.to(backend), promote(x.dtype(), DType::Float32));
 }
 
-/// Moves the running statistics as the layers of one forward pass say.
-class StatisticsFollower {
-public:
-    StatisticsFollower(std::span<const StatisticUpdate> updates, std::map<ValueId, Tensor>& values,
-        std::map<ValueId, ParameterChange>& changes)
-        : m_updates(updates), m_values(values), m_changes(changes)
-    {
-    }
-
-    bool followsBodies() const { return std::ranges::any_of(m_updates, &StatisticUpdate::body); }
-
-    /// `body` is the run's graph, or null for the model's own.
-    void follow(Run& run, const Graph* body)
-    {
-        auto& backend = run.program().backend();
-        const auto hasRun = [&](LayerId layer) { return run.recordSoFar().layers[layer].state == LayerState::Done; };
-        for (const auto& [id, next, momentum, place, captured] : m_updates) {
-            if (place != body || !std::ranges::all_of(run.program().graph().value(captured).consumers, hasRun))
-                continue;
-            const auto old = atLeastSingle(run.tensor(captured).detached(), backend);
-            auto now = atLeastSingle(next([&](ValueId value) { return run.tensor(value); }).detached(), backend);
-            // A module that is called twice should have started from what its first call left.
-            if (!m_updated.insert(id).second)
-                now = multiplyAdd(m_values[id] - old, momentum, now);
-            auto& change = m_changes[id];
-            change.before = change.before ? change.before : old;
-            m_values[id] = change.after = now;
+/// What the layers of a run would make of their running statistics. `body` is its graph, or null for the model's own.
+void noteStatistics(std::span<const StatisticUpdate> updates, Run& run, const Graph* body, PartResult& result)
+{
+    auto& backend = run.program().backend();
+    const auto hasRun = [&](LayerId layer) { return run.recordSoFar().layers[layer].state == LayerState::Done; };
+    for (const auto& [id, next, momentum, place, captured] : updates) {
+        if (place == body && std::ranges::all_of(run.program().graph().value(captured).consumers, hasRun)) {
+            result.statistics.push_back({id, momentum, atLeastSingle(run.tensor(captured).detached(), backend),
+                atLeastSingle(next([&](ValueId value) { return run.tensor(value); }).detached(), backend)});
         }
     }
+}
 
-private:
-    std::span<const StatisticUpdate> m_updates;
-    std::map<ValueId, Tensor>& m_values;
-    std::map<ValueId, ParameterChange>& m_changes;
-    std::set<ValueId> m_updated;
-};
+void moveStatistics(
+    const PartResult& result, std::map<ValueId, Tensor>& values, std::map<ValueId, ParameterChange>& changes)
+{
+    std::set<ValueId> updated;
+    for (const auto& [id, momentum, old, next] : result.statistics) {
+        auto& change = changes[id];
+        change.before = change.before ? change.before : old;
+        // A module that is called twice should have started from what its first call left.
+        change.after = updated.insert(id).second ? next : multiplyAdd(values[id] - old, momentum, next);
+        values[id] = change.after;
+    }
+}
+
+void addTo(Score& score, const PartResult& result, double share)
+{
+    for (const auto& loss : toData(result.losses))
+        score.loss += loss.at(0);
+    if (result.accuracy && share > 0)
+        score.accuracy = score.accuracy.value_or(0) + result.accuracy.toData().at(0) * share;
+}
 
 std::vector<std::int64_t> positionsBetween(std::int64_t first, std::int64_t end)
 {
@@ -107,6 +105,7 @@ void Trainer::setOptions(TrainingOptions options)
     }
     m_sampler = std::move(sampler);
     m_options = std::move(options);
+    m_replayer = {};
 }
 
 Trainer::Stage& Trainer::stage(Mode mode)
@@ -149,13 +148,18 @@ std::uint64_t Trainer::streamOfPart(std::size_t part) const
     return (m_options.seed * 1'000'003 + m_steps) * 1'000'003 + part;
 }
 
-Run Trainer::start(Stage& stage, const Batch& part, const Tensors& values, bool learns) const
+Feeds Trainer::feedsFor(const Batch& part, const Tensors& values) const
 {
     Feeds feeds;
     for (const auto& [id, tensor] : values)
         feeds[id] = cast(tensor, m_given.graph.value(id).constant->dtype);
     for (const auto& [id, data] : part.inputs)
         feeds[id] = Tensor::from(data, *m_backend);
+    return feeds;
+}
+
+Run Trainer::start(Stage& stage, const Feeds& feeds, bool learns) const
+{
     const bool isOutput = std::ranges::count(stage.model->graph.outputs, m_criterion.scores()) > 0;
     return {stage.program, feeds, {.keepAll = learns || !isOutput, .traces = learns}};
 }
@@ -181,28 +185,67 @@ void Trainer::fitCriterion()
 {
     if (m_isFitted)
         return;
-    auto run = start(stage(Mode::Eval), partsOf(m_examples.take(positionsBetween(0, 1))).front(), m_values, false);
+    auto run =
+        start(stage(Mode::Eval), feedsFor(partsOf(m_examples.take(positionsBetween(0, 1))).front(), m_values), false);
     withScores(run, [&](const Tensor& scores) { m_criterion.fit(scores, m_examples.targets); });
     m_isFitted = true;
 }
 
-Objective Trainer::objectiveOf(const Batch& part, double share) const
+Objective Trainer::objectiveOf(const Batch& part, double share, const Tensor& target) const
 {
-    auto objective = m_criterion.objective(part.target, share);
+    auto objective = m_criterion.objective(part.target, share, target);
     for (const auto& [weight, penalty] : m_restraints.penalties())
         objective.terms.push_back({weight, [penalty = penalty, share](const Tensor& x) { return penalty(x) * share; }});
     objective.text += m_restraints.penalties().empty() ? "" : " + regularisers";
     return objective;
 }
 
-void Trainer::addScore(Score& score, Run& run, const Batch& part, double share) const
+PartResult Trainer::scored(Run& run, const Batch& part, double share, const Tensor& target) const
 {
+    PartResult result;
     withScores(run, [&](const Tensor& scores) {
-        for (const auto& term : objectiveOf(part, share).terms)
-            score.loss += term.score(run.tensor(term.value)).toData().at(0);
-        if (const auto accuracy = m_criterion.accuracy(scores, part.target); accuracy && share > 0)
-            score.accuracy = score.accuracy.value_or(0) + *accuracy * share;
+        for (const auto& term : objectiveOf(part, share, target).terms)
+            result.losses.push_back(term.score(run.tensor(term.value)));
+        result.accuracy = m_criterion.accuracy(scores, part.target, target);
     });
+    return result;
+}
+
+PartResult Trainer::learnFrom(
+    const Batch& part, const Tensors& values, double share, const std::vector<ValueId>& weights)
+{
+    auto& now = stage(m_options.mode);
+    const auto feeds = feedsFor(part, values);
+    std::vector inputs{Tensor::from(part.target, *m_backend)};
+    std::vector key{std::bit_cast<std::int64_t>(share)};
+    for (const auto& [id, tensor] : feeds) {
+        key.push_back(id);
+        inputs.push_back(tensor);
+    }
+    PartResult result;
+    const auto both = [&]() -> std::optional<Replayer::Outcome> {
+        const std::int64_t draws = m_backend->draws();
+        auto run = start(now, feeds, true);
+        PartResult inBodies;
+        if (std::ranges::any_of(now.updates, &StatisticUpdate::body)) {
+            run.addHook({.afterBody = [&](Run& body) {
+                noteStatistics(now.updates, body, &body.program().graph(), inBodies);
+            }});
+        }
+        result = scored(run, part, share, inputs.front());
+        BackwardRun pass(run, objectiveOf(part, share, inputs.front()), {.sources = weights});
+        pass.finish();
+        for (const auto id : weights)
+            result.gradients.push_back(pass.sumSoFar(id) ? atLeastSingle(pass.sumSoFar(id), *m_backend) : Tensor());
+        result.statistics = std::move(inBodies.statistics);
+        noteStatistics(now.updates, run, nullptr, result);
+        now.draws = now.draws || m_backend->draws() != draws;
+        // A replay would hold at once what the budget has made this run drop.
+        return now.draws || run.hasBeenShortOfRoom() ? std::nullopt : std::optional(result.asOutcome());
+    };
+    const auto outcome =
+        now.draws ? both() : m_replayer.run({*m_backend, std::move(key), inputs, now.program->roomForPlans()}, both);
+    return outcome ? PartResult::of(*outcome) : result;
 }
 
 Score Trainer::step()
@@ -240,21 +283,15 @@ Score Trainer::step()
         const auto& part = parts[index];
         const auto share = m_criterion.countIn(part.target) / counted;
         setRandomStream(*now.model, streamOfPart(index));
-        auto run = start(now, part, values, true);
-        StatisticsFollower statistics(now.updates, values, changes);
-        if (statistics.followsBodies())
-            run.addHook({.afterBody = [&](Run& body) { statistics.follow(body, &body.program().graph()); }});
-        addScore(score, run, part, share);
-        BackwardRun pass(run, objectiveOf(part, share), {.sources = weights});
-        pass.finish();
-        for (const auto id : weights) {
-            if (!pass.sumSoFar(id))
-                continue;
-            const auto gradient = atLeastSingle(pass.sumSoFar(id), *m_backend);
-            auto& sum = changes[id].gradient;
-            sum = sum ? sum + gradient : gradient;
+        const auto result = learnFrom(part, values, share, weights);
+        addTo(score, result, share);
+        for (std::size_t i = 0; i < weights.size(); ++i) {
+            if (const auto& gradient = result.gradients[i]) {
+                auto& sum = changes[weights[i]].gradient;
+                sum = sum ? sum + gradient : gradient;
+            }
         }
-        statistics.follow(run, nullptr);
+        moveStatistics(result, values, changes);
     }
     if (!std::isfinite(score.loss)) {
         fail("the loss of step {} is {}; {}", m_steps + 1, std::isnan(score.loss) ? "NaN" : "infinite",
@@ -296,9 +333,9 @@ Score Trainer::evaluate(const Dataset& examples, const std::function<bool(std::i
     while (done < examples.size && (done == 0 || !goesOn || goesOn(done))) {
         const auto end = std::min(done + m_options.batch, examples.size);
         for (const auto& part : partsOf(examples.take(positionsBetween(done, end)))) {
-            auto run = start(stage(Mode::Eval), part, m_values, false);
+            auto run = start(stage(Mode::Eval), feedsFor(part, m_values), false);
             const auto count = m_criterion.countIn(part.target);
-            addScore(sums, run, part, count);
+            addTo(sums, scored(run, part, count), count);
             counted += count;
         }
         done = end;

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "core/plan/Replayer.h"
 #include "core/train/Criterion.h"
 #include "core/train/Dataset.h"
 #include "core/train/Modes.h"
 #include "core/train/Optimiser.h"
 #include "core/train/Parameters.h"
+#include "core/train/PartResult.h"
 #include "core/train/Restraints.h"
 
 namespace tensorscope {
@@ -59,6 +61,8 @@ public:
     std::string_view lossName() const { return m_criterion.name(); }
 
     std::int64_t stepsTaken() const { return m_steps; }
+    /// How often a part's passes were replayed, since the options last changed.
+    std::int64_t replays() const { return m_replayer.replays(); }
     std::int64_t stepsPerEpoch() const { return m_sampler.stepsPerEpoch(); }
     /// Learns from the next batch, and gives its score before that. A failure, which a loss that is not finite is too,
     /// leaves the model as it was.
@@ -80,18 +84,23 @@ private:
         std::shared_ptr<Model> model;
         std::shared_ptr<Program> program;
         std::vector<StatisticUpdate> updates;
+        bool draws = false; ///< if so, no two steps are the same work
     };
     using Tensors = std::map<ValueId, Tensor>;
 
     Stage& stage(Mode mode);
     std::vector<Batch> partsOf(const Batch& batch) const;
-    Run start(Stage& stage, const Batch& part, const Tensors& values, bool learns) const;
+    Feeds feedsFor(const Batch& part, const Tensors& values) const;
+    Run start(Stage& stage, const Feeds& feeds, bool learns) const;
+    /// Both passes over a part, replayed if they can be.
+    PartResult learnFrom(const Batch& part, const Tensors& values, double share, const std::vector<ValueId>& weights);
     /// Finishes the run, and hands its scores on. Errors then name them.
     void withScores(Run& run, const std::function<void(const Tensor&)>& use) const;
     void fitCriterion();
     /// A part's share of the loss, with the regularisers'.
-    Objective objectiveOf(const Batch& part, double share) const;
-    void addScore(Score& score, Run& run, const Batch& part, double share) const;
+    Objective objectiveOf(const Batch& part, double share, const Tensor& target = {}) const;
+    /// The target may be the part's, as a tensor.
+    PartResult scored(Run& run, const Batch& part, double share, const Tensor& target = {}) const;
     std::uint64_t streamOfPart(std::size_t part) const;
     void storeValuesIn(Model& model) const;
 
@@ -111,6 +120,7 @@ private:
     std::map<Mode, Stage> m_stages;
     Tensors m_values; ///< of the parameters that have been trained, in float32 at least
     std::map<ValueId, ParameterChange> m_changes;
+    Replayer m_replayer; ///< for these options
     std::int64_t m_steps = 0;
 };
 

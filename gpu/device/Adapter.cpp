@@ -207,7 +207,7 @@ std::optional<Adapter> examine(const Api& api, VkPhysicalDevice handle)
         .batchWork = batchWorkOf(kind)};
     examineExtensions(api, adapter,
         features12.shaderFloat16 && features12.vulkanMemoryModel && features12.vulkanMemoryModelDeviceScope
-            && limits.maxComputeSharedMemorySize >= 49152 && limits.maxComputeWorkGroupInvocations >= 512);
+            && limits.maxComputeSharedMemorySize >= 49152);
     adapter.queueFamily = static_cast<std::uint32_t>(family - families.begin());
     adapter.timestampBits = family->timestampValidBits;
     return adapter;

@@ -22,7 +22,8 @@ Tensor compute(Launcher& gpu, const primitive::Scatter& kernel, Inputs inputs, c
 Tensor compute(Launcher& gpu, const primitive::Unary& kernel, Inputs inputs, const TensorType& type);
 Tensor compute(Launcher& gpu, const primitive::Binary& kernel, Inputs inputs, const TensorType& type);
 Tensor compute(Launcher& gpu, const primitive::Ternary& kernel, Inputs inputs, const TensorType& type);
-Tensor compute(Launcher& gpu, const primitive::Reduce& kernel, Inputs inputs, const TensorType& type);
+Tensor compute(Launcher& gpu, const primitive::Reduce& kernel, Inputs inputs, const TensorType& type,
+    const Epilogue* epilogue = nullptr);
 Tensor compute(Launcher& gpu, const primitive::ArgReduce& kernel, Inputs inputs, const TensorType& type);
 Tensor compute(Launcher& gpu, const primitive::Scan& kernel, Inputs inputs, const TensorType& type);
 Tensor compute(Launcher& gpu, const primitive::Sort& kernel, Inputs inputs, const TensorType& type);

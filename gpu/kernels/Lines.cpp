@@ -30,6 +30,12 @@ struct Lines {
     Geometry axes;
 };
 
+/// How many of a line's elements a lane holds in registers.
+std::uint32_t heldByLane(std::int64_t lineSize, std::int64_t lanes)
+{
+    return std::bit_ceil(static_cast<std::uint32_t>(std::clamp<std::int64_t>(divideUp(lineSize, lanes), 4, 16)));
+}
+
 } // namespace
 
 Tensor compute(Launcher& gpu, const primitive::Scan& kernel, Inputs inputs, const TensorType& type)
@@ -79,9 +85,9 @@ Tensor compute(
     const Lines lines(x, kernel.axis);
     const auto lanes = lanesFor(lines.count, lines.size, std::abs(lines.stride) == 1);
     return Destination(gpu, type, epilogue)
-        .launch({inTeams(gpu, programFor("softmax", x.dtype(), x.dtype())), divideUp(lines.count * lanes, groupSize),
-            nullptr, {&x}, lines.axes, lines.parameters({lanes, kernel.logarithm}),
-            effortOf(3 * divideUp(lines.size, lanes))});
+        .launch({inTeams(gpu, programFor("softmax", x.dtype(), x.dtype(), {heldByLane(lines.size, lanes)})),
+            divideUp(lines.count * lanes, groupSize), nullptr, {&x}, lines.axes,
+            lines.parameters({lanes, kernel.logarithm}), effortOf(3 * divideUp(lines.size, lanes))});
 }
 
 Tensor compute(
@@ -106,10 +112,10 @@ Tensor compute(
     const auto epsilon = x.dtype() == DType::Float64 ? std::bit_cast<std::int64_t>(kernel.epsilon)
                                                      : std::bit_cast<std::int32_t>(static_cast<float>(kernel.epsilon));
     return Destination(gpu, type, epilogue)
-        .launch(
-            {inTeams(gpu, programFor("normalize", x.dtype(), x.dtype())), divideUp(lines * lanes, groupSize), nullptr,
-                {&x}, axes, {lines, std::ssize(axes), lineSize, stride, lanes, kernel.centred, epsilon, epsilon >> 32},
-                effortOf(3 * divideUp(lineSize, lanes))});
+        .launch({inTeams(gpu, programFor("normalize", x.dtype(), x.dtype(), {heldByLane(lineSize, lanes)})),
+            divideUp(lines * lanes, groupSize), nullptr, {&x}, axes,
+            {lines, std::ssize(axes), lineSize, stride, lanes, kernel.centred, epsilon, epsilon >> 32},
+            effortOf(3 * divideUp(lineSize, lanes))});
 }
 
 } // namespace tensorscope::gpu

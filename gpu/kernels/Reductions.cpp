@@ -1,3 +1,4 @@
+#include "gpu/kernels/Chains.h"
 #include "gpu/kernels/Kernels.h"
 #include "gpu/kernels/Teams.h"
 
@@ -6,8 +7,8 @@ namespace tensorscope::gpu {
 namespace {
 
 /// A Mean divides once, in the last pass.
-Tensor reduce(
-    Launcher& gpu, ReduceOp op, const Tensor& x, const Axes& reduced, const TensorType& type, std::int64_t divisor)
+Tensor reduce(Launcher& gpu, ReduceOp op, const Tensor& x, const Axes& reduced, const TensorType& type,
+    std::int64_t divisor, const Epilogue* epilogue)
 {
     Shape kept = x.shape();
     Shape line(x.rank(), 1);
@@ -22,25 +23,27 @@ Tensor reduce(
     const auto lineSize = elementCount(line);
     const auto teams = teamsFor(lines, lineSize, std::abs(lineAxes.back()[1]) == 1);
     const bool last = teams.chunks == 1;
-    auto result = gpu.allocate(last ? type : TensorType{computeType(x.dtype()), {teams.chunks, lines}});
+    const auto own = last ? type : TensorType{computeType(x.dtype()), {teams.chunks, lines}};
     const auto passOp = op == ReduceOp::Mean && !last ? ReduceOp::Sum : op;
-    gpu.launch(
-        {inTeams(gpu, programFor("reduce", x.dtype(), result.dtype())), teams.groupsFor(lines), &result, {&x}, axes,
-            {lines, rank, lineSize, std::ssize(lineAxes), teams.lanes, teams.chunkSize, teams.chunks,
-                static_cast<std::int64_t>(passOp), divisor},
-            teams.effort()});
-    return last ? result : reduce(gpu, op, result, {0}, type, divisor);
+    auto result = Destination(gpu, own, last ? epilogue : nullptr)
+                      .launch({inTeams(gpu, programFor("reduce", x.dtype(), own.dtype)), teams.groupsFor(lines),
+                          nullptr, {&x}, axes,
+                          {lines, rank, lineSize, std::ssize(lineAxes), teams.lanes, teams.chunkSize, teams.chunks,
+                              static_cast<std::int64_t>(passOp), divisor},
+                          teams.effort()});
+    return last ? result : reduce(gpu, op, result, {0}, type, divisor, epilogue);
 }
 
 } // namespace
 
-Tensor compute(Launcher& gpu, const primitive::Reduce& kernel, Inputs inputs, const TensorType& type)
+Tensor compute(
+    Launcher& gpu, const primitive::Reduce& kernel, Inputs inputs, const TensorType& type, const Epilogue* epilogue)
 {
     const auto& x = inputs[0];
     const auto lineSize = x.size() / elementCount(type.shape);
     // The sum behind a mean of integers must not wrap round.
     const bool widen = kernel.op == ReduceOp::Mean && !isFloating(x.dtype()) && sizeOf(x.dtype()) < 8;
-    return reduce(gpu, kernel.op, widen ? copyOf(gpu, x, DType::Int64) : x, kernel.axes, type, lineSize);
+    return reduce(gpu, kernel.op, widen ? copyOf(gpu, x, DType::Int64) : x, kernel.axes, type, lineSize, epilogue);
 }
 
 Tensor compute(Launcher& gpu, const primitive::ArgReduce& kernel, Inputs inputs, const TensorType& type)

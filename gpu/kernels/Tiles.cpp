@@ -11,7 +11,8 @@ namespace tensorscope::gpu {
 
 namespace {
 
-/// A family with its times in nanoseconds, fitted to some ninety products on an H100. Only their ratios matter.
+/// A family with its times in nanoseconds, fitted to about a hundred products on an H100 and an H200. Only their ratios
+/// matter.
 struct Candidate {
     TileFamily family;
     double start = 0;
@@ -20,14 +21,15 @@ struct Candidate {
     double work = 0; ///< for each term of each such group
 };
 
-// Each keeps within 32 KiB of shared memory and 256 threads, but for the cooperative ones.
-constexpr Candidate narrowTiles[]{{{128, 128, 16, 1, 256, 2, 2}, 3030, 4.1, 3960, 98},
-    {{128, 64, 16, 1, 128, 2, 2}, 5260, 24, 1220, 50}, {{64, 64, 32, 1, 256, 2, 1}, 3190, 11, 1430, 27.6},
-    {{32, 128, 32, 1, 256, 2, 2}, 2370, 4.6, 2900, 31.6}, {{64, 32, 32, 2, 256, 2, 1}, 2180, 5, 2110, 19.5},
-    {{32, 32, 16, 2, 64, 1, 1}, 3220, 26, 480, 8.6}, {{16, 32, 64, 1, 256, 1, 1}, 2900, 4.4, 850, 6.8}};
+// Each keeps within 256 threads and 32 KiB of shared memory, or for the cooperative ones 48 KiB.
+constexpr Candidate narrowTiles[]{{{128, 128, 16, 1, 256, 2, 2}, 2980, 0, 3130, 104},
+    {{128, 64, 16, 1, 128, 2, 2}, 5070, 26, 850, 44}, {{64, 64, 32, 1, 256, 2, 1}, 3030, 7.8, 1390, 28.1},
+    {{32, 128, 32, 1, 256, 2, 2}, 2400, 1.7, 2800, 32.6}, {{32, 128, 16, 2, 128, 2, 1}, 3340, 17, 1190, 26.4},
+    {{32, 64, 32, 2, 256, 2, 1}, 2290, 3.1, 1960, 18.6}, {{32, 32, 64, 1, 256, 2, 1}, 2720, 3.3, 1140, 11},
+    {{32, 32, 16, 2, 64, 1, 1}, 3690, 16.5, 380, 8.4}, {{16, 32, 64, 1, 256, 1, 1}, 2570, 4.5, 880, 6.6}};
 constexpr Candidate byteTiles[]{
     {{64, 64, 64, 2, 256, 1, 1}, 2590, 15, 1680, 14.9}, {{32, 32, 64, 2, 256, 1, 1}, 2820, 6.7, 980, 5.8}};
-constexpr Candidate cooperativeTiles[]{{{256, 128, 32, 1, 512, 4, 2}, 1270, 3.5, 7860, 48},
+constexpr Candidate cooperativeTiles[]{{{128, 128, 64, 1, 256, 4, 2}, 2010, 0.5, 5860, 20.2},
     {{128, 64, 32, 2, 256, 2, 2}, 3510, 0, 2880, 24.6}, {{64, 64, 64, 1, 256, 2, 1}, 3870, 5.8, 1310, 10.1},
     {{32, 32, 64, 2, 128, 1, 1}, 2870, 7.2, 1200, 3.4}};
 /// Alone of its kind, so its times, which are not measured, only decide the chunks.

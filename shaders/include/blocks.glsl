@@ -182,7 +182,11 @@ Turn turnAt(Address blocks, uint position, Address pairs, uint groupsOfPair)
     return turn;
 }
 
-// Four of a group's values, before its scale and offset.
+// Quicker still, a byte can be read as a subnormal float16. Its scale is then larger by so much.
+const bool readsSubnormals = exactHalves && hasOffsets;
+#define scaleOf(turn, which) (turn.scales[which] * (readsSubnormals ? 16777216.0 : 1.0))
+
+// Four of a group's values, before scaleOf() and its offset.
 vec4 unscaledAt(Turn turn, uint which, uint quad)
 {
     if (blockType <= BF16) {
@@ -194,6 +198,7 @@ vec4 unscaledAt(Turn turn, uint which, uint quad)
     }
     // A conversion takes a GPU several times as long as this, which puts each byte into a float's significand.
     const uint word = turn.bytes[which][quad];
+    if (readsSubnormals) return vec4(unpackHalf2x16(word & 0x00ff00ff), unpackHalf2x16(word >> 8 & 0x00ff00ff)).xzyw;
     const vec4 bases = vec2(1 << 23, 1 << 15).xyxy;
     precise vec4 integers =
         uintBitsToFloat(uvec2(word, word >> 16).xxyy & uvec2(0xff, 0xff00).xyxy | floatBitsToUint(bases))

@@ -41,6 +41,22 @@ const uint unaries = OPERATIONS(1), binaries = OPERATIONS(2);
 // and in a third its size, and the factor and the shift that divide by that.
 const uint chainAddresses = 32, chainAxes = 36;
 
+// An array of them would be copied to memory.
+uint linkAt(uint position)
+{
+    const uint early = position == 0 ? link0
+        : position == 1              ? link1
+        : position == 2              ? link2
+        : position == 3              ? link3
+                                     : link4;
+    const uint late = position == 5 ? link5
+        : position == 6             ? link6
+        : position == 7             ? link7
+        : position == 8             ? link8
+                                    : link9;
+    return position < 5 ? early : late;
+}
+
 struct Element {
     uint bits[mostInputs];
     int inResult;
@@ -78,31 +94,30 @@ Element elementAt(int position)
     return element;
 }
 
-float values[mostInputs + mostLinks];
-
-void runLink(uint position, uint link)
+// Each operand passes through a zero that the compiler cannot know. Otherwise it could merge two roundings, or share a
+// product between links, and the bits would not be those of the kernels alone.
+float resultOfLink(uint position, uint link, vec3 operands)
 {
-    // Each operand passes through a zero that the compiler cannot know. Otherwise it could merge two roundings, or
-    // share a product between links, and the bits would not be those of the kernels alone.
     const uvec3 unknownZeros = uvec3(addressOf(mostInputs + 1).x) >> 3 * position + uvec3(0, 1, 2);
-    const vec3 operands = vec3(values[link & 15], values[link >> 4 & 15], values[link >> 8 & 15]);
-    vec3 x = uintBitsToFloat(floatBitsToUint(operands) ^ unknownZeros);
+    const vec3 x = uintBitsToFloat(floatBitsToUint(operands) ^ unknownZeros);
     const uint count = link >> 12 & 15, op = link >> 16;
-    if (count == 1) x.x = apply(op, x.x);
-    if (count == 2) x.x = apply(op, x.x, x.y);
-    if (count == 3) x.x = apply(op, x.x, x.y, x.z);
-    values[mostInputs + position] = x.x;
+    if (count == 1 && unaries != 0) return apply(op, x.x);
+    if (count == 2 && binaries != 0) return apply(op, x.x, x.y);
+    return count == 3 ? apply(op, x.x, x.y, x.z) : x.x;
 }
 
 // Runs the links and stores their result. In an epilogue, `given` is the first input.
 void finish(Element element, float given)
 {
+    float values[mostInputs + mostLinks];
     [[unroll]] for (uint i = 0; i < mostInputs; ++i)
         values[i] = (bools >> i & 1) != 0 ? float(element.bits[i]) : uintBitsToFloat(element.bits[i]);
     if ((loaded & 1) == 0) values[0] = given;
-    const uint links[mostLinks] = {link0, link1, link2, link3, link4, link5, link6, link7, link8, link9};
-    [[unroll]] for (uint position = 0; position < linkCount; ++position)
-        runLink(position, links[position]);
+    [[unroll]] for (uint position = 0; position < linkCount; ++position) {
+        const uint link = linkAt(position);
+        values[mostInputs + position] =
+            resultOfLink(position, link, vec3(values[link & 15], values[link >> 4 & 15], values[link >> 8 & 15]));
+    }
     const float value = values[mostInputs + linkCount - 1];
     if ((bools >> mostInputs & 1) != 0) storeBits(Bool, addressOf(mostInputs), element.inResult, uvec2(value != 0, 0));
     else store(Float32, addressOf(mostInputs), element.inResult, value);

@@ -43,26 +43,28 @@ void multiply(uint stage)
 }
 
 // Which thread holds which sum is the device's secret, so they pass through shared memory.
-void storeSquares(uint r)
+void storeSquare(uint r, uint c)
 {
     const uint start = gl_SubgroupID * matrixRows * matrixColumns / 2;
     const uint across = gl_SubgroupInvocationID % matrixColumns;
     const uint down = gl_SubgroupInvocationID / matrixColumns;
     const uint top = ownRow + matrixRows * r;
-    [[unroll]] for (uint c = 0; c < squaresAcross; ++c) {
-        const int inResult = columnsInResult[ownColumn + matrixColumns * c + across];
-        Element elements[8];
-        [[unroll]] for (uint i = 0; i < 8; ++i)
-            elements[i] = elementOfSum(firstRow + top + down + matrixRows / 8 * i, inResult, chunk);
-        storeMatrix(sums[r][c], staged, start, matrixColumns / 2);
-        subgroupBarrier();
-        [[unroll]] for (uint i = 0; i < 8; ++i) {
-            const uint row = down + matrixRows / 8 * i;
-            const float sum = uintBitsToFloat(staged[start + (row * matrixColumns + across) / 2][across % 2]);
-            if (inResult >= 0 && firstRow + top + row < rows) storeSum(elements[i], sum + biases[top + row]);
-        }
-        subgroupBarrier();
+    const int inResult = columnsInResult[ownColumn + matrixColumns * c + across];
+    Element elements[8];
+    [[unroll]] for (uint i = 0; i < 8; ++i)
+        elements[i] = elementOfSum(firstRow + top + down + matrixRows / 8 * i, inResult, chunk);
+    // Registers cannot be indexed, and around an epilogue the squares' loop is not unrolled.
+    [[unroll]] for (uint square = 0; square < squaresDown * squaresAcross; ++square) {
+        if (square == r * squaresAcross + c)
+            storeMatrix(sums[square / squaresAcross][square % squaresAcross], staged, start, matrixColumns / 2);
     }
+    subgroupBarrier();
+    [[unroll]] for (uint i = 0; i < 8; ++i) {
+        const uint row = down + matrixRows / 8 * i;
+        const float sum = uintBitsToFloat(staged[start + (row * matrixColumns + across) / 2][across % 2]);
+        if (inResult >= 0 && firstRow + top + row < rows) storeSum(elements[i], sum + biases[top + row]);
+    }
+    subgroupBarrier();
 }
 
 void main()
@@ -76,6 +78,7 @@ void main()
             sums[r][c] = Sums(0.0);
     }
     multiplyAllTerms();
-    [[unroll]] for (uint r = 0; r < squaresDown; ++r)
-        storeSquares(r);
+    UNROLL_WITHOUT_EPILOGUE
+    for (uint square = 0; square < squaresDown * squaresAcross; ++square)
+        storeSquare(square / squaresAcross, square % squaresAcross);
 }

@@ -2,7 +2,9 @@
 // constants.
 #ifdef EPILOGUE
 #include "chain.glsl"
+#define UNROLL_WITHOUT_EPILOGUE [[dont_unroll]]
 #else
+#define UNROLL_WITHOUT_EPILOGUE [[unroll]]
 #define Element int
 
 Element elementAt(int position)

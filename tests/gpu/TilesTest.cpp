@@ -46,11 +46,11 @@ std::vector<Layer> layerForEachFamily(TileArithmetic arithmetic, const Capabilit
     const auto upTo = [&](double most) {
         return static_cast<std::int64_t>(std::pow(most, static_cast<double>(random() % 1000) / 1000));
     };
-    std::map<std::pair<unsigned, unsigned>, Layer> found;
+    std::map<std::array<unsigned, 3>, Layer> found;
     for (int turn = 0; turn < 50'000; ++turn) {
         const Layer layer{5 + 2 * upTo(1000), 3 + 2 * upTo(40), 8 + 4 * upTo(100)};
         const auto family = tilingFor(layer.size(), arithmetic, device).family;
-        auto& smallest = found.try_emplace({family.rows, family.columns}, layer).first->second;
+        auto& smallest = found.try_emplace({family.rows, family.columns, family.depth}, layer).first->second;
         smallest = layer.work() < smallest.work() ? layer : smallest;
     }
     std::vector<Layer> layers;

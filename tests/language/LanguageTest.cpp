@@ -4,6 +4,7 @@
 #include "core/formats/language/Gguf.h"
 #include "core/graph/Edits.h"
 #include "core/inputs/Tokens.h"
+#include "core/inspect/AttentionMaps.h"
 #include "core/language/Generation.h"
 #include "core/language/Logits.h"
 #include "core/language/Patching.h"
@@ -165,6 +166,47 @@ private Q_SLOTS:
         const auto generated = generate(model, tokenizer.encode(gift), 2);
         QCOMPARE(generated.size(), 2U);
         QCOMPARE(tokenizer.decode(TokenIds{generated[0].id, generated[1].id}), std::string(" Anna."));
+    }
+
+    void theMapsOfALongTextHaveAllItsBandsInOrder()
+    {
+        constexpr std::int64_t count = 2100;
+        auto changed = *openModelFile(sourceFile(sample)).model;
+        const auto& graph = changed.graph;
+        changed.graph.values[graph.inputs[0]].ranges.clear();
+        const auto attention = graph.findLayer(changed.decoder->blocks[0].attention);
+        Run run(std::make_shared<Program>(std::make_shared<const Model>(changed), standardOperators(), m_cpu),
+            {{graph.inputs[0], full({1, count}, 300, DType::Int64, *m_cpu)}}, {.keepAll = true});
+        run.advance([&](LayerId next) { return next > attention; });
+        const auto maps = attentionMaps(run, attention).detached();
+        QVERIFY(maps.size() > 1 << 24);
+        const auto places = arange(count, DType::Int64, *m_cpu);
+        // Each token sees itself, and none after it.
+        const auto lastSeen = reduce(ReduceOp::Maximum, where(greater(maps, 0), places, 0), {0, 1, 3});
+        QVERIFY(lastSeen.toData() == places.toData());
+    }
+
+    void everyTokensLayersAreSummarised()
+    {
+        const auto program = programOf(sample);
+        const auto& graph = program->graph();
+        Continuer model(program);
+        model.summariseLayers();
+        TokenIds text{1};
+        for (const TokenId id : {300, 301, 302, 303}) {
+            text.push_back(id);
+            model.logitsAfter(text);
+        }
+        Run whole(program, {{graph.inputs[0], Tensor::from(Data::of(text, {1, 5}), *m_backend)}}, {.keepAll = true});
+        whole.advance();
+        for (const auto* name : {"model.layers.0.mlp.down_proj", "model.layers.1", "logits"}) {
+            const auto last = narrow(whole.tensor(graph.findValue(name)), 1, 4, 1).toData().toDoubles();
+            const auto found =
+                std::ranges::find(model.summaries(), graph.findValue(name), [](auto& x) { return x.first; });
+            QVERIFY(found != model.summaries().end());
+            QCOMPARE(found->second.count, std::ssize(last));
+            QVERIFY(std::abs(found->second.maximum - std::ranges::max(last)) < 1e-3);
+        }
     }
 
     void aModelThatFillsInBlanksAnswersAtItsMask()

@@ -71,7 +71,16 @@ class PlanTest : public OnEveryBackend {
         return feeds;
     }
 
+    /// Also on a software device, which takes a tenth of a second or more for each new chain.
+    void fuseKernels()
+    {
+        if (m_backend != m_cpu && !m_fusing)
+            m_fusing = makeVulkanBackend({.alwaysFuses = true}, m_cpu);
+        m_backend = m_backend == m_cpu ? m_cpu : m_fusing;
+    }
+
     Random m_random{1};
+    std::shared_ptr<Backend> m_fusing;
 
 private Q_SLOTS:
     static void initTestCase_data() { addBackendRows(); }
@@ -79,7 +88,7 @@ private Q_SLOTS:
 
     void randomChainsKeepTheirBits()
     {
-        // A device compiles each chain.
+        fuseKernels();
         for (unsigned seed = 0; seed < (m_backend == m_cpu ? 400 : 40); ++seed) {
             Replayer replayer;
             const auto work = [&](const Tensors& inputs) { return randomWork(seed, inputs); };
@@ -109,9 +118,8 @@ private Q_SLOTS:
     {
         QTest::addColumn<Shape>("shape");
         QTest::addColumn<std::size_t>("kernel");
-        auto row = [kernel = std::size_t{0}](const char* name, const Shape& shape) mutable {
-            QTest::newRow(name) << shape << kernel++;
-        };
+        auto row = [kernel = std::size_t{0}](
+                       const char* name, const Shape& shape) mutable { QTest::newRow(name) << shape << kernel++; };
         row("a tiled product", {3, 45, 70});
         row("a product in chunks", {2, 3, 4100});
         row("a vector's product", {1, 1, 300});
@@ -129,6 +137,7 @@ private Q_SLOTS:
     {
         QFETCH(const Shape, shape);
         QFETCH(const std::size_t, kernel);
+        fuseKernels();
         const auto matrix = normals({shape.back(), 38});
         const auto filters = normals({kernel == 5 ? 20 : 40, kernel == 5 ? 1 : shape[1], 3, 3});
         const auto halves = m_random.normals({38, 64}, DType::Float16);

@@ -85,6 +85,16 @@ class Exported(InScratchFolder):
                 x = torch.randn(4, 6)
                 self.expect_agreement(function, save(Function(function), "exported", x), x)
 
+    def test_attention_over_a_long_text_goes_in_bands(self):
+        def function(x):
+            places = torch.arange(x.shape[2])
+            near = (places - places[:, None]).abs() < 300
+            attend = functional.scaled_dot_product_attention
+            return attend(x, x.flip(2), x, is_causal=True), attend(x, x[:, :2], x[:, 2:], near, enable_gqa=True)
+
+        x = torch.randn(1, 4, 2100, 2)
+        self.expect_agreement(function, save(Function(function), "exported", x), x)
+
     def test_cond_takes_either_branch(self):
         def function(x):
             return torch.cond(x.sum() > 0, lambda y: y.sin() * 2, lambda y: y * y, (x,))

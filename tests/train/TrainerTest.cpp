@@ -14,6 +14,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 
+#include <set>
 #include <sstream>
 
 using namespace tensorscope;
@@ -70,6 +71,26 @@ class TrainerTest : public OnEveryBackend {
 private Q_SLOTS:
     void initTestCase_data() { addBackendRows(); }
     void init() { chooseBackend(); }
+
+    void stepsAreReplayedUnlessTheyDraw()
+    {
+        const TrainingOptions still{.loss = Loss::MeanSquaredError, .optimiser = {.rate = 0}, .batch = 1};
+        auto trainer = trainerOf(*dropping(), onesAndZeros, still);
+        std::set<std::vector<double>> masks;
+        for (int step = 0; step < 5; ++step) {
+            trainer.step();
+            masks.insert(trainer.lastChanges().begin()->second.gradient.toData().toDoubles());
+        }
+        QCOMPARE(masks.size(), 5U);
+        QCOMPARE(trainer.replays(), 0);
+
+        auto inEval = still;
+        inEval.mode = Mode::Eval;
+        trainer.setOptions(inEval);
+        for (int step = 0; step < 5; ++step)
+            QCOMPARE(trainer.step().loss, 1.0);
+        QCOMPARE(trainer.replays(), 3);
+    }
 
     void followsPyTorch_data()
     {

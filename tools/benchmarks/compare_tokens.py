@@ -33,9 +33,15 @@ def main() -> None:
     engine = Engine(arguments.cli, arguments.backend, arguments.threads)
     for file in arguments.files:
         for mode in arguments.only or TOKENS:
-            rates = dict.fromkeys(["llama.cpp", "f32", *(["f16"] if mode == "prompt" else [])], 0.0)
+            rates = dict.fromkeys(["llama.cpp", "f32", "f16" if mode == "prompt" else "summarised"], 0.0)
             for side in [*rates] * arguments.rounds:
-                options = ["--mode", mode, "--precision", side, "--runs", RUNS]
+                options = [
+                    "--mode",
+                    mode,
+                    "--runs",
+                    RUNS,
+                    "--summarise" if side == "summarised" else f"--precision={side}",
+                ]
                 ours = side != "llama.cpp"
                 rate = engine.call("bench", file, *options)["tokens_per_s"] if ours else theirs(arguments, file, mode)
                 rates[side] = max(rates[side], rate)

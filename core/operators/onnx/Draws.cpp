@@ -3,6 +3,7 @@
 #include "core/graph/Edits.h"
 #include "core/operators/onnx/Arguments.h"
 #include "core/operators/onnx/Families.h"
+#include "core/tensor/Backend.h"
 #include "core/tensor/Random.h"
 
 #include <bit>
@@ -28,6 +29,7 @@ Tensor drawn(const Call& call, const Shape& shape, DType dtype, const Draw& draw
     if (wantsOnlyShapes(call))
         return full(shape, 0, dtype, call.backend());
     expectRoomForTable(call.backend(), shape);
+    ++call.backend().draws();
     Random random(call.stream() == 0 ? layerSeed(call) : substream(call.stream(), {}, layerSeed(call)));
     Data data(DType::Float64, shape);
     for (auto& value : data.writableValues<double>())
