@@ -88,17 +88,10 @@ WITH_AVX2 float dotOfIntegers(const Byte* block, const float* x, const float* to
     float offsets = 0;
     for (const auto* end = x + count; x != end; block += layout.bytes, x += layout.values, totals += groups) {
         fetchAhead<layout.bytes>(block);
-        // These are quicker to find all at once.
-        alignas(32) std::array<float, groups> scales;
-        if constexpr (type == Q6_K) {
-            _mm256_store_ps(scales.data(), widened(eightBytesAt(block + 192)) * halfInEveryLane(block + 208));
-            _mm256_store_ps(&scales[8], widened(eightBytesAt(block + 200)) * halfInEveryLane(block + 208));
-        }
 #pragma GCC unroll 16
         for (unsigned group = 0; group < groups; ++group) {
             const auto place = blocks::placeOf<type>(block, group);
-            const auto scale =
-                groups == 2 ? halfInEveryLane(block) : _mm256_set1_ps(type == Q6_K ? scales[group] : place.scale);
+            const auto scale = groups == 2 ? halfInEveryLane(block) : _mm256_set1_ps(place.scale);
             sums[group % 2] = _mm256_fmadd_ps(scale,
                 dotOfGroup(integersOfGroup<type>(block, place), x + std::size_t{group} * groupValues), sums[group % 2]);
             if constexpr (hasOffsets)
@@ -150,6 +143,41 @@ WITH_AVX2 float dotOfQ4K(const Byte* block, const float* x, const float* totals,
     return totalOfLanes(sums[0] + sums[1] - offsets);
 }
 
+/// The rest of those files. Its integers are put together 32 at a time, and widened as they are loaded again.
+WITH_AVX2 float dotOfQ6K(const Byte* block, const float* x, const float* /*totals*/, std::int64_t count)
+{
+    constexpr auto size = layoutOf(BlockType::Q6_K).bytes;
+    __m256 sums[4]{};
+    for (const auto* end = x + count; x != end; block += size, x += 256) {
+        fetchAhead<size>(block);
+        alignas(32) std::array<std::int8_t, 256> integers;
+        alignas(32) std::array<float, 16> scales;
+        _mm256_store_ps(scales.data(), widened(eightBytesAt(block + 192)) * halfInEveryLane(block + 208));
+        _mm256_store_ps(&scales[8], widened(eightBytesAt(block + 200)) * halfInEveryLane(block + 208));
+#pragma GCC unroll 8
+        for (std::size_t run = 0; run < 8; ++run) {
+            const auto* lowBits = reinterpret_cast<const __m256i*>(block + run / 4 * 64 + run % 2 * 32);
+            const auto* highBits = reinterpret_cast<const __m256i*>(block + 128 + run / 4 * 32);
+            const auto shift = static_cast<int>(run % 4 * 2) - 4;
+            const auto low = _mm256_srli_epi16(_mm256_loadu_si256(lowBits), shift < 0 ? 0 : 4);
+            const auto high = shift < 0 ? _mm256_slli_epi16(_mm256_loadu_si256(highBits), -shift)
+                                        : _mm256_srli_epi16(_mm256_loadu_si256(highBits), shift);
+            _mm256_store_si256(reinterpret_cast<__m256i*>(&integers[32 * run]),
+                _mm256_sub_epi8(
+                    (low & _mm256_set1_epi8(0x0f)) | (high & _mm256_set1_epi8(0x30)), _mm256_set1_epi8(32)));
+        }
+        asm("" : "+m"(integers), "+m"(scales));
+#pragma GCC unroll 16
+        for (std::size_t group = 0; group < 16; ++group) {
+            const auto at = 16 * group;
+            sums[group % 4] += scales[group]
+                * (widened(eightBytesAt(&integers[at])) * _mm256_loadu_ps(x + at)
+                    + widened(eightBytesAt(&integers[at + 8])) * _mm256_loadu_ps(x + at + 8));
+        }
+    }
+    return totalOfLanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
 template <BlockType type>
 WITH_AVX2 inline __m256 eightHalvesAt(const Byte* bytes)
 {
@@ -183,6 +211,8 @@ BlockDot blockDotFor(BlockType type)
             return nullptr;
         else if constexpr (known == BlockType::Q4_K)
             return dotOfQ4K;
+        else if constexpr (known == BlockType::Q6_K)
+            return dotOfQ6K;
         else if constexpr (isQuantised(known))
             return dotOfIntegers<known>;
         else

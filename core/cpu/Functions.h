@@ -114,13 +114,18 @@ inline double gelu(double x)
     return x * 0.5 * std::erfc(-x / std::numbers::sqrt2);
 }
 
-template <typename T>
-T sigmoid(T x)
+/// As other engines compute it, which gives 0 and no subnormal number once the power overflows.
+inline float sigmoid(float x)
 {
-    // Other engines compute 1 / (1 + exp(-x)), which gives 0 and no subnormal number once the power overflows.
-    constexpr T overflowing = std::numeric_limits<T>::max_exponent * std::numbers::ln2_v<T>;
-    const T small = exp(std::abs(x) > overflowing ? -std::numeric_limits<T>::infinity() : -std::abs(x));
-    return (x < 0 ? small : T{1}) / (1 + small);
+    const float low = x < -89.0F ? -89.0F : x;
+    const auto [exponent, fraction] = splitExp(low > 30.0F ? -30.0F : -low);
+    const float scale = powerOfTwo(exponent - 1);
+    return 1 / (1 + 2 * (scale + scale * fraction));
+}
+
+inline double sigmoid(double x)
+{
+    return 1 / (1 + std::exp(-x));
 }
 
 template <typename T>

@@ -1,6 +1,7 @@
 #include "core/plan/KernelPlan.h"
 
 #include "core/plan/Fusion.h"
+#include "core/plan/Repeats.h"
 #include "core/plan/Schedule.h"
 #include "core/tensor/IntervalScope.h"
 
@@ -47,6 +48,7 @@ KernelPlan::KernelPlan(Backend& backend, plan::Trace trace, std::size_t room)
 {
     plan::prune(m_trace);
     m_recordedKernels = m_trace.steps.size();
+    plan::dropRepeats(m_trace);
     if (backend.fuses())
         plan::fuse(m_trace);
     const bool isDevice = &backend.host() != &backend;

@@ -228,6 +228,10 @@ void addProductCases(Cases& cases)
         addConvolutions(cases, sweep, DType::Float32, sweep.channels % 2 == 1 || sweep.groups == 2);
         addConvolutions(cases, sweep, DType::Float64, true);
     }
+    for (const auto& window : {square(3, 2, 0), square(5, 1, 2), square(5, 2, 6), square(7, 1, 3)}) {
+        const auto name = fmt::format("wide depthwise {}/{}", window.size[0], window.strides[0]);
+        addConvolutions(cases, {name.c_str(), {1, 21, 5, 18}, 21, window, 21}, DType::Float32, window.strides[0] == 1);
+    }
     addConvolutions(cases, {"in biased patches", {1, 32, 8, 8}, 32, square(3, 1, 1)}, DType::Float32, true);
     addConvolutions(cases, {"in biased patches", {1, 32, 8, 8}, 32, square(3, 1, 1)}, DType::Float16, true);
     for (const auto dtype : {DType::Float16, DType::BFloat16, DType::Int32})

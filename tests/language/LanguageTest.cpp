@@ -2,6 +2,7 @@
 #include "core/formats/Npz.h"
 #include "core/formats/Opening.h"
 #include "core/formats/language/Gguf.h"
+#include "core/graph/Decoder.h"
 #include "core/graph/Edits.h"
 #include "core/inputs/Tokens.h"
 #include "core/inspect/AttentionMaps.h"

@@ -114,6 +114,21 @@ private Q_SLOTS:
         QCOMPARE(trace.steps.size(), 1U);
     }
 
+    void whatRepeatsIsComputedOnce()
+    {
+        const auto work = [](const Tensors& x) {
+            const auto scaled = [&](double factor, std::int64_t axis) { return sum(x[0] * factor, {axis}); };
+            return Tensors{scaled(2, 0), scaled(2, 0), scaled(2, 1), scaled(3, 0), transpose(x[0]) * 2};
+        };
+        Replayer replayer;
+        for (int turn = 0; turn < 4; ++turn) {
+            const Tensors inputs{normals({5, 5})};
+            QVERIFY(haveSameBits(through(replayer, work, inputs), work(inputs)));
+        }
+        QCOMPARE(replayer.latestPlan()->unfusedKernels(), 9U);
+        QCOMPARE(replayer.latestPlan()->kernels(), 6U);
+    }
+
     static void epiloguesKeepTheirBits_data()
     {
         QTest::addColumn<Shape>("shape");

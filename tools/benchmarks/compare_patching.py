@@ -63,14 +63,15 @@ def main() -> int:
     torch.manual_seed(0)
     torch.set_grad_enabled(False)
     model = transformers.GPT2LMHeadModel(transformers.GPT2Config()).eval()
-    text, source = torch.randint(100, (2, 1, TOKENS))
+    words = model.config.vocab_size
+    text, source = torch.randint(words, (2, 1, TOKENS))
     with tempfile.TemporaryDirectory() as folder:
         model.save_pretrained(folder)
-        tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel({str(i): i for i in range(100)}, "0"))
+        tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel({str(i): i for i in range(words)}, "0"))
         tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
         tokenizer.save(str(Path(folder, "tokenizer.json")))
-        words = [" ".join(map(str, ids[0].tolist())) for ids in (text, source)]
-        options = ["--text", words[0], "--from", words[1], "--token", str(TARGET), "--by", "head", "--method", "exact"]
+        texts = [" ".join(map(str, ids[0].tolist())) for ids in (text, source)]
+        options = ["--text", texts[0], "--from", texts[1], "--token", str(TARGET), "--by", "head", "--method", "exact"]
         model.to(device)
         turns = [
             (engine.call("patch", folder, *options), their_effects(model, text.to(device), source.to(device)))
