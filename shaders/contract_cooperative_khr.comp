@@ -19,9 +19,10 @@ layout(constant_id = 30) const uint matrixDepth = 16;
 #define storeMatrix(matrix, memory, start, stride) \
     coopMatStore(matrix, memory, start, stride, gl_CooperativeMatrixLayoutRowMajor)
 #define multiplyAddMatrices coopMatMulAdd
-// AMD's packHalf2x16() rounds towards zero.
-#define halvesOf(run) \
-    uvec2(encodeFloat(Float16, run.x) | encodeFloat(Float16, run.y) << 16, \
-        encodeFloat(Float16, run.z) | encodeFloat(Float16, run.w) << 16)
+#define halvesOf(run) uvec2(packFloat2x16(f16vec2(run.xy)), packFloat2x16(f16vec2(run.zw)))
 
 #include "include/cooperative.glsl"
+
+// RoundingModeRTE, or AMD's conversion would round towards zero. Some devices have one mode for all widths.
+spirv_execution_mode(capabilities = [4467], 4462, 16);
+spirv_execution_mode(capabilities = [4467], 4462, 32);

@@ -73,13 +73,16 @@ std::vector<Kind> matrixKindsOf(Function function, VkPhysicalDevice handle, VkSt
     return kinds;
 }
 
-/// NVIDIA's own extension wins, as its shader converts to float16 in one instruction.
+/// NVIDIA's own extension wins, as the tiles are fitted to it.
 void examineMatrices(const Api& api, Adapter& adapter, const std::vector<VkExtensionProperties>& extensions)
 {
     auto* handle = adapter.handle;
 #ifdef VK_KHR_cooperative_matrix
     const bool isBuilt = std::ranges::count(embeddedShaders(), "contract_cooperative_khr", &Shader::name) > 0;
-    if (isBuilt && offers(extensions, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME)
+    const auto floats = propertiesOf<VkPhysicalDeviceFloatControlsProperties>(
+        api, handle, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES);
+    if (isBuilt && floats.shaderRoundingModeRTEFloat16 && floats.shaderRoundingModeRTEFloat32
+        && offers(extensions, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME)
         && featuresOf<VkPhysicalDeviceCooperativeMatrixFeaturesKHR>(
             api, handle, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR)
             .cooperativeMatrix) {
