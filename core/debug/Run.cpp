@@ -162,7 +162,7 @@ std::vector<Tensor> Run::inputsOf(const Layer& layer)
         if (id == noValue || inputs.back())
             continue;
         const auto& value = m_graph.value(id);
-        if (!value.foreignType.empty())
+        if (!value.foreignType.empty() && !value.dtype)
             throw Unsupported(
                 fmt::format("cannot compute with {}, which is of type {}", value.name, value.foreignType));
         if (std::ranges::count(m_graph.inputs, id) == 0)
