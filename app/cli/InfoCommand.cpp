@@ -15,8 +15,9 @@ std::string dtypeText(const Analysis& analysis, ValueId id)
 {
     const auto& value = analysis.graph().value(id);
     const auto* type = typeOf(analysis, nullptr, id);
-    return value.dtype || type != nullptr ? std::string(nameOf(value.dtype ? *value.dtype : type->dtype))
-                                          : value.foreignType;
+    return value.foreignType.empty() && (value.dtype || type != nullptr)
+        ? std::string(nameOf(value.dtype ? *value.dtype : type->dtype))
+        : value.foreignType;
 }
 
 /// `shape` is as declared, with dynamic axes by name, unless shapes were given; `inferred_shape` is always numbers.

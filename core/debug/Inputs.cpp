@@ -1,5 +1,7 @@
 #include "core/debug/Inputs.h"
 
+#include "core/graph/Containers.h"
+#include "core/graph/LowBits.h"
 #include "core/graph/Spelling.h"
 
 #include <fmt/ranges.h>
@@ -85,7 +87,7 @@ void checkShape(const Value& value, const Shape& shape)
 
 Data conform(const Data& data, const Value& value)
 {
-    if (!value.foreignType.empty())
+    if (!value.foreignType.empty() && !value.dtype)
         throw Unsupported(
             fmt::format("the input {} is of type {}, which cannot be computed with", value.name, value.foreignType));
     auto shape = data.shape();
@@ -95,11 +97,13 @@ Data conform(const Data& data, const Value& value)
     checkShape(value, shape);
 
     const auto dtype = value.dtype.value_or(data.dtype() == DType::Float64 ? DType::Float32 : data.dtype());
-    auto result = data.reshaped(shape).converted(dtype);
-    for (std::int64_t i = 0; dtype != data.dtype() && !isFloating(dtype) && i < data.size(); ++i) {
+    const auto* lowBits = lowBitTypeOf(value);
+    auto result = lowBits != nullptr ? lowBits->nearestTo(data.reshaped(shape)) : data.reshaped(shape).converted(dtype);
+    const bool mayDiffer = !isFloating(dtype) && (dtype != data.dtype() || lowBits != nullptr);
+    for (std::int64_t i = 0; mayDiffer && i < data.size(); ++i) {
         if (result.at(i) != data.at(i))
-            fail(
-                "the model expects {} to be {}, which cannot hold the value {}", value.name, nameOf(dtype), data.at(i));
+            fail("the model expects {} to be {}, which cannot hold the value {}", value.name,
+                lowBits != nullptr ? lowBits->name : nameOf(dtype), data.at(i));
     }
     return result;
 }
@@ -117,7 +121,7 @@ InputShapes completeShapes(const Graph& graph, const InputShapes& given)
     auto shapes = given;
     for (const auto id : graph.inputs) {
         const auto& value = graph.value(id);
-        if (shapes.contains(id) || !value.shape || !value.foreignType.empty())
+        if (shapes.contains(id) || !value.shape || (!value.foreignType.empty() && lowBitTypeOf(value) == nullptr))
             continue;
         auto& shape = shapes[id];
         for (const auto& [size, name] : *value.shape) {

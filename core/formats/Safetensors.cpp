@@ -5,6 +5,7 @@
 #include "core/formats/Weights.h"
 #include "core/formats/onnx/Foreign.h"
 #include "core/formats/onnx/TensorReader.h"
+#include "core/graph/LowBits.h"
 #include "core/tensor/Error.h"
 
 #include <nlohmann/json.hpp>
@@ -18,6 +19,10 @@ constexpr std::pair<std::string_view, DType> safetensorsTypes[]{{"BOOL", DType::
     {"I8", DType::Int8}, {"U16", DType::UInt16}, {"I16", DType::Int16}, {"U32", DType::UInt32}, {"I32", DType::Int32},
     {"U64", DType::UInt64}, {"I64", DType::Int64}, {"F16", DType::Float16}, {"BF16", DType::BFloat16},
     {"F32", DType::Float32}, {"F64", DType::Float64}};
+
+constexpr std::pair<std::string_view, std::string_view> safetensorsLowBits[]{{"F4", "float4e2m1"},
+    {"F8_E4M3", "float8e4m3fn"}, {"F8_E4M3FNUZ", "float8e4m3fnuz"}, {"F8_E5M2", "float8e5m2"},
+    {"F8_E5M2FNUZ", "float8e5m2fnuz"}, {"F8_E8M0", "float8e8m0"}};
 
 /// The file begins with its header's length.
 constexpr std::size_t headerStart = sizeof(std::uint64_t);
@@ -62,20 +67,73 @@ std::pair<std::uint64_t, Value> safetensorsEntry(const std::string& name, const 
     Value value{.name = name};
     const auto type = entry["dtype"].get<std::string>();
     const auto* known = std::ranges::find(safetensorsTypes, type, [](const auto& each) { return each.first; });
-    if (known == std::end(safetensorsTypes)) {
-        value.foreignType = type;
+    const auto* small = std::ranges::find(safetensorsLowBits, type, [](const auto& each) { return each.first; });
+    const auto* lowBits = small != std::end(safetensorsLowBits) ? lowBitTypeNamed(small->second) : nullptr;
+    if (known == std::end(safetensorsTypes))
+        value.foreignType = lowBits != nullptr ? std::string(lowBits->name) : type;
+    if (known == std::end(safetensorsTypes) && lowBits == nullptr)
         return {start, value};
+    const auto dtype = lowBits != nullptr ? lowBits->holder : known->second;
+    const auto count = elementCount(shape);
+    const auto length = end - start;
+    if ((lowBits != nullptr ? lowBits->bytesFor(count) : static_cast<std::uint64_t>(count) * sizeOf(dtype)) != length) {
+        fail("the tensor {} is {} {}, but has {} bytes", name, lowBits != nullptr ? lowBits->name : nameOf(dtype),
+            shapeText(shape), length);
     }
-    const auto dtype = known->second;
-    if (static_cast<std::uint64_t>(elementCount(shape)) * sizeOf(dtype) != end - start)
-        fail("the tensor {} is {} {}, but has {} bytes", name, nameOf(dtype), shapeText(shape), end - start);
-    const auto load = [source, dtype, shape, offset = valuesStart + start] {
+    const auto load = [source, dtype, lowBits, shape, length, offset = valuesStart + start] {
+        if (lowBits != nullptr) {
+            std::vector<std::byte> bytes(length);
+            source->read(offset, bytes);
+            return lowBits->unpacked(bytes, shape);
+        }
         Data data(dtype == DType::Bool ? DType::UInt8 : dtype, shape);
         source->read(offset, data.writableBytes());
         return data.converted(dtype);
     };
     onnx::setConstant(value, {dtype, shape, load});
     return {start, value};
+}
+
+/// An array that is the graph's value of a low-bit type is stored in that type.
+void writeWithTypes(const Destination& destination, std::span<const NamedArray> arrays, const Graph& graph)
+{
+    std::map<std::string_view, const LowBitType*> lowBits;
+    for (const auto& value : graph.values) {
+        if (const auto* type = lowBitTypeOf(value); type != nullptr && isFloating(type->holder))
+            lowBits[value.name] = type;
+    }
+    // The widest types come first, so that every tensor is aligned for a reader that maps the file.
+    std::vector<NamedArray> sorted(arrays.begin(), arrays.end());
+    std::ranges::stable_sort(sorted, std::greater(),
+        [&](const auto& array) { return lowBits.contains(array.name) ? 1 : sizeOf(array.data.dtype()); });
+    nlohmann::json json{{safetensorsMetadata, {{"format", "pt"}}}};
+    std::size_t size = 0;
+    constexpr auto second = [](const auto& each) { return each.second; };
+    for (auto& array : sorted) {
+        const auto& name = array.name;
+        if (json.contains(name))
+            fail("{}: cannot write it: the name {} is taken", destination.path().string(), name);
+        auto& entry = json[name] = {{"shape", array.data.shape()}};
+        entry["dtype"] = std::ranges::find(safetensorsTypes, array.data.dtype(), second)->first;
+        if (const auto found = lowBits.find(name); found != lowBits.end()) {
+            entry["dtype"] = std::ranges::find(safetensorsLowBits, found->second->name, second)->first;
+            const auto packed = naming(destination.path().string() + ": cannot write " + name,
+                [&] { return found->second->packed(array.data); });
+            array.data = Data::fromBytes(DType::UInt8, {std::ssize(packed)}, std::as_bytes(std::span(packed)));
+        }
+        entry["data_offsets"] = {size, size + array.data.byteCount()};
+        size += array.data.byteCount();
+    }
+    auto header = json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    header.append((headerStart - header.size() % headerStart) % headerStart, ' ');
+    const std::uint64_t length = header.size();
+
+    std::string bytes(asText(std::as_bytes(std::span(&length, 1))));
+    bytes.reserve(headerStart + header.size() + size);
+    bytes += header;
+    for (const auto& array : sorted)
+        bytes += asText(array.data.bytes());
+    writeFile(destination, bytes);
 }
 
 } // namespace
@@ -120,30 +178,7 @@ std::vector<NamedArray> readSafetensors(const std::filesystem::path& path)
 
 void writeSafetensors(const Destination& destination, std::span<const NamedArray> arrays)
 {
-    // The widest types come first, so that every tensor is aligned for a reader that maps the file.
-    std::vector<NamedArray> sorted(arrays.begin(), arrays.end());
-    std::ranges::stable_sort(sorted, std::greater(), [](const auto& array) { return sizeOf(array.data.dtype()); });
-    nlohmann::json json{{safetensorsMetadata, {{"format", "pt"}}}};
-    std::size_t size = 0;
-    for (const auto& [name, data] : sorted) {
-        if (json.contains(name))
-            fail("{}: cannot write it: the name {} is taken", destination.path().string(), name);
-        const auto* type =
-            std::ranges::find(safetensorsTypes, data.dtype(), [](const auto& each) { return each.second; });
-        json[name] = {
-            {"dtype", type->first}, {"shape", data.shape()}, {"data_offsets", {size, size + data.byteCount()}}};
-        size += data.byteCount();
-    }
-    auto header = json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-    header.append((headerStart - header.size() % headerStart) % headerStart, ' ');
-    const std::uint64_t length = header.size();
-
-    std::string bytes(asText(std::as_bytes(std::span(&length, 1))));
-    bytes.reserve(headerStart + header.size() + size);
-    bytes += header;
-    for (const auto& array : sorted)
-        bytes += asText(array.data.bytes());
-    writeFile(destination, bytes);
+    writeWithTypes(destination, arrays, {});
 }
 
 const Format& safetensorsFormat()
@@ -152,7 +187,7 @@ const Format& safetensorsFormat()
         return modelOfWeights(openSafetensors(file.source), file.source->fileName(), *file.format);
     };
     constexpr auto write = [](const ModelFile&, const Model& edited, const Destination& target, const SaveOptions&) {
-        writeSafetensors(target, weightsOf(edited));
+        writeWithTypes(target, weightsOf(edited), edited.graph);
     };
     static const Format format{"safetensors", {".safetensors"}, Format::Holds::Weights,
         [](const Source& source) { return beginsAsSafetensors(source.start(16)); }, read, write};

@@ -117,7 +117,7 @@ private Q_SLOTS:
         VERIFY_REFUSED(read(safetensors(one("F32", "[1]"), "abc")), "a.bin", "too short to hold the tensor w");
         VERIFY_REFUSED(read(safetensors(one("F32", "[2]"), "abcd")), "w is float32 2, but has 4 bytes");
         VERIFY_REFUSED(read(safetensors(one("F32", "[-1]"), "abcd")), "w has no valid");
-        VERIFY_REFUSED(read(safetensors(one("F8_E4M3", "[4]"), "abcd")), "w is of type F8_E4M3");
+        VERIFY_REFUSED(read(safetensors(one("F6_E2M3", "[4]"), "abcd")), "w is of type F6_E2M3");
         VERIFY_REFUSED(read(safetensors(one("F32", "[1]"), "").substr(0, 20)), "too short for its own header");
         VERIFY_REFUSED(read(safetensors("{oops", "")), "header is damaged");
         VERIFY_REFUSED(read("plain text, and more"), "not a safetensors file");

@@ -122,5 +122,25 @@ def halfway() -> Iterator[Case]:
     yield microsoft("QLinearConcat", *result, *x, *x, axis=0)
 
 
+def low_bit_layers() -> Iterator[Case]:
+    ids = integers([[0, 2], [-1, 1]])
+    for bits, zeros in ((4, None), (4, steps("uint8", 3, 1)), (2, steps("uint8", 3, 1)), (8, steps("uint8", 3, 2))):
+        table = steps("uint8", 3, 4 * bits)
+        yield microsoft("GatherBlockQuantized", table, ids, positive(3, 2), zeros, bits=bits, block_size=16)
+    for direction, count, each in (("forward", 1, ()), ("bidirectional", 2, (12,))):
+        parameters = positive(count, *each) / 64, np.zeros((count, *each), "int8")
+        inputs = sample(4, 1, 2), weight(count, 2, 12), weight(count, 3, 12), sample(count, 24) / 4, *[None] * 4
+        settings = {"hidden_size": 3, "direction": direction, "outputs": 3}
+        yield microsoft("DynamicQuantizeLSTM", *inputs, *parameters, *parameters, **settings)
+
+
 def all_cases() -> list[Case]:
-    return [*conversions(), *products(), *embeddings(), *packed_weights(), *on_real_values(), *halfway()]
+    return [
+        *conversions(),
+        *products(),
+        *embeddings(),
+        *packed_weights(),
+        *on_real_values(),
+        *halfway(),
+        *low_bit_layers(),
+    ]

@@ -2,6 +2,7 @@
 
 #include "core/formats/Files.h"
 #include "core/formats/onnx/Schema.h"
+#include "core/graph/Containers.h"
 #include "core/graph/OnnxTypes.h"
 #include "core/tensor/Error.h"
 
@@ -50,15 +51,18 @@ std::int64_t elementTypeNumber(std::string_view name)
     return 0;
 }
 
-Fields tensorFields(std::string_view name, const Data& data)
+Fields tensorFields(std::string_view name, const Data& data, const LowBitType* lowBits)
 {
     Fields tensor;
     for (const auto size : data.shape())
         tensor.integer(TensorField::Sizes, size);
-    tensor.integer(TensorField::Element, elementTypeNumber(nameOf(data.dtype())));
+    tensor.integer(TensorField::Element, elementTypeNumber(lowBits != nullptr ? lowBits->name : nameOf(data.dtype())));
     if (!name.empty())
         tensor.text(TensorField::Name, name);
-    tensor.text(TensorField::Raw, asText(data.bytes()));
+    if (lowBits != nullptr)
+        tensor.text(TensorField::Raw, naming(name, [&] { return lowBits->packed(data); }));
+    else
+        tensor.text(TensorField::Raw, asText(data.bytes()));
     return tensor;
 }
 
@@ -67,7 +71,8 @@ Fields declarationFields(const Value& value)
     Fields info;
     info.text(ValueField::Name, value.name);
     const auto dtype = value.constant ? value.constant->dtype : value.dtype;
-    const auto element = elementTypeNumber(dtype ? nameOf(*dtype) : value.foreignType);
+    const auto element =
+        elementTypeNumber(dtype && lowBitTypeOf(value) == nullptr ? nameOf(*dtype) : value.foreignType);
     if (element == 0)
         return info;
     Fields tensor;
@@ -88,7 +93,12 @@ Fields declarationFields(const Value& value)
     }
     if (value.constant || value.shape)
         tensor.message(TensorTypeField::Shape, shape);
-    return info.message(ValueField::Type, Fields().message(TypeField::Tensor, tensor));
+    auto type = Fields().message(TypeField::Tensor, tensor);
+    if (isSequence(value))
+        type = Fields().message(TypeField::Sequence, Fields().message(HolderTypeField::Element, type));
+    if (isOptional(value))
+        type = Fields().message(TypeField::Optional, Fields().message(HolderTypeField::Element, type));
+    return info.message(ValueField::Type, type);
 }
 
 } // namespace tensorscope::onnx

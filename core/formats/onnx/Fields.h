@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/graph/Graph.h"
+#include "core/graph/LowBits.h"
 
 #include <string>
 #include <string_view>
@@ -33,8 +34,8 @@ private:
 /// ONNX's number for the type of this NumPy name, or 0.
 std::int64_t elementTypeNumber(std::string_view name);
 
-/// A TensorProto with raw values.
-Fields tensorFields(std::string_view name, const Data& data);
+/// A TensorProto with raw values, in a low-bit type if one is given. Fails for a value that this does not have.
+Fields tensorFields(std::string_view name, const Data& data, const LowBitType* lowBits = nullptr);
 /// A ValueInfoProto, with as much of the type and shape as is known.
 Fields declarationFields(const Value& value);
 

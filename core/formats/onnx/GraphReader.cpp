@@ -1,10 +1,13 @@
 #include "core/formats/onnx/GraphReader.h"
 
+#include "core/formats/onnx/LowBitTypes.h"
 #include "core/formats/onnx/Schema.h"
 #include "core/formats/onnx/Scopes.h"
 #include "core/formats/onnx/Wire.h"
+#include "core/graph/Containers.h"
 #include "core/graph/Edits.h"
 #include "core/graph/GraphBuilder.h"
+#include "core/graph/LowBits.h"
 #include "core/tensor/Error.h"
 
 #include <algorithm>
@@ -15,15 +18,8 @@ namespace {
 
 constexpr std::size_t mostExpandedBytes = std::size_t{128} << 20U;
 
-void readType(std::string_view type, Value& value)
+void readTensorType(std::string_view tensor, Value& value)
 {
-    constexpr std::pair<std::uint32_t, const char*> containers[]{{TypeField::Sequence, "sequence"},
-        {TypeField::Map, "map"}, {TypeField::Sparse, "sparse tensor"}, {TypeField::Optional, "optional"}};
-    for (const auto& [field, name] : containers) {
-        if (!textsOf(type, field).empty())
-            value.foreignType = name;
-    }
-    const auto tensor = textOf(type, TypeField::Tensor);
     if (const auto element = integerOf(tensor, TensorTypeField::Element); element != 0)
         setElementType(value, element);
     for (const auto shape : textsOf(tensor, TensorTypeField::Shape)) {
@@ -33,6 +29,35 @@ void readType(std::string_view type, Value& value)
                 std::string(textOf(dimension, DimensionField::Name))});
         }
     }
+}
+
+void readType(std::string_view type, Value& value)
+{
+    const auto unwrap = [&](std::uint32_t field) {
+        const bool wraps = !textsOf(type, field).empty();
+        type = wraps ? textOf(textOf(type, field), HolderTypeField::Element) : type;
+        return wraps;
+    };
+    const bool mayBeAbsent = unwrap(TypeField::Optional);
+    const bool hasItems = unwrap(TypeField::Sequence);
+    readTensorType(textOf(type, TypeField::Tensor), value);
+    constexpr std::pair<std::uint32_t, const char*> others[]{{TypeField::Sequence, "sequence"}, {TypeField::Map, "map"},
+        {TypeField::Sparse, "sparse tensor"}, {TypeField::Optional, "optional"}};
+    for (const auto& [field, name] : others) {
+        if (!textsOf(type, field).empty())
+            value.foreignType = name;
+    }
+    if (!mayBeAbsent && !hasItems)
+        return;
+    const auto holder = !hasItems ? optionalType : mayBeAbsent ? optionalSequenceType : sequenceType;
+    const bool holdsNumbers = value.dtype && value.foreignType.empty();
+    value.foreignType = holdsNumbers
+        ? std::string(holder)
+        : fmt::format("{} of {}", holder, value.foreignType.empty() ? "anything" : value.foreignType);
+    if (!holdsNumbers)
+        value.dtype.reset();
+    if (hasItems || !holdsNumbers)
+        value.shape.reset();
 }
 
 /// Nothing for a node that does not say.
@@ -70,8 +95,10 @@ std::uint32_t valueFieldOf(std::string_view attribute)
 }
 
 /// A tensor of a foreign type stands as that type's name.
-Attribute attributeOf(Value tensor)
+Attribute attributeOf(Value tensor, Layer& layer)
 {
+    if (lowBitTypeOf(tensor) != nullptr)
+        layer.attributes[lowBitAttribute] = tensor.foreignType;
     return tensor.constant ? Attribute(std::move(*tensor.constant)) : Attribute(std::move(tensor.foreignType));
 }
 
@@ -240,8 +267,9 @@ private:
     {
         if (layer.vocabulary != "onnx" || layer.outputs.size() != 1 || layer.outputs[0] == noValue)
             return {};
-        if (layer.op == "Constant" && layer.inputs.empty() && layer.attributes.size() == 1)
-            return constantIn(layer.attributes.begin()->second);
+        if (layer.op == "Constant" && layer.inputs.empty()
+            && layer.attributes.size() == 1 + layer.attributes.count(lowBitAttribute))
+            return constantIn(layer.attributes.rbegin()->second);
         if (layer.op == "Identity" && layer.inputs.size() == 1 && layer.inputs[0] != noValue)
             return m_builder.value(layer.inputs[0]).constant;
         return {};
@@ -265,9 +293,9 @@ private:
         case AttributeField::String:
             return std::string(textOf(attribute, field));
         case AttributeField::Tensor:
-            return attributeOf(m_reading.tensors.read(textOf(attribute, field)));
+            return attributeOf(m_reading.tensors.read(textOf(attribute, field)), layer);
         case AttributeField::Sparse:
-            return attributeOf(m_reading.tensors.readSparse(textOf(attribute, field)));
+            return attributeOf(m_reading.tensors.readSparse(textOf(attribute, field)), layer);
         case AttributeField::Graph:
             return readSubgraph(textOf(attribute, field), *argument.frame, layer);
         case AttributeField::Floats: {
@@ -311,7 +339,9 @@ Graph readGraph(
 {
     Reading reading{tensors, functions};
     const Frame frame(versions);
-    return withStraysAdopted(GraphReader(reading, frame, 0).read(message).finish());
+    auto graph = withStraysAdopted(GraphReader(reading, frame, 0).read(message).finish());
+    carryLowBitTypes(graph);
+    return graph;
 }
 
 } // namespace tensorscope::onnx

@@ -10,6 +10,7 @@
 #include "core/formats/onnx/Wire.h"
 #include "core/graph/Edits.h"
 #include "core/graph/Hoisting.h"
+#include "core/graph/OnnxTypes.h"
 #include "core/tensor/Error.h"
 
 #include <algorithm>
@@ -59,18 +60,27 @@ Fields rewritten(std::string_view bytes, const std::function<std::optional<Field
     return result;
 }
 
+/// Null unless a stored tensor has such a type.
+const LowBitType* lowBitTypeIn(std::string_view tensor)
+{
+    return lowBitTypeNamed(elementTypeName(integerOf(tensor, TensorField::Element)));
+}
+
 Fields tensorWithValues(std::string_view tensor, const Data& data)
 {
     using Field = TensorField;
     constexpr std::uint32_t valueFields[]{Field::Floats, Field::Int32s, Field::Int64s, Field::Raw, Field::Doubles,
         Field::UInt64s, Field::External, Field::Location};
     Fields result;
+    const auto* lowBits = lowBitTypeIn(tensor);
+    const auto packed =
+        naming(textOf(tensor, Field::Name), [&] { return lowBits != nullptr ? lowBits->packed(data) : ""; });
     bool written = false;
     for (const auto& field : storedFields(tensor)) {
         if (std::ranges::count(valueFields, field.number) == 0)
             result.verbatim(field.whole);
         else if (!std::exchange(written, true))
-            result.text(Field::Raw, asText(data.bytes()));
+            result.text(Field::Raw, lowBits != nullptr ? std::string_view(packed) : asText(data.bytes()));
     }
     return result;
 }
@@ -114,7 +124,8 @@ public:
                 return {};
             auto patched = graph(field.payload, {});
             for (const auto& value : m_added) {
-                patched.message(GraphField::Initializer, tensorFields(value->name, value->constant->load()));
+                patched.message(
+                    GraphField::Initializer, tensorFields(value->name, value->constant->load(), lowBitTypeOf(*value)));
                 // Up to version 3 of the format, every initializer had to be an input too.
                 if (integerOf(bytes, ModelField::IrVersion) <= 3)
                     patched.message(GraphField::Input, declarationFields(*value));
@@ -164,7 +175,7 @@ private:
         const auto data = own->constant->load();
         return data == other->constant->load()
             ? std::nullopt
-            : std::optional(Fields().message(GraphField::Initializer, tensorFields(name, data)));
+            : std::optional(Fields().message(GraphField::Initializer, tensorFields(name, data, lowBitTypeOf(*own))));
     }
 
     /// Whether `own` can no longer be read from the constant that the file has in its place. If so, it is added.
@@ -201,9 +212,11 @@ private:
                 return node(field.payload, place);
             if (field.number != GraphField::Sparse)
                 return {};
-            const auto name = textOf(textOf(field.payload, SparseField::Values), TensorField::Name);
+            const auto values = textOf(field.payload, SparseField::Values);
+            const auto name = textOf(values, TensorField::Name);
             const auto data = takeChange(place, name);
-            return data ? std::optional(Fields().message(GraphField::Initializer, tensorFields(name, *data)))
+            return data ? std::optional(Fields().message(
+                              GraphField::Initializer, tensorFields(name, *data, lowBitTypeIn(values))))
                         : std::nullopt;
         });
     }
@@ -226,8 +239,8 @@ private:
         const auto plain = [&](const StoredField& field) -> std::optional<Fields> {
             if (field.number != NodeField::Attribute)
                 return {};
-            return Fields().message(
-                field.number, literal ? valueAttribute(*literal) : attribute(field.payload, place, bytes));
+            return Fields().message(field.number,
+                literal ? valueAttribute(*literal, field.payload) : attribute(field.payload, place, bytes));
         };
         Fields nodes;
         if (isMain)
@@ -296,11 +309,12 @@ private:
         });
     }
 
-    static Fields valueAttribute(const Data& data)
+    static Fields valueAttribute(const Data& data, std::string_view before)
     {
         return Fields()
             .text(AttributeField::Name, "value")
-            .message(AttributeField::Tensor, tensorFields({}, data))
+            .message(
+                AttributeField::Tensor, tensorFields({}, data, lowBitTypeIn(textOf(before, AttributeField::Tensor))))
             .integer(AttributeField::Type, AttributeField::Tensor - 1);
     }
 

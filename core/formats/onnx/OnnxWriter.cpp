@@ -43,7 +43,8 @@ public:
         fields.text(GraphField::Name, graph.name.empty() ? "graph" : graph.name);
         for (const auto& value : graph.values) {
             if (value.constant && value.producer == noLayer)
-                fields.message(GraphField::Initializer, tensorFields(value.name, value.constant->load()));
+                fields.message(
+                    GraphField::Initializer, tensorFields(value.name, value.constant->load(), lowBitTypeOf(value)));
         }
         for (const auto id : graph.inputs)
             fields.message(GraphField::Input, declarationFields(graph.value(id)));
@@ -65,10 +66,13 @@ public:
             node.text(NodeField::Output, id == noValue ? "" : graph.value(id).name);
         node.text(NodeField::Name, layer.name).text(NodeField::Op, layer.op);
         if (layer.isConstant && layer.op == "Constant") {
-            node.message(NodeField::Attribute, write("value", *graph.value(layer.outputs[0]).constant));
+            node.message(
+                NodeField::Attribute, write("value", *graph.value(layer.outputs[0]).constant, lowBitTypeOf(layer)));
         } else {
-            for (const auto& [name, attribute] : layer.attributes)
-                node.message(NodeField::Attribute, write(name, attribute));
+            for (const auto& [name, attribute] : layer.attributes) {
+                if (name != lowBitAttribute)
+                    node.message(NodeField::Attribute, write(name, attribute, lowBitTypeOf(layer)));
+            }
         }
         if (const auto domain = domainOf(layer.vocabulary); !domain.empty())
             node.text(NodeField::Domain, domain);
@@ -81,7 +85,7 @@ public:
         return node;
     }
 
-    Fields write(std::string_view name, const Attribute& attribute)
+    Fields write(std::string_view name, const Attribute& attribute, const LowBitType* lowBits = nullptr)
     {
         using Field = AttributeField;
         // In the order of Attribute's alternatives.
@@ -94,7 +98,7 @@ public:
         const Overloaded add{[&](std::int64_t value) { fields.integer(field, value); },
             [&](double value) { fields.real(field, value); },
             [&](const std::string& value) { fields.text(field, value); },
-            [&](const Constant& value) { fields.message(field, tensorFields({}, value.load())); },
+            [&](const Constant& value) { fields.message(field, tensorFields({}, value.load(), lowBits)); },
             [&](const std::shared_ptr<const Graph>& body) { fields.message(field, write(*body)); }};
         const auto addEach = [&]<typename T>(const std::vector<T>& values) { std::ranges::for_each(values, add); };
         std::visit(Overloaded{add, addEach}, attribute);
@@ -122,7 +126,7 @@ std::string toOnnx(const Model& model)
 {
     for (const auto id : model.graph.capturedValues()) {
         const auto& value = model.graph.value(id);
-        if (value.foreignType.empty())
+        if (value.foreignType.empty() || value.dtype)
             fail("nothing gives the tensor {}, so the model cannot be written as ONNX", value.name);
         fail("the tensor {} is of type {}, which cannot be written", value.name, value.foreignType);
     }

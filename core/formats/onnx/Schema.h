@@ -25,6 +25,9 @@ struct TensorField {
         Sizes = 1, Element, Floats = 4, Int32s, Int64s = 7, Name, Raw, Doubles, UInt64s, External = 13, Location
     };
 };
+/// SequenceProto's and OptionalProto's.
+struct ContainerField { enum : std::uint32_t { Kind = 2, Tensor, Sequence = 5 }; static constexpr int tensorKind = 1; };
+struct HolderTypeField { enum : std::uint32_t { Element = 1 }; };
 struct SparseField { enum : std::uint32_t { Values = 1, Indices, Sizes }; };
 // clang-format on
 

@@ -3,6 +3,7 @@
 #include "core/formats/onnx/Schema.h"
 #include "core/formats/onnx/Wire.h"
 #include "core/graph/Edits.h"
+#include "core/graph/LowBits.h"
 #include "core/graph/OnnxTypes.h"
 #include "core/graph/Spelling.h"
 #include "core/tensor/Error.h"
@@ -21,8 +22,13 @@ struct Stored {
     Shape shape;
     std::uint64_t offset = 0;
     std::optional<std::uint64_t> length;
+    const LowBitType* lowBits = nullptr;
 
-    std::uint64_t byteCount() const { return static_cast<std::uint64_t>(elementCount(shape)) * sizeOf(dtype); }
+    std::uint64_t byteCount() const
+    {
+        const auto count = elementCount(shape);
+        return lowBits != nullptr ? lowBits->bytesFor(count) : static_cast<std::uint64_t>(count) * sizeOf(dtype);
+    }
 };
 
 [[noreturn]] void failForSize(const Source& source, const Stored& stored)
@@ -37,6 +43,11 @@ Data loadRaw(const Source& source, const Stored& stored)
         failForSize(source, stored);
     if (stored.offset > source.size() || stored.byteCount() > source.size() - stored.offset)
         fail("{}: it is too short to hold the tensor {}; download or export it again", source.name(), stored.name);
+    if (stored.lowBits != nullptr) {
+        std::vector<std::byte> bytes(stored.byteCount());
+        source.read(stored.offset, bytes);
+        return stored.lowBits->unpacked(bytes, stored.shape);
+    }
     Data data(stored.dtype == DType::Bool ? DType::UInt8 : stored.dtype, stored.shape);
     source.read(stored.offset, data.writableBytes());
     return stored.dtype == DType::Bool ? data.converted(DType::Bool) : data;
@@ -62,8 +73,12 @@ Data loadListed(const Source& source, const Stored& stored)
     std::string message(*stored.length, '\0');
     source.read(stored.offset, std::as_writable_bytes(std::span(message)));
     try {
-        if (const auto data = decodeList(message, stored.dtype); data.size() == elementCount(stored.shape))
-            return data.reshaped(stored.shape);
+        // Low-bit values are listed by the byte.
+        const auto data = decodeList(message, stored.lowBits != nullptr ? DType::UInt8 : stored.dtype);
+        if (data.byteCount() == stored.byteCount()) {
+            return stored.lowBits != nullptr ? stored.lowBits->unpacked(data.bytes(), stored.shape)
+                                             : data.reshaped(stored.shape);
+        }
     } catch (const protozero::exception&) {
         fail("{}: the tensor {} is damaged; download or export the model again", source.name(), stored.name);
     }
@@ -121,6 +136,8 @@ void setElementType(Value& value, std::int64_t number)
     const auto name = elementTypeName(number);
     value.dtype = dtypeNamed(name);
     value.foreignType = value.dtype ? "" : name;
+    if (const auto* lowBits = lowBitTypeNamed(name))
+        value.dtype = lowBits->holder;
 }
 
 void setConstant(Value& value, Constant constant)
@@ -140,7 +157,7 @@ Value TensorReader::read(std::string_view message) const
     setElementType(value, integerOf(message, TensorField::Element));
     const auto shape = readShape(message, TensorField::Sizes, value.name);
     if (value.dtype)
-        setConstant(value, {*value.dtype, shape, loader(message, value.name, *value.dtype, shape)});
+        setConstant(value, {*value.dtype, shape, loader(message, value, shape)});
     return value;
 }
 
@@ -161,10 +178,10 @@ Value TensorReader::readSparse(std::string_view message) const
     return value;
 }
 
-std::function<Data()> TensorReader::loader(
-    std::string_view message, const std::string& name, DType dtype, const Shape& shape) const
+std::function<Data()> TensorReader::loader(std::string_view message, const Value& value, const Shape& shape) const
 {
-    Stored stored{name, dtype, shape};
+    const auto& name = value.name;
+    Stored stored{.name = name, .dtype = *value.dtype, .shape = shape, .lowBits = lowBitTypeOf(value)};
     if (integerOf(message, TensorField::Location) == 1) {
         std::string location;
         for (const auto entry : textsOf(message, TensorField::External)) {

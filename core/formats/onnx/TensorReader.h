@@ -12,7 +12,7 @@ class TensorReader {
 public:
     TensorReader(std::shared_ptr<const Source> source, std::string_view view);
 
-    /// A TensorProto's name, type and shape, with a constant unless its type is foreign.
+    /// A TensorProto's name, type and shape, with a constant unless nothing can hold its values.
     Value read(std::string_view message) const;
     /// The same for a SparseTensorProto, which loads as a dense array.
     Value readSparse(std::string_view message) const;
@@ -20,8 +20,7 @@ public:
     const std::set<std::string>& locations() const { return m_locations; }
 
 private:
-    std::function<Data()> loader(
-        std::string_view message, const std::string& name, DType dtype, const Shape& shape) const;
+    std::function<Data()> loader(std::string_view message, const Value& value, const Shape& shape) const;
 
     std::shared_ptr<const Source> m_source;
     std::shared_ptr<ExternalFiles> m_external;

@@ -79,13 +79,20 @@ Tensor causalWeights(const Call& call, Tensor scores, const Tensor& positions)
 
 void refuseUnusualGrouping(const Call& call)
 {
-    constexpr std::size_t firstRefused = 12;
-    auto input = firstRefused;
-    for (const auto* name : {"k_scale", "v_scale", "q_norm_weight", "k_norm_weight", "query_seqlens"})
-        refuseInput(call, input++, name);
+    refuseInput(call, 12, "k_scale");
+    refuseInput(call, 13, "v_scale");
+    refuseInput(call, 16, "query_seqlens");
     refuseAttribute(call, "sliding_window_cache");
     if (!call.attribute("causal", true))
         throw Unsupported("causal = 0 is not supported");
+}
+
+/// RMSNorm over each head's features.
+Tensor normalisedHeads(const Call& call, const Tensor& heads, std::size_t weight, std::string_view ownEpsilon)
+{
+    onnx::expectShape(call, weight, {heads.size(3)});
+    const auto epsilon = call.attribute(ownEpsilon, call.attribute("qk_norm_epsilon", 1e-6));
+    return cast(normalize(onnx::widened(heads), 3, epsilon, false) * call.input(weight), heads.dtype());
 }
 
 Results groupQueryAttention(const Call& call)
@@ -100,6 +107,10 @@ Results groupQueryAttention(const Call& call)
     auto queries = narrow(first, 1, 0, heads);
     auto keys = isPacked ? narrow(first, 1, heads, groups) : splitHeads(call.input(1), groups);
     auto values = isPacked ? narrow(first, 1, heads + groups, groups) : splitHeads(call.input(2), groups);
+    if (call.hasInput(14) || call.hasInput(15)) {
+        queries = normalisedHeads(call, queries, 14, "q_norm_epsilon");
+        keys = normalisedHeads(call, keys, 15, "k_norm_epsilon");
+    }
 
     const auto batch = queries.size(0);
     const auto count = queries.size(2);

@@ -1,6 +1,8 @@
+#include "core/graph/LowBits.h"
 #include "core/operators/microsoft/Families.h"
 #include "core/operators/onnx/IntegerProducts.h"
 #include "core/operators/onnx/Quantised.h"
+#include "core/operators/onnx/Recurrences.h"
 #include "core/tensor/Backend.h"
 #include "core/tensor/Packed.h"
 
@@ -37,6 +39,23 @@ Tensor dynamicQuantizeMatMul(const Call& call)
     const auto& b = call.input(1);
     const auto sums = onnx::integerProduct(a[0], a[2], b, call.optionalInput(3));
     return plusInput(sums * (a[1] * onnx::perColumn(b, call.input(2))), call, 4);
+}
+
+/// As ONNX Runtime has it, the whole input is quantised at once, and the hidden state at each step.
+Results dynamicQuantizeLstm(const Call& call)
+{
+    constexpr std::size_t lstmInputs = 8;
+    std::vector<Tensor> inputs;
+    for (std::size_t i = 0; i < lstmInputs; ++i)
+        inputs.push_back(i == 1 || i == 2 ? transpose(call.input(i)) : call.optionalInput(i));
+    const auto product = [&](const Tensor& x, std::size_t weight, std::int64_t direction) {
+        const auto share = [&](std::size_t input) { return squeeze(narrow(call.input(input), 0, direction, 1), {0}); };
+        const auto scale = lstmInputs + 2 * (weight - 1);
+        const auto a = onnx::dynamicallyQuantised(x);
+        const auto b = share(weight);
+        return onnx::integerProduct(a[0], a[2], b, share(scale + 1)) * (a[1] * onnx::perColumn(b, share(scale)));
+    };
+    return onnx::lstmWith(Call(call.layer(), inputs, call.backend()), product);
 }
 
 /// The first `count` numbers of so many bits in each row of bytes, lowest bits first.
@@ -103,6 +122,65 @@ Tensor matMulNBits(const Call& call)
     return cast(plusInput(matmul(filled(x), transpose(weight)), call, 5), x.dtype());
 }
 
+/// The same along a tensor's last axis.
+Tensor unpackedAlongLast(const Tensor& bytes, std::int64_t count, std::int64_t bits)
+{
+    auto shape = bytes.shape();
+    shape.back() = count;
+    return bytes.size() == 0 ? full(shape, 0, DType::Float32, bytes.backend())
+                             : reshape(unpackedBits(bytes, bytes.size() / bytes.size(-1), count, bits), shape);
+}
+
+/// Only what is gathered is dequantised.
+Tensor gatherBlockQuantized(const Call& call)
+{
+    const auto& table = call.input(0);
+    const auto axisOf = [&](const char* name, int usual) {
+        return static_cast<std::int64_t>(resolveAxis(call.attribute(name, usual), table.rank()));
+    };
+    const auto axis = axisOf("gather_axis", 0);
+    const auto blocked = axisOf("quantize_axis", 1);
+    const auto last = std::ssize(table.shape()) - 1;
+    const bool isInBytes = lowBitTypeOf(call.layer()) == nullptr;
+    const auto bits = isInBytes ? call.attribute("bits", 4) : 8;
+    if (isInBytes && (table.dtype() != DType::UInt8 || (bits != 2 && bits != 4 && bits != 8)))
+        fail("a table of {} cannot hold numbers of {} bits", nameOf(table.dtype()), bits);
+    if (bits < 8 && (axis == last || blocked != last))
+        throw Unsupported(
+            "packed bytes are supported only with blocks along the last axis, and a gather along another");
+    auto whole = table.shape();
+    whole.back() *= 8 / bits;
+    const auto stated = call.attribute("block_size", 128);
+    const auto blockSize = std::max<std::int64_t>(stated == 0 ? whole[blocked] : stated, 1);
+    auto blocks = whole;
+    blocks[blocked] = whole[blocked] == 0 ? 0 : (whole[blocked] - 1) / blockSize + 1;
+
+    // An index that is out of range gives zeros.
+    const auto given = reshape(cast(call.input(1), DType::Int64), {call.input(1).size()});
+    const auto counted = where(less(given, 0), given + static_cast<double>(whole[axis]), given);
+    const auto rows = clip(counted, 0, static_cast<double>(whole[axis] - 1));
+    auto steps = take(table.detached(), rows, axis);
+    steps = bits < 8 ? unpackedAlongLast(steps, whole.back(), bits) : cast(steps, DType::Float32);
+    const auto ofRows = [&](const Tensor& parameter) {
+        return take(
+            parameter, axis == blocked ? binary(BinaryOp::Divide, rows, static_cast<double>(blockSize)) : rows, axis);
+    };
+    const auto spread = [&](const Tensor& x) {
+        return axis == blocked ? x : onnx::spreadOver(steps, x, blocked, blockSize);
+    };
+    if (call.hasInput(3)) {
+        const auto zeroPoints = bits < 8 ? unpackedAlongLast(ofRows(call.input(3)), blocks.back(), bits)
+                                         : ofRows(broadcastTo(call.input(3), blocks));
+        steps = steps - spread(cast(zeroPoints, DType::Float32));
+    } else if (isInBytes) {
+        steps = steps - static_cast<double>(1U << static_cast<unsigned>(bits - 1));
+    }
+    const auto real = steps * spread(onnx::widened(ofRows(broadcastTo(call.input(2), blocks))));
+    whole.insert(whole.erase(whole.begin() + axis), call.input(1).shape().begin(), call.input(1).shape().end());
+    const auto isInRange = onnx::alignedAt(equal(rows, counted), axis, real.rank());
+    return reshape(cast(where(isInRange, real, 0), call.input(2).dtype()), whole);
+}
+
 void findAxisOfWeightScales(const Layer& layer, Traits& traits)
 {
     traits.quantised[1].axis = numberIn(layer, "transB") == 0 ? -1 : 0;
@@ -112,8 +190,11 @@ void findAxisOfWeightScales(const Layer& layer, Traits& traits)
 
 void addQuantisedProducts(Table& table)
 {
+    table.add("DynamicQuantizeLSTM", dynamicQuantizeLstm,
+        {.kind = OpKind::Recurrence, .states = {5, 6}, .withoutGradient = onnx::roundedToIntegers, .quantises = true});
     table.add("DynamicQuantizeMatMul", dynamicQuantizeMatMul,
         {.kind = OpKind::MatrixProduct, .quantised = {{1, 2, 3}}, .quantises = true});
+    table.add("GatherBlockQuantized", gatherBlockQuantized, {.kind = OpKind::Lookup, .quantises = true});
     table.add("MatMulIntegerToFloat", matMulIntegerToFloat,
         {.kind = OpKind::MatrixProduct, .quantised = {{0, 2, 4}, {1, 3, 5}}});
     table.add("MatMulNBits", matMulNBits, {.kind = OpKind::MatrixProduct, .quantises = true});

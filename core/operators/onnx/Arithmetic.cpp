@@ -1,5 +1,7 @@
+#include "core/graph/OnnxTypes.h"
 #include "core/operators/onnx/Arguments.h"
 #include "core/operators/onnx/Families.h"
+#include "core/operators/onnx/LowBitRounding.h"
 
 #include <limits>
 
@@ -36,8 +38,33 @@ Tensor bitShift(const Call& call)
 }
 
 /// The same bytes, seen as another type.
+Tensor castTo(const Call& call)
+{
+    const auto* lowBits = lowBitTarget(call, "to");
+    return lowBits != nullptr ? castToLowBits(call, call.input(0), *lowBits)
+                              : cast(call.input(0), typeAttribute(call, "to"));
+}
+
+Tensor castLike(const Call& call)
+{
+    const auto* lowBits = lowBitTypeOf(call.layer());
+    return lowBits != nullptr ? castToLowBits(call, call.input(0), *lowBits)
+                              : cast(call.input(0), call.input(1).dtype());
+}
+
+void noteLowBitCast(const Layer& layer, Traits& traits)
+{
+    const auto target = attributeIn<std::int64_t>(layer.attributes, "to").value_or(0);
+    if (lowBitTypeOf(layer) != nullptr || lowBitTypeNamed(elementTypeName(target)) != nullptr) {
+        traits.withoutGradient = isRounded;
+        traits.quantises = true;
+    }
+}
+
 Tensor bitCast(const Call& call)
 {
+    if (const auto* lowBits = lowBitTypeOf(call.layer()))
+        throw Unsupported(fmt::format("the type {} is not supported", lowBits->name));
     const auto& x = call.input(0);
     const auto dtype = typeAttribute(call, "to");
     if (sizeOf(dtype) != sizeOf(x.dtype()))
@@ -112,10 +139,8 @@ void addArithmetic(Table& table)
             elementwise(op));
     table.add("BitCast", bitCast, {.withoutGradient = "it reads bits, not numbers"});
     table.add("BitShift", bitShift, {.kind = OpKind::Elementwise, .mapsFloats = false});
-    table.add("Cast", [](const Call& call) { return cast(call.input(0), typeAttribute(call, "to")); },
-        {.kind = OpKind::Cast});
-    table.add("CastLike", [](const Call& call) { return cast(call.input(0), call.input(1).dtype()); },
-        {.kind = OpKind::Cast});
+    table.add("Cast", castTo, {.kind = OpKind::Cast, .refine = noteLowBitCast});
+    table.add("CastLike", castLike, {.kind = OpKind::Cast, .refine = noteLowBitCast});
     table.add("Clip", clipped,
         {.kind = OpKind::Elementwise,
             .activation = Activation::Rectifier,

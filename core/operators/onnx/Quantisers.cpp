@@ -1,6 +1,7 @@
 #include "core/operators/onnx/Arguments.h"
 #include "core/operators/onnx/Families.h"
 #include "core/operators/onnx/IntegerProducts.h"
+#include "core/operators/onnx/LowBitRounding.h"
 #include "core/operators/onnx/Quantised.h"
 #include "core/operators/onnx/Windows.h"
 
@@ -20,17 +21,28 @@ DType statedTypeOr(const Call& call, std::string_view attribute, DType usual)
 
 Tensor quantizeLinear(const Call& call)
 {
-    const auto dtype = call.hasInput(2) ? call.input(2).dtype() : statedTypeOr(call, "output_dtype", DType::UInt8);
     const auto precision = statedTypeOr(call, "precision", DType::Float32);
     const auto steps = cast(call.input(0), precision) / cast(spreadParameter(call, call.input(1)), precision);
-    return roundedTo(dtype, steps, spreadParameter(call, call.optionalInput(2)));
+    const auto zeroPoint = spreadParameter(call, call.optionalInput(2));
+    const auto* lowBits = lowBitTarget(call, "output_dtype");
+    if (lowBits == nullptr)
+        return roundedTo(
+            zeroPoint ? zeroPoint.dtype() : statedTypeOr(call, "output_dtype", DType::UInt8), steps, zeroPoint);
+    if (isFloating(lowBits->holder))
+        return castToLowBits(call, zeroPoint ? widened(steps) + zeroPoint : steps, *lowBits);
+    return clip(roundedTo(lowBits->holder, steps, zeroPoint), lowBits->lowest(), lowBits->greatest());
 }
 
 Tensor dequantizeLinear(const Call& call)
 {
-    const auto& scale = call.input(1);
-    return cast(dequantised(call.input(0), spreadParameter(call, scale), spreadParameter(call, call.optionalInput(2))),
-        statedTypeOr(call, "output_dtype", scale.dtype()));
+    const auto& x = call.input(0);
+    const auto scale = spreadParameter(call, call.input(1));
+    const auto zeroPoint = spreadParameter(call, call.optionalInput(2));
+    const auto dtype = statedTypeOr(call, "output_dtype", scale.dtype());
+    // The only floats that are quantised are the low-bit ones, which bfloat16 holds.
+    if (x.dtype() == DType::BFloat16)
+        return cast((zeroPoint ? widened(x) - zeroPoint : widened(x)).detached() * widened(scale), dtype);
+    return cast(dequantised(x, scale, zeroPoint), dtype);
 }
 
 Tensor matMulInteger(const Call& call)

@@ -1,6 +1,7 @@
+#include "core/operators/onnx/Recurrences.h"
+
 #include "core/operators/onnx/Arguments.h"
 #include "core/operators/onnx/Families.h"
-
 #include "core/operators/onnx/GateActivations.h"
 
 namespace tensorscope::onnx {
@@ -14,6 +15,7 @@ struct Cell {
     Tensor bias; ///< added to that product; only where it cannot join the input's
     Tensor peepholes;
     std::span<const GateActivation> activations;
+    std::function<Tensor(const Tensor&)> recall; ///< in place of an LSTM's product with those weights
 
     /// So many gates' columns, from the first on.
     Tensor part(const Tensor& all, std::int64_t first, std::int64_t count = 1) const
@@ -52,7 +54,7 @@ CellState gruStep(const Cell& cell, const Tensor& x, const CellState& state)
 
 CellState lstmStep(const Cell& cell, const Tensor& x, const CellState& state)
 {
-    const auto sums = x + matmul(state[0], cell.weights);
+    const auto sums = x + (cell.recall ? cell.recall(state[0]) : matmul(state[0], cell.weights));
     const auto gateOf = [&](std::int64_t which, const Tensor& memory) {
         const auto own = cell.part(sums, which);
         return cell.activated(0, cell.peepholes ? multiplyAdd(memory, cell.part(cell.peepholes, which), own) : own);
@@ -73,8 +75,9 @@ struct CellKind {
 /// A layer's arguments, checked, with time as the first axis.
 class Recurrence {
 public:
-    Recurrence(const Call& call, const CellKind& kind)
-        : m_call(call), m_kind(kind), m_direction(choice(call, "direction", {"forward", "reverse", "bidirectional"})),
+    Recurrence(const Call& call, const CellKind& kind, GateProduct product = {})
+        : m_call(call), m_kind(kind), m_product(std::move(product)),
+          m_direction(choice(call, "direction", {"forward", "reverse", "bidirectional"})),
           m_directions(m_direction == "bidirectional" ? 2 : 1), m_batchFirst(call.attribute("layout", false)),
           m_activations(gateActivations(call, kind.activations, m_directions))
     {
@@ -140,8 +143,10 @@ private:
             cell.bias = cell.part(recurrentBias, 2);
             recurrentBias = pad(cell.part(recurrentBias, 0, 2), {0}, {m_width});
         }
-        const auto steps =
-            unstacked(matmul(m_x, transpose(share(1, direction))) + (narrow(biases, 0, 0, rows) + recurrentBias));
+        if (m_product)
+            cell.recall = [&](const Tensor& hidden) { return m_product(hidden, 2, direction); };
+        const auto driven = m_product ? m_product(m_x, 1, direction) : matmul(m_x, transpose(share(1, direction)));
+        const auto steps = unstacked(driven + (narrow(biases, 0, 0, rows) + recurrentBias));
 
         CellState state;
         while (state.size() < m_kind.states)
@@ -167,6 +172,7 @@ private:
 
     const Call& m_call;
     const CellKind& m_kind;
+    GateProduct m_product;
     std::string m_direction;
     std::int64_t m_directions;
     bool m_batchFirst;
@@ -176,7 +182,18 @@ private:
     std::int64_t m_width = 0;
 };
 
+CellKind lstmKind()
+{
+    return {4, 2, {"Sigmoid", "Tanh", "Tanh"}, lstmStep};
+}
+
 } // namespace
+
+Results lstmWith(const Call& call, const GateProduct& product)
+{
+    const auto kind = lstmKind();
+    return Recurrence(call, kind, product).results();
+}
 
 void addRecurrences(Table& table)
 {
@@ -185,7 +202,7 @@ void addRecurrences(Table& table)
             {.kind = OpKind::Recurrence, .states = {5, 6}});
     };
     add("GRU", {3, 1, {"Sigmoid", "Tanh"}, gruStep});
-    add("LSTM", {4, 2, {"Sigmoid", "Tanh", "Tanh"}, lstmStep});
+    add("LSTM", lstmKind());
     add("RNN", {1, 1, {"Tanh"}, plainStep});
 }
 
