@@ -1,7 +1,10 @@
 #include "core/diagnose/RecordedCase.h"
 
 #include "core/debug/Run.h"
+#include "core/formats/onnx/ContainerFile.h"
 #include "core/formats/onnx/OnnxReader.h"
+#include "core/graph/Containers.h"
+#include "core/tensor/Sequences.h"
 
 #include <fmt/ranges.h>
 
@@ -58,6 +61,26 @@ void expectRecordedValues(std::string_view name, const Data& got, const Data& wa
     }
 }
 
+Tensor recordedTensor(const std::filesystem::path& file, const Value& value, Backend& backend)
+{
+    const auto arrays = readOnnxTensors(file, value);
+    if (!arrays)
+        return emptyOptional(backend);
+    std::vector<Tensor> items;
+    for (const auto& data : *arrays)
+        items.push_back(Tensor::from(data, backend));
+    return isSequence(value) ? sequenceOf(items, *value.dtype, backend) : items.front();
+}
+
+void expectRecordedItems(const Value& value, const Tensor& got, const Tensor& wanted, const Tolerance& tolerance)
+{
+    if (!got.container() || isEmptyOptional(got) != isEmptyOptional(wanted)
+        || got.container()->items != wanted.container()->items)
+        fail("{} has other items than were recorded", value.name);
+    if (!isEmptyOptional(got))
+        expectRecordedValues(value.name, got.toData(), wanted.toData(), tolerance);
+}
+
 void checkDataSet(const std::filesystem::path& set, const std::shared_ptr<Program>& program, const Tolerance& tolerance)
 {
     const auto& graph = program->graph();
@@ -66,16 +89,21 @@ void checkDataSet(const std::filesystem::path& set, const std::shared_ptr<Progra
     };
     Feeds feeds;
     for (std::size_t i = 0; i < graph.inputs.size(); ++i)
-        feeds[graph.inputs[i]] = Tensor::from(readOnnxTensor(fileOf("input", i)), program->backend());
+        feeds[graph.inputs[i]] = recordedTensor(fileOf("input", i), graph.value(graph.inputs[i]), program->backend());
     Run run(program, feeds);
     run.advance();
     if (const auto& failures = run.record().failures;
         !failures.empty() && failures[0].kind == Failure::Kind::Unsupported)
         throw Unsupported(failures[0].message);
     const auto outputs = run.outputs();
-    for (std::size_t i = 0; i < outputs.size(); ++i)
-        expectRecordedValues(
-            graph.value(graph.outputs[i]).name, outputs[i], readOnnxTensor(fileOf("output", i)), tolerance);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+        const auto& value = graph.value(graph.outputs[i]);
+        const auto wanted = recordedTensor(fileOf("output", i), value, program->backend().host());
+        if (wanted.container())
+            expectRecordedItems(value, run.tensor(graph.outputs[i]), wanted, tolerance);
+        else
+            expectRecordedValues(value.name, outputs[i], wanted.toData(), tolerance);
+    }
     if (const auto extra = fileOf("output", outputs.size()); std::filesystem::exists(extra))
         fail("the model has no output for {}", extra.filename().string());
 }
@@ -107,7 +135,7 @@ CaseVerdict checkRecordedCase(const std::filesystem::path& folder, const std::sh
         const auto& graph = model->graph;
         for (const auto* ends : {&graph.inputs, &graph.outputs}) {
             for (const auto id : *ends) {
-                if (const auto& value = graph.value(id); !value.foreignType.empty())
+                if (const auto& value = graph.value(id); !value.foreignType.empty() && !value.dtype)
                     throw Unsupported(fmt::format("{} is of type {}", value.name, value.foreignType));
             }
         }
