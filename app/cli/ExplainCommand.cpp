@@ -1,12 +1,16 @@
+#include "app/cli/Fonts.h"
 #include "app/cli/Job.h"
 #include "app/cli/Outputs.h"
 #include "app/desktop/PictureFile.h"
 #include "app/media/AttributionPicture.h"
 #include "app/media/Export.h"
+#include "app/media/SoundPainter.h"
 #include "core/backward/Attribution.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npy.h"
 #include "core/inspect/Figures.h"
+
+#include <nlohmann/json.hpp>
 
 namespace tensorscope::cli {
 namespace {
@@ -22,10 +26,10 @@ AttributionMethod methodNamed(std::string_view name)
 void saveAttribution(const Destination& file, const Attribution& attribution, const PreparedInputs& inputs)
 {
     if (extensionOf(file.path()) == ".npy")
-        writeNpy(file, attribution.values);
-    else
-        writePng(
-            file, drawAttribution(attribution.map, attribution.liesOverPicture ? toQt(pictureOf(inputs)) : QImage()));
+        return writeNpy(file, attribution.values);
+    if (const auto sound = soundOf(inputs); sound && attribution.liesOverPicture)
+        return withFonts([&] { writePng(file, drawSoundAttribution(attribution.map, *sound)); });
+    writePng(file, drawAttribution(attribution.map, attribution.liesOverPicture ? toQt(pictureOf(inputs)) : QImage()));
 }
 
 } // namespace

@@ -52,8 +52,23 @@ void addPictureOptions(CLI::App& command, Options& options)
             ids.push_back(option.id);
         command.add_option("--" + step.name, options.picture.*step.member)
             ->check(CLI::IsMember(ids))
-            ->group("Pictures (guessed if not given)");
+            ->group("Pictures (by default as the model's files say, or else guessed)");
     }
+}
+
+void addSoundOptions(CLI::App& command, Options& options)
+{
+    const std::string group = "Sound";
+    command.add_option("--sample-rate", options.sound.rate, "The model's; by default as its files say, or else 16000")
+        ->type_name("HZ")
+        ->check(CLI::Range(Sound::leastRate, Sound::greatestRate))
+        ->group(group);
+    command
+        .add_option_function<double>(
+            "--start", [&options](double seconds) { options.sound.start = seconds; }, "Where in the file to begin")
+        ->type_name("SECONDS")
+        ->check(notNegative())
+        ->group(group);
 }
 
 void addTextOptions(CLI::App& command, Options& options)
@@ -80,12 +95,13 @@ void addInputOptions(CLI::App& command, Options& options)
     addTextOptions(command, options);
     command
         .add_option("--input", options.inputs,
-            "A .npy, .npz, ONNX .pb or picture, for an input or any inner tensor; repeatable")
+            "A .npy, .npz, ONNX .pb, picture or sound, for an input, any inner tensor or the item NAME[0]; repeatable")
         ->type_name("[NAME=]FILE")
         ->allow_extra_args(false);
     command.add_option("--random-seed", options.randomSeed, "Seeds the inputs that are not given");
     addBackendOptions(command, options);
     addPictureOptions(command, options);
+    addSoundOptions(command, options);
 }
 
 void addTargetOptions(CLI::App& command, Options& options)
@@ -166,7 +182,8 @@ void addRunOptions(CLI::App& command, Options& options)
     addInputOptions(command, options);
     command.add_option("--keep", options.keep, "The tensors that --out saves")
         ->check(CLI::IsMember({"outputs", "all"}));
-    command.add_option("--out", options.out, "Saves tensors under their names")->type_name("FILE.npz");
+    command.add_option("--out", options.out, "Saves tensors under their names, or the output that is sound")
+        ->type_name("FILE.npz|FILE.wav");
     command.add_option("--trace", options.trace, "Saves the timeline in Chrome's trace format")->type_name("FILE.json");
     command.add_option("--runs", options.repeats, "Gives each layer's median and spread over so many more runs")
         ->check(CLI::Range(1, 10'000));
@@ -228,7 +245,7 @@ void addGenerateOptions(CLI::App& command, Options& options)
 {
     auto& flags = options.language;
     addInputOptions(command, options);
-    command.add_option("--tokens", flags.tokens, "At most so many new ones; 32 by default")
+    command.add_option("--tokens", flags.tokens, "At most so many new ones; 32 by default, or a whole transcript")
         ->check(CLI::Range(1, 1 << 24));
     command.add_option("--temperature", flags.temperature, "Samples, by --random-seed; 0 takes the best token")
         ->check(notNegative());
@@ -340,7 +357,8 @@ void addCommands(CLI::App& app, Options& options)
     addGradOptions(add("grad", "Computes the gradient of every input and weight", differentiateModel), options);
     addExplainOptions(add("explain", "Says which parts of the input a result rests on", explainModel), options);
     addTokenizeOptions(add("tokenize", "Cuts a text into a model's tokens", tokenizeText), options);
-    addGenerateOptions(add("generate", "Lets a language model go on, token by token", generateText), options);
+    addGenerateOptions(
+        add("generate", "Lets a language model go on, or transcribes a sound, token by token", generateText), options);
     addLensOptions(
         add("lens", "Gives the next token after every block, and each part's share of it", showLens), options);
     addPatchOptions(add("patch", "Runs a text with activations taken from another", patchActivations), options);

@@ -13,6 +13,8 @@
 
 #include <set>
 
+#include <nlohmann/json.hpp>
+
 namespace tensorscope::cli {
 namespace {
 

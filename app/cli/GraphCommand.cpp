@@ -1,11 +1,10 @@
+#include "app/cli/Fonts.h"
 #include "app/cli/Job.h"
 #include "app/cli/Outputs.h"
 #include "app/media/Export.h"
 #include "core/debug/Stopwatch.h"
 #include "core/inspect/Figures.h"
 
-#include <QGuiApplication>
-#include <QTemporaryDir>
 #include <nlohmann/json.hpp>
 
 namespace tensorscope::cli {
@@ -33,19 +32,9 @@ Json boxesJson(const Analysis& analysis, const Layout& layout, const std::vector
 
 void draw(GraphScene scene, const Options& options)
 {
-    // Fonts need an application, which must not need a display.
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    // Outside a desktop, Qt would warn that it has no folder for sockets.
-    const QTemporaryDir runtime;
-    if (qEnvironmentVariableIsEmpty("XDG_RUNTIME_DIR"))
-        qputenv("XDG_RUNTIME_DIR", QFile::encodeName(runtime.path()));
-    std::string name = "tensorscope-cli";
-    auto* argument = name.data();
-    int count = 1;
-    const QGuiApplication application(count, &argument);
     scene.facts = std::make_shared<FactList>(gatherFacts(*scene.analysis, nullptr));
     scene.colourBy(Metric::Flops);
-    writeGraphPicture(outputAt(options.out, options), scene, Palette::of(options.theme == "dark"));
+    withFonts([&] { writeGraphPicture(outputAt(options.out, options), scene, Palette::of(options.theme == "dark")); });
 }
 
 } // namespace

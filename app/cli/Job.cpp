@@ -3,8 +3,11 @@
 #include "app/cli/Interruption.h"
 #include "app/desktop/Desktop.h"
 #include "core/formats/Text.h"
+#include "core/graph/Containers.h"
 #include "core/inspect/Figures.h"
 #include "gpu/Devices.h"
+
+#include <nlohmann/json.hpp>
 
 namespace tensorscope::cli {
 namespace {
@@ -17,6 +20,29 @@ auto deviceOpener(const Options& options)
             printError(devices->whyNoGpu());
         return backend;
     };
+}
+
+std::string typeNameOf(const Value& value, const PreparedInput& input)
+{
+    return value.foreignType.empty() || (isOptional(value) && !input.container)
+        ? std::string(nameOf(input.data.dtype()))
+        : value.foreignType;
+}
+
+std::string sourceText(const Model& model, const PreparedInput& input)
+{
+    const auto& choice = input.choice;
+    if (choice.text)
+        return transcribes(model) && choice.text->words.empty() ? "the start of a transcript"
+                                                                : fmt::format("“{:.200}”", choice.text->words);
+    if (!choice.file.empty())
+        return choice.file.string();
+    if (input.container)
+        return input.container->isAbsent ? "no value" : plural(std::ssize(input.container->items), "item");
+    if (input.isImplied)
+        return tokenInputOf(model.graph) == noValue ? "fitted to the sound" : "fitted to the tokens";
+    return choice.given && !isFloating(input.data.dtype()) ? "a built-in text"
+                                                           : fmt::format("random values, seed {}", choice.seed);
 }
 
 } // namespace
@@ -70,8 +96,15 @@ Job::Job(const Options& options, Wanted wanted, const std::optional<std::vector<
     }
     for (const auto id : graph().inputs)
         chosen[id].seed = options.randomSeed;
-    for (auto& [id, choice] : chosen)
-        choice.picture = options.picture;
+    for (auto& [id, choice] : chosen) {
+        // A recording's pictures and sounds come with their settings.
+        for (const auto& step : pictureSteps()) {
+            if (const auto& option = options.picture.*step.member; !option.empty())
+                choice.picture.*step.member = option;
+        }
+        choice.sound = {options.sound.rate != 0 ? options.sound.rate : choice.sound.rate,
+            options.sound.start ? options.sound.start : choice.sound.start};
+    }
     setInputs(chosen);
     setDevice(options.backend, precisionNamed(options.precision));
     setMemoryBudget(parseBytes(options.memoryBudget));
@@ -82,8 +115,10 @@ Json Job::toJson()
     auto list = Json::array();
     for (const auto& [id, input] : *setup().inputs) {
         const auto& choice = input.choice;
-        Json entry{{"name", graph().value(id).name}, {"dtype", nameOf(input.data.dtype())},
-            {"shape", input.data.shape()}, {"random", choice.isRandom() && !input.isImplied}};
+        Json entry{{"name", graph().value(id).name}, {"dtype", typeNameOf(graph().value(id), input)},
+            {"shape", input.data.shape()}, {"random", choice.isRandom() && !input.isImplied && !input.container}};
+        if (input.container)
+            entry["items"] = input.container->isAbsent ? Json() : Json(input.container->items);
         if (choice.text)
             entry["text"] = choice.text->words;
         else if (entry["random"] == true)
@@ -92,6 +127,14 @@ Json Job::toJson()
             entry["file"] = choice.file.string();
         for (const auto& step : input.picture.isNull() ? std::span<const PictureStep>() : pictureSteps())
             entry[step.name] = input.settings.*step.member;
+        for (const auto& step : input.steps) {
+            entry["preprocessing"].push_back({{"step", step.name}, {"value", step.words}, {"origin", step.originName()},
+                {"source", step.origin == PreprocessingStep::Origin::Stated ? Json(step.source) : Json()}});
+        }
+        if (const auto& sound = input.sound) {
+            entry.update({{"sample_rate", sound->heard.rate}, {"start", sound->start},
+                {"seconds", sound->heard.seconds()}, {"file_seconds", sound->fileSeconds}});
+        }
         list.push_back(entry);
     }
     auto json = backendJson(backend());
@@ -103,17 +146,11 @@ void Job::print()
 {
     std::vector<Row> rows{{"Model", model().name}, deviceRow(backend())};
     for (const auto& [id, input] : *setup().inputs) {
-        const auto& choice = input.choice;
-        auto source = choice.text                             ? fmt::format("“{:.200}”", choice.text->words)
-            : !choice.file.empty()                            ? choice.file.string()
-            : input.isImplied                                 ? "fitted to the tokens"
-            : choice.given && !isFloating(input.data.dtype()) ? "a built-in text"
-                                                              : fmt::format("random values, seed {}", choice.seed);
-        for (const auto& step : input.picture.isNull() ? std::span<const PictureStep>() : pictureSteps())
-            source += fmt::format(", {} {}", step.name, input.settings.*step.member);
-        rows.push_back({"Input",
-            fmt::format(
-                "{}, {}: {}", graph().value(id).name, typeText({input.data.dtype(), input.data.shape()}), source)});
+        const auto& value = graph().value(id);
+        const auto type = typeNameOf(value, input) + (input.container ? "" : ' ' + shapeText(input.data.shape()));
+        rows.push_back({"Input", fmt::format("{}, {}: {}", value.name, type, sourceText(model(), input))});
+        for (const auto& step : input.steps)
+            rows.push_back({"  " + step.name, fmt::format("{} ({})", step.words, step.originText())});
     }
     printTable("ll", rows);
 }

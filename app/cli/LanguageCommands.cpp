@@ -6,6 +6,7 @@
 #include "core/language/Generation.h"
 #include "core/language/Lens.h"
 #include "core/language/Patching.h"
+#include "core/language/Transcription.h"
 
 #include <nlohmann/json.hpp>
 
@@ -72,6 +73,38 @@ void printShares(const LogitShares& shares, const std::string& of)
     printByBlock(heading, rows);
 }
 
+void transcribeSound(Job& job, const Options& options, const TokenIds& prompt, const Sampling& sampling)
+{
+    constexpr std::int64_t usualContext = 448;
+    const auto count = options.language.tokens > 0 ? options.language.tokens : usualContext;
+    Transcriber transcriber(job.program(), *job.setup().inputs);
+    const auto steps = transcriber.transcribe(prompt, count, sampling, ProgressLine("Token", count).follower());
+    const auto sound = soundOf(*job.setup().inputs);
+    auto json = job.toJson();
+    TokenIds ids;
+    std::vector<Row> rows{{"id", "token", "probability", "attends to", "time"}};
+    for (const auto& step : steps) {
+        ids.push_back(step.id);
+        auto& entry = json["steps"].emplace_back(tokenJson(job.model(), step.id, step.probability));
+        const auto heard = sound ? sound->heardOf(std::ssize(step.attention)) : std::ssize(step.attention);
+        entry.update({{"ms", step.milliseconds}, {"seconds", sound ? Json(step.secondsIn(*sound)) : Json()},
+            {"attention", std::vector(step.attention.begin(), step.attention.begin() + heard)}});
+        rows.push_back({std::to_string(step.id), labelOfToken(job.model(), step.id), shareText(step.probability),
+            sound ? fmt::format("{:.2f} s", step.secondsIn(*sound)) : "", timeText(step.milliseconds)});
+    }
+    const auto text = transcriber.textOf(ids);
+    json.update({{"ids", ids}, {"text", text}});
+    if (sound)
+        json["attention_step_seconds"] = sound->seconds / static_cast<double>(steps.front().attention.size());
+    if (options.json)
+        return printJson(json);
+    job.print();
+    printLine();
+    printTable("rlrrr", rows);
+    printLine();
+    printLine(std::string(trimmed(text)));
+}
+
 } // namespace
 
 void tokenizeText(const Options& options)
@@ -130,10 +163,12 @@ void generateText(const Options& options)
         job.setChanges(changes);
 
     const auto& model = job.model();
+    const Sampling sampling{flags.temperature, flags.topK, flags.topP, options.randomSeed};
+    if (transcribes(model))
+        return transcribeSound(job, options, prompt, sampling);
     Continuer continuer(job.program());
     const auto count = flags.tokens > 0 ? flags.tokens : 32;
-    const auto steps = generate(continuer, prompt, count,
-        {flags.temperature, flags.topK, flags.topP, options.randomSeed}, ProgressLine("Token", count).follower());
+    const auto steps = generate(continuer, prompt, count, sampling, ProgressLine("Token", count).follower());
     auto json = job.toJson();
     TokenIds ids;
     std::vector<Row> rows{{"id", "token", "probability", "time"}};

@@ -2,6 +2,7 @@
 
 #include "core/diagnose/Tolerance.h"
 #include "core/inputs/Picture.h"
+#include "core/inputs/SoundInput.h"
 #include "core/tensor/Error.h"
 
 namespace tensorscope::cli {
@@ -48,6 +49,7 @@ struct Options {
     std::vector<std::string> inputs;
     std::vector<std::string> shapes;
     PictureSettings picture;
+    SoundSettings sound;
     std::string tokenizer;
     LanguageFlags language;
     std::uint64_t randomSeed = 0;

@@ -4,6 +4,7 @@
 #include "core/debug/Stopwatch.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npz.h"
+#include "core/graph/LowBits.h"
 #include "core/inspect/Quantisation.h"
 #include "core/language/Logits.h"
 #include "core/session/Recording.h"
@@ -42,14 +43,36 @@ void save(const Destination& file, Run& run, const RunRecord& record, bool all)
     std::vector<PendingArray> arrays;
     for (const auto id : ids) {
         const auto& name = graph.value(id).name;
+        // NumPy has no low-bit types. All become float32, as bfloat16 does.
+        const auto values = [&run, id, isLowBit = lowBitTypeOf(graph.value(id)) != nullptr] {
+            const auto data = run.tensor(id).toData();
+            return isLowBit ? data.converted(DType::Float32) : data;
+        };
         if (!run.isContainer(id) && (run.canGive(id) || graph.value(id).constant))
-            arrays.push_back({name, [&run, id] { return run.tensor(id).toData(); }});
+            arrays.push_back({name, values});
         if (!run.isContainer(id) || isEmptyOptional(run.tensor(id)))
             continue;
         for (int position = 0; const auto& item : itemsOf(run.tensor(id)))
             arrays.push_back({fmt::format("{}[{}]", name, position++), [item] { return item.toData(); }});
     }
     streamNpz(file, arrays);
+}
+
+void saveSound(const Options& options, Job& job, const RunRecord& record)
+{
+    auto sounds = job.graph().outputs;
+    std::erase_if(sounds, [&](ValueId id) {
+        const auto& type = record.values[id].type;
+        return !type || !isFloating(type->dtype) || !canBeSound(type->shape);
+    });
+    if (sounds.size() != 1) {
+        fail("{}: {} of the model's outputs can be sound, which is floats along one long axis; save them as .npz",
+            options.out, sounds.empty() ? "none" : "more than one");
+    }
+    const auto rate = options.sound.rate != 0 ? options.sound.rate : playbackRate(job.model(), *job.setup().inputs);
+    if (rate == 0)
+        fail("{}: {} does not state its sample rate; give that with --sample-rate", options.out, job.model().name);
+    writeWav(outputAt(options.out, options), job.tensor(sounds.front()).toData(), rate);
 }
 
 void saveReports(const Options& options, Job& job, const RunRecord& record)
@@ -76,8 +99,12 @@ void checkLabels(const std::string& file, const Labels& labels, const Tensor& sc
 
 void runModel(const Options& options)
 {
-    if (!options.out.empty() && extensionOf(options.out) != ".npz")
-        fail("{}: tensors are saved as a NumPy archive, so the name must end in .npz", options.out);
+    const bool savesSound = extensionOf(options.out) == ".wav";
+    if (!options.out.empty() && extensionOf(options.out) != ".npz" && !savesSound)
+        fail("{}: tensors are saved as a NumPy archive, so the name must end in .npz, or in .wav for sound",
+            options.out);
+    if (savesSound && options.keep == "all")
+        fail("{}: a WAV holds one output; save all the tensors as .npz", options.out);
     if (!options.record.empty() && !isRecordingFile(options.record))
         fail("{}: a recorded run's name must end in .tsrun", options.record);
     checkOutputs(options);
@@ -124,7 +151,9 @@ void runModel(const Options& options)
             report.prediction = topClasses(scores.toData(), 5, finalActivationOf(job.graph(), output).kind);
     }
     // What ran before a failure is what helps to explain it.
-    if (!options.out.empty() && (complete || keepAll))
+    if (savesSound && complete)
+        saveSound(options, job, report.record);
+    else if (!options.out.empty() && (complete || keepAll))
         save(outputAt(options.out, options), run, report.record, keepAll);
     saveReports(options, job, report.record);
     if (options.json)

@@ -47,6 +47,8 @@ QImage fitted(const QImage& picture, QSize size, std::string_view resize, bool k
                 pixel.setAlpha(65535);
         }
     }
+    if (size.isEmpty())
+        return image;
     if (resize == "crop") {
         QRect kept({}, size.scaled(image.size(), Qt::KeepAspectRatio).expandedTo({1, 1}));
         kept.moveTo((image.width() - kept.width()) / 2, (image.height() - kept.height()) / 2);
@@ -95,8 +97,8 @@ QImage readPicture(const QString& file)
 Data fittedPixels(const QImage& picture, const PictureFit& fit)
 {
     const auto image = fitted(picture, {fit.width, fit.height}, fit.resize, fit.keepsAlpha);
-    return Data::fromBytes(
-        DType::UInt16, {fit.height, fit.width, 4}, std::as_bytes(std::span(image.constBits(), image.sizeInBytes())));
+    return Data::fromBytes(DType::UInt16, {image.height(), image.width(), 4},
+        std::as_bytes(std::span(image.constBits(), image.sizeInBytes())));
 }
 
 QImage toQt(const Image& image)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 namespace tensorscope {
 namespace {
@@ -101,7 +102,71 @@ void scoreBoxes(std::vector<Detections::Box>& boxes, const std::vector<Data>& co
     }
 }
 
+/// Whether so many boxes are those of grids with successive strides, with so many in each cell.
+bool fillsGrids(std::int64_t boxes, std::int64_t perCell, QSize picture)
+{
+    for (const auto [finest, coarsest] : {std::array{8, 32}, {8, 64}, {4, 32}, {16, 32}}) {
+        std::int64_t cells = 0;
+        for (auto stride = finest; stride <= coarsest; stride *= 2)
+            cells += std::int64_t{(picture.height() + stride - 1) / stride} * ((picture.width() + stride - 1) / stride);
+        if (cells * perCell == boxes)
+            return true;
+    }
+    return false;
+}
+
 } // namespace
+
+bool areGridBoxes(const Shape& shape, QSize picture)
+{
+    return (shape[0] > 4 && fillsGrids(shape[1], 1, picture)) || (shape[1] > 5 && fillsGrids(shape[0], 3, picture));
+}
+
+Detections gridBoxes(
+    const Data& output, std::int64_t classes, std::int64_t pointNumbers, QSize picture, double threshold)
+{
+    const auto columns = output.shape().back();
+    const bool hasColumns = fillsGrids(columns, 1, picture);
+    const auto count = hasColumns ? columns : output.size() / columns;
+    const auto numbers = output.size() / count;
+    const auto values = output.toDoubles();
+    const auto at = [&](std::int64_t box, std::int64_t number) {
+        return values[hasColumns ? number * count + box : box * numbers + number];
+    };
+    const auto firstClass = hasColumns ? 4 : 5;
+    const auto end = classes > 0 ? std::min(firstClass + classes, numbers) : numbers;
+    // Exports for TensorFlow Lite give fractions of the picture.
+    const bool inPixels =
+        std::ranges::any_of(std::views::iota(std::int64_t{0}, count), [&](auto box) { return at(box, 0) > 4; });
+    const auto pairAt = [&](std::int64_t box, std::int64_t number) {
+        return QPointF(at(box, number) / (inPixels ? picture.width() : 1),
+            at(box, number + 1) / (inPixels ? picture.height() : 1));
+    };
+    std::vector<Detections::Box> boxes;
+    for (std::int64_t box = 0; box < count; ++box) {
+        const auto best = std::ranges::max(
+            std::views::iota(std::int64_t{firstClass}, end), {}, [&](auto number) { return at(box, number); });
+        const auto score = at(box, best) * (hasColumns ? 1 : at(box, 4));
+        // A head's raw numbers, before they are decoded, are no boxes.
+        if (score < -1e-3 || score > 1 + 1e-3)
+            return {};
+        boxes.push_back(
+            {{pairAt(box, 0) - pairAt(box, 2) / 2, pairAt(box, 0) + pairAt(box, 2) / 2}, score, best - firstClass});
+    }
+    Detections found;
+    const auto points = pointNumbers > 1 ? (numbers - end) / pointNumbers : 0;
+    for (const std::int64_t box : survivingBoxes(boxes, threshold)) {
+        for (std::int64_t point = 0; point < points; ++point) {
+            const auto first = end + point * pointNumbers;
+            if (pointNumbers < 3 || at(box, first + 2) >= 0.5)
+                found.points[static_cast<int>(std::ssize(found.boxes) * points + point)] = pairAt(box, first);
+        }
+        found.boxes.push_back(boxes[box]);
+    }
+    // Even with nothing found, this is how to read the model.
+    found.credibility = found.boxes.empty() ? 0.5 : 1;
+    return found;
+}
 
 std::vector<double> asProbabilities(std::vector<double> scores)
 {

@@ -2,6 +2,7 @@
 
 #include "app/media/DetectedBoxes.h"
 #include "core/formats/Format.h"
+#include "core/formats/Labels.h"
 #include "core/inspect/Figures.h"
 #include "core/inspect/Prediction.h"
 
@@ -79,6 +80,8 @@ std::optional<PlaneAxes> mapAxesOf(const AxisList& known, const Shape& shape, QS
 
 std::optional<Kind> kindOfOutput(const AxisList& known, const Shape& whole, QSize picture)
 {
+    if (whole.size() == 3 && whole[0] == 1 && areGridBoxes({whole[1], whole[2]}, picture))
+        return Kind::GridBoxes;
     if (const auto axes = mapAxesOf(known, whole, picture)) {
         const auto channels = axes->series == PlaneAxes::none ? 1 : whole[axes->series];
         // Beside PoseNet's heat maps lie its offsets and its displacements along 16 bones.
@@ -187,6 +190,24 @@ Detections maskOf(const Planes& maps, double threshold)
     return found;
 }
 
+/// Ultralytics' metadata says what follows the classes' scores.
+Detections yoloBoxesIn(const Model& model, const Data& data, QSize picture, double threshold)
+{
+    const auto entry = [&](const char* key) { return model.metadata.contains(key) ? model.metadata.at(key) : ""; };
+    // Boxes that are turned would be drawn in the wrong place.
+    if (entry("task") == "obb")
+        return {};
+    const auto pointNumbers = entry("task") != "pose" ? 0 : entry("kpt_shape").ends_with("2]") ? 2 : 3;
+    const auto classes = std::ssize(labelsOf(model));
+    auto found = gridBoxes(data, classes, pointNumbers, picture, threshold);
+    const bool areBodies = pointNumbers > 0 && data.shape()[1] == 4 + classes + pointNumbers * bodyPoints;
+    for (int first = 0; areBodies && first < std::ssize(found.boxes) * bodyPoints; first += bodyPoints) {
+        for (const auto& [from, to] : bonesAmong(bodyPoints))
+            found.bones.emplace_back(first + from, first + to);
+    }
+    return found;
+}
+
 } // namespace
 
 std::string Detections::summary() const
@@ -238,6 +259,8 @@ Detections detectionsOf(const Model& model, const OutputDecoding& decoding, cons
     const bool isYFirst = model.format != nullptr && model.format->givesRowsFirst;
     if (decoding.kind == Kind::Boxes)
         return cornerBoxes(data, companions, picture, options.threshold, isYFirst != options.swapsAxes);
+    if (decoding.kind == Kind::GridBoxes)
+        return yoloBoxesIn(model, data, picture, options.threshold);
     if (decoding.kind == Kind::AnchoredBoxes)
         return anchoredBoxes(data, companions, picture, options.threshold);
     if (decoding.kind == Kind::KeyPoints)

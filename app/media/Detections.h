@@ -16,7 +16,8 @@ struct OutputDecoding {
         AnchoredBoxes, ///< MediaPipe's: a centre, a size and key points, each from an anchor on a grid
         KeyPoints,
         HeatMaps, ///< a key point at the peak of each channel
-        Mask
+        Mask,
+        GridBoxes ///< a YOLO's: a centre, a size and a score for each class, for every cell of its grids
     };
 
     Kind kind = Kind::Boxes;

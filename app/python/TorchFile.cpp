@@ -137,6 +137,8 @@ std::shared_ptr<const Source> captureFolder(
 {
     QCryptographicHash hash(QCryptographicHash::Blake2b_256);
     hash.addData(helperVersion());
+    const QString sizes = "--inputs=" + hintsAsJson(options.hints ? options.hints() : std::vector<InputHint>());
+    hash.addData(sizes.toUtf8());
     for (const auto& file : files) {
         const auto status = host_system::File::toRead(file).status();
         hash.addData(
@@ -147,7 +149,7 @@ std::shared_ptr<const Source> captureFolder(
         return known;
     expectGoingOn(folder.string(), options.progress);
     return captured(
-        {"transformers", fromPath(folder)}, WorkFolder(folder.string()), cached, folder.string(), options.progress);
+        {"folder", sizes, fromPath(folder)}, WorkFolder(folder.string()), cached, folder.string(), options.progress);
 }
 
 void recordPython(

@@ -58,7 +58,8 @@ void Workbench::open(const QString& file)
 void Workbench::take(const QString& file)
 {
     const auto extension = QFileInfo(file).suffix().toLower();
-    const bool isInput = QStringList{"npy", "npz", "pb"}.contains(extension) || isPictureFile(file);
+    const bool isInput =
+        QStringList{"npy", "npz", "pb"}.contains(extension) || isPictureFile(file) || isSoundFile(toPath(file));
     const auto holdsWeights = [&] {
         const auto* format = formatAt(toPath(file));
         return format != nullptr && format->holds == Format::Holds::Weights;

@@ -82,9 +82,9 @@ private:
     {
         if (item.values)
             return *item.values;
-        auto values =
-            convertPicture(m_platform.readPicture(item.file, fitOf(m_settings, m_shape)), m_settings, *m_model, m_shape)
-                .data;
+        auto values = convertPicture(
+            readPixels(item.file, m_settings, *m_model, m_shape, m_platform), m_settings, *m_model, m_shape)
+                          .data;
         if (m_keptBytes < mostKeptPictureBytes) {
             m_keptBytes += values.byteCount();
             item.values = values;
@@ -193,7 +193,8 @@ Dataset Examples::datasetFor(const std::shared_ptr<const Model>& model, const Cl
     if (graph.inputs.size() != 1)
         fail("{}: pictures are for a model with one input, and this has {}; give an .npz", m_name, graph.inputs.size());
     const auto input = graph.inputs.front();
-    auto shape = pictureShape.value_or(completeShapes(graph, {})[input]);
+    auto shape =
+        pictureShape ? *pictureShape : statedShape(*model, graph.value(input), completeShapes(graph, {})[input]);
     const bool isBatch = shape.size() >= 3 && shape[0] > 0;
     if (isBatch)
         shape[0] = 1;

@@ -1,11 +1,12 @@
 #include "core/inputs/InputChoices.h"
 
-#include "core/cpu/CpuBackend.h"
-#include "core/diagnose/Reference.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npy.h"
 #include "core/formats/Npz.h"
 #include "core/formats/onnx/OnnxReader.h"
+#include "core/graph/Containers.h"
+#include "core/graph/LowBits.h"
+#include "core/inputs/ArrayInputs.h"
 #include "core/inputs/Guards.h"
 #include "core/inputs/Tokens.h"
 
@@ -31,52 +32,39 @@ ValueId onlyInput(const Graph& graph, std::string_view argument)
     return graph.inputs.front();
 }
 
-bool isArrayFile(const std::filesystem::path& file)
+/// A picture or a sound needs no name where only one input can be that.
+ValueId inputSuiting(const Graph& graph, const std::filesystem::path& file)
 {
-    const auto extension = extensionOf(file);
-    return extension == ".npy" || extension == ".npz" || extension == ".pb";
-}
-
-/// The archives that have been read, each of which may give many inputs.
-using Archives = std::map<std::filesystem::path, std::vector<NamedArray>>;
-
-Data arrayOf(const InputChoice& choice, Archives& archives)
-{
-    if (extensionOf(choice.file) != ".npz")
-        return readArray(choice.file);
-    auto& arrays = archives[choice.file];
-    if (arrays.empty())
-        arrays = readNpz(choice.file);
-    for (const auto& [name, data] : arrays) {
-        if (name == choice.member)
-            return data;
+    std::vector<ValueId> suited;
+    for (const auto id : isArrayFile(file) ? std::vector<ValueId>() : graph.inputs) {
+        const auto& input = graph.value(id);
+        const auto shape = completeShapes(graph, {})[id];
+        if (isSoundFile(file) ? input.name == soundFeaturesName || takesSound({}, input)
+                              : shape.size() > 2 && canBePicture(shape) && input.dtype != DType::Int64)
+            suited.push_back(id);
     }
-    fail("{}: it has no array called {}", choice.file.string(), choice.member);
+    return suited.size() == 1 ? suited.front() : onlyInput(graph, file.string());
 }
 
+/// Those of arrays and of text, and what follows from them.
 PreparedInputs readArrays(const Model& model, const InputChoices& choices)
 {
     const auto& graph = model.graph;
     PreparedInputs inputs;
-    Archives archives;
-    for (const auto& entry : choices) {
-        const auto& choice = entry.second;
-        if (choice.given && choice.file.empty())
-            inputs[entry.first] = {.data = choice.given->data, .container = choice.given->container};
-        if (choice.text && choice.file.empty())
-            inputs[entry.first] = prepareText(model, entry.first, *choice.text);
-        if (!isArrayFile(choice.file))
-            continue;
-        const auto stored = arrayOf(choice, archives);
-        const auto data = naming(choice.file, [&] {
-            const auto& value = graph.value(entry.first);
-            return choice.mayMoveChannels ? inLayoutOf(value, Tensor::from(stored, *makeCpuBackend(1)))
-                                          : conform(stored, value);
-        });
-        if (choice.shape && *choice.shape != data.shape())
-            fail("{}: it holds {}, but the shape was set to {}", choice.file.string(), shapeText(data.shape()),
-                shapeText(*choice.shape));
-        inputs[entry.first].data = data;
+    ArrayReader arrays;
+    for (const auto& [id, choice] : choices) {
+        if (choice.items || isArrayFile(choice.file))
+            inputs[id] = arrays.read(graph.value(id), choice);
+        else if (choice.text && choice.file.empty())
+            inputs[id] = prepareText(model, id, *choice.text);
+        else if (choice.given && choice.file.empty())
+            inputs[id] = {.data = choice.given->data, .container = choice.given->container};
+    }
+    for (const auto id : graph.inputs) {
+        const auto chosen = choices.find(id);
+        if (isOptional(graph.value(id))
+            && (chosen == choices.end() || (chosen->second.isRandom() && !chosen->second.shape)))
+            inputs[id] = absentInput();
     }
     addImpliedInputs(model, choices, inputs);
     return inputs;
@@ -98,18 +86,58 @@ PreparedInput preparePicture(const Model& model, const Value& value, const Input
     // What is no picture at all is told first.
     if (shape == nullptr || !canBePicture(shape->second))
         platform.readPicture(choice.file, {1, 1});
-    const auto [settings, fit] = naming(choice.file, [&] {
+    naming(choice.file, [&] {
         if (shape == nullptr)
             fail("the model does not say what shape {} has; set its shape", value.name);
         if (!canBePicture(shape->second))
             fail("a picture cannot be the input {}, which is {}", value.name, shapeText(shape->second));
-        const auto complete = completeSettings(choice.picture, model, value, shape->second);
-        return std::pair(complete, fitOf(complete, shape->second));
     });
-    const auto [data, seen] = naming(choice.file,
-        std::bind_front(
-            convertPicture, platform.readPicture(choice.file, fit), settings, std::cref(model), shape->second));
-    return {asInputType(data, value), seen, settings};
+    const auto ownShape = [&] { return platform.readPicture(choice.file, {}).shape(); };
+    const auto sizes = choice.shape ? shape->second : statedShape(model, value, shape->second, ownShape);
+    const auto settings = naming(choice.file, [&] { return completeSettings(choice.picture, model, value, sizes); });
+    const auto pixels = readPixels(choice.file, settings, model, sizes, platform);
+    const auto [data, seen] = naming(choice.file, [&] { return convertPicture(pixels, settings, model, sizes); });
+    return {.data = asInputType(data, value),
+        .picture = seen,
+        .settings = settings,
+        .steps = stepsOf(choice.picture, model, value, sizes)};
+}
+
+PreparedInput prepareSound(const Model& model, const Value& value, const InputChoice& choice)
+{
+    const auto sound = readSound(choice.file);
+    auto converted = naming(choice.file, [&] { return convertSound(sound, choice.sound, model, value, choice.shape); });
+    return {.data = converted.data,
+        .sound = std::make_shared<const SoundSpan>(std::move(converted.span)),
+        .steps = converted.steps};
+}
+
+/// Some models of sound are told its rate.
+void addInputsOfSound(const Graph& graph, const InputChoices& choices, PreparedInputs& inputs)
+{
+    const auto sound = soundOf(inputs);
+    for (const auto id : sound ? graph.inputs : std::vector<ValueId>()) {
+        const auto& input = graph.value(id);
+        if (inputs.contains(id) || (choices.contains(id) && choices.at(id).shape))
+            continue;
+        if ((input.name == "sr" || input.name == "sample_rate") && allowsShape(input, {}))
+            inputs[id] = {.data = conform(Data::scalar(sound->heard.rate, DType::Int64), input), .isImplied = true};
+    }
+}
+
+Data randomValues(const Graph& graph, ValueId id, const Shape& shape, std::uint64_t seed)
+{
+    const auto* lowBits = lowBitTypeOf(graph.value(id));
+    const auto values = randomInput(graph, id, shape, seed);
+    return lowBits != nullptr ? lowBits->nearestTo(values) : values;
+}
+
+void chooseItem(InputChoices& choices, std::pair<ValueId, std::size_t> item, ItemFile source)
+{
+    auto& choice = choices[item.first];
+    if (!choice.items)
+        choice = {.items = std::map<std::size_t, ItemFile>()};
+    (*choice.items)[item.second] = std::move(source);
 }
 
 /// "NAME=REST", where the name may be left out.
@@ -131,23 +159,35 @@ std::vector<std::string> assignFile(
         choice.member = member;
         choice.mayMoveChannels = false;
         choice.text.reset();
-        if (isArrayFile(file))
+        choice.items.reset();
+        choice.sound.start.reset();
+        if (isArrayFile(file) || isSoundFile(file))
             choice.shape.reset();
     };
     if (extensionOf(file) != ".npz") {
-        choose(value == noValue ? onlyInput(graph, file.string()) : value, {});
+        choose(value == noValue ? inputSuiting(graph, file) : value, {});
         return {};
     }
-    const auto arrays = readNpz(file);
+    auto arrays = readNpz(file);
+    // Items have the names under which a sequence is saved.
+    const auto hasItems = std::erase_if(arrays, [&](const NamedArray& array) {
+        const auto item = itemNamed(graph, array.name);
+        const bool isWanted =
+            item && (value == noValue ? std::ranges::count(graph.inputs, item->first) > 0 : item->first == value);
+        if (isWanted)
+            chooseItem(choices, *item, {file, array.name});
+        return isWanted;
+    }) > 0;
     if (value != noValue) {
-        choose(value, arrays.size() == 1 ? arrays[0].name : graph.value(value).name);
+        if (!hasItems)
+            choose(value, arrays.size() == 1 ? arrays[0].name : graph.value(value).name);
         return {};
     }
     // Where an archive has inputs, whatever else it has is a record of results, and replaces nothing.
     const auto isInput = [&](const NamedArray& array) {
         return std::ranges::count(graph.inputs, graph.findValue(array.name)) > 0;
     };
-    const bool hasInputs = std::ranges::any_of(arrays, isInput);
+    const bool hasInputs = hasItems || std::ranges::any_of(arrays, isInput);
     std::vector<std::string> unused;
     for (const auto& array : arrays) {
         const auto id = graph.findValue(array.name);
@@ -167,7 +207,8 @@ void expectNoneMisnamed(const InputChoices& choices, const Graph& graph, const s
     const std::vector<std::string>& unused)
 {
     for (const auto id : unused.empty() ? std::vector<ValueId>() : graph.inputs) {
-        if (const auto found = choices.find(id); found == choices.end() || found->second.file.empty()) {
+        if (const auto found = choices.find(id);
+            found == choices.end() || (found->second.file.empty() && !found->second.items)) {
             fail("{}: it has no array for the input {}, and the model has no tensor called {}; rename that array, or "
                  "leave it out",
                 file.string(), graph.value(id).name, fmt::join(unused, " or "));
@@ -188,12 +229,25 @@ std::pair<ValueId, std::string> splitName(const Graph& graph, const std::string&
     return {noValue, argument};
 }
 
+void forgetTranscript(InputChoices& choices)
+{
+    for (auto& choice : choices | std::views::values) {
+        if (choice.text)
+            choice.text->continuation.clear();
+    }
+}
+
 InputChoices parseInputArguments(
     const Graph& graph, const std::vector<std::string>& inputs, const std::vector<std::string>& shapes)
 {
     InputChoices choices;
     std::map<std::filesystem::path, std::vector<std::string>> unused;
     for (const auto& argument : inputs) {
+        const auto cut = argument.find("]=");
+        if (const auto item = cut != std::string::npos ? itemNamed(graph, argument.substr(0, cut + 1)) : std::nullopt) {
+            chooseItem(choices, *item, {argument.substr(cut + 2)});
+            continue;
+        }
         const auto [id, file] = splitName(graph, argument, inputNames(graph));
         if (file.empty())
             fail("“{}” names no file", argument);
@@ -212,6 +266,8 @@ void chooseFile(InputChoices& choices, const Graph& graph, ValueId value, const 
 {
     auto chosen = choices;
     expectNoneMisnamed(chosen, graph, file, assignFile(chosen, graph, value, file));
+    if (isSoundFile(file))
+        forgetTranscript(chosen);
     choices = std::move(chosen);
 }
 
@@ -227,23 +283,27 @@ PreparedInputs prepareInputs(const Model& model, const InputChoices& choices, co
     const auto shapes = shapesGiven(graph, choices, inputs);
     for (const auto& [id, choice] : choices) {
         const auto shape = shapes.find(id);
-        if (!choice.file.empty() && !inputs.contains(id))
-            inputs[id] =
-                preparePicture(model, graph.value(id), choice, shape == shapes.end() ? nullptr : &*shape, platform);
+        if (choice.file.empty() || inputs.contains(id))
+            continue;
+        inputs[id] = isSoundFile(choice.file)
+            ? prepareSound(model, graph.value(id), choice)
+            : preparePicture(model, graph.value(id), choice, shape == shapes.end() ? nullptr : &*shape, platform);
     }
-    for (const auto& [id, shape] : shapes) {
+    addInputsOfSound(graph, choices, inputs);
+    // A picture or a sound may have settled sizes that other inputs share.
+    for (const auto& [id, shape] : shapesGiven(graph, choices, inputs)) {
         const auto choice = choices.find(id);
         if (!inputs.contains(id))
-            inputs[id].data = randomInput(graph, id, shape, choice == choices.end() ? 0 : choice->second.seed);
+            inputs[id].data = randomValues(graph, id, shape, choice == choices.end() ? 0 : choice->second.seed);
     }
     for (const auto& [id, choice] : choices) {
         if (inputs.contains(id))
             inputs[id].choice = choice;
     }
-    InputShapes found;
-    for (const auto& [id, input] : inputs)
-        found[id] = input.data.shape();
-    checkGuards(model, found);
+    // A transcript begins with nothing but its start.
+    if (const auto id = tokenInputOf(graph); transcribes(model) && inputs.contains(id) && inputs[id].isImplied)
+        inputs[id].choice.text.emplace();
+    checkGuards(model, shapesOf(inputs));
     return inputs;
 }
 
@@ -289,18 +349,37 @@ Image pictureOf(const PreparedInputs& inputs)
     return found == inputs.end() ? Image() : found->second.picture;
 }
 
+std::shared_ptr<const SoundSpan> soundOf(const PreparedInputs& inputs)
+{
+    const auto found = std::ranges::find_if(inputs, [](const auto& entry) { return entry.second.sound != nullptr; });
+    return found == inputs.end() ? nullptr : found->second.sound;
+}
+
+int playbackRate(const Model& model, const PreparedInputs& inputs)
+{
+    const auto sound = soundOf(inputs);
+    return sound ? sound->heard.rate : statedSampleRate(model);
+}
+
 bool haveSameValues(const PreparedInputs& a, const PreparedInputs& b)
 {
-    return std::ranges::equal(a, b, [](const auto& one, const auto& other) {
-        return one.first == other.first && one.second.data == other.second.data;
+    const auto layoutOf = [](const PreparedInput& input) {
+        return input.container ? std::pair(input.container->items, input.container->isAbsent)
+                               : std::pair(std::vector<Shape>(), false);
+    };
+    return std::ranges::equal(a, b, [&](const auto& one, const auto& other) {
+        return one.first == other.first && one.second.data == other.second.data
+            && layoutOf(one.second) == layoutOf(other.second);
     });
 }
 
 InputShapes shapesOf(const PreparedInputs& inputs)
 {
     InputShapes shapes;
-    for (const auto& [id, input] : inputs)
-        shapes[id] = input.data.shape();
+    for (const auto& [id, input] : inputs) {
+        if (!input.container)
+            shapes[id] = input.data.shape();
+    }
     return shapes;
 }
 

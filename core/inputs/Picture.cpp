@@ -1,22 +1,16 @@
 #include "core/inputs/Picture.h"
 
 #include "core/formats/Files.h"
+#include "core/inputs/Resampling.h"
 #include "core/operators/Traits.h"
 
-#include <nlohmann/json.hpp>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace tensorscope {
 namespace {
-
-constexpr std::int64_t longestSide = 16384;
-
-/// value = (pixel - mean) / deviation, for pixels from 0 to 1. The lists repeat over the channels.
-struct Normalisation {
-    std::vector<double> mean;
-    std::vector<double> deviation;
-};
 
 struct Geometry {
     std::int64_t channels = 1;
@@ -26,7 +20,7 @@ struct Geometry {
     bool isPossible() const
     {
         return (channels == 1 || channels == 3 || channels == 4) && std::min(height, width) > 1
-            && std::max(height, width) <= longestSide;
+            && std::max(height, width) <= PictureDescription::longestSide;
     }
 };
 
@@ -40,35 +34,12 @@ Geometry geometryOf(const Shape& shape, bool channelsLast)
     return channelsLast ? Geometry{last[2], last[0], last[1]} : Geometry{last[0], last[1], last[2]};
 }
 
-std::optional<Normalisation> statedBy(const Model& model)
-{
-    const auto numbers = [&](const char* key) {
-        std::vector<double> values;
-        if (const auto found = model.metadata.find(key); found != model.metadata.end()) {
-            for (const auto list = nlohmann::json::parse(found->second, nullptr, false); const auto& value : list) {
-                if (list.is_array())
-                    values.push_back(value.is_number() ? value.get<double>() : 0);
-            }
-        }
-        return values;
-    };
-    Normalisation stated{numbers("mean"), numbers("std")};
-    if (stated.mean.empty() || stated.deviation.empty() || std::ranges::min(stated.deviation) <= 0)
-        return std::nullopt;
-    // A mean above 1 can only be meant for pixels from 0 to 255.
-    if (std::ranges::max(stated.mean) > 1) {
-        for (auto* list : {&stated.mean, &stated.deviation})
-            std::ranges::transform(*list, list->begin(), [](double value) { return value / 255; });
-    }
-    return stated;
-}
-
 Normalisation normalisationFor(std::string_view id, const Model& model)
 {
     if (id == "model") {
-        if (auto stated = statedBy(model))
+        if (auto stated = pictureDescriptionIn(model.metadata).normalisation)
             return *stated;
-        fail("{} states no mean and std in its metadata; choose another normalisation", model.name);
+        fail("{} states no mean and std in its metadata or beside it; choose another normalisation", model.name);
     }
     if (id == "imagenet")
         return {{0.485, 0.456, 0.406}, {0.229, 0.224, 0.225}};
@@ -79,11 +50,74 @@ Normalisation normalisationFor(std::string_view id, const Model& model)
     return {{0}, {id == "bytes" ? 1.0 / 255 : 1}};
 }
 
-/// Whether the input goes straight to a layer that scales pixels down.
-bool rescalesItself(const Graph& graph, const Value& input)
+/// A preset's name says more than "as the model says".
+std::string presetLike(Normalisation stated, const Model& model)
 {
-    return std::ranges::any_of(
-        input.consumers, [&](LayerId id) { return traitsOf(graph.layer(id)).factor.value_or(1) < 0.02; });
+    for (auto* levels : {&stated.mean, &stated.deviation}) {
+        if (std::ranges::count(*levels, levels->front()) == std::ssize(*levels))
+            levels->resize(1);
+    }
+    for (const auto* preset : {"imagenet", "unit", "symmetric"}) {
+        if (normalisationFor(preset, model) == stated)
+            return preset;
+    }
+    return "model";
+}
+
+Resizing statedResizing(const Model& model)
+{
+    const auto resizing = pictureDescriptionIn(model.metadata).resizing;
+    if (!resizing)
+        fail("{} does not state how to resize a picture; choose another way", model.name);
+    return *resizing;
+}
+
+/// Whether the input holds integers, or goes straight to a layer that scales pixels down.
+bool takesBytes(const Graph& graph, const Value& input)
+{
+    return (input.dtype && !isFloating(*input.dtype)) || std::ranges::any_of(input.consumers, [&](LayerId id) {
+        return traitsOf(graph.layer(id)).factor.value_or(1) < 0.02;
+    });
+}
+
+bool hasChannelsLast(const Shape& shape)
+{
+    const auto first = geometryOf(shape, false);
+    return geometryOf(shape, true).isPossible() && shape.size() > 2
+        && (!first.isPossible() || first.width < first.height);
+}
+
+/// Whether the input takes any height and width, which are this axis and the next.
+bool hasOpenSides(const Value& input, std::size_t rows)
+{
+    return !input.shape
+        || (rows + 1 < input.shape->size() && (*input.shape)[rows].size < 0 && (*input.shape)[rows + 1].size < 0);
+}
+
+/// As transformers' detectors work it out.
+PixelSize withShortestEdge(const PictureDescription& description, const Shape& own)
+{
+    const auto [shorter, longer] = std::minmax({static_cast<double>(own[0]), static_cast<double>(own[1])});
+    const auto edge = std::min(
+        static_cast<double>(description.shortestEdge), static_cast<double>(description.longestEdge) * shorter / longer);
+    const auto rounded = std::max(std::nearbyint(edge), 2.0);
+    const auto other = rounded == shorter ? longer : std::max(edge * longer / shorter, 2.0);
+    const PixelSize size{static_cast<std::int64_t>(rounded), static_cast<std::int64_t>(other)};
+    return own[0] <= own[1] ? size : PixelSize{size[1], size[0]};
+}
+
+/// What of the model's description holds for an input. It is not read if nothing is left to it, so that a person can
+/// get round a damaged one.
+PictureDescription statedFor(const PictureSettings& asked, const Model& model, const Value& input, const Shape& shape)
+{
+    if (!asked.resize.empty() && !asked.normalise.empty() && !asked.channels.empty())
+        return {};
+    auto stated = pictureDescriptionIn(model.metadata);
+    if (takesBytes(model.graph, input))
+        stated.normalisation.reset();
+    if (stated.shortestEdge > 0 && !hasOpenSides(input, shape.size() - (hasChannelsLast(shape) ? 3 : 2)))
+        stated.resizing.reset();
+    return stated;
 }
 
 } // namespace
@@ -100,7 +134,7 @@ const std::vector<PictureStep>& pictureSteps()
 {
     static const std::vector<PictureStep> steps{
         {"resize", "Resize", &PictureSettings::resize,
-            {{"crop", "Centre crop"}, {"stretch", "Stretch"}, {"pad", "Pad to fit"}}},
+            {{"crop", "Centre crop"}, {"stretch", "Stretch"}, {"pad", "Pad to fit"}, {"model", "As the model says"}}},
         {"layout", "Layout", &PictureSettings::layout, {{"nchw", "NCHW"}, {"nhwc", "NHWC"}}},
         {"channels", "Channels", &PictureSettings::channels, {{"rgb", "RGB"}, {"bgr", "BGR"}}},
         {"normalise", "Values", &PictureSettings::normalise,
@@ -122,44 +156,73 @@ bool canBePicture(const Shape& shape)
     return geometryOf(shape, false).isPossible() || geometryOf(shape, true).isPossible();
 }
 
+Shape statedShape(const Model& model, const Value& input, Shape shape, const std::function<Shape()>& ownShape)
+{
+    if (shape.size() < 3 || !canBePicture(shape))
+        return shape;
+    const auto rows = shape.size() - (hasChannelsLast(shape) ? 3 : 2);
+    if (!hasOpenSides(input, rows))
+        return shape;
+    const auto description = pictureDescriptionIn(model.metadata);
+    auto size = description.size;
+    if (description.shortestEdge > 0 && ownShape)
+        size = withShortestEdge(description, ownShape());
+    if (size[0] > 0)
+        std::ranges::copy(size, &shape[rows]);
+    return shape;
+}
+
 PictureSettings completeSettings(PictureSettings settings, const Model& model, const Value& input, const Shape& shape)
 {
-    if (settings.layout.empty()) {
-        const auto first = geometryOf(shape, false);
-        const auto last = geometryOf(shape, true);
-        settings.layout = last.isPossible() && shape.size() > 2 && (!first.isPossible() || first.width < first.height)
-            ? "nhwc"
-            : "nchw";
-    }
+    const auto stated = statedFor(settings, model, input, shape);
+    if (settings.layout.empty())
+        settings.layout = hasChannelsLast(shape) ? "nhwc" : "nchw";
     const auto geometry = geometryOf(shape, settings.layout == "nhwc");
     // Classifiers take small squares; anything else most likely needs the whole picture.
     const bool classifies = geometry.height == geometry.width && geometry.width <= 384;
     if (settings.resize.empty())
-        settings.resize = classifies ? "crop" : "stretch";
+        settings.resize = stated.resizing ? "model" : classifies && stated.shortestEdge == 0 ? "crop" : "stretch";
     if (settings.normalise.empty()) {
-        if ((input.dtype && !isFloating(*input.dtype)) || rescalesItself(model.graph, input))
+        if (takesBytes(model.graph, input))
             settings.normalise = "bytes";
-        else if (statedBy(model))
-            settings.normalise = "model";
+        else if (stated.normalisation)
+            settings.normalise = presetLike(*stated.normalisation, model);
         else if (geometry.channels != 3 || !classifies)
             settings.normalise = "unit";
         else
             settings.normalise = settings.layout == "nhwc" ? "symmetric" : "imagenet";
-        // A preset's name says more than "as the model says".
-        for (const auto* preset : {"imagenet", "unit", "symmetric"}) {
-            if (settings.normalise != "model")
-                break;
-            const auto stated = *statedBy(model);
-            if (const auto known = normalisationFor(preset, model);
-                known.mean == stated.mean && known.deviation == stated.deviation)
-                settings.normalise = preset;
-        }
     }
     if (settings.channels.empty())
-        settings.channels = settings.normalise == "caffe" ? "bgr" : "rgb";
+        settings.channels = stated.isBgr.value_or(false) || settings.normalise == "caffe" ? "bgr" : "rgb";
     for (const auto& step : pictureSteps())
         step.option(settings.*step.member);
     return settings;
+}
+
+std::vector<PreprocessingStep> stepsOf(
+    const PictureSettings& asked, const Model& model, const Value& input, const Shape& shape)
+{
+    using enum PreprocessingStep::Origin;
+    const auto used = completeSettings(asked, model, input, shape);
+    const auto stated = statedFor(asked, model, input, shape);
+    const bool hasOneLayout = geometryOf(shape, false).isPossible() != geometryOf(shape, true).isPossible();
+    const std::array<std::string, 4> sources{stated.resizing ? stated.source : "",
+        hasOneLayout ? "the input's shape" : "", stated.isBgr && used.normalise != "caffe" ? stated.source : "",
+        stated.normalisation ? stated.source : ""};
+    std::vector<PreprocessingStep> steps;
+    for (const auto& step : pictureSteps()) {
+        const auto& source = sources[steps.size()];
+        const auto origin = !(asked.*step.member).empty() ? Chosen : source.empty() ? Guessed : Stated;
+        steps.push_back({step.name, step.option(used.*step.member).title, origin, origin == Stated ? source : ""});
+    }
+    const auto geometry = geometryOf(shape, used.layout == "nhwc");
+    if (used.resize == "model")
+        steps.front().words = resizingText(statedResizing(model), {geometry.height, geometry.width});
+    if (used.normalise == "model") {
+        const auto [mean, deviation] = normalisationFor(used.normalise, model);
+        steps.back().words = fmt::format("mean {:.4g}, std {:.4g}", fmt::join(mean, " "), fmt::join(deviation, " "));
+    }
+    return steps;
 }
 
 PictureFit fitOf(const PictureSettings& settings, const Shape& shape)
@@ -170,6 +233,16 @@ PictureFit fitOf(const PictureSettings& settings, const Shape& shape)
         fail("a picture cannot fill a tensor of {} as {}", shapeText(shape), channelsLast ? "NHWC" : "NCHW");
     return {
         static_cast<int>(geometry.width), static_cast<int>(geometry.height), settings.resize, geometry.channels == 4};
+}
+
+Data readPixels(const std::filesystem::path& file, const PictureSettings& settings, const Model& model,
+    const Shape& shape, const Platform& platform)
+{
+    const auto fit = naming(file, [&] { return fitOf(settings, shape); });
+    if (settings.resize != "model")
+        return platform.readPicture(file, fit);
+    const auto resizing = statedResizing(model);
+    return resized(platform.readPicture(file, {.keepsAlpha = fit.keepsAlpha}), resizing, {fit.height, fit.width});
 }
 
 ConvertedPicture convertPicture(

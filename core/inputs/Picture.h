@@ -2,6 +2,7 @@
 
 #include "core/formats/Platform.h"
 #include "core/graph/Graph.h"
+#include "core/inputs/Preprocessing.h"
 #include "core/inspect/Image.h"
 
 namespace tensorscope {
@@ -12,7 +13,8 @@ struct PictureOption {
     std::string title;
 };
 
-/// How a picture becomes a tensor. Each member is the id of an option; an empty one is to be guessed.
+/// How a picture becomes a tensor. Each member is the id of an option; an empty one is left to the model, or else to a
+/// guess.
 struct PictureSettings {
     std::string resize;
     std::string layout;
@@ -40,11 +42,21 @@ std::vector<std::filesystem::path> picturesBelow(
 /// Whether a tensor of this shape can be a picture, or a batch of them.
 bool canBePicture(const Shape& shape);
 
-/// Fills in the settings that are empty, from the model's metadata ("mean" and "std") and its input's type and shape.
+/// The shape with the height and the width that the model's files state, where the input leaves those open. Some
+/// state a size that goes by the picture, so `ownShape` gives that of its pixels if it is called.
+Shape statedShape(const Model& model, const Value& input, Shape shape, const std::function<Shape()>& ownShape = {});
+
+/// Fills in the settings that are empty, by what the model's files state, or else from its input's type and shape.
 PictureSettings completeSettings(PictureSettings settings, const Model& model, const Value& input, const Shape& shape);
+/// What the settings that were asked for come to, in the order of pictureSteps().
+std::vector<PreprocessingStep> stepsOf(
+    const PictureSettings& asked, const Model& model, const Value& input, const Shape& shape);
 
 /// How a picture's pixels are brought to a tensor's size, with complete settings.
 PictureFit fitOf(const PictureSettings& settings, const Shape& shape);
+/// A file's pixels at a tensor's size, with complete settings. Errors name the file.
+Data readPixels(const std::filesystem::path& file, const PictureSettings& settings, const Model& model,
+    const Shape& shape, const Platform& platform);
 
 struct ConvertedPicture {
     Data data; ///< float32; every item of a batch is the same

@@ -1,8 +1,10 @@
 #include "core/inputs/Tokens.h"
 
 #include "core/formats/Files.h"
+#include "core/formats/descriptions/Descriptions.h"
 #include "core/graph/Decoder.h"
 #include "core/graph/Spelling.h"
+#include "core/text/Json.h"
 
 namespace tensorscope {
 namespace {
@@ -80,10 +82,45 @@ ValueId expectTokenInput(const Graph& graph)
     return input;
 }
 
+ValueId inputNamed(const Graph& graph, std::string_view name)
+{
+    const auto found = std::ranges::find_if(graph.inputs, [&](ValueId id) { return graph.value(id).name == name; });
+    return found == graph.inputs.end() ? noValue : *found;
+}
+
+/// noValue unless the graph writes tokens for a sound.
+ValueId transcriptInputOf(const Graph& graph)
+{
+    return inputNamed(graph, soundFeaturesName) == noValue ? noValue : inputNamed(graph, "decoder_input_ids");
+}
+
+TokenIds idsOfText(const Model& model, const Text& text)
+{
+    if (!transcribes(model)) {
+        const auto& tokenizer = tokenizerOf(model);
+        return naming(
+            model.name, [&] { return text.isChat ? tokenizer.encodeChat(text.words) : tokenizer.encode(text.words); });
+    }
+    const auto settings = descriptionIn(model.metadata, generationConfig);
+    auto ids = text.words.empty() ? TokenIds() : tokenizerOf(model).encode(text.words, false);
+    const auto start =
+        naming(generationConfig.name, [&] { return memberOr(settings, "decoder_start_token_id", TokenId{0}); });
+    if (ids.empty() || ids.front() != start)
+        ids.insert(ids.begin(), start);
+    return ids;
+}
+
 } // namespace
+
+bool transcribes(const Model& model)
+{
+    return model.metadata.contains(generationConfig.key) && transcriptInputOf(model.graph) != noValue;
+}
 
 ValueId tokenInputOf(const Graph& graph)
 {
+    if (const auto transcript = transcriptInputOf(graph); transcript != noValue)
+        return transcript;
     std::vector<ValueId> candidates;
     for (const auto id : graph.inputs) {
         const auto& input = graph.value(id);
@@ -131,16 +168,14 @@ void chooseTokens(InputChoices& choices, const Graph& graph, const TokenIds& ids
 PreparedInput prepareText(const Model& model, ValueId input, const Text& text)
 {
     const auto& value = model.graph.value(input);
-    const auto& tokenizer = tokenizerOf(model);
-    auto ids = naming(
-        model.name, [&] { return text.isChat ? tokenizer.encodeChat(text.words) : tokenizer.encode(text.words); });
+    auto ids = idsOfText(model, text);
     ids.insert(ids.end(), text.continuation.begin(), text.continuation.end());
     const auto count = std::ssize(ids);
     if (count == 0)
         fail("the text has no tokens; type something");
     const auto rows = tableRows(model.graph, input);
     if (const auto [least, most] = std::ranges::minmax(ids); least < 0 || (rows > 0 && most >= rows))
-        fail("{} has {} tokens, and so not “{}”", model.name, rows, tokenizer.textOf(least < 0 ? least : most));
+        fail("{} has {} tokens, and so not “{}”", model.name, rows, textOfToken(model, least < 0 ? least : most));
 
     const auto shape = shapeWith(value, 1, count);
     const auto room =
@@ -149,7 +184,8 @@ PreparedInput prepareText(const Model& model, ValueId input, const Text& text)
         fail("the text has {} tokens, and the context of {} has room for {}", count, model.name, room);
     if (count < room && !hasMask(model.graph))
         fail("the text has {} tokens, but {} takes exactly {}, and has no mask for padding", count, model.name, room);
-    ids.resize(room, std::max<TokenId>(tokenizer.specialToken("pad_token"), 0));
+    if (count < room)
+        ids.resize(room, std::max<TokenId>(tokenizerOf(model).specialToken("pad_token"), 0));
     return {.data = alongTokens(value, shape, [&](std::int64_t position) { return ids[position]; }),
         .padding = room - count};
 }
@@ -157,7 +193,13 @@ PreparedInput prepareText(const Model& model, ValueId input, const Text& text)
 void addImpliedInputs(const Model& model, const InputChoices& choices, PreparedInputs& inputs)
 {
     const auto& graph = model.graph;
-    const auto tokens = inputs.find(tokenInputOf(graph));
+    const auto tokenInput = tokenInputOf(graph);
+    if (transcribes(model) && !inputs.contains(tokenInput)
+        && !(choices.contains(tokenInput) && choices.at(tokenInput).shape)) {
+        inputs[tokenInput] = prepareText(model, tokenInput, {});
+        inputs[tokenInput].isImplied = true;
+    }
+    const auto tokens = inputs.find(tokenInput);
     if (tokens == inputs.end() || tokens->second.data.shape().empty())
         return;
     const auto& shape = tokens->second.data.shape();

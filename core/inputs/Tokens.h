@@ -5,6 +5,13 @@
 /// Text as a model's input, and the masks, positions and caches that go with it.
 namespace tensorscope {
 
+/// What transformers calls a spectrogram that a model is given.
+constexpr auto soundFeaturesName = "input_features";
+
+/// Whether it is a Whisper with its settings. Its token input then takes the transcript so far, and a text is how that
+/// goes on after its start.
+bool transcribes(const Model& model);
+
 /// The input that takes token ids; noValue if there is none.
 ValueId tokenInputOf(const Graph& graph);
 /// Whether it has such an input, and a tokenizer.

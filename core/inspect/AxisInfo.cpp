@@ -11,6 +11,11 @@ bool runsOverPlaces(const AxisInfo& axis)
     return std::ranges::count(std::array{Height, Width, Token, Query, Key}, axis.role) > 0;
 }
 
+bool isTokenAxis(const AxisInfo& axis)
+{
+    return axis.role == AxisRole::Token || axis.role == AxisRole::Query || axis.role == AxisRole::Key;
+}
+
 } // namespace
 
 bool AxisInfo::hasPatches() const
@@ -81,9 +86,7 @@ AxisList withGuessedPlaces(const AxisList& axes)
 AxisList withTokenLabels(AxisList axes, const std::shared_ptr<const std::vector<std::string>>& labels)
 {
     for (auto& axis : axes) {
-        const bool hasTokens =
-            axis.role == AxisRole::Token || axis.role == AxisRole::Query || axis.role == AxisRole::Key;
-        if (labels && hasTokens && axis.size == std::ssize(*labels))
+        if (labels && isTokenAxis(axis) && axis.size == std::ssize(*labels))
             axis.labels = labels;
     }
     return axes;
@@ -94,7 +97,8 @@ std::string labelsAt(const AxisList& axes, const Shape& index)
     std::string text;
     for (std::size_t axis = 0; axis < std::min(axes.size(), index.size()); ++axis) {
         if (const auto& labels = axes[axis].labels; labels && index[axis] >= 0 && index[axis] < std::ssize(*labels))
-            text += (text.empty() ? " “" : " → “") + (*labels)[index[axis]] + "”";
+            text += (text.empty() ? " " : " → ")
+                + (isTokenAxis(axes[axis]) ? "“" + (*labels)[index[axis]] + "”" : (*labels)[index[axis]]);
     }
     return text;
 }

@@ -118,6 +118,12 @@ AxisList multiplied(const AxisList& from, const AxisList& other, const Shape& sh
         axes.back().role = Key;
         return axes;
     }
+    // Attention to a sound keeps its time.
+    if (const auto time = findAxis(other, Time);
+        time >= 0 && time + 1 == std::ssize(other) && other[time].size == shape.back()) {
+        axes.push_back(other[time]);
+        return axes;
+    }
     // Rows whose cells are mixed are no longer those of a picture.
     for (auto& axis : axes) {
         if (axis.role == Query || (axis.role == Height && from.back().role == Width))

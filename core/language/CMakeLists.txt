@@ -1,1 +1,1 @@
-tensorscope_library(language PUBLIC Tensorscope::inputs)
+tensorscope_library(language PUBLIC Tensorscope::inputs PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

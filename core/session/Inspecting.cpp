@@ -1,8 +1,10 @@
 // The part of Session that looks at the passes, and moves neither.
 
+#include "core/cpu/CpuBackend.h"
 #include "core/diagnose/Agreement.h"
 #include "core/diagnose/GradientProblems.h"
 #include "core/session/Session.h"
+#include "core/tensor/Operations.h"
 
 namespace tensorscope {
 namespace {
@@ -25,6 +27,27 @@ std::map<ValueId, Written> writtenIn(const Snapshot& snapshot)
     for (std::size_t i = 0; const auto& array : toData(tensors))
         *places[i++] = array;
     return written;
+}
+
+/// The map as the sound's spectrogram is shown, with time across and only where it is heard; if it runs over time.
+std::optional<Data> mapOverSound(
+    const Attribution& attribution, const SoundSpan& span, bool isOfInput, const AxisList& axes)
+{
+    const auto host = makeCpuBackend(1);
+    auto map = Tensor::from(attribution.map, *host);
+    if (isOfInput) {
+        map = cast(Tensor::from(attribution.values, *host), DType::Float32);
+        map = span.timeAxis > 0 ? narrow(map, 0, 0, 1) : map;
+        map = reshape(moveAxis(map, span.timeAxis, -1), {-1, map.size(span.timeAxis)});
+    } else if (map.rank() == 2 && span.timeAxis < span.frequencyAxis) {
+        map = transpose(map);
+    } else if (const auto time = findAxis(axes, AxisRole::Time);
+        map.rank() == 1 && time >= 0 && axes[time].size == map.size()) {
+        map = unsqueeze(map, {0});
+    } else {
+        return std::nullopt;
+    }
+    return flip(narrow(map, 1, 0, span.heardOf(map.size(1))), 0).toData();
 }
 
 } // namespace
@@ -96,7 +119,15 @@ Attribution Session::attribute(AttributionRequest request)
 {
     const auto feeds = setup().feeds();
     request.hasPicture = !pictureOf(*m_setup.inputs).isNull();
-    return tensorscope::attribute(program(), feeds, request);
+    auto result = tensorscope::attribute(program(), feeds, request);
+    if (const auto sound = soundOf(*m_setup.inputs); sound && result.tokens == noValue) {
+        const bool isOfInput =
+            m_setup.inputs->contains(result.value) && m_setup.inputs->at(result.value).sound == sound;
+        const auto map = mapOverSound(result, *sound, isOfInput, analysis().axes.of(result.value));
+        result.liesOverPicture = map.has_value();
+        result.map = map.value_or(result.map);
+    }
+    return result;
 }
 
 } // namespace tensorscope

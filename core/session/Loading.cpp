@@ -1,6 +1,7 @@
 #include "core/session/Loading.h"
 
 #include "core/formats/Opening.h"
+#include "core/formats/descriptions/Descriptions.h"
 
 namespace tensorscope {
 namespace {
@@ -14,6 +15,19 @@ std::shared_ptr<const Recording> recordingOf(const OpenRequest& request)
     const auto recording = folder / request.file.filename().replace_extension(".tsrun");
     request.options.platform->recordPython(request.file, recording, request.options);
     return std::make_shared<const Recording>(recording);
+}
+
+/// With what the files beside it say, or what a recording has kept of those.
+ModelFile described(ModelFile file, Metadata kept)
+{
+    kept.merge(metadataBeside(file.source->path(), *file.model));
+    if (std::ranges::includes(file.model->metadata, kept))
+        return file;
+    auto model = *file.model;
+    kept.merge(model.metadata);
+    model.metadata = std::move(kept);
+    file.model = std::make_shared<const Model>(std::move(model));
+    return file;
 }
 
 } // namespace
@@ -48,7 +62,10 @@ Opened openWithWorkspace(const OpenRequest& request)
         return hints;
     };
     opened.file =
-        std::make_shared<const ModelFile>(openModelFile(workspace ? workspace->model : request.file, options));
+        std::make_shared<const ModelFile>(described(openModelFile(workspace ? workspace->model : request.file, options),
+            workspace ? workspace->metadata : Metadata()));
+    if (workspace && workspace->version == 1)
+        workspace = std::make_shared<const Workspace>(withGuessesKept(*workspace, *opened.file->model));
     if (workspace && workspace->version < Workspace::latestVersion && !opened.unpacked)
         workspace = std::make_shared<const Workspace>(migrated(*workspace, *opened.file));
     auto fitted = fitWorkspace(workspace ? *workspace : Workspace(), opened.file->model);

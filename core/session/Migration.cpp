@@ -1,8 +1,10 @@
 // Workspaces of version 1 name the layers and tensors of a PyTorch model's conversion to ONNX.
 
 #include "core/formats/Text.h"
+#include "core/formats/descriptions/PictureDescription.h"
 #include "core/formats/onnx/Scopes.h"
 #include "core/formats/pytorch/ExportedProgram.h"
+#include "core/inputs/ArrayInputs.h"
 #include "core/session/Workspace.h"
 
 #include <fmt/ranges.h>
@@ -178,6 +180,35 @@ void renameAttribute(Change& change)
 }
 
 } // namespace
+
+Workspace withGuessesKept(Workspace workspace, const Model& model)
+{
+    // It knew of a mean and a deviation in the metadata, and of no other description.
+    Model known{.graph = model.graph};
+    for (const auto* key : {"mean", "std"}) {
+        if (model.metadata.contains(key))
+            known.metadata[key] = model.metadata.at(key);
+    }
+    const auto description = [&] {
+        try {
+            return pictureDescriptionIn(model.metadata).source;
+        } catch (const Error&) {
+            return std::string("one that is damaged");
+        }
+    }();
+    if (description == meanAndDeviationIn(model.metadata).source)
+        return workspace;
+    auto usual = completeShapes(model.graph, {});
+    for (auto& [name, choice] : workspace.inputs) {
+        const auto id = model.graph.findValue(name);
+        const auto shape = choice.shape.value_or(usual[id]);
+        if (id == noValue || choice.file.empty() || isArrayFile(choice.file) || !canBePicture(shape))
+            continue;
+        choice.shape = shape;
+        choice.picture = completeSettings(choice.picture, known, model.graph.value(id), shape);
+    }
+    return workspace;
+}
 
 Workspace migrated(Workspace workspace, const ModelFile& file)
 {

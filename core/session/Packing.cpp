@@ -4,10 +4,12 @@
 #include "core/formats/Labels.h"
 #include "core/formats/Npy.h"
 #include "core/formats/Saving.h"
+#include "core/formats/descriptions/Descriptions.h"
 #include "core/formats/onnx/ExternalFiles.h"
 #include "core/formats/onnx/OnnxReader.h"
 #include "core/formats/pytorch/ExportedProgram.h"
 #include "core/graph/Edits.h"
+#include "core/inputs/ArrayInputs.h"
 
 #include <algorithm>
 
@@ -108,23 +110,43 @@ std::filesystem::path packLabels(const std::filesystem::path& file, Subfolders& 
     return copy;
 }
 
-InputChoice packInput(const PreparedInput& input, const Platform& platform, Subfolders& places)
+InputChoice packInput(const PreparedInput& input, const Model& model, const Platform& platform, Subfolders& places)
 {
     auto choice = input.choice;
     // The start of an answer is in a folder's settings, which a captured model leaves behind.
-    if (input.isImplied && input.data.size() == 1)
+    if (input.isImplied && input.data.size() == 1 && !choice.text)
         choice.file = "input";
-    if (choice.file.empty())
+    if (choice.file.empty() && !choice.items)
         return choice;
+    if (input.container && input.container->isAbsent)
+        return {};
+    if (input.container) {
+        choice = {.items = std::map<std::size_t, ItemFile>()};
+        for (const auto folder = places.next(); const auto& item : itemsOf(input)) {
+            const auto position = choice.items->size();
+            writeNpy((*choice.items)[position].file = folder / fmt::format("{}.npy", position), item);
+        }
+        return choice;
+    }
+    if (input.sound && canBeSound({std::ssize(input.sound->heard.samples)})) {
+        choice.file = places.placeFor(choice.file, ".wav");
+        choice.sound = {.rate = input.sound->heard.rate};
+        writeWav(choice.file, Data::of(input.sound->heard.samples), choice.sound.rate);
+        return choice;
+    }
     if (input.picture.isNull()) {
         choice.file = places.placeFor(choice.file, ".npy");
         choice.member.clear();
         writeNpy(choice.file, input.data);
         return choice;
     }
-    const auto png = platform.toPng(platform.readPicture(choice.file, fitOf(input.settings, input.data.shape())));
+    const auto png = platform.toPng(readPixels(choice.file, input.settings, model, input.data.shape(), platform));
     choice.file = places.placeFor(choice.file, ".png");
     choice.picture = input.settings;
+    choice.shape = input.data.shape();
+    // The pixels have the tensor's size already, and must not be cropped again.
+    if (choice.picture.resize == "model")
+        choice.picture.resize = "stretch";
     writeFile(choice.file, png);
     return choice;
 }
@@ -139,14 +161,15 @@ Workspace packRun(const RunOrigin& origin, const Program& program, const std::fi
         && origin.file.format->holds == Format::Holds::FixedGraph;
     Workspace workspace{.model = packModel(origin.file, listsChanges ? *origin.edits->base : program.model(), places),
         .labels = origin.labels.empty() ? "" : packLabels(origin.labels, places),
-        .precision = program.backend().precision()};
+        .precision = program.backend().precision(),
+        .metadata = descriptionsOf(program.model())};
     const auto hasText = [](const auto& entry) { return entry.second.choice.text.has_value(); };
-    if (std::ranges::any_of(origin.inputs, hasText)) {
+    if (std::ranges::any_of(origin.inputs, hasText) && program.model().tokenizer) {
         workspace.tokenizer = places.next() / "tokenizer.json";
         writeFile(workspace.tokenizer, program.model().tokenizer->json());
     }
     for (const auto& [id, input] : origin.inputs)
-        workspace.inputs[program.graph().value(id).name] = packInput(input, origin.platform, places);
+        workspace.inputs[program.graph().value(id).name] = packInput(input, program.model(), origin.platform, places);
     for (auto change : listsChanges ? origin.edits->changes : std::vector<Change>()) {
         if (change.hasFile()) {
             change.file = places.placeFor(change.file, ".npy");

@@ -6,6 +6,7 @@
 #include "core/session/JsonFields.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 
 namespace tensorscope {
@@ -42,6 +43,15 @@ nlohmann::json inputJson(const std::string& name, const InputChoice& choice, con
         json["move_channels"] = true;
     if (const auto& text = choice.text)
         json.update({{"text", text->words}, {"chat", text->isChat}, {"continuation", text->continuation}});
+    if (choice.sound.rate != 0)
+        json["sample_rate"] = choice.sound.rate;
+    if (choice.sound.start)
+        json["start"] = *choice.sound.start;
+    if (choice.items) {
+        auto& items = json["items"] = nlohmann::json::array();
+        for (const auto& item : *choice.items | std::views::values)
+            items.push_back({{"file", storedPath(item.file, folder)}, {"array", item.member}});
+    }
     for (const auto& step : pictureSteps()) {
         if (const auto& option = choice.picture.*step.member; !option.empty())
             json[step.name] = option;
@@ -59,9 +69,27 @@ InputChoice inputIn(const JsonFields& json, const std::filesystem::path& folder)
         choice.text = {json.text("text"), json.flag("chat"), json.integers("continuation")};
     if (json.has("shape"))
         choice.shape = json.shape("shape");
+    choice.sound.rate = static_cast<int>(std::clamp<std::int64_t>(json.integer("sample_rate"), -1, INT_MAX));
+    if (json.has("start"))
+        choice.sound.start = json.number("start");
+    if (json.has("items")) {
+        auto& items = choice.items.emplace();
+        for (const auto& item : json.objects("items"))
+            items.emplace(items.size(), ItemFile{foundPath(item.text("file"), folder), item.text("array")});
+    }
     for (const auto& step : pictureSteps())
         choice.picture.*step.member = json.text(step.name.c_str());
     return choice;
+}
+
+/// Empty if all are there.
+std::filesystem::path missingFileOf(const InputChoice& choice)
+{
+    for (const auto& [position, item] : choice.items.value_or(std::map<std::size_t, ItemFile>())) {
+        if (!isPresent(item.file))
+            return item.file;
+    }
+    return isPresent(choice.file) ? "" : choice.file;
 }
 
 nlohmann::json changeJson(const Change& change, const std::filesystem::path& folder)
@@ -140,6 +168,8 @@ Workspace parseWorkspace(std::span<const std::byte> bytes, const std::filesystem
         workspace.zoom = 0;
     for (const auto& input : json.objects("inputs"))
         workspace.inputs[input.text("name")] = inputIn(input, folder);
+    for (const auto& entry : json.objects("metadata"))
+        workspace.metadata[entry.text("key")] = entry.text("value");
     for (const auto& change : json.objects("changes"))
         workspace.changes.push_back(changeIn(change, folder));
     for (const auto& pin : json.objects("watches"))
@@ -167,6 +197,8 @@ std::string workspaceText(const Workspace& workspace, const std::filesystem::pat
         {"x", workspace.x}, {"y", workspace.y}, {"zoom", workspace.zoom}};
     if (!workspace.tokenizer.empty())
         json["tokenizer"] = storedPath(workspace.tokenizer, folder);
+    for (const auto& [key, value] : workspace.metadata)
+        json["metadata"].push_back({{"key", key}, {"value", value}});
     if (workspace.view.expanded)
         json["view"]["expanded"] = *workspace.view.expanded;
     for (const auto& [name, choice] : workspace.inputs)
@@ -220,8 +252,8 @@ FittedWorkspace fitWorkspace(const Workspace& workspace, const std::shared_ptr<c
         const auto id = model->graph.findValue(name);
         if (id == noValue)
             fitted.misfits.push_back("the model has no input called " + name);
-        else if (!choice.file.empty() && !isPresent(choice.file))
-            fitted.misfits.push_back(choice.file.string() + " is missing");
+        else if (const auto missing = missingFileOf(choice); !missing.empty())
+            fitted.misfits.push_back(missing.string() + " is missing");
         else
             fitted.choices[id] = choice;
     }

@@ -37,6 +37,8 @@ struct Workspace {
     bool backward = false; ///< whether the backward pass is to run too
     int version = latestVersion;
     std::filesystem::path tokenizer; ///< in place of the model's own
+    /// Entries for the model's, in a recording, whose copy of the model has no files beside it.
+    std::map<std::string, std::string> metadata;
 };
 
 /// By its extension, .tensorscope.
@@ -50,6 +52,8 @@ std::string workspaceText(const Workspace& workspace, const std::filesystem::pat
 
 /// A workspace of an earlier version with the names that its model has today.
 Workspace migrated(Workspace workspace, const ModelFile& file);
+/// Version 1 guessed how to prepare a picture, whatever its model stated. This makes choices of those guesses.
+Workspace withGuessesKept(Workspace workspace, const Model& model);
 
 /// A workspace's inputs and changes, fitted to its model.
 struct FittedWorkspace {

@@ -12,23 +12,24 @@ Rectangle {
     // Whether the person has picked a tab; in a presentation an empty console stays shut until then.
     property bool wanted: false
     readonly property bool trains: page === "Train" || page === "Parameters"
-    readonly property var tallPages: ["Lens", "Heads", "Patching", "Profile", "Train", "Parameters", "Compare", "Changes", "Pictures"]
+    readonly property var tallPages: ["Transcript", "Lens", "Heads", "Patching", "Profile", "Train", "Parameters", "Compare", "Changes", "Pictures"]
     readonly property bool tall: tallPages.indexOf(page) >= 0
     readonly property bool isIdle: page === "Console" && Workbench.playground.script.output.length === 0
     readonly property real idleHeight: Workbench.preferences.presenting && !wanted ? tabs.height + 4 : 2 * Theme.controlHeight + 26
     readonly property bool backward: Workbench.runner.goesBackward
     readonly property bool inPlayground: Workbench.playground.document.active
     readonly property bool hasPlots: Workbench.playground.script.plots.length > 0
+    readonly property bool transcribes: Workbench.next.transcribes
     readonly property bool hasChanges: Workbench.changes.items.length > 0
     readonly property bool hasWatches: Workbench.watches.items.length > 0
     readonly property var mapPages: inPlayground ? [] : Array.from(Workbench.maps.pages)
     readonly property bool showsMap: mapPages.indexOf(page) >= 0
     // The pages that have tabs, in their order. The passing ones have theirs only while they hold something.
-    readonly property var usualPages: inPlayground ? ["Console", "Gradient flow", "Timeline", "Profile"] : mapPages.concat(["Timeline", "Profile", "Gradient flow", "Problems", "Compare", "Train", "Parameters"])
-    readonly property var passingPages: ["Lens", "Heads", "Patching", "Changes", "Watch", "Pictures"]
+    readonly property var usualPages: inPlayground ? ["Console", "Gradient flow", "Timeline", "Profile"] : mapPages.concat(transcribes ? ["Transcript"] : [], ["Timeline", "Profile", "Gradient flow", "Problems", "Compare", "Train", "Parameters"])
+    readonly property var passingPages: ["Transcript", "Lens", "Heads", "Patching", "Changes", "Watch", "Pictures"]
     readonly property var pages: inPlayground ? (hasPlots ? ["Plots"] : []).concat(usualPages) : usualPages.concat(hasChanges ? ["Changes"] : [], hasWatches ? ["Watch"] : [], Workbench.pictures.active ? ["Pictures"] : [])
     // The order of the stack below.
-    readonly property var sheets: ["Timeline", "Profile", "Gradient flow", "Console", "Plots", "Train", "Problems", "Compare", "Changes", "Watch", "Pictures", "Lens"]
+    readonly property var sheets: ["Timeline", "Profile", "Gradient flow", "Console", "Plots", "Train", "Problems", "Compare", "Changes", "Watch", "Pictures", "Lens", "Transcript"]
     readonly property bool crowded: width < (64 * pages.length + 70) * Theme.scale
 
     function show(name: string): void {
@@ -47,6 +48,7 @@ Rectangle {
             page = backward ? "Gradient flow" : "Timeline";
     }
     onHasPlotsChanged: page = hasPlots ? "Plots" : page !== "Plots" ? page : inPlayground ? "Console" : "Timeline"
+    onTranscribesChanged: page = transcribes ? "Transcript" : page
     onHasChangesChanged: page = hasChanges && page !== "Compare" && !showsMap ? "Changes" : page
     onPagesChanged: page = passingPages.indexOf(page) >= 0 && pages.indexOf(page) < 0 ? "Timeline" : page
     onInPlaygroundChanged: page = hasPlots ? "Plots" : inPlayground ? "Console" : "Timeline"
@@ -190,5 +192,6 @@ Rectangle {
         WatchPanel {}
         PicturesPanel {}
         BlockMapPanel {}
+        TranscriptPanel {}
     }
 }

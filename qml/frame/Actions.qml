@@ -134,7 +134,7 @@ QtObject {
         enabled: Workbench.next.available && Workbench.text.chosen
         shortcut: "Ctrl+N"
         text: "Generate tokens"
-        onTriggered: Workbench.next.generate(16)
+        onTriggered: Workbench.next.goOnAWhile()
     }
     readonly property T.Action cancel: T.Action {
         enabled: Workbench.jobs.busy || Workbench.changes.painting

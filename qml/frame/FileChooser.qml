@@ -10,7 +10,7 @@ FilePrompt {
         askFolder("Open a model's folder", folder => Workbench.open(folder));
     }
     function input(value: int): void {
-        ask("Choose an input", ["Pictures and arrays (*.png *.jpg *.jpeg *.JPG *.bmp *.webp *.tif *.tiff *.npy *.npz *.pb)", "All files (*)"], "", file => Workbench.inputs.chooseFile(value, file));
+        ask("Choose an input", ["Pictures, sounds and arrays (*.png *.jpg *.jpeg *.JPG *.bmp *.webp *.tif *.tiff *.wav *.WAV *.flac *.ogg *.opus *.mp3 *.npy *.npz *.pb)", "All files (*)"], "", file => Workbench.inputs.chooseFile(value, file));
     }
     function classNames(): void {
         ask("Choose class names", ["Class names (*.txt *.csv *.json)", "All files (*)"], "", file => Workbench.classes.loadNames(file));
@@ -32,6 +32,9 @@ FilePrompt {
     }
     function saveValues(probe: TensorProbe): void {
         ask("Export the tensor", ["NumPy arrays (*.npy)"], "tensor.npy", file => probe.saveValues(file));
+    }
+    function saveSound(probe: TensorProbe): void {
+        ask("Export the sound", ["Sounds (*.wav)"], "sound.wav", file => probe.saveValues(file));
     }
     function savePicture(probe: TensorProbe): void {
         ask("Export the heatmap", ["Pictures (*.png)"], "heatmap.png", file => probe.savePicture(file));

@@ -184,6 +184,11 @@ ColumnLayout {
                     action: panel.actions.exportPicture
                 }
                 MenuItem {
+                    enabled: Workbench.inspector.probe.canBeSound
+                    text: "Export sound as .wav…"
+                    onTriggered: panel.actions.files.saveSound(Workbench.inspector.probe)
+                }
+                MenuItem {
                     enabled: panel.paired
                     text: "Export gradient as .npy…"
                     onTriggered: panel.actions.files.saveValues(panel.gradient)

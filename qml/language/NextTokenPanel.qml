@@ -25,10 +25,10 @@ ColumnLayout {
             flat: true
             glyph: Workbench.next.generating ? "stop" : "play"
             objectName: "generate"
-            text: Workbench.next.generating ? "Stop" : "Generate"
+            text: Workbench.next.generating ? "Stop" : Workbench.next.transcribes ? "Transcribe" : "Generate"
             tip: "Let the model go on, by its best tokens (Ctrl+N)"
-            visible: panel.goesOn
-            onClicked: Workbench.next.generating ? Workbench.next.stop() : Workbench.next.generate(16)
+            visible: panel.goesOn && (!Workbench.next.transcribes || !Array.from(Workbench.inputs.items).some(input => input.random))
+            onClicked: Workbench.next.generating ? Workbench.next.stop() : Workbench.next.goOnAWhile()
         }
     }
     ShareList {

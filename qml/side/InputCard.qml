@@ -10,7 +10,8 @@ ListRow {
     required property inputRow input
     required property FileChooser files
     property bool oneOfMany: false
-    readonly property int side: input.isPicture ? 64 : 36
+    readonly property bool pictured: input.isPicture || input.isSound
+    readonly property int side: pictured ? 64 : 36
 
     implicitHeight: side + 8
     focusPolicy: Qt.TabFocus
@@ -24,7 +25,7 @@ ListRow {
         Rectangle {
             Layout.preferredHeight: card.side
             Layout.preferredWidth: card.side
-            color: card.input.isPicture ? "transparent" : Theme.raised
+            color: card.pictured ? "transparent" : Theme.raised
             radius: Theme.radius
 
             PictureItem {
@@ -34,7 +35,7 @@ ListRow {
             IconItem {
                 anchors.centerIn: parent
                 colour: Theme.muted
-                name: card.input.isPicture ? "" : card.input.random ? "dice" : "grid"
+                name: card.pictured ? "" : card.input.random ? "dice" : "grid"
             }
         }
         ColumnLayout {
@@ -51,8 +52,8 @@ ListRow {
             }
             Aside {
                 Layout.fillWidth: true
-                text: Array.from(card.input.steps, step => step.options[step.current].title).pop() ?? ""
-                visible: card.input.isPicture
+                text: card.input.provenance
+                visible: card.pictured
             }
         }
         IconItem {

@@ -11,10 +11,21 @@ Popover {
     required property inputRow input
     required property FileChooser files
     property pictureStepRow blank
+    property preprocessingRow undone
 
     component Caption: Label {
         Layout.preferredWidth: 76
         color: Theme.muted
+    }
+
+    // On whose word a step is taken.
+    component Origin: Label {
+        required property preprocessingRow step
+
+        Layout.preferredWidth: 48
+        color: step.origin === "guessed" ? Theme.orange : Theme.muted
+        font.pixelSize: Theme.smallSize
+        text: step.origin
     }
 
     contentWidth: 340
@@ -36,7 +47,7 @@ Popover {
             Button {
                 Layout.fillWidth: true
                 glyph: "image"
-                text: "Picture or array…"
+                text: "Picture, sound or array…"
                 onClicked: {
                     settings.close();
                     settings.files.input(settings.input.value);
@@ -109,14 +120,69 @@ Popover {
                         Accessible.name: `${row.step.title}: ${text}`
                         onPicked: index => Workbench.inputs.setPictureOption(settings.input.value, row.step.name, choices[index].id)
                     }
-                    Label {
-                        Layout.preferredWidth: 48
-                        color: Theme.muted
-                        font.pixelSize: Theme.smallSize
-                        text: row.step.guessed ? "guessed" : "chosen"
+                    Origin {
+                        objectName: `origin ${row.step.name}`
+                        step: settings.input.preprocessing[row.index] ?? settings.undone
                     }
                 }
             }
+        }
+        GridLayout {
+            columns: 3
+            rowSpacing: 6
+            visible: settings.input.isSound
+
+            Caption {
+                text: "Rate, Hz"
+            }
+            FigureField {
+                Layout.fillWidth: true
+                objectName: "sampleRate"
+                text: settings.input.sampleRate
+                Accessible.name: "Sample rate in hertz"
+                validator: RegularExpressionValidator {
+                    regularExpression: /\d{1,7}/
+                }
+                onEditingFinished: {
+                    if (Number(text) !== settings.input.sampleRate)
+                        Workbench.inputs.setSampleRate(settings.input.value, Number(text));
+                }
+            }
+            Origin {
+                step: settings.input.preprocessing[0] ?? settings.undone
+            }
+            Caption {
+                text: "Start, s"
+            }
+            FigureField {
+                Layout.fillWidth: true
+                objectName: "start"
+                text: settings.input.start
+                Accessible.name: "Start in seconds"
+                validator: RegularExpressionValidator {
+                    regularExpression: /\d{1,7}(\.\d*)?/
+                }
+                onAccepted: Workbench.inputs.setStart(settings.input.value, Number(text))
+            }
+            Item {}
+            Caption {
+                text: "Features"
+            }
+            Label {
+                Layout.fillWidth: true
+                text: features.step.words
+            }
+            Origin {
+                id: features
+
+                step: settings.input.preprocessing[2] ?? settings.undone
+            }
+        }
+        Hint {
+            Layout.fillWidth: true
+            objectName: "preprocessing"
+            text: settings.input.account
+            visible: text !== ""
         }
     }
 }

@@ -10,6 +10,7 @@ Rectangle {
 
     property inputRow blank
     required property FileChooser files
+    readonly property bool types: Workbench.text.available && !Workbench.next.transcribes
     readonly property bool searching: Workbench.outline.matchCount >= 0
 
     signal searchLeft
@@ -74,13 +75,13 @@ Rectangle {
         TextPanel {
             Layout.fillHeight: false
             Layout.topMargin: 2
-            visible: !pane.searching && Workbench.text.available
+            visible: !pane.searching && pane.types
             onHeadsWanted: pane.headsWanted()
         }
         Heading {
             Layout.topMargin: 6
             text: inputs.count > 1 ? "Inputs" : "Input"
-            visible: inputs.visible && !Workbench.text.available
+            visible: inputs.visible && !pane.types
         }
         ScrollList {
             id: inputs

@@ -59,6 +59,22 @@ private Q_SLOTS:
         QCOMPARE(found(tfjsFormat(), outputs, {.swapsAxes = true})->boxes[0].place, QRectF(0.5, 0, 0.5, 0.25));
     }
 
+    /// Over 64×32 pixels, grids of strides 8, 16 and 32 have 42 cells.
+    void aYolosCentresAndSizesAreBoxes()
+    {
+        const auto columns =
+            sparse({1, 6, 42}, {{7, 48}, {42 + 7, 8}, {84 + 7, 16}, {126 + 7, 8}, {168 + 7, 0.25}, {210 + 7, 0.75}});
+        const auto rows = sparse({1, 126, 7}, {{7, 48}, {8, 8}, {9, 16}, {10, 8}, {11, 0.75}, {12, 0.5}, {13, 1}});
+        for (const auto& output : {columns, rows}) {
+            const auto boxes = found(onnxFormat(), {output}, {}, {64, 32})->boxes;
+            QCOMPARE(boxes.size(), 1);
+            QCOMPARE(boxes[0].place, QRectF(0.625, 0.125, 0.25, 0.25));
+            QCOMPARE(boxes[0].score, 0.75);
+            QCOMPARE(boxes[0].classIndex, 1);
+        }
+        QVERIFY(found(onnxFormat(), {sparse({1, 6, 42}, {}, 7)}, {}, {64, 32})->boxes.empty());
+    }
+
     void ofOverlappingBoxesOfOneClassTheBestIsKept()
     {
         const auto boxes = found(tfjsFormat(),

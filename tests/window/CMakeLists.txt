@@ -62,7 +62,8 @@ tensorscope_test(window_tiles SOURCES TilesWindowTest.cpp LIBRARIES Tensorscope:
 set_tests_properties(window_tiles PROPERTIES RESOURCE_LOCK display)
 
 tensorscope_test(window_language SOURCES LanguageWindowTest.cpp LIBRARIES Tensorscope::launch)
-set_tests_properties(window_language PROPERTIES RESOURCE_LOCK display)
+tensorscope_test(window_inputs SOURCES InputsWindowTest.cpp LIBRARIES Tensorscope::launch)
+set_tests_properties(window_language window_inputs PROPERTIES RESOURCE_LOCK display)
 
 if(TARGET stand_in_vulkan)
     tensorscope_test(window_devices SOURCES DeviceWindowTest.cpp LIBRARIES Tensorscope::launch stand_in_vulkan)

@@ -4,6 +4,7 @@
 #include "app/desktop/Strings.h"
 #include "app/media/AttributionPicture.h"
 #include "app/media/Export.h"
+#include "app/media/SoundPainter.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npy.h"
 #include "core/inspect/Figures.h"
@@ -69,6 +70,8 @@ void Explanation::refresh()
             if (!session->isStarted() || session->setup() != setup)
                 fail("the run has changed");
             const auto result = session->attribute(request);
+            if (const auto sound = soundOf(*setup.inputs); sound && result.liesOverPicture)
+                return std::pair(result, drawSoundAttribution(result.map, *sound));
             return std::pair(result,
                 result.tokens == noValue ? drawAttribution(result.map, result.liesOverPicture ? picture : QImage())
                                          : QImage());

@@ -2,6 +2,7 @@
 
 #include "app/report/Details.h"
 #include "core/formats/Weights.h"
+#include "core/graph/LowBits.h"
 #include "core/inspect/AttentionMaps.h"
 #include "core/inspect/Figures.h"
 
@@ -113,11 +114,22 @@ void Inspector::aimAtAttention()
         return m_probe.clear(whyMissing(*m_document.analysis(), snapshot.get(), value()));
     using enum AxisRole;
     const auto count = m_inputs.tokenLabels() ? std::ssize(*m_inputs.tokenLabels()) : -1;
+    auto axes = axesOf({1, -1, count, count}, {Batch, Head, Query, Key});
+    // The queries or the keys may run over a sound.
+    const auto& layer = m_document.graph().layer(m_document.graph().value(value()).producer);
+    const auto& known = m_document.analysis()->axes;
+    for (const std::size_t side : {0, 1}) {
+        const bool isFused = layer.inputs.size() > 2;
+        const auto& own = known.of(isFused ? layer.inputs[side] : value());
+        if (const auto at = std::ssize(own) - (isFused || side == 0 ? 2 : 1);
+            at >= 0 && own[at].role == Time && m_inputs.hasSound())
+            axes[2 + side] = own[at];
+    }
     m_probe.look({.read =
                       [snapshot, layer = m_document.graph().value(value()).producer] {
                           return attentionMaps(*snapshot->liveRun(), layer);
                       },
-        .known = withTokenLabels(axesOf({1, -1, count, count}, {Batch, Head, Query, Key}), m_inputs.tokenLabels()),
+        .known = m_inputs.labelled(axes),
         .axes = PlaneAxes{1, 2, 3, Shape(4)}});
 }
 
@@ -139,8 +151,7 @@ void Inspector::aim()
 {
     const auto id = value();
     const auto* backprop = m_debugger.backprop();
-    const auto axes =
-        id == noValue ? AxisList() : withTokenLabels(m_document.analysis()->axes.of(id), m_inputs.tokenLabels());
+    const auto axes = id == noValue ? AxisList() : m_inputs.labelled(m_document.analysis()->axes.of(id));
     const auto underlay = id != noValue && !m_document.graph().value(id).constant ? m_inputs.picture() : QImage();
     if (backprop != nullptr && id != noValue && m_tab < Details
         && (backprop->sums[id] || backprop->record.gradients[id])) {
@@ -162,6 +173,9 @@ void Inspector::aim()
     const auto& prepared = m_inputs.prepared();
     TensorProbe::Source source{
         .known = axes, .underlay = underlay, .readQuantised = quantisedReader(analysis, m_debugger, id)};
+    source.sampleRate = [model = analysis.model, prepared] {
+        return playbackRate(*model, prepared ? *prepared : PreparedInputs());
+    };
     if (snapshot && snapshot->tensors[id]) {
         source.tensor = snapshot->tensors[id];
     } else if (snapshot && snapshot->record.values[id].type) {
@@ -244,8 +258,10 @@ QString Inspector::subtitle() const
     if (const auto* type = value() == noValue ? nullptr : typeOf(analysis, m_debugger.record(), value())) {
         const auto& constant = analysis.graph().value(value()).constant;
         const auto blocks = constant ? constant->load.blockType() : std::nullopt;
+        const auto* lowBits = lowBitTypeOf(analysis.graph().value(value()));
+        const std::string_view stored = blocks ? layoutOf(*blocks).name : lowBits != nullptr ? lowBits->name : "";
         text += fmt::format(" · {} · {}",
-            blocks ? fmt::format("{} {}", layoutOf(*blocks).name, shapeText(type->shape)) : typeText(*type),
+            !stored.empty() ? fmt::format("{} {}", stored, shapeText(type->shape)) : typeText(*type),
             bytesText(static_cast<double>(blocks ? constant->storedBytes() : type->byteCount())));
     }
     return toQt(text);

@@ -77,7 +77,7 @@ void Overlay::refresh()
 
 QList<Choice> Overlay::decodings() const
 {
-    constexpr std::array titles{"Boxes", "Boxes", "Key points", "Peaks", "Mask"};
+    constexpr std::array titles{"Boxes", "Boxes", "Key points", "Peaks", "Mask", "Boxes"};
     QList<Choice> list;
     for (const auto& decoding : m_decodings)
         list.push_back({titles[static_cast<std::size_t>(decoding.kind)], m_names[list.size()]});

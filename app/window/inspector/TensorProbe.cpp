@@ -2,7 +2,9 @@
 
 #include "app/desktop/Strings.h"
 #include "app/media/Export.h"
+#include "core/formats/Files.h"
 #include "core/formats/Npy.h"
+#include "core/inputs/SoundFile.h"
 #include "core/inspect/Figures.h"
 
 #include <cmath>
@@ -236,6 +238,17 @@ bool TensorProbe::canOverlay() const
     return m_view && !m_source.underlay.isNull() && rows >= 0 && m_axes.rows == rows && m_axes.columns == rows + 1;
 }
 
+bool TensorProbe::canBeSound() const
+{
+    return m_view && isFloating(m_view->tensor().dtype()) && tensorscope::canBeSound(m_shape);
+}
+
+bool TensorProbe::runsOverTime(int axis) const
+{
+    return m_view && m_view->labelsAlong(axis) != nullptr && axis < std::ssize(m_known)
+        && (m_known[axis].role == AxisRole::Time || m_known[axis].role == AxisRole::Height);
+}
+
 void TensorProbe::save(const QString& what, std::function<void(Ticket&)> work)
 {
     auto job = Jobs::saving(&m_jobs, what);
@@ -246,7 +259,15 @@ void TensorProbe::save(const QString& what, std::function<void(Ticket&)> work)
 
 void TensorProbe::saveValues(const QString& file)
 {
-    save("the values", [file, view = m_view](Ticket&) { writeNpy(toPath(file), view->tensor().toData()); });
+    save("the values", [path = toPath(file), view = m_view, sampleRate = m_source.sampleRate](Ticket&) {
+        if (extensionOf(path) != ".wav")
+            return writeNpy(path, view->tensor().toData());
+        const auto rate = sampleRate ? sampleRate() : 0;
+        if (rate == 0)
+            fail("{}: the model does not state its sample rate; save it with tensorscope-cli run --sample-rate",
+                path.string());
+        writeWav(path, view->tensor().toData(), rate);
+    });
 }
 
 void TensorProbe::savePicture(const QString& file)

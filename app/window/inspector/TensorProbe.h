@@ -46,6 +46,7 @@ class TensorProbe : public QObject {
     Q_PROPERTY(bool sharedScale MEMBER m_sharedScale NOTIFY changed)
     Q_PROPERTY(bool overlay MEMBER m_overlay NOTIFY changed)
     Q_PROPERTY(bool canOverlay READ canOverlay NOTIFY changed)
+    Q_PROPERTY(bool canBeSound READ canBeSound NOTIFY changed)
     Q_PROPERTY(QString cellText READ cellText NOTIFY changed)
     Q_PROPERTY(QList<tensorscope::TensorAxis> axes READ axes NOTIFY changed)
     Q_PROPERTY(tensorscope::ColourLegend legend READ legend NOTIFY changed)
@@ -66,6 +67,7 @@ public:
         /// What the values stand for, if they are quantised; called on the engine's lane.
         std::function<std::optional<QuantisedTensor>(const Tensor&)> readQuantised;
         std::optional<PlaneAxes> axes; ///< in place of a guess
+        std::function<int()> sampleRate; ///< at which it plays if it is sound; 0 if that is not known
     };
 
     TensorProbe(Jobs& jobs, std::shared_ptr<Backend> host);
@@ -81,7 +83,7 @@ public:
     Q_INVOKABLE void setPosition(int axis, int position);
     /// Goes that many planes further in the order, wrapping round.
     Q_INVOKABLE void turn(int planes);
-    /// Saves the values as .npy, or what is shown as PNG.
+    /// Saves the values as .npy or .wav, or what is shown as PNG.
     Q_INVOKABLE void saveValues(const QString& file);
     Q_INVOKABLE void savePicture(const QString& file);
 
@@ -130,6 +132,9 @@ public:
     bool showsRealValues() const { return m_realValues; }
     void showRealValues(bool real);
     bool canOverlay() const;
+    bool canBeSound() const;
+    /// Whether an axis has times for its labels.
+    bool runsOverTime(int axis) const;
     /// Null unless the planes are to be drawn over it.
     QImage underlay() const { return m_overlay && canOverlay() ? m_source.underlay : QImage(); }
 

@@ -98,10 +98,13 @@ void PlaneItem::reconsider()
     const auto marginFor = [&](int axis, double slant) {
         constexpr std::size_t longestWord = 9;
         const auto* words = probe()->view()->labelsAlong(axis);
+        // A line that wraps round has no one label for a column.
+        if (words != nullptr && slant < 1 && probe()->runsOverTime(axis))
+            return std::ssize(*words) == planes().columns() ? 20.0 : 0.0;
         const auto longest =
             words == nullptr ? 0 : std::min(std::ranges::max(*words, {}, &std::string::size).size(), longestWord);
         return words == nullptr
-            ? 0
+            ? 0.0
             : std::ceil(slant * QFontMetricsF(figureFont(11)).horizontalAdvance('0') * static_cast<double>(longest))
                 + 10;
     };
@@ -146,6 +149,10 @@ void PlaneItem::paintWords(QPainter& painter) const
     painter.setFont(figureFont(11));
     for (const bool isRow : {true, false}) {
         const auto* words = probe()->view()->labelsAlong(isRow ? planes().axes().rows : planes().axes().columns);
+        if (probe()->runsOverTime(isRow ? planes().axes().rows : planes().axes().columns)) {
+            paintTimes(painter, isRow);
+            continue;
+        }
         const auto every = qCeil(line / (isRow ? size.height() : size.width()));
         const auto chosen = isRow ? picked.y() : picked.x();
         const auto end = words == nullptr
@@ -167,6 +174,35 @@ void PlaneItem::paintWords(QPainter& painter) const
                 Qt::AlignVCenter | Qt::TextDontClip | (isRow ? Qt::AlignRight : Qt::AlignLeft),
                 painter.fontMetrics().elidedText(toQt((*words)[i]), Qt::ElideRight, qCeil(room)));
             painter.restore();
+        }
+    }
+}
+
+void PlaneItem::paintTimes(QPainter& painter, bool alongRows) const
+{
+    const auto& times = *probe()->view()->labelsAlong(alongRows ? planes().axes().rows : planes().axes().columns);
+    if (std::ssize(times) != (alongRows ? planes().rows() : planes().columns()))
+        return;
+    const auto whole = place();
+    const auto seen = whole & area();
+    const auto cells = cellsIn(whole, area());
+    const auto size = rectOfCells(whole, {0, 0, 1, 1}).size();
+    const auto room = QFontMetricsF(painter.font()).size(0, toQt(times.back())) + QSizeF(14, 10);
+    // Models step by round times, so round numbers of cells give round labels.
+    int every = 1;
+    for (int turn = 0; every * (alongRows ? size.height() : size.width()) < (alongRows ? room.height() : room.width());
+        ++turn)
+        every = turn % 3 == 1 ? every / 2 * 5 : every * 2;
+    painter.setPen(colours().muted);
+    for (auto i = (alongRows ? cells.top() : cells.left()) / every * every;
+        i <= (alongRows ? cells.bottom() : cells.right()); i += every) {
+        const auto corner = rectOfCells(whole, {i, i, 1, 1}).topLeft();
+        if (alongRows && corner.y() >= seen.top() && corner.y() + 14 <= seen.bottom()) {
+            painter.fillRect(QRectF(seen.left() - 4, corner.y(), 4, 1), colours().muted);
+            painter.drawText(QRectF(0, corner.y(), seen.left() - 6, 14), Qt::AlignRight | Qt::AlignTop, toQt(times[i]));
+        } else if (!alongRows && corner.x() >= seen.left() && corner.x() + room.width() - 10 <= width()) {
+            painter.fillRect(QRectF(corner.x(), seen.top() - 16, 1, 16), colours().line);
+            painter.drawText(QPointF(corner.x() + 4, seen.top() - 6), toQt(times[i]));
         }
     }
 }

@@ -50,6 +50,7 @@ private:
     void look(QPointF centre, double zoom);
     void paintNumbers(QPainter& painter) const;
     void paintWords(QPainter& painter) const;
+    void paintTimes(QPainter& painter, bool alongRows) const;
     bool isPainting() const;
     void extendStroke(QPointF from, QPointF to);
 

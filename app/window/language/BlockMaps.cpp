@@ -22,7 +22,7 @@ QStringList BlockMaps::pages() const
     if (!m_document.isOpen())
         return {};
     const auto& model = *m_document.analysis()->model;
-    return !model.decoder ? QStringList(takesText(model) ? 1 : 0, "Heads")
+    return !model.decoder ? QStringList(takesText(model) && !transcribes(model) ? 1 : 0, "Heads")
         : model.tokenizer ? QStringList{"Lens", "Heads", "Patching"}
                           : QStringList{"Lens", "Heads"};
 }

@@ -27,8 +27,9 @@ void HeadFocus::refresh()
         return;
     }
     const auto count = view->tensor().size(3);
-    const auto query = probe.cell() >= 0 ? probe.cell() / count % count : count - 1;
-    const auto first = (probe.plane() * count + query) * count;
+    const auto queries = view->tensor().size(2);
+    const auto query = probe.cell() >= 0 ? probe.cell() / count % queries : queries - 1;
+    const auto first = (probe.plane() * queries + query) * count;
     if (const auto before = std::exchange(m_row, {view, first}); before.first.lock() == view && before.second == first)
         return;
     m_jobs.replace(

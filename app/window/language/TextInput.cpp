@@ -45,8 +45,9 @@ void TextInput::weigh()
 
 std::optional<Text> TextInput::text() const
 {
-    const auto found = m_inputs.choices().find(m_input);
-    return found == m_inputs.choices().end() ? std::nullopt : found->second.text;
+    // Nobody need choose the start of a transcript.
+    const auto& inputs = m_inputs.prepared();
+    return inputs && inputs->contains(m_input) ? inputs->at(m_input).choice.text : std::nullopt;
 }
 
 void TextInput::choose(const Text& text)

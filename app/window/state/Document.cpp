@@ -31,7 +31,9 @@ nlohmann::json sampleList()
 void offerText(Opening& opening, const Model& model)
 {
     constexpr std::size_t largestToRunUnasked = std::size_t{2} << 30U;
-    if (!opening.text && (!takesText(model) || opening.choices || !opening.inputs.empty() || !opening.shapes.empty()))
+    if (!opening.text
+        && (!takesText(model) || transcribes(model) || opening.choices || !opening.inputs.empty()
+            || !opening.shapes.empty()))
         return;
     auto choices =
         opening.choices ? *opening.choices : parseInputArguments(model.graph, opening.inputs, opening.shapes);

@@ -3,7 +3,9 @@
 #include "app/desktop/Desktop.h"
 #include "app/desktop/PictureFile.h"
 #include "app/desktop/Strings.h"
+#include "app/media/SoundPainter.h"
 #include "core/inputs/Tokens.h"
+#include "core/inspect/Figures.h"
 #include "core/session/Facts.h"
 
 #include <QFileInfo>
@@ -11,14 +13,17 @@
 namespace tensorscope {
 namespace {
 
-QString sourceOf(const InputChoice& choice, const Data& values)
+QString sourceOf(const InputChoice& choice, const PreparedInput& input)
 {
+    const auto& values = input.data;
     if (!choice.file.empty())
         return fromPath(choice.file.filename());
     if (choice.text)
         return "Text";
     if (choice.given)
         return "As in the run";
+    if (input.container)
+        return input.container->isAbsent ? "No value" : toQt(plural(std::ssize(input.container->items), "item"));
     // What stands in for a mask.
     std::int64_t ones = 0;
     while (ones < values.size() && values.at(ones) == 1)
@@ -33,12 +38,11 @@ struct Preparation {
     std::vector<std::string> labels;
 };
 
-QList<PictureStepRow> stepsOf(const PictureSettings& asked, const PictureSettings& used)
+QList<PictureStepRow> stepRowsOf(const PictureSettings& used)
 {
     QList<PictureStepRow> steps;
     for (const auto& step : pictureSteps()) {
-        auto& row =
-            steps.emplace_back(PictureStepRow{toQt(step.name), toQt(step.title), 0, (asked.*step.member).empty()});
+        auto& row = steps.emplace_back(PictureStepRow{toQt(step.name), toQt(step.title), 0});
         for (const auto& option : step.options) {
             if (option.id == used.*step.member)
                 row.current = static_cast<int>(row.options.size());
@@ -46,6 +50,39 @@ QList<PictureStepRow> stepsOf(const PictureSettings& asked, const PictureSetting
         }
     }
     return steps;
+}
+
+/// By what matters most: how a picture's values are scaled, or what is made of a sound.
+QString provenanceOf(const PreparedInput& input)
+{
+    const auto& step = input.steps.back();
+    const auto what = input.sound             ? fmt::format("{:.1f} s", input.sound->heard.seconds())
+        : input.settings.normalise == "model" ? "Scaled"
+                                              : step.words;
+    return toQt(what + " · " + step.originName());
+}
+
+/// What the controls leave unsaid.
+QString accountOf(const PreparedInput& input)
+{
+    const auto& steps = input.steps;
+    QStringList sentences;
+    const auto add = [&](const std::string& words) {
+        sentences << toQt(words).left(1).toUpper() + toQt(words).mid(1) + '.';
+    };
+    if (input.sound)
+        add(steps[0].words + "; " + steps[1].words);
+    if (input.settings.resize == "model")
+        add(steps.front().words);
+    if (input.settings.normalise == "model")
+        add(steps.back().words);
+    for (const auto* step : {&steps.back(), &steps.front()}) {
+        if (step->origin == PreprocessingStep::Origin::Stated) {
+            add("stated in " + step->source);
+            break;
+        }
+    }
+    return sentences.join(' ');
 }
 
 } // namespace
@@ -137,6 +174,7 @@ void InputList::chooseRandom(int value)
         choice.seed += choice.file.empty() ? 1 : 0;
         choice.file.clear();
         choice.text.reset();
+        choice.items.reset();
         if (const auto given = std::exchange(choice.given, {}))
             choice.shape = given->data.shape();
     });
@@ -161,6 +199,28 @@ void InputList::setPictureOption(int value, const QString& step, const QString& 
     }
 }
 
+void InputList::setSampleRate(int value, int hertz)
+{
+    apply([=](const Graph&, InputChoices& choices) {
+        choices[value].sound.rate = hertz;
+        forgetTranscript(choices);
+    });
+}
+
+void InputList::setStart(int value, double seconds)
+{
+    apply([=](const Graph&, InputChoices& choices) {
+        choices[value].sound.start = seconds;
+        forgetTranscript(choices);
+    });
+}
+
+AxisList InputList::labelled(AxisList axes) const
+{
+    const auto sound = m_prepared ? soundOf(*m_prepared) : nullptr;
+    return withTokenLabels(sound ? sound->timed(std::move(axes)) : std::move(axes), m_labels);
+}
+
 InputRow InputList::itemOf(ValueId id) const
 {
     const auto& value = m_document.graph().value(id);
@@ -168,12 +228,25 @@ InputRow InputList::itemOf(ValueId id) const
     const auto* input = m_prepared && m_prepared->contains(id) ? &m_prepared->at(id) : nullptr;
     const bool isPicture = input != nullptr && !input->picture.isNull();
     const bool dynamic = !value.shape || std::ranges::any_of(*value.shape, [](auto& axis) { return axis.size < 0; });
-    const auto source = input == nullptr ? "No values yet" : sourceOf(choice, input->data);
-    return {id, toQt(value.name), source, fromPath(choice.file), choice.isRandom(), static_cast<int>(choice.seed),
-        input != nullptr ? toQt(shapeText(input->data.shape())) : QString(),
-        value.dtype ? toQt(nameOf(*value.dtype)) : toQt(value.foreignType), toQt(declaredShapeText(value)), dynamic,
-        QmlPicture::of(isPicture ? toQt(input->picture) : QImage()), isPicture,
-        isPicture ? stepsOf(choice.picture, input->settings) : QList<PictureStepRow>()};
+    const auto source = input == nullptr ? "No values yet" : sourceOf(choice, *input);
+    InputRow row{id, toQt(value.name), source, fromPath(choice.file), choice.isRandom(), static_cast<int>(choice.seed),
+        input != nullptr && !input->container ? toQt(shapeText(input->data.shape())) : QString(),
+        value.dtype && value.foreignType.empty() ? toQt(nameOf(*value.dtype)) : toQt(value.foreignType),
+        toQt(declaredShapeText(value)), dynamic, QmlPicture::of(isPicture ? toQt(input->picture) : QImage()), isPicture,
+        isPicture ? stepRowsOf(input->settings) : QList<PictureStepRow>()};
+    if (input == nullptr || input->steps.empty())
+        return row;
+    for (const auto& step : input->steps)
+        row.preprocessing.push_back({toQt(step.words), step.originName()});
+    row.provenance = provenanceOf(*input);
+    row.account = accountOf(*input);
+    if (const auto& sound = input->sound) {
+        constexpr int side = 128;
+        row.picture =
+            QmlPicture::of(drawSpectrogram(*sound).scaled(side, side, Qt::IgnoreAspectRatio, Qt::SmoothTransformation));
+        std::tie(row.isSound, row.sampleRate, row.start) = std::tuple(true, sound->heard.rate, sound->start);
+    }
+    return row;
 }
 
 QList<InputRow> InputList::items() const

@@ -13,8 +13,14 @@ struct PictureStepRow {
     VALUE_FIELD(QString, name);
     VALUE_FIELD(QString, title);
     VALUE_FIELD(int, current); ///< among the options
-    VALUE_FIELD(bool, guessed);
     VALUE_FIELD(QList<tensorscope::Choice>, options);
+};
+
+/// What was done to a picture or a sound, and on whose word.
+struct PreprocessingRow {
+    VALUE_TYPE(PreprocessingRow, preprocessingRow);
+    VALUE_FIELD(QString, words);
+    VALUE_FIELD(QString, origin); ///< "chosen", "stated" or "guessed"
 };
 
 struct InputRow {
@@ -32,6 +38,12 @@ struct InputRow {
     VALUE_FIELD(QVariant, picture);
     VALUE_FIELD(bool, isPicture);
     VALUE_FIELD(QList<tensorscope::PictureStepRow>, steps);
+    VALUE_FIELD(QList<tensorscope::PreprocessingRow>, preprocessing);
+    VALUE_FIELD(QString, provenance); ///< all that in a few words
+    VALUE_FIELD(QString, account); ///< the details, and where they are stated
+    VALUE_FIELD(bool, isSound);
+    VALUE_FIELD(int, sampleRate);
+    VALUE_FIELD(double, start);
 };
 
 /// What the open model is given. A choice that does not work is refused with a reason, and the one before it stays.
@@ -40,6 +52,7 @@ class InputList : public QObject {
     QML_ANONYMOUS
     Q_PROPERTY(QList<tensorscope::InputRow> items READ items NOTIFY changed)
     Q_PROPERTY(QList<tensorscope::NamedPicture> examples READ examples NOTIFY changed)
+    Q_PROPERTY(bool hasSound READ hasSound NOTIFY changed)
     Q_PROPERTY(QString error READ error NOTIFY errorChanged)
 
 public:
@@ -53,6 +66,8 @@ public:
     Q_INVOKABLE void setShape(int value, const QString& text);
     /// Sets one of pictureSteps() by its name.
     Q_INVOKABLE void setPictureOption(int value, const QString& step, const QString& option);
+    Q_INVOKABLE void setSampleRate(int value, int hertz);
+    Q_INVOKABLE void setStart(int value, double seconds);
     const InputChoices& choices() const { return m_choices; }
     void setChoices(const InputChoices& given);
     using Edit = std::function<void(const Graph&, InputChoices&)>;
@@ -71,6 +86,9 @@ public:
     bool isPreparing() const { return m_jobs.isBusyFor(this); }
     /// The first input that is a picture, as the model sees it; may be null.
     QImage picture() const;
+    bool hasSound() const { return m_prepared && soundOf(*m_prepared); }
+    /// The axes with their tokens' words and their times in seconds.
+    AxisList labelled(AxisList axes) const;
 
 Q_SIGNALS:
     void changed();

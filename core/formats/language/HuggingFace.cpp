@@ -1,10 +1,11 @@
-// A model's folder as transformers saves it. Opening begins with its config.json.
+// A model's folder as transformers or timm saves it. Opening begins with its config.json.
 
 #include "core/formats/Files.h"
 #include "core/formats/Format.h"
 #include "core/formats/Labels.h"
 #include "core/formats/Safetensors.h"
 #include "core/formats/Text.h"
+#include "core/formats/descriptions/PictureDescription.h"
 #include "core/formats/language/DecoderBuilder.h"
 #include "core/formats/language/Tokenizers.h"
 #include "core/formats/onnx/ExternalFiles.h"
@@ -23,7 +24,8 @@ bool isModelConfig(const Source& source)
         return false;
     const auto start = source.start(largest);
     const auto text = decodeText(std::as_bytes(std::span(start)));
-    return text.find("\"model_type\"") != std::string::npos && text.find("\"weightsManifest\"") == std::string::npos;
+    const auto has = [&](std::string_view key) { return text.find(fmt::format("\"{}\"", key)) != std::string::npos; };
+    return (has("model_type") || (has("architecture") && has("num_classes"))) && !has("weightsManifest");
 }
 
 /// With an index, that comes first. Empty if the folder has no weights.
@@ -119,6 +121,19 @@ Model builtFrom(const ModelFile& file, const Family& family, const Json& config)
     });
 }
 
+/// A capture is for one size of picture, which is the one that the folder states.
+std::vector<InputHint> statedPictureSize(const fs::path& config)
+try {
+    const auto description = pictureDescriptionIn(descriptionsBeside(config));
+    const auto [height, width] = description.size;
+    // Zeros stand for sizes that go by the picture.
+    return height > 0 || description.shortestEdge > 0 ? std::vector<InputHint>{{"pixel_values", {height, width}}}
+                                                      : std::vector<InputHint>();
+} catch (const Error&) {
+    // Whoever gives the model a picture is told.
+    return {};
+}
+
 Model readFolder(ModelFile& file, const OpenOptions& options)
 {
     const auto folder = file.source->path().lexically_normal().parent_path();
@@ -133,8 +148,10 @@ Model readFolder(ModelFile& file, const OpenOptions& options)
              "file",
             folder.string());
 
+    auto capturing = options;
+    capturing.hints = [&] { return statedPictureSize(file.source->path()); };
     if (family == nullptr)
-        file.program = options.platform->captureFolder(folder, files, options);
+        file.program = options.platform->captureFolder(folder, files, capturing);
     auto model =
         family != nullptr ? readingJson([&] { return builtFrom(file, *family, config); }) : pytorch::readProgram(file);
     model.name = nameOfFolder(folder);

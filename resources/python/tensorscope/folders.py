@@ -16,6 +16,7 @@ from tensorscope.reports import RefusalError
 
 EXAMPLE_TOKENS = 9
 EXAMPLE_SAMPLES = 16_000
+EXAMPLE_SIDES = (480, 608)
 
 
 def class_for(folder: Path) -> Any:
@@ -55,8 +56,11 @@ def loaded(folder: Path) -> Any:
     return model.eval()
 
 
-def examples_for(model: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The arguments of a call, and the axes of each that may vary."""
+def examples_for(model: Any, picture: list[int] | None) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The arguments of a call, and the axes of each that may vary.
+
+    `picture` is the height and the width that the folder states, which are zeros if they go by the picture.
+    """
     config, accepted = model.config, inspect.signature(model.forward).parameters
     varying = torch.export.Dim.AUTO
     given: dict[str, Any] = {}
@@ -70,7 +74,9 @@ def examples_for(model: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     axes: dict[str, Any] = {name: {1: varying} for name in given}
     if "pixel_values" in accepted:
         pictures = getattr(config, "vision_config", None) or getattr(config, "encoder", None) or config
-        size = getattr(pictures, "image_size", 224)
+        size = picture or getattr(pictures, "image_size", 224)
+        if picture == [0, 0]:
+            size, axes["pixel_values"] = EXAMPLE_SIDES, {2: varying, 3: varying}
         sides = size if isinstance(size, list | tuple) else (size, size)
         given["pixel_values"] = torch.zeros(1, getattr(pictures, "num_channels", 3), *sides)
     if "input_features" in accepted and hasattr(config, "max_source_positions"):
@@ -93,10 +99,10 @@ def name_outputs(program: Any) -> None:
             program.graph_signature.replace_all_uses(name, key)
 
 
-def export(folder: Path, out: Path) -> None:
+def export(folder: Path, out: Path, picture: list[int] | None) -> None:
     transformers.logging.disable_progress_bar()
     model = loaded(folder)
-    given, axes = examples_for(model)
+    given, axes = examples_for(model, picture)
     program = torch.export.export(model, (), given, dynamic_shapes=axes)
     name_outputs(program)
     torch.export.save(program, out)

@@ -19,7 +19,7 @@ from pathlib import Path
 from tensorscope import NonFinite, programs
 from tensorscope.reports import RefusalError, cause_of, report, report_stage
 
-NEEDED_MODULES = {"torchscript": "torch", "run": "torch", "onnxruntime": "onnxruntime", "transformers": "transformers"}
+NEEDED_MODULES = {"torchscript": "torch", "run": "torch", "onnxruntime": "onnxruntime", "folder": "torch"}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -55,14 +55,28 @@ def run_file(file: Path, recording: Path) -> None:
         raise RefusalError(f"{place}{type(error).__name__}: {cause_of(error)}") from None
 
 
-def perform(arguments: argparse.Namespace) -> None:
-    needed = NEEDED_MODULES[arguments.command]
+def expect_module(needed: str) -> None:
     if importlib.util.find_spec(needed) is None:
         raise RefusalError(
             f"this needs Python, and {sys.executable} lacks {needed}; run "
             f"`{shlex.quote(sys.executable)} -m pip install {needed}`, "
             "or set TENSORSCOPE_PYTHON to a Python that has it"
         )
+
+
+def export_folder(arguments: argparse.Namespace) -> None:
+    os.environ["HF_HUB_OFFLINE"] = "1"
+    config = json.loads((arguments.file / "config.json").read_bytes())
+    # transformers can wrap a model of timm, but the folder is timm's all the same.
+    is_timms = "architecture" in config and config.get("model_type", "timm_wrapper") == "timm_wrapper"
+    expect_module("timm" if is_timms else "transformers")
+    module = importlib.import_module("tensorscope." + ("timm_folders" if is_timms else "folders"))
+    report_stage("Capturing", 0.4)
+    module.export(arguments.file, arguments.out, arguments.inputs[0]["shape"] if arguments.inputs else None)
+
+
+def perform(arguments: argparse.Namespace) -> None:
+    expect_module(NEEDED_MODULES[arguments.command])
     if arguments.command == "onnxruntime":
         from tensorscope import runtimes
 
@@ -75,12 +89,8 @@ def perform(arguments: argparse.Namespace) -> None:
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     report_stage("Starting PyTorch", 0.05)
-    if arguments.command == "transformers":
-        os.environ["HF_HUB_OFFLINE"] = "1"
-        from tensorscope import folders
-
-        report_stage("Capturing", 0.4)
-        folders.export(arguments.file, arguments.out)
+    if arguments.command == "folder":
+        export_folder(arguments)
         return
     from tensorscope import inputs, pt2, torchscript
 

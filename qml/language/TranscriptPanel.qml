@@ -1,0 +1,39 @@
+import QtQuick
+import QtQuick.Layouts
+import Tensorscope.App
+import Tensorscope.Views
+
+// What a sound was transcribed as, and where in it each token was heard.
+ColumnLayout {
+    spacing: 6
+
+    Label {
+        Layout.fillWidth: true
+        objectName: "transcript"
+        text: Workbench.next.transcript
+        visible: text !== ""
+    }
+    Item {
+        Layout.bottomMargin: 6
+        Layout.fillHeight: true
+        Layout.fillWidth: true
+
+        AlignmentItem {
+            id: alignment
+
+            anchors.fill: parent
+            objectName: "alignment"
+            Accessible.role: Accessible.Chart
+            Accessible.name: "Each token's cross-attention over time"
+        }
+        PointerTip {
+            drawing: alignment
+        }
+        Hint {
+            anchors.centerIn: parent
+            anchors.verticalCenterOffset: Workbench.inputs.hasSound ? parent.height / 6 : 0
+            text: Workbench.inputs.hasSound ? "Transcribe (Ctrl+N) to see where in the sound each token is heard." : "Drop a WAV, a FLAC, an Ogg or an MP3 here to transcribe it."
+            visible: Workbench.next.generated.length === 0 && !Workbench.next.generating
+        }
+    }
+}
