@@ -1,5 +1,6 @@
 #include "core/inspect/Quantisation.h"
 
+#include "core/graph/LowBits.h"
 #include "core/operators/onnx/Quantised.h"
 #include "core/tensor/Operations.h"
 
@@ -83,10 +84,11 @@ Tensor spreadAlong(const Quantisation& quantisation, const Tensor& integers, con
     return onnx::spreadOver(integers, parameter, quantisation.axis.value_or(0), quantisation.blockSize);
 }
 
-Tensor saturatedCells(const Tensor& integers, const Tensor& zeroPoint)
+Tensor saturatedCells(const Quantisation& quantisation, const Tensor& integers, const Tensor& zeroPoint)
 {
     constexpr auto end = std::numeric_limits<double>::infinity();
-    return where(equal(integers, zeroPoint), 0, binary(BinaryOp::Or, equal(integers, -end), equal(integers, end)));
+    const auto [least, most] = quantisation.limits.value_or(std::pair(-end, end));
+    return where(equal(integers, zeroPoint), 0, binary(BinaryOp::Or, equal(integers, least), equal(integers, most)));
 }
 
 } // namespace
@@ -105,6 +107,8 @@ std::optional<Quantisation> findQuantisation(const Graph& graph, ValueId value)
             const auto traits = traitsOf(layer);
             if (auto found = statedBy(graph, layer, traits, id); found && found->scale != noValue) {
                 found->axis = sameAxes ? found->axis : std::nullopt;
+                if (const auto* lowBits = lowBitTypeOf(graph.value(value)))
+                    found->limits = {lowBits->lowest(), lowBits->greatest()};
                 return found;
             }
             if (!traits.keepsScale || layer.outputs.empty() || reached.size() >= farthestSearch)
@@ -147,7 +151,8 @@ std::optional<QuantisedTensor> readQuantised(
         // The layer that uses them reports what is wrong with them.
         return std::nullopt;
     }
-    const auto found = integers.backend().statistics(std::array{scale, zeroPoint, saturatedCells(integers, zeroPoint)});
+    const auto found =
+        integers.backend().statistics(std::array{scale, zeroPoint, saturatedCells(quantisation, integers, zeroPoint)});
     return QuantisedTensor{integers, scale, zeroPoint, found[0], found[1], found[2].count - found[2].zeros};
 }
 
@@ -169,7 +174,7 @@ void SaturationCounter::count(Run& run, LayerId layer)
             }
             if (zeroPoint)
                 m_counts[id] =
-                    sum(saturatedCells(integers, spreadAlong(*found, integers, zeroPoint)), allAxes(integers));
+                    sum(saturatedCells(*found, integers, spreadAlong(*found, integers, zeroPoint)), allAxes(integers));
         } catch (const Error&) {
             // The layer that uses the zero point reports what is wrong with it.
             continue;

@@ -11,6 +11,8 @@ struct Quantisation {
     ValueId zeroPoint = noValue; ///< 0 if there is none
     std::optional<std::int64_t> axis; ///< along which they may vary
     std::int64_t blockSize = 0;
+    /// Where the integers saturate, if they have fewer bits than the type that holds them.
+    std::optional<std::pair<double, double>> limits;
 };
 
 /// From the layer that makes or reads a value, through layers that only move or select, such as Reshape and MaxPool.
