@@ -134,7 +134,7 @@ void runModel(const Options& options)
     if (complete) {
         run.outputs();
         summariseConstants(run, report.record);
-        const auto output = classifierOutput(job.graph(), report.record, report.labels.size());
+        const auto output = savesSound ? noValue : classifierOutput(job.graph(), report.record, report.labels.size());
         const auto scores = output == noValue ? Tensor() : run.tensor(output);
         if (!options.labels.empty())
             checkLabels(options.labels, report.labels, scores);

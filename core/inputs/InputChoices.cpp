@@ -112,7 +112,7 @@ PreparedInput prepareSound(const Model& model, const Value& value, const InputCh
         .steps = converted.steps};
 }
 
-/// Some models of sound are told its rate.
+/// Some models of sound are told its rate, and those that take it piece by piece begin with an empty state.
 void addInputsOfSound(const Graph& graph, const InputChoices& choices, PreparedInputs& inputs)
 {
     const auto sound = soundOf(inputs);
@@ -122,6 +122,14 @@ void addInputsOfSound(const Graph& graph, const InputChoices& choices, PreparedI
             continue;
         if ((input.name == "sr" || input.name == "sample_rate") && allowsShape(input, {}))
             inputs[id] = {.data = conform(Data::scalar(sound->heard.rate, DType::Int64), input), .isImplied = true};
+        if (input.shape && (input.name == "state" || input.name == "h" || input.name == "c")) {
+            Shape shape;
+            for (const auto& axis : *input.shape)
+                shape.push_back(axis.size < 0 ? 1 : axis.size);
+            Data zeros(input.dtype.value_or(DType::Float32), shape);
+            std::ranges::fill(zeros.writableBytes(), std::byte{0});
+            inputs[id] = {.data = zeros, .isImplied = true};
+        }
     }
 }
 

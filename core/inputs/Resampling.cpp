@@ -66,8 +66,9 @@ std::vector<Taps> tapsOf(Filter filter, std::int64_t from, std::int64_t to, std:
         double total = 0;
         for (auto x = first; x < std::min<std::int64_t>(std::llround(centre + reach), from); ++x)
             total += weights.emplace_back(filterAt(filter, (static_cast<double>(x) + 0.5 - centre) / width));
+        // Pillow's have 22 bits, which decides the ties.
         for (auto& weight : weights)
-            weight /= total;
+            weight = std::round(weight / total * 0x1p22) * 0x1p-22;
     }
     return all;
 }

@@ -3,7 +3,6 @@
 #include "core/formats/Files.h"
 #include "core/formats/Source.h"
 #include "core/formats/onnx/Foreign.h"
-#include "core/graph/Spelling.h"
 
 #include <sndfile.h>
 #include <soxr.h>
@@ -33,8 +32,7 @@ bool isCutShort(SNDFILE* file)
         std::uint64_t stated = 0;
         words >> chunk >> colon >> stated;
         const bool isShort = (chunk == "data" || chunk == "SSND") && line.find("(should be") != std::string::npos;
-        if ((isShort && stated < unknownLength)
-            || mentions(line, {"without an end-of-stream", "lacks an end-of-stream"}))
+        if (isShort && stated < unknownLength)
             return true;
     }
     return false;
@@ -70,7 +68,9 @@ Sound decodedSound(const std::filesystem::path& path)
     const bool isExact = (info.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG
         || beginning.find(std::string_view("Xing\0\0\0", 7)) != std::string::npos
         || beginning.find(std::string_view("Info\0\0\0", 7)) != std::string::npos;
-    if (sf_error(file.get()) != SF_ERR_NO_ERROR || isCutShort(file.get())
+    // An Ogg's length is in its last page, so it is unknown if that is not whole.
+    const bool lacksEnd = (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG && !statesLength;
+    if (sf_error(file.get()) != SF_ERR_NO_ERROR || lacksEnd || isCutShort(file.get())
         || (statesLength && isExact && std::ssize(sound.samples) < info.frames))
         fail("it is cut short or damaged after {:.2f} s; download or save it again", sound.seconds());
     if (sound.samples.empty())

@@ -66,13 +66,24 @@ std::optional<int> waveformAxisOf(const Shape& shape)
     return static_cast<int>(found - shape.begin());
 }
 
+/// Empty if the settings are not for sound. Older files name no class.
+std::string extractorOf(const nlohmann::json& settings)
+{
+    if (!settings.contains("sampling_rate"))
+        return "";
+    const auto type = memberOr(settings, "model_type", "");
+    const auto* usual = type == "whisper"            ? "WhisperFeatureExtractor"
+        : memberOr(settings, "feature_size", 1) == 1 ? "Wav2Vec2FeatureExtractor"
+                                                     : "feature extractor";
+    return memberOr(settings, "feature_extractor_type", usual);
+}
+
 std::optional<SoundRecipe> recipeFor(const Model& model, const Shape& shape)
 {
     using enum SoundRecipe::Kind;
     const auto settings = descriptionIn(model.metadata, preprocessorConfig);
     return naming(preprocessorConfig.name, [&]() -> std::optional<SoundRecipe> {
-        const auto extractor =
-            settings.contains("sampling_rate") ? memberOr(settings, "feature_extractor_type", "") : "";
+        const auto extractor = extractorOf(settings);
         const std::string source = extractor.empty() ? "" : preprocessorConfig.name;
         const bool isWhisper = extractor == "WhisperFeatureExtractor";
         if (!extractor.empty() && !isWhisper && extractor != "Wav2Vec2FeatureExtractor")
@@ -132,6 +143,19 @@ Data featuresOf(Sound sound, const SoundRecipe& recipe, const Shape& shape)
                                                       : Data::of(sound.samples);
 }
 
+/// The analyser's bins are not those of shownSpectrogram(), and an attribution must lie over its own.
+Data shownBins(const Data& features, std::int64_t frames)
+{
+    const auto bins = features.shape()[1];
+    const auto values = features.values<float>().first(frames * bins);
+    const auto [least, most] = std::ranges::minmax(values);
+    Data shown(DType::Float32, {bins, frames});
+    const auto cells = shown.writableValues<float>();
+    for (std::int64_t i = 0; i < shown.size(); ++i)
+        cells[(bins - 1 - i % bins) * frames + i / bins] = (values[i] - least) / std::max(most - least, 1e-6F);
+    return shown;
+}
+
 PreprocessingStep featureStep(const SoundRecipe& recipe, const Shape& shape)
 {
     using enum PreprocessingStep::Origin;
@@ -142,7 +166,7 @@ PreprocessingStep featureStep(const SoundRecipe& recipe, const Shape& shape)
     return {"features", words, recipe.source.empty() ? Guessed : Stated, recipe.source};
 }
 
-PreprocessingStep stretchStep(const SoundSpan& span, bool isChosen)
+PreprocessingStep partStep(const SoundSpan& span, bool isChosen)
 {
     using enum PreprocessingStep::Origin;
     const auto heard = span.heard.seconds();
@@ -152,7 +176,7 @@ PreprocessingStep stretchStep(const SoundSpan& span, bool isChosen)
         : fmt::format("{:.2f} to {:.2f} s of {:.2f}", span.start, span.start + heard, span.fileSeconds);
     if (span.seconds > heard + 0.005)
         words += fmt::format(", padded to {:.4g} s", span.seconds);
-    return {"stretch", words, isChosen ? Chosen : Stated, "the input's shape"};
+    return {"part", words, isChosen ? Chosen : Stated, "the input's shape"};
 }
 
 } // namespace
@@ -219,19 +243,21 @@ ConvertedSound convertSound(const Sound& sound, const SoundSettings& settings, c
         .timeAxis = recipe->timeAxis,
         .frequencyAxis = recipe->frequencyAxis};
     span.heard = stretchOf(sound, span.start, length < 0 ? sound.seconds() + 1 : secondsOf(length), rate);
+    if (span.heard.samples.empty())
+        fail("it has no samples from {} s on", span.start);
     length = length < 0 ? std::ssize(span.heard.samples) : length;
     span.seconds = secondsOf(length);
-    span.spectrogram = shownSpectrogram(span.heard);
     std::ranges::replace(shape, -1, 1);
     checkShape(input, shape);
 
     Data data(DType::Float32, shape);
-    if (data.size() > 0) {
-        const auto one = featuresOf(span.heard, *recipe, shape);
-        for (const auto values = data.writableValues<float>();
-            const auto item : std::views::iota(std::int64_t{0}, data.size() / one.size()))
-            std::ranges::copy(one.values<float>(), &values[item * one.size()]);
-    }
+    if (data.size() == 0)
+        fail("{} cannot be filled with sound, as it is {}", input.name, shapeText(shape));
+    const auto one = featuresOf(span.heard, *recipe, shape);
+    for (std::int64_t first = 0; first < data.size(); first += one.size())
+        std::ranges::copy(one.values<float>(), &data.writableValues<float>()[first]);
+    span.spectrogram = recipe->kind == SoundRecipe::Kind::Analyser ? shownBins(one, span.heardOf(length))
+                                                                   : shownSpectrogram(span.heard);
     const std::vector steps{
         PreprocessingStep{"sample-rate",
             fmt::format("{} Hz{}", rate, rate == sound.rate ? "" : fmt::format(", resampled from {}", sound.rate)),
@@ -239,7 +265,7 @@ ConvertedSound convertSound(const Sound& sound, const SoundSettings& settings, c
                 : statedRate != 0 ? Stated
                                   : Guessed,
             rateSource},
-        stretchStep(span, settings.start.has_value()), featureStep(*recipe, shape)};
+        partStep(span, settings.start.has_value()), featureStep(*recipe, shape)};
     return {data.converted(input.dtype.value_or(DType::Float32)), std::move(span), steps};
 }
 

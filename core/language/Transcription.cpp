@@ -20,7 +20,7 @@ void expectWholeSound(const Model& model, const PreparedInputs& inputs)
         fail("{}: give it a sound to transcribe", model.name);
     const auto& [span, choice] = std::tie(features->second.sound, features->second.choice);
     if (span && !choice.sound.start && span->fileSeconds > span->seconds + 0.005) {
-        fail("{}: it lasts {:.1f} s, and {} hears {:.4g} s at a time; choose where to start, as with --start 0",
+        fail("{}: it lasts {:.1f} s, and {} hears {:.4g} s at a time; choose the start of a part, as with --start 0",
             choice.file.string(), span->fileSeconds, model.name, span->seconds);
     }
 }

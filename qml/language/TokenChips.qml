@@ -52,6 +52,8 @@ ScrollArea {
                 }
                 contentItem: Figure {
                     color: Theme.text
+                    // A ligature would make a triangle of the "<|" in a special token.
+                    font.preferShaping: false
                     horizontalAlignment: Text.AlignHCenter
                     text: chip.text
                 }

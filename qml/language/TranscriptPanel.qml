@@ -5,13 +5,26 @@ import Tensorscope.Views
 
 // What a sound was transcribed as, and where in it each token was heard.
 ColumnLayout {
+    id: panel
+
     spacing: 6
 
-    Label {
-        Layout.fillWidth: true
-        objectName: "transcript"
-        text: Workbench.next.transcript
-        visible: text !== ""
+    RowLayout {
+        Layout.fillHeight: false
+        visible: Workbench.next.transcript !== ""
+
+        Label {
+            Layout.fillWidth: true
+            maximumLineCount: 3
+            objectName: "transcript"
+            text: Workbench.next.transcript
+            wrapMode: Text.Wrap
+        }
+        Aside {
+            Layout.alignment: Qt.AlignTop
+            text: "cross-attention; brighter is more"
+            visible: panel.width > 700
+        }
     }
     Item {
         Layout.bottomMargin: 6

@@ -5,6 +5,7 @@
 #include "tests/cli/CommandLine.h"
 
 #include <QJsonArray>
+#include <QJsonObject>
 
 using namespace tensorscope;
 using namespace tensorscope::test;
@@ -220,7 +221,11 @@ private Q_SLOTS:
     void aBadSoundIsRefusedByName()
     {
         const auto refusal = [&](const std::string& name, std::string_view bytes, const char* cause) {
-            return run(data("waveform.onnx"), written(name, bytes)).unlessRefusal({name.c_str(), cause});
+            auto outcome = run(data("waveform.onnx"), written(name, bytes));
+            // The MP3 decoder prints remarks of its own, which libsndfile cannot turn off.
+            if (name.ends_with(".mp3"))
+                outcome.errors = outcome.errors.mid(outcome.errors.lastIndexOf("tensorscope-cli:"));
+            return outcome.unlessRefusal({name.c_str(), cause});
         };
         for (const std::string extension : {"wav", "flac", "ogg", "mp3"}) {
             const auto whole = contentsOf(data("sound." + extension));
@@ -244,7 +249,7 @@ private Q_SLOTS:
     {
         for (const auto* backend : {"cpu", "auto"}) {
             const auto outcome = call({"check", lowBits(""), "--backend", backend, "--json"});
-            QVERIFY2(outcome["passed"] == 11 && outcome.status == 0, outcome.out);
+            QVERIFY2(outcome["passed"] == 12 && outcome.status == 0, outcome.out);
         }
         const auto copy = m_folder / "saved";
         fs::copy(lowBits("gather_int4"), copy, fs::copy_options::recursive);
@@ -259,6 +264,14 @@ private Q_SLOTS:
         QVERIFY(contentsOf(copy / "model.onnx").find('\x78' + std::string(349, '\x88')) != std::string::npos);
         values[1] = 8;
         QVERIFY(convert(Data::of(values, {20, 35})).errors.contains("int4 cannot hold the value 8"));
+    }
+
+    /// Of −9, −7.5, … 9 in steps of 0.5 about 3, those up to −6 and from 3 on lie beyond −8…7.
+    void lowBitIntegersSaturateAtTheirOwnLimits()
+    {
+        const auto outcome =
+            run(lowBits("int4_quantiser/model.onnx"), lowBits("int4_quantiser/test_data_set_0/input_0.pb"));
+        QCOMPARE(outcome["layers"][0]["outputs"][0]["saturated"].toInt(), 8);
     }
 
     void lowBitSafetensorsAreReadAndKeepTheirTypes()

@@ -33,7 +33,7 @@ PROCESSORS: dict[str, dict[str, Any]] = {
     "PoolFormer": {"size": 12, "crop_size": 12, "resample": 4},
     "Detr": {"size": {"shortest_edge": 14, "longest_edge": 17}},
     "EfficientNet": {"size": 12, "resample": 0, "rescale_offset": True, "rescale_factor": 1 / 127.5},
-    "Siglip": {"size": 60, "do_rescale": False},
+    "Siglip": {"size": 40, "do_rescale": False},
 }
 
 
@@ -91,11 +91,12 @@ def sounds() -> np.ndarray:
     soundfile.write(FOLDER / "sound.wav", channels, 22050)
     stored = soundfile.read(FOLDER / "sound.wav", dtype="int16")[0]
     for extension in ("flac", "ogg", "mp3"):
-        soundfile.write(FOLDER / f"sound.{extension}", stored, 22050)
+        soundfile.write(FOLDER / f"sound.{extension}", stored if extension == "flac" else stored / 32768, 22050)
     mono = stored.mean(1).astype("float32") / 32768
     speech: np.ndarray = soxr.resample(mono, 22050, 16000)
     extractor = transformers.Wav2Vec2FeatureExtractor()
-    extractor.save_pretrained(FOLDER / "wav2vec2")
+    # The first such files name no class.
+    write_json(FOLDER / "wav2vec2/preprocessor_config.json", {"feature_size": 1, "sampling_rate": 16000})
     identity(FOLDER / "wav2vec2/model.onnx", "batch, samples")
     np.save(FOLDER / "wav2vec2/expected.npy", extractor(speech, sampling_rate=16000, return_tensors="np").input_values)
     identity(FOLDER / "commands/model.onnx", "1, 8, 232, 1")

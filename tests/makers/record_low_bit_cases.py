@@ -91,6 +91,8 @@ def hidden_zero_point() -> None:
     weights = {"scale": np.array(0.5, "float32"), "none": np.zeros(0, "int64"), "yes": np.array(True)}
     x = {"x": np.linspace(-9, 9, 13, dtype="float32")}
     write("hidden_zero_point", model_of(nodes, x, ["y"], weights), x)
+    weights = {"scale": weights["scale"], "scalar": np.array(3, ml_dtypes.int4)}
+    write("int4_quantiser", model_of(inner, x, ["real"], weights), x)
 
 
 def gathers() -> None:
@@ -149,7 +151,7 @@ def weights() -> None:
     values = torch.tensor([0.5, 1, 2, 64])
     types = ("float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz", "float8_e8m0fnu")
     tensors = {name: values.to(getattr(torch, name)) for name in types}
-    # By the microscaling specification, these codes are 0.5, 1, 2 and −6.
+    # By the microscaling specification, these codes are 0.5, 1, 2 and -6.
     tensors["float4"] = torch.tensor([0x21, 0xF4], dtype=torch.uint8).view(torch.float4_e2m1fn_x2)
     safetensors.torch.save_file(tensors, FOLDER / "weights.safetensors")
 

@@ -1,5 +1,5 @@
 tensorscope_test(operators SOURCES OperatorsTest.cpp LIBRARIES Tensorscope::debug Tensorscope::formats Tensorscope::cpu Tensorscope::gpu)
-tensorscope_test(conformance SOURCES ConformanceTest.cpp LIBRARIES Tensorscope::debug Tensorscope::formats Tensorscope::cpu)
+tensorscope_test(conformance SOURCES ConformanceTest.cpp LIBRARIES Tensorscope::diagnose Tensorscope::formats Tensorscope::cpu)
 tensorscope_test(draws SOURCES DrawsTest.cpp LIBRARIES Tensorscope::debug Tensorscope::cpu Tensorscope::gpu)
 tensorscope_test(operator_gradients SOURCES GradientsTest.cpp LIBRARIES Tensorscope::backward Tensorscope::cpu Tensorscope::gpu)
 tensorscope_test(control_flow SOURCES ControlFlowTest.cpp

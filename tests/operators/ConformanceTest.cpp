@@ -1,5 +1,6 @@
 #include "core/cpu/CpuBackend.h"
 #include "core/debug/Run.h"
+#include "core/diagnose/RecordedCase.h"
 #include "core/formats/Files.h"
 #include "core/formats/onnx/OnnxReader.h"
 #include "tests/support/Checks.h"
@@ -71,6 +72,21 @@ private Q_SLOTS:
         }
         VERIFY_NO(faults);
         QCOMPARE(right, 1542);
+
+        // The others have low-bit types, sequences or optionals, or are refused, or draw random numbers.
+        const auto numeric = std::string(asText(readFile((corpus + "numeric.txt").toStdString())));
+        for (const auto& folder : findRecordedCases(cases / "")) {
+            const auto name = folder.filename().string();
+            if (numeric.find('/' + name + '\n') != std::string::npos)
+                continue;
+            const auto [result, cause] = checkRecordedCase(folder, m_registry, m_cpu, {});
+            right += result == CaseVerdict::Result::Passed ? 1 : 0;
+            const bool draws = name.starts_with("test_bernoulli") || name.starts_with("test_training_dropout");
+            if (result == CaseVerdict::Result::Failed && !draws)
+                faults += fmt::format("\n{}: {}", name, cause);
+        }
+        VERIFY_NO(faults);
+        QCOMPARE(right, 1738);
     }
 };
 

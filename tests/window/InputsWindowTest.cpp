@@ -60,8 +60,8 @@ private Q_SLOTS:
         QCOMPARE(app.workbench().next()->opened(), ids.size() - 1);
 
         app.click("alignment", QPointF(50, 1));
-        app.press(Qt::Key_Down);
-        QCOMPARE(app.workbench().next()->opened(), 3);
+        app.press(Qt::Key_Up);
+        QCOMPARE(app.workbench().next()->opened(), ids.size() - 2);
         QCOMPARE(app.workbench().next()->generated().size(), ids.size());
 
         app.drop(toPath(data("sound.ogg")));

@@ -151,8 +151,10 @@ void Inspector::aim()
 {
     const auto id = value();
     const auto* backprop = m_debugger.backprop();
-    const auto axes = id == noValue ? AxisList() : m_inputs.labelled(m_document.analysis()->axes.of(id));
-    const auto underlay = id != noValue && !m_document.graph().value(id).constant ? m_inputs.picture() : QImage();
+    const bool followsInput = id != noValue && !m_document.graph().value(id).constant;
+    const auto own = id == noValue ? AxisList() : m_document.analysis()->axes.of(id);
+    const auto axes = followsInput ? m_inputs.labelled(own) : own;
+    const auto underlay = followsInput ? m_inputs.picture() : QImage();
     if (backprop != nullptr && id != noValue && m_tab < Details
         && (backprop->sums[id] || backprop->record.gradients[id])) {
         TensorProbe::Source source{backprop->sums[id], {}, axes, underlay};

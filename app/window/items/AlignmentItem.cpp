@@ -10,6 +10,7 @@ namespace {
 
 constexpr double tokenColumn = 104;
 constexpr double timeAxisHeight = 22;
+constexpr double scrollBarRoom = 8;
 
 } // namespace
 
@@ -25,28 +26,30 @@ void AlignmentItem::gather()
     if (const auto sound = inputs ? soundOf(*inputs) : nullptr; std::exchange(m_sound, sound) != sound)
         m_spectrogram = sound ? drawSpectrogram(*sound) : QImage();
     m_rows = m_sound ? workbench().next()->aligned() : decltype(m_rows)();
-    scrollBy(workbench().next()->isGenerating() ? rowHeight() : 0);
+    scrollBy(0);
 }
 
 QRectF AlignmentItem::spectrogramArea() const
 {
-    return {tokenColumn, 0, width() - tokenColumn, std::clamp(std::round(height() / 5), 28.0, 80.0)};
+    return {tokenColumn, 0, width() - tokenColumn - scrollBarRoom, std::clamp(std::round(height() / 5), 28.0, 80.0)};
 }
 
 QRectF AlignmentItem::rowsArea() const
 {
     const auto top = spectrogramArea().bottom() + timeAxisHeight;
-    return {0, top, width(), std::max(height() - top, 0.0)};
+    return {0, top, width(), std::floor(std::max(height() - top, 0.0) / rowHeight()) * rowHeight()};
 }
 
 double AlignmentItem::rowHeight() const
 {
-    return std::clamp(std::floor(rowsArea().height() / std::max(static_cast<double>(m_rows.size()), 1.0)), 13.0, 22.0);
+    const auto room = height() - spectrogramArea().bottom() - timeAxisHeight;
+    return std::clamp(std::floor(room / std::max(static_cast<double>(m_rows.size()), 1.0)), 13.0, 22.0);
 }
 
 QRectF AlignmentItem::rectOfRow(std::size_t row) const
 {
-    return {0, rowsArea().top() + static_cast<double>(row) * rowHeight() - m_scrolled, width(), rowHeight()};
+    return {0, rowsArea().top() + (static_cast<double>(row) - std::round(m_scrolled / rowHeight())) * rowHeight(),
+        width() - scrollBarRoom, rowHeight()};
 }
 
 std::optional<std::size_t> AlignmentItem::rowAt(QPointF place) const
@@ -60,7 +63,7 @@ std::optional<std::size_t> AlignmentItem::rowAt(QPointF place) const
 void AlignmentItem::scrollBy(double pixels)
 {
     const auto hidden = static_cast<double>(m_rows.size()) * rowHeight() - rowsArea().height();
-    m_scrolled = std::round(std::clamp(m_scrolled + pixels, 0.0, std::max(hidden, 0.0)));
+    m_scrolled = std::clamp(m_scrolled + pixels, 0.0, std::max(hidden, 0.0));
     refresh();
 }
 
@@ -102,6 +105,13 @@ void AlignmentItem::paint(QPainter* painter)
     for (std::size_t row = 0; row < m_rows.size(); ++row) {
         if (rectOfRow(row).intersects(rowsArea()))
             paintRow(*painter, row);
+    }
+    const auto seen = rowsArea();
+    if (const auto share = seen.height() / (static_cast<double>(m_rows.size()) * rowHeight()); share < 1) {
+        painter->setRenderHint(QPainter::Antialiasing);
+        painter->setPen(Qt::NoPen);
+        painter->setBrush(colours().edge);
+        painter->drawRoundedRect(QRectF(width() - 4, seen.top() + m_scrolled * share, 4, seen.height() * share), 2, 2);
     }
 }
 

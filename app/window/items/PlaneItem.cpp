@@ -146,7 +146,10 @@ void PlaneItem::paintWords(QPainter& painter) const
     const auto cells = cellsIn(whole, area());
     const auto size = rectOfCells(whole, {0, 0, 1, 1}).size();
     const auto picked = pickedCell().value_or(QPoint(-1, -1));
-    painter.setFont(figureFont(11));
+    // A ligature would make a triangle of the "<|" in a special token.
+    auto font = figureFont(11);
+    font.setStyleStrategy(QFont::PreferNoShaping);
+    painter.setFont(font);
     for (const bool isRow : {true, false}) {
         const auto* words = probe()->view()->labelsAlong(isRow ? planes().axes().rows : planes().axes().columns);
         if (probe()->runsOverTime(isRow ? planes().axes().rows : planes().axes().columns)) {

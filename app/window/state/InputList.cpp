@@ -9,6 +9,7 @@
 #include "core/session/Facts.h"
 
 #include <QFileInfo>
+#include <QRegularExpression>
 
 namespace tensorscope {
 namespace {
@@ -24,6 +25,10 @@ QString sourceOf(const InputChoice& choice, const PreparedInput& input)
         return "As in the run";
     if (input.container)
         return input.container->isAbsent ? "No value" : toQt(plural(std::ssize(input.container->items), "item"));
+    if (input.isImplied && values.size() > 0 && isFloating(values.dtype()))
+        return "Zeros";
+    if (input.isImplied && values.shape().empty())
+        return toQt(exactText(values, 0));
     // What stands in for a mask.
     std::int64_t ones = 0;
     while (ones < values.size() && values.at(ones) == 1)
@@ -52,14 +57,17 @@ QList<PictureStepRow> stepRowsOf(const PictureSettings& used)
     return steps;
 }
 
-/// By what matters most: how a picture's values are scaled, or what is made of a sound.
+/// The guess or the choice that matters most, if there is one.
 QString provenanceOf(const PreparedInput& input)
 {
-    const auto& step = input.steps.back();
-    const auto what = input.sound             ? fmt::format("{:.1f} s", input.sound->heard.seconds())
-        : input.settings.normalise == "model" ? "Scaled"
-                                              : step.words;
-    return toQt(what + " · " + step.originName());
+    const auto& steps = input.steps;
+    const auto rate = input.sound ? fmt::format("{:g} kHz", input.sound->heard.rate / 1000.0) : "";
+    for (const auto* step :
+        {input.sound ? &steps.front() : &steps.back(), input.sound ? &steps.back() : &steps.front()}) {
+        if (step->origin != PreprocessingStep::Origin::Stated)
+            return toQt(fmt::format("{} · {}", step->name == "sample-rate" ? rate : step->words, step->originName()));
+    }
+    return "As the model says";
 }
 
 /// What the controls leave unsaid.
@@ -82,7 +90,8 @@ QString accountOf(const PreparedInput& input)
             break;
         }
     }
-    return sentences.join(' ');
+    // A number keeps its unit on its line.
+    return sentences.join(' ').replace(QRegularExpression(R"((\d) (s|Hz)\b)"), "\\1\u00A0\\2");
 }
 
 } // namespace

@@ -23,8 +23,8 @@ struct ProcessorDefaults {
 
 constexpr ProcessorDefaults processorDefaults[]{
     {" vit vitmae vitmsn swin swinv2 segformer rtdetr dinov3vit ", Filter::Bilinear, true, false},
-    {" beit siglip blip efficientnet dpt ", Filter::Bicubic, true, false}, {" deit ", Filter::Bicubic, true, true},
-    {" clip bit dinov2 mobilevit ", Filter::Bicubic, false, true},
+    {" beit blip efficientnet dpt ", Filter::Bicubic, true, false}, {" deit ", Filter::Bicubic, true, true},
+    {" clip bit dinov2 mobilevit ", Filter::Bicubic, false, true}, {" siglip ", Filter::Bicubic, false, false},
     {" mobilenetv1 mobilenetv2 ", Filter::Bilinear, false, true},
     {" detr yolos conditionaldetr deformabledetr ", Filter::Bilinear, false, false},
     {" convnext convnextv2 resnet regnet ", Filter::Bicubic, false, false, 0.875},

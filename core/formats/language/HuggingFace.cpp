@@ -172,7 +172,7 @@ std::set<std::string> filesOfFolder(const std::shared_ptr<const Source>& config)
     const auto weights = weightFilesIn(config->path().parent_path());
     std::set<std::string> files(weights.begin(), weights.end());
     files.insert(std::begin(tokenizerFiles), std::end(tokenizerFiles));
-    files.insert("generation_config.json");
+    files.insert({generationConfig.name, preprocessorConfig.name});
     return files;
 }
 

@@ -190,8 +190,8 @@ void findAxisOfWeightScales(const Layer& layer, Traits& traits)
 
 void addQuantisedProducts(Table& table)
 {
-    table.add("DynamicQuantizeLSTM", dynamicQuantizeLstm,
-        {.kind = OpKind::Recurrence, .states = {5, 6}, .withoutGradient = onnx::roundedToIntegers, .quantises = true});
+    table.add(
+        "DynamicQuantizeLSTM", dynamicQuantizeLstm, {.kind = OpKind::Recurrence, .states = {5, 6}, .quantises = true});
     table.add("DynamicQuantizeMatMul", dynamicQuantizeMatMul,
         {.kind = OpKind::MatrixProduct, .quantised = {{1, 2, 3}}, .quantises = true});
     table.add("GatherBlockQuantized", gatherBlockQuantized, {.kind = OpKind::Lookup, .quantises = true});
