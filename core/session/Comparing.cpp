@@ -2,6 +2,7 @@
 
 #include "core/formats/Files.h"
 #include "core/graph/Decoder.h"
+#include "core/graph/LowBits.h"
 #include "core/session/Session.h"
 #include "core/tensor/Operations.h"
 
@@ -146,13 +147,22 @@ Reference Session::inOnnxRuntime(const Progress& progress)
     std::unordered_map<std::string_view, ValueId> named;
     for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
         named[graph.value(id).name] = id;
-        if (const auto& value = graph.value(id); value.producer != noLayer && !value.constant && !outputs.contains(id))
+        const auto& value = graph.value(id);
+        // It cannot hand over values of fewer bits than a byte.
+        const auto* lowBits = lowBitTypeOf(value);
+        if (value.producer != noLayer && !value.constant && !outputs.contains(id)
+            && (lowBits == nullptr || lowBits->bits == 8))
             inner.push_back(value.name);
     }
     Reference reference{m_setup.analysis->model, std::vector<Tensor>(graph.values.size())};
     for (const auto& [name, data] : m_options.platform->runOnnxRuntime(path, inputs, inner, progress)) {
-        if (named.contains(name))
-            reference.tensors[named.at(name)] = Tensor::from(data, m_setup.backend->host());
+        if (!named.contains(name))
+            continue;
+        // It gives an 8-bit float's code.
+        const auto* lowBits = lowBitTypeOf(graph.value(named.at(name)));
+        const bool areCodes = lowBits != nullptr && lowBits->bits == 8 && data.dtype() == DType::UInt8;
+        reference.tensors[named.at(name)] =
+            Tensor::from(areCodes ? lowBits->unpacked(data.bytes(), data.shape()) : data, m_setup.backend->host());
     }
     for (const auto& [id, tensor] : feeds)
         reference.tensors[id] = tensor;

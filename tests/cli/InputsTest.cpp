@@ -249,7 +249,7 @@ private Q_SLOTS:
     {
         for (const auto* backend : {"cpu", "auto"}) {
             const auto outcome = call({"check", lowBits(""), "--backend", backend, "--json"});
-            QVERIFY2(outcome["passed"] == 12 && outcome.status == 0, outcome.out);
+            QVERIFY2(outcome["passed"] == 13 && outcome.status == 0, outcome.out);
         }
         const auto copy = m_folder / "saved";
         fs::copy(lowBits("gather_int4"), copy, fs::copy_options::recursive);

@@ -93,6 +93,8 @@ def hidden_zero_point() -> None:
     write("hidden_zero_point", model_of(nodes, x, ["y"], weights), x)
     weights = {"scale": weights["scale"], "scalar": np.array(3, ml_dtypes.int4)}
     write("int4_quantiser", model_of(inner, x, ["real"], weights), x)
+    weights["scalar"] = np.array(0, ml_dtypes.float8_e4m3fn)
+    write("float8_quantiser", model_of(inner, x, ["real"], weights), x)
 
 
 def gathers() -> None:

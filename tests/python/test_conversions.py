@@ -158,3 +158,10 @@ class Conversions(InScratchFolder):
         self.assertNotIn("blocks.1", modules)
         self.assertGreater(modules["blocks"]["their_ms"], modules["blocks.*.mlp"]["their_ms"])
         self.assertGreater(modules["blocks.*.mlp"]["their_ms"], 0)
+
+
+class LowBits(InScratchFolder):
+    def test_onnx_runtime_agrees_with_a_low_bit_quantiser(self):
+        for name in ("int4_quantiser", "float8_quantiser"):
+            model = Path(__file__).resolve().parents[1] / "data/low_bits" / name / "model.onnx"
+            self.assertEqual(call("diff", model, "--against", "onnxruntime", "--backend", "cpu")["outcome"], "same")
