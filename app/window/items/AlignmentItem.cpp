@@ -76,12 +76,13 @@ void AlignmentItem::paintRow(QPainter& painter, std::size_t row) const
     for (int step = 0; step < strip.width(); ++step)
         strip.setPixel(step, 0, scale.colourOf(heard[step]));
     const auto rect = rectOfRow(row);
-    const auto cells = rect.adjusted(tokenColumn, 0, 0, -1);
+    const auto cells = rect.adjusted(tokenColumn, 0, 0, 0);
     // Where a pixel spans several steps, none of them may be dropped.
     painter.drawImage(cells,
         strip.width() > cells.width()
             ? strip.scaled(qCeil(cells.width()), 1, Qt::IgnoreAspectRatio, Qt::SmoothTransformation)
             : strip);
+    painter.fillRect(QRectF(cells.left(), cells.bottom() - 1, cells.width(), 1), withAlpha(Qt::white, 0.1));
     const bool isOpened = position == workbench().next()->opened();
     painter.setPen(isOpened ? colours().blue : colours().text);
     painter.drawText(QRectF(0, rect.top(), tokenColumn - 8, rect.height()),

@@ -74,7 +74,8 @@ def examples_for(model: Any, picture: list[int] | None) -> tuple[dict[str, Any],
     axes: dict[str, Any] = {name: {1: varying} for name in given}
     if "pixel_values" in accepted:
         pictures = getattr(config, "vision_config", None) or getattr(config, "encoder", None) or config
-        size = picture or getattr(pictures, "image_size", 224)
+        own = getattr(pictures, "image_size", 224)
+        size: Any = picture or own
         if picture == [0, 0]:
             size, axes["pixel_values"] = EXAMPLE_SIDES, {2: varying, 3: varying}
         sides = size if isinstance(size, list | tuple) else (size, size)
