@@ -33,7 +33,7 @@ private:
     std::vector<Input> m_inputs;
 };
 
-/// The size to which a picture is brought, and how: "crop", "stretch" or "pad".
+/// The size to which a picture is brought, and how: "crop", "stretch" or "pad". With no size, it keeps its own.
 struct PictureFit {
     int width = 0;
     int height = 0;

@@ -77,7 +77,7 @@ struct SizeRange {
 struct Value {
     std::string name;
     std::optional<DType> dtype; ///< as declared
-    std::string foreignType; ///< the declared type, such as "string", where it is none that can be computed with
+    std::string foreignType; ///< a declared type that is no DType, as "int4" is; `dtype` holds it, if one can
     std::optional<std::vector<Dimension>> shape; ///< as declared
     std::optional<Constant> constant;
     LayerId producer = noLayer;
