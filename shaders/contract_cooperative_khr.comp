@@ -23,6 +23,5 @@ layout(constant_id = 30) const uint matrixDepth = 16;
 
 #include "include/cooperative.glsl"
 
-// RoundingModeRTE, or AMD's conversion would round towards zero. Some devices have one mode for all widths.
+// RoundingModeRTE, or AMD's conversion would round towards zero.
 spirv_execution_mode(capabilities = [4467], 4462, 16);
-spirv_execution_mode(capabilities = [4467], 4462, 32);

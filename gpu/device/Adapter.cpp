@@ -81,8 +81,7 @@ void examineMatrices(const Api& api, Adapter& adapter, const std::vector<VkExten
     const bool isBuilt = std::ranges::count(embeddedShaders(), "contract_cooperative_khr", &Shader::name) > 0;
     const auto floats = propertiesOf<VkPhysicalDeviceFloatControlsProperties>(
         api, handle, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES);
-    if (isBuilt && floats.shaderRoundingModeRTEFloat16 && floats.shaderRoundingModeRTEFloat32
-        && offers(extensions, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME)
+    if (isBuilt && floats.shaderRoundingModeRTEFloat16 && offers(extensions, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME)
         && featuresOf<VkPhysicalDeviceCooperativeMatrixFeaturesKHR>(
             api, handle, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR)
             .cooperativeMatrix) {
