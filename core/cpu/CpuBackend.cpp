@@ -6,6 +6,7 @@
 #include "core/cpu/Processor.h"
 #include "core/cpu/Summaries.h"
 #include "core/cpu/onednn/OneDnn.h"
+#include "core/cpu/quantised/Bytes.h"
 #include "core/system/System.h"
 #include "core/tensor/Cost.h"
 #include "core/tensor/Packed.h"
@@ -110,6 +111,12 @@ protected:
         return timed(isWorthSharing(kernel, inputs, type), [&](cpu::Workspace& work) {
             return std::visit([&](const auto& which) { return cpu::compute(which, inputs, type, work); }, kernel);
         });
+    }
+
+    Tensor computeOnBytes(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& type) override
+    {
+        return timed(isWorthSharing(kernel, inputs, type),
+            [&](cpu::Workspace& work) { return cpu::computeOnBytes(kernel, inputs, type, work); });
     }
 
     Tensor computeOnBlocks(const Tensor& x, const Packed& weight) override
