@@ -229,7 +229,8 @@ void makeFree(Graph& lowered, const Graph& graph, const FreeSize& free, const Mu
 bool hasOnlyOnnxLayers(const Graph& graph)
 {
     return std::ranges::none_of(graph.layers, [](const Layer& layer) {
-        return layer.vocabulary == "aten" || layer.vocabulary == "tensorflow" || layer.vocabulary == "keras";
+        return layer.vocabulary == "aten" || layer.vocabulary == "tensorflow" || layer.vocabulary == "keras"
+            || layer.vocabulary == "tflite";
     });
 }
 
