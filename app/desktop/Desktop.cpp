@@ -56,6 +56,12 @@ class Desktop : public Platform {
         tensorscope::recordPython(script, recording, options);
     }
 
+    std::vector<NamedArray> runLiteRt(const std::filesystem::path& file, const std::vector<NamedArray>& inputs,
+        const Progress& progress) const override
+    {
+        return tensorscope::runLiteRt(file, inputs, progress);
+    }
+
     std::vector<NamedArray> runOnnxRuntime(const std::filesystem::path& file, const std::vector<NamedArray>& inputs,
         const std::vector<std::string>& inner, const Progress& progress) const override
     {

@@ -1,6 +1,7 @@
 #include "core/diagnose/Reference.h"
 
 #include "core/debug/Inputs.h"
+#include "core/diagnose/comparing/Rounding.h"
 #include "core/system/File.h"
 #include "core/tensor/Data.h"
 #include "core/tensor/Error.h"
@@ -43,6 +44,28 @@ try {
     return {data.dtype(), data.shape(), m_file->map(start, size)};
 } catch (const std::system_error& error) {
     fail("the tensors past the memory budget cannot go to a temporary file: {}", error.code().message());
+}
+
+/// An input for another model, where either takes integers that stand for real values.
+Tensor withSameMeaning(const Graph& graph, ValueId input, const Tensor& tensor, const Graph& other, ValueId target)
+{
+    const auto dtype = other.value(target).dtype.value_or(DType::Float32);
+    const auto ours = comparing::encodingOf(graph, input, tensor);
+    const auto theirs = comparing::encodingOf(other, target, full({}, 0, dtype, tensor.backend().host()));
+    // Integers without a scale, such as a picture's bytes, are taken as they are.
+    if ((!ours && !isFloating(tensor.dtype())) || (!theirs && !isFloating(dtype)))
+        return tensor;
+    const auto real = ours ? realValuesOf(tensor, ours) : tensor;
+    return theirs ? cast(unary(UnaryOp::Round, real / theirs->scale) + theirs->zeroPoint, dtype) : real;
+}
+
+/// TensorFlow's converters call the input x of a model "serving_default_x:0".
+std::string_view nameInSignature(std::string_view name)
+{
+    constexpr std::string_view prefix = "serving_default_";
+    name.remove_prefix(name.starts_with(prefix) ? prefix.size() : 0);
+    name.remove_suffix(name.ends_with(":0") ? 2 : 0);
+    return name;
 }
 
 } // namespace
@@ -118,13 +141,16 @@ std::map<ValueId, ValueId> inputsInOther(const Graph& graph, const Feeds& feeds,
     std::unordered_map<std::string_view, ValueId> named;
     for (ValueId id = 0; id < std::ssize(other.values); ++id)
         named.emplace(other.value(id).name, id);
+    for (const auto id : other.inputs)
+        named.emplace(nameInSignature(other.value(id).name), id);
     const std::set otherInputs(other.inputs.begin(), other.inputs.end());
     std::map<ValueId, ValueId> inSamePlace;
     for (std::size_t i = 0; i < std::min(graph.inputs.size(), other.inputs.size()); ++i)
         inSamePlace[graph.inputs[i]] = other.inputs[i];
     std::map<ValueId, ValueId> pairs;
     for (const auto id : feeds | std::views::keys) {
-        const auto namesake = named.find(graph.value(id).name);
+        const auto& name = graph.value(id).name;
+        const auto namesake = named.find(named.contains(name) ? name : nameInSignature(name));
         auto target = namesake == named.end() ? noValue : namesake->second;
         if (inSamePlace.contains(id) && !otherInputs.contains(target))
             target = inSamePlace[id];
@@ -138,7 +164,8 @@ Feeds feedsForOther(const Graph& graph, const Feeds& feeds, const Graph& other, 
 {
     Feeds result;
     for (const auto& [id, target] : inputsInOther(graph, feeds, other))
-        result[target] = Tensor::from(inLayoutOf(other.value(target), feeds.at(id)), backend);
+        result[target] = Tensor::from(
+            inLayoutOf(other.value(target), withSameMeaning(graph, id, feeds.at(id), other, target)), backend);
     return result;
 }
 

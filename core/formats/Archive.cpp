@@ -12,6 +12,20 @@ namespace tensorscope {
 
 using Zip = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
+namespace {
+
+std::vector<ArchiveListing::Member> membersOf(zip_t* archive)
+{
+    std::vector<ArchiveListing::Member> members;
+    for (zip_int64_t index = 0; index < zip_get_num_entries(archive, 0); ++index) {
+        if (zip_stat_t about; zip_stat_index(archive, index, ZIP_FL_ENC_RAW, &about) == 0)
+            members.push_back({about.name, about.size});
+    }
+    return members;
+}
+
+} // namespace
+
 ArchiveListing::ArchiveListing(const Source& source)
 {
     source.view([&](std::string_view bytes) {
@@ -24,10 +38,7 @@ ArchiveListing::ArchiveListing(const Source& source)
             start = bytes.substr(0, 512);
             return;
         }
-        for (zip_int64_t index = 0; index < zip_get_num_entries(archive.get(), 0); ++index) {
-            if (zip_stat_t about; zip_stat_index(archive.get(), index, ZIP_FL_ENC_RAW, &about) == 0)
-                members.push_back({about.name, about.size});
-        }
+        members = membersOf(archive.get());
     });
 }
 
@@ -91,15 +102,15 @@ Archive::Archive(std::shared_ptr<const Source> source, std::string_view mark)
         zip_source_free(bytes);
         fail("it is not a whole zip file; download or save it again");
     }
-    const ArchiveListing listing(*m_source);
+    const auto members = membersOf(m_reader->zip.get());
     std::optional<std::string> root;
-    for (const auto& [name, size] : listing.members) {
+    for (const auto& [name, size] : members) {
         if (!mark.empty() && ('/' + name).ends_with('/' + std::string(mark))
             && (!root || name.size() - mark.size() < root->size()))
             root = name.substr(0, name.size() - mark.size());
     }
     m_root = root.value_or("");
-    for (const auto& [name, size] : listing.members) {
+    for (const auto& [name, size] : members) {
         if (name.starts_with(m_root) && !name.ends_with('/'))
             m_sizes[name.substr(m_root.size())] = size;
     }

@@ -7,8 +7,9 @@ namespace tensorscope {
 std::span<const Format* const> formats()
 {
     // ONNX has no signature, so it takes whatever is left.
-    static const std::array all{&ggufFormat(), &safetensorsFormat(), &exportedProgramFormat(), &torchScriptFormat(),
-        &checkpointFormat(), &npzFormat(), &candleFormat(), &huggingFaceFormat(), &tfjsFormat(), &onnxFormat()};
+    static const std::array all{&tfliteFormat(), &kerasHdf5Format(), &kerasFormat(), &ggufFormat(),
+        &safetensorsFormat(), &exportedProgramFormat(), &torchScriptFormat(), &checkpointFormat(), &npzFormat(),
+        &candleFormat(), &huggingFaceFormat(), &tfjsFormat(), &onnxFormat()};
     return all;
 }
 

@@ -121,10 +121,13 @@ const Format& checkpointFormat();
 const Format& exportedProgramFormat();
 const Format& ggufFormat();
 const Format& huggingFaceFormat();
+const Format& kerasFormat();
+const Format& kerasHdf5Format();
 const Format& npzFormat();
 const Format& onnxFormat();
 const Format& safetensorsFormat();
 const Format& tfjsFormat();
+const Format& tfliteFormat();
 const Format& torchScriptFormat();
 
 } // namespace tensorscope

@@ -40,6 +40,12 @@ void Platform::recordPython(const std::filesystem::path& script, const std::file
     throw Unsupported(script.string() + ": this program cannot start Python; call tensorscope.record() in it");
 }
 
+std::vector<NamedArray> Platform::runLiteRt(
+    const std::filesystem::path& file, const std::vector<NamedArray>& /*inputs*/, const Progress& /*progress*/) const
+{
+    throw Unsupported(file.string() + ": this program cannot start Python, which LiteRT needs");
+}
+
 std::vector<NamedArray> Platform::runOnnxRuntime(const std::filesystem::path& file,
     const std::vector<NamedArray>& /*inputs*/, const std::vector<std::string>& /*inner*/,
     const Progress& /*progress*/) const

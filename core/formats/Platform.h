@@ -69,6 +69,10 @@ public:
     /// Runs an ONNX file in ONNX Runtime, and gives its outputs and these inner tensors.
     virtual std::vector<NamedArray> runOnnxRuntime(const std::filesystem::path& file,
         const std::vector<NamedArray>& inputs, const std::vector<std::string>& inner, const Progress& progress) const;
+    /// Runs a TensorFlow Lite file on LiteRT's reference kernels, and gives the tensors of its signatures. All are
+    /// named by their numbers in the file, as "SUBGRAPH:TENSOR".
+    virtual std::vector<NamedArray> runLiteRt(
+        const std::filesystem::path& file, const std::vector<NamedArray>& inputs, const Progress& progress) const;
 };
 
 } // namespace tensorscope

@@ -1,6 +1,7 @@
 #include "core/inspect/Quantisation.h"
 
 #include "core/operators/onnx/Quantised.h"
+#include "core/operators/tflite/Scales.h"
 #include "core/tensor/Operations.h"
 
 #include <algorithm>
@@ -63,6 +64,9 @@ std::optional<Quantisation> statedBy(const Graph& graph, const Layer& layer, con
     const auto at = [&](int slot) { return valueInSlot(layer, slot); };
     for (const auto& row : traits.quantised) {
         if (at(row.slot) == value) {
+            if (auto own = tflite::scalesIn(layer, tflite::slotName(row.slot)))
+                return Quantisation{
+                    .axis = own->axis, .statedScales = own->scales, .statedZeroPoints = own->zeroPoints};
             return Quantisation{
                 row.scale == QuantisedSlot::absent ? scaleAroundProduct(graph, layer, value) : at(row.scale),
                 at(row.secondScale), at(row.zeroPoint), row.axis, row.blockSize};
@@ -81,6 +85,11 @@ Tensor spreadAlong(const Quantisation& quantisation, const Tensor& integers, con
     if (!quantisation.axis && parameter.size() != 1)
         fail("the axis of the scales is not known");
     return onnx::spreadOver(integers, parameter, quantisation.axis.value_or(0), quantisation.blockSize);
+}
+
+Tensor statedZeroPoint(const Quantisation& quantisation, const Tensor& integers)
+{
+    return Tensor::from(Data::of(quantisation.statedZeroPoints).converted(integers.dtype()), integers.backend());
 }
 
 Tensor saturatedCells(const Tensor& integers, const Tensor& zeroPoint)
@@ -103,7 +112,8 @@ std::optional<Quantisation> findQuantisation(const Graph& graph, ValueId value)
         for (const auto each : layers) {
             const auto& layer = graph.layer(each);
             const auto traits = traitsOf(layer);
-            if (auto found = statedBy(graph, layer, traits, id); found && found->scale != noValue) {
+            if (auto found = statedBy(graph, layer, traits, id);
+                found && (found->scale != noValue || !found->statedScales.empty())) {
                 found->axis = sameAxes ? found->axis : std::nullopt;
                 return found;
             }
@@ -140,9 +150,16 @@ std::optional<QuantisedTensor> readQuantised(
     Tensor scale;
     Tensor zeroPoint;
     try {
-        scale = spreadAlong(quantisation, integers,
-            parameter(quantisation.scale, 1, DType::Float32) * parameter(quantisation.secondScale, 1, DType::Float32));
-        zeroPoint = spreadAlong(quantisation, integers, parameter(quantisation.zeroPoint, 0, integers.dtype()));
+        if (quantisation.statedScales.empty()) {
+            scale = parameter(quantisation.scale, 1, DType::Float32)
+                * parameter(quantisation.secondScale, 1, DType::Float32);
+            zeroPoint = parameter(quantisation.zeroPoint, 0, integers.dtype());
+        } else {
+            scale = Tensor::from(Data::of(quantisation.statedScales).converted(DType::Float32), integers.backend());
+            zeroPoint = statedZeroPoint(quantisation, integers);
+        }
+        scale = spreadAlong(quantisation, integers, scale);
+        zeroPoint = spreadAlong(quantisation, integers, zeroPoint);
     } catch (const Error&) {
         // The layer that uses them reports what is wrong with them.
         return std::nullopt;
@@ -163,10 +180,12 @@ void SaturationCounter::count(Run& run, LayerId layer)
             continue;
         try {
             auto& zeroPoint = m_zeroPoints[found->zeroPoint];
-            if (!zeroPoint) {
-                zeroPoint = found->zeroPoint == noValue ? full({}, 0, DType::UInt8, integers.backend())
-                                                        : run.tensor(found->zeroPoint);
-            }
+            if (!found->statedScales.empty())
+                zeroPoint = statedZeroPoint(*found, integers);
+            else if (found->zeroPoint == noValue)
+                zeroPoint = full({}, 0, DType::UInt8, integers.backend());
+            else if (!zeroPoint)
+                zeroPoint = run.tensor(found->zeroPoint);
             if (zeroPoint)
                 m_counts[id] =
                     sum(saturatedCells(integers, spreadAlong(*found, integers, zeroPoint)), allAxes(integers));

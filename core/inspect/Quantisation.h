@@ -11,6 +11,9 @@ struct Quantisation {
     ValueId zeroPoint = noValue; ///< 0 if there is none
     std::optional<std::int64_t> axis; ///< along which they may vary
     std::int64_t blockSize = 0;
+    /// The numbers themselves, in place of those values, where a layer's attributes have them.
+    std::vector<double> statedScales;
+    std::vector<std::int64_t> statedZeroPoints;
 };
 
 /// From the layer that makes or reads a value, through layers that only move or select, such as Reshape and MaxPool.

@@ -1,6 +1,7 @@
 #include "core/operators/Registry.h"
 
 #include "core/operators/Table.h"
+#include "core/operators/tflite/TfliteOperators.h"
 
 #include <algorithm>
 
@@ -35,8 +36,8 @@ std::shared_ptr<const Registry> standardOperators()
 {
     static const auto standard = [] {
         auto registry = std::make_shared<Registry>();
-        for (const auto add :
-            {addOnnxOperators, addMicrosoftOperators, addAtenOperators, addTensorFlowOperators, addKerasOperators})
+        for (const auto add : {addOnnxOperators, addMicrosoftOperators, addAtenOperators, addTensorFlowOperators,
+                 addKerasOperators, addTfliteOperators})
             add(*registry);
         return registry;
     }();

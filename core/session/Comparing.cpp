@@ -1,6 +1,7 @@
 // The part of Session that holds its model against something else.
 
 #include "core/formats/Files.h"
+#include "core/formats/tflite/TfliteFormat.h"
 #include "core/graph/Decoder.h"
 #include "core/session/Session.h"
 #include "core/tensor/Operations.h"
@@ -159,6 +160,40 @@ Reference Session::inOnnxRuntime(const Progress& progress)
     return reference;
 }
 
+Reference Session::inLiteRt(const Progress& progress)
+{
+    const auto& graph = model().graph;
+    if (file().format != &tfliteFormat())
+        fail("{}: LiteRT runs only .tflite files; convert it, and compare that", model().name);
+    const WorkFolder folder(model().name);
+    auto path = file().source->path();
+    if (path.empty() || file().model != m_setup.analysis->model)
+        saveModel(path = folder / "model.tflite");
+    std::unordered_map<std::string_view, ValueId> named;
+    for (ValueId id = 0; id < std::ssize(graph.values); ++id)
+        named[graph.value(id).name] = id;
+    const auto feeds = m_setup.feeds();
+    std::map<std::string, ValueId> numbered;
+    std::vector<NamedArray> inputs;
+    for (const auto& [number, name] : tfliteTensorNames(*file().source)) {
+        if (const auto found = named.find(name); found != named.end() && feeds.contains(found->second))
+            inputs.push_back({number, feeds.at(found->second).toData()});
+        else if (found != named.end() && graph.value(found->second).producer != noLayer)
+            numbered[number] = found->second;
+    }
+    Reference reference{m_setup.analysis->model, std::vector<Tensor>(graph.values.size())};
+    for (const auto& [id, tensor] : feeds) {
+        if (std::ranges::count(graph.inputs, id) == 0)
+            fail("{}: LiteRT cannot be given {}", model().name, graph.value(id).name);
+        reference.tensors[id] = tensor;
+    }
+    for (const auto& [number, data] : m_options.platform->runLiteRt(path, inputs, progress)) {
+        if (numbered.contains(number))
+            reference.tensors[numbered.at(number)] = Tensor::from(data, m_setup.backend->host());
+    }
+    return reference;
+}
+
 Reference Session::referenceFor(const std::string& against, const OpenOptions& opening, const Progress& progress)
 {
     const auto& graph = m_setup.graph();
@@ -167,6 +202,8 @@ Reference Session::referenceFor(const std::string& against, const OpenOptions& o
         return Reference::ofArrays(against, readNpz(against), backend->host());
     if (against == "onnxruntime")
         return inOnnxRuntime(progress);
+    if (against == "litert")
+        return inLiteRt(progress);
     if (against == nameOf(backend->precision()))
         fail("the model already runs in {0}, so a comparison with {0} would be with itself", against);
     if (const bool isPrecision = against == "f16" || against == "f32"; isPrecision || isDeviceId(against)) {

@@ -107,9 +107,9 @@ public:
         std::shared_ptr<const Model> reference;
     };
     /// Compares the model, layer by layer, with itself on another device ("cpu", "vulkan:0") or in another precision
-    /// ("f16") or in "onnxruntime", or with a file: a model, a recording, an .npz of tensors, or a picture or an array
-    /// as another input. See withInputsOfDump(). Random inputs on which the model is not finite are changed to such as
-    /// it is.
+    /// ("f16") or in "onnxruntime" or "litert", or with a file: a model, a recording, an .npz of tensors, or a picture
+    /// or an array as another input. See withInputsOfDump(). Random inputs on which the model is not finite are changed
+    /// to such as it is.
     Compared compare(const std::string& against, const ComparisonOptions& options = {}, OpenOptions opening = {});
     /// The outputs of the model without its changes; nothing if that is cancelled.
     std::optional<std::vector<Tensor>> unchangedOutputs(const Progress& progress = {});
@@ -131,6 +131,7 @@ private:
     PauseTest atEndOfBox(const Expansion& expansion, LayerId layer);
     std::string chooseFiniteInputs(const Progress& progress);
     Reference inOnnxRuntime(const Progress& progress);
+    Reference inLiteRt(const Progress& progress);
     Reference referenceFor(const std::string& against, const OpenOptions& opening, const Progress& progress);
 
     SessionOptions m_options;

@@ -61,7 +61,7 @@ set(CPACK_DEBIAN_PROGRAMS_PACKAGE_RECOMMENDS "libvulkan1, mesa-vulkan-drivers | 
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS python3)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libtensorscope-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
-set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "libfmt-dev, libzip-dev, libicu-dev, libpcre2-dev, nlohmann-json3-dev, pkgconf | pkg-config")
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "libfmt-dev, libzip-dev, libicu-dev, libflatbuffers-dev, libhdf5-dev, libpcre2-dev, nlohmann-json3-dev, pkgconf | pkg-config")
 if(TENSORSCOPE_ONEDNN)
     string(APPEND CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS ", libdnnl-dev")
 endif()

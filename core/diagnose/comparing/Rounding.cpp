@@ -90,6 +90,11 @@ std::optional<Encoding> encodingOf(const Graph& graph, ValueId value, const Tens
         const auto& constant = graph.value(id).constant;
         return constant && elementCount(constant->shape) == 1 ? std::optional(constant->load().at(0)) : std::nullopt;
     };
+    if (found && !found->statedScales.empty()) {
+        const bool isOne = found->statedScales.size() == 1 && std::isnormal(found->statedScales[0]);
+        return isOne ? std::optional(Encoding{found->statedScales[0], static_cast<double>(found->statedZeroPoints[0])})
+                     : std::nullopt;
+    }
     const auto scale = found ? numberOf(found->scale) : std::nullopt;
     const auto zero = found ? numberOf(found->zeroPoint) : std::nullopt;
     return scale && zero && std::isnormal(*scale) ? std::optional(Encoding{*scale, *zero}) : std::nullopt;
@@ -162,7 +167,7 @@ Tensor RoundingModel::moved(const Layer& layer, const Traits& traits, std::size_
     const auto id = slot < layer.inputs.size() ? layer.inputs[slot] : layer.captures[slot - layer.inputs.size()];
     const bool isWeight = m_program.graph().value(id).constant.has_value();
     if (holdsSteps(x)) {
-        if (m_options.isSameModel || !roundsToIntegers(traits))
+        if (m_options.isSameModel || !roundsToIntegers(traits) || traits.keepsScale)
             return x;
         // Several weights are packed in each of these bytes.
         if (const auto bits = attributeIn<std::int64_t>(layer.attributes, "bits").value_or(4);

@@ -1,5 +1,7 @@
 #include "core/formats/pytorch/Aliases.h"
 
+#include <utility>
+
 namespace tensorscope::pytorch {
 
 Aliases::Id Aliases::addOwner(ValueId value)

@@ -53,6 +53,30 @@ std::vector<Dimension> inputDimensions(const Shape& sizes)
     return dimensions;
 }
 
+void dropSharedScopes(Graph& graph)
+{
+    while (true) {
+        std::map<std::string, std::size_t> members;
+        for (const auto& layer : graph.layers) {
+            if (!layer.scope.empty() && !layer.isConstant)
+                ++members[layer.scope.front()];
+        }
+        const auto widest = std::ranges::max_element(members, {}, [](const auto& entry) { return entry.second; });
+        if (widest == members.end() || widest->second < 2)
+            return;
+        const auto others = std::ranges::count_if(graph.layers, [&](const Layer& layer) {
+            return !layer.isConstant && layer.op != "Identity"
+                && (layer.scope.empty() || layer.scope.front() != widest->first);
+        });
+        if (10 * others > std::ssize(graph.layers))
+            return;
+        for (auto& layer : graph.layers) {
+            if (!layer.scope.empty() && layer.scope.front() == widest->first)
+                layer.scope.erase(layer.scope.begin());
+        }
+    }
+}
+
 void checkNesting(std::size_t depth)
 {
     if (depth > deepestNesting)

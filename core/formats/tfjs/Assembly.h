@@ -27,6 +27,8 @@ private:
 void describe(Value& value, const Value& description);
 /// The axes of an input, where -1 is dynamic. Those that are a batch, a height or a width are named so.
 std::vector<Dimension> inputDimensions(const Shape& sizes);
+/// A converted model lies whole in scopes such as StatefulPartitionedCall/model, which would fold it into one box.
+void dropSharedScopes(Graph& graph);
 /// Fails if subgraphs lie too deep within each other.
 void checkNesting(std::size_t depth);
 

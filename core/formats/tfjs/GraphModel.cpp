@@ -31,31 +31,6 @@ struct GraphLibrary {
     std::shared_ptr<const Graph> function(const std::string& name, std::size_t depth);
 };
 
-/// A converted model lies whole in scopes such as StatefulPartitionedCall/model, which would fold it into one box.
-void dropSharedScopes(Graph& graph)
-{
-    while (true) {
-        std::map<std::string, std::size_t> members;
-        for (const auto& layer : graph.layers) {
-            if (!layer.scope.empty() && !layer.isConstant)
-                ++members[layer.scope.front()];
-        }
-        const auto widest = std::ranges::max_element(members, {}, [](const auto& entry) { return entry.second; });
-        if (widest == members.end() || widest->second < 2)
-            return;
-        const auto others = std::ranges::count_if(graph.layers, [&](const Layer& layer) {
-            return !layer.isConstant && layer.op != "Identity"
-                && (layer.scope.empty() || layer.scope.front() != widest->first);
-        });
-        if (10 * others > std::ssize(graph.layers))
-            return;
-        for (auto& layer : graph.layers) {
-            if (!layer.scope.empty() && layer.scope.front() == widest->first)
-                layer.scope.erase(layer.scope.begin());
-        }
-    }
-}
-
 /// Makes one graph of some of the nodes: those outside every loop, or a loop's condition or body.
 class NodeGraph {
 public:

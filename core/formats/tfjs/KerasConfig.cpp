@@ -8,18 +8,6 @@
 namespace tensorscope::tfjs {
 namespace {
 
-/// Without the wrapping of a tuple, an array or a function.
-const Json& unwrapped(const Json& json)
-{
-    const auto& config = memberOf(json, "config");
-    for (const auto* inside : {&memberOf(config, "value"), &memberOf(json, "items"), &memberOf(json, "value")}) {
-        if (!inside->is_null())
-            return *inside;
-    }
-    return config.is_string() ? config : json;
-}
-const Json& unwrapped(Json&&) = delete;
-
 /// False if anything but numbers is there. An open size is -1.
 bool collectNumbers(const Json& wrapped, std::vector<double>& numbers)
 {
@@ -28,6 +16,62 @@ bool collectNumbers(const Json& wrapped, std::vector<double>& numbers)
         return std::ranges::all_of(json, [&](const Json& item) { return collectNumbers(item, numbers); });
     numbers.push_back(json.is_number() ? json.get<double>() : -1);
     return json.is_number() || json.is_null();
+}
+
+/// ["layer", call, output], perhaps with named arguments after it.
+bool isReference(const Json& json)
+{
+    return json.is_array() && json.size() >= 3 && json[0].is_string() && json[1].is_number();
+}
+
+/// `named` gets the named arguments that follow a reference.
+void collectTensors(const Json& json, std::vector<KerasTensor>& tensors, const Json** named = nullptr)
+{
+    if (const auto& history = memberOf(memberOf(json, "config"), "keras_history"); isReference(history)) {
+        collectTensors(history, tensors);
+    } else if (isReference(json)) {
+        if (json[0] != "_CONSTANT_VALUE")
+            tensors.push_back({json[0].get<std::string>(), integerOf(json[1]), integerOf(json[2])});
+        if (named != nullptr && json.size() > 3)
+            *named = &json[3];
+    } else if (json.is_structured()) {
+        for (const auto& item : json)
+            collectTensors(item, tensors, named);
+    }
+}
+
+KerasCall kerasCallOf(const Json& node)
+{
+    KerasCall call{.node = &node};
+    const auto* named = &memberOf(node, "kwargs");
+    if (!node.contains("args"))
+        collectTensors(node, call.arguments, &named);
+    for (const auto& argument : listAt(node, "args"))
+        collectTensors(argument, call.arguments);
+    for (const auto& [key, value] : named->items()) {
+        const bool isOperand = key == "x" || key == "inputs";
+        std::vector<KerasTensor> tensors;
+        collectTensors(value, tensors);
+        if (isOperand)
+            std::ranges::copy(tensors, std::back_inserter(call.arguments));
+        else if (!tensors.empty() || value.is_null())
+            call.named[key] = tensors;
+        else if (auto option = settingOf(value))
+            call.options[key == "training" ? "called_with_training" : key] = *std::move(option);
+    }
+    return call;
+}
+
+} // namespace
+
+const Json& unwrapped(const Json& json)
+{
+    const auto& config = memberOf(json, "config");
+    for (const auto* inside : {&memberOf(config, "value"), &memberOf(json, "items"), &memberOf(json, "value")}) {
+        if (!inside->is_null())
+            return *inside;
+    }
+    return config.is_string() ? config : json;
 }
 
 std::optional<Attribute> settingOf(const Json& wrapped)
@@ -49,58 +93,10 @@ std::optional<Attribute> settingOf(const Json& wrapped)
     return numbers;
 }
 
-/// ["layer", call, output], perhaps with named arguments after it.
-bool isReference(const Json& json)
+bool isTensor(const Json& json)
 {
-    return json.is_array() && json.size() >= 3 && json[0].is_string() && json[1].is_number();
+    return isReference(json) || isReference(memberOf(configOf(json), "keras_history"));
 }
-
-/// `named` gets the named arguments that follow a reference.
-void collectTensors(const Json& json, bool withNumbers, std::vector<KerasTensor>& tensors, const Json** named = nullptr)
-{
-    if (const auto& history = memberOf(memberOf(json, "config"), "keras_history"); isReference(history)) {
-        collectTensors(history, withNumbers, tensors);
-    } else if (isReference(json)) {
-        if (json[0] == "_CONSTANT_VALUE")
-            tensors.push_back({.number = numberOf(json[2])});
-        else
-            tensors.push_back({json[0].get<std::string>(), integerOf(json[1]), integerOf(json[2])});
-        if (named != nullptr && json.size() > 3)
-            *named = &json[3];
-    } else if (withNumbers && unwrapped(json).is_number()) {
-        tensors.push_back({.number = numberOf(unwrapped(json))});
-    } else if (json.is_structured()) {
-        for (const auto& item : json)
-            collectTensors(item, false, tensors, named);
-    }
-}
-
-KerasCall kerasCallOf(const Json& node)
-{
-    KerasCall call;
-    const auto* named = &memberOf(node, "kwargs");
-    if (!node.contains("args"))
-        collectTensors(node, false, call.arguments, &named);
-    for (const auto& argument : listAt(node, "args"))
-        collectTensors(argument, true, call.arguments);
-    // A merging layer takes a list, and an operation of the same name takes its operands one by one.
-    if (listAt(node, "args").size() > 1)
-        call.options["function"] = "keras.ops";
-    for (const auto& [key, value] : named->items()) {
-        const bool isOperand = key == "x" || key == "y" || key == "x1" || key == "x2" || key == "inputs";
-        std::vector<KerasTensor> tensors;
-        collectTensors(value, isOperand, tensors);
-        if (isOperand)
-            std::ranges::copy(tensors, std::back_inserter(call.arguments));
-        else if (!tensors.empty() || value.is_null())
-            call.named[key] = tensors;
-        else if (auto option = settingOf(value))
-            call.options[key == "training" ? "called_with_training" : key] = *std::move(option);
-    }
-    return call;
-}
-
-} // namespace
 
 const Json& configOf(const Json& layer)
 {
@@ -156,8 +152,20 @@ std::vector<KerasCall> callsOf(const Json& layer)
 std::vector<KerasTensor> tensorsIn(const Json& structure)
 {
     std::vector<KerasTensor> tensors;
-    collectTensors(structure, false, tensors);
+    collectTensors(structure, tensors);
     return tensors;
+}
+
+KerasDialect dialectOf(std::string_view version, const Json& model)
+{
+    const auto layers = layersOf(model);
+    const bool looksLikeThird =
+        std::ranges::any_of(layers, [](const Json& layer) { return configOf(layer).contains("batch_shape"); });
+    const bool isTensorFlowJs = version.starts_with("tfjs");
+    const bool predatesCentres = version.starts_with("2.0.") || version.starts_with("2.1.")
+        || (version.starts_with("2.2.") && version != "2.2.4-tf");
+    return {version.starts_with("3.") || (version.empty() && looksLikeThird) ? 3 : 2, isTensorFlowJs,
+        !isTensorFlowJs && !predatesCentres};
 }
 
 Value declaredInputOf(const Json& layer)

@@ -12,10 +12,10 @@ namespace tensorscope::tfjs {
 namespace {
 
 /// The layers whose result has their input's steps, and so its mask.
-constexpr std::string_view maskKeepers[]{"Activation", "ActivityRegularization", "AlphaDropout", "BatchNormalization",
-    "Dense", "Dropout", "ELU", "GaussianDropout", "GaussianNoise", "GroupNormalization", "Identity",
-    "LayerNormalization", "LeakyReLU", "MultiHeadAttention", "PReLU", "ReLU", "Softmax", "SpatialDropout1D",
-    "ThresholdedReLU", "TimeDistributed", "UnitNormalization"};
+constexpr std::string_view maskKeepers[]{"Activation", "ActivityRegularization", "AdditiveAttention", "AlphaDropout",
+    "Attention", "BatchNormalization", "Dense", "Dropout", "ELU", "GaussianDropout", "GaussianNoise",
+    "GroupNormalization", "GroupedQueryAttention", "Identity", "LayerNormalization", "LeakyReLU", "MultiHeadAttention",
+    "PReLU", "ReLU", "Softmax", "SpatialDropout1D", "ThresholdedReLU", "TimeDistributed", "UnitNormalization"};
 /// Those of them that do not keep it in TensorFlow.js.
 constexpr std::string_view maskDroppers[]{"ELU", "LeakyReLU", "Softmax", "ThresholdedReLU"};
 constexpr std::string_view maskMergers[]{"Add", "Average", "Concatenate", "Maximum", "Minimum", "Multiply", "Subtract"};
@@ -60,8 +60,12 @@ Signals initialStatesOf(const LayerUse& use)
 /// The inputs that come before a layer's weights, and those that come after them.
 std::pair<std::vector<std::string>, std::vector<std::string>> dataInputsOf(const Layer& layer, const LayerUse& use)
 {
-    const auto first = argumentOf(use, layer.op == "MultiHeadAttention" ? "query" : "sequences", 0);
-    if (layer.op == "MultiHeadAttention") {
+    const auto first = argumentOf(use, hasHeads(layer.op) ? "query" : "sequences", 0);
+    if (layer.op == "Attention" || layer.op == "AdditiveAttention") {
+        const auto value = argumentOf(use, "value", 1);
+        return {{first.value, value.value, argumentOf(use, "key", 2).value}, {first.mask, value.mask}};
+    }
+    if (hasHeads(layer.op)) {
         const auto [value, key] = std::pair(argumentOf(use, "value", 1), argumentOf(use, "key", 2));
         return {{first.value, value.value, key.value},
             {argumentOf(use, "attention_mask").value, maskFor(use, "query_mask", first),
@@ -106,10 +110,10 @@ std::string KerasReader::nameForUse(const KerasSite& site, const Json& layer)
     return unusedName(name);
 }
 
-Signal KerasReader::literal(const KerasSite& site, const std::string& owner, double number)
+Signal KerasReader::literal(const KerasSite& site, const std::string& owner, const Data& data)
 {
     const auto name = unusedName(owner + "/constant");
-    site.builder->value(site.builder->valueNamed(name)).constant = constantOf(Data::scalar(number, DType::Float32));
+    site.builder->value(site.builder->valueNamed(name)).constant = constantOf(data);
     return {name};
 }
 
@@ -117,10 +121,12 @@ Layer KerasReader::begun(const Json& layer, const std::string& name, const Attri
 {
     Layer result{name, "keras", classOf(layer), m_dialect.version};
     result.attributes = settingsOf(configOf(layer));
-    for (const auto& [key, option] : options) {
-        if (key != "function" || std::ranges::count(maskMergers, result.op) > 0)
-            result.attributes[key] = option;
-    }
+    for (const auto& [key, option] : options)
+        result.attributes[key] = option;
+    // Its integers would be taken for the weights themselves.
+    if (const auto& policy = memberOf(configOf(layer), "dtype"); classOf(policy).find("Quantized") != std::string::npos
+        || !textAt(configOf(policy), "mode").empty() || !memberOf(configOf(layer), "quantization_config").is_null())
+        result.op = "Quantized" + result.op;
     if (!m_dialect.centresPixels && (result.op == "UpSampling2D" || result.op == "Resizing"))
         result.attributes["half_pixel_centers"] = std::int64_t{0};
     if (m_dialect.isTensorFlowJs)
@@ -201,7 +207,7 @@ Signals KerasReader::applyPlain(const KerasSite& site, const Json& owner, Layer 
     const bool dropsMask = m_dialect.isTensorFlowJs && std::ranges::count(maskDroppers, layer.op) > 0;
     if ((std::ranges::count(maskKeepers, layer.op) > 0 && !dropsMask) || isOn(layer.attributes, "return_sequences"))
         mask = argumentOf(use, "query", 0).mask;
-    else if (std::ranges::count(maskMergers, layer.op) > 0 && !layer.attributes.contains("function"))
+    else if (std::ranges::count(maskMergers, layer.op) > 0)
         mask = mergedMask(site, layer, use.arguments);
     return finished(site, std::move(layer), std::max(outputs, use.outputsRead), mask);
 }
@@ -313,6 +319,8 @@ Signals KerasReader::applyByKind(const KerasSite& site, const Json& layer, Layer
         use.heedsMask = m_dialect.version < 3;
     const auto name = nameForUse(site, layer);
     const auto op = classOf(layer);
+    if (isOperation(layer, use.node, m_dialect.version))
+        return applyOperation(site, layer, name, use);
     if (isModel(layer))
         return applyNested(site, layer, name, use);
     if (op == "Bidirectional")

@@ -5,14 +5,6 @@
 
 namespace tensorscope::tfjs {
 
-/// Whose conventions a layers model follows.
-struct KerasDialect {
-    int version = 2;
-    bool isTensorFlowJs = false;
-    /// Whether resizing takes pixels to lie at their centres, as it does from TensorFlow 2 on.
-    bool centresPixels = true;
-};
-
 /// A value by its name, and the mask that goes with it, if any.
 struct Signal {
     std::string value;
@@ -28,7 +20,13 @@ struct LayerUse {
     std::int64_t outputsRead = 1;
     /// Keras 3 hands the mask of its input on, but does not give it to a recurrence that has initial states.
     bool heedsMask = true;
+    /// In a Functional model: the call as it is written, and what a tensor in it stands for.
+    const Json* node = nullptr;
+    std::function<Signal(const KerasTensor&)> signalOf;
 };
+
+/// Whether it is a function that was applied between layers, and not itself a layer.
+bool isOperation(const Json& layer, const Json* node, int version);
 
 /// The graph that is being built, and the place in it.
 struct KerasSite {
@@ -39,10 +37,12 @@ struct KerasSite {
     Attributes inherited; ///< what the models around it set for all their layers
 };
 
-/// Turns Keras's layers into a graph's: KerasLayers.cpp does single ones, and LayersModel.cpp whole models.
+/// Turns Keras's layers into a graph's: KerasLayers.cpp does single ones, KerasOperations.cpp the functions between
+/// them, and LayersModel.cpp whole models.
 class KerasReader {
 public:
-    KerasReader(const Json& model, const std::vector<Value>& weights, KerasDialect dialect);
+    KerasReader(
+        const Json& model, const std::vector<Value>& weights, KerasDialect dialect, KerasWeights::Owners owners = {});
 
     Graph read();
 
@@ -55,6 +55,10 @@ private:
     Signals applyBidirectional(const KerasSite& site, const Json& layer, const std::string& name, const LayerUse& use);
     Signals applyCells(const KerasSite& site, const Json& layer, const std::string& name, LayerUse use);
     Signals applyPlain(const KerasSite& site, const Json& owner, Layer layer, const LayerUse& use);
+    Signals applyOperation(const KerasSite& site, const Json& layer, const std::string& name, const LayerUse& use);
+    Signals applyNode(const KerasSite& site, const Json& layer, const std::string& name, const LayerUse& use);
+    /// The value for an operation's argument: a tensor, numbers, or a list of both.
+    std::string operandFor(const KerasSite& site, const LayerUse& use, const Layer& reader, const Json& given);
 
     Layer begun(const Json& layer, const std::string& name, const Attributes& options) const;
     /// Adds a layer, with so many outputs named after it. The first has the mask.
@@ -63,7 +67,7 @@ private:
     std::shared_ptr<const Graph> wrapped(
         KerasSite site, const Json& layer, const Attributes& options, bool hasMask, std::size_t states);
     std::string mergedMask(const KerasSite& site, const Layer& merger, const Signals& inputs);
-    Signal literal(const KerasSite& site, const std::string& owner, double number);
+    Signal literal(const KerasSite& site, const std::string& owner, const Data& data);
     Signal declareInput(GraphBuilder& builder, const std::string& name, const Json& layer);
     /// A layer's own name, with its models' before it if another has that, and "_call2" after it for its second use.
     std::string nameForUse(const KerasSite& site, const Json& layer);

@@ -8,6 +8,11 @@
 
 namespace tensorscope::tfjs {
 
+bool hasHeads(const std::string& op)
+{
+    return op == "MultiHeadAttention" || op == "GroupedQueryAttention";
+}
+
 std::vector<std::string> weightRolesOf(const std::string& op, const Attributes& settings)
 {
     const auto unlessOff = [&](std::string_view setting, const std::string& role) {
@@ -32,17 +37,25 @@ std::vector<std::string> weightRolesOf(const std::string& op, const Attributes& 
         return {unlessOff("scale", "gamma"), unlessOff("center", "beta")};
     if (op == "Normalization" && !settings.contains("mean"))
         return {"mean", "variance"};
+    if (op == "RMSNormalization")
+        return {"scale"};
+    if (op == "Attention" || op == "AdditiveAttention") {
+        return {unlessOff("use_scale", "scale"),
+            attributeIn<std::string>(settings, "score_mode") == "concat" ? "concat_score_weight" : ""};
+    }
     if (op == "Embedding" || op == "PReLU")
         return {op == "PReLU" ? "alpha" : "embeddings"};
     std::vector<std::string> roles;
     for (const std::string projection : {"query", "key", "value", "attention_output"}) {
-        if (op == "MultiHeadAttention")
+        if (hasHeads(op))
             roles.insert(roles.end(), {projection + "/kernel", unlessOff("use_bias", projection + "/bias")});
     }
     return roles;
 }
 
-KerasWeights::KerasWeights(const std::vector<Value>& weights, const std::unordered_set<std::string>& layerNames)
+KerasWeights::KerasWeights(
+    const std::vector<Value>& weights, const std::unordered_set<std::string>& layerNames, Owners owners)
+    : m_found(std::move(owners))
 {
     for (const auto& weight : weights) {
         const auto last = weight.name.rfind('/') + 1;

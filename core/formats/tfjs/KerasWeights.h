@@ -13,6 +13,8 @@ struct KerasPlace {
     std::string direction; ///< "forward" or "backward" within a Bidirectional
 };
 
+/// Whether it is a layer of attention that projects its inputs into heads.
+bool hasHeads(const std::string& op);
 /// What a layer's weights are called after its own name, in the order of its operator's inputs. An empty one is left
 /// out, and "a|b" goes by either name.
 std::vector<std::string> weightRolesOf(const std::string& op, const Attributes& settings);
@@ -21,7 +23,12 @@ std::vector<std::string> weightRolesOf(const std::string& op, const Attributes& 
 /// after it, and sometimes a number on it.
 class KerasWeights {
 public:
-    KerasWeights(const std::vector<Value>& weights, const std::unordered_set<std::string>& layerNames);
+    /// The names of weights, by layer, direction and role.
+    using Owners = std::map<std::tuple<const Json*, std::string, std::string>, std::string>;
+
+    /// Those whose owners are known need no search.
+    KerasWeights(
+        const std::vector<Value>& weights, const std::unordered_set<std::string>& layerNames, Owners owners = {});
 
     /// The same for the same layer, place and role. If there is none, it gives the name that the weight should have.
     const std::string& find(const Json& layer, const KerasPlace& place, const std::string& role);
@@ -39,7 +46,7 @@ private:
     /// By each part of their paths; and by those that name no layer, without their numbers.
     std::unordered_map<std::string, std::vector<std::size_t>> m_byPart;
     std::unordered_map<std::string, std::vector<std::size_t>> m_byStem;
-    std::map<std::tuple<const Json*, std::string, std::string>, std::string> m_found;
+    Owners m_found;
 };
 
 } // namespace tensorscope::tfjs

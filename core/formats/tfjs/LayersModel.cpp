@@ -131,7 +131,6 @@ private:
         auto tensors = step.call.arguments;
         for (const auto& [name, named] : step.call.named)
             tensors.insert(tensors.end(), named.begin(), named.end());
-        std::erase_if(tensors, [](const KerasTensor& tensor) { return tensor.layer.empty(); });
         return tensors;
     }
 
@@ -178,8 +177,9 @@ void declareTokensAsIntegers(Graph& graph)
 
 } // namespace
 
-KerasReader::KerasReader(const Json& model, const std::vector<Value>& weights, KerasDialect dialect)
-    : m_model(model), m_dialect(dialect), m_weights(weights, layerNamesIn(model))
+KerasReader::KerasReader(
+    const Json& model, const std::vector<Value>& weights, KerasDialect dialect, KerasWeights::Owners owners)
+    : m_model(model), m_dialect(dialect), m_weights(weights, layerNamesIn(model), std::move(owners))
 {
     for (const auto& weight : weights)
         m_assembly.offer(weight);
@@ -240,10 +240,10 @@ Signals KerasReader::applyFunctional(const KerasSite& site, const Json& model, c
     for (std::size_t index = 0; index < inputs.size(); ++index)
         wiring.settle(declared[index].layer, declared[index].call, {inputs[index]});
 
-    const auto signalsOf = [&](const std::vector<KerasTensor>& tensors, const std::string& reader) {
+    const auto signalsOf = [&](const std::vector<KerasTensor>& tensors) {
         Signals signals;
         for (const auto& tensor : tensors)
-            signals.push_back(tensor.layer.empty() ? literal(site, reader, tensor.number) : wiring.signalOf(tensor));
+            signals.push_back(wiring.signalOf(tensor));
         return signals;
     };
     // There the order decides which mask a layer gets.
@@ -256,12 +256,14 @@ Signals KerasReader::applyFunctional(const KerasSite& site, const Json& model, c
         const auto name = layerNameOf(*step->layer);
         if (classOf(*step->layer) == "InputLayer")
             continue;
-        LayerUse use{signalsOf(step->call.arguments, name), {}, step->call.options, wiring.outputsRead(name)};
+        LayerUse use{signalsOf(step->call.arguments), {}, step->call.options, wiring.outputsRead(name)};
         for (const auto& [key, tensors] : step->call.named)
-            use.named[key] = signalsOf(tensors, name);
+            use.named[key] = signalsOf(tensors);
+        use.node = step->call.node;
+        use.signalOf = [&](const KerasTensor& tensor) { return wiring.signalOf(tensor); };
         wiring.settle(name, step->index, apply(site, *step->layer, std::move(use)));
     }
-    return signalsOf(wiring.outputs(), layerNameOf(model));
+    return signalsOf(wiring.outputs());
 }
 
 Signals KerasReader::applyNested(const KerasSite& site, const Json& model, const std::string& name, const LayerUse& use)

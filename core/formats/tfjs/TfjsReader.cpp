@@ -18,19 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-KerasDialect dialectOf(const Json& topology, const Json& model)
-{
-    const auto version = textAt(topology, "keras_version");
-    const auto layers = layersOf(model);
-    const bool looksLikeThird =
-        std::ranges::any_of(layers, [](const Json& layer) { return configOf(layer).contains("batch_shape"); });
-    const bool isTensorFlowJs = version.starts_with("tfjs");
-    const bool predatesCentres = version.starts_with("2.0.") || version.starts_with("2.1.")
-        || (version.starts_with("2.2.") && version != "2.2.4-tf");
-    return {version.starts_with("3.") || (version.empty() && looksLikeThird) ? 3 : 2, isTensorFlowJs,
-        !isTensorFlowJs && !predatesCentres};
-}
-
 void readTopology(const Json& document, const std::vector<Value>& weights, Model& model)
 {
     // Keras's own to_json() gives a topology alone.
@@ -50,7 +37,7 @@ void readTopology(const Json& document, const std::vector<Value>& weights, Model
         fail("this JSON is not a TensorFlow.js model, as it has no modelTopology with nodes or layers; choose the "
              "model.json");
     }
-    const auto dialect = dialectOf(topology, keras);
+    const auto dialect = dialectOf(textAt(topology, "keras_version"), keras);
     model.vocabularies["keras"] = dialect.version;
     model.graph = KerasReader(keras, weights, dialect).read();
 }

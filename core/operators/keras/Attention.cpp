@@ -29,6 +29,21 @@ Tensor headsOf(const Call& call, const Tensor& x, std::size_t kernel)
     return transpose(call.hasInput(kernel + 1) ? heads + call.input(kernel + 1) : heads, 1, 2);
 }
 
+/// Each head of keys or values once for each head of queries that shares it.
+Tensor sharedAmong(const Tensor& queries, const Tensor& x)
+{
+    if (x.size(1) == queries.size(1) || x.size(1) == 0)
+        return x;
+    const Shape repeated{x.size(0), x.size(1), queries.size(1) / x.size(1), x.size(2), x.size(3)};
+    return reshape(broadcastTo(unsqueeze(x, {2}), repeated), {x.size(0), queries.size(1), x.size(2), x.size(3)});
+}
+
+Tensor earlierKeys(const Call& call, std::int64_t queries, std::int64_t keys)
+{
+    return lessEqual(
+        arange(keys, DType::Int32, call.backend()), unsqueeze(arange(queries, DType::Int32, call.backend()), {1}));
+}
+
 /// Which keys each query may see, so that it broadcasts to [batch, heads, queries, keys]; empty if all.
 Tensor visibleKeys(const Call& call, std::int64_t queries, std::int64_t keys)
 {
@@ -42,10 +57,8 @@ Tensor visibleKeys(const Call& call, std::int64_t queries, std::int64_t keys)
         if (call.hasInput(slot))
             require(unsqueeze(call.input(slot), {1, slot == QueryMask ? 3 : 2}));
     }
-    if (call.attribute("use_causal_mask", false)) {
-        require(lessEqual(
-            arange(keys, DType::Int32, call.backend()), unsqueeze(arange(queries, DType::Int32, call.backend()), {1})));
-    }
+    if (call.attribute("use_causal_mask", false))
+        require(earlierKeys(call, queries, keys));
     return visible;
 }
 
@@ -55,8 +68,8 @@ Results multiHead(const Call& call)
     if (call.attribute("use_gate", false) || call.hasAttribute("sliding_window"))
         throw Unsupported("gates and sliding windows are not supported");
     const auto queries = headsOf(call, call.input(0), QueryKernel);
-    const auto keys = headsOf(call, call.input(call.hasInput(2) ? 2 : 1), KeyKernel);
-    const auto values = headsOf(call, call.input(1), ValueKernel);
+    const auto keys = sharedAmong(queries, headsOf(call, call.input(call.hasInput(2) ? 2 : 1), KeyKernel));
+    const auto values = sharedAmong(queries, headsOf(call, call.input(1), ValueKernel));
     const auto scores = matmul(queries / std::sqrt(static_cast<double>(queries.size(-1))), transpose(keys));
     const auto visible = visibleKeys(call, scores.size(2), scores.size(3));
     auto shares = softmax(visible ? where(visible, scores, -1e9) : scores, -1);
@@ -73,11 +86,37 @@ Results multiHead(const Call& call)
     return {call.hasInput(OutputKernel + 1) ? result + call.input(OutputKernel + 1) : result, shares};
 }
 
+/// After the query, the value and the key come the scale, the weight of "concat", and the masks of the first two.
+Results singleHead(const Call& call, bool isAdditive)
+{
+    const auto& query = call.input(0);
+    const auto& key = call.input(call.hasInput(2) ? 2 : 1);
+    const auto scaled = [&](const Tensor& x) { return call.hasInput(3) ? x * call.input(3) : x; };
+    const auto pairs = [&] { return unsqueeze(query, {-2}) + unsqueeze(key, {-3}); };
+    auto scores = isAdditive                                        ? sum(scaled(tanh(pairs())), {-1})
+        : choice(call, "score_mode", {"dot", "concat"}) == "concat" ? sum(tanh(scaled(pairs())), {-1}) * call.input(4)
+                                                                    : scaled(matmul(query, transpose(key)));
+    auto visible = call.hasInput(6) ? unsqueeze(call.input(6), {-2}) : Tensor();
+    if (call.attribute("use_causal_mask", false) || call.attribute("causal", false)) {
+        const auto earlier = earlierKeys(call, scores.size(-2), scores.size(-1));
+        visible = visible ? binary(BinaryOp::And, visible, earlier) : earlier;
+    }
+    auto shares = softmax(visible ? where(visible, scores, scores - 1e9) : scores, -1);
+    if (const auto kept = dropoutFactors(call, "dropout", shares))
+        shares = shares * kept;
+    const auto mixed = matmul(shares, call.input(1));
+    return {call.hasInput(5) ? where(unsqueeze(call.input(5), {-1}), mixed, 0) : mixed, shares};
+}
+
 } // namespace
 
 void addAttention(Table& table)
 {
-    table.add("MultiHeadAttention", multiHead, {.kind = OpKind::Attention, .draws = true, .enterMode = setTraining});
+    const Traits attends{.kind = OpKind::Attention, .draws = true, .enterMode = setTraining};
+    table.add("AdditiveAttention", [](const Call& call) { return singleHead(call, true); }, attends);
+    table.add("Attention", [](const Call& call) { return singleHead(call, false); }, attends);
+    table.add("GroupedQueryAttention", multiHead, attends);
+    table.add("MultiHeadAttention", multiHead, attends);
 }
 
 } // namespace tensorscope::keras

@@ -52,22 +52,6 @@ constexpr std::pair<const char*, BinaryOp> merges[]{{"Add", BinaryOp::Add}, {"Lo
     {"LogicalOr", BinaryOp::Or}, {"Maximum", BinaryOp::Maximum}, {"Minimum", BinaryOp::Minimum},
     {"Multiply", BinaryOp::Multiply}, {"Subtract", BinaryOp::Subtract}};
 
-/// The arithmetic among the functions that Keras 2 wraps in a layer, by the last word of their names.
-constexpr std::pair<std::string_view, BinaryOp> wrappedFunctions[]{{"add", BinaryOp::Add}, {"divide", BinaryOp::Divide},
-    {"maximum", BinaryOp::Maximum}, {"minimum", BinaryOp::Minimum}, {"multiply", BinaryOp::Multiply},
-    {"subtract", BinaryOp::Subtract}, {"truediv", BinaryOp::Divide}};
-
-Tensor wrappedFunction(const Call& call)
-{
-    const auto function = call.required<std::string>("function");
-    const auto word = function.substr(function.rfind('.') + 1);
-    for (const auto& [name, op] : wrappedFunctions) {
-        if (name == word)
-            return binary(op, op == BinaryOp::Divide ? floatingInput(call) : call.input(0), call.input(1));
-    }
-    throw Unsupported(fmt::format("the function {} is not supported", function));
-}
-
 /// The primitives' rules for a sum and a product are for two inputs.
 void chooseMergeFormula(const Layer& layer, Traits& traits)
 {
@@ -95,7 +79,6 @@ void addMerges(Table& table)
     table.add(
         "NotEqual", [](const Call& call) { return unary(UnaryOp::Not, equal(call.input(0), call.input(1))); },
         elementwise(BinaryOp::Equal));
-    table.add("TFOpLambda", wrappedFunction);
     table.add(
         "TrueDivide", [](const Call& call) { return floatingInput(call) / call.input(1); },
         elementwise(BinaryOp::Divide));

@@ -118,6 +118,16 @@ void chooseLayerFormula(const Layer& layer, Traits& traits)
     traits.formula = numberIn(layer, "rms_scaling") == 0 ? &formulas::layerNormalization : &formulas::chainRule;
 }
 
+Tensor rootMeanSquare(const Call& call)
+{
+    const auto x = floatingInput(call);
+    const auto axes = integerList(call, "axis", {-1});
+    Shape shape(x.rank(), 1);
+    for (const auto axis : onnx::resolveAxes(axes, x.rank()))
+        shape[axis] = x.size(axis);
+    return x / sqrt(mean(x * x, axes, true) + call.attribute("epsilon", 1e-6)) * reshape(call.input(1), shape);
+}
+
 } // namespace
 
 void addNormalizations(Table& table)
@@ -131,6 +141,8 @@ void addNormalizations(Table& table)
     table.add("GroupNormalization", byGroup, {.kind = OpKind::Normalisation, .formula = &formulas::layerNormalization});
     table.add("LayerNormalization", byLayer, {.kind = OpKind::Normalisation, .refine = chooseLayerFormula});
     table.add("Normalization", byStoredStatistics, {.kind = OpKind::Normalisation, .statistics = {1, 2}});
+    table.add(
+        "RMSNormalization", rootMeanSquare, {.kind = OpKind::Normalisation, .formula = &formulas::rootMeanSquare});
     table.add("UnitNormalization", toUnitLength, {.kind = OpKind::Normalisation});
 }
 

@@ -35,6 +35,8 @@ std::vector<Candidate> survivors(const Call& call)
     const auto allowed = setting(3, 0.5F);
     const auto least = setting(4, -std::numeric_limits<float>::infinity());
     const auto sigma = setting(5, 0);
+    // TensorFlow Lite applies the threshold with a sigma too, and to an overlap that equals it.
+    const bool alwaysCuts = call.layer().vocabulary == "tflite";
     const auto corners = call.input(0).toData().converted(DType::Float32);
     const auto boxAt = [&](std::int64_t box) { return corners.values<float>().subspan(4 * box, 4); };
 
@@ -54,7 +56,8 @@ std::vector<Candidate> survivors(const Call& call)
             const auto overlap = overlapOf(boxAt(next.box), boxAt(kept[other].box));
             if (sigma > 0)
                 next.score *= std::exp(-0.5F / sigma * overlap * overlap);
-            isSuppressed = sigma > 0 ? !(next.score > least) : overlap > allowed;
+            isSuppressed =
+                (sigma > 0 ? !(next.score > least) : overlap > allowed) || (alwaysCuts && overlap >= allowed);
         }
         next.compared = kept.size();
         if (!isSuppressed && next.score == before)

@@ -9,7 +9,7 @@ Tensor reducedAlong(ReduceOp op, const Call& call, const Tensor& x)
 {
     // An axis may be named twice.
     std::set<std::int64_t> axes;
-    for (const auto axis : call.integers(1))
+    for (const auto axis : call.hasInput(1) ? call.integers(1) : allAxes(x))
         axes.insert(static_cast<std::int64_t>(resolveAxis(axis, x.rank())));
     return cast(reduce(op, x, {axes.begin(), axes.end()}, call.attribute("keep_dims", false)), x.dtype());
 }

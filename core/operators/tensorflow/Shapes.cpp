@@ -93,6 +93,12 @@ Tensor batchToSpace(const Call& call)
     return pad(x, before, after);
 }
 
+Tensor transposed(const Call& call)
+{
+    const auto axes = allAxes(call.input(0));
+    return permute(call.input(0), call.hasInput(1) ? call.integers(1) : Axes(axes.rbegin(), axes.rend()));
+}
+
 Tensor commonShape(const Call& call)
 {
     const auto shape = broadcastShapes(call.integers(0), call.integers(1));
@@ -135,8 +141,7 @@ void addShapes(Table& table)
         {.kind = OpKind::Detach, .withoutGradient = "stopping it is its purpose"});
     table.add("Tile", [rule = table.borrow("Tile")](const Call& call) { return rule(call, allInputs(call)); },
         {.formula = "Expand", .hostInputs = {1}});
-    table.add("Transpose", [](const Call& call) { return permute(call.input(0), call.integers(1)); },
-        {.kind = OpKind::Transposition, .hostInputs = {1}});
+    table.add("Transpose", transposed, {.kind = OpKind::Transposition, .hostInputs = {1}});
 }
 
 } // namespace tensorscope::tensorflow

@@ -28,7 +28,9 @@ Tensor packed(const Call& call)
 Results unpacked(const Call& call)
 {
     const auto x = moveAxis(call.input(0), call.attribute("axis", 0), 0);
-    if (const auto count = static_cast<std::int64_t>(call.outputCount()); x.size(0) != count)
+    // Keras does not always say how many parts there are, and its layer then has only those that are read.
+    if (const auto count = static_cast<std::int64_t>(call.outputCount());
+        call.attribute("num", -1) < 0 ? x.size(0) != count : x.size(0) < count)
         fail("cannot unpack {} into {} parts", shapeText(call.input(0).shape()), count);
     return onnx::unstacked(x);
 }

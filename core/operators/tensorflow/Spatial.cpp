@@ -14,6 +14,16 @@ namespace {
 
 constexpr std::int64_t longestResizedAxis = std::int64_t{1} << 26;
 
+/// […, a, b] as [b, a, …].
+Tensor asWeight(const Tensor& filter, const Tensor& x)
+{
+    if (filter.rank() != x.rank() || filter.size() == 0)
+        fail("a filter of {} does not fit an input of {}", shapeText(filter.shape()), shapeText(x.shape()));
+    return moveAxis(moveAxis(filter, -2, 0), -1, 0);
+}
+
+} // namespace
+
 Window windowOn(const Shape& extent, const Shape& size, const Sliding& sliding)
 {
     const auto checked = [&](const Shape& numbers, std::string_view what, std::int64_t least) {
@@ -39,16 +49,6 @@ Window windowOn(const Shape& extent, const Shape& size, const Sliding& sliding)
     }
     return window;
 }
-
-/// […, a, b] as [b, a, …].
-Tensor asWeight(const Tensor& filter, const Tensor& x)
-{
-    if (filter.rank() != x.rank() || filter.size() == 0)
-        fail("a filter of {} does not fit an input of {}", shapeText(filter.shape()), shapeText(x.shape()));
-    return moveAxis(moveAxis(filter, -2, 0), -1, 0);
-}
-
-} // namespace
 
 Tensor channelsFirst(const Tensor& x, bool channelsLast)
 {

@@ -17,6 +17,9 @@ struct Sliding {
     Shape after;
 };
 
+/// A window of this size over these spatial axes, with its padding worked out.
+Window windowOn(const Shape& extent, const Shape& size, const Sliding& sliding);
+
 /// A view with the channels on axis 1, and the view that undoes it.
 Tensor channelsFirst(const Tensor& x, bool channelsLast);
 Tensor channelsBack(const Tensor& x, bool channelsLast);

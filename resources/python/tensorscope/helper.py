@@ -19,7 +19,13 @@ from pathlib import Path
 from tensorscope import NonFinite, programs
 from tensorscope.reports import RefusalError, cause_of, report, report_stage
 
-NEEDED_MODULES = {"torchscript": "torch", "run": "torch", "onnxruntime": "onnxruntime", "transformers": "transformers"}
+NEEDED_MODULES = {
+    "torchscript": "torch",
+    "run": "torch",
+    "onnxruntime": "onnxruntime",
+    "litert": "ai_edge_litert",
+    "transformers": "transformers",
+}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -67,6 +73,11 @@ def perform(arguments: argparse.Namespace) -> None:
         from tensorscope import runtimes
 
         runtimes.run_onnxruntime(arguments.file, arguments.out)
+        return
+    if arguments.command == "litert":
+        from tensorscope import litert
+
+        litert.run(arguments.file, arguments.out)
         return
     programs.opener = programs.Opener(arguments.out, frozenset(arguments.operators.split(",")))
     if arguments.command == "run":
