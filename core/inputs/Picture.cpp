@@ -207,9 +207,11 @@ Data asInputType(const Data& pictures, const Value& input)
     const auto dtype = input.dtype.value_or(DType::Float32);
     if (isFloating(dtype))
         return pictures.converted(dtype);
+    // A quantised input spreads a picture's levels over its whole range.
+    const auto middle = dtype == DType::Int8 ? 128.0F : 0.0F;
     Data rounded(DType::Float32, pictures.shape());
     std::ranges::transform(pictures.values<float>(), rounded.writableValues<float>().begin(),
-        [](float value) { return std::round(value); });
+        [middle](float value) { return std::round(value) - middle; });
     return rounded.converted(dtype);
 }
 
