@@ -121,7 +121,8 @@ void runModel(const Options& options)
                 report.labels[each.index] = "“" + textOfToken(job.model(), each.index) + "”";
         }
         if (scores)
-            report.prediction = topClasses(scores.toData(), 5, finalActivationOf(job.graph(), output).kind);
+            report.prediction = topClasses(
+                realScores(job.graph(), output, scores.toData()), 5, finalActivationOf(job.graph(), output).kind);
     }
     // What ran before a failure is what helps to explain it.
     if (!options.out.empty() && (complete || keepAll))

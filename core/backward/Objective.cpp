@@ -205,7 +205,8 @@ Objective usualObjective(Run& run)
 {
     const auto& graph = run.program().graph();
     const auto& record = run.record();
-    if (const auto output = classifierOutput(graph, record, 0); output != noValue) {
+    if (const auto output = classifierOutput(graph, record, 0);
+        output != noValue && isFloating(record.values[output].type->dtype)) {
         const auto best = topClasses(run.tensor(output).toData(), 1);
         return classScore(run, output, best.empty() ? 0 : best[0].index);
     }

@@ -1,5 +1,7 @@
 #include "core/inspect/Prediction.h"
 
+#include "core/inspect/Quantisation.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -15,13 +17,33 @@ std::int64_t classCount(const Shape& shape)
     return elementCount(shape) > 0 && count > 1 && std::ranges::count(item, count) == 1 ? count : 0;
 }
 
+/// Nothing unless a layer states one scale for it.
+std::optional<Quantisation> scaleOfScores(const Graph& graph, ValueId output, DType dtype)
+{
+    const auto found = isInteger(dtype) && sizeOf(dtype) <= 2 ? findQuantisation(graph, output) : std::nullopt;
+    return found && found->statedScales.size() == 1 ? found : std::nullopt;
+}
+
 } // namespace
+
+Data realScores(const Graph& graph, ValueId output, const Data& scores)
+{
+    const auto found = scaleOfScores(graph, output, scores.dtype());
+    if (!found)
+        return scores;
+    auto values = scores.toDoubles();
+    for (auto& value : values)
+        value = (value - static_cast<double>(found->statedZeroPoints[0])) * found->statedScales[0];
+    return Data::of(values, scores.shape());
+}
 
 ValueId classifierOutput(const Graph& graph, const RunRecord& record, std::size_t namedClasses)
 {
     const auto classesOf = [&](ValueId id) {
         const auto& type = record.values[id].type;
-        return type && isFloating(type->dtype) ? static_cast<std::size_t>(classCount(type->shape)) : 0;
+        return type && (isFloating(type->dtype) || scaleOfScores(graph, id, type->dtype))
+            ? static_cast<std::size_t>(classCount(type->shape))
+            : 0;
     };
     for (const auto id : graph.outputs) {
         if (namedClasses > 0 && classesOf(id) == namedClasses)
@@ -39,7 +61,10 @@ std::vector<ClassScore> topClasses(const Data& scores, std::size_t count, Activa
     const auto [least, most] = std::ranges::minmax(values);
     if (!std::isfinite(most))
         return {};
-    auto total = madeBy == Activation::Sigmoid ? 1 : std::accumulate(values.begin(), values.end(), 0.0);
+    // A quantised softmax rounds its smallest shares to nothing, so their sum falls short.
+    auto total = madeBy == Activation::Sigmoid || madeBy == Activation::Softmax
+        ? 1
+        : std::accumulate(values.begin(), values.end(), 0.0);
     if (least < 0 || std::abs(total - 1) > 0.01) {
         for (auto& value : values)
             value = std::exp(value - most);

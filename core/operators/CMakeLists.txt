@@ -1,1 +1,1 @@
-tensorscope_library(operators PUBLIC Tensorscope::graph Tensorscope::autodiff)
+tensorscope_library(operators PUBLIC Tensorscope::graph Tensorscope::autodiff PRIVATE Tensorscope::cpu)

@@ -5,3 +5,5 @@ tensorscope_test(onnx_writer SOURCES OnnxWriterTest.cpp LIBRARIES Tensorscope::f
 tensorscope_test(weights SOURCES WeightsTest.cpp LIBRARIES Tensorscope::formats)
 tensorscope_test(onnx_patch SOURCES OnnxPatchTest.cpp LIBRARIES Tensorscope::formats)
 tensorscope_test(tfjs SOURCES TfjsTest.cpp LIBRARIES Tensorscope::formats Tensorscope::debug Tensorscope::cpu)
+tensorscope_test(tflite SOURCES TfliteTest.cpp
+    LIBRARIES Tensorscope::formats Tensorscope::backward Tensorscope::inspect Tensorscope::cpu Tensorscope::gpu)

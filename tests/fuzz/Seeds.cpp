@@ -7,6 +7,7 @@
 #include "core/formats/onnx/OnnxWriter.h"
 #include "tests/fuzz/Targets.h"
 #include "tests/operators/RecordedCases.h"
+#include "tests/support/RecordedFiles.h"
 #include "tests/support/Scratch.h"
 
 #include <nlohmann/json.hpp>
@@ -59,8 +60,18 @@ std::map<std::string, std::vector<std::string>> seeds()
 {
     std::map<std::string, std::vector<std::string>> all;
     for (const auto& recorded : test::readCases()) {
-        if (recorded.layer.vocabulary != "aten")
+        if (recorded.layer.vocabulary != "aten" && recorded.layer.vocabulary != "tflite")
             all["onnx"].push_back(modelOfCase(recorded));
+    }
+    QFile calls(test::sourceFile("tests/data/tflite.jsonl"));
+    for (const bool isOpen = calls.open(QIODevice::ReadOnly); isOpen && !calls.atEnd();)
+        all["tflite"].push_back(test::tfliteFileOf(QJsonDocument::fromJson(calls.readLine())).toStdString());
+    for (const auto& file : test::recordedFiles()) {
+        if (file.extension() == ".keras" && file.stem() != "keras2-layers")
+            all["keras"].push_back(
+                fileSection("config.json", asText(Archive(std::make_shared<const Source>(file)).whole("config.json"))));
+        else if (file.extension() != ".keras")
+            all[file.extension().string().substr(1)].push_back(contentsOf(file));
     }
     const Archive exported(
         std::make_shared<const Source>(test::sourceFile("tests/data/pytorch/exported.pt2")), "archive_format");

@@ -130,14 +130,15 @@ ModelFile openChanged(const std::string& sample, std::string_view mark, std::str
     Archive::Changes changes;
     for (const auto& [name, bytes] : filesIn(input))
         changes[name] = bytesOf(bytes);
-    const Archive archive(std::make_shared<const Source>(test::sourceFile("tests/data/pytorch/" + sample)), mark);
-    archive.writeCopy(bench().folder / sample, changes);
-    return openModelFile(bench().folder / sample);
+    const Archive archive(std::make_shared<const Source>(test::sourceFile("tests/data/" + sample)), mark);
+    const auto copy = bench().folder / std::filesystem::path(sample).filename();
+    archive.writeCopy(copy, changes);
+    return openModelFile(copy);
 }
 
 void checkpoint(std::string_view input)
 {
-    const auto file = openChanged("checkpoint.pth", "data.pkl", input);
+    const auto file = openChanged("pytorch/checkpoint.pth", "data.pkl", input);
     for (const auto& value : file.model->graph.values) {
         if (value.constant && elementCount(value.constant->shape) <= mostCells)
             value.constant->load();
@@ -150,6 +151,11 @@ void gguf(std::string_view input)
     if (const auto* tokenizer = model->tokenizer ? model->tokenizer->ifReadable() : nullptr)
         tokenizer->decode(tokenizer->encode("The lamp, été 12"));
     exercise(model);
+}
+
+void wholeFile(std::string_view input)
+{
+    exercise(openModelFile(std::make_shared<const Source>(bytesOf(input), "model")).model);
 }
 
 void tokenizer(std::string_view input)
@@ -208,10 +214,18 @@ const std::map<std::string, Target>& targets()
     static const std::map<std::string, Target> all{
         {"onnx",
             [](std::string_view input) { exercise(std::make_shared<const Model>(readOnnx(bytesOf(input), "model"))); }},
-        {"pt2", [](std::string_view input) { exercise(openChanged("exported.pt2", "archive_format", input).model); }},
-        {"checkpoint", checkpoint}, {"tfjs", tfjs}, {"candle", candle}, {"safetensors", safetensors}, {"gguf", gguf},
-        {"tokenizer", tokenizer}, {"template", chatTemplate}, {"arrays", arrays}, {"workspace", workspace},
-        {"formulas", formulas}, {"search", search}, {"labels", [](std::string_view input) { parseLabels(input); }}};
+        {"pt2",
+            [](std::string_view input) {
+                exercise(openChanged("pytorch/exported.pt2", "archive_format", input).model);
+            }},
+        {"keras",
+            [](std::string_view input) {
+                exercise(openChanged("keras/keras3-layers.keras", "config.json", input).model);
+            }},
+        {"tflite", wholeFile}, {"h5", wholeFile}, {"checkpoint", checkpoint}, {"tfjs", tfjs}, {"candle", candle},
+        {"safetensors", safetensors}, {"gguf", gguf}, {"tokenizer", tokenizer}, {"template", chatTemplate},
+        {"arrays", arrays}, {"workspace", workspace}, {"formulas", formulas}, {"search", search},
+        {"labels", [](std::string_view input) { parseLabels(input); }}};
     return all;
 }
 

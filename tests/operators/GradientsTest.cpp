@@ -49,7 +49,9 @@ class GradientsTest : public OnEveryBackend {
             isCoarse = isCoarse
                 || (given.inputs[i] && isFloating(given.inputs[i]->dtype()) && sizeOf(given.inputs[i]->dtype()) < 4);
         }
-        if (objective.terms.empty() || sources.empty() || isCoarse)
+        // With quantised weights, an operator that otherwise has a gradient rounds its input.
+        const bool isExcused = !entry.quantises && traitsOf(layer).quantises;
+        if (objective.terms.empty() || sources.empty() || isCoarse || isExcused)
             return std::nullopt;
 
         Run run(std::make_shared<Program>(model, m_registry, m_backend), {}, {.keepAll = true});

@@ -1,9 +1,11 @@
 #include "core/debug/ShapeInference.h"
+#include "core/formats/Opening.h"
 #include "core/formats/tfjs/TfjsReader.h"
 #include "core/tensor/Operations.h"
 #include "tests/operators/ModelCases.h"
 #include "tests/operators/RecordedCases.h"
 #include "tests/support/Backends.h"
+#include "tests/support/RecordedFiles.h"
 #include "tests/support/Strides.h"
 
 #include <random>
@@ -133,6 +135,8 @@ private Q_SLOTS:
         };
         for (const auto& folder : tfjsCases())
             cover(readTfjs(folder).graph);
+        for (const auto& file : recordedFiles())
+            cover(openModelFile(file).model->graph);
         std::string faults;
         for (const auto* entry : m_registry->all()) {
             // Some of PyTorch's have no call of their own to record; tests/python/test_operators.py counts those.

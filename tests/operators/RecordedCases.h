@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/tflite/TfliteFormat.h"
 #include "core/graph/GraphBuilder.h"
 #include "tests/support/Checks.h"
 
@@ -60,6 +61,30 @@ inline Attribute attributeOf(const QJsonObject& json)
     return constantOf(arrayOf(json["tensor"]));
 }
 
+inline QByteArray tfliteFileOf(const QJsonDocument& json)
+{
+    return QByteArray::fromBase64(json["tflite"].toString().toLatin1());
+}
+
+/// Such a case is a whole file of one layer, with the arrays for those of its inputs that are no weights.
+inline void takeTfliteLayer(const QJsonDocument& json, Case& given)
+{
+    const auto file = tfliteFileOf(json);
+    const auto bytes = std::as_bytes(std::span(file));
+    const auto graph =
+        readTflite(std::make_shared<const Source>(std::vector(bytes.begin(), bytes.end()), "case")).graph;
+    const auto fed = std::exchange(given.inputs, {});
+    given.layer.vocabulary = "tflite";
+    given.layer.version = 1;
+    given.layer.attributes = graph.layer(0).attributes;
+    for (const auto id : graph.layer(0).inputs) {
+        const auto place = std::ranges::find(graph.inputs, id);
+        given.inputs.push_back(place != graph.inputs.end() ? fed[place - graph.inputs.begin()]
+                : id != noValue                            ? std::optional(graph.value(id).constant->load())
+                                                           : std::nullopt);
+    }
+}
+
 inline std::vector<Case> readCases(const std::string& fileName)
 {
     std::vector<Case> cases;
@@ -83,6 +108,8 @@ inline std::vector<Case> readCases(const std::string& fileName)
             inputs.push_back(input.isNull() ? std::nullopt : std::optional(arrayOf(input)));
         for (const auto& output : json["outputs"].toArray())
             outputs.push_back(arrayOf(output));
+        if (json["tflite"].isString())
+            takeTfliteLayer(json, cases.back());
     }
     return cases;
 }
@@ -90,8 +117,8 @@ inline std::vector<Case> readCases(const std::string& fileName)
 inline std::vector<Case> readCases()
 {
     std::vector<Case> cases;
-    for (const auto* fileName :
-        {"operators.jsonl", "quantised.jsonl", "microsoft.jsonl", "tensorflow.jsonl", "keras.jsonl", "aten.jsonl"})
+    for (const auto* fileName : {"operators.jsonl", "quantised.jsonl", "microsoft.jsonl", "tensorflow.jsonl",
+             "keras.jsonl", "aten.jsonl", "tflite.jsonl"})
         std::ranges::move(readCases(fileName), std::back_inserter(cases));
     return cases;
 }

@@ -38,7 +38,7 @@ bool staysInBounds(Activation activation, const Data& result)
 /// Whether what the operator's own library answered is what a layer of these traits could give.
 bool bearsOut(const Traits& traits, const Data& x, const Data& y)
 {
-    if (!staysInBounds(traits.activation, y))
+    if (traits.quantised.empty() && !staysInBounds(traits.activation, y))
         return false;
     switch (traits.kind) {
     case OpKind::Identity:

@@ -94,8 +94,8 @@ void ChangeEffect::refresh()
                     : name + (isFinite(now[i]) ? " is finite now." : " has NaNs or infinities in other cells."));
             if (graph.outputs[i] == scores) {
                 const auto madeBy = finalActivationOf(graph, scores).kind;
-                finding.before = topClasses(before, SIZE_MAX, madeBy);
-                finding.after = topClasses(after, SIZE_MAX, madeBy);
+                finding.before = topClasses(realScores(graph, scores, before), SIZE_MAX, madeBy);
+                finding.after = topClasses(realScores(graph, scores, after), SIZE_MAX, madeBy);
             } else if (gap.maxRelative() > most) {
                 most = gap.maxRelative();
                 finding.plots = plotsOf(old, now[i], setup.analysis->axes.of(setup.analysis->graph().outputs[i]));

@@ -55,7 +55,8 @@ void ClassList::refresh()
     if (m_output != noValue && snapshot->tensors[m_output]) {
         m_jobs.post(
             {Jobs::Lane::Views, this, "Reading the prediction"},
-            [scores = snapshot->tensors[m_output]](Ticket&) { return scores.toData(); },
+            [model = analysis->model, output = m_output, scores = snapshot->tensors[m_output]](
+                Ticket&) { return realScores(model->graph, output, scores.toData()); },
             [this, madeBy = finalActivationOf(analysis->graph(), m_output).kind](
                 const Data& scores) { show(scores, madeBy); });
         return;

@@ -151,7 +151,8 @@ Results postProcess(const Call& call)
 
 void addDetection(Table& table)
 {
-    table.add("TFLite_Detection_PostProcess", postProcess, {.mapsFloats = false, .onHost = true}, postProcess);
+    table.add("TFLite_Detection_PostProcess", postProcess,
+        {.hostInputs = {0, 1, 2}, .mapsFloats = false, .onHost = true}, postProcess);
     for (const auto version : {4, 5}) {
         const auto& entry = table.inTensorFlow(fmt::format("NonMaxSuppressionV{}", version));
         table.add(

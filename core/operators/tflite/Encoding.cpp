@@ -1,3 +1,4 @@
+#include "core/cpu/CpuBackend.h"
 #include "core/operators/onnx/Quantised.h"
 #include "core/operators/tflite/Families.h"
 #include "core/operators/tflite/Scales.h"
@@ -130,9 +131,11 @@ Tensor dynamicallyRounded(const Tensor& x, std::size_t firstAxis, bool isAsymmet
     return (clip(roundedAway(zeroPoint + plain * reciprocal(scale)), -128, 127) - zeroPoint) * scale;
 }
 
-Tensor allValuesOf(DType dtype, Backend& backend)
+Tensor tableOf(DType dtype, const IntegerFunction& function, Backend& backend)
 {
-    return arange(sizeOf(dtype) == 1 ? 1 << 8 : 1 << 16, DType::Int64, backend.host()) + leastOf(dtype);
+    const auto values =
+        arange(sizeOf(dtype) == 1 ? 1 << 8 : 1 << 16, DType::Int64, *makeCpuBackend(1)) + leastOf(dtype);
+    return Tensor::from(function(values).toData(), backend);
 }
 
 Tensor lookedUp(const Tensor& table, const Tensor& x)
@@ -148,7 +151,8 @@ Tensor mapped(const Call& call, const IntegerFunction& function)
     const auto dtype = inputEncoding(call).dtype;
     if (wantsOnlyShapes(call))
         return cast(abs(x), outputType(call));
-    return lookedUp(cast(function(allValuesOf(dtype, call.backend())), outputType(call)), x);
+    const auto entries = [&](const Tensor& all) { return cast(function(all), outputType(call)); };
+    return lookedUp(tableOf(dtype, entries, call.backend()), x);
 }
 
 Tensor combined(const Call& call, const IntegerOperation& operation)
@@ -160,8 +164,10 @@ Tensor combined(const Call& call, const IntegerOperation& operation)
         return cast(a + b, outputType(call));
     if (sizeOf(a.dtype()) > 1 || std::max(a.size(), b.size()) < fewestTabulated)
         return cast(operation(cast(a, DType::Int64), cast(b, DType::Int64)), outputType(call));
-    const auto values = allValuesOf(a.dtype(), call.backend());
-    const auto table = reshape(cast(operation(unsqueeze(values, {1}), values), outputType(call)), {-1});
+    const auto entries = [&](const Tensor& all) {
+        return reshape(cast(operation(unsqueeze(all, {1}), all), outputType(call)), {-1});
+    };
+    const auto table = tableOf(a.dtype(), entries, call.backend());
     if (auto found = byteLookup(table, a, b))
         return found;
     return take(table, cast(a, DType::Int32) * 256 + (cast(b, DType::Int32) - 257 * leastOf(a.dtype())), 0);

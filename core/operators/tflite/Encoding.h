@@ -46,8 +46,9 @@ Tensor dynamicallyRounded(const Tensor& x, std::size_t firstAxis, bool isAsymmet
 using IntegerFunction = std::function<Tensor(const Tensor&)>;
 using IntegerOperation = std::function<Tensor(const Tensor&, const Tensor&)>;
 
-/// Every value of a type of 8 or 16 bits, ascending, as int64 on the host.
-Tensor allValuesOf(DType dtype, Backend& backend);
+/// A function of every value of a type of 8 or 16 bits, ascending. It is worked out apart from the backend that gets
+/// it, since like the packing of a weight that is no part of a layer's time or FLOPs.
+Tensor tableOf(DType dtype, const IntegerFunction& function, Backend& backend);
 /// x's entries in a table that has one for each of those.
 Tensor lookedUp(const Tensor& table, const Tensor& x);
 /// A function of each cell of the first input, or of the first two, in the output's type. It is tabulated where that is

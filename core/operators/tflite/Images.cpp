@@ -52,6 +52,7 @@ struct Neighbours {
     Tensor first;
     Tensor second;
     Tensor share;
+    bool isExact = true; ///< whether products with its shares need no rounding
 };
 
 /// The shares are float32 for uint8, and otherwise integers with ten bits after the point.
@@ -77,7 +78,8 @@ Neighbours neighboursAlong(const Call& call, int axis, std::int64_t count)
     }
     const auto along = [&](const Data& data) { return Tensor::from(data, call.backend()); };
     return {along(Data::of(first)), along(Data::of(second)),
-        alignedAt(along(Data::of(shares).converted(isFloat ? DType::Float32 : DType::Int64)), axis, 4)};
+        alignedAt(along(Data::of(shares).converted(isFloat ? DType::Float32 : DType::Int64)), axis, 4),
+        !isFloat || std::ranges::all_of(shares, [](double share) { return std::fmod(share * 256, 1) == 0; })};
 }
 
 Tensor integerBilinear(const Call& call)
@@ -93,14 +95,18 @@ Tensor integerBilinear(const Call& call)
     const auto columns = neighboursAlong(call, 2, extent[1]);
     const auto wide = cast(x, rows.share.dtype());
     const auto one = x.dtype() == DType::UInt8 ? 1 : 1024;
-    const auto upper = take(wide, rows.first, 1) * (one - rows.share);
-    const auto lower = take(wide, rows.second, 1) * rows.share;
     const auto left = [&](const Tensor& lines) { return take(lines, columns.first, 2) * (one - columns.share); };
     const auto right = [&](const Tensor& lines) { return take(lines, columns.second, 2) * columns.share; };
-    if (x.dtype() != DType::UInt8)
-        return cast(roundedShift(left(upper + lower) + right(upper + lower), 20), x.dtype());
+    const auto upper = [&](const Tensor& lines) { return take(lines, rows.first, 1) * (one - rows.share); };
+    const auto lower = [&](const Tensor& lines) { return take(lines, rows.second, 1) * rows.share; };
+    if (rows.isExact && columns.isExact) {
+        const auto lines = left(wide) + right(wide);
+        const auto total = upper(lines) + lower(lines);
+        return cast(x.dtype() == DType::UInt8 ? total + 0.5 : roundedShift(total, 20), x.dtype());
+    }
+    const auto [above, below] = std::pair(upper(wide), lower(wide));
     // The order of this sum decides how some cells round.
-    return cast(left(upper) + left(lower) + right(upper) + right(lower) + 0.5, x.dtype());
+    return cast(left(above) + left(below) + right(above) + right(below) + 0.5, x.dtype());
 }
 
 /// Its positions are worked out in float32, which sometimes falls short of a whole number.

@@ -52,10 +52,12 @@ Tensor integerLstm(const Call& call)
     if (wantsOnlyShapes(call))
         return timeFirst(call, full({steps, batch, cell.size(1)}, 0, DType::Int8, call.backend()));
 
-    const auto shorts = allValuesOf(DType::Int16, call.backend());
-    const auto sigmoids = fixedSigmoid(shorts, gateFormat).to(call.backend());
-    const auto gateTanhs = fixedTanh(shorts, gateFormat).to(call.backend());
-    const auto cellTanhs = fixedTanh(shorts, {16, 15 + cellPower}).to(call.backend());
+    const auto tabulated = [&](decltype(&fixedTanh) function, FixedFormat format) {
+        return tableOf(DType::Int16, [&](const Tensor& all) { return function(all, format); }, call.backend());
+    };
+    const auto sigmoids = tabulated(fixedSigmoid, gateFormat);
+    const auto gateTanhs = tabulated(fixedTanh, gateFormat);
+    const auto cellTanhs = tabulated(fixedTanh, {16, 15 + cellPower});
     const auto through = [](const Tensor& table, const Tensor& values) { return take(table, values + 32768, 0); };
     const auto bound =
         std::trunc(std::clamp(static_cast<float>(call.attribute("cell_clip", 0.0)) / memory.scale, 0.0F, 32767.0F));

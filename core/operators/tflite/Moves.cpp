@@ -32,9 +32,11 @@ Tensor joinedIntegers(const Call& call)
         if (x.dtype != DType::UInt8 || (x.scale == y.scale && x.zeroPoint == y.zeroPoint))
             continue;
         const auto factor = x.scale * (1 / y.scale);
-        const auto values = cast(allValuesOf(x.dtype, call.backend()), DType::Float32);
-        parts[input] =
-            lookedUp(y.stored(roundedAway(values * factor + static_cast<float>(-x.zeroPoint) * factor)), parts[input]);
+        const auto rescaled = [&](const Tensor& all) {
+            return y.stored(
+                roundedAway(cast(all, DType::Float32) * factor + static_cast<float>(-x.zeroPoint) * factor));
+        };
+        parts[input] = lookedUp(tableOf(x.dtype, rescaled, call.backend()), parts[input]);
     }
     return concat(parts, call.attribute("axis", 0));
 }

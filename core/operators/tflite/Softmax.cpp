@@ -22,9 +22,11 @@ Tensor softmaxOfBytes(const Call& call)
     Multiplier multiplier(std::min(factor, 0x1p31 - 1) / 4);
     multiplier.exponent += 2;
     const auto reach = std::floor(std::ldexp((1 << whole) - 1, 31 - whole - static_cast<int>(multiplier.exponent)));
-    const auto distances = arange(256, DType::Int64, call.backend().host());
-    const auto table =
-        where(greater(distances, reach), 0, fixedExp(scaled(-minimum(distances, reach), multiplier), {32, whole}));
+    const auto powers = [&](const Tensor& distances) {
+        return where(
+            greater(distances, reach), 0, fixedExp(scaled(-minimum(distances, reach), multiplier), {32, whole}));
+    };
+    const auto table = tableOf(DType::UInt8, powers, call.backend());
 
     const auto places = distancesFromTop(call.input(0));
     const auto inverse = fixedReciprocal(sum(take(roundedShift(table, wholeInSum), places, 0), {-1}, true), wholeInSum);

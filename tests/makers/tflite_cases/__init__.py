@@ -1,0 +1,1 @@
+"""The cases that record_tflite_cases.py has LiteRT answer."""

@@ -1,0 +1,147 @@
+"""Small models for what one operator cannot show. Most come from TensorFlow's converter, with its defaults."""
+
+import io
+import tempfile
+import zipfile
+
+import flatbuffers
+import keras
+import numpy as np
+import tensorflow as tf
+from ai_edge_litert import schema_py_generated as schema
+from flatbuffers import flexbuffers
+
+from tests.makers.tflite_cases import notation
+from tests.makers.tflite_cases.notation import Operator, Subgraph, floats, options, random, result, stored
+
+
+def converted(source, signatures=None, **settings):
+    with tempfile.TemporaryDirectory() as folder:
+        if isinstance(source, keras.Model):
+            source.export(folder, verbose=False)
+        else:
+            tf.saved_model.save(source, folder, signatures=signatures)
+        converter = tf.lite.TFLiteConverter.from_saved_model(folder)
+        for name, value in settings.items():
+            setattr(converter, name, value)
+        return converter.convert()
+
+
+def of_function(function, *shape, module=None, **settings):
+    module = module or tf.Module()
+    module.call = tf.function(function, input_signature=[tf.TensorSpec(shape, name="x")])
+    return converted(module, module.call, **settings)
+
+
+def classifier():
+    keras.utils.set_random_seed(1)
+    x = keras.Input((8, 8, 3), name="picture")
+    y = keras.layers.Conv2D(8, 3, strides=2, padding="same", use_bias=False, name="stem")(x)
+    y = keras.layers.ReLU(6)(keras.layers.BatchNormalization(beta_initializer="random_normal")(y))
+    z = keras.layers.DepthwiseConv2D(3, padding="same", activation="hard_swish", name="mix")(y)
+    y = y + keras.layers.Conv2D(8, 1, bias_initializer="random_normal", name="project")(z)
+    y = keras.layers.GlobalAveragePooling2D()(y)
+    return keras.Model(x, keras.layers.Dense(4, "softmax", name="classes")(y), name="net")
+
+
+def quantised(model, pictures, **settings):
+    settings |= {"optimizations": [tf.lite.Optimize.DEFAULT]}
+    return converted(model, representative_dataset=lambda: ([each[None]] for each in pictures), **settings)
+
+
+def looping(x):
+    """Doubles until it is large, and then takes one of two branches."""
+    grown = tf.while_loop(lambda v: tf.reduce_sum(v * v) < 50, lambda v: [v * [2.0, 1.5, 1.25]], [x])[0]
+    return tf.cond(tf.reduce_sum(grown) > 0, lambda: tf.sin(grown), lambda: tf.cos(grown) * 3)
+
+
+def remembering():
+    module = tf.Module()
+    module.total = tf.Variable([1.0, 2.0, 3.0])
+
+    def step(x):
+        module.total.assign_add(x)
+        return module.total * x
+
+    return of_function(step, 3, module=module)
+
+
+def two_signatures():
+    module, weights = tf.Module(), tf.constant(floats(3, 3).values)
+    module.encode = tf.function(lambda x: tf.tanh(x @ weights), input_signature=[tf.TensorSpec((1, 3), name="x")])
+    module.decode = tf.function(lambda z: z @ weights + 1, input_signature=[tf.TensorSpec((1, 3), name="z")])
+    return converted(module, {"encode": module.encode, "decode": module.decode})
+
+
+def sparse():
+    """The converter stores one weight by blocks of four, and the other cell by cell."""
+    blocks = np.repeat(random.random((4, 8)) < 0.2, 4, 0) * floats(16, 8).values
+    cells = (random.random((1, 2, 2, 4)) < 0.15) * floats(1, 2, 2, 4).values
+
+    def call(x):
+        return tf.reshape(tf.nn.conv2d(x, cells, 1, "SAME"), (1, 16)) @ blocks
+
+    return of_function(call, 1, 2, 2, 2, optimizations=[tf.lite.Optimize.EXPERIMENTAL_SPARSITY])
+
+
+def composite():
+    x, y, inner_x, inner_y = floats(4), result(), floats(4), result()
+    call = Operator("STABLEHLO_COMPOSITE", [x], [y])
+    call.options = options("StableHLOComposite", name="odml.example", decompositionSubgraphIndex=1)
+    call.options.compositeAttributes = list(flexbuffers.Dumps({}))
+    body = Subgraph([Operator("MUL", [inner_x, stored(floats(4))], [inner_y], options("Mul"))], [inner_x], [inner_y])
+    return notation.packed(notation.model_of([Subgraph([call], [x], [y]), body]))
+
+
+def metadata_for(label_file, mean, deviation):
+    """A ModelMetadata with one subgraph, whose input is normalised and whose output has class names."""
+    builder = flatbuffers.Builder()
+
+    def table(offsets, small=None):
+        builder.StartObject(8)
+        for field, offset in offsets.items():
+            builder.PrependUOffsetTRelativeSlot(field, offset, 0)
+        for field, value in (small or {}).items():
+            builder.PrependUint8Slot(field, value, 0)
+        return builder.EndObject()
+
+    def one(offset):
+        builder.StartVector(4, 1, 4)
+        builder.PrependUOffsetTRelative(offset)
+        return builder.EndVector()
+
+    numbers = {field: builder.CreateNumpyVector(np.float32(each)) for field, each in enumerate((mean, deviation))}
+    picture = table({4: one(table({1: table(numbers)}, {0: 1}))})
+    scores = table({6: one(table({0: builder.CreateString(label_file)}, {2: 2}))})
+    builder.Finish(table({1: builder.CreateString("Four things."), 3: one(table({2: one(picture), 3: one(scores)}))}))
+    return bytes(builder.Output())
+
+
+def with_metadata(content):
+    model = schema.ModelT.InitFromPackedBuf(content, 0)
+    model.metadata.append(schema.MetadataT("TFLITE_METADATA", len(model.buffers)))
+    model.buffers.append(schema.BufferT(data=list(metadata_for("names.txt", [127.5], [51, 102, 255]))))
+    file = io.BytesIO(notation.packed(model))
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr(zipfile.ZipInfo("names.txt"), "cat\n???\ncup, mug\n7\n")
+    return file.getvalue()
+
+
+def runnable(model, pictures):
+    """Each with its inputs."""
+    picture, triple = pictures[:1], np.float32([0.5, -1, 2])
+    yield "classifier", with_metadata(converted(model)), [picture]
+    yield "classifier-int8", quantised(model, pictures), [picture]
+    ends = {"inference_input_type": tf.int8, "inference_output_type": tf.int8}
+    yield "classifier-all-int8", quantised(model, pictures, **ends), [np.int8(picture * 127)]
+    yield "classifier-outside", converted(model, _experimental_use_buffer_offset=True), [picture]
+    yield "composite", composite(), [floats(4).values]
+    yield "control-flow", of_function(looping, 3), [triple]
+    yield "sparse", sparse(), [floats(1, 2, 2, 2).values]
+    yield "spectrum", of_function(lambda x: tf.abs(tf.signal.stft(x, 6, 3, 8)), 15), [floats(15).values]
+    yield "variable", remembering(), [triple]
+
+
+def flex():
+    both = tf.lite.TargetSpec([tf.lite.OpsSet.TFLITE_BUILTINS, tf.lite.OpsSet.SELECT_TF_OPS])
+    return of_function(lambda x: tf.raw_ops.MatrixInverse(input=x * 2) + 1, 3, 3, target_spec=both)
