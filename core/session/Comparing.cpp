@@ -173,12 +173,17 @@ Reference Session::inLiteRt(const Progress& progress)
     for (ValueId id = 0; id < std::ssize(graph.values); ++id)
         named[graph.value(id).name] = id;
     const auto feeds = m_setup.feeds();
+    // LiteRT's loops leave those of their results unwritten that nothing reads.
+    const auto isFilled = [&](ValueId id) {
+        return graph.value(id).producer != noLayer
+            && (!graph.value(id).consumers.empty() || std::ranges::count(graph.outputs, id) > 0);
+    };
     std::map<std::string, ValueId> numbered;
     std::vector<NamedArray> inputs;
     for (const auto& [number, name] : tfliteTensorNames(*file().source)) {
         if (const auto found = named.find(name); found != named.end() && feeds.contains(found->second))
             inputs.push_back({number, feeds.at(found->second).toData()});
-        else if (found != named.end() && graph.value(found->second).producer != noLayer)
+        else if (found != named.end() && isFilled(found->second))
             numbered[number] = found->second;
     }
     Reference reference{m_setup.analysis->model, std::vector<Tensor>(graph.values.size())};

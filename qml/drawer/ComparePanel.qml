@@ -20,7 +20,7 @@ ScrollArea {
             Workbench.comparison.withDevice(others[index].id);
         else if (index < others.length)
             Workbench.comparison.withPrecision(others[index].id);
-        else if (index === others.length && Workbench.comparison.hasRuntime)
+        else if (index === others.length && Workbench.comparison.runtime !== "")
             Workbench.comparison.withRuntime();
         else
             files.reference();
@@ -40,8 +40,8 @@ ScrollArea {
 
             Picker {
                 Layout.maximumWidth: content.width / 2
-                titles: Array.from(panel.others, each => each.title).concat(Workbench.comparison.hasRuntime ? ["ONNX Runtime"] : [], "A file…")
-                notes: Array.from(panel.others, each => each.note).concat(Workbench.comparison.hasRuntime ? ["the same file, in your Python"] : [], "a model, a recording, a .npz of tensors, or another input")
+                titles: Array.from(panel.others, each => each.title).concat(Workbench.comparison.runtime !== "" ? [Workbench.comparison.runtime] : [], "A file…")
+                notes: Array.from(panel.others, each => each.note).concat(Workbench.comparison.runtime !== "" ? ["the same file, in your Python"] : [], "a model, a recording, a .npz of tensors, or another input")
                 current: -1
                 objectName: "compare"
                 prefix: panel.active ? "Against" : ""

@@ -48,6 +48,14 @@ private Q_SLOTS:
         }
     }
 
+    void roundedWeightsExplainTheirErrorInALoopToo()
+    {
+        for (const std::string name : {"loop-dynamic.tflite", "loop-float16.tflite"})
+            QCOMPARE(
+                call({"diff", converted(name), "--against", converted("loop.tflite"), "--json"})["outcome"].toString(),
+                "same");
+    }
+
     void aSpoiltLayerGetsTheBlame()
     {
         for (const auto* against : {"classifier.keras", "classifier.tflite", "classifier-int8.tflite"}) {
@@ -84,7 +92,7 @@ private Q_SLOTS:
         VERIFY_NO(call({"diff", converted("classifier.keras"), "--against", "litert"}).unlessRefusal({"only .tflite"}));
         if (!pythonHas({"ai_edge_litert"}))
             QSKIP("TENSORSCOPE_PYTHON (or python3) lacks ai_edge_litert");
-        for (const auto* name : {"classifier-int8", "classifier-all-int8", "control-flow", "signatures"})
+        for (const auto* name : {"classifier-int8", "classifier-all-int8", "control-flow", "loop", "signatures"})
             QCOMPARE(
                 call({"diff", converted(name + std::string(".tflite")), "--against", "litert", "--json"})["outcome"]
                     .toString(),

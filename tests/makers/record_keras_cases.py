@@ -4,6 +4,7 @@ Needs numpy, tensorflow-cpu, tf_keras and keras. Recorded with Keras 3.16.0 and 
 """
 
 from pathlib import Path
+from typing import Any
 
 import keras
 import numpy as np
@@ -14,12 +15,12 @@ FOLDER = Path(__file__).resolve().parents[2] / "tests/data/keras"
 random = np.random.default_rng(21)
 
 
-def joined(library, x, results):
+def joined(library: Any, x: Any, results: list[Any]) -> Any:
     """All in one output, so that the file stays small."""
     return library.Model(x, library.layers.Concatenate(name="y")([library.layers.Flatten()(y) for y in results]))
 
 
-def operations_of_keras_3():
+def operations_of_keras_3() -> Any:
     ops, x = keras.ops, keras.Input((4, 6), name="x")
     rows, picture = x[:, 1:3], x[..., None]
     slices = [x[:, -1, ::-2], ops.split(x, 2, -1)[1], ops.split(x, [1, 4], 2)[1], ops.unstack(x, axis=1)[2]]
@@ -34,7 +35,7 @@ def operations_of_keras_3():
     return joined(keras, x, [*slices, moves, sums + curves + choices, products, shapes, *resized])
 
 
-def operations_of_keras_2():
+def operations_of_keras_2() -> Any:
     x = tf_keras.Input((4, 6), name="x")
     shape, rows = tf.shape(x), x[:, 1:3]
     slices = [x[:, -1, ::-2], tf.split(x, 2, -1)[1], tf.split(x, [1, 3, 2], 2)[1], tf.unstack(x, axis=1)[2]]
@@ -50,7 +51,7 @@ def operations_of_keras_2():
     return joined(tf_keras, x, [*slices, moves, sums + curves + choices, products, shapes, *resized])
 
 
-def layers_of(library):
+def layers_of(library: Any) -> Any:
     """Those whose weights lie in layers within layers, and attention."""
     layers, x = library.layers, library.Input((4, 6), name="x")
     shared, other = layers.Dense(6), layers.Dense(6, use_bias=False)(x)
@@ -69,7 +70,7 @@ def layers_of(library):
     return joined(library, x, results)
 
 
-def write(name, model):
+def write(name: str, model: Any) -> None:
     model.set_weights([random.uniform(0.1, 0.6, each.shape) * sign(each) for each in model.weights])
     x = random.normal(size=(2, 4, 6)).astype("float32")
     for extension in ("keras", "h5"):
@@ -77,11 +78,11 @@ def write(name, model):
     np.savez(FOLDER / f"{name}.npz", **{"input/x": x, "output/y": np.asarray(model(x))})
 
 
-def sign(weight):
+def sign(weight: Any) -> Any:
     return 1 if "variance" in weight.name else random.choice([-1, 1], weight.shape)
 
 
-def write_refused():
+def write_refused() -> None:
     x = keras.Input((3,), name="x")
     results = [keras.layers.Lambda(lambda v: v * 2, name="twice")(x), keras.ops.average(x, axis=1)]
     model = keras.Model(x, [*results, keras.layers.Dense(2, name="small")(x)])
@@ -90,7 +91,7 @@ def write_refused():
     model.save(FOLDER / "refused.keras")
 
 
-def main():
+def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     write("keras3-operations", operations_of_keras_3())
     write("keras2-operations", operations_of_keras_2())

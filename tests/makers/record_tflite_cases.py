@@ -7,6 +7,7 @@ import argparse
 import base64
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -18,7 +19,7 @@ from tests.makers.tflite_cases import models, notation, operators
 FOLDER = Path(__file__).resolve().parents[2] / "tests/data"
 
 
-def write_operators(target):
+def write_operators(target: Path) -> None:
     """A line has a whole file of one operator, so that its options are read as a model's are."""
     lines = []
     for call in operators.calls():
@@ -37,14 +38,15 @@ def write_operators(target):
     print(f"{target}: {len(lines)} cases")
 
 
-def write_model(file, content, inputs, outputs, **more):
+def write_model(file: Path, content: bytes, inputs: Any, outputs: Any, **more: Any) -> None:
     file.with_suffix(".tflite").write_bytes(content)
     arrays = {f"input/{name}": array for name, array in inputs.items()} | more
     np.savez(file.with_suffix(".npz"), **arrays, **{f"output/{name}": array for name, array in outputs.items()})
 
 
-def write_signatures(file):
-    content, inputs, outputs = models.two_signatures(), {}, {}
+def write_signatures(file: Path) -> None:
+    content, inputs = models.two_signatures(), {}
+    outputs: dict[str, Any] = {}
     interpreter = Interpreter(model_content=content)
     for key in interpreter.get_signature_list():
         runner, x = interpreter.get_signature_runner(key), notation.floats(1, 3).values
@@ -54,7 +56,7 @@ def write_signatures(file):
     write_model(file, content, inputs, outputs)
 
 
-def write_models(folder):
+def write_models(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     model, pictures = models.classifier(), notation.floats(32, 8, 8, 3, low=-1, high=1).values
     model.save(folder / "classifier.keras")
@@ -74,7 +76,7 @@ def write_models(folder):
     (folder / "classifier-int8-spoilt.tflite").write_bytes(models.quantised(model, pictures))
 
 
-def main():
+def main() -> None:
     parts = {
         "operators": lambda: write_operators(FOLDER / "tflite.jsonl"),
         "models": lambda: write_models(FOLDER / "tflite"),

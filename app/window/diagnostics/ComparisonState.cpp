@@ -224,10 +224,12 @@ QString ComparisonState::outcome() const
     return m_comparison ? toQt(nameOf(m_comparison->outcome())) : QString();
 }
 
-bool ComparisonState::hasRuntime() const
+QString ComparisonState::runtime() const
 {
     const auto file = m_document.isOpen() ? m_document.opening().source : nullptr;
-    return file && file->onnx && file->onnx == file->source;
+    if (file && file->format == &tfliteFormat())
+        return "LiteRT";
+    return file && file->onnx && file->onnx == file->source ? "ONNX Runtime" : "";
 }
 
 QList<CostRow> ComparisonState::costs() const

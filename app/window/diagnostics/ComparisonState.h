@@ -34,7 +34,7 @@ class ComparisonState : public QObject, private Collaborators {
     Q_PROPERTY(QString verdict READ verdict NOTIFY changed)
     /// "same", "differs" or "undecided".
     Q_PROPERTY(QString outcome READ outcome NOTIFY changed)
-    Q_PROPERTY(bool hasRuntime READ hasRuntime NOTIFY modelChanged)
+    Q_PROPERTY(QString runtime READ runtime NOTIFY modelChanged)
     Q_PROPERTY(bool comparesGradients MEMBER m_comparesGradients NOTIFY changed)
     Q_PROPERTY(QList<tensorscope::CostRow> costs READ costs NOTIFY changed)
     Q_PROPERTY(bool hasCulprit READ hasCulprit NOTIFY changed)
@@ -51,7 +51,7 @@ public:
     Q_INVOKABLE void withPrecision(const QString& name) { start(name); }
     /// A model, a .npz of tensors, or a picture or an array as another input.
     Q_INVOKABLE void withFile(const QString& file);
-    Q_INVOKABLE void withRuntime() { start("onnxruntime"); }
+    Q_INVOKABLE void withRuntime() { start(runtime() == "LiteRT" ? "litert" : "onnxruntime"); }
     Q_INVOKABLE void setComparesGradients(bool compares);
     Q_INVOKABLE void showCulprit();
     Q_INVOKABLE void end();
@@ -60,8 +60,8 @@ public:
     QString verdict() const;
     bool hasCulprit() const { return m_comparison && m_comparison->firstDifference() != noLayer; }
     QString outcome() const;
-    /// Whether the model is one that ONNX Runtime could run.
-    bool hasRuntime() const;
+    /// The name of the runtime that could run the model's own file; empty if there is none.
+    QString runtime() const;
     /// What quantising each layer costs, and the tensors that saturate.
     QList<CostRow> costs() const;
     /// For PlotItem.

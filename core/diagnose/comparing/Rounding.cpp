@@ -2,6 +2,7 @@
 
 #include "core/debug/Placement.h"
 #include "core/inspect/Quantisation.h"
+#include "core/operators/Meanings.h"
 #include "core/tensor/Operations.h"
 #include "core/tensor/Packed.h"
 
@@ -75,9 +76,9 @@ double stepOf(DType dtype)
 
 bool isQuantised(const Graph& graph)
 {
-    return std::ranges::any_of(graph.layers, [](const Layer& layer) { return roundsToIntegers(traitsOf(layer)); })
-        || std::ranges::any_of(
-            graph.values, [](const Value& value) { return value.constant && value.constant->isQuantised(); });
+    return anyLayerIn(graph, roundsToIntegers) || std::ranges::any_of(graph.values, [](const Value& value) {
+        return value.constant && value.constant->isQuantised();
+    });
 }
 
 std::optional<Encoding> encodingOf(const Graph& graph, ValueId value, const Tensor& tensor)
@@ -131,6 +132,14 @@ std::vector<Tensor> RoundingModel::compute(const Graph& graph, const Layer& laye
     // With another model's tensors, a loop may never end.
     if (++m_bodyLayers > 100 * mostBodyRuns || (m_options.isCancelled && m_options.isCancelled()))
         fail("it was stopped");
+    // What a subgraph quantises does not show in the types of its layer's inputs.
+    if (m_makesShadow && &graph != &m_program.graph()) {
+        const auto traits = traitsOf(layer);
+        for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
+            if (inputs[slot] && std::ranges::count(traits.hostInputs, slot) == 0)
+                inputs[slot] = movedByQuantising(layer, traits, slot, inputs[slot]);
+        }
+    }
     return Evaluation::compute(graph, layer, std::move(inputs));
 }
 
@@ -162,10 +171,8 @@ Tensor RoundingModel::signsLike(const Tensor& x, double centre, double amount)
     return cast(Tensor::from(signs, x.backend()), dtype) * amount + centre;
 }
 
-Tensor RoundingModel::moved(const Layer& layer, const Traits& traits, std::size_t slot, const Tensor& x, double terms)
+Tensor RoundingModel::movedByQuantising(const Layer& layer, const Traits& traits, std::size_t slot, const Tensor& x)
 {
-    const auto id = slot < layer.inputs.size() ? layer.inputs[slot] : layer.captures[slot - layer.inputs.size()];
-    const bool isWeight = m_program.graph().value(id).constant.has_value();
     if (holdsSteps(x)) {
         if (m_options.isSameModel || !roundsToIntegers(traits) || traits.keepsScale)
             return x;
@@ -179,6 +186,21 @@ Tensor RoundingModel::moved(const Layer& layer, const Traits& traits, std::size_
         const auto isAtEnd = binary(BinaryOp::Or, equal(x, -HUGE_VAL), equal(x, HUGE_VAL));
         return where(isAtEnd, x, cast(cast(x, DType::Float32) + signsLike(x, 0, 1), x.dtype()));
     }
+    if (isFloatData(x) && slot == 0 && traits.quantises && !traits.quantised.empty() && !m_options.isSameModel) {
+        // It rounds its input to 8 bits by itself.
+        const auto found = x.backend().statistics({&x, 1}).front();
+        return cast(
+            x + signsLike(x, 0, (std::max(found.maximum, 0.0) - std::min(found.minimum, 0.0)) / 255), x.dtype());
+    }
+    return x;
+}
+
+Tensor RoundingModel::moved(const Layer& layer, const Traits& traits, std::size_t slot, const Tensor& x, double terms)
+{
+    const auto id = slot < layer.inputs.size() ? layer.inputs[slot] : layer.captures[slot - layer.inputs.size()];
+    const bool isWeight = m_program.graph().value(id).constant.has_value();
+    if (holdsSteps(x))
+        return movedByQuantising(layer, traits, slot, x);
     if (const auto* packed = x.buffer()->packed(); packed != nullptr && isWeight && !m_options.isSameModel) {
         if (!tensorscope::isQuantised(packed->type))
             return x * signsLike(x, 1, stepOf(packed->type == BlockType::F16 ? DType::Float16 : DType::BFloat16));
@@ -186,14 +208,13 @@ Tensor RoundingModel::moved(const Layer& layer, const Traits& traits, std::size_
         const auto groups = reshape(x, {x.size(0), -1, groupValues});
         return reshape(multiplyAdd(signsLike(groups, 0, 1), unsqueeze(steps, {2}), groups), x.shape());
     }
-    if (!isFloatData(x) || (!m_varying[id] && x.size() <= longestSizes) || (slot > 0 && traits.takesSettings))
+    // A few numbers that no input goes into are taken for sizes, unless they were rounded to be stored.
+    const bool isStoredInHalf = isWeight && traits.kind == OpKind::Cast && sizeOf(x.dtype()) == 2;
+    if (!isFloatData(x) || (!m_varying[id] && x.size() <= longestSizes && !isStoredInHalf)
+        || (slot > 0 && traits.takesSettings))
         return x;
-    if (slot == 0 && traits.quantises && !traits.quantised.empty() && !m_options.isSameModel) {
-        // It rounds its input to 8 bits by itself.
-        const auto found = x.backend().statistics({&x, 1}).front();
-        return cast(
-            x + signsLike(x, 0, (std::max(found.maximum, 0.0) - std::min(found.minimum, 0.0)) / 255), x.dtype());
-    }
+    if (auto rounded = movedByQuantising(layer, traits, slot, x); rounded.buffer() != x.buffer())
+        return rounded;
     const auto step = std::max(stepOf(x.dtype()), m_options.leastStep);
     const bool isFine = step <= stepOf(DType::Float32);
     if (isWeight && isFine)
@@ -210,7 +231,9 @@ std::vector<Rounded> RoundingModel::resultsOf(LayerId id, const std::vector<Roun
     const auto traits = traitsOf(layer);
     std::vector<Tensor> given(inputs.size());
     std::ranges::transform(inputs, given.begin(), &Rounded::tensor);
+    m_makesShadow = false;
     const auto [plain, terms] = computed(id, given, changed);
+    m_makesShadow = true;
     std::vector<Rounded> results(std::max(plain.size(), layer.outputs.size()));
     for (std::size_t i = 0; i < plain.size(); ++i)
         results[i].tensor = plain[i];

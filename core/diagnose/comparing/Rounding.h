@@ -59,6 +59,8 @@ private:
     /// Also gives how many terms a cell of the result sums.
     std::pair<std::vector<Tensor>, double> computed(
         LayerId id, const std::vector<Tensor>& inputs, const Layer* changed);
+    /// Integers by a step, and likewise floats that the layer itself rounds to integers; any other tensor as it is.
+    Tensor movedByQuantising(const Layer& layer, const Traits& traits, std::size_t slot, const Tensor& x);
     Tensor moved(const Layer& layer, const Traits& traits, std::size_t slot, const Tensor& x, double terms);
     /// Random, of ±amount around a centre.
     Tensor signsLike(const Tensor& x, double centre, double amount);
@@ -69,6 +71,7 @@ private:
     std::map<const void*, Tensor> m_bodyConstants;
     std::int64_t m_bodyLayers = 0;
     std::uint64_t m_draws = 0;
+    bool m_makesShadow = false;
 };
 
 } // namespace tensorscope::comparing

@@ -123,14 +123,10 @@ Results postProcess(const Call& call)
         fail("it cannot find {} of {} classes in scores of {}", places, classes, shapeText(call.input(1).shape()));
     onnx::expectRoomForTable(call.backend(), {places, 4});
 
-    std::vector<Corners> boxes;
-    std::vector<Detection> found;
-    if (!wantsOnlyShapes(call)) {
-        boxes = decodedBoxes(call);
-        // The first score may be the background's.
-        const auto scores = narrow(squeeze(realInput(call, 1), {0}), 1, given - classes, classes);
-        found = detectionsIn(call, scores.toData().converted(DType::Float32), boxes, perBox);
-    }
+    const auto boxes = decodedBoxes(call);
+    // The first score may be the background's.
+    const auto scores = narrow(squeeze(realInput(call, 1), {0}), 1, given - classes, classes);
+    auto found = detectionsIn(call, scores.toData().converted(DType::Float32), boxes, perBox);
     const auto kept = std::ssize(found) / (call.attribute("use_regular_nms", false) ? 1 : perBox);
     found.resize(static_cast<std::size_t>(places), {-1, 0, 0});
     std::array<std::vector<float>, 3> columns;
@@ -140,8 +136,7 @@ Results postProcess(const Call& call)
         columns[2].push_back(score);
     }
     const auto resultOf = [&](const std::vector<float>& values, const Shape& shape) {
-        return wantsOnlyShapes(call) ? full(shape, 0, DType::Float32, call.backend())
-                                     : Tensor::from(Data::of(values, shape), call.backend().host());
+        return Tensor::from(Data::of(values, shape), call.backend().host());
     };
     return {resultOf(columns[0], {1, places, 4}), resultOf(columns[1], {1, places}), resultOf(columns[2], {1, places}),
         resultOf({static_cast<float>(kept)}, {1})};

@@ -100,7 +100,7 @@ std::pair<Tensor, Tensor> spreadScales(const Call& call, int slot, const Tensor&
     const auto spread = [&, axis = axis](const Data& numbers) {
         // Old converters give a depthwise bias its filter's axis.
         return onnx::spreadOver(
-            x, Tensor::from(numbers.converted(DType::Float32), call.backend()), x.rank() == 1 ? 0 : axis);
+            x, Tensor::from(numbers.converted(DType::Float32), x.backend()), x.rank() == 1 ? 0 : axis);
     };
     return {spread(Data::of(scales)), spread(Data::of(zeroPoints))};
 }

@@ -34,6 +34,7 @@ void tellCastFromDequantisation(const Layer& layer, Traits& traits)
         traits.kind = OpKind::Cast;
         traits.formula = "Cast";
         traits.quantises = false;
+        traits.mapsFloats = true;
     }
 }
 
@@ -55,8 +56,8 @@ Tensor fakeQuantise(const Call& call)
 
 void addQuantisers(Table& table)
 {
-    table.add(
-        "DEQUANTIZE", dequantise, {.kind = OpKind::Dequantisation, .refine = tellCastFromDequantisation}, dequantise);
+    table.add("DEQUANTIZE", dequantise,
+        {.kind = OpKind::Dequantisation, .mapsFloats = false, .refine = tellCastFromDequantisation}, dequantise);
     table.add("FAKE_QUANT", fakeQuantise, {.kind = OpKind::Elementwise, .withoutGradient = isRounded});
     table.add(
         "QUANTIZE", quantise, {.kind = OpKind::Quantisation, .withoutGradient = onnx::roundedToIntegers}, quantise);

@@ -1,6 +1,7 @@
 """Writes .tflite files through LiteRT's own schema, and runs them on its reference kernels."""
 
 import dataclasses
+from typing import Any
 
 import flatbuffers
 import numpy as np
@@ -15,31 +16,29 @@ class Tensor:
     """An input if it has values, unless it is stored; else a result, a state or an intermediate."""
 
     dtype: str
-    values: np.ndarray | None = None
-    scale: object = None
+    values: Any = None
+    scale: Any = None
     zero: int = 0
     axis: int = 0
     stored: bool = False
-    state: tuple | None = None
-    shape: tuple = ()
-    name: str = ""
-    sparsity: object = None
+    state: tuple[int, ...] | None = None
+    sparsity: Any = None
     raw: bytes | None = None
 
 
-def floats(*shape, low=-2.0, high=2.0):
+def floats(*shape: int, low: float = -2.0, high: float = 2.0) -> Tensor:
     return Tensor("float32", random.uniform(low, high, shape).round(2).astype("float32"))
 
 
-def given(values, dtype="int32"):
+def given(values: Any, dtype: str = "int32") -> Tensor:
     return Tensor(dtype, np.array(values, dtype))
 
 
-def stored(tensor, dtype="int32"):
+def stored(tensor: Any, dtype: str = "int32") -> Tensor:
     return dataclasses.replace(tensor if isinstance(tensor, Tensor) else given(tensor, dtype), stored=True)
 
 
-def result(dtype="float32", span=4.0, zero=None):
+def result(dtype: str = "float32", span: float = 4.0, zero: int | None = None) -> Tensor:
     """Quantised, if it is of 8 or 16 bits, over about so wide a range."""
     if dtype not in ("int8", "uint8", "int16"):
         return Tensor(dtype)
@@ -48,7 +47,7 @@ def result(dtype="float32", span=4.0, zero=None):
     return Tensor(dtype, scale=span * random.uniform(0.8, 1.2) / 256 ** np.dtype(dtype).itemsize, zero=zero)
 
 
-def data(dtype, *shape, span=4.0, zero=None):
+def data(dtype: str, *shape: int, span: float = 4.0, zero: int | None = None) -> Tensor:
     if dtype == "float32":
         return floats(*shape, low=-span / 2, high=span / 2)
     limits = np.iinfo(dtype)
@@ -56,13 +55,13 @@ def data(dtype, *shape, span=4.0, zero=None):
     return dataclasses.replace(result(dtype, span, zero), values=values)
 
 
-def like(tensor, *shape):
+def like(tensor: Tensor, *shape: int) -> Tensor:
     """With the same scale: a result or, with a shape, an input."""
     values = data(tensor.dtype, *shape).values if shape else None
     return dataclasses.replace(tensor, values=values, stored=False)
 
 
-def weight(dtype, *shape, axis=None):
+def weight(dtype: str, *shape: int, axis: int | None = None) -> Tensor:
     """For activations of this type; with an axis, it has a scale for each position along that."""
     if dtype in ("float32", "uint8"):
         return stored(data(dtype, *shape, span=1))
@@ -70,7 +69,7 @@ def weight(dtype, *shape, axis=None):
     return Tensor("int8", random.integers(-127, 128, shape).astype("int8"), scale, 0, axis or 0, stored=True)
 
 
-def bias(x, weights, count):
+def bias(x: Tensor, weights: Tensor, count: int) -> Tensor:
     if x.dtype == "float32":
         return stored(floats(count))
     scale = np.float32(x.scale) * np.float32(weights.scale)
@@ -78,7 +77,7 @@ def bias(x, weights, count):
     return Tensor(dtype, (random.uniform(-1, 1, count) / scale).astype(dtype), scale, stored=True)
 
 
-def options(table, **fields):
+def options(table: str, **fields: Any) -> Any:
     made = getattr(schema, table + "OptionsT")()
     for name, value in fields.items():
         if not hasattr(made, name):
@@ -90,28 +89,28 @@ def options(table, **fields):
 @dataclasses.dataclass
 class Operator:
     name: str
-    inputs: list
-    outputs: list
-    options: object = None
-    intermediates: tuple = ()
+    inputs: list[Any]
+    outputs: list[Any]
+    options: Any = None
+    intermediates: Any = ()
 
 
 @dataclasses.dataclass
 class Subgraph:
-    operators: list
-    inputs: list
-    outputs: list
+    operators: list[Operator]
+    inputs: list[Any]
+    outputs: list[Any]
     signature: str = ""
 
 
-def alone(operator):
+def alone(operator: Operator) -> list[Subgraph]:
     inputs = [each for each in operator.inputs if each and each.values is not None and not each.stored]
     return [Subgraph([operator], inputs, operator.outputs)]
 
 
-def tensor_entry(tensor, name, buffers):
-    entry = schema.TensorT(name=tensor.name or name, type=getattr(schema.TensorType, tensor.dtype.upper()))
-    entry.shape = list(tensor.state or (tensor.shape if tensor.values is None else tensor.values.shape))
+def tensor_entry(tensor: Tensor, name: str, buffers: list[Any]) -> Any:
+    entry = schema.TensorT(name=name, type=getattr(schema.TensorType, tensor.dtype.upper()))
+    entry.shape = list(tensor.state or (() if tensor.values is None else tensor.values.shape))
     entry.isVariable, entry.sparsity = tensor.state is not None, tensor.sparsity
     if tensor.stored:
         entry.buffer = len(buffers)
@@ -124,7 +123,7 @@ def tensor_entry(tensor, name, buffers):
     return entry
 
 
-def operator_entry(operator, number, codes):
+def operator_entry(operator: Operator, number: Any, codes: list[Any]) -> Any:
     code = getattr(schema.BuiltinOperator, operator.name, schema.BuiltinOperator.CUSTOM)
     custom = operator.name if code == schema.BuiltinOperator.CUSTOM else None
     codes.append(schema.OperatorCodeT(min(code, 127), custom, 2 if operator.name == "BROADCAST_TO" else 1, code))
@@ -140,12 +139,12 @@ def operator_entry(operator, number, codes):
     return entry
 
 
-def model_of(subgraphs):
+def model_of(subgraphs: list[Subgraph]) -> Any:
     model = schema.ModelT(3, [], [], buffers=[schema.BufferT()], signatureDefs=[], metadata=[])
     for index, subgraph in enumerate(subgraphs):
-        numbers = {}
+        numbers: dict[Tensor, int] = {}
 
-        def number(tensors, numbers=numbers):
+        def number(tensors: Any, numbers: dict[Tensor, int] = numbers) -> list[int]:
             return [-1 if each is None else numbers.setdefault(each, len(numbers)) for each in tensors]
 
         entry = schema.SubGraphT(inputs=number(subgraph.inputs), outputs=number(subgraph.outputs))
@@ -158,13 +157,13 @@ def model_of(subgraphs):
     return model
 
 
-def packed(model):
+def packed(model: Any) -> bytes:
     builder = flatbuffers.Builder()
     builder.Finish(model.Pack(builder), b"TFL3")
     return bytes(builder.Output())
 
 
-def answers(content, inputs, kernels=OpResolverType.BUILTIN_REF):
+def answers(content: bytes, inputs: Any, kernels: Any = OpResolverType.BUILTIN_REF) -> dict[str, Any]:
     """The outputs by name, for inputs in order. A complex one gets an axis for its parts."""
     interpreter = Interpreter(model_content=content, experimental_op_resolver_type=kernels)
     for details, array in zip(interpreter.get_input_details(), inputs, strict=True):
@@ -176,5 +175,5 @@ def answers(content, inputs, kernels=OpResolverType.BUILTIN_REF):
     return {each["name"]: in_parts(interpreter.get_tensor(each["index"])) for each in interpreter.get_output_details()}
 
 
-def in_parts(array):
+def in_parts(array: Any) -> Any:
     return np.stack([array.real, array.imag], -1) if array.dtype.kind == "c" else np.asarray(array)

@@ -1,6 +1,8 @@
 """A few calls of each builtin operator, in each type that it has. `n` makes the tensors larger."""
 
 import dataclasses
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from flatbuffers import flexbuffers
@@ -26,19 +28,19 @@ RELU, RELU_N1_TO_1, RELU6, TANH = 1, 2, 3, 4
 INT32, INT64 = 2, 4
 
 
-def call(name, inputs, output=None, table=None, **fields):
+def call(name: str, inputs: Any, output: Any = None, table: str = "", **fields: Any) -> Operator:
     outputs = output if isinstance(output, list) else [output or like(inputs[0])]
     return Operator(name, inputs, outputs, options(table, **fields) if table else None)
 
 
-def fixed(dtype, scale, zero):
+def fixed(dtype: str, scale: float, zero: int) -> Tensor:
     """A result whose range the operator prescribes; the zero point is that of uint8."""
     if dtype in ("float32", "int16"):
         return Tensor(dtype, scale=None if dtype == "float32" else 2**-15)
     return Tensor(dtype, scale=scale, zero=zero - (128 if dtype == "int8" else 0))
 
 
-def arithmetic(n):
+def arithmetic(n: int) -> Iterator[Operator]:
     for dtype in TYPES:
         for name, fused in (("Add", RELU), ("Sub", 0), ("Mul", RELU6)):
             pair = [data(dtype, 2 * n, 6 * n), data(dtype, 6 * n, span=3)]
@@ -65,7 +67,7 @@ def arithmetic(n):
         yield call(name, [floats(7)])
     for name in ("ADD_N", "ATAN2", "FLOOR_DIV", "FLOOR_MOD"):
         yield call(name, [floats(6), floats(6, low=0.3)])
-    for name, table in (("ADD", "Add"), ("DIV", "Div"), ("FLOOR_DIV", None), ("FLOOR_MOD", None)):
+    for name, table in (("ADD", "Add"), ("DIV", "Div"), ("FLOOR_DIV", ""), ("FLOOR_MOD", "")):
         yield call(name, [given([7, -7, 5, -9]), given([2, 2, -3, -4])], None, table)
     yield call("POW", [floats(6, low=0.5), floats(6)])
     for name in ("BITWISE_XOR", "RIGHT_SHIFT"):
@@ -77,7 +79,7 @@ def arithmetic(n):
         yield call("CAST", [floats(6)], result(dtype))
 
 
-def activations(n):
+def activations(n: int) -> Iterator[Operator]:
     count = 24 * n * n
     for dtype in TYPES:
         yield call("LOGISTIC", [data(dtype, count, span=24)], fixed(dtype, 1 / 256, 0))
@@ -107,7 +109,7 @@ def activations(n):
     yield call("LOG_SOFTMAX", [floats(2, 5)])
 
 
-def quantisers(n):
+def quantisers(n: int) -> Iterator[Operator]:
     for dtype in TYPES[1:]:
         yield call("QUANTIZE", [floats(24 * n * n)], result(dtype, 3))
         yield call("QUANTIZE", [given(np.arange(-6, 6) / 4, "float32")], Tensor(dtype, scale=0.5))
@@ -119,7 +121,9 @@ def quantisers(n):
     yield call("FAKE_QUANT", [floats(12)], None, "FakeQuant", min=-1.1, max=1.7, numBits=4)
 
 
-def convolution(dtype, kind, shape, size, filters, **fields):
+def convolution(
+    dtype: str, kind: str, shape: tuple[int, ...], size: tuple[int, int], filters: int, **fields: Any
+) -> Operator:
     """`kind` is the weight's: "tensor" or "channel" for the scales of int8 beside any type, else that type's own."""
     x, is_depthwise = data(dtype, *shape), "depthMultiplier" in fields
     sizes = (1, *size, filters) if is_depthwise else (filters, *size, shape[3] // fields.pop("groups", 1))
@@ -130,7 +134,7 @@ def convolution(dtype, kind, shape, size, filters, **fields):
     return call(names[0], [x, weights, bias(x, weights, filters)], result(dtype, 12), names[1], **fields)
 
 
-def products(n):
+def products(n: int) -> Iterator[Operator]:
     kinds = [("float32", ""), ("float32", "channel"), ("int8", "channel"), ("uint8", ""), ("int16", "channel")]
     for dtype, kind in kinds:
         picture = (1, 4 * n, 5 * n, 3)
@@ -138,7 +142,7 @@ def products(n):
         yield convolution(dtype, kind, (2, 3, 3 * n, 9), (3, 3), 9, depthMultiplier=1, strideW=2)
         yield convolution(dtype, kind, picture, (2, 2), 6, depthMultiplier=2, dilationHFactor=2, padding=VALID)
         x, weights = data(dtype, 2 * n, 3, 7), weight("int8" if kind else dtype, 5, 7, axis=0 if kind else None)
-        inputs = [x, weights, bias(x, weights, 5)]
+        inputs: list[Any] = [x, weights, bias(x, weights, 5)]
         yield call("FULLY_CONNECTED", inputs, result(dtype, 8), "FullyConnected", fusedActivationFunction=RELU)
         more = {"keepNumDims": True, "asymmetricQuantizeInputs": True}
         inputs = [x, weight("int8" if kind else dtype, 5, 7), None]
@@ -176,7 +180,7 @@ def products(n):
     yield call("CONV_3D_TRANSPOSE", inputs, result(), "Conv3D", **strides)
 
 
-def images(n):
+def images(n: int) -> Iterator[Operator]:
     window = {"filterWidth": 2, "filterHeight": 3, "strideW": 1, "strideH": 2}
     for dtype in TYPES:
         x = data(dtype, 1, 3 * n, 4 * n, 2)
@@ -192,7 +196,7 @@ def images(n):
     yield call("LOCAL_RESPONSE_NORMALIZATION", [floats(1, 1, 2, 5)], None, "LocalResponseNormalization", **damping)
 
 
-def reductions(n):
+def reductions(n: int) -> Iterator[Operator]:
     for dtype in TYPES:
         x = data(dtype, 2, 3, 3, 4 * n * n)
         yield call("MEAN", [x, stored([1, 2])], result(dtype, 2), "Reducer", keepDims=True)
@@ -213,7 +217,7 @@ def reductions(n):
     yield call("UNSORTED_SEGMENT_SUM", [floats(4, 2), stored([2, 0, 2, 1]), stored(3)])
 
 
-def moves():
+def moves() -> Iterator[Operator]:
     for dtype in TYPES[:3]:
         x, margins = data(dtype, 1, 2, 4, 2), stored([[0, 0], [1, 0], [1, 2], [0, 0]])
         yield call("PAD", [x, margins])
@@ -272,7 +276,7 @@ def moves():
         yield call(name, [given([1 + 2j, -3j, 0.5], "complex64")], result())
 
 
-def lstm_weights(dtype, features, units, is_coupled=False, is_full=False):
+def lstm_weights(dtype: str, features: int, units: int, is_coupled: bool = False, is_full: bool = False) -> list[Any]:
     """From the weights of the input gate to the projection's bias."""
     outputs = 2 if is_full else units
     gates = [None if is_coupled else 1, 1, 1, 1]
@@ -282,8 +286,8 @@ def lstm_weights(dtype, features, units, is_coupled=False, is_full=False):
     return made + ([weight(dtype, outputs, units), stored(floats(outputs))] if is_full else [None, None])
 
 
-def recurrences(n):
-    def states(*sizes):
+def recurrences(n: int) -> Iterator[Operator]:
+    def states(*sizes: int) -> list[Tensor]:
         return [Tensor("float32", state=(2, size)) for size in sizes]
 
     name, table, tanh = "UNIDIRECTIONAL_SEQUENCE_LSTM", "UnidirectionalSequenceLSTM", {"fusedActivationFunction": TANH}
@@ -310,10 +314,15 @@ def recurrences(n):
     yield call("SVDF", inputs, None, "SVDF", rank=2)
 
 
-def detection(n):
+def detection(n: int) -> Iterator[Operator]:
     count = 12 * n
     anchors = stored(floats(count, 4, low=0.3, high=0.6))
-    settings = {"max_detections": 4, "max_classes_per_detection": 1, "num_classes": 3, "detections_per_class": 2}
+    settings: dict[str, float] = {
+        "max_detections": 4,
+        "max_classes_per_detection": 1,
+        "num_classes": 3,
+        "detections_per_class": 2,
+    }
     settings |= {"nms_score_threshold": 0.3, "nms_iou_threshold": 0.4}
     settings |= {"y_scale": 10.0, "x_scale": 8.0, "h_scale": 5.0, "w_scale": 4.0}
     for dtype, is_regular in (("float32", False), ("float32", True), ("uint8", False)):
@@ -328,7 +337,7 @@ def detection(n):
     )
 
 
-def calls(n=1):
+def calls(n: int = 1) -> Iterator[Operator]:
     for family in (arithmetic, activations, quantisers, products, images, reductions, recurrences, detection):
         yield from family(n)
     yield from moves()
