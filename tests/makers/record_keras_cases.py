@@ -70,10 +70,21 @@ def layers_of(library: Any) -> Any:
     return joined(library, x, results)
 
 
-def write(name: str, model: Any) -> None:
+def masks_of(library: Any) -> Any:
+    """An encoder's block, after which Keras 3 has lost the mask of the residual."""
+    layers, x = library.layers, library.Input((4, 6), name="x")
+    masked = layers.Masking()(x)
+    steps = [layers.Dense(6)(masked) for _ in range(2)]
+    attended = layers.MultiHeadAttention(2, 2)(steps[0], steps[0])
+    results = [attended, layers.Add()([steps[0], attended]), layers.Attention()([steps[1], steps[1]])]
+    return joined(library, x, [layers.GlobalAveragePooling1D()(each) for each in results])
+
+
+def write(name: str, model: Any, steps: int = 4, extensions: tuple[str, ...] = ("keras", "h5")) -> None:
     model.set_weights([random.uniform(0.1, 0.6, each.shape) * sign(each) for each in model.weights])
     x = random.normal(size=(2, 4, 6)).astype("float32")
-    for extension in ("keras", "h5"):
+    x[:, steps:] = 0
+    for extension in extensions:
         model.save(FOLDER / f"{name}.{extension}")
     np.savez(FOLDER / f"{name}.npz", **{"input/x": x, "output/y": np.asarray(model(x))})
 
@@ -97,6 +108,8 @@ def main() -> None:
     write("keras2-operations", operations_of_keras_2())
     write("keras3-layers", layers_of(keras))
     write("keras2-layers", layers_of(tf_keras))
+    write("keras3-masks", masks_of(keras), 3, ("keras",))
+    write("keras2-masks", masks_of(tf_keras), 3, ("h5",))
     write_refused()
 
 

@@ -9,9 +9,9 @@
 namespace tensorscope::test {
 
 /// A model's answers are in an .npz of the same name, as arrays called "KIND/NAME".
-inline std::filesystem::path answersBeside(std::filesystem::path file)
+inline std::filesystem::path answersBeside(const std::filesystem::path& file)
 {
-    return file.replace_extension(".npz");
+    return std::filesystem::path(file).replace_extension(".npz");
 }
 
 inline Data recorded(const std::filesystem::path& file, const std::string& name)

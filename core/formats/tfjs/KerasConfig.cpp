@@ -1,6 +1,7 @@
 #include "core/formats/tfjs/KerasConfig.h"
 
 #include "core/formats/tfjs/Assembly.h"
+#include "core/graph/Spelling.h"
 #include "core/tensor/Error.h"
 
 #include <algorithm>
@@ -162,10 +163,12 @@ KerasDialect dialectOf(std::string_view version, const Json& model)
     const bool looksLikeThird =
         std::ranges::any_of(layers, [](const Json& layer) { return configOf(layer).contains("batch_shape"); });
     const bool isTensorFlowJs = version.starts_with("tfjs");
+    const auto afterMajor = version.substr(version.find('.') + 1);
+    const auto minor = spelledNumber<int>(afterMajor.substr(0, afterMajor.find('.'))).value_or(0);
     const bool predatesCentres = version.starts_with("2.0.") || version.starts_with("2.1.")
         || (version.starts_with("2.2.") && version != "2.2.4-tf");
     return {version.starts_with("3.") || (version.empty() && looksLikeThird) ? 3 : 2, isTensorFlowJs,
-        !isTensorFlowJs && !predatesCentres};
+        !isTensorFlowJs && !predatesCentres, version.starts_with("3.") && minor >= 8};
 }
 
 Value declaredInputOf(const Json& layer)

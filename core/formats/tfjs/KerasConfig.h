@@ -12,6 +12,8 @@ struct KerasDialect {
     bool isTensorFlowJs = false;
     /// Whether resizing takes pixels to lie at their centres, as it does from TensorFlow 2 on.
     bool centresPixels = true;
+    /// Whether MultiHeadAttention takes the masks off its inputs for all later layers, as it does from Keras 3.8 on.
+    bool attentionTakesMasks = false;
 };
 
 /// One result of one call of a layer.

@@ -63,7 +63,10 @@ std::pair<std::vector<std::string>, std::vector<std::string>> dataInputsOf(const
     const auto first = argumentOf(use, hasHeads(layer.op) ? "query" : "sequences", 0);
     if (layer.op == "Attention" || layer.op == "AdditiveAttention") {
         const auto value = argumentOf(use, "value", 1);
-        return {{first.value, value.value, argumentOf(use, "key", 2).value}, {first.mask, value.mask}};
+        const auto given = use.named.find("mask");
+        const bool isGiven = given != use.named.end() && given->second.size() > 1;
+        return {{first.value, value.value, argumentOf(use, "key", 2).value},
+            {isGiven ? given->second[0].value : first.mask, isGiven ? given->second[1].value : value.mask}};
     }
     if (hasHeads(layer.op)) {
         const auto [value, key] = std::pair(argumentOf(use, "value", 1), argumentOf(use, "key", 2));
@@ -319,6 +322,17 @@ Signals KerasReader::applyByKind(const KerasSite& site, const Json& layer, Layer
         use.heedsMask = m_dialect.version < 3;
     const auto name = nameForUse(site, layer);
     const auto op = classOf(layer);
+    const auto settleMasks = [&](Signals& signals) {
+        for (auto& signal : signals) {
+            if (m_unmasked.contains(signal.value))
+                signal.mask.clear();
+        }
+    };
+    settleMasks(use.arguments);
+    std::ranges::for_each(use.named | std::views::values, settleMasks);
+    if (m_dialect.attentionTakesMasks && op == "MultiHeadAttention")
+        m_unmasked.insert(
+            {argumentOf(use, "query", 0).value, argumentOf(use, "value", 1).value, argumentOf(use, "key", 2).value});
     if (isOperation(layer, use.node, m_dialect.version))
         return applyOperation(site, layer, name, use);
     if (isModel(layer))

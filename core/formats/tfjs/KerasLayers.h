@@ -79,6 +79,7 @@ private:
     KerasWeights m_weights;
     std::unordered_map<std::string, const Json*> m_owners;
     std::unordered_map<std::string, int> m_uses;
+    std::unordered_set<std::string> m_unmasked; ///< the values whose masks attention has taken
     std::string m_lastMask; ///< that TensorFlow.js has given to a layer
 };
 
