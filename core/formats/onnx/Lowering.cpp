@@ -239,6 +239,12 @@ Model inOnnxLayers(Model model, const std::map<ValueId, Shape>& shapes)
     if (hasOnlyOnnxLayers(model.graph))
         return model;
     auto& graph = model.graph;
+    for (const auto& layer : graph.layers) {
+        // Its exact rounding takes convolutions of int32, which ONNX lacks.
+        if (layer.vocabulary == "tflite" && layer.attributes.contains("output0_scale"))
+            fail("{} ({}): TensorFlow Lite's integer arithmetic cannot be written as ONNX; convert the float model",
+                layer.name, layer.op);
+    }
     stopDropping(graph);
     auto wanted = shapes;
     auto free = freeSizesOf(graph, wanted);
