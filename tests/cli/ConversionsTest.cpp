@@ -99,6 +99,12 @@ private Q_SLOTS:
                 "same");
     }
 
+    void integerLayersAreNotWrittenAsOnnx()
+    {
+        const auto outcome = call({"convert", converted("classifier-int8.tflite"), "--out", m_folder / "int8.onnx"});
+        VERIFY_NO(outcome.unlessRefusal({"(QUANTIZE)", "cannot be written as ONNX"}));
+    }
+
     void whatNeedsCodeIsRefusedByName()
     {
         const auto unsupported = call({"info", saved("refused.keras"), "--json"})["unsupported"].toArray();

@@ -67,7 +67,8 @@ std::map<std::string, std::vector<std::string>> seeds()
     for (const bool isOpen = calls.open(QIODevice::ReadOnly); isOpen && !calls.atEnd();)
         all["tflite"].push_back(test::tfliteFileOf(QJsonDocument::fromJson(calls.readLine())).toStdString());
     for (const auto& file : test::recordedFiles()) {
-        if (file.extension() == ".keras" && file.stem() != "keras2-layers")
+        if (file.extension() == ".keras"
+            && (file.stem() == "keras3-layers" || file.stem().string().ends_with("operations")))
             all["keras"].push_back(
                 fileSection("config.json", asText(Archive(std::make_shared<const Source>(file)).whole("config.json"))));
         else if (file.extension() != ".keras")

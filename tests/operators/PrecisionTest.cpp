@@ -151,7 +151,7 @@ private Q_SLOTS:
     {
         const std::array products{"MatMul", "Gemm", "Conv", "Einsum", "Attention", "RNN", "GRU", "LSTM", "Dense", "Dot",
             "Bidirectional", "TimeDistributed", "mm", "mv", "matmul", "conv", "dot", "inner", "linear", "einsum",
-            "attention", "rnn", "gru", "lstm"};
+            "attention", "rnn", "gru", "lstm", "CONV", "MATMUL", "FULLY_CONNECTED", "SVDF"};
         const auto registry = standardOperators();
         std::set<std::string> changed;
         for (auto& given : readCases()) {
@@ -165,7 +165,10 @@ private Q_SLOTS:
                 return Run(std::make_shared<Program>(modelOf(given), registry, m_backend), {}).outputs();
             };
             if (outputsIn(Precision::Full) != outputsIn(Precision::Half))
-                changed.insert(given.layer.op);
+                changed.insert(given.layer.op
+                    + (given.layer.attributes.contains("output0_scale") && isInteger(given.outputs[0].dtype())
+                            ? " of Integers"
+                            : ""));
         }
         QVERIFY(changed.contains("Conv") && changed.contains("Gemm") && changed.contains("LSTM"));
         std::string others;
