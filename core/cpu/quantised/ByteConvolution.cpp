@@ -251,21 +251,32 @@ std::shared_ptr<std::byte> paddedBytes(
 {
     const auto x = work.dense(given, given.dtype(), channelsLast(4));
     const auto pitch = job.paddedWidth * job.channels;
-    const auto size = static_cast<std::size_t>(x.size(0) * job.paddedHeight * pitch + overreach);
-    auto bytes = work.allocateBytes(size);
-    std::memset(bytes.get(), zeroPoint, size);
-    const auto [height, length] = std::array{x.size(2), x.size(3) * job.channels};
+    const auto lines = x.size(0) * job.paddedHeight;
+    auto bytes = work.allocateBytes(static_cast<std::size_t>(lines * pitch + overreach));
+    const auto border = static_cast<std::byte>(zeroPoint);
+    std::fill_n(bytes.get() + lines * pitch, overreach, border);
     const std::byte sign{x.dtype() == DType::UInt8 ? std::uint8_t{0x80} : std::uint8_t{0}};
-    for (std::int64_t line = 0; line < x.size(0) * height; ++line) {
-        const auto* source = bytesOf(x) + line * length;
-        auto* target = bytes.get() + (line / height * job.paddedHeight + line % height + window.padBefore[0]) * pitch
-            + window.padBefore[1] * job.channels;
-        vectorised([=, length = length] {
+    parallelFor(lines, pitch, [&](std::int64_t begin, std::int64_t end) {
+        const auto height = x.size(2);
+        const auto length = x.size(3) * job.channels;
+        const auto before = window.padBefore[1] * job.channels;
+        for (auto line = begin; line < end; ++line) {
+            auto* target = bytes.get() + line * pitch;
+            const auto row = line % job.paddedHeight - window.padBefore[0];
+            if (row < 0 || row >= height) {
+                std::fill_n(target, pitch, border);
+                continue;
+            }
+            std::fill_n(target, before, border);
+            std::fill(target + before + length, target + pitch, border);
+            const auto* source = bytesOf(x) + (line / job.paddedHeight * height + row) * length;
+            vectorised([=] {
 #pragma omp simd
-            for (std::int64_t i = 0; i < length; ++i)
-                target[i] = source[i] ^ sign;
-        });
-    }
+                for (std::int64_t i = 0; i < length; ++i)
+                    target[before + i] = source[i] ^ sign;
+            });
+        }
+    });
     return bytes;
 }
 
