@@ -115,8 +115,7 @@ protected:
 
     Tensor computeOnBytes(const Kernel& kernel, std::span<const Tensor> inputs, const TensorType& type) override
     {
-        return timed(isWorthSharing(kernel, inputs, type),
-            [&](cpu::Workspace& work) { return cpu::computeOnBytes(kernel, inputs, type, work); });
+        return timed(true, [&](cpu::Workspace& work) { return cpu::computeOnBytes(kernel, inputs, type, work); });
     }
 
     Tensor computeOnBlocks(const Tensor& x, const Packed& weight) override

@@ -345,7 +345,7 @@ Tensor convolveBytes(const primitive::Conv& kernel, Inputs inputs, const TensorT
     job.weights = weights.values->data();
     job.factors = factors.data();
     job.y = bytesOf(y);
-    const auto cost = divideUp(job.filters, byteLanes) * (job.pairs + 8);
+    const auto cost = 4 * divideUp(job.filters, byteLanes) * (job.pairs + 8);
     if (isDepthwise) {
         job.runs.resize(2 * job.pairs);
         parallelFor(type.shape[0] * job.height, job.width * cost, [&](std::int64_t begin, std::int64_t end) {
