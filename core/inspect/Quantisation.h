@@ -13,6 +13,9 @@ struct Quantisation {
     std::int64_t blockSize = 0;
     /// Where the integers saturate, if they have fewer bits than the type that holds them.
     std::optional<std::pair<double, double>> limits;
+    /// The numbers themselves, in place of those values, where a layer's attributes have them.
+    std::vector<double> statedScales;
+    std::vector<std::int64_t> statedZeroPoints;
 };
 
 /// From the layer that makes or reads a value, through layers that only move or select, such as Reshape and MaxPool.

@@ -229,7 +229,8 @@ void makeFree(Graph& lowered, const Graph& graph, const FreeSize& free, const Mu
 bool hasOnlyOnnxLayers(const Graph& graph)
 {
     return std::ranges::none_of(graph.layers, [](const Layer& layer) {
-        return layer.vocabulary == "aten" || layer.vocabulary == "tensorflow" || layer.vocabulary == "keras";
+        return layer.vocabulary == "aten" || layer.vocabulary == "tensorflow" || layer.vocabulary == "keras"
+            || layer.vocabulary == "tflite";
     });
 }
 
@@ -238,6 +239,12 @@ Model inOnnxLayers(Model model, const std::map<ValueId, Shape>& shapes)
     if (hasOnlyOnnxLayers(model.graph))
         return model;
     auto& graph = model.graph;
+    for (const auto& layer : graph.layers) {
+        // Its exact rounding takes convolutions of int32, which ONNX lacks.
+        if (layer.vocabulary == "tflite" && layer.attributes.contains("output0_scale"))
+            fail("{} ({}): TensorFlow Lite's integer arithmetic cannot be written as ONNX; convert the float model",
+                layer.name, layer.op);
+    }
     stopDropping(graph);
     auto wanted = shapes;
     auto free = freeSizesOf(graph, wanted);
