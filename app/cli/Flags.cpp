@@ -293,7 +293,7 @@ void addDiffOptions(CLI::App& command, Options& options)
 {
     addInputOptions(command, options);
     command.add_option("--against", options.against, "Another backend, precision, runtime, model or input, or a dump")
-        ->type_name("cpu|vulkan|f16|f32|onnxruntime|MODEL|DUMP.npz")
+        ->type_name("cpu|vulkan|f16|f32|onnxruntime|litert|MODEL|DUMP.npz")
         ->required();
     command.add_flag("--gradients", options.gradients, "Compares the backward passes too");
     command.add_option("--rtol", options.relative, "The tolerance, as a share of a tensor's largest value")

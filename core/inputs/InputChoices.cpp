@@ -97,7 +97,7 @@ PreparedInput preparePicture(const Model& model, const Value& value, const Input
     const auto settings = naming(choice.file, [&] { return completeSettings(choice.picture, model, value, sizes); });
     const auto pixels = readPixels(choice.file, settings, model, sizes, platform);
     const auto [data, seen] = naming(choice.file, [&] { return convertPicture(pixels, settings, model, sizes); });
-    return {.data = asInputType(data, value),
+    return {.data = asInputType(data, settings, model.graph, value),
         .picture = seen,
         .settings = settings,
         .steps = stepsOf(choice.picture, model, value, sizes)};

@@ -2,6 +2,7 @@
 
 #include "core/formats/Files.h"
 #include "core/inputs/Resampling.h"
+#include "core/inspect/Quantisation.h"
 #include "core/operators/Traits.h"
 
 #include <fmt/ranges.h>
@@ -72,9 +73,20 @@ Resizing statedResizing(const Model& model)
     return *resizing;
 }
 
-/// Whether the input holds integers, or goes straight to a layer that scales pixels down.
+/// The scale and zero point of an input's integers, if the model has them as two numbers.
+std::optional<std::pair<double, double>> encodingOf(const Graph& graph, const Value& input)
+{
+    const auto found = findQuantisation(graph, graph.findValue(input.name));
+    if (!found || found->statedScales.size() != 1 || found->statedZeroPoints.size() != 1)
+        return {};
+    return std::pair(found->statedScales[0], static_cast<double>(found->statedZeroPoints[0]));
+}
+
+/// Whether the input holds integers that stand for levels, or goes straight to a layer that scales pixels down.
 bool takesBytes(const Graph& graph, const Value& input)
 {
+    if (const auto encoding = input.dtype == DType::Int16 ? encodingOf(graph, input) : std::nullopt)
+        return encoding->first * INT16_MAX > 100;
     return (input.dtype && !isFloating(*input.dtype)) || std::ranges::any_of(input.consumers, [&](LayerId id) {
         return traitsOf(graph.layer(id)).factor.value_or(1) < 0.02;
     });
@@ -275,16 +287,20 @@ ConvertedPicture convertPicture(
     return {data, {static_cast<int>(width), static_cast<int>(height), {seen, seen->data()}}};
 }
 
-Data asInputType(const Data& pictures, const Value& input)
+Data asInputType(const Data& pictures, const PictureSettings& settings, const Graph& graph, const Value& input)
 {
     const auto dtype = input.dtype.value_or(DType::Float32);
     if (isFloating(dtype))
         return pictures.converted(dtype);
-    // A quantised input spreads a picture's levels over its whole range.
-    const auto middle = dtype == DType::Int8 ? 128.0F : 0.0F;
-    Data rounded(DType::Float32, pictures.shape());
-    std::ranges::transform(pictures.values<float>(), rounded.writableValues<float>().begin(),
-        [middle](float value) { return std::round(value) - middle; });
+    // A picture's levels fill the whole range of a byte, whatever they stand for.
+    const std::pair levels(1.0, dtype == DType::Int8 ? -128.0 : 0.0);
+    const auto encoding =
+        sizeOf(dtype) == 1 && settings.normalise == "bytes" ? levels : encodingOf(graph, input).value_or(levels);
+    const auto least = Data::scalar(-HUGE_VAL, dtype).at(0);
+    const auto most = Data::scalar(HUGE_VAL, dtype).at(0);
+    Data rounded(DType::Float64, pictures.shape());
+    std::ranges::transform(pictures.values<float>(), rounded.writableValues<double>().begin(),
+        [&](float value) { return std::clamp(std::round(value / encoding.first) + encoding.second, least, most); });
     return rounded.converted(dtype);
 }
 

@@ -67,7 +67,7 @@ struct ConvertedPicture {
 ConvertedPicture convertPicture(
     const Data& pixels, const PictureSettings& settings, const Model& model, const Shape& shape);
 
-/// Converted pictures in the type of an input, and rounded if that is an integer one.
-Data asInputType(const Data& pictures, const Value& input);
+/// Pictures that were converted with these settings, in the type of an input, and quantised if that is an integer one.
+Data asInputType(const Data& pictures, const PictureSettings& settings, const Graph& graph, const Value& input);
 
 } // namespace tensorscope

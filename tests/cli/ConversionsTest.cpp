@@ -3,6 +3,7 @@
 #include "core/formats/Npz.h"
 #include "core/formats/Opening.h"
 #include "core/formats/Weights.h"
+#include "core/inspect/Quantisation.h"
 #include "tests/cli/CommandLine.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Python.h"
@@ -85,6 +86,22 @@ private Q_SLOTS:
             0);
         const auto cells = recorded(out, "serving_default_picture:0").toIntegers();
         QCOMPARE(Shape(cells.begin(), cells.begin() + 3), (Shape{127, 0, -128}));
+    }
+
+    void aChosenNormalisationIsQuantisedByTheInputsScale()
+    {
+        const std::string out = m_folder / "all.npz";
+        const auto file = converted("classifier-all-int8.tflite");
+        const auto orange = m_folder.write("orange.ppm", "P3 1 1 255 204 102 51");
+        QCOMPARE(call({"run", file, "--input", orange, "--normalise", "unit", "--keep", "all", "--out", out}).status, 0);
+        const auto model = openModelFile(file).model;
+        const auto stated = findQuantisation(model->graph, model->graph.inputs[0]).value();
+        const auto cells = recorded(out, "serving_default_picture:0").toIntegers();
+        const auto scale = stated.statedScales.at(0);
+        for (std::size_t channel = 0; const auto wanted : {0.8, 0.4, 0.2}) {
+            const auto real = static_cast<double>(cells[channel++] - stated.statedZeroPoints.at(0)) * scale;
+            QVERIFY(std::abs(real - wanted) < 0.51 * scale);
+        }
     }
 
     void liteRtRunsTheSameFile()
