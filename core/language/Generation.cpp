@@ -201,8 +201,8 @@ std::vector<GeneratedToken> generate(
                         : "run the model on them to see where that begins");
         }
         ids.push_back(sampled(both[0].values<float>(), sampling, random.uniform()));
-        tokens.push_back({ids.back(), both[1].at(ids.back()), stopwatch.milliseconds(), extreme,
-            std::ssize(ids) > context || std::ranges::count(ends, ids.back()) > 0});
+        tokens.push_back({ids.back(), both[1].at(ids.back()), stopwatch.milliseconds(),
+            std::ssize(ids) > context || std::ranges::count(ends, ids.back()) > 0, extreme});
         progress.report(static_cast<double>(tokens.size()) / static_cast<double>(count));
     }
     return tokens;

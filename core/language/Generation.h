@@ -53,9 +53,9 @@ struct GeneratedToken {
     TokenId id = 0;
     double probability = 0; ///< the model's own, whatever the sampling
     double milliseconds = 0;
+    bool isLast = false; ///< whether it is an end token, or fills the context
     /// Where layers are summarised: the first tensor with a value that is not finite, or else the one with the largest.
     std::optional<std::pair<ValueId, Statistics>> extreme;
-    bool isLast = false; ///< whether it is an end token, or fills the context
 };
 
 /// Up to so many tokens after the given ones. It stops after an end token, and at the end of the context.

@@ -93,7 +93,8 @@ private Q_SLOTS:
         const std::string out = m_folder / "all.npz";
         const auto file = converted("classifier-all-int8.tflite");
         const auto orange = m_folder.write("orange.ppm", "P3 1 1 255 204 102 51");
-        QCOMPARE(call({"run", file, "--input", orange, "--normalise", "unit", "--keep", "all", "--out", out}).status, 0);
+        QCOMPARE(
+            call({"run", file, "--input", orange, "--normalise", "unit", "--keep", "all", "--out", out}).status, 0);
         const auto model = openModelFile(file).model;
         const auto stated = findQuantisation(model->graph, model->graph.inputs[0]).value();
         const auto cells = recorded(out, "serving_default_picture:0").toIntegers();
