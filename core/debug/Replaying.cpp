@@ -52,9 +52,15 @@ void Run::finish(const std::function<bool(LayerId)>& stopsBefore)
     };
     const auto isStopped = [&](std::int64_t tag) { return stopsBefore && stopsBefore(static_cast<LayerId>(tag)); };
     m_awaitsTimes = m_awaitsTimes || m_options.timings;
-    auto outcome = m_program->replayer().run(
-        {m_program->backend(), std::move(key), feeds, m_program->roomForPlans(), m_options.timings, isStopped},
-        interpret);
+    std::optional<Replayer::Outcome> outcome;
+    try {
+        outcome = m_program->replayer().run(
+            {m_program->backend(), std::move(key), feeds, m_program->roomForPlans(), m_options.timings, isStopped},
+            interpret);
+    } catch (const DeferredError& error) {
+        // Making a plan waits for the run that it was recorded from.
+        blame(error);
+    }
     if (!outcome || !outcome->isReplayed)
         return;
 

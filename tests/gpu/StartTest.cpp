@@ -36,8 +36,10 @@ int compileTeams()
     const gpu::Device device([](std::string_view message) { fmt::print("{}\n", message); }, 0);
     gpu::Pipelines pipelines(device, {});
     const auto size = device.adapter().capabilities.subgroupSize;
-    for (const auto* name : {"reduce", "arg_reduce", "softmax", "normalize", "statistics", "contract_direct"})
+    for (const auto* name : {"reduce", "arg_reduce", "statistics", "contract_direct"})
         pipelines.get(gpu::programFor(name, DType::Float32, DType::Float32).withSubgroups(size));
+    for (const auto* name : {"softmax", "normalize"})
+        pipelines.get(gpu::programFor(name, DType::Float32, DType::Float32, {4}).withSubgroups(size));
     fmt::print("subgroups of {}, {}", size, device.adapter().variesSubgroups ? "required" : "always");
     return 0;
 }
