@@ -101,7 +101,7 @@ Tensor compute(const primitive::MatMul& /*kernel*/, Inputs inputs, const TensorT
 {
     const auto dtype = isFloating(type.dtype) ? computeType(type.dtype) : DType::UInt64;
     const auto order = rowMajor(type.shape.size());
-    const auto result = work.allocate({dtype, type.shape}, order);
+    auto result = work.allocate({dtype, type.shape}, order);
     auto a = multipliable(inputs[0], dtype, work);
     auto b = multipliable(inputs[1], dtype, work);
     const bool isWeight = isOneMatrix(b) && b.buffer()->isConstant();

@@ -68,7 +68,8 @@ public:
             next = std::ranges::copy(picture.values<float>(), next).out;
             labels.push_back(m_items[position].label);
         }
-        return {{{m_input, asInputType(pictures, m_settings, m_model->graph, m_model->graph.value(m_input))}}, Data::of(labels)};
+        return {{{m_input, asInputType(pictures, m_settings, m_model->graph, m_model->graph.value(m_input))}},
+            Data::of(labels)};
     }
 
 private:

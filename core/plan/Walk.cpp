@@ -42,7 +42,8 @@ std::optional<Walk> inMemoryOrderOf(const Walk& walk, std::size_t leader)
     std::vector<std::size_t> kept;
     for (auto rest = lead.size(); const auto axis : axes) {
         const auto size = lead.shape()[axis];
-        if (lead.strides()[axis] != (rest /= size))
+        rest /= size;
+        if (lead.strides()[axis] != rest)
             return {};
         const auto goesOn = [&](const Operand& x) {
             return x.view.strides()[kept.back()] == size * x.view.strides()[axis];
