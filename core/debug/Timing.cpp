@@ -37,16 +37,21 @@ std::optional<Fusion> timeFused(const std::shared_ptr<Program>& program, const F
     // The second run is recorded, and the third makes the plan's commands.
     once();
     once();
-    const auto* plan = program->replayer().latestPlan();
-    const auto replays = program->replayer().replays();
-    Fusion fusion{plan != nullptr ? plan->kernels() : 0, plan != nullptr ? plan->unfusedKernels() : 0};
-    std::vector<double> times;
-    while (
-        fusion.kernels > 0 && times.size() <= timedRuns && program->replayer().replays() == replays + std::ssize(times))
-        times.push_back(once());
-    if (times.size() <= timedRuns)
+    const auto& replayer = program->replayer();
+    const auto* plan = replayer.latestPlan();
+    if (plan == nullptr || plan->kernels() == 0)
         return {};
-    fusion.milliseconds = spreadOf({times.begin() + 1, times.end()}).median;
+    Fusion fusion{plan->kernels(), plan->unfusedKernels()};
+    const auto replays = replayer.replays();
+    once();
+    // The latest plan is another run's if this one cannot be replayed.
+    if (replayer.replays() == replays)
+        return {};
+    std::vector<double> times(timedRuns);
+    std::ranges::generate(times, once);
+    if (replayer.replays() != replays + 1 + timedRuns)
+        return {};
+    fusion.milliseconds = spreadOf(std::move(times)).median;
     return fusion;
 }
 

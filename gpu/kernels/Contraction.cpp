@@ -216,16 +216,16 @@ Tensor contract(Launcher& gpu, const Contraction& contraction, const TensorType&
     const auto* third = contraction.bias ? contraction.bias : contraction.firstZeroPoints;
     const auto* fourth = contraction.secondZeroPoints;
     const auto address = static_cast<std::int64_t>(fourth ? gpu.addressOf(*fourth) : 0);
-    const Dispatch products{program, groups, nullptr, {contraction.first, contraction.second, third},
-        geometryOf(contraction),
+    Dispatch products{program, groups, nullptr, {contraction.first, contraction.second, third}, geometryOf(contraction),
         {address, address >> 32, extent.rows, extent.columns, extent.batches, extent.phases,
             std::ssize(contraction.batches), teams.chunkSize, teams.chunks, size, contraction.rowStride,
             contraction.resultRowStride, third ? third->strides()[0] : 0, teams.lanes,
             fourth ? fourth->strides()[0] : 0},
         effort, {fourth, fourth ? 1U : 0U}};
     if (teams.chunks == 1)
-        return result.launch(products);
-    const auto sums = Destination(gpu, {computeType(type.dtype), {teams.chunks, size}}, nullptr).launch(products);
+        return result.launch(std::move(products));
+    const auto sums =
+        Destination(gpu, {computeType(type.dtype), {teams.chunks, size}}, nullptr).launch(std::move(products));
     return result.launch(
         {programFor("contract_total", sums.dtype(), type.dtype, {contraction.precision == Precision::Half}),
             divideUp(size, groupSize), nullptr, {&sums}, {}, {size, teams.chunks}, effortOf(teams.chunks)});
