@@ -76,9 +76,8 @@ QString Profiler::note() const
     if (!snapshot->timing)
         return "Times of one run";
     const auto& timing = *snapshot->timing;
-    return toQt(
-        fmt::format("Medians of {}, which took {} to {}{}", plural(timing.runs, "run"), timeText(timing.total.fastest),
-            timeText(timing.total.slowest), timing.fusion ? "; " + timing.fusion->text() : ""));
+    return toQt(fmt::format("Medians of {}: {} to {}{}", plural(timing.runs, "run"), timeText(timing.total.fastest),
+        timeText(timing.total.slowest), timing.fusion ? "; fused " + timeText(timing.fusion->milliseconds) : ""));
 }
 
 } // namespace tensorscope
