@@ -52,7 +52,7 @@ endfunction()
 
 # A folder uses only those before it.
 foreach(folder core/system core/tensor core/cpu gpu core/plan core/autodiff core/text core/graph core/operators core/formats core/layout
-        core/debug core/inspect core/backward core/trace core/train core/edit core/diagnose core/inputs core/language
+        core/debug core/inspect core/backward core/arithmetic core/trace core/train core/edit core/diagnose core/inputs core/language
         core/session)
     add_subdirectory(${folder})
     cmake_path(GET folder FILENAME name)

@@ -1,1 +1,1 @@
-tensorscope_library(report PUBLIC Tensorscope::desktop nlohmann_json::nlohmann_json)
+tensorscope_library(report PUBLIC Tensorscope::desktop Tensorscope::arithmetic nlohmann_json::nlohmann_json)

@@ -1,0 +1,1 @@
+tensorscope_library(arithmetic PUBLIC Tensorscope::backward)
