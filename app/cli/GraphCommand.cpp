@@ -34,7 +34,7 @@ void draw(GraphScene scene, const Options& options)
 {
     scene.facts = std::make_shared<FactList>(gatherFacts(*scene.analysis, nullptr));
     scene.colourBy(Metric::Flops);
-    withFonts([&] { writeGraphPicture(outputAt(options.out, options), scene, Palette::of(options.theme == "dark")); });
+    withFonts([&] { drawableOf(scene, Palette::of(options.theme == "dark")).save(outputAt(options.out, options)); });
 }
 
 } // namespace

@@ -9,22 +9,6 @@
 #include <cmath>
 
 namespace tensorscope {
-namespace {
-
-constexpr double margin = 32;
-/// Room for the shapes beside the rightmost edges.
-constexpr double labelMargin = 120;
-
-void paintAll(QPaintDevice& device, const GraphScene& scene, const Palette& palette, const QRectF& area, double zoom)
-{
-    QPainter painter(&device);
-    painter.scale(zoom, zoom);
-    painter.translate(-area.topLeft());
-    painter.fillRect(area, palette.background);
-    GraphPainter(painter, scene, palette, zoom).paint(area);
-}
-
-} // namespace
 
 void writePng(const Destination& destination, const QImage& image)
 {
@@ -34,24 +18,54 @@ void writePng(const Destination& destination, const QImage& image)
     writeFile(destination, std::as_bytes(std::span(buffer.data())));
 }
 
-void writeGraphPicture(const Destination& destination, const GraphScene& scene, const Palette& palette)
+std::string Drawable::svg() const
 {
-    const auto& layout = scene.layout->layout;
-    const QRectF area(-margin, -margin, layout.width + margin + labelMargin, layout.height + 2 * margin);
-    if (extensionOf(destination.path()) == ".svg") {
-        SvgCanvas svg(area.size().toSize(), "Layer graph");
-        paintAll(svg, scene, palette, area, 1);
-        writeFile(destination, svg.text());
-    } else if (extensionOf(destination.path()) == ".png") {
-        const auto zoom = std::min(
-            {2.0, 30'000 / std::max(area.width(), area.height()), std::sqrt(1e8 / area.width() / area.height())});
-        QImage image((area.size() * zoom).toSize().expandedTo({1, 1}), QImage::Format_RGB32);
-        image.fill(palette.background);
-        paintAll(image, scene, palette, area, zoom);
-        writePng(destination, image);
-    } else {
-        fail("{}: a graph is saved as .svg or .png", destination.path().string());
+    SvgCanvas canvas(size.toSize(), title);
+    {
+        QPainter painter(&canvas);
+        paint(painter, 1);
     }
+    return canvas.text();
+}
+
+void Drawable::save(const Destination& destination) const
+{
+    if (extensionOf(destination.path()) == ".svg")
+        return writeFile(destination, svg());
+    if (extensionOf(destination.path()) != ".png")
+        fail("{}: a picture is saved as .svg or .png", destination.path().string());
+    const auto zoom =
+        std::min({2.0, 30'000 / std::max(size.width(), size.height()), std::sqrt(1e8 / size.width() / size.height())});
+    QImage image((size * zoom).toSize().expandedTo({1, 1}), QImage::Format_RGB32);
+    {
+        QPainter painter(&image);
+        painter.scale(zoom, zoom);
+        paint(painter, zoom);
+    }
+    writePng(destination, image);
+}
+
+Drawable drawableOf(const GraphScene& scene, const Palette& palette)
+{
+    // Room for the shapes beside the rightmost edges.
+    const auto rightMargin = scene.analysis->presentation.showsValues ? 2 * graphMargin : 120;
+    const auto& layout = scene.layout->layout;
+    const QRectF area(
+        -graphMargin, -graphMargin, layout.width + graphMargin + rightMargin, layout.height + 2 * graphMargin);
+    return {"Layer graph", area.size(), [&scene, &palette, area](QPainter& painter, double zoom) {
+                painter.translate(-area.topLeft());
+                painter.fillRect(area.adjusted(0, 0, 1 / zoom, 1 / zoom), palette.background);
+                GraphPainter(painter, scene, palette, zoom).paint(area);
+            }};
+}
+
+Drawable drawableOf(const CardPicture& card, const Palette& palette)
+{
+    const QSizeF size(CardPicture::usualWidth, card.heightFor(CardPicture::usualWidth));
+    return {QString::fromStdString(card.title), size, [&card, &palette, size](QPainter& painter, double /*zoom*/) {
+                painter.fillRect(QRectF({}, size), palette.panel);
+                card.paint(painter, palette, size.width());
+            }};
 }
 
 } // namespace tensorscope

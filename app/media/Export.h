@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/media/CardPicture.h"
 #include "app/media/GraphScene.h"
 #include "app/media/Palette.h"
 #include "core/formats/Destination.h"
@@ -9,8 +10,22 @@ namespace tensorscope {
 /// Saves a picture as PNG, in one step.
 void writePng(const Destination& destination, const QImage& image);
 
-/// Saves the whole graph as SVG or PNG, by the extension. A PNG shrinks to at most 30,000 pixels a side and
-/// 100 million in all. Needs a QGuiApplication, for fonts.
-void writeGraphPicture(const Destination& destination, const GraphScene& scene, const Palette& palette);
+/// Something to save, which paints itself into an area from the origin. It is told the pixels to a unit.
+struct Drawable {
+    QString title;
+    QSizeF size;
+    std::function<void(QPainter&, double)> paint;
+
+    /// The whole file. It needs a QGuiApplication, for fonts, as all that follows does.
+    std::string svg() const;
+    /// As SVG or PNG, by the extension. A PNG shrinks to at most 30,000 pixels a side and 100 million in all.
+    void save(const Destination& destination) const;
+};
+
+/// These two refer to their arguments.
+Drawable drawableOf(const GraphScene& scene, const Palette& palette);
+Drawable drawableOf(const CardPicture& card, const Palette& palette);
+/// Where the layout's origin lies in the first of those.
+constexpr double graphMargin = 32;
 
 } // namespace tensorscope

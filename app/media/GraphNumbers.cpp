@@ -16,40 +16,52 @@ bool GraphPainter::isWritten(ValueId value, std::size_t highestRank) const
     return type != nullptr && type->shape.size() <= highestRank && elementCount(type->shape) <= mostWrittenCells;
 }
 
-void GraphPainter::paintNumbers(const Box& box, const QRectF& rect)
+bool GraphPainter::paintNumbers(const Box& box, const QRectF& rect)
 {
+    constexpr int smallestType = 11;
     const auto& entry = m_outline[box.entry];
     const auto* backprop = m_scene.backprop.get();
     const QRectF upper(rect.topLeft(), QSizeF(rect.width(), 18));
     const auto lower = upper.translated(0, 18);
     const auto written =
         m_scene.written && m_scene.written->contains(entry.value) ? m_scene.written->at(entry.value) : Written();
-    const auto write = [&](const QRectF& line, const std::string& sign, const std::optional<Data>& data,
+    const auto fits = [](const std::string& words, int size, double room) {
+        return QFontMetricsF(figureFont(size)).horizontalAdvance(QString::fromStdString(words)) <= room;
+    };
+    const auto write = [&](const QRectF& line, const std::string& words, const std::optional<Data>& data,
                            const QColor& colour) {
-        if (!data)
-            return text(line, sign + "…", figureFont(13), m_palette.muted, Qt::AlignRight);
-        const auto words = sign + cellsText(*data);
-        const bool isFinite = std::ranges::all_of(data->toDoubles(), [](double value) { return std::isfinite(value); });
-        return text(line, words,
-            figureFont(words.size() <= 16 ? 13
-                    : words.size() <= 22  ? 11
-                                          : 10),
-            isFinite ? colour : m_palette.red, Qt::AlignRight);
+        const bool isFinite =
+            !data || std::ranges::all_of(data->toDoubles(), [](double value) { return std::isfinite(value); });
+        auto size = 14;
+        while (size > smallestType && !fits(words, size, line.width()))
+            --size;
+        return text(line, words, figureFont(size),
+            !data          ? m_palette.muted
+                : isFinite ? colour
+                           : m_palette.red,
+            Qt::AlignRight);
     };
 
     const auto nameWidth = QFontMetricsF(m_titleFont).horizontalAdvance(QString::fromStdString(entry.label));
-    const auto valueWidth =
-        write(upper.adjusted(std::min(nameWidth + 9, 0.4 * rect.width()), 0, 0, 0), "", written.values, m_palette.blue);
+    const auto beside = upper.adjusted(std::min(nameWidth + 9, 0.4 * rect.width()), 0, 0, 0);
+    const auto values = written.values ? cellsText(*written.values) : "…";
+    if (!fits(values, smallestType, beside.width()))
+        return false;
+    const auto valueWidth = write(beside, values, written.values, m_palette.blue);
     const bool hasGradient = backprop != nullptr && backprop->plan.uses[entry.value] > 0;
-    const auto gradientWidth = hasGradient ? write(lower, "∇ ", written.gradient, m_palette.orange) : 0;
+    auto gradient = "∇ " + (written.gradient ? cellsText(*written.gradient) : "…");
+    if (hasGradient && !fits(gradient, smallestType, lower.width()) && backprop->record.gradients[entry.value])
+        gradient = "‖∇‖ " + numberText(backprop->record.gradients[entry.value]->norm());
+    const auto gradientWidth = hasGradient ? write(lower, gradient, written.gradient, m_palette.orange) : 0;
     const bool waits = hasGradient && backprop->record.arrived[entry.value] > 0 && !backprop->isComplete(entry.value);
     text(upper.adjusted(0, 0, -valueWidth - 8, 0), entry.label, m_titleFont, m_palette.text);
     if (gradientWidth > 0.68 * rect.width())
-        return;
+        return true;
     text(lower.adjusted(0, 0, -gradientWidth - 8, 0),
         waits ? fmt::format("{} of {}", backprop->record.arrived[entry.value], backprop->plan.uses[entry.value])
               : describe(*m_scene.analysis, box.entry),
         m_detailFont, waits ? m_palette.orange : m_palette.muted);
+    return true;
 }
 
 void GraphPainter::paintSlope(const Link& link)
@@ -71,15 +83,24 @@ void GraphPainter::paintSlope(const Link& link)
     const auto slope = given / m_scene.backprop->record.gradients[consumer.value]->mean + 0.0;
     if (!std::isfinite(slope))
         return;
-    // On the edge itself, as edges that meet at a box leave no room beside them.
+    // On the edge itself, and as near its middle as the labels of the other edges to that box allow.
     const auto words = "× " + numberText(slope, 4);
-    const auto width = QFontMetricsF(m_figureFont).horizontalAdvance(QString::fromStdString(words)) + 10;
-    QRectF label(0, 0, width, 16);
+    const auto font = figureFont(12);
+    QRectF label(0, 0, QFontMetricsF(font).horizontalAdvance(QString::fromStdString(words)) + 10, 17);
     label.moveCenter({(link.from.x + link.to.x) / 2, (link.from.y + link.to.y) / 2});
+    const auto isCovered = [&](const QRectF& other) { return other.adjusted(-2, 0, 2, 0).intersects(label); };
+    for (auto other = m_slopes.end(); (other = std::ranges::find_if(m_slopes, isCovered)) != m_slopes.end();) {
+        // Always the same way, so that it cannot swing between two.
+        if (link.to.x < place.centre().x)
+            label.moveRight(other->left() - 3);
+        else
+            label.moveLeft(other->right() + 3);
+    }
+    m_slopes.push_back(label);
     m_painter.setPen(QPen(withAlpha(m_palette.orange, 0.45), 1));
     m_painter.setBrush(m_palette.background);
     m_painter.drawRoundedRect(label, 8, 8);
-    text(label, words, m_figureFont, m_palette.text, Qt::AlignHCenter);
+    text(label, words, font, m_palette.text, Qt::AlignHCenter);
 }
 
 } // namespace tensorscope

@@ -220,11 +220,9 @@ void GraphPainter::paintBox(const Box& box)
     }
 
     if (m_outline[box.entry].kind != Outline::Kind::Group && isWritten(m_outline[box.entry].value, 2)
-        && !hasBody(*m_scene.analysis, box.entry)) {
-        paintNumbers(box, rect.adjusted(12, 7, -12, -8));
+        && !hasBody(*m_scene.analysis, box.entry) && paintNumbers(box, rect.adjusted(12, 7, -12, -8)))
         return;
-    }
-    if (const auto share = m_scene.costShare(box.entry); share > 0) {
+    if (const auto share = m_scene.costShare(box.entry); share > 0 && !isTimeOfScript()) {
         m_painter.setPen(Qt::NoPen);
         m_painter.setBrush(m_scene.metric == Metric::Gradient ? m_palette.orange : costColour(share));
         m_painter.drawRoundedRect(
@@ -263,6 +261,10 @@ void GraphPainter::paintThumbnail(const Box& box, const QRectF& rect)
             : entry.kind == Outline::Kind::Group ? std::to_string(entry.layerCount)
                                                  : toQt(describe(*m_scene.analysis, box.entry)).left(2).toStdString();
         text(rect, initials, m_frameFont, m_palette.muted, Qt::AlignHCenter);
+        return;
+    }
+    if (dynamic_cast<SvgCanvas*>(m_painter.device()) != nullptr) {
+        m_painter.drawImage(rect.adjusted(1, 1, -1, -1), image);
         return;
     }
     // A brush, unlike a clip, gives smooth corners. Cells stay sharp; only what must shrink is filtered.
@@ -340,7 +342,7 @@ double GraphPainter::text(
     if (words.empty())
         return 0;
     auto line = toQt(std::string_view(words).substr(0, longestUseful));
-    // Control characters have no glyph, and are not allowed in SVG.
+    // Control characters have no glyph.
     std::ranges::replace_if(
         line, [](QChar c) { return c.category() == QChar::Other_Control || c.isNonCharacter(); }, QChar(' '));
     const QFontMetricsF metrics(font);
@@ -356,7 +358,7 @@ double GraphPainter::text(
                                          : rect.center().x() - width / 2;
     const QPointF start(x, rect.center().y() + metrics.capHeight() / 2);
     if (auto* svg = dynamic_cast<SvgCanvas*>(m_painter.device())) {
-        svg->write(start, line, font, colour, m_painter.opacity());
+        svg->write(start, line, font, colour, m_painter.opacity(), width);
         return width;
     }
     m_painter.setFont(font);
@@ -400,12 +402,15 @@ std::string GraphPainter::descriptionOf(EntryId entry) const
 std::string GraphPainter::figureOf(EntryId entry) const
 {
     const auto facts = m_scene.factsAt(entry);
+    if (isTimeOfScript())
+        return {};
     if (m_scene.errors) {
         const auto error = m_scene.errorAt(entry).relative;
         return error ? "Δ " + numberText(*error, 2) : "";
     }
     if (m_scene.metric == Metric::Gradient && m_scene.layout->expansion[entry])
-        return facts.stepsTaken > 0 ? timeText(facts.backwardMilliseconds) : "";
+        return facts.stepsTaken > 0 && m_scene.analysis->presentation.isNetwork ? timeText(facts.backwardMilliseconds)
+                                                                                : "";
     if (const auto theirs = m_scene.metric == Metric::Time ? m_scene.theirMillisecondsAt(entry) : 0; theirs > 0)
         return (facts.layersDone > 0 ? numberText(facts.milliseconds, 2) : "–") + " | " + numberText(theirs, 2) + " ms";
     const bool known = m_scene.metric == Metric::Time ? facts.layersDone > 0

@@ -43,8 +43,9 @@ private:
     void paintOutput(const Box& box);
     void paintThumbnail(const Box& box, const QRectF& rect);
     void paintTexts(const Box& box, const QRectF& rect);
-    /// A script's small tensors stand on their boxes, and the slopes between single numbers on the edges.
-    void paintNumbers(const Box& box, const QRectF& rect);
+    /// A script's small tensors stand on their boxes, and the slopes between single numbers on the edges. False if
+    /// the numbers are too long for that.
+    bool paintNumbers(const Box& box, const QRectF& rect);
     void paintSlope(const Link& link);
     void paintPrediction(const Box& box);
     void paintMarks(const Box& box);
@@ -55,6 +56,8 @@ private:
 
     /// Blue going forward, and orange going backward.
     const QColor& accent() const { return m_scene.backprop ? m_palette.orange : m_palette.blue; }
+    /// Microseconds teach nothing, so a script's boxes leave them to the timeline.
+    bool isTimeOfScript() const { return m_scene.metric == Metric::Time && !m_scene.analysis->presentation.isNetwork; }
     QPen penOf(const Link& link) const;
     bool isWritten(ValueId value, std::size_t highestRank) const;
     double prominenceOf(EntryId entry) const;
@@ -73,6 +76,7 @@ private:
     EntryId m_next;
     EntryId m_hovered = noEntry;
     std::vector<bool> m_matched; ///< by entry, while specks are painted
+    std::vector<QRectF> m_slopes; ///< the labels so far
     QHash<QFont, QHash<QString, double>> m_widths;
     QFont m_titleFont = textFont(13, QFont::DemiBold);
     QFont m_detailFont = textFont(12);

@@ -30,6 +30,13 @@ QPaintEngine* SvgCanvas::paintEngine() const
     return const_cast<SvgCanvas*>(this); // NOLINT(cppcoreguidelines-pro-type-const-cast): Qt asks a const device for it
 }
 
+std::string_view SvgCanvas::elementsOf(std::string_view file)
+{
+    constexpr std::string_view title = "</title>\n";
+    const auto start = file.find(title) + title.size();
+    return file.substr(start, file.rfind("</svg>") - start);
+}
+
 int SvgCanvas::metric(PaintDeviceMetric metric) const
 {
     constexpr int dotsPerInch = 96;
@@ -132,23 +139,50 @@ void SvgCanvas::drawImage(const QRectF& to, const QImage& image, const QRectF& f
     image.copy(from.toRect()).save(&png, "PNG");
     const auto place = state->transform().mapRect(to);
     fmt::format_to(std::back_inserter(m_text),
-        R"(<image x="{}" y="{}" width="{}" height="{}" preserveAspectRatio="none" xlink:href="data:image/png;base64,{}"/>)"
+        R"(<image x="{:.7g}" y="{:.7g}" width="{:.6g}" height="{:.6g}" preserveAspectRatio="none"{} xlink:href="data:image/png;base64,{}"/>)"
         "\n",
-        place.x(), place.y(), place.width(), place.height(), png.data().toBase64().constData());
+        place.x(), place.y(), place.width(), place.height(),
+        std::string(place.width() > from.width() ? R"( style="image-rendering:pixelated")" : "")
+            + (state->opacity() < 1 ? fmt::format(R"( opacity="{:.2f}")", state->opacity()) : ""),
+        png.data().toBase64().constData());
 }
 
-void SvgCanvas::write(QPointF start, const QString& line, const QFont& font, const QColor& colour, double opacity)
+void SvgCanvas::drawTextItem(const QPointF& start, const QTextItem& item)
 {
-    const auto place = painter()->transform().map(start);
-    m_text += R"(<text x=")";
-    addNumber(place.x());
-    m_text += R"(" y=")";
-    addNumber(place.y());
-    fmt::format_to(std::back_inserter(m_text), R"(" font-family="{},{}" font-size="{}" font-weight="{}")",
-        font.family().toHtmlEscaped().toStdString(), font.styleHint() == QFont::Monospace ? "monospace" : "sans-serif",
-        font.pixelSize(), static_cast<int>(font.weight()));
+    write(start, item.text(), item.font(), state->pen().color(), state->opacity(), item.width());
+}
+
+void SvgCanvas::write(
+    QPointF start, const QString& line, const QFont& font, const QColor& colour, double opacity, double width)
+{
+    const auto transform = painter()->transform();
+    const auto place = transform.map(start);
+    if (transform.type() > QTransform::TxTranslate) {
+        fmt::format_to(std::back_inserter(m_text),
+            R"-(<text transform="matrix({:.3f} {:.3f} {:.3f} {:.3f} {:.2f} {:.2f}))-", transform.m11(), transform.m12(),
+            transform.m21(), transform.m22(), place.x(), place.y());
+    } else {
+        m_text += R"(<text x=")";
+        addNumber(place.x());
+        m_text += R"(" y=")";
+        addNumber(place.y());
+    }
+    const auto* kind = font.styleHint() == QFont::Monospace ? "monospace"
+        : font.styleHint() == QFont::Serif                  ? "serif"
+                                                            : "sans-serif";
+    fmt::format_to(std::back_inserter(m_text), R"(" font-family="{},{}" font-size="{}")",
+        font.family().toHtmlEscaped().toStdString(), kind, font.pixelSize());
+    if (font.weight() != QFont::Normal)
+        fmt::format_to(std::back_inserter(m_text), R"( font-weight="{}")", static_cast<int>(font.weight()));
+    m_text += font.italic() ? R"( font-style="italic")" : "";
+    if (line.size() > 1)
+        fmt::format_to(std::back_inserter(m_text), R"( textLength="{:.1f}" lengthAdjust="spacingAndGlyphs")", width);
     addPaint("fill", colour, opacity);
-    m_text += '>' + line.toHtmlEscaped().toStdString() + "</text>\n";
+    // XML does not allow control characters.
+    auto plain = line;
+    std::ranges::replace_if(
+        plain, [](QChar c) { return c.category() == QChar::Other_Control || c.isNonCharacter(); }, QChar(' '));
+    m_text += '>' + plain.toHtmlEscaped().toStdString() + "</text>\n";
 }
 
 } // namespace tensorscope

@@ -12,40 +12,11 @@
 namespace tensorscope {
 namespace {
 
-constexpr std::int64_t longestTileSide = 256;
-constexpr std::size_t mostTilesInSection = 12;
 constexpr std::int64_t mostCellsInTerm = 4;
 /// A card has no room for more of a layer's inputs, of which there may be thousands.
 constexpr std::size_t mostInputsOnCard = 64;
 constexpr FormulaRow ownRule{"Own rule", "x_#", "f(x_1, …)", R"(\rule(@y, y, x_#))",
     "This function has a gradient rule of its own, in place of its primitives'."};
-
-/// The plane of a tensor that goes with a channel. A larger one is cut to its corner.
-Tile tileOf(const Tensor& tensor, std::int64_t channel, const AxisList& known)
-{
-    Tile tile{.plane = Data(DType::Float64, {0, 0}), .shape = tensor.shape()};
-    if (tensor.size() == 0)
-        return tile;
-    // One number that is repeated is shown as that number.
-    const bool isUniform = std::ranges::all_of(tensor.strides(), [](auto stride) { return stride == 0; });
-    const auto axes = isUniform ? PlaneAxes() : guessAxes(tensor.shape(), known);
-    const auto strides = contiguousStrides(tensor.shape());
-    auto part = tensor.detached();
-    Shape sides{1, 1};
-    for (int axis = 0; axis < std::ssize(strides); ++axis) {
-        const auto start = axis == axes.series ? channel % tensor.size(axis) : 0;
-        const auto limit = axes.rows == PlaneAxes::none ? longestTileSide * longestTileSide : longestTileSide;
-        const auto size = axis == axes.rows || axis == axes.columns ? std::min(tensor.size(axis), limit) : 1;
-        part = narrow(part, axis, start, size);
-        tile.origin += start * strides[axis];
-        if (axis == axes.rows)
-            std::tie(sides[0], tile.rowStride) = std::pair(size, strides[axis]);
-        else if (axis == axes.columns)
-            std::tie(sides[1], tile.columnStride) = std::pair(size, strides[axis]);
-    }
-    tile.plane = part.toData().converted(DType::Float64).reshaped(sides);
-    return tile;
-}
 
 /// A single number keeps its sign, which a norm would lose.
 std::string gradientText(const std::optional<Statistics>& statistics)
@@ -78,6 +49,8 @@ const Step* broadcastOf(const std::vector<Step>& steps, const Tensor& leaf)
 }
 
 class CardWriter {
+    using enum LayerParts::Role;
+
 public:
     CardWriter(const Analysis& analysis, Run& run, BackwardRun& pass, Card& card)
         : m_analysis(analysis), m_run(run), m_pass(pass), m_record(pass.record()), m_card(card),
@@ -96,17 +69,18 @@ public:
                 continue;
             if (in.tiles.empty())
                 chooseChannel(m_pass.sumSoFar(output));
-            const auto symbol = m_layer.outputs.size() > 1 ? fmt::format("y_{{{}}}", i + 1) : "y";
-            add(in, m_pass.sumSoFar(output), '@' + symbol, gradientText(m_record.gradients[output]), output);
+            const auto symbol = resultSymbol(m_layer, i);
+            add(in, m_pass.sumSoFar(output), '@' + symbol, gradientText(m_record.gradients[output]), output,
+                PartName{Upstream, i});
             if (m_card.formula.saves("y"))
-                add(in, m_run.tensor(output), symbol, "saved", output);
+                add(in, m_run.tensor(output), symbol, "saved", output, PartName{Result, i});
         }
         const bool isReached = !in.tiles.empty();
         const bool savesAll = m_card.formula.forward.starts_with("f(");
         for (std::size_t slot = 0; slot < std::min(m_operands.size(), mostInputsOnCard); ++slot) {
             if (const auto input = m_operands[slot];
                 input != noValue && (savesAll || m_card.formula.saves(symbols[slot])))
-                add(in, m_run.tensor(input), symbols[slot], "saved", input);
+                add(in, m_run.tensor(input), symbols[slot], "saved", input, PartName{Operand, slot});
         }
         if (!isReached)
             in.text = m_card.taken ? "No gradient reached this layer." : "No gradient has reached this layer yet.";
@@ -183,28 +157,20 @@ private:
         return m_analysis.axes.of(m_card.primitive >= 0 ? noValue : like);
     }
 
-    void chooseChannel(const Tensor& upstream)
-    {
-        const auto series = guessAxes(upstream.shape(), axesOfTile(noValue)).series;
-        m_card.channels = series == PlaneAxes::none || upstream.size() == 0 ? 1 : upstream.size(series);
-        if (m_card.channel < 0 && m_card.channels > 1) {
-            auto others = allAxes(upstream);
-            std::erase(others, series);
-            m_card.channel = argMaximum(sum(abs(upstream), others), 0).toData().toIntegers().front();
-        }
-        m_card.channel = std::clamp<std::int64_t>(m_card.channel, 0, m_card.channels - 1);
-    }
+    void chooseChannel(const Tensor& upstream) { m_card.chooseChannel(upstream, axesOfTile(noValue)); }
 
     void add(CardSection& section, const Tensor& tensor, std::string symbol, std::string caption,
-        ValueId value = noValue) const
+        ValueId value = noValue, std::optional<PartName> part = {}) const
     {
-        if (section.tiles.size() == mostTilesInSection)
-            return;
-        auto& tile =
-            section.tiles.emplace_back(tileOf(tensor, std::max<std::int64_t>(m_card.channel, 0), axesOfTile(value)));
-        tile.symbol = std::move(symbol);
-        tile.caption = std::move(caption);
-        tile.value = value;
+        if (section.tiles.size() < mostTilesInSection) {
+            section.tiles.push_back(
+                {.plane = planeOf(tensor, std::max<std::int64_t>(m_card.channel, 0), axesOfTile(value)),
+                    .symbol = std::move(symbol),
+                    .caption = std::move(caption),
+                    .value = value,
+                    .part = part,
+                    .isMade = part && part->role == Contribution});
+        }
     }
 
     void writeContributions(const BackwardRun::Inside& inside)
@@ -216,7 +182,8 @@ private:
         CardSection out{"Goes out"};
         for (const auto& each : shown) {
             if (each.gradient && isOwn(each))
-                add(out, each.gradient, '@' + symbols[each.slot], gradientText(each.ofGradient), each.value);
+                add(out, each.gradient, '@' + symbols[each.slot], gradientText(each.ofGradient), each.value,
+                    PartName{Contribution, each.slot});
             else if (isOwn(each) && step.reached)
                 say(out,
                     fmt::format("{} gets no gradient{}, because {}.", nameOfValue(each.value),
@@ -286,6 +253,34 @@ private:
 
 } // namespace
 
+void Card::chooseChannel(const Tensor& tensor, const AxisList& axes)
+{
+    const auto series = guessAxes(tensor.shape(), axes).series;
+    channels = series == PlaneAxes::none || tensor.size() == 0 ? 1 : tensor.size(series);
+    if (channel < 0 && channels > 1) {
+        auto others = allAxes(tensor);
+        std::erase(others, series);
+        channel = argMaximum(sum(abs(cast(tensor, DType::Float32)), others), 0).toData().toIntegers().front();
+    }
+    channel = std::clamp<std::int64_t>(channel, 0, channels - 1);
+}
+
+std::string Card::position(const Analysis& analysis) const
+{
+    const auto entry = analysis.outline->entryOf(layer);
+    const auto what = analysis.presentation.usesOwnNames && entry != noEntry ? describe(analysis, entry)
+                                                                             : analysis.graph().layer(layer).op;
+    return (isForward ? what + ", forward" : fmt::format("{}, step {} of {}", what, step + 1, steps))
+        + (!taken                                 ? " · not taken yet"
+                : analysis.presentation.isNetwork ? " · " + timeText(milliseconds)
+                                                  : "");
+}
+
+std::string resultSymbol(const Layer& layer, std::size_t output)
+{
+    return layer.outputs.size() > 1 ? fmt::format("y_{{{}}}", output + 1) : "y";
+}
+
 std::optional<Card> cardOf(Session& session, LayerId layer, int primitive, std::int64_t channel)
 {
     if (!session.goesBackward() || layer >= std::ssize(session.model().graph.layers)
@@ -296,7 +291,10 @@ std::optional<Card> cardOf(Session& session, LayerId layer, int primitive, std::
     auto again =
         session.backward().hasDropped(layer) ? std::optional(session.backward().repeatedUpTo(layer)) : std::nullopt;
     auto& pass = again ? *again : session.backward();
-    Card card{.layer = layer, .step = pass.plan().stepOf[layer], .channel = channel};
+    Card card{.layer = layer,
+        .step = pass.plan().stepOf[layer],
+        .steps = static_cast<int>(pass.plan().layers.size()),
+        .channel = channel};
     card.taken = card.step < static_cast<int>(pass.position());
     CardWriter writer(analysis, run, pass, card);
     const auto inside = card.taken ? pass.inside(layer) : BackwardRun::Inside();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/report/Tile.h"
 #include "core/autodiff/Formula.h"
 #include "core/backward/BackwardRun.h"
 #include "core/session/Analysis.h"
@@ -7,25 +8,7 @@
 
 namespace tensorscope {
 
-/// One plane of a tensor on a card.
-struct Tile {
-    std::string symbol; ///< in a formula's notation
-    std::string caption;
-    std::string joint; ///< the sign that stands before it, if any
-    Data plane; ///< a float64 matrix
-    /// The whole tensor's shape, the index of the plane's first cell, and the row-major distances between its cells.
-    Shape shape;
-    std::int64_t origin = 0;
-    std::int64_t rowStride = 0;
-    std::int64_t columnStride = 0;
-    /// The tensor of the graph that it shows, or whose gradient; noValue for one inside a layer.
-    ValueId value = noValue;
-
-    std::int64_t positionOf(std::int64_t row, std::int64_t column) const
-    {
-        return origin + row * rowStride + column * columnStride;
-    }
-};
+constexpr std::size_t mostTilesInSection = 12;
 
 /// One term of a gradient that is a sum.
 struct Share {
@@ -41,10 +24,12 @@ struct CardSection {
     std::vector<Share> shares;
 };
 
-/// One step of a backward pass, laid out for a person.
+/// One step of either pass, laid out for a person.
 struct Card {
     LayerId layer = noLayer;
-    int step = 0; ///< its position in the plan
+    bool isForward = false;
+    int step = 0; ///< its position in the backward pass's plan
+    int steps = 0;
     bool taken = false;
     double milliseconds = 0;
     Formula formula;
@@ -56,10 +41,26 @@ struct Card {
     int primitive = -1;
     std::int64_t channel = 0;
     std::int64_t channels = 1;
+
+    /// Counts the channels of the tensor that the tiles go by, and takes its strongest if none has been asked for.
+    void chooseChannel(const Tensor& tensor, const AxisList& axes);
+    /// "Conv 3×3 · backward step 5 of 10 · 0.06 ms"; a script's has no time.
+    std::string position(const Analysis& analysis) const;
 };
+
+/// A single number that is written into the model, such as an exponent.
+inline bool isLiteral(const Value& value)
+{
+    return value.constant && value.constant->shape.empty();
+}
+
+/// In a formula's notation.
+std::string resultSymbol(const Layer& layer, std::size_t output);
 
 /// The card of a layer in the pass's plan, or of one of its primitives. A negative channel stands for the one with the
 /// strongest upstream gradient. Nothing unless the session's backward pass visits the layer.
 std::optional<Card> cardOf(Session& session, LayerId layer, int primitive, std::int64_t channel);
+/// What a layer read and gave going forward. Nothing unless it has run.
+std::optional<Card> forwardCardOf(Session& session, LayerId layer, std::int64_t channel);
 
 } // namespace tensorscope

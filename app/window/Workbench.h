@@ -2,6 +2,7 @@
 
 #include "app/window/backward/CardState.h"
 #include "app/window/backward/CellCheck.h"
+#include "app/window/backward/CellTrail.h"
 #include "app/window/backward/Explanation.h"
 #include "app/window/backward/TargetChoice.h"
 #include "app/window/diagnostics/ComparisonState.h"
@@ -79,7 +80,8 @@ private:
     OWNED_OBJECT(GraphState, graph, m_collaborators, m_outline);
     OWNED_OBJECT(Inspector, inspector, m_collaborators);
     OWNED_OBJECT(TargetChoice, target, m_collaborators, m_classes, m_inspector);
-    OWNED_OBJECT(CardState, card, m_collaborators);
+    OWNED_OBJECT(CardState, card, m_collaborators, m_inspector);
+    OWNED_OBJECT(CellTrail, cell, m_collaborators, m_card, m_inspector);
     OWNED_OBJECT(CellCheck, check, m_collaborators, m_inspector);
     OWNED_OBJECT(Explanation, explanation, m_collaborators, m_inspector);
     OWNED_OBJECT(BodyTrail, trail, m_collaborators);

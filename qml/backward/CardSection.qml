@@ -13,14 +13,16 @@ Column {
     required property int index
     required property real room
     property tileLabel blank
-    readonly property real side: Math.min(170, Math.floor((room - 2 * Theme.gap) / 3))
+    readonly property real side: Math.min(170, Math.floor((room - 2 * Theme.margin) / 3))
     readonly property bool isSum: about.shares.length > 0
+    readonly property real tilesWidth: Array.from(tiles.children).reduce((sum, item) => sum + (item instanceof CardTile ? item.width + tiles.spacing : 0), -tiles.spacing)
 
-    width: about.text !== "" || isSum ? room : Math.min(room, about.tiles.length * (side + Theme.gap) - Theme.gap)
-    spacing: 6
-    topPadding: 4
+    width: about.text !== "" || isSum ? room : Math.min(room, Math.max(tilesWidth, heading.implicitWidth))
+    spacing: 2
 
     Heading {
+        id: heading
+
         text: part.about.title
     }
     Hint {
@@ -31,14 +33,17 @@ Column {
         visible: text !== ""
     }
     Flow {
+        id: tiles
+
         width: part.width
-        spacing: Theme.gap
+        spacing: 12
 
         Repeater {
             model: part.about.tiles.length
 
             delegate: CardTile {
                 about: part.about.tiles[index] ?? part.blank
+                room: part.room
                 section: part.index
                 side: part.side
             }
@@ -46,7 +51,7 @@ Column {
         Column {
             id: shares
 
-            width: part.width - (part.about.tiles.length > 0 ? part.side + Theme.gap : 0)
+            width: part.tilesWidth < 0.45 * part.width ? part.width - part.tilesWidth - tiles.spacing : part.width
             visible: part.isSum
 
             Repeater {
@@ -58,7 +63,7 @@ Column {
                     required property gradientShare modelData
 
                     width: shares.width
-                    height: 24
+                    height: Math.round(24 * Theme.scale)
                     spacing: 6
 
                     Rectangle {

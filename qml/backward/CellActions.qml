@@ -3,7 +3,7 @@ import QtQuick.Layouts
 import Tensorscope.App
 import Tensorscope.Views
 
-// What can be done with the picked cell or channel: differentiate it, or check its gradient.
+// What can be done with the picked cell or channel: see its sum, differentiate it, or check its gradient.
 ColumnLayout {
     id: cell
 
@@ -13,9 +13,22 @@ ColumnLayout {
     Layout.fillHeight: false
     spacing: 4
 
-    RowLayout {
+    Flow {
+        Layout.fillWidth: true
         spacing: 4
 
+        Button {
+            objectName: "valueSum"
+            text: qsTr("Its sum")
+            visible: Workbench.cell.canShowInspected && Workbench.inspector.tab !== Inspector.Weights
+            onClicked: Workbench.cell.showInspected(false)
+        }
+        Button {
+            objectName: "gradientSum"
+            text: qsTr("Its gradient's")
+            visible: Workbench.cell.canShowInspected && Workbench.inspector.gradient.ready
+            onClicked: Workbench.cell.showInspected(true)
+        }
         Button {
             action: cell.actions.differentiate
             glyph: "play-back"

@@ -38,6 +38,7 @@ Rectangle {
             width: lines.width
             height: 1
             color: Theme.line
+            visible: box.rule.backward.length > 0
         }
         Flow {
             width: lines.width
@@ -60,7 +61,8 @@ Rectangle {
         }
         Hint {
             width: lines.width
-            text: box.rule.words
+            text: box.rule.words.trim()
+            visible: text !== ""
         }
     }
 }

@@ -6,7 +6,7 @@ import QtQuick.Templates as T
 import Tensorscope.App
 import Tensorscope.Views
 
-// One backward step: its rule, what came in, and what went out.
+// One step of either pass: its rule, what came in, and what went out.
 ColumnLayout {
     id: card
 
@@ -62,7 +62,7 @@ ColumnLayout {
             id: content
 
             width: page.width - 10
-            spacing: Theme.gap
+            spacing: 12
 
             RuleBox {
                 width: content.width
@@ -84,6 +84,11 @@ ColumnLayout {
                     visible: !scalars.visible || isSum
                 }
             }
+            Hint {
+                width: content.width
+                text: qsTr("Point at a cell that goes out to see its sum.")
+                visible: Workbench.card.hasSums && !scalars.visible
+            }
         }
     }
     RowLayout {
@@ -104,14 +109,22 @@ ColumnLayout {
         Item {
             Layout.fillWidth: true
         }
+        IconButton {
+            glyph: Workbench.card.forward ? "play-back" : "play"
+            objectName: "turnOver"
+            text: Workbench.card.forward ? qsTr("This layer's backward step") : qsTr("This layer's forward step")
+            visible: Workbench.runner.goesBackward
+            onClicked: Workbench.card.turnOver()
+        }
         Button {
             action: card.actions.check
             label: "Check"
+            visible: !Workbench.card.forward
         }
         Button {
             action: card.actions.gradCam
             label: "Grad-CAM"
-            visible: !Workbench.playground.document.active
+            visible: !Workbench.playground.document.active && !Workbench.card.forward
         }
     }
 }

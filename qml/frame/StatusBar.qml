@@ -34,17 +34,18 @@ Rectangle {
         }
         Status {
             Layout.fillWidth: true
-            text: bar.scriptDocument.mode === ScriptDocument.Lessons ? " " : Workbench.document.summary
+            text: bar.scriptDocument.active ? " " : Workbench.document.summary
         }
         Status {
             Layout.maximumWidth: bar.width / 4
             color: !Workbench.runner.paused ? Theme.muted : Workbench.runner.goesBackward ? Theme.orange : Theme.blue
             elide: Text.ElideMiddle
             objectName: "position"
-            text: Workbench.summary.position
+            text: bar.scriptDocument.active && !Workbench.runner.paused ? "" : Workbench.summary.position
         }
         Status {
-            text: Workbench.summary.kept
+            objectName: "kept"
+            text: bar.scriptDocument.active ? "" : Workbench.summary.kept
         }
         Status {
             id: agreement

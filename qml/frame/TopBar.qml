@@ -9,6 +9,8 @@ Rectangle {
     required property Actions actions
     readonly property MainMenu menus: mainMenu
     readonly property bool roomy: width >= 1480 * Theme.scale
+    // A script's passes need little of the right side, and a beginner needs the words.
+    readonly property bool teaches: Workbench.playground.document.active && width >= 1340
     readonly property bool tight: width < 1250 * Theme.scale
 
     implicitHeight: Theme.controlHeight + 18
@@ -71,10 +73,17 @@ Rectangle {
             highlighted: Workbench.runner.goesBackward
             label: bar.width < 1130 ? "" : text
         }
+        Rectangle {
+            Layout.leftMargin: 3
+            Layout.preferredHeight: 18
+            Layout.preferredWidth: 1
+            Layout.rightMargin: 3
+            color: Theme.line
+        }
         Button {
             action: bar.actions.stepBack
             glyph: "step-back"
-            label: bar.roomy ? text : ""
+            label: bar.roomy || bar.teaches ? text : ""
         }
         Button {
             action: bar.actions.step
@@ -105,7 +114,7 @@ Rectangle {
             objectName: "metric"
             prefix: bar.roomy ? "Colour by" : ""
             tip: "What the graph is coloured by"
-            visible: Workbench.document.isOpen && !bar.tight
+            visible: Workbench.document.isOpen && !bar.tight && Workbench.playground.document.mode !== ScriptDocument.Lessons
             onPicked: index => Workbench.graph.metric = index
         }
         Picker {
@@ -114,7 +123,7 @@ Rectangle {
             current: Array.from(choices).findIndex(device => device.id === Workbench.devices.current)
             glyph: "breakpoint"
             glyphColour: Theme.green
-            label: Layout.maximumWidth < 190 * Theme.scale ? text.split(" · ")[0] : text
+            label: Workbench.playground.document.active || Layout.maximumWidth < 190 * Theme.scale ? text.split(" · ")[0] : text
             objectName: "device"
             text: Workbench.devices.title
             tip: `Runs on ${text}`
@@ -127,7 +136,7 @@ Rectangle {
             current: Array.from(choices).findIndex(each => each.id === Workbench.devices.precision)
             objectName: "precision"
             tip: "The precision of products and convolutions"
-            visible: !bar.tight || current > 0
+            visible: (!bar.tight && Workbench.playground.document.mode !== ScriptDocument.Lessons) || current > 0
             onPicked: index => Workbench.devices.choosePrecision(choices[index].id)
         }
     }

@@ -19,9 +19,8 @@ Item {
         focus: true
         minimap: Qt.rect(map.x, map.y - y, map.width, map.height)
         objectName: "graph"
-        Accessible.role: Accessible.Canvas
-        Accessible.name: "Layer graph"
-        Accessible.description: Workbench.inspector.title
+        // GraphAccess.cpp says the rest, but a window lists only the items that have a role here.
+        Accessible.role: Accessible.List
         Keys.onDownPressed: Workbench.graph.followEdge(1)
         Keys.onLeftPressed: Workbench.graph.moveSideways(-1)
         Keys.onReturnPressed: pane.actions.toggleGroup.trigger()
@@ -59,6 +58,13 @@ Item {
         y: notices.y + (notices.height > 0 ? notices.height + Theme.gap : 2)
         z: 1
         side: Math.round(Math.max(120, Math.min(260, pane.height * 0.36)))
+    }
+    SumCard {
+        x: pane.width - width - 10
+        y: graph.y + 10
+        z: 2
+        width: Math.min(pane.width - 20, Math.round(330 * Theme.scale))
+        tallest: graph.height - 20
     }
     Notices {
         id: notices

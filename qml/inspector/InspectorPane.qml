@@ -15,9 +15,9 @@ Rectangle {
     // In large type, the step needs the room that choosing another target would take.
     readonly property bool lectures: Workbench.preferences.presenting && Workbench.playground.document.active
     // A model's rows of buttons are longer than a script's, and grow with the type.
-    readonly property int leastWidth: Math.round(360 * (Workbench.playground.document.active ? 1 : Theme.scale))
+    readonly property int leastWidth: lectures ? 430 : Math.round(360 * (Workbench.playground.document.active ? 1 : Theme.scale))
     readonly property bool attends: inspector.attends && !backward
-    readonly property var tabs: (explains ? [Inspector.Step, Inspector.Explain] : backward ? [Inspector.Step] : []).concat([Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details], attends ? [Inspector.Attention] : [])
+    readonly property var tabs: (explains ? [Inspector.Step, Inspector.Explain] : [Inspector.Step]).concat([Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details], attends ? [Inspector.Attention] : [])
 
     color: Theme.panel
 
@@ -54,6 +54,13 @@ Rectangle {
                 objectName: "inspectorTitle"
                 text: pane.inspector.title
             }
+            SmallFigure {
+                Layout.maximumWidth: 0.7 * pane.width
+                Layout.rightMargin: 6
+                color: subtitle.color
+                text: subtitle.text
+                visible: !subtitle.visible
+            }
             IconButton {
                 action: pane.actions.changing.watch
                 glyph: "pin"
@@ -75,13 +82,16 @@ Rectangle {
             }
         }
         SmallFigure {
+            id: subtitle
+
             readonly property bool showsStep: card.visible
 
             Layout.fillWidth: true
             Layout.topMargin: -6
-            color: showsStep ? Theme.orange : Theme.muted
+            color: !showsStep ? Theme.muted : Workbench.card.forward ? Theme.blue : Theme.orange
             objectName: "subtitle"
             text: showsStep ? Workbench.card.position : pane.inspector.subtitle
+            visible: !pane.lectures || !showsStep
         }
         SourceLines {
             Layout.fillWidth: true
@@ -97,9 +107,9 @@ Rectangle {
             Layout.fillWidth: true
             accent: pane.backward ? Theme.orange : Theme.blue
             current: pane.tabs.indexOf(pane.inspector.tab)
-            padding: pane.backward ? 6 : pane.attends ? 8 : 10
+            padding: pane.tabs.length > 5 ? 6 : 8
             room: pane.width - 2 * Theme.margin
-            titles: (pane.explains ? ["Step", "Explain"] : pane.backward ? ["Step"] : []).concat(["Output", "Inputs", "Weights", "Details"], pane.attends ? ["Attention"] : [])
+            titles: (pane.explains ? ["Step", "Explain"] : ["Step"]).concat(["Output", "Inputs", "Weights", "Details"], pane.attends ? ["Attention"] : [])
             visible: pane.hasSelection || pane.backward
             onPicked: index => pane.inspector.tab = pane.tabs[index]
 
@@ -142,7 +152,7 @@ Rectangle {
             Layout.margins: 24
             horizontalAlignment: Text.AlignHCenter
             objectName: "inspectorNote"
-            text: pane.showsTensor ? pane.inspector.probe.note : !pane.hasSelection ? "Step (F10) or select a layer to see its rule." : "The backward pass takes no step here. Select a layer on its way, or see this tensor's gradient under Output."
+            text: pane.showsTensor ? pane.inspector.probe.note : !pane.hasSelection ? "Step (F10) or select a layer to see its rule." : Workbench.card.forward ? "Nothing has been computed here. Step (F10), select a layer that has run, or see this tensor under Output." : "The backward pass takes no step here. Select a layer on its way, or see this tensor's gradient under Output."
             verticalAlignment: Text.AlignTop
             visible: pane.showsTensor ? !pane.inspector.probe.ready : pane.inspector.tab === Inspector.Step && !card.visible
         }

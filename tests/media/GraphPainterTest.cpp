@@ -135,7 +135,7 @@ private Q_SLOTS:
     {
         const QTemporaryDir folder;
         const auto write = [&](const GraphScene& scene, const char* name) {
-            writeGraphPicture(folder.filePath(name).toStdString(), scene, Palette::of(true));
+            drawableOf(scene, Palette::of(true)).save(folder.filePath(name).toStdString());
             return folder.filePath(name);
         };
         QCOMPARE_LT(QFileInfo(write(sceneOf(chain(1000)), "long.svg")).size(), 1000 * 1200);

@@ -1,23 +1,40 @@
 #include "app/window/backward/CardState.h"
 
 #include "app/desktop/Strings.h"
-#include "core/inspect/Figures.h"
 
 namespace tensorscope {
 
-CardState::CardState(const Collaborators& collaborators) : Collaborators(collaborators)
+CardState::CardState(const Collaborators& collaborators, Inspector& inspector)
+    : Collaborators(collaborators), m_inspector(inspector)
 {
-    connect(&m_selection, &Selection::changed, this, &CardState::refresh);
-    connect(&m_debugger, &Debugger::changed, this, &CardState::refresh);
+    const auto followPass = [this] {
+        m_looksForward = false;
+        refresh();
+    };
+    connect(&m_selection, &Selection::changed, this, followPass);
+    connect(&m_debugger, &Debugger::changed, this, followPass);
+    connect(&inspector, &Inspector::changed, this, [this] {
+        if (const bool isInView = m_inspector.tab() == Inspector::Step;
+            std::exchange(m_isInView, isInView) != isInView && isForward())
+            refresh();
+    });
 }
 
 LayerId CardState::layerToShow() const
 {
     const auto* backprop = m_debugger.backprop();
-    if (backprop == nullptr || m_selection.entry() == noEntry)
+    if (!m_debugger.isStarted() || m_selection.entry() == noEntry || (isForward() && !m_isInView))
         return noLayer;
     const auto& outline = m_document.outline();
     auto found = noLayer;
+    if (isForward()) {
+        for (auto entry = m_selection.entry(); entry < outline[m_selection.entry()].end; ++entry) {
+            if (outline[entry].kind == Outline::Kind::Layer
+                && m_debugger.record()->layers[outline[entry].layer].state == LayerState::Done)
+                found = std::max(found, outline[entry].layer);
+        }
+        return found;
+    }
     for (int step = 0; step < backprop->length() && (found == noLayer || step < backprop->position()); ++step) {
         if (const auto layer = backprop->plan.layers[step];
             outline.contains(m_selection.entry(), outline.entryOf(layer)))
@@ -40,16 +57,42 @@ void CardState::refresh()
     }
     m_jobs.replace(
         {Jobs::Lane::Engine, this, "Reading the step"},
-        [session = m_debugger.session(), layer = m_layer, primitive = m_primitive, channel = m_channel](
-            Ticket&) { return cardOf(*session, layer, primitive, channel); },
-        [this](const std::optional<Card>& card) {
-            m_card = card;
+        [session = m_debugger.session(), layer = m_layer, isForward = isForward(), primitive = m_primitive,
+            channel = m_channel](Ticket&) {
+            auto card =
+                isForward ? forwardCardOf(*session, layer, channel) : cardOf(*session, layer, primitive, channel);
+            const auto position = card ? toQt(card->position(session->analysis())) : QString();
+            return std::pair(std::move(card), position);
+        },
+        [this](const auto& found) {
+            std::tie(m_card, m_position) = found;
             m_primitiveNames.clear();
             for (const auto& name : m_card ? std::span(m_card->primitives) : std::span<const std::string>())
                 m_primitiveNames.push_back(toQt(name));
             m_primitive = primitive();
             Q_EMIT changed();
         });
+}
+
+void CardState::turnTo(LayerId layer, bool isForward)
+{
+    m_selection.select(m_document.outline().entryOf(layer));
+    m_looksForward = isForward;
+    m_inspector.setTab(Inspector::Step);
+    setPrimitive(-1);
+}
+
+void CardState::turnOver()
+{
+    if (m_layer != noLayer)
+        turnTo(m_layer, !isForward());
+}
+
+bool CardState::hasSums() const
+{
+    return m_card && std::ranges::any_of(m_card->sections, [](const CardSection& section) {
+        return std::ranges::any_of(section.tiles, &Tile::isMade);
+    });
 }
 
 void CardState::setPrimitive(int primitive)
@@ -86,7 +129,7 @@ void CardState::stepBack()
 void CardState::stepInto()
 {
     const auto entry = m_selection.entry();
-    if (isTaken() && m_document.outline()[entry].kind == Outline::Kind::Group) {
+    if (isTaken() && !isForward() && m_document.outline()[entry].kind == Outline::Kind::Group) {
         // Back to the group's first step, which is its last layer's.
         const auto& layers = m_debugger.backprop()->plan.layers;
         const auto& outline = m_document.outline();
@@ -100,23 +143,6 @@ void CardState::stepInto()
         m_primitive = -1;
         m_debugger.stepInto();
     }
-}
-
-const Tile* CardState::tile(int section, int index) const
-{
-    if (!m_card || section < 0 || section >= std::ssize(m_card->sections))
-        return nullptr;
-    const auto& tiles = m_card->sections[section].tiles;
-    return index >= 0 && index < std::ssize(tiles) ? &tiles[index] : nullptr;
-}
-
-QString CardState::position() const
-{
-    const auto* backprop = m_debugger.backprop();
-    if (!m_card || backprop == nullptr)
-        return {};
-    return toQt(fmt::format("{}, step {} of {} · {}", m_document.graph().layer(m_card->layer).op, m_card->step + 1,
-        backprop->length(), m_card->taken ? timeText(m_card->milliseconds) : "not taken yet"));
 }
 
 CardRule CardState::rule() const
@@ -137,7 +163,7 @@ QList<CardPart> CardState::sections() const
     for (const auto& section : m_card ? std::span(m_card->sections) : std::span<const CardSection>()) {
         auto& part = list.emplace_back(CardPart{toQt(section.title), toQt(section.text)});
         for (const auto& tile : section.tiles)
-            part.tiles.push_back({toQt(tile.symbol), toQt(tile.caption), toQt(tile.joint)});
+            part.tiles.push_back({toQt(tile.symbol), toQt(tile.label()), toQt(tile.caption), toQt(tile.joint)});
         for (const auto& [from, figure, arrived] : section.shares)
             part.shares.push_back({toQt(from), toQt(figure), arrived});
     }

@@ -166,7 +166,7 @@ void GraphState::save(const QString& file, bool dark)
     if (!isReady())
         return;
     m_jobs.post(Jobs::saving(&m_jobs, "the graph"),
-        [file, dark, scene = m_scene](Ticket&) { writeGraphPicture(toPath(file), scene, Palette::of(dark)); });
+        [file, dark, scene = m_scene](Ticket&) { drawableOf(scene, Palette::of(dark)).save(toPath(file)); });
 }
 
 } // namespace tensorscope

@@ -57,11 +57,17 @@ Inspector::Inspector(const Collaborators& collaborators)
     connect(&m_debugger, &Debugger::changed, this, [this] {
         const bool backward = m_debugger.goesBackward();
         if (std::exchange(m_wentBackward, backward) != backward && (backward || m_tab == Step || m_tab == Explain))
-            m_tab = backward ? Step : Outputs;
+            m_tab =
+                backward || (m_document.isOpen() && m_document.analysis()->presentation.showsValues) ? Step : Outputs;
     });
     connect(&m_document, &Document::replaced, this, [this] {
-        if (m_document.isOpen() && holdsOnlyWeights(*m_document.analysis()->model))
+        if (!m_document.isOpen())
+            return;
+        const bool teaches = m_document.analysis()->presentation.showsValues;
+        if (holdsOnlyWeights(*m_document.analysis()->model))
             m_tab = Weights;
+        else if (!m_document.opening().revises && (teaches || m_tab == Step))
+            m_tab = teaches ? Step : Outputs;
     });
     connect(&m_selection, &Selection::changed, this, [this] {
         m_current = 0;
@@ -79,7 +85,7 @@ void Inspector::setTab(int tab)
 {
     m_tab = tab == Attention && attends()
         ? Attention
-        : static_cast<Tab>(std::clamp<int>(tab, Outputs, m_debugger.goesBackward() ? Explain : Details));
+        : static_cast<Tab>(std::clamp<int>(tab, Outputs, m_debugger.goesBackward() ? Explain : Step));
     m_current = 0;
     refresh();
 }

@@ -2,6 +2,7 @@
 
 #include "app/desktop/Strings.h"
 #include "app/media/GraphPainter.h"
+#include "app/window/items/GraphAccess.h"
 
 #include <QCursor>
 
@@ -26,6 +27,7 @@ double startThatShows(double start, double length, double otherStart, double oth
 
 GraphItem::GraphItem()
 {
+    makeGraphsAccessible();
     setOpaquePainting(true);
     setActiveFocusOnTab(true);
     m_glide.setDuration(glideMilliseconds);
@@ -60,6 +62,8 @@ void GraphItem::attach()
             showFirst();
     });
     connect(workbench().selection(), &Selection::chosen, this, &GraphItem::showSelection);
+    connect(
+        workbench().selection(), &Selection::changed, this, [this] { announceSelection(*this); }, Qt::QueuedConnection);
 }
 
 GraphItem::Camera GraphItem::fitting() const
@@ -235,6 +239,20 @@ QRectF GraphItem::rectOf(int entry) const
         return {};
     const auto place = toQt(graph().scene().layout->layout.places[entry]);
     return place.isEmpty() ? QRectF() : QRectF((place.topLeft() - m_corner) * m_zoom, place.size() * m_zoom);
+}
+
+std::vector<EntryId> GraphItem::boxesInView() const
+{
+    constexpr std::size_t mostBoxes = 500;
+    std::vector<EntryId> entries;
+    if (!graph().isReady())
+        return entries;
+    const auto& indexed = *scene().layout;
+    for (const auto index : indexed.boxes.within({view().x(), view().y(), view().width(), view().height()}))
+        entries.push_back(indexed.layout.boxes[index].entry);
+    std::ranges::sort(entries);
+    entries.resize(std::min(entries.size(), mostBoxes));
+    return entries;
 }
 
 void GraphItem::paintDots(QPainter& painter) const

@@ -33,6 +33,11 @@ public:
     /// Where an entry is in this item; empty if it is hidden.
     Q_INVOKABLE QRectF rectOf(int entry) const;
 
+    /// The boxes in view in the order in which they run, for a screen reader.
+    std::vector<EntryId> boxesInView() const;
+    const GraphScene& scene() const { return graph().scene(); }
+    void select(EntryId entry) const { workbench().selection()->select(entry); }
+
     void paint(QPainter* painter) override;
 
 Q_SIGNALS:
