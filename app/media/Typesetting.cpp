@@ -4,12 +4,8 @@
 #include <QPainter>
 
 namespace tensorscope {
-namespace {
 
-/// The height of a fraction's bar and a minus sign, in units of the size.
-constexpr double mathAxis = 0.26;
-
-Typeset glyphsOf(const QString& text, double size, bool italic = false)
+Typeset glyphsOf(const QString& text, double size, bool italic)
 {
     QFont font("STIXGeneral");
     font.setStyleHint(QFont::Serif);
@@ -20,7 +16,7 @@ Typeset glyphsOf(const QString& text, double size, bool italic = false)
     return {{{text, font}}, {}, QFontMetricsF(font).horizontalAdvance(text) + slant, 0.72 * size, 0.24 * size};
 }
 
-Typeset fraction(const Typeset& above, const Typeset& below, double size)
+Typeset fractionOf(const Typeset& above, const Typeset& below, double size)
 {
     const auto margin = 0.12 * size;
     const auto span = std::max(above.width, below.width) + 2 * margin;
@@ -31,7 +27,7 @@ Typeset fraction(const Typeset& above, const Typeset& below, double size)
     return result;
 }
 
-Typeset root(const Typeset& inner, double size)
+Typeset rootOf(const Typeset& inner, double size)
 {
     const auto top = -std::round(inner.ascent + 0.05 * size) - 0.5;
     const QPointF foot(0.3 * size, inner.descent / 2);
@@ -42,6 +38,8 @@ Typeset root(const Typeset& inner, double size)
     result.add(inner, {corner.x() + 1, 0});
     return result;
 }
+
+namespace {
 
 class Typesetter {
 public:
@@ -100,11 +98,11 @@ private:
         const auto word = m_rest.first(length).toString();
         m_rest = m_rest.sliced(length);
         if (word == "sqrt")
-            return root(atom(size), size);
+            return rootOf(atom(size), size);
         if (word != "frac")
             return glyphsOf(word, size);
         const auto above = atom(0.9 * size);
-        return fraction(above, atom(0.9 * size), size);
+        return fractionOf(above, atom(0.9 * size), size);
     }
 
     Typeset atom(double size)
@@ -128,7 +126,7 @@ private:
             takes('[') ? row(0.9 * size, ']') : glyphsOf(QStringLiteral("L"), 0.9 * size, true), {above.width, 0});
         auto below = glyphsOf(QStringLiteral("∂"), 0.9 * size, true);
         below.add(scripted(0.9 * size), {below.width, 0});
-        return fraction(above, below, size);
+        return fractionOf(above, below, size);
     }
 
     QStringView m_rest;

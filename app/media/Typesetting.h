@@ -28,6 +28,14 @@ struct Typeset {
     void paint(QPainter& painter, const QColor& colour) const;
 };
 
+/// The height of a fraction's bar and a minus sign, in units of the size.
+constexpr double mathAxis = 0.26;
+
+// The parts of a formula, with letters of `size` pixels.
+Typeset glyphsOf(const QString& text, double size, bool italic = false);
+Typeset fractionOf(const Typeset& above, const Typeset& below, double size);
+Typeset rootOf(const Typeset& inner, double size);
+
 /// Lays out the notation of core/autodiff/Formula.h, with letters of so many pixels.
 Typeset typeset(QStringView notation, double size);
 
