@@ -38,6 +38,44 @@ QJSValueList itemsOrNone(const QJSValue& array)
     return array.isUndefined() ? QJSValueList() : itemsOf(array);
 }
 
+/// Empty if there is none. A long one is cut, as no plot has room for it.
+std::string wordsOf(const QJSValue& text)
+{
+    constexpr qsizetype longest = 200;
+    auto words = text.isUndefined() ? QString() : text.toString().left(longest);
+    std::replace_if(
+        words.begin(), words.end(), [](QChar each) { return each.category() == QChar::Other_Control; }, ' ');
+    return words.toStdString();
+}
+
+std::vector<std::string> namesIn(const QJSValue& list)
+{
+    std::vector<std::string> names;
+    std::ranges::transform(itemsOrNone(list), std::back_inserter(names), wordsOf);
+    return names;
+}
+
+std::vector<Curve> curvesIn(const QJSValue& list)
+{
+    std::vector<Curve> curves;
+    for (const auto& each : itemsOrNone(list)) {
+        if (curves.size() == mostCurves)
+            fail("a plot has at most {} curves or classes", mostCurves);
+        auto& curve = curves.emplace_back(Curve{wordsOf(each.property(0))});
+        for (const auto& pair : itemsOf(each.property(1)))
+            curve.append({pair.property(0).toNumber(), pair.property(1).toNumber()});
+    }
+    return curves;
+}
+
+void takeSettings(Plot& plot, const QJSValue& about)
+{
+    plot.logarithmic = about.property("logarithmic").toBool();
+    plot.xLabel = wordsOf(about.property("xLabel"));
+    plot.yLabel = wordsOf(about.property("yLabel"));
+    plot.isLarge = about.property("isLarge").toBool();
+}
+
 } // namespace
 
 void DisplayBridge::changed()
@@ -70,11 +108,13 @@ Plot& DisplayBridge::plotTitled(const QString& title)
     return plots.emplace_back(Plot{title.toStdString()});
 }
 
-void DisplayBridge::append(const QString& title, const QString& curve, double x, double y, bool logarithmic)
+void DisplayBridge::append(const QString& title, const QString& curve, double x, double y, const QJSValue& about)
 {
     m_context.guarded([&] {
         auto& plot = plotTitled(title);
-        plot.logarithmic = logarithmic;
+        takeSettings(plot, about);
+        // A point without a step leaves the curve's x no step.
+        plot.growsBySteps = about.property("growsBySteps").toBool() && (plot.growsBySteps || plot.curves.empty());
         auto& line = curveOf(plot, curve);
         line.append({std::isnan(x) ? static_cast<double>(line.appended) : x, y});
         changed();
@@ -87,17 +127,19 @@ void DisplayBridge::draw(const QString& title, int kind, const QJSValue& about)
     m_context.guarded([&] {
         Plot plot{.title = title.toStdString(),
             .kind = static_cast<Plot::Kind>(kind),
-            .logarithmic = about.property("logarithmic").toBool(),
+            .curves = curvesIn(about.property("curves")),
             .grey = about.property("grey").toBool(),
             .field = matrixOf(about.property("field")),
-            .result = matrixOf(about.property("result"))};
-        for (const auto& each : itemsOrNone(about.property("curves"))) {
-            if (plot.curves.size() == mostCurves)
-                fail("a plot has at most {} curves or classes", mostCurves);
-            auto& curve = plot.curves.emplace_back(Curve{each.property(0).toString().toStdString()});
-            for (const auto& pair : itemsOf(each.property(1)))
-                curve.append({pair.property(0).toNumber(), pair.property(1).toNumber()});
-        }
+            .result = matrixOf(about.property("result")),
+            .tests = curvesIn(about.property("tests")),
+            .rows = namesIn(about.property("rows")),
+            .columns = namesIn(about.property("columns")),
+            .texts = namesIn(about.property("texts"))};
+        takeSettings(plot, about);
+        if (about.property("step").isNumber())
+            plot.step = about.property("step").toNumber();
+        for (const auto& tag : itemsOrNone(about.property("tags")))
+            plot.tags.push_back({{tag.property(0).toNumber(), tag.property(1).toNumber()}, wordsOf(tag.property(2))});
         if (const auto ends = itemsOrNone(about.property("extent")); ends.size() == 4)
             plot.extent.setCoords(ends[0].toNumber(), ends[2].toNumber(), ends[1].toNumber(), ends[3].toNumber());
         for (const auto& cell : itemsOrNone(about.property("reach"))) {
@@ -105,7 +147,7 @@ void DisplayBridge::draw(const QString& title, int kind, const QJSValue& about)
             for (const auto& pair : itemsOf(cell))
                 reached.push_back({pair.property(0).toInt(), pair.property(1).toNumber()});
         }
-        plotTitled(title) = std::move(plot);
+        plotTitled(title).redraw(std::move(plot));
         changed();
         return QJSValue();
     });

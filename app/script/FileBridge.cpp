@@ -12,6 +12,7 @@
 #include "core/formats/onnx/OnnxWriter.h"
 #include "core/inputs/Picture.h"
 #include "core/session/Analysis.h"
+#include "core/text/Tokenizer.h"
 
 #include <QFileInfo>
 #include <fmt/ranges.h>
@@ -66,6 +67,29 @@ ValueId valueCalled(const Model& model, const QString& name)
         alike.push_back(outline[id].label);
     fail("{} has no tensor, layer or group called {}; it begins with {}", model.name, name.toStdString(),
         fmt::join(alike, ", "));
+}
+
+const Model& modelOf(const QJSValue& handle)
+{
+    // The handle holds the program too.
+    return Context::unwrap<std::shared_ptr<Program>>(handle)->model();
+}
+
+const Tokenizer& tokenizerOf(const Model& model)
+{
+    if (!model.tokenizer)
+        fail("{} has no tokenizer in it or beside it", model.name);
+    return model.tokenizer->get();
+}
+
+TokenIds tokenIdsOf(const QJSValue& list, const Tokenizer& tokenizer)
+{
+    const auto ids = integersOf(list);
+    for (const auto id : ids) {
+        if (id < 0)
+            fail("{} is no token's id, which is from 0 to {}", id, tokenizer.size() - 1);
+    }
+    return {ids.begin(), ids.end()};
 }
 
 } // namespace
@@ -234,6 +258,52 @@ QJSValue FileBridge::tensorOf(const QJSValue& call, const QString& name, const Q
         m_context.locate(at);
         const auto called = Context::unwrap<ModelCall>(call);
         return m_context.wrap(Tracer::tensorOf(called, valueCalled(*called.origin->model, name)));
+    });
+}
+
+QJSValue FileBridge::weight(const QJSValue& model, const QString& name, const QString& at)
+{
+    return m_context.guarded([&] {
+        const auto& graph = modelOf(model).graph;
+        const auto id = graph.findValue(name.toStdString());
+        if (id == noValue || !graph.value(id).constant) {
+            std::vector<std::string> names;
+            for (const auto& value : graph.values) {
+                if (value.constant)
+                    names.push_back(value.name);
+            }
+            fail("{} has no weight called {}; it has {}", modelOf(model).name, name.toStdString(), firstFew(names));
+        }
+        m_context.locate(at);
+        return m_context.wrap(m_context.leafOf(graph.value(id).constant->load(), Origin::Kind::Variable));
+    });
+}
+
+QJSValue FileBridge::encode(const QJSValue& model, const QString& text, bool addsSpecial, const QString& at)
+{
+    return m_context.guarded([&] {
+        const auto ids = tokenizerOf(modelOf(model)).encode(text.toStdString(), addsSpecial);
+        m_context.locate(at);
+        return m_context.wrap(m_context.leafOf(Data::of(ids, {1, std::ssize(ids)}), Origin::Kind::Variable));
+    });
+}
+
+QJSValue FileBridge::decode(const QJSValue& model, const QJSValue& ids)
+{
+    return m_context.guarded([&] {
+        const auto& tokenizer = tokenizerOf(modelOf(model));
+        return QJSValue(toQt(tokenizer.decode(tokenIdsOf(ids, tokenizer))));
+    });
+}
+
+QJSValue FileBridge::tokens(const QJSValue& model, const QJSValue& ids)
+{
+    return m_context.guarded([&] {
+        const auto& tokenizer = tokenizerOf(modelOf(model));
+        QStringList labels;
+        for (const auto id : tokenIdsOf(ids, tokenizer))
+            labels.push_back(toQt(tokenLabel(tokenizer.textOf(id))));
+        return arrayOf(m_context.engine, labels);
     });
 }
 

@@ -31,6 +31,12 @@ public:
     Q_INVOKABLE QJSValue call(const QJSValue& model, const QString& name, const QJSValue& feeds, const QString& at);
     /// By the name of a tensor, a layer or a group.
     Q_INVOKABLE QJSValue tensorOf(const QJSValue& call, const QString& name, const QString& at);
+    Q_INVOKABLE QJSValue weight(const QJSValue& model, const QString& name, const QString& at);
+
+    // With a model's tokenizer. Ids come as a list of numbers.
+    Q_INVOKABLE QJSValue encode(const QJSValue& model, const QString& text, bool addsSpecial, const QString& at);
+    Q_INVOKABLE QJSValue decode(const QJSValue& model, const QJSValue& ids);
+    Q_INVOKABLE QJSValue tokens(const QJSValue& model, const QJSValue& ids);
 
 private:
     QJSValue wrapNamed(std::span<const NamedArray> arrays);

@@ -1,6 +1,6 @@
 // Plots, sliders and the choice of what the graph shows.
 
-const plotKinds = {lines: 0, points: 1, picture: 2, reach: 3};
+const plotKinds = {lines: 0, points: 1, picture: 2, reach: 3, bars: 5};
 
 function matrixOf(x, name) {
     const sizes = x.shape.filter((size, axis) => size !== 1 || axis >= x.rank - 2);
@@ -8,59 +8,116 @@ function matrixOf(x, name) {
     return noGrad(() => x.reshape([1, 1].concat(sizes).slice(-2)));
 }
 
-/// Adds a number, or {name: number}, to a live curve; lists draw whole curves; options: x, log.
+// What the options of every plot say.
+function settingsOf(options, more) {
+    expect(options.step === undefined || Number.isFinite(options.step), "a plot's step is a finite number");
+    return Object.assign({
+        logarithmic: options.log === true,
+        step: options.step,
+        xLabel: options.xLabel,
+        yLabel: options.yLabel,
+        isLarge: options.large === true,
+    }, more);
+}
+
+function namesOf(given, count, what) {
+    const names = given === undefined ? [] : given instanceof Tensor ? listOf(given) : Array.from(given).flat();
+    expect(given === undefined || names.length === count, `there are ${count} ${what}, but ${names.length} names`);
+    return names.map(name => typeof name === "number" ? numberText(name) : String(name));
+}
+
+function curvesOf(values) {
+    return typeof values !== "object" || values instanceof Tensor || isList(values) ? [["", values]]
+                                                                                    : Object.entries(values);
+}
+
+function vectorOf(curve, name) {
+    const sizes = sizesOfArray(curve);
+    expect(sizes.filter(size => size > 1).length <= 1,
+        `${name}: a curve is a vector, not ${shapeText(sizes)}; give several by name, or flatten() it`);
+    return listOf(curve);
+}
+
+/// Adds a number, or {name: number}, to a live curve; lists draw whole curves; options: x, log, step, xLabel, yLabel.
 function plot(title, values, options = {}) {
     if (typeof title !== "string")
         return state.library.plot("plot", ...arguments);
-    const isSingle = typeof values !== "object" || values instanceof Tensor || isList(values);
-    const curves = isSingle ? [["", values]] : Object.entries(values);
+    const curves = curvesOf(values);
     const isPoint = value => typeof value === "number" || (value instanceof Tensor && value.nElements === 1);
     if (curves.every(([, value]) => isPoint(value))) {
-        const place = listOf(options.x ?? NaN);
+        expect(options.x === undefined || options.step === undefined, "plot: a point's step is its x; give only one");
+        const place = listOf(options.x ?? options.step ?? NaN);
         expect(place.length === 1, `plot: one value has one x, not ${place.length}`);
+        const settings = settingsOf(options, {growsBySteps: options.step !== undefined});
         for (const [name, value] of curves)
-            display.append(title, name, place[0], listOf(value)[0], options.log === true);
+            display.append(title, name, place[0], listOf(value)[0], settings);
         return undefined;
     }
     const xs = options.x === undefined ? null : listOf(options.x);
     const pointsOf = curve => {
-        const sizes = sizesOfArray(curve);
-        expect(sizes.filter(size => size > 1).length <= 1,
-            `plot: a curve is a vector, not ${shapeText(sizes)}; give several by name, or flatten() it`);
-        const ys = listOf(curve);
+        const ys = vectorOf(curve, "plot");
         expect(xs === null || xs.length === ys.length, `plot: there are ${ys.length} values, but ${xs?.length} of x`);
         return ys.map((y, i) => [xs === null ? i : xs[i], y]);
     };
-    return display.draw(title, plotKinds.lines,
-        {curves: curves.map(([name, ys]) => [name, pointsOf(ys)]), logarithmic: options.log === true});
+    return display.draw(
+        title, plotKinds.lines, settingsOf(options, {curves: curves.map(([name, ys]) => [name, pointsOf(ys)])}));
 }
 
-/// Draws n×2 points; options: labels, names, background (classes, lowest row first), extent [left, right, bottom, top].
+/// Draws a bar for each number of a list, or of several lists by name; options: names, step.
+function bars(title, values, options = {}) {
+    const lists = curvesOf(values).map(([name, list]) => [name, vectorOf(list, "bars")]);
+    const count = lists[0]?.[1].length ?? 0;
+    expect(count <= 256 && lists.every(([, list]) => list.length === count),
+        "bars takes lists of one length, which is at most 256");
+    display.draw(title, plotKinds.bars, settingsOf(options, {
+        curves: lists.map(([name, list]) => [name, list.map((value, row) => [row, value])]),
+        rows: namesOf(options.names ?? Array.from({length: count}, (_, row) => row), count, "bars"),
+    }));
+}
+
+/// Draws n×2 points; options: labels, names, test, texts, background (classes, lowest row first), extent, step.
 function scatter(title, points, options = {}) {
     const cells = listOf(points);
+    const count = cells.length / 2;
     const labels = options.labels === undefined ? null : listOf(options.labels);
-    expect((cells.length === 0 || sizesOfArray(points).pop() === 2)
-            && (labels === null || 2 * labels.length === cells.length),
+    expect((count === 0 || sizesOfArray(points).pop() === 2) && (labels === null || labels.length === count),
         "scatter takes n×2 points, and n labels");
-    const classes = [];
-    for (let i = 0; 2 * i < cells.length; i++) {
+    const isTest = options.test === undefined ? null : listOf(options.test);
+    expect(isTest === null || isTest.length === count, "scatter's test is true or false for each point");
+    expect(options.texts === undefined || count <= 1024, "scatter writes texts beside at most 1024 points");
+    const curves = [];
+    const tests = [];
+    for (let i = 0; i < count; i++) {
         const label = labels === null ? 0 : labels[i];
         expect(Number.isInteger(label) && label >= 0 && label < 64, "a label is a whole number from 0 to 63");
-        while (classes.length <= label)
-            classes.push([options.names?.[classes.length] ?? "", []]);
-        classes[label][1].push([cells[2 * i], cells[2 * i + 1]]);
+        while (curves.length <= label) {
+            tests.push([options.names?.[curves.length] ?? "", []]);
+            curves.push([options.names?.[curves.length] ?? "", []]);
+        }
+        (isTest?.[i] ? tests : curves)[label][1].push([cells[2 * i], cells[2 * i + 1]]);
     }
     const extent = options.extent ?? [-1, 1, -1, 1];
     expect(extent.length === 4 && extent[0] < extent[1] && extent[2] < extent[3],
         "an extent is [left, right, bottom, top]");
-    const field = options.background && handleOf(matrixOf(asTensor(options.background), "a background"));
-    display.draw(title, plotKinds.points, {curves: classes, extent, field});
+    display.draw(title, plotKinds.points, settingsOf(options, {
+        curves,
+        extent,
+        tests: isTest === null ? undefined : tests,
+        tags: namesOf(options.texts, count, "points").map((text, i) => [cells[2 * i], cells[2 * i + 1], text]),
+        field: options.background && handleOf(matrixOf(asTensor(options.background), "a background")),
+    }));
 }
 
-/// Draws a matrix as a heatmap; options: grey.
+/// Draws a matrix as a heatmap; options: grey, rows and columns (their names), texts, step, xLabel, yLabel.
 function picture(title, x, options = {}) {
-    display.draw(
-        title, plotKinds.picture, {field: handleOf(matrixOf(asTensor(x), "picture()")), grey: options.grey === true});
+    const matrix = matrixOf(asTensor(x), "picture()");
+    display.draw(title, plotKinds.picture, settingsOf(options, {
+        field: handleOf(matrix),
+        grey: options.grey === true,
+        rows: namesOf(options.rows, matrix.shape[0], "rows"),
+        columns: namesOf(options.columns, matrix.shape[1], "columns"),
+        texts: namesOf(options.texts, matrix.nElements, "cells"),
+    }));
 }
 
 /// Draws a small matrix beside f of it; pointing at an output marks the inputs that it is made of.

@@ -101,9 +101,29 @@ class LoadedModel {
             return run.get(this.outputs[0]);
         return this.outputs.reduce((all, name) => Object.assign(all, {[name]: run.get(name)}), {});
     }
+
+    /// A language model's token ids for a text, as 1×tokens; {special: false} leaves out those around it.
+    encode(text, options = {}) {
+        return wrap(files.encode(this._model, text, options.special !== false, here()));
+    }
+
+    /// The text that a language model's token ids stand for.
+    decode(ids) {
+        return files.decode(this._model, Array.from(listOf(ids)));
+    }
+
+    /// A list of the words of a language model's token ids, to label a plot with.
+    tokens(ids) {
+        return Array.from(files.tokens(this._model, Array.from(listOf(ids))));
+    }
+
+    /// A copy of a loaded model's weight, by its name.
+    weight(name) {
+        return wrap(files.weight(this._model, name, here()));
+    }
 }
 
-/// Opens an ONNX or TensorFlow.js model, with forward(x), run(x), inputs, outputs, layers and metadata.
+/// Opens a model, with forward(x), run(x), inputs, outputs, layers and metadata.
 function loadModel(file) {
     return new LoadedModel(file);
 }

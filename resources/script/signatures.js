@@ -7,6 +7,8 @@
 const windowOptions = "stride: pair, padding: pair, dilation: pair";
 const convolutionOptions = `${windowOptions}, groups: positive`;
 const rangeOptions = "min: number, max: number, step: number";
+const plotOptions = "step: number, large: flag";
+const axisOptions = `xLabel: text, yLabel: text, ${plotOptions}`;
 
 const functionSignatures = {
     tensor: "values: operand|flag, {dtype: text, shape: wholes}",
@@ -37,9 +39,11 @@ const functionSignatures = {
     load: "file: text, {shape: wholes}",
     save: "file: text, what: operand|object, {inputs: tensor|object, overwrite: flag}",
     loadModel: "file: text",
-    plot: "title: text|operand|object, values?: operand|object, {x: operand, log: flag}",
-    scatter: "title: text, points: array, {labels: array, names: list, background: array, extent: list}",
-    picture: "title: text, matrix: array, {grey: flag}",
+    plot: `title: text|operand|object, values?: operand|object, {x: operand, log: flag, ${axisOptions}}`,
+    bars: `title: text, values: array|object, {names: array, ${plotOptions}}`,
+    scatter: "title: text, points: array, "
+        + `{labels: array, names: list, test: array, texts: array, background: array, extent: list, ${axisOptions}}`,
+    picture: `title: text, matrix: array, {grey: flag, rows: array, columns: array, texts: array, ${axisOptions}}`,
     receptiveField: "title: text, x: tensor, f: function",
     slider: "name: text, options?: object|number",
     variable: `name: text, initial: operand, {${rangeOptions}}`,
@@ -94,5 +98,8 @@ const memberSignatures = {
     step: "loss: tensor|object",
     train: "isTraining?: flag",
     "forward run": "x: operand|object",
+    encode: "text: text, {special: flag}",
+    "decode tokens": "ids: operand",
+    weight: "name: text",
     load: "model: object, callback?: function",
 };

@@ -1,5 +1,7 @@
 #include "app/window/items/PlotItem.h"
 
+#include "app/media/PlotFile.h"
+
 namespace tensorscope {
 
 void PlotItem::setPlot(const QVariant& plot)
@@ -10,6 +12,21 @@ void PlotItem::setPlot(const QVariant& plot)
     setImplicitWidth(m_plot ? PlotPainter::widthFor(*m_plot, height()) : 0);
     Q_EMIT changed();
     refresh();
+}
+
+bool PlotItem::isWide() const
+{
+    constexpr double trialHeight = 400;
+    return m_plot && (m_plot->kind == Plot::Kind::Picture || m_plot->kind == Plot::Kind::Reach)
+        && PlotPainter::widthFor(*m_plot, trialHeight) > 1.5 * trialHeight;
+}
+
+void PlotItem::save(const QString& file)
+{
+    if (m_plot)
+        workbench().jobs()->post(Jobs::saving(workbench().jobs(), "the plot"),
+            [file, plot = m_plot, palette = colours(), cell = m_cell](
+                Ticket&) { writePlot(toPath(file), *plot, palette, cell); });
 }
 
 PlotPainter PlotItem::plotPainter() const

@@ -13,12 +13,17 @@ class PlotItem : public tensorscope::Drawing {
     /// A std::shared_ptr<const Plot>.
     Q_PROPERTY(QVariant plot READ plot WRITE setPlot NOTIFY changed)
     Q_PROPERTY(QString title READ title NOTIFY changed)
+    /// Whether it is a picture that needs width more than height.
+    Q_PROPERTY(bool wide READ isWide NOTIFY changed)
     Q_PROPERTY(int cell MEMBER m_cell NOTIFY changed)
 
 public:
     QVariant plot() const { return QVariant::fromValue(m_plot); }
     void setPlot(const QVariant& plot);
     QString title() const { return m_plot ? toQt(m_plot->title) : QString(); }
+    bool isWide() const;
+    /// As SVG or PNG, by the extension.
+    Q_INVOKABLE void save(const QString& file);
     void paint(QPainter* painter) override;
 
 Q_SIGNALS:
