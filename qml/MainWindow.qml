@@ -11,7 +11,9 @@ T.ApplicationWindow {
     readonly property bool moving: graphPane.canvas.moving
     readonly property ScriptDocument scriptDocument: Workbench.playground.document
     readonly property bool inPlayground: scriptDocument.active
+    readonly property bool inLesson: scriptDocument.mode === ScriptDocument.Lessons
     readonly property bool working: Workbench.document.isOpen || scriptDocument.active
+    readonly property bool isUnsaved: scriptDocument.active ? scriptDocument.modified : Workbench.document.unsaved
     // One plot fits under the graph, and leaves the inspector its height.
     readonly property bool hasWidePlots: Workbench.playground.script.plots.length > 1
 
@@ -20,11 +22,16 @@ T.ApplicationWindow {
     minimumWidth: 1000
     minimumHeight: 600
     color: Theme.background
-    title: scriptDocument.active ? `${scriptDocument.name}${scriptDocument.modified ? " •" : ""} — Tensorscope` : Workbench.document.isOpen ? `${Workbench.document.name}${Workbench.document.unsaved ? " •" : ""} — Tensorscope` : "Tensorscope"
+    title: working ? (isUnsaved ? qsTr("%1 • — Tensorscope") : qsTr("%1 — Tensorscope")).arg(scriptDocument.active ? scriptDocument.name : Workbench.document.name) : "Tensorscope"
     // A hidden editor would keep the keys.
     onInPlaygroundChanged: {
         if (!inPlayground)
             graphPane.canvas.forceActiveFocus();
+    }
+    // The passes are watched in the graph.
+    Component.onCompleted: {
+        for (const action of [windowActions.forward, windowActions.backward, windowActions.step, windowActions.stepBack])
+            action.triggered.connect(() => Workbench.playground.player.enlarged = false);
     }
     onClosing: event => {
         if (visibility !== Window.FullScreen) {
@@ -107,76 +114,101 @@ T.ApplicationWindow {
             visible: !root.scriptDocument.active && windowActions.showsSide
             onSearchLeft: graphPane.canvas.forceActiveFocus()
         }
-        CodePane {
+        // One at a time, as each has an editor of the same text.
+        Loader {
             id: codePane
 
+            readonly property bool inLesson: root.inLesson
+
+            function load(): void {
+                if (inLesson)
+                    setSource("lessons/LessonPane.qml", {actions: windowActions.playground});
+                else
+                    setSource("playground/CodePane.qml", {actions: windowActions});
+            }
+
             T.SplitView.minimumWidth: 300
-            T.SplitView.preferredWidth: Workbench.preferences.recall("code", Math.round(Math.min(root.width * (Workbench.preferences.presenting && !root.scriptDocument.isScript ? 0.32 : 0.37), (root.scriptDocument.mode === ScriptDocument.Lessons ? 460 : root.scriptDocument.isScript ? 520 : 380) * Theme.scale)))
-            actions: windowActions
+            T.SplitView.preferredWidth: Workbench.preferences.recall("code", Math.round(Math.min(root.width * (Workbench.preferences.presenting && !root.scriptDocument.isScript ? 0.32 : 0.37), (root.inLesson ? 460 : root.scriptDocument.isScript ? 520 : 380) * Theme.scale)))
             visible: root.scriptDocument.active && windowActions.showsSide
+            Component.onCompleted: load()
+            onInLessonChanged: load()
         }
-        Splitter {
+        Item {
             T.SplitView.fillWidth: true
             T.SplitView.minimumWidth: 300 + inspectorPane.leastWidth
-            orientation: Qt.Vertical
 
             Splitter {
-                T.SplitView.fillHeight: true
-                T.SplitView.minimumHeight: 240
-
-                onDragged: Workbench.preferences.keep("inspector", inspectorPane.width)
+                anchors.fill: parent
+                // It keeps its layout behind enlarged plots.
+                enabled: !stage.active
+                opacity: enabled ? 1 : 0
+                orientation: Qt.Vertical
 
                 Splitter {
-                    T.SplitView.fillWidth: true
-                    T.SplitView.minimumWidth: 300
-                    orientation: Qt.Vertical
+                    T.SplitView.fillHeight: true
+                    T.SplitView.minimumHeight: 240
 
-                    onDragged: drawer.keepHeight()
+                    onDragged: Workbench.preferences.keep("inspector", inspectorPane.width)
 
-                    GraphPane {
-                        id: graphPane
+                    Splitter {
+                        T.SplitView.fillWidth: true
+                        T.SplitView.minimumWidth: 300
+                        orientation: Qt.Vertical
 
-                        T.SplitView.fillHeight: true
-                        T.SplitView.minimumHeight: 200
-                        actions: windowActions
+                        onDragged: drawer.keepHeight()
+
+                        GraphPane {
+                            id: graphPane
+
+                            T.SplitView.fillHeight: true
+                            T.SplitView.minimumHeight: 200
+                            actions: windowActions
+                        }
+                        DrawerPane {
+                            id: drawer
+
+                            // A drag undoes the binding, and each kind of page has a height of its own.
+                            function keepHeight(): void {
+                                Workbench.preferences.keep(tall ? "tallDrawer" : "drawer", height);
+                                T.SplitView.preferredHeight = Qt.binding(() => drawer.wantedHeight());
+                            }
+                            function wantedHeight(): real {
+                                if (tall)
+                                    return Workbench.preferences.recall("tallDrawer", Math.round(root.height * 0.38));
+                                if (page === "Plots")
+                                    return Math.round(root.height * 0.32);
+                                return isIdle ? idleHeight : Workbench.preferences.recall("drawer", root.height < 800 ? 140 : 168);
+                            }
+
+                            T.SplitView.minimumHeight: 36
+                            T.SplitView.preferredHeight: wantedHeight()
+                            actions: windowActions
+                            visible: !root.hasWidePlots && windowActions.showsDrawer
+                        }
                     }
-                    DrawerPane {
-                        id: drawer
+                    InspectorPane {
+                        id: inspectorPane
 
-                        // A drag undoes the binding, and each kind of page has a height of its own.
-                        function keepHeight(): void {
-                            Workbench.preferences.keep(tall ? "tallDrawer" : "drawer", height);
-                            T.SplitView.preferredHeight = Qt.binding(() => drawer.wantedHeight());
-                        }
-                        function wantedHeight(): real {
-                            if (tall)
-                                return Workbench.preferences.recall("tallDrawer", Math.round(root.height * 0.38));
-                            if (page === "Plots")
-                                return Math.round(root.height * 0.32);
-                            return isIdle ? idleHeight : Workbench.preferences.recall("drawer", root.height < 800 ? 140 : 168);
-                        }
-
-                        T.SplitView.minimumHeight: 36
-                        T.SplitView.preferredHeight: wantedHeight()
+                        T.SplitView.minimumWidth: leastWidth
+                        T.SplitView.preferredWidth: Workbench.preferences.recall("inspector", Math.max(370, Math.round(Math.min(root.width * 0.27, 640))))
                         actions: windowActions
-                        visible: !root.hasWidePlots && windowActions.showsDrawer
                     }
                 }
-                InspectorPane {
-                    id: inspectorPane
-
-                    T.SplitView.minimumWidth: leastWidth
-                    T.SplitView.preferredWidth: Workbench.preferences.recall("inspector", Math.max(370, Math.round(Math.min(root.width * 0.27, 640))))
-                    actions: windowActions
+                // Several plots need the inspector's width too.
+                Loader {
+                    T.SplitView.minimumHeight: 36
+                    T.SplitView.preferredHeight: Math.round(root.height * 0.35)
+                    active: visible
+                    visible: root.hasWidePlots && windowActions.showsDrawer
+                    Component.onCompleted: setSource("drawer/DrawerPane.qml", {actions: windowActions})
                 }
             }
-            // Several plots need the inspector's width too.
             Loader {
-                T.SplitView.minimumHeight: 36
-                T.SplitView.preferredHeight: Math.round(root.height * 0.35)
-                active: visible
-                visible: root.hasWidePlots && windowActions.showsDrawer
-                Component.onCompleted: setSource("drawer/DrawerPane.qml", {actions: windowActions})
+                id: stage
+
+                anchors.fill: parent
+                active: Workbench.playground.player.enlarged
+                Component.onCompleted: setSource("playground/PlotStage.qml", {actions: windowActions.playground.plots})
             }
         }
     }
@@ -214,7 +246,7 @@ T.ApplicationWindow {
             Label {
                 anchors.centerIn: parent
                 font.pixelSize: Theme.titleSize
-                text: Workbench.document.isOpen && !root.scriptDocument.active ? "Drop a model, weights, an input or class names" : "Drop a model, a script or a lesson"
+                text: Workbench.document.isOpen && !root.scriptDocument.active ? qsTr("Drop a model, weights, an input or class names") : qsTr("Drop a model, a script, a lesson or a course")
             }
         }
     }

@@ -336,7 +336,7 @@ void addCheckOptions(CLI::App& command, Options& options)
 
 void addScriptOptions(CLI::App& command, Options& options)
 {
-    command.add_option("FILE", options.model, "A .js, .formula or .md file")->required();
+    command.add_option("FILE", options.model, "A .js, .formula or .md file, or a folder of lessons")->required();
     command.add_option("ARGS", options.arguments, "After --, what the script finds in `args`");
     command.add_option("--allow", options.paths, "A further file or folder that it may use; repeatable")
         ->type_name("PATH")

@@ -1,10 +1,9 @@
-#include "app/cli/Options.h"
-#include "app/cli/Output.h"
-#include "app/desktop/Strings.h"
-#include "app/script/Formulas.h"
-#include "app/script/Lesson.h"
+#include "app/cli/ScriptCommand.h"
 
-#include <fmt/ranges.h>
+#include "app/cli/LessonCommand.h"
+#include "app/desktop/Strings.h"
+#include "app/script/Course.h"
+
 #include <nlohmann/json.hpp>
 
 #include <QCoreApplication>
@@ -16,29 +15,17 @@ namespace tensorscope::cli {
 
 namespace {
 
-[[noreturn]] void failAt(const std::string& file, int line, const QString& message)
+Lesson scriptOf(const QString& file)
 {
-    fail("{}{}: {}", file, line > 0 ? fmt::format(":{}", line) : "", message.toStdString());
+    return {.code = readScriptText(file),
+        .language = QFileInfo(file).suffix().toLower() == "formula" ? Language::Formula : Language::JavaScript};
 }
 
-Lesson scriptOf(const std::string& file)
-{
-    const auto text = readScriptText(fromPath(file));
-    const auto suffix = QFileInfo(fromPath(file)).suffix().toLower();
-    try {
-        return suffix == "md"
-            ? parseLesson(text)
-            : Lesson{.code = text, .language = suffix == "formula" ? Language::Formula : Language::JavaScript};
-    } catch (const LineError& error) {
-        failAt(file, error.line(), toQt(error.what()));
-    }
-}
-
-Request requestOf(const Options& options, const Lesson& program)
+Request requestOf(const Options& options, const QString& file, const Lesson& program)
 {
     Request request{.text = program.code,
         .language = program.language,
-        .folder = QFileInfo(fromPath(options.model)).absolutePath(),
+        .folder = QFileInfo(file).absolutePath(),
         .backend = options.backend,
         .wantsGraph = program.codeLine > 0 || program.language == Language::Formula};
     for (const auto& path : options.paths)
@@ -54,26 +41,29 @@ Request requestOf(const Options& options, const Lesson& program)
     return request;
 }
 
-/// Gives each question with its answer, and notes the first whose stated answer is another.
-Json answersOf(const Options& options, const Lesson& lesson, Script& script, std::string& difference)
-{
-    auto answers = Json::array();
-    for (const auto& question : lesson.questions) {
-        const auto posed = pose(question, script);
-        if (posed.right.failed || posed.right.numbers.empty())
-            failAt(options.model, question.line, posed.right.failed ? posed.right.text : "its check gives no number");
-        const bool agrees = question.stated.empty() || isCloseEnough(question.stated, posed.right.numbers);
-        if (!agrees && difference.empty())
-            difference = fmt::format("{}:{}: the stated answer is {}, but the check gives {}", options.model,
-                question.line, fmt::join(question.stated, ", "), posed.right.text.toStdString());
-        answers.push_back({{"ask", posed.ask.toStdString()}, {"answer", posed.right.numbers}, {"agrees", agrees}});
-        if (!options.json)
-            printLine(fmt::format("{} → {}", posed.ask.toStdString(), posed.right.text.simplified().toStdString()));
-    }
-    return answers;
-}
-
 } // namespace
+
+Json runCode(const Options& options, const QString& file, const Lesson& program, Script& script)
+{
+    auto request = requestOf(options, file, program);
+    const auto console = std::make_shared<Json>(Json::array());
+    request.print = [&options, console](const ConsoleLine& line) {
+        if (line.kind == ConsoleLine::Kind::Warning)
+            printError(line.text.toStdString());
+        else if (options.json)
+            console->push_back(line.text.toStdString());
+        else
+            for (const auto& part : line.text.split('\n'))
+                printLine(QString(part).replace('\t', "    ").toStdString());
+    };
+    if (const auto outcome = script.run(request); !outcome.error.isEmpty())
+        fail("{}{}: {}", file.toStdString(),
+            outcome.errorLine > 0 ? fmt::format(":{}", outcome.errorLine + program.codeLine) : "",
+            outcome.error.toStdString());
+    if (program.language == Language::Formula)
+        script.evaluate("__formula.print()");
+    return *console;
+}
 
 void runScript(const Options& options)
 {
@@ -83,35 +73,20 @@ void runScript(const Options& options)
     const QCoreApplication application(count, &argument);
     std::setlocale(LC_NUMERIC, "C"); // NOLINT(concurrency-mt-unsafe): no other thread has started
 
-    const auto program = scriptOf(options.model);
-    auto request = requestOf(options, program);
-    auto console = Json::array();
-    request.print = [&](const ConsoleLine& line) {
-        if (line.kind == ConsoleLine::Kind::Warning)
-            printError(line.text.toStdString());
-        else if (options.json)
-            console.push_back(line.text.toStdString());
-        else
-            for (const auto& part : line.text.split('\n'))
-                printLine(QString(part).replace('\t', "    ").toStdString());
-    };
     ScriptHost host(options.threads);
-    host.backend(options.backend);
+    Json result{{"backend", familyOf(host.backend(options.backend).info())}, {"precision", options.precision}};
     if (!host.whyNoGpu().empty())
         printError(host.whyNoGpu());
+    const auto file = fromPath(options.model);
+    if (isLessonOrCourse(file) || QFileInfo(file).isDir()) {
+        checkLessons(options, host, result);
+        return;
+    }
     Script script(host);
-    if (const auto outcome = script.run(request); !outcome.error.isEmpty())
-        failAt(options.model, outcome.errorLine > 0 ? outcome.errorLine + program.codeLine : 0, outcome.error);
-    if (program.language == Language::Formula)
-        script.evaluate("__formula.print()");
-
-    std::string difference;
-    const auto answers = answersOf(options, program, script, difference);
+    result["console"] = runCode(options, file, scriptOf(file), script);
+    result["questions"] = Json::array();
     if (options.json)
-        printJson({{"backend", familyOf(host.backend(options.backend).info())}, {"precision", options.precision},
-            {"console", console}, {"questions", answers}});
-    if (!difference.empty())
-        throw Difference(difference);
+        printJson(result);
 }
 
 } // namespace tensorscope::cli

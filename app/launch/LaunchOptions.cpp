@@ -37,7 +37,7 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
             ->take_last();
     };
     app.set_version_flag("--version", "tensorscope " TENSORSCOPE_VERSION);
-    add("FILE", opening.file, "", "A model, a workspace, a recorded run, a script, formulas or a lesson")
+    add("FILE", opening.file, "", "A model, a workspace, a recorded run, a script, formulas, a lesson or a course")
         ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
     app.add_option("--input", opening.inputs, "A picture, .npy, .npz or .pb file for an input; repeatable")
         ->type_name("[NAME=]FILE")

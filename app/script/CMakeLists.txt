@@ -1,5 +1,7 @@
 set(CMAKE_AUTOMOC ON)
-tensorscope_library(script PUBLIC Tensorscope::media Tensorscope::trace Tensorscope::train Qt6::Qml)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(md4c REQUIRED IMPORTED_TARGET md4c)
+tensorscope_library(script PUBLIC Tensorscope::media Tensorscope::trace Tensorscope::train Qt6::Qml PRIVATE PkgConfig::md4c)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${resources}/script/* ${resources}/lessons/* ${resources}/samples/*)

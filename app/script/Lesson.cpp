@@ -4,47 +4,91 @@
 #include "app/script/Formulas.h"
 #include "core/formats/Text.h"
 
-#include <QDir>
+#include <QFileInfo>
 #include <QRegularExpression>
-
-#include <algorithm>
-#include <cmath>
 
 namespace tensorscope {
 
 namespace {
 
+constexpr qsizetype mostChoices = 26;
+
 Question questionOf(const QStringList& lines, int firstLine)
 {
-    QMap<QString, QString> fields;
+    QMap<QString, QStringList> fields;
     QString key;
     for (const auto& line : lines) {
-        if (const auto match = QRegularExpression("^(ask|check|answer|why):(.*)").match(line); match.hasMatch())
-            fields[key = match.captured(1)] = match.captured(2).trimmed();
+        if (const auto match = QRegularExpression("^(ask|check|answer|why|hint|choice):(.*)").match(line);
+            match.hasMatch())
+            fields[key = match.captured(1)].push_back(match.captured(2).trimmed());
         else if (!key.isEmpty())
-            fields[key] += ' ' + line.trimmed();
+            fields[key].back() += ' ' + line.trimmed();
     }
-    if (fields["ask"].isEmpty() || fields["check"].isEmpty())
+    const auto last = [&](const char* name) { return fields[name].isEmpty() ? QString() : fields[name].back(); };
+    if (last("ask").isEmpty() || last("check").isEmpty())
         throw LineError(firstLine, "A question needs a line that begins with “ask:”, and one with “check:”.");
-    const auto stated = fields.contains("answer") ? numbersTyped(fields["answer"]) : std::vector<double>();
-    if (!stated)
-        throw LineError(firstLine, "A question's answer is a number or a list of numbers.");
-    return {fields["ask"], fields["check"], *stated, fields["why"], firstLine};
+    if (fields["choice"].size() == 1 || fields["choice"].size() > mostChoices)
+        throw LineError(firstLine, QString("A question has from 2 to %1 choices, or none.").arg(mostChoices));
+    return {last("ask"), last("check"), last("answer"), last("why"), fields["hint"], fields["choice"], firstLine};
 }
 
-QString withValues(const QString& text, Script& script, const std::function<bool()>& isCancelled)
-{
-    QString result;
-    qsizetype copied = 0;
-    for (const auto& match : QRegularExpression(R"(`[^`]*`|\{([^{}]+)\})").globalMatch(text)) {
-        if (!match.hasCaptured(1))
-            continue;
-        const auto answer = script.evaluate(match.captured(1), isCancelled);
-        result += text.mid(copied, match.capturedStart() - copied) + (answer.failed ? "?" : answer.text.simplified());
-        copied = match.capturedEnd();
+class Poser {
+public:
+    Poser(Script& script, std::function<bool()> isCancelled) : m_script(script), m_isCancelled(std::move(isCancelled))
+    {
     }
-    return result + text.mid(copied);
-}
+
+    PosedQuestion pose(const Question& question)
+    {
+        PosedQuestion posed{withValues(question.ask), withValues(question.why)};
+        for (const auto& hint : question.hints)
+            posed.hints.push_back(withValues(hint));
+        for (const auto& choice : question.choices)
+            posed.choices.push_back(withValues(choice));
+        posed.right = rightAnswerOf(question);
+        return posed;
+    }
+
+private:
+    Answer rightAnswerOf(const Question& question)
+    {
+        auto right = m_script.evaluate(question.check, m_isCancelled);
+        if (right.failed || question.choices.isEmpty())
+            return right.failed || !right.numbers.empty() ? right : Answer{"its check gives no number", true};
+        for (qsizetype index = 0; index < question.choices.size(); ++index) {
+            if (right.text.toUpper() == letterOfChoice(index))
+                return {letterOfChoice(index), false, {static_cast<double>(index)}};
+        }
+        return {QString(R"(its check gives %1, and not a choice's letter from "A" to "%2")")
+                    .arg(right.text.left(40), letterOfChoice(question.choices.size() - 1)),
+            true};
+    }
+
+    /// In a formula the braces are LaTeX's, so there an expression is \value{…}.
+    QString withValues(const QString& text, bool isFormula = false)
+    {
+        static const QRegularExpression inText(
+            R"(`[^`]*`|\\\$|\{([^{}]+)\}|(\$\$[^$]+\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d)))");
+        static const QRegularExpression inFormula(R"(\\value\{([^{}]+)\})");
+        QString result;
+        qsizetype copied = 0;
+        for (const auto& match : (isFormula ? inFormula : inText).globalMatch(text)) {
+            result += text.mid(copied, match.capturedStart() - copied);
+            copied = match.capturedEnd();
+            if (match.hasCaptured(1)) {
+                const auto answer = m_script.evaluate(match.captured(1), m_isCancelled);
+                const auto value = answer.failed ? "?" : answer.text.simplified();
+                result += isFormula ? '{' + value + '}' : value;
+            } else {
+                result += match.hasCaptured(2) ? withValues(match.captured(), true) : match.captured();
+            }
+        }
+        return result + text.mid(copied);
+    }
+
+    Script& m_script;
+    std::function<bool()> m_isCancelled;
+};
 
 } // namespace
 
@@ -84,12 +128,13 @@ Lesson parseLesson(const QString& markdown)
     return lesson;
 }
 
-QStringList builtInLessons()
+Lesson readLesson(const QString& file)
 {
-    QStringList files;
-    for (const auto& entry : QDir(":/lessons").entryInfoList({"*.md"}, QDir::Files, QDir::Name))
-        files.push_back(entry.filePath());
-    return files;
+    try {
+        return parseLesson(readScriptText(file));
+    } catch (const LineError& error) {
+        fail("{}{}: {}", file.toStdString(), error.line() > 0 ? fmt::format(":{}", error.line()) : "", error.what());
+    }
 }
 
 QString readScriptText(const QString& file)
@@ -105,39 +150,20 @@ QString readScriptText(const QString& file)
     return toQt(decodeText(std::as_bytes(std::span(bytes)))).replace("\r\n", "\n").replace('\r', '\n');
 }
 
-PosedQuestion pose(const Question& question, Script& script, const std::function<bool()>& isCancelled)
+std::vector<PosedQuestion> pose(
+    const std::vector<Question>& questions, Script& script, const std::function<bool()>& isCancelled)
 {
-    return {withValues(question.ask, script, isCancelled), withValues(question.why, script, isCancelled),
-        script.evaluate(question.check, isCancelled)};
+    Poser poser(script, isCancelled);
+    std::vector<PosedQuestion> posed;
+    posed.reserve(questions.size());
+    for (const auto& question : questions)
+        posed.push_back(poser.pose(question));
+    return posed;
 }
 
-std::optional<std::vector<double>> numbersTyped(const QString& text)
+QString letterOfChoice(qsizetype index)
 {
-    std::vector<double> numbers;
-    auto plain = text;
-    plain.replace("−", "-").replace(QRegularExpression(R"(\s*/\s*)"), "/");
-    for (const auto& part : plain.split(QRegularExpression(R"([\s,;×x\[\]()]+)"), Qt::SkipEmptyParts)) {
-        bool isNumber = false;
-        bool hasDivisor = true;
-        const auto divisor = part.contains('/') ? part.section('/', 1).toDouble(&hasDivisor) : 1;
-        numbers.push_back(part.section('/', 0, 0).toDouble(&isNumber) / divisor);
-        if (!isNumber || !hasDivisor)
-            return std::nullopt;
-    }
-    return numbers.empty() ? std::nullopt : std::optional(numbers);
-}
-
-bool isCloseEnough(std::span<const double> given, std::span<const double> right)
-{
-    return std::ranges::equal(given, right, [](double a, double b) {
-        // float32 leaves a trace where the answer is nought.
-        if (a == 0)
-            return std::abs(b) < 1e-6;
-        if (b == std::round(b) && a == std::round(a))
-            return a == b;
-        const auto rounding = std::min(0.005, 0.5 * std::pow(10.0, std::floor(std::log10(std::abs(b))) - 1));
-        return std::abs(a - b) <= std::max(0.01 * std::abs(b), 1.001 * rounding);
-    });
+    return QChar(static_cast<char16_t>(u'A' + index));
 }
 
 } // namespace tensorscope

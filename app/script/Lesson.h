@@ -4,12 +4,15 @@
 
 namespace tensorscope {
 
-/// Something to predict. Its expressions are JavaScript over the lesson's variables.
+/// Something to predict. Its expressions are JavaScript over the lesson's variables, and its texts are Markdown in
+/// which `{expression}` stands for its value.
 struct Question {
-    QString ask; ///< Markdown, in which `{expression}` stands for its value
-    QString check; ///< gives the right answer
-    std::vector<double> stated; ///< the answer while the code is as it was written; may be empty
-    QString why; ///< as `ask`; shown once it has been answered
+    QString ask;
+    QString check; ///< gives the right numbers, or the right choice's letter
+    QString stated; ///< the answer while the code is as it was written; may be empty
+    QString why; ///< shown once it has been answered
+    QStringList hints;
+    QStringList choices;
     int line = 0;
 };
 
@@ -26,26 +29,26 @@ struct Lesson {
 
 /// Throws a LineError.
 Lesson parseLesson(const QString& markdown);
-
-/// The files of the built-in lessons, in order.
-QStringList builtInLessons();
+/// Fails with the file and the line named.
+Lesson readLesson(const QString& file);
 
 /// A script or a lesson in any usual encoding, with plain line ends. Fails with the file named.
 QString readScriptText(const QString& file);
 
-/// A question with the values that a run gives it.
+/// A question with the values that a run gives it. Its texts are Markdown.
 struct PosedQuestion {
     QString ask;
     QString why;
+    QStringList hints;
+    QStringList choices; ///< empty where numbers are typed
+    /// Among choices, its number is the right one's index and its text the letter. It has numbers unless it failed.
     Answer right;
 };
 
-PosedQuestion pose(const Question& question, Script& script, const std::function<bool()>& isCancelled = {});
+std::vector<PosedQuestion> pose(
+    const std::vector<Question>& questions, Script& script, const std::function<bool()>& isCancelled = {});
 
-/// The numbers in what a person typed: "-1.86", "[1, 2]", "1/3" or "2e-3". Nothing if any part is no number.
-std::optional<std::vector<double>> numbersTyped(const QString& text);
-
-/// Whether each number is the right one to within 1%, or is its rounding to two decimals and two digits.
-bool isCloseEnough(std::span<const double> given, std::span<const double> right);
+/// "A" for the first.
+QString letterOfChoice(qsizetype index);
 
 } // namespace tensorscope

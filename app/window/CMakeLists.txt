@@ -4,7 +4,7 @@ tensorscope_library(window PUBLIC Tensorscope::script Qt6::Quick Qt6::Widgets PR
 target_precompile_headers(tensorscope_window PRIVATE ${qt_headers})
 # The generated registrations include each header by its bare name.
 target_include_directories(tensorscope_window
-    PRIVATE . backward diagnostics editing graph inspector items language playground saving state training work)
+    PRIVATE . backward diagnostics editing graph inspector items language lessons playground saving state training work)
 qt_add_qml_module(tensorscope_window
     URI Tensorscope.App
     VERSION 1.0

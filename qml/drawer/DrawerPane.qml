@@ -175,7 +175,9 @@ Rectangle {
             }
         }
         Console {}
-        Plots {}
+        Plots {
+            actions: pane.actions.playground.plots
+        }
         TrainingPanel {
             actions: pane.training
             roomy: pane.width > 620 * Theme.scale

@@ -14,7 +14,7 @@ QtObject {
     property bool showsDrawer: true
     readonly property PlaygroundActions playground: PlaygroundActions {
         files: actions.files
-        onQuestionWanted: actions.showsSide = true
+        lessons.onQuestionWanted: actions.showsSide = true
     }
     readonly property ChangeActions changing: ChangeActions {
         canvas: actions.canvas

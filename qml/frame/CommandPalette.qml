@@ -30,7 +30,7 @@ Popover {
         const all = [];
         for (let i = 0; i < menus.count; ++i)
             gather(menus.menuAt(i), menus.menuAt(i).title.replace("&", ""), all);
-        Array.from(Workbench.playground.document.lessons).forEach((title, index) => all.push({lesson: index, title: title, place: "Lesson", key: ""}));
+        Array.from(Workbench.playground.course.titles).forEach((title, index) => all.push({lesson: index, title: title, place: "Lesson", key: ""}));
         commands = all;
         query.clear();
         open();
@@ -41,7 +41,7 @@ Popover {
         const item = command?.item as MenuItem;
         close();
         if (command?.lesson !== undefined)
-            Workbench.playground.document.openLesson(command.lesson);
+            Workbench.playground.course.open(command.lesson);
         else if (item)
             item.action ? item.action.trigger() : item.triggered();
     }

@@ -1,51 +1,22 @@
-pragma ComponentBehavior: Bound
-
 import QtQuick
 import QtQuick.Layouts
 import Tensorscope.App
 import Tensorscope.Views
 
-// The playground's editor and variables and, in a lesson, its text and questions around them.
+// The playground's editor and variables.
 Rectangle {
     id: pane
 
     required property Actions actions
     readonly property ScriptDocument scriptDocument: Workbench.playground.document
-    readonly property bool inLesson: scriptDocument.mode === ScriptDocument.Lessons
-    readonly property bool isLong: scriptDocument.isScript && !inLesson
-    property bool unfolded: false
-    readonly property int asked: Workbench.playground.quiz.questions.length
-    readonly property QuestionCard question: asked > 0 && asked <= questions.count ? questions.itemAt(asked - 1) as QuestionCard : null
-
-    function showQuestion(): void {
-        question?.takeFocus();
-        keepQuestionInView();
-    }
-    function keepQuestionInView(): void {
-        if (question)
-            quiz.reveal(question, 0, question.height);
-    }
+    readonly property bool isLong: scriptDocument.isScript
 
     color: Theme.panel
-    onAskedChanged: {
-        if (asked > 1)
-            following.restart();
+    Component.onCompleted: {
+        if (scriptDocument.active)
+            beginning.restart();
     }
 
-    // The next card has its size by then.
-    Timer {
-        id: following
-
-        interval: 60
-        onTriggered: pane.showQuestion()
-    }
-    Connections {
-        function onQuestionWanted(): void {
-            pane.showQuestion();
-        }
-
-        target: pane.actions.playground
-    }
     Later {
         id: beginning
 
@@ -53,10 +24,7 @@ Rectangle {
     }
     Connections {
         function onReplaced(): void {
-            page.contentY = quiz.contentY = 0;
-            pane.unfolded = false;
-            if (pane.inLesson)
-                pane.forceActiveFocus();
+            page.contentY = 0;
             if (pane.scriptDocument.mode === ScriptDocument.Playground)
                 beginning.restart();
         }
@@ -71,7 +39,7 @@ Rectangle {
             id: bar
 
             Layout.fillHeight: false
-            Layout.leftMargin: pane.inLesson ? Theme.margin : 4
+            Layout.leftMargin: 4
             Layout.preferredHeight: Theme.controlHeight + 18
             Layout.rightMargin: Theme.margin - 4
             spacing: 2
@@ -79,46 +47,18 @@ Rectangle {
             Tabs {
                 current: pane.scriptDocument.isScript ? 1 : 0
                 titles: ["Formula", "Script"]
-                visible: !pane.inLesson
                 onPicked: index => pane.scriptDocument.isScript = index === 1
             }
             Item {
                 Layout.fillWidth: true
-                visible: !pane.inLesson
-            }
-            Picker {
-                Layout.fillWidth: true
-                titles: pane.inLesson ? pane.scriptDocument.lessons : []
-                current: pane.scriptDocument.lessonIndex
-                objectName: "lesson"
-                text: titles[current] ?? pane.scriptDocument.name
-                visible: pane.inLesson
-                onPicked: index => pane.scriptDocument.openLesson(index)
-            }
-            IconButton {
-                action: pane.actions.playground.previousLesson
-                glyph: "chevron-left"
-                visible: pane.inLesson
-            }
-            IconButton {
-                action: pane.actions.playground.nextLesson
-                glyph: "chevron-right"
-                visible: pane.inLesson
-            }
-            IconButton {
-                action: pane.actions.playground.revert
-                glyph: "restart"
-                visible: pane.inLesson && pane.scriptDocument.modified
             }
             IconButton {
                 action: pane.actions.playground.open
                 glyph: "open"
-                visible: !pane.inLesson
             }
             IconButton {
                 action: pane.actions.playground.save
                 glyph: "save"
-                visible: !pane.inLesson
             }
             IconButton {
                 action: pane.actions.playground.present
@@ -141,42 +81,12 @@ Rectangle {
             Layout.fillWidth: true
             objectName: "codePage"
 
-            Prose {
-                width: page.room
-                objectName: "lessonText"
-                text: Workbench.playground.quiz.before
-            }
-            // In large type there is no room below long code, and a lecture needs the sliders more.
-            Variables {
-                id: raised
-
-                width: page.room
-                actions: pane.actions.playground
-                visible: editor.foldable && Workbench.preferences.presenting && Workbench.playground.controls.count > 0
-            }
             Editor {
                 id: editor
 
-                // Long code would push a lesson's sliders and questions out of view.
-                readonly property bool foldable: pane.inLesson && implicitHeight > 12 * lineHeight
-                readonly property bool folded: foldable && !pane.unfolded
-
                 width: page.room
-                height: pane.isLong ? Math.max(implicitHeight, page.height - Theme.margin) : folded ? 7 * lineHeight + inset + 2 : implicitHeight
-                clip: folded
-                onEntered: pane.unfolded = true
+                height: pane.isLong ? Math.max(implicitHeight, page.height - Theme.margin) : implicitHeight
                 onReached: (top, extent) => page.reveal(editor, top, extent)
-            }
-            Button {
-                x: (page.room - width) / 2
-                height: Theme.rowHeight - 8
-                flat: true
-                text: editor.folded ? "Show all the code" : "Fold the code"
-                visible: editor.foldable
-                onClicked: {
-                    forceActiveFocus();
-                    pane.unfolded = !pane.unfolded;
-                }
             }
             Diagnosis {
                 width: page.room
@@ -185,64 +95,12 @@ Rectangle {
             Hint {
                 width: page.room
                 text: "Type a formula on each line, such as h = tanh(W @ x). A new name gets a slider or a grid, and the last line is differentiated. Step (F10) goes backward one node at a time."
-                visible: !pane.inLesson && !pane.isLong
+                visible: !pane.isLong
             }
             Variables {
                 width: page.room
                 actions: pane.actions.playground
-                visible: !pane.isLong && !raised.visible && Workbench.playground.controls.count > 0
-            }
-        }
-        Rectangle {
-            Layout.fillWidth: true
-            Layout.preferredHeight: 1
-            color: page.contentHeight > page.height + 1 ? Theme.line : "transparent"
-            visible: quiz.visible
-        }
-
-        // The questions take what room the text leaves, and at least enough for the one that is asked.
-        Page {
-            id: quiz
-
-            readonly property real needed: pane.question ? heading.height + pane.question.height + 2 * spacing : 0
-
-            Layout.fillWidth: true
-            Layout.preferredHeight: Math.max(pane.height - bar.height - Math.ceil(page.contentHeight) - 2, Math.min(pane.question ? needed : contentHeight, pane.height / 2))
-            objectName: "quizPage"
-            visible: pane.inLesson
-            onHeightChanged: revealing.restart()
-
-            Later {
-                id: revealing
-
-                onTriggered: pane.keepQuestionInView()
-            }
-            Heading {
-                id: heading
-
-                topPadding: 6
-                text: questions.count > 1 ? `Predict · ${Workbench.playground.quiz.questions.length} of ${questions.count}` : "Predict"
-                visible: questions.count > 0
-            }
-            Repeater {
-                id: questions
-
-                model: Workbench.playground.quiz.count
-
-                delegate: QuestionCard {
-                    width: quiz.room
-                }
-            }
-            Prose {
-                width: quiz.room
-                topPadding: 4
-                text: Workbench.playground.quiz.after
-            }
-            Button {
-                x: quiz.room - width
-                action: pane.actions.playground.nextLesson
-                trailingGlyph: "chevron-right"
-                visible: pane.inLesson && enabled
+                visible: !pane.isLong && Workbench.playground.controls.count > 0
             }
         }
 
@@ -275,7 +133,6 @@ Rectangle {
             maximumLineCount: 2
             objectName: "callHelp"
             text: editor.help !== "" ? editor.help : pane.isLong ? "It runs as you type. Ctrl+Space lists what you can call." : ""
-            visible: !pane.inLesson
         }
     }
 }

@@ -1,6 +1,7 @@
 import QtQuick
 import QtQuick.Templates as T
 import Tensorscope.App
+import Tensorscope.Views
 
 // What the menus, the buttons and the keys can do in the playground and the lessons.
 QtObject {
@@ -82,29 +83,15 @@ QtObject {
         text: "Take a gradient step"
         onTriggered: Workbench.playground.script.descend(actions.rate)
     }
-    readonly property T.Action previousLesson: T.Action {
-        enabled: actions.scriptDocument.mode === ScriptDocument.Lessons && actions.scriptDocument.lessonIndex > 0
-        shortcut: "Ctrl+PgUp"
-        text: "Previous lesson"
-        onTriggered: actions.scriptDocument.openLesson(actions.scriptDocument.lessonIndex - 1)
+    readonly property PlotActions plots: PlotActions {
+        files: actions.files
     }
-    readonly property T.Action nextLesson: T.Action {
-        enabled: actions.scriptDocument.mode === ScriptDocument.Lessons && actions.scriptDocument.lessonIndex >= 0 && actions.scriptDocument.lessonIndex + 1 < actions.scriptDocument.lessons.length
-        shortcut: "Ctrl+PgDown"
-        text: "Next lesson"
-        onTriggered: actions.scriptDocument.openLesson(actions.scriptDocument.lessonIndex + 1)
-    }
-    readonly property T.Action answer: T.Action {
-        enabled: actions.scriptDocument.mode === ScriptDocument.Lessons && Workbench.playground.quiz.questions.length > 0
-        shortcut: "F4"
-        text: "Go to the question"
-        onTriggered: actions.questionWanted()
+    readonly property LessonActions lessons: LessonActions {
+        files: actions.files
     }
     readonly property T.Action present: T.Action {
         shortcut: "F8"
         text: Workbench.preferences.presenting ? "End the presentation" : "Present in large type"
         onTriggered: Workbench.preferences.presenting = !Workbench.preferences.presenting
     }
-
-    signal questionWanted
 }

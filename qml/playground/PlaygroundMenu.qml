@@ -6,7 +6,8 @@ Menu {
     groups: [
         [actions.open, actions.save, actions.saveAs, actions.saveTrace, actions.revert, actions.close],
         [actions.run, actions.stop, actions.allow],
-        [actions.descend, actions.answer, actions.previousLesson, actions.nextLesson]
+        [actions.descend, actions.plots.enlarge, actions.plots.play],
+        [actions.lessons.answer, actions.lessons.previous, actions.lessons.next, actions.lessons.openCourse, actions.lessons.forget]
     ]
     implicitWidth: 360 * Theme.scale
     title: "&Script"

@@ -9,7 +9,8 @@ import Tensorscope.Views
 Flickable {
     id: plots
 
-    readonly property var all: Workbench.playground.script.plots
+    required property PlotActions actions
+    readonly property real room: width - enlarge.width
     // They shrink to fit, until they would be too small to read. One alone may grow.
     property real squeeze: 1
 
@@ -17,7 +18,7 @@ Flickable {
         let natural = 0;
         for (let i = 0; i < items.count; i++)
             natural += items.itemAt(i)?.implicitWidth ?? 0;
-        squeeze = Math.max(0.6, Math.min(items.count === 1 ? 1.4 : 1, (width - row.spacing * (items.count - 1)) / natural));
+        squeeze = Math.max(0.6, Math.min(items.count === 1 ? 1.4 : 1, (room - row.spacing * (items.count - 1)) / natural));
     }
 
     boundsBehavior: Flickable.StopAtBounds
@@ -27,6 +28,14 @@ Flickable {
 
     T.ScrollBar.horizontal: ScrollBar {}
 
+    IconButton {
+        id: enlarge
+
+        x: plots.contentX + plots.room
+        z: 1
+        action: plots.actions.enlarge
+        glyph: "fit"
+    }
     Later {
         id: fitting
 
@@ -40,16 +49,13 @@ Flickable {
         Repeater {
             id: items
 
-            model: plots.all.length
+            model: Workbench.playground.player.enlarged ? 0 : Workbench.playground.player.plots.length
             onCountChanged: fitting.restart()
 
-            delegate: Chart {
-                required property int index
-
+            delegate: PlotCard {
                 width: Math.floor(implicitWidth * plots.squeeze)
                 height: plots.height - 6
-                objectName: `plot ${index}`
-                plot: plots.all[index]
+                files: plots.actions.files
                 onImplicitWidthChanged: fitting.restart()
             }
         }

@@ -4,6 +4,7 @@
 #include "app/report/Details.h"
 #include "app/script/Formulas.h"
 #include "app/script/Lesson.h"
+#include "app/script/Markdown.h"
 #include "app/script/Rewriting.h"
 #include "core/cpu/CpuBackend.h"
 #include "core/debug/Stopwatch.h"
@@ -195,7 +196,7 @@ void formulas(std::string_view input)
     const auto text = toQt(input);
     std::vector<Assignment> assignments;
     rewritten(text, assignments);
-    numbersTyped(text);
+    htmlOfMarkdown(text, {});
     rewritten(scriptOfFormulas(text.startsWith("# ") ? parseLesson(text).code : text), assignments);
 }
 

@@ -1,5 +1,6 @@
 // A moved slider or grid writes its value into the text.
 #include "app/script/ControlText.h"
+#include "app/script/Course.h"
 #include "app/script/Lesson.h"
 #include "tests/script/Scripts.h"
 

@@ -73,23 +73,6 @@ private Q_SLOTS:
         VERIFY_HAS(said, QRegularExpression(R"(^(\d\d\d) of \1 cases pass$)"));
     }
 
-    void lessonsHaveTheirStatedAnswers()
-    {
-        QCOMPARE(builtInLessons().size(), 12);
-        for (const auto& file : builtInLessons()) {
-            const auto lesson = parseLesson(readScriptText(file));
-            Script script(m_host);
-            const auto outcome = script.run(requestFor(lesson.code, lesson.language));
-            QVERIFY2(outcome.error.isEmpty() && outcome.graph && !lesson.questions.empty(),
-                qPrintable(file + ": " + outcome.error));
-            for (const auto& question : lesson.questions) {
-                const auto posed = pose(question, script);
-                QVERIFY2(!question.stated.empty() && isCloseEnough(question.stated, posed.right.numbers),
-                    qPrintable(file + ": " + question.check + " is " + posed.right.text));
-            }
-        }
-    }
-
     void manualsExamplesPrintWhatTheyState()
     {
         int examples = 0;

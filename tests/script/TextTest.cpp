@@ -1,4 +1,4 @@
-// How scripts and lessons are read, and what keeps a bad one harmless.
+// How scripts are read, and what keeps a bad one harmless.
 #include "app/script/Formulas.h"
 #include "app/script/Lesson.h"
 #include "app/script/Vocabulary.h"
@@ -297,35 +297,6 @@ private Q_SLOTS:
             for (const auto& word : vocabularyOf(language))
                 QVERIFY2(manual.contains(QRegularExpression("[`.]" + word.name + "\\b")), qPrintable(word.name));
         }
-    }
-
-    void readsLessons()
-    {
-        const auto lesson = parseLesson("# Title\nText.\n```text\n# kept\n```\n~~~js\nlet a = 2;\n~~~\nMore.\n"
-                                        "```question\nask: Twice {a},\n  or `{a}`?\ncheck: 2 * a\nanswer: 8/2\n```\n");
-        QCOMPARE(lesson.title, "Title");
-        QCOMPARE(lesson.before, "Text.\n```text\n# kept\n```\n");
-        QCOMPARE(lesson.codeLine, 6);
-        Script script(m_host);
-        script.run(requestFor(lesson.code));
-        const auto posed = pose(lesson.questions.at(0), script);
-        QCOMPARE(posed.ask, "Twice 2, or `{a}`?");
-        QCOMPARE(posed.right.numbers, lesson.questions.at(0).stated);
-        VERIFY_REFUSED(parseLesson("# Only text"), "needs a block of code");
-        VERIFY_REFUSED(parseLesson("```js\n1"), "never closed");
-        VERIFY_REFUSED(parseLesson("```js\n1\n```\n```question\nask: What?\n```"), "check:");
-    }
-
-    static void judgesAnswers()
-    {
-        const auto isRight = [](const QString& typed, const std::vector<double>& right) {
-            return isCloseEnough(numbersTyped(typed).value_or(std::vector<double>()), right);
-        };
-        QVERIFY(isRight("-1.86", {-1.861}) && isRight("−0.27", {-0.2749}) && isRight("1/3", {0.33333})
-            && isRight("[1, 0]", {1, 1e-9}));
-        QVERIFY(!isRight("1.86", {-1.861}) && !isRight("0", {0.004}) && !isRight("0.01", {0.006})
-            && !isRight("101", {100}));
-        QVERIFY(!isRight("one", {1}) && !isRight("1", {1, 1}) && !isRight("1", {std::nan("")}));
     }
 };
 

@@ -1,4 +1,5 @@
 // No version of a text is lost, or hidden by another.
+#include "app/script/Course.h"
 #include "core/formats/Files.h"
 #include "tests/support/Scratch.h"
 #include "tests/window/PlaygroundDriver.h"

@@ -222,12 +222,12 @@ private Q_SLOTS:
             "# Mine\nSome *text* <img src=\"x.png\"> ![y](y.png)\n```formula\nx = 3\nL = x^2\n```\n"
             "```question\nask: The slope at {x}?\ncheck: grad(x)\nwhy: Twice x.\n```\n");
         const PlaygroundDriver driver({toQt(file.string())});
-        QVERIFY(driver.text("lessonText").contains("<i>text</i>") && !driver.text("lessonText").contains("<img"));
+        QVERIFY(driver.text("lessonText").startsWith("Some text <img src=\"x.png\"> [y]"));
         QVERIFY(std::isnan(driver.gradient("x")));
         driver.click("answer 0");
         driver.type("6,5");
         driver.press(Qt::Key_Return);
-        QVERIFY(driver.text("note 0").contains("Not yet"));
+        QVERIFY(driver.text("verdict").contains("Not yet"));
         driver.press(Qt::Key_Backspace);
         driver.type("0");
         driver.click("check 0");
@@ -246,13 +246,13 @@ private Q_SLOTS:
     {
         const PlaygroundDriver driver;
         driver.click("Take a lesson");
-        for (int lesson = 0; lesson < 12; ++lesson) {
-            QCOMPARE(driver.playground().document()->lessonIndex(), lesson);
+        for (int lesson = 0; lesson < driver.playground().course()->titles().size(); ++lesson) {
+            QCOMPARE(driver.playground().course()->index(), lesson);
             driver.press(Qt::Key_F5, Qt::ShiftModifier);
             QCOMPARE(driver.text("scriptError") + driver.text("problem") + driver.text("failure")
                     + driver.text("inputError"),
                 "");
-            QVERIFY(driver.workbench().debugger()->stepsTaken() > 0 && driver.find("answer 0") != nullptr);
+            QVERIFY(driver.workbench().debugger()->stepsTaken() > 0 && driver.find("ask") != nullptr);
             driver.press(Qt::Key_PageDown, Qt::ControlModifier);
         }
     }

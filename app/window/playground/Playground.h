@@ -1,6 +1,8 @@
 #pragma once
 
-#include "app/window/playground/Quiz.h"
+#include "app/window/lessons/Course.h"
+#include "app/window/lessons/Quiz.h"
+#include "app/window/playground/PlotPlayer.h"
 #include "app/window/playground/ScalarStep.h"
 #include "app/window/playground/TraceView.h"
 
@@ -14,6 +16,8 @@ class Playground : public QObject {
     Q_PROPERTY(tensorscope::ControlList* controls READ controls CONSTANT)
     Q_PROPERTY(tensorscope::ScriptRunner* script READ script CONSTANT)
     Q_PROPERTY(tensorscope::TraceView* trace READ trace CONSTANT)
+    Q_PROPERTY(tensorscope::PlotPlayer* player READ player CONSTANT)
+    Q_PROPERTY(tensorscope::Course* course READ course CONSTANT)
     Q_PROPERTY(tensorscope::Quiz* quiz READ quiz CONSTANT)
     Q_PROPERTY(tensorscope::ScalarStep* scalars READ scalars CONSTANT)
 
@@ -22,7 +26,8 @@ public:
         BodyTrail& trail)
         : m_scriptDocument(jobs),
           m_script(jobs, m_scriptDocument, m_controls, devices, [this] { return m_trace.isSettling(); }),
-          m_trace(collaborators, m_scriptDocument, m_script, graph, trail), m_scalars(collaborators, card)
+          m_trace(collaborators, m_scriptDocument, m_script, graph, trail), m_course(jobs, m_scriptDocument, m_answers),
+          m_scalars(collaborators, card)
     {
         connect(&m_trace, &TraceView::settlingChanged, &m_script, &ScriptRunner::startIfDue, Qt::QueuedConnection);
     }
@@ -31,6 +36,8 @@ public:
     ControlList* controls() { return &m_controls; }
     ScriptRunner* script() { return &m_script; }
     TraceView* trace() { return &m_trace; }
+    PlotPlayer* player() { return &m_player; }
+    Course* course() { return &m_course; }
     Quiz* quiz() { return &m_quiz; }
     ScalarStep* scalars() { return &m_scalars; }
 
@@ -39,7 +46,10 @@ private:
     ControlList m_controls{m_scriptDocument};
     ScriptRunner m_script;
     TraceView m_trace;
-    Quiz m_quiz{m_scriptDocument, m_script};
+    PlotPlayer m_player{m_scriptDocument, m_script};
+    KeptAnswers m_answers;
+    Course m_course;
+    Quiz m_quiz{m_scriptDocument, m_script, m_answers};
     ScalarStep m_scalars;
 };
 

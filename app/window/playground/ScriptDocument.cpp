@@ -1,7 +1,7 @@
 #include "app/window/playground/ScriptDocument.h"
 
 #include "app/desktop/Strings.h"
-#include "app/script/Formulas.h"
+#include "app/script/Course.h"
 #include "core/formats/Files.h"
 
 #include <QFileInfo>
@@ -35,7 +35,7 @@ ScriptDocument::ScriptDocument(Jobs& jobs) : m_jobs(jobs), m_drafts(jobs)
 
 bool ScriptDocument::opens(const QString& file)
 {
-    return QStringList{"js", "mjs", "formula", "md"}.contains(QFileInfo(file).suffix().toLower());
+    return QStringList{"js", "mjs", "formula"}.contains(QFileInfo(file).suffix().toLower()) || isLessonOrCourse(file);
 }
 
 Lesson ScriptDocument::read(Slot slot, const QString& file)
@@ -44,12 +44,7 @@ Lesson ScriptDocument::read(Slot slot, const QString& file)
         return {.code = file.isEmpty() ? firstFormulas : readScriptText(file), .language = Language::Formula};
     if (slot == OfScript)
         return {.code = file.isEmpty() ? firstScript : readScriptText(file), .language = Language::JavaScript};
-    try {
-        return parseLesson(readScriptText(file.isEmpty() ? builtInLessons().value(0) : file));
-    } catch (const LineError& error) {
-        fail("{}{}: {}", file.toStdString(), error.line() > 0 ? fmt::format(", line {}", error.line()) : "",
-            error.what());
-    }
+    return readLesson(file.isEmpty() ? firstLessonIn(builtInCourse) : file);
 }
 
 void ScriptDocument::fill(Slot slot, const QString& file, const Lesson& original)
@@ -149,20 +144,17 @@ void ScriptDocument::setMode(Mode mode)
 
 void ScriptDocument::open(const QString& file)
 {
-    const auto suffix = QFileInfo(file).suffix().toLower();
-    load(suffix == "md" ? OfLesson : suffix == "formula" ? OfFormulas : OfScript, QFileInfo(file).absoluteFilePath());
-}
-
-void ScriptDocument::openLesson(int index)
-{
-    if (const auto file = builtInLessons().value(index); !file.isEmpty())
-        load(OfLesson, file);
+    const QFileInfo info(file);
+    if (isLessonOrCourse(file))
+        load(OfLesson, info.isDir() ? firstLessonIn(file) : info.absoluteFilePath());
+    else
+        load(info.suffix().toLower() == "formula" ? OfFormulas : OfScript, info.absoluteFilePath());
 }
 
 QString ScriptDocument::keyOf(Slot slot) const
 {
     const auto& file = m_pages[slot].file;
-    return !file.isEmpty() ? file : slot == OfLesson ? builtInLessons().value(0) : slotNames[slot];
+    return !file.isEmpty() ? file : slot == OfLesson ? firstLessonIn(builtInCourse) : slotNames[slot];
 }
 
 QString ScriptDocument::asideNotice() const
@@ -287,19 +279,6 @@ QString ScriptDocument::name() const
 QString ScriptDocument::folder() const
 {
     return page().file.isEmpty() || page().file.startsWith(':') ? QString() : QFileInfo(page().file).absolutePath();
-}
-
-QStringList ScriptDocument::lessons()
-{
-    QStringList list;
-    for (const auto& file : builtInLessons())
-        list.push_back(QString("%1. %2").arg(list.size() + 1).arg(read(OfLesson, file).title));
-    return list;
-}
-
-int ScriptDocument::lessonIndex() const
-{
-    return m_pages[OfLesson].file.isEmpty() ? 0 : static_cast<int>(builtInLessons().indexOf(m_pages[OfLesson].file));
 }
 
 } // namespace tensorscope

@@ -24,8 +24,6 @@ class ScriptDocument : public QObject {
     Q_PROPERTY(bool modified READ isModified NOTIFY changed)
     /// Why another version of this text has been set aside; empty if none has.
     Q_PROPERTY(QString asideNotice READ asideNotice NOTIFY changed)
-    Q_PROPERTY(QStringList lessons READ lessons CONSTANT)
-    Q_PROPERTY(int lessonIndex READ lessonIndex NOTIFY replaced)
 
 public:
     enum Mode : std::uint8_t { Model, Playground, Lessons };
@@ -33,10 +31,9 @@ public:
 
     explicit ScriptDocument(Jobs& jobs);
 
-    /// Whether a file is a script, formulas or a lesson, by its extension.
+    /// Whether a file is a script, formulas or a lesson, by its extension, or else a course.
     static bool opens(const QString& file);
     Q_INVOKABLE void open(const QString& file);
-    Q_INVOKABLE void openLesson(int index);
     /// Goes back to the text that has no file.
     Q_INVOKABLE void close() { load(slot(), {}); }
     Q_INVOKABLE void edit(const QString& text);
@@ -69,10 +66,6 @@ public:
     bool isSuspect() const { return page().isSuspect; }
     /// Outside the lessons, it has only code.
     const Lesson& lesson() const { return page().original; }
-    /// The titles of those that are built in.
-    static QStringList lessons();
-    /// -1 for a lesson that is not built in.
-    int lessonIndex() const;
 
 Q_SIGNALS:
     /// Another text is shown, or none.

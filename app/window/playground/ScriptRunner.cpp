@@ -165,9 +165,8 @@ void ScriptRunner::start(bool writes)
         auto scriptRun = std::make_shared<ScriptRun>(ScriptRun{script->run(request)});
         scriptRun->text = request.text;
         scriptRun->analysis = analyseRun(scriptRun->outcome, name, *interpreter->host);
-        for (const auto& question :
-            scriptRun->outcome.error.isEmpty() ? std::span(questions) : std::span<const Question>())
-            scriptRun->questions.push_back(pose(question, *script, request.isCancelled));
+        if (scriptRun->outcome.error.isEmpty())
+            scriptRun->questions = pose(questions, *script, request.isCancelled);
         interpreter->retired = scriptRun->outcome.isSyntaxError
             ? std::move(script)
             : std::exchange(interpreter->current, std::move(script));
