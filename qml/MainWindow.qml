@@ -59,6 +59,7 @@ T.ApplicationWindow {
         files: fileChooser
         onCommandsRequested: commands.start()
         onHelpRequested: help.toggle()
+        onManualRequested: manual.toggle()
         onQuitRequested: root.close()
         onSearchRequested: sidePane.startSearch()
         onShowsDrawerChanged: graphPane.canvas.forceActiveFocus()
@@ -219,6 +220,9 @@ T.ApplicationWindow {
     }
     Help {
         id: help
+    }
+    Manual {
+        id: manual
     }
     CommandPalette {
         id: commands

@@ -96,6 +96,7 @@ struct Options {
     std::string profile;
     std::string sums;
     bool showsAll = false;
+    bool forwardOnly = false;
     std::optional<double> relative;
     std::optional<double> absolute;
 };
@@ -120,6 +121,7 @@ void trainModel(const Options& options);
 void convertModel(const Options& options);
 void benchmarkModel(const Options& options);
 void drawGraph(const Options& options);
+void exportWalk(const Options& options);
 void checkCases(const Options& options);
 void compareRuns(const Options& options);
 void runScript(const Options& options);

@@ -13,8 +13,6 @@
 
 namespace tensorscope::cli {
 
-namespace {
-
 Lesson scriptOf(const QString& file)
 {
     return {.code = readScriptText(file),
@@ -41,7 +39,15 @@ Request requestOf(const Options& options, const QString& file, const Lesson& pro
     return request;
 }
 
-} // namespace
+Outcome outcomeOf(const Request& request, const QString& file, const Lesson& program, Script& script)
+{
+    auto outcome = script.run(request);
+    if (!outcome.error.isEmpty())
+        fail("{}{}: {}", file.toStdString(),
+            outcome.errorLine > 0 ? fmt::format(":{}", outcome.errorLine + program.codeLine) : "",
+            outcome.error.toStdString());
+    return outcome;
+}
 
 Json runCode(const Options& options, const QString& file, const Lesson& program, Script& script)
 {
@@ -56,10 +62,7 @@ Json runCode(const Options& options, const QString& file, const Lesson& program,
             for (const auto& part : line.text.split('\n'))
                 printLine(QString(part).replace('\t', "    ").toStdString());
     };
-    if (const auto outcome = script.run(request); !outcome.error.isEmpty())
-        fail("{}{}: {}", file.toStdString(),
-            outcome.errorLine > 0 ? fmt::format(":{}", outcome.errorLine + program.codeLine) : "",
-            outcome.error.toStdString());
+    outcomeOf(request, file, program, script);
     if (program.language == Language::Formula)
         script.evaluate("__formula.print()");
     return *console;

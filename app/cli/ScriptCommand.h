@@ -6,7 +6,12 @@
 
 namespace tensorscope::cli {
 
-/// Runs a file's code, and prints its console, or with --json gives its lines. Fails with the file and the line named.
+/// A script or formulas, as a lesson that has only code.
+Lesson scriptOf(const QString& file);
+Request requestOf(const Options& options, const QString& file, const Lesson& program);
+/// Runs it, and fails with the file and the line named.
+Outcome outcomeOf(const Request& request, const QString& file, const Lesson& program, Script& script);
+/// All of that for a file's code. It prints its console, or with --json gives its lines.
 Json runCode(const Options& options, const QString& file, const Lesson& program, Script& script);
 
 } // namespace tensorscope::cli

@@ -1,5 +1,6 @@
 #include "app/media/Heatmap.h"
 
+#include "app/desktop/PictureFile.h"
 #include <QPainter>
 
 #include <algorithm>
@@ -98,6 +99,11 @@ QImage drawThumbnail(const Data& small)
     const Planes planes(small, guessAxes(small.shape()));
     const auto cells = cellsOf(planes);
     return drawPlane(planes, 0, cells, scaleOf(small), cells.size());
+}
+
+Image thumbnailPainter(const Data& small)
+{
+    return imageOf(drawThumbnail(small));
 }
 
 QImage drawSheet(const TensorView& view, std::span<const std::int64_t> planes, bool sharedScale)

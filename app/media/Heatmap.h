@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/media/ColourScale.h"
+#include "core/inspect/Image.h"
 #include "core/inspect/TensorView.h"
 
 #include <QImage>
@@ -27,6 +28,8 @@ ColourScale scaleOf(const Data& floats);
 
 /// The result of thumbnail(), on its own scale.
 QImage drawThumbnail(const Data& small);
+/// The same as a session's ThumbnailPainter.
+Image thumbnailPainter(const Data& small);
 /// Planes side by side in one picture, each cell a square of whole pixels. It uses the view's backend.
 QImage drawSheet(const TensorView& view, std::span<const std::int64_t> planes, bool sharedScale);
 

@@ -23,6 +23,7 @@ Workbench::Workbench()
     connect(m_playground.document(), &ScriptDocument::visited, &m_preferences, &Preferences::remember);
     connect(&m_workspace, &WorkspaceState::saved, &m_preferences, &Preferences::remember);
     connect(&m_exports, &Exports::saved, &m_revisions, &Revisions::announce);
+    connect(&m_handouts, &Handouts::saved, &m_revisions, &Revisions::announce);
     connect(&m_revisions, &Revisions::editing, this, [this] {
         constexpr int longestWait = 400;
         setProblem({});

@@ -22,6 +22,7 @@
 #include "app/window/language/HeadFocus.h"
 #include "app/window/playground/Playground.h"
 #include "app/window/saving/Exports.h"
+#include "app/window/saving/Handouts.h"
 #include "app/window/saving/Preferences.h"
 #include "app/window/saving/WorkspaceState.h"
 #include "app/window/state/FileWatch.h"
@@ -97,6 +98,7 @@ private:
     OWNED_OBJECT(SourceView, source, m_collaborators, m_graph);
     OWNED_OBJECT(PictureSearch, pictures, m_collaborators, m_inspector);
     OWNED_OBJECT(Exports, exports, m_collaborators, m_graph);
+    OWNED_OBJECT(Handouts, handouts, m_collaborators, m_playground);
     OWNED_OBJECT(WorkspaceState, workspace, m_collaborators, m_revisions, m_graph, m_inspector, m_classes, m_watches);
     OWNED_OBJECT(Profiler, profiler, m_collaborators, m_table, m_graph);
     OWNED_OBJECT(TextInput, text, m_collaborators);

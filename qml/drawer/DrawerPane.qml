@@ -18,6 +18,7 @@ Rectangle {
     readonly property real idleHeight: Workbench.preferences.presenting && !wanted ? tabs.height + 4 : 2 * Theme.controlHeight + 26
     readonly property bool backward: Workbench.runner.goesBackward
     readonly property bool inPlayground: Workbench.playground.document.active
+    readonly property bool teaches: Workbench.playground.document.mode === ScriptDocument.Lessons || Workbench.preferences.presenting
     readonly property bool hasPlots: Workbench.playground.script.plots.length > 0
     readonly property bool transcribes: Workbench.next.transcribes
     readonly property bool hasChanges: Workbench.changes.items.length > 0
@@ -25,7 +26,7 @@ Rectangle {
     readonly property var mapPages: inPlayground ? [] : Array.from(Workbench.maps.pages)
     readonly property bool showsMap: mapPages.indexOf(page) >= 0
     // The pages that have tabs, in their order. The passing ones have theirs only while they hold something.
-    readonly property var usualPages: inPlayground ? ["Console", "Gradient flow", "Timeline", "Profile"] : mapPages.concat(transcribes ? ["Transcript"] : [], ["Timeline", "Profile", "Gradient flow", "Problems", "Compare", "Train", "Parameters"])
+    readonly property var usualPages: inPlayground ? ["Console", "Gradient flow"].concat(teaches ? [] : ["Timeline", "Profile"]) : mapPages.concat(transcribes ? ["Transcript"] : [], ["Timeline", "Profile", "Gradient flow", "Problems", "Compare", "Train", "Parameters"])
     readonly property var passingPages: ["Transcript", "Lens", "Heads", "Patching", "Changes", "Watch", "Pictures"]
     readonly property var pages: inPlayground ? (hasPlots ? ["Plots"] : []).concat(usualPages) : usualPages.concat(hasChanges ? ["Changes"] : [], hasWatches ? ["Watch"] : [], Workbench.pictures.active ? ["Pictures"] : [])
     // The order of the stack below.
@@ -51,6 +52,7 @@ Rectangle {
     onTranscribesChanged: page = transcribes ? "Transcript" : page
     onHasChangesChanged: page = hasChanges && page !== "Compare" && !showsMap ? "Changes" : page
     onPagesChanged: page = passingPages.indexOf(page) >= 0 && pages.indexOf(page) < 0 ? "Timeline" : page
+    onTeachesChanged: page = inPlayground && teaches && (page === "Timeline" || page === "Profile") ? "Console" : page
     onInPlaygroundChanged: page = hasPlots ? "Plots" : inPlayground ? "Console" : "Timeline"
 
     Binding {
@@ -107,15 +109,27 @@ Rectangle {
         accent: pane.backward ? Theme.orange : Theme.blue
         current: pane.pages.indexOf(pane.page)
         padding: pane.width < 760 * Theme.scale ? 6 : 10
-        room: pane.width - x - (pane.inPlayground && pane.backward ? 100 : 6)
+        room: pane.width - x - (pane.backward ? 160 * Theme.scale : 6)
         titles: pane.pages.map(name => pane.titleOf(name))
         onPicked: index => {
             pane.wanted = true;
             pane.page = pane.pages[index];
         }
     }
-    Scrubber {
+    SmallFigure {
+        id: progress
+
         x: tabs.x + tabs.width + 14
+        width: pane.width - x > implicitWidth + 90 ? implicitWidth + 10 : 0
+        height: scrubber.height + 8
+        objectName: "stepsTaken"
+        text: qsTr("Step %1 of %2").arg(String(Workbench.runner.stepsTaken).padStart(String(Workbench.runner.stepCount).length)).arg(Workbench.runner.stepCount)
+        visible: scrubber.visible
+    }
+    Scrubber {
+        id: scrubber
+
+        x: progress.x + progress.width
         y: 4
         width: pane.width - x - Theme.margin
         objectName: "scrubber"

@@ -65,6 +65,22 @@ QtObject {
         text: "Export graph…"
         onTriggered: actions.files.saveGraph()
     }
+    readonly property T.Action exportPage: T.Action {
+        enabled: Workbench.document.isOpen || Workbench.playground.document.active
+        shortcut: "Ctrl+Shift+H"
+        text: "Export as a web page…"
+        onTriggered: actions.files.savePage()
+    }
+    readonly property T.Action exportAnimation: T.Action {
+        enabled: Workbench.document.isOpen
+        text: "Export the steps as an animation…"
+        onTriggered: actions.files.saveAnimation()
+    }
+    readonly property T.Action exportCard: T.Action {
+        enabled: Workbench.card.ready
+        text: "Export the step's card…"
+        onTriggered: actions.files.saveCard()
+    }
     readonly property T.Action close: T.Action {
         enabled: actions.hasModel
         shortcut: "Ctrl+W"
@@ -115,7 +131,7 @@ QtObject {
     readonly property T.Action stepBack: T.Action {
         enabled: Workbench.runner.started
         shortcut: "Shift+F10"
-        text: "Step back"
+        text: "Undo step"
         onTriggered: Workbench.card.stepBack()
     }
     readonly property T.Action stepInto: T.Action {
@@ -266,6 +282,11 @@ QtObject {
 
         onTriggered: actions.commandsRequested()
     }
+    readonly property T.Action manual: T.Action {
+        shortcut: "Ctrl+F1"
+        text: "Manual"
+        onTriggered: actions.manualRequested()
+    }
     readonly property T.Action help: T.Action {
         shortcut: "F1"
         text: "Mouse and keys"
@@ -274,6 +295,7 @@ QtObject {
 
     signal searchRequested
     signal helpRequested
+    signal manualRequested
     signal commandsRequested
     signal quitRequested
     // One of DrawerPane's pages, or "Roofline".

@@ -39,6 +39,15 @@ FilePrompt {
     function savePicture(probe: TensorProbe): void {
         ask("Export the heatmap", ["Pictures (*.png)"], "heatmap.png", file => probe.savePicture(file));
     }
+    function savePage(): void {
+        ask("Export both passes as a page", ["Web pages (*.html)"], "page.html", file => Workbench.handouts.savePage(file, Workbench.preferences.dark));
+    }
+    function saveAnimation(): void {
+        ask("Export the steps as an animation", ["Animations (*.gif)"], "steps.gif", file => Workbench.handouts.saveAnimation(file, Workbench.preferences.dark));
+    }
+    function saveCard(): void {
+        ask("Export the card", ["Drawings and pictures (*.svg *.png)"], "card.svg", file => Workbench.cell.saveCard(file, Workbench.preferences.dark));
+    }
     function saveGraph(): void {
         ask("Export the graph", ["Drawings and pictures (*.svg *.png)"], "graph.svg", file => Workbench.graph.save(file, Workbench.preferences.dark));
     }

@@ -46,6 +46,7 @@ Menu {
         [actions.open, recent, samples, actions.reload],
         [actions.training.save, actions.changing.saveWorkspace],
         [actions.chooseInput, actions.chooseClassNames],
+        [actions.exportPage, actions.exportAnimation, actions.exportCard],
         [actions.exportValues, actions.exportPicture, actions.exportGraph, actions.changing.exportTable, actions.changing.exportTimeline],
         [actions.close, actions.quit]
     ]

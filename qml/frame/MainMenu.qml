@@ -105,6 +105,9 @@ T.MenuBar {
             objectName: "palette"
         }
         MenuItem {
+            action: bar.actions.manual
+        }
+        MenuItem {
             action: bar.actions.help
         }
     }

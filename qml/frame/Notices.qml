@@ -62,7 +62,7 @@ ColumnLayout {
         accent: Theme.green
         glyph: "check"
         objectName: "news"
-        text: Workbench.revisions.available ? Workbench.revisions.news : ""
+        text: Workbench.revisions.available || Workbench.revisions.news.startsWith("Saved") ? Workbench.revisions.news : ""
         onDismissed: Workbench.revisions.news = ""
     }
     Notice {

@@ -1,5 +1,6 @@
 #include "app/window/playground/ScriptRunner.h"
 
+#include "app/script/TraceAnalysis.h"
 #include "app/desktop/Strings.h"
 #include "core/debug/Inputs.h"
 #include "core/inspect/Figures.h"
@@ -13,26 +14,6 @@ namespace {
 
 /// How long a wanted run lets the one before it finish.
 constexpr int runPatienceMilliseconds = 150;
-
-std::shared_ptr<const Analysis> analyseRun(Outcome& outcome, const QString& name, ScriptHost& host)
-{
-    if (!outcome.graph || outcome.graph->model.graph.values.empty())
-        return nullptr;
-    auto& trace = *outcome.graph;
-    trace.model.name = name.toStdString();
-    InputShapes shapes;
-    for (const auto& [id, data] : trace.inputs)
-        shapes[id] = data.shape();
-    auto analysis = Analyser{host.registry(), host.backend("cpu").shared_from_this()}(
-        std::make_shared<const Model>(std::move(trace.model)), shapes);
-    analysis.presentation = Presentation::forTeaching();
-    analysis.loss = outcome.loss;
-    for (auto result = trace.results.rbegin(); result != trace.results.rend() && analysis.loss == noValue; ++result) {
-        const auto& type = analysis.inferred.record.values[*result].type;
-        analysis.loss = type && isFloating(type->dtype) ? *result : noValue;
-    }
-    return std::make_shared<const Analysis>(std::move(analysis));
-}
 
 } // namespace
 
@@ -164,7 +145,7 @@ void ScriptRunner::start(bool writes)
         auto script = interpreter->fresh();
         auto scriptRun = std::make_shared<ScriptRun>(ScriptRun{script->run(request)});
         scriptRun->text = request.text;
-        scriptRun->analysis = analyseRun(scriptRun->outcome, name, *interpreter->host);
+        scriptRun->analysis = analyseTrace(scriptRun->outcome, name, *interpreter->host);
         if (scriptRun->outcome.error.isEmpty())
             scriptRun->questions = pose(questions, *script, request.isCancelled);
         interpreter->retired = scriptRun->outcome.isSyntaxError

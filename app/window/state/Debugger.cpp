@@ -1,6 +1,5 @@
 #include "app/window/state/Debugger.h"
 #include "app/desktop/Desktop.h"
-#include "app/desktop/PictureFile.h"
 #include "app/media/Heatmap.h"
 
 namespace tensorscope {
@@ -11,9 +10,7 @@ Debugger::Debugger(
       m_folding(folding),
       m_session(std::make_shared<Session>(SessionOptions{&desktop(),
           [all = devices.all()](std::string_view id, Precision precision) { return all->open(id, precision); },
-          document.analyser(), {.repeatsBelowMilliseconds = 700, .paintThumbnail = [](const Data& small) {
-                                    return imageOf(drawThumbnail(small));
-                                }}}))
+          document.analyser(), {.repeatsBelowMilliseconds = 700, .paintThumbnail = thumbnailPainter}}))
 {
     connect(&document, &Document::closing, this, [this] {
         clearBreakpoints();
@@ -78,8 +75,10 @@ void Debugger::send(Command command)
                 fail("{}", failure.toStdString());
             return std::pair(std::make_shared<Snapshot>(session->snapshot()), failure);
         },
-        [this, what = command.follow](const auto& outcome) {
+        [this, what = command.follow, done = command.done](const auto& outcome) {
             publish(outcome.first);
+            if (outcome.second.isEmpty() && done)
+                done();
             if (outcome.second.isEmpty())
                 follow(what);
             else if (outcome.first->record.failures.empty()
@@ -246,6 +245,30 @@ void Debugger::showRecording(std::shared_ptr<const Recording> recording)
 {
     send({[recording = std::move(recording)](Session& session, const Progress&) { session.replay(recording); },
         Follow::Outcome});
+}
+
+void Debugger::borrow(std::function<void(Session&, const Progress&)> work, std::function<void()> done)
+{
+    send({.action = [work = std::move(work)](Session& session, const Progress& progress) {
+        const auto before = session.isStarted() ? session.snapshot() : Snapshot();
+        const auto putBack = [&] {
+            if (before.recording)
+                session.replay(before.recording);
+            else
+                session.runAgainUpTo(before.next);
+            if (before.backprop) {
+                session.startBackward();
+                session.seek(before.backprop->position());
+            }
+        };
+        try {
+            work(session, progress);
+        } catch (const Error&) {
+            putBack();
+            throw;
+        }
+        putBack();
+    }, .done = std::move(done)});
 }
 
 void Debugger::measure(double milliseconds)

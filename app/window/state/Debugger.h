@@ -46,6 +46,8 @@ public:
     void setBreakpoints(Breakpoints breakpoints);
     /// Shows a run that was made elsewhere, until the next one.
     void showRecording(std::shared_ptr<const Recording> recording);
+    /// Lets some work move the passes as it likes, puts them back, and calls `done` if it has not failed.
+    void borrow(std::function<void(Session&, const Progress&)> work, std::function<void()> done);
     /// As Session::measure(), for about so long.
     void measure(double milliseconds);
     /// Keeps this run for the next to build on, which is of a changed model.
@@ -90,6 +92,7 @@ private:
         std::function<void(Session&, const Progress&)> action;
         Follow follow = Follow::Nothing;
         std::optional<Breakpoints> breakpoints; ///< as they were when it was given
+        std::function<void()> done;
     };
 
     LayerId nextLayer() const;

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from tensorscope import programs
+from tensorscope import notebooks, programs
 
 Model = Callable[..., Any]
 Loss = Callable[[Any], Any]
@@ -54,10 +54,15 @@ def record(path: FileName, model: Model, args: Any = (), kwargs: Keywords = None
 
 
 def show(model: Model, args: Any = (), kwargs: Keywords = None, loss: Loss | None = None) -> None:
-    """Opens the window on such a call, and returns without waiting for it."""
+    """Opens the window on such a call, and returns without waiting for it. A notebook shows it as a page instead."""
     if programs.opener is not None:
         record(programs.opener.recording, model, args, kwargs, loss)
         raise programs.Shown
+    if notebooks.is_running():
+        with tempfile.TemporaryDirectory(prefix="tensorscope-") as scratch:
+            record(recorded := Path(scratch) / "shown.tsrun", model, args, kwargs, loss)
+            notebooks.display_page_of(recorded)
+        return
     folder = Path(tempfile.mkdtemp(prefix="tensorscope-"))
     try:
         record(folder / "shown.tsrun", model, args, kwargs, loss)

@@ -1,0 +1,23 @@
+#include "app/page/Shapes.h"
+
+#include "app/media/SvgCanvas.h"
+
+namespace tensorscope {
+
+nlohmann::json Shapes::add(std::string_view svg, double width, double height)
+{
+    std::vector<std::size_t> runs;
+    for (auto rest = SvgCanvas::elementsOf(svg); !rest.empty(); rest.remove_prefix(rest.find('\n') + 1)) {
+        const auto [known, isNew] =
+            m_numbers.try_emplace(std::string(rest.substr(0, rest.find('\n'))), m_elements.size());
+        if (isNew)
+            m_elements.push_back(known->first);
+        if (!runs.empty() && runs[runs.size() - 2] + runs.back() == known->second)
+            ++runs.back();
+        else
+            runs.insert(runs.end(), {known->second, 1});
+    }
+    return {{"width", width}, {"height", height}, {"runs", runs}};
+}
+
+} // namespace tensorscope

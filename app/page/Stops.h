@@ -1,0 +1,34 @@
+#pragma once
+
+#include "app/media/CardPicture.h"
+#include "app/media/GraphScene.h"
+
+namespace tensorscope {
+
+/// What a walk through both passes takes.
+struct WalkRequest {
+    Analyser analyser;
+    /// A collapsed group is one step. If it is empty, groups are opened as far as usualWalkedBoxes go.
+    Expansion expansion;
+    std::optional<Target> target; ///< by default the session's last
+    bool goesBackward = true;
+    Progress progress;
+};
+
+constexpr std::size_t usualWalkedBoxes = 128;
+/// The most boxes that a walk steps through.
+constexpr std::size_t mostWalkedBoxes = 2000;
+
+/// The passes after one step. The backward pass has a stop before its first, without a box or a card.
+struct Stop {
+    GraphScene scene;
+    EntryId box = noEntry;
+    std::optional<CardPicture> card;
+    bool endsPass = false;
+};
+
+/// Steps a session through both passes from their starts, and leaves it at the end. Gives the reason if there is no
+/// backward pass although one was wanted, and fails if it is cancelled.
+std::string walkPasses(Session& session, const WalkRequest& request, const std::function<void(const Stop&)>& visit);
+
+} // namespace tensorscope

@@ -1,0 +1,123 @@
+// A script's or a lesson's part of a page: the text, the code, the questions and the plots.
+
+/** The HTML was made of Markdown, in which raw HTML stays text. */
+function appendProse(parent, html, className = "") {
+    const prose = append(parent, "div", className);
+    prose.innerHTML = html;
+    return prose;
+}
+
+function appendLines(parent, lines) {
+    const block = append(parent, "pre");
+    return lines.map(line => append(block, "span", "", line));
+}
+
+function appendQuestion(parent, question) {
+    const card = append(parent, "section", "question");
+    appendProse(card, question.ask);
+    const row = append(card, "div", "answer");
+    const hints = append(card, "div");
+    const verdict = append(card, "p", "verdict");
+    verdict.setAttribute("role", "status");
+    const why = appendProse(card, question.why, "why");
+    why.hidden = true;
+
+    const check = typed => {
+        const judged = judgeAnswer(typed, question.right, question.choices.length);
+        const isRight = judged.verdict === "right";
+        card.classList.toggle("right", isRight);
+        verdict.textContent = isRight ? "✓ Right." : judged.message;
+        why.hidden = !isRight;
+        help.hidden = judged.verdict === "open" ? help.hidden : isRight;
+        card.scrollIntoView({block: "nearest"});
+    };
+    question.choices.forEach((choice, index) => {
+        const letter = String.fromCharCode("A".charCodeAt(0) + index);
+        const button = append(row, "button", "choice");
+        append(button, "b", "", letter);
+        appendProse(button, choice);
+        button.onclick = () => {
+            for (const other of row.children)
+                other.classList.toggle("chosen", other === button);
+            check(letter);
+        };
+    });
+    if (question.choices.length === 0) {
+        const field = Object.assign(append(row, "input"), {type: "text", placeholder: "Your answer"});
+        field.setAttribute("aria-label", "Your answer");
+        field.onkeydown = event => { if (event.key === "Enter") check(field.value); };
+        append(row, "button", "check", "Check").onclick = () => check(field.value);
+    }
+
+    // One button gives the hints in turn, and then the answer.
+    const help = append(row, "button", "help", question.hints.length > 0 ? "Hint" : "Show");
+    help.hidden = question.hints.length === 0;
+    help.onclick = () => {
+        const given = hints.children.length;
+        if (given < question.hints.length) {
+            appendProse(hints, question.hints[given], "hint");
+            help.textContent = given + 1 < question.hints.length ? "Hint" : "Show";
+        } else {
+            verdict.textContent = `The answer is ${question.answer}.`;
+            why.hidden = false;
+            help.hidden = true;
+        }
+    };
+}
+
+function showPlots(frames) {
+    const section = byId("plots");
+    section.hidden = false;
+    section.classList.toggle("large", frames[0].plots.some(plot => plot.large));
+    const row = append(section, "div", "row");
+    const canvases = frames[0].plots.map(
+        plot => appendCanvas(row, plot, {role: "img", "aria-label": plot.title, class: plot.large ? "large" : ""}));
+    const player = append(section, "div", "player");
+    player.hidden = frames.length < 2;
+    const play = append(player, "button", "", "Play");
+    const slider = Object.assign(append(player, "input"), {type: "range", min: 0, max: frames.length - 1});
+    slider.setAttribute("aria-label", "Training step");
+    const label = append(player, "output");
+
+    let timer = 0;
+    const show = index => {
+        slider.value = index;
+        label.textContent = `step ${frames[index].step}`;
+        canvases.forEach((canvas, plot) => draw(canvas, frames[index].plots[plot]));
+    };
+    const pause = () => {
+        clearInterval(timer);
+        timer = 0;
+        play.textContent = "Play";
+    };
+    play.onclick = () => {
+        if (timer !== 0)
+            return pause();
+        show(slider.valueAsNumber + 1 < frames.length ? slider.valueAsNumber : 0);
+        play.textContent = "Pause";
+        timer = setInterval(() => slider.valueAsNumber + 1 < frames.length ? show(slider.valueAsNumber + 1) : pause(), 400);
+    };
+    slider.oninput = () => {
+        pause();
+        show(slider.valueAsNumber);
+    };
+    show(frames.length - 1);
+}
+
+/** Gives the elements of the code's lines. */
+function showScript(script) {
+    const article = byId("lesson");
+    article.hidden = false;
+    appendProse(article, script.before);
+    const lines = appendLines(article, script.code.trimEnd().split("\n"));
+    if (script.console.length > 0)
+        appendLines(article, script.console);
+    for (const question of script.questions)
+        appendQuestion(article, question);
+    appendProse(article, script.after);
+    if (script.frames.length > 0)
+        showPlots(script.frames);
+    return lines;
+}
+
+const codeLines = data.script ? showScript(data.script) : [];
