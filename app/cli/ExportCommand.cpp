@@ -4,6 +4,7 @@
 #include "app/cli/Outputs.h"
 #include "app/cli/ScriptCommand.h"
 #include "app/desktop/Strings.h"
+#include "app/media/Heatmap.h"
 #include "app/page/Animation.h"
 #include "app/page/Page.h"
 #include "app/script/Course.h"
@@ -12,6 +13,7 @@
 #include "core/inspect/Figures.h"
 
 #include <QFileInfo>
+#include <QRegularExpression>
 
 #include <clocale>
 
@@ -71,7 +73,7 @@ void exportModel(const Options& options)
     Job job(options);
     job.passOptions().paintThumbnail = thumbnailPainter;
     const auto target = targetOf(options);
-    saveWalk(&job, {job.model().name, {.target = target.isDefault() ? std::nullopt : std::optional(target)}}, options);
+    saveWalk(&job, {job.model().name, {.analyser = {standardOperators(), Devices(1).cpu()}, .target = target.isDefault() ? std::nullopt : std::optional(target)}}, options);
 }
 
 } // namespace
@@ -84,7 +86,9 @@ void exportWalk(const Options& options)
     withFonts([&] {
         std::setlocale(LC_NUMERIC, "C"); // NOLINT(concurrency-mt-unsafe): no other thread has started
         const auto extension = extensionOf(options.model);
-        if (extension == ".js" || extension == ".formula" || extension == ".md")
+        // Python that uses the package says itself what to show, as a model does.
+        const bool isPlainPython = extension == ".py" && !readScriptText(fromPath(options.model)).contains(QRegularExpression(R"((import|from) +tensorscope\b)"));
+        if (extension == ".js" || extension == ".mjs" || extension == ".formula" || extension == ".md" || isPlainPython)
             exportScript(options, fromPath(options.model));
         else
             exportModel(options);

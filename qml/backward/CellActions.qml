@@ -33,7 +33,7 @@ ColumnLayout {
             action: cell.actions.differentiate
             glyph: "play-back"
             glyphColour: Theme.orange
-            label: cell.probe.cellText ? "From this cell" : "From the mean"
+            label: cell.probe.cellText ? qsTr("From this cell") : qsTr("From the mean")
             visible: Workbench.inspector.tab !== Inspector.Weights
         }
         Button {

@@ -17,7 +17,7 @@ ColumnLayout {
     RowLayout {
         Picker {
             Layout.fillWidth: true
-            titles: ["Saliency", "SmoothGrad", "Integrated gradients", "Grad-CAM"]
+            titles: [qsTr("Saliency"), qsTr("SmoothGrad"), qsTr("Integrated gradients"), qsTr("Grad-CAM")]
             current: Workbench.explanation.method
             objectName: "method"
             onPicked: index => Workbench.explanation.method = index
@@ -25,7 +25,7 @@ ColumnLayout {
         IconButton {
             enabled: Workbench.explanation.ready
             glyph: "export"
-            text: "Export as PNG or .npy…"
+            text: qsTr("Export as PNG or .npy…")
             onClicked: panel.files.saveAttribution()
         }
     }

@@ -28,7 +28,7 @@ ColumnLayout {
 
         IconButton {
             glyph: "collapse"
-            text: "Back to the whole layer"
+            text: qsTr("Back to the whole layer")
             onClicked: Workbench.card.primitive = -1
         }
         Picker {
@@ -36,7 +36,7 @@ ColumnLayout {
             titles: Array.from(Workbench.card.primitives)
             current: Workbench.card.primitive
             objectName: "primitive"
-            prefix: `Primitive ${current + 1} of ${titles.length}`
+            prefix: qsTr("Primitive %1 of %2").arg(current + 1).arg(titles.length)
             onPicked: index => Workbench.card.primitive = index
         }
     }
@@ -96,12 +96,12 @@ ColumnLayout {
         visible: !card.compact || Workbench.card.channels > 1
 
         Hint {
-            text: "Channel"
+            text: qsTr("Channel")
             visible: Workbench.card.channels > 1
         }
         Stepper {
             maximum: Workbench.card.channels - 1
-            name: "Channel"
+            name: qsTr("Channel")
             value: Workbench.card.channel
             visible: maximum > 0
             onPicked: channel => Workbench.card.channel = channel
@@ -118,12 +118,12 @@ ColumnLayout {
         }
         Button {
             action: card.actions.check
-            label: "Check"
+            label: qsTr("Check")
             visible: !Workbench.card.forward
         }
         Button {
             action: card.actions.gradCam
-            label: "Grad-CAM"
+            label: qsTr("Grad-CAM")
             visible: !Workbench.playground.document.active && !Workbench.card.forward
         }
     }

@@ -11,7 +11,7 @@ Button {
 
     objectName: "target"
     text: Workbench.target.text
-    tip: "Choose what to differentiate"
+    tip: qsTr("Choose what to differentiate")
     trailingGlyph: "chevron-down"
     onClicked: choices.toggle()
 
@@ -24,16 +24,16 @@ Button {
             spacing: Theme.gap
 
             Heading {
-                text: "Differentiate"
+                text: qsTr("Differentiate")
             }
             Hint {
                 Layout.fillWidth: true
-                text: "Click a class on the left, or pick a cell or a channel of any tensor. Or name one:"
+                text: qsTr("Click a class on the left, or pick a cell or a channel of any tensor. Or name one:")
             }
             FigureField {
                 Layout.fillWidth: true
                 objectName: "cells"
-                placeholderText: "logits[0, 3] or features[0, 5, :, :]"
+                placeholderText: qsTr("logits[0, 3] or features[0, 5, :, :]")
                 onAccepted: {
                     choices.close();
                     Workbench.target.chooseCells(text);
@@ -41,12 +41,12 @@ Button {
             }
             Heading {
                 Layout.topMargin: 6
-                text: "A loss"
+                text: qsTr("A loss")
             }
             Field {
                 Layout.fillWidth: true
                 objectName: "label"
-                placeholderText: "Cross-entropy for this class's name or number"
+                placeholderText: qsTr("Cross-entropy for this class's name or number")
                 visible: Workbench.classes.isClassifier
                 onAccepted: {
                     choices.close();
@@ -56,7 +56,7 @@ Button {
             Button {
                 Layout.fillWidth: true
                 glyph: "file"
-                text: "Squared error against an array…"
+                text: qsTr("Squared error against an array…")
                 onClicked: {
                     choices.close();
                     button.files.target();
@@ -65,7 +65,7 @@ Button {
             Button {
                 Layout.fillWidth: true
                 glyph: "file"
-                text: "Upstream gradient from an array…"
+                text: qsTr("Upstream gradient from an array…")
                 onClicked: {
                     choices.close();
                     button.files.seed();

@@ -68,14 +68,14 @@ Rectangle {
         IconButton {
             Layout.alignment: Qt.AlignTop
             glyph: "copy"
-            text: "Copy the message"
+            text: qsTr("Copy the message")
             visible: notice.declineText === ""
             onClicked: Workbench.copy(notice.text)
         }
         IconButton {
             Layout.alignment: Qt.AlignTop
             glyph: "close"
-            text: "Dismiss"
+            text: qsTr("Dismiss")
             visible: notice.dismissable
             onClicked: notice.dismissed()
         }

@@ -23,7 +23,7 @@ RowLayout {
     IconButton {
         enabled: stepper.value > 0
         glyph: "chevron-left"
-        text: "Previous"
+        text: qsTr("Previous")
         onClicked: stepper.offer(stepper.value - 1)
     }
     FigureField {
@@ -45,7 +45,7 @@ RowLayout {
     IconButton {
         enabled: stepper.value < stepper.maximum
         glyph: "chevron-right"
-        text: "Next"
+        text: qsTr("Next")
         onClicked: stepper.offer(stepper.value + 1)
     }
 }

@@ -95,7 +95,7 @@ Item {
         flat: true
         glyph: "chevron-down"
         label: ""
-        text: "More tabs"
+        text: qsTr("More tabs")
         trailingGlyph: ""
         visible: titles.length > 0
         onPicked: index => tabs.picked(tabs.overflow[index])

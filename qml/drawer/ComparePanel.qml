@@ -40,12 +40,12 @@ ScrollArea {
 
             Picker {
                 Layout.maximumWidth: content.width / 2
-                titles: Array.from(panel.others, each => each.title).concat(Workbench.comparison.runtime !== "" ? [Workbench.comparison.runtime] : [], "A file…")
-                notes: Array.from(panel.others, each => each.note).concat(Workbench.comparison.runtime !== "" ? ["the same file, in your Python"] : [], "a model, a recording, a .npz of tensors, or another input")
+                titles: Array.from(panel.others, each => each.title).concat(Workbench.comparison.runtime !== "" ? [Workbench.comparison.runtime] : [], qsTr("A file…"))
+                notes: Array.from(panel.others, each => each.note).concat(Workbench.comparison.runtime !== "" ? [qsTr("the same file, in your Python")] : [], qsTr("a model, a recording, a .npz of tensors, or another input"))
                 current: -1
                 objectName: "compare"
-                prefix: panel.active ? "Against" : ""
-                text: panel.active ? Workbench.comparison.against : "Compare with"
+                prefix: panel.active ? qsTr("Against") : ""
+                text: panel.active ? Workbench.comparison.against : qsTr("Compare with")
                 onPicked: index => panel.choose(index)
             }
             Label {
@@ -58,12 +58,12 @@ ScrollArea {
             Button {
                 checked: Workbench.comparison.comparesGradients
                 flat: true
-                text: "Gradients too"
+                text: qsTr("Gradients too")
                 visible: Workbench.comparison.outcome === "same" || (panel.active && checked)
                 onClicked: Workbench.comparison.setComparesGradients(!checked)
             }
             Button {
-                text: "Show the culprit"
+                text: qsTr("Show the culprit")
                 visible: Workbench.comparison.hasCulprit && !curing.visible
                 onClicked: Workbench.comparison.showCulprit()
             }
@@ -84,7 +84,7 @@ ScrollArea {
             }
             IconButton {
                 glyph: "close"
-                text: "End the comparison"
+                text: qsTr("End the comparison")
                 visible: panel.active
                 onClicked: Workbench.comparison.end()
             }
@@ -93,7 +93,7 @@ ScrollArea {
             width: content.width
             color: panel.active ? Theme.text : Theme.muted
             objectName: "comparisonVerdict"
-            text: panel.active ? Workbench.comparison.verdict : "Each layer is run again on the reference's inputs, so that the one at fault is told from those that only inherit its error."
+            text: panel.active ? Workbench.comparison.verdict : qsTr("Each layer is run again on the reference's inputs, so that the one at fault is told from those that only inherit its error.")
         }
         Row {
             id: charts

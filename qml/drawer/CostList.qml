@@ -12,7 +12,7 @@ ScrollList {
 
     model: rows
     objectName: "costs"
-    Accessible.name: "What quantising costs"
+    Accessible.name: qsTr("What quantising costs")
 
     Latch on rows {
         value: Workbench.comparison.costs
@@ -20,7 +20,7 @@ ScrollList {
     header: Aside {
         height: 22
         leftPadding: Theme.gap
-        text: "What quantising costs"
+        text: qsTr("What quantising costs")
         verticalAlignment: Text.AlignVCenter
     }
     delegate: ListRow {

@@ -31,6 +31,7 @@ Rectangle {
     readonly property var pages: inPlayground ? (hasPlots ? ["Plots"] : []).concat(usualPages) : usualPages.concat(hasChanges ? ["Changes"] : [], hasWatches ? ["Watch"] : [], Workbench.pictures.active ? ["Pictures"] : [])
     // The order of the stack below.
     readonly property var sheets: ["Timeline", "Profile", "Gradient flow", "Console", "Plots", "Train", "Problems", "Compare", "Changes", "Watch", "Pictures", "Lens", "Transcript"]
+    readonly property var titles: ({"Timeline": qsTr("Timeline"), "Profile": qsTr("Profile"), "Gradient flow": qsTr("Gradient flow"), "Console": qsTr("Console"), "Plots": qsTr("Plots"), "Train": qsTr("Train"), "Parameters": qsTr("Parameters"), "Problems": qsTr("Problems"), "Compare": qsTr("Compare"), "Changes": qsTr("Changes"), "Watch": qsTr("Watch"), "Pictures": qsTr("Pictures"), "Lens": qsTr("Lens"), "Heads": qsTr("Heads"), "Patching": qsTr("Patching"), "Transcript": qsTr("Transcript")})
     readonly property bool crowded: width < (64 * pages.length + 70) * Theme.scale
 
     function show(name: string): void {
@@ -38,8 +39,8 @@ Rectangle {
     }
     function titleOf(name: string): string {
         if (name === "Problems" && Workbench.problems.alarms > 0)
-            return `Problems (${Workbench.problems.alarms})`;
-        return name === "Gradient flow" && crowded ? "Flow" : name;
+            return qsTr("Problems (%1)").arg(Workbench.problems.alarms);
+        return name === "Gradient flow" && crowded ? qsTr("Flow") : titles[name];
     }
 
     clip: true
@@ -136,7 +137,7 @@ Rectangle {
         shown: Workbench.runner.stepsTaken
         to: Workbench.runner.stepCount
         visible: Workbench.runner.goesBackward && width > 60
-        Accessible.name: "Backward steps"
+        Accessible.name: qsTr("Backward steps")
         onPicked: place => Workbench.runner.seek(place)
     }
     StackLayout {
@@ -154,14 +155,14 @@ Rectangle {
                 anchors.topMargin: 4
                 objectName: "timeline"
                 Accessible.role: Accessible.Chart
-                Accessible.name: "Timeline"
+                Accessible.name: qsTr("Timeline")
             }
             PointerTip {
                 drawing: timeline
             }
             Hint {
                 anchors.centerIn: parent
-                text: "Run the model (F5) to see where its time goes."
+                text: qsTr("Run the model (F5) to see where its time goes.")
                 visible: !Workbench.runner.started
             }
         }
@@ -177,14 +178,14 @@ Rectangle {
                 anchors.fill: parent
                 objectName: "flow"
                 Accessible.role: Accessible.Chart
-                Accessible.name: "Gradient norm by depth"
+                Accessible.name: qsTr("Gradient norm by depth")
             }
             PointerTip {
                 drawing: flow
             }
             Hint {
                 anchors.centerIn: parent
-                text: "Go backward (Shift+F5) to see how the gradient grows or fades with depth."
+                text: qsTr("Go backward (Shift+F5) to see how the gradient grows or fades with depth.")
                 visible: !Workbench.runner.goesBackward
             }
         }

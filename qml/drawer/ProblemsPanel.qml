@@ -63,7 +63,7 @@ ScrollList {
     Hint {
         anchors.centerIn: parent
         objectName: "allClear"
-        text: Workbench.runner.started ? Workbench.problems.allClear : "Run the model (F5) to look for NaNs, dead channels and more."
+        text: Workbench.runner.started ? Workbench.problems.allClear : qsTr("Run the model (F5) to look for NaNs, dead channels and more.")
         visible: list.count === 0
     }
 }

@@ -25,21 +25,21 @@ Item {
         Button {
             checked: !panel.showsRoofline
             flat: true
-            text: "Table"
+            text: qsTr("Table")
 
             onClicked: panel.showsRoofline = false
         }
         Button {
             checked: panel.showsRoofline
             flat: true
-            text: "Roofline"
+            text: qsTr("Roofline")
 
             onClicked: panel.showsRoofline = true
         }
         Picker {
             current: Workbench.table.grouping
             objectName: "grouping"
-            prefix: "By"
+            prefix: qsTr("By")
             titles: ["layer", "module", "operator"]
             visible: !panel.showsRoofline
             onPicked: index => Workbench.table.grouping = index
@@ -54,16 +54,16 @@ Item {
             enabled: Workbench.profiler.possible
             flat: true
             glyph: "restart"
-            text: "Time again"
-            tip: "Runs the model for up to three seconds, for each layer's median and spread"
+            text: qsTr("Time again")
+            tip: qsTr("Runs the model for up to three seconds, for each layer's median and spread")
 
             onClicked: Workbench.profiler.measure()
         }
         Button {
             flat: true
             objectName: "foreignProfile"
-            text: Workbench.profiler.runtime === "" ? "Beside…" : "Close theirs"
-            tip: "Puts the times of ONNX Runtime's or PyTorch's profiler beside these"
+            text: Workbench.profiler.runtime === "" ? qsTr("Beside…") : qsTr("Close theirs")
+            tip: qsTr("Puts the times of ONNX Runtime's or PyTorch's profiler beside these")
 
             onClicked: Workbench.profiler.runtime === "" ? panel.files.profile() : Workbench.profiler.closeProfile()
         }
@@ -87,7 +87,7 @@ Item {
             objectName: "roofline"
 
             Accessible.role: Accessible.Chart
-            Accessible.name: "Roofline"
+            Accessible.name: qsTr("Roofline")
             Accessible.description: verdict
         }
         PointerTip {
@@ -95,7 +95,7 @@ Item {
         }
         Hint {
             anchors.centerIn: parent
-            text: Workbench.profiler.possible ? "Choose Time again to measure the device's limits." : "Run the model to its end (F5) to see what limits each layer."
+            text: Workbench.profiler.possible ? qsTr("Choose Time again to measure the device's limits.") : qsTr("Run the model to its end (F5) to see what limits each layer.")
             visible: roofline.verdict === ""
         }
     }

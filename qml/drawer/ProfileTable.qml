@@ -12,20 +12,20 @@ ColumnLayout {
     // `cell` is the column of LayerTable. A column shows if the table is at least `needs` wide.
     readonly property var columns: [
         {title: "#", cell: 0, width: 40, needs: 0, figure: true},
-        {title: ["Layer", "Module", "Operator"][Workbench.table.grouping], cell: 1, width: 0, needs: 0},
-        {title: Workbench.table.grouping === 0 ? "Operator" : "Count", cell: 2, width: 116, needs: 920},
-        {title: "Output", cell: 3, width: 124, needs: 1240, figure: true},
-        {title: "Time", cell: 4, width: 80, needs: 0, figure: true},
+        {title: [qsTr("Layer"), qsTr("Module"), qsTr("Operator")][Workbench.table.grouping], cell: 1, width: 0, needs: 0},
+        {title: Workbench.table.grouping === 0 ? qsTr("Operator") : qsTr("Count"), cell: 2, width: 116, needs: 920},
+        {title: qsTr("Output"), cell: 3, width: 124, needs: 1240, figure: true},
+        {title: qsTr("Time"), cell: 4, width: 80, needs: 0, figure: true},
         {title: "±", cell: 12, width: 46, needs: 470, figure: true},
-        {title: "Share", cell: 5, width: 70, needs: 0, figure: true},
+        {title: qsTr("Share"), cell: 5, width: 70, needs: 0, figure: true},
         {title: Workbench.profiler.runtime, cell: 15, width: 110, needs: Workbench.profiler.runtime === "" ? Infinity : 0, figure: true},
-        {title: "FLOPs", cell: 6, width: 68, needs: 560, figure: true},
-        {title: "FLOP/s", cell: 13, width: 70, needs: 620, figure: true},
-        {title: "Bytes", cell: 7, width: 80, needs: 800, figure: true},
-        {title: "Bytes/s", cell: 14, width: 70, needs: 720, figure: true},
-        {title: "Params", cell: 8, width: 72, needs: 1100, figure: true},
-        {title: "Ran on", cell: 9, width: 72, needs: 1000},
-        {title: "Backward", cell: 10, width: 88, needs: Workbench.runner.goesBackward ? 0 : Infinity, figure: true},
+        {title: qsTr("FLOPs"), cell: 6, width: 68, needs: 560, figure: true},
+        {title: qsTr("FLOP/s"), cell: 13, width: 70, needs: 620, figure: true},
+        {title: qsTr("Bytes"), cell: 7, width: 80, needs: 800, figure: true},
+        {title: qsTr("Bytes/s"), cell: 14, width: 70, needs: 720, figure: true},
+        {title: qsTr("Params"), cell: 8, width: 72, needs: 1100, figure: true},
+        {title: qsTr("Ran on"), cell: 9, width: 72, needs: 1000},
+        {title: qsTr("Backward"), cell: 10, width: 88, needs: Workbench.runner.goesBackward ? 0 : Infinity, figure: true},
         {title: "‖∇‖", cell: 11, width: 72, needs: Workbench.runner.goesBackward ? 0 : Infinity, figure: true}
     ]
     readonly property int shareColumn: 6
@@ -86,7 +86,7 @@ ColumnLayout {
         objectName: "profile"
         reuseItems: true
         Accessible.role: Accessible.Table
-        Accessible.name: "Profile"
+        Accessible.name: qsTr("Profile")
         Keys.onDownPressed: Workbench.table.move(1)
         Keys.onPressed: event => {
             event.accepted = event.key === Qt.Key_Home;

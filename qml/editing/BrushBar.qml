@@ -14,7 +14,7 @@ RowLayout {
 
     Label {
         color: Theme.muted
-        text: "Paint"
+        text: qsTr("Paint")
     }
     Field {
         Layout.fillWidth: true
@@ -22,7 +22,7 @@ RowLayout {
         objectName: "paintValue"
         text: Workbench.changes.paintValue
 
-        Accessible.name: "The value to paint"
+        Accessible.name: qsTr("The value to paint")
         onTextEdited: Workbench.changes.paintValue = text
     }
     Picker {
@@ -30,12 +30,12 @@ RowLayout {
 
         titles: sizes.map(size => `${size}×${size}`)
         current: sizes.indexOf(Workbench.changes.brush)
-        prefix: "Brush"
+        prefix: qsTr("Brush")
 
         onPicked: index => Workbench.changes.brush = sizes[index]
     }
     Button {
         action: bar.actions.paint
-        label: "Done"
+        label: qsTr("Done")
     }
 }

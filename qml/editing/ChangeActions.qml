@@ -18,91 +18,91 @@ QtObject {
     readonly property T.Action undo: T.Action {
         enabled: actions.changes.canUndo
         shortcut: actions.inModel ? "Ctrl+Z" : ""
-        text: "Undo"
+        text: qsTr("Undo")
         onTriggered: actions.changes.undo()
     }
     readonly property T.Action redo: T.Action {
         enabled: actions.changes.canRedo
         shortcut: actions.inModel ? "Ctrl+Shift+Z" : ""
-        text: "Redo"
+        text: qsTr("Redo")
         onTriggered: actions.changes.redo()
     }
     readonly property T.Action undoAll: T.Action {
         enabled: actions.changes.canUndo
-        text: "Undo all changes"
+        text: qsTr("Undo all changes")
         onTriggered: actions.changes.undoAll()
     }
     readonly property T.Action edit: T.Action {
         enabled: actions.changes.canChangeTensor || actions.changes.canChangeLayer
         shortcut: "F2"
-        text: "Change the tensor or attributes…"
+        text: qsTr("Change the tensor or attributes…")
         onTriggered: actions.editingWanted()
     }
     readonly property T.Action zero: T.Action {
         enabled: actions.changes.canChangeTensor
         shortcut: "Delete"
-        text: "Zero the channel or tensor"
+        text: qsTr("Zero the channel or tensor")
         onTriggered: actions.changes.zero()
     }
     readonly property T.Action paint: T.Action {
         enabled: actions.changes.canChangeTensor
         shortcut: "B"
-        text: actions.changes.painting ? "Stop painting" : "Paint the channel"
+        text: actions.changes.painting ? qsTr("Stop painting") : qsTr("Paint the channel")
         onTriggered: actions.changes.painting = !actions.changes.painting
     }
     readonly property T.Action replace: T.Action {
         enabled: actions.changes.canChangeTensor
-        text: "Replace the tensor from a file…"
-        onTriggered: actions.files.ask("Replace the tensor", ["Arrays and models (*.npy *.npz *.pb *.onnx)"], "", file => actions.changes.replace(file))
+        text: qsTr("Replace the tensor from a file…")
+        onTriggered: actions.files.ask(qsTr("Replace the tensor"), [qsTr("Arrays and models (*.npy *.npz *.pb *.onnx)")], "", file => actions.changes.replace(file))
     }
     readonly property T.Action fix: T.Action {
         enabled: actions.changes.canChangeLayer && (actions.suggestion.attribute !== "" || actions.suggestion.weight !== "")
         shortcut: "Shift+F2"
-        text: actions.suggestion.attribute ? `Set ${actions.suggestion.attribute} to ${actions.suggestion.text}` : "Take the reference's weight"
+        text: actions.suggestion.attribute ? qsTr("Set %1 to %2").arg(actions.suggestion.attribute).arg(actions.suggestion.text) : qsTr("Take the reference's weight")
         onTriggered: actions.suggestion.attribute ? actions.changes.setAttribute(actions.suggestion.attribute, actions.suggestion.text) : actions.changes.replaceWeight(actions.suggestion.weight, actions.suggestion.file)
     }
     readonly property T.Action mark: T.Action {
         enabled: Workbench.selection.entry >= 0 && actions.inModel
         shortcut: "M"
-        text: "Mark for cutting out"
+        text: qsTr("Mark for cutting out")
         onTriggered: Workbench.exports.toggleMark()
     }
     readonly property T.Action cut: T.Action {
         enabled: Workbench.exports.canCut
         shortcut: "Ctrl+Shift+X"
-        text: "Cut out as ONNX…"
-        onTriggered: actions.files.ask("Save the part, with its inputs and outputs beside it", ["ONNX models (*.onnx)"], `${Workbench.revisions.stem}-part.onnx`, file => Workbench.exports.saveCut(file))
+        text: qsTr("Cut out as ONNX…")
+        onTriggered: actions.files.ask(qsTr("Save the part, with its inputs and outputs beside it"), [qsTr("ONNX models (*.onnx)")], `${Workbench.revisions.stem}-part.onnx`, file => Workbench.exports.saveCut(file))
     }
     readonly property T.Action watch: T.Action {
         enabled: Workbench.watches.possible
         shortcut: "W"
-        text: Workbench.watches.pinned ? "Stop watching" : "Watch the tensor or cell"
+        text: Workbench.watches.pinned ? qsTr("Stop watching") : qsTr("Watch the tensor or cell")
         onTriggered: Workbench.watches.toggle()
     }
     readonly property T.Action searchPictures: T.Action {
         enabled: Workbench.pictures.possible
         shortcut: "Ctrl+Shift+I"
-        text: "Find the pictures that excite a channel…"
-        onTriggered: actions.files.askFolder("Choose a folder of pictures", folder => Workbench.pictures.search(folder))
+        text: qsTr("Find the pictures that excite a channel…")
+        onTriggered: actions.files.askFolder(qsTr("Choose a folder of pictures"), folder => Workbench.pictures.search(folder))
     }
     readonly property T.Action field: T.Action {
-        text: Workbench.origin.enabled ? "Hide receptive fields" : "Show receptive fields"
+        text: Workbench.origin.enabled ? qsTr("Hide receptive fields") : qsTr("Show receptive fields")
         onTriggered: Workbench.origin.enabled = !Workbench.origin.enabled
     }
     readonly property T.Action saveWorkspace: T.Action {
         enabled: Workbench.workspace.possible
         shortcut: actions.inModel ? "Ctrl+Shift+S" : ""
-        text: "Save workspace…"
-        onTriggered: actions.files.ask("Save the workspace", ["Workspaces (*.tensorscope)"], Workbench.workspace.suggestion, file => Workbench.workspace.save(file, Qt.point(actions.canvas.view.x, actions.canvas.view.y), actions.canvas.zoom))
+        text: qsTr("Save workspace…")
+        onTriggered: actions.files.ask(qsTr("Save the workspace"), [qsTr("Workspaces (*.tensorscope)")], Workbench.workspace.suggestion, file => Workbench.workspace.save(file, Qt.point(actions.canvas.view.x, actions.canvas.view.y), actions.canvas.zoom))
     }
     readonly property T.Action exportTable: T.Action {
         enabled: Workbench.document.isOpen
-        text: "Export table as CSV…"
-        onTriggered: actions.files.ask("Export the table", ["Tables (*.csv)"], "layers.csv", file => Workbench.exports.saveTable(file))
+        text: qsTr("Export table as CSV…")
+        onTriggered: actions.files.ask(qsTr("Export the table"), [qsTr("Tables (*.csv)")], "layers.csv", file => Workbench.exports.saveTable(file))
     }
     readonly property T.Action exportTimeline: T.Action {
         enabled: Workbench.runner.started
-        text: "Export timeline as Chrome trace…"
-        onTriggered: actions.files.ask("Export the timeline", ["Chrome traces (*.json)"], "trace.json", file => Workbench.exports.saveTimeline(file))
+        text: qsTr("Export timeline as Chrome trace…")
+        onTriggered: actions.files.ask(qsTr("Export the timeline"), [qsTr("Chrome traces (*.json)")], "trace.json", file => Workbench.exports.saveTimeline(file))
     }
 }

@@ -35,7 +35,7 @@ Popover {
 
             Heading {
                 Layout.fillWidth: true
-                text: `Change ${editor.changes.part}`
+                text: qsTr("Change %1").arg(editor.changes.part)
             }
             Figure {
                 Layout.fillWidth: true
@@ -46,7 +46,7 @@ Popover {
             }
             RowLayout {
                 Caption {
-                    text: "Scale by"
+                    text: qsTr("Scale by")
                 }
                 Entry {
                     id: factor
@@ -54,14 +54,14 @@ Popover {
                     objectName: "factor"
                     text: "2"
 
-                    Accessible.name: "Factor"
+                    Accessible.name: qsTr("Factor")
                     onAccepted: scaling.clicked()
                     onActiveFocusChanged: selectAll()
                 }
                 Button {
                     id: scaling
 
-                    text: "Scale"
+                    text: qsTr("Scale")
 
                     onClicked: {
                         editor.changes.scale(factor.text);
@@ -70,20 +70,20 @@ Popover {
                 }
                 Button {
                     action: editor.actions.zero
-                    label: "Zero"
+                    label: qsTr("Zero")
 
                     onClicked: editor.close()
                 }
             }
             RowLayout {
                 Caption {
-                    text: "Write the value"
+                    text: qsTr("Write the value")
                 }
                 Entry {
                     objectName: "cellValue"
                     text: editor.changes.paintValue
 
-                    Accessible.name: "Value"
+                    Accessible.name: qsTr("Value")
                     onAccepted: (setting.enabled ? setting : painting).clicked()
                     onTextEdited: editor.changes.paintValue = text
                 }
@@ -91,8 +91,8 @@ Popover {
                     id: setting
 
                     enabled: Workbench.inspector.probe.cellText !== ""
-                    text: "Cell"
-                    tip: "Into the picked cell"
+                    text: qsTr("Cell")
+                    tip: qsTr("Into the picked cell")
 
                     onClicked: {
                         editor.changes.paintPicked();
@@ -102,8 +102,8 @@ Popover {
                 Button {
                     id: painting
 
-                    text: "Paint"
-                    tip: "By dragging over the channel (B)"
+                    text: qsTr("Paint")
+                    tip: qsTr("By dragging over the channel (B)")
 
                     onClicked: {
                         editor.changes.painting = true;
@@ -114,7 +114,7 @@ Popover {
             Button {
                 Layout.fillWidth: true
                 glyph: "warning"
-                text: "Write it into every NaN and infinity"
+                text: qsTr("Write it into every NaN and infinity")
                 visible: editor.changes.hasNonFinite
 
                 onClicked: {
@@ -132,12 +132,12 @@ Popover {
             Button {
                 Layout.fillWidth: true
                 glyph: "open"
-                text: `Add ${factor.text} times a direction from a file…`
-                tip: "A vector, added along the last axis at every position"
+                text: qsTr("Add %1 times a direction from a file…").arg(factor.text)
+                tip: qsTr("A vector, added along the last axis at every position")
                 visible: Workbench.text.available
 
                 onClicked: {
-                    editor.actions.files.ask("Add a direction", ["Arrays (*.npy *.npz)"], "", file => editor.changes.addDirection(file, factor.text));
+                    editor.actions.files.ask(qsTr("Add a direction"), [qsTr("Arrays (*.npy *.npz)")], "", file => editor.changes.addDirection(file, factor.text));
                     editor.close();
                 }
             }
@@ -148,7 +148,7 @@ Popover {
             visible: editor.changes.canChangeLayer
 
             Heading {
-                text: "Attributes"
+                text: qsTr("Attributes")
             }
             Column {
                 id: rows
@@ -189,14 +189,14 @@ Popover {
                     id: name
 
                     Layout.preferredWidth: 104 * Theme.scale
-                    placeholderText: "Another"
+                    placeholderText: qsTr("Another")
 
                     onAccepted: value.forceActiveFocus()
                 }
                 Entry {
                     id: value
 
-                    placeholderText: "2, 2.0 or [2, 2]"
+                    placeholderText: qsTr("2, 2.0 or [2, 2]")
 
                     onAccepted: {
                         editor.changes.setAttribute(name.text, text);
@@ -208,7 +208,7 @@ Popover {
             }
             Hint {
                 Layout.fillWidth: true
-                text: "Enter applies a value. Only what follows runs again."
+                text: qsTr("Enter applies a value. Only what follows runs again.")
             }
         }
     }

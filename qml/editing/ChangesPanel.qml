@@ -40,7 +40,7 @@ Item {
                 height: implicitContentHeight + 6
                 focusRing: list.activeFocus && list.currentIndex === index
                 opacity: modelData.undone ? 0.45 : 1
-                text: `${modelData.text} in ${modelData.place}`
+                text: `${modelData.text} ${qsTr("in %1").arg(modelData.place)}`
 
                 onClicked: Workbench.changes.show(index)
 
@@ -73,7 +73,7 @@ Item {
             Button {
                 action: panel.actions.training.save
                 glyph: "save"
-                label: "Save model…"
+                label: qsTr("Save model…")
             }
         }
     }
@@ -95,7 +95,7 @@ Item {
                 bottomPadding: 3
                 color: Workbench.effect.summary ? Theme.text : Theme.muted
                 objectName: "effect"
-                text: Workbench.effect.summary || (Workbench.changes.canUndo ? "Run to the end (F5) to see what the changes do." : "The model is as it was.")
+                text: Workbench.effect.summary || (Workbench.changes.canUndo ? qsTr("Run to the end (F5) to see what the changes do.") : qsTr("The model is as it was."))
             }
             Repeater {
                 model: Workbench.effect.classes

@@ -9,5 +9,5 @@ Menu {
         [actions.mark, actions.cut]
     ]
     implicitWidth: 360
-    title: "&Edit"
+    title: qsTr("&Edit")
 }

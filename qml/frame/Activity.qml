@@ -56,8 +56,8 @@ Surface {
 
         anchors.verticalCenter: parent.verticalCenter
         x: activity.width - width - Theme.gap
-        text: "Cancel"
-        tip: "Cancel (Esc)"
+        text: qsTr("Cancel")
+        tip: qsTr("Cancel (Esc)")
         onClicked: Workbench.jobs.cancel()
     }
 }

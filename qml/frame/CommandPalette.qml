@@ -30,7 +30,7 @@ Popover {
         const all = [];
         for (let i = 0; i < menus.count; ++i)
             gather(menus.menuAt(i), menus.menuAt(i).title.replace("&", ""), all);
-        Array.from(Workbench.playground.course.titles).forEach((title, index) => all.push({lesson: index, title: title, place: "Lesson", key: ""}));
+        Array.from(Workbench.playground.course.titles).forEach((title, index) => all.push({lesson: index, title: title, place: qsTr("Lesson"), key: ""}));
         commands = all;
         query.clear();
         open();
@@ -72,7 +72,7 @@ Popover {
             Layout.preferredHeight: Theme.controlHeight + 6
             glyph: "search"
             objectName: "command"
-            placeholderText: "Type a command"
+            placeholderText: qsTr("Type a command")
 
             Keys.onDownPressed: rows.incrementCurrentIndex()
             Keys.onUpPressed: rows.decrementCurrentIndex()
@@ -120,7 +120,7 @@ Popover {
         }
         Hint {
             Layout.margins: Theme.gap
-            text: "No command that can be used now has these words."
+            text: qsTr("No command that can be used now has these words.")
             visible: rows.count === 0
         }
     }

@@ -8,7 +8,7 @@ Menu {
     required property Actions actions
     readonly property Menu recent: Menu {
         enabled: Workbench.preferences.recent.length > 0
-        title: "Open recent"
+        title: qsTr("Open recent")
 
         Repeater {
             model: Workbench.preferences.recent
@@ -22,12 +22,12 @@ Menu {
         }
         MenuSeparator {}
         MenuItem {
-            text: "Clear the list"
+            text: qsTr("Clear the list")
             onTriggered: Workbench.preferences.forgetRecent()
         }
     }
     readonly property Menu samples: Menu {
-        title: "Open sample"
+        title: qsTr("Open sample")
 
         Repeater {
             model: Workbench.document.samples
@@ -51,5 +51,5 @@ Menu {
         [actions.close, actions.quit]
     ]
     implicitWidth: 330
-    title: "&File"
+    title: qsTr("&File")
 }

@@ -9,9 +9,9 @@ Popover {
     id: help
 
     readonly property var sections: [
-        {title: "Graph", rows: [["Drag, or wheel", "Pan"], ["Ctrl+wheel, or pinch", "Zoom"], ["Arrow keys", "Follow the edges"], ["Double-click, or Enter", "Expand or collapse a group"], ["Click left of a layer", "Toggle a breakpoint"]]},
-        {title: "Heatmaps", rows: [["Click a tile", "See one channel"], ["Ctrl+wheel on the tiles", "Change their size"], ["Wheel on one channel", "Zoom in to the numbers"], ["Click, or arrow keys", "Pick a cell"]]},
-        {title: "Timeline", rows: [["Wheel, and drag", "Zoom and pan"], ["Double-click", "Zoom to a span, or back out"]]}
+        {title: qsTr("Graph"), rows: [[qsTr("Drag, or wheel"), qsTr("Pan")], [qsTr("Ctrl+wheel, or pinch"), qsTr("Zoom")], [qsTr("Arrow keys"), qsTr("Follow the edges")], [qsTr("Double-click, or Enter"), qsTr("Expand or collapse a group")], [qsTr("Click left of a layer"), qsTr("Toggle a breakpoint")]]},
+        {title: qsTr("Heatmaps"), rows: [[qsTr("Click a tile"), qsTr("See one channel")], [qsTr("Ctrl+wheel on the tiles"), qsTr("Change their size")], [qsTr("Wheel on one channel"), qsTr("Zoom in to the numbers")], [qsTr("Click, or arrow keys"), qsTr("Pick a cell")]]},
+        {title: qsTr("Timeline"), rows: [[qsTr("Wheel, and drag"), qsTr("Zoom and pan")], [qsTr("Double-click"), qsTr("Zoom to a span, or back out")]]}
     ]
 
     x: Math.round((parent.width - width) / 2)
@@ -25,10 +25,10 @@ Popover {
         Label {
             font.pixelSize: Theme.titleSize
             font.weight: Font.DemiBold
-            text: `Tensorscope ${Qt.application.version}`
+            text: qsTr("Tensorscope %1").arg(Qt.application.version)
         }
         Hint {
-            text: "The menus list every action with its key. Beyond those:"
+            text: qsTr("The menus list every action with its key. Beyond those:")
         }
         Repeater {
             model: help.sections
@@ -64,7 +64,7 @@ Popover {
         }
         Hint {
             Layout.topMargin: Theme.margin
-            text: "The samples were trained on Fashion-MNIST, by Zalando Research."
+            text: qsTr("The samples were trained on Fashion-MNIST, by Zalando Research.")
         }
     }
 }

@@ -98,7 +98,7 @@ T.MenuBar {
         actions: bar.actions
     }
     Menu {
-        title: "&Help"
+        title: qsTr("&Help")
 
         MenuItem {
             action: bar.actions.commands

@@ -28,7 +28,7 @@ ColumnLayout {
         target: Workbench.document
     }
     Notice {
-        actionText: Workbench.devices.suggestsCpu(text) ? "Go on with the CPU" : ""
+        actionText: Workbench.devices.suggestsCpu(text) ? qsTr("Go on with the CPU") : ""
         objectName: "problem"
         text: Workbench.problem
 
@@ -40,7 +40,7 @@ ColumnLayout {
     }
     Notice {
         accent: Theme.orange
-        actionText: "Reload"
+        actionText: qsTr("Reload")
         objectName: "changedFile"
         text: notices.actions.hasModel ? Workbench.fileWatch.notice : ""
 
@@ -49,8 +49,8 @@ ColumnLayout {
     }
     Notice {
         accent: Theme.orange
-        actionText: "Restore"
-        declineText: "Discard"
+        actionText: qsTr("Restore")
+        declineText: qsTr("Discard")
         dismissable: false
         objectName: "aside"
         text: Workbench.playground.document.active ? Workbench.playground.document.asideNotice : ""
@@ -67,7 +67,7 @@ ColumnLayout {
     }
     Notice {
         accent: Theme.blue
-        actionText: "Cut out…"
+        actionText: qsTr("Cut out…")
         glyph: "export"
         objectName: "cut"
         text: Workbench.exports.cutNote
@@ -81,7 +81,7 @@ ColumnLayout {
         onDismissed: Workbench.inputs.dismissError()
     }
     Notice {
-        actionText: Workbench.devices.suggestsCpu(text) ? "Go on with the CPU" : Workbench.summary.failedEntry < 0 ? "" : "Show"
+        actionText: Workbench.devices.suggestsCpu(text) ? qsTr("Go on with the CPU") : Workbench.summary.failedEntry < 0 ? "" : qsTr("Show")
         dismissable: false
         objectName: "failure"
         text: Workbench.summary.failure
@@ -94,7 +94,7 @@ ColumnLayout {
         onDismissed: notices.seenWarning = text
     }
     Notice {
-        actionText: "Show"
+        actionText: qsTr("Show")
         objectName: "nonFinite"
         text: Workbench.summary.nonFiniteEntry < 0 || notices.seenHealth === Workbench.summary.health ? "" : Workbench.summary.health
         onActed: Workbench.selection.select(Workbench.summary.nonFiniteEntry)

@@ -159,7 +159,7 @@ Popover {
                 id: no
 
                 objectName: "no"
-                text: "Cancel"
+                text: qsTr("Cancel")
                 onClicked: dialog.question.decline()
             }
             Button {
@@ -171,7 +171,7 @@ Popover {
             Button {
                 enabled: Workbench.training.resting
                 highlighted: true
-                text: "Save…"
+                text: qsTr("Save…")
                 visible: dialog.question.offersSaving
                 onClicked: dialog.saving.askWhereToSave()
             }

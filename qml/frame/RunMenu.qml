@@ -8,7 +8,7 @@ Menu {
     required property Actions actions
     readonly property Menu budgets: Menu {
         implicitWidth: 180
-        title: "Memory for kept tensors"
+        title: qsTr("Memory for kept tensors")
 
         Repeater {
             model: ["256M", "1G", "2G", "4G", "8G", "16G", "unlimited"]
@@ -16,7 +16,7 @@ Menu {
             delegate: MenuItem {
                 required property string modelData
 
-                label: modelData === "unlimited" ? "No limit" : modelData.replace(/[MG]/, " $&iB")
+                label: modelData === "unlimited" ? qsTr("No limit") : modelData.replace(/[MG]/, " $&iB")
                 ticked: modelData === Workbench.preferences.memoryBudget
 
                 onTriggered: Workbench.preferences.memoryBudget = modelData
@@ -25,7 +25,7 @@ Menu {
     }
     readonly property Menu devices: Menu {
         implicitWidth: 420
-        title: "Device"
+        title: qsTr("Device")
 
         Repeater {
             model: Workbench.devices.items
@@ -41,7 +41,7 @@ Menu {
     }
     readonly property Menu precisions: Menu {
         implicitWidth: 420
-        title: "Precision"
+        title: qsTr("Precision")
 
         Repeater {
             model: Workbench.devices.precisions
@@ -63,5 +63,5 @@ Menu {
         [budgets, devices, precisions]
     ]
     implicitWidth: 420
-    title: "&Run"
+    title: qsTr("&Run")
 }

@@ -30,12 +30,12 @@ ScrollArea {
         Label {
             font.pixelSize: Theme.displaySize
             font.weight: Font.DemiBold
-            text: "Look inside a neural network"
+            text: qsTr("Look inside a neural network")
         }
         Label {
             color: Theme.muted
             font.pixelSize: Theme.leadSize
-            text: "Open a model, run it, and see every layer's tensors and time."
+            text: qsTr("Open a model, run it, and see every layer's tensors and time.")
         }
         Rectangle {
             Layout.fillWidth: true
@@ -60,24 +60,24 @@ ScrollArea {
                     Layout.preferredHeight: 34
                     horizontalPadding: Theme.margin
                     objectName: "openFolder"
-                    text: "Open a folder…"
+                    text: qsTr("Open a folder…")
                     onClicked: page.actions.files.modelFolder()
                 }
                 Label {
                     color: Theme.muted
-                    text: "or drop ONNX, PyTorch, GGUF, Hugging Face or TensorFlow.js here"
+                    text: qsTr("or drop ONNX, PyTorch, GGUF, Hugging Face or TensorFlow.js here")
                 }
             }
         }
         Heading {
             Layout.topMargin: Theme.margin
-            text: "Playground"
+            text: qsTr("Playground")
         }
         RowLayout {
             spacing: 12
 
             Repeater {
-                model: [{title: "Type a formula", example: "y = tanh(w*x + b)"}, {title: "Write a script", example: "x.matmul(w).backward()"}, {title: "Take a lesson", example: "from the chain rule on"}]
+                model: [{title: qsTr("Type a formula"), example: "y = tanh(w*x + b)"}, {title: qsTr("Write a script"), example: "x.matmul(w).backward()"}, {title: qsTr("Take a lesson"), example: qsTr("from the chain rule on")}]
 
                 delegate: InvitationCard {
                     required property int index
@@ -93,7 +93,7 @@ ScrollArea {
         }
         Heading {
             Layout.topMargin: Theme.margin
-            text: "Samples"
+            text: qsTr("Samples")
         }
         GridLayout {
             columnSpacing: 12
@@ -119,7 +119,7 @@ ScrollArea {
         }
         Heading {
             Layout.topMargin: Theme.margin
-            text: "Recent"
+            text: qsTr("Recent")
             visible: recent.count > 0
         }
         Grid {

@@ -30,7 +30,7 @@ Rectangle {
             Layout.maximumWidth: bar.width / 5
             elide: Text.ElideMiddle
             objectName: "documentName"
-            text: bar.scriptDocument.active ? bar.scriptDocument.name + (bar.scriptDocument.modified ? " · unsaved" : "") : Workbench.document.name + (Workbench.document.unsaved ? " · unsaved" : "")
+            text: bar.scriptDocument.active ? bar.scriptDocument.name + (bar.scriptDocument.modified ? qsTr(" · unsaved") : "") : Workbench.document.name + (Workbench.document.unsaved ? qsTr(" · unsaved") : "")
         }
         Status {
             Layout.fillWidth: true
@@ -57,7 +57,7 @@ Rectangle {
             color: parts ? Theme.orange : Theme.green
             elide: Text.ElideMiddle
             objectName: "agreement"
-            text: index < 0 ? "" : Workbench.problems.items[index].title.replace(/ here$/, ` at ${Workbench.problems.items[index].place}`)
+            text: index < 0 ? "" : Workbench.problems.items[index].title.replace(/ here$/, qsTr(" at %1").arg(Workbench.problems.items[index].place))
 
             MouseArea {
                 anchors.fill: parent

@@ -47,7 +47,7 @@ Rectangle {
         Tabs {
             Layout.preferredHeight: bar.height - 2
             current: Workbench.playground.document.mode
-            titles: ["Model", "Playground", "Lessons"]
+            titles: [qsTr("Model"), qsTr("Playground"), qsTr("Lessons")]
             onPicked: index => Workbench.playground.document.mode = index
         }
     }
@@ -110,10 +110,10 @@ Rectangle {
             titles: Array.from(Workbench.graph.metrics)
             current: Workbench.graph.metric
             enabled: Workbench.comparison.against === ""
-            label: enabled ? text : "Error"
+            label: enabled ? text : qsTr("Error")
             objectName: "metric"
-            prefix: bar.roomy ? "Colour by" : ""
-            tip: "What the graph is coloured by"
+            prefix: bar.roomy ? qsTr("Colour by") : ""
+            tip: qsTr("What the graph is coloured by")
             visible: Workbench.document.isOpen && !bar.tight && Workbench.playground.document.mode !== ScriptDocument.Lessons
             onPicked: index => Workbench.graph.metric = index
         }
@@ -126,7 +126,7 @@ Rectangle {
             label: Workbench.playground.document.active || Layout.maximumWidth < 190 * Theme.scale ? text.split(" · ")[0] : text
             objectName: "device"
             text: Workbench.devices.title
-            tip: `Runs on ${text}`
+            tip: qsTr("Runs on %1").arg(text)
             onPicked: index => Workbench.chooseDevice(choices[index].id)
         }
         Picker {
@@ -135,7 +135,7 @@ Rectangle {
             choices: Workbench.devices.precisions
             current: Array.from(choices).findIndex(each => each.id === Workbench.devices.precision)
             objectName: "precision"
-            tip: "The precision of products and convolutions"
+            tip: qsTr("The precision of products and convolutions")
             visible: (!bar.tight && Workbench.playground.document.mode !== ScriptDocument.Lessons) || current > 0
             onPicked: index => Workbench.devices.choosePrecision(choices[index].id)
         }

@@ -10,7 +10,7 @@ Menu {
     required property Actions actions
     property list<string> metrics
     readonly property Menu panels: Menu {
-        title: "Panel"
+        title: qsTr("Panel")
 
         Repeater {
             model: ["Timeline", "Profile", "Roofline", "Gradient flow", "Problems", "Compare", "Train", "Parameters", "Changes", "Watch", "Pictures"]
@@ -26,10 +26,10 @@ Menu {
         }
     }
     readonly property Menu tabs: Menu {
-        title: "Inspector"
+        title: qsTr("Inspector")
 
         Repeater {
-            model: [["Output", Inspector.Outputs], ["Inputs", Inspector.Inputs], ["Weights", Inspector.Weights], ["Details", Inspector.Details], ["Attention", Inspector.Attention]]
+            model: [[qsTr("Output"), Inspector.Outputs], [qsTr("Inputs"), Inspector.Inputs], [qsTr("Weights"), Inspector.Weights], [qsTr("Details"), Inspector.Details], [qsTr("Attention"), Inspector.Attention]]
 
             delegate: MenuItem {
                 required property var modelData
@@ -42,7 +42,7 @@ Menu {
         }
     }
     readonly property Menu colourings: Menu {
-        title: "Colour by"
+        title: qsTr("Colour by")
 
         Repeater {
             model: viewMenu.metrics.length
@@ -66,7 +66,7 @@ Menu {
         [actions.toggleSide, actions.toggleDrawer, actions.theme, actions.playground.present]
     ]
     implicitWidth: 300
-    title: "&View"
+    title: qsTr("&View")
 
     Latch on metrics {
         value: Workbench.graph.metrics

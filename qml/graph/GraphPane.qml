@@ -37,7 +37,7 @@ Item {
     }
     Hint {
         anchors.centerIn: parent
-        text: "The graph of what you type appears here."
+        text: qsTr("The graph of what you type appears here.")
         visible: Workbench.playground.document.active && !Workbench.document.isOpen && !Workbench.playground.script.running
     }
     TrailBar {
@@ -135,7 +135,7 @@ Item {
             opacity: 0.8
             view: graph.view
             Accessible.role: Accessible.Canvas
-            Accessible.name: "Minimap"
+            Accessible.name: qsTr("Minimap")
             onPicked: place => graph.centreOn(place)
         }
     }
@@ -144,7 +144,7 @@ Item {
 
         readonly property T.Action copyName: T.Action {
             enabled: Workbench.selection.entry >= 0
-            text: "Copy the tensor's name"
+            text: qsTr("Copy the tensor's name")
             onTriggered: Workbench.copy(Workbench.inspector.tensorName)
         }
 

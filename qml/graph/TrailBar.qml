@@ -22,7 +22,7 @@ Rectangle {
         Button {
             action: bar.actions.leave
             glyph: "chevron-left"
-            label: "Leave"
+            label: qsTr("Leave")
         }
         Label {
             Layout.fillWidth: true
@@ -51,17 +51,17 @@ Rectangle {
             visible: Workbench.trail.iterations > 1
 
             Hint {
-                text: "Iteration"
+                text: qsTr("Iteration")
             }
             Stepper {
                 maximum: Workbench.trail.iterations - 1
-                name: "Iteration"
+                name: qsTr("Iteration")
                 value: Workbench.trail.iteration
                 onPicked: iteration => Workbench.trail.iteration = iteration
             }
             Hint {
                 objectName: "iterations"
-                text: `of 0…${Workbench.trail.iterations - 1}`
+                text: qsTr("of 0…%1").arg(Workbench.trail.iterations - 1)
             }
         }
     }

@@ -16,10 +16,10 @@ Popover {
         spacing: 6
 
         Heading {
-            text: "Axes and slice"
+            text: qsTr("Axes and slice")
         }
         Hint {
-            text: "A scalar has no axes."
+            text: qsTr("A scalar has no axes.")
             visible: rows.count === 0
         }
         Repeater {
@@ -37,7 +37,7 @@ Popover {
 
                 Label {
                     Layout.preferredWidth: 46
-                    text: `Axis ${row.index}`
+                    text: qsTr("Axis %1").arg(row.index)
                 }
                 Figure {
                     Layout.preferredWidth: 48
@@ -46,16 +46,16 @@ Popover {
                 }
                 Picker {
                     Layout.preferredWidth: 100
-                    titles: ["Tiles", "Rows", "Columns", "Slice at"]
+                    titles: [qsTr("Tiles"), qsTr("Rows"), qsTr("Columns"), qsTr("Slice at")]
                     current: row.axis.role
                     objectName: `role ${row.index}`
-                    Accessible.name: `Axis ${row.index}: ${text}`
+                    Accessible.name: qsTr("Axis %1: %2").arg(row.index).arg(text)
                     onPicked: role => editor.probe.setRole(row.index, role)
                 }
                 Stepper {
                     enabled: row.axis.role === TensorProbe.Fixed
                     maximum: row.axis.size - 1
-                    name: `Position along axis ${row.index}`
+                    name: qsTr("Position along axis %1").arg(row.index)
                     opacity: enabled ? 1 : 0
                     value: row.axis.position
                     onPicked: position => editor.probe.setPosition(row.index, position)

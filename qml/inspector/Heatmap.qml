@@ -25,7 +25,7 @@ Item {
         probe: heatmap.probe
         visible: heatmap.probe.plane < 0
         Accessible.role: Accessible.Chart
-        Accessible.name: "Channels"
+        Accessible.name: qsTr("Channels")
         onVisibleChanged: {
             if (!visible && focus)
                 single.forceActiveFocus();
@@ -40,7 +40,7 @@ Item {
         probe: heatmap.probe
         visible: !grid.visible
         Accessible.role: Accessible.Chart
-        Accessible.name: `Channel ${heatmap.probe.planeText}`
+        Accessible.name: qsTr("Channel %1").arg(heatmap.probe.planeText)
         Accessible.description: heatmap.probe.cellText
     }
     PointerTip {

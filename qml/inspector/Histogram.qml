@@ -19,11 +19,11 @@ ColumnLayout {
     RowLayout {
         Heading {
             Layout.fillWidth: true
-            text: "Distribution"
+            text: qsTr("Distribution")
         }
         SmallFigure {
             color: histogram.pointed < 0 ? Theme.muted : Theme.text
-            text: histogram.bins.length === 0 ? "no finite values" : histogram.pointed < 0 ? "log counts" : histogram.bins[histogram.pointed].text
+            text: histogram.bins.length === 0 ? qsTr("no finite values") : histogram.pointed < 0 ? qsTr("log counts") : histogram.bins[histogram.pointed].text
         }
     }
     MouseArea {
@@ -33,7 +33,7 @@ ColumnLayout {
         Layout.preferredHeight: Window.height < 800 ? 44 : 68
         hoverEnabled: true
         Accessible.role: Accessible.Chart
-        Accessible.name: "Distribution"
+        Accessible.name: qsTr("Distribution")
 
         Repeater {
             model: histogram.bins

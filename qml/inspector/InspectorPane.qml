@@ -109,7 +109,7 @@ Rectangle {
             current: pane.tabs.indexOf(pane.inspector.tab)
             padding: pane.tabs.length > 5 ? 6 : 8
             room: pane.width - 2 * Theme.margin
-            titles: (pane.explains ? ["Step", "Explain"] : ["Step"]).concat(["Output", "Inputs", "Weights", "Details"], pane.attends ? ["Attention"] : [])
+            titles: (pane.explains ? [qsTr("Step"), qsTr("Explain")] : [qsTr("Step")]).concat([qsTr("Output"), qsTr("Inputs"), qsTr("Weights"), qsTr("Details")], pane.attends ? [qsTr("Attention")] : [])
             visible: pane.hasSelection || pane.backward
             onPicked: index => pane.inspector.tab = pane.tabs[index]
 
@@ -126,7 +126,7 @@ Rectangle {
             choices: pane.inspector.tensors
             current: pane.inspector.current
             objectName: "tensor"
-            prefix: choices.length > 1 ? `${current + 1} of ${choices.length}` : ""
+            prefix: choices.length > 1 ? qsTr("%1 of %2").arg(current + 1).arg(choices.length) : ""
             visible: pane.showsTensor && choices.length > (pane.inspector.tab === Inspector.Outputs || pane.inspector.tab === Inspector.Attention ? 1 : 0)
             onPicked: index => pane.inspector.current = index
         }
@@ -152,7 +152,7 @@ Rectangle {
             Layout.margins: 24
             horizontalAlignment: Text.AlignHCenter
             objectName: "inspectorNote"
-            text: pane.showsTensor ? pane.inspector.probe.note : !pane.hasSelection ? "Step (F10) or select a layer to see its rule." : Workbench.card.forward ? "Nothing has been computed here. Step (F10), select a layer that has run, or see this tensor under Output." : "The backward pass takes no step here. Select a layer on its way, or see this tensor's gradient under Output."
+            text: pane.showsTensor ? pane.inspector.probe.note : !pane.hasSelection ? qsTr("Step (F10) or select a layer to see its rule.") : Workbench.card.forward ? qsTr("Nothing has been computed here. Step (F10), select a layer that has run, or see this tensor under Output.") : qsTr("The backward pass takes no step here. Select a layer on its way, or see this tensor's gradient under Output.")
             verticalAlignment: Text.AlignTop
             visible: pane.showsTensor ? !pane.inspector.probe.ready : pane.inspector.tab === Inspector.Step && !card.visible
         }

@@ -46,7 +46,7 @@ RowLayout {
     }
     Swatch {
         colour: legend.colourScale.nan
-        name: "NaN"
+        name: qsTr("NaN")
     }
     Swatch {
         colour: legend.colourScale.infinity

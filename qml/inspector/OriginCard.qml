@@ -37,7 +37,7 @@ Surface {
             }
             IconButton {
                 glyph: "close"
-                text: "Hide"
+                text: qsTr("Hide")
 
                 onClicked: Workbench.origin.dismiss()
             }

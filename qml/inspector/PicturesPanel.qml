@@ -29,7 +29,7 @@ ColumnLayout {
         }
         IconButton {
             glyph: "close"
-            text: "Forget the pictures"
+            text: qsTr("Forget the pictures")
 
             onClicked: Workbench.pictures.end()
         }
@@ -91,7 +91,7 @@ ColumnLayout {
                 text: tile.modelData.note
             }
             Tip {
-                text: `${tile.modelData.name}: click to make it the input`
+                text: qsTr("%1: click to make it the input").arg(tile.modelData.name)
                 visible: tile.hovered
             }
         }

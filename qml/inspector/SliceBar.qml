@@ -29,11 +29,11 @@ Flow {
 
             Hint {
                 objectName: `slice ${row.about.axis}`
-                text: `Axis ${row.about.axis}, of ${row.about.size}`
+                text: qsTr("Axis %1, of %2").arg(row.about.axis).arg(String(row.about.size))
             }
             Stepper {
                 maximum: row.about.size - 1
-                name: `Position along axis ${row.about.axis}`
+                name: qsTr("Position along axis %1").arg(row.about.axis)
                 value: row.about.position
                 onPicked: position => bar.probe.setPosition(row.about.axis, position)
             }

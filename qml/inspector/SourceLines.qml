@@ -69,7 +69,7 @@ Rectangle {
         activeFocusOnTab: true
         model: box.lines
         objectName: "source"
-        Accessible.name: `Source, ${Workbench.source.path}`
+        Accessible.name: qsTr("Source, %1").arg(Workbench.source.path)
         Keys.onReturnPressed: Workbench.source.choose(box.lines[currentIndex].number)
         onHeightChanged: settling.restart()
 

@@ -47,7 +47,7 @@ ColumnLayout {
             flat: true
             glyph: heatmap.plane.zoomed ? "fit" : "zoom-in"
             objectName: "numbers"
-            text: heatmap.plane.zoomed ? "Fit" : "Numbers"
+            text: heatmap.plane.zoomed ? qsTr("Fit") : qsTr("Numbers")
             onClicked: heatmap.plane.zoomed ? heatmap.plane.fit() : heatmap.plane.showNumbers()
         }
     }
@@ -70,7 +70,7 @@ ColumnLayout {
         Heading {
             Layout.fillWidth: true
             Layout.preferredWidth: 160
-            text: "Value"
+            text: qsTr("Value")
             visible: panel.paired
         }
         Heading {
@@ -128,27 +128,27 @@ ColumnLayout {
         spacing: 4
 
         Picker {
-            titles: ["Shared scale", "Own scales"]
+            titles: [qsTr("Shared scale"), qsTr("Own scales")]
             current: panel.probe.sharedScale ? 0 : 1
-            label: !panel.probe.canOverlay || panel.width >= 440 ? text : current === 0 ? "Shared" : "Own"
-            tip: "Whether all channels share one colour scale"
+            label: !panel.probe.canOverlay || panel.width >= 440 ? text : current === 0 ? qsTr("Shared") : qsTr("Own")
+            tip: qsTr("Whether all channels share one colour scale")
             visible: panel.probe.planeCount > 1
             onPicked: index => panel.probe.sharedScale = index === 0
         }
         Picker {
-            titles: ["Index", "Strongest", "Weakest", "Peak"]
-            notes: ["", "mean magnitude", "mean magnitude", "greatest value"]
+            titles: [qsTr("Index"), qsTr("Strongest"), qsTr("Weakest"), qsTr("Peak")]
+            notes: ["", qsTr("mean magnitude"), qsTr("mean magnitude"), qsTr("greatest value")]
             current: panel.probe.order
             objectName: "order"
-            prefix: panel.probe.canOverlay && panel.width < 400 ? "" : "Sort"
-            tip: "The order of the channels"
+            prefix: panel.probe.canOverlay && panel.width < 400 ? "" : qsTr("Sort")
+            tip: qsTr("The order of the channels")
             visible: panel.probe.planeCount > 1
             onPicked: index => panel.probe.order = index
         }
         Button {
             checked: panel.probe.overlay
             objectName: "overlay"
-            text: "Over input"
+            text: qsTr("Over input")
             visible: panel.probe.canOverlay
             onClicked: panel.probe.overlay = !panel.probe.overlay
         }
@@ -158,7 +158,7 @@ ColumnLayout {
         IconButton {
             glyph: "sliders"
             objectName: "axes"
-            text: "Axes and slice"
+            text: qsTr("Axes and slice")
             onClicked: axes.toggle()
 
             AxesEditor {
@@ -169,7 +169,7 @@ ColumnLayout {
         }
         IconButton {
             glyph: "export"
-            text: "Export"
+            text: qsTr("Export")
             onClicked: exports.popup()
 
             Menu {
@@ -185,12 +185,12 @@ ColumnLayout {
                 }
                 MenuItem {
                     enabled: Workbench.inspector.probe.canBeSound
-                    text: "Export sound as .wav…"
+                    text: qsTr("Export sound as .wav…")
                     onTriggered: panel.actions.files.saveSound(Workbench.inspector.probe)
                 }
                 MenuItem {
                     enabled: panel.paired
-                    text: "Export gradient as .npy…"
+                    text: qsTr("Export gradient as .npy…")
                     onTriggered: panel.actions.files.saveValues(panel.gradient)
                 }
             }
@@ -222,14 +222,14 @@ ColumnLayout {
 
         Heading {
             Layout.fillWidth: true
-            text: "Statistics"
+            text: qsTr("Statistics")
         }
         Picker {
-            titles: ["Integers", "Real values"]
-            notes: ["", "(integer − zero point) × scale"]
+            titles: [qsTr("Integers"), qsTr("Real values")]
+            notes: ["", qsTr("(integer − zero point) × scale")]
             current: panel.probe.realValues ? 1 : 0
             objectName: "realValues"
-            tip: "How a quantised tensor is drawn, summarised and exported"
+            tip: qsTr("How a quantised tensor is drawn, summarised and exported")
             visible: panel.quantised
             onPicked: index => panel.probe.realValues = index === 1
         }

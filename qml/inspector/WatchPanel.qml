@@ -54,7 +54,7 @@ ScrollList {
                 }
                 SmallFigure {
                     color: row.watch.alarming ? Theme.red : Theme.muted
-                    text: row.watch.range || "Not computed"
+                    text: row.watch.range || qsTr("Not computed")
                 }
             }
             Figure {
@@ -70,7 +70,7 @@ ScrollList {
             }
             IconButton {
                 glyph: "close"
-                text: "Stop watching"
+                text: qsTr("Stop watching")
 
                 onClicked: Workbench.watches.remove(row.index)
             }

@@ -19,19 +19,19 @@ ColumnLayout {
         Field {
             Layout.fillWidth: true
             objectName: "patchSource"
-            placeholderText: "The text to patch from"
+            placeholderText: qsTr("The text to patch from")
             onActiveFocusChanged: text = activeFocus && text === "" ? Workbench.text.words : text
             onEditingFinished: panel.maps.source = text
         }
         Picker {
-            titles: ["By position", "By head"]
+            titles: [qsTr("By position"), qsTr("By head")]
             current: panel.maps.byHead ? 1 : 0
             objectName: "patchBy"
             onPicked: index => panel.maps.byHead = index === 1
         }
         Picker {
-            titles: ["By gradient", "Exact"]
-            notes: ["an estimate from one pass", "a run for each cell"]
+            titles: [qsTr("By gradient"), qsTr("Exact")]
+            notes: [qsTr("an estimate from one pass"), qsTr("a run for each cell")]
             current: panel.maps.exact ? 1 : 0
             objectName: "patchMethod"
             onPicked: index => panel.maps.exact = index === 1
@@ -44,7 +44,7 @@ ColumnLayout {
             titles: Array.from(panel.maps.questions)
             current: panel.maps.question
             objectName: "headQuestion"
-            tip: "For the last, click a token of the text"
+            tip: qsTr("For the last, click a token of the text")
             visible: panel.maps.page === "Heads"
             onPicked: index => panel.maps.question = index
         }

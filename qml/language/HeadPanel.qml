@@ -33,12 +33,12 @@ ColumnLayout {
 
         Button {
             objectName: "silence"
-            text: "Silence head"
-            tip: "Zero its values at every position; Ctrl+Z undoes it"
+            text: qsTr("Silence head")
+            tip: qsTr("Zero its values at every position; Ctrl+Z undoes it")
             onClicked: Workbench.head.silence()
         }
         Button {
-            text: "Patch from…"
+            text: qsTr("Patch from…")
             onClicked: {
                 Workbench.maps.byHead = true;
                 panel.actions.pageRequested("Patching");

@@ -18,15 +18,15 @@ ColumnLayout {
 
         Heading {
             Layout.fillWidth: true
-            text: Workbench.next.fillsBlank ? "Masked token" : "Next token"
+            text: Workbench.next.fillsBlank ? qsTr("Masked token") : qsTr("Next token")
         }
         Button {
             implicitHeight: 22
             flat: true
             glyph: Workbench.next.generating ? "stop" : "play"
             objectName: "generate"
-            text: Workbench.next.generating ? "Stop" : Workbench.next.transcribes ? "Transcribe" : "Generate"
-            tip: "Let the model go on, by its best tokens (Ctrl+N)"
+            text: Workbench.next.generating ? qsTr("Stop") : Workbench.next.transcribes ? qsTr("Transcribe") : qsTr("Generate")
+            tip: qsTr("Let the model go on, by its best tokens (Ctrl+N)")
             visible: panel.goesOn && (!Workbench.next.transcribes || !Array.from(Workbench.inputs.items).some(input => input.random))
             onClicked: Workbench.next.generating ? Workbench.next.stop() : Workbench.next.goOnAWhile()
         }
@@ -34,12 +34,12 @@ ColumnLayout {
     ShareList {
         Layout.fillWidth: true
         actionGlyph: panel.goesOn ? "step" : ""
-        actionText: "Take this token, and go on"
+        actionText: qsTr("Take this token, and go on")
         accent: Theme.green
         chosen: Workbench.next.chosen
         name: "next"
         rows: Workbench.next.top
-        tip: "Go backward from this token"
+        tip: qsTr("Go backward from this token")
         onActed: index => Workbench.next.take(index)
         onPicked: number => Workbench.next.differentiate(number)
     }
@@ -56,11 +56,11 @@ ColumnLayout {
 
         Heading {
             Layout.fillWidth: true
-            text: "Generated"
+            text: qsTr("Generated")
         }
         Aside {
             font.pixelSize: Theme.smallSize
-            text: "click one to open its run"
+            text: qsTr("click one to open its run")
         }
     }
     TokenChips {

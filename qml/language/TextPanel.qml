@@ -45,7 +45,7 @@ ColumnLayout {
         Heading {
             Layout.fillWidth: true
             Layout.minimumHeight: 22
-            text: "Input"
+            text: qsTr("Input")
         }
         Aside {
             Layout.rightMargin: 6
@@ -57,8 +57,8 @@ ColumnLayout {
             checked: Workbench.text.chat
             flat: true
             objectName: "chat"
-            text: "Chat"
-            tip: "Wrap the text as a user's turn, ready for the answer"
+            text: qsTr("Chat")
+            tip: qsTr("Wrap the text as a user's turn, ready for the answer")
             visible: Workbench.text.canChat
             onClicked: Workbench.text.type(field.text, !checked)
         }
@@ -90,7 +90,7 @@ ColumnLayout {
                 selectionColor: Theme.textSelection
                 textFormat: TextEdit.PlainText
                 wrapMode: TextEdit.Wrap
-                Accessible.name: "The model's text"
+                Accessible.name: qsTr("The model's text")
                 Component.onCompleted: text = panel.words
                 Keys.onEscapePressed: focus = false
                 Keys.onTabPressed: nextItemInFocusChain(true).forceActiveFocus(Qt.TabFocusReason)
@@ -104,7 +104,7 @@ ColumnLayout {
             x: Theme.gap + 1
             y: 7
             color: Theme.muted
-            text: "Type a text"
+            text: qsTr("Type a text")
             visible: field.length === 0
         }
     }
@@ -122,7 +122,7 @@ ColumnLayout {
     }
     Hint {
         Layout.fillWidth: true
-        text: "Orange: how much each token moves L"
+        text: qsTr("Orange: how much each token moves L")
         visible: Array.from(Workbench.text.tokens).some(token => token.weight > 0)
     }
 }

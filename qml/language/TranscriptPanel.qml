@@ -22,7 +22,7 @@ ColumnLayout {
         }
         Aside {
             Layout.alignment: Qt.AlignTop
-            text: "cross-attention; brighter is more"
+            text: qsTr("cross-attention; brighter is more")
             visible: panel.width > 700
         }
     }
@@ -37,7 +37,7 @@ ColumnLayout {
             anchors.fill: parent
             objectName: "alignment"
             Accessible.role: Accessible.Chart
-            Accessible.name: "Each token's cross-attention over time"
+            Accessible.name: qsTr("Each token's cross-attention over time")
         }
         PointerTip {
             drawing: alignment
@@ -45,7 +45,7 @@ ColumnLayout {
         Hint {
             anchors.centerIn: parent
             anchors.verticalCenterOffset: Workbench.inputs.hasSound ? parent.height / 6 : 0
-            text: Workbench.inputs.hasSound ? "Transcribe (Ctrl+N) to see where in the sound each token is heard." : "Drop a WAV, a FLAC, an Ogg or an MP3 here to transcribe it."
+            text: Workbench.inputs.hasSound ? qsTr("Transcribe (Ctrl+N) to see where in the sound each token is heard.") : qsTr("Drop a WAV, a FLAC, an Ogg or an MP3 here to transcribe it.")
             visible: Workbench.next.generated.length === 0 && !Workbench.next.generating
         }
     }

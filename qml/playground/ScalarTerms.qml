@@ -32,13 +32,13 @@ Column {
             Aside {
                 width: term.width
                 font.weight: Font.DemiBold
-                text: `To ${term.about.name}: what arrived × the slope`
+                text: qsTr("To %1: what arrived × the slope").arg(term.about.name)
             }
             Row {
                 Figure {
                     color: Theme.text
                     font.pixelSize: Theme.codeSize
-                    text: term.about.product === "" ? "Step (F10) to see it." : `${term.about.product} = `
+                    text: term.about.product === "" ? qsTr("Step (F10) to see it.") : `${term.about.product} = `
                 }
                 Figure {
                     color: Theme.orange

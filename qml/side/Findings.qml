@@ -19,7 +19,7 @@ ColumnLayout {
         spacing: 2
 
         Heading {
-            text: "Found"
+            text: qsTr("Found")
         }
         Aside {
             Layout.fillWidth: true
@@ -30,7 +30,7 @@ ColumnLayout {
         IconButton {
             implicitHeight: 22
             glyph: "tag"
-            text: "Choose class names…"
+            text: qsTr("Choose class names…")
             visible: findings.overlay.hasClasses
             onClicked: findings.files.classNames()
         }
@@ -43,7 +43,7 @@ ColumnLayout {
         focusPolicy: Qt.TabFocus
         hoverEnabled: true
         objectName: "found"
-        Accessible.name: `${findings.overlay.summary}, over the input`
+        Accessible.name: qsTr("%1, over the input").arg(findings.overlay.summary)
         onClicked: large.toggle()
 
         contentItem: OverlayItem {
@@ -51,7 +51,7 @@ ColumnLayout {
         }
 
         Tip {
-            text: "Show it larger"
+            text: qsTr("Show it larger")
             visible: picture.hovered && !large.visible
         }
         Popover {
@@ -78,21 +78,21 @@ ColumnLayout {
             choices: findings.overlay.decodings
             current: findings.overlay.current
             objectName: "reading"
-            tip: "The output that is shown"
+            tip: qsTr("The output that is shown")
             onPicked: index => findings.overlay.current = index
         }
         Picker {
             titles: findings.thresholds.map(each => `≥ ${Math.round(100 * each)}%`)
             current: findings.thresholds.indexOf(findings.overlay.threshold)
             objectName: "threshold"
-            tip: "The least score that is shown"
+            tip: qsTr("The least score that is shown")
             onPicked: index => findings.overlay.threshold = findings.thresholds[index]
         }
         IconButton {
             checked: findings.overlay.swapped
             glyph: "swap"
             objectName: "swapAxes"
-            text: "Swap x and y"
+            text: qsTr("Swap x and y")
             visible: findings.overlay.canSwap
             onClicked: findings.overlay.swapped = !findings.overlay.swapped
         }

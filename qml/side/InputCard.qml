@@ -16,7 +16,7 @@ ListRow {
     implicitHeight: side + 8
     focusPolicy: Qt.TabFocus
     horizontalPadding: 4
-    Accessible.name: `Input ${input.name}: ${input.source}`
+    Accessible.name: qsTr("Input %1").arg(`${input.name}: ${input.source}`)
     onClicked: settings.toggle()
 
     contentItem: RowLayout {

@@ -47,7 +47,7 @@ Popover {
             Button {
                 Layout.fillWidth: true
                 glyph: "image"
-                text: "Picture, sound or array…"
+                text: qsTr("Picture, sound or array…")
                 onClicked: {
                     settings.close();
                     settings.files.input(settings.input.value);
@@ -57,7 +57,7 @@ Popover {
                 Layout.fillWidth: true
                 glyph: "dice"
                 objectName: "random"
-                text: "Random values"
+                text: qsTr("Random values")
                 onClicked: Workbench.inputs.chooseRandom(settings.input.value)
             }
         }
@@ -65,10 +65,10 @@ Popover {
             visible: settings.input.random
 
             Caption {
-                text: "Seed"
+                text: qsTr("Seed")
             }
             Stepper {
-                name: "Seed"
+                name: qsTr("Seed")
                 value: settings.input.seed
                 onPicked: seed => Workbench.inputs.setSeed(settings.input.value, seed)
             }
@@ -77,14 +77,14 @@ Popover {
             visible: settings.input.dynamic && (settings.input.random || settings.input.isPicture)
 
             Caption {
-                text: "Shape"
+                text: qsTr("Shape")
             }
             FigureField {
                 Layout.fillWidth: true
                 objectName: "shape"
                 placeholderText: "1x3x224x224"
                 text: settings.input.shape
-                Accessible.name: "Shape"
+                Accessible.name: qsTr("Shape")
                 onEditingFinished: {
                     if (text !== settings.input.shape && text !== "")
                         Workbench.inputs.setShape(settings.input.value, text);
@@ -133,13 +133,13 @@ Popover {
             visible: settings.input.isSound
 
             Caption {
-                text: "Rate, Hz"
+                text: qsTr("Rate, Hz")
             }
             FigureField {
                 Layout.fillWidth: true
                 objectName: "sampleRate"
                 text: settings.input.sampleRate
-                Accessible.name: "Sample rate in hertz"
+                Accessible.name: qsTr("Sample rate in hertz")
                 validator: RegularExpressionValidator {
                     regularExpression: /\d{1,7}/
                 }
@@ -152,13 +152,13 @@ Popover {
                 step: settings.input.preprocessing[0] ?? settings.undone
             }
             Caption {
-                text: "Start, s"
+                text: qsTr("Start, s")
             }
             FigureField {
                 Layout.fillWidth: true
                 objectName: "start"
                 text: settings.input.start
-                Accessible.name: "Start in seconds"
+                Accessible.name: qsTr("Start in seconds")
                 validator: RegularExpressionValidator {
                     regularExpression: /\d{1,7}(\.\d*)?/
                 }
@@ -166,7 +166,7 @@ Popover {
             }
             Item {}
             Caption {
-                text: "Features"
+                text: qsTr("Features")
             }
             Label {
                 Layout.fillWidth: true

@@ -17,7 +17,7 @@ ScrollList {
     objectName: "outline"
     reuseItems: true
     Accessible.role: Accessible.Tree
-    Accessible.name: "Layers"
+    Accessible.name: qsTr("Layers")
     Keys.onDownPressed: Workbench.outline.move(1)
     Keys.onLeftPressed: Workbench.folding.setExpanded(Workbench.selection.entry, false)
     Keys.onReturnPressed: Workbench.folding.toggle(Workbench.selection.entry)

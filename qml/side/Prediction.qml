@@ -13,12 +13,12 @@ ColumnLayout {
     RowLayout {
         Heading {
             Layout.fillWidth: true
-            text: "Prediction"
+            text: qsTr("Prediction")
         }
         IconButton {
             implicitHeight: 22
             glyph: "tag"
-            text: "Choose class names…"
+            text: qsTr("Choose class names…")
             onClicked: prediction.files.classNames()
         }
     }
@@ -27,7 +27,7 @@ ColumnLayout {
         chosen: Workbench.target.chosenClass
         name: "class"
         rows: Workbench.classes.top
-        tip: "Go backward from this class"
+        tip: qsTr("Go backward from this class")
         onPicked: number => Workbench.target.chooseClass(number)
     }
     Hint {

@@ -35,7 +35,7 @@ Rectangle {
             Layout.fillWidth: true
             glyph: "search"
             objectName: "search"
-            placeholderText: "Search, or max>1e4"
+            placeholderText: qsTr("Search, or max>1e4")
             text: Workbench.outline.query
             Keys.onDownPressed: Workbench.outline.move(1)
             Keys.onEscapePressed: {
@@ -57,7 +57,7 @@ Rectangle {
             Layout.fillWidth: true
             glyph: "breakpoint"
             glyphColour: Theme.red
-            text: "Pause where this holds"
+            text: qsTr("Pause where this holds")
             visible: Workbench.outline.hasFields && Workbench.runner.condition !== Workbench.outline.query
             onClicked: Workbench.runner.condition = Workbench.outline.query
         }
@@ -67,7 +67,7 @@ Rectangle {
             glyphColour: Theme.red
             objectName: "condition"
             text: Workbench.runner.condition
-            tip: "A run pauses where this holds. Click to remove it."
+            tip: qsTr("A run pauses where this holds. Click to remove it.")
             trailingGlyph: "close"
             visible: text !== ""
             onClicked: Workbench.runner.condition = ""
@@ -80,7 +80,7 @@ Rectangle {
         }
         Heading {
             Layout.topMargin: 6
-            text: inputs.count > 1 ? "Inputs" : "Input"
+            text: inputs.count > 1 ? qsTr("Inputs") : qsTr("Input")
             visible: inputs.visible && !pane.types
         }
         ScrollList {
@@ -127,7 +127,7 @@ Rectangle {
         }
         Heading {
             Layout.topMargin: 6
-            text: !pane.searching ? "Layers" : Workbench.outline.matchCount === 1 ? "1 match" : `${Workbench.outline.matchCount} matches`
+            text: !pane.searching ? qsTr("Layers") : Workbench.outline.matchCount === 1 ? qsTr("1 match") : qsTr("%1 matches").arg(Workbench.outline.matchCount)
         }
         OutlineList {
             Layout.fillHeight: true

@@ -10,7 +10,7 @@ ColumnLayout {
     id: table
 
     readonly property ParameterTable parameters: Workbench.training.parameters
-    readonly property var titles: ["Shape", "Gradient", "Change", "Relative"]
+    readonly property var titles: [qsTr("Shape"), qsTr("Gradient"), qsTr("Change"), qsTr("Relative")]
     // Where room is short, the columns that matter least give way.
     readonly property var widths: Array.from([width > 480 * Theme.scale ? 104 : 0, width > 340 * Theme.scale ? 68 : 0, 68, 68], each => Math.round(each * Theme.scale))
     readonly property real nameWidth: width - 8 - Theme.rowHeight - widths.reduce((a, b) => a + b)
@@ -28,7 +28,7 @@ ColumnLayout {
             font.letterSpacing: 0
             leftPadding: 4
             objectName: "learning"
-            text: `Parameters: ${table.parameters.summary}`
+            text: qsTr("Parameters: %1").arg(table.parameters.summary)
         }
         Repeater {
             model: table.titles
@@ -58,7 +58,7 @@ ColumnLayout {
         keyNavigationEnabled: false
         model: table.parameters
         Accessible.role: Accessible.Table
-        Accessible.name: "Parameters"
+        Accessible.name: qsTr("Parameters")
         Keys.onDownPressed: table.parameters.current += 1
         Keys.onSpacePressed: table.parameters.toggleFrozen(table.parameters.current)
         Keys.onUpPressed: table.parameters.current -= 1
@@ -78,7 +78,7 @@ ColumnLayout {
             highlighted: index === table.parameters.current
             horizontalPadding: 0
             objectName: `parameter ${name}`
-            Accessible.name: `${name}${frozen ? ", frozen" : ""}, ${cells.join(", ")}`
+            Accessible.name: `${name}${frozen ? qsTr(", frozen") : ""}, ${cells.join(", ")}`
             onClicked: {
                 list.forceActiveFocus();
                 table.parameters.current = index;
@@ -94,7 +94,7 @@ ColumnLayout {
                     glyphColour: row.frozen ? Theme.blue : ink
                     objectName: `lock ${row.name}`
                     opacity: !row.learnt ? 0 : row.frozen || hovered ? 1 : 0.55
-                    text: row.frozen ? "Thaw (Space)" : "Freeze (Space)"
+                    text: row.frozen ? qsTr("Thaw (Space)") : qsTr("Freeze (Space)")
                     onClicked: table.parameters.toggleFrozen(row.index)
                 }
                 Label {
@@ -144,7 +144,7 @@ ColumnLayout {
         font.pixelSize: Theme.figureSize
         glyph: "locked"
         objectName: "freeze"
-        placeholderText: "Freeze by pattern: features.*, !*.bias"
+        placeholderText: qsTr("Freeze by pattern: features.*, !*.bias")
         text: table.parameters.patterns
         onEditingFinished: {
             if (text !== table.parameters.patterns)

@@ -10,7 +10,7 @@ QtObject {
     readonly property Training training: Workbench.training
     readonly property bool canGo: training.possible && training.resting
     readonly property bool canSave: Workbench.revisions.available && training.resting
-    readonly property var archives: ["NumPy archives (*.npz)"]
+    readonly property var archives: [qsTr("NumPy archives (*.npz)")]
 
     // The panel should come into view.
     signal used
@@ -18,39 +18,39 @@ QtObject {
     function askWhereToSave(): void {
         const extension = Workbench.revisions.extension;
         const others = extension.startsWith(".pt") ? " *.onnx" : "";
-        files.ask("Save the model", [`Models (*${extension}${others})`], `${Workbench.revisions.stem}-${Workbench.training.steps > 0 ? "trained" : Workbench.document.unsaved ? "edited" : "copy"}${extension}`, file => Workbench.revisions.save(file));
+        files.ask(qsTr("Save the model"), [qsTr("Models (*%1%2)").arg(extension).arg(others)], `${Workbench.revisions.stem}-${Workbench.training.steps > 0 ? "trained" : Workbench.document.unsaved ? "edited" : "copy"}${extension}`, file => Workbench.revisions.save(file));
     }
 
     readonly property T.Action chooseArchive: T.Action {
         enabled: Workbench.revisions.hasGraph
-        text: "Train on an .npz…"
-        onTriggered: actions.files.ask("Choose the examples", actions.archives, "", file => {
+        text: qsTr("Train on an .npz…")
+        onTriggered: actions.files.ask(qsTr("Choose the examples"), actions.archives, "", file => {
             actions.training.settings.chooseData(file);
             actions.used();
         })
     }
     readonly property T.Action chooseFolder: T.Action {
         enabled: Workbench.revisions.hasGraph
-        text: "Train on a folder of pictures…"
-        onTriggered: actions.files.askFolder("Choose a folder with a subfolder for each class", folder => {
+        text: qsTr("Train on a folder of pictures…")
+        onTriggered: actions.files.askFolder(qsTr("Choose a folder with a subfolder for each class"), folder => {
             actions.training.settings.chooseData(folder);
             actions.used();
         })
     }
     readonly property T.Action testArchive: T.Action {
         enabled: Workbench.revisions.hasGraph
-        text: "Test on an .npz…"
-        onTriggered: actions.files.ask("Choose the test examples", actions.archives, "", file => actions.training.settings.chooseTests(file))
+        text: qsTr("Test on an .npz…")
+        onTriggered: actions.files.ask(qsTr("Choose the test examples"), actions.archives, "", file => actions.training.settings.chooseTests(file))
     }
     readonly property T.Action testFolder: T.Action {
         enabled: Workbench.revisions.hasGraph
-        text: "Test on a folder of pictures…"
-        onTriggered: actions.files.askFolder("Choose a folder with a subfolder for each class", folder => actions.training.settings.chooseTests(folder))
+        text: qsTr("Test on a folder of pictures…")
+        onTriggered: actions.files.askFolder(qsTr("Choose a folder with a subfolder for each class"), folder => actions.training.settings.chooseTests(folder))
     }
     readonly property T.Action train: T.Action {
         enabled: actions.canGo || actions.training.running
         shortcut: "F6"
-        text: actions.training.running ? "Pause" : "Train"
+        text: actions.training.running ? qsTr("Pause") : qsTr("Train")
         onTriggered: {
             actions.training.running ? actions.training.pause() : actions.training.start();
             actions.used();
@@ -59,7 +59,7 @@ QtObject {
     readonly property T.Action step: T.Action {
         enabled: actions.canGo
         shortcut: "F7"
-        text: "Take one optimiser step"
+        text: qsTr("Take one optimiser step")
         onTriggered: {
             actions.training.stepOnce();
             actions.used();
@@ -68,7 +68,7 @@ QtObject {
     readonly property T.Action walk: T.Action {
         enabled: actions.canGo
         shortcut: "Shift+F6"
-        text: actions.training.walking ? "Return to your own input" : "Walk the next step's backward pass"
+        text: actions.training.walking ? qsTr("Return to your own input") : qsTr("Walk the next step's backward pass")
         onTriggered: {
             actions.training.walking ? actions.training.endWalk() : actions.training.walk();
             actions.used();
@@ -76,18 +76,18 @@ QtObject {
     }
     readonly property T.Action loadWeights: T.Action {
         enabled: Workbench.revisions.hasGraph && actions.training.resting
-        text: "Load weights…"
-        onTriggered: actions.files.ask("Load weights by name", ["Weights (*.safetensors *.pt *.pth *.ckpt *.bin *.npz model.json)", "All files (*)"], "", file => Workbench.revisions.loadWeights(file))
+        text: qsTr("Load weights…")
+        onTriggered: actions.files.ask(qsTr("Load weights by name"), [qsTr("Weights (*.safetensors *.pt *.pth *.ckpt *.bin *.npz model.json)"), qsTr("All files (*)")], "", file => Workbench.revisions.loadWeights(file))
     }
     readonly property T.Action save: T.Action {
         enabled: actions.canSave && Workbench.revisions.hasGraph
         shortcut: Workbench.playground.document.active ? "" : "Ctrl+S"
-        text: "Save model as…"
+        text: qsTr("Save model as…")
         onTriggered: actions.askWhereToSave()
     }
     readonly property T.Action saveWeights: T.Action {
         enabled: actions.canSave
-        text: "Save weights as safetensors…"
-        onTriggered: actions.files.ask("Save the weights", ["Weights (*.safetensors *.npz)"], `${Workbench.revisions.stem}-weights.safetensors`, file => Workbench.revisions.save(file))
+        text: qsTr("Save weights as safetensors…")
+        onTriggered: actions.files.ask(qsTr("Save the weights"), [qsTr("Weights (*.safetensors *.npz)")], `${Workbench.revisions.stem}-weights.safetensors`, file => Workbench.revisions.save(file))
     }
 }

@@ -18,8 +18,8 @@ RowLayout {
         glyph: "open"
         highlighted: !bar.training.possible
         objectName: "examples"
-        text: bar.training.settings.dataName || "Examples"
-        tip: sources.visible ? "" : "What to train and test on"
+        text: bar.training.settings.dataName || qsTr("Examples")
+        tip: sources.visible ? "" : qsTr("What to train and test on")
         trailingGlyph: highlighted ? "" : "chevron-down"
         onClicked: sources.popup(0, height + 4)
 
@@ -36,7 +36,7 @@ RowLayout {
     IconButton {
         glyph: "sliders"
         objectName: "trainingSettings"
-        text: "Loss, optimiser and batches"
+        text: qsTr("Loss, optimiser and batches")
         tip: settings.visible ? "" : text
         onClicked: settings.toggle()
 
@@ -56,7 +56,7 @@ RowLayout {
     Button {
         action: bar.actions.step
         glyph: "step"
-        label: bar.roomy ? "One step" : ""
+        label: bar.roomy ? qsTr("One step") : ""
         objectName: "optimiserStep"
     }
     Button {
@@ -64,7 +64,7 @@ RowLayout {
         action: bar.actions.walk
         glyph: "play-back"
         highlighted: bar.training.walking
-        label: bar.roomy ? "Walk" : ""
+        label: bar.roomy ? qsTr("Walk") : ""
         objectName: "walk"
     }
     SmallFigure {
@@ -80,8 +80,8 @@ RowLayout {
         glyph: "export"
         glyphColour: Workbench.document.unsaved ? Theme.blue : ink
         objectName: "saveTrained"
-        text: "Save"
-        tip: targets.visible ? "" : "Save the model or its weights"
+        text: qsTr("Save")
+        tip: targets.visible ? "" : qsTr("Save the model or its weights")
         onClicked: targets.popup(width - targets.width, height + 4)
 
         Menu {

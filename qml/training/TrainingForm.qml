@@ -41,38 +41,38 @@ Popover {
         rowSpacing: 6
 
         Name {
-            text: "Loss"
+            text: qsTr("Loss")
         }
         Picker {
             Layout.fillWidth: true
-            titles: ["Cross-entropy", "Mean squared error"]
+            titles: [qsTr("Cross-entropy"), qsTr("Mean squared error")]
             current: form.settings.loss
             objectName: "loss"
             onPicked: index => form.settings.loss = index
         }
         Name {
-            text: "Optimiser"
+            text: qsTr("Optimiser")
         }
         Picker {
             Layout.fillWidth: true
-            titles: ["SGD", "Adam"]
+            titles: [qsTr("SGD"), qsTr("Adam")]
             current: form.settings.method
             objectName: "optimiser"
             onPicked: index => form.settings.method = index
         }
         Name {
-            text: "Learning rate"
+            text: qsTr("Learning rate")
         }
         Amount {
             least: 0
             objectName: "rate"
             value: form.settings.rate
-            Accessible.name: "Learning rate"
+            Accessible.name: qsTr("Learning rate")
             onPicked: value => form.settings.rate = value
         }
         Name {
             opacity: momentum.opacity
-            text: "Momentum"
+            text: qsTr("Momentum")
         }
         Amount {
             id: momentum
@@ -82,56 +82,56 @@ Popover {
             most: 1
             opacity: enabled ? 1 : 0.4
             value: form.settings.momentum
-            Accessible.name: "Momentum"
+            Accessible.name: qsTr("Momentum")
             onPicked: value => form.settings.momentum = value
         }
         Name {
-            text: "Batch"
+            text: qsTr("Batch")
         }
         RowLayout {
             Amount {
                 objectName: "batch"
                 value: form.settings.batch
-                Accessible.name: "Batch"
+                Accessible.name: qsTr("Batch")
                 onPicked: value => form.settings.batch = value
             }
             Picker {
                 Layout.preferredWidth: 110 * Theme.scale
-                titles: ["Shuffled", "In order"]
+                titles: [qsTr("Shuffled"), qsTr("In order")]
                 current: form.settings.shuffle ? 0 : 1
                 objectName: "order of examples"
                 onPicked: index => form.settings.shuffle = index === 0
             }
         }
         Name {
-            text: "Train for"
+            text: qsTr("Train for")
         }
         RowLayout {
             Amount {
                 objectName: "length"
                 value: form.settings.length
-                Accessible.name: "Train for"
+                Accessible.name: qsTr("Train for")
                 onPicked: value => form.settings.length = value
             }
             Picker {
                 Layout.preferredWidth: 110 * Theme.scale
-                titles: ["Steps", "Epochs"]
+                titles: [qsTr("Steps"), qsTr("Epochs")]
                 current: form.settings.inEpochs ? 1 : 0
                 onPicked: index => form.settings.inEpochs = index === 1
             }
         }
         Name {
-            text: "Mode"
+            text: qsTr("Mode")
         }
         Picker {
             Layout.fillWidth: true
-            titles: ["Train", "Eval"]
-            notes: ["batch statistics, Dropout on", "stored statistics, Dropout off"]
+            titles: [qsTr("Train"), qsTr("Eval")]
+            notes: [qsTr("batch statistics, Dropout on"), qsTr("stored statistics, Dropout off")]
             current: form.settings.mode
             onPicked: index => form.settings.mode = index
         }
         Name {
-            text: "Test on"
+            text: qsTr("Test on")
             visible: tests.visible
         }
         Label {

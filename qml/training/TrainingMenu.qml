@@ -9,5 +9,5 @@ Menu {
         [actions.loadWeights, actions.save, actions.saveWeights]
     ]
     implicitWidth: 360
-    title: "&Train"
+    title: qsTr("&Train")
 }

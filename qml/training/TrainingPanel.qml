@@ -21,7 +21,7 @@ Item {
 
     Hint {
         anchors.centerIn: parent
-        text: Workbench.trail.inside ? "Leave the body to train the model." : "A set of weights has no graph to train."
+        text: Workbench.trail.inside ? qsTr("Leave the body to train the model.") : qsTr("A set of weights has no graph to train.")
         visible: !Workbench.revisions.hasGraph
     }
     ColumnLayout {
@@ -49,7 +49,7 @@ Item {
             Layout.leftMargin: 40
             Layout.rightMargin: 40
             horizontalAlignment: Text.AlignHCenter
-            text: panel.training.possible ? "Train (F6) to draw the loss and the accuracy here. The file stays as it is until you save." : "Choose examples: an .npz with an array for each input and one called target,\nor a folder with a subfolder of pictures for each class."
+            text: panel.training.possible ? qsTr("Train (F6) to draw the loss and the accuracy here. The file stays as it is until you save.") : qsTr("Choose examples: an .npz with an array for each input and one called target,\nor a folder with a subfolder of pictures for each class.")
             visible: !panel.showsParameters && curves.count === 0
         }
         Row {
@@ -112,7 +112,7 @@ Item {
 
                     IconButton {
                         glyph: "grid"
-                        text: "All channels"
+                        text: qsTr("All channels")
                         visible: panel.change.plane >= 0 && panel.change.planeCount > 1
                         onClicked: panel.change.plane = -1
                     }
