@@ -31,7 +31,8 @@ void saveWalk(Session* session, PageRequest request, const Options& options)
     const bool isPage = extensionOf(options.out) == ".html";
     if (!isPage && session == nullptr)
         fail("{}: it makes no graph, so it has no steps to animate", options.model);
-    const auto bytes = isPage ? pageOf(session, request) : animationOf(*session, request.walk, Palette::of(request.isDark));
+    const auto bytes =
+        isPage ? pageOf(session, request) : animationOf(*session, request.walk, Palette::of(request.isDark));
     writeFile(outputAt(options.out, options), bytes);
     if (options.json)
         printJson({{"file", options.out}, {"bytes", bytes.size()}});
@@ -63,7 +64,9 @@ void exportScript(const Options& options, const QString& file)
     for (const auto& [id, data] : outcome.graph->inputs)
         choices[id].given = {data};
     Session session({.analyser = page.walk.analyser});
-    session.setUp({analysis, std::make_shared<const PreparedInputs>(prepareInputs(*analysis->model, choices, Platform::bare())), backendFor(options)});
+    session.setUp(
+        {analysis, std::make_shared<const PreparedInputs>(prepareInputs(*analysis->model, choices, Platform::bare())),
+            backendFor(options)});
     session.passOptions().paintThumbnail = thumbnailPainter;
     saveWalk(&session, page, options);
 }
@@ -73,7 +76,11 @@ void exportModel(const Options& options)
     Job job(options);
     job.passOptions().paintThumbnail = thumbnailPainter;
     const auto target = targetOf(options);
-    saveWalk(&job, {job.model().name, {.analyser = {standardOperators(), Devices(1).cpu()}, .target = target.isDefault() ? std::nullopt : std::optional(target)}}, options);
+    saveWalk(&job,
+        {job.model().name,
+            {.analyser = {standardOperators(), Devices(1).cpu()},
+                .target = target.isDefault() ? std::nullopt : std::optional(target)}},
+        options);
 }
 
 } // namespace
@@ -87,7 +94,8 @@ void exportWalk(const Options& options)
         std::setlocale(LC_NUMERIC, "C"); // NOLINT(concurrency-mt-unsafe): no other thread has started
         const auto extension = extensionOf(options.model);
         // Python that uses the package says itself what to show, as a model does.
-        const bool isPlainPython = extension == ".py" && !readScriptText(fromPath(options.model)).contains(QRegularExpression(R"((import|from) +tensorscope\b)"));
+        const bool isPlainPython = extension == ".py"
+            && !readScriptText(fromPath(options.model)).contains(QRegularExpression(R"((import|from) +tensorscope\b)"));
         if (extension == ".js" || extension == ".mjs" || extension == ".formula" || extension == ".md" || isPlainPython)
             exportScript(options, fromPath(options.model));
         else

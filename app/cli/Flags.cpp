@@ -333,7 +333,8 @@ void addExportOptions(CLI::App& command, Options& options)
     addTargetOptions(command, options);
     command.add_option("--out", options.out, "The page, or the animation")->type_name("FILE.html|FILE.gif")->required();
     addOverwriteFlag(command, options);
-    command.add_option("--expand", options.expand, "The groups to open; a closed one is one step")->check(CLI::IsMember({"auto", "all", "none"}));
+    command.add_option("--expand", options.expand, "The groups to open; a closed one is one step")
+        ->check(CLI::IsMember({"auto", "all", "none"}));
     command.add_flag("--forward-only", options.forwardOnly, "Leaves out the backward pass");
     command.add_option("--theme", options.theme, "Its colours")->check(CLI::IsMember({"light", "dark"}));
 }
@@ -384,7 +385,8 @@ void addCommands(CLI::App& app, Options& options)
         add("diff", "Compares two runs layer by layer, and names the layer that is to blame", compareRuns), options);
     addBenchOptions(add("bench", "Times whole runs", benchmarkModel), options);
     addGraphOptions(add("graph", "Lays the graph out and draws it", drawGraph), options);
-    addExportOptions(add("export", "Saves both passes as a page to step through, or as an animation", exportWalk), options);
+    addExportOptions(
+        add("export", "Saves both passes as a page to step through, or as an animation", exportWalk), options);
     addCheckOptions(add("check", "Runs folders in ONNX's test layout, and compares the results", checkCases), options);
     addScriptOptions(add("script", "Runs a playground script, formulas or a lesson", runScript), options);
     add("operators", "Lists the operators that can run", listOperators)

@@ -3,8 +3,6 @@
 #include "app/desktop/Strings.h"
 #include "app/media/Export.h"
 #include "app/media/PlotPainter.h"
-#include "app/media/SvgCanvas.h"
-#include "core/formats/Files.h"
 
 #include <QPainter>
 
@@ -12,14 +10,15 @@ namespace tensorscope {
 
 namespace {
 
-void paintWholePlot(QPaintDevice& device, const Plot& plot, const Palette& palette, QSize size, int cell)
+Drawable drawableOfPlot(const Plot& plot, const Palette& palette, QSize size, int cell)
 {
-    constexpr double border = 14;
-    constexpr double typeScale = 1.2;
-    QPainter painter(&device);
-    const QRectF area({}, size);
-    painter.fillRect(area, palette.panel);
-    PlotPainter(plot, palette, area.adjusted(border, border, -border, -border), typeScale).paint(painter, cell);
+    return {
+        toQt(plot.title), size, [&plot, &palette, area = QRectF({}, size), cell](QPainter& painter, double /*zoom*/) {
+            constexpr double border = 14;
+            constexpr double typeScale = 1.2;
+            painter.fillRect(area, palette.panel);
+            PlotPainter(plot, palette, area.adjusted(border, border, -border, -border), typeScale).paint(painter, cell);
+        }};
 }
 
 } // namespace
@@ -32,24 +31,12 @@ QSize sizeOfPlot(const Plot& plot)
 
 std::string svgOfPlot(const Plot& plot, const Palette& palette, QSize size, int cell)
 {
-    SvgCanvas svg(size, toQt(plot.title));
-    paintWholePlot(svg, plot, palette, size, cell);
-    return svg.text();
+    return drawableOfPlot(plot, palette, size, cell).svg();
 }
 
 void writePlot(const Destination& destination, const Plot& plot, const Palette& palette, int cell)
 {
-    const auto size = sizeOfPlot(plot);
-    if (extensionOf(destination.path()) == ".svg") {
-        writeFile(destination, svgOfPlot(plot, palette, size, cell));
-    } else if (extensionOf(destination.path()) == ".png") {
-        QImage image(2 * size, QImage::Format_RGB32);
-        image.setDevicePixelRatio(2);
-        paintWholePlot(image, plot, palette, size, cell);
-        writePng(destination, image);
-    } else {
-        fail("{}: a plot is saved as .svg or .png", destination.path().string());
-    }
+    drawableOfPlot(plot, palette, sizeOfPlot(plot), cell).save(destination);
 }
 
 } // namespace tensorscope

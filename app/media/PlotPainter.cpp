@@ -1,7 +1,6 @@
 #include "app/media/PlotPainter.h"
 
 #include "app/desktop/Strings.h"
-#include "app/media/SvgCanvas.h"
 #include "core/inspect/Figures.h"
 
 #include <QPainter>
@@ -73,13 +72,9 @@ double PlotPainter::write(
     const QFontMetricsF metrics(font);
     const auto width = metrics.horizontalAdvance(text);
     place += QPointF(side == Qt::AlignLeft ? 0 : side == Qt::AlignRight ? -width : -width / 2, metrics.capHeight() / 2);
-    if (auto* svg = dynamic_cast<SvgCanvas*>(painter.device()); svg != nullptr && !painter.transform().isRotating()) {
-        svg->write(place, text, font, colour, 1);
-    } else {
-        painter.setFont(font);
-        painter.setPen(colour);
-        painter.drawText(place, text);
-    }
+    painter.setFont(font);
+    painter.setPen(colour);
+    painter.drawText(place, text);
     return width;
 }
 

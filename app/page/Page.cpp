@@ -112,6 +112,19 @@ private:
     json m_graph;
 };
 
+/// The texts, and the files without their folders.
+std::vector<std::string> inputsOf(Session& session)
+{
+    std::vector<std::string> names;
+    for (const auto& [id, input] : *session.setup().inputs) {
+        if (const auto& choice = input.choice; choice.text)
+            names.push_back("“" + choice.text->words + "”");
+        else if (!choice.file.empty())
+            names.push_back(choice.file.filename().string());
+    }
+    return names;
+}
+
 std::string pageResource(const QString& name)
 {
     return readScriptText(":/page/" + name).toStdString();
@@ -144,6 +157,7 @@ std::string pageOf(Session* session, const PageRequest& request)
         StopList stops(*session, request, shapes);
         data["whyNoBackward"] = walkPasses(*session, request.walk, [&](const Stop& stop) { stops.add(stop); });
         stops.writeTo(data);
+        data["inputs"] = inputsOf(*session);
     }
     if (request.script)
         data["script"] = scriptPart(*request.script, Palette::of(request.isDark), shapes);

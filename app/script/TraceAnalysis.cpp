@@ -16,8 +16,7 @@ std::shared_ptr<const Analysis> analyseTrace(Outcome& outcome, const QString& na
     InputShapes shapes;
     for (const auto& [id, data] : trace.inputs)
         shapes[id] = data.shape();
-    auto analysis = analyserOf(host)(
-        std::make_shared<const Model>(std::move(trace.model)), shapes);
+    auto analysis = analyserOf(host)(std::make_shared<const Model>(std::move(trace.model)), shapes);
     analysis.presentation = Presentation::forTeaching();
     analysis.loss = outcome.loss;
     for (auto result = trace.results.rbegin(); result != trace.results.rend() && analysis.loss == noValue; ++result) {

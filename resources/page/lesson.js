@@ -12,8 +12,11 @@ function appendLines(parent, lines) {
     return lines.map(line => append(block, "span", "", line));
 }
 
-function appendQuestion(parent, question) {
+/** The next comes once this one is settled, as it may give the answer away. */
+function appendQuestion(parent, questions, number) {
+    const question = questions[number];
     const card = append(parent, "section", "question");
+    append(card, "p", "fixed", `Question ${number + 1} of ${questions.length}`);
     appendProse(card, question.ask);
     const row = append(card, "div", "answer");
     const hints = append(card, "div");
@@ -22,13 +25,19 @@ function appendQuestion(parent, question) {
     const why = appendProse(card, question.why, "why");
     why.hidden = true;
 
+    const settle = () => {
+        why.hidden = false;
+        help.hidden = true;
+        if (card === parent.lastChild && number + 1 < questions.length)
+            appendQuestion(parent, questions, number + 1);
+    };
     const check = typed => {
         const judged = judgeAnswer(typed, question.right, question.choices.length);
         const isRight = judged.verdict === "right";
         card.classList.toggle("right", isRight);
         verdict.textContent = isRight ? "✓ Right." : judged.message;
-        why.hidden = !isRight;
-        help.hidden = judged.verdict === "open" ? help.hidden : isRight;
+        if (isRight)
+            settle();
         card.scrollIntoView({block: "nearest"});
     };
     question.choices.forEach((choice, index) => {
@@ -51,7 +60,6 @@ function appendQuestion(parent, question) {
 
     // One button gives the hints in turn, and then the answer.
     const help = append(row, "button", "help", question.hints.length > 0 ? "Hint" : "Show");
-    help.hidden = question.hints.length === 0;
     help.onclick = () => {
         const given = hints.children.length;
         if (given < question.hints.length) {
@@ -59,8 +67,7 @@ function appendQuestion(parent, question) {
             help.textContent = given + 1 < question.hints.length ? "Hint" : "Show";
         } else {
             verdict.textContent = `The answer is ${question.answer}.`;
-            why.hidden = false;
-            help.hidden = true;
+            settle();
         }
     };
 }
@@ -112,8 +119,9 @@ function showScript(script) {
     const lines = appendLines(article, script.code.trimEnd().split("\n"));
     if (script.console.length > 0)
         appendLines(article, script.console);
-    for (const question of script.questions)
-        appendQuestion(article, question);
+    append(article, "p", "fixed", "This page is a recording. To change the numbers, open the file in Tensorscope.");
+    if (script.questions.length > 0)
+        appendQuestion(append(article, "div"), script.questions, 0);
     appendProse(article, script.after);
     if (script.frames.length > 0)
         showPlots(script.frames);

@@ -56,10 +56,11 @@ function showCard(card) {
 function showWalk(passes) {
     for (const id of ["controls", "graph", "side"])
         byId(id).hidden = false;
+    append(document.querySelector("h1"), "small", "", data.inputs.map(input => ` · ${input}`).join(""));
     const size = passes.forward[0].graph;
     const canvas = appendCanvas(byId("graph"), size);
     // It shrinks to the pane's width only as far as it can be read.
-    canvas.style.cssText = `width: clamp(${0.7 * size.width}px, 100%, ${1.15 * size.width}px)`;
+    canvas.style.cssText = `width: clamp(${0.8 * size.width}px, 100%, ${1.15 * size.width}px)`;
     const picture = appendSvg(canvas, "g", {"aria-hidden": true});
     let pass = "forward";
     let place = 0;

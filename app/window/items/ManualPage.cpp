@@ -39,7 +39,8 @@ QString ManualPage::heading() const
 {
     const auto text = markdown();
     for (const auto& match : QRegularExpression("^#+ (.*)$", QRegularExpression::MultilineOption).globalMatch(text)) {
-        if (match.captured(1).toLower().remove(QRegularExpression(R"([^\w -])")).replace(' ', '-') == address().fragment())
+        if (match.captured(1).toLower().remove(QRegularExpression(R"([^\w -])")).replace(' ', '-')
+            == address().fragment())
             return match.captured(1).remove('`');
     }
     return {};

@@ -1,7 +1,7 @@
 #include "app/window/playground/ScriptRunner.h"
 
-#include "app/script/TraceAnalysis.h"
 #include "app/desktop/Strings.h"
+#include "app/script/TraceAnalysis.h"
 #include "core/debug/Inputs.h"
 #include "core/inspect/Figures.h"
 

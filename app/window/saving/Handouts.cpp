@@ -21,14 +21,19 @@ void Handouts::save(const QString& file, const std::function<std::string(Session
 {
     const auto announce = [this, file] { Q_EMIT saved(tr("Saved %1.").arg(file)); };
     if (!m_document.isOpen()) {
-        m_jobs.post(Jobs::saving(this, tr("the page")), [=](Ticket& ticket) {
-            writeFile(toPath(file), contents(nullptr, ticket.progress()));
-            return true;
-        }, [announce](bool) { announce(); });
+        m_jobs.post(
+            Jobs::saving(this, tr("the page")),
+            [=](Ticket& ticket) {
+                writeFile(toPath(file), contents(nullptr, ticket.progress()));
+                return true;
+            },
+            [announce](bool) { announce(); });
     } else if (!m_inputs.prepared()) {
         Q_EMIT m_jobs.problem(tr("The model needs its inputs before its passes can be saved."));
     } else {
-        m_debugger.borrow([=](Session& session, const Progress& progress) { writeFile(toPath(file), contents(&session, progress)); }, announce);
+        m_debugger.borrow(
+            [=](Session& session, const Progress& progress) { writeFile(toPath(file), contents(&session, progress)); },
+            announce);
     }
 }
 

@@ -12,7 +12,10 @@ class Handouts : public QObject, private Collaborators {
     QML_ANONYMOUS
 
 public:
-    Handouts(const Collaborators& collaborators, Playground& playground) : Collaborators(collaborators), m_playground(playground) {}
+    Handouts(const Collaborators& collaborators, Playground& playground)
+        : Collaborators(collaborators), m_playground(playground)
+    {
+    }
 
     Q_INVOKABLE void savePage(const QString& file, bool dark);
     Q_INVOKABLE void saveAnimation(const QString& file, bool dark);

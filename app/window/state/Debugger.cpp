@@ -249,26 +249,28 @@ void Debugger::showRecording(std::shared_ptr<const Recording> recording)
 
 void Debugger::borrow(std::function<void(Session&, const Progress&)> work, std::function<void()> done)
 {
-    send({.action = [work = std::move(work)](Session& session, const Progress& progress) {
-        const auto before = session.isStarted() ? session.snapshot() : Snapshot();
-        const auto putBack = [&] {
-            if (before.recording)
-                session.replay(before.recording);
-            else
-                session.runAgainUpTo(before.next);
-            if (before.backprop) {
-                session.startBackward();
-                session.seek(before.backprop->position());
-            }
-        };
-        try {
-            work(session, progress);
-        } catch (const Error&) {
-            putBack();
-            throw;
-        }
-        putBack();
-    }, .done = std::move(done)});
+    send({.action =
+              [work = std::move(work)](Session& session, const Progress& progress) {
+                  const auto before = session.isStarted() ? session.snapshot() : Snapshot();
+                  const auto putBack = [&] {
+                      if (before.recording)
+                          session.replay(before.recording);
+                      else
+                          session.runAgainUpTo(before.next);
+                      if (before.backprop) {
+                          session.startBackward();
+                          session.seek(before.backprop->position());
+                      }
+                  };
+                  try {
+                      work(session, progress);
+                  } catch (const Error&) {
+                      putBack();
+                      throw;
+                  }
+                  putBack();
+              },
+        .done = std::move(done)});
 }
 
 void Debugger::measure(double milliseconds)
