@@ -69,6 +69,25 @@ class GraphPainterTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    /// By WCAG 2's definition of contrast.
+    static void everyInkReadsOnEverySurface()
+    {
+        const auto luminanceOf = [](const QColor& colour) {
+            const auto linear = [](double part) {
+                return part <= 0.04045 ? part / 12.92 : std::pow((part + 0.055) / 1.055, 2.4);
+            };
+            return 0.2126 * linear(colour.redF()) + 0.7152 * linear(colour.greenF()) + 0.0722 * linear(colour.blueF());
+        };
+        for (const auto& theme : {Palette::of(false), Palette::of(true)}) {
+            for (const auto& ink : {theme.text, theme.muted, theme.blue, theme.orange, theme.green, theme.red}) {
+                for (const auto& surface : {theme.background, theme.panel, theme.raised}) {
+                    const auto ratio = (luminanceOf(ink) + 0.05) / (luminanceOf(surface) + 0.05);
+                    QVERIFY2(std::max(ratio, 1 / ratio) >= 4.5, qPrintable(ink.name() + " on " + surface.name()));
+                }
+            }
+        }
+    }
+
     void aFrameHasFarFewerShapesThanTheGraph()
     {
         constexpr int layers = 20'000;

@@ -10,9 +10,9 @@ from pathlib import Path
 from unittest import mock
 
 import onnx
-import tensorscope
 import torch
 
+import tensorscope
 from tests.python import browser
 from tests.python.support import InScratchFolder, call, refusal
 
@@ -173,7 +173,7 @@ class Pages(InScratchFolder):
 $\\text{{"><img src=x onerror=window.ran=1>}}$
 
 ```js
-print({HOSTILE!r}); plot({HOSTILE!r}, 1)
+console.log({HOSTILE!r}); plot({HOSTILE!r}, 1)
 ```
 
 ```question
@@ -192,8 +192,9 @@ why: {HOSTILE}
 
     def test_show_displays_a_page_in_a_notebook(self):
         shell = types.SimpleNamespace(kernel=object(), display_pub=mock.Mock())
-        with mock.patch.dict(sys.modules, IPython=types.SimpleNamespace(get_ipython=lambda: shell)):
-            tensorscope.show(torch.nn.Linear(3, 2), (torch.ones(1, 3),), loss=torch.sum)
+        sys.modules["IPython"] = types.SimpleNamespace(get_ipython=lambda: shell)
+        self.addCleanup(sys.modules.pop, "IPython")
+        tensorscope.show(torch.nn.Linear(3, 2), (torch.ones(1, 3),), loss=torch.sum)
         frame = shell.display_pub.publish.call_args.args[0]["text/html"]
         Path("page.html").write_text(html.unescape(re.fullmatch('<iframe [^>]*srcdoc="([^"]*)"></iframe>', frame)[1]))
         self.tab.open("page.html")

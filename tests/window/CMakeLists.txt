@@ -1,3 +1,4 @@
+find_package(Qt6 REQUIRED COMPONENTS Svg)
 tensorscope_test(window SOURCES WindowTest.cpp LIBRARIES Tensorscope::launch)
 tensorscope_test(window_backward SOURCES BackwardWindowTest.cpp LIBRARIES Tensorscope::launch)
 tensorscope_test(window_quantised SOURCES QuantisedWindowTest.cpp LIBRARIES Tensorscope::launch)
@@ -14,7 +15,7 @@ target_compile_definitions(test_window_playground PRIVATE TENSORSCOPE_WINDOW="$<
 add_dependencies(test_window_playground tensorscope)
 set_tests_properties(window_playground PROPERTIES RESOURCE_LOCK display)
 
-tensorscope_test(window_cards SOURCES CardsWindowTest.cpp LIBRARIES Tensorscope::launch)
+tensorscope_test(window_cards SOURCES CardsWindowTest.cpp LIBRARIES Tensorscope::launch Qt6::Svg)
 tensorscope_test(window_drafts SOURCES DraftsWindowTest.cpp LIBRARIES Tensorscope::launch)
 set_tests_properties(window_cards window_drafts PROPERTIES RESOURCE_LOCK display)
 

@@ -1,5 +1,11 @@
 // The playground's cards teach right mathematics.
+#include "app/window/items/TileItem.h"
+#include "core/formats/Files.h"
+#include "tests/support/Scratch.h"
 #include "tests/window/PlaygroundDriver.h"
+
+#include <QAccessible>
+#include <QSvgRenderer>
 
 using namespace tensorscope;
 using namespace tensorscope::test;
@@ -34,6 +40,34 @@ QStringList termsOfSums(const PlaygroundDriver& driver)
     return figures;
 }
 
+const TilePicture& pictureOfTile(const Driver& driver, const QString& symbol)
+{
+    return dynamic_cast<TileItem&>(driver.item("tile " + symbol)).picture();
+}
+
+QPointF middleOfCell(const Driver& driver, const QString& symbol, int row, int column)
+{
+    const auto& picture = pictureOfTile(driver, symbol);
+    return {(column + 0.5) * picture.area().width() / picture.grid().width(),
+        (row + 0.5) * picture.area().height() / picture.grid().height()};
+}
+
+QString shownSum(const Driver& driver)
+{
+    const auto rows = driver.workbench().cell()->property("rows").value<QList<SumRow>>();
+    return driver.find("sum") != nullptr && !rows.isEmpty() ? rows.front().spoken : QString();
+}
+
+void exportBy(const Driver& driver, const QString& command, const std::filesystem::path& file)
+{
+    driver.press(Qt::Key_P, Qt::ControlModifier);
+    driver.type(command.toStdString());
+    driver.press(Qt::Key_Return);
+    driver.chooseFile(file);
+}
+
+constexpr std::string_view twoProducts = "x = [1, 2]\nW = [[1, 0], [-1, 3]]\nh = W @ x\nL = sum(h * h)";
+
 } // namespace
 
 class CardsWindowTest : public WithWindow {
@@ -44,6 +78,115 @@ private Q_SLOTS:
     {
         startAfresh();
         QDir(draftsFolder()).removeRecursively();
+    }
+
+    static void aCellShowsItsSumAndLeadsOnToItsTerms()
+    {
+        const PlaygroundDriver driver;
+        begin(driver, twoProducts, 0);
+        driver.press(Qt::Key_F5, Qt::ShiftModifier);
+        driver.select("h");
+        QCOMPARE(pictureOfTile(driver, "@{x}").grid(), QSize(2, 1));
+        driver.hover("tile @{x}", middleOfCell(driver, "@{x}", 0, 0));
+        QCOMPARE(shownSum(driver), "∇x[0] = 1 × 2 + (-1) × 10 = -8");
+        QCOMPARE(pictureOfTile(driver, "{W}").tile().lit, (std::vector{true, false, true, false}));
+        driver.hover("graph", {5, 5});
+        QCOMPARE(shownSum(driver), "");
+        QVERIFY(pictureOfTile(driver, "{W}").tile().lit.empty());
+
+        driver.click("tile @{x}", middleOfCell(driver, "@{x}", 0, 0));
+        driver.press(Qt::Key_Right);
+        QCOMPARE(shownSum(driver), "∇x[1] = 0 × 2 + 3 × 10 = 30");
+        // h is used twice, and each use is a term.
+        driver.click("factor ∇h[1]");
+        QCOMPARE(shownSum(driver), "∇h[1] = 5 + 5 = 10");
+        driver.click("factor from h · h");
+        QCOMPARE(shownSum(driver), "∇h[1] = 1 × 5 = 5");
+        driver.click("factor h[1]");
+        QCOMPARE(driver.selected(), "h");
+        QVERIFY(driver.workbench().card()->isForward());
+        QCOMPARE(shownSum(driver), "h[1] = -1 × 1 + 3 × 2 = 5");
+        driver.click("sumBack");
+        QCOMPARE(shownSum(driver), "∇h[1] = 1 × 5 = 5");
+    }
+
+    static void aForwardStepOfSingleNumbersSpellsItsArithmetic()
+    {
+        const PlaygroundDriver driver;
+        begin(driver, "w = -2\nx = 3\nL = w * x", 0);
+        driver.press(Qt::Key_F5);
+        driver.select("L");
+        QCOMPARE(driver.text("Goes out"), "L = -2 × 3 = -6");
+    }
+
+    static void aRealConvolutionShowsItsLargestTerms()
+    {
+        const Driver driver(withBoot("fashion-cnn") + QStringList{"--run"});
+        driver.select("block.conv1");
+        driver.workbench().inspector()->probe()->reveal(3 * 14 * 14 + 7 * 14 + 7);
+        driver.settle();
+        const auto wanted = valuesOf(driver.probe()).at(3 * 14 * 14 + 7 * 14 + 7);
+        driver.click("valueSum");
+        const auto rows = driver.workbench().cell()->property("rows").value<QList<SumRow>>();
+        QCOMPARE(rows.front().text, "y[0,3,7,7]");
+        QCOMPARE(rows.back().text, "+ 139 smaller terms");
+        double total = 0;
+        for (const auto& row : rows.mid(1))
+            total += row.figure.toDouble();
+        QVERIFY(std::abs(total - wanted) < 5e-3);
+        QCOMPARE(std::ranges::count(pictureOfTile(driver, "x").tile().lit, true), 9);
+        QCOMPARE(pictureOfTile(driver, "y").tile().picked, 7 * 14 + 7);
+    }
+
+    static void exportingLeavesThePassWhereItWas()
+    {
+        const Scratch folder;
+        const PlaygroundDriver driver;
+        begin(driver, twoProducts, 0);
+        driver.workbench().debugger()->seek(2);
+        driver.settle();
+        exportBy(driver, "web page", folder / "page.html");
+        QVERIFY(asText(readFile(folder / "page.html")).find("h = W @ x") != std::string::npos);
+        exportBy(driver, "animation", folder / "steps.gif");
+        QVERIFY(asText(readFile(folder / "steps.gif")).starts_with("GIF89a"));
+        QCOMPARE(driver.workbench().debugger()->stepsTaken(), 2);
+        QCOMPARE(driver.text("stepsTaken"), "Step 2 of 3");
+
+        exportBy(driver, "step's card", folder / "card.svg");
+        QVERIFY(QSvgRenderer(fromPath(folder / "card.svg")).isValid());
+        QVERIFY(asText(readFile(folder / "card.svg")).find("Goes out") != std::string::npos);
+        exportBy(driver, "step's card", folder / "card.png");
+        QCOMPARE(QImage(fromPath(folder / "card.png")).width(), 880);
+    }
+
+    static void aScreenReaderFindsTheBoxes()
+    {
+        const PlaygroundDriver driver;
+        begin(driver, "x = 3\nL = tanh(x)", 0);
+        const auto* graph = QAccessible::queryAccessibleInterface(&driver.item("graph"));
+        QCOMPARE(graph->childCount(), 2);
+        QVERIFY(graph->parent()->indexOfChild(graph) >= 0);
+        auto* first = graph->child(0);
+        QCOMPARE(first->text(QAccessible::Name), "x, Variable");
+        QVERIFY(first->text(QAccessible::Description).startsWith('3'));
+        first->actionInterface()->doAction(QAccessibleActionInterface::pressAction());
+        driver.settle();
+        QCOMPARE(driver.selected(), "x");
+        QVERIFY(first->state().selected);
+    }
+
+    static void theManualOpensAndFollowsItsLinks()
+    {
+        const Driver driver;
+        driver.press(Qt::Key_F1, Qt::ControlModifier);
+        QVERIFY(driver.text("manual").contains("Walkthroughs"));
+        QMetaObject::invokeMethod(
+            &driver.item("manual"), "linkActivated", Q_ARG(QString, "docs/backward.md#attributions"));
+        driver.settle();
+        QVERIFY(driver.text("manual").contains("SmoothGrad"));
+        QVERIFY(driver.pointOf("manual", QPointF()).y() < 0);
+        driver.click("manualBack");
+        QVERIFY(!driver.text("manual").contains("SmoothGrad"));
     }
 
     static void aSquareIsAParabola()
