@@ -15,7 +15,7 @@ T.ApplicationWindow {
     readonly property bool working: Workbench.document.isOpen || scriptDocument.active
     readonly property bool isUnsaved: scriptDocument.active ? scriptDocument.modified : Workbench.document.unsaved
     // One plot fits under the graph, and leaves the inspector its height.
-    readonly property bool hasWidePlots: Workbench.playground.script.plots.length > 1
+    readonly property bool hasWidePlots: Workbench.playground.script.plots.length > 1 && !Workbench.playground.player.large
 
     width: Math.min(Workbench.preferences.recall("width", 1500), Screen.desktopAvailableWidth)
     height: Math.min(Workbench.preferences.recall("height", 900), Screen.desktopAvailableHeight)
@@ -163,6 +163,17 @@ T.ApplicationWindow {
                             T.SplitView.fillHeight: true
                             T.SplitView.minimumHeight: 200
                             actions: windowActions
+
+                            Button {
+                                anchors.margins: Theme.margin
+                                anchors.right: parent.right
+                                anchors.top: parent.top
+                                action: windowActions.playground.plots.enlarge
+                                glyph: "image"
+                                label: qsTr("Plots")
+                                objectName: "showPlots"
+                                visible: Workbench.playground.player.large
+                            }
                         }
                         DrawerPane {
                             id: drawer

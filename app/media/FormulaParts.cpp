@@ -1,12 +1,21 @@
 #include "app/media/FormulaParts.h"
 
 #include <QFontMetricsF>
+#include <QPainterPath>
 
 #include <cmath>
 
 namespace tensorscope {
 
 namespace {
+
+/// QFontMetrics' tight box always reaches the baseline, which an accent does not.
+QRectF outlineOf(const Typeset::Glyphs& glyphs)
+{
+    QPainterPath path;
+    path.addText(0, 0, glyphs.font, glyphs.text);
+    return path.boundingRect();
+}
 
 Typeset bracketOf(const QString& sign, double reach, double size)
 {
@@ -39,7 +48,7 @@ Typeset inkOf(const QString& text, double size, bool italic, bool bold)
     auto& font = result.glyphs.front().font;
     font.setBold(bold);
     const QFontMetricsF metrics(font);
-    const auto ink = metrics.tightBoundingRect(text);
+    const auto ink = outlineOf(result.glyphs.front());
     result.width = std::max(metrics.horizontalAdvance(text), italic ? ink.right() : 0);
     result.ascent = std::max(0.0, -ink.top());
     result.descent = std::max(0.0, ink.bottom());
@@ -94,7 +103,7 @@ Typeset accented(Typeset base, const QString& accent, double size)
         return base;
     }
     auto mark = glyphsOf(accent, accent == "→" ? 0.55 * size : size);
-    const auto ink = QFontMetricsF(mark.glyphs.front().font).tightBoundingRect(accent);
+    const auto ink = outlineOf(mark.glyphs.front());
     mark.ascent = -ink.top();
     mark.descent = mark.width = 0;
     base.add(mark, {base.width / 2 + 0.06 * size - ink.center().x(), top - ink.bottom()});

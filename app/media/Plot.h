@@ -79,6 +79,7 @@ struct Plot {
     std::vector<std::string> texts;
     std::string xLabel;
     std::string yLabel;
+    bool isWhole = false; ///< whether its curves were drawn at once, so that their last points are nothing special
     bool isLarge = false; ///< whether it asks for the whole window
 
     std::optional<double> step; ///< that it shows

@@ -12,7 +12,7 @@ namespace tensorscope {
 double PlotPainter::barRowHeight() const
 {
     return std::min(m_body.height() / std::max(1.0, static_cast<double>(m_plot.rows.size())),
-        (16 + 18 * static_cast<double>(m_plot.curves.size())) * m_scale);
+        (16 + 22 * static_cast<double>(m_plot.curves.size())) * m_scale);
 }
 
 void PlotPainter::paintBars(QPainter& painter) const

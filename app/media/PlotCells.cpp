@@ -67,7 +67,9 @@ void PlotPainter::framePicture()
         if (!m_plot.rows.empty())
             least.setHeight(grid.height() * 22 * m_scale);
         if (!m_plot.columns.empty() || !m_plot.texts.empty())
-            least.setWidth(grid.width() * std::max(22 * m_scale, widthOfNames(m_plot.texts) + 16));
+            least.setWidth(grid.width()
+                * std::max(
+                    22 * m_scale, std::max(widthOfNames(m_plot.texts), widthOfNames(m_plot.columns)) + 12 * m_scale));
         return QRectF(rect.topLeft(), size.expandedTo(least).boundedTo(rect.size())).toRect();
     };
     m_body = fitted(room.adjusted(0, m_plot.columns.empty() ? 0 : 18 * m_scale, 0, 0));
@@ -113,20 +115,26 @@ void PlotPainter::paintCellTexts(QPainter& painter, const Data& matrix, const QR
 {
     const auto size = cellOfGrid(matrix, rect, 0).size();
     const bool hasWords = std::ssize(m_plot.texts) == matrix.size();
-    const auto pixels =
-        static_cast<int>(std::min({hasWords ? HUGE_VAL : size.width() / 2.9, 0.75 * size.height(), 13 * m_scale}));
-    if (pixels < 8 || size.width() < 22)
+    if (size.width() < 22 || size.height() < 11)
         return;
-    const auto font = hasWords ? textFont(std::min(pixels, words().pixelSize())) : figureFont(pixels);
-    const auto scale = scaleOfCells(m_plot, matrix);
+    QStringList texts;
+    double longest = 0;
     for (int cell = 0; cell < matrix.size(); ++cell) {
         const auto value = matrix.at(cell);
-        const auto text = hasWords
-            ? QFontMetricsF(font).elidedText(toQt(m_plot.texts[cell]), Qt::ElideRight, size.width() - 2)
-            : toQt(numberText(std::abs(value) < 1 ? std::round(value * 100) / 100 + 0.0 : value, 2));
-        write(painter, cellOfGrid(matrix, rect, cell).center(), Qt::AlignHCenter, text, font,
-            inkOn(scale.colourOf(value)));
+        texts.push_back(
+            toQt(hasWords ? m_plot.texts[cell]
+                          : numberText(std::abs(value) < 1 ? std::round(value * 100) / 100 + 0.0 : value, 2)));
+        longest = std::max(longest, static_cast<double>(texts.back().size()));
     }
+    // A figure is 0.6 of its size wide.
+    const auto fitting = hasWords ? words().pixelSize() : std::min(size.width() / (0.6 * longest + 0.4), 13 * m_scale);
+    const auto pixels = static_cast<int>(std::min(fitting, 0.75 * size.height()));
+    const auto font = hasWords ? textFont(pixels) : figureFont(pixels);
+    const auto scale = scaleOfCells(m_plot, matrix);
+    for (int cell = 0; pixels >= 8 && cell < matrix.size(); ++cell)
+        write(painter, cellOfGrid(matrix, rect, cell).center(), Qt::AlignHCenter,
+            QFontMetricsF(font).elidedText(texts[cell], Qt::ElideRight, size.width() - 2), font,
+            inkOn(scale.colourOf(matrix.at(cell))));
 }
 
 void PlotPainter::paintNames(QPainter& painter) const

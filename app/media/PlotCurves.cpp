@@ -60,6 +60,9 @@ void PlotPainter::frameCurves()
     m_bounds = boundsOf(m_plot);
     m_body.adjust(46 * m_scale, (m_plot.yLabel.empty() ? 2 : 18) * m_scale, -10 * m_scale,
         (m_plot.xLabel.empty() ? -18 : -34) * m_scale);
+    // Over a square, a ring must be round.
+    if (m_plot.field.size() > 0 && m_plot.extent.width() == m_plot.extent.height())
+        m_body.setSize(m_body.size().boundedTo(m_body.size().transposed()));
 }
 
 QPointF PlotPainter::placeOf(QPointF point) const
@@ -76,8 +79,8 @@ void PlotPainter::paintAxes(QPainter& painter) const
         write(painter, place, side, toQt(numberText(value, 5)), figureFont(qRound(10.5 * m_scale)), m_palette.muted);
     };
     const bool byPowers = m_plot.logarithmic && m_bounds.height() > 1.5;
-    for (const auto tick :
-        ticksBetween(m_bounds.top(), m_bounds.bottom(), m_body.height() / 26 / m_scale, byPowers ? 1 : 0)) {
+    for (const auto tick : ticksBetween(
+             m_bounds.top(), m_bounds.bottom(), std::max(3.0, m_body.height() / 36 / m_scale), byPowers ? 1 : 0)) {
         const auto value = m_plot.logarithmic ? roundedPower(tick) : tick;
         const auto y = placeOf({0, value}).y();
         if (!(y >= m_body.top() && y <= m_body.bottom()))
@@ -86,8 +89,8 @@ void PlotPainter::paintAxes(QPainter& painter) const
         painter.drawLine(QLineF(m_body.left(), y, m_body.right(), y));
         label({m_body.left() - 6, y}, Qt::AlignRight, value);
     }
-    for (const auto tick :
-        ticksBetween(m_bounds.left(), m_bounds.right(), m_body.width() / 55 / m_scale, hasWholeXs(m_plot) ? 1 : 0))
+    for (const auto tick : ticksBetween(m_bounds.left(), m_bounds.right(), std::max(3.0, m_body.width() / 50 / m_scale),
+             hasWholeXs(m_plot) ? 1 : 0))
         label({placeOf({tick, 1}).x(), m_body.bottom() + 10 * m_scale}, Qt::AlignHCenter, tick);
     if (!m_plot.xLabel.empty())
         write(painter, {m_body.center().x(), m_body.bottom() + 25 * m_scale}, Qt::AlignHCenter, toQt(m_plot.xLabel),

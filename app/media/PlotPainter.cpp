@@ -15,7 +15,7 @@ namespace {
 /// The value that a growing curve had at the plot's step, or has by now.
 QString latestOf(const Plot& plot, const Curve& curve)
 {
-    if (plot.kind != Plot::Kind::Lines || curve.points.empty())
+    if (plot.kind != Plot::Kind::Lines || plot.isWhole || curve.appended == 0)
         return {};
     const auto found = std::find_if(curve.points.rbegin(), curve.points.rend(),
         [&](QPointF point) { return !plot.growsBySteps || point.x() <= plot.step.value_or(point.x()); });
@@ -50,7 +50,9 @@ double PlotPainter::widthFor(const Plot& plot, double height)
     case Plot::Kind::Bars:
         return std::max(1.1 * height, plot.kind == Plot::Kind::Bars ? 260.0 : 180.0);
     case Plot::Kind::Picture:
-        return std::clamp((height - 42) * aspect, 130.0, std::max(130.0, 3 * height)) + (plot.rows.empty() ? 0 : 60);
+        return std::clamp(std::max((height - 42) * aspect, 64.0 * static_cast<double>(plot.columns.size())), 130.0,
+                   std::max(130.0, 3 * height))
+            + (plot.rows.empty() ? 0 : 60);
     default:
         return std::max(280.0, (height - 42) * (aspect + sizeOf(plot.result, 1) / sizeOf(plot.field, 0)) + 36);
     }

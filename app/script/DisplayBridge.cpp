@@ -13,6 +13,13 @@ constexpr std::size_t mostControls = 64;
 constexpr std::int64_t mostControlCells = 144;
 constexpr std::int64_t mostFieldCells = 1 << 24;
 
+/// An SVG cannot hold them.
+std::string withoutControls(QString text)
+{
+    std::ranges::replace_if(text, [](QChar each) { return each.category() == QChar::Other_Control; }, QChar(' '));
+    return text.toStdString();
+}
+
 Data matrixOf(const QJSValue& handle)
 {
     if (handle.isUndefined())
@@ -25,7 +32,7 @@ Data matrixOf(const QJSValue& handle)
 
 Curve& curveOf(Plot& plot, const QString& name)
 {
-    auto& curve = plot.curve(name.toStdString());
+    auto& curve = plot.curve(withoutControls(name));
     if (plot.curves.size() > mostCurves) {
         plot.curves.pop_back();
         fail("a plot has at most {} curves", mostCurves);
@@ -42,10 +49,7 @@ QJSValueList itemsOrNone(const QJSValue& array)
 std::string wordsOf(const QJSValue& text)
 {
     constexpr qsizetype longest = 200;
-    auto words = text.isUndefined() ? QString() : text.toString().left(longest);
-    std::replace_if(
-        words.begin(), words.end(), [](QChar each) { return each.category() == QChar::Other_Control; }, ' ');
-    return words.toStdString();
+    return text.isUndefined() ? std::string() : withoutControls(text.toString().left(longest));
 }
 
 std::vector<std::string> namesIn(const QJSValue& list)
@@ -101,11 +105,11 @@ void DisplayBridge::log(const QString& text, bool isWarning)
 Plot& DisplayBridge::plotTitled(const QString& title)
 {
     auto& plots = m_context.report.plots;
-    if (const auto found = std::ranges::find(plots, title.toStdString(), &Plot::title); found != plots.end())
+    if (const auto found = std::ranges::find(plots, withoutControls(title), &Plot::title); found != plots.end())
         return *found;
     if (plots.size() == mostPlots)
         fail("a script has at most {} plots; to redraw one, use its title again", mostPlots);
-    return plots.emplace_back(Plot{title.toStdString()});
+    return plots.emplace_back(Plot{withoutControls(title)});
 }
 
 void DisplayBridge::append(const QString& title, const QString& curve, double x, double y, const QJSValue& about)
@@ -125,7 +129,7 @@ void DisplayBridge::append(const QString& title, const QString& curve, double x,
 void DisplayBridge::draw(const QString& title, int kind, const QJSValue& about)
 {
     m_context.guarded([&] {
-        Plot plot{.title = title.toStdString(),
+        Plot plot{.title = withoutControls(title),
             .kind = static_cast<Plot::Kind>(kind),
             .curves = curvesIn(about.property("curves")),
             .grey = about.property("grey").toBool(),
@@ -134,7 +138,8 @@ void DisplayBridge::draw(const QString& title, int kind, const QJSValue& about)
             .tests = curvesIn(about.property("tests")),
             .rows = namesIn(about.property("rows")),
             .columns = namesIn(about.property("columns")),
-            .texts = namesIn(about.property("texts"))};
+            .texts = namesIn(about.property("texts")),
+            .isWhole = true};
         takeSettings(plot, about);
         if (about.property("step").isNumber())
             plot.step = about.property("step").toNumber();

@@ -18,7 +18,7 @@ Rectangle {
     readonly property real idleHeight: Workbench.preferences.presenting && !wanted ? tabs.height + 4 : 2 * Theme.controlHeight + 26
     readonly property bool backward: Workbench.runner.goesBackward
     readonly property bool inPlayground: Workbench.playground.document.active
-    readonly property bool hasPlots: Workbench.playground.script.plots.length > 0
+    readonly property bool hasPlots: Workbench.playground.script.plots.length > 0 && !Workbench.playground.player.large
     readonly property bool transcribes: Workbench.next.transcribes
     readonly property bool hasChanges: Workbench.changes.items.length > 0
     readonly property bool hasWatches: Workbench.watches.items.length > 0

@@ -10,6 +10,8 @@ Rectangle {
     required property PlaygroundActions actions
     readonly property ScriptDocument scriptDocument: Workbench.playground.document
     readonly property bool hasControls: Workbench.playground.controls.count > 0
+    // In large type there is no room below long code, and a lecture needs the sliders and the words more.
+    readonly property bool codeIsLast: editor.foldable && Workbench.preferences.presenting
     property bool unfolded: false
 
     color: Theme.panel
@@ -94,13 +96,14 @@ Rectangle {
                 markdown: Workbench.playground.quiz.before
                 objectName: "lessonText"
             }
-            // In large type there is no room below long code, and a lecture needs the sliders more.
             Variables {
-                id: raised
-
                 width: page.room
                 actions: pane.actions
-                visible: editor.foldable && Workbench.preferences.presenting && pane.hasControls
+                visible: pane.codeIsLast && pane.hasControls
+            }
+            Prose {
+                width: page.room
+                markdown: pane.codeIsLast ? Workbench.playground.quiz.after : ""
             }
             Editor {
                 id: editor
@@ -110,7 +113,7 @@ Rectangle {
                 readonly property bool folded: foldable && !pane.unfolded
 
                 width: page.room
-                height: folded ? 7 * lineHeight + inset + 2 : implicitHeight
+                height: !folded ? implicitHeight : pane.codeIsLast ? 0 : 7 * lineHeight + inset + 2
                 clip: folded
                 onEntered: pane.unfolded = true
                 onReached: (top, extent) => page.reveal(editor, top, extent)
@@ -119,7 +122,7 @@ Rectangle {
                 x: (page.room - width) / 2
                 height: Theme.rowHeight - 8
                 flat: true
-                text: editor.folded ? qsTr("Show all the code") : qsTr("Fold the code")
+                text: !editor.folded ? qsTr("Fold the code") : pane.codeIsLast ? qsTr("Show the code") : qsTr("Show all the code")
                 visible: editor.foldable
                 onClicked: {
                     forceActiveFocus();
@@ -133,7 +136,11 @@ Rectangle {
             Variables {
                 width: page.room
                 actions: pane.actions
-                visible: !raised.visible && pane.hasControls
+                visible: !pane.codeIsLast && pane.hasControls
+            }
+            Prose {
+                width: page.room
+                markdown: pane.codeIsLast ? "" : Workbench.playground.quiz.after
             }
         }
         Rectangle {
@@ -159,7 +166,7 @@ Rectangle {
             readonly property real available: pane.height - bar.height - questionBar.height - 2
 
             Layout.fillWidth: true
-            Layout.preferredHeight: Math.max(available - Math.ceil(page.contentHeight), Math.min(card.visible ? card.height + Theme.margin : contentHeight, 0.8 * available))
+            Layout.preferredHeight: Math.max(available - Math.ceil(page.contentHeight), Math.min(Math.ceil(contentHeight), 0.8 * available))
             objectName: "quizPage"
 
             QuestionCard {
@@ -174,10 +181,6 @@ Rectangle {
 
                     onTriggered: quiz.contentY = card.quiz.settled ? Math.max(0, card.height + Theme.gap - quiz.height) : 0
                 }
-            }
-            Prose {
-                width: quiz.room
-                markdown: Workbench.playground.quiz.after
             }
         }
     }

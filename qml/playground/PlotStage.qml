@@ -18,7 +18,7 @@ Rectangle {
     Item {
         id: floor
 
-        readonly property int spacing: 2 * Theme.margin
+        readonly property int spacing: Theme.margin
         readonly property bool stacks: stage.count > 1 && first.wide
 
         anchors.fill: parent
@@ -28,10 +28,11 @@ Rectangle {
         PlotCard {
             id: first
 
-            width: stage.count === 1 || floor.stacks ? floor.width : Math.round(0.6 * floor.width)
-            height: floor.stacks ? Math.round(0.56 * floor.height) : floor.height
+            width: stage.count === 1 || floor.stacks ? floor.width : Math.round(0.63 * floor.width)
+            height: floor.stacks ? Math.round(0.6 * floor.height) : floor.height
             files: stage.actions.files
             index: 0
+            magnification: 1.12
         }
         ScrollArea {
             id: others
@@ -61,7 +62,7 @@ Rectangle {
                         required property int index
 
                         width: Math.floor((others.width + grid.spacing) / others.across) - grid.spacing
-                        height: Math.floor((others.height + grid.spacing) / others.down) - grid.spacing
+                        height: Math.min(Math.floor((others.height + grid.spacing) / others.down) - grid.spacing, Math.round(1.3 * width))
 
                         PlotCard {
                             anchors.fill: parent

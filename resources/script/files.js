@@ -86,12 +86,13 @@ class LoadedModel {
     }
 
     /// Calls a loaded model on a tensor or on tensors by name; get(name) on the result gives any inner activation.
-    run(inputs) {
+    run(inputs, options = {}) {
         expect(
             !(inputs instanceof Tensor) || this.inputs.length === 1, `${this._name} takes {${this.inputs.join(", ")}}`);
         const given = inputs instanceof Tensor ? {[this.inputs[0]]: inputs} : inputs;
         const call = files.call(
-            this._model, this._name, Object.keys(given).map(name => [name, operandOf(asTensor(given[name]))]), here());
+            this._model, options.name ?? this._name,
+            Object.keys(given).map(name => [name, operandOf(asTensor(given[name]))]), here());
         return {get: checked("get", "name: text", name => wrap(files.tensorOf(call, name, here())))};
     }
 

@@ -76,6 +76,26 @@ private Q_SLOTS:
         QCOMPARE(wrong.status, 1);
         QCOMPARE(wrong["questions"][0]["answer"][0], 6);
     }
+
+    void checksACourseToItsEnd()
+    {
+        const auto lesson = [&](const std::string& name, const std::string& code, const std::string& answer) {
+            m_folder.write("course/" + name,
+                "![](gone.png)\n```js\n" + code + "\n```\n```question\nask: Sign?\nchoice: plus\nchoice: minus\n"
+                    + "check: x > 0 ? 'A' : 'B'\nanswer: " + answer + "\n```");
+        };
+        const auto check = [&] { return call({"script", (m_folder / "course").string(), "--json"}); };
+        lesson("10.md", "const x = -1;", "B");
+        QCOMPARE(check().status, 0);
+        lesson("9.md", "const x = 1;", "B");
+        QCOMPARE(check().status, 1);
+        lesson("1.md", "const x = y;", "A");
+        const auto broken = check();
+        QCOMPARE(broken.status, 2);
+        QVERIFY(broken["lessons"][0]["error"].get<std::string>().find("1.md:3") != std::string::npos);
+        QCOMPARE(broken["lessons"][1]["questions"][0]["agrees"], false);
+        QCOMPARE(broken["lessons"][2]["questions"][0]["choice"], "minus");
+    }
 };
 
 QTEST_GUILESS_MAIN(ScriptCommandTest)

@@ -87,26 +87,6 @@ private Q_SLOTS:
             }
         }
     }
-
-    /// The figures are PyTorch's.
-    void lessonsTellTheTruthAboutWhatToTry()
-    {
-        const auto tried = [&](int number, const QString& name, const std::vector<double>& values,
-                               const QString& question) {
-            const auto lesson = parseLesson(readScriptText(builtInLessons().at(number - 1)));
-            Script script(m_host);
-            script.run(requestFor(moved(lesson.code, lesson.language, name, values), lesson.language));
-            return script.evaluate(question).text;
-        };
-        const std::vector<double> longQueries{10, 0, 0, 2, 5, 5};
-        const QString rounded = ".mul(100).round().add(0)";
-        QCOMPARE(tried(11, "Q", longQueries, "weights.gather([0, 2]).flatten()" + rounded), "[100, 0, 0, 50, 50, 0]");
-        QCOMPARE(tried(11, "Q", longQueries, "grad(Q).gather([0, 2]).flatten()" + rounded), "[0, 0, -18, 18]");
-        QCOMPARE(tried(5, "z", {9, 1, 0}, "grad(p).slice('1').round()"), "-2982");
-        QCOMPARE(tried(6, "x", {0, 5.5, 0, 0, 2, 0, 1, 4, 0, 0, 1, 2, 3, 1, 0, 0, 0, 1, 5, 1, 2, 0, 0, 1, 0},
-                     "grad(c).get(0, 0, 0, 0)"),
-            "1");
-    }
 };
 
 QTEST_GUILESS_MAIN(ControlTextTest)

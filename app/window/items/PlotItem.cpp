@@ -16,9 +16,10 @@ void PlotItem::setPlot(const QVariant& plot)
 
 bool PlotItem::isWide() const
 {
-    constexpr double trialHeight = 400;
-    return m_plot && (m_plot->kind == Plot::Kind::Picture || m_plot->kind == Plot::Kind::Reach)
-        && PlotPainter::widthFor(*m_plot, trialHeight) > 1.5 * trialHeight;
+    if (!m_plot || m_plot->kind == Plot::Kind::Reach)
+        return m_plot != nullptr;
+    const auto& shape = m_plot->field.shape();
+    return m_plot->kind == Plot::Kind::Picture && m_plot->field.size() > 0 && shape[1] > shape[0];
 }
 
 void PlotItem::save(const QString& file)
@@ -31,7 +32,8 @@ void PlotItem::save(const QString& file)
 
 PlotPainter PlotItem::plotPainter() const
 {
-    return {*m_plot, colours(), boundingRect().adjusted(2, 0, -2, 0), workbench().preferences()->typeScale()};
+    return {*m_plot, colours(), boundingRect().adjusted(2, 0, -2, 0),
+        m_magnification * workbench().preferences()->typeScale()};
 }
 
 void PlotItem::paint(QPainter* painter)

@@ -15,6 +15,8 @@ class PlotItem : public tensorscope::Drawing {
     Q_PROPERTY(QString title READ title NOTIFY changed)
     /// Whether it is a picture that needs width more than height.
     Q_PROPERTY(bool wide READ isWide NOTIFY changed)
+    /// Of its type, on top of a presentation's.
+    Q_PROPERTY(double magnification MEMBER m_magnification NOTIFY changed)
     Q_PROPERTY(int cell MEMBER m_cell NOTIFY changed)
 
 public:
@@ -39,6 +41,7 @@ private:
     void choose(int cell);
 
     std::shared_ptr<const Plot> m_plot;
+    double m_magnification = 1;
     int m_cell = 0;
 };
 

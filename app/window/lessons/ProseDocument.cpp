@@ -42,7 +42,7 @@ ProseDocument::ProseDocument(const QString& markdown, const QString& folder, con
     const MarkdownReader reader{folder,
         [this](const QString& latex, bool isDisplayed) {
             const auto formula = typesetLatex(latex, formulaScale * m_look.pixelSize, isDisplayed);
-            return formula ? htmlOf({latex, *formula, {}, !isDisplayed}) : QString();
+            return formula ? htmlOf({latex, *formula, {}, placeOf(*formula, isDisplayed)}) : QString();
         },
         [&](const QString& file, const QString& description) {
             const auto picture = pictureOf(file);
@@ -81,7 +81,7 @@ void ProseDocument::adoptFragments()
                 continue;
             format.setProperty(insetProperty, format.toImageFormat().name().toInt());
             format.setObjectType(QTextFormat::UserObject);
-            if (insetOf(format).isInline)
+            if (insetOf(format).place == Place::Centred)
                 format.setVerticalAlignment(QTextCharFormat::AlignMiddle);
             objects.emplace_back(fragment.position(), format);
         }
@@ -115,6 +115,11 @@ double ProseDocument::shrinkageOf(const Inset& inset) const
     return std::min(1.0, std::max(m_document.textWidth() - 1, 1.0) / std::max(width, 1.0));
 }
 
+ProseDocument::Place ProseDocument::placeOf(const Typeset& formula, bool isDisplayed) const
+{
+    return isDisplayed ? Place::Alone : formula.descent > 0.45 * m_look.pixelSize ? Place::Centred : Place::OnBaseline;
+}
+
 double ProseDocument::middleOfLine() const
 {
     return QFontMetricsF(m_document.defaultFont()).xHeight() / 4;
@@ -126,8 +131,9 @@ QSizeF ProseDocument::intrinsicSize(QTextDocument* /*document*/, int /*position*
     if (!inset.picture.isNull())
         return inset.picture.deviceIndependentSize() * shrinkageOf(inset);
     const auto& formula = inset.formula;
-    const auto height = inset.isInline ? 2 * std::max(formula.ascent - middleOfLine(), formula.descent + middleOfLine())
-                                       : formula.ascent + formula.descent + 2;
+    const auto height = inset.place == Place::Centred
+        ? 2 * std::max(formula.ascent - middleOfLine(), formula.descent + middleOfLine())
+        : formula.ascent + (inset.place == Place::Alone ? formula.descent + 4 : 0);
     return QSizeF(formula.width, height) * shrinkageOf(inset);
 }
 
@@ -137,8 +143,8 @@ void ProseDocument::drawObject(
     const auto& inset = insetOf(format);
     painter->save();
     if (inset.picture.isNull()) {
-        const auto baseline = inset.isInline ? rect.center().y() + middleOfLine()
-                                             : rect.top() + 1 + inset.formula.ascent * shrinkageOf(inset);
+        const auto baseline = inset.place == Place::Centred ? rect.center().y() + middleOfLine()
+                                                            : rect.top() + inset.formula.ascent * shrinkageOf(inset);
         painter->translate(std::round(rect.left()), std::round(baseline));
         painter->scale(shrinkageOf(inset), shrinkageOf(inset));
         inset.formula.paint(*painter, m_look.ink);

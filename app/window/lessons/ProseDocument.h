@@ -43,12 +43,18 @@ public:
         const QTextFormat& format) override;
 
 private:
+    enum class Place : std::uint8_t {
+        Alone,
+        OnBaseline, ///< with what hangs below it in the room between lines
+        Centred
+    };
+
     /// A formula, or else a picture.
     struct Inset {
         QString words;
         Typeset formula;
         QImage picture;
-        bool isInline = false;
+        Place place = Place::Alone;
     };
 
     QString htmlOf(Inset inset);
@@ -57,6 +63,7 @@ private:
     const Inset& insetOf(const QTextFormat& format) const;
     /// What makes an inset fit the column.
     double shrinkageOf(const Inset& inset) const;
+    Place placeOf(const Typeset& formula, bool isDisplayed) const;
     /// How far above the baseline Qt centres an inset, which is its only way to let one hang below.
     double middleOfLine() const;
 

@@ -71,15 +71,22 @@ void PlotPlayer::setPlaying(bool playing)
     Q_EMIT playingChanged();
 }
 
+bool PlotPlayer::isLarge() const
+{
+    return !m_steps.empty() || std::ranges::any_of(m_plots, &Plot::isLarge);
+}
+
 bool PlotPlayer::isEnlarged() const
 {
-    const bool isAsked = !m_steps.empty() || std::ranges::any_of(m_plots, &Plot::isLarge);
-    return !m_plots.empty() && m_isEnlarged.value_or(isAsked);
+    return !m_plots.empty() && m_isEnlarged.value_or(isLarge());
 }
 
 void PlotPlayer::setEnlarged(bool enlarged)
 {
-    m_isEnlarged = enlarged;
+    if (!enlarged)
+        setPlaying(false);
+    if (!m_plots.empty())
+        m_isEnlarged = enlarged;
     Q_EMIT changed();
 }
 

@@ -17,6 +17,8 @@ class PlotPlayer : public QObject {
     Q_PROPERTY(double step READ step NOTIFY changed)
     Q_PROPERTY(double lastStep READ lastStep NOTIFY changed)
     Q_PROPERTY(bool playing READ isPlaying WRITE setPlaying NOTIFY playingChanged)
+    /// Whether one of them has steps or asks for the room, so that they are never squeezed under the graph.
+    Q_PROPERTY(bool large READ isLarge NOTIFY changed)
     Q_PROPERTY(bool enlarged READ isEnlarged WRITE setEnlarged NOTIFY changed)
 
 public:
@@ -32,7 +34,8 @@ public:
     bool isPlaying() const { return m_clock.isActive(); }
     /// From the last step, it starts again at the first.
     void setPlaying(bool playing);
-    /// Until the person chooses, they are if one of them has steps or asks for it.
+    bool isLarge() const;
+    /// Until the person chooses, large ones are.
     bool isEnlarged() const;
     void setEnlarged(bool enlarged);
 

@@ -1,0 +1,1 @@
+"""PyTorch's versions of the built-in lessons."""
