@@ -2,6 +2,7 @@
 
 #include "app/desktop/Strings.h"
 #include "core/inspect/Figures.h"
+#include "core/trace/Words.h"
 
 #include <QRegularExpression>
 
@@ -122,6 +123,11 @@ std::string letterOf(const Objective& objective, const Analysis& analysis)
     return text.size() == 1 && text.front().isLetter() ? objective.text : "ℒ";
 }
 
+std::string operatorText(const Analysis& analysis, const Layer& layer)
+{
+    return analysis.presentation.usesOwnNames ? wordFor(layer) : layer.op;
+}
+
 void useScriptsNames(Card& card, const Analysis& analysis, const Objective& objective)
 {
     const auto& graph = analysis.graph();
@@ -129,7 +135,10 @@ void useScriptsNames(Card& card, const Analysis& analysis, const Objective& obje
     auto& formula = card.formula;
     auto values = layer.operands();
     auto generic = formula.symbols;
-    if (card.primitive >= 0 || layer.outputs.size() != 1)
+    if (card.primitive >= 0)
+        return;
+    formula.title = wordFor(layer);
+    if (layer.outputs.size() != 1)
         return;
     values.push_back(layer.outputs.front());
     generic.emplace_back("y");
@@ -161,8 +170,9 @@ void useScriptsNames(Card& card, const Analysis& analysis, const Objective& obje
         for (auto& notation : *list)
             rename(notation, symbols);
     }
-    if (const auto& exponent = graph.value(values[values.size() - 2]).constant;
-        traitsOf(layer).arithmetic == BinaryOp::Power && exponent && exponent->shape.empty()) {
+    const bool isPower = traitsOf(layer).arithmetic == BinaryOp::Power && values.size() == 3;
+    if (const auto exponent = isPower ? graph.value(values[1]).constant : std::nullopt;
+        exponent && exponent->shape.empty()) {
         const auto lower = exponent->load().at(0) - 1;
         auto& rule = formula.backward.front();
         rule = rule.substr(0, rule.rfind("^{")) + (lower == 1 ? "" : "^{" + numberText(lower) + '}');

@@ -7,6 +7,9 @@ namespace tensorscope {
 /// The letter for the number that is differentiated: L, unless a program has given that name to something else.
 std::string letterOf(const Objective& objective, const Analysis& analysis);
 
+/// A layer's operator or, in a program's trace, the word that its author has for that.
+std::string operatorText(const Analysis& analysis, const Layer& layer);
+
 /// Rewrites a whole layer's card in a program's own names and literals, where they are short enough to read.
 void useScriptsNames(Card& card, const Analysis& analysis, const Objective& objective);
 

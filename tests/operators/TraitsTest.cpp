@@ -129,7 +129,7 @@ private Q_SLOTS:
     {
         // Beside the operators and the formats: the primitives' own names, and the code that makes ONNX layers.
         const QRegularExpression exempt(
-            "^(core/(operators|formats|autodiff)/|core/trace/(Opsets|TraceWriter)|core/session/Migration|core/"
+            "^(core/(operators|formats|autodiff)/|core/trace/(Opsets|TraceWriter|Words)|core/session/Migration|core/"
             "edit/Change\\.|app/script/Attributes)");
         const QDir root(TENSORSCOPE_SOURCE_DIR);
         const auto names = operatorNames();
