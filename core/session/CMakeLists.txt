@@ -1,3 +1,3 @@
 tensorscope_library(session
-    PUBLIC Tensorscope::language Tensorscope::layout
+    PUBLIC Tensorscope::language Tensorscope::layout Tensorscope::trace
     PRIVATE Tensorscope::cpu $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

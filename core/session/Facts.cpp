@@ -3,6 +3,7 @@
 #include "core/inspect/Figures.h"
 #include "core/operators/Traits.h"
 #include "core/tensor/Overloaded.h"
+#include "core/trace/Words.h"
 
 #include <fmt/ranges.h>
 
@@ -84,11 +85,12 @@ std::string describe(const Analysis& analysis, EntryId entry)
         return withLiteral;
     if (const auto name = layer.attributes.find("name"); layer.body("rule") && name != layer.attributes.end())
         return attributeText(name->second);
+    const auto word = analysis.presentation.usesOwnNames ? wordFor(layer) : layer.op;
     if (const auto bodies = layer.bodyNames(); !bodies.empty()) {
         std::int64_t layers = 0;
         for (const auto& name : bodies)
             layers += std::ranges::count(layer.body(name)->layers, false, &Layer::isConstant);
-        return fmt::format("{} of {}", layer.op, layers);
+        return fmt::format("{} of {}", word, layers);
     }
     auto kernel = attributeIn<Shape>(layer.attributes, "kernel_shape");
     kernel = kernel ? kernel : attributeIn<Shape>(layer.attributes, "kernel_size");
@@ -97,7 +99,7 @@ std::string describe(const Analysis& analysis, EntryId entry)
         if (const auto& weight = analysis.graph().value(layer.reads()[1]).constant; weight && weight->shape.size() > 2)
             kernel.emplace(weight->shape.begin() + 2, weight->shape.end());
     }
-    return kernel && !kernel->empty() ? layer.op + " " + shapeText(*kernel) : layer.op;
+    return kernel && !kernel->empty() ? word + " " + shapeText(*kernel) : word;
 }
 
 std::string shortPath(const Outline& outline, EntryId entry)

@@ -1,6 +1,7 @@
 #include "app/window/backward/CardState.h"
 
 #include "app/desktop/Strings.h"
+#include "app/report/NamedCard.h"
 #include "core/inspect/Figures.h"
 
 namespace tensorscope {
@@ -115,7 +116,8 @@ QString CardState::position() const
     const auto* backprop = m_debugger.backprop();
     if (!m_card || backprop == nullptr)
         return {};
-    return toQt(fmt::format("{}, step {} of {} · {}", m_document.graph().layer(m_card->layer).op, m_card->step + 1,
+    return toQt(fmt::format("{}, step {} of {} · {}",
+        operatorText(*m_document.analysis(), m_document.graph().layer(m_card->layer)), m_card->step + 1,
         backprop->length(), m_card->taken ? timeText(m_card->milliseconds) : "not taken yet"));
 }
 
