@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <span>
 
 namespace tensorscope {
@@ -136,7 +137,16 @@ void SvgCanvas::drawPixmap(const QRectF& to, const QPixmap& pixmap, const QRectF
 void SvgCanvas::drawImage(const QRectF& to, const QImage& image, const QRectF& from, Qt::ImageConversionFlags /*flags*/)
 {
     QBuffer png;
-    image.copy(from.toRect()).save(&png, "PNG");
+    auto part = image.copy(from.toRect());
+    // A palette halves a heatmap of some size.
+    constexpr std::size_t mostIndexed = 256;
+    std::set<QRgb> colours;
+    for (int pixel = 0; pixel < part.width() * part.height() && colours.size() <= mostIndexed; ++pixel)
+        colours.insert(part.pixel(pixel % part.width(), pixel / part.width()));
+    if (colours.size() <= mostIndexed && 3 * std::ssize(colours) < std::int64_t{part.width()} * part.height())
+        part = part.convertToFormat(QImage::Format_ARGB32)
+                   .convertToFormat(QImage::Format_Indexed8, QList<QRgb>(colours.begin(), colours.end()));
+    part.save(&png, "PNG");
     const auto place = state->transform().mapRect(to);
     fmt::format_to(std::back_inserter(m_text),
         R"(<image x="{:.7g}" y="{:.7g}" width="{:.6g}" height="{:.6g}" preserveAspectRatio="none"{} xlink:href="data:image/png;base64,{}"/>)"

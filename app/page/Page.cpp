@@ -2,7 +2,6 @@
 
 #include "app/desktop/Strings.h"
 #include "app/media/Export.h"
-#include "app/media/SvgCanvas.h"
 #include "app/page/ScriptPart.h"
 #include "app/page/TileFacts.h"
 #include "app/script/Judge.h"
@@ -78,15 +77,20 @@ private:
     json cardJson(const CardPicture& card, std::size_t boxes)
     {
         const QSizeF size(CardPicture::usualWidth, card.heightFor(CardPicture::usualWidth));
-        SvgCanvas canvas(size.toSize(), {});
-        QPainter painter(&canvas);
-        const auto painted = card.paint(painter, palette(), size.width(), 1);
-        painter.end();
-        auto drawing = m_shapes.add(canvas.text(), size.width(), size.height());
+        // What each card may spend on its drawing, and again on its cells' values and sums.
+        const std::size_t bytes = (m_request.script ? 240'000 : 3'000'000) / (2 * boxes);
+        CardPicture::Painted painted;
+        const auto svgAt = [&](double density) {
+            return Drawable{{}, size,
+                [&](QPainter& painter, double) { painted = card.paint(painter, palette(), size.width(), density); }}
+                .svg();
+        };
+        auto svg = svgAt(1);
+        if (const auto over = static_cast<double>(svg.size()) / static_cast<double>(bytes); over > 1)
+            svg = svgAt(over > 4 ? 0.25 : 0.5);
+        auto drawing = m_shapes.add(svg, size.width(), size.height());
         drawing["title"] = card.title + ": " + card.position;
-        // What all the cards may spend on their cells' values and sums.
-        const std::size_t bytes = m_request.script ? 300'000 : 2'000'000;
-        drawing["tiles"] = tileFacts(m_session, card.card, painted, bytes / (2 * boxes));
+        drawing["tiles"] = tileFacts(m_session, card.card, painted, bytes);
         return drawing;
     }
 
@@ -144,7 +148,7 @@ std::string coloursOf(const Palette& palette, bool isDark)
 std::string embedded(const json& data)
 {
     auto text = QByteArray::fromStdString(data.dump(-1, ' ', false, json::error_handler_t::replace));
-    return text.replace('<', "\\u003c").toStdString();
+    return text.replace("</", "<\\/").replace("<!", "\\u003c!").toStdString();
 }
 
 } // namespace

@@ -267,9 +267,7 @@ void Card::chooseChannel(const Tensor& tensor, const AxisList& axes)
 
 std::string Card::position(const Analysis& analysis) const
 {
-    const auto entry = analysis.outline->entryOf(layer);
-    const auto what = analysis.presentation.usesOwnNames && entry != noEntry ? describe(analysis, entry)
-                                                                             : analysis.graph().layer(layer).op;
+    const auto what = operatorText(analysis, analysis.graph().layer(layer));
     return (isForward ? what + ", forward" : fmt::format("{}, step {} of {}", what, step + 1, steps))
         + (!taken                                 ? " · not taken yet"
                 : analysis.presentation.isNetwork ? " · " + timeText(milliseconds)

@@ -72,7 +72,7 @@ std::optional<Card> forwardCardOf(Session& session, LayerId layer, std::int64_t 
     card.sections = {std::move(in), std::move(out)};
     std::erase_if(card.sections, [](const CardSection& section) { return section.tiles.empty(); });
     card.channel = std::max<std::int64_t>(card.channel, 0);
-    if (analysis.presentation.usesOwnNames && !made.inputs.empty())
+    if (analysis.presentation.usesOwnNames)
         useScriptsNames(card, analysis, {});
     card.formula.backward.clear();
 
