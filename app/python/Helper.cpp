@@ -1,11 +1,10 @@
 #include "app/python/Helper.h"
 
 #include "app/desktop/Strings.h"
-#include "core/formats/Files.h"
+#include "core/operators/Registry.h"
 #include "core/system/System.h"
 
 #include <QDir>
-#include <QProcess>
 #include <QStandardPaths>
 #include <nlohmann/json.hpp>
 
@@ -49,48 +48,6 @@ QString findPython(const std::string& subject)
         subject, howToInstall);
 }
 
-/// What a running helper has said.
-class Transcript {
-public:
-    void read(QProcess& process, const Progress& progress)
-    {
-        m_complaints = (m_complaints + process.readAllStandardError()).right(longestComplaint);
-        const QByteArray mark = "@tensorscope ";
-        while (process.canReadLine()) {
-            const auto line = process.readLine();
-            if (!line.startsWith(mark))
-                continue;
-            auto said = nlohmann::json::parse(line.mid(mark.size()).toStdString(), nullptr, false);
-            if (said.contains("error"))
-                m_refusal = std::move(said);
-            else if (said.is_object())
-                progress.report(said.value("share", 0.0), said.value("stage", ""));
-        }
-    }
-
-    [[noreturn]] void throwFailure(const QProcess& process, const std::string& subject) const
-    {
-        if (!m_refusal.is_null()) {
-            const auto message = fmt::format("{}: {}", subject, m_refusal.value("error", ""));
-            std::vector<ShapesNeeded::Input> inputs;
-            for (const auto& input : m_refusal.value("inputs", nlohmann::json()))
-                inputs.push_back({input.value("name", ""), input.value("shape", "")});
-            if (inputs.empty())
-                throw Error(message);
-            throw ShapesNeeded(message, inputs);
-        }
-        const auto last = m_complaints.trimmed().split('\n').last().trimmed().toStdString();
-        fail("{}: the Python helper {} in {}{}{}", subject,
-            process.exitStatus() == QProcess::CrashExit ? "crashed or was killed"
-                                                        : fmt::format("ended with status {}", process.exitCode()),
-            process.program().toStdString(), last.empty() ? "" : ": ", last);
-    }
-
-private:
-    nlohmann::json m_refusal;
-    QByteArray m_complaints;
-};
-
 } // namespace
 
 QByteArray helperVersion()
@@ -101,47 +58,106 @@ QByteArray helperVersion()
     return all;
 }
 
-void runHelper(const QStringList& arguments, const std::string& subject, const Progress& progress)
+QString operatorsFlag()
 {
-    const auto python = findPython(subject);
-    const WorkFolder folder(subject);
+    QStringList names;
+    for (const auto* entry : standardOperators()->all()) {
+        if (entry->vocabulary == "aten")
+            names << toQt(entry->name);
+    }
+    return "--operators=" + names.join(',');
+}
+
+HelperProcess::HelperProcess(const std::string& subject)
+    : m_subject(subject), m_python(findPython(subject)), m_folder(subject)
+{
     try {
-        QDir(fromPath(folder.path())).mkdir("tensorscope");
+        QDir(fromPath(m_folder.path())).mkdir("tensorscope");
         for (const auto& [name, text] : helperFiles())
-            writeFile(folder / "tensorscope" / toPath(name), std::as_bytes(std::span(text)));
+            writeFile(m_folder / "tensorscope" / toPath(name), std::as_bytes(std::span(text)));
         // As a script, it puts this folder first on Python's path, where a module would put the current one.
-        writeFile(folder / "helper.py", "from tensorscope.helper import main\nraise SystemExit(main())\n");
+        writeFile(m_folder / "helper.py", "from tensorscope.helper import main\nraise SystemExit(main())\n");
     } catch (const Error& error) {
         fail("{}: cannot unpack the Python helper: {}", subject, error.what());
     }
+}
 
-    QProcess process;
+void HelperProcess::start(const QStringList& arguments)
+{
     auto environment = QProcessEnvironment::systemEnvironment();
     // PyTorch leaves folders of its own there.
-    environment.insert("TMPDIR", fromPath(folder.path()));
-    process.setProcessEnvironment(environment);
+    environment.insert("TMPDIR", fromPath(m_folder.path()));
+    // Otherwise, to ask whether there is a GPU starts CUDA, which then fails after a fork.
+    environment.insert("PYTORCH_NVML_BASED_CUDA_CHECK", "1");
+    m_process.setProcessEnvironment(environment);
+    m_process.setChildProcessModifier(host_system::endWithParent);
+    m_process.start(m_python, QStringList{fromPath(m_folder / "helper.py")} + arguments);
+    if (!m_process.waitForStarted())
+        fail("{}: cannot start {}: {}", m_subject, m_python.toStdString(), m_process.errorString().toStdString());
+}
+
+void HelperProcess::read(const Progress& progress)
+{
+    m_complaints = (m_complaints + m_process.readAllStandardError()).right(longestComplaint);
+    const QByteArray mark = "@tensorscope ";
+    while (m_process.canReadLine()) {
+        const auto line = m_process.readLine();
+        if (!line.startsWith(mark))
+            continue;
+        const auto said = nlohmann::json::parse(line.mid(mark.size()).toStdString(), nullptr, false);
+        if (said.contains("error"))
+            m_refusal = said.dump();
+        else if (said.is_object())
+            progress.report(said.value("share", 0.0), said.value("stage", ""));
+    }
+}
+
+void HelperProcess::throwFailure() const
+{
+    if (!m_refusal.empty()) {
+        const auto refusal = nlohmann::json::parse(m_refusal);
+        const auto message = fmt::format("{}: {}", m_subject, refusal.value("error", ""));
+        std::vector<ShapesNeeded::Input> inputs;
+        for (const auto& input : refusal.value("inputs", nlohmann::json()))
+            inputs.push_back({input.value("name", ""), input.value("shape", "")});
+        if (inputs.empty())
+            throw Error(message);
+        throw ShapesNeeded(message, inputs);
+    }
+    const auto last = m_complaints.trimmed().split('\n').last().trimmed().toStdString();
+    fail("{}: the Python helper {} in {}{}{}", m_subject,
+        m_process.exitStatus() == QProcess::CrashExit ? "crashed or was killed"
+                                                      : fmt::format("ended with status {}", m_process.exitCode()),
+        m_python.toStdString(), last.empty() ? "" : ": ", last);
+}
+
+void HelperProcess::stop()
+{
+    if (m_process.state() == QProcess::NotRunning)
+        return;
+    m_process.terminate();
+    if (!m_process.waitForFinished(graceMilliseconds)) {
+        m_process.kill();
+        m_process.waitForFinished();
+    }
+}
+
+void runHelper(const QStringList& arguments, const std::string& subject, const Progress& progress)
+{
+    HelperProcess helper(subject);
+    auto& process = helper.process();
     process.setStandardInputFile(QProcess::nullDevice());
-    process.setChildProcessModifier(host_system::endWithParent);
-    process.start(python, QStringList{fromPath(folder / "helper.py")} + arguments);
-    if (!process.waitForStarted())
-        fail("{}: cannot start {}: {}", subject, python.toStdString(), process.errorString().toStdString());
-
-    Transcript transcript;
-
+    helper.start(arguments);
     while (process.state() != QProcess::NotRunning && !progress.cancelled()) {
         process.waitForFinished(pollMilliseconds);
-        transcript.read(process, progress);
+        helper.read(progress);
     }
     if (process.state() == QProcess::NotRunning && process.exitStatus() == QProcess::NormalExit
         && process.exitCode() == 0)
         return;
     if (!progress.cancelled())
-        transcript.throwFailure(process, subject);
-    process.terminate();
-    if (!process.waitForFinished(graceMilliseconds)) {
-        process.kill();
-        process.waitForFinished();
-    }
+        helper.throwFailure();
+    helper.stop();
     fail("{}: it was cancelled, and nothing was written", subject);
 }
 

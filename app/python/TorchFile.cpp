@@ -4,7 +4,6 @@
 #include "app/python/Helper.h"
 #include "core/formats/Archive.h"
 #include "core/formats/Files.h"
-#include "core/operators/Registry.h"
 #include "core/system/System.h"
 
 #include <QCryptographicHash>
@@ -55,17 +54,6 @@ std::shared_ptr<const Source> openCaptured(const QString& file)
     } catch (const Error&) {
         return nullptr;
     }
-}
-
-/// The helper takes apart what is not among these.
-QString operatorsFlag()
-{
-    QStringList names;
-    for (const auto* entry : standardOperators()->all()) {
-        if (entry->vocabulary == "aten")
-            names << toQt(entry->name);
-    }
-    return "--operators=" + names.join(',');
 }
 
 QString hintsAsJson(std::span<const InputHint> hints)
@@ -161,7 +149,8 @@ void recordPython(
     expectGoingOn(name, options.progress);
     runHelper({"run", operatorsFlag(), fromPath(absolute(script)), fromPath(recording)}, name, options.progress);
     if (!isPresent(recording))
-        fail("{}: it ended without calling tensorscope.show()", name);
+        fail(
+            "{}: it ended without calling tensorscope.show(); to see it line by line, open it in the playground", name);
 }
 
 } // namespace tensorscope

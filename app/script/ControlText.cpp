@@ -88,15 +88,20 @@ QString withFreeVariablesDefined(const QString& text, const std::vector<Control>
 {
     const auto tokens = codeTokensOf(text, Language::Formula);
     std::vector<TextEdit> edits;
+    const auto statements = statementsOf(tokens);
     QSet<QString> seen;
-    for (const auto statement : statementsOf(tokens)) {
+    for (const auto statement : statements) {
+        if (definesName(statement, statement.front().text.toString()))
+            seen.insert(statement.front().text.toString());
+    }
+    for (const auto statement : statements) {
         for (const auto& control : controls) {
             if (seen.contains(control.name)
                 || std::ranges::none_of(statement, [&](const Token& token) { return token.is(control.name); }))
                 continue;
             seen.insert(control.name);
-            if (const auto place = statement.front().start; !definesName(statement, control.name))
-                edits.push_back({place, place, control.name + " = " + literalOf(control) + '\n'});
+            const auto place = statement.front().start;
+            edits.push_back({place, place, control.name + " = " + literalOf(control) + '\n'});
         }
     }
     return edited(text, edits);
@@ -104,18 +109,15 @@ QString withFreeVariablesDefined(const QString& text, const std::vector<Control>
 
 QString withFormulaValue(const QString& text, const Control& control)
 {
-    // The controls are those of the last run, and the line may have become a computation since.
-    const auto isComputed = [](const Token& token) {
-        return token.kind == Token::Kind::Word && !QStringList{"pi", "π", "e", "max", "min"}.contains(token.text);
-    };
     const auto tokens = codeTokensOf(text, Language::Formula);
     for (const auto statement : statementsOf(tokens)) {
         if (!definesName(statement, control.name))
             continue;
         if (statement[1].is(u":"))
             return edited(text, {{statement[0].end(), statement.back().end(), " = " + literalOf(control)}});
-        if (std::ranges::none_of(statement.subspan(2), isComputed))
-            return withValueReplaced(text, statement.subspan(2), control);
+        // The controls are those of the last run, and the line may have become a computation since.
+        if (const auto numbers = plainNumbersIn(statement.subspan(2)))
+            return withValueReplaced(text, *numbers, control);
     }
     return text;
 }

@@ -5,6 +5,7 @@
 
 #include <QString>
 
+#include <optional>
 #include <span>
 
 namespace tensorscope {
@@ -19,23 +20,27 @@ private:
     int m_line;
 };
 
-/// A function that formulas can call.
-struct FormulaFunction {
-    QStringView name;
-    QStringView parameters;
-    QStringView help;
+/// A line that is no formula, but that Python would take.
+class PythonInFormulas : public LineError {
+public:
+    using LineError::LineError;
 };
-
-std::span<const FormulaFunction> formulaFunctions();
 
 /// How deeply a formula's brackets and signs may nest, and how many operators one line may have.
 constexpr int deepestFormula = 200;
 
-/// Splits the codeTokensOf() formulas. A statement goes on past its line while a square bracket is open.
+/// Splits the codeTokensOf() formulas. A statement goes on past its line while a square bracket is open, and where
+/// Python's would plainly do so.
 std::vector<std::span<const Token>> statementsOf(const std::vector<Token>& tokens);
+
+/// What follows a name and its "=", if that is plain numbers and so makes a variable; without any `torch.tensor(…)`.
+std::optional<std::span<const Token>> plainNumbersIn(std::span<const Token> value);
 
 /// Lines such as `L = (w*x + b - y)^2` as JavaScript over resources/script/formula.js, line for line.
 /// Throws a LineError.
 QString scriptOfFormulas(const QString& text);
+
+/// The same text after the imports that its `torch.`, `F.`, `nn.`, `np.` and `math.` lack.
+QString withPythonImports(const QString& text);
 
 } // namespace tensorscope

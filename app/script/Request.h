@@ -63,6 +63,7 @@ struct Outcome {
     QString error; ///< empty if all went well
     int errorLine = 0; ///< 0 if no line is to blame
     bool isSyntaxError = false; ///< then nothing has run
+    bool suggestsPython = false; ///< whether that is because the formulas are Python
     /// If it was wanted: the latest tensor of each line with all that it was made of, or what show() was given.
     std::optional<TraceGraph> graph;
     ValueId loss = noValue; ///< what backward() was last called on

@@ -1,11 +1,13 @@
 #include "app/script/Script.h"
 
 #include "app/desktop/Strings.h"
+#include "app/python/Interpreter.h"
 #include "app/script/DisplayBridge.h"
 #include "app/script/FileBridge.h"
 #include "app/script/Formulas.h"
 #include "app/script/GradientBridge.h"
 #include "app/script/JoinedText.h"
+#include "app/script/PythonRun.h"
 #include "app/script/TensorBridge.h"
 #include "app/script/Vocabulary.h"
 #include "app/script/Watchdog.h"
@@ -99,7 +101,7 @@ void addGraph(Outcome& outcome, const script::Context& context)
     outcome.loss = hasLoss ? outcome.graph->results.back() : noValue;
     for (const auto& [line, latest] : context.latestOnLine) {
         if (latest.first.origin)
-            outcome.lineTypes[line] = latest.second;
+            outcome.lineTypes.try_emplace(line, latest.second);
     }
 }
 
@@ -122,14 +124,45 @@ struct Script::Parts {
 
     QJSValue compile(const Request& request)
     {
-        if (request.text.size() > longestScript)
-            throw LineError(0, QString("A script can have at most %1 characters.").arg(longestScript));
         const auto body = request.language == Language::Formula ? scriptOfFormulas(request.text) + '\n'
                                                                 : rewritten(request.text, context.assignments);
         // The hook for the console makes every variable slower to reach, so only those who can ask get it.
         const QString hook = request.wantsGraph ? "__scope(__code => eval(__code)); " : "";
         return engine.evaluate("(function (__exports, __import, __named, __scope, __formula) { " + hook + body + "})",
             script::mainFile.toString());
+    }
+
+    void runJavaScript(const Request& request, Outcome& outcome)
+    {
+        const auto watchdog = watch(request.isCancelled);
+        auto failure = compile(request);
+        outcome.isSyntaxError = failure.isError();
+        if (!outcome.isSyntaxError) {
+            failure = call("run",
+                {failure, static_cast<int>(context.assignments.size()), request.wantsGraph,
+                    script::arrayOf(engine, request.arguments)});
+            // Promises are kept by posted events, and timers by the prelude.
+            for (bool busy = true; busy && failure.isUndefined();) {
+                QCoreApplication::sendPostedEvents(nullptr, 0);
+                const auto turn = call("turn");
+                busy = turn.isBool() && turn.toBool();
+                failure = turn.isBool() ? QJSValue() : turn;
+            }
+        }
+        if (!failure.isUndefined())
+            noteFailure(outcome, failure, request.text);
+        if (const auto verdict = watchdog.verdict(); !verdict.isEmpty() && !failure.isUndefined())
+            outcome.error = verdict;
+        else if (request.wantsGraph && !outcome.isSyntaxError)
+            addGraph(outcome, context);
+    }
+
+    void runPython(Outcome& outcome)
+    {
+        outcome = script::runPython(context);
+        pythonRun = context.host.python().runNumber();
+        if (context.request.wantsGraph && !outcome.isSyntaxError)
+            addGraph(outcome, context);
     }
 
     QJSEngine engine;
@@ -139,6 +172,7 @@ struct Script::Parts {
     script::FileBridge files{context};
     script::DisplayBridge display{context};
     QJSValue entry;
+    int pythonRun = 0; ///< its number with the host's interpreter
 };
 
 Script::Script(ScriptHost& host) : m_parts(std::make_unique<Parts>(host))
@@ -215,29 +249,17 @@ Outcome Script::run(const Request& request)
     try {
         context.host.setPrecision(request.precision);
         context.backend();
-        const auto watchdog = m_parts->watch(request.isCancelled);
-        auto failure = m_parts->compile(request);
-        outcome.isSyntaxError = failure.isError();
-        if (!outcome.isSyntaxError) {
-            failure = m_parts->call("run",
-                {failure, static_cast<int>(context.assignments.size()), request.wantsGraph,
-                    script::arrayOf(m_parts->engine, request.arguments)});
-            // Promises are kept by posted events, and timers by the prelude.
-            for (bool busy = true; busy && failure.isUndefined();) {
-                QCoreApplication::sendPostedEvents(nullptr, 0);
-                const auto turn = m_parts->call("turn");
-                busy = turn.isBool() && turn.toBool();
-                failure = turn.isBool() ? QJSValue() : turn;
-            }
-        }
-        if (!failure.isUndefined())
-            noteFailure(outcome, failure, request.text);
-        if (const auto verdict = watchdog.verdict(); !verdict.isEmpty() && !failure.isUndefined())
-            outcome.error = verdict;
-        else if (request.wantsGraph && !outcome.isSyntaxError)
-            addGraph(outcome, context);
+        if (request.text.size() > longestScript)
+            throw LineError(0, QString("A script can have at most %1 characters.").arg(longestScript));
+        if (request.language == Language::Python)
+            m_parts->runPython(outcome);
+        else
+            m_parts->runJavaScript(request, outcome);
     } catch (const LineError& error) {
-        outcome = {.error = toQt(error.what()), .errorLine = error.line(), .isSyntaxError = true};
+        outcome = {.error = toQt(error.what()),
+            .errorLine = error.line(),
+            .isSyntaxError = true,
+            .suggestsPython = dynamic_cast<const PythonInFormulas*>(&error) != nullptr};
     } catch (const Error& error) {
         outcome.error = toQt(error.what());
     }
@@ -254,6 +276,8 @@ void Script::allowWrites()
 
 Answer Script::evaluate(const QString& expression, const std::function<bool()>& isCancelled)
 {
+    if (m_parts->context.request.language == Language::Python)
+        return script::askPython(m_parts->context, m_parts->pythonRun, expression, isCancelled);
     const auto watchdog = m_parts->watch(isCancelled);
     const auto result = m_parts->call("evaluate", {withJoinedTextMarked(expression)});
     if (result.isError())

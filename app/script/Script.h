@@ -14,8 +14,8 @@ struct Answer {
     std::vector<double> numbers; ///< of a number, a tensor or a list
 };
 
-/// One run of a script or of formulas, whose variables can be asked about afterwards. Making one takes about as long
-/// as running a short script, so it can be made ahead. It belongs to one thread, and needs a QCoreApplication.
+/// One run of a script, of formulas or of Python, whose variables can be asked about afterwards. Making one takes about
+/// as long as running a short script, so it can be made ahead. It belongs to one thread, and needs a QCoreApplication.
 class Script {
 public:
     explicit Script(ScriptHost& host);
@@ -23,9 +23,9 @@ public:
     Script(const Script&) = delete;
     Script& operator=(const Script&) = delete;
 
-    /// Called once. Whatever goes wrong is in the outcome.
+    /// Called once. Whatever goes wrong is in the outcome. Python is not sandboxed, so the caller must have consent.
     Outcome run(const Request& request);
-    /// Evaluates JavaScript among the script's variables. What that prints is added to report().
+    /// Evaluates JavaScript, or Python, among the script's variables. What that prints is added to report().
     Answer evaluate(const QString& expression, const std::function<bool()>& isCancelled = {});
     /// Lets what is evaluated from now on save files, even if the run could not.
     void allowWrites();

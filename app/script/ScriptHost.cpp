@@ -2,6 +2,7 @@
 
 #include "app/desktop/Desktop.h"
 #include "app/desktop/Strings.h"
+#include "app/python/Interpreter.h"
 #include "app/script/Watchdog.h"
 #include "core/formats/Opening.h"
 #include "core/trace/TraceOperators.h"
@@ -12,9 +13,18 @@
 
 namespace tensorscope {
 
-ScriptHost::ScriptHost(int threads) : m_registry(operatorsForTraces()), m_devices(threads), m_limit(scriptMemoryLimit())
+ScriptHost::ScriptHost(int threads)
+    : m_registry(operatorsForTraces()), m_devices(threads), m_python(std::make_unique<PythonInterpreter>()),
+      m_limit(scriptMemoryLimit())
 {
     backend("cpu");
+}
+
+ScriptHost::~ScriptHost() = default;
+
+void ScriptHost::warmUpPython(const std::function<bool()>& isCancelled)
+{
+    m_python->warmUp({.isCancelled = isCancelled});
 }
 
 Backend& ScriptHost::backend(const std::string& id)

@@ -7,11 +7,16 @@
 
 namespace tensorscope {
 
-/// What lasts from one run of a script to the next: its devices, and the models that it has loaded.
+class PythonInterpreter;
+
+/// What lasts from one run of a script to the next: its devices, the models that it has loaded, and Python.
 /// Its backends are its own, so that a script disturbs neither the window's timings nor its memory.
 class ScriptHost {
 public:
     explicit ScriptHost(int threads = 0);
+    ~ScriptHost();
+    ScriptHost(const ScriptHost&) = delete;
+    ScriptHost& operator=(const ScriptHost&) = delete;
 
     const std::shared_ptr<const Registry>& registry() const { return m_registry; }
     /// As Devices::open(), with its memory limited.
@@ -19,6 +24,10 @@ public:
     const std::string& whyNoGpu() const { return m_devices.whyNoGpu(); }
     /// Reads the file unless it is among the last few, and it and its weights are unchanged.
     std::shared_ptr<Program> program(const QString& file, Backend& backend);
+
+    PythonInterpreter& python() { return *m_python; }
+    /// Starts Python and imports PyTorch ahead of the first run. Fails with what to install.
+    void warmUpPython(const std::function<bool()>& isCancelled);
 
     std::size_t memoryLimit() const { return m_limit; }
     void limitMemory(std::size_t bytes);
@@ -41,6 +50,7 @@ private:
     std::map<std::string, std::shared_ptr<Backend>> m_named;
     std::vector<std::shared_ptr<Backend>> m_opened;
     std::vector<Loaded> m_loaded;
+    std::unique_ptr<PythonInterpreter> m_python;
     std::size_t m_limit;
 };
 

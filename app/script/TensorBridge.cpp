@@ -4,6 +4,8 @@
 #include "app/script/Attributes.h"
 #include "core/tensor/Operations.h"
 
+#include <QJSValueIterator>
+
 #include <algorithm>
 
 namespace tensorscope::script {
@@ -120,6 +122,40 @@ QJSValue TensorBridge::apply(
         layer.attributes = attributesOf(attributes);
         expectAsSpecified(layer, inputs.property("length").toInt());
         return m_context.wrapAll(m_context.tracer.apply(std::move(layer), operandsOf(inputs), m_context.backend()));
+    });
+}
+
+QJSValue TensorBridge::applyAten(const QString& op, const QJSValue& arguments, int outputs, const QString& at)
+{
+    return m_context.guarded([&] {
+        m_context.locate(at);
+        Layer layer{.vocabulary = "aten", .op = op.toStdString(), .version = 1};
+        layer.outputs.resize(outputs);
+        std::vector<Traced> operands;
+        auto settings = m_context.engine.newObject();
+        for (QJSValueIterator argument(arguments); argument.next();) {
+            const auto value = argument.value();
+            const auto items = value.isArray() ? itemsOf(value) : QJSValueList{value};
+            if (std::ranges::none_of(items, Handle::isOne)) {
+                settings.setProperty(argument.name(), !value.isBool() ? value : value.toBool() ? "True" : "False");
+                continue;
+            }
+            for (const auto& item : items) {
+                layer.parameters.push_back(argument.name().toStdString());
+                operands.push_back(item.isNull() ? Traced() : Context::unwrap<Traced>(item));
+            }
+        }
+        layer.attributes = attributesOf(settings);
+        return m_context.wrapAll(m_context.tracer.apply(std::move(layer), operands, m_context.backend()));
+    });
+}
+
+void TensorBridge::imply(const QJSValue& handle)
+{
+    m_context.guarded([&] {
+        const auto [tensor, source] = Context::unwrap<Traced>(handle);
+        source.origin->impliedType = tensor.dtype();
+        return QJSValue();
     });
 }
 

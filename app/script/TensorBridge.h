@@ -30,6 +30,10 @@ public:
     /// vocabulary and a dot. Gives a list of handles.
     Q_INVOKABLE QJSValue apply(const QString& op, const QJSValue& inputs, const QJSValue& attributes, int outputs,
         int version, const QString& at);
+    /// One of PyTorch's operators, with its arguments by name, and its tensors in the order of its schema.
+    Q_INVOKABLE QJSValue applyAten(const QString& op, const QJSValue& arguments, int outputs, const QString& at);
+    /// Notes that the script did not write the cast that made a tensor.
+    Q_INVOKABLE void imply(const QJSValue& handle);
     Q_INVOKABLE QJSValue to(const QJSValue& handle, const QString& backend);
 
     /// [dtype, backend, requires a gradient, sizes…].

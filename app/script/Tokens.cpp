@@ -13,9 +13,21 @@ bool continuesWord(QChar c)
     return c.isLetter() || c.isDigit() || c == '_' || c == '$';
 }
 
+bool isPythonKeyword(QStringView word)
+{
+    static const auto keywords =
+        QString("False None True and as assert async await break class continue def del elif else except finally for "
+                "from global if import in is lambda nonlocal not or pass raise return try while with yield")
+            .split(' ');
+    return keywords.contains(word);
+}
+
 class Lexer {
 public:
-    Lexer(QStringView text, Language language) : m_text(text), m_isScript(language == Language::JavaScript) {}
+    Lexer(QStringView text, Language language)
+        : m_text(text), m_isScript(language == Language::JavaScript), m_isPython(language == Language::Python)
+    {
+    }
 
     std::vector<Token> all()
     {
@@ -45,7 +57,7 @@ private:
     Token::Kind next()
     {
         const auto c = peek();
-        if ((c == '/' && peek(1) == '/') || (c == '#' && (!m_isScript || m_at == 0))) {
+        if ((c == '/' && peek(1) == '/' && !m_isPython) || (c == '#' && (!m_isScript || m_at == 0))) {
             skipWhile([](QChar each) { return each != '\n'; });
             return Token::Kind::Comment;
         }
@@ -56,10 +68,27 @@ private:
         if (isInWord(c)) {
             const auto start = m_at;
             skipWhile(isInWord);
-            const bool reserved = m_isScript && !m_last.is(u".") && isKeyword(m_text.sliced(start, m_at - start));
+            const auto word = m_text.sliced(start, m_at - start);
+            const bool reserved =
+                !m_last.is(u".") && (m_isScript ? isKeyword(word) : m_isPython && isPythonKeyword(word));
             return reserved ? Token::Kind::Keyword : Token::Kind::Word;
         }
-        return m_isScript ? scriptPiece(c) : sign({u"**"});
+        return m_isScript ? scriptPiece(c) : mathematicalPiece(c);
+    }
+
+    Token::Kind mathematicalPiece(QChar c)
+    {
+        if (const QString fence(3, c); m_isPython && (c == '"' || c == '\'') && m_text.sliced(m_at).startsWith(fence)) {
+            const auto end = m_text.indexOf(fence, m_at + 3);
+            m_at = end < 0 ? m_text.size() : end + 3;
+            return Token::Kind::Text;
+        }
+        // In a formula, an apostrophe after a value is its transpose.
+        const bool transposes =
+            !m_isPython && (endsValue(m_last) || m_last.is(u"'") || m_last.is(u"²") || m_last.is(u"ᵀ"));
+        if (c == '"' || (c == '\'' && !transposes))
+            return delimited(c);
+        return sign({u"**", u"...", u"==", u"!=", u"<=", u">="});
     }
 
     Token::Kind number()
@@ -141,6 +170,7 @@ private:
 
     QStringView m_text;
     bool m_isScript;
+    bool m_isPython;
     qsizetype m_at = 0;
     qsizetype m_counted = 0;
     int m_line = 1;

@@ -6,7 +6,7 @@
 
 namespace tensorscope {
 
-enum class Language : std::uint8_t { Formula, JavaScript };
+enum class Language : std::uint8_t { Formula, JavaScript, Python };
 
 /// A piece of a script's text.
 struct Token {

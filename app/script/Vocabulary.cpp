@@ -1,6 +1,6 @@
 #include "app/script/Vocabulary.h"
 
-#include "app/script/Formulas.h"
+#include "app/script/FormulaFunctions.h"
 #include "core/tensor/Error.h"
 
 #include <QFile>
@@ -37,9 +37,11 @@ std::vector<Word> wordsOfPrelude()
 std::vector<Word> wordsOfFormulas()
 {
     std::vector<Word> words;
-    for (const auto& [name, parameters, help] : formulaFunctions())
-        words.push_back({name.toString(), QString("%1(%2)").arg(name, parameters), help.toString()});
-    return words;
+    for (const auto& [names, parameters, help] : formulaFunctions()) {
+        for (const auto name : names.split(' '))
+            words.push_back({name.toString(), QString("%1(%2)").arg(name, parameters), help.toString()});
+    }
+    return sorted(words);
 }
 
 std::optional<Word> enclosingCall(const std::vector<Token>& before, Language language)
@@ -49,7 +51,7 @@ std::optional<Word> enclosingCall(const std::vector<Token>& before, Language lan
         depth += before[i].is(u")") ? 1 : before[i].is(u"(") ? -1 : 0;
         if (depth >= 0)
             continue;
-        const bool isMember = i > 1 && before[i - 2].is(u".");
+        const bool isMember = language == Language::JavaScript && i > 1 && before[i - 2].is(u".");
         for (const auto& word : vocabularyOf(language)) {
             if (before[i - 1].is(word.name) && word.isMember == isMember)
                 return word;
@@ -67,7 +69,8 @@ const QString& preludeText()
         QString joined;
         for (const QString name : {"runtime", "console", "timers", "builtins", "modules", "cells", "operators",
                  "tensor", "arithmetic", "reductions", "shaping", "windows", "functions", "gradients", "layers",
-                 "files", "display", "formula", "signatures", "calls", "habits"}) {
+                 "files", "display", "formula", "formula-operands", "formula-operators", "formula-indexing",
+                 "formula-functions", "signatures", "calls", "habits"}) {
             QFile file(":/script/" + name + ".js");
             if (!file.open(QIODevice::ReadOnly))
                 fail("the prelude lacks {}.js", name.toStdString());
@@ -82,7 +85,8 @@ const std::vector<Word>& vocabularyOf(Language language)
 {
     static const auto ofScripts = wordsOfPrelude();
     static const auto ofFormulas = wordsOfFormulas();
-    return language == Language::Formula ? ofFormulas : ofScripts;
+    static const std::vector<Word> none;
+    return language == Language::Formula ? ofFormulas : language == Language::Python ? none : ofScripts;
 }
 
 Completion completionAt(const QString& text, qsizetype cursor, Language language, bool eager)
@@ -99,9 +103,9 @@ Completion completionAt(const QString& text, qsizetype cursor, Language language
         completion.start = before.back().start;
         before.pop_back();
     }
-    const bool isMember = language == Language::JavaScript && !before.empty() && before.back().is(u".");
-    const bool isDeclared =
-        !before.empty() && QStringList{"const", "let", "var", "function", "class"}.contains(before.back().text);
+    const bool isMember = language != Language::Formula && !before.empty() && before.back().is(u".");
+    const bool isDeclared = !before.empty()
+        && QStringList{"const", "let", "var", "function", "class", "def", "import"}.contains(before.back().text);
     if (isDeclared || (letters.isEmpty() && !isMember && !eager))
         return completion;
 
@@ -112,7 +116,8 @@ Completion completionAt(const QString& text, qsizetype cursor, Language language
     };
     std::ranges::for_each(vocabularyOf(language), offer);
     for (std::size_t i = 0; i + 1 < all.size(); ++i) {
-        if (all[i].kind == Token::Kind::Word && all[i].start != completion.start && all[i + 1].is(u"="))
+        if (all[i].kind == Token::Kind::Word && all[i].start != completion.start && all[i + 1].is(u"=")
+            && (language == Language::JavaScript || i == 0 || !(all[i - 1].is(u"(") || all[i - 1].is(u","))))
             offer({all[i].text.toString(), all[i].text.toString(), QString("From line %1.").arg(all[i].line),
                 i > 0 && all[i - 1].is(u".")});
     }

@@ -63,6 +63,8 @@ struct Origin {
 
     std::map<int, std::string> names; ///< by output
     std::string label; ///< what to call it if no variable does
+    /// The result's, if it is a cast that the program did not write. In a graph that is shown, its readers convert.
+    std::optional<DType> impliedType;
     std::vector<int> lines; ///< of the program, innermost call first
     std::shared_ptr<const Scope> scope;
     // Times by the tracer's clock.

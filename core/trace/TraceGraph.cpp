@@ -1,6 +1,7 @@
 #include "core/trace/TraceGraph.h"
 
 #include "core/formats/Format.h"
+#include "core/formats/onnx/Lowering.h"
 #include "core/tensor/Error.h"
 #include "core/trace/Opsets.h"
 #include "core/trace/TraceWriter.h"
@@ -70,6 +71,8 @@ Model onnxOfTrace(
         if (const auto& input = model.graph.value(id); input.consumers.empty())
             fail("no output depends on the input {}", input.name);
     }
+    if (std::ranges::count(model.graph.layers, "aten", &Layer::vocabulary) > 0)
+        return inOnnxLayers(std::move(model));
     bringToOneOpset(model);
     return model;
 }

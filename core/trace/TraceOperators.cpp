@@ -3,6 +3,7 @@
 #include "core/autodiff/Walker.h"
 #include "core/debug/Run.h"
 #include "core/operators/Table.h"
+#include "core/tensor/Operations.h"
 
 #include <algorithm>
 
@@ -54,6 +55,21 @@ Tensor functionWithRule(const Call& call, const std::weak_ptr<const Registry>& r
         std::make_shared<OwnRule>(ruleOfBody(call, arguments, registry)));
 }
 
+Results withConversions(const Compute& compute, const Call& call)
+{
+    if (!call.hasAttribute(conversionsKey))
+        return compute(call);
+    const auto types = call.required<std::vector<std::string>>(conversionsKey);
+    std::vector inputs(call.inputs().begin(), call.inputs().end());
+    for (std::size_t slot = 0; slot < std::min(types.size(), inputs.size()); ++slot) {
+        if (const auto dtype = dtypeNamed(types[slot]); dtype && inputs[slot])
+            inputs[slot] = cast(inputs[slot], *dtype);
+    }
+    auto layer = call.layer();
+    layer.attributes.erase(conversionsKey);
+    return compute(Call(layer, inputs, call.backend(), {}, call.stream()));
+}
+
 } // namespace
 
 Tensor withOwnHistory(const Tensor& x)
@@ -63,7 +79,12 @@ Tensor withOwnHistory(const Tensor& x)
 
 std::shared_ptr<const Registry> operatorsForTraces()
 {
-    auto registry = std::make_shared<Registry>(*standardOperators());
+    auto registry = std::make_shared<Registry>();
+    for (const auto* standard : standardOperators()->all()) {
+        auto entry = *standard;
+        entry.compute = [standard](const Call& call) { return withConversions(standard->compute, call); };
+        registry->add(std::move(entry));
+    }
     addDetach(*registry);
     OperatorTable table(*registry, std::string(traceVocabulary));
     table.add("Gradient", gradientOfBody);

@@ -11,10 +11,13 @@ namespace tensorscope {
 ///   result, the upstream gradient and then the other inputs, and gives those arguments' gradients.
 constexpr std::string_view traceVocabulary = "tensorscope";
 
+/// The attribute, of a layer of any vocabulary, that names for each input the type that it is converted to first.
+constexpr auto conversionsKey = "converts";
+
 /// x under a node of its own, whose gradient is only what comes through that.
 Tensor withOwnHistory(const Tensor& x);
 
-/// standardOperators() and that vocabulary.
+/// standardOperators() with that attribute, and that vocabulary.
 std::shared_ptr<const Registry> operatorsForTraces();
 
 } // namespace tensorscope

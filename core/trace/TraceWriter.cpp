@@ -4,6 +4,7 @@
 #include "core/tensor/Error.h"
 #include "core/trace/TraceOperators.h"
 #include "core/trace/Tracer.h"
+#include "core/trace/Words.h"
 
 #include <algorithm>
 #include <ranges>
@@ -43,6 +44,13 @@ void renameCaptures(Layer& layer, const std::map<std::string, std::string>& name
 }
 
 } // namespace
+
+const TraceSource& TraceWriter::operandFor(const Origin& reader, const TraceSource& input) const
+{
+    const bool converts = !isPlain() && reader.kind == Origin::Kind::Operation && !reader.impliedType
+        && reader.layer.vocabulary != traceVocabulary;
+    return converts && input.origin && input.origin->impliedType ? input.origin->inputs.front() : input;
+}
 
 std::string TraceWriter::freshName(const std::string& wanted)
 {
@@ -98,7 +106,8 @@ void TraceWriter::write(std::span<const TraceSource> results)
     for (const auto* origin : order | std::views::reverse) {
         if (!needed.contains(origin))
             continue;
-        std::ranges::for_each(origin->sources(false), need);
+        for (const auto& input : origin->sources(false))
+            need(operandFor(*origin, input));
         m_scopeSizes[origin->scope.get()] += origin->isLeaf() ? 0 : 1;
         if (isPlain() && !origin->passages.empty())
             need(origin->passages.front().to.front());
@@ -162,11 +171,21 @@ void TraceWriter::writeOperation(const std::shared_ptr<Origin>& origin)
         return;
     }
     layer.inputs.clear();
-    for (const auto& input : origin->inputs)
-        layer.inputs.push_back(valueOf(input));
+    std::vector<std::string> conversions;
+    for (const auto& input : origin->inputs) {
+        const auto& operand = operandFor(*origin, input);
+        if (operand != input) {
+            conversions.resize(layer.inputs.size());
+            conversions.emplace_back(nameOf(*input.origin->impliedType));
+            layer.attributes[conversionsKey] = conversions;
+        }
+        layer.inputs.push_back(valueOf(operand));
+    }
     writePassages(*origin, layer);
     for (int output = 0; output < std::ssize(layer.outputs); ++output) {
-        layer.outputs[output] = addValue(nameOr(*origin, output, layer.op), origin->lines);
+        if (layer.outputs[output] == noValue)
+            continue;
+        layer.outputs[output] = addValue(nameOr(*origin, output, isPlain() ? layer.op : wordFor(layer)), origin->lines);
         m_values.try_emplace({origin, output}, layer.outputs[output]);
     }
     layer.name = m_builder.value(layer.outputs.front()).name;

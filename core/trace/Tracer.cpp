@@ -3,6 +3,7 @@
 #include "core/tensor/Apply.h"
 #include "core/trace/TraceOperators.h"
 #include "core/trace/TraceWriter.h"
+#include "core/trace/Words.h"
 
 #include <algorithm>
 
@@ -92,7 +93,7 @@ std::vector<Traced> Tracer::apply(Layer layer, std::vector<Traced> inputs, Backe
     } catch (const OverLimit&) {
         throw;
     } catch (const Error& error) {
-        fail("{}: {}", layer.op, error.what());
+        fail("{}: {}", wordFor(layer), error.what());
     }
 
     const auto origin = begin(Origin::Kind::Operation, inputs);

@@ -86,7 +86,7 @@ function stack(list, axis = 0) {
 
 /// a where the condition holds, else b.
 function where(condition, a, b) {
-    return apply("Where", [asTensor(condition).cast("bool")].concat(alike([a, b], false)));
+    return apply("Where", [converted(asTensor(condition), "bool")].concat(alike([a, b], false)));
 }
 
 /// A sum of products in Einstein's notation, as in einsum("ij,jk->ik", a, b).
@@ -98,7 +98,7 @@ function indicesOf(indices) {
     const isExact = indices instanceof Tensor && !isFloating(indices.dtype);
     expect(isExact || listOf(indices).every(Number.isInteger), "indices and labels are whole numbers");
     if (indices instanceof Tensor)
-        return indices.cast("int64");
+        return converted(indices, "int64");
     return wrap(tensors.asWeight(counting("hidden", () => tensor(indices, {dtype: "int64"}))._handle, false));
 }
 

@@ -98,7 +98,7 @@ function refuseHabits() {
             + "binaryCrossEntropyWithLogits");
 
     // The tensors' own fields are found here first, and so never come to the proxy, which is slow.
-    for (const field of ["_handle", "_facts", "_cells", "_seen", "_before", "_changed", "_lent"])
+    for (const field of ["_handle", "_facts", "_cells", "_seen", "_before", "_changed", "_lent", "_parts"])
         Object.defineProperty(Tensor.prototype, field, {value: undefined, writable: true});
     const expectName = key => expect(typeof key === "symbol" || /^[A-Za-z_$][\w$]*$/.test(key),
         "JavaScript cannot index a tensor: write x.slice(\"0, 1:3\"), x.get(0, 1), "

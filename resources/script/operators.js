@@ -41,8 +41,16 @@ function isFloating(dtype) {
     return dtype.includes("float");
 }
 
+// A cast that an operation needs of its operand, and that gets no box of its own.
+function converted(x, dtype) {
+    const result = x.cast(dtype);
+    if (result !== x)
+        tensors.imply(result._handle);
+    return result;
+}
+
 function floating(x) {
-    return isFloating(x.dtype) ? x : x.cast("float32");
+    return isFloating(x.dtype) ? x : converted(x, "float32");
 }
 
 function asTensor(value) {
@@ -83,7 +91,7 @@ function alike(operands, needsFloat) {
     if (!isFloating(dtype) && (needsFloat || dtype === "bool" || operands.some(isFraction)))
         dtype = "float32";
     return operands.map(
-        each => each instanceof Tensor ? each.cast(dtype) : isList(each) ? operandOfList(each, dtype) : each);
+        each => each instanceof Tensor ? converted(each, dtype) : isList(each) ? operandOfList(each, dtype) : each);
 }
 
 function axisOf(x, axis, extra = 0) {

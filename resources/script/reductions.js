@@ -2,7 +2,7 @@
 
 // So that a sum of bytes does not wrap round.
 function widened(x) {
-    return isFloating(x.dtype) ? x : x.cast(x.dtype === "bool" ? "float32" : "int64");
+    return isFloating(x.dtype) ? x : converted(x, x.dtype === "bool" ? "float32" : "int64");
 }
 
 function reduce(name, x, axes, keep) {

@@ -4,3 +4,4 @@ tensorscope_test(script_habits SOURCES HabitsTest.cpp LIBRARIES Tensorscope::scr
 tensorscope_test(script_controls SOURCES ControlTextTest.cpp LIBRARIES Tensorscope::script)
 file(GLOB lesson_tests CONFIGURE_DEPENDS lessons/*.cpp)
 tensorscope_test(lessons SOURCES ${lesson_tests} LIBRARIES Tensorscope::script)
+tensorscope_test(script_notation SOURCES NotationTest.cpp LIBRARIES Tensorscope::script nlohmann_json::nlohmann_json)

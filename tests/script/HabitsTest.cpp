@@ -134,7 +134,7 @@ private Q_SLOTS:
         const std::pair<const char*, const char*> rows[]{{"y = A^T", "A' or A.T"}, {"y = A**(T) @ A", "A' or A.T"},
             {"y = x // 2", "floor(a / b)"}, {"y = (x + 1)//size + 1", "floor(a / b)"},
             {"y = (x // n) * 2", "floor(a / b)"}, {"y = v · v", "a @ b"}, {"y = v × v", "a @ b"}, {"y = A^-1", "1 / A"},
-            {"y = max(A, 0)", "max(0, x)"}, {"y = min(A, -1)", "min(-1, x)"}, {"y = max(x, -inf)", "no constant inf"},
+            {"y = max(A, 0)", "max(0, x)"}, {"y = min(A, -1)", "min(-1, x)"}, {"y = max(x, nan)", "no constant nan"},
             {"y = x * 1_000", "without “_”"}, {"y = crossentropy(v, -1)", "counted from 0"}};
         for (const auto& [line, words] : rows) {
             const auto said = formulaAfterStart(line);

@@ -98,7 +98,7 @@ private Q_SLOTS:
         VERIFY_HAS(say("const a = 1;\nconst = 2;"), "2: SyntaxError");
         VERIFY_HAS(say("\nfunction f() {\n\n"), "2: SyntaxError");
         VERIFY_HAS(say("function f(a) {\n  return a.matmul(a);\n}\nf(ones([2, 3]));"),
-            QRegularExpression("^2: MatMul: .*2×3.*2×3"));
+            QRegularExpression("^2: matmul: .*2×3.*2×3"));
         VERIFY_HAS(say("const fc = new Linear(3, 1);\nfc.forward(ones([2, 4]));"),
             "2: fc: it takes 3 features, but its input is 2×4");
         VERIFY_HAS(
@@ -148,9 +148,9 @@ private Q_SLOTS:
     {
         const auto outcome = run("const x = ones([2, 3]);\nconst f = a => a.exp();\nconst h = f(x).sum(1), same = h;\n"
                                  "let y;\nfor (let i = 0; i < 3; i++)\n  y = h.mul(i);");
-        QCOMPARE(layersOf(outcome), QStringList({"Exp", "h", "y"}));
+        QCOMPARE(layersOf(outcome), QStringList({"exp", "h", "y"}));
         const auto& trace = outcome.graph.value_or(TraceGraph());
-        QCOMPARE(trace.lines[trace.model.graph.findValue("Exp")].front(), 2);
+        QCOMPARE(trace.lines[trace.model.graph.findValue("exp")].front(), 2);
         QCOMPARE(trace.inputs.count(trace.model.graph.findValue("x")), 1);
         QCOMPARE(outcome.lineTypes.at(1).shape, Shape({2, 3}));
         QCOMPARE(outcome.lineTypes.at(3).shape, Shape({2}));
@@ -286,7 +286,7 @@ private Q_SLOTS:
         QCOMPARE(
             wordsAt("const lineup = 1; new Line"), QStringList({"Linear(inputs, outputs, options = {})", "lineup"}));
         QCOMPARE(wordsAt("x.nEl"), QStringList{"nElements"});
-        QCOMPARE(wordsAt("y = sig", Language::Formula), QStringList{"sigmoid(x)"});
+        QCOMPARE(wordsAt("y = sigm", Language::Formula), QStringList{"sigmoid(x)"});
         QCOMPARE(wordsAt("// ran") + wordsAt("'ran") + wordsAt("const ran") + wordsAt("x + "), QStringList());
         QCOMPARE(completionAt("x.clip(f(1), ", 13, Language::JavaScript, false).call.value_or(Word()).signature,
             "clip(low, high)");

@@ -22,6 +22,7 @@ from tensorscope.reports import RefusalError, cause_of, report, report_stage
 NEEDED_MODULES = {
     "torchscript": "torch",
     "run": "torch",
+    "serve": "torch",
     "onnxruntime": "onnxruntime",
     "litert": "ai_edge_litert",
     "folder": "torch",
@@ -30,8 +31,8 @@ NEEDED_MODULES = {
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("command", choices=list(NEEDED_MODULES), help="capture, or run, the file")
-    parser.add_argument("file", type=Path)
+    parser.add_argument("command", choices=list(NEEDED_MODULES), help="capture or run the file, or serve texts")
+    parser.add_argument("file", type=Path, nargs="?")
     parser.add_argument("out", type=Path, help="the .pt2, the .tsrun or the folder to write")
     parser.add_argument("--operators", default="", help="the aten vocabulary, with commas")
     parser.add_argument("--inputs", type=json.loads, default=[], help="what is known of the inputs, as JSON")
@@ -94,6 +95,11 @@ def perform(arguments: argparse.Namespace) -> None:
         litert.run(arguments.file, arguments.out)
         return
     programs.opener = programs.Opener(arguments.out, frozenset(arguments.operators.split(",")))
+    if arguments.command == "serve":
+        from tensorscope import playground
+
+        playground.serve(programs.opener.operators, arguments.out)
+        return
     if arguments.command == "run":
         run_file(arguments.file, arguments.out)
         return

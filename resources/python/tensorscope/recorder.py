@@ -160,6 +160,10 @@ class Recorder(TorchDispatchMode):
             if stored.before is not None:
                 stored.tensor.data.copy_(stored.before)
 
+    def compute(self, function: Any, *args: Any, **kwargs: Any) -> Any:
+        """What the model gets from an operator."""
+        return function(*args, **kwargs)
+
     def _before_writing(self, tensors: list[Any]) -> None:
         for tensor in tensors:
             self.name_of(tensor)
@@ -210,7 +214,7 @@ class Recorder(TorchDispatchMode):
         elif self.keeps_values and name in draws.WITH_MODES and (kept := draws.kept_by(name, given)) is not None:
             self.hold("kept", "tensor_constant", kept)
             given["kept"] = kept
-        result = function(*args, **kwargs)
+        result = self.compute(function, *args, **kwargs)
         return self._noted(function, name, given, result, bool(written))
 
     def _noted(self, function: Any, name: str, given: dict[str, Any], result: Any, writes: bool) -> Any:
@@ -218,7 +222,7 @@ class Recorder(TorchDispatchMode):
         if result is first and not writes:
             if name in IDLE:
                 return result
-            result = torch.ops.aten.alias(result)
+            result = self.compute(torch.ops.aten.alias, result)
         results = tensors_in(result)
         if not results:
             if not name.startswith(("_assert", "sym_", "is_")) or name == "is_nonzero":
