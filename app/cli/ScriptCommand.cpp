@@ -17,8 +17,7 @@ namespace {
 
 Lesson scriptOf(const QString& file)
 {
-    return {.code = readScriptText(file),
-        .language = QFileInfo(file).suffix().toLower() == "formula" ? Language::Formula : Language::JavaScript};
+    return {.code = readScriptText(file), .language = languageOfFile(file)};
 }
 
 Request requestOf(const Options& options, const QString& file, const Lesson& program)

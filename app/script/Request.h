@@ -11,6 +11,9 @@
 
 namespace tensorscope {
 
+/// By its extension; JavaScript for any that is not known.
+Language languageOfFile(const QString& file);
+
 /// A value that a person can drag: one number, or a grid of them.
 struct Control {
     QString name;

@@ -16,6 +16,7 @@
 #include "core/tensor/Moves.h"
 
 #include <QCoreApplication>
+#include <QFileInfo>
 #include <QLoggingCategory>
 #include <QRegularExpression>
 
@@ -106,6 +107,12 @@ void addGraph(Outcome& outcome, const script::Context& context)
 }
 
 } // namespace
+
+Language languageOfFile(const QString& file)
+{
+    const auto suffix = QFileInfo(file).suffix().toLower();
+    return suffix == "formula" ? Language::Formula : suffix == "py" ? Language::Python : Language::JavaScript;
+}
 
 struct Script::Parts {
     explicit Parts(ScriptHost& host) : context(engine, host) {}

@@ -89,6 +89,20 @@ const std::vector<Word>& vocabularyOf(Language language)
     return language == Language::Formula ? ofFormulas : language == Language::Python ? none : ofScripts;
 }
 
+std::vector<Word> wordsMatching(const QString& search, Language language)
+{
+    const auto sought = search.trimmed().remove(QRegularExpression(R"(^\w*\.(?=\w)|\(.*)"));
+    const auto rankOf = [&](const Word& word) {
+        const std::array tests{word.name.startsWith(sought, Qt::CaseInsensitive),
+            word.name.contains(sought, Qt::CaseInsensitive), word.help.contains(sought, Qt::CaseInsensitive)};
+        return std::ranges::find(tests, true) - tests.begin();
+    };
+    auto words = vocabularyOf(language);
+    std::erase_if(words, [&](const Word& word) { return rankOf(word) == 3; });
+    std::ranges::stable_sort(words, {}, rankOf);
+    return words;
+}
+
 Completion completionAt(const QString& text, qsizetype cursor, Language language, bool eager)
 {
     const auto all = tokensOf(text, language);

@@ -20,6 +20,9 @@ const QString& preludeText();
 /// By name. A script's are what the prelude documents with a `///` line; those that are not members are its globals.
 const std::vector<Word>& vocabularyOf(Language language);
 
+/// Those whose name or help has a text, the best names first.
+std::vector<Word> wordsMatching(const QString& search, Language language);
+
 struct Completion {
     qsizetype start = 0; ///< of the letters that a word would replace
     std::vector<Word> words;

@@ -83,7 +83,8 @@ private:
     OWNED_OBJECT(CellCheck, check, m_collaborators, m_inspector);
     OWNED_OBJECT(Explanation, explanation, m_collaborators, m_inspector);
     OWNED_OBJECT(BodyTrail, trail, m_collaborators);
-    OWNED_OBJECT(Playground, playground, m_collaborators, m_jobs, m_devices, m_card, m_graph, m_trail);
+    OWNED_OBJECT(
+        Playground, playground, m_collaborators, m_jobs, m_devices, m_card, m_graph, m_trail, *m_document.question());
     OWNED_OBJECT(Revisions, revisions, m_collaborators);
     OWNED_OBJECT(Training, training, m_collaborators, m_revisions, m_classes);
     OWNED_OBJECT(ProblemList, problems, m_collaborators, m_inspector, m_graph);

@@ -14,7 +14,7 @@ ScrollArea {
         if (card === 2)
             Workbench.playground.document.mode = ScriptDocument.Lessons;
         else
-            Workbench.playground.document.isScript = card === 1;
+            Workbench.playground.document.notation = card === 1 ? ScriptDocument.JavaScript : ScriptDocument.Formulas;
     }
 
     contentHeight: column.y + column.height + 24

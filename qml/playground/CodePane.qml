@@ -10,6 +10,11 @@ Rectangle {
     required property Actions actions
     readonly property ScriptDocument scriptDocument: Workbench.playground.document
     readonly property bool isLong: scriptDocument.isScript
+    readonly property string advice: {
+        if (scriptDocument.notation === ScriptDocument.Python)
+            return Workbench.playground.script.awaitsRun ? qsTr("Ctrl+Enter runs this in your own Python, with no sandbox.") : qsTr("The graph is this text's. backward() marks the loss.");
+        return isLong ? qsTr("It runs as you type. Ctrl+Space lists what you can call.") : "";
+    }
 
     color: Theme.panel
     Component.onCompleted: {
@@ -45,12 +50,13 @@ Rectangle {
             spacing: 2
 
             Tabs {
-                current: pane.scriptDocument.isScript ? 1 : 0
-                titles: ["Formula", "Script"]
-                onPicked: index => pane.scriptDocument.isScript = index === 1
-            }
-            Item {
                 Layout.fillWidth: true
+                Layout.preferredWidth: 0
+                current: pane.scriptDocument.notation
+                room: width
+                titles: [qsTr("Formula"), qsTr("Script"), qsTr("Python")]
+                Accessible.name: qsTr("Notation")
+                onPicked: index => pane.scriptDocument.notation = index
             }
             IconButton {
                 action: pane.actions.playground.open
@@ -69,7 +75,7 @@ Rectangle {
                 Layout.leftMargin: 4
                 action: Workbench.playground.script.running && Workbench.jobs.slow ? pane.actions.playground.stop : pane.actions.playground.run
                 glyph: action === pane.actions.playground.stop ? "stop" : "play"
-                label: action === pane.actions.playground.stop ? "Stop" : "Run"
+                label: action === pane.actions.playground.stop ? qsTr("Stop") : qsTr("Run")
                 objectName: "runScript"
                 visible: pane.isLong
             }
@@ -94,7 +100,7 @@ Rectangle {
             }
             Hint {
                 width: page.room
-                text: "Type a formula on each line, such as h = tanh(W @ x). A new name gets a slider or a grid, and the last line is differentiated. Step (F10) goes backward one node at a time."
+                text: qsTr("Type a formula on each line, such as h = tanh(W @ x), or as in NumPy or PyTorch. A new name gets a slider or a grid, and the last line is differentiated. Step (F10) goes backward one node at a time.")
                 visible: !pane.isLong
             }
             Variables {
@@ -132,7 +138,7 @@ Rectangle {
             font.pixelSize: Theme.smallSize
             maximumLineCount: 2
             objectName: "callHelp"
-            text: editor.help !== "" ? editor.help : pane.isLong ? "It runs as you type. Ctrl+Space lists what you can call." : ""
+            text: editor.help !== "" ? editor.help : pane.advice
         }
     }
 }

@@ -85,6 +85,8 @@ T.Popup {
             Layout.fillWidth: true
             Layout.preferredHeight: Math.min(completer.words.length, 7) * Theme.rowHeight
             model: completer.words
+            Accessible.role: Accessible.List
+            Accessible.name: qsTr("Completions")
 
             delegate: ListRow {
                 id: row

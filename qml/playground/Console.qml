@@ -9,7 +9,7 @@ import Tensorscope.Views
 ColumnLayout {
     id: terminal
 
-    property var history: []
+    property list<string> history
     property int recalled: 0
 
     function recall(move: int): void {
@@ -31,6 +31,8 @@ ColumnLayout {
         Layout.fillWidth: true
         model: terminal.visible ? Workbench.playground.script.output : []
         objectName: "console"
+        Accessible.role: Accessible.List
+        Accessible.name: qsTr("Console")
         onModelChanged: scrolling.restart()
 
         delegate: CopyableText {
@@ -50,12 +52,12 @@ ColumnLayout {
         Layout.fillWidth: true
         glyph: "chevron-right"
         objectName: "prompt"
-        placeholderText: "Ask, as in x.value or grad(x)"
+        placeholderText: Workbench.playground.document.notation === ScriptDocument.Python ? qsTr("Ask, as in x.shape or x.grad") : qsTr("Ask, as in x.value or grad(x)")
         Keys.onDownPressed: terminal.recall(1)
         Keys.onUpPressed: terminal.recall(-1)
         onAccepted: {
             Workbench.playground.script.ask(text);
-            terminal.history = terminal.history.concat(text);
+            terminal.history = Array.from(terminal.history).concat(text);
             terminal.recall(terminal.history.length);
         }
     }

@@ -15,7 +15,11 @@ Rectangle {
     readonly property list<string> shapes: Array.from(Workbench.playground.script.shapes)
     readonly property var selectedLines: Workbench.playground.trace.selectedLines
     readonly property real lineHeight: Math.ceil(metrics.height)
+    readonly property bool isPython: scriptDocument.notation === ScriptDocument.Python
+    readonly property string indent: isPython ? "    " : "  "
     property bool loading: false
+    // Whether the text has been typed in since it was opened. Until then, the card stays at the pass's step.
+    property bool touched: false
     property string known
     property string key
     // The help for the call that the cursor is in.
@@ -27,6 +31,7 @@ Rectangle {
 
     function load(): void {
         loading = true;
+        touched = false;
         // Dropping one's changes can be undone.
         if (key === scriptDocument.key && edit.text !== scriptDocument.text)
             code.rewrite(scriptDocument.text, false);
@@ -48,11 +53,13 @@ Rectangle {
 
     function breakLine(): void {
         const before = edit.getText(code.startOf(cursorLine), edit.cursorPosition);
-        type(`\n${before.match(/^\s*/)[0]}${/[{([]\s*$/.test(before) ? "  " : ""}`);
+        type(`\n${before.match(/^\s*/)[0]}${(isPython ? /[{([:]\s*$/ : /[{([]\s*$/).test(before) ? indent : ""}`);
     }
 
     function press(event: KeyEvent): void {
-        const plain = (event.modifiers & ~Qt.KeypadModifier) === Qt.NoModifier;
+        const modifiers = event.modifiers & ~Qt.KeypadModifier;
+        const plain = modifiers === Qt.NoModifier;
+        const before = edit.getText(code.startOf(cursorLine), edit.cursorPosition);
         event.accepted = completer.takes(event);
         if (event.accepted)
             return;
@@ -61,8 +68,12 @@ Rectangle {
             completer.suggest(true);
         else if (plain && (event.key === Qt.Key_Return || event.key === Qt.Key_Enter))
             breakLine();
-        else if (plain && event.key === Qt.Key_Tab && scriptDocument.isScript && /^\s*$/.test(edit.getText(code.startOf(cursorLine), edit.cursorPosition)))
-            type("  ");
+        else if (plain && event.key === Qt.Key_Tab && scriptDocument.isScript && /^\s*$/.test(before))
+            type(indent);
+        else if (plain && event.key === Qt.Key_Backspace && isPython && edit.selectedText === "" && /^( {4})+$/.test(before))
+            edit.remove(edit.cursorPosition - indent.length, edit.cursorPosition);
+        else if (event.key === Qt.Key_Enter && modifiers === Qt.ControlModifier)
+            Workbench.playground.script.run();
         else if (event.key === Qt.Key_Tab || event.key === Qt.Key_Backtab)
             edit.nextItemInFocusChain(event.key === Qt.Key_Tab).forceActiveFocus(Qt.TabFocusReason);
         else
@@ -95,7 +106,7 @@ Rectangle {
     }
     Connections {
         function onLastRunChanged(): void {
-            if (edit.activeFocus && !Workbench.runner.paused)
+            if (editor.touched && edit.activeFocus && !Workbench.runner.paused)
                 selecting.restart();
         }
 
@@ -121,7 +132,7 @@ Rectangle {
 
         dark: Workbench.preferences.dark
         document: edit.textDocument
-        isScript: editor.scriptDocument.isScript
+        notation: editor.scriptDocument.notation
     }
     Item {
         id: rows
@@ -204,7 +215,7 @@ Rectangle {
         textFormat: TextEdit.PlainText
         wrapMode: TextEdit.Wrap
         Accessible.role: Accessible.EditableText
-        Accessible.name: editor.scriptDocument.isScript ? "Script" : "Formulas"
+        Accessible.name: [qsTr("Formulas"), qsTr("Script"), qsTr("Python")][editor.scriptDocument.notation]
         Keys.onPressed: event => editor.press(event)
         Keys.onShortcutOverride: event => event.accepted = event.key === Qt.Key_Escape && completer.visible
         onActiveFocusChanged: {
@@ -223,6 +234,7 @@ Rectangle {
             editor.known = text;
             if (editor.loading || text === before)
                 return;
+            editor.touched = true;
             const grew = length > before.length;
             editor.scriptDocument.edit(text);
             if (activeFocus && (grew || completer.visible))

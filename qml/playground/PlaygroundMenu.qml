@@ -10,5 +10,5 @@ Menu {
         [actions.lessons.answer, actions.lessons.previous, actions.lessons.next, actions.lessons.openCourse, actions.lessons.forget]
     ]
     implicitWidth: 360 * Theme.scale
-    title: "&Script"
+    title: qsTr("&Script")
 }

@@ -18,12 +18,12 @@ Column {
 
         Heading {
             Layout.fillWidth: true
-            text: "Variables"
+            text: qsTr("Variables")
         }
         IconButton {
             enabled: Workbench.playground.controls.moved
             glyph: "restart"
-            text: "Put the values back"
+            text: qsTr("Put the values back")
             onClicked: Workbench.playground.controls.reset()
         }
     }
@@ -88,7 +88,7 @@ Column {
                         required property int index
 
                         width: control.isGrid ? Math.min(implicitWidth, control.room / control.across - 2) : implicitWidth
-                        name: control.isGrid ? `${control.name}, cell ${index}` : control.name
+                        name: control.isGrid ? qsTr("%1, cell %2").arg(control.name).arg(index) : control.name
                         number: control.values[index] ?? 0
                         objectName: `cell ${control.name} ${index}`
                         step: control.step > 0 ? control.step : control.isGrid ? 0.1 : 10 * control.notch
@@ -102,7 +102,7 @@ Column {
                 glyph: control.learns ? "unlocked" : "locked"
                 glyphColour: control.learns ? Theme.tinted(Theme.muted, 0.6) : Theme.orange
                 objectName: `lock ${control.name}`
-                text: control.learns ? `Keep ${control.name} as it is in a gradient step` : `Let a gradient step move ${control.name}`
+                text: (control.learns ? qsTr("Keep %1 as it is in a gradient step") : qsTr("Let a gradient step move %1")).arg(control.name)
                 visible: control.isTensor
                 onClicked: Workbench.playground.controls.setLearns(control.index, !control.learns)
             }
@@ -118,10 +118,10 @@ Column {
             autoRepeat: true
         }
         Hint {
-            text: "rate"
+            text: qsTr("rate")
         }
         NumberCell {
-            name: "Learning rate"
+            name: qsTr("Learning rate")
             number: variables.actions.rate
             step: 0.01
             onPicked: number => variables.actions.rate = Math.max(0, number)

@@ -123,7 +123,7 @@ class Net(nn.Module):
     def __init__(self):
         super().__init__()
         self.conv = nn.Conv2d(1, 2, 3, padding=1)
-        self.head = nn.Sequential(nn.BatchNorm2d(2), nn.ReLU(inplace=True), nn.Flatten(), nn.Dropout(), nn.Linear(32, 3))
+        self.head = nn.Sequential(nn.BatchNorm2d(2), nn.ReLU(True), nn.Flatten(), nn.Dropout(), nn.Linear(32, 3))
     def forward(self, x):
         return self.head(self.conv(x))
 net = Net()

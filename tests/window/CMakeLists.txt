@@ -69,3 +69,6 @@ if(TARGET stand_in_vulkan)
     tensorscope_test(window_devices SOURCES DeviceWindowTest.cpp LIBRARIES Tensorscope::launch stand_in_vulkan)
     set_tests_properties(window_devices PROPERTIES RESOURCE_LOCK display)
 endif()
+
+tensorscope_test(window_notation SOURCES NotationWindowTest.cpp LIBRARIES Tensorscope::launch)
+set_tests_properties(window_notation PROPERTIES RESOURCE_LOCK display)

@@ -56,9 +56,26 @@ void timeSheet(const test::Driver& driver, const std::string& name, const QStrin
         [&](int round) { driver.item("editor").setProperty("text", round % 2 == 0 ? text + addition : text); });
 }
 
+void timePython(const test::Driver& driver)
+{
+    auto& playground = *driver.workbench().playground();
+    const Stopwatch stopwatch;
+    driver.click("tab Python");
+    if (const auto& error = playground.script()->error(); !error.isEmpty()) {
+        fmt::print("{}\n", error.toStdString());
+        return;
+    }
+    fmt::print("Python, until PyTorch is imported: {:.0f} ms\n", stopwatch.milliseconds());
+    const auto text = playground.document()->text();
+    time(driver, "Python, an edit that changes the graph, and Ctrl+Enter", [&](int round) {
+        driver.item("editor").setProperty("text", round % 2 == 0 ? QString(text).replace("tanh", "relu") : text);
+        playground.script()->run();
+    });
+}
+
 } // namespace
 
-/// Times drags and edits in the playground's two examples, and follows the memory of a long training loop.
+/// Times drags and edits in the playground's three examples, and follows the memory of a long training loop.
 int main(int argc, char** argv)
 {
     const QTemporaryDir home;
@@ -67,6 +84,7 @@ int main(int argc, char** argv)
     const test::Driver driver(QApplication::arguments().mid(1));
     driver.click("Type a formula");
     timeSheet(driver, "formulas", "M = L + exp(z)");
+    timePython(driver);
     driver.click("tab Script");
     timeSheet(driver, "script", "loss.exp().backward();");
 

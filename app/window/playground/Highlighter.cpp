@@ -20,10 +20,10 @@ public:
     }
 
 protected:
-    /// A block's state says what it leaves open: a comment or a template, whose opening the next block is given.
+    /// A block's state says what it leaves open: a comment or a long text, whose opening the next block is given.
     void highlightBlock(const QString& line) override
     {
-        const auto opening = QStringList{"", "/* ", "`"}.value(previousBlockState());
+        const auto opening = QStringList{"", "/* ", "`", R"(""" )", "''' "}.value(previousBlockState());
         const QString text = opening + line;
         const auto tokens = tokensOf(text, m_language);
         for (std::size_t i = 0; i < tokens.size(); ++i) {
@@ -36,7 +36,8 @@ protected:
         const bool inComment = last.startsWith(u"/*") && (last.size() < 4 || !last.endsWith(u"*/"));
         const bool inTemplate = !last.isEmpty() && tokens.back().kind == Token::Kind::Text
             && (last[0] == '`' || last[0] == '}') && (last.size() == 1 || !last.endsWith('`')) && !last.endsWith(u"${");
-        setCurrentBlockState(inComment ? 1 : inTemplate ? 2 : 0);
+        const auto opens = [&](QStringView fence) { return last.startsWith(fence) && !last.sliced(3).endsWith(fence); };
+        setCurrentBlockState(inComment ? 1 : inTemplate ? 2 : opens(uR"(""")") ? 3 : opens(u"'''") ? 4 : 0);
     }
 
 private:

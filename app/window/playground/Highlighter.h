@@ -1,7 +1,6 @@
 #pragma once
 
-#include "app/script/Tokens.h"
-#include "app/window/ValueTypes.h"
+#include "app/window/playground/ScriptDocument.h"
 
 #include <QQmlEngine>
 #include <QQuickTextDocument>
@@ -22,7 +21,7 @@ class Highlighter : public QObject {
     Q_OBJECT
     QML_ELEMENT
     Q_PROPERTY(QObject* document READ document WRITE setDocument NOTIFY changed)
-    Q_PROPERTY(bool isScript MEMBER m_isScript NOTIFY changed)
+    Q_PROPERTY(tensorscope::ScriptDocument::Notation notation MEMBER m_notation NOTIFY changed)
     Q_PROPERTY(bool dark MEMBER m_dark NOTIFY changed)
     /// Where each line lies, however it wraps.
     Q_PROPERTY(QList<QRectF> lines READ lines NOTIFY laidOut)
@@ -49,12 +48,12 @@ Q_SIGNALS:
     void laidOut();
 
 private:
-    Language language() const { return m_isScript ? Language::JavaScript : Language::Formula; }
+    Language language() const { return static_cast<Language>(m_notation); }
     QTextDocument* text() const { return m_document != nullptr ? m_document->textDocument() : nullptr; }
 
     QPointer<QQuickTextDocument> m_document;
     QPointer<QSyntaxHighlighter> m_colouring;
-    bool m_isScript = false;
+    ScriptDocument::Notation m_notation = ScriptDocument::Formulas;
     bool m_dark = true;
 };
 

@@ -23,9 +23,9 @@ class Playground : public QObject {
 
 public:
     Playground(const Collaborators& collaborators, Jobs& jobs, DeviceList& devices, CardState& card, GraphState& graph,
-        BodyTrail& trail)
+        BodyTrail& trail, Prompt& prompt)
         : m_scriptDocument(jobs),
-          m_script(jobs, m_scriptDocument, m_controls, devices, [this] { return m_trace.isSettling(); }),
+          m_script(jobs, m_scriptDocument, m_controls, devices, prompt, [this] { return m_trace.isSettling(); }),
           m_trace(collaborators, m_scriptDocument, m_script, graph, trail), m_course(jobs, m_scriptDocument, m_answers),
           m_scalars(collaborators, card)
     {

@@ -2,6 +2,7 @@
 
 #include "app/desktop/Strings.h"
 #include "app/script/Course.h"
+#include "app/script/Formulas.h"
 #include "core/formats/Files.h"
 
 #include <QFileInfo>
@@ -10,7 +11,7 @@ namespace tensorscope {
 
 namespace {
 
-constexpr std::array slotNames{"formulas", "script", "lesson"};
+constexpr std::array slotNames{"formulas", "script", "python", "lesson"};
 
 constexpr auto firstFormulas = "w = 0.5\nx = 1.5\nb = 0.5\nz = w * x + b\ny = tanh(z)\nL = (y - 1) ^ 2\n";
 constexpr auto firstScript = R"(const scale = slider("scale", 1);
@@ -20,13 +21,22 @@ const h = x.matmul(w).mul(scale).tanh();
 const loss = h.sum();
 console.log(loss.backward().wrt(w));
 )";
+constexpr auto firstPython = R"(import torch
+
+x = torch.tensor([1.0, 2.0])
+W = torch.randn(3, 2, requires_grad=True)
+h = torch.tanh(W @ x)
+loss = ((h - 1) ** 2).sum()
+loss.backward()
+print(W.grad)
+)";
 
 } // namespace
 
 ScriptDocument::ScriptDocument(Jobs& jobs) : m_jobs(jobs), m_drafts(jobs)
 {
     connect(&m_watcher, &QFileSystemWatcher::fileChanged, this, [this](const QString& file) {
-        for (const auto slot : {OfFormulas, OfScript, OfLesson}) {
+        for (const auto slot : {OfFormulas, OfScript, OfPython, OfLesson}) {
             if (m_pages[slot].file == file)
                 follow(slot);
         }
@@ -40,16 +50,16 @@ bool ScriptDocument::opens(const QString& file)
 
 Lesson ScriptDocument::read(Slot slot, const QString& file)
 {
-    if (slot == OfFormulas)
-        return {.code = file.isEmpty() ? firstFormulas : readScriptText(file), .language = Language::Formula};
-    if (slot == OfScript)
-        return {.code = file.isEmpty() ? firstScript : readScriptText(file), .language = Language::JavaScript};
-    return readLesson(file.isEmpty() ? firstLessonIn(builtInCourse) : file);
+    if (slot == OfLesson)
+        return readLesson(file.isEmpty() ? firstLessonIn(builtInCourse) : file);
+    constexpr std::array examples{firstFormulas, firstScript, firstPython};
+    return {.code = file.isEmpty() ? examples.at(slot) : readScriptText(file), .language = static_cast<Language>(slot)};
 }
 
 void ScriptDocument::fill(Slot slot, const QString& file, const Lesson& original)
 {
     m_pages[slot] = {file, original, {}, true};
+    m_pages[slot].isForeign = !file.isEmpty() && !m_trusted.contains(original.code);
     m_pages[slot].text = m_drafts.restore(keyOf(slot), original.code).value_or(original.code);
     watchFiles();
 }
@@ -78,6 +88,8 @@ void ScriptDocument::follow(Slot slot)
                 watchFiles();
                 return;
             }
+            if (!followed.isForeign)
+                m_trusted.insert(original.code);
             fill(slot, file, original);
             if (isActive() && slot == this->slot())
                 Q_EMIT replaced();
@@ -91,10 +103,10 @@ void ScriptDocument::load(Slot slot, const QString& file, bool isResumed)
         fill(slot, file, original);
         m_mode = slot == OfLesson ? Lessons : Playground;
         m_playgroundSlot = slot == OfLesson ? m_playgroundSlot : slot;
-        m_pages[slot].isSuspect =
-            isResumed && m_drafts.wereAbandoned() && isScript() && (isModified() || !folder().isEmpty());
+        m_pages[slot].isSuspect = isResumed && m_drafts.wereAbandoned() && language() == Language::JavaScript
+            && (isModified() || !folder().isEmpty());
         m_drafts.setLastOpen(slotNames[slot], file);
-        if (!folder().isEmpty())
+        if (!folder().isEmpty() && opens(file))
             Q_EMIT visited(file);
         Q_EMIT replaced();
         Q_EMIT changed();
@@ -148,7 +160,7 @@ void ScriptDocument::open(const QString& file)
     if (isLessonOrCourse(file))
         load(OfLesson, info.isDir() ? firstLessonIn(file) : info.absoluteFilePath());
     else
-        load(info.suffix().toLower() == "formula" ? OfFormulas : OfScript, info.absoluteFilePath());
+        load(static_cast<Slot>(languageOfFile(file)), info.absoluteFilePath());
 }
 
 QString ScriptDocument::keyOf(Slot slot) const
@@ -181,6 +193,27 @@ void ScriptDocument::discardAside()
     Q_EMIT changed();
 }
 
+void ScriptDocument::moveToPython()
+{
+    const auto python = withPythonImports(text());
+    const bool isForeign = page().isForeign;
+    fill(OfPython, {}, read(OfPython, {}));
+    auto& moved = m_pages[OfPython];
+    if (moved.text != python)
+        m_drafts.setAside(keyOf(OfPython), "The unsaved Python that was here before was set aside.");
+    moved.text = python;
+    moved.isForeign = isForeign;
+    m_drafts.keep(keyOf(OfPython), python, moved.original.code);
+    m_drafts.setLastOpen(slotNames[OfPython], {});
+    show(OfPython);
+}
+
+void ScriptDocument::trust()
+{
+    m_pages[slot()].isForeign = false;
+    m_trusted.insert(page().original.code);
+}
+
 void ScriptDocument::rewrite(const QString& text, bool continues)
 {
     edit(text);
@@ -203,7 +236,7 @@ void ScriptDocument::revert()
         {Jobs::Lane::Files, this, "Reading " + name()},
         [slot = slot(), file = page().file](Ticket&) { return read(slot, file); },
         [this](const Lesson& original) {
-            m_pages[slot()] = {page().file, original, original.code, true};
+            m_pages[slot()] = {page().file, original, original.code, true, false, page().isForeign};
             m_drafts.keep(draftKey(), original.code, original.code);
             Q_EMIT replaced();
             Q_EMIT changed();
@@ -216,8 +249,8 @@ void ScriptDocument::save(const QString& file)
     if (!isActive() || (file.isEmpty() && !hasFile()))
         return;
     const auto suffix = QFileInfo(target).suffix().toLower();
-    if (isScript() ? suffix != "js" && suffix != "mjs" : suffix != "formula") {
-        target += isScript() ? ".js" : ".formula";
+    if (suffix != extension() && (suffix != "mjs" || language() != Language::JavaScript)) {
+        target += '.' + extension();
         // The dialog asked about another name.
         if (QFileInfo::exists(target)) {
             Q_EMIT m_jobs.problem(target + " exists; choose it by its whole name to replace it.");
@@ -249,7 +282,8 @@ void ScriptDocument::save(const QString& file)
 
 void ScriptDocument::noteSaved(Slot slot, const QString& from, const QString& target, const QString& text)
 {
-    Q_EMIT visited(target);
+    if (opens(target))
+        Q_EMIT visited(target);
     auto& written = m_pages[slot];
     if (slot == OfLesson || written.file != from)
         return;
@@ -258,6 +292,8 @@ void ScriptDocument::noteSaved(Slot slot, const QString& from, const QString& ta
         target, "You saved another text under this name, so your earlier unsaved changes were set aside.");
     written.file = target;
     written.original.code = text;
+    if (!written.isForeign)
+        m_trusted.insert(text);
     // More may have been typed meanwhile.
     m_drafts.keep(target, written.text, text);
     m_drafts.setLastOpen(slotNames[slot], target);
@@ -271,9 +307,13 @@ QString ScriptDocument::name() const
 {
     if (m_mode == Lessons && !lesson().title.isEmpty())
         return lesson().title;
-    return !page().file.isEmpty() ? QFileInfo(page().file).fileName()
-        : isScript()              ? "Untitled script"
-                                  : "Untitled formulas";
+    constexpr std::array untitled{"Untitled formulas", "Untitled script", "Untitled Python"};
+    return page().file.isEmpty() ? untitled.at(notation()) : QFileInfo(page().file).fileName();
+}
+
+QString ScriptDocument::extension() const
+{
+    return std::array{"formula", "js", "py"}.at(notation());
 }
 
 QString ScriptDocument::folder() const

@@ -7,7 +7,7 @@
 
 namespace tensorscope {
 
-/// What the window is for at the moment, and the text in the editor: the formulas, the script or a lesson's code.
+/// What the window is for at the moment, and the text in the editor: formulas, a script, Python or a lesson's.
 /// Nothing typed is lost, so nothing is asked: a text comes back with its unsaved changes whenever it is opened again.
 /// If its file has changed meanwhile, the file is shown, and the changes are set aside.
 class ScriptDocument : public QObject {
@@ -16,7 +16,9 @@ class ScriptDocument : public QObject {
     QML_UNCREATABLE("The playground has the scriptDocument")
     Q_PROPERTY(Mode mode READ mode WRITE setMode NOTIFY replaced)
     Q_PROPERTY(bool active READ isActive NOTIFY replaced)
-    Q_PROPERTY(bool isScript READ isScript WRITE showScript NOTIFY replaced)
+    Q_PROPERTY(Notation notation READ notation WRITE showNotation NOTIFY replaced)
+    Q_PROPERTY(bool isScript READ isScript NOTIFY replaced)
+    Q_PROPERTY(QString extension READ extension NOTIFY replaced)
     Q_PROPERTY(QString text READ text NOTIFY replaced)
     Q_PROPERTY(QString key READ draftKey NOTIFY changed)
     Q_PROPERTY(QString name READ name NOTIFY changed)
@@ -28,10 +30,14 @@ class ScriptDocument : public QObject {
 public:
     enum Mode : std::uint8_t { Model, Playground, Lessons };
     Q_ENUM(Mode)
+    /// A Language, for QML.
+    enum Notation : std::uint8_t { Formulas, JavaScript, Python };
+    Q_ENUM(Notation)
 
     explicit ScriptDocument(Jobs& jobs);
 
-    /// Whether a file is a script, formulas or a lesson, by its extension, or else a course.
+    /// Whether a file is a script, formulas or a lesson, by its extension, or else a course. Python opens too, but
+    /// may be meant as a model.
     static bool opens(const QString& file);
     Q_INVOKABLE void open(const QString& file);
     /// Goes back to the text that has no file.
@@ -44,15 +50,21 @@ public:
     /// Shows the version that was set aside, and sets aside in turn any unsaved changes.
     Q_INVOKABLE void restoreAside();
     Q_INVOKABLE void discardAside();
+    /// Copies the formulas into the untitled Python, whose unsaved text is set aside.
+    Q_INVOKABLE void moveToPython();
     /// An edit that the editor did not make. If it `continues` the last, the two are undone together.
     void rewrite(const QString& text, bool continues);
 
     Mode mode() const { return m_mode; }
     void setMode(Mode mode);
     bool isActive() const { return m_mode != Model; }
-    bool isScript() const { return page().original.language == Language::JavaScript; }
-    /// Goes to the playground's script, or to its formulas.
-    void showScript(bool script) { show(script ? OfScript : OfFormulas); }
+    Language language() const { return page().original.language; }
+    Notation notation() const { return static_cast<Notation>(language()); }
+    /// Goes to the playground's text in that notation.
+    void showNotation(Notation notation) { show(static_cast<Slot>(notation)); }
+    /// Whether it is a program, in JavaScript or in Python.
+    bool isScript() const { return language() != Language::Formula; }
+    QString extension() const;
     const QString& text() const { return page().text; }
     QString name() const;
     /// Tells this text from every other.
@@ -64,6 +76,9 @@ public:
     bool isModified() const { return page().text != page().original.code; }
     /// Whether this is a script that was open when a window died, and so may have been the cause.
     bool isSuspect() const { return page().isSuspect; }
+    /// Whether this is Python from a file that the person has not yet agreed to run.
+    bool needsConsent() const { return language() == Language::Python && page().isForeign; }
+    void trust();
     /// Outside the lessons, it has only code.
     const Lesson& lesson() const { return page().original; }
 
@@ -77,7 +92,7 @@ Q_SIGNALS:
     void visited(const QString& file);
 
 private:
-    enum Slot : std::uint8_t { OfFormulas, OfScript, OfLesson };
+    enum Slot : std::uint8_t { OfFormulas, OfScript, OfPython, OfLesson };
 
     struct Page {
         QString file;
@@ -85,6 +100,7 @@ private:
         QString text;
         bool isLoaded = false;
         bool isSuspect = false;
+        bool isForeign = false;
         QStringList beingSaved;
     };
 
@@ -107,7 +123,8 @@ private:
     QFileSystemWatcher m_watcher; ///< also owns the jobs that follow a file
     Mode m_mode = Model;
     Slot m_playgroundSlot = OfFormulas;
-    std::array<Page, 3> m_pages;
+    std::array<Page, 4> m_pages;
+    QSet<QString> m_trusted; ///< the files' texts that this window has written, or been told to run
 };
 
 } // namespace tensorscope

@@ -37,12 +37,9 @@ std::shared_ptr<const Analysis> analyseRun(Outcome& outcome, const QString& name
 } // namespace
 
 struct ScriptRunner::Interpreter {
-    std::unique_ptr<Script> fresh()
-    {
-        if (!host)
-            host.emplace();
-        return spare ? std::move(spare) : std::make_unique<Script>(*host);
-    }
+    std::unique_ptr<Script> fresh() { return spare ? std::move(spare) : std::make_unique<Script>(startedHost()); }
+
+    ScriptHost& startedHost() { return host ? *host : host.emplace(); }
 
     Script& latest() const
     {
@@ -58,18 +55,30 @@ struct ScriptRunner::Interpreter {
 };
 
 ScriptRunner::ScriptRunner(Jobs& jobs, ScriptDocument& scriptDocument, ControlList& controls, DeviceList& devices,
-    std::function<bool()> isViewBusy)
-    : m_jobs(jobs), m_scriptDocument(scriptDocument), m_controls(controls), m_devices(devices),
+    Prompt& prompt, std::function<bool()> isViewBusy)
+    : m_jobs(jobs), m_scriptDocument(scriptDocument), m_controls(controls), m_devices(devices), m_prompt(prompt),
       m_isViewBusy(std::move(isViewBusy)), m_interpreter(std::make_shared<Interpreter>())
 {
     m_patience.setSingleShot(true);
     connect(&m_patience, &QTimer::timeout, this, [this] { start(false); });
-    connect(&scriptDocument, &ScriptDocument::replaced, this, &ScriptRunner::restart, Qt::QueuedConnection);
+    connect(
+        &scriptDocument, &ScriptDocument::replaced, this,
+        [this] {
+            if (m_restarting)
+                restart();
+        },
+        Qt::QueuedConnection);
     connect(&scriptDocument, &ScriptDocument::replaced, this, [this] {
         m_jobs.drop(this);
+        m_patience.stop();
         m_restarting = true;
     });
     connect(&scriptDocument, &ScriptDocument::edited, this, &ScriptRunner::request);
+    connect(&scriptDocument, &ScriptDocument::edited, this, [this] {
+        if (isPython())
+            Q_EMIT marksChanged();
+    });
+    connect(this, &ScriptRunner::ran, this, &ScriptRunner::marksChanged);
     connect(&devices, &DeviceList::settled, this, [this] {
         if (!m_held)
             request();
@@ -80,13 +89,14 @@ ScriptRunner::ScriptRunner(Jobs& jobs, ScriptDocument& scriptDocument, ControlLi
 
 ScriptRunner::~ScriptRunner()
 {
-    // An engine must end on the thread that made it.
+    // An engine, and Python's process, must end on the thread that made it.
     m_jobs.drop(this);
     m_jobs.drop(&m_asker);
     m_jobs.drop(&m_stepper);
     m_jobs.post({Jobs::Lane::Scripts, &m_jobs, "Closing"}, [interpreter = m_interpreter](Ticket&) {
         for (auto* script : {&interpreter->current, &interpreter->spare, &interpreter->retired})
             script->reset();
+        interpreter->host.reset();
     });
     m_jobs.await(Jobs::Lane::Scripts);
 }
@@ -103,6 +113,8 @@ void ScriptRunner::restart()
     m_dialogue.clear();
     m_error.clear();
     m_errorLine = 0;
+    m_textRun.reset();
+    m_suggestsPython = false;
     m_held = m_scriptDocument.isActive() && m_scriptDocument.isSuspect();
     m_wantedRate.reset();
     m_controls.show({}, {});
@@ -110,13 +122,33 @@ void ScriptRunner::restart()
     report(nullptr);
     Q_EMIT ran();
     Q_EMIT lastRunChanged();
-    if (!m_held)
+    if (isPython())
+        warmUpPython();
+    else if (!m_held)
         request();
+}
+
+void ScriptRunner::warmUpPython()
+{
+    m_jobs.post(
+        {Jobs::Lane::Scripts, this, "Starting PyTorch"},
+        [interpreter = m_interpreter](Ticket& ticket) {
+            try {
+                interpreter->startedHost().warmUpPython([&ticket] { return ticket.cancelled(); });
+            } catch (const Error& error) {
+                return ticket.cancelled() ? QString() : toQt(error.what());
+            }
+            return QString();
+        },
+        [this](const QString& error) {
+            m_error = error;
+            Q_EMIT ran();
+        });
 }
 
 void ScriptRunner::request()
 {
-    if (!m_scriptDocument.isActive())
+    if (!m_scriptDocument.isActive() || isPython())
         return;
     if (!m_patience.isActive())
         m_patience.start(runPatienceMilliseconds);
@@ -131,8 +163,22 @@ void ScriptRunner::startIfDue()
 
 void ScriptRunner::run()
 {
-    if (m_scriptDocument.isActive())
+    if (!m_scriptDocument.isActive())
+        return;
+    if (m_restarting)
+        restart();
+    if (!m_scriptDocument.needsConsent()) {
         start(true);
+        return;
+    }
+    m_prompt.ask({"Run " + m_scriptDocument.name() + " in your Python?",
+                     "It has no sandbox, and runs with your rights, so go on only if you trust where it came from.",
+                     "Trust and run"},
+        [this, key = m_scriptDocument.draftKey(), text = m_scriptDocument.text()](const QStringList&) {
+            if (key == m_scriptDocument.draftKey() && text == m_scriptDocument.text())
+                m_scriptDocument.trust();
+            run();
+        });
 }
 
 void ScriptRunner::start(bool writes)
@@ -140,7 +186,7 @@ void ScriptRunner::start(bool writes)
     m_patience.stop();
     const auto serial = ++m_serial;
     const Request asked{.text = m_scriptDocument.text(),
-        .language = m_scriptDocument.lesson().language,
+        .language = m_scriptDocument.language(),
         .folder = m_scriptDocument.folder(),
         .allowed = m_allowed,
         .backend = m_devices.backend()->info().id,
@@ -176,6 +222,7 @@ void ScriptRunner::start(bool writes)
         finish(std::make_shared<ScriptRun>(ScriptRun{{.error = message, .isSyntaxError = true}}));
     };
     m_held = false;
+    m_textRun = asked.text;
     setRunning(true);
     m_jobs.drop(&m_asker);
     m_jobs.replace({Jobs::Lane::Scripts, this, "Running the script", failed}, work,
@@ -191,6 +238,7 @@ void ScriptRunner::finish(const std::shared_ptr<const ScriptRun>& scriptRun)
     const auto& outcome = scriptRun->outcome;
     m_error = outcome.error;
     m_errorLine = outcome.errorLine;
+    m_suggestsPython = outcome.suggestsPython && m_scriptDocument.mode() == ScriptDocument::Playground;
     m_isStale = outcome.isSyntaxError;
     if (!outcome.isSyntaxError) {
         m_lastRun = scriptRun;
@@ -293,13 +341,21 @@ void ScriptRunner::saveTrace(const QString& file)
         [interpreter = m_interpreter, file](Ticket&) { interpreter->latest().saveTrace(toPath(file)); });
 }
 
+bool ScriptRunner::isAsRun(int line) const
+{
+    return !awaitsRun()
+        || m_textRun.value_or("").section('\n', line - 1, line - 1)
+        == m_scriptDocument.text().section('\n', line - 1, line - 1);
+}
+
 QStringList ScriptRunner::shapes() const
 {
     QStringList shapes;
     if (m_lastRun && !m_isStale) {
         for (const auto& [line, type] : m_lastRun->outcome.lineTypes) {
             shapes.resize(line);
-            shapes.push_back(toQt(type.dtype == DType::Float32 ? shapeText(type.shape) : typeText(type)));
+            if (isAsRun(line))
+                shapes.push_back(toQt(type.dtype == DType::Float32 ? shapeText(type.shape) : typeText(type)));
         }
     }
     return shapes;

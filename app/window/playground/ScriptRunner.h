@@ -3,6 +3,7 @@
 #include "app/window/playground/ControlList.h"
 #include "app/window/playground/ScriptDocument.h"
 #include "app/window/state/DeviceList.h"
+#include "app/window/state/Prompt.h"
 #include "core/session/Analysis.h"
 
 namespace tensorscope {
@@ -22,25 +23,27 @@ struct ConsoleRow {
 };
 
 /// Runs the document's text on the scripts' lane whenever it or the device changes, and holds what it said
-/// and drew.
+/// and drew. Python, which has no sandbox, runs only when run() is called.
 class ScriptRunner : public QObject {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool running READ isRunning NOTIFY runningChanged)
     Q_PROPERTY(bool held MEMBER m_held NOTIFY ran)
     Q_PROPERTY(QString error READ error NOTIFY ran)
-    Q_PROPERTY(int errorLine READ errorLine NOTIFY ran)
-    Q_PROPERTY(QStringList shapes READ shapes NOTIFY ran)
+    Q_PROPERTY(bool suggestsPython MEMBER m_suggestsPython NOTIFY ran)
+    Q_PROPERTY(int errorLine READ errorLine NOTIFY marksChanged)
+    Q_PROPERTY(QStringList shapes READ shapes NOTIFY marksChanged)
+    Q_PROPERTY(bool awaitsRun READ awaitsRun NOTIFY marksChanged)
     Q_PROPERTY(QList<tensorscope::ConsoleRow> output READ output NOTIFY reported)
     Q_PROPERTY(QVariantList plots READ plots NOTIFY reported)
 
 public:
     /// A run waits a moment while `isViewBusy`, so that a drag is drawn as it goes.
-    ScriptRunner(Jobs& jobs, ScriptDocument& scriptDocument, ControlList& controls, DeviceList& devices,
+    ScriptRunner(Jobs& jobs, ScriptDocument& scriptDocument, ControlList& controls, DeviceList& devices, Prompt& prompt,
         std::function<bool()> isViewBusy);
     ~ScriptRunner() override;
 
-    /// Runs at once, and lets the script write files.
+    /// Runs at once, and lets the script write files. Python from elsewhere is asked about first.
     Q_INVOKABLE void run();
     /// Evaluates a line of the console.
     Q_INVOKABLE void ask(const QString& expression);
@@ -59,7 +62,9 @@ public:
     /// The latest that got past its syntax; may be null.
     const std::shared_ptr<const ScriptRun>& lastRun() const { return m_lastRun; }
     const QString& error() const { return m_error; }
-    int errorLine() const { return m_errorLine; }
+    int errorLine() const { return isAsRun(m_errorLine) ? m_errorLine : 0; }
+    /// Whether the text is Python that has not been run as it stands.
+    bool awaitsRun() const { return isPython() && m_textRun != m_scriptDocument.text(); }
     /// By line number.
     QStringList shapes() const;
     QList<ConsoleRow> output() const;
@@ -69,6 +74,7 @@ public:
 Q_SIGNALS:
     void runningChanged();
     void ran();
+    void marksChanged();
     /// lastRun() is another.
     void lastRunChanged();
     void reported();
@@ -76,6 +82,10 @@ Q_SIGNALS:
 private:
     struct Interpreter;
 
+    bool isPython() const { return m_scriptDocument.isActive() && m_scriptDocument.language() == Language::Python; }
+    /// Whether what the last run said of a line still belongs beside it.
+    bool isAsRun(int line) const;
+    void warmUpPython();
     void restart();
     void request();
     void start(bool writes);
@@ -87,6 +97,7 @@ private:
     ScriptDocument& m_scriptDocument;
     ControlList& m_controls;
     DeviceList& m_devices;
+    Prompt& m_prompt;
     std::function<bool()> m_isViewBusy;
     std::shared_ptr<Interpreter> m_interpreter; ///< belongs to the scripts' lane
     QObject m_asker; ///< owns the console's jobs
@@ -97,12 +108,14 @@ private:
     std::shared_ptr<const Report> m_report;
     std::vector<ConsoleLine> m_dialogue;
     QString m_error;
+    std::optional<QString> m_textRun; ///< of the last run that was started
     std::optional<double> m_wantedRate; ///< of a gradient step that waits for a run
     int m_errorLine = 0;
     int m_serial = 0;
     bool m_running = false;
     bool m_restarting = false;
     bool m_held = false;
+    bool m_suggestsPython = false;
     bool m_isStale = false; ///< whether the last run is of another text
 };
 

@@ -21,6 +21,7 @@ TraceView::TraceView(const Collaborators& collaborators, ScriptDocument& scriptD
     connect(&m_jobs, &Jobs::changed, this, settle, Qt::QueuedConnection);
     connect(&m_document, &Document::requested, this, [this] { m_scriptDocument.setMode(ScriptDocument::Model); });
     connect(&m_selection, &Selection::changed, this, &TraceView::changed);
+    connect(&m_debugger, &Debugger::changed, this, &TraceView::selectLastStep);
 }
 
 void TraceView::setSettling(bool settling, int longestWait)
@@ -37,6 +38,7 @@ void TraceView::setSettling(bool settling, int longestWait)
 void TraceView::switchMode()
 {
     m_shown.reset();
+    m_awaitsPass = false;
     if (m_scriptDocument.isActive() && !m_waiting) {
         while (m_trail.isInside())
             m_trail.leave();
@@ -102,8 +104,16 @@ void TraceView::show()
         m_debugger.replay(steps);
         if ((selected.isEmpty() || !m_selection.selectNamed(selected)) && scriptRun->analysis->loss != noValue)
             m_selection.select(m_outline->sourceOf(scriptRun->analysis->loss), !revises);
+        m_awaitsPass = !revises && steps == INT_MAX;
     }
     Q_EMIT changed();
+}
+
+void TraceView::selectLastStep()
+{
+    const auto* pass = m_debugger.backprop();
+    if (pass != nullptr && isShown() && std::exchange(m_awaitsPass, false) && pass->last() != noLayer)
+        m_selection.select(visibleEntry(*m_outline, m_graph.expansion(), m_outline->entryOf(pass->last())), false);
 }
 
 void TraceView::selectLine(int line)

@@ -36,6 +36,8 @@ private:
     bool isShown() const { return m_shown && m_document.isOpen() && m_document.analysis()->outline == m_outline; }
     void switchMode();
     void show();
+    /// Selects the last step of a pass that a text has opened with, so that the card is where the slider is.
+    void selectLastStep();
     /// How many backward steps a new graph starts with; negative for none.
     int stepsToTake(const ScriptRun& scriptRun) const;
 
@@ -48,6 +50,7 @@ private:
     std::shared_ptr<const Outline> m_outline;
     QTimer m_deadline;
     bool m_settling = false;
+    bool m_awaitsPass = false;
 };
 
 } // namespace tensorscope

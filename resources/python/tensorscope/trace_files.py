@@ -13,7 +13,7 @@ from tensorscope.trace_graph import Moment, Step, Traced, spent_in, steps_for
 from tensorscope.tracing import LONGEST_TRACE, Tracer
 
 LONGEST_LABEL = 32
-SIGNS = {"**": "^", "/": "÷", "*": "·", "->": "→", "-": "−"}
+SIGNS = {"**": "^", "/": "÷", "*": "·", "->": "→", "-": "\N{MINUS SIGN}"}
 
 
 def label_of(name: Traced, lines: list[bytes]) -> str:
