@@ -231,6 +231,9 @@ T.ApplicationWindow {
     Help {
         id: help
     }
+    FunctionList {
+        actions: windowActions.playground
+    }
     CommandPalette {
         id: commands
 

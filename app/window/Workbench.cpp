@@ -4,6 +4,7 @@
 #include "app/desktop/Strings.h"
 #include "core/formats/Opening.h"
 #include "core/formats/tfjs/TfjsReader.h"
+#include "core/session/Loading.h"
 
 #include <QClipboard>
 #include <QFileInfo>
@@ -49,7 +50,7 @@ void Workbench::setProblem(const QString& message)
 
 void Workbench::open(const QString& file)
 {
-    if (ScriptDocument::opens(file))
+    if (ScriptDocument::opens(file) || (isPythonFile(toPath(file)) && m_playground.document()->isActive()))
         m_playground.document()->open(file);
     else
         m_document.openFile(file);

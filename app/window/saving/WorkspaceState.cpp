@@ -2,6 +2,7 @@
 
 #include "app/desktop/Strings.h"
 
+#include <QFileInfo>
 #include <fmt/ranges.h>
 
 namespace tensorscope {
