@@ -22,7 +22,7 @@ function textFrom(value, what) {
 const settingKinds = [
     ["dim", (value, what) => Array.isArray(value) ? wholesFrom(value, what) : wholeFrom(value, what)],
     ["shape normalized_shape kernel_size stride padding dilation shifts", wholesFrom],
-    ["dim0 dim1 start_dim end_dim k n diagonal decimals steps chunks groups num_classes", wholeFrom],
+    ["dim0 dim1 start_dim end_dim k n diagonal decimals steps chunks split_size groups num_classes", wholeFrom],
     ["keepdim descending largest unbiased is_causal requires_grad", flagFrom],
     ["alpha negative_slope eps correction label_smoothing scale", numberFrom],
     ["equation approximate reduction dtype", textFrom],
@@ -155,7 +155,9 @@ const formulaFunctions = {
     logsigmoid: given => aten("log_sigmoid", {self: real(given.x)}),
     "add sub mul div pow maximum minimum eq ne lt le gt ge":
         (given, how) => operated(operatorsByName[how.name], [given.x, given.other ?? given.exponent]),
-    clamp: given => aten("clamp", {self: real(given.x), min: real(given.min ?? -Infinity), max: optionalReal(given.max)}),
+    "logical_and logical_or": (given, how) => logical(how.name === "logical_or" ? "|" : "&", [given.x, given.other]),
+    logical_not: given => logical("~", [given.x]),
+    "clamp clamp_min clamp_max": given => aten("clamp", {self: real(given.x), min: real(given.min ?? -Infinity), max: optionalReal(given.max)}),
     where: given => {
         const condition = converted(arrayFrom(given.condition), "bool");
         return aten("where", {condition, self: arrayFrom(given.a), other: arrayFrom(given.b)});
@@ -172,6 +174,7 @@ const formulaFunctions = {
     "max min": extreme,
     "std var": spread,
     norm: normOf,
+    vector_norm: given => normOf(given, {}),
     normalize: given => {
         const x = floating(manyFrom(given.x, given.dim !== 0));
         const length = normOf({x, p: given.p, dim: given.dim ?? 1, keepdim: true}, {});
@@ -203,7 +206,10 @@ const formulaFunctions = {
         return result;
     },
     outer: given => aten("outer", {self: real(given.a, [3]), vec2: real(given.b, [2])}),
-    einsum: given => einsum(given.equation.replace(/ /g, ""), ...listFrom(given.tensors).map(floating)),
+    einsum: given => {
+        const isListed = given.tensors.length === 1 && given.equation.includes(",");
+        return einsum(given.equation.replace(/ /g, ""), ...listFrom(isListed ? given.tensors[0] : given.tensors).map(floating));
+    },
     cosine_similarity: given => {
         const x1 = floating(manyFrom(given.x, given.dim !== 0));
         return aten("cosine_similarity", {x1, x2: real(given.other, x1.shape), dim: given.dim});
@@ -214,23 +220,35 @@ const formulaFunctions = {
     permute: given => manyFrom(given.x, true).permute(given.dim),
     flatten: given => manyFrom(given.x).flatten(given.start_dim, given.end_dim),
     "squeeze unsqueeze": (given, how) => aten(how.name, withSelf(given, manyFrom(given.x))),
-    "diag trace tril triu": (given, how) => aten(how.name, withSelf(given, manyFrom(given.x, true))),
+    "diag diagonal trace tril triu": (given, how) => aten(how.name, withSelf(given, manyFrom(given.x, true))),
     transpose: transposed,
     t: given => memberOf(given.x, "T"),
-    tile: given => aten("tile", {self: manyFrom(given.x), dims: given.shape}),
+    "expand_as view_as": (given, how) =>
+        manyFrom(given.x)[how.name === "view_as" ? "reshape" : "expand"](Array.from(manyFrom(given.other).shape)),
+    "tile repeat": (given, how) => {
+        expect(how.name === "tile" || !how.isNumPys, "NumPy's repeat repeats each element. For whole copies, write tile.");
+        return aten("tile", {self: manyFrom(given.x), dims: given.shape});
+    },
     flip: given => {
         const x = manyFrom(given.x);
         return aten("flip", {self: x, dims: given.dim.length > 0 ? given.dim : x.shape.map((_, axis) => axis)});
     },
     roll: given => aten("roll", {self: manyFrom(given.x), shifts: given.shifts, dims: given.dim}),
     "cat stack": (given, how) => aten(how.name, {tensors: listFrom(given.tensors), dim: given.dim}),
-    chunk: given => {
+    "hstack vstack": (given, how) => {
+        const list = listFrom(given.tensors);
+        const isFlat = list.every(each => each.rank === 1);
+        return aten(isFlat && how.name === "vstack" ? "stack" : "cat",
+            {tensors: list, dim: isFlat || how.name === "vstack" ? 0 : 1});
+    },
+    "chunk split": (given, how) => {
+        expect(how.name === "chunk" || how.style !== "numpy", "For so many equal parts, write chunk(x, count).");
+        expect((given.chunks ?? given.split_size) > 0, `${how.name} needs a number from 1 up.`);
         const x = manyFrom(given.x);
-        const size = x.size(given.dim ?? 0);
-        expect(given.chunks > 0, "There must be at least one chunk.");
-        const each = Math.ceil(size / given.chunks);
-        return Array.from({length: Math.ceil(size / each)},
-            (_, i) => inRange(x, axisOf(x, given.dim ?? 0), new Range(i * each, (i + 1) * each)));
+        const axis = axisOf(x, given.dim ?? 0);
+        const each = given.split_size ?? Math.ceil(x.size(axis) / given.chunks);
+        return Array.from(
+            {length: Math.ceil(x.size(axis) / each)}, (_, i) => inRange(x, axis, new Range(i * each, (i + 1) * each)));
     },
     gather: given => aten("gather", {self: alongAxes(given), dim: given.dim, index: positionsFrom(given.index)}),
     size: (given, how) => how.style === "numpy" && given.dim === undefined ? manyFrom(given.x).nElements

@@ -82,6 +82,12 @@ TORCH_LINES = [
     "y = F.layer_norm(X, (3,), v, u)",
     "y = F.one_hot(labels, 3) * X",
     "y = X.detach() * X",
+    "y = A[5:].sum() + X.var(0, False)",
+    "y = torch.einsum('i,i->', [v, u]) + torch.linalg.vector_norm(X, 1)",
+    "y = torch.vstack([v, u]) * torch.hstack([X, Y])[:, 2:5]",
+    "y = v.expand_as(X).clamp_min(0) + W.view_as(X) + u.repeat(2, 1)",
+    "first, y = X.split(2, dim=1)",
+    "y = X[range(2), labels] * (A @ A.T).diagonal()[torch.logical_or(v > 0, u > 1)]",
     "f = lambda z: z * z.sigmoid()\ny = f(X) + f(v)",
     "def scaled(z, by=2):\n    return by * z\ny = scaled(v) + scaled(u, by=s)",
 ]
@@ -91,7 +97,8 @@ REFUSED_LINES = {
     "y = X.detach() // 2": "floor(a / b)",
     "y = X.std(axis=0)": "torch.std",
     "y = 2 * v if s > 0 else u": "where(",
-    "y = X.repeat(2, 1)": "no method repeat",
+    "y = v.median()": "no method median",
+    "y = torch.where(v > 0)[0]": "where(condition, a, b)",
     "y = X.clone()\ny[0, 1] = s": "This is Python",
     "y = torch.stack([each * each for each in v])": "This is Python",
 }
@@ -165,6 +172,20 @@ row = table[0]
 row += x
 y = table.exp().log()
 y.backward(torch.arange(6.0).reshape(2, 3))
+""",
+    "a gradient that is required late": """
+x = torch.ones(2)
+early = x * 3
+x.requires_grad = True
+y = early * x.exp()
+y.sum().backward()
+""",
+    "distributions and torch.func": """
+mean = torch.zeros(3, requires_grad=True)
+slope = torch.func.grad(lambda t: (t**3).sum())(torch.randn(3))
+normal = torch.distributions.Normal(mean, 2.0)
+y = normal.rsample() * slope
+(normal.log_prob(y.detach()) + y).sum().backward()
 """,
     "a function with its own backward": """
 class Rounded(torch.autograd.Function):

@@ -34,8 +34,7 @@ std::vector<Json> casesIn(const char* language)
 std::string differenceFrom(const Json& wanted, const Tensor& got)
 {
     const auto cells = Data::of(wanted.at("cells").get<std::vector<double>>(), wanted.at("shape").get<Shape>());
-    return difference(
-        got ? got.toData().converted(DType::Float64) : Data(DType::Float64, cells.shape()), cells, 1e-4, 1e-5);
+    return difference(got.toData().converted(DType::Float64), cells, 1e-4, 1e-5);
 }
 
 /// "name word" for each box.
@@ -68,8 +67,11 @@ class NotationTest : public WithScripts {
         run.advance();
         if (const auto& failures = run.recordSoFar().failures; !failures.empty())
             return failures.front().message;
-        // A variable that is written to has a box for each of its values.
-        const auto y = std::max(graph.findValue("y"), graph.findValue("y_2"));
+        // A variable that changes has a box for each of its values.
+        const auto latest = [&](const std::string& name) {
+            return std::max(graph.findValue(name), graph.findValue(name + "_2"));
+        };
+        const auto y = latest("y");
         if (y == noValue)
             return "the graph has no y";
         if (const auto fault = differenceFrom(wanted.at("y"), run.tensor(y)); !fault.empty())
@@ -81,9 +83,9 @@ class NotationTest : public WithScripts {
         BackwardRun pass(run, sumOf(graph, outcome.loss, false), {.keepAll = true});
         pass.finish();
         for (const auto& [name, gradient] : wanted.at("gradients").items()) {
-            const auto id = graph.findValue(name);
+            const auto id = latest(name);
             if (const auto fault =
-                    id == noValue ? "it is not in the graph" : differenceFrom(gradient, pass.sumSoFar(id));
+                    id == noValue ? "it is not in the graph" : differenceFrom(gradient, pass.gradient(id));
                 !fault.empty())
                 return fmt::format("the gradient of {}: {}", name, fault);
         }

@@ -200,6 +200,7 @@ class Recorder(TorchDispatchMode):
         is_known = (
             function.namespace == "aten" and name in self.operators and not any(x.is_out for x in schema.arguments)
         )
+        is_known = is_known and function is not torch.ops.aten.where.default
         if not is_known and (result := self._decomposed(function, args, kwargs)) is not NotImplemented:
             return result
 

@@ -27,6 +27,7 @@ class Traced(Name):
     # A leaf's values, and what it is: a "variable", a "weight" or a "constant".
     values: Any = None
     role: str = ""
+    requires_grad: bool = False
     is_stale: bool = False  # Of an owner, whose memory has changed without a node.
     is_spent: bool = False  # A gradient or an earlier loss. What is made of one is shown only for the loss's sake.
     is_cut: bool = False  # A leaf here, through which PyTorch's gradient goes on.

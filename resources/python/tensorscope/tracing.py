@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary, WeakSet
 
 import torch
 from torch.nn.modules import module as modules
-from torch.utils._python_dispatch import _disable_current_modes
+from torch.utils._python_dispatch import _disable_current_modes, _get_current_dispatch_mode_stack
 from torch.utils.weak import WeakIdKeyDictionary
 
 from tensorscope import custom_functions, draws
@@ -33,6 +33,7 @@ LARGEST_WATCHED = 1 << 16
 AUTOGRAD = ("AutogradFunctionality", "AutogradOther", "AutogradNestedTensor", "ADInplaceOrView")
 # Where PyTorch computes what is no part of a model.
 CHORE_FILES = tuple(TORCH + each for each in ("optim/", "nn/init.py", "nn/utils/clip_grad.py", "utils/data/", "amp/"))
+CHORE_FILES += (TORCH + "distributions/constraints.py",)
 CHORES = ("_apply", "state_dict", "load_state_dict", "reset_parameters", "__deepcopy__", "__format__", "__array__")
 # The numbers among these operators' arguments become tensors, so that boxes and cards can show them.
 LITERALS = {"add", "sub", "rsub", "mul", "div", "pow", "where", "masked_fill"}
@@ -54,6 +55,11 @@ def unrecorded() -> Iterator[None]:
 
 def memory_of(tensor: Any) -> int:
     return int(tensor.untyped_storage()._cdata)
+
+
+def is_plain(tensor: Any) -> bool:
+    is_wrapper = torch._C._functorch.is_functorch_wrapped_tensor(tensor)
+    return tensor.layout == torch.strided and not (tensor.is_nested or tensor.is_quantized or is_wrapper)
 
 
 def has_changed(tensor: Any, before: Any) -> bool:
@@ -108,13 +114,16 @@ class Tracer(Recorder):
         for variable, value in pairs:
             if isinstance(value, torch.nn.Module) and value not in self._paths:
                 self._name_module(variable, value)
-            elif isinstance(value, torch.Tensor) and value.layout == torch.strided and not value.is_nested:
+            elif isinstance(value, torch.Tensor) and is_plain(value):
                 self._name_tensor(line, variable.strip("_") and variable, value)
 
     def show_unread_variables(self) -> None:
         for tensor, facts in list(self._known.items()):
             if facts.get("lines") and tensor not in self._names and tensor.numel() <= LARGEST_WATCHED:
                 self.latest.setdefault(facts["lines"][0], Moment(self.name_of(tensor), self._time))
+
+    def _is_active(self) -> bool:
+        return self in _get_current_dispatch_mode_stack()
 
     def _name_module(self, variable: str, root: Any) -> None:
         for path, module in root.named_modules(prefix=variable):
@@ -182,6 +191,7 @@ class Tracer(Recorder):
         facts = {"role": "variable" if tensor.dim() or tensor in self._known else "constant", "lines": self._lines[:1]}
         name = self._traced(tensor, **{"is_cut": tensor.grad_fn is not None} | facts | self._known.get(tensor, {}))
         with self.paused():
+            name.requires_grad = tensor.requires_grad
             name.values = tensor.detach().to("cpu", copy=True)
         self._load += tensor.numel() * tensor.element_size() // BYTES_PER_OPERATION
         return name
@@ -226,6 +236,13 @@ class Tracer(Recorder):
         with with_autograd(True):
             return function(*args, **kwargs)
 
+    def _noted(self, function: Any, name: str, given: dict[str, Any], result: Any, writes: bool) -> Any:
+        """An operand that is handed back in a list must keep its own name."""
+        if isinstance(result, list | tuple) and not writes:
+            operands = {id(each) for each in tensors_in(given)}
+            result = type(result)(self.compute(torch.ops.aten.alias, x) if id(x) in operands else x for x in result)
+        return super()._noted(function, name, given, result, writes)
+
     def _check(self, tensor: Any) -> None:
         """Lets go of a name that no longer stands for a tensor."""
         name = self._names.get(tensor)
@@ -237,6 +254,9 @@ class Tracer(Recorder):
             del self._names[tensor]
         elif name is not None and name.role and name not in self._written and has_changed(tensor, name.values):
             self._forget(tensor)
+            del self._names[tensor]
+        elif name is not None and name.role and tensor.is_leaf and tensor.requires_grad != name.requires_grad:
+            # Only what is made of it from now on counts for its gradient, or does not.
             del self._names[tensor]
 
     def _forget(self, tensor: Any, but: Traced | None = None) -> None:
@@ -260,14 +280,14 @@ class Tracer(Recorder):
         kwargs = kwargs or {}
         if self._is_paused or function.namespace == "profiler":
             return function(*args, **kwargs)
-        is_chore = not self._locate()
+        called = function._schema.name.partition("::")[2]
+        is_chore = not self._locate() or called.startswith("_is_")
         operands = tensors_in((args, kwargs))
         schema = function._schema
         given = dict(zip((each.name for each in schema.arguments), args, strict=False)) | kwargs
         written = tensors_in([given.get(x.name) for x in schema.arguments if x.alias_info and x.alias_info.is_write])
         for tensor in () if is_chore else operands:
             self._check(tensor)
-        called = schema.name.partition("::")[2]
         draws_anew = torch.Tag.nondeterministic_seeded in function.tags and called.rstrip("_") not in draws.WITH_MODES
         makes_leaf = not operands or called.endswith("_like") or called.startswith(("new_", "lift_")) or draws_anew
         sets_up = written and self._only_sets_up(written[0], [x for x in operands if x is not written[0]])
@@ -311,7 +331,7 @@ class Tracer(Recorder):
         """One of autograd's two entrances, whose arguments have these names, and the seeds that place."""
 
         def differentiate(*args: Any, **kwargs: Any) -> Any:
-            is_traced = self in torch.utils._python_dispatch._get_current_dispatch_mode_stack()
+            is_traced = self._is_active() and torch._C._functorch.peek_interpreter_stack() is None
             with unrecorded():
                 result = original(*args, **kwargs)
             if is_traced and self._locate():
@@ -352,7 +372,7 @@ class Tracer(Recorder):
     def _applied(self, function: Any, args: Any, kwargs: Any) -> Any:
         """A custom autograd.Function is recorded in silence, and then runs for autograd."""
         apply = super(torch.autograd.function._SingleLevelFunction, function).apply
-        if self._records_all or self not in torch.utils._python_dispatch._get_current_dispatch_mode_stack():
+        if self._records_all or not self._is_active():
             return apply(*args, **kwargs)
         if function is torch.utils.checkpoint.CheckpointFunction:
             return custom_functions.applied(self, function, args, kwargs)
