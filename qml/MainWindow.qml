@@ -163,17 +163,6 @@ T.ApplicationWindow {
                             T.SplitView.fillHeight: true
                             T.SplitView.minimumHeight: 200
                             actions: windowActions
-
-                            Button {
-                                anchors.margins: Theme.margin
-                                anchors.right: parent.right
-                                anchors.top: parent.top
-                                action: windowActions.playground.plots.enlarge
-                                glyph: "image"
-                                label: qsTr("Plots")
-                                objectName: "showPlots"
-                                visible: Workbench.playground.player.large
-                            }
                         }
                         DrawerPane {
                             id: drawer

@@ -54,7 +54,7 @@ double PlotPainter::widthFor(const Plot& plot, double height)
                    std::max(130.0, 3 * height))
             + (plot.rows.empty() ? 0 : 60);
     default:
-        return std::max(280.0, (height - 42) * (aspect + sizeOf(plot.result, 1) / sizeOf(plot.field, 0)) + 36);
+        return std::max(320.0, (height - 42) * (aspect + sizeOf(plot.result, 1) / sizeOf(plot.field, 0)) + 36);
     }
 }
 

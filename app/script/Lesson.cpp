@@ -15,11 +15,11 @@ constexpr qsizetype mostChoices = 26;
 
 Question questionOf(const QStringList& lines, int firstLine)
 {
+    static const QRegularExpression field("^(ask|check|answer|why|hint|choice):(.*)");
     QMap<QString, QStringList> fields;
     QString key;
     for (const auto& line : lines) {
-        if (const auto match = QRegularExpression("^(ask|check|answer|why|hint|choice):(.*)").match(line);
-            match.hasMatch())
+        if (const auto match = field.match(line); match.hasMatch())
             fields[key = match.captured(1)].push_back(match.captured(2).trimmed());
         else if (!key.isEmpty())
             fields[key].back() += ' ' + line.trimmed();
@@ -94,11 +94,12 @@ private:
 
 Lesson parseLesson(const QString& markdown)
 {
+    static const QRegularExpression opening(R"(^ {0,3}(```+|~~~+)\s*(\w*))");
     Lesson lesson;
     const auto lines = markdown.split('\n');
     for (int i = 0; i < lines.size(); ++i) {
         auto& prose = lesson.codeLine > 0 ? lesson.after : lesson.before;
-        const auto fence = QRegularExpression(R"(^ {0,3}(```+|~~~+)\s*(\w*))").match(lines[i]);
+        const auto fence = opening.match(lines[i]);
         if (!fence.hasMatch()) {
             if (lesson.title.isEmpty() && lines[i].startsWith("# "))
                 lesson.title = lines[i].mid(2).trimmed();

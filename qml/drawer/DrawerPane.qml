@@ -27,7 +27,7 @@ Rectangle {
     // The pages that have tabs, in their order. The passing ones have theirs only while they hold something.
     readonly property var usualPages: inPlayground ? ["Console", "Gradient flow", "Timeline", "Profile"] : mapPages.concat(transcribes ? ["Transcript"] : [], ["Timeline", "Profile", "Gradient flow", "Problems", "Compare", "Train", "Parameters"])
     readonly property var passingPages: ["Transcript", "Lens", "Heads", "Patching", "Changes", "Watch", "Pictures"]
-    readonly property var pages: inPlayground ? (hasPlots ? ["Plots"] : []).concat(usualPages) : usualPages.concat(hasChanges ? ["Changes"] : [], hasWatches ? ["Watch"] : [], Workbench.pictures.active ? ["Pictures"] : [])
+    readonly property var pages: inPlayground ? (hasPlots || Workbench.playground.player.large ? ["Plots"] : []).concat(usualPages) : usualPages.concat(hasChanges ? ["Changes"] : [], hasWatches ? ["Watch"] : [], Workbench.pictures.active ? ["Pictures"] : [])
     // The order of the stack below.
     readonly property var sheets: ["Timeline", "Profile", "Gradient flow", "Console", "Plots", "Train", "Problems", "Compare", "Changes", "Watch", "Pictures", "Lens", "Transcript"]
     readonly property bool crowded: width < (64 * pages.length + 70) * Theme.scale
@@ -110,6 +110,11 @@ Rectangle {
         room: pane.width - x - (pane.inPlayground && pane.backward ? 100 : 6)
         titles: pane.pages.map(name => pane.titleOf(name))
         onPicked: index => {
+            // Large plots take the graph's place, and not the drawer's.
+            if (pane.pages[index] === "Plots" && !pane.hasPlots) {
+                Workbench.playground.player.enlarged = true;
+                return;
+            }
             pane.wanted = true;
             pane.page = pane.pages[index];
         }

@@ -19,6 +19,7 @@ Rectangle {
 
     Connections {
         function onQuestionWanted(): void {
+            questionBar.folded = false;
             card.takeFocus();
         }
 
@@ -168,6 +169,7 @@ Rectangle {
             Layout.fillWidth: true
             Layout.preferredHeight: Math.max(available - Math.ceil(page.contentHeight), Math.min(Math.ceil(contentHeight), 0.8 * available))
             objectName: "quizPage"
+            visible: !questionBar.folded
 
             QuestionCard {
                 id: card

@@ -49,7 +49,7 @@ Flickable {
         Repeater {
             id: items
 
-            model: Workbench.playground.player.enlarged ? 0 : Workbench.playground.player.plots.length
+            model: Workbench.playground.player.enlarged || Workbench.playground.player.large ? 0 : Workbench.playground.player.plots.length
             onCountChanged: fitting.restart()
 
             delegate: PlotCard {

@@ -72,3 +72,6 @@ endif()
 
 tensorscope_test(window_notation SOURCES NotationWindowTest.cpp LIBRARIES Tensorscope::launch)
 set_tests_properties(window_notation PROPERTIES RESOURCE_LOCK display)
+
+tensorscope_test(window_lessons SOURCES LessonsWindowTest.cpp LIBRARIES Tensorscope::launch)
+set_tests_properties(window_lessons PROPERTIES RESOURCE_LOCK display)

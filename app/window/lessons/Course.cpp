@@ -19,10 +19,9 @@ std::vector<Course::Entry> Course::entriesIn(const QString& folder)
 {
     std::vector<Entry> entries;
     for (const auto& file : lessonsIn(folder)) {
-        auto& entry = entries.emplace_back(Entry{file, QFileInfo(file).fileName()});
+        auto& entry = entries.emplace_back(Entry{file});
         try {
-            if (const auto title = readLesson(file).title; !title.isEmpty())
-                entry.title = title;
+            entry.lesson = readLesson(file);
         } catch (const Error&) {
             // It stays in the list under its file's name, and says what is wrong when it is opened.
             continue;
@@ -68,8 +67,10 @@ void Course::openBuiltIn()
 QStringList Course::titles() const
 {
     QStringList list;
-    for (const auto& entry : m_entries)
-        list.push_back(QString("%1. %2").arg(list.size() + 1).arg(entry.title));
+    for (const auto& [file, lesson] : m_entries)
+        list.push_back(QString("%1. %2")
+                .arg(list.size() + 1)
+                .arg(lesson.title.isEmpty() ? QFileInfo(file).fileName() : lesson.title));
     return list;
 }
 
@@ -77,7 +78,7 @@ QStringList Course::notes() const
 {
     QStringList list;
     for (const auto& entry : m_entries)
-        list.push_back(m_answers.isDone(entry.title) ? tr("done") : QString());
+        list.push_back(m_answers.isDone(entry.lesson) ? tr("done") : QString());
     return list;
 }
 

@@ -38,7 +38,7 @@ Q_SIGNALS:
 private:
     struct Entry {
         QString file;
-        QString title;
+        Lesson lesson; ///< empty if it cannot be read
     };
 
     static std::vector<Entry> entriesIn(const QString& folder);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "app/script/Lesson.h"
+
 #include <QObject>
 #include <QSettings>
 
@@ -21,12 +23,13 @@ class KeptAnswers : public QObject {
 public:
     KeptAnswers();
 
-    Attempt attempt(const QString& lesson, const QString& question) const;
-    void keep(const QString& lesson, const QString& question, const Attempt& attempt);
+    /// `asked` is the question with its values, as other values make it another question.
+    Attempt attempt(const Lesson& lesson, std::size_t question, const QString& asked) const;
+    void keep(const Lesson& lesson, std::size_t question, const QString& asked, const Attempt& attempt);
     /// Whether all of a lesson's questions have been settled.
-    bool isDone(const QString& lesson) const;
-    void markDone(const QString& lesson);
-    void forget(const QString& lesson);
+    bool isDone(const Lesson& lesson) const;
+    void markDone(const Lesson& lesson);
+    void forget(const Lesson& lesson);
 
 Q_SIGNALS:
     void progressed();

@@ -18,12 +18,10 @@ void Quiz::refresh()
     if (scriptRun && !scriptRun->outcome.error.isEmpty())
         return;
     const bool isNew = std::exchange(m_entries, {}).empty();
-    const auto& written = m_scriptDocument.lesson().questions;
-    m_lesson = m_scriptDocument.name();
-    for (std::size_t i = 0; scriptRun && i < std::min(written.size(), scriptRun->questions.size()); ++i) {
+    m_lesson = m_scriptDocument.lesson();
+    for (std::size_t i = 0; scriptRun && i < std::min(m_lesson.questions.size(), scriptRun->questions.size()); ++i) {
         const auto& posed = scriptRun->questions[i];
-        const QString key = posed.ask + '\n' + written[i].check;
-        auto& entry = m_entries.emplace_back(Entry{posed, key, m_answers.attempt(m_lesson, key)});
+        auto& entry = m_entries.emplace_back(Entry{posed, m_answers.attempt(m_lesson, i, posed.ask)});
         if (entry.attempt.wasRight && m_judge(entry.attempt.typed, posed).verdict == Judgement::Verdict::Right)
             entry.verdict = Right;
         else if (entry.attempt.shown == posed.right.text)
@@ -41,7 +39,7 @@ void Quiz::attempt(const std::function<void(Entry&)>& change)
         return;
     auto& entry = m_entries[m_current];
     change(entry);
-    m_answers.keep(m_lesson, entry.key, entry.attempt);
+    m_answers.keep(m_lesson, m_current, entry.posed.ask, entry.attempt);
     if (std::ranges::all_of(m_entries, &Entry::isSettled))
         m_answers.markDone(m_lesson);
     Q_EMIT changed();
@@ -84,7 +82,7 @@ void Quiz::forget()
 {
     m_answers.forget(m_lesson);
     for (auto& entry : m_entries)
-        entry = {entry.posed, entry.key};
+        entry = {entry.posed};
     m_current = 0;
     Q_EMIT changed();
 }
@@ -101,7 +99,7 @@ QuizQuestion Quiz::question() const
 {
     if (m_current >= count())
         return {};
-    const auto& [posed, key, attempt, verdict, message] = m_entries[m_current];
+    const auto& [posed, attempt, verdict, message] = m_entries[m_current];
     QuizQuestion shown{posed.ask, posed.choices, attempt.typed, static_cast<int>(verdict), message};
     if (posed.right.failed) {
         shown.message = tr("It cannot be checked against this code: %1").arg(posed.right.text);

@@ -63,7 +63,6 @@ private:
         bool isSettled() const { return verdict == Right || verdict == Shown || posed.right.failed; }
 
         PosedQuestion posed;
-        QString key;
         Attempt attempt;
         Verdict verdict = Open;
         QString message;
@@ -77,7 +76,7 @@ private:
     ScriptRunner& m_runner;
     KeptAnswers& m_answers;
     Judge m_judge;
-    QString m_lesson; ///< whose questions these are
+    Lesson m_lesson; ///< whose questions these are
     std::vector<Entry> m_entries;
     int m_current = 0;
 };

@@ -61,7 +61,11 @@ def queries_and_keys(lm):
     learners = t.q.grad.any(1).tolist()
     yield case(
         "“is” has found “France”",
-        answers=[4, own[1, 0], letter(all(learners), learners == [False] * 5 + [True], not any(learners))],
+        answers=[
+            4,
+            torch.tensor([1.0, 2]).softmax(0)[0],
+            letter(all(learners), learners == [False] * 5 + [True], not any(learners)),
+        ],
         values={"weights": own, "scores": t.scores, "grad(Q)": t.q.grad, "grad(K)": t.k.grad},
     )
     edits = {"value: 2": "value: 3", "value: 0": "value: 1"}
@@ -76,27 +80,25 @@ def heads(lm):
     paris = lm.id_of(" Paris")
 
     def run(keep):
-        keep = leaf(keep)
+        mask = torch.tensor(keep).repeat_interleave(16)
         projection = lm.network.model.layers[2].self_attn.o_proj
-        hook = projection.register_forward_pre_hook(lambda _module, given: given[0] * keep.repeat_interleave(16))
-        p = lm.logits(TEXT)[-1].softmax(-1)
-        hook.remove()
-        return backward(p.max(), keep=keep, p=p)
+        with projection.register_forward_pre_hook(lambda _module, given: given[0] * mask):
+            return lm.logits(TEXT)[-1].softmax(-1)
 
     output, seen = lm.inside(TEXT)
-    t, values = run([1, 1, 1, 1]), by_head(seen, 2, "v")[0]
+    values, out = by_head(seen, 2, "v")[0], seen["model.layers.2.self_attn"]
     fetched = functional.one_hot(torch.tensor(FRANCE), 6).float() @ values[0]
     truths = [torch.equal(fetched, by_head(seen, 2, name)[0, 0, at]) for name, at in [("k", 4), ("q", 5), ("v", 4)]]
     yield case(
         answers=[values.shape, letter(*truths)],
-        values={"A": output.attentions[2], "V": values, "top.values": t.p.topk(5).values, "grad(keep)": t.keep.grad},
+        values={"A": output.attentions[2], "V": values, "out": out, "p": run([1, 1, 1, 1])},
     )
     for head in range(4):
         keep = [int(each != head) for each in range(4)]
-        p = run(keep).p
+        p = run(keep)
         assert p[paris] < 0.1 if head == 0 else p[paris] > 0.9, (head, p[paris])
         says = "It can spare any one of the others" if head else "Silence head 0, and the model loses Paris"
-        yield case(says, {"[1, 1, 1, 1]": str(keep)}, values={f"p.get(0, {paris})": p[paris]})
+        yield case(says, {"[1, 1, 1, 1]": str(keep)}, values={f"p.get({paris})": p[paris]})
 
 
 def residual_stream(lm):
@@ -142,7 +144,9 @@ def sampling(lm):
     yield case("halving T squares the ratio", answers=answers, values={"p": p, "top.indices": ids, is_fair: 1})
     assert cold[0] > 0.99 and hot[2:].sum() > 0.5 > p[2:].sum()
     yield case("Anna takes nearly every draw", {"value: 1,": "value: 0.1,"}, values={"p": cold, is_fair: 1})
-    yield case("come more often than not", {"value: 1,": "value: 5,"}, values={"p": hot, is_fair: 1})
+    yield case(
+        "most draws are names that the text never had", {"value: 1,": "value: 5,"}, values={"p": hot, is_fair: 1}
+    )
 
 
 def block_backward(lm):

@@ -83,6 +83,15 @@ private Q_SLOTS:
         QCOMPARE(texts, (QStringList{"<t> ", "</text><script>", "&", "1", "NaN"}));
     }
 
+    void writesTextsBesidePointsWhereThereIsRoom()
+    {
+        const auto plot = plotOf("const crowd = Array(20).fill([0, 0]);"
+                                 "scatter('s', [[1, 1], ...crowd], {texts: ['alone', ...crowd.map(() => 'crowd')]})");
+        const auto svg = toQt(svgOfPlot(plot, Palette::of(false), sizeOfPlot(plot)));
+        QCOMPARE(svg.count(">alone<"), 1);
+        QVERIFY(svg.count(">crowd<") > 0 && svg.count(">crowd<") <= 8);
+    }
+
     void savesAsPng()
     {
         const auto plot = plotOf("picture('p', [[0, 1]], {grey: true})");
