@@ -92,7 +92,7 @@ private Q_SLOTS:
         lesson("1.md", "const x = y;", "A");
         const auto broken = check();
         QCOMPARE(broken.status, 2);
-        QVERIFY(broken["lessons"][0]["error"].get<std::string>().find("1.md:3") != std::string::npos);
+        QVERIFY(broken["lessons"][0]["error"].toString().contains("1.md:3"));
         QCOMPARE(broken["lessons"][1]["questions"][0]["agrees"], false);
         QCOMPARE(broken["lessons"][2]["questions"][0]["choice"], "minus");
     }
