@@ -164,17 +164,6 @@ T.ApplicationWindow {
                             T.SplitView.fillHeight: true
                             T.SplitView.minimumHeight: 200
                             actions: windowActions
-
-                            Button {
-                                anchors.margins: Theme.margin
-                                anchors.right: parent.right
-                                anchors.top: parent.top
-                                action: windowActions.playground.plots.enlarge
-                                glyph: "image"
-                                label: qsTr("Plots")
-                                objectName: "showPlots"
-                                visible: Workbench.playground.player.large
-                            }
                         }
                         DrawerPane {
                             id: drawer
@@ -234,6 +223,9 @@ T.ApplicationWindow {
     }
     Manual {
         id: manual
+    }
+    FunctionList {
+        actions: windowActions.playground
     }
     CommandPalette {
         id: commands

@@ -15,8 +15,7 @@ namespace tensorscope::cli {
 
 Lesson scriptOf(const QString& file)
 {
-    return {.code = readScriptText(file),
-        .language = QFileInfo(file).suffix().toLower() == "formula" ? Language::Formula : Language::JavaScript};
+    return {.code = readScriptText(file), .language = languageOfFile(file)};
 }
 
 Request requestOf(const Options& options, const QString& file, const Lesson& program)

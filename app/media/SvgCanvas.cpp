@@ -177,16 +177,17 @@ void SvgCanvas::write(
         m_text += R"(" y=")";
         addNumber(place.y());
     }
+    m_text += '"';
+    if (line.size() > 1)
+        fmt::format_to(std::back_inserter(m_text), R"( textLength="{:.1f}" lengthAdjust="spacingAndGlyphs")", width);
     const auto* kind = font.styleHint() == QFont::Monospace ? "monospace"
         : font.styleHint() == QFont::Serif                  ? "serif"
                                                             : "sans-serif";
-    fmt::format_to(std::back_inserter(m_text), R"(" font-family="{},{}" font-size="{}")",
+    fmt::format_to(std::back_inserter(m_text), R"( font-family="{},{}" font-size="{}")",
         font.family().toHtmlEscaped().toStdString(), kind, font.pixelSize());
     if (font.weight() != QFont::Normal)
         fmt::format_to(std::back_inserter(m_text), R"( font-weight="{}")", static_cast<int>(font.weight()));
     m_text += font.italic() ? R"( font-style="italic")" : "";
-    if (line.size() > 1)
-        fmt::format_to(std::back_inserter(m_text), R"( textLength="{:.1f}" lengthAdjust="spacingAndGlyphs")", width);
     addPaint("fill", colour, opacity);
     // XML does not allow control characters.
     auto plain = line;

@@ -2,12 +2,18 @@
 
 namespace tensorscope {
 
+Expansion usualExpansion(const Analysis& analysis)
+{
+    constexpr std::size_t usualBoxes = 128;
+    return expandUpTo(*analysis.outline, analysis.presentation.isNetwork ? usualBoxes : comfortableBoxCount / 2);
+}
+
 std::string walkPasses(Session& session, const WalkRequest& request, const std::function<void(const Stop&)>& visit)
 {
     session.analysis();
     const auto analysis = session.setup().analysis;
     const auto& outline = *analysis->outline;
-    const auto expansion = request.expansion.empty() ? expandUpTo(outline, usualWalkedBoxes) : request.expansion;
+    const auto expansion = request.expansion.empty() ? usualExpansion(*analysis) : request.expansion;
     const auto layout = std::make_shared<const IndexedLayout>(*analysis, expansion, false, true);
     const auto boxes = layout->layout.boxes.size();
     if (boxes > mostWalkedBoxes)

@@ -8,14 +8,17 @@ namespace tensorscope {
 /// What a walk through both passes takes.
 struct WalkRequest {
     Analyser analyser;
-    /// A collapsed group is one step. If it is empty, groups are opened as far as usualWalkedBoxes go.
+    /// A collapsed group is one step. By default it is usualExpansion().
     Expansion expansion;
     std::optional<Target> target; ///< by default the session's last
     bool goesBackward = true;
     Progress progress;
 };
 
-constexpr std::size_t usualWalkedBoxes = 128;
+/// More of a network's groups are open than in the window, as a page cannot open others. Fewer of a script's are, as
+/// they are only the layers and models that it calls.
+Expansion usualExpansion(const Analysis& analysis);
+
 /// The most boxes that a walk steps through.
 constexpr std::size_t mostWalkedBoxes = 2000;
 

@@ -28,7 +28,7 @@ Rectangle {
     // The pages that have tabs, in their order. The passing ones have theirs only while they hold something.
     readonly property var usualPages: inPlayground ? ["Console", "Gradient flow"].concat(teaches ? [] : ["Timeline", "Profile"]) : mapPages.concat(transcribes ? ["Transcript"] : [], ["Timeline", "Profile", "Gradient flow", "Problems", "Compare", "Train", "Parameters"])
     readonly property var passingPages: ["Transcript", "Lens", "Heads", "Patching", "Changes", "Watch", "Pictures"]
-    readonly property var pages: inPlayground ? (hasPlots ? ["Plots"] : []).concat(usualPages) : usualPages.concat(hasChanges ? ["Changes"] : [], hasWatches ? ["Watch"] : [], Workbench.pictures.active ? ["Pictures"] : [])
+    readonly property var pages: inPlayground ? (hasPlots || Workbench.playground.player.large ? ["Plots"] : []).concat(usualPages) : usualPages.concat(hasChanges ? ["Changes"] : [], hasWatches ? ["Watch"] : [], Workbench.pictures.active ? ["Pictures"] : [])
     // The order of the stack below.
     readonly property var sheets: ["Timeline", "Profile", "Gradient flow", "Console", "Plots", "Train", "Problems", "Compare", "Changes", "Watch", "Pictures", "Lens", "Transcript"]
     readonly property var titles: ({"Timeline": qsTr("Timeline"), "Profile": qsTr("Profile"), "Gradient flow": qsTr("Gradient flow"), "Console": qsTr("Console"), "Plots": qsTr("Plots"), "Train": qsTr("Train"), "Parameters": qsTr("Parameters"), "Problems": qsTr("Problems"), "Compare": qsTr("Compare"), "Changes": qsTr("Changes"), "Watch": qsTr("Watch"), "Pictures": qsTr("Pictures"), "Lens": qsTr("Lens"), "Heads": qsTr("Heads"), "Patching": qsTr("Patching"), "Transcript": qsTr("Transcript")})
@@ -113,6 +113,11 @@ Rectangle {
         room: pane.width - x - (pane.backward ? 160 * Theme.scale : 6)
         titles: pane.pages.map(name => pane.titleOf(name))
         onPicked: index => {
+            // Large plots take the graph's place, and not the drawer's.
+            if (pane.pages[index] === "Plots" && !pane.hasPlots) {
+                Workbench.playground.player.enlarged = true;
+                return;
+            }
             pane.wanted = true;
             pane.page = pane.pages[index];
         }

@@ -108,6 +108,9 @@ T.MenuBar {
             action: bar.actions.manual
         }
         MenuItem {
+            action: bar.actions.playground.functions
+        }
+        MenuItem {
             action: bar.actions.help
         }
     }

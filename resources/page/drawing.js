@@ -29,8 +29,11 @@ function appendCanvas(parent, {width, height}, attributes = {}) {
 
 /** Fills an SVG element with a drawing's shapes, whose texts were escaped when they were drawn. */
 function draw(element, {runs}) {
+    const {elements, looks} = data.shapes;
     let markup = "";
-    for (let run = 0; run < runs.length; run += 2)
-        markup += data.shapes.slice(runs[run], runs[run] + runs[run + 1]).join("");
+    for (let run = 0; run < runs.length; run += 2) {
+        for (const [start, look, rest] of elements.slice(runs[run], runs[run] + runs[run + 1]))
+            markup += start + looks[look] + rest;
+    }
     element.innerHTML = markup;
 }

@@ -70,3 +70,9 @@ if(TARGET stand_in_vulkan)
     tensorscope_test(window_devices SOURCES DeviceWindowTest.cpp LIBRARIES Tensorscope::launch stand_in_vulkan)
     set_tests_properties(window_devices PROPERTIES RESOURCE_LOCK display)
 endif()
+
+tensorscope_test(window_notation SOURCES NotationWindowTest.cpp LIBRARIES Tensorscope::launch)
+set_tests_properties(window_notation PROPERTIES RESOURCE_LOCK display)
+
+tensorscope_test(window_lessons SOURCES LessonsWindowTest.cpp LIBRARIES Tensorscope::launch)
+set_tests_properties(window_lessons PROPERTIES RESOURCE_LOCK display)

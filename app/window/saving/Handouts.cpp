@@ -10,7 +10,7 @@ WalkRequest Handouts::walkRequest() const
 {
     WalkRequest request{m_document.analyser()};
     if (m_document.isOpen()) {
-        request.expansion = expandUpTo(m_document.outline(), usualWalkedBoxes);
+        request.expansion = usualExpansion(*m_document.analysis());
         for (std::size_t entry = 0; entry < request.expansion.size(); ++entry)
             request.expansion[entry] = request.expansion[entry] || m_folding.expansion()[entry];
     }
