@@ -108,7 +108,7 @@ T.MenuBar {
             action: bar.actions.manual
         }
         MenuItem {
-            action: bar.actions.playground.functions
+            action: bar.actions.playground.listFunctions
         }
         MenuItem {
             action: bar.actions.help
