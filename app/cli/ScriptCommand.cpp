@@ -24,7 +24,7 @@ Request requestOf(const Options& options, const QString& file, const Lesson& pro
         .language = program.language,
         .folder = QFileInfo(file).absolutePath(),
         .backend = options.backend,
-        .wantsGraph = program.codeLine > 0 || program.language == Language::Formula};
+        .wantsGraph = program.codeLine > 0 || program.language != Language::JavaScript};
     for (const auto& path : options.paths)
         request.allowed.push_back(fromPath(path));
     // A file that is named on the command line is one that the user points to.
@@ -35,6 +35,7 @@ Request requestOf(const Options& options, const QString& file, const Lesson& pro
     }
     request.precision = precisionNamed(options.precision);
     request.overwrites = options.overwrite;
+    request.file = QFileInfo(file).absoluteFilePath();
     return request;
 }
 

@@ -3,6 +3,8 @@
 #include "app/script/FormulaFunctions.h"
 #include "app/script/Formulas.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 
 namespace tensorscope {
@@ -191,7 +193,9 @@ private:
         if (++m_operations > deepestFormula)
             refuse(QString("A line can have at most %1 operators.").arg(deepestFormula));
         auto label = m_text.mid(m_tokens[first].start, m_tokens[m_at - 1].end() - m_tokens[first].start).simplified();
-        label.replace("**", "^").replace('/', "÷").replace('*', "·").replace('-', "−").replace("−>", "→");
+        static const QRegularExpression noise(
+            R"(\b(np|numpy|torch|math|nn|functional|F(?=\.\w+\())\.|, ?keepdims?=True)");
+        label.remove(noise).replace("**", "^").replace('/', "÷").replace('*', "·").replace('-', "−").replace("−>", "→");
         return QString("__formula.%1(%2, %3)").arg(method, quoted(label), arguments.join(", "));
     }
 

@@ -136,10 +136,10 @@ Outcome runPython(Context& context)
     std::vector<std::string> arguments;
     for (const auto& argument : request.arguments)
         arguments.push_back(argument.toStdString());
-    const auto answer =
-        context.host.python().run({{"text", request.text.toStdString()}, {"folder", request.folder.toStdString()},
-                                      {"arguments", arguments}, {"wants_graph", request.wantsGraph}},
-            listenerFor(context, request.isCancelled));
+    const auto answer = context.host.python().run(
+        {{"text", request.text.toStdString()}, {"folder", request.folder.toStdString()},
+            {"file", request.file.toStdString()}, {"arguments", arguments}, {"wants_graph", request.wantsGraph}},
+        listenerFor(context, request.isCancelled));
     Outcome outcome{.error = toQt(answer.value("error", "")),
         .errorLine = answer.value("line", 0),
         .isSyntaxError = answer.value("is_syntax_error", false)};

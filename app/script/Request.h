@@ -58,6 +58,7 @@ struct Request {
     Precision precision = Precision::Full;
     /// Whether save() may replace a file that the script has read, or another model's, without being told to.
     bool overwrites = false;
+    QString file; ///< that the text is from, if any; Python's `__file__`
 };
 
 /// How a run ended.

@@ -37,7 +37,7 @@ Item {
     }
     Hint {
         anchors.centerIn: parent
-        text: qsTr("The graph of what you type appears here.")
+        text: Workbench.playground.document.notation === ScriptDocument.Python ? qsTr("Run the text (Ctrl+Enter), and its graph appears here.") : qsTr("The graph of what you type appears here.")
         visible: Workbench.playground.document.active && !Workbench.document.isOpen && !Workbench.playground.script.running
     }
     TrailBar {

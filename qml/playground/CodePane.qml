@@ -12,7 +12,7 @@ Rectangle {
     readonly property bool isLong: scriptDocument.isScript
     readonly property string advice: {
         if (scriptDocument.notation === ScriptDocument.Python)
-            return Workbench.playground.script.awaitsRun ? qsTr("Ctrl+Enter runs this in your own Python, with no sandbox.") : qsTr("The graph is this text's. backward() marks the loss.");
+            return Workbench.playground.script.awaitsRun ? qsTr("Ctrl+Enter runs this in your own Python, with no sandbox.") : qsTr("backward() marks the loss, and prints go to the console.");
         return isLong ? qsTr("It runs as you type. Ctrl+Space lists what you can call.") : "";
     }
 

@@ -109,7 +109,7 @@ Popover {
         Hint {
             Layout.fillWidth: true
             font.pixelSize: Theme.smallSize
-            text: search.ofScripts ? qsTr("A name after a dot is a member, as in x.sum(1).") : qsTr("Each is also a method, as in x.sum(dim=1), and can follow np., torch. or F. A ? marks what can be left out, and what follows a * is given by name.")
+            text: search.ofScripts ? qsTr("A name after a dot is a member, as in x.sum(1).") : qsTr("sum(x), x.sum(), np.sum(x) and torch.sum(x) all work. Parameters with ? can be left out, and those after * go by name.")
         }
     }
 }

@@ -330,5 +330,6 @@ const formulaFunctions = {
 
 function called(name, given, how) {
     const names = Object.keys(formulaFunctions).find(each => each.split(" ").includes(name));
+    expect(names !== undefined, `Formulas have no ${name}.`);
     return formulaFunctions[names](withSettingsRead(given), how);
 }

@@ -107,20 +107,20 @@ private Q_SLOTS:
                 : "it says " + outcome.error.toStdString();
             faults += fault.empty() ? "" : fmt::format("\n{} → {}", each.at("name").get<std::string>(), fault);
         }
-        qInfo("%s", faults.c_str());
         VERIFY_NO(faults);
         QVERIFY(cases.size() > 90);
     }
 
     void everyListedFunctionIsThere()
     {
-        for (const auto& function : formulaFunctions()) {
-            Script script(m_host);
-            script.run(requestFor("", Language::Formula));
-            const auto answer =
-                script.evaluate(QString("__formula.call('', '%1', {}, '', false)").arg(function.name()));
-            QVERIFY2(!answer.text.contains("is not a function"), qPrintable(function.name()));
-        }
+        Script script(m_host);
+        script.run(requestFor("", Language::Formula));
+        const auto isThere = [&](const QString& name) {
+            return !script.evaluate("__formula.call('', '" + name + "', {}, '')").text.contains("Formulas have no");
+        };
+        QVERIFY(!isThere("nothing"));
+        for (const auto& function : formulaFunctions())
+            QVERIFY2(isThere(function.name()), qPrintable(function.name()));
     }
 
     void formulasKeepTheirOwnNotation()
@@ -183,7 +183,6 @@ private Q_SLOTS:
             const auto fault = faultOf(run(toQt(each.at("python").get<std::string>()), Language::Python), each);
             faults += fault.empty() ? "" : fmt::format("\n{} → {}", each.at("name").get<std::string>(), fault);
         }
-        qInfo("%s", faults.c_str());
         VERIFY_NO(faults);
         QVERIFY(cases.size() > 70);
     }

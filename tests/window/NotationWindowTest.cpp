@@ -53,7 +53,8 @@ private Q_SLOTS:
     {
         NEEDS_PYTHON("torch");
         const Scratch folder;
-        const std::string text = "import torch\nopen('ran', 'w')\nw = torch.tensor([1.0, 2.0], requires_grad=True)\n"
+        const std::string text = "import torch\nopen(__file__.replace('theirs.py', 'ran'), 'w')\nw = "
+                                 "torch.tensor([1.0, 2.0], requires_grad=True)\n"
                                  "w_sum = (3 * w).sum()\nw_sum.backward()\nprint(w.grad)\n";
         writeFile(folder / "theirs.py", text);
         const PlaygroundDriver driver;

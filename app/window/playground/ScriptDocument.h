@@ -71,6 +71,7 @@ public:
     QString draftKey() const { return keyOf(slot()); }
     QString asideNotice() const;
     bool hasFile() const { return !page().file.isEmpty() && m_mode != Lessons; }
+    const QString& file() const { return page().file; }
     /// Empty unless it is a file on disk.
     QString folder() const;
     bool isModified() const { return page().text != page().original.code; }

@@ -183,7 +183,8 @@ void ScriptRunner::start(bool writes)
                     report(copy);
                 });
             },
-        .precision = m_devices.backend()->precision()};
+        .precision = m_devices.backend()->precision(),
+        .file = m_scriptDocument.file()};
     const auto work = [interpreter = m_interpreter, asked, name = m_scriptDocument.name(),
                           questions = m_scriptDocument.lesson().questions](Ticket& ticket) {
         auto request = asked;
@@ -322,11 +323,12 @@ void ScriptRunner::saveTrace(const QString& file)
         [interpreter = m_interpreter, file](Ticket&) { interpreter->latest().saveTrace(toPath(file)); });
 }
 
-bool ScriptRunner::isAsRun(int line) const
+int ScriptRunner::linesAsRun() const
 {
-    return !awaitsRun()
-        || m_textRun.value_or("").section('\n', line - 1, line - 1)
-        == m_scriptDocument.text().section('\n', line - 1, line - 1);
+    if (!awaitsRun() || !m_textRun)
+        return INT_MAX;
+    const auto ran = m_textRun->split('\n');
+    return static_cast<int>(std::ranges::mismatch(ran, m_scriptDocument.text().split('\n')).in1 - ran.begin());
 }
 
 QStringList ScriptRunner::shapes() const
@@ -335,11 +337,10 @@ QStringList ScriptRunner::shapes() const
     if (m_lastRun && !m_isStale) {
         for (const auto& [line, type] : m_lastRun->outcome.lineTypes) {
             shapes.resize(line);
-            if (isAsRun(line))
-                shapes.push_back(toQt(type.dtype == DType::Float32 ? shapeText(type.shape) : typeText(type)));
+            shapes.push_back(toQt(type.dtype == DType::Float32 ? shapeText(type.shape) : typeText(type)));
         }
     }
-    return shapes;
+    return shapes.first(std::min<qsizetype>(shapes.size(), linesAsRun() + qsizetype{1}));
 }
 
 QList<ConsoleRow> ScriptRunner::output() const

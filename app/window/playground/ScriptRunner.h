@@ -62,7 +62,7 @@ public:
     /// The latest that got past its syntax; may be null.
     const std::shared_ptr<const ScriptRun>& lastRun() const { return m_lastRun; }
     const QString& error() const { return m_error; }
-    int errorLine() const { return isAsRun(m_errorLine) ? m_errorLine : 0; }
+    int errorLine() const { return m_errorLine <= linesAsRun() ? m_errorLine : 0; }
     /// Whether the text is Python that has not been run as it stands.
     bool awaitsRun() const { return isPython() && m_textRun != m_scriptDocument.text(); }
     /// By line number.
@@ -83,8 +83,8 @@ private:
     struct Interpreter;
 
     bool isPython() const { return m_scriptDocument.isActive() && m_scriptDocument.language() == Language::Python; }
-    /// Whether what the last run said of a line still belongs beside it.
-    bool isAsRun(int line) const;
+    /// How many lines come before the first that has changed since it ran. What was said of later ones may be wrong.
+    int linesAsRun() const;
     void warmUpPython();
     void restart();
     void request();

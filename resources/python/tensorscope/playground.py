@@ -71,7 +71,9 @@ def prepare(request: dict[str, Any], main: ModuleType) -> None:
     if request["folder"]:
         os.chdir(request["folder"])
         sys.path[0] = request["folder"]
-    sys.argv, sys.modules["__main__"] = [FILE, *request["arguments"]], main
+    if request["file"]:
+        main.__file__ = request["file"]
+    sys.argv, sys.modules["__main__"] = [request["file"], *request["arguments"]], main
     linecache.cache[FILE] = (0, None, request["text"].splitlines(keepends=True), FILE)
     tensorscope.show = show_here
     warnings.formatwarning = lambda message, _kind, file, line, *_: f"Line {line}: " * (file == FILE) + f"{message}\n"

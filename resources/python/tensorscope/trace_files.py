@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from tensorscope.trace_graph import Moment, Step, Traced, spent_in, steps_for
 from tensorscope.tracing import LONGEST_TRACE, Tracer
 
 LONGEST_LABEL = 32
+NOISE = re.compile(r"\b(torch|math|nn|functional|F(?=\.\w+\())\.|, ?keepdims?=True")
 SIGNS = {"**": "^", "/": "÷", "*": "·", "->": "→", "-": "\N{MINUS SIGN}"}
 
 
@@ -22,6 +24,7 @@ def label_of(name: Traced, lines: list[bytes]) -> str:
         return ""
     first, last, start, end = next(itertools.islice(code.co_positions(), name.site[1] // 2, None))
     label = lines[first - 1][start:end].decode(errors="replace") if first and first == last and end else ""
+    label = NOISE.sub("", label)
     for sign, shown in SIGNS.items():
         label = label.replace(sign, shown)
     return label if len(label) <= LONGEST_LABEL else ""
