@@ -95,7 +95,7 @@ QtObject {
         text: Workbench.preferences.presenting ? qsTr("End the presentation") : qsTr("Present in large type")
         onTriggered: Workbench.preferences.presenting = !Workbench.preferences.presenting
     }
-    readonly property T.Action listFunctions: T.Action {
+    readonly property T.Action functions: T.Action {
         objectName: "listFunctions"
         shortcut: "Shift+F1"
         text: qsTr("Functions of formulas and scripts")

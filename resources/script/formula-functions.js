@@ -81,7 +81,8 @@ function normOf(given, how) {
     if (p === undefined)
         return x.norm(given.dim, given.keepdim ?? false);
     const isOfMatrix = how.style === "linalg" && (given.dim === undefined ? x.rank : [].concat(given.dim).length) === 2;
-    expect(!(isOfMatrix && Math.abs(p) === 2), "Formulas have no spectral norm. Without the 2, it is that of Frobenius.");
+    expect(!(isOfMatrix && Math.abs(p) === 2),
+        "Formulas have no spectral norm. Without the 2, it is that of Frobenius.");
     return aten(isOfMatrix ? "linalg_norm" : "norm", {self: x, ord: p, dim: given.dim, keepdim: given.keepdim});
 }
 
@@ -122,8 +123,9 @@ function lossOf(given, how) {
     const target = isOfClasses ? positionsFrom(given.target) : real(given.target, x.shape);
     expect(isOfClasses || shapeText(target.shape) === shapeText(x.shape),
         `${how.name}: the prediction is ${shapeText(x.shape)}, but the target is ${shapeText(target.shape)}.`);
+    // PyTorch leaves out the rows of class -100.
     if (isOfClasses)
-        cellsOf(target).forEach(label => label === -100 || classNumbersOf(how.name, [label], x.size(x.rank > 1 ? 1 : 0)));
+        classNumbersOf(how.name, cellsOf(target).filter(each => each !== -100), x.size(x.rank > 1 ? 1 : 0));
     const reduction = ["none", "mean", "sum"].indexOf(given.reduction ?? "mean");
     expect(reduction >= 0, "The reduction is \"mean\", \"sum\" or \"none\".");
     return aten(how.name === "cross_entropy" ? "cross_entropy_loss" : how.name,
@@ -157,7 +159,8 @@ const formulaFunctions = {
         (given, how) => operated(operatorsByName[how.name], [given.x, given.other ?? given.exponent]),
     "logical_and logical_or": (given, how) => logical(how.name === "logical_or" ? "|" : "&", [given.x, given.other]),
     logical_not: given => logical("~", [given.x]),
-    "clamp clamp_min clamp_max": given => aten("clamp", {self: real(given.x), min: real(given.min ?? -Infinity), max: optionalReal(given.max)}),
+    "clamp clamp_min clamp_max": given =>
+        aten("clamp", {self: real(given.x), min: real(given.min ?? -Infinity), max: optionalReal(given.max)}),
     where: given => {
         const condition = converted(arrayFrom(given.condition), "bool");
         return aten("where", {condition, self: arrayFrom(given.a), other: arrayFrom(given.b)});
@@ -208,7 +211,8 @@ const formulaFunctions = {
     outer: given => aten("outer", {self: real(given.a, [3]), vec2: real(given.b, [2])}),
     einsum: given => {
         const isListed = given.tensors.length === 1 && given.equation.includes(",");
-        return einsum(given.equation.replace(/ /g, ""), ...listFrom(isListed ? given.tensors[0] : given.tensors).map(floating));
+        const operands = listFrom(isListed ? given.tensors[0] : given.tensors);
+        return einsum(given.equation.replace(/ /g, ""), ...operands.map(floating));
     },
     cosine_similarity: given => {
         const x1 = floating(manyFrom(given.x, given.dim !== 0));
@@ -226,7 +230,8 @@ const formulaFunctions = {
     "expand_as view_as": (given, how) =>
         manyFrom(given.x)[how.name === "view_as" ? "reshape" : "expand"](Array.from(manyFrom(given.other).shape)),
     "tile repeat": (given, how) => {
-        expect(how.name === "tile" || !how.isNumPys, "NumPy's repeat repeats each element. For whole copies, write tile.");
+        expect(how.name === "tile" || !how.isNumPys,
+            "NumPy's repeat repeats each element. For whole copies, write tile.");
         return aten("tile", {self: manyFrom(given.x), dims: given.shape});
     },
     flip: given => {
@@ -300,7 +305,8 @@ const formulaFunctions = {
     },
     "conv2d layer_norm": (given, how) => {
         const shape = given.normalized_shape;
-        const operands = {self: real(given.x), weight: optionalReal(given.weight, shape), bias: optionalReal(given.bias, shape)};
+        const operands =
+            {self: real(given.x), weight: optionalReal(given.weight, shape), bias: optionalReal(given.bias, shape)};
         return aten(how.name, Object.assign({}, operands, given, operands, {x: undefined}));
     },
     "max_pool2d avg_pool2d": (given, how) => aten(how.name, withSelf(given, real(given.x))),

@@ -43,7 +43,8 @@ function combined(sign, operands) {
     expectPlainMeaning(sign, known[0], known[1]);
     if (known.every(isMask) && name === "Mul")
         return logical("&", known);
-    expect(!known.every(isMask) || name !== "Add", "Between masks, write a | b for “or”, or a.float() + b to count.");
+    expect(!known.every(isMask) || name !== "Add",
+        "Between masks, write a | b for “or”, or a.float() + b to count.");
     // What is added to a vector is likely to be one; a factor is likely to be a number.
     const shape =
         sign === "+" || sign === "-" ? known.map(shapeKnownOf).reduce((a, b) => a.length >= b.length ? a : b) : [];
