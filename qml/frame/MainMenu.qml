@@ -108,7 +108,7 @@ T.MenuBar {
             action: bar.actions.manual
         }
         MenuItem {
-            action: bar.actions.playground.listFunctions
+            action: bar.actions.playground.functions
         }
         MenuItem {
             action: bar.actions.help
