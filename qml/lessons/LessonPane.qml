@@ -96,6 +96,7 @@ Rectangle {
                 width: page.room
                 markdown: Workbench.playground.quiz.before
                 objectName: "lessonText"
+                view: page
             }
             Variables {
                 width: page.room
@@ -105,6 +106,7 @@ Rectangle {
             Prose {
                 width: page.room
                 markdown: pane.codeIsLast ? Workbench.playground.quiz.after : ""
+                view: page
             }
             Editor {
                 id: editor
@@ -142,6 +144,7 @@ Rectangle {
             Prose {
                 width: page.room
                 markdown: pane.codeIsLast ? "" : Workbench.playground.quiz.after
+                view: page
             }
         }
         Rectangle {

@@ -38,6 +38,8 @@ private Q_SLOTS:
             driver.press(Qt::Key_F8);
             driver.click("Hint");
             QCOMPARE(driver.text("note"), "Twice -3.");
+            driver.click("Fold the question away");
+            QVERIFY(!driver.find("ask"));
             driver.press(Qt::Key_F4);
             driver.type("2*3");
             driver.press(Qt::Key_Return);

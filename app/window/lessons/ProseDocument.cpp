@@ -163,9 +163,10 @@ double ProseDocument::fit(double width)
     return m_document.isEmpty() ? 0 : std::ceil(m_document.size().height());
 }
 
-void ProseDocument::paint(QPainter& painter, const Link* marked)
+void ProseDocument::paint(QPainter& painter, const QRectF& part, const Link* marked)
 {
     QAbstractTextDocumentLayout::PaintContext context;
+    context.clip = part;
     context.palette.setColor(QPalette::Text, m_look.ink);
     if (marked != nullptr) {
         auto& [cursor, format] = context.selections.emplace_back();

@@ -32,7 +32,7 @@ public:
     /// Lays it out, and gives its height.
     double fit(double width);
     /// `marked` is a link that has the keyboard's focus, or null.
-    void paint(QPainter& painter, const Link* marked);
+    void paint(QPainter& painter, const QRectF& part, const Link* marked);
     const std::vector<Link>& links() const { return m_links; }
     QString linkAt(QPointF place) const { return m_document.documentLayout()->anchorAt(place); }
     /// With each formula's source and each picture's description.

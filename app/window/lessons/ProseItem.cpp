@@ -63,6 +63,7 @@ void ProseItem::componentComplete()
         m_pictures.clear();
         layOut();
     });
+    connect(this, &ProseItem::scrolled, this, &ProseItem::refresh);
     connect(this, &QQuickItem::activeFocusChanged, this, [this] { update(); });
     layOut();
 }
@@ -102,14 +103,22 @@ void ProseItem::geometryChange(const QRectF& now, const QRectF& before)
 
 void ProseItem::paint(QPainter* painter)
 {
-    if (m_document)
-        m_document->paint(
-            *painter, hasActiveFocus() && m_link < m_document->links().size() ? &m_document->links()[m_link] : nullptr);
+    if (!m_document)
+        return;
+    const auto& links = m_document->links();
+    painter->translate(0, -m_offset);
+    m_document->paint(*painter, boundingRect().translated(0, m_offset),
+        hasActiveFocus() && m_link < links.size() ? &links[m_link] : nullptr);
+}
+
+QString ProseItem::linkAt(QPointF place) const
+{
+    return m_document ? m_document->linkAt(place + QPointF(0, m_offset)) : QString();
 }
 
 QString ProseItem::hover(std::optional<QPointF> place)
 {
-    const QUrl address(place && m_document ? m_document->linkAt(*place) : QString());
+    const QUrl address(place ? linkAt(*place) : QString());
     if (address.isEmpty())
         unsetCursor();
     else
@@ -120,13 +129,13 @@ QString ProseItem::hover(std::optional<QPointF> place)
 void ProseItem::mousePressEvent(QMouseEvent* event)
 {
     // Elsewhere the press is for whatever the text stands on.
-    event->setAccepted(!m_document->linkAt(event->position()).isEmpty());
+    event->setAccepted(!linkAt(event->position()).isEmpty());
 }
 
 void ProseItem::click(QPointF place, Qt::MouseButton button)
 {
     if (button == Qt::LeftButton)
-        follow(m_document->linkAt(place));
+        follow(linkAt(place));
 }
 
 void ProseItem::keyPressEvent(QKeyEvent* event)

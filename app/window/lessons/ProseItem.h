@@ -12,6 +12,8 @@ class ProseItem : public tensorscope::Drawing {
     Q_PROPERTY(QString markdown MEMBER m_markdown NOTIFY restyled)
     Q_PROPERTY(QColor colour MEMBER m_colour NOTIFY restyled)
     Q_PROPERTY(int pixelSize MEMBER m_pixelSize NOTIFY restyled)
+    /// Where in the whole text its own top lies, as it may draw only a part.
+    Q_PROPERTY(double offset MEMBER m_offset NOTIFY scrolled)
     Q_PROPERTY(QString text READ text NOTIFY laidOut)
 
 public:
@@ -21,6 +23,7 @@ public:
 
 Q_SIGNALS:
     void restyled();
+    void scrolled();
     void laidOut();
 
 protected:
@@ -35,10 +38,12 @@ private:
     void layOut();
     /// Null until it has been read, and if it cannot be.
     QImage pictureOf(const QString& file);
+    QString linkAt(QPointF place) const;
     void follow(const QString& address);
 
     QString m_markdown;
     QColor m_colour;
+    double m_offset = 0;
     int m_pixelSize = 13;
     std::map<QString, QImage> m_pictures;
     std::unique_ptr<ProseDocument> m_document;

@@ -1,19 +1,23 @@
 """The lessons on the rules of gradients. Each function gives a lesson's cases, and asserts what its text claims."""
 
+from collections.abc import Callable
+from typing import Any
+
 import torch
+from torch import Tensor
 from torch.nn import functional
 
-from tests.makers.lesson_cases.case import backward, case, leaf, letter
+from tests.makers.lesson_cases.case import Cases, Results, backward, case, leaf, letter
 
 
-def chain_rule():
-    def run(w=-1.5, b=0.4):
-        w = leaf(w)
+def chain_rule() -> Cases:
+    def run(weight: float = -1.5, b: float = 0.4) -> Results:
+        w = leaf(weight)
         z = w * 0.8 + b
         y = z.tanh()
         return backward((y - 1) ** 2, w=w, z=z, y=y)
 
-    t, moved, flat = run(), run(w=-1), run(b=3)
+    t, moved, flat = run(), run(weight=-1), run(b=3)
     yield case(answers=[t.y.grad, t.z.grad, t.w.grad], values={"1 - y.value ** 2": t.z.grad / t.y.grad, "L": t.loss})
     assert t.w.grad < 0 and moved.loss < t.loss
     yield case("Drag w against its gradient, and L falls", {"w = -1.5": "w = -1"}, values={"L": moved.loss})
@@ -21,8 +25,8 @@ def chain_rule():
     yield case("Drag b to 3: tanh goes flat", {"b = 0.4": "b = 3"}, values={"grad(z)": flat.z.grad})
 
 
-def fan_out():
-    def run(x, loss):
+def fan_out() -> Cases:
+    def run(x: Any, loss: Callable[[Tensor, Tensor], Tensor]) -> Results:
         x = leaf(x)
         a, b = x**2, 3 * x
         return backward(loss(a, b), x=x)
@@ -35,8 +39,8 @@ def fan_out():
     yield case("cut one path with `detach(a) * b`", {"a * b": "detach(a) * b"}, values={"grad(x)": through_b})
 
 
-def broadcasting():
-    def run(rows, s):
+def broadcasting() -> Cases:
+    def run(rows: Any, s: Any) -> Results:
         b, s = leaf([1, 0, -2]), leaf(s)
         h = leaf(rows) + b
         return backward((h * s).sum(), b=b, s=s, h=h)
@@ -52,8 +56,8 @@ def broadcasting():
     yield case("keeps its shape, and gains a term", edits, values={"grad(b)": longer.b.grad})
 
 
-def matmul():
-    def run(x):
+def matmul() -> Cases:
+    def run(x: Any) -> Results:
         w, x = leaf([[1, 0, 2], [-1, 3, 1]]), leaf(x)
         y = w @ x
         return backward(((y - torch.tensor([3, 4])) ** 2).sum(), w=w, x=x, y=y)
@@ -65,8 +69,8 @@ def matmul():
     yield case("A whole column of W stops learning", {"[2, 1, 1]": "[2, 0, 1]"}, values={"grad(W)": zeroed.w.grad})
 
 
-def softmax():
-    def run(z):
+def softmax() -> Cases:
+    def run(z: Any) -> Results:
         z = leaf(z)
         p = z.softmax(0)
         return backward(-p[1].log(), z=z, p=p)
@@ -84,8 +88,8 @@ def softmax():
     yield case("`crossentropy(z, 1)`", {"-log(p[1])": "crossentropy(z, 1)"}, values={"grad(z)": z.grad})
 
 
-def convolution():
-    def run(cell=1, pool=functional.max_pool2d):
+def convolution() -> Cases:
+    def run(cell: float = 1, pool: Callable[[Tensor, int], Tensor] = functional.max_pool2d) -> Results:
         x = leaf([[0, cell, 0, 0, 2], [0, 1, 4, 0, 0], [1, 2, 3, 1, 0], [0, 0, 1, 5, 1], [2, 0, 0, 1, 0]])
         k = leaf([[-1, 1], [-1, 2]])
         c = functional.conv2d(x[None, None], k[None, None])
@@ -100,8 +104,8 @@ def convolution():
     yield case("try `avgPool2d`", {"c.maxPool2d": "c.avgPool2d"}, values={"grad(k)": mean.k.grad})
 
 
-def own_rule():
-    def run(through_s=True):
+def own_rule() -> Cases:
+    def run(through_s: bool = True) -> Results:
         x = leaf([2, 2, 1, -1])
         source = x if through_s else x.detach()
         # PyTorch divides alpha by the window's size.
@@ -115,15 +119,15 @@ def own_rule():
     yield case("The values stay right, and only the check notices", {".sub(x.mul(via))": ""}, values=values)
 
 
-def vanishing_gradients():
-    def run(f=torch.sigmoid, depth=6):
+def vanishing_gradients() -> Cases:
+    def run(f: Callable[[Tensor], Tensor] = torch.sigmoid, depth: int = 6) -> Tensor:
         plain, residual = [leaf(0)], [leaf(0)]
         for _ in range(depth):
             plain.append(f(plain[-1]))
             residual.append(f(residual[-1]) + residual[-1])
         return torch.stack(torch.autograd.grad(plain[-1] + residual[-1], plain + residual)).reshape(2, -1)
 
-    def logarithms(gradients):
+    def logarithms(gradients: Tensor) -> dict[str, Tensor]:
         return {"sizes(plain).map(Math.log)": gradients[0].log(), "sizes(residual).map(Math.log)": gradients[1].log()}
 
     t, deep, doubled = run(), run(depth=30), run(lambda h: 2 * h)
@@ -136,8 +140,8 @@ def vanishing_gradients():
     yield case("`h.mul(2)`, which explodes", {"h.sigmoid()": "h.mul(2)"}, values=logarithms(doubled))
 
 
-def attention():
-    def run(q):
+def attention() -> Cases:
+    def run(q: Any) -> Results:
         q, k, v = leaf(q), leaf([[1, 0], [0, 1], [-1, -1]]), leaf([[1, 2], [4, 0], [-2, 1]])
         weights = (q @ k.T / 2**0.5).softmax(-1)
         out = weights @ v
@@ -152,8 +156,8 @@ def attention():
     yield case("its row becomes a hard choice", edits, values={"weights": long.weights, "grad(Q)": long.q.grad})
 
 
-def nan():
-    def run(exponent):
+def nan() -> Cases:
+    def run(exponent: Callable[[Tensor], Tensor]) -> Results:
         z = leaf([30, 89, 91])
         u = exponent(z).exp()
         total = u.sum()

@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.nn import functional
 
-from tests.makers.lesson_cases.case import backward, case, leaf
+from tests.makers.lesson_cases.case import Cases, Results, backward, case, leaf
 from tests.makers.lesson_cases.sample_llama import SAMPLES
 from tools.samples import networks
 
 
-def random_start(cli, hidden):
+def random_start(cli: str, hidden: int) -> dict[str, Tensor]:
     """The points and the first weights that a script draws. They are the lesson's inputs, and none of its results."""
     script = f"""const points = randn([160, 2]);
         const first = new Linear(2, {hidden}), second = new Linear({hidden}, 2);
@@ -26,8 +26,8 @@ def random_start(cli, hidden):
         return {name: torch.tensor(array) for name, array in np.load(Path(folder, "start.npz")).items()}
 
 
-def training(cli):
-    def run(hidden=8, bend=nn.Tanh, last=100):
+def training(cli: str) -> Cases:
+    def run(hidden: int = 8, bend: type[nn.Module] = nn.Tanh, last: int = 100) -> Results:
         start = random_start(cli, hidden)
         net = nn.Sequential(nn.Linear(2, hidden), bend(), nn.Linear(hidden, 2))
         for weight, name in zip(net.parameters(), ["w1", "b1", "w2", "b2"], strict=True):
@@ -61,18 +61,18 @@ def training(cli):
     yield case("no number is enough", {"value: 8": "value: 16", " new Tanh(),": "", **undrawn}, values=straight.values)
 
 
-def sample(name, network):
+def sample(name: str, network: nn.Module) -> tuple[nn.Module, Tensor, Tensor]:
     weights = onnx.load(SAMPLES / name).graph.initializer
     network.load_state_dict({each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in weights})
     images = torch.tensor(np.load(SAMPLES / "fashion-images.npy")) / 255
     return network.eval(), images, torch.tensor(np.load(SAMPLES / "fashion-labels.npy")).long()
 
 
-def latent_space():
+def latent_space() -> Cases:
     vae, images, labels = sample("fashion-vae.onnx", networks.Vae())
     codes = vae.encoder(images)[0]
 
-    def run(share):
+    def run(share: float) -> Results:
         a, b, sigma = leaf(codes[0]), leaf(codes[1]), leaf(0)
         z = a * (1 - share) + b * share + sigma * torch.tensor([-2, 0, 0, 0, 0, 0, 0, 0])
         drawn = vae.decoder(z[None])
@@ -87,7 +87,7 @@ def latent_space():
     yield case("nearby codes give similar pictures", {"value: 0.25": "value: 0.3"}, values={"drawn": near.drawn})
 
 
-def nearest_neighbours():
+def nearest_neighbours() -> Cases:
     cnn, images, labels = sample("fashion-cnn.onnx", networks.cnn())
     embeddings = functional.normalize(cnn[:-1](images)).detach()
     known, query = embeddings[:250], leaf(embeddings[271])

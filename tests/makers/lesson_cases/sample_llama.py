@@ -1,12 +1,15 @@
 """The sample language model in transformers, with its tokenizer, read back from the GGUF by gguf-py."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import gguf
 import numpy as np
 import tokenizers
 import torch
 import transformers
+from torch import Tensor
 
 ROOT = Path(__file__).resolve().parents[3]
 SAMPLES = ROOT / "resources/samples"
@@ -14,7 +17,7 @@ PROMPT = "When Anna and Ben went to the park, Ben gave the ball to"
 
 
 class SampleLlama:
-    def __init__(self):
+    def __init__(self) -> None:
         reader = gguf.GGUFReader(SAMPLES / "tiny-llama.gguf")
         words = reader.fields["tokenizer.ggml.tokens"].contents()
         merges = [tuple(pair.split(" ")) for pair in reader.fields["tokenizer.ggml.merges"].contents()]
@@ -45,24 +48,24 @@ class SampleLlama:
         trained = np.load(ROOT / "tests/data/samples/tiny-llama.npy")
         np.testing.assert_allclose(self.logits(PROMPT)[-1].detach(), trained, atol=1e-4)
 
-    def encode(self, text):
+    def encode(self, text: str) -> Tensor:
         return torch.tensor([self.start, *self.tokenizer.encode(text).ids])
 
-    def id_of(self, word):
+    def id_of(self, word: str) -> int:
         (only,) = self.tokenizer.encode(word).ids
-        return only
+        return int(only)
 
-    def words(self, ids):
+    def words(self, ids: Iterable[Tensor]) -> list[str]:
         return [self.tokenizer.decode([int(each)]).strip() for each in ids]
 
-    def logits(self, text):
+    def logits(self, text: str) -> Tensor:
         return self.network(self.encode(text)[None]).logits[0]
 
-    def inside(self, text):
-        """The model's output, and each module's by its name, without the batch axis."""
-        seen = {}
+    def inside(self, text: str) -> tuple[Any, dict[str, Tensor]]:
+        """The model's output, and each module's by its name."""
+        seen: dict[str, Tensor] = {}
 
-        def keep(name):
+        def keep(name: str) -> Callable[..., None]:
             return lambda _module, _inputs, output: seen.update(
                 {name: output[0] if isinstance(output, tuple) else output}
             )

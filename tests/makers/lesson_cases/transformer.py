@@ -1,22 +1,25 @@
 """The lessons on the language model, from transformers' own modules wherever one gives what is asked."""
 
 import random
+from typing import Any
 
 import torch
+from torch import Tensor
 from torch.nn import functional
 from transformers.models.llama.modeling_llama import apply_rotary_pos_emb
 
-from tests.makers.lesson_cases.case import backward, case, leaf, letter
+from tests.makers.lesson_cases.case import Cases, Results, backward, case, leaf, letter
+from tests.makers.lesson_cases.sample_llama import SampleLlama
 from tools.samples import sentences
 
 TEXT = "The capital of France is"
 FRANCE = 4
 
 
-def tokens(lm):
+def tokens(lm: SampleLlama) -> Cases:
     table = leaf(lm.network.model.embed_tokens.weight)
 
-    def nearest(ids):
+    def nearest(ids: Tensor) -> Any:
         return functional.cosine_similarity(table, table[ids[-1]]).topk(6)
 
     ids = lm.encode("Hamlet lives in Rome, Anna in Paris")
@@ -37,16 +40,16 @@ def tokens(lm):
     yield case("its neighbours are days", {'in Paris"': 'in Paris Monday"'}, values={"near.indices": days})
 
 
-def by_head(seen, block, name):
+def by_head(seen: dict[str, Tensor], block: int, name: str) -> Tensor:
     return seen[f"model.layers.{block}.self_attn.{name}_proj"].unflatten(-1, (4, 16)).transpose(1, 2)
 
 
-def queries_and_keys(lm):
+def queries_and_keys(lm: SampleLlama) -> Cases:
     output, seen = lm.inside(TEXT)
     angles = lm.network.model.rotary_emb(seen["model.embed_tokens"], torch.arange(6)[None])
     queries, keys = apply_rotary_pos_emb(by_head(seen, 2, "q"), by_head(seen, 2, "k"), *angles)
 
-    def run(divisor=4, masks=True):
+    def run(divisor: float = 4, masks: bool = True) -> Results:
         q, k = leaf(queries[0, 0]), leaf(keys[0, 0])
         scores = q @ k.T / divisor
         weights = scores.masked_fill(torch.ones(6, 6).triu(1).bool() & masks, -torch.inf).softmax(-1)
@@ -76,10 +79,10 @@ def queries_and_keys(lm):
     yield case("tokens look ahead", {".add(M)": ""}, values={"weights": ahead.weights})
 
 
-def heads(lm):
+def heads(lm: SampleLlama) -> Cases:
     paris = lm.id_of(" Paris")
 
-    def run(keep):
+    def run(keep: list[int]) -> Tensor:
         mask = torch.tensor(keep).repeat_interleave(16)
         projection = lm.network.model.layers[2].self_attn.o_proj
         with projection.register_forward_pre_hook(lambda _module, given: given[0] * mask):
@@ -101,16 +104,16 @@ def heads(lm):
         yield case(says, {"[1, 1, 1, 1]": str(keep)}, values={f"p.get({paris})": p[paris]})
 
 
-def residual_stream(lm):
-    def lens(h):
+def residual_stream(lm: SampleLlama) -> Cases:
+    def lens(h: Tensor) -> Tensor:
         return lm.network.lm_head(lm.network.model.norm(h))
 
-    def run(text):
+    def run(text: str) -> Results:
         seen = lm.inside(text)[1]
         stream = torch.cat([seen["model.embed_tokens"], *[seen[f"model.layers.{i}"] for i in range(4)]])
         writes = [seen[f"model.layers.{i}.self_attn"] + seen[f"model.layers.{i}.mlp"] for i in range(4)]
         first = leaf(writes[0][0, -1])
-        h = stream[0, -1] + first + sum(writes[1:])[0, -1]
+        h = stream[0, -1] + first + torch.cat(writes[1:])[:, -1].sum(0)
         torch.testing.assert_close(h, stream[-1, -1])
         t = backward(lens(h).max(), first=first, h=h)
         t.seen = lens(stream).softmax(-1)
@@ -131,7 +134,7 @@ def residual_stream(lm):
     yield case(other, {TEXT: other}, values=run(other).values)
 
 
-def sampling(lm):
+def sampling(lm: SampleLlama) -> Cases:
     z, ids = lm.logits("When Anna and Ben went to the park,")[-1].topk(6)
     p, cold, hot = [(z / temperature).softmax(0) for temperature in (1, 0.1, 5)]
     assert lm.words(ids[:2]) == ["Anna", "Ben"]
@@ -149,7 +152,7 @@ def sampling(lm):
     )
 
 
-def block_backward(lm):
+def block_backward(lm: SampleLlama) -> Cases:
     output, seen = lm.inside(TEXT)
     x, y = seen["model.layers.2"], seen["model.layers.3"]
     inner = [seen[f"model.layers.3.self_attn{name}"] for name in ("", ".q_proj", ".k_proj", ".v_proj")]
@@ -166,11 +169,11 @@ def block_backward(lm):
     yield case("“France” gets the most", answers=[dh[-1, 0], letter(False, False, is_alone), way], values=values)
 
 
-def quantisation(lm):
+def quantisation(lm: SampleLlama) -> Cases:
     table = lm.network.model.embed_tokens.weight
     paris = lm.id_of(" Paris")
 
-    def run(bits, by_row=False):
+    def run(bits: int, by_row: bool = False) -> tuple[Tensor, Tensor, Tensor]:
         most = 2 ** (bits - 1) - 1
         scales = (table.abs().amax(1) if by_row else table.abs().max().expand(len(table))).detach() / most
         rounded = torch.fake_quantize_per_channel_affine(table, scales, torch.zeros(len(table)).int(), 0, -most, most)
@@ -179,7 +182,7 @@ def quantisation(lm):
         assert ((rounded - table).abs() <= 0.5001 * scales[:, None]).all()
         return rounded / scales[:, None], (rounded - table).abs().mean(), p[paris]
 
-    def values(result):
+    def values(result: tuple[Tensor, Tensor, Tensor]) -> dict[str, Tensor]:
         return {"rounded.sub(W).abs().mean()": result[1], "after.get(0)": result[2]}
 
     w = leaf(table)
