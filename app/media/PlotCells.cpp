@@ -117,20 +117,22 @@ void PlotPainter::paintCellTexts(QPainter& painter, const Data& matrix, const QR
     const bool hasWords = std::ssize(m_plot.texts) == matrix.size();
     if (size.width() < 22 || size.height() < 11)
         return;
+    const auto scale = scaleOfCells(m_plot, matrix);
+    // In narrow cells, a second decimal that the largest number lacks gives way to larger type.
+    const auto steps = size.width() < 38 * m_scale && std::max(-scale.low(), scale.high()) >= 2 ? 10 : 100;
     QStringList texts;
     double longest = 0;
     for (int cell = 0; cell < matrix.size(); ++cell) {
         const auto value = matrix.at(cell);
         texts.push_back(
             toQt(hasWords ? m_plot.texts[cell]
-                          : numberText(std::abs(value) < 1 ? std::round(value * 100) / 100 + 0.0 : value, 2)));
+                          : numberText(std::abs(value) < 1 ? std::round(value * steps) / steps + 0.0 : value, 2)));
         longest = std::max(longest, static_cast<double>(texts.back().size()));
     }
     // A figure is 0.6 of its size wide.
     const auto fitting = hasWords ? words().pixelSize() : std::min(size.width() / (0.6 * longest + 0.4), 13 * m_scale);
     const auto pixels = static_cast<int>(std::min(fitting, 0.75 * size.height()));
     const auto font = hasWords ? textFont(pixels) : figureFont(pixels);
-    const auto scale = scaleOfCells(m_plot, matrix);
     for (int cell = 0; pixels >= 8 && cell < matrix.size(); ++cell)
         write(painter, cellOfGrid(matrix, rect, cell).center(), Qt::AlignHCenter,
             QFontMetricsF(font).elidedText(texts[cell], Qt::ElideRight, size.width() - 2), font,
