@@ -45,7 +45,7 @@ void renameCaptures(Layer& layer, const std::map<std::string, std::string>& name
 
 } // namespace
 
-const TraceSource& TraceWriter::operandFor(const Origin& reader, const TraceSource& input) const
+TraceSource TraceWriter::operandFor(const Origin& reader, const TraceSource& input) const
 {
     const bool converts = !isPlain() && reader.kind == Origin::Kind::Operation && !reader.impliedType
         && reader.layer.vocabulary != traceVocabulary;
@@ -173,7 +173,7 @@ void TraceWriter::writeOperation(const std::shared_ptr<Origin>& origin)
     layer.inputs.clear();
     std::vector<std::string> conversions;
     for (const auto& input : origin->inputs) {
-        const auto& operand = operandFor(*origin, input);
+        const auto operand = operandFor(*origin, input);
         if (operand != input) {
             conversions.resize(layer.inputs.size());
             conversions.emplace_back(nameOf(*input.origin->impliedType));

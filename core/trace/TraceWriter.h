@@ -35,7 +35,7 @@ public:
 private:
     bool isPlain() const { return m_purpose == Purpose::Export || m_purpose == Purpose::Store; }
     /// What an origin's layer takes in place of one of its inputs, which may be an implied cast.
-    const TraceSource& operandFor(const Origin& reader, const TraceSource& input) const;
+    TraceSource operandFor(const Origin& reader, const TraceSource& input) const;
     std::string freshName(const std::string& wanted);
     ValueId addValue(const std::string& wanted, const std::vector<int>& lines);
     std::vector<std::string> scopeOf(const Origin& origin);
