@@ -29,10 +29,16 @@ private Q_SLOTS:
     void namesTheFileAndTheLineOfAFault()
     {
         const std::string file = m_folder.write("bad.js", "\nones([2]).add(ones([3]))");
-        VERIFY_NO(call({"script", file}).unlessRefusal({"bad.js:2: Add", "2 with 3"}));
+        VERIFY_NO(call({"script", file}).unlessRefusal({"bad.js:2: add", "2 with 3"}));
         VERIFY_NO(call({"script", m_folder / "missing.js"}).unlessRefusal({"missing.js", "cannot read"}));
         VERIFY_NO(
             call({"script", m_folder.write("bad.md", "# T\n\n```formula\nL = (\n```")}).unlessRefusal({"bad.md:4"}));
+    }
+
+    void handsPythonToPython()
+    {
+        m_environment.insert("TENSORSCOPE_PYTHON", "/no/such/python");
+        VERIFY_NO(call({"script", m_folder.write("a.py", "x = 1")}).unlessRefusal({"a.py", "pip install torch"}));
     }
 
     void usesFilesThatTheUserPointsTo()
