@@ -144,6 +144,13 @@ private:
             shapeText(step.upstream.shape()), axes.size() > 1 ? "axes" : "axis", fmt::join(axes, ", "));
     }
 
+    /// Nobody expects a gradient for the 1 in p[1].
+    bool isIndexOfScript(ValueId value) const
+    {
+        const auto& constant = m_analysis.graph().value(value).constant;
+        return m_analysis.presentation.usesOwnNames && constant && !isFloating(constant->dtype);
+    }
+
     std::string nameOfValue(ValueId value) const
     {
         const auto source = m_analysis.outline->sourceOf(value);
@@ -166,7 +173,7 @@ private:
             section.tiles.push_back(
                 {.plane = planeOf(tensor, std::max<std::int64_t>(m_card.channel, 0), axesOfTile(value)),
                     .symbol = std::move(symbol),
-                    .caption = std::move(caption),
+                    .caption = tensor.size() == 1 && caption.starts_with("∇") ? "" : std::move(caption),
                     .value = value,
                     .part = part,
                     .isMade = part && part->role == Contribution});
@@ -184,7 +191,7 @@ private:
             if (each.gradient && isOwn(each))
                 add(out, each.gradient, '@' + symbols[each.slot], gradientText(each.ofGradient), each.value,
                     PartName{Contribution, each.slot});
-            else if (isOwn(each) && step.reached)
+            else if (isOwn(each) && step.reached && !isIndexOfScript(each.value))
                 say(out,
                     fmt::format("{} gets no gradient{}, because {}.", nameOfValue(each.value),
                         m_pass.plan().uses[each.value] > 1 ? " along this path" : "", each.stop));
@@ -269,7 +276,7 @@ std::string Card::position(const Analysis& analysis) const
 {
     const auto what = operatorText(analysis, analysis.graph().layer(layer));
     return (isForward ? what + ", forward" : fmt::format("{}, step {} of {}", what, step + 1, steps))
-        + (!taken                                 ? " · not taken yet"
+        + (!taken                                 ? " · to come"
                 : analysis.presentation.isNetwork ? " · " + timeText(milliseconds)
                                                   : "");
 }

@@ -15,7 +15,7 @@ std::string_view forwardWords(const Traits& traits)
     switch (traits.kind) {
     case OpKind::MatrixProduct: return "Each cell is a row of one factor times a column of the other, added up.";
     case OpKind::Convolution: return "Each cell is a window of the input times a filter, added up over the channels.";
-    case OpKind::Pooling: return "Each cell sums up one window of one channel.";
+    case OpKind::Pooling: return "Each cell stands for one window of one channel.";
     case OpKind::Softmax: return "Each score is raised to a power of e, and divided by the sum of those powers.";
     case OpKind::Normalisation: return "The values are brought to a common scale, and then given a learnt one.";
     case OpKind::Attention: return "Each query scores the keys, and takes a mix of the values by the softmax of its scores.";

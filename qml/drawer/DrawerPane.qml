@@ -129,7 +129,7 @@ Rectangle {
         width: pane.width - x > implicitWidth + 90 ? implicitWidth + 10 : 0
         height: scrubber.height + 8
         objectName: "stepsTaken"
-        text: qsTr("Step %1 of %2").arg(String(Workbench.runner.stepsTaken).padStart(String(Workbench.runner.stepCount).length)).arg(Workbench.runner.stepCount)
+        text: qsTr("%1 of %2 done").arg(String(Workbench.runner.stepsTaken).padStart(String(Workbench.runner.stepCount).length)).arg(Workbench.runner.stepCount)
         visible: scrubber.visible
     }
     Scrubber {

@@ -8,6 +8,8 @@ Popover {
     id: manual
 
     readonly property ManualPage page: ManualPage {
+        dark: Workbench.preferences.dark
+        font: body.font
         onChanged: manual.turning.restart()
     }
     readonly property Later turning: Later {
@@ -72,8 +74,8 @@ Popover {
                 readOnly: true
                 selectByMouse: true
                 selectionColor: Theme.textSelection
-                text: manual.visible ? manual.page.markdown : ""
-                textFormat: TextEdit.MarkdownText
+                text: manual.visible ? manual.page.html : ""
+                textFormat: TextEdit.RichText
                 wrapMode: TextEdit.Wrap
                 Accessible.role: Accessible.Document
                 Accessible.name: qsTr("Manual")

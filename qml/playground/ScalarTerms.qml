@@ -57,7 +57,7 @@ Column {
             }
             Rectangle {
                 width: term.width
-                height: terms.all.length > 1 ? 116 * Theme.scale : Window.height < 800 ? 180 : 220 * Theme.scale
+                height: terms.all.length > 1 ? 116 * (Window.height < 800 ? 0.95 : Theme.scale) : Window.height < 800 ? 180 : 220 * Theme.scale
                 color: Theme.raised
                 radius: Theme.panelRadius
 

@@ -150,7 +150,7 @@ private Q_SLOTS:
         exportBy(driver, "animation", folder / "steps.gif");
         QVERIFY(asText(readFile(folder / "steps.gif")).starts_with("GIF89a"));
         QCOMPARE(driver.workbench().debugger()->stepsTaken(), 2);
-        QCOMPARE(driver.text("stepsTaken"), "Step 2 of 3");
+        QCOMPARE(driver.text("stepsTaken"), "2 of 3 done");
 
         exportBy(driver, "step's card", folder / "card.svg");
         QVERIFY(QSvgRenderer(fromPath(folder / "card.svg")).isValid());

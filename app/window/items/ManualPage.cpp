@@ -1,10 +1,13 @@
 #include "app/window/items/ManualPage.h"
 
+#include "app/media/Palette.h"
 #include "app/script/Lesson.h"
 
 #include <QDesktopServices>
 #include <QFile>
 #include <QRegularExpression>
+#include <QTextDocument>
+#include <QTextTable>
 
 namespace tensorscope {
 
@@ -33,6 +36,32 @@ QString ManualPage::markdown() const
     if (!canGoBack())
         text = text.mid(text.indexOf("## Manual"));
     return text.remove(QRegularExpression(R"(!\[[^\]]*\]\([^)]*\))"));
+}
+
+QString ManualPage::html() const
+{
+    constexpr int gap = 10;
+    const auto& palette = Palette::of(m_dark);
+    QTextDocument document;
+    document.setDefaultFont(m_font);
+    document.setMarkdown(markdown());
+    for (auto* frame : document.rootFrame()->childFrames()) {
+        auto format = frame->frameFormat().toTableFormat();
+        format.setBorder(0);
+        format.setCellSpacing(0);
+        format.setCellPadding(gap / 2.0);
+        format.setBottomMargin(gap);
+        frame->setFrameFormat(format);
+    }
+    for (auto block = document.begin(); block.isValid(); block = block.next()) {
+        QTextCursor cursor(block);
+        auto format = block.blockFormat();
+        const bool isTight = cursor.currentTable() != nullptr || format.hasProperty(QTextFormat::BlockCodeLanguage);
+        format.setTopMargin(format.headingLevel() > 0 ? 2 * gap : isTight ? 0 : gap);
+        format.setBottomMargin(isTight ? 0 : gap / 2.0);
+        cursor.setBlockFormat(format);
+    }
+    return document.toHtml().replace(QRegularExpression("color:#[0-9a-f]{6}"), "color:" + palette.blue.name());
 }
 
 QString ManualPage::heading() const

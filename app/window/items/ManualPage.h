@@ -2,6 +2,7 @@
 
 #include "app/window/ValueTypes.h"
 
+#include <QFont>
 #include <QObject>
 #include <QUrl>
 
@@ -11,8 +12,10 @@ namespace tensorscope {
 class ManualPage : public QObject {
     Q_OBJECT
     QML_ELEMENT
+    Q_PROPERTY(QFont font MEMBER m_font NOTIFY changed)
+    Q_PROPERTY(bool dark MEMBER m_dark NOTIFY changed)
     /// Without its pictures.
-    Q_PROPERTY(QString markdown READ markdown NOTIFY changed)
+    Q_PROPERTY(QString html READ html NOTIFY changed)
     /// The heading that the last link named; may be empty.
     Q_PROPERTY(QString heading READ heading NOTIFY changed)
     Q_PROPERTY(bool canGoBack READ canGoBack NOTIFY changed)
@@ -22,7 +25,7 @@ public:
     Q_INVOKABLE void follow(const QString& link);
     Q_INVOKABLE void goBack();
 
-    QString markdown() const;
+    QString html() const;
     QString heading() const;
     bool canGoBack() const { return !m_trail.isEmpty(); }
 
@@ -31,8 +34,11 @@ Q_SIGNALS:
 
 private:
     QUrl address() const { return m_trail.isEmpty() ? QUrl("qrc:/manual/README.md") : m_trail.back(); }
+    QString markdown() const;
 
     QList<QUrl> m_trail;
+    QFont m_font;
+    bool m_dark = false;
 };
 
 } // namespace tensorscope

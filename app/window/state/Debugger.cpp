@@ -160,6 +160,13 @@ void Debugger::forward()
     send({&Session::runForward, m_breakpoints.conditionOf(false) != nullptr ? Follow::Last : Follow::Outcome});
 }
 
+void Debugger::backward()
+{
+    // Where gradients stand on the boxes, the card should be of the step that they have come to.
+    const bool teaches = m_document.isOpen() && m_document.analysis()->presentation.showsValues;
+    send({&Session::runBackward, teaches ? Follow::Last : Follow::Outcome});
+}
+
 void Debugger::differentiate(const Target& target)
 {
     send({[target](Session& session, const Progress& progress) { session.differentiate(target, progress); },

@@ -27,7 +27,7 @@ public:
     /// Runs to the next breakpoint or the end.
     Q_INVOKABLE void forward();
     /// The same for the backward pass, which it starts if need be.
-    Q_INVOKABLE void backward() { send({&Session::runBackward, Follow::Outcome}); }
+    Q_INVOKABLE void backward();
     /// Starts a backward pass and takes its first step, or as many as the last one had taken.
     void differentiate(const Target& target);
     /// Runs forward, and then so many steps backward unless that is negative. It leaves the selection alone.
