@@ -101,7 +101,9 @@ std::vector<Tensor> scalarInputs(const Snapshot& snapshot, const Layer& layer, B
         inputs.push_back(graph.value(id).constant ? Tensor::from(graph.value(id).constant->load(), host)
                                                   : snapshot.tensors[id].to(host));
     }
-    return inputs;
+    // A NaN has no place on a curve.
+    const auto isFinite = [](const Tensor& input) { return std::isfinite(input.toData().at(0)); };
+    return std::ranges::all_of(inputs, isFinite) ? inputs : std::vector<Tensor>();
 }
 
 /// "z  against  w, with x fixed".

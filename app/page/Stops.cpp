@@ -5,7 +5,7 @@ namespace tensorscope {
 Expansion usualExpansion(const Analysis& analysis)
 {
     constexpr std::size_t usualBoxes = 128;
-    return expandUpTo(*analysis.outline, analysis.presentation.isNetwork ? usualBoxes : comfortableBoxCount / 2);
+    return expandUpTo(*analysis.outline, analysis.presentation.isNetwork ? usualBoxes : comfortableBoxCount / 4);
 }
 
 std::string walkPasses(Session& session, const WalkRequest& request, const std::function<void(const Stop&)>& visit)

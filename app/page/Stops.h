@@ -15,8 +15,7 @@ struct WalkRequest {
     Progress progress;
 };
 
-/// More of a network's groups are open than in the window, as a page cannot open others. Fewer of a script's are, as
-/// they are only the layers and models that it calls.
+/// More of a network's groups are open than in the window, as a page cannot open others. A script's are as there.
 Expansion usualExpansion(const Analysis& analysis);
 
 /// The most boxes that a walk steps through.

@@ -153,7 +153,9 @@ void useScriptsNames(Card& card, const Analysis& analysis, const Objective& obje
         if (values[i] == noValue)
             continue;
         const auto& value = graph.value(values[i]);
-        if (value.constant && !isFloating(value.constant->dtype) && !value.constant->shape.empty())
+        // Indices, and a loaded model's weights, keep the rule's own letters.
+        if (value.constant && !value.constant->shape.empty()
+            && (!isFloating(value.constant->dtype) || value.name.find('.') != std::string::npos))
             continue;
         auto& notation = given.try_emplace(values[i], notationOf(value)).first->second;
         if (notation.isEmpty() && !spare.isEmpty()) {

@@ -251,8 +251,13 @@ void TraceWriter::writeModel(const std::shared_ptr<Origin>& origin, const std::s
     };
     auto scope = scopeOf(*origin);
     scope.push_back(freshName(origin->label.empty() ? "model" : origin->label));
+    // A scope that all its layers share would only lengthen that name.
+    auto shared = layers.empty() ? std::vector<std::string>() : graph.layer(*layers.begin()).scope;
+    for (const auto id : layers)
+        shared.erase(std::ranges::mismatch(shared, graph.layer(id).scope).in1, shared.end());
     for (const auto id : layers) {
         auto layer = graph.layer(id);
+        layer.scope.erase(layer.scope.begin(), layer.scope.begin() + std::ssize(shared));
         std::map<std::string, std::string> names;
         for (const auto captured : layer.captures)
             names[graph.value(captured).name] = m_builder.value(copyOf(captured)).name;

@@ -26,7 +26,7 @@ Rectangle {
     readonly property var mapPages: inPlayground ? [] : Array.from(Workbench.maps.pages)
     readonly property bool showsMap: mapPages.indexOf(page) >= 0
     // The pages that have tabs, in their order. The passing ones have theirs only while they hold something.
-    readonly property var usualPages: inPlayground ? ["Console", "Gradient flow"].concat(teaches ? [] : ["Timeline", "Profile"]) : mapPages.concat(transcribes ? ["Transcript"] : [], ["Timeline", "Profile", "Gradient flow", "Problems", "Compare", "Train", "Parameters"])
+    readonly property var usualPages: inPlayground ? (teaches ? ["Console", "Gradient flow"] : ["Console", "Gradient flow", "Timeline", "Profile"]) : mapPages.concat(transcribes ? ["Transcript"] : [], ["Timeline", "Profile", "Gradient flow", "Problems", "Compare", "Train", "Parameters"])
     readonly property var passingPages: ["Transcript", "Lens", "Heads", "Patching", "Changes", "Watch", "Pictures"]
     readonly property var pages: inPlayground ? (hasPlots || Workbench.playground.player.large ? ["Plots"] : []).concat(usualPages) : usualPages.concat(hasChanges ? ["Changes"] : [], hasWatches ? ["Watch"] : [], Workbench.pictures.active ? ["Pictures"] : [])
     // The order of the stack below.

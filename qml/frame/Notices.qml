@@ -96,7 +96,8 @@ ColumnLayout {
     Notice {
         actionText: qsTr("Show")
         objectName: "nonFinite"
-        text: Workbench.summary.nonFiniteEntry < 0 || notices.seenHealth === Workbench.summary.health ? "" : Workbench.summary.health
+        // In a lesson it would cover the boxes that the status bar points to.
+        text: Workbench.summary.nonFiniteEntry < 0 || Workbench.playground.document.mode === ScriptDocument.Lessons || notices.seenHealth === Workbench.summary.health ? "" : Workbench.summary.health
         onActed: Workbench.selection.select(Workbench.summary.nonFiniteEntry)
         onDismissed: notices.seenHealth = text
     }

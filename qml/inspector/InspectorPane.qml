@@ -15,7 +15,7 @@ Rectangle {
     // In large type, the step needs the room that choosing another target would take.
     readonly property bool lectures: Workbench.preferences.presenting && Workbench.playground.document.active
     // A model's rows of buttons are longer than a script's, and grow with the type.
-    readonly property int leastWidth: lectures ? 430 : Math.round(360 * (Workbench.playground.document.active ? 1 : Theme.scale))
+    readonly property int leastWidth: lectures ? Math.max(360, Math.min(430, Window.width - 936)) : Math.round(360 * (Workbench.playground.document.active ? 1 : Theme.scale))
     readonly property bool attends: inspector.attends && !backward
     readonly property var tabs: (explains ? [Inspector.Step, Inspector.Explain] : [Inspector.Step]).concat([Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details], attends ? [Inspector.Attention] : [])
 

@@ -27,7 +27,7 @@ private Q_SLOTS:
 
     static void thePaletteRunsACommand()
     {
-        const QStringList titles{"Export graph", "Light theme", "Toggle breakpoint", "Clear breakpoints", "Step back"};
+        const QStringList titles{"Export graph", "Light theme", "Toggle breakpoint", "Clear breakpoints", "Undo step"};
         QCOMPARE(CommandSearch::find("breakpoint", titles), (QList{2, 3}));
         QCOMPARE(CommandSearch::find("SB", titles), QList{4});
         QCOMPARE(CommandSearch::find("", titles).size(), 5);

@@ -95,9 +95,10 @@ GraphItem::Camera GraphItem::atTop() const
     // In the middle, or as far to the left of that as the minimap asks.
     const auto left =
         std::max(std::min(spare / 2, spare - (width() - beside) - margin / 2), std::min(spare, margin) / 2);
-    return {
-        {spare >= 0 || layout.boxes.empty() ? -left / zoom : layout.boxes.front().rect.centre().x - width() / zoom / 2,
-            -margin / zoom},
+    return {{spare >= 0 || layout.boxes.empty() || graph().scene().analysis->presentation.showsValues
+                    ? -left / zoom
+                    : layout.boxes.front().rect.centre().x - width() / zoom / 2,
+                -margin / zoom},
         zoom};
 }
 
