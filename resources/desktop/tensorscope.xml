@@ -14,6 +14,22 @@
     <comment>Safetensors weights</comment>
     <glob pattern="*.safetensors"/>
   </mime-type>
+  <mime-type type="application/x-gguf">
+    <comment>GGUF language model</comment>
+    <icon name="tensorscope"/>
+    <glob pattern="*.gguf"/>
+  </mime-type>
+  <mime-type type="application/x-tflite">
+    <comment>TensorFlow Lite model</comment>
+    <icon name="tensorscope"/>
+    <glob pattern="*.tflite"/>
+  </mime-type>
+  <mime-type type="application/x-keras">
+    <comment>Keras model</comment>
+    <sub-class-of type="application/zip"/>
+    <icon name="tensorscope"/>
+    <glob pattern="*.keras"/>
+  </mime-type>
   <mime-type type="application/x-tensorscope-workspace">
     <comment>Tensorscope workspace</comment>
     <sub-class-of type="application/json"/>

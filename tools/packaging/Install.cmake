@@ -43,8 +43,8 @@ endif()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Tensorscope project")
-set(CPACK_PACKAGE_DESCRIPTION "Opens ONNX, PyTorch and TensorFlow.js models, runs them on Vulkan or the CPU,
-and steps through the forward and the backward pass.")
+set(CPACK_PACKAGE_DESCRIPTION "Opens ONNX, PyTorch, Hugging Face, GGUF, TensorFlow Lite, Keras and
+TensorFlow.js models, runs them on Vulkan or the CPU, and steps through the forward and the backward pass.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

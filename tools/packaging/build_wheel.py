@@ -1,6 +1,10 @@
-"""Puts the two programs into the wheel. It builds them, unless TENSORSCOPE_PROGRAMS names a folder that has them."""
+"""Puts the two programs into the wheel. It builds them, unless TENSORSCOPE_PROGRAMS names a folder that has them.
+
+TENSORSCOPE_STANDALONE names the folder of standalone.py instead, which has their libraries too.
+"""
 
 import os
+import platform
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -23,8 +27,13 @@ def built_programs(root: Path) -> Path:
 
 class ProgramsHook(BuildHookInterface):
     def initialize(self, _version: str, build_data: dict[str, Any]) -> None:
-        folder = Path(os.environ.get("TENSORSCOPE_PROGRAMS") or built_programs(Path(self.root)))
-        build_data["force_include"] |= {str(folder.absolute() / name): f"tensorscope/bin/{name}" for name in PROGRAMS}
+        system = sysconfig.get_platform().replace("-", "_")
+        if standalone := os.environ.get("TENSORSCOPE_STANDALONE"):
+            build_data["force_include"] |= {str(part): f"tensorscope/{part.name}" for part in Path(standalone).absolute().iterdir()}
+            system = system.replace("linux", "manylinux_" + platform.libc_ver()[1].replace(".", "_"))
+        else:
+            folder = Path(os.environ.get("TENSORSCOPE_PROGRAMS") or built_programs(Path(self.root)))
+            build_data["force_include"] |= {str(folder.absolute() / name): f"tensorscope/bin/{name}" for name in PROGRAMS}
         # They suit any Python, but only this kind of machine.
         build_data["pure_python"] = False
-        build_data["tag"] = f"py3-none-{sysconfig.get_platform().replace('-', '_')}"
+        build_data["tag"] = f"py3-none-{system}"
