@@ -104,6 +104,11 @@ std::map<std::string, std::vector<std::string>> seeds()
     const auto texts = nlohmann::json::parse(contentsOf(test::sourceFile("tests/data/language/texts.json")));
     for (const auto& each : texts.at("tokenizers"))
         all["tokenizer"].push_back(each.at("description").dump());
+    for (const auto name : foldersWithSettings) {
+        auto& seed = all["settings"].emplace_back(fileSection("folder", name));
+        for (const auto& file : entriesOf(test::sourceFile("tests/data") / name))
+            seed += file.extension() == ".json" ? fileSection(file.filename(), contentsOf(file)) : "";
+    }
     all["template"] = {
         "{% for m in messages if m.role == 'user' %}{{ m.content[1:] | trim ~ loop.index }}{% endfor %}"};
 

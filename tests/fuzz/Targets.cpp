@@ -1,5 +1,6 @@
 #include "tests/fuzz/Targets.h"
 
+#include "app/desktop/Desktop.h"
 #include "app/desktop/Strings.h"
 #include "app/report/Details.h"
 #include "app/script/Formulas.h"
@@ -19,6 +20,7 @@
 #include "core/formats/tfjs/TfjsReader.h"
 #include "core/layout/Layout.h"
 #include "core/session/Query.h"
+#include "core/session/Session.h"
 #include "core/session/Workspace.h"
 #include "core/text/jinja/Template.h"
 #include "tests/support/Checks.h"
@@ -164,6 +166,32 @@ void tokenizer(std::string_view input)
     source->get().decode(source->get().encode("The lamp, été 12"));
 }
 
+/// Opens one of the tests' folders with the input's JSON files in place of its own, and prepares what they describe.
+void settings(std::string_view input)
+{
+    auto files = filesIn(input);
+    const auto name = std::ranges::find(foldersWithSettings, files["folder"]);
+    if (name == foldersWithSettings.end())
+        return;
+    const test::Scratch copy;
+    for (const auto& entry : std::filesystem::directory_iterator(test::sourceFile("tests/data") / *name)) {
+        const auto file = entry.path().filename().string();
+        if (entry.path().extension() == ".json")
+            copy.write(file, files[file]);
+        else
+            copy_file(entry.path(), copy / file);
+    }
+    if (name->starts_with("language"))
+        return exercise(openModelFile(copy / "").model);
+    const bool isOfPictures = name->starts_with("inputs/described");
+    if (isOfPictures)
+        copy_file(test::sourceFile("tests/data/inputs/pictures.onnx"), copy / "model.onnx");
+    Session session({.platform = &desktop(), .analyser = {bench().registry, bench().cpu}});
+    session.open({copy / "model.onnx",
+        {test::sourceFile(isOfPictures ? "tests/data/inputs/picture.png" : "tests/data/inputs/sound.wav")}});
+    session.setup();
+}
+
 void chatTemplate(std::string_view input)
 {
     jinja::render(input, jinja::Value::parse(R"({"messages": [{"role": "user", "content": "A lamp"}]})"));
@@ -224,8 +252,8 @@ const std::map<std::string, Target>& targets()
             }},
         {"tflite", wholeFile}, {"h5", wholeFile}, {"checkpoint", checkpoint}, {"tfjs", tfjs}, {"candle", candle},
         {"safetensors", safetensors}, {"gguf", gguf}, {"tokenizer", tokenizer}, {"template", chatTemplate},
-        {"arrays", arrays}, {"workspace", workspace}, {"formulas", formulas}, {"search", search},
-        {"labels", [](std::string_view input) { parseLabels(input); }}};
+        {"settings", settings}, {"arrays", arrays}, {"workspace", workspace}, {"formulas", formulas},
+        {"search", search}, {"labels", [](std::string_view input) { parseLabels(input); }}};
     return all;
 }
 
