@@ -264,7 +264,7 @@ void GraphPainter::paintThumbnail(const Box& box, const QRectF& rect)
         return;
     }
     if (dynamic_cast<SvgCanvas*>(m_painter.device()) != nullptr) {
-        m_painter.drawImage(rect.adjusted(1, 1, -1, -1), image);
+        m_painter.drawImage(rect, image);
         return;
     }
     // A brush, unlike a clip, gives smooth corners. Cells stay sharp; only what must shrink is filtered.

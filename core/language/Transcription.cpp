@@ -31,7 +31,7 @@ std::vector<TokenIds> openingIn(const nlohmann::json& settings)
     using Named = std::map<std::string, TokenId>;
     std::vector<TokenIds> opening;
     for (const auto& pair : memberOf(settings, "forced_decoder_ids"))
-        opening.push_back(pair.at(1).is_null() ? TokenIds() : TokenIds{pair.at(1).get<TokenId>()});
+        opening.push_back(pair.at(1).is_null() ? TokenIds() : TokenIds{valueOf<TokenId>(pair.at(1))});
     if (const auto languages = memberOr(settings, "lang_to_id", Named()); !languages.empty()) {
         opening.resize(2);
         const auto language = memberOr(settings, "language", "");
@@ -42,7 +42,7 @@ std::vector<TokenIds> openingIn(const nlohmann::json& settings)
         if (opening[0].empty())
             std::ranges::copy(languages | std::views::values, std::back_inserter(opening[0]));
         if (opening[1].empty() || memberOf(settings, "task").is_string())
-            opening[1] = {settings.at("task_to_id").at(memberOr(settings, "task", "transcribe")).get<TokenId>()};
+            opening[1] = {valueOf<TokenId>(settings.at("task_to_id").at(memberOr(settings, "task", "transcribe")))};
     }
     const TokenIds plain{memberOr(settings, "no_timestamps_token_id", TokenId{-1})};
     if (plain[0] >= 0 && (opening.empty() || opening.back() != plain))
@@ -66,7 +66,7 @@ Transcriber::Rules Transcriber::rulesOf(const Model& model)
     const auto settings = descriptionIn(model.metadata, generationConfig);
     return naming(generationConfig.name, [&] {
         return readingJson([&] {
-            return Rules{settings.at("eos_token_id").get<TokenId>(),
+            return Rules{valueOf<TokenId>(settings.at("eos_token_id")),
                 memberOr(settings, "max_target_positions", std::int64_t{448}), openingIn(settings),
                 memberOr(settings, "suppress_tokens", TokenIds()),
                 memberOr(settings, "begin_suppress_tokens", TokenIds()),

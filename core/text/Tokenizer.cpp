@@ -19,7 +19,7 @@ struct Tokenizer::Parts {
     {
         for (const auto& entry : memberOf(description, "added_tokens")) {
             const auto text = entry.at("content").get<std::string>();
-            added.add(text, entry.at("id"));
+            added.add(text, valueOf<TokenId>(entry.at("id")));
             if (memberOr(entry, "normalized", false))
                 afterNormalising.add(normalise(text), entry);
             else
@@ -36,17 +36,16 @@ struct Tokenizer::Parts {
             for (const auto& each : step.at("processors"))
                 readFrame(each);
         } else if (type == "BertProcessing" || type == "RobertaProcessing") {
-            opening.push_back(step.at("cls").at(1));
-            after.push_back(step.at("sep").at(1));
+            opening.push_back(valueOf<TokenId>(step.at("cls").at(1)));
+            after.push_back(valueOf<TokenId>(step.at("sep").at(1)));
         } else if (type == "TemplateProcessing") {
             for (auto* side = &opening; const auto& item : step.at("single")) {
                 if (item.contains("Sequence"))
                     side = &after;
                 else
-                    std::ranges::copy(step.at("special_tokens")
-                                          .at(item.at("SpecialToken").at("id").get<std::string>())
-                                          .at("ids")
-                                          .get<TokenIds>(),
+                    std::ranges::copy(valueOf<TokenIds>(step.at("special_tokens")
+                                              .at(item.at("SpecialToken").at("id").get<std::string>())
+                                              .at("ids")),
                         std::back_inserter(*side));
             }
         } else if (!step.is_null() && type != "ByteLevel") {

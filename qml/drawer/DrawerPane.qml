@@ -110,7 +110,7 @@ Rectangle {
         accent: pane.backward ? Theme.orange : Theme.blue
         current: pane.pages.indexOf(pane.page)
         padding: pane.width < 760 * Theme.scale ? 6 : 10
-        room: pane.width - x - (pane.backward ? 160 * Theme.scale : 6)
+        room: pane.width - x - (pane.inPlayground && pane.backward ? 160 * Theme.scale : 6)
         titles: pane.pages.map(name => pane.titleOf(name))
         onPicked: index => {
             // Large plots take the graph's place, and not the drawer's.
@@ -126,10 +126,10 @@ Rectangle {
         id: progress
 
         x: tabs.x + tabs.width + 14
-        width: pane.width - x > implicitWidth + 90 ? implicitWidth + 10 : 0
+        width: implicitWidth + 8
         height: scrubber.height + 8
         objectName: "stepsTaken"
-        text: qsTr("%1 of %2 done").arg(String(Workbench.runner.stepsTaken).padStart(String(Workbench.runner.stepCount).length)).arg(Workbench.runner.stepCount)
+        text: (pane.width - x > 170 * Theme.scale || pane.inPlayground ? qsTr("%1 of %2 done") : "%1/%2").arg(String(Workbench.runner.stepsTaken).padStart(String(Workbench.runner.stepCount).length)).arg(Workbench.runner.stepCount)
         visible: scrubber.visible
     }
     Scrubber {
@@ -141,7 +141,7 @@ Rectangle {
         objectName: "scrubber"
         shown: Workbench.runner.stepsTaken
         to: Workbench.runner.stepCount
-        visible: Workbench.runner.goesBackward && width > 60
+        visible: Workbench.runner.goesBackward && width > 40
         Accessible.name: qsTr("Backward steps")
         onPicked: place => Workbench.runner.seek(place)
     }

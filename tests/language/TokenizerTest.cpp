@@ -1,6 +1,7 @@
 #include "core/text/Tokenizer.h"
 
 #include "core/formats/Files.h"
+#include "core/text/Json.h"
 #include "core/text/jinja/Template.h"
 #include "tests/support/Checks.h"
 
@@ -17,6 +18,16 @@ class TokenizerTest : public QObject {
     }
 
 private Q_SLOTS:
+    static void aSettingThatNoIntegerHoldsIsRefused()
+    {
+        const auto settings = parseJson(R"({"wraps": 4294967696, "huge": 1e24, "whole": 16000.0, "list": [1, -1e19]})");
+        VERIFY_REFUSED(memberOr(settings, "wraps", 0), "wraps", "4294967696");
+        VERIFY_REFUSED(memberOr(settings, "huge", std::int64_t{0}), "huge");
+        VERIFY_REFUSED(memberOr(settings, "list", TokenIds()), "list");
+        QCOMPARE(memberOr(settings, "wraps", std::int64_t{0}), 4294967696);
+        QCOMPARE(memberOr(settings, "whole", 0), 16000);
+    }
+
     static void everyKindOfTokenizerEncodesAndDecodesAsTheLibrary()
     {
         const auto cases = recorded();

@@ -72,7 +72,8 @@ private Q_SLOTS:
     void aCellOfACardOpensBesideItsValueAndIsChecked()
     {
         const Driver driver(withBoot("fashion-cnn") << "--backward" << "--select" << "stem/conv");
-        driver.click("tile @W");
+        QTest::mouseDClick(&driver.window(), Qt::LeftButton, {}, driver.pointOf("tile @W", QPointF(75, 35)));
+        driver.settle();
         QVERIFY(driver.find("plane") && driver.find("gradient plane"));
         const auto& gradient = *driver.workbench().inspector()->gradient();
         VERIFY_NO(difference(valuesOf(gradient), recorded("gradients", "stem.conv.weight"), 1e-3, 1e-4));
@@ -91,7 +92,7 @@ private Q_SLOTS:
         driver.press(Qt::Key_F9);
         driver.press(Qt::Key_F5, Qt::ShiftModifier);
         QCOMPARE(driver.text("position"), "Backward, before block / relu");
-        QVERIFY(driver.text("subtitle").endsWith("not taken yet"));
+        QVERIFY(driver.text("subtitle").endsWith("to come"));
         driver.click("scrubber", QPointF(2, 14));
         QCOMPARE(driver.selected(), "stem / conv");
         driver.click("scrubber", QPointF(driver.item("scrubber").width() - 2, 14));

@@ -29,7 +29,7 @@ private Q_SLOTS:
     {
         const QStringList titles{"Export graph", "Light theme", "Toggle breakpoint", "Clear breakpoints", "Undo step"};
         QCOMPARE(CommandSearch::find("breakpoint", titles), (QList{2, 3}));
-        QCOMPARE(CommandSearch::find("SB", titles), QList{4});
+        QCOMPARE(CommandSearch::find("US", titles), QList{4});
         QCOMPARE(CommandSearch::find("", titles).size(), 5);
         const Driver driver(withBoot("fashion-cnn"));
         for (const auto* words : {"light th", "colour flops", "forward"}) {

@@ -119,7 +119,7 @@ std::optional<Attribute> attributeOf(const Json& argument)
     if (kind == "as_none" || kind == "as_tensor" || kind == "as_tensors" || kind.starts_with("as_optional_tensor"))
         return {};
     if (kind == "as_int")
-        return value.get<std::int64_t>();
+        return valueOf<std::int64_t>(value);
     if (kind == "as_float")
         return realIn(value);
     if (kind == "as_bool")
@@ -130,7 +130,7 @@ std::optional<Attribute> attributeOf(const Json& argument)
         return typeNumbered(value);
     if (kind == "as_ints" || kind == "as_bools")
         return eachOf<std::int64_t>(
-            value, [](const Json& item) { return item.is_boolean() ? item.get<bool>() : item.get<std::int64_t>(); });
+            value, [](const Json& item) { return item.is_boolean() ? item.get<bool>() : valueOf<std::int64_t>(item); });
     if (kind == "as_floats")
         return eachOf<double>(value, realIn);
     if (kind == "as_strings")
@@ -177,8 +177,7 @@ bool areLaidOutAlike(const Json& meta, const Json& other)
     const auto placeOf = [](const Json& each) {
         const auto& device = field(each, "device");
         return fmt::format("{} {} {}", device.is_object() ? device.value("type", "") : "",
-            field(device, "index").is_number() ? field(device, "index").get<int>() : -1,
-            each.is_object() ? each.value("dtype", 0) : 0);
+            field(device, "index").is_number() ? valueOf<int>(field(device, "index")) : -1, memberOr(each, "dtype", 0));
     };
     return placeOf(meta) == placeOf(other) && runsIn(meta) == runsIn(other);
 }

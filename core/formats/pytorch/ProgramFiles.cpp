@@ -89,7 +89,7 @@ std::string typeNumbered(const Json& number)
         {6, "float16"}, {7, "float32"}, {8, "float64"}, {9, "complex32"}, {10, "complex64"}, {11, "complex128"},
         {12, "bool"}, {13, "bfloat16"}, {28, "uint16"}, {29, "float8_e4m3fn"}, {30, "float8_e5m2"},
         {31, "float8_e4m3fnuz"}, {32, "float8_e5m2fnuz"}, {33, "float8_e8m0fnu"}, {34, "uint32"}, {35, "uint64"}};
-    const auto found = names.find(number.get<int>());
+    const auto found = names.find(valueOf<int>(number));
     return found != names.end() ? found->second : fmt::format("number {}", number.get<int>());
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/formats/pytorch/StoredTensor.h"
-
-#include <nlohmann/json.hpp>
+#include "core/text/Json.h"
 
 namespace tensorscope::pytorch {
 

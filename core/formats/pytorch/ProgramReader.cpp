@@ -28,7 +28,7 @@ public:
     explicit ProgramReader(const ProgramFiles& files)
         : m_files(files), m_program(files.program()), m_notes(files.jsonIn(notesMember)),
           m_module(m_program.at("graph_module")), m_origins(field(m_notes, "sources")),
-          m_version(m_program.at("opset_version").value("aten", 1)), m_nodes(m_origins, m_version),
+          m_version(memberOr(m_program.at("opset_version"), "aten", 1)), m_nodes(m_origins, m_version),
           m_frame{m_module.at("graph")}
     {
         for (const auto* list : {&files.weights(), &files.constants()}) {
@@ -39,7 +39,7 @@ public:
 
     Model read()
     {
-        if (const auto schema = m_program.at("schema_version").value("major", 0);
+        if (const auto schema = memberOr(m_program.at("schema_version"), "major", 0);
             schema < oldestSchema || schema > newestSchema) {
             throw Unsupported(
                 fmt::format("its schema is version {}, and only {} to {} can be read; export it again with "

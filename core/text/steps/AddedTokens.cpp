@@ -24,8 +24,8 @@ void AddedTokens::add(const std::string& text, const Json& entry)
         node = m_nodes[node].next.try_emplace(byte, m_nodes.size()).first->second;
         m_nodes.resize(std::max(m_nodes.size(), node + 1));
     }
-    m_nodes[node].rule = {entry.at("id"), memberOr(entry, "lstrip", false), memberOr(entry, "rstrip", false),
-        memberOr(entry, "single_word", false)};
+    m_nodes[node].rule = {valueOf<TokenId>(entry.at("id")), memberOr(entry, "lstrip", false),
+        memberOr(entry, "rstrip", false), memberOr(entry, "single_word", false)};
 }
 
 std::pair<AddedTokens::Rule, std::size_t> AddedTokens::longestAt(std::string_view text) const

@@ -265,7 +265,7 @@ WordEncoder wordEncoderOf(const Json& model, Vocabulary& vocabulary)
         if (listed.is_array())
             vocabulary.add(entry.value(), position++);
         else
-            vocabulary.add(entry.key(), entry.value());
+            vocabulary.add(entry.key(), valueOf<TokenId>(entry.value()));
     }
     if (type == "BPE")
         return BytePairs(model, vocabulary);

@@ -36,7 +36,10 @@ def path_of(name: str) -> str:
 
 
 def environment() -> dict[str, str]:
-    return {"TENSORSCOPE_PYTHON": sys.executable} | dict(os.environ)
+    """A wheel that carries its libraries has fonts too, which it adds to the system's."""
+    fonts = Path(__file__).with_name("fonts") / "fonts.conf"
+    carried = {"FONTCONFIG_FILE": str(fonts)} if fonts.exists() else {}
+    return {"TENSORSCOPE_PYTHON": sys.executable} | carried | dict(os.environ)
 
 
 def call(*arguments: str) -> Any:
