@@ -17,7 +17,6 @@ constexpr double numberSize = 13;
 constexpr double legendSize = 11;
 constexpr double narrowestLegend = 76;
 constexpr int mostNumberedSide = 8;
-constexpr int mostWrappedNumbers = 12;
 constexpr qsizetype longestOfMany = 5; ///< characters, past which numbers lose a digit
 
 } // namespace
@@ -30,7 +29,6 @@ TilePicture::TilePicture(Tile tile, double side, double room, double scale) : m_
     m_grid = {static_cast<int>(m_tile.plane.columns()), static_cast<int>(m_tile.plane.rows())};
     if (fitNumbers(room))
         return;
-    // A few classes' scores are better read than seen, even if their row has to go on below.
     const auto row = m_grid;
     for (int lines = 2; row.height() == 1 && row.width() <= mostWrappedNumbers && lines <= 3; ++lines) {
         const auto across = (row.width() + lines - 1) / lines;

@@ -13,6 +13,9 @@ namespace tensorscope {
 /// A card's tile in its tensor's own proportions: as numbers where they fit and else as a heatmap, over its legend.
 class TilePicture {
 public:
+    /// A row of up to so many numbers goes on below, rather than become a heatmap.
+    static constexpr int mostWrappedNumbers = 12;
+
     TilePicture() = default;
     /// A heatmap takes at most `side` each way, and numbers at most `room` across. `scale` enlarges the type.
     TilePicture(Tile tile, double side, double room, double scale);

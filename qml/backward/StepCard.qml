@@ -109,13 +109,6 @@ ColumnLayout {
         Item {
             Layout.fillWidth: true
         }
-        IconButton {
-            glyph: Workbench.card.forward ? "play-back" : "play"
-            objectName: "turnOver"
-            text: Workbench.card.forward ? qsTr("This layer's backward step") : qsTr("This layer's forward step")
-            visible: Workbench.runner.goesBackward
-            onClicked: Workbench.card.turnOver()
-        }
         Button {
             action: card.actions.check
             label: qsTr("Check")

@@ -62,6 +62,13 @@ Rectangle {
                 visible: !subtitle.visible
             }
             IconButton {
+                glyph: Workbench.card.forward ? "play-back" : "play"
+                objectName: "turnOver"
+                text: Workbench.card.forward ? qsTr("This layer's backward step") : qsTr("This layer's forward step")
+                visible: pane.backward && card.visible && !pane.lectures
+                onClicked: Workbench.card.turnOver()
+            }
+            IconButton {
                 action: pane.actions.changing.watch
                 glyph: "pin"
                 glyphColour: Workbench.watches.pinned ? Theme.blue : ink

@@ -17,7 +17,8 @@ PLUGINS = (
     "platforms/libqwayland-*.so",
     "platforms/libqoffscreen.so",
     "platforminputcontexts/*.so",
-    "xcbglintegrations/*.so",
+    # Not GLX, with which Qt aborts where there is no OpenGL driver.
+    "xcbglintegrations/libqxcb-egl-integration.so",
     "wayland-decoration-client/*.so",
     "wayland-graphics-integration-client/libqt-plugin-wayland-egl.so",
     "wayland-shell-integration/libxdg-shell.so",

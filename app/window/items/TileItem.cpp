@@ -16,7 +16,12 @@ void TileItem::attach()
 void TileItem::load()
 {
     const auto* tile = workbench().cell()->tile(m_section, m_tile);
-    m_picture = {tile != nullptr ? *tile : Tile(), m_side, m_room, workbench().preferences()->typeScale()};
+    // A network's card has many tiles, which stand three abreast so that what goes out stays in view.
+    const auto& analysis = workbench().document()->analysis();
+    const bool isOneOfMany = tile != nullptr && analysis && analysis->presentation.isNetwork
+        && (tile->plane.rows() > 1 || tile->plane.columns() > TilePicture::mostWrappedNumbers);
+    m_picture = {tile != nullptr ? *tile : Tile(), m_side, isOneOfMany ? m_side : m_room,
+        workbench().preferences()->typeScale()};
     setImplicitSize(m_picture.size().width(), m_picture.size().height());
     Q_EMIT loaded();
     refresh();
