@@ -17,7 +17,14 @@ Rectangle {
     // A model's rows of buttons are longer than a script's, and grow with the type.
     readonly property int leastWidth: lectures ? Math.max(360, Math.min(430, Window.width - 936)) : Math.round(360 * (Workbench.playground.document.active ? 1 : Theme.scale))
     readonly property bool attends: inspector.attends && !backward
-    readonly property var tabs: (explains ? [Inspector.Step, Inspector.Explain] : [Inspector.Step]).concat([Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details], attends ? [Inspector.Attention] : [])
+    // In the order of Inspector.Tab.
+    readonly property var tabTitles: [qsTr("Output"), qsTr("Inputs"), qsTr("Weights"), qsTr("Details"), qsTr("Step"), qsTr("Explain"), qsTr("Attention")]
+    readonly property var tabs: tabsWith(explains, attends)
+
+    function tabsWith(explanation: bool, attention: bool): var {
+        const all = [Inspector.Step, Inspector.Explain, Inspector.Outputs, Inspector.Inputs, Inspector.Weights, Inspector.Details, Inspector.Attention];
+        return Array.from(all).filter(tab => (explanation || tab !== Inspector.Explain) && (attention || tab !== Inspector.Attention));
+    }
 
     color: Theme.panel
 
@@ -116,7 +123,7 @@ Rectangle {
             current: pane.tabs.indexOf(pane.inspector.tab)
             padding: pane.tabs.length > 5 ? 6 : 8
             room: pane.width - 2 * Theme.margin
-            titles: (pane.explains ? [qsTr("Step"), qsTr("Explain")] : [qsTr("Step")]).concat([qsTr("Output"), qsTr("Inputs"), qsTr("Weights"), qsTr("Details")], pane.attends ? [qsTr("Attention")] : [])
+            titles: pane.tabs.map(tab => pane.tabTitles[tab])
             visible: pane.hasSelection || pane.backward
             onPicked: index => pane.inspector.tab = pane.tabs[index]
 

@@ -72,13 +72,15 @@ function appendQuestion(parent, questions, number) {
     };
 }
 
+const leadsWithPlots = data.script?.frames.length > 1 || data.script?.frames[0]?.plots.some(plot => plot.large);
+
 function showPlots(frames) {
     const section = byId("plots");
+    const {plots} = frames[0];
     section.hidden = false;
-    section.classList.toggle("large", frames[0].plots.some(plot => plot.large));
-    const row = append(section, "div", "row");
-    const canvases = frames[0].plots.map(
-        plot => appendCanvas(row, plot, {role: "img", "aria-label": plot.title, class: plot.large ? "large" : ""}));
+    const row = append(section, "div", plots.length <= 2 && plots[0].width > 1.7 * plots[0].height ? "row wide" : "row");
+    const canvases = plots.map(
+        (plot, index) => appendCanvas(row, plot, {role: "img", "aria-label": plot.title, class: index === 0 && leadsWithPlots ? "large" : ""}));
     const player = append(section, "div", "player");
     player.hidden = frames.length < 2;
     const play = append(player, "button", "", "Play");
@@ -116,7 +118,12 @@ function showScript(script) {
     const article = byId("lesson");
     article.hidden = false;
     appendProse(article, script.before);
-    const lines = appendLines(article, script.code.trimEnd().split("\n"));
+    // A long listing would push a lesson's questions out of sight.
+    const code = script.code.trimEnd().split("\n");
+    const listing = code.length > 12 && script.before !== "" ? append(article, "details") : article;
+    if (listing !== article)
+        append(listing, "summary", "", "The code");
+    const lines = appendLines(listing, code);
     if (script.console.length > 0)
         appendLines(article, script.console);
     append(article, "p", "fixed", "This page is a recording. To change the numbers, open the file in Tensorscope.");

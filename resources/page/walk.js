@@ -54,8 +54,8 @@ function showCard(card) {
 }
 
 function showWalk(passes) {
-    for (const id of ["controls", "graph", "side"])
-        byId(id).hidden = false;
+    byId("controls").hidden = false;
+    byId("plotting").hidden = byId("plots").hidden;
     append(document.querySelector("h1"), "small", "", data.inputs.map(input => ` · ${input}`).join(""));
     const size = passes.forward[0].graph;
     const canvas = appendCanvas(byId("graph"), size);
@@ -74,13 +74,20 @@ function showWalk(passes) {
         return [box.id, {element, lines: box.lines}];
     }));
 
+    // The plots take the place of the graph and the card.
+    function turnTo(view) {
+        for (const name of ["forward", "backward", "plotting"])
+            byId(name).setAttribute("aria-pressed", name === view);
+        byId("plots").hidden = view !== "plotting";
+        byId("graph").hidden = byId("side").hidden = view === "plotting";
+    }
+
     function go(toPass, toPlace) {
         const stops = passes[pass = toPass];
         const stop = stops[place = Math.max(0, Math.min(toPlace, stops.length - 1))];
         const uncounted = pass === "backward" ? 1 : 0;
         document.body.className = pass;
-        for (const name of ["forward", "backward"])
-            byId(name).setAttribute("aria-pressed", name === pass);
+        turnTo(pass);
         Object.assign(byId("slider"), {max: stops.length - 1, value: place});
         byId("position").textContent = `Step ${place + 1 - uncounted} of ${stops.length - uncounted}`;
         byId("note").textContent = stop.note;
@@ -116,6 +123,7 @@ function showWalk(passes) {
     byId("forward").onclick = () => go("forward", 0);
     byId("backward").onclick = () => go("backward", 0);
     Object.assign(byId("backward"), {disabled: !passes.backward, title: data.whyNoBackward});
+    byId("plotting").onclick = () => turnTo("plotting");
     byId("step").onclick = () => move(1);
     byId("undo").onclick = () => move(-1);
     byId("slider").oninput = event => go(pass, event.target.valueAsNumber);
@@ -132,6 +140,8 @@ function showWalk(passes) {
         go(passes.backward ? "backward" : "forward", passes.backward ? 0 : Infinity);
     else
         go("forward", 0);
+    if (leadsWithPlots)
+        turnTo("plotting");
 }
 
 if (data.passes) {

@@ -122,6 +122,16 @@ class Pages(InScratchFolder):
                 self.assertTrue(self.tab.value("document.querySelector('#stage svg') !== null"))
                 self.assert_was_quiet()
 
+    def test_training_scrubs_by_step(self):
+        export(RESOURCES / "lessons/09-training.md")
+        self.tab.open("page.html")
+        last = (self.tab.text("#plots output"), self.tab.value("document.querySelector('#plots svg').innerHTML"))
+        self.tab.click("#plots input")
+        self.assertNotEqual(self.tab.text("#plots output"), last[0])
+        self.assertNotEqual(self.tab.value("document.querySelector('#plots svg').innerHTML"), last[1])
+        self.tab.click("#step")
+        self.assertEqual(self.tab.value("['plots', 'graph'].map(id => byId(id).hidden)"), [True, False])
+
     def test_the_cnn_has_a_card_for_each_step_of_both_passes(self):
         model = RESOURCES / "samples/fashion-cnn.onnx"
         export(model, *BOOT)

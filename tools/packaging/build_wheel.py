@@ -29,11 +29,15 @@ class ProgramsHook(BuildHookInterface):
     def initialize(self, _version: str, build_data: dict[str, Any]) -> None:
         system = sysconfig.get_platform().replace("-", "_")
         if standalone := os.environ.get("TENSORSCOPE_STANDALONE"):
-            build_data["force_include"] |= {str(part): f"tensorscope/{part.name}" for part in Path(standalone).absolute().iterdir()}
+            build_data["force_include"] |= {
+                str(part): f"tensorscope/{part.name}" for part in Path(standalone).absolute().iterdir()
+            }
             system = system.replace("linux", "manylinux_" + platform.libc_ver()[1].replace(".", "_"))
         else:
             folder = Path(os.environ.get("TENSORSCOPE_PROGRAMS") or built_programs(Path(self.root)))
-            build_data["force_include"] |= {str(folder.absolute() / name): f"tensorscope/bin/{name}" for name in PROGRAMS}
+            build_data["force_include"] |= {
+                str(folder.absolute() / name): f"tensorscope/bin/{name}" for name in PROGRAMS
+            }
         # They suit any Python, but only this kind of machine.
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-{system}"

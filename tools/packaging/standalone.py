@@ -94,7 +94,7 @@ def copy_licences(files: Iterable[Path], folder: Path) -> None:
     for package, _, _ in rows:
         shutil.copyfile(f"/usr/share/doc/{package}/copyright", folder / f"{package}.txt")
     sources = "".join(f"{package}: https://snapshot.debian.org/package/{name}/{at}/\n" for package, name, at in rows)
-    heading = "These are Debian's builds, unchanged but for their search paths. Each can be replaced. Their sources:\n\n"
+    heading = "These are Debian's builds, unchanged but for their search paths, and can be replaced. Sources:\n\n"
     (folder / "README.txt").write_text(heading + sources)
 
 
