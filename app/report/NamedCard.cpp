@@ -25,7 +25,7 @@ QString notationOf(const Value& value)
     const auto name = toQt(value.name);
     if (name.contains(QRegularExpression(R"(^\pL\d*$)")))
         return name.size() == 1 ? name : name.front() + ("_{" + name.mid(1) + '}');
-    if (name.size() <= longestName && name.contains(QRegularExpression("^[a-z][a-zA-Z]+$")))
+    if (name.size() <= longestName && name.contains(QRegularExpression("^[a-zA-Z]+$")))
         return '\\' + name;
     return {};
 }
@@ -161,7 +161,10 @@ void useScriptsNames(Card& card, const Analysis& analysis, const Objective& obje
         if (notation.isEmpty() && !spare.isEmpty()) {
             notation = spare.front();
             spare.remove(0, 1);
-            legend.push_back(notation + " is " + toQt(value.name));
+            // Of a module's path, its end is enough.
+            const auto name = toQt(value.name);
+            legend.push_back(notation + " is "
+                + (name.contains(QRegularExpression(R"(^\w+(\.\w+){2,}$)")) ? name.section('.', -1) : name));
         }
         if (!notation.isEmpty())
             symbols[toQt(generic[i])] = notation;

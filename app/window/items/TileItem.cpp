@@ -16,10 +16,13 @@ void TileItem::attach()
 void TileItem::load()
 {
     const auto* tile = workbench().cell()->tile(m_section, m_tile);
-    // A network's card has many tiles, which stand three abreast so that what goes out stays in view.
+    // A network's tiles, and any large ones, stand three abreast so that what goes out stays in view.
+    constexpr std::int64_t mostCellsOfSmall = 64;
     const auto& analysis = workbench().document()->analysis();
-    const bool isOneOfMany = tile != nullptr && analysis && analysis->presentation.isNetwork
-        && (tile->plane.rows() > 1 || tile->plane.columns() > TilePicture::mostWrappedNumbers);
+    const auto count = tile != nullptr ? tile->plane.cells.size() : 0;
+    const bool isOneOfMany = count > mostCellsOfSmall
+        || (count > 0 && analysis && analysis->presentation.isNetwork
+            && (tile->plane.rows() > 1 || count > TilePicture::mostWrappedNumbers));
     m_picture = {tile != nullptr ? *tile : Tile(), m_side, isOneOfMany ? m_side : m_room,
         workbench().preferences()->typeScale()};
     setImplicitSize(m_picture.size().width(), m_picture.size().height());
