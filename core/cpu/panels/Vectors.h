@@ -22,15 +22,20 @@ struct Vectors {
 
 using Avx2 = Vectors<8, 2>;
 using Avx512 = Vectors<16, 4>;
+using Neon = Vectors<4, 4>;
 constexpr int tileRows = 6;
 
 /// Whether this processor has one of those sets. Without one, nothing in this folder may be called.
 inline bool areAvailable()
 {
+#ifdef __aarch64__
+    return true;
+#else
     return hasAvx2();
+#endif
 }
 
-/// Calls body(Avx2{}) or body(Avx512{}), compiled for that set.
+/// Calls body() with the widest of them that this processor has, compiled for that set.
 template <typename Body>
 auto withVectors([[maybe_unused]] Body body)
 {
@@ -39,7 +44,7 @@ auto withVectors([[maybe_unused]] Body body)
         return withAvx512([=] { return body(Avx512{}); });
     return withAvx2([=] { return body(Avx2{}); });
 #else
-    return body(Avx2{});
+    return vectorised([=] { return body(Neon{}); });
 #endif
 }
 
