@@ -14,6 +14,7 @@ namespace tensorscope {
 namespace {
 
 constexpr double numberSize = 13;
+constexpr double smallestNumberSize = 8;
 constexpr double legendSize = 11;
 constexpr double narrowestLegend = 76;
 constexpr int mostNumberedSide = 8;
@@ -21,7 +22,8 @@ constexpr qsizetype longestOfMany = 5; ///< characters, past which numbers lose 
 
 } // namespace
 
-TilePicture::TilePicture(Tile tile, double side, double room, double scale) : m_tile(std::move(tile)), m_scale(scale)
+TilePicture::TilePicture(Tile tile, double side, double room, double scale)
+    : m_tile(std::move(tile)), m_scale(scale), m_numberSize(numberSize * scale)
 {
     if (m_tile.plane.cells.size() == 0)
         return;
@@ -58,6 +60,13 @@ bool TilePicture::fitNumbers(double room)
         m_area = {0, 0, across * m_grid.width(), std::round((cells.size() == 1 ? 34 : 23) * m_scale) * m_grid.height()};
         if (m_area.width() <= room && (digits == 2 || longest <= longestOfMany || cells.size() <= 2))
             return true;
+        // A 3×3 filter is worth reading even in a narrow tile.
+        if (const auto fitting = std::floor((room / m_grid.width() - 2) / 0.6 / static_cast<double>(longest));
+            digits == 2 && m_grid.width() <= 3 && m_grid.height() > 1 && fitting >= smallestNumberSize) {
+            m_numberSize = std::min(fitting, numberSize * m_scale);
+            m_area.setWidth(room);
+            return true;
+        }
     }
     m_numbers.clear();
     return false;
@@ -136,7 +145,7 @@ void TilePicture::paintCells(QPainter& painter, const Palette& palette, double d
         if (cells.size() < std::ssize(values))
             painter.fillRect(QRectF(rectOf(cells.size()).topLeft(), m_area.bottomRight()), palette.panel);
     }
-    painter.setFont(figureFont(static_cast<int>(std::lround((isPlain ? numberSize + 1 : numberSize) * m_scale))));
+    painter.setFont(figureFont(static_cast<int>(std::lround(isPlain ? m_numberSize + m_scale : m_numberSize))));
     for (qsizetype cell = 0; cell < m_numbers.size(); ++cell) {
         painter.setPen(isPlain ? palette.text : inkOn(m_colours.colourOf(cells.at(cell))));
         painter.drawText(rectOf(cell), Qt::AlignCenter, m_numbers[cell]);

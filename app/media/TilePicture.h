@@ -47,6 +47,7 @@ private:
 
     Tile m_tile;
     double m_scale = 1;
+    double m_numberSize = 0; ///< in pixels
     ColourScale m_colours;
     QStringList m_numbers;
     QSize m_grid;

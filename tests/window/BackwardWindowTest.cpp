@@ -72,7 +72,7 @@ private Q_SLOTS:
     void aCellOfACardOpensBesideItsValueAndIsChecked()
     {
         const Driver driver(withBoot("fashion-cnn") << "--backward" << "--select" << "stem/conv");
-        QTest::mouseDClick(&driver.window(), Qt::LeftButton, {}, driver.pointOf("tile @W", QPointF(50, 50)));
+        QTest::mouseDClick(&driver.window(), Qt::LeftButton, {}, driver.pointOf("tile @W", QPointF(50, 35)));
         driver.settle();
         QVERIFY(driver.find("plane") && driver.find("gradient plane"));
         const auto& gradient = *driver.workbench().inspector()->gradient();
