@@ -41,7 +41,8 @@ std::optional<Card> forwardCardOf(Session& session, LayerId layer, std::int64_t 
     auto& run = session.forward();
     Card card{.layer = layer, .isForward = true, .taken = true, .formula = formulaOf(made), .channel = channel};
     card.milliseconds = run.recordSoFar().layers[layer].milliseconds;
-    card.formula.words = forwardWords(traitsOf(made));
+    const auto traits = traitsOf(made);
+    card.formula.words = forwardWords(traits);
 
     const auto add = [&](CardSection& section, ValueId value, const std::string& symbol, PartName part) {
         const auto tensor =
@@ -64,8 +65,7 @@ std::optional<Card> forwardCardOf(Session& session, LayerId layer, std::int64_t 
         add(out, made.outputs[i], resultSymbol(made, i), {LayerParts::Role::Result, i});
     CardSection in{"Comes in"};
     for (std::size_t slot = 0; const auto value : made.operands()) {
-        if (value != noValue && !isLiteral(graph.value(value))
-            && std::ranges::count(traitsOf(made).hostInputs, slot) == 0)
+        if (value != noValue && !isLiteral(graph.value(value)) && std::ranges::count(traits.hostInputs, slot) == 0)
             add(in, value, card.formula.symbols[slot], {LayerParts::Role::Operand, slot});
         ++slot;
     }

@@ -18,7 +18,7 @@ using Symbols = std::map<QString, QString>;
 QString notationOf(const Value& value)
 {
     constexpr qsizetype longestName = 12;
-    if (value.constant && value.constant->shape.empty()) {
+    if (isLiteral(value)) {
         const auto number = value.constant->load().at(0);
         return toQt(fmt::format(fmt::runtime(number < 0 ? "({})" : "{}"), numberText(number)));
     }
@@ -168,7 +168,7 @@ void useScriptsNames(Card& card, const Analysis& analysis, const Objective& obje
         }
         if (!notation.isEmpty())
             symbols[toQt(generic[i])] = notation;
-        if (value.constant && value.constant->shape.empty() && i < formula.backward.size())
+        if (isLiteral(value) && i < formula.backward.size())
             formula.backward[i].clear();
     }
     for (auto* list : {&formula.symbols, &formula.backward}) {
