@@ -67,7 +67,7 @@ private:
                 scene.backprop->objective->text, numberText(scene.backprop->objectiveValue, 4));
         }
         for (const auto& failure : scene.run->failures) {
-            if (stop.box != noEntry
+            if (stop.box != noEntry && failure.layer != noLayer
                 && scene.analysis->outline->contains(stop.box, scene.analysis->outline->entryOf(failure.layer)))
                 return failure.message;
         }
