@@ -179,8 +179,12 @@ void CellTrail::showInspected(bool ofGradient)
         const auto& outputs = graph.layer(producer).outputs;
         const auto index = static_cast<std::size_t>(std::ranges::find(outputs, value) - outputs.begin());
         pick({producer, {ofGradient ? PartRole::Upstream : PartRole::Result, index}, position});
-    } else if (!shares.empty()) {
+    } else if (shares.size() == 1) {
         pick(shares.front());
+    } else if (shares.size() > 1) {
+        Q_EMIT m_jobs.problem(tr("The gradient of %1 adds up several uses. The card of each layer that reads it has "
+                                 "the sums of that layer's share.")
+                .arg(toQt(graph.value(value).name)));
     } else {
         Q_EMIT m_jobs.problem(toQt(graph.value(value).name + " is given, not computed, so its cells have no sums."));
     }
