@@ -131,6 +131,9 @@ void Archive::read(const std::string& name, std::uint64_t offset, std::span<std:
 {
     if (offset > sizeOf(name) || target.size() > sizeOf(name) - offset)
         fail("its part {} is too short; download or save it again", name);
+    // libzip 1.7 crashes when it seeks in an empty member.
+    if (target.empty())
+        return;
     const std::scoped_lock lock(m_reader->mutex);
     auto* zip = m_reader->zip.get();
     const auto index = zip_name_locate(zip, (m_root + name).c_str(), ZIP_FL_ENC_RAW);
