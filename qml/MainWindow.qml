@@ -12,7 +12,7 @@ T.ApplicationWindow {
     readonly property ScriptDocument scriptDocument: Workbench.playground.document
     readonly property bool inPlayground: scriptDocument.active
     readonly property bool inLesson: scriptDocument.mode === ScriptDocument.Lessons
-    readonly property bool working: Workbench.document.isOpen || scriptDocument.active
+    readonly property bool working: windowActions.isWorking
     readonly property bool isUnsaved: scriptDocument.active ? scriptDocument.modified : Workbench.document.unsaved
     // One plot fits under the graph, and leaves the inspector its height.
     readonly property bool hasWidePlots: Workbench.playground.script.plots.length > 1 && !Workbench.playground.player.large
@@ -57,9 +57,14 @@ T.ApplicationWindow {
 
         canvas: graphPane.canvas
         files: fileChooser
+        pages: drawer.pages
         onCommandsRequested: commands.start()
         onHelpRequested: help.toggle()
         onManualRequested: manual.toggle()
+        onWalkthroughRequested: anchor => {
+            manual.page.follow(`qrc:/manual/docs/walkthroughs.md#${anchor}`);
+            manual.open();
+        }
         onQuitRequested: root.close()
         onSearchRequested: sidePane.startSearch()
         onShowsDrawerChanged: graphPane.canvas.forceActiveFocus()
@@ -184,7 +189,7 @@ T.ApplicationWindow {
                             T.SplitView.minimumHeight: 36
                             T.SplitView.preferredHeight: wantedHeight()
                             actions: windowActions
-                            visible: !root.hasWidePlots && windowActions.showsDrawer
+                            visible: !root.hasWidePlots && windowActions.showsDrawer && windowActions.runs
                         }
                     }
                     InspectorPane {

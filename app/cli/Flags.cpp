@@ -193,9 +193,10 @@ void addRunOptions(CLI::App& command, Options& options)
         .add_option("--profile", options.profile, "Puts the times of ONNX Runtime's or PyTorch's profiler beside these")
         ->type_name("FILE.json");
     command.add_option("--table", options.table, "Saves each layer's figures")->type_name("FILE.csv");
-    auto* record =
-        command.add_option("--record", options.record, "Saves the whole command, for the window to open anywhere")
-            ->type_name("FILE.tsrun");
+    auto* record = command
+                       .add_option("--record", options.record,
+                           "Saves the run with its model and inputs, for the window to open anywhere")
+                       ->type_name("FILE.tsrun");
     command
         .add_option(
             "--record-keep", options.recordKeep, "The tensors that --record saves; the window computes the rest")
@@ -312,7 +313,7 @@ void addBenchOptions(CLI::App& command, Options& options)
         ->check(CLI::Range(1, 1 << 24));
     command.add_flag("--summarise", options.language.summarises, "With generate, the statistics of every layer too");
     addTargetOptions(command, options);
-    command.add_option("--runs", options.runs, "Timed runs after the first")->check(CLI::Range(1, 1'000'000));
+    command.add_option("--runs", options.runs, "Timed runs, after those that warm up")->check(CLI::Range(1, 1'000'000));
 }
 
 void addGraphOptions(CLI::App& command, Options& options)
@@ -380,7 +381,7 @@ void addCommands(CLI::App& app, Options& options)
     addPatchOptions(add("patch", "Runs a text with activations taken from another", patchActivations), options);
     addTrainingOptions(add("train", "Fine-tunes a model, and saves it", trainModel), options);
     addConvertOptions(
-        add("convert", "Converts PyTorch to ONNX, or weights to safetensors or NAME-candle", convertModel), options);
+        add("convert", "Converts a model to ONNX, or weights to safetensors or NAME-candle", convertModel), options);
     addDiffOptions(
         add("diff", "Compares two runs layer by layer, and names the layer that is to blame", compareRuns), options);
     addBenchOptions(add("bench", "Times whole runs", benchmarkModel), options);
@@ -388,7 +389,7 @@ void addCommands(CLI::App& app, Options& options)
     addExportOptions(
         add("export", "Saves both passes as a page to step through, or as an animation", exportWalk), options);
     addCheckOptions(add("check", "Runs folders in ONNX's test layout, and compares the results", checkCases), options);
-    addScriptOptions(add("script", "Runs a playground script, formulas or a lesson", runScript), options);
+    addScriptOptions(add("script", "Runs a playground script, formulas, Python or a lesson", runScript), options);
     add("operators", "Lists the operators that can run", listOperators)
         .add_flag("--markdown", options.markdown, "Prints the tables of the manual's page")
         ->excludes("--json");

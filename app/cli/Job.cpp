@@ -5,6 +5,7 @@
 #include "core/formats/Text.h"
 #include "core/graph/Containers.h"
 #include "core/inspect/Figures.h"
+#include "core/session/Loading.h"
 #include "gpu/Devices.h"
 
 #include <nlohmann/json.hpp>
@@ -172,9 +173,7 @@ std::optional<Text> textOf(const Options& options)
         fail("--chat needs a text");
     if (flags.textFile.empty())
         return flags.text ? std::optional(Text{*flags.text, flags.isChat}) : std::nullopt;
-    // To a tokenizer, a byte order mark in UTF-8 is a character like any other.
-    const auto bytes = readFile(flags.textFile);
-    return Text{(asText(bytes).starts_with("\uFEFF") ? "\uFEFF" : "") + decodeText(bytes), flags.isChat};
+    return Text{readPrompt(flags.textFile), flags.isChat};
 }
 
 Target targetOf(const Options& options)

@@ -39,7 +39,8 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
     app.set_version_flag("--version", "tensorscope " TENSORSCOPE_VERSION);
     add("FILE", opening.file, "", "A model, a workspace, a recorded run, a script, formulas, a lesson or a course")
         ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
-    app.add_option("--input", opening.inputs, "A picture, .npy, .npz or .pb file for an input; repeatable")
+    app.add_option(
+           "--input", opening.inputs, "A picture, a sound, or a .npy, .npz or .pb file for an input; repeatable")
         ->type_name("[NAME=]FILE")
         ->allow_extra_args(false);
     app.add_option("--shape", opening.shapes, "Fixes an input's dynamic dimensions; repeatable")
@@ -48,6 +49,14 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
     app.add_option_function<std::string>(
            "--text", [&](const std::string& text) { opening.text = Text{text}; }, "A text for a language model")
         ->take_last();
+    app.add_option_function<std::string>(
+           "--text-file", [&](const std::string& file) { opening.text = Text{readPrompt(file)}; },
+           "The same for a whole file")
+        ->type_name("FILE")
+        ->excludes("--text");
+    bool isChat = false;
+    app.add_flag("--chat", isChat, "Wraps the text as a user's turn, ready for the answer");
+    add("--against", opening.against, "REFERENCE", "Compares the model with it, as tensorscope-cli diff does");
     add("--tokenizer", opening.tokenizer, "PATH", "For a model that has none in it or beside it");
     add("--labels", options.labels, "FILE", "Class names");
     add("--backend", options.backend, "auto|cpu|vulkan[:N]", "Where to compute");
@@ -74,6 +83,8 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
         for (const auto& argument : arguments.mid(1))
             words.insert(words.begin(), argument.toStdString());
         app.parse(words);
+        if (isChat && !opening.text)
+            fail("--chat needs a text");
     } catch (const CLI::Success& request) {
         std::exit(app.exit(request));
     } catch (const std::runtime_error& error) {
@@ -81,6 +92,8 @@ LaunchOptions parseLaunchOptions(const QStringList& arguments)
         std::exit(usageError);
     }
     // NOLINTEND(concurrency-mt-unsafe)
+    if (opening.text)
+        opening.text->isChat = isChat;
     opening.keepsPrecision = !options.precision.isEmpty();
     return options;
 }

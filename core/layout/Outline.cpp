@@ -83,6 +83,7 @@ private:
             role == "weight_" + layer.op || role == "bias_" + layer.op)
             return role.substr(0, role.find('_'));
         if (!own.empty() && !own.starts_with("node_") && !mentions(own, {"_token_", "gemm_input_", "gemm_output_"})
+            && !(mentions(own, {"PartitionedCall"}) && own.find(':') != std::string::npos)
             && (!own.ends_with('_' + layer.op) || layer.vocabulary == "aten"))
             return own;
         const auto earlier = m_drafts[group].operators[layer.op]++;

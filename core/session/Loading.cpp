@@ -1,6 +1,7 @@
 #include "core/session/Loading.h"
 
 #include "core/formats/Opening.h"
+#include "core/formats/Text.h"
 #include "core/formats/descriptions/Descriptions.h"
 
 namespace tensorscope {
@@ -9,11 +10,19 @@ namespace {
 /// Null for any other kind of file.
 std::shared_ptr<const Recording> recordingOf(const OpenRequest& request)
 {
-    if (!isPythonFile(request.file))
-        return isRecordingFile(request.file) ? std::make_shared<const Recording>(request.file) : nullptr;
+    const bool isPython = isPythonFile(request.file);
+    if (!isPython && !isRecordingFile(request.file))
+        return nullptr;
+    if (!isPython && !isBuiltIn(request.file))
+        return std::make_shared<const Recording>(request.file);
     const WorkFolder folder(request.file.string());
     const auto recording = folder / request.file.filename().replace_extension(".tsrun");
-    request.options.platform->recordPython(request.file, recording, request.options);
+    if (isPython)
+        request.options.platform->recordPython(request.file, recording, request.options);
+    else
+        request.options.platform->builtIn(request.file)->view([&](std::string_view bytes) {
+            writeFile(recording, bytes);
+        });
     return std::make_shared<const Recording>(recording);
 }
 
@@ -31,6 +40,12 @@ ModelFile described(ModelFile file, Metadata kept)
 }
 
 } // namespace
+
+std::string readPrompt(const std::filesystem::path& file)
+{
+    const auto bytes = readFile(file);
+    return (asText(bytes).starts_with("\uFEFF") ? "\uFEFF" : "") + decodeText(bytes);
+}
 
 bool isPythonFile(const std::filesystem::path& file)
 {
@@ -68,7 +83,7 @@ Opened openWithWorkspace(const OpenRequest& request)
         workspace = std::make_shared<const Workspace>(withGuessesKept(*workspace, *opened.file->model));
     if (workspace && workspace->version < Workspace::latestVersion && !opened.unpacked)
         workspace = std::make_shared<const Workspace>(migrated(*workspace, *opened.file));
-    auto fitted = fitWorkspace(workspace ? *workspace : Workspace(), opened.file->model);
+    auto fitted = fitWorkspace(workspace ? *workspace : Workspace(), opened.file->model, *options.platform);
     if (opened.unpacked || (workspace && request.inputs.empty()))
         opened.choices = std::move(fitted.choices);
     for (const auto& [id, choice] : opened.unpacked && !opened.recording

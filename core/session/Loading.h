@@ -36,4 +36,7 @@ struct Opened {
 Opened openWithWorkspace(const OpenRequest& request);
 LoadedWeights loadWeights(const Model& model, const std::filesystem::path& file, const OpenOptions& options);
 
+/// A file's text. To a tokenizer, a byte order mark in UTF-8 is a character like any other, so that stays.
+std::string readPrompt(const std::filesystem::path& file);
+
 } // namespace tensorscope

@@ -219,13 +219,13 @@ void writeWorkspace(const std::filesystem::path& file, const Workspace& workspac
     writeFile(file, workspaceText(workspace, folderOf(file)));
 }
 
-void readReplacement(Change& change)
+void readReplacement(Change& change, const Platform& platform)
 {
     if (!change.hasFile())
         return;
     const std::filesystem::path file = change.file;
     if (const auto extension = extensionOf(file); extension != ".npz" && extension != ".npy" && extension != ".pb") {
-        const auto model = openModelFile(file).model;
+        const auto model = openModelFile(file, {.platform = &platform}).model;
         const auto id = model->graph.findValue(change.target);
         const auto weight = id == noValue ? std::nullopt : model->graph.value(id).constant;
         if (!weight)
@@ -245,7 +245,8 @@ void readReplacement(Change& change)
     change.data = archive.read(static_cast<std::size_t>(found - names.begin()));
 }
 
-FittedWorkspace fitWorkspace(const Workspace& workspace, const std::shared_ptr<const Model>& model)
+FittedWorkspace fitWorkspace(
+    const Workspace& workspace, const std::shared_ptr<const Model>& model, const Platform& platform)
 {
     FittedWorkspace fitted{.edits = applyChanges(model, {})};
     for (const auto& [name, choice] : workspace.inputs) {
@@ -261,7 +262,7 @@ FittedWorkspace fitWorkspace(const Workspace& workspace, const std::shared_ptr<c
     std::vector<Change> changes;
     try {
         for (auto change : workspace.changes) {
-            readReplacement(change);
+            readReplacement(change, platform);
             changes.push_back(std::move(change));
         }
     } catch (const Error& error) {

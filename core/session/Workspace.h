@@ -62,13 +62,14 @@ struct FittedWorkspace {
     /// What no longer fits, and was left out.
     std::vector<std::string> misfits;
 };
-FittedWorkspace fitWorkspace(const Workspace& workspace, const std::shared_ptr<const Model>& model);
+FittedWorkspace fitWorkspace(
+    const Workspace& workspace, const std::shared_ptr<const Model>& model, const Platform& platform = Platform::bare());
 /// The workspace of an open model, with nothing of a window in it but the view.
 Workspace workspaceOf(const ModelFile& file, const Analysis& analysis, const InputChoices& choices,
     const ResolvedView& view, Precision precision);
 
 /// Reads a change's replacement or direction from its file: a .npy, a .pb, an .npz with one array or one of the
 /// target's name, or a model with a weight of that name.
-void readReplacement(Change& change);
+void readReplacement(Change& change, const Platform& platform = Platform::bare());
 
 } // namespace tensorscope

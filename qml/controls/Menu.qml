@@ -9,7 +9,13 @@ T.Menu {
 
     // Lists of actions and submenus, with a line between each list and the next.
     property var groups: []
+    // As for a Command.
+    property bool applies: true
     readonly property Component separator: MenuSeparator {}
+
+    function hasAnyOf(entries: var): bool {
+        return entries.some(entry => entry.applies ?? true);
+    }
 
     implicitWidth: 280
     implicitHeight: list.contentHeight + topPadding + bottomPadding
@@ -17,12 +23,13 @@ T.Menu {
     overlap: 2
     padding: 4
     Component.onCompleted: {
-        for (const group of groups) {
-            if (count > 0)
-                addItem(separator.createObject(contentItem) as Item);
+        groups.forEach((group, index) => {
+            const applies = Qt.binding(() => hasAnyOf(group) && groups.slice(0, index).some(hasAnyOf));
+            if (index > 0)
+                addItem(separator.createObject(contentItem, {applies: applies}) as Item);
             for (const entry of group)
                 entry instanceof T.Menu ? addMenu(entry) : addAction(entry);
-        }
+        });
     }
 
     background: Surface {}

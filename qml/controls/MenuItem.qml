@@ -9,12 +9,17 @@ T.MenuItem {
 
     property string label: text
     property bool ticked: checked
+    // A Menu cannot be named here, as it is made of these.
+    readonly property var owner: subMenu ?? action
+    property bool applies: owner?.applies ?? true
 
     implicitWidth: 200
-    implicitHeight: Theme.controlHeight
+    implicitHeight: applies ? Theme.controlHeight : 0
+    focusPolicy: applies ? Qt.StrongFocus : Qt.NoFocus
     horizontalPadding: Theme.gap
     hoverEnabled: true
     opacity: enabled ? 1 : 0.4
+    visible: applies
     Accessible.name: label
 
     background: Rectangle {

@@ -22,6 +22,8 @@ ScrollArea {
             Workbench.comparison.withPrecision(others[index].id);
         else if (index === others.length && Workbench.comparison.runtime !== "")
             Workbench.comparison.withRuntime();
+        else if (index === picker.titles.length - 1)
+            files.referenceFolder();
         else
             files.reference();
     }
@@ -39,9 +41,11 @@ ScrollArea {
             spacing: 6
 
             Picker {
+                id: picker
+
                 Layout.maximumWidth: content.width / 2
-                titles: Array.from(panel.others, each => each.title).concat(Workbench.comparison.runtime !== "" ? [Workbench.comparison.runtime] : [], qsTr("A file…"))
-                notes: Array.from(panel.others, each => each.note).concat(Workbench.comparison.runtime !== "" ? [qsTr("the same file, in your Python")] : [], qsTr("a model, a recording, a .npz of tensors, or another input"))
+                titles: Array.from(panel.others, each => each.title).concat(Workbench.comparison.runtime !== "" ? [Workbench.comparison.runtime] : [], qsTr("A file…"), qsTr("A folder…"))
+                notes: Array.from(panel.others, each => each.note).concat(Workbench.comparison.runtime !== "" ? [qsTr("the same file, in your Python")] : [], qsTr("a model, a recording, a .npz of tensors, or another input"), qsTr("a Hugging Face model"))
                 current: -1
                 objectName: "compare"
                 prefix: panel.active ? qsTr("Against") : ""
@@ -110,12 +114,28 @@ ScrollArea {
                 height: charts.side + 42
                 plot: Workbench.comparison.errorByDepth
             }
-            CostList {
+            Column {
                 id: costs
 
                 width: Math.round(content.width * 0.42)
-                height: depths.height
-                visible: count > 0 && !Workbench.comparison.hasCulprit
+                visible: costList.count > 0 && !Workbench.comparison.hasCulprit
+
+                Label {
+                    id: costTitle
+
+                    height: 22
+                    font.pixelSize: Theme.figureSize
+                    font.weight: Font.DemiBold
+                    leftPadding: Theme.gap
+                    text: qsTr("What quantising costs")
+                    verticalAlignment: Text.AlignVCenter
+                }
+                CostList {
+                    id: costList
+
+                    width: costs.width
+                    height: depths.height - costTitle.height
+                }
             }
             Repeater {
                 model: costs.visible ? [] : Workbench.comparison.pictures

@@ -17,12 +17,6 @@ ScrollList {
     Latch on rows {
         value: Workbench.comparison.costs
     }
-    header: Aside {
-        height: 22
-        leftPadding: Theme.gap
-        text: qsTr("What quantising costs")
-        verticalAlignment: Text.AlignVCenter
-    }
     delegate: ListRow {
         id: row
 

@@ -23,11 +23,12 @@ Rectangle {
     readonly property bool transcribes: Workbench.next.transcribes
     readonly property bool hasChanges: Workbench.changes.items.length > 0
     readonly property bool hasWatches: Workbench.watches.items.length > 0
+    readonly property bool compares: Workbench.comparison.against !== ""
     readonly property var mapPages: inPlayground ? [] : Array.from(Workbench.maps.pages)
     readonly property bool showsMap: mapPages.indexOf(page) >= 0
     // The pages that have tabs, in their order. The passing ones have theirs only while they hold something.
-    readonly property var usualPages: inPlayground ? (teaches ? ["Console", "Gradient flow"] : ["Console", "Gradient flow", "Timeline", "Profile"]) : mapPages.concat(transcribes ? ["Transcript"] : [], ["Timeline", "Profile", "Gradient flow", "Problems", "Compare", "Train", "Parameters"])
-    readonly property var passingPages: ["Transcript", "Lens", "Heads", "Patching", "Changes", "Watch", "Pictures"]
+    readonly property var usualPages: inPlayground ? (teaches ? ["Console", "Gradient flow"] : ["Console", "Gradient flow", "Timeline", "Profile"]) : mapPages.concat(transcribes ? ["Transcript"] : [], ["Timeline", "Profile"], backward ? ["Gradient flow"] : [], ["Problems", "Compare"], Workbench.revisions.trainable ? ["Train", "Parameters"] : [])
+    readonly property var passingPages: ["Transcript", "Lens", "Heads", "Patching", "Train", "Parameters", "Changes", "Watch", "Pictures"]
     readonly property var pages: inPlayground ? (hasPlots || Workbench.playground.player.large ? ["Plots"] : []).concat(usualPages) : usualPages.concat(hasChanges ? ["Changes"] : [], hasWatches ? ["Watch"] : [], Workbench.pictures.active ? ["Pictures"] : [])
     // The order of the stack below.
     readonly property var sheets: ["Timeline", "Profile", "Gradient flow", "Console", "Plots", "Train", "Problems", "Compare", "Changes", "Watch", "Pictures", "Lens", "Transcript"]
@@ -51,6 +52,7 @@ Rectangle {
     }
     onHasPlotsChanged: page = hasPlots ? "Plots" : page !== "Plots" ? page : inPlayground ? "Console" : "Timeline"
     onTranscribesChanged: page = transcribes ? "Transcript" : page
+    onComparesChanged: page = compares && !inPlayground ? "Compare" : page
     onHasChangesChanged: page = hasChanges && page !== "Compare" && !showsMap ? "Changes" : page
     onPagesChanged: page = passingPages.indexOf(page) >= 0 && pages.indexOf(page) < 0 ? "Timeline" : page
     onTeachesChanged: page = inPlayground && teaches && (page === "Timeline" || page === "Profile") ? "Console" : page

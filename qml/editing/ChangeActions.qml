@@ -1,6 +1,7 @@
 import QtQuick
 import QtQuick.Templates as T
 import Tensorscope.App
+import Tensorscope.Views
 
 // What the menus, the buttons and the keys can do to change a model, and to keep and share the work.
 QtObject {
@@ -11,6 +12,7 @@ QtObject {
     readonly property ChangeList changes: Workbench.changes
     readonly property layerFix suggestion: Workbench.comparison.fix
     readonly property bool inModel: !Workbench.playground.document.active
+    readonly property bool hasGraph: Workbench.document.isOpen && inModel && (!Workbench.revisions.available || Workbench.revisions.hasGraph)
 
     // The editor should open.
     signal editingWanted
@@ -55,53 +57,59 @@ QtObject {
         text: qsTr("Replace the tensor from a file…")
         onTriggered: actions.files.ask(qsTr("Replace the tensor"), [qsTr("Arrays and models (*.npy *.npz *.pb *.onnx)")], "", file => actions.changes.replace(file))
     }
-    readonly property T.Action fix: T.Action {
-        enabled: actions.changes.canChangeLayer && (actions.suggestion.attribute !== "" || actions.suggestion.weight !== "")
+    readonly property Command fix: Command {
+        applies: actions.changes.canChangeLayer && (actions.suggestion.attribute !== "" || actions.suggestion.weight !== "")
         shortcut: "Shift+F2"
         text: actions.suggestion.attribute ? qsTr("Set %1 to %2").arg(actions.suggestion.attribute).arg(actions.suggestion.text) : qsTr("Take the reference's weight")
         onTriggered: actions.suggestion.attribute ? actions.changes.setAttribute(actions.suggestion.attribute, actions.suggestion.text) : actions.changes.replaceWeight(actions.suggestion.weight, actions.suggestion.file)
     }
-    readonly property T.Action mark: T.Action {
-        enabled: Workbench.selection.entry >= 0 && actions.inModel
+    readonly property Command mark: Command {
+        applies: actions.hasGraph
+        ready: Workbench.selection.entry >= 0
         shortcut: "M"
         text: qsTr("Mark for cutting out")
         onTriggered: Workbench.exports.toggleMark()
     }
-    readonly property T.Action cut: T.Action {
-        enabled: Workbench.exports.canCut
+    readonly property Command cut: Command {
+        applies: actions.hasGraph
+        ready: Workbench.exports.canCut
         shortcut: "Ctrl+Shift+X"
         text: qsTr("Cut out as ONNX…")
         onTriggered: actions.files.ask(qsTr("Save the part, with its inputs and outputs beside it"), [qsTr("ONNX models (*.onnx)")], `${Workbench.revisions.stem}-part.onnx`, file => Workbench.exports.saveCut(file))
     }
-    readonly property T.Action watch: T.Action {
-        enabled: Workbench.watches.possible
+    readonly property Command watch: Command {
+        applies: actions.hasGraph
+        ready: Workbench.watches.possible
         shortcut: "W"
         text: Workbench.watches.pinned ? qsTr("Stop watching") : qsTr("Watch the tensor or cell")
         onTriggered: Workbench.watches.toggle()
     }
-    readonly property T.Action searchPictures: T.Action {
-        enabled: Workbench.pictures.possible
+    readonly property Command searchPictures: Command {
+        applies: Workbench.pictures.possible
         shortcut: "Ctrl+Shift+I"
-        text: qsTr("Find the pictures that excite a channel…")
+        text: qsTr("Find the pictures that most activate a channel…")
         onTriggered: actions.files.askFolder(qsTr("Choose a folder of pictures"), folder => Workbench.pictures.search(folder))
     }
-    readonly property T.Action field: T.Action {
+    readonly property Command field: Command {
+        applies: Workbench.pictures.possible
         text: Workbench.origin.enabled ? qsTr("Hide receptive fields") : qsTr("Show receptive fields")
         onTriggered: Workbench.origin.enabled = !Workbench.origin.enabled
     }
-    readonly property T.Action saveWorkspace: T.Action {
-        enabled: Workbench.workspace.possible
+    readonly property Command saveWorkspace: Command {
+        applies: Workbench.document.isOpen && actions.inModel
+        ready: Workbench.workspace.possible
         shortcut: actions.inModel ? "Ctrl+Shift+S" : ""
         text: qsTr("Save workspace…")
         onTriggered: actions.files.ask(qsTr("Save the workspace"), [qsTr("Workspaces (*.tensorscope)")], Workbench.workspace.suggestion, file => Workbench.workspace.save(file, Qt.point(actions.canvas.view.x, actions.canvas.view.y), actions.canvas.zoom))
     }
-    readonly property T.Action exportTable: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command exportTable: Command {
+        applies: Workbench.document.isOpen
         text: qsTr("Export table as CSV…")
         onTriggered: actions.files.ask(qsTr("Export the table"), [qsTr("Tables (*.csv)")], "layers.csv", file => Workbench.exports.saveTable(file))
     }
-    readonly property T.Action exportTimeline: T.Action {
-        enabled: Workbench.runner.started
+    readonly property Command exportTimeline: Command {
+        applies: Workbench.document.isOpen
+        ready: Workbench.runner.started
         text: qsTr("Export timeline as Chrome trace…")
         onTriggered: actions.files.ask(qsTr("Export the timeline"), [qsTr("Chrome traces (*.json)")], "trace.json", file => Workbench.exports.saveTimeline(file))
     }

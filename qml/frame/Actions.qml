@@ -10,6 +10,12 @@ QtObject {
     required property FileChooser files
     required property GraphItem canvas
     readonly property bool hasModel: Workbench.document.isOpen && !Workbench.playground.document.active
+    readonly property bool isWorking: Workbench.document.isOpen || Workbench.playground.document.active
+    // A set of weights has nothing to run.
+    readonly property bool runs: isWorking && (!Workbench.revisions.available || Workbench.revisions.hasGraph)
+    readonly property bool runsModel: hasModel && runs
+    // Those that the drawer has tabs for.
+    property var pages: []
     property bool showsSide: true
     property bool showsDrawer: true
     readonly property PlaygroundActions playground: PlaygroundActions {
@@ -29,60 +35,69 @@ QtObject {
         text: qsTr("Open…")
         onTriggered: actions.files.model()
     }
-    readonly property T.Action reload: T.Action {
-        enabled: actions.hasModel
+    readonly property T.Action openFolder: T.Action {
+        text: qsTr("Open a folder…")
+        onTriggered: actions.files.modelFolder()
+    }
+    readonly property Command reload: Command {
+        applies: actions.hasModel
         shortcut: "Ctrl+R"
         text: qsTr("Reload model")
         onTriggered: Workbench.document.reload()
     }
-    readonly property T.Action chooseInput: T.Action {
-        enabled: actions.hasModel
+    readonly property Command chooseInput: Command {
+        applies: actions.runsModel
         shortcut: "Ctrl+I"
         text: qsTr("Choose input…")
         onTriggered: actions.files.input(-1)
     }
-    readonly property T.Action chooseClassNames: T.Action {
-        enabled: actions.hasModel
+    readonly property Command chooseClassNames: Command {
+        applies: actions.runsModel && !Workbench.next.available
         shortcut: "Ctrl+L"
         text: qsTr("Choose class names…")
         onTriggered: actions.files.classNames()
     }
-    readonly property T.Action exportValues: T.Action {
-        enabled: Workbench.inspector.probe.ready
+    readonly property Command exportValues: Command {
+        applies: actions.isWorking
+        ready: Workbench.inspector.probe.ready
         shortcut: "Ctrl+E"
         text: qsTr("Export tensor as .npy…")
         onTriggered: actions.files.saveValues(Workbench.inspector.probe)
     }
-    readonly property T.Action exportPicture: T.Action {
-        enabled: Workbench.inspector.probe.ready
+    readonly property Command exportPicture: Command {
+        applies: actions.isWorking
+        ready: Workbench.inspector.probe.ready
         shortcut: "Ctrl+Shift+E"
         text: qsTr("Export heatmap as PNG…")
         onTriggered: actions.files.savePicture(Workbench.inspector.probe)
     }
-    readonly property T.Action exportGraph: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command exportGraph: Command {
+        applies: actions.isWorking
+        ready: Workbench.document.isOpen
         shortcut: "Ctrl+G"
         text: qsTr("Export graph…")
         onTriggered: actions.files.saveGraph()
     }
-    readonly property T.Action exportPage: T.Action {
-        enabled: Workbench.document.isOpen || Workbench.playground.document.active
+    readonly property Command exportPage: Command {
+        applies: actions.runs
         shortcut: "Ctrl+Shift+H"
         text: qsTr("Export as a web page…")
         onTriggered: actions.files.savePage()
     }
-    readonly property T.Action exportAnimation: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command exportAnimation: Command {
+        applies: actions.runs
+        ready: Workbench.document.isOpen
         text: qsTr("Export the steps as an animation…")
         onTriggered: actions.files.saveAnimation()
     }
-    readonly property T.Action exportCard: T.Action {
-        enabled: Workbench.card.ready
+    readonly property Command exportCard: Command {
+        applies: actions.runs
+        ready: Workbench.card.ready
         text: qsTr("Export the step's card…")
         onTriggered: actions.files.saveCard()
     }
-    readonly property T.Action close: T.Action {
-        enabled: actions.hasModel
+    readonly property Command close: Command {
+        applies: actions.hasModel
         shortcut: "Ctrl+W"
         text: qsTr("Close model")
         onTriggered: Workbench.document.abandon()
@@ -92,86 +107,99 @@ QtObject {
         text: qsTr("Quit")
         onTriggered: actions.quitRequested()
     }
-    readonly property T.Action forward: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command forward: Command {
+        applies: actions.runs
+        ready: Workbench.document.isOpen
         shortcut: "F5"
         text: qsTr("Forward")
         onTriggered: Workbench.runner.forward()
     }
-    readonly property T.Action backward: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command backward: Command {
+        applies: actions.runs
+        ready: Workbench.document.isOpen
         shortcut: "Shift+F5"
         text: qsTr("Backward")
         onTriggered: Workbench.runner.backward()
     }
-    readonly property T.Action differentiate: T.Action {
-        enabled: Workbench.inspector.probe.ready && Workbench.inspector.tab !== Inspector.Attention
+    readonly property Command differentiate: Command {
+        applies: actions.runs
+        ready: Workbench.inspector.probe.ready && Workbench.inspector.tab !== Inspector.Attention
         shortcut: "Ctrl+D"
         text: qsTr("Go backward from the picked cell or channel")
         onTriggered: Workbench.target.chooseInspected()
     }
-    readonly property T.Action check: T.Action {
-        enabled: Workbench.check.possible
+    readonly property Command check: Command {
+        applies: actions.runs
+        ready: Workbench.check.possible
         shortcut: "Ctrl+K"
         text: qsTr("Check numerically")
         onTriggered: Workbench.check.run()
     }
-    readonly property T.Action gradCam: T.Action {
-        enabled: Workbench.check.possible
+    readonly property Command gradCam: Command {
+        applies: Workbench.pictures.possible
+        ready: Workbench.check.possible
         shortcut: "Ctrl+M"
         text: qsTr("Grad-CAM here")
         onTriggered: Workbench.explanation.gradCamHere()
     }
-    readonly property T.Action step: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command step: Command {
+        applies: actions.runs
+        ready: Workbench.document.isOpen
         shortcut: "F10"
         text: qsTr("Step")
         onTriggered: Workbench.card.step()
     }
-    readonly property T.Action stepBack: T.Action {
-        enabled: Workbench.runner.started
+    readonly property Command stepBack: Command {
+        applies: actions.runs
+        ready: Workbench.runner.started
         shortcut: "Shift+F10"
         text: qsTr("Undo step")
         onTriggered: Workbench.card.stepBack()
     }
-    readonly property T.Action stepInto: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command stepInto: Command {
+        applies: actions.runs
+        ready: Workbench.document.isOpen
         shortcut: "F11"
         text: qsTr("Step into")
         onTriggered: Workbench.card.stepInto()
     }
-    readonly property T.Action stop: T.Action {
-        enabled: Workbench.runner.started
+    readonly property Command stop: Command {
+        applies: actions.runs
+        ready: Workbench.runner.started
         shortcut: "Ctrl+F5"
         text: qsTr("Reset")
         onTriggered: Workbench.runner.stop()
     }
-    readonly property T.Action nextToken: T.Action {
-        enabled: Workbench.next.available && Workbench.text.chosen
+    readonly property Command nextToken: Command {
+        applies: Workbench.next.available
+        ready: Workbench.text.chosen
         shortcut: "Ctrl+N"
         text: qsTr("Generate tokens")
         onTriggered: Workbench.next.goOnAWhile()
     }
-    readonly property T.Action cancel: T.Action {
-        enabled: Workbench.jobs.busy || Workbench.changes.painting
+    readonly property Command cancel: Command {
+        applies: actions.isWorking || ready
+        ready: Workbench.jobs.busy || Workbench.changes.painting
         shortcut: "Esc"
         text: qsTr("Cancel")
         onTriggered: Workbench.jobs.cancel()
     }
-    readonly property T.Action breakpoint: T.Action {
-        enabled: Workbench.selection.entry >= 0
+    readonly property Command breakpoint: Command {
+        applies: actions.runs
+        ready: Workbench.selection.entry >= 0
         shortcut: "F9"
         text: qsTr("Toggle breakpoint")
         onTriggered: Workbench.runner.toggleBreakpoint(Workbench.selection.entry)
     }
-    readonly property T.Action clearBreakpoints: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command clearBreakpoints: Command {
+        applies: actions.runs
+        ready: Workbench.document.isOpen
         shortcut: "Ctrl+Shift+F9"
         text: qsTr("Clear breakpoints")
         onTriggered: Workbench.runner.clearBreakpoints()
     }
-    readonly property T.Action compare: T.Action {
-        enabled: actions.hasModel
+    readonly property Command compare: Command {
+        applies: actions.runsModel
         text: qsTr("Compare with a file…")
 
         onTriggered: {
@@ -179,94 +207,115 @@ QtObject {
             actions.files.reference();
         }
     }
-    readonly property T.Action search: T.Action {
-        enabled: actions.hasModel
+    readonly property Command compareWithFolder: Command {
+        applies: actions.runsModel
+        text: qsTr("Compare with a folder…")
+
+        onTriggered: {
+            actions.pageRequested("Compare");
+            actions.files.referenceFolder();
+        }
+    }
+    readonly property Command search: Command {
+        applies: actions.hasModel
         shortcut: "Ctrl+F"
         text: qsTr("Search layers")
         onTriggered: actions.searchRequested()
     }
-    readonly property T.Action fit: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command fit: Command {
+        applies: actions.isWorking
+        ready: Workbench.document.isOpen
         shortcut: "F"
         text: qsTr("Fit graph")
         onTriggered: actions.canvas.fit()
     }
-    readonly property T.Action zoomIn: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command zoomIn: Command {
+        applies: actions.isWorking
+        ready: Workbench.document.isOpen
         shortcut: "Ctrl+="
         text: qsTr("Zoom in")
         onTriggered: actions.canvas.zoomBy(1.25)
     }
-    readonly property T.Action zoomOut: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command zoomOut: Command {
+        applies: actions.isWorking
+        ready: Workbench.document.isOpen
         shortcut: "Ctrl+-"
         text: qsTr("Zoom out")
         onTriggered: actions.canvas.zoomBy(0.8)
     }
-    readonly property T.Action actualSize: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command actualSize: Command {
+        applies: actions.isWorking
+        ready: Workbench.document.isOpen
         shortcut: "Ctrl+0"
         text: qsTr("Actual size")
         onTriggered: actions.canvas.zoomBy(1 / actions.canvas.zoom)
     }
-    readonly property T.Action toggleGroup: T.Action {
-        enabled: Workbench.selection.entry >= 0
+    readonly property Command toggleGroup: Command {
+        applies: actions.isWorking
+        ready: Workbench.selection.entry >= 0
         shortcut: "E"
         text: qsTr("Open or close group or body")
         onTriggered: Workbench.folding.toggle(Workbench.selection.entry)
     }
-    readonly property T.Action leave: T.Action {
-        enabled: Workbench.trail.inside
+    readonly property Command leave: Command {
+        applies: Workbench.trail.inside
         shortcut: "Shift+F11"
         text: qsTr("Leave the body")
         onTriggered: Workbench.trail.leave()
     }
-    readonly property T.Action expandAll: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command expandAll: Command {
+        applies: actions.isWorking
+        ready: Workbench.document.isOpen
         shortcut: "Ctrl+]"
         text: qsTr("Expand all groups")
         onTriggered: Workbench.folding.setAllExpanded(true)
     }
-    readonly property T.Action foldAlike: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command foldAlike: Command {
+        applies: Workbench.graph.simplifies
         text: Workbench.graph.foldsAlike ? qsTr("Show each of the blocks alike") : qsTr("Fold blocks alike")
         onTriggered: Workbench.graph.foldsAlike = !Workbench.graph.foldsAlike
     }
-    readonly property T.Action auxiliaryEdges: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command auxiliaryEdges: Command {
+        applies: Workbench.graph.simplifies
         text: Workbench.graph.hidesAuxiliary ? qsTr("Show the edges of shapes and masks") : qsTr("Hide the edges of shapes and masks")
         onTriggered: Workbench.graph.hidesAuxiliary = !Workbench.graph.hidesAuxiliary
     }
-    readonly property T.Action collapseAll: T.Action {
-        enabled: Workbench.document.isOpen
+    readonly property Command collapseAll: Command {
+        applies: actions.isWorking
+        ready: Workbench.document.isOpen
         shortcut: "Ctrl+["
         text: qsTr("Collapse all groups")
         onTriggered: Workbench.folding.setAllExpanded(false)
     }
-    readonly property T.Action previousChannel: T.Action {
-        enabled: Workbench.inspector.probe.planeCount > 1
+    readonly property Command previousChannel: Command {
+        applies: actions.isWorking
+        ready: Workbench.inspector.probe.planeCount > 1
         shortcut: "["
         text: qsTr("Previous channel")
         onTriggered: Workbench.inspector.probe.turn(-1)
     }
-    readonly property T.Action nextChannel: T.Action {
-        enabled: Workbench.inspector.probe.planeCount > 1
+    readonly property Command nextChannel: Command {
+        applies: actions.isWorking
+        ready: Workbench.inspector.probe.planeCount > 1
         shortcut: "]"
         text: qsTr("Next channel")
         onTriggered: Workbench.inspector.probe.turn(1)
     }
-    readonly property T.Action allChannels: T.Action {
-        enabled: Workbench.inspector.probe.planeCount > 1
+    readonly property Command allChannels: Command {
+        applies: actions.isWorking
+        ready: Workbench.inspector.probe.planeCount > 1
         shortcut: "Backspace"
         text: qsTr("All channels")
         onTriggered: Workbench.inspector.probe.plane = -1
     }
-    readonly property T.Action toggleSide: T.Action {
+    readonly property Command toggleSide: Command {
+        applies: actions.isWorking
         shortcut: "Ctrl+B"
         text: actions.showsSide ? qsTr("Hide the left pane") : qsTr("Show the left pane")
         onTriggered: actions.showsSide = !actions.showsSide
     }
-    readonly property T.Action toggleDrawer: T.Action {
+    readonly property Command toggleDrawer: Command {
+        applies: actions.runs
         shortcut: "Ctrl+J"
         text: actions.showsDrawer ? qsTr("Hide the drawer") : qsTr("Show the drawer")
         onTriggered: actions.showsDrawer = !actions.showsDrawer
@@ -296,6 +345,8 @@ QtObject {
     signal searchRequested
     signal helpRequested
     signal manualRequested
+    // A heading of the walkthroughs, as in a link.
+    signal walkthroughRequested(string anchor)
     signal commandsRequested
     signal quitRequested
     // One of DrawerPane's pages, or "Roofline".

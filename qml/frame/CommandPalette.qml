@@ -18,7 +18,7 @@ Popover {
     function gather(menu: T.Menu, place: string, list: var): void {
         for (let i = 0; i < menu.count; ++i) {
             const item = menu.itemAt(i) as MenuItem;
-            if (!item || !(item.action ? item.action.enabled : item.enabled) || item.objectName === "palette")
+            if (!item || !item.applies || !(item.action ? item.action.enabled : item.enabled) || item.objectName === "palette")
                 continue;
             if (item.subMenu)
                 gather(item.subMenu, item.label, list);

@@ -18,6 +18,9 @@ FilePrompt {
     function reference(): void {
         ask(qsTr("Compare with"), [qsTr("Models, tensors and inputs (%1 *.tsrun *.npy *.png *.jpg *.jpeg *.JPG *.bmp *.webp *.tif *.tiff)").arg(Workbench.modelPatterns()), qsTr("Models (%1 *.tsrun)").arg(Workbench.modelPatterns()), qsTr("Dumps of tensors (*.npz)"), qsTr("All files (*)")], "", file => Workbench.comparison.withFile(file));
     }
+    function referenceFolder(): void {
+        askFolder(qsTr("Compare with a model's folder"), folder => Workbench.comparison.withFile(folder));
+    }
     function profile(): void {
         ask(qsTr("Open a profile of ONNX Runtime or PyTorch"), [qsTr("Traces (*.json)"), qsTr("All files (*)")], "", file => Workbench.profiler.openProfile(file));
     }
@@ -40,7 +43,8 @@ FilePrompt {
         ask(qsTr("Export the heatmap"), [qsTr("Pictures (*.png)")], "heatmap.png", file => probe.savePicture(file));
     }
     function savePage(): void {
-        ask(qsTr("Export both passes as a page"), [qsTr("Web pages (*.html)")], "page.html", file => Workbench.handouts.savePage(file, Workbench.preferences.dark));
+        const name = Workbench.playground.document.active ? Workbench.playground.document.name : Workbench.revisions.stem;
+        ask(qsTr("Export as a web page"), [qsTr("Web pages (*.html)")], `${name.replace(/\//g, " ") || "page"}.html`, file => Workbench.handouts.savePage(file, Workbench.preferences.dark));
     }
     function saveAnimation(): void {
         ask(qsTr("Export the steps as an animation"), [qsTr("Animations (*.gif)")], "steps.gif", file => Workbench.handouts.saveAnimation(file, Workbench.preferences.dark));

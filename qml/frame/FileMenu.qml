@@ -34,22 +34,22 @@ Menu {
 
             delegate: MenuItem {
                 required property int index
-                required property namedPicture modelData
+                required property sample modelData
 
-                label: modelData.name
+                label: modelData.title
                 onTriggered: Workbench.document.openSample(index)
             }
         }
     }
 
     groups: [
-        [actions.open, recent, samples, actions.reload],
-        [actions.training.save, actions.changing.saveWorkspace],
-        [actions.chooseInput, actions.chooseClassNames],
+        [actions.open, actions.openFolder, actions.playground.open, actions.playground.lessons.openCourse, recent, samples, actions.reload],
+        [actions.training.save, actions.training.saveWeights, actions.changing.saveWorkspace],
+        [actions.chooseInput, actions.chooseClassNames, actions.training.loadWeights],
         [actions.exportPage, actions.exportAnimation, actions.exportCard],
         [actions.exportValues, actions.exportPicture, actions.exportGraph, actions.changing.exportTable, actions.changing.exportTimeline],
         [actions.close, actions.quit]
     ]
-    implicitWidth: 330
+    implicitWidth: 400
     title: qsTr("&File")
 }

@@ -2,6 +2,7 @@ pragma ComponentBehavior: Bound
 
 import QtQuick
 import QtQuick.Templates as T
+import Tensorscope.App
 import Tensorscope.Views
 
 // The menus. Once they close, the keys go back to whatever had them.
@@ -30,6 +31,7 @@ T.MenuBar {
         return item === null || item === bar || item instanceof T.MenuBarItem || item === Window.contentItem || item.parent === Window.contentItem;
     }
 
+    // With room for the hidden menus, so that what follows stays in place.
     implicitWidth: contentWidth
     implicitHeight: Theme.controlHeight
     onFocusedChanged: {
@@ -45,12 +47,15 @@ T.MenuBar {
     delegate: T.MenuBarItem {
         id: item
 
+        readonly property bool applies: (menu as Menu)?.applies ?? true
         readonly property bool lit: pointer.hovered || (menu?.visible ?? false) || (highlighted && activeFocus)
 
         implicitWidth: implicitContentWidth + 14
         implicitHeight: Theme.controlHeight
         // Qt leaves the bar armed if a menu closes while its title is hovered, so the handler below stands in.
         hoverEnabled: false
+        enabled: applies
+        visible: applies
 
         HoverHandler {
             id: pointer
@@ -84,15 +89,18 @@ T.MenuBar {
     }
     EditMenu {
         actions: bar.actions.changing
+        applies: bar.actions.hasModel
     }
     RunMenu {
         actions: bar.actions
     }
     TrainingMenu {
         actions: bar.actions.training
+        applies: Workbench.revisions.trainable
     }
     PlaygroundMenu {
         actions: bar.actions.playground
+        applies: Workbench.playground.document.active
     }
     ViewMenu {
         actions: bar.actions

@@ -10,11 +10,22 @@ ScrollArea {
 
     required property Actions actions
 
-    function invite(card: int): void {
-        if (card === 2)
-            Workbench.playground.document.mode = ScriptDocument.Lessons;
-        else
-            Workbench.playground.document.notation = card === 1 ? ScriptDocument.JavaScript : ScriptDocument.Formulas;
+    readonly property bool compact: height < 760
+    readonly property var samples: Array.from(Workbench.document.samples)
+
+    component SampleCard: StartCard {
+        required property var modelData
+
+        compact: page.compact
+        glyph: modelData.glyph
+        hasWalkthrough: modelData.walkthrough !== ""
+        note: modelData.description
+        objectName: `sample ${modelData.index}`
+        picture: modelData.picture
+        showsPicture: glyph === ""
+        text: modelData.title
+        onClicked: Workbench.document.openSample(modelData.index)
+        onWalkthroughWanted: page.actions.walkthroughRequested(modelData.walkthrough)
     }
 
     contentHeight: column.y + column.height + 24
@@ -24,8 +35,8 @@ ScrollArea {
 
         x: Math.round((page.width - width) / 2)
         y: Math.round(Math.max(24, (page.height - height) * 0.4))
-        width: Math.min(760 * Theme.scale, page.width - 48)
-        spacing: page.height < 760 ? 7 : 10
+        width: Math.min(820 * Theme.scale, page.width - 48)
+        spacing: page.compact ? 7 : 10
 
         Label {
             font.pixelSize: Theme.displaySize
@@ -39,8 +50,8 @@ ScrollArea {
         }
         Rectangle {
             Layout.fillWidth: true
-            Layout.preferredHeight: page.height < 760 ? 58 : 92
-            Layout.topMargin: page.height < 760 ? 0 : 12
+            Layout.preferredHeight: page.compact ? 52 : 76
+            Layout.topMargin: page.compact ? 0 : 12
             border.color: Theme.line
             color: Theme.tinted(Theme.blue, 0.04)
             radius: Theme.cardRadius
@@ -58,15 +69,51 @@ ScrollArea {
                 }
                 Button {
                     Layout.preferredHeight: 34
+                    action: page.actions.openFolder
                     horizontalPadding: Theme.margin
                     objectName: "openFolder"
-                    text: qsTr("Open a folder…")
-                    onClicked: page.actions.files.modelFolder()
                 }
                 Label {
                     color: Theme.muted
-                    text: qsTr("or drop ONNX, PyTorch, GGUF, Hugging Face or TensorFlow.js here")
+                    text: qsTr("or drop ONNX, PyTorch, Hugging Face, GGUF, TFLite, Keras or TF.js here")
                 }
+            }
+        }
+        Heading {
+            Layout.topMargin: Theme.margin
+            text: qsTr("Start with a job")
+        }
+        GridLayout {
+            columnSpacing: 12
+            columns: 2
+            rowSpacing: page.compact ? 7 : 12
+
+            Repeater {
+                model: page.samples.filter(each => each.walkthrough !== "")
+
+                delegate: SampleCard {}
+            }
+            StartCard {
+                compact: page.compact
+                glyph: "present"
+                hasWalkthrough: true
+                note: qsTr("From the chain rule to transformers. Teach it in large type, and hand it out as a web page.")
+                text: qsTr("Take or give a lesson")
+                onClicked: Workbench.playground.document.mode = ScriptDocument.Lessons
+                onWalkthroughWanted: page.actions.walkthroughRequested("give-a-ten-minute-lecture-on-backpropagation")
+            }
+        }
+        Heading {
+            Layout.topMargin: Theme.margin
+            text: qsTr("Samples")
+        }
+        RowLayout {
+            spacing: 12
+
+            Repeater {
+                model: page.samples.filter(each => each.walkthrough === "")
+
+                delegate: SampleCard {}
             }
         }
         Heading {
@@ -77,43 +124,15 @@ ScrollArea {
             spacing: 12
 
             Repeater {
-                model: [{title: qsTr("Type a formula"), example: "y = tanh(w*x + b)"}, {title: qsTr("Write a script"), example: "x.matmul(w).backward()"}, {title: qsTr("Take a lesson"), example: qsTr("from the chain rule on")}]
+                model: [[qsTr("Type a formula"), "y = tanh(w*x + b)", ScriptDocument.Formulas], [qsTr("Write a script"), "x.matmul(w).backward()", ScriptDocument.JavaScript], [qsTr("Write PyTorch"), "F.mse_loss(y, t).backward()", ScriptDocument.Python]]
 
-                delegate: InvitationCard {
-                    required property int index
+                delegate: StartCard {
                     required property var modelData
 
-                    Layout.fillWidth: true
-                    Layout.preferredWidth: 1
-                    example: modelData.example
-                    text: modelData.title
-                    onClicked: page.invite(index)
-                }
-            }
-        }
-        Heading {
-            Layout.topMargin: Theme.margin
-            text: qsTr("Samples")
-        }
-        GridLayout {
-            columnSpacing: 12
-            columns: 2
-            rowSpacing: page.height < 760 ? 7 : 12
-
-            Repeater {
-                model: Workbench.document.samples
-
-                delegate: SampleCard {
-                    required property int index
-                    required property namedPicture modelData
-
-                    Layout.columnSpan: index % 2 === 0 && index + 1 === Workbench.document.samples.length ? 2 : 1
-                    Layout.fillWidth: true
-                    Layout.preferredWidth: 1
-                    compact: page.height < 760
-                    objectName: `sample ${index}`
-                    sample: modelData
-                    onClicked: Workbench.document.openSample(index)
+                    compact: page.compact
+                    example: modelData[1]
+                    text: modelData[0]
+                    onClicked: Workbench.playground.document.notation = modelData[2]
                 }
             }
         }

@@ -39,11 +39,6 @@ Rectangle {
             actions: bar.actions
             visible: !Workbench.preferences.presenting || !bar.tight
         }
-        Rectangle {
-            Layout.preferredHeight: 18
-            Layout.preferredWidth: 1
-            color: Theme.line
-        }
         Tabs {
             Layout.preferredHeight: bar.height - 2
             current: Workbench.playground.document.mode
@@ -57,7 +52,7 @@ Rectangle {
         anchors.verticalCenter: parent.verticalCenter
         x: Math.round(Math.max(start.x + start.width + Theme.gap, Math.min((bar.width - width) / 2, end.x - width - Theme.margin)))
         spacing: 6
-        visible: Workbench.document.isOpen || Workbench.playground.document.active
+        visible: bar.actions.runs
 
         Button {
             action: bar.actions.forward

@@ -10,15 +10,16 @@ Menu {
     required property Actions actions
     property list<string> metrics
     readonly property Menu panels: Menu {
+        applies: viewMenu.actions.runsModel
         title: qsTr("Panel")
 
         Repeater {
-            model: ["Timeline", "Profile", "Roofline", "Gradient flow", "Problems", "Compare", "Train", "Parameters", "Changes", "Watch", "Pictures"]
+            model: ["Lens", "Heads", "Patching", "Transcript", "Timeline", "Profile", "Roofline", "Gradient flow", "Problems", "Compare", "Train", "Parameters", "Changes", "Watch", "Pictures"]
 
             delegate: MenuItem {
                 required property string modelData
 
-                enabled: viewMenu.actions.hasModel
+                applies: viewMenu.actions.pages.indexOf(modelData === "Roofline" ? "Profile" : modelData) >= 0
                 label: modelData
 
                 onTriggered: viewMenu.actions.pageRequested(modelData)
@@ -26,6 +27,7 @@ Menu {
         }
     }
     readonly property Menu tabs: Menu {
+        applies: viewMenu.actions.isWorking
         title: qsTr("Inspector")
 
         Repeater {
@@ -42,6 +44,7 @@ Menu {
         }
     }
     readonly property Menu colourings: Menu {
+        applies: Workbench.document.isOpen
         title: qsTr("Colour by")
 
         Repeater {

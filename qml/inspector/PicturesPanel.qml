@@ -6,7 +6,7 @@ import QtQuick.Templates as T
 import Tensorscope.App
 import Tensorscope.Views
 
-// The folder's pictures that excite the inspector's channel most, each with a ring where it does.
+// The folder's pictures that activate the inspector's channel most, each with a ring where it does.
 ColumnLayout {
     id: panel
 

@@ -80,6 +80,12 @@ Rectangle {
                 visible: pane.scriptDocument.modified
             }
             IconButton {
+                glyph: "export"
+                objectName: "handOut"
+                text: qsTr("Hand it out as a web page…")
+                onClicked: (pane.actions.files as FileChooser).savePage()
+            }
+            IconButton {
                 action: pane.actions.present
                 glyph: "present"
                 glyphColour: Workbench.preferences.presenting ? Theme.blue : ink

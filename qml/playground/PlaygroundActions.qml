@@ -57,13 +57,13 @@ QtObject {
         text: qsTr("Drop my changes")
         onTriggered: actions.scriptDocument.revert()
     }
-    readonly property T.Action close: T.Action {
-        enabled: actions.scriptDocument.active && actions.scriptDocument.hasFile
+    readonly property Command close: Command {
+        applies: actions.scriptDocument.active && actions.scriptDocument.hasFile
         text: qsTr("Close the file")
         onTriggered: actions.scriptDocument.close()
     }
-    readonly property T.Action allow: T.Action {
-        enabled: actions.scriptDocument.active && actions.scriptDocument.notation !== ScriptDocument.Python
+    readonly property Command allow: Command {
+        applies: actions.scriptDocument.active && actions.scriptDocument.notation !== ScriptDocument.Python
         text: qsTr("Allow scripts a folder…")
         onTriggered: actions.files.askFolder(qsTr("Let scripts read and write in a folder"), folder => Workbench.playground.script.allow(folder))
     }

@@ -94,7 +94,7 @@ ColumnLayout {
                     glyphColour: row.frozen ? Theme.blue : ink
                     objectName: `lock ${row.name}`
                     opacity: !row.learnt ? 0 : row.frozen || hovered ? 1 : 0.55
-                    text: row.frozen ? qsTr("Thaw (Space)") : qsTr("Freeze (Space)")
+                    text: row.frozen ? qsTr("Unfreeze (Space)") : qsTr("Freeze (Space)")
                     onClicked: table.parameters.toggleFrozen(row.index)
                 }
                 Label {

@@ -1,6 +1,7 @@
 import QtQuick
 import QtQuick.Templates as T
 import Tensorscope.App
+import Tensorscope.Views
 
 // What the menus, the buttons and the keys can do to a model's weights.
 QtObject {
@@ -21,29 +22,29 @@ QtObject {
         files.ask(qsTr("Save the model"), [qsTr("Models (*%1%2)").arg(extension).arg(others)], `${Workbench.revisions.stem}-${Workbench.training.steps > 0 ? "trained" : Workbench.document.unsaved ? "edited" : "copy"}${extension}`, file => Workbench.revisions.save(file));
     }
 
-    readonly property T.Action chooseArchive: T.Action {
-        enabled: Workbench.revisions.hasGraph
+    readonly property Command chooseArchive: Command {
+        applies: Workbench.revisions.trainable
         text: qsTr("Train on an .npz…")
         onTriggered: actions.files.ask(qsTr("Choose the examples"), actions.archives, "", file => {
             actions.training.settings.chooseData(file);
             actions.used();
         })
     }
-    readonly property T.Action chooseFolder: T.Action {
-        enabled: Workbench.revisions.hasGraph
+    readonly property Command chooseFolder: Command {
+        applies: Workbench.revisions.trainable && !Workbench.next.available
         text: qsTr("Train on a folder of pictures…")
         onTriggered: actions.files.askFolder(qsTr("Choose a folder with a subfolder for each class"), folder => {
             actions.training.settings.chooseData(folder);
             actions.used();
         })
     }
-    readonly property T.Action testArchive: T.Action {
-        enabled: Workbench.revisions.hasGraph
+    readonly property Command testArchive: Command {
+        applies: Workbench.revisions.trainable
         text: qsTr("Test on an .npz…")
         onTriggered: actions.files.ask(qsTr("Choose the test examples"), actions.archives, "", file => actions.training.settings.chooseTests(file))
     }
-    readonly property T.Action testFolder: T.Action {
-        enabled: Workbench.revisions.hasGraph
+    readonly property Command testFolder: Command {
+        applies: Workbench.revisions.trainable && !Workbench.next.available
         text: qsTr("Test on a folder of pictures…")
         onTriggered: actions.files.askFolder(qsTr("Choose a folder with a subfolder for each class"), folder => actions.training.settings.chooseTests(folder))
     }
@@ -74,19 +75,22 @@ QtObject {
             actions.used();
         }
     }
-    readonly property T.Action loadWeights: T.Action {
-        enabled: Workbench.revisions.hasGraph && actions.training.resting
+    readonly property Command loadWeights: Command {
+        applies: Workbench.revisions.hasGraph
+        ready: actions.training.resting
         text: qsTr("Load weights…")
         onTriggered: actions.files.ask(qsTr("Load weights by name"), [qsTr("Weights (*.safetensors *.pt *.pth *.ckpt *.bin *.npz model.json)"), qsTr("All files (*)")], "", file => Workbench.revisions.loadWeights(file))
     }
-    readonly property T.Action save: T.Action {
-        enabled: actions.canSave && Workbench.revisions.hasGraph
+    readonly property Command save: Command {
+        applies: Workbench.revisions.hasGraph
+        ready: actions.canSave
         shortcut: Workbench.playground.document.active ? "" : "Ctrl+S"
         text: qsTr("Save model as…")
         onTriggered: actions.askWhereToSave()
     }
-    readonly property T.Action saveWeights: T.Action {
-        enabled: actions.canSave
+    readonly property Command saveWeights: Command {
+        applies: Workbench.revisions.available
+        ready: actions.canSave
         text: qsTr("Save weights as safetensors…")
         onTriggered: actions.files.ask(qsTr("Save the weights"), [qsTr("Weights (*.safetensors *.npz)")], `${Workbench.revisions.stem}-weights.safetensors`, file => Workbench.revisions.save(file))
     }

@@ -5,8 +5,7 @@ Menu {
 
     groups: [
         [actions.chooseArchive, actions.chooseFolder, actions.testArchive, actions.testFolder],
-        [actions.train, actions.step, actions.walk],
-        [actions.loadWeights, actions.save, actions.saveWeights]
+        [actions.train, actions.step, actions.walk]
     ]
     implicitWidth: 360
     title: qsTr("&Train")

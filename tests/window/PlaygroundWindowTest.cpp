@@ -245,7 +245,7 @@ private Q_SLOTS:
     static void showsEveryLesson()
     {
         const PlaygroundDriver driver;
-        driver.click("Take a lesson");
+        driver.click("Take or give a lesson");
         for (int lesson = 0; lesson < driver.playground().course()->titles().size(); ++lesson) {
             QCOMPARE(driver.playground().course()->index(), lesson);
             driver.press(Qt::Key_F5, Qt::ShiftModifier);

@@ -24,6 +24,8 @@ private Q_SLOTS:
     void anActivationShowsItsIntegersOrTheirRealValues()
     {
         const Driver driver(arguments() + QStringList{"--run", "--select", "turn"});
+        QCOMPARE(driver.text("statistic max").toDouble(), 62);
+        driver.pick("realValues", 0);
         QCOMPARE(driver.text("statistic scale").toDouble(), 0.5);
         QCOMPARE(driver.text("statistic zero point"), "3");
         QCOMPARE(driver.text("statistic saturated"), "3 (50.0%)");

@@ -149,7 +149,7 @@ private Q_SLOTS:
     void theFirstNanIsOneClickAway()
     {
         const Driver driver;
-        driver.click("sample 3");
+        driver.click("sample 4");
         QCOMPARE(driver.text("health"), "First NaN at features / norm / Div");
         driver.click("Show");
         QCOMPARE(driver.selected(), "features / norm / Div");

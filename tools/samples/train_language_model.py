@@ -1,4 +1,4 @@
-"""Trains the sample language model, and writes it as a GGUF. Needs torch, transformers, gguf and pillow."""
+"""Trains the sample language model, and writes it as a GGUF. Needs torch, transformers and gguf."""
 
 import json
 import random
@@ -10,7 +10,6 @@ import numpy as np
 import tokenizers
 import torch
 import transformers
-from PIL import Image
 
 from tools.samples import sentences
 
@@ -114,13 +113,8 @@ def main() -> None:
     model = trained_model(tokenizer, draw).requires_grad_(False)
     write_gguf(model, tokenizer, SAMPLES / "tiny-llama.gguf")
 
-    model.set_attn_implementation("eager")
-    result = model(torch.tensor([tokenizer.encode(START + PROMPT).ids]), output_attentions=True)
+    result = model(torch.tensor([tokenizer.encode(START + PROMPT).ids]))
     np.save(ROOT / "tests/data/samples/tiny-llama.npy", result.logits[0, -1].numpy())
-    picture = (result.attentions[0][0, 0].sqrt() * 255).byte().numpy()
-    Image.fromarray(picture).resize((2 * len(picture),) * 2, Image.Resampling.NEAREST).save(
-        SAMPLES / "pictures/attention.png"
-    )
     print(f"{model.num_parameters():,} parameters; {right_share(model, tokenizer, draw):.1%} of the names are right")
 
 

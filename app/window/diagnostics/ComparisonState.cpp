@@ -84,6 +84,8 @@ ComparisonState::ComparisonState(const Collaborators& collaborators, GraphState&
         const auto against = isBack ? m_resumed : std::exchange(m_toRepeat, {});
         if (const auto dump = std::exchange(m_awaitsInputs, {}); !dump.isEmpty())
             start(dump);
+        else if (source && std::exchange(m_opened, source).lock() != source && !m_document.opening().against.isEmpty())
+            withFile(m_document.opening().against);
         else if (!against.isEmpty() && m_document.isOpen() && (isBack || m_document.analysis()->edits))
             start(against, true);
     });
@@ -258,14 +260,23 @@ QVariant ComparisonState::errorByDepth() const
     const auto shown = [](double error) { return std::clamp(error, 1e-9, 1e3); };
     auto plot = std::make_shared<Plot>(
         Plot{.title = "Error by depth", .curves = {{"in all"}, {"own"}, {"rounding"}}, .logarithmic = true});
+    if (!m_comparison)
+        return QVariant::fromValue(std::shared_ptr<const Plot>(plot));
+    // In a deep model a point stands for the worst of several layers, or the exact ones between would fill the chart.
+    constexpr LayerId mostPoints = 48;
+    const auto stride = static_cast<LayerId>(m_document.graph().layers.size()) / mostPoints + 1;
     // By layer, so that a stretch with nothing to compare keeps its width.
-    for (const auto& finding : m_comparison ? std::span(m_comparison->findings) : std::span<const Finding>()) {
+    std::map<LayerId, std::array<double, 3>> byDepth;
+    for (const auto& finding : m_comparison->findings) {
         if (!finding.differs && finding.allowed == 0)
             continue;
-        const auto depth = static_cast<double>(m_document.graph().value(finding.match.value).producer + 1);
-        plot->curves[0].points.emplace_back(depth, shown(finding.total.ofNorm));
-        plot->curves[1].points.emplace_back(depth, shown(finding.own.ofNorm));
-        plot->curves[2].points.emplace_back(depth, shown(finding.allowed));
+        auto& worst = byDepth[m_document.graph().value(finding.match.value).producer / stride * stride + 1];
+        std::ranges::transform(worst, std::array{finding.total.ofNorm, finding.own.ofNorm, finding.allowed},
+            worst.begin(), [&](double a, double b) { return std::max(shown(b), a); });
+    }
+    for (const auto& [depth, errors] : byDepth) {
+        for (std::size_t curve = 0; curve < errors.size(); ++curve)
+            plot->curves[curve].points.emplace_back(depth, errors[curve]);
     }
     return QVariant::fromValue(std::shared_ptr<const Plot>(plot));
 }

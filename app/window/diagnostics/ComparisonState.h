@@ -88,6 +88,7 @@ private:
     bool m_comparesGradients = false;
     QString m_toRepeat;
     QString m_awaitsInputs; ///< a dump that is giving them
+    std::weak_ptr<const ModelFile> m_opened; ///< the last whose opening could ask for a comparison
     /// The model that was left for the playground or a body, and the comparison that goes on when it is back.
     std::weak_ptr<const ModelFile> m_left;
     QString m_resumed;

@@ -1,5 +1,6 @@
 #include "app/window/editing/ChangeList.h"
 
+#include "app/desktop/Desktop.h"
 #include "app/desktop/Strings.h"
 #include "core/edit/AttributeText.h"
 #include "core/session/Workspace.h"
@@ -51,6 +52,8 @@ QString ChangeList::part() const
 void ChangeList::setPainting(bool painting)
 {
     m_painting = painting;
+    if (painting)
+        m_inspector.probe()->showRealValues(false);
     if (auto* probe = m_inspector.probe(); painting && probe->plane() < 0)
         probe->turn(1);
     Q_EMIT aimed();
@@ -159,7 +162,7 @@ void ChangeList::addReplacement(Change change, const QString& file)
         {Jobs::Lane::Files, &m_jobs, "Reading " + QFileInfo(file).fileName()},
         [change](Ticket&) {
             auto whole = change;
-            readReplacement(whole);
+            readReplacement(whole, desktop());
             return whole;
         },
         [this, base = m_base](const Change& whole) {
@@ -198,6 +201,9 @@ void ChangeList::add(Change change)
         Q_EMIT m_jobs.problem(toQt(change.target) + " comes from a file, as an input does; change a later tensor.");
         return;
     }
+    // A quantised tensor is changed as integers.
+    if (id != noValue && !isFloating(change.dtype))
+        m_inspector.probe()->showRealValues(false);
     auto changes = m_changes;
     changes.resize(m_done);
     changes.push_back(std::move(change));
@@ -240,13 +246,20 @@ void ChangeList::moveTo(std::vector<Change> changes, std::size_t done)
         [this](const std::shared_ptr<const Analysis>& analysis) {
             const bool wentBack = m_done < m_shown.second;
             const auto looked = m_inspector.tensorName().toStdString();
+            // Whoever silences a head goes on to the next, and not to the layer that does the silencing.
+            const bool staysOnHeads = m_inspector.tab() == Inspector::Attention;
+            const auto pickedCell = m_inspector.probe()->cell();
             m_shown = {m_changes, m_done};
             m_revisions.edit(analysis);
             if (m_document.analysis() != analysis)
                 return;
             // An undone layer was the selection, and its tensor is the last one's again.
             const auto value = analysis->graph().findValue(looked);
-            if (!wentBack && m_done > 0)
+            if (staysOnHeads && m_inspector.attends()) {
+                m_inspector.setTab(Inspector::Attention);
+                if (pickedCell >= 0)
+                    m_inspector.probe()->reveal(pickedCell);
+            } else if (!wentBack && m_done > 0)
                 select(*analysis->edits, m_done - 1, false);
             else if (value != noValue && m_selection.entry() == noEntry)
                 m_selection.select(analysis->outline->sourceOf(value), false);

@@ -45,6 +45,18 @@ bool Revisions::hasGraph() const
     return isAvailable() && !holdsOnlyWeights(*m_source->model);
 }
 
+bool Revisions::isTrainable() const
+{
+    if (!hasGraph())
+        return false;
+    const auto& graph = m_source->model->graph;
+    const auto isPacked = [](const Value& value) { return value.constant && value.constant->isQuantised(); };
+    const auto isReal = [](const Value& value) { return value.constant && isFloating(value.constant->dtype); };
+    const auto hasBodies = [](const Layer& layer) { return !layer.bodyNames().empty(); };
+    return std::ranges::none_of(graph.values, isPacked)
+        && (std::ranges::any_of(graph.values, isReal) || std::ranges::any_of(graph.layers, hasBodies));
+}
+
 QString Revisions::extension() const
 {
     return m_source ? toQt(ownExtension(*m_source)) : QString();

@@ -11,6 +11,7 @@ class Revisions : public QObject, private Collaborators {
     QML_ANONYMOUS
     Q_PROPERTY(bool available READ isAvailable NOTIFY changed)
     Q_PROPERTY(bool hasGraph READ hasGraph NOTIFY changed)
+    Q_PROPERTY(bool trainable READ isTrainable NOTIFY changed)
     Q_PROPERTY(QString extension READ extension NOTIFY changed)
     Q_PROPERTY(QString stem READ stem NOTIFY changed)
     Q_PROPERTY(QString news MEMBER m_news NOTIFY changed)
@@ -27,6 +28,8 @@ public:
     bool isAvailable() const { return m_source && m_document.opening().source == m_source; }
     /// Whether it is also more than a set of weights.
     bool hasGraph() const;
+    /// Whether that has weights that an optimiser could move: not all integers, and none packed in blocks.
+    bool isTrainable() const;
     /// For a name to suggest: ".onnx", and the file's name without that.
     QString extension() const;
     QString stem() const;

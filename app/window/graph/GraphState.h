@@ -11,6 +11,7 @@ class GraphState : public QObject, private Collaborators {
     QML_ANONYMOUS
     Q_PROPERTY(int metric READ metric WRITE setMetric NOTIFY changed)
     Q_PROPERTY(QStringList metrics READ metrics NOTIFY metricsChanged)
+    Q_PROPERTY(bool simplifies READ simplifies NOTIFY changed)
     Q_PROPERTY(bool foldsAlike MEMBER m_foldsAlike NOTIFY simplificationChanged)
     Q_PROPERTY(bool hidesAuxiliary MEMBER m_hidesAuxiliary NOTIFY simplificationChanged)
 
@@ -20,6 +21,8 @@ public:
     /// Whether there is a scene to draw.
     bool isReady() const { return m_scene.layout && m_scene.facts; }
     const GraphScene& scene() const { return m_scene; }
+    /// Whether the graph is large enough for its blocks to be folded, and its auxiliary edges hidden.
+    bool simplifies() const { return m_document.isOpen() && m_document.graph().layers.size() > comfortableBoxCount; }
     bool isRevision() const { return m_document.opening().revises; }
     const Expansion& expansion() const { return m_folding.expansion(); }
     /// Colours the boxes by these, until it is given null.

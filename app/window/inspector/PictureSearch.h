@@ -5,7 +5,7 @@
 
 namespace tensorscope {
 
-/// The pictures of a folder that excite the inspector's channel most. One pass over the folder serves every layer.
+/// The pictures of a folder that activate the inspector's channel most. One pass over the folder serves every layer.
 class PictureSearch : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS

@@ -173,7 +173,7 @@ private:
     std::int64_t m_cellToReveal = -1;
     bool m_sharedScale = true;
     bool m_overlay = false;
-    bool m_realValues = false;
+    bool m_realValues = true;
     bool m_reading = false;
 };
 

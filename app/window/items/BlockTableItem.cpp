@@ -76,8 +76,9 @@ void BlockTableItem::paint(QPainter* painter)
                 write({rect.x(), 0, rect.width(), body().top() - 2}, table().columns[column], colours().text);
             }
             const auto& cell = table().rows[row][column];
-            const auto fill = mix(colours().raised, cell.shade < 0 ? colours().orange : colours().blue,
-                0.92 * std::pow(std::min(std::abs(cell.shade), 1.0), 0.8));
+            const auto fill =
+                mix(colours().raised, table().isSigned && cell.shade > 0 ? colours().orange : colours().blue,
+                    0.92 * std::pow(std::min(std::abs(cell.shade), 1.0), 0.8));
             painter->setClipRect(body());
             painter->setPen(m_picked == QPoint(column, row) ? QPen(colours().text, 1.5) : QPen(Qt::NoPen));
             painter->setBrush(fill);
@@ -110,6 +111,12 @@ void BlockTableItem::pick(QPoint cell)
     scrollBy({std::max(body().left() - rect.left(), 0.0) + std::min(body().right() - rect.right(), 0.0),
         std::max(body().top() - rect.top(), 0.0) + std::min(body().bottom() - rect.bottom(), 0.0)});
     workbench().maps()->show(cell.y(), cell.x());
+}
+
+void BlockTableItem::pickHead(int number)
+{
+    if (table().heads > 0)
+        pick({number % table().heads, number / table().heads});
 }
 
 void BlockTableItem::click(QPointF place, Qt::MouseButton /*button*/)

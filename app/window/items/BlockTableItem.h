@@ -13,6 +13,8 @@ public:
     BlockTableItem() { setActiveFocusOnTab(true); }
 
     void paint(QPainter* painter) override;
+    /// As a click on it does. Heads are numbered row by row.
+    Q_INVOKABLE void pickHead(int number);
 
 protected:
     void attach() override;

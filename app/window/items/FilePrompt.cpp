@@ -16,6 +16,8 @@ void FilePrompt::prepare(const QString& title)
 {
     const auto folder = m_dialog ? m_dialog->directory().path() : QDir::currentPath();
     m_dialog = std::make_unique<QFileDialog>(nullptr, title, folder);
+    m_dialog->setOption(QFileDialog::HideNameFilterDetails);
+    m_dialog->resize(820, 520);
     // For where the desktop has no dialog of its own.
     if (const auto* window = qobject_cast<QQuickWindow*>(m_window)) {
         const auto& colours = Palette::of(window->color() == Palette::of(true).background);

@@ -31,9 +31,32 @@ QStringList labelsFrom(const Setup& setup, std::int64_t first)
     return labels;
 }
 
+/// A deep model's cells are too low for their digits, so its first heads are also listed.
+QList<LikelyClass> leadersOf(const std::vector<std::vector<double>>& figures, int heads)
+{
+    constexpr qsizetype mostLeaders = 8;
+    QList<LikelyClass> leaders;
+    for (int block = 0; block < std::ssize(figures); ++block) {
+        for (int head = 0; head < heads; ++head) {
+            if (const auto figure = figures[block][head]; std::isfinite(figure) && std::abs(figure) >= 0.005) {
+                leaders.push_back({block * heads + head, QString("Block %1, head %2").arg(block).arg(head), figure,
+                    QString::number(figure, 'f', 2)});
+            }
+        }
+    }
+    std::ranges::stable_sort(leaders, std::greater(), [](const auto& each) { return std::abs(each.probability); });
+    leaders.resize(std::min(leaders.size(), mostLeaders));
+    const auto most = leaders.isEmpty() ? 1 : std::abs(leaders.front().probability);
+    for (auto& each : leaders)
+        each.probability = std::abs(each.probability) / most;
+    return leaders;
+}
+
 /// Shades by the greatest magnitude.
 void fillWithFigures(BlockTable& table, const std::vector<std::vector<double>>& figures)
 {
+    table.leaders = leadersOf(figures, table.heads);
+    table.isSigned = std::ranges::any_of(std::views::join(figures), [](double figure) { return figure < 0; });
     double most = 0;
     for (const auto figure : std::views::join(figures))
         most = std::isfinite(figure) ? std::max(most, std::abs(figure)) : most;

@@ -11,21 +11,9 @@
 
 #include <QFileInfo>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 namespace tensorscope {
 namespace {
-
-QString inSamples(const nlohmann::json& name)
-{
-    return ":/samples/" + toQt(name.get<std::string>());
-}
-
-nlohmann::json sampleList()
-{
-    const auto list = desktop().builtIn(":/samples/samples.json");
-    return nlohmann::json::parse(list->start(list->size()));
-}
 
 /// A language model is best met with a sentence in it, and already run if that takes only moments.
 void offerText(Opening& opening, const Model& model)
@@ -143,19 +131,6 @@ void Document::read(const Opening& opening)
         });
 }
 
-void Document::openSample(int index)
-{
-    const auto sample = sampleList().at(index);
-    Opening opening{.file = inSamples(sample["file"]), .run = true};
-    if (sample.contains("text"))
-        opening.text = Text{sample["text"]};
-    for (const auto& picture : opening.text ? nlohmann::json() : sample["pictures"])
-        opening.examples.push_back(inSamples(picture));
-    if (!opening.examples.isEmpty())
-        opening.inputs.push_back(opening.examples.front().toStdString());
-    open(opening);
-}
-
 void Document::reload()
 {
     // The trust was in other bytes, unless they are a program that its author is working on.
@@ -236,16 +211,6 @@ QString Document::warning() const
     return toQt(fmt::format("Tensorscope cannot compute {}. Every layer that does not depend on {} still runs.",
         fmt::join(m_analysis->inferred.unsupported, ", "),
         m_analysis->inferred.unsupported.size() == 1 ? "it" : "them"));
-}
-
-QList<NamedPicture> Document::samples()
-{
-    QList<NamedPicture> list;
-    for (const auto& sample : sampleList()) {
-        list.push_back({toQt(sample.value("title", "")), QmlPicture::of(QImage(inSamples(sample["pictures"][0]))), {},
-            toQt(sample.value("description", ""))});
-    }
-    return list;
 }
 
 } // namespace tensorscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/window/state/Prompt.h"
+#include "app/window/state/Samples.h"
 #include "app/window/work/Jobs.h"
 #include "core/formats/Opening.h"
 #include "core/inputs/InputChoices.h"
@@ -30,6 +31,7 @@ struct Opening {
     std::vector<std::string> misfits;
     QString tokenizer; ///< in place of the model's own
     std::optional<Text> text; ///< by default a sentence of ours, for a model that takes one and is given nothing
+    QString against; ///< what to compare it with, as for Session::compare()
     bool isUnpacked = false; ///< whether its files are temporary, and last as long as `workspace` does
 };
 
@@ -41,7 +43,7 @@ class Document : public QObject {
     Q_PROPERTY(QString name READ name NOTIFY replaced)
     Q_PROPERTY(QString summary READ summary NOTIFY analysisChanged)
     Q_PROPERTY(QString warning READ warning NOTIFY analysisChanged)
-    Q_PROPERTY(QList<tensorscope::NamedPicture> samples READ samples CONSTANT)
+    Q_PROPERTY(QList<tensorscope::Sample> samples READ samples CONSTANT)
     Q_PROPERTY(bool revises READ revises NOTIFY replaced)
     Q_PROPERTY(bool unsaved READ isUnsaved NOTIFY unsavedChanged)
     Q_PROPERTY(tensorscope::Prompt* question READ question CONSTANT)
@@ -53,7 +55,7 @@ public:
     void open(const Opening& opening);
     Q_INVOKABLE void openFile(const QString& file) { open({.file = file}); }
     /// Opens and runs one of samples().
-    Q_INVOKABLE void openSample(int index);
+    Q_INVOKABLE void openSample(int index) { open(openingOfSample(index)); }
     /// Reads the file again.
     Q_INVOKABLE void reload();
     /// The same, with another tokenizer.
@@ -87,7 +89,7 @@ public:
     QString summary() const;
     /// Says which operators cannot run, or where shapes conflict; empty if all is well.
     QString warning() const;
-    static QList<NamedPicture> samples();
+    static QList<Sample> samples() { return builtInSamples(); }
 
 Q_SIGNALS:
     /// A model has been asked for.

@@ -12,6 +12,7 @@ namespace {
 
 /// Each cost is a run of the reference. Those with the least own errors are left unknown after this long.
 constexpr double longestCostingMilliseconds = 20'000;
+constexpr double longestBesideFaultMilliseconds = 2000;
 
 /// Rounding a result counts against the layer that made it.
 LayerId answeringFor(const Sweep& sweep, ValueId value)
@@ -66,13 +67,16 @@ std::vector<QuantisationCost> costsOf(Sweep& sweep, const std::vector<Finding>& 
             rounding.push_back(&finding);
     }
     std::ranges::stable_sort(rounding, std::greater(), [](const Finding* each) { return each->own.ofNorm; });
+    // Beside a fault they matter little, and its verdict should not wait for them.
+    const auto longest =
+        std::ranges::any_of(findings, &Finding::differs) ? longestBesideFaultMilliseconds : longestCostingMilliseconds;
     const Stopwatch stopwatch;
     std::map<LayerId, QuantisationCost> byLayer;
     for (const auto* finding : rounding) {
         const auto layer = answeringFor(sweep, finding->match.value);
         auto& cost = byLayer.try_emplace(layer, QuantisationCost{layer}).first->second;
         cost.ownError = std::hypot(cost.ownError, finding->own.ofNorm);
-        const bool hasTime = stopwatch.milliseconds() < longestCostingMilliseconds && !sweep.isCancelled();
+        const bool hasTime = stopwatch.milliseconds() < longest && !sweep.isCancelled();
         if (const auto effect = hasTime ? effectOf(sweep, finding->match) : std::nullopt)
             cost.atOutput = std::hypot(cost.atOutput.value_or(0), *effect);
     }
