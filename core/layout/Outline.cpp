@@ -73,7 +73,8 @@ private:
         return group;
     }
 
-    /// An exporter's counter, as in "node_Split_730", says nothing. Such a layer is called by its operator.
+    /// An exporter's counter, as in "node_Split_730" or "StatefulPartitionedCall_1:0", says nothing. Such a layer is
+    /// called by its operator.
     std::string labelOf(const Layer& layer, EntryId group)
     {
         const auto slash = layer.name.find_last_of('/');
@@ -83,7 +84,7 @@ private:
             role == "weight_" + layer.op || role == "bias_" + layer.op)
             return role.substr(0, role.find('_'));
         if (!own.empty() && !own.starts_with("node_") && !mentions(own, {"_token_", "gemm_input_", "gemm_output_"})
-            && !(mentions(own, {"PartitionedCall"}) && own.find(':') != std::string::npos)
+            && !(mentions(own, {"partitionedcall"}) && own.find(':') != std::string::npos)
             && (!own.ends_with('_' + layer.op) || layer.vocabulary == "aten"))
             return own;
         const auto earlier = m_drafts[group].operators[layer.op]++;

@@ -24,6 +24,7 @@ Rectangle {
     readonly property bool hasChanges: Workbench.changes.items.length > 0
     readonly property bool hasWatches: Workbench.watches.items.length > 0
     readonly property bool compares: Workbench.comparison.against !== ""
+    readonly property bool hasNan: Workbench.summary.nonFiniteEntry >= 0
     readonly property var mapPages: inPlayground ? [] : Array.from(Workbench.maps.pages)
     readonly property bool showsMap: mapPages.indexOf(page) >= 0
     // The pages that have tabs, in their order. The passing ones have theirs only while they hold something.
@@ -52,6 +53,7 @@ Rectangle {
     }
     onHasPlotsChanged: page = hasPlots ? "Plots" : page !== "Plots" ? page : inPlayground ? "Console" : "Timeline"
     onTranscribesChanged: page = transcribes ? "Transcript" : page
+    onHasNanChanged: page = hasNan && page === "Timeline" && !inPlayground ? "Problems" : page
     onComparesChanged: page = compares && !inPlayground ? "Compare" : page
     onHasChangesChanged: page = hasChanges && page !== "Compare" && !showsMap ? "Changes" : page
     onPagesChanged: page = passingPages.indexOf(page) >= 0 && pages.indexOf(page) < 0 ? "Timeline" : page

@@ -32,8 +32,9 @@ ColumnLayout {
         visible: Workbench.head.canSilence
 
         Button {
+            enabled: !Workbench.head.silenced
             objectName: "silence"
-            text: qsTr("Silence head")
+            text: Workbench.head.silenced ? qsTr("Silenced") : qsTr("Silence head")
             tip: qsTr("Zero its values at every position; Ctrl+Z undoes it")
             onClicked: Workbench.head.silence()
         }

@@ -76,3 +76,6 @@ set_tests_properties(window_notation PROPERTIES RESOURCE_LOCK display)
 
 tensorscope_test(window_lessons SOURCES LessonsWindowTest.cpp LIBRARIES Tensorscope::launch)
 set_tests_properties(window_lessons PROPERTIES RESOURCE_LOCK display)
+
+tensorscope_test(window_jobs SOURCES JobsWindowTest.cpp LIBRARIES Tensorscope::launch)
+set_tests_properties(window_jobs PROPERTIES RESOURCE_LOCK display)

@@ -12,8 +12,11 @@ import numpy as np
 import tensorflow as tf
 from ai_edge_litert.interpreter import Interpreter
 
+from tools.models.tflite_metadata import with_metadata
+
 SAMPLES = Path(__file__).resolve().parents[2] / "resources/samples"
 DATA = Path("/usr/share/datasets/fashion-mnist")
+LABELS = ["T-shirt/top", "Trouser", "Pullover", "Dress", "Coat", "Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"]
 
 
 def read_split(prefix: str) -> tuple[Any, Any]:
@@ -44,6 +47,12 @@ def network() -> Any:
     )
 
 
+def save(name: str, content: bytes) -> None:
+    (SAMPLES / name).write_bytes(
+        with_metadata(content, "A classifier with a depthwise convolution.", LABELS, [0], [255])
+    )
+
+
 def accuracy(file: Path, images: Any, classes: Any) -> float:
     interpreter = Interpreter(str(file))
     interpreter.allocate_tensors()
@@ -65,12 +74,12 @@ def main() -> None:
     model.fit(images, classes, batch_size=64, epochs=3, verbose=0)
 
     converter = tf.lite.TFLiteConverter.from_keras_model(model)
-    (SAMPLES / "fashion-float.tflite").write_bytes(converter.convert())
+    save("fashion-float.tflite", converter.convert())
     converter.optimizations = [tf.lite.Optimize.DEFAULT]
     converter.representative_dataset = lambda: ([image[None]] for image in images[:200])
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
     converter.inference_input_type = converter.inference_output_type = tf.int8
-    (SAMPLES / "fashion-int8.tflite").write_bytes(converter.convert())
+    save("fashion-int8.tflite", converter.convert())
     for name in ("fashion-float.tflite", "fashion-int8.tflite"):
         print(f"{name}: {model.count_params():,} parameters, {accuracy(SAMPLES / name, *read_split('t10k')):.2%}")
 

@@ -66,7 +66,7 @@ Inspector::Inspector(const Collaborators& collaborators)
         const bool teaches = m_document.analysis()->presentation.showsValues;
         if (holdsOnlyWeights(*m_document.analysis()->model))
             m_tab = Weights;
-        else if (!m_document.opening().revises && (teaches || m_tab == Step))
+        else if (!m_document.opening().revises && (teaches || m_tab == Step || m_tab == Weights))
             m_tab = teaches ? Step : Outputs;
     });
     connect(&m_selection, &Selection::changed, this, [this] {

@@ -35,7 +35,10 @@ QString ManualPage::markdown() const
     // The README's list of pages is the contents.
     if (!canGoBack())
         text = text.mid(text.indexOf("## Manual"));
-    return text.remove(QRegularExpression(R"(!\[[^\]]*\]\([^)]*\))"));
+    text.remove(QRegularExpression(R"(!\[[^\]]*\]\([^)]*\))"));
+    // Files of the repository that are not pages are not built in.
+    return text.replace(
+        QRegularExpression(R"(\[([^\]]*)\]\((?:example/|(?:\.\./)?(?:resources|tools|tests)/)[^)]*\))"), "\\1");
 }
 
 QString ManualPage::html() const

@@ -63,9 +63,20 @@ int HeadFocus::block() const
     return found == decoder->blocks.end() ? -1 : static_cast<int>(found - decoder->blocks.begin());
 }
 
+bool HeadFocus::isSilenced() const
+{
+    if (!canSilence())
+        return false;
+    const auto& analysis = *m_document.analysis();
+    return std::ranges::any_of(analysis.changes(), [&](const Change& change) {
+        return change.kind == Change::Kind::Zero && change.target == analysis.model->decoder->blocks[block()].heads
+            && change.region.size() == 4 && change.region[1] == m_inspector.probe()->plane();
+    });
+}
+
 void HeadFocus::silence()
 {
-    if (canSilence() && m_changes.isAvailable())
+    if (canSilence() && !isSilenced() && m_changes.isAvailable())
         m_changes.add(silencingOf(*m_document.analysis(), block(), m_inspector.probe()->plane()));
 }
 

@@ -13,6 +13,7 @@ class HeadFocus : public QObject, private Collaborators {
     Q_PROPERTY(QString title MEMBER m_title NOTIFY changed)
     Q_PROPERTY(QList<tensorscope::LikelyClass> keys MEMBER m_keys NOTIFY changed)
     Q_PROPERTY(bool canSilence READ canSilence NOTIFY changed)
+    Q_PROPERTY(bool silenced READ isSilenced NOTIFY changed)
 
 public:
     HeadFocus(const Collaborators& collaborators, Inspector& inspector, ChangeList& changes);
@@ -22,6 +23,7 @@ public:
     /// Picks the cell of one of `keys`.
     Q_INVOKABLE void pick(int key);
     bool canSilence() const { return !m_title.isEmpty() && block() >= 0; }
+    bool isSilenced() const;
 
 Q_SIGNALS:
     void changed();

@@ -139,6 +139,9 @@ void Debugger::follow(Follow what)
         m_selection.select(last != noEntry ? m_folding.visible(last) : m_folding.visible(nextEntry()));
     } else if (what == Follow::Outcome && isPaused()) {
         m_selection.select(nextEntry());
+    } else if (what == Follow::Outcome && m_selection.entry() == noEntry && m_snapshot->firstNonFinite != noLayer
+        && m_document.analysis()->presentation.isNetwork) {
+        m_selection.select(outline.entryOf(m_snapshot->firstNonFinite));
     } else if (what == Follow::Outcome && m_selection.entry() == noEntry) {
         // A first run should show something: the work of the first layer with weights is the easiest to recognise.
         const auto& parameters = m_document.analysis()->inferred.layerParameters;

@@ -1,20 +1,17 @@
 """Small models for what one operator cannot show. Most come from TensorFlow's converter, with its defaults."""
 
-import io
 import tempfile
-import zipfile
 from collections.abc import Iterator
 from typing import Any
 
-import flatbuffers
 import keras
 import numpy as np
 import tensorflow as tf
-from ai_edge_litert import schema_py_generated as schema
 from flatbuffers import flexbuffers
 
 from tests.makers.tflite_cases import notation
 from tests.makers.tflite_cases.notation import Operator, Subgraph, floats, options, random, result, stored
+from tools.models.tflite_metadata import with_metadata
 
 
 def converted(source: Any, signatures: Any = None, **settings: Any) -> bytes:
@@ -105,44 +102,11 @@ def composite() -> bytes:
     return notation.packed(notation.model_of([Subgraph([call], [x], [y]), body]))
 
 
-def metadata_for(label_file: str, mean: list[float], deviation: list[float]) -> bytes:
-    """A ModelMetadata with one subgraph, whose input is normalised and whose output has class names."""
-    builder = flatbuffers.Builder()
-
-    def table(offsets: dict[int, int], small: dict[int, int] | None = None) -> int:
-        builder.StartObject(8)
-        for field, offset in offsets.items():
-            builder.PrependUOffsetTRelativeSlot(field, offset, 0)
-        for field, value in (small or {}).items():
-            builder.PrependUint8Slot(field, value, 0)
-        return int(builder.EndObject())
-
-    def one(offset: int) -> int:
-        builder.StartVector(4, 1, 4)
-        builder.PrependUOffsetTRelative(offset)
-        return int(builder.EndVector())
-
-    numbers = {field: builder.CreateNumpyVector(np.float32(each)) for field, each in enumerate((mean, deviation))}
-    picture = table({4: one(table({1: table(numbers)}, {0: 1}))})
-    scores = table({6: one(table({0: builder.CreateString(label_file)}, {2: 2}))})
-    builder.Finish(table({1: builder.CreateString("Four things."), 3: one(table({2: one(picture), 3: one(scores)}))}))
-    return bytes(builder.Output())
-
-
-def with_metadata(content: bytes) -> bytes:
-    model = schema.ModelT.InitFromPackedBuf(content, 0)
-    model.metadata.append(schema.MetadataT("TFLITE_METADATA", len(model.buffers)))
-    model.buffers.append(schema.BufferT(data=list(metadata_for("names.txt", [127.5], [51, 102, 255]))))
-    file = io.BytesIO(notation.packed(model))
-    with zipfile.ZipFile(file, "a") as archive:
-        archive.writestr(zipfile.ZipInfo("names.txt"), "cat\n???\ncup, mug\n7\n")
-    return file.getvalue()
-
-
 def runnable(model: Any, pictures: Any) -> Iterator[tuple[str, bytes, list[Any]]]:
     """Each with its inputs."""
     picture, triple = pictures[:1], np.float32([0.5, -1, 2])
-    yield "classifier", with_metadata(converted(model)), [picture]
+    names = ["cat", "???", "cup, mug", "7"]
+    yield "classifier", with_metadata(converted(model), "Four things.", names, [127.5], [51, 102, 255]), [picture]
     yield "classifier-int8", quantised(model, pictures), [picture]
     ends = {"inference_input_type": tf.int8, "inference_output_type": tf.int8}
     yield "classifier-all-int8", quantised(model, pictures, **ends), [np.int8(picture * 127)]
