@@ -37,7 +37,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--operators", default="", help="the aten vocabulary, with commas")
     parser.add_argument("--inputs", type=json.loads, default=[], help="what is known of the inputs, as JSON")
     parser.add_argument("--any-batch", action="store_true", help="leave the first axis open if the model allows it")
-    return parser.parse_args()
+    # In Python 3.11, parse_args() skips an optional positional that comes after a flag.
+    return parser.parse_intermixed_args()
 
 
 def run_file(file: Path, recording: Path) -> None:
