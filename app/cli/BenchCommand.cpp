@@ -51,6 +51,7 @@ std::function<void()> workOf(Job& job, const Options& options)
 {
     if (const auto count = tokensToTime(options); count > 0) {
         decoderOf(job.model(), "timing tokens");
+        checkShape(job.graph().value(job.graph().inputs.front()), {1, count});
         const auto ids = randomInput(job.graph(), job.graph().inputs.front(), {count}, options.randomSeed).toIntegers();
         const auto model = std::make_shared<Continuer>(job.program());
         if (options.language.summarises)

@@ -172,6 +172,10 @@ std::optional<Text> textOf(const Options& options)
         fail("--chat needs a text");
     if (flags.textFile.empty())
         return flags.text ? std::optional(Text{*flags.text, flags.isChat}) : std::nullopt;
+    // UTF-16 takes up to twice the bytes of UTF-8.
+    std::error_code problem;
+    if (std::filesystem::file_size(flags.textFile, problem) > 2 * Tokenizer::longestText && !problem)
+        fail("{}: a text can have at most {} MiB", flags.textFile, Tokenizer::longestText >> 20U);
     // To a tokenizer, a byte order mark in UTF-8 is a character like any other.
     const auto bytes = readFile(flags.textFile);
     return Text{(asText(bytes).starts_with("\uFEFF") ? "\uFEFF" : "") + decodeText(bytes), flags.isChat};

@@ -26,6 +26,11 @@ std::vector<ArchiveListing::Member> membersOf(zip_t* archive)
 
 } // namespace
 
+std::uint64_t mostUnpackedFrom(std::uint64_t fileSize)
+{
+    return (std::uint64_t{256} << 20U) + 16 * fileSize;
+}
+
 ArchiveListing::ArchiveListing(const Source& source)
 {
     source.view([&](std::string_view bytes) {
@@ -155,6 +160,8 @@ void Archive::read(const std::string& name, std::uint64_t offset, std::span<std:
 
 std::vector<std::byte> Archive::whole(const std::string& name) const
 {
+    if (sizeOf(name) > mostUnpackedFrom(m_source->size()))
+        fail("its part {} unpacks to {}", name, beyondUnpackingLimit);
     std::vector<std::byte> bytes(sizeOf(name));
     read(name, 0, bytes);
     return bytes;

@@ -7,6 +7,10 @@
 
 namespace tensorscope {
 
+/// The most bytes that a file of this size may be unpacked to in memory, and the words for one that asks for more.
+std::uint64_t mostUnpackedFrom(std::uint64_t fileSize);
+constexpr auto beyondUnpackingLimit = "more than the limit of 256 MiB plus 16 times the file's size";
+
 /// What a zip file says that it holds.
 struct ArchiveListing {
     struct Member {
@@ -40,6 +44,7 @@ public:
     /// These fail for a member that is missing or too short.
     std::uint64_t sizeOf(const std::string& name) const;
     void read(const std::string& name, std::uint64_t offset, std::span<std::byte> target) const;
+    /// This also fails for one that is larger than mostUnpackedFrom() allows.
     std::vector<std::byte> whole(const std::string& name) const;
 
     /// Writes a copy in one step, in which some members are new or have other bytes, and those without any are gone.

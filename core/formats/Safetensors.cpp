@@ -45,6 +45,10 @@ std::string_view safetensorsHeader(std::string_view bytes)
     std::memcpy(&length, bytes.data(), sizeof length);
     if (length > bytes.size() - headerStart)
         fail("it is too short for its own header; download or save it again");
+    // The format's own limit.
+    constexpr std::uint64_t longestHeader = 100'000'000;
+    if (length > longestHeader)
+        fail("its header has {} bytes, and the limit is {}", length, longestHeader);
     return bytes.substr(headerStart, length);
 }
 

@@ -97,13 +97,16 @@ TokenIds Tokenizer::encode(std::string_view text, bool addsSpecial) const
         fail("the text is not UTF-8");
     const auto& parts = *m_parts;
     auto ids = addsSpecial ? parts.before : TokenIds();
+    std::size_t bytes = 0;
     const auto append = [&](TokenId id) { ids.push_back(id); };
     parts.beforeNormalising.split({std::string(text), true}, append, [&](const auto& raw) {
         parts.afterNormalising.split({parts.normalise(raw.text), raw.isFirst}, append, [&](const auto& piece) {
             std::vector<tokenizing::Piece> words;
             parts.split(piece, words);
-            for (const auto& word : words)
+            for (const auto& word : words) {
+                expectModestLengthening(text.size(), bytes += word.text.size());
                 parts.encodeWord(word.text, ids);
+            }
         });
     });
     if (addsSpecial)

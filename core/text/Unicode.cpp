@@ -8,6 +8,8 @@
 #include <unicode/uniset.h>
 #include <unicode/utf8.h>
 
+#include <utility>
+
 namespace tensorscope {
 namespace {
 
@@ -84,6 +86,16 @@ std::string_view withoutSpace(std::string_view text, bool atStart, bool atEnd)
     return atEnd
         ? text.substr(0, spaces.spanBackUTF8(text.data(), static_cast<std::int32_t>(text.size()), USET_SPAN_CONTAINED))
         : text;
+}
+
+std::string withPlainLineEnds(std::string_view text)
+{
+    std::string lines;
+    for (char before = 0; const char letter : text) {
+        if (std::exchange(before, letter) != '\r' || letter != '\n')
+            lines += letter == '\r' ? '\n' : letter;
+    }
+    return lines;
 }
 
 std::string decodeBase64(std::string_view text)

@@ -25,12 +25,8 @@ std::filesystem::path describedFolder(const std::filesystem::path& file)
 /// Empty if it is missing. One that cannot be read holds only the reason.
 nlohmann::json settingsOrFault(const std::filesystem::path& file)
 try {
-    constexpr std::uintmax_t largest = 64 << 20;
-    std::error_code problem;
-    if (!is_regular_file(file, problem))
+    if (std::error_code problem; !is_regular_file(file, problem))
         return nlohmann::json::object();
-    if (file_size(file, problem) > largest)
-        fail("{}: it is larger than {} MiB", file.filename().string(), largest >> 20U);
     return language::readSettingsFile(file);
 } catch (const Error& error) {
     return {{unreadableKey, error.what()}};

@@ -1,5 +1,6 @@
 #include "core/formats/keras/Hdf5.h"
 
+#include "core/formats/Archive.h"
 #include "core/formats/Text.h"
 #include "core/tensor/Error.h"
 
@@ -98,7 +99,8 @@ std::optional<Dataset> datasetOf(hid_t dataset, const std::string& path, std::ui
         if (filter != H5Z_FILTER_DEFLATE && filter != H5Z_FILTER_SHUFFLE && filter != H5Z_FILTER_FLETCHER32)
             fail("its array {} is compressed otherwise than with gzip, which is not supported", path);
     }
-    expectHdf5(found.place.size <= room);
+    if (found.place.size > room)
+        fail("with its array {}, it unpacks to {}", path, beyondUnpackingLimit);
     room -= found.place.size;
     found.values = Data(*dtype, found.shape);
     expectHdf5(found.place.size == 0
@@ -122,8 +124,7 @@ Hdf5Contents readHdf5(std::string_view bytes, std::initializer_list<const char*>
         if (H5Aexists(file, name) > 0)
             contents.texts[name] = textAttribute(file, name, bytes.size());
     }
-    constexpr std::uint64_t bestRatio = 1032;
-    auto room = bytes.size() * bestRatio;
+    auto room = mostUnpackedFrom(bytes.size());
     for (const auto& path : pathsIn(file)) {
         const Handle object(H5Oopen(file, path.c_str(), H5P_DEFAULT));
         // Keras on Windows has joined the parts of a path with backslashes.

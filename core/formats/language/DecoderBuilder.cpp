@@ -227,8 +227,8 @@ private:
         m_masks[0] = add("", "causal_mask", "le", {{"self", keys}, {"other", queries}});
         for (const auto& [window, scale] : m_settings.blocks) {
             if (!m_masks.contains(window)) {
-                const auto distances = add("", "distances", "sub", {{"self", queries}, {"other", keys}});
-                const auto near = add("", "in_window", "lt", {{"self", distances}}, {{"other", window}});
+                const auto starts = add("", "before_window", "sub", {{"self", queries}}, {{"other", window}});
+                const auto near = add("", "in_window", "gt", {{"self", keys}, {"other", starts}});
                 m_masks[window] = add("", "window_mask", "logical_and", {{"self", m_masks[0]}, {"other", near}});
             }
             const bool isLocal = window > 0 && m_settings.ropeOfWindows != m_settings.rope;

@@ -107,8 +107,9 @@ std::vector<std::int64_t> endTokensOfGguf(const Json& metadata)
     // A file seldom names the token that ends a turn.
     static const std::set<std::string> ends{
         "<|eot_id|>", "<|eom_id|>", "<|im_end|>", "<|end|>", "<end_of_turn>", "<|endoftext|>", "<|end_of_text|>"};
+    const std::set stated(ids.begin(), ids.end());
     for (std::int64_t id = 0; const auto& token : memberOf(metadata, "tokenizer.ggml.tokens")) {
-        if (token.is_string() && ends.contains(token.get_ref<const std::string&>()) && std::ranges::count(ids, id) == 0)
+        if (token.is_string() && ends.contains(token.get_ref<const std::string&>()) && !stated.contains(id))
             ids.push_back(id);
         ++id;
     }

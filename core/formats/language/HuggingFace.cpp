@@ -17,8 +17,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* weightFiles[]{"model.safetensors", "pytorch_model.bin"};
+
+bool hasWeights(const fs::path& folder)
+{
+    return std::ranges::any_of(weightFiles, [&](const std::string& name) {
+        return isPresent(folder / name) || isPresent(folder / (name + ".index.json"));
+    });
+}
+
 bool isModelConfig(const Source& source)
 {
+    // Whatever it holds, so that its fault is named.
+    if (source.path().filename() == "config.json" && hasWeights(source.path().parent_path()))
+        return true;
     constexpr std::uint64_t largest = 16 << 20;
     if (source.path().empty() || source.size() > largest || extensionOf(source.path()) != ".json")
         return false;
@@ -31,7 +43,7 @@ bool isModelConfig(const Source& source)
 /// With an index, that comes first. Empty if the folder has no weights.
 std::vector<std::string> weightFilesIn(const fs::path& folder)
 {
-    for (const std::string name : {"model.safetensors", "pytorch_model.bin"}) {
+    for (const std::string name : weightFiles) {
         if (isPresent(folder / name))
             return {name};
         const auto index = name + ".index.json";
@@ -85,8 +97,12 @@ void settleTie(Settings& settings, StoredWeights& weights)
 std::vector<std::int64_t> endTokensIn(const fs::path& folder, const Json& config)
 {
     const auto generation = readSettingsFile(folder / "generation_config.json");
-    const auto& stated = memberOf(generation.contains("eos_token_id") ? generation : config, "eos_token_id");
-    return {stated.begin(), stated.end()};
+    const auto read = [](const Json& settings) {
+        return memberOf(settings, "eos_token_id").is_number() ? TokenIds{memberOr(settings, "eos_token_id", TokenId{0})}
+                                                              : memberOr(settings, "eos_token_id", TokenIds());
+    };
+    return generation.contains("eos_token_id") ? naming(generationConfig.name, [&] { return read(generation); })
+                                               : read(config);
 }
 
 /// Null unless it is a decoder with a head for the next token.
@@ -112,12 +128,14 @@ Model builtFrom(const ModelFile& file, const Family& family, const Json& config)
 {
     auto weights = weightsBeside(file.source, family);
     return naming(file.source->name(), [&] {
-        auto own = memberOr(config, "text_config", config);
-        if (config.contains("quantization_config"))
-            own["quantization_config"] = config["quantization_config"];
-        auto settings = settingsOf(family, own);
-        settleTie(settings, weights);
-        return buildDecoder(settings, std::move(weights), endTokensIn(file.source->path().parent_path(), config));
+        return readingJson([&] {
+            auto own = memberOr(config, "text_config", config);
+            if (config.contains("quantization_config"))
+                own["quantization_config"] = config["quantization_config"];
+            auto settings = settingsOf(family, own);
+            settleTie(settings, weights);
+            return buildDecoder(settings, std::move(weights), endTokensIn(file.source->path().parent_path(), config));
+        });
     });
 }
 
@@ -138,6 +156,8 @@ Model readFolder(ModelFile& file, const OpenOptions& options)
 {
     const auto folder = file.source->path().lexically_normal().parent_path();
     const auto config = naming(folder, [&] { return readSettingsFile(file.source->path(), true); });
+    if (memberOf(config, "model_type").is_null() && !config.contains("architecture"))
+        fail("{}: it does not say its model_type; open the file of weights to see those alone", file.source->name());
     const auto* family = naming(file.source->name(), [&] { return familyOfConfig(config); });
     std::vector files{file.source->path()};
     for (const onnx::ExternalFiles beside(file.source);
@@ -152,8 +172,7 @@ Model readFolder(ModelFile& file, const OpenOptions& options)
     capturing.hints = [&] { return statedPictureSize(file.source->path()); };
     if (family == nullptr)
         file.program = options.platform->captureFolder(folder, files, capturing);
-    auto model =
-        family != nullptr ? readingJson([&] { return builtFrom(file, *family, config); }) : pytorch::readProgram(file);
+    auto model = family != nullptr ? builtFrom(file, *family, config) : pytorch::readProgram(file);
     model.name = nameOfFolder(folder);
     for (const auto& entry : config.items()) {
         if (!entry.value().is_structured() && !entry.value().is_null() && !entry.key().starts_with("tensorscope."))

@@ -5,6 +5,7 @@
 #include "core/formats/language/Gguf.h"
 #include "core/formats/onnx/ExternalFiles.h"
 #include "core/formats/onnx/Foreign.h"
+#include "core/text/Unicode.h"
 
 namespace tensorscope {
 namespace language {
@@ -13,14 +14,43 @@ namespace {
 using Json = nlohmann::json;
 namespace fs = std::filesystem;
 
-/// Lines without their ends.
-Json linesOf(const fs::path& file)
+constexpr std::int64_t mostLines = 1 << 24;
+
+/// Of a file that describes a model. A fault in its contents does not name it.
+std::string textIn(const fs::path& file, bool mayBeEmpty = false)
 {
-    const auto text = decodeText(readFile(file));
+    constexpr std::uintmax_t largest = 256 << 20;
+    if (std::error_code problem; file_size(file, problem) > largest && !problem)
+        fail("it is larger than {} MiB, which is the limit", largest >> 20U);
+    const auto bytes = readFile(file);
+    if ((bytes.empty() && !mayBeEmpty) || onnx::isLfsPointer(asText(bytes)))
+        fail("{}", onnx::foreignContent(asText(bytes)));
+    auto text = decodeText(bytes);
+    // UTF-16 without a byte order mark begins so.
+    if (text.substr(0, 2).find('\0') != std::string::npos)
+        fail("it is not text, as it has zero bytes; save it as UTF-8, or download it again");
+    return text;
+}
+
+Json settingsIn(const fs::path& file)
+{
+    auto json = parseJson(textIn(file));
+    if (!json.is_object())
+        fail("it is not a JSON object");
+    return json;
+}
+
+/// Without their ends, and without the spaces before those, which no word has.
+Json linesIn(const fs::path& file)
+{
+    const auto text = withPlainLineEnds(textIn(file));
+    if (std::ranges::count(text, '\n') > mostLines)
+        fail("it has more than {} lines, which is the limit", mostLines);
     auto lines = Json::array();
-    for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-        end = std::min(text.find('\n', start), text.size());
-        lines.push_back(text.substr(start, end - start - (end > start && text[end - 1] == '\r' ? 1 : 0)));
+    for (std::string_view rest = text; !rest.empty();) {
+        const auto line = rest.substr(0, rest.find('\n'));
+        lines.push_back(line.substr(0, line.find_last_not_of(" \t") + 1));
+        rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     }
     return lines;
 }
@@ -45,7 +75,8 @@ struct TokenizerSettings {
             chatTemplate = memberOf(each, "name") == "default" ? memberOf(each, "template") : chatTemplate;
         // It goes into recordings, so it must not be a link to just any file.
         if (const onnx::ExternalFiles beside(file.string(), file); isPresent(folder / "chat_template.jinja"))
-            chatTemplate = decodeText(readFile(beside.resolve("chat_template.jinja")));
+            chatTemplate =
+                naming("chat_template.jinja", [&] { return textIn(beside.resolve("chat_template.jinja"), true); });
     }
 
     Json config;
@@ -102,7 +133,7 @@ Json fromWordPieces(const fs::path& file, TokenizerSettings& settings)
                     {"strip_accents", memberOf(config, "strip_accents")},
                     {"handle_chinese_chars", memberOf(config, "tokenize_chinese_chars")}}},
         {"pre_tokenizer", {{"type", "BertPreTokenizer"}}}, {"decoder", {{"type", "WordPiece"}}},
-        {"model", {{"type", "WordPiece"}, {"unk_token", settings.special["unk_token"]}, {"vocab", linesOf(file)}}}};
+        {"model", {{"type", "WordPiece"}, {"unk_token", settings.special["unk_token"]}, {"vocab", linesIn(file)}}}};
 }
 
 Json fromMerges(const fs::path& file, TokenizerSettings& settings)
@@ -117,14 +148,13 @@ Json fromMerges(const fs::path& file, TokenizerSettings& settings)
             {"sep_token", "</s>"}, {"unk_token", "<unk>"}, {"pad_token", "<pad>"}, {"mask_token", "<mask>"}});
     }
     settings.special.insert({{"eos_token", "<|endoftext|>"}, {"bos_token", "<|endoftext|>"}});
-    auto merges = linesOf(file.parent_path() / "merges.txt");
+    auto merges = naming("merges.txt", [&] { return linesIn(file.parent_path() / "merges.txt"); });
     std::erase_if(merges.get_ref<Json::array_t&>(),
         [](const Json& line) { return line == "" || line.get<std::string>().starts_with("#version"); });
     auto description = byteLevelSteps(isQwen ? "qwen2" : "gpt-2");
     description["pre_tokenizer"]["pretokenizers"].back()["add_prefix_space"] =
         memberOr(settings.config, "add_prefix_space", false);
-    description["model"].update(
-        {{"type", "BPE"}, {"vocab", readSettingsFile(file, true)}, {"merges", std::move(merges)}});
+    description["model"].update({{"type", "BPE"}, {"vocab", settingsIn(file)}, {"merges", std::move(merges)}});
     if (const auto id = idIn(description["model"]["vocab"], settings.special["bos_token"]);
         id >= 0 && memberOr(settings.config, "add_bos_token", false)) {
         description["post_processor"] = {{"type", "TemplateProcessing"},
@@ -141,7 +171,7 @@ Json descriptionIn(const fs::path& file)
     if (extensionOf(file) == ".model")
         throw Unsupported("SentencePiece's own file is not supported; save the tokenizer with a tokenizer.json");
     const bool isOld = extensionOf(file) == ".txt" || file.filename() == "vocab.json";
-    auto description = !isOld         ? readSettingsFile(file, true)
+    auto description = !isOld         ? settingsIn(file)
         : extensionOf(file) == ".txt" ? fromWordPieces(file, settings)
                                       : fromMerges(file, settings);
     if (!description.contains("model"))
@@ -174,15 +204,7 @@ nlohmann::json readSettingsFile(const fs::path& file, bool isNeeded)
 {
     if (!isNeeded && !isPresent(file))
         return Json::object();
-    const auto bytes = readFile(file);
-    return naming(file.filename(), [&] {
-        if (bytes.empty() || onnx::isLfsPointer(asText(bytes)))
-            fail("{}", onnx::foreignContent(asText(bytes)));
-        auto json = parseJson(decodeText(bytes));
-        if (!json.is_object())
-            fail("it is not a JSON object");
-        return json;
-    });
+    return naming(file.filename(), [&] { return settingsIn(file); });
 }
 
 std::shared_ptr<const TokenizerSource> tokenizerBeside(const fs::path& model)

@@ -12,7 +12,6 @@ namespace {
 using Object = PickledObject;
 
 constexpr std::size_t deepestObject = 200;
-constexpr std::int64_t mostVisits = 50'000'000;
 constexpr std::size_t mostTensors = 2'000'000;
 constexpr std::size_t longestName = 4096;
 
@@ -23,6 +22,7 @@ std::string typeNamedBy(std::string_view global)
         {"Half", "float16"}, {"BFloat16", "bfloat16"}, {"Long", "int64"}, {"Int", "int32"}, {"Short", "int16"},
         {"Char", "int8"}, {"Byte", "uint8"}, {"Untyped", "uint8"}, {"Bool", "bool"}, {"QInt8", "int8"},
         {"QUInt8", "uint8"}, {"QInt32", "int32"}, {"ComplexFloat", "complex64"}, {"ComplexDouble", "complex128"}};
+    global = global.substr(0, longestName);
     auto name = global.substr(global.rfind('.') + 1);
     name = name.substr(0, name.find("Storage"));
     return std::string(ofStorages.contains(name) ? ofStorages.at(name) : name);
@@ -30,6 +30,8 @@ std::string typeNamedBy(std::string_view global)
 
 Shape integersIn(const Object& sequence)
 {
+    if (sequence.items.size() > maximumRank)
+        fail("one of its tensors has more than {} axes, which is the limit", maximumRank);
     Shape integers;
     for (const auto* item : sequence.items)
         integers.push_back(item->integer);
@@ -54,7 +56,11 @@ public:
     /// Gives the storage that a persistent id stands for: ("storage", type, key, device, size).
     using Storages = std::function<std::shared_ptr<const Storage>(const Object& id)>;
 
-    TensorFinder(Storages storages, bool skipsLists) : m_storages(std::move(storages)), m_skipsLists(skipsLists) {}
+    TensorFinder(Storages storages, bool skipsLists, std::size_t pickledBytes)
+        : m_storages(std::move(storages)), m_skipsLists(skipsLists),
+          m_visitsLeft(std::min<std::size_t>(1'000'000 + 8 * pickledBytes, 50'000'000))
+    {
+    }
 
     std::vector<StoredTensor> tensorsIn(const Object& object, const Object* except = nullptr)
     {
@@ -71,7 +77,8 @@ private:
 
     std::optional<StoredTensor> tensorOf(std::string_view function, const Object& given, int depth = 0) const
     {
-        if (!function.starts_with("torch._") || function.find("._rebuild_") == std::string_view::npos || depth > 4)
+        if (!function.starts_with("torch._") || function.size() > longestName
+            || function.find("._rebuild_") == std::string_view::npos || depth > 4)
             return {};
         if (function.ends_with("from_type") || function.ends_with("from_type_v2"))
             return tensorOf(given[0].text, given[2], depth + 1);
@@ -116,10 +123,20 @@ private:
         };
     }
 
+    /// Objects may share their parts, so a small pickle can describe a tree without end.
+    void spend(std::size_t visits)
+    {
+        if (visits > m_visitsLeft)
+            fail("its pickle repeats its objects far more often than a checkpoint does");
+        m_visitsLeft -= visits;
+    }
+
     void visit(const Object& object, const std::string& name)
     {
-        if (++m_visits > mostVisits || m_found.size() > mostTensors)
-            fail("it holds more than {} objects or {} tensors, which are the limits", mostVisits, mostTensors);
+        constexpr std::size_t usualName = 64;
+        spend(1 + name.size() / usualName + (object.state != nullptr ? object.state->entries.size() : 0));
+        if (m_found.size() > mostTensors)
+            fail("it holds more than {} tensors, which is the limit", mostTensors);
         // The old format saves a module's class with its source text, as a persistent id.
         if (object.kind < Object::Kind::Sequence || object.kind == Object::Kind::Persistent
             || std::ranges::count(m_path, &object) > 0)
@@ -159,8 +176,11 @@ private:
     {
         const auto& passing = attributes.at("_non_persistent_buffers_set");
         std::set<std::string_view> unsaved;
-        for (const auto* item : passing.arguments != nullptr ? (*passing.arguments)[0].items : passing.items)
-            unsaved.insert(item->text);
+        for (const auto* item : passing.arguments != nullptr ? (*passing.arguments)[0].items : passing.items) {
+            spend(1);
+            unsaved.insert(std::string_view(item->text).substr(0, longestName));
+        }
+        spend(attributes.at("_buffers").entries.size());
         visit(attributes.at("_parameters"), name);
         for (const auto& [key, buffer] : attributes.at("_buffers").entries) {
             if (!unsaved.contains(key->text))
@@ -171,9 +191,9 @@ private:
 
     Storages m_storages;
     bool m_skipsLists;
+    std::size_t m_visitsLeft;
     std::vector<const Object*> m_path;
     std::vector<StoredTensor> m_found;
-    std::int64_t m_visits = 0;
 };
 
 Checkpoint sortedOut(const Object& root, TensorFinder finder)
@@ -205,7 +225,7 @@ Checkpoint readZipped(const std::shared_ptr<const Source>& source)
         return std::make_shared<const Storage>(Storage{archive, member, {}, 0, archive->sizeOf(member)});
     };
     // TorchScript's modules repeat their weights in lists.
-    auto checkpoint = sortedOut(pickles.load(), {storageOf, archive->has("constants.pkl")});
+    auto checkpoint = sortedOut(pickles.load(), {storageOf, archive->has("constants.pkl"), bytes.size()});
     checkpoint.archive = archive;
     return checkpoint;
 }
@@ -240,7 +260,7 @@ Checkpoint readUnzipped(const std::shared_ptr<const Source>& source, std::string
         storages[key->text] = std::make_shared<const Storage>(Storage{{}, {}, source, position, size});
         position += size;
     }
-    return sortedOut(root, {[&](const Object& id) { return storages[id[2].text]; }, false});
+    return sortedOut(root, {[&](const Object& id) { return storages[id[2].text]; }, false, pickles.position()});
 }
 
 } // namespace

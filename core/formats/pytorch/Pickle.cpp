@@ -3,6 +3,7 @@
 #include "core/graph/Spelling.h"
 #include "core/tensor/Error.h"
 
+#include <algorithm>
 #include <bit>
 #include <unordered_map>
 
@@ -50,6 +51,9 @@ public:
         for (auto code = bytes(1)[0]; code != '.'; code = bytes(1)[0]) {
             if (!pushesValue(code) && !buildsContainer(code) && !callsOrRemembers(code))
                 failAsDamaged();
+            if (std::max({m_source.m_objects.size(), m_stack.size(), m_marks.size(), m_memo.size()})
+                > mostPickledObjects)
+                fail("its pickle has more than {} objects, which is the limit", mostPickledObjects);
         }
         return *pop();
     }
@@ -88,8 +92,6 @@ private:
 
     PickledObject& push(PickledObject object)
     {
-        if (m_source.m_objects.size() == mostPickledObjects)
-            fail("its pickle has more than {} objects, which is the limit", mostPickledObjects);
         m_stack.push_back(&m_source.m_objects.emplace_back(std::move(object)));
         return *m_stack.back();
     }

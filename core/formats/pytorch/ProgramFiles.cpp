@@ -27,10 +27,8 @@ Json ProgramFiles::jsonIn(const std::string& member) const
 {
     if (!m_archive->has(member))
         return {};
-    auto json = Json::parse(asText(m_archive->whole(member)), nullptr, false);
-    if (json.is_discarded())
-        fail("its part {} is not valid JSON; download or save it again", member);
-    return json;
+    const auto bytes = m_archive->whole(member);
+    return naming(member, [&] { return parseJson(asText(bytes)); });
 }
 
 std::vector<StoredTensor> ProgramFiles::pickledIn(const std::string& member) const

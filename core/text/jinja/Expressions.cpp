@@ -1,6 +1,7 @@
 #include "core/text/jinja/Expressions.h"
 
 #include "core/tensor/Error.h"
+#include "core/text/Unicode.h"
 
 #include <charconv>
 
@@ -36,20 +37,20 @@ std::string takeQuoted(std::string_view& source)
     fail("a text has no closing quote");
 }
 
-Expression constant(const Value& value)
-{
-    return [value](State&) { return value; };
-}
-
-/// Counts what an expression makes against the template's limits.
+/// Counts what an expression makes against the template's limits. Its copies share its parts.
 template <typename Compute>
 Expression counted(Compute compute)
 {
-    return [compute = std::move(compute)](State& state) {
-        Value value = compute(state);
+    return [shared = std::make_shared<const Compute>(std::move(compute))](State& state) {
+        Value value = (*shared)(state);
         state.spend(checkedSizeOf(value));
         return value;
     };
+}
+
+Expression constant(const Value& value)
+{
+    return counted([value](State&) { return value; });
 }
 
 Expression joining(const std::string& sign, const Expression& a, const Expression& b)
@@ -62,7 +63,7 @@ Expression joining(const std::string& sign, const Expression& a, const Expressio
 
 Expression negated(const Expression& inner)
 {
-    return [inner](State& state) { return Value(!isTrue(inner(state))); };
+    return counted([inner](State& state) { return Value(!isTrue(inner(state))); });
 }
 
 } // namespace
@@ -76,14 +77,15 @@ Value* State::find(const std::string& name)
 
 void State::spend(std::size_t amount)
 {
-    if (work += amount; work > 8 * largestValue || output.size() > largestValue)
-        fail("it does not come to an end");
+    if (amount > workLeft || output.size() > largestValue)
+        fail("it does not come to an end within the limit on a template's work");
+    workLeft -= amount;
 }
 
 TagParser::TagParser(std::string_view& source)
 {
     for (int braces = 0; m_tokens.size() < mostTokensInATag;) {
-        source.remove_prefix(std::min(source.find_first_not_of(" \t\r\n"), source.size()));
+        source = withoutSpace(source, true, false);
         if (source.empty())
             fail("a tag is not closed");
         if (const auto end = source.substr(source[0] == '-' || source[0] == '+' ? 1 : 0, 2);
@@ -99,8 +101,9 @@ TagParser::TagParser(std::string_view& source)
         }
         const auto two = source.substr(0, 2);
         const bool isPair = two == "==" || two == "!=" || two == "<=" || two == ">=" || two == "//";
-        const auto word = source.substr(0,
-            std::max<std::ptrdiff_t>(std::ranges::find_if_not(source, isPartOfAName) - source.begin(), isPair ? 2 : 1));
+        const auto sign = isPair ? two : charactersOf(source.substr(0, 4)).front();
+        const auto word = source.substr(
+            0, std::max<std::size_t>(std::ranges::find_if_not(source, isPartOfAName) - source.begin(), sign.size()));
         std::int32_t number = 0;
         const auto [end, problem] = std::from_chars(word.data(), word.data() + word.size(), number);
         const bool isNumber = problem == std::errc() && end == word.data() + word.size();
@@ -149,7 +152,7 @@ Expression TagParser::expression(bool mayChoose)
         return first;
     const auto condition = logical(true);
     const auto second = take("else") ? expression() : constant(undefined());
-    return [=](State& state) { return isTrue(condition(state)) ? first(state) : second(state); };
+    return counted([=](State& state) { return isTrue(condition(state)) ? first(state) : second(state); });
 }
 
 Expression TagParser::logical(bool isOr)
@@ -157,10 +160,10 @@ Expression TagParser::logical(bool isOr)
     auto first = isOr ? logical(false) : negation();
     if (!take(isOr ? "or" : "and"))
         return first;
-    return [=, second = logical(isOr)](State& state) {
+    return counted([=, second = logical(isOr)](State& state) {
         const auto value = first(state);
         return isTrue(value) == isOr ? value : second(state);
-    };
+    });
 }
 
 Expression TagParser::negation()
@@ -220,7 +223,7 @@ Expression TagParser::term()
             result =
                 counted([=, given = arguments()](State& state) { return applied(key, result(state), given(state)); });
         } else {
-            result = [=](State& state) { return itemAt(result(state), key); };
+            result = counted([=](State& state) { return itemAt(result(state), key); });
         }
     }
 }
@@ -233,9 +236,10 @@ Expression TagParser::subscript(const Expression& subject)
     } while (parts.size() < 3 && take(":"));
     expect("]");
     if (parts.size() == 1)
-        return [subject, key = parts[0]](State& state) { return itemAt(subject(state), key(state)); };
+        return counted([subject, key = parts[0]](State& state) { return itemAt(subject(state), key(state)); });
     parts.resize(3, constant(nullptr));
-    return [=](State& state) { return sliceOf(subject(state), parts[0](state), parts[1](state), parts[2](state)); };
+    return counted(
+        [=](State& state) { return sliceOf(subject(state), parts[0](state), parts[1](state), parts[2](state)); });
 }
 
 Expression TagParser::atom()

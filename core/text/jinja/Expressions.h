@@ -9,8 +9,8 @@ namespace tensorscope::jinja {
 /// A template's variables while it is rendered.
 struct State {
     std::vector<Value> scopes; ///< the innermost last
+    std::size_t workLeft = 0; ///< roughly in bytes that are made
     std::string output;
-    std::size_t work = 0;
 
     /// Null if no scope has it.
     Value* find(const std::string& name);

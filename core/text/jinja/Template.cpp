@@ -17,8 +17,9 @@ using Statement = std::function<Flow(State&)>;
 Statement printing(const Expression& value)
 {
     return [value](State& state) {
-        state.output += asText(value(state));
-        state.spend(1);
+        const auto text = asText(value(state));
+        state.output += text;
+        state.spend(sizeof(Value) + text.size());
         return Flow::Onward;
     };
 }
@@ -56,9 +57,9 @@ public:
             else if (auto statement = tag(kind, endings, depth))
                 statements.push_back(std::move(statement));
         }
-        return [statements = std::move(statements)](State& state) {
+        return [all = std::make_shared<const std::vector<Statement>>(std::move(statements))](State& state) {
             auto flow = Flow::Onward;
-            for (auto each = statements.begin(); each != statements.end() && flow == Flow::Onward; ++each)
+            for (auto each = all->begin(); each != all->end() && flow == Flow::Onward; ++each)
                 flow = (*each)(state);
             return flow;
         };
@@ -214,12 +215,11 @@ private:
 std::string render(std::string_view source, const Value& variables)
 {
     if (source.size() > longestTemplate)
-        fail("it is longer than 1 MiB");
-    // As Jinja reads a template, whatever saved it.
-    std::string lines;
-    for (std::size_t i = 0; i < source.size(); ++i)
-        lines += source.substr(i, 2) == "\r\n" ? "" : source.substr(i, 1);
-    State state{{variables}};
+        fail("it is longer than 1 MiB, which is the limit");
+    constexpr std::size_t leastWork = std::size_t{16} << 20U;
+    constexpr std::size_t workForAByte = 256;
+    const auto lines = withPlainLineEnds(source);
+    State state{{variables}, leastWork + workForAByte * checkedSizeOf(variables)};
     TemplateParser(lines).block({}, 0)(state);
     return state.output;
 }

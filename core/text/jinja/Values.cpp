@@ -5,7 +5,9 @@
 
 #include <fmt/ranges.h>
 
+#include <cstring>
 #include <ctime>
+#include <set>
 
 namespace tensorscope::jinja {
 namespace {
@@ -19,10 +21,17 @@ std::int64_t wholeOf(const Value& value)
     return static_cast<std::int64_t>(number);
 }
 
+/// As find(), whose time can go by the product of the lengths.
+std::size_t placeIn(std::string_view text, std::string_view part, std::size_t start = 0)
+{
+    const auto* found = memmem(text.data() + start, text.size() - start, part.data(), part.size());
+    return found == nullptr ? std::string::npos : static_cast<const char*>(found) - text.data();
+}
+
 bool holds(const Value& container, const Value& item)
 {
     if (container.is_string())
-        return container.get_ref<const std::string&>().find(item.get<std::string>()) != std::string::npos;
+        return placeIn(container.get_ref<const std::string&>(), item.get<std::string>()) != std::string::npos;
     const auto items = itemsOf(container);
     return std::find(items.begin(), items.end(), item) != items.end();
 }
@@ -45,7 +54,9 @@ std::string stripped(const std::string& text, const Value& margin, bool atStart,
     if (!margin.is_string())
         return std::string(withoutSpace(text, atStart, atEnd));
     const auto all = charactersOf(text);
-    const auto isMargin = [&](std::string_view character) { return holds(margin, character); };
+    const auto listed = charactersOf(margin.get_ref<const std::string&>());
+    const std::set margins(listed.begin(), listed.end());
+    const auto isMargin = [&](std::string_view character) { return margins.contains(character); };
     const auto first = atStart ? std::ranges::find_if_not(all, isMargin) : all.begin();
     const auto last = atEnd ? std::find_if_not(all.rbegin(), std::reverse_iterator(first), isMargin).base() : all.end();
     return fmt::to_string(fmt::join(first, last, ""));
@@ -57,7 +68,7 @@ std::vector<std::string> splitAt(const std::string& text, const std::string& sep
         throw Unsupported("splitting without a separator is not supported");
     std::vector<std::string> parts;
     std::size_t done = 0;
-    for (std::size_t at = 0; (at = text.find(separator, done)) != std::string::npos; done = at + separator.size())
+    for (std::size_t at = 0; (at = placeIn(text, separator, done)) != std::string::npos; done = at + separator.size())
         parts.push_back(text.substr(done, at - done));
     parts.push_back(text.substr(done));
     return parts;
@@ -90,7 +101,10 @@ Value filtered(const Value& list, const std::vector<Value>& given, bool keeps)
 {
     auto result = Value::array();
     const Arguments rest{{given.begin() + std::min<std::ptrdiff_t>(2, std::ssize(given)), given.end()}};
-    for (const auto& item : itemsOf(list)) {
+    const auto items = itemsOf(list);
+    if (items.size() * checkedSizeOf(given) > largestValue)
+        fail("it compares too many values");
+    for (const auto& item : items) {
         const auto part = itemAt(item, given.at(0));
         if ((given.size() > 1 ? passes(given[1], part, rest) : isTrue(part)) == keeps)
             result.push_back(item);

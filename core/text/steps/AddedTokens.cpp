@@ -19,6 +19,9 @@ bool touchesAWord(std::string_view before, std::string_view after)
 
 void AddedTokens::add(const std::string& text, const Json& entry)
 {
+    constexpr std::size_t mostNodes = 4 << 20;
+    if (m_nodes.size() + text.size() > mostNodes)
+        fail("its added tokens have more than {} MiB together, which is the limit", mostNodes >> 20U);
     std::size_t node = 0;
     for (const auto byte : text) {
         node = m_nodes[node].next.try_emplace(byte, m_nodes.size()).first->second;

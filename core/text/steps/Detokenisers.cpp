@@ -8,11 +8,22 @@ namespace {
 
 using Tokens = std::vector<std::string>;
 
-std::string substituted(std::string text, std::string_view from, std::string_view to)
+std::size_t bytesOfTokens(const Tokens& tokens)
 {
-    for (auto at = text.find(from); !from.empty() && at != std::string::npos; at = text.find(from, at + to.size()))
-        text.replace(at, from.size(), to);
-    return text;
+    std::size_t bytes = 0;
+    for (const auto& token : tokens)
+        bytes += token.size();
+    return bytes;
+}
+
+std::string substituted(std::string_view text, std::string_view from, std::string_view to)
+{
+    std::string result;
+    for (auto at = text.find(from); !from.empty() && at != std::string_view::npos; at = text.find(from)) {
+        result.append(text.substr(0, at)).append(to);
+        text.remove_prefix(at + from.size());
+    }
+    return result.append(text);
 }
 
 /// `change` gets a token, whether it is the first, and whether it is the last.
@@ -81,7 +92,12 @@ Detokeniser detokeniserOf(const Json& step)
         std::vector<Detokeniser> steps;
         for (const auto& each : memberOf(step, "decoders"))
             steps.push_back(detokeniserOf(each));
-        return [steps](Tokens& tokens) { std::ranges::for_each(steps, [&](const auto& each) { each(tokens); }); };
+        return [steps = std::move(steps)](Tokens& tokens) {
+            for (const auto before = bytesOfTokens(tokens); const auto& each : steps) {
+                each(tokens);
+                expectModestLengthening(before, bytesOfTokens(tokens));
+            }
+        };
     }
     if (type == "ByteLevel")
         return onEach([](const std::string& token, bool, bool) { return lettersAsBytes(token); });

@@ -25,14 +25,17 @@ public:
     {
         constexpr std::size_t longestCluster = 5;
         std::string result;
+        const auto append = [&](std::string_view part) {
+            expectModestLengthening(text.size(), result.append(part).size());
+        };
         for (const auto [begin, end] : m_clusters.matchesIn(text)) {
             const auto cluster = std::string_view(text).substr(begin, end - begin);
             if (const auto whole = cluster.size() <= longestCluster ? replacementOf(cluster) : std::nullopt) {
-                result += *whole;
+                append(*whole);
                 continue;
             }
             for (const auto character : charactersOf(cluster))
-                result += replacementOf(character).value_or(character);
+                append(replacementOf(character).value_or(character));
         }
         return asValidUtf8(result);
     }
@@ -69,10 +72,9 @@ Normaliser replacing(const Regex& pattern, const std::string& replacement)
 Normaliser inTurn(std::vector<Normaliser> steps)
 {
     return [steps = std::move(steps)](std::string text) {
-        for (const auto& step : steps) {
+        for (const auto before = text.size(); const auto& step : steps) {
             text = step(std::move(text));
-            if (text.size() > 8 * Tokenizer::longestText)
-                fail("its normalizers make the text too long");
+            expectModestLengthening(before, text.size());
         }
         return text;
     };

@@ -49,8 +49,14 @@ Splitter oneAfterAnother(std::vector<Splitter> steps)
     return [steps = std::move(steps)](const Piece& whole, std::vector<Piece>& pieces) {
         std::vector parts{whole};
         for (const auto& step : steps) {
-            for (const auto& part : std::exchange(parts, {}))
+            std::size_t bytes = 0;
+            for (const auto& part : std::exchange(parts, {})) {
+                const auto known = parts.size();
                 step(part, parts);
+                for (const auto& made : std::span(parts).subspan(known))
+                    bytes += made.text.size();
+                expectModestLengthening(whole.text.size(), bytes);
+            }
         }
         std::ranges::move(parts, std::back_inserter(pieces));
     };

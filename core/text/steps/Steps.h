@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/text/Json.h"
+#include "core/text/Lengthening.h"
 #include "core/text/Regex.h"
 #include "core/text/Tokenizer.h"
 
@@ -23,6 +24,7 @@ Splitter splitterOf(const Json& step);
 
 struct Vocabulary {
     static constexpr TokenId mostTokens = 1 << 24;
+    static constexpr std::size_t longestToken = 16 << 10;
 
     std::vector<std::string> tokens; ///< by id
     std::unordered_map<std::string, TokenId> ids;

@@ -143,25 +143,59 @@ private:
     bool m_takesWholeWords;
 };
 
+/// Finds the tokens that a text begins with, in a time that goes by their lengths and not by the text's.
+class SortedTokens {
+public:
+    SortedTokens() = default;
+    explicit SortedTokens(const Vocabulary& vocabulary) : m_entries(vocabulary.ids.begin(), vocabulary.ids.end())
+    {
+        std::ranges::sort(m_entries);
+    }
+
+    /// `visit` gets each token that is `prefix` and then a start of the text, with that start's length; shortest first.
+    template <typename Visit>
+    void forEachStart(std::string_view prefix, std::string_view text, const Visit& visit) const
+    {
+        std::span rest(m_entries);
+        for (std::size_t at = 0; at < prefix.size() + text.size() && !rest.empty(); ++at) {
+            const auto wanted = at < prefix.size() ? byteAt(prefix, at) : byteAt(text, at - prefix.size());
+            rest = std::ranges::equal_range(
+                rest, wanted, {}, [at](const Entry& entry) { return byteAt(entry.first, at); });
+            if (at >= prefix.size() && !rest.empty() && rest.front().first.size() == at + 1)
+                visit(rest.front().second, at + 1 - prefix.size());
+        }
+    }
+
+private:
+    using Entry = std::pair<std::string_view, TokenId>;
+
+    static int byteAt(std::string_view text, std::size_t at)
+    {
+        return at < text.size() ? static_cast<unsigned char>(text[at]) : -1;
+    }
+
+    std::vector<Entry> m_entries;
+};
+
 /// Takes the longest token that fits, again and again.
 WordEncoder wordPieces(const Json& model, const Vocabulary& vocabulary)
 {
-    constexpr std::size_t longestWord = 1000;
-    return [&vocabulary, unknown = vocabulary.find(memberOr(model, "unk_token", "[UNK]")),
+    return [tokens = SortedTokens(vocabulary), unknown = vocabulary.find(memberOr(model, "unk_token", "[UNK]")),
                prefix = memberOr(model, "continuing_subword_prefix", "##"),
-               most = std::min(memberOr(model, "max_input_chars_per_word", std::size_t{100}), longestWord)](
+               most = memberOr(model, "max_input_chars_per_word", std::size_t{100})](
                const std::string& word, TokenIds& ids) {
         const auto before = ids.size();
-        const bool isTooLong = charactersOf(word).size() > most;
-        for (std::size_t start = 0, end = 0; start < word.size(); start = end) {
-            TokenId id = -1;
-            for (end = isTooLong ? start : word.size(); end > start && id < 0; end -= id < 0 ? 1 : 0)
-                id = vocabulary.find((start > 0 ? prefix : "") + word.substr(start, end - start));
-            if (id < 0) {
+        const bool isTooLong = word.size() > most && charactersOf(word).size() > most;
+        for (std::string_view rest = word; !rest.empty();) {
+            std::pair<TokenId, std::size_t> longest{-1, 0};
+            tokens.forEachStart(rest.size() < word.size() ? std::string_view(prefix) : "", rest,
+                [&](TokenId id, std::size_t length) { longest = {id, length}; });
+            if (isTooLong || longest.first < 0) {
                 ids.resize(before);
                 return ids.push_back(expectUnknown(unknown, word));
             }
-            ids.push_back(id);
+            ids.push_back(longest.first);
+            rest.remove_prefix(longest.second);
         }
     };
 }
@@ -176,11 +210,11 @@ public:
         for (const auto& entry : model.at("vocab")) {
             vocabulary.add(entry.at(0), std::ssize(m_scores));
             m_scores.push_back(entry.at(1));
-            m_longest = std::max(m_longest, vocabulary.tokens.back().size());
             m_scoreOfUnknown = std::min(m_scoreOfUnknown, m_scores.back() - 10);
         }
         if (m_unknown >= std::ssize(m_scores))
             fail("its unk_id of {} is not in its vocabulary", m_unknown);
+        m_tokens = SortedTokens(vocabulary);
     }
 
     void operator()(const std::string& word, TokenIds& ids) const
@@ -211,16 +245,20 @@ private:
     std::vector<Path> bestPaths(const std::string& word) const
     {
         std::vector<Path> best(word.size() + 1);
-        const auto letters = charactersOf(word);
-        for (std::size_t first = 0, start = 0; first < letters.size(); start += letters[first++].size()) {
-            std::string token;
-            for (auto last = first; last < letters.size() && token.size() <= m_longest; ++last) {
-                const auto id = m_vocabulary.find(token.append(letters[last]));
-                const auto score = best[start].score + (id >= 0 ? m_scores[id] : m_scoreOfUnknown);
-                auto& known = best[start + token.size()];
-                if ((id >= 0 || last == first) && (known.start == std::string::npos || score > known.score))
-                    known = {score, start, id >= 0 ? id : m_unknown};
-            }
+        for (std::size_t start = 0; const auto letter : charactersOf(word)) {
+            const auto offer = [&](TokenId id, std::size_t length, double own) {
+                const auto score = best[start].score + own;
+                if (auto& known = best[start + length]; known.start == std::string::npos || score > known.score)
+                    known = {score, start, id};
+            };
+            bool isKnown = false;
+            m_tokens.forEachStart({}, std::string_view(word).substr(start), [&](TokenId id, std::size_t length) {
+                isKnown = isKnown || length == letter.size();
+                offer(id, length, m_scores[id]);
+            });
+            if (!isKnown)
+                offer(m_unknown, letter.size(), m_scoreOfUnknown);
+            start += letter.size();
         }
         return best;
     }
@@ -228,7 +266,7 @@ private:
     const Vocabulary& m_vocabulary;
     std::vector<double> m_scores;
     double m_scoreOfUnknown = 0;
-    std::size_t m_longest = 0;
+    SortedTokens m_tokens;
     TokenId m_unknown;
     bool m_fallsBack;
 };
@@ -239,6 +277,8 @@ void Vocabulary::add(const std::string& token, TokenId id)
 {
     if (id < 0 || id >= mostTokens)
         fail("its token “{:.40}” has the id {}, and the limit is {}", token, id, mostTokens - 1);
+    if (token.size() > longestToken)
+        fail("its token “{:.40}” has {} bytes, and the limit is {}", token, token.size(), longestToken);
     tokens.resize(std::max(std::ssize(tokens), id + 1));
     tokens[id] = token;
     ids[token] = id;
