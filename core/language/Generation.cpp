@@ -52,8 +52,16 @@ std::optional<std::pair<ValueId, Statistics>> extremeOf(const std::vector<std::p
 
 Tensor Continuer::logitsAfter(const TokenIds& ids, const Progress& progress)
 {
-    if (model().decoder)
+    if (model().decoder) {
+        // A mask has a cell for each new token and each token, so a long text goes in parts. Summaries are of one run.
+        constexpr std::int64_t longestPart = 4096;
+        const auto& graph = m_program->graph();
+        checkShape(graph.value(graph.inputs.front()), {1, std::ssize(ids)});
+        for (auto end = std::ranges::mismatch(ids, m_cached).in1 - ids.begin() + longestPart;
+            end < std::ssize(ids) && !m_summarises; end += longestPart)
+            withCache({ids.begin(), ids.begin() + end}, progress);
         return withCache(ids, progress);
+    }
     const auto& graph = m_program->graph();
     if (graph.findValue("decoder_input_ids") != noValue)
         throw Unsupported(model().name + ": generating with an encoder and a decoder is not supported");
@@ -69,10 +77,9 @@ Tensor Continuer::logitsAfter(const TokenIds& ids, const Progress& progress)
 
 Tensor Continuer::withCache(const TokenIds& ids, const Progress& progress)
 {
-    const auto& [graph, decoder] = std::tie(m_program->graph(), *model().decoder);
+    const auto& decoder = *model().decoder;
     auto& backend = m_program->backend();
     const auto total = std::ssize(ids);
-    checkShape(graph.value(graph.inputs.front()), {1, total});
     const bool turnsOtherwise = (std::ssize(m_cached) > decoder.longestShortText) != (total > decoder.longestShortText);
     const auto kept = turnsOtherwise ? 0 : std::min(std::ranges::mismatch(ids, m_cached).in1 - ids.begin(), total - 1);
     const auto count = total - kept;

@@ -1,7 +1,9 @@
 #include "core/formats/Files.h"
+#include "core/formats/Npy.h"
 #include "tests/cli/CommandLine.h"
 
 #include <QJsonArray>
+#include <QJsonObject>
 
 using namespace tensorscope;
 using namespace tensorscope::test;
@@ -19,6 +21,20 @@ class LanguageCliTest : public WithCommandLine {
     {
         return call({"diff", data(name), "--against", data("llama-original"), "--text",
             "the keeper and the lamp by the sea", "--backend", "cpu"});
+    }
+
+    /// A copy of a model's folder, with some other settings.
+    std::string changed(const std::string& name, const QVariantMap& settings) const
+    {
+        const auto folder = m_folder / "changed";
+        std::filesystem::remove_all(folder);
+        std::filesystem::copy(data(name), folder);
+        auto config = QJsonDocument::fromJson(std::string(asText(readFile(folder / "config.json"))).c_str())
+                          .object()
+                          .toVariantMap();
+        config.insert(settings);
+        writeFile(folder / "config.json", QJsonDocument::fromVariant(config).toJson().toStdString());
+        return folder;
     }
 
 private Q_SLOTS:
@@ -97,6 +113,61 @@ private Q_SLOTS:
         VERIFY_NO(call({"run", data("healthy.gguf"), "--text", std::string(90, '#')}).unlessRefusal({"90", "32"}));
         VERIFY_NO(call({"run", data("gpt2-plain"), "--tokenizer", sample(), "--text", "Anna"})
                 .unlessRefusal({"688", "another model's"}));
+    }
+
+    void aLongPromptInPartsGivesWhatOneRunGives()
+    {
+        constexpr std::int64_t length = 4100;
+        std::vector<std::int64_t> ids;
+        while (std::ssize(ids) < length)
+            ids.push_back(std::ssize(ids) * std::ssize(ids) % 31);
+        const auto input = m_folder / "ids.npy";
+        writeNpy(input, Data::of(ids, {1, length}));
+        // The rope of this Phi-3 changes between the two parts.
+        for (const auto* name : {"mistral-window", "phi3-longrope"}) {
+            const auto model =
+                changed(name, {{"max_position_embeddings", 8192}, {"original_max_position_embeddings", 4098}});
+            Words words{"generate", model, "--input", input, "--tokens", "1", "--backend", "cpu", "--json"};
+            const auto inParts = call(words)["steps"][0];
+            words.emplace_back("--summarise");
+            const auto whole = call(words)["steps"][0];
+            QVERIFY(whole["probability"].toDouble() > 0);
+            QCOMPARE(inParts["id"], whole["id"]);
+            QVERIFY(std::abs(inParts["probability"].toDouble() - whole["probability"].toDouble()) < 1e-5);
+        }
+    }
+
+    void textsAndGenerationEndAtTheirLimits()
+    {
+        const auto prompt = m_folder.write("prompt.txt", "a");
+        std::filesystem::resize_file(prompt, 1 << 30);
+        VERIFY_NO(call({"run", sample(), "--text-file", prompt}).unlessRefusal({"prompt.txt", "16 MiB"}));
+        const auto endless = changed("llama-original", {{"eos_token_id", 280}});
+        const auto generate = [&](const char* count) {
+            return call({"generate", endless, "--text", "a", "--tokens", count, "--backend", "cpu", "--json"});
+        };
+        QCOMPARE(generate("16777216")["ids"].toArray().size(), 32);
+        VERIFY_NO(generate("16777217").unlessRefusal({"--tokens", "16777216"}));
+        VERIFY_NO(call({"bench", endless, "--mode", "generate", "--tokens", "99", "--backend", "cpu"})
+                .unlessRefusal({"32", "99"}));
+    }
+
+    void aFaultInTheSettingsIsNamed()
+    {
+        const auto info = [&](const QVariantMap& settings) {
+            return call({"info", changed("llama-original", settings)});
+        };
+        VERIFY_NO(info({{"model_type", {}}}).unlessRefusal({"config.json", "model_type"}));
+        VERIFY_NO(info({{"eos_token_id", "2"}}).unlessRefusal({"config.json", "eos_token_id"}));
+        m_folder.write("changed/config.json", "");
+        VERIFY_NO(call({"info", m_folder / "changed"}).unlessRefusal({"config.json", "empty"}));
+    }
+
+    void theSystemsPythonUnderstandsARequestToCapture()
+    {
+        m_environment.remove("TENSORSCOPE_PYTHON");
+        const auto outcome = call({"info", changed("llama-original", {{"model_type", "unheard_of"}})});
+        QVERIFY2(outcome.errors.contains("needs Python") || outcome.errors.contains("unheard_of"), outcome.errors);
     }
 };
 
