@@ -13,7 +13,7 @@ WATCHER = """
 import os, sys
 quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
-print(usage.ru_maxrss)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 sys.exit(status != 0)
 """
 
@@ -22,12 +22,24 @@ class CannotRunError(Exception):
     pass
 
 
-def peak_megabytes(command: Sequence[str | Path]) -> float:
-    """The most resident memory that a program has while it runs, mapped files included."""
+@dataclass(frozen=True)
+class Usage:
+    """A program's CPU time, and the most resident memory that it has while it runs, mapped files included."""
+
+    seconds: float
+    megabytes: float
+
+
+def usage_of(command: Sequence[str | Path]) -> Usage:
     result = subprocess.run([sys.executable, "-S", "-c", WATCHER, *command], capture_output=True, check=False)
     if result.returncode != 0:
         raise CannotRunError(f"{command[0]} failed: {result.stderr.decode(errors='replace').strip()}")
-    return int(result.stdout) * 1024 / 1e6
+    seconds, kibibytes = result.stdout.split()
+    return Usage(float(seconds), int(kibibytes) * 1024 / 1e6)
+
+
+def peak_megabytes(command: Sequence[str | Path]) -> float:
+    return usage_of(command).megabytes
 
 
 @dataclass(frozen=True)

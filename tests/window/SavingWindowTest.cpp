@@ -2,6 +2,7 @@
 #include "core/formats/Npy.h"
 #include "core/formats/Npz.h"
 #include "core/formats/onnx/OnnxReader.h"
+#include "tests/support/Python.h"
 #include "tests/window/Steps.h"
 
 #include <QJsonArray>
@@ -92,6 +93,69 @@ private Q_SLOTS:
         QCOMPARE(driver.item("graph").property("zoom"), 1.5);
         driver.click("tab Watch");
         QVERIFY(driver.text("watch 0").startsWith("logits[0, 9]: -"));
+    }
+
+    static void everyReleasedFileOpensWhole_data()
+    {
+        QTest::addColumn<QString>("file");
+        const auto corpus = sourceFile("../shared/corpus/released");
+        if (!isFolder(corpus))
+            QSKIP("There is no ../shared/corpus/released.");
+        for (const auto& file : filesBelow(corpus)) {
+            if (file.extension() == ".tensorscope" || file.extension() == ".tsrun")
+                QTest::newRow(file.lexically_relative(corpus).c_str()) << fromPath(file);
+        }
+    }
+
+    static void everyReleasedFileOpensWhole()
+    {
+        QFETCH(const QString, file);
+        const bool isRecording = file.endsWith(".tsrun");
+        std::map<std::string, Data> members;
+        for (const auto& [name, data] : isRecording ? readNpz(toPath(file)) : std::vector<NamedArray>())
+            members.emplace(name, data);
+        const auto jsonOf = [](std::span<const std::byte> bytes) {
+            return QJsonDocument::fromJson(QByteArrayView(asText(bytes)).toByteArray());
+        };
+        const auto stored = isRecording ? jsonOf(members.at(".tensorscope/workspace.tensorscope").bytes())
+                                        : jsonOf(readFile(toPath(file)));
+        if (stored["model"].toString().endsWith(".pt"))
+            NEEDS_PYTHON("torch");
+
+        const Driver driver({file, "--trust", "--backend", "cpu"});
+        auto& workbench = driver.workbench();
+        QCOMPARE(workbench.problem(), "");
+        QCOMPARE(workbench.changes()->items().size(), stored["changes"].toArray().size());
+        QCOMPARE(std::ssize(workbench.debugger()->breakpoints()), stored["breakpoints"].toArray().size());
+        QCOMPARE(std::ssize(workbench.watches()->pins()), stored["watches"].toArray().size());
+        QVERIFY(!workbench.inputs()->prepared()->begin()->second.choice.isRandom());
+        if (!isRecording) {
+            QVERIFY2(driver.selected().endsWith("edit 1"), qPrintable(driver.selected()));
+            QCOMPARE(driver.item("graph").property("zoom").toDouble(), stored["view"]["zoom"].toDouble());
+            return;
+        }
+        QVERIFY(driver.text("position").contains("recorded on"));
+        for (const QJsonValue layer : jsonOf(members.at(".tensorscope/run.json").bytes())["layers"].toArray()) {
+            driver.select(layer["name"].toString());
+            VERIFY_NO(
+                difference(valuesOf(driver.probe()), members.at(layer["outputs"][0]["name"].toString().toStdString())));
+        }
+    }
+
+    static void theFirstReleasesSettingsAreKept()
+    {
+        const auto file =
+            QSettings(QSettings::IniFormat, QSettings::UserScope, "tensorscope", "tensorscope").fileName();
+        std::filesystem::create_directories(toPath(file).parent_path());
+        writeFile(toPath(file),
+            "[General]\ndevice=cpu\nmemoryBudget=2G\nrecent=/a/one.onnx, "
+            "/a/two.onnx\ntheme=light\n\n[layout]\nside=321\n");
+        const Preferences preferences;
+        QVERIFY(!preferences.isDark());
+        QCOMPARE(preferences.device(), "cpu");
+        QCOMPARE(preferences.memoryBudget(), "2G");
+        QCOMPARE(preferences.recent().size(), 2);
+        QCOMPARE(preferences.recall("side", 0), 321.0);
     }
 
     static void aRecordedRunOpensWithoutItsFiles_data()
