@@ -176,9 +176,12 @@ std::optional<Text> textOf(const Options& options)
     std::error_code problem;
     if (std::filesystem::file_size(flags.textFile, problem) > 2 * Tokenizer::longestText && !problem)
         fail("{}: a text can have at most {} MiB", flags.textFile, Tokenizer::longestText >> 20U);
-    // To a tokenizer, a byte order mark in UTF-8 is a character like any other.
     const auto bytes = readFile(flags.textFile);
-    return Text{(asText(bytes).starts_with("\uFEFF") ? "\uFEFF" : "") + decodeText(bytes), flags.isChat};
+    const auto text = decodeText(bytes);
+    if (text.size() > 1 && (text[0] == 0) != (text[1] == 0))
+        fail("{}: it seems to be UTF-16 without a byte order mark; save it as UTF-8", flags.textFile);
+    // To a tokenizer, a byte order mark in UTF-8 is a character like any other.
+    return Text{(asText(bytes).starts_with("\uFEFF") ? "\uFEFF" : "") + text, flags.isChat};
 }
 
 Target targetOf(const Options& options)

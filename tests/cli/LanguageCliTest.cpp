@@ -152,6 +152,18 @@ private Q_SLOTS:
                 .unlessRefusal({"32", "99"}));
     }
 
+    void aPromptMayHaveOtherEncodings()
+    {
+        const auto tokenize = [&](std::string_view bytes) {
+            return call(
+                {"tokenize", sample(), "--text-file", m_folder.write("prompt.txt", bytes), "--no-special", "--json"});
+        };
+        using namespace std::string_view_literals;
+        for (const auto bytes : {"né"sv, "n\xE9"sv, "\xFF\xFEn\0\xE9\0"sv})
+            QCOMPARE(tokenize(bytes)["decoded"].toString(), "né");
+        VERIFY_NO(tokenize("n\0\xE9\0"sv).unlessRefusal({"prompt.txt", "UTF-16"}));
+    }
+
     void aFaultInTheSettingsIsNamed()
     {
         const auto info = [&](const QVariantMap& settings) {
