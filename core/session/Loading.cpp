@@ -3,6 +3,7 @@
 #include "core/formats/Opening.h"
 #include "core/formats/Text.h"
 #include "core/formats/descriptions/Descriptions.h"
+#include "core/text/Tokenizer.h"
 
 namespace tensorscope {
 namespace {
@@ -43,8 +44,15 @@ ModelFile described(ModelFile file, Metadata kept)
 
 std::string readPrompt(const std::filesystem::path& file)
 {
+    // UTF-16 takes up to twice the bytes of UTF-8.
+    std::error_code problem;
+    if (file_size(file, problem) > 2 * Tokenizer::longestText && !problem)
+        fail("{}: a text can have at most {} MiB", file.string(), Tokenizer::longestText >> 20U);
     const auto bytes = readFile(file);
-    return (asText(bytes).starts_with("\uFEFF") ? "\uFEFF" : "") + decodeText(bytes);
+    const auto text = decodeText(bytes);
+    if (text.size() > 1 && (text[0] == 0) != (text[1] == 0))
+        fail("{}: it seems to be UTF-16 without a byte order mark; save it as UTF-8", file.string());
+    return (asText(bytes).starts_with("\uFEFF") ? "\uFEFF" : "") + text;
 }
 
 bool isPythonFile(const std::filesystem::path& file)
