@@ -111,19 +111,14 @@ WITH_AVX2 float dotOfQ4K(const Byte* block, const float* x, const float* totals,
     __m256 offsets{};
     for (const auto* end = x + count; x != end; block += layout.bytes, totals += 16) {
         fetchAhead<layout.bytes>(block);
-        std::array<std::uint32_t, 3> words{};
-        std::memcpy(words.data(), block + 4, sizeof words);
-        const auto sixBits = [&](std::uint32_t first, unsigned shift) {
-            const auto second = (words[2] >> shift & 0x0f0f0f0fU) | (first >> 2U & 0x30303030U);
-            return static_cast<std::int64_t>((first & 0x3f3f3f3fU) | std::uint64_t{second} << 32U);
-        };
+        const auto stored = scalesOfQ4K(block);
         alignas(32) std::array<float, 8> scales;
         _mm256_store_ps(
-            scales.data(), widened(_mm_cvtsi64_si128(sixBits(words[0], 0))) * (halfInEveryLane(block) * upperScales));
+            scales.data(), widened(_mm_cvtsi64_si128(stored.scales)) * (halfInEveryLane(block) * upperScales));
         const auto pairs = _mm256_permute4x64_pd(
             _mm256_castps_pd(_mm256_hadd_ps(_mm256_loadu_ps(totals), _mm256_loadu_ps(totals + 8))), 0xd8);
-        offsets = _mm256_fmadd_ps(widened(_mm_cvtsi64_si128(sixBits(words[1], 4))) * halfInEveryLane(block + 2),
-            _mm256_castpd_ps(pairs), offsets);
+        offsets = _mm256_fmadd_ps(
+            widened(_mm_cvtsi64_si128(stored.minima)) * halfInEveryLane(block + 2), _mm256_castpd_ps(pairs), offsets);
 #pragma GCC unroll 4
         for (std::size_t quarter = 0; quarter < 4; ++quarter, x += 64) {
             __m256 lower{};

@@ -31,16 +31,11 @@ WITH_AVX512 float wideDotOfQ4K(const blocks::Byte* block, const float* x, const 
     __m512 sums[4]{};
     for (const auto* end = x + count; x != end; block += size) {
         fetchAhead<size>(block);
-        std::array<std::uint32_t, 3> words{};
-        std::memcpy(words.data(), block + 4, sizeof words);
-        const auto upper = [&](std::size_t which) {
-            return static_cast<int>((words[2] >> 4 * which & 0x0f0f0f0fU) | (words[which] >> 2U & 0x30303030U));
-        };
-        const auto lower = [&](std::size_t which) { return static_cast<int>(words[which] & 0x3f3f3f3fU); };
+        const auto stored = scalesOfQ4K(block);
         // Eight scales, and then eight minima.
         alignas(64) std::array<float, 16> factors;
         _mm512_store_ps(factors.data(),
-            _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_setr_epi32(lower(0), upper(0), lower(1), upper(1))))
+            _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_set_epi64x(stored.minima, stored.scales)))
                 * _mm512_mask_blend_ps(0xff00, halfInAllLanes(block), halfInAllLanes(block + 2)));
         // From memory a broadcast is free, and from a register it competes with the lookups.
         asm("" : "+m"(factors));
