@@ -134,7 +134,9 @@ void runModel(const Options& options)
     if (complete) {
         run.outputs();
         summariseConstants(run, report.record);
-        const auto output = savesSound ? noValue : classifierOutput(job.graph(), report.record, report.labels.size());
+        const auto output = savesSound
+            ? noValue
+            : classifierOutputFor(job.model(), *job.setup().inputs, report.record, report.labels.size());
         const auto scores = output == noValue ? Tensor() : run.tensor(output);
         if (!options.labels.empty())
             checkLabels(options.labels, report.labels, scores);
@@ -142,7 +144,7 @@ void runModel(const Options& options)
             scores || !(job.model().decoder || takesText(job.model())) ? noValue : logitsOf(job.graph(), report.record);
         if (logits != noValue) {
             report.prediction = nextTokens(
-                run.tensor(logits), answerPositionIn(job.model(), *job.setup().inputs, run.tensor(logits)), 5);
+                run.tensor(logits), answerPlaceIn(job.model(), *job.setup().inputs, run.tensor(logits)).position, 5);
             report.labels.resize(run.tensor(logits).size(2));
             for (const auto& each : report.prediction)
                 report.labels[each.index] = "“" + textOfToken(job.model(), each.index) + "”";

@@ -1,5 +1,6 @@
 #include "core/inputs/InputChoices.h"
 
+#include "core/debug/Guards.h"
 #include "core/formats/Files.h"
 #include "core/formats/Npy.h"
 #include "core/formats/Npz.h"
@@ -7,8 +8,8 @@
 #include "core/graph/Containers.h"
 #include "core/graph/LowBits.h"
 #include "core/inputs/ArrayInputs.h"
-#include "core/inputs/Guards.h"
 #include "core/inputs/Tokens.h"
+#include "core/inspect/Prediction.h"
 
 #include <fmt/ranges.h>
 
@@ -367,6 +368,20 @@ int playbackRate(const Model& model, const PreparedInputs& inputs)
 {
     const auto sound = soundOf(inputs);
     return sound ? sound->heard.rate : statedSampleRate(model);
+}
+
+ValueId classifierOutputFor(
+    const Model& model, const PreparedInputs& inputs, const RunRecord& record, std::size_t namedClasses)
+{
+    const auto output = classifierOutput(model.graph, record, namedClasses);
+    if (output == noValue || namedClasses > 0)
+        return output;
+    const auto& shape = record.values[output].type->shape;
+    const auto sound = soundOf(inputs);
+    const std::int64_t samples =
+        sound ? std::min<std::int64_t>(sound->heard.rate, std::ssize(sound->heard.samples)) : statedSampleRate(model);
+    return samples > 0 && canBeSound({std::ranges::max(shape)}) && 2 * std::ranges::max(shape) >= samples ? noValue
+                                                                                                          : output;
 }
 
 bool haveSameValues(const PreparedInputs& a, const PreparedInputs& b)

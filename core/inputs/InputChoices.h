@@ -92,6 +92,9 @@ Image pictureOf(const PreparedInputs& inputs);
 std::shared_ptr<const SoundSpan> soundOf(const PreparedInputs& inputs);
 /// The rate at which a model's results play: its input's, or else the one that its files state; 0 if it has neither.
 int playbackRate(const Model& model, const PreparedInputs& inputs);
+/// As classifierOutput(), unless that is sound: without names, and half as long as what is heard or as a second.
+ValueId classifierOutputFor(
+    const Model& model, const PreparedInputs& inputs, const RunRecord& record, std::size_t namedClasses);
 /// Reads a .npy or an ONNX .pb.
 Data readArray(const std::filesystem::path& file);
 bool haveSameValues(const PreparedInputs& a, const PreparedInputs& b);

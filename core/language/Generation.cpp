@@ -162,6 +162,17 @@ Replayer::Outcome Continuer::runOn(
     return {std::move(tensors), std::move(summarised)};
 }
 
+NextTokenScores scoresAfter(std::size_t tokens, const Tensor& logits, const std::string& culprit)
+{
+    const auto onHost = cast(logits.to(logits.backend().host()), DType::Float32);
+    const auto both = toData(std::array{onHost, softmax(onHost, -1)});
+    if (std::ranges::any_of(both[1].values<float>(), [](float share) { return std::isnan(share); })) {
+        fail("the logits after {} tokens are not finite; {}", tokens,
+            culprit.empty() ? "run the model on them to see where that begins" : "that begins at " + culprit);
+    }
+    return {both[0], both[1]};
+}
+
 TokenId sampled(std::span<const float> logits, const Sampling& sampling, double uniform)
 {
     if (sampling.temperature <= 0)
@@ -192,16 +203,11 @@ std::vector<GeneratedToken> generate(
     while (std::ssize(tokens) < count && (tokens.empty() || !tokens.back().isLast)) {
         const Stopwatch stopwatch;
         const auto computed = model.logitsAfter(ids, progress);
-        const auto logits = cast(computed.to(computed.backend().host()), DType::Float32);
-        const auto both = toData(std::array{logits, softmax(logits, -1)});
         const auto extreme = extremeOf(model.summaries());
-        if (std::ranges::any_of(both[1].values<float>(), [](float share) { return std::isnan(share); })) {
-            fail("the logits after {} tokens are not finite; {}", ids.size(),
-                extreme ? "that begins at " + model.model().graph.value(extreme->first).name
-                        : "run the model on them to see where that begins");
-        }
-        ids.push_back(sampled(both[0].values<float>(), sampling, random.uniform()));
-        tokens.push_back({ids.back(), both[1].at(ids.back()), stopwatch.milliseconds(),
+        const auto scores =
+            scoresAfter(ids.size(), computed, extreme ? model.model().graph.value(extreme->first).name : "");
+        ids.push_back(sampled(scores.logits.values<float>(), sampling, random.uniform()));
+        tokens.push_back({ids.back(), scores.probabilities.at(ids.back()), stopwatch.milliseconds(),
             std::ssize(ids) > context || std::ranges::count(ends, ids.back()) > 0, extreme});
         progress.report(static_cast<double>(tokens.size()) / static_cast<double>(count));
     }

@@ -62,6 +62,16 @@ struct GeneratedToken {
 std::vector<GeneratedToken> generate(
     Continuer& model, TokenIds ids, std::int64_t count, const Sampling& sampling = {}, const Progress& progress = {});
 
+/// One position's logits and their softmax, in float32 on the host.
+struct NextTokenScores {
+    Data logits;
+    Data probabilities;
+};
+
+/// Of the logits after so many tokens. Fails if they are not finite, and names the tensor at which that begins if it is
+/// given.
+NextTokenScores scoresAfter(std::size_t tokens, const Tensor& logits, const std::string& culprit = {});
+
 /// A token for a number between 0 and 1, from logits: first by temperature, then the top k, then the top p.
 TokenId sampled(std::span<const float> logits, const Sampling& sampling, double uniform);
 

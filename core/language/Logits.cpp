@@ -35,22 +35,17 @@ ValueId logitsOf(const Graph& graph, const RunRecord& record)
     return noValue;
 }
 
-std::optional<std::int64_t> blankIn(const Model& model, const PreparedInputs& inputs, const Tensor& logits)
+AnswerPlace answerPlaceIn(const Model& model, const PreparedInputs& inputs, const Tensor& logits)
 {
-    const auto* tokenizer = model.tokenizer && !model.decoder ? model.tokenizer->ifReadable() : nullptr;
-    if (tokenizer == nullptr || tokensUnder(model.graph, inputs, logits) == nullptr)
-        return {};
-    const auto ids = tokensIn(model.graph, inputs);
-    const auto blank = std::ranges::find(ids, tokenizer->specialToken("mask_token"));
-    return blank == ids.end() ? std::nullopt : std::optional(blank - ids.begin());
-}
-
-std::int64_t answerPositionIn(const Model& model, const PreparedInputs& inputs, const Tensor& logits)
-{
-    if (const auto blank = blankIn(model, inputs, logits))
-        return *blank - logits.size(1);
     const auto* tokens = tokensUnder(model.graph, inputs, logits);
-    return -1 - (tokens != nullptr ? tokens->padding : 0);
+    if (tokens == nullptr)
+        return {};
+    if (const auto* tokenizer = model.tokenizer && !model.decoder ? model.tokenizer->ifReadable() : nullptr) {
+        const auto ids = tokensIn(model.graph, inputs);
+        if (const auto blank = std::ranges::find(ids, tokenizer->specialToken("mask_token")); blank != ids.end())
+            return {blank - ids.begin() - logits.size(1), true};
+    }
+    return {-1 - tokens->padding};
 }
 
 std::vector<ClassScore> nextTokens(const Tensor& logits, std::int64_t position, std::size_t count)

@@ -8,10 +8,15 @@ namespace tensorscope {
 
 /// The output with a score for every token of the vocabulary at every position; noValue if there is none.
 ValueId logitsOf(const Graph& graph, const RunRecord& record);
-/// Where in its text a model that fills in blanks, as BERT does, has its first mask token; nothing for any other.
-std::optional<std::int64_t> blankIn(const Model& model, const PreparedInputs& inputs, const Tensor& logits);
-/// Where a model answers, counted from the end of the logits' positions: there, or else after the last token.
-std::int64_t answerPositionIn(const Model& model, const PreparedInputs& inputs, const Tensor& logits);
+
+/// Where a model answers.
+struct AnswerPlace {
+    std::int64_t position = -1; ///< counted from the end of the logits' positions
+    bool isBlank = false;
+};
+
+/// At the first mask token for a model that fills in blanks, as BERT does; else after the last token.
+AnswerPlace answerPlaceIn(const Model& model, const PreparedInputs& inputs, const Tensor& logits);
 /// The likeliest tokens after a position, best first; −1 is the last.
 std::vector<ClassScore> nextTokens(const Tensor& logits, std::int64_t position, std::size_t count);
 

@@ -163,15 +163,13 @@ TranscribedToken Transcriber::after(
     const auto output = logitsOf(graph, run.record());
     if (output == noValue)
         fail("{}: none of its outputs has a score for every token, so it cannot transcribe", m_program->model().name);
-    const auto last = cast(narrow(run.tensor(output), 1, count - 1, 1), DType::Float32);
-    const auto both = toData(std::array{last, softmax(last, -1)});
-    if (std::ranges::any_of(both[1].values<float>(), [](float share) { return std::isnan(share); }))
-        fail("the logits after {} tokens are not finite; run the model on them to see where that begins", count);
-    std::vector logits(both[0].values<float>().begin(), both[0].values<float>().end());
+    const auto scores = scoresAfter(ids.size(), narrow(run.tensor(output), 1, count - 1, 1));
+    std::vector logits(scores.logits.values<float>().begin(), scores.logits.values<float>().end());
     applyRules(logits, ids.size());
     const auto id = sampled(logits, sampling, uniform);
     auto attention = crossAttentionIn(run, count);
-    return {{id, both[1].at(id), stopwatch.milliseconds(), id == m_rules.end || count + 1 >= m_rules.longest},
+    return {
+        {id, scores.probabilities.at(id), stopwatch.milliseconds(), id == m_rules.end || count + 1 >= m_rules.longest},
         std::move(attention)};
 }
 

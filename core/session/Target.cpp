@@ -80,7 +80,7 @@ Objective objectiveOf(const Target& target, Run& run, ValueId loss, const Prepar
     const bool speaks = loss == noValue && (model.decoder || (tokens != inputs.end() && tokens->second.choice.text));
     if (const auto logits = logitsOf(graph, run.record()); logits != noValue && (speaks || target.namesToken())) {
         auto ids = tokenTargetOf(target, model);
-        ids.position = answerPositionIn(model, inputs, run.tensor(logits));
+        ids.position = answerPlaceIn(model, inputs, run.tensor(logits)).position;
         return objectiveOfToken(model, logits, settled(ids, run.tensor(logits)));
     }
     if (target.namesToken() && run.record().failures.empty())

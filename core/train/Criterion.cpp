@@ -81,18 +81,18 @@ bool addUpToOne(const Data& targets, std::size_t axis, bool orZero)
     return true;
 }
 
-Tensor targetsFor(const Tensor& x, const Data& target, const Tensor& placed)
+Tensor targetsFor(const Tensor& x, const Tensor& target)
 {
-    return placed ? cast(placed, x.dtype()) : Tensor::from(target.converted(x.dtype()), x.backend());
+    return cast(target.to(x.backend()), x.dtype());
 }
 
-Tensor squaredError(const Tensor& x, const Data& target, const Tensor& placed)
+Tensor squaredError(const Tensor& x, const Tensor& target)
 {
     if (withoutOnes(x.shape()) != withoutOnes(target.shape())) {
         fail("it is {} and the targets are {}; the mean squared error needs the same shape", shapeText(x.shape()),
             shapeText(target.shape()));
     }
-    const auto error = x - reshape(targetsFor(x, target, placed), x.shape());
+    const auto error = x - reshape(targetsFor(x, target), x.shape());
     return mean(error * error, allAxes(x));
 }
 
@@ -195,15 +195,22 @@ double Criterion::countIn(const Data& target) const
     return static_cast<double>(count);
 }
 
-Criterion::Rows Criterion::rowsOf(const Tensor& scores, const Data& target, const Tensor& placed) const
+void Criterion::check(const Tensor& scores, const Data& target) const
+{
+    if (m_loss != Loss::CrossEntropy)
+        return;
+    const auto [x, axis] = scoresFor(scores, target.shape().front());
+    checkTargets(target, layoutOf(x.shape(), target.shape(), axis));
+}
+
+Criterion::Rows Criterion::rowsOf(const Tensor& scores, const Tensor& target) const
 {
     const auto [x, axis] = scoresFor(scores, target.shape().front());
     const auto layout = layoutOf(x.shape(), target.shape(), axis);
-    checkTargets(target, layout);
     const auto asRows = [&](const Tensor& each) {
         return reshape(moveAxis(each, static_cast<std::int64_t>(layout.classAxis), -1), {-1, layout.classes});
     };
-    const auto given = targetsFor(x, target, placed);
+    const auto given = targetsFor(x, target);
     const auto wanted = layout.isDense ? asRows(reshape(given, x.shape())) : reshape(given, {-1, 1});
     const auto counts = greater(wanted, ignoredTarget);
     return {
@@ -224,22 +231,22 @@ Tensor Criterion::crossEntropyOf(const Rows& rows) const
                         : meanWhere(rows.counts, -gather(logs, rows.target, 1));
 }
 
-Objective Criterion::objective(const Data& target, double share, const Tensor& placed) const
+Objective Criterion::objective(const Tensor& target, double share) const
 {
-    const auto score = [*this, target, share, placed](const Tensor& all) {
+    const auto score = [*this, target, share](const Tensor& all) {
         const auto loss = m_loss == Loss::MeanSquaredError
-            ? squaredError(scoresFor(all, target.shape().front()).first, target, placed)
-            : crossEntropyOf(rowsOf(all, target, placed));
+            ? squaredError(scoresFor(all, target.shape().front()).first, target)
+            : crossEntropyOf(rowsOf(all, target));
         return share == 1 ? loss : loss * share;
     };
     return {{{m_scores, score}}, fmt::format("{} of {}", name(), m_name)};
 }
 
-Tensor Criterion::accuracy(const Tensor& scores, const Data& target, const Tensor& placed) const
+Tensor Criterion::accuracy(const Tensor& scores, const Tensor& target) const
 {
     if (m_loss != Loss::CrossEntropy)
         return {};
-    const auto [x, wanted, counts, isDense] = rowsOf(scores, target, placed);
+    const auto [x, wanted, counts, isDense] = rowsOf(scores, target);
     const auto shareOf = [](const Tensor& counted, const Tensor& isRight) {
         return meanWhere(counted, cast(isRight, DType::Float32));
     };

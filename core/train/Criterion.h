@@ -29,18 +29,19 @@ public:
 
     /// How many of the targets count, by which the means of several batches are weighted.
     double countIn(const Data& target) const;
-    /// The mean loss of the examples that have targets, which come first, times `share`. It fails, when it is
-    /// evaluated, for targets that do not fit. `placed` may be the same targets as a tensor, for work that is replayed.
-    Objective objective(const Data& target, double share = 1, const Tensor& placed = {}) const;
+    /// Fails for targets that do not fit these scores, as those that fit() has not seen may.
+    void check(const Tensor& scores, const Data& target) const;
+    /// The mean loss of the examples that have targets, which come first, times `share`.
+    Objective objective(const Tensor& target, double share = 1) const;
     /// The share of the targets that are met; empty for the mean squared error.
-    Tensor accuracy(const Tensor& scores, const Data& target, const Tensor& placed = {}) const;
+    Tensor accuracy(const Tensor& scores, const Tensor& target) const;
 
 private:
     struct Rows;
 
     /// The scores of so many examples, in a type that is wide enough for a sum, and their axis of classes if known.
     std::pair<Tensor, std::optional<std::int64_t>> scoresFor(const Tensor& scores, std::int64_t examples) const;
-    Rows rowsOf(const Tensor& scores, const Data& target, const Tensor& placed) const;
+    Rows rowsOf(const Tensor& scores, const Tensor& target) const;
     Tensor crossEntropyOf(const Rows& rows) const;
 
     Loss m_loss;

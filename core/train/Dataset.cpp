@@ -30,6 +30,8 @@ Value withAnyBatch(Value input)
 {
     if (input.shape && !input.shape->empty())
         input.shape->front() = {-1, "examples"};
+    if (!input.ranges.empty())
+        input.ranges.front() = {};
     return input;
 }
 

@@ -1,6 +1,8 @@
 #include "core/train/Trainer.h"
 
 #include "core/backward/BackwardRun.h"
+#include "core/debug/Guards.h"
+#include "core/formats/Files.h"
 #include "core/formats/Labels.h"
 #include "core/graph/Edits.h"
 #include "core/tensor/Operations.h"
@@ -143,6 +145,28 @@ std::vector<Batch> Trainer::partsOf(const Batch& batch) const
     return parts;
 }
 
+void Trainer::checkBatchSizes(const Dataset& examples) const
+{
+    const auto& graph = m_given.graph;
+    if (std::ranges::all_of(graph.inputs, [&](ValueId id) { return graph.value(id).ranges.empty(); }))
+        return;
+    const auto example = examples.take(positionsBetween(0, 1));
+    const auto checkSize = [&](std::int64_t size) {
+        InputShapes shapes;
+        for (const auto& [id, data] : example.inputs) {
+            auto& shape = shapes[id] = data.shape();
+            if (!shape.empty())
+                shape.front() = m_fixedBatch.value_or(size);
+            checkShape(m_batched.graph.value(id), shape);
+        }
+        checkGuards(m_given, shapes);
+    };
+    const auto whole = std::min(m_options.batch, examples.size);
+    naming(fmt::format("a batch of {}", whole), [&] { checkSize(whole); });
+    if (const auto rest = examples.size % whole; rest > 0)
+        naming(fmt::format("{}: its last batch, of {}", examples.name, rest), [&] { checkSize(rest); });
+}
+
 std::uint64_t Trainer::streamOfPart(std::size_t part) const
 {
     return (m_options.seed * 1'000'003 + m_steps) * 1'000'003 + part;
@@ -191,22 +215,22 @@ void Trainer::fitCriterion()
     m_isFitted = true;
 }
 
-Objective Trainer::objectiveOf(const Batch& part, double share, const Tensor& target) const
+Objective Trainer::objectiveOf(const Tensor& target, double share) const
 {
-    auto objective = m_criterion.objective(part.target, share, target);
+    auto objective = m_criterion.objective(target, share);
     for (const auto& [weight, penalty] : m_restraints.penalties())
         objective.terms.push_back({weight, [penalty = penalty, share](const Tensor& x) { return penalty(x) * share; }});
     objective.text += m_restraints.penalties().empty() ? "" : " + regularisers";
     return objective;
 }
 
-PartResult Trainer::scored(Run& run, const Batch& part, double share, const Tensor& target) const
+PartResult Trainer::scored(Run& run, const Tensor& target, double share) const
 {
     PartResult result;
     withScores(run, [&](const Tensor& scores) {
-        for (const auto& term : objectiveOf(part, share, target).terms)
+        for (const auto& term : objectiveOf(target, share).terms)
             result.losses.push_back(term.score(run.tensor(term.value)));
-        result.accuracy = m_criterion.accuracy(scores, part.target, target);
+        result.accuracy = m_criterion.accuracy(scores, target);
     });
     return result;
 }
@@ -232,8 +256,8 @@ PartResult Trainer::learnFrom(
                 noteStatistics(now.updates, body, &body.program().graph(), inBodies);
             }});
         }
-        result = scored(run, part, share, inputs.front());
-        BackwardRun pass(run, objectiveOf(part, share, inputs.front()), {.sources = weights});
+        result = scored(run, inputs.front(), share);
+        BackwardRun pass(run, objectiveOf(inputs.front(), share), {.sources = weights});
         pass.finish();
         for (const auto id : weights)
             result.gradients.push_back(pass.sumSoFar(id) ? atLeastSingle(pass.sumSoFar(id), *m_backend) : Tensor());
@@ -272,6 +296,7 @@ Score Trainer::step()
         fail("{}: {}, so there is nothing to train", m_given.name,
             m_parameters.empty() ? "it has no floating weights" : "every weight is frozen");
 
+    checkBatchSizes(m_examples);
     fitCriterion();
     const auto batch = m_examples.take(m_sampler.positions(m_steps));
     const auto parts = partsOf(batch);
@@ -316,16 +341,18 @@ Score Trainer::step()
 Rehearsal Trainer::rehearsal()
 {
     auto model = std::make_shared<Model>(*stage(m_options.mode).model);
+    checkBatchSizes(m_examples);
     fitCriterion();
     setRandomStream(*model, streamOfPart(0));
     storeValuesIn(*model);
     auto part = partsOf(m_examples.take(m_sampler.positions(m_steps))).front();
-    auto objective = objectiveOf(part, 1);
+    auto objective = objectiveOf(Tensor::from(part.target, m_backend->host()), 1);
     return {std::move(model), std::move(part), std::move(objective)};
 }
 
 Score Trainer::evaluate(const Dataset& examples, const std::function<bool(std::int64_t)>& goesOn)
 {
+    checkBatchSizes(examples);
     fitCriterion();
     Score sums;
     double counted = 0;
@@ -335,7 +362,8 @@ Score Trainer::evaluate(const Dataset& examples, const std::function<bool(std::i
         for (const auto& part : partsOf(examples.take(positionsBetween(done, end)))) {
             auto run = start(stage(Mode::Eval), feedsFor(part, m_values), false);
             const auto count = m_criterion.countIn(part.target);
-            addTo(sums, scored(run, part, count), count);
+            withScores(run, [&](const Tensor& scores) { m_criterion.check(scores, part.target); });
+            addTo(sums, scored(run, Tensor::from(part.target, *m_backend), count), count);
             counted += count;
         }
         done = end;

@@ -90,6 +90,8 @@ private:
 
     Stage& stage(Mode mode);
     std::vector<Batch> partsOf(const Batch& batch) const;
+    /// Fails if the model was not exported for the size of one of the batches that these examples make.
+    void checkBatchSizes(const Dataset& examples) const;
     Feeds feedsFor(const Batch& part, const Tensors& values) const;
     Run start(Stage& stage, const Feeds& feeds, bool learns) const;
     /// Both passes over a part, replayed if they can be.
@@ -98,9 +100,9 @@ private:
     void withScores(Run& run, const std::function<void(const Tensor&)>& use) const;
     void fitCriterion();
     /// A part's share of the loss, with the regularisers'.
-    Objective objectiveOf(const Batch& part, double share, const Tensor& target = {}) const;
-    /// The target may be the part's, as a tensor.
-    PartResult scored(Run& run, const Batch& part, double share, const Tensor& target = {}) const;
+    Objective objectiveOf(const Tensor& target, double share) const;
+    /// The targets must have been checked, as fitCriterion() does with those of the examples.
+    PartResult scored(Run& run, const Tensor& target, double share) const;
     std::uint64_t streamOfPart(std::size_t part) const;
     void storeValuesIn(Model& model) const;
 

@@ -220,7 +220,7 @@ private Q_SLOTS:
             const auto input = tokenInputOf(model.graph);
             const PreparedInputs inputs{{input, prepareText(model, input, {.words = words})}};
             const Data logits(DType::Float32, {1, inputs.at(input).data.size(), 2});
-            return answerPositionIn(model, inputs, Tensor::from(logits, *m_backend));
+            return answerPlaceIn(model, inputs, Tensor::from(logits, *m_backend)).position;
         };
         QCOMPARE(positionFor("When</s> went to"), std::int64_t{-1});
         model.decoder = nullptr;

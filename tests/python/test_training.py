@@ -95,6 +95,23 @@ class Training(InScratchFolder):
         self.assertIn("stochastic depth", refusal(*training))
         call(*training, "--mode", "eval")
 
+    def test_batches_that_take_another_branch_are_refused(self):
+        def training(network, examples, batch):
+            program = torch.export.export(network, (x[:6],), dynamic_shapes=({0: torch.export.Dim.AUTO},))
+            torch.export.save(program, "m.pt2")
+            np.savez("data.npz", x=x[:examples], target=target[:examples])
+            steps = ["--batch", batch, "--steps", 1, "--no-shuffle"]
+            return ["train", "m.pt2", "--data", "data.npz", *steps, "--out", "out.pt2"]
+
+        x, target = torch.rand(24, 4), torch.randint(2, (24,))
+        for is_usual, cause in ((lambda size: size % 2 == 0, "% 2"), (lambda size: 3 < size < 9, "at least 4")):
+            with self.subTest(cause):
+                network = Branching(is_usual)
+                wanted = functional.cross_entropy(network(x[:8]), target[:8])
+                close(call(*training(network, 20, 8))["losses"], wanted[None])
+                self.assertIn(cause, refusal(*training(network, 24, 3)))
+                self.assertIn("its last batch, of 3", refusal(*training(network, 19, 8)))
+
     def test_class_names_are_saved(self):
         x = torch.rand(1, 1, 12, 12)
         np.savez("data.npz", picture=x, target=torch.tensor([0]))
@@ -107,6 +124,15 @@ class Training(InScratchFolder):
                 top = saved_by("run", out, *given(picture=x))[1]["top"]
                 self.assertEqual({each["label"] for each in top}, {"hen", "owl", "emu"})
                 load(out)
+
+
+class Branching(nn.Module):
+    def __init__(self, is_usual):
+        super().__init__()
+        self.linear, self.is_usual = nn.Linear(4, 2), is_usual
+
+    def forward(self, x):
+        return self.linear(x * 2 if self.is_usual(x.size(0)) else x + 1)
 
 
 class Skipping(nn.Module):

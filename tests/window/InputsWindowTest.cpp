@@ -69,6 +69,13 @@ private Q_SLOTS:
         QCOMPARE(app.text("transcript"), "");
     }
 
+    static void anOutputThatIsSoundHasNoClasses()
+    {
+        const Driver app({data("waveform.onnx"), "--input", data("sound.wav"), "--backend", "cpu", "--run"});
+        QVERIFY(app.workbench().debugger()->isStarted());
+        QVERIFY(!app.workbench().classes()->isClassifier());
+    }
+
     static void timeIsInSecondsAndSurvivesASave()
     {
         const Scratch scratch;

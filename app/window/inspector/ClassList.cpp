@@ -51,7 +51,11 @@ void ClassList::refresh()
     m_jobs.drop(this);
     const auto& analysis = m_document.analysis();
     const auto& snapshot = m_debugger.snapshot();
-    m_output = snapshot ? classifierOutput(analysis->graph(), snapshot->record, m_labels.size()) : noValue;
+    const auto outputIn = [&](const RunRecord& record) {
+        const auto inputs = m_inputs.prepared() ? m_inputs.prepared() : std::make_shared<const PreparedInputs>();
+        return classifierOutputFor(*analysis->model, *inputs, record, m_labels.size());
+    };
+    m_output = snapshot ? outputIn(snapshot->record) : noValue;
     if (m_output != noValue && snapshot->tensors[m_output]) {
         m_jobs.post(
             {Jobs::Lane::Views, this, "Reading the prediction"},
@@ -61,7 +65,7 @@ void ClassList::refresh()
                 const Data& scores) { show(scores, madeBy); });
         return;
     }
-    m_output = analysis ? classifierOutput(analysis->graph(), analysis->inferred.record, m_labels.size()) : noValue;
+    m_output = analysis ? outputIn(analysis->inferred.record) : noValue;
     m_top.clear();
     m_note = "Run to the end to see the likeliest classes.";
     Q_EMIT changed();

@@ -4,6 +4,14 @@
 #include "core/graph/Decoder.h"
 
 namespace tensorscope {
+namespace {
+
+QStringList pageNames()
+{
+    return {"Lens", "Heads", "Patching"};
+}
+
+} // namespace
 
 BlockMaps::BlockMaps(const Collaborators& collaborators, NextTokens& next, Inspector& inspector, GraphState& graph)
     : Collaborators(collaborators), m_next(next), m_inspector(inspector), m_graph(graph)
@@ -22,9 +30,10 @@ QStringList BlockMaps::pages() const
     if (!m_document.isOpen())
         return {};
     const auto& model = *m_document.analysis()->model;
-    return !model.decoder ? QStringList(takesText(model) && !transcribes(model) ? 1 : 0, "Heads")
-        : model.tokenizer ? QStringList{"Lens", "Heads", "Patching"}
-                          : QStringList{"Lens", "Heads"};
+    if (model.decoder)
+        return pageNames().first(model.tokenizer ? 3 : 2);
+    return takesText(model) && !transcribes(model) ? QStringList{pageNames().at(qToUnderlying(Page::Heads))}
+                                                   : QStringList();
 }
 
 QStringList BlockMaps::questions() const
@@ -67,9 +76,9 @@ void BlockMaps::publish(BlockTable table, const QString& note)
 BlockTable BlockMaps::tableOf(
     const Subject& subject, Session& session, const Snapshot& snapshot, const Progress& progress)
 {
-    if (subject.page == "Lens")
+    if (subject.page == Page::Lens)
         return lensTable(session, snapshot, progress);
-    if (subject.page == "Patching") {
+    if (subject.page == Page::Patching) {
         return patchTable(session, snapshot,
             {.target = {subject.token}, .isByHead = subject.isByHead, .isByGradient = !subject.isExact}, subject.source,
             progress);
@@ -84,29 +93,30 @@ void BlockMaps::refresh()
     const auto snapshot = m_debugger.snapshot();
     const bool isReady =
         snapshot && snapshot->next == noLayer && snapshot->record.failures.empty() && pages().contains(m_page);
-    const auto token = TokenId{m_page == "Lens" ? -1 : m_next.chosen()};
+    const auto page = isReady ? static_cast<Page>(pageNames().indexOf(m_page)) : Page::Lens;
+    const auto token = TokenId{page == Page::Lens ? -1 : m_next.chosen()};
     const auto subject =
-        isReady ? Subject{snapshot->setup, m_page, token, m_question, m_key, m_source, m_byHead, m_exact} : Subject();
+        isReady ? Subject{snapshot->setup, page, token, m_question, m_key, m_source, m_byHead, m_exact} : Subject();
     const auto before = std::exchange(m_subject, subject);
     if (before == subject && isReady)
         return;
     m_jobs.drop(this);
     if (!isReady)
         return publish({}, "Run the model to its end (F5) to see this.");
-    if (m_page == "Patching" && m_source.isEmpty())
+    if (page == Page::Patching && m_source.isEmpty())
         return publish({},
             "Type a second text of as many tokens. Each cell says how the logit changes when that one activation is "
             "taken from it.");
     // While a person types, the last table stays until the next is there.
-    if (before.page != m_page || before.setup.analysis != subject.setup.analysis)
+    if (before.page != page || before.setup.analysis != subject.setup.analysis)
         publish({});
     const auto failed = [this](
                             const QString& message) { publish({}, message.left(1).toUpper() + message.mid(1) + '.'); };
     m_jobs.post(
         {Jobs::Lane::Engine, this,
-            m_page == "Lens"        ? "Looking through the lens"
-                : m_page == "Heads" ? "Going through the heads"
-                                    : "Patching",
+            page == Page::Lens        ? "Looking through the lens"
+                : page == Page::Heads ? "Going through the heads"
+                                      : "Patching",
             failed},
         [session = m_debugger.session(), snapshot, subject](Ticket& ticket) {
             if (ticket.cancelled())

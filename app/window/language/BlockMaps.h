@@ -59,10 +59,13 @@ Q_SIGNALS:
     void changed();
 
 private:
+    /// In the order of their names.
+    enum class Page : std::uint8_t { Lens, Heads, Patching };
+
     /// What a table is for.
     struct Subject {
         Setup setup;
-        QString page;
+        Page page = Page::Lens;
         TokenId token = -1;
         int question = 0;
         int key = 0;

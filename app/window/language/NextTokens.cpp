@@ -38,12 +38,13 @@ void NextTokens::refresh()
     m_jobs.post(
         {Jobs::Lane::Engine, this, "Reading the next tokens"},
         [scores = snapshot->tensors[logits], setup = snapshot->setup](Ticket&) {
+            const auto& model = *setup.analysis->model;
+            const auto answer = answerPlaceIn(model, *setup.inputs, scores);
             QList<LikelyClass> top;
-            for (const auto& [id, probability] :
-                nextTokens(scores, answerPositionIn(*setup.analysis->model, *setup.inputs, scores), shownTokens))
-                top.push_back({static_cast<int>(id), toQt(labelOfToken(*setup.analysis->model, id)), probability,
-                    toQt(shareText(probability))});
-            return std::pair(top, blankIn(*setup.analysis->model, *setup.inputs, scores).has_value());
+            for (const auto& [id, probability] : nextTokens(scores, answer.position, shownTokens))
+                top.push_back(
+                    {static_cast<int>(id), toQt(labelOfToken(model, id)), probability, toQt(shareText(probability))});
+            return std::pair(top, answer.isBlank);
         },
         [this](const std::pair<QList<LikelyClass>, bool>& found) {
             std::tie(m_top, m_fillsBlank) = found;

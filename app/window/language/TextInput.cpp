@@ -69,27 +69,27 @@ void TextInput::continueWith(const TokenIds& ids)
         choose({own->words, own->isChat, ids});
 }
 
-TokenIds TextInput::ids() const
+int TextInput::length() const
 {
-    return m_inputs.tokenLabels() ? tokensIn(m_document.graph(), *m_inputs.prepared()) : TokenIds();
+    return m_inputs.tokenLabels() ? static_cast<int>(m_inputs.tokenLabels()->size()) : 0;
 }
 
 QString TextInput::count() const
 {
-    return ids().empty() ? QString() : toQt(plural(std::ssize(ids()), "token"));
+    return length() == 0 ? QString() : toQt(plural(length(), "token"));
 }
 
 int TextInput::firstShown() const
 {
     constexpr int mostChips = 200;
-    return std::max(static_cast<int>(ids().size()) - mostChips, 0);
+    return std::max(length() - mostChips, 0);
 }
 
 QList<TokenChip> TextInput::tokens() const
 {
     QList<TokenChip> chips;
     const auto& labels = m_inputs.tokenLabels();
-    const auto ids = this->ids();
+    const auto ids = labels ? tokensIn(m_document.graph(), *m_inputs.prepared()) : TokenIds();
     const auto most = m_weights.size() == ids.size() && !ids.empty() ? std::ranges::max(m_weights) : 0;
     for (auto i = static_cast<std::size_t>(firstShown()); i < ids.size(); ++i) {
         const bool weighs = most > 0 && std::isfinite(most);

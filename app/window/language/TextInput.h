@@ -53,8 +53,8 @@ private:
     void choose(const Text& text);
     void refresh();
     void weigh();
-    /// None unless they have labels.
-    TokenIds ids() const;
+    /// In tokens; 0 unless they have labels.
+    int length() const;
 
     ValueId m_input = noValue;
     bool m_canChat = false;

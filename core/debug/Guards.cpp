@@ -1,9 +1,9 @@
-#include "core/inputs/Guards.h"
+#include "core/debug/Guards.h"
 
-#include "core/formats/Text.h"
 #include "core/graph/Spelling.h"
 
 #include <cmath>
+#include <sstream>
 
 namespace tensorscope {
 namespace {
@@ -47,7 +47,7 @@ public:
 private:
     bool take(std::string_view sign)
     {
-        m_rest = trimmed(m_rest);
+        m_rest.remove_prefix(std::min(m_rest.find_first_not_of(' '), m_rest.size()));
         const bool isNext = m_rest.starts_with(sign);
         m_rest.remove_prefix(isNext ? sign.size() : 0);
         return isNext;
@@ -118,7 +118,8 @@ void checkGuards(const Model& model, const InputShapes& shapes)
     // The example's shapes meet them all.
     if (guards == model.metadata.end() || shapes == completeShapes(model.graph, {}))
         return;
-    for (const auto& guard : fieldsOf(guards->second, "\n")) {
+    std::istringstream lines(guards->second);
+    for (std::string guard; std::getline(lines, guard);) {
         const auto holds = GuardReader(guard, model.graph, shapes).holds();
         if (holds != true) {
             fail("{}: it was exported only for sizes with {:.200}, {}; choose other sizes, or export it again",
