@@ -2,9 +2,11 @@
 
 #include "app/cli/Interruption.h"
 #include "app/desktop/Desktop.h"
+#include "core/formats/Files.h"
 #include "core/formats/Text.h"
 #include "core/graph/Containers.h"
 #include "core/inspect/Figures.h"
+#include "core/system/MutedErrors.h"
 #include "gpu/Devices.h"
 
 #include <nlohmann/json.hpp>
@@ -105,7 +107,13 @@ Job::Job(const Options& options, Wanted wanted, const std::optional<std::vector<
         choice.sound = {options.sound.rate != 0 ? options.sound.rate : choice.sound.rate,
             options.sound.start ? options.sound.start : choice.sound.start};
     }
-    setInputs(chosen);
+    {
+        // libmpg123 prints remarks of its own on a damaged MP3, which libsndfile cannot turn off.
+        std::optional<host_system::MutedErrors> muted;
+        if (std::ranges::any_of(chosen, [](const auto& entry) { return extensionOf(entry.second.file) == ".mp3"; }))
+            muted.emplace();
+        setInputs(chosen);
+    }
     setDevice(options.backend, precisionNamed(options.precision));
     setMemoryBudget(parseBytes(options.memoryBudget));
 }

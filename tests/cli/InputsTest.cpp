@@ -213,6 +213,10 @@ private Q_SLOTS:
         for (std::int64_t i = 0; i < samples.size(); ++i)
             QCOMPARE(samples.at(i), (pairs.at(2 * i) + pairs.at(2 * i + 1)) / 65536);
         VERIFY_NO(call(saving).unlessRefusal({"none of the model's outputs can be sound"}));
+        const auto report =
+            call({"run", data("waveform.onnx"), "--input", data("sound.wav"), "--backend", "cpu", "--json"});
+        QCOMPARE(report.status, 0);
+        QVERIFY(report["top"].toArray().isEmpty());
         words = saving;
         words.insert(words.end(), {"--shape", "1x1x999"});
         VERIFY_NO(call(words).unlessRefusal({"--sample-rate"}));
@@ -221,11 +225,7 @@ private Q_SLOTS:
     void aBadSoundIsRefusedByName()
     {
         const auto refusal = [&](const std::string& name, std::string_view bytes, const char* cause) {
-            auto outcome = run(data("waveform.onnx"), written(name, bytes));
-            // The MP3 decoder prints remarks of its own, which libsndfile cannot turn off.
-            if (name.ends_with(".mp3"))
-                outcome.errors = outcome.errors.mid(outcome.errors.lastIndexOf("tensorscope-cli:"));
-            return outcome.unlessRefusal({name.c_str(), cause});
+            return run(data("waveform.onnx"), written(name, bytes)).unlessRefusal({name.c_str(), cause});
         };
         for (const std::string extension : {"wav", "flac", "ogg", "mp3"}) {
             const auto whole = contentsOf(data("sound." + extension));
