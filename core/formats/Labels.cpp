@@ -183,4 +183,26 @@ void setLabels(Model& model, const Labels& labels)
     }
 }
 
+std::filesystem::path labelsFileOf(const std::filesystem::path& model)
+{
+    return model.string() + ".labels.json";
+}
+
+void readLabelsBeside(const std::filesystem::path& file, Model& model)
+{
+    if (!file.empty() && isPresent(labelsFileOf(file)))
+        setLabels(model, readLabels(labelsFileOf(file)));
+}
+
+void saveWithLabelsBeside(const Destination& target, const Labels& labels, const std::function<void()>& save)
+{
+    const auto beside = target.at(labelsFileOf(target.path()));
+    beside.expectReplaceable();
+    save();
+    if (std::error_code problem; !labels.empty())
+        writeFile(beside, labelsAsJson(labels));
+    else if (!remove(beside.path(), problem) && problem)
+        fail("{}: cannot remove these names of an earlier model: {}", beside.path().string(), problem.message());
+}
+
 } // namespace tensorscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/Destination.h"
 #include "core/graph/Graph.h"
 
 #include <filesystem>
@@ -23,5 +24,12 @@ Labels labelsOf(const Model& model);
 void setLabels(Model& model, const Labels& labels);
 /// As a JSON list.
 std::string labelsAsJson(const Labels& labels);
+
+/// Where a model whose format has no place for them keeps its names: "model.h5.labels.json".
+std::filesystem::path labelsFileOf(const std::filesystem::path& model);
+/// Gives a model the names in that file, if there is one.
+void readLabelsBeside(const std::filesystem::path& file, Model& model);
+/// Saves a model, and then its names in that file; without any, an earlier one is removed.
+void saveWithLabelsBeside(const Destination& target, const Labels& labels, const std::function<void()>& save);
 
 } // namespace tensorscope

@@ -1,4 +1,5 @@
 #include "core/formats/Files.h"
+#include "core/formats/Labels.h"
 #include "core/formats/Npy.h"
 #include "core/formats/Npz.h"
 #include "core/formats/Opening.h"
@@ -128,6 +129,34 @@ private Q_SLOTS:
         const auto unsupported = call({"info", saved("refused.keras"), "--json"})["unsupported"].toArray();
         QCOMPARE(unsupported, (QJsonArray{"keras.Lambda", "keras.QuantizedDense", "keras.ops.Average"}));
         VERIFY_NO(call({"run", saved("alone.weights.h5")}).unlessRefusal({"alone.weights.h5", "no model"}));
+    }
+
+    void classNamesAreSavedBesideAModelThatHasNoPlaceForThem()
+    {
+        const std::string data = m_folder / "data.npz";
+        const Labels names{"hen", "owl, tawny", "émeu", "4"};
+        const std::string file = m_folder.write("names.json", labelsAsJson(names));
+        const auto picture = pictureOf("classifier");
+        writeNpz(data, std::vector<NamedArray>{{"x", readNpy(picture)}, {"y", Data::of(Shape{2})}});
+        for (const std::string name : {"classifier.keras", "classifier.tflite"}) {
+            const std::string out = m_folder / name;
+            Words words{"train", converted(name), "--data", data, "--steps", "1", "--out", out, "--labels", file};
+            const auto outcome = call(words);
+            QVERIFY2(outcome.status == 0, outcome.errors);
+            QCOMPARE(labelsOf(*openModelFile(out).model), names);
+
+            const std::string recording = m_folder / (name + ".tsrun");
+            QCOMPARE(call({"run", out, "--input", picture, "--record", recording}).status, 0);
+            QVERIFY(call({"run", recording}).out.contains("owl, tawny"));
+
+            // The names that the original had inside it are not those of the tuned model.
+            std::filesystem::copy_file(out, m_folder / ("alone-" + name));
+            QCOMPARE(labelsOf(*openModelFile(m_folder / ("alone-" + name)).model), Labels());
+
+            words.resize(words.size() - 2);
+            QCOMPARE(call(words).status, 0);
+            QCOMPARE(labelsOf(*openModelFile(out).model), labelsOf(*openModelFile(converted(name)).model));
+        }
     }
 
     void kerasModelsTrainAndSaveInTheirOwnFormat()

@@ -3,6 +3,7 @@
 #include "core/formats/Archive.h"
 #include "core/formats/Files.h"
 #include "core/formats/Format.h"
+#include "core/formats/Labels.h"
 #include "core/formats/Weights.h"
 #include "core/formats/keras/WeightNames.h"
 #include "core/formats/tfjs/KerasLayers.h"
@@ -55,6 +56,7 @@ public:
             .producer = "Keras " + m_version,
             .vocabularies = {{"keras", dialect.version}}};
         model.graph = tfjs::KerasReader(m_config, weights(), dialect, m_names.owners).read();
+        readLabelsBeside(m_source->path(), model);
         return model;
     }
 
@@ -135,7 +137,13 @@ void saveAsKeras(
     const ModelFile& original, const Model& edited, const Destination& target, const SaveOptions& /*options*/)
 {
     original.source->expectUnchanged();
-    KerasFile(original.source).writeCopy(target, changedWeights(*original.model, edited));
+    saveWithLabelsBeside(target, labelsOf(edited),
+        [&] { KerasFile(original.source).writeCopy(target, changedWeights(*original.model, edited)); });
+}
+
+std::set<std::string> fileOfLabels(const std::shared_ptr<const Source>& source)
+{
+    return {labelsFileOf(source->fileName())};
 }
 
 bool isKerasArchive(const Source& source)
@@ -157,6 +165,7 @@ const Format& kerasFormat()
         .probe = keras::isKerasArchive,
         .read = keras::readKeras,
         .write = keras::saveAsKeras,
+        .companions = keras::fileOfLabels,
         .givesRowsFirst = true};
     return format;
 }
@@ -169,6 +178,7 @@ const Format& kerasHdf5Format()
         .probe = [](const Source& source) { return source.start(keras::hdf5Signature.size()) == keras::hdf5Signature; },
         .read = keras::readKeras,
         .write = keras::saveAsKeras,
+        .companions = keras::fileOfLabels,
         .givesRowsFirst = true};
     return format;
 }

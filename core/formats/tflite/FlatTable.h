@@ -72,6 +72,8 @@ public:
         }
         return usual;
     }
+    /// Where a field that it has lies.
+    std::size_t offsetOf(int field) const { return m_file->offsetOf(placeOf(field)); }
     /// Of a vector's elements, which are not read.
     Stretch stretch(int field, std::size_t elementSize = 1) const
     {

@@ -1,6 +1,7 @@
 #include "core/formats/tflite/Metadata.h"
 
 #include "core/formats/Archive.h"
+#include "core/formats/Files.h"
 #include "core/formats/Labels.h"
 #include "core/formats/Text.h"
 #include "core/formats/tflite/FlatTable.h"
@@ -29,16 +30,21 @@ void applyNormalisation(const FlatTable& input, Model& model)
     }
 }
 
-/// The first file that names the positions along an output's axis, or its values.
-std::string labelFileOf(const FlatTable& subgraph)
+constexpr int kindOfFile = 2;
+
+/// The files of the first output that has names for the positions along its axis, or for its values.
+std::vector<FlatTable> labelFilesOf(const FlatTable& subgraph)
 {
     constexpr std::int8_t axisLabels = 2;
     constexpr std::int8_t valueLabels = 3;
     for (const auto& output : subgraph.tables(3)) {
-        for (const auto& file : output.tables(6)) {
-            if (const auto kind = file.number<std::int8_t>(2); kind == axisLabels || kind == valueLabels)
-                return file.text(0);
-        }
+        auto files = output.tables(6);
+        std::erase_if(files, [](const FlatTable& file) {
+            const auto kind = file.number<std::int8_t>(kindOfFile);
+            return kind != axisLabels && kind != valueLabels;
+        });
+        if (!files.empty())
+            return files;
     }
     return {};
 }
@@ -70,12 +76,21 @@ void applyMetadata(std::string_view metadata, const std::shared_ptr<const Source
         return;
     if (const auto inputs = subgraphs[0].tables(2); !inputs.empty())
         applyNormalisation(inputs[0], model);
-    if (const auto name = labelFileOf(subgraphs[0]); !name.empty()) {
+    const auto labelFiles = labelFilesOf(subgraphs[0]);
+    if (const auto name = labelFiles.empty() ? "" : labelFiles.front().text(0); !name.empty()) {
         const Archive files(source);
         if (files.sizeOf(name) > longestLabels)
             fail("its part {} is too long to be class names", name);
         setLabels(model, labelsByLine(decodeText(files.whole(name))));
     }
+}
+
+void withdrawLabels(std::string_view metadata, std::span<std::byte> model)
+{
+    const auto stored = model.subspan(asText(model).find(metadata), metadata.size());
+    FlatFile file(metadata);
+    for (const auto& labels : labelFilesOf(FlatTable::rootOf(file).tables(3).front()))
+        stored[labels.offsetOf(kindOfFile)] = std::byte{0};
 }
 
 } // namespace tensorscope::tflite

@@ -2,6 +2,7 @@
 
 #include "core/formats/Files.h"
 #include "core/formats/Format.h"
+#include "core/formats/Labels.h"
 #include "core/formats/Patches.h"
 #include "core/formats/Text.h"
 #include "core/formats/Weights.h"
@@ -53,12 +54,20 @@ Model tfliteModelOf(const std::shared_ptr<const Source>& source)
     return model;
 }
 
+Model readTfliteWithLabels(ModelFile& file, const OpenOptions& /*options*/)
+{
+    auto model = readTflite(file.source);
+    readLabelsBeside(file.source->path(), model);
+    return model;
+}
+
 /// The file as it was, with other bytes for the weights that have changed.
 void saveAsTflite(
     const ModelFile& original, const Model& edited, const Destination& target, const SaveOptions& /*options*/)
 {
     std::map<std::string, StoredPlace> places;
-    for (const auto& subgraph : tflite::contentsOf(*original.source).subgraphs) {
+    const auto contents = tflite::contentsOf(*original.source);
+    for (const auto& subgraph : contents.subgraphs) {
         for (const auto& tensor : subgraph.tensors) {
             if (tensor.size > 0 && tensor.type.dtype && !tensor.sparsity && tensor.type.packedBits == 0)
                 places[tensor.name] = {tensor.offset, tensor.size, *tensor.type.dtype};
@@ -66,8 +75,12 @@ void saveAsTflite(
     }
     std::vector<std::byte> bytes(original.source->size());
     original.source->read(0, bytes);
+    const auto embedded = labelsOf(readTflite(original.source));
+    const auto labels = labelsOf(edited);
+    if (!embedded.empty() && labels != embedded)
+        tflite::withdrawLabels(contents.metadata.at("TFLITE_METADATA"), bytes);
     naming(target.path(), [&] { patchWeights(bytes, places, changedWeights(*original.model, edited)); });
-    writeFile(target, bytes);
+    saveWithLabelsBeside(target, labels == embedded ? Labels() : labels, [&] { writeFile(target, bytes); });
 }
 
 } // namespace
@@ -94,8 +107,12 @@ const Format& tfliteFormat()
         .extensions = {".tflite", ".lite"},
         .holds = Format::Holds::FixedGraph,
         .probe = probeTflite,
-        .read = [](ModelFile& file, const OpenOptions&) { return readTflite(file.source); },
+        .read = readTfliteWithLabels,
         .write = saveAsTflite,
+        .companions =
+            [](const std::shared_ptr<const Source>& source) {
+                return std::set{labelsFileOf(source->fileName()).string()};
+            },
         .givesRowsFirst = true};
     return format;
 }
