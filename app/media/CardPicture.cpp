@@ -38,12 +38,9 @@ public:
 
     void rule(const Card& card)
     {
-        constexpr std::size_t mostRules = 5;
         equation(card.result, card.formula.forward, m_palette.text);
-        for (std::size_t slot = 0, count = 0; slot < card.formula.backward.size() && count < mostRules; ++slot) {
-            if (!card.formula.backward[slot].empty() && ++count > 0)
-                equation(card.gradientSign + card.formula.symbols[slot], card.formula.backward[slot], m_palette.orange);
-        }
+        for (const auto& [gradient, value] : card.shownRules())
+            equation(gradient, value, m_palette.orange);
         write(toQt(card.formula.words).trimmed().toStdString(), textFont(13), m_palette.muted);
     }
 

@@ -272,6 +272,17 @@ void Card::chooseChannel(const Tensor& tensor, const AxisList& axes)
     channel = std::clamp<std::int64_t>(channel, 0, channels - 1);
 }
 
+std::vector<std::pair<std::string, std::string>> Card::shownRules() const
+{
+    constexpr std::size_t mostRules = 5;
+    std::vector<std::pair<std::string, std::string>> rules;
+    for (std::size_t slot = 0; slot < formula.backward.size() && rules.size() < mostRules; ++slot) {
+        if (!formula.backward[slot].empty())
+            rules.emplace_back(gradientSign + formula.symbols[slot], formula.backward[slot]);
+    }
+    return rules;
+}
+
 std::string Card::position(const Analysis& analysis) const
 {
     const auto what = operatorText(analysis, analysis.graph().layer(layer));

@@ -44,6 +44,8 @@ struct Card {
 
     /// Counts the channels of the tensor that the tiles go by, and takes its strongest if none has been asked for.
     void chooseChannel(const Tensor& tensor, const AxisList& axes);
+    /// The first few gradients that have a rule, each with what it equals, in a formula's notation.
+    std::vector<std::pair<std::string, std::string>> shownRules() const;
     /// "Conv 3×3 · backward step 5 of 10 · 0.06 ms"; a script's has no time.
     std::string position(const Analysis& analysis) const;
 };

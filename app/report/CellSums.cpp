@@ -93,7 +93,52 @@ std::string rightSideOf(const SumLine& line, bool usesNames)
     return terms.empty() ? "0" : fmt::format("{}", fmt::join(terms, " "));
 }
 
+bool hasTakenStep(const BackwardPlan& plan, const BackwardRecord& record, LayerId layer)
+{
+    return plan.stepOf[layer] >= 0 && std::cmp_less(plan.stepOf[layer], record.steps.size());
+}
+
+/// The contributions that have come to a value's gradient, in the order of the layers that made them.
+std::vector<std::pair<LayerId, const LayerContribution*>> sharesOf(
+    const Graph& graph, const BackwardPlan& plan, const BackwardRecord& record, ValueId value)
+{
+    std::vector<std::pair<LayerId, const LayerContribution*>> shares;
+    for (const auto reader : std::set(graph.value(value).consumers.begin(), graph.value(value).consumers.end())) {
+        if (!hasTakenStep(plan, record, reader))
+            continue;
+        for (const auto& each : record.steps[plan.stepOf[reader]].contributions) {
+            if (each.value == value && (each.gradient || each.ofGradient))
+                shares.emplace_back(reader, &each);
+        }
+    }
+    return shares;
+}
+
 } // namespace
+
+std::optional<CardCell> originOfValue(const Analysis& analysis, ValueId value, std::int64_t position)
+{
+    const auto producer = analysis.graph().value(value).producer;
+    if (producer == noLayer || analysis.outline->entryOf(producer) == noEntry)
+        return {};
+    const auto& outputs = analysis.graph().layer(producer).outputs;
+    return CardCell{producer,
+        {Role::Result, static_cast<std::size_t>(std::ranges::find(outputs, value) - outputs.begin())}, position};
+}
+
+std::optional<CardCell> originOfGradient(const Analysis& analysis, const BackwardPlan& plan,
+    const BackwardRecord& record, ValueId value, std::int64_t position)
+{
+    const auto shares = sharesOf(analysis.graph(), plan, record, value);
+    if (!shares.empty() && plan.uses[value] == 1)
+        return CardCell{shares[0].first, {Role::Contribution, shares[0].second->slot}, position};
+    if (const auto made = originOfValue(analysis, value, position); made && hasTakenStep(plan, record, made->layer))
+        return CardCell{made->layer, {Role::Upstream, made->part.index}, position};
+    // With no step of its own to stand on, the sum goes on the card of the use that came last.
+    if (!shares.empty())
+        return CardCell{shares[0].first, {Role::Total, shares[0].second->slot}, position};
+    return {};
+}
 
 std::string SumLine::text() const
 {
@@ -113,7 +158,10 @@ CellSums::CellSums(Session& session, const Card& card)
 
 int CellSums::partOf(PartName name) const
 {
-    return name.role == Role::Inner ? static_cast<int>(name.index) : m_arithmetic.parts().find(name.role, name.index);
+    if (name.role == Role::Inner)
+        return static_cast<int>(name.index);
+    // A total has the symbol and the shape of this layer's share of it.
+    return m_arithmetic.parts().find(name.role == Role::Total ? Role::Contribution : name.role, name.index);
 }
 
 std::string CellSums::nameOf(PartCell cell) const
@@ -129,44 +177,25 @@ std::string CellSums::nameOf(PartCell cell) const
         + (index.empty() ? "" : fmt::format("[{}]", fmt::join(index, ",")));
 }
 
-std::vector<std::pair<LayerId, const LayerContribution*>> CellSums::sharesOf(std::size_t result) const
+ValueId CellSums::valueOf(const CardCell& cell) const
 {
-    const auto& graph = m_session.model().graph;
-    const auto value = graph.layer(m_layer).outputs[result];
-    auto& pass = m_session.backward();
-    std::vector<std::pair<LayerId, const LayerContribution*>> shares;
-    for (const auto reader : std::set(graph.value(value).consumers.begin(), graph.value(value).consumers.end())) {
-        const auto step = pass.plan().stepOf[reader];
-        if (step < 0 || step >= static_cast<int>(pass.position()))
-            continue;
-        for (const auto& each : pass.record().steps[step].contributions) {
-            if (each.value == value && (each.gradient || each.ofGradient))
-                shares.emplace_back(reader, &each);
-        }
-    }
-    return shares;
+    const auto& layer = m_session.model().graph.layer(m_layer);
+    const bool isResult = cell.part.role == Role::Result || cell.part.role == Role::Upstream;
+    return isResult ? layer.outputs[cell.part.index] : layer.operands()[cell.part.index];
 }
 
 std::optional<CardCell> CellSums::originOf(const CardCell& cell) const
 {
-    const auto& graph = m_session.model().graph;
-    if (cell.part.role == Role::Upstream) {
-        const auto shares = sharesOf(cell.part.index);
-        const auto isAlone = m_session.backward().plan().uses[graph.layer(m_layer).outputs[cell.part.index]] == 1;
-        if (shares.empty())
-            return {};
-        return isAlone ? CardCell{shares[0].first, {Role::Contribution, shares[0].second->slot}, cell.position} : cell;
-    }
-    if (cell.part.role != Role::Operand)
+    const auto& analysis = m_session.analysis();
+    if (cell.part.role == Role::Operand)
+        return m_session.forward().isFed(valueOf(cell)) ? std::nullopt
+                                                        : originOfValue(analysis, valueOf(cell), cell.position);
+    if (cell.part.role != Role::Upstream)
         return cell;
-    const auto value = graph.layer(m_layer).operands()[cell.part.index];
-    const auto producer = graph.value(value).producer;
-    if (producer == noLayer || m_session.analysis().outline->entryOf(producer) == noEntry
-        || m_session.forward().isFed(value))
+    auto& pass = m_session.backward();
+    if (sharesOf(analysis.graph(), pass.plan(), pass.record(), valueOf(cell)).empty())
         return {};
-    const auto& outputs = graph.layer(producer).outputs;
-    return CardCell{producer,
-        {Role::Result, static_cast<std::size_t>(std::ranges::find(outputs, value) - outputs.begin())}, cell.position};
+    return originOfGradient(analysis, pass.plan(), pass.record(), valueOf(cell), cell.position);
 }
 
 FactorText CellSums::textOf(const Factor& factor) const
@@ -211,20 +240,21 @@ SumLine CellSums::lineOf(const Equation& equation) const
 SumLine CellSums::lineOfShares(const CardCell& cell) const
 {
     const auto& outline = *m_session.analysis().outline;
-    const PartCell whole{partOf(cell.part), cell.position};
+    const auto value = valueOf(cell);
+    auto& pass = m_session.backward();
+    const auto total = pass.gradient(value);
     CellReader reader;
-    SumLine line{nameOf(whole), figureOf(reader.at(m_arithmetic.parts()[whole.part].tensor, cell.position)), true};
+    SumLine line{nameOf({partOf(cell.part), cell.position}), figureOf(reader.at(total, cell.position)), true};
     const auto add = [&](const std::string& from, const Tensor& gradient, std::optional<CardCell> origin) {
         if (!gradient)
             fail("the memory budget has no room for its terms");
         const auto figure = figureOf(reader.at(gradient, cell.position));
         line.terms.push_back({{{line.terms.empty() ? "" : "+", "from " + from, figure, true, {}, origin}}, figure});
     };
-    const auto seeds = m_session.backward().objective().seedsIn(m_session.forward());
-    if (const auto seed = seeds.find(m_session.model().graph.layer(m_layer).outputs[cell.part.index]);
-        seed != seeds.end())
+    const auto seeds = pass.objective().seedsIn(m_session.forward());
+    if (const auto seed = seeds.find(value); seed != seeds.end())
         add("L", seed->second, {});
-    for (const auto& [layer, share] : sharesOf(cell.part.index))
+    for (const auto& [layer, share] : sharesOf(m_session.model().graph, pass.plan(), pass.record(), value))
         add(outline[outline.entryOf(layer)].label, share->gradient,
             CardCell{layer, {Role::Contribution, share->slot}, cell.position});
     return line;
@@ -239,7 +269,7 @@ CellSum CellSums::of(const CardCell& cell)
             fail("it is computed with whole numbers, or from constants alone");
         if (cell.position >= m_arithmetic.parts()[part].tensor.size())
             fail("its tensor has no such cell");
-        if (cell.part.role == Role::Upstream)
+        if (cell.part.role == Role::Upstream || cell.part.role == Role::Total)
             return {cell, {lineOfShares(cell)}};
         std::vector<PartCell> cells{{part, cell.position}};
         for (std::size_t next = 0; next < std::min(cells.size(), mostLines); ++next) {

@@ -14,6 +14,12 @@ struct CardCell {
     bool operator==(const CardCell&) const = default;
 };
 
+/// Where a cell of a value is made; nothing for an input or a weight.
+std::optional<CardCell> originOfValue(const Analysis& analysis, ValueId value, std::int64_t position);
+/// Where a cell of its gradient so far is added up, or made if it has one use; nothing if no step has that.
+std::optional<CardCell> originOfGradient(const Analysis& analysis, const BackwardPlan& plan,
+    const BackwardRecord& record, ValueId value, std::int64_t position);
+
 struct FactorText {
     std::string joint; ///< the sign before it
     std::string name; ///< "W[2, 0]"; may be empty for a plain number
@@ -71,8 +77,8 @@ private:
     FactorText textOf(const Factor& factor) const;
     SumLine lineOf(const Equation& equation) const;
     std::optional<CardCell> originOf(const CardCell& cell) const;
-    /// The contributions that have come to the gradient of one of the layer's results.
-    std::vector<std::pair<LayerId, const LayerContribution*>> sharesOf(std::size_t result) const;
+    /// The tensor that a cell of an operand or a result, or of the gradient of either, belongs to.
+    ValueId valueOf(const CardCell& cell) const;
     SumLine lineOfShares(const CardCell& cell) const;
 
     Session& m_session;

@@ -1,9 +1,8 @@
 #include "app/report/Tile.h"
 
+#include "core/autodiff/Formula.h"
 #include "core/inspect/Planes.h"
 #include "core/tensor/Views.h"
-
-#include <regex>
 
 namespace tensorscope {
 namespace {
@@ -46,9 +45,12 @@ std::int64_t Plane::cellOf(std::int64_t position) const
 
 std::string Tile::label() const
 {
-    static const std::regex ofOther(R"(@\[([^\]]*)\])");
-    static const std::regex ofLoss("@");
-    return std::regex_replace(std::regex_replace(symbol, ofOther, "∂$1/∂"), ofLoss, "∂L/∂");
+    // Only the gradient's sign is written out, as a fraction would be too tall.
+    const auto start = symbol.find('@');
+    if (start == std::string::npos)
+        return symbol;
+    const auto end = (symbol[start + 1] == '[' ? symbol.find(']', start) : start) + 1;
+    return symbol.substr(0, start) + plainText(symbol.substr(start, end - start)) + symbol.substr(end);
 }
 
 Plane planeOf(const Tensor& tensor, std::int64_t channel, const AxisList& axes)

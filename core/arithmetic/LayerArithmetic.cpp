@@ -1,6 +1,7 @@
 #include "core/arithmetic/LayerArithmetic.h"
 
 #include "core/autodiff/Formula.h"
+#include "core/graph/Spelling.h"
 #include "core/tensor/Error.h"
 
 #include <algorithm>
@@ -14,13 +15,6 @@ constexpr int mostDepth = 12;
 constexpr int mostAdditions = 64;
 constexpr std::size_t mostFactors = 5;
 constexpr std::size_t mostDistributedTerms = 4;
-
-std::string functionName(const Primitive& primitive)
-{
-    auto name = nameOf(primitive);
-    std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    return name;
-}
 
 } // namespace
 
@@ -62,7 +56,7 @@ public:
             if (!factor.isNumber() && m_parts[factor.cell.part].role == LayerParts::Role::Number)
                 factor.cell = {};
             if (!factor.isNumber())
-                m_parts.christen(factor.cell.part);
+                m_parts.giveLetter(factor.cell.part);
         });
     }
 
@@ -185,7 +179,7 @@ private:
             if (function->op == UnaryOp::Reciprocal)
                 return Terms{inverse(product(in(0), depth))};
             auto factor = atom(source(in(0)));
-            factor.function = functionName(*node.primitive);
+            factor.function = lowerCased(nameOf(*node.primitive));
             m_results[{factor.function, factor.cell}] = atom(place).cell;
             return Terms{{{factor}}};
         }
@@ -259,7 +253,7 @@ private:
                 fail("it comes from a function with a gradient rule of its own, which is computed in one piece");
             arguments.push_back(product({&input, position}, 0));
         }
-        return {node.rule ? "f" : functionName(*node.primitive), arguments};
+        return {node.rule ? "f" : lowerCased(nameOf(*node.primitive)), arguments};
     }
 
     LayerParts& m_parts;

@@ -159,7 +159,7 @@ bool LayerParts::isNamed(const Tensor& tensor) const
     return known != m_known.end() && m_parts[known->second].isNamed;
 }
 
-void LayerParts::christen(int part)
+void LayerParts::giveLetter(int part)
 {
     if (!m_parts[part].symbol.empty())
         return;

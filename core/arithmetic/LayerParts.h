@@ -17,6 +17,7 @@ public:
         Result,
         Upstream, ///< a result's gradient
         Contribution, ///< what the layer adds to an operand's gradient
+        Total, ///< an operand's gradient over all its uses, which is no part of one layer
         Inner,
         Number ///< depends on no operand but literals
     };
@@ -43,7 +44,7 @@ public:
     bool isNamed(const Tensor& tensor) const;
     bool isNumber(const Tensor& tensor) const { return !tensor.node() || m_literals.contains(tensor.node().get()); }
     /// Gives an inner part a letter, if it has none.
-    void christen(int part);
+    void giveLetter(int part);
     /// A softmax or a normalisation in simpler primitives; null for any other node.
     const Tensor* spelledOut(const Node& node);
 

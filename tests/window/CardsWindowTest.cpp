@@ -110,6 +110,28 @@ private Q_SLOTS:
         QCOMPARE(shownSum(driver), "∇h[1] = 1 × 5 = 5");
     }
 
+    static void theGradientOfAnInputAddsUpItsUses()
+    {
+        const PlaygroundDriver driver;
+        begin(driver, "x = [1, 2]\na = x^2\nb = 3 * x\nL = sum(a - b)", 0);
+        const auto sumAfter = [&](int steps) {
+            driver.workbench().debugger()->seek(steps);
+            driver.settle();
+            driver.select("x");
+            driver.workbench().inspector()->setTab(Inspector::Outputs);
+            driver.settle();
+            driver.workbench().inspector()->probe()->reveal(1);
+            driver.settle();
+            driver.click("gradientSum");
+            return shownSum(driver);
+        };
+        QCOMPARE(sumAfter(3), "∇x[1] = -3");
+        QCOMPARE(sumAfter(4), "∇x[1] = 4 + (-3) = 1");
+        driver.click("factor from b");
+        QCOMPARE(driver.selected(), "b");
+        QVERIFY2(shownSum(driver).endsWith(" = -3"), qPrintable(shownSum(driver)));
+    }
+
     static void aForwardStepOfSingleNumbersSpellsItsArithmetic()
     {
         const PlaygroundDriver driver;

@@ -147,14 +147,12 @@ void CardState::stepInto()
 
 CardRule CardState::rule() const
 {
-    constexpr qsizetype mostLines = 5;
-    const auto formula = m_card ? m_card->formula : Formula();
+    if (!m_card)
+        return {"y"};
     QList<NamedValue> lines;
-    for (std::size_t slot = 0; m_card && slot < formula.backward.size() && lines.size() < mostLines; ++slot) {
-        if (!formula.backward[slot].empty())
-            lines.push_back({toQt(m_card->gradientSign + formula.symbols[slot]), toQt(formula.backward[slot])});
-    }
-    return {toQt(m_card ? m_card->result : "y"), toQt(formula.forward), lines, toQt(formula.words)};
+    for (const auto& [gradient, value] : m_card->shownRules())
+        lines.push_back({toQt(gradient), toQt(value)});
+    return {toQt(m_card->result), toQt(m_card->formula.forward), lines, toQt(m_card->formula.words)};
 }
 
 QList<CardPart> CardState::sections() const

@@ -162,32 +162,17 @@ void CellTrail::showInspected(bool ofGradient)
 {
     if (!canShowInspected())
         return;
-    const auto& graph = m_document.graph();
+    const auto& analysis = *m_document.analysis();
     const auto value = m_inspector.value();
     const auto position = m_inspector.probe()->cell();
-    std::vector<CardCell> shares;
-    for (const auto reader : graph.value(value).consumers) {
-        const auto* step = ofGradient && m_debugger.goesBackward() ? m_debugger.backprop()->stepAt(reader) : nullptr;
-        for (const auto& each :
-            step != nullptr ? std::span(step->contributions) : std::span<const LayerContribution>()) {
-            if (each.value == value && each.ofGradient)
-                shares.push_back({reader, {PartRole::Contribution, each.slot}, position});
-        }
-    }
-    const auto producer = graph.value(value).producer;
-    if (producer != noLayer && m_document.outline().entryOf(producer) != noEntry && shares.size() != 1) {
-        const auto& outputs = graph.layer(producer).outputs;
-        const auto index = static_cast<std::size_t>(std::ranges::find(outputs, value) - outputs.begin());
-        pick({producer, {ofGradient ? PartRole::Upstream : PartRole::Result, index}, position});
-    } else if (shares.size() == 1) {
-        pick(shares.front());
-    } else if (shares.size() > 1) {
-        Q_EMIT m_jobs.problem(tr("The gradient of %1 adds up several uses. The card of each layer that reads it has "
-                                 "the sums of that layer's share.")
-                .arg(toQt(graph.value(value).name)));
-    } else {
-        Q_EMIT m_jobs.problem(toQt(graph.value(value).name + " is given, not computed, so its cells have no sums."));
-    }
+    const auto* pass = ofGradient ? m_debugger.backprop() : nullptr;
+    if (const auto origin = pass != nullptr ? originOfGradient(analysis, pass->plan, pass->record, value, position)
+                                            : originOfValue(analysis, value, position))
+        return pick(*origin);
+    const auto name = toQt(analysis.graph().value(value).name);
+    Q_EMIT m_jobs.problem(pass != nullptr
+            ? tr("No step has added to the gradient of %1, so its cells have no sums.").arg(name)
+            : tr("%1 is given, not computed, so its cells have no sums.").arg(name));
 }
 
 void CellTrail::saveCard(const QString& file, bool dark)
