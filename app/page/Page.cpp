@@ -66,9 +66,12 @@ private:
                 "The backward pass starts at {} = {}. Step to hand its gradient back, one rule at a time.",
                 scene.backprop->objective->text, numberText(scene.backprop->objectiveValue, 4));
         }
+        const auto& outline = *scene.analysis->outline;
         for (const auto& failure : scene.run->failures) {
-            if (stop.box != noEntry && failure.layer != noLayer
-                && scene.analysis->outline->contains(stop.box, scene.analysis->outline->entryOf(failure.layer)))
+            // A device may fail without saying at which layer.
+            if (failure.layer == noLayer
+                    ? stop.endsPass
+                    : stop.box != noEntry && outline.contains(stop.box, outline.entryOf(failure.layer)))
                 return failure.message;
         }
         return {};
