@@ -60,9 +60,7 @@ void exportScript(const Options& options, const QString& file)
     if (!analysis)
         return saveWalk(nullptr, page, options);
     page.script->lines = outcome.graph->lines;
-    InputChoices choices;
-    for (const auto& [id, data] : outcome.graph->inputs)
-        choices[id].given = {data};
+    const auto choices = inputsOf(*outcome.graph);
     Session session({.analyser = page.walk.analyser});
     session.setUp(
         {analysis, std::make_shared<const PreparedInputs>(prepareInputs(*analysis->model, choices, Platform::bare())),
@@ -92,12 +90,12 @@ void exportWalk(const Options& options)
     checkOutputs(options);
     withFonts([&] {
         std::setlocale(LC_NUMERIC, "C"); // NOLINT(concurrency-mt-unsafe): no other thread has started
-        const auto extension = extensionOf(options.model);
+        const auto file = fromPath(options.model);
         // Python that uses the package says itself what to show, as a model does.
-        const bool isPlainPython = extension == ".py"
-            && !readScriptText(fromPath(options.model)).contains(QRegularExpression(R"((import|from) +tensorscope\b)"));
-        if (extension == ".js" || extension == ".mjs" || extension == ".formula" || extension == ".md" || isPlainPython)
-            exportScript(options, fromPath(options.model));
+        const bool isPlainPython = extensionOf(options.model) == ".py"
+            && !readScriptText(file).contains(QRegularExpression(R"((import|from) +tensorscope\b)"));
+        if (isScriptOrLesson(file) || isPlainPython)
+            exportScript(options, file);
         else
             exportModel(options);
     });

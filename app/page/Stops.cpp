@@ -5,7 +5,8 @@ namespace tensorscope {
 Expansion usualExpansion(const Analysis& analysis)
 {
     constexpr std::size_t usualBoxes = 128;
-    return expandUpTo(*analysis.outline, analysis.presentation.isNetwork ? usualBoxes : comfortableBoxCount / 4);
+    return expandUpTo(
+        *analysis.outline, analysis.presentation.isNetwork ? usualBoxes : analysis.presentation.openingBoxes());
 }
 
 std::string walkPasses(Session& session, const WalkRequest& request, const std::function<void(const Stop&)>& visit)

@@ -64,4 +64,9 @@ bool isLessonOrCourse(const QString& path)
     return !firstLessonIn(path).isEmpty() && formatAt(toPath(path)) == nullptr;
 }
 
+bool isScriptOrLesson(const QString& path)
+{
+    return QStringList{"js", "mjs", "formula"}.contains(QFileInfo(path).suffix().toLower()) || isLessonOrCourse(path);
+}
+
 } // namespace tensorscope

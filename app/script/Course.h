@@ -19,5 +19,7 @@ inline QStringList builtInLessons()
 
 /// Whether a path is a Markdown file, or a folder that has lessons and is no model.
 bool isLessonOrCourse(const QString& path);
+/// Whether it is one of those, JavaScript or formulas.
+bool isScriptOrLesson(const QString& path);
 
 } // namespace tensorscope

@@ -26,4 +26,12 @@ std::shared_ptr<const Analysis> analyseTrace(Outcome& outcome, const QString& na
     return std::make_shared<const Analysis>(std::move(analysis));
 }
 
+InputChoices inputsOf(const TraceGraph& trace)
+{
+    InputChoices choices;
+    for (const auto& [id, data] : trace.inputs)
+        choices[id].given = {data};
+    return choices;
+}
+
 } // namespace tensorscope

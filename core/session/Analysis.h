@@ -16,6 +16,9 @@ struct Presentation {
     /// It is a network, with problems, a profile, receptive fields and parts to cut out.
     bool isNetwork = true;
 
+    /// How many boxes its graph opens with, at most.
+    std::size_t openingBoxes() const { return showsValues ? comfortableBoxCount / 4 : comfortableBoxCount; }
+
     /// For a script's trace.
     static constexpr Presentation forTeaching() { return {true, true, false}; }
 };

@@ -45,7 +45,7 @@ ScriptDocument::ScriptDocument(Jobs& jobs) : m_jobs(jobs), m_drafts(jobs)
 
 bool ScriptDocument::opens(const QString& file)
 {
-    return QStringList{"js", "mjs", "formula"}.contains(QFileInfo(file).suffix().toLower()) || isLessonOrCourse(file);
+    return isScriptOrLesson(file);
 }
 
 Lesson ScriptDocument::read(Slot slot, const QString& file)

@@ -1,6 +1,7 @@
 #include "app/window/playground/TraceView.h"
 
 #include "app/desktop/Strings.h"
+#include "app/script/TraceAnalysis.h"
 
 #include <algorithm>
 
@@ -81,9 +82,7 @@ void TraceView::show()
         return;
     }
     setSettling(true);
-    InputChoices choices;
-    for (const auto& [id, data] : scriptRun->outcome.graph->inputs)
-        choices[id].given = {data};
+    const auto choices = inputsOf(*scriptRun->outcome.graph);
 
     if (isShown() && haveSameStructure(m_document.graph(), scriptRun->analysis->graph())
         && m_document.analysis()->loss == scriptRun->analysis->loss

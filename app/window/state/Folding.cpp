@@ -14,8 +14,7 @@ Folding::Folding(Document& document, Selection& selection) : m_document(document
             return;
         }
         m_expansion = m_document.isOpen()
-            ? expandUpTo(m_document.outline(),
-                  m_document.analysis()->presentation.showsValues ? comfortableBoxCount / 4 : comfortableBoxCount)
+            ? expandUpTo(m_document.outline(), m_document.analysis()->presentation.openingBoxes())
             : Expansion();
         Q_EMIT changed(noEntry);
     });
