@@ -235,8 +235,11 @@ void RunReport::print(std::string_view sums) const
         rows.push_back({profile->runtime, profile->summary()});
     if (timing) {
         printRates(*this);
-        if (timing->fusion)
-            rows.push_back({"Unobserved", timing->fusion->text()});
+        if (const auto& fusion = timing->fusion) {
+            rows.push_back({"Unobserved",
+                fmt::format("fused, {} kernels in place of {} take {}", fusion->kernels, fusion->unfusedKernels,
+                    timeText(fusion->milliseconds))});
+        }
         rows.push_back({"Device's limits", rateText(roof->flops, "FLOP") + ", " + rateText(roof->bytes, "B")});
     }
     if (const auto first = record.firstNonFinite(graph); first != noLayer)

@@ -19,11 +19,6 @@ Spread spreadOf(std::vector<double> times)
     return {quantile(0.5), times.front(), times.back(), (quantile(0.75) - quantile(0.25)) / 2};
 }
 
-std::string Fusion::text() const
-{
-    return fmt::format("fused, {} kernels in place of {} take {:.3g} ms", kernels, unfusedKernels, milliseconds);
-}
-
 std::optional<Fusion> timeFused(const std::shared_ptr<Program>& program, const Feeds& feeds)
 {
     constexpr int timedRuns = 3;

@@ -23,9 +23,6 @@ struct Fusion {
     std::size_t kernels = 0;
     std::size_t unfusedKernels = 0;
     double milliseconds = 0; ///< by the wall's clock, until the device has finished
-
-    /// "fused, 65 kernels in place of 152 take 0.5 ms"
-    std::string text() const;
 };
 
 /// Makes several runs, the last few of which are timed. Nothing for a program that cannot be replayed.

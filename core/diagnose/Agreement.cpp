@@ -117,7 +117,7 @@ void addAgreement(std::vector<Problem>& problems, const Answers& answers, Run& r
     }
     problems.push_back(problem.value_or(Problem{Problem::Kind::Agreement, Problem::Severity::Note, graph.outputs.back(),
         -1, "It agrees with " + answers.framework,
-        fmt::format("{} were compared. None is further off than {} of its largest value.", compared,
+        fmt::format("Of the {} compared, none is further off than {} of its largest value.", compared,
             numberText(witness.worst(), 2))}));
     std::ranges::stable_sort(problems, {}, &Problem::severity);
 }

@@ -69,6 +69,8 @@ class Watch(InScratchFolder):
         close(outputs["output"], model(x))
         self.assertEqual(report["first_non_finite"], "/log")
         self.assertEqual(report["problems"][0]["source"]["file"], __file__)
+        problem = call("grad", "nan.tsrun")["problems"][0]
+        self.assertEqual((problem["kind"], problem["layer"]), ("non_finite", "/log"))
 
     def test_a_gradient_that_is_not_finite_behind_finite_outputs(self):
         self.assertIn("a gradient of call 1", self.caught(Net(lambda y: (y * (y > 0)).sqrt()), 5))
