@@ -3,11 +3,11 @@
 Needs numpy, tensorflow-cpu, tf_keras and keras. Recorded with Keras 3.15.1: in 3.16.0 a recurrent layer loses its mask.
 """
 
-import argparse
 import json
 from pathlib import Path
 
 from tests.makers.case_encoding import encoded, encoded_attribute
+from tests.makers.parts import record_parts
 from tests.makers.tfjs_cases import graph_models, keras_layers, layers_models, tensorflow_operators
 from tests.makers.tfjs_cases.notation import Answer
 
@@ -37,10 +37,7 @@ def main() -> None:
         "graph-models": lambda: graph_models.write_all(FOLDER / "tfjs"),
         "layers-models": lambda: layers_models.write_all(FOLDER / "tfjs"),
     }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", action="append", choices=parts, help="a part to record (default: all)")
-    for name in parser.parse_args().only or parts:
-        parts[name]()
+    record_parts(__doc__, parts)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 Needs numpy, ai-edge-litert, tensorflow-cpu and keras. Recorded with LiteRT 2.4.1.
 """
 
-import argparse
 import base64
 import json
 from pathlib import Path
@@ -14,6 +13,7 @@ import tensorflow as tf
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from tests.makers.case_encoding import encoded
+from tests.makers.parts import record_parts
 from tests.makers.tflite_cases import models, notation, operators
 
 FOLDER = Path(__file__).resolve().parents[2] / "tests/data"
@@ -81,10 +81,7 @@ def main() -> None:
         "operators": lambda: write_operators(FOLDER / "tflite.jsonl"),
         "models": lambda: write_models(FOLDER / "tflite"),
     }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", action="append", choices=parts, help="a part to record (default: all)")
-    for name in parser.parse_args().only or parts:
-        parts[name]()
+    record_parts(__doc__, parts)
 
 
 if __name__ == "__main__":

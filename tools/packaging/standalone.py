@@ -11,7 +11,8 @@ import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
 
-PROGRAMS = ("tensorscope", "tensorscope-cli")
+from tools.packaging.build_wheel import PROGRAMS
+
 PLUGINS = (
     "platforms/libqxcb.so",
     "platforms/libqwayland-*.so",

@@ -38,6 +38,11 @@ class Verdict:
     explanation: str
 
 
+def _expect_recording(path: FileName) -> None:
+    if Path(path).suffix != ".tsrun":
+        raise ValueError(f"{path}: a recording's name must end in .tsrun")
+
+
 def record(path: FileName, model: Model, args: Any = (), kwargs: Keywords = None, loss: Loss | None = None) -> None:
     """Saves one call of a module or a function as a .tsrun, with what PyTorch computed in it.
 
@@ -45,8 +50,7 @@ def record(path: FileName, model: Model, args: Any = (), kwargs: Keywords = None
     """
     from tensorscope import capture, recording
 
-    if Path(path).suffix != ".tsrun":
-        raise ValueError(f"{path}: a recording's name must end in .tsrun")
+    _expect_recording(path)
     captured = capture.capture(model, args, kwargs or {}, loss)
     recording.write(Path(path), captured)
     if caveat := captured.notes.get("caveat"):
@@ -101,6 +105,5 @@ def watch(model: Any, path: FileName) -> AbstractContextManager[None]:
     """
     from tensorscope import watching
 
-    if Path(path).suffix != ".tsrun":
-        raise ValueError(f"{path}: a recording's name must end in .tsrun")
+    _expect_recording(path)
     return watching.watching(model, Path(path).absolute())

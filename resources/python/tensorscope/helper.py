@@ -120,18 +120,19 @@ def main() -> int:
     arguments = parse_arguments()
     # As an exception, a request to stop lets drafts be removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    library = {"onnxruntime": "ONNX Runtime", "litert": "LiteRT"}.get(arguments.command, "PyTorch")
     try:
         perform(arguments)
     except RefusalError as refusal:
         report(error=str(refusal), inputs=refusal.inputs)
     except ImportError as error:
-        report(error=f"{sys.executable} cannot load PyTorch ({cause_of(error)}); install it again")
+        report(error=f"{sys.executable} cannot load {library} ({cause_of(error)}); install it again")
     except MemoryError:
-        report(error="there is not enough memory for PyTorch to read it")
+        report(error=f"there is not enough memory for {library} to read it")
     except KeyboardInterrupt:
         report(error="the capture was cancelled")
     except Exception as error:
-        report(error=f"PyTorch cannot run it: {cause_of(error)}")
+        report(error=f"{library} cannot run it: {cause_of(error)}")
     else:
         return 0
     return 2

@@ -56,7 +56,6 @@ class Recorder(TorchDispatchMode):
         self.used: dict[Name, Stored] = {}
         self.values: dict[Name, Any] = {}
         self.decision: str | None = None  # Where Python first took a value out of a tensor.
-        self.marks: dict[str, str] = {}  # Further metadata for the nodes.
         self.draws = 0
         # For TorchScript: whether dropout is only noted, and the arguments of the next operator as they were computed.
         self.rests = False
@@ -131,8 +130,11 @@ class Recorder(TorchDispatchMode):
             return [self.with_names(item) for item in value]
         return self.name_of(value) if torch.is_tensor(value) else value.name if isinstance(value, Computed) else value
 
+    def place_of_node(self) -> dict[str, str]:
+        return self.origins.metadata()
+
     def add_node(self, target: str, arguments: Mapping[str, Json], outputs: list[Name], **metadata: str) -> None:
-        metadata |= self.origins.metadata() | self.marks | ({} if torch.is_grad_enabled() else {"no_grad": "1"})
+        metadata |= self.place_of_node() | ({} if torch.is_grad_enabled() else {"no_grad": "1"})
         inputs = [{"name": name, "arg": argument} for name, argument in arguments.items()]
         results = [name.argument() for name in outputs]
         self.graph.nodes.append({"target": target, "inputs": inputs, "outputs": results, "metadata": metadata})

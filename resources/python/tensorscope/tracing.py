@@ -20,7 +20,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from tensorscope import custom_functions, draws
 from tensorscope.assignments import FILE
-from tensorscope.graph import Json, Name, meta_of
+from tensorscope.graph import Name, meta_of
 from tensorscope.origins import TORCH
 from tensorscope.recorder import Recorder, tensors_in
 from tensorscope.trace_graph import Moment, Scope, Step, Traced, spent_in, steps_for
@@ -208,11 +208,9 @@ class Tracer(Recorder):
     def _before_writing(self, tensors: list[Any]) -> None:
         """Leaves have their own copies."""
 
-    def add_node(self, target: str, arguments: Mapping[str, Json], outputs: list[Name], **metadata: str) -> None:
-        metadata |= {} if torch.is_grad_enabled() else {"no_grad": "1"}
-        inputs = [{"name": name, "arg": argument} for name, argument in arguments.items()]
-        results = [name.argument() for name in outputs]
-        self.graph.nodes.append({"target": target, "inputs": inputs, "outputs": results, "metadata": metadata})
+    def place_of_node(self) -> dict[str, str]:
+        """A trace's names carry their own lines and scopes."""
+        return {}
 
     def note(self, target: str, stem: str, given: Mapping[str, Any], results: list[Any], **metadata: str) -> list[Name]:
         result, given = results[0], dict(given)
