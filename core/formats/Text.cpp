@@ -72,13 +72,6 @@ std::string firstFew(std::span<const std::string> names, std::size_t most)
     return names.size() > most ? fmt::format("{} and {} more", first, names.size() - most) : first;
 }
 
-std::string replaced(std::string text, std::string_view from, std::string_view to)
-{
-    for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
-        text.replace(at, from.size(), to);
-    return text;
-}
-
 std::string_view trimmed(std::string_view text, std::string_view margin)
 {
     text.remove_prefix(std::min(text.find_first_not_of(margin), text.size()));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/graph/Spelling.h"
+#include "core/text/Unicode.h"
 
 #include <cstddef>
 #include <span>
@@ -18,8 +19,6 @@ std::string caseFolded(std::string_view text);
 std::string lettersIn(std::string_view text);
 /// "a, b and 3 more".
 std::string firstFew(std::span<const std::string> names, std::size_t most = 3);
-
-std::string replaced(std::string text, std::string_view from, std::string_view to);
 
 /// Without white space, or other characters, at either end.
 std::string_view trimmed(std::string_view text, std::string_view margin = " \t\r\n");

@@ -88,6 +88,16 @@ std::string_view withoutSpace(std::string_view text, bool atStart, bool atEnd)
         : text;
 }
 
+std::string replaced(std::string_view text, std::string_view from, std::string_view to)
+{
+    std::string result;
+    for (auto at = text.find(from); !from.empty() && at != std::string_view::npos; at = text.find(from)) {
+        result.append(text.substr(0, at)).append(to);
+        text.remove_prefix(at + from.size());
+    }
+    return result.append(text);
+}
+
 std::string withPlainLineEnds(std::string_view text)
 {
     std::string lines;

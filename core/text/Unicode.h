@@ -20,6 +20,8 @@ std::string inNormalForm(std::string_view text, std::string_view form);
 std::string inLowerCase(std::string_view text);
 /// Without Unicode's white space at the start, the end or both.
 std::string_view withoutSpace(std::string_view text, bool atStart = true, bool atEnd = true);
+/// With `to` for each `from`, unless that is empty.
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 /// With "\n" for "\r\n" and for "\r", as Python reads a text.
 std::string withPlainLineEnds(std::string_view text);
 

@@ -64,8 +64,8 @@ std::string symbolIn(const std::string& expression)
 /// The sizes and strides of the axes that are longer than 1, with neighbours merged that lie evenly in memory.
 std::vector<std::pair<double, double>> runsIn(const Json& meta)
 {
-    const auto sizes = examplesOf(field(meta, "sizes"));
-    const auto strides = examplesOf(field(meta, "strides"));
+    const auto sizes = examplesOf(memberOf(meta, "sizes"));
+    const auto strides = examplesOf(memberOf(meta, "strides"));
     std::vector<std::pair<double, double>> runs;
     for (std::size_t axis = 0; axis < std::min(sizes.size(), strides.size()); ++axis) {
         const auto [size, stride] = std::pair<double, double>(sizes[axis], strides[axis]);
@@ -84,9 +84,9 @@ const std::string* nameIn(const Json& argument)
     const auto& kind = kindOf(argument);
     const auto& value = argument.at(kind);
     if (kind == "as_optional_tensor")
-        return field(field(value, "as_tensor"), "name").get_ptr<const std::string*>();
+        return memberOf(memberOf(value, "as_tensor"), "name").get_ptr<const std::string*>();
     return kind == "as_tensor" || kind.starts_with("as_sym_")
-        ? field(value, kind == "as_tensor" ? "name" : "as_name").get_ptr<const std::string*>()
+        ? memberOf(value, kind == "as_tensor" ? "name" : "as_name").get_ptr<const std::string*>()
         : nullptr;
 }
 
@@ -95,9 +95,10 @@ std::vector<Json> elementsOf(const Json& argument)
     const auto& kind = kindOf(argument);
     const auto& value = argument.at(kind);
     if (kind == "as_optional_tensor")
-        return {referenceTo("as_tensor", field(value, "as_tensor"))};
+        return {referenceTo("as_tensor", memberOf(value, "as_tensor"))};
     if (kind == "as_optional_tensors")
-        return eachOf<Json>(value, [](const Json& item) { return referenceTo("as_tensor", field(item, "as_tensor")); });
+        return eachOf<Json>(
+            value, [](const Json& item) { return referenceTo("as_tensor", memberOf(item, "as_tensor")); });
     if (kind == "as_tensors" || (kind.starts_with("as_sym_") && kind.ends_with('s')))
         return eachOf<Json>(
             value, [&](const Json& item) { return referenceTo(kind.substr(0, kind.size() - 1), item); });
@@ -175,18 +176,19 @@ bool canBeViewedAs(const Json& meta, const Json& other)
 bool areLaidOutAlike(const Json& meta, const Json& other)
 {
     const auto placeOf = [](const Json& each) {
-        const auto& device = field(each, "device");
+        const auto& device = memberOf(each, "device");
         return fmt::format("{} {} {}", device.is_object() ? device.value("type", "") : "",
-            field(device, "index").is_number() ? valueOf<int>(field(device, "index")) : -1, memberOr(each, "dtype", 0));
+            memberOf(device, "index").is_number() ? valueOf<int>(memberOf(device, "index")) : -1,
+            memberOr(each, "dtype", 0));
     };
     return placeOf(meta) == placeOf(other) && runsIn(meta) == runsIn(other);
 }
 
 void noteMemoryOrder(Layer& layer, const Json& meta)
 {
-    const auto sizes = examplesOf(field(meta, "sizes"));
-    const auto strides = examplesOf(field(meta, "strides"));
-    if (sizes.size() != strides.size() || exampleOf(field(meta, "storage_offset")) != 0)
+    const auto sizes = examplesOf(memberOf(meta, "sizes"));
+    const auto strides = examplesOf(memberOf(meta, "strides"));
+    if (sizes.size() != strides.size() || exampleOf(memberOf(meta, "storage_offset")) != 0)
         return;
     Axes order(sizes.size());
     std::iota(order.begin(), order.end(), 0);

@@ -15,7 +15,7 @@ constexpr int deepestSubgraph = 64;
 
 const Json& metaOf(const NodeReader::Frame& frame, const std::string& name)
 {
-    return field(field(frame.graph, "tensor_values"), name);
+    return memberOf(memberOf(frame.graph, "tensor_values"), name);
 }
 
 /// The first argument, if it is a tensor.

@@ -49,7 +49,7 @@ std::vector<StoredTensor> ProgramFiles::tensorsOfKind(const std::string& kind, c
         if (m_archive->has(pickled))
             return pickledIn(pickled);
     }
-    return tensorsListed(field(jsonIn(fmt::format("{}{}_{}_config.json", folder, model, kind)), "config"), folder);
+    return tensorsListed(memberOf(jsonIn(fmt::format("{}{}_{}_config.json", folder, model, kind)), "config"), folder);
 }
 
 std::vector<StoredTensor> ProgramFiles::tensorsListed(const Json& table, const std::string& folder) const
@@ -57,7 +57,7 @@ std::vector<StoredTensor> ProgramFiles::tensorsListed(const Json& table, const s
     std::vector<StoredTensor> tensors;
     for (const auto& [name, payload] : table.items()) {
         const auto member = folder + payload.at("path_name").get<std::string>();
-        const auto& meta = field(payload, "tensor_meta");
+        const auto& meta = memberOf(payload, "tensor_meta");
         if (payload.value("use_pickle", false)) {
             tensors.push_back({.name = name, .type = meta.is_null() ? "a Python object" : "a subclass of Tensor"});
             continue;
@@ -74,13 +74,6 @@ std::vector<StoredTensor> ProgramFiles::tensorsListed(const Json& table, const s
     return tensors;
 }
 
-const Json& field(const Json& object, std::string_view key)
-{
-    static const Json nothing;
-    const auto found = object.find(key);
-    return found == object.end() ? nothing : *found;
-}
-
 std::string typeNumbered(const Json& number)
 {
     const std::map<int, const char*> names{{1, "uint8"}, {2, "int8"}, {3, "int16"}, {4, "int32"}, {5, "int64"},
@@ -93,8 +86,8 @@ std::string typeNumbered(const Json& number)
 
 std::int64_t exampleOf(const Json& symbolic)
 {
-    const auto& expression = field(symbolic, "as_expr");
-    const auto& number = field(expression.is_null() ? symbolic : field(expression, "hint"), "as_int");
+    const auto& expression = memberOf(symbolic, "as_expr");
+    const auto& number = memberOf(expression.is_null() ? symbolic : memberOf(expression, "hint"), "as_int");
     return number.is_number_integer() ? number.get<std::int64_t>() : -1;
 }
 

@@ -40,8 +40,6 @@ private:
     mutable std::map<std::string, std::shared_ptr<const Archive>> m_inner;
 };
 
-/// Null if it is not there.
-const Json& field(const Json& object, std::string_view key);
 /// NumPy's name for a ScalarType.
 std::string typeNumbered(const Json& number);
 /// A size, a stride or an offset as it was in the example; −1 if that is not known.

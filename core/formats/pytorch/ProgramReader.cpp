@@ -27,7 +27,7 @@ class ProgramReader {
 public:
     explicit ProgramReader(const ProgramFiles& files)
         : m_files(files), m_program(files.program()), m_notes(files.jsonIn(notesMember)),
-          m_module(m_program.at("graph_module")), m_origins(field(m_notes, "sources")),
+          m_module(m_program.at("graph_module")), m_origins(memberOf(m_notes, "sources")),
           m_version(memberOr(m_program.at("opset_version"), "aten", 1)), m_nodes(m_origins, m_version),
           m_frame{m_module.at("graph")}
     {
@@ -57,7 +57,7 @@ public:
         for (const auto id : m_model.graph.inputs)
             addRanges(m_model.graph.values[id]);
         describe();
-        for (const auto& guard : field(m_program, "guards_code")) {
+        for (const auto& guard : memberOf(m_program, "guards_code")) {
             // The others are about arguments that are part of the graph.
             if (const auto text = guard.get<std::string>(); text.find(".size()") != std::string::npos)
                 m_model.metadata[guardsKey] += withInputNames(text) + '\n';
@@ -74,7 +74,7 @@ private:
                 m_nodes.addInput(m_frame, argument);
         }
         for (const std::string kind : {"parameter", "buffer", "tensor_constant", "custom_obj"}) {
-            if (const auto& entry = field(spec, kind); !entry.is_null()) {
+            if (const auto& entry = memberOf(spec, kind); !entry.is_null()) {
                 const auto placeholder = entry.at("arg").at("name").get<std::string>();
                 m_frame.waiting[placeholder] = [this, kind, placeholder, &entry] {
                     return stored(entry.at(kind + "_name").get<std::string>(), placeholder, kind == "parameter",
@@ -97,7 +97,7 @@ private:
             return tied->second;
         if (isParameter) {
             m_model.metadata[parametersKey] += name + '\n';
-            if (const auto& meta = field(m_frame.graph.at("tensor_values"), placeholder);
+            if (const auto& meta = memberOf(m_frame.graph.at("tensor_values"), placeholder);
                 meta.is_object() && !meta.value("requires_grad", true))
                 m_model.metadata[frozenKey] += name + '\n';
         }
@@ -116,11 +116,11 @@ private:
     /// PyTorch takes 0 and 1 too where it says that a size is at least 2.
     void addRanges(Value& input) const
     {
-        const auto& sizes = field(field(m_frame.graph.at("tensor_values"), input.name), "sizes");
+        const auto& sizes = memberOf(memberOf(m_frame.graph.at("tensor_values"), input.name), "sizes");
         for (std::size_t axis = 0; input.shape && axis < std::min(sizes.size(), input.shape->size()); ++axis) {
-            const auto& limits = field(field(m_program, "range_constraints"), (*input.shape)[axis].name);
+            const auto& limits = memberOf(memberOf(m_program, "range_constraints"), (*input.shape)[axis].name);
             const auto limit = [&](const char* key, std::int64_t usual) {
-                return field(limits, key).is_number_integer() ? limits.at(key).get<std::int64_t>() : usual;
+                return memberOf(limits, key).is_number_integer() ? limits.at(key).get<std::int64_t>() : usual;
             };
             input.ranges.push_back({limit("min_val", 0) > 2 ? limit("min_val", 0) : 0, limit("max_val", INT64_MAX),
                 exampleOf(sizes[axis])});
@@ -143,7 +143,7 @@ private:
         }
         for (const auto& [note, key] : {std::pair("caveat", caveatKey), {"lost_in_training", lostInTrainingKey},
                  {"torchscript", torchScriptKey}}) {
-            if (const auto& text = field(m_notes, note); text.is_string())
+            if (const auto& text = memberOf(m_notes, note); text.is_string())
                 m_model.metadata[key] = text.get<std::string>();
         }
     }

@@ -46,8 +46,7 @@ Tensor flooredQuotient(const Tensor& x, const Tensor& y)
 
 Tensor truncatedQuotient(const Tensor& x, const Tensor& y)
 {
-    const auto quotient = x / y;
-    return where(less(quotient, 0), unary(UnaryOp::Ceil, quotient), floor(quotient));
+    return truncated(x / y);
 }
 
 Results quotientOf(const Arguments& a)

@@ -18,6 +18,11 @@ DType realType(DType dtype)
     return isFloating(dtype) ? dtype : DType::Float32;
 }
 
+Tensor truncated(const Tensor& x)
+{
+    return where(less(x, 0), unary(UnaryOp::Ceil, x), floor(x));
+}
+
 Tensor expectFloating(const Tensor& x)
 {
     if (!isFloating(x.dtype()))

@@ -11,6 +11,8 @@ DType workingType(DType dtype);
 /// The type of a function's result that is real: float32 for integers.
 DType realType(DType dtype);
 
+/// Rounded towards zero.
+Tensor truncated(const Tensor& x);
 /// Refuses integers, for an operator that rounds them in a way of its own in PyTorch.
 Tensor expectFloating(const Tensor& x);
 

@@ -14,11 +14,6 @@ Rule ofReal(Tensor (*function)(const Tensor&))
     return roundedOnce([function](const Arguments& a) { return function(asFloating(a.self())); });
 }
 
-Tensor truncated(const Tensor& x)
-{
-    return where(less(x, 0), unary(UnaryOp::Ceil, x), floor(x));
-}
-
 Tensor expLessOne(const Tensor& x)
 {
     const auto power = exp(x);

@@ -16,16 +16,6 @@ std::size_t bytesOfTokens(const Tokens& tokens)
     return bytes;
 }
 
-std::string substituted(std::string_view text, std::string_view from, std::string_view to)
-{
-    std::string result;
-    for (auto at = text.find(from); !from.empty() && at != std::string_view::npos; at = text.find(from)) {
-        result.append(text.substr(0, at)).append(to);
-        text.remove_prefix(at + from.size());
-    }
-    return result.append(text);
-}
-
 /// `change` gets a token, whether it is the first, and whether it is the last.
 template <typename Change>
 Detokeniser onEach(Change change)
@@ -64,7 +54,7 @@ Detokeniser joiningWordPieces(const Json& step)
                       const std::string& token, bool isFirst, bool) {
         auto text = isFirst ? token : token.starts_with(prefix) ? token.substr(prefix.size()) : ' ' + token;
         for (const std::string_view ending : {" .", " ?", " !", " ,", " n't", " 'm", " 's", " 've", " 're"})
-            text = tidies ? substituted(text, ending, ending.substr(1)) : text;
+            text = tidies ? replaced(text, ending, ending.substr(1)) : text;
         return text;
     });
 }
@@ -118,11 +108,11 @@ Detokeniser detokeniserOf(const Json& step)
         const bool prepends =
             memberOr(step, "add_prefix_space", true) && memberOr(step, "prepend_scheme", "") != "never";
         return onEach([prepends, mark = memberOr(step, "replacement", "▁")](const std::string& token, bool isFirst,
-                          bool) { return substituted(token, mark, isFirst && prepends ? "" : " "); });
+                          bool) { return replaced(token, mark, isFirst && prepends ? "" : " "); });
     }
     if (type == "BPEDecoder") {
         return onEach([suffix = memberOr(step, "suffix", "</w>")](const std::string& token, bool, bool isLast) {
-            return substituted(token, suffix, isLast ? "" : " ");
+            return replaced(token, suffix, isLast ? "" : " ");
         });
     }
     refuseStep("decoder", step);
