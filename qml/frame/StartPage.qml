@@ -79,6 +79,50 @@ ScrollArea {
                 }
             }
         }
+        Grid {
+            columnSpacing: 12
+            columns: 3
+            rowSpacing: 2
+            visible: recent.count > 0
+
+            Repeater {
+                id: recent
+
+                // The File menu has them all.
+                model: Array.from(Workbench.preferences.recent).slice(0, page.compact ? 3 : 6)
+
+                delegate: ListRow {
+                    id: row
+
+                    required property var modelData
+
+                    width: (column.width - 24) / 3
+                    focusPolicy: Qt.TabFocus
+                    objectName: `recent ${modelData.title}`
+                    Accessible.name: modelData.title
+                    onClicked: Workbench.open(modelData.id)
+
+                    contentItem: RowLayout {
+                        spacing: Theme.gap
+
+                        IconItem {
+                            colour: Theme.muted
+                            name: "file"
+                        }
+                        Label {
+                            Layout.maximumWidth: row.width * 0.6
+                            elide: Text.ElideMiddle
+                            text: row.modelData.title
+                        }
+                        Aside {
+                            Layout.fillWidth: true
+                            elide: Text.ElideLeft
+                            text: row.modelData.note
+                        }
+                    }
+                }
+            }
+        }
         Heading {
             Layout.topMargin: Theme.margin
             text: qsTr("Start with a job")
@@ -133,53 +177,6 @@ ScrollArea {
                     example: modelData[1]
                     text: modelData[0]
                     onClicked: Workbench.playground.document.notation = modelData[2]
-                }
-            }
-        }
-        Heading {
-            Layout.topMargin: Theme.margin
-            text: qsTr("Recent")
-            visible: recent.count > 0
-        }
-        Grid {
-            columnSpacing: 12
-            columns: 2
-            rowSpacing: 2
-
-            Repeater {
-                id: recent
-
-                model: Workbench.preferences.recent
-
-                delegate: ListRow {
-                    id: row
-
-                    required property choice modelData
-
-                    width: (column.width - 12) / 2
-                    focusPolicy: Qt.TabFocus
-                    objectName: `recent ${modelData.title}`
-                    Accessible.name: modelData.title
-                    onClicked: Workbench.open(modelData.id)
-
-                    contentItem: RowLayout {
-                        spacing: Theme.gap
-
-                        IconItem {
-                            colour: Theme.muted
-                            name: "file"
-                        }
-                        Label {
-                            Layout.maximumWidth: row.width * 0.6
-                            elide: Text.ElideMiddle
-                            text: row.modelData.title
-                        }
-                        Aside {
-                            Layout.fillWidth: true
-                            elide: Text.ElideLeft
-                            text: row.modelData.note
-                        }
-                    }
                 }
             }
         }

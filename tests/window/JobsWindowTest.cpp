@@ -67,13 +67,14 @@ private Q_SLOTS:
         const Driver driver({"--backend", "cpu"});
         driver.click("Find the heads behind an answer");
         driver.click("tab Heads");
-        driver.click("leader 0");
+        QCOMPARE(driver.workbench().maps()->leaders().at(1).name, "Block 3, head 1");
+        driver.click("leader 1");
         const auto head = [&] { return driver.selected() + ", " + driver.text("headTitle"); };
         QCOMPARE(head(), "model / layers.3 / self_attn, Where “to” looks, in head 1");
         driver.click("silence");
         QCOMPARE(head(), "model / layers.3 / self_attn, Where “to” looks, in head 1");
         QCOMPARE(driver.text("silence"), "Silenced");
-        QVERIFY(driver.workbench().maps()->leaders().front().name != "Block 3, head 1");
+        QVERIFY(driver.workbench().maps()->leaders().at(1).name != "Block 3, head 1");
         driver.press(Qt::Key_Z, Qt::ControlModifier);
         QCOMPARE(driver.text("silence"), "Silence head");
     }

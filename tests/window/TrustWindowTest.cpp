@@ -138,7 +138,8 @@ private Q_SLOTS:
             key(Qt::Key_F10), key(Qt::Key_F10, Qt::ShiftModifier), key(Qt::Key_F11), key(Qt::Key_Escape),
             key(Qt::Key_Delete), key(Qt::Key_Z, Qt::ControlModifier), key(Qt::Key_W),
             [&] { bench.selection()->select(static_cast<int>(random() % 20)); }};
-        for (int round = 0; round < 200; ++round) {
+        // On a slow machine, more of the models are closed before they are open.
+        for (int round = 0; round < 200 || (models.size() <= 100 && round < 1000); ++round) {
             std::ranges::shuffle(actions, random);
             for (const auto& action : actions) {
                 action();
