@@ -35,7 +35,6 @@ QtObject {
 
     readonly property string textFamily: "Inter"
     readonly property string figureFamily: "JetBrains Mono"
-    readonly property int tinySize: Math.round(10 * scale)
     readonly property int smallSize: Math.round(11 * scale)
     readonly property int figureSize: Math.round(12 * scale)
     readonly property int textSize: Math.round(13 * scale)

@@ -164,7 +164,7 @@ void addTrainingOptions(CLI::App& command, Options& options)
         ->capture_default_str();
     command.add_flag("--no-shuffle", flags.noShuffle, "Takes the examples in their order");
     command.add_option("--random-seed", options.randomSeed, "Seeds the order and Dropout");
-    command.add_option("--freeze", flags.freeze, "Keeps the weights that match, or with ! thaws them; repeatable")
+    command.add_option("--freeze", flags.freeze, "Keeps the weights that match, or with ! unfreezes them; repeatable")
         ->type_name("GLOB")
         ->allow_extra_args(false);
     command.add_option("--mode", flags.mode, "With eval, BatchNorm keeps its statistics and Dropout is off")

@@ -93,7 +93,8 @@ void Launch::takeScreenshot()
     QStringList failures{
         m_workbench->problem(), m_workbench->inputs()->error(), m_workbench->playground()->script()->error()};
     try {
-        FilesRead read{.models = {toPath(m_options.opening.file)}, .files = {toPath(m_options.labels)}};
+        FilesRead read{.models = {toPath(m_options.opening.file), toPath(m_options.opening.against)},
+            .files = {toPath(m_options.labels)}};
         for (const auto& [id, choice] : m_workbench->inputs()->choices())
             read.files.push_back(choice.file);
         writePng({toPath(m_options.screenshot), m_options.overwrite ? nullptr : guardOf(read, "with --overwrite")},

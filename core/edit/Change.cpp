@@ -87,7 +87,7 @@ Data changedArray(const Data& before, const Change& change)
     }
     auto data = Data::fromBytes(before.dtype(), before.shape(), before.bytes());
     const bool scales = change.kind == Change::Kind::Scale;
-    const auto value = Data::scalar(change.kind == Change::Kind::Paint ? change.number : 0, data.dtype());
+    const auto value = Data::scalar(change.number, data.dtype());
     for (const auto cell : change.kind == Change::Kind::Paint ? change.cells : positionsIn(change.region, change.shape))
         setCell(data, cell, scales ? Data::scalar(before.at(cell) * change.number, data.dtype()) : value);
     return data;
@@ -162,7 +162,7 @@ private:
         setCell(
             mask, positionsIn(change.region, shape).front(), Data::scalar(scales ? change.number : 1, mask.dtype()));
         // A product with zero would leave a NaN as it is.
-        return scales ? insert(id, {mask}, "Mul") : insert(id, {mask, Data::scalar(0, change.dtype)});
+        return scales ? insert(id, {mask}, "Mul") : insert(id, {mask, Data::scalar(change.number, change.dtype)});
     }
 
     /// Strokes on one tensor share a layer.

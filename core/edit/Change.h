@@ -19,7 +19,7 @@ struct Change {
     Shape shape;
     /// What is zeroed or scaled: a position along each axis, or `all`.
     Shape region;
-    /// The factor, or the value that is painted.
+    /// The factor, the value that is painted, or what stands for zero: a quantised tensor's zero point.
     double number = 0;
     /// The row-major positions that are painted.
     std::vector<std::int64_t> cells;

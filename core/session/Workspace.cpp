@@ -4,6 +4,7 @@
 #include "core/formats/Npz.h"
 #include "core/formats/Opening.h"
 #include "core/session/JsonFields.h"
+#include "core/session/Loading.h"
 
 #include <algorithm>
 #include <climits>
@@ -105,7 +106,7 @@ nlohmann::json changeJson(const Change& change, const std::filesystem::path& fol
     json["shape"] = change.shape;
     if (change.kind == Zero || change.kind == Scale)
         json["region"] = change.region;
-    if (change.kind == Scale || change.kind == Paint || change.kind == Add)
+    if (change.kind == Scale || change.kind == Paint || change.kind == Add || change.number != 0)
         json["number"] = jsonOf(change.number);
     if (change.kind == Paint)
         json["cells"] = change.cells;
@@ -225,7 +226,9 @@ void readReplacement(Change& change, const Platform& platform)
         return;
     const std::filesystem::path file = change.file;
     if (const auto extension = extensionOf(file); extension != ".npz" && extension != ".npy" && extension != ".pb") {
-        const auto model = openModelFile(file, {.platform = &platform}).model;
+        const auto opened =
+            openWithWorkspace({.file = file, .options = {.platform = &platform}, .followsWorkspace = false});
+        const auto& model = opened.edits.model;
         const auto id = model->graph.findValue(change.target);
         const auto weight = id == noValue ? std::nullopt : model->graph.value(id).constant;
         if (!weight)

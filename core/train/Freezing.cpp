@@ -35,11 +35,11 @@ void freeze(std::vector<Parameter>& parameters, const std::vector<std::string>& 
     for (auto& parameter : result)
         parameter.frozen = parameter.frozenByModel;
     for (const auto& pattern : patterns) {
-        const bool thaws = pattern.starts_with('!');
+        const bool unfreezes = pattern.starts_with('!');
         bool found = false;
         for (auto& parameter : result) {
-            if (parameter.role == Parameter::Role::Weight && matches(parameter, pattern.substr(thaws ? 1 : 0))) {
-                parameter.frozen = !thaws;
+            if (parameter.role == Parameter::Role::Weight && matches(parameter, pattern.substr(unfreezes ? 1 : 0))) {
+                parameter.frozen = !unfreezes;
                 found = true;
             }
         }

@@ -31,7 +31,7 @@ std::vector<Parameter> parametersOf(const Model& model);
 bool matches(const Parameter& parameter, const std::string& pattern);
 
 /// Freezes the weights that the patterns match and those that the model froze, and no others. A pattern that begins
-/// with "!" thaws. Fails for one that matches no weight.
+/// with "!" unfreezes. Fails for one that matches no weight.
 void freeze(std::vector<Parameter>& parameters, const std::vector<std::string>& patterns);
 
 } // namespace tensorscope

@@ -117,7 +117,7 @@ ColumnLayout {
         Button {
             action: card.actions.gradCam
             label: qsTr("Grad-CAM")
-            visible: !Workbench.playground.document.active && !Workbench.card.forward
+            visible: card.actions.gradCam.applies && !Workbench.card.forward
         }
     }
 }

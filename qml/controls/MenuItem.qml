@@ -11,7 +11,7 @@ T.MenuItem {
     property bool ticked: checked
     // A Menu cannot be named here, as it is made of these.
     readonly property var owner: subMenu ?? action
-    property bool applies: owner?.applies ?? true
+    readonly property bool applies: owner?.applies ?? true
 
     implicitWidth: 200
     implicitHeight: applies ? Theme.controlHeight : 0

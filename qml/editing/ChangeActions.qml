@@ -9,10 +9,11 @@ QtObject {
 
     required property FilePrompt files
     required property GraphItem canvas
+    required property bool hasModel
+    required property bool runsModel
     readonly property ChangeList changes: Workbench.changes
     readonly property layerFix suggestion: Workbench.comparison.fix
     readonly property bool inModel: !Workbench.playground.document.active
-    readonly property bool hasGraph: Workbench.document.isOpen && inModel && (!Workbench.revisions.available || Workbench.revisions.hasGraph)
 
     // The editor should open.
     signal editingWanted
@@ -64,21 +65,21 @@ QtObject {
         onTriggered: actions.suggestion.attribute ? actions.changes.setAttribute(actions.suggestion.attribute, actions.suggestion.text) : actions.changes.replaceWeight(actions.suggestion.weight, actions.suggestion.file)
     }
     readonly property Command mark: Command {
-        applies: actions.hasGraph
+        applies: actions.runsModel
         ready: Workbench.selection.entry >= 0
         shortcut: "M"
         text: qsTr("Mark for cutting out")
         onTriggered: Workbench.exports.toggleMark()
     }
     readonly property Command cut: Command {
-        applies: actions.hasGraph
+        applies: actions.runsModel
         ready: Workbench.exports.canCut
         shortcut: "Ctrl+Shift+X"
         text: qsTr("Cut out as ONNX…")
         onTriggered: actions.files.ask(qsTr("Save the part, with its inputs and outputs beside it"), [qsTr("ONNX models (*.onnx)")], `${Workbench.revisions.stem}-part.onnx`, file => Workbench.exports.saveCut(file))
     }
     readonly property Command watch: Command {
-        applies: actions.hasGraph
+        applies: actions.runsModel
         ready: Workbench.watches.possible
         shortcut: "W"
         text: Workbench.watches.pinned ? qsTr("Stop watching") : qsTr("Watch the tensor or cell")
@@ -91,12 +92,12 @@ QtObject {
         onTriggered: actions.files.askFolder(qsTr("Choose a folder of pictures"), folder => Workbench.pictures.search(folder))
     }
     readonly property Command field: Command {
-        applies: Workbench.pictures.possible
+        applies: actions.runsModel
         text: Workbench.origin.enabled ? qsTr("Hide receptive fields") : qsTr("Show receptive fields")
         onTriggered: Workbench.origin.enabled = !Workbench.origin.enabled
     }
     readonly property Command saveWorkspace: Command {
-        applies: Workbench.document.isOpen && actions.inModel
+        applies: actions.hasModel
         ready: Workbench.workspace.possible
         shortcut: actions.inModel ? "Ctrl+Shift+S" : ""
         text: qsTr("Save workspace…")

@@ -24,7 +24,12 @@ Popover {
 
     contentWidth: 300 * Theme.scale
 
-    onOpened: changes.canChangeTensor ? factor.forceActiveFocus() : name.forceActiveFocus()
+    onOpened: {
+        // A quantised tensor is changed as integers.
+        if (Workbench.inspector.probe.quantisation.length > 0)
+            Workbench.inspector.probe.realValues = false;
+        (changes.canChangeTensor ? factor : name).forceActiveFocus();
+    }
 
     contentItem: ColumnLayout {
         spacing: Theme.gap

@@ -25,6 +25,8 @@ QtObject {
     readonly property ChangeActions changing: ChangeActions {
         canvas: actions.canvas
         files: actions.files
+        hasModel: actions.hasModel
+        runsModel: actions.runsModel
     }
     readonly property TrainingActions training: TrainingActions {
         files: actions.files
@@ -136,7 +138,7 @@ QtObject {
         onTriggered: Workbench.check.run()
     }
     readonly property Command gradCam: Command {
-        applies: Workbench.pictures.possible
+        applies: actions.runsModel && !Workbench.next.available
         ready: Workbench.check.possible
         shortcut: "Ctrl+M"
         text: qsTr("Grad-CAM here")

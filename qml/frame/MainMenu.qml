@@ -18,7 +18,59 @@ T.MenuBar {
                 bar.lender.forceActiveFocus();
         }
     }
+    readonly property list<Menu> every: [
+        FileMenu {
+            actions: bar.actions
+        },
+        EditMenu {
+            actions: bar.actions.changing
+            applies: bar.actions.runsModel
+        },
+        RunMenu {
+            actions: bar.actions
+        },
+        TrainingMenu {
+            actions: bar.actions.training
+            applies: Workbench.revisions.trainable
+        },
+        PlaygroundMenu {
+            actions: bar.actions.playground
+            applies: Workbench.playground.document.active
+        },
+        ViewMenu {
+            actions: bar.actions
+        },
+        Menu {
+            title: qsTr("&Help")
 
+            MenuItem {
+                action: bar.actions.commands
+                objectName: "palette"
+            }
+            MenuItem {
+                action: bar.actions.manual
+            }
+            MenuItem {
+                action: bar.actions.playground.functions
+            }
+            MenuItem {
+                action: bar.actions.help
+            }
+        }
+    ]
+    readonly property var applying: Array.from(every).filter(menu => menu.applies)
+
+    // The arrow keys would still open a menu whose title is only hidden.
+    function arrange(): void {
+        for (let i = count - 1; i >= 0; --i) {
+            if (applying.indexOf(menuAt(i)) < 0)
+                takeMenu(i).close();
+        }
+        applying.forEach((menu, place) => {
+            if (menuAt(place) !== menu)
+                insertMenu(place, menu);
+        });
+    }
     function isOpen(): bool {
         for (let i = 0; i < count; ++i) {
             if (menuAt(i).visible)
@@ -31,9 +83,13 @@ T.MenuBar {
         return item === null || item === bar || item instanceof T.MenuBarItem || item === Window.contentItem || item.parent === Window.contentItem;
     }
 
-    // With room for the hidden menus, so that what follows stays in place.
-    implicitWidth: contentWidth
+    // With room for a model's menus, so that what follows stays in place.
+    implicitWidth: Math.max(contentWidth, Math.round(256 * Theme.scale))
     implicitHeight: Theme.controlHeight
+    Component.onCompleted: {
+        arrange();
+        applyingChanged.connect(arrange);
+    }
     onFocusedChanged: {
         if (!isOpen() && !holds(focused))
             lender = focused;
@@ -47,15 +103,12 @@ T.MenuBar {
     delegate: T.MenuBarItem {
         id: item
 
-        readonly property bool applies: (menu as Menu)?.applies ?? true
         readonly property bool lit: pointer.hovered || (menu?.visible ?? false) || (highlighted && activeFocus)
 
         implicitWidth: implicitContentWidth + 14
         implicitHeight: Theme.controlHeight
         // Qt leaves the bar armed if a menu closes while its title is hovered, so the handler below stands in.
         hoverEnabled: false
-        enabled: applies
-        visible: applies
 
         HoverHandler {
             id: pointer
@@ -81,45 +134,6 @@ T.MenuBar {
             color: item.lit ? Theme.text : Theme.muted
             horizontalAlignment: Text.AlignHCenter
             text: item.text.replace("&", "")
-        }
-    }
-
-    FileMenu {
-        actions: bar.actions
-    }
-    EditMenu {
-        actions: bar.actions.changing
-        applies: bar.actions.hasModel
-    }
-    RunMenu {
-        actions: bar.actions
-    }
-    TrainingMenu {
-        actions: bar.actions.training
-        applies: Workbench.revisions.trainable
-    }
-    PlaygroundMenu {
-        actions: bar.actions.playground
-        applies: Workbench.playground.document.active
-    }
-    ViewMenu {
-        actions: bar.actions
-    }
-    Menu {
-        title: qsTr("&Help")
-
-        MenuItem {
-            action: bar.actions.commands
-            objectName: "palette"
-        }
-        MenuItem {
-            action: bar.actions.manual
-        }
-        MenuItem {
-            action: bar.actions.playground.functions
-        }
-        MenuItem {
-            action: bar.actions.help
         }
     }
 }

@@ -14,12 +14,11 @@ Menu {
         title: qsTr("Panel")
 
         Repeater {
-            model: ["Lens", "Heads", "Patching", "Transcript", "Timeline", "Profile", "Roofline", "Gradient flow", "Problems", "Compare", "Train", "Parameters", "Changes", "Watch", "Pictures"]
+            model: viewMenu.actions.pages.concat(viewMenu.actions.pages.indexOf("Profile") < 0 ? [] : ["Roofline"])
 
             delegate: MenuItem {
                 required property string modelData
 
-                applies: viewMenu.actions.pages.indexOf(modelData === "Roofline" ? "Profile" : modelData) >= 0
                 label: modelData
 
                 onTriggered: viewMenu.actions.pageRequested(modelData)

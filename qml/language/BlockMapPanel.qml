@@ -63,27 +63,27 @@ ColumnLayout {
             id: table
 
             anchors.fill: parent
-            anchors.rightMargin: leaders.visible ? leaders.width + Theme.gap : 0
+            anchors.rightMargin: topHeads.visible ? topHeads.width + Theme.gap : 0
             objectName: "blockTable"
             Accessible.role: Accessible.Chart
             Accessible.name: panel.maps.caption
         }
         ShareList {
-            id: leaders
+            id: topHeads
 
             anchors.right: parent.right
             y: 20
             width: Math.round(180 * Theme.scale)
             accent: Theme.muted
-            name: "leader"
-            rows: Array.from(panel.maps.leaders).slice(0, Math.max(0, Math.floor((parent.height - y) / 26)))
+            name: "top head"
+            rows: Array.from(panel.maps.topHeads).slice(0, Math.max(0, Math.floor((parent.height - y) / 26)))
             visible: rows.length > 0 && parent.width > 3 * width
             onPicked: number => table.pickHead(number)
         }
         Aside {
-            x: leaders.x + Theme.gap
+            x: topHeads.x + Theme.gap
             text: qsTr("Largest first")
-            visible: leaders.visible
+            visible: topHeads.visible
         }
         PointerTip {
             drawing: table

@@ -67,14 +67,14 @@ private Q_SLOTS:
         const Driver driver({"--backend", "cpu"});
         driver.click("Find the heads behind an answer");
         driver.click("tab Heads");
-        QCOMPARE(driver.workbench().maps()->leaders().at(1).name, "Block 3, head 1");
-        driver.click("leader 1");
+        QCOMPARE(driver.workbench().maps()->topHeads().at(1).name, "Block 3, head 1");
+        driver.click("top head 1");
         const auto head = [&] { return driver.selected() + ", " + driver.text("headTitle"); };
         QCOMPARE(head(), "model / layers.3 / self_attn, Where “to” looks, in head 1");
         driver.click("silence");
         QCOMPARE(head(), "model / layers.3 / self_attn, Where “to” looks, in head 1");
         QCOMPARE(driver.text("silence"), "Silenced");
-        QVERIFY(driver.workbench().maps()->leaders().at(1).name != "Block 3, head 1");
+        QVERIFY(driver.workbench().maps()->topHeads().at(1).name != "Block 3, head 1");
         driver.press(Qt::Key_Z, Qt::ControlModifier);
         QCOMPARE(driver.text("silence"), "Silence head");
     }
@@ -113,6 +113,11 @@ private Q_SLOTS:
         const Driver driver({"--backend", "cpu"});
         QVERIFY(!driver.find("&Edit") && !driver.find("&Train") && !driver.find("&Script"));
         QVERIFY(!offers(driver, "&Run", "Forward"));
+
+        driver.press(Qt::Key_F, Qt::AltModifier);
+        driver.press(Qt::Key_Right);
+        QVERIFY(!driver.find("Undo") && driver.find("Precision"));
+        driver.press(Qt::Key_Escape);
 
         driver.click("Convolutional classifier");
         QVERIFY(driver.find("&Edit") && driver.find("&Train") && !driver.find("&Script"));

@@ -42,6 +42,22 @@ private Q_SLOTS:
         QVERIFY(!driver.find("realValues") && !driver.find("statistic scale"));
     }
 
+    void zeroingWritesTheZeroPointAndFractionsReplaceNothing()
+    {
+        const Driver driver(arguments() + QStringList{"--run", "--select", "turn"});
+        auto& bench = driver.workbench();
+        writeNpy(m_scratch / "real.npy", valuesOf(driver.probe()));
+        bench.changes()->replace(toQt((m_scratch / "real.npy").string()));
+        driver.settle();
+        QVERIFY(bench.problem().contains("real.npy: not all its values are int8"));
+
+        driver.press(Qt::Key_Delete);
+        QCOMPARE(valuesOf(driver.probe()).toDoubles(), std::vector(6, 3.0));
+        const auto saved =
+            workspaceText({.model = "quantised.onnx", .changes = driver.analysis().changes()}, m_scratch / "");
+        QCOMPARE(parseWorkspace(std::as_bytes(std::span(saved)), m_scratch / "").changes.at(0).number, 3);
+    }
+
     void aWeightHasAScaleForEachRowBeforeAnyRun()
     {
         const Driver driver(arguments() + QStringList{"--select", "weigh"});

@@ -1,13 +1,11 @@
-"""Reads Fashion-MNIST from its four gzipped IDX files."""
+"""Fashion-MNIST as PyTorch's tensors."""
 
-import gzip
-import struct
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 
-LABELS = ["T-shirt/top", "Trouser", "Pullover", "Dress", "Coat", "Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"]
+from tools.samples.fashion_files import read_arrays
 
 
 @dataclass(frozen=True)
@@ -18,15 +16,6 @@ class Split:
     classes: torch.Tensor
 
 
-def read_idx(path: Path) -> torch.Tensor:
-    content = bytearray(gzip.decompress(path.read_bytes()))
-    rank = content[3]
-    shape = struct.unpack_from(f">{rank}I", content, 4)
-    return torch.frombuffer(content, dtype=torch.uint8, offset=4 + 4 * rank).reshape(shape)
-
-
 def read_split(folder: Path, prefix: str) -> Split:
-    """`prefix` is "train" or "t10k"."""
-    pixels = read_idx(folder / f"{prefix}-images-idx3-ubyte.gz")
-    classes = read_idx(folder / f"{prefix}-labels-idx1-ubyte.gz")
-    return Split(pixels.unsqueeze(1).float() / 255, classes.long())
+    images, classes = map(torch.from_numpy, read_arrays(folder, prefix))
+    return Split(images.unsqueeze(1), classes.long())

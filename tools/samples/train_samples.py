@@ -16,7 +16,7 @@ import torch
 from PIL import Image
 
 from tools.models import onnx_export
-from tools.samples import fashion_mnist, networks, training
+from tools.samples import fashion_files, fashion_mnist, networks, training
 
 ROOT = Path(__file__).resolve().parents[2]
 MODELS = ROOT / "resources/samples"
@@ -75,7 +75,7 @@ def publish(name: str, network: torch.nn.Module, boot: torch.Tensor) -> None:
     outputs = ["logits"] if is_classifier else ["reconstruction", "mean", "log_variance"]
     metadata = {"mean": "[0]", "std": "[1]"}
     if is_classifier:
-        metadata["labels"] = json.dumps(fashion_mnist.LABELS)
+        metadata["labels"] = json.dumps(fashion_files.LABELS)
     with torch.no_grad():
         expected = [network(boot)] if is_classifier else network(boot)
 

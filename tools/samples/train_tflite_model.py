@@ -3,7 +3,6 @@
 Needs tensorflow, ai-edge-litert, and Fashion-MNIST as Debian's dataset-fashion-mnist has it.
 """
 
-import gzip
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +12,15 @@ import tensorflow as tf
 from ai_edge_litert.interpreter import Interpreter
 
 from tools.models.tflite_metadata import with_metadata
+from tools.samples.fashion_files import LABELS, read_arrays
 
 SAMPLES = Path(__file__).resolve().parents[2] / "resources/samples"
 DATA = Path("/usr/share/datasets/fashion-mnist")
-LABELS = ["T-shirt/top", "Trouser", "Pullover", "Dress", "Coat", "Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"]
 
 
 def read_split(prefix: str) -> tuple[Any, Any]:
-    def read(name: str, header: int) -> Any:
-        return np.frombuffer(
-            gzip.decompress((DATA / f"{prefix}-{name}-ubyte.gz").read_bytes()), np.uint8, offset=header
-        )
-
-    return read("images-idx3", 16).reshape(-1, 28, 28, 1).astype(np.float32) / 255, read("labels-idx1", 8)
+    images, classes = read_arrays(DATA, prefix)
+    return images[..., None], classes
 
 
 def network() -> Any:

@@ -84,14 +84,21 @@ ComparisonState::ComparisonState(const Collaborators& collaborators, GraphState&
         const auto against = isBack ? m_resumed : std::exchange(m_toRepeat, {});
         if (const auto dump = std::exchange(m_awaitsInputs, {}); !dump.isEmpty())
             start(dump);
-        else if (source && std::exchange(m_opened, source).lock() != source && !m_document.opening().against.isEmpty())
-            withFile(m_document.opening().against);
         else if (!against.isEmpty() && m_document.isOpen() && (isBack || m_document.analysis()->edits))
             start(against, true);
     });
     connect(&m_document, &Document::closing, this, [this] { m_awaitsInputs.clear(); });
     connect(&m_document, &Document::replaced, this, &ComparisonState::modelChanged);
     connect(&m_devices, &DeviceList::settled, this, &ComparisonState::end);
+    // The inputs and the device settle in either order, and each ends a comparison.
+    const auto startAsked = [this] {
+        const auto source = m_document.isOpen() ? m_document.opening().source : nullptr;
+        if (source && m_inputs.prepared() && !m_inputs.isPreparing() && !m_devices.isStarting()
+            && std::exchange(m_opened, source).lock() != source && !m_document.opening().against.isEmpty())
+            withFile(m_document.opening().against);
+    };
+    connect(&m_inputs, &InputList::settled, this, startAsked);
+    connect(&m_devices, &DeviceList::settled, this, startAsked);
     connect(&m_selection, &Selection::changed, this, &ComparisonState::drawSelection);
 }
 

@@ -85,8 +85,17 @@ std::optional<double> ChangeList::numberIn(const QString& text)
 
 void ChangeList::zero()
 {
-    if (canChangeTensor())
-        add(changeOfTensor(Change::Kind::Zero));
+    if (!canChangeTensor())
+        return;
+    auto change = changeOfTensor(Change::Kind::Zero);
+    if (const auto& quantised = m_inspector.probe()->view()->quantised()) {
+        if (quantised->zeroPoints.minimum != quantised->zeroPoints.maximum) {
+            Q_EMIT m_jobs.problem(toQt(change.target) + " has several zero points; paint a channel with its own.");
+            return;
+        }
+        change.number = quantised->zeroPoints.minimum;
+    }
+    add(std::move(change));
 }
 
 void ChangeList::scale(const QString& factor)
@@ -163,6 +172,12 @@ void ChangeList::addReplacement(Change change, const QString& file)
         [change](Ticket&) {
             auto whole = change;
             readReplacement(whole, desktop());
+            const auto& given = whole.data;
+            if (whole.kind == Change::Kind::Replace && !isFloating(whole.dtype) && isFloating(given.dtype())
+                && given.converted(whole.dtype).converted(given.dtype()) != given) {
+                fail("{}: not all its values are {}, as {} is; a quantised tensor takes its integers", whole.file,
+                    nameOf(whole.dtype), whole.target);
+            }
             return whole;
         },
         [this, base = m_base](const Change& whole) {

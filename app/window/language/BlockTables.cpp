@@ -32,31 +32,30 @@ QStringList labelsFrom(const Setup& setup, std::int64_t first)
 }
 
 /// A deep model's cells are too low for their digits, so its first heads are also listed.
-QList<LikelyClass> leadersOf(const std::vector<std::vector<double>>& figures, int heads)
+QList<LikelyClass> topHeadsOf(const std::vector<std::vector<double>>& figures, int heads)
 {
-    constexpr qsizetype mostLeaders = 8;
-    QList<LikelyClass> leaders;
+    constexpr qsizetype mostListed = 8;
+    QList<LikelyClass> topHeads;
     for (int block = 0; block < std::ssize(figures); ++block) {
         for (int head = 0; head < heads; ++head) {
             if (const auto figure = figures[block][head]; std::isfinite(figure) && std::abs(figure) >= 0.005) {
-                leaders.push_back({block * heads + head, QString("Block %1, head %2").arg(block).arg(head), figure,
+                topHeads.push_back({block * heads + head, QString("Block %1, head %2").arg(block).arg(head), figure,
                     QString::number(figure, 'f', 2)});
             }
         }
     }
-    std::ranges::stable_sort(leaders, std::greater(), [](const auto& each) { return std::abs(each.probability); });
-    leaders.resize(std::min(leaders.size(), mostLeaders));
-    const auto most = leaders.isEmpty() ? 1 : std::abs(leaders.front().probability);
-    for (auto& each : leaders)
+    std::ranges::stable_sort(topHeads, std::greater(), [](const auto& each) { return std::abs(each.probability); });
+    topHeads.resize(std::min(topHeads.size(), mostListed));
+    const auto most = topHeads.isEmpty() ? 1 : std::abs(topHeads.front().probability);
+    for (auto& each : topHeads)
         each.probability = std::abs(each.probability) / most;
-    return leaders;
+    return topHeads;
 }
 
 /// Shades by the greatest magnitude.
 void fillWithFigures(BlockTable& table, const std::vector<std::vector<double>>& figures)
 {
-    table.leaders = leadersOf(figures, table.heads);
-    table.isSigned = std::ranges::any_of(std::views::join(figures), [](double figure) { return figure < 0; });
+    table.topHeads = topHeadsOf(figures, table.heads);
     double most = 0;
     for (const auto figure : std::views::join(figures))
         most = std::isfinite(figure) ? std::max(most, std::abs(figure)) : most;
@@ -111,6 +110,7 @@ BlockTable sharesTable(const Snapshot& snapshot, TokenId token)
     const auto shares = sharesOfLogit(*run, target);
     auto table = tableOfBlocks(model, static_cast<int>(shares.blocks.front().heads.size()), true);
     table.columns.push_back("MLP");
+    table.isSigned = true;
     table.caption = toQt(fmt::format("The {} is {}; the embedding adds {}",
         objectiveOfToken(model, logits, target).text, numberText(shares.total), numberText(shares.embedding, 2)));
     std::vector<std::vector<double>> figures;
@@ -155,6 +155,7 @@ BlockTable patchTable(
     table.columns = request.isByHead ? table.columns : labelsFrom(snapshot.setup, 0);
     table.caption =
         toQt(fmt::format("The {} is {}, and {} there", map.of, numberText(map.unpatched), numberText(map.ofSource)));
+    table.isSigned = true;
     fillWithFigures(table, map.effects);
     return table;
 }

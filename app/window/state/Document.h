@@ -53,7 +53,7 @@ public:
 
     /// Asks first, if that would lose changed weights.
     void open(const Opening& opening);
-    Q_INVOKABLE void openFile(const QString& file) { open({.file = file}); }
+    void openFile(const QString& file) { open({.file = file}); }
     /// Opens and runs one of samples().
     Q_INVOKABLE void openSample(int index) { open(openingOfSample(index)); }
     /// Reads the file again.
@@ -100,7 +100,7 @@ Q_SIGNALS:
     void closing();
     /// Another model is open, or none.
     void replaced();
-    /// Follows replaced() and studyChanged().
+    /// Follows replaced() and analysisChanged().
     void adopted();
     void analysisChanged();
     void unsavedChanged();
