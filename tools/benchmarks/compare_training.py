@@ -33,14 +33,15 @@ def untrained(width: int, normalised: bool) -> nn.Module:
     return nn.Sequential(*block(1, width), *block(width, 2 * width), *head)
 
 
-def pytorch_step_ms(network: nn.Module, data: Split) -> float:
-    network = copy.deepcopy(network).train()
+def pytorch_step_ms(network: nn.Module, data: Split, device: str) -> float:
+    network = copy.deepcopy(network).train().to(device)
     optimiser = torch.optim.Adam(network.parameters(), RATE)
     times = []
     for positions in torch.randperm(len(data.classes)).split(BATCH)[:TIMED_STEPS]:
         start = time.perf_counter()
         optimiser.zero_grad()
-        loss = nn.functional.cross_entropy(network(data.images[positions]), data.classes[positions])
+        images, classes = data.images[positions].to(device), data.classes[positions].to(device)
+        loss = nn.functional.cross_entropy(network(images), classes)
         loss.backward()
         optimiser.step()
         loss.item()
@@ -52,12 +53,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cli")
     parser.add_argument("--data", type=Path, default=Path("/usr/share/datasets/fashion-mnist"))
-    parser.add_argument("--backend", default="cpu")
+    parser.add_argument("--backend", default="cpu", help="beside vulkan[:N], PyTorch runs on CUDA")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--epochs", type=int, default=3, help="for the accuracy; 0 only times")
     arguments = parser.parse_args()
     engine = Engine(arguments.cli, arguments.backend, arguments.threads)
     torch.set_num_threads(arguments.threads)
+    device = "cpu" if arguments.backend == "cpu" else "cuda"
+    torch.backends.cudnn.allow_tf32 = False
     os.environ["TENSORSCOPE_PYTHON"] = sys.executable
 
     passed = True
@@ -69,11 +72,15 @@ def main() -> int:
             np.savez(folder / prefix, input=split.images, target=split.classes)
         train = ["train", f"{folder}/cnn.pt", "--data", f"{folder}/train.npz", "--out", f"{folder}/trained.onnx"]
         train += ["--loss", "cross-entropy", "--optimizer", "adam", "--lr", str(RATE), "--batch", str(BATCH)]
+        train += ["--overwrite"]
         for width, normalised in [(16, True), (32, True), (32, False)]:
             network = untrained(width, normalised)
             _serialization.save(_script.script(copy.deepcopy(network)), str(folder / "cnn.pt"))
             turns = [
-                (pytorch_step_ms(network, splits["train"]), engine.call(*train, "--steps", str(TIMED_STEPS))["step_ms"])
+                (
+                    pytorch_step_ms(network, splits["train"], device),
+                    engine.call(*train, "--steps", str(TIMED_STEPS))["step_ms"],
+                )
                 for _ in range(TURNS)
             ]
             theirs, ours = map(min, zip(*turns, strict=True))

@@ -30,25 +30,23 @@ Axes axesButChannels(const Tensor& x)
     return axes;
 }
 
-/// The mean and the variance, with the reduced axes kept.
-std::pair<Tensor, Tensor> momentsOf(const Tensor& x, const Axes& axes)
+/// With the reduced axes kept.
+Tensor varianceOf(const Tensor& deviations, const Axes& axes)
 {
-    const auto centre = mean(x, axes, true);
-    const auto deviations = x - centre;
-    return {centre, mean(deviations * deviations, axes, true)};
+    return mean(deviations * deviations, axes, true);
 }
 
-/// The running statistics after a batch. An instance normalisation averages those of its examples.
-std::array<Tensor, 2> nextStatistics(
-    const Tensor& x, const std::array<Tensor, 2>& running, double momentum, bool isByExample)
+/// The running mean or variance after a batch. An instance normalisation averages those of its examples.
+Tensor nextStatistic(const Tensor& x, const Tensor& old, bool isVariance, double momentum, bool isByExample)
 {
     const auto axes = isByExample ? sizesBetween(allAxes(x), 2, x.rank()) : axesButChannels(x);
-    const auto [centre, variance] = momentsOf(onnx::widened(x.detached()), axes);
+    const auto values = onnx::widened(x.detached());
+    const auto centre = mean(values, axes, true);
     const auto count = static_cast<double>(x.size()) / static_cast<double>(centre.size());
-    const auto follow = [&](const Tensor& old, const Tensor& now) {
-        return cast(old * (1 - momentum) + mean(now, axesButChannels(x)) * momentum, old.dtype());
-    };
-    return {follow(running[0], centre), count > 1 ? follow(running[1], variance * (count / (count - 1))) : running[1]};
+    if (isVariance && x.size() <= centre.size())
+        return old;
+    const auto now = isVariance ? varianceOf(values - centre, axes) * (count / (count - 1)) : centre;
+    return cast(old * (1 - momentum) + mean(now, axesButChannels(x)) * momentum, old.dtype());
 }
 
 /// One scale and one shift for each channel, so that the input is passed over once.
@@ -66,13 +64,17 @@ Results overBatch(const Arguments& a)
     if (!a.flag("training"))
         return byStoredStatistics(a);
     const auto x = a.self();
-    const auto [centre, variance] = momentsOf(x, axesButChannels(x));
-    const auto inverse = reciprocal(sqrt(variance + a.number("eps", 1e-5)));
+    const auto centre = mean(x, axesButChannels(x), true);
+    const auto deviations = x - centre;
+    const auto inverse = reciprocal(sqrt(varianceOf(deviations, axesButChannels(x)) + a.number("eps", 1e-5)));
+    // The weight goes into the channel's factor, which spares the activations a pass each way.
+    const auto factor = a.has("weight") ? inverse * byChannel(a.tensor("weight"), x) : inverse;
     Results results{
-        scaledAndShifted(a, (x - centre) * inverse, true), reshape(centre, {x.size(1)}), reshape(inverse, {x.size(1)})};
+        a.has("bias") ? multiplyAdd(deviations, factor, byChannel(a.tensor("bias"), x)) : deviations * factor,
+        reshape(centre, {x.size(1)}), reshape(inverse, {x.size(1)})};
     if (a.call().wantsOutput(3) || a.call().wantsOutput(4)) {
-        const std::array running{a.tensor("running_mean"), a.tensor("running_var")};
-        std::ranges::copy(nextStatistics(x, running, a.number("momentum"), false), std::back_inserter(results));
+        results.push_back(nextStatistic(x, a.tensor("running_mean"), false, a.number("momentum"), false));
+        results.push_back(nextStatistic(x, a.tensor("running_var"), true, a.number("momentum"), false));
     }
     return results;
 }
@@ -95,7 +97,7 @@ std::vector<StatisticUpdate> setStatisticsMode(Graph& /*graph*/, Layer& layer, M
     const std::array ids{layer.inputs[slots[0]], layer.inputs[slots[1]], layer.inputs[slots[2]]};
     for (const std::size_t which : {0, 1}) {
         const auto next = [=](const StatisticUpdate::Tensors& tensorOf) {
-            return nextStatistics(tensorOf(ids[0]), {tensorOf(ids[1]), tensorOf(ids[2])}, momentum, isByExample)[which];
+            return nextStatistic(tensorOf(ids[0]), tensorOf(ids[1 + which]), which == 1, momentum, isByExample);
         };
         updates.push_back({ids[1 + which], next, 1 - momentum});
     }
