@@ -60,16 +60,12 @@ T.MenuBar {
     ]
     readonly property var applying: Array.from(every).filter(menu => menu.applies)
 
-    // The arrow keys would still open a menu whose title is only hidden.
+    // The arrow keys would still open a menu whose title is only hidden, and Qt 6.4 misplaces one that is inserted.
     function arrange(): void {
-        for (let i = count - 1; i >= 0; --i) {
-            if (applying.indexOf(menuAt(i)) < 0)
-                takeMenu(i).close();
-        }
-        applying.forEach((menu, place) => {
-            if (menuAt(place) !== menu)
-                insertMenu(place, menu);
-        });
+        while (count > 0)
+            takeMenu(count - 1).close();
+        for (const menu of applying)
+            addMenu(menu);
     }
     function isOpen(): bool {
         for (let i = 0; i < count; ++i) {
