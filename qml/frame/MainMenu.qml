@@ -80,7 +80,7 @@ T.MenuBar {
     }
 
     // With room for a model's menus, so that what follows stays in place.
-    implicitWidth: Math.max(contentWidth, Math.round(256 * Theme.scale))
+    implicitWidth: Math.max(contentWidth, Math.round(272 * Theme.scale))
     implicitHeight: Theme.controlHeight
     Component.onCompleted: {
         arrange();
