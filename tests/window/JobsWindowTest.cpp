@@ -145,6 +145,14 @@ private Q_SLOTS:
         QCOMPARE(driver.workbench().text()->property("words").toString(), "The capital of France is");
         QCOMPARE(driver.text("outcome"), "differs");
     }
+
+    void aFolderIsAReferenceWithALastSlashToo()
+    {
+        const auto folder = toQt(sourceFile("tests/data/language/gpt2-plain").string());
+        const Driver driver({folder, "--backend", "cpu", "--against", folder + '/'});
+        QCOMPARE(driver.text("compare"), "gpt2-plain");
+        QCOMPARE(driver.text("outcome"), "same");
+    }
 };
 
 QTEST_MAIN(JobsWindowTest)

@@ -11,7 +11,7 @@
 
 #include <fmt/ranges.h>
 
-#include <QFileInfo>
+#include <QDir>
 
 #include <functional>
 
@@ -111,7 +111,7 @@ void ComparisonState::repeatAfterEdit()
 void ComparisonState::withFile(const QString& file)
 {
     if (!m_inputs.prepared() || !needsInputsOf(toPath(file), m_inputs.choices(), m_document.graph()))
-        return start(file);
+        return start(QDir::cleanPath(file)); // Without a last slash, a folder has a name to show.
     m_awaitsInputs = file;
     m_inputs.apply([dump = toPath(file)](const Graph& graph, InputChoices& choices) {
         choices = withInputsOfDump(choices, graph, dump);
