@@ -8,6 +8,7 @@
 #include <hdf5_hl.h>
 
 #include <algorithm>
+#include <cstring>
 #include <mutex>
 
 namespace tensorscope::keras {
@@ -40,6 +41,33 @@ std::optional<DType> numberTypeOf(hid_t type)
         return std::nullopt;
     const auto* family = kind == H5T_FLOAT ? "float" : H5Tget_sign(type) == H5T_SGN_NONE ? "uint" : "int";
     return dtypeNamed(fmt::format("{}{}", family, 8 * H5Tget_size(type)));
+}
+
+/// Texts lie in global heaps, and the library reads one for ever if an object in it takes no room.
+void expectSoundHeaps(hid_t file, std::string_view bytes)
+{
+    constexpr std::string_view signature = "GCOL\1";
+    constexpr std::uint64_t header = 16; // of a heap and of each object, with a size in its second half
+    std::size_t lengthBytes = 0;
+    expectHdf5(H5Pget_sizes(Handle(H5Fget_create_plist(file)), nullptr, &lengthBytes) >= 0 && lengthBytes == 8);
+    const auto sizeAt = [&](std::uint64_t start) {
+        std::uint64_t size = 0;
+        std::memcpy(&size, &bytes[start + 8], sizeof size);
+        return size;
+    };
+    auto objectsLeft = bytes.size();
+    for (auto heap = bytes.find(signature); heap != std::string_view::npos; heap = bytes.find(signature, heap + 1)) {
+        // A weight may spell the signature, but not with a size that fits.
+        if (bytes.size() - heap < header || sizeAt(heap) > bytes.size() - heap)
+            continue;
+        const auto end = heap + sizeAt(heap);
+        for (auto object = heap + header; object + header <= end;) {
+            const auto size = sizeAt(object);
+            const bool isFreeSpace = bytes[object] == 0 && bytes[object + 1] == 0;
+            expectHdf5(size <= end - object && (size > 0 || !isFreeSpace) && objectsLeft-- > 0);
+            object += isFreeSpace ? size : header + (size + 7) / 8 * 8;
+        }
+    }
 }
 
 std::string textAttribute(hid_t file, const char* name, std::size_t longest)
@@ -120,6 +148,8 @@ Hdf5Contents readHdf5(std::string_view bytes, std::initializer_list<const char*>
     const Handle file(H5LTopen_file_image(
         const_cast<char*>(bytes.data()), bytes.size(), H5LT_FILE_IMAGE_DONT_COPY | H5LT_FILE_IMAGE_DONT_RELEASE));
     Hdf5Contents contents;
+    if (attributes.size() > 0)
+        expectSoundHeaps(file, bytes);
     for (const auto* name : attributes) {
         if (H5Aexists(file, name) > 0)
             contents.texts[name] = textAttribute(file, name, bytes.size());
