@@ -65,8 +65,12 @@ double maskFloorOf(const Data& data)
     constexpr std::int64_t rarest = 200;
     if (data.dtype() != DType::Float32)
         return maskedBelow;
-    const auto low = std::ranges::count_if(data.values<float>(), [](float value) { return value < mildMask; });
-    return low > 0 && low < data.size() && low * rarest > data.size() ? mildMask : maskedBelow;
+    const auto values = data.values<float>();
+    const auto low = std::ranges::count_if(values, [](float value) { return value < mildMask; });
+    if (low == data.size() || low * rarest <= data.size())
+        return maskedBelow;
+    // Beside values that are as far above zero, they are ordinary ones.
+    return std::ranges::any_of(values, [](float value) { return value > -mildMask; }) ? maskedBelow : mildMask;
 }
 
 } // namespace tensorscope

@@ -1,6 +1,7 @@
 #include "core/diagnose/GradientProblems.h"
 
 #include "core/diagnose/Causes.h"
+#include "core/inspect/Figures.h"
 
 #include <fmt/format.h>
 
@@ -145,9 +146,9 @@ private:
         }
         const bool isOver = m_steps.size() == m_pass.plan.layers.size();
         problem.severity = sources == 0 && isOver ? Problem::Severity::Warning : Problem::Severity::Error;
-        const auto later = problem.path.size();
+        const auto later = std::ssize(problem.path);
         problem.detail = fmt::format("{}{} {}reaches {} of the inputs and weights.", cause, isOver ? "It" : "So far it",
-            later == 0 ? "" : fmt::format("spreads through {} more layer{}, and ", later, later == 1 ? "" : "s"),
+            later == 0 ? "" : fmt::format("spreads through {}, and ", plural(later, "more layer")),
             sources == 0 ? "none" : std::to_string(sources));
         return problem;
     }

@@ -3,6 +3,7 @@
 #include "core/debug/NonFinite.h"
 #include "core/diagnose/Causes.h"
 #include "core/diagnose/Discrepancy.h"
+#include "core/inspect/Figures.h"
 #include "core/inspect/GraphAxes.h"
 #include "core/tensor/Operations.h"
 
@@ -32,12 +33,12 @@ public:
     {
         for (auto& trail : nonFiniteTrailsIn(m_graph, m_record)) {
             const auto cause = causeOf(m_graph, trail, m_tensorOf);
-            const auto later = std::ssize(trail.path);
+            const auto later = plural(std::ssize(trail.path), "more layer");
             add({Problem::Kind::NonFinite, trail.reachesOutput ? Problem::Severity::Error : Problem::Severity::Warning,
                 trail.value, cause.cell,
                 m_record.values[trail.value].statistics->nans > 0 ? "NaN begins here" : "Infinity begins here",
-                fmt::format("{}It spreads through {} more layer{}, and reaches {} output.", cause.text, later,
-                    later == 1 ? "" : "s", trail.reachesOutput ? "an" : "no"),
+                fmt::format("{}It spreads through {}, and reaches {} output.", cause.text, later,
+                    trail.reachesOutput ? "an" : "no"),
                 std::move(trail.path)});
         }
         for (const auto input : m_graph.inputs)

@@ -144,18 +144,21 @@ std::map<ValueId, ValueId> inputsInOther(const Graph& graph, const Feeds& feeds,
     for (const auto id : other.inputs)
         named.emplace(nameInSignature(other.value(id).name), id);
     const std::set otherInputs(other.inputs.begin(), other.inputs.end());
-    std::map<ValueId, ValueId> inSamePlace;
-    for (std::size_t i = 0; i < std::min(graph.inputs.size(), other.inputs.size()); ++i)
-        inSamePlace[graph.inputs[i]] = other.inputs[i];
     std::map<ValueId, ValueId> pairs;
+    std::set<ValueId> taken;
     for (const auto id : feeds | std::views::keys) {
         const auto& name = graph.value(id).name;
-        const auto namesake = named.find(named.contains(name) ? name : nameInSignature(name));
-        auto target = namesake == named.end() ? noValue : namesake->second;
-        if (inSamePlace.contains(id) && !otherInputs.contains(target))
-            target = inSamePlace[id];
-        if (target != noValue)
-            pairs[id] = target;
+        if (const auto namesake = named.find(named.contains(name) ? name : nameInSignature(name));
+            namesake != named.end()) {
+            pairs[id] = namesake->second;
+            taken.insert(namesake->second);
+        }
+    }
+    for (std::size_t i = 0; i < std::min(graph.inputs.size(), other.inputs.size()); ++i) {
+        const auto id = graph.inputs[i];
+        const bool isNamed = pairs.contains(id) && otherInputs.contains(pairs.at(id));
+        if (feeds.contains(id) && !isNamed && !taken.contains(other.inputs[i]))
+            pairs[id] = other.inputs[i];
     }
     return pairs;
 }

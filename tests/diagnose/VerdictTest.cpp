@@ -113,6 +113,47 @@ private Q_SLOTS:
         QCOMPARE(judged(perceptron({}, {"Transpose"}), perceptron({})).outcome(), Outcome::Differs);
     }
 
+    void aQuantisedOutputOfAnotherSizeDiffers()
+    {
+        const auto tiled = Sketch()
+                               .input("x", {{6}, {16}})
+                               .weight("scale", Data::scalar(0.01, DType::Float32))
+                               .weight("zero", Data::scalar(0, DType::Int8))
+                               .weight("repeats", Data::of(std::vector<std::int64_t>{1024, 1}))
+                               .layer("t", "Tanh", {"x"})
+                               .layer("q", "QuantizeLinear", {"t", "scale", "zero"})
+                               .layer("d", "DequantizeLinear", {"q", "scale", "zero"})
+                               .layer("y", "Tile", {"d", "repeats"})
+                               .model({"y"});
+        const auto result = judged(tiled, Sketch().input("x", {{6}, {16}}).layer("y", "Cos", {"x"}).model({"y"}));
+        QCOMPARE(result.outcome(), Outcome::Differs);
+        QVERIFY2(result.verdict.find("and the reference 6×16") != std::string::npos, result.verdict.c_str());
+    }
+
+    void largeValuesOfBothSignsAreNoMask()
+    {
+        const auto adding = [](float number) {
+            return Sketch()
+                .input("x", {{4}})
+                .weight("c", floats({30'000, 0, 0, number}, {4}))
+                .layer("y", "Add", {"x", "c"})
+                .model({"y"});
+        };
+        const auto x = floats({0.25F, 0.5F, 0.75F, 1.5F}, {4});
+        QCOMPARE(judged(adding(-20'000), x, runOf(adding(-50'000), x)).outcome(), Outcome::Differs);
+    }
+
+    void anInputWithoutANamesakeTakesNoOtherOnesPlace()
+    {
+        const auto graph = Sketch().input("b").input("mask").input("a").layer("y", "Sub", {"a", "b"}).graph({"y"});
+        const auto other = Sketch().input("a").input("b").layer("y", "Sub", {"a", "b"}).graph({"y"});
+        Feeds feeds;
+        for (const auto id : graph.inputs)
+            feeds[id] = Tensor::from(m_rows, *m_cpu);
+        const std::map<ValueId, ValueId> wanted{{graph.inputs[0], other.inputs[1]}, {graph.inputs[2], other.inputs[0]}};
+        QVERIFY(inputsInOther(graph, feeds, other) == wanted);
+    }
+
     void aFaultAmongUnmatchedLayersHasARegionAndNoCause()
     {
         const auto result = judged(perceptron({"Tanh", "Sin", "Erf", "Softsign"}), perceptron({"Tanh", "Atan"}));
@@ -184,6 +225,7 @@ private Q_SLOTS:
         };
         QCOMPARE(against(seed * y).outcome(), Outcome::Same);
         QCOMPARE(against(seed).suspectNames, Sketch::Names{"y"});
+        VERIFY_REFUSED(against(narrow(seed, 0, 0, 2)), "dump", "x.grad is 2×16");
     }
 
     void quantisedLayersAreRankedAndSaturationIsShown()

@@ -155,6 +155,8 @@ private:
     bool findsClipping()
     {
         const auto& expected = m_fault.pairing.match.expected;
+        if (elementCount(m_sweep[m_value].type.shape) != expected.size())
+            return false;
         for (const auto id : m_fault.suspects | std::views::reverse) {
             const auto integers = m_graph.layer(id).outputs.front();
             const auto own = integers == noValue ? Tensor() : m_sweep.own(integers).tensor;

@@ -39,19 +39,26 @@ std::vector<GradientFinding> compareGradients(const std::shared_ptr<Program>& pr
         if (const auto& name = other.value(id).name; name.ends_with(gradientEnding))
             dumped[name.substr(0, name.size() - gradientEnding.size())] = reference.tensors[id];
     }
+    const auto dumpedFor = [&](ValueId id) {
+        const auto& name = reference.graph().value(id).name;
+        const auto& gradient = dumped.at(name);
+        if (gradient.size() != reference.tensors[id].size())
+            fail("{}: {}{} is {}, but {} is {}", reference.model->name, name, gradientEnding,
+                shapeText(gradient.shape()), name, shapeText(reference.tensors[id].shape()));
+        return gradient;
+    };
     std::map<ValueId, Data> ourSeeds;
     std::map<ValueId, Data> theirSeeds;
     Random random(0);
     const bool haveLosses = graph.loss != noValue && other.loss != noValue;
     for (const auto& [ours, theirs] : haveLosses ? std::map<ValueId, ValueId>{{graph.loss, other.loss}} : outputs) {
         const auto& tensor = reference.tensors[theirs];
-        const auto found = dumped.find(other.value(theirs).name);
         const auto match = std::ranges::find(pairs, ours, &Match::value);
         if (!tensor || !isFloating(tensor.dtype()) || match == pairs.end() || match->isRearranged
-            || (!reference.program && found == dumped.end()))
+            || (!reference.program && !dumped.contains(other.value(theirs).name)))
             continue;
         theirSeeds[theirs] =
-            !reference.program ? found->second.toData() : random.normals(tensor.shape(), tensor.dtype());
+            !reference.program ? dumpedFor(theirs).toData() : random.normals(tensor.shape(), tensor.dtype());
         ourSeeds[ours] = theirSeeds[theirs].reshaped(match->expected.shape());
     }
     if (ourSeeds.empty())
@@ -83,7 +90,7 @@ std::vector<GradientFinding> compareGradients(const std::shared_ptr<Program>& pr
                                       : std::map<ValueId, Tensor>();
     std::map<ValueId, Tensor> wanted;
     for (const auto& [value, id] : compared)
-        wanted[value] = reference.program ? expected[id] : dumped.at(other.value(id).name);
+        wanted[value] = reference.program ? expected[id] : dumpedFor(id);
     for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
         const auto& value = graph.value(id);
         if (const auto found = dumped.find(value.name);
