@@ -105,6 +105,9 @@ private Q_SLOTS:
             VERIFY_NO(run(model, data("picture.png")).unlessRefusal({"preprocessor_config.json"}));
             QCOMPARE(run(model, "").status, 0);
         }
+        written("model/preprocessor_config.json", "{}");
+        written("model/processor_config.json", R"({"image_processor": {)");
+        VERIFY_NO(run(model, data("picture.png")).unlessRefusal({"processor_config.json"}));
     }
 
     void aRecordingNeedsNoFileBesideItsModel()

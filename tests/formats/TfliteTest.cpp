@@ -5,6 +5,7 @@
 #include "core/formats/Npz.h"
 #include "core/formats/Opening.h"
 #include "core/formats/Saving.h"
+#include "core/formats/tflite/Arrays.h"
 #include "core/formats/tflite/Contents.h"
 #include "core/graph/Edits.h"
 #include "core/inspect/Quantisation.h"
@@ -188,6 +189,13 @@ private Q_SLOTS:
                     modelIn({whole.begin(), whole.begin() + std::ssize(whole) * tenths / 10}), "given", "again");
             }
         }
+    }
+
+    static void aSparseTensorOfNegativeSizeIsRefusedByName()
+    {
+        tflite::TensorEntry tensor{"kernel", tflite::storedType(0), {4, -4}};
+        tensor.sparsity = std::make_shared<const tflite::Sparsity>();
+        VERIFY_REFUSED(tflite::constantOf(nullptr, tensor), "kernel", "negative size");
     }
 
     /// Anything but an Error fails the test.

@@ -38,6 +38,8 @@ Metadata descriptionsWith(const std::filesystem::path& folder, const nlohmann::j
     auto preprocessor = settingsOrFault(folder / preprocessorConfig.name);
     // A processor of several parts keeps each one's settings in one file.
     const auto whole = preprocessor.empty() ? settingsOrFault(folder / "processor_config.json") : nlohmann::json();
+    if (whole.contains(unreadableKey))
+        preprocessor = whole;
     for (const auto* part : {"image_processor", "feature_extractor"}) {
         if (memberOf(whole, part).is_object())
             preprocessor = whole[part];

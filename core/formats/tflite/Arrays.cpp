@@ -104,8 +104,8 @@ Constant constantOf(const std::shared_ptr<const Source>& source, const TensorEnt
     const auto shape = heldShape(tensor, tensor.shape);
     const auto bits = type.packedBits > 0 ? type.packedBits : 8 * static_cast<std::int64_t>(sizeOf(*type.dtype));
     const auto stored = static_cast<std::int64_t>(tensor.size);
-    const auto count =
-        tensor.sparsity ? stored * 8 / bits : naming("its tensor " + tensor.name, [&] { return elementCount(shape); });
+    const auto cells = naming("its tensor " + tensor.name, [&] { return elementCount(shape); });
+    const auto count = tensor.sparsity ? stored * 8 / bits : cells;
     const auto needed = (count * bits + 7) / 8;
     if (needed > stored)
         fail("its tensor {} of {} needs {} bytes, but has {}", tensor.name, shapeText(shape), needed, stored);
