@@ -13,10 +13,24 @@ Rectangle {
     // In large type there is no room below long code, and a lecture needs the sliders and the words more.
     readonly property bool codeIsLast: editor.foldable && Workbench.preferences.presenting
     property bool unfolded: false
+    property int stepsTaken
 
     color: Theme.panel
     Component.onCompleted: forceActiveFocus()
+    onStepsTakenChanged: following.restart()
 
+    Latch on stepsTaken {
+        value: Workbench.runner.stepsTaken
+    }
+    // A step brings its line into view. A lesson that has just opened stays at its first words.
+    Later {
+        id: following
+
+        onTriggered: {
+            if (pane.stepsTaken > 0 && Workbench.runner.paused && !editor.folded)
+                editor.showSelectedLine();
+        }
+    }
     Connections {
         function onQuestionWanted(): void {
             questionBar.folded = false;
@@ -183,6 +197,9 @@ Rectangle {
             QuestionCard {
                 id: card
 
+                // A verdict, a hint and an explanation stand at its foot.
+                readonly property bool replies: card.quiz.settled || question.message !== "" || question.note !== ""
+
                 width: quiz.room
                 visible: Workbench.playground.quiz.count > 0
                 onHeightChanged: revealing.restart()
@@ -190,7 +207,7 @@ Rectangle {
                 Later {
                     id: revealing
 
-                    onTriggered: quiz.contentY = card.quiz.settled ? Math.max(0, card.height + Theme.gap - quiz.height) : 0
+                    onTriggered: quiz.contentY = card.replies ? Math.max(0, card.height + Theme.gap - quiz.height) : 0
                 }
             }
         }

@@ -4,7 +4,7 @@ import QtQuick
 import Tensorscope.App
 import Tensorscope.Views
 
-// The scriptDocument's text, with line numbers, the shape that each line made, and the line of an error.
+// The document's text, with line numbers, the shape that each line made, and the line of an error.
 Rectangle {
     id: editor
 
@@ -25,7 +25,7 @@ Rectangle {
     // The help for the call that the cursor is in.
     readonly property string help: edit.activeFocus ? completer.call : ""
 
-    // The cursor has moved to this place of the editor.
+    // This place of the editor should be in view.
     signal reached(real top, real extent)
     signal entered
 
@@ -44,6 +44,12 @@ Rectangle {
 
     function begin(): void {
         edit.forceActiveFocus();
+    }
+
+    function showSelectedLine(): void {
+        const row = selectedLines.length > 0 ? selectedLines[0] - 1 : -1;
+        if (row >= 0 && row < rows.rects.length)
+            reached(inset + rows.rects[row].y, rows.rects[row].height);
     }
 
     function type(text: string): void {

@@ -64,6 +64,32 @@ private Q_SLOTS:
         QCOMPARE(driver.text("lesson"), "2. Last");
     }
 
+    static void aStepsLineAndAHintComeIntoViewInLargeType()
+    {
+        const Scratch folder;
+        const auto words = QString("many words ").repeated(120).toStdString();
+        const auto file = folder.write("long.md",
+            "# Long\n" + words + "\n\n```formula\nx = 2\na = x^2\nL = a * x\n```\n```question\nask: " + words
+                + "\nhint: Step.\ncheck: grad(x)\n```\n");
+        const PlaygroundDriver driver({fromPath(file)});
+        const auto shows = [&](const char* page, const char* part) {
+            return placeOf(driver.item(page)).contains(placeOf(driver.item(part)));
+        };
+        driver.press(Qt::Key_F8);
+        QVERIFY(!shows("codePage", "line 3"));
+        driver.press(Qt::Key_F10);
+        QTRY_VERIFY(shows("codePage", "line 3"));
+        driver.click("Hint");
+        QTRY_VERIFY(shows("quizPage", "note"));
+    }
+
+    static void theLayersOfTheDeepChainsAreNamedByDepth()
+    {
+        const PlaygroundDriver driver({":/lessons/08-vanishing-gradients.md"});
+        for (const auto* name : {"layer_6", "branch_6", "resLayer_6"})
+            QVERIFY2(driver.analysis().graph().findValue(name) != noValue, name);
+    }
+
     static void plotsPlayScrubAndExport()
     {
         const Scratch folder;
