@@ -41,7 +41,10 @@ Column {
             focusPolicy: Qt.TabFocus
             objectName: `${list.name} ${index}`
             Accessible.name: `${about.name}, ${about.share}`
-            Keys.onRightPressed: list.acted(index)
+            Keys.onRightPressed: {
+                if (list.actionGlyph !== "")
+                    list.acted(index);
+            }
             onClicked: list.picked(about.number)
 
             Tip {

@@ -82,6 +82,24 @@ private Q_SLOTS:
         QCOMPARE(table.rows.size(), 4U);
         QCOMPARE(table.heads, 4);
     }
+
+    static void anotherModelStartsAtTheFirstQuestionAboutHeads()
+    {
+        const Driver app(withGift());
+        auto& maps = *app.workbench().maps();
+        QVERIFY(maps.setProperty("question", 6) && maps.setProperty("key", 14));
+        app.drop(sourceFile("tests/data/language/llama-original"));
+        QCOMPARE(maps.property("question").toInt(), 0);
+        QCOMPARE(maps.property("key").toInt(), 0);
+    }
+
+    static void withoutATextNoKeyTakesAToken()
+    {
+        const Driver app({withGift().front(), "--shape", "1x4", "--backend", "cpu", "--run"});
+        app.item("next 0").forceActiveFocus();
+        app.press(Qt::Key_Right);
+        QVERIFY(app.workbench().next()->generated().isEmpty());
+    }
 };
 
 QTEST_MAIN(LanguageWindowTest)

@@ -22,6 +22,11 @@ BlockMaps::BlockMaps(const Collaborators& collaborators, NextTokens& next, Inspe
     connect(&m_document, &Document::replaced, this, [this] {
         m_isFresh = !m_document.opening().revises && !m_document.opening().workspace;
         Q_EMIT pagesChanged();
+        // Another model has other tokens, and may have fewer questions.
+        if (!m_document.opening().revises) {
+            m_question = m_key = 0;
+            Q_EMIT asked();
+        }
     });
 }
 

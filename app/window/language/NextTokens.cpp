@@ -120,7 +120,7 @@ std::pair<NextTokens::Step, QString> NextTokens::Writer::after(
 
 void NextTokens::goOn()
 {
-    if (m_wanted == 0 || !m_debugger.setup().backend)
+    if (m_wanted == 0 || !m_inputs.prepared())
         return stop();
     Q_EMIT generatedChanged();
     if (m_jobs.isBusyFor(&m_generating) || m_inputs.isPreparing())
