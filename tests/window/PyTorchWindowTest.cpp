@@ -100,6 +100,12 @@ private Q_SLOTS:
         driver.settle();
         QVERIFY(driver.find("question") == nullptr);
         QCOMPARE(driver.selected(), "neg");
+
+        driver.press(Qt::Key_2, Qt::ControlModifier);
+        showing("cos");
+        QTRY_VERIFY(!driver.workbench().fileWatch()->property("notice").toString().isEmpty());
+        driver.press(Qt::Key_1, Qt::ControlModifier);
+        QVERIFY(driver.text("changedFile").startsWith("model.py has changed"));
     }
 
     static void fromTheWheelToTheGuiltyLine()

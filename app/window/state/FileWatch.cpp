@@ -34,8 +34,9 @@ FileWatch::FileWatch(Document& document)
             document.reload();
         }
     });
-    connect(&m_watcher, &QFileSystemWatcher::fileChanged, this, [this](const QString& file) {
-        if (isPythonFile(toPath(file)))
+    connect(&m_watcher, &QFileSystemWatcher::fileChanged, this, [this, &document](const QString& file) {
+        // While a body or the playground is shown, it cannot run again, and gets the notice.
+        if (isPythonFile(toPath(document.opening().file)))
             return m_settling.start(settlingMilliseconds);
         m_notice = QFileInfo(file).fileName() + " has changed on the disk since it was opened.";
         Q_EMIT changed();
