@@ -1,7 +1,6 @@
 pragma ComponentBehavior: Bound
 
 import QtQuick
-import QtQuick.Templates as T
 import Tensorscope.App
 import Tensorscope.Views
 
@@ -54,15 +53,11 @@ Surface {
             onClicked: Workbench.cell.close()
         }
     }
-    Flickable {
+    ScrollArea {
         anchors.fill: parent
         anchors.bottomMargin: 8
         anchors.topMargin: bar.height
-        boundsBehavior: Flickable.StopAtBounds
-        clip: true
         contentHeight: lines.height
-
-        T.ScrollBar.vertical: ScrollBar {}
 
         Column {
             id: lines

@@ -57,7 +57,7 @@ Rectangle {
             color: parts ? Theme.orange : Theme.green
             elide: Text.ElideMiddle
             objectName: "agreement"
-            text: index < 0 ? "" : Workbench.problems.items[index].title.replace(/ here$/, qsTr(" at %1").arg(Workbench.problems.items[index].place))
+            text: index < 0 ? "" : Workbench.problems.items[index].title.replace(/ here$/, () => qsTr(" at %1").arg(Workbench.problems.items[index].place))
 
             MouseArea {
                 anchors.fill: parent

@@ -1,10 +1,12 @@
 // The playground's cards teach right mathematics.
+#include "app/media/Export.h"
 #include "app/window/items/TileItem.h"
 #include "core/formats/Files.h"
 #include "tests/support/Scratch.h"
 #include "tests/window/PlaygroundDriver.h"
 
 #include <QAccessible>
+#include <QRegularExpression>
 #include <QSvgRenderer>
 
 using namespace tensorscope;
@@ -231,6 +233,27 @@ private Q_SLOTS:
         const PlaygroundDriver driver;
         begin(driver, "x = 3\nu = x + 1\nL = x*u", 1);
         QVERIFY(driver.item("termPlot 0").property("title").toString().endsWith("with u fixed"));
+    }
+
+    static void longSlopesOnNeighbouringEdgesStandApart()
+    {
+        const Scratch folder;
+        const PlaygroundDriver driver({fromPath(folder.write("f.formula", "x = -1.234e-12\na = 3 * x\nL = a * x\n"))});
+        const auto svg = toQt(drawableOf(driver.workbench().graph()->scene(), Palette::of(true)).svg());
+        const auto labelOf = [&](const QString& slope) {
+            const auto found =
+                QRegularExpression(R"re(<text x="([^"]+)" y="([^"]+)" textLength="([^"]+)"[^>]*>× )re" + slope + '<')
+                    .match(svg);
+            const QRectF words(
+                found.captured(1).toDouble(), found.captured(2).toDouble(), found.captured(3).toDouble(), 12);
+            // With the frame around them.
+            return found.hasMatch() ? words.adjusted(-5, 0, 5, 0) : QRectF();
+        };
+        const auto ofA = labelOf("-1.234e-12");
+        const auto ofX = labelOf("-3.702e-12");
+        QVERIFY(!ofA.isEmpty() && !ofX.isEmpty());
+        QCOMPARE(ofA.top(), ofX.top());
+        QVERIFY(!ofA.intersects(ofX));
     }
 
     static void termsKeepTheirSigns()

@@ -9,7 +9,7 @@
 
 namespace tensorscope {
 
-/// The sliders and grids of the latest run. Their values are the text's: moving one writes into the scriptDocument.
+/// The sliders and grids of the latest run. Their values are the text's: moving one writes into the document.
 class ControlList : public QAbstractListModel {
     Q_OBJECT
     QML_ANONYMOUS

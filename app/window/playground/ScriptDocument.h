@@ -13,7 +13,7 @@ namespace tensorscope {
 class ScriptDocument : public QObject {
     Q_OBJECT
     QML_ELEMENT
-    QML_UNCREATABLE("The playground has the scriptDocument")
+    QML_UNCREATABLE("The playground has the document")
     Q_PROPERTY(Mode mode READ mode WRITE setMode NOTIFY replaced)
     Q_PROPERTY(bool active READ isActive NOTIFY replaced)
     Q_PROPERTY(Notation notation READ notation WRITE showNotation NOTIFY replaced)
