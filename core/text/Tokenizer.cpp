@@ -129,7 +129,7 @@ TokenIds Tokenizer::encodeChat(std::string_view text) const
     variables["tools"] = variables["documents"] = nullptr;
     std::string turn;
     try {
-        turn = readingJson([&] { return jinja::render(m_parts->chatTemplate, variables); });
+        turn = jinja::render(m_parts->chatTemplate, variables);
     } catch (const Error& error) {
         fail("its chat template cannot be followed: {}", error.what());
     }

@@ -43,18 +43,38 @@ std::optional<DType> numberTypeOf(hid_t type)
     return dtypeNamed(fmt::format("{}{}", family, 8 * H5Tget_size(type)));
 }
 
+/// An address or a length. Every writer gives them eight bytes.
+std::uint64_t numberAt(std::string_view bytes, std::uint64_t start)
+{
+    std::uint64_t number = 0;
+    std::memcpy(&number, &bytes[start], sizeof number);
+    return number;
+}
+
+/// A group's names lie in a local heap, and the library fills all memory if its list of free blocks is a ring.
+void expectSoundLocalHeaps(std::string_view bytes)
+{
+    constexpr std::string_view signature("HEAP\0", 5);
+    constexpr std::uint64_t header = 32; // ends with the data's size, its first free block and its address
+    constexpr std::uint64_t lastBlock = 1;
+    auto blocksLeft = bytes.size() / 8;
+    for (auto heap = bytes.find(signature); heap != std::string_view::npos && bytes.size() - heap >= header;
+        heap = bytes.find(signature, heap + 1)) {
+        const auto size = numberAt(bytes, heap + 8);
+        const auto data = bytes.substr(std::min<std::uint64_t>(numberAt(bytes, heap + 24), bytes.size()));
+        for (auto block = numberAt(bytes, heap + 16);
+            block != lastBlock && block < std::min(size, data.size()) && data.size() - block >= 8;
+            block = numberAt(data, block))
+            expectHdf5(blocksLeft-- > 0);
+    }
+}
+
 /// Texts lie in global heaps, and the library reads one for ever if an object in it takes no room.
-void expectSoundHeaps(hid_t file, std::string_view bytes)
+void expectSoundGlobalHeaps(std::string_view bytes)
 {
     constexpr std::string_view signature = "GCOL\1";
     constexpr std::uint64_t header = 16; // of a heap and of each object, with a size in its second half
-    std::size_t lengthBytes = 0;
-    expectHdf5(H5Pget_sizes(Handle(H5Fget_create_plist(file)), nullptr, &lengthBytes) >= 0 && lengthBytes == 8);
-    const auto sizeAt = [&](std::uint64_t start) {
-        std::uint64_t size = 0;
-        std::memcpy(&size, &bytes[start + 8], sizeof size);
-        return size;
-    };
+    const auto sizeAt = [&](std::uint64_t start) { return numberAt(bytes, start + 8); };
     auto objectsLeft = bytes.size();
     for (auto heap = bytes.find(signature); heap != std::string_view::npos; heap = bytes.find(signature, heap + 1)) {
         // A weight may spell the signature, but not with a size that fits.
@@ -145,11 +165,16 @@ Hdf5Contents readHdf5(std::string_view bytes, std::initializer_list<const char*>
     const std::scoped_lock lock(library);
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     expectHdf5(bytes.starts_with(hdf5Signature));
+    expectSoundLocalHeaps(bytes);
     const Handle file(H5LTopen_file_image(
         const_cast<char*>(bytes.data()), bytes.size(), H5LT_FILE_IMAGE_DONT_COPY | H5LT_FILE_IMAGE_DONT_RELEASE));
-    Hdf5Contents contents;
+    std::size_t addressBytes = 0;
+    std::size_t lengthBytes = 0;
+    expectHdf5(H5Pget_sizes(Handle(H5Fget_create_plist(file)), &addressBytes, &lengthBytes) >= 0 && addressBytes == 8
+        && lengthBytes == 8);
     if (attributes.size() > 0)
-        expectSoundHeaps(file, bytes);
+        expectSoundGlobalHeaps(bytes);
+    Hdf5Contents contents;
     for (const auto* name : attributes) {
         if (H5Aexists(file, name) > 0)
             contents.texts[name] = textAttribute(file, name, bytes.size());

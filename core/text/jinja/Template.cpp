@@ -1,6 +1,7 @@
 #include "core/text/jinja/Template.h"
 
 #include "core/tensor/Error.h"
+#include "core/text/Json.h"
 #include "core/text/Unicode.h"
 #include "core/text/jinja/Expressions.h"
 
@@ -220,7 +221,7 @@ std::string render(std::string_view source, const Value& variables)
     constexpr std::size_t workForAByte = 256;
     const auto lines = withPlainLineEnds(source);
     State state{{variables}, leastWork + workForAByte * checkedSizeOf(variables)};
-    TemplateParser(lines).block({}, 0)(state);
+    readingJson([&] { TemplateParser(lines).block({}, 0)(state); });
     return state.output;
 }
 
