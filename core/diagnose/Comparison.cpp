@@ -223,6 +223,10 @@ void judgeOutputs(Comparison& result, const std::map<ValueId, ValueId>& outputs,
         if (outputs.contains(finding.match.value)) {
             result.outputError = std::max(result.outputError, finding.total.maxRelative());
             apart = std::max(apart, finding.total.ofNorm);
+            if (const auto cells = finding.total.doubtfulMasks; cells > 0 && result.doubt.empty()) {
+                result.doubt = fmt::format("An output differs in {} below {}, which is harmless only in a mask.",
+                    plural(cells, "value"), numberText(mildlyMaskedBelow));
+            }
         }
     }
     // Logits may all move together, and it changes nothing.
@@ -320,6 +324,8 @@ Comparison compare(const std::shared_ptr<Program>& program, const Feeds& feeds, 
                 pairs.push_back(sweep[id].pairing->match);
         }
         result.gradients = compareGradients(program, feeds, reference, pairs, outputs, result.outputError);
+        if (options.gradients && result.gradients.empty())
+            result.doubt = "No gradient could be compared, as no output can start a backward pass on both sides.";
     }
     return result;
 }

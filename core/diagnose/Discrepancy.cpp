@@ -20,7 +20,11 @@ Discrepancy measure(std::span<const T> values, std::span<const T> reference, dou
         const double a = values[i];
         const double b = reference[i];
         const bool areFinite = std::isfinite(a) && std::isfinite(b);
-        if ((a < floor && b < floor) || (!areFinite && (a == b || (std::isnan(a) && std::isnan(b)))))
+        if (a < floor && b < floor) {
+            result.doubtfulMasks += std::min(a, b) > maskedBelow && std::abs(a - b) > -b / 100 ? 1 : 0;
+            continue;
+        }
+        if (!areFinite && (a == b || (std::isnan(a) && std::isnan(b))))
             continue;
         const auto distance = areFinite ? std::abs(a - b) : HUGE_VAL;
         differing += distance > 0 ? 1 : 0;
@@ -61,16 +65,16 @@ Discrepancy discrepancyOf(const Data& data, const Data& reference, double floor)
 
 double maskFloorOf(const Data& data)
 {
-    constexpr float mildMask = -9000;
     constexpr std::int64_t rarest = 200;
     if (data.dtype() != DType::Float32)
         return maskedBelow;
     const auto values = data.values<float>();
-    const auto low = std::ranges::count_if(values, [](float value) { return value < mildMask; });
+    const auto low = std::ranges::count_if(values, [](float value) { return value < mildlyMaskedBelow; });
     if (low == data.size() || low * rarest <= data.size())
         return maskedBelow;
     // Beside values that are as far above zero, they are ordinary ones.
-    return std::ranges::any_of(values, [](float value) { return value > -mildMask; }) ? maskedBelow : mildMask;
+    return std::ranges::any_of(values, [](float value) { return value > -mildlyMaskedBelow; }) ? maskedBelow
+                                                                                               : mildlyMaskedBelow;
 }
 
 } // namespace tensorscope

@@ -143,6 +143,20 @@ private Q_SLOTS:
         QCOMPARE(judged(adding(-20'000), x, runOf(adding(-50'000), x)).outcome(), Outcome::Differs);
     }
 
+    void anOutputThatOnlyAMaskWouldExcuseIsUndecided()
+    {
+        const auto adding = [](float number) {
+            return Sketch()
+                .input("x", {{4}})
+                .weight("c", floats({0, 0, 0, number}, {4}))
+                .layer("y", "Add", {"x", "c"})
+                .model({"y"});
+        };
+        const auto x = floats({0.25F, 0.5F, 0.75F, 1.5F}, {4});
+        QCOMPARE(judged(adding(-10'000), x, runOf(adding(-50'000), x)).outcome(), Outcome::Undecided);
+        QCOMPARE(judged(adding(-10'000), x, runOf(adding(-10'000), x)).outcome(), Outcome::Same);
+    }
+
     void anInputWithoutANamesakeTakesNoOtherOnesPlace()
     {
         const auto graph = Sketch().input("b").input("mask").input("a").layer("y", "Sub", {"a", "b"}).graph({"y"});
@@ -213,6 +227,10 @@ private Q_SLOTS:
         const auto healthy = judged(smooth, perceptron({"Tanh"}, {}, 5), {.gradients = true});
         QCOMPARE(healthy.outcome(), Outcome::Same);
         QCOMPARE(healthy.gradients.size(), 3U);
+
+        const auto best = Sketch().input("x", {{6}, {16}}).layer("y", "ArgMax", {"x"}).model({"y"});
+        QCOMPARE(judged(best, best).outcome(), Outcome::Same);
+        QCOMPARE(judged(best, best, {.gradients = true}).outcome(), Outcome::Undecided);
 
         // A dump whose input's gradient is that of another function.
         const auto model = Sketch().input("x", {{6}, {16}}).layer("y", "Exp", {"x"}).model({"y"});

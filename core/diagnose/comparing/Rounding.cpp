@@ -221,8 +221,7 @@ Tensor RoundingModel::moved(const Layer& layer, const Traits& traits, std::size_
         return x;
     // The coarser types are summed in float32.
     const auto amount = isFine ? step * std::sqrt(std::clamp(terms / 64, 1.0, 256.0)) : step;
-    constexpr double mildMask = -9000;
-    return where(less(x, mildMask), x, cast(x * signsLike(x, 1, amount), x.dtype()));
+    return where(less(x, mildlyMaskedBelow), x, cast(x * signsLike(x, 1, amount), x.dtype()));
 }
 
 std::vector<Rounded> RoundingModel::resultsOf(LayerId id, const std::vector<Rounded>& inputs, const Layer* changed)
