@@ -5,6 +5,15 @@
 #include "core/language/Logits.h"
 
 namespace tensorscope {
+namespace {
+
+/// In values of [batch, heads, positions, channels].
+Shape regionOfHead(std::int64_t head)
+{
+    return {Change::all, head, Change::all, Change::all};
+}
+
+} // namespace
 
 Analysis Analyser::operator()(const std::shared_ptr<const Model>& model, const InputShapes& shapes) const
 {
@@ -45,8 +54,15 @@ Change silencingOf(const Analysis& analysis, std::int64_t block, std::int64_t he
     const auto type = id == noValue ? std::nullopt : analysis.inferred.record.values[id].type;
     if (!type || head < 0 || head >= type->shape[1])
         fail("{} has no head {} in block {}; both count from 0", analysis.model->name, head, block);
-    return {Change::Kind::Zero, blocks[block].heads, type->dtype, type->shape,
-        {Change::all, head, Change::all, Change::all}};
+    return {Change::Kind::Zero, blocks[block].heads, type->dtype, type->shape, regionOfHead(head)};
+}
+
+bool isSilenced(const Analysis& analysis, std::int64_t block, std::int64_t head)
+{
+    return std::ranges::any_of(analysis.changes(), [&](const Change& change) {
+        return change.kind == Change::Kind::Zero && change.target == analysis.model->decoder->blocks[block].heads
+            && change.region == regionOfHead(head);
+    });
 }
 
 std::string plainPath(const std::string& path)

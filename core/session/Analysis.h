@@ -55,6 +55,8 @@ struct Analyser {
 
 /// The change that zeroes a head's values at all positions. Fails unless the model was built with such a head.
 Change silencingOf(const Analysis& analysis, std::int64_t block, std::int64_t head);
+/// Whether that change has been made, in a block that the model has.
+bool isSilenced(const Analysis& analysis, std::int64_t block, std::int64_t head);
 
 /// The same for all spellings of a group's path: "h.0 / attn", "h.0.attn" and "h/0/attn".
 std::string plainPath(const std::string& path);

@@ -9,8 +9,8 @@ import Tensorscope.Views
 Column {
     id: list
 
-    property list<likelyClass> rows
-    property likelyClass blank
+    property list<shareRow> rows
+    property shareRow blank
     // The number of the one that is framed.
     property int chosen: -1
     // Of the first bar.
@@ -34,7 +34,7 @@ Column {
             id: row
 
             required property int index
-            readonly property likelyClass about: list.rows[index] ?? list.blank
+            readonly property shareRow about: list.rows[index] ?? list.blank
 
             width: list.width
             implicitHeight: 24

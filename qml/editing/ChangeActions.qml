@@ -3,14 +3,11 @@ import QtQuick.Templates as T
 import Tensorscope.App
 import Tensorscope.Views
 
-// What the menus, the buttons and the keys can do to change a model, and to keep and share the work.
+// What the menus, the buttons and the keys can do to change a model.
 QtObject {
     id: actions
 
     required property FilePrompt files
-    required property GraphItem canvas
-    required property bool hasModel
-    required property bool runsModel
     readonly property ChangeList changes: Workbench.changes
     readonly property layerFix suggestion: Workbench.comparison.fix
     readonly property bool inModel: !Workbench.playground.document.active
@@ -63,55 +60,5 @@ QtObject {
         shortcut: "Shift+F2"
         text: actions.suggestion.attribute ? qsTr("Set %1 to %2").arg(actions.suggestion.attribute).arg(actions.suggestion.text) : qsTr("Take the reference's weight")
         onTriggered: actions.suggestion.attribute ? actions.changes.setAttribute(actions.suggestion.attribute, actions.suggestion.text) : actions.changes.replaceWeight(actions.suggestion.weight, actions.suggestion.file)
-    }
-    readonly property Command mark: Command {
-        applies: actions.runsModel
-        ready: Workbench.selection.entry >= 0
-        shortcut: "M"
-        text: qsTr("Mark for cutting out")
-        onTriggered: Workbench.exports.toggleMark()
-    }
-    readonly property Command cut: Command {
-        applies: actions.runsModel
-        ready: Workbench.exports.canCut
-        shortcut: "Ctrl+Shift+X"
-        text: qsTr("Cut out as ONNX…")
-        onTriggered: actions.files.ask(qsTr("Save the part, with its inputs and outputs beside it"), [qsTr("ONNX models (*.onnx)")], `${Workbench.revisions.stem}-part.onnx`, file => Workbench.exports.saveCut(file))
-    }
-    readonly property Command watch: Command {
-        applies: actions.runsModel
-        ready: Workbench.watches.possible
-        shortcut: "W"
-        text: Workbench.watches.pinned ? qsTr("Stop watching") : qsTr("Watch the tensor or cell")
-        onTriggered: Workbench.watches.toggle()
-    }
-    readonly property Command searchPictures: Command {
-        applies: Workbench.pictures.possible
-        shortcut: "Ctrl+Shift+I"
-        text: qsTr("Find the pictures that most activate a channel…")
-        onTriggered: actions.files.askFolder(qsTr("Choose a folder of pictures"), folder => Workbench.pictures.search(folder))
-    }
-    readonly property Command field: Command {
-        applies: actions.runsModel
-        text: Workbench.origin.enabled ? qsTr("Hide receptive fields") : qsTr("Show receptive fields")
-        onTriggered: Workbench.origin.enabled = !Workbench.origin.enabled
-    }
-    readonly property Command saveWorkspace: Command {
-        applies: actions.hasModel
-        ready: Workbench.workspace.possible
-        shortcut: actions.inModel ? "Ctrl+Shift+S" : ""
-        text: qsTr("Save workspace…")
-        onTriggered: actions.files.ask(qsTr("Save the workspace"), [qsTr("Workspaces (*.tensorscope)")], Workbench.workspace.suggestion, file => Workbench.workspace.save(file, Qt.point(actions.canvas.view.x, actions.canvas.view.y), actions.canvas.zoom))
-    }
-    readonly property Command exportTable: Command {
-        applies: Workbench.document.isOpen
-        text: qsTr("Export table as CSV…")
-        onTriggered: actions.files.ask(qsTr("Export the table"), [qsTr("Tables (*.csv)")], "layers.csv", file => Workbench.exports.saveTable(file))
-    }
-    readonly property Command exportTimeline: Command {
-        applies: Workbench.document.isOpen
-        ready: Workbench.runner.started
-        text: qsTr("Export timeline as Chrome trace…")
-        onTriggered: actions.files.ask(qsTr("Export the timeline"), [qsTr("Chrome traces (*.json)")], "trace.json", file => Workbench.exports.saveTimeline(file))
     }
 }

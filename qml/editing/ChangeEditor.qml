@@ -25,9 +25,7 @@ Popover {
     contentWidth: 300 * Theme.scale
 
     onOpened: {
-        // A quantised tensor is changed as integers.
-        if (Workbench.inspector.probe.quantisation.length > 0)
-            Workbench.inspector.probe.realValues = false;
+        changes.showEditedValues();
         (changes.canChangeTensor ? factor : name).forceActiveFocus();
     }
 

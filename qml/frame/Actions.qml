@@ -23,9 +23,14 @@ QtObject {
         lessons.onQuestionWanted: actions.showsSide = true
     }
     readonly property ChangeActions changing: ChangeActions {
+        files: actions.files
+    }
+    readonly property ExportActions exporting: ExportActions {
         canvas: actions.canvas
         files: actions.files
         hasModel: actions.hasModel
+        isWorking: actions.isWorking
+        runs: actions.runs
         runsModel: actions.runsModel
     }
     readonly property TrainingActions training: TrainingActions {
@@ -58,45 +63,6 @@ QtObject {
         shortcut: "Ctrl+L"
         text: qsTr("Choose class names…")
         onTriggered: actions.files.classNames()
-    }
-    readonly property Command exportValues: Command {
-        applies: actions.isWorking
-        ready: Workbench.inspector.probe.ready
-        shortcut: "Ctrl+E"
-        text: qsTr("Export tensor as .npy…")
-        onTriggered: actions.files.saveValues(Workbench.inspector.probe)
-    }
-    readonly property Command exportPicture: Command {
-        applies: actions.isWorking
-        ready: Workbench.inspector.probe.ready
-        shortcut: "Ctrl+Shift+E"
-        text: qsTr("Export heatmap as PNG…")
-        onTriggered: actions.files.savePicture(Workbench.inspector.probe)
-    }
-    readonly property Command exportGraph: Command {
-        applies: actions.isWorking
-        ready: Workbench.document.isOpen
-        shortcut: "Ctrl+G"
-        text: qsTr("Export graph…")
-        onTriggered: actions.files.saveGraph()
-    }
-    readonly property Command exportPage: Command {
-        applies: actions.runs
-        shortcut: "Ctrl+Shift+H"
-        text: qsTr("Export as a web page…")
-        onTriggered: actions.files.savePage()
-    }
-    readonly property Command exportAnimation: Command {
-        applies: actions.runs
-        ready: Workbench.document.isOpen
-        text: qsTr("Export the steps as an animation…")
-        onTriggered: actions.files.saveAnimation()
-    }
-    readonly property Command exportCard: Command {
-        applies: actions.runs
-        ready: Workbench.card.ready
-        text: qsTr("Export the step's card…")
-        onTriggered: actions.files.saveCard()
     }
     readonly property Command close: Command {
         applies: actions.hasModel
@@ -217,6 +183,24 @@ QtObject {
             actions.pageRequested("Compare");
             actions.files.referenceFolder();
         }
+    }
+    readonly property Command watch: Command {
+        applies: actions.runsModel
+        ready: Workbench.watches.possible
+        shortcut: "W"
+        text: Workbench.watches.pinned ? qsTr("Stop watching") : qsTr("Watch the tensor or cell")
+        onTriggered: Workbench.watches.toggle()
+    }
+    readonly property Command searchPictures: Command {
+        applies: Workbench.pictures.possible
+        shortcut: "Ctrl+Shift+I"
+        text: qsTr("Find the pictures that most activate a channel…")
+        onTriggered: actions.files.askFolder(qsTr("Choose a folder of pictures"), folder => Workbench.pictures.search(folder))
+    }
+    readonly property Command field: Command {
+        applies: actions.runsModel
+        text: Workbench.origin.enabled ? qsTr("Hide receptive fields") : qsTr("Show receptive fields")
+        onTriggered: Workbench.origin.enabled = !Workbench.origin.enabled
     }
     readonly property Command search: Command {
         applies: actions.hasModel

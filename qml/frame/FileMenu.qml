@@ -44,10 +44,10 @@ Menu {
 
     groups: [
         [actions.open, actions.openFolder, actions.playground.open, actions.playground.lessons.openCourse, recent, samples, actions.reload],
-        [actions.training.save, actions.training.saveWeights, actions.changing.saveWorkspace],
+        [actions.training.save, actions.training.saveWeights, actions.exporting.saveWorkspace],
         [actions.chooseInput, actions.chooseClassNames, actions.training.loadWeights],
-        [actions.exportPage, actions.exportAnimation, actions.exportCard],
-        [actions.exportValues, actions.exportPicture, actions.exportGraph, actions.changing.exportTable, actions.changing.exportTimeline],
+        [actions.exporting.exportPage, actions.exporting.exportAnimation, actions.exporting.exportCard],
+        [actions.exporting.exportValues, actions.exporting.exportPicture, actions.exporting.exportGraph, actions.exporting.exportTable, actions.exporting.exportTimeline],
         [actions.close, actions.quit]
     ]
     implicitWidth: 400

@@ -24,6 +24,7 @@ T.MenuBar {
         },
         EditMenu {
             actions: bar.actions.changing
+            exporting: bar.actions.exporting
             applies: bar.actions.runsModel
         },
         RunMenu {

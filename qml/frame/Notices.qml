@@ -16,7 +16,7 @@ ColumnLayout {
 
     Timer {
         interval: 12000
-        running: Workbench.revisions.news.startsWith("Saved") && Workbench.revisions.news.indexOf(". ") < 0
+        running: Workbench.revisions.news !== "" && Workbench.revisions.newsFades
 
         onTriggered: Workbench.revisions.news = ""
     }
@@ -62,7 +62,7 @@ ColumnLayout {
         accent: Theme.green
         glyph: "check"
         objectName: "news"
-        text: Workbench.revisions.available || Workbench.revisions.news.startsWith("Saved") ? Workbench.revisions.news : ""
+        text: Workbench.revisions.available || Workbench.revisions.newsFades ? Workbench.revisions.news : ""
         onDismissed: Workbench.revisions.news = ""
     }
     Notice {
@@ -72,7 +72,7 @@ ColumnLayout {
         objectName: "cut"
         text: Workbench.exports.cutNote
 
-        onActed: notices.actions.changing.cut.trigger()
+        onActed: notices.actions.exporting.cut.trigger()
         onDismissed: Workbench.exports.clearMarks()
     }
     Notice {

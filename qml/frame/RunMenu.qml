@@ -58,7 +58,7 @@ Menu {
 
     groups: [
         [actions.forward, actions.backward, actions.step, actions.stepBack, actions.stepInto, actions.leave, actions.stop, actions.cancel],
-        [actions.breakpoint, actions.clearBreakpoints, actions.compare, actions.compareWithFolder, actions.changing.watch, actions.changing.searchPictures],
+        [actions.breakpoint, actions.clearBreakpoints, actions.compare, actions.compareWithFolder, actions.watch, actions.searchPictures],
         [actions.nextToken, actions.differentiate, actions.check, actions.gradCam],
         [budgets, devices, precisions]
     ]

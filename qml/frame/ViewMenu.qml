@@ -64,7 +64,7 @@ Menu {
         [actions.search],
         [actions.fit, actions.zoomIn, actions.zoomOut, actions.actualSize],
         [actions.toggleGroup, actions.expandAll, actions.collapseAll, actions.foldAlike, actions.auxiliaryEdges, panels, tabs, colourings],
-        [actions.previousChannel, actions.nextChannel, actions.allChannels, actions.changing.field],
+        [actions.previousChannel, actions.nextChannel, actions.allChannels, actions.field],
         [actions.toggleSide, actions.toggleDrawer, actions.theme, actions.playground.present]
     ]
     implicitWidth: 300

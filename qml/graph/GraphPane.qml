@@ -150,7 +150,7 @@ Item {
 
         groups: [
             [pane.actions.breakpoint, pane.actions.toggleGroup, copyName],
-            [pane.actions.changing.watch, pane.actions.changing.edit, pane.actions.changing.mark, pane.actions.changing.cut],
+            [pane.actions.watch, pane.actions.changing.edit, pane.actions.exporting.mark, pane.actions.exporting.cut],
             [pane.actions.expandAll, pane.actions.collapseAll, pane.actions.fit]
         ]
         implicitWidth: 330

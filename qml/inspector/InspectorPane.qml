@@ -76,7 +76,7 @@ Rectangle {
                 onClicked: Workbench.card.turnOver()
             }
             IconButton {
-                action: pane.actions.changing.watch
+                action: pane.actions.watch
                 glyph: "pin"
                 glyphColour: Workbench.watches.pinned ? Theme.blue : ink
                 objectName: "pin"

@@ -178,10 +178,10 @@ ColumnLayout {
                 implicitWidth: 310
 
                 MenuItem {
-                    action: panel.actions.exportValues
+                    action: panel.actions.exporting.exportValues
                 }
                 MenuItem {
-                    action: panel.actions.exportPicture
+                    action: panel.actions.exporting.exportPicture
                 }
                 MenuItem {
                     enabled: Workbench.inspector.probe.canBeSound

@@ -14,10 +14,7 @@ class LanguageWindowTest : public WithWindow {
             "When Anna and Ben went to the park, Ben gave the ball to", "--backend", "cpu", "--run"};
     }
 
-    static QString bestToken(const Driver& app)
-    {
-        return app.item("next 0").property("about").value<LikelyClass>().name;
-    }
+    static QString bestToken(const Driver& app) { return app.item("next 0").property("about").value<ShareRow>().name; }
 
 private Q_SLOTS:
     static void init() { startAfresh(); }

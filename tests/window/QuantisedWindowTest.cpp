@@ -58,6 +58,28 @@ private Q_SLOTS:
         QCOMPARE(parseWorkspace(std::as_bytes(std::span(saved)), m_scratch / "").changes.at(0).number, 3);
     }
 
+    void aChannelIsZeroedToItsOwnZeroPoint()
+    {
+        using namespace proto;
+        constexpr int int8 = 3;
+        const auto axis = text(5, text(1, "axis") + integer(3, 0) + integer(20, 2));
+        const auto file = m_scratch.write("channels.onnx",
+            model(node("DequantizeLinear", {"w", "scales", "zeros"}, "weighed", text(3, "weigh") + axis)
+                + node("Add", {"x", "weighed"}, "y")
+                + weight(tensor("w", {2, 2, 2}, int8) + text(9, "\1\2\3\4\5\6\7\10"))
+                + weight(tensor("scales", {2}) + text(9, raw({0.5, 2})))
+                + weight(tensor("zeros", {2}, int8) + text(9, "\3\5")) + input("x", {integer(1, 1)}) + output("y")));
+        const Driver driver({toQt(file.string()), "--backend", "cpu", "--select", "weigh"});
+        driver.workbench().inspector()->setTab(Inspector::Weights);
+        driver.settle();
+        driver.press(Qt::Key_Delete);
+        QVERIFY(driver.workbench().problem().contains("several zero points"));
+
+        driver.probe().setPlane(1);
+        driver.press(Qt::Key_Delete);
+        QCOMPARE(valuesOf(driver.probe()).toDoubles(), (std::vector<double>{1, 2, 3, 4, 5, 5, 5, 5}));
+    }
+
     void aWeightHasAScaleForEachRowBeforeAnyRun()
     {
         const Driver driver(arguments() + QStringList{"--select", "weigh"});

@@ -44,8 +44,8 @@ void CellCheck::run()
         return;
     auto& probe = *m_inspector.gradient();
     if (probe.cell() < 0) {
-        const auto largest = [](const Data& gradient) {
-            const auto floats = gradient.converted(DType::Float32);
+        const auto largest = [](const TensorView& gradient) {
+            const auto floats = gradient.tensor().toData().converted(DType::Float32);
             const auto values = floats.values<float>();
             return std::ranges::max_element(values, {}, [](float value) { return std::abs(value); }) - values.begin();
         };

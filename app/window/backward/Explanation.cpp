@@ -54,7 +54,7 @@ void Explanation::refresh()
     m_objective = backprop->objective;
     m_setup = m_debugger.snapshot()->setup;
     const auto failed = [this](const QString& message) {
-        m_note = message.left(1).toUpper() + message.mid(1) + '.';
+        m_note = asSentence(message);
         Q_EMIT changed();
     };
     m_jobs.replace(

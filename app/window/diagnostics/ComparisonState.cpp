@@ -11,8 +11,6 @@
 
 #include <fmt/ranges.h>
 
-#include <QDir>
-
 #include <functional>
 
 namespace tensorscope {
@@ -111,7 +109,7 @@ void ComparisonState::repeatAfterEdit()
 void ComparisonState::withFile(const QString& file)
 {
     if (!m_inputs.prepared() || !needsInputsOf(toPath(file), m_inputs.choices(), m_document.graph()))
-        return start(QDir::cleanPath(file)); // Without a last slash, a folder has a name to show.
+        return start(file);
     m_awaitsInputs = file;
     m_inputs.apply([dump = toPath(file)](const Graph& graph, InputChoices& choices) {
         choices = withInputsOfDump(choices, graph, dump);
@@ -123,7 +121,7 @@ void ComparisonState::start(const QString& against, bool isRepeat)
     if (!m_inputs.prepared())
         return;
     m_jobs.replace(
-        {Jobs::Lane::Engine, this, "Comparing with " + QFileInfo(against).fileName()},
+        {Jobs::Lane::Engine, this, "Comparing with " + QDir(against).dirName()},
         [against, session = m_debugger.session(), setup = m_debugger.setup(), gradients = m_comparesGradients](
             Ticket& ticket) {
             session->setUp(setup);

@@ -4,7 +4,8 @@
 #include "app/window/graph/GraphState.h"
 #include "core/diagnose/Comparison.h"
 #include "gpu/Devices.h"
-#include <QFileInfo>
+
+#include <QDir>
 
 namespace tensorscope {
 
@@ -56,7 +57,7 @@ public:
     Q_INVOKABLE void showCulprit();
     Q_INVOKABLE void end();
 
-    QString against() const { return QFileInfo(m_against).fileName(); }
+    QString against() const { return m_against.isEmpty() ? QString() : QDir(m_against).dirName(); }
     QString verdict() const;
     bool hasCulprit() const { return m_comparison && m_comparison->firstDifference() != noLayer; }
     QString outcome() const;

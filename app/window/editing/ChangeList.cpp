@@ -4,6 +4,7 @@
 #include "app/desktop/Strings.h"
 #include "core/edit/AttributeText.h"
 #include "core/session/Workspace.h"
+#include "core/tensor/Views.h"
 
 #include <QFileInfo>
 #include <cmath>
@@ -49,11 +50,17 @@ QString ChangeList::part() const
     return probe->planeCount() > 1 && probe->plane() >= 0 ? "channel " + probe->planeText() : "the whole tensor";
 }
 
+void ChangeList::showEditedValues()
+{
+    if (auto* probe = m_inspector.probe(); probe->view() && probe->view()->quantised())
+        probe->showRealValues(false);
+}
+
 void ChangeList::setPainting(bool painting)
 {
     m_painting = painting;
     if (painting)
-        m_inspector.probe()->showRealValues(false);
+        showEditedValues();
     if (auto* probe = m_inspector.probe(); painting && probe->plane() < 0)
         probe->turn(1);
     Q_EMIT aimed();
@@ -88,14 +95,25 @@ void ChangeList::zero()
     if (!canChangeTensor())
         return;
     auto change = changeOfTensor(Change::Kind::Zero);
-    if (const auto& quantised = m_inspector.probe()->view()->quantised()) {
-        if (quantised->zeroPoints.minimum != quantised->zeroPoints.maximum) {
-            Q_EMIT m_jobs.problem(toQt(change.target) + " has several zero points; paint a channel with its own.");
-            return;
+    if (!m_inspector.probe()->view()->quantised())
+        return add(std::move(change));
+    const auto withZeroPoint = [change](const TensorView& view) {
+        auto points = broadcastTo(view.quantised()->zeroPoint, change.shape);
+        for (std::int64_t axis = 0; axis < std::ssize(change.region); ++axis) {
+            if (change.region[axis] != Change::all)
+                points = narrow(points, axis, change.region[axis], 1);
         }
-        change.number = quantised->zeroPoints.minimum;
-    }
-    add(std::move(change));
+        const auto range = points.backend().statistics(std::array{points}).front();
+        if (range.minimum != range.maximum)
+            fail("{} has several zero points here; zero one channel, or paint the cells", change.target);
+        auto whole = change;
+        whole.number = range.minimum;
+        return whole;
+    };
+    m_inspector.probe()->search(withZeroPoint, [this](const Change& whole) {
+        if (isAvailable())
+            add(whole);
+    });
 }
 
 void ChangeList::scale(const QString& factor)
@@ -115,7 +133,8 @@ void ChangeList::paintPicked()
 
 void ChangeList::paintNonFinite()
 {
-    const auto find = [](const Data& values) {
+    const auto find = [](const TensorView& view) {
+        const auto values = view.tensor().toData();
         std::vector<std::int64_t> cells;
         for (std::int64_t cell = 0; cell < values.size(); ++cell) {
             if (!std::isfinite(values.at(cell)))
@@ -216,9 +235,8 @@ void ChangeList::add(Change change)
         Q_EMIT m_jobs.problem(toQt(change.target) + " comes from a file, as an input does; change a later tensor.");
         return;
     }
-    // A quantised tensor is changed as integers.
-    if (id != noValue && !isFloating(change.dtype))
-        m_inspector.probe()->showRealValues(false);
+    if (id != noValue && id == m_inspector.value())
+        showEditedValues();
     auto changes = m_changes;
     changes.resize(m_done);
     changes.push_back(std::move(change));

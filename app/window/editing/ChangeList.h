@@ -34,6 +34,9 @@ public:
     ChangeList(
         const Collaborators& collaborators, Revisions& revisions, const Training& training, Inspector& inspector);
 
+    /// A quantised tensor is edited as integers, so the inspector turns to those.
+    Q_INVOKABLE void showEditedValues();
+
     // These change the inspector's tensor: the plane that is shown alone, or else all of it.
     Q_INVOKABLE void zero();
     Q_INVOKABLE void scale(const QString& factor);

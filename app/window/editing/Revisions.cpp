@@ -8,6 +8,18 @@
 #include <QFileInfo>
 
 namespace tensorscope {
+namespace {
+
+bool hasTrainableWeights(const Graph& graph)
+{
+    const auto isPacked = [](const Value& value) { return value.constant && value.constant->isQuantised(); };
+    const auto isReal = [](const Value& value) { return value.constant && isFloating(value.constant->dtype); };
+    const auto hasBodies = [](const Layer& layer) { return !layer.bodyNames().empty(); };
+    return std::ranges::none_of(graph.values, isPacked)
+        && (std::ranges::any_of(graph.values, isReal) || std::ranges::any_of(graph.layers, hasBodies));
+}
+
+} // namespace
 
 Revisions::Revisions(const Collaborators& collaborators) : Collaborators(collaborators)
 {
@@ -17,6 +29,7 @@ Revisions::Revisions(const Collaborators& collaborators) : Collaborators(collabo
         m_source.reset();
         m_analysis.reset();
         m_home.reset();
+        m_news.clear();
         Q_EMIT restarted(true);
         Q_EMIT changed();
     });
@@ -28,6 +41,7 @@ void Revisions::follow()
     if (source && source != m_source) {
         m_jobs.drop(this);
         m_source = source;
+        m_hasTrainableWeights = hasTrainableWeights(source->model->graph);
         m_analysis = m_document.analysis();
         m_home.reset();
         m_isShown = true;
@@ -43,18 +57,6 @@ void Revisions::follow()
 bool Revisions::hasGraph() const
 {
     return isAvailable() && !holdsOnlyWeights(*m_source->model);
-}
-
-bool Revisions::isTrainable() const
-{
-    if (!hasGraph())
-        return false;
-    const auto& graph = m_source->model->graph;
-    const auto isPacked = [](const Value& value) { return value.constant && value.constant->isQuantised(); };
-    const auto isReal = [](const Value& value) { return value.constant && isFloating(value.constant->dtype); };
-    const auto hasBodies = [](const Layer& layer) { return !layer.bodyNames().empty(); };
-    return std::ranges::none_of(graph.values, isPacked)
-        && (std::ranges::any_of(graph.values, isReal) || std::ranges::any_of(graph.layers, hasBodies));
 }
 
 QString Revisions::extension() const
@@ -98,9 +100,10 @@ void Revisions::edit(std::shared_ptr<const Analysis> analysis)
     Q_EMIT restarted(false);
 }
 
-void Revisions::announce(const QString& news)
+void Revisions::setNews(const QString& news, bool fades)
 {
     m_news = news;
+    m_newsFades = fades;
     Q_EMIT changed();
 }
 
@@ -154,7 +157,7 @@ void Revisions::loadWeights(const QString& file)
         [this](const auto& result) {
             revise(result.first);
             Q_EMIT restarted(false);
-            announce(result.second);
+            advise(result.second);
         });
 }
 

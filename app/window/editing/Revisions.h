@@ -15,6 +15,7 @@ class Revisions : public QObject, private Collaborators {
     Q_PROPERTY(QString extension READ extension NOTIFY changed)
     Q_PROPERTY(QString stem READ stem NOTIFY changed)
     Q_PROPERTY(QString news MEMBER m_news NOTIFY changed)
+    Q_PROPERTY(bool newsFades MEMBER m_newsFades NOTIFY changed)
 
 public:
     explicit Revisions(const Collaborators& collaborators);
@@ -29,7 +30,7 @@ public:
     /// Whether it is also more than a set of weights.
     bool hasGraph() const;
     /// Whether that has weights that an optimiser could move: not all integers, and none packed in blocks.
-    bool isTrainable() const;
+    bool isTrainable() const { return hasGraph() && m_hasTrainableWeights; }
     /// For a name to suggest: ".onnx", and the file's name without that.
     QString extension() const;
     QString stem() const;
@@ -44,8 +45,10 @@ public:
     void revise(std::shared_ptr<const Analysis> analysis);
     /// The same after a change or its undoing. Only what that reaches runs again.
     void edit(std::shared_ptr<const Analysis> analysis);
-    /// Shows good news until it is dismissed.
-    void announce(const QString& news);
+    /// Shows good news for a while.
+    void announce(const QString& news) { setNews(news, true); }
+    /// Shows news that has to be read, until it is dismissed.
+    void advise(const QString& news) { setNews(news, false); }
     /// Shows a relative of the model, such as itself in train mode, on inputs of its own.
     void visit(std::shared_ptr<const Analysis> analysis, const InputChoices& inputs);
     void endVisit();
@@ -60,6 +63,7 @@ Q_SIGNALS:
 
 private:
     void follow();
+    void setNews(const QString& news, bool fades);
     Opening currentOpening() const;
     void show(Opening opening, std::shared_ptr<const Analysis> analysis);
 
@@ -67,6 +71,8 @@ private:
     std::shared_ptr<const Analysis> m_analysis;
     std::optional<Opening> m_home; ///< what a visit returns to
     bool m_isShown = true;
+    bool m_hasTrainableWeights = false;
+    bool m_newsFades = false;
     int m_touches = 0;
     QString m_news;
     QObject m_saving; ///< owns those jobs, which nothing drops

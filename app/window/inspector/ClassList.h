@@ -6,8 +6,9 @@
 
 namespace tensorscope {
 
-struct LikelyClass {
-    VALUE_TYPE(LikelyClass, likelyClass);
+/// A class, a token or a head in a ranked list.
+struct ShareRow {
+    VALUE_TYPE(ShareRow, shareRow);
     VALUE_FIELD(int, number);
     VALUE_FIELD(QString, name);
     VALUE_FIELD(double, probability);
@@ -19,7 +20,7 @@ class ClassList : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool isClassifier READ isClassifier NOTIFY changed)
-    Q_PROPERTY(QList<tensorscope::LikelyClass> top READ top NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::ShareRow> top READ top NOTIFY changed)
     Q_PROPERTY(QString note READ note NOTIFY changed)
 
 public:
@@ -37,7 +38,7 @@ public:
     /// Its name, or "Class 7".
     QString nameOf(std::int64_t index) const;
     /// Best first.
-    const QList<LikelyClass>& top() const { return m_top; }
+    const QList<ShareRow>& top() const { return m_top; }
     /// Why there are no classes to show, or why their names are in doubt.
     const QString& note() const { return m_note; }
 
@@ -55,7 +56,7 @@ private:
     QString m_file;
     std::weak_ptr<const ModelFile> m_source; ///< whose revisions keep the names
     ValueId m_output = noValue;
-    QList<LikelyClass> m_top;
+    QList<ShareRow> m_top;
     QString m_note;
 };
 

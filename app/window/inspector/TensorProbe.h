@@ -98,14 +98,12 @@ public:
     {
         return m_view && &m_view->tensor().backend() != m_host.get() ? Jobs::Lane::Engine : Jobs::Lane::Views;
     }
-    /// Calls work() with all the values off the UI thread, then done() with its result, unless the tensor changes
-    /// first.
+    /// Calls work() with the view off the UI thread, then done() with its result, unless the tensor changes first.
     template <typename Work, typename Done>
     void search(Work work, Done done)
     {
         m_jobs.post(
-            {lane(), this, "Searching the tensor"},
-            [view = m_view, work](Ticket&) { return work(view->tensor().toData()); }, done);
+            {lane(), this, "Searching the tensor"}, [view = m_view, work](Ticket&) { return work(*view); }, done);
     }
     int planeCount() const { return static_cast<int>(m_sequence.size()); }
     /// The planes in the chosen order.

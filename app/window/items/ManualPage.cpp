@@ -4,19 +4,27 @@
 #include "app/script/Lesson.h"
 
 #include <QDesktopServices>
-#include <QFile>
+#include <QFileInfo>
 #include <QRegularExpression>
 #include <QTextDocument>
 #include <QTextTable>
 
 namespace tensorscope {
+namespace {
+
+bool canBeFollowed(const QUrl& link)
+{
+    return link.scheme() == "https" || QFileInfo(':' + link.path()).isFile();
+}
+
+} // namespace
 
 void ManualPage::follow(const QString& link)
 {
     const auto next = address().resolved(QUrl(link));
     if (next.scheme() == "https") {
         QDesktopServices::openUrl(next);
-    } else if (QFile::exists(':' + next.path())) {
+    } else if (canBeFollowed(next)) {
         m_trail.push_back(next);
         Q_EMIT changed();
     }
@@ -37,8 +45,12 @@ QString ManualPage::markdown() const
         text = text.mid(text.indexOf("## Manual"));
     text.remove(QRegularExpression(R"(!\[[^\]]*\]\([^)]*\))"));
     // Files of the repository that are not pages are not built in.
-    return text.replace(
-        QRegularExpression(R"(\[([^\]]*)\]\((?:example/|(?:\.\./)?(?:resources|tools|tests)/)[^)]*\))"), "\\1");
+    const auto whole = text;
+    for (const auto& link : QRegularExpression(R"(\[([^\]]*)\]\(([^)\s]*)\))").globalMatch(whole)) {
+        if (!canBeFollowed(address().resolved(QUrl(link.captured(2)))))
+            text.replace(link.captured(), link.captured(1));
+    }
+    return text;
 }
 
 QString ManualPage::html() const

@@ -115,8 +115,7 @@ void BlockMaps::refresh()
     // While a person types, the last table stays until the next is there.
     if (before.page != page || before.setup.analysis != subject.setup.analysis)
         publish({});
-    const auto failed = [this](
-                            const QString& message) { publish({}, message.left(1).toUpper() + message.mid(1) + '.'); };
+    const auto failed = [this](const QString& message) { publish({}, asSentence(message)); };
     m_jobs.post(
         {Jobs::Lane::Engine, this,
             page == Page::Lens        ? "Looking through the lens"

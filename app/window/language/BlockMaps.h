@@ -21,7 +21,7 @@ struct BlockTable {
     std::vector<ValueId> results;
     int heads = 0; ///< the first so many columns
     bool isSigned = false; ///< whether it has the heatmaps' colours: orange above zero, and blue below
-    QList<LikelyClass> topHeads; ///< the heads with the greatest figures, numbered row by row
+    QList<ShareRow> topHeads; ///< the heads with the greatest figures, numbered row by row
     QString caption;
     std::map<EntryId, std::string> predictions; ///< as GraphScene has them
 };
@@ -42,7 +42,7 @@ class BlockMaps : public QObject, private Collaborators {
     Q_PROPERTY(bool byHead MEMBER m_byHead NOTIFY asked)
     Q_PROPERTY(bool exact MEMBER m_exact NOTIFY asked)
     Q_PROPERTY(QString caption READ caption NOTIFY changed)
-    Q_PROPERTY(QList<tensorscope::LikelyClass> topHeads READ topHeads NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::ShareRow> topHeads READ topHeads NOTIFY changed)
     Q_PROPERTY(QString note MEMBER m_note NOTIFY changed)
 
 public:
@@ -53,7 +53,7 @@ public:
     QStringList questions() const;
     const BlockTable& table() const { return m_table; }
     QString caption() const { return m_table.caption; }
-    QList<LikelyClass> topHeads() const { return m_table.topHeads; }
+    QList<ShareRow> topHeads() const { return m_table.topHeads; }
     /// Shows a cell's head or block in the inspector.
     void show(int row, int column);
 

@@ -32,10 +32,10 @@ QStringList labelsFrom(const Setup& setup, std::int64_t first)
 }
 
 /// A deep model's cells are too low for their digits, so its first heads are also listed.
-QList<LikelyClass> topHeadsOf(const std::vector<std::vector<double>>& figures, int heads)
+QList<ShareRow> topHeadsOf(const std::vector<std::vector<double>>& figures, int heads)
 {
     constexpr qsizetype mostListed = 8;
-    QList<LikelyClass> topHeads;
+    QList<ShareRow> topHeads;
     for (int block = 0; block < std::ssize(figures); ++block) {
         for (int head = 0; head < heads; ++head) {
             if (const auto figure = figures[block][head]; std::isfinite(figure) && std::abs(figure) >= 0.005) {

@@ -36,7 +36,7 @@ void HeadFocus::refresh()
         {probe.lane(), this, "Reading the head"},
         [view, head = probe.plane(), query, count](Ticket&) {
             const auto row = slice(view->tensor(), {0, head, query, 0}, {1, 1, 1, count}, Shape(4, 1)).toData();
-            QList<LikelyClass> keys;
+            QList<ShareRow> keys;
             for (const auto& [key, share] : topClasses(row.reshaped({count}), shownKeys, Activation::Sigmoid)) {
                 if (share > 0)
                     keys.push_back({static_cast<int>(key), toQt(view->labelsAlong(3)->at(key)), share,
@@ -45,7 +45,7 @@ void HeadFocus::refresh()
             return keys;
         },
         [this, title = fmt::format("Where “{}” looks, in head {}", view->labelsAlong(2)->at(query), probe.plane())](
-            const QList<LikelyClass>& keys) {
+            const QList<ShareRow>& keys) {
             m_title = toQt(title);
             m_keys = keys;
             Q_EMIT changed();
@@ -65,13 +65,7 @@ int HeadFocus::block() const
 
 bool HeadFocus::isSilenced() const
 {
-    if (!canSilence())
-        return false;
-    const auto& analysis = *m_document.analysis();
-    return std::ranges::any_of(analysis.changes(), [&](const Change& change) {
-        return change.kind == Change::Kind::Zero && change.target == analysis.model->decoder->blocks[block()].heads
-            && change.region.size() == 4 && change.region[1] == m_inspector.probe()->plane();
-    });
+    return canSilence() && tensorscope::isSilenced(*m_document.analysis(), block(), m_inspector.probe()->plane());
 }
 
 void HeadFocus::silence()

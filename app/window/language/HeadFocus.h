@@ -11,7 +11,7 @@ class HeadFocus : public QObject, private Collaborators {
     QML_ANONYMOUS
     /// Empty unless the inspector shows a head over words.
     Q_PROPERTY(QString title MEMBER m_title NOTIFY changed)
-    Q_PROPERTY(QList<tensorscope::LikelyClass> keys MEMBER m_keys NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::ShareRow> keys MEMBER m_keys NOTIFY changed)
     Q_PROPERTY(bool canSilence READ canSilence NOTIFY changed)
     Q_PROPERTY(bool silenced READ isSilenced NOTIFY changed)
 
@@ -37,7 +37,7 @@ private:
     ChangeList& m_changes;
     std::pair<std::weak_ptr<const TensorView>, std::int64_t> m_row; ///< with the position of its first cell
     QString m_title;
-    QList<LikelyClass> m_keys;
+    QList<ShareRow> m_keys;
 };
 
 } // namespace tensorscope

@@ -40,13 +40,13 @@ void NextTokens::refresh()
         [scores = snapshot->tensors[logits], setup = snapshot->setup](Ticket&) {
             const auto& model = *setup.analysis->model;
             const auto answer = answerPlaceIn(model, *setup.inputs, scores);
-            QList<LikelyClass> top;
+            QList<ShareRow> top;
             for (const auto& [id, probability] : nextTokens(scores, answer.position, shownTokens))
                 top.push_back(
                     {static_cast<int>(id), toQt(labelOfToken(model, id)), probability, toQt(shareText(probability))});
             return std::pair(top, answer.isBlank);
         },
-        [this](const std::pair<QList<LikelyClass>, bool>& found) {
+        [this](const std::pair<QList<ShareRow>, bool>& found) {
             std::tie(m_top, m_fillsBlank) = found;
             m_note = m_top.isEmpty() ? "The logits are not finite, so no token is likeliest." : "";
             Q_EMIT changed();

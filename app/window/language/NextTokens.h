@@ -11,7 +11,7 @@ class NextTokens : public QObject, private Collaborators {
     Q_OBJECT
     QML_ANONYMOUS
     Q_PROPERTY(bool available MEMBER m_available NOTIFY changed)
-    Q_PROPERTY(QList<tensorscope::LikelyClass> top MEMBER m_top NOTIFY changed)
+    Q_PROPERTY(QList<tensorscope::ShareRow> top MEMBER m_top NOTIFY changed)
     /// Whether those are for a mask token in the text.
     Q_PROPERTY(bool fillsBlank MEMBER m_fillsBlank NOTIFY changed)
     Q_PROPERTY(QString note MEMBER m_note NOTIFY changed)
@@ -82,7 +82,7 @@ private:
     bool m_available = false;
     bool m_transcribes = false;
     QString m_transcript;
-    QList<LikelyClass> m_top;
+    QList<ShareRow> m_top;
     bool m_fillsBlank = false;
     QString m_note;
     std::vector<Step> m_steps;

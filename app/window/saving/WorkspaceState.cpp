@@ -124,8 +124,11 @@ void WorkspaceState::save(const QString& file, QPointF corner, double zoom)
         [this, isWhole, model = analysis->model](const QString& written) {
             if (isWhole && model == m_revisions.model())
                 m_document.setUnsaved(false);
-            m_revisions.announce("Saved as " + written
-                + (isWhole ? "." : ". It does not hold the trained or loaded weights; save the model for those."));
+            const auto news = "Saved as " + written + '.';
+            if (isWhole)
+                m_revisions.announce(news);
+            else
+                m_revisions.advise(news + " It does not hold the trained or loaded weights; save the model for those.");
             Q_EMIT saved(written);
         });
 }

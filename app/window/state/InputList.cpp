@@ -75,9 +75,7 @@ QString accountOf(const PreparedInput& input)
 {
     const auto& steps = input.steps;
     QStringList sentences;
-    const auto add = [&](const std::string& words) {
-        sentences << toQt(words).left(1).toUpper() + toQt(words).mid(1) + '.';
-    };
+    const auto add = [&](const std::string& words) { sentences << asSentence(toQt(words)); };
     if (input.sound)
         add(steps[0].words + "; " + steps[1].words);
     if (input.settings.resize == "model")
