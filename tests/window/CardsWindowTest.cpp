@@ -242,7 +242,7 @@ private Q_SLOTS:
         const auto svg = toQt(drawableOf(driver.workbench().graph()->scene(), Palette::of(true)).svg());
         const auto labelOf = [&](const QString& slope) {
             const auto found =
-                QRegularExpression(R"re(<text x="([^"]+)" y="([^"]+)" textLength="([^"]+)"[^>]*>× )re" + slope + '<')
+                QRegularExpression("<text x=.([-0-9.]+). y=.([-0-9.]+). textLength=.([0-9.]+)[^>]*>× " + slope + '<')
                     .match(svg);
             const QRectF words(
                 found.captured(1).toDouble(), found.captured(2).toDouble(), found.captured(3).toDouble(), 12);

@@ -8,8 +8,9 @@
 namespace tensorscope::jinja {
 namespace {
 
-/// This also bounds how deep an expression is.
+/// This also bounds how long a chain of operators is.
 constexpr std::size_t mostTokensInATag = 1000;
+constexpr int deepestExpression = 100;
 
 bool isPartOfAName(char c)
 {
@@ -147,10 +148,13 @@ std::string TagParser::name()
 
 Expression TagParser::expression(bool mayChoose)
 {
+    if (++m_depth > deepestExpression)
+        fail("an expression is nested more than {} deep", deepestExpression);
     auto first = logical(true);
+    --m_depth;
     if (!mayChoose || !take("if"))
         return first;
-    const auto condition = logical(true);
+    const auto condition = expression(false);
     const auto second = take("else") ? expression() : constant(undefined());
     return counted([=](State& state) { return isTrue(condition(state)) ? first(state) : second(state); });
 }

@@ -54,6 +54,7 @@ private:
 
     std::vector<Token> m_tokens;
     std::size_t m_next = 0;
+    int m_depth = 0;
 };
 
 } // namespace tensorscope::jinja
