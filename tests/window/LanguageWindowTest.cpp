@@ -25,7 +25,7 @@ private Q_SLOTS:
         QCOMPARE(app.text("tokenCount"), "15 tokens");
         QCOMPARE(bestToken(app), "Anna");
         app.click("generate");
-        QTRY_VERIFY(!app.workbench().next()->isGenerating());
+        QTRY_COMPARE(app.text("generate"), "Generate");
         app.settle();
         const auto generated = app.workbench().next()->generated();
         QVERIFY(generated.size() >= 2);
