@@ -2,22 +2,28 @@
 
 #include "core/formats/Archive.h"
 #include "core/formats/Text.h"
+#include "core/system/Isolation.h"
 #include "core/tensor/Error.h"
 
 #include <hdf5.h>
 #include <hdf5_hl.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <cstring>
-#include <mutex>
+#include <system_error>
 
 namespace tensorscope::keras {
 namespace {
 
+[[noreturn]] void failAsDamaged()
+{
+    fail("its HDF5 is cut short or damaged; download or save it again");
+}
+
 void expectHdf5(bool succeeded)
 {
     if (!succeeded)
-        fail("its HDF5 is cut short or damaged; download or save it again");
+        failAsDamaged();
 }
 
 /// Any of the library's identifiers.
@@ -41,53 +47,6 @@ std::optional<DType> numberTypeOf(hid_t type)
         return std::nullopt;
     const auto* family = kind == H5T_FLOAT ? "float" : H5Tget_sign(type) == H5T_SGN_NONE ? "uint" : "int";
     return dtypeNamed(fmt::format("{}{}", family, 8 * H5Tget_size(type)));
-}
-
-/// An address or a length. Every writer gives them eight bytes.
-std::uint64_t numberAt(std::string_view bytes, std::uint64_t start)
-{
-    std::uint64_t number = 0;
-    std::memcpy(&number, &bytes[start], sizeof number);
-    return number;
-}
-
-/// A group's names lie in a local heap, and the library fills all memory if its list of free blocks is a ring.
-void expectSoundLocalHeaps(std::string_view bytes)
-{
-    constexpr std::string_view signature("HEAP\0", 5);
-    constexpr std::uint64_t header = 32; // ends with the data's size, its first free block and its address
-    constexpr std::uint64_t lastBlock = 1;
-    auto blocksLeft = bytes.size() / 8;
-    for (auto heap = bytes.find(signature); heap != std::string_view::npos && bytes.size() - heap >= header;
-        heap = bytes.find(signature, heap + 1)) {
-        const auto size = numberAt(bytes, heap + 8);
-        const auto data = bytes.substr(std::min<std::uint64_t>(numberAt(bytes, heap + 24), bytes.size()));
-        for (auto block = numberAt(bytes, heap + 16);
-            block != lastBlock && block < std::min(size, data.size()) && data.size() - block >= 8;
-            block = numberAt(data, block))
-            expectHdf5(blocksLeft-- > 0);
-    }
-}
-
-/// Texts lie in global heaps, and the library reads one for ever if an object in it takes no room.
-void expectSoundGlobalHeaps(std::string_view bytes)
-{
-    constexpr std::string_view signature = "GCOL\1";
-    constexpr std::uint64_t header = 16; // of a heap and of each object, with a size in its second half
-    const auto sizeAt = [&](std::uint64_t start) { return numberAt(bytes, start + 8); };
-    auto objectsLeft = bytes.size();
-    for (auto heap = bytes.find(signature); heap != std::string_view::npos; heap = bytes.find(signature, heap + 1)) {
-        // A weight may spell the signature, but not with a size that fits.
-        if (bytes.size() - heap < header || sizeAt(heap) > bytes.size() - heap)
-            continue;
-        const auto end = heap + sizeAt(heap);
-        for (auto object = heap + header; object + header <= end;) {
-            const auto size = sizeAt(object);
-            const bool isFreeSpace = bytes[object] == 0 && bytes[object + 1] == 0;
-            expectHdf5(size <= end - object && (size > 0 || !isFreeSpace) && objectsLeft-- > 0);
-            object += isFreeSpace ? size : header + (size + 7) / 8 * 8;
-        }
-    }
 }
 
 std::string textAttribute(hid_t file, const char* name, std::size_t longest)
@@ -120,8 +79,8 @@ std::vector<std::string> pathsIn(hid_t file)
     return paths;
 }
 
-/// `room` is how much may still be unpacked.
-std::optional<Dataset> datasetOf(hid_t dataset, const std::string& path, std::uint64_t fileSize, std::uint64_t& room)
+/// Null unless it holds numbers. `room` is how much may still be unpacked.
+nlohmann::json datasetOf(hid_t dataset, const std::string& path, std::uint64_t fileSize, std::uint64_t& room)
 {
     const Handle type(H5Dget_type(dataset));
     const Handle space(H5Dget_space(dataset));
@@ -130,16 +89,17 @@ std::optional<Dataset> datasetOf(hid_t dataset, const std::string& path, std::ui
     std::array<hsize_t, H5S_MAX_RANK> sizes{};
     const auto rank = H5Sget_simple_extent_ndims(space);
     if (!dtype || H5Sget_simple_extent_type(space) == H5S_NULL)
-        return std::nullopt;
+        return {};
     expectHdf5(rank >= 0 && std::cmp_less_equal(rank, maximumRank)
         && H5Sget_simple_extent_dims(space, sizes.data(), nullptr) >= 0);
-    Dataset found{{sizes.begin(), sizes.begin() + rank}};
-    found.place = {
-        H5Dget_offset(dataset), static_cast<std::uint64_t>(elementCount(found.shape)) * sizeOf(*dtype), *dtype};
+    const Shape shape(sizes.begin(), sizes.begin() + rank);
+    const auto offset = H5Dget_offset(dataset);
+    const auto size = static_cast<std::uint64_t>(elementCount(shape)) * sizeOf(*dtype);
+    nlohmann::json found{{"shape", shape}, {"offset", offset}, {"size", size}, {"dtype", *dtype}};
     if (H5Pget_external_count(storage) != 0 || H5Pget_layout(storage) == H5D_VIRTUAL)
         fail("its array {} lies in another file, which is not supported", path);
-    if (H5Pget_layout(storage) == H5D_CONTIGUOUS && found.place.offset != HADDR_UNDEF) {
-        expectHdf5(found.place.offset <= fileSize && found.place.size <= fileSize - found.place.offset);
+    if (H5Pget_layout(storage) == H5D_CONTIGUOUS && offset != HADDR_UNDEF) {
+        expectHdf5(offset <= fileSize && size <= fileSize - offset);
         return found;
     }
     for (int index = 0; index < H5Pget_nfilters(storage); ++index) {
@@ -147,46 +107,78 @@ std::optional<Dataset> datasetOf(hid_t dataset, const std::string& path, std::ui
         if (filter != H5Z_FILTER_DEFLATE && filter != H5Z_FILTER_SHUFFLE && filter != H5Z_FILTER_FLETCHER32)
             fail("its array {} is compressed otherwise than with gzip, which is not supported", path);
     }
-    if (found.place.size > room)
+    if (size > room)
         fail("with its array {}, it unpacks to {}", path, beyondUnpackingLimit);
-    room -= found.place.size;
-    found.values = Data(*dtype, found.shape);
-    expectHdf5(found.place.size == 0
-        || H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, found.values->writableBytes().data()) >= 0);
+    room -= size;
+    std::vector<std::uint8_t> values(size);
+    expectHdf5(size == 0 || H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) >= 0);
+    found["values"] = nlohmann::json::binary(std::move(values));
     return found;
+}
+
+/// The texts and the datasets, or else the error.
+nlohmann::json contentsOf(std::string_view bytes, std::initializer_list<const char*> attributes)
+try {
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    const Handle file(H5LTopen_file_image(
+        const_cast<char*>(bytes.data()), bytes.size(), H5LT_FILE_IMAGE_DONT_COPY | H5LT_FILE_IMAGE_DONT_RELEASE));
+    nlohmann::json contents{{"texts", nlohmann::json::object()}, {"datasets", nlohmann::json::object()}};
+    for (const auto* name : attributes) {
+        if (H5Aexists(file, name) > 0)
+            contents["texts"][name] = textAttribute(file, name, bytes.size());
+    }
+    auto room = mostUnpackedFrom(bytes.size());
+    for (const auto& path : pathsIn(file)) {
+        const Handle object(H5Oopen(file, path.c_str(), H5P_DEFAULT));
+        if (H5Iget_type(object) != H5I_DATASET)
+            continue;
+        if (auto dataset = datasetOf(object, path, bytes.size(), room); !dataset.is_null())
+            contents["datasets"][path] = std::move(dataset);
+    }
+    return contents;
+} catch (const Error& error) {
+    return {{"error", error.what()}};
+}
+
+/// A damaged file can make the library crash, hang or fill all memory.
+nlohmann::json isolatedContentsOf(std::string_view bytes, std::initializer_list<const char*> attributes)
+try {
+    const auto work = [&] {
+        std::string cbor;
+        nlohmann::json::to_cbor(contentsOf(bytes, attributes), cbor);
+        return cbor;
+    };
+    const auto answer = host_system::runIsolated(
+        work, 4 * mostUnpackedFrom(bytes.size()), std::chrono::seconds(5 + (bytes.size() >> 24U)));
+    if (!answer)
+        failAsDamaged();
+    return nlohmann::json::from_cbor(*answer);
+} catch (const std::system_error& error) {
+    fail("no process could be started to read its HDF5: {}", error.what());
+}
+
+std::string decoded(std::string_view text)
+{
+    return decodeText(std::as_bytes(std::span(text)));
 }
 
 } // namespace
 
 Hdf5Contents readHdf5(std::string_view bytes, std::initializer_list<const char*> attributes)
 {
-    // The library's state belongs to the process, and most builds of it have no lock of their own.
-    static std::mutex library;
-    const std::scoped_lock lock(library);
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     expectHdf5(bytes.starts_with(hdf5Signature));
-    expectSoundLocalHeaps(bytes);
-    const Handle file(H5LTopen_file_image(
-        const_cast<char*>(bytes.data()), bytes.size(), H5LT_FILE_IMAGE_DONT_COPY | H5LT_FILE_IMAGE_DONT_RELEASE));
-    std::size_t addressBytes = 0;
-    std::size_t lengthBytes = 0;
-    expectHdf5(H5Pget_sizes(Handle(H5Fget_create_plist(file)), &addressBytes, &lengthBytes) >= 0 && addressBytes == 8
-        && lengthBytes == 8);
-    if (attributes.size() > 0)
-        expectSoundGlobalHeaps(bytes);
-    Hdf5Contents contents;
-    for (const auto* name : attributes) {
-        if (H5Aexists(file, name) > 0)
-            contents.texts[name] = textAttribute(file, name, bytes.size());
-    }
-    auto room = mostUnpackedFrom(bytes.size());
-    for (const auto& path : pathsIn(file)) {
-        const Handle object(H5Oopen(file, path.c_str(), H5P_DEFAULT));
+    const auto found = isolatedContentsOf(bytes, attributes);
+    if (found.contains("error"))
+        fail("{}", decoded(found["error"].get<std::string>()));
+    Hdf5Contents contents{.texts = found.at("texts")};
+    for (const auto& [path, entry] : found.at("datasets").items()) {
+        Dataset dataset{entry.at("shape"), {entry.at("offset"), entry.at("size"), entry.at("dtype")}};
+        if (entry.contains("values")) {
+            const auto values = std::as_bytes(std::span(entry["values"].get_binary()));
+            dataset.values = Data::fromBytes(dataset.place.dtype, dataset.shape, values);
+        }
         // Keras on Windows has joined the parts of a path with backslashes.
-        const auto name = replaced(decodeText(std::as_bytes(std::span(path))), "\\", "/");
-        if (auto dataset =
-                H5Iget_type(object) == H5I_DATASET ? datasetOf(object, name, bytes.size(), room) : std::nullopt)
-            contents.datasets[name] = *std::move(dataset);
+        contents.datasets[replaced(decoded(path), "\\", "/")] = std::move(dataset);
     }
     return contents;
 }

@@ -21,7 +21,7 @@ struct Hdf5Contents {
     std::map<std::string, std::string> texts; ///< those attributes of the root that were asked for
 };
 
-/// Follows no link out of the file, and loads no plugin.
+/// Follows no link out of the file, and loads no plugin. The library runs in a process of its own.
 Hdf5Contents readHdf5(std::string_view bytes, std::initializer_list<const char*> attributes = {});
 
 } // namespace tensorscope::keras
