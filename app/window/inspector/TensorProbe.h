@@ -100,7 +100,7 @@ public:
     }
     /// Calls work() with the view off the UI thread, then done() with its result, unless the tensor changes first.
     template <typename Work, typename Done>
-    void search(Work work, Done done)
+    void search(const Work& work, Done done)
     {
         m_jobs.post(
             {lane(), this, "Searching the tensor"}, [view = m_view, work](Ticket&) { return work(*view); }, done);
