@@ -62,7 +62,7 @@ std::optional<std::string> runIsolated(
         // A crash is expected, so it leaves no core file and reaches no handler of the program's.
         const MutedErrors muted;
         prctl(PR_SET_DUMPABLE, 0);
-        for (const int number : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL})
+        for (const int number : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGALRM})
             std::signal(number, SIG_DFL);
         endWithParent();
         limit(RLIMIT_AS, mostMapped);

@@ -5,6 +5,7 @@
 #include "tests/fuzz/Targets.h"
 
 #include <QByteArray>
+#include <pthread.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -23,6 +24,13 @@ const std::string& targetName()
 
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* bytes, std::size_t size, std::size_t room);
+extern "C" void __sanitizer_set_death_callback(void (*callback)()); // NOLINT(bugprone-reserved-identifier)
+
+extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/)
+{
+    // A crash in an isolated process is no finding: the file is refused.
+    return pthread_atfork(nullptr, nullptr, [] { __sanitizer_set_death_callback(nullptr); });
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size)
 {
