@@ -24,7 +24,7 @@ QSizeF BlockTableItem::cellSize() const
     const auto columns = static_cast<double>(std::max<qsizetype>(table().columns.size(), 1));
     const auto rows = static_cast<double>(std::max<std::size_t>(table().rows.size(), 1));
     // All blocks are seen at once where figures can do without their digits.
-    const auto least = workbench().maps()->property("page") == "Lens" ? 20.0 : 6.0;
+    const auto least = table().hasTokens ? 20.0 : 6.0;
     return {std::floor(std::clamp(body().width() / columns, table().heads > 0 ? 18.0 : 56.0, 120.0)),
         std::floor(std::clamp(body().height() / rows, least, 26.0))};
 }

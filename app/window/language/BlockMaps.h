@@ -20,6 +20,7 @@ struct BlockTable {
     std::vector<LayerId> attention;
     std::vector<ValueId> results;
     int heads = 0; ///< the first so many columns
+    bool hasTokens = false; ///< whether its cells hold tokens, and not figures
     bool isSigned = false; ///< whether it has the heatmaps' colours: orange above zero, and blue below
     QList<ShareRow> topHeads; ///< the heads with the greatest figures, numbered row by row
     QString caption;

@@ -80,6 +80,7 @@ BlockTable lensTable(Session& session, const Snapshot& snapshot, const Progress&
     const auto first =
         std::max<std::int64_t>(std::ssize(tokensIn(model.graph, *snapshot.setup.inputs)) - mostLensPositions, 0);
     auto table = tableOfBlocks(model, 0);
+    table.hasTokens = true;
     table.columns = labelsFrom(snapshot.setup, first);
     table.caption = QString("The best next token after each block%1; brighter is surer")
                         .arg(first > 0 ? ", at the last positions" : "");
