@@ -84,7 +84,8 @@ void printComparison(const Comparison& comparison, Job& job)
     constexpr std::size_t mostNames = 8;
     job.print();
     printLine();
-    std::vector<Row> rows{{"Layer", "Operator", "Largest error", "Relative", "Cosine", "Own error", "Rounding", ""}};
+    std::vector<Row> rows{{"Layer", "Operator", "Largest error", "Relative", "Cosine", "Own error",
+        comparison.hasTolerance ? "Tolerance" : "Rounding", ""}};
     for (const auto& finding : comparison.findings) {
         rows.push_back({pathOf(job.analysis(), finding.match.layer), job.graph().layer(finding.match.layer).op,
             numberText(finding.total.maxAbsolute, 2), numberText(finding.total.maxRelative(), 2),

@@ -231,7 +231,7 @@ void judgeOutputs(Comparison& result, const std::map<ValueId, ValueId>& outputs,
     }
     // Logits may all move together, and it changes nothing.
     const bool agree = result.tokens ? result.tokens->divergence <= widestDivergence : apart <= widestAgreement;
-    if (agree || result.outcome() != Comparison::Outcome::Same || options.relative || options.absolute)
+    if (agree || result.outcome() != Comparison::Outcome::Same || options.hasTolerance())
         return;
     const auto dearest = result.costs.empty() ? noLayer : result.costs.front().layer;
     auto& finding = *std::ranges::max_element(result.findings, {},
@@ -244,6 +244,12 @@ void judgeOutputs(Comparison& result, const std::map<ValueId, ValueId>& outputs,
 }
 
 } // namespace
+
+std::pair<double, double> Encoding::rangeOf(DType integers) const
+{
+    const auto end = [&](double side) { return (Data::scalar(side, integers).at(0) - zeroPoint) * scale; };
+    return {end(-HUGE_VAL), end(HUGE_VAL)};
+}
 
 Tensor realValuesOf(const Tensor& tensor, const std::optional<Encoding>& encoding)
 {
@@ -299,6 +305,7 @@ Comparison compare(const std::shared_ptr<Program>& program, const Feeds& feeds, 
     const auto& graph = program->graph();
     Comparison result{.failure = subject.failure.empty() ? reference.failure : subject.failure};
     result.acrossPrecisions = subject.precision != reference.precision;
+    result.hasTolerance = options.hasTolerance();
 
     const Counterparts theirs(graph, reference, options.isCancelled);
     Sweep sweep(*program, feeds, pairInputs(graph, feeds, theirs), theirs, options);

@@ -15,12 +15,17 @@ struct ComparisonOptions {
     std::function<bool()> isCancelled;
     /// Whether to compare the gradients of two models, even if neither has a loss.
     bool gradients = false;
+
+    bool hasTolerance() const { return relative || absolute; }
 };
 
 /// What quantised integers with one scale stand for.
 struct Encoding {
     double scale = 1;
     double zeroPoint = 0;
+
+    /// What the least and the greatest integer of a type stand for.
+    std::pair<double, double> rangeOf(DType integers) const;
 };
 
 /// One tensor of a model, and the one of a reference that should be the same.
@@ -56,7 +61,7 @@ struct Finding {
     Discrepancy total; ///< in the model's own run
     /// With the reference's tensors in place of the matched ones before it.
     Discrepancy own;
-    double allowed = 0; ///< the own error that rounding explains, as a share of the reference's length
+    double allowed = 0; ///< the own error that rounding or the tolerance permits, as a share of the reference's length
     bool differs = false;
 
     // Of one that differs.
@@ -112,6 +117,7 @@ struct Comparison {
     std::vector<GradientFinding> gradients; ///< in the order of the backward pass
     std::string failure; ///< why a run did not finish, if one did not
     bool acrossPrecisions = false; ///< whether just one side ran in Precision::Half
+    bool hasTolerance = false; ///< whether that judged the layers, and not rounding
     std::optional<TokenAgreement> tokens;
 
     Outcome outcome() const;

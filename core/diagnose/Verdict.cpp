@@ -48,6 +48,8 @@ private:
         return entry == noEntry ? m_graph.layer(layer).name : m_outline.path(entry);
     }
 
+    const char* standard() const { return m_comparison.hasTolerance ? "the tolerance allows" : "rounding explains"; }
+
     std::string differenceOf(const Finding& finding) const
     {
         const auto name = nameOf(finding.match.layer);
@@ -67,9 +69,10 @@ private:
         return start
             + fmt::format("on the same inputs, it is off by up to {}, where values reach {}{}.",
                 numberText(own.maxAbsolute), numberText(own.largest),
-                std::isfinite(times) && times >= 1.5 ? fmt::format(", which is {} times what rounding explains",
-                                                           times < 1000 ? numberText(std::round(times)) : "over 1,000")
-                                                     : "");
+                std::isfinite(times) && times >= 1.5
+                    ? fmt::format(", which is {} times what {}",
+                          times < 1000 ? numberText(std::round(times)) : "over 1,000", standard())
+                    : "");
     }
 
     std::string regionOf(const Finding& finding) const
@@ -90,7 +93,7 @@ private:
     std::string agreement() const
     {
         const auto error = m_comparison.outputError;
-        return fmt::format("No layer differs by more than rounding explains, in {}. The outputs are {}.",
+        return fmt::format("No layer differs by more than {}, in {}. The outputs are {}.", standard(),
             plural(std::ssize(m_comparison.findings), "matched tensor"),
             error == 0 ? "identical" : fmt::format("off by {} of their largest value", numberText(error, 2)));
     }

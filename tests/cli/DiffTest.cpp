@@ -37,7 +37,10 @@ private Q_SLOTS:
         const auto victim = outcome["layers"].toArray().last().toObject();
         QVERIFY(victim["max_rel"].toDouble() > 1e-3 && victim["own_error"].toDouble(1) == 0
             && victim["cosine"].toDouble(1) < 1);
-        QCOMPARE(call({"diff", changed, "--against", m_cnn, "--input", m_boot, "--rtol", "100"}).status, 0);
+        const auto tolerated = call({"diff", changed, "--against", m_cnn, "--input", m_boot, "--rtol", "100"});
+        QCOMPARE(tolerated.status, 0);
+        const auto printed = tolerated.out + tolerated.errors;
+        QVERIFY(printed.contains("more than the tolerance allows") && !printed.contains("ounding"));
     }
 
     void saysThatAWeightIsTransposed()

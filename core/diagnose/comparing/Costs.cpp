@@ -106,11 +106,10 @@ std::vector<Clipping> clippingsOf(Sweep& sweep)
                                                  : Tensor();
         if (!encoding || !wanted)
             continue;
-        const auto end = [&](double side) {
-            return (Data::scalar(side, integers.dtype()).at(0) + std::copysign(0.5, side) - encoding->zeroPoint)
-                * encoding->scale;
-        };
-        const auto share = discrepancyOf(clip(wanted, end(-HUGE_VAL), end(HUGE_VAL)).toData(), wanted.toData()).share;
+        const auto [least, greatest] = encoding->rangeOf(integers.dtype());
+        const auto halfStep = encoding->scale / 2;
+        const auto share =
+            discrepancyOf(clip(wanted, least - halfStep, greatest + halfStep).toData(), wanted.toData()).share;
         if (share > 0)
             clippings.push_back({id, isQuantiser ? layer.inputs.front() : value, share});
     }

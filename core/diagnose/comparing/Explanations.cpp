@@ -163,16 +163,14 @@ private:
             const auto encoding = encodingOf(m_graph, integers, own);
             if (!encoding || own.size() != expected.size())
                 continue;
-            const auto end = [&](double side) {
-                return (Data::scalar(side, own.dtype()).at(0) - encoding->zeroPoint) * encoding->scale;
-            };
-            const auto clipped = clip(expected, end(-HUGE_VAL), end(HUGE_VAL)).toData();
+            const auto [least, greatest] = encoding->rangeOf(own.dtype());
+            const auto clipped = clip(expected, least, greatest).toData();
             const auto result = realValuesOf(m_sweep.own(m_value).tensor, m_fault.pairing.match.encoding).toData();
             if (discrepancyOf(result, clipped).distance > m_fault.pairing.allowed)
                 return false;
             conclude({id},
                 fmt::format("Its range of {} to {} cuts off {} of the values; calibrate it on inputs like these.",
-                    numberText(end(-HUGE_VAL)), numberText(end(HUGE_VAL)),
+                    numberText(least), numberText(greatest),
                     shareText(discrepancyOf(clipped, expected.toData()).share)));
             return true;
         }

@@ -56,7 +56,7 @@ struct Standard {
         const auto& own = pairing.own;
         pairing.noise = std::hypot(ours.noise.length, theirs.noise);
         pairing.allowed = marginFor(ours.real.size()) * pairing.noise + stepFor(ours) * own.length;
-        if (options.relative || options.absolute) {
+        if (options.hasTolerance()) {
             const auto most = options.absolute.value_or(1e-6) + options.relative.value_or(1e-4) * own.largest;
             pairing.allowed = most * std::sqrt(ours.real.size());
             pairing.agrees = own.maxAbsolute <= most;
@@ -280,8 +280,7 @@ std::optional<Pairing> Sweep::search(ValueId value, const Rounded& result, const
         if (entry.real.size() != ours.real.size() || !isAnother || (i >= hinted && !maySuit(ours, entry, within)))
             continue;
         auto pairing = pairOf(value, ours, id, entry, standard, true);
-        const bool isGiven = m_options.relative || m_options.absolute;
-        const bool isClear = pairing.own.distance <= vaguest * length || (isGiven && i < hinted);
+        const bool isClear = pairing.own.distance <= vaguest * length || (m_options.hasTolerance() && i < hinted);
         if (pairing.agrees && isClear && (!best || pairing.own.distance < 0.99 * best->own.distance)) {
             pairing.match.basis = basis;
             pairing.match.layer = m_graph.value(value).producer;
