@@ -102,7 +102,11 @@ TokenIds idsOfText(const Model& model, const Text& text)
             model.name, [&] { return text.isChat ? tokenizer.encodeChat(text.words) : tokenizer.encode(text.words); });
     }
     const auto settings = descriptionIn(model.metadata, generationConfig);
-    auto ids = text.words.empty() ? TokenIds() : tokenizerOf(model).encode(text.words, false);
+    TokenIds ids;
+    if (!text.words.empty()) {
+        const auto& tokenizer = tokenizerOf(model);
+        ids = naming(model.name, [&] { return tokenizer.encode(text.words, false); });
+    }
     const auto start =
         naming(generationConfig.name, [&] { return memberOr(settings, "decoder_start_token_id", TokenId{0}); });
     if (ids.empty() || ids.front() != start)

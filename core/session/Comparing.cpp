@@ -39,8 +39,11 @@ std::string differenceOfTokenizers(const Model& model, const Model& other, const
         return {};
     for (const auto& each : {text.value_or(Text()), Text{comparedText}}) {
         const bool isChat = each.isChat && theirs->hasChatTemplate();
-        const auto own = isChat ? ours->encodeChat(each.words) : ours->encode(each.words);
-        const auto expected = isChat ? theirs->encodeChat(each.words) : theirs->encode(each.words);
+        const auto encode = [&](const Tokenizer& tokenizer) {
+            return isChat ? tokenizer.encodeChat(each.words) : tokenizer.encode(each.words);
+        };
+        const auto own = naming(model.name, [&] { return encode(*ours); });
+        const auto expected = naming(other.name, [&] { return encode(*theirs); });
         const auto [a, b] = std::ranges::mismatch(own, expected);
         const auto wordsFor = [](const Tokenizer& tokenizer, auto token, const TokenIds& all) {
             return token == all.end() ? "nothing"
@@ -250,7 +253,7 @@ Session::Compared Session::compare(const std::string& against, const ComparisonO
     const auto tokens = tokenInputOf(model().graph);
     if (auto own = choicesOf(*setup().inputs); model().decoder && takesText(model()) && own[tokens].isRandom()
         && !own[tokens].shape && model().tokenizer->ifReadable() != nullptr) {
-        auto ids = model().tokenizer->get().encode(comparedText);
+        auto ids = naming(model().name, [&] { return model().tokenizer->get().encode(comparedText); });
         ids.resize(std::min(std::ssize(ids), model().decoder->contextLength));
         if (std::ranges::max(ids) < tableRows(model().graph, tokens)) {
             chooseTokens(own, model().graph, ids);

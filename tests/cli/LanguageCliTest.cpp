@@ -66,6 +66,20 @@ private Q_SLOTS:
         QVERIFY2(outcome.errors.contains(place) && outcome.errors.contains(cause), outcome.errors);
     }
 
+    void aReferenceWhoseChatTemplateFailsIsNamed()
+    {
+        const auto withTemplate = [&](const std::string& name, const std::string& text) {
+            const auto folder = m_folder / name;
+            std::filesystem::copy(data("llama-original"), folder);
+            writeFile(folder / "chat_template.jinja", text);
+            return folder.string();
+        };
+        const auto model = withTemplate("sound", "{{ messages[0].content }}");
+        const auto reference = withTemplate("faulty", "{{ raise_exception('no') }}");
+        VERIFY_NO(call({"diff", model, "--against", reference, "--text", "the lamp", "--chat", "--backend", "cpu"})
+                .unlessRefusal({"faulty", "chat template"}));
+    }
+
     void theSharesOfALogitAddUpToIt()
     {
         const auto lens = call({"lens", sample(), "--text", gift, "--backend", "cpu", "--json"});
