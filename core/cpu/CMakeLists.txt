@@ -19,7 +19,7 @@ endif()
 set_source_files_properties(${unused} PROPERTIES HEADER_FILE_ONLY ON)
 target_compile_definitions(tensorscope_cpu PRIVATE EIGEN_DONT_PARALLELIZE TENSORSCOPE_ONEDNN=$<BOOL:${TENSORSCOPE_ONEDNN}>)
 # GCC 12 warns of the undefined vectors with which its own header fills the lanes of AVX-512 that no mask selects.
-set_source_files_properties(WideBlockDots.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(WideBlockDots.cpp quantised/VnniConvolution.cpp PROPERTIES COMPILE_OPTIONS
     "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
 # These let loops with sqrt and comparisons vectorise, and change no value.
 target_compile_options(tensorscope_cpu PRIVATE -fno-math-errno -fno-trapping-math
