@@ -42,7 +42,7 @@ Convolution drawnConvolution(unsigned seed)
     auto& window = drawn.window;
     window = {upTo(3) == 1 ? Shape{3, 3} : Shape{upTo(4), upTo(4)}, {upTo(2), upTo(2)}, {upTo(2), upTo(2)},
         {upTo(3) - 1, upTo(3) - 1}, {upTo(3) - 1, upTo(3) - 1}};
-    drawn.x = bytes({upTo(2), channels, window.span(0) + upTo(7) - 1, window.span(1) + upTo(7) - 1});
+    drawn.x = bytes({upTo(2), channels, window.span(0) + upTo(7) - 1, window.span(1) + upTo(16) - 1});
     drawn.weight = bytes({filters, channels / drawn.groups, window.size[0], window.size[1]});
     drawn.bias = random(DType::Int32, {filters}, -9999, 9999, seed);
     drawn.xZeroPoint = byteOf(drawn.x.dtype);

@@ -210,30 +210,44 @@ void convolvePixels(
     }
 }
 
-/// Each channel with its own filter, along some lines of the result. `knownTaps` is 0 for any number.
-template <int knownTaps>
+/// So many neighbouring pixels of one block of channels, each with its own filter.
+template <int columns>
+[[WITH_VNNI, gnu::always_inline]] inline void filterChannels(const ByteJob& job, const BlockWriter& writer,
+    const Lanes<std::int32_t>* weights, const std::uint8_t* x, std::int64_t pixel)
+{
+    const auto step = job.columnStride * job.channels;
+    __m512i sums[columns]{};
+    for (const auto run : job.runs) {
+        const auto weight = _mm512_load_si512(weights++);
+#pragma GCC unroll 7
+        for (int column = 0; column < columns; ++column) {
+            // A byte's upper int16 is 0, so only the lower one of a weight counts.
+            const auto bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(x + run + column * step));
+            sums[column] = _mm512_dpwssd_epi32(sums[column], _mm512_cvtepu8_epi32(bytes), weight);
+        }
+    }
+#pragma GCC unroll 7
+    for (int column = 0; column < columns; ++column)
+        writer.write(sums[column], pixel + column);
+}
+
+/// Some lines of a depthwise convolution's result.
 [[WITH_VNNI]] void convolveChannels(
     const ByteJob& job, const Lanes<std::int32_t>* weights, std::int64_t begin, std::int64_t end)
 {
-    const auto taps = knownTaps > 0 ? knownTaps : std::ssize(job.runs);
+    constexpr int atOnce = 7;
     const auto [width, step] = std::array{job.width, job.columnStride * job.channels};
-    const auto* runs = job.runs.data();
     for (auto line = begin; line < end; ++line) {
         const auto* start = job.windowAt(line, 0);
         for (std::int64_t block = 0; block * lanes < job.filters; ++block) {
             const BlockWriter writer(job, block);
+            const auto* taps = weights + block * std::ssize(job.runs);
             const auto* x = start + block * lanes;
-            for (std::int64_t column = 0; column < width; ++column, x += step) {
-                auto sums = _mm512_setzero_si512();
-#pragma GCC unroll 9
-                for (std::int64_t tap = 0; tap < taps; ++tap) {
-                    // A byte's upper int16 is 0, so only the lower one of a weight counts.
-                    const auto bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(x + runs[tap]));
-                    sums = _mm512_dpwssd_epi32(
-                        sums, _mm512_cvtepu8_epi32(bytes), _mm512_load_si512(weights + block * taps + tap));
-                }
-                writer.write(sums, line * width + column);
-            }
+            std::int64_t column = 0;
+            for (; column + atOnce <= width; column += atOnce)
+                filterChannels<atOnce>(job, writer, taps, x + column * step, line * width + column);
+            for (; column < width; ++column)
+                filterChannels<1>(job, writer, taps, x + column * step, line * width + column);
         }
     }
 }
@@ -247,7 +261,7 @@ void convolveWithVnni(const ByteJob& job, const Tensor& weight, Workspace& work)
     if (job.isDepthwise) {
         const auto weights = tapWeights(job, weight, work).taps;
         parallelFor(lines, job.width * cost, [&](std::int64_t begin, std::int64_t end) {
-            (job.runs.size() == 9 ? convolveChannels<9> : convolveChannels<0>)(job, weights->data(), begin, end);
+            convolveChannels(job, weights->data(), begin, end);
         });
         return;
     }
