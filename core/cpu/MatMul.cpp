@@ -119,8 +119,10 @@ Tensor compute(const primitive::MatMul& /*kernel*/, Inputs inputs, const TensorT
         multiplyAll<std::uint64_t>(a, b, result, work);
     else if (dtype == DType::Float64)
         multiplyAll<double>(a, b, result, work);
-    else if (!isWeight || panels::suits(a.size(0), b.size(1))
-        || !work.oneDnn.multiplyByWeight(a, b, stacked(result), work))
+    else if (isWeight && isThin(a.size(0), b.size(1)))
+        multiplyThin({a.size(0), b.size(1), a.size(1), matrixOf<float>(a, 0), matrixOf<float>(b, 0),
+            {elementsOf<float>(result), b.size(1)}});
+    else
         multiplyAll<float>(a, b, result, work);
     if (epilogue != nullptr)
         epilogue->applyToAll(result);

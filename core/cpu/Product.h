@@ -30,4 +30,13 @@ void multiply(const Product<std::uint64_t>& product);
 /// In panels, with oneDNN or else with Eigen, on every thread unless called from parallelFor().
 void multiply(const Product<float>& product);
 
+/// Whether a product has too few rows to pay for packing b, and columns enough to fill a vector.
+constexpr bool isThin(std::int64_t m, std::int64_t n)
+{
+    return m < 4 && n >= 16;
+}
+
+/// For such a product, whose a is not transposed. Its bits do not depend on the threads.
+void multiplyThin(const Product<float>& product);
+
 } // namespace tensorscope::cpu

@@ -1,5 +1,6 @@
 #include "core/cpu/CpuBackend.h"
 #include "core/cpu/Crowding.h"
+#include "core/cpu/HostBuffer.h"
 #include "core/cpu/panels/Blocks.h"
 #include "core/tensor/Operations.h"
 #include "tests/kernels/Array.h"
@@ -70,6 +71,41 @@ private Q_SLOTS:
         for (const int threads : {1, 2, 3, 7, 16}) {
             QVERIFY(compute(threads, 1, Layout::RowMajor) == alone);
             QVERIFY(compute(threads, 3, Layout::Weight) == alone);
+        }
+    }
+
+    static void aFewRowsAreMultipliedByAWeightInPlace_data()
+    {
+        QTest::addColumn<int>("rows");
+        QTest::addColumn<bool>("isTransposed");
+        for (const int rows : {1, 3}) {
+            QTest::addRow("%d by dense rows", rows) << rows << false;
+            QTest::addRow("%d by dense columns", rows) << rows << true;
+        }
+    }
+    static void aFewRowsAreMultipliedByAWeightInPlace()
+    {
+        QFETCH(int, rows);
+        QFETCH(bool, isTransposed);
+        constexpr std::int64_t depth = 523;
+        constexpr std::int64_t columns = 1030;
+        const auto x = random(DType::Float32, {rows, depth}, -1, 1);
+        const auto stored =
+            random(DType::Float32, isTransposed ? Shape{columns, depth} : Shape{depth, columns}, -1, 1, 2);
+        std::vector<Data> results;
+        for (const int threads : {1, 3}) {
+            const auto backend = makeCpuBackend(threads);
+            const auto weight = place(stored, Layout::Weight, *backend);
+            results.push_back(
+                matmul(place(x, Layout::RowMajor, *backend), isTransposed ? moveAxis(weight, 0, 1) : weight).toData());
+            QVERIFY(!cpu::bufferOf(weight).packings());
+        }
+        QVERIFY(results[0] == results[1]);
+        for (std::int64_t i = 0; i < rows * columns; ++i) {
+            double sum = 0;
+            for (std::int64_t k = 0; k < depth; ++k)
+                sum += x[{i / columns, k}] * stored[isTransposed ? Index{i % columns, k} : Index{k, i % columns}];
+            QVERIFY(std::abs(results[0].at(i) - sum) < 1e-4);
         }
     }
 

@@ -25,12 +25,6 @@ bool OneDnn::computeWeight(const Convolution& /*convolution*/, Workspace& /*work
     return false;
 }
 
-bool OneDnn::multiplyByWeight(
-    const Tensor& /*a*/, const Tensor& /*weight*/, const Tensor& /*result*/, Workspace& /*work*/)
-{
-    return false;
-}
-
 void OneDnn::rehearse(Product<float> /*product*/, Workspace& /*work*/) {}
 
 } // namespace tensorscope::cpu

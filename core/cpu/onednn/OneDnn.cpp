@@ -11,7 +11,7 @@ using Tag = dnnl::memory::format_tag;
 constexpr auto float32 = dnnl::memory::data_type::f32;
 constexpr auto direct = dnnl::algorithm::convolution_direct;
 
-enum class Role : std::uint8_t { Y, YWithBias, X, Weight, Product, Rehearsal };
+enum class Role : std::uint8_t { Y, YWithBias, X, Weight, Rehearsal };
 
 /// Version 3 takes directly the arguments that version 2 takes in a descriptor.
 template <typename Primitive, typename... Arguments>
@@ -155,33 +155,6 @@ bool OneDnn::computeWeight(const Convolution& convolution, Workspace& work)
             {DNNL_ARG_DIFF_WEIGHTS, gradient}},
         work);
     m_plans->unpack(gradient, convolution.weight, convolution.groups, work);
-    return true;
-}
-
-bool OneDnn::multiplyByWeight(const Tensor& a, const Tensor& weight, const Tensor& result, Workspace& work)
-{
-    const Operand source{{a.shape(), float32, Tag::ab}, bytesOf(a)};
-    const Operand target{{result.shape(), float32, Tag::ab}, bytesOf(result)};
-    const auto plan = m_plans->find(
-        {static_cast<std::int64_t>(Role::Product), a.size(0), a.size(1), result.size(1)},
-        [&](const auto& attributes) {
-            const Layout any(weight.shape(), float32, Tag::any);
-            return describeForward<dnnl::matmul>(m_plans->engine(), attributes, source.layout, any, target.layout);
-        },
-        work);
-    if (!plan)
-        return false;
-    const std::vector<std::pair<int, Operand>> operands{{DNNL_ARG_SRC, source},
-        {DNNL_ARG_WEIGHTS, m_plans->packed(weight, 1, plan->weight, work)}, {DNNL_ARG_DST, target}};
-    // Some plans compile the rest of their code as they first run.
-    m_plans->once(
-        {static_cast<std::int64_t>(Role::Rehearsal), a.size(0), a.size(1), result.size(1)},
-        [&] {
-            m_plans->run(*plan, operands, work);
-            return std::nullopt;
-        },
-        work);
-    m_plans->run(*plan, operands, work);
     return true;
 }
 

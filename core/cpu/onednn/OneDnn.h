@@ -20,8 +20,6 @@ public:
     bool computeY(const Convolution& convolution, const Tensor& bias, Workspace& work);
     bool computeX(const Convolution& convolution, Workspace& work);
     bool computeWeight(const Convolution& convolution, Workspace& work);
-    /// result = a · weight, for matrices of which a and the result are row-major.
-    bool multiplyByWeight(const Tensor& a, const Tensor& weight, const Tensor& result, Workspace& work);
     static void multiply(const Product<float>& product);
     /// multiply() compiles its code on first use, which can take a tenth of a second. This has it do so for such a
     /// product now, as preparation, and leaves nonsense in c.
