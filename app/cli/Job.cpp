@@ -8,6 +8,7 @@
 #include "core/inspect/Figures.h"
 #include "core/session/Loading.h"
 #include "core/system/MutedErrors.h"
+#include "core/system/System.h"
 #include "gpu/Devices.h"
 
 #include <nlohmann/json.hpp>
@@ -117,6 +118,8 @@ Job::Job(const Options& options, Wanted wanted, const std::optional<std::vector<
     }
     setDevice(options.backend, precisionNamed(options.precision));
     setMemoryBudget(parseBytes(options.memoryBudget));
+    if (setup().memoryBudget != Program::unlimited)
+        host_system::returnLargeBlocks();
 }
 
 Json Job::toJson()

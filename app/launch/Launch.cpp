@@ -4,6 +4,7 @@
 #include "app/launch/Renderer.h"
 #include "app/media/Export.h"
 #include "core/formats/Overwriting.h"
+#include "core/system/System.h"
 
 #include <QGuiApplication>
 #include <QIcon>
@@ -16,6 +17,7 @@ namespace tensorscope {
 
 Launch::Launch(LaunchOptions options) : m_options(std::move(options))
 {
+    host_system::returnLargeBlocks();
     chooseRenderer();
     QGuiApplication::setFont(textFont(13));
     QGuiApplication::setWindowIcon(QIcon(":/icons/tensorscope.svg"));

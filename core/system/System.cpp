@@ -13,6 +13,7 @@
 #include <set>
 
 #ifdef __linux__
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #endif
@@ -59,6 +60,13 @@ std::byte* allocate(std::size_t size)
         madvise(start, size / hugePage * hugePage, MADV_HUGEPAGE);
 #endif
     return static_cast<std::byte*>(start);
+}
+
+void returnLargeBlocks()
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, hugePage);
+#endif
 }
 
 std::shared_ptr<char> sparseMemory([[maybe_unused]] std::size_t size)

@@ -13,6 +13,9 @@ namespace tensorscope::host_system {
 /// Uninitialised memory for std::free, aligned for vectors, and in huge pages if it is large. Null if the system has
 /// not so much to spare, where it would otherwise promise it and then end the process.
 std::byte* allocate(std::size_t size);
+/// From now on the whole process gives large blocks back to the system as it frees them. The C library would keep some
+/// for reuse, which saves a little time, but counts against a memory budget.
+void returnLargeBlocks();
 /// Zeroed memory that costs nothing but the small pages that are touched; null if there is none.
 std::shared_ptr<char> sparseMemory(std::size_t size);
 
