@@ -260,9 +260,8 @@ void convolveWithVnni(const ByteJob& job, const Tensor& weight, Workspace& work)
     const auto cost = 4 * divideUp(job.filters, lanes) * (std::ssize(job.runs) * divideUp(job.runLength, 4) + 8);
     if (job.isDepthwise) {
         const auto weights = tapWeights(job, weight, work).taps;
-        parallelFor(lines, job.width * cost, [&](std::int64_t begin, std::int64_t end) {
-            convolveChannels(job, weights->data(), begin, end);
-        });
+        parallelFor(lines, job.width * cost,
+            [&](std::int64_t begin, std::int64_t end) { convolveChannels(job, weights->data(), begin, end); });
         return;
     }
     const auto weights = quadWeights(job, weight, work).quads;
