@@ -48,24 +48,29 @@ Matrix<const T> matrixOf(const Tensor& x, std::int64_t index)
 }
 
 template <typename T>
+Product<T> productOf(const Tensor& a, const Tensor& b, const Tensor& result, std::int64_t index)
+{
+    const auto m = a.size(-2);
+    const auto n = b.size(-1);
+    return {m, n, a.size(-1), matrixOf<T>(a, index), matrixOf<T>(b, index), {elementsOf<T>(result) + index * m * n, n}};
+}
+
+template <typename T>
 void multiplyAll(const Tensor& a, const Tensor& b, const Tensor& result, Workspace& work)
 {
     const auto m = a.size(-2);
     const auto n = b.size(-1);
     const auto k = a.size(-1);
     const auto count = result.size() / (m * n);
-    const auto product = [&](std::int64_t i) {
-        return Product<T>{m, n, k, matrixOf<T>(a, i), matrixOf<T>(b, i), {elementsOf<T>(result) + i * m * n, n}};
-    };
     const auto multiplySome = [&](std::int64_t begin, std::int64_t end) {
         for (auto i = begin; i < end; ++i)
-            multiply(product(i));
+            multiply(productOf<T>(a, b, result, i));
     };
     const bool oneThreadEach = count >= threadCount();
     if constexpr (std::is_same_v<T, float>) {
         const ThreadLimit limit(oneThreadEach ? 1 : threadCount());
         if (!panels::suits(m, n))
-            work.oneDnn.rehearse(product(0), work);
+            work.oneDnn.rehearse(productOf<T>(a, b, result, 0), work);
     }
     if (oneThreadEach)
         parallelFor(count, m * n * k, multiplySome);
@@ -110,9 +115,7 @@ Tensor compute(const primitive::MatMul& /*kernel*/, Inputs inputs, const TensorT
         b = firstMatrix(b);
     }
     if (epilogue != nullptr && a.rank() == 2 && panels::suits(a.size(0), b.size(1))) {
-        panels::multiply({a.size(0), b.size(1), a.size(1), matrixOf<float>(a, 0), matrixOf<float>(b, 0),
-                             {elementsOf<float>(result), b.size(1)}},
-            nullptr, epilogue);
+        panels::multiply(productOf<float>(a, b, result, 0), nullptr, epilogue);
         return result;
     }
     if (dtype == DType::UInt64)
@@ -120,8 +123,7 @@ Tensor compute(const primitive::MatMul& /*kernel*/, Inputs inputs, const TensorT
     else if (dtype == DType::Float64)
         multiplyAll<double>(a, b, result, work);
     else if (isWeight && isThin(a.size(0), b.size(1)))
-        multiplyThin({a.size(0), b.size(1), a.size(1), matrixOf<float>(a, 0), matrixOf<float>(b, 0),
-            {elementsOf<float>(result), b.size(1)}});
+        multiplyThin(productOf<float>(a, b, result, 0));
     else
         multiplyAll<float>(a, b, result, work);
     if (epilogue != nullptr)

@@ -13,9 +13,7 @@
 namespace tensorscope::cpu {
 namespace {
 
-struct FilterTotals {
-    std::shared_ptr<std::vector<std::int64_t>> values;
-};
+using FilterTotals = std::shared_ptr<std::vector<std::int64_t>>;
 
 /// The sum of each filter's weights, as they are stored.
 FilterTotals filterTotals(const Tensor& weight, Workspace& work)
@@ -24,8 +22,8 @@ FilterTotals filterTotals(const Tensor& weight, Workspace& work)
         const auto taps = weight.size() / weight.size(0);
         const auto wide = work.dense(weight, DType::Int16, channelsLast(4));
         const auto* filter = elementsOf<std::int16_t>(wide);
-        FilterTotals totals{std::make_shared<std::vector<std::int64_t>>(weight.size(0))};
-        for (auto& total : *totals.values) {
+        auto totals = std::make_shared<std::vector<std::int64_t>>(weight.size(0));
+        for (auto& total : *totals) {
             total = std::accumulate(filter, filter + taps, std::int64_t{0});
             filter += taps;
         }
@@ -73,7 +71,7 @@ std::shared_ptr<std::byte> paddedBytes(
 std::vector<LaneFactors> laneFactors(Inputs inputs, const ByteJob& job, std::int32_t zeroPoint, Workspace& work)
 {
     const auto filters = job.filters;
-    const auto totals = filterTotals(inputs[RequantisedWeight], work).values;
+    const auto totals = filterTotals(inputs[RequantisedWeight], work);
     const auto totalOfZeros = std::ssize(job.runs) * job.runLength * job.weightZeroPoint;
     const auto reader = [&](RequantisedInput input) {
         return [values = elementsOf<std::int32_t>(inputs[input]), stride = inputs[input].strides()[0]](
